@@ -1,0 +1,75 @@
+// Inst: one instruction, whether it came from text, from a Lua call or from bytes.
+#ifndef TIDEASM_ISA_INST_H
+#define TIDEASM_ISA_INST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/span.h"
+
+enum { INST_MAX_OPERANDS = 12, INST_MAX_MODIFIERS = 14, INST_MAX_WORDS = 5 };
+
+typedef enum RegisterFile { FILE_SGPR, FILE_VGPR, FILE_AGPR, FILE_TTMP, FILE_SPECIAL } RegisterFile;
+
+// A range of 32-bit registers. In FILE_SPECIAL, `index` counts the special registers of the ISA description.
+typedef struct Register {
+    uint8_t file;
+    uint8_t count;
+    uint16_t index;
+} Register;
+
+typedef enum OperandKind {
+    OPERAND_REGISTER,
+    OPERAND_INTEGER,
+    OPERAND_FLOAT,
+    OPERAND_SYMBOLIC, // an expression whose value is not known yet
+} OperandKind;
+
+typedef enum OperandFlag {
+    OPERAND_LIT = 1 << 0,    // lit(n): a literal even where an inline constant would do
+    OPERAND_LIT64 = 1 << 1,  // lit64(n)
+    OPERAND_LATE = 1 << 2,   // was symbolic when its size was reserved, so it stays a literal
+    OPERAND_STRICT = 1 << 3, // a number from a script: an integer is no float, and a float no integer
+} OperandFlag;
+
+typedef struct Operand {
+    uint8_t kind;
+    uint16_t flags;
+    Register reg;
+    Span span;
+    union {
+        int64_t integer;
+        double real;
+        const struct Expr *expr;
+    };
+} Operand;
+
+// A named modifier as it was written: `gds` has the value 1, `offset:16` the value 16.
+typedef struct Modifier {
+    const struct Keyword *keyword;
+    const struct Expr *expr; // not NULL while the value is unknown
+    int64_t value;
+    Span span;
+} Modifier;
+
+// Only the first `operand_count` operands and `modifier_count` modifiers mean anything, and they come last, so
+// whoever keeps many instructions can store the head (up to `operands`) and those alone.
+typedef struct Inst {
+    const struct Mnemonic *mnemonic;
+    const struct Form *form; // the encoding that isa_encode chose
+    uint8_t operand_count, modifier_count;
+    uint8_t size;  // of `code`, in bytes
+    bool symbolic; // some operand or modifier awaits its value, so its bits in `code` are zero
+    uint8_t code[4 * INST_MAX_WORDS];
+    Operand operands[INST_MAX_OPERANDS];
+    Modifier modifiers[INST_MAX_MODIFIERS];
+} Inst;
+
+static inline void inst_begin(Inst *inst, const struct Mnemonic *mnemonic) {
+    inst->mnemonic = mnemonic;
+    inst->form = NULL;
+    inst->operand_count = inst->modifier_count = 0;
+}
+
+#endif

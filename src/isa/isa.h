@@ -1,0 +1,59 @@
+// What the rest of tideasm asks of the instruction set.
+#ifndef TIDEASM_ISA_ISA_H
+#define TIDEASM_ISA_ISA_H
+
+#include "isa/inst.h"
+#include "isa/target.h"
+
+typedef struct Mnemonic Mnemonic;
+typedef struct Keyword Keyword;
+
+// Why an instruction was refused; or, when `warning` names one, what is suspect about an accepted one.
+typedef struct Fault {
+    Span span;
+    const char *warning;
+    char text[400];
+} Fault;
+
+// Finds a mnemonic of any target, in either case. NULL if there is none.
+const Mnemonic *isa_mnemonic(const char *name, size_t length);
+// All mnemonics in alphabetical order, then NULL.
+const Mnemonic *isa_mnemonic_at(unsigned index);
+const char *isa_mnemonic_name(const Mnemonic *mnemonic);
+bool isa_target_has(const Target *target, const Mnemonic *mnemonic);
+// The target's mnemonic that is nearest to a misspelt one, or NULL if none is near.
+const char *isa_suggest_mnemonic(const Target *target, const char *name, size_t length);
+
+// Finds the name of a modifier, such as "offset". NULL if there is none.
+const Keyword *isa_keyword(const char *name, size_t length);
+const char *isa_keyword_name(const Keyword *keyword);
+// Whether it stands bare, like `gds`, and takes no value.
+bool isa_keyword_is_flag(const Keyword *keyword);
+// The modifier of the mnemonic that is nearest to a misspelt one, or NULL if none is near.
+const char *isa_suggest_keyword(const Target *target, const Mnemonic *mnemonic, const char *name, size_t length);
+
+// Finds a special register of any target by name, such as "vcc_lo".
+bool isa_special_register(const char *name, size_t length, Register *reg);
+// The names of the special registers, then NULL.
+const char *isa_special_name(unsigned index);
+// How many registers the target has in a numbered file.
+unsigned isa_file_size(const Target *target, RegisterFile file);
+
+// Chooses the form that fits the operands, checks every rule, and sets `form`, `code`, `size` and `symbolic`.
+// If `form` is set already it is kept, which is how an instruction is encoded again once its values are known: make
+// each such operand an OPERAND_INTEGER with OPERAND_LATE (a branch target counts words from the next instruction),
+// and clear each modifier's `expr`. An operand left symbolic has zero bits, for a relocation to fill.
+bool isa_encode(const Target *target, Inst *inst, Fault *fault);
+
+typedef enum HoleKind { HOLE_FIELD, HOLE_LITERAL, HOLE_BRANCH } HoleKind;
+
+// Where a symbolic operand's value goes. Only a literal or a branch can be left to a relocation.
+typedef struct Hole {
+    HoleKind kind;
+    uint8_t offset, size; // in bytes; unset for HOLE_FIELD
+    bool is_signed;       // the operand is a signed integer
+} Hole;
+
+Hole isa_hole(const Target *target, const Inst *inst, unsigned operand);
+
+#endif

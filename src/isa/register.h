@@ -1,0 +1,14 @@
+// Registers as text.
+#ifndef TIDEASM_ISA_REGISTER_H
+#define TIDEASM_ISA_REGISTER_H
+
+#include "isa/inst.h"
+
+typedef struct RegisterName {
+    char text[32];
+} RegisterName;
+
+// "v[4:7]", "s1", "vcc". It comes by value, so that a message can use `register_name(reg).text` in place.
+RegisterName register_name(Register reg);
+
+#endif

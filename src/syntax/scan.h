@@ -1,0 +1,76 @@
+// The scanner: a cursor over one statement, and the classes of characters.
+#ifndef TIDEASM_SYNTAX_SCAN_H
+#define TIDEASM_SYNTAX_SCAN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/span.h"
+
+// The text ends in a NUL, as every Lua string does, so no step needs a bound.
+typedef struct Scanner {
+    const char *at;
+    const char *start; // of the statement: spans count from here
+} Scanner;
+
+enum {
+    CHAR_BLANK = 1 << 0,
+    CHAR_DIGIT = 1 << 1,
+    CHAR_NAME_START = 1 << 2,
+    CHAR_NAME = 1 << 3,
+    CHAR_END = 1 << 4, // ends a statement: a line end, NUL, or the ; of a comment
+};
+
+extern const uint8_t scan_classes[256];
+
+static inline bool scan_is(char c, unsigned classes) {
+    return (scan_classes[(unsigned char)c] & classes) != 0;
+}
+
+// The place after the /* comment */ at `at`, which may span lines; the text's NUL if it is never closed.
+const char *scan_past_comment(const char *at);
+
+// Skips blanks and block comments, and returns the character that follows.
+static inline char scan_peek(Scanner *s) {
+    const char *at = s->at;
+    for (;;) {
+        while (scan_is(*at, CHAR_BLANK))
+            at++;
+        if (at[0] != '/' || at[1] != '*')
+            break;
+        at = scan_past_comment(at);
+    }
+    s->at = at;
+    return *at;
+}
+
+static inline bool scan_accept(Scanner *s, char c) {
+    if (scan_peek(s) != c)
+        return false;
+    s->at++;
+    return true;
+}
+
+// Whether only blanks and comments are left of the statement.
+static inline bool scan_done(Scanner *s) {
+    char c = scan_peek(s);
+    return scan_is(c, CHAR_END) || (c == '/' && s->at[1] == '/');
+}
+
+// The length of the name at `at`, or 0.
+static inline size_t scan_name_length(const char *at) {
+    if (!scan_is(*at, CHAR_NAME_START))
+        return 0;
+    const char *end = at + 1;
+    while (scan_is(*end, CHAR_NAME))
+        end++;
+    return (size_t)(end - at);
+}
+
+// From `from` up to the cursor.
+static inline Span scan_span(const Scanner *s, const char *from) {
+    return (Span){(uint32_t)(from - s->start), (uint32_t)(s->at - s->start)};
+}
+
+#endif
