@@ -1,0 +1,145 @@
+# `make` builds $(BUILD)/tideasm. The other targets are test, lint, format, conformance, bench, install and clean.
+# V=1 shows the commands. BUILD=dir keeps a build with other flags apart from the usual one.
+
+BUILD ?= build
+PREFIX ?= /usr/local
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+CLANG_FORMAT ?= clang-format
+CLANG_TIDY ?= clang-tidy
+
+MAKEFLAGS += --no-builtin-rules
+.DELETE_ON_ERROR:
+.PHONY: all test lint lint-format lint-c lint-lua lint-types format conformance bench install clean FORCE
+
+say = $(if $(V),,@printf '  %-5s %s\n' '$1' '$2';)
+files = $(sort $(shell find $1 -type f -name '$2' 2>/dev/null))
+
+all: $(BUILD)/tideasm
+
+# ---- Lua and LPeg, under the names that the common systems give them
+
+package = $(firstword $(foreach name,$1,$(shell $(PKG_CONFIG) --exists $(name) 2>/dev/null && echo $(name))))
+LUA_PACKAGE := $(call package,lua5.4 lua-5.4 lua54)
+ifeq ($(LUA_PACKAGE),)
+LUA_PACKAGE := $(shell $(PKG_CONFIG) --exists 'lua >= 5.4' 'lua < 5.5' 2>/dev/null && echo lua)
+endif
+LPEG_PACKAGE := $(call package,lua5.4-lpeg lua54-lpeg lpeg)
+ifndef LUA
+LUA := $(firstword $(foreach name,lua5.4 lua54 lua,$(shell command -v $(name))))
+endif
+
+# A library's archive where the system has one, as the binary then starts sooner and its interpreter runs faster.
+archive = $(firstword $(wildcard $(shell $(PKG_CONFIG) --variable=libdir $1)/lib$(2:-l%=%).a) $2)
+libraries = $(foreach flag,$(shell $(PKG_CONFIG) --libs $1),$(if $(filter -llua% -llpeg,$(flag)),$(call archive,$1,$(flag)),$(flag)))
+
+ifneq ($(filter-out clean format,$(or $(MAKECMDGOALS),all)),)
+ifeq ($(shell command -v $(PKG_CONFIG)),)
+$(error cannot find pkg-config (Debian: pkgconf))
+endif
+ifeq ($(LUA_PACKAGE),)
+$(error pkg-config cannot find the Lua 5.4 library (Debian: liblua5.4-dev))
+endif
+ifeq ($(LUA),)
+$(error cannot find the Lua 5.4 interpreter (Debian: lua5.4); name it with LUA=)
+endif
+ifeq ($(LPEG_PACKAGE)$(LPEG_LIBS),)
+$(error pkg-config cannot find the LPeg library for Lua 5.4 (Debian: lua-lpeg-dev); name it with LPEG_LIBS=)
+endif
+LUA_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LUA_PACKAGE)))
+LUA_LIBS := $(call libraries,$(LUA_PACKAGE))
+ifndef LPEG_LIBS
+LPEG_LIBS := $(filter-out $(LUA_LIBS),$(call libraries,$(LPEG_PACKAGE)))
+endif
+endif
+
+# ---- The binary
+
+SOURCES := $(call files,src,*.c)
+HEADERS := $(call files,src,*.h)
+ISA_DESCRIPTION := $(call files,lua/isa,*.lua)
+EMBEDDED := $(call files,lua/tideasm stdlib,*.lua) $(call files,stdlib,*.inc)
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/gen/isa_tables.o $(BUILD)/gen/embedded_files.o
+
+LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -Wall -Wextra -Isrc -I$(BUILD) $(LUA_CFLAGS)
+# Position-independent, so that libraries can be linked from the same objects; hidden, so that this costs no speed.
+COMPILE := $(CC) $(LANGUAGE) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
+# At a fixed address, the tables need no relocation at start-up.
+FIXED_ADDRESS := $(if $(filter Linux,$(shell uname -s)),-no-pie)
+
+$(BUILD)/tideasm: $(OBJECTS)
+	$(call say,LINK,$@) $(CC) $(CFLAGS) $(FIXED_ADDRESS) $(LDFLAGS) -o $@ $^ $(LPEG_LIBS) $(LUA_LIBS) -lm -ldl
+
+$(BUILD)/src/%.o: src/%.c $(BUILD)/compile.flags | $(BUILD)/gen/isa_ids.h
+	@mkdir -p $(@D)
+	$(call say,CC,$<) $(COMPILE) -MMD -MP -c -o $@ $<
+
+$(BUILD)/gen/%.o: $(BUILD)/gen/%.c $(BUILD)/compile.flags | $(BUILD)/gen/isa_ids.h
+	$(call say,CC,$<) $(COMPILE) -MMD -MP -c -o $@ $<
+
+# The generator leaves an unchanged header alone, so that a new opcode does not recompile everything.
+$(BUILD)/gen/isa_ids.h $(BUILD)/gen/isa_tables.c: $(BUILD)/gen/isa.stamp ;
+$(BUILD)/gen/isa.stamp: $(ISA_DESCRIPTION)
+	@mkdir -p $(@D)
+	$(call say,GEN,lua/isa) $(LUA) lua/isa/generate.lua $(@D) && touch $@
+
+$(BUILD)/gen/embedded_files.c: lua/embed.lua $(EMBEDDED) $(BUILD)/embedded.list
+	@mkdir -p $(@D)
+	$(call say,EMBED,lua/tideasm stdlib) $(LUA) lua/embed.lua $@ $(EMBEDDED)
+
+# Each of these files changes only when its text does, so other flags or a removed file rebuild what they affect.
+record = @mkdir -p $(@D); echo '$1' | cmp -s - $@ || echo '$1' > $@
+$(BUILD)/compile.flags: FORCE
+	$(call record,$(COMPILE))
+$(BUILD)/embedded.list: FORCE
+	$(call record,$(EMBEDDED))
+
+-include $(OBJECTS:.o=.d)
+
+install: $(BUILD)/tideasm
+	install -d $(DESTDIR)$(PREFIX)/bin
+	install -m 755 $< $(DESTDIR)$(PREFIX)/bin/tideasm
+
+clean:
+	rm -rf $(BUILD)
+
+# ---- Tests and measures. Each takes ARGS, and finds the binary in $TIDEASM.
+
+test conformance bench: export TIDEASM = $(abspath $(BUILD)/tideasm)
+
+test: all
+	@$(LUA) tests/run.lua $(ARGS)
+
+conformance: all
+	@$(LUA) tests/conformance/run.lua $(ARGS)
+
+bench: all
+	@$(LUA) tests/bench/run.lua $(ARGS)
+
+# ---- Lint and format
+
+C_FILES := $(SOURCES) $(HEADERS) $(call files,tests,*.[ch])
+LUA_FOLDERS := $(wildcard lua stdlib examples tests)
+
+lint: lint-format lint-lua lint-types lint-c
+
+lint-format:
+	$(call say,LINT,clang-format) $(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
+	$(call say,LINT,stylua) stylua --check $(LUA_FOLDERS)
+
+lint-lua:
+	$(call say,LINT,luacheck) luacheck --quiet $(LUA_FOLDERS)
+
+lint-types:
+	$(call say,LINT,lua-language-server) lua-language-server --check=. --checklevel=Warning --check_format=pretty \
+	    --logpath=$(BUILD)/luals --metapath=$(BUILD)/luals/meta
+
+# A stamp for each file, so that `make -j` shares the work and a second run checks only what has changed.
+lint-c: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+$(BUILD)/tidy/%.ok: %.c $(HEADERS) .clang-tidy $(BUILD)/gen/isa_ids.h
+	@mkdir -p $(@D)
+	$(call say,TIDY,$<) $(CLANG_TIDY) --quiet $< -- $(LANGUAGE) -Werror -fno-caret-diagnostics && touch $@
+
+format:
+	$(CLANG_FORMAT) -i $(C_FILES)
+	stylua $(LUA_FOLDERS)
