@@ -1,0 +1,25 @@
+-- The driver: it hands runs of plain statements to the C core, and runs the directives and macros between them.
+--
+-- What directives and the script environment build on:
+--
+--   driver.unit                         the core's userdata; C gets its Unit by bind_check_unit
+--   driver.options                      .include_dirs (a list), .params (the -D values as strings, or true)
+--   driver.path                         the main file
+--   driver:directive(name, fn)          fn(driver, operands): the rest of the statement, without comments
+--   driver:raw_block(name, closer, fn)  fn(driver, body): the lines between, as written; body is { path, line, text }
+--   driver:macro(name, fn)              fn(driver, ...): the arguments as strings, split as for a text macro
+--   driver:assemble(text)               assembles text, all of which stands at the current place
+--   unit:arguments()                    the arguments of the text macros and .irp around here, by name
+--   unit:evaluate(text)                 the number that text comes to, or nil; it reports nothing
+--   unit:error(message)                 an error at the current place
+--   unit:error_at(path, line, message)  an error at a line of a source, with the current expansions as its notes
+--   unit:add_source(path, text)         makes a file known, so that diagnostics can stand in it and quote it
+--   unit:enter_script()                 returns a depth to give to unit:leave(depth) afterwards, after an error too
+--   unit:stopped()                      a limit was passed and reported: whoever catches an error must raise it again
+--
+-- Between enter_script and leave, the current place is found only when it is needed: it is the line of the innermost
+-- running function whose chunk is named "@PATH" for a known source.
+--
+-- A module in directives/ returns function(driver), which registers its directives; it is loaded when one of them is
+-- first met. "tideasm.script" is loaded only for script.run_file(driver, path, text), which runs a generator, and
+-- script.interpolate(driver, expression), which gives the text for one ${...}, or nil after reporting an error.

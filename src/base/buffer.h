@@ -1,0 +1,59 @@
+// A growing run of bytes. An empty one is `(Buffer){.heap = heap}`; it must belong to something that outlives an
+// unwinding heap, such as a unit.
+#ifndef TIDEASM_BASE_BUFFER_H
+#define TIDEASM_BASE_BUFFER_H
+
+#include <stdarg.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "base/heap.h"
+
+typedef struct Buffer {
+    char *data;
+    size_t size, capacity;
+    Heap *heap;
+} Buffer;
+
+void buffer_grow(Buffer *buffer, size_t more);
+void buffer_free(Buffer *buffer);
+
+// Makes room for `more` bytes and a NUL, and returns where they go. The size stays as it is.
+static inline char *buffer_reserve(Buffer *buffer, size_t more) {
+    if (buffer->capacity - buffer->size <= more)
+        buffer_grow(buffer, more);
+    return buffer->data + buffer->size;
+}
+
+static inline void buffer_add(Buffer *buffer, const void *bytes, size_t size) {
+    char *to = buffer_reserve(buffer, size);
+    if (size)
+        memcpy(to, bytes, size);
+    buffer->size += size;
+}
+
+static inline void buffer_add_char(Buffer *buffer, char c) {
+    *buffer_reserve(buffer, 1) = c;
+    buffer->size++;
+}
+
+static inline void buffer_add_string(Buffer *buffer, const char *string) {
+    buffer_add(buffer, string, strlen(string));
+}
+
+// The contents, ended by a NUL that the size does not count.
+static inline const char *buffer_text(Buffer *buffer) {
+    *buffer_reserve(buffer, 0) = '\0';
+    return buffer->data;
+}
+
+void buffer_add_int(Buffer *buffer, int64_t value);
+// In lower case, with 0x.
+void buffer_add_hex(Buffer *buffer, uint64_t value);
+// The low `size` bytes of the value, least significant first.
+void buffer_add_little(Buffer *buffer, uint64_t value, unsigned size);
+void buffer_add_repeated(Buffer *buffer, char c, size_t count);
+void buffer_add_format(Buffer *buffer, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void buffer_add_vformat(Buffer *buffer, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
+
+#endif

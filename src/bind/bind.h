@@ -1,0 +1,26 @@
+// What the Lua bindings share.
+#ifndef TIDEASM_BIND_BIND_H
+#define TIDEASM_BIND_BIND_H
+
+#include <lauxlib.h>
+#include <lua.h>
+
+#include "unit/unit.h"
+
+// Tells the unit which thread is calling: the one on which it raises "not enough memory", and whose stack gives a
+// script's line. A binding that keeps a Unit pointer, in an upvalue say, calls this before it uses the unit.
+static inline Unit *bind_use(lua_State *L, Unit *unit) {
+    unit->heap.context = L;
+    return unit;
+}
+
+// The unit of the userdata at `index`, ready for use.
+Unit *bind_check_unit(lua_State *L, int index);
+
+// Raises an error if the unit has passed a limit, to unwind to the driver. The diagnostic is made already.
+void bind_check_running(lua_State *L, const Unit *unit);
+
+// Opens the module "tideasm.core".
+int bind_open_core(lua_State *L);
+
+#endif

@@ -1,0 +1,24 @@
+// The expression parser, with GNU precedence. Each function reports its own errors to the unit.
+#ifndef TIDEASM_SYNTAX_EXPR_H
+#define TIDEASM_SYNTAX_EXPR_H
+
+#include "base/buffer.h"
+#include "syntax/scan.h"
+#include "unit/value.h"
+
+struct Unit;
+
+bool expr_parse(struct Unit *unit, Scanner *s, Value *value);
+
+// One term with its unary operators, as between the bars of |x|.
+bool expr_parse_primary(struct Unit *unit, Scanner *s, Value *value);
+
+// An expression whose value is needed now: it is an error if it is not known yet.
+bool expr_parse_known(struct Unit *unit, Scanner *s, int64_t *number);
+
+// If the next token is a floating literal, reads it, whatever the locale. A sign is no part of the token.
+bool scan_float(Scanner *s, double *real);
+
+void expr_print(Buffer *out, const struct Expr *expr);
+
+#endif

@@ -1,0 +1,96 @@
+// Where a statement is: its file and line, and the expansions that led to it.
+#ifndef TIDEASM_UNIT_PLACE_H
+#define TIDEASM_UNIT_PLACE_H
+
+#include "base/buffer.h"
+#include "unit/symbol.h"
+
+typedef struct Source {
+    const char *path;
+    const char *text; // ends in a NUL
+    size_t size;
+    size_t mapped; // the length of the mapping, if `text` is one
+    Buffer read;   // or the bytes, if they were read
+    struct Source *next;
+    uint32_t seen_line; // the line that was last looked up, from where the next search starts
+    const char *seen_at;
+} Source;
+
+typedef struct Place {
+    Source *source; // NULL on the command line
+    uint32_t line;
+    const char *text;                  // the statement as assembled, from which spans count; NULL in a script
+    const struct Expansion *expansion; // set by place_keep
+} Place;
+
+// One link of a kept chain: a note, and the place that it is about.
+typedef struct Expansion {
+    const char *note;
+    Place place;
+} Expansion;
+
+typedef struct Parameter {
+    const Name *name;
+    const char *fallback; // the default
+    bool required, variadic;
+} Parameter;
+
+typedef struct Signature {
+    const Name *name;
+    unsigned count;
+    Parameter parameters[];
+} Signature;
+
+typedef enum FrameKind {
+    FRAME_FILE,   // the main file, or an included one
+    FRAME_MACRO,  // a call of a text macro
+    FRAME_REPEAT, // a round of .rept or .irp
+    FRAME_SCRIPT, // Lua is running
+    FRAME_TEXT,   // text that a script assembles: all of it stands at the script's line
+    FRAME_LINE,   // a line after its ${...} were replaced
+} FrameKind;
+
+typedef struct Argument {
+    uint32_t offset, length; // in the frame's `values`
+} Argument;
+
+// One level of the live nesting. Frames are used again and again, so entering one allocates nothing.
+typedef struct Frame {
+    FrameKind kind;
+    unsigned depth;
+    struct Frame *outer, *inner;
+    Place place;           // of the statement in hand
+    const Expansion *kept; // the chain that leads here, once place_keep has spelt it out
+
+    const char *next, *end; // the text that is still to be read
+    uint32_t next_line;
+    const char *dollar; // the first ${ at or after `next`, or `end`
+
+    const Signature *signature; // the parameters that this frame replaces, or NULL
+    Buffer arguments, values;   // an Argument for each parameter, and their text
+    uint64_t serial;            // the value of \@
+    Buffer statement;           // the statement in hand, after substitution
+} Frame;
+
+// Makes a new innermost frame, which starts at the place of the one around it.
+Frame *frame_enter(struct Unit *unit, FrameKind kind);
+void frame_leave(struct Unit *unit);
+
+static inline Argument *frame_arguments(const Frame *frame) {
+    return (Argument *)(void *)frame->arguments.data;
+}
+
+// The current place, in a form that lasts as long as the unit.
+Place place_keep(struct Unit *unit);
+
+// Adds a source with a copy of the text.
+Source *source_add(struct Unit *unit, const char *path, const char *text, size_t size);
+// Adds a source with all that an open file holds. NULL, with errno set, if it cannot be read.
+Source *source_read(struct Unit *unit, const char *path, int descriptor);
+// The newest source of that path, or NULL.
+Source *source_find(const struct Unit *unit, const char *path);
+// The start of a line, counted from 1; NULL if there is no such line.
+const char *source_line(Source *source, uint32_t line);
+void source_free(Source *source);
+
+#endif

@@ -1,0 +1,62 @@
+// Names and symbols. Each word is interned once, with all that it can mean.
+#ifndef TIDEASM_UNIT_SYMBOL_H
+#define TIDEASM_UNIT_SYMBOL_H
+
+#include "isa/isa.h"
+#include "unit/value.h"
+
+typedef enum SymbolKind { SYMBOL_UNDEFINED, SYMBOL_LABEL, SYMBOL_VALUE, SYMBOL_REGISTER } SymbolKind;
+
+typedef struct Symbol {
+    const struct Name *name;
+    struct Symbol *next; // in order of creation
+    SymbolKind kind;
+    bool resolving;          // its value is being worked out, so to meet it again is a cycle
+    bool external;           // a relocation refers to it
+    Register reg;            // of SYMBOL_REGISTER
+    uint32_t index;          // in the object's symbol table
+    Value value;             // of SYMBOL_VALUE; a label's offset is `value.number`
+    struct Section *section; // of SYMBOL_LABEL
+    const Expr *reference;   // the leaf by which trees refer to it, once one does
+    uint64_t epoch;          // when `sum` was worked out
+    Sum sum;
+} Symbol;
+
+typedef struct Name {
+    Symbol *symbol; // what it stands for now; trees keep the symbol that it stood for when they were made
+    const Mnemonic *mnemonic;
+    const struct Signature *signature; // of the text macro of this name
+    int handler;                       // the driver's number for the directive or macro of this name, or 0
+    bool structural;                   // it opens, divides or closes a block, so skimming stops at it
+    uint32_t hash, length;
+    char text[];
+} Name;
+
+typedef struct Names {
+    Name **slots;
+    uint32_t mask, count;
+} Names;
+
+Name *name_intern(struct Unit *unit, const char *text, size_t length);
+// NULL if the unit has never met the word.
+Name *name_find(const struct Unit *unit, const char *text, size_t length);
+
+// The symbol that the name stands for, which is undefined if it is new.
+Symbol *symbol_named(struct Unit *unit, Name *name);
+// A new undefined symbol with a name of its own, which objects leave out.
+Symbol *symbol_temporary(struct Unit *unit);
+bool symbol_is_temporary(const Symbol *symbol);
+
+// Its number if it has one by now, and else a reference to it.
+Value symbol_value(struct Unit *unit, Symbol *symbol);
+
+// Makes it a label for the current place in the current section. It is an error if it is defined already.
+bool symbol_place(struct Unit *unit, Span span, Symbol *symbol);
+// A new label for the current place: the value of `.`.
+Value symbol_here(struct Unit *unit);
+
+// `name = value`. It is an error if the name is a label's.
+bool symbol_assign(struct Unit *unit, Span span, Name *name, Value value);
+bool symbol_assign_register(struct Unit *unit, Span span, Name *name, Register reg);
+
+#endif

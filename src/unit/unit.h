@@ -1,0 +1,85 @@
+// A unit: all that one assembly owns, from its sources to its sections and diagnostics.
+#ifndef TIDEASM_UNIT_UNIT_H
+#define TIDEASM_UNIT_UNIT_H
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "isa/isa.h"
+#include "unit/place.h"
+#include "unit/symbol.h"
+
+typedef struct Section {
+    const char *name;
+    uint32_t type, index; // as in ELF; the writer sets the index
+    uint64_t flags, alignment;
+    Buffer bytes;
+    Buffer relocations; // of Relocation
+    Symbol symbol;      // its start, for relocations against its local labels
+    struct Section *next;
+} Section;
+
+typedef struct Relocation {
+    uint64_t offset;
+    uint32_t type;
+    Symbol *symbol;
+    int64_t addend;
+} Relocation;
+
+typedef enum Listing { LISTING_NONE, LISTING_TEXT, LISTING_ENCODINGS } Listing;
+
+typedef struct Unit {
+    Target target;
+    Heap heap;
+    Arena arena;
+    Buffer scratch; // for anyone, until the next call that takes the unit
+
+    Names names;
+    Symbol *symbols, **last_symbol;
+    unsigned temporaries;
+    bool has_register_names;
+    uint64_t epoch; // counts definitions, since each may change what a tree comes to
+
+    Section *sections, *section; // all, and the current one
+    struct Fixup *fixups, **last_fixup;
+    Listing listing_kind;
+    Buffer listing;
+
+    Source *sources;
+    Frame root, *frame;
+    const Place *revisited; // while a fixup is resolved, its place stands in for the frame's
+    uint64_t macro_calls;
+    uint64_t expanded; // the work that macros and repetitions have caused, to hold against its limit
+    // Finds the line that a running script has reached. It is called with the heap's context.
+    void (*locate_script)(void *context, const struct Unit *unit, Place *place);
+
+    Buffer diagnostics; // of Diagnostic
+    Buffer message;
+    size_t errors;
+    bool no_warnings, fatal_warnings;
+    bool stopped; // a limit was passed, so nothing more is assembled
+} Unit;
+
+// Sets up a zeroed unit whose `target` and `heap` are filled in. It must not move afterwards.
+void unit_init(Unit *unit);
+// Safe on a zeroed unit, and on one whose heap unwound at any point.
+void unit_free(Unit *unit);
+
+// Reports an error in the current statement, and returns false. An empty span at 0 means the whole statement.
+bool unit_error(Unit *unit, Span span, const char *format, ...) __attribute__((format(printf, 3, 4)));
+void unit_warning(Unit *unit, const char *name, Span span, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+// Reports that a limit was passed, stops the unit, and returns false.
+bool unit_stop(Unit *unit, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+// The registers that a script gave this name to, or NULL.
+const Register *unit_register_named(Unit *unit, const char *name, size_t length);
+
+// Encodes the instruction and adds it to the current section, or reports why not.
+bool unit_emit_inst(Unit *unit, Inst *inst);
+// Adds a value of 1, 2, 4 or 8 bytes to the current section.
+bool unit_emit_data(Unit *unit, Span span, Value value, unsigned size);
+
+// Fills in all that waited for a value. Call it once, after the last statement.
+void unit_finish(Unit *unit);
+
+#endif
