@@ -30,8 +30,8 @@ LUA := $(firstword $(foreach name,lua5.4 lua54 lua,$(shell command -v $(name))))
 endif
 
 # A library's archive where the system has one, as the binary then starts sooner and its interpreter runs faster.
-archive = $(firstword $(wildcard $(shell $(PKG_CONFIG) --variable=libdir $1)/lib$(2:-l%=%).a) $2)
-libraries = $(foreach flag,$(shell $(PKG_CONFIG) --libs $1),$(if $(filter -llua% -llpeg,$(flag)),$(call archive,$1,$(flag)),$(flag)))
+archive = $(or $(filter /%,$(shell $(CC) -print-file-name=lib$(1:-l%=%).a)),$1)
+libraries = $(foreach flag,$1,$(if $(filter -llua% -llpeg,$(flag)),$(call archive,$(flag)),$(flag)))
 
 ifneq ($(filter-out clean format,$(or $(MAKECMDGOALS),all)),)
 ifeq ($(shell command -v $(PKG_CONFIG)),)
@@ -47,9 +47,9 @@ ifeq ($(LPEG_PACKAGE)$(LPEG_LIBS),)
 $(error pkg-config cannot find the LPeg library for Lua 5.4 (Debian: lua-lpeg-dev); name it with LPEG_LIBS=)
 endif
 LUA_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LUA_PACKAGE)))
-LUA_LIBS := $(call libraries,$(LUA_PACKAGE))
+LUA_LIBS := $(call libraries,$(shell $(PKG_CONFIG) --libs $(LUA_PACKAGE)))
 ifndef LPEG_LIBS
-LPEG_LIBS := $(filter-out $(LUA_LIBS),$(call libraries,$(LPEG_PACKAGE)))
+LPEG_LIBS := $(filter-out $(LUA_LIBS),$(call libraries,$(shell $(PKG_CONFIG) --libs $(LPEG_PACKAGE))))
 endif
 endif
 
