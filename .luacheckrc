@@ -1,0 +1,13 @@
+std = "lua54"
+max_line_length = 120
+
+-- What a script finds in its environment: see docs/scripting.md.
+stds.script = {
+  globals = { "sym" },
+  read_globals = { "a", "s", "ttmp", "v", "exec", "m0", "vcc", "args", "asm", "lit", "macro", "params", "target" },
+}
+local script = { std = "lua54+script", ignore = { "113/s_.*", "113/v_.*", "113/ds_.*" } }
+
+files["stdlib"] = script
+files["examples"] = script
+files["tests"] = { std = "lua54+busted" }
