@@ -7,6 +7,7 @@ CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 CLANG_FORMAT ?= clang-format
 CLANG_TIDY ?= clang-tidy
+STYLUA ?= scripts/stylua
 
 MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
@@ -125,7 +126,7 @@ lint: lint-format lint-lua lint-types lint-c
 
 lint-format:
 	$(call say,LINT,clang-format) $(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
-	$(call say,LINT,stylua) stylua --check $(LUA_FOLDERS)
+	$(call say,LINT,stylua) $(STYLUA) --check $(LUA_FOLDERS)
 
 lint-lua:
 	$(call say,LINT,luacheck) luacheck --quiet $(LUA_FOLDERS)
@@ -142,4 +143,4 @@ $(BUILD)/tidy/%.ok: %.c $(HEADERS) .clang-tidy $(BUILD)/gen/isa_ids.h
 
 format:
 	$(CLANG_FORMAT) -i $(C_FILES)
-	stylua $(LUA_FOLDERS)
+	$(STYLUA) $(LUA_FOLDERS)
