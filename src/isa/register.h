@@ -11,4 +11,10 @@ typedef struct RegisterName {
 // "v[4:7]", "s1", "vcc". It comes by value, so that a message can use `register_name(reg).text` in place.
 RegisterName register_name(Register reg);
 
+// What the registers of a numbered file start with: "v", "ttmp".
+const char *register_prefix(RegisterFile file);
+
+// A special register by its SpecialId.
+Register register_special(unsigned id);
+
 #endif

@@ -8,12 +8,13 @@
 #include "gen/isa_ids.h"
 
 typedef struct Processor {
-    char name[16];               // as -mcpu takes it: "bonaire"
-    char canonical[16];          // as a target id has it: "gfx704"
+    char name[16];      // as -mcpu takes it: "bonaire"
+    char canonical[16]; // as a target id has it: "gfx704"
     uint8_t major, minor, stepping;
-    uint8_t elf_machine;         // EF_AMDGPU_MACH
-    uint8_t generic_version;     // 0 unless it is a *-generic one
-    uint8_t isa;                 // which of the distinct instruction sets it has
+    uint8_t elf_machine;     // EF_AMDGPU_MACH
+    uint8_t generic_version; // 0 unless it is a *-generic one
+    uint8_t isa;             // which of the distinct instruction sets it has
+    uint64_t features[2];
 } Processor;
 
 // In the order of the two-bit values that an ELF header gives xnack and sramecc.
@@ -41,7 +42,9 @@ bool target_set(Target *target, const char *feature, bool on);
 // The names that target_set knows, then NULL.
 const char *target_attribute(unsigned index);
 
-bool target_has(const Target *target, Feature feature);
+static inline bool target_has(const Target *target, Feature feature) {
+    return target->processor->features[feature / 64] >> feature % 64 & 1;
+}
 
 // The same by the feature's name in lua/isa/targets.lua. False for a name that is not there.
 bool target_has_named(const Target *target, const char *feature);

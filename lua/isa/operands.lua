@@ -1,0 +1,43 @@
+-- The types of operands, and the usual sets of things that an operand accepts.
+
+---@class isa.Type
+---@field name string
+---@field bits integer
+---@field kind "bits"|"unsigned"|"signed"|"float"
+---@field floats "none"|"f16"|"bf16"|"f32"|"f64" the format in which a floating number is given to it
+
+---@type isa.Type[]
+local types = {}
+
+---@param name string
+---@param bits integer
+---@param kind "bits"|"unsigned"|"signed"|"float"
+---@param floats "none"|"f16"|"bf16"|"f32"|"f64"
+local function type_(name, bits, kind, floats)
+  table.insert(types, { name = name, bits = bits, kind = kind, floats = floats })
+end
+
+for bits, floats in ipairs { "f32", "f32", "f64" } do
+  bits = 8 << bits
+  type_("b" .. bits, bits, "bits", floats)
+  type_("u" .. bits, bits, "unsigned", floats)
+  type_("i" .. bits, bits, "signed", floats)
+  type_("f" .. bits, bits, "float", bits == 16 and "f16" or floats)
+end
+for _, bits in ipairs { 96, 128, 256 } do
+  type_("b" .. bits, bits, "bits", "none")
+end
+
+-- An operand accepts a list of these words: the classes of special registers in registers.lua, and
+--   sgpr (with the trap temporaries), vgpr, agpr    a register of that file
+--   inline, literal                                 a number, in the source field or in a word after the instruction
+--   immediate                                       a number that the field holds as it is
+local classes = "sgpr vgpr agpr vcc special exec exec_hi m0 null supplied inline literal immediate"
+
+local accepts = {}
+accepts.sdst = "sgpr vcc special exec exec_hi m0 null"
+accepts.sreg = accepts.sdst .. " supplied"
+accepts.ssrc = accepts.sreg .. " inline literal"
+accepts.src = accepts.ssrc .. " vgpr"
+
+return { types = types, classes = classes, accepts = accepts }

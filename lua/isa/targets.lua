@@ -1,0 +1,155 @@
+-- The instruction sets, what each can do, and the processors that have them.
+--
+-- The sets form a tree. Each has what its parent has, with the features that it `adds` and without those that it
+-- `drops`. A name from this tree, as the key of an opcode or in `by { ... }`, covers that set and all below it.
+
+---@class isa.Set
+---@field name string
+---@field parent string?
+---@field adds string?
+---@field drops string?
+---@field index integer from 0
+---@field lineage string[] its own name, then its ancestors'
+---@field features table<string, true>
+
+---@type isa.Set[]
+local sets = {}
+
+---@param name string
+---@param parent string?
+---@param changes { adds: string?, drops: string? }
+local function set(name, parent, changes)
+  table.insert(sets, { name = name, parent = parent, adds = changes.adds, drops = changes.drops })
+end
+
+-- stylua: ignore start
+set("gfx6",    nil,       { adds = "gds" })
+set("gfx7",    "gfx6",    {})
+set("gfx8",    "gfx7",    { adds = "inv_2pi" })
+set("gfx801",  "gfx8",    { adds = "xnack_mask" })
+set("gfx810",  "gfx801",  {})
+set("gfx9",    "gfx8",    { adds = "xnack_mask swizzle_rotate" })
+set("gfx900",  "gfx9",    {})
+set("gfx904",  "gfx9",    {})
+set("gfx906",  "gfx904",  {})
+set("gfx908",  "gfx906",  { adds = "agprs" })
+set("gfx90a",  "gfx908",  { adds = "aligned_vgprs memory_agprs", drops = "gds" })
+set("gfx94",   "gfx90a",  {})
+set("gfx942",  "gfx94",   {})
+set("gfx940",  "gfx942",  {})
+set("gfx950",  "gfx942",  {})
+set("gfx10",   "gfx9",    { adds = "wave32", drops = "xnack_mask" })
+set("gfx1011", "gfx10",   {})
+set("gfx1013", "gfx10",   {})
+set("gfx103",  "gfx10",   {})
+set("gfx11",   "gfx103",  { adds = "true16" })
+set("gfx115",  "gfx11",   {})
+set("gfx12",   "gfx115",  { drops = "gds" })
+set("gfx125",  "gfx12",   { adds = "aligned_vgprs literal64 wave32_only" })
+set("gfx1251", "gfx125",  {})
+-- stylua: ignore end
+
+---@class isa.Processor
+---@field name string
+---@field set string
+---@field version string major.minor.stepping
+---@field machine integer EF_AMDGPU_MACH
+---@field features string what it has beyond its instruction set
+---@field old_names string
+
+---@type isa.Processor[]
+local processors = {}
+
+---@param name string
+---@param instruction_set string
+---@param version string
+---@param machine integer
+---@param features string?
+---@param old_names string?
+local function processor(name, instruction_set, version, machine, features, old_names)
+  table.insert(processors, {
+    name = name,
+    set = instruction_set,
+    version = version,
+    machine = machine,
+    features = features or "",
+    old_names = old_names or "",
+  })
+end
+
+-- stylua: ignore start
+processor("gfx600",          "gfx6",    "6.0.0",  0x20, "", "tahiti")
+processor("gfx601",          "gfx6",    "6.0.1",  0x21, "", "pitcairn verde")
+processor("gfx602",          "gfx6",    "6.0.2",  0x3a, "", "hainan oland")
+processor("gfx700",          "gfx7",    "7.0.0",  0x22, "", "kaveri")
+processor("gfx701",          "gfx7",    "7.0.1",  0x23, "", "hawaii")
+processor("gfx702",          "gfx7",    "7.0.2",  0x24)
+processor("gfx703",          "gfx7",    "7.0.3",  0x25, "", "kabini mullins")
+processor("gfx704",          "gfx7",    "7.0.4",  0x26, "", "bonaire")
+processor("gfx705",          "gfx7",    "7.0.5",  0x3b)
+processor("gfx801",          "gfx801",  "8.0.1",  0x28, "xnack", "carrizo")
+processor("gfx802",          "gfx8",    "8.0.2",  0x29, "", "iceland tonga")
+processor("gfx803",          "gfx8",    "8.0.3",  0x2a, "", "fiji polaris10 polaris11")
+processor("gfx805",          "gfx8",    "8.0.5",  0x3c, "", "tongapro")
+processor("gfx810",          "gfx810",  "8.1.0",  0x2b, "xnack", "stoney")
+processor("gfx900",          "gfx900",  "9.0.0",  0x2c, "xnack")
+processor("gfx902",          "gfx900",  "9.0.2",  0x2d, "xnack")
+processor("gfx904",          "gfx904",  "9.0.4",  0x2e, "xnack")
+processor("gfx906",          "gfx906",  "9.0.6",  0x2f, "xnack sramecc")
+processor("gfx908",          "gfx908",  "9.0.8",  0x30, "xnack sramecc")
+processor("gfx909",          "gfx900",  "9.0.9",  0x31, "xnack")
+processor("gfx90a",          "gfx90a",  "9.0.10", 0x3f, "xnack sramecc")
+processor("gfx90c",          "gfx900",  "9.0.12", 0x32, "xnack")
+processor("gfx940",          "gfx940",  "9.4.0",  0x40, "xnack sramecc")
+processor("gfx941",          "gfx940",  "9.4.1",  0x4b, "xnack sramecc")
+processor("gfx942",          "gfx942",  "9.4.2",  0x4c, "xnack sramecc")
+processor("gfx950",          "gfx950",  "9.5.0",  0x4f, "xnack sramecc")
+processor("gfx1010",         "gfx10",   "10.1.0", 0x33, "xnack")
+processor("gfx1011",         "gfx1011", "10.1.1", 0x34, "xnack")
+processor("gfx1012",         "gfx1011", "10.1.2", 0x35, "xnack")
+processor("gfx1013",         "gfx1013", "10.1.3", 0x42, "xnack")
+processor("gfx1030",         "gfx103",  "10.3.0", 0x36)
+processor("gfx1031",         "gfx103",  "10.3.1", 0x37)
+processor("gfx1032",         "gfx103",  "10.3.2", 0x38)
+processor("gfx1033",         "gfx103",  "10.3.3", 0x39)
+processor("gfx1034",         "gfx103",  "10.3.4", 0x3e)
+processor("gfx1035",         "gfx103",  "10.3.5", 0x3d)
+processor("gfx1036",         "gfx103",  "10.3.6", 0x45)
+processor("gfx1100",         "gfx11",   "11.0.0", 0x41)
+processor("gfx1101",         "gfx11",   "11.0.1", 0x46)
+processor("gfx1102",         "gfx11",   "11.0.2", 0x47)
+processor("gfx1103",         "gfx11",   "11.0.3", 0x44)
+processor("gfx1150",         "gfx115",  "11.5.0", 0x43)
+processor("gfx1151",         "gfx115",  "11.5.1", 0x4a)
+processor("gfx1152",         "gfx115",  "11.5.2", 0x55)
+processor("gfx1153",         "gfx115",  "11.5.3", 0x58)
+processor("gfx1200",         "gfx12",   "12.0.0", 0x48)
+processor("gfx1201",         "gfx12",   "12.0.1", 0x4e)
+processor("gfx1250",         "gfx125",  "12.5.0", 0x49, "xnack sramecc")
+processor("gfx1251",         "gfx1251", "12.5.1", 0x5a, "xnack sramecc")
+
+processor("gfx9-generic",    "gfx9",    "9.0.0",  0x51, "generic xnack")
+processor("gfx9-4-generic",  "gfx94",   "9.4.0",  0x5f, "generic xnack sramecc")
+processor("gfx10-1-generic", "gfx10",   "10.1.0", 0x52, "generic xnack")
+processor("gfx10-3-generic", "gfx103",  "10.3.0", 0x53, "generic")
+processor("gfx11-generic",   "gfx11",   "11.0.3", 0x54, "generic")
+processor("gfx12-generic",   "gfx12",   "12.0.0", 0x59, "generic")
+-- stylua: ignore end
+
+local named = {}
+for index, each in ipairs(sets) do
+  local parent = each.parent and named[each.parent] or { lineage = {}, features = {} }
+  each.index, each.lineage, each.features = index - 1, { each.name, table.unpack(parent.lineage) }, {}
+  for feature in pairs(parent.features) do
+    each.features[feature] = true
+  end
+  for feature in (each.adds or ""):gmatch "%S+" do
+    each.features[feature] = true
+  end
+  for feature in (each.drops or ""):gmatch "%S+" do
+    each.features[feature] = nil
+  end
+  named[each.name] = each
+end
+
+return { sets = sets, set_named = named, processors = processors }

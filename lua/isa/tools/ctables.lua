@@ -1,0 +1,135 @@
+-- Collects C enums and constant arrays, and writes them out. The arrays refer to each other by index and hold no
+-- pointers, so they need no relocation and cost nothing until they are read.
+
+local ctables = {}
+
+---@type string[], isa.Array[]
+local declarations, arrays = {}, {}
+
+---@class isa.Array
+---@field type string
+---@field name string
+---@field items string[]
+---@field known table<string, integer>
+local Array = {}
+Array.__index = Array
+
+---Declares the array `isa_NAME`, and `isa_NAME_count` for its length.
+---@param type string
+---@param name string
+---@return isa.Array
+function ctables.array(type, name)
+  local array = setmetatable({ type = type, name = name, items = {}, known = {} }, Array)
+  table.insert(arrays, array)
+  return array
+end
+
+---@param item string
+---@return integer index
+function Array:add(item)
+  self.items[#self.items + 1] = item
+  return #self.items - 1
+end
+
+---Adds a run of items, unless the same run is there already.
+---@param items string[]
+---@return integer first
+function Array:share(items)
+  local key = table.concat(items, "\n")
+  if not self.known[key] then
+    self.known[key] = #self.items
+    table.move(items, 1, #items, #self.items + 1, self.items)
+  end
+  return self.known[key]
+end
+
+---A struct's initialiser, from members and their values in turn. Those that are nil, false or 0 are left out.
+---@param ... any
+---@return string
+function ctables.struct(...)
+  local given, parts = table.pack(...), {}
+  for i = 1, given.n, 2 do
+    local value = given[i + 1]
+    if value and value ~= 0 then
+      parts[#parts + 1] = "." .. given[i] .. " = " .. tostring(value)
+    end
+  end
+  return "{" .. (parts[1] and table.concat(parts, ", ") or "0") .. "}"
+end
+
+---@param prefix string
+---@param name string
+---@return string
+function ctables.constant(prefix, name)
+  return prefix .. "_" .. name:upper()
+end
+
+---The union of the flags that a list of words names, or nil for none.
+---@param prefix string
+---@param words string?
+---@return string?
+function ctables.flags(prefix, words)
+  local flags = {}
+  for word in (words or ""):gmatch "%S+" do
+    flags[#flags + 1] = ctables.constant(prefix, word)
+  end
+  table.sort(flags)
+  return flags[1] and table.concat(flags, " | ")
+end
+
+---Declares an enum that counts its names from 0 and ends in `PREFIX_COUNT`, or one that gives each a bit.
+---@param type string
+---@param prefix string
+---@param names string[]
+---@param as_bits boolean?
+function ctables.enum(type, prefix, names, as_bits)
+  local lines = {}
+  for i, name in ipairs(names) do
+    lines[i] = "    " .. ctables.constant(prefix, name) .. (as_bits and " = 1 << " .. i - 1 or "") .. ",\n"
+  end
+  lines[#lines + 1] = not as_bits and "    " .. prefix .. "_COUNT\n" or nil
+  table.insert(declarations, ("typedef enum %s {\n%s} %s;\n"):format(type, table.concat(lines), type))
+end
+
+local strings, string_offsets, string_size = { '"\\0"' }, { [""] = 0 }, 1
+
+---The offset of a text in `isa_strings`.
+---@param text string
+---@return integer
+function ctables.string(text)
+  if not string_offsets[text] then
+    string_offsets[text], string_size = string_size, string_size + #text + 1
+    table.insert(strings, '"' .. text .. '\\0"')
+  end
+  return string_offsets[text]
+end
+
+---Leaves a file alone if it has that text already, so that make does not rebuild what depends on it.
+---@param path string
+---@param text string
+local function update(path, text)
+  local old <close> = io.open(path)
+  if not (old and old:read "a" == text) then
+    local file = assert(io.open(path, "w"))
+    assert(file:write(text))
+    assert(file:close())
+  end
+end
+
+---@param folder string
+function ctables.write(folder)
+  local banner = "// Generated from lua/isa by lua/isa/generate.lua.\n"
+  local guard = "#ifndef TIDEASM_ISA_IDS_H\n#define TIDEASM_ISA_IDS_H\n\n"
+  update(folder .. "/isa_ids.h", banner .. guard .. table.concat(declarations, "\n") .. "\n#endif\n")
+
+  local parts = { banner .. '#include "isa/tables.h"\n' }
+  for _, array in ipairs(arrays) do
+    local items = table.concat(array.items, ",\n")
+    table.insert(parts, ("const %s isa_%s[] = {\n%s\n};"):format(array.type, array.name, items))
+    table.insert(parts, ("const unsigned isa_%s_count = %d;\n"):format(array.name, #array.items))
+  end
+  table.insert(parts, "const char isa_strings[] =\n" .. table.concat(strings, "\n") .. ";\n")
+  update(folder .. "/isa_tables.c", table.concat(parts, "\n"))
+end
+
+return ctables

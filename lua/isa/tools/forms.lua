@@ -1,0 +1,148 @@
+-- Expands each row into its forms on every instruction set, and lists them by mnemonic: Form and Mnemonic of
+-- src/isa/tables.h. A form that is the same on several sets is stored once, with a bit for each.
+local c = require "isa.tools.ctables"
+local dsl = require "isa.tools.dsl"
+local encoding_of = require "isa.tools.shapes"
+local targets = require "isa.targets"
+
+-- The order in which the forms of a mnemonic are tried: the shortest first.
+local SUFFIXES = { "e32", "e64" }
+
+---A row on one set: its opcode, and its names there with the printed one first. Nil if the set lacks it.
+---@param row isa.Row
+---@param set isa.Set
+---@return integer?, string[]
+local function standing(row, set)
+  local opcode, names = nil, { row.name }
+  for i = #set.lineage, 1, -1 do
+    local entry = row.opcodes[set.lineage[i]]
+    if type(entry) == "table" then
+      opcode = entry.opcode or opcode
+      table.insert(names, 1, entry.name)
+    elseif entry ~= nil then
+      opcode = entry or nil
+    end
+  end
+  for alias in (dsl.resolve(row.opcodes.alias, set) or ""):gmatch "%S+" do
+    table.insert(names, alias)
+  end
+  return (not row.opcodes.needs or set.features[row.opcodes.needs]) and opcode or nil, names
+end
+
+local derived = {}
+
+---@param row isa.Row
+---@param set isa.Set
+---@return isa.Encoding[]
+local function encodings(row, set)
+  local key = ("%p %p %s"):format(row.format, row.shape, set.name)
+  if not derived[key] then
+    derived[key] = {}
+    for i, form in ipairs(row.format.derive(dsl.resolve(row.shape, set), set)) do
+      derived[key][i] = encoding_of(form, row.format, set)
+    end
+  end
+  return derived[key]
+end
+
+---@class isa.Entry
+---@field encoding isa.Encoding
+---@field row integer
+---@field opcode integer
+---@field name string as it is printed
+---@field is_alias boolean
+---@field sets integer
+
+---For each name without a suffix, its entries by suffix.
+---@type table<string, table<string, isa.Entry[]>>
+local families = {}
+local entries = {}
+
+---@param name string
+---@param printed string
+---@param row integer
+---@param opcode integer
+---@param encoding isa.Encoding
+---@param set isa.Set
+local function enter(name, printed, row, opcode, encoding, set)
+  local form = encoding.form
+  local suffix = form.suffix or "e32"
+  local full = form.suffix and not form.bare and printed .. "_" .. suffix or printed
+  local key = ("%s %s %d %d %d"):format(name, full, row, opcode, encoding.shape)
+  if not entries[key] then
+    entries[key] =
+      { encoding = encoding, row = row, opcode = opcode, name = full, is_alias = name ~= printed, sets = 0 }
+    families[name] = families[name] or {}
+    families[name][suffix] = families[name][suffix] or {}
+    table.insert(families[name][suffix], entries[key])
+  end
+  entries[key].sets = entries[key].sets | 1 << set.index
+end
+
+local rows = c.array("Row", "rows")
+for _, row in ipairs(dsl.rows) do
+  local index = rows:add(c.struct("name", c.string(row.name)))
+  for _, set in ipairs(targets.sets) do
+    local opcode, names = standing(row, set)
+    for _, encoding in ipairs(opcode and encodings(row, set) or {}) do
+      for _, name in ipairs(names) do
+        enter(name, names[1], index, opcode --[[@as integer]], encoding, set)
+      end
+    end
+  end
+end
+
+---@generic K
+---@param map table<K, any>
+---@return K[]
+local function sorted_keys(map)
+  local keys = {}
+  for key in pairs(map) do
+    keys[#keys + 1] = key
+  end
+  table.sort(keys)
+  return keys
+end
+
+local forms, mnemonics = c.array("Form", "forms"), {}
+
+---@param name string
+---@param first integer
+---@param list isa.Entry[]
+---@param is_listed boolean
+local function mnemonic(name, first, list, is_listed)
+  local least, has_syntax = math.maxinteger, false
+  for _, entry in ipairs(list) do
+    least, has_syntax = math.min(least, entry.encoding.least), has_syntax or entry.encoding.has_syntax
+  end
+  assert(not mnemonics[name], name .. " is defined twice")
+  -- stylua: ignore
+  mnemonics[name] = c.struct(
+    "name", c.string(name), "first_form", first, "form_count", #list,
+    "least_operands", least, "has_syntax", has_syntax, "is_listed", is_listed)
+end
+
+-- The forms of a suffixed mnemonic are a run within those of the plain one.
+for _, name in ipairs(sorted_keys(families)) do
+  local first, all = #forms.items, {}
+  for _, suffix in ipairs(SUFFIXES) do
+    local list, is_printed = families[name][suffix] or {}, false
+    for _, entry in ipairs(list) do
+      -- stylua: ignore
+      forms:add(c.struct(
+        "selector", ("%#x | ALL_MODES"):format(entry.sets), "name", c.string(entry.name), "row", entry.row,
+        "shape", entry.encoding.shape, "opcode", entry.opcode, "is_alias", entry.is_alias))
+      is_printed = is_printed or entry.encoding.form.suffix ~= nil
+      table.insert(all, entry)
+    end
+    if list[1] then
+      mnemonic(name .. "_" .. suffix, #forms.items - #list, list, is_printed)
+    end
+  end
+  mnemonic(name, first, all, true)
+end
+
+local array = c.array("Mnemonic", "mnemonics")
+for _, name in ipairs(sorted_keys(mnemonics)) do
+  array:add(mnemonics[name])
+end

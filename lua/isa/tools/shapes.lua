@@ -1,0 +1,101 @@
+-- Turns one form's operands and options into C tables: Slot, Option and Shape of src/isa/tables.h.
+local c = require "isa.tools.ctables"
+local dsl = require "isa.tools.dsl"
+local layout = require "isa.tools.layout"
+local operands = require "isa.operands"
+local registers = require "isa.registers"
+
+local slots, options, shapes = c.array("Slot", "slots"), c.array("Option", "options"), c.array("Shape", "shapes")
+
+local SLOT_FLAGS = { "optional", "unaligned", "even" }
+local OPTION_FLAGS = { "required", "swizzle" }
+
+local widths, specials = {}, {}
+for _, type in ipairs(operands.types) do
+  widths[type.name] = (type.bits + 31) // 32
+end
+for _, special in ipairs(registers.specials) do
+  specials[special.alias or special.name] = c.constant("SPECIAL", special.name)
+end
+
+---@param prefix string
+---@param names string[]
+---@param holder table
+---@return string?
+local function flags_of(prefix, names, holder)
+  local words = ""
+  for _, name in ipairs(names) do
+    words = holder[name] and words .. " " .. name or words
+  end
+  return c.flags(prefix, words)
+end
+
+---@param operand isa.Operand
+---@param fields isa.Layout
+---@param set isa.Set
+---@return string
+local function slot(operand, fields, set)
+  -- stylua: ignore
+  return c.struct(
+    "accepts", c.flags("CLASS", dsl.resolve(operand.accepts, set)),
+    "field",   fields:field(operand.field),
+    "flags",   flags_of("SLOT", SLOT_FLAGS, operand),
+    "type",    c.constant("TYPE", operand.type),
+    "count",   widths[operand.type],
+    "role",    c.constant("ROLE", operand.role),
+    "syntax",  operand.syntax and c.constant("SYNTAX", operand.syntax),
+    "special", operand.implicit and specials[operand.implicit],
+    "acc",     operand.acc and fields:positions(operand.acc)[1])
+end
+
+---@param spec table
+---@param fields isa.Layout
+---@return string
+local function option(spec, fields)
+  -- stylua: ignore
+  return c.struct(
+    "id",    c.constant("OPT", spec[1]),
+    "field", fields:field(spec[2] or spec[1]),
+    "flags", flags_of("OPTION", OPTION_FLAGS, spec))
+end
+
+---@class isa.Encoding
+---@field shape integer its index in `isa_shapes`
+---@field form isa.Form
+---@field least integer how many operands must be written
+---@field most integer
+---@field has_syntax boolean
+
+---@param form isa.Form
+---@param format isa.Format
+---@param set isa.Set
+---@return isa.Encoding
+return function(form, format, set)
+  local fields = layout.of(form.format or format, set)
+  local written, implicit, option_list = {}, {}, {}
+  local least, has_syntax = 0, false
+  for _, operand in ipairs(form.operands) do
+    table.insert(operand.implicit and implicit or written, slot(operand, fields, set))
+    least = least + ((operand.implicit or operand.optional) and 0 or 1)
+    has_syntax = has_syntax or operand.syntax ~= nil
+  end
+  local required = 0
+  for i, spec in ipairs(form.options or {}) do
+    option_list[i], required = option(spec, fields), required | (spec.required and 1 << i - 1 or 0)
+  end
+  local most = #written
+  -- stylua: ignore
+  local shape = c.struct(
+    "fixed",          fields:words(form.fixed or {}),
+    "op",             fields:field "op",
+    "format",         c.constant("FORMAT", fields.name),
+    "size",           fields.size,
+    "first_slot",     slots:share(table.move(implicit, 1, #implicit, most + 1, written)),
+    "least_operands", least,
+    "operand_count",  most,
+    "implicit_count", #implicit,
+    "first_option",   options:share(option_list),
+    "option_count",   #option_list,
+    "required",       required)
+  return { shape = shapes:share { shape }, form = form, least = least, most = most, has_syntax = has_syntax }
+end

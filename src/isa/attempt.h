@@ -1,0 +1,66 @@
+// An attempt to encode an instruction in one form. The parts of the encoder share it.
+//
+// Forms are first tried quietly, each until its first misfit. Only when none fits are they tried again to the end,
+// adding up how far each is from fitting, and the nearest one words the error.
+#ifndef TIDEASM_ISA_ATTEMPT_H
+#define TIDEASM_ISA_ATTEMPT_H
+
+#include "isa/field.h"
+
+typedef struct Attempt {
+    const Target *target;
+    Inst *inst;
+    const Form *form;
+    const Shape *shape;
+    uint32_t words[INST_MAX_WORDS];
+    bool symbolic;
+    int8_t acc; // whether the operands so far that share an acc bit are AGPRs; -1 before the first
+
+    const Operand *literal_owner; // the first operand that needs a literal, or NULL
+    uint64_t literal;
+    uint8_t literal_size;
+
+    Fault *fault;
+    bool explain;
+    unsigned distance;
+} Attempt;
+
+// How far a misfit puts a form from what was written.
+typedef enum Distance {
+    BY_RULE = 1,      // each operand fits, but they do not go together
+    BY_VALUE = 2,     // the right kind of thing, with a wrong value or width
+    BY_KIND = 5,      // another kind of operand
+    BY_MODIFIER = 12, // a modifier too many or too few
+    BY_COUNT = 60,    // an operand too many or too few
+} Distance;
+
+// Records a misfit and returns false.
+bool attempt_refuse(Attempt *a, Distance distance, Span span, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+void attempt_warn(Attempt *a, const char *name, Span span, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+
+static inline const char *attempt_cpu(const Attempt *a) {
+    return a->target->processor->name;
+}
+
+static inline const char *attempt_name(const Attempt *a) {
+    return isa_string(a->inst->mnemonic->name);
+}
+
+// The manual's name for the operand, such as "ssrc0".
+static inline const char *slot_name(const Slot *slot) {
+    return slot->field ? isa_string(isa_fields[slot->field].name) : "this operand";
+}
+
+// Each checks one part of the instruction against its place, and writes its bits.
+bool fit_register(Attempt *a, const Slot *slot, const Operand *operand);
+bool fit_number(Attempt *a, const Slot *slot, const Operand *operand);
+bool fit_modifiers(Attempt *a);
+
+// The misfit of an operand that is not of a kind that the slot accepts.
+bool refuse_kind(Attempt *a, const Slot *slot, const Operand *operand);
+// The misfit of an instruction that the target has in no form.
+bool refuse_target(Attempt *a);
+
+#endif

@@ -1,0 +1,123 @@
+// Chooses a form for an instruction, and encodes it.
+#include <string.h>
+
+#include "isa/attempt.h"
+
+static bool fit_count(Attempt *a) {
+    const Shape *shape = a->shape;
+    unsigned given = a->inst->operand_count;
+    if (given == shape->operand_count || given == shape->least_operands)
+        return true;
+    Span span = given > shape->operand_count ? a->inst->operands[shape->operand_count].span : (Span){0, 0};
+    return attempt_refuse(a, BY_COUNT, span, "%s takes %u operand%s, not %u", attempt_name(a), shape->operand_count,
+                          shape->operand_count == 1 ? "" : "s", given);
+}
+
+static bool fit_operands(Attempt *a) {
+    const Slot *slot = shape_slots(a->shape);
+    const Operand *operand = a->inst->operands;
+    bool complete = a->inst->operand_count == a->shape->operand_count, fits = true;
+    for (const Slot *end = slot + a->shape->operand_count; slot < end && (fits || a->explain); slot++) {
+        if (!complete && slot->flags & SLOT_OPTIONAL)
+            continue;
+        fits &= operand->kind == OPERAND_REGISTER ? fit_register(a, slot, operand) : fit_number(a, slot, operand);
+        operand++;
+    }
+    return fits;
+}
+
+static bool try_form(Attempt *a, const Form *form) {
+    const Shape *shape = form_shape(form);
+    a->form = form;
+    a->shape = shape;
+    a->distance = 0;
+    if (!fit_count(a))
+        return false;
+    memcpy(a->words, shape->fixed, sizeof shape->fixed);
+    a->words[INST_MAX_WORDS - 1] = 0;
+    a->symbolic = false;
+    a->acc = -1;
+    a->literal_owner = NULL;
+    a->literal_size = 0;
+    a->fault->warning = NULL;
+    bool fits = (!a->inst->modifier_count && !shape->required) || fit_modifiers(a);
+    return (fits || a->explain) && fit_operands(a) && fits;
+}
+
+// Puts in the optional operands that were left out, so that operands and slots correspond.
+static void complete_operands(Inst *inst, const Shape *shape) {
+    unsigned given = inst->operand_count;
+    for (unsigned i = shape->operand_count; i-- > 0;) {
+        bool optional = shape_slots(shape)[i].flags & SLOT_OPTIONAL;
+        inst->operands[i] = optional ? (Operand){.kind = OPERAND_INTEGER} : inst->operands[--given];
+    }
+    inst->operand_count = shape->operand_count;
+}
+
+static void finish(Attempt *a) {
+    Inst *inst = a->inst;
+    const Shape *shape = a->shape;
+    field_put(a->words, shape->op, a->form->opcode);
+    for (unsigned at = 0; at < a->literal_size; at += 4)
+        a->words[(shape->size + at) / 4] = (uint32_t)(a->literal >> 8 * at);
+    for (size_t i = 0; i < INST_MAX_WORDS; i++) {
+        uint32_t word = a->words[i];
+        const uint8_t bytes[] = {(uint8_t)word, (uint8_t)(word >> 8), (uint8_t)(word >> 16), (uint8_t)(word >> 24)};
+        memcpy(&inst->code[4 * i], bytes, 4);
+    }
+    inst->form = a->form;
+    inst->size = (uint8_t)(shape->size + a->literal_size);
+    inst->symbolic = a->symbolic;
+    if (inst->operand_count < shape->operand_count)
+        complete_operands(inst, shape);
+}
+
+// Of forms that are equally near, the later one is the more general, so its complaint is the one that holds.
+static bool explain(Attempt *a, const Form *first, const Form *end) {
+    const Form *nearest = NULL;
+    unsigned least = 0;
+    a->explain = true;
+    for (const Form *form = first; form < end; form++) {
+        if (!isa_selects(a->target, form->selector))
+            continue;
+        try_form(a, form);
+        if (!nearest || a->distance <= least) {
+            nearest = form;
+            least = a->distance;
+        }
+    }
+    if (nearest)
+        try_form(a, nearest);
+    else
+        refuse_target(a);
+    a->fault->warning = NULL;
+    return false;
+}
+
+bool isa_encode(const Target *target, Inst *inst, Fault *fault) {
+    Attempt a;
+    a.target = target;
+    a.inst = inst;
+    a.fault = fault;
+    a.explain = false;
+    a.distance = 0;
+    const Form *first = inst->form ? inst->form : &isa_forms[inst->mnemonic->first_form];
+    const Form *end = first + (inst->form ? 1 : inst->mnemonic->form_count);
+    for (const Form *form = first; form < end; form++) {
+        if (isa_selects(target, form->selector) && try_form(&a, form)) {
+            finish(&a);
+            return true;
+        }
+    }
+    return explain(&a, first, end);
+}
+
+Hole isa_hole(const Target *target, const Inst *inst, unsigned operand) {
+    (void)target;
+    const Shape *shape = form_shape(inst->form);
+    const Slot *slot = &shape_slots(shape)[operand];
+    if (slot->accepts & CLASS_IMMEDIATE)
+        return (Hole){.kind = HOLE_FIELD};
+    bool is_signed = isa_types[slot->type].kind == KIND_SIGNED;
+    return (Hole){HOLE_LITERAL, shape->size, (uint8_t)(inst->size - shape->size), is_signed};
+}

@@ -1,0 +1,170 @@
+// Fits a number to its slot: as an immediate, an inline constant or a literal.
+#include <inttypes.h>
+
+#include "isa/attempt.h"
+#include "isa/constant.h"
+
+// Whether the value has that many bits, read as signed or as unsigned.
+static bool fits_bits(int64_t value, unsigned width) {
+    return width >= 64 || (value >= -(INT64_C(1) << (width - 1)) && value < INT64_C(1) << width);
+}
+
+static bool refuse_wide(Attempt *a, const Operand *operand, unsigned width) {
+    return attempt_refuse(a, BY_VALUE, operand->span, "%" PRId64 " (0x%" PRIx64 ") does not fit in %u bits",
+                          operand->integer, (uint64_t)operand->integer, width);
+}
+
+static bool fit_immediate(Attempt *a, const Slot *slot, const Operand *operand) {
+    int64_t value = operand->integer;
+    if (operand->kind == OPERAND_SYMBOLIC)
+        return a->symbolic = true;
+    if (operand->kind == OPERAND_FLOAT) {
+        // A script's 8 / 2 is a count like any other.
+        if (!(operand->flags & OPERAND_STRICT && operand->real > -0x1p62 && operand->real < 0x1p62) ||
+            (double)(int64_t)operand->real != operand->real)
+            return attempt_refuse(a, BY_KIND, operand->span, "%s of %s must be an integer, not %g", slot_name(slot),
+                                  attempt_name(a), operand->real);
+        value = (int64_t)operand->real;
+    }
+    unsigned width = isa_fields[slot->field].width;
+    int64_t least = isa_types[slot->type].kind == KIND_UNSIGNED ? 0 : -(INT64_C(1) << (width - 1));
+    if (value < least || value > field_max(slot->field))
+        return attempt_refuse(a, BY_VALUE, operand->span, "%" PRId64 " does not fit in %u bits (%" PRId64 " to %u)",
+                              value, width, least, field_max(slot->field));
+    field_put(a->words, slot->field, (uint64_t)value);
+    return true;
+}
+
+// An instruction has room for one literal, which several operands may share.
+static bool use_literal(Attempt *a, const Slot *slot, const Operand *operand, uint64_t bits, unsigned size) {
+    if (!(slot->accepts & CLASS_LITERAL))
+        return attempt_refuse(
+            a, BY_VALUE, operand->span,
+            "%s of %s cannot be a literal on %s; use an inline constant, or put the value in a register",
+            slot_name(slot), attempt_name(a), attempt_cpu(a));
+    const Operand *owner = a->literal_owner;
+    if (owner && (owner->kind == OPERAND_SYMBOLIC || operand->kind == OPERAND_SYMBOLIC))
+        return attempt_refuse(a, BY_RULE, operand->span,
+                              "an instruction has room for one literal, and a symbol that is not defined yet takes it");
+    if (owner && (a->literal != bits || a->literal_size != size))
+        return attempt_refuse(a, BY_RULE, operand->span,
+                              "an instruction has room for one literal, and this has two, 0x%" PRIx64 " and 0x%" PRIx64
+                              "; put one in a register",
+                              a->literal, bits);
+    a->literal_owner = operand;
+    a->literal = bits;
+    a->literal_size = (uint8_t)size;
+    field_put(a->words, slot->field, size == 8 ? CODE_LITERAL64 : CODE_LITERAL);
+    return true;
+}
+
+static bool use_inline(Attempt *a, const Slot *slot, const Operand *operand, uint64_t bits) {
+    if (operand->flags & (OPERAND_LIT | OPERAND_LIT64 | OPERAND_LATE) || !(slot->accepts & CLASS_INLINE))
+        return false;
+    unsigned code = constant_inline_code(a->target, &isa_types[slot->type], bits);
+    if (code)
+        field_put(a->words, slot->field, code);
+    return code;
+}
+
+static bool fit_narrow(Attempt *a, const Slot *slot, const Operand *operand) {
+    const Type *type = &isa_types[slot->type];
+    uint64_t bits = (uint64_t)operand->integer;
+    if (operand->kind == OPERAND_FLOAT && !constant_from_real(operand->real, type->floats, &bits))
+        return attempt_refuse(a, BY_VALUE, operand->span, "%g is too large or too small for %s", operand->real,
+                              type->floats == FLOATS_F32 ? "f32" : isa_string(type->name));
+    if (operand->kind == OPERAND_INTEGER && !fits_bits(operand->integer, type->bits))
+        return refuse_wide(a, operand, type->bits);
+    return use_inline(a, slot, operand, bits) || use_literal(a, slot, operand, bits & low_bits(type->bits), 4);
+}
+
+// A 32-bit literal is extended to a 64-bit integer: with its sign for a signed operand, and else with zeros.
+static bool fit_integer64(Attempt *a, const Slot *slot, const Operand *operand) {
+    int64_t value = operand->integer;
+    if (use_inline(a, slot, operand, (uint64_t)value))
+        return true;
+    if (operand->kind == OPERAND_FLOAT)
+        return attempt_refuse(a, BY_VALUE, operand->span,
+                              "%g is no inline constant, and a literal for a 64-bit integer cannot be a float",
+                              operand->real);
+    bool has_wide = target_has(a->target, FEATURE_LITERAL64);
+    if ((!has_wide || operand->flags & OPERAND_LIT) && !fits_bits(value, 32))
+        return refuse_wide(a, operand, 32);
+    if (has_wide) {
+        bool wide = operand->flags & (OPERAND_LIT | OPERAND_LIT64 | OPERAND_LATE) || value < 0 || value > INT32_MAX;
+        return use_literal(a, slot, operand, operand->flags & OPERAND_LIT ? (uint32_t)value : (uint64_t)value,
+                           wide ? 8 : 4);
+    }
+    int64_t read = isa_types[slot->type].kind == KIND_SIGNED ? sign_extend((uint64_t)value, 32) : (uint32_t)value;
+    if (read != value)
+        attempt_warn(a, "sign-change", operand->span, "the literal has 32 bits, so %s reads %" PRId64 " as %" PRId64,
+                     attempt_name(a), value, read);
+    return use_literal(a, slot, operand, (uint32_t)value, 4);
+}
+
+// A 32-bit literal is the high half of an f64, and so is an integer that is written for one, if it has 32 bits.
+static bool fit_float64(Attempt *a, const Slot *slot, const Operand *operand) {
+    uint64_t bits = (uint64_t)operand->integer;
+    if (use_inline(a, slot, operand, bits))
+        return true;
+    bool has_wide = target_has(a->target, FEATURE_LITERAL64);
+    if (operand->flags & OPERAND_LIT64) {
+        if (!has_wide)
+            return attempt_refuse(a, BY_VALUE, operand->span, "%s has no 64-bit literals", attempt_cpu(a));
+        return use_literal(a, slot, operand, bits, 8);
+    }
+    if (operand->kind == OPERAND_INTEGER && fits_bits(operand->integer, 32))
+        bits <<= 32;
+    else if (operand->kind == OPERAND_INTEGER && (!has_wide || operand->flags & OPERAND_LIT))
+        return refuse_wide(a, operand, 32);
+    if (has_wide && (uint32_t)bits && !(operand->flags & OPERAND_LIT))
+        return use_literal(a, slot, operand, bits, 8);
+    if ((uint32_t)bits)
+        attempt_warn(a, "inexact-literal", operand->span,
+                     "a literal holds only the high 32 bits of an f64, so %.17g loses its low half", operand->real);
+    if (!slot->field)
+        return use_literal(a, slot, operand, bits & ~low_bits(32), 8);
+    return use_inline(a, slot, operand, bits & ~low_bits(32)) ||
+           use_literal(a, slot, operand, bits >> 32, has_wide && operand->flags & OPERAND_LIT ? 8 : 4);
+}
+
+static bool fit_symbol(Attempt *a, const Slot *slot, const Operand *operand) {
+    const Type *type = &isa_types[slot->type];
+    bool wide = type->bits == 64;
+    if (wide && (type->kind == KIND_FLOAT || !target_has(a->target, FEATURE_LITERAL64)))
+        return attempt_refuse(a, BY_VALUE, operand->span,
+                              "a 64-bit operand needs its value now; define the symbol earlier");
+    a->symbolic = true;
+    return use_literal(a, slot, operand, 0, wide ? 8 : 4);
+}
+
+// The hardware reads 4 and 4.0 differently, and Lua makes one from the other too easily.
+static bool fit_script_number(Attempt *a, const Slot *slot, const Operand *operand) {
+    const Type *type = &isa_types[slot->type];
+    if (operand->kind == OPERAND_FLOAT && (type->kind == KIND_SIGNED || type->kind == KIND_UNSIGNED))
+        return attempt_refuse(a, BY_VALUE, operand->span,
+                              "%s of %s is %s, but %#.6g is a float; divide with // to get an integer", slot_name(slot),
+                              attempt_name(a), isa_string(type->name), operand->real);
+    if (operand->kind == OPERAND_INTEGER && operand->integer && type->kind == KIND_FLOAT)
+        return attempt_refuse(a, BY_VALUE, operand->span,
+                              "%s of %s is %s, but %" PRId64 " is an integer; write %" PRId64 ".0, or \"%" PRId64
+                              "\" for raw bits",
+                              slot_name(slot), attempt_name(a), isa_string(type->name), operand->integer,
+                              operand->integer, operand->integer);
+    return true;
+}
+
+bool fit_number(Attempt *a, const Slot *slot, const Operand *operand) {
+    if (slot->accepts & CLASS_IMMEDIATE)
+        return fit_immediate(a, slot, operand);
+    if (!(slot->accepts & (CLASS_INLINE | CLASS_LITERAL)))
+        return refuse_kind(a, slot, operand);
+    if (operand->kind == OPERAND_SYMBOLIC)
+        return fit_symbol(a, slot, operand);
+    if (operand->flags & OPERAND_STRICT && !fit_script_number(a, slot, operand))
+        return false;
+    const Type *type = &isa_types[slot->type];
+    if (type->floats != FLOATS_F64)
+        return fit_narrow(a, slot, operand);
+    return type->kind == KIND_FLOAT ? fit_float64(a, slot, operand) : fit_integer64(a, slot, operand);
+}

@@ -1,0 +1,103 @@
+// Fits a register to its slot.
+#include "isa/attempt.h"
+#include "isa/register.h"
+
+static bool refuse_width(Attempt *a, const Slot *slot, const Operand *operand, unsigned count) {
+    if (!a->explain)
+        return false;
+    Register reg = operand->reg;
+    if (reg.file == FILE_SPECIAL)
+        return attempt_refuse(a, BY_VALUE, operand->span, "%s has %u bits, but %s of %s has %u",
+                              register_name(reg).text, 32u * reg.count, slot_name(slot), attempt_name(a), 32 * count);
+    Register mended = {reg.file, (uint8_t)count, reg.index};
+    if (reg.file == FILE_SGPR || reg.file == FILE_TTMP)
+        mended.index -= mended.index % (count > 2 ? 4 : count);
+    return attempt_refuse(a, BY_VALUE, operand->span, "%s has %u bits, but %s of %s has %u, as %s does",
+                          register_name(reg).text, 32u * reg.count, slot_name(slot), attempt_name(a), 32 * count,
+                          register_name(mended).text);
+}
+
+static bool refuse_absent(Attempt *a, const Operand *operand) {
+    Register reg = operand->reg;
+    unsigned size = isa_file_size(a->target, reg.file);
+    if (!size)
+        return attempt_refuse(a, BY_VALUE, operand->span, "%s has no %s", attempt_cpu(a),
+                              reg.file == FILE_AGPR ? "AGPRs" : register_name(reg).text);
+    return attempt_refuse(a, BY_VALUE, operand->span, "%s is out of range: the last on %s is %s%u",
+                          register_name(reg).text, attempt_cpu(a), register_prefix(reg.file), size - 1);
+}
+
+static bool refuse_alignment(Attempt *a, const Operand *operand, unsigned alignment) {
+    Register below = operand->reg, above;
+    below.index -= below.index % alignment;
+    above = below;
+    above.index += alignment;
+    return attempt_refuse(a, BY_VALUE, operand->span, "%s must start at a multiple of %u on %s, as %s or %s does",
+                          register_name(operand->reg).text, alignment, attempt_cpu(a), register_name(below).text,
+                          register_name(above).text);
+}
+
+static bool fit_special(Attempt *a, const Slot *slot, const Operand *operand) {
+    const Special *special = &isa_specials[operand->reg.index];
+    unsigned code = a->target->isa->special_codes[operand->reg.index];
+    if (!code)
+        return refuse_absent(a, operand);
+    if (!(slot->accepts & special->class))
+        return refuse_kind(a, slot, operand);
+    if (slot->count < special->least || slot->count > special->most)
+        return refuse_width(a, slot, operand, slot->count);
+    field_put(a->words, slot->field, code);
+    return true;
+}
+
+static bool fit_scalar(Attempt *a, const Slot *slot, const Operand *operand) {
+    const Isa *isa = a->target->isa;
+    Register reg = operand->reg;
+    if (!(slot->accepts & CLASS_SGPR))
+        return refuse_kind(a, slot, operand);
+    if (reg.count != slot->count)
+        return refuse_width(a, slot, operand, slot->count);
+    if (reg.index + reg.count > (reg.file == FILE_SGPR ? isa->sgprs : isa->ttmps))
+        return refuse_absent(a, operand);
+    unsigned alignment = reg.count > 2 ? 4 : reg.count;
+    if (reg.index & (alignment - 1))
+        return refuse_alignment(a, operand, alignment);
+    field_put(a->words, slot->field, reg.index + (reg.file == FILE_SGPR ? 0 : isa->first_ttmp));
+    return true;
+}
+
+// The operands that share an acc bit are all VGPRs or all AGPRs.
+static bool fit_acc(Attempt *a, const Slot *slot, const Operand *operand) {
+    bool acc = operand->reg.file == FILE_AGPR;
+    if (a->acc >= 0 && a->acc != acc)
+        return attempt_refuse(a, BY_RULE, operand->span, "the data of %s must be all VGPRs or all AGPRs",
+                              attempt_name(a));
+    a->acc = (int8_t)acc;
+    if (acc)
+        bit_set(a->words, slot->acc);
+    return true;
+}
+
+static bool fit_vector(Attempt *a, const Slot *slot, const Operand *operand) {
+    Register reg = operand->reg;
+    if (reg.index + reg.count > (reg.file == FILE_VGPR ? CODE_VGPR : isa_file_size(a->target, reg.file)))
+        return refuse_absent(a, operand);
+    if (!(slot->accepts & (reg.file == FILE_VGPR ? CLASS_VGPR : CLASS_AGPR)))
+        return refuse_kind(a, slot, operand);
+    if (reg.count != slot->count)
+        return refuse_width(a, slot, operand, slot->count);
+    if (target_has(a->target, FEATURE_ALIGNED_VGPRS) && reg.index & 1 &&
+        (reg.count > 1 ? !(slot->flags & SLOT_UNALIGNED) : slot->flags & SLOT_EVEN))
+        return refuse_alignment(a, operand, 2);
+    field_put(a->words, slot->field, CODE_VGPR + reg.index);
+    return !slot->acc || fit_acc(a, slot, operand);
+}
+
+bool fit_register(Attempt *a, const Slot *slot, const Operand *operand) {
+    switch (operand->reg.file) {
+    case FILE_VGPR:
+    case FILE_AGPR: return fit_vector(a, slot, operand);
+    case FILE_SPECIAL: return fit_special(a, slot, operand);
+    default: return fit_scalar(a, slot, operand);
+    }
+}

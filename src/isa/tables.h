@@ -1,0 +1,200 @@
+// The ISA description as constant C data. lua/isa/generate.lua writes the arrays; a uint32_t that is called a name or
+// a text is an offset into `isa_strings`.
+#ifndef TIDEASM_ISA_TABLES_H
+#define TIDEASM_ISA_TABLES_H
+
+#include "isa/isa.h"
+
+// A selector has a bit for each instruction set that has the thing, and above those a bit for each mode that has it.
+#define MODE_WAVE32 (UINT64_C(1) << 60)
+#define MODE_WAVE64 (UINT64_C(1) << 61)
+#define MODE_TRUE16 (UINT64_C(1) << 62)
+#define MODE_FAKE16 (UINT64_C(1) << 63)
+#define ALL_MODES (MODE_WAVE32 | MODE_WAVE64 | MODE_TRUE16 | MODE_FAKE16)
+
+static inline bool isa_selects(const Target *target, uint64_t selector) {
+    return (selector & target->selector) == target->selector;
+}
+
+// What a source field holds. Bit 9 is no part of the field: it tells AGPRs from VGPRs.
+enum {
+    CODE_ZERO = 128,
+    CODE_MINUS_ONE = 193,
+    CODE_FIRST_FLOAT = 240,
+    CODE_LITERAL64 = 254,
+    CODE_LITERAL = 255,
+    CODE_VGPR = 256,
+    CODE_ACC = 512,
+};
+
+typedef struct Isa {
+    uint32_t name;
+    uint8_t sgprs, ttmps, first_ttmp;
+    uint8_t special_codes[SPECIAL_COUNT]; // 0 where it lacks the register
+} Isa;
+
+typedef struct Special {
+    uint32_t name;
+    uint32_t class;
+    uint8_t least, most; // the widths of the operands that it can be
+} Special;
+
+typedef enum TypeKind { KIND_BITS, KIND_UNSIGNED, KIND_SIGNED, KIND_FLOAT } TypeKind;
+typedef enum Floats { FLOATS_NONE, FLOATS_F16, FLOATS_BF16, FLOATS_F32, FLOATS_F64, FLOATS_COUNT } Floats;
+
+typedef struct Type {
+    uint32_t name;
+    uint16_t bits;
+    uint8_t kind, floats;
+} Type;
+
+typedef struct InlineFloat {
+    uint32_t text, wide_text;
+    uint64_t bits[FLOATS_COUNT];
+} InlineFloat;
+
+// The pieces run from the value's low end, and each lies within one word.
+typedef struct Field {
+    uint32_t name;
+    uint8_t width;
+    struct {
+        uint8_t low, width;
+    } pieces[4];
+} Field;
+
+typedef enum Role { ROLE_READ = 1, ROLE_WRITE = 2, ROLE_UPDATE = ROLE_READ | ROLE_WRITE } Role;
+
+// How an immediate is written.
+typedef enum Syntax { SYNTAX_PLAIN, SYNTAX_DECIMAL, SYNTAX_WAITCNT } Syntax;
+
+typedef enum SlotFlag {
+    SLOT_OPTIONAL = 1 << 0,  // 0 if it is left out
+    SLOT_UNALIGNED = 1 << 1, // may start at an odd VGPR even where ranges may not
+    SLOT_EVEN = 1 << 2,      // must start at an even VGPR there, though it is a single one
+} SlotFlag;
+
+// The place of one operand in a form.
+typedef struct Slot {
+    uint32_t accepts; // of Class
+    uint16_t field;
+    uint16_t flags;
+    uint8_t type, role, syntax;
+    uint8_t count;   // of registers
+    uint8_t special; // the register of an implicit operand
+    uint8_t acc;     // the bit that says "AGPR", or 0
+} Slot;
+
+typedef enum OptionFlag {
+    OPTION_REQUIRED = 1 << 0,
+    OPTION_SWIZZLE = 1 << 1, // may be written as swizzle(...)
+} OptionFlag;
+
+// The place of one modifier in a form.
+typedef struct Option {
+    uint8_t id;
+    uint8_t flags;
+    uint16_t field;
+} Option;
+
+// All that forms with different opcodes can share. The implicit slots follow the written ones.
+typedef struct Shape {
+    uint32_t fixed[4];
+    uint32_t required; // a bit for each option that must be given
+    uint16_t op, first_slot, first_option;
+    uint8_t format;
+    uint8_t size; // in bytes, without a literal
+    uint8_t least_operands, operand_count, implicit_count, option_count;
+} Shape;
+
+// One instruction, on all generations and in all its forms.
+typedef struct Row {
+    uint32_t name;
+} Row;
+
+typedef struct Form {
+    uint64_t selector;
+    uint32_t name; // as it is printed
+    uint16_t row, shape, opcode;
+    bool is_alias; // another mnemonic has the same form under its own name
+} Form;
+
+struct Mnemonic {
+    uint32_t name, first_form;
+    uint16_t form_count;
+    uint8_t least_operands;
+    bool has_syntax; // some operand is more than a register or a number
+    bool is_listed;  // false for a suffix that is accepted and says nothing, as in s_nop_e32
+};
+
+typedef enum ValueSyntax { VALUE_FLAG, VALUE_NUMBER } ValueSyntax;
+
+struct Keyword {
+    uint32_t name;
+    uint8_t option, syntax;
+    uint16_t sets; // what a flag puts in the field
+};
+
+typedef enum WordKind { WORD_SPECIAL, WORD_KEYWORD } WordKind;
+
+// A word that means something among the operands of any instruction.
+typedef struct Word {
+    uint32_t text;
+    uint8_t length, kind;
+    uint16_t index;
+} Word;
+
+// A word that means something in one place, which is its Group.
+typedef struct Term {
+    uint64_t selector;
+    uint32_t text;
+    uint32_t value; // or a field's index, for the name of a part
+} Term;
+
+extern const char isa_strings[];
+extern const Processor isa_processors[];
+extern const uint32_t isa_feature_names[];
+extern const Isa isa_sets[];
+extern const Special isa_specials[];
+extern const Type isa_types[];
+extern const InlineFloat isa_floats[];
+extern const Field isa_fields[];
+extern const Slot isa_slots[];
+extern const Option isa_options[];
+extern const Shape isa_shapes[];
+extern const Row isa_rows[];
+extern const Form isa_forms[];
+extern const Mnemonic isa_mnemonics[]; // sorted
+extern const Keyword isa_keywords[];
+extern const Word isa_words[];           // sorted
+extern const uint16_t isa_word_starts[]; // by first letter
+extern const Term isa_terms[];
+extern const uint16_t isa_group_starts[];
+extern const unsigned isa_processors_count, isa_sets_count, isa_floats_count, isa_mnemonics_count, isa_keywords_count,
+    isa_words_count;
+
+static inline const char *isa_string(uint32_t offset) {
+    return isa_strings + offset;
+}
+
+static inline const Shape *form_shape(const Form *form) {
+    return &isa_shapes[form->shape];
+}
+
+static inline const Slot *shape_slots(const Shape *shape) {
+    return &isa_slots[shape->first_slot];
+}
+
+static inline const Option *shape_options(const Shape *shape) {
+    return &isa_options[shape->first_option];
+}
+
+const Word *isa_word(const char *text, size_t length);
+
+// The first of the mnemonic's forms that the target has, or NULL.
+const Form *isa_first_form(const Target *target, const Mnemonic *mnemonic);
+
+// Walks the names that the target has in a group: pass NULL for the first. NULL after the last.
+const Term *isa_next_term(const Target *target, Group group, const Term *previous);
+const Term *isa_find_term(const Target *target, Group group, const char *text, size_t length);
+
+#endif

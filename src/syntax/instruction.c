@@ -1,0 +1,172 @@
+#include "syntax/instruction.h"
+
+#include <inttypes.h>
+
+#include "syntax/expr.h"
+#include "syntax/operand.h"
+#include "unit/unit.h"
+
+static Span next_character(const Scanner *s) {
+    uint32_t at = (uint32_t)(s->at - s->start);
+    return (Span){at, at + 1};
+}
+
+bool parse_expect(Unit *unit, Scanner *s, char c) {
+    return scan_accept(s, c) || unit_error(unit, next_character(s), "expected '%c'", c);
+}
+
+bool parse_within(Unit *unit, Scanner *s, const char *what, int64_t least, int64_t most, int64_t *value) {
+    scan_peek(s);
+    const char *from = s->at;
+    if (!expr_parse_known(unit, s, value))
+        return false;
+    return (*value >= least && *value <= most) ||
+           unit_error(unit, scan_span(s, from), "%s %" PRId64 " is out of range (%" PRId64 " to %" PRId64 " on %s)",
+                      what, *value, least, most, unit->target.processor->name);
+}
+
+static bool parse_expression(Unit *unit, Scanner *s, Operand *operand) {
+    Value value;
+    if (!expr_parse(unit, s, &value))
+        return false;
+    operand->kind = value.expr ? OPERAND_SYMBOLIC : OPERAND_INTEGER;
+    if (value.expr)
+        operand->expr = value.expr;
+    else
+        operand->integer = value.number;
+    return true;
+}
+
+// A float stands alone, with at most a minus sign: in an expression it would be its bits.
+static bool parse_number(Unit *unit, Scanner *s, Operand *operand) {
+    Scanner ahead = *s;
+    bool negative = scan_accept(&ahead, '-');
+    if (!scan_float(&ahead, &operand->real))
+        return parse_expression(unit, s, operand);
+    *s = ahead;
+    operand->kind = OPERAND_FLOAT;
+    operand->real = negative ? -operand->real : operand->real;
+    return true;
+}
+
+static bool parse_constant(Unit *unit, Scanner *s, Operand *operand) {
+    const char *from = s->at;
+    if (*from == 'l')
+        operand->flags |= scan_call(s, "lit") ? OPERAND_LIT : scan_call(s, "lit64") ? OPERAND_LIT64 : 0;
+    if (s->at == from)
+        return parse_number(unit, s, operand);
+    if (parse_register(unit, s, &operand->reg) != PARSED_NOTHING)
+        return unit_error(unit, scan_span(s, from), "a literal is a number, not a register");
+    return parse_number(unit, s, operand) && parse_expect(unit, s, ')');
+}
+
+// Some operands have a syntax of their own, which their place in the instruction decides.
+static Parsed parse_by_syntax(Unit *unit, Scanner *s, const Inst *inst, Operand *operand) {
+    const Form *form = isa_first_form(&unit->target, inst->mnemonic);
+    const Shape *shape = form_shape(form ? form : &isa_forms[inst->mnemonic->first_form]);
+    if (inst->operand_count >= shape->operand_count || shape_slots(shape)[inst->operand_count].syntax != SYNTAX_WAITCNT)
+        return PARSED_NOTHING;
+    operand->kind = OPERAND_INTEGER;
+    return parse_waitcnt(unit, s, &operand->integer);
+}
+
+static Modifier *add_modifier(Unit *unit, const Scanner *s, const Keyword *keyword, Inst *inst) {
+    if (inst->modifier_count == INST_MAX_MODIFIERS) {
+        unit_error(unit, next_character(s), "too many modifiers");
+        return NULL;
+    }
+    Modifier *modifier = &inst->modifiers[inst->modifier_count++];
+    *modifier = (Modifier){.keyword = keyword, .value = 1};
+    return modifier;
+}
+
+bool parse_modifier_value(Unit *unit, Scanner *s, const Keyword *keyword, Inst *inst) {
+    Modifier *modifier = add_modifier(unit, s, keyword, inst);
+    if (!modifier)
+        return false;
+    if (keyword->option == OPT_OFFSET && scan_call(s, "swizzle")) {
+        modifier->is_swizzle = true;
+        return parse_swizzle(unit, s, &modifier->value);
+    }
+    const char *from = s->at;
+    if (scan_float(s, &(double){0}))
+        return unit_error(unit, scan_span(s, from), "%s must be an integer", isa_keyword_name(keyword));
+    Value value;
+    if (!expr_parse(unit, s, &value))
+        return false;
+    modifier->expr = value.expr;
+    modifier->value = value.number;
+    return true;
+}
+
+static Parsed refuse_modifier(Unit *unit, Scanner *s, size_t length, const Inst *inst) {
+    const char *from = s->at, *near = isa_suggest_keyword(&unit->target, inst->mnemonic, from, length);
+    s->at += length;
+    unit_error(unit, scan_span(s, from), "unknown modifier '%.*s'%s%s%s", (int)length, from,
+               near ? "; did you mean '" : "", near ? near : "", near ? "'?" : "");
+    return PARSED_ERROR;
+}
+
+// A modifier's name is free for symbols too: it is the modifier only before a colon, or where no operand is due.
+static Parsed parse_modifier(Unit *unit, Scanner *s, size_t length, const Word *word, Inst *inst) {
+    const char *from = s->at;
+    Scanner after = {from + length, s->start};
+    bool has_value = scan_accept(&after, ':');
+    if (!word)
+        return has_value || inst->modifier_count ? refuse_modifier(unit, s, length, inst) : PARSED_NOTHING;
+    const Keyword *keyword = &isa_keywords[word->index];
+    bool is_flag = keyword->syntax == VALUE_FLAG;
+    if (!has_value && (inst->operand_count < inst->mnemonic->least_operands || (!is_flag && !inst->modifier_count)))
+        return PARSED_NOTHING;
+    s->at = has_value ? after.at : from + length;
+    if (has_value == is_flag)
+        return parsed_if(unit_error(unit, scan_span(s, from),
+                                    is_flag ? "'%s' takes no value" : "'%s' needs ':' and a value",
+                                    isa_keyword_name(keyword)));
+    if (is_flag ? !add_modifier(unit, s, keyword, inst) : !parse_modifier_value(unit, s, keyword, inst))
+        return PARSED_ERROR;
+    inst->modifiers[inst->modifier_count - 1].span = scan_span(s, from);
+    return PARSED_OK;
+}
+
+// Parses one operand or modifier.
+static bool parse_item(Unit *unit, Scanner *s, Inst *inst) {
+    const char *from = s->at;
+    Operand operand = {.kind = OPERAND_REGISTER};
+    Parsed parsed = inst->mnemonic->has_syntax ? parse_by_syntax(unit, s, inst, &operand) : PARSED_NOTHING;
+    if (parsed == PARSED_NOTHING) {
+        operand.kind = OPERAND_REGISTER;
+        parsed = *from == '[' ? parse_register(unit, s, &operand.reg) : parse_numbered_register(unit, s, &operand.reg);
+    }
+    size_t length = parsed == PARSED_NOTHING ? scan_name_length(from) : 0;
+    if (length) {
+        const Word *word = isa_word(from, length);
+        if (word && word->kind == WORD_SPECIAL) {
+            parsed = parse_register(unit, s, &operand.reg);
+        } else {
+            parsed = parse_modifier(unit, s, length, word, inst);
+            if (parsed != PARSED_NOTHING)
+                return parsed == PARSED_OK;
+            parsed = parse_named_range(unit, s, length, &operand.reg);
+        }
+    }
+    if (parsed == PARSED_ERROR || (parsed == PARSED_NOTHING && !parse_constant(unit, s, &operand)))
+        return false;
+    operand.span = scan_span(s, from);
+    if (inst->modifier_count)
+        return unit_error(unit, operand.span, "an operand cannot follow a modifier");
+    if (inst->operand_count == INST_MAX_OPERANDS)
+        return unit_error(unit, operand.span, "too many operands");
+    inst->operands[inst->operand_count++] = operand;
+    return true;
+}
+
+// Commas are optional, and real kernels omit them.
+bool parse_operands(Unit *unit, Scanner *s, Inst *inst) {
+    while (!scan_done(s)) {
+        if (!parse_item(unit, s, inst))
+            return false;
+        scan_accept(s, ',');
+    }
+    return true;
+}

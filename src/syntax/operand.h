@@ -1,0 +1,45 @@
+// What the parts of the operand parser and of the printer share.
+#ifndef TIDEASM_SYNTAX_OPERAND_H
+#define TIDEASM_SYNTAX_OPERAND_H
+
+#include <string.h>
+
+#include "base/buffer.h"
+#include "isa/tables.h"
+#include "syntax/instruction.h"
+
+static inline Parsed parsed_if(bool ok) {
+    return ok ? PARSED_OK : PARSED_ERROR;
+}
+
+// Steps over `name(`, if that is what follows.
+static inline bool scan_call(Scanner *s, const char *name) {
+    size_t length = strlen(name);
+    if (scan_peek(s) != *name || strncmp(s->at, name, length) != 0)
+        return false;
+    Scanner after = {s->at + length, s->start};
+    if (!scan_accept(&after, '('))
+        return false;
+    *s = after;
+    return true;
+}
+
+// Steps over the character, or reports that it is missing.
+bool parse_expect(struct Unit *unit, Scanner *s, char c);
+// A value that is known now and lies in the range. `what` names it in the error.
+bool parse_within(struct Unit *unit, Scanner *s, const char *what, int64_t least, int64_t most, int64_t *value);
+
+// v1 or v[4:7], at the cursor itself.
+Parsed parse_numbered_register(struct Unit *unit, Scanner *s, Register *reg);
+// A name of that length that a script gave to a range, and any [i:j] after it.
+Parsed parse_named_range(struct Unit *unit, Scanner *s, size_t length, Register *reg);
+
+// The operand of s_waitcnt: vmcnt(0) lgkmcnt(1).
+Parsed parse_waitcnt(struct Unit *unit, Scanner *s, int64_t *value);
+void print_waitcnt(Buffer *out, const Target *target, uint32_t value);
+
+// The offset of ds_swizzle_b32, after its "swizzle(".
+bool parse_swizzle(struct Unit *unit, Scanner *s, int64_t *value);
+void print_swizzle(Buffer *out, const Target *target, uint32_t value);
+
+#endif

@@ -1,0 +1,158 @@
+// Parses registers: v1, v[4:7], [s0, s1], vcc, and the names that scripts give to ranges.
+#include <inttypes.h>
+#include <string.h>
+
+#include "isa/register.h"
+#include "syntax/expr.h"
+#include "syntax/operand.h"
+#include "unit/unit.h"
+
+enum { MOST_IN_RANGE = 32, INDEX_LIMIT = 1024 };
+
+// The length of the prefix of a numbered file that the text starts with, or 0.
+static size_t file_prefix(const char *at, uint8_t *file) {
+    switch (at[0]) {
+    case 'v': *file = FILE_VGPR; return 1;
+    case 's': *file = FILE_SGPR; return 1;
+    case 'a': *file = FILE_AGPR; return at[1] == 'c' && at[2] == 'c' ? 3 : 1;
+    case 't': *file = FILE_TTMP; return strncmp(at, "ttmp", 4) == 0 ? 4 : 0;
+    default: return 0;
+    }
+}
+
+bool parse_is_register_name(const char *name, size_t length) {
+    uint8_t file;
+    size_t at = file_prefix(name, &file);
+    if (at) {
+        while (at < length && scan_is(name[at], CHAR_DIGIT))
+            at++;
+        if (at == length)
+            return true;
+    }
+    return isa_special_register(name, length, &(Register){0});
+}
+
+// Reads "i]" or "i:j]".
+static bool parse_bounds(Unit *unit, Scanner *s, const char *from, int64_t *first, int64_t *last) {
+    if (!expr_parse_known(unit, s, first))
+        return false;
+    *last = *first;
+    if (scan_accept(s, ':') && !expr_parse_known(unit, s, last))
+        return false;
+    if (!scan_accept(s, ']'))
+        return unit_error(unit, scan_span(s, from), "expected ']' to close the register range");
+    if (*first < 0 || *last >= INDEX_LIMIT)
+        return unit_error(unit, scan_span(s, from), "register number %" PRId64 " is out of range",
+                          *first < 0 ? *first : *last);
+    if (*last < *first)
+        return unit_error(unit, scan_span(s, from), "the range runs backwards, from %" PRId64 " to %" PRId64, *first,
+                          *last);
+    if (*last - *first >= MOST_IN_RANGE)
+        return unit_error(unit, scan_span(s, from),
+                          "the range has %" PRId64 " registers, and no operand has more than %d", *last - *first + 1,
+                          MOST_IN_RANGE);
+    return true;
+}
+
+Parsed parse_numbered_register(Unit *unit, Scanner *s, Register *reg) {
+    const char *from = s->at, *at = from + file_prefix(from, &reg->file);
+    if (at == from)
+        return PARSED_NOTHING;
+    if (scan_is(*at, CHAR_DIGIT)) {
+        unsigned index = 0;
+        for (; scan_is(*at, CHAR_DIGIT); at++)
+            index = index < INDEX_LIMIT ? index * 10 + (unsigned)(*at - '0') : index;
+        if (scan_is(*at, CHAR_NAME))
+            return PARSED_NOTHING;
+        s->at = at;
+        reg->index = (uint16_t)index;
+        reg->count = 1;
+        return parsed_if(index < INDEX_LIMIT ||
+                         unit_error(unit, scan_span(s, from), "the register number is out of range"));
+    }
+    s->at = at;
+    if (!scan_accept(s, '[')) {
+        s->at = from;
+        return PARSED_NOTHING;
+    }
+    int64_t first, last;
+    if (!parse_bounds(unit, s, from, &first, &last))
+        return PARSED_ERROR;
+    reg->index = (uint16_t)first;
+    reg->count = (uint8_t)(last - first + 1);
+    return PARSED_OK;
+}
+
+Parsed parse_named_range(Unit *unit, Scanner *s, size_t length, Register *reg) {
+    const char *from = s->at;
+    const Register *range = unit_register_named(unit, from, length);
+    if (!range)
+        return PARSED_NOTHING;
+    *reg = *range;
+    s->at += length;
+    if (*s->at != '[')
+        return PARSED_OK;
+    s->at++;
+    int64_t first, last;
+    if (!parse_bounds(unit, s, from, &first, &last))
+        return PARSED_ERROR;
+    if (range->file == FILE_SPECIAL)
+        return parsed_if(unit_error(unit, scan_span(s, from), "%s has no numbered parts", register_name(*range).text));
+    if (last >= range->count)
+        return parsed_if(unit_error(unit, scan_span(s, from), "%.*s is %s, so its parts count from 0 to %d",
+                                    (int)length, from, register_name(*range).text, range->count - 1));
+    reg->index += (uint16_t)first;
+    reg->count = (uint8_t)(last - first + 1);
+    return PARSED_OK;
+}
+
+static Parsed parse_single(Unit *unit, Scanner *s, Register *reg) {
+    scan_peek(s);
+    Parsed parsed = parse_numbered_register(unit, s, reg);
+    size_t length = parsed == PARSED_NOTHING ? scan_name_length(s->at) : 0;
+    if (!length)
+        return parsed;
+    if (!isa_special_register(s->at, length, reg))
+        return parse_named_range(unit, s, length, reg);
+    s->at += length;
+    return PARSED_OK;
+}
+
+// Adds a register to the end of a range. The halves of a special register follow it in the table.
+static bool extend(Register *range, Register next) {
+    if (next.count != 1 || next.file != range->file)
+        return false;
+    if (range->file != FILE_SPECIAL)
+        return next.index == range->index + range->count && range->count++ < MOST_IN_RANGE;
+    if (range->count != 1 || next.index != range->index + 1 || isa_specials[range->index - 1].least != 2)
+        return false;
+    *range = register_special(range->index - 1u);
+    return true;
+}
+
+static Parsed parse_list(Unit *unit, Scanner *s, Register *range) {
+    const char *from = s->at++;
+    Parsed parsed = parse_single(unit, s, range);
+    if (parsed == PARSED_NOTHING)
+        s->at = from;
+    if (parsed != PARSED_OK)
+        return parsed;
+    if (range->count != 1)
+        return parsed_if(unit_error(unit, scan_span(s, from), "a list is made of single registers"));
+    while (scan_accept(s, ',')) {
+        scan_peek(s);
+        const char *item = s->at;
+        Register next, before = *range;
+        parsed = parse_single(unit, s, &next);
+        if (parsed == PARSED_ERROR)
+            return parsed;
+        if (parsed == PARSED_NOTHING || !extend(range, next))
+            return parsed_if(unit_error(unit, scan_span(s, item), "expected the single register that follows %s",
+                                        register_name(before).text));
+    }
+    return parsed_if(scan_accept(s, ']') || unit_error(unit, scan_span(s, from), "expected ']' to close the list"));
+}
+
+Parsed parse_register(Unit *unit, Scanner *s, Register *reg) {
+    return scan_peek(s) == '[' ? parse_list(unit, s, reg) : parse_single(unit, s, reg);
+}
