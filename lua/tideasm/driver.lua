@@ -1,25 +1,285 @@
 -- The driver: it hands runs of plain statements to the C core, and runs the directives and macros between them.
---
--- What directives and the script environment build on:
---
---   driver.unit                         the core's userdata; C gets its Unit by bind_check_unit
---   driver.options                      .include_dirs (a list), .params (the -D values as strings, or true)
---   driver.path                         the main file
---   driver:directive(name, fn)          fn(driver, operands): the rest of the statement, without comments
---   driver:raw_block(name, closer, fn)  fn(driver, body): the lines between, as written; body is { path, line, text }
---   driver:macro(name, fn)              fn(driver, ...): the arguments as strings, split as for a text macro
---   driver:assemble(text)               assembles text, all of which stands at the current place
---   unit:arguments()                    the arguments of the text macros and .irp around here, by name
---   unit:evaluate(text)                 the number that text comes to, or nil; it reports nothing
---   unit:error(message)                 an error at the current place
---   unit:error_at(path, line, message)  an error at a line of a source, with the current expansions as its notes
---   unit:add_source(path, text)         makes a file known, so that diagnostics can stand in it and quote it
---   unit:enter_script()                 returns a depth to give to unit:leave(depth) afterwards, after an error too
---   unit:stopped()                      a limit was passed and reported: whoever catches an error must raise it again
---
--- Between enter_script and leave, the current place is found only when it is needed: it is the line of the innermost
--- running function whose chunk is named "@PATH" for a known source.
---
--- A module in directives/ returns function(driver), which registers its directives; it is loaded when one of them is
--- first met. "tideasm.script" is loaded only for script.run_file(driver, path, text), which runs a generator, and
--- script.interpolate(driver, expression), which gives the text for one ${...}, or nil after reporting an error.
+
+local core = require "tideasm.core"
+local directives = require "tideasm.directives"
+
+local structure = directives.structure
+
+---@alias tideasm.Handler fun(driver: tideasm.Driver, operands: string)
+
+---@class tideasm.DriverOptions
+---@field include_dirs string[]
+---@field params table<string, string|true>  the -D values
+
+---@class tideasm.Driver
+---@field unit tideasm.Unit
+---@field options tideasm.DriverOptions
+---@field path string  of the main file
+---@field sources table<string, tideasm.Source>  the files read so far
+---@field directives table<string, tideasm.Handler>
+---@field macros table<string, boolean>
+---@field conditionals tideasm.Conditional[]  the open ones, innermost last
+---@field runtime table?  what compiled bodies call
+---@field script tideasm.Session?
+local Driver = {}
+Driver.__index = Driver
+
+---@param driver tideasm.Driver
+local function report_unknown(driver)
+  local names, word = {}, driver.unit:callee()
+  for _, known in ipairs { driver.directives, driver.macros } do
+    for name in pairs(known) do
+      names[#names + 1] = name
+    end
+  end
+  driver.unit:error(("unknown directive '%s'%s"):format(word, require "tideasm.suggest"(word, names)))
+end
+
+---@param driver tideasm.Driver
+---@param statement string
+local function run_interpolated(driver, statement)
+  if driver:interpolate(statement) then
+    local handler, operands = driver.unit:resume()
+    if handler then
+      handler(driver, operands)
+    end
+  end
+end
+
+---@param unit tideasm.Unit
+---@param options tideasm.DriverOptions
+---@return tideasm.Driver
+function Driver.new(unit, options)
+  local self = { unit = unit, options = options, sources = {}, directives = {}, macros = {}, conditionals = {} }
+  setmetatable(self, Driver)
+  unit:set_fallbacks(report_unknown, run_interpolated)
+  for module, names in pairs(directives.modules) do
+    for _, name in ipairs(names) do
+      self:directive(name, function(_, operands)
+        require("tideasm.directives." .. module)(self)
+        return self.directives[name](self, operands)
+      end)
+    end
+  end
+  for name in pairs(structure) do
+    unit:mark_structural(name)
+  end
+  return self
+end
+
+-- Defining directives and macros ---------------------------------------------------------------------------------------
+
+---Registers a directive. Its handler gets the rest of the statement, without comments. A macro of that name hides it.
+---@param name string
+---@param handler tideasm.Handler
+function Driver:directive(name, handler)
+  self.directives[name] = handler
+  if not self.macros[name] then
+    self.unit:define(name, handler)
+  end
+end
+
+---Registers the end of a block. The opener reads past its own, so one that is met has no opener.
+---@param name string
+---@param opener string
+function Driver:closer(name, opener)
+  self:directive(name, function()
+    self.unit:error(("%s has no %s before it"):format(name, opener))
+  end)
+end
+
+---Registers a block whose handler gets the lines between, just as they are written.
+---@param name string
+---@param closer string
+---@param handler fun(driver: tideasm.Driver, body: { path: string, line: integer, text: string })
+function Driver:raw_block(name, closer, handler)
+  local unit = self.unit
+  self:closer(closer, name)
+  self:directive(name, function(_, operands)
+    self:expect_no_operands(name, operands)
+    local opened, path = unit:where()
+    local from, line = unit:cursor()
+    local closed, rest, to = unit:skim(closer)
+    if not closed then
+      return self:report_unclosed(opened, name, closer)
+    end
+    self:expect_no_operands(closer, rest)
+    unit:return_to(opened)
+    handler(self, { path = path, line = line, text = unit:text(from, to, true) })
+  end)
+end
+
+---Defines a macro, unless its name is taken. With a signature, the core enters a frame with the call's arguments
+---before it hands over, and the handler leaves that frame.
+---@param name string
+---@param handler tideasm.Handler
+---@param signature tideasm.Signature?
+function Driver:define_macro(name, handler, signature)
+  if self.macros[name] then
+    self.unit:error(("macro '%s' is already defined"):format(name))
+  elseif structure[name:lower()] then
+    self.unit:error(("a macro cannot be named '%s', which marks a block"):format(name))
+  else
+    self.macros[name] = true
+    self.unit:define(name, handler, signature)
+  end
+end
+
+---Defines a macro that is a function. It gets its arguments as strings, split as for a text macro.
+---@param name string
+---@param handler fun(driver: tideasm.Driver, ...: string)
+function Driver:macro(name, handler)
+  self:define_macro(name, function(_, operands)
+    local arguments = self:split_arguments(operands, 1)
+    if arguments then
+      handler(self, table.unpack(arguments))
+    end
+  end)
+end
+
+-- For handlers ---------------------------------------------------------------------------------------------------------
+
+---The arguments from an index of the operands in hand. Nil after an error.
+---@param operands string
+---@param at integer?
+---@return string[]?
+function Driver:split_arguments(operands, at)
+  local arguments = {}
+  while at and at <= #operands do
+    arguments[#arguments + 1], at = self.unit:read_argument(at)
+  end
+  return at and arguments
+end
+
+---@param word string
+---@param operands string
+function Driver:expect_no_operands(word, operands)
+  if operands ~= "" then
+    self.unit:error(("nothing can follow %s on its line"):format(word), 1, #operands)
+  end
+end
+
+---@param line integer
+---@param opener string
+---@param closer string
+function Driver:report_unclosed(line, opener, closer)
+  self.unit:return_to(line)
+  self.unit:error(("this %s is never closed with %s"):format(opener, closer))
+end
+
+---Reads on to the next directive that divides or closes the open block of that kind, and returns as unit:skim does.
+---@param block string
+---@param on_raw fun(from: integer, to: integer)?  is told of each raw block on the way
+---@return string? word
+---@return string operands
+---@return integer start
+function Driver:skim_block(block, on_raw)
+  local unit, depth = self.unit, 0
+  while true do
+    local word, operands, start = unit:skim()
+    local part = structure[word]
+    if not word or part.block == block and depth == 0 and part.step < 1 then
+      return word, operands, start
+    elseif part.block == block then
+      depth = depth + part.step
+    elseif part.raw_until then
+      local from = unit:cursor()
+      local closed, _, to = unit:skim(part.raw_until)
+      if closed and on_raw then
+        on_raw(from, to)
+      end
+    end
+  end
+end
+
+---Replaces each ${...} in the operands in hand with its value. False after an error.
+---@param operands string
+---@return boolean
+function Driver:interpolate(operands)
+  local pieces, at = {}, 1
+  for from, to in function()
+    return core.find_interpolation(operands, at)
+  end do
+    if not to then
+      self.unit:error("this ${ is never closed with }", from, from + 1)
+    end
+    local value = to and require("tideasm.script").interpolate(self, operands:sub(from + 2, to - 1))
+    if not value then
+      return false
+    end
+    pieces[#pieces + 1] = operands:sub(at, from - 1) .. value
+    at = to + 1
+  end
+  if pieces[1] then
+    self.unit:restate(table.concat(pieces) .. operands:sub(at))
+  end
+  return true
+end
+
+-- Assembling -----------------------------------------------------------------------------------------------------------
+
+---Assembles the text of the innermost frame, or the part of it that unit:run takes.
+---@param from integer?
+---@param to integer?
+---@param line integer?
+function Driver:run(from, to, line)
+  local unit, open = self.unit, self.conditionals
+  local run = unit.run
+  local handler, operands = run(unit, from, to, line)
+  while handler do
+    handler(self, operands)
+    handler, operands = run(unit)
+  end
+  while open[1] and open[#open].depth >= unit:depth() do
+    self:report_unclosed(table.remove(open).line, ".if", ".endif")
+  end
+end
+
+---Assembles a text, all of which stands at the current place.
+---@param text string
+function Driver:assemble(text)
+  local depth = self.unit:enter_text()
+  self.unit:open(text, nil, nil, true)
+  self:run()
+  self.unit:leave(depth)
+end
+
+---@param source tideasm.Source
+function Driver:assemble_source(source)
+  local depth = self.unit:enter_file(source)
+  self:run()
+  self.unit:leave(depth)
+end
+
+---Reads a file, once however often it is asked for, and returns as unit:read_source does.
+---@param path string
+---@return tideasm.Source?, string?, boolean?
+function Driver:read_source(path)
+  if self.sources[path] then
+    return self.sources[path]
+  end
+  local source, problem, is_absent = self.unit:read_source(path)
+  self.sources[path] = source
+  return source, problem, is_absent
+end
+
+---Assembles the main source, or runs it if it is a generator, and finishes the unit.
+---@param path string
+---@param source tideasm.Source
+function Driver:main(path, source)
+  local unit = self.unit
+  self.path = path
+  local finished, problem = pcall(function()
+    if path:sub(-4) == ".lua" then
+      require("tideasm.script").run_file(self, path, unit:source_text(source))
+    else
+      self:assemble_source(source)
+    end
+    unit:finish()
+  end)
+  if not finished and not unit:stopped() then
+    unit:error(tostring(problem))
+  end
+end
+
+return Driver

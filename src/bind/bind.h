@@ -20,6 +20,12 @@ Unit *bind_check_unit(lua_State *L, int index);
 // Raises an error if the unit has passed a limit, to unwind to the driver. The diagnostic is made already.
 void bind_check_running(lua_State *L, const Unit *unit);
 
+// The user values of a unit's userdata.
+enum { BIND_HANDLERS = 1, BIND_TEXTS = 2 };
+
+// The methods of a unit, which lua/types/core.lua describes.
+extern const luaL_Reg bind_reader_methods[], bind_statement_methods[], bind_report_methods[];
+
 // Opens the module "tideasm.core".
 int bind_open_core(lua_State *L);
 

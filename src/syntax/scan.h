@@ -20,6 +20,8 @@ enum {
     CHAR_NAME_START = 1 << 2,
     CHAR_NAME = 1 << 3,
     CHAR_END = 1 << 4, // ends a statement: a line end, NUL, or the ; of a comment
+    CHAR_OPENER = 1 << 5,   // may open a comment, a string or a ${...}
+    CHAR_OPERATOR = 1 << 6, // may begin a binary operator
 };
 
 extern const uint8_t scan_classes[256];
@@ -30,6 +32,21 @@ static inline bool scan_is(char c, unsigned classes) {
 
 // The place after the /* comment */ at `at`, which may span lines; the text's NUL if it is never closed.
 const char *scan_past_comment(const char *at);
+
+// The place after the string or character constant at `at`, or the end of the line if it is not closed there.
+const char *scan_past_quote(const char *at);
+
+// The first ${ of the statement that is in no comment or string, or NULL.
+const char *scan_interpolation(const char *at);
+
+// The place after the } that closes the ${ at `at`, or NULL if the line has none.
+const char *scan_past_interpolation(const char *at);
+
+// Where the statement at `at` ends: at its comment, or at the end of its line.
+const char *scan_statement_end(const char *at);
+
+// The start of the line after the one that `at` is in, or `end`.
+const char *scan_next_line(const char *at, const char *end);
 
 // Skips blanks and block comments, and returns the character that follows.
 static inline char scan_peek(Scanner *s) {

@@ -9,7 +9,8 @@ typedef struct Source {
     const char *path;
     const char *text; // ends in a NUL
     size_t size;
-    size_t mapped; // the length of the mapping, if `text` is one
+    void *mapping; // what holds the text, if the file is mapped
+    size_t mapped;
     Buffer read;   // or the bytes, if they were read
     struct Source *next;
     uint32_t seen_line; // the line that was last looked up, from where the next search starts
@@ -47,7 +48,6 @@ typedef enum FrameKind {
     FRAME_REPEAT, // a round of .rept or .irp
     FRAME_SCRIPT, // Lua is running
     FRAME_TEXT,   // text that a script assembles: all of it stands at the script's line
-    FRAME_LINE,   // a line after its ${...} were replaced
 } FrameKind;
 
 typedef struct Argument {
@@ -62,23 +62,34 @@ typedef struct Frame {
     Place place;           // of the statement in hand
     const Expansion *kept; // the chain that leads here, once place_keep has spelt it out
 
-    const char *next, *end; // the text that is still to be read
-    uint32_t next_line;
-    const char *dollar; // the first ${ at or after `next`, or `end`
+    const char *text;
+    size_t size;
+    const char *next, *end; // the part of the text that is still to be read
+    uint32_t first_line, next_line;
+    bool pinned;       // all of the text stands at one line
+    bool interpolates; // the text may hold a ${...}
 
-    const Signature *signature; // the parameters that this frame replaces, or NULL
+    const struct Frame *scope;  // the frame whose arguments are substituted here, or NULL
+    const Signature *signature; // of a macro or an .irp
     Buffer arguments, values;   // an Argument for each parameter, and their text
     uint64_t serial;            // the value of \@
-    Buffer statement;           // the statement in hand, after substitution
+    uint64_t round;             // of a repetition, from 1
+
+    Buffer statement;     // the statement in hand, if it differs from the text
+    const Name *callee;   // its directive or macro
+    const char *operands; // and what follows that
 } Frame;
 
-// Makes a new innermost frame, which starts at the place of the one around it.
+// Makes a new innermost frame, which starts at the current place. Too deep a nesting stops the unit.
 Frame *frame_enter(struct Unit *unit, FrameKind kind);
 void frame_leave(struct Unit *unit);
 
 static inline Argument *frame_arguments(const Frame *frame) {
     return (Argument *)(void *)frame->arguments.data;
 }
+
+// Counts lines that an expansion reads. False if that passes the limit, which stops the unit.
+bool frame_charge(struct Unit *unit, uint64_t lines);
 
 // The current place, in a form that lasts as long as the unit.
 Place place_keep(struct Unit *unit);

@@ -53,9 +53,11 @@ typedef struct Unit {
     void (*locate_script)(void *context, const struct Unit *unit, Place *place);
 
     Buffer diagnostics; // of Diagnostic
-    Buffer message;
+    Buffer message;     // where one is put together
     size_t errors;
-    bool no_warnings, fatal_warnings;
+    size_t repeated[2]; // the warnings and the errors in macros and scripts
+    bool no_warnings;
+    bool probing; // a text is only tried as an expression: nothing is reported, and no symbol made
     bool stopped; // a limit was passed, so nothing more is assembled
 } Unit;
 

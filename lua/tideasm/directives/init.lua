@@ -1,0 +1,35 @@
+-- The directives, by the module that holds them. A module returns function(driver), which registers its handlers, and
+-- is loaded when one of them is first met.
+
+local directives = {}
+
+directives.modules = {
+  conditionals = { ".if", ".ifdef", ".ifndef", ".ifnotdef", ".elseif", ".else", ".endif" },
+  data = { ".byte", ".long" },
+  include = { ".include" },
+  lua = { ".lua", ".endlua" },
+  macros = { ".macro", ".endm", ".endmacro" },
+  messages = { ".error" },
+  repetition = { ".rept", ".rep", ".irp", ".endr" },
+  symbols = { ".set" },
+}
+
+---The part that a directive plays in a block. Text that is skipped or saved is searched for these alone.
+---@type table<string, { block: string, step: 1|0|-1, raw_until: string? }>
+directives.structure = {}
+
+for _, block in ipairs {
+  { name = ".if", opens = { ".if", ".ifdef", ".ifndef", ".ifnotdef" }, divides = { ".elseif", ".else" }, ".endif" },
+  { name = ".macro", opens = { ".macro" }, ".endm", ".endmacro" },
+  { name = ".rept", opens = { ".rept", ".rep", ".irp" }, ".endr" },
+  { name = ".lua", opens = { ".lua" }, raw = true, ".endlua" },
+} do
+  for step, words in pairs { [1] = block.opens, [0] = block.divides, [-1] = block } do
+    local part = { block = block.name, step = step, raw_until = block.raw and step == 1 and block[1] or nil }
+    for _, word in ipairs(words) do
+      directives.structure[word] = part
+    end
+  end
+end
+
+return directives

@@ -1,0 +1,106 @@
+-- Reads a command line by a table of flags, in llvm-mc's manner: one dash or two, and a value after = or a space.
+
+local flags = {}
+
+---@class tideasm.Flag
+---@field name string
+---@field help string
+---@field value string?  what its value is called, if it takes one
+---@field choices string[]?
+---@field many boolean?  its values are gathered in a list
+---@field joined boolean?  its value may follow the name at once, as in -Idir
+
+---@param known tideasm.Flag[]
+---@param word string  without its dashes
+---@return tideasm.Flag? flag
+---@return string? value
+local function find(known, word)
+  local name, value = word:match "^([^=]*)=(.*)$"
+  for _, flag in ipairs(known) do
+    if flag.name == (name or word) then
+      return flag, value
+    end
+  end
+  for _, flag in ipairs(known) do
+    if flag.joined and word:sub(1, #flag.name) == flag.name then
+      return flag, word:sub(#flag.name + 1)
+    end
+  end
+end
+
+---@param flag tideasm.Flag
+---@param value string?
+---@return string? problem
+local function check(flag, value)
+  if not flag.value then
+    return value and ("-%s takes no value"):format(flag.name)
+  elseif not value then
+    return ("-%s needs a value: -%s=%s"):format(flag.name, flag.name, flag.value)
+  end
+  for _, choice in ipairs(flag.choices or { value }) do
+    if choice == value then
+      return nil
+    end
+  end
+  return ("-%s cannot be '%s'; it takes %s"):format(flag.name, value, table.concat(flag.choices, ", "))
+end
+
+---@param known tideasm.Flag[]
+---@param argument string
+---@return string
+local function unknown(known, argument)
+  local names = {}
+  for i, flag in ipairs(known) do
+    names[i] = "-" .. flag.name
+  end
+  return ("unknown option '%s'%s"):format(argument, require "tideasm.suggest"(argument:match "^-?(-[^=]*)", names))
+end
+
+---Returns each flag's value by its name, with the other arguments as a list in the same table; or nil and the reason.
+---@param known tideasm.Flag[]
+---@param arguments string[]
+---@return table?, string?
+function flags.parse(known, arguments)
+  local given = {}
+  for _, flag in ipairs(known) do
+    given[flag.name] = flag.many and {} or nil
+  end
+  local at = 1
+  while arguments[at] and arguments[at] ~= "--" do
+    local word = arguments[at]:match "^%-%-?(.+)"
+    if word then
+      local flag, value = find(known, word)
+      if not flag then
+        return nil, unknown(known, arguments[at])
+      elseif flag.value and not value then
+        at = at + 1
+        value = arguments[at]
+      end
+      local problem = check(flag, value)
+      if problem then
+        return nil, problem
+      elseif flag.many then
+        table.insert(given[flag.name], value)
+      else
+        given[flag.name] = value or true
+      end
+    else
+      given[#given + 1] = arguments[at]
+    end
+    at = at + 1
+  end
+  return table.move(arguments, at + 1, #arguments, #given + 1, given)
+end
+
+---@param known tideasm.Flag[]
+---@return string
+function flags.describe(known)
+  local lines = {}
+  for i, flag in ipairs(known) do
+    local value = flag.value and (flag.joined and " " or "=") .. flag.value or ""
+    lines[i] = ("  %-20s %s\n"):format("-" .. flag.name .. value, flag.help)
+  end
+  return table.concat(lines)
+end
+
+return flags

@@ -1,0 +1,20 @@
+-- The LPeg patterns that directives share.
+
+local lpeg = require "lpeg"
+
+local P, R, S = lpeg.P, lpeg.R, lpeg.S
+
+local grammar = {}
+
+local name_start = R("az", "AZ") + S "_.$"
+
+grammar.blanks = S " \t\v\f" ^ 0
+grammar.name_character = name_start + R "09" + "?"
+grammar.name = name_start * grammar.name_character ^ 0
+
+local escape = P "\\" / "" * S '"\\'
+
+---Operands that are one string, and nothing else; it captures what is between the quotes.
+grammar.only_string = '"' * lpeg.Cs((escape + (1 - P '"')) ^ 0) * '"' * -1
+
+return grammar

@@ -1,0 +1,227 @@
+// The module tideasm.core: making a unit, giving it sources, and taking its output.
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "bind/bind.h"
+#include "object/elf.h"
+#include "syntax/scan.h"
+
+static const char UNIT_TYPE[] = "tideasm.Unit";
+
+// What a method holds while the heap may unwind lives here, where the collector finds it.
+typedef struct Box {
+    Unit unit;
+    Object object;
+    int descriptor;
+    const struct Box *self; // tells a live unit from any other userdata, faster than its metatable would
+} Box;
+
+static Box *check_box(lua_State *L, int index) {
+    Box *box = lua_touserdata(L, index);
+    if (!box || lua_rawlen(L, index) != sizeof *box || box->self != box)
+        luaL_typeerror(L, index, UNIT_TYPE);
+    return box;
+}
+
+Unit *bind_check_unit(lua_State *L, int index) {
+    return bind_use(L, &check_box(L, index)->unit);
+}
+
+void bind_check_running(lua_State *L, const Unit *unit) {
+    if (unit->stopped)
+        luaL_error(L, "the assembly has stopped at a limit");
+}
+
+static void raise_exhausted(void *L) {
+    lua_pushliteral((lua_State *)L, "not enough memory");
+    lua_error(L);
+}
+
+static void locate_script(void *L, const Unit *unit, Place *place) {
+    lua_Debug call;
+    for (int level = 0; lua_getstack(L, level, &call) && lua_getinfo(L, "Sl", &call); level++) {
+        Source *source = call.source[0] == '@' && call.currentline > 0 ? source_find(unit, call.source + 1) : NULL;
+        if (source) {
+            *place = (Place){.source = source, .line = (uint32_t)call.currentline};
+            return;
+        }
+    }
+}
+
+static void close_descriptor(Box *box) {
+    if (box->descriptor >= 0)
+        close(box->descriptor);
+    box->descriptor = -1;
+}
+
+static int unit_collect(lua_State *L) {
+    Box *box = luaL_checkudata(L, 1, UNIT_TYPE);
+    box->self = NULL;
+    close_descriptor(box);
+    elf_free(&box->object);
+    unit_free(&box->unit);
+    return 0;
+}
+
+static int core_new(lua_State *L) {
+    static const char *const listings[] = {
+        [LISTING_NONE] = "none", [LISTING_TEXT] = "text", [LISTING_ENCODINGS] = "encodings", NULL};
+    Target target;
+    if (!target_init(&target, luaL_checkstring(L, 1)))
+        return 0;
+    Listing listing = (Listing)luaL_checkoption(L, 2, "none", listings);
+    bool no_warnings = lua_toboolean(L, 3);
+    Box *box = lua_newuserdatauv(L, sizeof *box, BIND_TEXTS);
+    *box = (Box){.descriptor = -1, .self = box};
+    luaL_setmetatable(L, UNIT_TYPE);
+    for (int value = BIND_HANDLERS; value <= BIND_TEXTS; value++) {
+        lua_newtable(L);
+        lua_setiuservalue(L, -2, value);
+    }
+    Unit *unit = &box->unit;
+    unit->target = target;
+    unit->heap = (Heap){raise_exhausted, L};
+    unit->locate_script = locate_script;
+    unit->listing_kind = listing;
+    unit->no_warnings = no_warnings;
+    unit_init(unit);
+    return 1;
+}
+
+static int core_processors(lua_State *L) {
+    lua_newtable(L);
+    for (unsigned i = 0; target_processor(i); i++) {
+        lua_pushstring(L, target_processor(i)->name);
+        lua_rawseti(L, -2, i + 1);
+    }
+    return 1;
+}
+
+static int core_attributes(lua_State *L) {
+    lua_newtable(L);
+    for (unsigned i = 0; target_attribute(i); i++) {
+        lua_pushstring(L, target_attribute(i));
+        lua_rawseti(L, -2, i + 1);
+    }
+    return 1;
+}
+
+static int core_find_interpolation(lua_State *L) {
+    size_t size;
+    const char *text = luaL_checklstring(L, 1, &size);
+    size_t skipped = (size_t)luaL_checkinteger(L, 2) - 1;
+    const char *from = skipped < size ? scan_interpolation(text + skipped) : NULL;
+    if (!from)
+        return 0;
+    const char *past = scan_past_interpolation(from);
+    lua_pushinteger(L, from - text + 1);
+    if (past)
+        lua_pushinteger(L, past - text);
+    return past ? 2 : 1;
+}
+
+static int core_is_same_file(lua_State *L) {
+    lua_pushboolean(L, file_is_same(luaL_checkstring(L, 1), luaL_checkstring(L, 2)));
+    return 1;
+}
+
+static int core_errors_go_to_terminal(lua_State *L) {
+    lua_pushboolean(L, isatty(STDERR_FILENO));
+    return 1;
+}
+
+static int unit_set_attribute(lua_State *L) {
+    lua_pushboolean(L, target_set(&bind_check_unit(L, 1)->target, luaL_checkstring(L, 2), lua_toboolean(L, 3)));
+    return 1;
+}
+
+static int unit_add_source(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    size_t size;
+    const char *path = luaL_checkstring(L, 2), *text = luaL_checklstring(L, 3, &size);
+    lua_pushlightuserdata(L, source_add(unit, path, text, size));
+    return 1;
+}
+
+static int unit_read_source(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    Box *box = check_box(L, 1);
+    const char *path = luaL_optstring(L, 2, NULL);
+    close_descriptor(box);
+    box->descriptor = path ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
+    Source *source = box->descriptor < 0 ? NULL : source_read(unit, path ? path : "<stdin>", box->descriptor);
+    int cause = errno;
+    close_descriptor(box);
+    if (source) {
+        lua_pushlightuserdata(L, source);
+        return 1;
+    }
+    lua_pushnil(L);
+    lua_pushstring(L, strerror(cause));
+    lua_pushboolean(L, cause == ENOENT || cause == ENOTDIR);
+    return 3;
+}
+
+static int unit_source_text(lua_State *L) {
+    luaL_checktype(L, 2, LUA_TLIGHTUSERDATA);
+    const Source *source = lua_touserdata(L, 2);
+    lua_pushlstring(L, source->text, source->size);
+    return 1;
+}
+
+static int unit_finish_method(lua_State *L) {
+    unit_finish(bind_check_unit(L, 1));
+    return 0;
+}
+
+static int unit_write(lua_State *L) {
+    enum { ASM, BIN, OBJ };
+    static const char *const types[] = {[ASM] = "asm", [BIN] = "bin", [OBJ] = "obj", NULL};
+    static const char *const systems[] = {"none", "amdhsa", "amdpal", "mesa3d", NULL};
+    static const OsAbi abis[] = {OSABI_NONE, OSABI_HSA, OSABI_PAL, OSABI_MESA};
+    Unit *unit = bind_check_unit(L, 1);
+    int type = luaL_checkoption(L, 2, NULL, types);
+    const char *path = luaL_optstring(L, 3, NULL);
+    if (type != OBJ) {
+        const Buffer *bytes = type == ASM ? &unit->listing : &unit->sections->bytes;
+        return luaL_fileresult(L, file_write(path, &(Piece){bytes->data, bytes->size}, 1), NULL);
+    }
+    Object *object = &check_box(L, 1)->object;
+    elf_free(object);
+    elf_build(object, unit, abis[luaL_checkoption(L, 4, NULL, systems)]);
+    const Piece *pieces = (const Piece *)(const void *)object->pieces.data;
+    return luaL_fileresult(L, file_write(path, pieces, object->pieces.size / sizeof *pieces), NULL);
+}
+
+int bind_open_core(lua_State *L) {
+    static const luaL_Reg methods[] = {
+        {"set_attribute", unit_set_attribute},
+        {"add_source", unit_add_source},
+        {"read_source", unit_read_source},
+        {"source_text", unit_source_text},
+        {"finish", unit_finish_method},
+        {"write", unit_write},
+        {NULL, NULL},
+    };
+    static const luaL_Reg functions[] = {
+        {"new", core_new},
+        {"processors", core_processors},
+        {"attributes", core_attributes},
+        {"find_interpolation", core_find_interpolation},
+        {"is_same_file", core_is_same_file},
+        {"errors_go_to_terminal", core_errors_go_to_terminal},
+        {NULL, NULL},
+    };
+    luaL_newmetatable(L, UNIT_TYPE);
+    lua_pushcfunction(L, unit_collect);
+    lua_setfield(L, -2, "__gc");
+    lua_newtable(L);
+    luaL_setfuncs(L, methods, 0);
+    luaL_setfuncs(L, bind_reader_methods, 0);
+    luaL_setfuncs(L, bind_statement_methods, 0);
+    luaL_setfuncs(L, bind_report_methods, 0);
+    lua_setfield(L, -2, "__index");
+    luaL_newlib(L, functions);
+    return 1;
+}

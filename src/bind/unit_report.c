@@ -1,0 +1,129 @@
+// The methods of a unit that make diagnostics and hand them back.
+#include "bind/bind.h"
+#include "unit/diagnostic.h"
+
+// Of a longer chain of expansions, the innermost and the outermost are told.
+enum { INNER_NOTES = 8, OUTER_NOTES = 2 };
+
+static int unit_error_method(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    const Frame *frame = unit->frame;
+    Span span = {0};
+    if (frame->place.text && lua_isinteger(L, 3)) {
+        uint32_t operands = (uint32_t)(frame->operands - frame->place.text);
+        span = (Span){operands + (uint32_t)lua_tointeger(L, 3) - 1, operands + (uint32_t)luaL_checkinteger(L, 4)};
+    }
+    unit_error(unit, span, "%s", luaL_checkstring(L, 2));
+    return 0;
+}
+
+static int unit_error_at(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    Source *source = source_find(unit, luaL_checkstring(L, 2));
+    uint32_t line = (uint32_t)luaL_checkinteger(L, 3);
+    const char *message = luaL_checkstring(L, 4);
+    Place place = place_keep(unit);
+    if (source)
+        place = (Place){.source = source, .line = line, .expansion = place.expansion};
+    unit_error_at_place(unit, &place, message);
+    return 0;
+}
+
+static int unit_where(lua_State *L) {
+    const Place *place = &bind_check_unit(L, 1)->frame->place;
+    lua_pushinteger(L, place->line);
+    lua_pushstring(L, place->source ? place->source->path : NULL);
+    lua_pushlightuserdata(L, place->source);
+    return 3;
+}
+
+static int unit_return_to(lua_State *L) {
+    Frame *frame = bind_check_unit(L, 1)->frame;
+    frame->place.line = (uint32_t)luaL_checkinteger(L, 2);
+    frame->place.text = NULL;
+    frame->operands = "";
+    return 0;
+}
+
+static int unit_stopped(lua_State *L) {
+    lua_pushboolean(L, bind_check_unit(L, 1)->stopped);
+    return 1;
+}
+
+static int unit_failed(lua_State *L) {
+    lua_pushboolean(L, bind_check_unit(L, 1)->errors != 0);
+    return 1;
+}
+
+static void set_string(lua_State *L, const char *key, const char *value) {
+    lua_pushstring(L, value);
+    lua_setfield(L, -2, key);
+}
+
+static void set_integer(lua_State *L, const char *key, lua_Integer value) {
+    lua_pushinteger(L, value);
+    lua_setfield(L, -2, key);
+}
+
+static void push_remark(lua_State *L, const char *severity, const char *message, const Place *place, Span span) {
+    lua_newtable(L);
+    set_string(L, "severity", severity);
+    set_string(L, "message", message);
+    if (!place->source)
+        return;
+    Excerpt excerpt = diagnostic_excerpt(place, span);
+    set_string(L, "path", place->source->path);
+    set_integer(L, "line", excerpt.line);
+    set_integer(L, "column", excerpt.span.from + 1);
+    set_integer(L, "width", excerpt.span.to - excerpt.span.from);
+    set_string(L, "statement", excerpt.matches ? NULL : place->text);
+    if (excerpt.text) {
+        lua_pushlstring(L, excerpt.text, excerpt.length);
+        lua_setfield(L, -2, "text");
+    }
+}
+
+static void push_notes(lua_State *L, const Expansion *chain) {
+    int length = 0, count = 0;
+    for (const Expansion *link = chain; link; link = link->place.expansion)
+        length++;
+    int skipped = length - INNER_NOTES - OUTER_NOTES;
+    lua_newtable(L);
+    for (int i = 0; chain; chain = chain->place.expansion, i++) {
+        char summary[64];
+        const char *note = chain->note;
+        if (skipped > 1 && i >= INNER_NOTES && i < INNER_NOTES + skipped) {
+            if (i > INNER_NOTES)
+                continue;
+            (void)snprintf(summary, sizeof summary, "in %d more expansions, from here outwards", skipped);
+            note = summary;
+        }
+        push_remark(L, "note", note, &chain->place, (Span){0});
+        lua_rawseti(L, -2, ++count);
+    }
+}
+
+static int unit_diagnostic(lua_State *L) {
+    const Unit *unit = bind_check_unit(L, 1);
+    lua_Unsigned index = (lua_Unsigned)luaL_checkinteger(L, 2) - 1;
+    if (index >= unit->diagnostics.size / sizeof(Diagnostic))
+        return 0;
+    const Diagnostic *diagnostic = (const Diagnostic *)(const void *)unit->diagnostics.data + index;
+    push_remark(L, diagnostic->is_error ? "error" : "warning", diagnostic->message, &diagnostic->place,
+                diagnostic->span);
+    set_string(L, "name", diagnostic->warning);
+    push_notes(L, diagnostic->place.expansion);
+    lua_setfield(L, -2, "notes");
+    return 1;
+}
+
+const luaL_Reg bind_report_methods[] = {
+    {"error", unit_error_method},
+    {"error_at", unit_error_at},
+    {"where", unit_where},
+    {"return_to", unit_return_to},
+    {"stopped", unit_stopped},
+    {"failed", unit_failed},
+    {"diagnostic", unit_diagnostic},
+    {NULL, NULL},
+};

@@ -1,0 +1,176 @@
+// The methods of a unit that define directives and macros, and that read the operands of the one in hand.
+#include "bind/bind.h"
+#include "syntax/expr.h"
+#include "syntax/macro.h"
+#include "syntax/statement.h"
+
+static Name *check_name(lua_State *L, Unit *unit, int index) {
+    size_t length;
+    const char *text = luaL_checklstring(L, index, &length);
+    return name_intern(unit, text, length);
+}
+
+static int unit_set_fallbacks(lua_State *L) {
+    bind_check_unit(L, 1);
+    lua_settop(L, 3);
+    lua_getiuservalue(L, 1, BIND_HANDLERS);
+    lua_insert(L, 2);
+    lua_setfield(L, 2, "interpolate");
+    lua_setfield(L, 2, "unknown");
+    return 0;
+}
+
+static int unit_define(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    Name *name = check_name(L, unit, 2);
+    luaL_checktype(L, 3, LUA_TFUNCTION);
+    const Signature *signature = lua_touserdata(L, 4);
+    lua_getiuservalue(L, 1, BIND_HANDLERS);
+    int handler = name->handler ? name->handler : (int)lua_rawlen(L, -1) + 1;
+    lua_pushvalue(L, 3);
+    lua_rawseti(L, -2, handler);
+    name->handler = handler;
+    name->signature = signature;
+    return 0;
+}
+
+static int unit_mark_structural(lua_State *L) {
+    check_name(L, bind_check_unit(L, 1), 2)->structural = true;
+    return 0;
+}
+
+static Parameter to_parameter(lua_State *L, Unit *unit, int table) {
+    lua_getfield(L, table, "name");
+    lua_getfield(L, table, "default");
+    lua_getfield(L, table, "required");
+    lua_getfield(L, table, "variadic");
+    const char *fallback = luaL_optstring(L, -3, "");
+    return (Parameter){.name = check_name(L, unit, -4), .fallback = arena_copy(&unit->arena, fallback, strlen(fallback)),
+                       .required = lua_toboolean(L, -2), .variadic = lua_toboolean(L, -1)};
+}
+
+static int unit_signature(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    luaL_checktype(L, 3, LUA_TTABLE);
+    unsigned count = (unsigned)lua_rawlen(L, 3);
+    Signature *signature = arena_allocate(&unit->arena, sizeof *signature + count * sizeof(Parameter));
+    signature->name = check_name(L, unit, 2);
+    signature->count = count;
+    for (unsigned i = 0; i < count; i++) {
+        lua_settop(L, 3);
+        lua_rawgeti(L, 3, i + 1);
+        signature->parameters[i] = to_parameter(L, unit, 4);
+    }
+    lua_pushlightuserdata(L, signature);
+    return 1;
+}
+
+static Scanner operands_of(const Unit *unit) {
+    const Frame *frame = unit->frame;
+    return (Scanner){frame->operands, frame->place.text ? frame->place.text : frame->operands};
+}
+
+static int unit_callee(lua_State *L) {
+    const Name *callee = bind_check_unit(L, 1)->frame->callee;
+    lua_pushstring(L, callee ? callee->text : NULL);
+    return 1;
+}
+
+static int unit_read_number(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    Scanner s = operands_of(unit);
+    int64_t number;
+    if (!expr_parse_known(unit, &s, &number) || !statement_expect_end(unit, &s))
+        return 0;
+    lua_pushinteger(L, number);
+    return 1;
+}
+
+static int unit_read_defined(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    Scanner s = operands_of(unit);
+    scan_peek(&s);
+    size_t length = scan_name_length(s.at);
+    if (!length)
+        return unit_error(unit, scan_span(&s, s.at), "expected the name of a symbol");
+    const Name *name = name_find(unit, s.at, length);
+    s.at += length;
+    if (!statement_expect_end(unit, &s))
+        return 0;
+    // As in llvm-mc, a symbol that still waits for another is not defined yet.
+    Sum sum;
+    bool defined = name && name->symbol && name->symbol->kind != SYMBOL_UNDEFINED &&
+                   value_resolve(unit, (Span){0}, symbol_value(unit, name->symbol), &sum) &&
+                   (!sum.plus || sum.plus->kind != SYMBOL_UNDEFINED);
+    lua_pushboolean(L, defined);
+    return 1;
+}
+
+static int unit_read_assignment(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    Scanner s = operands_of(unit);
+    statement_assignment(unit, &s);
+    return 0;
+}
+
+static int unit_read_data(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    lua_Integer size = luaL_checkinteger(L, 2);
+    luaL_argcheck(L, size == 1 || size == 2 || size == 4 || size == 8, 2, "not the size of a value");
+    Scanner s = operands_of(unit);
+    statement_data(unit, &s, (unsigned)size);
+    return 0;
+}
+
+static int unit_read_argument(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    Scanner s = operands_of(unit);
+    size_t skipped = (size_t)luaL_checkinteger(L, 2) - 1;
+    luaL_argcheck(L, strnlen(s.at, skipped) == skipped, 2, "outside the operands");
+    s.at += skipped;
+    unit->scratch.size = 0;
+    if (!macro_read_argument(unit, &s, &unit->scratch))
+        return 0;
+    scan_accept(&s, ',');
+    lua_pushlstring(L, unit->scratch.data, unit->scratch.size);
+    lua_pushinteger(L, s.at - unit->frame->operands + 1);
+    return 2;
+}
+
+static int unit_evaluate(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    size_t size;
+    const char *text = luaL_checklstring(L, 2, &size);
+    Scanner s = {text, text};
+    Value value;
+    unit->probing = true;
+    bool known = expr_parse(unit, &s, &value) && !value.expr && scan_peek(&s) == '\0' && s.at == text + size;
+    unit->probing = false;
+    if (known)
+        lua_pushinteger(L, value.number);
+    else
+        lua_pushnil(L);
+    return 1;
+}
+
+static int unit_assign(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    symbol_assign(unit, (Span){0}, check_name(L, unit, 2), (Value){luaL_checkinteger(L, 3), NULL});
+    return 0;
+}
+
+const luaL_Reg bind_statement_methods[] = {
+    {"set_fallbacks", unit_set_fallbacks},
+    {"define", unit_define},
+    {"mark_structural", unit_mark_structural},
+    {"signature", unit_signature},
+    {"callee", unit_callee},
+    {"read_number", unit_read_number},
+    {"read_defined", unit_read_defined},
+    {"read_assignment", unit_read_assignment},
+    {"read_data", unit_read_data},
+    {"read_argument", unit_read_argument},
+    {"evaluate", unit_evaluate},
+    {"assign", unit_assign},
+    {NULL, NULL},
+};

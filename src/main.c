@@ -1,0 +1,45 @@
+// The command: it starts Lua, and leaves the rest to tideasm.cli.
+#include <lualib.h>
+#include <signal.h>
+#include <stdio.h>
+
+#include "bind/bind.h"
+#include "bind/embedded.h"
+
+static int run(lua_State *L) {
+    char **arguments = lua_touserdata(L, 1);
+    luaL_openlibs(L);
+    embedded_install(L);
+    luaL_requiref(L, "tideasm.core", bind_open_core, 0);
+    lua_getglobal(L, "require");
+    lua_pushliteral(L, "tideasm.cli");
+    lua_call(L, 1, 1);
+    lua_getfield(L, -1, "main");
+    lua_newtable(L);
+    for (int i = 1; arguments[0] && arguments[i]; i++) {
+        lua_pushstring(L, arguments[i]);
+        lua_rawseti(L, -2, i);
+    }
+    lua_call(L, 1, 1);
+    return 1;
+}
+
+int main(int argc, char **argv) {
+    (void)argc;
+    // Passing a limit on file size then fails the write, which is cleaned up, instead of killing the process.
+    (void)signal(SIGXFSZ, SIG_IGN);
+    lua_State *L = luaL_newstate();
+    if (!L) {
+        (void)fputs("tideasm: error: not enough memory\n", stderr);
+        return 1;
+    }
+    lua_pushcfunction(L, run);
+    lua_pushlightuserdata(L, (void *)argv);
+    int status = 1;
+    if (lua_pcall(L, 1, 1, 0) == LUA_OK)
+        status = (int)lua_tointeger(L, -1);
+    else
+        (void)fprintf(stderr, "tideasm: error: %s\n", lua_isstring(L, -1) ? lua_tostring(L, -1) : "Lua failed");
+    lua_close(L);
+    return status;
+}

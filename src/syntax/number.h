@@ -1,0 +1,19 @@
+// Integer and character literals.
+#ifndef TIDEASM_SYNTAX_NUMBER_H
+#define TIDEASM_SYNTAX_NUMBER_H
+
+#include "syntax/scan.h"
+
+struct Unit;
+
+// Reads the literal at the cursor, which is at a digit, a quote or the point of a fraction. A floating literal gives
+// its bits as a double.
+bool number_parse(struct Unit *unit, Scanner *s, int64_t *number);
+
+// The value of a hexadecimal digit; 16 or more for any other character.
+static inline unsigned number_digit(char c) {
+    unsigned decimal = (unsigned char)c - (unsigned)'0', letter = ((unsigned char)c | 0x20u) - (unsigned)'a';
+    return decimal < 10 ? decimal : letter < 6 ? letter + 10 : 16;
+}
+
+#endif

@@ -1,0 +1,162 @@
+#include "syntax/reader.h"
+
+#include <strings.h>
+
+#include "syntax/macro.h"
+
+// Against the limit on expansion, a statement counts as one more line for each run of this many bytes.
+enum { BYTES_PER_LINE = 64 };
+
+void reader_open(Unit *unit, const char *text, size_t size, uint32_t line) {
+    Frame *frame = unit->frame;
+    frame->text = frame->next = text;
+    frame->end = text + size;
+    frame->size = size;
+    frame->first_line = frame->next_line = line;
+    frame->interpolates = frame->scope || memchr(text, '$', size);
+}
+
+void reader_select(Unit *unit, size_t from, size_t to, uint32_t lines) {
+    Frame *frame = unit->frame;
+    frame->next = frame->text + from;
+    frame->end = frame->text + to;
+    frame->next_line = frame->first_line + (frame->pinned ? 0 : lines);
+}
+
+static bool has_open_comment(const char *at, const char *end) {
+    while (at < end) {
+        if (at[0] == '/' && at[1] == '*') {
+            if (!strstr(at + 2, "*/"))
+                return true;
+            at = scan_past_comment(at);
+        } else {
+            at = *at == '"' ? scan_past_quote(at) : at + 1;
+        }
+    }
+    return false;
+}
+
+// Moves past the statement that ends at `end`, and past its comment. Block comments may have taken it over line ends.
+static void advance(Unit *unit, Frame *frame, const char *end) {
+    const char *start = frame->next;
+    uint32_t lines = 1;
+    if (memchr(start, '*', (size_t)(end - start)))
+        for (const char *at = start; at < end; at++)
+            lines += *at == '\n' || (*at == '\r' && at[1] != '\n');
+    frame->next = *end == '\n' && end < frame->end ? end + 1 : scan_next_line(end, frame->end);
+    frame->next_line += frame->pinned ? 0 : lines;
+    if (*end)
+        return;
+    if (end < frame->end)
+        unit_stop(unit, "this line holds a NUL byte, so the file is not text in ASCII or UTF-8");
+    else if (has_open_comment(start, end))
+        unit_error(unit, (Span){0}, "a /* comment is never closed");
+}
+
+static void begin_line(Frame *frame) {
+    frame->place.line = frame->next_line;
+    frame->place.text = frame->next;
+}
+
+// Makes the next line the statement in hand, substituted, and returns its length.
+static size_t take_line(Unit *unit, Frame *frame) {
+    begin_line(frame);
+    const char *start = frame->next, *end = scan_statement_end(start);
+    size_t length = (size_t)(end - start);
+    advance(unit, frame, end);
+    if (frame->scope && memchr(start, '\\', length)) {
+        frame->statement.size = 0;
+        if (!macro_substitute(unit, &frame->statement, frame->scope, start, end))
+            frame->statement.size = 0;
+        frame->place.text = buffer_text(&frame->statement);
+        length = frame->statement.size;
+    }
+    if (frame->depth > 1)
+        frame_charge(unit, 1 + length / BYTES_PER_LINE);
+    return length;
+}
+
+static Outcome run_with_care(Unit *unit, Frame *frame) {
+    size_t length = take_line(unit, frame);
+    const char *text = frame->place.text;
+    if (memchr(text, '$', length) && scan_interpolation(text)) {
+        frame->callee = NULL;
+        frame->operands = text;
+        return OUTCOME_INTERPOLATE;
+    }
+    Scanner s = {text, text};
+    return statement_assemble(unit, &s);
+}
+
+// With nothing to substitute, a statement is assembled where it lies, and the parser finds the end of its line.
+static Outcome run_in_place(Unit *unit, Frame *frame) {
+    begin_line(frame);
+    const char *start = frame->next;
+    Scanner s = {start, start};
+    Outcome outcome = statement_assemble(unit, &s);
+    if (*s.at == '\n' && memchr(start, '\n', (size_t)(s.at - start) + 1) == s.at) {
+        frame->next = s.at + 1;
+        frame->next_line += !frame->pinned;
+    } else {
+        advance(unit, frame, scan_statement_end(start));
+    }
+    return outcome;
+}
+
+Outcome reader_run(Unit *unit) {
+    Frame *frame = unit->frame;
+    bool in_place = frame->depth == 1 && !frame->interpolates;
+    Outcome outcome = OUTCOME_DONE;
+    while (outcome == OUTCOME_DONE && frame->next < frame->end && !unit->stopped)
+        outcome = in_place ? run_in_place(unit, frame) : run_with_care(unit, frame);
+    return outcome;
+}
+
+void reader_take(Unit *unit) {
+    Frame *frame = unit->frame;
+    take_line(unit, frame);
+    Scanner s = {frame->place.text, frame->place.text};
+    frame->callee = scan_peek(&s) == '.' ? statement_word(unit, &s) : NULL;
+    scan_peek(&s);
+    frame->operands = s.at;
+}
+
+const char *reader_skim(Unit *unit) {
+    Frame *frame = unit->frame;
+    while (frame->next < frame->end && !unit->stopped) {
+        const char *start = frame->next;
+        reader_take(unit);
+        if (frame->callee && frame->callee->structural)
+            return start;
+    }
+    return NULL;
+}
+
+const char *reader_skim_raw(Unit *unit, const char *closer) {
+    Frame *frame = unit->frame;
+    size_t length = strlen(closer);
+    while (frame->next < frame->end) {
+        const char *start = frame->next, *word = start + strspn(start, " \t");
+        if (scan_name_length(word) == length && strncasecmp(word, closer, length) == 0) {
+            reader_take(unit);
+            return start;
+        }
+        frame->next = scan_next_line(start, frame->end);
+        frame->next_line += !frame->pinned;
+    }
+    return NULL;
+}
+
+void reader_restate(Unit *unit, const char *operands, size_t size) {
+    Frame *frame = unit->frame;
+    Buffer *statement = &frame->statement;
+    size_t kept = (size_t)(frame->operands - frame->place.text);
+    bool in_buffer = frame->place.text == statement->data;
+    const char *text = frame->place.text;
+    frame->place.text = NULL; // so that it never dangles, should the heap unwind
+    statement->size = in_buffer ? kept : 0;
+    buffer_add(statement, text, in_buffer ? 0 : kept);
+    buffer_add(statement, operands, size);
+    frame->place.text = buffer_text(statement);
+    frame->operands = frame->place.text + kept;
+}

@@ -1,0 +1,131 @@
+#include "syntax/statement.h"
+
+#include "syntax/expr.h"
+#include "syntax/instruction.h"
+#include "syntax/macro.h"
+
+enum { LONGEST_DIRECTIVE = 64 };
+
+static bool unexpected(Unit *unit, Scanner *s, const char *wanted) {
+    const char *from = s->at;
+    unsigned char c = (unsigned char)*from;
+    if (scan_done(s))
+        return unit_error(unit, scan_span(s, from), "expected %s", wanted);
+    do
+        s->at++;
+    while (scan_is(*s->at, CHAR_NAME) && (scan_is(*from, CHAR_NAME) || c == '\\'));
+    if (c < ' ' || c > '~')
+        return unit_error(unit, scan_span(s, from), "expected %s, and found the byte 0x%02x", wanted, c);
+    return unit_error(unit, scan_span(s, from), "expected %s, and found '%.*s'", wanted, (int)(s->at - from), from);
+}
+
+bool statement_expect_end(Unit *unit, Scanner *s) {
+    return scan_done(s) || unexpected(unit, s, "the end of the statement");
+}
+
+static bool assign(Unit *unit, Scanner *s, Name *name, Span span) {
+    Value value;
+    if (name->length == 1 && name->text[0] == '.')
+        return unit_error(unit, span, "'.' is the current address, and cannot be assigned");
+    return expr_parse(unit, s, &value) && statement_expect_end(unit, s) && symbol_assign(unit, span, name, value);
+}
+
+bool statement_assignment(Unit *unit, Scanner *s) {
+    scan_peek(s);
+    const char *from = s->at;
+    size_t length = scan_name_length(from);
+    if (!length)
+        return unexpected(unit, s, "the name of a symbol");
+    s->at += length;
+    Span span = scan_span(s, from);
+    if (!scan_accept(s, ','))
+        return unexpected(unit, s, "a comma and a value");
+    return assign(unit, s, name_intern(unit, from, length), span);
+}
+
+bool statement_data(Unit *unit, Scanner *s, unsigned size) {
+    if (scan_done(s))
+        return true;
+    do {
+        scan_peek(s);
+        const char *from = s->at;
+        Value value;
+        if (!expr_parse(unit, s, &value) || !unit_emit_data(unit, scan_span(s, from), value, size))
+            return false;
+    } while (scan_accept(s, ','));
+    return scan_done(s) || unexpected(unit, s, "a comma");
+}
+
+// Directives are found in either case, and macros only in their own.
+static Name *fold_case(Unit *unit, Name *name) {
+    char lower[LONGEST_DIRECTIVE];
+    if (name->handler || name->text[0] != '.' || name->length > sizeof lower)
+        return name;
+    for (uint32_t i = 0; i < name->length; i++)
+        lower[i] = (char)(name->text[i] >= 'A' && name->text[i] <= 'Z' ? name->text[i] - 'A' + 'a' : name->text[i]);
+    Name *folded = name_find(unit, lower, name->length);
+    return folded && folded->handler && !folded->signature ? folded : name;
+}
+
+Name *statement_word(Unit *unit, Scanner *s) {
+    scan_peek(s);
+    size_t length = scan_name_length(s->at);
+    s->at += length;
+    return length ? fold_case(unit, name_intern(unit, s->at - length, length)) : NULL;
+}
+
+static Outcome hand_back(Unit *unit, Scanner *s, const Name *name) {
+    Frame *frame = unit->frame;
+    frame->callee = name;
+    frame->operands = s->at;
+    if (!name->signature)
+        return OUTCOME_DIRECTIVE;
+    return macro_enter(unit, s, name->signature) ? OUTCOME_MACRO : OUTCOME_DONE;
+}
+
+static void assemble_instruction(Unit *unit, Scanner *s, Name *name, Span span) {
+    if (!name->mnemonic)
+        name->mnemonic = isa_mnemonic(name->text, name->length);
+    if (name->mnemonic) {
+        Inst inst;
+        inst_begin(&inst, name->mnemonic);
+        if (parse_operands(unit, s, &inst))
+            unit_emit_inst(unit, &inst);
+        return;
+    }
+    const char *nearest = isa_suggest_mnemonic(&unit->target, name->text, name->length);
+    if (nearest)
+        unit_error(unit, span, "unknown instruction '%s'; did you mean '%s'?", name->text, nearest);
+    else
+        unit_error(unit, span, "unknown instruction or macro '%s'", name->text);
+}
+
+Outcome statement_assemble(Unit *unit, Scanner *s) {
+    while (!scan_done(s) && *s->at != '#') {
+        const char *from = s->at;
+        size_t length = scan_name_length(from);
+        if (!length) {
+            unexpected(unit, s, "an instruction, a directive or a label");
+            break;
+        }
+        Name *name = name_intern(unit, from, length);
+        s->at += length;
+        Span span = scan_span(s, from);
+        char next = scan_peek(s);
+        if (next == ':') {
+            s->at++;
+            symbol_place(unit, span, symbol_named(unit, name));
+            continue;
+        }
+        if (next == '=' && s->at[1] != '=') {
+            s->at++;
+            assign(unit, s, name, span);
+        } else if (name->handler || *from == '.') {
+            return hand_back(unit, s, fold_case(unit, name));
+        } else {
+            assemble_instruction(unit, s, name, span);
+        }
+        break;
+    }
+    return OUTCOME_DONE;
+}

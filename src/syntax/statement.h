@@ -1,0 +1,30 @@
+// Statements: labels, assignments and instructions are assembled here; the rest is handed back to the driver.
+#ifndef TIDEASM_SYNTAX_STATEMENT_H
+#define TIDEASM_SYNTAX_STATEMENT_H
+
+#include "syntax/scan.h"
+#include "unit/unit.h"
+
+typedef enum Outcome {
+    OUTCOME_DONE,
+    OUTCOME_DIRECTIVE,   // the frame's `callee` and `operands` say which
+    OUTCOME_MACRO,       // a text macro was called, and its frame is entered
+    OUTCOME_INTERPOLATE, // the frame's `operands` is a whole statement with a ${...} in it
+} Outcome;
+
+// Assembles the statement at the cursor, which is the one that the current place tells of.
+Outcome statement_assemble(Unit *unit, Scanner *s);
+
+// Reads a word, and returns its name; for a directive in any case, the name in lower case. NULL if there is no word.
+Name *statement_word(Unit *unit, Scanner *s);
+
+// Reads `NAME, VALUE` and assigns it.
+bool statement_assignment(Unit *unit, Scanner *s);
+
+// Reads a list of values, and emits each in `size` bytes.
+bool statement_data(Unit *unit, Scanner *s, unsigned size);
+
+// Whether the statement ends at the cursor; an error if not.
+bool statement_expect_end(Unit *unit, Scanner *s);
+
+#endif

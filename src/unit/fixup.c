@@ -1,0 +1,214 @@
+#include "unit/fixup.h"
+
+#include <inttypes.h>
+
+#include "object/elf.h"
+#include "unit/listing.h"
+
+typedef struct Fixup {
+    struct Fixup *next;
+    Place place;
+    Section *section;
+    uint64_t offset;
+    const char *inst; // its head, operands and modifiers, packed; NULL for data
+    size_t listed;
+    const Expr *expr; // of data, with its span and size; of no size, it is only checked
+    Span span;
+    unsigned size;
+} Fixup;
+
+static Fixup *add(Unit *unit) {
+    Fixup *fixup = arena_allocate(&unit->arena, sizeof *fixup);
+    fixup->place = place_keep(unit);
+    fixup->section = unit->section;
+    fixup->offset = unit->section->bytes.size;
+    *unit->last_fixup = fixup;
+    unit->last_fixup = &fixup->next;
+    return fixup;
+}
+
+static size_t size_before_modifiers(const Inst *inst) {
+    return offsetof(Inst, operands) + inst->operand_count * sizeof(Operand);
+}
+
+void fixup_add_inst(Unit *unit, const Inst *inst, size_t listed) {
+    size_t front = size_before_modifiers(inst), back = inst->modifier_count * sizeof(Modifier);
+    char *packed = arena_allocate(&unit->arena, front + back);
+    memcpy(packed, inst, front);
+    memcpy(packed + front, inst->modifiers, back);
+    Fixup *fixup = add(unit);
+    fixup->inst = packed;
+    fixup->listed = listed;
+}
+
+static void unpack(Inst *inst, const char *packed) {
+    memcpy(inst, packed, offsetof(Inst, operands));
+    size_t front = size_before_modifiers(inst);
+    memcpy(inst, packed, front);
+    memcpy(inst->modifiers, packed + front, inst->modifier_count * sizeof(Modifier));
+}
+
+void fixup_add_data(Unit *unit, Span span, Value value, unsigned size) {
+    Fixup *fixup = add(unit);
+    fixup->expr = value.expr;
+    fixup->span = span;
+    fixup->size = size;
+}
+
+bool fixup_check_data(Unit *unit, Span span, int64_t number, unsigned size) {
+    if (size == 8)
+        return true;
+    int64_t values = INT64_C(1) << 8 * size;
+    if (number >= -values / 2 && number < values)
+        return true;
+    return unit_error(unit, span, "%" PRId64 " does not fit in %u bits (%" PRId64 " to %" PRId64 ")", number, 8 * size,
+                      -values / 2, values - 1);
+}
+
+// A value that is no number, and the bytes that it is for.
+typedef struct Reference {
+    Value value;
+    Sum sum;
+    Span span;
+    uint64_t offset;
+    unsigned size;
+    bool relative; // to those bytes' own address
+} Reference;
+
+// Leaves the bytes to the linker, or says why a linker could not fill them.
+static bool relocate(Unit *unit, Section *section, Reference to) {
+    Symbol *symbol = to.sum.plus, *base = to.sum.minus;
+    uint64_t addend = (uint64_t)to.sum.number;
+    if (to.sum.opaque || !symbol || symbol->kind == SYMBOL_REGISTER || to.size < 4 ||
+        (base && (to.relative || base->section != section)) ||
+        (symbol->kind == SYMBOL_UNDEFINED && symbol_is_temporary(symbol)))
+        return value_require(unit, to.span, to.value, &to.sum.number);
+    if (base)
+        addend += to.offset - (uint64_t)base->value.number;
+    if (symbol->kind == SYMBOL_LABEL) {
+        addend += (uint64_t)symbol->value.number;
+        symbol = &symbol->section->symbol;
+    }
+    symbol->external = true;
+    uint32_t relative = to.size == 8 ? R_AMDGPU_REL64 : R_AMDGPU_REL32;
+    uint32_t absolute = to.size == 8 ? R_AMDGPU_ABS64 : R_AMDGPU_ABS32;
+    Relocation relocation = {to.offset, to.relative || base ? relative : absolute, symbol, (int64_t)addend};
+    buffer_add(&section->relocations, &relocation, sizeof relocation);
+    return true;
+}
+
+static void store(Section *section, uint64_t offset, int64_t number, unsigned size) {
+    for (unsigned i = 0; i < size; i++)
+        section->bytes.data[offset + i] = (char)((uint64_t)number >> 8 * i);
+}
+
+static void resolve_data(Unit *unit, const Fixup *fixup) {
+    Reference to = {.value = {0, fixup->expr}, .span = fixup->span, .offset = fixup->offset, .size = fixup->size};
+    if (!value_resolve(unit, to.span, to.value, &to.sum) || !to.size)
+        return;
+    if (!sum_is_number(&to.sum))
+        relocate(unit, fixup->section, to);
+    else if (fixup_check_data(unit, to.span, to.sum.number, to.size))
+        store(fixup->section, to.offset, to.sum.number, to.size);
+}
+
+// llvm-mc's rule: an address in a literal counts from the literal itself, unless it stands in a subtraction.
+static bool is_relative(const Expr *expr) {
+    if (!expr || expr->op == OP_SUBTRACT)
+        return false;
+    return expr->op == OP_SYMBOL || is_relative(expr->left.expr) || is_relative(expr->right.expr);
+}
+
+// Whether it is an address in the section; if so, `distance` is how far it lies past `offset`.
+static bool is_local(const Sum *sum, const Section *section, uint64_t offset, int64_t *distance) {
+    if (sum->opaque || sum->minus || !sum->plus || sum->plus->section != section)
+        return false;
+    *distance = (int64_t)((uint64_t)sum->plus->value.number + (uint64_t)sum->number - offset);
+    return true;
+}
+
+static bool resolve_branch(Unit *unit, const Fixup *fixup, const Inst *inst, Reference to, int64_t *words) {
+    int64_t distance;
+    if (!is_local(&to.sum, fixup->section, fixup->offset + inst->size, &distance))
+        return value_require(unit, to.span, to.value, words);
+    *words = distance / 4;
+    if (distance % 4)
+        return unit_error(unit, to.span, "the branch target is %" PRId64 " bytes away, which is no multiple of 4",
+                          distance);
+    if (*words < INT16_MIN || *words > INT16_MAX)
+        return unit_error(unit, to.span,
+                          "the branch target is %" PRId64 " words away, and a branch reaches -32768 to 32767; "
+                          "use s_setpc_b64",
+                          *words);
+    return true;
+}
+
+// Makes the operand a number, or leaves it symbolic with a relocation.
+static bool resolve_operand(Unit *unit, const Fixup *fixup, Inst *inst, unsigned index, Hole hole) {
+    Operand *operand = &inst->operands[index];
+    Reference to = {.value = {0, operand->expr}, .span = operand->span};
+    if (!value_resolve(unit, to.span, to.value, &to.sum))
+        return false;
+    int64_t number = to.sum.number;
+    if (hole.kind == HOLE_BRANCH) {
+        if (!resolve_branch(unit, fixup, inst, to, &number))
+            return false;
+    } else if (hole.kind == HOLE_FIELD || sum_is_number(&to.sum)) {
+        if (!value_require(unit, to.span, to.value, &number))
+            return false;
+    } else {
+        to.offset = fixup->offset + hole.offset;
+        to.size = hole.size;
+        to.relative = is_relative(operand->expr);
+        if (!to.relative || !is_local(&to.sum, fixup->section, to.offset, &number)) {
+            if (!relocate(unit, fixup->section, to))
+                return false;
+            if (to.sum.plus->kind == SYMBOL_UNDEFINED)
+                unit_warning(unit, "undeclared", to.span, "'%s' is never defined, so it is left for the linker to find",
+                             to.sum.plus->name->text);
+            return true;
+        }
+    }
+    operand->kind = OPERAND_INTEGER;
+    operand->flags |= OPERAND_LATE;
+    operand->integer = number;
+    return true;
+}
+
+static void resolve_inst(Unit *unit, const Fixup *fixup) {
+    Inst reserved, inst;
+    unpack(&reserved, fixup->inst);
+    unpack(&inst, fixup->inst);
+    for (unsigned i = 0; i < inst.operand_count; i++)
+        if (inst.operands[i].kind == OPERAND_SYMBOLIC &&
+            !resolve_operand(unit, fixup, &inst, i, isa_hole(&unit->target, &reserved, i)))
+            return;
+    for (Modifier *modifier = inst.modifiers; modifier < inst.modifiers + inst.modifier_count; modifier++) {
+        if (modifier->expr && !value_require(unit, modifier->span, (Value){0, modifier->expr}, &modifier->value))
+            return;
+        modifier->expr = NULL;
+    }
+    if (!fixup_encode(unit, &inst))
+        return;
+    if (inst.size != reserved.size) {
+        unit_error(unit, (Span){0}, "this takes %u bytes, and %u were set aside before its values were known; "
+                   "define them first", inst.size, reserved.size);
+        return;
+    }
+    memcpy(fixup->section->bytes.data + fixup->offset, inst.code, inst.size);
+    if (fixup->listed)
+        listing_revise(unit, fixup->listed, &inst);
+}
+
+void unit_finish(Unit *unit) {
+    for (const Fixup *fixup = unit->fixups; fixup && !unit->stopped; fixup = fixup->next) {
+        unit->revisited = &fixup->place;
+        if (fixup->inst)
+            resolve_inst(unit, fixup);
+        else
+            resolve_data(unit, fixup);
+    }
+    unit->revisited = NULL;
+    unit->fixups = NULL;
+    unit->last_fixup = &unit->fixups;
+}

@@ -1,0 +1,30 @@
+// Fixups: instructions and data that wait for a value, and are filled in by unit_finish.
+#ifndef TIDEASM_UNIT_FIXUP_H
+#define TIDEASM_UNIT_FIXUP_H
+
+#include "unit/unit.h"
+
+// Each is for what is about to be added to the current section. `listed` is what listing_inst returned.
+void fixup_add_inst(Unit *unit, const Inst *inst, size_t listed);
+void fixup_add_data(Unit *unit, Span span, Value value, unsigned size);
+
+// Has a value worked out at the end, only so that a cycle or a division by zero in it is reported here.
+static inline void fixup_add_check(Unit *unit, Span span, Value value) {
+    fixup_add_data(unit, span, value, 0);
+}
+
+// Encodes the instruction, and reports the fault or the warning if there is one.
+static inline bool fixup_encode(Unit *unit, Inst *inst) {
+    Fault fault;
+    fault.warning = NULL;
+    if (!isa_encode(&unit->target, inst, &fault))
+        return unit_error(unit, fault.span, "%s", fault.text);
+    if (fault.warning)
+        unit_warning(unit, fault.warning, fault.span, "%s", fault.text);
+    return true;
+}
+
+// Whether the number fits `size` bytes, as signed or as unsigned; an error if not.
+bool fixup_check_data(Unit *unit, Span span, int64_t number, unsigned size);
+
+#endif

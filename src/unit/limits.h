@@ -1,0 +1,16 @@
+// The limits that docs/language.md states. Each is far above what a real kernel needs.
+#ifndef TIDEASM_UNIT_LIMITS_H
+#define TIDEASM_UNIT_LIMITS_H
+
+enum {
+    LIMIT_NESTING = 1000,            // macro calls, repetitions and includes inside each other
+    LIMIT_EXPANDED_LINES = 50000000, // lines read in expansions, where a long line counts as several
+    LIMIT_EXPANDED_LINE = 1 << 20,   // bytes in a statement after substitution
+    LIMIT_EXPANDED_DIAGNOSTICS = 10000,
+    LIMIT_PARENTHESES = 200,
+    LIMIT_TREE_HEIGHT = 2000, // of an expression that waits for a symbol, through other symbols too
+    LIMIT_SOURCE_SIZE = 1 << 30,
+    LIMIT_SECTION_SIZE = 1 << 29,
+};
+
+#endif

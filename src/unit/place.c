@@ -1,0 +1,112 @@
+#include "unit/place.h"
+
+#include <inttypes.h>
+
+#include "syntax/scan.h"
+#include "unit/limits.h"
+#include "unit/unit.h"
+
+enum { SHOWN_ARGUMENT = 60 };
+
+// Brings a script's place up to date. That costs a walk of the Lua stack, so it is done only on demand.
+static void locate(Unit *unit) {
+    if (unit->frame->kind == FRAME_SCRIPT && unit->locate_script)
+        unit->locate_script(unit->heap.context, unit, &unit->frame->place);
+}
+
+Frame *frame_enter(Unit *unit, FrameKind kind) {
+    Frame *outer = unit->frame;
+    if (outer->depth >= LIMIT_NESTING)
+        unit_stop(unit, "macros, repetitions and includes are nested more than %d deep; does one call itself for ever?",
+                  LIMIT_NESTING);
+    locate(unit);
+    if (!outer->inner) {
+        Frame *made = arena_allocate(&unit->arena, sizeof *made);
+        made->arguments.heap = made->values.heap = made->statement.heap = &unit->heap;
+        made->outer = outer;
+        made->depth = outer->depth + 1;
+        outer->inner = made;
+    }
+    Frame *frame = outer->inner;
+    frame->kind = kind;
+    frame->place = (Place){.source = outer->place.source, .line = outer->place.line};
+    frame->kept = NULL;
+    frame->text = frame->next = frame->end = frame->operands = "";
+    frame->size = 0;
+    frame->pinned = true;
+    frame->scope = NULL;
+    frame->signature = NULL;
+    frame->callee = NULL;
+    frame->round = 0;
+    return unit->frame = frame;
+}
+
+void frame_leave(Unit *unit) {
+    if (unit->frame->outer)
+        unit->frame = unit->frame->outer;
+}
+
+bool frame_charge(Unit *unit, uint64_t lines) {
+    if (lines > LIMIT_EXPANDED_LINES - unit->expanded)
+        return unit_stop(unit, "macros, repetitions and includes expand to more than %d lines", LIMIT_EXPANDED_LINES);
+    unit->expanded += lines;
+    return true;
+}
+
+static void describe_arguments(Buffer *out, const Frame *frame) {
+    const char *separator = " with ";
+    for (unsigned i = 0; frame->signature && i < frame->signature->count; i++) {
+        Argument argument = frame_arguments(frame)[i];
+        bool cut = argument.length > SHOWN_ARGUMENT;
+        buffer_add_string(out, separator);
+        buffer_add_string(out, frame->signature->parameters[i].name->text);
+        buffer_add_char(out, '=');
+        buffer_add(out, frame->values.data + argument.offset, cut ? SHOWN_ARGUMENT : argument.length);
+        buffer_add_string(out, cut ? "..." : "");
+        separator = ", ";
+    }
+}
+
+// Says what a frame is, in a note about the statement that entered it. It adds nothing where a note would not help.
+static void describe(Buffer *out, const Frame *frame) {
+    const Name *callee = frame->outer->callee;
+    if (frame->kind == FRAME_FILE) {
+        buffer_add_string(out, "in the file included here");
+    } else if (frame->kind == FRAME_REPEAT) {
+        buffer_add_format(out, "in round %" PRIu64 " of this repetition", frame->round);
+    } else if (frame->kind == FRAME_MACRO || (frame->kind == FRAME_SCRIPT && callee && !callee->structural)) {
+        buffer_add_format(out, "in macro '%s', called here", callee->text);
+    }
+    describe_arguments(out, frame);
+}
+
+static Place keep(Unit *unit, Frame *frame);
+
+static const Expansion *keep_chain(Unit *unit, Frame *frame) {
+    if (frame->kept || !frame->outer || !frame->outer->place.source)
+        return frame->kept;
+    unit->message.size = 0;
+    describe(&unit->message, frame);
+    if (!unit->message.size)
+        return frame->kept = keep_chain(unit, frame->outer);
+    Expansion *expansion = arena_allocate(&unit->arena, sizeof *expansion);
+    expansion->note = arena_copy(&unit->arena, unit->message.data, unit->message.size);
+    expansion->place = keep(unit, frame->outer);
+    return frame->kept = expansion;
+}
+
+static Place keep(Unit *unit, Frame *frame) {
+    Place place = frame->place;
+    bool lasts = place.source && (uintptr_t)place.text - (uintptr_t)place.source->text <= place.source->size;
+    if (place.text && !lasts)
+        place.text = arena_copy(&unit->arena, place.text, (size_t)(scan_statement_end(place.text) - place.text));
+    place.expansion = keep_chain(unit, frame);
+    return place;
+}
+
+Place place_keep(Unit *unit) {
+    if (unit->revisited)
+        return *unit->revisited;
+    locate(unit);
+    return keep(unit, unit->frame);
+}

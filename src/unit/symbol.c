@@ -1,0 +1,184 @@
+#include "unit/symbol.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "unit/fixup.h"
+#include "unit/listing.h"
+#include "unit/unit.h"
+
+enum { FIRST_SLOTS = 256 };
+
+static inline uint64_t load(const char *at, size_t size) {
+    uint64_t word = 0;
+    memcpy(&word, at, size);
+    return word;
+}
+
+static inline uint64_t mix(uint64_t hash, uint64_t word) {
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15u;
+    return hash ^ hash >> 32;
+}
+
+// The last load of each length overlaps the one before it, so none passes the end and no loop counts bytes.
+static inline uint32_t hash_text(const char *text, size_t length) {
+    uint64_t hash = length;
+    if (length >= 8) {
+        for (size_t i = 0; i + 8 < length; i += 8)
+            hash = mix(hash, load(text + i, 8));
+        hash = mix(hash, load(text + length - 8, 8));
+    } else if (length >= 4) {
+        hash = mix(hash, load(text, 4) << 32 | load(text + length - 4, 4));
+    } else if (length) {
+        hash = mix(hash, load(text, 1) << 24 | load(text + length / 2, 1) << 16 | load(text + length - 1, 1) << 8);
+    }
+    return (uint32_t)mix(hash, 0);
+}
+
+static inline Name **find_slot(const Names *names, const char *text, size_t length, uint32_t hash) {
+    for (uint32_t i = hash;; i++) {
+        Name **slot = &names->slots[i & names->mask];
+        if (!*slot || ((*slot)->hash == hash && (*slot)->length == length && !memcmp((*slot)->text, text, length)))
+            return slot;
+    }
+}
+
+static void grow(Unit *unit) {
+    Names old = unit->names;
+    uint32_t size = old.slots ? 2 * (old.mask + 1) : FIRST_SLOTS;
+    unit->names = (Names){heap_zeroed(&unit->heap, size, sizeof(Name *)), size - 1, old.count};
+    for (uint32_t i = 0; old.slots && i <= old.mask; i++) {
+        Name *name = old.slots[i];
+        if (name)
+            *find_slot(&unit->names, name->text, name->length, name->hash) = name;
+    }
+    free((void *)old.slots);
+}
+
+Name *name_find(const Unit *unit, const char *text, size_t length) {
+    return unit->names.slots ? *find_slot(&unit->names, text, length, hash_text(text, length)) : NULL;
+}
+
+Name *name_intern(Unit *unit, const char *text, size_t length) {
+    if (unit->names.count >= unit->names.mask / 2)
+        grow(unit);
+    uint32_t hash = hash_text(text, length);
+    Name **slot = find_slot(&unit->names, text, length, hash);
+    if (!*slot) {
+        Name *name = arena_allocate(&unit->arena, sizeof *name + length + 1);
+        name->hash = hash;
+        name->length = (uint32_t)length;
+        memcpy(name->text, text, length);
+        *slot = name;
+        unit->names.count++;
+    }
+    return *slot;
+}
+
+static Symbol *add_symbol(Unit *unit, Name *name) {
+    Symbol *symbol = arena_allocate(&unit->arena, sizeof *symbol);
+    symbol->name = name;
+    *unit->last_symbol = symbol;
+    unit->last_symbol = &symbol->next;
+    return name->symbol = symbol;
+}
+
+Symbol *symbol_named(Unit *unit, Name *name) {
+    return name->symbol ? name->symbol : add_symbol(unit, name);
+}
+
+// The $ keeps these apart from the .Ltmp0 that compilers write, which a source may yet define.
+Symbol *symbol_temporary(Unit *unit) {
+    for (;;) {
+        char text[32];
+        int length = snprintf(text, sizeof text, ".Ltmp$%u", unit->temporaries++);
+        Name *name = name_intern(unit, text, (size_t)length);
+        if (!name->symbol)
+            return add_symbol(unit, name);
+    }
+}
+
+bool symbol_is_temporary(const Symbol *symbol) {
+    return symbol->name->text[0] == '.' && symbol->name->text[1] == 'L';
+}
+
+Value symbol_value(Unit *unit, Symbol *symbol) {
+    if (symbol->kind == SYMBOL_VALUE && !symbol->value.expr)
+        return symbol->value;
+    if (!symbol->reference) {
+        Expr *leaf = arena_allocate(&unit->arena, sizeof *leaf);
+        *leaf = (Expr){.op = OP_SYMBOL, .height = 1, .symbol = symbol};
+        symbol->reference = leaf;
+    }
+    return (Value){0, symbol->reference};
+}
+
+bool symbol_place(Unit *unit, Span span, Symbol *symbol) {
+    if (symbol->kind != SYMBOL_UNDEFINED)
+        return unit_error(unit, span, "'%s' is already defined%s", symbol->name->text,
+                          unit->frame->scope ? "; put \\@ in its name to make a label for each call" : "");
+    symbol->kind = SYMBOL_LABEL;
+    symbol->section = unit->section;
+    symbol->value = (Value){(int64_t)unit->section->bytes.size, NULL};
+    unit->epoch++;
+    if (unit->listing_kind)
+        listing_label(unit, symbol);
+    return true;
+}
+
+Value symbol_here(Unit *unit) {
+    Symbol *symbol = symbol_temporary(unit);
+    symbol_place(unit, (Span){0}, symbol);
+    return symbol_value(unit, symbol);
+}
+
+// The symbol to take a name's next value. Trees that refer to its present value must keep that one.
+static Symbol *assignable(Unit *unit, Span span, Name *name) {
+    Symbol *symbol = symbol_named(unit, name);
+    if (symbol->kind == SYMBOL_LABEL) {
+        unit_error(unit, span, "'%s' is a label, so it cannot be given a value", name->text);
+        return NULL;
+    }
+    unit->epoch++;
+    return symbol->kind != SYMBOL_UNDEFINED && symbol->reference ? add_symbol(unit, name) : symbol;
+}
+
+// Reduces a tree to `symbol + number` where it can, so that `p = p + 4` in a loop makes no chain.
+static bool shorten(Unit *unit, Span span, const Name *name, Value *value) {
+    Sum sum;
+    if (!value_resolve(unit, span, *value, &sum))
+        return false;
+    if (sum.plus && sum.plus == name->symbol && sum.plus->kind == SYMBOL_UNDEFINED)
+        return unit_error(unit, span, "'%s' is defined in terms of itself; give it a value first", name->text);
+    if (sum.opaque || sum.minus || !sum.plus)
+        return true;
+    *value = symbol_value(unit, sum.plus);
+    return !sum.number || value_apply(unit, span, OP_ADD, value, (Value){sum.number, NULL});
+}
+
+bool symbol_assign(Unit *unit, Span span, Name *name, Value value) {
+    Value shortened = value;
+    if (value.expr && !shorten(unit, span, name, &shortened))
+        return false;
+    Symbol *symbol = assignable(unit, span, name);
+    if (!symbol)
+        return false;
+    symbol->kind = SYMBOL_VALUE;
+    symbol->value = shortened;
+    if (shortened.expr)
+        fixup_add_check(unit, span, shortened);
+    if (unit->listing_kind)
+        listing_assignment(unit, name, value);
+    return true;
+}
+
+bool symbol_assign_register(Unit *unit, Span span, Name *name, Register reg) {
+    Symbol *symbol = assignable(unit, span, name);
+    if (!symbol)
+        return false;
+    symbol->kind = SYMBOL_REGISTER;
+    symbol->value = (Value){0};
+    symbol->reg = reg;
+    unit->has_register_names = true;
+    return true;
+}

@@ -1,0 +1,85 @@
+#include "unit/unit.h"
+
+#include <stdlib.h>
+
+#include "object/elf.h"
+#include "unit/fixup.h"
+#include "unit/limits.h"
+#include "unit/listing.h"
+
+static Section *add_section(Unit *unit, const char *name, uint32_t type, uint64_t flags, uint64_t alignment) {
+    Section *section = arena_allocate(&unit->arena, sizeof *section);
+    *section = (Section){.name = name, .type = type, .flags = flags, .alignment = alignment};
+    section->bytes.heap = section->relocations.heap = &unit->heap;
+    section->symbol = (Symbol){.kind = SYMBOL_LABEL, .section = section};
+    Section **last = &unit->sections;
+    while (*last)
+        last = &(*last)->next;
+    return *last = section;
+}
+
+void unit_init(Unit *unit) {
+    unit->arena.heap = unit->scratch.heap = unit->listing.heap = &unit->heap;
+    unit->diagnostics.heap = unit->message.heap = unit->root.statement.heap = &unit->heap;
+    unit->last_symbol = &unit->symbols;
+    unit->last_fixup = &unit->fixups;
+    unit->frame = &unit->root;
+    unit->epoch = 1;
+    unit->section = add_section(unit, ".text", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, 4);
+}
+
+void unit_free(Unit *unit) {
+    for (Section *section = unit->sections; section; section = section->next) {
+        buffer_free(&section->bytes);
+        buffer_free(&section->relocations);
+    }
+    for (Frame *frame = &unit->root; frame; frame = frame->inner) {
+        buffer_free(&frame->arguments);
+        buffer_free(&frame->values);
+        buffer_free(&frame->statement);
+    }
+    for (Source *source = unit->sources; source; source = source->next)
+        source_free(source);
+    buffer_free(&unit->scratch);
+    buffer_free(&unit->listing);
+    buffer_free(&unit->diagnostics);
+    buffer_free(&unit->message);
+    free((void *)unit->names.slots);
+    arena_free(&unit->arena);
+    *unit = (Unit){0};
+}
+
+const Register *unit_register_named(Unit *unit, const char *name, size_t length) {
+    const Name *found = unit->has_register_names ? name_find(unit, name, length) : NULL;
+    return found && found->symbol && found->symbol->kind == SYMBOL_REGISTER ? &found->symbol->reg : NULL;
+}
+
+static bool has_room(Unit *unit, size_t size) {
+    return unit->section->bytes.size + size < LIMIT_SECTION_SIZE ||
+           unit_stop(unit, "section %s has reached the limit of %d MiB", unit->section->name, LIMIT_SECTION_SIZE >> 20);
+}
+
+bool unit_emit_inst(Unit *unit, Inst *inst) {
+    if (!has_room(unit, sizeof inst->code) || !fixup_encode(unit, inst))
+        return false;
+    size_t listed = unit->listing_kind ? listing_inst(unit, inst) : 0;
+    // A copy of fixed size is a few moves, where one of inst->size would be a call.
+    Buffer *bytes = &unit->section->bytes;
+    memcpy(buffer_reserve(bytes, sizeof inst->code), inst->code, sizeof inst->code);
+    if (inst->symbolic)
+        fixup_add_inst(unit, inst, listed);
+    bytes->size += inst->size;
+    return true;
+}
+
+bool unit_emit_data(Unit *unit, Span span, Value value, unsigned size) {
+    if (!has_room(unit, size) || (!value.expr && !fixup_check_data(unit, span, value.number, size)))
+        return false;
+    if (unit->listing_kind)
+        listing_data(unit, value, size);
+    buffer_reserve(&unit->section->bytes, size);
+    if (value.expr)
+        fixup_add_data(unit, span, value, size);
+    buffer_add_little(&unit->section->bytes, value.expr ? 0 : (uint64_t)value.number, size);
+    return true;
+}

@@ -1,0 +1,169 @@
+#include "unit/value.h"
+
+#include "unit/limits.h"
+#include "unit/unit.h"
+
+// Arithmetic wraps at 64 bits. As in GNU as, a comparison that holds is -1, while && || and ! give 1.
+static inline int64_t compute(Operator op, int64_t a, int64_t b) {
+    uint64_t x = (uint64_t)a, y = (uint64_t)b;
+    switch (op) {
+    case OP_NEGATE: return (int64_t)-x;
+    case OP_COMPLEMENT: return ~a;
+    case OP_NOT: return !a;
+    case OP_LOGICAL_OR: return a || b;
+    case OP_LOGICAL_AND: return a && b;
+    case OP_EQUAL: return -(a == b);
+    case OP_UNEQUAL: return -(a != b);
+    case OP_LESS: return -(a < b);
+    case OP_LESS_EQUAL: return -(a <= b);
+    case OP_GREATER: return -(a > b);
+    case OP_GREATER_EQUAL: return -(a >= b);
+    case OP_ADD: return (int64_t)(x + y);
+    case OP_SUBTRACT: return (int64_t)(x - y);
+    case OP_OR: return a | b;
+    case OP_OR_NOT: return a | ~b;
+    case OP_XOR: return a ^ b;
+    case OP_AND: return a & b;
+    case OP_MULTIPLY: return (int64_t)(x * y);
+    case OP_DIVIDE: return a / b;
+    case OP_REMAINDER: return a % b;
+    case OP_SHIFT_LEFT: return (int64_t)(x << (y & 63));
+    case OP_SHIFT_RIGHT: return (int64_t)(x >> (y & 63));
+    case OP_SYMBOL: break;
+    }
+    return 0;
+}
+
+static inline bool compute_checked(Unit *unit, Span span, Operator op, int64_t *a, int64_t b) {
+    if (op == OP_DIVIDE || op == OP_REMAINDER) {
+        if (b == 0)
+            return unit_error(unit, span, "division by zero");
+        if (*a == INT64_MIN && b == -1)
+            return unit_error(unit, span, "the quotient of -2^63 and -1 does not fit in 64 bits");
+    }
+    *a = compute(op, *a, b);
+    return true;
+}
+
+static unsigned height(Value value) {
+    return value.expr ? value.expr->height : 0;
+}
+
+static bool too_deep(Unit *unit, Span span) {
+    return unit_error(unit, span, "more than %d operations in a row wait for a symbol; define it first",
+                      LIMIT_TREE_HEIGHT);
+}
+
+bool value_apply(Unit *unit, Span span, Operator op, Value *left, Value right) {
+    if (!left->expr && !right.expr)
+        return compute_checked(unit, span, op, &left->number, right.number);
+    unsigned below = height(*left) > height(right) ? height(*left) : height(right);
+    if (below >= LIMIT_TREE_HEIGHT)
+        return too_deep(unit, span);
+    Expr *expr = arena_allocate(&unit->arena, sizeof *expr);
+    *expr = (Expr){.op = op, .height = below + 1, .left = *left, .right = right};
+    *left = (Value){0, expr};
+    return true;
+}
+
+// Takes out a pair of symbols whose distance is known.
+static void cancel(Symbol **plus, Symbol **minus, int64_t *number) {
+    const Symbol *p = *plus, *m = *minus;
+    if (!p || !m || (p != m && (!p->section || p->section != m->section)))
+        return;
+    *number = compute(OP_ADD, *number, p->value.number - m->value.number);
+    *plus = *minus = NULL;
+}
+
+// Of two symbols in the way, an undefined one is the one to tell the user about.
+static Symbol *culprit(Symbol *a, Symbol *b) {
+    return !a || (b && a->kind != SYMBOL_UNDEFINED) ? b : a;
+}
+
+static Sum opaque(Sum a, Sum b) {
+    return (Sum){.plus = culprit(culprit(a.plus, a.minus), culprit(b.plus, b.minus)), .opaque = true};
+}
+
+static Sum negated(Sum a) {
+    return a.opaque ? a : (Sum){.plus = a.minus, .minus = a.plus, .number = compute(OP_NEGATE, a.number, 0)};
+}
+
+static Sum added(Sum a, Sum b) {
+    if (a.opaque || b.opaque)
+        return opaque(a, b);
+    int64_t number = compute(OP_ADD, a.number, b.number);
+    cancel(&a.plus, &b.minus, &number);
+    cancel(&b.plus, &a.minus, &number);
+    if ((a.plus && b.plus) || (a.minus && b.minus))
+        return opaque(a, b);
+    return (Sum){.plus = a.plus ? a.plus : b.plus, .minus = a.minus ? a.minus : b.minus, .number = number};
+}
+
+static bool resolve(Unit *unit, Span span, unsigned depth, Value value, Sum *sum);
+
+// The result is remembered until the next definition, or symbols that share symbols would take exponential time.
+static bool resolve_symbol(Unit *unit, Span span, unsigned depth, Symbol *symbol, Sum *sum) {
+    if (symbol->kind != SYMBOL_VALUE) {
+        *sum = (Sum){.plus = symbol};
+        return true;
+    }
+    if (symbol->epoch != unit->epoch) {
+        if (symbol->resolving)
+            return unit_error(unit, span, "'%s' is defined in terms of itself", symbol->name->text);
+        symbol->resolving = true;
+        bool resolved = resolve(unit, span, depth + 1, symbol->value, &symbol->sum);
+        symbol->resolving = false;
+        if (!resolved)
+            return false;
+        symbol->epoch = unit->epoch;
+        if (sum_is_number(&symbol->sum))
+            symbol->value = (Value){symbol->sum.number, NULL};
+    }
+    *sum = symbol->sum;
+    return true;
+}
+
+static bool resolve(Unit *unit, Span span, unsigned depth, Value value, Sum *sum) {
+    const Expr *expr = value.expr;
+    *sum = (Sum){.number = value.number};
+    if (!expr)
+        return true;
+    if (depth > LIMIT_TREE_HEIGHT)
+        return too_deep(unit, span);
+    if (expr->op == OP_SYMBOL)
+        return resolve_symbol(unit, span, depth, expr->symbol, sum);
+    Sum right;
+    if (!resolve(unit, span, depth + 1, expr->left, sum) || !resolve(unit, span, depth + 1, expr->right, &right))
+        return false;
+    if (sum_is_number(sum) && sum_is_number(&right))
+        return compute_checked(unit, span, expr->op, &sum->number, right.number);
+    switch (expr->op) {
+    case OP_ADD: *sum = added(*sum, right); break;
+    case OP_SUBTRACT: *sum = added(*sum, negated(right)); break;
+    case OP_NEGATE: *sum = negated(*sum); break;
+    default: *sum = opaque(*sum, right);
+    }
+    return true;
+}
+
+bool value_resolve(Unit *unit, Span span, Value value, Sum *sum) {
+    return resolve(unit, span, 0, value, sum);
+}
+
+bool value_require(Unit *unit, Span span, Value value, int64_t *number) {
+    Sum sum;
+    if (!value_resolve(unit, span, value, &sum))
+        return false;
+    *number = sum.number;
+    if (sum_is_number(&sum))
+        return true;
+    const Symbol *symbol = culprit(sum.plus, sum.minus);
+    const char *name = symbol->name->text;
+    if (symbol->kind == SYMBOL_REGISTER)
+        return unit_error(unit, span, "'%s' names a register, and a number is needed here", name);
+    if (symbol->kind == SYMBOL_LABEL)
+        return unit_error(unit, span, "'%s' is an address, and a number is needed here; subtract another label", name);
+    if (unit->revisited)
+        return unit_error(unit, span, "'%s' is never defined", name);
+    return unit_error(unit, span, "'%s' is not defined, and its value is needed here; define it first", name);
+}
