@@ -1,11 +1,7 @@
 -- Turns the ISA description into the C tables that src/isa/tables.h declares.
 -- usage: lua5.4 lua/isa/generate.lua FOLDER
-package.path = arg[0]:gsub("isa/generate%.lua$", "?.lua;") .. package.path
+package.path = arg[0]:gsub("^(.*)isa/generate%.lua$", "%1?.lua;%1?/init.lua;") .. package.path
 collectgarbage "generational"
-
-for name in ("sop2 sop1 sopp vop1 ds"):gmatch "%S+" do
-  require("isa.formats." .. name)
-end
 
 require "isa.tools.machine"
 require "isa.tools.words"

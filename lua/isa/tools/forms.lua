@@ -1,33 +1,13 @@
 -- Expands each row into its forms on every instruction set, and lists them by mnemonic: Form and Mnemonic of
 -- src/isa/tables.h. A form that is the same on several sets is stored once, with a bit for each.
 local c = require "isa.tools.ctables"
+local description = require "isa"
 local dsl = require "isa.tools.dsl"
 local encoding_of = require "isa.tools.shapes"
 local targets = require "isa.targets"
 
 -- The order in which the forms of a mnemonic are tried: the shortest first.
 local SUFFIXES = { "e32", "e64" }
-
----A row on one set: its opcode, and its names there with the printed one first. Nil if the set lacks it.
----@param row isa.Row
----@param set isa.Set
----@return integer?, string[]
-local function standing(row, set)
-  local opcode, names = nil, { row.name }
-  for i = #set.lineage, 1, -1 do
-    local entry = row.opcodes[set.lineage[i]]
-    if type(entry) == "table" then
-      opcode = entry.opcode or opcode
-      table.insert(names, 1, entry.name)
-    elseif entry ~= nil then
-      opcode = entry or nil
-    end
-  end
-  for alias in (dsl.resolve(row.opcodes.alias, set) or ""):gmatch "%S+" do
-    table.insert(names, alias)
-  end
-  return (not row.opcodes.needs or set.features[row.opcodes.needs]) and opcode or nil, names
-end
 
 local derived = {}
 
@@ -80,10 +60,10 @@ local function enter(name, printed, row, opcode, encoding, set)
 end
 
 local rows = c.array("Row", "rows")
-for _, row in ipairs(dsl.rows) do
+for _, row in ipairs(description.rows) do
   local index = rows:add(c.struct("name", c.string(row.name)))
   for _, set in ipairs(targets.sets) do
-    local opcode, names = standing(row, set)
+    local opcode, names = description.standing(row, set)
     for _, encoding in ipairs(opcode and encodings(row, set) or {}) do
       for _, name in ipairs(names) do
         enter(name, names[1], index, opcode --[[@as integer]], encoding, set)

@@ -92,7 +92,7 @@ for _, float in ipairs(registers.floats) do
 end
 
 local formats = {}
-for i, format in ipairs(dsl.formats) do
+for i, format in ipairs(require("isa").formats) do
   formats[i] = format.name
 end
 c.enum("FormatId", "FORMAT", formats)

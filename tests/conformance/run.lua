@@ -1,0 +1,73 @@
+-- Holds tideasm against llvm-mc on lines drawn from the ISA description, on one processor of each instruction set.
+-- The two must refuse the same lines, and give the others the same bytes.
+-- usage: make conformance ARGS='[-cpu=NAME] [-only=LUA_PATTERN] [-samples=N] [-seed=N] [-show=N]'
+package.path = "lua/?.lua;lua/?/init.lua;" .. package.path
+local lines_for = require "tests.conformance.lines"
+local targets = require "isa.targets"
+
+local settings = { only = "", samples = "40", seed = "1", show = "10" }
+for _, argument in ipairs(arg) do
+  local name, value = argument:match "^%-(%w+)=(.*)"
+  assert(settings[name] or name == "cpu", "unknown argument " .. argument)
+  settings[name] = value
+end
+
+local TIDEASM = os.getenv "TIDEASM" or "build/tideasm"
+local ORACLES = { gfx940 = "llvm-mc-19" } -- LLVM 22 has dropped these
+
+---Starts a tool on the source, and returns a function that waits for its answer to each line: bytes, or an error.
+local function start(tool, flags, source, count)
+  local out, err = os.tmpname(), os.tmpname()
+  local process = assert(io.popen(("%s %s -show-encoding %s >%s 2>%s"):format(tool, flags, source, out, err)))
+  return function()
+    local _, _, status = process:close()
+    local answers, at = {}, 1
+    for line in io.lines(err) do
+      local number, message = line:match "^[^:]*:(%d+):%d+: (error: .*)"
+      answers[tonumber(number) or 0] = message
+    end
+    for line in io.lines(out) do
+      local bytes = line:match "; encoding: %[(.*)%]"
+      while bytes and answers[at] do
+        at = at + 1
+      end
+      answers[bytes and at or 0] = bytes and bytes:gsub("0x", "")
+    end
+    os.remove(out)
+    os.remove(err)
+    assert(status <= 1 and #answers == count, ("%s %s: status %d, on %s"):format(tool, flags, status, source))
+    return answers
+  end
+end
+
+local function compare(cpu, set)
+  math.randomseed(tonumber(settings.seed))
+  local lines, source = lines_for(set, settings.only, tonumber(settings.samples)), os.tmpname()
+  assert(assert(io.open(source, "w")):write(table.concat(lines, "\n"), "\n")):close()
+  local flags = "-triple=amdgcn-amd-amdhsa -mcpu=" .. cpu
+  local oracle = start(ORACLES[set.name] or "llvm-mc-22", flags, source, #lines)
+  local got, want = start(TIDEASM, flags, source, #lines)(), oracle()
+  os.remove(source)
+  local different = 0
+  for i, line in ipairs(lines) do
+    if got[i] ~= want[i] and not (got[i]:find "^error" and want[i]:find "^error") then
+      different = different + 1
+      if different <= tonumber(settings.show) then
+        print(("  %s\n      llvm-mc: %s\n      tideasm: %s"):format(line, want[i], got[i]))
+      end
+    end
+  end
+  print(("%s: %d lines, %d differ"):format(cpu, #lines, different))
+  return #lines, different
+end
+
+local done, total, failed = {}, 0, 0
+for _, processor in ipairs(targets.processors) do
+  if settings.cpu == processor.name or not settings.cpu and not done[processor.set] then
+    done[processor.set] = true
+    local count, different = compare(processor.name, targets.set_named[processor.set])
+    total, failed = total + count, failed + different
+  end
+end
+print(("conformance: %d passed, %d failed"):format(total - failed, failed))
+os.exit(total > 0 and failed == 0)
