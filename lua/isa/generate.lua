@@ -3,6 +3,7 @@
 package.path = arg[0]:gsub("^(.*)isa/generate%.lua$", "%1?.lua;%1?/init.lua;") .. package.path
 collectgarbage "generational"
 
+require "isa"
 require "isa.tools.machine"
 require "isa.tools.words"
 require "isa.tools.forms"

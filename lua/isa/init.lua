@@ -1,6 +1,7 @@
 -- The whole ISA description, loaded.
 local dsl = require "isa.tools.dsl"
 
+require "isa.features"
 for name in ("sop2 sop1 sopp vop1 ds"):gmatch "%S+" do
   require("isa.formats." .. name)
 end

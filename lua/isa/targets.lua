@@ -1,53 +1,37 @@
--- The instruction sets, what each can do, and the processors that have them.
+-- The instruction sets, and the processors that have them.
 --
--- The sets form a tree. Each has what its parent has, with the features that it `adds` and without those that it
--- `drops`. A name from this tree, as the key of an opcode or in `by { ... }`, covers that set and all below it.
+-- The sets form a tree. A name from it, as the key of an opcode, of a feature or in `by { ... }`, covers that set and
+-- all below it, until one of those says otherwise.
 
 ---@class isa.Set
 ---@field name string
----@field parent string?
----@field adds string?
----@field drops string?
 ---@field index integer from 0
 ---@field lineage string[] its own name, then its ancestors'
----@field features table<string, true>
+---@field features table<string, true> filled in by dsl.feature
 
----@type isa.Set[]
-local sets = {}
+---@type isa.Set[], table<string, isa.Set>
+local sets, named = {}, {}
 
----@param name string
----@param parent string?
----@param changes { adds: string?, drops: string? }
-local function set(name, parent, changes)
-  table.insert(sets, { name = name, parent = parent, adds = changes.adds, drops = changes.drops })
+---Adds a line of sets, each the parent of the next. The first is there already, unless it is the root.
+---@param names string
+local function descent(names)
+  local lineage = {}
+  for name in names:gmatch "%S+" do
+    if not named[name] then
+      named[name] = { name = name, index = #sets, lineage = { name, table.unpack(lineage) }, features = {} }
+      table.insert(sets, named[name])
+    end
+    lineage = named[name].lineage
+  end
 end
 
--- stylua: ignore start
-set("gfx6",    nil,       { adds = "gds" })
-set("gfx7",    "gfx6",    {})
-set("gfx8",    "gfx7",    { adds = "inv_2pi" })
-set("gfx801",  "gfx8",    { adds = "xnack_mask" })
-set("gfx810",  "gfx801",  {})
-set("gfx9",    "gfx8",    { adds = "xnack_mask swizzle_rotate" })
-set("gfx900",  "gfx9",    {})
-set("gfx904",  "gfx9",    {})
-set("gfx906",  "gfx904",  {})
-set("gfx908",  "gfx906",  { adds = "agprs" })
-set("gfx90a",  "gfx908",  { adds = "aligned_vgprs memory_agprs", drops = "gds" })
-set("gfx94",   "gfx90a",  {})
-set("gfx942",  "gfx94",   {})
-set("gfx940",  "gfx942",  {})
-set("gfx950",  "gfx942",  {})
-set("gfx10",   "gfx9",    { adds = "wave32", drops = "xnack_mask" })
-set("gfx1011", "gfx10",   {})
-set("gfx1013", "gfx10",   {})
-set("gfx103",  "gfx10",   {})
-set("gfx11",   "gfx103",  { adds = "true16" })
-set("gfx115",  "gfx11",   {})
-set("gfx12",   "gfx115",  { drops = "gds" })
-set("gfx125",  "gfx12",   { adds = "aligned_vgprs literal64 wave32_only" })
-set("gfx1251", "gfx125",  {})
--- stylua: ignore end
+descent "gfx6 gfx7 gfx8 gfx9 gfx10 gfx103 gfx11 gfx115 gfx12 gfx125 gfx1251"
+descent "gfx8 gfx801 gfx810"
+descent "gfx9 gfx900"
+descent "gfx9 gfx904 gfx906 gfx908 gfx90a gfx94 gfx942 gfx950"
+descent "gfx942 gfx940"
+descent "gfx10 gfx1011"
+descent "gfx10 gfx1013"
 
 ---@class isa.Processor
 ---@field name string
@@ -135,21 +119,5 @@ processor("gfx10-3-generic", "gfx103",  "10.3.0", 0x53, "generic")
 processor("gfx11-generic",   "gfx11",   "11.0.3", 0x54, "generic")
 processor("gfx12-generic",   "gfx12",   "12.0.0", 0x59, "generic")
 -- stylua: ignore end
-
-local named = {}
-for index, each in ipairs(sets) do
-  local parent = each.parent and named[each.parent] or { lineage = {}, features = {} }
-  each.index, each.lineage, each.features = index - 1, { each.name, table.unpack(parent.lineage) }, {}
-  for feature in pairs(parent.features) do
-    each.features[feature] = true
-  end
-  for feature in (each.adds or ""):gmatch "%S+" do
-    each.features[feature] = true
-  end
-  for feature in (each.drops or ""):gmatch "%S+" do
-    each.features[feature] = nil
-  end
-  named[each.name] = each
-end
 
 return { sets = sets, set_named = named, processors = processors }

@@ -13,6 +13,7 @@ typedef struct Attempt {
     const Form *form;
     const Shape *shape;
     uint32_t words[INST_MAX_WORDS];
+    const Operand *operands[INST_MAX_OPERANDS];
     bool symbolic;
     int8_t acc; // whether the operands so far that share an acc bit are AGPRs; -1 before the first
 
@@ -57,6 +58,14 @@ static inline const char *slot_name(const Slot *slot) {
 bool fit_register(Attempt *a, const Slot *slot, const Operand *operand);
 bool fit_number(Attempt *a, const Slot *slot, const Operand *operand);
 bool fit_modifiers(Attempt *a);
+
+// A rule sees the instruction once all its parts fit: its words are whole but for the opcode and the literal, and
+// `operands` has what was written for each slot, or NULL for an optional one that was left out.
+#define DECLARE_RULE(id, name) bool rule_##name(Attempt *a);
+EACH_RULE(DECLARE_RULE)
+
+// The modifier that was written for the option, or NULL.
+const Modifier *attempt_modifier(const Attempt *a, OptionId id);
 
 // The misfit of an operand that is not of a kind that the slot accepts.
 bool refuse_kind(Attempt *a, const Slot *slot, const Operand *operand);

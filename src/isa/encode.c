@@ -17,13 +17,24 @@ static bool fit_operands(Attempt *a) {
     const Slot *slot = shape_slots(a->shape);
     const Operand *operand = a->inst->operands;
     bool complete = a->inst->operand_count == a->shape->operand_count, fits = true;
-    for (const Slot *end = slot + a->shape->operand_count; slot < end && (fits || a->explain); slot++) {
+    for (unsigned i = 0; i < a->shape->operand_count && (fits || a->explain); i++, slot++) {
+        a->operands[i] = NULL;
         if (!complete && slot->flags & SLOT_OPTIONAL)
             continue;
         fits &= operand->kind == OPERAND_REGISTER ? fit_register(a, slot, operand) : fit_number(a, slot, operand);
-        operand++;
+        a->operands[i] = operand++;
     }
     return fits;
+}
+
+static bool fit_rules(Attempt *a) {
+#define LIST_RULE(id, name) [id] = rule_##name,
+    static bool (*const rules[])(Attempt *) = {NULL, EACH_RULE(LIST_RULE)};
+    for (const uint8_t *rule = &isa_rules[a->shape->first_rule]; *rule != RULE_NONE; rule++) {
+        if (!rules[*rule](a))
+            return false;
+    }
+    return true;
 }
 
 static bool try_form(Attempt *a, const Form *form) {
@@ -41,7 +52,7 @@ static bool try_form(Attempt *a, const Form *form) {
     a->literal_size = 0;
     a->fault->warning = NULL;
     bool fits = (!a->inst->modifier_count && !shape->required) || fit_modifiers(a);
-    return (fits || a->explain) && fit_operands(a) && fits;
+    return (fits || a->explain) && fit_operands(a) && fits && fit_rules(a);
 }
 
 // Puts in the optional operands that were left out, so that operands and slots correspond.

@@ -1,23 +1,55 @@
 // Fits the named modifiers to a form's options. Their order carries no meaning.
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "isa/attempt.h"
 
-static bool fit_value(Attempt *a, const Option *option, const Modifier *modifier) {
+static bool refuse_value(Attempt *a, const Modifier *modifier) {
     const Keyword *keyword = modifier->keyword;
+    char choices[100] = "";
+    for (size_t i = 0, size = 0; a->explain && i < keyword->run_count && size < sizeof choices; i++) {
+        const ValueRun *run = &isa_value_runs[keyword->first_run + i];
+        const char *joint = i == 0 ? "" : i + 1 == keyword->run_count ? " or " : ", ";
+        size += (size_t)snprintf(choices + size, sizeof choices - size, run->least == run->most ? "%s%d" : "%s%d to %d",
+                                 joint, run->least, run->most);
+    }
+    return attempt_refuse(a, BY_VALUE, modifier->span, "%s must be %s, not %" PRId64, isa_string(keyword->name),
+                          choices, modifier->value);
+}
+
+static bool fit_choice(Attempt *a, const Option *option, const Modifier *modifier) {
+    const Keyword *keyword = modifier->keyword;
+    const ValueRun *run = &isa_value_runs[keyword->first_run];
+    for (const ValueRun *end = run + keyword->run_count; run < end; run++) {
+        if (modifier->value < run->least || modifier->value > run->most)
+            continue;
+        if (option->flags & OPTION_REQUIRED && keyword->syntax == SYNTAX_NONE && !run->base)
+            return attempt_refuse(a, BY_VALUE, modifier->span, "%s cannot have %s", attempt_name(a),
+                                  isa_string(keyword->name));
+        field_put(a->words, option->field, (uint64_t)(modifier->value - run->least + run->base));
+        return true;
+    }
+    return refuse_value(a, modifier);
+}
+
+static bool fit_value(Attempt *a, const Option *option, const Modifier *modifier) {
+    const char *name = isa_string(modifier->keyword->name);
     if (modifier->expr)
         return a->symbolic = true;
-    if (modifier->is_swizzle && !(option->flags & OPTION_SWIZZLE))
-        return attempt_refuse(a, BY_VALUE, modifier->span, "%s takes no swizzle(...)", attempt_name(a));
-    int64_t value = keyword->syntax == VALUE_FLAG ? keyword->sets : modifier->value;
-    if (value < 0 || value > field_max(option->field))
-        return attempt_refuse(a, BY_VALUE, modifier->span, "%s %" PRId64 " does not fit in %u bits (0 to %u on %s)",
-                              isa_string(keyword->name), value, isa_fields[option->field].width,
-                              field_max(option->field), attempt_cpu(a));
-    if (keyword->syntax == VALUE_FLAG && !value && option->flags & OPTION_REQUIRED)
-        return attempt_refuse(a, BY_VALUE, modifier->span, "%s cannot have %s", attempt_name(a),
-                              isa_string(keyword->name));
-    field_put(a->words, option->field, (uint64_t)value);
+    if (modifier->syntax && modifier->syntax != option->syntax)
+        return attempt_refuse(a, BY_VALUE, modifier->span, "the %s of %s is a plain number", name, attempt_name(a));
+    if (modifier->keyword->run_count)
+        return fit_choice(a, option, modifier);
+    int64_t most = field_max(option->field), least = 0;
+    if (option->flags & OPTION_SIGNED) {
+        most /= 2;
+        least = -most - 1;
+    }
+    if (modifier->value < least || modifier->value > most)
+        return attempt_refuse(a, BY_VALUE, modifier->span,
+                              "%s %" PRId64 " does not fit in %u bits (%" PRId64 " to %" PRId64 " on %s)", name,
+                              modifier->value, isa_fields[option->field].width, least, most, attempt_cpu(a));
+    field_put(a->words, option->field, (uint64_t)modifier->value);
     return true;
 }
 
@@ -25,26 +57,23 @@ static bool refuse_missing(Attempt *a, uint32_t missing) {
     const Option *option = shape_options(a->shape);
     for (; !(missing & 1); missing >>= 1)
         option++;
-    const Keyword *keyword = isa_keywords;
-    while (keyword->option != option->id)
-        keyword++;
-    return attempt_refuse(a, BY_MODIFIER, (Span){0, 0}, "%s needs the modifier '%s'", attempt_name(a),
-                          isa_string(keyword->name));
+    unsigned first = isa_keyword_starts[option->id], count = isa_keyword_starts[option->id + 1] - first;
+    return attempt_refuse(a, BY_MODIFIER, (Span){0, 0}, "%s needs %s '%s'", attempt_name(a),
+                          count > 2 ? "a modifier such as" : "the modifier", isa_string(isa_keywords[first].name));
 }
 
 static bool fit_modifier(Attempt *a, const Modifier *modifier, uint32_t *given) {
-    const Option *options = shape_options(a->shape);
-    const char *name = isa_string(modifier->keyword->name);
-    for (unsigned i = 0; i < a->shape->option_count; i++) {
-        if (options[i].id != modifier->keyword->option)
-            continue;
-        if (*given >> i & 1)
-            return attempt_refuse(a, BY_VALUE, modifier->span, "'%s' repeats or contradicts an earlier modifier", name);
-        *given |= UINT32_C(1) << i;
-        return fit_value(a, &options[i], modifier);
-    }
-    return attempt_refuse(a, BY_MODIFIER, modifier->span, "%s takes no '%s' on %s", attempt_name(a), name,
-                          attempt_cpu(a));
+    const Keyword *keyword = modifier->keyword;
+    const Option *option = shape_option(a->shape, keyword->option);
+    if (!option || !isa_selects(a->target, keyword->selector))
+        return attempt_refuse(a, BY_MODIFIER, modifier->span, "%s takes no '%s' on %s", attempt_name(a),
+                              isa_string(keyword->name), attempt_cpu(a));
+    uint32_t bit = UINT32_C(1) << (option - shape_options(a->shape));
+    if (*given & bit)
+        return attempt_refuse(a, BY_VALUE, modifier->span, "'%s' repeats or contradicts an earlier modifier",
+                              isa_string(keyword->name));
+    *given |= bit;
+    return fit_value(a, option, modifier);
 }
 
 bool fit_modifiers(Attempt *a) {
@@ -53,4 +82,12 @@ bool fit_modifiers(Attempt *a) {
     for (unsigned i = 0; i < a->inst->modifier_count && (fits || a->explain); i++)
         fits &= fit_modifier(a, &a->inst->modifiers[i], &given);
     return a->shape->required & ~given ? refuse_missing(a, a->shape->required & ~given) : fits;
+}
+
+const Modifier *attempt_modifier(const Attempt *a, OptionId id) {
+    for (unsigned i = 0; i < a->inst->modifier_count; i++) {
+        if (a->inst->modifiers[i].keyword->option == id)
+            return &a->inst->modifiers[i];
+    }
+    return NULL;
 }

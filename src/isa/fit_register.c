@@ -37,32 +37,32 @@ static bool refuse_alignment(Attempt *a, const Operand *operand, unsigned alignm
                           register_name(above).text);
 }
 
-static bool fit_special(Attempt *a, const Slot *slot, const Operand *operand) {
+static bool fit_special(Attempt *a, const Slot *slot, const Operand *operand, unsigned count) {
     const Special *special = &isa_specials[operand->reg.index];
     unsigned code = a->target->isa->special_codes[operand->reg.index];
     if (!code)
         return refuse_absent(a, operand);
     if (!(slot->accepts & special->class))
         return refuse_kind(a, slot, operand);
-    if (slot->count < special->least || slot->count > special->most)
-        return refuse_width(a, slot, operand, slot->count);
-    field_put(a->words, slot->field, code);
+    if (count < special->least || count > special->most)
+        return refuse_width(a, slot, operand, count);
+    field_put(a->words, slot->field, code >> slot->shift);
     return true;
 }
 
-static bool fit_scalar(Attempt *a, const Slot *slot, const Operand *operand) {
+static bool fit_scalar(Attempt *a, const Slot *slot, const Operand *operand, unsigned count) {
     const Isa *isa = a->target->isa;
     Register reg = operand->reg;
     if (!(slot->accepts & CLASS_SGPR))
         return refuse_kind(a, slot, operand);
-    if (reg.count != slot->count)
-        return refuse_width(a, slot, operand, slot->count);
+    if (reg.count != count)
+        return refuse_width(a, slot, operand, count);
     if (reg.index + reg.count > (reg.file == FILE_SGPR ? isa->sgprs : isa->ttmps))
         return refuse_absent(a, operand);
     unsigned alignment = reg.count > 2 ? 4 : reg.count;
     if (reg.index & (alignment - 1))
         return refuse_alignment(a, operand, alignment);
-    field_put(a->words, slot->field, reg.index + (reg.file == FILE_SGPR ? 0 : isa->first_ttmp));
+    field_put(a->words, slot->field, (reg.index + (reg.file == FILE_SGPR ? 0u : isa->first_ttmp)) >> slot->shift);
     return true;
 }
 
@@ -78,14 +78,14 @@ static bool fit_acc(Attempt *a, const Slot *slot, const Operand *operand) {
     return true;
 }
 
-static bool fit_vector(Attempt *a, const Slot *slot, const Operand *operand) {
+static bool fit_vector(Attempt *a, const Slot *slot, const Operand *operand, unsigned count) {
     Register reg = operand->reg;
     if (reg.index + reg.count > (reg.file == FILE_VGPR ? CODE_VGPR : isa_file_size(a->target, reg.file)))
         return refuse_absent(a, operand);
     if (!(slot->accepts & (reg.file == FILE_VGPR ? CLASS_VGPR : CLASS_AGPR)))
         return refuse_kind(a, slot, operand);
-    if (reg.count != slot->count)
-        return refuse_width(a, slot, operand, slot->count);
+    if (reg.count != count)
+        return refuse_width(a, slot, operand, count);
     if (target_has(a->target, FEATURE_ALIGNED_VGPRS) && reg.index & 1 &&
         (reg.count > 1 ? !(slot->flags & SLOT_UNALIGNED) : slot->flags & SLOT_EVEN))
         return refuse_alignment(a, operand, 2);
@@ -94,10 +94,11 @@ static bool fit_vector(Attempt *a, const Slot *slot, const Operand *operand) {
 }
 
 bool fit_register(Attempt *a, const Slot *slot, const Operand *operand) {
+    unsigned count = slot_count(a->target, a->shape, slot, a->words);
     switch (operand->reg.file) {
     case FILE_VGPR:
-    case FILE_AGPR: return fit_vector(a, slot, operand);
-    case FILE_SPECIAL: return fit_special(a, slot, operand);
-    default: return fit_scalar(a, slot, operand);
+    case FILE_AGPR: return fit_vector(a, slot, operand, count);
+    case FILE_SPECIAL: return fit_special(a, slot, operand, count);
+    default: return fit_scalar(a, slot, operand, count);
     }
 }

@@ -51,7 +51,7 @@ typedef struct Modifier {
     const struct Expr *expr; // not NULL while the value is unknown
     int64_t value;
     Span span;
-    bool is_swizzle; // written as swizzle(...)
+    uint8_t syntax; // the one that it was written in, if only some instructions take that
 } Modifier;
 
 // Only the first `operand_count` operands and `modifier_count` modifiers mean anything, and they come last, so

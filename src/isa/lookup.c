@@ -90,7 +90,7 @@ const char *isa_keyword_name(const Keyword *keyword) {
 }
 
 bool isa_keyword_is_flag(const Keyword *keyword) {
-    return keyword->syntax == VALUE_FLAG;
+    return keyword->syntax == SYNTAX_NONE;
 }
 
 const char *isa_suggest_keyword(const Target *target, const Mnemonic *mnemonic, const char *name, size_t length) {
@@ -103,7 +103,7 @@ const char *isa_suggest_keyword(const Target *target, const Mnemonic *mnemonic, 
     }
     Nearest nearest = nearest_begin(name, length);
     for (const Keyword *keyword = isa_keywords; keyword < isa_keywords + isa_keywords_count; keyword++) {
-        if (offered[keyword->option])
+        if (offered[keyword->option] && isa_selects(target, keyword->selector))
             nearest_offer(&nearest, isa_string(keyword->name));
     }
     return nearest.best;
@@ -125,4 +125,11 @@ const Term *isa_find_term(const Target *target, Group group, const char *text, s
             return name;
     }
     return NULL;
+}
+
+const Term *isa_term_for(const Target *target, Group group, uint32_t value) {
+    const Term *term = NULL;
+    while ((term = isa_next_term(target, group, term)) && term->value != value)
+        continue;
+    return term;
 }

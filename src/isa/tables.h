@@ -64,9 +64,6 @@ typedef struct Field {
 
 typedef enum Role { ROLE_READ = 1, ROLE_WRITE = 2, ROLE_UPDATE = ROLE_READ | ROLE_WRITE } Role;
 
-// How an immediate is written.
-typedef enum Syntax { SYNTAX_PLAIN, SYNTAX_DECIMAL, SYNTAX_WAITCNT } Syntax;
-
 typedef enum SlotFlag {
     SLOT_OPTIONAL = 1 << 0,  // 0 if it is left out
     SLOT_UNALIGNED = 1 << 1, // may start at an odd VGPR even where ranges may not
@@ -78,29 +75,34 @@ typedef struct Slot {
     uint32_t accepts; // of Class
     uint16_t field;
     uint16_t flags;
-    uint8_t type, role, syntax;
+    uint8_t type, role;
+    uint8_t syntax;  // how an immediate is written
     uint8_t count;   // of registers
-    uint8_t special; // the register of an implicit operand
+    uint8_t sizing;  // what decides that instead, if it depends on the modifiers or the mode
+    uint8_t shift;   // the field holds the register's code without that many low bits
+    uint8_t special; // the register of an operand that has no field
     uint8_t acc;     // the bit that says "AGPR", or 0
 } Slot;
 
 typedef enum OptionFlag {
     OPTION_REQUIRED = 1 << 0,
-    OPTION_SWIZZLE = 1 << 1, // may be written as swizzle(...)
+    OPTION_ALWAYS = 1 << 1, // is printed even with its initial value
+    OPTION_SIGNED = 1 << 2,
 } OptionFlag;
 
 // The place of one modifier in a form.
 typedef struct Option {
     uint8_t id;
     uint8_t flags;
+    uint8_t syntax; // that it has here, beside its keyword's
     uint16_t field;
 } Option;
 
 // All that forms with different opcodes can share. The implicit slots follow the written ones.
 typedef struct Shape {
-    uint32_t fixed[4];
+    uint32_t fixed[4]; // the format's constants and the options' initial values
     uint32_t required; // a bit for each option that must be given
-    uint16_t op, first_slot, first_option;
+    uint16_t op, first_slot, first_option, first_rule;
     uint8_t format;
     uint8_t size; // in bytes, without a literal
     uint8_t least_operands, operand_count, implicit_count, option_count;
@@ -126,12 +128,17 @@ struct Mnemonic {
     bool is_listed;  // false for a suffix that is accepted and says nothing, as in s_nop_e32
 };
 
-typedef enum ValueSyntax { VALUE_FLAG, VALUE_NUMBER } ValueSyntax;
+// The values from `least` to `most` put `base` and up in the field.
+typedef struct ValueRun {
+    int32_t least, most, base;
+} ValueRun;
 
+// A keyword without runs puts its value in the field as it is. A flag has SYNTAX_NONE, and the value 1.
 struct Keyword {
+    uint64_t selector;
     uint32_t name;
-    uint8_t option, syntax;
-    uint16_t sets; // what a flag puts in the field
+    uint8_t option, syntax, group, run_count;
+    uint16_t first_run;
 };
 
 typedef enum WordKind { WORD_SPECIAL, WORD_KEYWORD } WordKind;
@@ -164,7 +171,10 @@ extern const Shape isa_shapes[];
 extern const Row isa_rows[];
 extern const Form isa_forms[];
 extern const Mnemonic isa_mnemonics[]; // sorted
+extern const uint8_t isa_rules[];      // lists that end in RULE_NONE
 extern const Keyword isa_keywords[];
+extern const uint16_t isa_keyword_starts[]; // by option
+extern const ValueRun isa_value_runs[];
 extern const Word isa_words[];           // sorted
 extern const uint16_t isa_word_starts[]; // by first letter
 extern const Term isa_terms[];
@@ -196,5 +206,24 @@ const Form *isa_first_form(const Target *target, const Mnemonic *mnemonic);
 // Walks the names that the target has in a group: pass NULL for the first. NULL after the last.
 const Term *isa_next_term(const Target *target, Group group, const Term *previous);
 const Term *isa_find_term(const Target *target, Group group, const char *text, size_t length);
+const Term *isa_term_for(const Target *target, Group group, uint32_t value);
+
+// The modifier that gives an option the value that it has in these words. False if no keyword can.
+bool isa_read_option(const Target *target, const Option *option, const uint32_t *words, Modifier *modifier);
+
+// The shape's option of that id, or NULL.
+const Option *shape_option(const Shape *shape, OptionId id);
+// What that option's field holds; 0 if the shape has none.
+uint32_t shape_option_value(const Shape *shape, const uint32_t *words, OptionId id);
+
+// How many registers an operand has, given the options in the words. Zero stands for `off`.
+#define DECLARE_SIZING(id, name)                                                                                       \
+    unsigned sizing_##name(const Target *target, const Shape *shape, const Slot *slot, const uint32_t *words);
+EACH_SIZING(DECLARE_SIZING)
+unsigned slot_sized(const Target *target, const Shape *shape, const Slot *slot, const uint32_t *words);
+
+static inline unsigned slot_count(const Target *target, const Shape *shape, const Slot *slot, const uint32_t *words) {
+    return slot->sizing ? slot_sized(target, shape, slot, words) : slot->count;
+}
 
 #endif

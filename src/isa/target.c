@@ -21,6 +21,7 @@ bool target_init(Target *target, const char *name) {
         target->wave_size = target_has(target, FEATURE_WAVE32) ? 32 : 64;
         target->xnack = target_has(target, FEATURE_XNACK) ? SETTING_ANY : SETTING_UNSUPPORTED;
         target->sramecc = target_has(target, FEATURE_SRAMECC) ? SETTING_ANY : SETTING_UNSUPPORTED;
+        target->true16 = target_has(target, FEATURE_TRUE16_ON);
         select_forms(target);
         return true;
     }

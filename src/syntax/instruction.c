@@ -64,10 +64,13 @@ static bool parse_constant(Unit *unit, Scanner *s, Operand *operand) {
 static Parsed parse_by_syntax(Unit *unit, Scanner *s, const Inst *inst, Operand *operand) {
     const Form *form = isa_first_form(&unit->target, inst->mnemonic);
     const Shape *shape = form_shape(form ? form : &isa_forms[inst->mnemonic->first_form]);
-    if (inst->operand_count >= shape->operand_count || shape_slots(shape)[inst->operand_count].syntax != SYNTAX_WAITCNT)
+    if (inst->operand_count >= shape->operand_count)
         return PARSED_NOTHING;
+    Spelling spelling = {.inst = inst};
+    Parsed parsed = parse_in_syntax(unit, s, shape_slots(shape)[inst->operand_count].syntax, &spelling);
     operand->kind = OPERAND_INTEGER;
-    return parse_waitcnt(unit, s, &operand->integer);
+    operand->integer = spelling.value;
+    return parsed;
 }
 
 static Modifier *add_modifier(Unit *unit, const Scanner *s, const Keyword *keyword, Inst *inst) {
@@ -84,10 +87,15 @@ bool parse_modifier_value(Unit *unit, Scanner *s, const Keyword *keyword, Inst *
     Modifier *modifier = add_modifier(unit, s, keyword, inst);
     if (!modifier)
         return false;
-    if (keyword->option == OPT_OFFSET && scan_call(s, "swizzle")) {
-        modifier->is_swizzle = true;
-        return parse_swizzle(unit, s, &modifier->value);
-    }
+    Spelling spelling = {.inst = inst, .keyword = keyword};
+    Parsed parsed = keyword->option == OPT_OFFSET ? parse_swizzle(unit, s, &spelling) : PARSED_NOTHING;
+    if (parsed != PARSED_NOTHING)
+        modifier->syntax = SYNTAX_SWIZZLE;
+    else if (keyword->syntax != SYNTAX_DECIMAL)
+        parsed = parse_in_syntax(unit, s, keyword->syntax, &spelling);
+    modifier->value = spelling.value;
+    if (parsed != PARSED_NOTHING)
+        return parsed == PARSED_OK;
     const char *from = s->at;
     if (scan_float(s, &(double){0}))
         return unit_error(unit, scan_span(s, from), "%s must be an integer", isa_keyword_name(keyword));
@@ -115,7 +123,7 @@ static Parsed parse_modifier(Unit *unit, Scanner *s, size_t length, const Word *
     if (!word)
         return has_value || inst->modifier_count ? refuse_modifier(unit, s, length, inst) : PARSED_NOTHING;
     const Keyword *keyword = &isa_keywords[word->index];
-    bool is_flag = keyword->syntax == VALUE_FLAG;
+    bool is_flag = keyword->syntax == SYNTAX_NONE;
     if (!has_value && (inst->operand_count < inst->mnemonic->least_operands || (!is_flag && !inst->modifier_count)))
         return PARSED_NOTHING;
     s->at = has_value ? after.at : from + length;

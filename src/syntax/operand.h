@@ -34,12 +34,22 @@ Parsed parse_numbered_register(struct Unit *unit, Scanner *s, Register *reg);
 // A name of that length that a script gave to a range, and any [i:j] after it.
 Parsed parse_named_range(struct Unit *unit, Scanner *s, size_t length, Register *reg);
 
-// The operand of s_waitcnt: vmcnt(0) lgkmcnt(1).
-Parsed parse_waitcnt(struct Unit *unit, Scanner *s, int64_t *value);
-void print_waitcnt(Buffer *out, const Target *target, uint32_t value);
+// A value that is being read or printed: an immediate operand's, or a modifier's.
+typedef struct Spelling {
+    int64_t value;
+    const Inst *inst;       // while it is parsed, only its mnemonic and the parts before this one
+    const Keyword *keyword; // NULL for an operand
+    const Option *option;   // only while a modifier is printed
+} Spelling;
 
-// The offset of ds_swizzle_b32, after its "swizzle(".
-bool parse_swizzle(struct Unit *unit, Scanner *s, int64_t *value);
-void print_swizzle(Buffer *out, const Target *target, uint32_t value);
+// Each syntax that the ISA description names has a pair of functions. Where the parser finds nothing of its own, the
+// value is read as an expression. What the printer writes must read back as the same value.
+#define DECLARE_SYNTAX(id, name)                                                                                       \
+    Parsed parse_##name(struct Unit *unit, Scanner *s, Spelling *spelling);                                            \
+    void print_##name(Buffer *out, const Target *target, const Spelling *spelling);
+EACH_SYNTAX(DECLARE_SYNTAX)
+
+Parsed parse_in_syntax(struct Unit *unit, Scanner *s, Syntax syntax, Spelling *spelling);
+void print_in_syntax(Buffer *out, const Target *target, Syntax syntax, const Spelling *spelling);
 
 #endif

@@ -40,13 +40,10 @@ static void print_constant(const Printer *p, const Slot *slot, const Operand *op
 }
 
 static void print_immediate(const Printer *p, const Slot *slot) {
-    uint32_t value = field_get(p->words, slot->field);
-    if (slot->syntax == SYNTAX_WAITCNT)
-        print_waitcnt(p->out, p->target, value);
-    else if (slot->syntax == SYNTAX_DECIMAL || value <= 64)
-        buffer_add_int(p->out, value);
-    else
-        buffer_add_hex(p->out, value);
+    Spelling spelling = {.value = field_get(p->words, slot->field), .inst = p->inst};
+    if (isa_types[slot->type].kind == KIND_SIGNED)
+        spelling.value = sign_extend((uint64_t)spelling.value, isa_fields[slot->field].width);
+    print_in_syntax(p->out, p->target, slot->syntax, &spelling);
 }
 
 static void print_operand(const Printer *p, const Slot *slot, const Operand *operand) {
@@ -60,21 +57,35 @@ static void print_operand(const Printer *p, const Slot *slot, const Operand *ope
         print_constant(p, slot, operand);
 }
 
-static void print_modifier(const Printer *p, const Option *option, const Modifier *modifier) {
-    uint32_t value = field_get(p->words, option->field);
-    if (!value && !modifier->expr)
-        return;
+static const Modifier *awaited_modifier(const Inst *inst, const Option *option) {
+    for (unsigned i = 0; inst->symbolic && i < inst->modifier_count; i++) {
+        if (inst->modifiers[i].expr && inst->modifiers[i].keyword->option == option->id)
+            return &inst->modifiers[i];
+    }
+    return NULL;
+}
+
+static void print_option(const Printer *p, const Option *option) {
+    Modifier read;
+    const Modifier *modifier = awaited_modifier(p->inst, option);
+    if (!modifier) {
+        bool is_initial = field_get(p->words, option->field) == field_get(p->shape->fixed, option->field);
+        if ((is_initial && !(option->flags & (OPTION_ALWAYS | OPTION_REQUIRED))) ||
+            !isa_read_option(p->target, option, p->words, &read))
+            return;
+        modifier = &read;
+    }
+    const Keyword *keyword = modifier->keyword;
     buffer_add_char(p->out, ' ');
-    buffer_add_string(p->out, isa_keyword_name(modifier->keyword));
-    if (modifier->keyword->syntax == VALUE_FLAG)
+    buffer_add_string(p->out, isa_keyword_name(keyword));
+    if (keyword->syntax == SYNTAX_NONE)
         return;
     buffer_add_char(p->out, ':');
     if (modifier->expr)
         expr_print(p->out, modifier->expr);
-    else if (option->flags & OPTION_SWIZZLE)
-        print_swizzle(p->out, p->target, value);
     else
-        buffer_add_int(p->out, value);
+        print_in_syntax(p->out, p->target, option->syntax ? option->syntax : keyword->syntax,
+                        &(Spelling){modifier->value, p->inst, keyword, option});
 }
 
 void print_inst(Buffer *out, const Target *target, const Inst *inst) {
@@ -89,11 +100,6 @@ void print_inst(Buffer *out, const Target *target, const Inst *inst) {
         buffer_add_string(out, i ? ", " : " ");
         print_operand(&p, slot, operand);
     }
-    for (const Option *option = shape_options(p.shape); option < shape_options(p.shape) + p.shape->option_count;
-         option++) {
-        for (unsigned i = 0; i < inst->modifier_count; i++) {
-            if (inst->modifiers[i].keyword->option == option->id)
-                print_modifier(&p, option, &inst->modifiers[i]);
-        }
-    }
+    for (unsigned i = 0; i < p.shape->option_count; i++)
+        print_option(&p, &shape_options(p.shape)[i]);
 }

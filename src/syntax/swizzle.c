@@ -103,7 +103,7 @@ static const struct {
     {"ROTATE", parse_rotate, true},
 };
 
-bool parse_swizzle(Unit *unit, Scanner *s, int64_t *value) {
+static bool parse_pattern(Unit *unit, Scanner *s, int64_t *value) {
     scan_peek(s);
     const char *from = s->at;
     size_t length = scan_name_length(from);
@@ -118,6 +118,10 @@ bool parse_swizzle(Unit *unit, Scanner *s, int64_t *value) {
     }
     return unit_error(unit, scan_span(s, from),
                       "expected QUAD_PERM, BITMASK_PERM, BROADCAST, SWAP, REVERSE, FFT or ROTATE");
+}
+
+Parsed parse_swizzle(Unit *unit, Scanner *s, Spelling *spelling) {
+    return scan_call(s, "swizzle") ? parsed_if(parse_pattern(unit, s, &spelling->value)) : PARSED_NOTHING;
 }
 
 static bool print_masks(Buffer *out, uint32_t value) {
@@ -141,7 +145,8 @@ static bool print_masks(Buffer *out, uint32_t value) {
 }
 
 // A pattern is printed only where it reads back as the same bits.
-void print_swizzle(Buffer *out, const Target *target, uint32_t value) {
+void print_swizzle(Buffer *out, const Target *target, const Spelling *spelling) {
+    uint32_t value = (uint32_t)spelling->value;
     bool has_later = target_has(target, FEATURE_SWIZZLE_ROTATE);
     if (has_later && (value & ~(uint32_t)LANES) == FFT)
         buffer_add_format(out, "swizzle(FFT,%u)", value & LANES);

@@ -34,7 +34,7 @@ static bool parse_counter(Unit *unit, Scanner *s, uint32_t *bits, uint32_t *name
     return true;
 }
 
-Parsed parse_waitcnt(Unit *unit, Scanner *s, int64_t *value) {
+Parsed parse_waitcnt(Unit *unit, Scanner *s, Spelling *spelling) {
     if (!is_call(s))
         return PARSED_NOTHING;
     uint32_t bits[INST_MAX_WORDS] = {0}, named[INST_MAX_WORDS] = {0};
@@ -45,11 +45,12 @@ Parsed parse_waitcnt(Unit *unit, Scanner *s, int64_t *value) {
         if (!parse_counter(unit, s, bits, named))
             return PARSED_ERROR;
     }
-    *value = bits[0];
+    spelling->value = bits[0];
     return PARSED_OK;
 }
 
-void print_waitcnt(Buffer *out, const Target *target, uint32_t value) {
+void print_waitcnt(Buffer *out, const Target *target, const Spelling *spelling) {
+    uint32_t value = (uint32_t)spelling->value;
     uint32_t bits[INST_MAX_WORDS] = {value}, all[INST_MAX_WORDS] = {0};
     for (const Term *counter = NULL; (counter = isa_next_term(target, GROUP_WAITCNT, counter));)
         field_put(all, counter->value, UINT32_MAX);

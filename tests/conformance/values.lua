@@ -54,7 +54,10 @@ end
 function values.operand(operand, field_width)
   if operand.accepts:find "immediate" then
     local most = (1 << field_width) - 1
-    return append({ "0", "64", "65", "-1", tostring(most), tostring(-(most + 1) // 2), "s0" }, SYNTAXES[operand.syntax] or {})
+    return append(
+      { "0", "64", "65", "-1", tostring(most), tostring(-(most + 1) // 2), "s0" },
+      SYNTAXES[operand.syntax] or {}
+    )
   end
   local count, pool = widths[operand.type], {}
   for file, ends in pairs { v = { 256 }, a = { 256 }, s = { 100, 102, 104, 106 }, ttmp = { 12, 16 } } do
@@ -73,7 +76,7 @@ function values.operand(operand, field_width)
   return append(pool, NUMBERS)
 end
 
-local keywords = require "isa.modifiers"
+local keywords = require("isa.tools.vocabulary").keywords
 
 ---The ways to write an option, each within its field. The first is an ordinary one.
 function values.option(option, field_width)
@@ -82,7 +85,7 @@ function values.option(option, field_width)
     if keyword.option == option[1] and keyword.syntax == "flag" then
       pool[#pool + 1] = keyword.name
     elseif keyword.option == option[1] then
-      for _, value in ipairs(append({ 1, 0, (1 << field_width) - 1 }, option.swizzle and SWIZZLES or {})) do
+      for _, value in ipairs(append({ 1, 0, (1 << field_width) - 1 }, option.syntax == "swizzle" and SWIZZLES or {})) do
         pool[#pool + 1] = keyword.name .. ":" .. value
       end
     end

@@ -1,7 +1,14 @@
 -- DS: the local and the global data share.
 local dsl = require "isa.tools.dsl"
+local vocabulary = require "isa.tools.vocabulary"
 local bits, by, renamed, with = dsl.bits, dsl.by, dsl.renamed, dsl.with
 local src, dst, acc, reads = dsl.src, dsl.dst, dsl.acc, dsl.reads
+
+dsl.feature("gds", { gfx6 = true, gfx90a = false, gfx12 = false })
+dsl.feature("swizzle_rotate", { gfx9 = true })
+
+vocabulary.flags "gds"
+vocabulary.numbers "offset offset0 offset1"
 
 local fields = {
   offset = bits(0, 15),
@@ -167,7 +174,7 @@ ds("ds_load_tr16_b128",  load "b128",   { gfx125 = 0xfc, alias = "ds_load_b128_t
 ds("ds_load_tr8_b64",    load "b64",    { gfx125 = 0xfd, alias = "ds_load_b64_tr_b8 ds_load_tr_b64" })
 
 -- Moves between lanes, which touch no memory.
-ds("ds_swizzle_b32",     { dst "b32", addr, offsets = { { "offset", swizzle = true } } }, { gfx6 = 0x35, gfx8 = 0x3d, gfx10 = 0x35 })
+ds("ds_swizzle_b32",     { dst "b32", addr, offsets = { { "offset", syntax = "swizzle" } } }, { gfx6 = 0x35, gfx8 = 0x3d, gfx10 = 0x35 })
 ds("ds_permute_b32",     lds_only(exchange "b32"), { gfx8 = 0x3e, gfx10 = 0xb2 })
 ds("ds_bpermute_b32",    lds_only(exchange "b32"), { gfx8 = 0x3f, gfx10 = 0xb3 })
 ds("ds_bpermute_fi_b32", lds_only(exchange "b32"), { gfx12 = 0xcd })

@@ -1,6 +1,14 @@
 -- SOPP: program control, with at most a 16-bit immediate.
 local dsl = require "isa.tools.dsl"
+local vocabulary = require "isa.tools.vocabulary"
 local bits, src = dsl.bits, dsl.src
+
+-- stylua: ignore
+vocabulary.group("waitcnt", {
+  { "vmcnt",   { gfx6 = bits(0, 3), gfx9 = bits(0, 3) .. bits(14, 15), gfx11 = bits(10, 15) } },
+  { "expcnt",  { gfx6 = bits(4, 6), gfx11 = bits(0, 2) } },
+  { "lgkmcnt", { gfx6 = bits(8, 11), gfx10 = bits(8, 13), gfx11 = bits(4, 9) } },
+})
 
 local sopp = dsl.format("SOPP", {
   simm16 = bits(0, 15),

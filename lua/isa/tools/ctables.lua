@@ -91,6 +91,48 @@ function ctables.enum(type, prefix, names, as_bits)
   table.insert(declarations, ("typedef enum %s {\n%s} %s;\n"):format(type, table.concat(lines), type))
 end
 
+---@type table<string, string[]>
+local hooks = {}
+
+---The constant for a piece of C that the description calls for by name: a rule, a sizing or a syntax. Each kind gets
+---an enum that counts from 1, and a macro such as EACH_RULE(X) that expands X(CONSTANT, name) for each.
+---@param kind string
+---@param name string?
+---@return string?
+function ctables.hook(kind, name)
+  hooks[kind] = hooks[kind] or {}
+  local names = hooks[kind]
+  if name and not names[name] then
+    names[name] = true
+    table.insert(names, name)
+  end
+  return name and ctables.constant(kind:upper(), name)
+end
+
+local function declare_hooks()
+  for _, kind in ipairs { "Rule", "Sizing", "Syntax" } do
+    local names, calls = hooks[kind] or {}, {}
+    table.sort(names)
+    for i, name in ipairs(names) do
+      calls[i] = (" X(%s, %s)"):format(ctables.constant(kind:upper(), name), name)
+    end
+    ctables.enum(kind, kind:upper(), { "none", table.unpack(names) })
+    table.insert(declarations, ("#define EACH_%s(X)%s\n"):format(kind:upper(), table.concat(calls)))
+  end
+end
+
+---A selector for these sets, in all modes or in the given ones.
+---@param sets integer a bit for each
+---@param modes string?
+---@return string
+function ctables.selector(sets, modes)
+  local without = (modes or ""):gsub(
+    "%S+",
+    { wave32 = "wave64", wave64 = "wave32", true16 = "fake16", fake16 = "true16" }
+  )
+  return ("%#x | (ALL_MODES & ~(%s))"):format(sets, ctables.flags("MODE", without) or "0ULL")
+end
+
 local strings, string_offsets, string_size = { '"\\0"' }, { [""] = 0 }, 1
 
 ---The offset of a text in `isa_strings`.
@@ -118,6 +160,7 @@ end
 
 ---@param folder string
 function ctables.write(folder)
+  declare_hooks()
   local banner = "// Generated from lua/isa by lua/isa/generate.lua.\n"
   local guard = "#ifndef TIDEASM_ISA_IDS_H\n#define TIDEASM_ISA_IDS_H\n\n"
   update(folder .. "/isa_ids.h", banner .. guard .. table.concat(declarations, "\n") .. "\n#endif\n")

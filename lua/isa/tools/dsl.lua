@@ -67,6 +67,15 @@ function dsl.resolve(value, set)
   return value
 end
 
+---Gives a feature to the sets for which `where` says true.
+---@param name string
+---@param where table<string, boolean>
+function dsl.feature(name, where)
+  for _, set in ipairs(targets.sets) do
+    set.features[name] = dsl.choose(where, set) or nil
+  end
+end
+
 ---A copy of a shape or an operand, with some entries changed and the listed ones appended.
 ---@generic T: table
 ---@param base T
@@ -119,14 +128,21 @@ function dsl.renamed(name, opcode)
   return { name = name, opcode = opcode }
 end
 
+---@class isa.Option the place of a modifier
+---@field [1] string the option that its keywords set
+---@field [2] string? its field, if that has another name
+---@field initial integer? what the field holds without it, if not 0
+---@field [string] any the other members of Option in src/isa/tables.h
+
 ---@class isa.Form one encoding of an instruction on one set
 ---@field format isa.Format?
 ---@field operands isa.Operand[]
----@field options table[]? each a name from modifiers.lua, then its field if that has another name
+---@field options isa.Option[]? in the order in which they are printed
 ---@field fixed table<string, integer>? constants in fields
 ---@field suffix string? such as "e64"; without one, the form is also known as _e32
 ---@field bare boolean? whether it is printed without its suffix
----@field rules string? the checks of src/isa/rules.h that apply
+---@field rules string? checks on the whole instruction: NAME is the C function rule_NAME
+---@field modes string? "wave32", "wave64", "true16" or "fake16", if it exists in that mode alone
 
 ---@class isa.Format
 ---@field name string

@@ -48,7 +48,7 @@ local function enter(name, printed, row, opcode, encoding, set)
   local form = encoding.form
   local suffix = form.suffix or "e32"
   local full = form.suffix and not form.bare and printed .. "_" .. suffix or printed
-  local key = ("%s %s %d %d %d"):format(name, full, row, opcode, encoding.shape)
+  local key = ("%s %s %s %d %d %d %s"):format(name, full, suffix, row, opcode, encoding.shape, form.modes)
   if not entries[key] then
     entries[key] =
       { encoding = encoding, row = row, opcode = opcode, name = full, is_alias = name ~= printed, sets = 0 }
@@ -110,7 +110,7 @@ for _, name in ipairs(sorted_keys(families)) do
     for _, entry in ipairs(list) do
       -- stylua: ignore
       forms:add(c.struct(
-        "selector", ("%#x | ALL_MODES"):format(entry.sets), "name", c.string(entry.name), "row", entry.row,
+        "selector", c.selector(entry.sets, entry.encoding.form.modes), "name", c.string(entry.name), "row", entry.row,
         "shape", entry.encoding.shape, "opcode", entry.opcode, "is_alias", entry.is_alias))
       is_printed = is_printed or entry.encoding.form.suffix ~= nil
       table.insert(all, entry)

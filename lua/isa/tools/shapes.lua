@@ -6,9 +6,10 @@ local operands = require "isa.operands"
 local registers = require "isa.registers"
 
 local slots, options, shapes = c.array("Slot", "slots"), c.array("Option", "options"), c.array("Shape", "shapes")
+local rules = c.array("uint8_t", "rules")
 
 local SLOT_FLAGS = { "optional", "unaligned", "even" }
-local OPTION_FLAGS = { "required", "swizzle" }
+local OPTION_FLAGS = { "required", "always", "signed" }
 
 local widths, specials = {}, {}
 for _, type in ipairs(operands.types) do
@@ -43,20 +44,23 @@ local function slot(operand, fields, set)
     "type",    c.constant("TYPE", operand.type),
     "count",   widths[operand.type],
     "role",    c.constant("ROLE", operand.role),
-    "syntax",  operand.syntax and c.constant("SYNTAX", operand.syntax),
-    "special", operand.implicit and specials[operand.implicit],
+    "syntax",  c.hook("Syntax", operand.syntax),
+    "sizing",  c.hook("Sizing", operand.sizing),
+    "shift",   operand.shift,
+    "special", specials[operand.implicit or operand.special],
     "acc",     operand.acc and fields:positions(operand.acc)[1])
 end
 
----@param spec table
+---@param spec isa.Option
 ---@param fields isa.Layout
 ---@return string
 local function option(spec, fields)
   -- stylua: ignore
   return c.struct(
-    "id",    c.constant("OPT", spec[1]),
-    "field", fields:field(spec[2] or spec[1]),
-    "flags", flags_of("OPTION", OPTION_FLAGS, spec))
+    "id",     c.constant("OPT", spec[1]),
+    "field",  fields:field(spec[2] or spec[1]),
+    "flags",  flags_of("OPTION", OPTION_FLAGS, spec),
+    "syntax", c.hook("Syntax", spec.syntax))
 end
 
 ---@class isa.Encoding
@@ -79,14 +83,19 @@ return function(form, format, set)
     least = least + ((operand.implicit or operand.optional) and 0 or 1)
     has_syntax = has_syntax or operand.syntax ~= nil
   end
-  local required = 0
+  local required, fixed, rule_list = 0, dsl.with(form.fixed or {}, {}), {}
   for i, spec in ipairs(form.options or {}) do
     option_list[i], required = option(spec, fields), required | (spec.required and 1 << i - 1 or 0)
+    fixed[spec[2] or spec[1]] = spec.initial
   end
+  for rule in (form.rules or ""):gmatch "%S+" do
+    table.insert(rule_list, c.hook("Rule", rule))
+  end
+  table.insert(rule_list, "RULE_NONE")
   local most = #written
   -- stylua: ignore
   local shape = c.struct(
-    "fixed",          fields:words(form.fixed or {}),
+    "fixed",          fields:words(fixed),
     "op",             fields:field "op",
     "format",         c.constant("FORMAT", fields.name),
     "size",           fields.size,
@@ -96,6 +105,7 @@ return function(form, format, set)
     "implicit_count", #implicit,
     "first_option",   options:share(option_list),
     "option_count",   #option_list,
+    "first_rule",     rules:share(rule_list),
     "required",       required)
   return { shape = shapes:share { shape }, form = form, least = least, most = most, has_syntax = has_syntax }
 end

@@ -3,6 +3,7 @@ local c = require "isa.tools.ctables"
 local dsl = require "isa.tools.dsl"
 local layout = require "isa.tools.layout"
 local targets = require "isa.targets"
+local vocabulary = require "isa.tools.vocabulary"
 
 local words = {}
 
@@ -20,25 +21,53 @@ for i, special in ipairs(require("isa.registers").specials) do
   end
 end
 
-local keywords, options = c.array("Keyword", "keywords"), {}
-for _, keyword in ipairs(require "isa.modifiers") do
-  if not options[keyword.option] then
-    options[keyword.option] = true
-    table.insert(options, keyword.option)
+---@param where table?
+---@return string
+local function selector(where)
+  local sets = 0
+  for _, set in ipairs(targets.sets) do
+    sets = sets | ((not where or dsl.choose(where, set)) and 1 << set.index or 0)
   end
-  -- stylua: ignore
-  word(keyword.name, "WORD_KEYWORD", keywords:add(c.struct(
-    "name", c.string(keyword.name), "option", c.constant("OPT", keyword.option),
-    "syntax", c.constant("VALUE", keyword.syntax), "sets", keyword.sets)))
+  return c.selector(sets)
+end
+
+-- The keywords of one option lie together.
+local options, by_option = {}, {}
+for _, keyword in ipairs(vocabulary.keywords) do
+  options[#options + 1] = not by_option[keyword.option] and keyword.option or nil
+  by_option[keyword.option] = dsl.with(by_option[keyword.option] or {}, { keyword })
 end
 c.enum("OptionId", "OPT", options)
+
+local keywords, runs = c.array("Keyword", "keywords"), c.array("ValueRun", "value_runs")
+local keyword_starts = c.array("uint16_t", "keyword_starts")
+for _, option in ipairs(options) do
+  keyword_starts:add(tostring(#keywords.items))
+  for _, keyword in ipairs(by_option[option]) do
+    local values = {}
+    for i, run in ipairs(keyword.values or {}) do
+      values[i] = "{" .. table.concat(run, ", ") .. "}"
+    end
+    -- stylua: ignore
+    word(keyword.name, "WORD_KEYWORD", keywords:add(c.struct(
+      "selector",  selector(keyword.where),
+      "name",      c.string(keyword.name),
+      "option",    c.constant("OPT", option),
+      "syntax",    keyword.syntax ~= "flag" and c.hook("Syntax", keyword.syntax),
+      "group",     keyword.group and c.constant("GROUP", keyword.group),
+      "first_run", runs:share(values),
+      "run_count", #values)))
+  end
+end
+keyword_starts:add(tostring(#keywords.items))
 
 -- Sorted, with the place where each first letter starts.
 table.sort(words, function(a, b)
   return a.text < b.text
 end)
 local sorted, starts = c.array("Word", "words"), c.array("uint16_t", "word_starts")
-for _, each in ipairs(words) do
+for i, each in ipairs(words) do
+  assert(i == 1 or words[i - 1].text ~= each.text, each.text .. " is declared twice")
   while #starts.items <= each.text:byte() - ("a"):byte() do
     starts:add(tostring(#sorted.items))
   end
@@ -48,20 +77,21 @@ while #starts.items <= 26 do
   starts:add(tostring(#sorted.items))
 end
 
-local groups, group_names = require "isa.terms", {}
+local groups, group_names = vocabulary.groups, {}
 for name in pairs(groups) do
   table.insert(group_names, name)
 end
 table.sort(group_names)
-c.enum("Group", "GROUP", group_names)
+c.enum("Group", "GROUP", { "none", table.unpack(group_names) })
 
 local names, group_starts = c.array("Term", "terms"), c.array("uint16_t", "group_starts")
+group_starts:add "0"
 for _, group in ipairs(group_names) do
   group_starts:add(tostring(#names.items))
   for _, entry in ipairs(groups[group]) do
     local values, sets = {}, {}
     for _, set in ipairs(targets.sets) do
-      local value = dsl.choose(entry[2], set)
+      local value = math.type(entry[2]) and entry[2] or dsl.choose(entry[2] --[[@as table]], set)
       if value then
         value = type(value) == "table" and layout.field(entry[1], layout.positions(value)) or value
         values[#values + 1] = not sets[value] and value or nil
@@ -69,9 +99,7 @@ for _, group in ipairs(group_names) do
       end
     end
     for _, value in ipairs(values) do
-      names:add(
-        c.struct("selector", ("%#x | ALL_MODES"):format(sets[value]), "text", c.string(entry[1]), "value", value)
-      )
+      names:add(c.struct("selector", c.selector(sets[value]), "text", c.string(entry[1]), "value", value))
     end
   end
 end
