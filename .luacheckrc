@@ -1,10 +1,11 @@
 std = "lua54"
 max_line_length = 120
+exclude_files = { "lua/types" }
 
 -- What a script finds in its environment: see docs/scripting.md.
 stds.script = {
   globals = { "sym" },
-  read_globals = { "a", "s", "ttmp", "v", "exec", "m0", "vcc", "args", "asm", "lit", "macro", "params", "target" },
+  read_globals = { "a", "s", "ttmp", "v", "exec", "m0", "vcc", "args", "asm", "macro", "params", "target" },
 }
 local script = { std = "lua54+script", ignore = { "113/s_.*", "113/v_.*", "113/ds_.*" } }
 

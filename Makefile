@@ -133,7 +133,7 @@ lint-lua:
 
 lint-types:
 	$(call say,LINT,lua-language-server) lua-language-server --check=. --checklevel=Warning --check_format=pretty \
-	    --logpath=$(BUILD)/luals --metapath=$(BUILD)/luals/meta
+	    --logpath=$(abspath $(BUILD)/luals) --metapath=$(abspath $(BUILD)/luals/meta)
 
 # A stamp for each file, so that `make -j` shares the work and a second run checks only what has changed.
 lint-c: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))

@@ -20,7 +20,7 @@ local function contents(path)
   end
   local chunk, problem = load(text, "@" .. display_name(path), "t")
   if not chunk then
-    io.stderr:write(path, tostring(problem):match ":%d+:.*" or ": " .. problem, "\n")
+    io.stderr:write(path, tostring(problem):match ":%d+:.*" or (": " .. problem), "\n")
     os.exit(1)
   end
   return string.dump(chunk)

@@ -1,0 +1,152 @@
+-- The names that a script sees, and the rules for its globals.
+
+local sandbox = require "tideasm.script.sandbox"
+
+local environment = {}
+
+---@param name string
+---@param words table<string, any>[] tables whose keys are the candidates
+---@return string?
+local function nearest_key(name, words)
+  local candidates = {}
+  for _, set in ipairs(words) do
+    for word in next, set do
+      candidates[#candidates + 1] = type(word) == "string" and word or nil
+    end
+  end
+  table.sort(candidates)
+  return require("tideasm.core").nearest(name, candidates)
+end
+
+---@param message string
+---@param suggestion string?
+local function unknown(message, suggestion)
+  error(suggestion and ("%s; did you mean '%s'?"):format(message, suggestion) or message, 0)
+end
+
+---@param core table<string, function>
+---@return table
+local function new_target(core)
+  local facts = { has = core.has, vgpr_alignment = core.feature "aligned_vgprs" and 2 or 1 }
+  facts.name, facts.generation, facts.wave_size = core.target()
+  return setmetatable({}, {
+    __index = function(_, name)
+      return facts[name] or unknown(("target has no field '%s'"):format(name), nearest_key(tostring(name), { facts }))
+    end,
+    __newindex = function()
+      error("target cannot be changed; -mcpu and -mattr choose it", 0)
+    end,
+    __metatable = false,
+  })
+end
+
+---@param given table<string, string|true>
+---@return table<string, string|number|boolean>
+local function new_params(given)
+  local params = {}
+  for name, text in pairs(given) do
+    if text == true or text == "true" or text == "false" then
+      params[name] = text ~= "false"
+    else
+      params[name] = tonumber(text) or text
+    end
+  end
+  return params
+end
+
+---@param core table<string, function>
+---@return table
+local function new_sym(core)
+  return setmetatable({}, {
+    __index = function(_, name)
+      return core.symbol(name)
+    end,
+    __newindex = function(_, name, value)
+      core.assign(name, value)
+    end,
+    __metatable = false,
+  })
+end
+
+---@param session tideasm.Session
+---@return table<string, any>
+local function new_helpers(session)
+  local driver, core = session.driver, session.core
+  local helpers = { sym = new_sym(core), target = new_target(core), params = new_params(driver.options.params) }
+
+  function helpers.asm(text)
+    if type(text) ~= "string" then
+      error(("asm takes a string of assembly, not a %s"):format(type(text)), 0)
+    end
+    driver:assemble(text)
+  end
+
+  local function call_macro(fn, ...)
+    local arguments = { ... }
+    for index, text in ipairs(arguments) do
+      arguments[index] = session:argument(text)
+      if not arguments[index] then
+        return
+      end
+    end
+    fn(table.unpack(arguments))
+  end
+
+  function helpers.macro(name, fn)
+    if type(name) ~= "string" or not name:find "^[%a_.][%w_.$]*$" or type(fn) ~= "function" then
+      error('macro takes a name and a function, as in macro("zero", function(range) ... end)', 0)
+    end
+    driver:macro(name, function(_, ...)
+      session:call(call_macro, fn, ...)
+    end)
+  end
+
+  return helpers
+end
+
+---Fills in the session's globals. They hold only what the user assigns; the rest is behind them in `builtins`, so that
+---a new built-in name breaks no script, and no global of the user's changes what the stdlib sees.
+---@param session tideasm.Session
+function environment.install(session)
+  local core, globals = session.core, session.globals
+  local builtins, declared = {}, {}
+  local helpers = new_helpers(session)
+  sandbox.install(session, builtins)
+  for name, helper in pairs(helpers) do
+    builtins[name] = helper
+  end
+
+  setmetatable(builtins, {
+    __index = function(_, name)
+      if declared[name] or type(name) ~= "string" then
+        return nil
+      end
+      local value = core.register(name) or core.mnemonic(name)
+      if not value then
+        local locals = {}
+        for _, word in ipairs(core.locals(2)) do
+          locals[word] = true
+        end
+        local suggestion = nearest_key(name, { locals, globals, builtins }) or core.nearest_mnemonic(name)
+        unknown(("undefined global '%s'"):format(name), suggestion)
+      end
+      builtins[name] = value
+      return value
+    end,
+  })
+
+  setmetatable(globals, {
+    __index = builtins,
+    __newindex = function(_, name, value)
+      if helpers[name] or type(name) == "string" and core.register(name) then
+        local what = helpers[name] and "part of the script interface" or "a register's name"
+        error(("cannot assign to '%s', which is %s; choose another name or make it local"):format(name, what), 0)
+      end
+      declared[name] = true
+      rawset(globals, name, value)
+    end,
+    __metatable = false,
+  })
+end
+
+return environment

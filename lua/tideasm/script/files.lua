@@ -1,0 +1,110 @@
+-- What a script may read: the files in and below the source's folder and the -I folders, and the stdlib.
+
+local embedded = require "tideasm.embedded"
+
+local files = {}
+
+local LOADING = {}
+
+---@param driver tideasm.Driver
+---@return string[] prefixes each is empty or ends in a slash
+local function search_prefixes(driver)
+  local prefixes = { driver.path:match "^.*/" or "" }
+  for _, folder in ipairs(driver.options.include_dirs) do
+    prefixes[#prefixes + 1] = folder:gsub("[^/]$", "%0/")
+  end
+  return prefixes
+end
+
+---@param session tideasm.Session
+---@param builtins table<string, any>
+---@return { open: function, lines: function, require: function, loaded: table<string, any> }
+function files.new(session, builtins)
+  local real_path = session.core.real_path
+  local prefixes = search_prefixes(session.driver)
+  local reader = { loaded = {} }
+
+  ---@param real string
+  ---@return boolean
+  local function is_inside(real)
+    for _, prefix in ipairs(prefixes) do
+      local root = real_path(prefix .. ".")
+      if root and real:find(root:gsub("[^/]$", "%0/"), 1, true) == 1 then
+        return true
+      end
+    end
+    return false
+  end
+
+  ---The path of the first regular file of that name. It is an error if that lies outside, even by way of a link.
+  ---@param name string
+  ---@return string?
+  local function find(name)
+    for _, prefix in ipairs(name:find "^/" and { "" } or prefixes) do
+      local real, regular = real_path(prefix .. name)
+      if real and not is_inside(real) then
+        error(("'%s' is outside the source's folder and the -I folders; add its folder with -I"):format(name), 0)
+      elseif regular then
+        return prefix .. name
+      end
+    end
+  end
+
+  function reader.open(name, mode)
+    if type(name) ~= "string" then
+      error(("a file's name is a string, not a %s"):format(type(name)), 0)
+    elseif mode ~= nil and mode ~= "r" and mode ~= "rb" then
+      error(("cannot open '%s' with mode '%s': scripts may only read"):format(name, mode), 0)
+    end
+    local path = find(name)
+    if not path then
+      return nil, ("cannot find '%s' in the source's folder or the -I folders"):format(name)
+    end
+    return io.open(path, "rb")
+  end
+
+  function reader.lines(name, ...)
+    local file = assert(reader.open(name))
+    return file:lines(...), nil, nil, file
+  end
+
+  ---@param name string
+  ---@return function
+  local function load_module(name)
+    local stem = name:gsub("%.", "/")
+    local path = find(stem .. ".lua") or find(stem .. "/init.lua")
+    if path then
+      local file <close> = assert(io.open(path, "rb"))
+      return session:load_file(path, assert(file:read "a"))
+    end
+    return embedded.load("stdlib/" .. stem .. ".lua", setmetatable({}, { __index = builtins }))
+      or error(("cannot find module '%s' in the source's folder, the -I folders or the stdlib"):format(name), 0)
+  end
+
+  function reader.require(name)
+    local loaded = reader.loaded
+    if type(name) ~= "string" then
+      error(("a module's name is a string, not a %s"):format(type(name)), 0)
+    elseif loaded[name] == LOADING then
+      error(("module '%s' requires itself, directly or through others"):format(name), 0)
+    elseif loaded[name] == nil then
+      local chunk, module = load_module(name), nil
+      local _ <close> = setmetatable({}, {
+        __close = function()
+          loaded[name] = module
+        end,
+      })
+      loaded[name] = LOADING
+      module = chunk(name)
+      if module == nil then
+        module = true
+      end
+      return module
+    end
+    return loaded[name]
+  end
+
+  return reader
+end
+
+return files

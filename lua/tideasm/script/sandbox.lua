@@ -1,0 +1,146 @@
+-- The part of Lua's standard library that a script gets. Every table is the script's own copy, so nothing that it
+-- changes reaches the driver.
+
+local files = require "tideasm.script.files"
+
+local sandbox = {}
+
+local RANDOM_SEED = 0
+
+-- stylua: ignore
+local HARMLESS = {
+  "_VERSION", "assert", "error", "ipairs", "next", "pcall", "rawequal", "rawget", "rawlen", "rawset", "select",
+  "tonumber", "tostring", "type", "xpcall",
+}
+
+---@param what string
+local function refuse(what)
+  error(what .. " is not available to scripts, which may only compute and read their own files", 0)
+end
+
+---A library in which all but the given names are refused.
+---@param name string
+---@param allowed table<string, function>
+---@return table
+local function restricted(name, allowed)
+  return setmetatable(allowed, {
+    __index = function(_, key)
+      refuse(("%s.%s"):format(name, key))
+    end,
+  })
+end
+
+---`pairs`, in an order that is the same on every run: numbers, strings, registers, and then whatever else.
+---@param rank fun(value: any): integer?
+---@return function
+local function ordered_pairs(rank)
+  local function before(left, right)
+    return rank(left) < rank(right)
+  end
+  return function(subject)
+    local step, state, start = pairs(subject)
+    if step ~= next then
+      return step, state, start
+    end
+    local keys, strings, registers, others = {}, {}, {}, {}
+    for key in next, state do
+      local kind = type(key)
+      local group = kind == "number" and keys or kind == "string" and strings or rank(key) and registers or others
+      group[#group + 1] = key
+    end
+    table.sort(keys)
+    table.sort(strings)
+    table.sort(registers, before)
+    for _, group in ipairs { strings, registers, others } do
+      table.move(group, 1, #group, #keys + 1, keys)
+    end
+    local index = 0
+    return function()
+      while index < #keys do
+        index = index + 1
+        local value = rawget(state, keys[index])
+        if value ~= nil then
+          return keys[index], value
+        end
+      end
+      return nil
+    end
+  end
+end
+
+local function print_to_stderr(...)
+  local words = table.pack(...)
+  for index = 1, words.n do
+    words[index] = tostring(words[index])
+  end
+  io.stderr:write(table.concat(words, "\t"), "\n")
+end
+
+---The metatables of strings, files and registers are shared with the driver.
+local function table_metatable(subject)
+  if type(subject) == "table" then
+    return getmetatable(subject)
+  end
+  return nil
+end
+
+---A finalizer would run at no set time, perhaps in the middle of a statement or after the unit is gone.
+local function set_plain_metatable(subject, metatable)
+  if type(metatable) == "table" and rawget(metatable, "__gc") ~= nil then
+    refuse "__gc"
+  end
+  return setmetatable(subject, metatable)
+end
+
+local function collect_only(option)
+  if option ~= nil and option ~= "collect" and option ~= "count" then
+    refuse(("collectgarbage(%q)"):format(option))
+  end
+  return collectgarbage(option)
+end
+
+---Adds the standard names to `builtins`.
+---@param session tideasm.Session
+---@param builtins table<string, any>
+function sandbox.install(session, builtins)
+  for _, name in ipairs(HARMLESS) do
+    builtins[name] = _G[name]
+  end
+  builtins._G = session.globals
+  builtins.collectgarbage = collect_only
+  builtins.getmetatable = table_metatable
+  builtins.setmetatable = set_plain_metatable
+  builtins.pairs = ordered_pairs(session.core.rank)
+  builtins.print = print_to_stderr
+
+  function builtins.load(chunk, name, _, env)
+    return load(chunk, name, "t", env or session.globals)
+  end
+
+  local reader = files.new(session, builtins)
+  builtins.require = reader.require
+
+  local libraries = {
+    debug = restricted("debug", {}),
+    io = restricted("io", { open = reader.open, lines = reader.lines }),
+    os = restricted("os", {}),
+    package = restricted("package", {}),
+    string = {},
+  }
+  for name, fn in pairs(string) do
+    libraries.string[name] = name ~= "dump" and fn or nil
+  end
+  for _, name in ipairs { "coroutine", "math", "table", "utf8" } do
+    libraries[name] = session.core.library(name)
+  end
+  local seed = libraries.math.randomseed
+  function libraries.math.randomseed(high, low)
+    return seed(high or RANDOM_SEED, low)
+  end
+  seed(RANDOM_SEED)
+  for name, library in pairs(libraries) do
+    builtins[name], reader.loaded[name] = library, library
+  end
+end
+
+return sandbox

@@ -1,0 +1,152 @@
+-- A session compiles and calls the user Lua of one unit, and turns its errors into diagnostics.
+
+local bind = require "tideasm.script.core"
+
+---@class tideasm.Session
+---@field driver tideasm.Driver
+---@field core table<string, function> the functions of src/bind/script*.c, for this unit
+---@field globals table the user's _ENV
+---@field paths string[] the files whose Lua has been compiled
+---@field chunks table<string, function> compiled blocks and expressions, as a macro or .rept meets them again
+---@field on_error fun(problem: any): tideasm.Session
+local Session = {}
+Session.__index = Session
+
+local BYTE_ORDER_MARK = "\xef\xbb\xbf"
+
+---The user's file that a name in one of Lua's messages stands for. Lua shortens a long one to "...TAIL".
+---@param name string
+---@return string?
+function Session:path_of(name)
+  local tail = name:match "^%.%.%.(.+)"
+  for _, path in ipairs(self.paths) do
+    if path == name or tail and path:sub(-#tail) == tail then
+      return path
+    end
+  end
+end
+
+---@param problem any
+---@return string
+local function describe(problem)
+  local kind = type(problem)
+  local printable, text = pcall(tostring, problem)
+  if kind ~= "string" and (not printable or text:find "^%a+: 0x") then
+    return ("a script raised a %s as an error"):format(kind)
+  end
+  local hidden = text:match "%(local '([vsa])'%)" or text:match "%(upvalue '([vsa])'%)"
+  return hidden and ("%s; this local hides the register file '%s'"):format(text, hidden) or text
+end
+
+---Reports an error while its stack still stands: at the position in its message if that is the user's, and else at the
+---innermost line of the user's that is running.
+---@param problem any
+function Session:report(problem)
+  local unit = self.driver.unit
+  if unit:stopped() then
+    return
+  end
+  local message = describe(problem)
+  local path, line
+  -- An error that crosses a coroutine gains a position each time, and the last is where it began.
+  while true do
+    local name, number, rest = message:match "^(.-):(%d+): (.*)"
+    local found = name and self:path_of(name)
+    if found then
+      path, line = found, tonumber(number)
+    elseif not (name and name:find "^<%l+>") then
+      break
+    end
+    message = rest
+  end
+  if message:find "^C stack overflow" then
+    -- Going on would let a macro that calls itself twice fail at every leaf of an enormous tree.
+    self.core.stop "Lua and text call each other too deeply; does a macro call itself for ever?"
+  elseif path then
+    unit:error_at(path, line, message)
+  else
+    unit:error(message)
+  end
+end
+
+---Calls user Lua. Returns its first result, or nil after reporting an error.
+---@param fn function
+---@return any
+function Session:call(fn, ...)
+  local unit = self.driver.unit
+  local depth = unit:enter_script()
+  local ok, result = self.core.protect(self.on_error, fn, ...)
+  if not ok and result ~= self then
+    -- Lua calls no handler when memory or the stack runs out.
+    self.core.stop(tostring(result))
+  end
+  unit:leave(depth)
+  if unit:stopped() then
+    error("assembly stopped", 0)
+  end
+  if ok then
+    return result
+  end
+end
+
+---Compiles Lua that starts at a line of a known source, or raises its syntax error.
+---@param path string
+---@param line integer
+---@param text string
+---@return function
+function Session:load(path, line, text)
+  local key = ("%s:%d:"):format(path, line) .. text
+  if not self.chunks[key] then
+    if not self:path_of(path) then
+      self.paths[#self.paths + 1] = path
+    end
+    local chunk, problem = load(("\n"):rep(line - 1) .. text, "@" .. path, "t", self.globals)
+    self.chunks[key] = chunk or error(problem, 0)
+  end
+  return self.chunks[key]
+end
+
+---The same for a whole file, which may start as the `lua` command allows.
+---@param path string
+---@param text string
+---@return function
+function Session:load_file(path, text)
+  self.driver.unit:add_source(path, text)
+  return self:load(path, 1, (text:gsub("^" .. BYTE_ORDER_MARK, ""):gsub("^#[^\r\n]*", "")))
+end
+
+---@param expression string
+---@return function
+function Session:load_expression(expression)
+  local key = "\0" .. expression
+  if not self.chunks[key] then
+    local chunk, problem = load("return (" .. expression .. "\n)", "=<expression>", "t", self.globals)
+    self.chunks[key] = chunk or error(("%s in ${%s}"):format(problem, expression), 0)
+  end
+  return self.chunks[key]
+end
+
+---A macro's argument as Lua gets it: a register, a number, or else its text. False after an error in it.
+---@param text string
+---@return any
+function Session:argument(text)
+  local literal = self.core.literal(text)
+  if literal ~= nil then
+    return literal
+  end
+  return self.driver.unit:evaluate(text) or text
+end
+
+---@param driver tideasm.Driver
+---@return tideasm.Session
+function Session.new(driver)
+  local self =
+    setmetatable({ driver = driver, core = bind(driver.unit), globals = {}, paths = {}, chunks = {} }, Session)
+  function self.on_error(problem)
+    self:report(problem)
+    return self
+  end
+  return self
+end
+
+return Session

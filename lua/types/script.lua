@@ -1,0 +1,33 @@
+---@meta
+-- The names of docs/scripting.md, for lua-language-server. Mnemonics are matched by .luarc.json.
+
+---@class tideasm.Range
+---@field file "v"|"s"|"a"|"ttmp"|"special"
+---@field first integer
+---@field [integer] tideasm.Range
+---@operator len: integer
+---@overload fun(first: integer, last: integer): tideasm.Range
+
+---@type tideasm.Range, tideasm.Range, tideasm.Range, tideasm.Range, tideasm.Range, tideasm.Range, tideasm.Range
+v, s, a, ttmp, vcc, exec, m0 = nil, nil, nil, nil, nil, nil, nil
+
+---@class tideasm.ScriptTarget
+---@field name string
+---@field generation integer
+---@field wave_size 32|64
+---@field vgpr_alignment 1|2
+---@field has fun(mnemonic: string): boolean
+target = {}
+
+---@type table<string, any>
+sym = {}
+
+---@type table<string, any>
+params = {}
+
+---@param text string
+function asm(text) end
+
+---@param name string
+---@param fn function
+function macro(name, fn) end

@@ -1,0 +1,138 @@
+// The module "tideasm.script.core", and a script's view of the unit: its symbols and its target.
+#include "bind/script.h"
+
+#include "syntax/expr.h"
+#include "syntax/instruction.h"
+
+static const Span whole = {0, 0};
+
+bool script_read_all(Unit *unit, Scanner *s, size_t length) {
+    scan_peek(s);
+    return s->at == s->start + length || unit_error(unit, whole, "unexpected text at the end of \"%s\"", s->start);
+}
+
+// symbol(name): its registers, its number, or its own name while it has no number. Nothing if it is undefined.
+static int get_symbol(lua_State *L) {
+    Unit *unit = script_unit(L);
+    size_t length;
+    const char *text = luaL_checklstring(L, 1, &length);
+    const Name *name = name_find(unit, text, length);
+    Symbol *symbol = name ? name->symbol : NULL;
+    if (!symbol || symbol->kind == SYMBOL_UNDEFINED)
+        return 0;
+    Sum sum;
+    if (symbol->kind == SYMBOL_REGISTER)
+        script_push_register(L, symbol->reg);
+    else if (value_resolve(unit, whole, symbol_value(unit, symbol), &sum) && sum_is_number(&sum))
+        lua_pushinteger(L, sum.number);
+    else
+        lua_pushvalue(L, 1);
+    return 1;
+}
+
+// A whole number, or the text of an expression.
+static bool check_value(lua_State *L, Unit *unit, int index, Value *value) {
+    if (lua_type(L, index) == LUA_TSTRING) {
+        size_t length;
+        const char *text = lua_tolstring(L, index, &length);
+        Scanner s = {text, text};
+        return expr_parse(unit, &s, value) && script_read_all(unit, &s, length);
+    }
+    int is_whole;
+    *value = (Value){.number = lua_tointegerx(L, index, &is_whole)};
+    if (!is_whole)
+        luaL_error(L, "a symbol holds a whole number, registers or the text of an expression, not %s",
+                   luaL_tolstring(L, index, NULL));
+    return true;
+}
+
+// assign(name, value)
+static int assign_symbol(lua_State *L) {
+    Unit *unit = script_unit(L);
+    size_t length;
+    const char *text = luaL_checklstring(L, 1, &length);
+    if (length == 0 || scan_name_length(text) != length || strcmp(text, ".") == 0)
+        return luaL_error(L, "'%s' cannot name a symbol: text could not refer to it", text);
+    Register reg;
+    Value value;
+    if (script_to_register(L, 2, &reg)) {
+        if (parse_is_register_name(text, length))
+            return luaL_error(L, "'%s' reads as a register, so it cannot name %s; choose another name", text,
+                              luaL_tolstring(L, 2, NULL));
+        symbol_assign_register(unit, whole, name_intern(unit, text, length), reg);
+    } else if (check_value(L, unit, 2, &value)) {
+        symbol_assign(unit, whole, name_intern(unit, text, length), value);
+    }
+    return 0;
+}
+
+// literal(text): the registers or the float that the text spells; nil if it spells neither; false after an error.
+static int parse_literal(lua_State *L) {
+    const char *text = luaL_checkstring(L, 1);
+    Scanner s = {text, text};
+    Register reg;
+    Parsed parsed = parse_register(script_unit(L), &s, &reg);
+    bool negative = parsed == PARSED_NOTHING && scan_accept(&s, '-');
+    double real;
+    if (parsed == PARSED_ERROR)
+        lua_pushboolean(L, false);
+    else if (parsed == PARSED_OK && scan_done(&s))
+        script_push_register(L, reg);
+    else if (parsed == PARSED_NOTHING && scan_float(&s, &real) && scan_done(&s))
+        lua_pushnumber(L, negative ? -real : real);
+    else
+        lua_pushnil(L);
+    return 1;
+}
+
+// target(): its name, generation and wave size.
+static int describe_target(lua_State *L) {
+    const Target *target = &script_unit(L)->target;
+    lua_pushstring(L, target->processor->canonical);
+    lua_pushinteger(L, target->processor->major);
+    lua_pushinteger(L, target->wave_size);
+    return 3;
+}
+
+// feature(name): whether the target has that feature of the ISA description.
+static int has_feature(lua_State *L) {
+    lua_pushboolean(L, target_has_named(&script_unit(L)->target, luaL_checkstring(L, 1)));
+    return 1;
+}
+
+// stop(message): reports that a limit was passed, and ends the assembly.
+static int stop_unit(lua_State *L) {
+    unit_stop(script_unit(L), "%s", luaL_checkstring(L, 1));
+    return 0;
+}
+
+static int bind_to_unit(lua_State *L) {
+    static const luaL_Reg functions[] = {
+        {"symbol", get_symbol},
+        {"assign", assign_symbol},
+        {"literal", parse_literal},
+        {"target", describe_target},
+        {"feature", has_feature},
+        {"stop", stop_unit},
+        {NULL, NULL},
+    };
+    const luaL_Reg *const lists[] = {functions, script_call_functions, script_range_functions, script_sandbox_functions,
+                                     NULL};
+    Unit *unit = bind_check_unit(L, 1);
+    lua_newtable(L);
+    int ranges = lua_gettop(L);
+    lua_pushvalue(L, 1);
+    lua_setfield(L, ranges, "unit");
+    lua_newtable(L);
+    for (const luaL_Reg *const *list = lists; *list; list++) {
+        lua_pushlightuserdata(L, unit);
+        lua_pushvalue(L, ranges);
+        luaL_setfuncs(L, *list, 2);
+    }
+    return 1;
+}
+
+int script_open(lua_State *L) {
+    lua_pushcfunction(L, bind_to_unit);
+    return 1;
+}

@@ -1,0 +1,249 @@
+// Register ranges as Lua values. They are interned, so `==` compares them, they serve as keys, and a loop that slices
+// them makes no garbage.
+#include "bind/script.h"
+
+#include <stdio.h>
+
+#include "isa/register.h"
+
+// Unlike a Register, it can span a whole file.
+typedef struct Range {
+    const void *tag;
+    uint8_t file;
+    uint16_t first, count;
+} Range;
+
+// The tag of every Range, which is quicker to check than a metatable.
+static const char *const file_names[] = {
+    [FILE_SGPR] = "s", [FILE_VGPR] = "v", [FILE_AGPR] = "a", [FILE_TTMP] = "ttmp", [FILE_SPECIAL] = NULL};
+
+static void push_metatable(lua_State *L);
+
+static const Range *to_range(lua_State *L, int index) {
+    const Range *range = lua_touserdata(L, index);
+    return range && lua_rawlen(L, index) == sizeof(Range) && range->tag == file_names ? range : NULL;
+}
+
+static const Range *check_range(lua_State *L, int index) {
+    const Range *range = to_range(L, index);
+    luaL_argexpected(L, range, index, "register");
+    return range;
+}
+
+static Register as_register(const Range *range) {
+    return (Register){.file = range->file, .count = (uint8_t)range->count, .index = range->first};
+}
+
+static RegisterName range_name(const Range *range) {
+    if (range->count > 0 && range->count <= UINT8_MAX)
+        return register_name(as_register(range));
+    RegisterName name;
+    snprintf(name.text, sizeof name.text, range->count ? "%s[%d:%d]" : "%s", file_names[range->file], range->first,
+             range->first + range->count - 1);
+    return name;
+}
+
+static void push_range(lua_State *L, unsigned file, unsigned first, unsigned count) {
+    lua_Integer key = (lua_Integer)file << 26 | count << 13 | first;
+    if (lua_rawgeti(L, SCRIPT_RANGES, key) != LUA_TNIL)
+        return;
+    lua_pop(L, 1);
+    Range *range = lua_newuserdatauv(L, sizeof(Range), 0);
+    *range = (Range){.tag = file_names, .file = (uint8_t)file, .first = (uint16_t)first, .count = (uint16_t)count};
+    if (lua_getfield(L, SCRIPT_RANGES, "metatable") == LUA_TNIL) {
+        lua_pop(L, 1);
+        push_metatable(L);
+        lua_pushvalue(L, -1);
+        lua_setfield(L, SCRIPT_RANGES, "metatable");
+    }
+    lua_setmetatable(L, -2);
+    lua_pushvalue(L, -1);
+    lua_rawseti(L, SCRIPT_RANGES, key);
+}
+
+void script_push_register(lua_State *L, Register reg) {
+    push_range(L, reg.file, reg.index, reg.count);
+}
+
+bool script_to_register(lua_State *L, int index, Register *reg) {
+    const Range *range = to_range(L, index);
+    if (!range)
+        return false;
+    if (range->count == 0 || range->count > UINT8_MAX) {
+        const char *file = file_names[range->file];
+        luaL_error(L, "%s cannot be used whole; take a register as %s[0], or a part as %s(0, 3)",
+                   range_name(range).text, file, file);
+    }
+    *reg = as_register(range);
+    return true;
+}
+
+// The argument as a position within the range. A whole float counts as that integer.
+static unsigned check_position(lua_State *L, const Range *range, int argument) {
+    int whole = 0;
+    lua_Integer position = lua_type(L, argument) == LUA_TNUMBER ? lua_tointegerx(L, argument, &whole) : 0;
+    if (!whole)
+        luaL_error(L, "an index into %s must be a whole number, not %s", range_name(range).text,
+                   lua_isnone(L, argument) ? "nil" : luaL_tolstring(L, argument, NULL));
+    if (range->count == 0)
+        luaL_error(L, "%s has no '%s' registers", script_unit(L)->target.processor->name, file_names[range->file]);
+    if (position < 0 || position >= range->count)
+        luaL_error(L, "index %I is outside %s (0 to %d)", position, range_name(range).text, range->count - 1);
+    return (unsigned)position;
+}
+
+static void push_part(lua_State *L, const Range *range, unsigned from, unsigned count) {
+    if (range->file != FILE_SPECIAL || count == range->count) {
+        push_range(L, range->file, range->first + from, count);
+        return;
+    }
+    char name[sizeof(RegisterName) + sizeof "_lo"];
+    int length = snprintf(name, sizeof name, "%s_%s", range_name(range).text, from ? "hi" : "lo");
+    Register half;
+    if (!isa_special_register(name, (size_t)length, &half))
+        luaL_error(L, "%s has no halves", range_name(range).text);
+    script_push_register(L, half);
+}
+
+static int range_index(lua_State *L) {
+    const Range *range = check_range(L, 1);
+    if (lua_type(L, 2) != LUA_TSTRING) {
+        push_part(L, range, check_position(L, range, 2), 1);
+        return 1;
+    }
+    const char *field = lua_tostring(L, 2);
+    if (strcmp(field, "file") == 0)
+        lua_pushstring(L, range->file == FILE_SPECIAL ? "special" : file_names[range->file]);
+    else if (strcmp(field, "first") != 0)
+        luaL_error(L, "%s has no field '%s'; a range has 'file' and 'first'", range_name(range).text, field);
+    else if (range->file == FILE_SPECIAL)
+        lua_pushnil(L);
+    else
+        lua_pushinteger(L, range->first);
+    return 1;
+}
+
+static int range_slice(lua_State *L) {
+    const Range *range = check_range(L, 1);
+    if (lua_gettop(L) != 3)
+        return luaL_error(L, "a part of %s takes its first and last index, as in (0, 3); one register is [0]",
+                          range_name(range).text);
+    unsigned from = check_position(L, range, 2), to = check_position(L, range, 3);
+    if (to < from)
+        return luaL_error(L, "the part (%d, %d) of %s ends before it starts; the second number is the last index",
+                          (int)from, (int)to, range_name(range).text);
+    push_part(L, range, from, to - from + 1);
+    return 1;
+}
+
+static int range_assign(lua_State *L) {
+    return luaL_error(L, "cannot assign to a part of %s; an instruction such as v_mov_b32 sets a register",
+                      range_name(check_range(L, 1)).text);
+}
+
+static int range_length(lua_State *L) {
+    lua_pushinteger(L, check_range(L, 1)->count);
+    return 1;
+}
+
+static int range_next(lua_State *L) {
+    const Range *range = check_range(L, 1);
+    lua_Unsigned position = (lua_Unsigned)luaL_checkinteger(L, 2) + 1;
+    if (position >= range->count)
+        return 0;
+    lua_pushinteger(L, (lua_Integer)position);
+    push_part(L, range, (unsigned)position, 1);
+    return 2;
+}
+
+static int range_pairs(lua_State *L) {
+    script_push_upvalues(L);
+    lua_pushcclosure(L, range_next, 2);
+    lua_pushvalue(L, 1);
+    lua_pushinteger(L, -1);
+    return 3;
+}
+
+static int range_text(lua_State *L) {
+    lua_pushstring(L, range_name(check_range(L, 1)).text);
+    return 1;
+}
+
+static int range_concat(lua_State *L) {
+    for (int side = 1; side <= 2; side++) {
+        if (to_range(L, side))
+            luaL_tolstring(L, side, NULL);
+        else
+            lua_pushvalue(L, side);
+    }
+    lua_concat(L, 2);
+    return 1;
+}
+
+static void push_metatable(lua_State *L) {
+    static const luaL_Reg methods[] = {
+        {"__index", range_index}, {"__call", range_slice},    {"__newindex", range_assign}, {"__len", range_length},
+        {"__pairs", range_pairs}, {"__tostring", range_text}, {"__concat", range_concat},   {NULL, NULL},
+    };
+    lua_newtable(L);
+    script_push_upvalues(L);
+    luaL_setfuncs(L, methods, 2);
+    lua_pushliteral(L, "register");
+    lua_setfield(L, -2, "__name");
+}
+
+// The __index of a file's cache. The file is its third upvalue.
+static int fill_cache(lua_State *L) {
+    lua_pushvalue(L, 1);
+    lua_copy(L, lua_upvalueindex(3), 1);
+    range_index(L);
+    lua_pushvalue(L, 2);
+    lua_pushvalue(L, -2);
+    lua_rawset(L, 3);
+    return 1;
+}
+
+// A whole file is indexed far more often than any other range, so its __index is a table and costs no call.
+static void push_file(lua_State *L, RegisterFile file) {
+    push_range(L, file, 0, isa_file_size(&script_unit(L)->target, file));
+    int range = lua_gettop(L);
+    push_metatable(L);
+    lua_newtable(L);
+    lua_newtable(L);
+    script_push_upvalues(L);
+    lua_pushvalue(L, range);
+    lua_pushcclosure(L, fill_cache, 3);
+    lua_setfield(L, -2, "__index");
+    lua_setmetatable(L, -2);
+    lua_setfield(L, -2, "__index");
+    lua_setmetatable(L, range);
+}
+
+// register(name): the register file or special register of that name, or nothing.
+static int find_register(lua_State *L) {
+    size_t length;
+    const char *name = luaL_checklstring(L, 1, &length);
+    for (RegisterFile file = 0; file < FILE_SPECIAL; file++) {
+        if (strcmp(name, file_names[file]) == 0) {
+            push_file(L, file);
+            return 1;
+        }
+    }
+    Register reg;
+    if (!isa_special_register(name, length, &reg))
+        return 0;
+    script_push_register(L, reg);
+    return 1;
+}
+
+// rank(value): a number by which ranges sort, or nil for any other value.
+static int rank(lua_State *L) {
+    const Range *range = to_range(L, 1);
+    if (range)
+        lua_pushinteger(L, (lua_Integer)range->file << 32 | (lua_Integer)range->first << 16 | range->count);
+    else
+        lua_pushnil(L);
+    return 1;
+}
+
+const luaL_Reg script_range_functions[] = {{"register", find_register}, {"rank", rank}, {NULL, NULL}};

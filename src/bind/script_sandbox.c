@@ -1,0 +1,63 @@
+// What the sandbox needs and Lua itself cannot do.
+#include "bind/script.h"
+
+#include <limits.h>
+#include <lualib.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+// protect(handler, fn, ...): as xpcall, but no yield can cross it and leave the driver halfway through a statement.
+static int protect(lua_State *L) {
+    luaL_checkany(L, 2);
+    lua_pushboolean(L, lua_pcall(L, lua_gettop(L) - 2, 1, 1) == LUA_OK);
+    lua_insert(L, -2);
+    return 2;
+}
+
+// library(name): a new instance of a standard library that touches nothing outside Lua, or nothing.
+static int new_library(lua_State *L) {
+    static const luaL_Reg libraries[] = {
+        {LUA_COLIBNAME, luaopen_coroutine},
+        {LUA_MATHLIBNAME, luaopen_math},
+        {LUA_TABLIBNAME, luaopen_table},
+        {LUA_UTF8LIBNAME, luaopen_utf8},
+        {NULL, NULL},
+    };
+    const char *name = luaL_checkstring(L, 1);
+    for (const luaL_Reg *library = libraries; library->name; library++) {
+        if (strcmp(name, library->name) == 0)
+            return library->func(L);
+    }
+    return 0;
+}
+
+// real_path(path): the path with no link or `..` in it, and whether it is a regular file. Nothing if it leads nowhere.
+static int real_path(lua_State *L) {
+    size_t length;
+    const char *path = luaL_checklstring(L, 1, &length);
+    char real[PATH_MAX];
+    struct stat status;
+    if (strlen(path) != length || !realpath(path, real) || stat(real, &status) != 0)
+        return 0;
+    lua_pushstring(L, real);
+    lua_pushboolean(L, S_ISREG(status.st_mode));
+    return 2;
+}
+
+// locals(level): the names of the local variables in scope at that level of the stack, where 1 is the caller.
+static int local_names(lua_State *L) {
+    lua_Debug frame;
+    bool found = lua_getstack(L, (int)luaL_checkinteger(L, 1), &frame);
+    lua_newtable(L);
+    const char *name;
+    for (int i = 1; found && (name = lua_getlocal(L, &frame, i)); i++) {
+        lua_pop(L, 1);
+        lua_pushstring(L, name);
+        lua_rawseti(L, -2, i);
+    }
+    return 1;
+}
+
+const luaL_Reg script_sandbox_functions[] = {
+    {"protect", protect}, {"library", new_library}, {"real_path", real_path}, {"locals", local_names}, {NULL, NULL},
+};

@@ -1,0 +1,145 @@
+-- Copies between LDS and vector registers, in as few DS instructions as the target and the alignment allow.
+
+local lds = {}
+
+local MAX_OFFSET = 0xffff
+local MAX_PAIR_OFFSET = 0xff
+
+-- Widest first. A paired access moves two elements, and counts its offsets in elements.
+local ACCESSES = {
+  { registers = 4, align = 16, read = "ds_read_b128", write = "ds_write_b128" },
+  { registers = 4, align = 8, read = "ds_read2_b64", write = "ds_write2_b64", paired = true },
+  { registers = 3, align = 16, read = "ds_read_b96", write = "ds_write_b96" },
+  { registers = 2, align = 8, read = "ds_read_b64", write = "ds_write_b64" },
+  { registers = 2, align = 4, read = "ds_read2_b32", write = "ds_write2_b32", paired = true },
+  { registers = 1, align = 4, read = "ds_read_b32", write = "ds_write_b32" },
+}
+
+---@class tideasm.LdsOptions
+---@field offset? integer bytes to add to the address; 0 by default
+---@field align? integer a power of two that the address register is a multiple of; 4 by default
+
+---@class tideasm.LdsPiece
+---@field access table a row of ACCESSES
+---@field data tideasm.Range
+---@field offset integer
+
+local function check_registers(what, range, count)
+  if type(range) ~= "userdata" or range.file ~= "v" and (count or range.file ~= "a") or count and #range ~= count then
+    error(("%s must be %s, not %s"):format(what, count and "one VGPR" or "vector registers", range), 0)
+  end
+end
+
+---@param options tideasm.LdsOptions
+---@return integer offset
+---@return integer align
+local function check_options(options)
+  for name in pairs(options) do
+    if name ~= "offset" and name ~= "align" then
+      error(("an LDS copy has the options 'offset' and 'align', not '%s'"):format(name), 0)
+    end
+  end
+  local offset, align = math.tointeger(options.offset or 0), math.tointeger(options.align or 4)
+  if not offset or offset < 0 or offset % 4 ~= 0 then
+    error(("offset %s is not a multiple of 4 from 0 up"):format(options.offset), 0)
+  elseif not align or align < 4 or align & (align - 1) ~= 0 then
+    error(("align %s is not a power of two from 4 up"):format(options.align), 0)
+  end
+  return offset, align
+end
+
+local function is_legal(access, direction, first, offset, align)
+  -- A paired write names its two elements apart, and a single register may stand anywhere.
+  local tuple = access.paired and direction == "write" and access.registers // 2 or access.registers
+  return align % access.align == 0
+    and offset % access.align == 0
+    and (access.paired and offset // access.align < MAX_PAIR_OFFSET or not access.paired and offset <= MAX_OFFSET)
+    and (tuple == 1 or first % target.vgpr_alignment == 0)
+    and target.has(access[direction])
+end
+
+---Splits a copy into the fewest accesses. The widest first is not always that: a narrow one may lead to a boundary.
+---@param direction "read"|"write"
+---@param data tideasm.Range
+---@param address tideasm.Range
+---@param options tideasm.LdsOptions?
+---@return tideasm.LdsPiece[]
+local function plan(direction, data, address, options)
+  check_registers("the data", data)
+  check_registers("the address", address, 1)
+  local offset, align = check_options(options or {})
+  local cost, choice = { [#data] = 0 }, {}
+  for at = #data - 1, 0, -1 do
+    for _, access in ipairs(ACCESSES) do
+      local rest = cost[at + access.registers]
+      if rest and rest + 1 < (cost[at] or math.huge) then
+        if is_legal(access, direction, data.first + at, offset + 4 * at, align) then
+          cost[at], choice[at] = rest + 1, access
+        end
+      end
+    end
+  end
+  if not cost[0] then
+    local message = "%d bytes at offset %d pass the largest DS offset, %d; add to the address instead"
+    error(message:format(4 * #data, offset, MAX_OFFSET), 0)
+  end
+  local pieces, at = {}, 0
+  while at < #data do
+    local access = choice[at]
+    pieces[#pieces + 1] = { access = access, data = data(at, at + access.registers - 1), offset = offset + 4 * at }
+    at = at + access.registers
+  end
+  return pieces
+end
+
+---@param piece tideasm.LdsPiece
+---@return table
+local function offsets(piece)
+  if not piece.access.paired then
+    return { offset = piece.offset }
+  end
+  local element = piece.offset // piece.access.align
+  return { offset0 = element, offset1 = element + 1 }
+end
+
+---Reads 4 bytes for each register of `data`. The caller waits for them.
+---@param data tideasm.Range
+---@param address tideasm.Range
+---@param options tideasm.LdsOptions?
+---@return integer count the instructions that it took, each of which counts in lgkmcnt
+function lds.read(data, address, options)
+  local pieces = plan("read", data, address, options)
+  -- The piece that overwrites the address must come last.
+  for index, piece in ipairs(pieces) do
+    local position = address.first - piece.data.first
+    if data.file == "v" and position >= 0 and position < #piece.data then
+      table.insert(pieces, (table.remove(pieces, index)))
+      break
+    end
+  end
+  for _, piece in ipairs(pieces) do
+    _ENV[piece.access.read](piece.data, address, offsets(piece))
+  end
+  return #pieces
+end
+
+---Writes 4 bytes for each register of `data`.
+---@param address tideasm.Range
+---@param data tideasm.Range
+---@param options tideasm.LdsOptions?
+---@return integer count
+function lds.write(address, data, options)
+  local pieces = plan("write", data, address, options)
+  for _, piece in ipairs(pieces) do
+    local write, part = _ENV[piece.access.write], piece.data
+    if piece.access.paired then
+      local half = #part // 2
+      write(address, part(0, half - 1), part(half, #part - 1), offsets(piece))
+    else
+      write(address, part, offsets(piece))
+    end
+  end
+  return #pieces
+end
+
+return lds

@@ -1,0 +1,96 @@
+-- Usage: make bench [ARGS="WORKLOAD..."]
+-- Times tideasm beside llvm-mc, after checking that both make the same code. docs/performance.md has the method.
+
+local workloads = require "tests.bench.workloads"
+
+local TIDEASM = os.getenv "TIDEASM" or "build/tideasm"
+local LLVM_MC = os.getenv "LLVM_MC" or "llvm-mc-22"
+local OBJCOPY = os.getenv "LLVM_OBJCOPY" or "llvm-objcopy-22"
+local RUNS = 5
+
+local function quote(word)
+  return "'" .. word:gsub("'", [['\'']]) .. "'"
+end
+
+local function output_of(command)
+  local pipe = assert(io.popen("LC_ALL=C bash -c " .. quote(command)))
+  local output = pipe:read "a"
+  if not pipe:close() then
+    error("this command failed: " .. command, 0)
+  end
+  return output
+end
+
+local function write(path, text)
+  local file <close> = assert(io.open(path, "wb"))
+  assert(file:write(text))
+  return path
+end
+
+-- Lua has no wall clock finer than a second, and bash has.
+local function seconds(command)
+  local from, to =
+    output_of(("from=$EPOCHREALTIME; %s && echo $from $EPOCHREALTIME"):format(command)):match "(%S+) (%S+)"
+  return tonumber(to) - tonumber(from)
+end
+
+local function median(list)
+  table.sort(list)
+  return list[(#list + 1) // 2]
+end
+
+---Runs a tool once, and returns the command, the code that it made and its peak memory in MiB.
+local function first_run(tool, cpu, source, folder)
+  local object, peak = quote(folder .. "/out.o"), quote(folder .. "/peak")
+  local form = "%s -triple=amdgcn-amd-amdhsa -mcpu=%s -filetype=obj %s -o %s"
+  local command = form:format(quote(tool), cpu, quote(source), object)
+  local kib = output_of(("/usr/bin/time -f %%M -o %s %s && cat %s"):format(peak, command, peak))
+  local code = output_of(("%s -O binary --only-section=.text %s -"):format(quote(OBJCOPY), object))
+  return { command = command, code = code, peak = tonumber(kib) / 1024, times = {} }
+end
+
+local function measure(workload, folder)
+  math.randomseed(1)
+  local text = write(folder .. "/in.s", workload.text())
+  local source = workload.script and write(folder .. "/in.lua", workload.script) or text
+  local ours = first_run(TIDEASM, workload.cpu, source, folder)
+  local theirs = first_run(LLVM_MC, workload.cpu, text, folder)
+  if ours.code ~= theirs.code or ours.code == "" then
+    error("the code differs from llvm-mc's", 0)
+  end
+  local ratios = {}
+  for run = 1, RUNS do
+    ours.times[run], theirs.times[run] = seconds(ours.command), seconds(theirs.command)
+    ratios[run] = theirs.times[run] / ours.times[run]
+  end
+  local form = "%6.1fx %8.1f / %6.0f ms %5.1f / %5.1f MiB   %s"
+  local our_ms, their_ms = 1000 * median(ours.times), 1000 * median(theirs.times)
+  return form:format(median(ratios), our_ms, their_ms, ours.peak, theirs.peak, workload.about)
+end
+
+local function chosen_workloads()
+  local by_name, names, chosen = {}, {}, {}
+  for index, workload in ipairs(workloads) do
+    by_name[workload.name], names[index] = workload, workload.name
+  end
+  for index, name in ipairs(#arg > 0 and arg or names) do
+    if not by_name[name] then
+      io.stderr:write(("there is no workload '%s'; choose from %s\n"):format(name, table.concat(names, ", ")))
+      os.exit(2)
+    end
+    chosen[index] = by_name[name]
+  end
+  return chosen
+end
+
+local chosen = chosen_workloads()
+local folder = output_of("mktemp -d"):match "[^\n]+"
+local all_measured = true
+print(("%-8s %7s %20s %17s   (tideasm / llvm-mc)"):format("workload", "ratio", "time", "peak memory"))
+for _, workload in ipairs(chosen) do
+  local measured, figures = pcall(measure, workload, folder)
+  print(("%-8s %s"):format(workload.name, figures))
+  all_measured = all_measured and measured
+end
+output_of("rm -r " .. quote(folder))
+os.exit(all_measured)

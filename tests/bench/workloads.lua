@@ -1,0 +1,115 @@
+-- The workloads of `make bench`. Each row has:
+--   cpu     the target
+--   text    a function that gives the source that llvm-mc reads, and tideasm too unless there is a `script`
+--   script  a generator that makes the same code as `text`
+
+local random = math.random
+
+local function lines(count, line)
+  local list = {}
+  for index = 1, count do
+    list[index] = line(index)
+  end
+  return table.concat(list, "\n") .. "\n"
+end
+
+local function pick(choices)
+  return choices[random(#choices)]
+end
+
+local function sgpr()
+  return "s" .. random(0, 99)
+end
+
+local function vgpr()
+  return "v" .. random(0, 255)
+end
+
+local function tuple(file, size, limit)
+  local first = size * random(0, limit // size - 1)
+  return ("%s[%d:%d]"):format(file, first, first + size - 1)
+end
+
+local SHAPES = {
+  function()
+    local mnemonic = pick { "s_add_u32", "s_subb_u32", "s_min_i32", "s_xor_b32", "s_lshr_b32", "s_mul_i32" }
+    local source = pick { sgpr(), sgpr(), random(-16, 64), ("0x%x"):format(random(0, 0xffffffff)), "exec_lo" }
+    return ("%s %s, %s, %s"):format(mnemonic, sgpr(), sgpr(), source)
+  end,
+  function()
+    local mnemonic = pick { "s_and_b64", "s_cselect_b64", "s_orn2_b64" }
+    return ("%s %s, %s, %s"):format(mnemonic, tuple("s", 2, 100), pick { "vcc", "exec" }, tuple("s", 2, 100))
+  end,
+  function()
+    return ("ds_read_b128 %s, %s offset:%d"):format(tuple("v", 4, 256), vgpr(), 16 * random(0, 4095))
+  end,
+  function()
+    return ("ds_max_rtn_i32 %s, %s, %s offset:%d"):format(vgpr(), vgpr(), vgpr(), 4 * random(0, 16383))
+  end,
+  function()
+    local form = "ds_write2st64_b32 %s, %s, %s offset0:%d offset1:%d"
+    return form:format(vgpr(), vgpr(), vgpr(), random(0, 255), random(0, 255))
+  end,
+}
+
+local function plain(count)
+  return function()
+    return lines(count, function()
+      return pick(SHAPES)()
+    end)
+  end
+end
+
+local MACROS = [[
+.macro load first, count, at
+    .if \count == 4
+        ds_read_b128 v[\first:\first+3], v0 offset:\at
+    .elseif \count == 2
+        ds_read_b64 v[\first:\first+1], v0 offset:\at
+    .else
+        ds_read_b32 v[\first], v0 offset:\at
+    .endif
+.endm
+.macro step row, stride=272
+    .irp count, 4, 2, 1
+        load 4+4*(\row&31), \count, (\row&127)*\stride+16*\count
+    .endr
+    s_add_u32 s[2*(\row&15)], s[2*(\row&15)], \stride
+    s_addc_u32 s[2*(\row&15)+1], s[2*(\row&15)+1], 0
+.endm
+row = 0
+.rept 40000
+    step row
+    row = row + 1
+.endr
+]]
+
+return {
+  { name = "flat", about = "500,000 different SOP2 and DS lines", cpu = "gfx900", text = plain(500000) },
+  {
+    name = "macro",
+    about = "200,000 instructions from nested macros",
+    cpu = "gfx900",
+    text = function()
+      return MACROS
+    end,
+  },
+  {
+    name = "script",
+    about = "500,000 calls from Lua; llvm-mc reads the finished text",
+    cpu = "gfx900",
+    text = function()
+      return lines(250000, function(i)
+        local form = "ds_write_b64 v%d, v[%d:%d] offset:%d\ns_sub_u32 s%d, s%d, %d"
+        return form:format(i % 7, i % 100 * 2, i % 100 * 2 + 1, i % 4096 * 8, i % 96, i % 89, 3 * i)
+      end)
+    end,
+    script = [[
+      for i = 1, 250000 do
+        ds_write_b64(v[i % 7], v(i % 100 * 2, i % 100 * 2 + 1), { offset = i % 4096 * 8 })
+        s_sub_u32(s[i % 96], s[i % 89], 3 * i)
+      end
+    ]],
+  },
+  { name = "start", about = "100 lines, so mostly start-up", cpu = "gfx900", text = plain(100) },
+}
