@@ -4,24 +4,17 @@ local sandbox = require "tideasm.script.sandbox"
 
 local environment = {}
 
----@param name string
----@param words table<string, any>[] tables whose keys are the candidates
----@return string?
-local function nearest_key(name, words)
-  local candidates = {}
-  for _, set in ipairs(words) do
+---"; did you mean ...?" for a misspelt name, or "".
+---@param name any
+---@param words string[] candidates, to which the keys of the tables that follow are added
+---@return string
+local function suggest(name, words, ...)
+  for _, set in ipairs { ... } do
     for word in next, set do
-      candidates[#candidates + 1] = type(word) == "string" and word or nil
+      words[#words + 1] = type(word) == "string" and word or nil
     end
   end
-  table.sort(candidates)
-  return require("tideasm.core").nearest(name, candidates)
-end
-
----@param message string
----@param suggestion string?
-local function unknown(message, suggestion)
-  error(suggestion and ("%s; did you mean '%s'?"):format(message, suggestion) or message, 0)
+  return require "tideasm.suggest"(tostring(name), words)
 end
 
 ---@param core table<string, function>
@@ -31,7 +24,7 @@ local function new_target(core)
   facts.name, facts.generation, facts.wave_size = core.target()
   return setmetatable({}, {
     __index = function(_, name)
-      return facts[name] or unknown(("target has no field '%s'"):format(name), nearest_key(tostring(name), { facts }))
+      return facts[name] or error(("target has no field '%s'%s"):format(name, suggest(name, {}, facts)), 0)
     end,
     __newindex = function()
       error("target cannot be changed; -mcpu and -mattr choose it", 0)
@@ -123,12 +116,9 @@ function environment.install(session)
       end
       local value = core.register(name) or core.mnemonic(name)
       if not value then
-        local locals = {}
-        for _, word in ipairs(core.locals(2)) do
-          locals[word] = true
-        end
-        local suggestion = nearest_key(name, { locals, globals, builtins }) or core.nearest_mnemonic(name)
-        unknown(("undefined global '%s'"):format(name), suggestion)
+        local words = core.locals(2)
+        words[#words + 1] = core.nearest_mnemonic(name)
+        error(("undefined global '%s'%s"):format(name, suggest(name, words, globals, builtins)), 0)
       end
       builtins[name] = value
       return value
