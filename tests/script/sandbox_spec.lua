@@ -48,7 +48,7 @@ describe("the sandbox", function()
       ["src/near.lua"] = "s_endpgm() return 1",
       ["include/lib/far/init.lua"] = "return 2",
       ["include/n.txt"] = "4\n",
-    }, "-I include src/main.lua")
+    }, "-show-encoding -I include src/main.lua")
     assert.equal("", run.stderr)
     assert.same({ "s_endpgm", "s_nop 7", "s_nop 4" }, run.instructions)
   end)

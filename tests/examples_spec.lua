@@ -1,0 +1,51 @@
+local script = require "tests.script.support"
+
+local function run_example(name, flags)
+  local file <close> = assert(io.open("examples/" .. name))
+  local run = script.run({ [name] = file:read "a" }, ("-show-encoding %s %s"):format(flags, name))
+  assert.equal("", run.stderr)
+  return run.instructions
+end
+
+describe("examples/tile_address.s", function()
+  it("finds the first row by multiplying, and each later one by adding the pitch", function()
+    assert.same({
+      "s_mul_hi_u32 s7, s2, s3",
+      "s_mul_i32 s6, s2, s3",
+      "s_add_u32 s8, s0, s6",
+      "s_addc_u32 s9, s1, s7",
+      "s_lshl_b32 s6, s4, 2",
+      "s_add_u32 s8, s8, s6",
+      "s_addc_u32 s9, s9, 0",
+      "s_add_u32 s10, s8, s2",
+      "s_addc_u32 s11, s9, 0",
+      "s_endpgm",
+    }, run_example("tile_address.s", "-defsym ROWS=2"))
+  end)
+
+  it("assembles from gfx9 to gfx12", function()
+    for _, cpu in ipairs { "gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1201" } do
+      assert.equal(14, #run_example("tile_address.s", "-mcpu=" .. cpu))
+    end
+  end)
+end)
+
+describe("examples/lds_copy.lua", function()
+  it("copies through its buffer in rounds", function()
+    local instructions = run_example("lds_copy.lua", "-mcpu=gfx1100 -D bytes=72")
+    assert.same(
+      { "ds_load_b64 v[4:5], v0 offset:64", "s_waitcnt lgkmcnt(0)", "ds_store_b64 v1, v[4:5] offset:64", "s_endpgm" },
+      { table.unpack(instructions, 10) }
+    )
+  end)
+
+  it("sets M0 and does without 128-bit accesses on gfx6", function()
+    assert.same({
+      "s_mov_b32 m0, -1",
+      "ds_read2_b64 v[4:7], v0 offset1:1",
+      "s_waitcnt lgkmcnt(0)",
+      "ds_write2_b64 v1, v[4:5], v[6:7] offset1:1",
+      "s_endpgm",
+    }, run_example("lds_copy.lua", "-mcpu=gfx600 -D bytes=16"))
+  end)
+end)
