@@ -5,12 +5,14 @@
 
 #include "bind/bind.h"
 #include "bind/embedded.h"
+#include "bind/script.h"
 
 static int run(lua_State *L) {
     char **arguments = lua_touserdata(L, 1);
     luaL_openlibs(L);
     embedded_install(L);
     luaL_requiref(L, "tideasm.core", bind_open_core, 0);
+    luaL_requiref(L, "tideasm.script.core", script_open, 0);
     lua_getglobal(L, "require");
     lua_pushliteral(L, "tideasm.cli");
     lua_call(L, 1, 1);

@@ -8,7 +8,7 @@
 --
 -- Any other block is left alone.
 
-local support = require "tests.support"
+local shell = require "tests.shell"
 
 local function squeeze(text)
   return (("\n" .. text .. "\n"):gsub("[ \t]+", " "):gsub(" ?\n%s*", "\n"))
@@ -19,7 +19,7 @@ local function check_source(files, name, source, cpu)
   for path, text in pairs(files) do
     all[path] = all[path] or text
   end
-  local run = support.shell(all, ("tideasm -mcpu=%s -filetype=null %s"):format(cpu, name))
+  local run = shell(all, ("tideasm -mcpu=%s -filetype=null %s"):format(cpu, name))
   assert.equal("", run.stderr)
   assert.equal(0, run.status)
 end
@@ -31,7 +31,7 @@ local function check_console(files, transcript)
     table.insert(command and commands or printed, command or line)
   end
   assert.is_true(#commands > 0)
-  local run = support.shell(files, ("{\n%s\n} 2>&1"):format(table.concat(commands, "\n")))
+  local run = shell(files, ("{\n%s\n} 2>&1"):format(table.concat(commands, "\n")))
   assert.equal(squeeze(table.concat(printed, "\n")), squeeze(run.stdout))
 end
 
