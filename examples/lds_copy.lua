@@ -18,7 +18,7 @@ end
 for offset = 0, bytes - 1, 4 * #buffer do
   local data = buffer(0, math.min(#buffer, (bytes - offset) // 4) - 1)
   lds.read(data, from, { offset = offset, align = align })
-  s_waitcnt "lgkmcnt(0)"
+  s_waitcnt { lgkmcnt = 0 }
   lds.write(to, data, { offset = offset, align = align })
 end
 s_endpgm()

@@ -1,4 +1,4 @@
-local script = require "tests.script.support"
+local script = require "tests.support.script"
 
 local function run_example(name, flags)
   local file <close> = assert(io.open("examples/" .. name))

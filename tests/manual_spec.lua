@@ -8,7 +8,7 @@
 --
 -- Any other block is left alone.
 
-local shell = require "tests.shell"
+local command = require "tests.support.command"
 
 local function squeeze(text)
   return (("\n" .. text .. "\n"):gsub("[ \t]+", " "):gsub(" ?\n%s*", "\n"))
@@ -19,7 +19,7 @@ local function check_source(files, name, source, cpu)
   for path, text in pairs(files) do
     all[path] = all[path] or text
   end
-  local run = shell(all, ("tideasm -mcpu=%s -filetype=null %s"):format(cpu, name))
+  local run = command.run(("-mcpu=%s -filetype=null %s"):format(cpu, name), all)
   assert.equal("", run.stderr)
   assert.equal(0, run.status)
 end
@@ -27,11 +27,11 @@ end
 local function check_console(files, transcript)
   local commands, printed = {}, {}
   for line in transcript:gmatch "[^\n]+" do
-    local command = line:match "^%$ (.*)"
-    table.insert(command and commands or printed, command or line)
+    local typed = line:match "^%$ (.*)"
+    table.insert(typed and commands or printed, typed or line)
   end
   assert.is_true(#commands > 0)
-  local run = shell(files, ("{\n%s\n} 2>&1"):format(table.concat(commands, "\n")))
+  local run = command.shell(("{\n%s\n} 2>&1"):format(table.concat(commands, "\n")), files)
   assert.equal(squeeze(table.concat(printed, "\n")), squeeze(run.stdout))
 end
 

@@ -3,6 +3,7 @@
 #include "bind/script.h"
 
 #include "isa/register.h"
+#include "isa/tables.h"
 #include "syntax/instruction.h"
 
 #define MNEMONIC lua_upvalueindex(3)
@@ -117,8 +118,27 @@ static bool add_modifier(lua_State *L, Unit *unit, Inst *inst) {
     return true;
 }
 
+// { vmcnt = 1, lgkmcnt = 0 } is the one operand `vmcnt(1) lgkmcnt(0)`, whose rules are the parser's.
+static bool add_counters(lua_State *L, Unit *unit, Inst *inst, int index) {
+    lua_pushliteral(L, "");
+    for (lua_pushnil(L); lua_next(L, index); lua_settop(L, index + 2)) {
+        if (lua_type(L, -1) == LUA_TBOOLEAN && !lua_toboolean(L, -1))
+            continue;
+        int is_whole;
+        lua_Integer count = lua_tointegerx(L, -1, &is_whole);
+        if (lua_type(L, -2) != LUA_TSTRING || !is_whole)
+            return unit_error(unit, whole, "%s takes whole numbers by name, as in { lgkmcnt = 0 }",
+                              isa_mnemonic_name(inst->mnemonic));
+        lua_pushfstring(L, "%s %s(%I)", lua_tostring(L, index + 1), lua_tostring(L, -2), count);
+        lua_replace(L, index + 1);
+    }
+    return lua_rawlen(L, index + 1) == 0 || add_text(L, unit, inst, index + 1);
+}
+
 // The last argument, if it is a table: modifiers, unless its keys are numbers.
 static bool add_last_table(lua_State *L, Unit *unit, Inst *inst, int index) {
+    if (index == 1 && inst->mnemonic->has_syntax)
+        return add_counters(L, unit, inst, index);
     for (lua_pushnil(L); lua_next(L, index); lua_settop(L, index + 1)) {
         if (lua_type(L, -2) != LUA_TSTRING)
             return add_list(L, unit, inst, index);

@@ -38,15 +38,27 @@ static void raise_exhausted(void *L) {
     lua_error(L);
 }
 
-static void locate_script(void *L, const Unit *unit, Place *place) {
+static bool locate_in_thread(lua_State *L, const Unit *unit, Place *place) {
     lua_Debug call;
     for (int level = 0; lua_getstack(L, level, &call) && lua_getinfo(L, "Sl", &call); level++) {
         Source *source = call.source[0] == '@' && call.currentline > 0 ? source_find(unit, call.source + 1) : NULL;
         if (source) {
             *place = (Place){.source = source, .line = (uint32_t)call.currentline};
-            return;
+            return true;
         }
     }
+    return false;
+}
+
+// A coroutine may be running none of the user's code, and then the line that counts is in the main thread.
+static void locate_script(void *L, const Unit *unit, Place *place) {
+    if (locate_in_thread(L, unit, place) || !lua_checkstack(L, 1))
+        return;
+    lua_rawgeti(L, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
+    lua_State *main_thread = lua_tothread(L, -1);
+    lua_pop(L, 1);
+    if (main_thread != L)
+        locate_in_thread(main_thread, unit, place);
 }
 
 static void close_descriptor(Box *box) {

@@ -1,4 +1,4 @@
-local script = require "tests.script.support"
+local script = require "tests.support.script"
 local emits, refuses = script.emits, script.refuses
 
 describe("a mnemonic call", function()
@@ -30,6 +30,12 @@ describe("a mnemonic call", function()
       { "ds_swizzle_b32 v0, v1 offset:swizzle(SWAP,1)" },
       [[ds_swizzle_b32(v[0], v[1], { offset = "swizzle(SWAP,1)" })]]
     )
+  end)
+
+  it("takes the counters of a wait as a table", function()
+    emits({ "s_waitcnt vmcnt(2) lgkmcnt(0)" }, "s_waitcnt { lgkmcnt = 0, vmcnt = 4 / 2, expcnt = false }")
+    refuses("expected vmcnt, expcnt or lgkmcnt", "s_waitcnt { lgkm = 0 }")
+    refuses("takes whole numbers by name", "s_waitcnt { 0 }")
   end)
 
   it("fills in a symbol that is defined later", function()

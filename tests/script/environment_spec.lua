@@ -1,4 +1,4 @@
-local script = require "tests.script.support"
+local script = require "tests.support.script"
 local emits, refuses = script.emits, script.refuses
 
 describe("a script's globals", function()

@@ -1,4 +1,4 @@
-local script = require "tests.script.support"
+local script = require "tests.support.script"
 
 local PRELUDE = "local lds = require 'tideasm.lds' "
 

@@ -27,9 +27,9 @@ end
 
 command.path = os.getenv "TIDEASM" or shell("pwd"):gsub("\n", "/build/tideasm")
 
----Runs the command on `arguments`, which the shell splits, in a folder that holds `files` (text by path).
+---Runs lines of shell, in which `tideasm` is the command, in a folder that holds `files` (text by path).
 ---Returns { status, stdout, stderr, files }, the last being all that the folder then holds.
-function command.run(arguments, files)
+function command.shell(lines, files)
   local top = shell("mktemp -d"):gsub("\n", "")
   local folder = top .. "/work"
   shell("mkdir " .. quote(folder))
@@ -39,14 +39,19 @@ function command.run(arguments, files)
     end
     write(folder .. "/" .. path, text)
   end
-  local line = "cd %s && { %s %s; } </dev/null >../out 2>../err; status=$?; find . -type f; exit $status"
-  local found, status = shell(line:format(quote(folder), quote(command.path), arguments))
+  local line = "PATH=%s:$PATH; cd %s && { %s\n} </dev/null >../out 2>../err; status=$?; find . -type f; exit $status"
+  local found, status = shell(line:format(quote(command.path:match "^.*/"), quote(folder), lines))
   local result = { status = status, stdout = read(top .. "/out"), stderr = read(top .. "/err"), files = {} }
   for path in found:gmatch "%./([^\n]+)" do
     result.files[path] = read(folder .. "/" .. path)
   end
   shell("rm -r " .. quote(top))
   return result
+end
+
+---The same for the command on `arguments`, which the shell splits.
+function command.run(arguments, files)
+  return command.shell("tideasm " .. arguments, files)
 end
 
 ---Runs it on a source named in.s, for gfx900 unless `arguments` has another -mcpu.

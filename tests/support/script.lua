@@ -1,14 +1,14 @@
 -- Running scripts, for their specs and those of the stdlib.
 
 local assert = require "luassert"
-local shell = require "tests.shell"
+local command = require "tests.support.command"
 
 local script = {}
 
 ---Runs tideasm among the files, for gfx900 unless the arguments say otherwise. Beside its status and output, the result
 ---has the `instructions` of its listing, and the FILE:LINE of each error as `error_places`.
 function script.run(files, arguments)
-  local run = shell(files, ("tideasm %s %s"):format(arguments:find "-mcpu" and "" or "-mcpu=gfx900", arguments))
+  local run = command.run("-mcpu=gfx900 " .. arguments, files)
   run.instructions, run.error_places = {}, {}
   for line in run.stdout:gmatch "[^\n]+" do
     run.instructions[#run.instructions + 1] = line:match "^%s+(%l[^;]-)%s*;"
