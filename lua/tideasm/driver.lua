@@ -38,8 +38,9 @@ end
 ---@param driver tideasm.Driver
 ---@param statement string
 local function run_interpolated(driver, statement)
-  if driver:interpolate(statement) then
-    local handler, operands = driver.unit:resume()
+  local numbers = {}
+  if driver:interpolate(statement, numbers) then
+    local handler, operands = driver.unit:resume(table.unpack(numbers))
     if handler then
       handler(driver, operands)
     end
@@ -194,24 +195,30 @@ end
 
 ---Replaces each ${...} in the operands in hand with its value. False after an error.
 ---@param operands string
+---@param numbers integer[]?  for a whole statement: gets the offset, in the result, of each value that was a number
 ---@return boolean
-function Driver:interpolate(operands)
-  local pieces, at = {}, 1
+function Driver:interpolate(operands, numbers)
+  local done, at = "", 1
   for from, to in function()
     return core.find_interpolation(operands, at)
   end do
     if not to then
       self.unit:error("this ${ is never closed with }", from, from + 1)
+      return false
     end
-    local value = to and require("tideasm.script").interpolate(self, operands:sub(from + 2, to - 1))
+    done = done .. operands:sub(at, from - 1)
+    local expression, rest = operands:sub(from + 2, to - 1), operands:sub(to + 1)
+    local value, is_number = require("tideasm.script").interpolate(self, expression, numbers and done, rest)
     if not value then
       return false
     end
-    pieces[#pieces + 1] = operands:sub(at, from - 1) .. value
-    at = to + 1
+    if numbers and is_number then
+      numbers[#numbers + 1] = #done
+    end
+    done, at = done .. value, to + 1
   end
-  if pieces[1] then
-    self.unit:restate(table.concat(pieces) .. operands:sub(at))
+  if at > 1 then
+    self.unit:restate(done .. operands:sub(at))
   end
   return true
 end

@@ -67,8 +67,12 @@ static int unit_run(lua_State *L) {
 static int unit_resume(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     luaL_argcheck(L, unit->frame->place.text, 1, "no statement is in hand");
+    for (int i = 2; i <= lua_gettop(L); i++)
+        buffer_add(&unit->script_numbers, &(uint32_t){(uint32_t)lua_tointeger(L, i)}, sizeof(uint32_t));
     Scanner s = {unit->frame->place.text, unit->frame->place.text};
-    return push_outcome(L, unit, statement_assemble(unit, &s));
+    Outcome outcome = statement_assemble(unit, &s);
+    unit->script_numbers.size = 0;
+    return push_outcome(L, unit, outcome);
 }
 
 static int unit_restate(lua_State *L) {

@@ -83,14 +83,25 @@ static Outcome hand_back(Unit *unit, Scanner *s, const Name *name) {
     return macro_enter(unit, s, name->signature) ? OUTCOME_MACRO : OUTCOME_DONE;
 }
 
+// An operand with a number from Lua in it is held to the rule for a script's integers and floats.
+static void mark_script_numbers(const Unit *unit, Inst *inst) {
+    const uint32_t *offsets = (const uint32_t *)(const void *)unit->script_numbers.data;
+    for (size_t i = 0; i < unit->script_numbers.size / sizeof *offsets; i++)
+        for (Operand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++)
+            if (operand->span.from <= offsets[i] && offsets[i] < operand->span.to)
+                operand->flags |= OPERAND_STRICT;
+}
+
 static void assemble_instruction(Unit *unit, Scanner *s, Name *name, Span span) {
     if (!name->mnemonic)
         name->mnemonic = isa_mnemonic(name->text, name->length);
     if (name->mnemonic) {
         Inst inst;
         inst_begin(&inst, name->mnemonic);
-        if (parse_operands(unit, s, &inst))
+        if (parse_operands(unit, s, &inst)) {
+            mark_script_numbers(unit, &inst);
             unit_emit_inst(unit, &inst);
+        }
         return;
     }
     const char *nearest = isa_suggest_mnemonic(&unit->target, name->text, name->length);

@@ -21,6 +21,7 @@ static Section *add_section(Unit *unit, const char *name, uint32_t type, uint64_
 void unit_init(Unit *unit) {
     unit->arena.heap = unit->scratch.heap = unit->listing.heap = &unit->heap;
     unit->diagnostics.heap = unit->message.heap = unit->root.statement.heap = &unit->heap;
+    unit->script_numbers.heap = &unit->heap;
     unit->last_symbol = &unit->symbols;
     unit->last_fixup = &unit->fixups;
     unit->frame = &unit->root;
@@ -41,6 +42,7 @@ void unit_free(Unit *unit) {
     for (Source *source = unit->sources; source; source = source->next)
         source_free(source);
     buffer_free(&unit->scratch);
+    buffer_free(&unit->script_numbers);
     buffer_free(&unit->listing);
     buffer_free(&unit->diagnostics);
     buffer_free(&unit->message);

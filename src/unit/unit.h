@@ -52,6 +52,8 @@ typedef struct Unit {
     // Finds the line that a running script has reached. It is called with the heap's context.
     void (*locate_script)(void *context, const struct Unit *unit, Place *place);
 
+    Buffer script_numbers; // a uint32_t for each number that a ${...} put into the statement in hand: its offset
+
     Buffer diagnostics; // of Diagnostic
     Buffer message;     // where one is put together
     size_t errors;

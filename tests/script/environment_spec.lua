@@ -134,6 +134,29 @@ describe("Lua and text", function()
     )
   end)
 
+  it("take a whole float in ${...} as an integer, unless it is an operand", function()
+    gives(
+      { "ds_read_b32 v4, v2 offset:16", "s_nop 4", "s_mov_b32 s4, 4.0", "s_mov_b32 s0, -2.0", "s_mov_b32 s0, 5" },
+      [[
+      n = ${2 / 2}
+      .rept ${2 / 2}
+      here: ds_read_b32 v[ ${8 / 2} ], v${4 / 2} offset:${32 / 2}
+      .endr
+      s_nop ${8 / 2}
+      there: s_mov_b32 s4, ${8 / 2} // a comment
+      s_mov_b32 s0, -${2.0}
+      s_mov_b32 s0, n + ${8 / 2}
+      ]]
+    )
+  end)
+
+  it("hold a number in ${...} to the operand's type, and other operands not", function()
+    local source = "s_add_u32 s0, s1, ${8 / 2}\ns_add_f32 s0, s1, ${2}\ns_add_f32 s0, ${2.0}, 2\ns_add_u32 s0, s1, 4.0"
+    local run = script.assemble(source, "-mcpu=gfx1150")
+    assert.same({ "main.s:1", "main.s:2" }, run.error_places)
+    assert.same({ "s_add_f32 s0, 2.0, 2", "s_add_u32 s0, s1, 4.0" }, run.instructions)
+  end)
+
   it("evaluate ${...} each time, but not in comments or dead branches", function()
     gives(
       { "s_nop 1", "s_nop 2", "s_mov_b32 s7, 0.5" },

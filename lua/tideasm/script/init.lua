@@ -1,6 +1,7 @@
 -- Where the driver enters user Lua: a generator, a .lua block, or a ${...} in a line.
 
 local environment = require "tideasm.script.environment"
+local interpolation = require "tideasm.script.interpolation"
 local Session = require "tideasm.script.session"
 
 local script = {}
@@ -43,46 +44,18 @@ function script.run_block(driver, body)
   end)
 end
 
----The shortest text that reads back as exactly this float.
----@param number number
----@return string
-local function float_text(number)
-  local text
-  for digits = 15, 17 do
-    text = ("%." .. digits .. "g"):format(number)
-    if tonumber(text) == number then
-      break
-    end
-  end
-  return text:find "[.e]" and text or text .. ".0"
-end
-
----@param session tideasm.Session
----@param expression string
----@return string
-local function evaluate(session, expression)
-  local value = session:load_expression(expression)()
-  local kind = math.type(value) or type(value)
-  if kind == "float" and value - value == 0 then
-    return float_text(value)
-  elseif kind == "boolean" then
-    return value and "1" or "0"
-  elseif kind == "string" and value:find "[\0\r\n]" then
-    error(("${%s} has more than one line; use asm() in a .lua block for that"):format(expression), 0)
-  elseif kind == "integer" or kind == "string" or session.core.rank(value) then
-    return tostring(value)
-  end
-  local found = (kind == "float" or kind == "nil") and tostring(value) or "a " .. kind
-  error(("${%s} is %s, but a line takes a finite number, a register or a string"):format(expression, found), 0)
-end
-
----The text for one ${...}, or nil after reporting an error.
+---The text for one ${...} and whether its value was a number; or nil after reporting an error.
 ---@param driver tideasm.Driver
 ---@param expression string
----@return string?
-function script.interpolate(driver, expression)
+---@param before string? the statement up to it; nil among the operands of a directive
+---@param after string the rest of the statement
+---@return string?, boolean?
+function script.interpolate(driver, expression, before, after)
   local session = session_of(driver)
-  return session:call(evaluate, session, expression)
+  local value = session:call(interpolation.evaluate, session, expression)
+  if value then
+    return interpolation.text(value, before, after), type(value) == "number"
+  end
 end
 
 return script
