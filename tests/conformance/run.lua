@@ -2,6 +2,7 @@
 -- The two must refuse the same lines, and give the others the same bytes.
 -- usage: make conformance ARGS='[-cpu=NAME] [-only=LUA_PATTERN] [-samples=N] [-seed=N] [-show=N]'
 package.path = "lua/?.lua;lua/?/init.lua;" .. package.path
+local is_deliberate = require "tests.conformance.deliberate"
 local lines_for = require "tests.conformance.lines"
 local targets = require "isa.targets"
 
@@ -13,7 +14,6 @@ for _, argument in ipairs(arg) do
 end
 
 local TIDEASM = os.getenv "TIDEASM" or "build/tideasm"
-local ORACLES = { gfx940 = "llvm-mc-19" } -- LLVM 22 has dropped these
 
 ---Starts a tool on the source, and returns a function that waits for its answer to each line: bytes, or an error.
 local function start(tool, flags, source, count)
@@ -40,17 +40,28 @@ local function start(tool, flags, source, count)
   end
 end
 
+local function agree(line, got, want)
+  return got == want or got:find "^error" and (want:find "^error" or is_deliberate(line, got))
+end
+
+-- LLVM 22 has dropped gfx940, so LLVM 19 judges it. What 22 has since changed for its sibling gfx942 holds for it too.
+local function judges(cpu, set)
+  return set.name == "gfx940" and { "llvm-mc-19 -mcpu=" .. cpu, "llvm-mc-22 -mcpu=gfx942" }
+    or { "llvm-mc-22 -mcpu=" .. cpu }
+end
+
 local function compare(cpu, set)
   math.randomseed(tonumber(settings.seed))
   local lines, source = lines_for(set, settings.only, tonumber(settings.samples)), os.tmpname()
   assert(assert(io.open(source, "w")):write(table.concat(lines, "\n"), "\n")):close()
-  local flags = "-triple=amdgcn-amd-amdhsa -mcpu=" .. cpu
-  local oracle = start(ORACLES[set.name] or "llvm-mc-22", flags, source, #lines)
-  local got, want = start(TIDEASM, flags, source, #lines)(), oracle()
+  local flags, first, second = "-triple=amdgcn-amd-amdhsa", table.unpack(judges(cpu, set))
+  local oracle = start(first, flags, source, #lines)
+  local got, want = start(TIDEASM .. " -mcpu=" .. cpu, flags, source, #lines)(), oracle()
+  local newer = second and start(second, flags, source, #lines)() or want
   os.remove(source)
   local different = 0
   for i, line in ipairs(lines) do
-    if got[i] ~= want[i] and not (got[i]:find "^error" and want[i]:find "^error") then
+    if not (agree(line, got[i], want[i]) or agree(line, got[i], newer[i])) then
       different = different + 1
       if different <= tonumber(settings.show) then
         print(("  %s\n      llvm-mc: %s\n      tideasm: %s"):format(line, want[i], got[i]))

@@ -62,12 +62,13 @@ local function lds_only(shape)   return with(shape, { gds = "never" }) end
 ---@param name string
 ---@param kind string the letter of its type
 ---@param opcode integer
----@param options { sources: integer?, src2: boolean?, from: string?, to: string?, gfx12: string? }
+---@param options { sources: integer?, src2: boolean?, from: string?, to: string?, gfx12: string?, alias: string? }
 local function atomic(name, kind, opcode, options)
   for wide, type in pairs { [0] = kind .. 32, kind .. 64 } do
     for returns, infix in pairs { [0] = "_", "_rtn_" } do
       local shape = returns == 1 and exchange(type) or store(type)
       local opcodes = { [options.from or "gfx6"] = opcode + 0x40 * wide + 0x20 * returns }
+      opcodes.alias = options.alias and by { gfx12 = "ds_" .. options.alias .. infix .. type }
       if options.to then
         opcodes[options.to] = false
       elseif options.gfx12 then
@@ -88,7 +89,7 @@ end
 -- stylua: ignore start
 atomic("add",      "u", 0x00, { src2 = true })
 atomic("sub",      "u", 0x01, { src2 = true })
-atomic("rsub",     "u", 0x02, { src2 = true })
+atomic("rsub",     "u", 0x02, { src2 = true, alias = "subrev" })
 atomic("inc",      "u", 0x03, { src2 = true })
 atomic("dec",      "u", 0x04, { src2 = true })
 atomic("min",      "i", 0x05, { src2 = true })
@@ -117,7 +118,7 @@ ds("ds_pk_add_bf16",        store "b32",    { gfx94 = 0x18, gfx12 = 0x9b })
 ds("ds_pk_add_rtn_f16",     exchange "b32", { gfx94 = 0xb7, gfx12 = 0xaa })
 ds("ds_pk_add_rtn_bf16",    exchange "b32", { gfx94 = 0xb8, gfx12 = 0xab })
 ds("ds_cond_sub_u32",       store "u32",    { gfx12 = 0x98 })
-ds("ds_sub_clamp_u32",      store "u32",    { gfx12 = 0x99, alias = "ds_subrev_u32" })
+ds("ds_sub_clamp_u32",      store "u32",    { gfx12 = 0x99 })
 ds("ds_cond_sub_rtn_u32",   exchange "u32", { gfx12 = 0xa8 })
 ds("ds_sub_clamp_rtn_u32",  exchange "u32", { gfx12 = 0xa9 })
 ds("ds_condxchg32_rtn_b64", exchange "b64", { gfx7 = 0x7e })
@@ -170,8 +171,8 @@ ds("ds_read_b64_tr_b8",  load "b64",    { gfx950 = 0xe2 })
 ds("ds_read_b64_tr_b16", load "b64",    { gfx950 = 0xe3 })
 ds("ds_load_tr4_b64",    load "b64",    { gfx125 = 0xfa })
 ds("ds_load_tr6_b96",    unaligned_b96, { gfx125 = 0xfb })
-ds("ds_load_tr16_b128",  load "b128",   { gfx125 = 0xfc, alias = "ds_load_b128_tr_b16 ds_load_tr_b128" })
-ds("ds_load_tr8_b64",    load "b64",    { gfx125 = 0xfd, alias = "ds_load_b64_tr_b8 ds_load_tr_b64" })
+ds("ds_load_tr16_b128",  load "b128",   { gfx125 = 0xfc, alias = "ds_load_tr_b128" })
+ds("ds_load_tr8_b64",    load "b64",    { gfx125 = 0xfd, alias = "ds_load_tr_b64" })
 
 -- Moves between lanes, which touch no memory.
 ds("ds_swizzle_b32",     { dst "b32", addr, offsets = { { "offset", syntax = "swizzle" } } }, { gfx6 = 0x35, gfx8 = 0x3d, gfx10 = 0x35 })

@@ -1,0 +1,15 @@
+-- The lines that llvm-mc accepts only by losing a part of them, and that tideasm refuses on purpose.
+-- Each entry is a pattern for the line and one for tideasm's error. docs/compatibility.md has them in prose.
+local REFUSALS = {
+  -- lit() beside another literal: llvm-mc keeps one of the two values.
+  { "lit6?4?%(", "room for one literal" },
+}
+
+return function(line, message)
+  for _, refusal in ipairs(REFUSALS) do
+    if line:find(refusal[1]) and message:find(refusal[2]) then
+      return true
+    end
+  end
+  return false
+end
