@@ -3,7 +3,7 @@
 #include "syntax/expr.h"
 #include "syntax/print.h"
 
-enum { TAB_WIDTH = 8, COMMENT_COLUMN = 40 };
+enum { COMMENT_COLUMN = 40 }; // after the tab
 
 static void add_value(Buffer *out, Value value) {
     if (value.expr)
@@ -58,7 +58,7 @@ size_t listing_inst(Unit *unit, const Inst *inst) {
     size_t start = out->size, offset = 0;
     print_inst(out, &unit->target, inst);
     if (unit->listing_kind == LISTING_ENCODINGS) {
-        size_t column = TAB_WIDTH + out->size - start;
+        size_t column = out->size - start;
         buffer_add_repeated(out, ' ', column < COMMENT_COLUMN ? COMMENT_COLUMN - column : 1);
         buffer_add_string(out, "; encoding: [");
         offset = out->size;

@@ -1,0 +1,248 @@
+---@meta tideasm.core
+-- What src/bind/unit*.c gives to Lua. A unit has a stack of frames, each reading a text. The statement that the
+-- innermost frame read last is "in hand". Offsets into a frame's text count from 0, indices into operands from 1.
+
+---@class tideasm.Source: lightuserdata
+---@class tideasm.Signature: lightuserdata
+
+---@class tideasm.Unit
+local Unit = {}
+
+-- Set-up and output
+
+---@param name string
+---@param on boolean
+---@return boolean known
+function Unit:set_attribute(name, on) end
+
+---Makes a file known, so that diagnostics can stand in it and quote it.
+---@param path string
+---@param text string
+---@return tideasm.Source
+function Unit:add_source(path, text) end
+
+---@param path string?  nil for standard input
+---@return tideasm.Source? source
+---@return string? problem
+---@return boolean? is_absent
+function Unit:read_source(path) end
+
+---@param source tideasm.Source
+---@return string
+function Unit:source_text(source) end
+
+---Fills in all that waited for a value.
+function Unit:finish() end
+
+---@param filetype string  asm, bin or obj
+---@param path string?  nil for standard output
+---@param system string  amdhsa, amdpal, mesa3d or none
+---@return boolean? written
+---@return string? problem
+function Unit:write(filetype, path, system) end
+
+-- Directives and macros
+
+---@param unknown tideasm.Handler  for a directive that is not defined
+---@param interpolate tideasm.Handler  for a statement with a ${...}, all of which it gets as operands
+function Unit:set_fallbacks(unknown, interpolate) end
+
+---@param name string
+---@param handler tideasm.Handler
+---@param signature tideasm.Signature?
+function Unit:define(name, handler, signature) end
+
+---Makes skim stop at this directive.
+---@param name string
+function Unit:mark_structural(name) end
+
+---@param name string
+---@param parameters tideasm.Parameter[]
+---@return tideasm.Signature
+function Unit:signature(name, parameters) end
+
+-- Frames. Each way to enter one returns the depth that `leave` takes to come back.
+
+---@param source tideasm.Source
+---@return integer
+function Unit:enter_file(source) end
+
+---@return integer
+function Unit:enter_text() end
+
+---In this frame the current place is found only when it is needed: it is the line of the innermost running function
+---whose chunk is named "@PATH" for a known source.
+---@return integer
+function Unit:enter_script() end
+
+---@param rounds integer
+---@param in_place boolean?  it reads the text of the frame around it, with that frame's arguments
+---@return integer
+function Unit:enter_repetition(rounds, in_place) end
+
+---@param signature tideasm.Signature?  with one parameter, which takes the value
+---@param value string?
+function Unit:begin_round(signature, value) end
+
+---@param depth integer?  by default, that of the next frame out
+function Unit:leave(depth) end
+
+---@return integer
+function Unit:depth() end
+
+---Gives the innermost frame its text, which stands at the frame's place unless another is given.
+---@param text string
+---@param source tideasm.Source?
+---@param line integer?
+---@param pinned boolean?  all of the text stands at that one line
+function Unit:open(text, source, line, pinned) end
+
+---@param index integer
+---@return string
+function Unit:argument(index) end
+
+---The arguments of the text macro and the .irp blocks around here, by name.
+---@return table<string, string>
+function Unit:arguments() end
+
+-- Reading
+
+---Assembles statements up to one that needs a handler. With offsets, it first turns to the lines between them, which
+---begin `line` lines into the text.
+---@param from integer?
+---@param to integer?
+---@param line integer?
+---@return tideasm.Handler? handler
+---@return string operands
+function Unit:run(from, to, line) end
+
+---Takes the directive at an offset in hand, without running it. Returns its operands only if they hold a ${...}.
+---@param from integer
+---@param line integer
+---@return string?
+function Unit:take(from, line) end
+
+---Replaces the operands in hand.
+---@param operands string
+function Unit:restate(operands) end
+
+---Assembles the statement in hand.
+---@return tideasm.Handler? handler
+---@return string operands
+function Unit:resume() end
+
+---Skips to the next structural directive, or over raw text to `closer`, and takes it in hand.
+---@param closer string?
+---@return string? word  nil at the end of the text
+---@return string operands
+---@return integer start
+function Unit:skim(closer) end
+
+---Where reading goes on.
+---@return integer offset
+---@return integer line
+---@return boolean pinned
+function Unit:cursor() end
+
+---@param from integer
+---@param to integer
+---@param raw boolean?  without substituting arguments
+---@return string
+function Unit:text(from, to, raw) end
+
+-- The statement in hand. Each `read` reports its own errors, and then returns nothing.
+
+---@return string
+function Unit:callee() end
+
+---@return integer?
+function Unit:read_number() end
+
+---Whether the symbol that the operands name is defined.
+---@return boolean?
+function Unit:read_defined() end
+
+function Unit:read_assignment() end
+
+---@param size integer  of each value, in bytes
+function Unit:read_data(size) end
+
+---@param index integer
+---@return string? argument
+---@return integer? next_index
+function Unit:read_argument(index) end
+
+---The number that a text comes to, or nil. It reports nothing.
+---@param text string
+---@return integer?
+function Unit:evaluate(text) end
+
+---@param name string
+---@param value integer
+function Unit:assign(name, value) end
+
+-- Diagnostics
+
+---An error at the current place, or between two indices of the operands in hand.
+---@param message string
+---@param from integer?
+---@param to integer?
+---@return nil
+function Unit:error(message, from, to) end
+
+---An error at a line of a known source, with the current expansions as its notes.
+---@param path string
+---@param line integer
+---@param message string
+function Unit:error_at(path, line, message) end
+
+---@return integer line
+---@return string path
+---@return tideasm.Source source
+function Unit:where() end
+
+---Makes an earlier line the current place. Reading goes on where it was.
+---@param line integer
+function Unit:return_to(line) end
+
+---Whether a limit was passed and reported. Whoever catches an error must then raise it again.
+---@return boolean
+function Unit:stopped() end
+
+---@return boolean
+function Unit:failed() end
+
+---@param index integer
+---@return tideasm.Diagnostic?
+function Unit:diagnostic(index) end
+
+local core = {}
+
+---@param processor string
+---@param listing "none"|"text"|"encodings"?
+---@param no_warnings boolean?
+---@return tideasm.Unit?  nil if there is no such processor
+function core.new(processor, listing, no_warnings) end
+
+---@return string[]
+function core.processors() end
+
+---@return string[]
+function core.attributes() end
+
+---The next ${...} of a statement, outside strings and comments.
+---@param text string
+---@param index integer
+---@return integer? from
+---@return integer? to  nil if it is not closed
+function core.find_interpolation(text, index) end
+
+---@param a string
+---@param b string
+---@return boolean
+function core.is_same_file(a, b) end
+
+---@return boolean
+function core.errors_go_to_terminal() end
+
+return core
