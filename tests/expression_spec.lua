@@ -87,7 +87,10 @@ end)
 
 describe("a source", function()
   it("may have comments of each kind, CRLF, a byte order mark and no last line end", function()
-    assert.same({ 1, 5, 3 }, longs '\239\187\191# it\'s "x /*\r\n.LONG 1 ; 2\r\n.long 4 /* a\r\nb */ + 1 // c\r\n.long 3')
+    assert.same(
+      { 1, 5, 3 },
+      longs "\239\187\191# it's \"x /*\r\n.LONG 1 ; 2\r\n.long 4 /* a\r\nb */ + 1 // c\r\n.long 3"
+    )
   end)
 
   it("keeps its line numbers across a block comment", function()

@@ -54,14 +54,21 @@ describe("a macro", function()
     assert.equal(("01"):rep(500), hex ".macro m n\n.if \\n\n.byte 1\nm \\n-1\n.endif\n.endm\nm 500")
   end)
 
+  it("evaluates a ${...} in a condition, also one that an argument brings", function()
+    assert.equal("0102", hex '.macro m a\n.if ${4 // 2}\n.byte 1\n.endif\n.if \\a\n.byte 2\n.endif\n.endm\nm "${1}"')
+  end)
+
   it("can take a directive of its structure as an argument", function()
-    assert.equal("010102", hex ".macro m word\n.if 1\n.byte 1\n\\word\n.byte 2\n.endif\n.endm\nm .else\nm \"x = 1\"")
+    assert.equal("010102", hex '.macro m word\n.if 1\n.byte 1\n\\word\n.byte 2\n.endif\n.endm\nm .else\nm "x = 1"')
   end)
 end)
 
 describe("a block", function()
   it("takes the first branch that holds, and never reads a dead one", function()
-    assert.equal("02", hex ".if 0\n!! ${\n.if 1\n.else\n.endif\n.elseif 1\n.byte 2\n.elseif 1/0\n.else\n.byte 3\n.endif")
+    assert.equal(
+      "02",
+      hex ".if 0\n!! ${\n.if 1\n.else\n.endif\n.elseif 1\n.byte 2\n.elseif 1/0\n.else\n.byte 3\n.endif"
+    )
   end)
 
   it("tests whether a symbol is defined", function()

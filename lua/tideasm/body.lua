@@ -35,7 +35,10 @@ function Body.read(driver, opener, closer, parameters)
   unit:return_to(opened)
   pieces[#pieces + 1] = unit:text(from, to)
   local text = table.concat(pieces)
-  return setmetatable({ text = text, source = source, line = line, pinned = pinned, parameters = parameters or {} }, Body)
+  return setmetatable(
+    { text = text, source = source, line = line, pinned = pinned, parameters = parameters or {} },
+    Body
+  )
 end
 
 ---The count of the .rept in hand; 0 after an error.
@@ -64,9 +67,11 @@ function Body:run(driver)
     compiled = require "tideasm.compiler"(driver, self)
     self.compiled = compiled
   end
-  driver.unit:open(self.text, self.source, self.line, self.pinned)
-  if not (compiled and compiled()) then
+  local may_interpolate = driver.unit:open(self.text, self.source, self.line, self.pinned)
+  if may_interpolate or not (compiled and compiled()) then
     driver:run()
+  elseif driver.conditionals[1] then
+    driver:close_conditionals()
   end
 end
 

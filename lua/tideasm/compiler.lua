@@ -1,8 +1,8 @@
 -- Compiles a body into a Lua function. Conditionals and .rept become control flow, and each run of lines between them
 -- one call of the core on that part of the text, so a dead branch is never read:
 --
---     .if \n > 1              if holds(0, 0, ".if") then
---         s_nop \n                run(11, 24, 1)
+--     .if \n > 1              if test(unit, 0, 0) then
+--         s_nop \n                run(unit, 11, 24, 1)
 --     .endif                  end
 --
 -- The meaning stays textual. Where an argument could change the structure, or the structure is faulty, the body is
@@ -15,6 +15,14 @@ local grammar = require "tideasm.grammar"
 local structure = require("tideasm.directives").structure
 
 local C, Cc, P, S = lpeg.C, lpeg.Cc, lpeg.P, lpeg.S
+
+local PROLOGUE = [[
+local driver, unit, run, test, holds, rounds, is_harmless = ...
+return function() local handler, operands]]
+
+local RUN = [[
+handler, operands = run(unit, %d, %d, %d)
+while handler do handler(driver, operands) handler, operands = run(unit) end]]
 
 -- Gives, for each line: whether it has labels, its first word after them, and whether it is an assignment.
 local first_words
@@ -50,10 +58,11 @@ local function leading_parameters(body)
 end
 
 ---@param word string
+---@param operands string
 ---@param from integer
 ---@param line integer
 ---@return string
-local function control_flow(word, from, line)
+local function control_flow(word, operands, from, line)
   local part = structure[word]
   if part.step == -1 then
     return part.block == ".if" and "end" or "end unit:leave()"
@@ -62,7 +71,9 @@ local function control_flow(word, from, line)
   elseif word == ".else" then
     return "else"
   end
-  return ("%s holds(%d, %d, %q) then"):format(part.step == 1 and "if" or "elseif", from, line, word)
+  local is_plain_number = conditions[word] == conditions[".if"] and not operands:find("$", 1, true)
+  local test = (is_plain_number and "test(unit, %d, %d)" or "holds(%d, %d, %q)"):format(from, line, word)
+  return ("%s %s then"):format(part.step == 1 and "if" or "elseif", test)
 end
 
 ---Follows one structural directive on the stack of open blocks. Returns its block, or nil if it is out of place.
@@ -95,18 +106,20 @@ local function translate(unit, size)
   local code, open = {}, {}
   local from, line = 0, 0
   local function run_up_to(to)
-    code[#code + 1] = to > from and ("run(%d, %d, %d)"):format(from, to, line) or nil
+    code[#code + 1] = to > from and RUN:format(from, to, line) or nil
   end
-  for word, operands, start in function()
-    return unit:skim()
-  end do
+  for word, operands, start in
+    function()
+      return unit:skim()
+    end
+  do
     local raw_until = structure[word].raw_until
     local block = raw_until and unit:skim(raw_until) and {} or not raw_until and follow(open, word, operands)
     if not block then
       return nil
     elseif block.compiled then
       run_up_to(start)
-      code[#code + 1] = control_flow(word, start, (unit:where()))
+      code[#code + 1] = control_flow(word, operands, start, (unit:where()))
       from, line = unit:cursor()
     end
   end
@@ -114,36 +127,32 @@ local function translate(unit, size)
   return not open[1] and table.concat(code, "\n") or nil
 end
 
----What compiled code calls.
+---What compiled code calls, in the order of PROLOGUE.
 ---@param driver tideasm.Driver
----@return table
-local function new_runtime(driver)
+local function runtime(driver)
   local unit = driver.unit
-  local take = unit.take
-  local runtime = { unit = unit }
 
-  function runtime.run(from, to, line)
-    driver:run(from, to, line)
+  local function take(from, line)
+    local operands = unit:take(from, line)
+    return not operands or driver:interpolate(operands)
   end
 
-  function runtime.holds(from, line, word)
-    local operands = take(unit, from, line)
-    return (not operands or driver:interpolate(operands)) and conditions[word](unit)
+  local function holds(from, line, word)
+    return take(from, line) and conditions[word](unit)
   end
 
-  function runtime.rounds(from, line)
-    local operands = take(unit, from, line)
-    local rounds = (not operands or driver:interpolate(operands)) and Body.read_rounds(unit) or 0
-    unit:enter_repetition(rounds, true)
-    return rounds
+  local function rounds(from, line)
+    local count = take(from, line) and Body.read_rounds(unit) or 0
+    unit:enter_repetition(count, true)
+    return count
   end
 
   ---Whether an argument at the start of a statement can be neither a directive nor a label before one.
-  function runtime.is_harmless(index)
+  local function is_harmless(index)
     return unit:argument(index):find "^[%a_][^:]*$"
   end
 
-  return runtime
+  return driver, unit, unit.run, unit.test, holds, rounds, is_harmless
 end
 
 ---Returns a function that runs the body in the innermost frame, or gives false at once if this call needs the plain
@@ -164,13 +173,13 @@ return function(driver, body)
   if not code then
     return false
   end
-  local lines = {}
-  for i, index in ipairs(guards) do
-    lines[i] = ("if not is_harmless(%d) then return false end"):format(index)
+  local lines = { PROLOGUE }
+  for _, index in ipairs(guards) do
+    lines[#lines + 1] = ("if not is_harmless(%d) then return false end"):format(index)
   end
   lines[#lines + 1] = code
-  lines[#lines + 1] = "return true"
-  driver.runtime = driver.runtime or new_runtime(driver)
+  lines[#lines + 1] = "return true end"
   -- This fails only where blocks nest deeper than Lua's do.
-  return load(table.concat(lines, "\n"), "=body", "t", driver.runtime) or false
+  local chunk = load(table.concat(lines, "\n"), "=body", "t", {})
+  return chunk and chunk(runtime(driver)) or false
 end

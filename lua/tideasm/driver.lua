@@ -19,7 +19,6 @@ local structure = directives.structure
 ---@field directives table<string, tideasm.Handler>
 ---@field macros table<string, boolean>
 ---@field conditionals tideasm.Conditional[]  the open ones, innermost last
----@field runtime table?  what compiled bodies call
 ---@field script tideasm.Session?
 local Driver = {}
 Driver.__index = Driver
@@ -68,7 +67,7 @@ function Driver.new(unit, options)
   return self
 end
 
--- Defining directives and macros ---------------------------------------------------------------------------------------
+-- Defining directives and macros -------------------------------------------------------------------------------------
 
 ---Registers a directive. Its handler gets the rest of the statement, without comments. A macro of that name hides it.
 ---@param name string
@@ -138,7 +137,7 @@ function Driver:macro(name, handler)
   end)
 end
 
--- For handlers ---------------------------------------------------------------------------------------------------------
+-- For handlers -------------------------------------------------------------------------------------------------------
 
 ---The arguments from an index of the operands in hand. Nil after an error.
 ---@param operands string
@@ -199,9 +198,11 @@ end
 ---@return boolean
 function Driver:interpolate(operands, numbers)
   local done, at = "", 1
-  for from, to in function()
-    return core.find_interpolation(operands, at)
-  end do
+  for from, to in
+    function()
+      return core.find_interpolation(operands, at)
+    end
+  do
     if not to then
       self.unit:error("this ${ is never closed with }", from, from + 1)
       return false
@@ -223,23 +224,22 @@ function Driver:interpolate(operands, numbers)
   return true
 end
 
--- Assembling -----------------------------------------------------------------------------------------------------------
+-- Assembling ---------------------------------------------------------------------------------------------------------
 
----Assembles the text of the innermost frame, or the part of it that unit:run takes.
----@param from integer?
----@param to integer?
----@param line integer?
-function Driver:run(from, to, line)
-  local unit, open = self.unit, self.conditionals
-  local run = unit.run
-  local handler, operands = run(unit, from, to, line)
-  while handler do
-    handler(self, operands)
-    handler, operands = run(unit)
-  end
-  while open[1] and open[#open].depth >= unit:depth() do
+---Reports the conditionals that the innermost frame has left open.
+function Driver:close_conditionals()
+  local open = self.conditionals
+  while open[1] and open[#open].depth >= self.unit:depth() do
     self:report_unclosed(table.remove(open).line, ".if", ".endif")
   end
+end
+
+---Assembles the text of the innermost frame.
+function Driver:run()
+  for handler, operands in self.unit.run, self.unit do
+    handler(self, operands)
+  end
+  self:close_conditionals()
 end
 
 ---Assembles a text, all of which stands at the current place.

@@ -66,7 +66,8 @@ function report.format(diagnostic, in_colour)
   local paint = in_colour and coloured or plain
   local lines = { headline(diagnostic, paint), diagnostic.text and excerpt(diagnostic, paint) or "" }
   if diagnostic.statement then
-    local note = { severity = "note", message = ("in the text '%s'"):format(diagnostic.statement:match "^%s*([^\r\n]*)") }
+    local note =
+      { severity = "note", message = ("in the text '%s'"):format(diagnostic.statement:match "^%s*([^\r\n]*)") }
     lines[#lines + 1] = headline(setmetatable(note, { __index = diagnostic }), paint)
   end
   for _, note in ipairs(diagnostic.notes or {}) do

@@ -95,6 +95,7 @@ function Unit:depth() end
 ---@param source tideasm.Source?
 ---@param line integer?
 ---@param pinned boolean?  all of the text stands at that one line
+---@return boolean  whether an argument in scope could bring a ${...} into it
 function Unit:open(text, source, line, pinned) end
 
 ---@param index integer
@@ -121,6 +122,12 @@ function Unit:run(from, to, line) end
 ---@param line integer
 ---@return string?
 function Unit:take(from, line) end
+
+---Takes the directive at an offset in hand, and tells whether its operands come to other than 0.
+---@param from integer
+---@param line integer
+---@return boolean
+function Unit:test(from, line) end
 
 ---Replaces the operands in hand.
 ---@param operands string

@@ -59,7 +59,8 @@ void buffer_add_vformat(Buffer *buffer, const char *format, va_list arguments) {
     int length = vsnprintf(NULL, 0, format, again);
     va_end(again);
     if (length > 0)
-        buffer->size += (size_t)vsnprintf(buffer_reserve(buffer, (size_t)length), (size_t)length + 1, format, arguments);
+        buffer->size +=
+            (size_t)vsnprintf(buffer_reserve(buffer, (size_t)length), (size_t)length + 1, format, arguments);
 }
 
 void buffer_add_format(Buffer *buffer, const char *format, ...) {

@@ -84,15 +84,28 @@ static int unit_restate(lua_State *L) {
     return 0;
 }
 
-static int unit_take(lua_State *L) {
-    Unit *unit = bind_check_unit(L, 1);
+static Frame *take(lua_State *L, Unit *unit) {
     Frame *frame = unit->frame;
     reader_select(unit, check_offset(L, 2, frame), frame->size, (uint32_t)lua_tointeger(L, 3));
     reader_take(unit);
     bind_check_running(L, unit);
-    if (!scan_interpolation(frame->operands))
+    return frame;
+}
+
+static int unit_take(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    if (!scan_interpolation(take(L, unit)->operands))
         return 0;
     push_operands(L, unit);
+    return 1;
+}
+
+static int unit_test(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    Frame *frame = take(L, unit);
+    Scanner s = {frame->operands, frame->place.text};
+    int64_t number;
+    lua_pushboolean(L, statement_number(unit, &s, &number) && number);
     return 1;
 }
 
@@ -144,7 +157,8 @@ static int unit_open(lua_State *L) {
     frame->pinned = lua_toboolean(L, 5);
     anchor_text(L, unit, 2);
     reader_open(unit, text, size, frame->place.line);
-    return 0;
+    lua_pushboolean(L, frame->scope && memchr(frame->scope->values.data, '$', frame->scope->values.size));
+    return 1;
 }
 
 // Enters a frame, and pushes the depth that leads back.
@@ -252,6 +266,7 @@ const luaL_Reg bind_reader_methods[] = {
     {"resume", unit_resume},
     {"restate", unit_restate},
     {"take", unit_take},
+    {"test", unit_test},
     {"skim", unit_skim},
     {"cursor", unit_cursor},
     {"text", unit_text},

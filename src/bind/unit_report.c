@@ -118,12 +118,8 @@ static int unit_diagnostic(lua_State *L) {
 }
 
 const luaL_Reg bind_report_methods[] = {
-    {"error", unit_error_method},
-    {"error_at", unit_error_at},
-    {"where", unit_where},
-    {"return_to", unit_return_to},
-    {"stopped", unit_stopped},
-    {"failed", unit_failed},
-    {"diagnostic", unit_diagnostic},
-    {NULL, NULL},
+    {"error", unit_error_method},    {"error_at", unit_error_at},
+    {"where", unit_where},           {"return_to", unit_return_to},
+    {"stopped", unit_stopped},       {"failed", unit_failed},
+    {"diagnostic", unit_diagnostic}, {NULL, NULL},
 };

@@ -45,8 +45,10 @@ static Parameter to_parameter(lua_State *L, Unit *unit, int table) {
     lua_getfield(L, table, "required");
     lua_getfield(L, table, "variadic");
     const char *fallback = luaL_optstring(L, -3, "");
-    return (Parameter){.name = check_name(L, unit, -4), .fallback = arena_copy(&unit->arena, fallback, strlen(fallback)),
-                       .required = lua_toboolean(L, -2), .variadic = lua_toboolean(L, -1)};
+    return (Parameter){.name = check_name(L, unit, -4),
+                       .fallback = arena_copy(&unit->arena, fallback, strlen(fallback)),
+                       .required = lua_toboolean(L, -2),
+                       .variadic = lua_toboolean(L, -1)};
 }
 
 static int unit_signature(lua_State *L) {
@@ -80,7 +82,7 @@ static int unit_read_number(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     Scanner s = operands_of(unit);
     int64_t number;
-    if (!expr_parse_known(unit, &s, &number) || !statement_expect_end(unit, &s))
+    if (!statement_number(unit, &s, &number))
         return 0;
     lua_pushinteger(L, number);
     return 1;

@@ -140,26 +140,39 @@ static void put_header(Object *object, const Target *target, OsAbi os, uint64_t 
 static void add_sections(Object *object, const Unit *unit, uint32_t first_global) {
     const char *relocations = object->relocations.data;
     for (const Section *section = unit->sections; section; section = section->next) {
-        SectionHeader header = {.name = add_string(object, "", section->name), .type = section->type,
-                                .flags = section->flags, .size = section->bytes.size, .alignment = section->alignment};
+        SectionHeader header = {.name = add_string(object, "", section->name),
+                                .type = section->type,
+                                .flags = section->flags,
+                                .size = section->bytes.size,
+                                .alignment = section->alignment};
         add_section(object, header, section->bytes.data);
         if (!relocation_count(section))
             continue;
-        header = (SectionHeader){.name = add_string(object, ".rela", section->name), .type = SHT_RELA,
-                                 .flags = SHF_INFO_LINK, .size = relocation_count(section) * RELOCATION_SIZE,
-                                 .link = object->section_count - 1, .info = section->index, .alignment = 8,
+        header = (SectionHeader){.name = add_string(object, ".rela", section->name),
+                                 .type = SHT_RELA,
+                                 .flags = SHF_INFO_LINK,
+                                 .size = relocation_count(section) * RELOCATION_SIZE,
+                                 .link = object->section_count - 1,
+                                 .info = section->index,
+                                 .alignment = 8,
                                  .entry_size = RELOCATION_SIZE};
         add_section(object, header, relocations);
         relocations += header.size;
     }
-    SectionHeader header = {.name = add_string(object, "", ".symtab"), .type = SHT_SYMTAB, .size = object->symbols.size,
-                            .link = STRINGS_INDEX, .info = first_global, .alignment = 8, .entry_size = SYMBOL_SIZE};
+    SectionHeader header = {.name = add_string(object, "", ".symtab"),
+                            .type = SHT_SYMTAB,
+                            .size = object->symbols.size,
+                            .link = STRINGS_INDEX,
+                            .info = first_global,
+                            .alignment = 8,
+                            .entry_size = SYMBOL_SIZE};
     add_section(object, header, object->symbols.data);
 }
 
 void elf_build(Object *object, Unit *unit, OsAbi os) {
     object->header.heap = object->strings.heap = object->symbols.heap = &unit->heap;
-    object->relocations.heap = object->first_headers.heap = object->section_headers.heap = object->pieces.heap = &unit->heap;
+    object->relocations.heap = object->first_headers.heap = object->section_headers.heap = object->pieces.heap =
+        &unit->heap;
     object->section_count = STRINGS_INDEX + 1;
     for (Section *section = unit->sections; section; section = section->next) {
         section->index = object->section_count;
@@ -180,7 +193,8 @@ void elf_build(Object *object, Unit *unit, OsAbi os) {
     strings.offset = add_aligned(object, object->strings.data, strings.size, 1);
     put_section_header(&object->first_headers, (SectionHeader){0});
     put_section_header(&object->first_headers, strings);
-    put_header(object, &unit->target, os, add_aligned(object, object->first_headers.data, object->first_headers.size, 8));
+    put_header(object, &unit->target, os,
+               add_aligned(object, object->first_headers.data, object->first_headers.size, 8));
     add_piece(object, object->section_headers.data, object->section_headers.size);
 }
 

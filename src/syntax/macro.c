@@ -95,7 +95,8 @@ static bool read_arguments(Unit *unit, Scanner *s, const Signature *signature, F
         size_t keyword = read_keyword(s);
         unsigned index = keyword ? find_parameter(signature, from, keyword) : position;
         if (keyword && index == signature->count)
-            return unit_error(unit, scan_span(s, from), "macro '%s' has no parameter '%.*s'", macro, (int)keyword, from);
+            return unit_error(unit, scan_span(s, from), "macro '%s' has no parameter '%.*s'", macro, (int)keyword,
+                              from);
         if (!keyword && (by_keyword || index >= signature->count)) {
             s->at = scan_statement_end(from);
             if (by_keyword)

@@ -19,7 +19,7 @@ enum {
     CHAR_DIGIT = 1 << 1,
     CHAR_NAME_START = 1 << 2,
     CHAR_NAME = 1 << 3,
-    CHAR_END = 1 << 4, // ends a statement: a line end, NUL, or the ; of a comment
+    CHAR_END = 1 << 4,      // ends a statement: a line end, NUL, or the ; of a comment
     CHAR_OPENER = 1 << 5,   // may open a comment, a string or a ${...}
     CHAR_OPERATOR = 1 << 6, // may begin a binary operator
 };

@@ -43,6 +43,10 @@ bool statement_assignment(Unit *unit, Scanner *s) {
     return assign(unit, s, name_intern(unit, from, length), span);
 }
 
+bool statement_number(Unit *unit, Scanner *s, int64_t *number) {
+    return expr_parse_known(unit, s, number) && statement_expect_end(unit, s);
+}
+
 bool statement_data(Unit *unit, Scanner *s, unsigned size) {
     if (scan_done(s))
         return true;

@@ -21,6 +21,9 @@ Name *statement_word(Unit *unit, Scanner *s);
 // Reads `NAME, VALUE` and assigns it.
 bool statement_assignment(Unit *unit, Scanner *s);
 
+// Reads the rest of the statement as one value, which must be known.
+bool statement_number(Unit *unit, Scanner *s, int64_t *number);
+
 // Reads a list of values, and emits each in `size` bytes.
 bool statement_data(Unit *unit, Scanner *s, unsigned size);
 

@@ -155,8 +155,8 @@ Excerpt diagnostic_excerpt(const Place *place, Span span) {
         Text statement = trimmed(place->text, scan_statement_end(place->text)), spanned = statement;
         if (span.to)
             spanned = (Text){clamp(place->text + span.from, statement), clamp(place->text + span.to, statement)};
-        excerpt.matches = place->text == start ||
-                          map_back(line, trimmed(start, scan_statement_end(start)), statement, &spanned);
+        excerpt.matches =
+            place->text == start || map_back(line, trimmed(start, scan_statement_end(start)), statement, &spanned);
         if (excerpt.matches)
             part = spanned;
     }

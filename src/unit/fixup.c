@@ -191,8 +191,10 @@ static void resolve_inst(Unit *unit, const Fixup *fixup) {
     if (!fixup_encode(unit, &inst))
         return;
     if (inst.size != reserved.size) {
-        unit_error(unit, (Span){0}, "this takes %u bytes, and %u were set aside before its values were known; "
-                   "define them first", inst.size, reserved.size);
+        unit_error(unit, (Span){0},
+                   "this takes %u bytes, and %u were set aside before its values were known; "
+                   "define them first",
+                   inst.size, reserved.size);
         return;
     }
     memcpy(fixup->section->bytes.data + fixup->offset, inst.code, inst.size);

@@ -26,7 +26,8 @@ void listing_assignment(Unit *unit, const Name *name, Value value) {
 }
 
 void listing_data(Unit *unit, Value value, unsigned size) {
-    static const char *const directives[] = {[1] = "\t.byte\t", [2] = "\t.short\t", [4] = "\t.long\t", [8] = "\t.quad\t"};
+    static const char *const directives[] = {
+        [1] = "\t.byte\t", [2] = "\t.short\t", [4] = "\t.long\t", [8] = "\t.quad\t"};
     buffer_add_string(&unit->listing, directives[size]);
     add_value(&unit->listing, value);
 }

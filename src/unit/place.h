@@ -11,7 +11,7 @@ typedef struct Source {
     size_t size;
     void *mapping; // what holds the text, if the file is mapped
     size_t mapped;
-    Buffer read;   // or the bytes, if they were read
+    Buffer read; // or the bytes, if they were read
     struct Source *next;
     uint32_t seen_line; // the line that was last looked up, from where the next search starts
     const char *seen_at;
