@@ -63,7 +63,7 @@ local function ordered_pairs(rank)
           return keys[index], value
         end
       end
-      return nil
+      return nil, nil
     end
   end
 end
