@@ -7,6 +7,9 @@
 
 #include "isa/field.h"
 
+// Keeps the wording of an error out of the code that good input runs.
+#define RARE __attribute__((cold, noinline))
+
 typedef struct Attempt {
     const Target *target;
     Inst *inst;
@@ -37,9 +40,9 @@ typedef enum Distance {
 
 // Records a misfit and returns false.
 bool attempt_refuse(Attempt *a, Distance distance, Span span, const char *format, ...)
-    __attribute__((format(printf, 4, 5)));
+    __attribute__((format(printf, 4, 5), cold));
 void attempt_warn(Attempt *a, const char *name, Span span, const char *format, ...)
-    __attribute__((format(printf, 4, 5)));
+    __attribute__((format(printf, 4, 5), cold));
 
 static inline const char *attempt_cpu(const Attempt *a) {
     return a->target->processor->name;

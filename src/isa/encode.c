@@ -71,11 +71,7 @@ static void finish(Attempt *a) {
     field_put(a->words, shape->op, a->form->opcode);
     for (unsigned at = 0; at < a->literal_size; at += 4)
         a->words[(shape->size + at) / 4] = (uint32_t)(a->literal >> 8 * at);
-    for (size_t i = 0; i < INST_MAX_WORDS; i++) {
-        uint32_t word = a->words[i];
-        const uint8_t bytes[] = {(uint8_t)word, (uint8_t)(word >> 8), (uint8_t)(word >> 16), (uint8_t)(word >> 24)};
-        memcpy(&inst->code[4 * i], bytes, 4);
-    }
+    inst_set_words(inst, a->words);
     inst->form = a->form;
     inst->size = (uint8_t)(shape->size + a->literal_size);
     inst->symbolic = a->symbolic;
@@ -84,7 +80,7 @@ static void finish(Attempt *a) {
 }
 
 // Of forms that are equally near, the later one is the more general, so its complaint is the one that holds.
-static bool explain(Attempt *a, const Form *first, const Form *end) {
+RARE static bool explain(Attempt *a, const Form *first, const Form *end) {
     const Form *nearest = NULL;
     unsigned least = 0;
     a->explain = true;

@@ -2,6 +2,8 @@
 #ifndef TIDEASM_ISA_FIELD_H
 #define TIDEASM_ISA_FIELD_H
 
+#include <string.h>
+
 #include "isa/tables.h"
 
 static inline uint64_t low_bits(unsigned width) {
@@ -16,20 +18,19 @@ static inline int64_t sign_extend(uint64_t value, unsigned width) {
 // Replaces the field's bits with the low bits of the value.
 static inline void field_put(uint32_t *words, unsigned index, uint64_t value) {
     const Field *field = &isa_fields[index];
-    for (unsigned i = 0; i < 4 && field->pieces[i].width; i++) {
-        unsigned low = field->pieces[i].low, width = field->pieces[i].width;
-        uint32_t mask = (uint32_t)((UINT64_C(1) << width) - 1) << low % 32;
-        words[low / 32] = (words[low / 32] & ~mask) | ((uint32_t)value << low % 32 & mask);
-        value >>= width;
+    for (const Piece *piece = field->pieces;; value >>= piece++->width) {
+        words[piece->word] = (words[piece->word] & ~piece->mask) | ((uint32_t)value << piece->shift & piece->mask);
+        if (piece + 1 >= field->pieces + field->piece_count)
+            return;
     }
 }
 
 static inline uint32_t field_get(const uint32_t *words, unsigned index) {
     const Field *field = &isa_fields[index];
     uint64_t value = 0;
-    for (unsigned i = 0, done = 0; i < 4 && field->pieces[i].width; done += field->pieces[i++].width) {
-        unsigned low = field->pieces[i].low;
-        value |= (words[low / 32] >> low % 32 & low_bits(field->pieces[i].width)) << done;
+    for (unsigned i = field->piece_count; i-- > 0;) {
+        const Piece *piece = &field->pieces[i];
+        value = value << piece->width | (words[piece->word] & piece->mask) >> piece->shift;
     }
     return (uint32_t)value;
 }
@@ -46,12 +47,21 @@ static inline bool bit_get(const uint32_t *words, unsigned at) {
     return words[at / 32] >> at % 32 & 1;
 }
 
-// The words of an encoded instruction; those past its end are undefined.
+// An instruction's words lie in memory with their least significant bytes first.
+static inline void copy_little_endian(void *to, const void *from) {
+    memcpy(to, from, sizeof(uint32_t[INST_MAX_WORDS]));
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    for (size_t i = 0; i < sizeof(uint32_t[INST_MAX_WORDS]); i++)
+        ((uint8_t *)to)[i] = ((const uint8_t *)from)[i ^ 3];
+#endif
+}
+
 static inline void inst_words(const Inst *inst, uint32_t words[INST_MAX_WORDS]) {
-    for (size_t i = 0; i < INST_MAX_WORDS; i++) {
-        const uint8_t *b = &inst->code[4 * i];
-        words[i] = b[0] | (uint32_t)b[1] << 8 | (uint32_t)b[2] << 16 | (uint32_t)b[3] << 24;
-    }
+    copy_little_endian(words, inst->code);
+}
+
+static inline void inst_set_words(Inst *inst, const uint32_t words[INST_MAX_WORDS]) {
+    copy_little_endian(inst->code, words);
 }
 
 #endif

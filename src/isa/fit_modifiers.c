@@ -4,7 +4,7 @@
 
 #include "isa/attempt.h"
 
-static bool refuse_value(Attempt *a, const Modifier *modifier) {
+RARE static bool refuse_value(Attempt *a, const Modifier *modifier) {
     const Keyword *keyword = modifier->keyword;
     char choices[100] = "";
     for (size_t i = 0, size = 0; a->explain && i < keyword->run_count && size < sizeof choices; i++) {
@@ -53,7 +53,7 @@ static bool fit_value(Attempt *a, const Option *option, const Modifier *modifier
     return true;
 }
 
-static bool refuse_missing(Attempt *a, uint32_t missing) {
+RARE static bool refuse_missing(Attempt *a, uint32_t missing) {
     const Option *option = shape_options(a->shape);
     for (; !(missing & 1); missing >>= 1)
         option++;

@@ -2,7 +2,7 @@
 #include "isa/attempt.h"
 #include "isa/register.h"
 
-static bool refuse_width(Attempt *a, const Slot *slot, const Operand *operand, unsigned count) {
+RARE static bool refuse_width(Attempt *a, const Slot *slot, const Operand *operand, unsigned count) {
     if (!a->explain)
         return false;
     Register reg = operand->reg;
@@ -17,7 +17,7 @@ static bool refuse_width(Attempt *a, const Slot *slot, const Operand *operand, u
                           register_name(mended).text);
 }
 
-static bool refuse_absent(Attempt *a, const Operand *operand) {
+RARE static bool refuse_absent(Attempt *a, const Operand *operand) {
     Register reg = operand->reg;
     unsigned size = isa_file_size(a->target, reg.file);
     if (!size)
@@ -27,7 +27,7 @@ static bool refuse_absent(Attempt *a, const Operand *operand) {
                           register_name(reg).text, attempt_cpu(a), register_prefix(reg.file), size - 1);
 }
 
-static bool refuse_alignment(Attempt *a, const Operand *operand, unsigned alignment) {
+RARE static bool refuse_alignment(Attempt *a, const Operand *operand, unsigned alignment) {
     Register below = operand->reg, above;
     below.index -= below.index % alignment;
     above = below;

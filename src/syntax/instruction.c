@@ -2,8 +2,10 @@
 
 #include <inttypes.h>
 
+#include "isa/register.h"
 #include "syntax/expr.h"
 #include "syntax/operand.h"
+#include "syntax/plain.h"
 #include "unit/unit.h"
 
 static Span next_character(const Scanner *s) {
@@ -87,6 +89,11 @@ bool parse_modifier_value(Unit *unit, Scanner *s, const Keyword *keyword, Inst *
     Modifier *modifier = add_modifier(unit, s, keyword, inst);
     if (!modifier)
         return false;
+    const char *end = keyword->syntax == SYNTAX_DECIMAL ? plain_integer(s->at, &modifier->value) : NULL;
+    if (end) {
+        s->at = end;
+        return true;
+    }
     Spelling spelling = {.inst = inst, .keyword = keyword};
     Parsed parsed = keyword->option == OPT_OFFSET ? parse_swizzle(unit, s, &spelling) : PARSED_NOTHING;
     if (parsed != PARSED_NOTHING)
@@ -107,7 +114,7 @@ bool parse_modifier_value(Unit *unit, Scanner *s, const Keyword *keyword, Inst *
     return true;
 }
 
-static Parsed refuse_modifier(Unit *unit, Scanner *s, size_t length, const Inst *inst) {
+__attribute__((cold)) static Parsed refuse_modifier(Unit *unit, Scanner *s, size_t length, const Inst *inst) {
     const char *from = s->at, *near = isa_suggest_keyword(&unit->target, inst->mnemonic, from, length);
     s->at += length;
     unit_error(unit, scan_span(s, from), "unknown modifier '%.*s'%s%s%s", (int)length, from,
@@ -150,7 +157,9 @@ static bool parse_item(Unit *unit, Scanner *s, Inst *inst) {
     if (length) {
         const Word *word = isa_word(from, length);
         if (word && word->kind == WORD_SPECIAL) {
-            parsed = parse_register(unit, s, &operand.reg);
+            operand.reg = register_special(word->index);
+            s->at += length;
+            parsed = PARSED_OK;
         } else {
             parsed = parse_modifier(unit, s, length, word, inst);
             if (parsed != PARSED_NOTHING)
@@ -169,12 +178,38 @@ static bool parse_item(Unit *unit, Scanner *s, Inst *inst) {
     return true;
 }
 
+// Reads plain operands for as long as they last.
+static void parse_plain_operands(Scanner *s, Inst *inst) {
+    const char *at = s->at;
+    unsigned count = inst->operand_count;
+    for (; count < INST_MAX_OPERANDS; count++) {
+        Operand *operand = &inst->operands[count];
+        at += *at == ' ';
+        const char *end = plain_register(at, &operand->reg);
+        operand->kind = end ? OPERAND_REGISTER : OPERAND_INTEGER;
+        if (!end && !(end = plain_integer(at, &operand->integer)))
+            break;
+        operand->flags = 0;
+        operand->span = (Span){(uint32_t)(at - s->start), (uint32_t)(end - s->start)};
+        if (*end != ',' && *end != '\n' && (*end != ' ' || !scan_is(end[1], CHAR_NAME)))
+            break;
+        at = end + (*end == ',');
+    }
+    s->at = at;
+    inst->operand_count = (uint8_t)count;
+}
+
 // Commas are optional, and real kernels omit them.
 bool parse_operands(Unit *unit, Scanner *s, Inst *inst) {
-    while (!scan_done(s)) {
+    for (;;) {
+        if (!inst->modifier_count)
+            parse_plain_operands(s, inst);
+        if (*s->at == '\n' || scan_done(s))
+            return true;
         if (!parse_item(unit, s, inst))
             return false;
+        if (*s->at == '\n')
+            return true;
         scan_accept(s, ',');
     }
-    return true;
 }

@@ -30,12 +30,14 @@ function layout.field(name, positions)
   local pieces, low = {}, positions[1]
   for i, at in ipairs(positions) do
     if positions[i + 1] ~= at + 1 or at % 32 == 31 then
-      pieces[#pieces + 1] = ("{%d, %d}"):format(low, at - low + 1)
+      local width = at - low + 1
+      pieces[#pieces + 1] = ("{%#x, %d, %d, %d}"):format((1 << width) - 1 << low % 32, low // 32, low % 32, width)
       low = positions[i + 1]
     end
   end
   assert(#pieces <= MAX_PIECES, name .. " has too many pieces")
-  local text = c.struct("name", c.string(name), "width", #positions, "pieces", "{" .. table.concat(pieces, ", ") .. "}")
+  local list = "{" .. table.concat(pieces, ", ") .. "}"
+  local text = c.struct("name", c.string(name), "width", #positions, "piece_count", #pieces, "pieces", list)
   return fields:share { text }
 end
 
