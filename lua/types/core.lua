@@ -134,9 +134,10 @@ function Unit:test(from, line) end
 function Unit:restate(operands) end
 
 ---Assembles the statement in hand.
+---@param ... integer the offsets in it of the numbers that came from Lua
 ---@return tideasm.Handler? handler
 ---@return string operands
-function Unit:resume() end
+function Unit:resume(...) end
 
 ---Skips to the next structural directive, or over raw text to `closer`, and takes it in hand.
 ---@param closer string?
