@@ -36,8 +36,8 @@ local SYNTAXES = {
 }
 
 local SWIZZLES = words [[
-  swizzle(QUAD_PERM,0,1,2,3) swizzle(BITMASK_PERM,"01pip") swizzle(BROADCAST,8,7) swizzle(BROADCAST,8,8) swizzle(SWAP,16)
-  swizzle(SWAP,3) swizzle(REVERSE,32) swizzle(FFT,31) swizzle(ROTATE,1,31) swizzle(ROTATE,2,0)
+  swizzle(QUAD_PERM,0,1,2,3) swizzle(BITMASK_PERM,"01pip") swizzle(BROADCAST,8,7) swizzle(BROADCAST,8,8)
+  swizzle(SWAP,16) swizzle(SWAP,3) swizzle(REVERSE,32) swizzle(FFT,31) swizzle(ROTATE,1,31) swizzle(ROTATE,2,0)
 ]]
 
 ---A value that the operand takes. Each position has registers of its own, so that a mix-up of fields shows.

@@ -25,7 +25,8 @@ function isa.refuses(target, cases)
   for i, case in ipairs(cases) do
     lines[i], expected[i] = case[1] .. "\n", case[2]
   end
-  for line, message in command.errors(table.concat(lines), "-mcpu=" .. target):gmatch "in%.s:(%d+):%d+: error: ([^\n]*)" do
+  local errors = command.errors(table.concat(lines), "-mcpu=" .. target)
+  for line, message in errors:gmatch "in%.s:(%d+):%d+: error: ([^\n]*)" do
     got[tonumber(line)] = message
   end
   assert.same(expected, got)

@@ -136,10 +136,13 @@ for wide, type in pairs { [0] = "b32", "b64" } do
   access("ds_write_" .. type,      store(type),    { gfx6 = 0x0d + up })
   access("ds_wrxchg_rtn_" .. type, exchange(type), { gfx6 = 0x2d + up })
   access("ds_read_" .. type,       load(type),     { gfx6 = 0x36 + up })
+  local write2 = { addr, src(type), src(type), offsets = two_offsets }
+  local read2 = { dst(both), addr, offsets = two_offsets }
+  local exchange2 = with(read2, { src(type), src(type) })
   for step, two in ipairs { "2_", "2st64_" } do
-    access("ds_write" .. two .. type,            { addr, src(type), src(type), offsets = two_offsets },            { gfx6 = 0x0d + up + step })
-    access("ds_wrxchg" .. two .. "rtn_" .. type, { dst(both), addr, src(type), src(type), offsets = two_offsets }, { gfx6 = 0x2d + up + step })
-    access("ds_read" .. two .. type,             { dst(both), addr, offsets = two_offsets },                       { gfx6 = 0x36 + up + step })
+    access("ds_write" .. two .. type,            write2,    { gfx6 = 0x0d + up + step })
+    access("ds_wrxchg" .. two .. "rtn_" .. type, exchange2, { gfx6 = 0x2d + up + step })
+    access("ds_read" .. two .. type,             read2,     { gfx6 = 0x36 + up + step })
   end
   ds("ds_write_src2_" .. type, { addr }, { gfx6 = 0x8d + up, gfx90a = false, gfx103 = false })
 end
@@ -175,7 +178,8 @@ ds("ds_load_tr16_b128",  load "b128",   { gfx125 = 0xfc, alias = "ds_load_tr_b12
 ds("ds_load_tr8_b64",    load "b64",    { gfx125 = 0xfd, alias = "ds_load_tr_b64" })
 
 -- Moves between lanes, which touch no memory.
-ds("ds_swizzle_b32",     { dst "b32", addr, offsets = { { "offset", syntax = "swizzle" } } }, { gfx6 = 0x35, gfx8 = 0x3d, gfx10 = 0x35 })
+local swizzle = { dst "b32", addr, offsets = { { "offset", syntax = "swizzle" } } }
+ds("ds_swizzle_b32",     swizzle,                  { gfx6 = 0x35, gfx8 = 0x3d, gfx10 = 0x35 })
 ds("ds_permute_b32",     lds_only(exchange "b32"), { gfx8 = 0x3e, gfx10 = 0xb2 })
 ds("ds_bpermute_b32",    lds_only(exchange "b32"), { gfx8 = 0x3f, gfx10 = 0xb3 })
 ds("ds_bpermute_fi_b32", lds_only(exchange "b32"), { gfx12 = 0xcd })
@@ -188,7 +192,7 @@ ds("ds_nop",                  { offsets = {}, gds = "never" }, { gfx7 = 0x14 })
 ds("ds_consume",              { dst "b32", m0 = true },        moved(0x3d, {}))
 ds("ds_append",               { dst "b32", m0 = true },        moved(0x3e, {}))
 ds("ds_ordered_count",        with(gws, load "b32"),           moved(0x3f, { gfx90a = false, gfx12 = false }))
-ds("ds_gws_sema_release_all", gws,                             { gfx7 = 0x18, gfx8 = 0x98, gfx10 = 0x18, gfx12 = false })
+ds("ds_gws_sema_release_all", gws, moved(0x18, { gfx6 = false, gfx7 = 0x18, gfx12 = false }))
 ds("ds_gws_init",             gws_value,                       moved(0x19, { gfx12 = false }))
 ds("ds_gws_sema_v",           gws,                             moved(0x1a, { gfx12 = false }))
 ds("ds_gws_sema_br",          gws_value,                       moved(0x1b, { gfx12 = false }))
@@ -200,8 +204,11 @@ ds("ds_atomic_async_barrier_arrive_b64", { addr },       { gfx125 = 0x56 })
 ds("ds_atomic_barrier_arrive_rtn_b64",   exchange "b64", { gfx125 = 0x75 })
 
 -- The stack for ray tracing. Each moves the address on.
-local function stack(result, nodes) return lds_only { dst(result), with(addr, { role = "update" }), src "b32", src(nodes) } end
-ds("ds_bvh_stack_rtn_b32",            stack("b32", "b128"), { gfx11 = 0xad, gfx12 = renamed("ds_bvh_stack_push4_pop1_rtn_b32", 0xe0), gfx125 = false })
+local function stack(result, nodes)
+  return lds_only { dst(result), with(addr, { role = "update" }), src "b32", src(nodes) }
+end
+ds("ds_bvh_stack_rtn_b32",            stack("b32", "b128"),
+   { gfx11 = 0xad, gfx12 = renamed("ds_bvh_stack_push4_pop1_rtn_b32", 0xe0), gfx125 = false })
 ds("ds_bvh_stack_push8_pop1_rtn_b32", stack("b32", "b256"), { gfx12 = 0xe1, gfx125 = false })
 ds("ds_bvh_stack_push8_pop2_rtn_b64", stack("b64", "b256"), { gfx12 = 0xe2, gfx125 = false })
 -- stylua: ignore end

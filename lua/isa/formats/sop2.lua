@@ -58,13 +58,13 @@ for n = 1, 4 do
   sop2("s_lshl" .. n .. "_add_u32", unsigned, { gfx9 = 0x2d + n, gfx11 = 0x0d + n })
 end
 
--- The 64-bit form of each of these follows the 32-bit one. gfx8 and gfx9 have all but the first two opcodes lower.
+-- The 64-bit form of each of these follows the 32-bit one. On gfx8 and gfx9, all but s_cselect lie two lower.
 for wide, width in pairs { [0] = 32, 64 } do
   local b, i, u = "b" .. width, "i" .. width, "u" .. width
   local logic = binary(b, writes "scc")
   local function row(name, shape, gfx6, gfx11, new_name)
-    gfx6, gfx11 = gfx6 + wide, gfx11 + wide
-    sop2(name, shape, { gfx6 = gfx6, gfx8 = gfx6 - 2, gfx10 = gfx6, gfx11 = new_name and renamed(new_name, gfx11) or gfx11 })
+    local old, new = gfx6 + wide, gfx11 + wide
+    sop2(name, shape, { gfx6 = old, gfx8 = old - 2, gfx10 = old, gfx11 = new_name and renamed(new_name, new) or new })
   end
   sop2("s_cselect_" .. b, binary(b, reads "scc"), { gfx6 = 0x0a + wide, gfx11 = 0x30 + wide })
   row("s_and_" .. b,   logic,    0x0e, 0x16)
@@ -91,8 +91,7 @@ sop2("s_pack_hl_b32_b16", pack, { gfx11 = 0x35 })
 sop2("s_cbranch_g_fork",  { no_literal, no_literal, updates "exec" }, { gfx6 = 0x2b, gfx8 = 0x29, gfx10 = false })
 sop2("s_rfe_restore_b64", { src "b64", src "b32" },                   { gfx8 = 0x2b, gfx10 = false })
 
-for _, family in ipairs { { "f32", 0x40, 0x47, 0x4f }, { "f16", 0x49, 0x4e, 0x51 } } do
-  local f, add, fmac, minimum = table.unpack(family)
+local function floats(f, add, fmac, minimum)
   sop2("s_add_" .. f,     binary(f), { gfx115 = add })
   sop2("s_sub_" .. f,     binary(f), { gfx115 = add + 1 })
   sop2("s_min_" .. f,     binary(f), { gfx115 = add + 2, gfx12 = renamed("s_min_num_" .. f) })
@@ -102,6 +101,8 @@ for _, family in ipairs { { "f32", 0x40, 0x47, 0x4f }, { "f16", 0x49, 0x4e, 0x51
   sop2("s_minimum_" .. f, binary(f), { gfx12 = minimum })
   sop2("s_maximum_" .. f, binary(f), { gfx12 = minimum + 1 })
 end
+floats("f32", 0x40, 0x47, 0x4f)
+floats("f16", 0x49, 0x4e, 0x51)
 sop2("s_fmaak_f32",          { dst "f32", src "f32", src "f32", constant }, { gfx115 = 0x45 })
 sop2("s_fmamk_f32",          { dst "f32", src "f32", constant, src "f32" }, { gfx115 = 0x46 })
 sop2("s_cvt_pk_rtz_f16_f32", { dst "b32", src "f32", src "f32" },           { gfx115 = 0x48 })

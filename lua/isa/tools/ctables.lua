@@ -91,7 +91,7 @@ function ctables.enum(type, prefix, names, as_bits)
   table.insert(declarations, ("typedef enum %s {\n%s} %s;\n"):format(type, table.concat(lines), type))
 end
 
----@type table<string, string[]>
+---@type table<string, table>
 local hooks = {}
 
 ---The constant for a piece of C that the description calls for by name: a rule, a sizing or a syntax. Each kind gets
