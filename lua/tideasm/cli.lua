@@ -165,7 +165,7 @@ end
 local function run(arguments)
   local given, problem = flags.parse(FLAGS, arguments)
   if not given then
-    return fail(BAD_USAGE, "%s", problem)
+    fail(BAD_USAGE, "%s", problem)
   elseif given.help then
     io.write(USAGE, flags.describe(FLAGS))
   elseif given.version then

@@ -44,10 +44,10 @@ end
 return function(driver)
   driver:directive(".include", function(_, operands)
     local name = grammar.only_string:match(operands)
-    local source, problem = nil, 'expected the name of a file in quotes: .include "file"'
-    if name then
-      source, problem = find(driver, name)
+    if not name then
+      return driver.unit:error 'expected the name of a file in quotes: .include "file"'
     end
+    local source, problem = find(driver, name)
     if source then
       driver:assemble_source(source)
     else
