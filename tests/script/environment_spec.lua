@@ -157,6 +157,19 @@ describe("Lua and text", function()
     assert.same({ "s_add_f32 s0, 2.0, 2", "s_add_u32 s0, s1, 4.0" }, run.instructions)
   end)
 
+  it("report a malformed ${...} in terms of what was written", function()
+    for expression, message in pairs {
+      [""] = "${} must hold exactly one expression",
+      ["1, 2"] = "${1, 2} must hold exactly one expression",
+      ["1 +"] = "unexpected symbol near <eof> in ${1 +}",
+      ["1) + (2"] = "near ')' in ${1) + (2}",
+    } do
+      local run = script.assemble("s_nop ${" .. expression .. "}")
+      assert.matches(message, run.stderr, 1, true)
+      assert.same({ "main.s:1" }, run.error_places)
+    end
+  end)
+
   it("evaluate ${...} each time, but not in comments or dead branches", function()
     gives(
       { "s_nop 1", "s_nop 2", "s_mov_b32 s7, 0.5" },
@@ -174,5 +187,13 @@ describe("Lua and text", function()
       s_mov_b32 ${s[7]}, ${({ 1 / 2 })[1]}
       ]]
     )
+  end)
+end)
+
+describe("a script's error", function()
+  it("says so if it has no message", function()
+    for _, source in ipairs { "error()", "error(false)", 'error("", 0)' } do
+      refuses("a script raised an error with no message", source)
+    end
   end)
 end)

@@ -31,7 +31,9 @@ end
 local function describe(problem)
   local kind = type(problem)
   local printable, text = pcall(tostring, problem)
-  if kind ~= "string" and (not printable or text:find "^%a+: 0x") then
+  if not problem or problem == "" then
+    return "a script raised an error with no message"
+  elseif kind ~= "string" and (not printable or text:find "^%a+: 0x") then
     return ("a script raised a %s as an error"):format(kind)
   end
   local hidden = text:match "%(local '([vsa])'%)" or text:match "%(upvalue '([vsa])'%)"
@@ -120,8 +122,13 @@ end
 function Session:load_expression(expression)
   local key = "\0" .. expression
   if not self.chunks[key] then
-    local chunk, problem = load("return (" .. expression .. "\n)", "=<expression>", "t", self.globals)
-    self.chunks[key] = chunk or error(("%s in ${%s}"):format(problem, expression), 0)
+    -- It is compiled bare first, so that a syntax error speaks of the user's text and not of our parentheses.
+    local bare, problem = load("return " .. expression, "=<expression>", "t")
+    if not bare then
+      error(("%s in ${%s}"):format(problem, expression), 0)
+    end
+    self.chunks[key] = load("return (" .. expression .. "\n)", "=<expression>", "t", self.globals)
+      or error(("${%s} must hold exactly one expression"):format(expression), 0)
   end
   return self.chunks[key]
 end
