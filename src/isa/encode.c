@@ -37,7 +37,7 @@ static bool fit_rules(Attempt *a) {
     return true;
 }
 
-static bool try_form(Attempt *a, const Form *form) {
+__attribute__((always_inline)) static inline bool try_form(Attempt *a, const Form *form) {
     const Shape *shape = form_shape(form);
     a->form = form;
     a->shape = shape;

@@ -18,7 +18,7 @@ static inline int64_t sign_extend(uint64_t value, unsigned width) {
 // Replaces the field's bits with the low bits of the value.
 static inline void field_put(uint32_t *words, unsigned index, uint64_t value) {
     const Field *field = &isa_fields[index];
-    for (const Piece *piece = field->pieces;; value >>= piece++->width) {
+    for (const FieldPiece *piece = field->pieces;; value >>= piece++->width) {
         words[piece->word] = (words[piece->word] & ~piece->mask) | ((uint32_t)value << piece->shift & piece->mask);
         if (piece + 1 >= field->pieces + field->piece_count)
             return;
@@ -29,7 +29,7 @@ static inline uint32_t field_get(const uint32_t *words, unsigned index) {
     const Field *field = &isa_fields[index];
     uint64_t value = 0;
     for (unsigned i = field->piece_count; i-- > 0;) {
-        const Piece *piece = &field->pieces[i];
+        const FieldPiece *piece = &field->pieces[i];
         value = value << piece->width | (words[piece->word] & piece->mask) >> piece->shift;
     }
     return (uint32_t)value;

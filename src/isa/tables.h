@@ -53,16 +53,16 @@ typedef struct InlineFloat {
     uint64_t bits[FLOATS_COUNT];
 } InlineFloat;
 
-typedef struct Piece {
+typedef struct FieldPiece {
     uint32_t mask; // within its word
     uint8_t word, shift, width;
-} Piece;
+} FieldPiece;
 
 // The pieces run from the value's low end. Field 0 has no bits.
 typedef struct Field {
     uint32_t name;
     uint8_t width, piece_count;
-    Piece pieces[4];
+    FieldPiece pieces[4];
 } Field;
 
 typedef enum Role { ROLE_READ = 1, ROLE_WRITE = 2, ROLE_UPDATE = ROLE_READ | ROLE_WRITE } Role;

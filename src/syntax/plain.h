@@ -8,15 +8,20 @@
 #include "isa/inst.h"
 #include "syntax/number.h"
 
-// Up to three digits. A leading zero would make them octal inside a range.
+// Adds the digit at `*at`, if there is one, with no branch: how long a register's number is cannot be predicted.
+static inline unsigned plain_digit(const char **at, unsigned value) {
+    unsigned digit = (unsigned char)**at - (unsigned)'0', is_digit = (digit <= 9) & (value != 0);
+    *at += is_digit;
+    return value + (-is_digit & (9 * value + digit));
+}
+
+// Up to three digits. None may follow a leading zero, which makes them octal inside a range.
 static inline const char *plain_index(const char *at, unsigned *index) {
-    unsigned value = (unsigned char)at[0] - (unsigned)'0', digit;
+    unsigned value = (unsigned char)*at++ - (unsigned)'0';
     if (value > 9)
         return NULL;
-    at++;
-    for (int i = 0; i < 2 && value && (digit = (unsigned char)*at - (unsigned)'0') <= 9; i++, at++)
-        value = value * 10 + digit;
-    *index = value;
+    value = plain_digit(&at, value);
+    *index = plain_digit(&at, value);
     return at;
 }
 
