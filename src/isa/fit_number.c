@@ -9,7 +9,11 @@ static bool fits_bits(int64_t value, unsigned width) {
     return width >= 64 || (value >= -(INT64_C(1) << (width - 1)) && value < INT64_C(1) << width);
 }
 
-static bool refuse_wide(Attempt *a, const Operand *operand, unsigned width) {
+static bool is_whole(double real) {
+    return real > -1e15 && real < 1e15 && (double)(int64_t)real == real;
+}
+
+RARE static bool refuse_wide(Attempt *a, const Operand *operand, unsigned width) {
     return attempt_refuse(a, BY_VALUE, operand->span, "%" PRId64 " (0x%" PRIx64 ") does not fit in %u bits",
                           operand->integer, (uint64_t)operand->integer, width);
 }
@@ -20,8 +24,7 @@ static bool fit_immediate(Attempt *a, const Slot *slot, const Operand *operand) 
         return a->symbolic = true;
     if (operand->kind == OPERAND_FLOAT) {
         // A script's 8 / 2 is a count like any other.
-        if (!(operand->flags & OPERAND_STRICT && operand->real > -0x1p62 && operand->real < 0x1p62) ||
-            (double)(int64_t)operand->real != operand->real)
+        if (!(operand->flags & OPERAND_STRICT && is_whole(operand->real)))
             return attempt_refuse(a, BY_KIND, operand->span, "%s of %s must be an integer, not %g", slot_name(slot),
                                   attempt_name(a), operand->real);
         value = (int64_t)operand->real;
@@ -143,8 +146,9 @@ static bool fit_script_number(Attempt *a, const Slot *slot, const Operand *opera
     const Type *type = &isa_types[slot->type];
     if (operand->kind == OPERAND_FLOAT && (type->kind == KIND_SIGNED || type->kind == KIND_UNSIGNED))
         return attempt_refuse(a, BY_VALUE, operand->span,
-                              "%s of %s is %s, but %#.6g is a float; divide with // to get an integer", slot_name(slot),
-                              attempt_name(a), isa_string(type->name), operand->real);
+                              "%s of %s is %s, but %.15g%s is a float; divide with // to get an integer",
+                              slot_name(slot), attempt_name(a), isa_string(type->name), operand->real,
+                              is_whole(operand->real) ? ".0" : "");
     if (operand->kind == OPERAND_INTEGER && operand->integer && type->kind == KIND_FLOAT)
         return attempt_refuse(a, BY_VALUE, operand->span,
                               "%s of %s is %s, but %" PRId64 " is an integer; write %" PRId64 ".0, or \"%" PRId64

@@ -29,7 +29,7 @@ typedef enum OperandKind {
 typedef enum OperandFlag {
     OPERAND_LIT = 1 << 0,    // lit(n): a literal even where an inline constant would do
     OPERAND_LIT64 = 1 << 1,  // lit64(n)
-    OPERAND_LATE = 1 << 2,   // was symbolic when its size was reserved, so it stays a literal
+    OPERAND_LATE = 1 << 2,   // depends on labels or on a later definition, so it is always a literal
     OPERAND_STRICT = 1 << 3, // a number from a script: an integer is no float, and a float no integer
 } OperandFlag;
 

@@ -150,6 +150,11 @@ static bool parse_binary(Unit *unit, Scanner *s, unsigned depth, unsigned preced
     return parse_term(unit, s, depth, value) && parse_operators(unit, s, depth, precedence, from, value);
 }
 
+static bool has_label(const Expr *expr) {
+    return expr && (expr->op == OP_SYMBOL ? expr->symbol->kind == SYMBOL_LABEL
+                                          : has_label(expr->left.expr) || has_label(expr->right.expr));
+}
+
 // A tree may come to a number already, as the difference of two labels that are placed does.
 static bool settle(Unit *unit, Span span, Value *value) {
     Sum sum;
@@ -157,8 +162,10 @@ static bool settle(Unit *unit, Span span, Value *value) {
         return true;
     if (!value_resolve(unit, span, *value, &sum))
         return false;
-    if (sum_is_number(&sum))
+    if (sum_is_number(&sum)) {
+        unit->distances += has_label(value->expr);
         *value = (Value){sum.number, NULL};
+    }
     return true;
 }
 

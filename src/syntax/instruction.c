@@ -27,10 +27,14 @@ bool parse_within(Unit *unit, Scanner *s, const char *what, int64_t least, int64
                       what, *value, least, most, unit->target.processor->name);
 }
 
+// A distance between labels is a literal whether they come before or after, as in llvm-mc.
 static bool parse_expression(Unit *unit, Scanner *s, Operand *operand) {
     Value value;
+    unsigned distances = unit->distances;
     if (!expr_parse(unit, s, &value))
         return false;
+    if (unit->distances != distances)
+        operand->flags |= OPERAND_LATE;
     operand->kind = value.expr ? OPERAND_SYMBOLIC : OPERAND_INTEGER;
     if (value.expr)
         operand->expr = value.expr;

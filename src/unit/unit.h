@@ -37,7 +37,8 @@ typedef struct Unit {
     Symbol *symbols, **last_symbol;
     unsigned temporaries;
     bool has_register_names;
-    uint64_t epoch; // counts definitions, since each may change what a tree comes to
+    unsigned distances; // counts the expressions that came to a number by way of labels
+    uint64_t epoch;     // counts definitions, since each may change what a tree comes to
 
     Section *sections, *section; // all, and the current one
     struct Fixup *fixups, **last_fixup;
