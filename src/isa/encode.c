@@ -13,16 +13,36 @@ static bool fit_count(Attempt *a) {
                           shape->operand_count == 1 ? "" : "s", given);
 }
 
-static bool fit_operands(Attempt *a) {
+// One test for the usual operand, as its kind and its width are hard to predict.
+static inline bool fit_plain(Attempt *a, const Slot *slot, const Operand *operand) {
+    Register reg = operand->reg;
+    if (operand->kind | operand->flags | (reg.file > FILE_VGPR))
+        return false;
+    const Plain *plain = &slot->plain[reg.file];
+    if ((plain->count ^ reg.count) | (reg.index & plain->misaligned) | (reg.index + reg.count > plain->end))
+        return false;
+    field_put(a->words, slot->field, reg.index + plain->code);
+    return true;
+}
+
+static inline bool fit_operands(Attempt *a) {
     const Slot *slot = shape_slots(a->shape);
     const Operand *operand = a->inst->operands;
-    bool complete = a->inst->operand_count == a->shape->operand_count, fits = true;
-    for (unsigned i = 0; i < a->shape->operand_count && (fits || a->explain); i++, slot++) {
-        a->operands[i] = NULL;
-        if (!complete && slot->flags & SLOT_OPTIONAL)
+    unsigned count = a->shape->operand_count, skipped = a->inst->operand_count == count ? 0 : SLOT_OPTIONAL;
+    bool fits = true;
+    for (unsigned i = 0; i < count; i++, slot++) {
+        if (slot->flags & skipped) {
+            a->operands[i] = NULL;
             continue;
-        fits &= operand->kind == OPERAND_REGISTER ? fit_register(a, slot, operand) : fit_number(a, slot, operand);
-        a->operands[i] = operand++;
+        }
+        a->operands[i] = operand;
+        if (!fit_plain(a, slot, operand) &&
+            !(operand->kind == OPERAND_REGISTER ? fit_register(a, slot, operand) : fit_number(a, slot, operand))) {
+            if (!a->explain)
+                return false;
+            fits = false;
+        }
+        operand++;
     }
     return fits;
 }

@@ -30,10 +30,6 @@ unsigned isa_file_size(const Target *target, RegisterFile file) {
     }
 }
 
-Register register_special(unsigned id) {
-    return (Register){FILE_SPECIAL, isa_specials[id].least, (uint16_t)id};
-}
-
 const char *register_prefix(RegisterFile file) {
     static const char prefixes[][5] = {[FILE_SGPR] = "s", [FILE_VGPR] = "v", [FILE_AGPR] = "a", [FILE_TTMP] = "ttmp"};
     return prefixes[file];

@@ -2,7 +2,7 @@
 #ifndef TIDEASM_ISA_REGISTER_H
 #define TIDEASM_ISA_REGISTER_H
 
-#include "isa/inst.h"
+#include "isa/tables.h"
 
 typedef struct RegisterName {
     char text[32];
@@ -15,6 +15,8 @@ RegisterName register_name(Register reg);
 const char *register_prefix(RegisterFile file);
 
 // A special register by its SpecialId.
-Register register_special(unsigned id);
+static inline Register register_special(unsigned id) {
+    return (Register){FILE_SPECIAL, isa_specials[id].least, (uint16_t)id};
+}
 
 #endif

@@ -73,6 +73,14 @@ typedef enum SlotFlag {
     SLOT_EVEN = 1 << 2,      // must start at an even VGPR there, though it is a single one
 } SlotFlag;
 
+// The SGPRs or VGPRs that a slot takes with no more ado: all its rules for them, worked out ahead.
+typedef struct Plain {
+    uint8_t count; // 0 if there are none such
+    uint8_t misaligned;
+    uint16_t end;
+    uint16_t code; // of the file's first register
+} Plain;
+
 // The place of one operand in a form.
 typedef struct Slot {
     uint32_t accepts; // of Class
@@ -85,6 +93,7 @@ typedef struct Slot {
     uint8_t shift;   // the field holds the register's code without that many low bits
     uint8_t special; // the register of an operand that has no field
     uint8_t acc;     // the bit that says "AGPR", or 0
+    Plain plain[2];  // by RegisterFile
 } Slot;
 
 typedef enum OptionFlag {

@@ -93,11 +93,6 @@ bool parse_modifier_value(Unit *unit, Scanner *s, const Keyword *keyword, Inst *
     Modifier *modifier = add_modifier(unit, s, keyword, inst);
     if (!modifier)
         return false;
-    const char *end = keyword->syntax == SYNTAX_DECIMAL ? plain_integer(s->at, &modifier->value) : NULL;
-    if (end) {
-        s->at = end;
-        return true;
-    }
     Spelling spelling = {.inst = inst, .keyword = keyword};
     Parsed parsed = keyword->option == OPT_OFFSET ? parse_swizzle(unit, s, &spelling) : PARSED_NOTHING;
     if (parsed != PARSED_NOTHING)
@@ -149,7 +144,7 @@ static Parsed parse_modifier(Unit *unit, Scanner *s, size_t length, const Word *
 }
 
 // Parses one operand or modifier.
-static bool parse_item(Unit *unit, Scanner *s, Inst *inst) {
+__attribute__((noinline)) static bool parse_item(Unit *unit, Scanner *s, Inst *inst) {
     const char *from = s->at;
     Operand operand = {.kind = OPERAND_REGISTER};
     Parsed parsed = inst->mnemonic->has_syntax ? parse_by_syntax(unit, s, inst, &operand) : PARSED_NOTHING;
@@ -182,38 +177,63 @@ static bool parse_item(Unit *unit, Scanner *s, Inst *inst) {
     return true;
 }
 
-// Reads plain operands for as long as they last.
-static void parse_plain_operands(Scanner *s, Inst *inst) {
-    const char *at = s->at;
-    unsigned count = inst->operand_count;
-    for (; count < INST_MAX_OPERANDS; count++) {
-        Operand *operand = &inst->operands[count];
+// Reads a special register, or a modifier that is a flag or has a plain integer.
+static const char *parse_plain_word(const char *at, Span *span, Inst *inst) {
+    size_t length = scan_name_length(at);
+    const Word *word = isa_word(at, length);
+    const char *end = at + length;
+    if (!word)
+        return NULL;
+    if (word->kind == WORD_SPECIAL) {
+        if (inst->modifier_count || inst->operand_count == INST_MAX_OPERANDS || !plain_ends(end))
+            return NULL;
+        span->to = span->from + (uint32_t)length;
+        inst->operands[inst->operand_count++] = (Operand){.reg = register_special(word->index), .span = *span};
+        return end;
+    }
+    const Keyword *keyword = &isa_keywords[word->index];
+    int64_t value = 1;
+    if (keyword->syntax ? *end != ':' || !(end = plain_integer(end + 1, &value)) || keyword->syntax != SYNTAX_DECIMAL
+                        : inst->operand_count < inst->mnemonic->least_operands)
+        return NULL;
+    if (inst->modifier_count == INST_MAX_MODIFIERS || !plain_ends(end))
+        return NULL;
+    span->to = span->from + (uint32_t)(end - at);
+    inst->modifiers[inst->modifier_count++] = (Modifier){.keyword = keyword, .value = value, .span = *span};
+    return end;
+}
+
+// Reads plain operands and modifiers for as long as they last.
+static void parse_plain_items(Scanner *s, Inst *inst) {
+    const char *at = s->at, *end;
+    for (; *at != '\n'; at = end + (*end == ',')) {
         at += *at == ' ';
-        const char *end = plain_register(at, &operand->reg);
-        operand->kind = end ? OPERAND_REGISTER : OPERAND_INTEGER;
-        if (!end && !(end = plain_integer(at, &operand->integer)))
+        Span span = {(uint32_t)(at - s->start), 0};
+        Operand *operand = &inst->operands[inst->operand_count];
+        if (!inst->modifier_count && inst->operand_count < INST_MAX_OPERANDS) {
+            end = plain_register(at, &operand->reg);
+            operand->kind = end ? OPERAND_REGISTER : OPERAND_INTEGER;
+            if ((end || (end = plain_integer(at, &operand->integer))) && plain_ends(end)) {
+                operand->flags = 0;
+                operand->span = (Span){span.from, (uint32_t)(end - s->start)};
+                inst->operand_count++;
+                continue;
+            }
+        }
+        if (!(end = parse_plain_word(at, &span, inst)))
             break;
-        operand->flags = 0;
-        operand->span = (Span){(uint32_t)(at - s->start), (uint32_t)(end - s->start)};
-        if (*end != ',' && *end != '\n' && (*end != ' ' || !scan_is(end[1], CHAR_NAME)))
-            break;
-        at = end + (*end == ',');
     }
     s->at = at;
-    inst->operand_count = (uint8_t)count;
 }
 
 // Commas are optional, and real kernels omit them.
 bool parse_operands(Unit *unit, Scanner *s, Inst *inst) {
     for (;;) {
-        if (!inst->modifier_count)
-            parse_plain_operands(s, inst);
+        parse_plain_items(s, inst);
         if (*s->at == '\n' || scan_done(s))
             return true;
         if (!parse_item(unit, s, inst))
             return false;
-        if (*s->at == '\n')
-            return true;
         scan_accept(s, ',');
     }
 }

@@ -8,6 +8,11 @@
 #include "isa/inst.h"
 #include "syntax/number.h"
 
+// Whether what was read is known to be whole: a comma, the line's end or a modifier follows it.
+static inline bool plain_ends(const char *at) {
+    return (*at == ',') | (*at == '\n') || (*at == ' ' && at[1] >= 'a' && at[1] <= 'z');
+}
+
 // Adds the digit at `*at`, if there is one, with no branch: how long a register's number is cannot be predicted.
 static inline unsigned plain_digit(const char **at, unsigned value) {
     unsigned digit = (unsigned char)**at - (unsigned)'0', is_digit = (digit <= 9) & (value != 0);
@@ -39,10 +44,9 @@ static inline const char *plain_register(const char *at, Register *reg) {
         return NULL;
     }
     *reg = (Register){file, (uint8_t)(last - first + 1), (uint16_t)first};
-    return scan_is(*at, CHAR_NAME) ? NULL : at;
+    return at;
 }
 
-// An integer that is known to be a whole expression: a comma, the line's end or a modifier follows it.
 static inline const char *plain_integer(const char *at, int64_t *integer) {
     const char *from = at;
     uint64_t value = 0;
@@ -57,8 +61,7 @@ static inline const char *plain_integer(const char *at, int64_t *integer) {
             value = value * 10 + digit;
     }
     *integer = (int64_t)value;
-    bool is_whole = *at == ',' || *at == '\n' || (*at == ' ' && at[1] >= 'a' && at[1] <= 'z');
-    return is_whole && at > from && at - from < 16 ? at : NULL;
+    return at > from && at - from < 16 ? at : NULL;
 }
 
 #endif

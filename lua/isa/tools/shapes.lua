@@ -32,6 +32,20 @@ local function flags_of(prefix, names, holder)
 end
 
 ---@param operand isa.Operand
+---@param accepts string
+---@param set isa.Set
+---@return string?
+local function plain_registers(operand, accepts, set)
+  if operand.sizing or operand.acc or operand.even or operand.shift then
+    return nil
+  end
+  local count = widths[operand.type]
+  local sgprs = ("{%d, %d, %d, 0}"):format(count, count > 2 and 3 or count - 1, dsl.resolve(registers.files.sgprs, set))
+  local vgprs = ("{%d, %d, 256, CODE_VGPR}"):format(count, count > 1 and set.features.aligned_vgprs and 1 or 0)
+  return ("{%s, %s}"):format(accepts:find "sgpr" and sgprs or "{0}", accepts:find "vgpr" and vgprs or "{0}")
+end
+
+---@param operand isa.Operand
 ---@param fields isa.Layout
 ---@param set isa.Set
 ---@return string
@@ -46,6 +60,7 @@ local function slot(operand, fields, set)
     "role",    c.constant("ROLE", operand.role),
     "syntax",  c.hook("Syntax", operand.syntax),
     "sizing",  c.hook("Sizing", operand.sizing),
+    "plain",   plain_registers(operand, dsl.resolve(operand.accepts, set) or "", set),
     "shift",   operand.shift,
     "special", specials[operand.implicit or operand.special],
     "acc",     operand.acc and fields:positions(operand.acc)[1])
