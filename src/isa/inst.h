@@ -59,6 +59,10 @@ typedef struct Modifier {
 typedef struct Inst {
     const struct Mnemonic *mnemonic;
     const struct Form *form; // the encoding that isa_encode chose
+    // The Y half of a dual instruction, `x :: y`. The other two mean nothing while `y_mnemonic` is NULL.
+    const struct Mnemonic *y_mnemonic;
+    const struct Form *y_form;
+    uint8_t y_first; // where its operands start; the modifiers are all its own
     uint8_t operand_count, modifier_count;
     uint8_t size;  // of `code`, in bytes
     bool symbolic; // some operand or modifier awaits its value, so its bits in `code` are zero
@@ -70,7 +74,15 @@ typedef struct Inst {
 static inline void inst_begin(Inst *inst, const struct Mnemonic *mnemonic) {
     inst->mnemonic = mnemonic;
     inst->form = NULL;
+    inst->y_mnemonic = NULL;
     inst->operand_count = inst->modifier_count = 0;
+}
+
+// Ends the X half of a dual instruction. The operands and modifiers that are added from now on are the Y half's.
+static inline void inst_begin_y(Inst *inst, const struct Mnemonic *mnemonic) {
+    inst->y_mnemonic = mnemonic;
+    inst->y_form = NULL;
+    inst->y_first = inst->operand_count;
 }
 
 #endif
