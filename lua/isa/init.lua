@@ -2,6 +2,7 @@
 local dsl = require "isa.tools.dsl"
 
 require "isa.features"
+require "isa.cache"
 for name in ("sop2 sop1 sopp vop1 ds"):gmatch "%S+" do
   require("isa.formats." .. name)
 end

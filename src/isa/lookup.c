@@ -82,6 +82,8 @@ const Word *isa_word(const char *text, size_t length) {
 
 const Keyword *isa_keyword(const char *name, size_t length) {
     const Word *word = isa_word(name, length);
+    if (word && word->is_keyword_too)
+        word++;
     return word && word->kind == WORD_KEYWORD ? &isa_keywords[word->index] : NULL;
 }
 

@@ -160,6 +160,7 @@ typedef struct Word {
     uint32_t text;
     uint8_t length, kind;
     uint16_t index;
+    bool is_keyword_too; // as scc is; the next Word is the keyword
 } Word;
 
 // A word that means something in one place, which is its Group.

@@ -143,6 +143,22 @@ static Parsed parse_modifier(Unit *unit, Scanner *s, size_t length, const Word *
     return PARSED_OK;
 }
 
+// A word that names a register and a modifier is the modifier where no comma precedes it and a form takes it there.
+static bool means_keyword(const Target *target, const Scanner *s, const Word *keyword, const Inst *inst) {
+    const char *before = s->at;
+    while (before > s->start && (before[-1] == ' ' || before[-1] == '\t'))
+        before--;
+    if (inst->modifier_count || (before > s->start && before[-1] == ','))
+        return inst->modifier_count;
+    const Form *form = &isa_forms[inst->mnemonic->first_form];
+    for (const Form *end = form + inst->mnemonic->form_count; form < end; form++) {
+        if (isa_selects(target, form->selector) && form_shape(form)->operand_count == inst->operand_count &&
+            shape_option(form_shape(form), isa_keywords[keyword->index].option))
+            return true;
+    }
+    return false;
+}
+
 // Parses one operand or modifier.
 __attribute__((noinline)) static bool parse_item(Unit *unit, Scanner *s, Inst *inst) {
     const char *from = s->at;
@@ -155,6 +171,8 @@ __attribute__((noinline)) static bool parse_item(Unit *unit, Scanner *s, Inst *i
     size_t length = parsed == PARSED_NOTHING ? scan_name_length(from) : 0;
     if (length) {
         const Word *word = isa_word(from, length);
+        if (word && word->is_keyword_too && means_keyword(&unit->target, s, word + 1, inst))
+            word++;
         if (word && word->kind == WORD_SPECIAL) {
             operand.reg = register_special(word->index);
             s->at += length;
@@ -182,7 +200,7 @@ static const char *parse_plain_word(const char *at, Span *span, Inst *inst) {
     size_t length = scan_name_length(at);
     const Word *word = isa_word(at, length);
     const char *end = at + length;
-    if (!word)
+    if (!word || word->is_keyword_too)
         return NULL;
     if (word->kind == WORD_SPECIAL) {
         if (inst->modifier_count || inst->operand_count == INST_MAX_OPERANDS || !plain_ends(end))

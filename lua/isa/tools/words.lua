@@ -11,8 +11,7 @@ local words = {}
 ---@param kind string
 ---@param index integer
 local function word(text, kind, index)
-  local item = c.struct("text", c.string(text), "length", #text, "kind", kind, "index", index)
-  table.insert(words, { text = text, item = item })
+  table.insert(words, { text = text, kind = kind, index = index })
 end
 
 for i, special in ipairs(require("isa.registers").specials) do
@@ -61,17 +60,24 @@ for _, option in ipairs(options) do
 end
 keyword_starts:add(tostring(#keywords.items))
 
--- Sorted, with the place where each first letter starts.
+-- Sorted, with the place where each first letter starts. A register comes before a keyword of the same name.
 table.sort(words, function(a, b)
-  return a.text < b.text
+  return a.text < b.text or a.text == b.text and a.kind > b.kind
 end)
 local sorted, starts = c.array("Word", "words"), c.array("uint16_t", "word_starts")
 for i, each in ipairs(words) do
-  assert(i == 1 or words[i - 1].text ~= each.text, each.text .. " is declared twice")
+  local twin = words[i + 1] and words[i + 1].text == each.text and words[i + 1]
+  assert(not twin or twin.kind ~= each.kind, each.text .. " is declared twice")
   while #starts.items <= each.text:byte() - ("a"):byte() do
     starts:add(tostring(#sorted.items))
   end
-  sorted:add(each.item)
+  -- stylua: ignore
+  sorted:add(c.struct(
+    "text",           c.string(each.text),
+    "length",         #each.text,
+    "kind",           each.kind,
+    "index",          each.index,
+    "is_keyword_too", twin and 1))
 end
 while #starts.items <= 26 do
   starts:add(tostring(#sorted.items))
