@@ -41,6 +41,16 @@ function Unit:finish() end
 ---@return string? problem
 function Unit:write(filetype, path, system) end
 
+-- Disassembly
+
+---Lists raw bytes.
+---@param bytes string
+function Unit:disassemble(bytes) end
+
+---Lists the bytes that a source writes as numbers, and reports those that are no instruction.
+---@param source tideasm.Source
+function Unit:disassemble_source(source) end
+
 -- Directives and macros
 
 ---@param unknown tideasm.Handler  for a directive that is not defined

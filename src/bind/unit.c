@@ -6,6 +6,7 @@
 #include "bind/bind.h"
 #include "object/elf.h"
 #include "syntax/scan.h"
+#include "unit/disassemble.h"
 
 static const char UNIT_TYPE[] = "tideasm.Unit";
 
@@ -187,6 +188,19 @@ static int unit_finish_method(lua_State *L) {
     return 0;
 }
 
+static int unit_disassemble(lua_State *L) {
+    size_t size;
+    const char *bytes = luaL_checklstring(L, 2, &size);
+    disassemble_bytes(bind_check_unit(L, 1), (const uint8_t *)bytes, size);
+    return 0;
+}
+
+static int unit_disassemble_source(lua_State *L) {
+    luaL_checktype(L, 2, LUA_TLIGHTUSERDATA);
+    disassemble_source(bind_check_unit(L, 1), lua_touserdata(L, 2));
+    return 0;
+}
+
 static int unit_write(lua_State *L) {
     enum { ASM, BIN, OBJ };
     static const char *const types[] = {[ASM] = "asm", [BIN] = "bin", [OBJ] = "obj", NULL};
@@ -213,6 +227,8 @@ int bind_open_core(lua_State *L) {
         {"read_source", unit_read_source},
         {"source_text", unit_source_text},
         {"finish", unit_finish_method},
+        {"disassemble", unit_disassemble},
+        {"disassemble_source", unit_disassemble_source},
         {"write", unit_write},
         {NULL, NULL},
     };

@@ -121,7 +121,7 @@ RARE static bool explain(Attempt *a, const Form *first, const Form *end) {
     return false;
 }
 
-bool isa_encode(const Target *target, Inst *inst, Fault *fault) {
+__attribute__((always_inline)) static inline bool encode(const Target *target, Inst *inst, Fault *fault, bool quietly) {
     Attempt a;
     a.target = target;
     a.inst = inst;
@@ -136,7 +136,16 @@ bool isa_encode(const Target *target, Inst *inst, Fault *fault) {
             return true;
         }
     }
-    return explain(&a, first, end);
+    return !quietly && explain(&a, first, end);
+}
+
+bool isa_encode(const Target *target, Inst *inst, Fault *fault) {
+    return encode(target, inst, fault, false);
+}
+
+bool isa_encode_quietly(const Target *target, Inst *inst) {
+    Fault fault;
+    return encode(target, inst, &fault, true);
 }
 
 Hole isa_hole(const Target *target, const Inst *inst, unsigned operand) {

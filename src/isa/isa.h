@@ -44,6 +44,12 @@ unsigned isa_file_size(const Target *target, RegisterFile file);
 // each such operand an OPERAND_INTEGER with OPERAND_LATE (a branch target counts words from the next instruction),
 // and clear each modifier's `expr`. An operand left symbolic has zero bits, for a relocation to fill.
 bool isa_encode(const Target *target, Inst *inst, Fault *fault);
+// The same, without the cost of saying why not.
+bool isa_encode_quietly(const Target *target, Inst *inst);
+
+// Makes the instruction that the bytes start with, as isa_encode leaves it. Its text assembles to the same bytes.
+// False if no text does: the opcode is unknown, a rule is broken, an unused bit is set, or the bytes end too soon.
+bool isa_decode(const Target *target, const uint8_t *bytes, size_t size, Inst *inst);
 
 typedef enum HoleKind { HOLE_FIELD, HOLE_LITERAL, HOLE_BRANCH } HoleKind;
 

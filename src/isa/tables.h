@@ -140,6 +140,20 @@ struct Mnemonic {
     bool is_listed;  // false for a suffix that is accepted and says nothing, as in s_nop_e32
 };
 
+// The decoder's index. The top bits of an instruction's first word lead to the tables of the formats that start so.
+enum { PREFIX_BITS = 9 };
+
+typedef struct OpcodeTable {
+    uint64_t selector;
+    uint32_t first, count; // its opcodes in `isa_candidate_starts`
+    uint16_t op;
+} OpcodeTable;
+
+// A form that has the opcode, and the mnemonic that it is printed with.
+typedef struct Candidate {
+    uint32_t form, mnemonic;
+} Candidate;
+
 // The values from `least` to `most` put `base` and up in the field.
 typedef struct ValueRun {
     int32_t least, most, base;
@@ -183,8 +197,13 @@ extern const Option isa_options[];
 extern const Shape isa_shapes[];
 extern const Row isa_rows[];
 extern const Form isa_forms[];
-extern const Mnemonic isa_mnemonics[]; // sorted
-extern const uint8_t isa_rules[];      // lists that end in RULE_NONE
+extern const Mnemonic isa_mnemonics[];    // sorted
+extern const uint8_t isa_rules[];         // lists that end in RULE_NONE
+extern const uint16_t isa_prefixes[];     // where the list of each starts
+extern const int16_t isa_prefix_tables[]; // lists that end in -1
+extern const OpcodeTable isa_opcode_tables[];
+extern const uint32_t isa_candidate_starts[];
+extern const Candidate isa_candidates[];
 extern const Keyword isa_keywords[];
 extern const uint16_t isa_keyword_starts[]; // by option
 extern const ValueRun isa_value_runs[];

@@ -1,6 +1,7 @@
 -- Expands each row into its forms on every instruction set, and lists them by mnemonic: Form and Mnemonic of
 -- src/isa/tables.h. A form that is the same on several sets is stored once, with a bit for each.
 local c = require "isa.tools.ctables"
+local decoding = require "isa.tools.decoding"
 local description = require "isa"
 local dsl = require "isa.tools.dsl"
 local encoding_of = require "isa.tools.shapes"
@@ -108,6 +109,7 @@ for _, name in ipairs(sorted_keys(families)) do
   for _, suffix in ipairs(SUFFIXES) do
     local list, is_printed = families[name][suffix] or {}, false
     for _, entry in ipairs(list) do
+      decoding.add(#forms.items, entry)
       -- stylua: ignore
       forms:add(c.struct(
         "selector", c.selector(entry.sets, entry.encoding.form.modes), "name", c.string(entry.name), "row", entry.row,
@@ -122,7 +124,8 @@ for _, name in ipairs(sorted_keys(families)) do
   mnemonic(name, first, all, true)
 end
 
-local array = c.array("Mnemonic", "mnemonics")
+local array, indexes = c.array("Mnemonic", "mnemonics"), {}
 for _, name in ipairs(sorted_keys(mnemonics)) do
-  array:add(mnemonics[name])
+  indexes[name] = array:add(mnemonics[name])
 end
+decoding.write(indexes)

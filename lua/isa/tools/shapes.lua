@@ -81,6 +81,7 @@ end
 ---@class isa.Encoding
 ---@field shape integer its index in `isa_shapes`
 ---@field form isa.Form
+---@field layout isa.Layout
 ---@field least integer how many operands must be written
 ---@field most integer
 ---@field has_syntax boolean
@@ -122,5 +123,12 @@ return function(form, format, set)
     "option_count",   #option_list,
     "first_rule",     rules:share(rule_list),
     "required",       required)
-  return { shape = shapes:share { shape }, form = form, least = least, most = most, has_syntax = has_syntax }
+  return {
+    shape = shapes:share { shape },
+    form = form,
+    layout = fields,
+    least = least,
+    most = most,
+    has_syntax = has_syntax,
+  }
 end

@@ -1,0 +1,81 @@
+-- The decoder's index: OpcodeTable and Candidate of src/isa/tables.h. The top bits of an instruction lead to a
+-- few tables, and in each of those its opcode leads to the forms that it may be.
+local c = require "isa.tools.ctables"
+
+local PREFIX_BITS = 9
+
+local decoding = {}
+
+---@class isa.OpcodeTable
+---@field mask integer the bits of the prefix that the format fixes
+---@field value integer
+---@field op integer the opcode's field
+---@field sets integer
+---@field opcodes table<integer, {form: integer, entry: isa.Entry}[]>
+---@field count integer
+
+---@type isa.OpcodeTable[]
+local tables = {}
+local by_key, by_layout = {}, {}
+
+---Formats that fix the same prefix and have their opcode in the same place share a table.
+---@param fields isa.Layout
+---@return isa.OpcodeTable
+local function table_of(fields)
+  local mask, value, op = 0, 0, fields:field "op" or 0
+  for name, constant in pairs(fields.constants) do
+    for i, at in ipairs(fields.bits[name]) do
+      local bit = at < 32 and 1 << at >> 32 - PREFIX_BITS or 0
+      mask, value = mask | bit, value | bit * (constant >> i - 1 & 1)
+    end
+  end
+  local key = ("%d %d %d"):format(mask, value, op)
+  if not by_key[key] then
+    by_key[key] = { mask = mask, value = value, op = op, sets = 0, opcodes = {}, count = 0 }
+    table.insert(tables, by_key[key])
+  end
+  return by_key[key]
+end
+
+---@param form integer its index in `isa_forms`
+---@param entry isa.Entry
+function decoding.add(form, entry)
+  if entry.is_alias then
+    return
+  end
+  local fields, opcode = entry.encoding.layout, entry.opcode
+  by_layout[fields] = by_layout[fields] or table_of(fields)
+  local held = by_layout[fields]
+  held.sets, held.count = held.sets | entry.sets, math.max(held.count, opcode + 1)
+  held.opcodes[opcode] = held.opcodes[opcode] or {}
+  -- Where a half of a register can be named, the listing names it.
+  local list, is_true16 = held.opcodes[opcode], (entry.encoding.form.modes or ""):find "true16"
+  table.insert(list, is_true16 and 1 or #list + 1, { form = form, entry = entry })
+end
+
+---@param mnemonics table<string, integer> the index of each in `isa_mnemonics`
+function decoding.write(mnemonics)
+  local array, candidates = c.array("OpcodeTable", "opcode_tables"), c.array("Candidate", "candidates")
+  local starts = c.array("uint32_t", "candidate_starts")
+  for _, held in ipairs(tables) do
+    array:add(c.struct("selector", c.selector(held.sets), "first", #starts.items, "count", held.count, "op", held.op))
+    for opcode = 0, held.count do
+      starts:add(tostring(#candidates.items))
+      for _, candidate in ipairs(held.opcodes[opcode] or {}) do
+        candidates:add(("{%d, %d}"):format(candidate.form, mnemonics[candidate.entry.name]))
+      end
+    end
+  end
+
+  local prefixes, lists = c.array("uint16_t", "prefixes"), c.array("int16_t", "prefix_tables")
+  for prefix = 0, (1 << PREFIX_BITS) - 1 do
+    local list = {}
+    for i, held in ipairs(tables) do
+      list[#list + 1] = prefix & held.mask == held.value and tostring(i - 1) or nil
+    end
+    table.insert(list, "-1")
+    prefixes:add(tostring(lists:share(list)))
+  end
+end
+
+return decoding

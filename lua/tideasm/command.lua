@@ -1,0 +1,104 @@
+-- What the commands share: their statuses, their common flags, and making a unit and taking its output.
+
+local core = require "tideasm.core"
+
+---A command is a module in tideasm/commands/ that returns this. It has -help and the lists of processors and
+---attributes without asking.
+---@class tideasm.Command
+---@field usage string
+---@field flags tideasm.Flag[]
+---@field run fun(given: table): integer  takes what flags.parse gives, and returns the status
+
+local command = { DONE = 0, BAD_INPUT = 1, BAD_USAGE = 2 }
+
+---@type table<string, tideasm.Flag>
+command.flags = {
+  mcpu = { name = "mcpu", value = "CPU", help = "the processor, such as gfx900; -mcpu=help lists them" },
+  mattr = { name = "mattr", value = "+A,-B", many = true, help = "turn modes on or off; -mattr=help lists them" },
+  o = { name = "o", value = "FILE", joined = true, help = "the output; standard output by default" },
+  show_encoding = { name = "show-encoding", help = "show each instruction's bytes in the listing" },
+}
+
+---Ends the command with a message about no line of a source.
+---@param status integer
+---@param format string
+function command.fail(status, format, ...)
+  error { status = status, severity = "error", message = format:format(...) }
+end
+
+---@param diagnostic tideasm.Diagnostic
+function command.show(diagnostic)
+  local in_colour = core.errors_go_to_terminal() and (os.getenv "NO_COLOR" or "") == "" and os.getenv "TERM" ~= "dumb"
+  io.stderr:write(require("tideasm.report").format(diagnostic, in_colour))
+end
+
+---@param unit tideasm.Unit
+function command.show_diagnostics(unit)
+  for index = 1, math.maxinteger do
+    local diagnostic = unit:diagnostic(index)
+    if not diagnostic then
+      break
+    end
+    command.show(diagnostic)
+  end
+end
+
+---@param what string
+---@param name string
+---@param known string[]
+---@param flag string
+local function fail_unknown(what, name, known, flag)
+  local hint = require "tideasm.suggest"(name, known)
+  command.fail(command.BAD_USAGE, "unknown %s '%s'%s", what, name, hint ~= "" and hint or "; " .. flag .. " lists them")
+end
+
+---A unit for the target that -mcpu and -mattr name.
+---@param given table
+---@param is_listed boolean  whether it keeps a listing
+---@return tideasm.Unit
+function command.new_unit(given, is_listed)
+  if not given.mcpu then
+    command.fail(command.BAD_USAGE, "no processor is named; give one with -mcpu, such as -mcpu=gfx900")
+  end
+  local listing = not is_listed and "none" or given["show-encoding"] and "encodings" or "text"
+  local unit = core.new(given.mcpu, listing, given["no-warn"])
+  if not unit then
+    fail_unknown("processor", given.mcpu, core.processors(), "-mcpu=help")
+  end
+  ---@cast unit tideasm.Unit
+  for sign, name in table.concat(given.mattr or {}, ","):gmatch "([+-]?)([^,]+)" do
+    if not unit:set_attribute(name, sign ~= "-") then
+      fail_unknown("attribute", name, core.attributes(), "-mattr=help")
+    end
+  end
+  return unit
+end
+
+---The paths of the input and the output, each nil for the standard one.
+---@param given table
+---@return string? input
+---@return string? output
+function command.paths(given)
+  return given[1] ~= "-" and given[1] or nil, given.o ~= "-" and given.o or nil
+end
+
+---@param output string?
+---@param input string?
+function command.protect_input(output, input)
+  if output and input and core.is_same_file(output, input) then
+    command.fail(command.BAD_USAGE, "the output '%s' is also an input", output)
+  end
+end
+
+---@param unit tideasm.Unit
+---@param filetype string
+---@param output string?
+---@param system string?
+function command.write(unit, filetype, output, system)
+  local written, problem = unit:write(filetype, output, system or "none")
+  if not written then
+    command.fail(command.BAD_INPUT, "cannot write '%s': %s", output or "<stdout>", problem)
+  end
+end
+
+return command

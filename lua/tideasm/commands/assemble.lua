@@ -1,0 +1,121 @@
+-- The command without a name, which takes llvm-mc's flags.
+
+local Driver = require "tideasm.driver"
+local command = require "tideasm.command"
+
+local fail, BAD_INPUT, BAD_USAGE = command.fail, command.BAD_INPUT, command.BAD_USAGE
+
+local USAGE = [[
+usage: tideasm [OPTIONS] [FILE]
+       tideasm disasm [OPTIONS] [FILE]
+
+Assembles a .s source, or runs a .lua generator, for an AMD GPU. No FILE, or -, is standard input.
+An option takes one dash or two, and its value after = or a space. Each command has its own -help.
+]]
+
+---@type tideasm.Flag[]
+local FLAGS = {
+  command.flags.mcpu,
+  command.flags.mattr,
+  { name = "triple", value = "TRIPLE", help = "the system; amdgcn-amd-amdhsa by default" },
+  { name = "arch", value = "amdgcn", choices = { "amdgcn" }, help = "the architecture, of which there is one" },
+  command.flags.o,
+  {
+    name = "filetype",
+    value = "TYPE",
+    choices = { "asm", "obj", "bin", "null" },
+    help = "asm, obj, bin or null; by default obj for -o *.o, bin for -o *.bin, and else asm",
+  },
+  command.flags.show_encoding,
+  { name = "disassemble", help = "read bytes written as numbers, such as 0x01 0x02 0x05 0x80, and list them" },
+  { name = "I", value = "FOLDER", many = true, joined = true, help = "search here for .include and require" },
+  { name = "defsym", value = "NAME=VALUE", many = true, help = "define a symbol" },
+  { name = "D", value = "NAME[=VALUE]", many = true, joined = true, help = "give scripts a value in params" },
+  { name = "no-warn", help = "print no warnings" },
+}
+
+local FILETYPE_OF_EXTENSION = { o = "obj", bin = "bin" }
+local SYSTEMS = { amdhsa = true, amdpal = true, mesa3d = true }
+
+---@param triple string
+---@return string
+local function system_of(triple)
+  if triple:match "^[^-]*" ~= "amdgcn" then
+    fail(BAD_USAGE, "the triple '%s' is not for amdgcn; try amdgcn-amd-amdhsa", triple)
+  end
+  for part in triple:gmatch "[^-]+" do
+    if SYSTEMS[part] then
+      return part
+    end
+  end
+  return "none"
+end
+
+---@param unit tideasm.Unit
+---@param definition string
+local function define_symbol(unit, definition)
+  local name, text = definition:match "^([%a_.$][%w_.$?]*)=(.*)$"
+  local value = name and unit:evaluate(text)
+  if not value then
+    fail(BAD_USAGE, "-defsym takes NAME=INTEGER, and '%s' is not that", definition)
+  end
+  unit:assign(name, value --[[@as integer]])
+end
+
+---@param unit tideasm.Unit
+---@param given table
+---@return tideasm.Driver
+local function new_driver(unit, given)
+  for _, definition in ipairs(given.defsym) do
+    define_symbol(unit, definition)
+  end
+  local params = {}
+  for _, definition in ipairs(given.D) do
+    local name, equals, value = definition:match "^([^=]+)(=?)(.*)$"
+    if not name then
+      fail(BAD_USAGE, "-D takes NAME or NAME=VALUE, and '%s' is not that", definition)
+    end
+    params[name] = equals == "" or value
+  end
+  return Driver.new(unit, { include_dirs = given.I, params = params })
+end
+
+---@param given table
+---@return integer status
+local function run(given)
+  if given[2] then
+    fail(BAD_USAGE, "there are two inputs, '%s' and '%s'; give one, and .include the other", given[1], given[2])
+  end
+  local input, output = command.paths(given)
+  local filetype = given.filetype or FILETYPE_OF_EXTENSION[output and output:match "%.(%w+)$"] or "asm"
+  if given.disassemble and filetype ~= "asm" and filetype ~= "null" then
+    fail(BAD_USAGE, "-disassemble writes a listing, so its output cannot be of type %s", filetype)
+  end
+  local system = system_of(given.triple or "amdgcn-amd-amdhsa")
+  local unit, path = command.new_unit(given, filetype == "asm"), input or "<stdin>"
+  local driver = new_driver(unit, given)
+
+  local source, unreadable = unit:read_source(input)
+  if not source then
+    fail(BAD_INPUT, "cannot read '%s': %s", path, unreadable)
+  end
+  ---@cast source tideasm.Source
+  driver.sources[path] = source
+  if given.disassemble then
+    unit:disassemble_source(source)
+  else
+    driver:main(path, source)
+  end
+  command.show_diagnostics(unit)
+
+  for read in pairs(driver.sources) do
+    command.protect_input(output, read)
+  end
+  if filetype ~= "null" and (not unit:failed() or filetype == "asm" and not output) then
+    command.write(unit, filetype, output, system)
+  end
+  return unit:failed() and BAD_INPUT or command.DONE
+end
+
+---@type tideasm.Command
+return { usage = USAGE, flags = FLAGS, run = run }

@@ -1,0 +1,86 @@
+// Finds the form that some bytes encode.
+#include "isa/decode.h"
+
+// The same modifiers as the printer shows.
+static bool read_modifiers(const Reading *r) {
+    Inst *inst = r->inst;
+    const Option *option = shape_options(r->shape);
+    for (const Option *end = option + r->shape->option_count; option < end; option++) {
+        bool is_initial = field_get(r->words, option->field) == field_get(r->shape->fixed, option->field);
+        if (is_initial && !(option->flags & (OPTION_ALWAYS | OPTION_REQUIRED)))
+            continue;
+        if (inst->modifier_count == INST_MAX_MODIFIERS)
+            return false;
+        inst->modifier_count += isa_read_option(r->target, option, r->words, &inst->modifiers[inst->modifier_count]);
+    }
+    return true;
+}
+
+static bool read_operands(Reading *r) {
+    for (unsigned i = 0; i < r->shape->operand_count; i++) {
+        if (!decode_operand(r, &shape_slots(r->shape)[i]))
+            return false;
+    }
+    return true;
+}
+
+// The form is left to the encoder's choice, as it is for the printed text.
+static bool encodes_alike(const Reading *r) {
+    Inst *inst = r->inst;
+    inst->form = NULL;
+    return isa_encode_quietly(r->target, inst) && inst->size <= r->size &&
+           memcmp(inst->code, r->bytes, inst->size) == 0;
+}
+
+// A literal that could have been inline, or shorter, has to ask for its place.
+static bool encodes_alike_with_lit(const Reading *r) {
+    static const uint16_t wrappers[] = {OPERAND_LIT, OPERAND_LIT64};
+    for (unsigned i = 0; r->literals && i < 2; i++) {
+        for (unsigned at = 0; at < r->inst->operand_count; at++) {
+            Operand *operand = &r->inst->operands[at];
+            if (r->literals >> at & 1)
+                operand->flags = (operand->flags & ~OPERAND_LIT) | wrappers[i];
+        }
+        if (encodes_alike(r))
+            return true;
+    }
+    return false;
+}
+
+static bool try_candidate(Reading *r, const Candidate *candidate) {
+    const Form *form = &isa_forms[candidate->form];
+    if (!isa_selects(r->target, form->selector) || form_shape(form)->size > r->size)
+        return false;
+    r->shape = form_shape(form);
+    r->literals = 0;
+    inst_begin(r->inst, &isa_mnemonics[candidate->mnemonic]);
+    return read_operands(r) && read_modifiers(r) && (encodes_alike(r) || encodes_alike_with_lit(r));
+}
+
+static bool try_table(Reading *r, const OpcodeTable *table) {
+    uint32_t opcode = field_get(r->words, table->op);
+    if (opcode >= table->count)
+        return false;
+    const uint32_t *start = &isa_candidate_starts[table->first + opcode];
+    for (uint32_t i = start[0]; i < start[1]; i++) {
+        if (try_candidate(r, &isa_candidates[i]))
+            return true;
+    }
+    return false;
+}
+
+bool isa_decode(const Target *target, const uint8_t *bytes, size_t size, Inst *inst) {
+    Reading r = {.target = target, .bytes = bytes, .inst = inst};
+    r.size = size < sizeof r.words ? size : sizeof r.words;
+    uint8_t padded[sizeof r.words] = {0};
+    if (size < sizeof *r.words)
+        return false;
+    memcpy(padded, bytes, r.size);
+    copy_little_endian(r.words, padded);
+    for (const int16_t *at = &isa_prefix_tables[isa_prefixes[r.words[0] >> (32 - PREFIX_BITS)]]; *at >= 0; at++) {
+        const OpcodeTable *table = &isa_opcode_tables[*at];
+        if (isa_selects(target, table->selector) && try_table(&r, table))
+            return true;
+    }
+    return false;
+}
