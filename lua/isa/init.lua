@@ -3,9 +3,16 @@ local dsl = require "isa.tools.dsl"
 
 require "isa.features"
 require "isa.cache"
-for name in ("sop2 sop1 sopp vop1 ds"):gmatch "%S+" do
-  require("isa.formats." .. name)
-end
+
+require "isa.formats.sop2"
+require "isa.formats.sop1"
+require "isa.formats.sopp"
+
+require "isa.formats.vop1"
+require "isa.formats.dpp"
+require "isa.formats.sdwa"
+
+require "isa.formats.ds"
 
 local description = { rows = dsl.rows, formats = dsl.formats }
 

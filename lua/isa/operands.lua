@@ -24,7 +24,12 @@ for bits, floats in ipairs { "f32", "f32", "f64" } do
   type_("i" .. bits, bits, "signed", floats)
   type_("f" .. bits, bits, "float", bits == 16 and "f16" or floats)
 end
-for _, bits in ipairs { 96, 128, 256 } do
+type_("bf16", 16, "float", "bf16")
+-- A float that is given for a packed pair goes in its low half, as the format of the pair's elements.
+type_("v2f16", 32, "float", "f16")
+type_("v2bf16", 32, "float", "bf16")
+type_("v2i16", 32, "bits", "f32")
+for bits = 96, 1024, 32 do
   type_("b" .. bits, bits, "bits", "none")
 end
 
@@ -32,7 +37,9 @@ end
 --   sgpr (with the trap temporaries), vgpr, agpr    a register of that file
 --   inline, literal                                 a number, in the source field or in a word after the instruction
 --   immediate                                       a number that the field holds as it is
-local classes = "sgpr vgpr agpr vcc special exec exec_hi m0 null supplied inline literal immediate"
+--   branch                                          with immediate: a label, as its distance in words
+local classes =
+  "sgpr vgpr agpr vcc special exec exec_hi m0 null supplied lds_direct off inline literal immediate branch"
 
 local accepts = {}
 accepts.sdst = "sgpr vcc special exec exec_hi m0 null"
@@ -40,4 +47,16 @@ accepts.sreg = accepts.sdst .. " supplied"
 accepts.ssrc = accepts.sreg .. " inline literal"
 accepts.src = accepts.ssrc .. " vgpr"
 
-return { types = types, classes = classes, accepts = accepts }
+local widths = {}
+for _, type in ipairs(types) do
+  widths[type.name] = (type.bits + 31) // 32
+end
+
+---How many registers an operand has, unless a sizing decides.
+---@param operand isa.Operand
+---@return integer
+local function count(operand)
+  return operand.count or widths[operand.type]
+end
+
+return { count = count, types = types, classes = classes, accepts = accepts }

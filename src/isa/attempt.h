@@ -21,6 +21,7 @@ typedef struct Attempt {
     int8_t acc; // whether the operands so far that share an acc bit are AGPRs; -1 before the first
 
     const Operand *literal_owner; // the first operand that needs a literal, or NULL
+    Operand folded;               // a constant with its neg and abs applied
     uint64_t literal;
     uint8_t literal_size;
 
@@ -60,6 +61,7 @@ static inline const char *slot_name(const Slot *slot) {
 // Each checks one part of the instruction against its place, and writes its bits.
 bool fit_register(Attempt *a, const Slot *slot, const Operand *operand);
 bool fit_number(Attempt *a, const Slot *slot, const Operand *operand);
+bool fit_source_modifiers(Attempt *a, const Slot *slot, const Operand *operand);
 bool fit_modifiers(Attempt *a);
 
 // A rule sees the instruction once all its parts fit: its words are whole but for the opcode and the literal, and

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "isa/attempt.h"
+#include "isa/register.h"
 
 static bool fit_count(Attempt *a) {
     const Shape *shape = a->shape;
@@ -76,11 +77,16 @@ __attribute__((always_inline)) static inline bool try_form(Attempt *a, const For
 }
 
 // Puts in the optional operands that were left out, so that operands and slots correspond.
-static void complete_operands(Inst *inst, const Shape *shape) {
+static void complete_operands(const Target *target, Inst *inst, const Shape *shape) {
     unsigned given = inst->operand_count;
     for (unsigned i = shape->operand_count; i-- > 0;) {
-        bool optional = shape_slots(shape)[i].flags & SLOT_OPTIONAL;
-        inst->operands[i] = optional ? (Operand){.kind = OPERAND_INTEGER} : inst->operands[--given];
+        const Slot *slot = &shape_slots(shape)[i];
+        if (!(slot->flags & SLOT_OPTIONAL))
+            inst->operands[i] = inst->operands[--given];
+        else if (slot->field)
+            inst->operands[i] = (Operand){.kind = OPERAND_INTEGER};
+        else
+            inst->operands[i] = (Operand){.kind = OPERAND_REGISTER, .reg = register_of_slot(target, slot)};
     }
     inst->operand_count = shape->operand_count;
 }
@@ -96,7 +102,7 @@ static void finish(Attempt *a) {
     inst->size = (uint8_t)(shape->size + a->literal_size);
     inst->symbolic = a->symbolic;
     if (inst->operand_count < shape->operand_count)
-        complete_operands(inst, shape);
+        complete_operands(a->target, inst, shape);
 }
 
 // Of forms that are equally near, the later one is the more general, so its complaint is the one that holds.
@@ -152,6 +158,8 @@ Hole isa_hole(const Target *target, const Inst *inst, unsigned operand) {
     (void)target;
     const Shape *shape = form_shape(inst->form);
     const Slot *slot = &shape_slots(shape)[operand];
+    if (slot->accepts & CLASS_BRANCH)
+        return (Hole){HOLE_BRANCH, 0, 2, true};
     if (slot->accepts & CLASS_IMMEDIATE)
         return (Hole){.kind = HOLE_FIELD};
     bool is_signed = isa_types[slot->type].kind == KIND_SIGNED;

@@ -59,6 +59,11 @@ bool refuse_kind(Attempt *a, const Slot *slot, const Operand *operand) {
     list_add(&wanted, accepts & CLASS_AGPR, "an AGPR");
     list_add(&wanted, accepts & CLASS_SGPR, "an SGPR");
     list_add(&wanted, accepts & CLASS_M0 && !(accepts & CLASS_SGPR), "m0");
+    list_add(&wanted, accepts & CLASS_VCC && !(accepts & CLASS_SGPR), a->target->wave_size == 32 ? "vcc_lo" : "vcc");
+    list_add(&wanted, accepts & CLASS_NULL && !(accepts & CLASS_SGPR) && a->target->isa->special_codes[SPECIAL_NULL],
+             "null");
+    list_add(&wanted, accepts & CLASS_OFF, "off");
+    list_add(&wanted, accepts & CLASS_BRANCH, "a label");
     list_add(&wanted, accepts & (CLASS_LITERAL | CLASS_IMMEDIATE), "a number");
     list_add(&wanted, (accepts & (CLASS_LITERAL | CLASS_INLINE)) == CLASS_INLINE, "an inline constant");
 

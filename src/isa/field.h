@@ -39,6 +39,15 @@ static inline uint32_t field_max(unsigned index) {
     return (uint32_t)low_bits(isa_fields[index].width);
 }
 
+// The code of the register or the constant that a slot's field holds, as far as the field has its bits.
+static inline unsigned slot_code(const uint32_t *words, const Slot *slot) {
+    return field_get(words, slot->field) << slot->shift ^ (slot->flags & SLOT_INVERTED ? CODE_VGPR : 0);
+}
+
+static inline void slot_put_code(uint32_t *words, const Slot *slot, unsigned code) {
+    field_put(words, slot->field, (code ^ (slot->flags & SLOT_INVERTED ? CODE_VGPR : 0)) >> slot->shift);
+}
+
 static inline void bit_set(uint32_t *words, unsigned at) {
     words[at / 32] |= UINT32_C(1) << at % 32;
 }

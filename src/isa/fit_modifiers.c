@@ -40,16 +40,24 @@ static bool fit_value(Attempt *a, const Option *option, const Modifier *modifier
         return attempt_refuse(a, BY_VALUE, modifier->span, "the %s of %s is a plain number", name, attempt_name(a));
     if (modifier->keyword->run_count)
         return fit_choice(a, option, modifier);
+    if (modifier->keyword->syntax == SYNTAX_BIT_LIST &&
+        modifier->value & (option->unusable | ~(int64_t)field_max(option->field)))
+        return attempt_refuse(
+            a, BY_VALUE, modifier->span, "element %d of %s, counted from 0, means nothing to %s and must be 0",
+            __builtin_ctzll((uint64_t)modifier->value & (option->unusable | ~(uint64_t)field_max(option->field))), name,
+            attempt_name(a));
     int64_t most = field_max(option->field), least = 0;
     if (option->flags & OPTION_SIGNED) {
         most /= 2;
         least = -most - 1;
     }
+    bool plus_one = option->flags & OPTION_PLUS_ONE;
+    most >>= plus_one;
     if (modifier->value < least || modifier->value > most)
         return attempt_refuse(a, BY_VALUE, modifier->span,
                               "%s %" PRId64 " does not fit in %u bits (%" PRId64 " to %" PRId64 " on %s)", name,
-                              modifier->value, isa_fields[option->field].width, least, most, attempt_cpu(a));
-    field_put(a->words, option->field, (uint64_t)modifier->value);
+                              modifier->value, isa_fields[option->field].width - plus_one, least, most, attempt_cpu(a));
+    field_put(a->words, option->field, (uint64_t)modifier->value + plus_one);
     return true;
 }
 
@@ -90,4 +98,18 @@ const Modifier *attempt_modifier(const Attempt *a, OptionId id) {
             return &a->inst->modifiers[i];
     }
     return NULL;
+}
+
+static bool fit_source_modifier(Attempt *a, const Slot *slot, const Operand *operand, unsigned bit, const char *name) {
+    if (!bit)
+        return attempt_refuse(a, BY_KIND, operand->span, "%s of %s takes no %s", slot_name(slot), attempt_name(a),
+                              name);
+    bit_set(a->words, bit);
+    return true;
+}
+
+bool fit_source_modifiers(Attempt *a, const Slot *slot, const Operand *operand) {
+    return (!(operand->flags & OPERAND_NEG) || fit_source_modifier(a, slot, operand, slot->neg, "neg")) &&
+           (!(operand->flags & OPERAND_ABS) || fit_source_modifier(a, slot, operand, slot->abs, "abs")) &&
+           (!(operand->flags & OPERAND_SEXT) || fit_source_modifier(a, slot, operand, slot->sext, "sext"));
 }

@@ -57,7 +57,7 @@ static bool use_literal(Attempt *a, const Slot *slot, const Operand *operand, ui
     a->literal_owner = operand;
     a->literal = bits;
     a->literal_size = (uint8_t)size;
-    field_put(a->words, slot->field, size == 8 ? CODE_LITERAL64 : CODE_LITERAL);
+    slot_put_code(a->words, slot, size == 8 ? CODE_LITERAL64 : CODE_LITERAL);
     return true;
 }
 
@@ -66,7 +66,7 @@ static bool use_inline(Attempt *a, const Slot *slot, const Operand *operand, uin
         return false;
     unsigned code = constant_inline_code(a->target, &isa_types[slot->type], bits);
     if (code)
-        field_put(a->words, slot->field, code);
+        slot_put_code(a->words, slot, code);
     return code;
 }
 
@@ -78,7 +78,9 @@ static bool fit_narrow(Attempt *a, const Slot *slot, const Operand *operand) {
                               type->floats == FLOATS_F32 ? "f32" : isa_string(type->name));
     if (operand->kind == OPERAND_INTEGER && !fits_bits(operand->integer, type->bits))
         return refuse_wide(a, operand, type->bits);
-    return use_inline(a, slot, operand, bits) || use_literal(a, slot, operand, bits & low_bits(type->bits), 4);
+    // llvm-mc fills the high half of a 16-bit literal with zeros only for a float in a source field.
+    unsigned kept = type->kind == KIND_FLOAT && slot->field ? type->bits : 32;
+    return use_inline(a, slot, operand, bits) || use_literal(a, slot, operand, bits & low_bits(kept), 4);
 }
 
 // A 32-bit literal is extended to a 64-bit integer: with its sign for a signed operand, and else with zeros.
@@ -158,11 +160,30 @@ static bool fit_script_number(Attempt *a, const Slot *slot, const Operand *opera
     return true;
 }
 
+// Applies neg and abs to a constant's sign bit. False where the sign bit of an integer would be in doubt.
+static bool fold(const Slot *slot, Operand *operand) {
+    unsigned width = operand->kind == OPERAND_FLOAT ? 64 : isa_types[slot->type].bits;
+    if (operand->kind != OPERAND_FLOAT && (width == 64 || !fits_bits(operand->integer, width)))
+        return false;
+    uint64_t sign = UINT64_C(1) << (width - 1), bits = (uint64_t)operand->integer & low_bits(width);
+    bits &= operand->flags & OPERAND_ABS ? ~sign : UINT64_MAX;
+    operand->integer = (int64_t)(bits ^ (operand->flags & OPERAND_NEG ? sign : 0));
+    operand->flags &= (uint16_t) ~(OPERAND_NEG | OPERAND_ABS);
+    return true;
+}
+
 bool fit_number(Attempt *a, const Slot *slot, const Operand *operand) {
+    if (!(slot->accepts & (CLASS_IMMEDIATE | CLASS_INLINE | CLASS_LITERAL)))
+        return refuse_kind(a, slot, operand);
+    if (operand->flags & OPERAND_SOURCE_MODIFIERS) {
+        a->folded = *operand;
+        if (slot->flags & SLOT_FOLDS && fold(slot, &a->folded))
+            operand = &a->folded;
+        if (!fit_source_modifiers(a, slot, operand))
+            return false;
+    }
     if (slot->accepts & CLASS_IMMEDIATE)
         return fit_immediate(a, slot, operand);
-    if (!(slot->accepts & (CLASS_INLINE | CLASS_LITERAL)))
-        return refuse_kind(a, slot, operand);
     if (operand->kind == OPERAND_SYMBOLIC)
         return fit_symbol(a, slot, operand);
     if (operand->flags & OPERAND_STRICT && !fit_script_number(a, slot, operand))

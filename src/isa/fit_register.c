@@ -37,17 +37,42 @@ RARE static bool refuse_alignment(Attempt *a, const Operand *operand, unsigned a
                           register_name(above).text);
 }
 
+static bool put_register(Attempt *a, const Slot *slot, const Operand *operand, unsigned code) {
+    uint32_t earlier = slot->flags & SLOT_TIED ? field_get(a->words, slot->field) : 0;
+    slot_put_code(a->words, slot, code);
+    if (slot->flags & SLOT_TIED && earlier != field_get(a->words, slot->field))
+        return attempt_refuse(a, BY_RULE, operand->span,
+                              "%s of %s is written twice, and both must be the same register", slot_name(slot),
+                              attempt_name(a));
+    return true;
+}
+
+// A sizing of no registers demands `off`, and any other forbids it.
+static bool fit_off(Attempt *a, const Slot *slot, const Operand *operand, unsigned count) {
+    bool is_off = operand->reg.file == FILE_SPECIAL && operand->reg.index == SPECIAL_OFF;
+    if (!is_off)
+        return attempt_refuse(a, BY_VALUE, operand->span, "with these modifiers %s has no %s, so write off",
+                              attempt_name(a), slot_name(slot));
+    if (!(slot->accepts & CLASS_OFF))
+        return refuse_kind(a, slot, operand);
+    if (slot->sizing && count)
+        return attempt_refuse(a, BY_VALUE, operand->span, "with these modifiers %s of %s is %u register%s, not off",
+                              slot_name(slot), attempt_name(a), count, count == 1 ? "" : "s");
+    return true;
+}
+
 static bool fit_special(Attempt *a, const Slot *slot, const Operand *operand, unsigned count) {
     const Special *special = &isa_specials[operand->reg.index];
     unsigned code = a->target->isa->special_codes[operand->reg.index];
+    if (special->class == CLASS_OFF)
+        return fit_off(a, slot, operand, count);
     if (!code)
         return refuse_absent(a, operand);
     if (!(slot->accepts & special->class))
         return refuse_kind(a, slot, operand);
     if (count < special->least || count > special->most)
         return refuse_width(a, slot, operand, count);
-    field_put(a->words, slot->field, code >> slot->shift);
-    return true;
+    return put_register(a, slot, operand, code);
 }
 
 static bool fit_scalar(Attempt *a, const Slot *slot, const Operand *operand, unsigned count) {
@@ -62,8 +87,7 @@ static bool fit_scalar(Attempt *a, const Slot *slot, const Operand *operand, uns
     unsigned alignment = reg.count > 2 ? 4 : reg.count;
     if (reg.index & (alignment - 1))
         return refuse_alignment(a, operand, alignment);
-    field_put(a->words, slot->field, (reg.index + (reg.file == FILE_SGPR ? 0u : isa->first_ttmp)) >> slot->shift);
-    return true;
+    return put_register(a, slot, operand, reg.index + (reg.file == FILE_SGPR ? 0u : isa->first_ttmp));
 }
 
 // The operands that share an acc bit are all VGPRs or all AGPRs.
@@ -78,6 +102,21 @@ static bool fit_acc(Attempt *a, const Slot *slot, const Operand *operand) {
     return true;
 }
 
+static bool fit_half(Attempt *a, const Slot *slot, const Operand *operand) {
+    if (!(operand->flags & OPERAND_HALVES))
+        return attempt_refuse(a, BY_VALUE, operand->span, "%s of %s has 16 bits, so name a half: %s.l or %s.h",
+                              slot_name(slot), attempt_name(a), register_name(operand->reg).text,
+                              register_name(operand->reg).text);
+    bool is_high = operand->flags & OPERAND_HIGH;
+    const Modifier *op_sel = attempt_modifier(a, OPT_OP_SEL);
+    if (op_sel && op_sel->value && bit_get(a->words, slot->high) != is_high)
+        return attempt_refuse(a, BY_RULE, operand->span, "this names the %s half, and op_sel the other",
+                              is_high ? "high" : "low");
+    if (is_high)
+        bit_set(a->words, slot->high);
+    return true;
+}
+
 static bool fit_vector(Attempt *a, const Slot *slot, const Operand *operand, unsigned count) {
     Register reg = operand->reg;
     if (reg.index + reg.count > (reg.file == FILE_VGPR ? CODE_VGPR : isa_file_size(a->target, reg.file)))
@@ -89,12 +128,23 @@ static bool fit_vector(Attempt *a, const Slot *slot, const Operand *operand, uns
     if (target_has(a->target, FEATURE_ALIGNED_VGPRS) && reg.index & 1 &&
         (reg.count > 1 ? !(slot->flags & SLOT_UNALIGNED) : slot->flags & SLOT_EVEN))
         return refuse_alignment(a, operand, 2);
-    field_put(a->words, slot->field, CODE_VGPR + reg.index);
-    return !slot->acc || fit_acc(a, slot, operand);
+    if (slot->flags & SLOT_BELOW_128 && reg.index >= 128)
+        return attempt_refuse(a, BY_VALUE, operand->span,
+                              "a 16-bit operand of %s reaches only v127; the _e64 form reaches all", attempt_name(a));
+    return put_register(a, slot, operand, CODE_VGPR + reg.index) && (!slot->acc || fit_acc(a, slot, operand)) &&
+           (!(slot->flags & SLOT_HALF) || fit_half(a, slot, operand));
 }
 
 bool fit_register(Attempt *a, const Slot *slot, const Operand *operand) {
     unsigned count = slot_count(a->target, a->shape, slot, a->words);
+    if (operand->flags & OPERAND_SOURCE_MODIFIERS && !fit_source_modifiers(a, slot, operand))
+        return false;
+    if (operand->flags & OPERAND_HALVES && !(slot->flags & SLOT_HALF && operand->reg.file == FILE_VGPR))
+        return attempt_refuse(
+            a, BY_KIND, operand->span, "%s of %s cannot be half a register%s", slot_name(slot), attempt_name(a),
+            target_has(a->target, FEATURE_TRUE16) && !a->target->true16 ? " without -mattr=+real-true16" : "");
+    if (!count)
+        return fit_off(a, slot, operand, count);
     switch (operand->reg.file) {
     case FILE_VGPR:
     case FILE_AGPR: return fit_vector(a, slot, operand, count);

@@ -31,6 +31,13 @@ typedef enum OperandFlag {
     OPERAND_LIT64 = 1 << 1,  // lit64(n)
     OPERAND_LATE = 1 << 2,   // depends on labels or on a later definition, so it is always a literal
     OPERAND_STRICT = 1 << 3, // a number from a script: an integer is no float, and a float no integer
+    OPERAND_NEG = 1 << 4,
+    OPERAND_ABS = 1 << 5,
+    OPERAND_SEXT = 1 << 6,
+    OPERAND_LOW = 1 << 7,  // v1.l
+    OPERAND_HIGH = 1 << 8, // v1.h
+    OPERAND_SOURCE_MODIFIERS = OPERAND_NEG | OPERAND_ABS | OPERAND_SEXT,
+    OPERAND_HALVES = OPERAND_LOW | OPERAND_HIGH,
 } OperandFlag;
 
 typedef struct Operand {

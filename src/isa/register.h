@@ -19,4 +19,9 @@ static inline Register register_special(unsigned id) {
     return (Register){FILE_SPECIAL, isa_specials[id].least, (uint16_t)id};
 }
 
+// The register of a slot that has no field. Of a lane mask in wave32, that is the low half.
+static inline Register register_of_slot(const Target *target, const Slot *slot) {
+    return register_special(slot->special + (slot->sizing == SIZING_WAVE && target->wave_size == 32));
+}
+
 #endif

@@ -16,7 +16,7 @@ uint32_t shape_option_value(const Shape *shape, const uint32_t *words, OptionId 
 }
 
 bool isa_read_option(const Target *target, const Option *option, const uint32_t *words, Modifier *modifier) {
-    int64_t held = field_get(words, option->field);
+    int64_t held = (int64_t)field_get(words, option->field) - (option->flags & OPTION_PLUS_ONE ? 1 : 0);
     if (option->flags & OPTION_SIGNED)
         held = sign_extend((uint64_t)held, isa_fields[option->field].width);
     for (unsigned i = isa_keyword_starts[option->id]; i < isa_keyword_starts[option->id + 1]; i++) {
@@ -41,4 +41,9 @@ unsigned slot_sized(const Target *target, const Shape *shape, const Slot *slot, 
     static unsigned (*const sizings[])(const Target *, const Shape *, const Slot *,
                                        const uint32_t *) = {NULL, EACH_SIZING(LIST_SIZING)};
     return sizings[slot->sizing](target, shape, slot, words);
+}
+
+unsigned sizing_wave(const Target *target, const Shape *shape, const Slot *slot, const uint32_t *words) {
+    (void)shape, (void)slot, (void)words;
+    return target->wave_size / 32;
 }

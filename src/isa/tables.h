@@ -68,9 +68,15 @@ typedef struct Field {
 typedef enum Role { ROLE_READ = 1, ROLE_WRITE = 2, ROLE_UPDATE = ROLE_READ | ROLE_WRITE } Role;
 
 typedef enum SlotFlag {
-    SLOT_OPTIONAL = 1 << 0,  // 0 if it is left out
+    SLOT_OPTIONAL = 1 << 0,  // is its special register, or else 0, if it is left out
     SLOT_UNALIGNED = 1 << 1, // may start at an odd VGPR even where ranges may not
     SLOT_EVEN = 1 << 2,      // must start at an even VGPR there, though it is a single one
+    SLOT_TIED = 1 << 3,      // repeats what an earlier operand put in its field
+    SLOT_NO_COMMA = 1 << 4,  // is printed after a space
+    SLOT_HALF = 1 << 5,      // a VGPR here is a half of one: v1.l or v1.h
+    SLOT_BELOW_128 = 1 << 6, // the top bit of a VGPR's number is not its own
+    SLOT_INVERTED = 1 << 7,  // bit 8 of the field is set for a scalar source, not for a VGPR
+    SLOT_FOLDS = 1 << 8,     // has no bits for neg and abs, but applies them to a constant
 } SlotFlag;
 
 // The SGPRs or VGPRs that a slot takes with no more ado: all its rules for them, worked out ahead.
@@ -87,26 +93,28 @@ typedef struct Slot {
     uint16_t field;
     uint16_t flags;
     uint8_t type, role;
-    uint8_t syntax;  // how an immediate is written
-    uint8_t count;   // of registers
-    uint8_t sizing;  // what decides that instead, if it depends on the modifiers or the mode
-    uint8_t shift;   // the field holds the register's code without that many low bits
-    uint8_t special; // the register of an operand that has no field
-    uint8_t acc;     // the bit that says "AGPR", or 0
-    Plain plain[2];  // by RegisterFile
+    uint8_t syntax;                    // how an immediate is written
+    uint8_t count;                     // of registers
+    uint8_t sizing;                    // what decides that instead, if it depends on the modifiers or the mode
+    uint8_t shift;                     // the field holds the register's code without that many low bits
+    uint8_t special;                   // the register of an operand that has no field
+    uint8_t acc, neg, abs, sext, high; // the bits that say so, or 0
+    Plain plain[2];                    // by RegisterFile
 } Slot;
 
 typedef enum OptionFlag {
     OPTION_REQUIRED = 1 << 0,
     OPTION_ALWAYS = 1 << 1, // is printed even with its initial value
     OPTION_SIGNED = 1 << 2,
+    OPTION_PLUS_ONE = 1 << 3, // the field holds 1 or 2 for the values 0 and 1
 } OptionFlag;
 
 // The place of one modifier in a form.
 typedef struct Option {
     uint8_t id;
     uint8_t flags;
-    uint8_t syntax; // that it has here, beside its keyword's
+    uint8_t syntax;   // that it has here, beside its keyword's
+    uint8_t unusable; // the bits of its value that must be 0
     uint16_t field;
 } Option;
 
@@ -137,6 +145,7 @@ struct Mnemonic {
     uint16_t form_count;
     uint8_t least_operands;
     bool has_syntax; // some operand is more than a register or a number
+    bool takes_off;  // elsewhere that word is free for a symbol
     bool is_listed;  // false for a suffix that is accepted and says nothing, as in s_nop_e32
 };
 

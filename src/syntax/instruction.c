@@ -27,45 +27,6 @@ bool parse_within(Unit *unit, Scanner *s, const char *what, int64_t least, int64
                       what, *value, least, most, unit->target.processor->name);
 }
 
-// A distance between labels is a literal whether they come before or after, as in llvm-mc.
-static bool parse_expression(Unit *unit, Scanner *s, Operand *operand) {
-    Value value;
-    unsigned distances = unit->distances;
-    if (!expr_parse(unit, s, &value))
-        return false;
-    if (unit->distances != distances)
-        operand->flags |= OPERAND_LATE;
-    operand->kind = value.expr ? OPERAND_SYMBOLIC : OPERAND_INTEGER;
-    if (value.expr)
-        operand->expr = value.expr;
-    else
-        operand->integer = value.number;
-    return true;
-}
-
-// A float stands alone, with at most a minus sign: in an expression it would be its bits.
-static bool parse_number(Unit *unit, Scanner *s, Operand *operand) {
-    Scanner ahead = *s;
-    bool negative = scan_accept(&ahead, '-');
-    if (!scan_float(&ahead, &operand->real))
-        return parse_expression(unit, s, operand);
-    *s = ahead;
-    operand->kind = OPERAND_FLOAT;
-    operand->real = negative ? -operand->real : operand->real;
-    return true;
-}
-
-static bool parse_constant(Unit *unit, Scanner *s, Operand *operand) {
-    const char *from = s->at;
-    if (*from == 'l')
-        operand->flags |= scan_call(s, "lit") ? OPERAND_LIT : scan_call(s, "lit64") ? OPERAND_LIT64 : 0;
-    if (s->at == from)
-        return parse_number(unit, s, operand);
-    if (parse_register(unit, s, &operand->reg) != PARSED_NOTHING)
-        return unit_error(unit, scan_span(s, from), "a literal is a number, not a register");
-    return parse_number(unit, s, operand) && parse_expect(unit, s, ')');
-}
-
 // Some operands have a syntax of their own, which their place in the instruction decides.
 static Parsed parse_by_syntax(Unit *unit, Scanner *s, const Inst *inst, Operand *operand) {
     const Form *form = isa_first_form(&unit->target, inst->mnemonic);
@@ -121,28 +82,6 @@ __attribute__((cold)) static Parsed refuse_modifier(Unit *unit, Scanner *s, size
     return PARSED_ERROR;
 }
 
-// A modifier's name is free for symbols too: it is the modifier only before a colon, or where no operand is due.
-static Parsed parse_modifier(Unit *unit, Scanner *s, size_t length, const Word *word, Inst *inst) {
-    const char *from = s->at;
-    Scanner after = {from + length, s->start};
-    bool has_value = scan_accept(&after, ':');
-    if (!word)
-        return has_value || inst->modifier_count ? refuse_modifier(unit, s, length, inst) : PARSED_NOTHING;
-    const Keyword *keyword = &isa_keywords[word->index];
-    bool is_flag = keyword->syntax == SYNTAX_NONE;
-    if (!has_value && (inst->operand_count < inst->mnemonic->least_operands || (!is_flag && !inst->modifier_count)))
-        return PARSED_NOTHING;
-    s->at = has_value ? after.at : from + length;
-    if (has_value == is_flag)
-        return parsed_if(unit_error(unit, scan_span(s, from),
-                                    is_flag ? "'%s' takes no value" : "'%s' needs ':' and a value",
-                                    isa_keyword_name(keyword)));
-    if (is_flag ? !add_modifier(unit, s, keyword, inst) : !parse_modifier_value(unit, s, keyword, inst))
-        return PARSED_ERROR;
-    inst->modifiers[inst->modifier_count - 1].span = scan_span(s, from);
-    return PARSED_OK;
-}
-
 // A word that names a register and a modifier is the modifier where no comma precedes it and a form takes it there.
 static bool means_keyword(const Target *target, const Scanner *s, const Word *keyword, const Inst *inst) {
     const char *before = s->at;
@@ -159,32 +98,49 @@ static bool means_keyword(const Target *target, const Scanner *s, const Word *ke
     return false;
 }
 
+// A modifier's name is free for symbols too: it is the modifier only before a colon, or where no operand is due.
+static Parsed parse_modifier(Unit *unit, Scanner *s, size_t length, Inst *inst) {
+    const char *from = s->at;
+    const Word *word = isa_word(from, length);
+    if (word && word->is_keyword_too && means_keyword(&unit->target, s, word + 1, inst))
+        word++;
+    const Keyword *keyword = word && word->kind == WORD_KEYWORD ? &isa_keywords[word->index] : NULL;
+    Scanner after = {from + length, s->start};
+    bool has_value = scan_accept(&after, ':');
+    if (!keyword) {
+        bool is_late = inst->modifier_count && inst->operand_count >= inst->mnemonic->least_operands;
+        return has_value || is_late ? refuse_modifier(unit, s, length, inst) : PARSED_NOTHING;
+    }
+    bool is_flag = keyword->syntax == SYNTAX_NONE;
+    if (!has_value && (inst->operand_count < inst->mnemonic->least_operands || (!is_flag && !inst->modifier_count)))
+        return PARSED_NOTHING;
+    s->at = has_value ? after.at : from + length;
+    if (has_value == is_flag)
+        return parsed_if(unit_error(unit, scan_span(s, from),
+                                    is_flag ? "'%s' takes no value" : "'%s' needs ':' and a value",
+                                    isa_keyword_name(keyword)));
+    if (is_flag ? !add_modifier(unit, s, keyword, inst) : !parse_modifier_value(unit, s, keyword, inst))
+        return PARSED_ERROR;
+    inst->modifiers[inst->modifier_count - 1].span = scan_span(s, from);
+    return PARSED_OK;
+}
+
 // Parses one operand or modifier.
 __attribute__((noinline)) static bool parse_item(Unit *unit, Scanner *s, Inst *inst) {
     const char *from = s->at;
     Operand operand = {.kind = OPERAND_REGISTER};
     Parsed parsed = inst->mnemonic->has_syntax ? parse_by_syntax(unit, s, inst, &operand) : PARSED_NOTHING;
-    if (parsed == PARSED_NOTHING) {
-        operand.kind = OPERAND_REGISTER;
-        parsed = *from == '[' ? parse_register(unit, s, &operand.reg) : parse_numbered_register(unit, s, &operand.reg);
-    }
     size_t length = parsed == PARSED_NOTHING ? scan_name_length(from) : 0;
-    if (length) {
-        const Word *word = isa_word(from, length);
-        if (word && word->is_keyword_too && means_keyword(&unit->target, s, word + 1, inst))
-            word++;
-        if (word && word->kind == WORD_SPECIAL) {
-            operand.reg = register_special(word->index);
-            s->at += length;
-            parsed = PARSED_OK;
-        } else {
-            parsed = parse_modifier(unit, s, length, word, inst);
-            if (parsed != PARSED_NOTHING)
-                return parsed == PARSED_OK;
-            parsed = parse_named_range(unit, s, length, &operand.reg);
-        }
+    if (length == 3 && inst->mnemonic->takes_off && memcmp(from, "off", 3) == 0) {
+        operand = (Operand){.kind = OPERAND_REGISTER, .reg = register_special(SPECIAL_OFF)};
+        s->at += length;
+        parsed = PARSED_OK;
+    } else if (length) {
+        parsed = parse_modifier(unit, s, length, inst);
+        if (parsed != PARSED_NOTHING)
+            return parsed == PARSED_OK;
     }
-    if (parsed == PARSED_ERROR || (parsed == PARSED_NOTHING && !parse_constant(unit, s, &operand)))
+    if (parsed == PARSED_ERROR || (parsed == PARSED_NOTHING && !parse_operand(unit, s, &operand)))
         return false;
     operand.span = scan_span(s, from);
     if (inst->modifier_count)
@@ -203,7 +159,8 @@ static const char *parse_plain_word(const char *at, Span *span, Inst *inst) {
     if (!word || word->is_keyword_too)
         return NULL;
     if (word->kind == WORD_SPECIAL) {
-        if (inst->modifier_count || inst->operand_count == INST_MAX_OPERANDS || !plain_ends(end))
+        if (inst->modifier_count || inst->operand_count == INST_MAX_OPERANDS || !plain_ends(end) ||
+            (word->index == SPECIAL_OFF && !inst->mnemonic->takes_off))
             return NULL;
         span->to = span->from + (uint32_t)length;
         inst->operands[inst->operand_count++] = (Operand){.reg = register_special(word->index), .span = *span};
@@ -211,7 +168,8 @@ static const char *parse_plain_word(const char *at, Span *span, Inst *inst) {
     }
     const Keyword *keyword = &isa_keywords[word->index];
     int64_t value = 1;
-    if (keyword->syntax ? *end != ':' || !(end = plain_integer(end + 1, &value)) || keyword->syntax != SYNTAX_DECIMAL
+    if (keyword->syntax ? *end != ':' || !(end = plain_integer(end + 1, &value)) ||
+                              (keyword->syntax != SYNTAX_DECIMAL && keyword->syntax != SYNTAX_HEX)
                         : inst->operand_count < inst->mnemonic->least_operands)
         return NULL;
     if (inst->modifier_count == INST_MAX_MODIFIERS || !plain_ends(end))

@@ -24,15 +24,20 @@ static inline bool scan_call(Scanner *s, const char *name) {
     return true;
 }
 
+// OPERAND_LOW or OPERAND_HIGH if the text is ".l" or ".h", and else 0.
+static inline unsigned parse_half(const char *at) {
+    if (at[0] != '.' || (at[1] != 'l' && at[1] != 'h') || scan_is(at[2], CHAR_NAME))
+        return 0;
+    return at[1] == 'l' ? OPERAND_LOW : OPERAND_HIGH;
+}
+
+// A register or a number, with any source modifiers: -|v1|, sext(v2), lit(1.0), v3.h.
+bool parse_operand(struct Unit *unit, Scanner *s, Operand *operand);
+
 // Steps over the character, or reports that it is missing.
 bool parse_expect(struct Unit *unit, Scanner *s, char c);
 // A value that is known now and lies in the range. `what` names it in the error.
 bool parse_within(struct Unit *unit, Scanner *s, const char *what, int64_t least, int64_t most, int64_t *value);
-
-// v1 or v[4:7], at the cursor itself.
-Parsed parse_numbered_register(struct Unit *unit, Scanner *s, Register *reg);
-// A name of that length that a script gave to a range, and any [i:j] after it.
-Parsed parse_named_range(struct Unit *unit, Scanner *s, size_t length, Register *reg);
 
 // A value that is being read or printed: an immediate operand's, or a modifier's.
 typedef struct Spelling {

@@ -27,7 +27,7 @@ static void print_literal(const Printer *p, const Operand *operand) {
 }
 
 static void print_constant(const Printer *p, const Slot *slot, const Operand *operand) {
-    int code = slot->field ? (int)field_get(p->words, slot->field) : CODE_LITERAL;
+    int code = slot->field ? (int)slot_code(p->words, slot) : CODE_LITERAL;
     if (code >= CODE_LITERAL64) {
         print_literal(p, operand);
     } else if (code >= CODE_FIRST_FLOAT) {
@@ -46,7 +46,7 @@ static void print_immediate(const Printer *p, const Slot *slot) {
     print_in_syntax(p->out, p->target, slot->syntax, &spelling);
 }
 
-static void print_operand(const Printer *p, const Slot *slot, const Operand *operand) {
+static void print_value(const Printer *p, const Slot *slot, const Operand *operand) {
     if (operand->kind == OPERAND_REGISTER)
         buffer_add_string(p->out, register_name(operand->reg).text);
     else if (operand->kind == OPERAND_SYMBOLIC)
@@ -55,6 +55,29 @@ static void print_operand(const Printer *p, const Slot *slot, const Operand *ope
         print_immediate(p, slot);
     else
         print_constant(p, slot, operand);
+}
+
+static bool has_bit(const Printer *p, unsigned bit) {
+    return bit && bit_get(p->words, bit);
+}
+
+// A minus sign before a number would be read as part of it, so there it is spelt neg().
+static void print_operand(const Printer *p, const Slot *slot, const Operand *operand) {
+    bool is_register = operand->kind == OPERAND_REGISTER, has_bars = has_bit(p, slot->abs);
+    const char *opening = has_bit(p, slot->sext)    ? "sext("
+                          : !has_bit(p, slot->neg)  ? ""
+                          : is_register || has_bars ? "-"
+                                                    : "neg(";
+    buffer_add_string(p->out, opening);
+    if (has_bars)
+        buffer_add_char(p->out, '|');
+    print_value(p, slot, operand);
+    if (is_register && operand->flags & OPERAND_HALVES)
+        buffer_add_string(p->out, operand->flags & OPERAND_HIGH ? ".h" : ".l");
+    if (has_bars)
+        buffer_add_char(p->out, '|');
+    if (strchr(opening, '('))
+        buffer_add_char(p->out, ')');
 }
 
 static const Modifier *awaited_modifier(const Inst *inst, const Option *option) {
@@ -97,7 +120,7 @@ void print_inst(Buffer *out, const Target *target, const Inst *inst) {
         const Operand *operand = &inst->operands[i];
         if (slot->flags & SLOT_OPTIONAL && operand->kind == OPERAND_INTEGER && !operand->integer)
             continue;
-        buffer_add_string(out, i ? ", " : " ");
+        buffer_add_string(out, i && !(slot->flags & SLOT_NO_COMMA) ? ", " : " ");
         print_operand(&p, slot, operand);
     }
     for (unsigned i = 0; i < p.shape->option_count; i++)

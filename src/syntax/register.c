@@ -54,7 +54,7 @@ static bool parse_bounds(Unit *unit, Scanner *s, const char *from, int64_t *firs
     return true;
 }
 
-Parsed parse_numbered_register(Unit *unit, Scanner *s, Register *reg) {
+static Parsed parse_numbered_register(Unit *unit, Scanner *s, Register *reg) {
     const char *from = s->at, *at = from + file_prefix(from, &reg->file);
     if (at == from)
         return PARSED_NOTHING;
@@ -62,7 +62,7 @@ Parsed parse_numbered_register(Unit *unit, Scanner *s, Register *reg) {
         unsigned index = 0;
         for (; scan_is(*at, CHAR_DIGIT); at++)
             index = index < INDEX_LIMIT ? index * 10 + (unsigned)(*at - '0') : index;
-        if (scan_is(*at, CHAR_NAME))
+        if (scan_is(*at, CHAR_NAME) && !parse_half(at))
             return PARSED_NOTHING;
         s->at = at;
         reg->index = (uint16_t)index;
@@ -83,7 +83,7 @@ Parsed parse_numbered_register(Unit *unit, Scanner *s, Register *reg) {
     return PARSED_OK;
 }
 
-Parsed parse_named_range(Unit *unit, Scanner *s, size_t length, Register *reg) {
+static Parsed parse_named_range(Unit *unit, Scanner *s, size_t length, Register *reg) {
     const char *from = s->at;
     const Register *range = unit_register_named(unit, from, length);
     if (!range)
@@ -112,7 +112,7 @@ static Parsed parse_single(Unit *unit, Scanner *s, Register *reg) {
     size_t length = parsed == PARSED_NOTHING ? scan_name_length(s->at) : 0;
     if (!length)
         return parsed;
-    if (!isa_special_register(s->at, length, reg))
+    if (!isa_special_register(s->at, length, reg) || reg->index == SPECIAL_OFF)
         return parse_named_range(unit, s, length, reg);
     s->at += length;
     return PARSED_OK;

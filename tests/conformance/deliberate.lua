@@ -3,6 +3,10 @@
 local REFUSALS = {
   -- lit() beside another literal: llvm-mc keeps one of the two values.
   { "lit6?4?%(", "room for one literal" },
+  -- An element of op_sel or the like that the instruction has no bit for: llvm-mc drops it.
+  { ":%[", "means nothing to" },
+  -- nogds on an instruction that only the GDS has: llvm-mc ignores it.
+  { "nogds", "cannot have nogds" },
 }
 
 return function(line, message)

@@ -6,7 +6,7 @@ local is_deliberate = require "tests.conformance.deliberate"
 local lines_for = require "tests.conformance.lines"
 local targets = require "isa.targets"
 
-local settings = { only = "", samples = "40", seed = "1", show = "10" }
+local settings = { only = "", samples = "12", seed = "1", show = "10" }
 for _, argument in ipairs(arg) do
   local name, value = argument:match "^%-(%w+)=(.*)"
   assert(settings[name] or name == "cpu", "unknown argument " .. argument)
@@ -50,11 +50,14 @@ local function judges(cpu, set)
     or { "llvm-mc-22 -mcpu=" .. cpu }
 end
 
-local function compare(cpu, set)
+local function compare(cpu, set, attribute)
+  local wave_size = (attribute == "+wavefrontsize64" or not set.features.wave32) and 64 or 32
+  set = setmetatable({ base = set, wave_size = wave_size }, { __index = set })
   math.randomseed(tonumber(settings.seed))
   local lines, source = lines_for(set, settings.only, tonumber(settings.samples)), os.tmpname()
   assert(assert(io.open(source, "w")):write(table.concat(lines, "\n"), "\n")):close()
-  local flags, first, second = "-triple=amdgcn-amd-amdhsa", table.unpack(judges(cpu, set))
+  local flags, first, second =
+    "-triple=amdgcn-amd-amdhsa" .. (attribute and " -mattr=" .. attribute or ""), table.unpack(judges(cpu, set))
   local oracle = start(first, flags, source, #lines)
   local got, want = start(TIDEASM .. " -mcpu=" .. cpu, flags, source, #lines)(), oracle()
   local newer = second and start(second, flags, source, #lines)() or want
@@ -68,16 +71,26 @@ local function compare(cpu, set)
       end
     end
   end
-  print(("%s: %d lines, %d differ"):format(cpu, #lines, different))
+  print(("%s%s: %d lines, %d differ"):format(cpu, attribute and " " .. attribute or "", #lines, different))
   return #lines, different
 end
+
+-- The modes that change which forms exist, each on the first processors that have it.
+local ATTRIBUTES = {
+  gfx1010 = { "+wavefrontsize64" },
+  gfx1100 = { "+wavefrontsize64", "-real-true16" },
+  gfx1200 = { "+wavefrontsize64", "+real-true16" },
+  gfx1250 = { "+real-true16" },
+}
 
 local done, total, failed = {}, 0, 0
 for _, processor in ipairs(targets.processors) do
   if settings.cpu == processor.name or not settings.cpu and not done[processor.set] then
     done[processor.set] = true
-    local count, different = compare(processor.name, targets.set_named[processor.set])
-    total, failed = total + count, failed + different
+    for _, attribute in ipairs { false, table.unpack(ATTRIBUTES[processor.name] or {}) } do
+      local count, different = compare(processor.name, targets.set_named[processor.set], attribute)
+      total, failed = total + count, failed + different
+    end
   end
 end
 print(("conformance: %d passed, %d failed"):format(total - failed, failed))

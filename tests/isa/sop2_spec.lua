@@ -47,6 +47,10 @@ describe("a SOP2 instruction", function()
     assert.equal("000080bf01ff008004000000", command.hex "a: s_nop 0\nb: s_add_u32 s0, s1, b - a\n")
   end)
 
+  it("reads off as a symbol, since it takes no such operand", function()
+    assert.equal("01840080", command.hex "off = 4\ns_add_u32 s0, s1, off\n")
+  end)
+
   it("warns of a literal whose extension changes its sign", function()
     local result = command.assemble "s_and_b64 s[0:1], s[0:1], -17\n"
     assert.equal(0, result.status)

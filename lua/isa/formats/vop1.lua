@@ -10,7 +10,7 @@ local vop1 = dsl.format("VOP1", {
   encoding = bits(25, 31):is(0x3f),
 }, function(shape)
   local vdst, src0 = { field = "vdst", accepts = "vgpr" }, { field = "src0", accepts = accepts.src }
-  return { { suffix = "e32", operands = dsl.place(shape, { vdst }, { src0 }) } }
+  return { { suffix = "e32", rules = "constant_bus", operands = dsl.place(shape, { vdst }, { src0 }) } }
 end)
 
 vop1("v_mov_b32", { dst "b32", src "b32", reads "exec" }, { gfx6 = 0x01 })

@@ -112,7 +112,12 @@ end
 ---@return fun(register: string): isa.Operand
 local function implicit(role)
   return function(register)
-    return { type = "b32", role = role, implicit = register }
+    return {
+      type = "b32",
+      role = role,
+      implicit = register,
+      sizing = (register == "vcc" or register == "exec") and "wave" or nil,
+    }
   end
 end
 
@@ -186,6 +191,19 @@ function dsl.format(name, fields, derive)
   local format = setmetatable({ name = name, fields = fields, derive = derive }, Format)
   table.insert(dsl.formats, format)
   return format --[[@as isa.Format]]
+end
+
+---Declares a format that is another with more fields, and has no rows of its own.
+---@param base isa.Format
+---@param name string
+---@param fields table
+---@return isa.Format
+function dsl.extension(base, name, fields)
+  local merged = dsl.by {}
+  for _, set in ipairs(targets.sets) do
+    merged[set.name] = dsl.with(dsl.resolve(base.fields, set) or {}, fields)
+  end
+  return dsl.format(base.name .. "_" .. name, merged, base.derive)
 end
 
 ---Gives each operand of a shape the next place for its role, unless it has its own or is implicit. What the operand

@@ -8,7 +8,7 @@ local encoding_of = require "isa.tools.shapes"
 local targets = require "isa.targets"
 
 -- The order in which the forms of a mnemonic are tried: the shortest first.
-local SUFFIXES = { "e32", "e64" }
+local SUFFIXES = { "e32", "e64", "sdwa", "dpp", "e64_dpp" }
 
 local derived = {}
 
@@ -92,15 +92,16 @@ local forms, mnemonics = c.array("Form", "forms"), {}
 ---@param list isa.Entry[]
 ---@param is_listed boolean
 local function mnemonic(name, first, list, is_listed)
-  local least, has_syntax = math.maxinteger, false
+  local least, has_syntax, takes_off = math.maxinteger, false, false
   for _, entry in ipairs(list) do
     least, has_syntax = math.min(least, entry.encoding.least), has_syntax or entry.encoding.has_syntax
+    takes_off = takes_off or entry.encoding.takes_off
   end
   assert(not mnemonics[name], name .. " is defined twice")
   -- stylua: ignore
   mnemonics[name] = c.struct(
     "name", c.string(name), "first_form", first, "form_count", #list,
-    "least_operands", least, "has_syntax", has_syntax, "is_listed", is_listed)
+    "least_operands", least, "has_syntax", has_syntax, "takes_off", takes_off, "is_listed", is_listed)
 end
 
 -- The forms of a suffixed mnemonic are a run within those of the plain one.

@@ -75,12 +75,16 @@ end
 ---@param reference string
 ---@return integer[]
 function Layout:positions(reference)
+  if self.bits[reference] then
+    return self.bits[reference]
+  end
   local positions = {}
   for name, bit in reference:gmatch "([%w_]+)%.?(%d*)" do
     local all = self.bits[name] or error(("%s has no field '%s'"):format(self.name, name))
     local part = bit == "" and all or { all[tonumber(bit) + 1] }
     table.move(part, 1, #part, #positions + 1, positions)
   end
+  self.bits[reference] = positions
   return positions
 end
 
@@ -94,6 +98,12 @@ function Layout:field(reference)
     self.indexes[reference] = layout.field(reference:match "[%w_]+", self:positions(reference))
   end
   return self.indexes[reference]
+end
+
+---@param reference string|false|nil
+---@return integer? position of its one bit
+function Layout:bit(reference)
+  return reference and self:positions(reference)[1] or nil
 end
 
 ---The words of an instruction that has only the format's constants and these, as a C initialiser.

@@ -8,13 +8,10 @@ local registers = require "isa.registers"
 local slots, options, shapes = c.array("Slot", "slots"), c.array("Option", "options"), c.array("Shape", "shapes")
 local rules = c.array("uint8_t", "rules")
 
-local SLOT_FLAGS = { "optional", "unaligned", "even" }
-local OPTION_FLAGS = { "required", "always", "signed" }
+local SLOT_FLAGS = { "optional", "unaligned", "even", "tied", "no_comma", "half", "below_128", "inverted", "folds" }
+local OPTION_FLAGS = { "required", "always", "signed", "plus_one" }
 
-local widths, specials = {}, {}
-for _, type in ipairs(operands.types) do
-  widths[type.name] = (type.bits + 31) // 32
-end
+local specials = {}
 for _, special in ipairs(registers.specials) do
   specials[special.alias or special.name] = c.constant("SPECIAL", special.name)
 end
@@ -36,12 +33,16 @@ end
 ---@param set isa.Set
 ---@return string?
 local function plain_registers(operand, accepts, set)
-  if operand.sizing or operand.acc or operand.even or operand.shift then
+  local is_special = operand.sizing or operand.acc or operand.even or operand.shift or operand.tied or operand.half
+  if is_special or not operand.field then
     return nil
   end
-  local count = widths[operand.type]
-  local sgprs = ("{%d, %d, %d, 0}"):format(count, count > 2 and 3 or count - 1, dsl.resolve(registers.files.sgprs, set))
-  local vgprs = ("{%d, %d, 256, CODE_VGPR}"):format(count, count > 1 and set.features.aligned_vgprs and 1 or 0)
+  local count = operands.count(operand)
+  local sgpr_code, vgpr_code = table.unpack(operand.inverted and { 256, 0 } or { 0, 256 })
+  local sgpr_end, vgpr_end = dsl.resolve(registers.files.sgprs, set), operand.below_128 and 128 or 256
+  local misaligned = count > 1 and set.features.aligned_vgprs and 1 or 0
+  local sgprs = ("{%d, %d, %d, %d}"):format(count, count > 2 and 3 or count - 1, sgpr_end, sgpr_code)
+  local vgprs = ("{%d, %d, %d, %d}"):format(count, misaligned, vgpr_end, vgpr_code)
   return ("{%s, %s}"):format(accepts:find "sgpr" and sgprs or "{0}", accepts:find "vgpr" and vgprs or "{0}")
 end
 
@@ -56,14 +57,18 @@ local function slot(operand, fields, set)
     "field",   fields:field(operand.field),
     "flags",   flags_of("SLOT", SLOT_FLAGS, operand),
     "type",    c.constant("TYPE", operand.type),
-    "count",   widths[operand.type],
+    "count",   operands.count(operand),
     "role",    c.constant("ROLE", operand.role),
     "syntax",  c.hook("Syntax", operand.syntax),
     "sizing",  c.hook("Sizing", operand.sizing),
     "plain",   plain_registers(operand, dsl.resolve(operand.accepts, set) or "", set),
     "shift",   operand.shift,
     "special", specials[operand.implicit or operand.special],
-    "acc",     operand.acc and fields:positions(operand.acc)[1])
+    "acc",     fields:bit(operand.acc),
+    "neg",     fields:bit(operand.neg),
+    "abs",     fields:bit(operand.abs),
+    "sext",    fields:bit(operand.sext),
+    "high",    fields:bit(operand.high))
 end
 
 ---@param spec isa.Option
@@ -75,6 +80,7 @@ local function option(spec, fields)
     "id",     c.constant("OPT", spec[1]),
     "field",  fields:field(spec[2] or spec[1]),
     "flags",  flags_of("OPTION", OPTION_FLAGS, spec),
+    "unusable", spec.unusable,
     "syntax", c.hook("Syntax", spec.syntax))
 end
 
@@ -85,6 +91,7 @@ end
 ---@field least integer how many operands must be written
 ---@field most integer
 ---@field has_syntax boolean
+---@field takes_off boolean
 
 ---@param form isa.Form
 ---@param format isa.Format
@@ -93,10 +100,11 @@ end
 return function(form, format, set)
   local fields = layout.of(form.format or format, set)
   local written, implicit, option_list = {}, {}, {}
-  local least, has_syntax = 0, false
+  local least, has_syntax, takes_off = 0, false, false
   for _, operand in ipairs(form.operands) do
     table.insert(operand.implicit and implicit or written, slot(operand, fields, set))
     least = least + ((operand.implicit or operand.optional) and 0 or 1)
+    takes_off = takes_off or (dsl.resolve(operand.accepts, set) or ""):find "off" ~= nil
     has_syntax = has_syntax or operand.syntax ~= nil
   end
   local required, fixed, rule_list = 0, dsl.with(form.fixed or {}, {}), {}
@@ -130,5 +138,6 @@ return function(form, format, set)
     least = least,
     most = most,
     has_syntax = has_syntax,
+    takes_off = takes_off,
   }
 end

@@ -65,7 +65,7 @@ function Session:report(problem)
     -- Going on would let a macro that calls itself twice fail at every leaf of an enormous tree.
     self.core.stop "Lua and text call each other too deeply; does a macro call itself for ever?"
   elseif path then
-    unit:error_at(path, line, message)
+    unit:error_at(path, line --[[@as integer]], message)
   else
     unit:error(message)
   end
