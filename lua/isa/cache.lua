@@ -8,7 +8,7 @@ dsl.feature("temporal_hints", { gfx12 = true })
 vocabulary.flags "glc slc dlc scc sc0 sc1 nt nv tfe lds"
 vocabulary.flag("scale_offset", "scale_offset", 1)
 
-vocabulary.keyword("scope", { group = "scope" })
+vocabulary.keyword("scope", { syntax = "term", group = "scope" })
 vocabulary.group("scope", { { "SCOPE_CU", 0 }, { "SCOPE_SE", 1 }, { "SCOPE_DEV", 2 }, { "SCOPE_SYS", 3 } })
 
 -- A hint's meaning depends on the access, so above its three bits a term says whom it is for, as src/isa/cache.h has
@@ -53,10 +53,6 @@ local SCALAR = dsl.by { gfx6 = {}, gfx8 = { { "glc" } }, gfx10 = { { "glc" }, { 
 ---@field scales boolean? whether it takes scale_offset, where the set has that
 ---@field returns boolean? for an atomic whose operands say so, whether it returns the old value
 ---@field without string? options that its encoding has no room for
-
-for _, rule in ipairs { "load_hint", "store_hint", "atomic_hint", "hint_returns", "returns_nothing" } do
-  require("isa.tools.ctables").hook("Rule", rule)
-end
 
 local cache = {}
 

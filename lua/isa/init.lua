@@ -2,7 +2,6 @@
 local dsl = require "isa.tools.dsl"
 
 require "isa.features"
-require "isa.cache"
 
 require "isa.formats.sop2"
 require "isa.formats.sop1"
@@ -13,6 +12,7 @@ require "isa.formats.dpp"
 require "isa.formats.sdwa"
 
 require "isa.formats.ds"
+require "isa.formats.memory"
 
 local description = { rows = dsl.rows, formats = dsl.formats }
 

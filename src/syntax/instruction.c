@@ -40,6 +40,12 @@ static Parsed parse_by_syntax(Unit *unit, Scanner *s, const Inst *inst, Operand 
     return parsed;
 }
 
+// The operands end at the first modifier, but a buffer's format may stand before the last of them.
+static bool operands_ended(const Inst *inst) {
+    return inst->modifier_count && !(inst->modifier_count == 1 && inst->modifiers[0].keyword->option == OPT_FORMAT &&
+                                     inst->operand_count < inst->mnemonic->least_operands);
+}
+
 static Modifier *add_modifier(Unit *unit, const Scanner *s, const Keyword *keyword, Inst *inst) {
     if (inst->modifier_count == INST_MAX_MODIFIERS) {
         unit_error(unit, next_character(s), "too many modifiers");
@@ -88,7 +94,7 @@ static bool means_keyword(const Target *target, const Scanner *s, const Word *ke
     while (before > s->start && (before[-1] == ' ' || before[-1] == '\t'))
         before--;
     if (inst->modifier_count || (before > s->start && before[-1] == ','))
-        return inst->modifier_count;
+        return operands_ended(inst);
     const Form *form = &isa_forms[inst->mnemonic->first_form];
     for (const Form *end = form + inst->mnemonic->form_count; form < end; form++) {
         if (isa_selects(target, form->selector) && form_shape(form)->operand_count == inst->operand_count &&
@@ -143,7 +149,7 @@ __attribute__((noinline)) static bool parse_item(Unit *unit, Scanner *s, Inst *i
     if (parsed == PARSED_ERROR || (parsed == PARSED_NOTHING && !parse_operand(unit, s, &operand)))
         return false;
     operand.span = scan_span(s, from);
-    if (inst->modifier_count)
+    if (operands_ended(inst))
         return unit_error(unit, operand.span, "an operand cannot follow a modifier");
     if (inst->operand_count == INST_MAX_OPERANDS)
         return unit_error(unit, operand.span, "too many operands");

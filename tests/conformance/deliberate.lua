@@ -7,6 +7,10 @@ local REFUSALS = {
   { ":%[", "means nothing to" },
   -- nogds on an instruction that only the GDS has: llvm-mc ignores it.
   { "nogds", "cannot have nogds" },
+  -- Cache bits that llvm-mc drops.
+  { "^buffer_atomic.* dlc", "takes no 'dlc'" },
+  { "_atomic_.*f%d%d .*scc", "takes no '%a*scc'" },
+  { "^buffer_[%w]+ n%w+", "takes no 'n" },
 }
 
 return function(line, message)

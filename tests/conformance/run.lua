@@ -15,6 +15,11 @@ end
 
 local TIDEASM = os.getenv "TIDEASM" or "build/tideasm"
 
+-- llvm-mc reports these two modifiers where they do not belong, and then encodes the line all the same.
+local function is_emitted_anyway(message)
+  return message:find "^error: nv is not supported" or message:find "^error: scale_offset is not supported"
+end
+
 ---Starts a tool on the source, and returns a function that waits for its answer to each line: bytes, or an error.
 local function start(tool, flags, source, count)
   local out, err = os.tmpname(), os.tmpname()
@@ -28,10 +33,12 @@ local function start(tool, flags, source, count)
     end
     for line in io.lines(out) do
       local bytes = line:match "; encoding: %[(.*)%]"
-      while bytes and answers[at] do
+      while bytes and answers[at] and not is_emitted_anyway(answers[at]) do
         at = at + 1
       end
-      answers[bytes and at or 0] = bytes and bytes:gsub("0x", "")
+      if bytes then
+        answers[at], at = answers[at] or bytes:gsub("0x", ""), at + 1
+      end
     end
     os.remove(out)
     os.remove(err)
