@@ -102,13 +102,17 @@ static Span point_at(const Window *w, const Token *token) {
     return (Span){column, column + (uint32_t)token->length};
 }
 
+// As in llvm-mc it is a warning even between brackets, where it fails the run. So there -no-warn cannot hide it.
 static void report_invalid(const Window *w) {
+    Unit *unit = w->unit;
     Span span = point_at(w, &w->tokens[0]);
-    const char *cpu = w->unit->target.processor->name;
-    if (w->bracket.length)
-        unit_error(w->unit, span, "invalid instruction encoding for %s", cpu);
-    else
-        unit_warning(w->unit, "invalid-encoding", span, "invalid instruction encoding for %s", cpu);
+    const char *cpu = unit->target.processor->name;
+    if (w->bracket.length && unit->no_warnings) {
+        unit_error(unit, span, "invalid instruction encoding for %s", cpu);
+        return;
+    }
+    unit_warning(unit, "invalid-encoding", span, "invalid instruction encoding for %s", cpu);
+    unit->errors += w->bracket.length != 0;
 }
 
 static void list_first(Window *w) {

@@ -8,7 +8,7 @@
 void disassemble_bytes(Unit *unit, const uint8_t *bytes, size_t size);
 
 // The same for llvm-mc's -disassemble, whose input has the bytes as numbers, and which warns of such words. No
-// instruction reaches across a bracket, and between brackets such a word is an error.
+// instruction reaches across a bracket, and between brackets such a word fails the unit.
 void disassemble_source(Unit *unit, Source *source);
 
 #endif
