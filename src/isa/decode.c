@@ -52,9 +52,14 @@ static bool try_candidate(Reading *r, const Candidate *candidate) {
     if (!isa_selects(r->target, form->selector) || form_shape(form)->size > r->size)
         return false;
     r->shape = form_shape(form);
-    r->literals = 0;
-    inst_begin(r->inst, &isa_mnemonics[candidate->mnemonic]);
-    return read_operands(r) && read_modifiers(r) && (encodes_alike(r) || encodes_alike_with_lit(r));
+    r->guesses = 0;
+    do {
+        r->literals = r->doubts = 0;
+        inst_begin(r->inst, &isa_mnemonics[candidate->mnemonic]);
+        if (read_operands(r) && read_modifiers(r) && (encodes_alike(r) || encodes_alike_with_lit(r)))
+            return true;
+    } while (++r->guesses < UINT32_C(1) << r->doubts);
+    return false;
 }
 
 static bool try_table(Reading *r, const OpcodeTable *table) {

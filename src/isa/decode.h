@@ -15,7 +15,15 @@ typedef struct Reading {
     Inst *inst;
     const Shape *shape;
     uint32_t literals; // a bit for each of the operands of `inst` that is the literal
+    uint32_t guesses;  // a bit for each doubt, with the answer to try
+    unsigned doubts;   // that have come up so far
 } Reading;
+
+// Answers a question that the bits at hand leave open. The form is read again with every combination of answers, from
+// all false on.
+static inline bool reading_guess(Reading *r) {
+    return r->guesses >> r->doubts++ & 1;
+}
 
 // Adds the operand that a slot holds to the instruction. False if its field names nothing.
 bool decode_operand(Reading *r, const Slot *slot);

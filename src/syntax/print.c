@@ -14,14 +14,18 @@ typedef struct Printer {
     uint32_t words[INST_MAX_WORDS];
 } Printer;
 
-static void print_literal(const Printer *p, const Operand *operand) {
+static void print_literal(const Printer *p, const Slot *slot, const Operand *operand) {
     const uint32_t *literal = &p->words[p->shape->size / 4];
     uint64_t value = literal[0] | (p->inst->size - p->shape->size == 8 ? (uint64_t)literal[1] << 32 : 0);
     const char *wrapper = operand->flags & OPERAND_LIT64                  ? "lit64("
                           : operand->flags & (OPERAND_LIT | OPERAND_LATE) ? "lit("
                                                                           : "";
     buffer_add_string(p->out, wrapper);
-    buffer_add_hex(p->out, value);
+    // A negative number for a 16-bit operand fills the whole word, which would be too wide if it were read back.
+    if (isa_types[slot->type].bits < 32 && value > INT32_MAX)
+        buffer_add_int(p->out, sign_extend(value, 32));
+    else
+        buffer_add_hex(p->out, value);
     if (*wrapper)
         buffer_add_char(p->out, ')');
 }
@@ -29,7 +33,7 @@ static void print_literal(const Printer *p, const Operand *operand) {
 static void print_constant(const Printer *p, const Slot *slot, const Operand *operand) {
     int code = slot->field ? (int)slot_code(p->words, slot) : CODE_LITERAL;
     if (code >= CODE_LITERAL64) {
-        print_literal(p, operand);
+        print_literal(p, slot, operand);
     } else if (code >= CODE_FIRST_FLOAT) {
         const InlineFloat *constant = &isa_floats[code - CODE_FIRST_FLOAT];
         bool wide = isa_types[slot->type].floats == FLOATS_F64;
