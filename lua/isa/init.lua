@@ -9,6 +9,10 @@ require "isa.formats.sopp"
 
 require "isa.formats.vop1"
 require "isa.formats.dpp"
+
+require "isa.formats.vop3p"
+require "isa.formats.mfma"
+require "isa.formats.wmma"
 require "isa.formats.sdwa"
 
 require "isa.formats.ds"

@@ -29,6 +29,7 @@ type_("bf16", 16, "float", "bf16")
 type_("v2f16", 32, "float", "f16")
 type_("v2bf16", 32, "float", "bf16")
 type_("v2i16", 32, "bits", "f32")
+type_("v2u16", 32, "bits", "f32")
 for bits = 96, 1024, 32 do
   type_("b" .. bits, bits, "bits", "none")
 end

@@ -18,7 +18,6 @@ typedef struct Attempt {
     uint32_t words[INST_MAX_WORDS];
     const Operand *operands[INST_MAX_OPERANDS];
     bool symbolic;
-    int8_t acc; // whether the operands so far that share an acc bit are AGPRs; -1 before the first
 
     const Operand *literal_owner; // the first operand that needs a literal, or NULL
     Operand folded;               // a constant with its neg and abs applied

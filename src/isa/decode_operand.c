@@ -5,8 +5,8 @@
 static bool read_special(const Reading *r, const Slot *slot, unsigned code, unsigned count, Operand *operand) {
     for (unsigned id = 0; id < SPECIAL_COUNT; id++) {
         const Special *special = &isa_specials[id];
-        if (r->target->isa->special_codes[id] == code && slot->accepts & special->class && count >= special->least &&
-            count <= special->most) {
+        if (r->target->isa->special_codes[id] == code && slot->accepts & special->class &&
+            slot_fits_special(slot, special, count)) {
             operand->reg = register_special(id);
             return true;
         }

@@ -68,7 +68,6 @@ __attribute__((always_inline)) static inline bool try_form(Attempt *a, const For
     memcpy(a->words, shape->fixed, sizeof shape->fixed);
     a->words[INST_MAX_WORDS - 1] = 0;
     a->symbolic = false;
-    a->acc = -1;
     a->literal_owner = NULL;
     a->literal_size = 0;
     a->fault->warning = NULL;

@@ -40,6 +40,10 @@ static bool fit_value(Attempt *a, const Option *option, const Modifier *modifier
         return attempt_refuse(a, BY_VALUE, modifier->span, "the %s of %s is a plain number", name, attempt_name(a));
     if (modifier->keyword->run_count)
         return fit_choice(a, option, modifier);
+    if (option->flags & OPTION_SPARE_ONE && modifier->value >> isa_fields[option->field].width == 1) {
+        field_put(a->words, option->field, (uint64_t)modifier->value);
+        return true;
+    }
     if (modifier->keyword->syntax == SYNTAX_BIT_LIST &&
         modifier->value & (option->unusable | ~(int64_t)field_max(option->field)))
         return attempt_refuse(

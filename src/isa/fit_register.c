@@ -70,7 +70,7 @@ static bool fit_special(Attempt *a, const Slot *slot, const Operand *operand, un
         return refuse_absent(a, operand);
     if (!(slot->accepts & special->class))
         return refuse_kind(a, slot, operand);
-    if (count < special->least || count > special->most)
+    if (!slot_fits_special(slot, special, count))
         return refuse_width(a, slot, operand, count);
     return put_register(a, slot, operand, code);
 }
@@ -93,10 +93,14 @@ static bool fit_scalar(Attempt *a, const Slot *slot, const Operand *operand, uns
 // The operands that share an acc bit are all VGPRs or all AGPRs.
 static bool fit_acc(Attempt *a, const Slot *slot, const Operand *operand) {
     bool acc = operand->reg.file == FILE_AGPR;
-    if (a->acc >= 0 && a->acc != acc)
-        return attempt_refuse(a, BY_RULE, operand->span, "the data of %s must be all VGPRs or all AGPRs",
-                              attempt_name(a));
-    a->acc = (int8_t)acc;
+    const Slot *slots = shape_slots(a->shape);
+    for (unsigned i = 0; &slots[i] < slot; i++) {
+        const Operand *other = a->operands[i];
+        if (slots[i].acc == slot->acc && other && other->kind == OPERAND_REGISTER &&
+            other->reg.file == (acc ? FILE_VGPR : FILE_AGPR))
+            return attempt_refuse(a, BY_RULE, operand->span, "the data of %s must be all VGPRs or all AGPRs",
+                                  attempt_name(a));
+    }
     if (acc)
         bit_set(a->words, slot->acc);
     return true;

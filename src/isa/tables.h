@@ -107,6 +107,7 @@ typedef enum OptionFlag {
     OPTION_ALWAYS = 1 << 1, // is printed even with its initial value
     OPTION_SIGNED = 1 << 2,
     OPTION_PLUS_ONE = 1 << 3, // the field holds 1 or 2 for the values 0 and 1
+    OPTION_SPARE_ONE = 1 << 7, // a list may end in one more 1, for a bit that is set anyway
 } OptionFlag;
 
 // The place of one modifier in a form.
@@ -262,6 +263,12 @@ uint32_t shape_option_value(const Shape *shape, const uint32_t *words, OptionId 
     unsigned sizing_##name(const Target *target, const Shape *shape, const Slot *slot, const uint32_t *words);
 EACH_SIZING(DECLARE_SIZING)
 unsigned slot_sized(const Target *target, const Shape *shape, const Slot *slot, const uint32_t *words);
+
+// Where a constant stands for every element of a matrix, so does a value that the hardware supplies.
+static inline bool slot_fits_special(const Slot *slot, const Special *special, unsigned count) {
+    return (count >= special->least && count <= special->most) ||
+           (special->class == CLASS_SUPPLIED && slot->accepts & (CLASS_VGPR | CLASS_AGPR));
+}
 
 static inline unsigned slot_count(const Target *target, const Shape *shape, const Slot *slot, const uint32_t *words) {
     return slot->sizing ? slot_sized(target, shape, slot, words) : slot->count;

@@ -9,7 +9,7 @@ local slots, options, shapes = c.array("Slot", "slots"), c.array("Option", "opti
 local rules = c.array("uint8_t", "rules")
 
 local SLOT_FLAGS = { "optional", "unaligned", "even", "tied", "no_comma", "half", "below_128", "inverted", "folds" }
-local OPTION_FLAGS = { "required", "always", "signed", "plus_one" }
+local OPTION_FLAGS = { "required", "always", "signed", "plus_one", "spare_one" }
 
 local specials = {}
 for _, special in ipairs(registers.specials) do
