@@ -2,10 +2,14 @@
 local dsl = require "isa.tools.dsl"
 
 require "isa.features"
+require "isa.control"
 
 require "isa.formats.sop2"
 require "isa.formats.sop1"
+require "isa.formats.sopk"
+require "isa.formats.sopc"
 require "isa.formats.sopp"
+require "isa.formats.smem"
 
 require "isa.formats.vop1"
 require "isa.formats.dpp"

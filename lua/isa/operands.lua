@@ -40,7 +40,7 @@ end
 --   immediate                                       a number that the field holds as it is
 --   branch                                          with immediate: a label, as its distance in words
 local classes =
-  "sgpr vgpr agpr vcc special exec exec_hi m0 null supplied lds_direct off inline literal immediate branch"
+  "sgpr vgpr agpr vcc special exec exec_hi m0 null supplied status lds_direct off inline literal immediate branch"
 
 local accepts = {}
 accepts.sdst = "sgpr vcc special exec exec_hi m0 null"

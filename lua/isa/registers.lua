@@ -10,7 +10,7 @@ local files = {
 
 ---@class isa.Special
 ---@field name string
----@field class string the word by which an operand accepts it
+---@field class string the words by which an operand accepts it
 ---@field widths integer[] the operand widths that it fills, in registers; none means any
 ---@field codes table its code on each set, with `needs` for a feature that it takes
 ---@field alias string?
@@ -49,6 +49,13 @@ local function supplied(name, codes)
   special("src_" .. name, "supplied", { 1, 2 }, codes, name)
 end
 
+---One of those that tells of the wave, and can stand for an SGPR in a few more places than an address can.
+---@param name string
+---@param codes table
+local function status(name, codes)
+  special("src_" .. name, "supplied status", { 1, 2 }, codes, name)
+end
+
 -- stylua: ignore start
 pair("vcc",          "vcc",     { gfx6 = 106 }, "special")
 pair("exec",         "exec",    { gfx6 = 126 }, "exec_hi")
@@ -63,12 +70,12 @@ supplied("shared_base",          { gfx9 = 235 })
 supplied("shared_limit",         { gfx9 = 236 })
 supplied("private_base",         { gfx9 = 237 })
 supplied("private_limit",        { gfx9 = 238 })
-supplied("pops_exiting_wave_id", { gfx9 = 239, gfx11 = false })
-supplied("vccz",                 { gfx6 = 251, gfx11 = false })
-supplied("execz",                { gfx6 = 252, gfx11 = false })
-supplied("scc",                  { gfx6 = 253 })
-special("src_flat_scratch_base_lo", "supplied",   { 1, 2 }, { gfx125 = 230 })
-special("src_flat_scratch_base_hi", "supplied",   { 1, 2 }, { gfx125 = 231 })
+status("pops_exiting_wave_id",   { gfx9 = 239, gfx11 = false })
+status("vccz",                   { gfx6 = 251, gfx11 = false })
+status("execz",                  { gfx6 = 252, gfx11 = false })
+status("scc",                    { gfx6 = 253 })
+special("src_flat_scratch_base_lo", "supplied status", { 1, 2 }, { gfx125 = 230 })
+special("src_flat_scratch_base_hi", "supplied status", { 1, 2 }, { gfx125 = 231 })
 special("src_lds_direct",           "lds_direct", { 1 },    { gfx6 = 254, gfx90a = false, gfx11 = false }, "lds_direct")
 special("off",                      "off",        {},       {}) -- no register at all
 

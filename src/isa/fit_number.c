@@ -30,10 +30,13 @@ static bool fit_immediate(Attempt *a, const Slot *slot, const Operand *operand) 
         value = (int64_t)operand->real;
     }
     unsigned width = isa_fields[slot->field].width;
-    int64_t least = isa_types[slot->type].kind == KIND_UNSIGNED ? 0 : -(INT64_C(1) << (width - 1));
-    if (value < least || value > field_max(slot->field))
+    const Type *type = &isa_types[slot->type];
+    int64_t least = type->kind == KIND_UNSIGNED ? 0 : -(INT64_C(1) << (width - 1));
+    // A field that is narrower than its signed type is extended with its sign, so its top bit is no digit.
+    uint32_t most = field_max(slot->field) >> (type->kind == KIND_SIGNED && type->bits > width);
+    if (value < least || value > most)
         return attempt_refuse(a, BY_VALUE, operand->span, "%" PRId64 " does not fit in %u bits (%" PRId64 " to %u)",
-                              value, width, least, field_max(slot->field));
+                              value, width, least, most);
     field_put(a->words, slot->field, (uint64_t)value);
     return true;
 }

@@ -77,6 +77,7 @@ typedef enum SlotFlag {
     SLOT_BELOW_128 = 1 << 6, // the top bit of a VGPR's number is not its own
     SLOT_INVERTED = 1 << 7,  // bit 8 of the field is set for a scalar source, not for a VGPR
     SLOT_FOLDS = 1 << 8,     // has no bits for neg and abs, but applies them to a constant
+    SLOT_ALWAYS = 1 << 9,    // is printed even where it could be left out
 } SlotFlag;
 
 // The SGPRs or VGPRs that a slot takes with no more ado: all its rules for them, worked out ahead.

@@ -1,5 +1,6 @@
 #include "syntax/expr.h"
 
+#include "isa/tables.h"
 #include "syntax/number.h"
 #include "unit/limits.h"
 #include "unit/unit.h"
@@ -83,6 +84,11 @@ static bool parse_name(Unit *unit, Scanner *s, Value *value) {
         return true;
     }
     Name *name = name_intern(unit, from, length);
+    const Term *constant = name->symbol ? NULL : isa_find_term(&unit->target, GROUP_CONSTANT, from, length);
+    if (constant) {
+        *value = (Value){constant->value, NULL};
+        return true;
+    }
     if (unit->probing && (!name->symbol || name->symbol->kind == SYMBOL_UNDEFINED))
         return false;
     Symbol *symbol = symbol_named(unit, name);

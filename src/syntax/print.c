@@ -122,7 +122,8 @@ void print_inst(Buffer *out, const Target *target, const Inst *inst) {
     for (unsigned i = 0; i < inst->operand_count; i++) {
         const Slot *slot = &shape_slots(p.shape)[i];
         const Operand *operand = &inst->operands[i];
-        if (slot->flags & SLOT_OPTIONAL && operand->kind == OPERAND_INTEGER && !operand->integer)
+        if ((slot->flags & (SLOT_OPTIONAL | SLOT_ALWAYS)) == SLOT_OPTIONAL && operand->kind == OPERAND_INTEGER &&
+            !operand->integer)
             continue;
         buffer_add_string(out, i && !(slot->flags & SLOT_NO_COMMA) ? ", " : " ");
         print_operand(&p, slot, operand);

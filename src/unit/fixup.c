@@ -127,6 +127,25 @@ static bool is_local(const Sum *sum, const Section *section, uint64_t offset, in
     return true;
 }
 
+// Whether the branch keeps its hole: for the linker if its label is in another section, and in a listing, which may be
+// of a fragment, if it has none.
+static bool leave_branch(Unit *unit, const Fixup *fixup, Reference to) {
+    Symbol *label = to.sum.plus;
+    if (to.sum.opaque || to.sum.minus)
+        return false;
+    if (label->kind == SYMBOL_UNDEFINED && unit->listing_kind && !symbol_is_temporary(label)) {
+        unit_warning(unit, "undeclared", to.span, "the label '%s' is never defined", label->name->text);
+        return true;
+    }
+    if (label->kind != SYMBOL_LABEL || label->section == fixup->section)
+        return false;
+    int64_t addend = (int64_t)((uint64_t)label->value.number + (uint64_t)to.sum.number);
+    Relocation relocation = {fixup->offset, R_AMDGPU_REL16, &label->section->symbol, addend};
+    relocation.symbol->external = true;
+    buffer_add(&fixup->section->relocations, &relocation, sizeof relocation);
+    return true;
+}
+
 static bool resolve_branch(Unit *unit, const Fixup *fixup, const Inst *inst, Reference to, int64_t *words) {
     int64_t distance;
     if (!is_local(&to.sum, fixup->section, fixup->offset + inst->size, &distance))
@@ -150,7 +169,11 @@ static bool resolve_operand(Unit *unit, const Fixup *fixup, Inst *inst, unsigned
     if (!value_resolve(unit, to.span, to.value, &to.sum))
         return false;
     int64_t number = to.sum.number;
-    if (hole.kind == HOLE_BRANCH) {
+    if (hole.kind == HOLE_BRANCH && !sum_is_number(&to.sum)) {
+        if (operand->expr->op != OP_SYMBOL)
+            return unit_error(unit, to.span, "a branch target is a label alone, or a number of words");
+        if (leave_branch(unit, fixup, to))
+            return true;
         if (!resolve_branch(unit, fixup, inst, to, &number))
             return false;
     } else if (hole.kind == HOLE_FIELD || sum_is_number(&to.sum)) {

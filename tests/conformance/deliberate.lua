@@ -1,6 +1,8 @@
 -- The lines that llvm-mc accepts only by losing a part of them, and that tideasm refuses on purpose.
 -- Each entry is a pattern for the line and one for tideasm's error. docs/compatibility.md has them in prose.
 local REFUSALS = {
+  -- A floating number as an immediate: llvm-mc keeps the low bits of its f64.
+  { "^s_", "must be an integer, not" },
   -- lit() beside another literal: llvm-mc keeps one of the two values.
   { "lit6?4?%(", "room for one literal" },
   -- An element of op_sel or the like that the instruction has no bit for: llvm-mc drops it.

@@ -80,7 +80,7 @@ function values.operand(operand, field_width, ordinary, set)
   table.sort(pool)
   for _, special in ipairs(registers.specials) do
     -- llvm-mc cuts the code of a read-only value to fit a destination field; tideasm refuses it.
-    if special.class ~= "supplied" and special.class ~= "lds_direct" or (field_width or 8) >= 8 then
+    if not special.class:find "supplied" and special.class ~= "lds_direct" or (field_width or 8) >= 8 then
       pool[#pool + 1] = special.name
     end
   end

@@ -1,23 +1,88 @@
 -- SOPP: program control, with at most a 16-bit immediate.
 local dsl = require "isa.tools.dsl"
-local vocabulary = require "isa.tools.vocabulary"
-local bits, src = dsl.bits, dsl.src
-
--- stylua: ignore
-vocabulary.group("waitcnt", {
-  { "vmcnt",   { gfx6 = bits(0, 3), gfx9 = bits(0, 3) .. bits(14, 15), gfx11 = bits(10, 15) } },
-  { "expcnt",  { gfx6 = bits(4, 6), gfx11 = bits(0, 2) } },
-  { "lgkmcnt", { gfx6 = bits(8, 11), gfx10 = bits(8, 13), gfx11 = bits(4, 9) } },
-})
+local bits, renamed = dsl.bits, dsl.renamed
+local src, reads, writes, updates = dsl.src, dsl.reads, dsl.writes, dsl.updates
 
 local sopp = dsl.format("SOPP", {
   simm16 = bits(0, 15),
+  mode = bits(0, 3),
   op = bits(16, 22),
   encoding = bits(23, 31):is(0x17f),
 }, function(shape)
   return { { operands = dsl.place(shape, {}, { { field = "simm16", accepts = "immediate" } }) } }
 end)
 
-sopp("s_nop", { src "b16" }, { gfx6 = 0x00 })
-sopp("s_endpgm", { src("u16", { optional = true, syntax = "decimal" }) }, { gfx6 = 0x01, gfx11 = 0x30 })
-sopp("s_waitcnt", { src("b16", { syntax = "waitcnt" }) }, { gfx6 = 0x0c, gfx11 = 0x09, gfx125 = false })
+---@param syntax string?
+---@return isa.Operand[]
+local function simm16(syntax)
+  return { src("b16", { syntax = syntax }) }
+end
+
+local none, number, hex = {}, simm16(), simm16 "hex16"
+local label = src("b16", { accepts = "immediate branch", syntax = "decimal" })
+local code = src("u16", { optional = true, syntax = "decimal" })
+local message = { src("u16", { syntax = "sendmsg" }), reads "m0" }
+local mode = src("u16", { field = "mode", accepts = "immediate", syntax = "gpr_idx" })
+
+-- stylua: ignore start
+sopp("s_nop",                    number,   { gfx6 = 0x00 })
+sopp("s_endpgm",                 { code }, { gfx6 = 0x01, gfx11 = 0x30 })
+sopp("s_endpgm_saved",           none,     { gfx8 = 0x1b, gfx11 = 0x31 })
+sopp("s_endpgm_ordered_ps_done", none,     { gfx9 = 0x1e, gfx11 = 0x32, gfx12 = false })
+sopp("s_code_end",               none,     { gfx10 = 0x1f })
+sopp("s_trap",                   number,   { gfx6 = 0x12, gfx11 = 0x10 })
+
+sopp("s_branch", { label }, { gfx6 = 0x02, gfx11 = 0x20 })
+for i, condition in ipairs { "scc0", "scc1", "vccz", "vccnz", "execz", "execnz" } do
+  local tested = condition:match "^exec" or condition:sub(1, 3)
+  sopp("s_cbranch_" .. condition, { label, reads(tested) }, { gfx6 = 0x03 + i, gfx11 = 0x20 + i })
+end
+for i, condition in ipairs { "sys", "user", "sys_or_user", "sys_and_user" } do
+  sopp("s_cbranch_cdbg" .. condition, { label }, { gfx6 = 0x16 + i, gfx11 = 0x26 + i, gfx12 = false })
+end
+
+sopp("s_waitcnt",             simm16 "waitcnt", { gfx6 = 0x0c, gfx11 = 0x09, gfx125 = false })
+sopp("s_waitcnt_depctr",      simm16 "depctr",  { gfx10 = 0x23, gfx11 = 0x08, gfx12 = renamed "s_wait_alu" })
+sopp("s_delay_alu",           simm16 "delay",   { gfx11 = 0x07 })
+sopp("s_wait_idle",           none,             { gfx10 = 0x22, gfx11 = 0x0a })
+sopp("s_wait_event",          hex,              { gfx11 = 0x0b, gfx125 = false })
+sopp("s_wait_loadcnt",        hex,              { gfx12 = 0x40 })
+sopp("s_wait_storecnt",       hex,              { gfx12 = 0x41 })
+sopp("s_wait_samplecnt",      hex,              { gfx12 = 0x42, gfx125 = false })
+sopp("s_wait_bvhcnt",         hex,              { gfx12 = 0x43, gfx125 = false })
+sopp("s_wait_expcnt",         hex,              { gfx12 = 0x44, gfx125 = false })
+sopp("s_wait_xcnt",           hex,              { gfx125 = 0x45 })
+sopp("s_wait_dscnt",          hex,              { gfx12 = 0x46 })
+sopp("s_wait_kmcnt",          hex,              { gfx12 = 0x47 })
+sopp("s_wait_loadcnt_dscnt",  hex,              { gfx12 = 0x48 })
+sopp("s_wait_storecnt_dscnt", hex,              { gfx12 = 0x49 })
+sopp("s_wait_asynccnt",       hex,              { gfx125 = 0x4a })
+sopp("s_wait_tensorcnt",      hex,              { gfx125 = 0x4b })
+
+sopp("s_barrier",        none,   { gfx6 = 0x0a, gfx11 = 0x3d, gfx12 = false })
+sopp("s_barrier_wait",   number, { gfx12 = 0x14 })
+sopp("s_barrier_leave",  { writes "scc" }, { gfx12 = 0x15 })
+sopp("s_setkill",        number, { gfx6 = 0x0b, gfx11 = 0x01, gfx125 = false })
+sopp("s_sethalt",        number, { gfx6 = 0x0d, gfx11 = 0x02 })
+sopp("s_sleep",          number, { gfx6 = 0x0e, gfx11 = 0x03 })
+sopp("s_monitor_sleep",  number, { gfx125 = 0x04 })
+sopp("s_wakeup",         none,   { gfx8 = 0x03, gfx11 = 0x34 })
+sopp("s_setprio",        number, { gfx6 = 0x0f, gfx11 = 0x35 })
+sopp("s_setprio_inc_wg", number, { gfx125 = 0x3e })
+sopp("s_clause",         hex,    { gfx10 = 0x21, gfx11 = 0x05 })
+sopp("s_icache_inv",     none,   { gfx6 = 0x13, gfx11 = 0x3c })
+sopp("s_inst_prefetch",  hex,    { gfx10 = 0x20, gfx11 = renamed("s_set_inst_prefetch_distance", 0x04), gfx12 = false })
+
+sopp("s_round_mode",       hex,                    { gfx10 = 0x24, gfx11 = 0x11 })
+sopp("s_denorm_mode",      number,                 { gfx10 = 0x25, gfx11 = 0x12 })
+sopp("s_set_gpr_idx_off",  none,                   { gfx8 = 0x1c, gfx10 = false })
+sopp("s_set_gpr_idx_mode", { mode, updates "m0" }, { gfx8 = 0x1d, gfx10 = false })
+sopp("s_set_vgpr_msb",     number,                 { gfx125 = 0x06 })
+
+sopp("s_sendmsg",        message,        { gfx6 = 0x10, gfx11 = 0x36 })
+sopp("s_sendmsghalt",    message,        { gfx6 = 0x11, gfx11 = 0x37 })
+sopp("s_incperflevel",   number,         { gfx6 = 0x14, gfx11 = 0x38 })
+sopp("s_decperflevel",   number,         { gfx6 = 0x15, gfx11 = 0x39 })
+sopp("s_ttracedata",     { reads "m0" }, { gfx6 = 0x16, gfx11 = 0x3a })
+sopp("s_ttracedata_imm", hex,            { gfx10 = 0x28, gfx11 = 0x3b })
+-- stylua: ignore end

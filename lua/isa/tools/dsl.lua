@@ -185,7 +185,7 @@ end
 ---Declares a format: its fields, and how a shape (a row's list of operands) becomes the forms that encode it.
 ---@param name string
 ---@param fields table
----@param derive fun(shape: table, set: isa.Set): isa.Form[]
+---@param derive (fun(shape: table, set: isa.Set): isa.Form[])? nil for one that only the forms of another name
 ---@return isa.Format
 function dsl.format(name, fields, derive)
   local format = setmetatable({ name = name, fields = fields, derive = derive }, Format)

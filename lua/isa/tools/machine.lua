@@ -70,7 +70,7 @@ for i, special in ipairs(registers.specials) do
   special_names[i] = special.name
   -- stylua: ignore
   specials:add(c.struct(
-    "name", c.string(special.name), "class", c.constant("CLASS", special.class),
+    "name", c.string(special.name), "class", c.flags("CLASS", special.class),
     "least", widths[1] or 1, "most", widths[#widths] or 255))
 end
 c.enum("SpecialId", "SPECIAL", special_names)

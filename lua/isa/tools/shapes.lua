@@ -8,7 +8,8 @@ local registers = require "isa.registers"
 local slots, options, shapes = c.array("Slot", "slots"), c.array("Option", "options"), c.array("Shape", "shapes")
 local rules = c.array("uint8_t", "rules")
 
-local SLOT_FLAGS = { "optional", "unaligned", "even", "tied", "no_comma", "half", "below_128", "inverted", "folds" }
+local SLOT_FLAGS =
+  { "optional", "always", "unaligned", "even", "tied", "no_comma", "half", "below_128", "inverted", "folds" }
 local OPTION_FLAGS = { "required", "always", "signed", "plus_one", "spare_one" }
 
 local specials = {}

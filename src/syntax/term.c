@@ -1,0 +1,90 @@
+#include "syntax/term.h"
+
+#include <stdio.h>
+
+#include "base/nearest.h"
+#include "unit/unit.h"
+
+enum { MOST_LISTED = 7 };
+
+bool term_is_call(const Scanner *s) {
+    Scanner after = {s->at + scan_name_length(s->at), s->start};
+    return after.at != s->at && scan_peek(&after) == '(';
+}
+
+static bool is_on_any_target(Group group, const char *text, size_t length) {
+    for (unsigned i = isa_group_starts[group]; i < isa_group_starts[group + 1]; i++) {
+        const char *name = isa_string(isa_terms[i].text);
+        if (strncmp(name, text, length) == 0 && !name[length])
+            return true;
+    }
+    return false;
+}
+
+Parsed term_parse(Unit *unit, Scanner *s, Group group, const Term **term) {
+    scan_peek(s);
+    const char *from = s->at;
+    size_t length = scan_name_length(from);
+    *term = isa_find_term(&unit->target, group, from, length);
+    if (!*term && !is_on_any_target(group, from, length))
+        return PARSED_NOTHING;
+    s->at += length;
+    return parsed_if(*term || unit_error(unit, scan_span(s, from), "%s has no %.*s", unit->target.processor->name,
+                                         (int)length, from));
+}
+
+static const char *nearest_term(const Target *target, Group group, const char *text, size_t length) {
+    Nearest nearest = nearest_begin(text, length);
+    for (const Term *term = NULL; (term = isa_next_term(target, group, term));)
+        nearest_offer(&nearest, isa_string(term->text));
+    return nearest.best;
+}
+
+static void refuse_word(Unit *unit, Scanner *s, Group group) {
+    const char *from = s->at;
+    size_t length = scan_name_length(from);
+    s->at += length;
+    char list[200] = "";
+    const Term *term = isa_next_term(&unit->target, group, NULL);
+    for (size_t i = 0, size = 0; term && i < MOST_LISTED && size < sizeof list; i++) {
+        const Term *next = isa_next_term(&unit->target, group, term);
+        size += (size_t)snprintf(list + size, sizeof list - size, "%s%s",
+                                 !i     ? ""
+                                 : next ? ", "
+                                        : " or ",
+                                 isa_string(term->text));
+        term = next;
+    }
+    const char *near = term ? nearest_term(&unit->target, group, from, length) : NULL;
+    if (near)
+        unit_error(unit, scan_span(s, from), "unknown name '%.*s'; did you mean '%s'?", (int)length, from, near);
+    else
+        unit_error(unit, scan_span(s, from), "expected %s%s", list, term ? " or the like" : "");
+}
+
+const Term *term_require(Unit *unit, Scanner *s, Group group) {
+    const Term *term;
+    if (term_parse(unit, s, group, &term) == PARSED_NOTHING)
+        refuse_word(unit, s, group);
+    return term;
+}
+
+// A name that is no symbol is more likely a misspelt term.
+static bool is_misspelt(const Unit *unit, const Scanner *s, Group group) {
+    size_t length = scan_name_length(s->at);
+    const Name *name = name_find(unit, s->at, length);
+    return length && !(name && name->symbol) && nearest_term(&unit->target, group, s->at, length);
+}
+
+bool term_or_number(Unit *unit, Scanner *s, Group group, const char *what, int64_t most, int64_t *value, bool *named) {
+    const Term *term;
+    Parsed parsed = term_parse(unit, s, group, &term);
+    *named = term;
+    *value = term ? term->value : 0;
+    if (parsed != PARSED_NOTHING)
+        return parsed == PARSED_OK;
+    if (!is_misspelt(unit, s, group))
+        return parse_within(unit, s, what, 0, most, value);
+    refuse_word(unit, s, group);
+    return false;
+}

@@ -1,0 +1,20 @@
+// Reading the terms of the ISA description: words that mean something in one place alone.
+#ifndef TIDEASM_SYNTAX_TERM_H
+#define TIDEASM_SYNTAX_TERM_H
+
+#include "syntax/operand.h"
+
+// Whether a name and '(' follow.
+bool term_is_call(const Scanner *s);
+
+// Steps over a term of the group. One that only other targets have is an error.
+Parsed term_parse(struct Unit *unit, Scanner *s, Group group, const Term **term);
+
+// The same, but anything else is an error too, which lists the terms or gives the nearest. NULL after an error.
+const Term *term_require(struct Unit *unit, Scanner *s, Group group);
+
+// A term of the group, or else a number from 0 to `most`. `what` names it in the error, and `named` tells which it was.
+bool term_or_number(struct Unit *unit, Scanner *s, Group group, const char *what, int64_t most, int64_t *value,
+                    bool *named);
+
+#endif
