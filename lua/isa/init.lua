@@ -21,6 +21,8 @@ require "isa.formats.sdwa"
 
 require "isa.formats.ds"
 require "isa.formats.memory"
+require "isa.formats.image"
+require "isa.formats.exp"
 
 local description = { rows = dsl.rows, formats = dsl.formats }
 

@@ -1,4 +1,5 @@
 // Reads one operand from its slot's bits, as the parser would give it for the printed text.
+#include "isa/address.h"
 #include "isa/decode.h"
 #include "isa/register.h"
 
@@ -102,6 +103,8 @@ bool decode_operand(Reading *r, const Slot *slot) {
     unsigned flags = flag_if_set(r, slot->neg, OPERAND_NEG) | flag_if_set(r, slot->abs, OPERAND_ABS) |
                      flag_if_set(r, slot->sext, OPERAND_SEXT);
     *operand = (Operand){.kind = OPERAND_REGISTER, .flags = (uint16_t)flags};
+    if (slot->parts)
+        return address_read(r->target, r->shape, slot, r->words, r->inst, operand);
     unsigned count = slot_count(r->target, r->shape, slot, r->words);
     if (is_off(r, slot, count)) {
         operand->reg = register_special(SPECIAL_OFF);

@@ -1,6 +1,7 @@
 // Chooses a form for an instruction, and encodes it.
 #include <string.h>
 
+#include "isa/address.h"
 #include "isa/attempt.h"
 #include "isa/register.h"
 
@@ -26,6 +27,12 @@ static inline bool fit_plain(Attempt *a, const Slot *slot, const Operand *operan
     return true;
 }
 
+static inline bool fit_operand(Attempt *a, const Slot *slot, const Operand *operand) {
+    if (slot->parts)
+        return fit_address(a, slot, operand);
+    return operand->kind == OPERAND_REGISTER ? fit_register(a, slot, operand) : fit_number(a, slot, operand);
+}
+
 static inline bool fit_operands(Attempt *a) {
     const Slot *slot = shape_slots(a->shape);
     const Operand *operand = a->inst->operands;
@@ -38,7 +45,7 @@ static inline bool fit_operands(Attempt *a) {
         }
         a->operands[i] = operand;
         if (!fit_plain(a, slot, operand) &&
-            !(operand->kind == OPERAND_REGISTER ? fit_register(a, slot, operand) : fit_number(a, slot, operand))) {
+            !fit_operand(a, slot, operand)) {
             if (!a->explain)
                 return false;
             fits = false;

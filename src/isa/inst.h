@@ -8,7 +8,7 @@
 
 #include "base/span.h"
 
-enum { INST_MAX_OPERANDS = 12, INST_MAX_MODIFIERS = 14, INST_MAX_WORDS = 5 };
+enum { INST_MAX_OPERANDS = 12, INST_MAX_MODIFIERS = 14, INST_MAX_LIST = 13, INST_MAX_WORDS = 5 };
 
 typedef enum RegisterFile { FILE_SGPR, FILE_VGPR, FILE_AGPR, FILE_TTMP, FILE_SPECIAL } RegisterFile;
 
@@ -24,6 +24,7 @@ typedef enum OperandKind {
     OPERAND_INTEGER,
     OPERAND_FLOAT,
     OPERAND_SYMBOLIC, // an expression whose value is not known yet
+    OPERAND_LIST,     // the scattered registers in the Inst's `list`
 } OperandKind;
 
 typedef enum OperandFlag {
@@ -74,6 +75,8 @@ typedef struct Inst {
     uint8_t size;  // of `code`, in bytes
     bool symbolic; // some operand or modifier awaits its value, so its bits in `code` are zero
     uint8_t code[4 * INST_MAX_WORDS];
+    uint8_t list_count; // means nothing unless an operand is an OPERAND_LIST, which at most one is
+    Register list[INST_MAX_LIST];
     Operand operands[INST_MAX_OPERANDS];
     Modifier modifiers[INST_MAX_MODIFIERS];
 } Inst;

@@ -80,6 +80,21 @@ typedef enum SlotFlag {
     SLOT_ALWAYS = 1 << 9,    // is printed even where it could be left out
 } SlotFlag;
 
+// What the address of an image instruction is made of, in the order of its registers.
+typedef enum AddressPart {
+    PART_OFFSET = 1 << 0,
+    PART_BIAS = 1 << 1,
+    PART_COMPARE = 1 << 2,
+    PART_GRADIENTS = 1 << 3,
+    PART_G16 = 1 << 4, // the gradients have 16 bits
+    PART_COORDINATES = 1 << 5,
+    PART_LOD = 1 << 6, // a level of detail, its clamp, or a mip level
+    PART_RAY = 1 << 7, // a node and a ray, in place of all the above
+    PART_NODE64 = 1 << 8,
+    PART_INSTANCE = 1 << 9, // the ray has an instance mask, and the node is a base with an offset
+    PART_TWO_NODES = 1 << 10,
+} AddressPart;
+
 // The SGPRs or VGPRs that a slot takes with no more ado: all its rules for them, worked out ahead.
 typedef struct Plain {
     uint8_t count; // 0 if there are none such
@@ -93,6 +108,8 @@ typedef struct Slot {
     uint32_t accepts; // of Class
     uint16_t field;
     uint16_t flags;
+    uint16_t parts; // of AddressPart, if it is an image address
+    uint16_t list;  // then its fields, in `isa_list_fields`
     uint8_t type, role;
     uint8_t syntax;                    // how an immediate is written
     uint8_t count;                     // of registers
@@ -203,6 +220,7 @@ extern const Special isa_specials[];
 extern const Type isa_types[];
 extern const InlineFloat isa_floats[];
 extern const Field isa_fields[];
+extern const uint16_t isa_list_fields[]; // lists that end in 0
 extern const Slot isa_slots[];
 extern const Option isa_options[];
 extern const Shape isa_shapes[];

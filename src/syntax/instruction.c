@@ -28,11 +28,13 @@ bool parse_within(Unit *unit, Scanner *s, const char *what, int64_t least, int64
 }
 
 // Some operands have a syntax of their own, which their place in the instruction decides.
-static Parsed parse_by_syntax(Unit *unit, Scanner *s, const Inst *inst, Operand *operand) {
+static Parsed parse_by_syntax(Unit *unit, Scanner *s, Inst *inst, Operand *operand) {
     const Form *form = isa_first_form(&unit->target, inst->mnemonic);
     const Shape *shape = form_shape(form ? form : &isa_forms[inst->mnemonic->first_form]);
     if (inst->operand_count >= shape->operand_count)
         return PARSED_NOTHING;
+    if (*s->at == '[' && shape_slots(shape)[inst->operand_count].parts && target_has(&unit->target, FEATURE_NSA))
+        return parse_address_list(unit, s, inst, operand);
     Spelling spelling = {.inst = inst};
     Parsed parsed = parse_in_syntax(unit, s, shape_slots(shape)[inst->operand_count].syntax, &spelling);
     operand->kind = OPERAND_INTEGER;
@@ -211,7 +213,9 @@ static void parse_plain_items(Scanner *s, Inst *inst) {
 // Commas are optional, and real kernels omit them.
 bool parse_operands(Unit *unit, Scanner *s, Inst *inst) {
     for (;;) {
-        parse_plain_items(s, inst);
+        // A first operand with a syntax of its own may look plain and not be, as in `exp null`.
+        if (inst->operand_count || !inst->mnemonic->has_syntax)
+            parse_plain_items(s, inst);
         if (*s->at == '\n' || scan_done(s))
             return true;
         if (!parse_item(unit, s, inst))

@@ -38,6 +38,9 @@ bool parse_operand(struct Unit *unit, Scanner *s, Operand *operand);
 bool parse_expect(struct Unit *unit, Scanner *s, char c);
 // A value that is known now and lies in the range. `what` names it in the error.
 bool parse_within(struct Unit *unit, Scanner *s, const char *what, int64_t least, int64_t most, int64_t *value);
+// [v4, v9, v[2:3]], from the bracket at the cursor. A list of one item is that item; more go into the Inst's `list`.
+Parsed parse_address_list(struct Unit *unit, Scanner *s, Inst *inst, Operand *operand);
+void print_address_list(Buffer *out, const Inst *inst);
 
 // A value that is being read or printed: an immediate operand's, or a modifier's.
 typedef struct Spelling {

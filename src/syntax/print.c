@@ -53,6 +53,8 @@ static void print_immediate(const Printer *p, const Slot *slot) {
 static void print_value(const Printer *p, const Slot *slot, const Operand *operand) {
     if (operand->kind == OPERAND_REGISTER)
         buffer_add_string(p->out, register_name(operand->reg).text);
+    else if (operand->kind == OPERAND_LIST)
+        print_address_list(p->out, p->inst);
     else if (operand->kind == OPERAND_SYMBOLIC)
         expr_print(p->out, operand->expr);
     else if (slot->accepts & CLASS_IMMEDIATE)

@@ -7,6 +7,8 @@ local REFUSALS = {
   { "lit6?4?%(", "room for one literal" },
   -- An element of op_sel or the like that the instruction has no bit for: llvm-mc drops it.
   { ":%[", "means nothing to" },
+  -- The second register of a pair in a compressed export: llvm-mc drops it.
+  { "compr", "share a register" },
   -- nogds on an instruction that only the GDS has: llvm-mc ignores it.
   { "nogds", "cannot have nogds" },
   -- Cache bits that llvm-mc drops.

@@ -22,7 +22,7 @@ local by_key, by_layout = {}, {}
 ---@param fields isa.Layout
 ---@return isa.OpcodeTable
 local function table_of(fields)
-  local mask, value, op = 0, 0, fields:field "op" or 0
+  local mask, value, op = 0, 0, fields.bits.op and fields:field "op" or 0
   for name, constant in pairs(fields.constants) do
     for i, at in ipairs(fields.bits[name]) do
       local bit = at < 32 and 1 << at >> 32 - PREFIX_BITS or 0

@@ -7,6 +7,7 @@ local registers = require "isa.registers"
 
 local slots, options, shapes = c.array("Slot", "slots"), c.array("Option", "options"), c.array("Shape", "shapes")
 local rules = c.array("uint8_t", "rules")
+local list_fields = c.array("uint16_t", "list_fields")
 
 local SLOT_FLAGS =
   { "optional", "always", "unaligned", "even", "tied", "no_comma", "half", "below_128", "inverted", "folds" }
@@ -34,7 +35,13 @@ end
 ---@param set isa.Set
 ---@return string?
 local function plain_registers(operand, accepts, set)
-  local is_special = operand.sizing or operand.acc or operand.even or operand.shift or operand.tied or operand.half
+  local is_special = operand.sizing
+    or operand.acc
+    or operand.even
+    or operand.shift
+    or operand.list
+    or operand.tied
+    or operand.half
   if is_special or not operand.field then
     return nil
   end
@@ -47,6 +54,18 @@ local function plain_registers(operand, accepts, set)
   return ("{%s, %s}"):format(accepts:find "sgpr" and sgprs or "{0}", accepts:find "vgpr" and vgprs or "{0}")
 end
 
+---@param names string[]
+---@param fields isa.Layout
+---@return integer
+local function field_list(names, fields)
+  local list = {}
+  for i, name in ipairs(names) do
+    list[i] = tostring(fields:field(name))
+  end
+  table.insert(list, "0")
+  return list_fields:share(list)
+end
+
 ---@param operand isa.Operand
 ---@param fields isa.Layout
 ---@param set isa.Set
@@ -57,6 +76,8 @@ local function slot(operand, fields, set)
     "accepts", c.flags("CLASS", dsl.resolve(operand.accepts, set)),
     "field",   fields:field(operand.field),
     "flags",   flags_of("SLOT", SLOT_FLAGS, operand),
+    "parts",   c.flags("PART", operand.parts),
+    "list",    operand.list and field_list(operand.list, fields),
     "type",    c.constant("TYPE", operand.type),
     "count",   operands.count(operand),
     "role",    c.constant("ROLE", operand.role),
@@ -106,7 +127,7 @@ return function(form, format, set)
     table.insert(operand.implicit and implicit or written, slot(operand, fields, set))
     least = least + ((operand.implicit or operand.optional) and 0 or 1)
     takes_off = takes_off or (dsl.resolve(operand.accepts, set) or ""):find "off" ~= nil
-    has_syntax = has_syntax or operand.syntax ~= nil
+    has_syntax = has_syntax or operand.syntax ~= nil or operand.list ~= nil
   end
   local required, fixed, rule_list = 0, dsl.with(form.fixed or {}, {}), {}
   for i, spec in ipairs(form.options or {}) do
@@ -121,7 +142,7 @@ return function(form, format, set)
   -- stylua: ignore
   local shape = c.struct(
     "fixed",          fields:words(fixed),
-    "op",             fields:field "op",
+    "op",             fields.bits.op and fields:field "op",
     "format",         c.constant("FORMAT", fields.name),
     "size",           fields.size,
     "first_slot",     slots:share(table.move(implicit, 1, #implicit, most + 1, written)),

@@ -1,0 +1,74 @@
+// The syntaxes of image instructions and exports: an address list, dim:2D, and a target such as mrt0.
+#include "isa/register.h"
+#include "syntax/operand.h"
+#include "unit/unit.h"
+
+static const char DIM_PREFIX[] = "SQ_RSRC_IMG_";
+
+Parsed parse_address_list(Unit *unit, Scanner *s, Inst *inst, Operand *operand) {
+    const char *from = s->at++;
+    inst->list_count = 0;
+    do {
+        scan_peek(s);
+        const char *item = s->at;
+        if (inst->list_count == INST_MAX_LIST)
+            return parsed_if(unit_error(unit, scan_span(s, from), "a list has at most %d items", INST_MAX_LIST));
+        Parsed parsed = parse_register(unit, s, &inst->list[inst->list_count++]);
+        if (parsed != PARSED_OK)
+            return parsed_if(parsed == PARSED_NOTHING && unit_error(unit, scan_span(s, item), "expected a register"));
+    } while (scan_accept(s, ','));
+    operand->kind = inst->list_count > 1 ? OPERAND_LIST : OPERAND_REGISTER;
+    operand->reg = inst->list[0];
+    return parsed_if(scan_accept(s, ']') || unit_error(unit, scan_span(s, from), "expected ']' to close the list"));
+}
+
+void print_address_list(Buffer *out, const Inst *inst) {
+    for (unsigned i = 0; i < inst->list_count; i++) {
+        buffer_add_string(out, i ? ", " : "[");
+        buffer_add_string(out, register_name(inst->list[i]).text);
+    }
+    buffer_add_char(out, ']');
+}
+
+// Steps over a word, which may start with a digit, and looks it up.
+static const Term *scan_term(const Unit *unit, Scanner *s, Group group) {
+    const char *from = s->at;
+    while (scan_is(*s->at, CHAR_NAME | CHAR_DIGIT))
+        s->at++;
+    return isa_find_term(&unit->target, group, from, (size_t)(s->at - from));
+}
+
+Parsed parse_dim(Unit *unit, Scanner *s, Spelling *spelling) {
+    scan_peek(s);
+    const char *from = s->at;
+    if (strncmp(from, DIM_PREFIX, sizeof DIM_PREFIX - 1) == 0)
+        s->at += sizeof DIM_PREFIX - 1;
+    const Term *term = scan_term(unit, s, GROUP_DIM);
+    if (!term)
+        return parsed_if(unit_error(unit, scan_span(s, from),
+                                    "dim must be 1D, 2D, 3D, CUBE, 1D_ARRAY, 2D_ARRAY, 2D_MSAA or 2D_MSAA_ARRAY, "
+                                    "not '%.*s'",
+                                    (int)(s->at - from), from));
+    spelling->value = term->value;
+    return PARSED_OK;
+}
+
+void print_dim(Buffer *out, const Target *target, const Spelling *spelling) {
+    buffer_add_string(out, DIM_PREFIX);
+    buffer_add_string(out, isa_string(isa_term_for(target, GROUP_DIM, (uint32_t)spelling->value)->text));
+}
+
+Parsed parse_export_target(Unit *unit, Scanner *s, Spelling *spelling) {
+    scan_peek(s);
+    const char *from = s->at;
+    const Term *term = scan_term(unit, s, GROUP_EXPORT_TARGET);
+    if (!term)
+        return parsed_if(unit_error(unit, scan_span(s, from), "'%.*s' is no export target on %s, as mrt0 and pos0 are",
+                                    (int)(s->at - from), from, unit->target.processor->name));
+    spelling->value = term->value;
+    return PARSED_OK;
+}
+
+void print_export_target(Buffer *out, const Target *target, const Spelling *spelling) {
+    buffer_add_string(out, isa_string(isa_term_for(target, GROUP_EXPORT_TARGET, (uint32_t)spelling->value)->text));
+}
