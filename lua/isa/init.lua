@@ -12,12 +12,14 @@ require "isa.formats.sopp"
 require "isa.formats.smem"
 
 require "isa.formats.vop1"
-require "isa.formats.dpp"
+require "isa.formats.vop2"
+require "isa.formats.vopc"
+require "isa.formats.vop3_rows"
+require "isa.formats.vop3_conversions"
 
 require "isa.formats.vop3p"
 require "isa.formats.mfma"
 require "isa.formats.wmma"
-require "isa.formats.sdwa"
 
 require "isa.formats.ds"
 require "isa.formats.memory"
@@ -26,25 +28,27 @@ require "isa.formats.exp"
 
 local description = { rows = dsl.rows, formats = dsl.formats }
 
----A row on one set: its opcode, and its names there with the printed one first. Nil if the set lacks it.
+---A row on one set: its opcode, its names there with the printed one first, and its format. Nil if the set lacks it.
 ---@param row isa.Row
 ---@param set isa.Set
----@return integer?, string[]
+---@return integer?, string[], isa.Format
 function description.standing(row, set)
-  local opcode, names = nil, { row.name }
+  local opcode, names, format = nil, { row.name }, row.format
   for i = #set.lineage, 1, -1 do
     local entry = row.opcodes[set.lineage[i]]
     if type(entry) == "table" then
-      opcode = entry.opcode or opcode
-      table.insert(names, 1, entry.name)
+      names = entry.name and { entry.name, table.unpack(entry.replaces and {} or names) } or names
+      if entry.opcode then
+        opcode, format = entry.opcode, entry.format or row.format
+      end
     elseif entry ~= nil then
-      opcode = entry or nil
+      opcode, format = entry or nil, row.format
     end
   end
   for alias in (dsl.resolve(row.opcodes.alias, set) or ""):gmatch "%S+" do
     table.insert(names, alias)
   end
-  return (not row.opcodes.needs or set.features[row.opcodes.needs]) and opcode or nil, names
+  return (not row.opcodes.needs or set.features[row.opcodes.needs]) and opcode or nil, names, format
 end
 
 return description

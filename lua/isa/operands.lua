@@ -48,16 +48,16 @@ accepts.sreg = accepts.sdst .. " supplied"
 accepts.ssrc = accepts.sreg .. " inline literal"
 accepts.src = accepts.ssrc .. " vgpr"
 
-local widths = {}
+local type_named = {}
 for _, type in ipairs(types) do
-  widths[type.name] = (type.bits + 31) // 32
+  type_named[type.name] = type
 end
 
 ---How many registers an operand has, unless a sizing decides.
 ---@param operand isa.Operand
 ---@return integer
 local function count(operand)
-  return operand.count or widths[operand.type]
+  return operand.count or (type_named[operand.type].bits + 31) // 32
 end
 
-return { count = count, types = types, classes = classes, accepts = accepts }
+return { count = count, type_named = type_named, types = types, classes = classes, accepts = accepts }

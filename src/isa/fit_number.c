@@ -86,6 +86,11 @@ static bool fit_narrow(Attempt *a, const Slot *slot, const Operand *operand) {
     return use_inline(a, slot, operand, bits) || use_literal(a, slot, operand, bits & low_bits(kept), 4);
 }
 
+// Only a one-word instruction has room for a 64-bit literal.
+static bool has_wide_literals(const Attempt *a) {
+    return target_has(a->target, FEATURE_LITERAL64) && a->shape->size == 4;
+}
+
 // A 32-bit literal is extended to a 64-bit integer: with its sign for a signed operand, and else with zeros.
 static bool fit_integer64(Attempt *a, const Slot *slot, const Operand *operand) {
     int64_t value = operand->integer;
@@ -95,7 +100,7 @@ static bool fit_integer64(Attempt *a, const Slot *slot, const Operand *operand) 
         return attempt_refuse(a, BY_VALUE, operand->span,
                               "%g is no inline constant, and a literal for a 64-bit integer cannot be a float",
                               operand->real);
-    bool has_wide = target_has(a->target, FEATURE_LITERAL64);
+    bool has_wide = has_wide_literals(a);
     if ((!has_wide || operand->flags & OPERAND_LIT) && !fits_bits(value, 32))
         return refuse_wide(a, operand, 32);
     if (has_wide) {
@@ -115,10 +120,10 @@ static bool fit_float64(Attempt *a, const Slot *slot, const Operand *operand) {
     uint64_t bits = (uint64_t)operand->integer;
     if (use_inline(a, slot, operand, bits))
         return true;
-    bool has_wide = target_has(a->target, FEATURE_LITERAL64);
+    bool has_wide = has_wide_literals(a);
     if (operand->flags & OPERAND_LIT64) {
         if (!has_wide)
-            return attempt_refuse(a, BY_VALUE, operand->span, "%s has no 64-bit literals", attempt_cpu(a));
+            return attempt_refuse(a, BY_VALUE, operand->span, "%s has no 64-bit literal on %s", attempt_name(a), attempt_cpu(a));
         return use_literal(a, slot, operand, bits, 8);
     }
     if (operand->kind == OPERAND_INTEGER && fits_bits(operand->integer, 32))
@@ -139,7 +144,7 @@ static bool fit_float64(Attempt *a, const Slot *slot, const Operand *operand) {
 static bool fit_symbol(Attempt *a, const Slot *slot, const Operand *operand) {
     const Type *type = &isa_types[slot->type];
     bool wide = type->bits == 64;
-    if (wide && (type->kind == KIND_FLOAT || !target_has(a->target, FEATURE_LITERAL64)))
+    if (wide && (type->kind == KIND_FLOAT || !has_wide_literals(a)))
         return attempt_refuse(a, BY_VALUE, operand->span,
                               "a 64-bit operand needs its value now; define the symbol earlier");
     a->symbolic = true;

@@ -57,3 +57,14 @@ static bool fit_bus(Attempt *a, unsigned limit) {
 bool rule_constant_bus(Attempt *a) {
     return fit_bus(a, target_has(a->target, FEATURE_WIDE_BUS) ? 2 : 1);
 }
+
+bool rule_narrow_bus(Attempt *a) {
+    return fit_bus(a, 1);
+}
+
+// The lane that v_writelane_b32 writes may come from M0 without the bus.
+bool rule_lane_bus(Attempt *a) {
+    const Operand *lane = a->operands[2];
+    return (lane->kind == OPERAND_REGISTER && lane->reg.file == FILE_SPECIAL && lane->reg.index == SPECIAL_M0) ||
+           rule_constant_bus(a);
+}

@@ -10,10 +10,11 @@ local derived = setmetatable({}, { __mode = "k" })
 -- The forms of a row that exist in the set's modes.
 local function forms_of(row, set)
   derived[set] = derived[set] or {}
-  local key = ("%p %p"):format(row.format, row.shape)
+  local format = select(3, description.standing(row, set))
+  local key = ("%p %p"):format(format, row.shape)
   if not derived[set][key] then
     derived[set][key] = {}
-    for _, form in ipairs(row.format.derive(dsl.resolve(row.shape, set), set)) do
+    for _, form in ipairs(format.derive(dsl.resolve(row.shape, set), set)) do
       if not (form.modes or ""):find(set.wave_size == 32 and "wave64" or "wave32") then
         table.insert(derived[set][key], form)
       end

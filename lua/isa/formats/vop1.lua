@@ -1,16 +1,172 @@
 -- VOP1: vector ALU instructions with one source.
 local accepts = require("isa.operands").accepts
 local dsl = require "isa.tools.dsl"
-local bits, src, dst, reads = dsl.bits, dsl.src, dsl.dst, dsl.reads
+local valu = require "isa.formats.valu"
+local vocabulary = require "isa.tools.vocabulary"
+local bits, by, renamed, with, shape = dsl.bits, dsl.by, dsl.renamed, dsl.with, valu.shape
+local src, dst, acc, reads = dsl.src, dsl.dst, dsl.acc, dsl.reads
 
-local vop1 = dsl.format("VOP1", {
+local vop1 = require "isa.formats.short"("VOP1", {
   src0 = bits(0, 8),
   op = bits(9, 16),
   vdst = bits(17, 24),
   encoding = bits(25, 31):is(0x3f),
-}, function(shape)
-  local vdst, src0 = { field = "vdst", accepts = "vgpr" }, { field = "src0", accepts = accepts.src }
-  return { { suffix = "e32", rules = "constant_bus", operands = dsl.place(shape, { vdst }, { src0 }) } }
-end)
+}, by { gfx6 = 0x180, gfx8 = 0x140, gfx10 = 0x180 })
 
-vop1("v_mov_b32", { dst "b32", src "b32", reads "exec" }, { gfx6 = 0x01 })
+vocabulary.numbers "byte_sel"
+
+local b32, f16, f32, f64 = shape "b32 b32", shape "f16 f16", shape "f32 f32", shape "f64 f64"
+local alone = { e64 = false, sdwa = false, dpp = false }
+
+---An opcode that gfx8 and gfx9 have elsewhere, with any later changes.
+local function moved(usual, gfx8, later)
+  return with({ gfx6 = usual, gfx8 = gfx8, gfx10 = usual }, later or {})
+end
+
+-- stylua: ignore start
+local nothing = { sdwa = false, dpp = false, exec = false }
+vop1("v_nop",       { dpp = by { gfx8 = true, gfx10 = false }, exec = false }, { gfx6 = 0x00 })
+vop1("v_clrexcp",   nothing, moved(0x41, 0x35, { gfx11 = false }))
+vop1("v_pipeflush", nothing, { gfx10 = 0x1b })
+
+-- Moves
+local from_vgpr = src("b32", { accepts = "vgpr" })
+local relative_source = { dst "b32", from_vgpr, reads "m0", sdwa = by { gfx8 = false, gfx10 = true } }
+relative_source.dpp = relative_source.sdwa
+local relative_result = with(relative_source, {})
+relative_result[2] = src "b32"
+local function swap(type, details)
+  return with({ acc(type), acc(type, { source = true, accepts = "vgpr" }), sdwa = false, dpp = false }, details)
+end
+local row_swap = swap("b32", { options = by { gfx950 = { { "bound_ctrl", "op_sel.1" }, { "fi", "op_sel.0" } },
+                                              gfx125 = { { "bound_ctrl", "op_sel.1" }, { "fi", "op_sel.0" } } } })
+local to_sgpr = { dst("b32", { accepts = accepts.sreg:gsub(" m0", "") }), src("b32", { accepts = "vgpr lds_direct" }) }
+local agpr = { accepts = "agpr" }
+vop1("v_mov_b32",             b32,                                      { gfx6 = 0x01 })
+vop1("v_mov_b16",             shape("b16 b16", { true16_only = true }), { gfx11 = 0x1c })
+vop1("v_mov_b64",             shape "b64 b64",                          { gfx94 = 0x38, gfx125 = 0x1d })
+vop1("v_readfirstlane_b32",   with(to_sgpr, alone),                     { gfx6 = 0x02 })
+vop1("v_accvgpr_mov_b32",     with({ dst("b32", agpr), src("b32", agpr) }, alone), { gfx90a = 0x52 })
+vop1("v_movreld_b32",         relative_result,                          moved(0x42, 0x36, { gfx9 = false }))
+vop1("v_movrels_b32",         relative_source,                          moved(0x43, 0x37, { gfx9 = false }))
+vop1("v_movrelsd_b32",        relative_source,                          moved(0x44, 0x38, { gfx9 = false }))
+vop1("v_movrelsd_2_b32",      relative_source,                          { gfx10 = 0x48 })
+vop1("v_swap_b32",            swap("b32", alone),                       { gfx9 = 0x51, gfx10 = 0x65 })
+vop1("v_swap_b16",            swap("b16", { true16_only = true }),      { gfx11 = 0x66 })
+vop1("v_swaprel_b32",         swap("b32", with(alone, { reads "m0" })), { gfx10 = 0x68 })
+vop1("v_permlane64_b32",      with({ dst "b32", from_vgpr }, alone),    { gfx11 = 0x67 })
+vop1("v_permlane16_swap_b32", row_swap,                                 { gfx950 = 0x59, gfx125 = 0x49 })
+vop1("v_permlane32_swap_b32", row_swap,                                 { gfx950 = 0x5a })
+
+-- Bits
+vop1("v_not_b32",   b32,             moved(0x37, 0x2b))
+vop1("v_not_b16",   shape "b16 b16", { gfx11 = 0x69 })
+vop1("v_bfrev_b32", b32,             moved(0x38, 0x2c))
+vop1("v_ffbh_u32",  shape "i32 u32", moved(0x39, 0x2d, { gfx11 = renamed "v_clz_i32_u32" }))
+vop1("v_ffbl_b32",  shape "i32 b32", moved(0x3a, 0x2e, { gfx11 = renamed "v_ctz_i32_b32" }))
+vop1("v_ffbh_i32",  shape "i32 i32", moved(0x3b, 0x2f, { gfx11 = renamed "v_cls_i32" }))
+vop1("v_prng_b32",  b32,             { gfx950 = 0x58, gfx125 = 0x4b })
+vop1("v_screen_partition_4se_b32", b32, { gfx9 = 0x37, gfx10 = false })
+
+-- Conversions. Some with an integer result take an output modifier all the same.
+local omod = { omod = true }
+local function widening(types) return shape(types, { dpp = by { gfx8 = true, gfx10 = false, gfx1251 = true } }) end
+vop1("v_cvt_i32_f64",      shape("i32 f64", omod), { gfx6 = 0x03 })
+vop1("v_cvt_f64_i32",      widening "f64 i32",     { gfx6 = 0x04 })
+vop1("v_cvt_f32_i32",      shape "f32 i32",        { gfx6 = 0x05 })
+vop1("v_cvt_f32_u32",      shape "f32 u32",        { gfx6 = 0x06 })
+vop1("v_cvt_u32_f32",      shape("u32 f32", omod), { gfx6 = 0x07 })
+vop1("v_cvt_i32_f32",      shape("i32 f32", omod), { gfx6 = 0x08 })
+vop1("v_cvt_f16_f32",      shape "f16 f32",        { gfx6 = 0x0a })
+vop1("v_cvt_f32_f16",      shape "f32 f16",        { gfx6 = 0x0b })
+vop1("v_cvt_rpi_i32_f32",  shape "i32 f32",        { gfx6 = 0x0c, gfx11 = renamed "v_cvt_nearest_i32_f32" })
+vop1("v_cvt_flr_i32_f32",  shape "i32 f32",        { gfx6 = 0x0d, gfx11 = renamed "v_cvt_floor_i32_f32" })
+vop1("v_cvt_off_f32_i4",   shape "f32 i32",        { gfx6 = 0x0e })
+vop1("v_cvt_f32_f64",      shape "f32 f64",        { gfx6 = 0x0f })
+vop1("v_cvt_f64_f32",      widening "f64 f32",     { gfx6 = 0x10 })
+for byte = 0, 3 do
+  vop1("v_cvt_f32_ubyte" .. byte, shape "f32 u32", { gfx6 = 0x11 + byte })
+end
+vop1("v_cvt_u32_f64",      shape("u32 f64", omod), { gfx6 = 0x15 })
+vop1("v_cvt_f64_u32",      widening "f64 u32",     { gfx6 = 0x16 })
+vop1("v_cvt_f16_u16",      shape "f16 u16",        { gfx8 = 0x39, gfx10 = 0x50 })
+vop1("v_cvt_f16_i16",      shape "f16 i16",        { gfx8 = 0x3a, gfx10 = 0x51 })
+vop1("v_cvt_u16_f16",      shape("u16 f16", omod), { gfx8 = 0x3b, gfx10 = 0x52 })
+vop1("v_cvt_i16_f16",      shape("i16 f16", omod), { gfx8 = 0x3c, gfx10 = 0x53 })
+vop1("v_cvt_norm_i16_f16", shape("i16 f16", omod), { gfx9 = 0x4d, gfx10 = 0x63 })
+vop1("v_cvt_norm_u16_f16", shape("u16 f16", omod), { gfx9 = 0x4e, gfx10 = 0x64 })
+vop1("v_cvt_i32_i16",      shape "i32 i16",        { gfx11 = 0x6a })
+vop1("v_cvt_u32_u16",      shape "u32 u16",        { gfx11 = 0x6b })
+vop1("v_sat_pk_u8_i16",    shape "b16 b32",        { gfx9 = 0x4f, gfx10 = 0x62 })
+vop1("v_sat_pk4_i4_i8",    shape "b16 b32",        { gfx125 = 0x73 })
+vop1("v_sat_pk4_u4_u8",    shape "b16 b32",        { gfx125 = 0x74 })
+
+-- From bf16 and the 8-bit floats. gfx942 picks the bytes with SDWA, and gfx12 with byte_sel or op_sel.
+local on_cdna, on_gfx125 = by { gfx94 = true, gfx12 = false }, by { gfx125 = true, gfx12 = false }
+local plain = { clamp = on_cdna, omod = on_cdna }
+local byte_sel = by { gfx12 = { { "byte_sel", "op_sel.1 op_sel.0" } } }
+local function half_of(types, details)
+  return shape(types, with(with(plain, { op_sel = by { gfx12 = true } }), details or {}))
+end
+vop1("v_cvt_f32_bf16", half_of "f32 bf16", { gfx950 = 0x5b, gfx125 = 0x72 })
+for i, type in pairs { [0] = "fp8", "bf8" } do
+  local single = shape("f32 b32", with(plain, { options = byte_sel }))
+  single.clamp = i == 0 and by { gfx94 = true, gfx12 = on_gfx125 } or on_cdna
+  local pair = with({ dst("f32", { count = 2 }), src "b16", op_sel = by { gfx12 = true } }, plain)
+  pair.sdwa, pair.dpp = true, false
+  local narrow = { "op_sel.0 op_sel.3", unusable = 1 }
+  narrow = shape("f16 b32", with(plain, { options = byte_sel, op_sel = with(narrow, { true16 = narrow }) }))
+  vop1("v_cvt_f32_" .. type,    single,              { gfx942 = 0x54 + i, gfx12 = 0x6c + i })
+  vop1("v_cvt_pk_f32_" .. type, pair,                { gfx942 = 0x56 + i, gfx12 = 0x6e + i })
+  vop1("v_cvt_pk_f16_" .. type, half_of "v2f16 b16", { gfx125 = 0x75 + i })
+  vop1("v_cvt_f16_" .. type,    narrow,              { gfx125 = 0x77 + i })
+end
+
+-- Rounding and the parts of a float
+for i, name in ipairs { "trunc", "ceil", "rndne", "floor" } do
+  vop1("v_" .. name .. "_f32", f32, moved(0x20 + i, 0x1b + i))
+  vop1("v_" .. name .. "_f64", f64, { gfx7 = 0x16 + i })
+end
+for i, name in ipairs { "floor", "ceil", "trunc", "rndne", "fract" } do
+  vop1("v_" .. name .. "_f16", f16, { gfx8 = 0x43 + i, gfx10 = 0x5a + i })
+end
+vop1("v_fract_f32",         f32,                    moved(0x20, 0x1b))
+vop1("v_fract_f64",         f64,                    moved(0x3e, 0x32))
+vop1("v_frexp_mant_f16",    f16,                    { gfx8 = 0x42, gfx10 = 0x59 })
+vop1("v_frexp_mant_f32",    f32,                    moved(0x40, 0x34))
+vop1("v_frexp_mant_f64",    f64,                    moved(0x3d, 0x31))
+vop1("v_frexp_exp_i16_f16", shape("i16 f16", omod), { gfx8 = 0x43, gfx10 = 0x5a })
+vop1("v_frexp_exp_i32_f32", shape "i32 f32",        moved(0x3f, 0x33))
+vop1("v_frexp_exp_i32_f64", shape("i32 f64", omod), moved(0x3c, 0x30))
+
+-- Transcendental functions
+local no_dpp_f64, bf16 = shape("f64 f64", { dpp = by { gfx1251 = false } }), shape("bf16 bf16", plain)
+vop1("v_exp_f32",       f32,        moved(0x25, 0x20))
+vop1("v_log_f32",       f32,        moved(0x27, 0x21))
+vop1("v_rcp_f32",       f32,        moved(0x2a, 0x22))
+vop1("v_rcp_iflag_f32", f32,        moved(0x2b, 0x23))
+vop1("v_rsq_f32",       f32,        moved(0x2e, 0x24))
+vop1("v_sqrt_f32",      f32,        moved(0x33, 0x27))
+vop1("v_sin_f32",       f32,        moved(0x35, 0x29))
+vop1("v_cos_f32",       f32,        moved(0x36, 0x2a))
+vop1("v_rcp_f64",       no_dpp_f64, moved(0x2f, 0x25))
+vop1("v_rsq_f64",       no_dpp_f64, moved(0x31, 0x26))
+vop1("v_sqrt_f64",      no_dpp_f64, moved(0x34, 0x28))
+vop1("v_tanh_f32",      f32,        { gfx125 = 0x1e })
+vop1("v_tanh_f16",      f16,        { gfx125 = 0x1f })
+vop1("v_tanh_bf16",     bf16,       { gfx125 = 0x4a })
+for i, name in ipairs { "rcp", "sqrt", "rsq", "log", "exp", "sin", "cos" } do
+  local gap = i > 5 and 7 or 0
+  vop1("v_" .. name .. "_f16",  f16,  { gfx8 = 0x3c + i + gap, gfx10 = 0x53 + i + gap })
+  vop1("v_" .. name .. "_bf16", bf16, { gfx125 = 0x78 + i })
+end
+vop1("v_log_legacy_f32", f32, { gfx7 = 0x45, gfx8 = 0x4c, gfx10 = false })
+vop1("v_exp_legacy_f32", f32, { gfx7 = 0x46, gfx8 = 0x4b, gfx10 = false })
+vop1("v_log_clamp_f32",  f32, { gfx6 = 0x26, gfx8 = false })
+vop1("v_rcp_clamp_f32",  f32, { gfx6 = 0x28, gfx8 = false })
+vop1("v_rcp_legacy_f32", f32, { gfx6 = 0x29, gfx8 = false })
+vop1("v_rsq_clamp_f32",  f32, { gfx6 = 0x2c, gfx8 = false })
+vop1("v_rsq_legacy_f32", f32, { gfx6 = 0x2d, gfx8 = false })
+vop1("v_rcp_clamp_f64",  f64, { gfx6 = 0x30, gfx8 = false })
+vop1("v_rsq_clamp_f64",  f64, { gfx6 = 0x32, gfx8 = false })
+-- stylua: ignore end

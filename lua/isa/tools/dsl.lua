@@ -133,6 +133,14 @@ function dsl.renamed(name, opcode)
   return { name = name, opcode = opcode }
 end
 
+---The same, where the old name is no longer accepted.
+---@param name string
+---@param opcode integer?
+---@return table
+function dsl.called(name, opcode)
+  return { name = name, opcode = opcode, replaces = true }
+end
+
 ---@class isa.Option the place of a modifier
 ---@field [1] string the option that its keywords set
 ---@field [2] string? its field, if that has another name
@@ -147,6 +155,7 @@ end
 ---@field suffix string? such as "e64"; without one, the form is also known as _e32
 ---@field bare boolean? whether it is printed without its suffix
 ---@field rules string? checks on the whole instruction: NAME is the C function rule_NAME
+---@field opcode_offset integer? what is added to the row's opcode
 ---@field modes string? "wave32", "wave64", "true16" or "fake16", if it exists in that mode alone
 
 ---@class isa.Format

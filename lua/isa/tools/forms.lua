@@ -12,15 +12,16 @@ local SUFFIXES = { "e32", "e64", "sdwa", "dpp", "e64_dpp" }
 
 local derived = {}
 
----@param row isa.Row
+---@param format isa.Format
+---@param shape table
 ---@param set isa.Set
 ---@return isa.Encoding[]
-local function encodings(row, set)
-  local key = ("%p %p %s"):format(row.format, row.shape, set.name)
+local function encodings(format, shape, set)
+  local key = ("%p %p %s"):format(format, shape, set.name)
   if not derived[key] then
     derived[key] = {}
-    for i, form in ipairs(row.format.derive(dsl.resolve(row.shape, set), set)) do
-      derived[key][i] = encoding_of(form, row.format, set)
+    for i, form in ipairs(format.derive(shape, set)) do
+      derived[key][i] = encoding_of(form, format, set)
     end
   end
   return derived[key]
@@ -64,10 +65,10 @@ local rows = c.array("Row", "rows")
 for _, row in ipairs(description.rows) do
   local index = rows:add(c.struct("name", c.string(row.name)))
   for _, set in ipairs(targets.sets) do
-    local opcode, names = description.standing(row, set)
-    for _, encoding in ipairs(opcode and encodings(row, set) or {}) do
+    local opcode, names, format = description.standing(row, set)
+    for _, encoding in ipairs(opcode and encodings(format, dsl.resolve(row.shape, set), set) or {}) do
       for _, name in ipairs(names) do
-        enter(name, names[1], index, opcode --[[@as integer]], encoding, set)
+        enter(name, names[1], index, opcode + (encoding.form.opcode_offset or 0), encoding, set)
       end
     end
   end
