@@ -89,7 +89,8 @@ void print_buffer_format(Buffer *out, const Target *target, const Spelling *spel
     }
     bool has_number = number != DEFAULT_NUMBER, has_data = data != DEFAULT_DATA || !has_number;
     buffer_add_format(out, "[%s%s%s]", has_data ? text_of(target, GROUP_DATA_FORMAT, data) : "",
-                      has_data && has_number ? "," : "", has_number ? text_of(target, GROUP_NUMBER_FORMAT, number) : "");
+                      has_data && has_number ? "," : "",
+                      has_number ? text_of(target, GROUP_NUMBER_FORMAT, number) : "");
 }
 
 // Steps over `, name:`, if that follows. The comma is optional.
@@ -120,8 +121,9 @@ Parsed parse_split_format(Unit *unit, Scanner *s, Spelling *spelling) {
     if (scan_half(s, halves[at].name) && !parse_within(unit, s, halves[at].name, 0, halves[at].most, &halves[at].value))
         return PARSED_ERROR;
     spelling->value = PAIRED | halves[0].value | halves[1].value << DATA_BITS;
-    return parsed_if(precedes_soffset(spelling->inst) ||
-                     unit_error(unit, scan_span(s, from), "%s must precede soffset; after it, write format:[...]", name));
+    return parsed_if(
+        precedes_soffset(spelling->inst) ||
+        unit_error(unit, scan_span(s, from), "%s must precede soffset; after it, write format:[...]", name));
 }
 
 void print_split_format(Buffer *out, const Target *target, const Spelling *spelling) {

@@ -50,6 +50,7 @@ describe("flat, global and scratch instructions", function()
     isa.encodes("gfx1100", {
       { "flat_load_b32 v2, v[4:5] offset:4095", "dc500fff 027c0004" },
       { "global_load_b32 v2, v[4:5], off offset:-1", "dc521fff 027c0004" },
+      { "flat_load_b32 v2, v[4:5] inst_offset:8", "dc500008 027c0004", "flat_load_b32 v2, v[4:5] offset:8" },
       { "global_load_b32 v2, v4, s[8:9]", "dc520000 02080004" },
       { "scratch_load_b32 v2, off, off", "dc510000 027c0000" },
       { "scratch_load_b32 v2, v4, s8", "dc510000 02880004" },

@@ -2,10 +2,13 @@
 local cache = require "isa.cache"
 local dsl = require "isa.tools.dsl"
 local operands = require "isa.operands"
+local vocabulary = require "isa.tools.vocabulary"
 local bits, by, with, src, reads = dsl.bits, dsl.by, dsl.with, dsl.src, dsl.reads
 
 dsl.feature("flat", { gfx7 = true })
 dsl.feature("flat_segments", { gfx9 = true }) -- and offsets
+
+vocabulary.keyword("inst_offset", { option = "offset", syntax = "flat_offset" })
 
 local FLAT, SCRATCH, GLOBAL = 0, 1, 2
 
@@ -92,11 +95,25 @@ local MODES = {
   by_lane = { { saddr = no_saddr, fixed = { saddr = NO_SADDR } }, { saddr = base } },
 }
 
+---@alias isa.Transfer { vdst: isa.Operand?, vdata: isa.Operand?, returns: boolean?, lds: boolean?, modes: string? }
+
+---Whether the base may be exec or null. llvm-mc refuses those in ordinary loads and stores and in global atomics.
+---@param shape isa.MemoryShape
+---@param segment integer
+---@param variant isa.Transfer
+---@return boolean
+local function takes_any_base(shape, segment, variant)
+  if shape.kind == "atomic" then
+    return segment == FLAT
+  end
+  return shape.async or shape.vaddr == false or not (variant.vdst or variant.vdata)
+end
+
 ---@param shape isa.MemoryShape
 ---@param set isa.Set
 ---@param segment integer
 ---@param mode isa.Addressing
----@param variant { vdst: isa.Operand?, vdata: isa.Operand?, returns: boolean?, lds: boolean?, modes: string? }
+---@param variant isa.Transfer
 ---@return isa.Form
 local function form_of(shape, set, segment, mode, variant)
   local either = set.features.memory_agprs and { accepts = "vgpr agpr", acc = "acc" } or { accepts = "vgpr" }
@@ -104,9 +121,7 @@ local function form_of(shape, set, segment, mode, variant)
   list[#list + 1] = variant.vdst and with(with(variant.vdst, either), { field = "vdst" })
   list[#list + 1] = mode.vaddr
   list[#list + 1] = variant.vdata and with(with(variant.vdata, either), { field = "vdata" })
-  -- llvm-mc takes exec and null for a base only where no data goes through a VGPR, or there is no vaddr.
-  local is_lax = shape.async or not mode.vaddr or not (variant.vdst or variant.vdata)
-  list[#list + 1] = mode.saddr == base and is_lax and any_base or mode.saddr
+  list[#list + 1] = mode.saddr == base and takes_any_base(shape, segment, variant) and any_base or mode.saddr
   list[#list + 1] = reads "exec"
   list[#list + 1] = (shape.m0 or variant.lds) and reads "m0" or nil
   if segment ~= GLOBAL and dsl.choose({ gfx7 = true, gfx10 = false }, set) then
@@ -129,7 +144,7 @@ end
 ---@param shape isa.MemoryShape
 ---@param set isa.Set
 ---@param segment integer
----@return table[]
+---@return isa.Transfer[]
 local function variants_of(shape, set, segment)
   local data = shape[1]
   if shape.kind == "atomic" then
@@ -141,7 +156,9 @@ local function variants_of(shape, set, segment)
   elseif shape.wave64 then
     return { { vdst = data, modes = "wave32" }, { vdst = shape.wave64, modes = "wave64" } }
   end
-  local has_lds = shape.lds == true and segment ~= FLAT and dsl.choose({ gfx9 = true, gfx94 = false, gfx11 = false }, set)
+  local has_lds = shape.lds == true
+    and segment ~= FLAT
+    and dsl.choose({ gfx9 = true, gfx94 = false, gfx11 = false }, set)
   return { { vdst = data }, has_lds and { lds = true } or nil }
 end
 

@@ -48,6 +48,7 @@ return {
   syntaxes = {
     hint = hints,
     buffer_format = { "22", "0", "127", "[BUF_DATA_FORMAT_32]", "[BUF_NUM_FORMAT_UINT]", "[BUF_FMT_32_FLOAT]" },
+    flat_offset = { "8" },
     split_format = { "1" },
   },
   lines = lines,
