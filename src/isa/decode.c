@@ -34,17 +34,11 @@ static bool encodes_alike(const Reading *r) {
 
 // A literal that could have been inline, or shorter, has to ask for its place.
 static bool encodes_alike_with_lit(const Reading *r) {
-    static const uint16_t wrappers[] = {OPERAND_LIT, OPERAND_LIT64};
-    for (unsigned i = 0; r->literals && i < 2; i++) {
-        for (unsigned at = 0; at < r->inst->operand_count; at++) {
-            Operand *operand = &r->inst->operands[at];
-            if (r->literals >> at & 1)
-                operand->flags = (operand->flags & ~OPERAND_LIT) | wrappers[i];
-        }
-        if (encodes_alike(r))
-            return true;
+    for (unsigned i = 0; i < r->inst->operand_count; i++) {
+        if (r->literals >> i & 1)
+            r->inst->operands[i].flags |= r->is_wide ? OPERAND_LIT64 : OPERAND_LIT;
     }
-    return false;
+    return r->literals && encodes_alike(r);
 }
 
 static bool try_candidate(Reading *r, const Candidate *candidate) {

@@ -15,6 +15,7 @@ typedef struct Reading {
     Inst *inst;
     const Shape *shape;
     uint32_t literals; // a bit for each of the operands of `inst` that is the literal
+    bool is_wide;      // that literal has 64 bits
     uint32_t guesses;  // a bit for each doubt, with the answer to try
     unsigned doubts;   // that have come up so far
 } Reading;

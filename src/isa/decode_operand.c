@@ -60,6 +60,7 @@ static bool read_literal(Reading *r, const Slot *slot, bool wide, Operand *opera
     if (r->size / 4 <= at + wide)
         return false;
     r->literals |= UINT32_C(1) << (operand - r->inst->operands);
+    r->is_wide = wide;
     if (isa_types[slot->type].bits < 32)
         return read_integer(sign_extend(r->words[at], 32), operand);
     return read_integer((int64_t)(r->words[at] | (wide ? (uint64_t)r->words[at + 1] << 32 : 0)), operand);
