@@ -21,6 +21,10 @@ require "isa.formats.vop3p"
 require "isa.formats.mfma"
 require "isa.formats.wmma"
 
+require "isa.formats.vopd"
+require "isa.formats.vintrp"
+require "isa.formats.vinterp"
+
 require "isa.formats.ds"
 require "isa.formats.memory"
 require "isa.formats.image"

@@ -9,7 +9,7 @@ local cli = {}
 local VERSION = "0.1.0"
 
 -- The first arguments that name a module of tideasm/commands/. Any other line is for "assemble".
-local COMMANDS = { disasm = true }
+local COMMANDS = { disasm = true, info = true }
 
 ---@type tideasm.Flag[]
 local COMMON_FLAGS = {

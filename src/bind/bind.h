@@ -28,5 +28,7 @@ extern const luaL_Reg bind_reader_methods[], bind_statement_methods[], bind_repo
 
 // Opens the module "tideasm.core".
 int bind_open_core(lua_State *L);
+// Opens the module "tideasm.description".
+int bind_open_description(lua_State *L);
 
 #endif

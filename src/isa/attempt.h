@@ -57,6 +57,11 @@ static inline const char *slot_name(const Slot *slot) {
     return slot->field ? isa_string(isa_fields[slot->field].name) : "this operand";
 }
 
+// Tries the instruction in one form, as far as its words without the opcode and the literal.
+bool attempt_form(Attempt *a, const Form *form);
+// Encodes `x :: y`, or unless it is to be quiet says why it cannot.
+bool attempt_dual(const Attempt *whole, bool quietly);
+
 // Each checks one part of the instruction against its place, and writes its bits.
 bool fit_register(Attempt *a, const Slot *slot, const Operand *operand);
 bool fit_number(Attempt *a, const Slot *slot, const Operand *operand);

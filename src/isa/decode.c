@@ -1,6 +1,8 @@
 // Finds the form that some bytes encode.
 #include "isa/decode.h"
 
+#include "isa/dual.h"
+
 // The same modifiers as the printer shows.
 static bool read_modifiers(const Reading *r) {
     Inst *inst = r->inst;
@@ -27,7 +29,7 @@ static bool read_operands(Reading *r) {
 // The form is left to the encoder's choice, as it is for the printed text.
 static bool encodes_alike(const Reading *r) {
     Inst *inst = r->inst;
-    inst->form = NULL;
+    inst->form = inst->y_form = NULL;
     return isa_encode_quietly(r->target, inst) && inst->size <= r->size &&
            memcmp(inst->code, r->bytes, inst->size) == 0;
 }
@@ -41,16 +43,52 @@ static bool encodes_alike_with_lit(const Reading *r) {
     return r->literals && encodes_alike(r);
 }
 
+static bool try_y_candidate(const Reading *x, const Candidate *candidate) {
+    const Form *form = &isa_forms[candidate->form];
+    Reading r = *x;
+    r.shape = form_shape(form);
+    if (r.shape->format != dual_y_format(x->shape->format) || !isa_selects(r.target, form->selector))
+        return false;
+    Inst *inst = r.inst;
+    inst->operand_count = x->shape->operand_count;
+    inst->modifier_count = 0;
+    inst_begin_y(inst, &isa_mnemonics[candidate->mnemonic]);
+    if (!read_operands(&r) || !read_modifiers(&r))
+        return false;
+    // VOPD leaves out the low bit of Y's destination, which is the opposite of X's.
+    if (shape_slots(r.shape)->shift)
+        inst->operands[inst->y_first].reg.index |= ~inst->operands[0].reg.index & 1;
+    return encodes_alike(&r) || encodes_alike_with_lit(&r);
+}
+
+// Reads the rest of a dual instruction, whose X half has been read.
+static bool try_y_half(const Reading *x) {
+    for (const int16_t *at = &isa_prefix_tables[isa_prefixes[x->words[0] >> (32 - PREFIX_BITS)]]; *at >= 0; at++) {
+        const OpcodeTable *table = &isa_opcode_tables[*at];
+        uint32_t opcode = field_get(x->words, table->op);
+        if (opcode >= table->count)
+            continue;
+        const uint32_t *start = &isa_candidate_starts[table->first + opcode];
+        for (uint32_t i = start[0]; i < start[1]; i++) {
+            if (try_y_candidate(x, &isa_candidates[i]))
+                return true;
+        }
+    }
+    return false;
+}
+
 static bool try_candidate(Reading *r, const Candidate *candidate) {
     const Form *form = &isa_forms[candidate->form];
     if (!isa_selects(r->target, form->selector) || form_shape(form)->size > r->size)
         return false;
     r->shape = form_shape(form);
     r->guesses = 0;
+    bool is_x_half = dual_y_format(r->shape->format) != FORMAT_COUNT;
     do {
         r->literals = r->doubts = 0;
         inst_begin(r->inst, &isa_mnemonics[candidate->mnemonic]);
-        if (read_operands(r) && read_modifiers(r) && (encodes_alike(r) || encodes_alike_with_lit(r)))
+        if (read_operands(r) && read_modifiers(r) &&
+            (is_x_half ? try_y_half(r) : encodes_alike(r) || encodes_alike_with_lit(r)))
             return true;
     } while (++r->guesses < UINT32_C(1) << r->doubts);
     return false;

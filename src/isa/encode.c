@@ -44,8 +44,7 @@ static inline bool fit_operands(Attempt *a) {
             continue;
         }
         a->operands[i] = operand;
-        if (!fit_plain(a, slot, operand) &&
-            !fit_operand(a, slot, operand)) {
+        if (!fit_plain(a, slot, operand) && !fit_operand(a, slot, operand)) {
             if (!a->explain)
                 return false;
             fits = false;
@@ -80,6 +79,10 @@ __attribute__((always_inline)) static inline bool try_form(Attempt *a, const For
     a->fault->warning = NULL;
     bool fits = (!a->inst->modifier_count && !shape->required) || fit_modifiers(a);
     return (fits || a->explain) && fit_operands(a) && fits && fit_rules(a);
+}
+
+bool attempt_form(Attempt *a, const Form *form) {
+    return try_form(a, form);
 }
 
 // Puts in the optional operands that were left out, so that operands and slots correspond.
@@ -140,6 +143,8 @@ __attribute__((always_inline)) static inline bool encode(const Target *target, I
     a.fault = fault;
     a.explain = false;
     a.distance = 0;
+    if (inst->y_mnemonic)
+        return attempt_dual(&a, quietly);
     const Form *first = inst->form ? inst->form : &isa_forms[inst->mnemonic->first_form];
     const Form *end = first + (inst->form ? 1 : inst->mnemonic->form_count);
     for (const Form *form = first; form < end; form++) {
@@ -162,8 +167,9 @@ bool isa_encode_quietly(const Target *target, Inst *inst) {
 
 Hole isa_hole(const Target *target, const Inst *inst, unsigned operand) {
     (void)target;
-    const Shape *shape = form_shape(inst->form);
-    const Slot *slot = &shape_slots(shape)[operand];
+    bool is_y = inst->y_mnemonic && operand >= inst->y_first;
+    const Shape *shape = form_shape(is_y ? inst->y_form : inst->form);
+    const Slot *slot = &shape_slots(shape)[is_y ? operand - inst->y_first : operand];
     if (slot->accepts & CLASS_BRANCH)
         return (Hole){HOLE_BRANCH, 0, 2, true};
     if (slot->accepts & CLASS_IMMEDIATE)

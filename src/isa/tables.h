@@ -65,6 +65,13 @@ typedef struct Field {
     FieldPiece pieces[4];
 } Field;
 
+// A field that a format has on some instruction sets.
+typedef struct FormatField {
+    uint64_t selector;
+    uint16_t field;
+    uint8_t format;
+} FormatField;
+
 typedef enum Role { ROLE_READ = 1, ROLE_WRITE = 2, ROLE_UPDATE = ROLE_READ | ROLE_WRITE } Role;
 
 typedef enum SlotFlag {
@@ -124,7 +131,7 @@ typedef enum OptionFlag {
     OPTION_REQUIRED = 1 << 0,
     OPTION_ALWAYS = 1 << 1, // is printed even with its initial value
     OPTION_SIGNED = 1 << 2,
-    OPTION_PLUS_ONE = 1 << 3, // the field holds 1 or 2 for the values 0 and 1
+    OPTION_PLUS_ONE = 1 << 3,  // the field holds 1 or 2 for the values 0 and 1
     OPTION_SPARE_ONE = 1 << 7, // a list may end in one more 1, for a bit that is set anyway
 } OptionFlag;
 
@@ -221,6 +228,9 @@ extern const Type isa_types[];
 extern const InlineFloat isa_floats[];
 extern const Field isa_fields[];
 extern const uint16_t isa_list_fields[]; // lists that end in 0
+extern const FormatField isa_format_fields[];
+extern const uint32_t isa_format_names[], isa_class_names[];
+extern const unsigned isa_format_fields_count, isa_class_names_count;
 extern const Slot isa_slots[];
 extern const Option isa_options[];
 extern const Shape isa_shapes[];

@@ -114,7 +114,7 @@ static Parsed parse_modifier(Unit *unit, Scanner *s, size_t length, Inst *inst) 
         word++;
     const Keyword *keyword = word && word->kind == WORD_KEYWORD ? &isa_keywords[word->index] : NULL;
     Scanner after = {from + length, s->start};
-    bool has_value = scan_accept(&after, ':');
+    bool has_value = scan_accept(&after, ':') && *after.at != ':';
     if (!keyword) {
         bool is_late = inst->modifier_count && inst->operand_count >= inst->mnemonic->least_operands;
         return has_value || is_late ? refuse_modifier(unit, s, length, inst) : PARSED_NOTHING;
@@ -197,7 +197,8 @@ static void parse_plain_items(Scanner *s, Inst *inst) {
         if (!inst->modifier_count && inst->operand_count < INST_MAX_OPERANDS) {
             end = plain_register(at, &operand->reg);
             operand->kind = end ? OPERAND_REGISTER : OPERAND_INTEGER;
-            if ((end || (end = plain_integer(at, &operand->integer))) && plain_ends(end)) {
+            if ((end || (!inst->mnemonic->has_syntax && (end = plain_integer(at, &operand->integer)))) &&
+                plain_ends(end)) {
                 operand->flags = 0;
                 operand->span = (Span){span.from, (uint32_t)(end - s->start)};
                 inst->operand_count++;
@@ -218,7 +219,8 @@ bool parse_operands(Unit *unit, Scanner *s, Inst *inst) {
             parse_plain_items(s, inst);
         if (*s->at == '\n' || scan_done(s))
             return true;
-        if (!parse_item(unit, s, inst))
+        bool is_joint = s->at[0] == ':' && s->at[1] == ':';
+        if (!(is_joint ? parse_dual_joint(unit, s, inst) : parse_item(unit, s, inst)))
             return false;
         scan_accept(s, ',');
     }

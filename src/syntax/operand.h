@@ -42,6 +42,9 @@ bool parse_within(struct Unit *unit, Scanner *s, const char *what, int64_t least
 Parsed parse_address_list(struct Unit *unit, Scanner *s, Inst *inst, Operand *operand);
 void print_address_list(Buffer *out, const Inst *inst);
 
+// The `::` at the cursor, and the mnemonic after it.
+bool parse_dual_joint(struct Unit *unit, Scanner *s, Inst *inst);
+
 // A value that is being read or printed: an immediate operand's, or a modifier's.
 typedef struct Spelling {
     int64_t value;

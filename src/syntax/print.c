@@ -1,5 +1,6 @@
 #include "syntax/print.h"
 
+#include "isa/dual.h"
 #include "isa/field.h"
 #include "isa/register.h"
 #include "syntax/expr.h"
@@ -117,7 +118,7 @@ static void print_option(const Printer *p, const Option *option) {
                         &(Spelling){modifier->value, p->inst, keyword, option});
 }
 
-void print_inst(Buffer *out, const Target *target, const Inst *inst) {
+static void print_single(Buffer *out, const Target *target, const Inst *inst) {
     Printer p = {out, target, inst, form_shape(inst->form), {0}};
     inst_words(inst, p.words);
     buffer_add_string(out, isa_string(inst->form->name));
@@ -132,4 +133,16 @@ void print_inst(Buffer *out, const Target *target, const Inst *inst) {
     }
     for (unsigned i = 0; i < p.shape->option_count; i++)
         print_option(&p, &shape_options(p.shape)[i]);
+}
+
+void print_inst(Buffer *out, const Target *target, const Inst *inst) {
+    if (!inst->y_mnemonic) {
+        print_single(out, target, inst);
+        return;
+    }
+    Inst x, y;
+    dual_split(inst, &x, &y);
+    print_single(out, target, &x);
+    buffer_add_string(out, " :: ");
+    print_single(out, target, &y);
 }

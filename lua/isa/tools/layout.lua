@@ -71,6 +71,14 @@ function layout.of(format, set)
   return known[format][set]
 end
 
+---Whether a form has asked for the format's layout on the set.
+---@param format isa.Format
+---@param set isa.Set
+---@return boolean
+function layout.is_used(format, set)
+  return known[format] ~= nil and known[format][set] ~= nil
+end
+
 ---The bits that a reference names. It lists fields, or single bits of them as in "neg.1", from the low end.
 ---@param reference string
 ---@return integer[]

@@ -58,8 +58,9 @@ for _, processor in ipairs(targets.processors) do
 end
 c.enum("Feature", "FEATURE", features)
 
-local classes = {}
+local classes, class_names = {}, c.array("uint32_t", "class_names")
 for class in operands.classes:gmatch "%S+" do
+  class_names:add(tostring(c.string(class)))
   table.insert(classes, class)
 end
 c.enum("Class", "CLASS", classes, true)

@@ -8,6 +8,7 @@ local fail, BAD_INPUT, BAD_USAGE = command.fail, command.BAD_INPUT, command.BAD_
 local USAGE = [[
 usage: tideasm [OPTIONS] [FILE]
        tideasm disasm [OPTIONS] [FILE]
+       tideasm info [OPTIONS] [MNEMONIC]
 
 Assembles a .s source, or runs a .lua generator, for an AMD GPU. No FILE, or -, is standard input.
 An option takes one dash or two, and its value after = or a space. Each command has its own -help.

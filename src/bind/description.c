@@ -1,0 +1,257 @@
+// The module "tideasm.description": the ISA tables as plain Lua tables. lua/types/description.lua has their members.
+#include "bind/bind.h"
+#include "isa/field.h"
+
+#define LIST_NAME(id, name) [id] = #name,
+static const char *const syntax_names[] = {NULL, EACH_SYNTAX(LIST_NAME)};
+static const char *const sizing_names[] = {NULL, EACH_SIZING(LIST_NAME)};
+static const char *const rule_names[] = {NULL, EACH_RULE(LIST_NAME)};
+
+// Each of these sets a member of the table on top of the stack. A NULL text or a false flag is left out.
+static void set_text(lua_State *L, const char *key, const char *text) {
+    lua_pushstring(L, text);
+    lua_setfield(L, -2, key);
+}
+
+static void set_integer(lua_State *L, const char *key, lua_Integer value) {
+    lua_pushinteger(L, value);
+    lua_setfield(L, -2, key);
+}
+
+static void set_flag(lua_State *L, const char *key, bool on) {
+    if (on) {
+        lua_pushboolean(L, true);
+        lua_setfield(L, -2, key);
+    }
+}
+
+// Pops a value, and adds it to the list beneath it.
+static void append(lua_State *L) {
+    lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
+}
+
+static void set_selector(lua_State *L, uint64_t selector) {
+    lua_newtable(L);
+    for (unsigned i = 0; i < isa_sets_count; i++)
+        set_flag(L, isa_string(isa_sets[i].name), selector >> i & 1);
+    lua_setfield(L, -2, "sets");
+    lua_newtable(L);
+    set_flag(L, "wave32", selector & MODE_WAVE32);
+    set_flag(L, "wave64", selector & MODE_WAVE64);
+    set_flag(L, "true16", selector & MODE_TRUE16);
+    set_flag(L, "fake16", selector & MODE_FAKE16);
+    lua_setfield(L, -2, "modes");
+}
+
+static void push_field(lua_State *L, unsigned index) {
+    const Field *field = &isa_fields[index];
+    lua_newtable(L);
+    set_text(L, "name", isa_string(field->name));
+    for (const FieldPiece *piece = field->pieces; piece < field->pieces + field->piece_count; piece++) {
+        for (unsigned i = 0; i < piece->width; i++) {
+            lua_pushinteger(L, 32 * piece->word + piece->shift + i);
+            append(L);
+        }
+    }
+}
+
+static void set_field(lua_State *L, const char *key, unsigned index) {
+    if (index) {
+        push_field(L, index);
+        lua_setfield(L, -2, key);
+    }
+}
+
+static void set_bit(lua_State *L, const char *key, unsigned at) {
+    if (at)
+        set_integer(L, key, at);
+}
+
+static void push_slot(lua_State *L, const Slot *slot) {
+    static const char *const roles[] = {[ROLE_READ] = "read", [ROLE_WRITE] = "write", [ROLE_UPDATE] = "update"};
+    lua_newtable(L);
+    set_text(L, "type", isa_string(isa_types[slot->type].name));
+    set_text(L, "role", roles[slot->role]);
+    set_integer(L, "count", slot->count);
+    set_integer(L, "shift", slot->shift);
+    set_field(L, "field", slot->field);
+    set_text(L, "syntax", syntax_names[slot->syntax]);
+    set_text(L, "sizing", sizing_names[slot->sizing]);
+    set_flag(L, "optional", slot->flags & SLOT_OPTIONAL);
+    lua_newtable(L);
+    for (unsigned i = 0; i < isa_class_names_count; i++)
+        set_flag(L, isa_string(isa_class_names[i]), slot->accepts >> i & 1);
+    lua_setfield(L, -2, "accepts");
+    lua_newtable(L);
+    set_bit(L, "acc", slot->acc);
+    set_bit(L, "neg", slot->neg);
+    set_bit(L, "abs", slot->abs);
+    set_bit(L, "sext", slot->sext);
+    set_bit(L, "high", slot->high);
+    lua_setfield(L, -2, "bits");
+}
+
+static void set_slots(lua_State *L, const char *key, const Slot *slots, unsigned count) {
+    lua_newtable(L);
+    for (const Slot *slot = slots; slot < slots + count; slot++) {
+        push_slot(L, slot);
+        if (!slot->field && !(slot->accepts & (CLASS_LITERAL | CLASS_VGPR | CLASS_OFF)))
+            set_text(L, "register", isa_string(isa_specials[slot->special].name));
+        append(L);
+    }
+    lua_setfield(L, -2, key);
+}
+
+static void push_keyword(lua_State *L, const Keyword *keyword) {
+    lua_newtable(L);
+    set_text(L, "name", isa_string(keyword->name));
+    set_text(L, "syntax", syntax_names[keyword->syntax]);
+    set_selector(L, keyword->selector);
+    lua_newtable(L);
+    for (unsigned i = 0; i < keyword->run_count; i++) {
+        const ValueRun *run = &isa_value_runs[keyword->first_run + i];
+        lua_newtable(L);
+        set_integer(L, "least", run->least);
+        set_integer(L, "most", run->most);
+        set_integer(L, "base", run->base);
+        append(L);
+    }
+    lua_setfield(L, -2, "values");
+    lua_newtable(L);
+    for (unsigned i = isa_group_starts[keyword->group]; i < isa_group_starts[keyword->group + 1]; i++) {
+        lua_newtable(L);
+        set_text(L, "name", isa_string(isa_terms[i].text));
+        set_selector(L, isa_terms[i].selector);
+        append(L);
+    }
+    lua_setfield(L, -2, "terms");
+}
+
+static void push_option(lua_State *L, const Shape *shape, const Option *option) {
+    lua_newtable(L);
+    set_field(L, "field", option->field);
+    set_integer(L, "initial", field_get(shape->fixed, option->field));
+    set_text(L, "syntax", syntax_names[option->syntax]);
+    set_flag(L, "required", option->flags & OPTION_REQUIRED);
+    set_flag(L, "signed", option->flags & OPTION_SIGNED);
+    lua_newtable(L);
+    for (unsigned i = isa_keyword_starts[option->id]; i < isa_keyword_starts[option->id + 1]; i++) {
+        push_keyword(L, &isa_keywords[i]);
+        append(L);
+    }
+    lua_setfield(L, -2, "keywords");
+}
+
+static void set_shape(lua_State *L, const Shape *shape) {
+    set_text(L, "format", isa_string(isa_format_names[shape->format]));
+    set_integer(L, "size", shape->size);
+    set_field(L, "op", shape->op);
+    set_slots(L, "operands", shape_slots(shape), shape->operand_count);
+    set_slots(L, "implicit", shape_slots(shape) + shape->operand_count, shape->implicit_count);
+    lua_newtable(L);
+    for (unsigned i = 0; i < shape->option_count; i++) {
+        push_option(L, shape, &shape_options(shape)[i]);
+        append(L);
+    }
+    lua_setfield(L, -2, "options");
+    lua_newtable(L);
+    for (const uint8_t *rule = &isa_rules[shape->first_rule]; *rule != RULE_NONE; rule++)
+        set_flag(L, rule_names[*rule], true);
+    lua_setfield(L, -2, "rules");
+    lua_newtable(L);
+    for (unsigned i = 0; i < shape->size / 4u; i++) {
+        lua_pushinteger(L, i < sizeof shape->fixed / sizeof *shape->fixed ? shape->fixed[i] : 0);
+        append(L);
+    }
+    lua_setfield(L, -2, "fixed");
+}
+
+static int forms(lua_State *L) {
+    size_t length;
+    const char *name = luaL_checklstring(L, 1, &length);
+    const Mnemonic *mnemonic = isa_mnemonic(name, length);
+    if (!mnemonic)
+        return 0;
+    lua_newtable(L);
+    for (unsigned i = 0; i < mnemonic->form_count; i++) {
+        const Form *form = &isa_forms[mnemonic->first_form + i];
+        lua_newtable(L);
+        set_text(L, "name", isa_string(form->name));
+        set_text(L, "row", isa_string(isa_rows[form->row].name));
+        set_integer(L, "opcode", form->opcode);
+        set_flag(L, "is_alias", form->is_alias);
+        set_selector(L, form->selector);
+        set_shape(L, form_shape(form));
+        append(L);
+    }
+    return 1;
+}
+
+// The target that a processor's name and an optional table of attributes describe.
+static bool to_target(lua_State *L, int index, Target *target) {
+    if (!target_init(target, luaL_checkstring(L, index)))
+        return false;
+    const char *attribute;
+    for (unsigned i = 0; lua_istable(L, index + 1) && (attribute = target_attribute(i)); i++) {
+        if (lua_getfield(L, index + 1, attribute) != LUA_TNIL)
+            target_set(target, attribute, lua_toboolean(L, -1));
+        lua_pop(L, 1);
+    }
+    return true;
+}
+
+static int describe_target(lua_State *L) {
+    Target target;
+    if (!to_target(L, 1, &target))
+        return 0;
+    const Processor *processor = target.processor;
+    lua_newtable(L);
+    set_text(L, "name", processor->canonical);
+    set_text(L, "set", isa_string(target.isa->name));
+    set_integer(L, "major", processor->major);
+    set_integer(L, "minor", processor->minor);
+    set_integer(L, "stepping", processor->stepping);
+    set_integer(L, "sgprs", target.isa->sgprs);
+    set_selector(L, target.selector);
+    lua_newtable(L);
+    for (unsigned feature = 0; feature < FEATURE_COUNT; feature++)
+        set_flag(L, isa_string(isa_feature_names[feature]), target_has(&target, feature));
+    lua_setfield(L, -2, "features");
+    return 1;
+}
+
+static int mnemonics(lua_State *L) {
+    Target target;
+    bool all = lua_isnoneornil(L, 1);
+    luaL_argcheck(L, all || to_target(L, 1, &target), 1, "unknown processor");
+    lua_newtable(L);
+    for (const Mnemonic *mnemonic = isa_mnemonics; mnemonic < isa_mnemonics + isa_mnemonics_count; mnemonic++) {
+        if (mnemonic->is_listed && (all || isa_target_has(&target, mnemonic))) {
+            lua_pushstring(L, isa_string(mnemonic->name));
+            append(L);
+        }
+    }
+    return 1;
+}
+
+static int fields(lua_State *L) {
+    const char *format = luaL_checkstring(L, 1);
+    Target target;
+    luaL_argcheck(L, to_target(L, 2, &target), 2, "unknown processor");
+    lua_newtable(L);
+    for (const FormatField *each = isa_format_fields; each < isa_format_fields + isa_format_fields_count; each++) {
+        if (isa_selects(&target, each->selector) && strcmp(isa_string(isa_format_names[each->format]), format) == 0) {
+            push_field(L, each->field);
+            append(L);
+        }
+    }
+    return 1;
+}
+
+int bind_open_description(lua_State *L) {
+    static const luaL_Reg functions[] = {
+        {"target", describe_target}, {"mnemonics", mnemonics}, {"forms", forms}, {"fields", fields}, {NULL, NULL},
+    };
+    luaL_newlib(L, functions);
+    return 1;
+}
