@@ -16,8 +16,11 @@ end
 local TIDEASM = os.getenv "TIDEASM" or "build/tideasm"
 
 -- llvm-mc reports these two modifiers where they do not belong, and then encodes the line all the same.
+-- tideasm lists a line before it turns out that its symbol is never defined.
 local function is_emitted_anyway(message)
-  return message:find "^error: nv is not supported" or message:find "^error: scale_offset is not supported"
+  return message:find "^error: nv is not supported"
+    or message:find "^error: scale_offset is not supported"
+    or message:find "is never defined"
 end
 
 ---Starts a tool on the source, and returns a function that waits for its answer to each line: bytes, or an error.
