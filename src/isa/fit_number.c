@@ -25,7 +25,7 @@ static bool fit_immediate(Attempt *a, const Slot *slot, const Operand *operand) 
     if (operand->kind == OPERAND_FLOAT) {
         // A script's 8 / 2 is a count like any other.
         if (!(operand->flags & OPERAND_STRICT && is_whole(operand->real)))
-            return attempt_refuse(a, BY_KIND, operand->span, "%s of %s must be an integer, not %g", slot_name(slot),
+            return attempt_refuse(a, BY_VALUE, operand->span, "%s of %s must be an integer, not %g", slot_name(slot),
                                   attempt_name(a), operand->real);
         value = (int64_t)operand->real;
     }
@@ -123,7 +123,8 @@ static bool fit_float64(Attempt *a, const Slot *slot, const Operand *operand) {
     bool has_wide = has_wide_literals(a);
     if (operand->flags & OPERAND_LIT64) {
         if (!has_wide)
-            return attempt_refuse(a, BY_VALUE, operand->span, "%s has no 64-bit literal on %s", attempt_name(a), attempt_cpu(a));
+            return attempt_refuse(a, BY_VALUE, operand->span, "%s has no 64-bit literal on %s", attempt_name(a),
+                                  attempt_cpu(a));
         return use_literal(a, slot, operand, bits, 8);
     }
     if (operand->kind == OPERAND_INTEGER && fits_bits(operand->integer, 32))

@@ -3,6 +3,11 @@
 local REFUSALS = {
   -- A floating number as an immediate: llvm-mc keeps the low bits of its f64.
   { "^s_", "must be an integer, not" },
+  -- A register other than m0 as a barrier, or a number as the destination of its state: llvm-mc encodes another.
+  { "^s_.*barrier", "must be m0 or an inline constant, not %l+[_%l]*$" },
+  { "^s_get_barrier_state", "sdst of" },
+  -- The number of a probe or a prefetch has five bits from gfx12 on: llvm-mc cuts it.
+  { "^s_", "does not fit in 5 bits" },
   -- lit() beside another literal: llvm-mc keeps one of the two values.
   { "lit6?4?%(", "room for one literal" },
   -- An element of op_sel or the like that the instruction has no bit for: llvm-mc drops it.

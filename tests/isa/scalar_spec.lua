@@ -19,6 +19,11 @@ describe("a scalar instruction", function()
     })
   end)
 
+  it("warns where a literal for an f16 gets the bits of an f32", function()
+    assert.matches("write its bits, 0x3e00", command.assemble("s_cmp_eq_f16 1.5, s1\n", "-mcpu=gfx1150").stderr)
+    isa.refuses("gfx1150", { { "s_cmp_eq_f16 1e10, s1", "1e+10 is too large or too small for f16" } })
+  end)
+
   it("names bits of a hardware register", function()
     isa.encodes("gfx900", {
       { "s_getreg_b32 s0, hwreg(HW_REG_MODE, 2, 3)", "b8801081" },

@@ -21,6 +21,7 @@ local smrd_literal = dsl.format("SMRD_LITERAL", with(smrd_fields, { offset = bit
 local fields = {
   sbase = bits(0, 5),
   sdata = bits(6, 12),
+  number = by { gfx8 = bits(6, 12), gfx12 = bits(6, 10) },
   soe = by { gfx9 = bits(14), gfx10 = false },
   dlc = by { gfx10 = bits(14), gfx11 = bits(13), gfx12 = false },
   glc = by { gfx8 = bits(16), gfx11 = bits(14), gfx12 = false },
@@ -154,7 +155,7 @@ smem("s_memrealtime",             time, { gfx8 = 0x25, gfx11 = false })
 smem("s_get_waveid_in_workgroup", { dst "u32" }, { gfx10 = 0x2a, gfx103 = false })
 
 -- These have a number where others have their data: the kind of probe, or a length.
-local number = src("b16", { field = "sdata", accepts = "immediate" })
+local number = src("b16", { field = "number", accepts = "immediate" })
 smem("s_atc_probe",        { number, bases.pointer, address = "pointer" }, { gfx8 = 0x26, gfx11 = 0x22 })
 smem("s_atc_probe_buffer", { number, bases.buffer, address = "buffer" },   { gfx8 = 0x27, gfx11 = 0x23 })
 

@@ -11,7 +11,7 @@ local sop1 = dsl.format("SOP1", {
   encoding = bits(23, 31):is(0x17d),
 }, function(shape)
   local sdst, ssrc0 = { field = "sdst", accepts = accepts.sdst }, { field = "ssrc0", accepts = accepts.ssrc }
-  return { { operands = dsl.place(shape, { sdst }, { ssrc0 }) } }
+  return { { operands = dsl.place(shape, { sdst }, { ssrc0 }), rules = shape.rules } }
 end)
 
 -- stylua: ignore start
@@ -113,15 +113,16 @@ sop1("s_sleep_var",              { src "u32" },             { gfx12 = 0x58 })
 sop1("s_get_shader_cycles_u64",  { dst "u64" },             { gfx125 = 0x06 })
 
 -- llvm-mc reads an f16 source here as 32 bits, with a floating number as an f32.
+local function from_f16(type) return with(convert(type, "b32"), { rules = "f32_for_f16" }) end
 for i, name in ipairs { "s_ceil_", "s_floor_", "s_trunc_", "s_rndne_" } do
   sop1(name .. "f32", unary "f32", { gfx115 = 0x5f + i })
-  sop1(name .. "f16", convert("f16", "b32"), { gfx115 = 0x6a + i })
+  sop1(name .. "f16", from_f16 "f16", { gfx115 = 0x6a + i })
 end
 sop1("s_cvt_f32_i32",    convert("f32", "i32"), { gfx115 = 0x64 })
 sop1("s_cvt_f32_u32",    convert("f32", "u32"), { gfx115 = 0x65 })
 sop1("s_cvt_i32_f32",    convert("i32", "f32"), { gfx115 = 0x66 })
 sop1("s_cvt_u32_f32",    convert("u32", "f32"), { gfx115 = 0x67 })
 sop1("s_cvt_f16_f32",    convert("f16", "f32"), { gfx115 = 0x68 })
-sop1("s_cvt_f32_f16",    convert("f32", "b32"), { gfx115 = 0x69 })
+sop1("s_cvt_f32_f16",    from_f16 "f32",        { gfx115 = 0x69 })
 sop1("s_cvt_hi_f32_f16", convert("f32", "b32"), { gfx115 = 0x6a })
 -- stylua: ignore end
