@@ -65,11 +65,38 @@ static bool fit_value(Attempt *a, const Option *option, const Modifier *modifier
     return true;
 }
 
+// Another form of the mnemonic that takes another number of operands, and has the option or lacks it as asked.
+static const Shape *other_arity(const Attempt *a, OptionId id, bool has_option) {
+    const Form *form = &isa_forms[a->inst->mnemonic->first_form];
+    for (const Form *end = form + a->inst->mnemonic->form_count; a->explain && form < end; form++) {
+        const Shape *shape = form_shape(form);
+        unsigned given = a->inst->operand_count;
+        if (isa_selects(a->target, form->selector) && shape->operand_count != given && shape->least_operands != given &&
+            (shape_option(shape, id) != NULL) == has_option)
+            return shape;
+    }
+    return NULL;
+}
+
+RARE static bool refuse_foreign(Attempt *a, const Modifier *modifier) {
+    const Keyword *keyword = modifier->keyword;
+    const Shape *other = isa_selects(a->target, keyword->selector) ? other_arity(a, keyword->option, true) : NULL;
+    if (other)
+        return attempt_refuse(a, BY_MODIFIER, modifier->span, "with '%s', %s takes %u operands, not %u",
+                              isa_string(keyword->name), attempt_name(a), other->operand_count, a->inst->operand_count);
+    return attempt_refuse(a, BY_MODIFIER, modifier->span, "%s takes no '%s' on %s", attempt_name(a),
+                          isa_string(keyword->name), attempt_cpu(a));
+}
+
 RARE static bool refuse_missing(Attempt *a, uint32_t missing) {
     const Option *option = shape_options(a->shape);
     for (; !(missing & 1); missing >>= 1)
         option++;
     unsigned first = isa_keyword_starts[option->id], count = isa_keyword_starts[option->id + 1] - first;
+    const Shape *other = other_arity(a, option->id, false);
+    if (other)
+        return attempt_refuse(a, BY_MODIFIER, (Span){0, 0}, "%s takes %u operands, or %u with '%s'", attempt_name(a),
+                              other->operand_count, a->inst->operand_count, isa_string(isa_keywords[first].name));
     return attempt_refuse(a, BY_MODIFIER, (Span){0, 0}, "%s needs %s '%s'", attempt_name(a),
                           count > 2 ? "a modifier such as" : "the modifier", isa_string(isa_keywords[first].name));
 }
@@ -78,8 +105,7 @@ static bool fit_modifier(Attempt *a, const Modifier *modifier, uint32_t *given) 
     const Keyword *keyword = modifier->keyword;
     const Option *option = shape_option(a->shape, keyword->option);
     if (!option || !isa_selects(a->target, keyword->selector))
-        return attempt_refuse(a, BY_MODIFIER, modifier->span, "%s takes no '%s' on %s", attempt_name(a),
-                              isa_string(keyword->name), attempt_cpu(a));
+        return refuse_foreign(a, modifier);
     uint32_t bit = UINT32_C(1) << (option - shape_options(a->shape));
     if (*given & bit)
         return attempt_refuse(a, BY_VALUE, modifier->span, "'%s' repeats or contradicts an earlier modifier",

@@ -16,6 +16,9 @@ local REFUSALS = {
   { "compr", "share a register" },
   -- nogds on an instruction that only the GDS has: llvm-mc ignores it.
   { "nogds", "cannot have nogds" },
+  -- notfe and nolds with the operands of tfe and lds: llvm-mc sets the bit.
+  { " notfe", "cannot have notfe" },
+  { " nolds", "cannot have nolds" },
   -- Cache bits that llvm-mc drops.
   { "^buffer_atomic.* dlc", "takes no 'dlc'" },
   { "_atomic_.*f%d%d .*scc", "takes no '%a*scc'" },

@@ -20,6 +20,13 @@ describe("buffer instructions", function()
     })
   end)
 
+  it("say that lds takes the place of the data", function()
+    isa.refuses("gfx900", {
+      { "buffer_load_dword v2, off, s[8:11], s3 lds", "with 'lds', buffer_load_dword takes 3 operands, not 4" },
+      { "buffer_load_dword off, s[8:11], s3", "buffer_load_dword takes 4 operands, or 3 with 'lds'" },
+    })
+  end)
+
   it("take a format in the old syntax and the new", function()
     local load = "tbuffer_load_format_x v2, off, s[8:11], "
     isa.encodes("gfx900", {

@@ -89,7 +89,8 @@ local MODES = {
     { vaddr = no_vaddr, saddr = no_saddr, fixed = { saddr = by { gfx9 = 0x7f, gfx11 = NO_SADDR } },
       where = { gfx94 = true, gfx103 = true }, lds_where = { gfx10 = true } },
     { vaddr = no_vaddr, saddr = stack },
-    { vaddr = index,    saddr = stack,    fixed = { sve = SVE }, scales = true, where = { gfx94 = true, gfx11 = true } },
+    { vaddr = index,    saddr = stack,    fixed = { sve = SVE }, scales = true,
+      where = { gfx94 = true, gfx11 = true } },
   },
   -- The lane's number takes the place of vaddr.
   by_lane = { { saddr = no_saddr, fixed = { saddr = NO_SADDR } }, { saddr = base } },

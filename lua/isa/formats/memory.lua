@@ -40,7 +40,7 @@ end
 local function load(type, more)  return with({ dst(type), kind = "load" }, more or {}) end
 local function store(type, more) return with({ src(type), kind = "store" }, more or {}) end
 
-local load32, load64, load96, load128 = load "b32", load "b64", load "b96", load "b128"
+local load64, load96, load128 = load "b64", load "b96", load "b128"
 local store32, store64, store96, store128 = store "b32", store "b64", store "b96", store "b128"
 local direct, wide_direct = load("b32", { lds = true }), { lds = by { gfx950 = "buffer" } }
 local half = { acc "b32", kind = "load" } -- the other half of the register is kept
