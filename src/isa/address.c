@@ -171,8 +171,8 @@ bool fit_address(Attempt *a, const Slot *slot, const Operand *operand) {
     }
     if (total(&given) != size)
         return refuse_size(a, slot, operand, size, total(&given));
-    if (!divide(a->target, a->shape, slot, a->words, size, &wanted))
-        return attempt_refuse(a, BY_KIND, operand->span, "the address is too long for this encoding");
+    if (!divide(a->target, a->shape, slot, a->words, size, &wanted) || (is_list && place_count(slot) == 1))
+        return attempt_refuse(a, BY_KIND, operand->span, "this encoding has no room for the list");
     if (given.count != wanted.count || memcmp(given.sizes, wanted.sizes, given.count) != 0)
         return refuse_division(a, operand, &wanted);
     return fit_items(a, slot, operand->span, items, given.count);

@@ -9,11 +9,13 @@ RARE static bool refuse_width(Attempt *a, const Slot *slot, const Operand *opera
     if (reg.file == FILE_SPECIAL)
         return attempt_refuse(a, BY_VALUE, operand->span, "%s has %u bits, but %s of %s has %u",
                               register_name(reg).text, 32u * reg.count, slot_name(slot), attempt_name(a), 32 * count);
+    bool is_image_data = slot->sizing == SIZING_CHANNELS || slot->sizing == SIZING_TEXELS;
+    const char *cause = is_image_data ? "given dmask, d16 and tfe, " : "";
     Register mended = {reg.file, (uint8_t)count, reg.index};
     if (reg.file == FILE_SGPR || reg.file == FILE_TTMP)
         mended.index -= mended.index % (count > 2 ? 4 : count);
-    return attempt_refuse(a, BY_VALUE, operand->span, "%s has %u bits, but %s of %s has %u, as %s does",
-                          register_name(reg).text, 32u * reg.count, slot_name(slot), attempt_name(a), 32 * count,
+    return attempt_refuse(a, BY_VALUE, operand->span, "%s has %u bits, but %s%s of %s has %u, as %s does",
+                          register_name(reg).text, 32u * reg.count, cause, slot_name(slot), attempt_name(a), 32 * count,
                           register_name(mended).text);
 }
 

@@ -1,5 +1,6 @@
-// The syntaxes of image instructions and exports: an address list, dim:2D, and a target such as mrt0.
+// The syntaxes of image instructions and exports: an address list, dmask, dim:2D, and a target such as mrt0.
 #include "isa/register.h"
+#include "syntax/expr.h"
 #include "syntax/operand.h"
 #include "unit/unit.h"
 
@@ -28,6 +29,16 @@ void print_address_list(Buffer *out, const Inst *inst) {
         buffer_add_string(out, register_name(inst->list[i]).text);
     }
     buffer_add_char(out, ']');
+}
+
+// The size of the data depends on it, so it cannot wait for a later definition.
+Parsed parse_dmask(Unit *unit, Scanner *s, Spelling *spelling) {
+    return parsed_if(expr_parse_known(unit, s, &spelling->value));
+}
+
+void print_dmask(Buffer *out, const Target *target, const Spelling *spelling) {
+    (void)target;
+    buffer_add_hex(out, (uint64_t)spelling->value);
 }
 
 // Steps over a word, which may start with a digit, and looks it up.

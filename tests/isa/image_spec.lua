@@ -54,6 +54,11 @@ describe("an image instruction", function()
 
   it("says what its address and its dmask must be", function()
     isa.refuses("gfx1100", {
+      { "image_load v0, [v4, s9], s[8:15] dim:2D", "vaddr1 of image_load must be a VGPR, not s9" },
+      {
+        "image_load v0, v4, s[8:15] dmask:3 dim:1D",
+        "v0 has 32 bits, but given dmask, d16 and tfe, vdata of image_load has 64, as v[0:1] does",
+      },
       { "image_load v0, [v4, v9], s[8:15] dim:3D", "the address of image_load has 3 registers with dim:3D, not 2" },
       {
         "image_sample_d v0, [v9, v8, v7, v6, v5, v4], s[8:15], s[4:7] dim:2D",

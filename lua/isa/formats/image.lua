@@ -17,7 +17,7 @@ dsl.feature("partial_nsa",      { gfx11 = true })                               
 vocabulary.flags "unorm da r128 a16 lwe"
 vocabulary.flag("d16", "d16", 1, { gfx8 = true })
 vocabulary.flag("nod16", "d16", 0)
-vocabulary.numbers("dmask", "hex")
+vocabulary.numbers("dmask", "dmask")
 vocabulary.keyword("dim", { syntax = "dim", group = "dim" })
 
 local dims = {}
@@ -138,7 +138,7 @@ mimg = dsl.format("MIMG", mimg_fields, function(shape, set)
   }, set)
   local shapes, forms = { shape }, {}
   if shape.discards and set.features.nsa then
-    shapes[2] = with(shape, { access = "store", rules = "whole_dmask" })
+    shapes[2] = with(shape, { rules = "whole_dmask" })
     shapes[2][1] = dst("b32", { accepts = "off" })
   end
   for _, variant in ipairs(shapes) do
