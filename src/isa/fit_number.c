@@ -145,9 +145,9 @@ static bool fit_float64(Attempt *a, const Slot *slot, const Operand *operand) {
 static bool fit_symbol(Attempt *a, const Slot *slot, const Operand *operand) {
     const Type *type = &isa_types[slot->type];
     bool wide = type->bits == 64;
-    if (wide && (type->kind == KIND_FLOAT || !has_wide_literals(a)))
+    if (type->bits == 16 || (wide && (type->kind == KIND_FLOAT || !has_wide_literals(a))))
         return attempt_refuse(a, BY_VALUE, operand->span,
-                              "a 64-bit operand needs its value now; define the symbol earlier");
+                              "a %u-bit operand needs its value now; define the symbol earlier", type->bits);
     a->symbolic = true;
     return use_literal(a, slot, operand, 0, wide ? 8 : 4);
 }

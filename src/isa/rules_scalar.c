@@ -16,8 +16,6 @@ bool rule_f32_for_f16(Attempt *a) {
 
 bool rule_within_f16(Attempt *a) {
     const Operand *operand = a->literal_owner;
-    if (operand && operand->kind == OPERAND_SYMBOLIC)
-        return attempt_refuse(a, BY_VALUE, operand->span, "an f16 needs its value now; define the symbol earlier");
     if (operand && operand->kind == OPERAND_FLOAT && !constant_from_real(operand->real, FLOATS_F16, &(uint64_t){0}))
         return attempt_refuse(a, BY_VALUE, operand->span, "%g is too large or too small for f16", operand->real);
     return true;
