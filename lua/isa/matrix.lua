@@ -32,7 +32,8 @@ matrix.float8_pairs = { "fp8_fp8", "fp8_bf8", "bf8_fp8", "bf8_bf8" }
 function matrix.product(result, size, inputs, more)
   local m, n, k = size:match "^(%d+)x(%d+)x(%d+)$"
   local a, b = inputs:match "^%w+", inputs:match "%w+$"
-  local product = { m = tonumber(m), n = tonumber(n), k = tonumber(k), blocks = 1, a = a, b = b, c = result, d = result }
+  m, n, k = tonumber(m), tonumber(n), tonumber(k)
+  local product = { m = m, n = n, k = k, blocks = 1, a = a, b = b, c = result, d = result }
   return dsl.with(product, more or {})
 end
 

@@ -48,7 +48,9 @@ static bool read_float(const Slot *slot, const InlineFloat *constant, Operand *o
         memcpy(&operand->real, &constant->bits[FLOATS_F64], sizeof operand->real);
         return true;
     }
-    uint32_t bits = (uint32_t)constant->bits[FLOATS_F32];
+    // The 1/(2 pi) of bf16 is not what that of f32 rounds to.
+    bool is_bf16 = isa_types[slot->type].floats == FLOATS_BF16;
+    uint32_t bits = (uint32_t)(is_bf16 ? constant->bits[FLOATS_BF16] << 16 : constant->bits[FLOATS_F32]);
     float real;
     memcpy(&real, &bits, sizeof real);
     operand->real = real;

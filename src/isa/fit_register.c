@@ -100,8 +100,8 @@ static bool fit_acc(Attempt *a, const Slot *slot, const Operand *operand) {
         const Operand *other = a->operands[i];
         if (slots[i].acc == slot->acc && other && other->kind == OPERAND_REGISTER &&
             other->reg.file == (acc ? FILE_VGPR : FILE_AGPR))
-            return attempt_refuse(a, BY_RULE, operand->span, "the data of %s must be all VGPRs or all AGPRs",
-                                  attempt_name(a));
+            return attempt_refuse(a, BY_RULE, operand->span, "%s and %s of %s must be both VGPRs or both AGPRs",
+                                  slot_name(&slots[i]), slot_name(slot), attempt_name(a));
     }
     if (acc)
         bit_set(a->words, slot->acc);

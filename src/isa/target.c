@@ -28,15 +28,17 @@ bool target_init(Target *target, const char *name) {
     return false;
 }
 
+// As in llvm-mc, a processor that runs wave32 alone keeps to it unless that is turned off as well.
 static void set_wave64(Target *target, bool on) {
-    if (target_has(target, FEATURE_WAVE32) && !target_has(target, FEATURE_WAVE32_ONLY))
-        target->wave_size = on ? 64 : 32;
+    target->wave64_asked = on;
+    if (target_has(target, FEATURE_WAVE32))
+        target->wave_size = on && (target->wave32_refused || !target_has(target, FEATURE_WAVE32_ONLY)) ? 64 : 32;
 }
 
 // Turning wave32 off does not by itself choose wave64: without either, the processor's default holds.
 static void set_wave32(Target *target, bool on) {
-    if (on)
-        set_wave64(target, false);
+    target->wave32_refused = !on;
+    set_wave64(target, !on && target->wave64_asked);
 }
 
 static void set_if_supported(Setting *setting, bool on) {

@@ -14,6 +14,12 @@ local REFUSALS = {
   { ":%[", "means nothing to" },
   -- The second register of a pair in a compressed export: llvm-mc drops it.
   { "compr", "share a register" },
+  -- A literal where the encoding has none: llvm-mc writes its code, and not its value.
+  { "lit6?4?%(", "cannot be a literal" },
+  -- A literal as src2 of a DPP form: llvm-mc drops its value.
+  { "^v_fma_mix", "src2 .* cannot be a literal" },
+  -- A pair of VGPRs as src1 of a bf16 mix with DPP8: llvm-mc drops the second.
+  { "^v_fma_mix.*bf16.*dpp8", "has 64 bits, but src1" },
   -- nogds on an instruction that only the GDS has: llvm-mc ignores it.
   { "nogds", "cannot have nogds" },
   -- notfe and nolds with the operands of tfe and lds: llvm-mc sets the bit.

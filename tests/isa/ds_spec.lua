@@ -15,7 +15,7 @@ describe("a DS instruction", function()
   it("reaches AGPRs where the target's memory instructions do", function()
     isa.encodes("gfx90a", { { "ds_add_rtn_u64 a[2:3], v1, a[4:5]", "dac00000 02000401" } })
     isa.refuses("gfx90a", {
-      { "ds_add_rtn_u32 a2, v1, v4", "the data of ds_add_rtn_u32 must be all VGPRs or all AGPRs" },
+      { "ds_add_rtn_u32 a2, v1, v4", "vdst and data0 of ds_add_rtn_u32 must be both VGPRs or both AGPRs" },
       { "ds_read_b64 v[1:2], v0", "v[1:2] must start at a multiple of 2 on gfx90a, as v[0:1] or v[2:3] does" },
     })
   end)

@@ -83,10 +83,11 @@ local function product_form(shape, lanes, set)
   return { operands = operands, options = options, fixed = fixed, modes = "wave" .. lanes }
 end
 
--- A shape has its `matrix`, and `reuse` if it can hint that the next instruction has the same A or B.
+-- A shape has its `matrix`; `wave64` if it has that form too; and `reuse` if it can hint that the next instruction has
+-- the same A or B.
 local format = dsl.format("VOP3P_WMMA", packed.fields_with_modifiers(0), function(shape, set)
   local forms = { packed.form(product_form(shape, 32, set)) }
-  forms[2] = not set.features.wave32_only and packed.form(product_form(shape, 64, set)) or nil
+  forms[2] = shape.wave64 and packed.form(product_form(shape, 64, set)) or nil
   return forms
 end)
 
@@ -94,7 +95,7 @@ end)
 ---@param product isa.Matrix
 ---@param opcodes table
 local function row(name, product, opcodes)
-  format(name, { matrix = product, reuse = opcodes.gfx125 ~= nil }, opcodes)
+  format(name, { matrix = product, wave64 = not opcodes.gfx125, reuse = opcodes.gfx125 ~= nil }, opcodes)
 end
 
 local function wmma(result, size, inputs, opcodes)
@@ -185,7 +186,7 @@ local function scale_form(type, set)
 end
 
 local load_scale = dsl.format("VOP3P_LD_SCALE", with(scale_fields, { op = bits(16, 23) }), function(shape, set)
-  return { packed.form(scale_form(shape.scales, set)) }
+  return { packed.form(with(scale_form(shape.scales, set), { modes = "wave32" })) }
 end)
 
 local scaled_fields = packed.fields_with_modifiers(64, with(scale_fields, { scale_op = bits(16, 23) }))
