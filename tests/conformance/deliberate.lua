@@ -22,9 +22,8 @@ local REFUSALS = {
   { "^v_fma_mix.*bf16.*dpp8", "has 64 bits, but src1" },
   -- nogds on an instruction that only the GDS has: llvm-mc ignores it.
   { "nogds", "cannot have nogds" },
-  -- notfe and nolds with the operands of tfe and lds: llvm-mc sets the bit.
+  -- notfe with the data that tfe takes: llvm-mc sets the bit.
   { " notfe", "cannot have notfe" },
-  { " nolds", "cannot have nolds" },
   -- Cache bits that llvm-mc drops.
   { "^buffer_atomic.* dlc", "takes no 'dlc'" },
   { "_atomic_.*f%d%d .*scc", "takes no '%a*scc'" },
