@@ -26,6 +26,7 @@
 ---@field accepts table<string, true> the words of lua/isa/operands.lua
 ---@field bits table<"acc"|"neg"|"abs"|"sext"|"high", integer> the positions of the bits that qualify it
 ---@field field tideasm.Field?
+---@field list tideasm.Field[] the fields of an operand that is a list of registers
 ---@field register string? the special register that it always is
 ---@field syntax string?
 ---@field sizing string?

@@ -89,6 +89,12 @@ static void push_slot(lua_State *L, const Slot *slot) {
     set_bit(L, "sext", slot->sext);
     set_bit(L, "high", slot->high);
     lua_setfield(L, -2, "bits");
+    lua_newtable(L);
+    for (const uint16_t *field = &isa_list_fields[slot->list]; slot->parts && *field; field++) {
+        push_field(L, *field);
+        append(L);
+    }
+    lua_setfield(L, -2, "list");
 }
 
 static void set_slots(lua_State *L, const char *key, const Slot *slots, unsigned count) {

@@ -53,14 +53,17 @@ static bool is_same_register(Register a, Register b) {
     return a.file == b.file && a.index == b.index && a.count == b.count;
 }
 
+static bool reads_bf16(const Shape *shape) {
+    return shape->operand_count > 1 && shape_slots(shape)[1].type == TYPE_V2BF16;
+}
+
 #define CONFLICT "the halves read %s and %s as src%u, and these share a VGPR bank; their numbers must differ modulo %u"
 
 // llvm-mc overlooks a conflict in VOPD3 where a half reads pairs of bf16, so there it is only a warning.
 RARE static bool report_conflict(Attempt *x, const Attempt *y, const Operand *first, const Operand *second,
                                  unsigned port, unsigned banks) {
     RegisterName one = register_name(first->reg), other = register_name(second->reg);
-    bool reads_bf16 = shape_slots(x->shape)[1].type == TYPE_V2BF16 || shape_slots(y->shape)[1].type == TYPE_V2BF16;
-    if (!reads_bf16 || x->shape->format != FORMAT_VOPD3_X)
+    if (!(reads_bf16(x->shape) || reads_bf16(y->shape)) || x->shape->format != FORMAT_VOPD3_X)
         return attempt_refuse(x, BY_RULE, second->span, CONFLICT, one.text, other.text, port, banks);
     attempt_warn(x, "bank-conflict", second->span, CONFLICT, one.text, other.text, port, banks);
     return true;
@@ -208,10 +211,10 @@ RARE static bool explain(Attempt *x, Attempt *y) {
     return !has_long && !has_short && refuse_pairing(x, y);
 }
 
-// VOPD comes first unless the row says otherwise. It can negate only by changing a constant, which is the last resort.
+// As in llvm-mc, VOPD comes second for an X half that reads pairs of bf16, and where it would negate a constant.
 static bool prefers_vopd3(const Target *target, const Inst *inst) {
     const Form *first = isa_first_form(target, inst->mnemonic);
-    bool prefers = first && form_shape(first)->format == FORMAT_VOPD3_X;
+    bool prefers = first && reads_bf16(form_shape(first));
     for (unsigned i = 0; i < inst->operand_count; i++)
         prefers |= (inst->operands[i].flags & OPERAND_NEG) != 0;
     return prefers;

@@ -54,7 +54,7 @@ end
 
 local formats = {}
 
----@param shape table its `halves` lists the keys of `fields` that can hold it, in order of preference
+---@param shape table its `halves` lists the keys of `fields` that can hold it
 ---@param set isa.Set
 ---@return isa.Form[]
 local function derive(shape, set)
@@ -105,7 +105,6 @@ local cndmask = dsl.with(binary "b32", { reads "vcc_lo", negates = true })
 local bitop = dsl.with(binary "b32", { options = { { "bitop3", "vsrc2" } } })
 
 local ANY = "x y x3 y3"
-local LONG = "x3 y3 x y" -- llvm-mc takes VOPD3 for it where it can
 local NOT_X = "y x3 y3" -- VOPD's X has no room for an opcode above 15
 
 -- stylua: ignore start
@@ -124,7 +123,7 @@ dual("min_f32",          binary "f32",             ANY,     { gfx11 = 0x0b, gfx1
 dual("max_num_f32",      binary "f32",             ANY,     { gfx12 = 0x0a })
 dual("min_num_f32",      binary "f32",             ANY,     { gfx12 = 0x0b })
 dual("dot2acc_f32_f16",  accumulating "v2f16",     ANY,     { gfx11 = 0x0c })
-dual("dot2acc_f32_bf16", accumulating "v2bf16",    LONG,    { gfx11 = 0x0d })
+dual("dot2acc_f32_bf16", accumulating "v2bf16",    ANY,     { gfx11 = 0x0d })
 dual("add_nc_u32",       binary "u32",             NOT_X,   { gfx11 = 0x10 })
 dual("lshlrev_b32",      shift "b32",              NOT_X,   { gfx11 = 0x11 })
 dual("and_b32",          binary "b32",             "y",     { gfx11 = 0x12, gfx125 = false })

@@ -124,7 +124,8 @@ end
 
 ---@param form tideasm.Form
 ---@param target tideasm.TargetInfo
-local function print_form(form, target)
+---@param drawn table<string, true> the diagrams so far, none of which is repeated
+local function print_form(form, target, drawn)
   local names, rows, modifiers, required = {}, {}, {}, {}
   for i, slot in ipairs(form.operands) do
     names[i] = wording.operand_name(slot)
@@ -134,23 +135,28 @@ local function print_form(form, target)
     table.insert(rows, { (wording.operand_name(slot):gsub("^src_", "")), "", ROLES[slot.role], "implicit" })
   end
   for _, option in ipairs(form.options) do
-    local ways, list = wording.modifier(option, target), option.required and required or modifiers
-    table.move(ways, 1, #ways, #list + 1, list)
+    local ways = wording.modifier(option, target)
+    if option.required then
+      table.insert(required, ways)
+    else
+      table.move(ways, 1, #ways, #modifiers + 1, modifiers)
+    end
   end
 
   local syntax = table.concat({ form.name, names[1] and table.concat(names, ", ") }, " ")
   local where = ("%s, %d bytes, on %s"):format(form.format, form.size, target.name)
   print(("\n%s%s%s\n"):format(syntax, (" "):rep(math.max(WIDTH - 1 - #syntax - #where, 2)), where))
   print_table("  ", rows)
-  if required[1] then
-    print_words(#required > 1 and "  needs, or one of" or "  needs", required)
+  for _, ways in ipairs(required) do
+    print_words(ways[2] and "  needs one of" or "  needs", ways)
   end
   if modifiers[1] then
     print_words("  modifiers", modifiers)
   end
-  io.write((rows[1] or required[1] or modifiers[1]) and "\n" or "")
-  for _, line in ipairs(diagram(form, description.fields(form.format, target.name))) do
-    print("  " .. line)
+  local picture = table.concat(diagram(form, description.fields(form.format, target.name)), "\n  ")
+  if not drawn[picture] then
+    drawn[picture] = true
+    print(((rows[1] or required[1] or modifiers[1]) and "\n  " or "  ") .. picture)
   end
 end
 
@@ -195,8 +201,9 @@ local function print_instruction(mnemonic, processor, attributes)
   end
   ---@cast target tideasm.TargetInfo
   print_opcodes(forms, chips)
+  local drawn = {}
   for _, form in ipairs(forms_on(forms, target)) do
-    print_form(form, target)
+    print_form(form, target, drawn)
   end
 end
 

@@ -34,6 +34,9 @@ local function label_bits(form, fields)
   end
   for _, slot in ipairs(form.operands) do
     label(slot.field)
+    for _, field in ipairs(slot.list) do
+      label(field)
+    end
   end
   label(form.op, "op")
   return labels

@@ -68,6 +68,7 @@ function wording.operand(slot)
   end
   local parts = { slot.register or table.concat(kinds, ", ") }
   parts[#parts + 1] = qualifiers[1] and "also " .. table.concat(qualifiers, " ")
+  parts[#parts + 1] = slot.list[2] and ("a list of up to %d"):format(#slot.list)
   parts[#parts + 1] = slot.sizing and (slot.sizing == "wave" and "a bit for each lane" or "its size varies")
   parts[#parts + 1] = slot.optional and "optional" or nil
   return table.concat(parts, "; ")
@@ -77,8 +78,25 @@ end
 ---@param slot tideasm.Slot
 ---@return string
 function wording.type(slot)
+  if slot.sizing == "wave" then
+    return "mask"
+  end
   local bits = tonumber(slot.type:match "%d+$") * (tonumber(slot.type:match "^v(%d+)") or 1)
   return slot.count > (bits + 31) // 32 and ("%s in %d registers"):format(slot.type, slot.count) or slot.type
+end
+
+---A few names in full; more by the word that they all start with, or else by the first three.
+---@param names string[]
+---@return string
+local function abridge(names)
+  if #names <= 4 then
+    return table.concat(names, "|")
+  end
+  local prefix = names[1]:match "^%u+_"
+  for _, name in ipairs(names) do
+    prefix = prefix and name:sub(1, #prefix) == prefix and prefix or nil
+  end
+  return prefix and prefix .. "*" or table.concat(names, "|", 1, 3) .. "|..."
 end
 
 ---@param keyword tideasm.Keyword
@@ -91,14 +109,14 @@ local function values_of(keyword, option, target)
     values[#values + 1] = wording.is_on(term, target) and term.name or nil
   end
   if values[1] then
-    return #values > 3 and table.concat(values, "|", 1, 3) .. "|..." or table.concat(values, "|")
+    return abridge(values)
   elseif keyword.syntax == "bit_list" then
     return "[" .. ("b"):rep(width, ",") .. "]"
   elseif keyword.syntax ~= "decimal" and keyword.syntax ~= "hex" then
-    return "[...]"
+    return "..."
   end
   for i, run in ipairs(keyword.values) do
-    values[i] = run.least == run.most and tostring(run.least) or run.least .. ".." .. run.most
+    values[i] = run.least == run.most and tostring(run.least) or run.least .. (run.most == run.least + 1 and "|" or "..") .. run.most
   end
   local least = option.signed and -(1 << width - 1) or 0
   return values[1] and table.concat(values, "|") or least .. ".." .. least + (1 << width) - 1
