@@ -11,7 +11,10 @@ describe("interpolation", function()
   end)
 
   it("names halves of registers in VINTERP", function()
-    isa.encodes("gfx1100", { { "v_interp_p2_f16_f32 v0.h, v1.h, v2, v3 op_sel:[1,0,0,1] wait_exp:0", "cd034800 040e0501" } })
+    isa.encodes(
+      "gfx1100",
+      { { "v_interp_p2_f16_f32 v0.h, v1.h, v2, v3 op_sel:[1,0,0,1] wait_exp:0", "cd034800 040e0501" } }
+    )
   end)
 
   it("loads parameters with the waits of its generation", function()

@@ -116,7 +116,8 @@ local function values_of(keyword, option, target)
     return "..."
   end
   for i, run in ipairs(keyword.values) do
-    values[i] = run.least == run.most and tostring(run.least) or run.least .. (run.most == run.least + 1 and "|" or "..") .. run.most
+    values[i] = run.least == run.most and tostring(run.least)
+      or run.least .. (run.most == run.least + 1 and "|" or "..") .. run.most
   end
   local least = option.signed and -(1 << width - 1) or 0
   return values[1] and table.concat(values, "|") or least .. ".." .. least + (1 << width) - 1
