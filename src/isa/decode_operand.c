@@ -44,16 +44,9 @@ static bool read_integer(int64_t value, Operand *operand) {
 
 static bool read_float(const Slot *slot, const InlineFloat *constant, Operand *operand) {
     operand->kind = OPERAND_FLOAT;
-    if (isa_types[slot->type].floats == FLOATS_F64) {
+    operand->real = constant->real;
+    if (isa_types[slot->type].floats == FLOATS_F64)
         memcpy(&operand->real, &constant->bits[FLOATS_F64], sizeof operand->real);
-        return true;
-    }
-    // The 1/(2 pi) of bf16 is not what that of f32 rounds to.
-    bool is_bf16 = isa_types[slot->type].floats == FLOATS_BF16;
-    uint32_t bits = (uint32_t)(is_bf16 ? constant->bits[FLOATS_BF16] << 16 : constant->bits[FLOATS_F32]);
-    float real;
-    memcpy(&real, &bits, sizeof real);
-    operand->real = real;
     return true;
 }
 

@@ -50,6 +50,7 @@ typedef struct Type {
 
 typedef struct InlineFloat {
     uint32_t text, wide_text;
+    double real; // that `text` reads as
     uint64_t bits[FLOATS_COUNT];
 } InlineFloat;
 

@@ -89,7 +89,8 @@ c.enum("TypeId", "TYPE", type_names)
 local floats = c.array("InlineFloat", "floats")
 for _, float in ipairs(registers.floats) do
   local bits = ("{0, %#x, %#x, %#x, %#x}"):format(float.f16, float.bf16, float.f32, float.f64)
-  floats:add(c.struct("text", c.string(float.text), "wide_text", c.string(float.wide_text or float.text), "bits", bits))
+  local text, wide_text = c.string(float.text), c.string(float.wide_text or float.text)
+  floats:add(c.struct("text", text, "wide_text", wide_text, "real", float.text, "bits", bits))
 end
 
 local formats = {}
