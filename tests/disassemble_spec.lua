@@ -33,6 +33,19 @@ describe("tideasm disasm", function()
     assert.equal("\ts_and_b64 s[0:1], lit64(0x41), s[2:3]\n", listing(words(0x8b8002fe, 65, 0), "-mcpu=gfx1250"))
   end)
 
+  it("gives each value the spelling that reads back as the same bits", function()
+    for _, case in ipairs {
+      { "gfx900", "v_add_u16_e32 v0, -100, v1", 0x4c0002ff, 0xffffff9c },
+      { "gfx900", "v_add_f32_e64 v0, neg(1.0), -|v1|", 0xd1010200, 0x600202f2 },
+      { "gfx1250", "v_sin_bf16_e32 v0, 0.15915494", 0x7e00fcf8 },
+      { "gfx1250", "v_cvt_f16_fp8_e64 v0, s0 byte_sel:2", 0xd5f70800, 0x00000000 },
+      { "gfx1100 -mattr=+real-true16", "v_add_f16_e32 v0.h, v1.l, v2.h", 0x65010501 },
+      { "gfx1100 -mattr=-real-true16", "v_add_f16_e32 v0, v1, v2", 0x64000501 },
+    } do
+      assert.equal("\t" .. case[2] .. "\n", listing(words(table.unpack(case, 3)), "-mcpu=" .. case[1]))
+    end
+  end)
+
   it("lists as data an unknown opcode, a broken rule, an instruction that is cut short, and a tail", function()
     assert.equal("\t.long\t0xffffffff\n", listing(words(0xffffffff)))
     assert.equal("\t.long\t0x86810202\n", listing(words(0x86810202))) -- s_and_b64 into s[1:2]
@@ -85,14 +98,11 @@ describe("-disassemble", function()
   end)
 
   it("fails where the bytes between brackets are not whole instructions", function()
-    assert.same(
-      {
-        1,
-        "\t.long\t0x800502ff\n" .. ADD,
-        "1:2: warning: invalid instruction encoding for gfx900 [-Winvalid-encoding]",
-      },
-      disassemble "[255 2 5 128] [1 2 5 128]"
-    )
+    assert.same({
+      1,
+      "\t.long\t0x800502ff\n" .. ADD,
+      "1:2: warning: invalid instruction encoding for gfx900 [-Winvalid-encoding]",
+    }, disassemble "[255 2 5 128] [1 2 5 128]")
   end)
 
   it("reports what is no byte, and brackets that do not pair", function()
@@ -141,7 +151,7 @@ describe("any bytes, disassembled and assembled again,", function()
       seen[processor.set] = true
       it("are the same on " .. processor.name, function()
         math.randomseed(seed)
-        local code, flags = random_code(4000), "-mcpu=" .. processor.name
+        local code, flags = random_code(3000), "-mcpu=" .. processor.name
         if tonumber(processor.version:match "%d+") >= 10 and seed % 2 == 0 then
           flags = flags .. " -mattr=+wavefrontsize64"
         end

@@ -61,7 +61,8 @@ static bool fit_value(Attempt *a, const Option *option, const Modifier *modifier
         return attempt_refuse(a, BY_VALUE, modifier->span,
                               "%s %" PRId64 " does not fit in %u bits (%" PRId64 " to %" PRId64 " on %s)", name,
                               modifier->value, isa_fields[option->field].width - plus_one, least, most, attempt_cpu(a));
-    field_put(a->words, option->field, (uint64_t)modifier->value + plus_one);
+    uint32_t others = option->unusable ? field_get(a->words, option->field) & option->unusable : 0;
+    field_put(a->words, option->field, ((uint64_t)modifier->value + plus_one) | others);
     return true;
 }
 

@@ -17,6 +17,10 @@ uint32_t shape_option_value(const Shape *shape, const uint32_t *words, OptionId 
 
 bool isa_read_option(const Target *target, const Option *option, const uint32_t *words, Modifier *modifier) {
     int64_t held = (int64_t)field_get(words, option->field) - (option->flags & OPTION_PLUS_ONE ? 1 : 0);
+    // Bits that this option cannot set belong to another.
+    if (held && !(held & ~(int64_t)option->unusable) && !(option->flags & OPTION_ALWAYS))
+        return false;
+    held &= ~(int64_t)option->unusable;
     if (option->flags & OPTION_SIGNED)
         held = sign_extend((uint64_t)held, isa_fields[option->field].width);
     for (unsigned i = isa_keyword_starts[option->id]; i < isa_keyword_starts[option->id + 1]; i++) {
