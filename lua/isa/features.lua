@@ -11,6 +11,7 @@ feature("memory_agprs",  { gfx90a = true })                     -- loads and sto
 feature("aligned_vgprs", { gfx90a = true, gfx125 = true })      -- a range of VGPRs starts at an even one
 feature("wide_bus",      { gfx10 = true })                      -- the constant bus carries two values
 feature("vop3_literal",  { gfx10 = true })
+feature("vgpr_banks",    { gfx125 = true })                     -- a range may run past v255, into the next bank
 feature("wave32",        { gfx10 = true })
 feature("wave32_only",   { gfx125 = true })
 feature("true16",        { gfx11 = true })                      -- v1.l and v1.h, given -mattr=+real-true16

@@ -24,6 +24,7 @@ for bits, floats in ipairs { "f32", "f32", "f64" } do
   type_("i" .. bits, bits, "signed", floats)
   type_("f" .. bits, bits, "float", bits == 16 and "f16" or floats)
 end
+type_("raw16", 16, "bits", "f16") -- no float, though llvm-mc reads its constants as an f16's
 type_("bf16", 16, "float", "bf16")
 -- A float that is given for a packed pair goes in its low half, as the format of the pair's elements.
 type_("v2f16", 32, "float", "f16")

@@ -29,6 +29,9 @@ static bool narrow(uint64_t wide, unsigned exponent_bits, unsigned fraction_bits
 
 bool constant_from_real(double real, Floats format, uint64_t *bits) {
     memcpy(bits, &real, sizeof real);
+    // The hardware's 1/(2 pi) in bf16 is cut, not rounded, and its usual spelling must still reach it.
+    if (format == FLOATS_BF16 && real == 0.15915494)
+        return narrow(*bits & ~low_bits(DOUBLE_FRACTION - 7), 8, 7, bits);
     switch (format) {
     case FLOATS_F16: return narrow(*bits, 5, 10, bits);
     // The inline 1/(2 pi) of bf16 is cut rather than rounded, so the number that stands for it has to be as well.

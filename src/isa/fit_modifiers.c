@@ -32,6 +32,22 @@ static bool fit_choice(Attempt *a, const Option *option, const Modifier *modifie
     return refuse_value(a, modifier);
 }
 
+// The bits of the elements that are unusable belong to other options.
+static bool fit_bit_list(Attempt *a, const Option *option, const Modifier *modifier) {
+    const char *name = isa_string(modifier->keyword->name);
+    uint64_t value = (uint64_t)modifier->value, most = field_max(option->field);
+    if (option->flags & OPTION_SPARE_ONE && value >> isa_fields[option->field].width == 1)
+        value &= most;
+    uint64_t meaningless = value & (option->unusable | ~most);
+    if (meaningless)
+        return attempt_refuse(a, BY_VALUE, modifier->span, "element %d of %s, counted from 0, means nothing to %s and must be 0",
+                              __builtin_ctzll(meaningless), name, attempt_name(a));
+    value |= field_get(a->words, option->field) & option->unusable;
+    field_put(a->words, option->field, value);
+    return field_get(a->words, option->field) == value ||
+           attempt_refuse(a, BY_VALUE, modifier->span, "two elements of %s stand for the destination, and must agree", name);
+}
+
 static bool fit_value(Attempt *a, const Option *option, const Modifier *modifier) {
     const char *name = isa_string(modifier->keyword->name);
     if (modifier->expr)
@@ -40,16 +56,8 @@ static bool fit_value(Attempt *a, const Option *option, const Modifier *modifier
         return attempt_refuse(a, BY_VALUE, modifier->span, "the %s of %s is a plain number", name, attempt_name(a));
     if (modifier->keyword->run_count)
         return fit_choice(a, option, modifier);
-    if (option->flags & OPTION_SPARE_ONE && modifier->value >> isa_fields[option->field].width == 1) {
-        field_put(a->words, option->field, (uint64_t)modifier->value);
-        return true;
-    }
-    if (modifier->keyword->syntax == SYNTAX_BIT_LIST &&
-        modifier->value & (option->unusable | ~(int64_t)field_max(option->field)))
-        return attempt_refuse(
-            a, BY_VALUE, modifier->span, "element %d of %s, counted from 0, means nothing to %s and must be 0",
-            __builtin_ctzll((uint64_t)modifier->value & (option->unusable | ~(uint64_t)field_max(option->field))), name,
-            attempt_name(a));
+    if (modifier->keyword->syntax == SYNTAX_BIT_LIST)
+        return fit_bit_list(a, option, modifier);
     int64_t most = field_max(option->field), least = 0;
     if (option->flags & OPTION_SIGNED) {
         most /= 2;
@@ -61,8 +69,7 @@ static bool fit_value(Attempt *a, const Option *option, const Modifier *modifier
         return attempt_refuse(a, BY_VALUE, modifier->span,
                               "%s %" PRId64 " does not fit in %u bits (%" PRId64 " to %" PRId64 " on %s)", name,
                               modifier->value, isa_fields[option->field].width - plus_one, least, most, attempt_cpu(a));
-    uint32_t others = option->unusable ? field_get(a->words, option->field) & option->unusable : 0;
-    field_put(a->words, option->field, ((uint64_t)modifier->value + plus_one) | others);
+    field_put(a->words, option->field, option->flags & OPTION_ZERO_SETS ? 1 : (uint64_t)modifier->value + plus_one);
     return true;
 }
 

@@ -41,6 +41,15 @@ static bool fit_immediate(Attempt *a, const Slot *slot, const Operand *operand) 
     return true;
 }
 
+// Before gfx10 a two-word instruction has no literal. For lit() of an inline constant, llvm-mc writes the code of one
+// all the same, and no word for it.
+static bool lose_literal(Attempt *a, const Slot *slot, const Operand *operand) {
+    attempt_warn(a, "lost-literal", operand->span, "%s has no room for a literal on %s, so this value is lost; remove lit()",
+                 attempt_name(a), attempt_cpu(a));
+    slot_put_code(a->words, slot, CODE_LITERAL);
+    return true;
+}
+
 // An instruction has room for one literal, which several operands may share.
 static bool use_literal(Attempt *a, const Slot *slot, const Operand *operand, uint64_t bits, unsigned size) {
     if (!(slot->accepts & CLASS_LITERAL))
@@ -65,9 +74,16 @@ static bool use_literal(Attempt *a, const Slot *slot, const Operand *operand, ui
 }
 
 static bool use_inline(Attempt *a, const Slot *slot, const Operand *operand, uint64_t bits) {
-    if (operand->flags & (OPERAND_LIT | OPERAND_LIT64 | OPERAND_LATE) || !(slot->accepts & CLASS_INLINE))
+    bool is_forced = operand->flags & (OPERAND_LIT | OPERAND_LIT64);
+    if (operand->flags & OPERAND_LATE || !(slot->accepts & CLASS_INLINE) || (is_forced && !slot_loses_literal(a->target, a->shape, slot)))
         return false;
     unsigned code = constant_inline_code(a->target, &isa_types[slot->type], bits);
+    if (slot->flags & SLOT_SPLAT && (!code || code >= CODE_FIRST_FLOAT)) {
+        code = constant_inline_code(a->target, &isa_types[slot->type], (uint16_t)bits);
+        code = code >= CODE_FIRST_FLOAT && (uint16_t)(bits >> 16) == (uint16_t)bits ? code : 0;
+    }
+    if (code && is_forced)
+        return !(operand->kind == OPERAND_FLOAT && isa_types[slot->type].bits == 64) && lose_literal(a, slot, operand);
     if (code)
         slot_put_code(a->words, slot, code);
     return code;
@@ -76,19 +92,23 @@ static bool use_inline(Attempt *a, const Slot *slot, const Operand *operand, uin
 static bool fit_narrow(Attempt *a, const Slot *slot, const Operand *operand) {
     const Type *type = &isa_types[slot->type];
     uint64_t bits = (uint64_t)operand->integer;
-    if (operand->kind == OPERAND_FLOAT && !constant_from_real(operand->real, type->floats, &bits))
+    if (operand->flags & OPERAND_LIT64 && (slot->neg || slot->flags & SLOT_FOLDS) && !target_has(a->target, FEATURE_LITERAL64))
+        return attempt_refuse(a, BY_VALUE, operand->span, "%s has no 64-bit literals", attempt_cpu(a));
+    // A float for a 16-bit integer is given as an f32, but must lie within the range of an f16.
+    if (operand->kind == OPERAND_FLOAT && ((type->bits == 16 && type->floats == FLOATS_F32 && !constant_from_real(operand->real, FLOATS_F16, &bits)) ||
+        !constant_from_real(operand->real, type->floats, &bits)))
         return attempt_refuse(a, BY_VALUE, operand->span, "%g is too large or too small for %s", operand->real,
-                              type->floats == FLOATS_F32 ? "f32" : isa_string(type->name));
+                              type->floats == FLOATS_F32 && type->bits == 32 ? "f32" : isa_string(type->name));
     if (operand->kind == OPERAND_INTEGER && !fits_bits(operand->integer, type->bits))
         return refuse_wide(a, operand, type->bits);
     // llvm-mc fills the high half of a 16-bit literal with zeros only for a float in a source field.
-    unsigned kept = type->kind == KIND_FLOAT && slot->field ? type->bits : 32;
+    unsigned kept = type->floats != FLOATS_F32 && slot->field ? type->bits : 32;
     return use_inline(a, slot, operand, bits) || use_literal(a, slot, operand, bits & low_bits(kept), 4);
 }
 
-// Only a one-word instruction has room for a 64-bit literal.
-static bool has_wide_literals(const Attempt *a) {
-    return target_has(a->target, FEATURE_LITERAL64) && a->shape->size == 4;
+// A longer instruction than one word has a 64-bit literal only if it is asked for.
+static bool has_wide_literals(const Attempt *a, const Operand *operand) {
+    return target_has(a->target, FEATURE_LITERAL64) && (a->shape->size == 4 || operand->flags & (OPERAND_LIT | OPERAND_LIT64));
 }
 
 // A 32-bit literal is extended to a 64-bit integer: with its sign for a signed operand, and else with zeros.
@@ -100,8 +120,8 @@ static bool fit_integer64(Attempt *a, const Slot *slot, const Operand *operand) 
         return attempt_refuse(a, BY_VALUE, operand->span,
                               "%g is no inline constant, and a literal for a 64-bit integer cannot be a float",
                               operand->real);
-    bool has_wide = has_wide_literals(a);
-    if ((!has_wide || operand->flags & OPERAND_LIT) && !fits_bits(value, 32))
+    bool has_wide = has_wide_literals(a, operand);
+    if ((!has_wide || operand->flags & OPERAND_LIT || a->shape->size > 4) && !fits_bits(value, 32))
         return refuse_wide(a, operand, 32);
     if (has_wide) {
         bool wide = operand->flags & (OPERAND_LIT | OPERAND_LIT64 | OPERAND_LATE) || value < 0 || value > INT32_MAX;
@@ -120,16 +140,19 @@ static bool fit_float64(Attempt *a, const Slot *slot, const Operand *operand) {
     uint64_t bits = (uint64_t)operand->integer;
     if (use_inline(a, slot, operand, bits))
         return true;
-    bool has_wide = has_wide_literals(a);
+    bool has_wide = has_wide_literals(a, operand);
+    if (operand->kind == OPERAND_INTEGER && operand->flags & (OPERAND_NEG | OPERAND_ABS))
+        return attempt_refuse(a, BY_VALUE, operand->span, "neg and abs apply to an f64 literal only if it is written as a float");
     if (operand->flags & OPERAND_LIT64) {
         if (!has_wide)
-            return attempt_refuse(a, BY_VALUE, operand->span, "%s has no 64-bit literal on %s", attempt_name(a),
-                                  attempt_cpu(a));
+            return attempt_refuse(a, BY_VALUE, operand->span, "%s has no 64-bit literals", attempt_cpu(a));
+        if (a->shape->size > 4 && operand->kind == OPERAND_INTEGER && !fits_bits(operand->integer, 32))
+            return refuse_wide(a, operand, 32);
         return use_literal(a, slot, operand, bits, 8);
     }
     if (operand->kind == OPERAND_INTEGER && fits_bits(operand->integer, 32))
         bits <<= 32;
-    else if (operand->kind == OPERAND_INTEGER && (!has_wide || operand->flags & OPERAND_LIT))
+    else if (operand->kind == OPERAND_INTEGER && (!target_has(a->target, FEATURE_LITERAL64) || operand->flags & OPERAND_LIT || (!has_wide && (uint32_t)bits)))
         return refuse_wide(a, operand, 32);
     if (has_wide && (uint32_t)bits && !(operand->flags & OPERAND_LIT))
         return use_literal(a, slot, operand, bits, 8);
@@ -145,7 +168,7 @@ static bool fit_float64(Attempt *a, const Slot *slot, const Operand *operand) {
 static bool fit_symbol(Attempt *a, const Slot *slot, const Operand *operand) {
     const Type *type = &isa_types[slot->type];
     bool wide = type->bits == 64;
-    if (type->bits == 16 || (wide && (type->kind == KIND_FLOAT || !has_wide_literals(a))))
+    if (type->bits == 16 || (wide && (type->kind == KIND_FLOAT || !has_wide_literals(a, operand))))
         return attempt_refuse(a, BY_VALUE, operand->span,
                               "a %u-bit operand needs its value now; define the symbol earlier", type->bits);
     a->symbolic = true;
@@ -169,16 +192,18 @@ static bool fit_script_number(Attempt *a, const Slot *slot, const Operand *opera
     return true;
 }
 
-// Applies neg and abs to a constant's sign bit. False where the sign bit of an integer would be in doubt.
-static bool fold(const Slot *slot, Operand *operand) {
+// Applies neg and abs to a constant's sign bit. It leaves alone an integer whose sign bit would be in doubt.
+static void fold(const Slot *slot, Operand *operand) {
     unsigned width = operand->kind == OPERAND_FLOAT ? 64 : isa_types[slot->type].bits;
     if (operand->kind != OPERAND_FLOAT && (width == 64 || !fits_bits(operand->integer, width)))
-        return false;
-    uint64_t sign = UINT64_C(1) << (width - 1), bits = (uint64_t)operand->integer & low_bits(width);
+        return;
+    // Of a packed pair, that is the low element's.
+    unsigned floats = operand->kind == OPERAND_FLOAT ? FLOATS_F64 : isa_types[slot->type].floats;
+    uint64_t sign = UINT64_C(1) << (floats == FLOATS_F16 || floats == FLOATS_BF16 ? 15 : width - 1);
+    uint64_t bits = (uint64_t)operand->integer & low_bits(width);
     bits &= operand->flags & OPERAND_ABS ? ~sign : UINT64_MAX;
     operand->integer = (int64_t)(bits ^ (operand->flags & OPERAND_NEG ? sign : 0));
     operand->flags &= (uint16_t) ~(OPERAND_NEG | OPERAND_ABS);
-    return true;
 }
 
 bool fit_number(Attempt *a, const Slot *slot, const Operand *operand) {
@@ -186,8 +211,11 @@ bool fit_number(Attempt *a, const Slot *slot, const Operand *operand) {
         return refuse_kind(a, slot, operand);
     if (operand->flags & OPERAND_SOURCE_MODIFIERS) {
         a->folded = *operand;
-        if (slot->flags & SLOT_FOLDS && fold(slot, &a->folded))
-            operand = &a->folded;
+        if (slot->flags & SLOT_EXTENDED)
+            a->folded.flags &= (uint16_t)~OPERAND_SEXT;
+        if (slot->flags & SLOT_FOLDS)
+            fold(slot, &a->folded);
+        operand = &a->folded;
         if (!fit_source_modifiers(a, slot, operand))
             return false;
     }

@@ -125,7 +125,8 @@ static bool fit_half(Attempt *a, const Slot *slot, const Operand *operand) {
 
 static bool fit_vector(Attempt *a, const Slot *slot, const Operand *operand, unsigned count) {
     Register reg = operand->reg;
-    if (reg.index + reg.count > (reg.file == FILE_VGPR ? CODE_VGPR : isa_file_size(a->target, reg.file)))
+    unsigned checked = target_has(a->target, FEATURE_VGPR_BANKS) ? 1 : reg.count;
+    if (reg.index + checked > (reg.file == FILE_VGPR ? CODE_VGPR : isa_file_size(a->target, reg.file)))
         return refuse_absent(a, operand);
     if (!(slot->accepts & (reg.file == FILE_VGPR ? CLASS_VGPR : CLASS_AGPR)))
         return refuse_kind(a, slot, operand);

@@ -22,7 +22,7 @@ static void carry_register(Bus *bus, Register reg) {
 static void carry(Attempt *a, Bus *bus, const Slot *slot, const Operand *operand) {
     if (!operand) {
         if (!slot->field && (slot->special == SPECIAL_VCC || slot->special == SPECIAL_M0))
-            carry_register(bus, register_of_slot(a->target, slot));
+            carry_register(bus, register_special(slot->special));
     } else if (operand->kind == OPERAND_REGISTER) {
         carry_register(bus, operand->reg);
     } else if (slot->accepts & CLASS_LITERAL && (!slot->field || slot_code(a->words, slot) >= CODE_LITERAL64)) {

@@ -86,6 +86,8 @@ typedef enum SlotFlag {
     SLOT_INVERTED = 1 << 7,  // bit 8 of the field is set for a scalar source, not for a VGPR
     SLOT_FOLDS = 1 << 8,     // has no bits for neg and abs, but applies them to a constant
     SLOT_ALWAYS = 1 << 9,    // is printed even where it could be left out
+    SLOT_SPLAT = 1 << 10,    // a floating inline constant fills both halves
+    SLOT_EXTENDED = 1 << 11, // reads a whole register, so sext of a constant changes nothing
 } SlotFlag;
 
 // What the address of an image instruction is made of, in the order of its registers.
@@ -133,7 +135,8 @@ typedef enum OptionFlag {
     OPTION_ALWAYS = 1 << 1, // is printed even with its initial value
     OPTION_SIGNED = 1 << 2,
     OPTION_PLUS_ONE = 1 << 3,  // the field holds 1 or 2 for the values 0 and 1
-    OPTION_SPARE_ONE = 1 << 7, // a list may end in one more 1, for a bit that is set anyway
+    OPTION_SPARE_ONE = 1 << 4, // a list may end in one more 1, for a bit that is set anyway
+    OPTION_ZERO_SETS = 1 << 5, // 0 is an old spelling of 1
 } OptionFlag;
 
 // The place of one modifier in a form.

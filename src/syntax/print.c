@@ -18,6 +18,7 @@ typedef struct Printer {
 static void print_literal(const Printer *p, const Slot *slot, const Operand *operand) {
     const uint32_t *literal = &p->words[p->shape->size / 4];
     uint64_t value = literal[0] | (p->inst->size - p->shape->size == 8 ? (uint64_t)literal[1] << 32 : 0);
+    value = p->inst->size > p->shape->size ? value : 0;
     const char *wrapper = operand->flags & OPERAND_LIT64                  ? "lit64("
                           : operand->flags & (OPERAND_LIT | OPERAND_LATE) ? "lit("
                                                                           : "";

@@ -28,11 +28,39 @@ local REFUSALS = {
   { "^buffer_atomic.* dlc", "takes no 'dlc'" },
   { "_atomic_.*f%d%d .*scc", "takes no '%a*scc'" },
   { "^buffer_[%w]+ n%w+", "takes no 'n" },
+  -- A float that a packed pair cannot hold: llvm-mc rounds it to zero or to infinity.
+  { "^v_", "too large or too small for v2" },
+  -- llvm-mc puts these constants in the field as if they were register numbers.
+  { "^v_cvt_scalef32_sr_pk_fp4_f32", "^error: src0 .* not a" },
+  -- Modifiers that the form has no bit for: llvm-mc drops them.
+  { "^v_", "takes no sext" },
+  { "^v_div_scale", "takes no abs" },
+  { "^v_div_scale", "takes no 'clamp'" },
+  -- lit() with SDWA or DPP, whose word takes the literal's place: llvm-mc drops the value.
+  { "lit6?4?%(", "cannot be a literal" },
 }
 
-return function(line, message)
-  for _, refusal in ipairs(REFUSALS) do
-    if line:find(refusal[1]) and message:find(refusal[2]) then
+-- The lines that llvm-mc refuses for no reason of the hardware's, and that tideasm accepts.
+local ACCEPTED = {
+  -- 1/(2 pi) for a 16-bit integer, in a form that has no literal.
+  "^v_%w*_?%w*_[biu]16.*0%.15915494",
+  "^v_mad_[iu]32_[iu]16.*0%.15915494",
+  -- neg or abs of a constant, where the instruction has no VOP3 form.
+  "^v_%w+[am]k_f.*[|(]",
+  -- llvm-mc reads the constant for C of a gfx11 WMMA as an f64.
+  "^v_wmma.*0x3[ef]%x%x%x%x%x%x",
+  "^v_wmma.*0%.15915494",
+}
+
+---Whether the two answers to a line differ on purpose.
+return function(line, got, want)
+  for _, refusal in ipairs(got:find "^error" and REFUSALS or {}) do
+    if line:find(refusal[1]) and got:find(refusal[2]) then
+      return true
+    end
+  end
+  for _, pattern in ipairs(want:find "^error" and ACCEPTED or {}) do
+    if line:find(pattern) then
       return true
     end
   end

@@ -1,6 +1,7 @@
 -- Holds tideasm against llvm-mc on lines drawn from the ISA description, on one processor of each instruction set.
 -- The two must refuse the same lines, and give the others the same bytes.
 -- usage: make conformance ARGS='[-cpu=NAME] [-only=LUA_PATTERN] [-samples=N] [-seed=N] [-show=N]'
+-- The pattern picks mnemonics, or formats by their names in capitals.
 package.path = "lua/?.lua;lua/?/init.lua;" .. package.path
 local is_deliberate = require "tests.conformance.deliberate"
 local lines_for = require "tests.conformance.lines"
@@ -51,7 +52,7 @@ local function start(tool, flags, source, count)
 end
 
 local function agree(line, got, want)
-  return got == want or got:find "^error" and (want:find "^error" or is_deliberate(line, got))
+  return got == want or got:find "^error" and want:find "^error" or is_deliberate(line, got, want)
 end
 
 -- LLVM 22 has dropped gfx940, so LLVM 19 judges it. What 22 has since changed for its sibling gfx942 holds for it too.

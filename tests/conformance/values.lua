@@ -80,7 +80,8 @@ function values.operand(operand, field_width, ordinary, set)
   table.sort(pool)
   for _, special in ipairs(registers.specials) do
     -- llvm-mc cuts the code of a read-only value to fit a destination field; tideasm refuses it.
-    if not special.class:find "supplied" and special.class ~= "lds_direct" or (field_width or 8) >= 8 then
+    local is_cut = (special.class:find "supplied" or special.class == "lds_direct") and (field_width or 0) < 8
+    if not is_cut and (special.class ~= "off" or accepts:find "off") then
       pool[#pool + 1] = special.name
     end
   end

@@ -41,9 +41,7 @@ vocabulary.keyword("row_bcast",
 
 vocabulary.numbers("row_mask bank_mask", "hex")
 vocabulary.numbers("dpp8", "eight_lanes")
-vocabulary.numbers "fi"
--- bound_ctrl:0 is the old spelling of bound_ctrl:1.
-vocabulary.keyword("bound_ctrl", { values = { { 1, 1, 1 }, { 0, 0, 1 } } })
+vocabulary.numbers "fi bound_ctrl"
 
 ---@param at integer the first bit of the DPP word
 ---@return table dpp16, table dpp8
@@ -108,7 +106,7 @@ function dpp.extend(format, size)
       { "dpp_ctrl", required = true },
       { "row_mask", initial = 0xf, always = true },
       { "bank_mask", initial = 0xf, always = true },
-      { "bound_ctrl" },
+      { "bound_ctrl", zero_sets = dsl.choose({ gfx8 = true, gfx11 = false }, set) },
       set.features.dpp8 and { "fi" } or nil,
     })
     local options8 = with(form.options or {}, { { "dpp8", required = true }, { "fi", initial = 1, plus_one = true } })

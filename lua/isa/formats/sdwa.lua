@@ -59,7 +59,7 @@ local function operands_of(profile, mask)
       accepts = scalar and (operand.accepts or accepts.sreg .. " vgpr inline") or "vgpr",
       neg = has_modifiers and prefix .. "_neg",
       abs = has_modifiers and prefix .. "_abs",
-      sext = not has_modifiers and prefix .. "_sext",
+      sext = not (has_modifiers or profile.shape.whole_dst) and prefix .. "_sext",
     }
   end)
 end
@@ -69,11 +69,12 @@ end
 ---@return isa.Option[]
 local function options_of(profile, is_compare)
   local scalar, options = profile.set.features.sdwa_scalar, {}
+  local selects_dst = not is_compare and not profile.shape.whole_dst
   if profile.sources[1] then
     options[1] = not (is_compare and scalar) and { "clamp" } or nil
     options[#options + 1] = scalar and profile.float_result and { "omod" } or nil
-    options[#options + 1] = not is_compare and { "dst_sel", initial = DWORD, always = true } or nil
-    options[#options + 1] = not is_compare and { "dst_unused", initial = UNUSED_PRESERVE, always = true } or nil
+    options[#options + 1] = selects_dst and { "dst_sel", initial = DWORD, always = true } or nil
+    options[#options + 1] = selects_dst and { "dst_unused", initial = UNUSED_PRESERVE, always = true } or nil
   end
   for index = 0, #profile.sources - 1 do
     options[#options + 1] = { "src" .. index .. "_sel", initial = DWORD, always = true }
@@ -89,7 +90,7 @@ return function(base, is_compare)
   local format = dsl.extension(base, "SDWA", word)
   return function(profile, optional_vcc)
     local features = profile.set.features
-    if not (features.sdwa and profile:says("sdwa", not profile.is_wide)) then
+    if not profile.has_sdwa then
       return {}
     end
     local form = valu.form(profile, {
@@ -97,6 +98,7 @@ return function(base, is_compare)
       suffix = "sdwa",
       bare = is_compare and not features.sdwa_scalar,
       operands = operands_of(profile, valu.vcc(optional_vcc and not is_compare)),
+      fixed = profile.shape.whole_dst and { dst_sel = DWORD } or nil,
       options = options_of(profile, is_compare),
       rules = profile.shape[1] and profile.shape[1].role == "update" and not profile.shape.any_dst_sel and "constant_bus whole_dst" or nil,
     })

@@ -24,6 +24,7 @@ return function(name, fields, vop3_offset)
   ---@return isa.Form[]
   local function forms_of(profile)
     local set, has_e64 = profile.set, profile:says("e64", true)
+    profile.has_sdwa = set.features.sdwa and profile:says("sdwa", not profile.is_wide)
     -- Where VCC may be left out: always of a compare and a select, and from gfx10 on of anything.
     local optional_vcc = is_compare or profile.shape.selects or set.features.wave32
     local forms = {
@@ -33,6 +34,9 @@ return function(name, fields, vop3_offset)
         operands = valu.short_operands(profile, optional_vcc),
       }),
     }
+    if profile.half and is_compare then
+      forms[1].modes = nil -- llvm-mc takes the halves of a short compare in either mode.
+    end
     if has_e64 then
       for _, form in ipairs(vop3.forms(profile)) do
         table.insert(forms, with(form, { opcode_offset = dsl.resolve(vop3_offset, set) }))

@@ -7,7 +7,14 @@
 --   options     more modifiers of its VOP3 form
 --   reversed    its sources are swapped, which rules out lds_direct
 --   rules       in place of the usual constant bus rule
--- and an operand may say `modifiers` (true or false, for neg and abs) and `accepts`.
+--   selects     it is a select, whose VCC may be left out
+--   exec        false if it works whatever EXEC holds
+--   wide        its DPP is limited as that of 64-bit operands is
+--   whole_dst   its SDWA form has no dst_sel; with `any_dst_sel` it has one, though it accumulates
+--   true16_only it has no form with whole registers
+-- An operand may say `modifiers` (true or false, for neg and abs), `whole` (it is no half, though it has 16 bits),
+-- `source` (it lies in a source field, though it is written), and what it `accepts`, also as `short_accepts` or
+-- `long_accepts` for one length of encoding.
 local dsl = require "isa.tools.dsl"
 local operands = require "isa.operands"
 local vector = require "isa.vector"
@@ -60,6 +67,7 @@ end
 ---@field float_source boolean
 ---@field is_wide boolean some operand has more than 32 bits
 ---@field has_halves boolean some operand has 16 bits, on a set with true16
+---@field has_sdwa boolean?
 ---@field half boolean whether this is for the true16 forms
 local Profile = {}
 Profile.__index = Profile
@@ -182,6 +190,7 @@ function valu.short_operands(profile, optional_vcc, is_dpp)
       below_128 = is_half,
       half = is_half and profile.half,
       high = is_half and profile.half and field .. ".7",
+      extended = index == 0 and not has_modifiers and profile.has_sdwa,
       folds = index == 0 and has_modifiers and not is_dpp,
       neg = is_dpp and has_modifiers and "src" .. index .. "_neg",
       abs = is_dpp and has_modifiers and "src" .. index .. "_abs",
@@ -229,9 +238,10 @@ function valu.long_form(profile)
     local is_half = profile.half and profile:is_half(operand)
     return {
       field = index and "src" .. index or "vdst",
-      accepts = index and profile:accepts(operand, index, vector.source(set)) or operand.accepts or "vgpr",
+      accepts = dsl.resolve(operand.long_accepts, set) or index and profile:accepts(operand, index, vector.source(set)) or operand.accepts or "vgpr",
       half = is_half,
       high = is_half and "op_sel." .. (index or 3),
+      extended = index and not has_modifiers and profile.has_sdwa,
       neg = has_modifiers and "neg." .. index,
       abs = has_modifiers and not has_sdst and "abs." .. index,
     }
@@ -244,7 +254,7 @@ function valu.long_form(profile)
   options[#options + 1] = op_sel_option(profile)
   options[#options + 1] = clamp and { "clamp" } or nil
   options[#options + 1] = profile:says("omod", profile.float_result) and { "omod" } or nil
-  return valu.form(profile, { suffix = "e64", operands = placed, options = options, fixed = profile:says "fixed" })
+  return valu.form(profile, { suffix = profile:says("e64", true) and "e64" or "e32", operands = placed, options = options, fixed = profile:says "fixed" })
 end
 
 -- The controls that work on 64-bit operands.

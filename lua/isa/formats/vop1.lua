@@ -25,7 +25,7 @@ end
 
 -- stylua: ignore start
 local nothing = { sdwa = false, dpp = false, exec = false }
-vop1("v_nop",       { dpp = by { gfx8 = true, gfx10 = false }, exec = false }, { gfx6 = 0x00 })
+vop1("v_nop",       { dpp = by { gfx8 = true, gfx11 = false }, exec = false }, { gfx6 = 0x00 })
 vop1("v_clrexcp",   nothing, moved(0x41, 0x35, { gfx11 = false }))
 vop1("v_pipeflush", nothing, { gfx10 = 0x1b })
 
@@ -38,9 +38,11 @@ relative_result[2] = src "b32"
 local function swap(type, details)
   return with({ acc(type), acc(type, { source = true, accepts = "vgpr" }), sdwa = false, dpp = false }, details)
 end
-local row_swap = swap("b32", { options = by { gfx950 = { { "bound_ctrl", "op_sel.1" }, { "fi", "op_sel.0" } },
-                                              gfx125 = { { "bound_ctrl", "op_sel.1" }, { "fi", "op_sel.0" } } } })
-local to_sgpr = { dst("b32", { accepts = accepts.sreg:gsub(" m0", "") }), src("b32", { accepts = "vgpr lds_direct" }) }
+local function row_options(zero_sets)
+  return { { "bound_ctrl", "op_sel.1", zero_sets = zero_sets }, { "fi", "op_sel.0" } }
+end
+local row_swap = swap("b32", { options = by { gfx950 = row_options(true), gfx125 = row_options(false) } })
+local to_sgpr = { dst("b32", { accepts = accepts.sdst:gsub(" m0", "") }), src("b32", { accepts = "vgpr lds_direct" }) }
 local agpr = { accepts = "agpr" }
 vop1("v_mov_b32",             b32,                                      { gfx6 = 0x01 })
 vop1("v_mov_b16",             shape("b16 b16", { true16_only = true }), { gfx11 = 0x1c })
@@ -52,7 +54,7 @@ vop1("v_movrels_b32",         relative_source,                          moved(0x
 vop1("v_movrelsd_b32",        relative_source,                          moved(0x44, 0x38, { gfx9 = false }))
 vop1("v_movrelsd_2_b32",      relative_source,                          { gfx10 = 0x48 })
 vop1("v_swap_b32",            swap("b32", alone),                       { gfx9 = 0x51, gfx10 = 0x65 })
-vop1("v_swap_b16",            swap("b16", { true16_only = true }),      { gfx11 = 0x66 })
+vop1("v_swap_b16",            swap("b16", with(alone, { true16_only = true })), { gfx11 = 0x66 })
 vop1("v_swaprel_b32",         swap("b32", with(alone, { reads "m0" })), { gfx10 = 0x68 })
 vop1("v_permlane64_b32",      with({ dst "b32", from_vgpr }, alone),    { gfx11 = 0x67 })
 vop1("v_permlane16_swap_b32", row_swap,                                 { gfx950 = 0x59, gfx125 = 0x49 })
@@ -69,6 +71,7 @@ vop1("v_prng_b32",  b32,             { gfx950 = 0x58, gfx125 = 0x4b })
 vop1("v_screen_partition_4se_b32", b32, { gfx9 = 0x37, gfx10 = false })
 
 -- Conversions. Some with an integer result take an output modifier all the same.
+local from_f16 = { dst "f32", src("f16", { long_accepts = by { gfx6 = accepts.sreg .. " vgpr lds_direct", gfx8 = false } }) }
 local omod = { omod = true }
 local function widening(types) return shape(types, { dpp = by { gfx8 = true, gfx10 = false, gfx1251 = true } }) end
 vop1("v_cvt_i32_f64",      shape("i32 f64", omod), { gfx6 = 0x03 })
@@ -78,7 +81,7 @@ vop1("v_cvt_f32_u32",      shape "f32 u32",        { gfx6 = 0x06 })
 vop1("v_cvt_u32_f32",      shape("u32 f32", omod), { gfx6 = 0x07 })
 vop1("v_cvt_i32_f32",      shape("i32 f32", omod), { gfx6 = 0x08 })
 vop1("v_cvt_f16_f32",      shape "f16 f32",        { gfx6 = 0x0a })
-vop1("v_cvt_f32_f16",      shape "f32 f16",        { gfx6 = 0x0b })
+vop1("v_cvt_f32_f16",      from_f16,               { gfx6 = 0x0b })
 vop1("v_cvt_rpi_i32_f32",  shape "i32 f32",        { gfx6 = 0x0c, gfx11 = renamed "v_cvt_nearest_i32_f32" })
 vop1("v_cvt_flr_i32_f32",  shape "i32 f32",        { gfx6 = 0x0d, gfx11 = renamed "v_cvt_floor_i32_f32" })
 vop1("v_cvt_off_f32_i4",   shape "f32 i32",        { gfx6 = 0x0e })
@@ -110,10 +113,10 @@ local function half_of(types, details)
 end
 vop1("v_cvt_f32_bf16", half_of "f32 bf16", { gfx950 = 0x5b, gfx125 = 0x72 })
 for i, type in pairs { [0] = "fp8", "bf8" } do
-  local single = shape("f32 b32", with(plain, { options = byte_sel }))
+  local single = shape("f32 b32", with(plain, { options = byte_sel, whole_dst = true }))
   single.clamp = i == 0 and by { gfx94 = true, gfx12 = on_gfx125 } or on_cdna
-  local pair = with({ dst("f32", { count = 2 }), src "b16", op_sel = by { gfx12 = true } }, plain)
-  pair.sdwa, pair.dpp = true, false
+  local pair = with({ dst("f32", { count = 2 }), by { gfx94 = src "b32", gfx12 = src "raw16" }, op_sel = by { gfx12 = true } }, plain)
+  pair.sdwa, pair.whole_dst, pair.dpp = true, true, false
   local narrow = { "op_sel.0 op_sel.3", unusable = 1 }
   narrow = shape("f16 b32", with(plain, { options = byte_sel, op_sel = with(narrow, { true16 = narrow }) }))
   vop1("v_cvt_f32_" .. type,    single,              { gfx942 = 0x54 + i, gfx12 = 0x6c + i })

@@ -53,7 +53,7 @@ for i, gfx12 in ipairs { 0x02, 0x06, renamed("v_min_num_f64", 0x0d), renamed("v_
   vop2(name, f64, moved(long(0x163 + i), long(0x27f + i), { gfx11 = long(0x326 + i), gfx12 = gfx12 }))
 end
 vop2("v_ldexp_f32", shape "f32 f32 i32", { gfx6 = 0x2b, gfx8 = long(0x288), gfx10 = long(0x362), gfx11 = long(0x31c) })
-vop2("v_ldexp_f16", by { gfx8 = shape "f16 f16 i32", gfx11 = shape "f16 f16 i16" }, { gfx8 = 0x33, gfx10 = 0x3b })
+vop2("v_ldexp_f16", by { gfx8 = shape "f16 f16 i32", gfx11 = shape "f16 f16 raw16" }, { gfx8 = 0x33, gfx10 = 0x3b })
 vop2("v_min_legacy_f32", f32, { gfx6 = 0x0d, gfx8 = false })
 vop2("v_max_legacy_f32", f32, { gfx6 = 0x0e, gfx8 = false })
 vop2("v_mul_legacy_f32", f32, moved(0x07, 0x04, { gfx90a = long(0x2a1), gfx11 = renamed "v_mul_dx9_zero_f32" }))
@@ -85,6 +85,8 @@ vop2("v_fmac_legacy_f32", legacy,  { gfx103 = 0x06, gfx11 = renamed "v_fmac_dx9_
 
 local on_cdna = by { gfx9 = true, gfx10 = false }
 local packed_fmac = accumulate("v2f16 v2f16 v2f16", { e64 = on_cdna, sdwa = on_cdna, any_dst_sel = true })
+packed_fmac[2] = by { gfx9 = src "v2f16", gfx11 = src("v2f16", { splat = true }) }
+packed_fmac.dpp = by { gfx11 = false }
 local function dot(types) return accumulate(types, { e64 = on_cdna, clamp = true }) end
 vop2("v_pk_fmac_f16",    packed_fmac,             { gfx908 = 0x3c, gfx10 = 0x3c })
 vop2("v_dot2c_f32_bf16", dot "f32 v2bf16 v2bf16", { gfx950 = 0x16 })
@@ -102,8 +104,8 @@ for i, name in pairs { [0] = "add", "sub", "subrev" } do
   vop2(v .. "_i32", carry_out, {
     gfx6 = 0x25 + i, gfx8 = called(v .. "_u32", 0x19 + i), gfx9 = called(v .. "_co_u32"),
     gfx10 = long(({ [0] = 0x30f, 0x310, 0x319 })[i]), gfx11 = long(0x300 + i),
-    alias = by { gfx6 = v .. "_co_u32", gfx8 = false },
   })
+  vop3(v .. "_co_u32", carry_out, { gfx6 = 0x125 + i, gfx8 = false })
   vop2(with_carry .. "_u32", with(carry_out, { valu.mask_in }), {
     gfx6 = 0x28 + i, gfx8 = 0x1c + i, gfx9 = called(with_carry .. "_co_u32"),
     gfx10 = called(v .. "_co_ci_u32", 0x28 + i), gfx11 = 0x20 + i,
@@ -138,7 +140,7 @@ vop2("v_min_i16",        narrow "i16 i16 i16",           { gfx8 = 0x32, gfx10 = 
 
 -- Shifts. A 64-bit one has room for one value on the constant bus, even where the others have two.
 local function shift(type) return shape(("%s u32 %s"):format(type, type), reversed) end
-local function shift64(type) return with(shift(type), { rules = "narrow_bus" }) end
+local function shift64(type) return with(shift(type), { rules = by { gfx10 = "narrow_bus", gfx125 = "constant_bus" } }) end
 vop2("v_lshr_b32",    shape "b32 b32 u32",         { gfx6 = 0x15, gfx8 = false })
 vop2("v_ashr_i32",    shape "i32 i32 u32",         { gfx6 = 0x17, gfx8 = false })
 vop2("v_lshl_b32",    shape "b32 b32 u32",         { gfx6 = 0x19, gfx8 = false })
@@ -157,7 +159,8 @@ local either = src("b32", { modifiers = true })
 local lane = src("u32", { accepts = accepts.sreg .. " inline", short_accepts = accepts.sreg .. " inline" })
 local one_lane = with(alone, { exec = false })
 local read_lane = { dst("b32", { accepts = accepts.sreg }), src("b32", { accepts = "vgpr lds_direct" }), lane }
-local scalar = by { gfx6 = accepts.ssrc .. " lds_direct", gfx8 = accepts.sreg .. " inline", gfx10 = accepts.ssrc }
+local scalar = by { gfx6 = accepts.ssrc .. " lds_direct", gfx8 = accepts.sreg .. " inline lds_direct" }
+scalar.gfx10 = scalar.gfx6
 local write_lane = { acc "b32", src("b32", { accepts = scalar }), lane, rules = "lane_bus" }
 local function left_vop2(gfx6, gfx8, gfx10, gfx11, name)
   return { gfx6 = gfx6, gfx8 = long(gfx8), gfx10 = long(gfx10), gfx11 = long(gfx11, name and renamed(name)) }

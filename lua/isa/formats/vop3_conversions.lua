@@ -1,5 +1,6 @@
 -- The conversions that have no shorter form than VOP3. "pk" packs several values, "sr" rounds stochastically with a
 -- seed, and "scale" multiplies by a power of two that a block of values shares.
+local accepts = require("isa.operands").accepts
 local dsl = require "isa.tools.dsl"
 local valu = require "isa.formats.valu"
 local vocabulary = require "isa.tools.vocabulary"
@@ -30,6 +31,7 @@ vop3("v_cvt_sr_pk_bf16_f32", shape "v2bf16 f32 f32 b32",  { gfx125 = 0x36e })
 vop3("v_cvt_sr_pk_f16_f32",  shape "v2f16 f32 f32 b32",   { gfx125 = 0x370 })
 
 -- To the 8-bit floats. The byte to write is in two bits of op_sel, which gfx12 calls byte_sel.
+local from_pair = { dst "b16", src("v2f16", { accepts = accepts.sreg .. " vgpr literal" }), op_sel = true }
 local byte_sel = { { "byte_sel", "op_sel.2 op_sel.3" } }
 for i, f8 in pairs { [0] = "fp8", "bf8" } do
   local clamp = by { gfx6 = false, gfx125 = i == 0 }
@@ -38,7 +40,7 @@ for i, f8 in pairs { [0] = "fp8", "bf8" } do
   vop3("v_cvt_pk_" .. f8 .. "_f32", shape("b16 f32 f32", { clamp = clamp, op_sel = true }),
        { gfx942 = 0x2a2 + i, gfx12 = 0x369 + i })
   vop3("v_cvt_sr_" .. f8 .. "_f32", shape("+b32 f32 b32", one_byte), { gfx942 = 0x2a4 + i, gfx12 = 0x36b + i })
-  vop3("v_cvt_pk_" .. f8 .. "_f16", shape("b16 v2f16", halves),      { gfx125 = 0x372 + i })
+  vop3("v_cvt_pk_" .. f8 .. "_f16", from_pair,                       { gfx125 = 0x372 + i })
   vop3("v_cvt_sr_" .. f8 .. "_f16", shape("+b32 f16 b32", of_half),  { gfx125 = 0x374 + i })
 end
 
@@ -63,7 +65,7 @@ for i, f8 in pairs { [0] = "fp8", "bf8" } do
 end
 scaled("pk_fp4_f32", "+b32 f32 f32 f32", part, 0x23d)
 scaled("pk_f32_fp4", "b64 b32 f32",      part, 0x23f)
-vop3("v_cvt_scalef32_sr_pk_fp4_f32", with({ dsl.acc "b32", src("f32", { count = 2 }), src "b32", src "f32" }, part),
+vop3("v_cvt_scalef32_sr_pk_fp4_f32", with({ dsl.acc "b32", src("f32", { count = 2, accepts = accepts.sreg .. " vgpr" }), src "b32", src "f32" }, part),
      { gfx950 = 0x23e })
 for i, f in pairs { [0] = "f16", "bf16" } do
   scaled("pk_fp4_" .. f,       "+b32 " .. PAIRS[f] .. " f32",     all_four, 0x24c + i)

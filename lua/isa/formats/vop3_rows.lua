@@ -69,8 +69,8 @@ vop3("v_dot2_bf16_bf16", shape("bf16 v2bf16 v2bf16 bf16", dot_halves), { gfx11 =
 -- Transcendental functions of a scalar, into an SGPR
 for i, name in ipairs { "exp", "log", "rcp", "rsq", "sqrt" } do
   for step, f in pairs { [0] = "f32", "f16" } do
-    local scalar = { dst(f, { accepts = "sgpr vcc special m0 null supplied", whole = true }),
-                     src(f, { accepts = accepts.ssrc, whole = true }), dpp = false, exec = false }
+    local scalar = { dst(f, { accepts = "sgpr vcc special m0 null", whole = true }),
+                     src(f, { accepts = by { gfx12 = accepts.ssrc, gfx125 = accepts.src }, whole = true }), dpp = false, exec = false }
     vop3("v_s_" .. name .. "_" .. f, scalar, { gfx12 = 0x27e + 2 * i + step })
   end
 end
@@ -177,9 +177,10 @@ vop3("v_ashr_i64",      shape "i64 i64 u32", { gfx6 = 0x163, gfx8 = false })
 vop3("v_cndmask_b16",   { dst "b16", either16, either16, valu.mask_in },      { gfx11 = 0x25d })
 vop3("v_bitop3_b16",    ternary("b16", with(truth_table, { op_sel = true })), { gfx950 = 0x233, gfx125 = 0x233 })
 vop3("v_bitop3_b32",    ternary("b32", truth_table),                          { gfx950 = 0x234, gfx125 = 0x234 })
-vop3("v_perm_pk16_b4_u4", shape("b64 b32 b32 b64", no_dpp),  { gfx125 = 0x23f })
-vop3("v_perm_pk16_b6_u4", shape("b96 b32 b64 b64", no_dpp),  { gfx125 = 0x242 })
-vop3("v_perm_pk16_b8_u4", shape("b128 b64 b64 b64", no_dpp), { gfx125 = 0x243 })
+local word, pair = src "b32", src("b32", { count = 2 })
+vop3("v_perm_pk16_b4_u4", { dst "b64", word, word, pair, dpp = false },  { gfx125 = 0x23f })
+vop3("v_perm_pk16_b6_u4", { dst "b96", word, src "b64", pair, dpp = false },  { gfx125 = 0x242 })
+vop3("v_perm_pk16_b8_u4", { dst "b128", src "b64", src "b64", pair, dpp = false }, { gfx125 = 0x243 })
 
 -- Moves between lanes. The two elements of op_sel are fi and bound_ctrl.
 local vgpr, scalar = src("b32", { accepts = "vgpr" }), src("b32", { accepts = accepts.ssrc })

@@ -84,7 +84,7 @@ family("v_cmp%_", "u64", integers, { gfx6 = 0xe0, gfx8 = 0xe8, gfx10 = 0xe0, gfx
 local function class(type, mask, opcodes)
   compare("v_cmp%_class_" .. type, shapes(src(type), mask, { clamp = false }), opcodes, { gfx8_step = 1 })
 end
-class("f16", by { gfx8 = src "b32", gfx11 = src "f16" }, { gfx8 = 0x14, gfx10 = 0x8f, gfx11 = 0x7d })
+class("f16", by { gfx8 = src "b32", gfx11 = src("raw16", { modifiers = true }) }, { gfx8 = 0x14, gfx10 = 0x8f, gfx11 = 0x7d })
 class("f32", src "b32", { gfx6 = 0x88, gfx8 = 0x10, gfx10 = 0x88, gfx11 = 0x7e })
 class("f64", src "b32", { gfx6 = 0xa8, gfx8 = 0x12, gfx10 = 0xa8, gfx11 = 0x7f })
 -- stylua: ignore end

@@ -10,8 +10,8 @@ local rules = c.array("uint8_t", "rules")
 local list_fields = c.array("uint16_t", "list_fields")
 
 local SLOT_FLAGS =
-  { "optional", "always", "unaligned", "even", "tied", "no_comma", "half", "below_128", "inverted", "folds" }
-local OPTION_FLAGS = { "required", "always", "signed", "plus_one", "spare_one" }
+  { "optional", "always", "unaligned", "even", "tied", "no_comma", "half", "below_128", "inverted", "folds", "splat", "extended" }
+local OPTION_FLAGS = { "required", "always", "signed", "plus_one", "zero_sets", "spare_one" }
 
 local specials = {}
 for _, special in ipairs(registers.specials) do
