@@ -4,6 +4,7 @@
 -- an output modifier; an instruction of 32-bit operands has SDWA and DPP. A shape says only where it differs:
 --   clamp, omod, sdwa, dpp, e64   true or false, to overrule the types
 --   op_sel      true if it picks halves that way even without true16; or the bits of op_sel's elements
+--   byte_sel    the bits of that modifier, which llvm-mc takes only after op_sel
 --   options     more modifiers of its VOP3 form
 --   reversed    its sources are swapped, which rules out lds_direct
 --   rules       in place of the usual constant bus rule
@@ -252,6 +253,8 @@ function valu.long_form(profile)
   clamp = clamp and (set.features.integer_clamp or profile.float_result and not has_sdst)
   local options = with({}, profile:says("options", {}))
   options[#options + 1] = op_sel_option(profile)
+  local byte_sel = profile:says "byte_sel"
+  options[#options + 1] = byte_sel and { "byte_sel", byte_sel } or nil
   options[#options + 1] = clamp and { "clamp" } or nil
   options[#options + 1] = profile:says("omod", profile.float_result) and { "omod" } or nil
   return valu.form(profile, { suffix = profile:says("e64", true) and "e64" or "e32", operands = placed, options = options, fixed = profile:says "fixed" })

@@ -107,18 +107,18 @@ vop1("v_sat_pk4_u4_u8",    shape "b16 b32",        { gfx125 = 0x74 })
 -- From bf16 and the 8-bit floats. gfx942 picks the bytes with SDWA, and gfx12 with byte_sel or op_sel.
 local on_cdna, on_gfx125 = by { gfx94 = true, gfx12 = false }, by { gfx125 = true, gfx12 = false }
 local plain = { clamp = on_cdna, omod = on_cdna }
-local byte_sel = by { gfx12 = { { "byte_sel", "op_sel.1 op_sel.0" } } }
+local byte_sel = by { gfx12 = "op_sel.1 op_sel.0" }
 local function half_of(types, details)
   return shape(types, with(with(plain, { op_sel = by { gfx12 = true } }), details or {}))
 end
 vop1("v_cvt_f32_bf16", half_of "f32 bf16", { gfx950 = 0x5b, gfx125 = 0x72 })
 for i, type in pairs { [0] = "fp8", "bf8" } do
-  local single = shape("f32 b32", with(plain, { options = byte_sel, whole_dst = true }))
+  local single = shape("f32 b32", with(plain, { byte_sel = byte_sel, whole_dst = true }))
   single.clamp = i == 0 and by { gfx94 = true, gfx12 = on_gfx125 } or on_cdna
   local pair = with({ dst("f32", { count = 2 }), by { gfx94 = src "b32", gfx12 = src "raw16" }, op_sel = by { gfx12 = true } }, plain)
   pair.sdwa, pair.whole_dst, pair.dpp = true, true, false
   local narrow = { "op_sel.0 op_sel.3", unusable = 1 }
-  narrow = shape("f16 b32", with(plain, { options = byte_sel, op_sel = with(narrow, { true16 = narrow }) }))
+  narrow = shape("f16 b32", with(plain, { byte_sel = byte_sel, op_sel = with(narrow, { true16 = narrow }) }))
   vop1("v_cvt_f32_" .. type,    single,              { gfx942 = 0x54 + i, gfx12 = 0x6c + i })
   vop1("v_cvt_pk_f32_" .. type, pair,                { gfx942 = 0x56 + i, gfx12 = 0x6e + i })
   vop1("v_cvt_pk_f16_" .. type, half_of "v2f16 b16", { gfx125 = 0x75 + i })

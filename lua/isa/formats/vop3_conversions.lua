@@ -32,11 +32,11 @@ vop3("v_cvt_sr_pk_f16_f32",  shape "v2f16 f32 f32 b32",   { gfx125 = 0x370 })
 
 -- To the 8-bit floats. The byte to write is in two bits of op_sel, which gfx12 calls byte_sel.
 local from_pair = { dst "b16", src("v2f16", { accepts = accepts.sreg .. " vgpr literal" }), op_sel = true }
-local byte_sel = { { "byte_sel", "op_sel.2 op_sel.3" } }
+local byte_sel = "op_sel.2 op_sel.3"
 for i, f8 in pairs { [0] = "fp8", "bf8" } do
   local clamp = by { gfx6 = false, gfx125 = i == 0 }
-  local one_byte = { clamp = clamp, op_sel = by { gfx94 = { "op_sel" } }, options = by { gfx12 = byte_sel } }
-  local of_half = { clamp = false, op_sel = { "op_sel.0 op_sel.1" }, options = byte_sel }
+  local one_byte = { clamp = clamp, op_sel = by { gfx94 = { "op_sel" } }, byte_sel = by { gfx12 = byte_sel } }
+  local of_half = { clamp = false, op_sel = { "op_sel.0 op_sel.1" }, byte_sel = byte_sel }
   vop3("v_cvt_pk_" .. f8 .. "_f32", shape("b16 f32 f32", { clamp = clamp, op_sel = true }),
        { gfx942 = 0x2a2 + i, gfx12 = 0x369 + i })
   vop3("v_cvt_sr_" .. f8 .. "_f32", shape("+b32 f32 b32", one_byte), { gfx942 = 0x2a4 + i, gfx12 = 0x36b + i })
