@@ -50,7 +50,9 @@ static inline void slot_put_code(uint32_t *words, const Slot *slot, unsigned cod
 
 // Whether llvm-mc lets lit() put the code of a literal here, though no literal follows.
 static inline bool slot_loses_literal(const Target *target, const Shape *shape, const Slot *slot) {
-    return shape->size > 4 && (slot->accepts & (CLASS_INLINE | CLASS_LITERAL)) == CLASS_INLINE &&
+    return shape->size > 4 &&
+           (slot->accepts & (CLASS_SGPR | CLASS_VGPR | CLASS_INLINE | CLASS_LITERAL)) ==
+               (CLASS_SGPR | CLASS_VGPR | CLASS_INLINE) &&
            !(slot->flags & SLOT_INVERTED) && !target_has(target, FEATURE_VOP3_LITERAL);
 }
 

@@ -40,12 +40,14 @@ static bool fit_bit_list(Attempt *a, const Option *option, const Modifier *modif
         value &= most;
     uint64_t meaningless = value & (option->unusable | ~most);
     if (meaningless)
-        return attempt_refuse(a, BY_VALUE, modifier->span, "element %d of %s, counted from 0, means nothing to %s and must be 0",
+        return attempt_refuse(a, BY_VALUE, modifier->span,
+                              "element %d of %s, counted from 0, means nothing to %s and must be 0",
                               __builtin_ctzll(meaningless), name, attempt_name(a));
     value |= field_get(a->words, option->field) & option->unusable;
     field_put(a->words, option->field, value);
     return field_get(a->words, option->field) == value ||
-           attempt_refuse(a, BY_VALUE, modifier->span, "two elements of %s stand for the destination, and must agree", name);
+           attempt_refuse(a, BY_VALUE, modifier->span, "two elements of %s stand for the destination, and must agree",
+                          name);
 }
 
 static bool fit_value(Attempt *a, const Option *option, const Modifier *modifier) {

@@ -44,8 +44,9 @@ static bool fit_immediate(Attempt *a, const Slot *slot, const Operand *operand) 
 // Before gfx10 a two-word instruction has no literal. For lit() of an inline constant, llvm-mc writes the code of one
 // all the same, and no word for it.
 static bool lose_literal(Attempt *a, const Slot *slot, const Operand *operand) {
-    attempt_warn(a, "lost-literal", operand->span, "%s has no room for a literal on %s, so this value is lost; remove lit()",
-                 attempt_name(a), attempt_cpu(a));
+    attempt_warn(a, "lost-literal", operand->span,
+                 "%s has no room for a literal on %s, so this value is lost; remove lit()", attempt_name(a),
+                 attempt_cpu(a));
     slot_put_code(a->words, slot, CODE_LITERAL);
     return true;
 }
@@ -75,15 +76,19 @@ static bool use_literal(Attempt *a, const Slot *slot, const Operand *operand, ui
 
 static bool use_inline(Attempt *a, const Slot *slot, const Operand *operand, uint64_t bits) {
     bool is_forced = operand->flags & (OPERAND_LIT | OPERAND_LIT64);
-    if (operand->flags & OPERAND_LATE || !(slot->accepts & CLASS_INLINE) || (is_forced && !slot_loses_literal(a->target, a->shape, slot)))
+    if (operand->flags & OPERAND_LATE || !(slot->accepts & CLASS_INLINE) ||
+        (is_forced && !slot_loses_literal(a->target, a->shape, slot)))
         return false;
     unsigned code = constant_inline_code(a->target, &isa_types[slot->type], bits);
     if (slot->flags & SLOT_SPLAT && (!code || code >= CODE_FIRST_FLOAT)) {
         code = constant_inline_code(a->target, &isa_types[slot->type], (uint16_t)bits);
         code = code >= CODE_FIRST_FLOAT && (uint16_t)(bits >> 16) == (uint16_t)bits ? code : 0;
     }
-    if (code && is_forced)
-        return !(operand->kind == OPERAND_FLOAT && isa_types[slot->type].bits == 64) && lose_literal(a, slot, operand);
+    if (code && is_forced) {
+        bool is_wide = isa_types[slot->type].bits == 64, is_small = operand->kind == OPERAND_INTEGER && bits >> 32 == 0;
+        return (!is_wide || (is_small && !(slot->neg && operand->flags & OPERAND_LIT64))) &&
+               lose_literal(a, slot, operand);
+    }
     if (code)
         slot_put_code(a->words, slot, code);
     return code;
@@ -92,11 +97,13 @@ static bool use_inline(Attempt *a, const Slot *slot, const Operand *operand, uin
 static bool fit_narrow(Attempt *a, const Slot *slot, const Operand *operand) {
     const Type *type = &isa_types[slot->type];
     uint64_t bits = (uint64_t)operand->integer;
-    if (operand->flags & OPERAND_LIT64 && (slot->neg || slot->flags & SLOT_FOLDS) && !target_has(a->target, FEATURE_LITERAL64))
+    if (operand->flags & OPERAND_LIT64 && (slot->neg || slot->flags & SLOT_FOLDS) &&
+        !target_has(a->target, FEATURE_LITERAL64))
         return attempt_refuse(a, BY_VALUE, operand->span, "%s has no 64-bit literals", attempt_cpu(a));
     // A float for a 16-bit integer is given as an f32, but must lie within the range of an f16.
-    if (operand->kind == OPERAND_FLOAT && ((type->bits == 16 && type->floats == FLOATS_F32 && !constant_from_real(operand->real, FLOATS_F16, &bits)) ||
-        !constant_from_real(operand->real, type->floats, &bits)))
+    if (operand->kind == OPERAND_FLOAT &&
+        ((type->bits == 16 && type->floats == FLOATS_F32 && !constant_from_real(operand->real, FLOATS_F16, &bits)) ||
+         !constant_from_real(operand->real, type->floats, &bits)))
         return attempt_refuse(a, BY_VALUE, operand->span, "%g is too large or too small for %s", operand->real,
                               type->floats == FLOATS_F32 && type->bits == 32 ? "f32" : isa_string(type->name));
     if (operand->kind == OPERAND_INTEGER && !fits_bits(operand->integer, type->bits))
@@ -108,7 +115,8 @@ static bool fit_narrow(Attempt *a, const Slot *slot, const Operand *operand) {
 
 // A longer instruction than one word has a 64-bit literal only if it is asked for.
 static bool has_wide_literals(const Attempt *a, const Operand *operand) {
-    return target_has(a->target, FEATURE_LITERAL64) && (a->shape->size == 4 || operand->flags & (OPERAND_LIT | OPERAND_LIT64));
+    return target_has(a->target, FEATURE_LITERAL64) &&
+           (a->shape->size == 4 || operand->flags & (OPERAND_LIT | OPERAND_LIT64));
 }
 
 // A 32-bit literal is extended to a 64-bit integer: with its sign for a signed operand, and else with zeros.
@@ -142,7 +150,8 @@ static bool fit_float64(Attempt *a, const Slot *slot, const Operand *operand) {
         return true;
     bool has_wide = has_wide_literals(a, operand);
     if (operand->kind == OPERAND_INTEGER && operand->flags & (OPERAND_NEG | OPERAND_ABS))
-        return attempt_refuse(a, BY_VALUE, operand->span, "neg and abs apply to an f64 literal only if it is written as a float");
+        return attempt_refuse(a, BY_VALUE, operand->span,
+                              "neg and abs apply to an f64 literal only if it is written as a float");
     if (operand->flags & OPERAND_LIT64) {
         if (!has_wide)
             return attempt_refuse(a, BY_VALUE, operand->span, "%s has no 64-bit literals", attempt_cpu(a));
@@ -152,7 +161,8 @@ static bool fit_float64(Attempt *a, const Slot *slot, const Operand *operand) {
     }
     if (operand->kind == OPERAND_INTEGER && fits_bits(operand->integer, 32))
         bits <<= 32;
-    else if (operand->kind == OPERAND_INTEGER && (!target_has(a->target, FEATURE_LITERAL64) || operand->flags & OPERAND_LIT || (!has_wide && (uint32_t)bits)))
+    else if (operand->kind == OPERAND_INTEGER && (!target_has(a->target, FEATURE_LITERAL64) ||
+                                                  operand->flags & OPERAND_LIT || (!has_wide && (uint32_t)bits)))
         return refuse_wide(a, operand, 32);
     if (has_wide && (uint32_t)bits && !(operand->flags & OPERAND_LIT))
         return use_literal(a, slot, operand, bits, 8);

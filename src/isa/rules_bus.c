@@ -25,7 +25,8 @@ static void carry(Attempt *a, Bus *bus, const Slot *slot, const Operand *operand
             carry_register(bus, register_special(slot->special));
     } else if (operand->kind == OPERAND_REGISTER) {
         carry_register(bus, operand->reg);
-    } else if (slot->accepts & CLASS_LITERAL && (!slot->field || slot_code(a->words, slot) >= CODE_LITERAL64)) {
+    } else if (slot->accepts & (CLASS_INLINE | CLASS_LITERAL) &&
+               (!slot->field || slot_code(a->words, slot) >= CODE_LITERAL64)) {
         bus->literal_widths |= slot->count > 1 && slot->field ? 2 : 1;
     }
 }

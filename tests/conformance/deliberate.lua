@@ -16,6 +16,8 @@ local REFUSALS = {
   { "compr", "share a register" },
   -- A literal where the encoding has none: llvm-mc writes its code, and not its value.
   { "lit6?4?%(", "cannot be a literal" },
+  -- The same befalls 0xffff for a 16-bit integer there, which llvm-mc takes for -1 until it encodes it.
+  { "16.*0xfff[f0]%f[%X]", "cannot be a literal" },
   -- A literal as src2 of a DPP form: llvm-mc drops its value.
   { "^v_fma_mix", "src2 .* cannot be a literal" },
   -- A pair of VGPRs as src1 of a bf16 mix with DPP8: llvm-mc drops the second.
@@ -45,8 +47,9 @@ local ACCEPTED = {
   -- 1/(2 pi) for a 16-bit integer, in a form that has no literal.
   "^v_%w*_?%w*_[biu]16.*0%.15915494",
   "^v_mad_[iu]32_[iu]16.*0%.15915494",
-  -- neg or abs of a constant, where the instruction has no VOP3 form.
-  "^v_%w+[am]k_f.*[|(]",
+  -- lit() for a packed pair in VOP2.
+  "^v_pk_fmac_f16.*lit",
+  "^v_dot2a?cc?_f32_f16.*lit",
   -- llvm-mc reads the constant for C of a gfx11 WMMA as an f64.
   "^v_wmma.*0x3[ef]%x%x%x%x%x%x",
   "^v_wmma.*0%.15915494",

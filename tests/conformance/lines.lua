@@ -94,7 +94,9 @@ return function(set, pattern, samples)
   local lines, foreign, prepared = {}, {}, {}
   for _, row in ipairs(description.rows) do
     local opcode, names = description.standing(row, set)
-    for _, form in ipairs(opcode and (names[1]:find(pattern) or row.format.name:find(pattern)) and forms_of(row, set) or {}) do
+    for _, form in
+      ipairs(opcode and (names[1]:find(pattern) or row.format.name:find(pattern)) and forms_of(row, set) or {})
+    do
       foreign[row.format] = foreign[row.format] or options_of(row.format, set)
       prepared[form] = prepared[form] or parts_of(form, layout.of(form.format or row.format, set.base), set)
       local parts, suffixed = prepared[form], names[1] .. (form.suffix and "_" .. form.suffix or "")

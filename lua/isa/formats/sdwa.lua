@@ -100,7 +100,11 @@ return function(base, is_compare)
       operands = operands_of(profile, valu.vcc(optional_vcc and not is_compare)),
       fixed = profile.shape.whole_dst and { dst_sel = DWORD } or nil,
       options = options_of(profile, is_compare),
-      rules = profile.shape[1] and profile.shape[1].role == "update" and not profile.shape.any_dst_sel and "constant_bus whole_dst" or nil,
+      rules = profile.shape[1]
+          and profile.shape[1].role == "update"
+          and not profile.shape.any_dst_sel
+          and "constant_bus whole_dst"
+        or nil,
     })
     if not (is_compare and features.sdwa_scalar and profile.shape[1].mask) then
       return { form }

@@ -68,6 +68,7 @@ end
 ---@field float_source boolean
 ---@field is_wide boolean some operand has more than 32 bits
 ---@field has_halves boolean some operand has 16 bits, on a set with true16
+---@field has_constant boolean?
 ---@field has_sdwa boolean?
 ---@field half boolean whether this is for the true16 forms
 local Profile = {}
@@ -149,6 +150,7 @@ function valu.profiles(shape, set)
     if not operand.implicit and not operand.mask then
       local is_source, type = operand.role == "read" or operand.source, operands.type_named[operand.type]
       profile.sources[#profile.sources + 1] = is_source and operand.field ~= false and operand or nil
+      profile.has_constant = profile.has_constant or operand.field == false
       profile.float_source = profile.float_source or is_source and valu.is_float(operand)
       profile.float_result = profile.float_result or not is_source and valu.is_float(operand)
       profile.is_wide = profile.is_wide or operands.count(operand) > 1
@@ -192,7 +194,7 @@ function valu.short_operands(profile, optional_vcc, is_dpp)
       half = is_half and profile.half,
       high = is_half and profile.half and field .. ".7",
       extended = index == 0 and not has_modifiers and profile.has_sdwa,
-      folds = index == 0 and has_modifiers and not is_dpp,
+      folds = index == 0 and has_modifiers and not is_dpp and not profile.has_constant,
       neg = is_dpp and has_modifiers and "src" .. index .. "_neg",
       abs = is_dpp and has_modifiers and "src" .. index .. "_abs",
     }
@@ -239,7 +241,10 @@ function valu.long_form(profile)
     local is_half = profile.half and profile:is_half(operand)
     return {
       field = index and "src" .. index or "vdst",
-      accepts = dsl.resolve(operand.long_accepts, set) or index and profile:accepts(operand, index, vector.source(set)) or operand.accepts or "vgpr",
+      accepts = dsl.resolve(operand.long_accepts, set)
+        or index and profile:accepts(operand, index, vector.source(set))
+        or operand.accepts
+        or "vgpr",
       half = is_half,
       high = is_half and "op_sel." .. (index or 3),
       extended = index and not has_modifiers and profile.has_sdwa,
@@ -257,7 +262,15 @@ function valu.long_form(profile)
   options[#options + 1] = byte_sel and { "byte_sel", byte_sel } or nil
   options[#options + 1] = clamp and { "clamp" } or nil
   options[#options + 1] = profile:says("omod", profile.float_result) and { "omod" } or nil
-  return valu.form(profile, { suffix = profile:says("e64", true) and "e64" or "e32", operands = placed, options = options, fixed = profile:says "fixed" })
+  return valu.form(
+    profile,
+    {
+      suffix = profile:says("e64", true) and "e64" or "e32",
+      operands = placed,
+      options = options,
+      fixed = profile:says "fixed",
+    }
+  )
 end
 
 -- The controls that work on 64-bit operands.

@@ -105,7 +105,8 @@ for i, name in pairs { [0] = "add", "sub", "subrev" } do
     gfx6 = 0x25 + i, gfx8 = called(v .. "_u32", 0x19 + i), gfx9 = called(v .. "_co_u32"),
     gfx10 = long(({ [0] = 0x30f, 0x310, 0x319 })[i]), gfx11 = long(0x300 + i),
   })
-  vop3(v .. "_co_u32", carry_out, { gfx6 = 0x125 + i, gfx8 = false })
+  local by_later_name = with({ dst "u32", valu.mask_out, src "u32", src("u32", { accepts = "vgpr" }) }, details)
+  vop3(v .. "_co_u32", by_later_name, { gfx6 = 0x125 + i, gfx8 = false })
   vop2(with_carry .. "_u32", with(carry_out, { valu.mask_in }), {
     gfx6 = 0x28 + i, gfx8 = 0x1c + i, gfx9 = called(with_carry .. "_co_u32"),
     gfx10 = called(v .. "_co_ci_u32", 0x28 + i), gfx11 = 0x20 + i,
@@ -140,7 +141,9 @@ vop2("v_min_i16",        narrow "i16 i16 i16",           { gfx8 = 0x32, gfx10 = 
 
 -- Shifts. A 64-bit one has room for one value on the constant bus, even where the others have two.
 local function shift(type) return shape(("%s u32 %s"):format(type, type), reversed) end
-local function shift64(type) return with(shift(type), { rules = by { gfx10 = "narrow_bus", gfx125 = "constant_bus" } }) end
+local function shift64(type, on_gfx125)
+  return with(shift(type), { rules = by { gfx10 = "narrow_bus", gfx125 = on_gfx125 or "constant_bus" } })
+end
 vop2("v_lshr_b32",    shape "b32 b32 u32",         { gfx6 = 0x15, gfx8 = false })
 vop2("v_ashr_i32",    shape "i32 i32 u32",         { gfx6 = 0x17, gfx8 = false })
 vop2("v_lshl_b32",    shape "b32 b32 u32",         { gfx6 = 0x19, gfx8 = false })
@@ -150,7 +153,8 @@ vop2("v_lshlrev_b32", shift "b32",                 moved(0x1a, 0x12, { gfx11 = 0
 vop2("v_lshlrev_b16", narrow("b16 u16 b16", true), { gfx8 = 0x2a, gfx10 = long(0x314), gfx11 = long(0x338) })
 vop2("v_lshrrev_b16", narrow("b16 u16 b16", true), { gfx8 = 0x2b, gfx10 = long(0x307), gfx11 = long(0x339) })
 vop2("v_ashrrev_i16", narrow("i16 u16 i16", true), { gfx8 = 0x2c, gfx10 = long(0x308), gfx11 = long(0x33a) })
-vop2("v_lshlrev_b64", shift64 "b64", { gfx8 = long(0x28f), gfx10 = long(0x2ff), gfx11 = long(0x33c), gfx12 = 0x1f })
+vop2("v_lshlrev_b64", shift64("b64", "narrow_bus"),
+     { gfx8 = long(0x28f), gfx10 = long(0x2ff), gfx11 = long(0x33c), gfx12 = 0x1f })
 vop3("v_lshrrev_b64", shift64 "b64", { gfx8 = 0x290, gfx10 = 0x300, gfx11 = 0x33d })
 vop3("v_ashrrev_i64", shift64 "i64", { gfx8 = 0x291, gfx10 = 0x301, gfx11 = 0x33e })
 
@@ -183,5 +187,6 @@ vop2("v_cvt_pknorm_i16_f32", shape "b32 f32 f32",  left_vop2(0x2d, 0x294, 0x368,
 vop2("v_cvt_pknorm_u16_f32", shape "b32 f32 f32",  left_vop2(0x2e, 0x295, 0x369, 0x322, "v_cvt_pk_norm_u16_f32"))
 vop2("v_cvt_pk_u16_u32",     shape "b32 u32 u32",  left_vop2(0x30, 0x297, 0x36a, 0x323))
 vop2("v_cvt_pk_i16_i32",     shape "b32 i32 i32",  left_vop2(0x31, 0x298, 0x36b, 0x324))
-vop2("v_cvt_pkrtz_f16_f32",  shape "v2f16 f32 f32", moved(0x2f, long(0x296), { gfx11 = renamed "v_cvt_pk_rtz_f16_f32" }))
+vop2("v_cvt_pkrtz_f16_f32",  shape "v2f16 f32 f32",
+     moved(0x2f, long(0x296), { gfx11 = renamed "v_cvt_pk_rtz_f16_f32" }))
 -- stylua: ignore end

@@ -9,8 +9,20 @@ local slots, options, shapes = c.array("Slot", "slots"), c.array("Option", "opti
 local rules = c.array("uint8_t", "rules")
 local list_fields = c.array("uint16_t", "list_fields")
 
-local SLOT_FLAGS =
-  { "optional", "always", "unaligned", "even", "tied", "no_comma", "half", "below_128", "inverted", "folds", "splat", "extended" }
+local SLOT_FLAGS = {
+  "optional",
+  "always",
+  "unaligned",
+  "even",
+  "tied",
+  "no_comma",
+  "half",
+  "below_128",
+  "inverted",
+  "folds",
+  "splat",
+  "extended",
+}
 local OPTION_FLAGS = { "required", "always", "signed", "plus_one", "zero_sets", "spare_one" }
 
 local specials = {}
