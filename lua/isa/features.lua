@@ -6,6 +6,7 @@ local feature = require("isa.tools.dsl").feature
 feature("inv_2pi",       { gfx8 = true })                       -- 1/(2 pi) is an inline constant
 feature("literal64",     { gfx125 = true })
 feature("xnack_mask",    { gfx801 = true, gfx9 = true, gfx10 = false })
+feature("lds_direct",    { gfx6 = true, gfx90a = false, gfx11 = false }) -- a first source may come from the LDS
 feature("agprs",         { gfx908 = true })
 feature("memory_agprs",  { gfx90a = true })                     -- loads and stores reach AGPRs
 feature("aligned_vgprs", { gfx90a = true, gfx125 = true })      -- a range of VGPRs starts at an even one

@@ -45,6 +45,7 @@ local classes =
 
 local accepts = {}
 accepts.sdst = "sgpr vcc special exec exec_hi m0 null"
+accepts.one_lane = "sgpr vcc special exec exec_hi null status" -- where a lane's value may be read to
 accepts.sreg = accepts.sdst .. " supplied"
 accepts.ssrc = accepts.sreg .. " inline literal"
 accepts.src = accepts.ssrc .. " vgpr"

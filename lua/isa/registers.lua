@@ -76,7 +76,7 @@ status("execz",                  { gfx6 = 252, gfx11 = false })
 status("scc",                    { gfx6 = 253 })
 special("src_flat_scratch_base_lo", "supplied status", { 1, 2 }, { gfx125 = 230 })
 special("src_flat_scratch_base_hi", "supplied status", { 1, 2 }, { gfx125 = 231 })
-special("src_lds_direct",           "lds_direct", { 1 },    { gfx6 = 254, gfx90a = false, gfx11 = false }, "lds_direct")
+special("src_lds_direct",           "lds_direct", { 1 },    { gfx6 = 254, gfx90a = false }, "lds_direct")
 special("off",                      "off",        {},       {}) -- no register at all
 
 -- The floating constants, from code 240 on. The last is 1/(2 pi), which needs the feature inv_2pi.

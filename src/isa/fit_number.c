@@ -143,6 +143,15 @@ static bool fit_integer64(Attempt *a, const Slot *slot, const Operand *operand) 
     return use_literal(a, slot, operand, (uint32_t)value, 4);
 }
 
+// Whether a literal always follows, as the K of v_fmaak_f64 does. Any other must be that one.
+static bool has_constant(const Shape *shape) {
+    for (unsigned i = 0; i < shape->operand_count; i++) {
+        if (shape_slots(shape)[i].accepts == CLASS_LITERAL)
+            return true;
+    }
+    return false;
+}
+
 // A 32-bit literal is the high half of an f64, and so is an integer that is written for one, if it has 32 bits.
 static bool fit_float64(Attempt *a, const Slot *slot, const Operand *operand) {
     uint64_t bits = (uint64_t)operand->integer;
@@ -169,8 +178,8 @@ static bool fit_float64(Attempt *a, const Slot *slot, const Operand *operand) {
     if ((uint32_t)bits)
         attempt_warn(a, "inexact-literal", operand->span,
                      "a literal holds only the high 32 bits of an f64, so %.17g loses its low half", operand->real);
-    if (!slot->field)
-        return use_literal(a, slot, operand, bits & ~low_bits(32), 8);
+    if (!slot->field || (has_wide && has_constant(a->shape)))
+        return use_inline(a, slot, operand, bits) || use_literal(a, slot, operand, bits, 8);
     return use_inline(a, slot, operand, bits & ~low_bits(32)) ||
            use_literal(a, slot, operand, bits >> 32, has_wide && operand->flags & OPERAND_LIT ? 8 : 4);
 }

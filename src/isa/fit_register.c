@@ -150,6 +150,8 @@ bool fit_register(Attempt *a, const Slot *slot, const Operand *operand) {
         return attempt_refuse(
             a, BY_KIND, operand->span, "%s of %s cannot be half a register%s", slot_name(slot), attempt_name(a),
             target_has(a->target, FEATURE_TRUE16) && !a->target->true16 ? " without -mattr=+real-true16" : "");
+    if (slot->sizing == SIZING_WAVE && a->target->either_mask && operand->reg.count == 2)
+        count = 2;
     if (!count)
         return fit_off(a, slot, operand, count);
     switch (operand->reg.file) {

@@ -4,6 +4,8 @@
 #include "base/nearest.h"
 #include "isa/tables.h"
 
+enum { WORD_LENGTHS = 32 };
+
 static int lower(char c) {
     return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : (unsigned char)c;
 }
@@ -64,12 +66,10 @@ const char *isa_suggest_mnemonic(const Target *target, const char *name, size_t 
 
 const Word *isa_word(const char *text, size_t length) {
     unsigned letter = length ? (unsigned char)text[0] - (unsigned)'a' : 26;
-    if (letter >= 26)
+    if (letter >= 26 || length >= WORD_LENGTHS)
         return NULL;
-    for (const Word *word = &isa_words[isa_word_starts[letter]]; word < &isa_words[isa_word_starts[letter + 1]];
-         word++) {
-        if (word->length != length)
-            continue;
+    const uint16_t *bucket = &isa_word_starts[letter * WORD_LENGTHS + length];
+    for (const Word *word = &isa_words[bucket[0]]; word < &isa_words[bucket[1]]; word++) {
         const char *known = isa_string(word->text);
         size_t i = length - 1;
         while (i && known[i] == text[i])

@@ -211,7 +211,7 @@ typedef enum WordKind { WORD_SPECIAL, WORD_KEYWORD } WordKind;
 // A word that means something among the operands of any instruction.
 typedef struct Word {
     uint32_t text;
-    uint8_t length, kind;
+    uint8_t kind;
     uint16_t index;
     bool is_keyword_too; // as scc is; the next Word is the keyword
 } Word;
@@ -250,8 +250,8 @@ extern const Candidate isa_candidates[];
 extern const Keyword isa_keywords[];
 extern const uint16_t isa_keyword_starts[]; // by option
 extern const ValueRun isa_value_runs[];
-extern const Word isa_words[];           // sorted
-extern const uint16_t isa_word_starts[]; // by first letter
+extern const Word isa_words[];
+extern const uint16_t isa_word_starts[]; // by first letter, then length
 extern const Term isa_terms[];
 extern const uint16_t isa_group_starts[];
 extern const unsigned isa_processors_count, isa_sets_count, isa_floats_count, isa_mnemonics_count, isa_keywords_count,

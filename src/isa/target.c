@@ -28,17 +28,25 @@ bool target_init(Target *target, const char *name) {
     return false;
 }
 
-// As in llvm-mc, a processor that runs wave32 alone keeps to it unless that is turned off as well.
-static void set_wave64(Target *target, bool on) {
-    target->wave64_asked = on;
-    if (target_has(target, FEATURE_WAVE32))
-        target->wave_size = on && (target->wave32_refused || !target_has(target, FEATURE_WAVE32_ONLY)) ? 64 : 32;
+// Without either feature a processor runs wave32 if it can. With both, as in llvm-mc, it does too, but a lane mask may
+// have either width. A processor that runs wave32 alone has that feature unless it is turned off.
+static void set_wave_size(Target *target) {
+    bool wave32 = target->wave32_asked == SETTING_ON ||
+                  (target->wave32_asked != SETTING_OFF && target_has(target, FEATURE_WAVE32_ONLY));
+    if (target_has(target, FEATURE_WAVE32)) {
+        target->wave_size = target->wave64_asked && !wave32 ? 64 : 32;
+        target->either_mask = target->wave64_asked && wave32;
+    }
 }
 
-// Turning wave32 off does not by itself choose wave64: without either, the processor's default holds.
+static void set_wave64(Target *target, bool on) {
+    target->wave64_asked = on;
+    set_wave_size(target);
+}
+
 static void set_wave32(Target *target, bool on) {
-    target->wave32_refused = !on;
-    set_wave64(target, !on && target->wave64_asked);
+    target->wave32_asked = on ? SETTING_ON : SETTING_OFF;
+    set_wave_size(target);
 }
 
 static void set_if_supported(Setting *setting, bool on) {

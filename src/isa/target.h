@@ -26,7 +26,9 @@ typedef struct Target {
     uint64_t selector; // the bits that a form must have to exist here: the instruction set and the modes
     uint8_t wave_size;
     bool true16, cumode, tgsplit;
-    bool wave64_asked, wave32_refused; // by -mattr
+    Setting wave32_asked;
+    bool wave64_asked;
+    bool either_mask; // both wave sizes were asked for
     Setting xnack, sramecc;
 } Target;
 

@@ -159,54 +159,57 @@ __attribute__((noinline)) static bool parse_item(Unit *unit, Scanner *s, Inst *i
     return true;
 }
 
-// Reads a special register, or a modifier that is a flag or has a plain integer.
-static const char *parse_plain_word(const char *at, Span *span, Inst *inst) {
+static bool is_plain_special(const Word *word, const char *end, const Inst *inst) {
+    return !inst->modifier_count && inst->operand_count < INST_MAX_OPERANDS && plain_ends(end) &&
+           (word->index != SPECIAL_OFF || inst->mnemonic->takes_off);
+}
+
+// Reads a special register, or a modifier that is a flag or has a plain integer or list.
+static const char *parse_plain_word(const char *at, Span span, Inst *inst) {
     size_t length = scan_name_length(at);
     const Word *word = isa_word(at, length);
     const char *end = at + length;
     if (!word || word->is_keyword_too)
         return NULL;
     if (word->kind == WORD_SPECIAL) {
-        if (inst->modifier_count || inst->operand_count == INST_MAX_OPERANDS || !plain_ends(end) ||
-            (word->index == SPECIAL_OFF && !inst->mnemonic->takes_off))
+        if (!is_plain_special(word, end, inst))
             return NULL;
-        span->to = span->from + (uint32_t)length;
-        inst->operands[inst->operand_count++] = (Operand){.reg = register_special(word->index), .span = *span};
+        span.to = span.from + (uint32_t)length;
+        inst->operands[inst->operand_count++] = (Operand){.reg = register_special(word->index), .span = span};
         return end;
     }
     const Keyword *keyword = &isa_keywords[word->index];
     int64_t value = 1;
-    if (keyword->syntax ? *end != ':' || !(end = plain_integer(end + 1, &value)) ||
-                              (keyword->syntax != SYNTAX_DECIMAL && keyword->syntax != SYNTAX_HEX)
-                        : inst->operand_count < inst->mnemonic->least_operands)
+    if (keyword->syntax == SYNTAX_NONE)
+        end = inst->operand_count < inst->mnemonic->least_operands ? NULL : end;
+    else if (*end != ':')
         return NULL;
-    if (inst->modifier_count == INST_MAX_MODIFIERS || !plain_ends(end))
+    else if (keyword->syntax == SYNTAX_DECIMAL || keyword->syntax == SYNTAX_HEX)
+        end = plain_integer(end + 1, &value);
+    else
+        end = plain_list(end + 1, list_shape(keyword->syntax), &value);
+    if (!end || inst->modifier_count == INST_MAX_MODIFIERS || !plain_ends(end))
         return NULL;
-    span->to = span->from + (uint32_t)(end - at);
-    inst->modifiers[inst->modifier_count++] = (Modifier){.keyword = keyword, .value = value, .span = *span};
+    span.to = span.from + (uint32_t)(end - at);
+    inst->modifiers[inst->modifier_count++] = (Modifier){.keyword = keyword, .value = value, .span = span};
     return end;
 }
 
 // Reads plain operands and modifiers for as long as they last.
 static void parse_plain_items(Scanner *s, Inst *inst) {
     const char *at = s->at, *end;
+    bool takes_numbers = !inst->mnemonic->has_syntax;
     for (; *at != '\n'; at = end + (*end == ',')) {
         at += *at == ' ';
         Span span = {(uint32_t)(at - s->start), 0};
         Operand *operand = &inst->operands[inst->operand_count];
-        if (!inst->modifier_count && inst->operand_count < INST_MAX_OPERANDS) {
-            end = plain_register(at, &operand->reg);
-            operand->kind = end ? OPERAND_REGISTER : OPERAND_INTEGER;
-            if ((end || (!inst->mnemonic->has_syntax && (end = plain_integer(at, &operand->integer)))) &&
-                plain_ends(end)) {
-                operand->flags = 0;
-                operand->span = (Span){span.from, (uint32_t)(end - s->start)};
-                inst->operand_count++;
-                continue;
-            }
-        }
-        if (!(end = parse_plain_word(at, &span, inst)))
+        if (!inst->modifier_count && inst->operand_count < INST_MAX_OPERANDS &&
+            (end = plain_operand(at, operand, takes_numbers))) {
+            operand->span = (Span){span.from, (uint32_t)(end - s->start)};
+            inst->operand_count++;
+        } else if (!(end = parse_plain_word(at, span, inst))) {
             break;
+        }
     }
     s->at = at;
 }

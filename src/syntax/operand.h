@@ -60,6 +60,21 @@ typedef struct Spelling {
     void print_##name(Buffer *out, const Target *target, const Spelling *spelling);
 EACH_SYNTAX(DECLARE_SYNTAX)
 
+// A list, "[a,b,c]", has each element in `width` bits of its value, the first lowest.
+typedef struct ListShape {
+    uint8_t width, least, most;
+} ListShape;
+
+// All zeros for a syntax that is no list.
+static inline ListShape list_shape(Syntax syntax) {
+    switch (syntax) {
+    case SYNTAX_BIT_LIST: return (ListShape){1, 1, 4};
+    case SYNTAX_QUAD_LANES: return (ListShape){2, 4, 4};
+    case SYNTAX_EIGHT_LANES: return (ListShape){3, 8, 8};
+    default: return (ListShape){0, 0, 0};
+    }
+}
+
 Parsed parse_in_syntax(struct Unit *unit, Scanner *s, Syntax syntax, Spelling *spelling);
 void print_in_syntax(Buffer *out, const Target *target, Syntax syntax, const Spelling *spelling);
 

@@ -1,4 +1,4 @@
-// The operands that make up nearly all of a source, read without a call: v12, s[4:5], 64, 0xff.
+// The operands that make up nearly all of a source, read without a call: v12, -|v1.h|, s[4:5], 64, 0xff, [0,1].
 //
 // Each reader returns the place after what it read, or NULL where the text is anything more, even a space inside a
 // range. The general parser then starts again from the same place, and it alone reports errors.
@@ -7,6 +7,7 @@
 
 #include "isa/inst.h"
 #include "syntax/number.h"
+#include "syntax/operand.h"
 
 // Whether what was read is known to be whole: a comma, the line's end or a modifier follows it.
 static inline bool plain_ends(const char *at) {
@@ -62,6 +63,48 @@ static inline const char *plain_integer(const char *at, int64_t *integer) {
     }
     *integer = (int64_t)value;
     return at > from && at - from < 16 ? at : NULL;
+}
+
+// A register with a half, neg or abs.
+static inline const char *plain_source(const char *at, Operand *operand) {
+    bool neg = *at == '-', abs = at[neg] == '|';
+    if (!(at = plain_register(at + neg + abs, &operand->reg)))
+        return NULL;
+    unsigned half = parse_half(at);
+    at += half ? 2 : 0;
+    operand->kind = OPERAND_REGISTER;
+    operand->flags = (uint16_t)(half | (neg ? OPERAND_NEG : 0) | (abs ? OPERAND_ABS : 0));
+    return !abs || *at++ == '|' ? at : NULL;
+}
+
+// Sets all of the operand but its span.
+static inline const char *plain_operand(const char *at, Operand *operand, bool takes_numbers) {
+    const char *end = plain_register(at, &operand->reg);
+    operand->kind = OPERAND_REGISTER;
+    operand->flags = 0;
+    if (end && plain_ends(end))
+        return end;
+    if (end || *at == '-' || *at == '|') {
+        end = plain_source(at, operand);
+    } else if (takes_numbers && scan_is(*at, CHAR_DIGIT)) {
+        operand->kind = OPERAND_INTEGER;
+        end = plain_integer(at, &operand->integer);
+    }
+    return end && plain_ends(end) ? end : NULL;
+}
+
+// A list of single digits.
+static inline const char *plain_list(const char *at, ListShape shape, int64_t *value) {
+    uint64_t elements = 0;
+    unsigned count = 0;
+    for (char before = '['; *at == before && count < shape.most; before = ',', at += 2) {
+        uint64_t element = (unsigned char)at[1] - (unsigned)'0';
+        if (element >> shape.width)
+            return NULL;
+        elements |= element << shape.width * count++;
+    }
+    *value = (int64_t)elements;
+    return count && count >= shape.least && *at == ']' ? at + 1 : NULL;
 }
 
 #endif

@@ -78,18 +78,15 @@ void print_term(Buffer *out, const Target *target, const Spelling *spelling) {
         buffer_add_int(out, spelling->value);
 }
 
-// "[a,b,c]", with each element in `width` bits of the value, the first lowest.
-static Parsed parse_elements(Unit *unit, Scanner *s, Spelling *spelling, unsigned width, unsigned least,
-                             unsigned most) {
+static Parsed parse_elements(Unit *unit, Scanner *s, Spelling *spelling, Syntax syntax) {
+    unsigned width = list_shape(syntax).width, least = list_shape(syntax).least, most = list_shape(syntax).most;
     const char *from = s->at, *name = isa_keyword_name(spelling->keyword);
     unsigned count = 0;
     if (!parse_expect(unit, s, '['))
         return PARSED_ERROR;
     do {
-        int64_t element = (unsigned char)*s->at - '0';
-        if ((uint64_t)element >> width == 0 && (s->at[1] == ',' || s->at[1] == ']'))
-            s->at++;
-        else if (!parse_within(unit, s, "element", 0, (int64_t)low_bits(width), &element))
+        int64_t element;
+        if (!parse_within(unit, s, "element", 0, (int64_t)low_bits(width), &element))
             return PARSED_ERROR;
         spelling->value |= element << width * count++;
     } while (count < most && scan_accept(s, ','));
@@ -108,7 +105,7 @@ static void print_elements(Buffer *out, const Spelling *spelling, unsigned width
 }
 
 Parsed parse_bit_list(Unit *unit, Scanner *s, Spelling *spelling) {
-    return parse_elements(unit, s, spelling, 1, 1, 4);
+    return parse_elements(unit, s, spelling, SYNTAX_BIT_LIST);
 }
 
 void print_bit_list(Buffer *out, const Target *target, const Spelling *spelling) {
@@ -117,7 +114,7 @@ void print_bit_list(Buffer *out, const Target *target, const Spelling *spelling)
 }
 
 Parsed parse_quad_lanes(Unit *unit, Scanner *s, Spelling *spelling) {
-    return parse_elements(unit, s, spelling, 2, 4, 4);
+    return parse_elements(unit, s, spelling, SYNTAX_QUAD_LANES);
 }
 
 void print_quad_lanes(Buffer *out, const Target *target, const Spelling *spelling) {
@@ -126,7 +123,7 @@ void print_quad_lanes(Buffer *out, const Target *target, const Spelling *spellin
 }
 
 Parsed parse_eight_lanes(Unit *unit, Scanner *s, Spelling *spelling) {
-    return parse_elements(unit, s, spelling, 3, 8, 8);
+    return parse_elements(unit, s, spelling, SYNTAX_EIGHT_LANES);
 }
 
 void print_eight_lanes(Buffer *out, const Target *target, const Spelling *spelling) {

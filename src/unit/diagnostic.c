@@ -145,9 +145,18 @@ static const char *clamp(const char *at, Text within) {
     return at < within.at ? within.at : at > within.end ? within.end : at;
 }
 
+// A statement that was assembled where it lies needs no search for its line.
+static const char *line_start(const Place *place) {
+    const Source *source = place->source;
+    uintptr_t offset = (uintptr_t)place->text - (uintptr_t)source->text;
+    if (offset && offset < source->size && source->text[offset - 1] == '\n')
+        return place->text;
+    return source_line(place->source, place->line);
+}
+
 Excerpt diagnostic_excerpt(const Place *place, Span span) {
     Excerpt excerpt = {.line = place->line, .matches = true};
-    const char *start = place->source ? source_line(place->source, place->line) : NULL;
+    const char *start = place->source ? line_start(place) : NULL;
     if (!start)
         return excerpt;
     Text line = {start, start + strcspn(start, "\r\n")}, part = trimmed(line.at, line.end);

@@ -226,4 +226,6 @@ mubuf("buffer_gl1_inv",     control, { gfx10 = 0x72, gfx11 = 0x2c, gfx12 = false
 global("global_inv",        control, { gfx12 = 0x2b })
 global("global_wb",         control, { gfx12 = 0x2c })
 global("global_wbinv",      control, { gfx12 = 0x4f })
+global("tensor_save",       { kind = "tensor", saves = true }, { gfx125 = 0x6e })
+global("tensor_stop",       { kind = "tensor" },               { gfx125 = 0x6f })
 -- stylua: ignore end

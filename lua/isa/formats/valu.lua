@@ -126,7 +126,8 @@ function Profile:accepts(operand, index, usual)
   local count = operands.count(operand)
   local own = dsl.resolve(operand.accepts, self.set) or count > 2 and "vgpr"
   local lds_direct = index == 0 and count == 1 and not self.shape.reversed
-  return own or lds_direct and usual .. " lds_direct" or usual
+  local accepted = own or lds_direct and usual .. " lds_direct" or usual
+  return self.set.features.lds_direct and accepted or (accepted:gsub(" lds_direct", ""))
 end
 
 ---VCC as an operand of a short form, where it has no field.
@@ -262,15 +263,12 @@ function valu.long_form(profile)
   options[#options + 1] = byte_sel and { "byte_sel", byte_sel } or nil
   options[#options + 1] = clamp and { "clamp" } or nil
   options[#options + 1] = profile:says("omod", profile.float_result) and { "omod" } or nil
-  return valu.form(
-    profile,
-    {
-      suffix = profile:says("e64", true) and "e64" or "e32",
-      operands = placed,
-      options = options,
-      fixed = profile:says "fixed",
-    }
-  )
+  return valu.form(profile, {
+    suffix = profile:says("e64", true) and "e64" or "e32",
+    operands = placed,
+    options = options,
+    fixed = profile:says "fixed",
+  })
 end
 
 -- The controls that work on 64-bit operands.

@@ -42,7 +42,7 @@ local function row_options(zero_sets)
   return { { "bound_ctrl", "op_sel.1", zero_sets = zero_sets }, { "fi", "op_sel.0" } }
 end
 local row_swap = swap("b32", { options = by { gfx950 = row_options(true), gfx125 = row_options(false) } })
-local to_sgpr = { dst("b32", { accepts = accepts.sdst:gsub(" m0", "") }), src("b32", { accepts = "vgpr lds_direct" }) }
+local to_sgpr = { dst("b32", { accepts = accepts.one_lane }), src("b32", { accepts = "vgpr lds_direct" }) }
 local agpr = { accepts = "agpr" }
 vop1("v_mov_b32",             b32,                                      { gfx6 = 0x01 })
 vop1("v_mov_b16",             shape("b16 b16", { true16_only = true }), { gfx11 = 0x1c })
@@ -116,7 +116,7 @@ for i, type in pairs { [0] = "fp8", "bf8" } do
   local single = shape("f32 b32", with(plain, { byte_sel = byte_sel, whole_dst = true }))
   single.clamp = i == 0 and by { gfx94 = true, gfx12 = on_gfx125 } or on_cdna
   local pair = with({ dst("f32", { count = 2 }), by { gfx94 = src "b32", gfx12 = src "raw16" }, op_sel = by { gfx12 = true } }, plain)
-  pair.sdwa, pair.whole_dst, pair.dpp = true, true, false
+  pair.sdwa, pair.whole_dst, pair.dpp = true, true, on_cdna
   local narrow = { "op_sel.0 op_sel.3", unusable = 1 }
   narrow = shape("f16 b32", with(plain, { byte_sel = byte_sel, op_sel = with(narrow, { true16 = narrow }) }))
   vop1("v_cvt_f32_" .. type,    single,              { gfx942 = 0x54 + i, gfx12 = 0x6c + i })

@@ -162,7 +162,7 @@ vop3("v_ashrrev_i64", shift64 "i64", { gfx8 = 0x291, gfx10 = 0x301, gfx11 = 0x33
 local either = src("b32", { modifiers = true })
 local lane = src("u32", { accepts = accepts.sreg .. " inline", short_accepts = accepts.sreg .. " inline" })
 local one_lane = with(alone, { exec = false })
-local read_lane = { dst("b32", { accepts = accepts.sreg }), src("b32", { accepts = "vgpr lds_direct" }), lane }
+local read_lane = { dst("b32", { accepts = accepts.one_lane }), src("b32", { accepts = "vgpr lds_direct" }), lane }
 local scalar = by { gfx6 = accepts.ssrc .. " lds_direct", gfx8 = accepts.sreg .. " inline lds_direct" }
 scalar.gfx10 = scalar.gfx6
 local write_lane = { acc "b32", src("b32", { accepts = scalar }), lane, rules = "lane_bus" }

@@ -69,7 +69,7 @@ vop3("v_dot2_bf16_bf16", shape("bf16 v2bf16 v2bf16 bf16", dot_halves), { gfx11 =
 -- Transcendental functions of a scalar, into an SGPR
 for i, name in ipairs { "exp", "log", "rcp", "rsq", "sqrt" } do
   for step, f in pairs { [0] = "f32", "f16" } do
-    local scalar = { dst(f, { accepts = "sgpr vcc special m0 null", whole = true }),
+    local scalar = { dst(f, { accepts = "sgpr vcc special m0 null status", whole = true }),
                      src(f, { accepts = by { gfx12 = accepts.ssrc, gfx125 = accepts.src }, whole = true }), dpp = false, exec = false }
     vop3("v_s_" .. name .. "_" .. f, scalar, { gfx12 = 0x27e + 2 * i + step })
   end

@@ -59,7 +59,7 @@ local vop3p = dsl.format("VOP3P", packed.fields_with_modifiers(0), function(shap
     local modifiers = shape.mixed and { neg = "neg_lo." .. i, abs = "neg_hi." .. i } or {}
     places[i + 1] = with(modifiers, { field = "src" .. i, accepts = vector.source(set) })
   end
-  if not shape.reversed and not shape.wide then
+  if set.features.lds_direct and not shape.reversed and not shape.wide then
     places[1].accepts = places[1].accepts .. " lds_direct"
   end
   local operands = dsl.place(shape, { { field = "vdst", accepts = "vgpr" } }, places)

@@ -29,7 +29,8 @@ local fields = {
 local function short(shape, half, set)
   local destination = { field = "vdst", accepts = "vgpr", shift = half == "y" and 1 or nil }
   local folds = set.features.vopd3 and shape.negates and not shape[2].type:find "^v2"
-  local src0 = { field = "src0", accepts = accepts.src, folds = folds }
+  -- llvm-mc takes lds_direct here, though no other instruction of these generations does.
+  local src0 = { field = "src0", accepts = accepts.src .. " lds_direct", folds = folds }
   return { operands = dsl.place(shape, { destination }, { src0, { field = "vsrc1", accepts = "vgpr" } }) }
 end
 
@@ -38,7 +39,7 @@ end
 ---@return isa.Form
 local function long(shape)
   local sources = {
-    { field = "src0", accepts = accepts.sreg .. " inline vgpr" },
+    { field = "src0", accepts = accepts.sreg .. " inline vgpr lds_direct" },
     { field = "vsrc1", accepts = "vgpr" },
     { field = "vsrc2", accepts = "vgpr" },
   }

@@ -60,26 +60,37 @@ for _, option in ipairs(options) do
 end
 keyword_starts:add(tostring(#keywords.items))
 
--- Sorted, with the place where each first letter starts. A register comes before a keyword of the same name.
+-- In buckets by first letter and length, as isa_word finds them. A register comes before a keyword of the same name.
+local LENGTHS = 32
+
+---@param text string
+---@return integer
+local function bucket(text)
+  assert(#text < LENGTHS, text .. " is too long")
+  return (text:byte() - ("a"):byte()) * LENGTHS + #text
+end
+
 table.sort(words, function(a, b)
+  if bucket(a.text) ~= bucket(b.text) then
+    return bucket(a.text) < bucket(b.text)
+  end
   return a.text < b.text or a.text == b.text and a.kind > b.kind
 end)
 local sorted, starts = c.array("Word", "words"), c.array("uint16_t", "word_starts")
 for i, each in ipairs(words) do
   local twin = words[i + 1] and words[i + 1].text == each.text and words[i + 1]
   assert(not twin or twin.kind ~= each.kind, each.text .. " is declared twice")
-  while #starts.items <= each.text:byte() - ("a"):byte() do
+  while #starts.items <= bucket(each.text) do
     starts:add(tostring(#sorted.items))
   end
   -- stylua: ignore
   sorted:add(c.struct(
     "text",           c.string(each.text),
-    "length",         #each.text,
     "kind",           each.kind,
     "index",          each.index,
     "is_keyword_too", twin and 1))
 end
-while #starts.items <= 26 do
+while #starts.items <= 26 * LENGTHS do
   starts:add(tostring(#sorted.items))
 end
 
