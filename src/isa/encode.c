@@ -5,7 +5,7 @@
 #include "isa/attempt.h"
 #include "isa/register.h"
 
-static bool fit_count(Attempt *a) {
+static inline bool fit_count(Attempt *a) {
     const Shape *shape = a->shape;
     unsigned given = a->inst->operand_count;
     if (given == shape->operand_count || given == shape->least_operands)
@@ -23,7 +23,7 @@ static inline bool fit_plain(Attempt *a, const Slot *slot, const Operand *operan
     const Plain *plain = &slot->plain[reg.file];
     if ((plain->count ^ reg.count) | (reg.index & plain->misaligned) | (reg.index + reg.count > plain->end))
         return false;
-    field_put(a->words, slot->field, reg.index + plain->code);
+    a->words[plain->word] |= (uint32_t)(reg.index + plain->code) << plain->shift;
     return true;
 }
 
@@ -37,6 +37,7 @@ static inline bool fit_operands(Attempt *a) {
     const Slot *slot = shape_slots(a->shape);
     const Operand *operand = a->inst->operands;
     unsigned count = a->shape->operand_count, skipped = a->inst->operand_count == count ? 0 : SLOT_OPTIONAL;
+    unsigned scalars = a->shape->bus_reads;
     bool fits = true;
     for (unsigned i = 0; i < count; i++, slot++) {
         if (slot->flags & skipped) {
@@ -49,8 +50,10 @@ static inline bool fit_operands(Attempt *a) {
                 return false;
             fits = false;
         }
+        scalars += (slot->role == ROLE_READ) & ((operand->kind != OPERAND_REGISTER) | (operand->reg.file != FILE_VGPR));
         operand++;
     }
+    a->scalars = scalars;
     return fits;
 }
 

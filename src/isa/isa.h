@@ -20,6 +20,9 @@ const Mnemonic *isa_mnemonic(const char *name, size_t length);
 // All mnemonics in alphabetical order, then NULL.
 const Mnemonic *isa_mnemonic_at(unsigned index);
 const char *isa_mnemonic_name(const Mnemonic *mnemonic);
+// A copy of the mnemonic, in `room`, that is quicker to encode for this one target.
+const Mnemonic *isa_mnemonic_for(const Target *target, const Mnemonic *mnemonic, void *room);
+size_t isa_mnemonic_size(void);
 bool isa_target_has(const Target *target, const Mnemonic *mnemonic);
 // The target's mnemonic that is nearest to a misspelt one, or NULL if none is near.
 const char *isa_suggest_mnemonic(const Target *target, const char *name, size_t length);

@@ -51,6 +51,21 @@ const Form *isa_first_form(const Target *target, const Mnemonic *mnemonic) {
     return NULL;
 }
 
+const Mnemonic *isa_mnemonic_for(const Target *target, const Mnemonic *mnemonic, void *room) {
+    Mnemonic *copy = room;
+    const Form *first = isa_first_form(target, mnemonic);
+    *copy = *mnemonic;
+    if (first) {
+        copy->first_form = (uint32_t)(first - isa_forms);
+        copy->form_count -= (uint16_t)(copy->first_form - mnemonic->first_form);
+    }
+    return copy;
+}
+
+size_t isa_mnemonic_size(void) {
+    return sizeof(Mnemonic);
+}
+
 bool isa_target_has(const Target *target, const Mnemonic *mnemonic) {
     return isa_first_form(target, mnemonic) != NULL;
 }

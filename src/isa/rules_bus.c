@@ -32,6 +32,8 @@ static void carry(Attempt *a, Bus *bus, const Slot *slot, const Operand *operand
 }
 
 static bool fit_bus(Attempt *a, unsigned limit) {
+    if (a->scalars <= limit)
+        return true;
     Bus bus;
     bus.register_count = bus.literal_widths = 0;
     const Slot *slots = shape_slots(a->shape);

@@ -1,15 +1,6 @@
 // Reads what an encoded instruction's options say.
 #include "isa/field.h"
 
-const Option *shape_option(const Shape *shape, OptionId id) {
-    const Option *option = shape_options(shape);
-    for (const Option *end = option + shape->option_count; option < end; option++) {
-        if (option->id == id)
-            return option;
-    }
-    return NULL;
-}
-
 uint32_t shape_option_value(const Shape *shape, const uint32_t *words, OptionId id) {
     const Option *option = shape_option(shape, id);
     return option ? field_get(words, option->field) : 0;

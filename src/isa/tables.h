@@ -3,6 +3,8 @@
 #ifndef TIDEASM_ISA_TABLES_H
 #define TIDEASM_ISA_TABLES_H
 
+#include <string.h>
+
 #include "isa/isa.h"
 
 // A selector has a bit for each instruction set that has the thing, and above those a bit for each mode that has it.
@@ -109,8 +111,9 @@ typedef enum AddressPart {
 typedef struct Plain {
     uint8_t count; // 0 if there are none such
     uint8_t misaligned;
+    uint8_t word, shift; // of the field
     uint16_t end;
-    uint16_t code; // of the file's first register
+    uint16_t code; // what the field holds for the file's first register
 } Plain;
 
 // The place of one operand in a form.
@@ -150,12 +153,14 @@ typedef struct Option {
 
 // All that forms with different opcodes can share. The implicit slots follow the written ones.
 typedef struct Shape {
-    uint32_t fixed[4]; // the format's constants and the options' initial values
-    uint32_t required; // a bit for each option that must be given
+    uint32_t fixed[4];      // the format's constants and the options' initial values
+    uint8_t option_ids[16]; // each one more than its option's, for a search without a loop
+    uint32_t required;      // a bit for each option that must be given
     uint16_t op, first_slot, first_option, first_rule;
     uint8_t format;
     uint8_t size; // in bytes, without a literal
     uint8_t least_operands, operand_count, implicit_count, option_count;
+    uint8_t bus_reads; // how many implicit and optional operands may take the constant bus
 } Shape;
 
 // One instruction, on all generations and in all its forms.
@@ -287,7 +292,10 @@ const Term *isa_term_for(const Target *target, Group group, uint32_t value);
 bool isa_read_option(const Target *target, const Option *option, const uint32_t *words, Modifier *modifier);
 
 // The shape's option of that id, or NULL.
-const Option *shape_option(const Shape *shape, OptionId id);
+static inline const Option *shape_option(const Shape *shape, OptionId id) {
+    const uint8_t *found = memchr(shape->option_ids, (int)id + 1, sizeof shape->option_ids);
+    return found ? shape_options(shape) + (found - shape->option_ids) : NULL;
+}
 // What that option's field holds; 0 if the shape has none.
 uint32_t shape_option_value(const Shape *shape, const uint32_t *words, OptionId id);
 

@@ -31,7 +31,7 @@ static inline const char *plain_index(const char *at, unsigned *index) {
     return at;
 }
 
-static inline const char *plain_register(const char *at, Register *reg) {
+__attribute__((always_inline)) static inline const char *plain_register(const char *at, Register *reg) {
     if (*at != 'v' && *at != 's')
         return NULL;
     uint8_t file = *at == 'v' ? FILE_VGPR : FILE_SGPR;

@@ -13,6 +13,7 @@ void reader_open(Unit *unit, const char *text, size_t size, uint32_t line) {
     frame->end = text + size;
     frame->size = size;
     frame->first_line = frame->next_line = line;
+    frame->spans_lines = frame->scope || memchr(text, '*', size);
     frame->interpolates = frame->scope || memchr(text, '$', size);
 }
 
@@ -94,7 +95,7 @@ static Outcome run_in_place(Unit *unit, Frame *frame) {
     const char *start = frame->next;
     Scanner s = {start, start};
     Outcome outcome = statement_assemble(unit, &s);
-    if (*s.at == '\n' && memchr(start, '\n', (size_t)(s.at - start) + 1) == s.at) {
+    if (*s.at == '\n' && (!frame->spans_lines || memchr(start, '\n', (size_t)(s.at - start) + 1) == s.at)) {
         frame->next = s.at + 1;
         frame->next_line += !frame->pinned;
     } else {

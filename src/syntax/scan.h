@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "base/span.h"
 
@@ -75,11 +78,34 @@ static inline bool scan_done(Scanner *s) {
     return scan_is(c, CHAR_END) || (c == '/' && s->at[1] == '/');
 }
 
+#if defined __SSE2__ && !defined __SANITIZE_ADDRESS__ && !defined __clang__
+// Steps over the usual characters of a name, up to 32 of them, without a loop whose end would be mispredicted. The
+// loads may pass the text's NUL, but not its page.
+static inline const char *scan_past_letters(const char *at) {
+    if (((uintptr_t)at & 4095) > 4096 - 32)
+        return at;
+    uint64_t found = 0;
+    for (int i = 0; i < 32; i += 16) {
+        __m128i text = _mm_loadu_si128((const __m128i *)(const void *)(at + i));
+        // A range is moved to the low end of the signed bytes, where one comparison tells.
+        __m128i letters = _mm_cmplt_epi8(_mm_add_epi8(text, _mm_set1_epi8(128 - 'a')), _mm_set1_epi8(-128 + 26));
+        __m128i digits = _mm_cmplt_epi8(_mm_add_epi8(text, _mm_set1_epi8(128 - '0')), _mm_set1_epi8(-128 + 10));
+        __m128i joints = _mm_cmpeq_epi8(text, _mm_set1_epi8('_'));
+        found |= (uint64_t)_mm_movemask_epi8(_mm_or_si128(_mm_or_si128(letters, digits), joints)) << i;
+    }
+    return at + __builtin_ctzll(~found);
+}
+#else
+static inline const char *scan_past_letters(const char *at) {
+    return at;
+}
+#endif
+
 // The length of the name at `at`, or 0.
 static inline size_t scan_name_length(const char *at) {
     if (!scan_is(*at, CHAR_NAME_START))
         return 0;
-    const char *end = at + 1;
+    const char *end = scan_past_letters(at + 1);
     while (scan_is(*end, CHAR_NAME))
         end++;
     return (size_t)(end - at);

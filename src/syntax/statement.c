@@ -97,8 +97,9 @@ static void mark_script_numbers(const Unit *unit, Inst *inst) {
 }
 
 static void assemble_instruction(Unit *unit, Scanner *s, Name *name, Span span) {
-    if (!name->mnemonic)
-        name->mnemonic = isa_mnemonic(name->text, name->length);
+    const Mnemonic *found = name->mnemonic ? NULL : isa_mnemonic(name->text, name->length);
+    if (found)
+        name->mnemonic = isa_mnemonic_for(&unit->target, found, arena_allocate(&unit->arena, isa_mnemonic_size()));
     if (name->mnemonic) {
         Inst inst;
         inst_begin(&inst, name->mnemonic);

@@ -67,6 +67,7 @@ typedef struct Frame {
     const char *next, *end; // the part of the text that is still to be read
     uint32_t first_line, next_line;
     bool pinned;       // all of the text stands at one line
+    bool spans_lines;  // the text may hold a block comment, which can carry a statement over a line end
     bool interpolates; // the text may hold a ${...}
 
     const struct Frame *scope;  // the frame whose arguments are substituted here, or NULL

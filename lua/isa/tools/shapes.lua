@@ -44,9 +44,10 @@ end
 
 ---@param operand isa.Operand
 ---@param accepts string
+---@param fields isa.Layout
 ---@param set isa.Set
 ---@return string?
-local function plain_registers(operand, accepts, set)
+local function plain_registers(operand, accepts, fields, set)
   local is_special = operand.sizing
     or operand.acc
     or operand.even
@@ -58,12 +59,19 @@ local function plain_registers(operand, accepts, set)
     return nil
   end
   local count = operands.count(operand)
-  local sgpr_code, vgpr_code = table.unpack(operand.inverted and { 256, 0 } or { 0, 256 })
-  local sgpr_end, vgpr_end = dsl.resolve(registers.files.sgprs, set), operand.below_128 and 128 or 256
-  local misaligned = count > 1 and set.features.aligned_vgprs and 1 or 0
-  local sgprs = ("{%d, %d, %d, %d}"):format(count, count > 2 and 3 or count - 1, sgpr_end, sgpr_code)
-  local vgprs = ("{%d, %d, %d, %d}"):format(count, misaligned, vgpr_end, vgpr_code)
-  return ("{%s, %s}"):format(accepts:find "sgpr" and sgprs or "{0}", accepts:find "vgpr" and vgprs or "{0}")
+  local at = fields:positions(operand.field)
+  local low = math.min(#at, operand.inverted and 8 or 9)
+  if at[low] - at[1] ~= low - 1 or at[low] // 32 ~= at[1] // 32 or #at > 9 then
+    return nil
+  end
+  local function plain(misaligned, past, code)
+    return ("{%d, %d, %d, %d, %d, %d}"):format(count, misaligned, at[1] // 32, at[1] % 32, past, code)
+  end
+  local sgprs = plain(count > 2 and 3 or count - 1, math.min(dsl.resolve(registers.files.sgprs, set), 1 << low), 0)
+  local vgprs =
+    plain(count > 1 and set.features.aligned_vgprs and 1 or 0, operand.below_128 and 128 or 256, 256 % (1 << low))
+  local takes_sgprs = accepts:find "sgpr" and not operand.inverted
+  return ("{%s, %s}"):format(takes_sgprs and sgprs or "{0}", accepts:find "vgpr" and vgprs or "{0}")
 end
 
 ---@param names string[]
@@ -95,7 +103,7 @@ local function slot(operand, fields, set)
     "role",    c.constant("ROLE", operand.role),
     "syntax",  c.hook("Syntax", operand.syntax),
     "sizing",  c.hook("Sizing", operand.sizing),
-    "plain",   plain_registers(operand, dsl.resolve(operand.accepts, set) or "", set),
+    "plain",   plain_registers(operand, dsl.resolve(operand.accepts, set) or "", fields, set),
     "shift",   operand.shift,
     "special", specials[operand.implicit or operand.special],
     "acc",     fields:bit(operand.acc),
@@ -134,17 +142,18 @@ end
 return function(form, format, set)
   local fields = layout.of(form.format or format, set)
   local written, implicit, option_list = {}, {}, {}
-  local least, has_syntax, takes_off = 0, false, false
+  local least, has_syntax, takes_off, bus_reads = 0, false, false, 0
   for _, operand in ipairs(form.operands) do
     table.insert(operand.implicit and implicit or written, slot(operand, fields, set))
     least = least + ((operand.implicit or operand.optional) and 0 or 1)
     takes_off = takes_off or (dsl.resolve(operand.accepts, set) or ""):find "off" ~= nil
+    bus_reads = bus_reads + ((operand.optional or operand.implicit == "vcc" or operand.implicit == "m0") and 1 or 0)
     has_syntax = has_syntax or operand.syntax ~= nil or operand.list ~= nil
   end
-  local required, fixed, rule_list = 0, dsl.with(form.fixed or {}, {}), {}
+  local required, fixed, rule_list, ids = 0, dsl.with(form.fixed or {}, {}), {}, {}
   for i, spec in ipairs(form.options or {}) do
     option_list[i], required = option(spec, fields), required | (spec.required and 1 << i - 1 or 0)
-    fixed[spec[2] or spec[1]] = spec.initial
+    fixed[spec[2] or spec[1]], ids[i] = spec.initial, c.constant("OPT", spec[1]) .. " + 1"
   end
   for rule in (form.rules or ""):gmatch "%S+" do
     table.insert(rule_list, c.hook("Rule", rule))
@@ -163,6 +172,8 @@ return function(form, format, set)
     "implicit_count", #implicit,
     "first_option",   options:share(option_list),
     "option_count",   #option_list,
+    "option_ids",     ids[1] and "{" .. table.concat(ids, ", ") .. "}",
+    "bus_reads",      bus_reads,
     "first_rule",     rules:share(rule_list),
     "required",       required)
   return {
