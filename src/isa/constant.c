@@ -34,8 +34,7 @@ bool constant_from_real(double real, Floats format, uint64_t *bits) {
         return narrow(*bits & ~low_bits(DOUBLE_FRACTION - 7), 8, 7, bits);
     switch (format) {
     case FLOATS_F16: return narrow(*bits, 5, 10, bits);
-    // The inline 1/(2 pi) of bf16 is cut rather than rounded, so the number that stands for it has to be as well.
-    case FLOATS_BF16: return narrow(real == 0.15915494 ? *bits & ~low_bits(DOUBLE_FRACTION - 7) : *bits, 8, 7, bits);
+    case FLOATS_BF16: return narrow(*bits, 8, 7, bits);
     case FLOATS_F32: return narrow(*bits, 8, 23, bits);
     default: return true;
     }

@@ -88,12 +88,35 @@ static const Shape *other_arity(const Attempt *a, OptionId id, bool has_option) 
     return NULL;
 }
 
+// Another of the modifiers that no form takes together with this one, though each has a form.
+static const Modifier *rival_of(const Attempt *a, const Modifier *modifier) {
+    const Form *first = &isa_forms[a->inst->mnemonic->first_form], *end = first + a->inst->mnemonic->form_count;
+    for (unsigned i = 0; a->explain && i < a->inst->modifier_count; i++) {
+        const Modifier *rival = &a->inst->modifiers[i];
+        bool has_form = false, shares_form = false;
+        for (const Form *form = first; form < end; form++) {
+            if (isa_selects(a->target, form->selector) && shape_option(form_shape(form), modifier->keyword->option)) {
+                has_form = true;
+                shares_form |= shape_option(form_shape(form), rival->keyword->option) != NULL;
+            }
+        }
+        if (has_form && !shares_form && shape_option(a->shape, rival->keyword->option))
+            return rival;
+    }
+    return NULL;
+}
+
 RARE static bool refuse_foreign(Attempt *a, const Modifier *modifier) {
     const Keyword *keyword = modifier->keyword;
     const Shape *other = isa_selects(a->target, keyword->selector) ? other_arity(a, keyword->option, true) : NULL;
     if (other)
         return attempt_refuse(a, BY_MODIFIER, modifier->span, "with '%s', %s takes %u operands, not %u",
                               isa_string(keyword->name), attempt_name(a), other->operand_count, a->inst->operand_count);
+    const Modifier *rival = isa_selects(a->target, keyword->selector) ? rival_of(a, modifier) : NULL;
+    if (rival)
+        return attempt_refuse(a, BY_MODIFIER, modifier->span, "no form of %s on %s takes both '%s' and '%s'",
+                              attempt_name(a), attempt_cpu(a), isa_string(keyword->name),
+                              isa_string(rival->keyword->name));
     return attempt_refuse(a, BY_MODIFIER, modifier->span, "%s takes no '%s' on %s", attempt_name(a),
                           isa_string(keyword->name), attempt_cpu(a));
 }

@@ -2,18 +2,36 @@
 #include "isa/attempt.h"
 #include "isa/register.h"
 
+// The register of that width which is nearest to the one that was written.
+static Register resized(const Target *target, Register reg, unsigned count) {
+    Register mended = {reg.file, (uint8_t)count, reg.index};
+    if (reg.file == FILE_SGPR || reg.file == FILE_TTMP)
+        mended.index -= mended.index % (count > 2 ? 4 : count);
+    else if (count > 1 && target_has(target, FEATURE_ALIGNED_VGPRS))
+        mended.index -= mended.index % 2;
+    return mended;
+}
+
+RARE static bool refuse_mask(Attempt *a, const Operand *operand, unsigned count) {
+    Register reg = operand->reg;
+    Register mended = reg.file == FILE_SPECIAL ? register_special(count == 1 ? SPECIAL_VCC_LO : SPECIAL_VCC)
+                                               : resized(a->target, reg, count);
+    return attempt_refuse(a, BY_VALUE, operand->span, "%s has %u bits, but a lane mask has %u in wave%u, as %s does",
+                          register_name(reg).text, 32u * reg.count, 32 * count, 32 * count, register_name(mended).text);
+}
+
 RARE static bool refuse_width(Attempt *a, const Slot *slot, const Operand *operand, unsigned count) {
     if (!a->explain)
         return false;
     Register reg = operand->reg;
+    if (slot->sizing == SIZING_WAVE)
+        return refuse_mask(a, operand, count);
     if (reg.file == FILE_SPECIAL)
         return attempt_refuse(a, BY_VALUE, operand->span, "%s has %u bits, but %s of %s has %u",
                               register_name(reg).text, 32u * reg.count, slot_name(slot), attempt_name(a), 32 * count);
     bool is_image_data = slot->sizing == SIZING_CHANNELS || slot->sizing == SIZING_TEXELS;
     const char *cause = is_image_data ? "given dmask, d16 and tfe, " : "";
-    Register mended = {reg.file, (uint8_t)count, reg.index};
-    if (reg.file == FILE_SGPR || reg.file == FILE_TTMP)
-        mended.index -= mended.index % (count > 2 ? 4 : count);
+    Register mended = resized(a->target, reg, count);
     return attempt_refuse(a, BY_VALUE, operand->span, "%s has %u bits, but %s%s of %s has %u, as %s does",
                           register_name(reg).text, 32u * reg.count, cause, slot_name(slot), attempt_name(a), 32 * count,
                           register_name(mended).text);
@@ -52,6 +70,10 @@ static bool put_register(Attempt *a, const Slot *slot, const Operand *operand, u
 // A sizing of no registers demands `off`, and any other forbids it.
 static bool fit_off(Attempt *a, const Slot *slot, const Operand *operand, unsigned count) {
     bool is_off = operand->reg.file == FILE_SPECIAL && operand->reg.index == SPECIAL_OFF;
+    if (!is_off && shape_option(a->shape, OPT_OFFEN))
+        return attempt_refuse(a, BY_VALUE, operand->span,
+                              "%s reads its %s only with offen or idxen; add one of them, or write off",
+                              attempt_name(a), slot_name(slot));
     if (!is_off)
         return attempt_refuse(a, BY_VALUE, operand->span, "with these modifiers %s has no %s, so write off",
                               attempt_name(a), slot_name(slot));

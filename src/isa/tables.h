@@ -308,7 +308,7 @@ unsigned slot_sized(const Target *target, const Shape *shape, const Slot *slot, 
 // Where a constant stands for every element of a matrix, so does a value that the hardware supplies.
 static inline bool slot_fits_special(const Slot *slot, const Special *special, unsigned count) {
     return (count >= special->least && count <= special->most) ||
-           (special->class == CLASS_SUPPLIED && slot->accepts & (CLASS_VGPR | CLASS_AGPR));
+           (special->class & CLASS_SUPPLIED && slot->accepts & (CLASS_VGPR | CLASS_AGPR));
 }
 
 static inline unsigned slot_count(const Target *target, const Shape *shape, const Slot *slot, const uint32_t *words) {

@@ -1,3 +1,5 @@
+local PAIR_AS_SRC0 = "^error: v%[%d+:%d+%] has 64 bits, but src0 of %S+ has 32"
+
 -- The lines that llvm-mc accepts only by losing a part of them, and that tideasm refuses on purpose.
 -- Each entry is a pattern for the line and one for tideasm's error. docs/compatibility.md has them in prose.
 local REFUSALS = {
@@ -20,6 +22,11 @@ local REFUSALS = {
   { "16.*0xfff[f0]%f[%X]", "cannot be a literal" },
   -- A literal as src2 of a DPP form: llvm-mc drops its value.
   { "^v_fma_mix", "src2 .* cannot be a literal" },
+  -- A pair of VGPRs as a 32-bit src0 with DPP, where the target has 64-bit DPP: llvm-mc drops the second.
+  { "^v_.* quad_perm:", PAIR_AS_SRC0 },
+  { "^v_.* dpp8:", PAIR_AS_SRC0 },
+  { "^v_.* row_", PAIR_AS_SRC0 },
+  { "^v_.* wave_", PAIR_AS_SRC0 },
   -- A pair of VGPRs as src1 of a bf16 mix with DPP8: llvm-mc drops the second.
   { "^v_fma_mix.*bf16.*dpp8", "has 64 bits, but src1" },
   -- nogds on an instruction that only the GDS has: llvm-mc ignores it.
@@ -29,17 +36,24 @@ local REFUSALS = {
   -- Cache bits that llvm-mc drops.
   { "^buffer_atomic.* dlc", "takes no 'dlc'" },
   { "_atomic_.*f%d%d .*scc", "takes no '%a*scc'" },
+  { "_atomic_.*f%d%d .* scc$", "needs the modifier 'glc'" },
   { "^buffer_[%w]+ n%w+", "takes no 'n" },
   -- A float that a packed pair cannot hold: llvm-mc rounds it to zero or to infinity.
   { "^v_", "too large or too small for v2" },
+  { "^v_pk_.*32", "too large or too small for f32" },
+  -- An integer of more than 16 bits for these 16-bit sources: llvm-mc cuts it, if that leaves an inline constant.
+  { "^v_.*bf16", "does not fit in 16 bits" },
+  { "^v_ldexp_f16", "does not fit in 16 bits" },
+  { "^v_cmpx?_class_f16", "does not fit in 16 bits" },
+  -- A VGPR as the source of a scalar function: llvm-mc encodes it, and then lists it as invalid.
+  { "^v_s_", "src0 .* must be an SGPR or a number, not v%d" },
   -- llvm-mc puts these constants in the field as if they were register numbers.
   { "^v_cvt_scalef32_sr_pk_fp4_f32", "^error: src0 .* not a" },
   -- Modifiers that the form has no bit for: llvm-mc drops them.
   { "^v_", "takes no sext" },
   { "^v_div_scale", "takes no abs" },
   { "^v_div_scale", "takes no 'clamp'" },
-  -- lit() with SDWA or DPP, whose word takes the literal's place: llvm-mc drops the value.
-  { "lit6?4?%(", "cannot be a literal" },
+  { "^v_interp_p", "takes no abs" },
 }
 
 -- The lines that llvm-mc refuses for no reason of the hardware's, and that tideasm accepts.
@@ -53,6 +67,18 @@ local ACCEPTED = {
   -- llvm-mc reads the constant for C of a gfx11 WMMA as an f64.
   "^v_wmma.*0x3[ef]%x%x%x%x%x%x",
   "^v_wmma.*0%.15915494",
+  -- The bits of an inline constant, where llvm-mc takes only its value.
+  "^v_mfma_f64.*0x3ff00000%f[%X]",
+  "^v_dot2_bf16_bf16.*0x3f80%f[%X]",
+  -- llvm-mc holds a float for a bf16 to the range of an f16.
+  "^v_.*bf16.*1e%-?10",
+}
+
+-- The lines that both accept, and for which llvm-mc's bytes are no instruction.
+local MISENCODED = {
+  -- The bits of 1/(2 pi) as a class mask with SDWA: llvm-mc appends a literal, which SDWA cannot have.
+  "^v_cmpx?_class_f16.*0x3e22f983",
+  "^v_cmpx?_class_f16.*0%.15915494",
 }
 
 ---Whether the two answers to a line differ on purpose.
@@ -62,7 +88,8 @@ return function(line, got, want)
       return true
     end
   end
-  for _, pattern in ipairs(want:find "^error" and ACCEPTED or {}) do
+  local has_more_bytes = not got:find "^error" and #want > #got
+  for _, pattern in ipairs(want:find "^error" and ACCEPTED or has_more_bytes and MISENCODED or {}) do
     if line:find(pattern) then
       return true
     end

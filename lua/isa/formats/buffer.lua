@@ -128,7 +128,7 @@ local mubuf = dsl.format("MUBUF", mubuf_fields, function(shape, set)
   local forms = { data and form_with(shape, set, data) }
   if data and shape.kind == "load" and dsl.resolve(mubuf_fields.tfe, set) then
     -- tfe adds a register, which says whether the access failed.
-    local wider = with(data, { type = "b" .. math.max(tonumber(data.type:match "%d+$"), 32) + 32 })
+    local wider = with(data, { type = "b" .. 32 * (operands.count(data) + 1) })
     table.insert(forms, requiring(form_with(shape, set, wider), "tfe"))
   end
   if dsl.resolve(shape.lds, set) and dsl.resolve(mubuf_fields.lds, set) then

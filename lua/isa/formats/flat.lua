@@ -119,9 +119,12 @@ end
 local function form_of(shape, set, segment, mode, variant)
   local either = set.features.memory_agprs and { accepts = "vgpr agpr", acc = "acc" } or { accepts = "vgpr" }
   local list, fixed = {}, {}
-  list[#list + 1] = variant.vdst and with(with(variant.vdst, either), { field = "vdst" })
+  local function data(field)
+    return variant[field] and with(with(variant[field], either), { field = field })
+  end
+  list[#list + 1] = data "vdst"
   list[#list + 1] = mode.vaddr
-  list[#list + 1] = variant.vdata and with(with(variant.vdata, either), { field = "vdata" })
+  list[#list + 1] = data "vdata"
   list[#list + 1] = mode.saddr == base and takes_any_base(shape, segment, variant) and any_base or mode.saddr
   list[#list + 1] = reads "exec"
   list[#list + 1] = (shape.m0 or variant.lds) and reads "m0" or nil
@@ -174,12 +177,13 @@ local function format(name, segment)
       form.fixed = not shape.saves and { saddr = dsl.resolve(NO_SADDR, set) } or nil
       return { cache.policy(form, set, "store") }
     elseif shape.kind == "control" then
-      return { cache.policy({ operands = {}, fixed = { saddr = dsl.resolve(NO_SADDR, set) } }, set, "load") }
+      return { cache.policy({ operands = {}, fixed = { saddr = dsl.resolve(NO_SADDR, set) } }, set, shape.kind) }
     end
     local forms = {}
     for _, variant in ipairs(variants_of(shape, set, segment)) do
       for _, mode in ipairs(MODES[shape.vaddr == false and "by_lane" or name]) do
-        if not mode.where or dsl.choose(variant.lds and mode.lds_where or mode.where, set) then
+        local where = variant.lds and mode.lds_where or mode.where
+        if not where or dsl.choose(where, set) then
           table.insert(forms, form_of(shape, set, segment, mode, variant))
         end
       end

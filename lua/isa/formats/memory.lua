@@ -108,11 +108,12 @@ for _, row in ipairs {
   { "inc",     "u",  0x3c, 0x4b, 0x3f, 0x4c },
   { "dec",     "u",  0x3d, 0x4c, 0x40, 0x4d },
 } do
+  ---@cast row [string, string, integer, integer, integer, integer, string?]
   local name, kind, gfx6, gfx8 = table.unpack(row)
   for wide = 0, 1 do
     local type, step = kind .. (32 << wide), 0x20 * wide
     local shape = name == "cmpswap" and compare(type) or atomics[type]
-    local gfx11 = renamed(("atomic_%s_%s"):format(row[7] or name, type), row[5 + wide])
+    local gfx11 = renamed(("atomic_%s_%s"):format(row[7] or name, type), wide == 0 and row[5] or row[6])
     memory(SHARED, "atomic_" .. name .. ("_x2"):rep(wide), shape,
            { gfx6 = gfx6 + step, gfx8 = gfx8 + step, gfx10 = gfx6 + step, gfx11 = gfx11 })
   end

@@ -84,13 +84,14 @@ end)
 local function mfma(result, size, blocks, inputs, opcodes)
   local stem = ("v_mfma_%s_%s"):format(result, size)
   local short, name = stem .. inputs, stem .. (blocks > 1 and "_" .. blocks .. "b_" or "_") .. inputs
+  local gfx94 = opcodes.gfx94
   if not (opcodes.gfx908 or opcodes.gfx90a) then
     opcodes.alias = not inputs:find "_" and short or nil
-  elseif opcodes.gfx94 == false then
+  elseif gfx94 == false then
     name = short
   elseif opcodes.gfx90a and inputs == "bf16" then
     -- Here the short spelling was taken by a product with half the inputs, until that one ended.
-    name, opcodes.gfx94, opcodes.alias = short .. "_1k", renamed(name, opcodes.gfx94), by { gfx94 = short }
+    name, opcodes.gfx94, opcodes.alias = short .. "_1k", renamed(name, gfx94), by { gfx94 = short }
   else
     name, opcodes.gfx94 = short, renamed(name)
   end

@@ -96,7 +96,7 @@ sop1("s_setpc_b64",    jump,          with(since_gfx6(0x20, 0x48), { gfx125 = re
 sop1("s_swappc_b64",   unary "b64",   with(since_gfx6(0x21, 0x49), { gfx125 = renamed "s_swap_pc_i64" }))
 sop1("s_rfe_b64",      jump,          with(since_gfx6(0x22, 0x4a), { gfx125 = renamed "s_rfe_i64" }))
 sop1("s_add_pc_i64",   { src "i64" }, { gfx125 = 0x4b })
-sop1("s_cbranch_join", { register.b32, writes "exec" }, { gfx6 = 0x32, gfx8 = 0x2e, gfx10 = false })
+sop1("s_cbranch_join", { register.b32, updates "exec" }, { gfx6 = 0x32, gfx8 = 0x2e, gfx10 = false })
 
 local message = src("u16", { accepts = "immediate", syntax = "sendmsg" })
 local barrier = src("i32", { accepts = "m0 inline" })

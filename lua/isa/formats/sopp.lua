@@ -21,7 +21,7 @@ end
 local none, number, hex = {}, simm16(), simm16 "hex16"
 local label = src("b16", { accepts = "immediate branch", syntax = "decimal" })
 local code = src("u16", { optional = true, syntax = "decimal" })
-local message = { src("u16", { syntax = "sendmsg" }), reads "m0" }
+local message = { src("u16", { syntax = "sendmsg" }), reads "m0", reads "exec" }
 local mode = src("u16", { field = "mode", accepts = "immediate", syntax = "gpr_idx" })
 
 -- stylua: ignore start

@@ -3,7 +3,7 @@
 -- The types of its operands decide most of that. A float source takes neg and abs; a float result takes clamp and
 -- an output modifier; an instruction of 32-bit operands has SDWA and DPP. A shape says only where it differs:
 --   clamp, omod, sdwa, dpp, e64   true or false, to overrule the types
---   op_sel      true if it picks halves that way even without true16; or the bits of op_sel's elements
+--   op_sel      true if it picks halves that way even without true16; the bits of op_sel's elements; or "never"
 --   byte_sel    the bits of that modifier, which llvm-mc takes only after op_sel
 --   options     more modifiers of its VOP3 form
 --   reversed    its sources are swapped, which rules out lds_direct
@@ -206,7 +206,9 @@ end
 ---@return isa.Option?
 local function op_sel_option(profile)
   local given = profile:says "op_sel"
-  if type(given) == "table" and not (profile.half and given.true16) then
+  if given == "never" then
+    return nil
+  elseif type(given) == "table" and not (profile.half and given.true16) then
     return with({ "op_sel" }, given)
   elseif not (profile.half or given and profile.set.features.op_sel) then
     return nil

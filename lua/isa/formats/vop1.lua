@@ -71,7 +71,8 @@ vop1("v_prng_b32",  b32,             { gfx950 = 0x58, gfx125 = 0x4b })
 vop1("v_screen_partition_4se_b32", b32, { gfx9 = 0x37, gfx10 = false })
 
 -- Conversions. Some with an integer result take an output modifier all the same.
-local from_f16 = { dst "f32", src("f16", { long_accepts = by { gfx6 = accepts.sreg .. " vgpr lds_direct", gfx8 = false } }) }
+local no_constant = by { gfx6 = accepts.sreg .. " vgpr lds_direct", gfx8 = false }
+local from_f16 = { dst "f32", src("f16", { long_accepts = no_constant }) }
 local omod = { omod = true }
 local function widening(types) return shape(types, { dpp = by { gfx8 = true, gfx10 = false, gfx1251 = true } }) end
 vop1("v_cvt_i32_f64",      shape("i32 f64", omod), { gfx6 = 0x03 })
@@ -115,8 +116,8 @@ vop1("v_cvt_f32_bf16", half_of "f32 bf16", { gfx950 = 0x5b, gfx125 = 0x72 })
 for i, type in pairs { [0] = "fp8", "bf8" } do
   local single = shape("f32 b32", with(plain, { byte_sel = byte_sel, whole_dst = true }))
   single.clamp = i == 0 and by { gfx94 = true, gfx12 = on_gfx125 } or on_cdna
-  local pair = with({ dst("f32", { count = 2 }), by { gfx94 = src "b32", gfx12 = src "raw16" }, op_sel = by { gfx12 = true } }, plain)
-  pair.sdwa, pair.whole_dst, pair.dpp = true, true, on_cdna
+  local pair = with({ dst("f32", { count = 2 }), by { gfx94 = src "b32", gfx12 = src "raw16" } }, plain)
+  pair.op_sel, pair.sdwa, pair.whole_dst, pair.dpp = by { gfx12 = true }, true, true, on_cdna
   local narrow = { "op_sel.0 op_sel.3", unusable = 1 }
   narrow = shape("f16 b32", with(plain, { byte_sel = byte_sel, op_sel = with(narrow, { true16 = narrow }) }))
   vop1("v_cvt_f32_" .. type,    single,              { gfx942 = 0x54 + i, gfx12 = 0x6c + i })

@@ -69,9 +69,9 @@ vop3("v_dot2_bf16_bf16", shape("bf16 v2bf16 v2bf16 bf16", dot_halves), { gfx11 =
 -- Transcendental functions of a scalar, into an SGPR
 for i, name in ipairs { "exp", "log", "rcp", "rsq", "sqrt" } do
   for step, f in pairs { [0] = "f32", "f16" } do
-    local scalar = { dst(f, { accepts = "sgpr vcc special m0 null status", whole = true }),
-                     src(f, { accepts = by { gfx12 = accepts.ssrc, gfx125 = accepts.src }, whole = true }), dpp = false, exec = false }
-    vop3("v_s_" .. name .. "_" .. f, scalar, { gfx12 = 0x27e + 2 * i + step })
+    local result = dst(f, { accepts = "sgpr vcc special m0 null status", whole = true })
+    local source = src(f, { accepts = by { gfx12 = accepts.ssrc, gfx125 = accepts.src }, whole = true })
+    vop3("v_s_" .. name .. "_" .. f, { result, source, dpp = false, exec = false }, { gfx12 = 0x27e + 2 * i + step })
   end
 end
 
@@ -110,7 +110,9 @@ end
 
 -- Integer sums and products
 local quarter_rate = { dpp = by { gfx11 = false, gfx1251 = true }, wide = true }
-local function mad64(sum, factor) return { dst(sum), valu.mask_out, src(factor), src(factor), src(sum), clamp = true } end
+local function mad64(sum, factor)
+  return { dst(sum), valu.mask_out, src(factor), src(factor), src(sum), clamp = true }
+end
 local function signed_sum(name, gfx9, gfx10, gfx11)
   local alias = gfx11 and by { gfx11 = name }
   return { gfx9 = gfx9, gfx10 = called(name:gsub("_i", "_nc_i") .. "", gfx10), gfx11 = gfx11, alias = alias }
@@ -135,8 +137,9 @@ vop3("v_mad_u32_u16",    shape("u32 u16 u16 u32", halves), { gfx9 = 0x1f1, gfx10
 vop3("v_mad_i32_i16",    shape("i32 i16 i16 i32", halves), { gfx9 = 0x1f2, gfx10 = 0x375, gfx11 = 0x25a })
 for i, k in pairs { [0] = "u", "i" } do
   local types = k .. "64_" .. k .. "32"
-  vop3("v_mad_" .. types, mad64(k .. "64", k .. "32"),
-       { gfx7 = 0x176 + i, gfx8 = 0x1e8 + i, gfx10 = 0x176 + i, gfx11 = 0x2fe + i, gfx12 = renamed("v_mad_co_" .. types) })
+  vop3("v_mad_" .. types, mad64(k .. "64", k .. "32"), {
+    gfx7 = 0x176 + i, gfx8 = 0x1e8 + i, gfx10 = 0x176 + i, gfx11 = 0x2fe + i, gfx12 = renamed("v_mad_co_" .. types),
+  })
   vop3("v_mad_nc_" .. types, shape(("%s64 %s32 %s32 %s64"):format(k, k, k, k), saturating), { gfx125 = 0x2fa + i })
 end
 
@@ -158,6 +161,7 @@ local align = by { gfx6 = shape "b32 b32 b32 u32", gfx9 = shape("b32 b32 b32 u32
                    gfx11 = { dst "b32", src "b32", src "b32", src "u16", clamp = true, op_sel = true } }
 local truth_table = { options = { { "bitop3", "neg abs omod" } } }
 local either16 = src("b16", { modifiers = true })
+local select16 = { dst "b16", either16, either16, valu.mask_in, op_sel = "never" }
 vop3("v_bfe_u32",       u32,                 old(0x148, 0x1c8, 0x210))
 vop3("v_bfe_i32",       i32,                 old(0x149, 0x1c9, 0x211))
 vop3("v_bfi_b32",       b32,                 old(0x14a, 0x1ca, 0x212))
@@ -174,7 +178,7 @@ vop3("v_xor_b16",       binary "b16",        { gfx11 = 0x364 })
 vop3("v_lshl_b64",      shape "b64 b64 u32", { gfx6 = 0x161, gfx8 = false })
 vop3("v_lshr_b64",      shape "b64 b64 u32", { gfx6 = 0x162, gfx8 = false })
 vop3("v_ashr_i64",      shape "i64 i64 u32", { gfx6 = 0x163, gfx8 = false })
-vop3("v_cndmask_b16",   { dst "b16", either16, either16, valu.mask_in },      { gfx11 = 0x25d })
+vop3("v_cndmask_b16",   select16,            { gfx11 = 0x25d })
 vop3("v_bitop3_b16",    ternary("b16", with(truth_table, { op_sel = true })), { gfx950 = 0x233, gfx125 = 0x233 })
 vop3("v_bitop3_b32",    ternary("b32", truth_table),                          { gfx950 = 0x234, gfx125 = 0x234 })
 local word, pair = src "b32", src("b32", { count = 2 })

@@ -1,5 +1,6 @@
 -- VOPC: compares, which give a bit for each lane. A v_cmpx writes those to EXEC, and before gfx10 to its mask too.
 local dsl = require "isa.tools.dsl"
+local operands = require "isa.operands"
 local valu = require "isa.formats.valu"
 local bits, by, renamed, src, with, writes = dsl.bits, dsl.by, dsl.renamed, dsl.src, dsl.with, dsl.writes
 
@@ -18,6 +19,7 @@ local EXEC_LO = 126
 ---@param details table
 ---@return table[]
 local function shapes(first, second, details)
+  details = with(details, { dpp = operands.count(first) == 1 })
   local to_mask = with({ valu.mask_out, first, second }, details)
   local to_exec = with({ first, second, writes "exec", fixed = { vdst = EXEC_LO } }, details)
   return { to_mask, by { gfx6 = with(to_mask, { writes "exec" }), gfx10 = to_exec } }
@@ -35,7 +37,9 @@ local function compare(name, pair, opcodes, details)
       local step = set == "gfx11" and 0x80 or set == "gfx8" and details.gfx8_step or 0x10
       row[set] = opcode and opcode + x * step
     end
-    row.gfx11 = details.renamed and renamed(details.renamed:gsub("%%", letter) .. "", row.gfx11) or row.gfx11
+    if details.renamed then
+      row.gfx11 = renamed(details.renamed:gsub("%%", letter) .. "", opcodes.gfx11 + x * 0x80)
+    end
     vopc(name:gsub("%%", letter) .. "", pair[x + 1], row)
   end
 end
@@ -84,7 +88,8 @@ family("v_cmp%_", "u64", integers, { gfx6 = 0xe0, gfx8 = 0xe8, gfx10 = 0xe0, gfx
 local function class(type, mask, opcodes)
   compare("v_cmp%_class_" .. type, shapes(src(type), mask, { clamp = false }), opcodes, { gfx8_step = 1 })
 end
-class("f16", by { gfx8 = src "b32", gfx11 = src("raw16", { modifiers = true }) }, { gfx8 = 0x14, gfx10 = 0x8f, gfx11 = 0x7d })
+local half_mask = by { gfx8 = src "b32", gfx11 = src("raw16", { modifiers = true }) }
+class("f16", half_mask, {              gfx8 = 0x14, gfx10 = 0x8f, gfx11 = 0x7d })
 class("f32", src "b32", { gfx6 = 0x88, gfx8 = 0x10, gfx10 = 0x88, gfx11 = 0x7e })
 class("f64", src "b32", { gfx6 = 0xa8, gfx8 = 0x12, gfx10 = 0xa8, gfx11 = 0x7f })
 -- stylua: ignore end

@@ -15,6 +15,7 @@ local MAX_SIZE, CHUNK_SIZE = 1 << 29, 1 << 20
 ---@return string? bytes
 ---@return string? problem
 local function read(path)
+  ---@type file*?, string?
   local file, unopened = io.stdin, nil
   if path then
     file, unopened = io.open(path, "rb")

@@ -12,6 +12,12 @@ return {
       "swizzle(ROTATE,1,31)",
       "swizzle(ROTATE,2,0)",
     },
-    waitcnt = { "vmcnt(0)", "vmcnt(15) & lgkmcnt(1)", "vmcnt(16), expcnt(2)", "lgkmcnt(16) expcnt(7)", "vmcnt_sat(99)" },
+    waitcnt = {
+      "vmcnt(0)",
+      "vmcnt(15) & lgkmcnt(1)",
+      "vmcnt(16), expcnt(2)",
+      "lgkmcnt(16) expcnt(7)",
+      "vmcnt_sat(99)",
+    },
   },
 }
