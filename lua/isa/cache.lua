@@ -60,7 +60,7 @@ local cache = {}
 ---dlc and scc, or th, scope, nv and scale_offset, on the sets that have them.
 ---@param form isa.Form
 ---@param set isa.Set
----@param kind "load"|"store"|"atomic"|"control" the last has the policy of a load
+---@param kind string which hints it takes: load, store or atomic
 ---@param access isa.Access?
 ---@return isa.Form
 function cache.policy(form, set, kind, access)

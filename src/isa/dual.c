@@ -211,11 +211,13 @@ RARE static bool explain(Attempt *x, Attempt *y) {
     return !has_long && !has_short && refuse_pairing(x, y);
 }
 
-// As in llvm-mc, VOPD comes second for an X half that reads pairs of bf16, and where it would negate a constant.
+// As in llvm-mc, VOPD comes second for an X half that reads pairs of bf16, and where it would negate a constant,
+// unless X is a move.
 static bool prefers_vopd3(const Target *target, const Inst *inst) {
     const Form *first = isa_first_form(target, inst->mnemonic);
     bool prefers = first && reads_bf16(form_shape(first));
-    for (unsigned i = 0; i < inst->operand_count; i++)
+    bool is_move = first && form_shape(first)->operand_count == 2;
+    for (unsigned i = 0; !is_move && i < inst->operand_count; i++)
         prefers |= (inst->operands[i].flags & OPERAND_NEG) != 0;
     return prefers;
 }

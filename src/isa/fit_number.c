@@ -105,7 +105,9 @@ static bool fit_narrow(Attempt *a, const Slot *slot, const Operand *operand) {
         ((type->bits == 16 && type->floats == FLOATS_F32 && !constant_from_real(operand->real, FLOATS_F16, &bits)) ||
          !constant_from_real(operand->real, type->floats, &bits)))
         return attempt_refuse(a, BY_VALUE, operand->span, "%g is too large or too small for %s", operand->real,
-                              type->floats == FLOATS_F32 && type->bits == 32 ? "f32" : isa_string(type->name));
+                              type->floats != FLOATS_F32 ? isa_string(type->name)
+                              : type->bits == 32         ? "f32"
+                                                         : "f16");
     if (operand->kind == OPERAND_INTEGER && !fits_bits(operand->integer, type->bits))
         return refuse_wide(a, operand, type->bits);
     // llvm-mc fills the high half of a 16-bit literal with zeros only for a float in a source field.

@@ -1,4 +1,4 @@
-// The rules of the scalar instructions whose f16 source llvm-mc reads as an integer.
+// The rule of the scalar instructions whose f16 source llvm-mc reads as an integer.
 #include "isa/attempt.h"
 #include "isa/constant.h"
 
@@ -11,12 +11,5 @@ bool rule_f32_for_f16(Attempt *a) {
         attempt_warn(a, "f32-literal", operand->span,
                      "%s reads an f16, but %g is encoded as an f32, as llvm-mc does; write its bits, 0x%x",
                      attempt_name(a), operand->real, (unsigned)half);
-    return true;
-}
-
-bool rule_within_f16(Attempt *a) {
-    const Operand *operand = a->literal_owner;
-    if (operand && operand->kind == OPERAND_FLOAT && !constant_from_real(operand->real, FLOATS_F16, &(uint64_t){0}))
-        return attempt_refuse(a, BY_VALUE, operand->span, "%g is too large or too small for f16", operand->real);
     return true;
 }

@@ -172,12 +172,12 @@ end
 local function format(name, segment)
   return dsl.format(name:upper(), fields_of(segment), function(shape, set)
     if shape.kind == "tensor" then
-      local operands = shape.saves and { any_base } or {}
-      local form = { operands = operands, options = shape.saves and { { "offset", signed = true } } or {} }
+      local form = { operands = { shape.saves and any_base or nil } }
+      form.options = shape.saves and { { "offset", signed = true } } or {}
       form.fixed = not shape.saves and { saddr = dsl.resolve(NO_SADDR, set) } or nil
       return { cache.policy(form, set, "store") }
     elseif shape.kind == "control" then
-      return { cache.policy({ operands = {}, fixed = { saddr = dsl.resolve(NO_SADDR, set) } }, set, shape.kind) }
+      return { cache.policy({ operands = {}, fixed = { saddr = dsl.resolve(NO_SADDR, set) } }, set, "load") }
     end
     local forms = {}
     for _, variant in ipairs(variants_of(shape, set, segment)) do

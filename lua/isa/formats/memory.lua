@@ -8,7 +8,8 @@ local mubuf, mtbuf, global = buffers.mubuf, buffers.mtbuf, flats.global
 
 ---@class isa.MemoryShape
 ---@field [1] isa.Operand? the data; the format adds the address
----@field kind "load"|"store"|"atomic"|"control"
+---@field kind "load"|"store"|"atomic"|"control"|"tensor"
+---@field saves boolean? whether a tensor instruction has an address, to which it saves
 ---@field returns string? the type of an atomic's old value, on the sets where it can return that
 ---@field lds boolean|"buffer"|nil whether the modifier `lds` can take the place of the data, or only in a buffer
 ---@field wave64 isa.Operand? the data in a wave of 64, if that differs

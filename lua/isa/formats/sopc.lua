@@ -28,7 +28,7 @@ end
 ---@param conditions string
 local function comparisons(type, since, opcode, conditions)
   -- llvm-mc reads the sources of the f16 comparisons as bit patterns, with a floating number as an f32.
-  local shape = type == "f16" and dsl.with(compare "b16", { rules = "within_f16 f32_for_f16" }) or compare(type)
+  local shape = type == "f16" and dsl.with(compare "b16", { rules = "f32_for_f16" }) or compare(type)
   for condition in conditions:gmatch "%S+" do
     sopc(("s_cmp_%s_%s"):format(condition, type), shape, { [since] = opcode })
     opcode = opcode + 1
