@@ -20,7 +20,8 @@ local REFUSALS = {
   { "lit6?4?%(", "cannot be a literal" },
   -- The same befalls 0xffff for a 16-bit integer there, which llvm-mc takes for -1 until it encodes it.
   { "16.*0xfff[f0]%f[%X]", "cannot be a literal" },
-  -- A literal as src2 of a DPP form: llvm-mc drops its value.
+  -- A literal in a DPP form: llvm-mc drops its value.
+  { "^v_dot2_bf16_bf16.*0x3e22f983", "cannot be a literal" },
   { "^v_fma_mix", "src2 .* cannot be a literal" },
   -- A pair of VGPRs as a 32-bit src0 with DPP, where the target has 64-bit DPP: llvm-mc drops the second.
   { "^v_.* quad_perm:", PAIR_AS_SRC0 },
@@ -42,11 +43,16 @@ local REFUSALS = {
   { "^v_", "too large or too small for v2" },
   { "^v_pk_.*32", "too large or too small for f32" },
   -- An integer of more than 16 bits for these 16-bit sources: llvm-mc cuts it, if that leaves an inline constant.
+  { "^v_cvt_scalef32_sr_.*_f16", "does not fit in 16 bits" },
   { "^v_.*bf16", "does not fit in 16 bits" },
   { "^v_ldexp_f16", "does not fit in 16 bits" },
   { "^v_cmpx?_class_f16", "does not fit in 16 bits" },
+  -- The same befalls more than 32 bits for a pair of 32-bit values.
+  { "^v_pk_.*32", "does not fit in 32 bits" },
   -- A VGPR as the source of a scalar function: llvm-mc encodes it, and then lists it as invalid.
   { "^v_s_", "src0 .* must be an SGPR or a number, not v%d" },
+  -- A read-only register as the mask of a compare with SDWA: llvm-mc cuts its code to seven bits.
+  { "^v_cmp", "sdst of .* must be an SGPR, not src_" },
   -- llvm-mc puts these constants in the field as if they were register numbers.
   { "^v_cvt_scalef32_sr_pk_fp4_f32", "^error: src0 .* not a" },
   -- Modifiers that the form has no bit for: llvm-mc drops them.
@@ -61,6 +67,7 @@ local ACCEPTED = {
   -- 1/(2 pi) for a 16-bit integer, in a form that has no literal.
   "^v_%w*_?%w*_[biu]16.*0%.15915494",
   "^v_mad_[iu]32_[iu]16.*0%.15915494",
+  "^v_ldexp_f16.*0%.15915494",
   -- lit() for a packed pair in VOP2.
   "^v_pk_fmac_f16.*lit",
   "^v_dot2a?cc?_f32_f16.*lit",
@@ -70,6 +77,7 @@ local ACCEPTED = {
   -- The bits of an inline constant, where llvm-mc takes only its value.
   "^v_mfma_f64.*0x3ff00000%f[%X]",
   "^v_dot2_bf16_bf16.*0x3f80%f[%X]",
+  "^v_dot2_.*0xfffffff[f0]",
   -- llvm-mc holds a float for a bf16 to the range of an f16.
   "^v_.*bf16.*1e%-?10",
 }

@@ -67,8 +67,9 @@ local function atomic(name, kind, opcode, options)
   for wide, type in pairs { [0] = kind .. 32, kind .. 64 } do
     for returns, infix in pairs { [0] = "_", "_rtn_" } do
       local shape = returns == 1 and exchange(type) or store(type)
-      ---@type table<string, any>
-      local opcodes = { [options.from or "gfx6"] = opcode + 0x40 * wide + 0x20 * returns }
+      ---@type table<string, integer|false|table>
+      local opcodes = {}
+      opcodes[options.from or "gfx6"] = opcode + 0x40 * wide + 0x20 * returns
       opcodes.alias = options.alias and by { gfx12 = "ds_" .. options.alias .. infix .. type }
       if options.to then
         opcodes[options.to] = false

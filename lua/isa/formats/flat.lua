@@ -119,12 +119,12 @@ end
 local function form_of(shape, set, segment, mode, variant)
   local either = set.features.memory_agprs and { accepts = "vgpr agpr", acc = "acc" } or { accepts = "vgpr" }
   local list, fixed = {}, {}
-  local function data(field)
-    return variant[field] and with(with(variant[field], either), { field = field })
+  local function data(operand, field)
+    return operand and with(with(operand, either), { field = field })
   end
-  list[#list + 1] = data "vdst"
+  list[#list + 1] = data(variant.vdst, "vdst")
   list[#list + 1] = mode.vaddr
-  list[#list + 1] = data "vdata"
+  list[#list + 1] = data(variant.vdata, "vdata")
   list[#list + 1] = mode.saddr == base and takes_any_base(shape, segment, variant) and any_base or mode.saddr
   list[#list + 1] = reads "exec"
   list[#list + 1] = (shape.m0 or variant.lds) and reads "m0" or nil

@@ -84,7 +84,7 @@ end)
 local function mfma(result, size, blocks, inputs, opcodes)
   local stem = ("v_mfma_%s_%s"):format(result, size)
   local short, name = stem .. inputs, stem .. (blocks > 1 and "_" .. blocks .. "b_" or "_") .. inputs
-  local gfx94 = opcodes.gfx94
+  local gfx94 = opcodes.gfx94 --[[@as integer|false|nil]]
   if not (opcodes.gfx908 or opcodes.gfx90a) then
     opcodes.alias = not inputs:find "_" and short or nil
   elseif gfx94 == false then

@@ -5,8 +5,6 @@ local dsl = require "isa.tools.dsl"
 local valu = require "isa.formats.valu"
 local bits, by, with = dsl.bits, dsl.by, dsl.with
 
----@class isa.Vop3: isa.Format
----@overload fun(name: string, shape: table, opcodes: table)
 local vop3 = dsl.format("VOP3", {
   vdst = bits(0, 7),
   abs = bits(8, 10),

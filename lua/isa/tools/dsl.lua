@@ -162,6 +162,7 @@ end
 ---@field name string
 ---@field fields table<string, isa.Bits|any>
 ---@field derive fun(shape: table, set: isa.Set): isa.Form[]
+---@field forms (fun(profile: isa.Profile): isa.Form[])? of VOP3: the forms that it gives to rows of shorter formats
 ---@overload fun(name: string, shape: table, opcodes: table)
 
 ---@class isa.Row
