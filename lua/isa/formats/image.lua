@@ -65,8 +65,11 @@ local vsample_fields = with(gfx12_fields, {
 
 -- The rows of this format are the tensor transfers, whose shapes are whole forms.
 local vimage = dsl.format("VIMAGE", vimage_fields, function(shape, set)
-  local fixed = { dim = 1, dmask = 1, vaddr2 = 0x7c, vaddr3 = 0x7c, vaddr4 = 0x7c } -- 0x7c is null
   local function form(count)
+    local fixed = { dim = 1, dmask = 1 }
+    for unused = count, 4 do
+      fixed["vaddr" .. unused] = 0x7c -- null
+    end
     return cache.policy({ operands = { table.unpack(shape, 1, count) }, fixed = fixed }, set, shape.access)
   end
   return { form(2), form(4) }

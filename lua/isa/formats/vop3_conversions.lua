@@ -65,7 +65,7 @@ for i, f8 in pairs { [0] = "fp8", "bf8" } do
 end
 scaled("pk_fp4_f32", "+b32 f32 f32 f32", part, 0x23d)
 scaled("pk_f32_fp4", "b64 b32 f32",      part, 0x23f)
-local two_floats = src("f32", { count = 2, accepts = accepts.sreg .. " vgpr" })
+local two_floats = src("f32", { count = 2, accepts = "vgpr supplied" })
 vop3("v_cvt_scalef32_sr_pk_fp4_f32", with({ dsl.acc "b32", two_floats, src "b32", src "f32" }, part),
      { gfx950 = 0x23e })
 for i, f in pairs { [0] = "f16", "bf16" } do
