@@ -96,17 +96,30 @@ static void mark_script_numbers(const Unit *unit, Inst *inst) {
                 operand->flags |= OPERAND_STRICT;
 }
 
+static void assemble_operands(Unit *unit, Scanner *s, const Mnemonic *mnemonic, const char *statement) {
+    EchoKey key;
+    const Echo *echo = echo_find(unit, statement, &key);
+    if (echo) {
+        s->at = statement + echo->length;
+        unit_emit_echo(unit, echo);
+        return;
+    }
+    Inst inst;
+    inst_begin(&inst, mnemonic);
+    if (!parse_operands(unit, s, &inst))
+        return;
+    mark_script_numbers(unit, &inst);
+    // A comment after the operands may hide where the statement ends.
+    if (unit_emit_inst(unit, &inst) && key.entry && s->at == statement + key.length)
+        echo_keep(unit, &key, &inst);
+}
+
 static void assemble_instruction(Unit *unit, Scanner *s, Name *name, Span span) {
     const Mnemonic *found = name->mnemonic ? NULL : isa_mnemonic(name->text, name->length);
     if (found)
         name->mnemonic = isa_mnemonic_for(&unit->target, found, arena_allocate(&unit->arena, isa_mnemonic_size()));
     if (name->mnemonic) {
-        Inst inst;
-        inst_begin(&inst, name->mnemonic);
-        if (parse_operands(unit, s, &inst)) {
-            mark_script_numbers(unit, &inst);
-            unit_emit_inst(unit, &inst);
-        }
+        assemble_operands(unit, s, name->mnemonic, s->start + span.from);
         return;
     }
     const char *nearest = isa_suggest_mnemonic(&unit->target, name->text, name->length);

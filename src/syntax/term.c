@@ -70,7 +70,7 @@ const Term *term_require(Unit *unit, Scanner *s, Group group) {
 }
 
 // A name that is no symbol is more likely a misspelt term.
-static bool is_misspelt(const Unit *unit, const Scanner *s, Group group) {
+static bool is_misspelt(Unit *unit, const Scanner *s, Group group) {
     size_t length = scan_name_length(s->at);
     const Name *name = name_find(unit, s->at, length);
     return length && !(name && name->symbol) && nearest_term(&unit->target, group, s->at, length);

@@ -44,6 +44,7 @@ void unit_error_at_place(Unit *unit, const Place *place, const char *message) {
 }
 
 void unit_warning(Unit *unit, const char *name, Span span, const char *format, ...) {
+    unit->suspicions++;
     if (unit->no_warnings || !admit(unit, false))
         return;
     Diagnostic diagnostic = {.warning = arena_copy(&unit->arena, name, strlen(name)), .span = span};

@@ -46,7 +46,7 @@ static inline Name **find_slot(const Names *names, const char *text, size_t leng
 static void grow(Unit *unit) {
     Names old = unit->names;
     uint32_t size = old.slots ? 2 * (old.mask + 1) : FIRST_SLOTS;
-    unit->names = (Names){heap_zeroed(&unit->heap, size, sizeof(Name *)), size - 1, old.count};
+    unit->names = (Names){heap_zeroed(&unit->heap, size, sizeof(Name *)), size - 1, old.count, old.searches};
     for (uint32_t i = 0; old.slots && i <= old.mask; i++) {
         Name *name = old.slots[i];
         if (name)
@@ -55,13 +55,15 @@ static void grow(Unit *unit) {
     free((void *)old.slots);
 }
 
-Name *name_find(const Unit *unit, const char *text, size_t length) {
+Name *name_find(Unit *unit, const char *text, size_t length) {
+    unit->names.searches++;
     return unit->names.slots ? *find_slot(&unit->names, text, length, hash_text(text, length)) : NULL;
 }
 
 Name *name_intern(Unit *unit, const char *text, size_t length) {
     if (unit->names.count >= unit->names.mask / 2)
         grow(unit);
+    unit->names.searches++;
     uint32_t hash = hash_text(text, length);
     Name **slot = find_slot(&unit->names, text, length, hash);
     if (!*slot) {

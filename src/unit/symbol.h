@@ -35,11 +35,12 @@ typedef struct Name {
 typedef struct Names {
     Name **slots;
     uint32_t mask, count;
+    uint64_t searches;
 } Names;
 
 Name *name_intern(struct Unit *unit, const char *text, size_t length);
 // NULL if the unit has never met the word.
-Name *name_find(const struct Unit *unit, const char *text, size_t length);
+Name *name_find(struct Unit *unit, const char *text, size_t length);
 
 // The symbol that the name stands for, which is undefined if it is new.
 Symbol *symbol_named(struct Unit *unit, Name *name);

@@ -30,6 +30,7 @@ void unit_init(Unit *unit) {
 }
 
 void unit_free(Unit *unit) {
+    free(unit->echoes.entries);
     for (Section *section = unit->sections; section; section = section->next) {
         buffer_free(&section->bytes);
         buffer_free(&section->relocations);
@@ -71,6 +72,15 @@ bool unit_emit_inst(Unit *unit, Inst *inst) {
     if (inst->symbolic)
         fixup_add_inst(unit, inst, listed);
     bytes->size += inst->size;
+    return true;
+}
+
+bool unit_emit_echo(Unit *unit, const Echo *echo) {
+    if (!has_room(unit, sizeof echo->code))
+        return false;
+    Buffer *bytes = &unit->section->bytes;
+    memcpy(buffer_reserve(bytes, sizeof echo->code), echo->code, sizeof echo->code);
+    bytes->size += echo->size;
     return true;
 }
 

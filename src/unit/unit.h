@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "base/buffer.h"
 #include "isa/isa.h"
+#include "unit/echo.h"
 #include "unit/place.h"
 #include "unit/symbol.h"
 
@@ -42,6 +43,7 @@ typedef struct Unit {
 
     Section *sections, *section; // all, and the current one
     struct Fixup *fixups, **last_fixup;
+    Echoes echoes;
     Listing listing_kind;
     Buffer listing;
 
@@ -58,6 +60,7 @@ typedef struct Unit {
     Buffer diagnostics; // of Diagnostic
     Buffer message;     // where one is put together
     size_t errors;
+    size_t suspicions;  // counts the warnings, also those that are turned off
     size_t repeated[2]; // the warnings and the errors in macros and scripts
     bool no_warnings;
     bool probing; // a text is only tried as an expression: nothing is reported, and no symbol made
@@ -81,6 +84,8 @@ const Register *unit_register_named(Unit *unit, const char *name, size_t length)
 
 // Encodes the instruction and adds it to the current section, or reports why not.
 bool unit_emit_inst(Unit *unit, Inst *inst);
+// Adds the code of an instruction that the unit has had before.
+bool unit_emit_echo(Unit *unit, const Echo *echo);
 // Adds a value of 1, 2, 4 or 8 bytes to the current section.
 bool unit_emit_data(Unit *unit, Span span, Value value, unsigned size);
 
