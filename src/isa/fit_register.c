@@ -108,7 +108,7 @@ static bool fit_scalar(Attempt *a, const Slot *slot, const Operand *operand, uns
         return refuse_width(a, slot, operand, count);
     if (reg.index + reg.count > (reg.file == FILE_SGPR ? isa->sgprs : isa->ttmps))
         return refuse_absent(a, operand);
-    unsigned alignment = reg.count > 2 ? 4 : reg.count;
+    unsigned alignment = count > 2 ? 4 : count;
     if (reg.index & (alignment - 1))
         return refuse_alignment(a, operand, alignment);
     return put_register(a, slot, operand, reg.index + (reg.file == FILE_SGPR ? 0u : isa->first_ttmp));

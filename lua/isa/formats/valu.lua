@@ -194,7 +194,7 @@ function valu.short_operands(profile, optional_vcc, is_dpp)
       below_128 = is_half,
       half = is_half and profile.half,
       high = is_half and profile.half and field .. ".7",
-      extended = index == 0 and not has_modifiers and profile.has_sdwa,
+      extended = index == 0 and not has_modifiers and profile.has_sdwa and not profile.shape.whole_dst,
       folds = index == 0 and has_modifiers and not is_dpp and not profile.has_constant,
       neg = is_dpp and has_modifiers and "src" .. index .. "_neg",
       abs = is_dpp and has_modifiers and "src" .. index .. "_abs",
@@ -250,7 +250,7 @@ function valu.long_form(profile)
         or "vgpr",
       half = is_half,
       high = is_half and "op_sel." .. (index or 3),
-      extended = index and not has_modifiers and profile.has_sdwa,
+      extended = index and not has_modifiers and profile.has_sdwa and not profile.shape.whole_dst,
       neg = has_modifiers and "neg." .. index,
       abs = has_modifiers and not has_sdst and "abs." .. index,
     }
