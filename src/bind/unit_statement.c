@@ -30,6 +30,8 @@ static int unit_define(lua_State *L) {
     lua_pushvalue(L, 3);
     lua_rawseti(L, -2, handler);
     name->handler = handler;
+    if (name->mnemonic)
+        echo_forget(unit);
     name->signature = signature;
     return 0;
 }

@@ -96,30 +96,18 @@ static void mark_script_numbers(const Unit *unit, Inst *inst) {
                 operand->flags |= OPERAND_STRICT;
 }
 
-static void assemble_operands(Unit *unit, Scanner *s, const Mnemonic *mnemonic, const char *statement) {
-    EchoKey key;
-    const Echo *echo = echo_find(unit, statement, &key);
-    if (echo) {
-        s->at = statement + echo->length;
-        unit_emit_echo(unit, echo);
-        return;
-    }
-    Inst inst;
-    inst_begin(&inst, mnemonic);
-    if (!parse_operands(unit, s, &inst))
-        return;
-    mark_script_numbers(unit, &inst);
-    // A comment after the operands may hide where the statement ends.
-    if (unit_emit_inst(unit, &inst) && key.entry && s->at == statement + key.length)
-        echo_keep(unit, &key, &inst);
-}
-
-static void assemble_instruction(Unit *unit, Scanner *s, Name *name, Span span) {
+static void assemble_instruction(Unit *unit, Scanner *s, Name *name, Span span, const EchoKey *key) {
     const Mnemonic *found = name->mnemonic ? NULL : isa_mnemonic(name->text, name->length);
     if (found)
         name->mnemonic = isa_mnemonic_for(&unit->target, found, arena_allocate(&unit->arena, isa_mnemonic_size()));
     if (name->mnemonic) {
-        assemble_operands(unit, s, name->mnemonic, s->start + span.from);
+        Inst inst;
+        inst_begin(&inst, name->mnemonic);
+        if (!parse_operands(unit, s, &inst))
+            return;
+        mark_script_numbers(unit, &inst);
+        if (unit_emit_inst(unit, &inst) && key->entry)
+            echo_keep(unit, key, s->at, &inst);
         return;
     }
     const char *nearest = isa_suggest_mnemonic(&unit->target, name->text, name->length);
@@ -130,6 +118,13 @@ static void assemble_instruction(Unit *unit, Scanner *s, Name *name, Span span) 
 }
 
 Outcome statement_assemble(Unit *unit, Scanner *s) {
+    EchoKey key;
+    const Echo *echo = echo_find(unit, s->at, &key);
+    if (echo) {
+        s->at += echo->length;
+        unit_emit_echo(unit, echo);
+        return OUTCOME_DONE;
+    }
     while (!scan_done(s) && *s->at != '#') {
         const char *from = s->at;
         size_t length = scan_name_length(from);
@@ -144,6 +139,7 @@ Outcome statement_assemble(Unit *unit, Scanner *s) {
         if (next == ':') {
             s->at++;
             symbol_place(unit, span, symbol_named(unit, name));
+            key.entry = NULL;
             continue;
         }
         if (next == '=' && s->at[1] != '=') {
@@ -152,7 +148,7 @@ Outcome statement_assemble(Unit *unit, Scanner *s) {
         } else if (name->handler || *from == '.') {
             return hand_back(unit, s, fold_case(unit, name));
         } else {
-            assemble_instruction(unit, s, name, span);
+            assemble_instruction(unit, s, name, span, &key);
         }
         break;
     }

@@ -46,43 +46,66 @@ static bool is_worth_a_search(Echoes *echoes) {
     return true;
 }
 
+static EchoLine line_at(const char *text, const char *limit) {
+    const char *end = memchr(text, '\n', (size_t)(limit - text));
+    if (!end || end - text < 8 || end - text > UINT8_MAX)
+        return (EchoLine){text, 0, 0};
+    return (EchoLine){text, hash_line(text, (size_t)(end - text)), (size_t)(end - text)};
+}
+
+static Echo *entry_at(const Echoes *echoes, EchoLine line, uint32_t step) {
+    return &echoes->entries[((line.hash >> 48) + step) & echoes->mask];
+}
+
+static uint16_t check_of(EchoLine line) {
+    return (uint16_t)(line.hash >> 32);
+}
+
 const Echo *echo_find(Unit *unit, const char *text, EchoKey *key) {
     Echoes *echoes = &unit->echoes;
     const Source *source = unit->frame->place.source;
     key->entry = NULL;
-    if (!source || source->size < LEAST_SOURCE || unit->listing_kind || !is_worth_a_search(echoes))
-        return NULL;
     // Only a source's own text stays where it is.
-    size_t offset = (uintptr_t)text - (uintptr_t)source->text;
-    const char *end = offset < source->size ? memchr(text, '\n', source->size - offset) : NULL;
-    if (!end || end - text < 8 || end - text > UINT8_MAX)
+    if (!source || source->size < LEAST_SOURCE || (uintptr_t)text - (uintptr_t)source->text >= source->size ||
+        unit->listing_kind || !is_worth_a_search(echoes))
+        return NULL;
+    const char *limit = source->text + source->size;
+    EchoLine line = echoes->next.text == text ? echoes->next : line_at(text, limit);
+    if (!line.length)
         return NULL;
     if (!echoes->entries)
         make_table(unit, source->size);
+    echoes->next = line_at(text + line.length + 1, limit);
+    __builtin_prefetch(entry_at(echoes, echoes->next, 0));
 
-    uint64_t hash = hash_line(text, (size_t)(end - text));
-    *key = (EchoKey){NULL, text, (uint16_t)(hash >> 32), (uint8_t)(end - text), outside(unit)};
-    for (uint32_t i = (uint32_t)(hash >> 48);; i++) {
-        Echo *entry = &echoes->entries[i & echoes->mask];
+    for (uint32_t step = 0;; step++) {
+        Echo *entry = entry_at(echoes, line, step);
         if (!entry->text) {
-            key->entry = entry;
+            *key = (EchoKey){entry, line, outside(unit) + 1};
             return NULL;
         }
-        if (entry->check == key->check && entry->length == key->length && !memcmp(entry->text, text, key->length)) {
+        if (entry->check == check_of(line) && entry->length == line.length && !memcmp(entry->text, text, line.length)) {
+            __builtin_prefetch(entry_at(echoes, echoes->next, 0)->text);
             echoes->hits++;
             return entry;
         }
     }
 }
 
-void echo_keep(Unit *unit, const EchoKey *key, const Inst *inst) {
-    Echoes *echoes = &unit->echoes;
-    if (inst->symbolic || key->outside != outside(unit))
+// A comment after the operands may hide where the statement ends, so such a line is not kept.
+void echo_keep(Unit *unit, const EchoKey *key, const char *end, const Inst *inst) {
+    EchoLine line = key->line;
+    if (inst->symbolic || key->outside != outside(unit) || end != line.text + line.length)
         return;
-    *key->entry = (Echo){key->text, key->check, key->length, inst->size, {0}};
+    *key->entry = (Echo){line.text, check_of(line), (uint8_t)line.length, inst->size, {0}};
     memcpy(key->entry->code, inst->code, sizeof inst->code);
-    if (++echoes->count > echoes->mask / 4 * 3) {
+    if (++unit->echoes.count > unit->echoes.mask / 4 * 3)
+        echo_forget(unit);
+}
+
+void echo_forget(Unit *unit) {
+    Echoes *echoes = &unit->echoes;
+    if (echoes->count)
         memset(echoes->entries, 0, (echoes->mask + 1) * sizeof(Echo));
-        echoes->count = 0;
-    }
+    echoes->count = 0;
 }

@@ -16,7 +16,15 @@ typedef struct Echo {
     uint8_t code[4 * INST_MAX_WORDS];
 } Echo;
 
+// The text from some place up to its line's end.
+typedef struct EchoLine {
+    const char *text;
+    uint64_t hash;
+    size_t length; // 0 if such a line is never kept
+} EchoLine;
+
 typedef struct Echoes {
+    EchoLine next; // the line after the last one sought, whose entry is on its way into the cache
     Echo *entries;
     uint32_t mask, count;
     uint32_t tries, hits; // since they were last weighed
@@ -26,15 +34,15 @@ typedef struct Echoes {
 // A line's place in the table, between echo_find and echo_keep.
 typedef struct EchoKey {
     Echo *entry; // NULL if the line is not to be kept
-    const char *text;
-    uint16_t check;
-    uint8_t length;
-    uint64_t outside; // what echo_keep must find unchanged
+    EchoLine line;
+    uint64_t outside; // what echo_keep must find unchanged, but for the search for the mnemonic
 } EchoKey;
 
-// The code of the instruction that starts at `text`, in the statement in hand; or NULL, with `key` set for echo_keep.
+// The code of the statement in hand, which starts at `text`; or NULL, with `key` set for echo_keep.
 const Echo *echo_find(struct Unit *unit, const char *text, EchoKey *key);
-// Offers the instruction that has just been emitted from that text.
-void echo_keep(struct Unit *unit, const EchoKey *key, const Inst *inst);
+// Offers the instruction that has just been emitted, which ended at `end`.
+void echo_keep(struct Unit *unit, const EchoKey *key, const char *end, const Inst *inst);
+// For when a mnemonic becomes the name of a macro.
+void echo_forget(struct Unit *unit);
 
 #endif
