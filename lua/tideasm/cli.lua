@@ -35,6 +35,8 @@ local function run(arguments)
     print("tideasm " .. VERSION)
   elseif given.mcpu == "help" or given.mattr and given.mattr[1] == "help" then
     print(table.concat(given.mcpu == "help" and core.processors() or core.attributes(), "\n"))
+  elseif given.W and given.W[1] == "help" then
+    io.write(require("tideasm.warnings").describe())
   else
     return chosen.run(given)
   end

@@ -13,7 +13,11 @@ local command = { DONE = 0, BAD_INPUT = 1, BAD_USAGE = 2 }
 
 ---@type table<string, tideasm.Flag>
 command.flags = {
-  mcpu = { name = "mcpu", value = "CPU", help = "the processor, such as gfx900; -mcpu=help lists them" },
+  mcpu = {
+    name = "mcpu",
+    value = "CPU",
+    help = "the processor, such as gfx900 or gfx90a:xnack-; -mcpu=help lists them",
+  },
   mattr = { name = "mattr", value = "+A,-B", many = true, help = "turn modes on or off; -mattr=help lists them" },
   o = { name = "o", value = "FILE", joined = true, help = "the output; standard output by default" },
   show_encoding = { name = "show-encoding", help = "show each instruction's bytes in the listing" },
@@ -47,9 +51,25 @@ end
 ---@param name string
 ---@param known string[]
 ---@param flag string
-local function fail_unknown(what, name, known, flag)
+function command.fail_unknown(what, name, known, flag)
   local hint = require "tideasm.suggest"(name, known)
   command.fail(command.BAD_USAGE, "unknown %s '%s'%s", what, name, hint ~= "" and hint or "; " .. flag .. " lists them")
+end
+
+---Sets the modes that follow the processor in a target id, as in gfx90a:xnack-.
+---@param unit tideasm.Unit
+---@param id string
+local function set_id_modes(unit, id)
+  local seen = {}
+  for mode in id:gmatch ":([^:]*)" do
+    local name, sign = mode:match "^(%a+)([+-])$"
+    if name ~= "xnack" and name ~= "sramecc" or seen[name] then
+      command.fail(command.BAD_USAGE, "'%s' is no target id: it takes :sramecc and :xnack, each once, with + or -", id)
+    elseif not select(2, unit:set_attribute(name, sign == "+")) then
+      command.fail(command.BAD_USAGE, "'%s' is no target id: %s has no %s mode", id, id:match "^[^:]*", name)
+    end
+    seen[name] = true
+  end
 end
 
 ---A unit for the target that -mcpu and -mattr name.
@@ -61,14 +81,16 @@ function command.new_unit(given, is_listed)
     command.fail(command.BAD_USAGE, "no processor is named; give one with -mcpu, such as -mcpu=gfx900")
   end
   local listing = not is_listed and "none" or given["show-encoding"] and "encodings" or "text"
-  local unit = core.new(given.mcpu, listing, given["no-warn"])
+  local processor = given.mcpu:match "^[^:]*"
+  local unit = core.new(processor, listing, given["no-warn"] or given.w)
   if not unit then
-    fail_unknown("processor", given.mcpu, core.processors(), "-mcpu=help")
+    command.fail_unknown("processor", processor, core.processors(), "-mcpu=help")
   end
   ---@cast unit tideasm.Unit
+  set_id_modes(unit, given.mcpu)
   for sign, name in table.concat(given.mattr or {}, ","):gmatch "([+-]?)([^,]+)" do
     if not unit:set_attribute(name, sign ~= "-") then
-      fail_unknown("attribute", name, core.attributes(), "-mattr=help")
+      command.fail_unknown("attribute", name, core.attributes(), "-mattr=help")
     end
   end
   return unit
@@ -87,6 +109,15 @@ end
 function command.protect_input(output, input)
   if output and input and core.is_same_file(output, input) then
     command.fail(command.BAD_USAGE, "the output '%s' is also an input", output)
+  end
+end
+
+---@param path string?  nil for standard output
+---@param text string
+function command.write_text(path, text)
+  local written, problem = core.write_file(path, text)
+  if not written then
+    command.fail(command.BAD_INPUT, "cannot write '%s': %s", path or "<stdout>", problem)
   end
 end
 

@@ -10,12 +10,16 @@ local structure = directives.structure
 ---@class tideasm.DriverOptions
 ---@field include_dirs string[]
 ---@field params table<string, string|true>  the -D values
+---@field triple string?
+---@field code_object_version integer?  for a source that names none
+---@field legacy_altmacro boolean?
 
 ---@class tideasm.Driver
 ---@field unit tideasm.Unit
 ---@field options tideasm.DriverOptions
 ---@field path string  of the main file
 ---@field sources table<string, tideasm.Source>  the files read so far
+---@field inputs table<integer|string, string|true>  the path of every file that was read, as a list and as a set
 ---@field directives table<string, tideasm.Handler>
 ---@field macros table<string, boolean>
 ---@field conditionals tideasm.Conditional[]  the open ones, innermost last
@@ -51,6 +55,7 @@ end
 ---@return tideasm.Driver
 function Driver.new(unit, options)
   local self = { unit = unit, options = options, sources = {}, directives = {}, macros = {}, conditionals = {} }
+  self.inputs = {}
   setmetatable(self, Driver)
   unit:set_fallbacks(report_unknown, run_interpolated)
   for module, names in pairs(directives.modules) do
@@ -258,6 +263,14 @@ function Driver:assemble_source(source)
   self.unit:leave(depth)
 end
 
+---Notes that the output depends on a file.
+---@param path string
+function Driver:record_input(path)
+  if not self.inputs[path] then
+    self.inputs[path], self.inputs[#self.inputs + 1] = true, path
+  end
+end
+
 ---Reads a file, once however often it is asked for, and returns as unit:read_source does.
 ---@param path string
 ---@return tideasm.Source?, string?, boolean?
@@ -267,6 +280,9 @@ function Driver:read_source(path)
   end
   local source, problem, is_absent = self.unit:read_source(path)
   self.sources[path] = source
+  if source then
+    self:record_input(path)
+  end
   return source, problem, is_absent
 end
 

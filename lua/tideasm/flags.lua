@@ -9,16 +9,20 @@ local flags = {}
 ---@field choices string[]?
 ---@field many boolean?  its values are gathered in a list
 ---@field joined boolean?  its value may follow the name at once, as in -Idir
+---@field optional boolean?  its value is joined, or else empty
+---@field negatable boolean?  -mno-NAME sets -mNAME to false
 
 ---@param known tideasm.Flag[]
 ---@param word string  without its dashes
 ---@return tideasm.Flag? flag
----@return string? value
+---@return string|false|nil value
 local function find(known, word)
   local name, value = word:match "^([^=]*)=(.*)$"
   for _, flag in ipairs(known) do
     if flag.name == (name or word) then
       return flag, value
+    elseif flag.negatable and word == "mno-" .. flag.name:sub(2) then
+      return flag, false
     end
   end
   for _, flag in ipairs(known) do
@@ -29,8 +33,8 @@ local function find(known, word)
 end
 
 ---@param flag tideasm.Flag
----@param value string?
----@return string? problem
+---@param value string|false|nil
+---@return string|false|nil problem
 local function check(flag, value)
   if not flag.value then
     return value and ("-%s takes no value"):format(flag.name)
@@ -73,8 +77,8 @@ function flags.parse(known, arguments)
       if not flag then
         return nil, unknown(known, arguments[at])
       elseif flag.value and not value then
-        at = at + 1
-        value = arguments[at]
+        at = flag.optional and at or at + 1
+        value = flag.optional and "" or arguments[at]
       end
       local problem = check(flag, value)
       if problem then
@@ -82,7 +86,7 @@ function flags.parse(known, arguments)
       elseif flag.many then
         table.insert(given[flag.name], value)
       else
-        given[flag.name] = value or true
+        given[flag.name] = value == nil or value
       end
     else
       given[#given + 1] = arguments[at]
@@ -97,8 +101,9 @@ end
 function flags.describe(known)
   local lines = {}
   for i, flag in ipairs(known) do
-    local value = flag.value and (flag.joined and " " or "=") .. flag.value or ""
-    lines[i] = ("  %-20s %s\n"):format("-" .. flag.name .. value, flag.help)
+    local separator = flag.optional and "" or flag.joined and " " or "="
+    local name = flag.negatable and "m[no-]" .. flag.name:sub(2) or flag.name
+    lines[i] = ("  -%-30s %s\n"):format(name .. (flag.value and separator .. flag.value or ""), flag.help)
   end
   return table.concat(lines)
 end

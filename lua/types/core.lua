@@ -13,6 +13,7 @@ local Unit = {}
 ---@param name string
 ---@param on boolean
 ---@return boolean known
+---@return boolean supported  whether the processor has a feature of that name
 function Unit:set_attribute(name, on) end
 
 ---Makes a file known, so that diagnostics can stand in it and quote it.
@@ -214,6 +215,11 @@ function Unit:error(message, from, to) end
 ---@param message string
 function Unit:error_at(path, line, message) end
 
+---@param name string
+---@param level "off"|"on"|"fatal"
+---@return string? before  nil if there is no such warning
+function Unit:set_warning(name, level) end
+
 ---@return integer line
 ---@return string path
 ---@return tideasm.Source source
@@ -247,6 +253,16 @@ function core.processors() end
 
 ---@return string[]
 function core.attributes() end
+
+---@return { name: string, by_default: boolean, meaning: string }[]
+function core.warnings() end
+
+---Writes a file whole or not at all.
+---@param path string?  nil for standard output
+---@param text string
+---@return boolean? written
+---@return string? problem
+function core.write_file(path, text) end
 
 ---The next ${...} of a statement, outside strings and comments.
 ---@param text string

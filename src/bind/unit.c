@@ -120,6 +120,27 @@ static int core_attributes(lua_State *L) {
     return 1;
 }
 
+static int core_warnings(lua_State *L) {
+    lua_newtable(L);
+    for (unsigned i = 0; warning_at(i); i++) {
+        lua_newtable(L);
+        lua_pushstring(L, warning_at(i)->name);
+        lua_setfield(L, -2, "name");
+        lua_pushboolean(L, warning_at(i)->by_default);
+        lua_setfield(L, -2, "by_default");
+        lua_pushstring(L, warning_at(i)->meaning);
+        lua_setfield(L, -2, "meaning");
+        lua_rawseti(L, -2, i + 1);
+    }
+    return 1;
+}
+
+static int core_write_file(lua_State *L) {
+    size_t size;
+    const char *text = luaL_checklstring(L, 2, &size);
+    return luaL_fileresult(L, file_write(luaL_optstring(L, 1, NULL), &(Piece){(const void *)text, size}, 1), NULL);
+}
+
 static int core_find_interpolation(lua_State *L) {
     size_t size;
     const char *text = luaL_checklstring(L, 1, &size);
@@ -145,8 +166,11 @@ static int core_errors_go_to_terminal(lua_State *L) {
 }
 
 static int unit_set_attribute(lua_State *L) {
-    lua_pushboolean(L, target_set(&bind_check_unit(L, 1)->target, luaL_checkstring(L, 2), lua_toboolean(L, 3)));
-    return 1;
+    Target *target = &bind_check_unit(L, 1)->target;
+    const char *name = luaL_checkstring(L, 2);
+    lua_pushboolean(L, target_set(target, name, lua_toboolean(L, 3)));
+    lua_pushboolean(L, target_has_named(target, name));
+    return 2;
 }
 
 static int unit_add_source(lua_State *L) {
@@ -236,6 +260,8 @@ int bind_open_core(lua_State *L) {
         {"new", core_new},
         {"processors", core_processors},
         {"attributes", core_attributes},
+        {"warnings", core_warnings},
+        {"write_file", core_write_file},
         {"find_interpolation", core_find_interpolation},
         {"is_same_file", core_is_same_file},
         {"errors_go_to_terminal", core_errors_go_to_terminal},

@@ -29,6 +29,17 @@ static int unit_error_at(lua_State *L) {
     return 0;
 }
 
+static int unit_set_warning(lua_State *L) {
+    static const char *const levels[] = {[WARNING_OFF] = "off", [WARNING_ON] = "on", [WARNING_FATAL] = "fatal", NULL};
+    WarningLevels *current = &bind_check_unit(L, 1)->warning_levels;
+    const char *name = luaL_checkstring(L, 2);
+    WarningLevel before = warning_level(current, name);
+    if (!warning_set_level(current, name, (WarningLevel)luaL_checkoption(L, 3, NULL, levels)))
+        return 0;
+    lua_pushstring(L, levels[before]);
+    return 1;
+}
+
 static int unit_where(lua_State *L) {
     const Place *place = &bind_check_unit(L, 1)->frame->place;
     lua_pushinteger(L, place->line);
@@ -118,8 +129,7 @@ static int unit_diagnostic(lua_State *L) {
 }
 
 const luaL_Reg bind_report_methods[] = {
-    {"error", unit_error_method},    {"error_at", unit_error_at},
-    {"where", unit_where},           {"return_to", unit_return_to},
-    {"stopped", unit_stopped},       {"failed", unit_failed},
-    {"diagnostic", unit_diagnostic}, {NULL, NULL},
+    {"error", unit_error_method},    {"error_at", unit_error_at},       {"where", unit_where},
+    {"return_to", unit_return_to},   {"stopped", unit_stopped},         {"failed", unit_failed},
+    {"diagnostic", unit_diagnostic}, {"set_warning", unit_set_warning}, {NULL, NULL},
 };

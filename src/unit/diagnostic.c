@@ -45,9 +45,11 @@ void unit_error_at_place(Unit *unit, const Place *place, const char *message) {
 
 void unit_warning(Unit *unit, const char *name, Span span, const char *format, ...) {
     unit->suspicions++;
-    if (unit->no_warnings || !admit(unit, false))
+    WarningLevel level = unit->no_warnings ? WARNING_OFF : warning_level(&unit->warning_levels, name);
+    if (level == WARNING_OFF || !admit(unit, level == WARNING_FATAL))
         return;
-    Diagnostic diagnostic = {.warning = arena_copy(&unit->arena, name, strlen(name)), .span = span};
+    Diagnostic diagnostic = {
+        .is_error = level == WARNING_FATAL, .warning = arena_copy(&unit->arena, name, strlen(name)), .span = span};
     va_list arguments;
     va_start(arguments, format);
     record(unit, diagnostic, format, arguments);

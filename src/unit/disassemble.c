@@ -107,7 +107,8 @@ static void report_invalid(const Window *w) {
     Unit *unit = w->unit;
     Span span = point_at(w, &w->tokens[0]);
     const char *cpu = unit->target.processor->name;
-    if (w->bracket.length && unit->no_warnings) {
+    if (w->bracket.length &&
+        (unit->no_warnings || warning_level(&unit->warning_levels, "invalid-encoding") == WARNING_OFF)) {
         unit_error(unit, span, "invalid instruction encoding for %s", cpu);
         return;
     }

@@ -8,6 +8,7 @@
 #include "unit/echo.h"
 #include "unit/place.h"
 #include "unit/symbol.h"
+#include "unit/warning.h"
 
 typedef struct Section {
     const char *name;
@@ -62,6 +63,7 @@ typedef struct Unit {
     size_t errors;
     size_t suspicions;  // counts the warnings, also those that are turned off
     size_t repeated[2]; // the warnings and the errors in macros and scripts
+    WarningLevels warning_levels;
     bool no_warnings;
     bool probing; // a text is only tried as an expression: nothing is reported, and no symbol made
     bool stopped; // a limit was passed, so nothing more is assembled
@@ -74,6 +76,7 @@ void unit_free(Unit *unit);
 
 // Reports an error in the current statement, and returns false. An empty span at 0 means the whole statement.
 bool unit_error(Unit *unit, Span span, const char *format, ...) __attribute__((format(printf, 3, 4)));
+// The name is one of the table in warning.c.
 void unit_warning(Unit *unit, const char *name, Span span, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 // Reports that a limit was passed, stops the unit, and returns false.

@@ -1,6 +1,7 @@
--- The command without a name, which takes llvm-mc's flags.
+-- The command without a name, which takes llvm-mc's flags and clang's.
 
 local Driver = require "tideasm.driver"
+local clang = require "tideasm.clang"
 local command = require "tideasm.command"
 
 local fail, BAD_INPUT, BAD_USAGE = command.fail, command.BAD_INPUT, command.BAD_USAGE
@@ -14,6 +15,8 @@ Assembles a .s source, or runs a .lua generator, for an AMD GPU. No FILE, or -, 
 An option takes one dash or two, and its value after = or a space. Each command has its own -help.
 ]]
 
+local VERSIONS = { "4", "5", "6" }
+
 ---@type tideasm.Flag[]
 local FLAGS = {
   command.flags.mcpu,
@@ -24,18 +27,49 @@ local FLAGS = {
   {
     name = "filetype",
     value = "TYPE",
-    choices = { "asm", "obj", "bin", "null" },
-    help = "asm, obj, bin or null; by default obj for -o *.o, bin for -o *.bin, and else asm",
+    choices = { "asm", "obj", "hsaco", "bin", "null" },
+    help = "asm, obj, hsaco, bin or null; by default the extension of -o decides",
   },
   command.flags.show_encoding,
   { name = "disassemble", help = "read bytes written as numbers, such as 0x01 0x02 0x05 0x80, and list them" },
   { name = "I", value = "FOLDER", many = true, joined = true, help = "search here for .include and require" },
   { name = "defsym", value = "NAME=VALUE", many = true, help = "define a symbol" },
   { name = "D", value = "NAME[=VALUE]", many = true, joined = true, help = "give scripts a value in params" },
+  { name = "amdhsa-code-object-version", value = "N", choices = VERSIONS, help = "4, 5 or 6, unless the source says" },
+  { name = "legacy-altmacro", help = "under .altmacro, replace only \\name, as LLVM 14 does" },
+
+  { name = "Wa,", value = "FLAG,...", many = true, joined = true, optional = true, help = "as -Wa,-defsym,NAME=VALUE" },
+  {
+    name = "W",
+    value = "NAME",
+    many = true,
+    joined = true,
+    optional = true,
+    help = "also -Wno-NAME, -Wall, -Werror; -Whelp lists them",
+  },
   { name = "no-warn", help = "print no warnings" },
+  { name = "w", help = "the same" },
+  { name = "fatal-warnings", help = "make warnings errors, as -Werror does" },
+
+  { name = "MD", help = "write a depfile, named as the output but with .d" },
+  { name = "MMD", help = "the same" },
+  { name = "MF", value = "FILE", joined = true, help = "write the depfile here" },
+  { name = "MT", value = "TARGET", many = true, joined = true, help = "the depfile's target, if not the output" },
+  { name = "MP", help = "give each included file an empty rule in the depfile" },
+
+  { name = "x", value = "assembler", joined = true, help = "act as clang: write a code object, by default a.out" },
+  { name = "c", help = "act as clang, and write an object" },
+  { name = "target", value = "TRIPLE", help = "act as clang, for this triple" },
+  { name = "mcode-object-version", value = "N", choices = VERSIONS, help = "as -amdhsa-code-object-version" },
+  { name = "mwavefrontsize64", negatable = true, help = "as -mattr=+wavefrontsize64" },
+  { name = "mcumode", negatable = true, help = "as -mattr=+cumode" },
+  { name = "mtgsplit", negatable = true, help = "as -mattr=+tgsplit" },
+  { name = "nogpulib", help = "has no effect, as when clang assembles" },
+  { name = "O", value = "LEVEL", joined = true, optional = true, help = "the same" },
 }
 
-local FILETYPE_OF_EXTENSION = { o = "obj", bin = "bin" }
+local FILETYPE_OF_EXTENSION = { o = "obj", hsaco = "hsaco", co = "hsaco", bin = "bin" }
+local DEFAULT_TRIPLE = "amdgcn-amd-amdhsa"
 local SYSTEMS = { amdhsa = true, amdpal = true, mesa3d = true }
 
 ---@param triple string
@@ -78,7 +112,13 @@ local function new_driver(unit, given)
     end
     params[name] = equals == "" or value
   end
-  return Driver.new(unit, { include_dirs = given.I, params = params })
+  return Driver.new(unit, {
+    include_dirs = given.I,
+    params = params,
+    triple = given.triple or DEFAULT_TRIPLE,
+    code_object_version = math.tointeger(given["amdhsa-code-object-version"]),
+    legacy_altmacro = given["legacy-altmacro"],
+  })
 end
 
 ---@param given table
@@ -87,13 +127,17 @@ local function run(given)
   if given[2] then
     fail(BAD_USAGE, "there are two inputs, '%s' and '%s'; give one, and .include the other", given[1], given[2])
   end
+  clang.translate(given)
   local input, output = command.paths(given)
   local filetype = given.filetype or FILETYPE_OF_EXTENSION[output and output:match "%.(%w+)$"] or "asm"
   if given.disassemble and filetype ~= "asm" and filetype ~= "null" then
     fail(BAD_USAGE, "-disassemble writes a listing, so its output cannot be of type %s", filetype)
   end
-  local system = system_of(given.triple or "amdgcn-amd-amdhsa")
+  local system = system_of(given.triple or DEFAULT_TRIPLE)
   local unit, path = command.new_unit(given, filetype == "asm"), input or "<stdin>"
+  if given.W[1] or given["fatal-warnings"] then
+    require("tideasm.warnings").apply(unit, given, clang.is_meant(given))
+  end
   local driver = new_driver(unit, given)
 
   local source, unreadable = unit:read_source(input)
@@ -102,6 +146,9 @@ local function run(given)
   end
   ---@cast source tideasm.Source
   driver.sources[path] = source
+  if input then
+    driver:record_input(input)
+  end
   if given.disassemble then
     unit:disassemble_source(source)
   else
@@ -109,8 +156,11 @@ local function run(given)
   end
   command.show_diagnostics(unit)
 
-  for read in pairs(driver.sources) do
+  for _, read in ipairs(driver.inputs) do
     command.protect_input(output, read)
+  end
+  if (given.MD or given.MMD or given.MF) and not unit:failed() then
+    require("tideasm.depfile").write(given, driver.inputs)
   end
   if filetype ~= "null" and (not unit:failed() or filetype == "asm" and not output) then
     command.write(unit, filetype, output, system)

@@ -45,6 +45,7 @@ function files.new(session, builtins)
       if real and not is_inside(real) then
         error(("'%s' is outside the source's folder and the -I folders; add its folder with -I"):format(name), 0)
       elseif regular then
+        session.driver:record_input(prefix .. name)
         return prefix .. name
       end
     end

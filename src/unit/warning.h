@@ -1,0 +1,31 @@
+// The named warnings, and what a unit does with each.
+#ifndef TIDEASM_UNIT_WARNING_H
+#define TIDEASM_UNIT_WARNING_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct Warning {
+    const char *name;
+    bool by_default; // or else only by -Wall or its name
+    const char *meaning;
+} Warning;
+
+typedef enum WarningLevel { WARNING_OFF, WARNING_ON, WARNING_FATAL } WarningLevel;
+
+enum { WARNINGS_MAX = 64 };
+
+// Zeroed, it has every warning at its default.
+typedef struct WarningLevels {
+    uint64_t toggled, fatal; // a bit for each warning; `toggled` is set where it departs from its default
+} WarningLevels;
+
+// The warnings in order, then NULL.
+const Warning *warning_at(unsigned index);
+
+// A name that is not in the table is on, so that nothing is lost by a slip.
+WarningLevel warning_level(const WarningLevels *levels, const char *name);
+// False if there is no such warning.
+bool warning_set_level(WarningLevels *levels, const char *name, WarningLevel level);
+
+#endif
