@@ -17,7 +17,6 @@ typedef struct Attempt {
     const Shape *shape;
     uint32_t words[INST_MAX_WORDS];
     const Operand *operands[INST_MAX_OPERANDS];
-    unsigned scalars; // how many of them at most take the constant bus
     bool symbolic;
 
     const Operand *literal_owner; // the first operand that needs a literal, or NULL

@@ -37,7 +37,6 @@ static inline bool fit_operands(Attempt *a) {
     const Slot *slot = shape_slots(a->shape);
     const Operand *operand = a->inst->operands;
     unsigned count = a->shape->operand_count, skipped = a->inst->operand_count == count ? 0 : SLOT_OPTIONAL;
-    unsigned scalars = a->shape->bus_reads;
     bool fits = true;
     for (unsigned i = 0; i < count; i++, slot++) {
         if (slot->flags & skipped) {
@@ -50,10 +49,8 @@ static inline bool fit_operands(Attempt *a) {
                 return false;
             fits = false;
         }
-        scalars += (slot->role == ROLE_READ) & ((operand->kind != OPERAND_REGISTER) | (operand->reg.file != FILE_VGPR));
         operand++;
     }
-    a->scalars = scalars;
     return fits;
 }
 

@@ -85,11 +85,7 @@ const Word *isa_word(const char *text, size_t length) {
         return NULL;
     const uint16_t *bucket = &isa_word_starts[letter * WORD_LENGTHS + length];
     for (const Word *word = &isa_words[bucket[0]]; word < &isa_words[bucket[1]]; word++) {
-        const char *known = isa_string(word->text);
-        size_t i = length - 1;
-        while (i && known[i] == text[i])
-            i--;
-        if (!i)
+        if (memcmp(isa_string(word->text), text, length) == 0)
             return word;
     }
     return NULL;

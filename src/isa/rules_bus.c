@@ -31,8 +31,16 @@ static void carry(Attempt *a, Bus *bus, const Slot *slot, const Operand *operand
     }
 }
 
+// A bound that takes no branch to work out, and settles most instructions.
+static unsigned most_carried(const Attempt *a) {
+    unsigned most = a->shape->bus_reads;
+    for (const Operand *operand = a->inst->operands; operand < a->inst->operands + a->inst->operand_count; operand++)
+        most += (operand->kind != OPERAND_REGISTER) | (operand->reg.file != FILE_VGPR);
+    return most;
+}
+
 static bool fit_bus(Attempt *a, unsigned limit) {
-    if (a->scalars <= limit)
+    if (most_carried(a) <= limit)
         return true;
     Bus bus;
     bus.register_count = bus.literal_widths = 0;

@@ -195,19 +195,37 @@ static const char *parse_plain_word(const char *at, Span span, Inst *inst) {
     return end;
 }
 
+// Reads registers and numbers for as long as they are plain, and returns where they end.
+static const char *parse_plain_operands(const char *start, const char *at, Inst *inst) {
+    Operand *operand = &inst->operands[inst->operand_count];
+    bool takes_numbers = !inst->mnemonic->has_syntax;
+    for (const char *end; operand < &inst->operands[INST_MAX_OPERANDS]; at = end + 1) {
+        at += *at == ' ';
+        if (!(end = plain_operand(at, operand, takes_numbers)))
+            break;
+        operand++->span = (Span){(uint32_t)(at - start), (uint32_t)(end - start)};
+        if (*end != ',') {
+            at = end;
+            break;
+        }
+    }
+    inst->operand_count = (uint8_t)(operand - inst->operands);
+    return at;
+}
+
 // Reads plain operands and modifiers for as long as they last.
 static void parse_plain_items(Scanner *s, Inst *inst) {
     const char *at = s->at, *end;
-    bool takes_numbers = !inst->mnemonic->has_syntax;
-    for (; *at != '\n'; at = end + (*end == ',')) {
+    for (;; at = end + (*end == ',')) {
+        if (!inst->modifier_count)
+            at = parse_plain_operands(s->start, at, inst);
+        if (*at == '\n')
+            break;
         at += *at == ' ';
-        Span span = {(uint32_t)(at - s->start), 0};
-        Operand *operand = &inst->operands[inst->operand_count];
-        if (!inst->modifier_count && inst->operand_count < INST_MAX_OPERANDS &&
-            (end = plain_operand(at, operand, takes_numbers))) {
-            operand->span = (Span){span.from, (uint32_t)(end - s->start)};
-            inst->operand_count++;
-        } else if (!(end = parse_plain_word(at, span, inst))) {
+        if (!(end = parse_plain_word(at, (Span){(uint32_t)(at - s->start), 0}, inst)))
+            break;
+        if (*end == '\n') {
+            at = end;
             break;
         }
     }

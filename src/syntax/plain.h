@@ -11,12 +11,12 @@
 
 // Whether what was read is known to be whole: a comma, the line's end or a modifier follows it.
 static inline bool plain_ends(const char *at) {
-    return (*at == ',') | (*at == '\n') || (*at == ' ' && at[1] >= 'a' && at[1] <= 'z');
+    return *at == ',' || *at == '\n' || (*at == ' ' && at[1] >= 'a' && at[1] <= 'z');
 }
 
 // Adds the digit at `*at`, if there is one, with no branch: how long a register's number is cannot be predicted.
 static inline unsigned plain_digit(const char **at, unsigned value) {
-    unsigned digit = (unsigned char)**at - (unsigned)'0', is_digit = (digit <= 9) & (value != 0);
+    unsigned digit = (unsigned char)**at - (unsigned)'0', is_digit = digit <= 9;
     *at += is_digit;
     return value + (-is_digit & (9 * value + digit));
 }
@@ -24,8 +24,9 @@ static inline unsigned plain_digit(const char **at, unsigned value) {
 // Up to three digits. None may follow a leading zero, which makes them octal inside a range.
 static inline const char *plain_index(const char *at, unsigned *index) {
     unsigned value = (unsigned char)*at++ - (unsigned)'0';
-    if (value > 9)
-        return NULL;
+    *index = 0;
+    if (value - 1 > 8)
+        return value ? NULL : at;
     value = plain_digit(&at, value);
     *index = plain_digit(&at, value);
     return at;

@@ -85,7 +85,7 @@ static inline const char *scan_past_letters(const char *at) {
     if (((uintptr_t)at & 4095) > 4096 - 32)
         return at;
     uint64_t found = 0;
-    for (int i = 0; i < 32; i += 16) {
+    for (int i = 0; i < 32 && found == (UINT64_C(1) << i) - 1; i += 16) {
         __m128i text = _mm_loadu_si128((const __m128i *)(const void *)(at + i));
         // A range is moved to the low end of the signed bytes, where one comparison tells.
         __m128i letters = _mm_cmplt_epi8(_mm_add_epi8(text, _mm_set1_epi8(128 - 'a')), _mm_set1_epi8(-128 + 26));

@@ -155,6 +155,16 @@ return function(form, format, set)
     option_list[i], required = option(spec, fields), required | (spec.required and 1 << i - 1 or 0)
     fixed[spec[2] or spec[1]], ids[i] = spec.initial, c.constant("OPT", spec[1]) .. " + 1"
   end
+  for _, operand in ipairs(form.operands) do
+    -- The encoder ORs a register into its field.
+    assert(
+      not (operand.field and fixed[operand.field])
+        or fixed[operand.field] == 0
+        or operand.list
+        or not dsl.resolve(operand.accepts, set):find "gpr",
+      "an operand's field is fixed too"
+    )
+  end
   for rule in (form.rules or ""):gmatch "%S+" do
     table.insert(rule_list, c.hook("Rule", rule))
   end
