@@ -9,6 +9,7 @@ feature("xnack_mask",    { gfx801 = true, gfx9 = true, gfx10 = false })
 feature("lds_direct",    { gfx6 = true, gfx90a = false, gfx11 = false }) -- a first source may come from the LDS
 feature("agprs",         { gfx908 = true })
 feature("memory_agprs",  { gfx90a = true })                     -- loads and stores reach AGPRs
+feature("architected_flat_scratch", { gfx94 = true, gfx11 = true }) -- the hardware sets flat_scratch up
 feature("aligned_vgprs", { gfx90a = true, gfx125 = true })      -- a range of VGPRs starts at an even one
 feature("wide_bus",      { gfx10 = true })                      -- the constant bus carries two values
 feature("vop3_literal",  { gfx10 = true })

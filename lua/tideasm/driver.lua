@@ -23,6 +23,7 @@ local structure = directives.structure
 ---@field directives table<string, tideasm.Handler>
 ---@field macros table<string, boolean>
 ---@field conditionals tideasm.Conditional[]  the open ones, innermost last
+---@field hooks table<"before_fixups"|"after_fixups", function[]>
 ---@field script tideasm.Session?
 local Driver = {}
 Driver.__index = Driver
@@ -56,6 +57,7 @@ end
 function Driver.new(unit, options)
   local self = { unit = unit, options = options, sources = {}, directives = {}, macros = {}, conditionals = {} }
   self.inputs = {}
+  self.hooks = { before_fixups = {}, after_fixups = {} }
   setmetatable(self, Driver)
   unit:set_fallbacks(report_unknown, run_interpolated)
   for module, names in pairs(directives.modules) do
@@ -286,6 +288,23 @@ function Driver:read_source(path)
   return source, problem, is_absent
 end
 
+---Has a function called after the last statement, in the order of asking.
+---@param stage "before_fixups"|"after_fixups"
+---@param action fun()
+function Driver:at_end(stage, action)
+  table.insert(self.hooks[stage], action)
+end
+
+function Driver:finish()
+  for _, action in ipairs(self.hooks.before_fixups) do
+    action()
+  end
+  self.unit:finish()
+  for _, action in ipairs(self.hooks.after_fixups) do
+    action()
+  end
+end
+
 ---Assembles the main source, or runs it if it is a generator, and finishes the unit.
 ---@param path string
 ---@param source tideasm.Source
@@ -298,7 +317,7 @@ function Driver:main(path, source)
     else
       self:assemble_source(source)
     end
-    unit:finish()
+    self:finish()
   end)
   if not finished and not unit:stopped() then
     unit:error(tostring(problem))

@@ -197,7 +197,7 @@ function Unit:read_argument(index) end
 function Unit:evaluate(text) end
 
 ---@param name string
----@param value integer
+---@param value tideasm.Value
 function Unit:assign(name, value) end
 
 -- Diagnostics

@@ -5,6 +5,7 @@
 #include <lauxlib.h>
 #include <lua.h>
 
+#include "syntax/scan.h"
 #include "unit/unit.h"
 
 // Tells the unit which thread is calling: the one on which it raises "not enough memory", and whose stack gives a
@@ -20,11 +21,19 @@ Unit *bind_check_unit(lua_State *L, int index);
 // Raises an error if the unit has passed a limit, to unwind to the driver. The diagnostic is made already.
 void bind_check_running(lua_State *L, const Unit *unit);
 
+// To Lua a value is an integer, or else its tree as a light userdata. Pushing returns 1.
+Value bind_check_value(lua_State *L, int index);
+int bind_push_value(lua_State *L, Value value);
+
+// A cursor in the operands in hand, at the index that is the argument at `index`.
+Scanner bind_operands_at(lua_State *L, const Unit *unit, int index);
+
 // The user values of a unit's userdata.
 enum { BIND_HANDLERS = 1, BIND_TEXTS = 2 };
 
 // The methods of a unit, which lua/types/core.lua describes.
 extern const luaL_Reg bind_reader_methods[], bind_statement_methods[], bind_report_methods[];
+extern const luaL_Reg bind_object_methods[]; // in lua/types/object.lua
 
 // Opens the module "tideasm.core".
 int bind_open_core(lua_State *L);

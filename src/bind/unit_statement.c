@@ -74,6 +74,14 @@ static Scanner operands_of(const Unit *unit) {
     return (Scanner){frame->operands, frame->place.text ? frame->place.text : frame->operands};
 }
 
+Scanner bind_operands_at(lua_State *L, const Unit *unit, int index) {
+    Scanner s = operands_of(unit);
+    size_t skipped = (size_t)luaL_checkinteger(L, index) - 1;
+    luaL_argcheck(L, strnlen(s.at, skipped) == skipped, index, "outside the operands");
+    s.at += skipped;
+    return s;
+}
+
 static int unit_callee(lua_State *L) {
     const Name *callee = bind_check_unit(L, 1)->frame->callee;
     lua_pushstring(L, callee ? callee->text : NULL);
@@ -128,10 +136,7 @@ static int unit_read_data(lua_State *L) {
 
 static int unit_read_argument(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    Scanner s = operands_of(unit);
-    size_t skipped = (size_t)luaL_checkinteger(L, 2) - 1;
-    luaL_argcheck(L, strnlen(s.at, skipped) == skipped, 2, "outside the operands");
-    s.at += skipped;
+    Scanner s = bind_operands_at(L, unit, 2);
     unit->scratch.size = 0;
     if (!macro_read_argument(unit, &s, &unit->scratch))
         return 0;
@@ -159,7 +164,7 @@ static int unit_evaluate(lua_State *L) {
 
 static int unit_assign(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    symbol_assign(unit, (Span){0}, check_name(L, unit, 2), (Value){luaL_checkinteger(L, 3), NULL});
+    symbol_assign(unit, (Span){0}, check_name(L, unit, 2), bind_check_value(L, 3));
     return 0;
 }
 

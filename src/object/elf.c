@@ -2,7 +2,6 @@
 
 enum { ET_REL = 1, EM_AMDGPU = 224, ABI_VERSION_HSA_V6 = 4 };
 enum { HEADER_SIZE = 64, SECTION_HEADER_SIZE = 64, SYMBOL_SIZE = 24, RELOCATION_SIZE = 24 };
-enum { SHN_UNDEF = 0, SHN_ABS = 0xfff1, STT_SECTION = 3, STB_GLOBAL = 1 << 4 };
 enum { STRINGS_INDEX = 1 };
 
 typedef struct SectionHeader {
@@ -89,7 +88,7 @@ static uint32_t add_symbols(Object *object, Unit *unit) {
     uint32_t first_global = object->symbol_count;
     for (Symbol *symbol = unit->symbols; symbol; symbol = symbol->next)
         if (symbol->kind == SYMBOL_UNDEFINED && symbol->reference && !symbol_is_temporary(symbol))
-            symbol->index = add_symbol(object, symbol->name, STB_GLOBAL, SHN_UNDEF, 0);
+            symbol->index = add_symbol(object, symbol->name, STB_GLOBAL << 4, SHN_UNDEF, 0);
     return first_global;
 }
 

@@ -2,6 +2,7 @@
 
 #include "isa/tables.h"
 #include "syntax/number.h"
+#include "unit/function.h"
 #include "unit/limits.h"
 #include "unit/unit.h"
 
@@ -55,6 +56,13 @@ static Operator operator_at(const char *at) {
     }
 }
 
+Operator expr_operator_named(const char *text, bool unary) {
+    for (Operator op = OP_NEGATE; op <= OP_SHIFT_RIGHT; op++)
+        if (!strcmp(operators[op].text, text) && unary == !operators[op].precedence)
+            return op;
+    return OP_SYMBOL;
+}
+
 // Reads a decimal or hexadecimal integer that is too short to overflow, which is nearly every number in a kernel.
 static inline bool read_plain_integer(Scanner *s, Value *value) {
     const char *from = s->at, *at = from;
@@ -75,15 +83,86 @@ static inline bool read_plain_integer(Scanner *s, Value *value) {
     return true;
 }
 
-static bool parse_name(Unit *unit, Scanner *s, Value *value) {
-    const char *from = s->at;
-    size_t length = scan_name_length(from);
+// In quotes, a backslash escapes only a quote and itself.
+static Name *read_quoted_name(Unit *unit, Scanner *s) {
+    const char *at = s->at + 1;
+    for (unit->scratch.size = 0; *at != '"'; at++) {
+        if (*at == '\\' && (at[1] == '"' || at[1] == '\\'))
+            at++;
+        else if (!*at || *at == '\n')
+            return NULL;
+        buffer_add_char(&unit->scratch, *at);
+    }
+    if (!unit->scratch.size)
+        return NULL;
+    s->at = at + 1;
+    return name_intern(unit, unit->scratch.data, unit->scratch.size);
+}
+
+Name *expr_read_name(Unit *unit, Scanner *s) {
+    if (scan_peek(s) == '"')
+        return read_quoted_name(unit, s);
+    size_t length = scan_name_length(s->at);
     s->at += length;
+    return length ? name_intern(unit, s->at - length, length) : NULL;
+}
+
+// Reads the arguments, from the parenthesis that opens them.
+static bool parse_call(Unit *unit, Scanner *s, unsigned depth, const Function *function, Value *value) {
+    const char *from = s->at++;
+    Value arguments[FUNCTION_MOST_ARGUMENTS + 1];
+    unsigned count = 0;
+    if (depth > LIMIT_PARENTHESES)
+        return unit_error(unit, scan_span(s, from), "the expression is nested more than %d deep", LIMIT_PARENTHESES);
+    do {
+        // A long list is taken a part at a time, which is the same to a function that can have one.
+        if (count > FUNCTION_MOST_ARGUMENTS) {
+            if (!value_call(unit, scan_span(s, from), function, arguments, count, value))
+                return false;
+            arguments[0] = *value;
+            count = 1;
+        }
+        if (!parse_binary(unit, s, depth + 1, 1, &arguments[count++]))
+            return false;
+    } while (scan_accept(s, ','));
+    if (!scan_accept(s, ')'))
+        return unit_error(unit, scan_span(s, s->at), "expected a comma, or ')' to close the call of %s", function->name);
+    return value_call(unit, scan_span(s, from), function, arguments, count, value);
+}
+
+// Reads what follows an @, and puts it on the value that began at `from`.
+static bool parse_specifier(Unit *unit, Scanner *s, const char *from, Value *value) {
+    s->at++;
+    scan_peek(s);
+    const char *word = s->at;
+    while (scan_is(*s->at, CHAR_NAME) || *s->at == '@')
+        s->at++;
+    Specifier specifier = specifier_named(word, (size_t)(s->at - word));
+    if (specifier)
+        return value_specify(unit, scan_span(s, from), specifier, value);
+    return unit_error(unit, scan_span(s, word),
+                      "'@%.*s' is no relocation specifier; those are @abs64, @rel64, @gotpcrel, and @abs32, @rel32 or "
+                      "@gotpcrel32 with @lo or @hi",
+                      (int)(s->at - word), word);
+}
+
+static bool parse_name(Unit *unit, Scanner *s, unsigned depth, Value *value) {
+    const char *from = s->at;
+    Name *name = expr_read_name(unit, s);
+    if (!name)
+        return unit_error(unit, scan_span(s, from), "expected the name of a symbol between the quotes");
+    size_t length = (size_t)(s->at - from);
     if (length == 1 && *from == '.') {
         *value = symbol_here(unit);
         return true;
     }
-    Name *name = name_intern(unit, from, length);
+    Scanner ahead = *s;
+    char next = scan_peek(&ahead);
+    const Function *function = next == '(' ? function_named(from, length) : NULL;
+    if (function) {
+        *s = ahead;
+        return parse_call(unit, s, depth, function, value);
+    }
     const Term *constant = name->symbol ? NULL : isa_find_term(&unit->target, GROUP_CONSTANT, from, length);
     if (constant) {
         *value = (Value){constant->value, NULL};
@@ -95,8 +174,13 @@ static bool parse_name(Unit *unit, Scanner *s, Value *value) {
     if (symbol->kind == SYMBOL_REGISTER)
         return unit_error(unit, scan_span(s, from), "'%s' names a register, and a number is needed here",
                           symbol->name->text);
-    *value = symbol_value(unit, symbol);
-    return true;
+    if (next != '@') {
+        *value = symbol_value(unit, symbol);
+        return true;
+    }
+    *s = ahead;
+    *value = symbol_reference(unit, symbol);
+    return parse_specifier(unit, s, from, value);
 }
 
 static bool parse_term(Unit *unit, Scanner *s, unsigned depth, Value *value) {
@@ -106,8 +190,8 @@ static bool parse_term(Unit *unit, Scanner *s, unsigned depth, Value *value) {
         value->expr = NULL;
         return read_plain_integer(s, value) || number_parse(unit, s, &value->number);
     }
-    if (scan_is(c, CHAR_NAME_START))
-        return parse_name(unit, s, value);
+    if (scan_is(c, CHAR_NAME_START) || c == '"')
+        return parse_name(unit, s, depth, value);
     if (depth > LIMIT_PARENTHESES)
         return unit_error(unit, scan_span(s, from), "the expression is nested more than %d deep", LIMIT_PARENTHESES);
     if (c == '(' || c == '[') {
@@ -115,8 +199,9 @@ static bool parse_term(Unit *unit, Scanner *s, unsigned depth, Value *value) {
         s->at++;
         if (!parse_binary(unit, s, depth + 1, 1, value))
             return false;
-        return scan_accept(s, closer) ||
-               unit_error(unit, scan_span(s, s->at), "expected '%c' to close the '%c'", closer, c);
+        if (!scan_accept(s, closer))
+            return unit_error(unit, scan_span(s, s->at), "expected '%c' to close the '%c'", closer, c);
+        return *s->at != '@' || parse_specifier(unit, s, from, value);
     }
     if (c == '-' || c == '+' || c == '~' || c == '!') {
         s->at++;
@@ -203,20 +288,51 @@ bool expr_parse_known(Unit *unit, Scanner *s, int64_t *number) {
     return !value.expr || value_require(unit, scan_span(s, from), value, number);
 }
 
-static void print_operand(Buffer *out, Value value) {
-    if (!value.expr) {
-        buffer_add_int(out, value.number);
+void expr_print_name(Buffer *out, const Name *name) {
+    if (scan_name_length(name->text) == name->length && !scan_is(name->text[name->text[0] == '.'], CHAR_DIGIT)) {
+        buffer_add(out, name->text, name->length);
         return;
     }
-    bool bare = value.expr->op == OP_SYMBOL;
+    buffer_add_char(out, '"');
+    for (const char *at = name->text; at < name->text + name->length; at++) {
+        if (*at == '"' || *at == '\\')
+            buffer_add_char(out, '\\');
+        buffer_add_char(out, *at);
+    }
+    buffer_add_char(out, '"');
+}
+
+void expr_print_value(Buffer *out, Value value) {
+    if (value.expr)
+        expr_print(out, value.expr);
+    else
+        buffer_add_int(out, value.number);
+}
+
+static void print_operand(Buffer *out, Value value) {
+    bool bare = !value.expr || value.expr->op < OP_NEGATE;
     buffer_add_string(out, bare ? "" : "(");
-    expr_print(out, value.expr);
+    expr_print_value(out, value);
     buffer_add_string(out, bare ? "" : ")");
+}
+
+static void print_call(Buffer *out, const Expr *call) {
+    buffer_add_string(out, call->function->name);
+    for (const Expr *link = call; link; link = link->right.expr) {
+        buffer_add_string(out, link == call ? "(" : ", ");
+        expr_print_value(out, link->left);
+    }
+    buffer_add_char(out, ')');
 }
 
 void expr_print(Buffer *out, const Expr *expr) {
     if (expr->op == OP_SYMBOL) {
-        buffer_add(out, expr->symbol->name->text, expr->symbol->name->length);
+        expr_print_name(out, expr->symbol->name);
+    } else if (expr->op == OP_CALL) {
+        print_call(out, expr);
+    } else if (expr->op == OP_SPECIFY) {
+        print_operand(out, expr->left);
+        buffer_add_format(out, "@%s", specifier_name(expr->specifier));
     } else if (!operators[expr->op].precedence) {
         buffer_add_string(out, operators[expr->op].text);
         print_operand(out, expr->left);

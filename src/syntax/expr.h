@@ -6,6 +6,7 @@
 #include "syntax/scan.h"
 #include "unit/value.h"
 
+struct Name;
 struct Unit;
 
 bool expr_parse(struct Unit *unit, Scanner *s, Value *value);
@@ -16,9 +17,18 @@ bool expr_parse_primary(struct Unit *unit, Scanner *s, Value *value);
 // An expression whose value is needed now: it is an error if it is not known yet.
 bool expr_parse_known(struct Unit *unit, Scanner *s, int64_t *number);
 
+// Reads a symbol's name, which may be in quotes. NULL, with nothing read or reported, if there is none.
+struct Name *expr_read_name(struct Unit *unit, Scanner *s);
+
 // If the next token is a floating literal, reads it, whatever the locale. A sign is no part of the token.
 bool scan_float(Scanner *s, double *real);
 
+// The operator that is written so, or OP_SYMBOL.
+Operator expr_operator_named(const char *text, bool unary);
+
 void expr_print(Buffer *out, const struct Expr *expr);
+void expr_print_value(Buffer *out, Value value);
+// In quotes, if it could not be read back without.
+void expr_print_name(Buffer *out, const struct Name *name);
 
 #endif

@@ -15,6 +15,7 @@ typedef struct Fixup {
     const Expr *expr; // of data, with its span and size; of no size, it is only checked
     Span span;
     unsigned size;
+    bool is_number; // what is only checked must come to a number
 } Fixup;
 
 static Fixup *add(Unit *unit) {
@@ -53,6 +54,13 @@ void fixup_add_data(Unit *unit, Span span, Value value, unsigned size) {
     fixup->expr = value.expr;
     fixup->span = span;
     fixup->size = size;
+}
+
+void fixup_add_number(Unit *unit, Span span, Value value) {
+    Fixup *fixup = add(unit);
+    fixup->expr = value.expr;
+    fixup->span = span;
+    fixup->is_number = true;
 }
 
 bool fixup_check_data(Unit *unit, Span span, int64_t number, unsigned size) {
@@ -104,6 +112,10 @@ static void store(Section *section, uint64_t offset, int64_t number, unsigned si
 
 static void resolve_data(Unit *unit, const Fixup *fixup) {
     Reference to = {.value = {0, fixup->expr}, .span = fixup->span, .offset = fixup->offset, .size = fixup->size};
+    if (fixup->is_number) {
+        value_require(unit, to.span, to.value, &to.sum.number);
+        return;
+    }
     if (!value_resolve(unit, to.span, to.value, &to.sum) || !to.size)
         return;
     if (!sum_is_number(&to.sum))

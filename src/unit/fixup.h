@@ -13,6 +13,9 @@ static inline void fixup_add_check(Unit *unit, Span span, Value value) {
     fixup_add_data(unit, span, value, 0);
 }
 
+// Requires that a value come to a number by the end.
+void fixup_add_number(Unit *unit, Span span, Value value);
+
 // Encodes the instruction, and reports the fault or the warning if there is one.
 static inline bool fixup_encode(Unit *unit, Inst *inst) {
     Fault fault;

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "object/elf.h"
 #include "unit/fixup.h"
 #include "unit/listing.h"
 #include "unit/unit.h"
@@ -105,8 +106,10 @@ bool symbol_is_temporary(const Symbol *symbol) {
 }
 
 Value symbol_value(Unit *unit, Symbol *symbol) {
-    if (symbol->kind == SYMBOL_VALUE && !symbol->value.expr)
-        return symbol->value;
+    return symbol->kind == SYMBOL_VALUE && !symbol->value.expr ? symbol->value : symbol_reference(unit, symbol);
+}
+
+Value symbol_reference(Unit *unit, Symbol *symbol) {
     if (!symbol->reference) {
         Expr *leaf = arena_allocate(&unit->arena, sizeof *leaf);
         *leaf = (Expr){.op = OP_SYMBOL, .height = 1, .symbol = symbol};
@@ -116,7 +119,7 @@ Value symbol_value(Unit *unit, Symbol *symbol) {
 }
 
 bool symbol_place(Unit *unit, Span span, Symbol *symbol) {
-    if (symbol->kind != SYMBOL_UNDEFINED)
+    if (symbol->kind != SYMBOL_UNDEFINED || symbol->traits.common)
         return unit_error(unit, span, "'%s' is already defined%s", symbol->name->text,
                           unit->frame->scope ? "; put \\@ in its name to make a label for each call" : "");
     symbol->kind = SYMBOL_LABEL;
@@ -137,12 +140,16 @@ Value symbol_here(Unit *unit) {
 // The symbol to take a name's next value. Trees that refer to its present value must keep that one.
 static Symbol *assignable(Unit *unit, Span span, Name *name) {
     Symbol *symbol = symbol_named(unit, name);
-    if (symbol->kind == SYMBOL_LABEL) {
+    if (symbol->kind == SYMBOL_LABEL || symbol->traits.common) {
         unit_error(unit, span, "'%s' is a label, so it cannot be given a value", name->text);
         return NULL;
     }
     unit->epoch++;
-    return symbol->kind != SYMBOL_UNDEFINED && symbol->reference ? add_symbol(unit, name) : symbol;
+    if (symbol->kind == SYMBOL_UNDEFINED || !symbol->reference)
+        return symbol;
+    Symbol *successor = add_symbol(unit, name);
+    successor->traits = symbol->traits;
+    return successor;
 }
 
 // Reduces a tree to `symbol + number` where it can, so that `p = p + 4` in a loop makes no chain.
@@ -152,7 +159,7 @@ static bool shorten(Unit *unit, Span span, const Name *name, Value *value) {
         return false;
     if (sum.plus && sum.plus == name->symbol && sum.plus->kind == SYMBOL_UNDEFINED)
         return unit_error(unit, span, "'%s' is defined in terms of itself; give it a value first", name->text);
-    if (sum.opaque || sum.minus || !sum.plus)
+    if (sum.opaque || sum.specifier || sum.minus || !sum.plus)
         return true;
     *value = symbol_value(unit, sum.plus);
     return !sum.number || value_apply(unit, span, OP_ADD, value, (Value){sum.number, NULL});
@@ -182,5 +189,29 @@ bool symbol_assign_register(Unit *unit, Span span, Name *name, Register reg) {
     symbol->value = (Value){0};
     symbol->reg = reg;
     unit->has_register_names = true;
+    return true;
+}
+
+void symbol_set_size(Unit *unit, Span span, Symbol *symbol, Value size) {
+    symbol->traits.sized = true;
+    symbol->traits.size = size;
+    if (size.expr)
+        fixup_add_number(unit, span, size);
+}
+
+bool symbol_set_common(Unit *unit, Symbol *symbol, int64_t size, int64_t alignment, uint16_t index) {
+    Traits *traits = &symbol->traits;
+    if (symbol->kind != SYMBOL_UNDEFINED)
+        return unit_error(unit, (Span){0}, "'%s' is already defined", symbol->name->text);
+    if (traits->common && (traits->common != index || traits->size.number != size || symbol->value.number != alignment))
+        return unit_error(unit, (Span){0}, "'%s' was declared before with another size, alignment or kind",
+                          symbol->name->text);
+    if (!traits->binding)
+        traits->binding = BINDING_GLOBAL;
+    traits->type = STT_OBJECT;
+    traits->declared = traits->sized = true;
+    traits->common = index;
+    traits->size = (Value){size, NULL};
+    symbol->value.number = alignment;
     return true;
 }

@@ -7,6 +7,19 @@
 
 typedef enum SymbolKind { SYMBOL_UNDEFINED, SYMBOL_LABEL, SYMBOL_VALUE, SYMBOL_REGISTER } SymbolKind;
 
+// With none set, a symbol is local if it is defined, and else global.
+typedef enum Binding { BINDING_UNSET, BINDING_LOCAL, BINDING_GLOBAL, BINDING_WEAK, BINDING_UNIQUE } Binding;
+
+// What directives say of a symbol, apart from its value.
+typedef struct Traits {
+    uint8_t binding;          // a Binding
+    uint8_t type, visibility; // STT_* and STV_*
+    bool declared;            // a directive named it, so the object has it even if nothing defines or uses it
+    bool sized;
+    uint16_t common; // SHN_COMMON or SHN_AMDGPU_LDS, if a linker gives it room; `value.number` is then its alignment
+    Value size;
+} Traits;
+
 typedef struct Symbol {
     const struct Name *name;
     struct Symbol *next; // in order of creation
@@ -20,11 +33,13 @@ typedef struct Symbol {
     const Expr *reference;   // the leaf by which trees refer to it, once one does
     uint64_t epoch;          // when `sum` was worked out
     Sum sum;
+    Traits traits;
 } Symbol;
 
 typedef struct Name {
     Symbol *symbol; // what it stands for now; trees keep the symbol that it stood for when they were made
     const Mnemonic *mnemonic;
+    struct Section *sections; // of this name
     const struct Signature *signature; // of the text macro of this name
     int handler;                       // the driver's number for the directive or macro of this name, or 0
     bool structural;                   // it opens, divides or closes a block, so skimming stops at it
@@ -50,6 +65,8 @@ bool symbol_is_temporary(const Symbol *symbol);
 
 // Its number if it has one by now, and else a reference to it.
 Value symbol_value(struct Unit *unit, Symbol *symbol);
+// A reference to it, even if it has a number.
+Value symbol_reference(struct Unit *unit, Symbol *symbol);
 
 // Makes it a label for the current place in the current section. It is an error if it is defined already.
 bool symbol_place(struct Unit *unit, Span span, Symbol *symbol);
@@ -59,5 +76,10 @@ Value symbol_here(struct Unit *unit);
 // `name = value`. It is an error if the name is a label's.
 bool symbol_assign(struct Unit *unit, Span span, Name *name, Value value);
 bool symbol_assign_register(struct Unit *unit, Span span, Name *name, Register reg);
+
+// The size must come to a number by the end.
+void symbol_set_size(struct Unit *unit, Span span, Symbol *symbol, Value size);
+// Makes it an object to which a linker gives room. It is an error if it is defined, or was declared otherwise.
+bool symbol_set_common(struct Unit *unit, Symbol *symbol, int64_t size, int64_t alignment, uint16_t index);
 
 #endif

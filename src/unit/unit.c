@@ -7,26 +7,17 @@
 #include "unit/limits.h"
 #include "unit/listing.h"
 
-static Section *add_section(Unit *unit, const char *name, uint32_t type, uint64_t flags, uint64_t alignment) {
-    Section *section = arena_allocate(&unit->arena, sizeof *section);
-    *section = (Section){.name = name, .type = type, .flags = flags, .alignment = alignment};
-    section->bytes.heap = section->relocations.heap = &unit->heap;
-    section->symbol = (Symbol){.kind = SYMBOL_LABEL, .section = section};
-    Section **last = &unit->sections;
-    while (*last)
-        last = &(*last)->next;
-    return *last = section;
-}
-
 void unit_init(Unit *unit) {
     unit->arena.heap = unit->scratch.heap = unit->listing.heap = &unit->heap;
     unit->diagnostics.heap = unit->message.heap = unit->root.statement.heap = &unit->heap;
     unit->script_numbers.heap = &unit->heap;
     unit->last_symbol = &unit->symbols;
+    unit->last_section = &unit->sections;
     unit->last_fixup = &unit->fixups;
     unit->frame = &unit->root;
     unit->epoch = 1;
-    unit->section = add_section(unit, ".text", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, 4);
+    unit->section = section_named(unit, ".text", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR);
+    unit->section->alignment = 4;
 }
 
 void unit_free(Unit *unit) {
@@ -57,9 +48,8 @@ const Register *unit_register_named(Unit *unit, const char *name, size_t length)
     return found && found->symbol && found->symbol->kind == SYMBOL_REGISTER ? &found->symbol->reg : NULL;
 }
 
-static bool has_room(Unit *unit, size_t size) {
-    return unit->section->bytes.size + size < LIMIT_SECTION_SIZE ||
-           unit_stop(unit, "section %s has reached the limit of %d MiB", unit->section->name, LIMIT_SECTION_SIZE >> 20);
+static inline bool has_room(Unit *unit, size_t size) {
+    return unit->section->bytes.size + size < LIMIT_SECTION_SIZE || section_has_room(unit, size);
 }
 
 bool unit_emit_inst(Unit *unit, Inst *inst) {

@@ -7,25 +7,9 @@
 #include "isa/isa.h"
 #include "unit/echo.h"
 #include "unit/place.h"
+#include "unit/section.h"
 #include "unit/symbol.h"
 #include "unit/warning.h"
-
-typedef struct Section {
-    const char *name;
-    uint32_t type, index; // as in ELF; the writer sets the index
-    uint64_t flags, alignment;
-    Buffer bytes;
-    Buffer relocations; // of Relocation
-    Symbol symbol;      // its start, for relocations against its local labels
-    struct Section *next;
-} Section;
-
-typedef struct Relocation {
-    uint64_t offset;
-    uint32_t type;
-    Symbol *symbol;
-    int64_t addend;
-} Relocation;
 
 typedef enum Listing { LISTING_NONE, LISTING_TEXT, LISTING_ENCODINGS } Listing;
 
@@ -42,7 +26,8 @@ typedef struct Unit {
     unsigned distances; // counts the expressions that came to a number by way of labels
     uint64_t epoch;     // counts definitions, since each may change what a tree comes to
 
-    Section *sections, *section; // all, and the current one
+    Section *sections, **last_section; // .text is the first
+    Section *section;                  // the current one
     struct Fixup *fixups, **last_fixup;
     Echoes echoes;
     Listing listing_kind;

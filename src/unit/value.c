@@ -1,5 +1,8 @@
 #include "unit/value.h"
 
+#include <strings.h>
+
+#include "unit/function.h"
 #include "unit/limits.h"
 #include "unit/unit.h"
 
@@ -29,7 +32,7 @@ static inline int64_t compute(Operator op, int64_t a, int64_t b) {
     case OP_REMAINDER: return a % b;
     case OP_SHIFT_LEFT: return (int64_t)(x << (y & 63));
     case OP_SHIFT_RIGHT: return (int64_t)(x >> (y & 63));
-    case OP_SYMBOL: break;
+    default: break;
     }
     return 0;
 }
@@ -54,16 +57,78 @@ static bool too_deep(Unit *unit, Span span) {
                       LIMIT_TREE_HEIGHT);
 }
 
-bool value_apply(Unit *unit, Span span, Operator op, Value *left, Value right) {
-    if (!left->expr && !right.expr)
-        return compute_checked(unit, span, op, &left->number, right.number);
+// Replaces `left` with a tree, and returns its root; NULL after an error.
+static Expr *grow(Unit *unit, Span span, Operator op, Value *left, Value right) {
     unsigned below = height(*left) > height(right) ? height(*left) : height(right);
-    if (below >= LIMIT_TREE_HEIGHT)
-        return too_deep(unit, span);
+    if (below >= LIMIT_TREE_HEIGHT) {
+        too_deep(unit, span);
+        return NULL;
+    }
     Expr *expr = arena_allocate(&unit->arena, sizeof *expr);
     *expr = (Expr){.op = op, .height = below + 1, .left = *left, .right = right};
     *left = (Value){0, expr};
-    return true;
+    return expr;
+}
+
+bool value_apply(Unit *unit, Span span, Operator op, Value *left, Value right) {
+    if (!left->expr && !right.expr)
+        return compute_checked(unit, span, op, &left->number, right.number);
+    return grow(unit, span, op, left, right) != NULL;
+}
+
+bool value_call(Unit *unit, Span span, const Function *function, const Value *arguments, unsigned count,
+                Value *result) {
+    if (function->arity && count != function->arity)
+        return unit_error(unit, span, "%s takes %u arguments, not %u", function->name, function->arity, count);
+    Expr *root = NULL;
+    bool known = true;
+    *result = (Value){0};
+    for (unsigned i = count; i--;) {
+        Value rest = *result;
+        *result = arguments[i];
+        known = known && !result->expr;
+        root = grow(unit, span, i ? OP_ARGUMENT : OP_CALL, result, rest);
+        if (!root)
+            return false;
+        root->function = function;
+    }
+    if (!known)
+        return true;
+    *result = (Value){0};
+    return value_require(unit, span, (Value){0, root}, &result->number);
+}
+
+static const char *const SPECIFIERS[] = {
+    [SPECIFIER_ABS32_LO] = "abs32@lo",
+    [SPECIFIER_ABS32_HI] = "abs32@hi",
+    [SPECIFIER_ABS64] = "abs64",
+    [SPECIFIER_REL64] = "rel64",
+    [SPECIFIER_GOTPCREL] = "gotpcrel",
+    [SPECIFIER_GOTPCREL32_LO] = "gotpcrel32@lo",
+    [SPECIFIER_GOTPCREL32_HI] = "gotpcrel32@hi",
+    [SPECIFIER_REL32_LO] = "rel32@lo",
+    [SPECIFIER_REL32_HI] = "rel32@hi",
+};
+
+Specifier specifier_named(const char *name, size_t length) {
+    for (size_t i = 0; i < sizeof SPECIFIERS / sizeof *SPECIFIERS; i++)
+        if (SPECIFIERS[i] && strlen(SPECIFIERS[i]) == length && !strncasecmp(SPECIFIERS[i], name, length))
+            return (Specifier)i;
+    return SPECIFIER_NONE;
+}
+
+const char *specifier_name(Specifier specifier) {
+    return SPECIFIERS[specifier];
+}
+
+bool value_specify(Unit *unit, Span span, Specifier specifier, Value *value) {
+    if (!value->expr)
+        return unit_error(unit, span, "@%s asks for a relocation, so it needs a symbol, and this is a number",
+                          SPECIFIERS[specifier]);
+    Expr *expr = grow(unit, span, OP_SPECIFY, value, (Value){0});
+    if (expr)
+        expr->specifier = specifier;
+    return expr != NULL;
 }
 
 // Takes out a pair of symbols whose distance is known.
@@ -85,18 +150,20 @@ static Sum opaque(Sum a, Sum b) {
 }
 
 static Sum negated(Sum a) {
-    return a.opaque ? a : (Sum){.plus = a.minus, .minus = a.plus, .number = compute(OP_NEGATE, a.number, 0)};
+    return a.opaque || a.specifier ? opaque(a, a) : (Sum){.plus = a.minus, .minus = a.plus, .number = compute(OP_NEGATE, a.number, 0)};
 }
 
 static Sum added(Sum a, Sum b) {
     if (a.opaque || b.opaque)
         return opaque(a, b);
     int64_t number = compute(OP_ADD, a.number, b.number);
-    cancel(&a.plus, &b.minus, &number);
-    cancel(&b.plus, &a.minus, &number);
+    if (!a.specifier)
+        cancel(&a.plus, &b.minus, &number);
+    if (!b.specifier)
+        cancel(&b.plus, &a.minus, &number);
     if ((a.plus && b.plus) || (a.minus && b.minus))
         return opaque(a, b);
-    return (Sum){.plus = a.plus ? a.plus : b.plus, .minus = a.minus ? a.minus : b.minus, .number = number};
+    return (Sum){.plus = a.plus ? a.plus : b.plus, .minus = a.minus ? a.minus : b.minus, .number = number, .specifier = a.plus ? a.specifier : b.specifier};
 }
 
 static bool resolve(Unit *unit, Span span, unsigned depth, Value value, Sum *sum);
@@ -123,6 +190,43 @@ static bool resolve_symbol(Unit *unit, Span span, unsigned depth, Symbol *symbol
     return true;
 }
 
+static bool resolve_call(Unit *unit, Span span, unsigned depth, const Expr *call, Sum *sum) {
+    const Function *function = call->function;
+    int64_t numbers[FUNCTION_MOST_ARGUMENTS] = {0};
+    unsigned count = 0;
+    for (const Expr *link = call; link; link = link->right.expr) {
+        if (!resolve(unit, span, depth + 1, link->left, sum))
+            return false;
+        if (!sum_is_number(sum)) {
+            *sum = opaque(*sum, *sum);
+            return true;
+        }
+        numbers[count++] = sum->number;
+        if (count < (function->arity ? function->arity : 2))
+            continue;
+        const char *problem = function->compute(unit, numbers, &sum->number);
+        if (problem)
+            return unit_error(unit, span, "%s %s", function->name, problem);
+        numbers[0] = sum->number;
+        count = 1;
+    }
+    return true;
+}
+
+// The linker is asked about the symbol that was written, even if that is only another name for a number or a label.
+static bool resolve_specified(Unit *unit, Span span, unsigned depth, const Expr *expr, Sum *sum) {
+    if (!resolve(unit, span, depth + 1, expr->left, sum))
+        return false;
+    const Expr *operand = expr->left.expr;
+    if (operand->op == OP_SYMBOL && !sum->opaque && !sum->minus && !(sum->plus && sum->plus->kind == SYMBOL_UNDEFINED))
+        *sum = (Sum){.plus = operand->symbol};
+    if (sum->specifier || sum->minus)
+        *sum = opaque(*sum, *sum);
+    else if (sum->plus)
+        sum->specifier = expr->specifier;
+    return true;
+}
+
 static bool resolve(Unit *unit, Span span, unsigned depth, Value value, Sum *sum) {
     const Expr *expr = value.expr;
     *sum = (Sum){.number = value.number};
@@ -132,6 +236,10 @@ static bool resolve(Unit *unit, Span span, unsigned depth, Value value, Sum *sum
         return too_deep(unit, span);
     if (expr->op == OP_SYMBOL)
         return resolve_symbol(unit, span, depth, expr->symbol, sum);
+    if (expr->op == OP_CALL)
+        return resolve_call(unit, span, depth, expr, sum);
+    if (expr->op == OP_SPECIFY)
+        return resolve_specified(unit, span, depth, expr, sum);
     Sum right;
     if (!resolve(unit, span, depth + 1, expr->left, sum) || !resolve(unit, span, depth + 1, expr->right, &right))
         return false;
@@ -166,4 +274,12 @@ bool value_require(Unit *unit, Span span, Value value, int64_t *number) {
     if (unit->revisited)
         return unit_error(unit, span, "'%s' is never defined", name);
     return unit_error(unit, span, "'%s' is not defined, and its value is needed here; define it first", name);
+}
+
+bool sum_is_address(const Sum *sum) {
+    return !sum->opaque && !sum->specifier && !sum->minus && sum->plus && sum->plus->kind == SYMBOL_LABEL;
+}
+
+uint64_t sum_offset(const Sum *sum) {
+    return (uint64_t)sum->plus->value.number + (uint64_t)sum->number;
 }

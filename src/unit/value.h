@@ -17,6 +17,9 @@ typedef struct Value {
 
 typedef enum Operator {
     OP_SYMBOL,
+    OP_CALL,
+    OP_ARGUMENT,
+    OP_SPECIFY,
     OP_NEGATE,
     OP_COMPLEMENT,
     OP_NOT,
@@ -41,22 +44,53 @@ typedef enum Operator {
     OP_SHIFT_RIGHT,
 } Operator;
 
+// What follows the @ after a symbol, and chooses its relocation. Each has the number of that relocation.
+typedef enum Specifier {
+    SPECIFIER_NONE = 0,
+    SPECIFIER_ABS32_LO = 1,
+    SPECIFIER_ABS32_HI = 2,
+    SPECIFIER_ABS64 = 3,
+    SPECIFIER_REL64 = 5,
+    SPECIFIER_GOTPCREL = 7,
+    SPECIFIER_GOTPCREL32_LO = 8,
+    SPECIFIER_GOTPCREL32_HI = 9,
+    SPECIFIER_REL32_LO = 10,
+    SPECIFIER_REL32_HI = 11,
+} Specifier;
+
+// A unary operator and OP_SPECIFY have only `left`. In OP_CALL `left` is the first argument, and `right` leads through
+// an OP_ARGUMENT of the same shape for each further one.
 typedef struct Expr {
     Operator op;
-    unsigned height;       // of the tree from here, which bounds the recursion over it
-    struct Symbol *symbol; // of OP_SYMBOL
-    Value left, right;     // a unary operator has only `left`
+    unsigned height; // of the tree from here, which bounds the recursion over it
+    union {
+        struct Symbol *symbol;           // of OP_SYMBOL
+        const struct Function *function; // of OP_CALL
+        Specifier specifier;             // of OP_SPECIFY
+    };
+    Value left, right;
 } Expr;
 
 // What a value comes to with the symbols defined so far: plus - minus + number, where either symbol may be NULL.
 typedef struct Sum {
     struct Symbol *plus, *minus;
     int64_t number;
+    Specifier specifier; // of `plus`
     bool opaque; // it has no such form, and `plus` is one of the symbols in the way
 } Sum;
 
 // Replaces `left` with `left op right`. A unary operator ignores `right`.
 bool value_apply(struct Unit *unit, Span span, Operator op, Value *left, Value right);
+
+// Calls a function, now if its arguments are known, and else when they are.
+bool value_call(struct Unit *unit, Span span, const struct Function *function, const Value *arguments, unsigned count,
+                Value *result);
+
+// The specifier that is written so, without the first @ and in any case; or SPECIFIER_NONE.
+Specifier specifier_named(const char *name, size_t length);
+const char *specifier_name(Specifier specifier);
+// Puts the specifier on the symbol that the value refers to.
+bool value_specify(struct Unit *unit, Span span, Specifier specifier, Value *value);
 
 // False after an error, such as a division by zero or a symbol that is defined by itself.
 bool value_resolve(struct Unit *unit, Span span, Value value, Sum *sum);
@@ -67,5 +101,9 @@ bool value_require(struct Unit *unit, Span span, Value value, int64_t *number);
 static inline bool sum_is_number(const Sum *sum) {
     return !sum->plus && !sum->minus;
 }
+
+// Whether it is a label and a number; and if so, how far into the label's section that is.
+bool sum_is_address(const Sum *sum);
+uint64_t sum_offset(const Sum *sum);
 
 #endif

@@ -1,0 +1,30 @@
+-- ELF's numbers, by their own names.
+
+return {
+  SHT_PROGBITS = 1,
+  SHT_NOTE = 7,
+  SHT_NOBITS = 8,
+  SHT_INIT_ARRAY = 14,
+  SHT_FINI_ARRAY = 15,
+  SHT_PREINIT_ARRAY = 16,
+
+  SHF_WRITE = 0x1,
+  SHF_ALLOC = 0x2,
+  SHF_EXECINSTR = 0x4,
+  SHF_MERGE = 0x10,
+  SHF_STRINGS = 0x20,
+  SHF_LINK_ORDER = 0x80,
+  SHF_GROUP = 0x200,
+  SHF_TLS = 0x400,
+  SHF_GNU_RETAIN = 0x200000,
+  SHF_EXCLUDE = 0x80000000,
+
+  SHN_AMDGPU_LDS = 0xff00,
+  SHN_COMMON = 0xfff2,
+
+  STT_NOTYPE = 0,
+  STT_OBJECT = 1,
+  STT_FUNC = 2,
+  STT_TLS = 6,
+  STT_GNU_IFUNC = 10,
+}

@@ -1,0 +1,95 @@
+#include "unit/section.h"
+
+#include <inttypes.h>
+
+#include "object/elf.h"
+#include "unit/limits.h"
+#include "unit/listing.h"
+
+static const uint32_t S_NOP_0 = 0xbf800000; // the same in every generation
+
+Section *section_find(SectionKey key) {
+    for (Section *section = key.name->sections; section; section = section->namesake)
+        if (section->key.group == key.group && section->key.linked == key.linked && section->key.unique == key.unique)
+            return section;
+    return NULL;
+}
+
+Section *section_add(Unit *unit, SectionKey key, uint32_t type, uint64_t flags) {
+    Section *section = arena_allocate(&unit->arena, sizeof *section);
+    *section = (Section){.name = key.name->text, .key = key, .type = type, .flags = flags, .alignment = 1};
+    section->bytes.heap = section->relocations.heap = &unit->heap;
+    section->symbol = (Symbol){.name = key.name, .kind = SYMBOL_LABEL, .section = section};
+    section->namesake = key.name->sections;
+    key.name->sections = *unit->last_section = section;
+    unit->last_section = &section->next;
+    return section;
+}
+
+Section *section_named(Unit *unit, const char *name, uint32_t type, uint64_t flags) {
+    SectionKey key = {.name = name_intern(unit, name, strlen(name))};
+    Section *section = section_find(key);
+    return section ? section : section_add(unit, key, type, flags);
+}
+
+void section_switch(Unit *unit, Section *section) {
+    if (unit->listing_kind && section != unit->section)
+        listing_section(unit, section);
+    unit->section = section;
+}
+
+bool section_has_room(Unit *unit, uint64_t size) {
+    return size < LIMIT_SECTION_SIZE - unit->section->bytes.size ||
+           unit_stop(unit, "section %s would pass the limit of %d MiB", unit->section->name, LIMIT_SECTION_SIZE >> 20);
+}
+
+bool section_emit(Unit *unit, const void *bytes, size_t size) {
+    if (!section_has_room(unit, size))
+        return false;
+    if (unit->listing_kind)
+        listing_bytes(unit, bytes, size);
+    buffer_add(&unit->section->bytes, bytes, size);
+    return true;
+}
+
+static void add_pattern(Buffer *bytes, uint64_t count, uint64_t pattern, unsigned size) {
+    if (!pattern || size <= 1) {
+        buffer_add_repeated(bytes, (char)pattern, count * size);
+        return;
+    }
+    buffer_reserve(bytes, count * size);
+    for (uint64_t i = 0; i < count; i++)
+        buffer_add_little(bytes, pattern, size);
+}
+
+bool section_fill(Unit *unit, uint64_t count, uint64_t pattern, unsigned size) {
+    if (!section_has_room(unit, (count < LIMIT_SECTION_SIZE ? count : LIMIT_SECTION_SIZE) * size))
+        return false;
+    if (unit->listing_kind)
+        listing_fill(unit, count, pattern, size);
+    add_pattern(&unit->section->bytes, count, pattern, size);
+    return true;
+}
+
+bool section_align(Unit *unit, uint64_t alignment, Padding padding) {
+    Section *section = unit->section;
+    uint64_t missing = -(uint64_t)section->bytes.size & (alignment - 1);
+    if (padding.most && missing > padding.most)
+        missing = 0;
+    if (padding.size && missing % padding.size)
+        return unit_error(unit, (Span){0}, "the padding is %" PRIu64 " bytes, which values of %u bytes cannot fill",
+                          missing, padding.size);
+    if (!section_has_room(unit, missing))
+        return false;
+    if (unit->listing_kind)
+        listing_align(unit, alignment, padding);
+    if (section->alignment < alignment)
+        section->alignment = alignment;
+    if (padding.size) {
+        add_pattern(&section->bytes, missing / padding.size, padding.pattern, padding.size);
+    } else {
+        add_pattern(&section->bytes, missing % 4, 0, 1);
+        add_pattern(&section->bytes, missing / 4, section->flags & SHF_EXECINSTR ? S_NOP_0 : 0, 4);
+    }
+    return true;
+}

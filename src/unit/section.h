@@ -1,0 +1,60 @@
+// Sections: runs of bytes with their relocations.
+#ifndef TIDEASM_UNIT_SECTION_H
+#define TIDEASM_UNIT_SECTION_H
+
+#include "base/buffer.h"
+#include "unit/symbol.h"
+
+// Sections of one name are the same unless they differ in `group`, `linked` or `unique`.
+typedef struct SectionKey {
+    Name *name;
+    Symbol *group;   // the signature of its group, or NULL
+    Symbol *linked;  // for SHF_LINK_ORDER, a symbol of the section that it goes with
+    uint64_t unique; // 0, or one more than the number after `unique,`
+} SectionKey;
+
+typedef struct Section {
+    const char *name;
+    SectionKey key;
+    uint32_t type, index; // as in ELF; the writer sets the index
+    uint64_t flags, alignment, entry_size;
+    bool comdat; // of its group, a linker keeps one copy
+    Buffer bytes;
+    Buffer relocations; // of Relocation
+    Symbol symbol;      // its start, for relocations against its local labels
+    struct Section *next, *namesake;
+} Section;
+
+typedef struct Relocation {
+    uint64_t offset;
+    uint32_t type;
+    Symbol *symbol; // or NULL
+    int64_t addend;
+} Relocation;
+
+// NULL if there is no such section yet.
+Section *section_find(SectionKey key);
+// Adds an empty section, which is aligned to one byte.
+Section *section_add(struct Unit *unit, SectionKey key, uint32_t type, uint64_t flags);
+// The section of that name alone. The type and the flags are for a new one.
+Section *section_named(struct Unit *unit, const char *name, uint32_t type, uint64_t flags);
+// Makes it the current one.
+void section_switch(struct Unit *unit, Section *section);
+
+// Whether the current section can take `size` more bytes. If not, the unit stops.
+bool section_has_room(struct Unit *unit, uint64_t size);
+// Adds bytes to the current section.
+bool section_emit(struct Unit *unit, const void *bytes, size_t size);
+// Adds `count` times the low `size` bytes of the pattern, where `size` is at most 8.
+bool section_fill(struct Unit *unit, uint64_t count, uint64_t pattern, unsigned size);
+
+typedef struct Padding {
+    uint64_t pattern;
+    unsigned size; // of the pattern; 0 asks for s_nop in code, and for zeros elsewhere
+    uint64_t most; // if it takes more bytes than this, none are added; 0 for no bound
+} Padding;
+
+// Pads the current section to a multiple of `alignment`, a power of two, and aligns the section itself as much.
+bool section_align(struct Unit *unit, uint64_t alignment, Padding padding);
+
+#endif
