@@ -35,7 +35,12 @@ function Unit:source_text(source) end
 ---Fills in all that waited for a value.
 function Unit:finish() end
 
----@param filetype string  asm, bin or obj
+---Makes the code object of a unit that finished without errors, or reports what cannot be linked.
+---@param system string
+---@return boolean
+function Unit:link(system) end
+
+---@param filetype string  asm, bin, obj, or after `link` hsaco
 ---@param path string?  nil for standard output
 ---@param system string  amdhsa, amdpal, mesa3d or none
 ---@return boolean? written

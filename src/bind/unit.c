@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "bind/bind.h"
-#include "object/elf.h"
+#include "object/link.h"
 #include "syntax/scan.h"
 #include "unit/disassemble.h"
 
@@ -225,21 +225,36 @@ static int unit_disassemble_source(lua_State *L) {
     return 0;
 }
 
-static int unit_write(lua_State *L) {
-    enum { ASM, BIN, OBJ };
-    static const char *const types[] = {[ASM] = "asm", [BIN] = "bin", [OBJ] = "obj", NULL};
+static OsAbi check_system(lua_State *L, int index) {
     static const char *const systems[] = {"none", "amdhsa", "amdpal", "mesa3d", NULL};
     static const OsAbi abis[] = {OSABI_NONE, OSABI_HSA, OSABI_PAL, OSABI_MESA};
+    return abis[luaL_checkoption(L, index, NULL, systems)];
+}
+
+static int unit_link(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    Object *object = &check_box(L, 1)->object;
+    elf_free(object);
+    lua_pushboolean(L, link_build(object, unit, check_system(L, 2)));
+    return 1;
+}
+
+static int unit_write(lua_State *L) {
+    enum { ASM, BIN, OBJ, HSACO };
+    static const char *const types[] = {[ASM] = "asm", [BIN] = "bin", [OBJ] = "obj", [HSACO] = "hsaco", NULL};
     Unit *unit = bind_check_unit(L, 1);
     int type = luaL_checkoption(L, 2, NULL, types);
     const char *path = luaL_optstring(L, 3, NULL);
-    if (type != OBJ) {
+    if (type == ASM || type == BIN) {
         const Buffer *bytes = type == ASM ? &unit->listing : &unit->sections->bytes;
         return luaL_fileresult(L, file_write(path, &(Piece){bytes->data, bytes->size}, 1), NULL);
     }
     Object *object = &check_box(L, 1)->object;
-    elf_free(object);
-    elf_build(object, unit, abis[luaL_checkoption(L, 4, NULL, systems)]);
+    if (type == OBJ) {
+        elf_free(object);
+        elf_build(object, unit, check_system(L, 4));
+    }
+    luaL_argcheck(L, object->size, 2, "the unit is not linked");
     const Piece *pieces = (const Piece *)(const void *)object->pieces.data;
     return luaL_fileresult(L, file_write(path, pieces, object->pieces.size / sizeof *pieces), NULL);
 }
@@ -253,6 +268,7 @@ int bind_open_core(lua_State *L) {
         {"finish", unit_finish_method},
         {"disassemble", unit_disassemble},
         {"disassemble_source", unit_disassemble_source},
+        {"link", unit_link},
         {"write", unit_write},
         {NULL, NULL},
     };

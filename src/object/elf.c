@@ -1,209 +1,116 @@
-#include "object/elf.h"
+// The relocatable object: which sections and symbols it has. image.c gives them their bytes.
+#include "object/image.h"
 
-enum { ET_REL = 1, EM_AMDGPU = 224, ABI_VERSION_HSA_V6 = 4 };
-enum { HEADER_SIZE = 64, SECTION_HEADER_SIZE = 64, SYMBOL_SIZE = 24, RELOCATION_SIZE = 24 };
-enum { STRINGS_INDEX = 1 };
-
-typedef struct SectionHeader {
-    uint32_t name, type;
-    uint64_t flags, offset, size;
-    uint32_t link, info;
-    uint64_t alignment, entry_size;
-} SectionHeader;
-
-static uint32_t add_string(Object *object, const char *prefix, const char *string) {
-    uint32_t offset = (uint32_t)object->strings.size;
-    buffer_add_string(&object->strings, prefix);
-    buffer_add(&object->strings, string, strlen(string) + 1);
-    return offset;
-}
-
-static void add_piece(Object *object, const char *data, size_t size) {
-    Piece piece = {data, size};
-    buffer_add(&object->pieces, &piece, sizeof piece);
-    object->size += size;
-}
-
-// Adds the bytes at the next multiple of `alignment`, and returns their offset in the file.
-static uint64_t add_aligned(Object *object, const char *data, size_t size, uint64_t alignment) {
-    static const char zeros[64];
-    while (object->size % alignment) {
-        uint64_t missing = alignment - object->size % alignment;
-        add_piece(object, zeros, missing < sizeof zeros ? missing : sizeof zeros);
-    }
-    add_piece(object, data, size);
-    return object->size - size;
-}
-
-static void put_section_header(Buffer *out, SectionHeader header) {
-    buffer_add_little(out, header.name, 4);
-    buffer_add_little(out, header.type, 4);
-    buffer_add_little(out, header.flags, 8);
-    buffer_add_little(out, 0, 8); // sh_addr
-    buffer_add_little(out, header.offset, 8);
-    buffer_add_little(out, header.size, 8);
-    buffer_add_little(out, header.link, 4);
-    buffer_add_little(out, header.info, 4);
-    buffer_add_little(out, header.alignment, 8);
-    buffer_add_little(out, header.entry_size, 8);
-}
-
-static void add_section(Object *object, SectionHeader header, const char *data) {
-    header.offset = add_aligned(object, data, header.size, header.alignment);
-    put_section_header(&object->section_headers, header);
-}
-
-static uint32_t add_symbol(Object *object, const Name *name, unsigned info, uint32_t section, int64_t value) {
-    Buffer *out = &object->symbols;
-    buffer_add_little(out, name ? add_string(object, "", name->text) : 0, 4);
-    buffer_add_little(out, info, 1);
-    buffer_add_little(out, 0, 1); // st_other
-    buffer_add_little(out, section, 2);
-    buffer_add_little(out, (uint64_t)value, 8);
-    buffer_add_little(out, 0, 8); // st_size
-    return object->symbol_count++;
-}
-
-// A symbol that comes to neither a number nor an address, such as another name for an undefined one, is left out.
-static void add_local(Object *object, Unit *unit, Symbol *symbol) {
-    Sum sum;
-    if (!value_resolve(unit, (Span){0}, symbol_value(unit, symbol), &sum))
-        return;
-    if (sum_is_number(&sum))
-        symbol->index = add_symbol(object, symbol->name, 0, SHN_ABS, sum.number);
-    else if (!sum.opaque && !sum.minus && sum.plus->section)
-        symbol->index = add_symbol(object, symbol->name, 0, sum.plus->section->index,
-                                   (int64_t)((uint64_t)sum.plus->value.number + (uint64_t)sum.number));
-}
-
-// Returns the index of the first global symbol, since ELF wants the local ones first.
-static uint32_t add_symbols(Object *object, Unit *unit) {
-    add_symbol(object, NULL, 0, SHN_UNDEF, 0);
-    for (Section *section = unit->sections; section; section = section->next)
-        if (section->symbol.external)
-            section->symbol.index = add_symbol(object, NULL, STT_SECTION, section->index, 0);
-    for (Symbol *symbol = unit->symbols; symbol; symbol = symbol->next)
-        if (symbol->name->symbol == symbol && !symbol_is_temporary(symbol))
-            add_local(object, unit, symbol);
-    uint32_t first_global = object->symbol_count;
-    for (Symbol *symbol = unit->symbols; symbol; symbol = symbol->next)
-        if (symbol->kind == SYMBOL_UNDEFINED && symbol->reference && !symbol_is_temporary(symbol))
-            symbol->index = add_symbol(object, symbol->name, STB_GLOBAL << 4, SHN_UNDEF, 0);
-    return first_global;
-}
+enum { ET_REL = 1 };
 
 static size_t relocation_count(const Section *section) {
     return section->relocations.size / sizeof(Relocation);
 }
 
-static void add_relocations(Object *object, const Section *section) {
-    const Relocation *relocations = (const Relocation *)(const void *)section->relocations.data;
-    for (size_t i = 0; i < relocation_count(section); i++) {
-        buffer_add_little(&object->relocations, relocations[i].offset, 8);
-        buffer_add_little(&object->relocations, relocations[i].type, 4);
-        buffer_add_little(&object->relocations, relocations[i].symbol->index, 4);
-        buffer_add_little(&object->relocations, (uint64_t)relocations[i].addend, 8);
-    }
-}
-
-// HSA gives xnack and sramecc two bits each. The other systems give them one, which is set unless the mode is off.
-static uint32_t header_flags(const Target *target, OsAbi os) {
-    uint32_t flags = target->processor->elf_machine;
-    if (os == OSABI_HSA)
-        return flags | (uint32_t)target->xnack << 8 | (uint32_t)target->sramecc << 10 |
-               (uint32_t)target->processor->generic_version << 24;
-    bool xnack = target->xnack == SETTING_ANY || target->xnack == SETTING_ON;
-    bool sramecc = target->sramecc == SETTING_ANY || target->sramecc == SETTING_ON;
-    return flags | (uint32_t)xnack << 8 | (uint32_t)sramecc << 9;
-}
-
-static void put_header(Object *object, const Target *target, OsAbi os, uint64_t section_headers) {
-    Buffer *out = &object->header;
-    buffer_add(out, "\177ELF\2\1\1", 7); // 64 bits, little-endian, version 1
-    buffer_add_little(out, os, 1);
-    buffer_add_little(out, os == OSABI_HSA ? ABI_VERSION_HSA_V6 : 0, 8);
-    buffer_add_little(out, ET_REL, 2);
-    buffer_add_little(out, EM_AMDGPU, 2);
-    buffer_add_little(out, 1, 4);    // e_version
-    buffer_add_repeated(out, 0, 16); // e_entry, e_phoff
-    buffer_add_little(out, section_headers, 8);
-    buffer_add_little(out, header_flags(target, os), 4);
-    buffer_add_little(out, HEADER_SIZE, 2);
-    buffer_add_little(out, 0, 4); // e_phentsize, e_phnum
-    buffer_add_little(out, SECTION_HEADER_SIZE, 2);
-    buffer_add_little(out, object->section_count, 2);
-    buffer_add_little(out, STRINGS_INDEX, 2);
-}
-
-// Each section is followed by its relocations, and the symbol table comes last.
-static void add_sections(Object *object, const Unit *unit, uint32_t first_global) {
-    const char *relocations = object->relocations.data;
-    for (const Section *section = unit->sections; section; section = section->next) {
-        SectionHeader header = {.name = add_string(object, "", section->name),
-                                .type = section->type,
-                                .flags = section->flags,
-                                .size = section->bytes.size,
-                                .alignment = section->alignment};
-        add_section(object, header, section->bytes.data);
-        if (!relocation_count(section))
-            continue;
-        header = (SectionHeader){.name = add_string(object, ".rela", section->name),
-                                 .type = SHT_RELA,
-                                 .flags = SHF_INFO_LINK,
-                                 .size = relocation_count(section) * RELOCATION_SIZE,
-                                 .link = object->section_count - 1,
-                                 .info = section->index,
-                                 .alignment = 8,
-                                 .entry_size = RELOCATION_SIZE};
-        add_section(object, header, relocations);
-        relocations += header.size;
-    }
-    SectionHeader header = {.name = add_string(object, "", ".symtab"),
-                            .type = SHT_SYMTAB,
-                            .size = object->symbols.size,
-                            .link = STRINGS_INDEX,
-                            .info = first_global,
-                            .alignment = 8,
-                            .entry_size = SYMBOL_SIZE};
-    add_section(object, header, object->symbols.data);
-}
-
-void elf_build(Object *object, Unit *unit, OsAbi os) {
-    object->header.heap = object->strings.heap = object->symbols.heap = &unit->heap;
-    object->relocations.heap = object->first_headers.heap = object->section_headers.heap = object->pieces.heap =
-        &unit->heap;
-    object->section_count = STRINGS_INDEX + 1;
+// Each section is followed by its relocations.
+uint32_t elf_number_sections(Unit *unit) {
+    uint32_t index = 1;
     for (Section *section = unit->sections; section; section = section->next) {
-        section->index = object->section_count;
-        object->section_count += relocation_count(section) ? 2 : 1;
+        section->index = index;
+        index += relocation_count(section) ? 2 : 1;
     }
-    object->section_count++;
-
-    add_string(object, "", "");
-    uint32_t first_global = add_symbols(object, unit);
-    for (const Section *section = unit->sections; section; section = section->next)
-        add_relocations(object, section);
-
-    // The file's header and the first two section headers tell of what comes later, so they are written last.
-    add_piece(object, buffer_reserve(&object->header, HEADER_SIZE), HEADER_SIZE);
-    add_sections(object, unit, first_global);
-    SectionHeader strings = {.name = add_string(object, "", ".strtab"), .type = SHT_STRTAB, .alignment = 1};
-    strings.size = object->strings.size;
-    strings.offset = add_aligned(object, object->strings.data, strings.size, 1);
-    put_section_header(&object->first_headers, (SectionHeader){0});
-    put_section_header(&object->first_headers, strings);
-    put_header(object, &unit->target, os,
-               add_aligned(object, object->first_headers.data, object->first_headers.size, 8));
-    add_piece(object, object->section_headers.data, object->section_headers.size);
+    return index;
 }
 
-void elf_free(Object *object) {
-    buffer_free(&object->header);
-    buffer_free(&object->strings);
-    buffer_free(&object->symbols);
-    buffer_free(&object->relocations);
-    buffer_free(&object->first_headers);
-    buffer_free(&object->section_headers);
-    buffer_free(&object->pieces);
-    *object = (Object){0};
+ElfSection elf_section(const Section *section) {
+    return (ElfSection){.name = section->name,
+                        .type = section->type,
+                        .flags = section->flags,
+                        .size = section->bytes.size,
+                        .alignment = section->alignment,
+                        .entry_size = section->entry_size,
+                        .data = section->bytes.data};
+}
+
+static uint32_t add_symbol(Buffer *symbols, ElfSymbol symbol) {
+    buffer_add(symbols, &symbol, sizeof symbol);
+    return (uint32_t)(symbols->size / sizeof symbol - 1);
+}
+
+// False for a symbol that is left out, such as one that comes to neither a number nor an address.
+static bool describe(Unit *unit, Symbol *symbol, ElfSymbol *elf) {
+    static const uint8_t bindings[] = {
+        [BINDING_GLOBAL] = STB_GLOBAL, [BINDING_WEAK] = STB_WEAK, [BINDING_UNIQUE] = STB_GNU_UNIQUE};
+    const Traits *traits = &symbol->traits;
+    *elf = (ElfSymbol){symbol->name->text, bindings[traits->binding], traits->type, traits->visibility, 0, 0, 0};
+    Sum sum;
+    if (traits->sized && value_resolve(unit, (Span){0}, traits->size, &sum))
+        elf->size = (uint64_t)sum.number;
+    if (symbol->kind == SYMBOL_UNDEFINED) {
+        elf->binding = traits->binding == BINDING_UNSET ? STB_GLOBAL : elf->binding;
+        elf->section = traits->common;
+        elf->value = traits->common ? (uint64_t)symbol->value.number : 0;
+        return symbol->reference || traits->declared;
+    }
+    if (symbol->name->symbol != symbol || !value_resolve(unit, (Span){0}, symbol_value(unit, symbol), &sum))
+        return false;
+    elf->section = sum_is_address(&sum) ? sum.plus->section->index : SHN_ABS;
+    elf->value = sum_is_address(&sum) ? sum_offset(&sum) : (uint64_t)sum.number;
+    return sum_is_number(&sum) || sum_is_address(&sum);
+}
+
+static void add_symbols(Buffer *symbols, Unit *unit, bool local) {
+    for (Symbol *symbol = unit->symbols; symbol; symbol = symbol->next) {
+        ElfSymbol elf;
+        if (!symbol_is_temporary(symbol) && describe(unit, symbol, &elf) && (elf.binding == STB_LOCAL) == local)
+            symbol->index = add_symbol(symbols, elf);
+    }
+}
+
+const Buffer *elf_symbols(Object *object, Unit *unit) {
+    Buffer *symbols = image_table(object, unit);
+    add_symbol(symbols, (ElfSymbol){0});
+    for (Section *section = unit->sections; section; section = section->next)
+        if (section->symbol.external)
+            section->symbol.index = add_symbol(symbols, (ElfSymbol){.type = STT_SECTION, .section = section->index});
+    add_symbols(symbols, unit, true);
+    add_symbols(symbols, unit, false);
+    return symbols;
+}
+
+static void set_symbol_table(Object *object, Unit *unit, ElfSection *sections, uint32_t index) {
+    const Buffer *records = elf_symbols(object, unit);
+    const ElfSymbol *symbols = (const ElfSymbol *)(const void *)records->data;
+    Buffer *table = image_table(object, unit), *strings = image_table(object, unit);
+    uint32_t local_count = 0;
+    for (size_t i = 0; i < records->size / sizeof *symbols; i++) {
+        image_add_symbol(table, strings, &symbols[i]);
+        local_count += symbols[i].binding == STB_LOCAL;
+    }
+    image_set_symbols(sections, index, table, strings, local_count);
+}
+
+static ElfSection relocation_section(Object *object, Unit *unit, const Section *section, uint32_t symbol_table) {
+    const Relocation *relocations = (const Relocation *)(const void *)section->relocations.data;
+    Buffer *table = image_table(object, unit), *name = image_table(object, unit);
+    for (const Relocation *each = relocations; each < relocations + relocation_count(section); each++)
+        image_add_relocation(table, each->offset, each->type, each->symbol ? each->symbol->index : 0, each->addend);
+    buffer_add_format(name, ".rela%s", section->name);
+    return (ElfSection){.name = buffer_text(name),
+                        .type = SHT_RELA,
+                        .flags = SHF_INFO_LINK,
+                        .size = table->size,
+                        .link = symbol_table,
+                        .info = section->index,
+                        .alignment = 8,
+                        .entry_size = ELF_RELOCATION_SIZE,
+                        .data = table->data};
+}
+
+// After the unit's sections come the symbol table, its strings, and the names of the sections.
+void elf_build(Object *object, Unit *unit, OsAbi os) {
+    uint32_t symbol_table = elf_number_sections(unit), count = symbol_table + 3;
+    ElfSection *sections = arena_allocate(&unit->arena, count * sizeof *sections);
+    set_symbol_table(object, unit, sections, symbol_table);
+    for (const Section *section = unit->sections; section; section = section->next) {
+        sections[section->index] = elf_section(section);
+        if (relocation_count(section))
+            sections[section->index + 1] = relocation_section(object, unit, section, symbol_table);
+    }
+    image_write(object, unit, &(ElfFile){.type = ET_REL, .os = os, .sections = sections, .section_count = count});
 }

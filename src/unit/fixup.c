@@ -100,7 +100,8 @@ static bool relocate(Unit *unit, Section *section, Reference to) {
     symbol->external = true;
     uint32_t relative = to.size == 8 ? R_AMDGPU_REL64 : R_AMDGPU_REL32;
     uint32_t absolute = to.size == 8 ? R_AMDGPU_ABS64 : R_AMDGPU_ABS32;
-    Relocation relocation = {to.offset, to.relative || base ? relative : absolute, symbol, (int64_t)addend};
+    Relocation relocation = {to.offset, to.relative || base ? relative : absolute, symbol, (int64_t)addend,
+                             unit->revisited};
     buffer_add(&section->relocations, &relocation, sizeof relocation);
     return true;
 }
@@ -152,7 +153,7 @@ static bool leave_branch(Unit *unit, const Fixup *fixup, Reference to) {
     if (label->kind != SYMBOL_LABEL || label->section == fixup->section)
         return false;
     int64_t addend = (int64_t)((uint64_t)label->value.number + (uint64_t)to.sum.number);
-    Relocation relocation = {fixup->offset, R_AMDGPU_REL16, &label->section->symbol, addend};
+    Relocation relocation = {fixup->offset, R_AMDGPU_REL16, &label->section->symbol, addend, unit->revisited};
     relocation.symbol->external = true;
     buffer_add(&fixup->section->relocations, &relocation, sizeof relocation);
     return true;

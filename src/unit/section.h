@@ -30,6 +30,7 @@ typedef struct Relocation {
     uint32_t type;
     Symbol *symbol; // or NULL
     int64_t addend;
+    const struct Place *place; // of the statement, for the errors of the linker
 } Relocation;
 
 // NULL if there is no such section yet.

@@ -154,6 +154,9 @@ local function run(given)
   else
     driver:main(path, source)
   end
+  if filetype == "hsaco" and not unit:failed() then
+    unit:link(system)
+  end
   command.show_diagnostics(unit)
 
   for _, read in ipairs(driver.inputs) do

@@ -1,0 +1,132 @@
+#include "object/link.h"
+
+#include "object/linker.h"
+
+enum { ET_DYN = 3 };
+
+// Common symbols get their room at the start of .bss.
+static void place_common(Linker *linker, LinkSymbol *symbol) {
+    symbol->output = link_find_output(linker, ".bss");
+    if (!symbol->output)
+        symbol->output =
+            link_add_output(linker, (ElfSection){.name = ".bss", .type = SHT_NOBITS, .flags = SHF_ALLOC | SHF_WRITE});
+    symbol->elf.value = link_append(symbol->output, symbol->elf.size, symbol->elf.value);
+}
+
+// A source finds the ends of a section by symbols that it leaves undefined.
+static void define_boundary(Linker *linker, LinkSymbol *symbol) {
+    static const struct {
+        const char *name, *section; // without a section, the name is a prefix to that of one
+        bool is_end;
+    } boundaries[] = {
+        {"__init_array_start", ".init_array", false},
+        {"__init_array_end", ".init_array", true},
+        {"__fini_array_start", ".fini_array", false},
+        {"__fini_array_end", ".fini_array", true},
+        {"__start_", NULL, false},
+        {"__stop_", NULL, true},
+    };
+    const char *name = symbol->elf.name;
+    for (size_t i = 0; i < sizeof boundaries / sizeof *boundaries; i++) {
+        size_t length = strlen(boundaries[i].name);
+        const char *section = boundaries[i].section;
+        if (strncmp(name, boundaries[i].name, length) != 0 || (section && name[length]))
+            continue;
+        Output *output = link_find_output(linker, section ? section : name + length);
+        if (!output && !section)
+            return;
+        // An array that is not there is empty, wherever it is said to lie.
+        symbol->output = output ? output : linker->outputs;
+        symbol->elf.value = output && boundaries[i].is_end ? output->elf.size : 0;
+        symbol->elf.binding = STB_GLOBAL;
+        if (!link_is_hidden(symbol))
+            symbol->elf.other = section ? STV_HIDDEN : STV_PROTECTED;
+    }
+}
+
+static void place_symbol(Linker *linker, LinkSymbol *symbol) {
+    uint32_t section = symbol->elf.section;
+    if (section == SHN_UNDEF && symbol->elf.name) {
+        define_boundary(linker, symbol);
+    } else if (section >= SHN_LORESERVE) {
+        symbol->elf.section = SHN_ABS;
+    } else if (section != SHN_UNDEF) {
+        Placement placement = linker->placements[section];
+        symbol->output = placement.output;
+        symbol->elf.value = placement.output ? placement.offset + symbol->elf.value : 0;
+        symbol->elf.section = SHN_UNDEF;
+    }
+}
+
+// Takes the sections and the symbols that the relocatable object would have.
+static void read_unit(Linker *linker) {
+    Unit *unit = linker->unit;
+    uint32_t section_count = elf_number_sections(unit);
+    const Buffer *table = elf_symbols(linker->object, unit);
+    const ElfSymbol *symbols = (const ElfSymbol *)(const void *)table->data;
+    linker->placements = arena_allocate(&unit->arena, section_count * sizeof(Placement));
+    linker->symbol_count = (uint32_t)(table->size / sizeof *symbols);
+    linker->symbols = arena_allocate(&unit->arena, linker->symbol_count * sizeof(LinkSymbol));
+    for (uint32_t i = 0; i < linker->symbol_count; i++) {
+        linker->symbols[i].elf = symbols[i];
+        if (symbols[i].section == SHN_COMMON)
+            place_common(linker, &linker->symbols[i]);
+    }
+    link_gather(linker);
+    for (uint32_t i = 0; i < linker->symbol_count; i++)
+        if (!linker->symbols[i].output)
+            place_symbol(linker, &linker->symbols[i]);
+}
+
+static void copy_sections(Linker *linker) {
+    for (Output *output = linker->outputs; output; output = output->next)
+        if (!output->elf.data && output->elf.type != SHT_NOBITS)
+            output->elf.data = arena_allocate(&linker->unit->arena, output->elf.size);
+    for (const Section *section = linker->unit->sections; section; section = section->next) {
+        Placement placement = linker->placements[section->index];
+        if (placement.output && section->type != SHT_NOBITS && section->bytes.size)
+            memcpy(placement.output->elf.data + placement.offset, section->bytes.data, section->bytes.size);
+    }
+}
+
+static void add_symbols(const Linker *linker, Buffer *symbols, Buffer *strings, bool local) {
+    for (uint32_t i = 0; i < linker->symbol_count; i++) {
+        ElfSymbol symbol = link_final_symbol(&linker->symbols[i]);
+        bool discarded = i > 0 && symbol.section == SHN_UNDEF && linker->symbols[i].elf.binding == STB_LOCAL;
+        if ((symbol.binding == STB_LOCAL) == local && symbol.type != STT_SECTION && !discarded)
+            image_add_symbol(symbols, strings, &symbol);
+    }
+}
+
+// After the linked sections come the symbol table, its strings, and the names of the sections.
+static void write_file(Linker *linker, OsAbi os) {
+    Unit *unit = linker->unit;
+    uint32_t symtab = linker->output_count + 1, count = symtab + 3;
+    ElfSection *sections = arena_allocate(&unit->arena, count * sizeof *sections);
+    for (const Output *output = linker->outputs; output; output = output->next)
+        sections[output->index] = output->elf;
+    Buffer *symbols = image_table(linker->object, unit), *strings = image_table(linker->object, unit);
+    add_symbols(linker, symbols, strings, true);
+    uint32_t first_global = (uint32_t)(symbols->size / ELF_SYMBOL_SIZE);
+    add_symbols(linker, symbols, strings, false);
+    image_set_symbols(sections, symtab, symbols, strings, first_global);
+    image_write(linker->object, unit, &(ElfFile){ET_DYN, os, sections, linker->segments, count, linker->segment_count});
+}
+
+bool link_build(Object *object, Unit *unit, OsAbi os) {
+    Linker linker = {.object = object, .unit = unit};
+    read_unit(&linker);
+    link_export(&linker);
+    link_scan(&linker);
+    if (unit->errors)
+        return false;
+    link_size_dynamic(&linker);
+    link_lay_out(&linker);
+    link_fill_dynamic(&linker);
+    copy_sections(&linker);
+    link_relocate(&linker);
+    if (unit->errors)
+        return false;
+    write_file(&linker, os);
+    return true;
+}

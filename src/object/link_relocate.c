@@ -1,0 +1,199 @@
+// The linker's relocations: those that it applies, those that it leaves to the loader, and the GOT.
+#include <inttypes.h>
+
+#include "object/linker.h"
+
+enum { SLOT_SIZE = 8 };
+
+typedef enum Base {
+    BASE_NONE,
+    BASE_ABSOLUTE, // the symbol's address
+    BASE_RELATIVE, // the same, counted from the relocated bytes
+    BASE_SLOT,     // the address of the symbol's slot in the GOT, counted from the relocated bytes
+} Base;
+
+typedef struct Formula {
+    Base base;
+    uint8_t size, shift;
+} Formula;
+
+static Formula formula_of(uint32_t type) {
+    static const Formula formulas[] = {
+        [R_AMDGPU_ABS32_LO] = {BASE_ABSOLUTE, 4, 0},  [R_AMDGPU_ABS32_HI] = {BASE_ABSOLUTE, 4, 32},
+        [R_AMDGPU_ABS32] = {BASE_ABSOLUTE, 4, 0},     [R_AMDGPU_ABS64] = {BASE_ABSOLUTE, 8, 0},
+        [R_AMDGPU_REL32_LO] = {BASE_RELATIVE, 4, 0},  [R_AMDGPU_REL32_HI] = {BASE_RELATIVE, 4, 32},
+        [R_AMDGPU_REL32] = {BASE_RELATIVE, 4, 0},     [R_AMDGPU_REL64] = {BASE_RELATIVE, 8, 0},
+        [R_AMDGPU_REL16] = {BASE_RELATIVE, 2, 0},     [R_AMDGPU_GOTPCREL] = {BASE_SLOT, 4, 0},
+        [R_AMDGPU_GOTPCREL32_LO] = {BASE_SLOT, 4, 0}, [R_AMDGPU_GOTPCREL32_HI] = {BASE_SLOT, 4, 32},
+    };
+    return type < sizeof formulas / sizeof *formulas ? formulas[type] : (Formula){0};
+}
+
+// A relocation, with all that it refers to.
+typedef struct Site {
+    const Relocation *relocation;
+    Formula formula;
+    LinkSymbol *symbol;
+    Output *output;
+    uint64_t offset; // in the output
+} Site;
+
+static void each_site(Linker *linker, void (*visit)(Linker *, const Site *)) {
+    for (const Section *section = linker->unit->sections; section; section = section->next) {
+        Placement placement = linker->placements[section->index];
+        const Relocation *relocations = (const Relocation *)(const void *)section->relocations.data;
+        for (size_t i = 0; placement.output && i < section->relocations.size / sizeof *relocations; i++) {
+            const Relocation *relocation = &relocations[i];
+            LinkSymbol *symbol = &linker->symbols[relocation->symbol ? relocation->symbol->index : 0];
+            Site site = {relocation, formula_of(relocation->type), symbol, placement.output,
+                         placement.offset + relocation->offset};
+            linker->unit->revisited = relocation->place;
+            if (site.formula.base != BASE_NONE && !linker->unit->stopped)
+                visit(linker, &site);
+        }
+    }
+    linker->unit->revisited = NULL;
+}
+
+// Whether the symbol's address depends on where the code object is loaded, or on what else is.
+static bool varies(const LinkSymbol *symbol) {
+    return symbol->output || link_is_preemptible(symbol);
+}
+
+static bool is_for_loader(const Site *site) {
+    return site->output->elf.flags & SHF_ALLOC && site->formula.base == BASE_ABSOLUTE && varies(site->symbol);
+}
+
+static void count_for_loader(Linker *linker, const LinkSymbol *symbol) {
+    if (link_is_preemptible(symbol))
+        linker->symbolic_count++;
+    else
+        linker->relative_count++;
+}
+
+static bool refuse(Linker *linker, const Site *site, const char *problem) {
+    const LinkSymbol *symbol = site->symbol;
+    if (symbol->elf.type == STT_SECTION && symbol->output)
+        return unit_error(linker->unit, (Span){0}, "cannot link this label of %s: %s", symbol->output->elf.name,
+                          problem);
+    return unit_error(linker->unit, (Span){0}, "cannot link '%s': %s", symbol->elf.name ? symbol->elf.name : "",
+                      problem);
+}
+
+// Why a code object cannot hold the relocation, or NULL.
+static const char *problem_of(const Site *site) {
+    const LinkSymbol *symbol = site->symbol;
+    bool undefined = link_is_undefined(symbol);
+    if (undefined && symbol->elf.binding == STB_GLOBAL && !link_is_preemptible(symbol))
+        return "it is hidden or protected, so it must be defined in this source";
+    if (!(site->output->elf.flags & SHF_ALLOC))
+        return NULL;
+    if (symbol->output && !(symbol->output->elf.flags & SHF_ALLOC))
+        return "its section is not loaded, so it has no address; give the section the flag \"a\"";
+    if (site->formula.base == BASE_RELATIVE && link_is_preemptible(symbol))
+        return undefined ? "it is never defined; define it, or load its address from the GOT with @gotpcrel32"
+                         : "a global symbol may be replaced at load time, so its distance is not known; "
+                           "declare it .protected or .hidden";
+    if (site->formula.base == BASE_RELATIVE && !symbol->output && !undefined)
+        return "it is a number, so its distance from here is not known until the code is loaded";
+    if (is_for_loader(site) && site->formula.size != SLOT_SIZE)
+        return undefined ? "it is never defined, and a loader fills in only 64-bit addresses"
+                         : "a loader fills in only 64-bit addresses; use .quad, or a distance such as @rel32@lo";
+    if (is_for_loader(site) && !(site->output->elf.flags & SHF_WRITE))
+        return "a loader cannot write its address into a read-only section; use .data or .data.rel.ro";
+    return NULL;
+}
+
+static void scan(Linker *linker, const Site *site) {
+    const char *problem = problem_of(site);
+    if (problem)
+        refuse(linker, site, problem);
+    else if (site->formula.base == BASE_SLOT)
+        site->symbol->needs_slot = true;
+    else if (is_for_loader(site))
+        count_for_loader(linker, site->symbol);
+}
+
+static void add_slots(Linker *linker, bool local) {
+    for (LinkSymbol *symbol = linker->symbols; symbol < linker->symbols + linker->symbol_count; symbol++) {
+        if (!symbol->needs_slot || (symbol->elf.binding == STB_LOCAL) != local)
+            continue;
+        if (!linker->got)
+            linker->got = link_add_output(
+                linker, (ElfSection){.name = ".got", .type = SHT_PROGBITS, .flags = SHF_ALLOC | SHF_WRITE});
+        symbol->slot = link_append(linker->got, SLOT_SIZE, SLOT_SIZE);
+        if (varies(symbol))
+            count_for_loader(linker, symbol);
+    }
+}
+
+void link_scan(Linker *linker) {
+    each_site(linker, scan);
+    add_slots(linker, false);
+    add_slots(linker, true);
+    uint64_t count = (uint64_t)linker->relative_count + linker->symbolic_count;
+    if (count)
+        linker->rela = link_add_output(linker, (ElfSection){.name = ".rela.dyn",
+                                                            .type = SHT_RELA,
+                                                            .flags = SHF_ALLOC,
+                                                            .size = count * ELF_RELOCATION_SIZE,
+                                                            .alignment = 8,
+                                                            .entry_size = ELF_RELOCATION_SIZE});
+}
+
+static void store(Output *output, uint64_t offset, uint64_t value, unsigned size) {
+    for (unsigned i = 0; i < size; i++)
+        output->elf.data[offset + i] = (char)(value >> 8 * i);
+}
+
+static void leave_to_loader(Linker *linker, uint64_t address, const LinkSymbol *symbol, int64_t addend) {
+    if (link_is_preemptible(symbol))
+        image_add_relocation(linker->symbolic, address, R_AMDGPU_ABS64, symbol->dynamic, addend);
+    else
+        image_add_relocation(linker->relative, address, R_AMDGPU_RELATIVE64, 0,
+                             (int64_t)(link_address(symbol) + (uint64_t)addend));
+}
+
+// A branch counts words from the instruction after it.
+static uint64_t branch_words(Linker *linker, const Site *site, int64_t distance) {
+    int64_t words = (distance - 4) / 4;
+    if (distance % 4 || words < INT16_MIN || words > INT16_MAX)
+        unit_error(linker->unit, (Span){0},
+                   "in the code object the branch target is %" PRId64 " bytes away, and a branch reaches "
+                   "-32768 to 32767 whole words; use s_setpc_b64",
+                   distance - 4);
+    return (uint64_t)words;
+}
+
+static void apply(Linker *linker, const Site *site) {
+    const LinkSymbol *symbol = site->symbol;
+    uint64_t here = site->output->elf.address + site->offset;
+    if (is_for_loader(site)) {
+        leave_to_loader(linker, here, symbol, site->relocation->addend);
+        return;
+    }
+    uint64_t value = site->formula.base == BASE_SLOT ? linker->got->elf.address + symbol->slot : link_address(symbol);
+    value += (uint64_t)site->relocation->addend - (site->formula.base == BASE_ABSOLUTE ? 0 : here);
+    if (site->relocation->type == R_AMDGPU_REL16)
+        value = branch_words(linker, site, (int64_t)value);
+    if (site->output->elf.data)
+        store(site->output, site->offset, value >> site->formula.shift, site->formula.size);
+}
+
+void link_relocate(Linker *linker) {
+    linker->relative = image_table(linker->object, linker->unit);
+    linker->symbolic = image_table(linker->object, linker->unit);
+    for (const LinkSymbol *symbol = linker->symbols; symbol < linker->symbols + linker->symbol_count; symbol++) {
+        if (symbol->needs_slot && varies(symbol))
+            leave_to_loader(linker, linker->got->elf.address + symbol->slot, symbol, 0);
+        else if (symbol->needs_slot)
+            store(linker->got, symbol->slot, link_address(symbol), SLOT_SIZE);
+    }
+    each_site(linker, apply);
+    if (!linker->rela)
+        return;
+    // DT_RELACOUNT promises that those without a symbol come first.
+    buffer_add(linker->relative, linker->symbolic->data, linker->symbolic->size);
+    linker->rela->elf.data = linker->relative->data;
+    linker->rela->elf.link = linker->dynsym->index;
+}
