@@ -18,7 +18,7 @@ files = $(sort $(shell find $1 -type f -name '$2' 2>/dev/null))
 
 all: $(BUILD)/tideasm
 
-# ---- Lua and LPeg, under the names that the common systems give them
+# ---- Lua, LPeg and libyaml, under the names that the common systems give them
 
 package = $(firstword $(foreach name,$1,$(shell $(PKG_CONFIG) --exists $(name) 2>/dev/null && echo $(name))))
 LUA_PACKAGE := $(call package,lua5.4 lua-5.4 lua54)
@@ -32,7 +32,7 @@ endif
 
 # A library's archive where the system has one, as the binary then starts sooner and its interpreter runs faster.
 archive = $(or $(filter /%,$(shell $(CC) -print-file-name=lib$(1:-l%=%).a)),$1)
-libraries = $(foreach flag,$1,$(if $(filter -llua% -llpeg,$(flag)),$(call archive,$(flag)),$(flag)))
+libraries = $(foreach flag,$1,$(if $(filter -llua% -llpeg -lyaml,$(flag)),$(call archive,$(flag)),$(flag)))
 
 ifneq ($(filter-out clean format,$(or $(MAKECMDGOALS),all)),)
 ifeq ($(shell command -v $(PKG_CONFIG)),)
@@ -47,6 +47,11 @@ endif
 ifeq ($(LPEG_PACKAGE)$(LPEG_LIBS),)
 $(error pkg-config cannot find the LPeg library for Lua 5.4 (Debian: lua-lpeg-dev); name it with LPEG_LIBS=)
 endif
+ifeq ($(call package,yaml-0.1),)
+$(error pkg-config cannot find libyaml (Debian: libyaml-dev))
+endif
+YAML_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags yaml-0.1))
+YAML_LIBS := $(call libraries,$(shell $(PKG_CONFIG) --libs yaml-0.1))
 LUA_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LUA_PACKAGE)))
 LUA_LIBS := $(call libraries,$(shell $(PKG_CONFIG) --libs $(LUA_PACKAGE)))
 ifndef LPEG_LIBS
@@ -62,14 +67,14 @@ ISA_DESCRIPTION := $(call files,lua/isa,*.lua)
 EMBEDDED := $(call files,lua/tideasm stdlib,*.lua) $(call files,stdlib,*.inc)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/gen/isa_tables.o $(BUILD)/gen/embedded_files.o
 
-LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -Wall -Wextra -Isrc -I$(BUILD) $(LUA_CFLAGS)
+LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -Wall -Wextra -Isrc -I$(BUILD) $(LUA_CFLAGS) $(YAML_CFLAGS)
 # Position-independent, so that libraries can be linked from the same objects; hidden, so that this costs no speed.
 COMPILE := $(CC) $(LANGUAGE) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
 # At a fixed address, the tables need no relocation at start-up.
 FIXED_ADDRESS := $(if $(filter Linux,$(shell uname -s)),-no-pie)
 
 $(BUILD)/tideasm: $(OBJECTS)
-	$(call say,LINK,$@) $(CC) $(CFLAGS) $(FIXED_ADDRESS) $(LDFLAGS) -o $@ $^ $(LPEG_LIBS) $(LUA_LIBS) -lm -ldl
+	$(call say,LINK,$@) $(CC) $(CFLAGS) $(FIXED_ADDRESS) $(LDFLAGS) -o $@ $^ $(YAML_LIBS) $(LPEG_LIBS) $(LUA_LIBS) -lm -ldl
 
 $(BUILD)/src/%.o: src/%.c $(BUILD)/compile.flags | $(BUILD)/gen/isa_ids.h
 	@mkdir -p $(@D)

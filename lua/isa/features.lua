@@ -18,4 +18,23 @@ feature("wave32",        { gfx10 = true })
 feature("wave32_only",   { gfx125 = true })
 feature("true16",        { gfx11 = true })                      -- v1.l and v1.h, given -mattr=+real-true16
 feature("true16_on",     { gfx11 = true, gfx12 = false })       -- and without it
+
+-- What a kernel descriptor asks for.
+feature("flat_sgprs",      { gfx7 = true, gfx94 = false, gfx11 = false }) -- a kernel sets flat_scratch up itself
+feature("sgprs_apart",     { gfx8 = true })                     -- vcc and its kin take none of the numbered SGPRs
+feature("fixed_sgprs",     { gfx10 = true })                    -- every wave gets all SGPRs
+feature("unified_vgprs",   { gfx90a = true })                   -- VGPRs and AGPRs share a file of 512
+feature("shared_vgprs",    { gfx10 = true, gfx12 = false })     -- between the halves of a wave64
+feature("kernarg_preload", { gfx90a = true, gfx125 = true })
+feature("user_sgprs_32",   { gfx125 = true })                   -- and not 16
+feature("ieee_mode",       { gfx6 = true, gfx12 = false })      -- MODE has the IEEE and DX10_CLAMP bits
+feature("fp16_overflow",   { gfx9 = true })
+feature("wgp_mode",        { gfx10 = true, gfx125 = false })    -- a work-group may span two compute units
+feature("prefetch",        { gfx11 = true })                    -- of a kernel's first instructions
+feature("long_prefetch",   { gfx12 = true })
+feature("round_robin",     { gfx12 = true })
+feature("named_barriers",  { gfx125 = true })
+feature("lds_64k",         { gfx7 = true })                     -- the LDS of a compute unit, which was 32 KiB
+feature("lds_160k",        { gfx950 = true })
+feature("lds_320k",        { gfx125 = true })
 -- stylua: ignore end

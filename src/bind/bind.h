@@ -34,10 +34,13 @@ enum { BIND_HANDLERS = 1, BIND_TEXTS = 2 };
 // The methods of a unit, which lua/types/core.lua describes.
 extern const luaL_Reg bind_reader_methods[], bind_statement_methods[], bind_report_methods[];
 extern const luaL_Reg bind_object_methods[]; // in lua/types/object.lua
+extern const luaL_Reg bind_target_methods[]; // in lua/types/hsa.lua
 
 // Opens the module "tideasm.core".
 int bind_open_core(lua_State *L);
 // Opens the module "tideasm.description".
 int bind_open_description(lua_State *L);
+// Opens the module "tideasm.yaml.core".
+int bind_open_yaml(lua_State *L);
 
 #endif

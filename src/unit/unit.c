@@ -8,6 +8,7 @@
 #include "unit/listing.h"
 
 void unit_init(Unit *unit) {
+    unit->code_object_version = 6;
     unit->arena.heap = unit->scratch.heap = unit->listing.heap = &unit->heap;
     unit->diagnostics.heap = unit->message.heap = unit->root.statement.heap = &unit->heap;
     unit->script_numbers.heap = &unit->heap;

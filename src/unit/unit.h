@@ -15,6 +15,7 @@ typedef enum Listing { LISTING_NONE, LISTING_TEXT, LISTING_ENCODINGS } Listing;
 
 typedef struct Unit {
     Target target;
+    unsigned code_object_version;
     Heap heap;
     Arena arena;
     Buffer scratch; // for anyone, until the next call that takes the unit

@@ -1,0 +1,49 @@
+// The methods of a unit that concern its target, which lua/types/hsa.lua describes.
+#include "bind/bind.h"
+#include "isa/tables.h"
+
+static void set_integer(lua_State *L, const char *key, lua_Integer value) {
+    lua_pushinteger(L, value);
+    lua_setfield(L, -2, key);
+}
+
+static void set_boolean(lua_State *L, const char *key, bool value) {
+    lua_pushboolean(L, value);
+    lua_setfield(L, -2, key);
+}
+
+static void set_setting(lua_State *L, const char *key, Setting setting) {
+    static const char *const names[] = {[SETTING_ANY] = "any", [SETTING_OFF] = "off", [SETTING_ON] = "on"};
+    lua_pushstring(L, names[setting]);
+    lua_setfield(L, -2, key);
+}
+
+static int unit_target(lua_State *L) {
+    const Target *target = &bind_check_unit(L, 1)->target;
+    lua_createtable(L, 0, 8);
+    lua_pushstring(L, target->processor->canonical);
+    lua_setfield(L, -2, "name");
+    set_integer(L, "wave_size", target->wave_size);
+    set_integer(L, "sgprs", target->isa->sgprs);
+    set_boolean(L, "cumode", target->cumode);
+    set_boolean(L, "tgsplit", target->tgsplit);
+    set_setting(L, "xnack", target->xnack);
+    set_setting(L, "sramecc", target->sramecc);
+    lua_newtable(L);
+    for (unsigned i = 0; i < FEATURE_COUNT; i++)
+        if (target_has(target, (Feature)i))
+            set_boolean(L, isa_string(isa_feature_names[i]), true);
+    lua_setfield(L, -2, "has");
+    return 1;
+}
+
+static int unit_set_code_object_version(lua_State *L) {
+    bind_check_unit(L, 1)->code_object_version = (unsigned)luaL_checkinteger(L, 2);
+    return 0;
+}
+
+const luaL_Reg bind_target_methods[] = {
+    {"target", unit_target},
+    {"set_code_object_version", unit_set_code_object_version},
+    {NULL, NULL},
+};

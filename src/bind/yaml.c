@@ -1,0 +1,180 @@
+// The module "tideasm.yaml.core": libyaml's events, built into Lua tables. lua/types/hsa.lua describes it.
+#include <yaml.h>
+
+#include "bind/bind.h"
+
+enum { MOST_DEPTH = 64 };
+
+// Where `parse` keeps things on the stack.
+enum { TEXT = 1, RESOLVE, MAP, LINES, READER, MEANINGS };
+
+// A userdata, so that libyaml's memory is freed however the parse ends.
+typedef struct Reader {
+    yaml_parser_t parser;
+    yaml_event_t event;
+    bool keeps_lines;
+} Reader;
+
+static int close_reader(lua_State *L) {
+    Reader *reader = lua_touserdata(L, 1);
+    yaml_event_delete(&reader->event);
+    yaml_parser_delete(&reader->parser);
+    return 0;
+}
+
+// Raises { message, line }, with the message from the top of the stack.
+static void fail(lua_State *L, size_t line) {
+    lua_createtable(L, 0, 2);
+    lua_insert(L, -2);
+    lua_setfield(L, -2, "message");
+    lua_pushinteger(L, (lua_Integer)line);
+    lua_setfield(L, -2, "line");
+    lua_error(L);
+}
+
+static size_t line_of_offset(lua_State *L, size_t offset) {
+    size_t size, line = 0;
+    const char *text = lua_tolstring(L, TEXT, &size);
+    for (size_t i = 0; i < offset && i < size; i++)
+        line += text[i] == '\n';
+    return line;
+}
+
+static yaml_event_type_t next_event(lua_State *L, Reader *reader) {
+    yaml_parser_t *parser = &reader->parser;
+    yaml_event_delete(&reader->event);
+    if (yaml_parser_parse(parser, &reader->event))
+        return reader->event.type;
+    lua_pushfstring(L, "this is not YAML: %s%s%s", parser->problem ? parser->problem : "not enough memory",
+                    parser->context ? " " : "", parser->context ? parser->context : "");
+    // A key or a string that never ends is noticed only later, so the scanner's faults stand where they began.
+    fail(L, parser->error == YAML_READER_ERROR                       ? line_of_offset(L, parser->problem_offset)
+            : parser->error == YAML_SCANNER_ERROR && parser->context ? parser->context_mark.line
+                                                                     : parser->problem_mark.line);
+    return YAML_NO_EVENT;
+}
+
+// Most scalars repeat, so what an untagged one means is asked only once.
+static void push_scalar(lua_State *L, const yaml_event_t *event, const yaml_char_t *tag) {
+    lua_pushlstring(L, (const char *)event->data.scalar.value, event->data.scalar.length);
+    lua_pushvalue(L, -1);
+    if (lua_rawget(L, MEANINGS) == LUA_TNIL || tag) {
+        lua_pop(L, 1);
+        lua_pushvalue(L, RESOLVE);
+        lua_pushvalue(L, -2);
+        lua_pushstring(L, (const char *)tag);
+        lua_call(L, 2, 2);
+        if (lua_isnil(L, -2))
+            fail(L, event->start_mark.line);
+        lua_pop(L, 1);
+        if (!tag) {
+            lua_pushvalue(L, -2);
+            lua_pushvalue(L, -2);
+            lua_rawset(L, MEANINGS);
+        }
+    }
+    lua_remove(L, -2);
+}
+
+static void push_key(lua_State *L, const yaml_event_t *event, int map) {
+    if (event->type != YAML_SCALAR_EVENT) {
+        lua_pushliteral(L, "a key must be a name or a number");
+        fail(L, event->start_mark.line);
+    }
+    push_scalar(L, event, NULL);
+    const char *problem = lua_rawequal(L, -1, -1) ? NULL : "'%s' reads as a NaN, which cannot be a key";
+    lua_pushvalue(L, -1);
+    if (lua_rawget(L, map) != LUA_TNIL)
+        problem = "the key '%s' is given twice";
+    if (problem) {
+        lua_pushfstring(L, problem, (const char *)event->data.scalar.value);
+        fail(L, event->start_mark.line);
+    }
+    lua_pop(L, 1);
+}
+
+static void push_node(lua_State *L, Reader *reader, int depth);
+
+static void push_collection(lua_State *L, Reader *reader, int depth) {
+    const yaml_event_t *event = &reader->event;
+    bool is_map = event->type == YAML_MAPPING_START_EVENT;
+    luaL_checkstack(L, 8, NULL);
+    lua_createtable(L, 0, is_map ? 4 : 0);
+    int table = lua_gettop(L);
+    if (is_map) {
+        lua_pushvalue(L, MAP);
+        lua_setmetatable(L, table);
+    }
+    if (reader->keeps_lines) {
+        lua_newtable(L);
+        lua_pushvalue(L, table);
+        lua_pushvalue(L, -2);
+        lua_rawset(L, LINES);
+    }
+    for (lua_Integer i = 1; next_event(L, reader) != (is_map ? YAML_MAPPING_END_EVENT : YAML_SEQUENCE_END_EVENT); i++) {
+        if (is_map)
+            push_key(L, event, table);
+        else
+            lua_pushinteger(L, i);
+        if (reader->keeps_lines) {
+            lua_pushvalue(L, -1);
+            lua_pushinteger(L, (lua_Integer)event->start_mark.line);
+            lua_rawset(L, table + 1);
+        }
+        if (is_map)
+            next_event(L, reader);
+        push_node(L, reader, depth + 1);
+        lua_rawset(L, table);
+    }
+    lua_settop(L, table);
+}
+
+// Pushes the node that begins with the event in hand. As in llvm-mc, a value that is left out is an empty list.
+static void push_node(lua_State *L, Reader *reader, int depth) {
+    const yaml_event_t *event = &reader->event;
+    if (event->type == YAML_ALIAS_EVENT) {
+        lua_pushliteral(L, "metadata takes no alias; write the value out");
+        fail(L, event->start_mark.line);
+    } else if (depth > MOST_DEPTH) {
+        lua_pushfstring(L, "lists and maps are nested over %d deep", MOST_DEPTH);
+        fail(L, event->start_mark.line);
+    } else if (event->type != YAML_SCALAR_EVENT) {
+        push_collection(L, reader, depth);
+    } else if (!event->data.scalar.length && event->data.scalar.plain_implicit) {
+        lua_newtable(L);
+    } else {
+        push_scalar(L, event, event->data.scalar.tag);
+    }
+}
+
+static int parse(lua_State *L) {
+    size_t size;
+    const char *text = luaL_checklstring(L, TEXT, &size);
+    luaL_checktype(L, MAP, LUA_TTABLE);
+    lua_settop(L, LINES);
+    Reader *reader = lua_newuserdatauv(L, sizeof *reader, 0);
+    *reader = (Reader){.keeps_lines = lua_istable(L, LINES)};
+    lua_createtable(L, 0, 1);
+    lua_pushcfunction(L, close_reader);
+    lua_setfield(L, -2, "__close");
+    lua_setmetatable(L, READER);
+    lua_toclose(L, READER);
+    lua_newtable(L);
+    if (!yaml_parser_initialize(&reader->parser))
+        return luaL_error(L, "not enough memory");
+    yaml_parser_set_input_string(&reader->parser, (const unsigned char *)text, size);
+    next_event(L, reader);
+    if (next_event(L, reader) != YAML_DOCUMENT_START_EVENT) {
+        lua_newtable(L);
+        return 1;
+    }
+    next_event(L, reader);
+    push_node(L, reader, 1);
+    return 1;
+}
+
+int bind_open_yaml(lua_State *L) {
+    static const luaL_Reg functions[] = {{"parse", parse}, {NULL, NULL}};
+    luaL_newlib(L, functions);
+    return 1;
+}
