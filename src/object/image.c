@@ -1,6 +1,6 @@
 #include "object/image.h"
 
-enum { EM_AMDGPU = 224, ABI_VERSION_HSA_V6 = 4, SECTION_HEADER_SIZE = 64 };
+enum { EM_AMDGPU = 224, SECTION_HEADER_SIZE = 64 };
 
 typedef struct Table {
     Buffer buffer;
@@ -102,11 +102,12 @@ static void put_segment(Buffer *out, const ElfSegment *segment) {
 }
 
 // HSA gives xnack and sramecc two bits each. The other systems give them one, which is set unless the mode is off.
-static uint32_t header_flags(const Target *target, OsAbi os) {
+static uint32_t header_flags(const Unit *unit, OsAbi os) {
+    const Target *target = &unit->target;
+    uint32_t generic_version = unit->code_object_version >= 6 ? target->processor->generic_version : 0;
     uint32_t flags = target->processor->elf_machine;
     if (os == OSABI_HSA)
-        return flags | (uint32_t)target->xnack << 8 | (uint32_t)target->sramecc << 10 |
-               (uint32_t)target->processor->generic_version << 24;
+        return flags | (uint32_t)target->xnack << 8 | (uint32_t)target->sramecc << 10 | generic_version << 24;
     bool xnack = target->xnack == SETTING_ANY || target->xnack == SETTING_ON;
     bool sramecc = target->sramecc == SETTING_ANY || target->sramecc == SETTING_ON;
     return flags | (uint32_t)xnack << 8 | (uint32_t)sramecc << 9;
@@ -115,14 +116,14 @@ static uint32_t header_flags(const Target *target, OsAbi os) {
 static void put_header(Buffer *out, const Unit *unit, const ElfFile *file, uint64_t section_headers) {
     buffer_add(out, "\177ELF\2\1\1", 7); // 64 bits, little-endian, version 1
     buffer_add_little(out, file->os, 1);
-    buffer_add_little(out, file->os == OSABI_HSA ? ABI_VERSION_HSA_V6 : 0, 8);
+    buffer_add_little(out, file->os == OSABI_HSA ? unit->code_object_version - 2 : 0, 8); // e_ident[EI_ABIVERSION]
     buffer_add_little(out, file->type, 2);
     buffer_add_little(out, EM_AMDGPU, 2);
     buffer_add_little(out, 1, 4); // e_version
     buffer_add_little(out, 0, 8); // e_entry
     buffer_add_little(out, file->segment_count ? ELF_HEADER_SIZE : 0, 8);
     buffer_add_little(out, section_headers, 8);
-    buffer_add_little(out, header_flags(&unit->target, file->os), 4);
+    buffer_add_little(out, header_flags(unit, file->os), 4);
     buffer_add_little(out, ELF_HEADER_SIZE, 2);
     buffer_add_little(out, file->segment_count ? ELF_SEGMENT_SIZE : 0, 2);
     buffer_add_little(out, file->segment_count, 2);
