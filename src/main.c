@@ -12,6 +12,7 @@ static int run(lua_State *L) {
     luaL_openlibs(L);
     embedded_install(L);
     luaL_requiref(L, "tideasm.core", bind_open_core, 0);
+    luaL_requiref(L, "tideasm.binary", bind_open_binary, 0);
     luaL_requiref(L, "tideasm.description", bind_open_description, 0);
     luaL_requiref(L, "tideasm.script.core", script_open, 0);
     luaL_requiref(L, "tideasm.yaml.core", bind_open_yaml, 0);

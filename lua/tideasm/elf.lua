@@ -2,11 +2,14 @@
 
 return {
   SHT_PROGBITS = 1,
+  SHT_SYMTAB = 2,
   SHT_NOTE = 7,
   SHT_NOBITS = 8,
+  SHT_DYNSYM = 11,
   SHT_INIT_ARRAY = 14,
   SHT_FINI_ARRAY = 15,
   SHT_PREINIT_ARRAY = 16,
+  SHT_GROUP = 17,
 
   SHF_WRITE = 0x1,
   SHF_ALLOC = 0x2,
@@ -20,11 +23,18 @@ return {
   SHF_EXCLUDE = 0x80000000,
 
   SHN_AMDGPU_LDS = 0xff00,
+  SHN_ABS = 0xfff1,
   SHN_COMMON = 0xfff2,
+
+  STB_LOCAL = 0,
+  STV_DEFAULT = 0,
+  STV_PROTECTED = 3,
 
   STT_NOTYPE = 0,
   STT_OBJECT = 1,
   STT_FUNC = 2,
+  STT_SECTION = 3,
+  STT_FILE = 4,
   STT_TLS = 6,
   STT_GNU_IFUNC = 10,
 }

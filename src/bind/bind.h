@@ -38,6 +38,8 @@ extern const luaL_Reg bind_target_methods[]; // in lua/types/hsa.lua
 
 // Opens the module "tideasm.core".
 int bind_open_core(lua_State *L);
+// Opens the module "tideasm.binary".
+int bind_open_binary(lua_State *L);
 // Opens the module "tideasm.description".
 int bind_open_description(lua_State *L);
 // Opens the module "tideasm.yaml.core".

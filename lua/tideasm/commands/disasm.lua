@@ -1,12 +1,22 @@
--- tideasm disasm: a file of machine code, as source that assembles back to it.
+-- tideasm disasm: an object, a code object or raw machine code, as source that assembles back to it.
 
 local command = require "tideasm.command"
 
 local USAGE = [[
-usage: tideasm disasm -mcpu=CPU [OPTIONS] [FILE]
+usage: tideasm disasm [OPTIONS] [FILE]
 
-Lists raw machine code as source that assembles back to the same bytes. No FILE, or -, is standard input.
+Lists an object, a code object or raw machine code as source that assembles back. No FILE, or -, is standard input.
+Raw code needs -mcpu; an ELF file names its own target.
 ]]
+
+-- What else holds code for AMD GPUs, by its first bytes.
+local UNBUNDLE = "; take a code object out of it with clang-offload-bundler --unbundle"
+local FOREIGN = {
+  __CLANG_OFFLOAD_BUNDLE__ = "an offload bundle" .. UNBUNDLE,
+  CCOB = "a compressed offload bundle" .. UNBUNDLE,
+  ["!<arch>\n"] = "an archive; take an object out of it with ar x",
+  ["BC\xc0\xde"] = "LLVM bitcode, which holds no machine code yet",
+}
 
 -- As much as a section can hold. It also ends the reading of a device that has no end.
 local MAX_SIZE, CHUNK_SIZE = 1 << 29, 1 << 20
@@ -36,20 +46,62 @@ local function read(path)
 end
 
 ---@param given table
+---@param path string
+---@param bytes string
+---@return string
+local function list_elf(given, path, bytes)
+  local disasm = require "tideasm.disasm"
+  local file, damage = require("tideasm.binary").read_elf(bytes)
+  if not file then
+    command.fail(command.BAD_INPUT, "'%s' %s", path, damage)
+  end
+  ---@cast file tideasm.ElfFile
+  local id = disasm.target_id(file)
+  local named = given.mcpu and require("tideasm.description").target(given.mcpu:match "^[^:]*")
+  if not id and not given.mcpu then
+    local format = "'%s' is for an unknown processor (EF_AMDGPU_MACH is 0x%02x); name one with -mcpu"
+    command.fail(command.BAD_INPUT, format, path, file.flags & 0xff)
+  elseif id and given.mcpu and (named and named.name) ~= file.processor then
+    command.fail(command.BAD_INPUT, "'%s' is for %s, not for %s; leave out -mcpu", path, id, given.mcpu)
+  end
+  -- A mode that the processor lacks is the file's fault, and none of the command line.
+  local made, unit = pcall(command.new_unit, setmetatable({ mcpu = id }, { __index = given }), true)
+  if not made then
+    local status = id and command.BAD_INPUT or command.BAD_USAGE
+    command.fail(status, "cannot list '%s': %s", path, (unit --[[@as table]]).message or unit)
+  end
+  local source, problem = disasm.list(file, unit, id or given.mcpu, given.mattr)
+  return source or command.fail(command.BAD_INPUT, "'%s' %s", path, problem)
+end
+
+---@param given table
 ---@return integer status
 local function run(given)
   if given[2] then
     command.fail(command.BAD_USAGE, "there are two inputs, '%s' and '%s'; give one", given[1], given[2])
   end
   local input, output = command.paths(given)
-  local unit = command.new_unit(given, true)
   command.protect_input(output, input)
+  local path = input or "<stdin>"
   local bytes, problem = read(input)
   if not bytes then
-    command.fail(command.BAD_INPUT, "cannot read '%s': %s", input or "<stdin>", problem)
+    command.fail(command.BAD_INPUT, "cannot read '%s': %s", path, problem)
   end
-  unit:disassemble(bytes --[[@as string]])
-  command.write(unit, "asm", output)
+  ---@cast bytes string
+  for magic, what in pairs(FOREIGN) do
+    if bytes:sub(1, #magic) == magic then
+      command.fail(command.BAD_INPUT, "'%s' is %s", path, what)
+    end
+  end
+  if bytes:sub(1, 4) == "\127ELF" then
+    command.write_text(output, list_elf(given, path, bytes))
+  elseif not given.mcpu then
+    command.fail(command.BAD_USAGE, "'%s' is no ELF file; if it is raw code, name its processor with -mcpu", path)
+  else
+    local unit = command.new_unit(given, true)
+    unit:disassemble(bytes)
+    command.write(unit, "asm", output)
+  end
   return command.DONE
 end
 

@@ -1,0 +1,147 @@
+-- Finds kernel descriptors and metadata, and lists them as the directives that make them.
+
+local descriptor = require "tideasm.hsa.descriptor"
+local elf = require "tideasm.elf"
+local msgpack = require "tideasm.hsa.msgpack"
+local relocations = require "tideasm.disasm.relocations"
+local yaml = require "tideasm.hsa.yaml"
+
+local kernels = {}
+
+local ENTRY_AT = descriptor.ENTRY_OFFSET
+local NOTE_HEADER_SIZE, METADATA = 12, 32
+
+---@class tideasm.FoundKernel
+---@field descriptor tideasm.PlacedSymbol
+---@field part tideasm.Part  the descriptor's
+---@field bytes string
+---@field entry tideasm.PlacedSymbol?  the symbol that it is named for, if it does lead there
+
+---Where a descriptor leads. In a code object, that distance becomes a relocation again.
+---@param program tideasm.Program
+---@param part tideasm.Part
+---@param offset integer
+---@return tideasm.Part?
+---@return integer
+local function entry_of(program, part, offset)
+  if program.file.is_linked then
+    local code, at = program:locate(part.address + offset + string.unpack("<i8", part.bytes, offset + ENTRY_AT + 1), 0)
+    if code and code.is_code then
+      local start = { part = code } --[[@as tideasm.PlacedSymbol]]
+      part.relocated[offset + ENTRY_AT] = { type = relocations.REL64, symbol = start, addend = at + ENTRY_AT }
+    end
+  end
+  local reference = part.relocated[offset + ENTRY_AT]
+  local symbol = reference and reference.type == relocations.REL64 and reference.addend and reference.symbol
+  if not symbol then
+    return nil, 0
+  end
+  reference.bias = ENTRY_AT
+  return symbol.part, (symbol.offset or 0) + reference.addend - ENTRY_AT
+end
+
+---@param program tideasm.Program
+---@return tideasm.FoundKernel[]
+function kernels.find(program)
+  local found = {}
+  for _, symbol in ipairs(program.symbols) do
+    local part, offset, name = symbol.part, symbol.offset, symbol.name:match "^(.+)%.kd$"
+    if name and part and part.bytes and offset >= 0 and offset <= part.size - descriptor.SIZE then
+      local code, at = entry_of(program, part, offset)
+      local entry = program.by_name[name]
+      if code then
+        code.entries[at] = true
+      end
+      found[#found + 1] = {
+        descriptor = symbol,
+        part = part,
+        bytes = part.bytes:sub(offset + 1, offset + descriptor.SIZE),
+        entry = code and entry and entry.part == code and entry.offset == at and entry or nil,
+      }
+    end
+  end
+  return found
+end
+
+---@param unit tideasm.Unit
+---@param found tideasm.FoundKernel[]
+---@return boolean  whether the target runs wave32 by default, and these kernels do not
+function kernels.need_wave64(unit, found)
+  local layout = descriptor.layout(unit:target())
+  for _, kernel in ipairs(found) do
+    if layout:decode(kernel.bytes).wavefront_size32 ~= 0 then
+      return false
+    end
+  end
+  return found[1] ~= nil
+end
+
+---.amdhsa_kernel gives the descriptor the binding and the visibility that the kernel has so far, and then makes a
+---kernel of default visibility protected.
+---@param kernel tideasm.FoundKernel
+---@param layout tideasm.DescriptorLayout
+local function list_descriptor(kernel, layout)
+  local part, symbol, entry = kernel.part, kernel.descriptor, kernel.entry
+  local values, is_exact = layout:decode(kernel.bytes)
+  for offset = symbol.offset, symbol.offset + descriptor.SIZE - 1 do
+    local is_named = offset > symbol.offset and part.named[offset]
+    is_exact = is_exact and not is_named and (not part.relocated[offset] or offset == symbol.offset + ENTRY_AT)
+  end
+  if not (is_exact and entry) or symbol.offset % descriptor.SIZE ~= 0 or part.is_code then
+    return
+  elseif symbol.visibility == elf.STV_DEFAULT and entry.visibility == elf.STV_PROTECTED then
+    entry.implied_visibility = elf.STV_PROTECTED
+  elseif symbol.visibility ~= entry.visibility or symbol.visibility == elf.STV_DEFAULT then
+    return
+  end
+  if symbol.binding == entry.binding then
+    part.lines[symbol.offset], part.sizes[symbol.offset] = layout:text(entry.text, values):sub(1, -2), descriptor.SIZE
+    part.relocated[symbol.offset + ENTRY_AT], symbol.is_implied = nil, true
+  else
+    entry.implied_visibility = nil
+  end
+end
+
+---@param bytes string
+---@return string?  the YAML that gives those bytes
+local function metadata_text(bytes)
+  local value = msgpack.decode(bytes)
+  local text = value ~= nil and yaml.encode(value)
+  local again = text and yaml.decode(text)
+  return again and msgpack.encode(again) == bytes and text or nil
+end
+
+---@param part tideasm.Part
+local function list_notes(part)
+  local bytes, at = part.bytes or "", 0
+  while at + NOTE_HEADER_SIZE <= #bytes do
+    local owner_size, size, kind = string.unpack("<I4I4I4", bytes, at + 1)
+    local owner = at + NOTE_HEADER_SIZE
+    local start = owner + (owner_size + 3 & ~3)
+    local past = start + (size + 3 & ~3)
+    local is_metadata = past <= #bytes and kind == METADATA and bytes:sub(owner + 1, owner + owner_size) == "AMDGPU\0"
+    local text = is_metadata and metadata_text(bytes:sub(start + 1, start + size))
+    if text then
+      part.lines[at], part.sizes[at] = "\t.amdgpu_metadata\n" .. text .. "\t.end_amdgpu_metadata", past - at
+    end
+    at = past
+  end
+end
+
+---What no directive would give back exactly is left to be listed as data.
+---@param program tideasm.Program
+---@param unit tideasm.Unit
+---@param found tideasm.FoundKernel[]
+function kernels.list(program, unit, found)
+  local layout = descriptor.layout(unit:target())
+  for _, kernel in ipairs(found) do
+    list_descriptor(kernel, layout)
+  end
+  for _, part in ipairs(program.parts) do
+    if part.name == ".note" and part.type == elf.SHT_NOTE and not next(part.relocated) then
+      list_notes(part)
+    end
+  end
+end
+
+return kernels

@@ -1,0 +1,89 @@
+-- Relocations as the expressions that make them.
+
+local Program = require "tideasm.disasm.program"
+
+local relocations = {}
+
+local RELATIVE64 = 13
+relocations.REL64, relocations.REL16 = 5, 14
+
+-- By R_AMDGPU code. Data needs no specifier for those that are `plain`.
+---@type table<integer, { specifier: string, size: integer, plain: boolean? }>
+relocations.KINDS = {
+  [1] = { specifier = "@abs32@lo", size = 4 },
+  [2] = { specifier = "@abs32@hi", size = 4 },
+  [3] = { specifier = "@abs64", size = 8, plain = true },
+  [4] = { specifier = "@rel32", size = 4 },
+  [relocations.REL64] = { specifier = "@rel64", size = 8 },
+  [6] = { specifier = "@abs32", size = 4, plain = true },
+  [7] = { specifier = "@gotpcrel", size = 4 },
+  [8] = { specifier = "@gotpcrel32@lo", size = 4 },
+  [9] = { specifier = "@gotpcrel32@hi", size = 4 },
+  [10] = { specifier = "@rel32@lo", size = 4 },
+  [11] = { specifier = "@rel32@hi", size = 4 },
+  [RELATIVE64] = { specifier = "@abs64", size = 8, plain = true },
+}
+
+-- An address may lie so far outside its section, as when an index starts above 0.
+relocations.SLACK = 1 << 16
+
+---The name and the addend that a relocation comes to, or nil if it refers to nothing that is listed.
+---@param program tideasm.Program
+---@param reference tideasm.Reference
+---@param bias integer  the part of the addend that makes up for the distance from s_getpc_b64
+---@return string?
+---@return integer
+function relocations.target(program, reference, bias)
+  local symbol, addend = reference.symbol, reference.addend or 0
+  if symbol and symbol.text then
+    return symbol.text, addend
+  end
+  local part, offset = symbol and symbol.part, addend - bias
+  if reference.type == RELATIVE64 then
+    part, offset = program:locate(addend, relocations.SLACK)
+  end
+  if not part then
+    return nil, 0
+  end
+  local name, beyond = program:name(part, offset)
+  return name, beyond + bias
+end
+
+---@param program tideasm.Program
+---@param part tideasm.Part
+---@param offset integer
+---@param bias integer?  nil in data
+---@return string?
+function relocations.expression(program, part, offset, bias)
+  local reference = part.relocated[offset]
+  local kind = relocations.KINDS[reference.type]
+  if not kind or not part.bytes or offset + kind.size > part.size then
+    return nil
+  end
+  reference.addend = reference.addend or string.unpack("<i" .. kind.size, part.bytes, offset + 1)
+  local name, addend = relocations.target(program, reference, bias or reference.bias or 0)
+  return name and Program.plus(name .. (kind.plain and not bias and "" or kind.specifier), addend)
+end
+
+---Lists as data the relocations that no instruction or descriptor has taken.
+---@param program tideasm.Program
+---@param part tideasm.Part
+---@return string? problem
+function relocations.list(program, part)
+  local offsets, free = {}, 0
+  for offset in pairs(part.relocated) do
+    offsets[#offsets + 1] = offset
+  end
+  table.sort(offsets)
+  for _, offset in ipairs(offsets) do
+    local code, expression = part.relocated[offset].type, relocations.expression(program, part, offset)
+    if not expression or offset < free then
+      return ("has a relocation of type %d at %s+0x%x that no source can make"):format(code, part.name, offset)
+    end
+    local size = relocations.KINDS[code].size
+    part.lines[offset], part.sizes[offset] = (size == 8 and "\t.quad\t" or "\t.long\t") .. expression, size
+    free = offset + size
+  end
+end
+
+return relocations

@@ -1,0 +1,60 @@
+---@meta tideasm.binary
+-- What src/bind/binary.c gives to Lua. Numbers have ELF's own codes, and every index is checked.
+
+---@class tideasm.ElfSymbol
+---@field name string
+---@field binding integer
+---@field type integer
+---@field visibility integer
+---@field index integer  of its section, or a reserved code
+---@field value integer
+---@field size integer
+
+---@class tideasm.ElfRelocation
+---@field offset integer
+---@field type integer
+---@field symbol integer  0 for none
+---@field addend integer?  nil if it lies in the relocated bytes
+
+---@class tideasm.ElfSection
+---@field name string
+---@field index integer
+---@field type integer
+---@field flags integer
+---@field address integer
+---@field size integer
+---@field alignment integer
+---@field entry_size integer
+---@field link integer
+---@field info integer
+---@field symbols tideasm.ElfSymbol[]?
+---@field relocations tideasm.ElfRelocation[]?
+---@field bytes string?  unless it is one of those tables, or has none in the file
+
+---@class tideasm.ElfFile
+---@field is_linked boolean
+---@field os_abi integer
+---@field abi_version integer
+---@field flags integer
+---@field processor string?
+---@field sections tideasm.ElfSection[]
+
+local binary = {}
+
+---@param bytes string
+---@return tideasm.ElfFile? file
+---@return string? problem  words that follow the file's name
+function binary.read_elf(bytes) end
+
+---The instruction that starts at one offset and ends by another, as a line of the unit's listing.
+---@param unit tideasm.Unit
+---@param bytes string
+---@param from integer
+---@param to integer
+---@return string? line  nil if there is none
+---@return integer size
+---@return integer? branch  the words from its end to its target
+---@return integer? literal  the offset of its literal, which runs to its end
+function binary.decode(unit, bytes, from, to) end
+
+return binary

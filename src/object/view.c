@@ -1,0 +1,237 @@
+#include "object/view.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { HEADER_SIZE = 64, SECTION_HEADER_SIZE = 64, SYMBOL_SIZE = 24, REL_SIZE = 16, RELA_SIZE = 24 };
+enum { RELOCATABLE = 1, SHARED = 3, MACHINE_AMDGPU = 224 };
+enum { UNUSED = 0, SYMTAB = 2, STRTAB = 3, RELA = 4, NOBITS = 8, REL = 9, DYNSYM = 11 };
+
+static uint64_t little(const uint8_t *bytes, unsigned size) {
+    uint64_t value = 0;
+    while (size--)
+        value = value << 8 | bytes[size];
+    return value;
+}
+
+static bool refuse(View *view, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+static bool refuse(View *view, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(view->problem, sizeof view->problem, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+static bool holds(const View *view, uint64_t offset, uint64_t size) {
+    return offset <= view->size && size <= view->size - offset;
+}
+
+static const uint8_t *section_header(const View *view, uint32_t index) {
+    return view->section_headers + (size_t)index * SECTION_HEADER_SIZE;
+}
+
+static uint64_t offset_of(const View *view, uint32_t section) {
+    return little(section_header(view, section) + 24, 8);
+}
+
+static uint64_t size_of(const View *view, uint32_t section) {
+    return little(section_header(view, section) + 32, 8);
+}
+
+static uint32_t type_of(const View *view, uint32_t section) {
+    return (uint32_t)little(section_header(view, section) + 4, 4);
+}
+
+static bool has_bytes(uint32_t type) {
+    return type != UNUSED && type != NOBITS;
+}
+
+static unsigned table_entry_size(uint32_t type) {
+    return type == SYMTAB || type == DYNSYM ? SYMBOL_SIZE : type == RELA ? RELA_SIZE : type == REL ? REL_SIZE : 0;
+}
+
+static const char *string_at(const View *view, uint32_t table, const uint8_t *reference) {
+    return (const char *)view->bytes + offset_of(view, table) + little(reference, 4);
+}
+
+ViewSection view_section(const View *view, uint32_t index) {
+    const uint8_t *header = section_header(view, index);
+    uint32_t type = type_of(view, index);
+    ViewSection section = {.name = string_at(view, view->names_index, header),
+                           .bytes = has_bytes(type) ? view->bytes + offset_of(view, index) : NULL,
+                           .type = type,
+                           .flags = little(header + 8, 8),
+                           .address = little(header + 16, 8),
+                           .size = size_of(view, index),
+                           .link = (uint32_t)little(header + 40, 4),
+                           .info = (uint32_t)little(header + 44, 4),
+                           .alignment = little(header + 48, 8),
+                           .entry_size = little(header + 56, 8)};
+    unsigned entry_size = table_entry_size(type);
+    if (entry_size) {
+        section.table = type == RELA || type == REL ? VIEW_RELOCATIONS : VIEW_SYMBOLS;
+        section.count = section.size / entry_size;
+    }
+    return section;
+}
+
+ViewSymbol view_symbol(const View *view, const ViewSection *table, size_t index) {
+    const uint8_t *entry = table->bytes + index * SYMBOL_SIZE;
+    return (ViewSymbol){.name = string_at(view, table->link, entry),
+                        .binding = entry[4] >> 4,
+                        .type = entry[4] & 15,
+                        .visibility = entry[5] & 3,
+                        .section = (uint16_t)little(entry + 6, 2),
+                        .value = little(entry + 8, 8),
+                        .size = little(entry + 16, 8)};
+}
+
+ViewRelocation view_relocation(const ViewSection *table, size_t index) {
+    const uint8_t *entry = table->bytes + index * table_entry_size(table->type);
+    return (ViewRelocation){.offset = little(entry, 8),
+                            .type = (uint32_t)little(entry + 8, 4),
+                            .symbol = (uint32_t)little(entry + 12, 4),
+                            .has_addend = table->type == RELA,
+                            .addend = table->type == RELA ? (int64_t)little(entry + 16, 8) : 0};
+}
+
+// ---- The checks
+
+static bool refuse_machine(View *view, unsigned machine) {
+    static const struct {
+        uint16_t code;
+        char name[14];
+    } machines[] = {{3, "x86"},       {21, "PowerPC"}, {40, "Arm"},        {62, "x86-64"},
+                    {183, "AArch64"}, {190, "CUDA"},   {243, "RISC-V"}};
+    for (size_t i = 0; i < sizeof machines / sizeof *machines; i++)
+        if (machines[i].code == machine)
+            return refuse(view, "is an ELF file for %s, not for an AMD GPU", machines[i].name);
+    return refuse(view, "is an ELF file for machine %u, not for an AMD GPU (%d)", machine, MACHINE_AMDGPU);
+}
+
+static bool open_header(View *view) {
+    enum { CLASS_32 = 1, CLASS_64 = 2, LITTLE = 1, BIG = 2, PAST_MACHINE = 20 };
+    const uint8_t *header = view->bytes;
+    if (view->size < 4 || memcmp(header, "\177ELF", 4) != 0)
+        return refuse(view, "is no ELF file");
+    if (view->size >= PAST_MACHINE) {
+        unsigned machine = header[5] == BIG ? (unsigned)header[18] << 8 | header[19] : (unsigned)little(header + 18, 2);
+        if (machine != MACHINE_AMDGPU)
+            return refuse_machine(view, machine);
+        if (header[4] == CLASS_32)
+            return refuse(view, "is a 32-bit ELF file, as for R600; amdgcn has 64-bit ones");
+    }
+    if (view->size < HEADER_SIZE)
+        return refuse(view, "is a truncated ELF file: it has %zu bytes, and the header takes %d", view->size, HEADER_SIZE);
+    if (header[4] != CLASS_64 || header[5] != LITTLE)
+        return refuse(view, "is a damaged ELF file: it is not marked as 64-bit and little-endian");
+    uint64_t type = little(header + 16, 2);
+    if (type != RELOCATABLE && type != SHARED)
+        return refuse(view, "is an ELF file of type %" PRIu64 ", and so neither an object nor a code object", type);
+    view->is_linked = type == SHARED;
+    view->os_abi = header[7];
+    view->abi_version = header[8];
+    view->flags = (uint32_t)little(header + 48, 4);
+    for (unsigned i = 0; target_processor(i) && !view->processor; i++) {
+        const Processor *processor = target_processor(i);
+        if (processor->elf_machine == header[48] && strcmp(processor->name, processor->canonical) == 0)
+            view->processor = processor;
+    }
+    return true;
+}
+
+static bool open_section_headers(View *view) {
+    const uint8_t *header = view->bytes;
+    uint64_t offset = little(header + 40, 8);
+    view->section_count = (uint32_t)little(header + 60, 2);
+    view->names_index = (uint32_t)little(header + 62, 2);
+    if (!offset)
+        return refuse(view, "is an ELF file without section headers, so its code cannot be told from its data");
+    if (!view->section_count || view->section_count >= VIEW_RESERVED)
+        return refuse(view, "is a damaged ELF file, or has more than %d sections", VIEW_RESERVED - 1);
+    if (little(header + 58, 2) != SECTION_HEADER_SIZE)
+        return refuse(view, "is a damaged ELF file: its section headers are not of %d bytes", SECTION_HEADER_SIZE);
+    if (!holds(view, offset, (uint64_t)view->section_count * SECTION_HEADER_SIZE))
+        return refuse(view, "is a truncated or damaged ELF file: its section headers lie past its %zu bytes", view->size);
+    view->section_headers = header + offset;
+    return true;
+}
+
+// Sections that together exceed the file must overlap, and would let a small file cause unbounded work.
+static bool check_extents(View *view) {
+    uint64_t total = 0;
+    for (uint32_t i = 0; i < view->section_count; i++) {
+        if (!has_bytes(type_of(view, i)))
+            continue;
+        if (!holds(view, offset_of(view, i), size_of(view, i)))
+            return refuse(view, "is a truncated or damaged ELF file: section %" PRIu32 " lies past its %zu bytes", i,
+                          view->size);
+        total += size_of(view, i);
+        if (total > view->size)
+            return refuse(view, "is a damaged ELF file: its sections overlap");
+    }
+    return true;
+}
+
+static bool is_string(const View *view, uint32_t table, const uint8_t *reference) {
+    return table < view->section_count && type_of(view, table) == STRTAB &&
+           little(reference, 4) < size_of(view, table) &&
+           view->bytes[offset_of(view, table) + size_of(view, table) - 1] == '\0';
+}
+
+static bool check_symbols(View *view, const ViewSection *table) {
+    for (size_t i = 0; i < table->count; i++) {
+        if (!is_string(view, table->link, table->bytes + i * SYMBOL_SIZE))
+            return refuse(view, "is a damaged ELF file: the name of symbol %zu lies in no string table", i);
+        ViewSymbol symbol = view_symbol(view, table, i);
+        if (symbol.section >= view->section_count && symbol.section < VIEW_RESERVED)
+            return refuse(view, "is a damaged ELF file: symbol %zu lies in section %u, and there are %" PRIu32, i,
+                          symbol.section, view->section_count);
+    }
+    return true;
+}
+
+static bool check_relocations(View *view, const ViewSection *table) {
+    if (table->link >= view->section_count || table->info >= view->section_count)
+        return refuse(view, "is a damaged ELF file: '%.40s' refers to a section that is not there", table->name);
+    ViewSection symbols = view_section(view, table->link);
+    for (size_t i = 0; i < table->count; i++) {
+        ViewRelocation relocation = view_relocation(table, i);
+        if (relocation.symbol && (symbols.table != VIEW_SYMBOLS || relocation.symbol >= symbols.count))
+            return refuse(view, "is a damaged ELF file: entry %zu of '%.40s' names no symbol", i, table->name);
+        if (!view->is_linked && relocation.offset >= size_of(view, table->info))
+            return refuse(view, "is a damaged ELF file: entry %zu of '%.40s' lies outside its section", i, table->name);
+    }
+    return true;
+}
+
+static bool check_section(View *view, const ViewSection *section) {
+    if (section->alignment & (section->alignment - 1))
+        return refuse(view, "is a damaged ELF file: the alignment of '%.40s' is no power of two", section->name);
+    if (section->size > INT64_MAX)
+        return refuse(view, "is a damaged ELF file: the size of '%.40s' is negative", section->name);
+    if (section->table == VIEW_NO_TABLE)
+        return true;
+    if (section->count * table_entry_size(section->type) != section->size)
+        return refuse(view, "is a damaged ELF file: '%.40s' ends within an entry", section->name);
+    return section->table == VIEW_SYMBOLS ? check_symbols(view, section) : check_relocations(view, section);
+}
+
+bool view_open(View *view, const uint8_t *bytes, size_t size) {
+    *view = (View){.bytes = bytes, .size = size};
+    if (!open_header(view) || !open_section_headers(view) || !check_extents(view))
+        return false;
+    for (uint32_t i = 0; i < view->section_count; i++)
+        if (!is_string(view, view->names_index, section_header(view, i)))
+            return refuse(view, "is a damaged ELF file: the name of section %" PRIu32 " lies in no string table", i);
+    for (uint32_t i = 0; i < view->section_count; i++) {
+        ViewSection section = view_section(view, i);
+        if (!check_section(view, &section))
+            return false;
+    }
+    return true;
+}
