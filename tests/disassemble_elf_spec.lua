@@ -101,7 +101,8 @@ describe("the listing of an ELF file", function()
   end)
 
   it("keeps as data a descriptor with a reserved bit", function()
-    local source = ".globl k, k.kd\n.protected k\nk: s_endpgm\n.rodata\nk.kd: .long 0, 0, 0, 1\n.quad k@rel64+16\n.zero 40"
+    local source =
+      ".globl k, k.kd\n.protected k\nk: s_endpgm\n.rodata\nk.kd: .long 0, 0, 0, 1\n.quad k@rel64+16\n.zero 40"
     local files = round_trip(source, "-filetype=hsaco -mcpu=gfx900")
     has(files["first.s"], ".quad\tk@rel64+16")
     assert.equal(contents(files.first, ".rodata"), contents(files.second, ".rodata"))

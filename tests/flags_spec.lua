@@ -95,7 +95,8 @@ describe("a warning", function()
 
   it("is listed by -Whelp if any code can raise it", function()
     local listed, count = command.run("-Whelp").stdout, 0
-    local raised <close> = assert(io.popen [[grep -rhoE '(_warning|_warn|:warning)\(([a-z>-]+, )?"[a-z0-9-]+",' src lua]])
+    local raised <close> =
+      assert(io.popen [[grep -rhoE '(_warning|_warn|:warning)\(([a-z>-]+, )?"[a-z0-9-]+",' src lua]])
     for name in raised:read("a"):gmatch '"(.-)"' do
       assert.is_truthy(("\n" .. listed):find("\n" .. name .. " ", 1, true), name)
       count = count + 1

@@ -105,7 +105,7 @@ static bool refuse_machine(View *view, unsigned machine) {
     static const struct {
         uint16_t code;
         char name[14];
-    } machines[] = {{3, "x86"},       {21, "PowerPC"}, {40, "Arm"},        {62, "x86-64"},
+    } machines[] = {{3, "x86"},       {21, "PowerPC"}, {40, "Arm"},    {62, "x86-64"},
                     {183, "AArch64"}, {190, "CUDA"},   {243, "RISC-V"}};
     for (size_t i = 0; i < sizeof machines / sizeof *machines; i++)
         if (machines[i].code == machine)
@@ -126,7 +126,8 @@ static bool open_header(View *view) {
             return refuse(view, "is a 32-bit ELF file, as for R600; amdgcn has 64-bit ones");
     }
     if (view->size < HEADER_SIZE)
-        return refuse(view, "is a truncated ELF file: it has %zu bytes, and the header takes %d", view->size, HEADER_SIZE);
+        return refuse(view, "is a truncated ELF file: it has %zu bytes, and the header takes %d", view->size,
+                      HEADER_SIZE);
     if (header[4] != CLASS_64 || header[5] != LITTLE)
         return refuse(view, "is a damaged ELF file: it is not marked as 64-bit and little-endian");
     uint64_t type = little(header + 16, 2);
@@ -156,7 +157,8 @@ static bool open_section_headers(View *view) {
     if (little(header + 58, 2) != SECTION_HEADER_SIZE)
         return refuse(view, "is a damaged ELF file: its section headers are not of %d bytes", SECTION_HEADER_SIZE);
     if (!holds(view, offset, (uint64_t)view->section_count * SECTION_HEADER_SIZE))
-        return refuse(view, "is a truncated or damaged ELF file: its section headers lie past its %zu bytes", view->size);
+        return refuse(view, "is a truncated or damaged ELF file: its section headers lie past its %zu bytes",
+                      view->size);
     view->section_headers = header + offset;
     return true;
 }

@@ -68,7 +68,9 @@ end
 ---@return string?
 function addresses.expression(program, part, counter, role, at, size)
   local value = string.unpack("<i" .. size, part.bytes, at + 1)
-  if role ~= "high" then
+  if role == "whole" and size < 8 then
+    return nil -- a name would make the literal longer
+  elseif role ~= "high" then
     counter.distance = value
   elseif not counter.distance or value ~= counter.distance // (1 << 32) then
     return nil

@@ -57,7 +57,7 @@ local function name_literal(reader, line, at, size, counter, role)
   if reference then
     local kind = relocations.KINDS[reference.type]
     local bias = counter and at - counter.offset or 0
-    expression = kind and kind.size == size and relocations.expression(program, part, at, bias)
+    expression = kind and kind.size <= size and relocations.expression(program, part, at, bias)
   elseif counter and role then
     expression = addresses.expression(program, part, counter, role, at, size)
   end
@@ -108,7 +108,9 @@ function code.list(program, part, unit)
   local reader, data_end = { program = program, part = part, counters = {} }, 0
   for i = 1, #starts - 1 do
     for _, symbol in ipairs(part.named[starts[i]] or {}) do
-      local data_size = symbol.type == elf.STT_OBJECT and symbol.size or symbol.type == OLD_KERNEL and OLD_HEADER_SIZE or 0
+      local data_size = symbol.type == elf.STT_OBJECT and symbol.size
+        or symbol.type == OLD_KERNEL and OLD_HEADER_SIZE
+        or 0
       data_end = math.max(data_end, starts[i] + math.min(data_size, part.size))
       reader.counters = symbol.size > 0 and {} or reader.counters
     end

@@ -82,6 +82,10 @@ local function find_parts(self)
     elseif Program.SECTION_TYPES[section.type] and not (self.file.is_linked and LINKER_MADE[section.name]) then
       local part = section --[[@as tideasm.Part]]
       part.is_code = part.flags & elf.SHF_EXECINSTR ~= 0 and part.bytes ~= nil
+      -- A linker keeps these flags on what it has merged and mixed, and must not merge that again.
+      if part.entry_size == 0 or self.file.is_linked and part.flags & elf.SHF_ALLOC ~= 0 then
+        part.flags = part.flags & ~(elf.SHF_MERGE | elf.SHF_STRINGS)
+      end
       part.named, part.labels, part.lines, part.sizes, part.relocated, part.entries = {}, {}, {}, {}, {}, {}
       by_index[part.index] = part
       table.insert(part.is_code and self.parts or data, part)
