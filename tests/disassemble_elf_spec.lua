@@ -42,7 +42,8 @@ space: .zero 40
 amdhsa.version: [1, 2]
 amdhsa.kernels:
   - { .name: k, .symbol: k.kd, .kernarg_segment_size: 0, .kernarg_segment_align: 4, .group_segment_fixed_size: 512,
-      .private_segment_fixed_size: 0, .wavefront_size: 64, .sgpr_count: 8, .vgpr_count: 8, .max_flat_workgroup_size: 64 }
+      .private_segment_fixed_size: 0, .wavefront_size: 64, .sgpr_count: 8, .vgpr_count: 8,
+      .max_flat_workgroup_size: 64 }
 .end_amdgpu_metadata
 ]]
 

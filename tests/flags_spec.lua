@@ -18,6 +18,12 @@ describe("clang's flags", function()
     assert.equal(1, elf_type(command.run(CLANG .. "-c -O2 -Wextra", NOP).files["k.o"]))
   end)
 
+  it("refuse a code object that uses an undefined symbol", function()
+    local source = ".globl far\ns_add_u32 s0, s0, far@gotpcrel32@lo+4"
+    assert.equal(0, command.assemble(source, "-o k.co").status)
+    assert.matches("'far': it is never defined", command.assemble(source, "-x assembler").stderr)
+  end)
+
   it("define symbols through -Wa,", function()
     assert.equal("0102", command.hex(".byte A, B", "-Wa,-defsym,A=1 -Wa,--defsym=B=2"))
     assert.equal(2, command.assemble("", "-Wa,-defsym").status)

@@ -37,8 +37,9 @@ function Unit:finish() end
 
 ---Makes the code object of a unit that finished without errors, or reports what cannot be linked.
 ---@param system string
+---@param may_import boolean  undefined symbols are left to the loader
 ---@return boolean
-function Unit:link(system) end
+function Unit:link(system, may_import) end
 
 ---@param filetype string  asm, bin, obj, or after `link` hsaco
 ---@param path string?  nil for standard output

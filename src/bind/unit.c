@@ -235,7 +235,7 @@ static int unit_link(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     Object *object = &check_box(L, 1)->object;
     elf_free(object);
-    lua_pushboolean(L, link_build(object, unit, check_system(L, 2)));
+    lua_pushboolean(L, link_build(object, unit, check_system(L, 2), lua_toboolean(L, 3)));
     return 1;
 }
 

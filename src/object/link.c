@@ -113,8 +113,8 @@ static void write_file(Linker *linker, OsAbi os) {
     image_write(linker->object, unit, &(ElfFile){ET_DYN, os, sections, linker->segments, count, linker->segment_count});
 }
 
-bool link_build(Object *object, Unit *unit, OsAbi os) {
-    Linker linker = {.object = object, .unit = unit};
+bool link_build(Object *object, Unit *unit, OsAbi os, bool may_import) {
+    Linker linker = {.object = object, .unit = unit, .may_import = may_import};
     read_unit(&linker);
     link_export(&linker);
     link_scan(&linker);

@@ -106,6 +106,8 @@ static const char *problem_of(const Site *site) {
 
 static void scan(Linker *linker, const Site *site) {
     const char *problem = problem_of(site);
+    if (!linker->may_import && link_is_undefined(site->symbol) && site->symbol->elf.binding == STB_GLOBAL)
+        problem = "it is never defined, and with clang's flags nothing is left for the loader to find";
     if (problem)
         refuse(linker, site, problem);
     else if (site->formula.base == BASE_SLOT)

@@ -46,6 +46,7 @@ typedef struct LinkSymbol {
 typedef struct Linker {
     Object *object;
     Unit *unit;
+    bool may_import;
 
     Output *outputs; // in the order of the file, once they are ranked
     uint32_t output_count;

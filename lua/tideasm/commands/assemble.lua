@@ -155,7 +155,7 @@ local function run(given)
     driver:main(path, source)
   end
   if filetype == "hsaco" and not unit:failed() then
-    unit:link(system)
+    unit:link(system, not clang.is_meant(given))
   end
   command.show_diagnostics(unit)
 

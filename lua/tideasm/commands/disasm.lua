@@ -71,7 +71,10 @@ local function list_elf(given, path, bytes)
     command.fail(status, "cannot list '%s': %s", path, (unit --[[@as table]]).message or unit)
   end
   local source, problem = disasm.list(file, unit, id or given.mcpu, given.mattr)
-  return source or command.fail(command.BAD_INPUT, "'%s' %s", path, problem)
+  if not source then
+    command.fail(command.BAD_INPUT, "'%s' %s", path, problem)
+  end
+  return source --[[@as string]]
 end
 
 ---@param given table

@@ -27,17 +27,15 @@ local function entry_of(program, part, offset)
   if program.file.is_linked then
     local code, at = program:locate(part.address + offset + string.unpack("<i8", part.bytes, offset + ENTRY_AT + 1), 0)
     if code and code.is_code then
-      local start = { part = code } --[[@as tideasm.PlacedSymbol]]
-      part.relocated[offset + ENTRY_AT] = { type = relocations.REL64, symbol = start, addend = at + ENTRY_AT }
+      part.relocated[offset + ENTRY_AT] = { type = relocations.REL64, part = code, addend = at + ENTRY_AT }
     end
   end
   local reference = part.relocated[offset + ENTRY_AT]
-  local symbol = reference and reference.type == relocations.REL64 and reference.addend and reference.symbol
-  if not symbol then
+  if not (reference and reference.type == relocations.REL64 and reference.addend) then
     return nil, 0
   end
   reference.bias = ENTRY_AT
-  return symbol.part, (symbol.offset or 0) + reference.addend - ENTRY_AT
+  return reference.part, (reference.symbol and reference.symbol.offset or 0) + reference.addend - ENTRY_AT
 end
 
 ---@param program tideasm.Program

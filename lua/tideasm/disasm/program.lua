@@ -23,6 +23,7 @@ local elf = require "tideasm.elf"
 ---@class tideasm.Reference
 ---@field type integer  of the relocation
 ---@field symbol tideasm.PlacedSymbol?
+---@field part tideasm.Part?  that it refers to; the addend counts from its start, unless there is a named symbol
 ---@field addend integer?
 ---@field bias integer?  the part of the addend that is no part of the address
 
@@ -153,7 +154,7 @@ end
 local function place_relocations(self, section, by_index)
   for _, relocation in ipairs(section.relocations) do
     local symbol = symbol_at(self, section.link, relocation.symbol)
-    local reference = { type = relocation.type, symbol = symbol, addend = relocation.addend }
+    local reference = { type = relocation.type, symbol = symbol, part = symbol and symbol.part, addend = relocation.addend }
     ---@type tideasm.Part?, integer
     local part, offset = by_index[section.info], relocation.offset
     if self.file.is_linked then

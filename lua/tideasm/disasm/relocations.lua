@@ -38,7 +38,7 @@ function relocations.target(program, reference, bias)
   if symbol and symbol.text then
     return symbol.text, addend
   end
-  local part, offset = symbol and symbol.part, addend - bias
+  local part, offset = reference.part, addend - bias
   if reference.type == RELATIVE64 then
     part, offset = program:locate(addend, relocations.SLACK)
   end
