@@ -11,7 +11,6 @@ local structure = directives.structure
 ---@field include_dirs string[]
 ---@field params table<string, string|true>  the -D values
 ---@field triple string?
----@field code_object_version integer?  for a source that names none
 ---@field legacy_altmacro boolean?
 
 ---@class tideasm.Driver

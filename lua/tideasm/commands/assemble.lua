@@ -3,6 +3,7 @@
 local Driver = require "tideasm.driver"
 local clang = require "tideasm.clang"
 local command = require "tideasm.command"
+local core = require "tideasm.core"
 
 local fail, BAD_INPUT, BAD_USAGE = command.fail, command.BAD_INPUT, command.BAD_USAGE
 
@@ -112,13 +113,33 @@ local function new_driver(unit, given)
     end
     params[name] = equals == "" or value
   end
+  if given["amdhsa-code-object-version"] then
+    unit:set_code_object_version(math.tointeger(given["amdhsa-code-object-version"]) --[[@as integer]])
+  end
   return Driver.new(unit, {
     include_dirs = given.I,
     params = params,
     triple = given.triple or DEFAULT_TRIPLE,
-    code_object_version = math.tointeger(given["amdhsa-code-object-version"]),
     legacy_altmacro = given["legacy-altmacro"],
   })
+end
+
+---Takes the target from the source's .amdgcn_target. Returns the source, as standard input can be read only once.
+---@param given table
+---@param input string?
+---@return string
+local function adopt_target(given, input)
+  local reader = core.new(core.processors()[1]) --[[@as tideasm.Unit]] -- any unit can read a source
+  local source, problem = reader:read_source(input)
+  if not source then
+    fail(BAD_INPUT, "cannot read '%s': %s", input or "<stdin>", problem)
+  end
+  local text = reader:source_text(source --[[@as tideasm.Source]])
+  given.mcpu, given.triple, problem = require("tideasm.hsa").stated_target(text, given.triple)
+  if problem then
+    fail(BAD_USAGE, "%s; give one with -mcpu, such as -mcpu=gfx900", problem)
+  end
+  return text
 end
 
 ---@param given table
@@ -133,6 +154,7 @@ local function run(given)
   if given.disassemble and filetype ~= "asm" and filetype ~= "null" then
     fail(BAD_USAGE, "-disassemble writes a listing, so its output cannot be of type %s", filetype)
   end
+  local text = not given.mcpu and not given.disassemble and adopt_target(given, input)
   local system = system_of(given.triple or DEFAULT_TRIPLE)
   local unit, path = command.new_unit(given, filetype == "asm"), input or "<stdin>"
   if given.W[1] or given["fatal-warnings"] then
@@ -140,7 +162,12 @@ local function run(given)
   end
   local driver = new_driver(unit, given)
 
-  local source, unreadable = unit:read_source(input)
+  local source, unreadable
+  if text then
+    source = unit:add_source(path, text)
+  else
+    source, unreadable = unit:read_source(input)
+  end
   if not source then
     fail(BAD_INPUT, "cannot read '%s': %s", path, unreadable)
   end

@@ -6,12 +6,25 @@ local directives = {}
 directives.modules = {
   conditionals = { ".if", ".ifdef", ".ifndef", ".ifnotdef", ".elseif", ".else", ".endif" },
   data = { ".byte", ".long" },
+  foreign = {
+    ".hsa_code_object_version",
+    ".hsa_code_object_isa",
+    ".amd_amdgpu_hsa_metadata",
+    ".amdgpu_hsa_kernel",
+    ".amd_kernel_code_t",
+    ".amd_amdgpu_pal_metadata",
+    ".amdgpu_pal_metadata",
+  },
   include = { ".include" },
+  kernel = { ".amdhsa_kernel", ".end_amdhsa_kernel" },
+  lds = { ".amdgpu_lds" },
   lua = { ".lua", ".endlua" },
   macros = { ".macro", ".endm", ".endmacro" },
   messages = { ".error" },
+  metadata = { ".amdgpu_metadata", ".end_amdgpu_metadata" },
   repetition = { ".rept", ".rep", ".irp", ".endr" },
   symbols = { ".set" },
+  target = { ".amdgcn_target", ".amd_amdgpu_isa", ".amdhsa_code_object_version" },
 }
 
 ---The part that a directive plays in a block. Text that is skipped or saved is searched for these alone.

@@ -1,0 +1,111 @@
+-- .amdhsa_kernel ... .end_amdhsa_kernel. Each field is a directive, so conditionals and macros work between them.
+
+local descriptor = require "tideasm.hsa.descriptor"
+local hsa = require "tideasm.hsa"
+local kernel = require "tideasm.hsa.kernel"
+
+---@class tideasm.OpenKernel: tideasm.Kernel
+---@field written string  its name as the source has it
+---@field offset integer
+---@field section tideasm.Section
+---@field faulty boolean?
+
+-- Where a field has gone from a target, what took its place.
+local ADVICE = {
+  enable_private_segment = "; use .amdhsa_system_sgpr_private_segment_wavefront_offset",
+  system_sgpr_private_segment_wavefront_offset = "; use .amdhsa_enable_private_segment",
+  user_sgpr_private_segment_buffer = ", where the hardware sets scratch memory up",
+  user_sgpr_flat_scratch_init = ", where the hardware sets scratch memory up",
+}
+
+---@param unit tideasm.Unit
+---@param layout tideasm.DescriptorLayout
+---@param open tideasm.OpenKernel
+---@param name string
+---@param operands string
+---@return true?
+local function read_field(unit, layout, open, name, operands)
+  if not layout.named[name] then
+    return unit:error((".amdhsa_%s does not exist on %s%s"):format(name, layout.target.name, ADVICE[name] or ""))
+  elseif open.values[name] then
+    return unit:error((".amdhsa_%s is given twice for this kernel"):format(name))
+  end
+  local value, after = unit:read_value(1)
+  if value and after <= #operands then
+    return unit:error("expected the end of the line after the value", after, #operands)
+  end
+  open.values[name], open.places[name] = value, unit:keep_place()
+  return value and true
+end
+
+---@param unit tideasm.Unit
+---@param layout tideasm.DescriptorLayout
+---@param open tideasm.OpenKernel
+local function list(unit, layout, open)
+  local texts = {}
+  for name, value in pairs(open.values) do
+    texts[name] = unit:value_text(value)
+  end
+  unit:list(layout:text(open.written, texts))
+end
+
+---@param driver tideasm.Driver
+return function(driver)
+  local unit = driver.unit
+  local layout = descriptor.layout(unit:target())
+  local open ---@type tideasm.OpenKernel?
+
+  local function report_unclosed()
+    if open then
+      unit:revisit(open.place)
+      unit:error "this .amdhsa_kernel is never closed with .end_amdhsa_kernel"
+      unit:revisit()
+    end
+  end
+  driver:at_end("before_fixups", report_unclosed)
+
+  driver:directive(".amdhsa_kernel", function(_, operands)
+    report_unclosed()
+    local name = operands:match "^[%a_.$][%w_.$?@]*$" or operands:match '^"([^"]+)"$'
+    if not name then
+      unit:error "expected the name of the kernel: .amdhsa_kernel NAME"
+    end
+    local offset, section = unit:position()
+    open = {
+      name = name,
+      written = operands,
+      values = {},
+      places = {},
+      place = unit:keep_place(),
+      offset = offset,
+      section = section,
+      faulty = not (name and hsa.expect_hsa(driver)),
+    }
+  end)
+
+  for _, field in ipairs(descriptor.fields) do
+    driver:directive(".amdhsa_" .. field.name, function(_, operands)
+      if not open then
+        unit:error((".amdhsa_%s has no .amdhsa_kernel before it"):format(field.name))
+      elseif not read_field(unit, layout, open, field.name, operands) then
+        open.faulty = true
+      end
+    end)
+  end
+
+  driver:directive(".end_amdhsa_kernel", function(_, operands)
+    driver:expect_no_operands(".end_amdhsa_kernel", operands)
+    local offset, section = unit:position()
+    if not open then
+      unit:error ".end_amdhsa_kernel has no .amdhsa_kernel before it"
+    elseif offset ~= open.offset or section ~= open.section then
+      unit:error "code, data and changes of section cannot stand between .amdhsa_kernel and .end_amdhsa_kernel"
+    elseif not open.faulty then
+      kernel.add(driver, layout, open)
+      if unit:is_listed() then
+        list(unit, layout, open)
+      end
+    end
+    open = nil
+  end)
+end

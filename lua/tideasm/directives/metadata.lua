@@ -1,0 +1,135 @@
+-- .amdgpu_metadata ... .end_amdgpu_metadata
+
+local core = require "tideasm.core"
+local hsa = require "tideasm.hsa"
+local metadata = require "tideasm.hsa.metadata"
+local msgpack = require "tideasm.hsa.msgpack"
+local yaml = require "tideasm.hsa.yaml"
+
+local OPENER, CLOSER = ".amdgpu_metadata", ".end_amdgpu_metadata"
+
+---The index of the quote that closes the string that opens at an index, or the end of the line.
+---@param line string
+---@param at integer
+---@return integer
+local function closing_quote(line, at)
+  local wanted = line:sub(at, at) == '"' and '["\\]' or "'"
+  repeat
+    at = line:find(wanted, at + 1) or #line
+    local is_escape = line:sub(at, at) == "\\"
+    at = is_escape and at + 1 or at
+  until not is_escape or at >= #line
+  return at
+end
+
+---Makes a line of source one of YAML: it loses the assembler's comments, and each ${...} becomes its value. Tabs
+---become spaces where they indent, as llvm-mc allows that and YAML does not. Nil after an error.
+---@param driver tideasm.Driver
+---@param line string
+---@return string?
+local function clean_line(driver, line)
+  local at = line:find "[^ \t-]" or #line + 1
+  line = line:sub(1, at - 1):gsub("\t", " ") .. line:sub(at)
+  while true do
+    at = line:find("[;/#$\"']", at)
+    if not at then
+      return line
+    end
+    local starts_word = at == 1 or line:find("^[%s[{,]", at - 1)
+    if line:find("^;", at) or line:find("^//", at) or starts_word and line:find("^#", at) then
+      return line:sub(1, at - 1)
+    elseif line:find('^"', at) or starts_word and line:find("^'", at) then
+      at = closing_quote(line, at)
+    elseif line:find("^${", at) then
+      local _, to = core.find_interpolation(line, at)
+      if not to then
+        return driver.unit:error "this ${ is never closed with }"
+      end
+      local value = require("tideasm.script").interpolate(driver, line:sub(at + 2, to - 1), nil, "")
+      if not value then
+        return nil
+      end
+      line, at = line:sub(1, at - 1) .. value .. line:sub(to + 1), at + #value - 1
+    end
+    at = at + 1
+  end
+end
+
+---@param driver tideasm.Driver
+---@param text string
+---@param go_to fun(line: integer)
+---@return string?
+local function clean(driver, text, go_to)
+  local function has(mark)
+    return text:find(mark, 1, true)
+  end
+  if not (has ";" or has "//" or has "${" or has "\t") then
+    return text
+  end
+  local lines, count = {}, 0
+  for line in text:gmatch "([^\r\n]*)\r?\n?" do
+    go_to(count)
+    lines[#lines + 1], count = clean_line(driver, line), count + 1
+  end
+  return #lines == count and table.concat(lines, "\n") .. "\n" or nil
+end
+
+---Reads the text again to learn its lines, which a sound one has no use for, and reports its faults in order.
+---@param text string
+---@param report fun(line: integer?, message: string)
+local function report_faults(text, report)
+  local lines, found = {}, {}
+  for i, fault in ipairs(metadata.check(yaml.decode(text, lines))) do
+    found[i] = { line = lines[fault.holder] and lines[fault.holder][fault.key] or -1, message = fault.message }
+  end
+  table.sort(found, function(a, b)
+    return a.line < b.line or a.line == b.line and a.message < b.message
+  end)
+  for _, fault in ipairs(found) do
+    report(fault.line, fault.message)
+  end
+end
+
+---@param driver tideasm.Driver
+---@param operands string
+local function read_block(driver, operands)
+  local unit = driver.unit
+  local is_hsa = hsa.expect_hsa(driver)
+  driver:expect_no_operands(OPENER, operands)
+  local opened = unit:where()
+  local from, first, pinned = unit:cursor()
+  local closed, rest, to = unit:skim(CLOSER)
+  if not closed then
+    return driver:report_unclosed(opened, OPENER, CLOSER)
+  end
+  driver:expect_no_operands(CLOSER, rest)
+
+  local function go_to(line)
+    unit:return_to((pinned or line < 0) and opened or first + line)
+  end
+  local function report(line, message)
+    go_to(line)
+    unit:error(message)
+  end
+  local text = is_hsa and clean(driver, unit:text(from, to), go_to)
+  if not text then
+    return
+  end
+  local document, problem, line = yaml.decode(text)
+  if problem then
+    report(line, problem)
+  elseif metadata.check(document)[1] then
+    report_faults(text, report)
+  else
+    hsa.add_note(driver, metadata.NOTE_OWNER, metadata.NOTE_TYPE, msgpack.encode(document))
+    if unit:is_listed() then
+      unit:list("\t", OPENER, "\n", yaml.encode(document) or text, "\t", CLOSER, "\n")
+    end
+  end
+end
+
+---@param driver tideasm.Driver
+return function(driver)
+  driver:directive(OPENER, read_block)
+  driver:closer(CLOSER, OPENER)
+end

@@ -1,0 +1,56 @@
+-- .amdgcn_target, .amd_amdgpu_isa and .amdhsa_code_object_version
+
+local hsa = require "tideasm.hsa"
+
+local NT_AMD_HSA_ISA_NAME = 11
+
+---The target id in hand, if it is the unit's. Nil after an error.
+---@param driver tideasm.Driver
+---@param operands string
+---@return string?
+local function read_id(driver, operands)
+  local unit, id, own = driver.unit, operands:match '^"([^"]*)"$', hsa.target_id(driver)
+  if not id then
+    return unit:error(('expected a target id in quotes: %s "%s"'):format(unit:callee(), own))
+  elseif id ~= own then
+    local cpu = id:match "gfx.*"
+    local flag = cpu and cpu ~= own:match "gfx.*" and "-mcpu=" .. cpu or "another -triple"
+    local mend = id:find "^[^:]*%+" and "modes are now written as in gfx90a:sramecc+:xnack-"
+      or "change it, or give " .. flag
+    return unit:error(("the source is for %s, but the target is %s; %s"):format(id, own, mend), 1, #operands)
+  end
+  unit:list("\t", unit:callee(), " ", operands, "\n")
+  return id
+end
+
+---@param driver tideasm.Driver
+---@param operands string
+local function name_isa(driver, operands)
+  if hsa.is_hsa(driver) then
+    return driver.unit:error ".amd_amdgpu_isa belongs to code object v2, which is not supported; use .amdgcn_target"
+  end
+  local id = read_id(driver, operands)
+  if id then
+    hsa.add_note(driver, "AMD", NT_AMD_HSA_ISA_NAME, id)
+  end
+end
+
+---@param driver tideasm.Driver
+---@param operands string
+local function set_version(driver, operands)
+  local unit = driver.unit
+  local version = hsa.expect_hsa(driver) and unit:read_number()
+  if version and (version < 4 or version > 6) then
+    unit:error(("code object v%d is not supported; the versions are 4, 5 and 6"):format(version), 1, #operands)
+  elseif version then
+    unit:set_code_object_version(version)
+    unit:list("\t.amdhsa_code_object_version ", version, "\n")
+  end
+end
+
+---@param driver tideasm.Driver
+return function(driver)
+  driver:directive(".amdgcn_target", read_id)
+  driver:directive(".amd_amdgpu_isa", name_isa)
+  driver:directive(".amdhsa_code_object_version", set_version)
+end

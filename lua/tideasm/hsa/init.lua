@@ -1,0 +1,76 @@
+-- What the AMDGPU directives share: the target's id, the system, and notes.
+
+local elf = require "tideasm.elf"
+
+local hsa = {}
+
+local SIGNS = { on = "+", off = "-" }
+
+---@param driver tideasm.Driver
+---@return boolean
+function hsa.is_hsa(driver)
+  return (driver.options.triple or "amdhsa"):find("amdhsa", 1, true) ~= nil
+end
+
+---Reports the directive in hand unless the system is HSA.
+---@param driver tideasm.Driver
+---@return boolean
+function hsa.expect_hsa(driver)
+  local is_hsa = hsa.is_hsa(driver)
+  if not is_hsa then
+    local message = "%s is for HSA, but the triple is %s; use -triple=amdgcn-amd-amdhsa"
+    driver.unit:error(message:format(driver.unit:callee(), driver.options.triple))
+  end
+  return is_hsa
+end
+
+---The four parts of the triple, the processor and its modes: amdgcn-amd-amdhsa--gfx90a:xnack-.
+---@param driver tideasm.Driver
+---@return string
+function hsa.target_id(driver)
+  local target = driver.unit:target()
+  local triple = (driver.options.triple or "amdgcn-amd-amdhsa") .. "---"
+  local vendor, system, environment = triple:match "^[^-]*%-([^-]*)%-([^-]*)%-([^-]*)"
+  local id = ("amdgcn-%s-%s-%s-%s"):format(vendor, system, environment, target.name)
+  for _, mode in ipairs(hsa.is_hsa(driver) and { "sramecc", "xnack" } or {}) do
+    id = SIGNS[target[mode]] and id .. ":" .. mode .. SIGNS[target[mode]] or id
+  end
+  return id
+end
+
+---The processor with its modes, and the triple, that the .amdgcn_target lines of a source name; or why they name none.
+---@param text string
+---@param triple string?  one that is settled already
+---@return string? cpu
+---@return string? triple
+---@return string? problem
+function hsa.stated_target(text, triple)
+  local stated
+  for id in ("\n" .. text):gmatch '[\r\n][ \t\xef\xbb\xbf]*%.amdgcn_target[ \t]*"([^"\r\n]*)"' do
+    if stated and id ~= stated then
+      return nil, nil, ("the source names two processors, in %s and %s"):format(stated, id)
+    end
+    stated = id
+  end
+  local own_triple, cpu = (stated or ""):match "^([^-]*%-[^-]*%-[^-]*%-[^-]*)%-(.+)$"
+  return cpu, triple or own_triple, not cpu and "no processor is named, by a flag or by .amdgcn_target" or nil
+end
+
+---Adds a note to the section .note. The listing does not show it.
+---@param driver tideasm.Driver
+---@param owner string
+---@param type integer
+---@param contents string
+function hsa.add_note(driver, owner, type, contents)
+  local unit, flags = driver.unit, hsa.is_hsa(driver) and elf.SHF_ALLOC or 0
+  unit:unlisted(function()
+    local previous = unit:switch(unit:section(".note", { type = elf.SHT_NOTE, flags = flags }))
+    for _, part in ipairs { ("<I4I4I4z"):pack(#owner + 1, #contents, type, owner), contents } do
+      unit:emit_bytes(part)
+      unit:align(4, 0, 1)
+    end
+    unit:switch(previous)
+  end)
+end
+
+return hsa

@@ -1,0 +1,107 @@
+-- Puts a kernel's descriptor into a unit.
+
+local descriptor = require "tideasm.hsa.descriptor"
+local elf = require "tideasm.elf"
+
+local kernel = {}
+
+---@class tideasm.Kernel
+---@field name string  of the symbol at its first instruction
+---@field values table<string, tideasm.Value>  by the names of the descriptor's fields
+---@field places table<string, tideasm.KeptPlace>  where those were given
+---@field place tideasm.KeptPlace
+
+-- These fill a word each, which a relocation can reach. So they alone may be left to a linker.
+local SIZES = { "group_segment_fixed_size", "private_segment_fixed_size" }
+
+---The descriptor's bytes, with the values that are known by now, which all but the sizes must be. Nil after an error.
+---@param unit tideasm.Unit
+---@param layout tideasm.DescriptorLayout
+---@param given tideasm.Kernel
+---@return string?
+local function encode(unit, layout, given)
+  local numbers, is_sound = {}, true
+  for _, field in ipairs(layout.fields) do
+    local name = field.name
+    local value = given.values[name]
+    if type(value) == "userdata" then
+      unit:revisit(given.places[name])
+      value = unit:resolve(value) or (name == SIZES[1] or name == SIZES[2]) and 0 or unit:require(value)
+      is_sound = is_sound and value ~= nil
+    end
+    local misfit = value and descriptor.misfit(field, value --[[@as integer]])
+    if misfit then
+      unit:revisit(given.places[name])
+      unit:error(misfit)
+      is_sound = false
+    end
+    numbers[name] = value
+  end
+  local bytes, problem, culprit = layout:encode(numbers)
+  if is_sound and problem then
+    unit:revisit(given.places[culprit] or given.place)
+    unit:error(problem)
+  end
+  unit:revisit()
+  return is_sound and bytes or nil
+end
+
+---NAME.kd is bound and seen as NAME is so far. The descriptor holds a fixed distance to the code, so no other object
+---may take the place of NAME.
+---@param unit tideasm.Unit
+---@param name string
+local function declare_symbols(unit, name)
+  local code, label = unit:describe_symbol(name) or { binding = "unset", visibility = "default" }, name .. ".kd"
+  unit:set_binding(label, code.binding ~= "unset" and code.binding or code.defined and "local" or "global")
+  unit:set_visibility(label, code.visibility)
+  unit:set_type(label, elf.STT_OBJECT)
+  unit:set_size(label, descriptor.SIZE)
+  if code.visibility == "default" then
+    unit:set_visibility(name, "protected")
+  end
+end
+
+---@param unit tideasm.Unit
+---@param given tideasm.Kernel
+---@param bytes string
+local function emit(unit, given, bytes)
+  local label, entry = given.name .. ".kd", descriptor.ENTRY_OFFSET
+  declare_symbols(unit, given.name)
+  if not unit:place_label(label) then
+    return
+  end
+  for _, name in ipairs(SIZES) do
+    local size = given.values[name]
+    unit:emit_value(type(size) == "userdata" and size or (size or 0) & 0xffffffff, 4)
+  end
+  unit:emit_bytes(bytes:sub(#SIZES * 4 + 1, entry))
+  local distance = unit:compute("-", unit:symbol_value(given.name, "rel64"), unit:symbol_value(label))
+  unit:emit_value(distance or 0, 8)
+  unit:emit_bytes(bytes:sub(entry + 9))
+end
+
+---Adds the descriptor to the current section, as NAME.kd. Values that are not known yet are filled in at the end.
+---@param driver tideasm.Driver
+---@param layout tideasm.DescriptorLayout
+---@param given tideasm.Kernel
+function kernel.add(driver, layout, given)
+  local unit, is_late = driver.unit, false
+  for _, value in pairs(given.values) do
+    is_late = is_late or type(value) == "userdata"
+  end
+  local offset, section = unit:position()
+  local bytes = not is_late and encode(unit, layout, given)
+  unit:revisit(given.place)
+  unit:unlisted(emit, unit, given, bytes or ("\0"):rep(descriptor.SIZE))
+  unit:revisit()
+  if is_late and unit:position() == offset + descriptor.SIZE then
+    driver:at_end("before_fixups", function()
+      bytes = encode(unit, layout, given)
+      if bytes then
+        unit:patch(section, offset + #SIZES * 4, bytes:sub(#SIZES * 4 + 1))
+      end
+    end)
+  end
+end
+
+return kernel
