@@ -32,7 +32,7 @@ Scanner bind_operands_at(lua_State *L, const Unit *unit, int index);
 enum { BIND_HANDLERS = 1, BIND_TEXTS = 2 };
 
 // The methods of a unit, which lua/types/core.lua describes.
-extern const luaL_Reg bind_reader_methods[], bind_statement_methods[], bind_report_methods[];
+extern const luaL_Reg bind_reader_methods[], bind_statement_methods[], bind_report_methods[], bind_debug_methods[];
 extern const luaL_Reg bind_object_methods[]; // in lua/types/object.lua
 extern const luaL_Reg bind_target_methods[]; // in lua/types/hsa.lua
 

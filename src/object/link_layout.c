@@ -203,7 +203,7 @@ static void add_loads(Linker *linker) {
 // The notes of one segment have one alignment, which tells a reader how they are padded.
 static void add_notes(Linker *linker) {
     ElfSegment *segment = NULL;
-    for (const Output *output = linker->outputs; output->rank == RANK_NOTE; output = output->next) {
+    for (const Output *output = linker->outputs; output && output->rank == RANK_NOTE; output = output->next) {
         if (!segment || segment->alignment != output->elf.alignment)
             segment = add_segment(linker, PT_NOTE, PF_R, output->elf.alignment, output);
         extend(segment, output);

@@ -157,7 +157,7 @@ static void leave_to_loader(Linker *linker, uint64_t address, const LinkSymbol *
 }
 
 // A branch counts words from the instruction after it.
-static uint64_t branch_words(Linker *linker, const Site *site, int64_t distance) {
+static uint64_t branch_words(Linker *linker, int64_t distance) {
     int64_t words = (distance - 4) / 4;
     if (distance % 4 || words < INT16_MIN || words > INT16_MAX)
         unit_error(linker->unit, (Span){0},
@@ -177,7 +177,7 @@ static void apply(Linker *linker, const Site *site) {
     uint64_t value = site->formula.base == BASE_SLOT ? linker->got->elf.address + symbol->slot : link_address(symbol);
     value += (uint64_t)site->relocation->addend - (site->formula.base == BASE_ABSOLUTE ? 0 : here);
     if (site->relocation->type == R_AMDGPU_REL16)
-        value = branch_words(linker, site, (int64_t)value);
+        value = branch_words(linker, (int64_t)value);
     if (site->output->elf.data)
         store(site->output, site->offset, value >> site->formula.shift, site->formula.size);
 }

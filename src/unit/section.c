@@ -32,7 +32,13 @@ Section *section_named(Unit *unit, const char *name, uint32_t type, uint64_t fla
     return section ? section : section_add(unit, key, type, flags);
 }
 
+static bool is_at_mark(const Unit *unit) {
+    return unit->mark.section == unit->section && unit->mark.offset == unit->section->bytes.size;
+}
+
 void section_switch(Unit *unit, Section *section) {
+    if (section != unit->section && is_at_mark(unit))
+        unit->mark.section = NULL;
     if (unit->listing_kind && section != unit->section)
         listing_section(unit, section);
     unit->section = section;
@@ -85,6 +91,8 @@ bool section_align(Unit *unit, uint64_t alignment, Padding padding) {
         listing_align(unit, alignment, padding);
     if (section->alignment < alignment)
         section->alignment = alignment;
+    if (is_at_mark(unit))
+        unit->mark.offset += missing;
     if (padding.size) {
         add_pattern(&section->bytes, missing / padding.size, padding.pattern, padding.size);
     } else {

@@ -33,6 +33,12 @@ typedef struct Relocation {
     const struct Place *place; // of the statement, for the errors of the linker
 } Relocation;
 
+// The place of the next instruction or data, which a .loc waits for; there is none without a section.
+typedef struct Mark {
+    Section *section;
+    uint64_t offset;
+} Mark;
+
 // NULL if there is no such section yet.
 Section *section_find(SectionKey key);
 // Adds an empty section, which is aligned to one byte.

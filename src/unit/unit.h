@@ -31,6 +31,7 @@ typedef struct Unit {
     Section *section;                  // the current one
     struct Fixup *fixups, **last_fixup;
     Echoes echoes;
+    Mark mark;
     Listing listing_kind;
     Buffer listing;
 

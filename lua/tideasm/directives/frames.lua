@@ -1,0 +1,202 @@
+-- .cfi_*
+
+local frames = require "tideasm.dwarf.frames"
+
+local OMITTED, INDIRECT, PC_RELATIVE = 0xff, 0x80, 0x10
+
+local NAMED_REGISTERS = { exec_lo = 1, pc = 16, exec = 17 }
+
+---DWARF's number for a register. As in llvm-mc, vector registers have those of a wave of 64 lanes.
+---@param name string
+---@return integer?
+local function register_number(name)
+  local file, digits = name:match "^([sva])%[?(%d+)%]?$"
+  local index = digits and math.tointeger(tonumber(digits))
+  if not index then
+    return NAMED_REGISTERS[name]
+  elseif file == "s" then
+    return index < 64 and 32 + index or index < 106 and 1024 + index or nil
+  end
+  return index < 256 and (file == "v" and 2560 or 3072) + index or nil
+end
+
+---@param unit tideasm.Unit
+---@param kind string
+---@param operands string
+---@param at integer
+---@return integer? value
+---@return integer? next_index
+local function read_operand(unit, kind, operands, at)
+  if kind == "register" and operands:find("^[%a_]", at) then
+    local name, after = operands:match("^([^,%s]*)%s*()", at)
+    local number = register_number(name)
+    if not number then
+      local message = "DWARF has no number for '%s'; name one scalar or vector register, exec, or a number"
+      unit:error(message:format(name), at, at + #name - 1)
+    end
+    return number, after
+  end
+  local value, after = unit:read_value(at)
+  local number = value and unit:require(value)
+  if number and kind == "register" and number >> 32 ~= 0 then
+    return unit:error(("%d is not the number of a register (0 to 4294967295)"):format(number), at, after - 1)
+  end
+  return number, after
+end
+
+---Reads a value of each kind, or with no kinds any number of values. Nil after an error.
+---@param unit tideasm.Unit
+---@param kinds string[]?
+---@param operands string
+---@return integer[]?
+local function read_operands(unit, kinds, operands)
+  local values, at = {}, 1
+  local more = not kinds or kinds[1] and operands ~= ""
+  while more do
+    local value, after = read_operand(unit, kinds and kinds[#values + 1] or "byte", operands, at)
+    if not value then
+      return nil
+    end
+    values[#values + 1] = value
+    more = (not kinds or #values < #kinds) and operands:match("^,%s*()", after)
+    at = more or after
+  end
+  if at <= #operands or kinds and #values < #kinds then
+    local wanted = table.concat(kinds or { "byte", "..." }, ", ")
+    return unit:error(("%s takes %s"):format(unit:callee(), wanted == "" and "nothing" or wanted))
+  end
+  return values
+end
+
+---@param driver tideasm.Driver
+return function(driver)
+  local unit = driver.unit
+  local sections = { [".eh_frame"] = true }
+  ---@type table<tideasm.Section, tideasm.CallFrame>
+  local open = {}
+  local opened = {}
+
+  ---Registers a directive that stands in a frame. Its action gets the frame and the offset, and returns the operands
+  ---to list, or nothing after an error.
+  ---@param name string
+  ---@param action fun(frame: tideasm.CallFrame, offset: integer, operands: string): table?
+  local function in_frame(name, action)
+    driver:directive(name, function(_, operands)
+      local offset, section = unit:position()
+      if not open[section] then
+        return unit:error(("%s must stand between .cfi_startproc and .cfi_endproc, in their section"):format(name))
+      end
+      local listed = action(open[section], offset, operands)
+      if listed and unit:is_listed() then
+        unit:list("\t", name, listed[1] and " " or "", table.concat(listed, ", "), "\n")
+      end
+    end)
+  end
+
+  driver:directive(".cfi_sections", function(_, operands)
+    local chosen = {}
+    for name in operands:gmatch "[^,%s]+" do
+      if name ~= ".eh_frame" and name ~= ".debug_frame" then
+        return unit:error(("frames go into .eh_frame or .debug_frame, not '%s'"):format(name), 1, #operands)
+      end
+      chosen[name] = true
+    end
+    sections = chosen
+    unit:list("\t.cfi_sections ", operands, "\n")
+  end)
+
+  driver:directive(".cfi_startproc", function(_, operands)
+    local offset, section = unit:position()
+    if operands ~= "" and operands ~= "simple" then
+      unit:error("only the word 'simple' can follow .cfi_startproc", 1, #operands)
+    end
+    if open[section] then
+      return unit:error "the frame before this one is still open; close it with .cfi_endproc"
+    end
+    open[section] = {
+      section = section,
+      start = offset,
+      reached = offset,
+      program = {},
+      cfa_offset = 0,
+      simple = operands == "simple",
+      place = unit:keep_place(),
+    }
+    table.insert(opened, open[section])
+    unit:list("\t.cfi_startproc", operands == "" and "" or " simple", "\n")
+  end)
+
+  in_frame(".cfi_endproc", function(frame, offset, operands)
+    frame.size, open[frame.section] = offset - frame.start, nil
+    return read_operands(unit, {}, operands)
+  end)
+
+  for name, rule in pairs(frames.rules) do
+    in_frame(".cfi_" .. name, function(frame, offset, operands)
+      local values = read_operands(unit, rule.operands, operands)
+      if values then
+        frames.add(frame, offset, rule.encode(frame, table.unpack(values)))
+      end
+      return values
+    end)
+  end
+
+  in_frame(".cfi_escape", function(frame, offset, operands)
+    local values, bytes = read_operands(unit, nil, operands), {}
+    for index, value in ipairs(values or {}) do
+      if value < -128 or value > 255 then
+        return unit:error(("%d does not fit in 8 bits (-128 to 255)"):format(value))
+      end
+      bytes[index] = string.char(value & 0xff)
+    end
+    frames.add(frame, offset, table.concat(bytes))
+    return values
+  end)
+
+  in_frame(".cfi_signal_frame", function(frame, _, operands)
+    frame.signal = true
+    return read_operands(unit, {}, operands)
+  end)
+
+  in_frame(".cfi_return_column", function(frame, _, operands)
+    local values = read_operands(unit, { "register" }, operands)
+    frame.return_column = values and values[1]
+    return values
+  end)
+
+  for _, field in ipairs { "personality", "lsda" } do
+    in_frame(".cfi_" .. field, function(frame, _, operands)
+      local encoding, after = read_operand(unit, "encoding", operands, 1)
+      if not encoding or encoding == OMITTED then
+        return encoding and { encoding }
+      end
+      local name = operands:match("^,%s*([%a_.$][%w_.$?]*)$", after)
+      if encoding & ~(INDIRECT | PC_RELATIVE | 0xf) ~= 0 or not frames.POINTER_SIZES[encoding & 7] then
+        return unit:error(("%#x is not the encoding of an absolute or pc-relative pointer"):format(encoding))
+      elseif not name then
+        return unit:error(("expected .cfi_%s ENCODING, SYMBOL"):format(field))
+      end
+      frame[field] = { name = name, encoding = encoding, place = unit:keep_place() }
+      return { encoding, name }
+    end)
+  end
+
+  driver:at_end("before_fixups", function()
+    local closed = {}
+    for _, frame in ipairs(opened) do
+      if frame.size then
+        closed[#closed + 1] = frame
+      else
+        unit:revisit(frame.place)
+        unit:error "this .cfi_startproc is never closed with .cfi_endproc"
+        unit:revisit()
+      end
+    end
+    if closed[1] and sections[".eh_frame"] then
+      frames.emit_eh(unit, closed)
+    end
+    if closed[1] and sections[".debug_frame"] then
+      frames.emit_debug(unit, closed)
+    end
+  end)
+end

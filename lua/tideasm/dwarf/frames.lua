@@ -1,0 +1,258 @@
+-- Call frame information, for .eh_frame and .debug_frame: how to unwind from each address of a function.
+
+local elf = require "tideasm.elf"
+local writer = require "tideasm.dwarf.writer"
+
+local char, sleb, uleb = string.char, writer.sleb, writer.uleb
+
+local WORD, PROGRAM_COUNTER = 4, 16
+local PC_RELATIVE, SIGNED_32 = 0x10, 0x0b
+
+local frames = {}
+
+---The size of a pointer, by the low three bits of its DW_EH_PE_* encoding.
+frames.POINTER_SIZES = { [0] = 8, [2] = 2, [3] = 4, [4] = 8 }
+
+---@class tideasm.FramePointer
+---@field name string
+---@field encoding integer
+---@field place tideasm.KeptPlace
+
+---@class tideasm.CallFrame
+---@field section tideasm.Section
+---@field start integer
+---@field size integer?  once it is closed
+---@field reached integer  the offset that its program has advanced to
+---@field program string[]
+---@field cfa_offset integer
+---@field simple boolean
+---@field signal boolean?
+---@field return_column integer?
+---@field personality tideasm.FramePointer?
+---@field lsda tideasm.FramePointer?
+---@field place tideasm.KeptPlace
+
+---A rule that a register is saved at an offset from the CFA, or is that address. Offsets count in words.
+---@param unsigned string  the opcode and the register
+---@param signed string  the same, for an offset below 0
+---@param offset integer
+---@return string
+local function at_offset(unsigned, signed, offset)
+  local words = offset < 0 and -(-offset // WORD) or offset // WORD
+  return words < 0 and signed .. sleb(words) or unsigned .. uleb(words)
+end
+
+---@param frame tideasm.CallFrame
+---@param offset integer
+---@return string
+local function set_cfa_offset(frame, offset)
+  frame.cfa_offset = offset
+  return uleb(offset)
+end
+
+---@param register integer
+---@param offset integer
+---@return string
+local function saved_at(register, offset)
+  local unsigned = register < 64 and char(0x80 | register) or "\x05" .. uleb(register)
+  return at_offset(unsigned, "\x11" .. uleb(register), offset)
+end
+
+---@class tideasm.FrameRule
+---@field operands ("register"|"offset"|"space")[]
+---@field encode fun(frame: tideasm.CallFrame, ...: integer): string  gives its DW_CFA_* instruction
+
+---By the names of their directives.
+---@type table<string, tideasm.FrameRule>
+frames.rules = {}
+
+local function rule(name, operands, encode)
+  frames.rules[name] = { operands = operands, encode = encode }
+end
+
+rule("def_cfa", { "register", "offset" }, function(frame, register, offset)
+  return "\x0c" .. uleb(register) .. set_cfa_offset(frame, offset)
+end)
+rule("llvm_def_aspace_cfa", { "register", "offset", "space" }, function(frame, register, offset, space)
+  return "\x30" .. uleb(register) .. set_cfa_offset(frame, offset) .. uleb(space & 0xffffffff)
+end)
+rule("def_cfa_offset", { "offset" }, function(frame, offset)
+  return "\x0e" .. set_cfa_offset(frame, offset)
+end)
+rule("adjust_cfa_offset", { "offset" }, function(frame, offset)
+  return "\x0e" .. set_cfa_offset(frame, frame.cfa_offset + offset)
+end)
+rule("offset", { "register", "offset" }, function(_, register, offset)
+  return saved_at(register, offset)
+end)
+rule("rel_offset", { "register", "offset" }, function(frame, register, offset)
+  return saved_at(register, offset - frame.cfa_offset)
+end)
+rule("val_offset", { "register", "offset" }, function(_, register, offset)
+  return at_offset("\x14" .. uleb(register), "\x15" .. uleb(register), offset)
+end)
+rule("register", { "register", "register" }, function(_, register, holder)
+  return "\x09" .. uleb(register) .. uleb(holder)
+end)
+rule("restore", { "register" }, function(_, register)
+  return register < 64 and char(0xc0 | register) or "\x06" .. uleb(register)
+end)
+for name, opcode in pairs { undefined = "\x07", same_value = "\x08", def_cfa_register = "\x0d" } do
+  rule(name, { "register" }, function(_, register)
+    return opcode .. uleb(register)
+  end)
+end
+for name, opcode in pairs { remember_state = "\x0a", restore_state = "\x0b", window_save = "\x2d" } do
+  rule(name, {}, function()
+    return opcode
+  end)
+end
+
+---Adds an instruction that holds from an offset of the frame's section on.
+---@param frame tideasm.CallFrame
+---@param offset integer
+---@param instruction string
+function frames.add(frame, offset, instruction)
+  local words = (offset - frame.reached) // WORD
+  local advance = words == 0 and ""
+    or words < 1 << 6 and char(0x40 | words)
+    or words < 1 << 8 and char(0x02, words)
+    or words < 1 << 16 and string.pack("<BI2", 0x03, words)
+    or string.pack("<BI4", 0x04, words)
+  frame.reached = offset
+  table.insert(frame.program, advance .. instruction)
+end
+
+---@param unit tideasm.Unit
+---@param address tideasm.Value
+---@param encoding integer
+local function emit_pointer(unit, address, encoding)
+  local value = encoding & PC_RELATIVE ~= 0 and unit:compute("-", address, unit:here()) or address
+  unit:emit_value(value, frames.POINTER_SIZES[encoding & 7])
+end
+
+---@param unit tideasm.Unit
+---@param pointer tideasm.FramePointer
+local function emit_named_pointer(unit, pointer)
+  unit:revisit(pointer.place)
+  emit_pointer(unit, unit:symbol_value(pointer.name), pointer.encoding)
+end
+
+---@param pointer tideasm.FramePointer?
+---@return integer
+local function size_of(pointer)
+  return pointer and frames.POINTER_SIZES[pointer.encoding & 7] or 0
+end
+
+---The CIE of .eh_frame, whose augmentation has a letter for each pointer that it or its FDEs hold.
+---@param unit tideasm.Unit
+---@param frame tideasm.CallFrame
+local function emit_eh_cie(unit, frame)
+  local personality, lsda = frame.personality, frame.lsda
+  local letters = "z" .. (personality and "P" or "") .. (lsda and "L" or "") .. "R" .. (frame.signal and "S" or "")
+  local data_size = (personality and 1 + size_of(personality) or 0) + (lsda and 1 or 0) + 1
+  local return_column = (frame.return_column or PROGRAM_COUNTER) & 0xff
+  unit:emit_bytes(string.pack("<I4BzBBBB", 0, 1, letters, WORD, WORD, return_column, data_size))
+  if personality then
+    unit:emit_bytes(char(personality.encoding))
+    emit_named_pointer(unit, personality)
+  end
+  unit:emit_bytes((lsda and char(lsda.encoding) or "") .. char(PC_RELATIVE | SIGNED_32))
+  unit:align(4, 0, 1)
+end
+
+---What the frames of one CIE have in common, in a form that sorts them as llvm-mc does.
+---@param frame tideasm.CallFrame
+---@return string
+local function common_part(frame)
+  local personality = frame.personality or { name = "", encoding = 0 }
+  local lsda_encoding = frame.lsda and frame.lsda.encoding or 0
+  local signal, simple, column = frame.signal and 1 or 0, frame.simple and 1 or 0, frame.return_column or 0x7fffffff
+  local has_lsda = frame.lsda and 1 or 0
+  return string.pack(
+    ">zBBBBI4B",
+    personality.name,
+    personality.encoding,
+    lsda_encoding,
+    signal,
+    simple,
+    column,
+    has_lsda
+  )
+end
+
+---@param all tideasm.CallFrame[]
+---@return tideasm.CallFrame[][]
+local function group_by_cie(all)
+  local keys, groups = {}, {}
+  for _, frame in ipairs(all) do
+    local key = common_part(frame)
+    if not groups[key] then
+      keys[#keys + 1], groups[key] = key, {}
+    end
+    table.insert(groups[key], frame)
+  end
+  table.sort(keys)
+  local sorted = {}
+  for index, key in ipairs(keys) do
+    sorted[index] = groups[key]
+  end
+  return sorted
+end
+
+---@param unit tideasm.Unit
+---@param all tideasm.CallFrame[]  closed, and at least one
+function frames.emit_eh(unit, all)
+  local groups = group_by_cie(all)
+  local last = groups[#groups][#groups[#groups]]
+  writer.into(unit, unit:section(".eh_frame", { flags = elf.SHF_ALLOC }), function()
+    for _, group in ipairs(groups) do
+      local cie = unit:position()
+      writer.with_length(unit, function()
+        emit_eh_cie(unit, group[1])
+      end)
+      for _, frame in ipairs(group) do
+        writer.with_length(unit, function()
+          unit:revisit(frame.place)
+          unit:emit_value(unit:position() - cie, 4)
+          emit_pointer(unit, unit:address(frame.section, frame.start), PC_RELATIVE | SIGNED_32)
+          unit:emit_bytes(string.pack("<I4B", frame.size, size_of(frame.lsda)))
+          if frame.lsda then
+            emit_named_pointer(unit, frame.lsda)
+          end
+          unit:emit_bytes(table.concat(frame.program))
+          unit:align(frame == last and 8 or 4, 0, 1)
+        end)
+      end
+    end
+  end)
+  unit:revisit()
+end
+
+---@param unit tideasm.Unit
+---@param all tideasm.CallFrame[]  closed, and at least one
+function frames.emit_debug(unit, all)
+  local section = unit:section(".debug_frame", {})
+  writer.into(unit, section, function()
+    -- As in llvm-mc, all frames share the CIE of the first.
+    local groups, cie = group_by_cie(all), unit:address(section, (unit:position()))
+    writer.with_length(unit, function()
+      -- Version 4, with no augmentation, addresses of 8 bytes, and no segment selector.
+      unit:emit_bytes(string.pack("<i4BzBBBB", -1, 4, "", 8, 0, WORD, WORD))
+      unit:emit_bytes(uleb(groups[1][1].return_column or PROGRAM_COUNTER))
+      unit:align(8, 0, 1)
+    end)
+    for _, group in ipairs(groups) do
+      for _, frame in ipairs(group) do
+        writer.with_length(unit, function()
+          unit:emit_value(cie, 4)
+          unit:emit_value(unit:address(frame.section, frame.start), 8)
+          unit:emit_bytes(string.pack("<I8", frame.size) .. table.concat(frame.program))
+          unit:align(8, 0, 1)
+        end)
+      end
+    end
+  end)
+end
+
+return frames

@@ -1,0 +1,47 @@
+-- DWARF's numbers, and the records that begin with their own length.
+
+local writer = {}
+
+---@param value integer  taken as unsigned
+---@return string
+function writer.uleb(value)
+  local bytes = ""
+  while value >> 7 ~= 0 do
+    bytes, value = bytes .. string.char(value & 0x7f | 0x80), value >> 7
+  end
+  return bytes .. string.char(value)
+end
+
+---@param value integer
+---@return string
+function writer.sleb(value)
+  local bytes = ""
+  while value < -64 or value > 63 do
+    bytes, value = bytes .. string.char(value & 0x7f | 0x80), value // 128
+  end
+  return bytes .. string.char(value & 0x7f)
+end
+
+---Emits what `body` emits, after its length in 32 bits.
+---@param unit tideasm.Unit
+---@param body fun()
+function writer.with_length(unit, body)
+  local start, section = unit:position()
+  unit:emit_bytes "\0\0\0\0"
+  body()
+  unit:patch(section, start, string.pack("<I4", unit:position() - start - 4))
+end
+
+---Emits what `body` emits at the end of a section, and lists none of it: the listing has the directives instead.
+---@param unit tideasm.Unit
+---@param section tideasm.Section
+---@param body fun()
+function writer.into(unit, section, body)
+  unit:unlisted(function()
+    local previous = unit:switch(section)
+    body()
+    unit:switch(previous)
+  end)
+end
+
+return writer
