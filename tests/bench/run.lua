@@ -6,6 +6,7 @@ local workloads = require "tests.bench.workloads"
 local TIDEASM = os.getenv "TIDEASM" or "build/tideasm"
 local LLVM_MC = os.getenv "LLVM_MC" or "llvm-mc-22"
 local OBJCOPY = os.getenv "LLVM_OBJCOPY" or "llvm-objcopy-22"
+local LLD = os.getenv "LD_LLD" or "ld.lld-22"
 local RUNS = 5
 
 local function quote(word)
@@ -40,12 +41,16 @@ local function median(list)
 end
 
 ---Runs a tool once, and returns the command, the code that it made and its peak memory in MiB.
-local function first_run(tool, cpu, source, folder)
+local function first_run(tool, workload, source, folder)
   local object, peak = quote(folder .. "/out.o"), quote(folder .. "/peak")
-  local form = "%s -triple=amdgcn-amd-amdhsa -mcpu=%s -filetype=obj %s -o %s"
-  local command = form:format(quote(tool), cpu, quote(source), object)
+  local form = "%s -triple=amdgcn-amd-amdhsa -mcpu=%s -filetype=%s %s -o %s"
+  local filetype = workload.linked and tool == TIDEASM and "hsaco" or "obj"
+  local command = form:format(quote(tool), workload.cpu, filetype, quote(source), object)
   local kib = output_of(("/usr/bin/time -f %%M -o %s %s && cat %s"):format(peak, command, peak))
   local code = output_of(("%s -O binary --only-section=.text %s -"):format(quote(OBJCOPY), object))
+  if workload.linked and tool == LLVM_MC then
+    command = ("%s && %s -shared %s -o %s"):format(command, quote(LLD), object, quote(folder .. "/out.hsaco"))
+  end
   return { command = command, code = code, peak = tonumber(kib) / 1024, times = {} }
 end
 
@@ -53,8 +58,8 @@ local function measure(workload, folder)
   math.randomseed(1)
   local text = write(folder .. "/in.s", workload.text())
   local source = workload.script and write(folder .. "/in.lua", workload.script) or text
-  local ours = first_run(TIDEASM, workload.cpu, source, folder)
-  local theirs = first_run(LLVM_MC, workload.cpu, text, folder)
+  local ours = first_run(TIDEASM, workload, source, folder)
+  local theirs = first_run(LLVM_MC, workload, text, folder)
   if ours.code ~= theirs.code or ours.code == "" then
     error("the code differs from llvm-mc's", 0)
   end

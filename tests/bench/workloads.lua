@@ -1,6 +1,7 @@
 -- The workloads of `make bench`. Each row has:
 --   cpu     the target
 --   text    a function that gives the source that llvm-mc reads, and tideasm too unless there is a `script`
+--   linked  whether the output is a code object, for which ld.lld follows llvm-mc
 --   script  a generator that makes the same code as `text`
 
 local random = math.random
@@ -84,6 +85,50 @@ row = 0
 .endr
 ]]
 
+local KERNEL = [[
+.text
+.globl kNUMBER
+.p2align 8
+.type kNUMBER, @function
+kNUMBER:
+%ss_endpgm
+.rodata
+.p2align 6
+.amdhsa_kernel kNUMBER
+    .amdhsa_user_sgpr_kernarg_segment_ptr 1
+    .amdhsa_next_free_vgpr 256
+    .amdhsa_next_free_sgpr 100
+.end_amdhsa_kernel]]
+
+local KERNEL_METADATA = [[
+  - .name: kNUMBER
+    .symbol: kNUMBER.kd
+    .kernarg_segment_size: 128
+    .kernarg_segment_align: 8
+    .group_segment_fixed_size: 0
+    .private_segment_fixed_size: 0
+    .wavefront_size: 64
+    .sgpr_count: 106
+    .vgpr_count: 256
+    .max_flat_workgroup_size: 256
+    .args:
+%s]]
+
+local function kernels()
+  local function each(template, body)
+    return lines(7, function(number)
+      return (template:format(body()):gsub("NUMBER", number))
+    end)
+  end
+  local function arguments()
+    return lines(16, function(index)
+      return ("      - .offset: %d\n        .size: 8\n        .value_kind: by_value"):format(8 * index - 8)
+    end)
+  end
+  local metadata = ".amdgpu_metadata\namdhsa.version: [1, 2]\namdhsa.kernels:\n%s.end_amdgpu_metadata\n"
+  return each(KERNEL, plain(150)) .. metadata:format(each(KERNEL_METADATA, arguments))
+end
+
 return {
   { name = "flat", about = "500,000 different SOP2 and DS lines", cpu = "gfx900", text = plain(500000) },
   {
@@ -111,5 +156,6 @@ return {
       end
     ]],
   },
+  { name = "small", about = "seven kernels, to a code object", cpu = "gfx900", text = kernels, linked = true },
   { name = "start", about = "100 lines, so mostly start-up", cpu = "gfx900", text = plain(100) },
 }
