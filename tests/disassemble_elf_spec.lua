@@ -93,6 +93,13 @@ describe("the listing of an ELF file", function()
     end
   end
 
+  it("needs no flags to be built, even for wave64", function()
+    local lines = "tideasm -mcpu=gfx1100 -mwavefrontsize64 in.s -o a.co && tideasm disasm a.co | tideasm -o b.co"
+    local run = command.shell(lines, { ["in.s"] = KERNEL:format "gfx1100" })
+    assert.equal("", run.stderr)
+    assert.equal(contents(run.files["a.co"], ".rodata"), contents(run.files["b.co"], ".rodata"))
+  end)
+
   it("of a code object can be edited, and its addresses follow", function()
     local source, flags = KERNEL:format "gfx900", "-filetype=hsaco -mcpu=gfx900"
     local edited = round_trip(source, flags, [[s/^\ts_cbranch_scc0.*/&\n.fill 2000, 4, 0xbf800001/]]).second

@@ -139,6 +139,10 @@ local function adopt_target(given, input)
   if problem then
     fail(BAD_USAGE, "%s; give one with -mcpu, such as -mcpu=gfx900", problem)
   end
+  -- A target id has no wave size, so the descriptors tell it.
+  if text:find "\n%s*%.amdhsa_wavefront_size32%s+0%s" and not text:find "%.amdhsa_wavefront_size32%s+[^0%s]" then
+    table.insert(given.mattr, 1, "+wavefrontsize64")
+  end
   return text
 end
 

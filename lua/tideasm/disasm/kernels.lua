@@ -2,6 +2,7 @@
 
 local descriptor = require "tideasm.hsa.descriptor"
 local elf = require "tideasm.elf"
+local metadata = require "tideasm.hsa.metadata"
 local msgpack = require "tideasm.hsa.msgpack"
 local relocations = require "tideasm.disasm.relocations"
 local yaml = require "tideasm.hsa.yaml"
@@ -104,7 +105,7 @@ end
 ---@return string?  the YAML that gives those bytes
 local function metadata_text(bytes)
   local value = msgpack.decode(bytes)
-  local text = value ~= nil and yaml.encode(value)
+  local text = value ~= nil and not metadata.check(value)[1] and yaml.encode(value)
   local again = text and yaml.decode(text)
   return again and msgpack.encode(again) == bytes and text or nil
 end
