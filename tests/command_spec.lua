@@ -58,7 +58,7 @@ describe("the command", function()
     ["-mcpu=gfx9000"] = "unknown processor 'gfx9000'; did you mean 'gfx900'?",
     ["-show-encodings"] = "did you mean '-show-encoding'?",
     ["-mattr=+xnak"] = "did you mean 'xnack'?",
-    ["-filetype=elf"] = "it takes asm, obj, bin, null",
+    ["-filetype=elf"] = "it takes asm, obj, hsaco, bin, null",
     ["-triple=x86_64"] = "is not for amdgcn",
     ["-defsym=a"] = "NAME=INTEGER",
     ["-o"] = "-o needs a value",

@@ -154,7 +154,8 @@ end
 local function place_relocations(self, section, by_index)
   for _, relocation in ipairs(section.relocations) do
     local symbol = symbol_at(self, section.link, relocation.symbol)
-    local reference = { type = relocation.type, symbol = symbol, part = symbol and symbol.part, addend = relocation.addend }
+    local reference =
+      { type = relocation.type, symbol = symbol, part = symbol and symbol.part, addend = relocation.addend }
     ---@type tideasm.Part?, integer
     local part, offset = by_index[section.info], relocation.offset
     if self.file.is_linked then
