@@ -8,7 +8,6 @@ local structure = require("tideasm.directives").structure
 ---@field line integer
 ---@field pinned boolean  all of it stands at that line
 ---@field parameters tideasm.Parameter[]
----@field compiled false|nil|fun(): boolean  false if it cannot be compiled
 local Body = {}
 Body.__index = Body
 
@@ -34,11 +33,9 @@ function Body.read(driver, opener, closer, parameters)
   driver:expect_no_operands(word, operands)
   unit:return_to(opened)
   pieces[#pieces + 1] = unit:text(from, to)
-  local text = table.concat(pieces)
-  return setmetatable(
-    { text = text, source = source, line = line, pinned = pinned, parameters = parameters or {} },
-    Body
-  )
+  local body = { text = table.concat(pieces), source = source, line = line, pinned = pinned }
+  body.parameters = parameters or {}
+  return setmetatable(body, Body)
 end
 
 ---The count of the .rept in hand; 0 after an error.
@@ -52,27 +49,23 @@ function Body.read_rounds(unit)
   return math.max(rounds, 0)
 end
 
----Assembles the body in the innermost frame, reading every line of it.
----@param driver tideasm.Driver
-function Body:run_plainly(driver)
-  driver.unit:open(self.text, self.source, self.line, self.pinned)
-  driver:run()
+---Assembles a body in the innermost frame, which has its text; and returns whether .exitm ended it.
+---@alias tideasm.Runner fun(driver: tideasm.Driver, needs_reading: boolean): boolean?
+
+---The runner that reads every line. Like any runner, it keeps the text alive.
+---@return tideasm.Runner
+function Body:plain()
+  return function(driver)
+    local exited = driver:run()
+    return self and exited
+  end
 end
 
----Does the same through a function that is compiled at the first call, wherever the arguments allow.
+---The runner that is compiled, if the body allows.
 ---@param driver tideasm.Driver
-function Body:run(driver)
-  local compiled = self.compiled
-  if compiled == nil then
-    compiled = require "tideasm.compiler"(driver, self)
-    self.compiled = compiled
-  end
-  local may_interpolate = driver.unit:open(self.text, self.source, self.line, self.pinned)
-  if may_interpolate or not (compiled and compiled()) then
-    driver:run()
-  elseif driver.conditionals[1] then
-    driver:close_conditionals()
-  end
+---@return tideasm.Runner
+function Body:compiled(driver)
+  return require "tideasm.compiler"(driver, self) or self:plain()
 end
 
 return Body

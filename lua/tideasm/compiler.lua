@@ -1,8 +1,8 @@
 -- Compiles a body into a Lua function. Conditionals and .rept become control flow, and each run of lines between them
 -- one call of the core on that part of the text, so a dead branch is never read:
 --
---     .if \n > 1              if test(unit, 0, 0) then
---         s_nop \n                run(unit, 11, 24, 1)
+--     .if \n > 1              if test(PASSAGE) then
+--         s_nop \n                run(PASSAGE)
 --     .endif                  end
 --
 -- The meaning stays textual. Where an argument could change the structure, or the structure is faulty, the body is
@@ -17,18 +17,19 @@ local structure = require("tideasm.directives").structure
 local C, Cc, P, S = lpeg.C, lpeg.Cc, lpeg.P, lpeg.S
 
 local PROLOGUE = [[
-local driver, unit, run, test, holds, rounds, is_harmless = ...
-return function() local handler, operands]]
+local unit, plain, run, proceed, test, holds, rounds, is_harmless = ...
+return function(driver, needs_reading) local handler, operands
+if needs_reading]]
 
 local RUN = [[
-handler, operands = run(unit, %d, %d, %d)
-while handler do handler(driver, operands) handler, operands = run(unit) end]]
+handler, operands = run(%d)
+while handler do handler(driver, operands) handler, operands = proceed(operands) end]]
 
 -- Gives, for each line: whether it has labels, its first word after them, and whether it is an assignment.
 local first_words
 do
   local gap = (S " \t\v\f" + "/*" * (1 - P "*/") ^ 0 * "*/") ^ 0
-  local word = (grammar.name_character + "\\()" + "\\@" + "\\") ^ 1
+  local word = (grammar.name_character + "\\()" + "\\@" + "\\+" + "\\") ^ 1
   local labels = (word * gap * ":" * gap) ^ 1 * Cc(true) + Cc(false)
   local assigns = gap * "=" * Cc(true) + Cc(false)
   local line = gap * labels * C(#S ".\\" * word) * assigns
@@ -59,20 +60,19 @@ end
 
 ---@param word string
 ---@param operands string
----@param from integer
----@param line integer
+---@param passage integer
 ---@return string
-local function control_flow(word, operands, from, line)
+local function control_flow(word, operands, passage)
   local part = structure[word]
   if part.step == -1 then
     return part.block == ".if" and "end" or "end unit:leave()"
   elseif part.block == ".rept" then
-    return ("for _ = 1, rounds(%d, %d) do unit:begin_round()"):format(from, line)
+    return ("for _ = 1, rounds(%d) do unit:begin_round()"):format(passage)
   elseif word == ".else" then
     return "else"
   end
   local is_plain_number = conditions[word] == conditions[".if"] and not operands:find("$", 1, true)
-  local test = (is_plain_number and "test(unit, %d, %d)" or "holds(%d, %d, %q)"):format(from, line, word)
+  local test = (is_plain_number and "test(%d)" or "holds(%d, %q)"):format(passage, word)
   return ("%s %s then"):format(part.step == 1 and "if" or "elseif", test)
 end
 
@@ -98,6 +98,18 @@ local function follow(open, word, operands)
   end
 end
 
+---.exitm leaves the innermost repetition, or else the body.
+---@param open { name: string }[]
+---@return string
+local function exit(open)
+  for _, block in ipairs(open) do
+    if block.name == ".rept" then
+      return "do break end"
+    end
+  end
+  return "do return true end"
+end
+
 ---Translates the text of the innermost frame, whose first line is 0. Nil if its blocks do not nest.
 ---@param unit tideasm.Unit
 ---@param size integer
@@ -106,7 +118,7 @@ local function translate(unit, size)
   local code, open = {}, {}
   local from, line = 0, 0
   local function run_up_to(to)
-    code[#code + 1] = to > from and RUN:format(from, to, line) or nil
+    code[#code + 1] = to > from and RUN:format(unit:passage(from, to, line)) or nil
   end
   for word, operands, start in
     function()
@@ -114,13 +126,21 @@ local function translate(unit, size)
     end
   do
     local raw_until = structure[word].raw_until
-    local block = raw_until and unit:skim(raw_until) and {} or not raw_until and follow(open, word, operands)
+    local block
+    if raw_until then
+      block = unit:skim(raw_until) and {}
+    elseif word == ".exitm" then
+      block = operands == "" and (open[#open] or { compiled = true })
+    else
+      block = follow(open, word, operands)
+    end
     if not block then
       return nil
     elseif block.compiled then
       run_up_to(start)
-      code[#code + 1] = control_flow(word, operands, start, (unit:where()))
       from, line = unit:cursor()
+      code[#code + 1] = word == ".exitm" and exit(open)
+        or control_flow(word, operands, assert(unit:passage(start, from, (unit:where()))))
     end
   end
   run_up_to(size)
@@ -129,20 +149,17 @@ end
 
 ---What compiled code calls, in the order of PROLOGUE.
 ---@param driver tideasm.Driver
-local function runtime(driver)
-  local unit = driver.unit
+---@param body tideasm.Body
+local function runtime(driver, body)
+  local unit, reader = driver.unit, driver.reader
 
-  local function take(from, line)
-    local operands = unit:take(from, line)
-    return not operands or driver:interpolate(operands)
+  local function holds(passage, word)
+    local operands = driver:interpolate(reader.take(passage))
+    return operands and conditions[word](unit, operands)
   end
 
-  local function holds(from, line, word)
-    return take(from, line) and conditions[word](unit)
-  end
-
-  local function rounds(from, line)
-    local count = take(from, line) and Body.read_rounds(unit) or 0
+  local function rounds(passage)
+    local count = driver:interpolate(reader.take(passage)) and Body.read_rounds(unit) or 0
     unit:enter_repetition(count, true)
     return count
   end
@@ -152,17 +169,16 @@ local function runtime(driver)
     return unit:argument(index):find "^[%a_][^:]*$"
   end
 
-  return driver, unit, unit.run, unit.test, holds, rounds, is_harmless
+  return unit, body:plain(), reader.run, reader.proceed, reader.test, holds, rounds, is_harmless
 end
 
----Returns a function that runs the body in the innermost frame, or gives false at once if this call needs the plain
----path; or false if every call does.
+---Returns false if every call needs the plain path.
 ---@param driver tideasm.Driver
 ---@param body tideasm.Body
----@return false|fun(): boolean
+---@return false|tideasm.Runner
 return function(driver, body)
   local unit = driver.unit
-  local guards = leading_parameters(body)
+  local guards = unit:passage(0, #body.text, 0) and leading_parameters(body)
   if not guards then
     return false
   end
@@ -175,11 +191,12 @@ return function(driver, body)
   end
   local lines = { PROLOGUE }
   for _, index in ipairs(guards) do
-    lines[#lines + 1] = ("if not is_harmless(%d) then return false end"):format(index)
+    lines[#lines + 1] = ("or not is_harmless(%d)"):format(index)
   end
+  lines[#lines + 1] = "then return plain(driver) end"
   lines[#lines + 1] = code
-  lines[#lines + 1] = "return true end"
+  lines[#lines + 1] = "end"
   -- This fails only where blocks nest deeper than Lua's do.
   local chunk = load(table.concat(lines, "\n"), "=body", "t", {})
-  return chunk and chunk(runtime(driver)) or false
+  return chunk and chunk(runtime(driver, body)) or false
 end

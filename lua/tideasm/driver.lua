@@ -5,6 +5,9 @@ local directives = require "tideasm.directives"
 
 local structure = directives.structure
 
+-- What .end raises, to leave all that is being read.
+local END = {}
+
 ---@alias tideasm.Handler fun(driver: tideasm.Driver, operands: string)
 
 ---@class tideasm.DriverOptions
@@ -12,6 +15,7 @@ local structure = directives.structure
 ---@field params table<string, string|true>  the -D values
 ---@field triple string?
 ---@field legacy_altmacro boolean?
+---@field print fun(message: string)?  gets what .print says
 
 ---@class tideasm.Driver
 ---@field unit tideasm.Unit
@@ -23,6 +27,8 @@ local structure = directives.structure
 ---@field macros table<string, boolean>
 ---@field conditionals tideasm.Conditional[]  the open ones, innermost last
 ---@field hooks table<"before_fixups"|"after_fixups", function[]>
+---@field reader tideasm.Reader
+---@field exiting boolean?  .exitm has ended the text that is being read
 ---@field script tideasm.Session?
 local Driver = {}
 Driver.__index = Driver
@@ -46,6 +52,9 @@ local function run_interpolated(driver, statement)
     local handler, operands = driver.unit:resume(table.unpack(numbers))
     if handler then
       handler(driver, operands)
+      if type(operands) == "boolean" then
+        driver.unit:leave()
+      end
     end
   end
 end
@@ -57,6 +66,7 @@ function Driver.new(unit, options)
   local self = { unit = unit, options = options, sources = {}, directives = {}, macros = {}, conditionals = {} }
   self.inputs = {}
   self.hooks = { before_fixups = {}, after_fixups = {} }
+  self.reader = unit:reader()
   setmetatable(self, Driver)
   unit:set_fallbacks(report_unknown, run_interpolated)
   for module, names in pairs(directives.modules) do
@@ -67,8 +77,8 @@ function Driver.new(unit, options)
       end)
     end
   end
-  for name in pairs(structure) do
-    unit:mark_structural(name)
+  for name, part in pairs(structure) do
+    unit:mark_structural(name, part.raw_until and 0xff or directives.block_bits[part.block])
   end
   return self
 end
@@ -116,7 +126,7 @@ function Driver:raw_block(name, closer, handler)
 end
 
 ---Defines a macro, unless its name is taken. With a signature, the core enters a frame with the call's arguments
----before it hands over, and the handler leaves that frame.
+---before it hands over, and the handler assembles the body in that frame.
 ---@param name string
 ---@param handler tideasm.Handler
 ---@param signature tideasm.Signature?
@@ -129,6 +139,13 @@ function Driver:define_macro(name, handler, signature)
     self.macros[name] = true
     self.unit:define(name, handler, signature)
   end
+end
+
+---Forgets a macro. A directive that it hid is there again.
+---@param name string
+function Driver:purge_macro(name)
+  self.macros[name] = nil
+  self.unit:define(name, self.directives[name])
 end
 
 ---Defines a macro that is a function. It gets its arguments as strings, split as for a text macro.
@@ -182,7 +199,7 @@ end
 function Driver:skim_block(block, on_raw)
   local unit, depth = self.unit, 0
   while true do
-    local word, operands, start = unit:skim()
+    local word, operands, start = unit:skim(directives.block_bits[block])
     local part = structure[word]
     if not word or part.block == block and depth == 0 and part.step < 1 then
       return word, operands, start
@@ -198,11 +215,14 @@ function Driver:skim_block(block, on_raw)
   end
 end
 
----Replaces each ${...} in the operands in hand with its value. False after an error.
+---Replaces each ${...} in the operands in hand with its value. Returns the new operands; false after an error.
 ---@param operands string
 ---@param numbers integer[]?  for a whole statement: gets the offset, in the result, of each value that was a number
----@return boolean
+---@return string|false
 function Driver:interpolate(operands, numbers)
+  if not operands:find("${", 1, true) then
+    return operands
+  end
   local done, at = "", 1
   for from, to in
     function()
@@ -225,9 +245,10 @@ function Driver:interpolate(operands, numbers)
     done, at = done .. value, to + 1
   end
   if at > 1 then
-    self.unit:restate(done .. operands:sub(at))
+    operands = done .. operands:sub(at)
+    self.unit:restate(operands)
   end
-  return true
+  return operands
 end
 
 -- Assembling ---------------------------------------------------------------------------------------------------------
@@ -241,11 +262,28 @@ function Driver:close_conditionals()
 end
 
 ---Assembles the text of the innermost frame.
+---@return boolean? exited  by .exitm
 function Driver:run()
-  for handler, operands in self.unit.run, self.unit do
+  local proceed = self.reader.proceed
+  local handler, operands = proceed()
+  while handler do
     handler(self, operands)
+    handler, operands = proceed(operands)
   end
   self:close_conditionals()
+  local exited = self.exiting
+  self.exiting = nil
+  return exited
+end
+
+---Reads nothing more, of any file or macro.
+function Driver:end_input()
+  for depth = 1, self.unit:depth() do
+    if self.unit:frame_kind(depth) == "script" then
+      return self.unit:error "the source cannot end while Lua is running"
+    end
+  end
+  error(END)
 end
 
 ---Assembles a text, all of which stands at the current place.
@@ -316,8 +354,11 @@ function Driver:main(path, source)
     else
       self:assemble_source(source)
     end
-    self:finish()
   end)
+  if finished or problem == END then
+    unit:leave(0)
+    finished, problem = pcall(self.finish, self)
+  end
   if not finished and not unit:stopped() then
     unit:error(tostring(problem))
   end

@@ -14,6 +14,13 @@ grammar.name = name_start * grammar.name_character ^ 0
 
 local escape = P "\\" / "" * S '"\\'
 
+local characters = ("\\" * P(1) + (1 - P '"')) ^ 0
+
+grammar.string = '"' * characters * '"'
+
+---It captures what is between the quotes, as it is written.
+grammar.raw_string = '"' * lpeg.C(characters) * '"'
+
 ---Operands that are one string, and nothing else; it captures what is between the quotes.
 grammar.only_string = '"' * lpeg.Cs((escape + (1 - P '"')) ^ 0) * '"' * -1
 

@@ -29,8 +29,9 @@ function Unit:add_source(path, text) end
 function Unit:read_source(path) end
 
 ---@param source tideasm.Source
+---@param whole boolean?  with its byte order mark
 ---@return string
-function Unit:source_text(source) end
+function Unit:source_text(source, whole) end
 
 ---Fills in all that waited for a value.
 function Unit:finish() end
@@ -65,18 +66,27 @@ function Unit:disassemble_source(source) end
 function Unit:set_fallbacks(unknown, interpolate) end
 
 ---@param name string
----@param handler tideasm.Handler
+---@param handler tideasm.Handler?  nil to forget the name
 ---@param signature tideasm.Signature?
 function Unit:define(name, handler, signature) end
 
 ---Makes skim stop at this directive.
 ---@param name string
-function Unit:mark_structural(name) end
+---@param blocks integer  8 bits, one for each kind of search
+function Unit:mark_structural(name, blocks) end
+
+---Has the core run this directive as it runs `name = value`, until it is defined anew.
+---@param name string
+function Unit:mark_assigning(name) end
+
+---@param dialect "plain"|"alternate"|"legacy"
+function Unit:set_dialect(dialect) end
 
 ---@param name string
 ---@param parameters tideasm.Parameter[]
+---@param body tideasm.Body?  of a macro, whose handler must keep it alive
 ---@return tideasm.Signature
-function Unit:signature(name, parameters) end
+function Unit:signature(name, parameters, body) end
 
 -- Frames. Each way to enter one returns the depth that `leave` takes to come back.
 
@@ -97,7 +107,7 @@ function Unit:enter_script() end
 ---@return integer
 function Unit:enter_repetition(rounds, in_place) end
 
----@param signature tideasm.Signature?  with one parameter, which takes the value
+---@param signature tideasm.Signature?  its parameter, if it has one, takes the value
 ---@param value string?
 function Unit:begin_round(signature, value) end
 
@@ -107,12 +117,16 @@ function Unit:leave(depth) end
 ---@return integer
 function Unit:depth() end
 
+---@param depth integer?  by default, the innermost
+---@return "file"|"macro"|"repetition"|"script"|"text"
+function Unit:frame_kind(depth) end
+
 ---Gives the innermost frame its text, which stands at the frame's place unless another is given.
 ---@param text string
 ---@param source tideasm.Source?
 ---@param line integer?
 ---@param pinned boolean?  all of the text stands at that one line
----@return boolean  whether an argument in scope could bring a ${...} into it
+---@return boolean  whether an argument in scope could change what its lines are
 function Unit:open(text, source, line, pinned) end
 
 ---@param index integer
@@ -125,26 +139,26 @@ function Unit:arguments() end
 
 -- Reading
 
----Assembles statements up to one that needs a handler. With offsets, it first turns to the lines between them, which
----begin `line` lines into the text.
----@param from integer?
----@param to integer?
----@param line integer?
----@return tideasm.Handler? handler
----@return string operands
-function Unit:run(from, to, line) end
-
----Takes the directive at an offset in hand, without running it. Returns its operands only if they hold a ${...}.
+---Whole lines of a text, which begin `line` lines into it. Nil if the text is too long for that.
 ---@param from integer
+---@param to integer
 ---@param line integer
----@return string?
-function Unit:take(from, line) end
+---@return integer?
+function Unit:passage(from, to, line) end
 
----Takes the directive at an offset in hand, and tells whether its operands come to other than 0.
----@param from integer
----@param line integer
----@return boolean
-function Unit:test(from, line) end
+---`run` and `proceed` assemble statements up to one that needs a handler. For a text macro they enter its frame, and
+---give in place of operands whether an argument could change what its lines are; `proceed` leaves that frame.
+---@class tideasm.Reader
+---@field run fun(passage: integer): tideasm.Handler?, any
+---@field proceed fun(last_operands: any): tideasm.Handler?, any
+---@field take fun(passage: integer): string  takes a directive in hand without running it, and gives its operands
+---@field test fun(passage: integer): boolean  the same, and tells whether they come to other than 0
+
+---@return tideasm.Reader
+function Unit:reader() end
+
+---Leaves the rest of the innermost frame's text unread.
+function Unit:skip_rest() end
 
 ---Replaces the operands in hand.
 ---@param operands string
@@ -156,8 +170,8 @@ function Unit:restate(operands) end
 ---@return string operands
 function Unit:resume(...) end
 
----Skips to the next structural directive, or over raw text to `closer`, and takes it in hand.
----@param closer string?
+---Skips to the next structural directive (with one of some bits), or over raw text to a closer, and takes it in hand.
+---@param closer string|integer?
 ---@return string? word  nil at the end of the text
 ---@return string operands
 ---@return integer start
@@ -187,7 +201,8 @@ function Unit:read_number() end
 ---@return boolean?
 function Unit:read_defined() end
 
-function Unit:read_assignment() end
+---@param kind string  variable, constant or formula
+function Unit:read_assignment(kind) end
 
 ---@param size integer  of each value, in bytes
 function Unit:read_data(size) end

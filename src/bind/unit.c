@@ -203,7 +203,8 @@ static int unit_read_source(lua_State *L) {
 static int unit_source_text(lua_State *L) {
     luaL_checktype(L, 2, LUA_TLIGHTUSERDATA);
     const Source *source = lua_touserdata(L, 2);
-    lua_pushlstring(L, source->text, source->size);
+    size_t mark = lua_toboolean(L, 3) ? source->skipped : 0;
+    lua_pushlstring(L, source->text - mark, source->size + mark);
     return 1;
 }
 

@@ -37,31 +37,89 @@ static void push_operands(lua_State *L, Unit *unit) {
     lua_pushlstring(L, out->data, out->size);
 }
 
-static int push_outcome(lua_State *L, Unit *unit, Outcome outcome) {
-    bind_check_running(L, unit);
+// `handlers` is the index of their table. A macro's handler gets no operands, but whether it must read its body.
+static inline int push_outcome(lua_State *L, Unit *unit, int handlers, Outcome outcome) {
+    if (unit->stopped)
+        bind_check_running(L, unit);
     if (outcome == OUTCOME_DONE)
         return 0;
-    lua_getiuservalue(L, 1, BIND_HANDLERS);
     if (outcome == OUTCOME_MACRO) {
-        lua_rawgeti(L, -1, unit->frame->signature->name->handler);
-        return 1;
+        lua_rawgeti(L, handlers, unit->frame->signature->name->handler);
+        lua_pushboolean(L, unit->frame->needs_reading);
+        return 2;
     }
     if (outcome == OUTCOME_INTERPOLATE)
-        lua_getfield(L, -1, "interpolate");
+        lua_getfield(L, handlers, "interpolate");
     else if (unit->frame->callee->handler)
-        lua_rawgeti(L, -1, unit->frame->callee->handler);
+        lua_rawgeti(L, handlers, unit->frame->callee->handler);
     else
-        lua_getfield(L, -1, "unknown");
+        lua_getfield(L, handlers, "unknown");
     push_operands(L, unit);
     return 2;
 }
 
-static int unit_run(lua_State *L) {
+// A passage is whole lines of the frame's text. It is packed into one integer, which compiled code has as a constant.
+enum { PASSAGE_BITS = 21, PASSAGE_MASK = (1 << PASSAGE_BITS) - 1 };
+
+static int unit_passage(lua_State *L) {
+    lua_Integer from = luaL_checkinteger(L, 2), to = luaL_checkinteger(L, 3), line = luaL_checkinteger(L, 4);
+    if ((from | to | line) & ~PASSAGE_MASK)
+        return 0;
+    lua_pushinteger(L, (line << PASSAGE_BITS | to) << PASSAGE_BITS | from);
+    return 1;
+}
+
+// The innermost loop calls the next functions, so they are closures, which need not look up or check their unit.
+#define UPVALUE_UNIT lua_upvalueindex(1)
+#define UPVALUE_HANDLERS lua_upvalueindex(2)
+
+static inline Unit *select_passage(lua_State *L) {
+    Unit *unit = bind_use(L, lua_touserdata(L, UPVALUE_UNIT));
+    lua_Unsigned passage = (lua_Unsigned)lua_tointeger(L, 1);
+    size_t from = passage & PASSAGE_MASK, to = passage >> PASSAGE_BITS & PASSAGE_MASK;
+    luaL_argcheck(L, from <= to && to <= unit->frame->size, 1, "outside the text");
+    reader_select(unit, from, to, (uint32_t)(passage >> 2 * PASSAGE_BITS));
+    return unit;
+}
+
+static int inner_run(lua_State *L) {
+    Unit *unit = select_passage(L);
+    return push_outcome(L, unit, UPVALUE_HANDLERS, reader_run(unit));
+}
+
+static int inner_proceed(lua_State *L) {
+    Unit *unit = bind_use(L, lua_touserdata(L, UPVALUE_UNIT));
+    if (lua_isboolean(L, 1))
+        frame_leave(unit);
+    return push_outcome(L, unit, UPVALUE_HANDLERS, reader_run(unit));
+}
+
+static int inner_test(lua_State *L) {
+    Unit *unit = select_passage(L);
+    lua_pushboolean(L, reader_test(unit));
+    if (unit->stopped)
+        bind_check_running(L, unit);
+    return 1;
+}
+
+static int inner_take(lua_State *L) {
+    Unit *unit = select_passage(L);
+    reader_take(unit);
+    bind_check_running(L, unit);
+    push_operands(L, unit);
+    return 1;
+}
+
+static int unit_reader(lua_State *L) {
+    static const luaL_Reg functions[] = {
+        {"run", inner_run}, {"proceed", inner_proceed}, {"test", inner_test}, {"take", inner_take}, {NULL, NULL}};
     Unit *unit = bind_check_unit(L, 1);
-    if (lua_isinteger(L, 2))
-        reader_select(unit, check_offset(L, 2, unit->frame), check_offset(L, 3, unit->frame),
-                      (uint32_t)lua_tointeger(L, 4));
-    return push_outcome(L, unit, reader_run(unit));
+    lua_newtable(L);
+    lua_pushlightuserdata(L, unit);
+    lua_getiuservalue(L, 1, BIND_HANDLERS);
+    lua_pushvalue(L, 1); // keeps the unit alive
+    luaL_setfuncs(L, functions, 3);
+    return 1;
 }
 
 static int unit_resume(lua_State *L) {
@@ -72,7 +130,8 @@ static int unit_resume(lua_State *L) {
     Scanner s = {unit->frame->place.text, unit->frame->place.text};
     Outcome outcome = statement_assemble(unit, &s);
     unit->script_numbers.size = 0;
-    return push_outcome(L, unit, outcome);
+    lua_getiuservalue(L, 1, BIND_HANDLERS);
+    return push_outcome(L, unit, lua_gettop(L), outcome);
 }
 
 static int unit_restate(lua_State *L) {
@@ -84,35 +143,10 @@ static int unit_restate(lua_State *L) {
     return 0;
 }
 
-static Frame *take(lua_State *L, Unit *unit) {
-    Frame *frame = unit->frame;
-    reader_select(unit, check_offset(L, 2, frame), frame->size, (uint32_t)lua_tointeger(L, 3));
-    reader_take(unit);
-    bind_check_running(L, unit);
-    return frame;
-}
-
-static int unit_take(lua_State *L) {
-    Unit *unit = bind_check_unit(L, 1);
-    if (!scan_interpolation(take(L, unit)->operands))
-        return 0;
-    push_operands(L, unit);
-    return 1;
-}
-
-static int unit_test(lua_State *L) {
-    Unit *unit = bind_check_unit(L, 1);
-    Frame *frame = take(L, unit);
-    Scanner s = {frame->operands, frame->place.text};
-    int64_t number;
-    lua_pushboolean(L, statement_number(unit, &s, &number) && number);
-    return 1;
-}
-
 static int unit_skim(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    const char *closer = luaL_optstring(L, 2, NULL);
-    const char *start = closer ? reader_skim_raw(unit, closer) : reader_skim(unit);
+    const char *closer = lua_type(L, 2) == LUA_TSTRING ? lua_tostring(L, 2) : NULL;
+    const char *start = closer ? reader_skim_raw(unit, closer) : reader_skim(unit, (unsigned)luaL_optinteger(L, 2, UINT8_MAX));
     bind_check_running(L, unit);
     if (!start)
         return 0;
@@ -157,7 +191,7 @@ static int unit_open(lua_State *L) {
     frame->pinned = lua_toboolean(L, 5);
     anchor_text(L, unit, 2);
     reader_open(unit, text, size, frame->place.line);
-    lua_pushboolean(L, frame->scope && memchr(frame->scope->values.data, '$', frame->scope->values.size));
+    lua_pushboolean(L, frame->scope && frame->scope->needs_reading);
     return 1;
 }
 
@@ -200,6 +234,8 @@ static int unit_enter_repetition(lua_State *L) {
         const Frame *outer = frame->outer;
         frame->scope = outer->scope;
         frame->pinned = outer->pinned;
+        frame->recall = outer->recall;
+        frame->steps = outer->recall && rounds > 2 ? recall_steps(unit, outer->recall) : outer->steps;
         reader_open(unit, outer->text, outer->size, outer->first_line);
     }
     return 1;
@@ -213,14 +249,29 @@ static int unit_begin_round(lua_State *L) {
     if (!lua_islightuserdata(L, 2))
         return 0;
     size_t size;
-    const char *value = luaL_checklstring(L, 3, &size);
-    frame->arguments.size = frame->values.size = 0;
-    buffer_add(&frame->arguments, &(Argument){0, (uint32_t)size}, sizeof(Argument));
-    buffer_add(&frame->values, value, size);
-    frame->signature = lua_touserdata(L, 2);
-    frame->scope = frame;
-    frame->serial = unit->macro_calls;
+    const char *value = luaL_optlstring(L, 3, "", &size);
+    macro_bind_round(unit, lua_touserdata(L, 2), value, size);
     return 0;
+}
+
+static int unit_skip_rest(lua_State *L) {
+    Frame *frame = bind_check_unit(L, 1)->frame;
+    frame->next = frame->end;
+    return 0;
+}
+
+static int unit_frame_kind(lua_State *L) {
+    static const char *const kinds[] = {[FRAME_FILE] = "file",
+                                        [FRAME_MACRO] = "macro",
+                                        [FRAME_REPEAT] = "repetition",
+                                        [FRAME_SCRIPT] = "script",
+                                        [FRAME_TEXT] = "text"};
+    const Frame *frame = bind_check_unit(L, 1)->frame;
+    lua_Integer wanted = luaL_optinteger(L, 2, frame->depth);
+    while (frame->depth > wanted && frame->outer)
+        frame = frame->outer;
+    lua_pushstring(L, kinds[frame->kind]);
+    return 1;
 }
 
 static int unit_leave(lua_State *L) {
@@ -238,7 +289,7 @@ static int unit_depth(lua_State *L) {
 
 static void push_argument(lua_State *L, const Frame *frame, unsigned index) {
     Argument argument = frame_arguments(frame)[index];
-    lua_pushlstring(L, frame->values.data + argument.offset, argument.length);
+    lua_pushlstring(L, frame->arguments + argument.offset, argument.length);
 }
 
 static int unit_argument(lua_State *L) {
@@ -262,11 +313,12 @@ static int unit_arguments(lua_State *L) {
 }
 
 const luaL_Reg bind_reader_methods[] = {
-    {"run", unit_run},
+    {"reader", unit_reader},
+{"passage", unit_passage},
+{"skip_rest", unit_skip_rest},
+{"frame_kind", unit_frame_kind},
     {"resume", unit_resume},
     {"restate", unit_restate},
-    {"take", unit_take},
-    {"test", unit_test},
     {"skim", unit_skim},
     {"cursor", unit_cursor},
     {"text", unit_text},

@@ -83,7 +83,7 @@ static void push_remark(lua_State *L, const char *severity, const char *message,
     if (!place->source)
         return;
     Excerpt excerpt = diagnostic_excerpt(place, span);
-    set_string(L, "path", place->source->path);
+    set_string(L, "path", source_origin(place->source, &excerpt.line));
     set_integer(L, "line", excerpt.line);
     set_integer(L, "column", excerpt.span.from + 1);
     set_integer(L, "width", excerpt.span.to - excerpt.span.from);

@@ -23,22 +23,52 @@ static int unit_set_fallbacks(lua_State *L) {
 static int unit_define(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     Name *name = check_name(L, unit, 2);
-    luaL_checktype(L, 3, LUA_TFUNCTION);
-    const Signature *signature = lua_touserdata(L, 4);
+    Signature *signature = lua_touserdata(L, 4);
+    bool defined = !lua_isnoneornil(L, 3);
+    lua_settop(L, 3);
     lua_getiuservalue(L, 1, BIND_HANDLERS);
     int handler = name->handler ? name->handler : (int)lua_rawlen(L, -1) + 1;
-    lua_pushvalue(L, 3);
+    if (defined)
+        lua_pushvalue(L, 3);
+    else
+        lua_pushboolean(L, false); // the table must stay a list
     lua_rawseti(L, -2, handler);
-    name->handler = handler;
+    name->handler = defined ? handler : 0;
     if (name->mnemonic)
         echo_forget(unit);
     name->signature = signature;
+    name->assigns = false;
     return 0;
 }
 
 static int unit_mark_structural(lua_State *L) {
-    check_name(L, bind_check_unit(L, 1), 2)->structural = true;
+    check_name(L, bind_check_unit(L, 1), 2)->structural = (uint8_t)luaL_checkinteger(L, 3);
     return 0;
+}
+
+static int unit_mark_assigning(lua_State *L) {
+    check_name(L, bind_check_unit(L, 1), 2)->assigns = true;
+    return 0;
+}
+
+static int unit_set_dialect(lua_State *L) {
+    static const char *const names[] = {
+        [DIALECT_PLAIN] = "plain", [DIALECT_ALTERNATE] = "alternate", [DIALECT_LEGACY] = "legacy", NULL};
+    bind_check_unit(L, 1)->dialect = (Dialect)luaL_checkoption(L, 2, NULL, names);
+    return 0;
+}
+
+static Body to_body(lua_State *L, int table) {
+    Body body = {0};
+    lua_getfield(L, table, "text");
+    lua_getfield(L, table, "source");
+    lua_getfield(L, table, "line");
+    lua_getfield(L, table, "pinned");
+    body.text = luaL_checklstring(L, -4, &body.size);
+    body.source = lua_touserdata(L, -3);
+    body.line = (uint32_t)lua_tointeger(L, -2);
+    body.pinned = lua_toboolean(L, -1);
+    return body;
 }
 
 static Parameter to_parameter(lua_State *L, Unit *unit, int table) {
@@ -60,6 +90,8 @@ static int unit_signature(lua_State *L) {
     Signature *signature = arena_allocate(&unit->arena, sizeof *signature + count * sizeof(Parameter));
     signature->name = check_name(L, unit, 2);
     signature->count = count;
+    if (lua_istable(L, 4))
+        signature->body = to_body(L, 4);
     for (unsigned i = 0; i < count; i++) {
         lua_settop(L, 3);
         lua_rawgeti(L, 3, i + 1);
@@ -114,14 +146,16 @@ static int unit_read_defined(lua_State *L) {
     bool defined = name && name->symbol && name->symbol->kind != SYMBOL_UNDEFINED &&
                    value_resolve(unit, (Span){0}, symbol_value(unit, name->symbol), &sum) &&
                    (!sum.plus || sum.plus->kind != SYMBOL_UNDEFINED);
-    lua_pushboolean(L, defined);
+    lua_pushboolean(L, defined || (name && name->formula));
     return 1;
 }
 
 static int unit_read_assignment(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     Scanner s = operands_of(unit);
-    statement_assignment(unit, &s);
+    static const char *const kinds[] = {
+        [ASSIGN_VARIABLE] = "variable", [ASSIGN_CONSTANT] = "constant", [ASSIGN_FORMULA] = "formula", NULL};
+    statement_assignment(unit, &s, (Assignment)luaL_checkoption(L, 2, NULL, kinds));
     return 0;
 }
 
@@ -172,6 +206,8 @@ const luaL_Reg bind_statement_methods[] = {
     {"set_fallbacks", unit_set_fallbacks},
     {"define", unit_define},
     {"mark_structural", unit_mark_structural},
+    {"mark_assigning", unit_mark_assigning},
+    {"set_dialect", unit_set_dialect},
     {"signature", unit_signature},
     {"callee", unit_callee},
     {"read_number", unit_read_number},

@@ -1,6 +1,7 @@
 #include "syntax/expr.h"
 
 #include "isa/tables.h"
+#include "syntax/label.h"
 #include "syntax/number.h"
 #include "unit/function.h"
 #include "unit/limits.h"
@@ -146,12 +147,33 @@ static bool parse_specifier(Unit *unit, Scanner *s, const char *from, Value *val
                       (int)(s->at - word), word);
 }
 
+// The leaf is not the symbol's own, since it stands for whatever the name will mean.
+static bool quote_name(Unit *unit, const Name *name, Value *value) {
+    if (!name->symbol || name->symbol->kind != SYMBOL_VALUE || name->formula)
+        return false;
+    Expr *leaf = arena_allocate(&unit->arena, sizeof *leaf);
+    *leaf = (Expr){.op = OP_SYMBOL, .height = 1, .symbol = name->symbol};
+    *value = (Value){0, leaf};
+    return true;
+}
+
+static bool parse_equated(Unit *unit, Span span, unsigned depth, const Name *name, Value *value) {
+    Scanner s = {name->formula, name->formula};
+    if (depth > LIMIT_PARENTHESES)
+        return unit_error(unit, span, "'%s' is defined in terms of itself", name->text);
+    return frame_charge(unit, 1) && parse_binary(unit, &s, depth + 1, 1, value);
+}
+
 static bool parse_name(Unit *unit, Scanner *s, unsigned depth, Value *value) {
     const char *from = s->at;
     Name *name = expr_read_name(unit, s);
     if (!name)
         return unit_error(unit, scan_span(s, from), "expected the name of a symbol between the quotes");
     size_t length = (size_t)(s->at - from);
+    if (unit->quoting)
+        return quote_name(unit, name, value);
+    if (name->formula)
+        return parse_equated(unit, scan_span(s, from), depth, name, value);
     if (length == 1 && *from == '.') {
         *value = symbol_here(unit);
         return true;
@@ -188,7 +210,8 @@ static bool parse_term(Unit *unit, Scanner *s, unsigned depth, Value *value) {
     const char *from = s->at;
     if (scan_is(from[c == '.'], CHAR_DIGIT) || c == '\'') {
         value->expr = NULL;
-        return read_plain_integer(s, value) || number_parse(unit, s, &value->number);
+        return read_plain_integer(s, value) ||
+               (label_is_reference(from) ? label_refer(unit, s, value) : number_parse(unit, s, &value->number));
     }
     if (scan_is(c, CHAR_NAME_START) || c == '"')
         return parse_name(unit, s, depth, value);
@@ -276,6 +299,13 @@ bool expr_parse_primary(Unit *unit, Scanner *s, Value *value) {
     scan_peek(s);
     const char *from = s->at;
     return parse_term(unit, s, 0, value) && settle(unit, scan_span(s, from), value);
+}
+
+bool expr_parse_formula(Unit *unit, Scanner *s, Value *formula) {
+    unit->probing = unit->quoting = true;
+    bool parsed = parse_binary(unit, s, 0, 1, formula);
+    unit->probing = unit->quoting = false;
+    return parsed;
 }
 
 bool expr_parse_known(Unit *unit, Scanner *s, int64_t *number) {

@@ -14,6 +14,9 @@ bool expr_parse(struct Unit *unit, Scanner *s, Value *value);
 // One term with its unary operators, as between the bars of |x|.
 bool expr_parse_primary(struct Unit *unit, Scanner *s, Value *value);
 
+// An expression over symbols that have numbers, as a tree for value_recompute. It reports and changes nothing.
+bool expr_parse_formula(struct Unit *unit, Scanner *s, Value *formula);
+
 // An expression whose value is needed now: it is an error if it is not known yet.
 bool expr_parse_known(struct Unit *unit, Scanner *s, int64_t *number);
 

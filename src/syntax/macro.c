@@ -1,5 +1,6 @@
 #include "syntax/macro.h"
 
+#include "syntax/expr.h"
 #include "unit/limits.h"
 
 // The length of the operator at `at` that joins what stands on both sides into one argument, or 0. % does not.
@@ -24,9 +25,15 @@ static bool read_quoted(Unit *unit, Scanner *s, Buffer *out) {
     return true;
 }
 
-bool macro_read_argument(Unit *unit, Scanner *s, Buffer *out) {
-    scan_peek(s);
-    const char *from = s->at;
+static bool read_tokens(Unit *unit, Scanner *s, Buffer *out) {
+    const char *from = s->at, *word_end = from + scan_name_length(from);
+    while (scan_is(*word_end, CHAR_NAME))
+        word_end++;
+    if (*word_end == ',' || scan_is(*word_end, CHAR_END)) {
+        buffer_add(out, from, (size_t)(word_end - from));
+        s->at = word_end;
+        return true;
+    }
     unsigned parentheses = 0;
     for (bool joined = true;;) {
         const char *before = s->at;
@@ -56,6 +63,39 @@ bool macro_read_argument(Unit *unit, Scanner *s, Buffer *out) {
     }
 }
 
+// The > that closes the < at `at`, or NULL. Between them, ! escapes the next character.
+static const char *find_closing_angle(const char *at) {
+    for (; *at && *at != '\n' && *at != '\r'; at += at[0] == '!' && at[1] ? 2 : 1)
+        if (*at == '>')
+            return at;
+    return NULL;
+}
+
+static bool is_alternate(const Unit *unit, const char *at) {
+    return unit->dialect != DIALECT_PLAIN && (*at == '%' || (*at == '<' && find_closing_angle(at)));
+}
+
+static bool read_alternate(Unit *unit, Scanner *s, Buffer *out) {
+    if (*s->at++ == '%') {
+        int64_t number;
+        if (!expr_parse_known(unit, s, &number))
+            return false;
+        buffer_add_int(out, number);
+        return true;
+    }
+    for (; *s->at != '>'; s->at++) {
+        s->at += *s->at == '!';
+        buffer_add_char(out, *s->at);
+    }
+    s->at++;
+    return true;
+}
+
+bool macro_read_argument(Unit *unit, Scanner *s, Buffer *out) {
+    scan_peek(s);
+    return is_alternate(unit, s->at) ? read_alternate(unit, s, out) : read_tokens(unit, s, out);
+}
+
 // The index of the parameter of that name, or the count if there is none.
 static unsigned find_parameter(const Signature *signature, const char *text, size_t length) {
     unsigned i = 0;
@@ -78,16 +118,19 @@ static size_t read_keyword(Scanner *s) {
 }
 
 static bool read_value(Unit *unit, Scanner *s, const Parameter *parameter, Buffer *values) {
-    if (!parameter->variadic)
+    if (!parameter->variadic || is_alternate(unit, s->at))
         return macro_read_argument(unit, s, values);
-    scan_peek(s);
     const char *from = s->at;
     s->at = scan_statement_end(from);
     buffer_add(values, from, (size_t)(s->at - from));
     return true;
 }
 
-static bool read_arguments(Unit *unit, Scanner *s, const Signature *signature, Frame *frame) {
+static void set_argument(Buffer *block, unsigned index, size_t offset) {
+    ((Argument *)(void *)block->data)[index] = (Argument){(uint32_t)offset, (uint32_t)(block->size - offset)};
+}
+
+static bool read_arguments(Unit *unit, Scanner *s, const Signature *signature, Buffer *block) {
     const char *macro = signature->name->text;
     bool by_keyword = false;
     for (unsigned position = 0; !scan_done(s); position++) {
@@ -105,48 +148,128 @@ static bool read_arguments(Unit *unit, Scanner *s, const Signature *signature, F
                               signature->count);
         }
         by_keyword = keyword != 0;
-        size_t offset = frame->values.size;
+        size_t offset = block->size;
         scan_peek(s);
         const char *value = s->at;
-        if (!read_value(unit, s, &signature->parameters[index], &frame->values))
+        if (!read_value(unit, s, &signature->parameters[index], block))
             return false;
         if (s->at != value)
-            frame_arguments(frame)[index] = (Argument){(uint32_t)offset, (uint32_t)(frame->values.size - offset)};
+            set_argument(block, index, offset);
         scan_accept(s, ',');
     }
     return true;
 }
 
-// `values` starts with a spare byte, so an offset of 0 marks an argument that was not given: "" is given, and empty.
-static bool bind_arguments(Unit *unit, Scanner *s, const Signature *signature, Frame *frame) {
-    frame->arguments.size = frame->values.size = 0;
-    buffer_add_repeated(&frame->arguments, 0, signature->count * sizeof(Argument));
-    buffer_add_char(&frame->values, 0);
-    if (!read_arguments(unit, s, signature, frame))
+// An offset of 0 marks an argument that was not given: "" is given, and empty.
+static bool bind_arguments(Unit *unit, Scanner *s, const Signature *signature, Buffer *block) {
+    block->size = 0;
+    buffer_add_repeated(block, 0, (signature->count ? signature->count : 1) * sizeof(Argument));
+    if (!read_arguments(unit, s, signature, block))
         return false;
     for (unsigned i = 0; i < signature->count; i++) {
         const Parameter *parameter = &signature->parameters[i];
-        if (frame_arguments(frame)[i].offset)
+        if (((const Argument *)(const void *)block->data)[i].offset)
             continue;
         if (parameter->required)
             return unit_error(unit, (Span){0}, "macro '%s' needs a value for '%s'", signature->name->text,
                               parameter->name->text);
-        frame_arguments(frame)[i] = (Argument){(uint32_t)frame->values.size, (uint32_t)strlen(parameter->fallback)};
-        buffer_add_string(&frame->values, parameter->fallback);
+        size_t offset = block->size;
+        buffer_add_string(block, parameter->fallback);
+        set_argument(block, i, offset);
     }
     return true;
 }
 
-bool macro_enter(Unit *unit, Scanner *s, const Signature *signature) {
-    // The arguments go into the new frame, but a fault in them is the caller's.
-    Frame *frame = frame_enter(unit, FRAME_MACRO);
-    frame_leave(unit);
-    if (!frame_charge(unit, 1) || !bind_arguments(unit, s, signature, frame))
-        return false;
+// Whether an argument may bring a ${...}; or a structural directive, to where the compiler saw a plain word.
+static bool needs_reading(Unit *unit, const Signature *signature, const char *block) {
+    for (unsigned i = 0; i < signature->count; i++) {
+        Argument argument = ((const Argument *)(const void *)block)[i];
+        const char *text = block + argument.offset;
+        for (const char *at = text; at < text + argument.length; at++) {
+            bool may_begin_directive = *at == '.' && (at == text || !scan_is(at[-1], CHAR_NAME));
+            if (*at == '$' || (may_begin_directive && unit->dialect == DIALECT_ALTERNATE))
+                return true;
+        }
+    }
+    return false;
+}
+
+static inline void begin(Unit *unit, Frame *frame, Signature *signature) {
+    const Body *body = &signature->body;
     frame->scope = frame;
     frame->signature = signature;
     frame->serial = unit->macro_calls++;
+    frame->count = signature->calls++;
+    frame->bare = unit->dialect == DIALECT_ALTERNATE;
+    frame->place.source = body->source;
+    frame->place.line = frame->first_line = frame->next_line = body->line;
+    frame->pinned = body->pinned;
+    frame->text = frame->next = body->text;
+    frame->size = body->size;
+    frame->end = body->text + body->size;
+    frame->spans_lines = frame->interpolates = true;
+}
+
+bool macro_enter(Unit *unit, Scanner *s, Signature *signature) {
+    // The arguments go into the new frame, but a fault in them is the caller's.
+    Frame *frame = frame_enter(unit, FRAME_MACRO);
+    frame_leave(unit);
+    if (!frame_charge(unit, 1) || !bind_arguments(unit, s, signature, &frame->own_arguments))
+        return false;
+    bool is_new;
+    Recall *recall = frame->recall = recall_find(unit, signature, &frame->own_arguments, &is_new);
+    frame->arguments = frame->own_arguments.data;
+    frame->needs_reading = is_new ? needs_reading(unit, signature, frame->arguments) : recall->needs_reading;
+    if (recall)
+        recall->needs_reading = frame->needs_reading;
+    frame->steps = is_new ? NULL : recall_steps(unit, recall);
+    begin(unit, frame, signature);
     unit->frame = frame;
+    return true;
+}
+
+bool macro_enter_again(Unit *unit, Recall *recall) {
+    if (!frame_charge(unit, 1))
+        return false;
+    Frame *frame = frame_enter(unit, FRAME_MACRO);
+    frame->recall = recall;
+    frame->arguments = recall->arguments;
+    frame->needs_reading = recall->needs_reading;
+    frame->steps = recall->steps ? recall->steps : recall_steps(unit, recall);
+    begin(unit, frame, recall->signature);
+    return true;
+}
+
+void macro_bind_round(Unit *unit, const Signature *signature, const char *value, size_t size) {
+    Frame *frame = unit->frame;
+    Buffer *block = &frame->own_arguments;
+    block->size = 0;
+    buffer_add(block, &(Argument){sizeof(Argument), (uint32_t)size}, sizeof(Argument));
+    buffer_add(block, value, size);
+    frame->arguments = block->data;
+    frame->signature = signature;
+    frame->scope = frame;
+    frame->count = frame->round - 1;
+    if (frame->round == 1) { // llvm-mc expands all rounds before it assembles any
+        frame->serial = unit->macro_calls;
+        frame->bare = unit->dialect == DIALECT_ALTERNATE;
+    }
+    frame->needs_reading = needs_reading(unit, signature, frame->arguments);
+}
+
+static const char *past_word(const char *at) {
+    while (scan_is(*at, CHAR_NAME) && *at != '?' && (at[0] != '$' || at[1] != '{'))
+        at++;
+    return at;
+}
+
+// Adds the argument of the parameter that the word names, if there is one.
+static bool add_argument(Buffer *out, const Frame *scope, const char *word, const char *end) {
+    unsigned index = find_parameter(scope->signature, word, (size_t)(end - word));
+    if (index == scope->signature->count)
+        return false;
+    Argument argument = frame_arguments(scope)[index];
+    buffer_add(out, scope->arguments + argument.offset, argument.length);
     return true;
 }
 
@@ -154,31 +277,47 @@ bool macro_enter(Unit *unit, Scanner *s, const Signature *signature) {
 static const char *replace(Buffer *out, const Frame *scope, const char *at) {
     if (at[1] == '(' && at[2] == ')')
         return at + 3;
-    if (at[1] == '@') {
-        buffer_add_int(out, (int64_t)scope->serial);
+    bool is_rept = scope->kind == FRAME_REPEAT && !scope->signature->count;
+    if (at[1] == '+' || (at[1] == '@' && !is_rept)) {
+        buffer_add_int(out, (int64_t)(at[1] == '+' ? scope->count : scope->serial));
         return at + 2;
     }
-    const char *end = at + 1;
-    while (scan_is(*end, CHAR_NAME) && *end != '?' && (end[0] != '$' || end[1] != '{'))
-        end++;
-    unsigned index = find_parameter(scope->signature, at + 1, (size_t)(end - at - 1));
-    if (index == scope->signature->count) {
+    const char *end = past_word(at + 1);
+    if (!add_argument(out, scope, at + 1, end))
         buffer_add(out, at, (size_t)(end - at));
-    } else {
-        Argument argument = frame_arguments(scope)[index];
-        buffer_add(out, scope->values.data + argument.offset, argument.length);
+    return end + (scope->bare && *end == '&');
+}
+
+// Adds the text up to the next backslash or parameter and that parameter's argument, and returns the place after them.
+static const char *replace_bare(Buffer *out, const Frame *scope, const char *at, const char *end) {
+    const char *from = at;
+    while (at < end && *at != '\\') {
+        const char *word = at;
+        at = past_word(word);
+        if (at == word) {
+            at++;
+        } else if (find_parameter(scope->signature, word, (size_t)(at - word)) < scope->signature->count) {
+            buffer_add(out, from, (size_t)(word - from));
+            add_argument(out, scope, word, at);
+            return at + (*at == '&');
+        }
     }
-    return end;
+    buffer_add(out, from, (size_t)(at - from));
+    return at;
 }
 
 bool macro_substitute(Unit *unit, Buffer *out, const Frame *scope, const char *at, const char *end) {
     size_t limit = out->size + (size_t)(end - at) + LIMIT_EXPANDED_LINE;
     while (at < end) {
-        const char *backslash = memchr(at, '\\', (size_t)(end - at));
-        buffer_add(out, at, (size_t)((backslash ? backslash : end) - at));
-        if (!backslash)
-            break;
-        at = replace(out, scope, backslash);
+        if (*at == '\\') {
+            at = replace(out, scope, at);
+        } else if (scope->bare) {
+            at = replace_bare(out, scope, at, end);
+        } else {
+            const char *from = at, *backslash = memchr(at, '\\', (size_t)(end - at));
+            at = backslash ? backslash : end;
+            buffer_add(out, from, (size_t)(at - from));
+        }
         if (out->size > limit)
             return unit_stop(unit, "macro arguments add more than %d MiB to this text", LIMIT_EXPANDED_LINE >> 20);
     }

@@ -65,7 +65,7 @@ static size_t take_line(Unit *unit, Frame *frame) {
     const char *start = frame->next, *end = scan_statement_end(start);
     size_t length = (size_t)(end - start);
     advance(unit, frame, end);
-    if (frame->scope && memchr(start, '\\', length)) {
+    if (frame->scope && (frame->scope->bare || memchr(start, '\\', length))) {
         frame->statement.size = 0;
         if (!macro_substitute(unit, &frame->statement, frame->scope, start, end))
             frame->statement.size = 0;
@@ -77,8 +77,58 @@ static size_t take_line(Unit *unit, Frame *frame) {
     return length;
 }
 
-static Outcome run_with_care(Unit *unit, Frame *frame) {
+// The step of the next line, or NULL.
+static inline Step *next_step(const Frame *frame) {
+    return frame->steps ? &frame->steps[frame->next_line - frame->first_line] : NULL;
+}
+
+static size_t take_and_learn(Unit *unit, Frame *frame, Step *step) {
+    const char *written = frame->next;
     size_t length = take_line(unit, frame);
+    if (step && step->kind == STEP_UNSEEN)
+        recall_learn(unit, step, written, frame->place.line, 1 + length / BYTES_PER_LINE);
+    return length;
+}
+
+static inline void take_step(Unit *unit, Frame *frame, const Step *step) {
+    frame->place.line = frame->next_line;
+    frame->place.text = step->text;
+    frame->next = frame->text + step->next;
+    frame->next_line += step->lines;
+    frame_charge(unit, step->cost);
+}
+
+// An assignment to a name that has a number cannot fail, unless the name is fixed.
+static inline bool is_variable(const Name *name) {
+    return name->symbol && name->symbol->kind == SYMBOL_VALUE && !name->fixed;
+}
+
+static inline Outcome run_step(Unit *unit, Frame *frame, Step *step) {
+    take_step(unit, frame, step);
+    int64_t number;
+    if (step->kind == STEP_ASSIGNMENT && (!step->word || step->word->assigns) && is_variable(step->assigned) &&
+        value_recompute(step->formula, &number)) {
+        symbol_assign(unit, (Span){0}, step->assigned, (Value){number, NULL});
+        return OUTCOME_DONE;
+    }
+    Recall *call = step->kind == STEP_CALL ? step->call : NULL;
+    if (call && call->signature == step->word->signature && call->dialect == unit->dialect) {
+        frame->callee = step->word;
+        return macro_enter_again(unit, call) ? OUTCOME_MACRO : OUTCOME_DONE;
+    }
+    Scanner s = {step->text, step->text};
+    Outcome outcome = statement_assemble(unit, &s);
+    if (outcome == OUTCOME_MACRO && step->kind == STEP_CALL &&
+        (unit->dialect == DIALECT_PLAIN || !strchr(step->text, '%')))
+        step->call = unit->frame->recall;
+    return outcome;
+}
+
+static Outcome run_with_care(Unit *unit, Frame *frame) {
+    Step *step = next_step(frame);
+    if (step && step->kind >= STEP_TEXT)
+        return run_step(unit, frame, step);
+    size_t length = take_and_learn(unit, frame, step);
     const char *text = frame->place.text;
     if (memchr(text, '$', length) && scan_interpolation(text)) {
         frame->callee = NULL;
@@ -115,19 +165,36 @@ Outcome reader_run(Unit *unit) {
 
 void reader_take(Unit *unit) {
     Frame *frame = unit->frame;
-    take_line(unit, frame);
+    Step *step = next_step(frame);
+    if (step && step->kind >= STEP_TEXT)
+        take_step(unit, frame, step);
+    else
+        take_and_learn(unit, frame, step);
     Scanner s = {frame->place.text, frame->place.text};
     frame->callee = scan_peek(&s) == '.' ? statement_word(unit, &s) : NULL;
     scan_peek(&s);
     frame->operands = s.at;
 }
 
-const char *reader_skim(Unit *unit) {
+bool reader_test(Unit *unit) {
+    Frame *frame = unit->frame;
+    const Step *step = next_step(frame);
+    int64_t number;
+    if (step && step->kind == STEP_CONDITION && value_recompute(step->formula, &number)) {
+        take_step(unit, frame, step);
+        return number != 0;
+    }
+    reader_take(unit);
+    Scanner s = {frame->operands, frame->place.text};
+    return statement_number(unit, &s, &number) && number;
+}
+
+const char *reader_skim(Unit *unit, unsigned blocks) {
     Frame *frame = unit->frame;
     while (frame->next < frame->end && !unit->stopped) {
         const char *start = frame->next;
         reader_take(unit);
-        if (frame->callee && frame->callee->structural)
+        if (frame->callee && frame->callee->structural & blocks)
             return start;
     }
     return NULL;

@@ -16,8 +16,11 @@ Outcome reader_run(Unit *unit);
 // Makes the next line the statement in hand, without assembling it. Its first word becomes the frame's `callee`.
 void reader_take(Unit *unit);
 
-// Takes lines up to one that opens, divides or closes a block, and returns where that began; NULL at the end.
-const char *reader_skim(Unit *unit);
+// Takes the next line, a directive, and tells whether its operands come to other than 0.
+bool reader_test(Unit *unit);
+
+// Takes lines up to a structural one with one of these bits, and returns where that began; NULL at the end.
+const char *reader_skim(Unit *unit, unsigned blocks);
 
 // The same for a line that starts with the word `closer`, with nothing before it substituted or taken for a comment.
 const char *reader_skim_raw(Unit *unit, const char *closer);

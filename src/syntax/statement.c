@@ -2,7 +2,9 @@
 
 #include "syntax/expr.h"
 #include "syntax/instruction.h"
+#include "syntax/label.h"
 #include "syntax/macro.h"
+#include "syntax/preprocessor.h"
 
 enum { LONGEST_DIRECTIVE = 64 };
 
@@ -25,22 +27,35 @@ bool statement_expect_end(Unit *unit, Scanner *s) {
 
 static bool assign(Unit *unit, Scanner *s, Name *name, Span span) {
     Value value;
-    if (name->length == 1 && name->text[0] == '.')
+    if (!statement_is_assignable(name))
         return unit_error(unit, span, "'.' is the current address, and cannot be assigned");
     return expr_parse(unit, s, &value) && statement_expect_end(unit, s) && symbol_assign(unit, span, name, value);
 }
 
-bool statement_assignment(Unit *unit, Scanner *s) {
+static bool equate(Unit *unit, Scanner *s, Name *name) {
+    const char *from = s->at;
+    Value value;
+    if (!expr_parse(unit, s, &value) || !statement_expect_end(unit, s))
+        return false;
+    name->formula = arena_copy(&unit->arena, from, (size_t)(s->at - from));
+    // What has used the name already, and the object, get the value that it has here.
+    return value.expr && !name->symbol ? true : symbol_assign(unit, (Span){0}, name, value);
+}
+
+bool statement_assignment(Unit *unit, Scanner *s, Assignment kind) {
     scan_peek(s);
     const char *from = s->at;
-    size_t length = scan_name_length(from);
-    if (!length)
+    Name *name = expr_read_name(unit, s);
+    if (!name)
         return unexpected(unit, s, "the name of a symbol");
-    s->at += length;
     Span span = scan_span(s, from);
     if (!scan_accept(s, ','))
         return unexpected(unit, s, "a comma and a value");
-    return assign(unit, s, name_intern(unit, from, length), span);
+    if (kind == ASSIGN_VARIABLE || !statement_is_assignable(name))
+        return assign(unit, s, name, span);
+    if (name->fixed || (name->symbol && name->symbol->kind != SYMBOL_UNDEFINED))
+        return unit_error(unit, span, "'%s' is already defined; .set can change it", name->text);
+    return name->fixed = kind == ASSIGN_FORMULA ? equate(unit, s, name) : assign(unit, s, name, span);
 }
 
 bool statement_number(Unit *unit, Scanner *s, int64_t *number) {
@@ -82,6 +97,10 @@ static Outcome hand_back(Unit *unit, Scanner *s, const Name *name) {
     Frame *frame = unit->frame;
     frame->callee = name;
     frame->operands = s->at;
+    if (name->assigns) {
+        statement_assignment(unit, s, ASSIGN_VARIABLE);
+        return OUTCOME_DONE;
+    }
     if (!name->signature)
         return OUTCOME_DIRECTIVE;
     return macro_enter(unit, s, name->signature) ? OUTCOME_MACRO : OUTCOME_DONE;
@@ -125,15 +144,21 @@ Outcome statement_assemble(Unit *unit, Scanner *s) {
         unit_emit_echo(unit, echo);
         return OUTCOME_DONE;
     }
-    while (!scan_done(s) && *s->at != '#') {
+    while (!scan_done(s)) {
         const char *from = s->at;
         size_t length = scan_name_length(from);
-        if (!length) {
-            unexpected(unit, s, "an instruction, a directive or a label");
+        s->at += length;
+        Name *name = length ? name_intern(unit, from, length) : expr_read_name(unit, s);
+        if (!name) {
+            key.entry = NULL;
+            if (label_accept(unit, s))
+                continue;
+            if (*from == '#')
+                preprocessor_read_line(unit, s);
+            else
+                unexpected(unit, s, "an instruction, a directive or a label");
             break;
         }
-        Name *name = name_intern(unit, from, length);
-        s->at += length;
         Span span = scan_span(s, from);
         char next = scan_peek(s);
         if (next == ':') {
@@ -144,6 +169,8 @@ Outcome statement_assemble(Unit *unit, Scanner *s) {
         }
         if (next == '=' && s->at[1] != '=') {
             s->at++;
+            if (!statement_is_assignable(name))
+                return hand_back(unit, s, name_intern(unit, ".org", strlen(".org")));
             assign(unit, s, name, span);
         } else if (name->handler || *from == '.') {
             return hand_back(unit, s, fold_case(unit, name));

@@ -18,8 +18,19 @@ Outcome statement_assemble(Unit *unit, Scanner *s);
 // Reads a word, and returns its name; for a directive in any case, the name in lower case. NULL if there is no word.
 Name *statement_word(Unit *unit, Scanner *s);
 
+typedef enum Assignment {
+    ASSIGN_VARIABLE,
+    ASSIGN_CONSTANT, // the name is new, and keeps its value
+    ASSIGN_FORMULA,  // the name is new, and its expression is evaluated at each use
+} Assignment;
+
 // Reads `NAME, VALUE` and assigns it.
-bool statement_assignment(Unit *unit, Scanner *s);
+bool statement_assignment(Unit *unit, Scanner *s, Assignment kind);
+
+// Any name is, but for `.`.
+static inline bool statement_is_assignable(const Name *name) {
+    return name->length != 1 || name->text[0] != '.';
+}
 
 // Reads the rest of the statement as one value, which must be known.
 bool statement_number(Unit *unit, Scanner *s, int64_t *number);

@@ -99,7 +99,7 @@ static const char *past_holes(const char *at, const char *end) {
         if (at[0] == '\\' && at[1] == '(' && at[2] == ')')
             past = at + 3;
         else if (at[0] == '\\')
-            past = at + 1 + (at[1] == '@' ? 1 : scan_name_length(at + 1));
+            past = at + 1 + (at[1] == '@' || at[1] == '+' ? 1 : scan_name_length(at + 1));
         if (!past)
             break;
         at = past;

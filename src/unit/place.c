@@ -22,7 +22,7 @@ Frame *frame_enter(Unit *unit, FrameKind kind) {
     locate(unit);
     if (!outer->inner) {
         Frame *made = arena_allocate(&unit->arena, sizeof *made);
-        made->arguments.heap = made->values.heap = made->statement.heap = &unit->heap;
+        made->own_arguments.heap = made->statement.heap = &unit->heap;
         made->outer = outer;
         made->depth = outer->depth + 1;
         outer->inner = made;
@@ -38,6 +38,8 @@ Frame *frame_enter(Unit *unit, FrameKind kind) {
     frame->signature = NULL;
     frame->callee = NULL;
     frame->round = 0;
+    frame->recall = NULL;
+    frame->steps = NULL;
     return unit->frame = frame;
 }
 
@@ -61,7 +63,7 @@ static void describe_arguments(Buffer *out, const Frame *frame) {
         buffer_add_string(out, separator);
         buffer_add_string(out, frame->signature->parameters[i].name->text);
         buffer_add_char(out, '=');
-        buffer_add(out, frame->values.data + argument.offset, cut ? SHOWN_ARGUMENT : argument.length);
+        buffer_add(out, frame->arguments + argument.offset, cut ? SHOWN_ARGUMENT : argument.length);
         buffer_add_string(out, cut ? "..." : "");
         separator = ", ";
     }

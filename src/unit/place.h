@@ -5,16 +5,25 @@
 #include "base/buffer.h"
 #include "unit/symbol.h"
 
+// From a line of a source on, diagnostics tell of another file and line, as a preprocessor has asked.
+typedef struct Marker {
+    const struct Marker *earlier;
+    const char *path;
+    uint32_t from, line;
+} Marker;
+
 typedef struct Source {
     const char *path;
     const char *text; // ends in a NUL
     size_t size;
+    size_t skipped; // the bytes of a byte order mark, before the text
     void *mapping; // what holds the text, if the file is mapped
     size_t mapped;
     Buffer read; // or the bytes, if they were read
     struct Source *next;
     uint32_t seen_line; // the line that was last looked up, from where the next search starts
     const char *seen_at;
+    const Marker *markers; // the last one
 } Source;
 
 typedef struct Place {
@@ -36,8 +45,26 @@ typedef struct Parameter {
     bool required, variadic;
 } Parameter;
 
+// How macros are called and expanded.
+typedef enum Dialect {
+    DIALECT_PLAIN,
+    DIALECT_ALTERNATE, // .altmacro: %value and <text> as arguments, and parameters without a backslash
+    DIALECT_LEGACY,    // the same without the last
+} Dialect;
+
+typedef struct Body {
+    const char *text; // ends in a NUL; the macro's handler keeps it alive
+    size_t size;
+    Source *source;
+    uint32_t line;
+    uint32_t lines; // at most; 0 until they are counted
+    bool pinned;
+} Body;
+
 typedef struct Signature {
     const Name *name;
+    Body body;      // of a macro
+    uint64_t calls; // so far
     unsigned count;
     Parameter parameters[];
 } Signature;
@@ -51,7 +78,7 @@ typedef enum FrameKind {
 } FrameKind;
 
 typedef struct Argument {
-    uint32_t offset, length; // in the frame's `values`
+    uint32_t offset, length; // in the block of arguments
 } Argument;
 
 // One level of the live nesting. Frames are used again and again, so entering one allocates nothing.
@@ -71,10 +98,15 @@ typedef struct Frame {
     bool interpolates; // the text may hold a ${...}
 
     const struct Frame *scope;  // the frame whose arguments are substituted here, or NULL
-    const Signature *signature; // of a macro or an .irp
-    Buffer arguments, values;   // an Argument for each parameter, and their text
-    uint64_t serial;            // the value of \@
+    const Signature *signature; // of a macro or a repetition
+    const char *arguments;      // a block: an Argument for each parameter, and then their text
+    Buffer own_arguments;       // holds that block, unless `recall` does
+    uint64_t serial, count;     // the values of \@ and \+
     uint64_t round;             // of a repetition, from 1
+    bool bare;                  // parameters are replaced even without a backslash
+    bool needs_reading;         // an argument may change what the body's lines are, so its compiled form will not do
+    struct Recall *recall;
+    struct Step *steps; // of the recall, if it has them
 
     Buffer statement;     // the statement in hand, if it differs from the text
     const Name *callee;   // its directive or macro
@@ -85,8 +117,8 @@ typedef struct Frame {
 Frame *frame_enter(struct Unit *unit, FrameKind kind);
 void frame_leave(struct Unit *unit);
 
-static inline Argument *frame_arguments(const Frame *frame) {
-    return (Argument *)(void *)frame->arguments.data;
+static inline const Argument *frame_arguments(const Frame *frame) {
+    return (const Argument *)(const void *)frame->arguments;
 }
 
 // Counts lines that an expansion reads. False if that passes the limit, which stops the unit.
@@ -103,6 +135,10 @@ Source *source_read(struct Unit *unit, const char *path, int descriptor);
 Source *source_find(const struct Unit *unit, const char *path);
 // The start of a line, counted from 1; NULL if there is no such line.
 const char *source_line(Source *source, uint32_t line);
+// Has the lines from `from` on count from `line` of another file.
+void source_mark(struct Unit *unit, Source *source, uint32_t from, const char *path, size_t length, uint32_t line);
+// The path by which a line is known, and its number there.
+const char *source_origin(const Source *source, uint32_t *line);
 void source_free(Source *source);
 
 #endif

@@ -22,6 +22,7 @@ static Source *set_text(Source *source, const char *text, size_t size) {
     size_t skipped = strncmp(text, byte_order_mark, 3) == 0 ? 3 : 0;
     source->text = text + skipped;
     source->size = size - skipped;
+    source->skipped = skipped;
     return source;
 }
 
@@ -89,6 +90,23 @@ const char *source_line(Source *source, uint32_t line) {
     for (; source->seen_line < line && source->seen_at < end; source->seen_line++)
         source->seen_at = scan_next_line(source->seen_at, end);
     return source->seen_line == line ? source->seen_at : NULL;
+}
+
+void source_mark(Unit *unit, Source *source, uint32_t from, const char *path, size_t length, uint32_t line) {
+    if (source->markers && source->markers->from >= from) // the file is included once more
+        return;
+    Marker marker = {source->markers, arena_copy(&unit->arena, path, length), from, line};
+    source->markers = (const Marker *)(const void *)arena_copy(&unit->arena, &marker, sizeof marker);
+}
+
+const char *source_origin(const Source *source, uint32_t *line) {
+    const Marker *marker = source->markers;
+    while (marker && marker->from > *line)
+        marker = marker->earlier;
+    if (!marker)
+        return source->path;
+    *line += marker->line - marker->from;
+    return marker->path;
 }
 
 void source_free(Source *source) {

@@ -28,8 +28,7 @@ void unit_free(Unit *unit) {
         buffer_free(&section->relocations);
     }
     for (Frame *frame = &unit->root; frame; frame = frame->inner) {
-        buffer_free(&frame->arguments);
-        buffer_free(&frame->values);
+        buffer_free(&frame->own_arguments);
         buffer_free(&frame->statement);
     }
     for (Source *source = unit->sources; source; source = source->next)

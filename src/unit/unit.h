@@ -39,6 +39,9 @@ typedef struct Unit {
     Frame root, *frame;
     const Place *revisited; // while a fixup is resolved, its place stands in for the frame's
     uint64_t macro_calls;
+    Dialect dialect;
+    struct Recall **recalls; // a hash table
+    size_t recalled;         // bytes that they take
     uint64_t expanded; // the work that macros and repetitions have caused, to hold against its limit
     // Finds the line that a running script has reached. It is called with the heap's context.
     void (*locate_script)(void *context, const struct Unit *unit, Place *place);
@@ -53,6 +56,7 @@ typedef struct Unit {
     WarningLevels warning_levels;
     bool no_warnings;
     bool probing; // a text is only tried as an expression: nothing is reported, and no symbol made
+    bool quoting; // while it is probed, a symbol stays a reference even if it has a number
     bool stopped; // a limit was passed, so nothing more is assembled
 } Unit;
 

@@ -48,6 +48,29 @@ static inline bool compute_checked(Unit *unit, Span span, Operator op, int64_t *
     return true;
 }
 
+static bool recompute(const Expr *expr, int64_t *number);
+
+static inline bool recompute_operand(Value value, int64_t *number) {
+    if (value.expr && value.expr->op != OP_SYMBOL)
+        return recompute(value.expr, number);
+    const Symbol *symbol = value.expr ? value.expr->symbol->name->symbol : NULL;
+    *number = symbol ? symbol->value.number : value.number;
+    return !symbol || (symbol->kind == SYMBOL_VALUE && !symbol->value.expr);
+}
+
+static bool recompute(const Expr *expr, int64_t *number) {
+    int64_t a, b;
+    if (expr->op < OP_NEGATE || !recompute_operand(expr->left, &a) || !recompute_operand(expr->right, &b) ||
+        ((expr->op == OP_DIVIDE || expr->op == OP_REMAINDER) && b <= 0))
+        return false;
+    *number = compute(expr->op, a, b);
+    return true;
+}
+
+bool value_recompute(Value formula, int64_t *number) {
+    return recompute_operand(formula, number);
+}
+
 static unsigned height(Value value) {
     return value.expr ? value.expr->height : 0;
 }

@@ -95,6 +95,10 @@ bool value_specify(struct Unit *unit, Span span, Specifier specifier, Value *val
 // False after an error, such as a division by zero or a symbol that is defined by itself.
 bool value_resolve(struct Unit *unit, Span span, Value value, Sum *sum);
 
+// What a formula comes to with the numbers that its names have now. False, with nothing reported, if one has no number
+// or an operation has no result.
+bool value_recompute(Value formula, int64_t *number);
+
 // The number that a value must be by now; otherwise an error that names the symbol in the way.
 bool value_require(struct Unit *unit, Span span, Value value, int64_t *number);
 

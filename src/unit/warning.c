@@ -8,9 +8,11 @@ static const Warning warnings[] = {
     {"inexact-literal", true, "an f64 loses its low 32 bits as a literal"},
     {"invalid-encoding", true, "-disassemble meets bytes that are no instruction"},
     {"lost-literal", true, "lit() stands where the encoding has no word for a literal"},
+    {"preprocessor", true, "a line for the C preprocessor is read as a comment"},
     {"repeated-counter", true, "s_waitcnt names a counter twice"},
     {"sign-change", true, "the hardware extends a literal or an immediate to another value"},
     {"undeclared", true, "a name is used, and never defined or declared"},
+    {"user", true, "the source says .warning"},
 };
 
 enum { COUNT = sizeof warnings / sizeof *warnings };

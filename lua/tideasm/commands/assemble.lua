@@ -121,6 +121,9 @@ local function new_driver(unit, given)
     params = params,
     triple = given.triple or DEFAULT_TRIPLE,
     legacy_altmacro = given["legacy-altmacro"],
+    print = function(message)
+      io.stdout:write(message, "\n"):flush()
+    end,
   })
 end
 

@@ -30,7 +30,7 @@ local function divide(driver, word, operands)
   if conditional.taken then
     return false
   end
-  conditional.taken = word == ".else" or driver:interpolate(operands) and conditions[word](unit)
+  conditional.taken = word == ".else" or driver:interpolate(operands) and conditions[word](unit, operands) or false
   return conditional.taken
 end
 
@@ -47,8 +47,8 @@ return function(driver)
   local unit, open = driver.unit, driver.conditionals
 
   for word, holds in pairs(conditions) do
-    driver:directive(word, function()
-      local taken = holds(unit)
+    driver:directive(word, function(_, operands)
+      local taken = holds(unit, operands)
       open[#open + 1] = { line = unit:where(), depth = unit:depth(), taken = taken }
       if not taken then
         skip(driver)

@@ -1,5 +1,6 @@
--- .include
+-- .include and .incbin
 
+local lpeg = require "lpeg"
 local embedded = require "tideasm.embedded"
 local grammar = require "tideasm.grammar"
 
@@ -40,8 +41,58 @@ local function find(driver, name)
   return driver.sources[path]
 end
 
+local path_and_rest = grammar.raw_string * grammar.blanks * lpeg.Cp()
+
+---Reads a comma and a count of bytes, either of which may be missing. Nil after an error.
+---@param unit tideasm.Unit
+---@param operands string
+---@param at integer
+---@param default integer
+---@return integer? count
+---@return integer next_index
+local function read_count(unit, operands, at, default)
+  local from = operands:match("^,%s*()", at) or at
+  if from == at or operands:sub(from, from) == "," then
+    return default, from
+  end
+  local value, after = unit:read_value(from)
+  if value and (math.type(value) ~= "integer" or value < 0) then
+    return unit:error("a count of bytes must be known here, and cannot be negative", from, after - 1), after
+  end
+  return value --[[@as integer?]], after
+end
+
+---@param driver tideasm.Driver
+---@param operands string
+local function incbin(driver, operands)
+  local unit, usage = driver.unit, 'expected .incbin "FILE", SKIP, COUNT, where the numbers may be left out'
+  local name, at = path_and_rest:match(operands)
+  if not name then
+    return unit:error(usage)
+  end
+  local source, problem = find(driver, name)
+  if not source then
+    return unit:error(problem --[[@as string]], 1, at - 1)
+  end
+  local bytes, skip, count = unit:source_text(source, true), nil, nil
+  skip, at = read_count(unit, operands, at, 0)
+  if skip then
+    count, at = read_count(unit, operands, at, #bytes)
+  end
+  if not count then
+    return
+  elseif at <= #operands then
+    unit:error(usage, at, #operands)
+  elseif skip > #bytes then
+    unit:error(("cannot skip %d bytes: '%s' has %d"):format(skip, name, #bytes))
+  else
+    unit:emit_bytes(bytes:sub(skip + 1, skip + math.min(count, #bytes)))
+  end
+end
+
 ---@param driver tideasm.Driver
 return function(driver)
+  driver:directive(".incbin", incbin)
   driver:directive(".include", function(_, operands)
     local name = grammar.only_string:match(operands)
     if not name then

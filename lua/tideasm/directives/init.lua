@@ -3,8 +3,15 @@
 
 local directives = {}
 
+-- stylua: ignore
+local ifs = {
+  ".if", ".ifeq", ".ifne", ".iflt", ".ifle", ".ifgt", ".ifge", ".ifdef", ".ifndef", ".ifnotdef",
+  ".ifb", ".ifnb", ".ifc", ".ifnc", ".ifeqs", ".ifnes",
+}
+
 directives.modules = {
-  conditionals = { ".if", ".ifdef", ".ifndef", ".ifnotdef", ".elseif", ".else", ".endif" },
+  assignment = { ".set", ".equ", ".equiv", ".eqv" },
+  conditionals = { ".elseif", ".else", ".endif", table.unpack(ifs) },
   data = { ".byte", ".long" },
   foreign = {
     ".hsa_code_object_version",
@@ -40,16 +47,15 @@ directives.modules = {
     ".cfi_personality",
     ".cfi_lsda",
   },
-  include = { ".include" },
+  include = { ".include", ".incbin" },
   kernel = { ".amdhsa_kernel", ".end_amdhsa_kernel" },
   lds = { ".amdgpu_lds" },
   lines = { ".file", ".loc" },
   lua = { ".lua", ".endlua" },
-  macros = { ".macro", ".endm", ".endmacro" },
-  messages = { ".error" },
+  macros = { ".macro", ".endm", ".endmacro", ".exitm", ".purgem", ".altmacro", ".noaltmacro" },
+  messages = { ".print", ".warning", ".error", ".err", ".end", ".abort" },
   metadata = { ".amdgpu_metadata", ".end_amdgpu_metadata" },
-  repetition = { ".rept", ".rep", ".irp", ".endr" },
-  symbols = { ".set" },
+  repetition = { ".rept", ".rep", ".irp", ".irpc", ".endr" },
   target = { ".amdgcn_target", ".amd_amdgpu_isa", ".amdhsa_code_object_version" },
 }
 
@@ -57,12 +63,18 @@ directives.modules = {
 ---@type table<string, { block: string, step: 1|0|-1, raw_until: string? }>
 directives.structure = {}
 
-for _, block in ipairs {
-  { name = ".if", opens = { ".if", ".ifdef", ".ifndef", ".ifnotdef" }, divides = { ".elseif", ".else" }, ".endif" },
+---A bit for each kind of block, by which the core is told what to search for.
+---@type table<string, integer>
+directives.block_bits = {}
+
+for index, block in ipairs {
+  { name = ".if", opens = ifs, divides = { ".elseif", ".else" }, ".endif" },
   { name = ".macro", opens = { ".macro" }, ".endm", ".endmacro" },
-  { name = ".rept", opens = { ".rept", ".rep", ".irp" }, ".endr" },
+  { name = ".rept", opens = { ".rept", ".rep", ".irp", ".irpc" }, ".endr" },
+  { name = ".exitm", divides = { ".exitm" } },
   { name = ".lua", opens = { ".lua" }, raw = true, ".endlua" },
 } do
+  directives.block_bits[block.name] = 1 << index - 1
   for step, words in pairs { [1] = block.opens, [0] = block.divides, [-1] = block } do
     local part = { block = block.name, step = step, raw_until = block.raw and step == 1 and block[1] or nil }
     for _, word in ipairs(words) do

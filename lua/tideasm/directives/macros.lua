@@ -1,4 +1,4 @@
--- .macro ... .endm
+-- .macro ... .endm, and the directives that end, forget and govern macros.
 
 local lpeg = require "lpeg"
 local Body = require "tideasm.body"
@@ -6,6 +6,9 @@ local grammar = require "tideasm.grammar"
 
 local C, Cc, Cp, P = lpeg.C, lpeg.Cc, lpeg.Cp, lpeg.P
 local blanks, name = grammar.blanks, grammar.name
+
+-- A body is read plainly this many times, since compiling it costs about as much.
+local CALLS_BEFORE_COMPILING = 3
 
 local separator = blanks * P "," ^ -1 * blanks
 local head = C(name) * separator * Cp()
@@ -61,12 +64,46 @@ local function define(driver, operands)
   end
   local parameters = read_parameters(unit, operands, at)
   local body = Body.read(driver, ".macro", ".endm", parameters)
-  if body and parameters then
-    driver:define_macro(macro, function()
-      body:run(driver)
-      unit:leave()
-    end, unit:signature(macro, parameters))
+  if not (body and parameters) then
+    return
   end
+  local signature, calls, run = unit:signature(macro, parameters, body), 0, body:plain()
+  driver:define_macro(macro, function(_, needs_reading)
+    calls = calls + 1
+    if calls > CALLS_BEFORE_COMPILING then
+      run = body:compiled(driver)
+      unit:define(macro, run --[[@as tideasm.Handler]], signature)
+    end
+    run(driver, needs_reading --[[@as boolean]])
+  end, signature)
+end
+
+---@param driver tideasm.Driver
+---@param operands string
+local function purge(driver, operands)
+  if driver.macros[operands] then
+    driver:purge_macro(operands)
+  elseif (name * -1):match(operands) then
+    driver.unit:error(("there is no macro '%s' to purge"):format(operands), 1, #operands)
+  else
+    driver.unit:error "expected the name of a macro: .purgem NAME"
+  end
+end
+
+---@param driver tideasm.Driver
+---@param operands string
+local function exit(driver, operands)
+  local unit, open = driver.unit, driver.conditionals
+  local kind = unit:frame_kind()
+  driver:expect_no_operands(".exitm", operands)
+  if kind ~= "macro" and kind ~= "repetition" then
+    return unit:error ".exitm stands in no macro or repetition"
+  end
+  while open[1] and open[#open].depth >= unit:depth() do
+    open[#open] = nil
+  end
+  unit:skip_rest()
+  driver.exiting = true
 end
 
 ---@param driver tideasm.Driver
@@ -74,4 +111,13 @@ return function(driver)
   driver:directive(".macro", define)
   driver:closer(".endm", ".macro")
   driver:closer(".endmacro", ".macro")
+  driver:directive(".purgem", purge)
+  driver:directive(".exitm", exit)
+  local alternate = driver.options.legacy_altmacro and "legacy" or "alternate"
+  for word, dialect in pairs { [".altmacro"] = alternate, [".noaltmacro"] = "plain" } do
+    driver:directive(word, function(_, operands)
+      driver:expect_no_operands(word, operands)
+      driver.unit:set_dialect(dialect)
+    end)
+  end
 end

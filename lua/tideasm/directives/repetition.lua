@@ -1,4 +1,4 @@
--- .rept and .irp ... .endr
+-- .rept, .irp and .irpc ... .endr
 
 local lpeg = require "lpeg"
 local Body = require "tideasm.body"
@@ -16,11 +16,13 @@ local irp_head = lpeg.C(grammar.name) * grammar.blanks * "," * lpeg.Cp()
 ---@param values string[]?
 local function run(driver, body, rounds, signature, values)
   local unit = driver.unit
-  local run_body = rounds >= ROUNDS_WORTH_COMPILING and body.run or body.run_plainly
+  local run_body = rounds >= ROUNDS_WORTH_COMPILING and body:compiled(driver) or body:plain()
   unit:enter_repetition(rounds)
   for round = 1, rounds do
     unit:begin_round(signature, values and values[round])
-    run_body(body, driver)
+    if run_body(driver, unit:open(body.text, body.source, body.line, body.pinned)) then
+      break
+    end
   end
   unit:leave()
 end
@@ -30,22 +32,41 @@ local function rept(driver)
   local rounds = Body.read_rounds(driver.unit)
   local body = Body.read(driver, ".rept", ".endr")
   if body then
-    run(driver, body, rounds)
+    run(driver, body, rounds, body.text:find "\\[+(]" and driver.unit:signature(".rept", {}) or nil)
   end
 end
 
 ---@param driver tideasm.Driver
----@param operands string
-local function irp(driver, operands)
-  local name, at = irp_head:match(operands)
-  if not name then
-    driver.unit:error "expected a name and a comma: .irp NAME, VALUE, ..."
+---@param values string[]
+---@return string[]?
+local function characters_of(driver, values)
+  if #values ~= 1 then
+    return driver.unit:error "expected one word or string after the comma: .irpc NAME, CHARACTERS"
   end
-  local values = name and driver:split_arguments(operands, at)
-  local parameters = { { name = name } }
-  local body = Body.read(driver, ".irp", ".endr", parameters)
-  if body and values then
-    run(driver, body, #values, driver.unit:signature(".irp", parameters), values)
+  local characters = {}
+  for character in values[1]:gmatch "." do
+    characters[#characters + 1] = character
+  end
+  return characters
+end
+
+---@param word ".irp"|".irpc"
+---@return tideasm.Handler
+local function over_values(word)
+  return function(driver, operands)
+    local name, at = irp_head:match(operands)
+    if not name then
+      driver.unit:error(("expected a name and a comma: %s NAME, VALUE"):format(word))
+    end
+    local values = name and driver:split_arguments(operands, at)
+    if values and word == ".irpc" then
+      values = characters_of(driver, values)
+    end
+    local parameters = { { name = name } }
+    local body = Body.read(driver, word, ".endr", parameters)
+    if body and values then
+      run(driver, body, #values, driver.unit:signature(word, parameters), values)
+    end
   end
 end
 
@@ -53,6 +74,7 @@ end
 return function(driver)
   driver:directive(".rept", rept)
   driver:directive(".rep", rept)
-  driver:directive(".irp", irp)
+  driver:directive(".irp", over_values ".irp")
+  driver:directive(".irpc", over_values ".irpc")
   driver:closer(".endr", ".rept or .irp")
 end

@@ -1,0 +1,15 @@
+-- .set, .equ, .equiv and .eqv
+
+---@param driver tideasm.Driver
+return function(driver)
+  local unit = driver.unit
+  for word, kind in pairs { [".set"] = "variable", [".equ"] = "variable", [".equiv"] = "constant", [".eqv"] = "formula" } do
+    driver:directive(word, function()
+      unit:read_assignment(kind)
+    end)
+    -- These are as frequent as instructions, so from now on the core treats them as it does `name = value`.
+    if kind == "variable" and not driver.macros[word] then
+      unit:mark_assigning(word)
+    end
+  end
+end
