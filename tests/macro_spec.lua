@@ -63,6 +63,81 @@ describe("a macro", function()
   end)
 end)
 
+describe("the macro language", function()
+  local byte = ".macro m a, b=9\n.byte \\a, \\b\n.endm\n"
+
+  for _, case in ipairs {
+    { "counts each macro's own calls in \\+", ".macro m\n.byte \\+\n.endm\n.macro n\n.endm\nm\nn\nm", "0001" },
+    { "counts rounds in \\+", ".rept 2\n.byte \\+\n.endr\n.irp x, 5, 6\n.byte \\+\n.endr", "00010001" },
+    { "repeats over characters", ".irpc c, 12\n.byte \\c\n.endr", "0102" },
+    { "leaves a macro at .exitm", ".macro m\n.byte 1\n.if 1\n.exitm\n.endif\n.byte 2\n.endm\nm\nm", "0101" },
+    { "leaves only a repetition at .exitm", ".macro m\n.rept 9\n.byte 1\n.exitm\n.endr\n.byte 2\n.endm\nm", "0102" },
+    { "brings a hidden directive back at .purgem", ".macro .byte a\n.endm\n.byte 1\n.purgem .byte\n.byte 2", "02" },
+    { "lets a macro replace itself", ".macro m\n.purgem m\n.macro m\n.byte 2\n.endm\n.byte 1\n.endm\nm\nm", "0102" },
+    { "passes a value after %", ".altmacro\n.macro m a\n.byte \\a*2\n.endm\nm %1+2", "06" },
+    { "passes text in angle brackets", ".altmacro\n" .. byte .. "m <1, 8!>!>2>", "010209" },
+    { "replaces bare names under .altmacro", ".altmacro\n.macro m a, b\n.byte a&b\n.endm\nm 1, 2", "0c" },
+    { "stops doing so at .noaltmacro", "a = 7\n.altmacro\n.macro m a\n.byte a\n.endm\nm 1\n.noaltmacro\nm 1", "0107" },
+    { "reads nothing after .end", ".macro m\n.if 1\n.end\n.endif\n.endm\n.byte 1\nm\n!!", "01" },
+    { "evaluates an .eqv at each use", "a = 1\n.eqv b, a + 1\n.byte b * 2\na = 2\n.byte b * 2", "0406" },
+    { "evaluates an .equ once", "a = 1\n.equ b, a + 1\na = 2\n.byte b", "02" },
+    { "finds the nearest numeric label", "1: .byte 1f - 1b\n1: .byte 1f - 1b, 0b1\n1:", "010201" },
+    { "includes a file's bytes", '.incbin "in.s", 1, 3\n.incbin "in.s",, 1', "696e632e" },
+  } do
+    it(case[1], function()
+      assert.equal(case[3], hex(case[2]))
+    end)
+  end
+
+  it("replaces only \\name under -legacy-altmacro", function()
+    local source = "a = 7\n.altmacro\n.macro m a\ns_nop a & \\a&7\n.endm\nm %1+2"
+    assert.matches("s_nop 3", command.assemble(source, "-legacy-altmacro").stdout)
+  end)
+
+  for condition, holds in pairs {
+    [".ifeq 0"] = true,
+    [".ifne 0"] = false,
+    [".iflt -1"] = true,
+    [".ifle 1"] = false,
+    [".ifgt 0"] = false,
+    [".ifge 0"] = true,
+    [".ifb ; comment"] = true,
+    [".ifnb x"] = true,
+    [".ifc a b , a b"] = true,
+    ['.ifnc "a", a'] = true,
+    ['.ifeqs "a,", "a,"'] = true,
+    ['.ifnes "a", "a"'] = false,
+  } do
+    it("decides " .. condition, function()
+      assert.equal(holds and "01" or "00", hex(condition .. "\n.byte 1\n.else\n.byte 0\n.endif"))
+    end)
+  end
+
+  it("prints and warns", function()
+    local result = command.assemble '.print "hello"\n.warning "careful"\n#define N 1'
+    assert.matches("^hello\n", result.stdout)
+    assert.matches("in.s:2:1: warning: careful", result.stderr, 1, true)
+    assert.matches("in.s:3:1: warning: #define is only a comment here", result.stderr, 1, true)
+  end)
+
+  for source, message in pairs {
+    [".exitm"] = ".exitm stands in no macro",
+    [".purgem m"] = "there is no macro 'm'",
+    [".equiv a, 1\na = 2"] = "cannot be given another value",
+    ["a = 1\n.equiv a, 2"] = "'a' is already defined",
+    [".eqv a, a + 1\n.byte a"] = "in terms of itself",
+    [".byte 1b"] = "no label '1:' stands before this",
+    [".err"] = ".err was reached",
+    ['.incbin "in.s", 99'] = "cannot skip 99 bytes",
+    ['# 40 "kernel.S" 1\n\n.err'] = "kernel.S:41:1: error",
+    [".macro i n\n.byte 1/\\n\n.endm\n.macro o n\ni \\n-1\n.endm\no 1"] = "in macro 'i', called here with n=1-1",
+  } do
+    it("refuses " .. source:gsub("\n", " / "), function()
+      assert.matches(message, errors(source), 1, true)
+    end)
+  end
+end)
+
 describe("a block", function()
   it("takes the first branch that holds, and never reads a dead one", function()
     assert.equal(
@@ -114,24 +189,38 @@ describe("an expansion without end", function()
 end)
 
 describe("a compiled body", function()
+  local function pick(list)
+    return list[math.random(#list)]
+  end
+
+  local OPERANDS = { "\\a", "\\b", "n", "1", "0", "\\a & 1", "n % 3", "(n + \\+) % 2", "6 / (n % 9)", "c", "missing" }
+  local STATEMENTS = {
+    ".byte (V) & 255",
+    "n = n + 1 /* .endif\n*/",
+    ".set k, k + V\n.byte k & 255",
+    "\\op V",
+    "leaf (V), k",
+    "1: .byte \\@ & 255, . - 1b",
+    ".if n % 5 == 0\n.exitm\n.endif",
+    ".altmacro\nleaf %V, <1>\n.noaltmacro",
+    ".purgem leaf\n.macro leaf p, q\n.byte (\\p - V) & 255\n.endm",
+  }
+  local BLOCKS = {
+    ".if V\nB\n.endif",
+    ".IF V\nB\n.elseif V\nB\n.else ; c\nB\n.endif",
+    ".ifgt V\nB\n.endif",
+    ".ifc V, 1\nB\n.else\nB\n.endif",
+    ".ifnb \\none\nB\n.endif",
+    ".rept (V) & 3\nB\n.endr",
+    ".irp x, 1, \\b\n.byte \\x\nB\n.endr",
+    ".irpc x, 12\n.byte \\x\nB\n.endr",
+  }
+
   local function random_lines(depth)
     local lines = {}
-    local function operand()
-      return ({ "\\a", "\\b", "n", "1", "0", "\\a & 1", "n % 3", "missing" })[math.random(8)]
-    end
     for i = 1, math.random(3) do
-      local kind = math.random(depth > 0 and 7 or 3)
-      local template = ({
-        ".byte (V) & 255",
-        "n = n + 1 /* .endif\n*/",
-        "\\op V",
-        ".if V\nB\n.endif",
-        ".IF V\nB\n.elseif V\nB\n.else ; c\nB\n.endif",
-        ".rept (V) & 3\nB\n.endr",
-        ".irp x, 1, \\b\n.byte \\x\nB\n.endr",
-      })[kind]
-      lines[i] = template:gsub("[VB]", function(hole)
-        return hole == "V" and operand() or random_lines(depth - 1)
+      lines[i] = pick(depth > 0 and math.random(2) == 1 and BLOCKS or STATEMENTS):gsub("[VB]", function(hole)
+        return hole == "V" and pick(OPERANDS) or random_lines(depth - 1)
       end)
     end
     return table.concat(lines, "\n")
@@ -139,21 +228,23 @@ describe("a compiled body", function()
 
   it("gives the listing and the diagnostics of the plain path", function()
     math.randomseed(2)
-    local compiled, plain = {}, {}
-    for i = 1, 150 do
-      local macro = (".macro m%d a, b, op\n%s\nPROBE\n.endm\nm%d 1, 2, s_nop\nm%d 0, 3, s_nop\n"):format(
-        i,
-        random_lines(3),
-        i,
-        i
-      )
-      -- A directive whose name holds a backslash keeps the body from being compiled.
-      compiled[i], plain[i] = macro:gsub("PROBE", ".byte 0"), macro:gsub("PROBE", ".by\\()te 0")
+    local source = { "n = 0\nk = 0\nc = 2\n.macro leaf p, q\n.byte (\\p + \\q) & 255\n.endm" }
+    for i = 1, 100 do
+      source[#source + 1] = (".macro m%d a, b, op, c, none\n%s\nPROBE\n.endm"):format(i, random_lines(3))
+      for _ = 1, 10 do
+        local dialect, arguments = pick { ".altmacro", ".noaltmacro", ".noaltmacro" }, pick { "1, 2", "n&3, 3" }
+        source[#source + 1] = ("%s\nm%d %s, s_nop, 1\nn = n + 1"):format(dialect, i, arguments)
+      end
     end
-    local one = command.assemble("n = 0\n" .. table.concat(compiled))
-    local other = command.assemble("n = 0\n" .. table.concat(plain))
+    source = table.concat(source, "\n")
+    -- A directive whose name holds a backslash keeps a body from being compiled; and an argument too long to remember
+    -- keeps its lines from being recalled.
+    local one = command.assemble((source:gsub("PROBE", ".byte 0"):gsub(", none\n", ", none, pad\n")))
+    local other = command.assemble(
+      (source:gsub("PROBE", ".by\\()te 0"):gsub(", none\n", ", none, pad=" .. ("x"):rep(2000) .. "\n"))
+    )
     assert.is_true(#one.stdout > 10000)
     assert.equal(other.stdout, one.stdout)
-    assert.equal(other.stderr, one.stderr)
+    assert.equal((other.stderr:gsub("pad=x+%.%.%.", "pad=")), one.stderr)
   end)
 end)

@@ -119,7 +119,7 @@ Value symbol_reference(Unit *unit, Symbol *symbol) {
 }
 
 bool symbol_place(Unit *unit, Span span, Symbol *symbol) {
-    if (symbol->kind != SYMBOL_UNDEFINED || symbol->traits.common)
+    if (symbol->kind != SYMBOL_UNDEFINED || symbol->traits.common || symbol->name->fixed)
         return unit_error(unit, span, "'%s' is already defined%s", symbol->name->text,
                           unit->frame->scope ? "; put \\@ in its name to make a label for each call" : "");
     symbol->kind = SYMBOL_LABEL;
@@ -142,6 +142,10 @@ static Symbol *assignable(Unit *unit, Span span, Name *name) {
     Symbol *symbol = symbol_named(unit, name);
     if (symbol->kind == SYMBOL_LABEL || symbol->traits.common) {
         unit_error(unit, span, "'%s' is a label, so it cannot be given a value", name->text);
+        return NULL;
+    }
+    if (name->fixed) {
+        unit_error(unit, span, "'%s' was defined by .equiv or .eqv, so it cannot be given another value", name->text);
         return NULL;
     }
     unit->epoch++;
