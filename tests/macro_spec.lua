@@ -130,7 +130,7 @@ describe("the macro language", function()
     [".err"] = ".err was reached",
     ['.incbin "in.s", 99'] = "cannot skip 99 bytes",
     ['# 40 "kernel.S" 1\n\n.err'] = "kernel.S:41:1: error",
-    [".macro i n\n.byte 1/\\n\n.endm\n.macro o n\ni \\n-1\n.endm\no 1"] = "in macro 'i', called here with n=1-1",
+    [".macro i n\n.byte 1/(\\n)\n.endm\n.macro o n\ni \\n-1\n.endm\no 1"] = "in macro 'i', called here with n=1-1",
   } do
     it("refuses " .. source:gsub("\n", " / "), function()
       assert.matches(message, errors(source), 1, true)

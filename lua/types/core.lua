@@ -230,6 +230,10 @@ function Unit:assign(name, value) end
 ---@return nil
 function Unit:error(message, from, to) end
 
+---@param name string
+---@param message string
+function Unit:warning(name, message) end
+
 ---An error at a line of a known source, with the current expansions as its notes.
 ---@param path string
 ---@param line integer

@@ -146,7 +146,8 @@ static int unit_restate(lua_State *L) {
 static int unit_skim(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     const char *closer = lua_type(L, 2) == LUA_TSTRING ? lua_tostring(L, 2) : NULL;
-    const char *start = closer ? reader_skim_raw(unit, closer) : reader_skim(unit, (unsigned)luaL_optinteger(L, 2, UINT8_MAX));
+    const char *start =
+        closer ? reader_skim_raw(unit, closer) : reader_skim(unit, (unsigned)luaL_optinteger(L, 2, UINT8_MAX));
     bind_check_running(L, unit);
     if (!start)
         return 0;
@@ -314,9 +315,9 @@ static int unit_arguments(lua_State *L) {
 
 const luaL_Reg bind_reader_methods[] = {
     {"reader", unit_reader},
-{"passage", unit_passage},
-{"skip_rest", unit_skip_rest},
-{"frame_kind", unit_frame_kind},
+    {"passage", unit_passage},
+    {"skip_rest", unit_skip_rest},
+    {"frame_kind", unit_frame_kind},
     {"resume", unit_resume},
     {"restate", unit_restate},
     {"skim", unit_skim},

@@ -17,6 +17,11 @@ static int unit_error_method(lua_State *L) {
     return 0;
 }
 
+static int unit_warning_method(lua_State *L) {
+    unit_warning(bind_check_unit(L, 1), luaL_checkstring(L, 2), (Span){0}, "%s", luaL_checkstring(L, 3));
+    return 0;
+}
+
 static int unit_error_at(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     Source *source = source_find(unit, luaL_checkstring(L, 2));
@@ -129,7 +134,14 @@ static int unit_diagnostic(lua_State *L) {
 }
 
 const luaL_Reg bind_report_methods[] = {
-    {"error", unit_error_method},    {"error_at", unit_error_at},       {"where", unit_where},
-    {"return_to", unit_return_to},   {"stopped", unit_stopped},         {"failed", unit_failed},
-    {"diagnostic", unit_diagnostic}, {"set_warning", unit_set_warning}, {NULL, NULL},
+    {"error", unit_error_method},
+    {"error_at", unit_error_at},
+    {"where", unit_where},
+    {"return_to", unit_return_to},
+    {"stopped", unit_stopped},
+    {"failed", unit_failed},
+    {"diagnostic", unit_diagnostic},
+    {"set_warning", unit_set_warning},
+    {"warning", unit_warning_method},
+    {NULL, NULL},
 };

@@ -127,7 +127,8 @@ static bool parse_call(Unit *unit, Scanner *s, unsigned depth, const Function *f
             return false;
     } while (scan_accept(s, ','));
     if (!scan_accept(s, ')'))
-        return unit_error(unit, scan_span(s, s->at), "expected a comma, or ')' to close the call of %s", function->name);
+        return unit_error(unit, scan_span(s, s->at), "expected a comma, or ')' to close the call of %s",
+                          function->name);
     return value_call(unit, scan_span(s, from), function, arguments, count, value);
 }
 

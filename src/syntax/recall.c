@@ -102,7 +102,9 @@ static StepKind parse(Unit *unit, Step *step) {
             return STEP_TEXT;
     } else {
         step->word = word;
-        return word->signature ? STEP_CALL : word->structural && read_formula(unit, &s, step) ? STEP_CONDITION : STEP_TEXT;
+        return word->signature                                    ? STEP_CALL
+               : word->structural && read_formula(unit, &s, step) ? STEP_CONDITION
+                                                                  : STEP_TEXT;
     }
     return statement_is_assignable(step->assigned) && read_formula(unit, &s, step) ? STEP_ASSIGNMENT : STEP_TEXT;
 }

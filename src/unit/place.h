@@ -17,7 +17,7 @@ typedef struct Source {
     const char *text; // ends in a NUL
     size_t size;
     size_t skipped; // the bytes of a byte order mark, before the text
-    void *mapping; // what holds the text, if the file is mapped
+    void *mapping;  // what holds the text, if the file is mapped
     size_t mapped;
     Buffer read; // or the bytes, if they were read
     struct Source *next;

@@ -39,13 +39,13 @@ typedef struct Symbol {
 typedef struct Name {
     Symbol *symbol; // what it stands for now; trees keep the symbol that it stood for when they were made
     const Mnemonic *mnemonic;
-    struct Section *sections; // of this name
+    struct Section *sections;    // of this name
     struct Signature *signature; // of the text macro of this name
-    int handler;                       // the driver's number for the directive or macro of this name, or 0
-    uint8_t structural; // a bit for each kind of block whose skimming stops at it
-    bool assigns; // it is a directive that means `name = value`
-    bool fixed; // its symbol cannot be given another value
-    const char *formula; // from .eqv: the text that is evaluated wherever the name is used
+    int handler;                 // the driver's number for the directive or macro of this name, or 0
+    uint8_t structural;          // a bit for each kind of block whose skimming stops at it
+    bool assigns;                // it is a directive that means `name = value`
+    bool fixed;                  // its symbol cannot be given another value
+    const char *formula;         // from .eqv: the text that is evaluated wherever the name is used
     uint32_t hash, length;
     char text[];
 } Name;

@@ -42,7 +42,7 @@ typedef struct Unit {
     Dialect dialect;
     struct Recall **recalls; // a hash table
     size_t recalled;         // bytes that they take
-    uint64_t expanded; // the work that macros and repetitions have caused, to hold against its limit
+    uint64_t expanded;       // the work that macros and repetitions have caused, to hold against its limit
     // Finds the line that a running script has reached. It is called with the heap's context.
     void (*locate_script)(void *context, const struct Unit *unit, Place *place);
 

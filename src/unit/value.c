@@ -173,7 +173,8 @@ static Sum opaque(Sum a, Sum b) {
 }
 
 static Sum negated(Sum a) {
-    return a.opaque || a.specifier ? opaque(a, a) : (Sum){.plus = a.minus, .minus = a.plus, .number = compute(OP_NEGATE, a.number, 0)};
+    return a.opaque || a.specifier ? opaque(a, a)
+                                   : (Sum){.plus = a.minus, .minus = a.plus, .number = compute(OP_NEGATE, a.number, 0)};
 }
 
 static Sum added(Sum a, Sum b) {
@@ -186,7 +187,10 @@ static Sum added(Sum a, Sum b) {
         cancel(&b.plus, &a.minus, &number);
     if ((a.plus && b.plus) || (a.minus && b.minus))
         return opaque(a, b);
-    return (Sum){.plus = a.plus ? a.plus : b.plus, .minus = a.minus ? a.minus : b.minus, .number = number, .specifier = a.plus ? a.specifier : b.specifier};
+    return (Sum){.plus = a.plus ? a.plus : b.plus,
+                 .minus = a.minus ? a.minus : b.minus,
+                 .number = number,
+                 .specifier = a.plus ? a.specifier : b.specifier};
 }
 
 static bool resolve(Unit *unit, Span span, unsigned depth, Value value, Sum *sum);

@@ -76,7 +76,7 @@ typedef struct Sum {
     struct Symbol *plus, *minus;
     int64_t number;
     Specifier specifier; // of `plus`
-    bool opaque; // it has no such form, and `plus` is one of the symbols in the way
+    bool opaque;         // it has no such form, and `plus` is one of the symbols in the way
 } Sum;
 
 // Replaces `left` with `left op right`. A unary operator ignores `right`.

@@ -59,7 +59,8 @@ local function read_count(unit, operands, at, default)
   if value and (math.type(value) ~= "integer" or value < 0) then
     return unit:error("a count of bytes must be known here, and cannot be negative", from, after - 1), after
   end
-  return value --[[@as integer?]], after
+  return value, --[[@as integer?]]
+    after
 end
 
 ---@param driver tideasm.Driver
