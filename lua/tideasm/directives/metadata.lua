@@ -31,8 +31,8 @@ local function clean_line(driver, line)
   local at = line:find "[^ \t-]" or #line + 1
   line = line:sub(1, at - 1):gsub("\t", " ") .. line:sub(at)
   while true do
-    at = line:find("[;/#$\"']", at)
-    if not at then
+    at = line:find("[;/#$\"']", at) or #line + 1
+    if at > #line then
       return line
     end
     local starts_word = at == 1 or line:find("^[%s[{,]", at - 1)

@@ -14,6 +14,12 @@ local kernel = {}
 -- These fill a word each, which a relocation can reach. So they alone may be left to a linker.
 local SIZES = { "group_segment_fixed_size", "private_segment_fixed_size" }
 
+---@param value tideasm.Value?
+---@return boolean
+local function is_late(value)
+  return type(value) == "userdata"
+end
+
 ---The descriptor's bytes, with the values that are known by now, which all but the sizes must be. Nil after an error.
 ---@param unit tideasm.Unit
 ---@param layout tideasm.DescriptorLayout
@@ -23,13 +29,14 @@ local function encode(unit, layout, given)
   local numbers, is_sound = {}, true
   for _, field in ipairs(layout.fields) do
     local name = field.name
-    local value = given.values[name]
-    if type(value) == "userdata" then
+    local stated = given.values[name]
+    local value = stated --[[@as integer?]]
+    if is_late(stated) then
       unit:revisit(given.places[name])
-      value = unit:resolve(value) or (name == SIZES[1] or name == SIZES[2]) and 0 or unit:require(value)
+      value = unit:resolve(stated) or (name == SIZES[1] or name == SIZES[2]) and 0 or unit:require(stated)
       is_sound = is_sound and value ~= nil
     end
-    local misfit = value and descriptor.misfit(field, value --[[@as integer]])
+    local misfit = value and descriptor.misfit(field, value)
     if misfit then
       unit:revisit(given.places[name])
       unit:error(misfit)
@@ -72,7 +79,7 @@ local function emit(unit, given, bytes)
   end
   for _, name in ipairs(SIZES) do
     local size = given.values[name]
-    unit:emit_value(type(size) == "userdata" and size or (size or 0) & 0xffffffff, 4)
+    unit:emit_value(is_late(size) and size or (size or 0) & 0xffffffff, 4)
   end
   unit:emit_bytes(bytes:sub(#SIZES * 4 + 1, entry))
   local distance = unit:compute("-", unit:symbol_value(given.name, "rel64"), unit:symbol_value(label))
@@ -85,16 +92,16 @@ end
 ---@param layout tideasm.DescriptorLayout
 ---@param given tideasm.Kernel
 function kernel.add(driver, layout, given)
-  local unit, is_late = driver.unit, false
+  local unit, waits = driver.unit, false
   for _, value in pairs(given.values) do
-    is_late = is_late or type(value) == "userdata"
+    waits = waits or is_late(value)
   end
   local offset, section = unit:position()
-  local bytes = not is_late and encode(unit, layout, given)
+  local bytes = not waits and encode(unit, layout, given)
   unit:revisit(given.place)
   unit:unlisted(emit, unit, given, bytes or ("\0"):rep(descriptor.SIZE))
   unit:revisit()
-  if is_late and unit:position() == offset + descriptor.SIZE then
+  if waits and unit:position() == offset + descriptor.SIZE then
     driver:at_end("before_fixups", function()
       bytes = encode(unit, layout, given)
       if bytes then

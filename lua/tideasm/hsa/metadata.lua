@@ -137,7 +137,7 @@ end
 ---@param faults tideasm.MetadataFault[]
 local function check(schema, holder, key, name, faults)
   local value = holder[key]
-  local kind = kind_of(value)
+  local kind = math.type(value) or kind_of(value)
   if kind == "string" and schema.kind ~= kind then
     value = yaml.scalar(value)
     holder[key], kind = value, kind_of(value)

@@ -239,7 +239,7 @@ function msgpack.decode(bytes)
 
   local done, value = pcall(read, 1)
   if not done then
-    return nil, value
+    return nil, tostring(value)
   elseif at <= #bytes then
     return nil, ("the MessagePack ends at byte %d of %d"):format(at - 1, #bytes)
   end

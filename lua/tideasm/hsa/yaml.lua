@@ -12,6 +12,9 @@ local INFINITY, NAN = math.huge, string.unpack(">d", "\x7f\xf8\0\0\0\0\0\0")
 ---@param text string
 ---@return any
 local function to_integer(text)
+  if #text < 19 and text:find "^[1-9]%d*$" then
+    return tonumber(text)
+  end
   local sign, digits = text:match "^(%-?)(%d%w*)$"
   if not digits then
     return nil
@@ -138,14 +141,13 @@ end
 ---@param first string  what begins its first line
 ---@param indent string  and the others
 local function put_collection(out, value, first, indent)
-  local keys = msgpack.kind(value) == "map" and msgpack.keys(value)
-  for i = 1, #(keys or value) do
-    local key = not keys and i or keys[i]
-    local lead = (i == 1 and first or indent) .. (keys and inline_text(key) .. ":" or "-")
+  local is_map = msgpack.kind(value) == "map"
+  for i, key in ipairs(msgpack.keys(value)) do
+    local lead = (i == 1 and first or indent) .. (is_map and inline_text(key) .. ":" or "-")
     local text = inline_text(value[key])
     if text then
       out[#out + 1] = lead .. " " .. text
-    elseif keys then
+    elseif is_map then
       out[#out + 1] = lead
       put_collection(out, value[key], indent .. "  ", indent .. "  ")
     else
