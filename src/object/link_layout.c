@@ -13,7 +13,7 @@ static const char *output_name(const char *name) {
                                         ".bss",  ".init_array", ".fini_array",  ".ctors", ".dtors"};
     for (size_t i = 0; i < sizeof stems / sizeof *stems; i++) {
         size_t length = strlen(stems[i]);
-        if (strncmp(name, stems[i], length) == 0 && name[length] == '.')
+        if (strncmp(name, stems[i], length) == 0 && (name[length] == '.' || !name[length]))
             return stems[i];
     }
     return name;
@@ -87,7 +87,7 @@ static void place_section(Linker *linker, const Section *section) {
 // Constructors and destructors run in the order of the number that ends the name of their section.
 static long priority_of(const Section *section) {
     const char *stem = output_name(section->name);
-    if (stem == section->name || (strcmp(stem, ".init_array") != 0 && strcmp(stem, ".fini_array") != 0))
+    if (strcmp(stem, ".init_array") != 0 && strcmp(stem, ".fini_array") != 0)
         return NO_PRIORITY;
     char *end;
     long priority = strtol(strrchr(section->name, '.') + 1, &end, 10);
