@@ -61,7 +61,7 @@ describe("tideasm disasm", function()
 
   it("says why it cannot run, and leaves its input alone", function()
     for arguments, expected in pairs {
-      ["in.bin"] = { 2, "no processor is named" },
+      ["in.bin"] = { 2, "name its processor with -mcpu" },
       ["-mcpu=gfx900 in.bin more.bin"] = { 2, "there are two inputs" },
       ["-mcpu=gfx900 in.bin -o in.bin"] = { 2, "the output 'in.bin' is also an input" },
       ["-mcpu=gfx900 absent.bin"] = { 1, "cannot read 'absent.bin': No such file" },
