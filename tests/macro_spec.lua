@@ -127,6 +127,7 @@ describe("the macro language", function()
     ["a = 1\n.equiv a, 2"] = "'a' is already defined",
     [".eqv a, a + 1\n.byte a"] = "in terms of itself",
     [".byte 1b"] = "no label '1:' stands before this",
+    ["1: s_branch 1f"] = "in.s:1:13: error: no label '1:' follows this",
     [".err"] = ".err was reached",
     ['.incbin "in.s", 99'] = "cannot skip 99 bytes",
     ['# 40 "kernel.S" 1\n\n.err'] = "kernel.S:41:1: error",

@@ -5,6 +5,7 @@
 
 #include "bind/bind.h"
 #include "object/link.h"
+#include "syntax/label.h"
 #include "syntax/scan.h"
 #include "unit/disassemble.h"
 
@@ -209,7 +210,9 @@ static int unit_source_text(lua_State *L) {
 }
 
 static int unit_finish_method(lua_State *L) {
-    unit_finish(bind_check_unit(L, 1));
+    Unit *unit = bind_check_unit(L, 1);
+    label_finish(unit);
+    unit_finish(unit);
     return 0;
 }
 

@@ -4,6 +4,9 @@
 #include "syntax/macro.h"
 #include "syntax/statement.h"
 
+// Against the limit on expansion, defining a macro counts as what it costs in time.
+enum { LINES_PER_DEFINITION = 200 };
+
 static Name *check_name(lua_State *L, Unit *unit, int index) {
     size_t length;
     const char *text = luaL_checklstring(L, index, &length);
@@ -90,8 +93,10 @@ static int unit_signature(lua_State *L) {
     Signature *signature = arena_allocate(&unit->arena, sizeof *signature + count * sizeof(Parameter));
     signature->name = check_name(L, unit, 2);
     signature->count = count;
-    if (lua_istable(L, 4))
+    if (lua_istable(L, 4)) {
         signature->body = to_body(L, 4);
+        frame_charge(unit, LINES_PER_DEFINITION);
+    }
     for (unsigned i = 0; i < count; i++) {
         lua_settop(L, 3);
         lua_rawgeti(L, 3, i + 1);

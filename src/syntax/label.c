@@ -1,5 +1,14 @@
 #include "syntax/label.h"
 
+// The first reference to a label that was still to come.
+typedef struct Forward {
+    struct Forward *earlier;
+    const Name *name;
+    Symbol *symbol;
+    Place place;
+    Span span;
+} Forward;
+
 static const char *past_digits(const char *at) {
     while (scan_is(*at, CHAR_DIGIT))
         at++;
@@ -46,8 +55,23 @@ bool label_refer(Unit *unit, Scanner *s, Value *value) {
     if (!name->symbol && s->at[-1] == 'b')
         return unit_error(unit, scan_span(s, from), "no label '%.*s:' stands before this", (int)(s->at - from - 1),
                           from);
-    if (!name->symbol)
+    if (!name->symbol) {
         name->symbol = symbol_temporary(unit);
+        Forward forward = {unit->forwards, name, name->symbol, place_keep(unit), scan_span(s, from)};
+        unit->forwards = arena_copy(&unit->arena, &forward, sizeof forward);
+    }
     *value = symbol_value(unit, name->symbol);
     return true;
+}
+
+void label_finish(Unit *unit) {
+    for (const Forward *forward = unit->forwards; forward; forward = forward->earlier) {
+        if (forward->symbol->kind != SYMBOL_UNDEFINED)
+            continue;
+        unit->revisited = &forward->place;
+        const char *text = forward->name->text;
+        unit_error(unit, forward->span, "no label '%.*s:' follows this", (int)(past_digits(text) - text), text);
+        unit->revisited = NULL;
+        symbol_place(unit, (Span){0}, forward->symbol); // so that its uses draw no second error
+    }
 }

@@ -13,4 +13,7 @@ bool label_is_reference(const char *at);
 // Reads such a reference.
 bool label_refer(Unit *unit, Scanner *s, Value *value);
 
+// Reports the references to a next label that never came. Call it before unit_finish.
+void label_finish(Unit *unit);
+
 #endif

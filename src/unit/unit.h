@@ -23,6 +23,7 @@ typedef struct Unit {
     Names names;
     Symbol *symbols, **last_symbol;
     unsigned temporaries;
+    struct Forward *forwards; // references to numeric labels
     bool has_register_names;
     unsigned distances; // counts the expressions that came to a number by way of labels
     uint64_t epoch;     // counts definitions, since each may change what a tree comes to

@@ -59,8 +59,8 @@ local function read_count(unit, operands, at, default)
   if value and (math.type(value) ~= "integer" or value < 0) then
     return unit:error("a count of bytes must be known here, and cannot be negative", from, after - 1), after
   end
-  return value, --[[@as integer?]]
-    after
+  ---@cast value integer?
+  return value, after
 end
 
 ---@param driver tideasm.Driver
@@ -75,10 +75,11 @@ local function incbin(driver, operands)
   if not source then
     return unit:error(problem --[[@as string]], 1, at - 1)
   end
-  local bytes, skip, count = unit:source_text(source, true), nil, nil
-  skip, at = read_count(unit, operands, at, 0)
+  local bytes = unit:source_text(source, true)
+  local skip, after = read_count(unit, operands, at, 0)
+  local count
   if skip then
-    count, at = read_count(unit, operands, at, #bytes)
+    count, at = read_count(unit, operands, after, #bytes)
   end
   if not count then
     return
