@@ -41,7 +41,7 @@ static bool has_open_comment(const char *at, const char *end) {
 static void advance(Unit *unit, Frame *frame, const char *end) {
     const char *start = frame->next;
     uint32_t lines = 1;
-    if (memchr(start, '*', (size_t)(end - start)))
+    if (memchr(start, '/', (size_t)(end - start)) && memchr(start, '*', (size_t)(end - start)))
         for (const char *at = start; at < end; at++)
             lines += *at == '\n' || (*at == '\r' && at[1] != '\n');
     frame->next = *end == '\n' && end < frame->end ? end + 1 : scan_next_line(end, frame->end);

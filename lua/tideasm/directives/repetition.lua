@@ -32,7 +32,8 @@ local function rept(driver)
   local rounds = Body.read_rounds(driver.unit)
   local body = Body.read(driver, ".rept", ".endr")
   if body then
-    run(driver, body, rounds, body.text:find "\\[+(]" and driver.unit:signature(".rept", {}) or nil)
+    local substitutes = body.text:find("\\+", 1, true) or body.text:find("\\()", 1, true)
+    run(driver, body, rounds, substitutes and driver.unit:signature(".rept", {}) or nil)
   end
 end
 
