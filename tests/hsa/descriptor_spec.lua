@@ -35,7 +35,7 @@ describe("a kernel descriptor", function()
   end)
 
   for _, case in ipairs {
-    { "gfx900", "next_free_vgpr 1", "in.s:2:.*needs .amdhsa_next_free_sgpr" },
+    { "gfx900", "next_free_vgpr 1", "in.s:4:.*needs .amdhsa_next_free_sgpr" },
     { "gfx1100", "next_free_vgpr 300, next_free_sgpr 1", "in.s:3:.*at most 256 VGPRs" },
     { "gfx900", "next_free_sgpr 1, next_free_vgpr later", "in.s:4:.*is 300, but" },
     { "gfx900", "next_free_sgpr 1, next_free_vgpr never", "in.s:4:.*never" },

@@ -13,6 +13,10 @@ describe(".amdgcn_target", function()
     assert.matches("give -mcpu=gfx90a:xnack-", command.errors(TARGET, "-mcpu=gfx90a"), 1, true)
   end)
 
+  it("calls an empty part of the triple unknown", function()
+    assert.equal("", command.hex('.amdgcn_target "amdgcn-unknown-amdhsa--gfx900"\n', "-triple=amdgcn--amdhsa"))
+  end)
+
   it("decides nothing if there are two that differ", function()
     local result = command.run("in.s", { ["in.s"] = TARGET .. TARGET:gsub("90a", "908") })
     assert.equal(2, result.status)

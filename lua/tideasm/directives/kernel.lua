@@ -31,11 +31,26 @@ local function read_field(unit, layout, open, name, operands)
     return unit:error((".amdhsa_%s is given twice for this kernel"):format(name))
   end
   local value, after = unit:read_value(1)
+  open.values[name], open.places[name] = value or 0, unit:keep_place()
+  local misfit = math.type(value) and descriptor.misfit(layout.named[name], value --[[@as integer]])
   if value and after <= #operands then
     return unit:error("expected the end of the line after the value", after, #operands)
+  elseif misfit then
+    return unit:error(misfit, 1, #operands)
   end
-  open.values[name], open.places[name] = value, unit:keep_place()
   return value and true
+end
+
+---@param unit tideasm.Unit
+---@param layout tideasm.DescriptorLayout
+---@param open tideasm.OpenKernel
+---@return boolean
+local function expect_required(unit, layout, open)
+  local missing = layout:missing(open.values)
+  if missing then
+    unit:error(missing)
+  end
+  return not missing
 end
 
 ---@param unit tideasm.Unit
@@ -100,7 +115,7 @@ return function(driver)
       unit:error ".end_amdhsa_kernel has no .amdhsa_kernel before it"
     elseif offset ~= open.offset or section ~= open.section then
       unit:error "code, data and changes of section cannot stand between .amdhsa_kernel and .end_amdhsa_kernel"
-    elseif not open.faulty then
+    elseif expect_required(unit, layout, open) and not open.faulty then
       kernel.add(driver, layout, open)
       if unit:is_listed() then
         list(unit, layout, open)

@@ -251,13 +251,26 @@ local function sgpr_blocks(target, values, complain)
   return target.has.fixed_sgprs and 0 or blocks(target.has.sgpr_init_bug and SGPRS_WITH_INIT_BUG or sgprs + extra, 8)
 end
 
+---Says which of the required fields are not given, if any.
+---@param given table<string, any>
+---@return string?
+function Layout:missing(given)
+  local names
+  for _, row in ipairs(self.fields) do
+    if row.required and not given[row.name] then
+      names = (names and names .. " and" or "this kernel needs") .. " .amdhsa_" .. row.name
+    end
+  end
+  return names
+end
+
 ---The bytes, with 0 for the offset of the kernel's code; or nil, what is wrong, and the field at fault.
 ---@param given table<string, integer>  only fields of this layout, with values that fit them
 ---@return string? bytes
 ---@return string? problem
 ---@return string? name
 function Layout:encode(given)
-  local values, problem, culprit = setmetatable({}, { __index = self.defaults }), nil, nil
+  local values, problem, culprit = setmetatable({}, { __index = self.defaults }), self:missing(given), nil
   for name, value in pairs(given) do
     values[name] = value
   end
@@ -278,9 +291,7 @@ function Layout:encode(given)
   put(ACCUM_BLOCKS, blocks(values.accum_offset or 0, 4))
   for _, row in ipairs(self.fields) do
     local value = values[row.name]
-    if row.required and not given[row.name] then
-      return nil, ("this kernel needs .amdhsa_%s"):format(row.name)
-    elseif row.word and value ~= 0 then
+    if row.word and value ~= 0 then
       put(row, value)
     end
   end

@@ -29,9 +29,11 @@ end
 ---@return string
 function hsa.target_id(driver)
   local target = driver.unit:target()
-  local triple = (driver.options.triple or "amdgcn-amd-amdhsa") .. "---"
-  local vendor, system, environment = triple:match "^[^-]*%-([^-]*)%-([^-]*)%-([^-]*)"
-  local id = ("amdgcn-%s-%s-%s-%s"):format(vendor, system, environment, target.name)
+  local parts = {}
+  for part in (driver.options.triple or "amdgcn-amd-amdhsa"):gmatch "%-([^-]*)" do
+    parts[#parts + 1] = part == "" and "unknown" or part
+  end
+  local id = ("amdgcn-%s-%s-%s-%s"):format(parts[1] or "", parts[2] or "", parts[3] or "", target.name)
   for _, mode in ipairs(hsa.is_hsa(driver) and { "sramecc", "xnack" } or {}) do
     id = SIGNS[target[mode]] and id .. ":" .. mode .. SIGNS[target[mode]] or id
   end
