@@ -5,6 +5,7 @@ local elf = require "tideasm.elf"
 local hsa = {}
 
 local SIGNS = { on = "+", off = "-" }
+local TARGET, MOST_INDENT = ".amdgcn_target", 256
 
 ---@param driver tideasm.Driver
 ---@return boolean
@@ -47,15 +48,20 @@ end
 ---@return string? triple
 ---@return string? problem
 function hsa.stated_target(text, triple)
-  local stated
-  for id in ("\n" .. text):gmatch '[\r\n][ \t\xef\xbb\xbf]*%.amdgcn_target[ \t]*"([^"\r\n]*)"' do
-    if stated and id ~= stated then
+  -- A plain search, as a pattern would take longer over a large source than assembling it does.
+  local stated, at = nil, text:find(TARGET, 1, true)
+  while at do
+    local before = "\n" .. text:sub(math.max(at - MOST_INDENT, 1), at - 1)
+    local id = before:find "[\r\n][ \t\xef\xbb\xbf]*$" and text:match('^[ \t]*"([^"\r\n]*)"', at + #TARGET)
+    if id and stated and id ~= stated then
       return nil, nil, ("the source names two processors, in %s and %s"):format(stated, id)
     end
-    stated = id
+    stated, at = id or stated, text:find(TARGET, at + 1, true)
   end
   local own_triple, cpu = (stated or ""):match "^([^-]*%-[^-]*%-[^-]*%-[^-]*)%-(.+)$"
-  return cpu, triple or own_triple, not cpu and "no processor is named, by a flag or by .amdgcn_target" or nil
+  return cpu,
+    triple or own_triple and own_triple:match "^(.-)%-?$",
+    not cpu and "no processor is named, by a flag or by .amdgcn_target" or nil
 end
 
 ---Adds a note to the section .note. The listing does not show it.
