@@ -67,6 +67,7 @@ static void read_unit(Linker *linker) {
     linker->placements = arena_allocate(&unit->arena, section_count * sizeof(Placement));
     linker->symbol_count = (uint32_t)(table->size / sizeof *symbols);
     linker->symbols = arena_allocate(&unit->arena, linker->symbol_count * sizeof(LinkSymbol));
+    link_check(unit, symbols, linker->symbol_count);
     for (uint32_t i = 0; i < linker->symbol_count; i++) {
         linker->symbols[i].elf = symbols[i];
         if (symbols[i].section == SHN_COMMON)

@@ -63,6 +63,11 @@ typedef struct Linker {
     Buffer *relative, *symbolic;             // their entries
 } Linker;
 
+// ---- link_check.c
+
+// Reports the sections and the symbols that no code object can have.
+void link_check(Unit *unit, const ElfSymbol *symbols, size_t count);
+
 // ---- link_layout.c
 
 // Adds a section after the others of its rank.
