@@ -9,6 +9,14 @@ local function longs(source)
 end
 
 describe("an expression", function()
+  it("takes a register's name before a specifier for a symbol", function()
+    for _, name in ipairs { "s1", "v2", "a3", "m0", "null" } do
+      local result = command.assemble(("s_mov_b32 s0, %s@rel32@lo"):format(name), "-filetype=obj -Wno-undeclared")
+      assert.equal("", result.stderr)
+      assert.truthy(result.stdout:find("\0" .. name .. "\0", 1, true))
+    end
+  end)
+
   it("reads numbers in four bases, and characters", function()
     assert.same({ 10, 255, 5, 15, 97, 10, 59, 7 }, longs [[.long 10, 0XfF, 0b101, 017, 'a', '\n', ';', 7ULL]])
   end)

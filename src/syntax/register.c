@@ -108,9 +108,11 @@ static Parsed parse_named_range(Unit *unit, Scanner *s, size_t length, Register 
 
 static Parsed parse_single(Unit *unit, Scanner *s, Register *reg) {
     scan_peek(s);
+    size_t length = scan_name_length(s->at);
+    if (s->at[length] == '@') // a compiler writes s1@rel32@lo for a variable named s1
+        return PARSED_NOTHING;
     Parsed parsed = parse_numbered_register(unit, s, reg);
-    size_t length = parsed == PARSED_NOTHING ? scan_name_length(s->at) : 0;
-    if (!length)
+    if (parsed != PARSED_NOTHING || !length)
         return parsed;
     if (!isa_special_register(s->at, length, reg) || reg->index == SPECIAL_OFF)
         return parse_named_range(unit, s, length, reg);
