@@ -116,6 +116,28 @@ describe("the listing of an ELF file", function()
     assert.equal(contents(files.first, ".rodata"), contents(files.second, ".rodata"))
   end)
 
+  it("keeps 32-bit distances to undefined symbols, whatever their names", function()
+    local source = 's_mov_b32 s0, far+8\ns_mov_b32 s0, "vcc"\n.long far-.+2'
+    local files = round_trip(source, "-filetype=obj -mcpu=gfx900 -Wno-undeclared")
+    has(files["first.s"], 's0, "vcc"')
+    has(files["first.s"], ".long\tfar-.+2")
+    assert.equal(contents(files.first, ".rela.text"), contents(files.second, ".rela.text"))
+  end)
+
+  it("keeps groups, and the rarer kinds of symbol", function()
+    local source = [[
+      .section .a,"aG",@progbits,plain
+      .type u,@gnu_unique_object
+      u: .long 1
+      .section .b,"axG",@progbits,once,comdat
+      .type i,@gnu_indirect_function
+      i: s_endpgm]]
+    local listing = round_trip(source, "-filetype=obj -mcpu=gfx900")["second.s"]
+    for _, piece in ipairs { "@progbits, plain\n", "once, comdat\n", "@gnu_unique_object", "@gnu_indirect_function" } do
+      has(listing, piece)
+    end
+  end)
+
   it("keeps a branch into the middle of an instruction", function()
     local files = round_trip("s_branch 1\ns_mov_b32 s0, 0x1234\ns_branch -100", "-filetype=obj -mcpu=gfx900")
     assert.equal(contents(files.first, ".text"), contents(files.second, ".text"))

@@ -1,15 +1,25 @@
 -- ELF's numbers, by their own names.
 
 return {
+  SHT_NULL = 0,
   SHT_PROGBITS = 1,
   SHT_SYMTAB = 2,
+  SHT_STRTAB = 3,
+  SHT_RELA = 4,
+  SHT_HASH = 5,
+  SHT_DYNAMIC = 6,
   SHT_NOTE = 7,
   SHT_NOBITS = 8,
+  SHT_REL = 9,
   SHT_DYNSYM = 11,
   SHT_INIT_ARRAY = 14,
   SHT_FINI_ARRAY = 15,
   SHT_PREINIT_ARRAY = 16,
   SHT_GROUP = 17,
+  SHT_LLVM_ADDRSIG = 0x6fff4c03,
+  SHT_GNU_HASH = 0x6ffffff6,
+
+  GRP_COMDAT = 1,
 
   SHF_WRITE = 0x1,
   SHF_ALLOC = 0x2,
@@ -27,6 +37,7 @@ return {
   SHN_COMMON = 0xfff2,
 
   STB_LOCAL = 0,
+  STB_GNU_UNIQUE = 10,
   STV_DEFAULT = 0,
   STV_PROTECTED = 3,
 

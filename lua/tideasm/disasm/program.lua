@@ -12,6 +12,7 @@ local elf = require "tideasm.elf"
 ---@field relocated table<integer, tideasm.Reference>
 ---@field entries table<integer, true>  where kernels start
 ---@field group string?
+---@field is_comdat boolean?  of its group, a linker keeps one copy
 
 ---@class tideasm.PlacedSymbol: tideasm.ElfSymbol
 ---@field text string  its name as a source writes it
@@ -33,7 +34,7 @@ local elf = require "tideasm.elf"
 ---@field symbols tideasm.PlacedSymbol[]
 ---@field by_name table<string, tideasm.PlacedSymbol>
 ---@field got table<integer, tideasm.Reference>  what the loader puts into each slot, by address
----@field omitted string[]  the sections that would go stale with an edit
+---@field omitted string[]  the sections that would go stale with an edit, or are of an unknown type
 local Program = {}
 Program.__index = Program
 
@@ -47,6 +48,10 @@ Program.SECTION_TYPES = {
 }
 
 local LINKER_MADE = { [".got"] = true, [".relro_padding"] = true, [".note.gnu.build-id"] = true }
+local TOOL_MADE_TYPES = {}
+for name in ("NULL SYMTAB STRTAB RELA HASH DYNAMIC REL DYNSYM GROUP GNU_HASH LLVM_ADDRSIG"):gmatch "%S+" do
+  TOOL_MADE_TYPES[elf["SHT_" .. name]] = true
+end
 local UNWIND = { [".eh_frame"] = true, [".eh_frame_hdr"] = true }
 
 ---@param text string
@@ -90,6 +95,8 @@ local function find_parts(self)
       part.named, part.labels, part.lines, part.sizes, part.relocated, part.entries = {}, {}, {}, {}, {}, {}
       by_index[part.index] = part
       table.insert(part.is_code and self.parts or data, part)
+    elseif not Program.SECTION_TYPES[section.type] and not TOOL_MADE_TYPES[section.type] then
+      table.insert(self.omitted, section.name)
     end
   end
   table.move(data, 1, #data, #self.parts + 1, self.parts)
@@ -183,7 +190,8 @@ function Program.new(file)
       local signature = symbol_at(self, section.link, section.info)
       for at = 5, signature and #section.bytes - 3 or 0, 4 do
         local member = by_index[string.unpack("<I4", section.bytes, at)] or {}
-        member.group = signature and signature.text
+        member.group = signature and (signature.text or Program.spell(signature.name))
+        member.is_comdat = string.unpack("<I4", section.bytes) & elf.GRP_COMDAT ~= 0
       end
     end
   end

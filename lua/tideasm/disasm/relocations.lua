@@ -4,24 +4,24 @@ local Program = require "tideasm.disasm.program"
 
 local relocations = {}
 
-local RELATIVE64 = 13
+local REL32, RELATIVE64 = 4, 13
 relocations.REL64, relocations.REL16 = 5, 14
 
--- By R_AMDGPU code. Data needs no specifier for those that are `plain`.
----@type table<integer, { specifier: string, size: integer, plain: boolean? }>
+-- By R_AMDGPU code, with what follows the name in an instruction, if one can make it, and in `data` if that differs.
+---@type table<integer, { specifier: string?, size: integer, data: string? }>
 relocations.KINDS = {
   [1] = { specifier = "@abs32@lo", size = 4 },
   [2] = { specifier = "@abs32@hi", size = 4 },
-  [3] = { specifier = "@abs64", size = 8, plain = true },
-  [4] = { specifier = "@rel32", size = 4 },
+  [3] = { specifier = "@abs64", size = 8, data = "" },
+  [REL32] = { specifier = "", size = 4, data = "-." },
   [relocations.REL64] = { specifier = "@rel64", size = 8 },
-  [6] = { specifier = "@abs32", size = 4, plain = true },
+  [6] = { size = 4, data = "" },
   [7] = { specifier = "@gotpcrel", size = 4 },
   [8] = { specifier = "@gotpcrel32@lo", size = 4 },
   [9] = { specifier = "@gotpcrel32@hi", size = 4 },
   [10] = { specifier = "@rel32@lo", size = 4 },
   [11] = { specifier = "@rel32@hi", size = 4 },
-  [RELATIVE64] = { specifier = "@abs64", size = 8, plain = true },
+  [RELATIVE64] = { specifier = "@abs64", size = 8, data = "" },
 }
 
 -- An address may lie so far outside its section, as when an index starts above 0.
@@ -57,12 +57,17 @@ end
 function relocations.expression(program, part, offset, bias)
   local reference = part.relocated[offset]
   local kind = relocations.KINDS[reference.type]
-  if not kind or not part.bytes or offset + kind.size > part.size then
+  local suffix = kind and (not bias and kind.data or kind.specifier)
+  if not suffix or not part.bytes or offset + kind.size > part.size then
     return nil
   end
   reference.addend = reference.addend or string.unpack("<i" .. kind.size, part.bytes, offset + 1)
   local name, addend = relocations.target(program, reference, bias or reference.bias or 0)
-  return name and Program.plus(name .. (kind.plain and not bias and "" or kind.specifier), addend)
+  -- Alone as an operand, a name such as vcc would read as a register.
+  if name and bias and suffix == "" and name:find "^%l" then
+    name = Program.quoted(name)
+  end
+  return name and Program.plus(name .. suffix, addend)
 end
 
 ---Lists as data the relocations that no instruction or descriptor has taken.

@@ -7,7 +7,12 @@ local text = {}
 
 local BINDINGS = { ".globl", ".weak" }
 local VISIBILITIES = { ".internal", ".hidden", ".protected" }
-local SYMBOL_TYPES = { [elf.STT_OBJECT] = "@object", [elf.STT_FUNC] = "@function", [elf.STT_TLS] = "@tls_object" }
+local SYMBOL_TYPES = {
+  [elf.STT_OBJECT] = "@object",
+  [elf.STT_FUNC] = "@function",
+  [elf.STT_TLS] = "@tls_object",
+  [elf.STT_GNU_IFUNC] = "@gnu_indirect_function",
+}
 local SECTION_FLAGS = {
   { "a", elf.SHF_ALLOC },
   { "w", elf.SHF_WRITE },
@@ -38,8 +43,9 @@ local function add_attributes(out, symbol)
   if VISIBILITIES[symbol.visibility] and symbol.visibility ~= symbol.implied_visibility then
     add(out, "\t%s\t%s", VISIBILITIES[symbol.visibility], symbol.text)
   end
-  if SYMBOL_TYPES[symbol.type] then
-    add(out, "\t.type\t%s, %s", symbol.text, SYMBOL_TYPES[symbol.type])
+  local type = symbol.binding == elf.STB_GNU_UNIQUE and "@gnu_unique_object" or SYMBOL_TYPES[symbol.type]
+  if type then
+    add(out, "\t.type\t%s, %s", symbol.text, type)
   end
 end
 
@@ -137,7 +143,7 @@ local function add_heading(out, part, is_repeated)
   local words = { part.name:find "^[%w_.]+$" and part.name or Program.quoted(part.name) }
   words[2], words[3] = ('"%s%s"'):format(flags, part.group and "G" or ""), "@" .. Program.SECTION_TYPES[part.type]
   words[#words + 1] = part.flags & elf.SHF_MERGE ~= 0 and tostring(part.entry_size) or nil
-  words[#words + 1] = part.group and part.group .. ", comdat" or nil
+  words[#words + 1] = part.group and part.group .. (part.is_comdat and ", comdat" or "")
   words[#words + 1] = is_repeated and "unique, " .. part.index or nil
   local heading = table.concat(words, ", ")
   add(out, "\n\t%s", heading == '.text, "ax", @progbits' and ".text" or ".section\t" .. heading)
@@ -216,6 +222,7 @@ local function add_unplaced(out, symbol)
     add(out, "\t.comm\t%s, %d, %d", symbol.text, symbol.size, symbol.value)
   elseif symbol.index == elf.SHN_ABS then
     add(out, "\t.set\t%s, %d", symbol.text, symbol.value)
+    out[#out + 1] = symbol.size ~= 0 and ("\t.size\t%s, %d"):format(symbol.text, symbol.size) or nil
   end
   add_attributes(out, symbol)
 end
