@@ -68,6 +68,7 @@ function Driver.new(unit, options)
   self.hooks = { before_fixups = {}, after_fixups = {} }
   self.reader = unit:reader()
   setmetatable(self, Driver)
+  unit:predefine((options.triple or "amdhsa"):find "amdhsa" ~= nil)
   unit:set_fallbacks(report_unknown, run_interpolated)
   for module, names in pairs(directives.modules) do
     for _, name in ipairs(names) do

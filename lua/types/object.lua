@@ -111,6 +111,10 @@ function Unit:set_common(name, size, alignment, index) end
 ---@return { defined: boolean, binding: tideasm.Binding, visibility: tideasm.Visibility, type: integer, section: tideasm.Section?, offset: integer? }?
 function Unit:describe_symbol(name) end
 
+---Defines .amdgcn.next_free_vgpr and the like, or the symbols that the other triples have for them.
+---@param is_hsa boolean
+function Unit:predefine(is_hsa) end
+
 -- Values
 
 ---Reads an expression from an index of the operands in hand.

@@ -157,9 +157,9 @@ static int unit_patch(lua_State *L) {
 
 // Symbols -------------------------------------------------------------------------------------------------------------
 
-static const char *const BINDINGS[] = {[BINDING_UNSET] = "unset", [BINDING_LOCAL] = "local",
-                                       [BINDING_GLOBAL] = "global", [BINDING_WEAK] = "weak",
-                                       [BINDING_UNIQUE] = "unique", NULL};
+static const char *const BINDINGS[] = {
+    [BINDING_UNSET] = "unset", [BINDING_LOCAL] = "local",   [BINDING_GLOBAL] = "global",
+    [BINDING_WEAK] = "weak",   [BINDING_UNIQUE] = "unique", NULL};
 static const char *const VISIBILITIES[] = {"default", "internal", "hidden", "protected", NULL};
 
 static Symbol *check_symbol(lua_State *L, Unit *unit, int index) {
@@ -273,7 +273,8 @@ static int unit_compute(lua_State *L) {
         return value_call(unit, (Span){0}, function, arguments, (unsigned)count, &value) && bind_push_value(L, value);
     Operator op = expr_operator_named(name, count == 1);
     luaL_argcheck(L, op != OP_SYMBOL && count <= 2, 2, "no such operator");
-    return value_apply(unit, (Span){0}, op, &value, count == 2 ? arguments[1] : (Value){0}) && bind_push_value(L, value);
+    return value_apply(unit, (Span){0}, op, &value, count == 2 ? arguments[1] : (Value){0}) &&
+           bind_push_value(L, value);
 }
 
 static int unit_resolve(lua_State *L) {

@@ -42,7 +42,13 @@ static int unit_set_code_object_version(lua_State *L) {
     return 0;
 }
 
+static int unit_predefine(lua_State *L) {
+    predefine(bind_check_unit(L, 1), lua_toboolean(L, 2));
+    return 0;
+}
+
 const luaL_Reg bind_target_methods[] = {
+    {"predefine", unit_predefine},
     {"target", unit_target},
     {"set_code_object_version", unit_set_code_object_version},
     {NULL, NULL},

@@ -1,16 +1,21 @@
 // The relocatable object: which sections and symbols it has. image.c gives them their bytes.
 #include "object/image.h"
 
-enum { ET_REL = 1 };
+enum { ET_REL = 1, STRINGS_INDEX = 1, GRP_COMDAT = 1 };
 
 static size_t relocation_count(const Section *section) {
     return section->relocations.size / sizeof(Relocation);
 }
 
-// Each section is followed by its relocations.
+// As in llvm-mc, the strings come first, a group before its first member, and relocations after their section.
 uint32_t elf_number_sections(Unit *unit) {
-    uint32_t index = 1;
+    uint32_t index = STRINGS_INDEX + 1;
+    for (Section *section = unit->sections; section; section = section->next)
+        if (section->key.group)
+            section->key.group->group = 0;
     for (Section *section = unit->sections; section; section = section->next) {
+        if (section->key.group && !section->key.group->group)
+            section->key.group->group = index++;
         section->index = index;
         index += relocation_count(section) ? 2 : 1;
     }
@@ -41,13 +46,18 @@ static bool describe(Unit *unit, Symbol *symbol, ElfSymbol *elf) {
     Sum sum;
     if (traits->sized && value_resolve(unit, (Span){0}, traits->size, &sum))
         elf->size = (uint64_t)sum.number;
+    if (symbol->kind == SYMBOL_UNDEFINED && symbol->group && !symbol->reference && !traits->declared) {
+        elf->section = symbol->group;
+        return true;
+    }
     if (symbol->kind == SYMBOL_UNDEFINED) {
         elf->binding = traits->binding == BINDING_UNSET ? STB_GLOBAL : elf->binding;
         elf->section = traits->common;
         elf->value = traits->common ? (uint64_t)symbol->value.number : 0;
         return symbol->reference || traits->declared;
     }
-    if (symbol->name->symbol != symbol || !value_resolve(unit, (Span){0}, symbol_value(unit, symbol), &sum))
+    if ((symbol->name->symbol != symbol && !symbol->external) || symbol->name->predefined ||
+        !value_resolve(unit, (Span){0}, symbol_value(unit, symbol), &sum))
         return false;
     elf->section = sum_is_address(&sum) ? sum.plus->section->index : SHN_ABS;
     elf->value = sum_is_address(&sum) ? sum_offset(&sum) : (uint64_t)sum.number;
@@ -57,7 +67,9 @@ static bool describe(Unit *unit, Symbol *symbol, ElfSymbol *elf) {
 static void add_symbols(Buffer *symbols, Unit *unit, bool local) {
     for (Symbol *symbol = unit->symbols; symbol; symbol = symbol->next) {
         ElfSymbol elf;
-        if (!symbol_is_temporary(symbol) && describe(unit, symbol, &elf) && (elf.binding == STB_LOCAL) == local)
+        bool is_wanted =
+            !symbol_is_temporary(symbol) || symbol->external || symbol->group || symbol->traits.binding > BINDING_LOCAL;
+        if (is_wanted && describe(unit, symbol, &elf) && (elf.binding == STB_LOCAL) == local)
             symbol->index = add_symbol(symbols, elf);
     }
 }
@@ -83,6 +95,8 @@ static void set_symbol_table(Object *object, Unit *unit, ElfSection *sections, u
         local_count += symbols[i].binding == STB_LOCAL;
     }
     image_set_symbols(sections, index, table, strings, local_count);
+    sections[STRINGS_INDEX] = sections[index + 1];
+    sections[index].link = STRINGS_INDEX;
 }
 
 static ElfSection relocation_section(Object *object, Unit *unit, const Section *section, uint32_t symbol_table) {
@@ -93,7 +107,7 @@ static ElfSection relocation_section(Object *object, Unit *unit, const Section *
     buffer_add_format(name, ".rela%s", section->name);
     return (ElfSection){.name = buffer_text(name),
                         .type = SHT_RELA,
-                        .flags = SHF_INFO_LINK,
+                        .flags = SHF_INFO_LINK | (section->flags & SHF_GROUP),
                         .size = table->size,
                         .link = symbol_table,
                         .info = section->index,
@@ -102,15 +116,39 @@ static ElfSection relocation_section(Object *object, Unit *unit, const Section *
                         .data = table->data};
 }
 
-// After the unit's sections come the symbol table, its strings, and the names of the sections.
+// A group lists the indexes of its members. `words` holds those so far, or NULL.
+static ElfSection group_with(Object *object, Unit *unit, Buffer **words, const Section *member, uint32_t symbol_table) {
+    if (!*words) {
+        *words = image_table(object, unit);
+        buffer_add_little(*words, member->comdat ? GRP_COMDAT : 0, 4);
+    }
+    for (uint32_t i = 0; i < (relocation_count(member) ? 2u : 1u); i++)
+        buffer_add_little(*words, member->index + i, 4);
+    return (ElfSection){.name = ".group",
+                        .type = SHT_GROUP,
+                        .size = (*words)->size,
+                        .link = symbol_table,
+                        .info = member->key.group->index,
+                        .alignment = 4,
+                        .entry_size = 4,
+                        .data = (*words)->data};
+}
+
+// After the unit's sections come the symbol table and the names of the sections.
 void elf_build(Object *object, Unit *unit, OsAbi os) {
-    uint32_t symbol_table = elf_number_sections(unit), count = symbol_table + 3;
+    uint32_t symbol_table = elf_number_sections(unit), count = symbol_table + 2;
     ElfSection *sections = arena_allocate(&unit->arena, count * sizeof *sections);
+    Buffer **groups = (Buffer **)arena_allocate(&unit->arena, count * sizeof(Buffer *));
     set_symbol_table(object, unit, sections, symbol_table);
     for (const Section *section = unit->sections; section; section = section->next) {
         sections[section->index] = elf_section(section);
+        if (section->key.linked && section->key.linked->section)
+            sections[section->index].link = section->key.linked->section->index;
         if (relocation_count(section))
             sections[section->index + 1] = relocation_section(object, unit, section, symbol_table);
+        uint32_t group = section->key.group ? section->key.group->group : 0;
+        if (group)
+            sections[group] = group_with(object, unit, &groups[group], section, symbol_table);
     }
     image_write(object, unit, &(ElfFile){.type = ET_REL, .os = os, .sections = sections, .section_count = count});
 }

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "object/elf.h"
 #include "unit/listing.h"
+#include "unit/relocate.h"
 
 typedef struct Fixup {
     struct Fixup *next;
@@ -73,39 +73,6 @@ bool fixup_check_data(Unit *unit, Span span, int64_t number, unsigned size) {
                       -values / 2, values - 1);
 }
 
-// A value that is no number, and the bytes that it is for.
-typedef struct Reference {
-    Value value;
-    Sum sum;
-    Span span;
-    uint64_t offset;
-    unsigned size;
-    bool relative; // to those bytes' own address
-} Reference;
-
-// Leaves the bytes to the linker, or says why a linker could not fill them.
-static bool relocate(Unit *unit, Section *section, Reference to) {
-    Symbol *symbol = to.sum.plus, *base = to.sum.minus;
-    uint64_t addend = (uint64_t)to.sum.number;
-    if (to.sum.opaque || !symbol || symbol->kind == SYMBOL_REGISTER || to.size < 4 ||
-        (base && (to.relative || base->section != section)) ||
-        (symbol->kind == SYMBOL_UNDEFINED && symbol_is_temporary(symbol)))
-        return value_require(unit, to.span, to.value, &to.sum.number);
-    if (base)
-        addend += to.offset - (uint64_t)base->value.number;
-    if (symbol->kind == SYMBOL_LABEL) {
-        addend += (uint64_t)symbol->value.number;
-        symbol = &symbol->section->symbol;
-    }
-    symbol->external = true;
-    uint32_t relative = to.size == 8 ? R_AMDGPU_REL64 : R_AMDGPU_REL32;
-    uint32_t absolute = to.size == 8 ? R_AMDGPU_ABS64 : R_AMDGPU_ABS32;
-    Relocation relocation = {to.offset, to.relative || base ? relative : absolute, symbol, (int64_t)addend,
-                             unit->revisited};
-    buffer_add(&section->relocations, &relocation, sizeof relocation);
-    return true;
-}
-
 static void store(Section *section, uint64_t offset, int64_t number, unsigned size) {
     for (unsigned i = 0; i < size; i++)
         section->bytes.data[offset + i] = (char)((uint64_t)number >> 8 * i);
@@ -117,10 +84,10 @@ static void resolve_data(Unit *unit, const Fixup *fixup) {
         value_require(unit, to.span, to.value, &to.sum.number);
         return;
     }
-    if (!value_resolve(unit, to.span, to.value, &to.sum) || !to.size)
+    if (!reference_resolve(unit, &to) || !to.size)
         return;
     if (!sum_is_number(&to.sum))
-        relocate(unit, fixup->section, to);
+        relocate(unit, fixup->section, to, false);
     else if (fixup_check_data(unit, to.span, to.sum.number, to.size))
         store(fixup->section, to.offset, to.sum.number, to.size);
 }
@@ -132,36 +99,25 @@ static bool is_relative(const Expr *expr) {
     return expr->op == OP_SYMBOL || is_relative(expr->left.expr) || is_relative(expr->right.expr);
 }
 
-// Whether it is an address in the section; if so, `distance` is how far it lies past `offset`.
-static bool is_local(const Sum *sum, const Section *section, uint64_t offset, int64_t *distance) {
-    if (sum->opaque || sum->minus || !sum->plus || sum->plus->section != section)
-        return false;
-    *distance = (int64_t)((uint64_t)sum->plus->value.number + (uint64_t)sum->number - offset);
-    return true;
-}
-
-// Whether the branch keeps its hole: for the linker if its label is in another section, and in a listing, which may be
-// of a fragment, if it has none.
+// Whether the branch keeps its hole: for the linker if its label is global or in another section, and in a listing,
+// which may be of a fragment, if it has none.
 static bool leave_branch(Unit *unit, const Fixup *fixup, Reference to) {
     Symbol *label = to.sum.plus;
-    if (to.sum.opaque || to.sum.minus)
+    int64_t distance;
+    if (to.sum.opaque || to.sum.minus || reference_is_local(&to, fixup->section, 0, &distance))
         return false;
     if (label->kind == SYMBOL_UNDEFINED && unit->listing_kind && !symbol_is_temporary(label)) {
         unit_warning(unit, "undeclared", to.span, "the label '%s' is never defined", label->name->text);
         return true;
     }
-    if (label->kind != SYMBOL_LABEL || label->section == fixup->section)
-        return false;
-    int64_t addend = (int64_t)((uint64_t)label->value.number + (uint64_t)to.sum.number);
-    Relocation relocation = {fixup->offset, R_AMDGPU_REL16, &label->section->symbol, addend, unit->revisited};
-    relocation.symbol->external = true;
-    buffer_add(&fixup->section->relocations, &relocation, sizeof relocation);
-    return true;
+    to.offset = fixup->offset;
+    to.size = 2;
+    return label->kind != SYMBOL_UNDEFINED && relocate(unit, fixup->section, to, true);
 }
 
 static bool resolve_branch(Unit *unit, const Fixup *fixup, const Inst *inst, Reference to, int64_t *words) {
     int64_t distance;
-    if (!is_local(&to.sum, fixup->section, fixup->offset + inst->size, &distance))
+    if (!reference_is_local(&to, fixup->section, fixup->offset + inst->size, &distance))
         return value_require(unit, to.span, to.value, words);
     *words = distance / 4;
     if (distance % 4)
@@ -179,7 +135,7 @@ static bool resolve_branch(Unit *unit, const Fixup *fixup, const Inst *inst, Ref
 static bool resolve_operand(Unit *unit, const Fixup *fixup, Inst *inst, unsigned index, Hole hole) {
     Operand *operand = &inst->operands[index];
     Reference to = {.value = {0, operand->expr}, .span = operand->span};
-    if (!value_resolve(unit, to.span, to.value, &to.sum))
+    if (!reference_resolve(unit, &to))
         return false;
     int64_t number = to.sum.number;
     if (hole.kind == HOLE_BRANCH && !sum_is_number(&to.sum)) {
@@ -189,17 +145,16 @@ static bool resolve_operand(Unit *unit, const Fixup *fixup, Inst *inst, unsigned
             return true;
         if (!resolve_branch(unit, fixup, inst, to, &number))
             return false;
-    } else if (hole.kind == HOLE_FIELD || sum_is_number(&to.sum)) {
-        if (!value_require(unit, to.span, to.value, &number))
-            return false;
-    } else {
+    } else if (!sum_is_number(&to.sum)) {
+        if (hole.kind == HOLE_FIELD)
+            return value_require(unit, to.span, to.value, &number);
         to.offset = fixup->offset + hole.offset;
         to.size = hole.size;
-        to.relative = is_relative(operand->expr);
-        if (!to.relative || !is_local(&to.sum, fixup->section, to.offset, &number)) {
-            if (!relocate(unit, fixup->section, to))
+        to.relative = !to.sum.specifier && is_relative(operand->expr);
+        if (!to.relative || !reference_is_local(&to, fixup->section, to.offset, &number)) {
+            if (!relocate(unit, fixup->section, to, false))
                 return false;
-            if (to.sum.plus->kind == SYMBOL_UNDEFINED)
+            if (to.sum.plus->kind == SYMBOL_UNDEFINED && !to.sum.specifier && !to.sum.plus->traits.declared)
                 unit_warning(unit, "undeclared", to.span, "'%s' is never defined, so it is left for the linker to find",
                              to.sum.plus->name->text);
             return true;
@@ -234,6 +189,10 @@ static void resolve_inst(Unit *unit, const Fixup *fixup) {
         return;
     }
     memcpy(fixup->section->bytes.data + fixup->offset, inst.code, inst.size);
+    // As in llvm-mc, a branch that is left to the linker points at itself.
+    for (unsigned i = 0; i < inst.operand_count; i++)
+        if (inst.operands[i].kind == OPERAND_SYMBOLIC && isa_hole(&unit->target, &inst, i).kind == HOLE_BRANCH)
+            store(fixup->section, fixup->offset, -1, 2);
     if (fixup->listed)
         listing_revise(unit, fixup->listed, &inst);
 }

@@ -41,7 +41,8 @@ static const char *compute_extrasgprs(const Unit *unit, const int64_t *arguments
     *result = vcc ? 2 : 0;
     if (generation < 8 ? flat_scratch : generation < 10 && xnack)
         *result = 4;
-    if (generation >= 8 && generation < 10 && (flat_scratch || target_has(&unit->target, FEATURE_ARCHITECTED_FLAT_SCRATCH)))
+    if (generation >= 8 && generation < 10 &&
+        (flat_scratch || target_has(&unit->target, FEATURE_ARCHITECTED_FLAT_SCRATCH)))
         *result = 6;
     return NULL;
 }
@@ -73,7 +74,8 @@ static const char *compute_occupancy(const Unit *unit, const int64_t *arguments,
     if (sgprs)
         waves = least(waves, waves_with_sgprs(sgprs, (uint64_t)arguments[3], most_waves));
     if (vgprs)
-        waves = least(waves, vgprs < granule ? most_waves : least(most(file / round_up(vgprs, granule), 1), most_waves));
+        waves =
+            least(waves, vgprs < granule ? most_waves : least(most(file / round_up(vgprs, granule), 1), most_waves));
     *result = (int64_t)waves;
     return NULL;
 }

@@ -36,8 +36,8 @@ static void add_section_flags(Buffer *out, uint64_t flags) {
     static const struct {
         char letter;
         uint64_t flag;
-    } letters[] = {{'a', SHF_ALLOC}, {'e', SHF_EXCLUDE},    {'x', SHF_EXECINSTR}, {'w', SHF_WRITE},
-                   {'M', SHF_MERGE}, {'S', SHF_STRINGS},    {'T', SHF_TLS},       {'o', SHF_LINK_ORDER},
+    } letters[] = {{'a', SHF_ALLOC}, {'e', SHF_EXCLUDE},   {'x', SHF_EXECINSTR}, {'w', SHF_WRITE},
+                   {'M', SHF_MERGE}, {'S', SHF_STRINGS},   {'T', SHF_TLS},       {'o', SHF_LINK_ORDER},
                    {'G', SHF_GROUP}, {'R', SHF_GNU_RETAIN}};
     size_t start = out->size;
     uint64_t left = flags;

@@ -49,7 +49,16 @@ bool section_has_room(Unit *unit, uint64_t size) {
            unit_stop(unit, "section %s would pass the limit of %d MiB", unit->section->name, LIMIT_SECTION_SIZE >> 20);
 }
 
+bool section_holds_bytes(Unit *unit) {
+    return unit->section->type != SHT_NOBITS ||
+           unit_error(unit, (Span){0}, "section %s takes no room in the file, so it can hold only zeros",
+                      unit->section->name);
+}
+
 bool section_emit(Unit *unit, const void *bytes, size_t size) {
+    for (size_t i = 0; unit->section->type == SHT_NOBITS && i < size; i++)
+        if (((const char *)bytes)[i])
+            return section_holds_bytes(unit);
     if (!section_has_room(unit, size))
         return false;
     if (unit->listing_kind)
@@ -69,7 +78,8 @@ static void add_pattern(Buffer *bytes, uint64_t count, uint64_t pattern, unsigne
 }
 
 bool section_fill(Unit *unit, uint64_t count, uint64_t pattern, unsigned size) {
-    if (!section_has_room(unit, (count < LIMIT_SECTION_SIZE ? count : LIMIT_SECTION_SIZE) * size))
+    if (!section_has_room(unit, (count < LIMIT_SECTION_SIZE ? count : LIMIT_SECTION_SIZE) * size) ||
+        (count && size && pattern && !section_holds_bytes(unit)))
         return false;
     if (unit->listing_kind)
         listing_fill(unit, count, pattern, size);

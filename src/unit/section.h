@@ -50,6 +50,8 @@ void section_switch(struct Unit *unit, Section *section);
 
 // Whether the current section can take `size` more bytes. If not, the unit stops.
 bool section_has_room(struct Unit *unit, uint64_t size);
+// Whether it can hold anything but zeros; an error if not.
+bool section_holds_bytes(struct Unit *unit);
 // Adds bytes to the current section.
 bool section_emit(struct Unit *unit, const void *bytes, size_t size);
 // Adds `count` times the low `size` bytes of the pattern, where `size` is at most 8.

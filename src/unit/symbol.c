@@ -149,6 +149,12 @@ static Symbol *assignable(Unit *unit, Span span, Name *name) {
         return NULL;
     }
     unit->epoch++;
+    if (name->text[0] == '.') {
+        name->predefined = false;
+        for (unsigned file = 0; file <= FILE_AGPR; file++)
+            if (name == unit->usage.counters[file])
+                usage_restart(unit);
+    }
     if (symbol->kind == SYMBOL_UNDEFINED || !symbol->reference)
         return symbol;
     Symbol *successor = add_symbol(unit, name);

@@ -27,6 +27,7 @@ typedef struct Symbol {
     bool resolving;          // its value is being worked out, so to meet it again is a cycle
     bool external;           // a relocation refers to it
     Register reg;            // of SYMBOL_REGISTER
+    uint32_t group;          // the index of the section group that it is the signature of
     uint32_t index;          // in the object's symbol table
     Value value;             // of SYMBOL_VALUE; a label's offset is `value.number`
     struct Section *section; // of SYMBOL_LABEL
@@ -44,6 +45,7 @@ typedef struct Name {
     int handler;                 // the driver's number for the directive or macro of this name, or 0
     uint8_t structural;          // a bit for each kind of block whose skimming stops at it
     bool assigns;                // it is a directive that means `name = value`
+    bool predefined;             // the unit gave it a value, and no source has, so objects leave it out
     bool fixed;                  // its symbol cannot be given another value
     const char *formula;         // from .eqv: the text that is evaluated wherever the name is used
     uint32_t hash, length;

@@ -53,8 +53,9 @@ static inline bool has_room(Unit *unit, size_t size) {
 }
 
 bool unit_emit_inst(Unit *unit, Inst *inst) {
-    if (!has_room(unit, sizeof inst->code) || !fixup_encode(unit, inst))
+    if (!has_room(unit, sizeof inst->code) || !section_holds_bytes(unit) || !fixup_encode(unit, inst))
         return false;
+    usage_note(unit, &unit->usage, inst);
     size_t listed = unit->listing_kind ? listing_inst(unit, inst) : 0;
     // A copy of fixed size is a few moves, where one of inst->size would be a call.
     Buffer *bytes = &unit->section->bytes;
@@ -66,7 +67,7 @@ bool unit_emit_inst(Unit *unit, Inst *inst) {
 }
 
 bool unit_emit_echo(Unit *unit, const Echo *echo) {
-    if (!has_room(unit, sizeof echo->code))
+    if (!has_room(unit, sizeof echo->code) || !section_holds_bytes(unit))
         return false;
     Buffer *bytes = &unit->section->bytes;
     memcpy(buffer_reserve(bytes, sizeof echo->code), echo->code, sizeof echo->code);
@@ -76,6 +77,8 @@ bool unit_emit_echo(Unit *unit, const Echo *echo) {
 
 bool unit_emit_data(Unit *unit, Span span, Value value, unsigned size) {
     if (!has_room(unit, size) || (!value.expr && !fixup_check_data(unit, span, value.number, size)))
+        return false;
+    if ((value.expr || value.number) && !section_holds_bytes(unit))
         return false;
     if (unit->listing_kind)
         listing_data(unit, value, size);

@@ -7,6 +7,7 @@
 #include "isa/isa.h"
 #include "unit/echo.h"
 #include "unit/place.h"
+#include "unit/predefined.h"
 #include "unit/section.h"
 #include "unit/symbol.h"
 #include "unit/warning.h"
@@ -31,6 +32,7 @@ typedef struct Unit {
     Section *sections, **last_section; // .text is the first
     Section *section;                  // the current one
     struct Fixup *fixups, **last_fixup;
+    Usage usage;
     Echoes echoes;
     Mark mark;
     Listing listing_kind;

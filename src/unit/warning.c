@@ -11,6 +11,7 @@ static const Warning warnings[] = {
     {"preprocessor", true, "a line for the C preprocessor is read as a comment"},
     {"repeated-counter", true, "s_waitcnt names a counter twice"},
     {"sign-change", true, "the hardware extends a literal or an immediate to another value"},
+    {"local-got", true, "@gotpcrel is asked of a local label, whose entry a linker makes for its section"},
     {"undeclared", true, "a name is used, and never defined or declared"},
     {"user", true, "the source says .warning"},
 };

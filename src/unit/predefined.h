@@ -1,0 +1,33 @@
+// The symbols that a unit starts with: the target's version, and the counts of the registers named so far.
+#ifndef TIDEASM_UNIT_PREDEFINED_H
+#define TIDEASM_UNIT_PREDEFINED_H
+
+#include "isa/inst.h"
+
+struct Unit;
+
+typedef struct Usage {
+    struct Name *counters[FILE_AGPR + 1]; // by RegisterFile; NULL where there is none
+    uint16_t past[FILE_SPECIAL + 1];      // one more than the last register that each is known to cover
+    bool is_hsa;
+} Usage;
+
+// The HSA triple has .amdgcn.*, and the others .option.* and .kernel.*.
+void predefine(struct Unit *unit, bool is_hsa);
+
+void usage_raise(struct Unit *unit, Register reg);
+
+// For when a source has assigned to one of the counts.
+void usage_restart(struct Unit *unit);
+
+static inline void usage_note(struct Unit *unit, Usage *usage, const Inst *inst) {
+    for (const Operand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++) {
+        Register reg = operand->reg;
+        if (operand->kind == OPERAND_REGISTER && reg.index + reg.count > usage->past[reg.file])
+            usage_raise(unit, reg);
+        for (unsigned i = 0; operand->kind == OPERAND_LIST && i < inst->list_count; i++)
+            usage_raise(unit, inst->list[i]);
+    }
+}
+
+#endif

@@ -1,0 +1,89 @@
+#include "unit/relocate.h"
+
+#include "object/elf.h"
+
+static bool is_exported(const Symbol *symbol) {
+    return symbol->traits.binding != BINDING_UNSET && symbol->traits.binding != BINDING_LOCAL;
+}
+
+// The halves of a constant need no linker.
+static bool take_half(Sum *sum, int64_t constant) {
+    if (sum->specifier != SPECIFIER_ABS32_LO && sum->specifier != SPECIFIER_ABS32_HI &&
+        sum->specifier != SPECIFIER_ABS64)
+        return false;
+    uint64_t whole = (uint64_t)constant + (uint64_t)sum->number;
+    uint64_t part =
+        sum->specifier == SPECIFIER_ABS32_LO ? (uint32_t)whole : whole >> (sum->specifier == SPECIFIER_ABS64 ? 0 : 32);
+    *sum = (Sum){.number = (int64_t)part};
+    return true;
+}
+
+bool reference_resolve(Unit *unit, Reference *to) {
+    Sum *sum = &to->sum, meaning;
+    if (!value_resolve(unit, to->span, to->value, sum))
+        return false;
+    const Expr *expr = to->value.expr;
+    if (expr && expr->op == OP_SYMBOL && is_exported(expr->symbol) && sum_is_address(sum))
+        *sum = (Sum){.plus = expr->symbol};
+    if (sum->opaque || !sum->plus || sum->plus->kind != SYMBOL_VALUE || is_exported(sum->plus))
+        return true;
+    if (!value_resolve(unit, to->span, sum->plus->value, &meaning))
+        return false;
+    if (sum_is_number(&meaning) && !sum->minus) {
+        take_half(sum, meaning.number);
+    } else if (sum_is_address(&meaning)) {
+        sum->plus = meaning.plus;
+        sum->number = (int64_t)((uint64_t)sum->number + (uint64_t)meaning.number);
+    }
+    return true;
+}
+
+bool reference_is_local(const Reference *to, const Section *section, uint64_t offset, int64_t *distance) {
+    const Sum *sum = &to->sum;
+    if (sum->opaque || sum->minus || sum->specifier || !sum->plus || sum->plus->section != section ||
+        is_exported(sum->plus))
+        return false;
+    *distance = (int64_t)((uint64_t)sum->plus->value.number + (uint64_t)sum->number - offset);
+    return true;
+}
+
+static uint32_t type_of(const Reference *to) {
+    const char *name = to->sum.plus->name->text;
+    if (to->sum.specifier)
+        return to->sum.specifier;
+    // The driver fills in the two words of the scratch buffer's address under these names.
+    if (strcmp(name, "SCRATCH_RSRC_DWORD0") == 0 || strcmp(name, "SCRATCH_RSRC_DWORD1") == 0)
+        return R_AMDGPU_ABS32_LO;
+    if (to->relative || to->sum.minus)
+        return to->size == 8 ? R_AMDGPU_REL64 : R_AMDGPU_REL32;
+    return to->size == 8 ? R_AMDGPU_ABS64 : R_AMDGPU_ABS32;
+}
+
+// A local label gives way to its section, unless a linker that merges the section's entries must know which is meant.
+static bool gives_way(const Symbol *symbol, uint64_t addend) {
+    return symbol->kind == SYMBOL_LABEL && !is_exported(symbol) && !(symbol->section->flags & SHF_TLS) &&
+           !(symbol->section->flags & SHF_MERGE && addend);
+}
+
+bool relocate(Unit *unit, Section *section, Reference to, bool is_branch) {
+    Symbol *symbol = to.sum.plus, *base = to.sum.minus;
+    uint64_t addend = (uint64_t)to.sum.number;
+    if (to.sum.opaque || !symbol || symbol->kind == SYMBOL_REGISTER || (to.size < 4 && !is_branch) ||
+        (base && (to.relative || base->section != section)) ||
+        (symbol->kind == SYMBOL_UNDEFINED && symbol_is_temporary(symbol)))
+        return value_require(unit, to.span, to.value, &to.sum.number);
+    uint32_t type = is_branch ? R_AMDGPU_REL16 : type_of(&to);
+    if (base)
+        addend += to.offset - (uint64_t)base->value.number;
+    if (gives_way(symbol, addend)) {
+        if (type >= R_AMDGPU_GOTPCREL && type <= R_AMDGPU_GOTPCREL32_HI && symbol->value.number)
+            unit_warning(unit, "local-got", to.span,
+                         "the entry in the GOT will be for the section of '%s'; make it global", symbol->name->text);
+        addend += (uint64_t)symbol->value.number;
+        symbol = &symbol->section->symbol;
+    }
+    symbol->external = true;
+    Relocation relocation = {to.offset, type, symbol, (int64_t)addend, unit->revisited};
+    buffer_add(&section->relocations, &relocation, sizeof relocation);
+    return true;
+}

@@ -1,0 +1,26 @@
+// Relocations: what is left for a linker to fill in.
+#ifndef TIDEASM_UNIT_RELOCATE_H
+#define TIDEASM_UNIT_RELOCATE_H
+
+#include "unit/unit.h"
+
+// A value that is no number, and the bytes that it is for.
+typedef struct Reference {
+    Value value;
+    Sum sum;
+    Span span;
+    uint64_t offset;
+    unsigned size;
+    bool relative; // to those bytes' own address
+} Reference;
+
+// Resolves the value into `sum`, as far as an assembler may: a symbol that other objects see stays itself.
+bool reference_resolve(Unit *unit, Reference *to);
+
+// Whether it is an address in the section that no linker can move; if so, `distance` is how far it lies past `offset`.
+bool reference_is_local(const Reference *to, const Section *section, uint64_t offset, int64_t *distance);
+
+// Leaves the bytes to the linker, or says why a linker could not fill them. A branch has the size 2.
+bool relocate(Unit *unit, Section *section, Reference to, bool is_branch);
+
+#endif
