@@ -132,18 +132,18 @@ end
 ---@param input string?
 ---@return string
 local function adopt_target(given, input)
+  local hsa = require "tideasm.hsa"
   local reader = core.new(core.processors()[1]) --[[@as tideasm.Unit]] -- any unit can read a source
   local source, problem = reader:read_source(input)
   if not source then
     fail(BAD_INPUT, "cannot read '%s': %s", input or "<stdin>", problem)
   end
   local text = reader:source_text(source --[[@as tideasm.Source]])
-  given.mcpu, given.triple, problem = require("tideasm.hsa").stated_target(text, given.triple)
+  given.mcpu, given.triple, problem = hsa.stated_target(text, given.triple)
   if problem then
     fail(BAD_USAGE, "%s; give one with -mcpu, such as -mcpu=gfx900", problem)
   end
-  -- A target id has no wave size, so the descriptors tell it.
-  if text:find "\n%s*%.amdhsa_wavefront_size32%s+0%s" and not text:find "%.amdhsa_wavefront_size32%s+[^0%s]" then
+  if hsa.states_wave64(text) then
     table.insert(given.mattr, 1, "+wavefrontsize64")
   end
   return text

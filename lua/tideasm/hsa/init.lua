@@ -5,7 +5,7 @@ local elf = require "tideasm.elf"
 local hsa = {}
 
 local SIGNS = { on = "+", off = "-" }
-local TARGET, MOST_INDENT = ".amdgcn_target", 256
+local MOST_INDENT = 256
 
 ---@param driver tideasm.Driver
 ---@return boolean
@@ -41,6 +41,31 @@ function hsa.target_id(driver)
   return id
 end
 
+---What a pattern captures after a directive, on each line that begins with it. The search is plain, as a pattern would
+---take longer over a large source than assembling it does.
+---@param text string
+---@param directive string
+---@param pattern string
+---@return string[]
+local function operands_of(text, directive, pattern)
+  local found, at = {}, text:find(directive, 1, true)
+  while at do
+    local before = "\n" .. text:sub(math.max(at - MOST_INDENT, 1), at - 1)
+    if before:find "[\r\n][ \t\xef\xbb\xbf]*$" then
+      found[#found + 1] = text:match("^[ \t]*" .. pattern, at + #directive)
+    end
+    at = text:find(directive, at + 1, true)
+  end
+  return found
+end
+
+---Whether a source's descriptors all say wave64. A target id has no wave size, so they alone can tell it.
+---@param text string
+---@return boolean
+function hsa.states_wave64(text)
+  return table.concat(operands_of(text, ".amdhsa_wavefront_size32", "(%S+)")):find "^0+$" ~= nil
+end
+
 ---The processor with its modes, and the triple, that the .amdgcn_target lines of a source name; or why they name none.
 ---@param text string
 ---@param triple string?  one that is settled already
@@ -48,15 +73,12 @@ end
 ---@return string? triple
 ---@return string? problem
 function hsa.stated_target(text, triple)
-  -- A plain search, as a pattern would take longer over a large source than assembling it does.
-  local stated, at = nil, text:find(TARGET, 1, true)
-  while at do
-    local before = "\n" .. text:sub(math.max(at - MOST_INDENT, 1), at - 1)
-    local id = before:find "[\r\n][ \t\xef\xbb\xbf]*$" and text:match('^[ \t]*"([^"\r\n]*)"', at + #TARGET)
-    if id and stated and id ~= stated then
+  local stated
+  for _, id in ipairs(operands_of(text, ".amdgcn_target", '"([^"\r\n]*)"')) do
+    if stated and id ~= stated then
       return nil, nil, ("the source names two processors, in %s and %s"):format(stated, id)
     end
-    stated, at = id or stated, text:find(TARGET, at + 1, true)
+    stated = id
   end
   local own_triple, cpu = (stated or ""):match "^([^-]*%-[^-]*%-[^-]*%-[^-]*)%-(.+)$"
   return cpu,
