@@ -1,11 +1,112 @@
--- .byte and .long
+-- Integers, strings, LEB128, and .fill, .space and .org
+
+local Operands = require "tideasm.operands"
+local data = require "tideasm.object.data"
+
+-- stylua: ignore
+local SIZES = {
+  [".byte"] = 1,
+  [".2byte"] = 2, [".short"] = 2, [".value"] = 2,
+  [".4byte"] = 4, [".long"] = 4, [".int"] = 4,
+  [".8byte"] = 8, [".quad"] = 8,
+}
+
+---Reads a literal of up to 128 bits, which no expression can hold.
+---@param reader tideasm.Operands
+---@return string
+local function read_octa(reader)
+  local word = (reader:take "^(%d%w*)%s*()" or reader:fail() or "0"):lower()
+  local base = word:find "^0x." and 16 or word:find "^0b." and 2 or word:find "^0" and 8 or 10
+  local limbs = { 0, 0, 0, 0 }
+  for digit in word:gmatch(".", (base == 16 or base == 2) and 3 or 1) do
+    local carry = tonumber(digit, base) or reader:fail(("'%s' is no digit in base %d"):format(digit, base)) or 0
+    for index, limb in ipairs(limbs) do
+      carry = limb * base + carry
+      limbs[index], carry = carry & 0xffffffff, carry >> 32
+    end
+    if carry ~= 0 then
+      reader:fail "this number does not fit in 128 bits"
+    end
+  end
+  return string.pack("<I4I4I4I4", table.unpack(limbs))
+end
+
+---@param reader tideasm.Operands
+---@return string
+local function read_adjacent_strings(reader)
+  local parts = {}
+  repeat
+    parts[#parts + 1] = reader:string()
+  until not reader:sees '"'
+  return table.concat(parts)
+end
+
+---@param reader tideasm.Operands
+---@return string
+local function read_terminated_string(reader)
+  return reader:string() .. "\0"
+end
 
 ---@param driver tideasm.Driver
 return function(driver)
   local unit = driver.unit
-  for name, size in pairs { [".byte"] = 1, [".long"] = 4 } do
+
+  for name, size in pairs(SIZES) do
     driver:directive(name, function()
       unit:read_data(size)
     end)
   end
+
+  ---@param name string
+  ---@param what string
+  ---@param read fun(reader: tideasm.Operands): any
+  ---@param emit fun(item: any)
+  local function define_list(name, what, read, emit)
+    local usage = what .. ", with commas between them"
+    driver:directive(name, function(_, operands)
+      Operands.new(unit, operands, usage):each(read, emit)
+    end)
+  end
+
+  local function emit_bytes(bytes)
+    unit:emit_bytes(bytes)
+  end
+  define_list(".octa", "plain numbers", read_octa, emit_bytes)
+  define_list(".ascii", "strings in quotes", read_adjacent_strings, emit_bytes)
+  define_list(".asciz", "strings in quotes", read_terminated_string, emit_bytes)
+  define_list(".string", "strings in quotes", read_terminated_string, emit_bytes)
+  for name, is_signed in pairs { [".uleb128"] = false, [".sleb128"] = true } do
+    define_list(name, "values", Operands.value, function(value)
+      data.emit_leb128(driver, value, is_signed)
+    end)
+  end
+
+  driver:directive(".fill", function(_, operands)
+    local reader = Operands.new(unit, operands, ".fill COUNT, SIZE, VALUE, where the last two may be left out")
+    local count = reader:number()
+    local size = reader:comma() and reader:number() or 1
+    local value = reader:comma() and reader:number() or 0
+    if reader:finish() then
+      data.fill(unit, count, size, value)
+    end
+  end)
+
+  for _, name in ipairs { ".zero", ".space", ".skip" } do
+    driver:directive(name, function(_, operands)
+      local reader = Operands.new(unit, operands, "a count of bytes, and perhaps a comma and their value")
+      local count = reader:number_in("the count of bytes", 0, math.maxinteger)
+      local byte = reader:comma() and reader:number() or 0
+      if reader:finish() then
+        data.fill(unit, count, 1, byte)
+      end
+    end)
+  end
+
+  driver:directive(".org", function(_, operands)
+    local reader = Operands.new(unit, operands, ".org OFFSET or .org OFFSET, BYTE")
+    local place, byte = reader:value(), reader:comma() and reader:number() or 0
+    if reader:finish() then
+      data.advance_to(unit, place, byte)
+    end
+  end)
 end

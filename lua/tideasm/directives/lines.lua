@@ -1,8 +1,10 @@
 -- .file and .loc
 
 local Lines = require "tideasm.dwarf.lines"
+local Operands = require "tideasm.operands"
 
-local FILE_USAGE = 'expected .file NUMBER ["FOLDER"] "NAME" [md5 0xDIGEST] [source "TEXT"], or .file "NAME"'
+local FILE_FORM = '.file NUMBER ["FOLDER"] "NAME" [md5 0xDIGEST] [source "TEXT"], or .file "NAME"'
+local FILE_USAGE = "expected " .. FILE_FORM
 
 local FLAGS = { "basic_block", "prologue_end", "epilogue_begin" }
 local IS_FLAG = { basic_block = true, prologue_end = true, epilogue_begin = true }
@@ -34,26 +36,15 @@ local function read_number(unit, what, operands, at)
   return in_range(unit, what, unit:evaluate(word), at, at + #word), after
 end
 
-local ESCAPES = { b = "\b", f = "\f", n = "\n", r = "\r", t = "\t", ['"'] = '"', ["\\"] = "\\" }
-
 ---@param unit tideasm.Unit
 ---@param operands string
 ---@param at integer
 ---@return string? text
 ---@return integer next_index
 local function read_string(unit, operands, at)
-  local parts, next_at = {}, operands:match('^"()', at)
-  while next_at do
-    local plain, mark, after = operands:match('^([^"\\]*)(.?)()', next_at)
-    parts[#parts + 1] = plain
-    if mark == '"' then
-      return table.concat(parts), operands:match("^%s*()", after)
-    end
-    local octal = operands:match("^[0-7][0-7]?[0-7]?", after)
-    local byte = octal and string.char(tonumber(octal, 8) & 0xff) or ESCAPES[operands:sub(after, after)]
-    parts[#parts + 1], next_at = byte, byte and after + #(octal or byte)
-  end
-  return unit:error(FILE_USAGE, at, #operands), at
+  local reader = Operands.new(unit, operands, FILE_FORM, at)
+  local text = reader:string()
+  return not reader.failed and text or nil, reader.at
 end
 
 ---@param word string

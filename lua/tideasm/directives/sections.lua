@@ -1,0 +1,161 @@
+-- .section, its short forms such as .text, and .pushsection, .popsection and .previous
+
+local Operands = require "tideasm.operands"
+local elf = require "tideasm.elf"
+local sections = require "tideasm.object.sections"
+
+local USAGE = '.section NAME, "FLAGS", @TYPE, then an entry size for flag M, a symbol for o, and a group for G'
+
+local LETTERS = {
+  a = elf.SHF_ALLOC,
+  w = elf.SHF_WRITE,
+  x = elf.SHF_EXECINSTR,
+  e = elf.SHF_EXCLUDE,
+  o = elf.SHF_LINK_ORDER,
+  M = elf.SHF_MERGE,
+  S = elf.SHF_STRINGS,
+  G = elf.SHF_GROUP,
+  T = elf.SHF_TLS,
+  R = elf.SHF_GNU_RETAIN,
+  ["?"] = 0,
+}
+local WORDS = { alloc = LETTERS.a, write = LETTERS.w, execinstr = LETTERS.x, tls = LETTERS.T }
+local TYPES = {
+  progbits = elf.SHT_PROGBITS,
+  nobits = elf.SHT_NOBITS,
+  note = elf.SHT_NOTE,
+  init_array = elf.SHT_INIT_ARRAY,
+  fini_array = elf.SHT_FINI_ARRAY,
+  preinit_array = elf.SHT_PREINIT_ARRAY,
+}
+
+---@param reader tideasm.Operands
+local function read_subsection(reader)
+  if reader:number() ~= 0 then
+    reader:fail "subsections are not supported; use a section of another name"
+  end
+end
+
+---Reads #alloc, #write and so on, with the commas between them.
+---@param reader tideasm.Operands
+---@return integer
+local function read_flag_words(reader)
+  local flags, word = 0, reader:take "^#%s*(%w*)%s*()"
+  while word do
+    flags = flags | (WORDS[word] or reader:fail "expected #alloc, #write, #execinstr or #tls" or 0)
+    word = reader:take "^,%s*#%s*(%w*)%s*()"
+  end
+  return flags
+end
+
+---@param reader tideasm.Operands
+---@return integer flags
+---@return boolean? inherits_group
+local function read_flags(reader)
+  if reader:sees "#" then
+    return read_flag_words(reader)
+  end
+  local letters, flags = reader:string(), 0
+  local number = letters:find "^%d%w*$" and reader.unit:evaluate(letters)
+  if number then
+    return number
+  end
+  for letter in letters:gmatch "." do
+    if not LETTERS[letter] then
+      reader:fail(("unknown flag '%s'; a section has a, w, x, e, o, M, S, G, T, R and ?"):format(letter))
+    end
+    flags = flags | (LETTERS[letter] or 0)
+  end
+  return flags, letters:find("?", 1, true) ~= nil
+end
+
+---@param reader tideasm.Operands
+---@return integer?
+local function read_type(reader)
+  local word = reader:take "^[@%%]%s*([%w_]+)%s*()" or reader:string()
+  local type = TYPES[word] or word:find "^%d" and reader.unit:evaluate(word)
+  if type and type >> 32 == 0 then
+    return type
+  end
+  reader:fail "expected @progbits, @nobits, @note, @init_array, @fini_array, @preinit_array, or @ and a number"
+end
+
+---Reads what follows the name and its comma.
+---@param reader tideasm.Operands
+---@return tideasm.SectionTraits
+local function read_traits(reader)
+  local flags, inherits_group = read_flags(reader)
+  local traits = { flags = flags, type = reader:comma() and read_type(reader) or nil }
+  if flags & elf.SHF_MERGE ~= 0 then
+    traits.entry_size = reader:next():number_in("the entry size", 1, 0xffffffff)
+  end
+  if flags & elf.SHF_LINK_ORDER ~= 0 and not reader:next():take "^(0)%s*()" then
+    traits.linked = reader:name()
+    if not (reader.unit:describe_symbol(traits.linked) or {}).section then
+      reader:fail(("flag o needs a label that is already placed, and '%s' is none"):format(traits.linked))
+    end
+  end
+  if flags & elf.SHF_GROUP ~= 0 then
+    traits.group = reader:next():take "^(%d+)%s*()" or reader:name()
+    traits.comdat = reader:take "^,%s*(comdat)%s*()" ~= nil
+  elseif inherits_group then
+    local current = reader.unit:describe_section(select(2, reader.unit:position()))
+    traits.group, traits.comdat = current.group, current.comdat
+    traits.flags = flags | (current.group and elf.SHF_GROUP or 0)
+  end
+  if reader:take "^,%s*(unique)%s*()" then
+    traits.unique = reader:next():number_in("the unique number", 0, 0xfffffffe)
+  end
+  return traits
+end
+
+---@param unit tideasm.Unit
+---@param operands string
+---@param may_have_subsection boolean?
+---@return tideasm.Section?
+local function read_section(unit, operands, may_have_subsection)
+  local reader = Operands.new(unit, operands, USAGE)
+  local name = reader:take '^([^%s,"]+)%s*()' or reader:name()
+  local goes_on = reader:comma()
+  if goes_on and may_have_subsection and not (reader:sees '"' or reader:sees "#") then
+    read_subsection(reader)
+    goes_on = reader:comma()
+  end
+  local traits = goes_on and read_traits(reader) or {}
+  return reader:finish() and sections.declare(unit, name, traits) or nil
+end
+
+---@param driver tideasm.Driver
+return function(driver)
+  local unit = driver.unit
+
+  for _, name in ipairs { ".text", ".data", ".bss", ".rodata", ".tdata", ".tbss" } do
+    local section
+    driver:directive(name, function(_, operands)
+      if operands ~= "" then
+        local reader = Operands.new(unit, operands, name .. " alone")
+        read_subsection(reader)
+        reader:finish()
+      end
+      section = section or assert(sections.declare(unit, name, {}))
+      sections.enter(driver, section)
+    end)
+  end
+
+  driver:directive(".section", function(_, operands)
+    local section = read_section(unit, operands)
+    if section then
+      sections.enter(driver, section)
+    end
+  end)
+  driver:directive(".pushsection", function(_, operands)
+    -- It pushes after an error too, so that its .popsection is not a second one.
+    sections.push(driver, read_section(unit, operands, true) or select(2, unit:position()))
+  end)
+  for name, action in pairs { [".popsection"] = sections.pop, [".previous"] = sections.go_back } do
+    driver:directive(name, function(_, operands)
+      driver:expect_no_operands(name, operands)
+      action(driver)
+    end)
+  end
+end

@@ -1,0 +1,104 @@
+-- The binding, visibility, type and size of symbols; .comm and .lcomm; .ident and .addrsig
+
+local Operands = require "tideasm.operands"
+local symbols = require "tideasm.object.symbols"
+
+local TYPE_ALIASES = {
+  STT_NOTYPE = "notype",
+  STT_OBJECT = "object",
+  STT_COMMON = "common",
+  STT_FUNC = "function",
+  STT_GNU_IFUNC = "gnu_indirect_function",
+  STT_TLS = "tls_object",
+}
+
+---Makes the handler of a directive that takes a list of names.
+---@param action fun(unit: tideasm.Unit, name: string, attribute: any)
+---@param attribute string?
+---@return tideasm.Handler
+local function for_each_name(action, attribute)
+  return function(driver, operands)
+    local reader = Operands.new(driver.unit, operands, "the names of symbols, with commas between them")
+    reader:each(Operands.name, function(name)
+      action(driver.unit, name, attribute)
+    end)
+  end
+end
+
+---@type table<string, tideasm.Handler>
+local handlers = {
+  [".globl"] = for_each_name(symbols.set_binding, "global"),
+  [".weak"] = for_each_name(symbols.set_binding, "weak"),
+  [".local"] = for_each_name(symbols.set_binding, "local"),
+  [".hidden"] = for_each_name(symbols.set_visibility, "hidden"),
+  [".protected"] = for_each_name(symbols.set_visibility, "protected"),
+  [".internal"] = for_each_name(symbols.set_visibility, "internal"),
+  [".extern"] = function() end, -- whatever is not defined is external
+  [".addrsig_sym"] = for_each_name(function(unit, name)
+    symbols.list(unit, ".addrsig_sym", name)
+  end),
+}
+
+handlers[".type"] = function(driver, operands)
+  local reader = Operands.new(driver.unit, operands, ".type NAME, @function or .type NAME, @object")
+  local name = reader:name()
+  reader:comma()
+  local word = reader:take "^[@%%#]?%s*([%w_]+)%s*()" or reader:string()
+  local type = TYPE_ALIASES[word] or word
+  if not symbols.types[type] then
+    reader:fail(("unknown type '%s'; expected @function, @object or @notype"):format(word))
+  elseif reader:finish() then
+    symbols.set_type(driver.unit, name, type)
+  end
+end
+
+handlers[".size"] = function(driver, operands)
+  local reader = Operands.new(driver.unit, operands, ".size NAME, SIZE")
+  local name, size = reader:name(), reader:next():value()
+  if reader:finish() then
+    symbols.set_size(driver.unit, name, size)
+  end
+end
+
+handlers[".comm"] = function(driver, operands)
+  local reader = Operands.new(driver.unit, operands, ".comm NAME, SIZE or .comm NAME, SIZE, POWER")
+  local name, size = reader:name(), reader:next():number_in("the size", 0, math.maxinteger)
+  local power = reader:comma() and reader:number_in("the alignment, as a power of two,", 0, 62) or 0
+  if reader:finish() then
+    symbols.make_common(driver.unit, name, size, power)
+  end
+end
+
+handlers[".lcomm"] = function(driver, operands)
+  local reader = Operands.new(driver.unit, operands, ".lcomm NAME, SIZE; to align it, use .local and .comm")
+  local name, size = reader:name(), reader:next():number_in("the size", 0, math.maxinteger)
+  if reader:finish() then
+    symbols.set_binding(driver.unit, name, "local")
+    symbols.make_common(driver.unit, name, size, 0)
+  end
+end
+
+handlers[".ident"] = function(driver, operands)
+  local unit = driver.unit
+  local reader = Operands.new(unit, operands, '.ident "TEXT"')
+  local text = reader:string()
+  if reader:finish() then
+    unit:unlisted(symbols.identify, unit, text)
+    unit:list("\t.ident\t", operands, "\n")
+  end
+end
+
+-- Without the table that this asks for, a linker takes every address as significant, which is always safe.
+handlers[".addrsig"] = function(driver, operands)
+  driver:expect_no_operands(".addrsig", operands)
+  driver.unit:list "\t.addrsig\n"
+end
+
+handlers[".global"], handlers[".common"] = handlers[".globl"], handlers[".comm"]
+
+---@param driver tideasm.Driver
+return function(driver)
+  for name, handler in pairs(handlers) do
+    driver:directive(name, handler)
+  end
+end

@@ -1,0 +1,109 @@
+-- Data and padding that take more than one call of the unit.
+
+local data = {}
+
+---The low bytes of a value to fill with. It warns if the others held anything but the sign.
+---@param unit tideasm.Unit
+---@param value integer
+---@param size integer
+---@param is_unsigned boolean?  the sign is a loss too
+---@return integer
+local function cut(unit, value, size, is_unsigned)
+  local bits = 8 * size
+  local kept = value & (1 << bits) - 1
+  if kept ~= value and (is_unsigned or ~value >> bits - 1 ~= 0) then
+    unit:warning("truncated-fill", ("%#x does not fit in %d bits, and becomes %#x"):format(value, bits, kept))
+  end
+  return kept
+end
+
+---Repeats a value. As in GNU as, only its low 4 bytes count, and a larger size adds zeros to them.
+---@param unit tideasm.Unit
+---@param count integer
+---@param size integer
+---@param value integer
+function data.fill(unit, count, size, value)
+  if count < 0 or size < 0 then
+    return unit:warning("negative-count", (".fill of %d values of %d bytes adds nothing"):format(count, size))
+  elseif size > 8 then
+    unit:warning("truncated-fill", ("a value has at most 8 bytes, so the size %d becomes 8"):format(size))
+    size = 8
+  end
+  if size > 0 then
+    unit:fill(count, cut(unit, value, math.min(size, 4), size > 4), size)
+  end
+end
+
+---Fills the current section up to an offset or an address in it.
+---@param unit tideasm.Unit
+---@param place tideasm.Value
+---@param byte integer
+function data.advance_to(unit, place, byte)
+  local here, current = unit:position()
+  local _, offset, section = unit:resolve(place)
+  if section and section ~= current then
+    return unit:error ".org cannot move to an address in another section"
+  end
+  offset = offset or unit:require(place)
+  if offset and offset < here then
+    unit:error((".org cannot move back to offset %d from %d"):format(offset, here))
+  elseif offset then
+    data.fill(unit, offset - here, 1, byte)
+  end
+end
+
+---@param unit tideasm.Unit
+---@param alignment integer  a power of two
+---@param value integer?  by default s_nop in code, and zeros elsewhere
+---@param size integer  of the value
+---@param most integer?  if it takes more bytes than this, none are added
+function data.align(unit, alignment, value, size, most)
+  unit:align(alignment, value and cut(unit, value, size), size, most)
+end
+
+---@param number integer
+---@param is_signed boolean
+---@return string
+local function leb128(number, is_signed)
+  local writer = require "tideasm.dwarf.writer"
+  return (is_signed and writer.sleb or writer.uleb)(number)
+end
+
+---Nothing moves once it is placed, so a value that is not known yet gets one byte and must fit in it.
+---@param driver tideasm.Driver
+---@param value tideasm.Value
+---@param is_signed boolean
+local function emit_late_leb128(driver, value, is_signed)
+  local unit = driver.unit
+  local place, offset, section = unit:keep_place(), unit:position()
+  unit:unlisted(unit.emit_bytes, unit, "\0")
+  driver:at_end("before_fixups", function()
+    unit:revisit(place)
+    local number = unit:require(value)
+    local bytes = number and leb128(number, is_signed)
+    if bytes and #bytes > 1 then
+      unit:error(("%d takes %d bytes, but was not known here and got one; define it first"):format(number, #bytes))
+    elseif bytes then
+      unit:patch(section, offset, bytes)
+    end
+    unit:revisit()
+  end)
+end
+
+---@param driver tideasm.Driver
+---@param value tideasm.Value
+---@param is_signed boolean
+function data.emit_leb128(driver, value, is_signed)
+  local unit = driver.unit
+  local number = unit:resolve(value)
+  if number then
+    unit:unlisted(unit.emit_bytes, unit, leb128(number, is_signed))
+  else
+    emit_late_leb128(driver, value, is_signed)
+  end
+  if unit:is_listed() then
+    unit:list(is_signed and "\t.sleb128 " or "\t.uleb128 ", unit:value_text(number or value), "\n")
+  end
+end
+
+return data

@@ -1,0 +1,116 @@
+-- Gives symbols their attributes, and lists each as the directive that does the same.
+
+local elf = require "tideasm.elf"
+
+local symbols = {}
+
+---@type table<string, integer>
+symbols.types = {
+  notype = elf.STT_NOTYPE,
+  object = elf.STT_OBJECT,
+  common = elf.STT_OBJECT,
+  gnu_unique_object = elf.STT_OBJECT,
+  ["function"] = elf.STT_FUNC,
+  gnu_indirect_function = elf.STT_GNU_IFUNC,
+  tls_object = elf.STT_TLS,
+}
+
+-- Of two types that a symbol is given, the higher one stays.
+local RANKS =
+  { [elf.STT_NOTYPE] = 0, [elf.STT_OBJECT] = 1, [elf.STT_FUNC] = 2, [elf.STT_GNU_IFUNC] = 3, [elf.STT_TLS] = 4 }
+
+---Lists a directive whose first operand is a symbol.
+---@param unit tideasm.Unit
+---@param directive string
+---@param name string
+---@param ... string|integer
+function symbols.list(unit, directive, name, ...)
+  if unit:is_listed() then
+    local is_bare = name:find "^[%a_.$][%w_.$?]*$" and not name:find "^%.%d"
+    unit:list("\t", directive, "\t", is_bare and name or '"' .. name:gsub('["\\]', "\\%0") .. '"', ...)
+    unit:list "\n"
+  end
+end
+
+---A binding is given once; only "weak" may replace another.
+---@param unit tideasm.Unit
+---@param name string
+---@param binding "local"|"global"|"weak"
+function symbols.set_binding(unit, name, binding)
+  local previous = unit:set_binding(name, binding)
+  if previous ~= "unset" and previous ~= binding and binding ~= "weak" then
+    return unit:error(("'%s' is already %s, and cannot become %s"):format(name, previous, binding))
+  end
+  symbols.list(unit, binding == "global" and ".globl" or "." .. binding, name)
+end
+
+---@param unit tideasm.Unit
+---@param name string
+---@param visibility "internal"|"hidden"|"protected"
+function symbols.set_visibility(unit, name, visibility)
+  unit:set_visibility(name, visibility)
+  symbols.list(unit, "." .. visibility, name)
+end
+
+---@param unit tideasm.Unit
+---@param name string
+---@param type string  a key of symbols.types
+function symbols.set_type(unit, name, type)
+  local previous = unit:set_type(name, symbols.types[type])
+  if (RANKS[previous] or 0) > RANKS[symbols.types[type]] then
+    unit:set_type(name, previous)
+  end
+  if type == "gnu_unique_object" then
+    unit:set_binding(name, "unique")
+  end
+  symbols.list(unit, ".type", name, ",@", type)
+end
+
+---@param unit tideasm.Unit
+---@param name string
+---@param size tideasm.Value
+function symbols.set_size(unit, name, size)
+  unit:set_size(name, size)
+  if unit:is_listed() then
+    symbols.list(unit, ".size", name, ", ", unit:value_text(size))
+  end
+end
+
+---@param unit tideasm.Unit
+---@param name string
+---@param size integer
+---@param alignment integer
+local function reserve_in_bss(unit, name, size, alignment)
+  local previous = unit:switch(unit:section(".bss", { type = elf.SHT_NOBITS, flags = elf.SHF_ALLOC | elf.SHF_WRITE }))
+  if unit:align(alignment) and unit:place_label(name) and unit:fill(size, 0, 1) then
+    unit:set_type(name, elf.STT_OBJECT)
+    unit:set_size(name, size)
+  end
+  unit:switch(previous)
+end
+
+---Makes a zeroed object: in .bss if the symbol is local, and otherwise wherever a linker puts it.
+---@param unit tideasm.Unit
+---@param name string
+---@param size integer
+---@param power integer  it is aligned to 2^power
+function symbols.make_common(unit, name, size, power)
+  local symbol = unit:describe_symbol(name)
+  if symbol and symbol.binding == "local" then
+    unit:unlisted(reserve_in_bss, unit, name, size, 1 << power)
+  else
+    unit:set_common(name, size, 1 << power, elf.SHN_COMMON)
+  end
+  symbols.list(unit, ".comm", name, ",", size, ",", power)
+end
+
+---Adds the name of a tool to .comment, which begins with an empty string.
+---@param unit tideasm.Unit
+---@param text string
+function symbols.identify(unit, text)
+  local previous = unit:switch(unit:section(".comment", { flags = elf.SHF_MERGE | elf.SHF_STRINGS, entry_size = 1 }))
+  unit:emit_bytes((unit:position() == 0 and "\0" or "") .. text .. "\0")
+  unit:switch(previous)
+end
+
+return symbols
