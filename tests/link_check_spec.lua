@@ -17,4 +17,9 @@ describe("a code object, unlike an object,", function()
       assert.is_nil(result.files["out.hsaco"])
     end)
   end
+
+  it("names the line of a section that it cannot have", function()
+    local result = command.assemble("s_nop 0\n.section .tdata\n.long 1", "-o out.hsaco")
+    assert.matches("^in.s:2:%d+: error: cannot link the section '.tdata'", result.stderr)
+  end)
 end)

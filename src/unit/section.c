@@ -20,6 +20,7 @@ Section *section_add(Unit *unit, SectionKey key, uint32_t type, uint64_t flags) 
     *section = (Section){.name = key.name->text, .key = key, .type = type, .flags = flags, .alignment = 1};
     section->bytes.heap = section->relocations.heap = &unit->heap;
     section->symbol = (Symbol){.name = key.name, .kind = SYMBOL_LABEL, .section = section};
+    section->place = place_keep(unit);
     section->namesake = key.name->sections;
     key.name->sections = *unit->last_section = section;
     unit->last_section = &section->next;

@@ -3,6 +3,7 @@
 #define TIDEASM_UNIT_SECTION_H
 
 #include "base/buffer.h"
+#include "unit/place.h"
 #include "unit/symbol.h"
 
 // Sections of one name are the same unless they differ in `group`, `linked` or `unique`.
@@ -22,6 +23,7 @@ typedef struct Section {
     Buffer bytes;
     Buffer relocations; // of Relocation
     Symbol symbol;      // its start, for relocations against its local labels
+    Place place;        // where it was first named
     struct Section *next, *namesake;
 } Section;
 
