@@ -138,6 +138,13 @@ describe("the listing of an ELF file", function()
     end
   end)
 
+  it("shows that an alias has the type and the size of its label", function()
+    local source = ".type f,@function\nf: s_endpgm\n.size f,.-f\n.set g,f"
+    local listing = round_trip(source, "-filetype=obj -mcpu=gfx900")["first.s"]
+    has(listing, ".type\tg, @function")
+    has(listing, ".size\tg, .-g")
+  end)
+
   it("keeps a branch into the middle of an instruction", function()
     local files = round_trip("s_branch 1\ns_mov_b32 s0, 0x1234\ns_branch -100", "-filetype=obj -mcpu=gfx900")
     assert.equal(contents(files.first, ".text"), contents(files.second, ".text"))

@@ -37,15 +37,19 @@ static uint32_t add_symbol(Buffer *symbols, ElfSymbol symbol) {
     return (uint32_t)(symbols->size / sizeof symbol - 1);
 }
 
+static void take_size(Unit *unit, const Traits *traits, ElfSymbol *elf) {
+    Sum sum;
+    if (traits->sized && value_resolve(unit, (Span){0}, traits->size, &sum))
+        elf->size = (uint64_t)sum.number;
+}
+
 // False for a symbol that is left out, such as one that comes to neither a number nor an address.
 static bool describe(Unit *unit, Symbol *symbol, ElfSymbol *elf) {
     static const uint8_t bindings[] = {
         [BINDING_GLOBAL] = STB_GLOBAL, [BINDING_WEAK] = STB_WEAK, [BINDING_UNIQUE] = STB_GNU_UNIQUE};
     const Traits *traits = &symbol->traits;
     *elf = (ElfSymbol){symbol->name->text, bindings[traits->binding], traits->type, traits->visibility, 0, 0, 0};
-    Sum sum;
-    if (traits->sized && value_resolve(unit, (Span){0}, traits->size, &sum))
-        elf->size = (uint64_t)sum.number;
+    take_size(unit, traits, elf);
     if (symbol->kind == SYMBOL_UNDEFINED && symbol->group && !symbol->reference && !traits->declared) {
         elf->section = symbol->group;
         return true;
@@ -56,11 +60,17 @@ static bool describe(Unit *unit, Symbol *symbol, ElfSymbol *elf) {
         elf->value = traits->common ? (uint64_t)symbol->value.number : 0;
         return symbol->reference || traits->declared;
     }
+    Sum sum;
     if ((symbol->name->symbol != symbol && !symbol->external) || symbol->name->predefined ||
         !value_resolve(unit, (Span){0}, symbol_value(unit, symbol), &sum))
         return false;
     elf->section = sum_is_address(&sum) ? sum.plus->section->index : SHN_ABS;
     elf->value = sum_is_address(&sum) ? sum_offset(&sum) : (uint64_t)sum.number;
+    // An alias has the type and the size of its label, unless it is given its own.
+    if (sum_is_address(&sum) && !traits->type)
+        elf->type = sum.plus->traits.type;
+    if (sum_is_address(&sum) && !traits->sized)
+        take_size(unit, &sum.plus->traits, elf);
     return sum_is_number(&sum) || sum_is_address(&sum);
 }
 
