@@ -58,7 +58,7 @@ static bool describe(Unit *unit, Symbol *symbol, ElfSymbol *elf) {
         elf->binding = traits->binding == BINDING_UNSET ? STB_GLOBAL : elf->binding;
         elf->section = traits->common;
         elf->value = traits->common ? (uint64_t)symbol->value.number : 0;
-        return symbol->reference || traits->declared;
+        return (symbol->reference && !symbol->name->sections) || traits->declared;
     }
     Sum sum;
     if ((symbol->name->symbol != symbol && !symbol->external) || symbol->name->predefined ||

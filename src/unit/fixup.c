@@ -154,7 +154,8 @@ static bool resolve_operand(Unit *unit, const Fixup *fixup, Inst *inst, unsigned
         if (!to.relative || !reference_is_local(&to, fixup->section, to.offset, &number)) {
             if (!relocate(unit, fixup->section, to, false))
                 return false;
-            if (to.sum.plus->kind == SYMBOL_UNDEFINED && !to.sum.specifier && !to.sum.plus->traits.declared)
+            if (to.sum.plus->kind == SYMBOL_UNDEFINED && !to.sum.specifier && !to.sum.plus->traits.declared &&
+                !relocate_is_for_driver(to.sum.plus))
                 unit_warning(unit, "undeclared", to.span, "'%s' is never defined, so it is left for the linker to find",
                              to.sum.plus->name->text);
             return true;

@@ -22,6 +22,9 @@ bool reference_resolve(Unit *unit, Reference *to) {
     Sum *sum = &to->sum, meaning;
     if (!value_resolve(unit, to->span, to->value, sum))
         return false;
+    // A section's name stands for its start, unless a symbol has that name.
+    if (sum->plus && sum->plus->kind == SYMBOL_UNDEFINED && sum->plus->name->sections)
+        sum->plus = &sum->plus->name->sections->symbol;
     const Expr *expr = to->value.expr;
     if (expr && expr->op == OP_SYMBOL && is_exported(expr->symbol) && sum_is_address(sum))
         *sum = (Sum){.plus = expr->symbol};
@@ -32,8 +35,8 @@ bool reference_resolve(Unit *unit, Reference *to) {
     if (sum_is_number(&meaning) && !sum->minus) {
         take_half(sum, meaning.number);
     } else if (sum_is_address(&meaning)) {
-        sum->plus = meaning.plus;
-        sum->number = (int64_t)((uint64_t)sum->number + (uint64_t)meaning.number);
+        sum->plus = &meaning.plus->section->symbol;
+        sum->number = (int64_t)((uint64_t)sum->number + sum_offset(&meaning));
     }
     return true;
 }
@@ -47,12 +50,15 @@ bool reference_is_local(const Reference *to, const Section *section, uint64_t of
     return true;
 }
 
+bool relocate_is_for_driver(const Symbol *symbol) {
+    const char *name = symbol->name->text;
+    return strcmp(name, "SCRATCH_RSRC_DWORD0") == 0 || strcmp(name, "SCRATCH_RSRC_DWORD1") == 0;
+}
+
 static uint32_t type_of(const Reference *to) {
-    const char *name = to->sum.plus->name->text;
     if (to->sum.specifier)
         return to->sum.specifier;
-    // The driver fills in the two words of the scratch buffer's address under these names.
-    if (strcmp(name, "SCRATCH_RSRC_DWORD0") == 0 || strcmp(name, "SCRATCH_RSRC_DWORD1") == 0)
+    if (relocate_is_for_driver(to->sum.plus))
         return R_AMDGPU_ABS32_LO;
     if (to->relative || to->sum.minus)
         return to->size == 8 ? R_AMDGPU_REL64 : R_AMDGPU_REL32;

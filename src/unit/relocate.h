@@ -20,6 +20,9 @@ bool reference_resolve(Unit *unit, Reference *to);
 // Whether it is an address in the section that no linker can move; if so, `distance` is how far it lies past `offset`.
 bool reference_is_local(const Reference *to, const Section *section, uint64_t offset, int64_t *distance);
 
+// Whether it is one of the two names under which a GPU's driver fills in the address of the scratch buffer.
+bool relocate_is_for_driver(const Symbol *symbol);
+
 // Leaves the bytes to the linker, or says why a linker could not fill them. A branch has the size 2.
 bool relocate(Unit *unit, Section *section, Reference to, bool is_branch);
 
