@@ -79,6 +79,11 @@ function Unit:mark_structural(name, blocks) end
 ---@param name string
 function Unit:mark_assigning(name) end
 
+---Lets the core read the directive as `read_data` would, without handing back, until it gets another handler.
+---@param name string
+---@param size 1|2|4|8
+function Unit:mark_data(name, size) end
+
 ---@param dialect "plain"|"alternate"|"legacy"
 function Unit:set_dialect(dialect) end
 

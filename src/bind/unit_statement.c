@@ -41,6 +41,7 @@ static int unit_define(lua_State *L) {
         echo_forget(unit);
     name->signature = signature;
     name->assigns = false;
+    name->data_size = 0;
     return 0;
 }
 
@@ -51,6 +52,11 @@ static int unit_mark_structural(lua_State *L) {
 
 static int unit_mark_assigning(lua_State *L) {
     check_name(L, bind_check_unit(L, 1), 2)->assigns = true;
+    return 0;
+}
+
+static int unit_mark_data(lua_State *L) {
+    check_name(L, bind_check_unit(L, 1), 2)->data_size = (uint8_t)luaL_checkinteger(L, 3);
     return 0;
 }
 
@@ -212,6 +218,7 @@ const luaL_Reg bind_statement_methods[] = {
     {"define", unit_define},
     {"mark_structural", unit_mark_structural},
     {"mark_assigning", unit_mark_assigning},
+    {"mark_data", unit_mark_data},
     {"set_dialect", unit_set_dialect},
     {"signature", unit_signature},
     {"callee", unit_callee},

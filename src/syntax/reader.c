@@ -7,14 +7,21 @@
 // Against the limit on expansion, a statement counts as one more line for each run of this many bytes.
 enum { BYTES_PER_LINE = 64 };
 
+static bool has_pair(const char *at, const char *end, char first, char second) {
+    for (; (at = memchr(at, first, (size_t)(end - at))); at++)
+        if (at[1] == second)
+            return true;
+    return false;
+}
+
 void reader_open(Unit *unit, const char *text, size_t size, uint32_t line) {
     Frame *frame = unit->frame;
     frame->text = frame->next = text;
     frame->end = text + size;
     frame->size = size;
     frame->first_line = frame->next_line = line;
-    frame->spans_lines = frame->scope || memchr(text, '*', size);
-    frame->interpolates = frame->scope || memchr(text, '$', size);
+    frame->spans_lines = frame->scope || has_pair(text, frame->end, '/', '*');
+    frame->interpolates = frame->scope || has_pair(text, frame->end, '$', '{');
 }
 
 void reader_select(Unit *unit, size_t from, size_t to, uint32_t lines) {
@@ -145,8 +152,9 @@ static Outcome run_in_place(Unit *unit, Frame *frame) {
     const char *start = frame->next;
     Scanner s = {start, start};
     Outcome outcome = statement_assemble(unit, &s);
-    if (*s.at == '\n' && (!frame->spans_lines || memchr(start, '\n', (size_t)(s.at - start) + 1) == s.at)) {
-        frame->next = s.at + 1;
+    bool is_at_end = *s.at == '\n' || *s.at == ';';
+    if (is_at_end && (!frame->spans_lines || !memchr(start, '\n', (size_t)(s.at - start)))) {
+        frame->next = *s.at == '\n' ? s.at + 1 : scan_next_line(s.at, frame->end);
         frame->next_line += !frame->pinned;
     } else {
         advance(unit, frame, scan_statement_end(start));

@@ -102,7 +102,7 @@ const char *scan_statement_end(const char *at) {
 
 const char *scan_next_line(const char *at, const char *end) {
     while (at < end && *at != '\n' && *at != '\r')
-        at++;
+        at += strcspn(at + 1, "\r\n") + 1;
     if (at >= end)
         return end;
     return at + (at[0] == '\r' && at[1] == '\n' ? 2 : 1);

@@ -101,6 +101,10 @@ static Outcome hand_back(Unit *unit, Scanner *s, const Name *name) {
         statement_assignment(unit, s, ASSIGN_VARIABLE);
         return OUTCOME_DONE;
     }
+    if (name->data_size) {
+        statement_data(unit, s, name->data_size);
+        return OUTCOME_DONE;
+    }
     if (!name->signature)
         return OUTCOME_DIRECTIVE;
     return macro_enter(unit, s, name->signature) ? OUTCOME_MACRO : OUTCOME_DONE;

@@ -45,6 +45,7 @@ typedef struct Name {
     int handler;                 // the driver's number for the directive or macro of this name, or 0
     uint8_t structural;          // a bit for each kind of block whose skimming stops at it
     bool assigns;                // it is a directive that means `name = value`
+    uint8_t data_size;           // it is a directive that means a list of values of this size
     bool predefined;             // the unit gave it a value, and no source has, so objects leave it out
     bool fixed;                  // its symbol cannot be given another value
     const char *formula;         // from .eqv: the text that is evaluated wherever the name is used

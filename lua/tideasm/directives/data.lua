@@ -55,6 +55,9 @@ return function(driver)
     driver:directive(name, function()
       unit:read_data(size)
     end)
+    if not driver.macros[name] then
+      unit:mark_data(name, size)
+    end
   end
 
   ---@param name string
