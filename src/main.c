@@ -3,9 +3,13 @@
 #include <signal.h>
 #include <stdio.h>
 
+#include "base/pool.h"
 #include "bind/bind.h"
 #include "bind/embedded.h"
 #include "bind/script.h"
+
+// Most runs end before they have allocated this much, and so never collect garbage.
+enum { KIB_BEFORE_COLLECTING = 2048 };
 
 static int run(lua_State *L) {
     char **arguments = lua_touserdata(L, 1);
@@ -33,11 +37,13 @@ int main(int argc, char **argv) {
     (void)argc;
     // Passing a limit on file size then fails the write, which is cleaned up, instead of killing the process.
     (void)signal(SIGXFSZ, SIG_IGN);
-    lua_State *L = luaL_newstate();
+    Pool pool = {0};
+    lua_State *L = lua_newstate(pool_resize, &pool);
     if (!L) {
         (void)fputs("tideasm: error: not enough memory\n", stderr);
         return 1;
     }
+    lua_gc(L, LUA_GCSTEP, -KIB_BEFORE_COLLECTING);
     lua_pushcfunction(L, run);
     lua_pushlightuserdata(L, (void *)argv);
     int status = 1;
@@ -45,6 +51,10 @@ int main(int argc, char **argv) {
         status = (int)lua_tointeger(L, -1);
     else
         (void)fprintf(stderr, "tideasm: error: %s\n", lua_isstring(L, -1) ? lua_tostring(L, -1) : "Lua failed");
+#ifdef __SANITIZE_ADDRESS__
+    // Only a search for leaks gains from freeing what the system is about to take back.
     lua_close(L);
+    pool_free(&pool);
+#endif
     return status;
 }
