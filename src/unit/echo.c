@@ -69,6 +69,10 @@ const Echo *echo_find(Unit *unit, const char *text, EchoKey *key) {
     if (!source || source->size < LEAST_SOURCE || (uintptr_t)text - (uintptr_t)source->text >= source->size ||
         unit->listing_kind || !is_worth_a_search(echoes))
         return NULL;
+    // No directive, comment or local label is ever kept.
+    char first = text[*text == '\t'];
+    if (first == '.' || first == ';')
+        return NULL;
     const char *limit = source->text + source->size;
     EchoLine line = echoes->next.text == text ? echoes->next : line_at(text, limit);
     if (!line.length)

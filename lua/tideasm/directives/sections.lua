@@ -142,8 +142,14 @@ return function(driver)
     end)
   end
 
+  -- A compiler enters the same few sections again for each function.
+  local known = {}
   driver:directive(".section", function(_, operands)
-    local section = read_section(unit, operands)
+    local section = known[operands]
+    if not section then
+      section = read_section(unit, operands)
+      known[operands] = operands:find '^[%w_.$]+,"%a*",@%a+$' and not unit:failed() and section or nil
+    end
     if section then
       sections.enter(driver, section)
     end

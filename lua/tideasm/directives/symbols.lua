@@ -12,12 +12,18 @@ local TYPE_ALIASES = {
   STT_TLS = "tls_object",
 }
 
+-- What a compiler writes for each function is matched whole, which is several times quicker than reading it by parts.
+local ONE_NAME, NAME_AND_TYPE = "^[%a_][%w_.$]*$", "^([%a_][%w_.$]*),@(%l+)$"
+
 ---Makes the handler of a directive that takes a list of names.
 ---@param action fun(unit: tideasm.Unit, name: string, attribute: any)
 ---@param attribute string?
 ---@return tideasm.Handler
 local function for_each_name(action, attribute)
   return function(driver, operands)
+    if operands:find(ONE_NAME) then
+      return action(driver.unit, operands, attribute)
+    end
     local reader = Operands.new(driver.unit, operands, "the names of symbols, with commas between them")
     reader:each(Operands.name, function(name)
       action(driver.unit, name, attribute)
@@ -40,6 +46,10 @@ local handlers = {
 }
 
 handlers[".type"] = function(driver, operands)
+  local plain_name, plain_type = operands:match(NAME_AND_TYPE)
+  if symbols.types[plain_type] then
+    return symbols.set_type(driver.unit, plain_name, plain_type)
+  end
   local reader = Operands.new(driver.unit, operands, ".type NAME, @function or .type NAME, @object")
   local name = reader:name()
   reader:comma()
