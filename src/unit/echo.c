@@ -4,7 +4,7 @@
 
 enum {
     LEAST_SOURCE = 128 * 1024, // a shorter one does not repay the table's pages
-    BYTES_PER_ENTRY = 64,      // of source
+    BYTES_PER_ENTRY = 256,     // of source
     MOST_ENTRIES = 1 << 16,
     TRIAL = 1 << 15, // lines, of which one in WORTHWHILE must be found for the search to go on
     WORTHWHILE = 4,
@@ -28,10 +28,13 @@ static uint64_t outside(const Unit *unit) {
 
 static void make_table(Unit *unit, size_t source_size) {
     uint32_t size = 1;
-    while (size < MOST_ENTRIES && size < source_size / BYTES_PER_ENTRY)
+    while (size < MOST_ENTRIES && 3 * size / 2 < source_size / BYTES_PER_ENTRY)
         size *= 2;
     unit->echoes.entries = heap_zeroed(&unit->heap, size, sizeof(Echo));
     unit->echoes.mask = size - 1;
+    // A page that is first read and then written faults twice.
+    for (volatile Echo *entry = unit->echoes.entries; entry < unit->echoes.entries + size; entry += 4096 / sizeof(Echo))
+        entry->size = 0;
 }
 
 static bool is_worth_a_search(Echoes *echoes) {
