@@ -20,6 +20,7 @@ static int run(lua_State *L) {
     luaL_requiref(L, "tideasm.description", bind_open_description, 0);
     luaL_requiref(L, "tideasm.script.core", script_open, 0);
     luaL_requiref(L, "tideasm.yaml.core", bind_open_yaml, 0);
+    luaL_requiref(L, "tideasm.msgpack.core", bind_open_msgpack, 0);
     lua_getglobal(L, "require");
     lua_pushliteral(L, "tideasm.cli");
     lua_call(L, 1, 1);

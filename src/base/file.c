@@ -7,18 +7,25 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
-enum { TEMPORARY_NAMES = 100 };
+enum { TEMPORARY_NAMES = 100, PIECES_AT_ONCE = 16 };
 
 static bool write_all(int descriptor, const Piece *pieces, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        for (size_t done = 0; done < pieces[i].size;) {
-            ssize_t written = write(descriptor, pieces[i].data + done, pieces[i].size - done);
-            if (written < 0 && errno != EINTR)
-                return false;
-            done += written < 0 ? 0 : (size_t)written;
-        }
+    size_t done = 0; // of the first piece
+    while (count > 0) {
+        struct iovec parts[PIECES_AT_ONCE];
+        int taken = count < PIECES_AT_ONCE ? (int)count : PIECES_AT_ONCE;
+        for (int i = 0; i < taken; i++)
+            parts[i] = (struct iovec){(void *)pieces[i].data, pieces[i].size};
+        if (done)
+            parts[0] = (struct iovec){(void *)(pieces->data + done), pieces->size - done};
+        ssize_t written = writev(descriptor, parts, taken);
+        if (written < 0 && errno != EINTR)
+            return false;
+        for (done += written < 0 ? 0 : (size_t)written; count > 0 && done >= pieces->size; count--)
+            done -= pieces++->size;
     }
     return true;
 }

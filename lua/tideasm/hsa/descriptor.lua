@@ -108,13 +108,15 @@ descriptor.fields = FIELDS
 ---@field fields tideasm.DescriptorField[]  in the order of a listing
 ---@field named table<string, tideasm.DescriptorField>
 ---@field defaults table<string, integer>
+---@field required tideasm.DescriptorField[]
+---@field user_sgprs tideasm.DescriptorField[]  the fields that take some
 local Layout = {}
 Layout.__index = Layout
 
 ---@param target tideasm.Target
 ---@return tideasm.DescriptorLayout
 function descriptor.layout(target)
-  local fields, named, defaults = {}, {}, {}
+  local fields, named, defaults, required, user_sgprs = {}, {}, {}, {}, {}
   for _, row in ipairs(FIELDS) do
     if (not row.needs or target.has[row.needs]) and not target.has[row.unless] then
       local default = row.default or 0
@@ -122,9 +124,13 @@ function descriptor.layout(target)
         default = default(target) and 1 or 0
       end
       fields[#fields + 1], named[row.name], defaults[row.name] = row, row, default
+      required[#required + 1] = row.required and row or nil
+      user_sgprs[#user_sgprs + 1] = row.sgprs and row or nil
     end
   end
-  return setmetatable({ target = target, fields = fields, named = named, defaults = defaults }, Layout)
+  local layout = { target = target, fields = fields, named = named, defaults = defaults }
+  layout.required, layout.user_sgprs = required, user_sgprs
+  return setmetatable(layout, Layout)
 end
 
 -- Registers ----------------------------------------------------------------------------------------------------------
@@ -216,8 +222,8 @@ end
 ---@return integer
 local function count_user_sgprs(self, values, stated, complain)
   local implied = 0
-  for _, row in ipairs(self.fields) do
-    implied = row.sgprs and implied + row.sgprs * values[row.name] or implied
+  for _, row in ipairs(self.user_sgprs) do
+    implied = implied + row.sgprs * values[row.name]
   end
   local preload, most = values.user_sgpr_kernarg_preload_length or 0, self.target.has.user_sgprs_32 and 32 or 16
   local reach = preload > 0 and 4 * (preload + values.user_sgpr_kernarg_preload_offset) or 0
@@ -256,8 +262,8 @@ end
 ---@return string?
 function Layout:missing(given)
   local names
-  for _, row in ipairs(self.fields) do
-    if row.required and not given[row.name] then
+  for _, row in ipairs(self.required) do
+    if not given[row.name] then
       names = (names and names .. " and" or "this kernel needs") .. " .amdhsa_" .. row.name
     end
   end
@@ -270,10 +276,12 @@ end
 ---@return string? problem
 ---@return string? name
 function Layout:encode(given)
-  local values, problem, culprit = setmetatable({}, { __index = self.defaults }), self:missing(given), nil
-  for name, value in pairs(given) do
-    values[name] = value
-  end
+  local fields, defaults, problem, culprit = self.fields, self.defaults, self:missing(given), nil
+  local values = setmetatable({}, {
+    __index = function(_, name)
+      return given[name] or defaults[name]
+    end,
+  })
   local function complain(name, format, ...)
     if not problem then
       problem, culprit = (".amdhsa_%s is %d, but " .. format):format(name, values[name], ...), name
@@ -289,9 +297,11 @@ function Layout:encode(given)
   put(VGPR_BLOCKS, blocks(values.next_free_vgpr, vgpr_granule(self.target.has, values)))
   put(SGPR_BLOCKS, sgpr_blocks(self.target, values, complain))
   put(ACCUM_BLOCKS, blocks(values.accum_offset or 0, 4))
-  for _, row in ipairs(self.fields) do
-    local value = values[row.name]
-    if row.word and value ~= 0 then
+  put(self.named.user_sgpr_count, values.user_sgpr_count)
+  for i = 1, #fields do
+    local row = fields[i]
+    local value = given[row.name] or defaults[row.name]
+    if value ~= 0 and row.word then
       put(row, value)
     end
   end

@@ -20,6 +20,24 @@ local function is_late(value)
   return type(value) == "userdata"
 end
 
+---Whether any value is not known yet; and whether all are numbers that fit their fields.
+---@param layout tideasm.DescriptorLayout
+---@param values table<string, tideasm.Value>
+---@return boolean waits
+---@return boolean fit
+local function survey(layout, values)
+  local named, fit = layout.named, true
+  for name, value in next, values do
+    if value ~= 0 then
+      if is_late(value) then
+        return true, false
+      end
+      fit = fit and not descriptor.misfit(named[name], value --[[@as integer]])
+    end
+  end
+  return false, fit
+end
+
 ---The descriptor's bytes, with the values that are known by now, which all but the sizes must be. Nil after an error.
 ---@param unit tideasm.Unit
 ---@param layout tideasm.DescriptorLayout
@@ -92,12 +110,10 @@ end
 ---@param layout tideasm.DescriptorLayout
 ---@param given tideasm.Kernel
 function kernel.add(driver, layout, given)
-  local unit, waits = driver.unit, false
-  for _, value in pairs(given.values) do
-    waits = waits or is_late(value)
-  end
+  local unit = driver.unit
+  local waits, fit = survey(layout, given.values)
   local offset, section = unit:position()
-  local bytes = not waits and encode(unit, layout, given)
+  local bytes = fit and layout:encode(given.values) or not waits and encode(unit, layout, given)
   unit:revisit(given.place)
   unit:unlisted(emit, unit, given, bytes or ("\0"):rep(descriptor.SIZE))
   unit:revisit()

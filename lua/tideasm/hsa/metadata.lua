@@ -4,7 +4,7 @@
 local msgpack = require "tideasm.hsa.msgpack"
 local yaml = require "tideasm.hsa.yaml"
 
-local kind_of = msgpack.kind
+local kind_of, type, number_type = msgpack.kind, type, math.type
 
 local metadata = { NOTE_OWNER = "AMDGPU", NOTE_TYPE = 32 }
 
@@ -137,7 +137,7 @@ end
 ---@param faults tideasm.MetadataFault[]
 local function check(schema, holder, key, name, faults)
   local value = holder[key]
-  local kind = math.type(value) or kind_of(value)
+  local kind = number_type(value) or kind_of(value)
   if kind == "string" and schema.kind ~= kind then
     value = yaml.scalar(value)
     holder[key], kind = value, kind_of(value)
@@ -152,12 +152,20 @@ local function check(schema, holder, key, name, faults)
       check(schema.item, value, i, name, faults)
     end
   elseif schema.entries then
-    for entry in next, value do
-      if schema.entries[entry] then
-        check(schema.entries[entry], value, entry, entry, faults)
+    local entries, required = schema.entries, schema.required --[[@as string[] ]]
+    for entry, item in next, value do
+      local wanted = entries[entry]
+      -- Nearly every entry is a sound scalar, which is not worth a call.
+      local is_sound = not wanted
+        or wanted == INTEGER and number_type(item) == "integer"
+        or wanted == STRING and type(item) == "string"
+        or wanted.choices and wanted.choices[item] == true
+      if not is_sound then
+        check(wanted, value, entry, entry, faults)
       end
     end
-    for _, entry in ipairs(schema.required) do
+    for i = 1, #required do
+      local entry = required[i]
       if value[entry] == nil then
         faults[#faults + 1] = { message = ("%s needs %s"):format(schema.what, entry), holder = holder, key = key }
       end

@@ -1,7 +1,7 @@
 -- MessagePack, to and from Lua values. A list is a plain sequence. A map is a table with the metatable `msgpack.Map`,
 -- or any other that has keys but no [1].
 
-local char, pack, unpack, concat, sort = string.char, string.pack, string.unpack, table.concat, table.sort
+local unpack, sort = string.unpack, table.sort
 
 local msgpack = {}
 
@@ -12,7 +12,6 @@ msgpack.Map = Map
 msgpack.null = setmetatable({}, {})
 
 local MOST_DEPTH = 64
-local LEAST_SINGLE, MOST_SINGLE = 0x1p-126, 0x1.fffffep127
 
 ---The value of 64 bits without a sign. Past Lua's integers it is a table with the field `bits`.
 ---@param bits integer
@@ -73,85 +72,10 @@ msgpack.keys = keys_of
 
 -- Writing ------------------------------------------------------------------------------------------------------------
 
----@param n integer
----@return string
-local function integer_bytes(n)
-  if n >= -32 and n < 128 then
-    return char(n & 255)
-  end
-  for step = 0, 2 do
-    local size = 1 << step
-    if n >= 0 and n >> size * 8 == 0 then
-      return pack(">BI" .. size, 0xcc + step, n)
-    elseif n < 0 and ~n >> size * 8 - 1 == 0 then
-      return pack(">Bi" .. size, 0xd0 + step, n)
-    end
-  end
-  return pack(">Bi8", n < 0 and 0xd3 or 0xcf, n)
-end
-
----@param count integer
----@param long integer  the code with a 16-bit count; the next has 32 bits
----@return string
-local function long_head(count, long)
-  return count < 0x10000 and pack(">BI2", long, count) or pack(">BI4", long + 1, count)
-end
-
----@param value any
----@param kind string
----@return string
-local function scalar_bytes(value, kind)
-  if kind == "string" then
-    local size = #value
-    return (size < 32 and char(0xa0 | size) or size < 256 and char(0xd9, size) or long_head(size, 0xda)) .. value
-  elseif kind == "integer" then
-    return integer_bytes(value)
-  elseif kind == "float" then
-    -- LLVM writes all that lies in a single's range as a single, whatever digits that loses.
-    local size = math.abs(value)
-    return size >= LEAST_SINGLE and size <= MOST_SINGLE and pack(">Bf", 0xca, value) or pack(">Bd", 0xcb, value)
-  elseif kind == "unsigned" then
-    return pack(">Bi8", 0xcf, value.bits)
-  elseif kind == "boolean" then
-    return value and "\xc3" or "\xc2"
-  end
-  return kind == "null" and "\xc0" or error(("MessagePack cannot hold a %s"):format(kind), 0)
-end
-
 ---@param root any
 ---@return string
 function msgpack.encode(root)
-  local pieces, count, strings = {}, 0, {}
-  local function put(value)
-    count = count + 1
-    local kind = kind_of(value)
-    if kind == "map" then
-      local keys = keys_of(value)
-      pieces[count] = #keys < 16 and char(0x80 | #keys) or long_head(#keys, 0xde)
-      for i = 1, #keys do
-        local key = keys[i]
-        if strings[key] then
-          count = count + 1
-          pieces[count] = strings[key]
-        else
-          put(key)
-        end
-        put(value[key])
-      end
-    elseif kind == "list" then
-      pieces[count] = #value < 16 and char(0x90 | #value) or long_head(#value, 0xdc)
-      for i = 1, #value do
-        put(value[i])
-      end
-    elseif kind == "string" then
-      strings[value] = strings[value] or scalar_bytes(value, kind)
-      pieces[count] = strings[value]
-    else
-      pieces[count] = scalar_bytes(value, kind)
-    end
-  end
-  put(root)
-  return concat(pieces)
+  return require("tideasm.msgpack.core").encode(root, Map, kind_of, keys_of)
 end
 
 -- Reading ------------------------------------------------------------------------------------------------------------

@@ -61,7 +61,9 @@ end
 ---@return string? problem
 function yaml.scalar(text, tag)
   local value
-  if not tag or tag == "tag:yaml.org,2002:str" then
+  if not tag and text:find "^%.?[_a-eg-hj-mo-su-z]" then -- no number, inf, nan, true or false begins so
+    return text
+  elseif not tag or tag == "tag:yaml.org,2002:str" then
     value = to_integer(text) or to_float(text) or BOOLEANS[text]
     return value == nil and text or value
   elseif tag == "!int" then
