@@ -71,6 +71,13 @@ function Unit:align(alignment, pattern, size, most) end
 ---@param bytes string
 function Unit:patch(section, offset, bytes) end
 
+---The listing does not show it.
+---@param offset tideasm.Value  a label's address, or a number of bytes into the current section
+---@param target tideasm.Value
+---@param type integer  R_AMDGPU_*
+---@param size integer  of what a linker writes there
+function Unit:add_relocation(offset, target, type, size) end
+
 -- Symbols
 
 ---@alias tideasm.Binding "unset"|"local"|"global"|"weak"|"unique"

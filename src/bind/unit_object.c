@@ -1,6 +1,7 @@
 // The methods of a unit that make sections, data and symbols, and that work with values.
 #include "bind/bind.h"
 #include "syntax/expr.h"
+#include "unit/fixup.h"
 #include "unit/function.h"
 #include "unit/listing.h"
 
@@ -152,6 +153,13 @@ static int unit_patch(lua_State *L) {
     const char *bytes = luaL_checklstring(L, 4, &size);
     luaL_argcheck(L, offset < section->bytes.size && size <= section->bytes.size - offset, 3, "outside the section");
     memcpy(section->bytes.data + offset, bytes, size);
+    return 0;
+}
+
+static int unit_add_relocation(lua_State *L) {
+    Spelled spelled = {bind_check_value(L, 2), bind_check_value(L, 3), (uint32_t)luaL_checkinteger(L, 4),
+                       check_size(L, 5)};
+    fixup_add_relocation(bind_check_unit(L, 1), spelled);
     return 0;
 }
 
@@ -353,6 +361,7 @@ const luaL_Reg bind_object_methods[] = {
     {"fill", unit_fill},
     {"align", unit_align},
     {"patch", unit_patch},
+    {"add_relocation", unit_add_relocation},
     {"place_label", unit_place_label},
     {"set_binding", unit_set_binding},
     {"set_visibility", unit_set_visibility},

@@ -52,7 +52,7 @@ static bool describe(Unit *unit, Symbol *symbol, ElfSymbol *elf) {
     take_size(unit, traits, elf);
     if (symbol->kind == SYMBOL_UNDEFINED && symbol->group && !symbol->reference && !traits->declared) {
         elf->section = symbol->group;
-        return true;
+        return !symbol->name->sections;
     }
     if (symbol->kind == SYMBOL_UNDEFINED) {
         elf->binding = traits->binding == BINDING_UNSET ? STB_GLOBAL : elf->binding;
@@ -88,7 +88,7 @@ const Buffer *elf_symbols(Object *object, Unit *unit) {
     Buffer *symbols = image_table(object, unit);
     add_symbol(symbols, (ElfSymbol){0});
     for (Section *section = unit->sections; section; section = section->next)
-        if (section->symbol.external)
+        if (section->symbol.external || (section->key.name->symbol && section->key.name->symbol->group))
             section->symbol.index = add_symbol(symbols, (ElfSymbol){.type = STT_SECTION, .section = section->index});
     add_symbols(symbols, unit, true);
     add_symbols(symbols, unit, false);
@@ -134,11 +134,15 @@ static ElfSection group_with(Object *object, Unit *unit, Buffer **words, const S
     }
     for (uint32_t i = 0; i < (relocation_count(member) ? 2u : 1u); i++)
         buffer_add_little(*words, member->index + i, 4);
+    // A group may go by the name of a section, and then has that section's symbol.
+    const Symbol *signature = member->key.group;
+    if (!signature->index && signature->name->sections)
+        signature = &signature->name->sections->symbol;
     return (ElfSection){.name = ".group",
                         .type = SHT_GROUP,
                         .size = (*words)->size,
                         .link = symbol_table,
-                        .info = member->key.group->index,
+                        .info = signature->index,
                         .alignment = 4,
                         .entry_size = 4,
                         .data = (*words)->data};

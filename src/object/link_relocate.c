@@ -48,7 +48,7 @@ static void each_site(Linker *linker, void (*visit)(Linker *, const Site *)) {
             Site site = {relocation, formula_of(relocation->type), symbol, placement.output,
                          placement.offset + relocation->offset};
             linker->unit->revisited = relocation->place;
-            if (site.formula.base != BASE_NONE && !linker->unit->stopped)
+            if (relocation->type != R_AMDGPU_NONE && !linker->unit->stopped)
                 visit(linker, &site);
         }
     }
@@ -84,6 +84,8 @@ static bool refuse(Linker *linker, const Site *site, const char *problem) {
 static const char *problem_of(const Site *site) {
     const LinkSymbol *symbol = site->symbol;
     bool undefined = link_is_undefined(symbol);
+    if (site->formula.base == BASE_NONE)
+        return "this type of relocation is one that a linker writes, not one that it reads; use R_AMDGPU_ABS64";
     if (undefined && symbol->elf.binding == STB_GLOBAL && !link_is_preemptible(symbol))
         return "it is hidden or protected, so it must be defined in this source";
     if (!(site->output->elf.flags & SHF_ALLOC))

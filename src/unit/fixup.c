@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "unit/listing.h"
-#include "unit/relocate.h"
 
 typedef struct Fixup {
     struct Fixup *next;
@@ -12,7 +11,8 @@ typedef struct Fixup {
     uint64_t offset;
     const char *inst; // its head, operands and modifiers, packed; NULL for data
     size_t listed;
-    const Expr *expr; // of data, with its span and size; of no size, it is only checked
+    const Spelled *spelled; // of .reloc
+    const Expr *expr;       // of data, with its span and size; of no size, it is only checked
     Span span;
     unsigned size;
     bool is_number; // what is only checked must come to a number
@@ -61,6 +61,11 @@ void fixup_add_number(Unit *unit, Span span, Value value) {
     fixup->expr = value.expr;
     fixup->span = span;
     fixup->is_number = true;
+}
+
+void fixup_add_relocation(Unit *unit, Spelled spelled) {
+    const Spelled *kept = arena_copy(&unit->arena, &spelled, sizeof spelled);
+    add(unit)->spelled = kept;
 }
 
 bool fixup_check_data(Unit *unit, Span span, int64_t number, unsigned size) {
@@ -203,6 +208,8 @@ void unit_finish(Unit *unit) {
         unit->revisited = &fixup->place;
         if (fixup->inst)
             resolve_inst(unit, fixup);
+        else if (fixup->spelled)
+            relocate_as_spelled(unit, fixup->section, fixup->spelled);
         else
             resolve_data(unit, fixup);
     }

@@ -2,7 +2,7 @@
 #ifndef TIDEASM_UNIT_FIXUP_H
 #define TIDEASM_UNIT_FIXUP_H
 
-#include "unit/unit.h"
+#include "unit/relocate.h"
 
 // Each is for what is about to be added to the current section. `listed` is what listing_inst returned.
 void fixup_add_inst(Unit *unit, const Inst *inst, size_t listed);
@@ -15,6 +15,9 @@ static inline void fixup_add_check(Unit *unit, Span span, Value value) {
 
 // Requires that a value come to a number by the end.
 void fixup_add_number(Unit *unit, Span span, Value value);
+
+// Has the relocation made at the end, when its labels are placed.
+void fixup_add_relocation(Unit *unit, Spelled spelled);
 
 // Encodes the instruction, and reports the fault or the warning if there is one.
 static inline bool fixup_encode(Unit *unit, Inst *inst) {

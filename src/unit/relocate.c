@@ -1,5 +1,7 @@
 #include "unit/relocate.h"
 
+#include <inttypes.h>
+
 #include "object/elf.h"
 
 static bool is_exported(const Symbol *symbol) {
@@ -25,9 +27,14 @@ bool reference_resolve(Unit *unit, Reference *to) {
     // A section's name stands for its start, unless a symbol has that name.
     if (sum->plus && sum->plus->kind == SYMBOL_UNDEFINED && sum->plus->name->sections)
         sum->plus = &sum->plus->name->sections->symbol;
-    const Expr *expr = to->value.expr;
-    if (expr && expr->op == OP_SYMBOL && is_exported(expr->symbol) && sum_is_address(sum))
-        *sum = (Sum){.plus = expr->symbol};
+    // The binding that counts is that of the name that was written, not of the label behind it.
+    if (sum->plus && sum->alias && is_exported(sum->alias)) {
+        sum->plus = sum->alias;
+        sum->number = (int64_t)((uint64_t)sum->number - (uint64_t)sum->alias->sum.number);
+    } else if (sum->plus && sum->alias && is_exported(sum->plus)) {
+        sum->number = (int64_t)sum_offset(sum);
+        sum->plus = &sum->plus->section->symbol;
+    }
     if (sum->opaque || !sum->plus || sum->plus->kind != SYMBOL_VALUE || is_exported(sum->plus))
         return true;
     if (!value_resolve(unit, to->span, sum->plus->value, &meaning))
@@ -71,12 +78,16 @@ static bool gives_way(const Symbol *symbol, uint64_t addend) {
            !(symbol->section->flags & SHF_MERGE && addend);
 }
 
+static bool is_linkable(const Sum *sum) {
+    const Symbol *symbol = sum->plus;
+    return !sum->opaque && symbol && symbol->kind != SYMBOL_REGISTER &&
+           (symbol->kind != SYMBOL_UNDEFINED || !symbol_is_temporary(symbol));
+}
+
 bool relocate(Unit *unit, Section *section, Reference to, bool is_branch) {
     Symbol *symbol = to.sum.plus, *base = to.sum.minus;
     uint64_t addend = (uint64_t)to.sum.number;
-    if (to.sum.opaque || !symbol || symbol->kind == SYMBOL_REGISTER || (to.size < 4 && !is_branch) ||
-        (base && (to.relative || base->section != section)) ||
-        (symbol->kind == SYMBOL_UNDEFINED && symbol_is_temporary(symbol)))
+    if (!is_linkable(&to.sum) || (to.size < 4 && !is_branch) || (base && (to.relative || base->section != section)))
         return value_require(unit, to.span, to.value, &to.sum.number);
     uint32_t type = is_branch ? R_AMDGPU_REL16 : type_of(&to);
     if (base)
@@ -92,4 +103,24 @@ bool relocate(Unit *unit, Section *section, Reference to, bool is_branch) {
     Relocation relocation = {to.offset, type, symbol, (int64_t)addend, unit->revisited};
     buffer_add(&section->relocations, &relocation, sizeof relocation);
     return true;
+}
+
+void relocate_as_spelled(Unit *unit, Section *section, const Spelled *spelled) {
+    Reference at = {.value = spelled->offset}, to = {.value = spelled->target};
+    if (!value_resolve(unit, at.span, at.value, &at.sum) || !reference_resolve(unit, &to) ||
+        (!sum_is_address(&at.sum) && !value_require(unit, at.span, at.value, &at.sum.number)) ||
+        ((!is_linkable(&to.sum) || to.sum.minus) && !value_require(unit, to.span, to.value, &to.sum.number)))
+        return;
+    section = at.sum.plus ? at.sum.plus->section : section;
+    uint64_t offset = at.sum.plus ? sum_offset(&at.sum) : (uint64_t)at.sum.number;
+    if (offset > section->bytes.size || spelled->size > section->bytes.size - offset) {
+        unit_error(unit, at.span, "%u bytes at offset %" PRId64 " do not lie in section %s, which has %zu",
+                   spelled->size, (int64_t)offset, section->name, section->bytes.size);
+        return;
+    }
+    Symbol *symbol = to.sum.plus;
+    if (symbol)
+        symbol->external = true;
+    Relocation relocation = {offset, spelled->type, symbol, to.sum.number, unit->revisited};
+    buffer_add(&section->relocations, &relocation, sizeof relocation);
 }

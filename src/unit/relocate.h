@@ -26,4 +26,14 @@ bool relocate_is_for_driver(const Symbol *symbol);
 // Leaves the bytes to the linker, or says why a linker could not fill them. A branch has the size 2.
 bool relocate(Unit *unit, Section *section, Reference to, bool is_branch);
 
+// A relocation that the source spells out.
+typedef struct Spelled {
+    Value offset; // a label's address, or a number of bytes into the section
+    Value target;
+    uint32_t type;
+    unsigned size; // of what the linker writes
+} Spelled;
+
+void relocate_as_spelled(Unit *unit, Section *section, const Spelled *spelled);
+
 #endif

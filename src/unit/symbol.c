@@ -124,6 +124,8 @@ bool symbol_place(Unit *unit, Span span, Symbol *symbol) {
                           unit->frame->scope ? "; put \\@ in its name to make a label for each call" : "");
     symbol->kind = SYMBOL_LABEL;
     symbol->section = unit->section;
+    if (unit->section->flags & SHF_TLS)
+        symbol->traits.type = STT_TLS;
     symbol->value = (Value){(int64_t)unit->section->bytes.size, NULL};
     unit->epoch++;
     if (unit->listing_kind)

@@ -189,6 +189,7 @@ static Sum added(Sum a, Sum b) {
         return opaque(a, b);
     return (Sum){.plus = a.plus ? a.plus : b.plus,
                  .minus = a.minus ? a.minus : b.minus,
+                 .alias = a.plus ? a.alias : b.alias,
                  .number = number,
                  .specifier = a.plus ? a.specifier : b.specifier};
 }
@@ -214,6 +215,8 @@ static bool resolve_symbol(Unit *unit, Span span, unsigned depth, Symbol *symbol
             symbol->value = (Value){symbol->sum.number, NULL};
     }
     *sum = symbol->sum;
+    if (sum_is_address(sum))
+        sum->alias = symbol;
     return true;
 }
 

@@ -74,6 +74,7 @@ typedef struct Expr {
 // What a value comes to with the symbols defined so far: plus - minus + number, where either symbol may be NULL.
 typedef struct Sum {
     struct Symbol *plus, *minus;
+    struct Symbol *alias; // the symbol that was written, if `plus` is a label and was reached through it
     int64_t number;
     Specifier specifier; // of `plus`
     bool opaque;         // it has no such form, and `plus` is one of the symbols in the way
