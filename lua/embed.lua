@@ -1,6 +1,8 @@
 -- Usage: lua5.4 lua/embed.lua OUTPUT.c FILE...
 -- Writes the table of src/bind/embedded.h. A Lua file becomes bytecode, with its line numbers; any other stays text.
 
+local bytecode = dofile((arg[0]:gsub("embed%.lua$", "bytecode.lua")))
+
 local BYTES_PER_LINE = 32
 
 ---The name that a file has in diagnostics, which cannot be mistaken for a file on disk.
@@ -23,7 +25,9 @@ local function contents(path)
     io.stderr:write(path, tostring(problem):match ":%d+:.*" or (": " .. problem), "\n")
     os.exit(1)
   end
-  return string.dump(chunk)
+  -- What scripts call keeps its names, which show in the errors of their mistakes.
+  local faces_scripts = path:find "^stdlib/" or path:find "^lua/tideasm/script/"
+  return faces_scripts and string.dump(chunk) or bytecode.without_names(string.dump(chunk))
 end
 
 local paths = { table.unpack(arg, 2) }

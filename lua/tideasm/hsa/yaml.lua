@@ -61,7 +61,8 @@ end
 ---@return string? problem
 function yaml.scalar(text, tag)
   local value
-  if not tag and text:find "^%.?[_a-eg-hj-mo-su-z]" then -- no number, inf, nan, true or false begins so
+  -- No number begins so, and nor does inf, nan, true or false.
+  if not tag and (text:find "^%.%a" or text:find "^[_a-eg-hj-mo-su-z]") then
     return text
   elseif not tag or tag == "tag:yaml.org,2002:str" then
     value = to_integer(text) or to_float(text) or BOOLEANS[text]
