@@ -71,10 +71,22 @@ amdhsa.kernels:
 end)
 
 describe("MessagePack", function()
-  local sample = msgpack.encode { a = { 1, -200, 1 << 40, 0.5, false, msgpack.null }, [("k"):rep(40)] = { b = "c" } }
+  local sample = "\x82\xa1a\x96\x01\xd1\xff\x38\xcf\0\0\1\0\0\0\0\0\xca\x3f\0\0\0\xc2\xc0\xd9\x28"
+    .. ("k"):rep(40)
+    .. "\x81\xa1b\xa1c"
 
   it("decodes to a value that encodes to the same bytes", function()
-    assert.equal(sample, msgpack.encode((msgpack.decode(sample))))
+    local text = yaml.encode({ z = msgpack.decode(sample) }):match "^%-%-%-\n(.*)\n%.%.%.\n$"
+    assert.equal(sample, note_of(block(text)):sub(-#sample))
+  end)
+
+  it("orders the keys of a large map", function()
+    local entries, wanted = {}, "\xde\0\x50"
+    for i = 10, 89 do
+      table.insert(entries, 1, ("k%d: %d"):format(i, i))
+      wanted = wanted .. "\xa3k" .. i .. string.char(i)
+    end
+    assert.equal(wanted, note_of(block("z: { " .. table.concat(entries, ", ") .. " }")):sub(-#wanted))
   end)
 
   it("says so when it is cut short, however much it promises", function()
