@@ -1,42 +1,28 @@
 local command = require "tests.support.command"
+local image = require "tests.support.image"
 
-local RELA, SYMTAB, GROUP = 4, 2, 17
+local STT_TLS, GROUP = 6, 17
 
-local function sections_of(source)
-  local result = command.assemble(source, "-o out.o")
-  assert(result.status == 0, result.stderr)
-  local file, sections = result.files["out.o"], {}
-  local start = string.unpack("<I8", file, 41)
-  local count, names = string.unpack("<I2I2", file, 61)
-  for i = 0, count - 1 do
-    local name, type, _, _, offset, size, link = string.unpack("<I4I4I8I8I8I8I4", file, start + 64 * i + 1)
-    sections[i] = { name = name, type = type, link = link, bytes = file:sub(offset + 1, offset + size) }
-  end
-  for i = 0, count - 1 do
-    sections[i].name = string.unpack("z", sections[names].bytes, sections[i].name + 1)
-  end
-  return sections
+local function object(source)
+  return image.assemble(source:gsub(" | ", "\n") .. "\n", "-filetype=obj")
 end
 
--- Each as "OFFSET TYPE SYMBOL+ADDEND", where a section's symbol has the section's name.
-local function relocations_of(source)
-  local sections, found = sections_of(source), {}
-  for _, section in ipairs(sections) do
-    for at = 1, section.type == RELA and #section.bytes or 0, 24 do
-      local offset, type, index, addend = string.unpack("<I8I4I4i8", section.bytes, at)
-      local symbols = sections[section.link]
-      assert(symbols.type == SYMTAB)
-      local name, _, home = string.unpack("<I4I2I2", symbols.bytes, 24 * index + 1)
-      name = name == 0 and sections[home].name or string.unpack("z", sections[symbols.link].bytes, name + 1)
-      found[#found + 1] = ("%d %d %s%+d"):format(offset, type, name, addend)
-    end
+-- The relocations of a section, as "OFFSET TYPE SYMBOL+ADDEND". A section's own symbol has no name.
+local function relocations(file, section)
+  local symbols, list = image.symbols(file, ".symtab"), {}
+  for i, each in ipairs(image.relocations(file, ".rela" .. section)) do
+    list[i] = ("%d %d %s%+d"):format(each.offset, each.type, (symbols[each.symbol] or {}).name or "", each.addend)
   end
-  return found
+  return list
+end
+
+local function relocations_of(source)
+  return relocations(object(source), ".text")
 end
 
 describe("a relocation", function()
   it("names a global label itself, and a local one by its section", function()
-    assert.same({ "8 6 g+0", "12 6 .text+4" }, relocations_of ".globl g\ng: s_nop 0\nl: s_nop 0\n.long g, l\n")
+    assert.same({ "8 6 g+0", "12 6 +4" }, relocations_of ".globl g\ng: s_nop 0\nl: s_nop 0\n.long g, l\n")
   end)
 
   it("has the type that its specifier asks for", function()
@@ -50,11 +36,11 @@ describe("a relocation", function()
 
   it("keeps a label with an addend in a section that a linker merges", function()
     local source = '.long s+1, s\n.section .str,"aMS",@progbits,1\n.byte 0\ns: .asciz "ab"\n'
-    assert.same({ "0 6 s+1", "4 6 .str+1" }, relocations_of(source))
+    assert.same({ "0 6 s+1", "4 6 +1" }, relocations_of(source))
   end)
 
   it("takes a section's name for its start", function()
-    assert.same({ "0 6 .notes+2" }, relocations_of ".long .notes+2\n.section .notes\n.long 0\n")
+    assert.same({ "0 6 +2" }, relocations_of ".long .notes+2\n.section .notes\n.long 0\n")
   end)
 
   it("is not needed for a half of a constant", function()
@@ -64,7 +50,7 @@ end)
 
 describe("a section", function()
   it("is listed by its group, with its relocations", function()
-    local sections = sections_of '.section .text.f,"axG",@progbits,f,comdat\nf: .long x\n'
+    local sections = object('.section .text.f,"axG",@progbits,f,comdat | f: .long x').sections
     assert.equal(GROUP, sections[3].type)
     assert.equal(string.pack("<I4I4I4", 1, 4, 5), sections[3].bytes)
     assert.same({ ".text.f", ".rela.text.f" }, { sections[4].name, sections[5].name })
@@ -92,5 +78,47 @@ describe("the predefined symbols", function()
     local padding, line = ("; " .. ("x"):rep(100) .. "\n"):rep(1500), "v_mov_b32 v9, s5\n"
     local source = padding .. line .. counts .. ".amdgcn.next_free_vgpr = 0\n" .. counts .. line .. counts
     assert.equal("0502127e" .. "0a06" .. "0006" .. "0502127e" .. "0a06", command.hex(source))
+  end)
+end)
+
+describe("another name for a label", function()
+  it("is relocated by its own binding", function()
+    local file = object ".globl g, far | s_nop 0 | g: s_nop 0 | near = g | far = g + 4 | .data | .long near, far + 8"
+    assert.same({ "0 6 +4", "4 6 far+8" }, relocations(file, ".data"))
+  end)
+
+  it("needs no linker in a branch if it is local, though the label is global", function()
+    local file = object ".globl g | g: s_nop 0 | near = g | s_branch near"
+    assert.is_nil(file.sections[".rela.text"])
+    assert.equal("000080bffeff82bf", image.hex(file.sections[".text"].bytes))
+  end)
+end)
+
+describe(".reloc", function()
+  it("adds a relocation at a number or a label, with or without a symbol", function()
+    local file = object ".reloc 0, BFD_RELOC_32, x + 2 | .reloc x, R_AMDGPU_ABS32_HI, 8 | .long 0 | x: .long 0"
+    assert.same({ "0 6 x+2", "4 2 +8" }, relocations(file, ".text"))
+  end)
+
+  it("refuses an unknown type, and bytes outside the section", function()
+    assert.matches("unknown relocation 'R_X'", command.errors ".reloc 0, R_X\n", 1, true)
+    assert.matches("8 bytes at offset 0 do not lie", command.errors ".long 0\n.reloc 0, BFD_RELOC_64, x\n", 1, true)
+  end)
+
+  it("is applied in a code object, which refuses a type that only loaders read", function()
+    local file = image.assemble(".long 0\n.reloc 0, R_AMDGPU_ABS32, 8\n", "-filetype=hsaco")
+    assert.equal("08000000", image.hex(file.sections[".text"].bytes))
+    local run = command.assemble(".quad 0\n.reloc 0, R_AMDGPU_RELATIVE64, 8\n", "-filetype=hsaco")
+    assert.matches("one that a linker writes", run.stderr, 1, true)
+  end)
+end)
+
+describe("the symbol table", function()
+  it("gives a label in a thread-local section that type", function()
+    assert.equal(STT_TLS, image.symbols(object ".section .tdata | t: .long 0", ".symtab").t.info)
+  end)
+
+  it("has no symbol of its own for a group that is named after a section", function()
+    assert.is_nil(image.symbols(object '.section .f,"axG",@progbits,.f | s_nop 0', ".symtab")[".f"])
   end)
 end)

@@ -32,7 +32,9 @@ local function read_field(unit, layout, open, name, operands)
   end
   local value, after = unit:read_value(1)
   open.values[name], open.places[name] = value or 0, unit:keep_place()
-  local misfit = value ~= 0 and type(value) == "number" and descriptor.misfit(layout.named[name], value --[[@as integer]])
+  local misfit = value ~= 0
+    and type(value) == "number"
+    and descriptor.misfit(layout.named[name], value --[[@as integer]])
   if value and after <= #operands then
     return unit:error("expected the end of the line after the value", after, #operands)
   elseif misfit then
