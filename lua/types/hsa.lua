@@ -5,6 +5,7 @@
 ---@field name string  as a target id has it
 ---@field wave_size 32|64
 ---@field sgprs integer  how many an instruction can name
+---@field code_object_version integer  so far
 ---@field cumode boolean
 ---@field tgsplit boolean
 ---@field xnack "any"|"off"|"on"|nil  nil where the processor has no such mode

@@ -46,6 +46,12 @@ static bool check_value(lua_State *L, Unit *unit, int index, Value *value) {
     return true;
 }
 
+// expression(text): its value, as the unit's methods take it. Nothing after an error.
+static int parse_expression(lua_State *L) {
+    Value value;
+    return check_value(L, script_unit(L), 1, &value) ? bind_push_value(L, value) : 0;
+}
+
 // assign(name, value)
 static int assign_symbol(lua_State *L) {
     Unit *unit = script_unit(L);
@@ -110,6 +116,7 @@ static int bind_to_unit(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"symbol", get_symbol},
         {"assign", assign_symbol},
+        {"expression", parse_expression},
         {"literal", parse_literal},
         {"target", describe_target},
         {"feature", has_feature},

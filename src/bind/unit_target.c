@@ -19,8 +19,10 @@ static void set_setting(lua_State *L, const char *key, Setting setting) {
 }
 
 static int unit_target(lua_State *L) {
-    const Target *target = &bind_check_unit(L, 1)->target;
-    lua_createtable(L, 0, 8);
+    const Unit *unit = bind_check_unit(L, 1);
+    const Target *target = &unit->target;
+    lua_createtable(L, 0, 9);
+    set_integer(L, "code_object_version", unit->code_object_version);
     lua_pushstring(L, target->processor->canonical);
     lua_setfield(L, -2, "name");
     set_integer(L, "wave_size", target->wave_size);

@@ -10,14 +10,6 @@ local kernel = require "tideasm.hsa.kernel"
 ---@field section tideasm.Section
 ---@field faulty boolean?
 
--- Where a field has gone from a target, what took its place.
-local ADVICE = {
-  enable_private_segment = "; use .amdhsa_system_sgpr_private_segment_wavefront_offset",
-  system_sgpr_private_segment_wavefront_offset = "; use .amdhsa_enable_private_segment",
-  user_sgpr_private_segment_buffer = ", where the hardware sets scratch memory up",
-  user_sgpr_flat_scratch_init = ", where the hardware sets scratch memory up",
-}
-
 ---@param unit tideasm.Unit
 ---@param layout tideasm.DescriptorLayout
 ---@param open tideasm.OpenKernel
@@ -26,7 +18,7 @@ local ADVICE = {
 ---@return true?
 local function read_field(unit, layout, open, name, operands)
   if not layout.named[name] then
-    return unit:error((".amdhsa_%s does not exist on %s%s"):format(name, layout.target.name, ADVICE[name] or ""))
+    return unit:error(layout:absence(name))
   elseif open.values[name] then
     return unit:error((".amdhsa_%s is given twice for this kernel"):format(name))
   end
@@ -53,17 +45,6 @@ local function expect_required(unit, layout, open)
     unit:error(missing)
   end
   return not missing
-end
-
----@param unit tideasm.Unit
----@param layout tideasm.DescriptorLayout
----@param open tideasm.OpenKernel
-local function list(unit, layout, open)
-  local texts = {}
-  for name, value in pairs(open.values) do
-    texts[name] = unit:value_text(value)
-  end
-  unit:list(layout:text(open.written, texts))
 end
 
 ---@param driver tideasm.Driver
@@ -119,9 +100,7 @@ return function(driver)
       unit:error "code, data and changes of section cannot stand between .amdhsa_kernel and .end_amdhsa_kernel"
     elseif expect_required(unit, layout, open) and not open.faulty then
       kernel.add(driver, layout, open)
-      if unit:is_listed() then
-        list(unit, layout, open)
-      end
+      kernel.list(unit, layout, open.written, open.values)
     end
     open = nil
   end)

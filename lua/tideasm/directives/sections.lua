@@ -6,28 +6,8 @@ local sections = require "tideasm.object.sections"
 
 local USAGE = '.section NAME, "FLAGS", @TYPE, then an entry size for flag M, a symbol for o, and a group for G'
 
-local LETTERS = {
-  a = elf.SHF_ALLOC,
-  w = elf.SHF_WRITE,
-  x = elf.SHF_EXECINSTR,
-  e = elf.SHF_EXCLUDE,
-  o = elf.SHF_LINK_ORDER,
-  M = elf.SHF_MERGE,
-  S = elf.SHF_STRINGS,
-  G = elf.SHF_GROUP,
-  T = elf.SHF_TLS,
-  R = elf.SHF_GNU_RETAIN,
-  ["?"] = 0,
-}
+local LETTERS, TYPES = sections.flags, sections.types
 local WORDS = { alloc = LETTERS.a, write = LETTERS.w, execinstr = LETTERS.x, tls = LETTERS.T }
-local TYPES = {
-  progbits = elf.SHT_PROGBITS,
-  nobits = elf.SHT_NOBITS,
-  note = elf.SHT_NOTE,
-  init_array = elf.SHT_INIT_ARRAY,
-  fini_array = elf.SHT_FINI_ARRAY,
-  preinit_array = elf.SHT_PREINIT_ARRAY,
-}
 
 ---@param reader tideasm.Operands
 local function read_subsection(reader)

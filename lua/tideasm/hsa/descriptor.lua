@@ -257,6 +257,21 @@ local function sgpr_blocks(target, values, complain)
   return target.has.fixed_sgprs and 0 or blocks(target.has.sgpr_init_bug and SGPRS_WITH_INIT_BUG or sgprs + extra, 8)
 end
 
+-- Where a field has gone from a target, what took its place.
+local ADVICE = {
+  enable_private_segment = "; use .amdhsa_system_sgpr_private_segment_wavefront_offset",
+  system_sgpr_private_segment_wavefront_offset = "; use .amdhsa_enable_private_segment",
+  user_sgpr_private_segment_buffer = ", where the hardware sets scratch memory up",
+  user_sgpr_flat_scratch_init = ", where the hardware sets scratch memory up",
+}
+
+---Says that a field of other targets is none of this one's.
+---@param name string
+---@return string
+function Layout:absence(name)
+  return (".amdhsa_%s does not exist on %s%s"):format(name, self.target.name, ADVICE[name] or "")
+end
+
 ---Says which of the required fields are not given, if any.
 ---@param given table<string, any>
 ---@return string?

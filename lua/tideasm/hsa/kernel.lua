@@ -127,4 +127,19 @@ function kernel.add(driver, layout, given)
   end
 end
 
+---Lists a descriptor as the block that makes it.
+---@param unit tideasm.Unit
+---@param layout tideasm.DescriptorLayout
+---@param written string  the kernel's name, as source writes it
+---@param values table<string, tideasm.Value>
+function kernel.list(unit, layout, written, values)
+  if unit:is_listed() then
+    local texts = {}
+    for name, value in pairs(values) do
+      texts[name] = unit:value_text(value)
+    end
+    unit:list(layout:text(written, texts))
+  end
+end
+
 return kernel

@@ -16,6 +16,7 @@ local metadata = { NOTE_OWNER = "AMDGPU", NOTE_TYPE = 32 }
 ---@field what string?  what a map stands for
 ---@field required string[]?
 ---@field entries table<string, tideasm.Schema>?
+---@field unchecked table<string, true>?  keys that runtimes know, whose values may be anything
 
 local INTEGER, STRING, BOOLEAN = { kind = "integer" }, { kind = "string" }, { kind = "boolean" }
 
@@ -95,6 +96,18 @@ local ROOT = map(
   { ["amdhsa.version"] = list(INTEGER, 2), ["amdhsa.kernels"] = list(KERNEL) },
   { ["amdhsa.printf"] = list(STRING) }
 )
+
+ROOT.unchecked = { ["amdhsa.target"] = true }
+ARGUMENT.unchecked = { [".value_type"] = true }
+KERNEL.unchecked = {
+  [".agpr_count"] = true,
+  [".kind"] = true,
+  [".cluster_dims"] = true,
+  [".max_num_workgroups_x"] = true,
+  [".max_num_workgroups_y"] = true,
+  [".max_num_workgroups_z"] = true,
+}
+metadata.schema = ROOT
 
 local KIND_NAMES = { integer = "an integer", boolean = "true or false", string = "a string", list = "a list" }
 

@@ -4,6 +4,32 @@ local elf = require "tideasm.elf"
 
 local sections = {}
 
+---By their letters in .section.
+---@type table<string, integer>
+sections.flags = {
+  a = elf.SHF_ALLOC,
+  w = elf.SHF_WRITE,
+  x = elf.SHF_EXECINSTR,
+  e = elf.SHF_EXCLUDE,
+  o = elf.SHF_LINK_ORDER,
+  M = elf.SHF_MERGE,
+  S = elf.SHF_STRINGS,
+  G = elf.SHF_GROUP,
+  T = elf.SHF_TLS,
+  R = elf.SHF_GNU_RETAIN,
+  ["?"] = 0,
+}
+
+---@type table<string, integer>
+sections.types = {
+  progbits = elf.SHT_PROGBITS,
+  nobits = elf.SHT_NOBITS,
+  note = elf.SHT_NOTE,
+  init_array = elf.SHT_INIT_ARRAY,
+  fini_array = elf.SHT_FINI_ARRAY,
+  preinit_array = elf.SHT_PREINIT_ARRAY,
+}
+
 local A, W, X = elf.SHF_ALLOC, elf.SHF_WRITE, elf.SHF_EXECINSTR
 local STRINGS = { flags = elf.SHF_MERGE | elf.SHF_STRINGS, entry_size = 1 }
 

@@ -19,6 +19,14 @@ symbols.types = {
 local RANKS =
   { [elf.STT_NOTYPE] = 0, [elf.STT_OBJECT] = 1, [elf.STT_FUNC] = 2, [elf.STT_GNU_IFUNC] = 3, [elf.STT_TLS] = 4 }
 
+---A name as source writes it: bare, or in quotes.
+---@param name string
+---@return string
+function symbols.spelling(name)
+  local is_bare = name:find "^[%a_.$][%w_.$?]*$" and not name:find "^%.%d"
+  return is_bare and name or '"' .. name:gsub('["\\]', "\\%0") .. '"'
+end
+
 ---Lists a directive whose first operand is a symbol.
 ---@param unit tideasm.Unit
 ---@param directive string
@@ -26,8 +34,7 @@ local RANKS =
 ---@param ... string|integer
 function symbols.list(unit, directive, name, ...)
   if unit:is_listed() then
-    local is_bare = name:find "^[%a_.$][%w_.$?]*$" and not name:find "^%.%d"
-    unit:list("\t", directive, "\t", is_bare and name or '"' .. name:gsub('["\\]', "\\%0") .. '"', ...)
+    unit:list("\t", directive, "\t", symbols.spelling(name), ...)
     unit:list "\n"
   end
 end

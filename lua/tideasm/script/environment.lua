@@ -4,6 +4,17 @@ local sandbox = require "tideasm.script.sandbox"
 
 local environment = {}
 
+-- Names that few scripts use, by the module that makes their values when they are first read.
+local ON_DEMAND = {
+  section = "tideasm.script.object",
+  align = "tideasm.script.object",
+  data = "tideasm.script.object",
+  symbol = "tideasm.script.object",
+  reloc = "tideasm.script.object",
+  descriptor = "tideasm.script.kernel",
+  metadata = "tideasm.script.kernel",
+}
+
 ---"; did you mean ...?" for a misspelt name, or "".
 ---@param name any
 ---@param words string[] candidates, to which the keys of the tables that follow are added
@@ -115,10 +126,15 @@ function environment.install(session)
         return nil
       end
       local value = core.register(name) or core.mnemonic(name)
+      if not (value or ON_DEMAND[name]) and session.driver.macros[name] then
+        return require("tideasm.script.macros").as_function(session.driver, name)
+      end
+      value = value or ON_DEMAND[name] and require(ON_DEMAND[name])[name](session)
       if not value then
         local words = core.locals(2)
         words[#words + 1] = core.nearest_mnemonic(name)
-        error(("undefined global '%s'%s"):format(name, suggest(name, words, globals, builtins)), 0)
+        local hint = suggest(name, words, globals, builtins, ON_DEMAND, session.driver.macros)
+        error(("undefined global '%s'%s"):format(name, hint), 0)
       end
       builtins[name] = value
       return value

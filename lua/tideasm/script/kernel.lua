@@ -1,0 +1,201 @@
+-- What a script has to make its code a kernel: `descriptor` and `metadata`.
+
+local descriptor = require "tideasm.hsa.descriptor"
+local hsa = require "tideasm.hsa"
+local kernel = require "tideasm.hsa.kernel"
+local metadata = require "tideasm.hsa.metadata"
+local msgpack = require "tideasm.hsa.msgpack"
+local symbols = require "tideasm.object.symbols"
+local values = require "tideasm.script.values"
+local yaml = require "tideasm.hsa.yaml"
+
+local describe, fail = values.describe, values.fail
+
+---Each makes the value of its name for a session.
+---@type table<string, fun(session: tideasm.Session): any>
+local makers = {}
+
+---@param driver tideasm.Driver
+---@param what string
+local function expect_hsa(driver, what)
+  if not hsa.is_hsa(driver) then
+    fail("%s is for HSA, but the triple is %s; use -triple=amdgcn-amd-amdhsa", what, driver.options.triple)
+  end
+end
+
+-- Descriptors --------------------------------------------------------------------------------------------------------
+
+---@param layout tideasm.DescriptorLayout
+---@param key any
+---@return tideasm.DescriptorField
+local function field_named(layout, key)
+  if not layout.named[key] then
+    for _, field in ipairs(descriptor.fields) do
+      if field.name == key then
+        fail("%s", layout:absence(key))
+      end
+    end
+  end
+  return values.choice("descriptor field", key, layout.named)
+end
+
+function makers.descriptor(session)
+  local driver, unit = session.driver, session.driver.unit
+  local layout = descriptor.layout(unit:target())
+  return function(subject, fields)
+    expect_hsa(driver, "descriptor")
+    local name = values.name(session, "descriptor", subject)
+    if type(fields) ~= "table" then
+      fail("descriptor takes the kernel and a table of fields, not %s", describe(fields))
+    end
+    local given = { name = name, values = {}, places = {}, place = unit:keep_place() }
+    for _, key in ipairs(values.keys(fields)) do
+      local field, value = field_named(layout, key), fields[key]
+      if type(value) == "boolean" and field.width == 1 then
+        value = value and 1 or 0
+      end
+      given.values[key], given.places[key] = values.value(session, key, value, 0, (1 << field.width) - 1), given.place
+      if not given.values[key] then
+        return
+      end
+    end
+    local missing = layout:missing(given.values)
+    if missing then
+      fail("%s", (missing:gsub("%.amdhsa_", "")))
+    end
+    kernel.add(driver, layout, given)
+    kernel.list(unit, layout, symbols.spelling(name), given.values)
+  end
+end
+
+-- Metadata -----------------------------------------------------------------------------------------------------------
+
+local MOST_DEPTH = 64
+
+---A key as the document has it. One without a dot is short for a key that the schema names.
+---@param key any
+---@param schema tideasm.Schema?
+---@return any
+local function full_key(key, schema)
+  if type(key) ~= "string" and type(key) ~= "number" then
+    fail("a key in the metadata is a string or a number, not %s", describe(key))
+  elseif not (schema and schema.entries) or type(key) == "string" and key:find(".", 1, true) then
+    return key
+  end
+  local short = {}
+  for _, names in ipairs { schema.entries, schema.unchecked } do
+    for name in pairs(names) do
+      short[name:match "[^.]*$"] = name
+    end
+  end
+  return values.choice("metadata key", key, short)
+end
+
+---A copy of a script's value, as tideasm.hsa.msgpack takes it.
+---@param session tideasm.Session
+---@param value any
+---@param schema tideasm.Schema?
+---@param depth integer
+---@return any
+local function import(session, value, schema, depth)
+  local kind = type(value)
+  if schema and schema.kind == "integer" and kind == "number" then
+    return math.tointeger(value) or value
+  elseif kind == "string" and not utf8.len(value) then
+    fail "a string in the metadata is not UTF-8"
+  elseif kind == "string" or kind == "number" or kind == "boolean" then
+    return value
+  elseif kind ~= "table" then
+    return values.label_name(session, value) or fail("the metadata cannot hold %s", describe(value))
+  elseif depth > MOST_DEPTH then
+    fail("the metadata nests more than %d deep; does a table hold itself?", MOST_DEPTH)
+  end
+  local copy, keys = {}, values.keys(value)
+  if #keys == rawlen(value) and (#keys > 0 or not (schema and schema.entries)) then
+    for index = 1, #keys do
+      copy[index] = import(session, value[index], schema and schema.item, depth + 1)
+    end
+    return copy
+  end
+  for _, key in ipairs(keys) do
+    local name = import(session, full_key(key, schema), nil, depth)
+    if copy[name] ~= nil then
+      fail("the metadata has %s twice, with and without its dot", describe(name))
+    end
+    copy[name] = import(session, value[key], schema and schema.entries and schema.entries[name], depth + 1)
+  end
+  return setmetatable(copy, msgpack.Map)
+end
+
+local APPENDED = { ["amdhsa.kernels"] = true, ["amdhsa.printf"] = true }
+
+---@param whole table
+---@param part table
+local function merge(whole, part)
+  for _, key in ipairs(msgpack.keys(part)) do
+    local earlier, value = whole[key], part[key]
+    if earlier == nil then
+      whole[key] = value
+    elseif APPENDED[key] then
+      table.move(value, 1, #value, #earlier + 1, earlier)
+    elseif msgpack.encode(earlier) ~= msgpack.encode(value) then
+      fail("an earlier call gave the metadata another %s", key)
+    end
+  end
+end
+
+---The version of the metadata that goes with that of the code object.
+---@param unit tideasm.Unit
+---@return integer[]
+local function default_version(unit)
+  return { 1, unit:target().code_object_version == 4 and 1 or 2 }
+end
+
+---Reports all that is wrong with one call's table, in which the root's keys may be missing.
+---@param unit tideasm.Unit
+---@param part table
+---@return boolean is_sound
+local function check(unit, part)
+  local version = part["amdhsa.version"]
+  part["amdhsa.version"] = version == nil and default_version(unit) or version
+  part["amdhsa.kernels"] = part["amdhsa.kernels"] == nil and {} or part["amdhsa.kernels"]
+  local messages = {}
+  for index, fault in ipairs(metadata.check(part)) do
+    messages[index] = fault.message:gsub("; !str before it makes it one$", "")
+  end
+  part["amdhsa.version"] = version
+  table.sort(messages)
+  for _, message in ipairs(messages) do
+    unit:error(message)
+  end
+  return not messages[1]
+end
+
+function makers.metadata(session)
+  local driver, unit = session.driver, session.driver.unit
+  local whole
+
+  local function finish()
+    whole["amdhsa.version"] = whole["amdhsa.version"] or default_version(unit)
+    hsa.add_note(driver, metadata.NOTE_OWNER, metadata.NOTE_TYPE, msgpack.encode(whole))
+    if unit:is_listed() then
+      unit:list("\t.amdgpu_metadata\n", assert(yaml.encode(whole)), "\t.end_amdgpu_metadata\n")
+    end
+  end
+
+  return function(given)
+    expect_hsa(driver, "metadata")
+    local part = type(given) == "table" and import(session, given, metadata.schema, 1)
+    if getmetatable(part) ~= msgpack.Map then
+      fail "metadata takes a table with keys, as in metadata { kernels = { ... } }"
+    elseif check(unit, part) then
+      if not whole then
+        whole = setmetatable({}, msgpack.Map)
+        driver:at_end("before_fixups", finish)
+      end
+      merge(whole, part)
+    end
+  end
+end
+
+return makers

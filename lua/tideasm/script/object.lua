@@ -1,0 +1,250 @@
+-- What a script has to lay out an object: `section`, `align`, `data`, `symbol` and `reloc`.
+
+local data = require "tideasm.object.data"
+local elf = require "tideasm.elf"
+local sections = require "tideasm.object.sections"
+local symbols = require "tideasm.object.symbols"
+local values = require "tideasm.script.values"
+
+local describe, fail = values.describe, values.fail
+
+---Each makes the value of its name for a session.
+---@type table<string, fun(session: tideasm.Session): any>
+local object = {}
+
+---@param words string[]
+---@return table<string, string>
+local function set_of(words)
+  local set = {}
+  for _, word in ipairs(words) do
+    set[word] = word
+  end
+  return set
+end
+
+-- Sections -----------------------------------------------------------------------------------------------------------
+
+local SECTION_FIELDS = set_of { "flags", "type", "entry_size", "group", "comdat" }
+
+---@param letters any
+---@return integer
+local function flags_of(letters)
+  if type(letters) ~= "string" or letters:find "[^awxeMSTR]" then
+    fail("a section's flags are a string of a, w, x, e, M, S, T and R, not %s", describe(letters))
+  end
+  local flags = 0
+  for letter in letters:gmatch "." do
+    flags = flags | sections.flags[letter]
+  end
+  return flags
+end
+
+---@param session tideasm.Session
+---@param given any
+---@return tideasm.SectionTraits
+local function traits_of(session, given)
+  values.record("section", given, SECTION_FIELDS)
+  local traits = { flags = flags_of(given.flags or "") }
+  traits.type = given.type and values.choice("section type", given.type, sections.types) or nil
+  if traits.flags & elf.SHF_MERGE ~= 0 then
+    traits.entry_size = values.integer("with flag M, entry_size", given.entry_size, 1, 0xffffffff)
+  elseif given.entry_size then
+    fail "entry_size needs the flag M"
+  end
+  if given.group then
+    traits.flags, traits.group = traits.flags | elf.SHF_GROUP, values.name(session, "group", given.group)
+    traits.comdat = given.comdat and true
+  elseif given.comdat then
+    fail "comdat needs a group"
+  end
+  return traits
+end
+
+function object.section(session)
+  local driver = session.driver
+  local going_back = setmetatable({}, {
+    __close = function()
+      sections.pop(driver)
+    end,
+  })
+  return function(name, given, body)
+    if type(given) == "function" and body == nil then
+      given, body = nil, given
+    end
+    if type(name) ~= "string" or not name:find '^[^%c"\\]+$' then
+      fail('section takes a name such as ".rodata", not %s', describe(name))
+    elseif body ~= nil and type(body) ~= "function" then
+      fail("the body of a section is a function, not %s", describe(body))
+    end
+    local section = sections.declare(driver.unit, name, given == nil and {} or traits_of(session, given))
+    if section and body then
+      sections.push(driver, section)
+      local _ <close> = going_back
+      return body()
+    elseif section then
+      sections.enter(driver, section)
+    end
+  end
+end
+
+function object.align(session)
+  return function(bytes, fill)
+    bytes = values.integer("the alignment", bytes, 1, 1 << 31)
+    if bytes & bytes - 1 ~= 0 then
+      fail("the alignment is %d bytes, and must be a power of two", bytes)
+    end
+    data.align(session.driver.unit, bytes, fill and values.integer("the byte to pad with", fill, 0, 255), 1)
+  end
+end
+
+-- Data ---------------------------------------------------------------------------------------------------------------
+
+-- The least that rounds to infinity as an f32.
+local F32_OVERFLOW = 0x1.ffffffp127
+
+---@param what string
+---@param number any
+---@param size 4|8
+---@return integer
+local function float_bits(what, number, size)
+  if type(number) ~= "number" then
+    fail("%s is %s, and must be a number", what, describe(number))
+  elseif number ~= number then
+    -- The bits of a computed NaN depend on the host, so it gets those of `.float nan`.
+    return (1 << 8 * size - 1) - 1
+  elseif size == 4 and math.abs(number + 0.0) >= F32_OVERFLOW and math.abs(number + 0.0) < math.huge then
+    fail("%s is %s, which is too large for an f32", what, number)
+  end
+  return (string.unpack("<I" .. size, string.pack(size == 4 and "<f" or "<d", number)))
+end
+
+---Makes a function that emits its arguments, or the items of its one list.
+---@param unit tideasm.Unit
+---@param name string
+---@param size 1|2|4|8
+---@param convert fun(what: string, item: any): tideasm.Value?
+---@return function
+local function emitter(unit, name, size, convert)
+  local what = "a value of data." .. name
+  return function(...)
+    local items, count = { ... }, select("#", ...)
+    if count == 1 and type(items[1]) == "table" then
+      items, count = items[1], 0
+      for _ in pairs(items) do
+        count = count + 1
+      end
+      if count > 0 and (items[1] == nil or items[count] == nil) then
+        fail("data.%s takes a list that counts from 1 and has no gaps", name)
+      end
+    end
+    for index = 1, count do
+      local value = convert(what, items[index])
+      if value then
+        unit:emit_value(value, size)
+      end
+    end
+  end
+end
+
+function object.data(session)
+  local unit, kinds = session.driver.unit, {}
+  for _, size in ipairs { 1, 2, 4, 8 } do
+    local bits = 8 * size
+    local signed = { -1 << bits - 1, (1 << bits - 1) - 1 }
+    -- Lua writes the upper half of the u64s as negative integers.
+    local unsigned = size < 8 and { 0, (1 << bits) - 1 } or signed
+    for name, range in pairs { ["i" .. bits] = signed, ["u" .. bits] = unsigned } do
+      kinds[name] = emitter(unit, name, size, function(what, item)
+        return values.value(session, what, item, range[1], range[2])
+      end)
+    end
+  end
+  for name, size in pairs { f32 = 4, f64 = 8 } do
+    kinds[name] = emitter(unit, name, size, function(what, item)
+      return float_bits(what, item, size)
+    end)
+  end
+
+  function kinds.bytes(bytes, ...)
+    if type(bytes) ~= "string" or select("#", ...) > 0 then
+      fail "data.bytes takes one string; for numbers there is data.u8"
+    end
+    unit:emit_bytes(bytes)
+  end
+
+  function kinds.zeros(count)
+    data.fill(unit, values.integer("the count of bytes", count, 0, math.maxinteger), 1, 0)
+  end
+
+  return setmetatable({}, {
+    __index = function(_, name)
+      return values.choice("kind of data", name, kinds)
+    end,
+    __newindex = function()
+      fail "data cannot be changed; for a table of your own, write `local data = {}`"
+    end,
+    __metatable = false,
+  })
+end
+
+-- Symbols ------------------------------------------------------------------------------------------------------------
+
+local SYMBOL_FIELDS = set_of { "binding", "visibility", "type", "size" }
+local BINDINGS = set_of { "local", "global", "weak" }
+local VISIBILITIES = set_of { "internal", "hidden", "protected" }
+local TYPES = set_of { "function", "object", "notype" }
+
+---@param session tideasm.Session
+---@param name string
+---@param size any  a value, or the label at which the symbol ends
+local function set_size(session, name, size)
+  local unit = session.driver.unit
+  local value = values.value(session, "the size", size, 0, math.maxinteger)
+  if value and values.label_name(session, size) then
+    value = unit:compute("-", value, unit:symbol_value(name))
+  end
+  if value then
+    symbols.set_size(unit, name, value)
+  end
+end
+
+function object.symbol(session)
+  local unit = session.driver.unit
+  return function(subject, given)
+    local name = values.name(session, "symbol", subject)
+    values.record("symbol", given, SYMBOL_FIELDS)
+    if given.binding then
+      symbols.set_binding(unit, name, values.choice("binding", given.binding, BINDINGS))
+    end
+    if given.visibility then
+      symbols.set_visibility(unit, name, values.choice("visibility", given.visibility, VISIBILITIES))
+    end
+    if given.type then
+      symbols.set_type(unit, name, values.choice("symbol type", given.type, TYPES))
+    end
+    if given.size then
+      set_size(session, name, given.size)
+    end
+    return subject
+  end
+end
+
+-- stylua: ignore
+local SPECIFIERS = set_of {
+  "abs32@lo", "abs32@hi", "abs64", "rel32@lo", "rel32@hi", "rel64", "gotpcrel", "gotpcrel32@lo", "gotpcrel32@hi",
+}
+
+function object.reloc(session)
+  local unit = session.driver.unit
+  return function(subject, specifier, addend)
+    local name = values.name(session, "reloc", subject)
+    local value = unit:symbol_value(name, values.choice("specifier", specifier, SPECIFIERS))
+    addend = values.integer("the addend", addend or 0, math.mininteger, math.maxinteger)
+    if not value then
+      return "0" -- the unit has said why
+    end
+    return unit:value_text(value) .. (addend ~= 0 and ("%+d"):format(addend) or "")
+  end
+end
+
+return object

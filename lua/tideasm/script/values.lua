@@ -1,0 +1,122 @@
+-- Checks the arguments of the functions that make sections, data and symbols. A bad one raises an error.
+
+local values = {}
+
+---@param format string
+function values.fail(format, ...)
+  error(format:format(...), 0)
+end
+local fail = values.fail
+
+---A value as an error names it.
+---@param value any
+---@return string
+function values.describe(value)
+  local kind = type(value)
+  if kind == "string" then
+    return ("'%s'"):format(value)
+  end
+  return (kind == "table" or kind == "function" or kind == "thread") and "a " .. kind or tostring(value)
+end
+local describe = values.describe
+
+---The keys of a table in a fixed order, so that the same fault is always the first.
+---@param given table
+---@return any[]
+function values.keys(given)
+  local keys = {}
+  for key in next, given do
+    keys[#keys + 1] = key
+  end
+  table.sort(keys, function(x, y)
+    return describe(x) < describe(y)
+  end)
+  return keys
+end
+
+---What a word stands for among some choices.
+---@generic T
+---@param what string
+---@param word any
+---@param choices table<string, T>
+---@return T
+function values.choice(what, word, choices)
+  if choices[word] == nil then
+    local words = values.keys(choices)
+    local hint = require "tideasm.suggest"(tostring(word), words)
+    fail("unknown %s %s%s", what, describe(word), hint ~= "" and hint or "; there are " .. table.concat(words, ", "))
+  end
+  return choices[word]
+end
+
+---A table with none but the known keys.
+---@param what string
+---@param given any
+---@param known table<string, any>
+---@return table
+function values.record(what, given, known)
+  if type(given) ~= "table" then
+    fail("%s takes a table of fields, not %s", what, describe(given))
+  end
+  for _, key in ipairs(values.keys(given)) do
+    values.choice(what .. " field", key, known)
+  end
+  return given
+end
+
+---A whole number in a range; a whole float counts as one.
+---@param what string
+---@param value any
+---@param least integer
+---@param most integer
+---@return integer
+function values.integer(what, value, least, most)
+  local whole = math.type(value) and math.tointeger(value)
+  if not whole or whole < least or whole > most then
+    fail("%s is %s, and must be a whole number from %d to %d", what, describe(value), least, most)
+  end
+  return whole --[[@as integer]]
+end
+
+---@param session tideasm.Session
+---@param value any
+---@return string?  the name of its symbol, if it is a label
+function values.label_name(session, value)
+  return type(value) == "userdata" and not session.core.rank(value) and tostring(value) or nil
+end
+
+---The name of a symbol, from a label or a string.
+---@param session tideasm.Session
+---@param what string
+---@param value any
+---@return string
+function values.name(session, what, value)
+  if type(value) == "string" and value:find '^[^%c"\\]+$' and value ~= "." then
+    return value
+  end
+  return values.label_name(session, value)
+    or fail("%s takes a label or the name of a symbol, not %s", what, describe(value))
+    or ""
+end
+
+---A whole number in a range, a label, or the text of an expression. Nil after an error in that text.
+---@param session tideasm.Session
+---@param what string
+---@param value any
+---@param least integer
+---@param most integer
+---@return tideasm.Value?
+function values.value(session, what, value, least, most)
+  local name = values.label_name(session, value)
+  if name then
+    return session.driver.unit:symbol_value(name)
+  elseif type(value) == "string" then
+    value = session.core.expression(value)
+    if not math.type(value) then
+      return value
+    end
+  end
+  return values.integer(what, value, least, most)
+end
+
+return values

@@ -1,0 +1,31 @@
+local script = require "tests.support.script"
+local emits, refuses = script.emits, script.refuses
+
+describe("a macro as a function", function()
+  local LOAD = [[asm ".macro load_row to, from=v0, at=0\nds_read_b32 \\to, \\from offset:\\at\n.endm" ]]
+
+  it("takes arguments in order or by name, and leaves the rest to their defaults", function()
+    emits(
+      { "ds_read_b32 v1, v2 offset:8", "ds_read_b32 v1, v0 offset:6", "ds_read_b32 v3, v0 offset:4" },
+      LOAD .. "load_row(v[1], v[2], 8) load_row(v[1], nil, '2 * 3') load_row(v[3], { at = 4 })"
+    )
+  end)
+
+  it("may be a Lua macro too", function()
+    emits({ "s_mov_b32 s1, -2.0" }, "macro('set', function(r, x) s_mov_b32(r, x) end) set(s[1], -2.0)")
+  end)
+
+  it("does not take the name of one of the script's own", function()
+    emits({ "s_nop 1" }, "asm '.macro data\\n.endm' data.zeros(0) s_nop(1)")
+  end)
+
+  it("is gone once it is purged, and is suggested for a misspelt name", function()
+    refuses("undefined global 'load_row'", LOAD .. "load_row(v[1]) asm '.purgem load_row' load_row(v[1])")
+    refuses("did you mean 'load_row'?", LOAD .. "load_rwo(v[1])")
+  end)
+
+  it("refuses what text cannot hold", function()
+    refuses("not more than one line", LOAD .. "load_row 'v1\\ns_endpgm'")
+    refuses("not a function", LOAD .. "load_row(print)")
+  end)
+end)
