@@ -15,6 +15,9 @@ local END = {}
 ---@field params table<string, string|true>  the -D values
 ---@field triple string?
 ---@field legacy_altmacro boolean?
+---@field allow_system boolean?  lifts the sandbox
+---@field script_memory number?  in MiB; 0 for no limit
+---@field script_seconds number?  0 for no limit
 ---@field print fun(message: string)?  gets what .print says
 
 ---@class tideasm.Driver

@@ -30,6 +30,15 @@ void script_push_register(lua_State *L, Register reg);
 // False unless the value is a range. Raises an error for one that no operand could hold, such as all of `v`.
 bool script_to_register(lua_State *L, int index, Register *reg);
 
+// Sets the place to the innermost line of the user's that a thread is running, if there is one. It allocates nothing.
+void script_find_line(lua_State *L, const Unit *unit, Place *place);
+
+// A unit's locate_script.
+void script_locate(void *L, const Unit *unit, Frame *frame);
+
+// guard_strings(library, rehearse): guards the functions in a copy of the string library that could run for ever.
+int script_guard_strings(lua_State *L);
+
 // Whether the scanner has read all of a string of that length. If not, it reports what is left.
 bool script_read_all(Unit *unit, Scanner *s, size_t length);
 

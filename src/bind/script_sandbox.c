@@ -6,13 +6,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-// protect(handler, fn, ...): as xpcall, but no yield can cross it and leave the driver halfway through a statement.
-static int protect(lua_State *L) {
-    luaL_checkany(L, 2);
-    lua_pushboolean(L, lua_pcall(L, lua_gettop(L) - 2, 1, 1) == LUA_OK);
-    lua_insert(L, -2);
-    return 2;
-}
+#include "bind/script_limits.h"
 
 // library(name): a new instance of a standard library that touches nothing outside Lua, or nothing.
 static int new_library(lua_State *L) {
@@ -59,5 +53,8 @@ static int local_names(lua_State *L) {
 }
 
 const luaL_Reg script_sandbox_functions[] = {
-    {"protect", protect}, {"library", new_library}, {"real_path", real_path}, {"locals", local_names}, {NULL, NULL},
+    {"limits", limits_new},   {"protect", limits_protect},
+    {"watch", limits_watch},  {"guard_strings", script_guard_strings},
+    {"library", new_library}, {"real_path", real_path},
+    {"locals", local_names},  {NULL, NULL},
 };

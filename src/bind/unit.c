@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "bind/bind.h"
+#include "bind/script.h"
 #include "object/link.h"
 #include "syntax/label.h"
 #include "syntax/scan.h"
@@ -40,29 +41,6 @@ static void raise_exhausted(void *L) {
     lua_error(L);
 }
 
-static bool locate_in_thread(lua_State *L, const Unit *unit, Place *place) {
-    lua_Debug call;
-    for (int level = 0; lua_getstack(L, level, &call) && lua_getinfo(L, "Sl", &call); level++) {
-        Source *source = call.source[0] == '@' && call.currentline > 0 ? source_find(unit, call.source + 1) : NULL;
-        if (source) {
-            *place = (Place){.source = source, .line = (uint32_t)call.currentline};
-            return true;
-        }
-    }
-    return false;
-}
-
-// A coroutine may be running none of the user's code, and then the line that counts is in the main thread.
-static void locate_script(void *L, const Unit *unit, Place *place) {
-    if (locate_in_thread(L, unit, place) || !lua_checkstack(L, 1))
-        return;
-    lua_rawgeti(L, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
-    lua_State *main_thread = lua_tothread(L, -1);
-    lua_pop(L, 1);
-    if (main_thread != L)
-        locate_in_thread(main_thread, unit, place);
-}
-
 static void close_descriptor(Box *box) {
     if (box->descriptor >= 0)
         close(box->descriptor);
@@ -96,7 +74,7 @@ static int core_new(lua_State *L) {
     Unit *unit = &box->unit;
     unit->target = target;
     unit->heap = (Heap){raise_exhausted, L};
-    unit->locate_script = locate_script;
+    unit->locate_script = script_locate;
     unit->listing_kind = listing;
     unit->no_warnings = no_warnings;
     unit_init(unit);

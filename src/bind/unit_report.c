@@ -28,7 +28,14 @@ static int unit_error_at(lua_State *L) {
     uint32_t line = (uint32_t)luaL_checkinteger(L, 3);
     const char *message = luaL_checkstring(L, 4);
     Place place = place_keep(unit);
-    if (source)
+    // A function may blame one of its callers, and then the calls within that one are beside the point.
+    const Place *blamed = &place;
+    for (unsigned i = 0;
+         i < unit->frame->call_count && blamed->expansion && (blamed->source != source || blamed->line != line); i++)
+        blamed = &blamed->expansion->place;
+    if (blamed->source == source && blamed->line == line)
+        place = *blamed;
+    else if (source)
         place = (Place){.source = source, .line = line, .expansion = place.expansion};
     unit_error_at_place(unit, &place, message);
     return 0;

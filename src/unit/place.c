@@ -11,7 +11,7 @@ enum { SHOWN_ARGUMENT = 60 };
 // Brings a script's place up to date. That costs a walk of the Lua stack, so it is done only on demand.
 static void locate(Unit *unit) {
     if (unit->frame->kind == FRAME_SCRIPT && unit->locate_script)
-        unit->locate_script(unit->heap.context, unit, &unit->frame->place);
+        unit->locate_script(unit->heap.context, unit, unit->frame);
 }
 
 Frame *frame_enter(Unit *unit, FrameKind kind) {
@@ -31,6 +31,7 @@ Frame *frame_enter(Unit *unit, FrameKind kind) {
     frame->kind = kind;
     frame->place = (Place){.source = outer->place.source, .line = outer->place.line};
     frame->kept = NULL;
+    frame->call_count = 0;
     frame->text = frame->next = frame->end = frame->operands = "";
     frame->size = 0;
     frame->pinned = true;
@@ -83,6 +84,7 @@ static void describe(Buffer *out, const Frame *frame) {
 }
 
 static Place keep(Unit *unit, Frame *frame);
+static const Expansion *keep_calls(Unit *unit, Frame *frame);
 
 static const Expansion *keep_chain(Unit *unit, Frame *frame) {
     if (frame->kept || !frame->outer || !frame->outer->place.source)
@@ -90,11 +92,28 @@ static const Expansion *keep_chain(Unit *unit, Frame *frame) {
     unit->message.size = 0;
     describe(&unit->message, frame);
     if (!unit->message.size)
-        return frame->kept = keep_chain(unit, frame->outer);
+        return frame->kept = keep_calls(unit, frame->outer);
     Expansion *expansion = arena_allocate(&unit->arena, sizeof *expansion);
     expansion->note = arena_copy(&unit->arena, unit->message.data, unit->message.size);
     expansion->place = keep(unit, frame->outer);
     return frame->kept = expansion;
+}
+
+// The chain that leads to a frame, and then through a script's own calls to its place.
+static const Expansion *keep_calls(Unit *unit, Frame *frame) {
+    const Expansion *chain = keep_chain(unit, frame);
+    for (unsigned i = frame->call_count; i-- > 0;) {
+        const ScriptCall *call = &frame->calls[i];
+        Expansion *link = arena_allocate(&unit->arena, sizeof *link);
+        *link = (Expansion){"called from here", {.source = call->source, .line = call->line, .expansion = chain}};
+        if (call->callee) {
+            unit->message.size = 0;
+            buffer_add_format(&unit->message, "in function '%s', called here", call->callee);
+            link->note = arena_copy(&unit->arena, unit->message.data, unit->message.size);
+        }
+        chain = link;
+    }
+    return chain;
 }
 
 static Place keep(Unit *unit, Frame *frame) {
@@ -102,7 +121,7 @@ static Place keep(Unit *unit, Frame *frame) {
     bool lasts = place.source && (uintptr_t)place.text - (uintptr_t)place.source->text <= place.source->size;
     if (place.text && !lasts)
         place.text = arena_copy(&unit->arena, place.text, (size_t)(scan_statement_end(place.text) - place.text));
-    place.expansion = keep_chain(unit, frame);
+    place.expansion = keep_calls(unit, frame);
     return place;
 }
 

@@ -39,6 +39,15 @@ typedef struct Expansion {
     Place place;
 } Expansion;
 
+// A line of a script that has called a function, and waits for it.
+typedef struct ScriptCall {
+    Source *source;
+    uint32_t line;
+    const char *callee; // NULL if it has no name
+} ScriptCall;
+
+enum { FRAME_CALLS = 32 };
+
 typedef struct Parameter {
     const Name *name;
     const char *fallback; // the default
@@ -111,6 +120,8 @@ typedef struct Frame {
     Buffer statement;     // the statement in hand, if it differs from the text
     const Name *callee;   // its directive or macro
     const char *operands; // and what follows that
+    unsigned call_count;
+    ScriptCall calls[FRAME_CALLS]; // that led to a script's place, innermost first
 } Frame;
 
 // Makes a new innermost frame, which starts at the current place. Too deep a nesting stops the unit.

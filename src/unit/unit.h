@@ -46,8 +46,9 @@ typedef struct Unit {
     struct Recall **recalls; // a hash table
     size_t recalled;         // bytes that they take
     uint64_t expanded;       // the work that macros and repetitions have caused, to hold against its limit
-    // Finds the line that a running script has reached. It is called with the heap's context.
-    void (*locate_script)(void *context, const struct Unit *unit, Place *place);
+    // Finds the line that a running script has reached, and the calls that led there. It is called with the heap's
+    // context.
+    void (*locate_script)(void *context, const struct Unit *unit, Frame *frame);
 
     Buffer script_numbers; // a uint32_t for each number that a ${...} put into the statement in hand: its offset
 

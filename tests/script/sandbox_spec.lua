@@ -75,4 +75,70 @@ describe("the sandbox", function()
     assert.matches("^%-1\n10\na\nb\nc\nv1\nv2\n%d+\n%d+\n$", first)
     assert.equal(first, script.generate(source).stderr)
   end)
+
+  it("sorts equal values in their order", function()
+    emits(
+      {},
+      [[
+      local list = {}
+      for i = 1, 1000 do list[i] = i end
+      table.sort(list, function(x, y) return x % 3 < y % 3 end)
+      for i = 2, 1000 do assert(list[i] == list[i - 1] + 3 or list[i] % 3 == list[i - 1] % 3 + 1) end
+      ]]
+    )
+  end)
+
+  it("names what scripts read in the depfile", function()
+    local files = { ["main.lua"] = "require 'm' io.open 'n.txt'", ["m.lua"] = "", ["n.txt"] = "" }
+    local run = script.run(files, "main.lua -o out.s -MD -MF /dev/stdout")
+    assert.matches("m%.lua.*n%.txt", run.stdout)
+  end)
+
+  it("is lifted by -allow-system", function()
+    emits(
+      { "s_nop 3", "s_nop 4", "s_nop 5" },
+      [[
+      s_nop(io.popen("echo 3"):read "n")
+      io.open("made.lua", "w"):write("s_nop(4)"):close()
+      dofile "made.lua"
+      s_nop(load(string.dump(function() return 5 end))())
+      assert(os.remove "made.lua" and debug.traceback())
+      ]],
+      "-allow-system"
+    )
+  end)
+end)
+
+describe("an error in a script", function()
+  local function places(run)
+    local found = {}
+    for place in run.stderr:gmatch "(%S+:%d+):%d+: %l+:" do
+      found[#found + 1] = place
+    end
+    return table.concat(found, " ")
+  end
+
+  for what, fault in pairs {
+    ["Lua"] = "error 'no'",
+    ["an instruction"] = "s_nop(1, 2)",
+    ["text"] = "asm 's_nop 1, 2'",
+    ["a late fixup"] = "asm 's_branch 1f'",
+  } do
+    it("from " .. what .. " has the script's calls beneath it", function()
+      local run = script.generate(("local function f() %s end\nlocal function g() f() end\ng()"):format(fault))
+      assert.equal("main.lua:1 main.lua:2 main.lua:3", places(run))
+      assert.matches("note: in function 'f', called here", run.stderr)
+    end)
+  end
+
+  it("starts at the caller that it blames", function()
+    local run = script.generate "local function f() error('no', 2) end\nlocal function g() f() end\ng()"
+    assert.equal("main.lua:2 main.lua:3", places(run))
+  end)
+
+  it("is traced through text and coroutines", function()
+    local run =
+      script.generate "macro('m', function() s_nop(1, 2) end)\nlocal function f() asm 'm' end\ncoroutine.wrap(f)()"
+    assert.equal("main.lua:1 main.lua:2 main.lua:3", places(run))
+  end)
 end)

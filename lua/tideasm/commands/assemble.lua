@@ -36,6 +36,9 @@ local FLAGS = {
   { name = "I", value = "FOLDER", many = true, joined = true, help = "search here for .include and require" },
   { name = "defsym", value = "NAME=VALUE", many = true, help = "define a symbol" },
   { name = "D", value = "NAME[=VALUE]", many = true, joined = true, help = "give scripts a value in params" },
+  { name = "allow-system", help = "let scripts run programs, write files and load C modules" },
+  { name = "script-memory", value = "MIB", help = "the memory that scripts may hold: 1024 by default, 0 for no limit" },
+  { name = "script-seconds", value = "N", help = "the time that scripts may run: 10 by default, 0 for no limit" },
   { name = "amdhsa-code-object-version", value = "N", choices = VERSIONS, help = "4, 5 or 6, unless the source says" },
   { name = "legacy-altmacro", help = "under .altmacro, replace only \\name, as LLVM 14 does" },
 
@@ -98,6 +101,17 @@ local function define_symbol(unit, definition)
   unit:assign(name, value --[[@as integer]])
 end
 
+---@param given table
+---@param flag string
+---@return number?
+local function read_limit(given, flag)
+  local limit = tonumber(given[flag])
+  if given[flag] and not (limit and limit >= 0) then
+    command.fail(command.BAD_USAGE, "-%s cannot be '%s'; it takes a number, or 0 for no limit", flag, given[flag])
+  end
+  return limit
+end
+
 ---@param unit tideasm.Unit
 ---@param given table
 ---@return tideasm.Driver
@@ -121,6 +135,9 @@ local function new_driver(unit, given)
     params = params,
     triple = given.triple or DEFAULT_TRIPLE,
     legacy_altmacro = given["legacy-altmacro"],
+    allow_system = given["allow-system"],
+    script_memory = read_limit(given, "script-memory"),
+    script_seconds = read_limit(given, "script-seconds"),
     print = function(message)
       io.stdout:write(message, "\n"):flush()
     end,

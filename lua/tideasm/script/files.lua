@@ -4,6 +4,8 @@ local embedded = require "tideasm.embedded"
 
 local files = {}
 
+---@alias tideasm.ScriptFiles { find: function, open: function, lines: function, require: function, loaded: table }
+
 local LOADING = {}
 
 ---@param driver tideasm.Driver
@@ -18,11 +20,13 @@ end
 
 ---@param session tideasm.Session
 ---@param builtins table<string, any>
----@return { open: function, lines: function, require: function, loaded: table<string, any> }
+---@return tideasm.ScriptFiles
 function files.new(session, builtins)
   local real_path = session.core.real_path
   local prefixes = search_prefixes(session.driver)
   local reader = { loaded = {} }
+  local allow_system = session.driver.options.allow_system
+  prefixes[#prefixes + 1] = allow_system and "" or nil
 
   ---@param real string
   ---@return boolean
@@ -42,7 +46,7 @@ function files.new(session, builtins)
   local function find(name)
     for _, prefix in ipairs(name:find "^/" and { "" } or prefixes) do
       local real, regular = real_path(prefix .. name)
-      if real and not is_inside(real) then
+      if real and not allow_system and not is_inside(real) then
         error(("'%s' is outside the source's folder and the -I folders; add its folder with -I"):format(name), 0)
       elseif regular then
         session.driver:record_input(prefix .. name)
@@ -51,11 +55,13 @@ function files.new(session, builtins)
     end
   end
 
+  reader.find = find
+
   function reader.open(name, mode)
     if type(name) ~= "string" then
       error(("a file's name is a string, not a %s"):format(type(name)), 0)
     elseif mode ~= nil and mode ~= "r" and mode ~= "rb" then
-      error(("cannot open '%s' with mode '%s': scripts may only read"):format(name, mode), 0)
+      error(("cannot open '%s' with mode '%s': scripts may only read, but for -allow-system"):format(name, mode), 0)
     end
     local path = find(name)
     if not path then
@@ -78,7 +84,13 @@ function files.new(session, builtins)
       local file <close> = assert(io.open(path, "rb"))
       return session:load_file(path, assert(file:read "a"))
     end
+    local installed = allow_system
+      and (package.searchpath(name, package.path) or package.searchpath(name, package.cpath))
     return embedded.load("stdlib/" .. stem .. ".lua", setmetatable({}, { __index = builtins }))
+      or installed and function()
+        session.driver:record_input(installed)
+        return (require(name))
+      end
       or error(("cannot find module '%s' in the source's folder, the -I folders or the stdlib"):format(name), 0)
   end
 

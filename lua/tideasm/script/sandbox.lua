@@ -2,6 +2,7 @@
 -- changes reaches the driver.
 
 local files = require "tideasm.script.files"
+local limits = require "tideasm.script.limits"
 
 local sandbox = {}
 
@@ -10,12 +11,15 @@ local RANDOM_SEED = 0
 -- stylua: ignore
 local HARMLESS = {
   "_VERSION", "assert", "error", "ipairs", "next", "pcall", "rawequal", "rawget", "rawlen", "rawset", "select",
-  "tonumber", "tostring", "type", "xpcall",
+  "tonumber", "tostring", "type",
 }
 
 ---@param what string
 local function refuse(what)
-  error(what .. " is not available to scripts, which may only compute and read their own files", 0)
+  error(
+    what .. " is not available to scripts, which may only compute and read their own files; -allow-system lifts that",
+    0
+  )
 end
 
 ---A library in which all but the given names are refused.
@@ -66,6 +70,10 @@ local function ordered_pairs(rank)
       return nil, nil
     end
   end
+end
+
+local function stable_sort(list, before)
+  require "tideasm.script.sort"(list, before)
 end
 
 local function print_to_stderr(...)
@@ -125,21 +133,33 @@ function sandbox.install(session, builtins)
     io = restricted("io", { open = reader.open, lines = reader.lines }),
     os = restricted("os", {}),
     package = restricted("package", {}),
-    string = {},
+    string = limits.strings(session.core),
   }
-  for name, fn in pairs(string) do
-    libraries.string[name] = name ~= "dump" and fn or nil
-  end
+  libraries.string.dump = nil
   for _, name in ipairs { "coroutine", "math", "table", "utf8" } do
     libraries[name] = session.core.library(name)
   end
+  libraries.table.sort = stable_sort
   local seed = libraries.math.randomseed
   function libraries.math.randomseed(high, low)
     return seed(high or RANDOM_SEED, low)
   end
   seed(RANDOM_SEED)
   for name, library in pairs(libraries) do
-    builtins[name], reader.loaded[name] = library, library
+    builtins[name] = library
+  end
+  limits.install(session, builtins)
+  if session.driver.options.allow_system then
+    require "tideasm.script.system"(session, builtins, reader)
+  else
+    for _, name in ipairs { "dofile", "loadfile" } do
+      builtins[name] = function()
+        refuse(name)
+      end
+    end
+  end
+  for name in pairs(libraries) do
+    reader.loaded[name] = builtins[name]
   end
 end
 

@@ -1,10 +1,12 @@
 -- A session compiles and calls the user Lua of one unit, and turns its errors into diagnostics.
 
 local bind = require "tideasm.script.core"
+local limits = require "tideasm.script.limits"
 
 ---@class tideasm.Session
 ---@field driver tideasm.Driver
 ---@field core table<string, function> the functions of src/bind/script*.c, for this unit
+---@field limits userdata
 ---@field globals table the user's _ENV
 ---@field paths string[] the files whose Lua has been compiled
 ---@field chunks table<string, function> compiled blocks and expressions, as a macro or .rept meets them again
@@ -77,7 +79,7 @@ end
 function Session:call(fn, ...)
   local unit = self.driver.unit
   local depth = unit:enter_script()
-  local ok, result = self.core.protect(self.on_error, fn, ...)
+  local ok, result = self.core.protect(self.limits, self.on_error, fn, ...)
   if not ok and result ~= self then
     -- Lua calls no handler when memory or the stack runs out.
     self.core.stop(tostring(result))
@@ -149,6 +151,7 @@ end
 function Session.new(driver)
   local self =
     setmetatable({ driver = driver, core = bind(driver.unit), globals = {}, paths = {}, chunks = {} }, Session)
+  self.limits = limits.new(self.core, driver.options)
   function self.on_error(problem)
     self:report(problem)
     return self

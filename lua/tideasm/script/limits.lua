@@ -1,0 +1,95 @@
+-- The limits on a script's memory and time, and the changes to Lua's library that let nothing slip past them.
+
+local limits = {}
+
+local DEFAULT_MEBIBYTES, DEFAULT_SECONDS = 1024, 10
+
+-- table.move cannot be interrupted, so it takes no more than this at a time.
+local MOVED_AT_ONCE = 1 << 20
+
+local function rehearse(...)
+  require "tideasm.script.rehearse"(...)
+end
+
+---@param original table
+---@return table
+local function copy(original)
+  local result = {}
+  for key, value in next, original do
+    result[key] = value
+  end
+  return result
+end
+
+---A copy of the string library whose every function ends in time.
+---@param core table<string, function>
+---@return table
+function limits.strings(core)
+  local library = copy(string)
+  core.guard_strings(library, rehearse)
+  return library
+end
+
+---What core.protect takes.
+---@param core table<string, function>
+---@param options tideasm.DriverOptions
+---@return userdata
+function limits.new(core, options)
+  local metatable = copy(debug.getmetatable "")
+  metatable.__index = limits.strings(core)
+  return core.limits(options.script_memory or DEFAULT_MEBIBYTES, options.script_seconds or DEFAULT_SECONDS, metatable)
+end
+
+local function move(from, first, last, to, into)
+  local count = math.tointeger(first) and math.tointeger(last) and math.tointeger(to) and last - (first + 0.0)
+  if not count or count < MOVED_AT_ONCE then
+    return table.move(from, first, last, to, into)
+  end
+  local half = (last - first) // 2
+  if to > first then
+    move(from, first + half + 1, last, to + half + 1, into)
+    return move(from, first, first + half, to, into)
+  end
+  move(from, first, first + half, to, into)
+  return move(from, first + half + 1, last, to + half + 1, into)
+end
+
+local function rethrow(ok, ...)
+  if not ok then
+    error((...), 0)
+  end
+  return ...
+end
+
+---Lua calls no hook while it handles an error that a hook raised: neither in xpcall's handler, nor in the __close
+---methods of a coroutine that died of it. So the handler is skipped, and a coroutine closes its variables as it fails.
+---@param session tideasm.Session
+---@param builtins table<string, any>
+function limits.install(session, builtins)
+  local unit, watch = session.driver.unit, session.core.watch
+  builtins.table.move = move
+
+  function builtins.xpcall(fn, handler, ...)
+    if type(handler) ~= "function" then
+      error(("xpcall's handler is a function, not a %s"):format(type(handler)), 0)
+    end
+    return xpcall(fn, function(problem)
+      return unit:stopped() and problem or handler(problem)
+    end, ...)
+  end
+
+  for _, name in ipairs { "create", "wrap" } do
+    local make = builtins.coroutine[name]
+    builtins.coroutine[name] = function(fn)
+      if type(fn) ~= "function" then
+        error(("coroutine.%s takes a function, not a %s"):format(name, type(fn)), 0)
+      end
+      return make(function(...)
+        watch()
+        return rethrow(pcall(fn, ...))
+      end)
+    end
+  end
+end
+
+return limits
