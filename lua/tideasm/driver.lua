@@ -152,18 +152,6 @@ function Driver:purge_macro(name)
   self.unit:define(name, self.directives[name])
 end
 
----Defines a macro that is a function. It gets its arguments as strings, split as for a text macro.
----@param name string
----@param handler fun(driver: tideasm.Driver, ...: string)
-function Driver:macro(name, handler)
-  self:define_macro(name, function(_, operands)
-    local arguments = self:split_arguments(operands, 1)
-    if arguments then
-      handler(self, table.unpack(arguments))
-    end
-  end)
-end
-
 -- For handlers -------------------------------------------------------------------------------------------------------
 
 ---The arguments from an index of the operands in hand. Nil after an error.

@@ -29,3 +29,40 @@ describe("a macro as a function", function()
     refuses("not a function", LOAD .. "load_row(print)")
   end)
 end)
+
+describe("a Lua macro", function()
+  local function shown(arguments, flags)
+    local source = [[
+      .lua
+      macro("show", function(...) for _, x in ipairs { ... } do print(math.type(x) or type(x), x) end end)
+      .endlua
+      n = 2
+      show ]]
+    return (script.assemble(source .. arguments, flags).stderr:gsub("\t", " "):gsub("\n", "; "))
+  end
+
+  it("gets a string for whatever is in quotes", function()
+    assert.equal('string n; integer 2; string v1; string a, "b"; ', shown [["n", n, "v1" "a, \"b\""]])
+  end)
+
+  it("gets a list in brackets whole", function()
+    assert.equal("userdata s[0:1]; string op_sel:[1,0]; integer 3; ", shown "[s0, s1], op_sel:[1,0], 3")
+  end)
+end)
+
+describe("a block in a text macro", function()
+  it("cannot read a parameter that the macro does not have", function()
+    for parameters, message in pairs { count = "did you mean 'count'?", [""] = "there are none" } do
+      local run = script.assemble((".macro m %s\n.lua\nprint(args.cuont)\n.endlua\n.endm\nm"):format(parameters))
+      assert.matches("unknown parameter 'cuont'; " .. message, run.stderr, 1, true)
+      assert.same({ "main.s:3" }, run.error_places)
+    end
+  end)
+end)
+
+describe("a -D value", function()
+  it("keeps every bit of an integer", function()
+    local flags = "-D a=0b101 -D b=18446744073709551615 -D c=18446744073709551616"
+    assert.equal("5\t-1\t18446744073709551616\n", script.generate("print(params.a, params.b, params.c)", flags).stderr)
+  end)
+end)

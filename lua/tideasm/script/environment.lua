@@ -44,13 +44,17 @@ local function new_target(core)
   })
 end
 
+---@param unit tideasm.Unit
 ---@param given table<string, string|true>
 ---@return table<string, string|number|boolean>
-local function new_params(given)
+local function new_params(unit, given)
   local params = {}
   for name, text in pairs(given) do
     if text == true or text == "true" or text == "false" then
       params[name] = text ~= "false"
+    elseif text:find "^%-?0[bB][01]+$" or text:find "^%-?%d+$" and math.type(tonumber(text)) == "float" then
+      -- Lua reads no binary, and would round an integer past its own to a float.
+      params[name] = unit:evaluate(text) or text
     else
       params[name] = tonumber(text) or text
     end
@@ -76,7 +80,8 @@ end
 ---@return table<string, any>
 local function new_helpers(session)
   local driver, core = session.driver, session.core
-  local helpers = { sym = new_sym(core), target = new_target(core), params = new_params(driver.options.params) }
+  local helpers = { sym = new_sym(core), target = new_target(core) }
+  helpers.params = new_params(driver.unit, driver.options.params)
 
   function helpers.asm(text)
     if type(text) ~= "string" then
@@ -85,24 +90,11 @@ local function new_helpers(session)
     driver:assemble(text)
   end
 
-  local function call_macro(fn, ...)
-    local arguments = { ... }
-    for index, text in ipairs(arguments) do
-      arguments[index] = session:argument(text)
-      if not arguments[index] then
-        return
-      end
-    end
-    fn(table.unpack(arguments))
-  end
-
   function helpers.macro(name, fn)
     if type(name) ~= "string" or not name:find "^[%a_.][%w_.$]*$" or type(fn) ~= "function" then
       error('macro takes a name and a function, as in macro("zero", function(range) ... end)', 0)
     end
-    driver:macro(name, function(_, ...)
-      session:call(call_macro, fn, ...)
-    end)
+    require("tideasm.script.macros").define(session, name, fn)
   end
 
   return helpers

@@ -6,6 +6,13 @@ local Session = require "tideasm.script.session"
 
 local script = {}
 
+local STRICT_ARGUMENTS = {
+  __index = function(arguments, name)
+    require("tideasm.script.values").choice("parameter", name, arguments)
+  end,
+  __metatable = false,
+}
+
 ---All the Lua of a unit shares one session, which is made when the first of it runs.
 ---@param driver tideasm.Driver
 ---@return tideasm.Session
@@ -35,12 +42,12 @@ function script.run_block(driver, body)
   local session = session_of(driver)
   local arguments = driver.unit:arguments()
   -- As a local, `args` stays right in a function that outlives the block.
-  local preamble = next(arguments) and "local args = ...;" or ""
+  local preamble = (next(arguments) or driver.unit:frame_kind() == "macro") and "local args = ...;" or ""
   session:call(function()
     for name, text in pairs(arguments) do
       arguments[name] = session:argument(text)
     end
-    session:load(body.path, body.line, preamble .. body.text)(arguments)
+    session:load(body.path, body.line, preamble .. body.text)(setmetatable(arguments, STRICT_ARGUMENTS))
   end)
 end
 

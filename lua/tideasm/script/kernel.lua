@@ -79,7 +79,7 @@ local MOST_DEPTH = 64
 local function full_key(key, schema)
   if type(key) ~= "string" and type(key) ~= "number" then
     fail("a key in the metadata is a string or a number, not %s", describe(key))
-  elseif not (schema and schema.entries) or type(key) == "string" and key:find(".", 1, true) then
+  elseif not schema or not schema.entries or type(key) == "string" and key:find(".", 1, true) then
     return key
   end
   local short = {}

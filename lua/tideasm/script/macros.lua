@@ -1,9 +1,66 @@
--- Text's macros as functions for a script to call.
+-- Macros between text and Lua: functions for text to call, and text's macros as functions.
 
+local Operands = require "tideasm.operands"
 local interpolation = require "tideasm.script.interpolation"
 local values = require "tideasm.script.values"
 
 local macros = {}
+
+---Reads an argument as a text macro does, except that a list in brackets stays whole. Nil after an error.
+---@param unit tideasm.Unit
+---@param operands string
+---@param from integer
+---@return string? text
+---@return integer? next_index
+local function read_bare(unit, operands, from)
+  local text, at = unit:read_argument(from)
+  while text and at and at <= #operands and text:find "%[[^%]]*$" do
+    local more
+    more, at = unit:read_argument(at)
+    text = more and text .. "," .. more
+  end
+  return text, at
+end
+
+---The operands in hand, as Lua gets them. Nil after an error.
+---@param session tideasm.Session
+---@param operands string
+---@return any[]?
+local function read_arguments(session, operands)
+  local unit, arguments = session.driver.unit, {}
+  local at = 1 ---@type integer?
+  while at and at <= #operands do
+    local value
+    local quote = operands:match('^%s*()"', at)
+    if quote then
+      local reader = Operands.new(unit, operands, "a string in quotes", quote)
+      value = reader:string()
+      reader:comma()
+      value, at = not reader.failed and value, reader.at
+    else
+      value, at = read_bare(unit, operands, at)
+      value = value and session:argument(value)
+    end
+    if not value then
+      return nil
+    end
+    arguments[#arguments + 1] = value
+  end
+  return arguments
+end
+
+---Makes a function a macro, or with a leading dot in its name a directive.
+---@param session tideasm.Session
+---@param name string
+---@param fn function
+function macros.define(session, name, fn)
+  session.driver:define_macro(name, function(_, operands)
+    local arguments = read_arguments(session, operands)
+    if arguments then
+      session:call(fn, table.unpack(arguments))
+    end
+  end)
+end
 
 ---@param name string  of the macro
 ---@param value any
@@ -30,11 +87,14 @@ end
 function macros.as_function(driver, name)
   return function(...)
     local given, texts = table.pack(...), {}
-    local named = type(given[given.n]) == "table" and given[given.n]
-    for index = 1, named and given.n - 1 or given.n do
+    local count, named = given.n, {}
+    if type(given[count]) == "table" then
+      count, named = count - 1, given[count]
+    end
+    for index = 1, count do
       texts[index] = argument_text(name, given[index])
     end
-    for _, key in ipairs(values.keys(named or {})) do
+    for _, key in ipairs(values.keys(named)) do
       if type(key) ~= "string" or not key:find "^[%a_.$][%w_.$]*$" then
         values.fail("a last table names the parameters of macro '%s', and %s is no name", name, values.describe(key))
       end

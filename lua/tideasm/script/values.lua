@@ -41,10 +41,11 @@ end
 ---@param choices table<string, T>
 ---@return T
 function values.choice(what, word, choices)
-  if choices[word] == nil then
+  if rawget(choices, word) == nil then
     local words = values.keys(choices)
     local hint = require "tideasm.suggest"(tostring(word), words)
-    fail("unknown %s %s%s", what, describe(word), hint ~= "" and hint or "; there are " .. table.concat(words, ", "))
+    hint = hint ~= "" and hint or "; there are " .. (words[1] and table.concat(words, ", ") or "none")
+    fail("unknown %s %s%s", what, describe(word), hint)
   end
   return choices[word]
 end
