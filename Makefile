@@ -1,22 +1,27 @@
-# `make` builds $(BUILD)/tideasm. The other targets are test, lint, format, conformance, bench, install and clean.
+# `make` builds the command $(BUILD)/tideasm, the C library and the Lua module. The other targets are test, lint,
+# format, conformance, bench, soak, install and clean.
 # V=1 shows the commands. BUILD=dir keeps a build with other flags apart from the usual one.
 
 BUILD ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g -flto=auto
 PKG_CONFIG ?= pkg-config
+OBJCOPY ?= objcopy
 CLANG_FORMAT ?= clang-format
 CLANG_TIDY ?= clang-tidy
 STYLUA ?= scripts/stylua
 
 MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
-.PHONY: all test lint lint-format lint-c lint-lua lint-types format conformance bench install clean FORCE
+.PHONY: all test lint lint-format lint-c lint-lua lint-types format conformance bench soak install stage clean FORCE
 
 say = $(if $(V),,@printf '  %-5s %s\n' '$1' '$2';)
 files = $(sort $(shell find $1 -type f -name '$2' 2>/dev/null))
 
-all: $(BUILD)/tideasm
+VERSION := $(shell sed -n 's/^.define TIDEASM_VERSION "\(.*\)"/\1/p' src/tideasm.h)
+SONAME := libtideasm.so.$(firstword $(subst ., ,$(VERSION)))
+
+all: $(BUILD)/tideasm $(BUILD)/$(SONAME) $(BUILD)/libtideasm.a $(BUILD)/native.so
 
 # ---- Lua, LPeg and libyaml, under the names that the common systems give them
 
@@ -51,15 +56,16 @@ ifeq ($(call package,yaml-0.1),)
 $(error pkg-config cannot find libyaml (Debian: libyaml-dev))
 endif
 YAML_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags yaml-0.1))
-YAML_LIBS := $(call libraries,$(shell $(PKG_CONFIG) --libs yaml-0.1))
+YAML_LIBS := $(shell $(PKG_CONFIG) --libs yaml-0.1)
 LUA_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LUA_PACKAGE)))
-LUA_LIBS := $(call libraries,$(shell $(PKG_CONFIG) --libs $(LUA_PACKAGE)))
+LUA_LIBS := $(shell $(PKG_CONFIG) --libs $(LUA_PACKAGE))
 ifndef LPEG_LIBS
-LPEG_LIBS := $(filter-out $(LUA_LIBS),$(call libraries,$(shell $(PKG_CONFIG) --libs $(LPEG_PACKAGE))))
+LPEG_LIBS := $(filter-out $(LUA_LIBS),$(shell $(PKG_CONFIG) --libs $(LPEG_PACKAGE)))
 endif
+LIBS := $(strip $(YAML_LIBS) $(LPEG_LIBS) $(LUA_LIBS) -lm -ldl -pthread)
 endif
 
-# ---- The binary
+# ---- The objects, and the command
 
 SOURCES := $(call files,src,*.c)
 HEADERS := $(call files,src,*.h)
@@ -73,8 +79,8 @@ COMPILE := $(CC) $(LANGUAGE) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
 # At a fixed address, the tables need no relocation at start-up.
 FIXED_ADDRESS := $(if $(filter Linux,$(shell uname -s)),-no-pie)
 
-$(BUILD)/tideasm: $(OBJECTS)
-	$(call say,LINK,$@) $(CC) $(CFLAGS) $(FIXED_ADDRESS) $(LDFLAGS) -o $@ $^ $(YAML_LIBS) $(LPEG_LIBS) $(LUA_LIBS) -lm -ldl
+$(BUILD)/tideasm: $(filter-out $(BUILD)/src/library/%,$(OBJECTS))
+	$(call say,LINK,$@) $(CC) $(CFLAGS) $(FIXED_ADDRESS) $(LDFLAGS) -o $@ $^ $(call libraries,$(LIBS))
 
 $(BUILD)/src/%.o: src/%.c $(BUILD)/compile.flags | $(BUILD)/gen/isa_ids.h
 	@mkdir -p $(@D)
@@ -102,9 +108,50 @@ $(BUILD)/embedded.list: FORCE
 
 -include $(OBJECTS:.o=.d)
 
-install: $(BUILD)/tideasm
-	install -d $(DESTDIR)$(PREFIX)/bin
-	install -m 755 $< $(DESTDIR)$(PREFIX)/bin/tideasm
+# ---- The C library and the Lua module
+
+# One object serves all three, so link-time optimization runs once, and what is hidden can be made local in an archive.
+MACHINE_CODE = $(shell $(CC) -flinker-output=nolto-rel -E - </dev/null >/dev/null 2>&1 && echo -flinker-output=nolto-rel)
+$(BUILD)/library.o: $(filter-out $(BUILD)/src/main.o,$(OBJECTS))
+	$(call say,LINK,$@) $(CC) $(CFLAGS) -r -nostdlib $(MACHINE_CODE) -o $@ $^
+
+# exporting PATTERN: the start of a command that links a shared object in which only those names are public.
+exporting = echo '{ global: $1; local: *; };' > $@.map && \
+    $(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,--version-script=$@.map -o $@ $<
+
+$(BUILD)/$(SONAME): $(BUILD)/library.o
+	$(call say,LINK,$@) $(call exporting,tideasm_*) -Wl,-soname,$(SONAME) $(LIBS)
+
+# Lua's own functions come from the program that loads the module.
+$(BUILD)/native.so: $(BUILD)/library.o
+	$(call say,LINK,$@) $(call exporting,luaopen_tideasm_native) $(YAML_LIBS) $(LPEG_LIBS) -lm -pthread
+
+$(BUILD)/libtideasm.a: $(BUILD)/library.o
+	$(call say,AR,$@) $(OBJCOPY) --wildcard --keep-global-symbol='tideasm_*' $< $(BUILD)/tideasm.o && \
+	    $(AR) rcs $@ $(BUILD)/tideasm.o
+
+# ---- Installing
+
+# install_to FOLDER,PREFIX
+define install_to
+install -d '$1/bin' '$1/include' '$1/lib/pkgconfig' '$1/lib/lua/5.4/tideasm' '$1/share/lua/5.4'
+install -m 755 $(BUILD)/tideasm '$1/bin'
+install -m 644 src/tideasm.h '$1/include'
+install -m 644 $(BUILD)/libtideasm.a '$1/lib'
+install -m 755 $(BUILD)/$(SONAME) '$1/lib'
+ln -sf $(SONAME) '$1/lib/libtideasm.so'
+install -m 755 $(BUILD)/native.so '$1/lib/lua/5.4/tideasm'
+install -m 644 lua/tideasm.lua '$1/share/lua/5.4'
+sed 's|@PREFIX@|$2|; s|@VERSION@|$(VERSION)|; s|@LIBS@|$(LIBS)|' src/library/tideasm.pc.in > '$1/lib/pkgconfig/tideasm.pc'
+chmod 644 '$1/lib/pkgconfig/tideasm.pc'
+endef
+
+install: all
+	$(call install_to,$(DESTDIR)$(PREFIX),$(PREFIX))
+
+# The specs use the libraries as users do: from a prefix.
+stage: all
+	@$(call install_to,$(BUILD)/stage,$(abspath $(BUILD)/stage))
 
 clean:
 	rm -rf $(BUILD)
@@ -113,18 +160,27 @@ clean:
 
 test conformance bench: export TIDEASM = $(abspath $(BUILD)/tideasm)
 
-test: all
+test: export TIDEASM_CC = $(CC) $(CFLAGS)
+test: stage
 	@$(LUA) tests/run.lua $(ARGS)
 
 conformance: all
 	@$(LUA) tests/conformance/run.lua $(ARGS)
 
-bench: all
+bench: all $(BUILD)/tests/bench/library
 	@$(LUA) tests/bench/run.lua $(ARGS)
+
+# It finds leaks only in a build with sanitizers.
+soak: $(BUILD)/tests/library/soak
+	@$<
+
+$(BUILD)/tests/%: tests/%.c $(BUILD)/libtideasm.a
+	@mkdir -p $(@D)
+	$(call say,CC,$<) $(COMPILE) $(LDFLAGS) -o $@ $^ $(LIBS)
 
 # ---- Lint and format
 
-C_FILES := $(SOURCES) $(HEADERS) $(call files,tests,*.[ch])
+C_FILES := $(SOURCES) $(HEADERS) $(call files,tests examples,*.[ch])
 LUA_FOLDERS := $(wildcard lua stdlib examples tests)
 
 lint: lint-format lint-lua lint-types lint-c

@@ -5,8 +5,6 @@
 
 #include "base/pool.h"
 #include "bind/bind.h"
-#include "bind/embedded.h"
-#include "bind/script.h"
 
 // Most runs end before they have allocated this much, and so never collect garbage.
 enum { KIB_BEFORE_COLLECTING = 2048 };
@@ -14,13 +12,7 @@ enum { KIB_BEFORE_COLLECTING = 2048 };
 static int run(lua_State *L) {
     char **arguments = lua_touserdata(L, 1);
     luaL_openlibs(L);
-    embedded_install(L);
-    luaL_requiref(L, "tideasm.core", bind_open_core, 0);
-    luaL_requiref(L, "tideasm.binary", bind_open_binary, 0);
-    luaL_requiref(L, "tideasm.description", bind_open_description, 0);
-    luaL_requiref(L, "tideasm.script.core", script_open, 0);
-    luaL_requiref(L, "tideasm.yaml.core", bind_open_yaml, 0);
-    luaL_requiref(L, "tideasm.msgpack.core", bind_open_msgpack, 0);
+    bind_install(L);
     lua_getglobal(L, "require");
     lua_pushliteral(L, "tideasm.cli");
     lua_call(L, 1, 1);

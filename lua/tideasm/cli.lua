@@ -6,8 +6,6 @@ local flags = require "tideasm.flags"
 
 local cli = {}
 
-local VERSION = "0.1.0"
-
 -- The first arguments that name a module of tideasm/commands/. Any other line is for "assemble".
 local COMMANDS = { disasm = true, info = true }
 
@@ -32,7 +30,7 @@ local function run(arguments)
   elseif given.help then
     io.write(chosen.usage, "\n", flags.describe(known))
   elseif given.version then
-    print("tideasm " .. VERSION)
+    print("tideasm " .. core.version)
   elseif given.mcpu == "help" or given.mattr and given.mattr[1] == "help" then
     print(table.concat(given.mcpu == "help" and core.processors() or core.attributes(), "\n"))
   elseif given.W and given.W[1] == "help" then
@@ -50,9 +48,9 @@ function cli.main(arguments)
   if finished then
     return result
   end
-  local failure = type(result) == "table" and result or { severity = "error", message = tostring(result) }
+  local failure = command.failure(result)
   command.show(failure)
-  return failure.status or command.BAD_INPUT
+  return failure.status
 end
 
 return cli

@@ -30,6 +30,14 @@ function command.fail(status, format, ...)
   error { status = status, severity = "error", message = format:format(...) }
 end
 
+---What was raised, by `fail` or otherwise, as a diagnostic with a status.
+---@param problem any
+---@return tideasm.Diagnostic|{ status: integer }
+function command.failure(problem)
+  return type(problem) == "table" and problem
+    or { status = command.BAD_INPUT, severity = "error", message = tostring(problem) }
+end
+
 ---@param diagnostic tideasm.Diagnostic
 function command.show(diagnostic)
   local in_colour = core.errors_go_to_terminal() and (os.getenv "NO_COLOR" or "") == "" and os.getenv "TERM" ~= "dumb"
@@ -37,13 +45,12 @@ function command.show(diagnostic)
 end
 
 ---@param unit tideasm.Unit
-function command.show_diagnostics(unit)
-  for index = 1, math.maxinteger do
-    local diagnostic = unit:diagnostic(index)
-    if not diagnostic then
-      break
-    end
-    command.show(diagnostic)
+---@return fun(): tideasm.Diagnostic?
+function command.diagnostics(unit)
+  local index = 0
+  return function()
+    index = index + 1
+    return unit:diagnostic(index)
   end
 end
 

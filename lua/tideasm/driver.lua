@@ -19,6 +19,7 @@ local END = {}
 ---@field script_memory number?  in MiB; 0 for no limit
 ---@field script_seconds number?  0 for no limit
 ---@field print fun(message: string)?  gets what .print says
+---@field log fun(message: string)?  gets what scripts print, in place of standard error
 
 ---@class tideasm.Driver
 ---@field unit tideasm.Unit
@@ -32,6 +33,8 @@ local END = {}
 ---@field hooks table<"before_fixups"|"after_fixups", function[]>
 ---@field reader tideasm.Reader
 ---@field exiting boolean?  .exitm has ended the text that is being read
+---@field ended boolean?  by .end
+---@field broken boolean?  an error has unwound the reading, so the unit cannot go on
 ---@field script tideasm.Session?
 local Driver = {}
 Driver.__index = Driver
@@ -324,36 +327,56 @@ function Driver:at_end(stage, action)
   table.insert(self.hooks[stage], action)
 end
 
+---Calls a function that gives the unit more input, unless the input has ended. What it raises becomes a diagnostic.
+---@param action function
+function Driver:feed(action, ...)
+  if self.ended or self.broken then
+    return
+  end
+  local unit = self.unit
+  local finished, problem = pcall(action, ...)
+  if problem == END then
+    self.ended = true
+    unit:leave(0)
+  elseif not finished then
+    self.broken = true
+    if not unit:stopped() then
+      unit:error(tostring(problem))
+    end
+  end
+end
+
+---@param driver tideasm.Driver
+local function resolve(driver)
+  driver.unit:leave(0)
+  for _, action in ipairs(driver.hooks.before_fixups) do
+    action()
+  end
+  driver.unit:finish()
+  for _, action in ipairs(driver.hooks.after_fixups) do
+    action()
+  end
+end
+
+---Does all that waited for the end of the input.
 function Driver:finish()
-  for _, action in ipairs(self.hooks.before_fixups) do
-    action()
-  end
-  self.unit:finish()
-  for _, action in ipairs(self.hooks.after_fixups) do
-    action()
-  end
+  self.ended = nil
+  self:feed(resolve, self)
 end
 
 ---Assembles the main source, or runs it if it is a generator, and finishes the unit.
 ---@param path string
 ---@param source tideasm.Source
 function Driver:main(path, source)
-  local unit = self.unit
   self.path = path
-  local finished, problem = pcall(function()
+  self:feed(function()
     if path:sub(-4) == ".lua" then
-      require("tideasm.script").run_file(self, path, unit:source_text(source))
+      require("tideasm.script").run_file(self, path, self.unit:source_text(source))
     else
       self:assemble_source(source)
     end
   end)
-  if finished or problem == END then
-    unit:leave(0)
-    finished, problem = pcall(self.finish, self)
-  end
-  if not finished and not unit:stopped() then
-    unit:error(tostring(problem))
-  end
+  self:finish()
 end
 
 return Driver

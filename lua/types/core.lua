@@ -49,6 +49,15 @@ function Unit:link(system, may_import) end
 ---@return string? problem
 function Unit:write(filetype, path, system) end
 
+---What `write` would write.
+---@param filetype string
+---@param system string?
+---@return string
+function Unit:output(filetype, system) end
+
+---Frees the unit before the collector would. No function of its scripts may be called afterwards.
+function Unit:free() end
+
 -- Disassembly
 
 ---Lists raw bytes.
@@ -270,7 +279,7 @@ function Unit:failed() end
 ---@return tideasm.Diagnostic?
 function Unit:diagnostic(index) end
 
-local core = {}
+local core = { version = "" }
 
 ---@param processor string
 ---@param listing "none"|"text"|"encodings"?

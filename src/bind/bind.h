@@ -36,6 +36,9 @@ extern const luaL_Reg bind_reader_methods[], bind_statement_methods[], bind_repo
 extern const luaL_Reg bind_object_methods[]; // in lua/types/object.lua
 extern const luaL_Reg bind_target_methods[]; // in lua/types/hsa.lua
 
+// Lets `require` find all our modules, of C and of Lua. The state must have the standard libraries.
+void bind_install(lua_State *L);
+
 // Opens the module "tideasm.core".
 int bind_open_core(lua_State *L);
 // Opens the module "tideasm.binary".

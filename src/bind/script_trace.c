@@ -6,7 +6,8 @@
 enum { DEEPEST_LEVEL = 200 };
 
 static Source *users_source(const Unit *unit, const lua_Debug *call) {
-    return call->source[0] == '@' && call->currentline > 0 ? source_find(unit, call->source + 1) : NULL;
+    const char *path = call->source[0] == '@' ? call->source + 1 : call->short_src;
+    return call->currentline > 0 ? source_find(unit, path) : NULL;
 }
 
 void script_find_line(lua_State *L, const Unit *unit, Place *place) {

@@ -8,6 +8,7 @@
 #include "object/link.h"
 #include "syntax/label.h"
 #include "syntax/scan.h"
+#include "tideasm.h"
 #include "unit/disassemble.h"
 
 static const char UNIT_TYPE[] = "tideasm.Unit";
@@ -49,6 +50,8 @@ static void close_descriptor(Box *box) {
 
 static int unit_collect(lua_State *L) {
     Box *box = luaL_checkudata(L, 1, UNIT_TYPE);
+    if (!box->self)
+        return 0;
     box->self = NULL;
     close_descriptor(box);
     elf_free(&box->object);
@@ -221,24 +224,47 @@ static int unit_link(lua_State *L) {
     return 1;
 }
 
-static int unit_write(lua_State *L) {
+// The output of the file type at index 2, for the system at `system`. It lasts until the unit is next used.
+static const Piece *check_output(lua_State *L, int system, Piece *single, size_t *count) {
     enum { ASM, BIN, OBJ, HSACO };
     static const char *const types[] = {[ASM] = "asm", [BIN] = "bin", [OBJ] = "obj", [HSACO] = "hsaco", NULL};
     Unit *unit = bind_check_unit(L, 1);
     int type = luaL_checkoption(L, 2, NULL, types);
-    const char *path = luaL_optstring(L, 3, NULL);
     if (type == ASM || type == BIN) {
         const Buffer *bytes = type == ASM ? &unit->listing : &unit->sections->bytes;
-        return luaL_fileresult(L, file_write(path, &(Piece){bytes->data, bytes->size}, 1), NULL);
+        *single = (Piece){bytes->data, bytes->size};
+        *count = 1;
+        return single;
     }
     Object *object = &check_box(L, 1)->object;
     if (type == OBJ) {
         elf_free(object);
-        elf_build(object, unit, check_system(L, 4));
+        elf_build(object, unit, check_system(L, system));
     }
     luaL_argcheck(L, object->size, 2, "the unit is not linked");
-    const Piece *pieces = (const Piece *)(const void *)object->pieces.data;
-    return luaL_fileresult(L, file_write(path, pieces, object->pieces.size / sizeof *pieces), NULL);
+    *count = object->pieces.size / sizeof(Piece);
+    return (const Piece *)(const void *)object->pieces.data;
+}
+
+static int unit_write(lua_State *L) {
+    Piece single;
+    size_t count;
+    const Piece *pieces = check_output(L, 4, &single, &count);
+    return luaL_fileresult(L, file_write(luaL_optstring(L, 3, NULL), pieces, count), NULL);
+}
+
+static int unit_output(lua_State *L) {
+    Piece single;
+    size_t count, size = 0;
+    const Piece *pieces = check_output(L, 3, &single, &count);
+    for (size_t i = 0; i < count; i++)
+        size += pieces[i].size;
+    luaL_Buffer bytes;
+    luaL_buffinitsize(L, &bytes, size);
+    for (size_t i = 0; i < count; i++)
+        luaL_addlstring(&bytes, (const char *)pieces[i].data, pieces[i].size);
+    luaL_pushresult(&bytes);
+    return 1;
 }
 
 int bind_open_core(lua_State *L) {
@@ -252,6 +278,8 @@ int bind_open_core(lua_State *L) {
         {"disassemble_source", unit_disassemble_source},
         {"link", unit_link},
         {"write", unit_write},
+        {"output", unit_output},
+        {"free", unit_collect},
         {NULL, NULL},
     };
     static const luaL_Reg functions[] = {
@@ -278,5 +306,7 @@ int bind_open_core(lua_State *L) {
     luaL_setfuncs(L, bind_object_methods, 0);
     lua_setfield(L, -2, "__index");
     luaL_newlib(L, functions);
+    lua_pushliteral(L, TIDEASM_VERSION);
+    lua_setfield(L, -2, "version");
     return 1;
 }

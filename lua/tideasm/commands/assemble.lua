@@ -1,9 +1,9 @@
 -- The command without a name, which takes llvm-mc's flags and clang's.
 
-local Driver = require "tideasm.driver"
 local clang = require "tideasm.clang"
 local command = require "tideasm.command"
 local core = require "tideasm.core"
+local setup = require "tideasm.setup"
 
 local fail, BAD_INPUT, BAD_USAGE = command.fail, command.BAD_INPUT, command.BAD_USAGE
 
@@ -73,75 +73,10 @@ local FLAGS = {
 }
 
 local FILETYPE_OF_EXTENSION = { o = "obj", hsaco = "hsaco", co = "hsaco", bin = "bin" }
-local DEFAULT_TRIPLE = "amdgcn-amd-amdhsa"
-local SYSTEMS = { amdhsa = true, amdpal = true, mesa3d = true }
 
----@param triple string
----@return string
-local function system_of(triple)
-  if triple:match "^[^-]*" ~= "amdgcn" then
-    fail(BAD_USAGE, "the triple '%s' is not for amdgcn; try amdgcn-amd-amdhsa", triple)
-  end
-  for part in triple:gmatch "[^-]+" do
-    if SYSTEMS[part] then
-      return part
-    end
-  end
-  return "none"
-end
-
----@param unit tideasm.Unit
----@param definition string
-local function define_symbol(unit, definition)
-  local name, text = definition:match "^([%a_.$][%w_.$?]*)=(.*)$"
-  local value = name and unit:evaluate(text)
-  if not value then
-    fail(BAD_USAGE, "-defsym takes NAME=INTEGER, and '%s' is not that", definition)
-  end
-  unit:assign(name, value --[[@as integer]])
-end
-
----@param given table
----@param flag string
----@return number?
-local function read_limit(given, flag)
-  local limit = tonumber(given[flag])
-  if given[flag] and not (limit and limit >= 0) then
-    command.fail(command.BAD_USAGE, "-%s cannot be '%s'; it takes a number, or 0 for no limit", flag, given[flag])
-  end
-  return limit
-end
-
----@param unit tideasm.Unit
----@param given table
----@return tideasm.Driver
-local function new_driver(unit, given)
-  for _, definition in ipairs(given.defsym) do
-    define_symbol(unit, definition)
-  end
-  local params = {}
-  for _, definition in ipairs(given.D) do
-    local name, equals, value = definition:match "^([^=]+)(=?)(.*)$"
-    if not name then
-      fail(BAD_USAGE, "-D takes NAME or NAME=VALUE, and '%s' is not that", definition)
-    end
-    params[name] = equals == "" or value
-  end
-  if given["amdhsa-code-object-version"] then
-    unit:set_code_object_version(math.tointeger(given["amdhsa-code-object-version"]) --[[@as integer]])
-  end
-  return Driver.new(unit, {
-    include_dirs = given.I,
-    params = params,
-    triple = given.triple or DEFAULT_TRIPLE,
-    legacy_altmacro = given["legacy-altmacro"],
-    allow_system = given["allow-system"],
-    script_memory = read_limit(given, "script-memory"),
-    script_seconds = read_limit(given, "script-seconds"),
-    print = function(message)
-      io.stdout:write(message, "\n"):flush()
-    end,
-  })
+---@param message string
+local function print_at_once(message)
+  io.stdout:write(message, "\n"):flush()
 end
 
 ---Takes the target from the source's .amdgcn_target. Returns the source, as standard input can be read only once.
@@ -149,20 +84,13 @@ end
 ---@param input string?
 ---@return string
 local function adopt_target(given, input)
-  local hsa = require "tideasm.hsa"
   local reader = core.new(core.processors()[1]) --[[@as tideasm.Unit]] -- any unit can read a source
   local source, problem = reader:read_source(input)
   if not source then
     fail(BAD_INPUT, "cannot read '%s': %s", input or "<stdin>", problem)
   end
   local text = reader:source_text(source --[[@as tideasm.Source]])
-  given.mcpu, given.triple, problem = hsa.stated_target(text, given.triple)
-  if problem then
-    fail(BAD_USAGE, "%s; give one with -mcpu, such as -mcpu=gfx900", problem)
-  end
-  if hsa.states_wave64(text) then
-    table.insert(given.mattr, 1, "+wavefrontsize64")
-  end
+  setup.adopt_target(given, text)
   return text
 end
 
@@ -179,12 +107,8 @@ local function run(given)
     fail(BAD_USAGE, "-disassemble writes a listing, so its output cannot be of type %s", filetype)
   end
   local text = not given.mcpu and not given.disassemble and adopt_target(given, input)
-  local system = system_of(given.triple or DEFAULT_TRIPLE)
-  local unit, path = command.new_unit(given, filetype == "asm"), input or "<stdin>"
-  if given.W[1] or given["fatal-warnings"] then
-    require("tideasm.warnings").apply(unit, given, clang.is_meant(given))
-  end
-  local driver = new_driver(unit, given)
+  local driver, system = setup.new_driver(given, filetype == "asm", { print = print_at_once })
+  local unit, path = driver.unit, input or "<stdin>"
 
   local source, unreadable
   if text then
@@ -208,7 +132,9 @@ local function run(given)
   if filetype == "hsaco" and not unit:failed() then
     unit:link(system, not clang.is_meant(given))
   end
-  command.show_diagnostics(unit)
+  for diagnostic in command.diagnostics(unit) do
+    command.show(diagnostic)
+  end
 
   for _, read in ipairs(driver.inputs) do
     command.protect_input(output, read)

@@ -78,6 +78,26 @@ local function list_elf(given, path, bytes)
 end
 
 ---@param given table
+---@param path string
+---@param bytes string
+---@return string|tideasm.Unit listing  that of raw code is left in its unit, as it may be huge
+local function list(given, path, bytes)
+  for magic, what in pairs(FOREIGN) do
+    if bytes:sub(1, #magic) == magic then
+      command.fail(command.BAD_INPUT, "'%s' is %s", path, what)
+    end
+  end
+  if bytes:sub(1, 4) == "\127ELF" then
+    return list_elf(given, path, bytes)
+  elseif not given.mcpu then
+    command.fail(command.BAD_USAGE, "'%s' is no ELF file; if it is raw code, name its processor with -mcpu", path)
+  end
+  local unit = command.new_unit(given, true)
+  unit:disassemble(bytes)
+  return unit
+end
+
+---@param given table
 ---@return integer status
 local function run(given)
   if given[2] then
@@ -91,24 +111,15 @@ local function run(given)
     command.fail(command.BAD_INPUT, "cannot read '%s': %s", path, problem)
   end
   ---@cast bytes string
-  for magic, what in pairs(FOREIGN) do
-    if bytes:sub(1, #magic) == magic then
-      command.fail(command.BAD_INPUT, "'%s' is %s", path, what)
-    end
-  end
-  if bytes:sub(1, 4) == "\127ELF" then
-    command.write_text(output, list_elf(given, path, bytes))
-  elseif not given.mcpu then
-    command.fail(command.BAD_USAGE, "'%s' is no ELF file; if it is raw code, name its processor with -mcpu", path)
+  local listing = list(given, path, bytes)
+  if type(listing) == "string" then
+    command.write_text(output, listing)
   else
-    local unit = command.new_unit(given, true)
-    unit:disassemble(bytes)
-    command.write(unit, "asm", output)
+    command.write(listing, "asm", output)
   end
   return command.DONE
 end
 
 local flags = command.flags
 
----@type tideasm.Command
-return { usage = USAGE, flags = { flags.mcpu, flags.mattr, flags.o, flags.show_encoding }, run = run }
+return { usage = USAGE, flags = { flags.mcpu, flags.mattr, flags.o, flags.show_encoding }, run = run, list = list }

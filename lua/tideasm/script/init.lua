@@ -35,6 +35,23 @@ function script.run_file(driver, path, text)
   end)
 end
 
+---Runs a function of the host program, which gets the scripts' globals as its first argument.
+---@param driver tideasm.Driver
+---@param fn function
+function script.run_function(driver, fn, ...)
+  local session, origin = session_of(driver), debug.getinfo(fn, "S")
+  local file = origin.source:match "^@(.*)"
+  local path = file or origin.short_src
+  if not driver.sources[path] and not (file and driver:read_source(file)) then
+    -- Only a chunk that was loaded without a name has its text at hand.
+    driver.sources[path] = driver.unit:add_source(path, origin.source:find "^[@=]" and "" or origin.source)
+  end
+  if not session:path_of(path) then
+    table.insert(session.paths, path)
+  end
+  session:call(fn, session.globals, ...)
+end
+
 ---Runs the lines between .lua and .endlua.
 ---@param driver tideasm.Driver
 ---@param body { path: string, line: integer, text: string }

@@ -76,12 +76,20 @@ local function stable_sort(list, before)
   require "tideasm.script.sort"(list, before)
 end
 
-local function print_to_stderr(...)
-  local words = table.pack(...)
-  for index = 1, words.n do
-    words[index] = tostring(words[index])
+---@param log fun(message: string)?  takes the place of standard error
+---@return function
+local function new_print(log)
+  return function(...)
+    local words = table.pack(...)
+    for index = 1, words.n do
+      words[index] = tostring(words[index])
+    end
+    if log then
+      log(table.concat(words, "\t"))
+    else
+      io.stderr:write(table.concat(words, "\t"), "\n")
+    end
   end
-  io.stderr:write(table.concat(words, "\t"), "\n")
 end
 
 ---The metatables of strings, files and registers are shared with the driver.
@@ -119,7 +127,7 @@ function sandbox.install(session, builtins)
   builtins.getmetatable = table_metatable
   builtins.setmetatable = set_plain_metatable
   builtins.pairs = ordered_pairs(session.core.rank)
-  builtins.print = print_to_stderr
+  builtins.print = new_print(session.driver.options.log)
 
   function builtins.load(chunk, name, _, env)
     return load(chunk, name, "t", env or session.globals)

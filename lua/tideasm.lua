@@ -1,0 +1,274 @@
+-- tideasm, an assembler for AMD GPUs, as a module for Lua 5.4. The modules below are all inside tideasm/native.so.
+
+require "tideasm.native"
+
+local command = require "tideasm.command"
+local core = require "tideasm.core"
+local library = require "tideasm.library"
+local setup = require "tideasm.setup"
+
+local tideasm = { version = core.version }
+
+---@class tideasm.DisassemblyOptions
+---@field cpu string?  a processor or a target id, such as "gfx900" or "gfx90a:xnack-"
+---@field attributes string[]?  such as { "+wavefrontsize64" }
+---@field show_encoding boolean?
+
+---@class tideasm.Options: tideasm.DisassemblyOptions
+---@field cpu string
+---@field triple string?
+---@field code_object_version integer?
+---@field include_dirs string[]?
+---@field symbols table<string, integer>?  defined before the first line
+---@field params table<string, any>?  what scripts find in `params`
+---@field warnings string[]?  what would follow each -W, such as { "all", "error" }
+---@field legacy_altmacro boolean?
+---@field allow_system boolean?
+---@field script_memory integer?  in MiB
+---@field script_seconds number?
+---@field listing boolean?  false gives up the output "asm", for speed
+---@field print fun(line: string)?  gets what .print and scripts print, in place of standard error
+
+-- Each option's type, and the flag that it stands for. A table stands for the flag once for each entry.
+local OPTIONS = {
+  cpu = { type = "string", flag = "-mcpu=", disassembles = true },
+  attributes = { type = "table", flag = "-mattr=", disassembles = true },
+  show_encoding = { type = "boolean", flag = "-show-encoding", disassembles = true },
+  triple = { type = "string", flag = "-triple=" },
+  code_object_version = { type = "number", flag = "-amdhsa-code-object-version=" },
+  include_dirs = { type = "table", flag = "-I=" },
+  symbols = { type = "table", flag = "-defsym=", is_map = true },
+  warnings = { type = "table", flag = "-W" },
+  legacy_altmacro = { type = "boolean", flag = "-legacy-altmacro" },
+  allow_system = { type = "boolean", flag = "-allow-system" },
+  script_memory = { type = "number", flag = "-script-memory=" },
+  script_seconds = { type = "number", flag = "-script-seconds=" },
+  params = { type = "table" },
+  listing = { type = "boolean" },
+  print = { type = "function" },
+}
+
+local FILETYPES = { asm = true, bin = true, obj = true, hsaco = true }
+
+---@param format string
+local function refuse(format, ...)
+  command.fail(command.BAD_USAGE, format, ...)
+end
+
+---@param what string
+---@param value any
+---@param wanted string
+local function expect(what, value, wanted)
+  if type(value) ~= wanted then
+    refuse("%s must be a %s, not %s", what, wanted, value == nil and "nil" or "a " .. type(value))
+  end
+end
+
+---@param value any
+---@return string
+local function spell(value)
+  return tostring(math.type(value) and math.tointeger(value) or value)
+end
+
+---@param options table
+---@param disassembles boolean
+---@return string[]
+local function to_flags(options, disassembles)
+  expect("the options", options, "table")
+  local words, names = {}, {}
+  for name, option in pairs(OPTIONS) do
+    if option.disassembles or not disassembles then
+      names[#names + 1], names[name] = name, option
+    end
+  end
+  for name, value in pairs(options) do
+    local option = type(name) == "string" and names[name]
+      or refuse("unknown option '%s'%s", name, require "tideasm.suggest"(tostring(name), names))
+    expect(name, value, option.type)
+    if option.flag and option.type == "table" then
+      local entries = {}
+      for key, entry in pairs(value) do
+        if math.type(key) == "integer" == (option.is_map or false) then
+          refuse("%s must be a %s", name, option.is_map and "table of numbers by name" or "list")
+        end
+        entries[#entries + 1] = option.flag .. (option.is_map and spell(key) .. "=" .. spell(entry) or spell(entry))
+      end
+      if option.is_map then
+        table.sort(entries)
+      end
+      table.move(entries, 1, #entries, #words + 1, words)
+    elseif option.flag and value then
+      words[#words + 1] = option.flag .. (value == true and "" or spell(value))
+    end
+  end
+  return words
+end
+
+---A function's result. What it raises becomes a plain message, at the line that called the module.
+---@return any
+local function checked(action, ...)
+  local finished, result = pcall(action, ...)
+  if not finished then
+    error(command.failure(result).message, 3)
+  end
+  return result
+end
+
+---@param line string
+local function print_to_stderr(line)
+  io.stderr:write(line, "\n")
+end
+
+---One assembly. It takes input until it is finished, and then gives outputs.
+---@class tideasm.PublicUnit
+---@field package driver tideasm.Driver
+---@field package system string
+---@field package is_listed boolean
+---@field package is_finished boolean
+---@field package texts integer  how many have needed a name
+---@field package outputs table<string, string>
+local Unit = {}
+Unit.__index = Unit
+
+---@param self tideasm.PublicUnit
+local function expect_unit(self)
+  if getmetatable(self) ~= Unit then
+    refuse "call a unit's methods with a colon, as in unit:asm(text)"
+  end
+end
+
+---Readies the unit for a text or a function, and returns a path for the text.
+---@param self tideasm.PublicUnit
+---@param input any
+---@param wanted string
+---@param path any
+---@return string
+local function admit(self, input, wanted, path)
+  expect_unit(self)
+  expect("the input", input, wanted)
+  expect("the input's name", path or "", "string")
+  if self.is_finished then
+    refuse "this unit is finished and takes no more input; make another with tideasm.new"
+  elseif wanted == "string" and not path then
+    self.texts = self.texts + 1
+    return self.texts == 1 and "<input>" or ("<input %d>"):format(self.texts)
+  end
+  return path
+end
+
+---@param self tideasm.PublicUnit
+local function finish(self)
+  expect_unit(self)
+  if not self.is_finished then
+    if self.driver.unit:depth() > 0 and not self.driver.broken then
+      refuse "a unit cannot be finished from inside its own script"
+    end
+    self.is_finished = true
+    self.driver:finish()
+  end
+end
+
+---Assembles text. Mistakes in it become diagnostics.
+---@param text string
+---@param name string?  its path, for diagnostics
+---@return tideasm.PublicUnit self
+function Unit:asm(text, name)
+  local path, driver = checked(admit, self, text, "string", name), self.driver
+  driver:feed(driver.assemble_source, driver, driver.unit:add_source(path, text))
+  return self
+end
+
+---Runs a function(_ENV, ...) among the names of a generator; or a generator's text, with its name as the next argument.
+---An error that it raises becomes a diagnostic.
+---@param script function|string
+---@return tideasm.PublicUnit self
+function Unit:script(script, ...)
+  if type(script) == "string" then
+    local path = checked(admit, self, script, "string", ...)
+    self.driver:feed(require("tideasm.script").run_file, self.driver, path, script)
+  else
+    checked(admit, self, script, "function")
+    self.driver:feed(require("tideasm.script").run_function, self.driver, script, ...)
+  end
+  return self
+end
+
+---Ends the input, and says whether there were no errors.
+---@return boolean
+function Unit:finish()
+  checked(finish, self)
+  return not self.driver.unit:failed()
+end
+
+local Diagnostic = {
+  __tostring = function(diagnostic)
+    return (require("tideasm.report").format(diagnostic):gsub("\n$", ""))
+  end,
+}
+
+---The errors and warnings so far. `tostring` gives each as the command would show it.
+---@return tideasm.Diagnostic[]
+function Unit:diagnostics()
+  checked(expect_unit, self)
+  local list = {}
+  for diagnostic in command.diagnostics(self.driver.unit) do
+    list[#list + 1] = setmetatable(diagnostic, Diagnostic)
+  end
+  return list
+end
+
+---Finishes the unit and gives its output, or raises the diagnostics if there were errors.
+---@param filetype "asm"|"bin"|"obj"|"hsaco"
+---@return string
+function Unit:output(filetype)
+  checked(expect_unit, self)
+  if not FILETYPES[filetype] then
+    error(('an output is "asm", "bin", "obj" or "hsaco", not %q'):format(tostring(filetype)), 2)
+  elseif filetype == "asm" and not self.is_listed then
+    error("this unit keeps no listing, as it was made with listing = false", 2)
+  end
+  checked(finish, self)
+  local unit = self.driver.unit
+  if not self.outputs[filetype] then
+    if unit:failed() or filetype == "hsaco" and not unit:link(self.system, true) then
+      local texts = {}
+      for index, diagnostic in ipairs(self:diagnostics()) do
+        texts[index] = tostring(diagnostic)
+      end
+      error(table.concat(texts, "\n"), 0)
+    end
+    self.outputs[filetype] = unit:output(filetype, self.system)
+  end
+  return self.outputs[filetype]
+end
+
+---@param options tideasm.Options
+---@return tideasm.PublicUnit
+local function new(options)
+  local given = library.parse("assemble", to_flags(options, false))
+  if not options.cpu then
+    refuse 'a unit needs a processor, as in tideasm.new { cpu = "gfx900" }'
+  end
+  local sink, is_listed = options.print or print_to_stderr, options.listing ~= false
+  local driver, system = setup.new_driver(given, is_listed, { print = sink, log = sink })
+  driver.path, driver.options.params = "<input>", options.params or {}
+  local unit = { driver = driver, system = system, is_listed = is_listed, is_finished = false, texts = 0, outputs = {} }
+  return setmetatable(unit, Unit)
+end
+
+---@param options tideasm.Options
+---@return tideasm.PublicUnit
+function tideasm.new(options)
+  return (checked(new, options))
+end
+
+---An object, a code object or raw machine code, as source that assembles back. Raw code needs `cpu`.
+---@param bytes string
+---@param options tideasm.DisassemblyOptions?
+---@return string
+function tideasm.disassemble(bytes, options)
+  checked(expect, "the code", bytes, "string")
+  return (checked(library.disassemble, checked(to_flags, options or {}, true), bytes))
+end
+
+return tideasm

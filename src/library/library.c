@@ -1,0 +1,206 @@
+// tideasm.h. An assembler is a Lua state of its own, in which lua/tideasm/library.lua does each run on a new unit.
+#include <locale.h>
+#include <lualib.h>
+#include <stdlib.h>
+
+#include "base/pool.h"
+#include "bind/bind.h"
+#include "tideasm.h"
+
+// All of it points into the Lua values that the registry holds under the assembler's address.
+typedef struct Results {
+    TideasmStatus status;
+    const char *output, *report, *printed;
+    size_t size;
+    const TideasmDiagnostic *diagnostics;
+    size_t count;
+} Results;
+
+struct TideasmAssembler {
+    lua_State *L;
+    Pool pool;
+    locale_t locale; // the host's own would change how numbers are written and strings are sorted
+    Results results;
+};
+
+typedef struct Request {
+    TideasmAssembler *assembler;
+    const char *function; // of tideasm.library
+    const char *name, *input;
+    size_t size;
+    const char *const *flags;
+} Request;
+
+#define NO_MEMORY "not enough memory"
+static const TideasmDiagnostic no_memory = {.severity = TIDEASM_ERROR, .message = NO_MEMORY};
+static const Results no_results = {.status = TIDEASM_BAD_USAGE, .report = "", .printed = ""};
+
+static void push_library(lua_State *L) {
+    lua_getglobal(L, "require");
+    lua_pushliteral(L, "tideasm.library");
+    lua_call(L, 1, 1);
+}
+
+static int prepare(lua_State *L) {
+    luaL_openlibs(L);
+    bind_install(L);
+    push_library(L);
+    return 0;
+}
+
+// Of the table on top, which keeps the string alive.
+static const char *string_field(lua_State *L, const char *key, size_t *size) {
+    lua_getfield(L, -1, key);
+    const char *text = lua_tolstring(L, -1, size);
+    lua_pop(L, 1);
+    return text;
+}
+
+static unsigned number_field(lua_State *L, const char *key) {
+    lua_getfield(L, -1, key);
+    unsigned number = (unsigned)lua_tointeger(L, -1);
+    lua_pop(L, 1);
+    return number;
+}
+
+static TideasmDiagnostic read_diagnostic(lua_State *L) {
+    static const char *const severities[] = {
+        [TIDEASM_ERROR] = "error", [TIDEASM_WARNING] = "warning", [TIDEASM_NOTE] = "note", NULL};
+    lua_getfield(L, -1, "severity");
+    TideasmSeverity severity = (TideasmSeverity)luaL_checkoption(L, -1, NULL, severities);
+    lua_pop(L, 1);
+    return (TideasmDiagnostic){
+        .severity = severity,
+        .message = string_field(L, "message", NULL),
+        .name = string_field(L, "name", NULL),
+        .path = string_field(L, "path", NULL),
+        .line = number_field(L, "line"),
+        .column = number_field(L, "column"),
+    };
+}
+
+// From the tideasm.Results on top, which also takes charge of the array of diagnostics.
+static Results read_results(lua_State *L) {
+    Results results = {.status = (TideasmStatus)number_field(L, "status"), .count = lua_rawlen(L, -1)};
+    results.output = string_field(L, "output", &results.size);
+    results.report = string_field(L, "report", NULL);
+    results.printed = string_field(L, "printed", NULL);
+    TideasmDiagnostic *diagnostics = lua_newuserdatauv(L, results.count * sizeof *diagnostics, 0);
+    lua_setfield(L, -2, "array");
+    for (size_t i = 0; i < results.count; i++) {
+        lua_rawgeti(L, -1, (lua_Integer)i + 1);
+        diagnostics[i] = read_diagnostic(L);
+        lua_pop(L, 1);
+    }
+    results.diagnostics = diagnostics;
+    return results;
+}
+
+static int serve(lua_State *L) {
+    const Request *request = lua_touserdata(L, 1);
+    push_library(L);
+    lua_getfield(L, -1, "run");
+    lua_pushstring(L, request->function);
+    lua_newtable(L);
+    for (int i = 0; request->flags && request->flags[i]; i++) {
+        lua_pushstring(L, request->flags[i]);
+        lua_rawseti(L, -2, i + 1);
+    }
+    if (request->input || !request->size)
+        lua_pushlstring(L, request->input, request->size);
+    else
+        lua_pushnil(L);
+    lua_pushstring(L, request->name);
+    // The arguments may point into the last results, so those are let go only now.
+    lua_pushnil(L);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, request->assembler);
+    lua_call(L, 4, 1);
+    request->assembler->results = read_results(L);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, request->assembler);
+    return 0;
+}
+
+static TideasmStatus run(Request *request) {
+    TideasmAssembler *assembler = request->assembler;
+    if (!assembler)
+        return TIDEASM_BAD_USAGE;
+    lua_State *L = assembler->L;
+    locale_t hosts = uselocale(assembler->locale);
+    lua_pushcfunction(L, serve);
+    lua_pushlightuserdata(L, request);
+    // Every other error has become a diagnostic by now.
+    if (lua_pcall(L, 1, 0, 0) != LUA_OK) {
+        assembler->results = (Results){.status = TIDEASM_BAD_INPUT,
+                                       .report = "tideasm: error: " NO_MEMORY "\n",
+                                       .printed = "",
+                                       .diagnostics = &no_memory,
+                                       .count = 1};
+    }
+    lua_settop(L, 0);
+    uselocale(hosts);
+    return assembler->results.status;
+}
+
+static const Results *results_of(const TideasmAssembler *assembler) {
+    return assembler ? &assembler->results : &no_results;
+}
+
+const char *tideasm_version(void) {
+    return TIDEASM_VERSION;
+}
+
+TideasmAssembler *tideasm_new(void) {
+    TideasmAssembler *assembler = calloc(1, sizeof *assembler);
+    if (!assembler)
+        return NULL;
+    assembler->results = no_results;
+    assembler->locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    assembler->L = lua_newstate(pool_resize, &assembler->pool);
+    if (assembler->locale && assembler->L) {
+        lua_pushcfunction(assembler->L, prepare);
+        if (lua_pcall(assembler->L, 0, 0, 0) == LUA_OK)
+            return assembler;
+    }
+    tideasm_free(assembler);
+    return NULL;
+}
+
+void tideasm_free(TideasmAssembler *assembler) {
+    if (!assembler)
+        return;
+    if (assembler->L)
+        lua_close(assembler->L);
+    if (assembler->locale)
+        freelocale(assembler->locale);
+    pool_free(&assembler->pool);
+    free(assembler);
+}
+
+TideasmStatus tideasm_assemble(TideasmAssembler *assembler, const char *name, const char *source, size_t size,
+                               const char *const *flags) {
+    return run(&(Request){assembler, "assemble", name, source, size, flags});
+}
+
+TideasmStatus tideasm_disassemble(TideasmAssembler *assembler, const void *bytes, size_t size,
+                                  const char *const *flags) {
+    return run(&(Request){assembler, "disassemble", NULL, bytes, size, flags});
+}
+
+const void *tideasm_output(const TideasmAssembler *assembler, size_t *size) {
+    if (size)
+        *size = results_of(assembler)->size;
+    return results_of(assembler)->output;
+}
+
+const char *tideasm_report(const TideasmAssembler *assembler) {
+    return results_of(assembler)->report;
+}
+
+const TideasmDiagnostic *tideasm_diagnostic(const TideasmAssembler *assembler, size_t index) {
+    const Results *results = results_of(assembler);
+    return index < results->count ? &results->diagnostics[index] : NULL;
+}
+
+const char *tideasm_printed(const TideasmAssembler *assembler) {
+    return results_of(assembler)->printed;
+}
