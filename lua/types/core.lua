@@ -252,7 +252,8 @@ function Unit:warning(name, message) end
 ---@param path string
 ---@param line integer
 ---@param message string
-function Unit:error_at(path, line, message) end
+---@param place lightuserdata?  a kept place, whose notes it gets instead
+function Unit:error_at(path, line, message, place) end
 
 ---@param name string
 ---@param level "off"|"on"|"fatal"

@@ -36,6 +36,9 @@ void script_find_line(lua_State *L, const Unit *unit, Place *place);
 // A unit's locate_script.
 void script_locate(void *L, const Unit *unit, Frame *frame);
 
+// A unit's hidden_file.
+char script_hidden_file(void *L, const Unit *unit);
+
 // guard_strings(library, rehearse): guards the functions in a copy of the string library that could run for ever.
 int script_guard_strings(lua_State *L);
 

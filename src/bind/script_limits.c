@@ -130,8 +130,7 @@ static void refuse(Limits *limits, const void *block, size_t size) {
 }
 
 // Past the limit the hook is called at once, to collect garbage and judge. Only twice the limit is refused outright.
-static void *allocate_counted(void *context, void *block, size_t old_size, size_t size) {
-    Limits *limits = context;
+__attribute__((noinline)) static void *allocate_with_care(Limits *limits, void *block, size_t old_size, size_t size) {
     int64_t growth = (int64_t)size - (int64_t)(block ? old_size : 0);
     if (growth > 0 && growth > limits->most - limits->held) {
         check_every(limits->thread, 1);
@@ -148,6 +147,15 @@ static void *allocate_counted(void *context, void *block, size_t old_size, size_
         pthread_mutex_unlock(&limits->watchdog.lock);
     limits->held += moved || !size ? growth : 0;
     return moved;
+}
+
+static void *allocate_counted(void *context, void *block, size_t old_size, size_t size) {
+    Limits *limits = context;
+    int64_t growth = (int64_t)size - (int64_t)(block ? old_size : 0);
+    if (growth > limits->most - limits->held || atomic_load_explicit(&limits->watchdog.alarmed, memory_order_relaxed))
+        return allocate_with_care(limits, block, old_size, size);
+    limits->held += growth;
+    return limits->allocate(limits->allocator, block, old_size, size);
 }
 
 // Garbage does not count, nor what was freed unseen between two calls.

@@ -54,6 +54,34 @@ static bool trace_thread(lua_State *thread, const Unit *unit, Frame *frame, unsi
     return true;
 }
 
+// Whether the line indexes or slices a variable of that one letter.
+static bool takes_registers_from(const char *line, char letter) {
+    for (const char *at = line; *at && *at != '\n';) {
+        size_t length = scan_name_length(at);
+        if (length == 1 && *at == letter && (at[1] == '[' || at[1] == '('))
+            return true;
+        at += length ? length : 1;
+    }
+    return false;
+}
+
+char script_hidden_file(void *L, const Unit *unit) {
+    lua_Debug call;
+    Source *source = NULL;
+    for (int level = 0; !source; level++) {
+        if (level == DEEPEST_LEVEL || !lua_getstack(L, level, &call) || !lua_getinfo(L, "Sl", &call))
+            return 0;
+        source = users_source(unit, &call);
+    }
+    const char *line = source_line(source, (uint32_t)call.currentline), *name;
+    for (int i = 1; line && lua_checkstack(L, 1) && (name = lua_getlocal(L, &call, i)); i++) {
+        lua_pop(L, 1);
+        if (strchr("vsa", name[0]) && !name[1] && takes_registers_from(line, name[0]))
+            return name[0];
+    }
+    return 0;
+}
+
 // A coroutine does not know what resumed it, so its trace goes on in the thread that entered the script.
 void script_locate(void *L, const Unit *unit, Frame *frame) {
     unsigned found = 0;

@@ -78,6 +78,7 @@ static int core_new(lua_State *L) {
     unit->target = target;
     unit->heap = (Heap){raise_exhausted, L};
     unit->locate_script = script_locate;
+    unit->hidden_file = script_hidden_file;
     unit->listing_kind = listing;
     unit->no_warnings = no_warnings;
     unit_init(unit);

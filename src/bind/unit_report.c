@@ -27,7 +27,7 @@ static int unit_error_at(lua_State *L) {
     Source *source = source_find(unit, luaL_checkstring(L, 2));
     uint32_t line = (uint32_t)luaL_checkinteger(L, 3);
     const char *message = luaL_checkstring(L, 4);
-    Place place = place_keep(unit);
+    Place place = lua_islightuserdata(L, 5) ? *(const Place *)lua_touserdata(L, 5) : place_keep(unit);
     // A function may blame one of its callers, and then the calls within that one are beside the point.
     const Place *blamed = &place;
     for (unsigned i = 0;

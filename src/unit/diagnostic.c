@@ -10,6 +10,11 @@ static void record(Unit *unit, Diagnostic diagnostic, const char *format, va_lis
     unit->errors += diagnostic.is_error;
     unit->message.size = 0;
     buffer_add_vformat(&unit->message, format, arguments);
+    if (diagnostic.is_error && !unit->stopped && unit->frame->kind == FRAME_SCRIPT && unit->hidden_file) {
+        char file = unit->hidden_file(unit->heap.context, unit);
+        if (file)
+            buffer_add_format(&unit->message, "; a local hides the register file '%c'", file);
+    }
     diagnostic.message = arena_copy(&unit->arena, unit->message.data, unit->message.size);
     diagnostic.place = place_keep(unit);
     buffer_add(&unit->diagnostics, &diagnostic, sizeof diagnostic);

@@ -49,6 +49,8 @@ typedef struct Unit {
     // Finds the line that a running script has reached, and the calls that led there. It is called with the heap's
     // context.
     void (*locate_script)(void *context, const struct Unit *unit, Frame *frame);
+    // The register file (v, s or a) that a script's line seems to use while a local hides it, or 0.
+    char (*hidden_file)(void *context, const struct Unit *unit);
 
     Buffer script_numbers; // a uint32_t for each number that a ${...} put into the statement in hand: its offset
 

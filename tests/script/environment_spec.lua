@@ -18,7 +18,7 @@ describe("a script's globals", function()
   end)
 
   it("say so when a local hides a register file", function()
-    refuses("this local hides the register file 'v'", "for _, v in ipairs { 1 } do v_mov_b32(v[0], 0) end")
+    refuses("a local hides the register file 'v'", "for _, v in ipairs { 1 } do v_mov_b32(v[0], 0) end")
   end)
 
   it("describe the target and the parameters", function()

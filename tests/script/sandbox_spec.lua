@@ -131,6 +131,17 @@ describe("an error in a script", function()
     end)
   end
 
+  it("keeps the calls of the coroutine that it ended", function()
+    local run = script.generate "local function f() error 'no' end\nlocal function g() f() end\ncoroutine.wrap(g)()"
+    assert.equal("main.lua:1 main.lua:2 main.lua:3", places(run))
+  end)
+
+  it("says when a local hides a register file that the line uses", function()
+    refuses("a local hides the register file 'v'", "for _, v in pairs(v(0, 0)) do v_mov_b32(v[1], 0) end")
+    refuses("a local hides the register file 's'", "local s = 'text' s_mov_b32(s[1], 0)")
+    assert.not_matches("hides", script.generate("local a = 1 s_nop(a, a)").stderr)
+  end)
+
   it("starts at the caller that it blames", function()
     local run = script.generate "local function f() error('no', 2) end\nlocal function g() f() end\ng()"
     assert.equal("main.lua:2 main.lua:3", places(run))

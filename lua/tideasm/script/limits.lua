@@ -2,7 +2,7 @@
 
 local limits = {}
 
-local DEFAULT_MEBIBYTES, DEFAULT_SECONDS = 1024, 10
+local DEFAULT_MEBIBYTES, DEFAULT_SECONDS = 512, 10
 
 -- table.move cannot be interrupted, so it takes no more than this at a time.
 local MOVED_AT_ONCE = 1 << 20
@@ -78,6 +78,11 @@ function limits.install(session, builtins)
     end, ...)
   end
 
+  local function remember(problem)
+    session:remember_failure(problem)
+    return problem
+  end
+
   for _, name in ipairs { "create", "wrap" } do
     local make = builtins.coroutine[name]
     builtins.coroutine[name] = function(fn)
@@ -86,7 +91,7 @@ function limits.install(session, builtins)
       end
       return make(function(...)
         watch()
-        return rethrow(pcall(fn, ...))
+        return rethrow(xpcall(fn, remember, ...))
       end)
     end
   end

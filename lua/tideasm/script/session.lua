@@ -6,6 +6,7 @@ local limits = require "tideasm.script.limits"
 ---@class tideasm.Session
 ---@field driver tideasm.Driver
 ---@field core table<string, function> the functions of src/bind/script*.c, for this unit
+---@field failure { message: string, place: lightuserdata }?  the last error that ended a coroutine
 ---@field limits userdata
 ---@field globals table the user's _ENV
 ---@field paths string[] the files whose Lua has been compiled
@@ -38,8 +39,26 @@ local function describe(problem)
   elseif kind ~= "string" and (not printable or text:find "^%a+: 0x") then
     return ("a script raised a %s as an error"):format(kind)
   end
-  local hidden = text:match "%(local '([vsa])'%)" or text:match "%(upvalue '([vsa])'%)"
-  return hidden and ("%s; this local hides the register file '%s'"):format(text, hidden) or text
+  -- The core says the same of a local of the running function.
+  local hidden = text:match "%(upvalue '([vsa])'%)"
+  return hidden and ("%s; a local hides the register file '%s'"):format(text, hidden) or text
+end
+
+---Whether an error is the one that last ended a coroutine. Crossing one only adds a position in front.
+---@param problem any
+---@return boolean
+function Session:is_last_failure(problem)
+  return self.failure ~= nil
+    and type(problem) == "string"
+    and problem:sub(-#self.failure.message) == self.failure.message
+end
+
+---Keeps the calls of a failing coroutine, which are gone by the time its error is known to be uncaught.
+---@param problem any
+function Session:remember_failure(problem)
+  if type(problem) == "string" and not self:is_last_failure(problem) then
+    self.failure = { message = problem, place = self.core.place() }
+  end
 end
 
 ---Reports an error while its stack still stands: at the position in its message if that is the user's, and else at the
@@ -67,7 +86,7 @@ function Session:report(problem)
     -- Going on would let a macro that calls itself twice fail at every leaf of an enormous tree.
     self.core.stop "Lua and text call each other too deeply; does a macro call itself for ever?"
   elseif path then
-    unit:error_at(path, line --[[@as integer]], message)
+    unit:error_at(path, line --[[@as integer]], message, self:is_last_failure(problem) and self.failure.place or nil)
   else
     unit:error(message)
   end
