@@ -9,6 +9,7 @@
 -- Any other block is left alone.
 
 local command = require "tests.support.command"
+local installed = require "tests.support.installed"
 
 local function squeeze(text)
   return (("\n" .. text .. "\n"):gsub("[ \t]+", " "):gsub(" ?\n%s*", "\n"))
@@ -24,14 +25,14 @@ local function check_source(files, name, source, cpu)
   assert.equal(0, run.status)
 end
 
-local function check_console(files, transcript)
+local function check_console(shell, files, transcript)
   local commands, printed = {}, {}
   for line in transcript:gmatch "[^\n]+" do
     local typed = line:match "^%$ (.*)"
     table.insert(typed and commands or printed, typed or line)
   end
   assert.is_true(#commands > 0)
-  local run = command.shell(("{\n%s\n} 2>&1"):format(table.concat(commands, "\n")), files)
+  local run = shell(("{\n%s\n} 2>&1"):format(table.concat(commands, "\n")), files)
   assert.equal(squeeze(table.concat(printed, "\n")), squeeze(run.stdout))
 end
 
@@ -51,7 +52,7 @@ for page in pages:lines() do
         end
       elseif language == "console" then
         it(title, function()
-          check_console(known, block)
+          check_console(page == "docs/library.md" and installed.shell or command.shell, known, block)
         end)
       elseif language == "asm" or cpu then
         it(title, function()

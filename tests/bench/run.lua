@@ -54,9 +54,18 @@ local function first_run(tool, workload, source, folder)
   return { command = command, code = code, peak = tonumber(kib) / 1024, times = {} }
 end
 
+local function measure_library(workload, source)
+  local program = TIDEASM:gsub("[^/]*$", "tests/bench/library", 1)
+  local figures = output_of(("%s %s %s"):format(quote(program), quote(source), workload.cpu))
+  return (figures:gsub("\n$", ""):gsub("\n", "\n" .. (" "):rep(#"workload ")))
+end
+
 local function measure(workload, folder)
   math.randomseed(1)
   local text = write(folder .. "/in.s", workload.text())
+  if workload.in_process then
+    return measure_library(workload, text)
+  end
   local source = workload.script and write(folder .. "/in.lua", workload.script) or text
   local ours = first_run(TIDEASM, workload, source, folder)
   local theirs = first_run(LLVM_MC, workload, text, folder)

@@ -114,9 +114,9 @@ local KERNEL_METADATA = [[
     .args:
 %s]]
 
-local function kernels()
+local function kernels(count)
   local function each(template, body)
-    return lines(7, function(number)
+    return lines(count or 7, function(number)
       return (template:format(body()):gsub("NUMBER", number))
     end)
   end
@@ -158,4 +158,12 @@ return {
   },
   { name = "small", about = "seven kernels, to a code object", cpu = "gfx900", text = kernels, linked = true },
   { name = "start", about = "100 lines, so mostly start-up", cpu = "gfx900", text = plain(100) },
+  {
+    name = "library",
+    cpu = "gfx900",
+    in_process = true,
+    text = function()
+      return kernels(1)
+    end,
+  },
 }

@@ -1,0 +1,149 @@
+local installed = require "tests.support.installed"
+
+local lua = installed.lua
+
+describe("the Lua module", function()
+  it("mixes text and functions in a unit, from an installed prefix", function()
+    local program = [[
+      local tideasm = require "tideasm"
+      local unit = tideasm.new { cpu = "gfx900" }
+      unit:asm "s_add_u32 s5, s1, s2"
+      unit:script(function(_ENV) ds_read_b32(v[0], v[1], { offset = 4 }) end)
+      local text = unit:output "bin"
+      io.write(text)
+    ]]
+    assert.equal(
+      "\x01\x02\x05\x80\x04\x00\x6c\xd8\x01\x00\x00\x00",
+      installed.output("lua5.4 a.lua", { ["a.lua"] = program })
+    )
+  end)
+
+  it("gives each output as the command does, in any order", function()
+    local files = {
+      ["k.s"] = ".globl k\nk: s_mov_b32 s0, N\ns_getpc_b64 s[0:1]\ns_add_u32 s0, s0, d@rel32@lo+4\n.data\nd: .quad k\n",
+      ["host.lua"] = [[
+        local options = { cpu = "gfx1030", attributes = { "+wavefrontsize64" }, symbols = { N = 77 } }
+        options.code_object_version = 5
+        local unit = require("tideasm").new(options):asm(io.open("k.s"):read "a")
+        for _, kind in ipairs { "hsaco", "obj", "bin", "asm" } do
+          io.open("module." .. kind, "wb"):write(unit:output(kind)):close()
+        end
+      ]],
+    }
+    local flags = "-mcpu=gfx1030 -mattr=+wavefrontsize64 -defsym N=77 -amdhsa-code-object-version=5"
+    local lines =
+      "lua5.4 host.lua && for t in hsaco obj bin asm; do tideasm %s k.s -filetype=$t | cmp - module.$t; done"
+    assert.equal("", installed.output(lines:format(flags), files))
+  end)
+
+  it("shares symbols, macros and globals among a unit's inputs, and none between units", function()
+    local program = [[
+      local unit = tideasm.new { cpu = "gfx900", params = { sizes = { 5, 6 } } }
+      unit:asm ".macro wait n\ns_nop \\n\n.endm\nfirst = 3"
+      unit:script(function(_ENV, extra) total = sym.first + params.sizes[2] + extra end, 1)
+      unit:script("asm('wait ' .. total)", "gen.lua")
+      io.write(unit:output "asm":match "s_nop.*")
+      print(tideasm.new({ cpu = "gfx900" }):script("s_nop(total)"):finish(), total)
+    ]]
+    assert.equal("s_nop 10\nfalse\tnil\n", lua(program))
+  end)
+
+  it("gives diagnostics as data, a function's at its own line", function()
+    local program = [[
+      local unit = tideasm.new { cpu = "gfx900" }
+      unit:script(function(_ENV)
+        ds_read_b32(v[0], v[1], { offset = 65536 })
+      end)
+      unit:asm("s_nop 0\n  s_nopp 1", "two.s"):asm "s_branch .Lnowhere"
+      print(unit:finish())
+      for _, found in ipairs(unit:diagnostics()) do print(found.severity, found.path, found.line, found.column) end
+    ]]
+    assert.equal("false\nerror\thost.lua\t3\t9\nerror\ttwo.s\t2\t3\nerror\t<input>\t1\t10\n", lua(program))
+  end)
+
+  it("raises the diagnostics in place of an output", function()
+    local printed = lua [[
+      local unit = tideasm.new({ cpu = "gfx900" }):asm "s_nopp 1"
+      print(pcall(unit.output, unit, "obj"))
+    ]]
+    assert.matches("^false\t<input>:1:1: error: [^\n]*did you mean 's_nop'%?\ns_nopp 1\n%^", printed)
+  end)
+
+  it("names a wrong option or call at the caller's line", function()
+    for call, message in pairs {
+      ['tideasm.new { cpu = "gfx900", param = {} }'] = "unknown option 'param'; did you mean 'params'?",
+      ["tideasm.new { cpu = 900 }"] = "cpu must be a string, not a number",
+      ["tideasm.new {}"] = "a unit needs a processor",
+      ['tideasm.new { cpu = "gfx9000" }'] = "unknown processor 'gfx9000'",
+      ['tideasm.new { cpu = "gfx900", symbols = { "n=1" } }'] = "symbols must be a table of numbers by name",
+      ['unit.asm "s_nop 0"'] = "call a unit's methods with a colon",
+      ['unit:output "exe"'] = 'an output is "asm", "bin", "obj" or "hsaco", not "exe"',
+      ['unit:finish() unit:asm "s_nop 0"'] = "this unit is finished",
+      ['tideasm.new({ cpu = "gfx900", listing = false }):output "asm"'] = "this unit keeps no listing",
+      ['tideasm.disassemble "abcd"'] = "'<input>' is no ELF file",
+    } do
+      local program = 'local unit = tideasm.new { cpu = "gfx900" }\nprint(select(2, pcall(function() %s end)))'
+      assert.matches("host.lua:2: " .. message, lua(program:format(call)), 1, true)
+    end
+  end)
+
+  it("will not finish a unit from inside its own script", function()
+    local printed = lua [[
+      local unit = tideasm.new { cpu = "gfx900" }
+      unit:script(function() unit:output "bin" end)
+      print(unit:diagnostics()[1].message)
+    ]]
+    assert.equal("a unit cannot be finished from inside its own script\n", printed)
+  end)
+
+  it("ends an endless script, and leaves the host as it was", function()
+    local printed = lua [[
+      local strings = getmetatable ""
+      local unit = tideasm.new { cpu = "gfx900", script_seconds = 0.05 }
+      unit:script(function() while true do pcall(error) end end):asm "s_nop 0"
+      print(unit:finish(), #unit:diagnostics(), unit:diagnostics()[1].message:match "more than 0.05 s")
+      print(debug.gethook(), getmetatable "" == strings)
+    ]]
+    assert.equal("false\t1\tmore than 0.05 s\nnil\ttrue\n", printed)
+  end)
+
+  it("lifts the sandbox only on request, and hands over what is printed", function()
+    local printed = lua [[
+      for _, allowed in ipairs { false, true } do
+        local unit = tideasm.new { cpu = "gfx900", allow_system = allowed, print = print }
+        print(unit:script("print(type(os.time()))"):asm('.print "text"'):finish())
+      end
+    ]]
+    assert.equal("text\nfalse\nnumber\ntext\ntrue\n", printed)
+  end)
+
+  it("disassembles raw code, and a code object into source that assembles back", function()
+    local printed = lua [[
+      io.write(tideasm.disassemble("\x01\x02\x05\x80", { cpu = "gfx900" }))
+      local function build(text) return tideasm.new({ cpu = "gfx1100" }):asm(text):output "hsaco" end
+      local code = build ".globl k\nk: v_mov_b32 v0, 1.5\ns_endpgm"
+      print(build(tideasm.disassemble(code)) == code)
+    ]]
+    assert.equal("\ts_add_u32 s5, s1, s2\ntrue\n", printed)
+  end)
+
+  it("lets the collector take units, finished or not", function()
+    local printed = lua [[
+      local alive = setmetatable({}, { __mode = "k" })
+      for i = 1, 200 do
+        local unit = tideasm.new { cpu = "gfx900" }
+        alive[unit:script(function(_ENV) s_nop(i % 2 == 0 and 1 or v[0]) end)] = i % 3 == 0 and unit:finish()
+      end
+      collectgarbage()
+      collectgarbage()
+      print(next(alive))
+    ]]
+    assert.equal("nil\n", printed)
+  end)
+
+  it("takes Lua from its host, and exports only its entry", function()
+    local lines = "so=$prefix/lib/lua/5.4/tideasm/native.so; nm -D --defined-only $so | cut -d' ' -f3;"
+      .. "nm $so | grep -c ' U lua_pcallk'; ldd $so | grep -c 'liblua[0-9.]*\\.so' || true"
+    assert.equal("luaopen_tideasm_native\n1\n0\n", installed.output(lines))
+  end)
+end)
