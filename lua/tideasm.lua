@@ -251,7 +251,7 @@ local function new(options)
   end
   local sink, is_listed = options.print or print_to_stderr, options.listing ~= false
   local driver, system = setup.new_driver(given, is_listed, { print = sink, log = sink })
-  driver.path, driver.options.params = "<input>", options.params or {}
+  driver.path, driver.options.host_params = "<input>", options.params
   local unit = { driver = driver, system = system, is_listed = is_listed, is_finished = false, texts = 0, outputs = {} }
   return setmetatable(unit, Unit)
 end

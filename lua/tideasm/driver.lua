@@ -13,6 +13,7 @@ local END = {}
 ---@class tideasm.DriverOptions
 ---@field include_dirs string[]
 ---@field params table<string, string|true>  the -D values
+---@field host_params table<string, any>?  more of them, which are Lua values already
 ---@field triple string?
 ---@field legacy_altmacro boolean?
 ---@field allow_system boolean?  lifts the sandbox

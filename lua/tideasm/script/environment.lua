@@ -45,11 +45,14 @@ local function new_target(core)
 end
 
 ---@param unit tideasm.Unit
----@param given table<string, string|true>
----@return table<string, string|number|boolean>
-local function new_params(unit, given)
+---@param options tideasm.DriverOptions
+---@return table<string, any>
+local function new_params(unit, options)
   local params = {}
-  for name, text in pairs(given) do
+  for name, value in pairs(options.host_params or {}) do
+    params[name] = value
+  end
+  for name, text in pairs(options.params) do
     if text == true or text == "true" or text == "false" then
       params[name] = text ~= "false"
     elseif text:find "^%-?0[bB][01]+$" or text:find "^%-?%d+$" and math.type(tonumber(text)) == "float" then
@@ -81,7 +84,7 @@ end
 local function new_helpers(session)
   local driver, core = session.driver, session.core
   local helpers = { sym = new_sym(core), target = new_target(core) }
-  helpers.params = new_params(driver.unit, driver.options.params)
+  helpers.params = new_params(driver.unit, driver.options)
 
   function helpers.asm(text)
     if type(text) ~= "string" then
