@@ -22,6 +22,7 @@ static const double NEVER = 1e9, WATCHDOG_PAUSE = 0.05; // in seconds
 
 typedef struct Watchdog {
     pthread_t thread;
+    clockid_t watched; // the processor time of the script's thread
     pthread_mutex_t lock;
     pthread_cond_t wake;
     bool running, dismissed;
@@ -46,9 +47,10 @@ typedef struct Limits {
 
 static void check(lua_State *L, lua_Debug *event);
 
-static double now(void) {
+// Scripts are charged their thread's processor time, so that a busy machine does not fail a build.
+static double seconds_on(clockid_t clock) {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    clock_gettime(clock, &time);
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
@@ -59,7 +61,8 @@ static void check_every(lua_State *L, int instructions) {
 // ---- The watchdog
 
 // False if it is dismissed first.
-static bool sleep_until(Watchdog *dog, double time) {
+static bool sleep_for(Watchdog *dog, double seconds) {
+    double time = seconds_on(CLOCK_MONOTONIC) + seconds;
     struct timespec until = {(time_t)time, (long)((time - (double)(time_t)time) * 1e9)};
     while (!dog->dismissed && pthread_cond_timedwait(&dog->wake, &dog->lock, &until) == 0)
         continue;
@@ -72,9 +75,12 @@ static void *keep_watch(void *context) {
     Limits *limits = context;
     Watchdog *dog = &limits->watchdog;
     pthread_mutex_lock(&dog->lock);
-    if (sleep_until(dog, limits->deadline)) {
+    double left;
+    while ((left = limits->deadline - seconds_on(dog->watched)) > 0 && sleep_for(dog, left))
+        continue;
+    if (!dog->dismissed) {
         atomic_store(&dog->alarmed, true);
-        while (sleep_until(dog, now() + WATCHDOG_PAUSE))
+        while (sleep_for(dog, WATCHDOG_PAUSE))
             check_every(limits->thread, 1);
     }
     pthread_mutex_unlock(&dog->lock);
@@ -95,7 +101,7 @@ static bool init_monotonic(pthread_cond_t *condition) {
 static void start_watchdog(Limits *limits) {
     Watchdog *dog = &limits->watchdog;
     *dog = (Watchdog){.lock = PTHREAD_MUTEX_INITIALIZER};
-    if (!init_monotonic(&dog->wake))
+    if (pthread_getcpuclockid(pthread_self(), &dog->watched) != 0 || !init_monotonic(&dog->wake))
         return;
     sigset_t all, before;
     sigfillset(&all);
@@ -198,7 +204,7 @@ static void check(lua_State *L, lua_Debug *event) {
     Unit *unit = bind_use(L, limits->unit);
     if (!unit->stopped && (limits->refused || holds_too_much(L, limits)))
         stop_for_memory(limits);
-    else if (now() >= limits->deadline)
+    else if (seconds_on(CLOCK_THREAD_CPUTIME_ID) >= limits->deadline)
         unit_stop(unit, "scripts have run for more than %g s; is a loop endless? If not, raise -script-seconds",
                   limits->seconds);
     if (unit->stopped) {
@@ -250,7 +256,7 @@ static int call_limited(lua_State *L, Limits *limits, int handler) {
     int mask = lua_gethookmask(L), count = lua_gethookcount(L), any_string = handler + 1;
     lua_pushliteral(L, "");
     lua_insert(L, any_string);
-    double start = now();
+    double start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
     limits->thread = L;
     limits->deadline = start + limits->seconds - limits->spent;
     limits->checks = 0;
@@ -266,7 +272,7 @@ static int call_limited(lua_State *L, Limits *limits, int handler) {
     lua_setallocf(L, limits->allocate, limits->allocator);
     swap_string_metatable(L, any_string);
     limits->thread = NULL;
-    limits->spent += now() - start;
+    limits->spent += seconds_on(CLOCK_THREAD_CPUTIME_ID) - start;
     return status;
 }
 

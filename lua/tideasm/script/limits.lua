@@ -2,7 +2,7 @@
 
 local limits = {}
 
-local DEFAULT_MEBIBYTES, DEFAULT_SECONDS = 512, 10
+local DEFAULT_MEBIBYTES, DEFAULT_SECONDS = 512, 5
 
 -- table.move cannot be interrupted, so it takes no more than this at a time.
 local MOVED_AT_ONCE = 1 << 20
