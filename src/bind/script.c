@@ -123,7 +123,14 @@ static int bind_to_unit(lua_State *L) {
         {"stop", stop_unit},
         {NULL, NULL},
     };
-    const luaL_Reg *const lists[] = {functions, script_call_functions, script_range_functions, script_sandbox_functions,
+    const luaL_Reg *const lists[] = {functions,
+                                     script_call_functions,
+                                     script_operand_functions,
+                                     script_label_functions,
+                                     script_inst_functions,
+                                     script_capture_functions,
+                                     script_range_functions,
+                                     script_sandbox_functions,
                                      NULL};
     Unit *unit = bind_check_unit(L, 1);
     lua_newtable(L);

@@ -22,12 +22,14 @@ static inline void script_push_upvalues(lua_State *L) {
     lua_pushvalue(L, SCRIPT_RANGES);
 }
 
+extern const luaL_Reg script_operand_functions[], script_label_functions[], script_inst_functions[],
+    script_capture_functions[];
 extern const luaL_Reg script_call_functions[], script_range_functions[], script_sandbox_functions[];
 
 // Pushes the one userdata that stands for these registers.
 void script_push_register(lua_State *L, Register reg);
 
-// False unless the value is a range. Raises an error for one that no operand could hold, such as all of `v`.
+// False unless the value is a plain range. Raises an error for one that no operand could hold, such as all of `v`.
 bool script_to_register(lua_State *L, int index, Register *reg);
 
 // Sets the place to the innermost line of the user's that a thread is running, if there is one. It allocates nothing.

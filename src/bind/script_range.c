@@ -1,6 +1,6 @@
 // Register ranges as Lua values. They are interned, so `==` compares them, they serve as keys, and a loop that slices
 // them makes no garbage.
-#include "bind/script.h"
+#include "bind/script_value.h"
 
 #include <stdio.h>
 
@@ -11,6 +11,7 @@ typedef struct Range {
     const void *tag;
     uint8_t file;
     uint16_t first, count;
+    uint16_t flags; // of OperandFlag: its source modifiers and its half
 } Range;
 
 // The tag of every Range, which is quicker to check than a metatable.
@@ -34,7 +35,7 @@ static Register as_register(const Range *range) {
     return (Register){.file = range->file, .count = (uint8_t)range->count, .index = range->first};
 }
 
-static RegisterName range_name(const Range *range) {
+static RegisterName plain_name(const Range *range) {
     if (range->count > 0 && range->count <= UINT8_MAX)
         return register_name(as_register(range));
     RegisterName name;
@@ -43,13 +44,29 @@ static RegisterName range_name(const Range *range) {
     return name;
 }
 
-static void push_range(lua_State *L, unsigned file, unsigned first, unsigned count) {
-    lua_Integer key = (lua_Integer)file << 26 | count << 13 | first;
+static RegisterName range_name(const Range *range) {
+    unsigned flags = range->flags;
+    const char *bar = flags & OPERAND_ABS ? "|" : "";
+    const char *opening = flags & OPERAND_SEXT ? "sext(" : flags & OPERAND_NEG ? "-" : "";
+    const char *half = flags & OPERAND_LOW ? ".l" : flags & OPERAND_HIGH ? ".h" : "";
+    RegisterName name = plain_name(range);
+    if (flags)
+        snprintf(name.text, sizeof name.text, "%s%s%.21s%s%s%s", opening, bar, plain_name(range).text, half, bar,
+                 flags & OPERAND_SEXT ? ")" : "");
+    return name;
+}
+
+static inline void push_range(lua_State *L, unsigned file, unsigned first, unsigned count, unsigned flags) {
+    lua_Integer key = (lua_Integer)flags << 29 | (lua_Integer)file << 26 | count << 13 | first;
     if (lua_rawgeti(L, SCRIPT_RANGES, key) != LUA_TNIL)
         return;
     lua_pop(L, 1);
     Range *range = lua_newuserdatauv(L, sizeof(Range), 0);
-    *range = (Range){.tag = file_names, .file = (uint8_t)file, .first = (uint16_t)first, .count = (uint16_t)count};
+    *range = (Range){.tag = file_names,
+                     .file = (uint8_t)file,
+                     .first = (uint16_t)first,
+                     .count = (uint16_t)count,
+                     .flags = (uint16_t)flags};
     if (lua_getfield(L, SCRIPT_RANGES, "metatable") == LUA_TNIL) {
         lua_pop(L, 1);
         push_metatable(L);
@@ -62,10 +79,14 @@ static void push_range(lua_State *L, unsigned file, unsigned first, unsigned cou
 }
 
 void script_push_register(lua_State *L, Register reg) {
-    push_range(L, reg.file, reg.index, reg.count);
+    push_range(L, reg.file, reg.index, reg.count, 0);
 }
 
-bool script_to_register(lua_State *L, int index, Register *reg) {
+void script_push_register_operand(lua_State *L, Register reg, unsigned flags) {
+    push_range(L, reg.file, reg.index, reg.count, flags);
+}
+
+bool script_to_register_operand(lua_State *L, int index, Operand *operand) {
     const Range *range = to_range(L, index);
     if (!range)
         return false;
@@ -74,7 +95,15 @@ bool script_to_register(lua_State *L, int index, Register *reg) {
         luaL_error(L, "%s cannot be used whole; take a register as %s[0], or a part as %s(0, 3)",
                    range_name(range).text, file, file);
     }
-    *reg = as_register(range);
+    *operand = (Operand){.kind = OPERAND_REGISTER, .flags = range->flags, .reg = as_register(range)};
+    return true;
+}
+
+bool script_to_register(lua_State *L, int index, Register *reg) {
+    Operand operand;
+    if (!script_to_register_operand(L, index, &operand) || operand.flags)
+        return false;
+    *reg = operand.reg;
     return true;
 }
 
@@ -94,15 +123,21 @@ static unsigned check_position(lua_State *L, const Range *range, int argument) {
 
 static void push_part(lua_State *L, const Range *range, unsigned from, unsigned count) {
     if (range->file != FILE_SPECIAL || count == range->count) {
-        push_range(L, range->file, range->first + from, count);
+        push_range(L, range->file, range->first + from, count, range->flags);
         return;
     }
     char name[sizeof(RegisterName) + sizeof "_lo"];
-    int length = snprintf(name, sizeof name, "%s_%s", range_name(range).text, from ? "hi" : "lo");
+    int length = snprintf(name, sizeof name, "%s_%s", plain_name(range).text, from ? "hi" : "lo");
     Register half;
     if (!isa_special_register(name, (size_t)length, &half))
         luaL_error(L, "%s has no halves", range_name(range).text);
-    script_push_register(L, half);
+    script_push_register_operand(L, half, range->flags);
+}
+
+static void push_half(lua_State *L, const Range *range, unsigned half) {
+    if (range->file != FILE_VGPR || range->count != 1 || range->flags & OPERAND_HALVES)
+        luaL_error(L, "%s has no halves .l and .h; a single VGPR has", range_name(range).text);
+    push_range(L, range->file, range->first, 1, range->flags | half);
 }
 
 static int range_index(lua_State *L) {
@@ -114,8 +149,10 @@ static int range_index(lua_State *L) {
     const char *field = lua_tostring(L, 2);
     if (strcmp(field, "file") == 0)
         lua_pushstring(L, range->file == FILE_SPECIAL ? "special" : file_names[range->file]);
+    else if (strcmp(field, "l") == 0 || strcmp(field, "h") == 0)
+        push_half(L, range, *field == 'l' ? OPERAND_LOW : OPERAND_HIGH);
     else if (strcmp(field, "first") != 0)
-        luaL_error(L, "%s has no field '%s'; a range has 'file' and 'first'", range_name(range).text, field);
+        luaL_error(L, "%s has no field '%s'; a range has 'file', 'first', 'l' and 'h'", range_name(range).text, field);
     else if (range->file == FILE_SPECIAL)
         lua_pushnil(L);
     else
@@ -169,21 +206,11 @@ static int range_text(lua_State *L) {
     return 1;
 }
 
-static int range_concat(lua_State *L) {
-    for (int side = 1; side <= 2; side++) {
-        if (to_range(L, side))
-            luaL_tolstring(L, side, NULL);
-        else
-            lua_pushvalue(L, side);
-    }
-    lua_concat(L, 2);
-    return 1;
-}
-
 static void push_metatable(lua_State *L) {
     static const luaL_Reg methods[] = {
-        {"__index", range_index}, {"__call", range_slice},    {"__newindex", range_assign}, {"__len", range_length},
-        {"__pairs", range_pairs}, {"__tostring", range_text}, {"__concat", range_concat},   {NULL, NULL},
+        {"__index", range_index},    {"__call", range_slice},  {"__newindex", range_assign},
+        {"__len", range_length},     {"__pairs", range_pairs}, {"__tostring", range_text},
+        {"__concat", script_concat}, {"__unm", script_negate}, {NULL, NULL},
     };
     lua_newtable(L);
     script_push_upvalues(L);
@@ -205,7 +232,7 @@ static int fill_cache(lua_State *L) {
 
 // A whole file is indexed far more often than any other range, so its __index is a table and costs no call.
 static void push_file(lua_State *L, RegisterFile file) {
-    push_range(L, file, 0, isa_file_size(&script_unit(L)->target, file));
+    push_range(L, file, 0, isa_file_size(&script_unit(L)->target, file), 0);
     int range = lua_gettop(L);
     push_metatable(L);
     lua_newtable(L);
@@ -240,7 +267,8 @@ static int find_register(lua_State *L) {
 static int rank(lua_State *L) {
     const Range *range = to_range(L, 1);
     if (range)
-        lua_pushinteger(L, (lua_Integer)range->file << 32 | (lua_Integer)range->first << 16 | range->count);
+        lua_pushinteger(L, (lua_Integer)range->file << 48 | (lua_Integer)range->first << 32 |
+                               (lua_Integer)range->count << 16 | range->flags);
     else
         lua_pushnil(L);
     return 1;

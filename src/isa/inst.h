@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "base/span.h"
 
@@ -93,6 +94,27 @@ static inline void inst_begin_y(Inst *inst, const struct Mnemonic *mnemonic) {
     inst->y_mnemonic = mnemonic;
     inst->y_form = NULL;
     inst->y_first = inst->operand_count;
+}
+
+static inline size_t inst_size_before_modifiers(const Inst *inst) {
+    return offsetof(Inst, operands) + inst->operand_count * sizeof(Operand);
+}
+
+static inline size_t inst_packed_size(const Inst *inst) {
+    return inst_size_before_modifiers(inst) + inst->modifier_count * sizeof(Modifier);
+}
+
+static inline void inst_pack(const Inst *inst, char *packed) {
+    size_t front = inst_size_before_modifiers(inst);
+    memcpy(packed, inst, front);
+    memcpy(packed + front, inst->modifiers, inst->modifier_count * sizeof(Modifier));
+}
+
+static inline void inst_unpack(Inst *inst, const char *packed) {
+    memcpy(inst, packed, offsetof(Inst, operands));
+    size_t front = inst_size_before_modifiers(inst);
+    memcpy(inst, packed, front);
+    memcpy(inst->modifiers, packed + front, inst->modifier_count * sizeof(Modifier));
 }
 
 #endif

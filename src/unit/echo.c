@@ -70,7 +70,7 @@ const Echo *echo_find(Unit *unit, const char *text, EchoKey *key) {
     key->entry = NULL;
     // Only a source's own text stays where it is.
     if (!source || source->size < LEAST_SOURCE || (uintptr_t)text - (uintptr_t)source->text >= source->size ||
-        unit->listing_kind || !is_worth_a_search(echoes))
+        unit->listing_kind || unit->collect || !is_worth_a_search(echoes))
         return NULL;
     // No directive, comment or local label is ever kept.
     char first = text[*text == '\t'];

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "unit/listing.h"
+#include "unit/promise.h"
 
 typedef struct Fixup {
     struct Fixup *next;
@@ -28,25 +29,12 @@ static Fixup *add(Unit *unit) {
     return fixup;
 }
 
-static size_t size_before_modifiers(const Inst *inst) {
-    return offsetof(Inst, operands) + inst->operand_count * sizeof(Operand);
-}
-
 void fixup_add_inst(Unit *unit, const Inst *inst, size_t listed) {
-    size_t front = size_before_modifiers(inst), back = inst->modifier_count * sizeof(Modifier);
-    char *packed = arena_allocate(&unit->arena, front + back);
-    memcpy(packed, inst, front);
-    memcpy(packed + front, inst->modifiers, back);
+    char *packed = arena_allocate(&unit->arena, inst_packed_size(inst));
+    inst_pack(inst, packed);
     Fixup *fixup = add(unit);
     fixup->inst = packed;
     fixup->listed = listed;
-}
-
-static void unpack(Inst *inst, const char *packed) {
-    memcpy(inst, packed, offsetof(Inst, operands));
-    size_t front = size_before_modifiers(inst);
-    memcpy(inst, packed, front);
-    memcpy(inst->modifiers, packed + front, inst->modifier_count * sizeof(Modifier));
 }
 
 void fixup_add_data(Unit *unit, Span span, Value value, unsigned size) {
@@ -174,8 +162,8 @@ static bool resolve_operand(Unit *unit, const Fixup *fixup, Inst *inst, unsigned
 
 static void resolve_inst(Unit *unit, const Fixup *fixup) {
     Inst reserved, inst;
-    unpack(&reserved, fixup->inst);
-    unpack(&inst, fixup->inst);
+    inst_unpack(&reserved, fixup->inst);
+    inst_unpack(&inst, fixup->inst);
     for (unsigned i = 0; i < inst.operand_count; i++)
         if (inst.operands[i].kind == OPERAND_SYMBOLIC &&
             !resolve_operand(unit, fixup, &inst, i, isa_hole(&unit->target, &reserved, i)))
@@ -204,6 +192,7 @@ static void resolve_inst(Unit *unit, const Fixup *fixup) {
 }
 
 void unit_finish(Unit *unit) {
+    promise_finish(unit);
     for (const Fixup *fixup = unit->fixups; fixup && !unit->stopped; fixup = fixup->next) {
         unit->revisited = &fixup->place;
         if (fixup->inst)

@@ -37,7 +37,13 @@ static bool is_at_mark(const Unit *unit) {
     return unit->mark.section == unit->section && unit->mark.offset == unit->section->bytes.size;
 }
 
+static bool refuse_in_capture(Unit *unit, const char *what) {
+    return unit_error(unit, (Span){0}, "a capture holds only instructions and labels; put %s outside it", what);
+}
+
 void section_switch(Unit *unit, Section *section) {
+    if (section != unit->section && unit_is_capturing(unit))
+        refuse_in_capture(unit, "a change of section");
     if (section != unit->section && is_at_mark(unit))
         unit->mark.section = NULL;
     if (unit->listing_kind && section != unit->section)
@@ -46,6 +52,8 @@ void section_switch(Unit *unit, Section *section) {
 }
 
 bool section_has_room(Unit *unit, uint64_t size) {
+    if (unit_is_capturing(unit))
+        return refuse_in_capture(unit, "data and padding");
     return size < LIMIT_SECTION_SIZE - unit->section->bytes.size ||
            unit_stop(unit, "section %s would pass the limit of %d MiB", unit->section->name, LIMIT_SECTION_SIZE >> 20);
 }

@@ -50,7 +50,7 @@ Section *section_named(struct Unit *unit, const char *name, uint32_t type, uint6
 // Makes it the current one.
 void section_switch(struct Unit *unit, Section *section);
 
-// Whether the current section can take `size` more bytes. If not, the unit stops.
+// Whether the current section can take `size` more bytes. If not, the unit stops; or in a capture, it is an error.
 bool section_has_room(struct Unit *unit, uint64_t size);
 // Whether it can hold anything but zeros; an error if not.
 bool section_holds_bytes(struct Unit *unit);

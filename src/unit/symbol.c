@@ -122,6 +122,8 @@ bool symbol_place(Unit *unit, Span span, Symbol *symbol) {
     if (symbol->kind != SYMBOL_UNDEFINED || symbol->traits.common || symbol->name->fixed)
         return unit_error(unit, span, "'%s' is already defined%s", symbol->name->text,
                           unit->frame->scope ? "; put \\@ in its name to make a label for each call" : "");
+    if (unit->collect && unit->collect(unit, NULL, symbol))
+        return true;
     symbol->kind = SYMBOL_LABEL;
     symbol->section = unit->section;
     if (unit->section->flags & SHF_TLS)

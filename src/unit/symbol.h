@@ -32,6 +32,7 @@ typedef struct Symbol {
     Value value;             // of SYMBOL_VALUE; a label's offset is `value.number`
     struct Section *section; // of SYMBOL_LABEL
     const Expr *reference;   // the leaf by which trees refer to it, once one does
+    struct Promise *promise; // of a label that a script made or captured
     uint64_t epoch;          // when `sum` was worked out
     Sum sum;
     Traits traits;

@@ -49,11 +49,13 @@ const Register *unit_register_named(Unit *unit, const char *name, size_t length)
 }
 
 static inline bool has_room(Unit *unit, size_t size) {
-    return unit->section->bytes.size + size < LIMIT_SECTION_SIZE || section_has_room(unit, size);
+    return (unit->section->bytes.size + size < LIMIT_SECTION_SIZE && !unit->collect) || section_has_room(unit, size);
 }
 
-bool unit_emit_inst(Unit *unit, Inst *inst) {
-    if (!has_room(unit, sizeof inst->code) || !section_holds_bytes(unit) || !fixup_encode(unit, inst))
+static inline bool emit_encoded(Unit *unit, const Inst *inst) {
+    if (unit->collect && unit->collect(unit, inst, NULL))
+        return true;
+    if (!has_room(unit, sizeof inst->code) || !section_holds_bytes(unit))
         return false;
     usage_note(unit, &unit->usage, inst);
     size_t listed = unit->listing_kind ? listing_inst(unit, inst) : 0;
@@ -64,6 +66,14 @@ bool unit_emit_inst(Unit *unit, Inst *inst) {
         fixup_add_inst(unit, inst, listed);
     bytes->size += inst->size;
     return true;
+}
+
+bool unit_emit_inst(Unit *unit, Inst *inst) {
+    return fixup_encode(unit, inst) && emit_encoded(unit, inst);
+}
+
+bool unit_emit_encoded(Unit *unit, const Inst *inst) {
+    return emit_encoded(unit, inst);
 }
 
 bool unit_emit_echo(Unit *unit, const Echo *echo) {

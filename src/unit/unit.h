@@ -52,6 +52,10 @@ typedef struct Unit {
     // The register file (v, s or a) that a script's line seems to use while a local hides it, or 0.
     char (*hidden_file)(void *context, const struct Unit *unit);
 
+    // Offers an encoded instruction, a label or neither to a script's open capture. False if there is none.
+    bool (*collect)(struct Unit *unit, const Inst *inst, Symbol *label);
+    struct Promise *promises, *last_promise;
+
     Buffer script_numbers; // a uint32_t for each number that a ${...} put into the statement in hand: its offset
 
     Buffer diagnostics; // of Diagnostic
@@ -82,8 +86,15 @@ bool unit_stop(Unit *unit, const char *format, ...) __attribute__((format(printf
 // The registers that a script gave this name to, or NULL.
 const Register *unit_register_named(Unit *unit, const char *name, size_t length);
 
+// Whether instructions and labels go to a script's stream, and not to the current section.
+static inline bool unit_is_capturing(Unit *unit) {
+    return unit->collect && unit->collect(unit, NULL, NULL);
+}
+
 // Encodes the instruction and adds it to the current section, or reports why not.
 bool unit_emit_inst(Unit *unit, Inst *inst);
+// The same for one that is encoded already.
+bool unit_emit_encoded(Unit *unit, const Inst *inst);
 // Adds the code of an instruction that the unit has had before.
 bool unit_emit_echo(Unit *unit, const Echo *echo);
 // Adds a value of 1, 2, 4 or 8 bytes to the current section.

@@ -15,7 +15,7 @@ function interpolation.evaluate(session, expression)
     return value and 1 or 0
   elseif kind == "string" and value:find "[\0\r\n]" then
     error(("${%s} has more than one line; use asm() in a .lua block for that"):format(expression), 0)
-  elseif kind == "string" or session.core.rank(value) then
+  elseif kind == "string" or kind == "userdata" then
     return tostring(value)
   end
   local found = (kind == "number" or kind == "nil") and tostring(value) or "a " .. kind

@@ -1,0 +1,84 @@
+// The registers that a captured instruction reads and writes. They are listed singly, so that `==` finds an overlap.
+#include <stdio.h>
+
+#include "bind/script_value.h"
+#include "isa/dual.h"
+#include "isa/field.h"
+#include "isa/register.h"
+
+// Adds a register to the list on top of the stack, unless it is there.
+static void add_single(lua_State *L, Register reg) {
+    lua_Integer length = (lua_Integer)lua_rawlen(L, -1);
+    script_push_register(L, reg);
+    for (lua_Integer i = 1; i <= length; i++) {
+        lua_rawgeti(L, -2, i);
+        bool is_listed = lua_rawequal(L, -1, -2);
+        lua_pop(L, is_listed ? 2 : 1);
+        if (is_listed)
+            return;
+    }
+    lua_rawseti(L, -2, length + 1);
+}
+
+static void add_special(lua_State *L, Register reg) {
+    char name[sizeof(RegisterName) + sizeof "_lo"];
+    int length = snprintf(name, sizeof name, "%s_lo", register_name(reg).text);
+    Register low;
+    if (isa_special_register(name, (size_t)length, &low)) {
+        add_single(L, low);
+        add_single(L, register_special(low.index + 1u));
+    } else if (reg.index != SPECIAL_OFF && reg.index != SPECIAL_NULL) {
+        add_single(L, reg);
+    }
+}
+
+static void add_range(lua_State *L, Register reg) {
+    if (reg.file == FILE_SPECIAL) {
+        add_special(L, reg);
+        return;
+    }
+    for (unsigned i = 0; i < reg.count; i++)
+        add_single(L, (Register){reg.file, 1, (uint16_t)(reg.index + i)});
+}
+
+// GDS and a source of lds_direct read M0, which no role says.
+static bool reads_m0(const Inst *inst) {
+    uint32_t words[INST_MAX_WORDS];
+    inst_words(inst, words);
+    bool reads = shape_option_value(form_shape(inst->form), words, OPT_GDS);
+    for (const Operand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++)
+        reads |= operand->kind == OPERAND_REGISTER && operand->reg.file == FILE_SPECIAL &&
+                 operand->reg.index == SPECIAL_SRC_LDS_DIRECT;
+    return reads;
+}
+
+static void add_accessed(lua_State *L, const Inst *inst, unsigned role) {
+    const Shape *shape = form_shape(inst->form);
+    const Slot *slot = shape_slots(shape);
+    for (const Operand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++, slot++) {
+        if (!(slot->role & role))
+            continue;
+        if (operand->kind == OPERAND_REGISTER)
+            add_range(L, operand->reg);
+        for (unsigned i = 0; operand->kind == OPERAND_LIST && i < inst->list_count; i++)
+            add_range(L, inst->list[i]);
+    }
+    for (const Slot *end = slot + shape->implicit_count; slot < end; slot++) {
+        if (slot->role & role)
+            add_range(L, register_of_slot(&script_unit(L)->target, slot));
+    }
+    if (role == ROLE_READ && reads_m0(inst))
+        add_single(L, register_special(SPECIAL_M0));
+}
+
+void script_push_accessed(lua_State *L, const Inst *inst, unsigned role) {
+    lua_newtable(L);
+    if (!inst->y_mnemonic) {
+        add_accessed(L, inst, role);
+        return;
+    }
+    Inst x, y;
+    dual_split(inst, &x, &y);
+    add_accessed(L, &x, role);
+    add_accessed(L, &y, role);
+}
