@@ -4,7 +4,10 @@
 ---@class tideasm.Range
 ---@field file "v"|"s"|"a"|"ttmp"|"special"
 ---@field first integer
+---@field l tideasm.Range
+---@field h tideasm.Range
 ---@field [integer] tideasm.Range
+---@operator unm: tideasm.Range
 ---@operator len: integer
 ---@overload fun(first: integer, last: integer): tideasm.Range
 

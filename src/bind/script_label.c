@@ -90,4 +90,4 @@ static int place_label(lua_State *L) {
     return 1;
 }
 
-const luaL_Reg script_label_functions[] = {{"label", make_label}, {"place", place_label}, {NULL, NULL}};
+const luaL_Reg script_label_functions[] = {{"label", make_label}, {"place_label", place_label}, {NULL, NULL}};

@@ -118,6 +118,15 @@ static bool add_spelt_modifier(lua_State *L, Unit *unit, Inst *inst, const Keywo
                       script_describe(L, -1));
 }
 
+// Text has dfmt and nfmt before the last operand, and a call has every modifier after it.
+static bool add_split_format(lua_State *L, Unit *unit, Inst *inst, const Keyword *keyword) {
+    uint8_t count = inst->operand_count;
+    inst->operand_count = count ? count - 1 : 0;
+    bool good = add_spelt_modifier(L, unit, inst, keyword);
+    inst->operand_count = count;
+    return good;
+}
+
 // The modifier whose name and value are on top of the stack.
 static bool add_modifier(lua_State *L, Unit *unit, Inst *inst) {
     size_t length;
@@ -136,6 +145,8 @@ static bool add_modifier(lua_State *L, Unit *unit, Inst *inst) {
         int is_plain = 0;
         if (type == LUA_TNUMBER && (keyword->syntax == SYNTAX_DECIMAL || keyword->syntax == SYNTAX_HEX))
             value = lua_tointegerx(L, -1, &is_plain);
+        else if (keyword->syntax == SYNTAX_SPLIT_FORMAT)
+            return add_split_format(L, unit, inst, keyword);
         if (!is_plain)
             return add_spelt_modifier(L, unit, inst, keyword);
     } else if (type != LUA_TBOOLEAN) {

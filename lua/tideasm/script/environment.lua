@@ -85,7 +85,8 @@ local function new_helpers(session)
   local driver, core = session.driver, session.core
   local helpers = { sym = new_sym(core), target = new_target(core) }
   helpers.params = new_params(driver.unit, driver.options)
-  for _, name in ipairs { "abs", "sext", "lit", "label", "place", "dual", "capture", "emit" } do
+  helpers.place = core.place_label
+  for _, name in ipairs { "abs", "sext", "lit", "label", "dual", "capture", "emit" } do
     helpers[name] = core[name]
   end
 

@@ -1,0 +1,49 @@
+---@meta
+-- The operands, labels and streams of docs/scripting.md, for lua-language-server.
+
+---An instruction or a label of a stream.
+---@class tideasm.StreamItem
+---@field mnemonic string?
+---@field name string?
+---@field operands any[]
+---@field modifiers table<string, any>
+---@field size integer
+---@field reads tideasm.Range[]
+---@field writes tideasm.Range[]
+
+---@class tideasm.Label: tideasm.StreamItem
+---@field name string
+
+---@type tideasm.Range
+off = nil
+
+---@param source tideasm.Range|number|string
+---@return any
+function abs(source) end
+
+---@param source tideasm.Range|number|string
+---@return any
+function sext(source) end
+
+---@param value number|string|tideasm.Label
+---@return any
+function lit(value) end
+
+---@param name string?
+---@return tideasm.Label
+function label(name) end
+
+---@param label tideasm.Label
+---@return tideasm.Label
+function place(label) end
+
+---@param x userdata
+---@param y userdata
+function dual(x, y) end
+
+---@param fn function
+---@return tideasm.StreamItem[]
+function capture(fn, ...) end
+
+---@param stream tideasm.StreamItem[]
+function emit(stream) end
