@@ -1,8 +1,9 @@
 // The module "tideasm.script.core", and a script's view of the unit: its symbols and its target.
-#include "bind/script.h"
+#include "bind/script_value.h"
 
 #include "syntax/expr.h"
-#include "syntax/instruction.h"
+#include "syntax/operand.h"
+#include "unit/promise.h"
 
 static const Span whole = {0, 0};
 
@@ -30,7 +31,7 @@ static int get_symbol(lua_State *L) {
     return 1;
 }
 
-// A whole number, or the text of an expression.
+// A whole number, a label, or the text of an expression.
 static bool check_value(lua_State *L, Unit *unit, int index, Value *value) {
     if (lua_type(L, index) == LUA_TSTRING) {
         size_t length;
@@ -38,10 +39,16 @@ static bool check_value(lua_State *L, Unit *unit, int index, Value *value) {
         Scanner s = {text, text};
         return expr_parse(unit, &s, value) && script_read_all(unit, &s, length);
     }
+    Symbol *label = script_to_label(L, index);
+    if (label) {
+        promise_note_use(unit, label);
+        *value = symbol_value(unit, label);
+        return true;
+    }
     int is_whole;
     *value = (Value){.number = lua_tointegerx(L, index, &is_whole)};
     if (!is_whole)
-        luaL_error(L, "a symbol holds a whole number, registers or the text of an expression, not %s",
+        luaL_error(L, "a symbol holds a whole number, plain registers, a label or the text of an expression, not %s",
                    luaL_tolstring(L, index, NULL));
     return true;
 }
@@ -72,22 +79,45 @@ static int assign_symbol(lua_State *L) {
     return 0;
 }
 
-// literal(text): the registers or the float that the text spells; nil if it spells neither; false after an error.
+// Parses the register that stands behind any source modifiers, as in -|v1|, and leaves the caller's cursor alone.
+static Parsed peek_register(Unit *unit, Scanner s) {
+    while (scan_accept(&s, '-') || scan_accept(&s, '|') || scan_call(&s, "neg") || scan_call(&s, "abs") ||
+           scan_call(&s, "sext"))
+        continue;
+    Register reg;
+    return parse_register(unit, &s, &reg);
+}
+
+// literal(text): the registers, with their modifiers, or the float that the text spells; nil if it spells neither;
+// false after an error.
 static int parse_literal(lua_State *L) {
+    Unit *unit = script_unit(L);
     const char *text = luaL_checkstring(L, 1);
     Scanner s = {text, text};
-    Register reg;
-    Parsed parsed = parse_register(script_unit(L), &s, &reg);
+    Operand operand = {0};
+    Parsed parsed = peek_register(unit, s);
+    if (parsed == PARSED_OK)
+        parsed = parsed_if(parse_operand(unit, &s, &operand));
     bool negative = parsed == PARSED_NOTHING && scan_accept(&s, '-');
     double real;
     if (parsed == PARSED_ERROR)
         lua_pushboolean(L, false);
     else if (parsed == PARSED_OK && scan_done(&s))
-        script_push_register(L, reg);
+        script_push_operand(L, &operand);
     else if (parsed == PARSED_NOTHING && scan_float(&s, &real) && scan_done(&s))
         lua_pushnumber(L, negative ? -real : real);
     else
         lua_pushnil(L);
+    return 1;
+}
+
+// label_name(value): the name of a label, or nothing for any other value. It counts as a use of the label.
+static int name_label(lua_State *L) {
+    const Symbol *label = script_to_label(L, 1);
+    if (!label)
+        return 0;
+    promise_note_use(script_unit(L), label);
+    lua_pushstring(L, label->name->text);
     return 1;
 }
 
@@ -114,14 +144,9 @@ static int stop_unit(lua_State *L) {
 
 static int bind_to_unit(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"symbol", get_symbol},
-        {"assign", assign_symbol},
-        {"expression", parse_expression},
-        {"literal", parse_literal},
-        {"target", describe_target},
-        {"feature", has_feature},
-        {"stop", stop_unit},
-        {NULL, NULL},
+        {"symbol", get_symbol},     {"assign", assign_symbol},  {"expression", parse_expression},
+        {"label_name", name_label}, {"literal", parse_literal}, {"target", describe_target},
+        {"feature", has_feature},   {"stop", stop_unit},        {NULL, NULL},
     };
     const luaL_Reg *const lists[] = {functions,
                                      script_call_functions,

@@ -11,6 +11,11 @@ describe("a macro as a function", function()
     )
   end)
 
+  it("takes labels and modified registers", function()
+    local source = [[asm ".macro m l, x\nv_mul_f32 v0, v0, \\x\ns_branch \\l\n.endm" m(place(label "top"), -abs(v[1]))]]
+    emits({ "v_mul_f32_e64 v0, v0, -|v1|", "s_branch top" }, source)
+  end)
+
   it("may be a Lua macro too", function()
     emits({ "s_mov_b32 s1, -2.0" }, "macro('set', function(r, x) s_mov_b32(r, x) end) set(s[1], -2.0)")
   end)
@@ -43,6 +48,11 @@ describe("a Lua macro", function()
 
   it("gets a string for whatever is in quotes", function()
     assert.equal('string n; integer 2; string v1; string a, "b"; ', shown [["n", n, "v1" "a, \"b\""]])
+  end)
+
+  it("gets a register with its modifiers and its half", function()
+    local expected = "userdata -v1; userdata -|v[2:3]|; userdata |v1|; userdata sext(v1); userdata v1.h; integer -2; "
+    assert.equal(expected, shown("-v1, -|v[2:3]|, abs(v1), sext(v1), v1.h, -n", "-mcpu=gfx1100"))
   end)
 
   it("gets a list in brackets whole", function()

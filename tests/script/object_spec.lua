@@ -119,6 +119,37 @@ describe("a script's symbols", function()
     )
   end)
 
+  it("may be labels, with a name or without", function()
+    equals(
+      [[
+      f: s_add_u32 s0, s0, .Lt@rel32@lo+4
+      .size f, . - f
+      .data
+      .Lt: .quad f
+      alias = f
+      ]],
+      [[
+      local f, t = place(label "f"), label()
+      s_add_u32(s[0], s[0], reloc(t, "rel32@lo", 4))
+      symbol(f, { size = place(label()) })
+      section ".data" place(t) data.u64(f)
+      sym.alias = f
+      ]]
+    )
+    refuses("is never placed", "data.u64(label())")
+    refuses("symbol takes a label or the name of a symbol, not lit(1)", "symbol(lit(1), {})")
+  end)
+
+  it("keep their specifier when a stream makes them anew", function()
+    equals(
+      "s_mov_b32 s0, .La@rel32@lo\n.La: s_mov_b32 s0, .Lb@rel32@lo\n.Lb:",
+      [[
+      local stream = capture(function() local l = label() s_mov_b32(s[0], reloc(l, "rel32@lo")) place(l) end)
+      emit(stream) emit(stream)
+      ]]
+    )
+  end)
+
   it("take a specifier and an addend as an operand", function()
     equals(
       "s_add_u32 s0, s0, far@rel32@lo+4\ns_addc_u32 s1, s1, far@rel32@hi-12",
@@ -138,18 +169,17 @@ describe("a script's kernel", function()
     local function kernel(name)
       section ".text"
       align(256)
-      symbol(name, { binding = "global", type = "function" })
-      asm(name .. ":")
+      local entry = place(symbol(label(name), { binding = "global", type = "function" }))
       v_mov_b32(v[5], s[9])
       s_endpgm()
       section ".rodata"
       align(64)
-      descriptor(name, {
+      descriptor(entry, {
         user_sgpr_kernarg_segment_ptr = true, system_sgpr_workgroup_id_x = false, group_segment_fixed_size = "lds",
         next_free_vgpr = ".amdgcn.next_free_vgpr", next_free_sgpr = 20 / 2,
       })
       metadata { kernels = { {
-        name = name, symbol = name .. ".kd", kernarg_segment_size = 16 / 2, kernarg_segment_align = 8,
+        name = entry, symbol = name .. ".kd", kernarg_segment_size = 16 / 2, kernarg_segment_align = 8,
         group_segment_fixed_size = 64, private_segment_fixed_size = 0, wavefront_size = target.wave_size,
         sgpr_count = 10, vgpr_count = 6, agpr_count = 0, max_flat_workgroup_size = 256, [".mine"] = { x = "12" },
         args = { { offset = 0, size = 8, value_kind = "global_buffer", is_const = true } },

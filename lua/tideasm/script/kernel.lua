@@ -106,7 +106,7 @@ local function import(session, value, schema, depth)
   elseif kind == "string" or kind == "number" or kind == "boolean" then
     return value
   elseif kind ~= "table" then
-    return values.label_name(session, value) or fail("the metadata cannot hold %s", describe(value))
+    return session.core.label_name(value) or fail("the metadata cannot hold %s", describe(value))
   elseif depth > MOST_DEPTH then
     fail("the metadata nests more than %d deep; does a table hold itself?", MOST_DEPTH)
   end

@@ -200,7 +200,7 @@ local TYPES = set_of { "function", "object", "notype" }
 local function set_size(session, name, size)
   local unit = session.driver.unit
   local value = values.value(session, "the size", size, 0, math.maxinteger)
-  if value and values.label_name(session, size) then
+  if value and session.core.label_name(size) then
     value = unit:compute("-", value, unit:symbol_value(name))
   end
   if value then

@@ -79,13 +79,6 @@ function values.integer(what, value, least, most)
   return whole --[[@as integer]]
 end
 
----@param session tideasm.Session
----@param value any
----@return string?  the name of its symbol, if it is a label
-function values.label_name(session, value)
-  return type(value) == "userdata" and not session.core.rank(value) and tostring(value) or nil
-end
-
 ---The name of a symbol, from a label or a string.
 ---@param session tideasm.Session
 ---@param what string
@@ -95,7 +88,7 @@ function values.name(session, what, value)
   if type(value) == "string" and value:find '^[^%c"\\]+$' and value ~= "." then
     return value
   end
-  return values.label_name(session, value)
+  return session.core.label_name(value)
     or fail("%s takes a label or the name of a symbol, not %s", what, describe(value))
     or ""
 end
@@ -108,7 +101,7 @@ end
 ---@param most integer
 ---@return tideasm.Value?
 function values.value(session, what, value, least, most)
-  local name = values.label_name(session, value)
+  local name = session.core.label_name(value)
   if name then
     return session.driver.unit:symbol_value(name)
   elseif type(value) == "string" then
