@@ -113,7 +113,7 @@ function kernel.add(driver, layout, given)
   local unit = driver.unit
   local waits, fit = survey(layout, given.values)
   local offset, section = unit:position()
-  local bytes = fit and layout:encode(given.values) or not waits and encode(unit, layout, given)
+  local bytes = fit and layout:encode(given.values --[[@as table]]) or not waits and encode(unit, layout, given)
   unit:revisit(given.place)
   unit:unlisted(emit, unit, given, bytes or ("\0"):rep(descriptor.SIZE))
   unit:revisit()

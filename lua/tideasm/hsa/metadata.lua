@@ -166,6 +166,7 @@ local function check(schema, holder, key, name, faults)
     end
   elseif schema.entries then
     local entries, required = schema.entries, schema.required --[[@as string[] ]]
+    ---@cast entries -nil
     for entry, item in next, value do
       local wanted = entries[entry]
       -- Nearly every entry is a sound scalar, which is not worth a call.

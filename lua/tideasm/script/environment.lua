@@ -83,6 +83,7 @@ end
 ---@return table<string, any>
 local function new_helpers(session)
   local driver, core = session.driver, session.core
+  ---@type table<string, any>
   local helpers = { sym = new_sym(core), target = new_target(core) }
   helpers.params = new_params(driver.unit, driver.options)
   helpers.place = core.place_label

@@ -82,6 +82,7 @@ local function full_key(key, schema)
   elseif not schema or not schema.entries or type(key) == "string" and key:find(".", 1, true) then
     return key
   end
+  ---@cast schema -nil
   local short = {}
   for _, names in ipairs { schema.entries, schema.unchecked } do
     for name in pairs(names) do
