@@ -211,8 +211,11 @@ static bool parse_term(Unit *unit, Scanner *s, unsigned depth, Value *value) {
     const char *from = s->at;
     if (scan_is(from[c == '.'], CHAR_DIGIT) || c == '\'') {
         value->expr = NULL;
-        return read_plain_integer(s, value) ||
-               (label_is_reference(from) ? label_refer(unit, s, value) : number_parse(unit, s, &value->number));
+        if (read_plain_integer(s, value))
+            return true;
+        if (!label_is_reference(from))
+            return number_parse(unit, s, &value->number);
+        return label_refer(unit, s, value) && (*s->at != '@' || parse_specifier(unit, s, from, value));
     }
     if (scan_is(c, CHAR_NAME_START) || c == '"')
         return parse_name(unit, s, depth, value);

@@ -142,7 +142,7 @@ describe("a script's symbols", function()
 
   it("keep their specifier when a stream makes them anew", function()
     equals(
-      "s_mov_b32 s0, .La@rel32@lo\n.La: s_mov_b32 s0, .Lb@rel32@lo\n.Lb:",
+      ".rept 2\ns_mov_b32 s0, 1f@rel32@lo\n1:\n.endr",
       [[
       local stream = capture(function() local l = label() s_mov_b32(s[0], reloc(l, "rel32@lo")) place(l) end)
       emit(stream) emit(stream)
