@@ -1,5 +1,6 @@
 // Instructions as Lua values: those that `capture` gives, and the halves that `dual` joins.
 #include "bind/script_value.h"
+#include "isa/field.h"
 #include "syntax/expr.h"
 #include "syntax/operand.h"
 #include "syntax/print.h"
@@ -92,14 +93,26 @@ static void push_modifier_value(lua_State *L, const Inst *inst, const Modifier *
     }
 }
 
+// dfmt and nfmt are held as one value, which is shown as the `format` that they come to.
+static Modifier as_shown(const Target *target, const Inst *inst, Modifier modifier) {
+    if (modifier.keyword->syntax == SYNTAX_SPLIT_FORMAT) {
+        uint32_t words[INST_MAX_WORDS];
+        inst_words(inst, words);
+        modifier.value = shape_option_value(form_shape(inst->form), words, OPT_FORMAT);
+        isa_read_option(target, shape_option(form_shape(inst->form), OPT_FORMAT), words, &modifier);
+    }
+    return modifier;
+}
+
 static void push_modifiers(lua_State *L, const Inst *inst) {
     lua_createtable(L, 0, inst->modifier_count);
-    for (const Modifier *modifier = inst->modifiers; modifier < inst->modifiers + inst->modifier_count; modifier++) {
-        if (isa_keyword_is_flag(modifier->keyword))
+    for (unsigned i = 0; i < inst->modifier_count; i++) {
+        Modifier modifier = as_shown(&script_unit(L)->target, inst, inst->modifiers[i]);
+        if (isa_keyword_is_flag(modifier.keyword))
             lua_pushboolean(L, true);
         else
-            push_modifier_value(L, inst, modifier);
-        lua_setfield(L, -2, isa_keyword_name(modifier->keyword));
+            push_modifier_value(L, inst, &modifier);
+        lua_setfield(L, -2, isa_keyword_name(modifier.keyword));
     }
 }
 

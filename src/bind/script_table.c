@@ -118,11 +118,24 @@ static bool add_spelt_modifier(lua_State *L, Unit *unit, Inst *inst, const Keywo
                       script_describe(L, -1));
 }
 
-// Text has dfmt and nfmt before the last operand, and a call has every modifier after it.
+// Text has dfmt and nfmt as one modifier, before the last operand. The table is below the name and the value.
 static bool add_split_format(lua_State *L, Unit *unit, Inst *inst, const Keyword *keyword) {
+    bool is_data = strcmp(isa_keyword_name(keyword), "dfmt") == 0;
+    Text text = {0};
+    bool good = spell_value(L, &text);
+    lua_pushstring(L, is_data ? "nfmt" : "dfmt");
+    lua_rawget(L, -4);
+    if (lua_toboolean(L, -1)) {
+        if (!is_data)
+            return true;
+        spell(&text, ", nfmt:");
+        good &= spell_value(L, &text);
+    }
+    if (!good)
+        return unit_error(unit, whole, "'dfmt' and 'nfmt' take whole numbers");
     uint8_t count = inst->operand_count;
     inst->operand_count = count ? count - 1 : 0;
-    bool good = add_spelt_modifier(L, unit, inst, keyword);
+    good = parse_text(unit, inst, keyword, &text);
     inst->operand_count = count;
     return good;
 }

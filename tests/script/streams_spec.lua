@@ -57,6 +57,11 @@ describe("a label", function()
     assert.equal(text_code "s_branch x\ns_branch x\nx:", code(source))
   end)
 
+  it("serves as a symbol's value", function()
+    local source = "local l = label() sym.x = l s_branch 'x' s_nop(0) place(l)"
+    assert.equal(text_code "s_branch x\ns_nop 0\nx:", code(source))
+  end)
+
   it("is placed exactly once", function()
     refuses("placed twice", "place(place(label()))")
     refuses("placed twice", "capture(function() place(place(label())) end)")
@@ -79,9 +84,7 @@ describe("a stream", function()
   local LOOP = "1: s_cbranch_scc1 2f\ns_mov_b32 s0, 2f - 1b\ns_branch 1b\n2:\n"
 
   it("gets new labels each time it is emitted, also from text and within captures", function()
-    local source = ("local loop = capture(asm, %q) local twice = capture(function() emit(loop) emit(loop) end) "):format(
-      LOOP
-    )
+    local source = ("loop = capture(asm, %q) twice = capture(function() emit(loop) emit(loop) end) "):format(LOOP)
     assert.equal(text_code(LOOP:rep(5)), code(source .. "emit(twice) emit(loop) emit(twice)"))
   end)
 
