@@ -82,8 +82,10 @@ local function to_flags(options, disassembles)
     end
   end
   for name, value in pairs(options) do
-    local option = type(name) == "string" and names[name]
-      or refuse("unknown option '%s'%s", name, require "tideasm.suggest"(tostring(name), names))
+    if type(name) ~= "string" or not names[name] then
+      refuse("unknown option '%s'%s", name, require "tideasm.suggest"(tostring(name), names))
+    end
+    local option = OPTIONS[name]
     expect(name, value, option.type)
     if option.flag and option.type == "table" then
       local entries = {}
