@@ -18,22 +18,22 @@ static inline bool fit_count(Attempt *a) {
 // One test for the usual operand, as its kind and its width are hard to predict.
 static inline bool fit_plain(Attempt *a, const Slot *slot, const Operand *operand) {
     Register reg = operand->reg;
-    if (operand->kind | operand->flags | (reg.file > FILE_VGPR))
+    if (operand->kind | operand->flags | reg.file >> 1) // SGPRs and VGPRs are the first two files
         return false;
     const Plain *plain = &slot->plain[reg.file];
-    if ((plain->count ^ reg.count) | (reg.index & plain->misaligned) | (reg.index + reg.count > plain->end))
+    if (plain->count != reg.count || reg.index & plain->misaligned || reg.index + reg.count > plain->end)
         return false;
     a->words[plain->word] |= (uint32_t)(reg.index + plain->code) << plain->shift;
     return true;
 }
 
-static inline bool fit_operand(Attempt *a, const Slot *slot, const Operand *operand) {
+__attribute__((noinline)) static bool fit_operand(Attempt *a, const Slot *slot, const Operand *operand) {
     if (slot->parts)
         return fit_address(a, slot, operand);
     return operand->kind == OPERAND_REGISTER ? fit_register(a, slot, operand) : fit_number(a, slot, operand);
 }
 
-static inline bool fit_operands(Attempt *a) {
+__attribute__((always_inline)) static inline bool fit_operands(Attempt *a) {
     const Slot *slot = shape_slots(a->shape);
     const Operand *operand = a->inst->operands;
     unsigned count = a->shape->operand_count, skipped = a->inst->operand_count == count ? 0 : SLOT_OPTIONAL;
@@ -86,7 +86,7 @@ bool attempt_form(Attempt *a, const Form *form) {
 }
 
 // Puts in the optional operands that were left out, so that operands and slots correspond.
-static void complete_operands(const Target *target, Inst *inst, const Shape *shape) {
+__attribute__((noinline)) static void complete_operands(const Target *target, Inst *inst, const Shape *shape) {
     unsigned given = inst->operand_count;
     for (unsigned i = shape->operand_count; i-- > 0;) {
         const Slot *slot = &shape_slots(shape)[i];
@@ -100,7 +100,7 @@ static void complete_operands(const Target *target, Inst *inst, const Shape *sha
     inst->operand_count = shape->operand_count;
 }
 
-static void finish(Attempt *a) {
+__attribute__((always_inline)) static inline void finish(Attempt *a) {
     Inst *inst = a->inst;
     const Shape *shape = a->shape;
     field_put(a->words, shape->op, a->form->opcode);

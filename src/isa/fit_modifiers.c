@@ -50,7 +50,7 @@ static bool fit_bit_list(Attempt *a, const Option *option, const Modifier *modif
                           name);
 }
 
-static bool fit_value(Attempt *a, const Option *option, const Modifier *modifier) {
+__attribute__((noinline)) static bool fit_value(Attempt *a, const Option *option, const Modifier *modifier) {
     const char *name = isa_string(modifier->keyword->name);
     if (modifier->expr)
         return a->symbolic = true;
@@ -144,7 +144,13 @@ static bool fit_modifier(Attempt *a, const Modifier *modifier, uint32_t *given) 
         return attempt_refuse(a, BY_VALUE, modifier->span, "'%s' repeats or contradicts an earlier modifier",
                               isa_string(keyword->name));
     *given |= bit;
-    return fit_value(a, option, modifier);
+    // The usual case: a number that its field holds as it is.
+    if ((modifier->syntax | keyword->run_count | option->unusable | (option->flags & ~OPTION_ALWAYS)) ||
+        modifier->expr || keyword->syntax == SYNTAX_BIT_LIST ||
+        (uint64_t)modifier->value >> isa_fields[option->field].width)
+        return fit_value(a, option, modifier);
+    field_put(a->words, option->field, (uint64_t)modifier->value);
+    return true;
 }
 
 bool fit_modifiers(Attempt *a) {

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/nearest.h"
+#include "base/text.h"
 #include "isa/tables.h"
 
 enum { WORD_LENGTHS = 32 };
@@ -85,7 +86,7 @@ const Word *isa_word(const char *text, size_t length) {
         return NULL;
     const uint16_t *bucket = &isa_word_starts[letter * WORD_LENGTHS + length];
     for (const Word *word = &isa_words[bucket[0]]; word < &isa_words[bucket[1]]; word++) {
-        if (memcmp(isa_string(word->text), text, length) == 0)
+        if (text_equal(isa_string(word->text), text, length))
             return word;
     }
     return NULL;

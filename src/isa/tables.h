@@ -293,6 +293,8 @@ bool isa_read_option(const Target *target, const Option *option, const uint32_t 
 
 // The shape's option of that id, or NULL.
 static inline const Option *shape_option(const Shape *shape, OptionId id) {
+    if (shape->option_ids[0] == id + 1)
+        return shape_options(shape);
     const uint8_t *found = memchr(shape->option_ids, (int)id + 1, sizeof shape->option_ids);
     return found ? shape_options(shape) + (found - shape->option_ids) : NULL;
 }

@@ -27,8 +27,13 @@ static inline const char *plain_index(const char *at, unsigned *index) {
     *index = 0;
     if (value - 1 > 8)
         return value ? NULL : at;
-    value = plain_digit(&at, value);
-    *index = plain_digit(&at, value);
+    // The second digit is nearly always there, so a branch on it costs less than arithmetic would.
+    unsigned second = (unsigned char)*at - (unsigned)'0';
+    if (second <= 9) {
+        at++;
+        value = plain_digit(&at, value * 10 + second);
+    }
+    *index = value;
     return at;
 }
 

@@ -37,16 +37,11 @@ static void make_table(Unit *unit, size_t source_size) {
         entry->size = 0;
 }
 
-static bool is_worth_a_search(Echoes *echoes) {
-    if (echoes->rest) {
-        echoes->rest--;
-        return false;
-    }
+static void weigh(Echoes *echoes) {
     if (++echoes->tries == TRIAL) {
         echoes->rest = echoes->hits < TRIAL / WORTHWHILE ? REST : 0;
         echoes->tries = echoes->hits = 0;
     }
-    return true;
 }
 
 static EchoLine line_at(const char *text, const char *limit) {
@@ -64,14 +59,14 @@ static uint16_t check_of(EchoLine line) {
     return (uint16_t)(line.hash >> 32);
 }
 
-const Echo *echo_find(Unit *unit, const char *text, EchoKey *key) {
+__attribute__((noinline)) static const Echo *search(Unit *unit, const char *text, EchoKey *key) {
     Echoes *echoes = &unit->echoes;
     const Source *source = unit->frame->place.source;
-    key->entry = NULL;
     // Only a source's own text stays where it is.
     if (!source || source->size < LEAST_SOURCE || (uintptr_t)text - (uintptr_t)source->text >= source->size ||
-        unit->listing_kind || unit->collect || !is_worth_a_search(echoes))
+        unit->listing_kind || unit->collect)
         return NULL;
+    weigh(echoes);
     // No directive, comment or local label is ever kept.
     char first = text[*text == '\t'];
     if (first == '.' || first == ';')
@@ -97,6 +92,14 @@ const Echo *echo_find(Unit *unit, const char *text, EchoKey *key) {
             return entry;
         }
     }
+}
+
+const Echo *echo_find(Unit *unit, const char *text, EchoKey *key) {
+    key->entry = NULL;
+    if (!unit->echoes.rest)
+        return search(unit, text, key);
+    unit->echoes.rest--;
+    return NULL;
 }
 
 // A comment after the operands may hide where the statement ends, so such a line is not kept.

@@ -3,18 +3,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "object/elf.h"
 #include "unit/fixup.h"
 #include "unit/listing.h"
 #include "unit/unit.h"
 
 enum { FIRST_SLOTS = 256 };
-
-static inline uint64_t load(const char *at, size_t size) {
-    uint64_t word = 0;
-    memcpy(&word, at, size);
-    return word;
-}
 
 static inline uint64_t mix(uint64_t hash, uint64_t word) {
     hash = (hash ^ word) * 0x9e3779b97f4a7c15u;
@@ -26,12 +21,13 @@ static inline uint32_t hash_text(const char *text, size_t length) {
     uint64_t hash = length;
     if (length >= 8) {
         for (size_t i = 0; i + 8 < length; i += 8)
-            hash = mix(hash, load(text + i, 8));
-        hash = mix(hash, load(text + length - 8, 8));
+            hash = mix(hash, text_load(text + i, 8));
+        hash = mix(hash, text_load(text + length - 8, 8));
     } else if (length >= 4) {
-        hash = mix(hash, load(text, 4) << 32 | load(text + length - 4, 4));
+        hash = mix(hash, text_load(text, 4) << 32 | text_load(text + length - 4, 4));
     } else if (length) {
-        hash = mix(hash, load(text, 1) << 24 | load(text + length / 2, 1) << 16 | load(text + length - 1, 1) << 8);
+        hash = mix(hash, text_load(text, 1) << 24 | text_load(text + length / 2, 1) << 16 |
+                             text_load(text + length - 1, 1) << 8);
     }
     return (uint32_t)mix(hash, 0);
 }
@@ -39,7 +35,7 @@ static inline uint32_t hash_text(const char *text, size_t length) {
 static inline Name **find_slot(const Names *names, const char *text, size_t length, uint32_t hash) {
     for (uint32_t i = hash;; i++) {
         Name **slot = &names->slots[i & names->mask];
-        if (!*slot || ((*slot)->hash == hash && (*slot)->length == length && !memcmp((*slot)->text, text, length)))
+        if (!*slot || ((*slot)->hash == hash && (*slot)->length == length && text_equal((*slot)->text, text, length)))
             return slot;
     }
 }
@@ -61,21 +57,20 @@ Name *name_find(Unit *unit, const char *text, size_t length) {
     return unit->names.slots ? *find_slot(&unit->names, text, length, hash_text(text, length)) : NULL;
 }
 
-Name *name_intern(Unit *unit, const char *text, size_t length) {
+__attribute__((noinline)) static Name *add_name(Unit *unit, const char *text, size_t length) {
     if (unit->names.count >= unit->names.mask / 2)
         grow(unit);
-    unit->names.searches++;
-    uint32_t hash = hash_text(text, length);
-    Name **slot = find_slot(&unit->names, text, length, hash);
-    if (!*slot) {
-        Name *name = arena_allocate(&unit->arena, sizeof *name + length + 1);
-        name->hash = hash;
-        name->length = (uint32_t)length;
-        memcpy(name->text, text, length);
-        *slot = name;
-        unit->names.count++;
-    }
-    return *slot;
+    Name *name = arena_allocate(&unit->arena, sizeof *name + length + 1);
+    name->hash = hash_text(text, length);
+    name->length = (uint32_t)length;
+    memcpy(name->text, text, length);
+    unit->names.count++;
+    return *find_slot(&unit->names, text, length, name->hash) = name;
+}
+
+Name *name_intern(Unit *unit, const char *text, size_t length) {
+    Name *name = name_find(unit, text, length);
+    return name ? name : add_name(unit, text, length);
 }
 
 static Symbol *add_symbol(Unit *unit, Name *name) {
