@@ -129,17 +129,27 @@ static int capture(lua_State *L) {
     return 1;
 }
 
-// The tree with each label's stand-in. What has none is shared.
-static const Expr *renew(Unit *unit, const Expr *expr) {
+enum { MOST_ALIASES = 16 }; // between an operand and its labels, which also ends a cycle
+
+// The tree with each label's stand-in, also behind the symbols that were assigned from labels. What has none is shared.
+static const Expr *renew(Unit *unit, const Expr *expr, unsigned aliases) {
     if (!expr)
         return NULL;
+    if (expr->op == OP_SYMBOL && expr->symbol->kind == SYMBOL_VALUE && expr->symbol->value.expr) {
+        if (aliases == MOST_ALIASES)
+            unit_stop(unit, "'%s' lies behind %d other symbols, which is too many to emit", expr->symbol->name->text,
+                      MOST_ALIASES);
+        const Expr *meaning = expr->symbol->value.expr;
+        const Expr *renewed = unit->stopped ? meaning : renew(unit, meaning, aliases + 1);
+        return renewed == meaning ? expr : renewed;
+    }
     if (expr->op == OP_SYMBOL) {
         const Promise *promise = expr->symbol->promise;
         Symbol *symbol = promise && promise->stand_in ? promise->stand_in : expr->symbol;
         promise_note_use(unit, symbol);
         return symbol_reference(unit, symbol).expr;
     }
-    const Expr *left = renew(unit, expr->left.expr), *right = renew(unit, expr->right.expr);
+    const Expr *left = renew(unit, expr->left.expr, aliases), *right = renew(unit, expr->right.expr, aliases);
     if (left == expr->left.expr && right == expr->right.expr)
         return expr;
     Expr *copy = arena_allocate(&unit->arena, sizeof *copy);
@@ -165,10 +175,10 @@ static void emit_inst(Unit *unit, Inst *inst, const Place *place) {
     unit->revisited = place;
     for (unsigned i = 0; inst->symbolic && i < inst->operand_count; i++) {
         if (inst->operands[i].kind == OPERAND_SYMBOLIC)
-            inst->operands[i].expr = renew(unit, inst->operands[i].expr);
+            inst->operands[i].expr = renew(unit, inst->operands[i].expr, 0);
     }
     for (unsigned i = 0; inst->symbolic && i < inst->modifier_count; i++)
-        inst->modifiers[i].expr = renew(unit, inst->modifiers[i].expr);
+        inst->modifiers[i].expr = renew(unit, inst->modifiers[i].expr, 0);
     unit_emit_encoded(unit, inst);
     unit->revisited = NULL;
 }

@@ -1,4 +1,5 @@
 // Operands as Lua values, and what modifies them: -x, abs(x), sext(x) and lit(n).
+#include <math.h>
 #include <stdio.h>
 
 #include "bind/script_value.h"
@@ -71,12 +72,18 @@ void script_push_operand(lua_State *L, const Operand *operand) {
     }
 }
 
+// The sign of 0/0 depends on the host.
+static double portable(double real) {
+    return isnan(real) ? (double)NAN : real;
+}
+
 bool script_to_operand(lua_State *L, int index, Operand *operand) {
     if (lua_type(L, index) == LUA_TNUMBER) {
         if (lua_isinteger(L, index))
             *operand = (Operand){.kind = OPERAND_INTEGER, .flags = OPERAND_STRICT, .integer = lua_tointeger(L, index)};
         else
-            *operand = (Operand){.kind = OPERAND_FLOAT, .flags = OPERAND_STRICT, .real = lua_tonumber(L, index)};
+            *operand =
+                (Operand){.kind = OPERAND_FLOAT, .flags = OPERAND_STRICT, .real = portable(lua_tonumber(L, index))};
         return true;
     }
     if (script_to_register_operand(L, index, operand))

@@ -20,11 +20,11 @@ static void spell(Text *text, const char *part) {
     text->length += length;
 }
 
-// Adds the value on top of the stack. False unless it is a whole number or a string.
+// Adds the value on top of the stack. False unless it is a whole number, or a string without a NUL.
 static bool spell_value(lua_State *L, Text *text) {
     if (lua_type(L, -1) == LUA_TSTRING) {
         spell(text, lua_tostring(L, -1));
-        return true;
+        return strlen(lua_tostring(L, -1)) == lua_rawlen(L, -1);
     }
     int is_whole;
     char digits[24];

@@ -203,6 +203,7 @@ void unit_finish(Unit *unit) {
             resolve_data(unit, fixup);
     }
     unit->revisited = NULL;
+    unit->finished = true;
     unit->fixups = NULL;
     unit->last_fixup = &unit->fixups;
 }

@@ -65,9 +65,10 @@ typedef struct Unit {
     size_t repeated[2]; // the warnings and the errors in macros and scripts
     WarningLevels warning_levels;
     bool no_warnings;
-    bool probing; // a text is only tried as an expression: nothing is reported, and no symbol made
-    bool quoting; // while it is probed, a symbol stays a reference even if it has a number
-    bool stopped; // a limit was passed, so nothing more is assembled
+    bool probing;  // a text is only tried as an expression: nothing is reported, and no symbol made
+    bool quoting;  // while it is probed, a symbol stays a reference even if it has a number
+    bool finished; // its fixups are filled in, so it takes no more code
+    bool stopped;  // a limit was passed, so nothing more is assembled
 } Unit;
 
 // Sets up a zeroed unit whose `target` and `heap` are filled in. It must not move afterwards.

@@ -18,6 +18,16 @@ describe("the Lua module", function()
     )
   end)
 
+  it("refuses an instruction that is called after its unit is finished", function()
+    local program = [[
+      local unit, nop = require("tideasm").new { cpu = "gfx900" }, nil
+      unit:script(function(_ENV) nop = s_nop end)
+      unit:output "bin"
+      io.write(select(2, pcall(nop, 2)))
+    ]]
+    assert.matches("a unit that is finished", installed.output("lua5.4 a.lua", { ["a.lua"] = program }))
+  end)
+
   it("gives each output as the command does, in any order", function()
     local files = {
       ["k.s"] = ".globl k\nk: s_mov_b32 s0, N\ns_getpc_b64 s[0:1]\ns_add_u32 s0, s0, d@rel32@lo+4\n.data\nd: .quad k\n",

@@ -25,6 +25,11 @@ describe("an operand modifier", function()
     )
   end)
 
+  it("gives the same bytes on every host, and loses no part of a string", function()
+    emits({ "v_mov_b32_e32 v0, 0x7fc00000" }, "v_mov_b32(v[0], 0 / 0)")
+    refuses("takes whole numbers by name", 's_waitcnt { vmcnt = "1\\0x" }')
+  end)
+
   it("is refused where it has no meaning", function()
     refuses("lit takes a number or a label, not a register", "lit(v[0])")
     refuses("no operand has both", "sext(-v[0])")
@@ -86,6 +91,11 @@ describe("a stream", function()
   it("gets new labels each time it is emitted, also from text and within captures", function()
     local source = ("loop = capture(asm, %q) twice = capture(function() emit(loop) emit(loop) end) "):format(LOOP)
     assert.equal(text_code(LOOP:rep(5)), code(source .. "emit(twice) emit(loop) emit(twice)"))
+  end)
+
+  it("gets new labels behind the symbols that were assigned from them", function()
+    local text = "here = .\ns_nop 0\ns_branch here\n"
+    assert.equal(text_code(text:rep(2)), code(("local loop = capture(asm, %q) emit(loop) emit(loop)"):format(text)))
   end)
 
   it("reaches labels outside it, and is reached at its first emission", function()
