@@ -134,7 +134,7 @@ $(BUILD)/libtideasm.a: $(BUILD)/library.o
 
 # install_to FOLDER,PREFIX
 define install_to
-install -d '$1/bin' '$1/include' '$1/lib/pkgconfig' '$1/lib/lua/5.4/tideasm' '$1/share/lua/5.4'
+install -d '$1/bin' '$1/include' '$1/lib/pkgconfig' '$1/lib/lua/5.4/tideasm' '$1/share/lua/5.4/tideasm'
 install -m 755 $(BUILD)/tideasm '$1/bin'
 install -m 644 src/tideasm.h '$1/include'
 install -m 644 $(BUILD)/libtideasm.a '$1/lib'
@@ -142,6 +142,7 @@ install -m 755 $(BUILD)/$(SONAME) '$1/lib'
 ln -sf $(SONAME) '$1/lib/libtideasm.so'
 install -m 755 $(BUILD)/native.so '$1/lib/lua/5.4/tideasm'
 install -m 644 lua/tideasm.lua '$1/share/lua/5.4'
+install -m 644 lua/tideasm/gen.lua '$1/share/lua/5.4/tideasm'
 sed 's|@PREFIX@|$2|; s|@VERSION@|$(VERSION)|; s|@LIBS@|$(LIBS)|' src/library/tideasm.pc.in > '$1/lib/pkgconfig/tideasm.pc'
 chmod 644 '$1/lib/pkgconfig/tideasm.pc'
 endef
@@ -158,14 +159,16 @@ clean:
 
 # ---- Tests and measures. Each takes ARGS, and finds the binary in $TIDEASM.
 
+STAGED = LUA_PATH_5_4='$(BUILD)/stage/share/lua/5.4/?.lua;;' LUA_CPATH_5_4='$(BUILD)/stage/lib/lua/5.4/?.so;;'
+
 test conformance bench: export TIDEASM = $(abspath $(BUILD)/tideasm)
 
 test: export TIDEASM_CC = $(CC) $(CFLAGS)
 test: stage
 	@$(LUA) tests/run.lua $(ARGS)
 
-conformance: all
-	@$(LUA) tests/conformance/run.lua $(ARGS)
+conformance: stage
+	@$(STAGED) $(LUA) tests/conformance/run.lua $(ARGS)
 
 bench: all $(BUILD)/tests/bench/library
 	@$(LUA) tests/bench/run.lua $(ARGS)

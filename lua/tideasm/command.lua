@@ -119,13 +119,31 @@ function command.protect_input(output, input)
   end
 end
 
+local EPIPE = 32
+
+---Writes a file whole or not at all, as `produce` hands over its pieces. A pipe that closes ends that quietly.
+---@param path string?  nil for standard output
+---@param produce fun(write: fun(text: string): boolean)  `write` tells whether to go on
+function command.stream(path, produce)
+  local function check(done, problem, number)
+    if not done and number ~= EPIPE then
+      command.fail(command.BAD_INPUT, "cannot write '%s': %s", path or "<stdout>", problem)
+    end
+    return done
+  end
+  local output <close> = check(core.open_output(path))
+  produce(function(text)
+    return check(output:write(text)) or false
+  end)
+  check(output:commit())
+end
+
 ---@param path string?  nil for standard output
 ---@param text string
 function command.write_text(path, text)
-  local written, problem = core.write_file(path, text)
-  if not written then
-    command.fail(command.BAD_INPUT, "cannot write '%s': %s", path or "<stdout>", problem)
-  end
+  command.stream(path, function(write)
+    write(text)
+  end)
 end
 
 ---@param unit tideasm.Unit

@@ -297,12 +297,15 @@ function core.attributes() end
 ---@return { name: string, by_default: boolean, meaning: string }[]
 function core.warnings() end
 
----Writes a file whole or not at all.
+---A file that is written whole or not at all. Closing it as a variable, without `commit`, leaves the earlier one.
+---@class tideasm.Output
+---@field write fun(self: tideasm.Output, text: string): boolean?, string?, integer?
+---@field commit fun(self: tideasm.Output): boolean?, string?, integer?
+
 ---@param path string?  nil for standard output
----@param text string
----@return boolean? written
+---@return tideasm.Output? output
 ---@return string? problem
-function core.write_file(path, text) end
+function core.open_output(path) end
 
 ---The next ${...} of a statement, outside strings and comments.
 ---@param text string

@@ -12,6 +12,8 @@
 ---@field minor integer
 ---@field stepping integer
 ---@field sgprs integer
+---@field ttmps integer
+---@field wave_size integer
 ---@field features table<string, true>
 
 ---@class tideasm.Field
@@ -31,6 +33,16 @@
 ---@field syntax string?
 ---@field sizing string?
 ---@field optional boolean?
+---@field tied boolean? it repeats the earlier operand that has its field
+---@field no_comma boolean?
+---@field half boolean? a VGPR here is a half of one
+---@field below_128 boolean?
+---@field odd_start boolean? it may start at an odd VGPR even where ranges may not
+---@field even_start boolean? it must start at an even VGPR there, though it is a single one
+---@field is_address boolean? of an image
+---@field type_bits integer
+---@field is_float boolean?
+---@field is_signed boolean?
 
 ---@class tideasm.Term: tideasm.Selector
 ---@field name string
@@ -48,14 +60,34 @@
 ---@field syntax string?
 ---@field required boolean?
 ---@field signed boolean?
+---@field plus_one boolean? the field holds one more than the value
+---@field unusable integer the bits of its value that must be 0
+---@field id integer
 
----@class tideasm.Form: tideasm.Selector
+---@class tideasm.Form: tideasm.Selector, tideasm.Shape
 ---@field name string as it is printed
 ---@field row string the instruction's first name
 ---@field is_alias boolean?
+---@field opcode integer
+
+---@class tideasm.Outline a form, without its shape
+---@field id integer
+---@field mnemonic string one that leads to it
+---@field name string
+---@field format string
+---@field opcode integer
+---@field shape integer the same for forms that share one
+
+---@class tideasm.Special
+---@field name string
+---@field classes table<string, true>
+---@field least integer the narrowest operand that it can be, in registers
+---@field most integer
+---@field exists boolean?
+
+---@class tideasm.Shape all that forms with different opcodes can share
 ---@field format string
 ---@field size integer in bytes, without a literal
----@field opcode integer
 ---@field op tideasm.Field?
 ---@field fixed integer[] its words before the opcode, operands and modifiers are put in
 ---@field operands tideasm.Slot[]
@@ -65,7 +97,7 @@
 
 local description = {}
 
----@param processor string
+---@param processor string|tideasm.Unit
 ---@param attributes table<string, boolean>? as -mattr sets them
 ---@return tideasm.TargetInfo?  nil if there is no such processor
 function description.target(processor, attributes) end
@@ -86,5 +118,25 @@ function description.forms(mnemonic) end
 ---@param processor string
 ---@return tideasm.Field[]
 function description.fields(format, processor) end
+
+---@param form integer its id
+---@return tideasm.Shape
+function description.shape(form) end
+
+---The forms of a unit's target, by mnemonic.
+---@param unit tideasm.Unit
+---@return tideasm.Outline[]
+function description.outlines(unit) end
+
+---The special registers of all targets.
+---@param unit tideasm.Unit
+---@return tideasm.Special[]
+function description.specials(unit) end
+
+---The names that a place in the syntax takes, on all targets. A counter has its greatest count.
+---@param unit tideasm.Unit
+---@param group string
+---@return { name: string, exists: boolean?, most: integer? }[]
+function description.terms(unit, group) end
 
 return description

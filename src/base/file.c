@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,17 +29,6 @@ static bool write_all(int descriptor, const Piece *pieces, size_t count) {
     return true;
 }
 
-static bool write_and_close(int descriptor, const Piece *pieces, size_t count) {
-    if (descriptor < 0)
-        return false;
-    bool written = write_all(descriptor, pieces, count);
-    int cause = errno;
-    if (close(descriptor) != 0)
-        return false;
-    errno = cause;
-    return written;
-}
-
 // Makes a new file in the folder of `path`, since only there is the rename sure to be atomic.
 static int open_beside(const char *path, char temporary[static PATH_MAX]) {
     const char *slash = strrchr(path, '/');
@@ -57,25 +45,42 @@ static int open_beside(const char *path, char temporary[static PATH_MAX]) {
     return -1;
 }
 
-bool file_write(const char *path, const Piece *pieces, size_t count) {
-    if (!path)
-        return write_all(STDOUT_FILENO, pieces, count);
+bool output_open(OutputFile *output, const char *path) {
+    output->temporary[0] = '\0';
     struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return write_and_close(open(path, O_WRONLY | O_CLOEXEC), pieces, count);
+    if (!path)
+        output->descriptor = dup(STDOUT_FILENO);
+    else if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        output->descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    else if ((lstat(path, &status) == 0 && S_ISLNK(status.st_mode) && realpath(path, output->path)) ||
+             snprintf(output->path, PATH_MAX, "%s", path) < PATH_MAX)
+        output->descriptor = open_beside(output->path, output->temporary);
+    else
+        output->descriptor = -1, errno = ENAMETOOLONG;
+    return output->descriptor >= 0;
+}
 
-    char resolved[PATH_MAX], temporary[PATH_MAX];
-    if (lstat(path, &status) == 0 && S_ISLNK(status.st_mode) && realpath(path, resolved))
-        path = resolved;
-    int descriptor = open_beside(path, temporary);
-    if (descriptor < 0)
+bool output_write(OutputFile *output, const Piece *pieces, size_t count) {
+    return write_all(output->descriptor, pieces, count);
+}
+
+bool output_close(OutputFile *output, bool keep) {
+    if (output->descriptor < 0)
         return false;
-    if (write_and_close(descriptor, pieces, count) && rename(temporary, path) == 0)
-        return true;
     int cause = errno;
-    unlink(temporary);
+    bool kept = close(output->descriptor) == 0 && keep &&
+                (!output->temporary[0] || rename(output->temporary, output->path) == 0);
+    cause = keep ? errno : cause;
+    output->descriptor = -1;
+    if (!kept && output->temporary[0])
+        unlink(output->temporary);
     errno = cause;
-    return false;
+    return kept;
+}
+
+bool file_write(const char *path, const Piece *pieces, size_t count) {
+    OutputFile output;
+    return output_open(&output, path) && output_close(&output, output_write(&output, pieces, count));
 }
 
 bool file_is_same(const char *a, const char *b) {

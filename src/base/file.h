@@ -2,6 +2,7 @@
 #ifndef TIDEASM_BASE_FILE_H
 #define TIDEASM_BASE_FILE_H
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -10,8 +11,19 @@ typedef struct Piece {
     size_t size;
 } Piece;
 
-// Writes the pieces to `path`, or to standard output if that is NULL. A regular file is replaced only once all is
-// written; a device or a pipe is written to. False, with errno set, on failure.
+// A file that is being written. A regular one is replaced only once all is written; a device or a pipe is written to.
+typedef struct OutputFile {
+    int descriptor; // -1 once it is closed
+    char path[PATH_MAX], temporary[PATH_MAX];
+} OutputFile;
+
+// Each of these gives false, with errno set, on failure. A NULL path is standard output.
+bool output_open(OutputFile *output, const char *path);
+bool output_write(OutputFile *output, const Piece *pieces, size_t count);
+// Puts the new file in place, or without `keep` leaves the earlier one and gives false.
+bool output_close(OutputFile *output, bool keep);
+
+// All three steps at once.
 bool file_write(const char *path, const Piece *pieces, size_t count);
 
 // Whether both paths lead to one regular file.

@@ -35,6 +35,10 @@ enum { BIND_HANDLERS = 1, BIND_TEXTS = 2 };
 extern const luaL_Reg bind_reader_methods[], bind_statement_methods[], bind_report_methods[], bind_debug_methods[];
 extern const luaL_Reg bind_object_methods[]; // in lua/types/object.lua
 extern const luaL_Reg bind_target_methods[]; // in lua/types/hsa.lua
+extern const luaL_Reg bind_trial_methods[];  // in lua/types/trial.lua
+
+// core.open_output.
+int bind_open_output(lua_State *L);
 
 // Lets `require` find all our modules, of C and of Lua. The state must have the standard libraries.
 void bind_install(lua_State *L);

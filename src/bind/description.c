@@ -67,6 +67,13 @@ static void set_bit(lua_State *L, const char *key, unsigned at) {
         set_integer(L, key, at);
 }
 
+static void set_classes(lua_State *L, const char *key, uint32_t classes) {
+    lua_newtable(L);
+    for (unsigned i = 0; i < isa_class_names_count; i++)
+        set_flag(L, isa_string(isa_class_names[i]), classes >> i & 1);
+    lua_setfield(L, -2, key);
+}
+
 static void push_slot(lua_State *L, const Slot *slot) {
     static const char *const roles[] = {[ROLE_READ] = "read", [ROLE_WRITE] = "write", [ROLE_UPDATE] = "update"};
     lua_newtable(L);
@@ -78,10 +85,17 @@ static void push_slot(lua_State *L, const Slot *slot) {
     set_text(L, "syntax", syntax_names[slot->syntax]);
     set_text(L, "sizing", sizing_names[slot->sizing]);
     set_flag(L, "optional", slot->flags & SLOT_OPTIONAL);
-    lua_newtable(L);
-    for (unsigned i = 0; i < isa_class_names_count; i++)
-        set_flag(L, isa_string(isa_class_names[i]), slot->accepts >> i & 1);
-    lua_setfield(L, -2, "accepts");
+    set_flag(L, "tied", slot->flags & SLOT_TIED);
+    set_flag(L, "no_comma", slot->flags & SLOT_NO_COMMA);
+    set_flag(L, "half", slot->flags & SLOT_HALF);
+    set_flag(L, "below_128", slot->flags & SLOT_BELOW_128);
+    set_flag(L, "odd_start", slot->flags & SLOT_UNALIGNED);
+    set_flag(L, "even_start", slot->flags & SLOT_EVEN);
+    set_flag(L, "is_address", slot->parts);
+    set_integer(L, "type_bits", isa_types[slot->type].bits);
+    set_flag(L, "is_float", isa_types[slot->type].kind == KIND_FLOAT);
+    set_flag(L, "is_signed", isa_types[slot->type].kind == KIND_SIGNED);
+    set_classes(L, "accepts", slot->accepts);
     lua_newtable(L);
     set_bit(L, "acc", slot->acc);
     set_bit(L, "neg", slot->neg);
@@ -140,6 +154,9 @@ static void push_option(lua_State *L, const Shape *shape, const Option *option) 
     set_text(L, "syntax", syntax_names[option->syntax]);
     set_flag(L, "required", option->flags & OPTION_REQUIRED);
     set_flag(L, "signed", option->flags & OPTION_SIGNED);
+    set_flag(L, "plus_one", option->flags & OPTION_PLUS_ONE);
+    set_integer(L, "unusable", option->unusable);
+    set_integer(L, "id", option->id);
     lua_newtable(L);
     for (unsigned i = isa_keyword_starts[option->id]; i < isa_keyword_starts[option->id + 1]; i++) {
         push_keyword(L, &isa_keywords[i]);
@@ -193,8 +210,12 @@ static int forms(lua_State *L) {
     return 1;
 }
 
-// The target that a processor's name and an optional table of attributes describe.
+// A unit's target, or the one that a processor's name and an optional table of attributes describe.
 static bool to_target(lua_State *L, int index, Target *target) {
+    if (lua_isuserdata(L, index)) {
+        *target = bind_check_unit(L, index)->target;
+        return true;
+    }
     if (!target_init(target, luaL_checkstring(L, index)))
         return false;
     const char *attribute;
@@ -218,6 +239,8 @@ static int describe_target(lua_State *L) {
     set_integer(L, "minor", processor->minor);
     set_integer(L, "stepping", processor->stepping);
     set_integer(L, "sgprs", target.isa->sgprs);
+    set_integer(L, "ttmps", target.isa->ttmps);
+    set_integer(L, "wave_size", target.wave_size);
     set_selector(L, target.selector);
     lua_newtable(L);
     for (unsigned feature = 0; feature < FEATURE_COUNT; feature++)
@@ -254,9 +277,71 @@ static int fields(lua_State *L) {
     return 1;
 }
 
+static int shape(lua_State *L) {
+    lua_Integer id = luaL_checkinteger(L, 1);
+    luaL_argcheck(L, id >= 0 && id < isa_forms_count, 1, "no such form");
+    lua_newtable(L);
+    set_shape(L, form_shape(&isa_forms[id]));
+    return 1;
+}
+
+static int outlines(lua_State *L) {
+    const Target *target = &bind_check_unit(L, 1)->target;
+    lua_newtable(L);
+    for (const Mnemonic *mnemonic = isa_mnemonics; mnemonic < isa_mnemonics + isa_mnemonics_count; mnemonic++) {
+        for (unsigned id = mnemonic->first_form; id < mnemonic->first_form + mnemonic->form_count; id++) {
+            const Form *form = &isa_forms[id];
+            if (!mnemonic->is_listed || !isa_selects(target, form->selector))
+                continue;
+            lua_createtable(L, 0, 6);
+            set_integer(L, "id", id);
+            set_text(L, "mnemonic", isa_string(mnemonic->name));
+            set_text(L, "name", isa_string(form->name));
+            set_text(L, "format", isa_string(isa_format_names[form_shape(form)->format]));
+            set_integer(L, "opcode", form->opcode);
+            set_integer(L, "shape", form->shape);
+            append(L);
+        }
+    }
+    return 1;
+}
+
+static int specials(lua_State *L) {
+    const Target *target = &bind_check_unit(L, 1)->target;
+    lua_newtable(L);
+    for (unsigned id = 0; id < SPECIAL_COUNT; id++) {
+        lua_newtable(L);
+        set_text(L, "name", isa_string(isa_specials[id].name));
+        set_classes(L, "classes", isa_specials[id].class);
+        set_integer(L, "least", isa_specials[id].least);
+        set_integer(L, "most", isa_specials[id].most);
+        set_flag(L, "exists", target->isa->special_codes[id]);
+        append(L);
+    }
+    return 1;
+}
+
+static int terms(lua_State *L) {
+    const Target *target = &bind_check_unit(L, 1)->target;
+    int group = 0;
+    while (group < GROUP_COUNT && strcmp(isa_string(isa_group_names[group]), luaL_checkstring(L, 2)) != 0)
+        group++;
+    luaL_argcheck(L, group < GROUP_COUNT, 2, "no such group");
+    lua_newtable(L);
+    for (const Term *term = &isa_terms[isa_group_starts[group]]; term < &isa_terms[isa_group_starts[group + 1]]; term++) {
+        lua_newtable(L);
+        set_text(L, "name", isa_string(term->text));
+        set_flag(L, "exists", isa_selects(target, term->selector));
+        if (group == GROUP_WAITCNT || group == GROUP_DEPCTR)
+            set_integer(L, "most", field_max(term->value));
+        append(L);
+    }
+    return 1;
+}
+
 int bind_open_description(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"target", describe_target}, {"mnemonics", mnemonics}, {"forms", forms}, {"fields", fields}, {NULL, NULL},
+        {"target", describe_target}, {"mnemonics", mnemonics}, {"forms", forms}, {"fields", fields}, {"shape", shape}, {"outlines", outlines}, {"specials", specials}, {"terms", terms}, {NULL, NULL},
     };
     luaL_newlib(L, functions);
     return 1;

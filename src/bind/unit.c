@@ -118,12 +118,6 @@ static int core_warnings(lua_State *L) {
     return 1;
 }
 
-static int core_write_file(lua_State *L) {
-    size_t size;
-    const char *text = luaL_checklstring(L, 2, &size);
-    return luaL_fileresult(L, file_write(luaL_optstring(L, 1, NULL), &(Piece){(const void *)text, size}, 1), NULL);
-}
-
 static int core_find_interpolation(lua_State *L) {
     size_t size;
     const char *text = luaL_checklstring(L, 1, &size);
@@ -288,7 +282,7 @@ int bind_open_core(lua_State *L) {
         {"processors", core_processors},
         {"attributes", core_attributes},
         {"warnings", core_warnings},
-        {"write_file", core_write_file},
+        {"open_output", bind_open_output},
         {"find_interpolation", core_find_interpolation},
         {"is_same_file", core_is_same_file},
         {"errors_go_to_terminal", core_errors_go_to_terminal},
@@ -305,6 +299,7 @@ int bind_open_core(lua_State *L) {
     luaL_setfuncs(L, bind_target_methods, 0);
     luaL_setfuncs(L, bind_debug_methods, 0);
     luaL_setfuncs(L, bind_object_methods, 0);
+    luaL_setfuncs(L, bind_trial_methods, 0);
     lua_setfield(L, -2, "__index");
     luaL_newlib(L, functions);
     lua_pushliteral(L, TIDEASM_VERSION);

@@ -1,89 +1,15 @@
--- Holds tideasm against llvm-mc on lines drawn from the ISA description, on one processor of each instruction set.
--- The two must refuse the same lines, and give the others the same bytes.
--- usage: make conformance ARGS='[-cpu=NAME] [-only=LUA_PATTERN] [-samples=N] [-seed=N] [-show=N]'
--- The pattern picks mnemonics, or formats by their names in capitals.
-package.path = "lua/?.lua;lua/?/init.lua;" .. package.path
-local is_deliberate = require "tests.conformance.deliberate"
-local lines_for = require "tests.conformance.lines"
+-- Holds the cases of tideasm.gen against llvm-mc, on one processor of each instruction set. A case must agree with
+-- llvm-mc unless it is marked as disputed. docs/testing.md has the arguments.
+local gen = require "tideasm.gen"
+local oracle = require "tests.conformance.oracle"
+package.path = "lua/?.lua;" .. package.path
 local targets = require "isa.targets"
 
-local settings = { only = "", samples = "12", seed = "1", show = "10" }
+local settings = { cpu = false, format = false, match = false, kind = false, random = "20000", seed = "1", every = "1", show = "10" }
 for _, argument in ipairs(arg) do
   local name, value = argument:match "^%-(%w+)=(.*)"
-  assert(settings[name] or name == "cpu", "unknown argument " .. argument)
+  assert(settings[name] ~= nil, "unknown argument " .. argument)
   settings[name] = value
-end
-
-local TIDEASM = os.getenv "TIDEASM" or "build/tideasm"
-
--- llvm-mc reports these two modifiers where they do not belong, and then encodes the line all the same.
--- tideasm lists a line before it turns out that its symbol is never defined.
-local function is_emitted_anyway(message)
-  return message:find "^error: nv is not supported"
-    or message:find "^error: scale_offset is not supported"
-    or message:find "is never defined"
-end
-
----Starts a tool on the source, and returns a function that waits for its answer to each line: bytes, or an error.
-local function start(tool, flags, source, count)
-  local out, err = os.tmpname(), os.tmpname()
-  local process = assert(io.popen(("%s %s -show-encoding %s >%s 2>%s"):format(tool, flags, source, out, err)))
-  return function()
-    local _, _, status = process:close()
-    local answers, at = {}, 1
-    for line in io.lines(err) do
-      local number, message = line:match "^[^:]*:(%d+):%d+: (error: .*)"
-      answers[tonumber(number) or 0] = message
-    end
-    for line in io.lines(out) do
-      local bytes = line:match "; encoding: %[(.*)%]"
-      while bytes and answers[at] and not is_emitted_anyway(answers[at]) do
-        at = at + 1
-      end
-      if bytes then
-        answers[at], at = answers[at] or bytes:gsub("0x", ""), at + 1
-      end
-    end
-    os.remove(out)
-    os.remove(err)
-    assert(status <= 1 and #answers == count, ("%s %s: status %d, on %s"):format(tool, flags, status, source))
-    return answers
-  end
-end
-
-local function agree(line, got, want)
-  return got == want or got:find "^error" and want:find "^error" or is_deliberate(line, got, want)
-end
-
--- LLVM 22 has dropped gfx940, so LLVM 19 judges it. What 22 has since changed for its sibling gfx942 holds for it too.
-local function judges(cpu, set)
-  return set.name == "gfx940" and { "llvm-mc-19 -mcpu=" .. cpu, "llvm-mc-22 -mcpu=gfx942" }
-    or { "llvm-mc-22 -mcpu=" .. cpu }
-end
-
-local function compare(cpu, set, attribute)
-  local wave_size = (attribute == "+wavefrontsize64" or not set.features.wave32) and 64 or 32
-  set = setmetatable({ base = set, wave_size = wave_size }, { __index = set })
-  math.randomseed(tonumber(settings.seed))
-  local lines, source = lines_for(set, settings.only, tonumber(settings.samples)), os.tmpname()
-  assert(assert(io.open(source, "w")):write(table.concat(lines, "\n"), "\n")):close()
-  local flags, first, second =
-    "-triple=amdgcn-amd-amdhsa" .. (attribute and " -mattr=" .. attribute or ""), table.unpack(judges(cpu, set))
-  local oracle = start(first, flags, source, #lines)
-  local got, want = start(TIDEASM .. " -mcpu=" .. cpu, flags, source, #lines)(), oracle()
-  local newer = second and start(second, flags, source, #lines)() or want
-  os.remove(source)
-  local different = 0
-  for i, line in ipairs(lines) do
-    if not (agree(line, got[i], want[i]) or agree(line, got[i], newer[i])) then
-      different = different + 1
-      if different <= tonumber(settings.show) then
-        print(("  %s\n      llvm-mc: %s\n      tideasm: %s"):format(line, want[i], got[i]))
-      end
-    end
-  end
-  print(("%s%s: %d lines, %d differ"):format(cpu, attribute and " " .. attribute or "", #lines, different))
-  return #lines, different
 end
 
 -- The modes that change which forms exist, each on the first processors that have it.
@@ -94,15 +20,103 @@ local ATTRIBUTES = {
   gfx1250 = { "+real-true16" },
 }
 
-local done, total, failed = {}, 0, 0
+local BATCH = 50000
+
+-- For each kind: what llvm-mc is asked, how, and the answer that agrees.
+local KINDS = {
+  encodings = {
+    ask = oracle.assemble,
+    question = "text",
+    agrees = function(case, answer)
+      return answer == case.encoding
+    end,
+  },
+  refusals = {
+    ask = oracle.assemble,
+    question = "text",
+    agrees = function(_, answer)
+      return answer:find "^error"
+    end,
+  },
+  disassembly = {
+    ask = oracle.disassemble,
+    question = "encoding",
+    agrees = function(case, answer)
+      return answer == case.text .. " [" .. case.encoding .. "]"
+    end,
+  },
+}
+
+local function judge(kind, command, cases, tally)
+  local questions = {}
+  for i, case in ipairs(cases) do
+    questions[i] = case[kind.question]
+  end
+  for i, answer in ipairs(kind.ask(command, questions)) do
+    local case = cases[i]
+    if kind.agrees(case, answer) then
+      tally.agreed = tally.agreed + 1
+    elseif case.dispute then
+      tally.disputed = tally.disputed + 1
+    else
+      tally.failed = tally.failed + 1
+      if tally.failed <= tonumber(settings.show) then
+        print(("  %s\n      tideasm: %s\n      llvm-mc: %s"):format(case.text, case.reason or case.encoding, answer))
+      end
+    end
+  end
+end
+
+---The whole sweep, or with -every its ordinary lines and a share of the others; then random cases.
+local function compare(name, options, command, tally)
+  local cases, every, count = {}, tonumber(settings.every), 0
+  for _, random in ipairs { false, math.tointeger(settings.random) } do
+    options.random, options.seed = random or nil, math.tointeger(settings.seed)
+    for case in gen[name](options) do
+      count = count + 1
+      local is_sampled = random or not case.varied or case.varied == "mnemonic" or count % every == 0
+      cases[#cases + 1] = is_sampled and not (case.dispute or ""):find "crash" and case or nil
+      if #cases == BATCH then
+        judge(KINDS[name], command, cases, tally)
+        cases = {}
+      end
+    end
+  end
+  judge(KINDS[name], command, cases, tally)
+end
+
+local total = { agreed = 0, disputed = 0, failed = 0 }
+
+local function check(processor, attribute)
+  local options = { cpu = processor.name, attributes = { attribute or nil }, disputed = true }
+  options.format, options.match = settings.format or nil, settings.match or nil
+  if not pcall(gen.forms, options) and not settings.cpu then
+    return
+  end
+  -- LLVM 22 has dropped gfx940 and gfx941.
+  local command = ("llvm-mc-%d -triple=amdgcn -mcpu=%s"):format(processor.set == "gfx940" and 19 or 22, processor.name)
+  command = attribute and command .. " -mattr=" .. attribute or command
+  for _, name in ipairs { "encodings", "refusals", "disassembly" } do
+    if (settings.kind or name) == name and not (name == "disassembly" and processor.version:find "^[67]%.") then
+      local tally = { agreed = 0, disputed = 0, failed = 0 }
+      compare(name, options, command, tally)
+      local target = processor.name .. (attribute and " " .. attribute or "")
+      print(("%s %s: %d agree, %d differ as disputed, %d differ"):format(target, name, tally.agreed, tally.disputed, tally.failed))
+      for key, count in pairs(tally) do
+        total[key] = total[key] + count
+      end
+    end
+  end
+end
+
+local done = {}
 for _, processor in ipairs(targets.processors) do
   if settings.cpu == processor.name or not settings.cpu and not done[processor.set] then
     done[processor.set] = true
     for _, attribute in ipairs { false, table.unpack(ATTRIBUTES[processor.name] or {}) } do
-      local count, different = compare(processor.name, targets.set_named[processor.set], attribute)
-      total, failed = total + count, failed + different
+      check(processor, attribute)
     end
   end
 end
-print(("conformance: %d passed, %d failed"):format(total - failed, failed))
-os.exit(total > 0 and failed == 0)
+print(("conformance: %d agree, %d differ as disputed, %d differ"):format(total.agreed, total.disputed, total.failed))
+os.exit(total.agreed > 0 and total.failed == 0)

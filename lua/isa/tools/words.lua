@@ -102,8 +102,11 @@ table.sort(group_names)
 c.enum("Group", "GROUP", { "none", table.unpack(group_names) })
 
 local names, group_starts = c.array("Term", "terms"), c.array("uint16_t", "group_starts")
+local spelt_groups = c.array("uint32_t", "group_names")
 group_starts:add "0"
+spelt_groups:add(tostring(c.string "none"))
 for _, group in ipairs(group_names) do
+  spelt_groups:add(tostring(c.string(group)))
   group_starts:add(tostring(#names.items))
   for _, entry in ipairs(groups[group]) do
     local values, sets = {}, {}

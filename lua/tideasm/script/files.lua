@@ -8,6 +8,9 @@ local files = {}
 
 local LOADING = {}
 
+-- The public modules that are no part of the stdlib, as they need more than the script API. A script gets its own copy.
+local BUILT_IN = { ["tideasm.gen"] = true }
+
 ---@param driver tideasm.Driver
 ---@return string[] prefixes each is empty or ends in a slash
 local function search_prefixes(driver)
@@ -87,6 +90,7 @@ function files.new(session, builtins)
     local installed = allow_system
       and (package.searchpath(name, package.path) or package.searchpath(name, package.cpath))
     return embedded.load("stdlib/" .. stem .. ".lua", setmetatable({}, { __index = builtins }))
+      or BUILT_IN[name] and embedded.load("lua/" .. stem .. ".lua", _G)
       or installed and function()
         session.driver:record_input(installed)
         return (require(name))

@@ -1,0 +1,216 @@
+-- The forms of one target, and the choice among them by format and by name.
+
+local command = require "tideasm.command"
+local description = require "tideasm.description"
+
+---@class tideasm.gen.Form: tideasm.Outline
+---@field mnemonics string[]  all that lead to it, with its own name first
+---@field half "X"|"Y"|nil  of a dual instruction
+
+---@class tideasm.gen.Catalog
+---@field unit tideasm.Unit
+---@field target tideasm.TargetInfo
+---@field specials tideasm.Special[]
+---@field forms tideasm.gen.Form[]  by format, and then by name
+---@field form_with_id table<integer, tideasm.gen.Form>
+---@field package given table
+---@field package refusals integer  how many have been explained
+---@field package explainer tideasm.Unit?
+---@field package shapes table<integer, tideasm.Shape>
+---@field package groups table<string, table[]>
+local Catalog = {}
+Catalog.__index = Catalog
+
+local catalog = {}
+
+-- A unit keeps a little of each error, so another takes over after this many.
+local REFUSALS_FOR_A_UNIT = 10000
+
+---@param a tideasm.gen.Form
+---@param b tideasm.gen.Form
+---@return boolean
+local function comes_before(a, b)
+  if a.format ~= b.format then
+    return a.format < b.format
+  end
+  return a.name < b.name or a.name == b.name and a.id < b.id
+end
+
+---@param given table  with mcpu and mattr
+---@return tideasm.gen.Catalog
+function catalog.new(given)
+  local unit, forms, form_with_id, known = command.new_unit(given, false), {}, {}, {}
+  for _, outline in ipairs(description.outlines(unit)) do
+    local key = outline.name .. " " .. (outline.shape << 16 | outline.opcode)
+    local form = known[key]
+    if not form then
+      form = outline --[[@as tideasm.gen.Form]]
+      form.format, form.mnemonics = form.format:lower(), { form.name }
+      local pair, half = form.format:match "^(.*)_([xy])$"
+      form.format, form.half = pair or form.format, half and half:upper()
+      known[key], forms[#forms + 1] = form, form
+    end
+    form.mnemonics[#form.mnemonics + 1] = outline.mnemonic ~= form.name and outline.mnemonic or nil
+    form_with_id[outline.id] = form
+  end
+  table.sort(forms, comes_before)
+  return setmetatable({
+    unit = unit,
+    given = given,
+    refusals = 0,
+    target = description.target(unit),
+    specials = description.specials(unit),
+    forms = forms,
+    form_with_id = form_with_id,
+    shapes = setmetatable({}, { __mode = "v" }),
+    groups = {},
+  }, Catalog)
+end
+
+---@param form tideasm.gen.Form
+---@return tideasm.Shape
+function Catalog:shape(form)
+  local shape = self.shapes[form.shape] or description.shape(form.id)
+  self.shapes[form.shape] = shape
+  return shape
+end
+
+---@param group string
+---@return { name: string, exists: boolean?, most: integer? }[]
+function Catalog:terms(group)
+  self.groups[group] = self.groups[group] or description.terms(self.unit, group)
+  return self.groups[group]
+end
+
+---Why a line is refused.
+---@param text string
+---@return string?
+function Catalog:refusal(text)
+  if self.refusals % REFUSALS_FOR_A_UNIT == 0 then
+    if self.explainer then
+      self.explainer:free()
+    end
+    self.explainer = command.new_unit(self.given, false)
+  end
+  self.refusals = self.refusals + 1
+  return self.explainer:refusal(text)
+end
+
+---Whether the target has a thing of the description.
+---@param selector tideasm.Selector
+---@return boolean
+function Catalog:has(selector)
+  return selector.sets[self.target.set] or false
+end
+
+---A format answers to its name and to each part of it, so vop2 and sdwa both take in vop2_sdwa.
+---@param format string
+---@return string[]
+local function names_of(format)
+  local names = { format }
+  for part in format:gmatch "[^_]+" do
+    names[#names + 1] = part ~= format and part or nil
+  end
+  return names
+end
+
+---@param forms tideasm.gen.Form[]
+---@param names_for fun(form: tideasm.gen.Form): string[]
+---@return string[]  sorted, each once
+local function gather(forms, names_for)
+  local list, seen = {}, {}
+  for _, form in ipairs(forms) do
+    for _, name in ipairs(names_for(form)) do
+      list[#list + 1], seen[name] = not seen[name] and name or nil, true
+    end
+  end
+  table.sort(list)
+  return list
+end
+
+---@return string[]
+function Catalog:formats()
+  return gather(self.forms, function(form)
+    return { form.format }
+  end)
+end
+
+---@param glob string
+---@return string
+local function to_pattern(glob)
+  return "^" .. glob:lower():gsub("%*+", "*"):gsub("%p", { ["*"] = ".*", ["?"] = "." }) .. "$"
+end
+
+---@param glob string
+---@param forms tideasm.gen.Form[]
+---@param where string
+local function refuse_glob(glob, forms, where)
+  local mnemonics = gather(forms, function(form)
+    return form.mnemonics
+  end)
+  local stems = gather(forms, function(form)
+    return { (form.name:gsub("^(%a_%a+).+", "%1*"):gsub("^(%a%a+_).+", "%1*")) }
+  end)
+  local hint = require "tideasm.suggest"(glob, mnemonics)
+  local format = "no instruction %s matches '%s'%s\nThe choices are: %s"
+  command.fail(command.BAD_USAGE, format, where, glob, hint, table.concat(#mnemonics < 200 and mnemonics or stems, " "))
+end
+
+---@param forms tideasm.gen.Form[]
+---@param wishes string[]
+---@param fulfils fun(form: tideasm.gen.Form, wish: string): boolean
+---@param refuse fun(wish: string)  for a wish that no form fulfils
+---@return tideasm.gen.Form[]
+local function narrow(forms, wishes, fulfils, refuse)
+  local is_kept, kept = {}, {}
+  for _, wish in ipairs(wishes) do
+    local any = false
+    for _, form in ipairs(forms) do
+      if fulfils(form, wish) then
+        is_kept[form], any = true, true
+      end
+    end
+    if not any then
+      refuse(wish)
+    end
+  end
+  for _, form in ipairs(forms) do
+    kept[#kept + 1] = (is_kept[form] or not wishes[1]) and form or nil
+  end
+  return kept
+end
+
+---@param names string[]
+---@param pattern string
+---@return boolean
+local function any_matches(names, pattern)
+  for _, name in ipairs(names) do
+    if name:find(pattern) then
+      return true
+    end
+  end
+  return false
+end
+
+---The forms that are in any of the formats and match any of the patterns. An empty list asks for nothing.
+---@param formats string[]
+---@param globs string[]
+---@return tideasm.gen.Form[]
+function Catalog:select(formats, globs)
+  local cpu = self.target.name
+  local in_formats = narrow(self.forms, formats, function(form, format)
+    return form.format == format:lower() or ("_" .. form.format .. "_"):find("_" .. format:lower() .. "_", 1, true) ~= nil
+  end, function(format)
+    local choices = gather(self.forms, function(form)
+      return names_of(form.format)
+    end)
+    command.fail(command.BAD_USAGE, "%s has no format '%s'; it has %s", cpu, format, table.concat(choices, ", "))
+  end)
+  return narrow(in_formats, globs, function(form, glob)
+    return not glob:find "[^%w_*?]" and any_matches(form.mnemonics, to_pattern(glob))
+  end, function(glob)
+    refuse_glob(glob, in_formats, (formats[1] and "of " .. table.concat(formats, " or ") .. " " or "") .. "on " .. cpu)
+  end)
+end
+
+return catalog

@@ -1,0 +1,1 @@
+return { finder = function() return function() end end }

@@ -1,0 +1,283 @@
+-- The pattern of a shape: an ordinary line, and that line with one thing changed. Forms that differ only in their
+-- opcodes share one, so it deals in tails: the text after the mnemonic.
+
+local modifiers = require "tideasm.gen.modifiers"
+local operands = require "tideasm.gen.operands"
+local registers = require "tideasm.gen.registers"
+
+---@alias tideasm.gen.Texts (string|false)[]  one for each operand, or for each modifier; false leaves it out
+
+---@class tideasm.gen.Pattern
+---@field catalog tideasm.gen.Catalog
+---@field form tideasm.gen.Form  any that has the shape
+---@field slots tideasm.Slot[]
+---@field modifiers tideasm.gen.Modifier[]
+---@field chosen tideasm.gen.Texts  the modifiers of the ordinary line
+---@field first_vgpr integer
+---@field package repeats table<integer, integer>  for an operand that must repeat an earlier one, that one
+local Pattern = {}
+Pattern.__index = Pattern
+
+local pattern = {}
+
+---@param texts tideasm.gen.Texts
+---@param at integer
+---@param text string|false
+---@return tideasm.gen.Texts
+local function with(texts, at, text)
+  local copy = { table.unpack(texts) }
+  copy[at] = text
+  return copy
+end
+
+---@param texts tideasm.gen.Texts
+---@return string
+local function spell_modifiers(texts)
+  local tail = ""
+  for _, text in ipairs(texts) do
+    tail = text and tail .. " " .. text or tail
+  end
+  return tail
+end
+
+---@param texts tideasm.gen.Texts
+---@return string
+function Pattern:spell_operands(texts)
+  local tail = ""
+  for i, text in ipairs(texts) do
+    local slot = self.slots[i]
+    tail = text and tail .. ((tail == "" or slot and slot.no_comma) and " " or ", ") .. text or tail
+  end
+  return tail
+end
+
+---The ordinary operands that go with some modifiers.
+---@param chosen tideasm.gen.Texts
+---@return tideasm.gen.Texts texts
+---@return (integer|integer[])[] sizes
+function Pattern:operands_for(chosen)
+  local sizes = self.catalog.unit:operand_sizes(self.form.id, spell_modifiers(chosen))
+  local texts, supply = {}, { v = self.first_vgpr, a = 1, s = 1 }
+  for i, slot in ipairs(self.slots) do
+    texts[i] = texts[self.repeats[i]] or operands.ordinary(self.catalog, slot, sizes[i], supply)
+  end
+  return texts, sizes
+end
+
+---@param chosen tideasm.gen.Texts?  other modifiers than the ordinary ones
+---@return string
+function Pattern:tail(chosen)
+  chosen = chosen or self.chosen
+  return self:spell_operands((self:operands_for(chosen))) .. spell_modifiers(chosen)
+end
+
+---Changes the operands that have to change along with one: those that repeat it, and those that share its file.
+---@param texts tideasm.gen.Texts
+---@param at integer
+---@return tideasm.gen.Texts
+function Pattern:follow(texts, at)
+  local acc = self.slots[at].bits.acc
+  local file = acc and texts[at] and texts[at]:match "^([av])[%d[]"
+  for i, slot in ipairs(self.slots) do
+    if self.repeats[i] == at then
+      texts[i] = texts[at]
+    elseif file and slot.bits.acc == acc and texts[i] then
+      texts[i] = texts[i]:gsub("^[av]([%d[])", file .. "%1")
+    end
+  end
+  return texts
+end
+
+---@param shape tideasm.Shape
+---@return table<integer, integer>
+local function find_repeats(shape)
+  local repeats, owner = {}, {}
+  for i, slot in ipairs(shape.operands) do
+    local field = slot.field and slot.field.name or i
+    local is_second_channel = shape.rules.export_pairs and i > 1 and i % 2 == 1 and slot.accepts.vgpr
+    repeats[i], owner[field] = slot.tied and owner[field] or is_second_channel and i - 1 or nil, i
+  end
+  return repeats
+end
+
+---Rules may tie modifiers to each other, so this looks for some that the encoder takes, changing as few as it can.
+---@param chosen tideasm.gen.Texts
+---@param changes integer
+---@param from integer
+---@return tideasm.gen.Texts?
+function Pattern:settle(chosen, changes, from)
+  if changes == 0 then
+    local bytes, id = self.catalog.unit:try_line(self.form.name .. self:tail(chosen))
+    local taken = bytes and self.catalog.form_with_id[id]
+    return taken and taken.shape == self.form.shape and chosen or nil
+  end
+  for at = from, #chosen do
+    for i = 0, #self.modifiers[at].edges do
+      local found = self:settle(with(chosen, at, self.modifiers[at].edges[i] or false), changes - 1, at + 1)
+      if found then
+        return found
+      end
+    end
+  end
+end
+
+---@param catalog tideasm.gen.Catalog
+---@param form tideasm.gen.Form
+---@param first_vgpr integer?
+---@return tideasm.gen.Pattern
+function pattern.new(catalog, form, first_vgpr)
+  local shape = catalog:shape(form)
+  local self = { catalog = catalog, form = form, slots = shape.operands, modifiers = {}, chosen = {} }
+  self.first_vgpr, self.repeats = first_vgpr or 1, find_repeats(shape)
+  setmetatable(self, Pattern)
+  for i, option in ipairs(shape.options) do
+    self.modifiers[i] = modifiers.of(catalog, option)
+    self.chosen[i] = self.modifiers[i].ordinary or false
+  end
+  for changes = 0, form.half and -1 or 2 do
+    local found = self:settle(self.chosen, changes, 1)
+    if found then
+      self.chosen = found
+      break
+    end
+  end
+  return self
+end
+
+---@alias tideasm.gen.Add fun(tail: string, varied: string, only_if_refused: boolean?)
+
+---@param slot tideasm.Slot
+---@return string
+function pattern.operand_name(slot)
+  return slot.field and slot.field.name or slot.register or slot.accepts.literal and "literal" or "off"
+end
+
+---The ordinary tail with some operands and modifiers changed, by name.
+---@param changes table<string, string|number|false>
+---@return string? tail
+---@return any unknown  a name that is neither
+function Pattern:changed(changes)
+  local chosen, is_known = { table.unpack(self.chosen) }, {}
+  local function change(texts, at, name)
+    is_known[name] = true
+    if changes[name] ~= nil then
+      texts[at] = changes[name] and tostring(changes[name])
+      return true
+    end
+  end
+  for i, modifier in ipairs(self.modifiers) do
+    change(chosen, i, modifier.name)
+  end
+  local texts = self:operands_for(chosen)
+  for i, slot in ipairs(self.slots) do
+    if change(texts, i, pattern.operand_name(slot)) then
+      self:follow(texts, i)
+    end
+  end
+  for name in pairs(changes) do
+    if not is_known[name] then
+      return nil, name
+    end
+  end
+  return self:spell_operands(texts) .. spell_modifiers(chosen)
+end
+
+---@param add tideasm.gen.Add
+function Pattern:sweep_operands(add)
+  local texts, sizes = self:operands_for(self.chosen)
+  local after = spell_modifiers(self.chosen)
+  for i, slot in ipairs(self.slots) do
+    local name = pattern.operand_name(slot)
+    for _, text in ipairs(operands.edges(self.catalog, slot, sizes[i], texts[i] --[[@as string]])) do
+      add(self:spell_operands(self:follow(with(texts, i, text), i)) .. after, name)
+    end
+    if slot.bits.acc then
+      add(self:spell_operands(with(texts, i, registers.range("a", 64, sizes[i] --[[@as integer]]))) .. after, name)
+    elseif slot.optional then
+      add(self:spell_operands(with(texts, i, false)) .. after, name)
+    end
+  end
+  add(self:spell_operands(with(texts, #texts + 1, "v0")) .. after, "operands", true)
+  if texts[1] then
+    add(self:spell_operands(with(texts, #texts, false)) .. after, "operands", true)
+  end
+end
+
+---Several sources at once as SGPRs or as literals, alike and unlike, for the rules on how many there may be.
+---@param add tideasm.gen.Add
+function Pattern:sweep_scalars(add)
+  local ordinary, sizes = self:operands_for(self.chosen)
+  for _, class in ipairs { "sgpr", "literal" } do
+    for step = 0, 4, 4 do
+      local texts, count = ordinary, 0
+      for i, slot in ipairs(self.slots) do
+        if slot.role == "read" and slot.accepts.inline and slot.accepts[class] then
+          local sgpr = registers.range("s", 20 + step * count, sizes[i] --[[@as integer]])
+          texts, count = with(texts, i, class == "sgpr" and sgpr or ("0x%x"):format(0x1230 + step * count)), count + 1
+          if count > 1 then
+            add(self:spell_operands(texts) .. spell_modifiers(self.chosen), "sources")
+          end
+        end
+      end
+    end
+  end
+end
+
+---@param foreign tideasm.gen.Modifier[]  those of the format's other shapes
+---@param add tideasm.gen.Add
+function Pattern:sweep_modifiers(foreign, add)
+  local before, is_own = self:spell_operands((self:operands_for(self.chosen))), {}
+  for i, modifier in ipairs(self.modifiers) do
+    is_own[modifier.id] = true
+    for at = 0, #modifier.edges do
+      local chosen = with(self.chosen, i, modifier.edges[at] or false)
+      add(self:tail(chosen), modifier.name)
+      add(before .. spell_modifiers(chosen), modifier.name)
+    end
+  end
+  for _, modifier in ipairs(foreign) do
+    if not is_own[modifier.id] then
+      add(self:tail() .. " " .. modifier.edges[1], modifier.name, true)
+    end
+  end
+end
+
+---@class tideasm.gen.Variation
+---@field tail string
+---@field varied string?  nil for the ordinary line
+---@field only_if_refused boolean?  if the line is taken after all, another form has it among its own
+
+---@param foreign tideasm.gen.Modifier[]
+---@return tideasm.gen.Variation[]  the ordinary line first
+function Pattern:sweep(foreign)
+  local list, seen = {}, {}
+  local function add(tail, varied, only_if_refused)
+    if not seen[tail] then
+      seen[tail], list[#list + 1] = true, { tail = tail, varied = varied, only_if_refused = only_if_refused }
+    end
+  end
+  add(self:tail())
+  self:sweep_operands(add)
+  self:sweep_scalars(add)
+  self:sweep_modifiers(foreign, add)
+  return list
+end
+
+---@param random tideasm.gen.Random
+---@return string tail
+function Pattern:draw(random)
+  local chosen = {}
+  for i, modifier in ipairs(self.modifiers) do
+    chosen[i] = modifiers.draw(modifier, self.chosen[i], random)
+  end
+  local texts, sizes = self:operands_for(chosen)
+  for i, slot in ipairs(self.slots) do
+    if not self.repeats[i] then
+      texts[i] = operands.draw(self.catalog, slot, sizes[i], texts[i] --[[@as string]], random)
+      self:follow(texts, i)
+    end
+  end
+  return self:spell_operands(texts) .. spell_modifiers(chosen)
+end
+
+return pattern
