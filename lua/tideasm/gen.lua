@@ -127,7 +127,10 @@ local function describe(catalog, form)
   public.format, public.half, public.opcode, public.size = form.format, form.half, form.opcode, catalog:shape(form).size
   local texts, sizes = shaped:operands_for(shaped.chosen)
   for i, slot in ipairs(shaped.slots) do
-    local size, ordinary, accepts = sizes[i], texts[i] --[[@as string]], {}
+    local size, ordinary, accepts =
+      sizes[i],
+      texts[i], --[[@as string]]
+      {}
     for class in pairs(slot.accepts) do
       accepts[class] = true
     end
@@ -142,7 +145,8 @@ local function describe(catalog, form)
     }
   end
   for i, modifier in ipairs(shaped.modifiers) do
-    public.modifiers[i] = { name = modifier.name, ordinary = shaped.chosen[i] or nil, edges = { table.unpack(modifier.edges) } }
+    public.modifiers[i] =
+      { name = modifier.name, ordinary = shaped.chosen[i] or nil, edges = { table.unpack(modifier.edges) } }
   end
   function public.line(changes)
     local tail, unknown = shaped:changed(changes or {})

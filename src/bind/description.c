@@ -328,7 +328,8 @@ static int terms(lua_State *L) {
         group++;
     luaL_argcheck(L, group < GROUP_COUNT, 2, "no such group");
     lua_newtable(L);
-    for (const Term *term = &isa_terms[isa_group_starts[group]]; term < &isa_terms[isa_group_starts[group + 1]]; term++) {
+    for (const Term *term = &isa_terms[isa_group_starts[group]]; term < &isa_terms[isa_group_starts[group + 1]];
+         term++) {
         lua_newtable(L);
         set_text(L, "name", isa_string(term->text));
         set_flag(L, "exists", isa_selects(target, term->selector));
@@ -341,7 +342,8 @@ static int terms(lua_State *L) {
 
 int bind_open_description(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"target", describe_target}, {"mnemonics", mnemonics}, {"forms", forms}, {"fields", fields}, {"shape", shape}, {"outlines", outlines}, {"specials", specials}, {"terms", terms}, {NULL, NULL},
+        {"target", describe_target}, {"mnemonics", mnemonics}, {"forms", forms}, {"fields", fields}, {"shape", shape},
+        {"outlines", outlines},      {"specials", specials},   {"terms", terms}, {NULL, NULL},
     };
     luaL_newlib(L, functions);
     return 1;

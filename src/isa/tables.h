@@ -260,8 +260,8 @@ extern const uint16_t isa_word_starts[]; // by first letter, then length
 extern const Term isa_terms[];
 extern const uint16_t isa_group_starts[];
 extern const uint32_t isa_group_names[];
-extern const unsigned isa_processors_count, isa_sets_count, isa_floats_count, isa_forms_count, isa_mnemonics_count, isa_keywords_count,
-    isa_words_count;
+extern const unsigned isa_processors_count, isa_sets_count, isa_floats_count, isa_forms_count, isa_mnemonics_count,
+    isa_keywords_count, isa_words_count;
 
 static inline const char *isa_string(uint32_t offset) {
     return isa_strings + offset;

@@ -38,7 +38,13 @@ local function despite_crashes(read, command, lines)
   end
   local half = #lines // 2
   local answers = despite_crashes(read, command, table.move(lines, 1, half, 1, {}))
-  return table.move(despite_crashes(read, command, table.move(lines, half + 1, #lines, 1, {})), 1, #lines - half, half + 1, answers)
+  return table.move(
+    despite_crashes(read, command, table.move(lines, half + 1, #lines, 1, {})),
+    1,
+    #lines - half,
+    half + 1,
+    answers
+  )
 end
 
 local function read_encodings(lines, listed, complaints)

@@ -5,7 +5,8 @@ local oracle = require "tests.conformance.oracle"
 package.path = "lua/?.lua;" .. package.path
 local targets = require "isa.targets"
 
-local settings = { cpu = false, format = false, match = false, kind = false, random = "20000", seed = "1", every = "1", show = "10" }
+local settings =
+  { cpu = false, format = false, match = false, kind = false, random = "20000", seed = "1", every = "1", show = "10" }
 for _, argument in ipairs(arg) do
   local name, value = argument:match "^%-(%w+)=(.*)"
   assert(settings[name] ~= nil, "unknown argument " .. argument)
@@ -101,7 +102,15 @@ local function check(processor, attribute)
       local tally = { agreed = 0, disputed = 0, failed = 0 }
       compare(name, options, command, tally)
       local target = processor.name .. (attribute and " " .. attribute or "")
-      print(("%s %s: %d agree, %d differ as disputed, %d differ"):format(target, name, tally.agreed, tally.disputed, tally.failed))
+      print(
+        ("%s %s: %d agree, %d differ as disputed, %d differ"):format(
+          target,
+          name,
+          tally.agreed,
+          tally.disputed,
+          tally.failed
+        )
+      )
       for key, count in pairs(tally) do
         total[key] = total[key] + count
       end

@@ -13,7 +13,12 @@ A PATTERN, such as 'v_add_*', picks mnemonics; * stands for any text and ? for o
 local FLAGS = {
   command.flags.mcpu,
   command.flags.mattr,
-  { name = "format", value = "NAME,...", many = true, help = "only these formats, such as sop2; -format=help lists them" },
+  {
+    name = "format",
+    value = "NAME,...",
+    many = true,
+    help = "only these formats, such as sop2; -format=help lists them",
+  },
   {
     name = "kind",
     value = "KIND",

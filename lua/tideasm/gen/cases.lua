@@ -139,7 +139,7 @@ local function produce(catalog, request, take)
   local function visit(text, form, varied, only_if_refused)
     local case = make(text, form, only_if_refused)
     if case then
-      case.varied, case.dispute = varied, dispute(case, text)
+      case.varied, case.dispute = varied, dispute(case)
       if form.name ~= seen_for or request.random then
         seen, seen_for = {}, form.name
       end

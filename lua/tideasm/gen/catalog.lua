@@ -199,7 +199,8 @@ end
 function Catalog:select(formats, globs)
   local cpu = self.target.name
   local in_formats = narrow(self.forms, formats, function(form, format)
-    return form.format == format:lower() or ("_" .. form.format .. "_"):find("_" .. format:lower() .. "_", 1, true) ~= nil
+    return form.format == format:lower()
+      or ("_" .. form.format .. "_"):find("_" .. format:lower() .. "_", 1, true) ~= nil
   end, function(format)
     local choices = gather(self.forms, function(form)
       return names_of(form.format)

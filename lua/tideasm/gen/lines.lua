@@ -5,7 +5,6 @@ local pattern = require "tideasm.gen.pattern"
 
 local lines = {}
 
-
 ---@alias tideasm.gen.Visit fun(text: string, form: tideasm.gen.Form, varied: string?, only_if_refused: boolean?)
 
 ---The modifiers that any shape of a format has, each once.

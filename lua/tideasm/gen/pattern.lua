@@ -188,7 +188,9 @@ function Pattern:sweep_operands(add)
   local after = spell_modifiers(self.chosen)
   for i, slot in ipairs(self.slots) do
     local name = pattern.operand_name(slot)
-    for _, text in ipairs(operands.edges(self.catalog, slot, sizes[i], texts[i] --[[@as string]])) do
+    for _, text in
+      ipairs(operands.edges(self.catalog, slot, sizes[i], texts[i] --[[@as string]]))
+    do
       add(self:spell_operands(self:follow(with(texts, i, text), i)) .. after, name)
     end
     if slot.bits.acc then
