@@ -32,15 +32,23 @@ local OPTIONS = {
   disputed = "boolean",
 }
 
+---A list is copied, since the iterators go on using it after the caller may have changed it.
 ---@param value any
----@return string
-local function type_of(value)
-  for key, item in pairs(type(value) == "table" and value or {}) do
-    if math.type(key) ~= "integer" or type(item) ~= "string" then
-      return "table of other things"
-    end
+---@return any copy
+---@return string type
+local function take(value)
+  if type(value) ~= "table" then
+    return value, math.type(value) or type(value)
   end
-  return math.type(value) or type(value) == "table" and "list" or type(value)
+  local list = {}
+  for _ in pairs(value) do
+    local item = value[#list + 1]
+    if type(item) ~= "string" then
+      return nil, "table of other things"
+    end
+    list[#list + 1] = item
+  end
+  return list, "list"
 end
 
 ---@param value string|string[]|nil
@@ -50,40 +58,45 @@ local function to_list(value)
 end
 
 ---@param options tideasm.gen.Options
----@return tideasm.gen.Catalog, tideasm.gen.Form[]
+---@return tideasm.gen.Catalog, tideasm.gen.Form[], tideasm.gen.Options
 local function read(options)
-  if type(options) ~= "table" or options.cpu == nil then
-    command.fail(command.BAD_USAGE, 'the options must name a processor, as in { cpu = "gfx900" }')
-  end
-  for name, value in pairs(options) do
+  local checked = {}
+  for name, value in pairs(type(options) == "table" and options or {}) do
+    local copy, given_type = take(value)
     if not OPTIONS[name] then
       command.fail(command.BAD_USAGE, "unknown option '%s'", name)
-    elseif not OPTIONS[name]:find(type_of(value), 1, true) then
-      command.fail(command.BAD_USAGE, "the option %s takes: %s; it was given: %s", name, OPTIONS[name], type_of(value))
+    elseif not OPTIONS[name]:find(given_type, 1, true) then
+      command.fail(command.BAD_USAGE, "the option %s takes: %s; it was given: %s", name, OPTIONS[name], given_type)
+    elseif given_type == "integer" and copy < 0 then
+      command.fail(command.BAD_USAGE, "the option %s takes a whole number from 0 up, not %d", name, copy)
     end
+    checked[name] = copy
   end
-  local catalog = require("tideasm.gen.catalog").new { mcpu = options.cpu, mattr = options.attributes }
-  return catalog, catalog:select(to_list(options.format), to_list(options.match))
+  if not checked.cpu then
+    command.fail(command.BAD_USAGE, 'the options must name a processor, as in { cpu = "gfx900" }')
+  end
+  local catalog = require("tideasm.gen.catalog").new { mcpu = checked.cpu, mattr = checked.attributes }
+  return catalog, catalog:select(to_list(checked.format), to_list(checked.match)), checked
 end
 
 ---What is wrong with the options is an error at the line that called the module.
 ---@param options tideasm.gen.Options
----@return tideasm.gen.Catalog, tideasm.gen.Form[]
+---@return tideasm.gen.Catalog, tideasm.gen.Form[], tideasm.gen.Options
 local function open(options)
-  local finished, catalog, forms = pcall(read, options)
+  local finished, catalog, forms, checked = pcall(read, options)
   if not finished then
     error(command.failure(catalog).message, 3)
   end
-  return catalog, forms
+  return catalog, forms, checked
 end
 
 ---@param kind "encodings"|"refusals"|"disassembly"
 ---@return fun(options: tideasm.gen.Options): fun(): tideasm.gen.Case?
 local function iterator_of(kind)
   return function(options)
-    local catalog, forms = open(options)
-    local request = { kind = kind, forms = forms, random = options.random, seed = options.seed }
-    request.disputed = options.disputed
+    local catalog, forms, checked = open(options)
+    local request = { kind = kind, forms = forms, random = checked.random, seed = checked.seed }
+    request.disputed = checked.disputed
     return cases.iterate(catalog, request)
   end
 end
@@ -118,37 +131,60 @@ end
 ---@field modifiers { name: string, ordinary: string?, edges: string[] }[]
 ---@field line fun(changes: table<string, string|number|false>?): string
 
+---What the forms of one shape share. A caller gets only copies of it.
+---@class tideasm.gen.Shared
+---@field pattern tideasm.gen.Pattern
+---@field operands tideasm.gen.Operand[]
+---@field size integer
+
 ---@param catalog tideasm.gen.Catalog
 ---@param form tideasm.gen.Form
----@return tideasm.gen.PublicForm
-local function describe(catalog, form)
-  local shaped = pattern.new(catalog, form)
-  local public = { name = form.name, mnemonics = { table.unpack(form.mnemonics) }, operands = {}, modifiers = {} }
-  public.format, public.half, public.opcode, public.size = form.format, form.half, form.opcode, catalog:shape(form).size
+---@return tideasm.gen.Shared
+local function share(catalog, form)
+  local shaped, list = pattern.new(catalog, form), {}
   local texts, sizes = shaped:operands_for(shaped.chosen)
   for i, slot in ipairs(shaped.slots) do
-    local size, ordinary, accepts =
-      sizes[i],
-      texts[i], --[[@as string]]
-      {}
-    for class in pairs(slot.accepts) do
-      accepts[class] = true
-    end
-    public.operands[i] = {
+    local size = sizes[i]
+    local ordinary = texts[i] --[[@as string]]
+    list[i] = {
       name = pattern.operand_name(slot),
       type = slot.type,
       role = slot.role,
       registers = slot.accepts.immediate and 0 or type(size) == "table" and registers.total(size) or size,
-      accepts = accepts,
+      accepts = slot.accepts,
       ordinary = ordinary,
       edges = operands.edges(catalog, slot, size, ordinary),
     }
   end
+  return { pattern = shaped, operands = list, size = catalog:shape(form).size }
+end
+
+---@param original table
+---@return table
+local function deep_copy(original)
+  local result = { table.unpack(original) }
+  for key, value in pairs(original) do
+    result[key] = type(value) == "table" and deep_copy(value) or value
+  end
+  return result
+end
+
+---@param form tideasm.gen.Form
+---@param shared tideasm.gen.Shared
+---@return tideasm.gen.PublicForm
+local function describe(form, shared)
+  local shaped = shared.pattern
+  local public = { name = form.name, mnemonics = deep_copy(form.mnemonics), operands = deep_copy(shared.operands) }
+  public.format, public.half, public.opcode, public.size = form.format, form.half, form.opcode, shared.size
+  public.modifiers = {}
   for i, modifier in ipairs(shaped.modifiers) do
     public.modifiers[i] =
       { name = modifier.name, ordinary = shaped.chosen[i] or nil, edges = { table.unpack(modifier.edges) } }
   end
   function public.line(changes)
+    if changes ~= nil and type(changes) ~= "table" then
+      error('the changes are a table by name, as in form.line { sdst = "m0" }', 2)
+    end
     local tail, unknown = shaped:changed(changes or {})
     return form.name .. (tail or error(("%s has no operand or modifier '%s'"):format(form.name, unknown), 2))
   end
@@ -159,10 +195,14 @@ end
 ---@return fun(): tideasm.gen.PublicForm?
 function gen.forms(options)
   local catalog, forms = open(options)
-  local index = 0
+  local index, by_shape = 0, {}
   return function()
     index = index + 1
-    return forms[index] and describe(catalog, forms[index])
+    local form = forms[index]
+    if form then
+      by_shape[form.shape] = by_shape[form.shape] or share(catalog, form)
+      return describe(form, by_shape[form.shape])
+    end
   end
 end
 

@@ -79,17 +79,17 @@ local function run(given)
     disputed = given.disputed,
   }
   local style = require("tideasm.gen.styles")[given.json and "json" or request.kind]
+  collectgarbage "generational" -- The catalog lives throughout, and nearly all else dies at once.
   command.stream(select(2, command.paths(given)), function(write)
     local texts, spell = { style.head(oracle_flags(given), catalog.target) }, style.case
-    for case in require("tideasm.gen.cases").iterate(catalog, request) do
+    require("tideasm.gen.cases").each(catalog, request, function(case)
       texts[#texts + 1] = spell(case)
       if #texts == CASES_AT_ONCE then
-        if not write(table.concat(texts)) then
-          return
-        end
+        local piece = table.concat(texts)
         texts = {}
+        return not write(piece)
       end
-    end
+    end)
     write(table.concat(texts))
   end)
   return command.DONE

@@ -29,7 +29,22 @@ local FRUITLESS_DRAWS = 10000
 
 local HEX = {}
 for byte = 0, 255 do
-  HEX[string.char(byte)] = ("0x%02x,"):format(byte)
+  HEX[byte] = ("0x%02x"):format(byte)
+end
+
+---The bytes as llvm-mc lists them. An instruction is whole words, and one concatenation serves two of them.
+---@param bytes string
+---@param from integer
+---@return string
+local function spell_bytes(bytes, from)
+  local a, b, c, d, e, f, g, h, more = bytes:byte(from, from + 8)
+  if not e then
+    return HEX[a] .. "," .. HEX[b] .. "," .. HEX[c] .. "," .. HEX[d]
+  end
+  -- stylua: ignore
+  local text = HEX[a] .. "," .. HEX[b] .. "," .. HEX[c] .. "," .. HEX[d] .. ","
+    .. HEX[e] .. "," .. HEX[f] .. "," .. HEX[g] .. "," .. HEX[h]
+  return more and text .. "," .. spell_bytes(bytes, from + 8) or text
 end
 
 ---@param field tideasm.Field
@@ -75,15 +90,12 @@ local function fields_of(catalog, form)
   return fields
 end
 
----The metatable of cases, which works out what few readers want only when they ask.
+---The metatable of cases, which works out the fields only for a reader who asks.
 ---@param catalog tideasm.gen.Catalog
 ---@return table
 local function case_metatable(catalog)
-  local layouts, lazy = {}, {}
-  function lazy.encoding(bytes)
-    return bytes:gsub(".", HEX):sub(1, -2)
-  end
-  function lazy.fields(bytes, text)
+  local layouts = {}
+  local function read_fields(bytes, text)
     local values, size = {}, nil
     for _, id in ipairs { select(2, catalog.unit:try_line(text)) } do
       local form = catalog.form_with_id[id]
@@ -100,77 +112,102 @@ local function case_metatable(catalog)
   return {
     __metatable = false,
     __index = function(case, key)
-      local bytes = rawget(case, "bytes")
-      return bytes and lazy[key] and lazy[key](bytes, case.text) or nil
+      return key == "fields" and rawget(case, "bytes") and read_fields(case.bytes, case.text) or nil
     end,
   }
 end
 
 ---@param catalog tideasm.gen.Catalog
 ---@param request tideasm.gen.Request
----@return fun(text: string, form: tideasm.gen.Form, only_if_refused: boolean?): table?
+---@return fun(text: string, form: tideasm.gen.Form, varied: string?, only_if_refused: boolean?): tideasm.gen.Case?
 local function judge(catalog, request)
-  local unit, kind, form_with_id = catalog.unit, request.kind, catalog.form_with_id
+  local unit, form_with_id, is_disassembly = catalog.unit, catalog.form_with_id, request.kind == "disassembly"
+  if request.kind == "refusals" then
+    return function(text, form, varied)
+      local reason = not unit:try_line(text) and catalog:refusal(text)
+      return reason and { text = text, mnemonic = form.name, format = form.format, varied = varied, reason = reason }
+        or nil
+    end
+  end
   local is_wanted = {}
   for _, form in ipairs(request.forms) do
     is_wanted[form] = true
   end
-  return function(text, form, only_if_refused)
+  return function(text, form, varied, only_if_refused)
+    if only_if_refused then
+      return nil
+    end
     local bytes, id, y_id = unit:try_line(text)
-    if kind == "refusals" and not bytes then
-      local reason = catalog:refusal(text)
-      return reason and { text = text, mnemonic = form.name, format = form.format, reason = reason }
-    elseif kind ~= "refusals" and bytes and not only_if_refused then
-      local taken = form_with_id[form.half == "Y" and y_id or id]
-      local shown = is_wanted[taken] and (kind ~= "disassembly" and text or unit:decode(bytes))
-      return shown and { text = shown, mnemonic = taken.name, format = taken.format, bytes = bytes } or nil
+    local taken = bytes and form_with_id[form.half == "Y" and y_id or id]
+    local shown = bytes and is_wanted[taken] and (not is_disassembly and text or unit:decode(bytes))
+    if bytes and shown then
+      return {
+        text = shown,
+        mnemonic = taken.name,
+        format = taken.format,
+        varied = varied,
+        bytes = bytes,
+        encoding = spell_bytes(bytes, 1),
+      }
     end
   end
 end
 
----Hands each case to `take`, which may yield or raise to stop.
+---Hands each case to `take`, until that returns true. It runs in a coroutine, which it leaves for good to stop.
 ---@param catalog tideasm.gen.Catalog
 ---@param request tideasm.gen.Request
----@param take fun(case: tideasm.gen.Case)
+---@param take fun(case: tideasm.gen.Case): boolean?
 local function produce(catalog, request, take)
   local make, metatable = judge(catalog, request), case_metatable(catalog)
-  local dispute = disputes.finder(catalog.target, request.kind)
+  local find_dispute = disputes.finder(catalog.target, request.kind)
+  local left, keeps_disputed = request.random, request.disputed
   local seen, seen_for, fruitless = {}, nil, 0
   local function visit(text, form, varied, only_if_refused)
-    local case = make(text, form, only_if_refused)
+    local case = make(text, form, varied, only_if_refused)
     if case then
-      case.varied, case.dispute = varied, dispute(case)
-      if form.name ~= seen_for or request.random then
+      if form.name ~= seen_for or left then
         seen, seen_for = {}, form.name
       end
-      if not seen[case.text] and (request.disputed or not case.dispute) then
-        seen[case.text], fruitless = true, 0
-        return take(setmetatable(case, metatable))
+      local dispute = find_dispute(case)
+      if not seen[case.text] and (keeps_disputed or not dispute) then
+        case.dispute, seen[case.text], fruitless, left = dispute, true, 0, left and left - 1
+        if take(setmetatable(case, metatable)) or left == 0 then
+          coroutine.yield()
+        end
+        return
       end
     end
     fruitless = fruitless + 1
-    if request.random and fruitless > FRUITLESS_DRAWS then
+    if left and fruitless > FRUITLESS_DRAWS then
       coroutine.yield()
     end
   end
-  if request.random then
-    lines.draw(catalog, request.forms, request.seed or 1, visit)
-  else
+  if not left then
     lines.sweep(catalog, request.forms, visit)
+  elseif left > 0 then
+    lines.draw(catalog, request.forms, request.seed or 1, visit)
   end
+end
+
+---Hands each case to `take`, until that returns true.
+---@param catalog tideasm.gen.Catalog
+---@param request tideasm.gen.Request
+---@param take fun(case: tideasm.gen.Case): boolean?
+function cases.each(catalog, request, take)
+  coroutine.wrap(produce)(catalog, request, take)
 end
 
 ---@param catalog tideasm.gen.Catalog
 ---@param request tideasm.gen.Request
 ---@return fun(): tideasm.gen.Case?
 function cases.iterate(catalog, request)
-  local left = request.random or math.maxinteger
+  local is_going = true
   local resume = coroutine.wrap(function()
     produce(catalog, request, coroutine.yield)
   end)
   return function()
-    local case = left > 0 and resume() or nil
-    left = case and left - 1 or 0
+    local case = is_going and resume() or nil
+    is_going = case ~= nil
     return case
   end
 end

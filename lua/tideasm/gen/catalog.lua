@@ -135,10 +135,20 @@ function Catalog:formats()
   end)
 end
 
----@param glob string
----@return string
-local function to_pattern(glob)
-  return "^" .. glob:lower():gsub("%*+", "*"):gsub("%p", { ["*"] = ".*", ["?"] = "." }) .. "$"
+---Each piece between stars takes its first place, so no number of stars makes this backtrack.
+---@param glob string  of letters, digits, _, * and ?
+---@param name string
+---@return boolean
+local function glob_matches(glob, name)
+  local at, anchor = 1, "^"
+  for piece, star in (glob:lower():gsub("%?", ".") .. "$"):gmatch "([^*]*)(%*?)" do
+    local _, last = name:find(anchor .. piece, at)
+    if not last or star == "" then
+      return last ~= nil
+    end
+    at, anchor = last + 1, ""
+  end
+  return false
 end
 
 ---@param glob string
@@ -149,7 +159,7 @@ local function refuse_glob(glob, forms, where)
     return form.mnemonics
   end)
   local stems = gather(forms, function(form)
-    return { (form.name:gsub("^(%a_%a+).+", "%1*"):gsub("^(%a%a+_).+", "%1*")) }
+    return { (form.name:gsub("^(%a_%a+)%A.*", "%1*"):gsub("^(%a%a+_).+", "%1*")) }
   end)
   local hint = require "tideasm.suggest"(glob, mnemonics)
   local format = "no instruction %s matches '%s'%s\nThe choices are: %s"
@@ -181,11 +191,11 @@ local function narrow(forms, wishes, fulfils, refuse)
 end
 
 ---@param names string[]
----@param pattern string
+---@param glob string
 ---@return boolean
-local function any_matches(names, pattern)
+local function any_matches(names, glob)
   for _, name in ipairs(names) do
-    if name:find(pattern) then
+    if glob_matches(glob, name) then
       return true
     end
   end
@@ -208,7 +218,7 @@ function Catalog:select(formats, globs)
     command.fail(command.BAD_USAGE, "%s has no format '%s'; it has %s", cpu, format, table.concat(choices, ", "))
   end)
   return narrow(in_formats, globs, function(form, glob)
-    return not glob:find "[^%w_*?]" and any_matches(form.mnemonics, to_pattern(glob))
+    return not glob:find "[^%w_*?]" and any_matches(form.mnemonics, glob)
   end, function(glob)
     refuse_glob(glob, in_formats, (formats[1] and "of " .. table.concat(formats, " or ") .. " " or "") .. "on " .. cpu)
   end)
