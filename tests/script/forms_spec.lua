@@ -1,11 +1,37 @@
 -- Calls against text, on lines that are drawn from every row and form of the ISA description.
 package.path = "lua/?.lua;lua/?/init.lua;" .. package.path
 local command = require "tests.support.command"
-local lines_for = require "tests.conformance.lines"
+local installed = require "tests.support.installed"
 local targets = require "isa.targets"
 
--- Where each form also gets a line with odd operands and modifiers.
-local VARIED = { gfx900 = 1, gfx1100 = 1, gfx1250 = 1 }
+-- Where there are also lines with odd operands and modifiers, and how many.
+local VARIED = { gfx900 = 2000, gfx1100 = 3000, gfx1250 = 3000 }
+
+-- Prints the ordinary line of each form under each of its mnemonics, and random lines, some of them dual.
+local LINES = [[
+  local gen, cpu, random = require "tideasm.gen", %q, %d
+  local dual = {}
+  for form in gen.forms { cpu = cpu } do
+    for _, mnemonic in ipairs(form.mnemonics) do
+      print(mnemonic .. form.line():sub(#form.name + 1))
+    end
+    dual[1] = form.half and "v_dual_*" or dual[1]
+  end
+  for case in gen.encodings { cpu = cpu, random = random, disputed = true } do
+    print(case.text)
+  end
+  for case in gen.encodings { cpu = cpu, match = dual, random = dual[1] and 200 or 0, disputed = true } do
+    print(case.text)
+  end
+]]
+
+local function lines_for(cpu)
+  local lines = {}
+  for line in installed.lua(LINES:format(cpu, VARIED[cpu] or 0)):gmatch "[^\n]+" do
+    lines[#lines + 1] = line
+  end
+  return lines
+end
 
 local SPECIALS = { vcc = true, vcc_lo = true, exec = true, exec_lo = true, m0 = true, off = true }
 
@@ -109,9 +135,8 @@ describe("a call", function()
   end
 
   local function compare(processor)
-    local base, flags = targets.set_named[processor.set], "-w -filetype=bin -mcpu=" .. processor.name
-    local set = setmetatable({ base = base, wave_size = base.features.wave32 and 32 or 64 }, { __index = base })
-    local lines, calls = accepted(unseen(lines_for(set, "", VARIED[processor.name] or 0)), flags), {}
+    local flags = "-w -filetype=bin -mcpu=" .. processor.name
+    local lines, calls = accepted(unseen(lines_for(processor.name)), flags), {}
     for i, line in ipairs(lines) do
       calls[i], seen[line] = call(line), true
     end
@@ -123,7 +148,6 @@ describe("a call", function()
   end
 
   it("gives the bytes of its text, for every row and form", function()
-    math.randomseed(1)
     local count = 0
     for _, processor in ipairs(targets.processors) do
       count = count + (done[processor.set] and 0 or compare(processor))
