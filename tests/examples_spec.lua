@@ -1,3 +1,4 @@
+local installed = require "tests.support.installed"
 local script = require "tests.support.script"
 
 local function run_example(name, flags)
@@ -47,5 +48,24 @@ describe("examples/lds_copy.lua", function()
       "ds_write2_b64 v1, v[4:5], v[6:7] offset1:1",
       "s_endpgm",
     }, run_example("lds_copy.lua", "-mcpu=gfx600 -D bytes=16"))
+  end)
+end)
+
+describe("examples/lds_offsets.lua", function()
+  local function sweep(arguments)
+    local file <close> = assert(io.open "examples/lds_offsets.lua")
+    return installed.output("lua5.4 sweep.lua " .. arguments, { ["sweep.lua"] = file:read "a" })
+  end
+
+  it("walks one bit through a 16-bit offset", function()
+    local test = sweep "gfx900 ds_read_b32"
+    assert.equal(16, select(2, test:gsub("CHECK", "")))
+    assert.matches("offset:32768\n// CHECK: [0x00,0x80,0x6c,0xd8,0x02,0x00,0x00,0x01]\n", test, 1, true)
+  end)
+
+  it("walks it through each of two 8-bit offsets", function()
+    local test = sweep "gfx1100 ds_load_2addr_b32"
+    assert.equal(16, select(2, test:gsub("CHECK", "")))
+    assert.matches("offset1:128\n// CHECK: %[0x%x%x,0x80,0xdc,0xd8,", test)
   end)
 end)

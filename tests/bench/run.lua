@@ -40,18 +40,23 @@ local function median(list)
   return list[(#list + 1) // 2]
 end
 
+local function peak_mib(command, folder)
+  local peak = quote(folder .. "/peak")
+  return tonumber(output_of(("/usr/bin/time -f %%M -o %s %s && cat %s"):format(peak, command, peak))) / 1024
+end
+
 ---Runs a tool once, and returns the command, the code that it made and its peak memory in MiB.
 local function first_run(tool, workload, source, folder)
-  local object, peak = quote(folder .. "/out.o"), quote(folder .. "/peak")
+  local object = quote(folder .. "/out.o")
   local form = "%s -triple=amdgcn-amd-amdhsa -mcpu=%s -filetype=%s %s -o %s"
   local filetype = workload.linked and tool == TIDEASM and "hsaco" or "obj"
   local command = form:format(quote(tool), workload.cpu, filetype, quote(source), object)
-  local kib = output_of(("/usr/bin/time -f %%M -o %s %s && cat %s"):format(peak, command, peak))
+  local peak = peak_mib(command, folder)
   local code = output_of(("%s -O binary --only-section=.text %s -"):format(quote(OBJCOPY), object))
   if workload.linked and tool == LLVM_MC then
     command = ("%s && %s -shared %s -o %s"):format(command, quote(LLD), object, quote(folder .. "/out.hsaco"))
   end
-  return { command = command, code = code, peak = tonumber(kib) / 1024, times = {} }
+  return { command = command, code = code, peak = peak }
 end
 
 local function measure_library(workload, source)
@@ -60,7 +65,35 @@ local function measure_library(workload, source)
   return (figures:gsub("\n$", ""):gsub("\n", "\n" .. (" "):rep(#"workload ")))
 end
 
+local function race(ours, theirs, workload)
+  local our_times, their_times, ratios = {}, {}, {}
+  for run = 1, RUNS do
+    our_times[run], their_times[run] = seconds(ours.command), seconds(theirs.command)
+    ratios[run] = their_times[run] / our_times[run]
+  end
+  local form = "%6.1fx %8.1f / %6.0f ms %5.1f / %5.1f MiB   %s"
+  local our_ms, their_ms = 1000 * median(our_times), 1000 * median(their_times)
+  return form:format(median(ratios), our_ms, their_ms, ours.peak, theirs.peak, workload.about)
+end
+
+local function measure_suite(workload, folder)
+  local suite, listing = quote(folder .. "/suite.s"), quote(folder .. "/listing.s")
+  local ours = { command = ("%s gen -mcpu=%s -o %s"):format(quote(TIDEASM), workload.cpu, suite) }
+  local form = "%s -triple=amdgcn -mcpu=%s -show-encoding %s -o %s"
+  local theirs = { command = form:format(quote(LLVM_MC), workload.cpu, suite, listing) }
+  ours.peak = peak_mib(ours.command, folder)
+  theirs.peak = peak_mib(theirs.command, folder)
+  local encodings = [=[grep -o '\[0x[0-9a-fx,]*]$' ]=]
+  if output_of(encodings .. suite) ~= output_of(encodings .. listing) then
+    error("the checks differ from llvm-mc's encodings", 0)
+  end
+  return race(ours, theirs, workload)
+end
+
 local function measure(workload, folder)
+  if workload.suite then
+    return measure_suite(workload, folder)
+  end
   math.randomseed(1)
   local text = write(folder .. "/in.s", workload.text())
   if workload.in_process then
@@ -72,14 +105,7 @@ local function measure(workload, folder)
   if ours.code ~= theirs.code or ours.code == "" then
     error("the code differs from llvm-mc's", 0)
   end
-  local ratios = {}
-  for run = 1, RUNS do
-    ours.times[run], theirs.times[run] = seconds(ours.command), seconds(theirs.command)
-    ratios[run] = theirs.times[run] / ours.times[run]
-  end
-  local form = "%6.1fx %8.1f / %6.0f ms %5.1f / %5.1f MiB   %s"
-  local our_ms, their_ms = 1000 * median(ours.times), 1000 * median(theirs.times)
-  return form:format(median(ratios), our_ms, their_ms, ours.peak, theirs.peak, workload.about)
+  return race(ours, theirs, workload)
 end
 
 local function chosen_workloads()

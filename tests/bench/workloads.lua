@@ -3,6 +3,7 @@
 --   text    a function that gives the source that llvm-mc reads, and tideasm too unless there is a `script`
 --   linked  whether the output is a code object, for which ld.lld follows llvm-mc
 --   script  a generator that makes the same code as `text`
+--   suite   in place of `text`: tideasm writes the target's whole test suite, and llvm-mc reads it
 
 local random = math.random
 
@@ -158,6 +159,7 @@ return {
   },
   { name = "small", about = "seven kernels, to a code object", cpu = "gfx900", text = kernels, linked = true },
   { name = "start", about = "100 lines, so mostly start-up", cpu = "gfx900", text = plain(100) },
+  { name = "gen", about = "writing the tests of gfx942; llvm-mc reads them", cpu = "gfx942", suite = true },
   {
     name = "library",
     cpu = "gfx900",

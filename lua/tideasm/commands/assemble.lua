@@ -11,6 +11,7 @@ local USAGE = [[
 usage: tideasm [OPTIONS] [FILE]
        tideasm disasm [OPTIONS] [FILE]
        tideasm info [OPTIONS] [MNEMONIC]
+       tideasm gen -mcpu=CPU [OPTIONS] [PATTERN...]
 
 Assembles a .s source, or runs a .lua generator, for an AMD GPU. No FILE, or -, is standard input.
 An option takes one dash or two, and its value after = or a space. Each command has its own -help.
