@@ -140,7 +140,7 @@ local function judge(catalog, request)
     local bytes, id, y_id = unit:try_line(text)
     local taken = bytes and form_with_id[form.half == "Y" and y_id or id]
     local shown = bytes and is_wanted[taken] and (not is_disassembly and text or unit:decode(bytes))
-    if bytes and shown then
+    if bytes and taken and shown then
       return {
         text = shown,
         mnemonic = taken.name,

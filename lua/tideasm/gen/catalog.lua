@@ -116,7 +116,7 @@ end
 
 ---@param forms tideasm.gen.Form[]
 ---@param names_for fun(form: tideasm.gen.Form): string[]
----@return string[]  sorted, each once
+---@return string[] names  sorted and each once
 local function gather(forms, names_for)
   local list, seen = {}, {}
   for _, form in ipairs(forms) do
