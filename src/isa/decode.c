@@ -94,14 +94,26 @@ static bool try_candidate(Reading *r, const Candidate *candidate) {
     return false;
 }
 
+static bool names_halves(const Form *form) {
+    const Shape *shape = form_shape(form);
+    unsigned flags = 0;
+    for (unsigned i = 0; i < shape->operand_count; i++)
+        flags |= shape_slots(shape)[i].flags;
+    return flags & SLOT_HALF;
+}
+
 static bool try_table(Reading *r, const OpcodeTable *table) {
     uint32_t opcode = field_get(r->words, table->op);
     if (opcode >= table->count)
         return false;
     const uint32_t *start = &isa_candidate_starts[table->first + opcode];
-    for (uint32_t i = start[0]; i < start[1]; i++) {
-        if (try_candidate(r, &isa_candidates[i]))
-            return true;
+    // A few forms take halves of registers even without true16. There they are the last resort.
+    for (unsigned round = 0; round < 2; round++) {
+        for (uint32_t i = start[0]; i < start[1]; i++) {
+            bool is_last = !r->target->true16 && names_halves(&isa_forms[isa_candidates[i].form]);
+            if (is_last == round && try_candidate(r, &isa_candidates[i]))
+                return true;
+        }
     }
     return false;
 }

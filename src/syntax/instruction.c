@@ -63,7 +63,8 @@ bool parse_modifier_value(Unit *unit, Scanner *s, const Keyword *keyword, Inst *
     if (!modifier)
         return false;
     Spelling spelling = {.inst = inst, .keyword = keyword};
-    Parsed parsed = keyword->option == OPT_OFFSET ? parse_swizzle(unit, s, &spelling) : PARSED_NOTHING;
+    bool may_swizzle = keyword->option == OPT_OFFSET && keyword->syntax == SYNTAX_DECIMAL;
+    Parsed parsed = may_swizzle ? parse_swizzle(unit, s, &spelling) : PARSED_NOTHING;
     if (parsed != PARSED_NOTHING)
         modifier->syntax = SYNTAX_SWIZZLE;
     else if (keyword->syntax != SYNTAX_DECIMAL)

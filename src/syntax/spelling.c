@@ -48,6 +48,15 @@ void print_hex(Buffer *out, const Target *target, const Spelling *spelling) {
     buffer_add_hex(out, spelling->value < 0 ? 0 - (uint64_t)spelling->value : (uint64_t)spelling->value);
 }
 
+// The truth table of bitop3, which llvm-mc prints in decimal up to 10.
+Parsed parse_truth_table(Unit *unit, Scanner *s, Spelling *spelling) {
+    return parse_decimal(unit, s, spelling);
+}
+
+void print_truth_table(Buffer *out, const Target *target, const Spelling *spelling) {
+    (spelling->value <= 10 ? print_decimal : print_hex)(out, target, spelling);
+}
+
 // One of the names in the keyword's group. A name that is neither that nor a symbol is most likely a misspelt one.
 Parsed parse_term(Unit *unit, Scanner *s, Spelling *spelling) {
     scan_peek(s);

@@ -10,7 +10,7 @@ end
 local function run(command, lines)
   local source, out, err = os.tmpname(), os.tmpname(), os.tmpname()
   assert(assert(io.open(source, "w")):write(table.concat(lines, "\n"), "\n")):close()
-  local _, _, status = os.execute(("%s -show-encoding %s >%s 2>%s"):format(command, source, out, err))
+  local _, _, status = os.execute(("LLVM_DISABLE_SYMBOLIZATION=1 %s -show-encoding %s >%s 2>%s"):format(command, source, out, err))
   local complaints, listed = {}, {}
   for line in io.lines(err) do
     local number, severity, message = line:match "^/[^:]*:(%d+):%d+: (%a+): (.*)"
@@ -71,7 +71,7 @@ local function read_texts(lines, listed, complaints)
     if text == MARK then
       answers[#answers + 1], parts = complaints[#answers + 1] or table.concat(parts, " and "), {}
     else
-      parts[#parts + 1] = text .. " " .. encoding
+      parts[#parts + 1] = text:gsub("  +", " ") .. " " .. encoding
     end
   end
   assert(#answers == #lines, "llvm-mc's listing lacks a mark")

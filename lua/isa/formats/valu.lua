@@ -221,11 +221,13 @@ local function op_sel_option(profile)
     reference = reference .. "op_sel." .. index .. " "
   end
   local first = profile.shape[1]
-  local is_compare = first.mask or first.role == "read"
+  if first.role == "read" then
+    return { "op_sel", reference }
+  end
   return {
     "op_sel",
     reference .. (first.role == "update" and profile.half and "op_sel.3 op_sel.3" or "op_sel.3"),
-    unusable = is_compare and 1 << #profile.sources or nil,
+    unusable = first.mask and 1 << #profile.sources or nil,
   }
 end
 

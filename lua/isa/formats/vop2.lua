@@ -163,7 +163,7 @@ local either = src("b32", { modifiers = true })
 local lane = src("u32", { accepts = accepts.sreg .. " inline", short_accepts = accepts.sreg .. " inline" })
 local one_lane = with(alone, { exec = false })
 local read_lane = { dst("b32", { accepts = accepts.one_lane }), src("b32", { accepts = "vgpr lds_direct" }), lane }
-local scalar = by { gfx6 = accepts.ssrc .. " lds_direct", gfx8 = accepts.sreg .. " inline lds_direct" }
+local scalar = by { gfx6 = accepts.ssrc .. " lds_direct", gfx8 = accepts.sreg .. " inline" }
 scalar.gfx10 = scalar.gfx6
 local write_lane = { acc "b32", src("b32", { accepts = scalar }), lane, rules = "lane_bus" }
 local function left_vop2(gfx6, gfx8, gfx10, gfx11, name)

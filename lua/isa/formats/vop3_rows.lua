@@ -7,7 +7,7 @@ local vop3 = require "isa.formats.vop3"
 local by, called, renamed, with, shape = dsl.by, dsl.called, dsl.renamed, dsl.with, valu.shape
 local src, dst, acc, reads = dsl.src, dsl.dst, dsl.acc, dsl.reads
 
-vocabulary.numbers("bitop3", "hex")
+vocabulary.numbers("bitop3", "truth_table")
 
 local function ternary(type, details)
   return shape((type .. " "):rep(4), details)

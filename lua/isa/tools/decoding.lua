@@ -48,9 +48,13 @@ function decoding.add(form, entry)
   local held = by_layout[fields]
   held.sets, held.count = held.sets | entry.sets, math.max(held.count, opcode + 1)
   held.opcodes[opcode] = held.opcodes[opcode] or {}
-  -- Where a half of a register can be named, the listing names it.
+  -- Where a half of a register can be named, the listing names it. Of two rows with one opcode, it names the first.
   local list, is_true16 = held.opcodes[opcode], (entry.encoding.form.modes or ""):find "true16"
-  table.insert(list, is_true16 and 1 or #list + 1, { form = form, entry = entry })
+  local at = is_true16 and 1 or #list + 1
+  while at > 1 and not list[at - 1].is_true16 and list[at - 1].entry.row > entry.row do
+    at = at - 1
+  end
+  table.insert(list, at, { is_true16 = is_true16, form = form, entry = entry })
 end
 
 ---@param mnemonics table<string, integer> the index of each in `isa_mnemonics`

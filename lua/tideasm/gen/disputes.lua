@@ -12,14 +12,90 @@ local disputes = {}
 ---@field text string|string[]|nil
 ---@field reason string|string[]|nil  why tideasm refuses the line
 
----@type table<string, tideasm.gen.Dispute[]>
-local KNOWN = {
-  encodings = {},
-  refusals = {},
-  disassembly = {
-    { "crashes", set = { "^gfx[89]" }, text = "lit%(0x0%)" },
-  },
+local SHORT_INTEGERS = { "[biu]16", "^v_align", "^v_ldexp_f16", "^v_cmpx?_class_f16", "^v_cvt_.*[fb][pf]8", "^v_sat_pk" }
+local DOT2ACC = "v_dual_dot2acc"
+local WITH_LIT = "lit6?4?%("
+local GFX6_TO_9, GFX10_UP = "^gfx[6-9]", "^gfx1"
+
+-- stylua: ignore start
+---@type tideasm.gen.Dispute[]
+local ENCODINGS = {
+  { "refuses 1/(2 pi) for a 16-bit integer where there is no literal", mnemonic = SHORT_INTEGERS,
+    text = { "0%.15915494", "0x3e22f983" } },
+  { "refuses lit() for a packed pair in VOP2", mnemonic = { "^v_pk_fmac", "^v_dot2a?cc?_" }, text = WITH_LIT },
+  { "refuses the bits of an inline constant", mnemonic = { "^v_mfma_f64", "^v_dot2_", "^v_wmma" },
+    text = { " 0x3[ef1]", " 0xfffffff" } },
+  { "reads the constant for C as an f64", set = "^gfx11", mnemonic = "^v_wmma", text = "0%.15915494" },
+  { "holds a bf16 to the range of an f16", format = "^vop", text = "bf16.*1e%-?10" },
+  { "has no name for three trap temporaries", mnemonic = "^s_.*_b96", text = "b96 ttmp" },
+  { "compares the banks of the wrong operands", set = "^gfx125", format = "^vopd", text = DOT2ACC },
+  { "takes a float for a conflict of banks", format = "^vopd", text = DOT2ACC .. "[^:]*%d%.%d" },
+  { "refuses AGPRs, or drops sc1 beside them", set = { "^gfx90a", "^gfx9[45]" }, format = { "flat", "global" },
+    mnemonic = "atomic.*f%d%d", text = " a[%d[]" },
 }
+
+---@type tideasm.gen.Dispute[]
+local REFUSALS = {
+  { "cuts the value", reason = { "^fi ", "^row_mask ", "^bank_mask ", "^dmask ", "^bitop3 " } },
+  { "cuts the value", format = { "mubuf", "mtbuf" }, reason = "^offset %d" },
+  { "cuts the value", format = "^s", reason = "^%-?%d+ does not fit" },
+  { "cuts the value", reason = "%) does not fit in",
+    mnemonic = { "^v_ldexp_f16", "^v_pk_.*32", "bf16", "^v_cvt_scalef32_sr", "^v_cmpx?_class_f16" } },
+  { "cuts the register's code", format = "^vop", reason = "^sdst of .* must be an SGPR, not src_" },
+  { "rounds the float to zero or infinity", format = "^vop", reason = "too large or too small for [vf][23]" },
+  { "keeps the low bits of the float", format = "^s", reason = "must be an integer, not" },
+  { "encodes another operand", mnemonic = "^s_.*barrier", reason = { "must be m0 or", "^sdst of" } },
+  { "encodes a constant as a register", mnemonic = "^v_cvt_scalef32_sr_pk_fp4_f32", reason = "^src0 .* not a" },
+  { "encodes a VGPR, and lists it as invalid", mnemonic = "^v_s_", reason = "^src0 .* not v%d" },
+  { "takes lds_direct where the hardware has none", set = "^gfx1[12]", format = { "^vopd", "wmma_scale", "ld_scale" },
+    text = "lds_direct" },
+  { "keeps one of two literals", reason = "room for one literal", text = WITH_LIT },
+  { "drops the literal", reason = "cannot be a literal", text = { WITH_LIT, "16.*0xfff[f0]%f[%X]", "16.*0x3e22f983" } },
+  { "drops the literal", mnemonic = "^v_fma_mix.*dpp", reason = "^src2 .* cannot be a literal" },
+  { "drops the second register", format = "dpp", reason = "has 64 bits, but src[01] of %S+ has 32" },
+  { "drops the second register", format = "exp", reason = "share a register" },
+  { "drops the element", reason = "means nothing to" },
+  { "drops the modifier", reason = { "cannot have nogds", "cannot have notfe" } },
+  { "drops the modifier", mnemonic = { "^v_ldexp_f16", "^v_cvt_pk_f32_[fb]", "^v_pk_fmac" }, reason = "takes no sext" },
+  { "drops the modifier", mnemonic = { "^v_div_scale", "^v_interp_p" }, reason = { "takes no abs", "no 'clamp'" } },
+  { "drops the modifier", mnemonic = { "^v_dot2_", "^v_pk_fmac" }, reason = "takes no 'op_sel'" },
+  { "drops the modifier", mnemonic = { "atomic", "^buffer_inv", "^buffer_wbl2" },
+    reason = { "takes no '%a*dlc'", "takes no '%a*scc'", "takes no '%a*nt'" } },
+}
+
+local FLOAT = "[ (|-]%d%.%d"
+
+---@type tideasm.gen.Dispute[]
+local DISASSEMBLY = {
+  { "crashes", set = GFX6_TO_9, text = "lit%(0x0%)" },
+  { "crashes", mnemonic = { "^v_fma_mix[lh].*dpp", "^v_cvt_pk_[fb][pf]8_f32.*dpp" }, text = "quad_perm:%[3,3,3,3" },
+  { "lists a float as bits that do not assemble back", mnemonic = SHORT_INTEGERS, text = FLOAT },
+  { "lists a float as bits that do not assemble back", mnemonic = { "^s_.*f16", "^v_fmac_.*dpp" }, text = FLOAT },
+  { "lists a negative 16-bit literal without its sign", format = "^[vs]op", mnemonic = "16", text = "[ (]%-%d+%f[^%d.]" },
+  { "lists a literal so that it does not assemble back", mnemonic = "64", text = "lit%(" },
+  { "lists a 64-bit literal otherwise", set = "^gfx125", mnemonic = "64", text = " 0x%x%x%x%x%x%x%x%x" },
+  { "lists names that lose bits", mnemonic = "^ds_swizzle", text = "offset:%d" },
+  { "lists names that lose bits", mnemonic = { "^s_wait", "^s_delay_alu", "^s_sendmsg" }, text = "^%S+ %d" },
+  { "lists the value by a name", mnemonic = "^s_version" },
+  { "lists an offset of 0 as null", set = "^gfx11", format = "smem", text = ", 0x0%f[%W]" },
+  { "leaves out the suffix", mnemonic = { "^v_nop", "^v_clrexcp", "^v_pipeflush", "^v_cvt_pk_f16_[fb][pf]8" } },
+  { "has no name for the hint", text = "TH_ATOMIC_CASCADE" },
+  { "has no name for three trap temporaries", mnemonic = "^s_.*_b96", text = "b96 ttmp" },
+  { "cannot read halves without true16", set = "^gfx12", format = "^vopc", text = "%.h" },
+  { "leaves out the element for the accumulator", mnemonic = "^v_fmac_f16", text = "op_sel" },
+  { "lists an element too many", mnemonic = "^v_cvt_sr_[fb][pf]8_f16", text = "op_sel" },
+  { "lists a VGPR as invalid", mnemonic = "^v_s_", text = ", %-?|?v%d" },
+  { "lists null as no saddr at all", set = "^gfx125", format = "flat", text = ", null" },
+  { "puts the bar after vcc", set = GFX10_UP, mnemonic = "^v_cndmask_b32_dpp", text = "|, vcc" },
+  { "drops the source modifiers", mnemonic = "^v_pk_fmac_f16_sdwa", text = { "|", ", %-%a", "neg%(" } },
+  { "cannot read a supplied value for C", mnemonic = { "^v_wmma", "^v_mfma" }, text = { "src_", "null" } },
+  { "cannot read this register as 64 bits", mnemonic = { "64", "^v_pk_.*32" }, text = "src_flat_scratch_base_hi" },
+  { "cannot read it with AGPRs", set = { "^gfx90a", "^gfx9[45]" }, format = { "flat", "global" },
+    mnemonic = "atomic.*f%d%d", text = " a[%d[]" },
+}
+-- stylua: ignore end
+
+local KNOWN = { encodings = ENCODINGS, refusals = REFUSALS, disassembly = DISASSEMBLY }
 
 ---@param patterns string|string[]|nil
 ---@param text string
