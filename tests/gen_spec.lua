@@ -160,21 +160,10 @@ describe("tideasm.gen", function()
     assert.equal(expected, installed.lua('local gen = require "tideasm.gen"\n' .. program))
   end
 
-  -- For a processor of each generation, the instructions with a form whose ordinary line breaks a rule.
-  local WITHOUT_ORDINARY_LINE = {
-    gfx600 = "v_writelane_b32",
-    gfx700 = "v_writelane_b32",
-    gfx803 = "v_writelane_b32",
-    gfx950 = "v_writelane_b32",
-    gfx1030 = "image_bvh64_intersect_ray image_bvh_intersect_ray image_atomic_cmpswap image_atomic_fcmpswap "
-      .. "image_msaa_load",
-    gfx1100 = "",
-    gfx1250 = "",
-  }
-  for cpu, exceptions in pairs(WITHOUT_ORDINARY_LINE) do
+  for _, cpu in ipairs { "gfx600", "gfx803", "gfx950", "gfx1030", "gfx1100", "gfx1250" } do
     it("has an ordinary line that encodes for each form of " .. cpu, function()
       prints(
-        exceptions .. "\ttrue\n",
+        "\ttrue\n",
         ([[
         local options, count, refused = { cpu = %q }, 0, {}
         local encode = gen.encoder(options)

@@ -197,11 +197,13 @@ function gen.forms(options)
   local catalog, forms = open(options)
   local index, by_shape = 0, {}
   return function()
-    index = index + 1
-    local form = forms[index]
-    if form then
+    while forms[index + 1] do
+      index = index + 1
+      local form = forms[index]
       by_shape[form.shape] = by_shape[form.shape] or share(catalog, form)
-      return describe(form, by_shape[form.shape])
+      if by_shape[form.shape].pattern.is_reachable then
+        return describe(form, by_shape[form.shape])
+      end
     end
   end
 end

@@ -1,5 +1,5 @@
 ---@meta tideasm.description
--- The ISA description as the C tables have it, from src/bind/description.c. Each call makes new tables.
+-- The ISA description as the C tables have it, from src/bind/description.c. Leave its tables unchanged.
 
 ---@class tideasm.Selector where something exists
 ---@field sets table<string, true> instruction sets
@@ -26,6 +26,7 @@
 ---@field count integer of registers, unless it has a `sizing`
 ---@field shift integer
 ---@field accepts table<string, true> the words of lua/isa/operands.lua
+---@field classes integer the same, as bits
 ---@field bits table<"acc"|"neg"|"abs"|"sext"|"high", integer> the positions of the bits that qualify it
 ---@field field tideasm.Field?
 ---@field list tideasm.Field[] the fields of an operand that is a list of registers

@@ -96,6 +96,7 @@ static void push_slot(lua_State *L, const Slot *slot) {
     set_flag(L, "is_float", isa_types[slot->type].kind == KIND_FLOAT);
     set_flag(L, "is_signed", isa_types[slot->type].kind == KIND_SIGNED);
     set_classes(L, "accepts", slot->accepts);
+    set_integer(L, "classes", slot->accepts);
     lua_newtable(L);
     set_bit(L, "acc", slot->acc);
     set_bit(L, "neg", slot->neg);
@@ -147,6 +148,21 @@ static void push_keyword(lua_State *L, const Keyword *keyword) {
     lua_setfield(L, -2, "terms");
 }
 
+// These are most of a shape, and the same for all that have the option, so they are made once.
+static void push_keywords(lua_State *L, unsigned option) {
+    const uint16_t *start = &isa_keyword_starts[option];
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, start) != LUA_TNIL)
+        return;
+    lua_pop(L, 1);
+    lua_newtable(L);
+    for (unsigned i = start[0]; i < start[1]; i++) {
+        push_keyword(L, &isa_keywords[i]);
+        append(L);
+    }
+    lua_pushvalue(L, -1);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, start);
+}
+
 static void push_option(lua_State *L, const Shape *shape, const Option *option) {
     lua_newtable(L);
     set_field(L, "field", option->field);
@@ -157,11 +173,7 @@ static void push_option(lua_State *L, const Shape *shape, const Option *option) 
     set_flag(L, "plus_one", option->flags & OPTION_PLUS_ONE);
     set_integer(L, "unusable", option->unusable);
     set_integer(L, "id", option->id);
-    lua_newtable(L);
-    for (unsigned i = isa_keyword_starts[option->id]; i < isa_keyword_starts[option->id + 1]; i++) {
-        push_keyword(L, &isa_keywords[i]);
-        append(L);
-    }
+    push_keywords(L, option->id);
     lua_setfield(L, -2, "keywords");
 }
 

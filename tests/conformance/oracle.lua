@@ -10,7 +10,8 @@ end
 local function run(command, lines)
   local source, out, err = os.tmpname(), os.tmpname(), os.tmpname()
   assert(assert(io.open(source, "w")):write(table.concat(lines, "\n"), "\n")):close()
-  local _, _, status = os.execute(("LLVM_DISABLE_SYMBOLIZATION=1 %s -show-encoding %s >%s 2>%s"):format(command, source, out, err))
+  local _, _, status =
+    os.execute(("LLVM_DISABLE_SYMBOLIZATION=1 %s -show-encoding %s >%s 2>%s"):format(command, source, out, err))
   local complaints, listed = {}, {}
   for line in io.lines(err) do
     local number, severity, message = line:match "^/[^:]*:(%d+):%d+: (%a+): (.*)"

@@ -17,7 +17,7 @@ local description = require "tideasm.description"
 ---@field package refusals integer  how many have been explained
 ---@field package explainer tideasm.Unit?
 ---@field package shapes table<integer, tideasm.Shape>
----@field package groups table<string, table[]>
+---@field package known table<any, any>
 local Catalog = {}
 Catalog.__index = Catalog
 
@@ -62,8 +62,8 @@ function catalog.new(given)
     specials = description.specials(unit),
     forms = forms,
     form_with_id = form_with_id,
-    shapes = setmetatable({}, { __mode = "v" }),
-    groups = {},
+    shapes = {},
+    known = {},
   }, Catalog)
 end
 
@@ -75,11 +75,19 @@ function Catalog:shape(form)
   return shape
 end
 
+---What `make(catalog, ...)` gave the first time that the key was asked for.
+---@param key any
+---@param make function
+---@return any
+function Catalog:once(key, make, ...)
+  self.known[key] = self.known[key] or make(self, ...)
+  return self.known[key]
+end
+
 ---@param group string
 ---@return { name: string, exists: boolean?, most: integer? }[]
 function Catalog:terms(group)
-  self.groups[group] = self.groups[group] or description.terms(self.unit, group)
-  return self.groups[group]
+  return description.terms(self.unit, group)
 end
 
 ---Why a line is refused.

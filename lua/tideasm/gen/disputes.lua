@@ -1,5 +1,5 @@
--- The lines on which llvm-mc 22 differs from tideasm, which a lit test must leave out. docs/compatibility.md has them in
--- prose, and `make conformance` fails on any difference that is not here.
+-- The lines on which llvm-mc 22 differs from tideasm, which a lit test must leave out. docs/compatibility.md has them
+-- in prose, and `make conformance` fails on any difference that is not here.
 
 local disputes = {}
 
@@ -12,7 +12,8 @@ local disputes = {}
 ---@field text string|string[]|nil
 ---@field reason string|string[]|nil  why tideasm refuses the line
 
-local SHORT_INTEGERS = { "[biu]16", "^v_align", "^v_ldexp_f16", "^v_cmpx?_class_f16", "^v_cvt_.*[fb][pf]8", "^v_sat_pk" }
+local SHORT_INTEGERS =
+  { "[biu]16", "^v_align", "^v_ldexp_f16", "^v_cmpx?_class_f16", "^v_cvt_.*[fb][pf]8", "^v_sat_pk" }
 local DOT2ACC = "v_dual_dot2acc"
 local WITH_LIT = "lit6?4?%("
 local GFX6_TO_9, GFX10_UP = "^gfx[6-9]", "^gfx1"
@@ -22,6 +23,7 @@ local GFX6_TO_9, GFX10_UP = "^gfx[6-9]", "^gfx1"
 local ENCODINGS = {
   { "refuses 1/(2 pi) for a 16-bit integer where there is no literal", mnemonic = SHORT_INTEGERS,
     text = { "0%.15915494", "0x3e22f983" } },
+  { "refuses 1/(2 pi) for a bf16 there", mnemonic = { "^v_dot2_.*bf16", "^v_wmma_bf16" }, text = "0%.15915494" },
   { "refuses lit() for a packed pair in VOP2", mnemonic = { "^v_pk_fmac", "^v_dot2a?cc?_" }, text = WITH_LIT },
   { "refuses the bits of an inline constant", mnemonic = { "^v_mfma_f64", "^v_dot2_", "^v_wmma" },
     text = { " 0x3[ef1]", " 0xfffffff" } },
@@ -70,8 +72,9 @@ local DISASSEMBLY = {
   { "crashes", set = GFX6_TO_9, text = "lit%(0x0%)" },
   { "crashes", mnemonic = { "^v_fma_mix[lh].*dpp", "^v_cvt_pk_[fb][pf]8_f32.*dpp" }, text = "quad_perm:%[3,3,3,3" },
   { "lists a float as bits that do not assemble back", mnemonic = SHORT_INTEGERS, text = FLOAT },
-  { "lists a float as bits that do not assemble back", mnemonic = { "^s_.*f16", "^v_fmac_.*dpp" }, text = FLOAT },
-  { "lists a negative 16-bit literal without its sign", format = "^[vs]op", mnemonic = "16", text = "[ (]%-%d+%f[^%d.]" },
+  { "lists a float as bits that do not assemble back", mnemonic = "^s_.*f16", text = FLOAT },
+  { "lists a negative 16-bit literal without its sign", format = "^[vs]op", mnemonic = { "16", "^v_align" },
+    text = "[ (]%-%d+%f[^%d.]" },
   { "lists a literal so that it does not assemble back", mnemonic = "64", text = "lit%(" },
   { "lists a 64-bit literal otherwise", set = "^gfx125", mnemonic = "64", text = " 0x%x%x%x%x%x%x%x%x" },
   { "lists names that lose bits", mnemonic = "^ds_swizzle", text = "offset:%d" },
@@ -84,6 +87,8 @@ local DISASSEMBLY = {
   { "cannot read halves without true16", set = "^gfx12", format = "^vopc", text = "%.h" },
   { "leaves out the element for the accumulator", mnemonic = "^v_fmac_f16", text = "op_sel" },
   { "lists an element too many", mnemonic = "^v_cvt_sr_[fb][pf]8_f16", text = "op_sel" },
+  { "lists an element fewer than without DPP", mnemonic = "^v_cmp_.*dpp", text = "op_sel" },
+  { "lists a constant as its code", mnemonic = "^v_fmac_.*e64_dpp", text = "[ (|]%-?%d" },
   { "lists a VGPR as invalid", mnemonic = "^v_s_", text = ", %-?|?v%d" },
   { "lists null as no saddr at all", set = "^gfx125", format = "flat", text = ", null" },
   { "puts the bar after vcc", set = GFX10_UP, mnemonic = "^v_cndmask_b32_dpp", text = "|, vcc" },

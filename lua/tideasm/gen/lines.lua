@@ -14,7 +14,8 @@ local lines = {}
 local function modifiers_in(catalog, format)
   local list, seen_shapes, seen_options = {}, {}, {}
   for _, form in ipairs(catalog.forms) do
-    for _, option in ipairs(form.format == format and not seen_shapes[form.shape] and catalog:shape(form).options or {}) do
+    local is_new = form.format == format and not seen_shapes[form.shape]
+    for _, option in ipairs(is_new and catalog:shape(form).options or {}) do
       list[#list + 1] = not seen_options[option.id] and modifiers.of(catalog, option) or nil
       seen_options[option.id] = true
     end
@@ -43,10 +44,19 @@ local function pair(half, own, other)
   return half.half == "X" and own .. " :: " .. other or other .. " :: " .. own
 end
 
--- Where a partner's registers start: once in each bank.
-local PARTNER_STARTS = { 10, 11, 12, 13 }
+---A partner's operands, with its registers starting in each bank in turn.
+---@param catalog tideasm.gen.Catalog
+---@param partner tideasm.gen.Form
+---@return string[]
+local function partner_tails(catalog, partner)
+  local tails = {}
+  for bank = 0, 3 do
+    tails[bank + 1] = pattern.new(catalog, partner, 10 + bank):tail()
+  end
+  return tails
+end
 
----A half beside each partner, whose registers lie in each bank in turn. Then its own sweep, beside one that fitted.
+---A half beside each partner. Then its own sweep, beside one that fitted.
 ---@param catalog tideasm.gen.Catalog
 ---@param half tideasm.gen.Form
 ---@param variations tideasm.gen.Variation[]
@@ -54,10 +64,8 @@ local PARTNER_STARTS = { 10, 11, 12, 13 }
 local function sweep_half(catalog, half, variations, visit)
   local ordinary, fitting = half.name .. variations[1].tail, nil
   for _, partner in ipairs(partners_of(catalog, half)) do
-    local other = pattern.new(catalog, partner)
-    for _, start in ipairs(PARTNER_STARTS) do
-      other.first_vgpr = start
-      local text = partner.name .. other:tail()
+    for _, tail in ipairs(catalog:once("partner " .. partner.shape, partner_tails, partner)) do
+      local text = partner.name .. tail
       local _, x_form, y_form = catalog.unit:try_line(pair(half, ordinary, text))
       local is_this_form = catalog.form_with_id[half.half == "X" and x_form or y_form] == half
       fitting = fitting or is_this_form and text or nil
@@ -90,7 +98,7 @@ function lines.sweep(catalog, forms, visit)
       for _, variation in ipairs(variations) do
         visit(form.name .. variation.tail, form, variation.varied, variation.only_if_refused)
       end
-      for i = 2, #form.mnemonics do
+      for i = 2, variations[1] and #form.mnemonics or 0 do
         visit(form.mnemonics[i] .. variations[1].tail, form, "mnemonic")
       end
     end

@@ -76,7 +76,7 @@ end
 ---@param catalog tideasm.gen.Catalog
 ---@param option tideasm.Option
 ---@return tideasm.gen.Modifier
-function modifiers.of(catalog, option)
+local function describe(catalog, option)
   local modifier, seen = { id = option.id, edges = {}, required = option.required }, {}
   local function add(text)
     modifier.edges[#modifier.edges + 1], seen[text] = not seen[text] and text or nil, true
@@ -101,6 +101,15 @@ function modifiers.of(catalog, option)
   local is_shown = modifier.number and #option.field >= WIDE or syntax == "dmask" or syntax == "dim"
   modifier.ordinary = (option.required or is_shown) and modifier.edges[1] or nil
   return modifier
+end
+
+---@param catalog tideasm.gen.Catalog
+---@param option tideasm.Option
+---@return tideasm.gen.Modifier  shared by all options that are alike
+function modifiers.of(catalog, option)
+  local traits = { option.id, #option.field, option.unusable, option.syntax or "", tostring(option.required) }
+  local key = table.concat(traits, " ") .. (option.signed and "-" or option.plus_one and "+" or "")
+  return catalog:once("modifier " .. key, describe, option)
 end
 
 ---@param modifier tideasm.gen.Modifier

@@ -89,16 +89,23 @@ local function add_source_modifiers(slot, ordinary, add)
   end
 end
 
+---@param catalog tideasm.gen.Catalog
 ---@param slot tideasm.Slot
 ---@param add fun(text: string)
-local function add_numbers(slot, add)
+local function add_numbers(catalog, slot, add)
   if not slot.accepts.inline and not slot.accepts.literal then
     return add "1"
   end
-  for _, list in ipairs { INLINE, { inverse_of_two_pi(slot), slot.is_float and "1.5" or nil }, literals(slot) } do
+  for _, list in ipairs { INLINE, literals(slot) } do
     for _, text in ipairs(list) do
       add(text)
     end
+  end
+  if catalog.target.features.inv_2pi then
+    add(inverse_of_two_pi(slot))
+  end
+  if slot.is_float then
+    add "1.5"
   end
   if slot.accepts.literal and slot.accepts.inline then
     add "lit(1)"
@@ -128,7 +135,7 @@ function operands.edges(catalog, slot, size, ordinary)
     add "s0"
   else
     registers.edges(catalog, slot, math.max(size, 1), add)
-    add_numbers(slot, add)
+    add_numbers(catalog, slot, add)
     add_source_modifiers(slot, ordinary, add)
   end
   return list

@@ -14,6 +14,10 @@ local registers = require "tideasm.gen.registers"
 ---@field modifiers tideasm.gen.Modifier[]
 ---@field chosen tideasm.gen.Texts  the modifiers of the ordinary line
 ---@field first_vgpr integer
+---@field is_reachable boolean  false if a shorter form takes all its lines, as where no address is long enough
+---@field package forced table<integer, string>  operands that a rule keeps from having their usual value
+---@field package is_sized boolean  whether modifiers can change the operands' sizes
+---@field package usual { texts: tideasm.gen.Texts, sizes: (integer|integer[])[] }?  the ordinary operands
 ---@field package repeats table<integer, integer>  for an operand that must repeat an earlier one, that one
 local Pattern = {}
 Pattern.__index = Pattern
@@ -51,17 +55,28 @@ function Pattern:spell_operands(texts)
   return tail
 end
 
----The ordinary operands that go with some modifiers.
+---The ordinary operands that go with some modifiers. The lists are shared.
 ---@param chosen tideasm.gen.Texts
 ---@return tideasm.gen.Texts texts
 ---@return (integer|integer[])[] sizes
 function Pattern:operands_for(chosen)
+  if self.usual and not self.is_sized then
+    return self.usual.texts, self.usual.sizes
+  end
   local sizes = self.catalog.unit:operand_sizes(self.form.id, spell_modifiers(chosen))
   local texts, supply = {}, { v = self.first_vgpr, a = 1, s = 1 }
   for i, slot in ipairs(self.slots) do
-    texts[i] = texts[self.repeats[i]] or operands.ordinary(self.catalog, slot, sizes[i], supply)
+    texts[i] = texts[self.repeats[i]] or self.forced[i] or operands.ordinary(self.catalog, slot, sizes[i], supply)
   end
+  self.usual = { texts = texts, sizes = sizes }
   return texts, sizes
+end
+
+---@param at integer
+---@return string[]
+function Pattern:edges(at)
+  local texts, sizes = self:operands_for(self.chosen)
+  return operands.edges(self.catalog, self.slots[at], sizes[at], tostring(texts[at]))
 end
 
 ---@param chosen tideasm.gen.Texts?  other modifiers than the ordinary ones
@@ -121,26 +136,44 @@ function Pattern:settle(chosen, changes, from)
   end
 end
 
+---Finds an ordinary line that the encoder takes in this very form: with other modifiers, or else with another operand.
+---@return boolean
+function Pattern:find_ordinary()
+  for changes = 0, 2 do
+    local found = self:settle(self.chosen, changes, 1)
+    if found then
+      self.chosen = found
+      return true
+    end
+  end
+  for at = #self.slots, 1, -1 do
+    for _, text in ipairs(self.slots[at].is_address and {} or self:edges(at)) do
+      self.forced, self.usual = { [at] = text }, nil
+      if self:settle(self.chosen, 0, 1) then
+        return true
+      end
+    end
+  end
+  return false
+end
+
 ---@param catalog tideasm.gen.Catalog
 ---@param form tideasm.gen.Form
 ---@param first_vgpr integer?
 ---@return tideasm.gen.Pattern
 function pattern.new(catalog, form, first_vgpr)
   local shape = catalog:shape(form)
-  local self = { catalog = catalog, form = form, slots = shape.operands, modifiers = {}, chosen = {} }
+  local self = { catalog = catalog, form = form, slots = shape.operands, modifiers = {}, chosen = {}, forced = {} }
   self.first_vgpr, self.repeats = first_vgpr or 1, find_repeats(shape)
   setmetatable(self, Pattern)
   for i, option in ipairs(shape.options) do
     self.modifiers[i] = modifiers.of(catalog, option)
     self.chosen[i] = self.modifiers[i].ordinary or false
   end
-  for changes = 0, form.half and -1 or 2 do
-    local found = self:settle(self.chosen, changes, 1)
-    if found then
-      self.chosen = found
-      break
-    end
+  for _, slot in ipairs(self.slots) do
+    self.is_sized = self.is_sized or slot.is_address or slot.sizing ~= nil and slot.sizing ~= "wave"
   end
+  self.is_reachable = form.half ~= nil or self:find_ordinary()
   return self
 end
 
@@ -168,7 +201,7 @@ function Pattern:changed(changes)
   for i, modifier in ipairs(self.modifiers) do
     change(chosen, i, modifier.name)
   end
-  local texts = self:operands_for(chosen)
+  local texts = { table.unpack((self:operands_for(chosen))) }
   for i, slot in ipairs(self.slots) do
     if change(texts, i, pattern.operand_name(slot)) then
       self:follow(texts, i)
@@ -188,10 +221,11 @@ function Pattern:sweep_operands(add)
   local after = spell_modifiers(self.chosen)
   for i, slot in ipairs(self.slots) do
     local name = pattern.operand_name(slot)
-    for _, text in
-      ipairs(operands.edges(self.catalog, slot, sizes[i], texts[i] --[[@as string]]))
-    do
-      add(self:spell_operands(self:follow(with(texts, i, text), i)) .. after, name)
+    local stands_alone = not slot.bits.acc and not next(self.repeats)
+    local head, rest = (self:spell_operands(with(texts, i, "\n")) .. after):match "(.*)\n(.*)"
+    for _, text in ipairs(self:edges(i)) do
+      local tail = stands_alone and head .. text .. rest
+      add(tail or self:spell_operands(self:follow(with(texts, i, text), i)) .. after, name)
     end
     if slot.bits.acc then
       add(self:spell_operands(with(texts, i, registers.range("a", 64, sizes[i] --[[@as integer]]))) .. after, name)
@@ -231,15 +265,19 @@ function Pattern:sweep_modifiers(foreign, add)
   local before, is_own = self:spell_operands((self:operands_for(self.chosen))), {}
   for i, modifier in ipairs(self.modifiers) do
     is_own[modifier.id] = true
+    local head, rest = spell_modifiers(with(self.chosen, i, "\n")):match "(.*) \n(.*)"
     for at = 0, #modifier.edges do
-      local chosen = with(self.chosen, i, modifier.edges[at] or false)
-      add(self:tail(chosen), modifier.name)
-      add(before .. spell_modifiers(chosen), modifier.name)
+      local text = modifier.edges[at]
+      if self.is_sized then
+        add(self:tail(with(self.chosen, i, text or false)), modifier.name)
+      end
+      add(before .. head .. (text and " " .. text or "") .. rest, modifier.name)
     end
   end
+  local ordinary = self:tail()
   for _, modifier in ipairs(foreign) do
     if not is_own[modifier.id] then
-      add(self:tail() .. " " .. modifier.edges[1], modifier.name, true)
+      add(ordinary .. " " .. modifier.edges[1], modifier.name, true)
     end
   end
 end
@@ -258,10 +296,12 @@ function Pattern:sweep(foreign)
       seen[tail], list[#list + 1] = true, { tail = tail, varied = varied, only_if_refused = only_if_refused }
     end
   end
-  add(self:tail())
-  self:sweep_operands(add)
-  self:sweep_scalars(add)
-  self:sweep_modifiers(foreign, add)
+  if self.is_reachable then
+    add(self:tail())
+    self:sweep_operands(add)
+    self:sweep_scalars(add)
+    self:sweep_modifiers(foreign, add)
+  end
   return list
 end
 
@@ -272,7 +312,8 @@ function Pattern:draw(random)
   for i, modifier in ipairs(self.modifiers) do
     chosen[i] = modifiers.draw(modifier, self.chosen[i], random)
   end
-  local texts, sizes = self:operands_for(chosen)
+  local usual, sizes = self:operands_for(chosen)
+  local texts = { table.unpack(usual) }
   for i, slot in ipairs(self.slots) do
     if not self.repeats[i] then
       texts[i] = operands.draw(self.catalog, slot, sizes[i], texts[i] --[[@as string]], random)

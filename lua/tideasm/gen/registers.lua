@@ -110,8 +110,8 @@ end
 ---@param catalog tideasm.gen.Catalog
 ---@param slot tideasm.Slot
 ---@param count integer
----@return string[] taken, string[] refused
-function registers.specials(catalog, slot, count)
+---@return [string[], string[]]
+local function sort_specials(catalog, slot, count)
   local taken, refused, reasons = {}, {}, {}
   local is_scalar = slot.accepts.sgpr or slot.accepts.vcc or slot.accepts.m0
   for _, special in ipairs(catalog.specials) do
@@ -127,7 +127,15 @@ function registers.specials(catalog, slot, count)
       reasons[reason], refused[#refused + 1] = reason ~= "class" or special.classes.supplied, special.name
     end
   end
-  return taken, refused
+  return { taken, refused }
+end
+
+---@param catalog tideasm.gen.Catalog
+---@param slot tideasm.Slot
+---@param count integer
+---@return string[] taken, string[] refused
+function registers.specials(catalog, slot, count)
+  return table.unpack(catalog:once(slot.classes << 8 | count, sort_specials, slot, count))
 end
 
 ---@param catalog tideasm.gen.Catalog

@@ -119,19 +119,12 @@ function VALUES.waitcnt(catalog)
   return joined(counters(catalog, "waitcnt"), { "vmcnt_sat(99)" })
 end
 
-local known = setmetatable({}, { __mode = "k" })
-
 ---@param catalog tideasm.gen.Catalog
 ---@param syntax string?
 ---@return string[]  empty for a syntax that has only numbers
 function syntaxes.of(catalog, syntax)
   local values = VALUES[syntax] or {}
-  if type(values) == "table" then
-    return values
-  end
-  known[catalog] = known[catalog] or {}
-  known[catalog][syntax] = known[catalog][syntax] or values(catalog)
-  return known[catalog][syntax]
+  return type(values) == "function" and catalog:once(syntax, values) or values --[[@as string[] ]]
 end
 
 return syntaxes
