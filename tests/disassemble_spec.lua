@@ -27,6 +27,18 @@ describe("tideasm disasm", function()
     assert.equal("\ts_add_co_u32 s5, s1, s2\n", listing(words(0x80050201), "-mcpu=gfx1200"))
   end)
 
+  it("spells as llvm-mc does where several texts have the same bytes", function()
+    for _, case in ipairs {
+      { "gfx900", "v_mul_lo_u32 v1, v2, v3", 0xd2850001, 0x00020702 },
+      { "gfx900", "s_setreg_imm32_b32 hwreg(HW_REG_MODE), -1", 0xba00f801, 0xffffffff },
+      { "gfx1100", "v_cmpx_eq_f16_e64 v4.h, v2.l op_sel:[1,0]", 0xd482087e, 0x00020504 },
+      { "gfx1200", "v_cmp_eq_f16_e32 vcc_lo, v1, v2", 0x7c040501 },
+      { "gfx950", "v_bitop3_b32 v1, v2, v3, v4 bitop3:4", 0xd2340001, 0x84120702 },
+    } do
+      assert.equal("\t" .. case[2] .. "\n", listing(words(table.unpack(case, 3)), "-mcpu=" .. case[1]))
+    end
+  end)
+
   it("marks a literal that would otherwise come back inline or shorter", function()
     assert.equal("\ts_add_u32 s5, 0x41, s2\n", listing(words(0x800502ff, 65)))
     assert.equal("\ts_add_u32 s5, lit(0x40), s2\n", listing(words(0x800502ff, 64)))

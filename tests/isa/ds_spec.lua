@@ -45,4 +45,10 @@ describe("a DS instruction", function()
       { "ds_read_b32 a0, v1", "gfx900 has no AGPRs" },
     })
   end)
+
+  it("takes a swizzle only after offset", function()
+    local errors =
+      require("tests.support.command").errors("ds_swizzle_b32 v1, v2 inst_offset:swizzle(SWAP,1)\n", "-mcpu=gfx900")
+    assert.matches("in.s:1:%d+: error", errors)
+  end)
 end)

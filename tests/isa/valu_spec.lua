@@ -125,4 +125,20 @@ describe("a vector ALU instruction", function()
       { "v_add_f64 v3, v[0:1], v[2:3]", "v3 has 32 bits, but vdst of v_add_f64 has 64, as v[2:3] does" },
     })
   end)
+
+  it("reads the exponent of v_ldexp_f16 as 16 bits", function()
+    isa.encodes(
+      "gfx1010",
+      { { "v_ldexp_f16_e64 v1, v2, -17", "d53b0001 0001ff02 0000ffef", "v_ldexp_f16_e64 v1, v2, 0xffef" } }
+    )
+  end)
+
+  it("keeps lds_direct from v_writelane_b32 on gfx8 and gfx9", function()
+    isa.refuses("gfx900", {
+      {
+        "v_writelane_b32 v1, src_lds_direct, s2",
+        "src0 of v_writelane_b32 must be an SGPR or an inline constant, not src_lds_direct",
+      },
+    })
+  end)
 end)

@@ -53,7 +53,7 @@ for i, gfx12 in ipairs { 0x02, 0x06, renamed("v_min_num_f64", 0x0d), renamed("v_
   vop2(name, f64, moved(long(0x163 + i), long(0x27f + i), { gfx11 = long(0x326 + i), gfx12 = gfx12 }))
 end
 vop2("v_ldexp_f32", shape "f32 f32 i32", { gfx6 = 0x2b, gfx8 = long(0x288), gfx10 = long(0x362), gfx11 = long(0x31c) })
-vop2("v_ldexp_f16", by { gfx8 = shape "f16 f16 i32", gfx11 = shape "f16 f16 raw16" }, { gfx8 = 0x33, gfx10 = 0x3b })
+vop2("v_ldexp_f16", shape "f16 f16 raw16", { gfx8 = 0x33, gfx10 = 0x3b })
 vop2("v_min_legacy_f32", f32, { gfx6 = 0x0d, gfx8 = false })
 vop2("v_max_legacy_f32", f32, { gfx6 = 0x0e, gfx8 = false })
 vop2("v_mul_legacy_f32", f32, moved(0x07, 0x04, { gfx90a = long(0x2a1), gfx11 = renamed "v_mul_dx9_zero_f32" }))
