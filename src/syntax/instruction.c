@@ -107,6 +107,18 @@ static bool means_keyword(const Target *target, const Scanner *s, const Word *ke
     return false;
 }
 
+// `a16` is an AGPR to an instruction that takes no modifier of that name.
+static bool means_agpr(const Keyword *keyword, const Inst *inst) {
+    if (keyword->option != OPT_A16 || inst->modifier_count)
+        return false;
+    const Form *form = &isa_forms[inst->mnemonic->first_form];
+    for (const Form *end = form + inst->mnemonic->form_count; form < end; form++) {
+        if (shape_option(form_shape(form), OPT_A16))
+            return false;
+    }
+    return true;
+}
+
 // A modifier's name is free for symbols too: it is the modifier only before a colon, or where no operand is due.
 static Parsed parse_modifier(Unit *unit, Scanner *s, size_t length, Inst *inst) {
     const char *from = s->at;
@@ -121,6 +133,8 @@ static Parsed parse_modifier(Unit *unit, Scanner *s, size_t length, Inst *inst) 
         return has_value || is_late ? refuse_modifier(unit, s, length, inst) : PARSED_NOTHING;
     }
     bool is_flag = keyword->syntax == SYNTAX_NONE;
+    if (means_agpr(keyword, inst))
+        return PARSED_NOTHING;
     if (!has_value && (inst->operand_count < inst->mnemonic->least_operands || (!is_flag && !inst->modifier_count)))
         return PARSED_NOTHING;
     s->at = has_value ? after.at : from + length;
@@ -182,7 +196,7 @@ static const char *parse_plain_word(const char *at, Span span, Inst *inst) {
     const Keyword *keyword = &isa_keywords[word->index];
     int64_t value = 1;
     if (keyword->syntax == SYNTAX_NONE)
-        end = inst->operand_count < inst->mnemonic->least_operands ? NULL : end;
+        end = inst->operand_count < inst->mnemonic->least_operands || means_agpr(keyword, inst) ? NULL : end;
     else if (*end != ':')
         return NULL;
     else if (keyword->syntax == SYNTAX_DECIMAL || keyword->syntax == SYNTAX_HEX)

@@ -72,6 +72,12 @@ describe("flat, global and scratch instructions", function()
   end)
 end)
 
+describe("the name a16", function()
+  it("is an AGPR where the instruction has no such modifier", function()
+    isa.encodes("gfx90a", { { "flat_atomic_or a126, v[2:3], a16 glc", "dd250000 7e801002" } })
+  end)
+end)
+
 describe("the cache policy", function()
   it("tells the bit scc from the register", function()
     isa.encodes("gfx90a", {
