@@ -14,6 +14,7 @@ local END = {}
 ---@field include_dirs string[]
 ---@field params table<string, string|true>  the -D values
 ---@field host_params table<string, any>?  more of them, which are Lua values already
+---@field system string?  that the triple names
 ---@field triple string?
 ---@field legacy_altmacro boolean?
 ---@field allow_system boolean?  lifts the sandbox
@@ -356,6 +357,9 @@ local function resolve(driver)
   driver.unit:finish()
   for _, action in ipairs(driver.hooks.after_fixups) do
     action()
+  end
+  if driver.unit:is_checked() and not driver.unit:failed() then
+    require("tideasm.check").unit(driver.unit, driver.options.system or "amdhsa")
   end
 end
 

@@ -99,6 +99,7 @@ function setup.new_driver(given, is_listed, sinks)
     include_dirs = given.I,
     params = read_params(given.D),
     triple = triple,
+    system = system,
     legacy_altmacro = given["legacy-altmacro"],
     allow_system = given["allow-system"],
     script_memory = read_limit(given, "script-memory"),

@@ -260,6 +260,18 @@ function Unit:error_at(path, line, message, place) end
 ---@return string? before  nil if there is no such warning
 function Unit:set_warning(name, level) end
 
+---Whether `set_warning` has turned it on at any point.
+---@param name string
+---@return boolean
+function Unit:was_warning_on(name) end
+
+---Whether that holds for any warning of the checker's.
+---@return boolean
+function Unit:is_checked() end
+
+---Has the checker blame the current place for the data that is next added to the current section.
+function Unit:add_site() end
+
 ---@return integer line
 ---@return string path
 ---@return tideasm.Source source

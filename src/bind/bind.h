@@ -15,6 +15,9 @@ static inline Unit *bind_use(lua_State *L, Unit *unit) {
     return unit;
 }
 
+// For a Heap whose context is a Lua state.
+void bind_raise_exhausted(void *L);
+
 // The unit of the userdata at `index`, ready for use.
 Unit *bind_check_unit(lua_State *L, int index);
 
@@ -47,6 +50,8 @@ void bind_install(lua_State *L);
 int bind_open_core(lua_State *L);
 // Opens the module "tideasm.binary".
 int bind_open_binary(lua_State *L);
+// Opens the module "tideasm.check.core".
+int bind_open_check(lua_State *L);
 // Opens the module "tideasm.description".
 int bind_open_description(lua_State *L);
 // Opens the module "tideasm.yaml.core".

@@ -41,17 +41,6 @@ static void add_range(lua_State *L, Register reg) {
         add_single(L, (Register){reg.file, 1, (uint16_t)(reg.index + i)});
 }
 
-// GDS and a source of lds_direct read M0, which no role says.
-static bool reads_m0(const Inst *inst) {
-    uint32_t words[INST_MAX_WORDS];
-    inst_words(inst, words);
-    bool reads = shape_option_value(form_shape(inst->form), words, OPT_GDS);
-    for (const Operand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++)
-        reads |= operand->kind == OPERAND_REGISTER && operand->reg.file == FILE_SPECIAL &&
-                 operand->reg.index == SPECIAL_SRC_LDS_DIRECT;
-    return reads;
-}
-
 static void add_accessed(lua_State *L, const Inst *inst, unsigned role) {
     const Shape *shape = form_shape(inst->form);
     const Slot *slot = shape_slots(shape);
@@ -67,7 +56,7 @@ static void add_accessed(lua_State *L, const Inst *inst, unsigned role) {
         if (slot->role & role)
             add_range(L, register_of_slot(&script_unit(L)->target, slot));
     }
-    if (role == ROLE_READ && reads_m0(inst))
+    if (role == ROLE_READ && inst_reads_m0_unsaid(inst))
         add_single(L, register_special(SPECIAL_M0));
 }
 

@@ -37,7 +37,7 @@ void bind_check_running(lua_State *L, const Unit *unit) {
         luaL_error(L, "the assembly has stopped at a limit");
 }
 
-static void raise_exhausted(void *L) {
+void bind_raise_exhausted(void *L) {
     lua_pushliteral((lua_State *)L, "not enough memory");
     lua_error(L);
 }
@@ -76,7 +76,7 @@ static int core_new(lua_State *L) {
     }
     Unit *unit = &box->unit;
     unit->target = target;
-    unit->heap = (Heap){raise_exhausted, L};
+    unit->heap = (Heap){bind_raise_exhausted, L};
     unit->locate_script = script_locate;
     unit->hidden_file = script_hidden_file;
     unit->listing_kind = listing;

@@ -1,6 +1,7 @@
 // The methods of a unit that make diagnostics and hand them back.
 #include "bind/bind.h"
 #include "unit/diagnostic.h"
+#include "unit/site.h"
 
 // Of a longer chain of expansions, the innermost and the outermost are told.
 enum { INNER_NOTES = 8, OUTER_NOTES = 2 };
@@ -43,13 +44,35 @@ static int unit_error_at(lua_State *L) {
 
 static int unit_set_warning(lua_State *L) {
     static const char *const levels[] = {[WARNING_OFF] = "off", [WARNING_ON] = "on", [WARNING_FATAL] = "fatal", NULL};
-    WarningLevels *current = &bind_check_unit(L, 1)->warning_levels;
+    Unit *unit = bind_check_unit(L, 1);
     const char *name = luaL_checkstring(L, 2);
-    WarningLevel before = warning_level(current, name);
-    if (!warning_set_level(current, name, (WarningLevel)luaL_checkoption(L, 3, NULL, levels)))
+    WarningLevel before = warning_level(&unit->warning_levels, name);
+    WarningLevel level = (WarningLevel)luaL_checkoption(L, 3, NULL, levels);
+    if (!warning_set_level(&unit->warning_levels, name, level))
         return 0;
+    if (level != WARNING_OFF && !unit->no_warnings) {
+        unit->warnings_used |= UINT64_C(1) << warning_index(name);
+        unit->keeps_sites |= warning_at(warning_index(name))->is_checked;
+    }
     lua_pushstring(L, levels[before]);
     return 1;
+}
+
+static int unit_was_warning_on(lua_State *L) {
+    lua_pushboolean(L, (bind_check_unit(L, 1)->warnings_used >> warning_index(luaL_checkstring(L, 2)) & 1) != 0);
+    return 1;
+}
+
+static int unit_is_checked(lua_State *L) {
+    lua_pushboolean(L, bind_check_unit(L, 1)->keeps_sites);
+    return 1;
+}
+
+static int unit_add_site(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    if (unit->keeps_sites)
+        site_add(unit, false);
+    return 0;
 }
 
 static int unit_where(lua_State *L) {
@@ -149,6 +172,9 @@ const luaL_Reg bind_report_methods[] = {
     {"failed", unit_failed},
     {"diagnostic", unit_diagnostic},
     {"set_warning", unit_set_warning},
+    {"was_warning_on", unit_was_warning_on},
+    {"is_checked", unit_is_checked},
+    {"add_site", unit_add_site},
     {"warning", unit_warning_method},
     {NULL, NULL},
 };

@@ -260,8 +260,8 @@ extern const uint16_t isa_word_starts[]; // by first letter, then length
 extern const Term isa_terms[];
 extern const uint16_t isa_group_starts[];
 extern const uint32_t isa_group_names[];
-extern const unsigned isa_processors_count, isa_sets_count, isa_floats_count, isa_forms_count, isa_mnemonics_count,
-    isa_keywords_count, isa_words_count;
+extern const unsigned isa_processors_count, isa_sets_count, isa_floats_count, isa_forms_count, isa_rows_count,
+    isa_mnemonics_count, isa_keywords_count, isa_words_count;
 
 static inline const char *isa_string(uint32_t offset) {
     return isa_strings + offset;
@@ -301,6 +301,9 @@ static inline const Option *shape_option(const Shape *shape, OptionId id) {
 }
 // What that option's field holds; 0 if the shape has none.
 uint32_t shape_option_value(const Shape *shape, const uint32_t *words, OptionId id);
+
+// GDS and a source of lds_direct read M0, which no role says.
+bool inst_reads_m0_unsaid(const Inst *inst);
 
 // How many registers an operand has, given the options in the words. Zero stands for `off`.
 #define DECLARE_SIZING(id, name)                                                                                       \

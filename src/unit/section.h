@@ -22,6 +22,7 @@ typedef struct Section {
     bool comdat; // of its group, a linker keeps one copy
     Buffer bytes;
     Buffer relocations; // of Relocation
+    Buffer sites;       // of Site, if the unit keeps them
     Symbol symbol;      // its start, for relocations against its local labels
     Place place;        // where it was first named
     struct Section *next, *namesake;

@@ -6,6 +6,7 @@
 #include "unit/fixup.h"
 #include "unit/limits.h"
 #include "unit/listing.h"
+#include "unit/site.h"
 
 void unit_init(Unit *unit) {
     unit->code_object_version = 6;
@@ -26,6 +27,7 @@ void unit_free(Unit *unit) {
     for (Section *section = unit->sections; section; section = section->next) {
         buffer_free(&section->bytes);
         buffer_free(&section->relocations);
+        buffer_free(&section->sites);
     }
     for (Frame *frame = &unit->root; frame; frame = frame->inner) {
         buffer_free(&frame->own_arguments);
@@ -57,6 +59,8 @@ static inline bool emit_encoded(Unit *unit, const Inst *inst) {
         return true;
     if (!has_room(unit, sizeof inst->code) || !section_holds_bytes(unit))
         return false;
+    if (unit->keeps_sites)
+        site_add(unit, true);
     usage_note(unit, &unit->usage, inst);
     size_t listed = unit->listing_kind ? listing_inst(unit, inst) : 0;
     // A copy of fixed size is a few moves, where one of inst->size would be a call.
@@ -79,6 +83,8 @@ bool unit_emit_encoded(Unit *unit, const Inst *inst) {
 bool unit_emit_echo(Unit *unit, const Echo *echo) {
     if (!has_room(unit, sizeof echo->code) || !section_holds_bytes(unit))
         return false;
+    if (unit->keeps_sites)
+        site_add(unit, true);
     Buffer *bytes = &unit->section->bytes;
     memcpy(buffer_reserve(bytes, sizeof echo->code), echo->code, sizeof echo->code);
     bytes->size += echo->size;

@@ -64,6 +64,8 @@ typedef struct Unit {
     size_t suspicions;  // counts the warnings, also those that are turned off
     size_t repeated[2]; // the warnings and the errors in macros and scripts
     WarningLevels warning_levels;
+    uint64_t warnings_used; // a bit for each that has been turned on at some point
+    bool keeps_sites;       // as one of those is the checker's
     bool no_warnings;
     bool probing;  // a text is only tried as an expression: nothing is reported, and no symbol made
     bool quoting;  // while it is probed, a symbol stays a reference even if it has a number

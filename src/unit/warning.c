@@ -3,19 +3,21 @@
 #include <string.h>
 
 static const Warning warnings[] = {
-    {"bank-conflict", true, "the halves of a VOPD3 pair read VGPRs of one bank"},
-    {"f32-literal", true, "a floating literal for a scalar f16 operand gets the bits of an f32"},
-    {"inexact-literal", true, "an f64 loses its low 32 bits as a literal"},
-    {"invalid-encoding", true, "-disassemble meets bytes that are no instruction"},
-    {"local-got", true, "@gotpcrel is asked of a local label, whose entry a linker makes for its section"},
-    {"lost-literal", true, "lit() stands where the encoding has no word for a literal"},
-    {"negative-count", true, ".fill has a negative count or size, and adds nothing"},
-    {"preprocessor", true, "a line for the C preprocessor is read as a comment"},
-    {"repeated-counter", true, "s_waitcnt names a counter twice"},
-    {"sign-change", true, "the hardware extends a literal or an immediate to another value"},
-    {"truncated-fill", true, "a value to fill or pad with loses bits"},
-    {"undeclared", true, "a name is used, and never defined or declared"},
-    {"user", true, "the source says .warning"},
+    {"bank-conflict", true, "the halves of a VOPD3 pair read VGPRs of one bank", false},
+    {"f32-literal", true, "a floating literal for a scalar f16 operand gets the bits of an f32", false},
+    {"hazard", false, "two instructions stand closer than the hardware allows", true},
+    {"inexact-literal", true, "an f64 loses its low 32 bits as a literal", false},
+    {"invalid-encoding", true, "-disassemble meets bytes that are no instruction", false},
+    {"local-got", true, "@gotpcrel is asked of a local label, whose entry a linker makes for its section", false},
+    {"lost-literal", true, "lit() stands where the encoding has no word for a literal", false},
+    {"missing-wait", false, "a register is used while an operation on it is outstanding", true},
+    {"negative-count", true, ".fill has a negative count or size, and adds nothing", false},
+    {"preprocessor", true, "a line for the C preprocessor is read as a comment", false},
+    {"repeated-counter", true, "s_waitcnt names a counter twice", false},
+    {"sign-change", true, "the hardware extends a literal or an immediate to another value", false},
+    {"truncated-fill", true, "a value to fill or pad with loses bits", false},
+    {"undeclared", true, "a name is used, and never defined or declared", false},
+    {"user", true, "the source says .warning", false},
 };
 
 enum { COUNT = sizeof warnings / sizeof *warnings };
@@ -25,7 +27,7 @@ const Warning *warning_at(unsigned index) {
     return index < COUNT ? &warnings[index] : NULL;
 }
 
-static unsigned index_of(const char *name) {
+unsigned warning_index(const char *name) {
     unsigned index = 0;
     while (index < COUNT && (warnings[index].name[0] != name[0] || strcmp(warnings[index].name, name) != 0))
         index++;
@@ -33,7 +35,7 @@ static unsigned index_of(const char *name) {
 }
 
 WarningLevel warning_level(const WarningLevels *levels, const char *name) {
-    unsigned index = index_of(name);
+    unsigned index = warning_index(name);
     if (index == COUNT)
         return WARNING_ON;
     if (warnings[index].by_default == (levels->toggled >> index & 1))
@@ -46,7 +48,7 @@ static void set_bit(uint64_t *bits, unsigned index, bool on) {
 }
 
 bool warning_set_level(WarningLevels *levels, const char *name, WarningLevel level) {
-    unsigned index = index_of(name);
+    unsigned index = warning_index(name);
     if (index == COUNT)
         return false;
     set_bit(&levels->toggled, index, (level != WARNING_OFF) != warnings[index].by_default);

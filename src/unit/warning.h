@@ -9,6 +9,7 @@ typedef struct Warning {
     const char *name;
     bool by_default; // or else only by -Wall or its name
     const char *meaning;
+    bool is_checked; // it comes from the checker, once the unit is finished
 } Warning;
 
 typedef enum WarningLevel { WARNING_OFF, WARNING_ON, WARNING_FATAL } WarningLevel;
@@ -22,6 +23,9 @@ typedef struct WarningLevels {
 
 // The warnings in order, then NULL.
 const Warning *warning_at(unsigned index);
+
+// Its place in that order, which is past the last if there is no such warning.
+unsigned warning_index(const char *name);
 
 // A name that is not in the table is on, so that nothing is lost by a slip.
 WarningLevel warning_level(const WarningLevels *levels, const char *name);

@@ -1,0 +1,66 @@
+---@meta tideasm.check.core
+-- What src/bind/check*.c gives to Lua. Steps and kinds count from 1.
+
+---Registers that an instruction reads or writes. The items of an image's address list are one each.
+---@class tideasm.check.Use
+---@field field string?  such as "vdst", "src0" or "soffset"; nil if it has none
+---@field file "sgpr"|"vgpr"|"agpr"|"special"  a trap temporary counts as an SGPR
+---@field name string?  of a special register, such as "vcc_lo", "m0" or "src_scc"
+---@field count integer
+---@field reads boolean
+---@field writes boolean
+---@field is_implicit boolean
+---@field half "l"|"h"|nil
+---@field type string
+
+---Instructions that are alike in all but their register numbers, constants and offsets.
+---@class tideasm.check.Kind
+---@field name string  as it is printed
+---@field row string  the instruction's first name, which is the same on all generations and in all forms
+---@field y_row string?  that of the second half of a dual instruction, whose uses follow those of the first
+---@field format string  such as "VOP2_SDWA"
+---@field flow "next"|"branch"|"jump"|"call"|"leave"|"end"|"trap"
+---@field uses tideasm.check.Use[]
+---@field modifiers table<string, integer>  what the field holds, for each of at most 4 bits, by its first keyword
+---@field immediate integer?  the 16 bits of a SOPP or SOPK instruction that is no branch
+
+---@class tideasm.check.Code
+local Code = {}
+
+---@return tideasm.check.Kind[]
+function Code:kinds() end
+
+---@param step integer
+---@return integer offset  in bytes; in a stream, the position in its list
+---@return integer kind
+function Code:step(step) end
+
+---How a register is written, from its number in src/check/code.h.
+---@param first integer
+---@param count integer?
+---@return string
+function Code:register(first, count) end
+
+local core = {}
+
+---The code that can be reached from some offsets of a section.
+---@param unit tideasm.Unit  for its target
+---@param flows table<string, string>  by mnemonic, where control does not simply go on or branch
+---@param bytes string
+---@param starts integer[]
+---@param section integer?  the index of one of the unit's own sections, all of whose instructions are starts too
+---@return tideasm.check.Code
+function core.read(unit, flows, bytes, starts, section) end
+
+---Gives a unit a warning at the statement that an offset of its object came from, with a note at another.
+---@param unit tideasm.Unit
+---@param name string
+---@param message string
+---@param section integer
+---@param offset integer
+---@param note string?
+---@param cause_section integer?
+---@param cause_offset integer?
+function core.warn(unit, name, message, section, offset, note, cause_section, cause_offset) end
+
+return core

@@ -1,0 +1,198 @@
+// The module tideasm.check.core: making a Code, and telling Lua what is in it.
+#include "bind/check.h"
+
+#include "isa/field.h"
+#include "isa/register.h"
+#include "unit/site.h"
+
+static const char CODE_TYPE[] = "tideasm.check.Code";
+
+static const char *const flow_names[] = {
+    [FLOW_NEXT] = "next",   [FLOW_BRANCH] = "branch", [FLOW_JUMP] = "jump", [FLOW_CALL] = "call",
+    [FLOW_LEAVE] = "leave", [FLOW_END] = "end",       [FLOW_TRAP] = "trap", NULL,
+};
+
+CheckBox *check_to_code(lua_State *L, int index) {
+    CheckBox *box = luaL_checkudata(L, index, CODE_TYPE);
+    box->heap.context = L;
+    for (int i = 0; i < CHECK_SCRATCH; i++)
+        box->scratch[i].size = 0;
+    return box;
+}
+
+static int code_collect(lua_State *L) {
+    CheckBox *box = luaL_checkudata(L, 1, CODE_TYPE);
+    code_free(&box->code);
+    for (int i = 0; i < CHECK_SCRATCH; i++)
+        buffer_free(&box->scratch[i]);
+    return 0;
+}
+
+static void set_text(lua_State *L, const char *key, const char *text) {
+    lua_pushstring(L, text);
+    lua_setfield(L, -2, key);
+}
+
+static void set_integer(lua_State *L, const char *key, lua_Integer value) {
+    lua_pushinteger(L, value);
+    lua_setfield(L, -2, key);
+}
+
+static void set_boolean(lua_State *L, const char *key, bool value) {
+    lua_pushboolean(L, value);
+    lua_setfield(L, -2, key);
+}
+
+static void push_use(lua_State *L, const Use *use) {
+    static const char *const files[] = {[FILE_SGPR] = "sgpr",
+                                        [FILE_VGPR] = "vgpr",
+                                        [FILE_AGPR] = "agpr",
+                                        [FILE_TTMP] = "sgpr",
+                                        [FILE_SPECIAL] = "special"};
+    const Slot *slot = use->slot;
+    lua_createtable(L, 0, 8);
+    set_text(L, "field", slot && slot->field ? isa_string(isa_fields[slot->field].name) : NULL);
+    set_text(L, "file", files[use->reg.file]);
+    set_text(L, "name", use->reg.file == FILE_SPECIAL ? isa_string(isa_specials[use->reg.index].name) : NULL);
+    set_integer(L, "count", use->reg.count);
+    set_boolean(L, "reads", !slot || slot->role & ROLE_READ);
+    set_boolean(L, "writes", slot && slot->role & ROLE_WRITE);
+    set_boolean(L, "is_implicit", use->is_implicit);
+    set_text(L, "half", use->flags & OPERAND_HIGH ? "h" : use->flags & OPERAND_LOW ? "l" : NULL);
+    set_text(L, "type", slot ? isa_string(isa_types[slot->type].name) : "b32");
+}
+
+static void push_kind(lua_State *L, const Code *code, const Kind *kind) {
+    const Shape *shape = form_shape(kind->form);
+    lua_createtable(L, 0, 8);
+    set_text(L, "name", isa_string(kind->form->name));
+    set_text(L, "row", isa_string(isa_rows[kind->form->row].name));
+    set_text(L, "y_row", kind->y_form ? isa_string(isa_rows[kind->y_form->row].name) : NULL);
+    set_text(L, "format", isa_string(isa_format_names[shape->format]));
+    set_text(L, "flow", flow_names[code_steps(code)[kind->step].flow]);
+    if (kind->has_immediate)
+        set_integer(L, "immediate", kind->immediate);
+    lua_createtable(L, (int)kind->use_count, 0);
+    for (unsigned i = 0; i < kind->use_count; i++) {
+        push_use(L, &kind->uses[i]);
+        lua_rawseti(L, -2, i + 1);
+    }
+    lua_setfield(L, -2, "uses");
+    lua_newtable(L);
+    for (const Option *option = shape_options(shape); option < shape_options(shape) + shape->option_count; option++) {
+        if (kind_has_modifier(option))
+            set_integer(L, isa_keyword_name(&isa_keywords[isa_keyword_starts[option->id]]),
+                        field_get(kind->words, option->field));
+    }
+    lua_setfield(L, -2, "modifiers");
+}
+
+static int list_kinds(lua_State *L) {
+    const Code *code = &check_to_code(L, 1)->code;
+    lua_createtable(L, (int)code_kinds_count(code), 0);
+    for (uint32_t i = 0; i < code_kinds_count(code); i++) {
+        push_kind(L, code, &code_kinds(code)[i]);
+        lua_rawseti(L, -2, i + 1);
+    }
+    return 1;
+}
+
+static int describe_step(lua_State *L) {
+    const Code *code = &check_to_code(L, 1)->code;
+    lua_Unsigned index = (lua_Unsigned)luaL_checkinteger(L, 2) - 1;
+    luaL_argcheck(L, index < code_steps_count(code), 2, "no such step");
+    lua_pushinteger(L, code_steps(code)[index].offset);
+    lua_pushinteger(L, code_steps(code)[index].kind + 1);
+    return 2;
+}
+
+static Register register_numbered(const Target *target, unsigned first, unsigned count) {
+    const Isa *isa = target->isa;
+    if (first >= CODE_VGPR)
+        return (Register){first >= CODE_ACC ? FILE_AGPR : FILE_VGPR, (uint8_t)count, first % CODE_VGPR};
+    if (first - isa->first_ttmp < isa->ttmps)
+        return (Register){FILE_TTMP, (uint8_t)count, (uint16_t)(first - isa->first_ttmp)};
+    for (unsigned id = 0; first >= isa->sgprs && id < SPECIAL_COUNT; id++) {
+        if (isa->special_codes[id] == first && count >= isa_specials[id].least && count <= isa_specials[id].most)
+            return register_special(id);
+    }
+    return (Register){FILE_SGPR, (uint8_t)count, (uint16_t)first};
+}
+
+static int name_register(lua_State *L) {
+    const Target *target = &check_to_code(L, 1)->target;
+    unsigned first = (unsigned)luaL_checkinteger(L, 2), count = (unsigned)luaL_optinteger(L, 3, 1);
+    lua_pushstring(L, register_name(register_numbered(target, first, count)).text);
+    return 1;
+}
+
+static void push_metatable(lua_State *L) {
+    static const luaL_Reg methods[] = {
+        {"kinds", list_kinds},  {"step", describe_step},   {"register", name_register},
+        {"__gc", code_collect}, {"__close", code_collect}, {NULL, NULL},
+    };
+    if (!luaL_newmetatable(L, CODE_TYPE))
+        return;
+    luaL_setfuncs(L, methods, 0);
+    luaL_setfuncs(L, check_hazard_methods, 0);
+    lua_pushvalue(L, -1);
+    lua_setfield(L, -2, "__index");
+}
+
+CheckBox *check_push_code(lua_State *L, const Target *target, int flows) {
+    luaL_checktype(L, flows, LUA_TTABLE);
+    CheckBox *box = lua_newuserdatauv(L, sizeof *box, 0);
+    *box = (CheckBox){.target = *target, .heap = {bind_raise_exhausted, L}};
+    push_metatable(L);
+    lua_setmetatable(L, -2);
+    for (int i = 0; i < CHECK_SCRATCH; i++)
+        box->scratch[i].heap = &box->heap;
+    code_init(&box->code, &box->target, &box->heap);
+    for (lua_pushnil(L); lua_next(L, flows); lua_pop(L, 1)) {
+        size_t length;
+        const char *name = luaL_checklstring(L, -2, &length);
+        const Mnemonic *mnemonic = isa_mnemonic(name, length);
+        luaL_argcheck(L, mnemonic, flows, name);
+        code_set_flow(&box->code, mnemonic, (Flow)luaL_checkoption(L, -1, NULL, flow_names));
+    }
+    return box;
+}
+
+static int read_code(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    size_t size;
+    const uint8_t *bytes = (const uint8_t *)luaL_checklstring(L, 3, &size);
+    luaL_checktype(L, 4, LUA_TTABLE);
+    const Section *section = site_section(unit, (uint32_t)luaL_optinteger(L, 5, 0));
+    Code *code = &check_push_code(L, &unit->target, 2)->code;
+    for (lua_Integer i = 1; lua_rawgeti(L, 4, i) != LUA_TNIL; i++, lua_pop(L, 1)) {
+        if ((lua_Unsigned)lua_tointeger(L, -1) < size)
+            code_read(code, bytes, size, (uint32_t)lua_tointeger(L, -1));
+    }
+    lua_pop(L, 1);
+    for (size_t i = 0; section && i < site_count(section); i++) {
+        if (site_list(section)[i].is_instruction)
+            code_read(code, bytes, size, site_list(section)[i].offset);
+    }
+    code_link(code);
+    return 1;
+}
+
+static const Site *check_site(lua_State *L, Unit *unit, int index) {
+    const Section *section = site_section(unit, (uint32_t)luaL_checkinteger(L, index));
+    return section ? site_find(section, (uint64_t)luaL_checkinteger(L, index + 1)) : NULL;
+}
+
+static int warn(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    const Site *site = check_site(L, unit, 4), *cause = lua_isnoneornil(L, 6) ? NULL : check_site(L, unit, 7);
+    if (site)
+        site_warn(unit, site, luaL_checkstring(L, 2), luaL_checkstring(L, 3), cause, lua_tostring(L, 6));
+    return 0;
+}
+
+int bind_open_check(lua_State *L) {
+    static const luaL_Reg functions[] = {{"read", read_code}, {"warn", warn}, {NULL, NULL}};
+    luaL_newlib(L, functions);
+    return 1;
+}

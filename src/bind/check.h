@@ -1,0 +1,26 @@
+// What the bindings of the checker share. lua/types/check.lua describes the module tideasm.check.core.
+#ifndef TIDEASM_BIND_CHECK_H
+#define TIDEASM_BIND_CHECK_H
+
+#include "bind/bind.h"
+#include "check/code.h"
+
+enum { CHECK_SCRATCH = 8 };
+
+// The userdata of a Code.
+typedef struct CheckBox {
+    Code code;
+    Target target;
+    Heap heap;
+    Buffer scratch[CHECK_SCRATCH]; // for an analysis while it runs; they outlive an unwinding heap
+} CheckBox;
+
+// Pushes an empty one, with the flows of the table at `flows`.
+CheckBox *check_push_code(lua_State *L, const Target *target, int flows);
+// The one at `index`, ready for use and with its scratch buffers empty.
+CheckBox *check_to_code(lua_State *L, int index);
+
+// The methods of a Code that each analysis adds.
+extern const luaL_Reg check_hazard_methods[];
+
+#endif

@@ -1,0 +1,3 @@
+#include "bind/check.h"
+
+const luaL_Reg check_hazard_methods[] = {{NULL, NULL}};

@@ -1,0 +1,124 @@
+// Code: instructions with their control-flow graph, as the checker's analyses read them.
+//
+// The analyses know no instruction by name. Instructions that are alike in all but their register numbers and offsets
+// share a Kind, and Lua says of each kind what it means to an analysis.
+#ifndef TIDEASM_CHECK_CODE_H
+#define TIDEASM_CHECK_CODE_H
+
+#include "base/buffer.h"
+#include "isa/tables.h"
+
+// A register's number is its code in a source field: scalars below CODE_VGPR, then VGPRs, then AGPRs from CODE_ACC.
+enum { REGISTER_COUNT = CODE_ACC + 256, MOST_ACCESSES = 24 };
+
+#define NO_STEP UINT32_MAX
+
+// Registers that an instruction reads or writes, named or implicit. `null` and `off` are none.
+typedef struct Access {
+    uint16_t first;
+    uint8_t count;
+    uint8_t role; // a Role
+} Access;
+
+typedef enum Flow {
+    FLOW_NEXT,
+    FLOW_BRANCH, // to its target, or on
+    FLOW_JUMP,   // to its target
+    FLOW_CALL,   // comes back to the next instruction
+    FLOW_LEAVE,  // to where a register says: a return, or a far jump
+    FLOW_END,    // of the wave
+    FLOW_TRAP,   // may go on, and need not
+} Flow;
+
+static inline bool flow_goes_on(Flow flow) {
+    return flow != FLOW_JUMP && flow != FLOW_LEAVE && flow != FLOW_END;
+}
+
+// One instruction. `next` and `target` are NO_STEP where there is none, or it lies outside the code or does not decode.
+typedef struct Step {
+    uint32_t offset; // in bytes; in a stream, the position in its list
+    uint32_t kind;
+    uint32_t first_access; // its kind says how many it has, and what each is
+    uint32_t next, target;
+    uint32_t block;
+    uint8_t size, flow;
+    uint8_t access_count;
+} Step;
+
+// Steps `first` to `first + count - 1` run one after another. A block that no other leads to starts with nothing
+// outstanding, and a call ends its block.
+typedef struct Block {
+    uint32_t first, count;
+    uint32_t first_predecessor, predecessor_count;
+    uint32_t successors[2]; // blocks, or NO_STEP
+} Block;
+
+// What an Access is to its instruction.
+typedef struct Use {
+    const Slot *slot; // NULL for M0, where a modifier or a source of lds_direct reads it
+    uint16_t flags;   // OPERAND_HALVES
+    Register reg;     // in the first instruction of the kind
+    bool is_implicit;
+} Use;
+
+typedef struct Kind {
+    const Form *form, *y_form;
+    uint32_t step;                  // the first of the kind
+    uint32_t words[INST_MAX_WORDS]; // of that one
+    uint32_t immediate;
+    bool has_immediate;
+    unsigned use_count;
+    Use uses[MOST_ACCESSES];
+} Kind;
+
+// It must belong to something that outlives an unwinding heap.
+typedef struct Code {
+    const Target *target;
+    Heap *heap;
+    Buffer steps, accesses, blocks, predecessors, kinds;
+    Buffer flows;   // a Flow for each row of the ISA description
+    Buffer keys;    // of the kinds
+    Buffer lookup;  // a hash table over those
+    Buffer step_at; // while bytes are read: for each word, one more than the step that starts there
+    Buffer pending; // offsets that are still to be read
+} Code;
+
+#define CODE_ARRAY(Type, name)                                                                                         \
+    static inline Type *code_##name(const Code *code) {                                                                \
+        return (Type *)(void *)code->name.data;                                                                        \
+    }                                                                                                                  \
+    static inline uint32_t code_##name##_count(const Code *code) {                                                     \
+        return (uint32_t)(code->name.size / sizeof(Type));                                                             \
+    }
+// NOLINTBEGIN(bugprone-macro-parentheses)
+CODE_ARRAY(Step, steps)
+CODE_ARRAY(Access, accesses)
+CODE_ARRAY(Block, blocks)
+CODE_ARRAY(uint32_t, predecessors)
+CODE_ARRAY(Kind, kinds)
+// NOLINTEND(bugprone-macro-parentheses)
+
+void code_init(Code *code, const Target *target, Heap *heap);
+void code_free(Code *code);
+
+// Says how an instruction passes control on, if not to the next or by a conditional branch.
+void code_set_flow(Code *code, const Mnemonic *mnemonic, Flow flow);
+
+// Adds an encoded instruction that leads nowhere yet, and returns its step.
+uint32_t code_add(Code *code, const Inst *inst, uint32_t offset);
+
+// Adds all that can be reached from an offset in the bytes, which must be the same in every call.
+void code_read(Code *code, const uint8_t *bytes, size_t size, uint32_t offset);
+// The step that code_read has found at an offset, or NO_STEP.
+uint32_t code_step_at(const Code *code, uint64_t offset);
+
+// Makes the blocks, once all steps have their `next` and `target`.
+void code_link(Code *code);
+
+// Whether kinds differ by this modifier. Wide ones, such as offsets, would make too many.
+bool kind_has_modifier(const Option *option);
+
+// For the parts of this module: the kind of an instruction whose accesses are `uses`.
+uint32_t code_kind_of(Code *code, const Inst *inst, const Use *uses, unsigned use_count);
+
+#endif

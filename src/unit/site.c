@@ -1,0 +1,44 @@
+#include "unit/site.h"
+
+void site_add(Unit *unit, bool is_instruction) {
+    Section *section = unit->section;
+    Site site = {(uint32_t)section->bytes.size, is_instruction, unit->warning_levels, place_keep(unit)};
+    section->sites.heap = &unit->heap;
+    buffer_add(&section->sites, &site, sizeof site);
+}
+
+const Section *site_section(const Unit *unit, uint32_t index) {
+    const Section *section = index ? unit->sections : NULL;
+    while (section && section->index != index)
+        section = section->next;
+    return section;
+}
+
+const Site *site_find(const Section *section, uint64_t offset) {
+    size_t low = 0, high = site_count(section);
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (site_list(section)[middle].offset <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? &site_list(section)[low - 1] : NULL;
+}
+
+void site_warn(Unit *unit, const Site *site, const char *name, const char *message, const Site *cause,
+               const char *note) {
+    Place *place = arena_copy(&unit->arena, &site->place, sizeof *place);
+    if (cause) {
+        // The note goes at the head of the chain of expansions, as that is how notes are kept.
+        Expansion link = {arena_copy(&unit->arena, note, strlen(note)), cause->place};
+        link.place.expansion = place->expansion;
+        place->expansion = arena_copy(&unit->arena, &link, sizeof link);
+    }
+    WarningLevels levels = unit->warning_levels;
+    unit->warning_levels = site->levels;
+    unit->revisited = place;
+    unit_warning(unit, name, (Span){0}, "%s", message);
+    unit->revisited = NULL;
+    unit->warning_levels = levels;
+}

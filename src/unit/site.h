@@ -1,0 +1,35 @@
+// Sites: the statements that a section's bytes came from. They are kept only for the checker, which reads the finished
+// object and needs the way back to the source.
+#ifndef TIDEASM_UNIT_SITE_H
+#define TIDEASM_UNIT_SITE_H
+
+#include "unit/unit.h"
+
+typedef struct Site {
+    uint32_t offset;
+    bool is_instruction;
+    WarningLevels levels; // as they were there
+    Place place;
+} Site;
+
+static inline const Site *site_list(const Section *section) {
+    return (const Site *)(const void *)section->sites.data;
+}
+
+static inline size_t site_count(const Section *section) {
+    return section->sites.size / sizeof(Site);
+}
+
+// Notes that what is next added to the current section comes from the current place.
+void site_add(Unit *unit, bool is_instruction);
+
+// The section that has this index in the object that was last made, or NULL.
+const Section *site_section(const Unit *unit, uint32_t index);
+// The last site at or before an offset, or NULL.
+const Site *site_find(const Section *section, uint64_t offset);
+
+// A warning at a site, and unless `cause` is NULL a note at that one.
+void site_warn(Unit *unit, const Site *site, const char *name, const char *message, const Site *cause,
+               const char *note);
+
+#endif
