@@ -41,6 +41,38 @@ function Code:step(step) end
 ---@return string
 function Code:register(first, count) end
 
+---src/check/waits.h explains these. Counters, queues and paths count from 1.
+---@class tideasm.check.WaitQueue
+---@field counter integer
+---@field limit integer
+---@field is_ordered boolean
+
+---@class tideasm.check.WaitKind
+---@field [integer] { queue: integer, uses: integer, path: integer?, is_lock: boolean }  its tickets
+---@field reads integer[]
+---@field writes integer[]
+---@field wait table<integer, integer>?  by counter
+---@field is_banked boolean?  what it sets that to
+
+---@class tideasm.check.MissingWait
+---@field [integer] integer?  the count to wait for, by counter
+---@field step integer
+---@field cause integer
+---@field first integer  of the registers
+---@field count integer
+---@field is_read boolean
+---@field is_lock boolean
+
+---@param queues tideasm.check.WaitQueue[]
+---@param kinds tideasm.check.WaitKind[]
+---@return tideasm.check.MissingWait[]
+function Code:missing_waits(queues, kinds) end
+
+---The counts in an operand of s_waitcnt, by counter.
+---@param immediate integer
+---@return table<string, integer>
+function Code:waitcnt(immediate) end
+
 local core = {}
 
 ---The code that can be reached from some offsets of a section.

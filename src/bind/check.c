@@ -134,6 +134,7 @@ static void push_metatable(lua_State *L) {
     if (!luaL_newmetatable(L, CODE_TYPE))
         return;
     luaL_setfuncs(L, methods, 0);
+    luaL_setfuncs(L, check_wait_methods, 0);
     luaL_setfuncs(L, check_hazard_methods, 0);
     lua_pushvalue(L, -1);
     lua_setfield(L, -2, "__index");

@@ -21,6 +21,7 @@ CheckBox *check_push_code(lua_State *L, const Target *target, int flows);
 CheckBox *check_to_code(lua_State *L, int index);
 
 // The methods of a Code that each analysis adds.
+extern const luaL_Reg check_wait_methods[];
 extern const luaL_Reg check_hazard_methods[];
 
 #endif

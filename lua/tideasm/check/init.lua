@@ -24,11 +24,14 @@ local check = {}
 ---@field target tideasm.TargetInfo
 ---@field code tideasm.check.Code
 ---@field kinds tideasm.check.Kind[]
+---@field is_wary boolean?  assume the worst of what the code does not show, as is right for inserting waits
 
 ---@alias tideasm.check.Analysis fun(subject: tideasm.check.Subject): tideasm.check.Finding[]
 
 -- The analyses of instructions, each a module of this folder, with the warning that it gives.
-local ANALYSES = {}
+local ANALYSES = {
+  { "waits", warning = "missing-wait" },
+}
 
 ---@param unit tideasm.Unit
 ---@param code tideasm.check.Code

@@ -1,0 +1,134 @@
+-- Missing waits: registers that are read or overwritten while an operation on them is outstanding. This tells the
+-- dataflow of src/check/waits.c what each kind of instruction does, and words what it finds.
+
+local counters = require "tideasm.check.counters"
+
+local NEITHER, LOW, HIGH, WHOLE = 0, 1, 2, 3
+local HALVES = { l = LOW, h = HIGH }
+local DATA_FIELDS = { vdst = true, vdata = true, data0 = true }
+
+---The half of its data register that a memory instruction moves, if it is only one.
+---@param row string
+---@return integer?
+local function half_moved(row)
+  if row:find "_d16_hi" then
+    return HIGH
+  end
+  local is_narrow_store = row:find "_store_byte$" or row:find "_store_short$" or row:find "^ds_write_b[18]6?$"
+  return (is_narrow_store or row:find "_d16$" or row:find "_d16_x$") and LOW or nil
+end
+
+---The halves of each operand that an instruction reads, and those that it writes.
+---@param kind tideasm.check.Kind
+---@param is_operation boolean
+---@param is_wary boolean
+---@return integer[] reads
+---@return integer[] writes
+local function halves_of(kind, is_operation, is_wary)
+  local reads, writes = {}, {}
+  local moved, returns = is_operation and half_moved(kind.row), not is_operation or counters.returns(kind)
+  if kind.row:find "_block$" and not is_wary then
+    moved = NEITHER -- only M0 says which registers of a block take part
+  end
+  for i, use in ipairs(kind.uses) do
+    local half = DATA_FIELDS[use.field] and moved
+    local halves = half or HALVES[use.half] or WHOLE
+    -- A load of one half keeps the other, but does not need it.
+    reads[i] = use.reads and not (half and use.writes) and halves or NEITHER
+    writes[i] = use.writes and returns and halves or NEITHER
+  end
+  return reads, writes
+end
+
+---Numbers names from 1, as they are first asked for.
+---@return table<string, integer>
+local function numbering()
+  local count = 0
+  return setmetatable({}, {
+    __index = function(numbers, name)
+      count = count + 1
+      numbers[name] = count
+      return count
+    end,
+  })
+end
+
+---@param subject tideasm.check.Subject
+---@param on tideasm.check.Counters
+---@return tideasm.check.WaitQueue[]
+---@return tideasm.check.WaitKind[]
+local function rules_of(subject, on)
+  local counter_numbers, queue_numbers, path_numbers = {}, {}, numbering()
+  for i, name in ipairs(on.names) do
+    counter_numbers[name] = i
+  end
+  local queues, meanings = {}, {}
+  for i, queue in ipairs(on.queues) do
+    queue_numbers[queue.name] = i
+    local counter = queue.counter
+    queues[i] = { counter = counter_numbers[counter], limit = on.limits[counter], is_ordered = queue.is_ordered }
+  end
+
+  for k, kind in ipairs(subject.kinds) do
+    local meaning, places = {}, counters.places(kind, on)
+    meaning.reads, meaning.writes = halves_of(kind, places ~= nil, on.is_wary)
+    for p, place in ipairs(places or {}) do
+      local uses = 0
+      for i, use in ipairs(kind.uses) do
+        if place.locks and place.locks(use) or not place.locks and meaning.writes[i] ~= NEITHER then
+          uses = uses | 1 << i - 1
+        end
+      end
+      local path = place.path and path_numbers[place.path]
+      meaning[p] = { queue = queue_numbers[place[1]], uses = uses, path = path, is_lock = place.locks ~= nil }
+    end
+    for name, count in pairs(counters.awaited(kind, on, subject.code) or {}) do
+      if counter_numbers[name] then
+        meaning.wait = meaning.wait or {}
+        meaning.wait[counter_numbers[name]] = count & on.limits[name]
+      end
+    end
+    if kind.row == "s_set_vgpr_msb" then
+      meaning.is_banked = kind.immediate & 0xff ~= 0
+    end
+    meanings[k] = meaning
+  end
+  return queues, meanings
+end
+
+---@param subject tideasm.check.Subject
+---@param on tideasm.check.Counters
+---@param missing tideasm.check.MissingWait
+---@return tideasm.check.Finding
+local function finding_of(subject, on, missing)
+  local code, counts = subject.code, {}
+  for i, name in ipairs(on.names) do
+    counts[name] = missing[i]
+  end
+  local mend, register = counters.spell(counts, on), code:register(missing.first, missing.count)
+  local operation = subject.kinds[select(2, code:step(missing.cause))].name
+  return {
+    name = "missing-wait",
+    step = missing.step,
+    message = ("%s is %s before %s has %s it; put '%s' before this"):format(
+      register,
+      missing.is_read and "read" or "overwritten",
+      operation,
+      missing.is_lock and "read" or "written",
+      table.concat(mend, "' and '")
+    ),
+    mend = table.concat(mend, "\n"),
+    cause = missing.cause,
+    note = ("the %s that %s %s is here"):format(operation, missing.is_lock and "reads" or "writes", register),
+  }
+end
+
+---@type tideasm.check.Analysis
+return function(subject)
+  local on = counters.of(subject)
+  local findings = {}
+  for i, missing in ipairs(subject.code:missing_waits(rules_of(subject, on))) do
+    findings[i] = finding_of(subject, on, missing)
+  end
+  return findings
+end
