@@ -7,7 +7,7 @@ local flags = require "tideasm.flags"
 local cli = {}
 
 -- The first arguments that name a module of tideasm/commands/. Any other line is for "assemble".
-local COMMANDS = { disasm = true, gen = true, info = true }
+local COMMANDS = { check = true, disasm = true, gen = true, info = true }
 
 ---@type tideasm.Flag[]
 local COMMON_FLAGS = {

@@ -32,6 +32,8 @@ local END = {}
 ---@field directives table<string, tideasm.Handler>
 ---@field macros table<string, boolean>
 ---@field conditionals tideasm.Conditional[]  the open ones, innermost last
+---@field origins tideasm.check.Origins
+---@field kernels tideasm.check.Kernel[]?  once the checker has run
 ---@field hooks table<"before_fixups"|"after_fixups", function[]>
 ---@field reader tideasm.Reader
 ---@field exiting boolean?  .exitm has ended the text that is being read
@@ -74,6 +76,7 @@ function Driver.new(unit, options)
   local self = { unit = unit, options = options, sources = {}, directives = {}, macros = {}, conditionals = {} }
   self.inputs = {}
   self.hooks = { before_fixups = {}, after_fixups = {} }
+  self.origins = { counts = {}, documents = {} }
   self.reader = unit:reader()
   setmetatable(self, Driver)
   unit:predefine((options.triple or "amdhsa"):find "amdhsa" ~= nil)
@@ -359,7 +362,7 @@ local function resolve(driver)
     action()
   end
   if driver.unit:is_checked() and not driver.unit:failed() then
-    require("tideasm.check").unit(driver.unit, driver.options.system or "amdhsa")
+    driver.kernels = require("tideasm.check").unit(driver.unit, driver.options.system or "amdhsa", driver.origins)
   end
 end
 

@@ -7,6 +7,8 @@ local report = {}
 ---@field message string
 ---@field name string?  of a warning
 ---@field path string?  with line, column and width, unless it is about no source
+---@field place string?  instead of those, in a file that is no source
+---@field instruction string?  the one at that place
 ---@field line integer
 ---@field column integer
 ---@field width integer
@@ -41,9 +43,11 @@ end
 ---@param paint fun(style: string, text: string): string
 ---@return string
 local function headline(remark, paint)
-  local place = remark.path and ("%s:%d:%d:"):format(remark.path, remark.line, remark.column) or "tideasm:"
+  local place = remark.path and ("%s:%d:%d:"):format(remark.path, remark.line, remark.column)
+    or printable(remark.place or "tideasm") .. ":"
   local message = printable(remark.message) .. (remark.name and (" [-W%s]"):format(remark.name) or "")
-  return ("%s %s %s\n"):format(paint("emphasis", place), paint(remark.severity, remark.severity .. ":"), message)
+  local line = ("%s %s %s\n"):format(paint("emphasis", place), paint(remark.severity, remark.severity .. ":"), message)
+  return remark.instruction and line .. remark.instruction .. "\n" or line
 end
 
 ---The line, and a caret under the column. Tabs are kept and a UTF-8 character counts once, so that the two line up.

@@ -73,7 +73,33 @@ function Code:missing_waits(queues, kinds) end
 ---@return table<string, integer>
 function Code:waitcnt(immediate) end
 
+---The greatest value that an entry leads to, and the offset of an instruction that has it, unless it is 0.
+---@class tideasm.check.Peak
+---@field value integer
+---@field offset integer
+
+---The measures of src/check/reach.h.
+---@alias tideasm.check.Reach table<"vgprs"|"agprs"|"sgprs"|"specials"|"overrun", tideasm.check.Peak>
+
+---@param bytes string  from which the code was read
+---@param entries integer[]
+---@param borders integer[]  where functions start and end
+---@return tideasm.check.Reach[]  one for each entry
+function Code:reach(bytes, entries, borders) end
+
 local core = {}
+
+---The current place, with the warnings that are on there.
+---@param unit tideasm.Unit
+---@return lightuserdata
+function core.keep_site(unit) end
+
+---@param unit tideasm.Unit
+---@param name string
+---@param message string
+---@param site lightuserdata
+---@param line integer?  another of the same source
+function core.warn_at(unit, name, message, site, line) end
 
 ---The code that can be reached from some offsets of a section.
 ---@param unit tideasm.Unit  for its target

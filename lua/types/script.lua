@@ -20,6 +20,8 @@ v, s, a, ttmp, vcc, exec, m0 = nil, nil, nil, nil, nil, nil, nil
 ---@field wave_size 32|64
 ---@field vgpr_alignment 1|2
 ---@field has fun(mnemonic: string): boolean
+---@field limits tideasm.Limits
+---@field occupancy fun(resources: table<string, integer>): integer, string?
 target = {}
 
 ---@type table<string, any>

@@ -134,6 +134,7 @@ static void push_metatable(lua_State *L) {
     if (!luaL_newmetatable(L, CODE_TYPE))
         return;
     luaL_setfuncs(L, methods, 0);
+    luaL_setfuncs(L, check_reach_methods, 0);
     luaL_setfuncs(L, check_wait_methods, 0);
     luaL_setfuncs(L, check_hazard_methods, 0);
     lua_pushvalue(L, -1);
@@ -192,8 +193,24 @@ static int warn(lua_State *L) {
     return 0;
 }
 
+static int keep_site(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    Site site = {.levels = unit->warning_levels, .place = place_keep(unit)};
+    lua_pushlightuserdata(L, arena_copy(&unit->arena, &site, sizeof site));
+    return 1;
+}
+
+static int warn_at(lua_State *L) {
+    luaL_checktype(L, 4, LUA_TLIGHTUSERDATA);
+    Site site = *(const Site *)lua_touserdata(L, 4);
+    site.place.line = (uint32_t)luaL_optinteger(L, 5, site.place.line);
+    site_warn(bind_check_unit(L, 1), &site, luaL_checkstring(L, 2), luaL_checkstring(L, 3), NULL, NULL);
+    return 0;
+}
+
 int bind_open_check(lua_State *L) {
-    static const luaL_Reg functions[] = {{"read", read_code}, {"warn", warn}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"read", read_code}, {"warn", warn}, {"keep_site", keep_site}, {"warn_at", warn_at}, {NULL, NULL}};
     luaL_newlib(L, functions);
     return 1;
 }

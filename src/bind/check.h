@@ -23,5 +23,6 @@ CheckBox *check_to_code(lua_State *L, int index);
 // The methods of a Code that each analysis adds.
 extern const luaL_Reg check_wait_methods[];
 extern const luaL_Reg check_hazard_methods[];
+extern const luaL_Reg check_reach_methods[];
 
 #endif

@@ -3,8 +3,12 @@
 
 local core = require "tideasm.check.core"
 local description = require "tideasm.description"
+local descriptor = require "tideasm.hsa.descriptor"
+local descriptors = require "tideasm.check.descriptors"
 local elf = require "tideasm.elf"
 local flows = require "tideasm.check.flow"
+local kernels = require "tideasm.check.kernels"
+local metadata = require "tideasm.check.metadata"
 
 local check = {}
 
@@ -17,6 +21,9 @@ local check = {}
 ---@field mend string?  instructions to put before it, a line each
 ---@field note string?  about its cause
 ---@field cause integer?  the step that the note is about, which `check` turns into an offset in the same section
+---@field cause_section integer?  if it lies in another
+---@field site lightuserdata?  instead of an offset, for the metadata of a source
+---@field line integer?
 
 ---What an analysis reads: one section, or a stream.
 ---@class tideasm.check.Subject
@@ -82,37 +89,90 @@ local function starts_of(file)
   return starts
 end
 
+---What a source says of its kernels, beyond what the object keeps.
+---@class tideasm.check.Origins
+---@field counts table<string, { vgprs: tideasm.Value, sgprs: tideasm.Value }>  by kernel, before they are rounded up
+---@field documents tideasm.check.Document[]
+
+---@alias tideasm.check.Stated { vgprs: integer, sgprs: integer }
+
 ---@param file tideasm.ElfFile
----@param unit tideasm.Unit  for the file's target
----@param is_own boolean  the unit made the file, so it knows where the instructions are
+---@param unit tideasm.Unit
+---@param is_own boolean
 ---@param is_wanted fun(warning: string): boolean
+---@param found tideasm.check.Kernel[]  get their `reach`
 ---@return tideasm.check.Finding[]
-function check.file(file, unit, is_own, is_wanted)
-  local findings, starts = {}, is_own and {} or starts_of(file)
+local function check_sections(file, unit, is_own, is_wanted, found)
+  local findings, starts, borders, by_section = {}, is_own and {} or starts_of(file), kernels.borders(file), {}
+  for _, kernel in ipairs(found) do
+    local index = kernel.code and kernel.code.index
+    if index then
+      by_section[index], starts[index] = by_section[index] or {}, starts[index] or {}
+      table.insert(by_section[index], kernel)
+      table.insert(starts[index], kernel.entry)
+    end
+  end
   for index, section in ipairs(file.sections) do
-    if section.flags & elf.SHF_EXECINSTR ~= 0 and section.bytes then
+    if kernels.is_code(section) then
       local entries = starts[index] or { not is_own and 0 or nil }
       table.sort(entries)
       local code <close> = core.read(unit, flows, section.bytes, entries, is_own and index or nil)
       for _, finding in ipairs(check.code(unit, code, is_wanted)) do
         finding.section, findings[#findings + 1] = index, finding
       end
+      if by_section[index] then
+        kernels.follow(by_section[index], code, borders[index] or {})
+      end
     end
   end
-  return check.sorted(findings)
+  return findings
+end
+
+---@param file tideasm.ElfFile
+---@param unit tideasm.Unit  for the file's target
+---@param origins tideasm.check.Origins?  if the unit made the file, and so knows where the instructions are
+---@param is_wanted fun(warning: string): boolean
+---@return tideasm.check.Finding[]
+---@return tideasm.check.Kernel[]
+---@return string? damage  to the metadata, in words that follow the file's name
+function check.file(file, unit, origins, is_wanted)
+  local found, layout = kernels.find(file), descriptor.layout(unit:target())
+  for _, kernel in ipairs(found) do
+    local counts = origins and origins.counts[kernel.name]
+    kernel.stated = counts and { vgprs = unit:resolve(counts.vgprs), sgprs = unit:resolve(counts.sgprs) }
+  end
+  local findings, declared = check_sections(file, unit, origins ~= nil, is_wanted, found), {}
+  local documents, damage = origins and origins.documents or {}, nil
+  if not documents[1] then
+    documents, damage = metadata.read(file)
+  end
+  descriptors.check(file, layout, found, declared)
+  metadata.check(layout, documents, found, kernels.symbols(file), declared)
+  for _, finding in ipairs(declared) do
+    findings[#findings + 1] = is_wanted(finding.name) and finding or nil
+  end
+  return check.sorted(findings), found, damage
 end
 
 ---Checks a finished unit that has no errors, and gives it the findings as warnings.
 ---@param unit tideasm.Unit
 ---@param system string
-function check.unit(unit, system)
+---@param origins tideasm.check.Origins
+---@return tideasm.check.Kernel[]
+function check.unit(unit, system, origins)
   local file = assert(require("tideasm.binary").read_elf(unit:output("obj", system)))
-  local function is_wanted(warning)
+  local findings, found_kernels = check.file(file, unit, origins, function(warning)
     return unit:was_warning_on(warning)
+  end)
+  for _, found in ipairs(findings) do
+    if found.site then
+      core.warn_at(unit, found.name, found.message, found.site, found.line)
+    else
+      local cause_section = found.cause_section or found.section
+      core.warn(unit, found.name, found.message, found.section, found.offset, found.note, cause_section, found.cause)
+    end
   end
-  for _, found in ipairs(check.file(file, unit, true, is_wanted)) do
-    core.warn(unit, found.name, found.message, found.section, found.offset, found.note, found.section, found.cause)
-  end
+  return found_kernels
 end
 
 return check

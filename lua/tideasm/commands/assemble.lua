@@ -9,6 +9,7 @@ local fail, BAD_INPUT, BAD_USAGE = command.fail, command.BAD_INPUT, command.BAD_
 
 local USAGE = [[
 usage: tideasm [OPTIONS] [FILE]
+       tideasm check [OPTIONS] [FILE]
        tideasm disasm [OPTIONS] [FILE]
        tideasm info [OPTIONS] [MNEMONIC]
        tideasm gen -mcpu=CPU [OPTIONS] [PATTERN...]
@@ -80,35 +81,30 @@ local function print_at_once(message)
   io.stdout:write(message, "\n"):flush()
 end
 
----Takes the target from the source's .amdgcn_target. Returns the source, as standard input can be read only once.
----@param given table
+---Reads a source before there is a unit for it.
 ---@param input string?
 ---@return string
-local function adopt_target(given, input)
+local function read_text(input)
   local reader = core.new(core.processors()[1]) --[[@as tideasm.Unit]] -- any unit can read a source
   local source, problem = reader:read_source(input)
   if not source then
     fail(BAD_INPUT, "cannot read '%s': %s", input or "<stdin>", problem)
   end
-  local text = reader:source_text(source --[[@as tideasm.Source]])
-  setup.adopt_target(given, text)
-  return text
+  return reader:source_text(source --[[@as tideasm.Source]])
 end
 
 ---@param given table
----@return integer status
-local function run(given)
-  if given[2] then
-    fail(BAD_USAGE, "there are two inputs, '%s' and '%s'; give one, and .include the other", given[1], given[2])
+---@param is_listed boolean
+---@param text string?  the input, if it has been read
+---@return tideasm.Driver
+---@return string system
+local function assemble(given, is_listed, text)
+  local input = command.paths(given)
+  if not given.mcpu and not given.disassemble then
+    text = text or read_text(input)
+    setup.adopt_target(given, text)
   end
-  clang.translate(given)
-  local input, output = command.paths(given)
-  local filetype = given.filetype or FILETYPE_OF_EXTENSION[output and output:match "%.(%w+)$"] or "asm"
-  if given.disassemble and filetype ~= "asm" and filetype ~= "null" then
-    fail(BAD_USAGE, "-disassemble writes a listing, so its output cannot be of type %s", filetype)
-  end
-  local text = not given.mcpu and not given.disassemble and adopt_target(given, input)
-  local driver, system = setup.new_driver(given, filetype == "asm", { print = print_at_once })
+  local driver, system = setup.new_driver(given, is_listed, { print = print_at_once })
   local unit, path = driver.unit, input or "<stdin>"
 
   local source, unreadable
@@ -130,6 +126,23 @@ local function run(given)
   else
     driver:main(path, source)
   end
+  return driver, system
+end
+
+---@param given table
+---@return integer status
+local function run(given)
+  if given[2] then
+    fail(BAD_USAGE, "there are two inputs, '%s' and '%s'; give one, and .include the other", given[1], given[2])
+  end
+  clang.translate(given)
+  local _, output = command.paths(given)
+  local filetype = given.filetype or FILETYPE_OF_EXTENSION[output and output:match "%.(%w+)$"] or "asm"
+  if given.disassemble and filetype ~= "asm" and filetype ~= "null" then
+    fail(BAD_USAGE, "-disassemble writes a listing, so its output cannot be of type %s", filetype)
+  end
+  local driver, system = assemble(given, filetype == "asm")
+  local unit = driver.unit
   if filetype == "hsaco" and not unit:failed() then
     unit:link(system, not clang.is_meant(given))
   end
@@ -150,4 +163,4 @@ local function run(given)
 end
 
 ---@type tideasm.Command
-return { usage = USAGE, flags = FLAGS, run = run }
+return { usage = USAGE, flags = FLAGS, run = run, assemble = assemble }

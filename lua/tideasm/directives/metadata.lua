@@ -90,6 +90,19 @@ local function report_faults(text, report)
   end
 end
 
+---For the checker. The text is read again only if that finds a fault.
+---@param text string
+---@param first integer  its first line
+---@return fun(kernel: integer, key: string, item: integer?): integer
+local function line_finder(text, first)
+  local lines, root = {}, nil
+  return function(kernel, key, item)
+    root = root or yaml.decode(text, lines)
+    local entry = root["amdhsa.kernels"][kernel]
+    return first + lines[item and entry[key] or entry][item or key]
+  end
+end
+
 ---@param driver tideasm.Driver
 ---@param operands string
 local function read_block(driver, operands)
@@ -122,6 +135,12 @@ local function read_block(driver, operands)
     report_faults(text, report)
   else
     hsa.add_note(driver, metadata.NOTE_OWNER, metadata.NOTE_TYPE, msgpack.encode(document))
+    if unit:is_checked() then
+      go_to(-1)
+      local site, line_of =
+        require("tideasm.check.core").keep_site(unit), not pinned and line_finder(text, first) or nil
+      table.insert(driver.origins.documents, { kernels = document["amdhsa.kernels"], site = site, line_of = line_of })
+    end
     if unit:is_listed() then
       unit:list("\t", OPENER, "\n", yaml.encode(document) or text, "\t", CLOSER, "\n")
     end

@@ -18,6 +18,7 @@ local OLDEST_VERSION = 4
 local function version_of(file)
   return file.os_abi == HSA and file.abi_version + 2 or nil
 end
+disasm.version_of = version_of
 
 ---The target id that the header gives, or nil if it names no processor. Before version 4 it has no modes to go by.
 ---@param file tideasm.ElfFile

@@ -2,6 +2,7 @@
 
 local descriptor = require "tideasm.hsa.descriptor"
 local elf = require "tideasm.elf"
+local hsa = require "tideasm.hsa"
 local metadata = require "tideasm.hsa.metadata"
 local msgpack = require "tideasm.hsa.msgpack"
 local relocations = require "tideasm.disasm.relocations"
@@ -10,7 +11,6 @@ local yaml = require "tideasm.hsa.yaml"
 local kernels = {}
 
 local ENTRY_AT = descriptor.ENTRY_OFFSET
-local NOTE_HEADER_SIZE, METADATA = 12, 32
 
 ---@class tideasm.FoundKernel
 ---@field descriptor tideasm.PlacedSymbol
@@ -63,12 +63,12 @@ function kernels.find(program)
 end
 
 ---@param unit tideasm.Unit
----@param found tideasm.FoundKernel[]
+---@param found { bytes: string }[]
 ---@return boolean  whether the target runs wave32 by default, and these kernels do not
 function kernels.need_wave64(unit, found)
   local layout = descriptor.layout(unit:target())
   for _, kernel in ipairs(found) do
-    if layout:decode(kernel.bytes).wavefront_size32 ~= 0 then
+    if not layout.named.wavefront_size32 or layout:wave_size(kernel.bytes) == 32 then
       return false
     end
   end
@@ -112,18 +112,13 @@ end
 
 ---@param part tideasm.Part
 local function list_notes(part)
-  local bytes, at = part.bytes or "", 0
-  while at + NOTE_HEADER_SIZE <= #bytes do
-    local owner_size, size, kind = string.unpack("<I4I4I4", bytes, at + 1)
-    local owner = at + NOTE_HEADER_SIZE
-    local start = owner + (owner_size + 3 & ~3)
-    local past = start + (size + 3 & ~3)
-    local is_metadata = past <= #bytes and kind == METADATA and bytes:sub(owner + 1, owner + owner_size) == "AMDGPU\0"
-    local text = is_metadata and metadata_text(bytes:sub(start + 1, start + size))
+  for _, note in ipairs(hsa.notes(part.bytes or "")) do
+    local is_metadata = note.owner == metadata.NOTE_OWNER and note.type == metadata.NOTE_TYPE
+    local text = is_metadata and note.offset + note.size <= #part.bytes and metadata_text(note.contents)
     if text then
-      part.lines[at], part.sizes[at] = "\t.amdgpu_metadata\n" .. text .. "\t.end_amdgpu_metadata", past - at
+      part.lines[note.offset] = "\t.amdgpu_metadata\n" .. text .. "\t.end_amdgpu_metadata"
+      part.sizes[note.offset] = note.size
     end
-    at = past
   end
 end
 

@@ -1,6 +1,8 @@
 -- The kernel descriptor: 64 bytes that tell the hardware how to start a kernel. One table of its fields serves to
 -- make those bytes and to read them back. A field is named as its directive is, without `.amdhsa_`.
 
+local limits = require "tideasm.hsa.limits"
+
 local descriptor = { SIZE = 64, ENTRY_OFFSET = 16 }
 
 ---@class tideasm.DescriptorField
@@ -18,7 +20,7 @@ local RSRC3, RSRC1, RSRC2, PROPERTIES = 11, 12, 13, 14
 local VGPR_BLOCKS, SGPR_BLOCKS = { word = RSRC1, bit = 0, width = 6 }, { word = RSRC1, bit = 6, width = 4 }
 local ACCUM_BLOCKS = { word = RSRC3, bit = 0, width = 6 }
 local ARCHITECTED = "architected_flat_scratch"
-local SGPRS_WITH_INIT_BUG = 96
+local SGPRS_WITH_INIT_BUG, most_sgprs, most_vgprs = limits.SGPRS_WITH_INIT_BUG, limits.most_sgprs, limits.most_vgprs
 
 local function is_wave32(target)
   return target.wave_size == 32
@@ -149,32 +151,11 @@ local function vgpr_granule(has, values)
 end
 
 ---@param has table<string, true>
----@return integer
-local function most_vgprs(has)
-  return has.vgpr_banks and 1024 or has.unified_vgprs and 512 or 256
-end
-
----Above a kernel's own SGPRs lie vcc, xnack_mask and flat_scratch; to have one is to have those before it.
----@param has table<string, true>
 ---@param values table<string, integer>
 ---@return integer
 local function extra_sgprs(has, values)
-  if has.fixed_sgprs then
-    return 0
-  elseif values.reserve_flat_scratch == 1 or has[ARCHITECTED] then
-    return has.sgprs_apart and 6 or 4
-  end
-  return values.reserve_xnack_mask == 1 and 4 or values.reserve_vcc * 2
-end
-
----@param target tideasm.Target
----@param extra integer
----@return integer
-local function most_sgprs(target, extra)
-  if target.has.sgpr_init_bug then
-    return SGPRS_WITH_INIT_BUG - extra
-  end
-  return target.has.sgprs_apart and target.sgprs or target.sgprs - extra
+  local specials = values.reserve_flat_scratch == 1 and 3 or values.reserve_xnack_mask == 1 and 2 or values.reserve_vcc
+  return limits.extra_sgprs(has, specials)
 end
 
 -- Encoding -----------------------------------------------------------------------------------------------------------
@@ -328,28 +309,60 @@ end
 
 -- Decoding -----------------------------------------------------------------------------------------------------------
 
+---@param bytes string
+---@param row { word: integer?, bit: integer, width: integer }
+---@return integer
+local function get(bytes, row)
+  return ("<I4"):unpack(bytes, row.word * 4 + 1) >> row.bit & (1 << row.width) - 1
+end
+
+---A field that has bits of its own. One that the target lacks is 0.
+---@param bytes string
+---@param name string
+---@return integer
+function Layout:get(bytes, name)
+  return self.named[name] and get(bytes, self.named[name]) or 0
+end
+
+---@param bytes string
+---@return integer
+function Layout:wave_size(bytes)
+  return (self.target.has.wave32_only or self:get(bytes, "wavefront_size32") == 1) and 32 or 64
+end
+
+---The registers that the blocks hold. `sgprs` includes the extra ones, and is nil where every wave gets all.
+---@param bytes string
+---@return { vgprs: integer, granule: integer, shared: integer, accum_offset: integer?, sgprs: integer? }
+function Layout:registers(bytes)
+  local has = self.target.has
+  local granule = vgpr_granule(has, { wavefront_size32 = self:get(bytes, "wavefront_size32") })
+  return {
+    vgprs = (get(bytes, VGPR_BLOCKS) + 1) * granule,
+    granule = granule,
+    shared = self:get(bytes, "shared_vgpr_count") * 8,
+    accum_offset = has.unified_vgprs and (get(bytes, ACCUM_BLOCKS) + 1) * 4 or nil,
+    sgprs = not has.fixed_sgprs and (get(bytes, SGPR_BLOCKS) + 1) * 8 or nil,
+  }
+end
+
 ---The value of every field, with as many registers as the blocks hold; and whether encoding them gives these bytes,
 ---the offset of the code aside. It does not if a reserved bit is set, for example.
 ---@param bytes string  64 of them
 ---@return table<string, integer> values
 ---@return boolean exact
 function Layout:decode(bytes)
-  local function get(row)
-    return ("<I4"):unpack(bytes, row.word * 4 + 1) >> row.bit & (1 << row.width) - 1
-  end
-  local values, has = {}, self.target.has
+  local values, has, given = {}, self.target.has, self:registers(bytes)
   for _, row in ipairs(self.fields) do
-    values[row.name] = row.word and get(row) or self.defaults[row.name]
+    values[row.name] = row.word and get(bytes, row) or self.defaults[row.name]
   end
-  values.next_free_vgpr = (get(VGPR_BLOCKS) + 1) * vgpr_granule(has, values)
-  values.accum_offset = values.accum_offset and (get(ACCUM_BLOCKS) + 1) * 4
+  values.next_free_vgpr, values.accum_offset = given.vgprs, given.accum_offset
 
   local entry = descriptor.ENTRY_OFFSET
   local wanted = bytes:sub(1, entry) .. ("\0"):rep(8) .. bytes:sub(entry + 9)
   local function is_exact()
     local extra = extra_sgprs(has, values)
     local most = most_sgprs(self.target, extra)
-    values.next_free_sgpr = has.fixed_sgprs and most or math.min((get(SGPR_BLOCKS) + 1) * 8 - extra, most)
+    values.next_free_sgpr = given.sgprs and math.min(given.sgprs - extra, most) or most
     return self:encode(values) == wanted
   end
   if is_exact() then

@@ -6,6 +6,7 @@ local hsa = {}
 
 local SIGNS = { on = "+", off = "-" }
 local MOST_INDENT = 256
+local NOTE_HEADER_SIZE = 12
 
 ---@param driver tideasm.Driver
 ---@return boolean
@@ -95,12 +96,30 @@ function hsa.add_note(driver, owner, type, contents)
   local unit, flags = driver.unit, hsa.is_hsa(driver) and elf.SHF_ALLOC or 0
   unit:unlisted(function()
     local previous = unit:switch(unit:section(".note", { type = elf.SHT_NOTE, flags = flags }))
+    unit:add_site()
     for _, part in ipairs { ("<I4I4I4z"):pack(#owner + 1, #contents, type, owner), contents } do
       unit:emit_bytes(part)
       unit:align(4, 0, 1)
     end
     unit:switch(previous)
   end)
+end
+
+---The notes in the bytes of a section. The last may be cut short.
+---@param bytes string
+---@return { offset: integer, size: integer, owner: string, type: integer, contents: string }[]
+function hsa.notes(bytes)
+  local notes, at = {}, 0
+  while at + NOTE_HEADER_SIZE <= #bytes do
+    local owner_size, size, type = string.unpack("<I4I4I4", bytes, at + 1)
+    local owner = at + NOTE_HEADER_SIZE
+    local start = owner + (owner_size + 3 & ~3)
+    local past = start + (size + 3 & ~3)
+    local name, contents = bytes:sub(owner + 1, owner + owner_size):match "^(.*)\0$", bytes:sub(start + 1, start + size)
+    notes[#notes + 1] = { offset = at, size = past - at, owner = name or "", type = type, contents = contents }
+    at = past
+  end
+  return notes
 end
 
 return hsa

@@ -95,11 +95,15 @@ local function emit(unit, given, bytes)
   if not unit:place_label(label) then
     return
   end
+  unit:revisit(given.places[SIZES[1]] or given.place)
+  unit:add_site()
+  unit:revisit(given.place)
   for _, name in ipairs(SIZES) do
     local size = given.values[name]
     unit:emit_value(is_late(size) and size or (size or 0) & 0xffffffff, 4)
   end
   unit:emit_bytes(bytes:sub(#SIZES * 4 + 1, entry))
+  unit:add_site()
   local distance = unit:compute("-", unit:symbol_value(given.name, "rel64"), unit:symbol_value(label))
   unit:emit_value(distance or 0, 8)
   unit:emit_bytes(bytes:sub(entry + 9))
@@ -117,6 +121,9 @@ function kernel.add(driver, layout, given)
   unit:revisit(given.place)
   unit:unlisted(emit, unit, given, bytes or ("\0"):rep(descriptor.SIZE))
   unit:revisit()
+  if unit:is_checked() then
+    driver.origins.counts[given.name] = { vgprs = given.values.next_free_vgpr, sgprs = given.values.next_free_sgpr }
+  end
   if waits and unit:position() == offset + descriptor.SIZE then
     driver:at_end("before_fixups", function()
       bytes = encode(unit, layout, given)

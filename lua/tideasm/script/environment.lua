@@ -29,13 +29,22 @@ local function suggest(name, words, ...)
 end
 
 ---@param core table<string, function>
+---@param unit tideasm.Unit
 ---@return table
-local function new_target(core)
+local function new_target(core, unit)
   local facts = { has = core.has, vgpr_alignment = core.feature "aligned_vgprs" and 2 or 1 }
   facts.name, facts.generation, facts.wave_size = core.target()
   return setmetatable({}, {
     __index = function(_, name)
-      return facts[name] or error(("target has no field '%s'%s"):format(name, suggest(name, {}, facts)), 0)
+      if facts[name] then
+        return facts[name]
+      end
+      local makers = require "tideasm.script.target"
+      if not makers[name] then
+        error(("target has no field '%s'%s"):format(name, suggest(name, {}, facts, makers)), 0)
+      end
+      facts[name] = makers[name](unit:target())
+      return facts[name]
     end,
     __newindex = function()
       error("target cannot be changed; -mcpu and -mattr choose it", 0)
@@ -84,7 +93,7 @@ end
 local function new_helpers(session)
   local driver, core = session.driver, session.core
   ---@type table<string, any>
-  local helpers = { sym = new_sym(core), target = new_target(core) }
+  local helpers = { sym = new_sym(core), target = new_target(core, driver.unit) }
   helpers.params = new_params(driver.unit, driver.options)
   helpers.place = core.place_label
   for _, name in ipairs { "abs", "sext", "lit", "label", "dual", "capture", "emit" } do

@@ -194,6 +194,10 @@ function makers.metadata(session)
         whole = setmetatable({}, msgpack.Map)
         driver:at_end("before_fixups", finish)
       end
+      if unit:is_checked() then
+        local kernels, site = part["amdhsa.kernels"], require("tideasm.check.core").keep_site(unit)
+        table.insert(driver.origins.documents, { kernels = table.move(kernels, 1, #kernels, 1, {}), site = site })
+      end
       merge(whole, part)
     end
   end

@@ -1,0 +1,148 @@
+-- Finds the kernels of an object or a code object, by their descriptors, and what their code reaches.
+
+local descriptor = require "tideasm.hsa.descriptor"
+local elf = require "tideasm.elf"
+local relocations = require "tideasm.disasm.relocations"
+
+local kernels = {}
+
+local ENTRY_AT = descriptor.ENTRY_OFFSET
+
+---@class tideasm.check.Kernel
+---@field name string
+---@field section tideasm.ElfSection  of its descriptor
+---@field offset integer
+---@field bytes string
+---@field relocated table<integer, tideasm.ElfRelocation>  those of that section, by offset
+---@field is_elsewhere boolean?  another object has its code
+---@field code tideasm.ElfSection?  nil if it leads to none
+---@field entry integer?
+---@field reach tideasm.check.Reach?
+---@field stated tideasm.check.Stated?
+---@field metadata table?
+
+---@param section tideasm.ElfSection?
+---@return boolean
+function kernels.is_code(section)
+  return section ~= nil and section.flags & elf.SHF_EXECINSTR ~= 0 and section.bytes ~= nil
+end
+
+---@param file tideasm.ElfFile
+---@return tideasm.ElfSymbol[]
+function kernels.symbols(file)
+  local tables = {}
+  for _, section in ipairs(file.sections) do
+    tables[section.type] = section.symbols
+  end
+  return tables[elf.SHT_SYMTAB] or tables[elf.SHT_DYNSYM] or {}
+end
+
+---@param file tideasm.ElfFile
+---@param symbol tideasm.ElfSymbol  one that lies in a section
+---@return integer
+function kernels.offset_of(file, symbol)
+  return symbol.value - (file.is_linked and file.sections[symbol.index].address or 0)
+end
+
+---Returns a function that gives the code section at an address of a code object, and the offset in it.
+---@param file tideasm.ElfFile
+---@return fun(address: integer): tideasm.ElfSection?, integer?
+local function locator(file)
+  local sections = {}
+  for _, section in ipairs(file.sections) do
+    sections[#sections + 1] = kernels.is_code(section) and section or nil
+  end
+  table.sort(sections, function(a, b)
+    return a.address < b.address or a.address == b.address and a.size < b.size
+  end)
+  return function(address)
+    local low, high = 0, #sections
+    while low < high do
+      local middle = (low + high + 1) // 2
+      if sections[middle].address <= address then
+        low = middle
+      else
+        high = middle - 1
+      end
+    end
+    return sections[low], sections[low] and address - sections[low].address
+  end
+end
+
+---The relocations of an object by section and offset, and the symbols that they count in.
+---@param file tideasm.ElfFile
+---@return table<integer, table<integer, tideasm.ElfRelocation>>
+local function relocations_of(file)
+  local found = {}
+  for _, section in ipairs(file.is_linked and {} or file.sections) do
+    local patched = section.relocations and file.sections[section.info]
+    if patched and patched.flags & elf.SHF_ALLOC ~= 0 then
+      found[section.info] = found[section.info] or {}
+      for _, relocation in ipairs(section.relocations) do
+        found[section.info][relocation.offset] = relocation
+      end
+    end
+  end
+  return found
+end
+
+---In the order of their symbols.
+---@param file tideasm.ElfFile
+---@return tideasm.check.Kernel[]
+function kernels.find(file)
+  local found, symbols, relocated, locate = {}, kernels.symbols(file), relocations_of(file), locator(file)
+  for _, symbol in ipairs(symbols) do
+    local section = symbol.name:sub(-3) == ".kd" and file.sections[symbol.index]
+    local offset = section and section.bytes and kernels.offset_of(file, symbol)
+    if section and offset and offset >= 0 and offset <= #section.bytes - descriptor.SIZE then
+      local kernel = { name = symbol.name:sub(1, -4), section = section, offset = offset }
+      kernel.bytes, kernel.relocated =
+        section.bytes:sub(offset + 1, offset + descriptor.SIZE), relocated[symbol.index] or {}
+      local distance, relocation = string.unpack("<i8", kernel.bytes, ENTRY_AT + 1), kernel.relocated[offset + ENTRY_AT]
+      local code, entry = section, offset + distance ---@type tideasm.ElfSection?, integer?
+      if file.is_linked then
+        code, entry = locate(symbol.value + distance)
+      elseif relocation then
+        local target = relocation.type == relocations.REL64 and symbols[relocation.symbol] or nil
+        kernel.is_elsewhere = target and target.index == 0
+        code = target and file.sections[target.index]
+        entry = target and target.value + (relocation.addend or distance) - ENTRY_AT
+      end
+      if code and kernels.is_code(code) and entry >= 0 and entry <= #code.bytes then
+        kernel.code, kernel.entry = code, entry
+      end
+      found[#found + 1] = kernel
+    end
+  end
+  return found
+end
+
+---Where functions start and end in each section. Control that passes such a place has left its function.
+---@param file tideasm.ElfFile
+---@return table<integer, integer[]>
+function kernels.borders(file)
+  local borders = {}
+  for _, symbol in ipairs(kernels.symbols(file)) do
+    if symbol.type == elf.STT_FUNC and file.sections[symbol.index] then
+      local list, offset = borders[symbol.index] or {}, kernels.offset_of(file, symbol)
+      borders[symbol.index], list[#list + 1], list[#list + 2] = list, offset, offset + symbol.size
+    end
+  end
+  return borders
+end
+
+---Gives the kernels of one section their `reach`.
+---@param list tideasm.check.Kernel[]
+---@param code tideasm.check.Code
+---@param borders integer[]
+function kernels.follow(list, code, borders)
+  local entries = {}
+  for i, kernel in ipairs(list) do
+    entries[i], borders[#borders + 1] = kernel.entry, kernel.entry
+  end
+  for i, reach in ipairs(code:reach(list[1].code.bytes, entries, borders)) do
+    list[i].reach = reach
+  end
+end
+
+return kernels

@@ -1,0 +1,178 @@
+-- Holds the metadata of each kernel against itself, its descriptor and its code.
+
+local elf = require "tideasm.elf"
+local hsa = require "tideasm.hsa"
+local limits = require "tideasm.hsa.limits"
+local msgpack = require "tideasm.hsa.msgpack"
+local schema = require "tideasm.hsa.metadata"
+
+local metadata = {}
+
+---One note of a file, or one block or call of a source.
+---@class tideasm.check.Document
+---@field kernels table[]
+---@field section integer?  where the note is
+---@field offset integer?
+---@field site lightuserdata?  where the source has it
+---@field line_of (fun(kernel: integer, key: string, item: integer?): integer?)?
+
+---@alias tideasm.check.Complain fun(name: string, key: string, item: integer?, format: string, ...)
+
+---The metadata in a file's notes; or what is wrong with it, in words that follow the file's name.
+---@param file tideasm.ElfFile
+---@return tideasm.check.Document[]
+---@return string? problem
+function metadata.read(file)
+  local documents = {}
+  for _, section in ipairs(file.sections) do
+    for _, note in ipairs(section.type == elf.SHT_NOTE and hsa.notes(section.bytes or "") or {}) do
+      if note.owner == schema.NOTE_OWNER and note.type == schema.NOTE_TYPE then
+        local root, problem = msgpack.decode(note.contents)
+        for _, fault in ipairs(problem and {} or schema.check(root)) do
+          problem = problem and problem < fault.message and problem or fault.message
+        end
+        if problem then
+          return {}, "has damaged metadata: " .. problem
+        end
+        documents[#documents + 1] = { kernels = root["amdhsa.kernels"], section = section.index, offset = note.offset }
+      end
+    end
+  end
+  return documents
+end
+
+---An integer of the metadata, as a number that can be added to another. The cut leaves it far too large for any use.
+---@param value integer|{ bits: integer }
+---@return integer
+local function number(value)
+  return math.type(value) and math.max(math.min(value --[[@as integer]], 1 << 61), -1 << 61) or 1 << 61
+end
+metadata.number = number
+
+---@param entry table
+---@param complain tideasm.check.Complain
+local function check_arguments(entry, complain)
+  local arguments, segment = entry[".args"] or {}, number(entry[".kernarg_segment_size"])
+  local function describe(index)
+    local argument = arguments[index]
+    local name, offset = argument[".name"], number(argument[".offset"])
+    return ("argument %s (bytes %d to %d)"):format(
+      name and "'" .. name .. "'" or index,
+      offset,
+      offset + number(argument[".size"]) - 1
+    )
+  end
+  local last_offset, last_end = 0, 0
+  for index, argument in ipairs(arguments) do
+    local offset, size = number(argument[".offset"]), number(argument[".size"])
+    if offset < 0 or size < 0 or offset + size > segment then
+      local format = "%s of '%s' lies outside the %d bytes of .kernarg_segment_size"
+      complain("kernel-arguments", ".args", index, format, describe(index), entry[".name"], segment)
+    elseif math.max(offset, last_offset) < math.min(offset + size, last_end) then
+      complain(
+        "kernel-arguments",
+        ".args",
+        index,
+        "%s of '%s' overlaps %s",
+        describe(index),
+        entry[".name"],
+        describe(index - 1)
+      )
+    end
+    last_offset, last_end = offset, offset + size
+  end
+end
+
+-- The keys that repeat a field of the descriptor.
+local REPEATED = {
+  { ".group_segment_fixed_size", "group_segment_fixed_size" },
+  { ".private_segment_fixed_size", "private_segment_fixed_size" },
+  { ".kernarg_segment_size", "kernarg_size", may_be_unsaid = true },
+}
+
+---@param layout tideasm.DescriptorLayout
+---@param kernel tideasm.check.Kernel
+---@param entry table
+---@param complain tideasm.check.Complain
+local function check_agreement(layout, kernel, entry, complain)
+  local function differs(key, format, ...)
+    complain("kernel-metadata", key, nil, "%s of '%s' is %d, but " .. format, key, kernel.name, number(entry[key]), ...)
+  end
+  for _, row in ipairs(REPEATED) do
+    local key, name = row[1], row[2]
+    local value, is_late = layout:get(kernel.bytes, name), kernel.relocated[kernel.offset + 4 * layout.named[name].word]
+    if value ~= entry[key] and not is_late and not (row.may_be_unsaid and value == 0) then
+      differs(key, "its descriptor has .amdhsa_%s %d", name, value)
+    end
+  end
+  if entry[".wavefront_size"] ~= layout:wave_size(kernel.bytes) then
+    differs(".wavefront_size", "its descriptor starts waves of %d", layout:wave_size(kernel.bytes))
+  end
+  local given = layout:registers(kernel.bytes)
+  if number(entry[".vgpr_count"]) > given.vgprs + given.shared then
+    differs(".vgpr_count", "its descriptor gives it only %d", given.vgprs + given.shared)
+  end
+  if given.sgprs and number(entry[".sgpr_count"]) > given.sgprs then
+    differs(".sgpr_count", "its descriptor gives it only %d", given.sgprs)
+  end
+end
+
+---@param symbol string
+---@param by_symbol table<string, tideasm.check.Kernel>
+---@param kernels tideasm.check.Kernel[]
+---@param entry table
+---@return string
+local function hint(symbol, by_symbol, kernels, entry)
+  local meant = by_symbol[symbol .. ".kd"] or by_symbol[entry[".name"] .. ".kd"] or not kernels[2] and kernels[1]
+  return meant and ("; did you mean '%s.kd'?"):format(meant.name) or ""
+end
+
+---Also gives each kernel its `metadata`.
+---@param layout tideasm.DescriptorLayout
+---@param documents tideasm.check.Document[]
+---@param kernels tideasm.check.Kernel[]
+---@param symbols tideasm.ElfSymbol[]
+---@param findings tideasm.check.Finding[]  is added to
+function metadata.check(layout, documents, kernels, symbols, findings)
+  local by_symbol, imported, most_group = {}, {}, limits.of(layout.target).group_size
+  for _, kernel in ipairs(kernels) do
+    by_symbol[kernel.name .. ".kd"] = kernel
+  end
+  for _, symbol in ipairs(symbols) do
+    imported[symbol.name] = symbol.index == 0 or nil
+  end
+  for _, document in ipairs(documents) do
+    for index, entry in ipairs(document.kernels) do
+      local symbol = entry[".symbol"]
+      local kernel = by_symbol[symbol]
+      local function complain(name, key, item, format, ...)
+        findings[#findings + 1] = {
+          name = name,
+          message = format:format(...),
+          section = document.section or math.maxinteger,
+          offset = document.offset or 0,
+          site = document.site,
+          line = document.line_of and document.line_of(index, key, item),
+        }
+      end
+      if not kernel and not imported[symbol] then
+        local format = ".symbol is '%s', which is no kernel descriptor in this file%s"
+        complain("kernel-metadata", ".symbol", nil, format, symbol, hint(symbol, by_symbol, kernels, entry))
+      elseif kernel and kernel.metadata and kernel.metadata[".name"] ~= entry[".name"] then
+        local format = ".symbol of '%s' is '%s', which is the descriptor of '%s' already"
+        complain("kernel-metadata", ".symbol", nil, format, entry[".name"], symbol, kernel.metadata[".name"])
+      elseif kernel then
+        kernel.metadata = entry
+        check_agreement(layout, kernel, entry, complain)
+      end
+      local group = number(entry[".max_flat_workgroup_size"])
+      if group > most_group then
+        local format = ".max_flat_workgroup_size of '%s' is %d, but a work-group has at most %d work-items"
+        complain("kernel-metadata", ".max_flat_workgroup_size", nil, format, entry[".name"], group, most_group)
+      end
+      check_arguments(entry, complain)
+    end
+  end
+end
+
+return metadata

@@ -1,0 +1,64 @@
+-- Findings in a file without a source, as diagnostics that give a symbol, an offset and the instruction there.
+
+local binary = require "tideasm.binary"
+local elf = require "tideasm.elf"
+local kernels = require "tideasm.check.kernels"
+
+local NAMING = { [elf.STT_NOTYPE] = 1, [elf.STT_OBJECT] = 2, [elf.STT_FUNC] = 2 }
+
+---The symbols of each section, by offset. Of those at one place, the one that names it best comes last.
+---@param file tideasm.ElfFile
+---@return table<integer, { offset: integer, name: string, rank: integer }[]>
+local function landmarks_of(file)
+  local landmarks = {}
+  for _, symbol in ipairs(kernels.symbols(file)) do
+    if file.sections[symbol.index] and NAMING[symbol.type] and symbol.name ~= "" then
+      landmarks[symbol.index] = landmarks[symbol.index] or {}
+      local mark = { offset = kernels.offset_of(file, symbol), name = symbol.name, rank = NAMING[symbol.type] }
+      table.insert(landmarks[symbol.index], mark)
+    end
+  end
+  for _, list in pairs(landmarks) do
+    table.sort(list, function(a, b)
+      if a.offset ~= b.offset then
+        return a.offset < b.offset
+      end
+      return a.rank < b.rank or a.rank == b.rank and a.name > b.name
+    end)
+  end
+  return landmarks
+end
+
+---@param path string
+---@param file tideasm.ElfFile
+---@param unit tideasm.Unit  for the file's target, with a listing
+---@return fun(finding: tideasm.check.Finding, severity: "warning"|"error"): tideasm.Diagnostic
+return function(path, file, unit)
+  local landmarks = landmarks_of(file)
+
+  local function remark(severity, message, index, offset)
+    local section, list = file.sections[index], landmarks[index] or {}
+    local low, high = 0, #list
+    while low < high do
+      local middle = (low + high + 1) // 2
+      if list[middle].offset <= offset then
+        low = middle
+      else
+        high = middle - 1
+      end
+    end
+    local mark = list[low] or { name = section.name, offset = 0 }
+    local text = kernels.is_code(section) and binary.decode(unit, section.bytes, offset, #section.bytes)
+    local place = ("%s:%s+0x%x"):format(path, mark.name, offset - mark.offset)
+    return { severity = severity, message = message, place = place, instruction = text or nil }
+  end
+
+  return function(found, severity)
+    local diagnostic = remark(severity, found.message, found.section, found.offset)
+    diagnostic.name = found.name
+    if found.note and found.cause then
+      diagnostic.notes = { remark("note", found.note, found.cause_section or found.section, found.cause) }
+    end
+    return diagnostic
+  end
+end

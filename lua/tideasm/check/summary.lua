@@ -1,0 +1,91 @@
+-- The table of kernels that `tideasm check` prints.
+
+local descriptor = require "tideasm.hsa.descriptor"
+local limits = require "tideasm.hsa.limits"
+local number = require("tideasm.check.metadata").number
+
+local HEADINGS = { "VGPRs", "AGPRs", "SGPRs", "LDS", "Scratch", "Occupancy", "Bound by" }
+local BOUNDS = { vgprs = "VGPRs", sgprs = "SGPRs", lds = "LDS", group_size = "group size" }
+
+---A descriptor rounds its counts up. The source or the metadata may have the count that it came from.
+---@param rounded integer
+---@param granule integer
+---@param count integer?
+---@return integer
+local function unrounded(rounded, granule, count)
+  return count and count <= rounded and math.max(count, 1) > rounded - granule and count or rounded
+end
+
+---@param entry table
+---@param most integer
+---@return integer least
+---@return integer most
+local function group_sizes(entry, most)
+  local function clamp(size)
+    return math.max(math.min(number(size), most), 1)
+  end
+  local required = entry[".reqd_workgroup_size"]
+  if required then
+    local size = clamp(clamp(required[1]) * clamp(required[2]) * clamp(required[3]))
+    return size, size
+  end
+  return 1, clamp(entry[".max_flat_workgroup_size"] or most)
+end
+
+---@param layout tideasm.DescriptorLayout
+---@param kernel tideasm.check.Kernel
+---@return (string|integer)[]
+local function row_of(layout, kernel)
+  local target, bytes, entry, stated = layout.target, kernel.bytes, kernel.metadata or {}, kernel.stated
+  local given, most = layout:registers(bytes), limits.of(target)
+  local function count(key)
+    return entry[key] and number(entry[key])
+  end
+  local total = unrounded(given.vgprs, given.granule, stated and stated.vgprs or count ".vgpr_count")
+  local sgprs = given.sgprs and unrounded(given.sgprs, 8, count ".sgpr_count")
+  local lds, least_group, most_group =
+    layout:get(bytes, "group_segment_fixed_size"), group_sizes(entry, most.group_size)
+  local waves, bound = limits.occupancy(target, {
+    vgprs = total,
+    sgprs = sgprs or 0,
+    lds = lds,
+    wave_size = layout:wave_size(bytes),
+    is_wgp_mode = layout:get(bytes, "workgroup_processor_mode") == 1,
+    least_group = least_group,
+    most_group = most_group,
+  })
+  local function used(name, of)
+    return ("%s/%d"):format(kernel.reach and kernel.reach[name].value or "?", of)
+  end
+  local vgprs = math.min(total, given.accum_offset or total)
+  return {
+    used("vgprs", vgprs + given.shared),
+    target.has.agprs and used("agprs", given.accum_offset and total - vgprs or total) or "-",
+    used("sgprs", sgprs or most.sgprs),
+    lds,
+    layout:get(bytes, "private_segment_fixed_size"),
+    ("%d/%d"):format(waves, most.waves),
+    BOUNDS[bound] or "-",
+  }
+end
+
+---@param target tideasm.Target
+---@param kernels tideasm.check.Kernel[]
+---@return string
+return function(target, kernels)
+  local layout, rows, names, widths = descriptor.layout(target), { HEADINGS }, { "Kernel" }, {}
+  for i, kernel in ipairs(kernels) do
+    rows[i + 1], names[i + 1] = row_of(layout, kernel), kernel.name:gsub("%c", "?")
+  end
+  for _, row in ipairs(rows) do
+    for column, cell in ipairs(row) do
+      widths[column] = math.max(widths[column] or 0, #tostring(cell))
+    end
+  end
+  -- The name comes last, as it may be hundreds of characters long.
+  local format, lines = "%" .. table.concat(widths, "s  %") .. "s  ", {}
+  for i, row in ipairs(kernels[1] and rows or {}) do
+    lines[i] = format:format(table.unpack(row)) .. names[i] .. "\n"
+  end
+  return table.concat(lines)
+end

@@ -1,0 +1,42 @@
+-- `target.limits` and `target.occupancy`.
+
+local limits = require "tideasm.hsa.limits"
+local values = require "tideasm.script.values"
+
+---Each makes the field of its name.
+---@type table<string, fun(target: tideasm.Target): any>
+local makers = { limits = limits.of }
+
+function makers.occupancy(target)
+  local most = limits.of(target)
+  return function(given)
+    if type(given) ~= "table" then
+      values.fail("target.occupancy takes a table, as in { vgprs = 64, lds = 4096 }, not %s", values.describe(given))
+    end
+    local asked = { vgprs = 0, agprs = 0, sgprs = 0, lds = 0, group_size = 0 }
+    for _, key in ipairs(values.keys(given)) do
+      values.choice("resource", key, asked)
+      local count, least = math.type(given[key]) and math.tointeger(given[key]), key == "group_size" and 1 or 0
+      if not count or count < least then
+        values.fail("%s must be a whole number from %d up, not %s", key, least, values.describe(given[key]))
+      end
+      asked[key] = count
+    end
+    for _, key in ipairs(values.keys(asked)) do
+      if asked[key] > most[key] then
+        return 0, key
+      end
+    end
+    return limits.occupancy(target, {
+      vgprs = limits.vector_total(target.has, asked.vgprs, asked.agprs),
+      sgprs = asked.sgprs + limits.usual_extra_sgprs(target.has),
+      lds = asked.lds,
+      wave_size = target.wave_size,
+      is_wgp_mode = target.has.wgp_mode and not target.cumode or false,
+      least_group = math.max(asked.group_size, 1),
+      most_group = given.group_size and asked.group_size or most.group_size,
+    })
+  end
+end
+
+return makers
