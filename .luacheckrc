@@ -8,7 +8,9 @@ stds.script = {
   read_globals = { "a", "s", "ttmp", "v", "exec", "m0", "vcc", "args", "asm", "macro", "params", "target" },
 }
 stds.script_object = { read_globals = { "section", "align", "data", "symbol", "reloc", "descriptor", "metadata" } }
-stds.script_calls = { read_globals = { "abs", "sext", "lit", "off", "label", "place", "dual", "capture", "emit" } }
+stds.script_calls = {
+  read_globals = { "abs", "sext", "lit", "off", "label", "place", "dual", "capture", "emit", "nowarn" },
+}
 local script = { std = "lua54+script+script_calls+script_object", ignore = { "113/s_.*", "113/v_.*", "113/ds_.*" } }
 
 files["stdlib"] = script

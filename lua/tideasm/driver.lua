@@ -39,6 +39,7 @@ local END = {}
 ---@field exiting boolean?  .exitm has ended the text that is being read
 ---@field ended boolean?  by .end
 ---@field broken boolean?  an error has unwound the reading, so the unit cannot go on
+---@field muted integer[]?  for each warning, the open regions that turn it off
 ---@field script tideasm.Session?
 local Driver = {}
 Driver.__index = Driver

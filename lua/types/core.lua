@@ -260,6 +260,15 @@ function Unit:error_at(path, line, message, place) end
 ---@return string? before  nil if there is no such warning
 function Unit:set_warning(name, level) end
 
+---Turns warnings off for the statements from here on, and all others back to their levels.
+---@param bits integer  one for each, in the order of `core.warnings`
+function Unit:mute(bits) end
+
+---Calls a function, which cannot yield.
+---@param fn function
+---@return any ...
+function Unit:call_whole(fn, ...) end
+
 ---Whether `set_warning` has turned it on at any point.
 ---@param name string
 ---@return boolean

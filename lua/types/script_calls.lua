@@ -47,3 +47,9 @@ function capture(fn, ...) end
 
 ---@param stream tideasm.StreamItem[]
 function emit(stream) end
+
+---Calls `fn` with those warnings turned off, and returns what it does.
+---@param names string|string[]
+---@param fn function
+---@return any ...
+function nowarn(names, fn, ...) end

@@ -1,6 +1,7 @@
 // The methods of a unit that make diagnostics and hand them back.
 #include "bind/bind.h"
 #include "unit/diagnostic.h"
+#include "unit/muting.h"
 #include "unit/site.h"
 
 // Of a longer chain of expansions, the innermost and the outermost are told.
@@ -53,9 +54,23 @@ static int unit_set_warning(lua_State *L) {
     if (level != WARNING_OFF && !unit->no_warnings) {
         unit->warnings_used |= UINT64_C(1) << warning_index(name);
         unit->keeps_sites |= warning_at(warning_index(name))->is_checked;
+        unit->seeks_suspects |= unit->keeps_sites || !warning_at(warning_index(name))->by_default;
     }
     lua_pushstring(L, levels[before]);
     return 1;
+}
+
+static int unit_mute(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    unit->muting = muting_of(unit, (uint64_t)luaL_checkinteger(L, 2));
+    return 0;
+}
+
+static int unit_call_whole(lua_State *L) {
+    bind_check_unit(L, 1);
+    luaL_checkany(L, 2);
+    lua_call(L, lua_gettop(L) - 2, LUA_MULTRET);
+    return lua_gettop(L) - 1;
 }
 
 static int unit_was_warning_on(lua_State *L) {
@@ -155,8 +170,10 @@ static int unit_diagnostic(lua_State *L) {
     if (index >= unit->diagnostics.size / sizeof(Diagnostic))
         return 0;
     const Diagnostic *diagnostic = (const Diagnostic *)(const void *)unit->diagnostics.data + index;
-    push_remark(L, diagnostic->is_error ? "error" : "warning", diagnostic->message, &diagnostic->place,
-                diagnostic->span);
+    const char *message = diagnostic->message;
+    if (diagnostic->repeats)
+        message = lua_pushfstring(L, "%s (%I times)", message, (lua_Integer)diagnostic->repeats + 1);
+    push_remark(L, diagnostic->is_error ? "error" : "warning", message, &diagnostic->place, diagnostic->span);
     set_string(L, "name", diagnostic->warning);
     push_notes(L, diagnostic->place.expansion);
     lua_setfield(L, -2, "notes");
@@ -172,6 +189,8 @@ const luaL_Reg bind_report_methods[] = {
     {"failed", unit_failed},
     {"diagnostic", unit_diagnostic},
     {"set_warning", unit_set_warning},
+    {"mute", unit_mute},
+    {"call_whole", unit_call_whole},
     {"was_warning_on", unit_was_warning_on},
     {"is_checked", unit_is_checked},
     {"add_site", unit_add_site},

@@ -37,6 +37,10 @@ static bool fit_immediate(Attempt *a, const Slot *slot, const Operand *operand) 
     if (value < least || value > most)
         return attempt_refuse(a, BY_VALUE, operand->span, "%" PRId64 " does not fit in %u bits (%" PRId64 " to %u)",
                               value, width, least, most);
+    if (type->kind == KIND_SIGNED && value > ~least && !(operand->flags & OPERAND_BITS))
+        attempt_warn(a, "sign-change", operand->span,
+                     "the immediate has %u bits and a sign, so %s reads %" PRId64 " as %" PRId64, width,
+                     attempt_name(a), value, sign_extend((uint64_t)value, width));
     field_put(a->words, slot->field, (uint64_t)value);
     return true;
 }

@@ -38,6 +38,7 @@ typedef enum OperandFlag {
     OPERAND_SEXT = 1 << 6,
     OPERAND_LOW = 1 << 7,  // v1.l
     OPERAND_HIGH = 1 << 8, // v1.h
+    OPERAND_BITS = 1 << 9, // an immediate in hexadecimal or binary, which stands for its bits whatever their sign
     OPERAND_SOURCE_MODIFIERS = OPERAND_NEG | OPERAND_ABS | OPERAND_SEXT,
     OPERAND_HALVES = OPERAND_LOW | OPERAND_HIGH,
 } OperandFlag;

@@ -166,6 +166,8 @@ __attribute__((noinline)) static bool parse_item(Unit *unit, Scanner *s, Inst *i
     if (parsed == PARSED_ERROR || (parsed == PARSED_NOTHING && !parse_operand(unit, s, &operand)))
         return false;
     operand.span = scan_span(s, from);
+    if (inst->mnemonic->has_syntax && from[0] == '0' && ((from[1] | ' ') == 'x' || (from[1] | ' ') == 'b'))
+        operand.flags |= OPERAND_BITS;
     if (operands_ended(inst))
         return unit_error(unit, operand.span, "an operand cannot follow a modifier");
     if (inst->operand_count == INST_MAX_OPERANDS)

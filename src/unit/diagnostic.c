@@ -2,14 +2,18 @@
 
 #include "syntax/scan.h"
 #include "unit/limits.h"
+#include "unit/muting.h"
 
-static void record(Unit *unit, Diagnostic diagnostic, const char *format, va_list arguments)
-    __attribute__((format(printf, 3, 0)));
+static void word(Unit *unit, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
 
-static void record(Unit *unit, Diagnostic diagnostic, const char *format, va_list arguments) {
-    unit->errors += diagnostic.is_error;
+static void word(Unit *unit, const char *format, va_list arguments) {
     unit->message.size = 0;
     buffer_add_vformat(&unit->message, format, arguments);
+}
+
+// Keeps the diagnostic, with the message that was just worded.
+static void record(Unit *unit, Diagnostic diagnostic) {
+    unit->errors += diagnostic.is_error;
     if (diagnostic.is_error && !unit->stopped && unit->frame->kind == FRAME_SCRIPT && unit->hidden_file) {
         char file = unit->hidden_file(unit->heap.context, unit);
         if (file)
@@ -37,8 +41,9 @@ bool unit_error(Unit *unit, Span span, const char *format, ...) {
         return false;
     va_list arguments;
     va_start(arguments, format);
-    record(unit, (Diagnostic){.is_error = true, .span = span}, format, arguments);
+    word(unit, format, arguments);
     va_end(arguments);
+    record(unit, (Diagnostic){.is_error = true, .span = span});
     return false;
 }
 
@@ -48,17 +53,67 @@ void unit_error_at_place(Unit *unit, const Place *place, const char *message) {
     unit->revisited = NULL;
 }
 
+enum { REPEATABLE_BUCKETS = 1 << 14 };
+
+static uint64_t mix(uint64_t hash, uint64_t value) {
+    return (hash ^ hash >> 29 ^ value) * 0x9e3779b97f4a7c15u;
+}
+
+// One fault is one line with one message, but for its numbers: registers and values change from call to call.
+static uint64_t gist_of(const Buffer *message, unsigned warning, const Place *place) {
+    uint64_t hash = mix(mix(mix(0, (uintptr_t)place->source), place->line), warning);
+    bool in_number = false;
+    for (size_t i = 0; i < message->size; i++) {
+        char c = message->data[i];
+        in_number = scan_is(c, CHAR_DIGIT) || (in_number && scan_is(c, CHAR_NAME) && c != '_');
+        if (!in_number && c != '-')
+            hash = mix(hash, (unsigned char)c);
+    }
+    return hash;
+}
+
+static uint32_t *bucket_of(Unit *unit, uint64_t gist) {
+    if (!unit->repeatable)
+        unit->repeatable = arena_allocate(&unit->arena, REPEATABLE_BUCKETS * sizeof *unit->repeatable);
+    return &unit->repeatable[(gist >> 32) % REPEATABLE_BUCKETS];
+}
+
+// Counts the warning with an earlier one of the same gist. False if there is none.
+static bool count_repeat(Unit *unit, uint64_t gist) {
+    Diagnostic *all = (Diagnostic *)(void *)unit->diagnostics.data;
+    for (uint32_t at = *bucket_of(unit, gist); at; at = all[at - 1].next) {
+        if (all[at - 1].gist == gist) {
+            all[at - 1].repeats++;
+            return true;
+        }
+    }
+    return false;
+}
+
 void unit_warning(Unit *unit, const char *name, Span span, const char *format, ...) {
     unit->suspicions++;
     WarningLevel level = unit->no_warnings ? WARNING_OFF : warning_level(&unit->warning_levels, name);
-    if (level == WARNING_OFF || !admit(unit, level == WARNING_FATAL))
+    if (level == WARNING_OFF || unit->stopped || unit->probing)
         return;
-    Diagnostic diagnostic = {
-        .is_error = level == WARNING_FATAL, .warning = arena_copy(&unit->arena, name, strlen(name)), .span = span};
+    Place place = place_peek(unit);
+    unsigned index = warning_index(name);
+    if (muting_bits(unit, place.muting) >> index & 1)
+        return;
     va_list arguments;
     va_start(arguments, format);
-    record(unit, diagnostic, format, arguments);
+    word(unit, format, arguments);
     va_end(arguments);
+    uint64_t gist = gist_of(&unit->message, index, &place);
+    if ((place.may_repeat && count_repeat(unit, gist)) || !admit(unit, level == WARNING_FATAL))
+        return;
+    uint32_t *bucket = place.may_repeat ? bucket_of(unit, gist) : NULL;
+    record(unit, (Diagnostic){.is_error = level == WARNING_FATAL,
+                              .warning = arena_copy(&unit->arena, name, strlen(name)),
+                              .span = span,
+                              .gist = gist,
+                              .next = bucket ? *bucket : 0});
+    if (bucket)
+        *bucket = (uint32_t)(unit->diagnostics.size / sizeof(Diagnostic));
 }
 
 bool unit_stop(Unit *unit, const char *format, ...) {
@@ -67,8 +122,9 @@ bool unit_stop(Unit *unit, const char *format, ...) {
     unit->stopped = true;
     va_list arguments;
     va_start(arguments, format);
-    record(unit, (Diagnostic){.is_error = true}, format, arguments);
+    word(unit, format, arguments);
     va_end(arguments);
+    record(unit, (Diagnostic){.is_error = true});
     return false;
 }
 

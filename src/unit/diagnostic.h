@@ -10,6 +10,9 @@ typedef struct Diagnostic {
     const char *message;
     Place place;
     Span span;
+    uint64_t repeats; // how often a warning came again from its line
+    uint64_t gist;    // a hash of what they all share
+    uint32_t next;    // in the unit's `repeatable`
 } Diagnostic;
 
 // Reports an error at a place other than the current one.

@@ -56,6 +56,15 @@ void fixup_add_relocation(Unit *unit, Spelled spelled) {
     add(unit)->spelled = kept;
 }
 
+void fixup_warn(Unit *unit, const Inst *inst, Fault *fault) {
+    if (fault->warning)
+        unit_warning(unit, fault->warning, fault->span, "%s", fault->text);
+    for (unsigned i = 0; unit->seeks_suspects && i < inst->operand_count; i++) {
+        if (isa_suspect(&unit->target, inst, i, fault))
+            unit_warning(unit, fault->warning, fault->span, "%s", fault->text);
+    }
+}
+
 bool fixup_check_data(Unit *unit, Span span, int64_t number, unsigned size) {
     if (size == 8)
         return true;

@@ -19,14 +19,18 @@ void fixup_add_number(Unit *unit, Span span, Value value);
 // Has the relocation made at the end, when its labels are placed.
 void fixup_add_relocation(Unit *unit, Spelled spelled);
 
+// Gives the encoder's warning, if it had one, and those that are sought only on request.
+void fixup_warn(Unit *unit, const Inst *inst, Fault *fault);
+
 // Encodes the instruction, and reports the fault or the warning if there is one.
 static inline bool fixup_encode(Unit *unit, Inst *inst) {
     Fault fault;
     fault.warning = NULL;
     if (!isa_encode(&unit->target, inst, &fault))
         return unit_error(unit, fault.span, "%s", fault.text);
-    if (fault.warning)
-        unit_warning(unit, fault.warning, fault.span, "%s", fault.text);
+    // One that waits for a value is encoded again at the end, and has its say then.
+    if ((fault.warning || unit->seeks_suspects) && (!inst->symbolic || unit->revisited))
+        fixup_warn(unit, inst, &fault);
     return true;
 }
 

@@ -4,7 +4,7 @@
 
 #include "syntax/scan.h"
 #include "unit/limits.h"
-#include "unit/unit.h"
+#include "unit/muting.h"
 
 enum { SHOWN_ARGUMENT = 60 };
 
@@ -83,7 +83,7 @@ static void describe(Buffer *out, const Frame *frame) {
     describe_arguments(out, frame);
 }
 
-static Place keep(Unit *unit, Frame *frame);
+static Place keep(Unit *unit, Frame *frame, Place place);
 static const Expansion *keep_calls(Unit *unit, Frame *frame);
 
 static const Expansion *keep_chain(Unit *unit, Frame *frame) {
@@ -95,7 +95,7 @@ static const Expansion *keep_chain(Unit *unit, Frame *frame) {
         return frame->kept = keep_calls(unit, frame->outer);
     Expansion *expansion = arena_allocate(&unit->arena, sizeof *expansion);
     expansion->note = arena_copy(&unit->arena, unit->message.data, unit->message.size);
-    expansion->place = keep(unit, frame->outer);
+    expansion->place = keep(unit, frame->outer, frame->outer->place);
     return frame->kept = expansion;
 }
 
@@ -116,8 +116,7 @@ static const Expansion *keep_calls(Unit *unit, Frame *frame) {
     return chain;
 }
 
-static Place keep(Unit *unit, Frame *frame) {
-    Place place = frame->place;
+static Place keep(Unit *unit, Frame *frame, Place place) {
     bool lasts = place.source && (uintptr_t)place.text - (uintptr_t)place.source->text <= place.source->size;
     if (place.text && !lasts)
         place.text = arena_copy(&unit->arena, place.text, (size_t)(scan_statement_end(place.text) - place.text));
@@ -125,9 +124,23 @@ static Place keep(Unit *unit, Frame *frame) {
     return place;
 }
 
-Place place_keep(Unit *unit) {
-    if (unit->revisited)
-        return *unit->revisited;
+Place place_peek(Unit *unit) {
+    if (unit->revisited) {
+        // A captured instruction is in the regions where it was made, and in those where it is emitted.
+        Place place = *unit->revisited;
+        if (unit->muting)
+            place.muting = muting_of(unit, muting_bits(unit, place.muting) | muting_bits(unit, unit->muting));
+        return place;
+    }
     locate(unit);
-    return keep(unit, unit->frame);
+    const Frame *frame = unit->frame;
+    Place place = frame->place;
+    place.muting = unit->muting;
+    place.may_repeat = frame->kind != FRAME_FILE || (frame->outer && frame->outer->place.source);
+    return place;
+}
+
+Place place_keep(Unit *unit) {
+    Place place = place_peek(unit);
+    return unit->revisited ? place : keep(unit, unit->frame, place);
 }

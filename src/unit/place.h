@@ -29,6 +29,8 @@ typedef struct Source {
 typedef struct Place {
     Source *source; // NULL on the command line
     uint32_t line;
+    unsigned muting : 31;              // the warnings that are off here, for muting_bits; set by place_keep
+    unsigned may_repeat : 1;           // it lies in an expansion or a script; set by place_keep
     const char *text;                  // the statement as assembled, from which spans count; NULL in a script
     const struct Expansion *expansion; // set by place_keep
 } Place;
@@ -137,6 +139,8 @@ bool frame_charge(struct Unit *unit, uint64_t lines);
 
 // The current place, in a form that lasts as long as the unit.
 Place place_keep(struct Unit *unit);
+// The same without its expansions. It takes no memory, and lasts only until the next statement.
+Place place_peek(struct Unit *unit);
 
 // Adds a source with a copy of the text.
 Source *source_add(struct Unit *unit, const char *path, const char *text, size_t size);

@@ -21,10 +21,11 @@ typedef struct Section {
     uint64_t flags, alignment, entry_size;
     bool comdat; // of its group, a linker keeps one copy
     Buffer bytes;
-    Buffer relocations; // of Relocation
-    Buffer sites;       // of Site, if the unit keeps them
-    Symbol symbol;      // its start, for relocations against its local labels
-    Place place;        // where it was first named
+    Buffer relocations;   // of Relocation
+    Buffer sites;         // of Site, if the unit keeps them
+    Symbol symbol;        // its start, for relocations against its local labels
+    Place place;          // where it was first named
+    size_t unaligned_end; // of the last instruction that began at no multiple of 4
     struct Section *next, *namesake;
 } Section;
 

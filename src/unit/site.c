@@ -2,7 +2,7 @@
 
 void site_add(Unit *unit, bool is_instruction) {
     Section *section = unit->section;
-    Site site = {(uint32_t)section->bytes.size, is_instruction, unit->warning_levels, place_keep(unit)};
+    Site site = {(uint32_t)section->bytes.size, is_instruction, place_keep(unit)};
     section->sites.heap = &unit->heap;
     buffer_add(&section->sites, &site, sizeof site);
 }
@@ -35,10 +35,7 @@ void site_warn(Unit *unit, const Site *site, const char *name, const char *messa
         link.place.expansion = place->expansion;
         place->expansion = arena_copy(&unit->arena, &link, sizeof link);
     }
-    WarningLevels levels = unit->warning_levels;
-    unit->warning_levels = site->levels;
     unit->revisited = place;
     unit_warning(unit, name, (Span){0}, "%s", message);
     unit->revisited = NULL;
-    unit->warning_levels = levels;
 }

@@ -8,7 +8,6 @@
 typedef struct Site {
     uint32_t offset;
     bool is_instruction;
-    WarningLevels levels; // as they were there
     Place place;
 } Site;
 

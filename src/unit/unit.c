@@ -12,7 +12,7 @@ void unit_init(Unit *unit) {
     unit->code_object_version = 6;
     unit->arena.heap = unit->scratch.heap = unit->listing.heap = &unit->heap;
     unit->diagnostics.heap = unit->message.heap = unit->root.statement.heap = &unit->heap;
-    unit->script_numbers.heap = &unit->heap;
+    unit->script_numbers.heap = unit->mutings.heap = &unit->heap;
     unit->last_symbol = &unit->symbols;
     unit->last_section = &unit->sections;
     unit->last_fixup = &unit->fixups;
@@ -40,6 +40,7 @@ void unit_free(Unit *unit) {
     buffer_free(&unit->listing);
     buffer_free(&unit->diagnostics);
     buffer_free(&unit->message);
+    buffer_free(&unit->mutings);
     free((void *)unit->names.slots);
     arena_free(&unit->arena);
     *unit = (Unit){0};
@@ -54,13 +55,32 @@ static inline bool has_room(Unit *unit, size_t size) {
     return (unit->section->bytes.size + size < LIMIT_SECTION_SIZE && !unit->collect) || section_has_room(unit, size);
 }
 
+// Only the first instruction after the data is at fault. Those that follow it are as far out.
+__attribute__((cold)) static void warn_unaligned(Unit *unit, size_t size) {
+    Section *section = unit->section;
+    size_t offset = section->bytes.size;
+    if (offset != section->unaligned_end)
+        unit_warning(unit, "unaligned", (Span){0},
+                     "this instruction is at offset %zu, which is no multiple of 4; put .p2align 2 before it", offset);
+    section->unaligned_end = offset + size;
+}
+
+// What the warnings need to know of an instruction that is about to be added.
+static inline void note_inst(Unit *unit, size_t size) {
+    if (!unit->seeks_suspects)
+        return;
+    if (unit->section->bytes.size % 4)
+        warn_unaligned(unit, size);
+    if (unit->keeps_sites)
+        site_add(unit, true);
+}
+
 static inline bool emit_encoded(Unit *unit, const Inst *inst) {
     if (unit->collect && unit->collect(unit, inst, NULL))
         return true;
     if (!has_room(unit, sizeof inst->code) || !section_holds_bytes(unit))
         return false;
-    if (unit->keeps_sites)
-        site_add(unit, true);
+    note_inst(unit, inst->size);
     usage_note(unit, &unit->usage, inst);
     size_t listed = unit->listing_kind ? listing_inst(unit, inst) : 0;
     // A copy of fixed size is a few moves, where one of inst->size would be a call.
@@ -83,8 +103,7 @@ bool unit_emit_encoded(Unit *unit, const Inst *inst) {
 bool unit_emit_echo(Unit *unit, const Echo *echo) {
     if (!has_room(unit, sizeof echo->code) || !section_holds_bytes(unit))
         return false;
-    if (unit->keeps_sites)
-        site_add(unit, true);
+    note_inst(unit, echo->size);
     Buffer *bytes = &unit->section->bytes;
     memcpy(buffer_reserve(bytes, sizeof echo->code), echo->code, sizeof echo->code);
     bytes->size += echo->size;

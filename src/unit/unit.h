@@ -61,11 +61,15 @@ typedef struct Unit {
     Buffer diagnostics; // of Diagnostic
     Buffer message;     // where one is put together
     size_t errors;
-    size_t suspicions;  // counts the warnings, also those that are turned off
-    size_t repeated[2]; // the warnings and the errors in macros and scripts
+    size_t suspicions;    // counts the warnings, also those that are turned off
+    size_t repeated[2];   // the warnings and the errors in macros and scripts
+    uint32_t *repeatable; // a hash table of the warnings that may come again, each one more than its index
+    Buffer mutings;       // of uint64_t; see muting.h
+    uint32_t muting;      // that of the regions which are open
     WarningLevels warning_levels;
     uint64_t warnings_used; // a bit for each that has been turned on at some point
     bool keeps_sites;       // as one of those is the checker's
+    bool seeks_suspects;    // as one of those is off by default
     bool no_warnings;
     bool probing;  // a text is only tried as an expression: nothing is reported, and no symbol made
     bool quoting;  // while it is probed, a symbol stays a reference even if it has a number

@@ -1,5 +1,6 @@
 #include "unit/value.h"
 
+#include <inttypes.h>
 #include <strings.h>
 
 #include "unit/function.h"
@@ -37,12 +38,23 @@ static inline int64_t compute(Operator op, int64_t a, int64_t b) {
     return 0;
 }
 
+static inline bool is_wide_shift(Operator op, int64_t count) {
+    return (op == OP_SHIFT_LEFT || op == OP_SHIFT_RIGHT) && (uint64_t)count > 63;
+}
+
 static inline bool compute_checked(Unit *unit, Span span, Operator op, int64_t *a, int64_t b) {
     if (op == OP_DIVIDE || op == OP_REMAINDER) {
         if (b == 0)
             return unit_error(unit, span, "division by zero");
         if (*a == INT64_MIN && b == -1)
             return unit_error(unit, span, "the quotient of -2^63 and -1 does not fit in 64 bits");
+    }
+    if (is_wide_shift(op, b)) {
+        // A quoted line is not read again, so it would warn no more.
+        if (unit->quoting)
+            return false;
+        unit_warning(unit, "wide-shift", span, "a value has 64 bits, so a shift by %" PRId64 " is one by %" PRId64, b,
+                     b & 63);
     }
     *a = compute(op, *a, b);
     return true;
@@ -61,7 +73,7 @@ static inline bool recompute_operand(Value value, int64_t *number) {
 static bool recompute(const Expr *expr, int64_t *number) {
     int64_t a, b;
     if (expr->op < OP_NEGATE || !recompute_operand(expr->left, &a) || !recompute_operand(expr->right, &b) ||
-        ((expr->op == OP_DIVIDE || expr->op == OP_REMAINDER) && b <= 0))
+        ((expr->op == OP_DIVIDE || expr->op == OP_REMAINDER) && b <= 0) || is_wide_shift(expr->op, b))
         return false;
     *number = compute(expr->op, a, b);
     return true;

@@ -7,6 +7,7 @@ static const Warning warnings[] = {
     {"f32-literal", true, "a floating literal for a scalar f16 operand gets the bits of an f32", false},
     {"hazard", false, "two instructions stand closer than the hardware allows", true},
     {"inexact-literal", true, "an f64 loses its low 32 bits as a literal", false},
+    {"inline-bf16", false, "a bf16 operand reads the wrong half of an inline constant", false},
     {"invalid-encoding", true, "-disassemble meets bytes that are no instruction", false},
     {"kernel-arguments", false, "an argument lies outside the kernarg segment, or overlaps another", true},
     {"kernel-end", false, "a path runs off the end of a kernel", true},
@@ -16,14 +17,18 @@ static const Warning warnings[] = {
     {"kernel-registers", false, "a kernel uses more registers than its descriptor declares", true},
     {"local-got", true, "@gotpcrel is asked of a local label, whose entry a linker makes for its section", false},
     {"lost-literal", true, "lit() stands where the encoding has no word for a literal", false},
+    {"masked-count", false, "a constant shift, bit position or lane has bits that the hardware ignores", false},
     {"missing-wait", false, "a register is used while an operation on it is outstanding", true},
     {"negative-count", true, ".fill has a negative count or size, and adds nothing", false},
     {"preprocessor", true, "a line for the C preprocessor is read as a comment", false},
     {"repeated-counter", true, "s_waitcnt names a counter twice", false},
     {"sign-change", true, "the hardware extends a literal or an immediate to another value", false},
     {"truncated-fill", true, "a value to fill or pad with loses bits", false},
+    {"unaligned", false, "an instruction starts at no multiple of 4 bytes", false},
     {"undeclared", true, "a name is used, and never defined or declared", false},
+    {"unsigned-dot", false, "a signed dot product's old name stands for an unsigned one", false},
     {"user", true, "the source says .warning", false},
+    {"wide-shift", false, "an expression shifts by less than 0 or more than 63", false},
 };
 
 enum { COUNT = sizeof warnings / sizeof *warnings };

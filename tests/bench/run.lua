@@ -51,6 +51,9 @@ local function first_run(tool, workload, source, folder)
   local form = "%s -triple=amdgcn-amd-amdhsa -mcpu=%s -filetype=%s %s -o %s"
   local filetype = workload.linked and tool == TIDEASM and "hsaco" or "obj"
   local command = form:format(quote(tool), workload.cpu, filetype, quote(source), object)
+  if workload.flags and tool == TIDEASM then
+    command = command .. " " .. workload.flags
+  end
   local peak = peak_mib(command, folder)
   local code = output_of(("%s -O binary --only-section=.text %s -"):format(quote(OBJCOPY), object))
   if workload.linked and tool == LLVM_MC then

@@ -2,6 +2,7 @@
 --   cpu     the target
 --   text    a function that gives the source that llvm-mc reads, and tideasm too unless there is a `script`
 --   linked  whether the output is a code object, for which ld.lld follows llvm-mc
+--   flags   more of them, for tideasm alone
 --   script  a generator that makes the same code as `text`
 --   suite   in place of `text`: tideasm writes the target's whole test suite, and llvm-mc reads it
 
@@ -156,6 +157,15 @@ return {
         s_sub_u32(s[i % 96], s[i % 89], 3 * i)
       end
     ]],
+  },
+  {
+    name = "checked",
+    about = "300 kernels as a compiler writes them, under -Wall",
+    cpu = "gfx942",
+    flags = "-Wall -Werror",
+    text = function()
+      return require "tests.bench.compiled"(300, 12)
+    end,
   },
   { name = "small", about = "seven kernels, to a code object", cpu = "gfx900", text = kernels, linked = true },
   { name = "start", about = "100 lines, so mostly start-up", cpu = "gfx900", text = plain(100) },

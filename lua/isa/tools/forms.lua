@@ -5,6 +5,7 @@ local decoding = require "isa.tools.decoding"
 local description = require "isa"
 local dsl = require "isa.tools.dsl"
 local encoding_of = require "isa.tools.shapes"
+local suspects = require "isa.suspects"
 local targets = require "isa.targets"
 
 -- The order in which the forms of a mnemonic are tried: the shortest first.
@@ -61,9 +62,13 @@ local function enter(name, printed, row, opcode, encoding, set)
   entries[key].sets = entries[key].sets | 1 << set.index
 end
 
-local rows = c.array("Row", "rows")
+local rows, named = c.array("Row", "rows"), {}
 for _, row in ipairs(description.rows) do
-  local index = rows:add(c.struct("name", c.string(row.name)))
+  local suspect = suspects[row.name] or {}
+  named[row.name] = true
+  -- stylua: ignore
+  local index = rows:add(c.struct("name", c.string(row.name), "count_mask", suspect.mask or 0,
+    "counts", suspect.counts or 0, "signed_by_neg", suspect.signed_by_neg or false))
   for _, set in ipairs(targets.sets) do
     local opcode, names, format = description.standing(row, set)
     for _, encoding in ipairs(opcode and encodings(format, dsl.resolve(row.shape, set), set) or {}) do
@@ -72,6 +77,9 @@ for _, row in ipairs(description.rows) do
       end
     end
   end
+end
+for name in pairs(suspects) do
+  assert(named[name], name .. " is in suspects.lua, and is no row")
 end
 
 ---@generic K

@@ -78,6 +78,7 @@ directives.modules = {
   macros = { ".macro", ".endm", ".endmacro", ".exitm", ".purgem", ".altmacro", ".noaltmacro" },
   messages = { ".print", ".warning", ".error", ".err", ".end", ".abort" },
   metadata = { ".amdgpu_metadata", ".end_amdgpu_metadata" },
+  nowarn = { ".nowarn", ".endnowarn" },
   relocations = { ".reloc" },
   repetition = { ".rept", ".rep", ".irp", ".irpc", ".endr" },
   sections = {

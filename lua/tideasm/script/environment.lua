@@ -11,6 +11,7 @@ local ON_DEMAND = {
   data = "tideasm.script.object",
   symbol = "tideasm.script.object",
   reloc = "tideasm.script.object",
+  nowarn = "tideasm.script.nowarn",
   descriptor = "tideasm.script.kernel",
   metadata = "tideasm.script.kernel",
 }

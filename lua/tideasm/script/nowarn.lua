@@ -1,0 +1,41 @@
+-- A script's `nowarn`.
+
+local muting = require "tideasm.muting"
+local values = require "tideasm.script.values"
+
+---@param names any
+---@return integer
+local function bits_of(names)
+  local bits, list = 0, type(names) == "table" and names or { names }
+  for i = 1, math.max(#list, 1) do
+    if type(list[i]) ~= "string" then
+      values.fail("nowarn takes the name of a warning or a list of them, not %s", values.describe(list[i]))
+    end
+    local bit, problem = muting.bit(list[i])
+    bits = bits | (bit or error(problem, 0))
+  end
+  return bits
+end
+
+---@param session tideasm.Session
+---@return function
+local function nowarn(session)
+  local driver = session.driver
+  local Region = {}
+  function Region:__close()
+    muting.change(driver, self.bits, -1)
+  end
+
+  return function(names, fn, ...)
+    local bits = bits_of(names)
+    if type(fn) ~= "function" then
+      values.fail("nowarn takes a function after the names, not %s", values.describe(fn))
+    end
+    local region <close> = setmetatable({ bits = bits }, Region)
+    muting.change(driver, region.bits, 1)
+    -- After a yield, the region would cover the code of whoever runs next.
+    return driver.unit:call_whole(fn, ...)
+  end
+end
+
+return { nowarn = nowarn }

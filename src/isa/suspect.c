@@ -1,0 +1,97 @@
+// Operands that encode, but do not mean what they say. The encoder does not look for these, as few runs ask for them.
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "isa/field.h"
+
+// An operand, in its half of the instruction.
+typedef struct Subject {
+    const Target *target;
+    const Inst *inst;
+    const Operand *operand;
+    const Form *form;
+    const char *name;
+    unsigned position; // among the slots of the form
+    Fault *fault;
+} Subject;
+
+static bool suspect_warn(const Subject *s, const char *name, const char *format, ...)
+    __attribute__((format(printf, 3, 4), cold));
+
+static bool suspect_warn(const Subject *s, const char *name, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(s->fault->text, sizeof s->fault->text, format, arguments);
+    va_end(arguments);
+    s->fault->span = s->operand->span;
+    s->fault->warning = name;
+    return true;
+}
+
+static bool is_masked(const Subject *s, const Row *row) {
+    uint32_t mask = row->count_mask ? row->count_mask : s->target->selector & MODE_WAVE32 ? 31 : 63;
+    long long value = s->operand->integer, read = value & mask;
+    if (read == value)
+        return false;
+    if (!row->count_mask)
+        return suspect_warn(s, "masked-count", "a wave has %u lanes, so %s reads lane %lld as %lld", mask + 1, s->name,
+                            value, read);
+    if (mask & (mask + 1))
+        return suspect_warn(s, "masked-count", "%s uses only the bits 0x%x here, so it reads 0x%x as 0x%llx", s->name,
+                            mask, (uint32_t)value, read);
+    return suspect_warn(s, "masked-count", "%s uses only the low %d bits here, so it reads %lld as %lld", s->name,
+                        __builtin_popcount(mask), value, read);
+}
+
+// The constant is an f32, whose high half is the bf16. Only a dual instruction takes that half by itself.
+static bool is_low_half(const Subject *s) {
+    const Shape *shape = form_shape(s->form);
+    const Slot *slot = &shape_slots(shape)[s->position];
+    const Type *type = &isa_types[slot->type];
+    if (type->floats != FLOATS_BF16 || !(slot->accepts & CLASS_INLINE) || !target_has(s->target, FEATURE_HIGH_BF16) ||
+        s->inst->y_mnemonic)
+        return false;
+    uint32_t words[INST_MAX_WORDS];
+    inst_words(s->inst, words);
+    if (slot_code(words, slot) - CODE_FIRST_FLOAT >= isa_floats_count)
+        return false;
+    unsigned source = s->position - 1;
+    bool is_packed = shape_option(shape, OPT_OP_SEL_HI), is_pair = type->bits > 16;
+    // A mixed instruction reads the whole f32, unless op_sel_hi says otherwise.
+    bool reads_half = is_packed ? is_pair || shape_option_value(shape, words, OPT_OP_SEL_HI) >> source & 1 : !is_pair;
+    if (!reads_half || shape_option_value(shape, words, OPT_OP_SEL) >> source & 1)
+        return false;
+    return suspect_warn(s, "inline-bf16", "%s gets this constant as an f32, and reads its low half; %s", s->name,
+                        is_packed ? "give it a 1 in op_sel" : "write lit() around it");
+}
+
+static bool is_unsigned_alias(const Subject *s, const Row *row) {
+    for (unsigned i = 0; i < s->inst->modifier_count; i++) {
+        if (s->inst->modifiers[i].keyword->option == OPT_NEG_LO)
+            return false;
+    }
+    suspect_warn(s, "unsigned-dot",
+                 "on %s, %s is %s, whose sources are unsigned; add neg_lo:[1,1,0] to have them signed",
+                 s->target->processor->name, s->name, isa_string(row->name));
+    s->fault->span = (Span){0, 0};
+    return true;
+}
+
+bool isa_suspect(const Target *target, const Inst *inst, unsigned operand, Fault *fault) {
+    uint8_t kind = inst->operands[operand].kind;
+    bool is_number = kind == OPERAND_INTEGER || kind == OPERAND_FLOAT;
+    if (operand && !is_number)
+        return false;
+    bool is_y = inst->y_mnemonic && operand >= inst->y_first;
+    Subject s = {.target = target,
+                 .inst = inst,
+                 .operand = &inst->operands[operand],
+                 .form = is_y ? inst->y_form : inst->form,
+                 .name = isa_string((is_y ? inst->y_mnemonic : inst->mnemonic)->name),
+                 .position = is_y ? operand - inst->y_first : operand,
+                 .fault = fault};
+    const Row *row = &isa_rows[s.form->row];
+    if (!is_number)
+        return row->signed_by_neg && s.form->is_alias && is_unsigned_alias(&s, row);
+    return kind == OPERAND_INTEGER && row->counts >> s.position & 1 ? is_masked(&s, row) : is_low_half(&s);
+}
