@@ -18,7 +18,7 @@ feature("wave32",        { gfx10 = true })
 feature("wave32_only",   { gfx125 = true })
 feature("true16",        { gfx11 = true })                      -- v1.l and v1.h, given -mattr=+real-true16
 feature("true16_on",     { gfx11 = true, gfx12 = false })       -- and without it
-feature("high_bf16",     { gfx125 = true })                     -- an inline float for a bf16 is an f32's high half
+feature("high_bf16",     { gfx125 = true })                     -- an inline float for a bf16 comes as an f32
 
 -- What a kernel descriptor asks for.
 feature("flat_sgprs",      { gfx7 = true, gfx94 = false, gfx11 = false }) -- a kernel sets flat_scratch up itself

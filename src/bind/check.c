@@ -195,7 +195,7 @@ static int warn(lua_State *L) {
 
 static int keep_site(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    Site site = {.levels = unit->warning_levels, .place = place_keep(unit)};
+    Site site = {.place = place_keep(unit)};
     lua_pushlightuserdata(L, arena_copy(&unit->arena, &site, sizeof site));
     return 1;
 }
