@@ -53,6 +53,8 @@ function Code:register(first, count) end
 ---@field writes integer[]
 ---@field wait table<integer, integer>?  by counter
 ---@field is_banked boolean?  what it sets that to
+---@field compares boolean
+---@field is_taken_if boolean?
 
 ---@class tideasm.check.MissingWait
 ---@field [integer] integer?  the count to wait for, by counter

@@ -26,9 +26,8 @@ static uint8_t index_field(lua_State *L, const char *key, unsigned count) {
     return (uint8_t)(number - 1);
 }
 
-static bool flag_field(lua_State *L, const char *key) {
-    lua_getfield(L, -1, key);
-    bool value = lua_toboolean(L, -1);
+static Maybe maybe_field(lua_State *L, const char *key) {
+    Maybe value = lua_getfield(L, -1, key) == LUA_TNIL ? MAYBE_UNSAID : lua_toboolean(L, -1) ? MAYBE_YES : MAYBE_NO;
     lua_pop(L, 1);
     return value;
 }
@@ -49,16 +48,16 @@ static void read_kind(lua_State *L, const Kind *kind, WaitKind *meaning) {
     bytes_field(L, "reads", meaning->reads, kind->use_count, 0);
     bytes_field(L, "writes", meaning->writes, kind->use_count, 0);
     meaning->waits = bytes_field(L, "wait", meaning->wait.counts, MOST_COUNTERS, NO_WAIT);
-    if (lua_getfield(L, -1, "is_banked") != LUA_TNIL)
-        meaning->banking = lua_toboolean(L, -1) ? BANKING_ON : BANKING_OFF;
-    lua_pop(L, 1);
+    meaning->is_banked = maybe_field(L, "is_banked");
+    meaning->is_taken_if = maybe_field(L, "is_taken_if");
+    meaning->compares = maybe_field(L, "compares") == MAYBE_YES;
     for (unsigned i = 0; i < MOST_TICKETS && i < lua_rawlen(L, -1); i++) {
         lua_rawgeti(L, -1, i + 1);
         Ticket *ticket = &meaning->tickets[meaning->ticket_count++];
         ticket->uses = number_field(L, "uses", (1U << MOST_ACCESSES) - 1);
         ticket->queue = index_field(L, "queue", MOST_QUEUES);
         ticket->path = (uint8_t)number_field(L, "path", UINT8_MAX);
-        ticket->is_lock = flag_field(L, "is_lock");
+        ticket->is_lock = maybe_field(L, "is_lock") == MAYBE_YES;
         lua_pop(L, 1);
     }
 }
@@ -94,6 +93,7 @@ static int find_missing_waits(lua_State *L) {
     luaL_checktype(L, 2, LUA_TTABLE);
     luaL_checktype(L, 3, LUA_TTABLE);
     luaL_argcheck(L, lua_rawlen(L, 2) <= MOST_QUEUES, 2, "too many queues");
+    _Static_assert(WAITS_SCRATCH + 2 <= CHECK_SCRATCH, "too few buffers");
     Buffer *kinds = &box->scratch[WAITS_SCRATCH], *found = kinds + 1;
     buffer_add_repeated(kinds, 0, code_kinds_count(code) * sizeof(WaitKind));
     WaitKind *meanings = (WaitKind *)(void *)kinds->data;
@@ -102,7 +102,7 @@ static int find_missing_waits(lua_State *L) {
         lua_rawgeti(L, 2, i + 1);
         rules.queues[i].counter = index_field(L, "counter", MOST_COUNTERS);
         rules.queues[i].limit = (uint8_t)number_field(L, "limit", NO_WAIT - 1);
-        rules.queues[i].is_ordered = flag_field(L, "is_ordered");
+        rules.queues[i].is_ordered = maybe_field(L, "is_ordered") == MAYBE_YES;
         lua_pop(L, 1);
     }
     for (uint32_t i = 0; i < code_kinds_count(code); i++) {

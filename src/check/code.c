@@ -88,12 +88,15 @@ uint32_t code_add(Code *code, const Inst *inst, uint32_t offset) {
         add_uses(&uses, code->target, inst);
     }
     uint8_t flow = (uint8_t)code->flows.data[inst->form->row];
+    uint32_t words[INST_MAX_WORDS];
+    inst_words(inst, words);
     Step step = {
         .offset = offset,
         .kind = code_kind_of(code, inst, uses.items, uses.count),
         .first_access = code_accesses_count(code),
         .next = NO_STEP,
         .target = NO_STEP,
+        .word = words[0],
         .size = inst->size,
         .flow = flow == FLOW_NEXT && has_label(form_shape(inst->form)) ? FLOW_BRANCH : flow,
         .access_count = (uint8_t)uses.count,

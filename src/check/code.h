@@ -41,6 +41,7 @@ typedef struct Step {
     uint32_t first_access; // its kind says how many it has, and what each is
     uint32_t next, target;
     uint32_t block;
+    uint32_t word; // the first of its encoding
     uint8_t size, flow;
     uint8_t access_count;
 } Step;

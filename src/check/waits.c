@@ -1,15 +1,6 @@
 // Forward dataflow over the outstanding operations. Where paths meet, an operation is as young as on any of them, so a
 // block's state can change only a bounded number of times, whatever the shape of the graph.
-#include "check/waits.h"
-
-// Registers that an outstanding operation holds. A state is a list of these in the order of `key_of`.
-typedef struct Hold {
-    uint16_t first;
-    uint8_t count, halves, queue, path;
-    bool is_lock;
-    uint8_t age; // how many operations are sure to finish after it
-    uint32_t cause;
-} Hold;
+#include "check/holds.h"
 
 // The state at the start of a block.
 typedef struct Entry {
@@ -27,27 +18,16 @@ typedef enum Pass {
 typedef struct Analysis {
     const Code *code;
     const WaitRules *rules;
-    Buffer *holds, *merged, *pool, *entries; // `holds` is the state at the current step
-    Buffer *mends, *mend_of;                 // for each step, one more than its mend; empty while there is none
-    uint32_t head, tail;
+    Buffer *holds; // the state at the current step
+    Buffer *joined, *saved, *pool, *entries;
+    Buffer *mends, *mend_of; // for each step, one more than its mend; empty while there is none
+    uint32_t head, tail;     // of the list of blocks to visit
+    uint32_t comparison;     // the step whose outcome is in SCC and still true of its operands, or NO_STEP
     bool is_banked, lacks_waits;
 } Analysis;
 
-static Hold *holds_in(const Buffer *buffer) {
-    return (Hold *)(void *)buffer->data;
-}
-
-static uint32_t hold_count(const Buffer *buffer) {
-    return (uint32_t)(buffer->size / sizeof(Hold));
-}
-
 static Entry *entry_of(const Analysis *a, uint32_t block) {
     return (Entry *)(void *)a->entries->data + block;
-}
-
-static uint64_t key_of(const Hold *hold) {
-    return (uint64_t)hold->first << 40 | (uint64_t)hold->count << 32 | (uint64_t)hold->halves << 24 |
-           (uint64_t)hold->queue << 16 | (uint64_t)hold->path << 8 | hold->is_lock;
 }
 
 static bool is_wait(const Wait *wait) {
@@ -57,39 +37,6 @@ static bool is_wait(const Wait *wait) {
 
 // ---- One step
 
-static void apply_wait(Analysis *a, const Wait *wait) {
-    Hold *holds = holds_in(a->holds);
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < hold_count(a->holds); i++) {
-        if (holds[i].age < wait->counts[a->rules->queues[holds[i].queue].counter])
-            holds[kept++] = holds[i];
-    }
-    a->holds->size = kept * sizeof(Hold);
-}
-
-static void add_hold(Analysis *a, Hold hold) {
-    buffer_reserve(a->holds, sizeof hold);
-    Hold *holds = holds_in(a->holds);
-    uint32_t count = hold_count(a->holds), at = 0;
-    while (at < count && key_of(&holds[at]) < key_of(&hold))
-        at++;
-    if (at == count || key_of(&holds[at]) != key_of(&hold)) {
-        memmove(holds + at + 1, holds + at, (count - at) * sizeof hold);
-        a->holds->size += sizeof hold;
-    }
-    holds[at] = hold;
-}
-
-static void age_queue(Analysis *a, unsigned queue) {
-    Hold *holds = holds_in(a->holds);
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < hold_count(a->holds); i++) {
-        if (holds[i].queue != queue || ++holds[i].age < a->rules->queues[queue].limit)
-            holds[kept++] = holds[i];
-    }
-    a->holds->size = kept * sizeof(Hold);
-}
-
 static bool is_known(const Analysis *a, Access access) {
     return !a->is_banked || access.first < CODE_VGPR;
 }
@@ -97,13 +44,13 @@ static bool is_known(const Analysis *a, Access access) {
 static void issue(Analysis *a, uint32_t index, const WaitKind *kind, const Ticket *ticket) {
     const Step *step = &code_steps(a->code)[index];
     if (a->rules->queues[ticket->queue].is_ordered)
-        age_queue(a, ticket->queue);
+        holds_age(a->holds, a->rules->queues, ticket->queue);
     for (unsigned i = 0; i < step->access_count; i++) {
         Access access = code_accesses(a->code)[step->first_access + i];
         uint8_t halves = ticket->is_lock ? kind->reads[i] : kind->writes[i];
         if (ticket->uses >> i & 1 && is_known(a, access))
-            add_hold(
-                a, (Hold){access.first, access.count, halves, ticket->queue, ticket->path, ticket->is_lock, 0, index});
+            holds_add(a->holds, (Hold){access.first, access.count, halves, ticket->queue, ticket->path, ticket->is_lock,
+                                       .cause = index});
     }
 }
 
@@ -139,7 +86,7 @@ static MissingWait find_missing(const Analysis *a, uint32_t index, const WaitKin
     const Step *step = &code_steps(a->code)[index];
     const Hold *holds = holds_in(a->holds);
     MissingWait missing = {.step = index, .wait = wait_for_nothing()};
-    for (unsigned i = 0, count = hold_count(a->holds); count && i < step->access_count; i++) {
+    for (unsigned i = 0, count = holds_count(a->holds); count && i < step->access_count; i++) {
         Access access = code_accesses(a->code)[step->first_access + i];
         for (const Hold *hold = holds; hold < holds + count && hold->first < access.first + access.count; hold++) {
             if (hold->first + hold->count <= access.first || !is_known(a, access))
@@ -174,30 +121,57 @@ static void record(Analysis *a, MissingWait missing) {
     ((uint32_t *)(void *)a->mend_of->data)[missing.step] = (uint32_t)(a->mends->size / sizeof missing);
 }
 
+static bool touches(const Code *code, uint32_t index, Access access) {
+    const Step *step = &code_steps(code)[index];
+    for (unsigned i = 0; i < step->access_count; i++) {
+        if (accesses_overlap(code_accesses(code)[step->first_access + i], access))
+            return true;
+    }
+    return false;
+}
+
+static void follow_facts(Analysis *a, uint32_t index, const WaitKind *kind) {
+    const Step *step = &code_steps(a->code)[index];
+    for (unsigned i = 0; i < step->access_count; i++) {
+        Access access = code_accesses(a->code)[step->first_access + i];
+        if (!kind->writes[i] || access.first >= CODE_VGPR)
+            continue;
+        holds_forget(a->holds, a->code, access);
+        if (a->comparison != NO_STEP && touches(a->code, a->comparison, access))
+            a->comparison = NO_STEP;
+    }
+    // Without a literal, one word says what is compared.
+    if (kind->compares && step->size == sizeof step->word)
+        a->comparison = index;
+}
+
 static void run_step(Analysis *a, uint32_t index, Pass pass) {
     const Step *step = &code_steps(a->code)[index];
     const WaitKind *kind = &a->rules->kinds[step->kind];
     if (kind->waits)
-        apply_wait(a, &kind->wait);
+        holds_wait(a->holds, a->rules->queues, &kind->wait);
     MissingWait missing = find_missing(a, index, kind), *mend = mend_at(a, index);
     if (mend) {
-        apply_wait(a, &mend->wait);
+        holds_wait(a->holds, a->rules->queues, &mend->wait);
         if (pass == PASS_TRIM)
             *mend = missing;
     }
     if (is_wait(&missing.wait)) {
         a->lacks_waits = true;
-        apply_wait(a, &missing.wait);
+        holds_wait(a->holds, a->rules->queues, &missing.wait);
         if (pass == PASS_RECORD)
             record(a, missing);
     }
     for (unsigned i = 0; i < kind->ticket_count; i++)
         issue(a, index, kind, &kind->tickets[i]);
-    if (kind->banking != BANKING_KEPT)
-        a->is_banked = kind->banking == BANKING_ON;
+    follow_facts(a, index, kind);
+    if (kind->is_banked != MAYBE_UNSAID)
+        a->is_banked = kind->is_banked == MAYBE_YES;
     // A function waits for everything when it starts, and again before it returns.
-    if (step->flow == FLOW_CALL)
+    if (step->flow == FLOW_CALL) {
         a->holds->size = 0;
+        a->comparison = NO_STEP;
+    }
 }
 
 // ---- Blocks
@@ -218,41 +192,47 @@ static void list_block(Analysis *a, uint32_t block) {
     a->tail = block;
 }
 
-// Leaves in `merged` an entry's holds together with the current ones, and says whether that is news to the entry.
-static bool merge(Analysis *a, const Entry *entry) {
-    const Hold *pool = holds_in(a->pool), *holds = holds_in(a->holds);
-    uint32_t old = entry->first, end = old + entry->count;
-    bool is_news = false;
-    a->merged->size = 0;
-    for (uint32_t i = 0; i < hold_count(a->holds); i++) {
-        while (old < end && key_of(&pool[old]) < key_of(&holds[i]))
-            buffer_add(a->merged, &pool[old++], sizeof(Hold));
-        const Hold *twin = old < end && key_of(&pool[old]) == key_of(&holds[i]) ? &pool[old++] : NULL;
-        bool is_covered = twin && twin->age <= holds[i].age;
-        buffer_add(a->merged, is_covered ? twin : &holds[i], sizeof(Hold));
-        is_news |= !is_covered;
-    }
-    if (old < end)
-        buffer_add(a->merged, &pool[old], (end - old) * sizeof(Hold));
-    return is_news;
-}
-
 static void hand_on(Analysis *a, uint32_t block) {
     Entry *entry = entry_of(a, block);
     if (a->is_banked && !entry->is_banked) {
         entry->is_banked = true;
         list_block(a, block);
     }
-    if (!a->holds->size || !merge(a, entry))
+    const Hold *old = entry->count ? holds_in(a->pool) + entry->first : NULL;
+    if (!a->holds->size || !holds_join(a->joined, a->code, old, entry->count, a->holds))
         return;
-    entry->count = hold_count(a->merged);
+    entry->count = holds_count(a->joined);
     if (entry->count > entry->capacity) {
-        entry->first = hold_count(a->pool);
+        entry->first = holds_count(a->pool);
         entry->capacity += entry->count;
         buffer_add_repeated(a->pool, 0, entry->capacity * sizeof(Hold));
     }
-    memcpy(holds_in(a->pool) + entry->first, a->merged->data, a->merged->size);
+    memcpy(holds_in(a->pool) + entry->first, a->joined->data, a->joined->size);
     list_block(a, block);
+}
+
+static void copy_holds(Buffer *to, const Buffer *from) {
+    to->size = 0;
+    buffer_add(to, from->data, from->size);
+}
+
+// Takes each way out of a block, and last the one to a block that only follows it, which finds its state in `holds`.
+static void leave_block(Analysis *a, const Block *block, Pass pass) {
+    const uint32_t *ways = block->successors;
+    Maybe taken_if = a->rules->kinds[code_steps(a->code)[block->first + block->count - 1].kind].is_taken_if;
+    bool tells = taken_if != MAYBE_UNSAID && a->comparison != NO_STEP && ways[1] != NO_STEP;
+    if (tells)
+        copy_holds(a->saved, a->holds);
+    int last = ways[1] != NO_STEP && only_follows(a->code, ways[1]);
+    for (int i = 0; i < 2; i++) {
+        int way = i ? last : !last;
+        if (tells) {
+            copy_holds(a->holds, a->saved);
+            holds_assume(a->holds, a->code, (Fact){a->comparison, way == (taken_if == MAYBE_YES)});
+        }
+        if (pass == PASS_SOLVE && ways[way] != NO_STEP && !only_follows(a->code, ways[way]))
+            hand_on(a, ways[way]);
+    }
 }
 
 // Runs a block and those that only follow it.
@@ -262,14 +242,12 @@ static void run_blocks(Analysis *a, uint32_t index, Pass pass) {
     if (entry->count)
         buffer_add(a->holds, holds_in(a->pool) + entry->first, entry->count * sizeof(Hold));
     a->is_banked = entry->is_banked;
+    a->comparison = NO_STEP;
     do {
         const Block *block = &code_blocks(a->code)[index];
         for (uint32_t i = 0; i < block->count; i++)
             run_step(a, block->first + i, pass);
-        for (int k = 0; pass == PASS_SOLVE && k < 2; k++) {
-            if (block->successors[k] != NO_STEP && !only_follows(a->code, block->successors[k]))
-                hand_on(a, block->successors[k]);
-        }
+        leave_block(a, block, pass);
     } while (++index < code_blocks_count(a->code) && only_follows(a->code, index));
 }
 
@@ -297,7 +275,18 @@ static void run_all(Analysis *a, Pass pass) {
 }
 
 void waits_find(const Code *code, const WaitRules *rules, Buffer *scratch, Buffer *found) {
-    Analysis a = {code, rules, &scratch[0], &scratch[1], &scratch[2], &scratch[3], found, &scratch[4], .head = NO_STEP};
+    Analysis a = {
+        .code = code,
+        .rules = rules,
+        .holds = &scratch[0],
+        .joined = &scratch[1],
+        .saved = &scratch[2],
+        .pool = &scratch[3],
+        .entries = &scratch[4],
+        .mend_of = &scratch[5],
+        .mends = found,
+        .head = NO_STEP,
+    };
     solve(&a);
     if (!a.lacks_waits)
         return;

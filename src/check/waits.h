@@ -29,7 +29,7 @@ typedef struct Ticket {
     bool is_lock; // it has yet to read the registers, not to write them
 } Ticket;
 
-typedef enum Banking { BANKING_KEPT, BANKING_OFF, BANKING_ON } Banking;
+typedef enum Maybe { MAYBE_UNSAID, MAYBE_NO, MAYBE_YES } Maybe;
 
 // What a Kind means to this analysis.
 typedef struct WaitKind {
@@ -37,8 +37,10 @@ typedef struct WaitKind {
     Wait wait;                                           // before it starts
     Ticket tickets[MOST_TICKETS];
     uint8_t ticket_count;
-    uint8_t banking; // while that is on, a VGPR's number does not say which it is
+    Maybe is_banked;   // from here on, so that a VGPR's number does not say which it is
+    Maybe is_taken_if; // the value of SCC on which it branches
     bool waits;
+    bool compares; // it sets SCC from its operands alone
 } WaitKind;
 
 typedef struct WaitRules {
@@ -54,7 +56,7 @@ typedef struct MissingWait {
     Wait wait;
 } MissingWait;
 
-enum { WAITS_SCRATCH = 5 };
+enum { WAITS_SCRATCH = 6 };
 
 static inline Wait wait_for_nothing(void) {
     Wait wait;

@@ -6,6 +6,7 @@ local counters = require "tideasm.check.counters"
 local NEITHER, LOW, HIGH, WHOLE = 0, 1, 2, 3
 local HALVES = { l = LOW, h = HIGH }
 local DATA_FIELDS = { vdst = true, vdata = true, data0 = true }
+local TAKEN_IF = { s_cbranch_scc0 = false, s_cbranch_scc1 = true }
 
 ---The half of its data register that a memory instruction moves, if it is only one.
 ---@param row string
@@ -91,6 +92,8 @@ local function rules_of(subject, on)
     if kind.row == "s_set_vgpr_msb" then
       meaning.is_banked = kind.immediate & 0xff ~= 0
     end
+    meaning.compares = not on.is_wary and (kind.row:find "^s_cmpk?_.*_[iu]%d+$" or kind.row:find "^s_bitcmp") ~= nil
+    meaning.is_taken_if = TAKEN_IF[kind.row]
     meanings[k] = meaning
   end
   return queues, meanings
