@@ -1,0 +1,287 @@
+local command = require "tests.support.command"
+
+---The findings for some lines, each as its line and its mend.
+local function findings(cpu, lines)
+  local result = command.assemble(table.concat(lines, "\n") .. "\n", "-filetype=null -Wmissing-wait -mcpu=" .. cpu)
+  assert(result.status == 0, result.stderr)
+  local found = {}
+  for line, mend in result.stderr:gmatch "in.s:(%d+):%d+: warning: [^\n]-put '([^\n]*)' before" do
+    table.insert(found, { line = tonumber(line), mend = (mend:gsub("' and '", "\n")) })
+  end
+  return found
+end
+
+---Holds a source against its own marks: a line that starts with "+" is a wait that the checker must ask for when it is
+---left out. With those in place it must be silent.
+local function expect(cpu, source)
+  local bare, mended, wanted, got = {}, {}, {}, {}
+  for mark, line in source:gmatch "%s*(%+?) *([^\n]*%S)" do
+    table.insert(mended, line)
+    table.insert(mark == "" and bare or wanted, mark == "" and line or ("%d: %s"):format(#bare + 1, line))
+  end
+  for _, found in ipairs(findings(cpu, bare)) do
+    for line in found.mend:gmatch "[^\n]+" do
+      table.insert(got, ("%d: %s"):format(found.line, line))
+    end
+  end
+  assert.same(wanted, got)
+  assert.same({}, findings(cpu, mended))
+end
+
+describe("the check of waits", function()
+  it("names the registers, the load and the mend", function()
+    local source = "s_load_dwordx4 s[4:7], s[0:1], 0\ns_mov_b64 s[0:1], s[6:7]\n"
+    local said = command.assemble(source, "-filetype=null -Wmissing-wait").stderr
+    local message = "s[6:7] is read before s_load_dwordx4 has written it; put 's_waitcnt lgkmcnt(0)' before this"
+    assert.matches("in.s:2:1: warning: " .. message .. " [-Wmissing-wait]", said, 1, true)
+    assert.matches("in.s:1:1: note: the s_load_dwordx4 that writes s[6:7] is here", said, 1, true)
+    assert.equal("", command.assemble(source, "-filetype=null").stderr)
+  end)
+
+  it("counts stores with the loads until gfx9, and apart from them later", function()
+    for cpu, count in pairs { gfx900 = 1, gfx1030 = 0 } do
+      expect(
+        cpu,
+        ([[
+        global_load_dword v2, v[0:1], off
+        global_store_dword v[0:1], v3, off
+        + s_waitcnt vmcnt(%d)
+        v_mov_b32 v3, v2
+        v_mov_b32 v4, v2]]):format(count)
+      )
+    end
+  end)
+
+  it("knows that scalar loads return in any order, and do not disturb that of the LDS", function()
+    expect(
+      "gfx900",
+      [[
+      s_load_dword s2, s[0:1], 0
+      ds_read_b32 v1, v0
+      s_load_dword s3, s[0:1], 4
+      ds_read_b32 v2, v0
+      + s_waitcnt lgkmcnt(1)
+      v_mov_b32 v3, v1
+      + s_waitcnt lgkmcnt(0)
+      s_load_dword s2, s[0:1], 8]]
+    )
+  end)
+
+  it("keeps the GDS and messages in orders of their own", function()
+    expect(
+      "gfx1100",
+      [[
+      s_sendmsg_rtn_b32 s0, sendmsg(MSG_RTN_GET_DOORBELL)
+      s_sendmsg_rtn_b32 s1, sendmsg(MSG_RTN_GET_DDID)
+      ds_load_b32 v1, v0 gds
+      ds_load_b32 v2, v0
+      + s_waitcnt lgkmcnt(1)
+      s_mov_b32 s2, s0
+      + s_waitcnt expcnt(0) lgkmcnt(0)
+      v_mov_b32 v0, v1]]
+    )
+  end)
+
+  it("waits for a flat load in both counters, where the target has global loads too", function()
+    for cpu, wait in pairs {
+      gfx803 = "s_waitcnt vmcnt(1)",
+      gfx900 = "s_waitcnt vmcnt(1) lgkmcnt(0)",
+      gfx1030 = "s_waitcnt vmcnt(1) lgkmcnt(1)",
+      gfx1201 = "s_wait_loadcnt_dscnt 0x101",
+    } do
+      expect(cpu, ("flat_load_dword v2, v[0:1]\nflat_load_dword v3, v[0:1]\n+ %s\nv_mov_b32 v4, v2"):format(wait))
+    end
+  end)
+
+  it("lets a load overwrite a load only if both come by one path", function()
+    local twice = "global_load_dword v2, v[0:1], off\n%s\nglobal_load_dword v2, v[0:1], off"
+    expect("gfx1030", twice:format "")
+    expect("gfx1201", twice:format "+ s_wait_loadcnt 0x0")
+    expect(
+      "gfx1030",
+      [[
+      image_sample v2, v[0:1], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D
+      + s_waitcnt vmcnt(0)
+      global_load_dword v2, v[0:1], off
+      + s_waitcnt vmcnt(0)
+      ds_read_b32 v2, v0
+      ds_read_b32 v2, v1
+      + s_waitcnt lgkmcnt(0)
+      v_mov_b32 v2, 0]]
+    )
+  end)
+
+  it("follows the halves of a register apart", function()
+    expect(
+      "gfx900",
+      [[
+      ds_read_u16_d16 v2, v0
+      global_load_short_d16_hi v2, v[0:1], off
+      + s_waitcnt lgkmcnt(0)
+      global_store_short v[0:1], v2, off
+      + s_waitcnt vmcnt(1)
+      v_mov_b32 v3, v2]]
+    )
+  end)
+
+  it("waits for an atomic only if it returns a value", function()
+    expect(
+      "gfx1030",
+      [[
+      image_atomic_add v2, v0, s[0:7] dmask:1 dim:SQ_RSRC_IMG_1D
+      v_mov_b32 v2, 1
+      buffer_atomic_add v2, off, s[0:3], 0 glc
+      buffer_atomic_add v3, off, s[0:3], 0
+      + s_waitcnt vmcnt(0)
+      v_mov_b32 v3, v2]]
+    )
+  end)
+
+  it("has a counter for each unit on gfx12", function()
+    expect(
+      "gfx1201",
+      [[
+      image_sample v2, [v0, v1], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D
+      global_load_b32 v3, v[0:1], off
+      global_inv
+      s_load_b32 s12, s[0:1], 0
+      + s_wait_loadcnt 0x1
+      + s_wait_samplecnt 0x0
+      + s_wait_kmcnt 0x0
+      v_fma_f32 v4, v2, v3, s12
+      ds_load_b32 v5, v0
+      s_wait_storecnt_dscnt 0x100
+      global_load_b32 v6, v[0:1], off
+      s_wait_idle
+      v_add_f32 v4, v5, v6]]
+    )
+  end)
+
+  it("guards what an export, or a store of gfx6, has yet to read", function()
+    expect(
+      "gfx900",
+      [[
+      exp mrt0 v0, v0, v0, v0
+      exp mrt1 v1, v1, v1, v1
+      v_mov_b32 v2, v0
+      + s_waitcnt expcnt(1)
+      v_mov_b32 v0, 0
+      + s_waitcnt expcnt(0)
+      s_mov_b64 exec, -1]]
+    )
+    local store = "buffer_store_dword v0, off, s[0:3], 0\n%s\nv_mov_b32 v0, 0"
+    expect("gfx600", store:format "+ s_waitcnt expcnt(0)")
+    expect("gfx700", store:format "")
+  end)
+
+  it("takes wait_exp and the waits for one counter as waits", function()
+    expect(
+      "gfx1100",
+      [[
+      lds_param_load v1, attr0.x
+      lds_param_load v2, attr0.y
+      v_interp_p10_f32 v3, v1, v0, v1 wait_exp:1
+      + s_waitcnt expcnt(0)
+      v_interp_p10_f32 v4, v2, v0, v2 wait_exp:7
+      global_load_b32 v5, v[0:1], off
+      s_waitcnt_vmcnt null, 0
+      v_mov_b32 v6, v5]]
+    )
+  end)
+
+  it("knows that a full counter stalls the wave", function()
+    local source = "ds_read_b32 v1, v0\n" .. ("ds_write_b32 v0, v0\n"):rep(14) .. "%s\nv_mov_b32 v2, v1"
+    expect("gfx900", source:format "+ s_waitcnt lgkmcnt(14)")
+    expect("gfx900", source:format "ds_write_b32 v0, v0")
+  end)
+
+  it("passes over VGPRs whose bank it does not know", function()
+    expect(
+      "gfx1250",
+      [[
+      global_load_b32 v2, v[0:1], off
+      s_set_vgpr_msb 1
+      v_mov_b32 v3, v2
+      s_set_vgpr_msb 0x100
+      + s_wait_loadcnt 0x0
+      v_mov_b32 v3, v2]]
+    )
+  end)
+
+  it("trusts a called function to wait", function()
+    expect(
+      "gfx900",
+      [[
+      global_load_dword v0, v[2:3], off
+      s_load_dwordx2 s[4:5], s[0:1], 0
+      + s_waitcnt lgkmcnt(0)
+      s_swappc_b64 s[30:31], s[4:5]
+      v_mov_b32 v1, v0]]
+    )
+  end)
+
+  it("asks for no wait that the one for a loop's second round makes needless", function()
+    expect(
+      "gfx900",
+      [[
+      global_load_dword v2, v[0:1], off
+      again:
+      + s_waitcnt vmcnt(0)
+      v_mov_b32 v4, v3
+      s_cbranch_vccz skip
+      s_nop 0
+      skip:
+      v_mov_b32 v4, v2
+      global_load_dword v3, v[0:1], off
+      s_cbranch_scc0 again]]
+    )
+  end)
+
+  it("sees that two branches on one comparison go the same way, until its operand changes", function()
+    local source = [[
+      global_load_dword v2, v[0:1], off
+      s_cmp_eq_u32 s0, 1
+      s_cbranch_scc1 skip
+      global_load_dword v3, v[0:1], off
+      skip:
+      s_add_u32 %s, s0, 1
+      s_cmp_eq_u32 s0, %d
+      s_cbranch_scc%d done
+      s_waitcnt vmcnt(1)
+      %s
+      v_mov_b32 v4, v2
+      done:
+      s_endpgm]]
+    expect("gfx900", source:format("s1", 1, 1, ""))
+    expect("gfx900", source:format("s0", 1, 1, "+ s_waitcnt vmcnt(0)"))
+    expect("gfx900", source:format("s1", 2, 1, "+ s_waitcnt vmcnt(0)"))
+    expect("gfx900", source:format("s1", 1, 0, "+ s_waitcnt vmcnt(0)"))
+  end)
+
+  it("gives mends that leave any tangle of branches clean", function()
+    local patterns = {
+      "global_load_dword v%d, v[8:9], off",
+      "ds_read_b32 v%d, v8",
+      "flat_load_dword v%d, v[8:9]",
+      "s_load_dword s%d, s[8:9], 0",
+      "v_add_f32 v10, s%d, v%d",
+      "v_mov_b32 v%d, 0",
+      "s_cbranch_vccz l%d",
+      "s_cbranch_execz l%d",
+    }
+    for seed = 1, 10 do
+      math.randomseed(seed)
+      local lines = {}
+      for i = 1, 56 do
+        local line = patterns[math.random(#patterns)]:format(math.random(7), math.random(7))
+        table.insert(lines, i % 8 == 0 and ("l%d:"):format(i // 8) or line)
+      end
+      local found = findings("gfx1030", lines)
+      assert.is_true(#found > 0)
+      for i = #found, 1, -1 do
+        table.insert(lines, found[i].line, found[i].mend)
+      end
+      assert.same({}, findings("gfx1030", lines))
+    end
+  end)
+end)
