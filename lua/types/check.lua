@@ -86,8 +86,9 @@ function Code:waitcnt(immediate) end
 ---@param bytes string  from which the code was read
 ---@param entries integer[]
 ---@param borders integer[]  where functions start and end
+---@param filler string  the mnemonic that stands only after the last of them
 ---@return tideasm.check.Reach[]  one for each entry
-function Code:reach(bytes, entries, borders) end
+function Code:reach(bytes, entries, borders, filler) end
 
 local core = {}
 

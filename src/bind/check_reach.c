@@ -23,7 +23,7 @@ static void set_in_item(lua_State *L, lua_Integer index, const char *key) {
 }
 
 static int code_reach(lua_State *L) {
-    enum { BYTES = 2, ENTRIES, BORDERS };
+    enum { BYTES = 2, ENTRIES, BORDERS, FILLER };
     CheckBox *box = check_to_code(L, 1);
     const Code *code = &box->code;
     Reach reach = {.code = code, .borders = &box->scratch[0], .nodes = &box->scratch[1], .pending = &box->scratch[2]};
@@ -33,6 +33,15 @@ static int code_reach(lua_State *L) {
     reach_begin(&reach);
     for (lua_Integer i = 1; i <= borders; i++)
         reach_add_border(&reach, offset_in(L, BORDERS, i));
+    size_t length;
+    const char *name = luaL_checklstring(L, FILLER, &length);
+    const Mnemonic *filler = isa_mnemonic(name, length);
+    luaL_argcheck(L, filler, FILLER, name);
+    for (uint32_t i = 0; i < code_steps_count(code); i++) {
+        const Step *step = &code_steps(code)[i];
+        if (code_kinds(code)[step->kind].form->row == isa_forms[filler->first_form].row)
+            reach_add_border(&reach, step->offset);
+    }
     reach_link(&reach);
 
     lua_createtable(L, (int)entries, 0);

@@ -6,6 +6,8 @@ local limits = require "tideasm.hsa.limits"
 local descriptors = {}
 
 local ENTRY_ALIGNMENT = 256
+-- The offset in a descriptor that stands for all of it. A source blames offset 0 on the line that gives the LDS.
+local WHOLE = descriptor.ENTRY_OFFSET
 local SPECIALS = { "vcc", "xnack_mask", "flat_scratch" }
 
 ---@alias tideasm.check.Report fun(name: string, at: integer|tideasm.check.Peak, format: string, ...)
@@ -15,38 +17,38 @@ local SPECIALS = { "vcc", "xnack_mask", "flat_scratch" }
 ---@param report tideasm.check.Report
 local function check_places(file, kernel, report)
   local function check_alignment(what, section, offset, alignment)
-    local mend, past =
-      ("put .p2align %d before it"):format(math.log(alignment, 2)), (section.address + offset) % alignment
+    local past, fault = (section.address + offset) % alignment, nil
     if past ~= 0 then
-      local format = "the %s of '%s' lies %d bytes past a multiple of %d; %s"
-      report("kernel-entry", descriptor.ENTRY_OFFSET, format, what, kernel.name, past, alignment, mend)
+      fault = ("lies %d bytes past a multiple of %d"):format(past, alignment)
     elseif not file.is_linked and section.alignment < alignment then
-      local format = "the %s of '%s' must lie at a multiple of %d bytes, but %s is aligned to %d; %s"
-      report(
-        "kernel-entry",
-        descriptor.ENTRY_OFFSET,
-        format,
-        what,
-        kernel.name,
-        alignment,
-        section.name,
-        section.alignment,
-        mend
-      )
+      fault = ("must be aligned to %d bytes, but %s is only to %d"):format(alignment, section.name, section.alignment)
+    end
+    if fault then
+      local format = "the %s of '%s' %s; put .p2align %d before the %s"
+      report("kernel-entry", WHOLE, format, what, kernel.name, fault, math.log(alignment, 2), what)
     end
   end
   check_alignment("descriptor", kernel.section, kernel.offset, descriptor.SIZE)
   if kernel.code and kernel.entry == #kernel.code.bytes then
-    report(
-      "kernel-end",
-      descriptor.ENTRY_OFFSET,
-      "kernel '%s' has no instructions; it needs at least s_endpgm",
-      kernel.name
-    )
+    report("kernel-end", WHOLE, "'%s' has no instructions; it needs at least s_endpgm", kernel.name)
   elseif kernel.code then
     check_alignment("entry", kernel.code, kernel.entry, ENTRY_ALIGNMENT)
   elseif not kernel.is_elsewhere then
-    report("kernel-entry", descriptor.ENTRY_OFFSET, "the entry of '%s' lies in no section of code", kernel.name)
+    report("kernel-entry", WHOLE, "the entry of '%s' lies in no section of code", kernel.name)
+  end
+end
+
+---@param kernel tideasm.check.Kernel
+---@param report tideasm.check.Report
+---@param file "v"|"a"|"s"
+---@param count integer  how many of them it has
+---@param mend string
+local function check_count(kernel, report, file, count, mend)
+  local peak = kernel.reach[file .. "gprs"]
+  if peak.value > count then
+    local declared = ("%d %sGPR%s"):format(count, file:upper(), count == 1 and "" or "s")
+    local format = "'%s' uses %s%d, but its descriptor gives it %s; it needs %s"
+    report("kernel-registers", peak, format, kernel.name, file, peak.value - 1, declared, mend)
   end
 end
 
@@ -57,34 +59,15 @@ local function check_vector_registers(layout, kernel, report)
   local has, reach = layout.target.has, kernel.reach --[[@as tideasm.check.Reach]]
   local given = layout:registers(kernel.bytes)
   local total = given.shared > 0 and given.vgprs + given.shared or kernel.stated and kernel.stated.vgprs or given.vgprs
-  local vgprs, agprs, offset = reach.vgprs.value, reach.agprs.value, given.accum_offset
-  local function too_few(peak, letter, count, mend)
-    local format = "'%s' uses %s%d, but its descriptor gives it %d %sGPR%s; %s"
-    report(
-      "kernel-registers",
-      peak,
-      format,
-      kernel.name,
-      letter,
-      peak.value - 1,
-      count,
-      letter:upper(),
-      count == 1 and "" or "s",
-      mend
-    )
-  end
-  local arch = offset and math.max(offset, vgprs + 3 & ~3)
-  local needed = limits.vector_total(has, agprs > 0 and arch or vgprs, agprs)
-  local mends = {}
+  local vgprs, agprs = reach.vgprs.value, reach.agprs.value
+  -- From accum_offset on, a VGPR is an AGPR by another name, which does no harm to a kernel that names no AGPR.
+  local offset = agprs > 0 and given.accum_offset or nil
+  local least_offset = offset and math.max(offset, vgprs + 3 & ~3)
+  local needed, mends = limits.vector_total(has, least_offset or vgprs, agprs), {}
   mends[#mends + 1] = needed > total and ".amdhsa_next_free_vgpr " .. needed or nil
-  mends[#mends + 1] = arch ~= offset and ".amdhsa_accum_offset " .. arch or nil
-  local mend = "it needs " .. table.concat(mends, " and ")
-  if vgprs > math.min(total, offset or total) then
-    too_few(reach.vgprs, "v", math.min(total, offset or total), mend)
-  end
-  if agprs > math.max(total - (offset or 0), 0) then
-    too_few(reach.agprs, "a", math.max(total - (offset or 0), 0), mend)
-  end
+  mends[#mends + 1] = least_offset ~= offset and ".amdhsa_accum_offset " .. least_offset or nil
+  check_count(kernel, report, "v", math.min(total, offset or total), table.concat(mends, " and "))
+  check_count(kernel, report, "a", math.max(total - (offset or 0), 0), table.concat(mends, " and "))
 end
 
 ---@param layout tideasm.DescriptorLayout
@@ -100,10 +83,8 @@ local function check_scalar_registers(layout, kernel, report)
   local used, special = reach.sgprs.value, SPECIALS[reach.specials.value]
   local room = given - limits.extra_sgprs(layout.target.has, reach.specials.value)
   local count = kernel.stated and kernel.stated.sgprs or room
-  if used > count then
-    local format = "'%s' uses s%d, but its descriptor gives it %d SGPR%s; it needs .amdhsa_next_free_sgpr %d"
-    report("kernel-registers", reach.sgprs, format, kernel.name, used - 1, count, count == 1 and "" or "s", used)
-  elseif used > room and special then
+  check_count(kernel, report, "s", count, ".amdhsa_next_free_sgpr " .. used)
+  if special and used <= count and used > room then
     local format = "'%s' uses %s, for which its descriptor leaves no room above s%d; it needs .amdhsa_reserve_%s 1"
     report("kernel-registers", reach.specials, format, kernel.name, special, used - 1, special)
   end
@@ -125,7 +106,7 @@ function descriptors.check(file, layout, kernels, findings)
         finding.section, finding.offset = kernel.code.index, at.offset
       end
       if name == "kernel-registers" then
-        finding.note, finding.cause = "the descriptor is here", kernel.offset + descriptor.ENTRY_OFFSET
+        finding.note, finding.cause = "the descriptor is here", kernel.offset + WHOLE
         finding.cause_section = kernel.section.index
       end
       findings[#findings + 1] = finding
@@ -140,12 +121,8 @@ function descriptors.check(file, layout, kernels, findings)
       check_vector_registers(layout, kernel, report)
       check_scalar_registers(layout, kernel, report)
       if kernel.reach.overrun.value > 0 then
-        report(
-          "kernel-end",
-          kernel.reach.overrun,
-          "a path runs off the end of '%s' from here; end it with s_endpgm",
-          kernel.name
-        )
+        local format = "a path runs off the end of '%s' from here; end it with s_endpgm"
+        report("kernel-end", kernel.reach.overrun, format, kernel.name)
       end
     end
   end

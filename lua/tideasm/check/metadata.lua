@@ -112,7 +112,8 @@ local function check_agreement(layout, kernel, entry, complain)
   if number(entry[".vgpr_count"]) > given.vgprs + given.shared then
     differs(".vgpr_count", "its descriptor gives it only %d", given.vgprs + given.shared)
   end
-  if given.sgprs and number(entry[".sgpr_count"]) > given.sgprs then
+  -- A count may include special registers that the descriptor has no need to reserve.
+  if given.sgprs and number(entry[".sgpr_count"]) > given.sgprs + limits.usual_extra_sgprs(layout.target.has) then
     differs(".sgpr_count", "its descriptor gives it only %d", given.sgprs)
   end
 end

@@ -57,7 +57,8 @@ local function row_of(layout, kernel)
   local function used(name, of)
     return ("%s/%d"):format(kernel.reach and kernel.reach[name].value or "?", of)
   end
-  local vgprs = math.min(total, given.accum_offset or total)
+  local has_no_agprs = kernel.reach and kernel.reach.agprs.value == 0
+  local vgprs = math.min(total, has_no_agprs and most.vgprs or given.accum_offset or total)
   return {
     used("vgprs", vgprs + given.shared),
     target.has.agprs and used("agprs", given.accum_offset and total - vgprs or total) or "-",

@@ -1,0 +1,157 @@
+local command = require "tests.support.command"
+local kernel = require "tests.support.kernel"
+
+local source, metadata = kernel.source, kernel.metadata
+
+---Each warning as "NAME at the text of its line: message".
+local function warnings(text, flags)
+  local run = command.assemble(text, "-Wall -Wno-missing-wait -Wno-hazard -filetype=null " .. (flags or ""))
+  assert.equal(0, run.status, run.stderr)
+  local found = {}
+  for message, name, line in run.stderr:gmatch "warning: ([^\n]*) %[%-W([%w-]+)%]\n *([^\n]*)" do
+    found[#found + 1] = ("%s at %s: %s"):format(name, line, message)
+  end
+  return found
+end
+
+local function warns(expected, text, flags)
+  local found = warnings(text, flags)
+  assert.equal(1, #found, table.concat(found, "\n"))
+  assert.matches(expected, found[1], 1, true)
+end
+
+local function is_silent(text, flags)
+  assert.same({}, warnings(text, flags))
+end
+
+describe("a kernel's registers", function()
+  it("may reach the declared count, and no further", function()
+    is_silent(source("k", "v_lshlrev_b64 v[6:7], 1, s[6:7]\ns_endpgm"))
+    warns("'k' uses v8, but its descriptor gives it 8 VGPRs", source("k", "v_lshlrev_b64 v[7:8], 1, 0\ns_endpgm"))
+    warns("it needs .amdhsa_next_free_sgpr 9", source("k", "v_mov_b32 v0, s8\ns_endpgm"))
+  end)
+
+  it("are reported once, at the highest", function()
+    local body = "v_mov_b32 v9, 0\nv_mov_b32 v20, 0\nv_mov_b32 v10, 0\ns_endpgm"
+    warns("kernel-registers at v_mov_b32 v20, 0:", source("k", body))
+  end)
+
+  it("are held to a count that is defined later", function()
+    warns("gives it 5 VGPRs", source("k", "v_mov_b32 v5, 0\ns_endpgm", { next_free_vgpr = "n" }) .. "n = 5")
+  end)
+
+  it("are counted through branches and direct calls, and not in dead code or other kernels", function()
+    local tail = "tail: v_mov_b32 v9, 0\ns_endpgm\n"
+    local roomy = source("roomy", "s_branch tail", { next_free_vgpr = 10 })
+    is_silent(source("k", "s_endpgm\nv_mov_b32 v30, 0") .. roomy .. tail)
+    warns("'k' uses v9", source("k", "s_cbranch_scc0 k\ns_cbranch_scc1 tail\ns_endpgm") .. roomy .. tail)
+    warns("'k' uses v9", source("k", "s_call_b64 s[0:1], f\ns_endpgm\nf: v_mov_b32 v9, 0\ns_setpc_b64 s[0:1]"))
+  end)
+
+  it("include AGPRs, in a file of their own or after accum_offset", function()
+    local function unified(body)
+      return source("k", body .. "\ns_endpgm", { accum_offset = 4 }), "-mcpu=gfx90a"
+    end
+    is_silent(source("k", "v_accvgpr_write_b32 a7, v7\ns_endpgm"), "-mcpu=gfx908")
+    warns("uses a8", source("k", "v_accvgpr_write_b32 a8, v7\ns_endpgm"), "-mcpu=gfx908")
+    is_silent(unified "v_accvgpr_write_b32 a3, v3")
+    is_silent(unified "v_mov_b32 v7, 0")
+    warns("4 AGPRs; it needs .amdhsa_next_free_vgpr 9", unified "v_accvgpr_write_b32 a4, v3")
+    warns(".amdhsa_next_free_vgpr 9 and .amdhsa_accum_offset 8", unified "v_accvgpr_write_b32 a0, v4")
+  end)
+
+  it("leave room for vcc", function()
+    local bare = { reserve_vcc = 0, reserve_flat_scratch = 0 }
+    is_silent(source("k", "s_mov_b64 vcc, s[4:5]\ns_endpgm", bare), "-mcpu=gfx803")
+    warns("it needs .amdhsa_reserve_vcc 1", source("k", "s_mov_b64 vcc, s[6:7]\ns_endpgm", bare), "-mcpu=gfx803")
+  end)
+
+  it("include all SGPRs from gfx10 on", function()
+    is_silent(source("k", "s_mov_b32 s80, 0\ns_endpgm"), "-mcpu=gfx1030")
+  end)
+end)
+
+describe("a kernel's end", function()
+  it("is missed by a path into the next kernel, a function, s_code_end or nothing", function()
+    local body = "s_cbranch_scc0 on\ns_endpgm\non: s_mov_b32 s0, 0"
+    for _, rest in ipairs {
+      "",
+      source("next", "s_endpgm"),
+      ".type f, @function\nf: s_endpgm",
+      ".type k, @function\n.size k, .-k\ns_endpgm",
+      "s_code_end",
+    } do
+      warns("kernel-end at on: s_mov_b32 s0, 0", source("k", body) .. rest, "-mcpu=gfx1030")
+    end
+    warns("kernel-end at k: s_cbranch_scc0 out", source("k", "s_cbranch_scc0 out\ns_endpgm\nout:"))
+    warns("'k' has no instructions", source("k", ""))
+  end)
+
+  it("may be a call, a trap, a loop or bytes that are no instruction", function()
+    for _, body in ipairs { "s_swappc_b64 s[0:1], s[2:3]", "s_trap 2", "s_branch k", "s_nop 1\n.long -1" } do
+      is_silent(source("k", body) .. source("next", "s_endpgm"))
+    end
+  end)
+end)
+
+describe("a descriptor", function()
+  it("has at most the target's LDS", function()
+    local function with(size)
+      return source("k", "s_endpgm", { group_segment_fixed_size = size })
+    end
+    is_silent(with(65536))
+    is_silent(with(65537), "-mcpu=gfx1250")
+    warns("kernel-lds at .amdhsa_group_segment_fixed_size 65537", with(65537))
+    warns("has at most 32768", with(32769), "-mcpu=gfx600")
+  end)
+
+  it("is aligned, and leads to aligned code", function()
+    local text = source("k", "s_endpgm")
+    warns("the entry of 'k' lies 4 bytes past", (text:gsub("k:", "s_nop 0\nk:")))
+    warns("the entry of 'k' must be aligned to 256", (text:gsub("%.p2align 8", "")))
+    warns("the descriptor of 'k' lies 8 bytes past", (text:gsub("%.p2align 6", "%0\n.quad 0")))
+    warns("lies in no section of code", ".data\n" .. source("k", ".long 0"))
+  end)
+end)
+
+describe("metadata", function()
+  local k = source("k", "s_endpgm", { kernarg_size = 16 })
+
+  it("is reported at the key that disagrees with the descriptor", function()
+    is_silent(k .. metadata())
+    for key, value in pairs {
+      symbol = "k",
+      group_segment_fixed_size = 4,
+      private_segment_fixed_size = 4,
+      kernarg_segment_size = 8,
+      wavefront_size = 32,
+      vgpr_count = 9,
+      sgpr_count = 40,
+      max_flat_workgroup_size = 2048,
+    } do
+      warns(("kernel-metadata at .%s: %s:"):format(key, value), k .. metadata { [key] = value })
+    end
+  end)
+
+  it("keeps arguments apart and inside the segment", function()
+    local function with(offset)
+      local format = "\n      - { .offset: %s, .size: 8, .value_kind: by_value }"
+      return k .. metadata { args = format:format(0) .. format:format(offset) }
+    end
+    is_silent(with(8))
+    warns("kernel-arguments at - { .offset: 12,", with(12))
+    warns("lies outside", with "0xffffffffffffffff")
+    warns("argument 2 (bytes 4 to 11) of 'k' overlaps argument 1", with(4))
+  end)
+
+  it("from a script is reported at its call", function()
+    local script = [[
+.lua
+metadata { kernels = { {
+  name = "k", symbol = "q.kd", kernarg_segment_size = 16, kernarg_segment_align = 8, group_segment_fixed_size = 0,
+  private_segment_fixed_size = 0, wavefront_size = 64, sgpr_count = 8, vgpr_count = 8, max_flat_workgroup_size = 64,
+} } }
+.endlua]]
+    warns("kernel-metadata at metadata {", k .. script)
+  end)
+end)
