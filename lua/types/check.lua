@@ -22,6 +22,7 @@
 ---@field flow "next"|"branch"|"jump"|"call"|"leave"|"end"|"trap"
 ---@field uses tideasm.check.Use[]
 ---@field modifiers table<string, integer>  what the field holds, for each of at most 4 bits, by its first keyword
+---@field matrix { m: integer, n: integer, blocks: integer, a: string, sparse: boolean }?  of a matrix product
 ---@field immediate integer?  the 16 bits of a SOPP or SOPK instruction that is no branch
 
 ---@class tideasm.check.Code
@@ -89,6 +90,22 @@ function Code:waitcnt(immediate) end
 ---@param filler string  the mnemonic that stands only after the last of them
 ---@return tideasm.check.Reach[]  one for each entry
 function Code:reach(bytes, entries, borders, filler) end
+
+---A hazard rule as src/check/hazard.h has it. The lists are by kind.
+---@class tideasm.check.Parts
+---@field first table<integer, integer>
+---@field second table<integer, integer>
+---@field reach table<integer, integer>
+---@field weight integer[]
+---@field mend integer
+---@field shares_registers boolean
+---@field is_primed boolean?
+
+---@param rules tideasm.check.Parts[]
+---@param priming table<integer, integer>?
+---@param need fun(rule: integer, first_kind: integer, second_kind: integer, exact: boolean): integer
+---@param report fun(rule: integer, first: integer, second: integer, distance: integer, need: integer, register: integer, count: integer)
+function Code:hazards(rules, priming, need, report) end
 
 local core = {}
 

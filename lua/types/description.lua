@@ -8,6 +8,7 @@
 ---@class tideasm.TargetInfo: tideasm.Selector
 ---@field name string as a target id has it
 ---@field set string
+---@field lineage string that set and its ancestors, with spaces between
 ---@field major integer
 ---@field minor integer
 ---@field stepping integer

@@ -62,6 +62,16 @@ static void push_use(lua_State *L, const Use *use) {
     set_text(L, "type", slot ? isa_string(isa_types[slot->type].name) : "b32");
 }
 
+static void set_matrix(lua_State *L, const Matrix *matrix) {
+    lua_createtable(L, 0, 5);
+    set_integer(L, "m", matrix->m);
+    set_integer(L, "n", matrix->n);
+    set_integer(L, "blocks", matrix->blocks);
+    set_text(L, "a", isa_string(matrix->a));
+    set_boolean(L, "sparse", matrix->is_sparse);
+    lua_setfield(L, -2, "matrix");
+}
+
 static void push_kind(lua_State *L, const Code *code, const Kind *kind) {
     const Shape *shape = form_shape(kind->form);
     lua_createtable(L, 0, 8);
@@ -70,6 +80,8 @@ static void push_kind(lua_State *L, const Code *code, const Kind *kind) {
     set_text(L, "y_row", kind->y_form ? isa_string(isa_rows[kind->y_form->row].name) : NULL);
     set_text(L, "format", isa_string(isa_format_names[shape->format]));
     set_text(L, "flow", flow_names[code_steps(code)[kind->step].flow]);
+    if (isa_rows[kind->form->row].matrix)
+        set_matrix(L, &isa_matrices[isa_rows[kind->form->row].matrix]);
     if (kind->has_immediate)
         set_integer(L, "immediate", kind->immediate);
     lua_createtable(L, (int)kind->use_count, 0);

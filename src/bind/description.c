@@ -247,6 +247,7 @@ static int describe_target(lua_State *L) {
     lua_newtable(L);
     set_text(L, "name", processor->canonical);
     set_text(L, "set", isa_string(target.isa->name));
+    set_text(L, "lineage", isa_string(target.isa->lineage));
     set_integer(L, "major", processor->major);
     set_integer(L, "minor", processor->minor);
     set_integer(L, "stepping", processor->stepping);

@@ -154,6 +154,7 @@ static int bind_to_unit(lua_State *L) {
                                      script_label_functions,
                                      script_inst_functions,
                                      script_capture_functions,
+                                     script_check_functions,
                                      script_range_functions,
                                      script_sandbox_functions,
                                      NULL};

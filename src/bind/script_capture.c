@@ -183,9 +183,9 @@ static void emit_inst(Unit *unit, Inst *inst, const Place *place) {
     unit->revisited = NULL;
 }
 
-static lua_Integer check_stream(lua_State *L) {
+lua_Integer script_check_stream(lua_State *L, const char *taker) {
     if (!lua_istable(L, 1))
-        luaL_error(L, "emit takes a list of captured instructions and labels, not %s", script_describe(L, 1));
+        luaL_error(L, "%s takes a list of captured instructions and labels, not %s", taker, script_describe(L, 1));
     lua_Integer length = (lua_Integer)lua_rawlen(L, 1);
     Inst inst;
     for (lua_Integer i = 1; i <= length; i++, lua_pop(L, 1)) {
@@ -211,7 +211,7 @@ static Symbol *label_at(lua_State *L, lua_Integer position) {
 // emit(stream)
 static int emit(lua_State *L) {
     Unit *unit = script_unit(L);
-    lua_Integer length = check_stream(L);
+    lua_Integer length = script_check_stream(L, "emit");
     bool good = true;
     for (lua_Integer i = 1; good && i <= length; i++) {
         Symbol *label = label_at(L, i);

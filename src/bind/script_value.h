@@ -50,6 +50,9 @@ const Place *script_to_inst(lua_State *L, int index, Inst *inst);
 // Pushes a half for `dual`. `inst` is NULL if its call was refused.
 void script_push_half(lua_State *L, const Inst *inst);
 
+// The length of the stream that is the first argument of `taker`. Raises an error if it is none.
+lua_Integer script_check_stream(lua_State *L, const char *taker);
+
 // Pushes the list of single registers that an encoded instruction reads (ROLE_READ) or writes (ROLE_WRITE).
 void script_push_accessed(lua_State *L, const Inst *inst, unsigned role);
 

@@ -31,6 +31,7 @@ enum {
 
 typedef struct Isa {
     uint32_t name;
+    uint32_t lineage; // that name and those of its ancestors, with spaces between
     uint8_t sgprs, ttmps, first_ttmp;
     uint8_t special_codes[SPECIAL_COUNT]; // 0 where it lacks the register
 } Isa;
@@ -163,12 +164,20 @@ typedef struct Shape {
     uint8_t bus_reads; // how many implicit and optional operands may take the constant bus
 } Shape;
 
+// D = A * B + C, where A is m by k and B is k by n, done for each of `blocks`.
+typedef struct Matrix {
+    uint32_t a, b, c, d; // the names of their elements' types
+    uint8_t m, n, k, blocks;
+    bool is_sparse;
+} Matrix;
+
 // One instruction, on all generations and in all its forms.
 typedef struct Row {
     uint32_t name;
     uint32_t count_mask; // the bits that the hardware reads of the operands in `counts`; 0 for those of a lane's number
     uint8_t counts;      // a bit for each operand that is a shift, a position or a lane
     bool signed_by_neg;  // its sources are unsigned unless neg_lo says otherwise, whatever an alias is called
+    uint32_t matrix;     // in `isa_matrices`, or 0
 } Row;
 
 typedef struct Form {
@@ -246,6 +255,7 @@ extern const unsigned isa_format_fields_count, isa_class_names_count;
 extern const Slot isa_slots[];
 extern const Option isa_options[];
 extern const Shape isa_shapes[];
+extern const Matrix isa_matrices[];
 extern const Row isa_rows[];
 extern const Form isa_forms[];
 extern const Mnemonic isa_mnemonics[];    // sorted

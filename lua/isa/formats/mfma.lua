@@ -6,6 +6,7 @@ local vocabulary = require "isa.tools.vocabulary"
 local bits, by, renamed, with = dsl.bits, dsl.by, dsl.renamed, dsl.with
 
 dsl.feature("mfma_vgprs", { gfx90a = true }) -- C and D may be VGPRs, and C a constant
+dsl.feature("mfma_xdl_apart", { gfx94 = true }) -- products of under 32 bits have a faster unit of their own
 dsl.feature("mfma_f64_neg", { gfx94 = true }) -- the bits of blgp negate the matrices of an f64 product
 
 vocabulary.numbers "cbsz abid blgp"

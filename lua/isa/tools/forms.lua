@@ -62,13 +62,26 @@ local function enter(name, printed, row, opcode, encoding, set)
   entries[key].sets = entries[key].sets | 1 << set.index
 end
 
+local matrices = c.array("Matrix", "matrices")
+matrices:add "{0}"
+
+---@param product isa.Matrix
+---@return integer
+local function matrix_of(product)
+  -- stylua: ignore
+  return matrices:share { c.struct(
+    "a", c.string(product.a), "b", c.string(product.b), "c", c.string(product.c), "d", c.string(product.d),
+    "m", product.m, "n", product.n, "k", product.k, "blocks", product.blocks, "is_sparse", product.sparse) }
+end
+
 local rows, named = c.array("Row", "rows"), {}
 for _, row in ipairs(description.rows) do
   local suspect = suspects[row.name] or {}
   named[row.name] = true
   -- stylua: ignore
   local index = rows:add(c.struct("name", c.string(row.name), "count_mask", suspect.mask or 0,
-    "counts", suspect.counts or 0, "signed_by_neg", suspect.signed_by_neg or false))
+    "counts", suspect.counts or 0, "signed_by_neg", suspect.signed_by_neg or false,
+    "matrix", row.shape.matrix and matrix_of(row.shape.matrix)))
   for _, set in ipairs(targets.sets) do
     local opcode, names, format = description.standing(row, set)
     for _, encoding in ipairs(opcode and encodings(format, dsl.resolve(row.shape, set), set) or {}) do

@@ -33,6 +33,7 @@ for _, set in ipairs(targets.sets) do
   -- stylua: ignore
   sets:add(c.struct(
     "name",          c.string(set.name),
+    "lineage",       c.string(table.concat(set.lineage, " ")),
     "sgprs",         dsl.resolve(registers.files.sgprs, set),
     "ttmps",         dsl.resolve(registers.files.ttmps, set),
     "first_ttmp",    dsl.resolve(registers.files.first_ttmp, set),

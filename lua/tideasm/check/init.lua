@@ -38,6 +38,7 @@ local check = {}
 -- The analyses of instructions, each a module of this folder, with the warning that it gives.
 local ANALYSES = {
   { "waits", warning = "missing-wait" },
+  { "hazards", warning = "hazard" },
 }
 
 ---@param unit tideasm.Unit

@@ -14,6 +14,7 @@ local ON_DEMAND = {
   nowarn = "tideasm.script.nowarn",
   descriptor = "tideasm.script.kernel",
   metadata = "tideasm.script.kernel",
+  check = "tideasm.script.check",
 }
 
 ---"; did you mean ...?" for a misspelt name, or "".

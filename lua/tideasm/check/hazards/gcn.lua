@@ -1,0 +1,102 @@
+-- The wait states that software owes on gfx6 to gfx9, and so on CDNA.
+
+local traits = require "tideasm.check.hazards.traits"
+local any, reads, writes, named = traits.any, traits.reads, traits.writes, traits.named
+local EXEC, M0, SCALAR, VCC, VECTOR, VGPR =
+  traits.EXEC, traits.M0, traits.SCALAR, traits.VCC, traits.VECTOR, traits.VGPR
+
+local VEGA, CDNA3, CDNA4, LLVM = "Vega ISA 4.5", "CDNA3 ISA 4.5", "CDNA4 ISA 4.5", "LLVM's output"
+local GCN, GFX8, GFX9 = "gfx6 -gfx10", "gfx8 -gfx10", "gfx9 -gfx10"
+local MODE, TRAPSTS, VSKIP = 1, 3, 28
+
+---@param kind tideasm.check.Traits
+---@return integer id, integer first_bit, integer last_bit
+local function hardware_register(kind)
+  local first = kind.immediate >> 6 & 31
+  return kind.immediate & 63, first, first + (kind.immediate >> 11)
+end
+
+---@param id integer
+---@return fun(kind: tideasm.check.Traits): boolean
+local function of_register(id)
+  return function(kind)
+    return hardware_register(kind) == id
+  end
+end
+
+-- A write of the whole of MODE is most often for its rounding, so only one that aims at the bit counts.
+local function sets_vskip(kind)
+  local id, first, last = hardware_register(kind)
+  return id == MODE and first == VSKIP and last == VSKIP
+end
+
+---@param states integer
+---@return tideasm.check.Need
+local function if_same_register(states)
+  return function(first, second)
+    return hardware_register(first) == hardware_register(second) and states or 0
+  end
+end
+
+-- The data of a store of over 64 bits is read late, unless an SGPR offset or a wide descriptor gives it the time.
+local function is_late_data(use, kind)
+  for _, other in ipairs(kind.is.buffer and kind.uses or {}) do
+    if other.field == "soffset" then
+      return false
+    end
+  end
+  return use.field == "vdata" and use.count > 2 and (not kind.is.image or kind.modifiers.r128 == 1)
+end
+
+local function is_named_scalar(use)
+  return SCALAR(use) and not use.is_implicit
+end
+
+local function is_lane(use)
+  return SCALAR(use) and use.field == "src1"
+end
+
+-- A carry is forwarded, and a mask or a constant is not.
+local function is_constant(use, kind)
+  return (SCALAR(use) or EXEC(use) and not use.is_implicit) and not (kind.is.carry_in and use.count == 2)
+end
+
+local valu_scalar, valu_exec, salu_m0 = writes("valu", SCALAR), writes("valu", EXEC, "EXEC"), writes("salu", M0, "m0")
+local late_data, setreg = reads("vmem", is_late_data), any "setreg"
+
+-- stylua: ignore
+---@type tideasm.check.Rule[]
+return {
+  -- name               first                     second                                   wait states
+  { "setreg-getreg",    setreg,                   any "s_getreg_b32",                      if_same_register(2), most = 2, on = GCN, source = VEGA },
+  { "setreg-setreg",    setreg,                   setreg,                                  if_same_register(1), on = "gfx6 -gfx8", source = LLVM },
+  { "setreg-setreg",    setreg,                   setreg,                                  if_same_register(2), on = GFX8, source = VEGA },
+  { "setreg-rfe",       any("setreg", of_register(TRAPSTS)), any "rfe",                    1, on = GFX8, source = VEGA },
+  { "vskip-getreg",     any "s_setvskip",         any("s_getreg_b32", of_register(MODE)),  2, on = GCN, source = VEGA },
+  { "vskip-vector",     any("setreg", sets_vskip), any "valu vmem ds export",              2, on = GCN, source = VEGA },
+
+  { "vccz-source",      writes("valu", VCC, "VCC"), any("valu", reads("valu", named "src_vccz").select), 5, on = GCN, source = VEGA },
+  { "execz-source",     valu_exec,                any("valu", reads("valu", named "src_execz").select),  5, on = GCN, source = VEGA },
+  { "lane-select",      valu_scalar,              reads("lane_select", is_lane),           4, on = GCN, source = VEGA },
+  { "div-fmas",         writes("valu", VCC),      reads("div_fmas", VCC),                  4, on = GCN, source = VEGA },
+  { "vmem-sgpr",        valu_scalar,              reads("vmem", is_named_scalar),          5, on = GFX8, source = VEGA },
+  { "smrd-sgpr",        valu_scalar,              reads("smem", SCALAR),                   4, on = "gfx6 -gfx7", source = LLVM },
+  { "smrd-descriptor",  writes("salu", SCALAR),   reads("scalar_buffer_load", SCALAR),     4, on = "gfx6 -gfx7", source = LLVM },
+  { "store-data",       late_data,                writes("valu", VECTOR),                  1, on = "gfx7 -gfx10 -gfx94", source = VEGA },
+  { "store-data",       late_data,                writes("valu", VECTOR),                  2, on = "gfx94", source = CDNA3 },
+  { "dpp-vgpr",         writes("valu", VGPR),     reads("dpp", function(use) return VGPR(use) and use.field == "src0" end), 2, on = GFX8, source = VEGA },
+  { "dpp-exec",         valu_exec,                any "dpp",                               5, on = GFX8, source = VEGA },
+
+  { "m0-message",       salu_m0,                  any "message gds",                       1, on = GFX8, source = VEGA },
+  { "m0-movrel",        salu_m0,                  any "movrel",                            1, on = GFX9, source = VEGA },
+  { "m0-lds",           salu_m0,                  reads("addtid vmem interpolation", M0),  1, on = GFX9, source = VEGA },
+  { "m0-lds-direct",    salu_m0,                  any("valu", reads("valu", named "src_lds_direct").select), 1, on = GFX9, source = VEGA },
+
+  { "sgpr-constant",    writes("valu", function(use) return SCALAR(use) or EXEC(use) end), reads("valu", is_constant), 2, on = "gfx94", source = CDNA3 },
+  { "exec-lane",        valu_exec,                any "read_lane lane_select",             4, on = "gfx94", source = CDNA3 },
+  { "vgpr-readlane",    writes("valu", VGPR),     reads("read_lane", VGPR),                1, on = "gfx94", source = CDNA3 },
+  { "moved-result",     writes("moves_result", VGPR), reads("valu", VGPR),                 1, on = "gfx94", source = CDNA3 },
+  { "trans-result",     writes("trans", VGPR),    reads("valu -trans", VGPR),              1, on = "gfx94", source = CDNA3 },
+  { "permlane-exec",    valu_exec,                any "permlane",                          4, on = "gfx950", source = CDNA4 },
+  { "permlane-vgpr",    writes("valu", VGPR),     reads("permlane", VGPR),                 2, on = "gfx950", source = CDNA4 },
+}

@@ -1,0 +1,130 @@
+-- Hazards: works out what each kind of instruction is to each rule, runs the engine, and words what it finds.
+
+local traits = require "tideasm.check.hazards.traits"
+
+---@alias tideasm.check.Need integer|fun(first: tideasm.check.Traits, second: tideasm.check.Traits, exact: boolean): integer
+
+---A pair of instructions that must be kept apart.
+---@class tideasm.check.Rule
+---@field [1] string  its name
+---@field [2] tideasm.check.Selector  the first instruction
+---@field [3] tideasm.check.Selector  the second; if both selectors name registers, the two must share one
+---@field [4] tideasm.check.Need?  the distance between them, by default 1
+---@field on string  the instruction sets, each with those below it in the tree; "-gfx10" takes a branch out
+---@field source string
+---@field most (integer|fun(first: tideasm.check.Traits): integer)?  bounds a distance that depends on the second
+---@field weight (fun(between: tideasm.check.Traits): integer)?  what counts as distance, if not wait states
+---@field mend string?  the instruction that ends the hazard, if it is not s_nop
+---@field primed tideasm.check.Selector?  what must have read the first's pair of SGPRs at some time before
+
+local TABLES = { "gcn", "matrix", "rdna" }
+
+---@param rule tideasm.check.Rule
+---@param target tideasm.TargetInfo
+---@return boolean
+local function applies(rule, target)
+  local words = " " .. rule.on .. " "
+  for set in target.lineage:gmatch "%S+" do
+    local sign = words:match(" (%-?)" .. set .. " ")
+    if sign then
+      return sign == ""
+    end
+  end
+  return false
+end
+
+---@param selector tideasm.check.Selector
+---@param kinds tideasm.check.Traits[]
+---@return table<integer, integer>  by kind, the accesses that it selects
+local function select_all(selector, kinds)
+  local masks = {}
+  for i, kind in ipairs(kinds) do
+    masks[i] = selector.select(kind)
+  end
+  return masks
+end
+
+---@param rule tideasm.check.Rule
+---@param kinds tideasm.check.Traits[]
+---@return tideasm.check.Parts?  nil if the code has no such pair
+local function parts_of(rule, kinds)
+  local first = select_all(rule[2], kinds)
+  local second = next(first) and select_all(rule[3], kinds)
+  if not (second and next(second)) then
+    return nil
+  end
+  local most, reach, weight = rule.most or rule[4] or 1, {}, {}
+  for i, kind in ipairs(kinds) do
+    reach[i] = first[i] and (type(most) == "function" and most(kind, kind, false) or most)
+    weight[i] = rule.weight and rule.weight(kind) or kind.wait_states
+  end
+  local shares = rule[2].role ~= nil and rule[3].role ~= nil
+  return { first = first, second = second, reach = reach, weight = weight, shares_registers = shares, mend = 0 }
+end
+
+---@param count integer  of wait states
+---@param most integer  that one s_nop gives
+---@return string
+local function nops(count, most)
+  return ("s_nop %d\n"):format(most - 1):rep((count - 1) // most) .. ("s_nop %d"):format((count - 1) % most)
+end
+
+---@param rule tideasm.check.Rule
+---@param first tideasm.check.Traits
+---@param registers string?
+---@return string
+local function deed(rule, first, registers)
+  local what = registers or rule[2].what
+  return what and ("%s %s %s"):format(first.name, rule[2].role, what) or first.name
+end
+
+---@type tideasm.check.Analysis
+return function(subject)
+  local code, target, kinds = subject.code, subject.target, {}
+  for i, kind in ipairs(subject.kinds) do
+    kinds[i] = traits.of(kind, target)
+  end
+
+  local rules, parts, mends, priming = {}, {}, {}, nil
+  for _, name in ipairs(TABLES) do
+    for _, rule in ipairs(require("tideasm.check.hazards." .. name)) do
+      local made = applies(rule, target) and parts_of(rule, kinds)
+      if made and rule.mend then
+        mends[#mends + 1] = not mends[rule.mend] and rule.mend or nil
+        mends[rule.mend] = mends[rule.mend] or #mends
+        made.mend, made.is_primed = mends[rule.mend], rule.primed ~= nil
+        priming = priming or rule.primed and select_all(rule.primed, kinds)
+      end
+      rules[#rules + 1], parts[#parts + 1] = made and rule or nil, made or nil
+    end
+  end
+
+  local function need(rule, first, second, exact)
+    local distance = rules[rule][4] or 1
+    return type(distance) == "function" and distance(kinds[first], kinds[second], exact) or distance
+  end
+
+  local findings = {}
+  code:hazards(parts, priming, need, function(index, cause, step, distance, needed, register, count)
+    local rule, first, second = rules[index], kinds[select(2, code:step(cause))], kinds[select(2, code:step(step))]
+    local done = deed(rule, first, count > 0 and code:register(register, count) or nil)
+    local mend = rule.mend or nops(needed - distance, traits.most_nops(target))
+    local fault = rule.mend and ("%s comes too soon after %s"):format(second.name, done)
+      or ("%s needs %d wait state%s after %s, and has %d"):format(
+        second.name,
+        needed,
+        needed > 1 and "s" or "",
+        done,
+        distance
+      )
+    findings[#findings + 1] = {
+      name = "hazard",
+      message = ("%s; put '%s' before it"):format(fault, (mend:gsub("\n", "' and '"))),
+      step = step,
+      mend = mend,
+      cause = cause,
+      note = ("%s here (rule %s, from %s)"):format(done, rule[1], rule.source),
+    }
+  end)
+  return findings
+end

@@ -1,0 +1,109 @@
+-- The wait states around the matrix and dot instructions of gfx908 to gfx950. Most grow with the first's passes.
+--
+-- A product is a DGEMM if it is of f64. From gfx94 on, one of f32 is an SGEMM. All others are XDL.
+
+local traits = require "tideasm.check.hazards.traits"
+local any, reads, writes, touches = traits.any, traits.reads, traits.writes, traits.touches
+local AGPR, EXEC, VECTOR, VGPR = traits.AGPR, traits.EXEC, traits.VECTOR, traits.VGPR
+
+local CDNA1, CDNA2, CDNA3, CDNA4 = "CDNA1 ISA 7.2", "CDNA2 ISA 7.2", "CDNA3 ISA 7.5", "CDNA4 ISA 7.6"
+local GFX908, GFX90A, GFX942 = "gfx908 -gfx90a", "gfx90a -gfx94", "gfx94 -gfx950"
+
+-- A sparse product accumulates in its destination, and has an index where others have C.
+local function is_addend(use, kind)
+  return VECTOR(use) and use.field == (kind.matrix and kind.matrix.sparse and "vdst" or "src2")
+end
+
+local function is_factor(use, kind)
+  return VECTOR(use) and not is_addend(use, kind)
+end
+
+---@param more integer
+---@param long integer?  in place of that, if there are over two passes
+---@return fun(first: tideasm.check.Traits): integer
+local function passes(more, long)
+  return function(first)
+    return first.passes + (first.passes > 2 and long or more)
+  end
+end
+
+---@param small integer  after the 4x4x4 product
+---@param large integer  after the 16x16x4
+---@return fun(first: tideasm.check.Traits): integer
+local function by_size(small, large)
+  return function(first)
+    return first.matrix.m == 4 and small or large
+  end
+end
+
+---An accumulator goes straight from one product to the next of its length, if both name the same registers.
+---@param overlapped tideasm.check.Need  otherwise
+---@param shortest integer  the wait states even so, if the first has two passes
+---@return tideasm.check.Need
+local function unless_chained(overlapped, shortest)
+  return function(first, second, exact)
+    if exact then
+      return first.passes == 2 and shortest or 0
+    end
+    return type(overlapped) == "function" and overlapped(first, second, exact) or overlapped --[[@as integer]]
+  end
+end
+
+-- A dot product accumulates into the same instruction at once.
+local function is_unforwarded(use)
+  return VGPR(use) and use.field ~= "src2" and use.field ~= "vdst"
+end
+local function if_other_row(first, second)
+  return first.row ~= second.row and 3 or 0
+end
+
+local xdl, sgemm, dgemm = writes("xdl", VECTOR), writes("sgemm", VECTOR), writes("dgemm", VECTOR)
+local addend, factor = reads("mfma", is_addend), reads("mfma", is_factor)
+local xdl_addend, gemm_addend = reads("xdl", is_addend), reads("sgemm dgemm", is_addend)
+local other = touches("valu vmem ds export -mfma", VECTOR)
+local acc_read, acc_write = reads("v_accvgpr_read_b32", AGPR), writes("v_accvgpr_write_b32", AGPR)
+
+-- stylua: ignore
+---@type tideasm.check.Rule[]
+return {
+  -- name              first                        second               wait states
+  { "valu-mfma",       writes("valu -mfma", VGPR),  reads("mfma v_accvgpr_write_b32", VGPR), 2, on = GFX908, source = CDNA1 },
+  { "valu-mfma",       writes("valu -mfma", VECTOR), reads("mfma", VECTOR), 2,                   on = "gfx90a", source = CDNA2 },
+  { "exec-mfma",       writes("valu", EXEC, "EXEC"), any "mfma v_accvgpr_write_b32", 4,          on = GFX908, source = CDNA1 },
+  { "exec-mfma",       writes("valu", EXEC, "EXEC"), any "mfma",         4,                      on = "gfx90a", source = CDNA2 },
+
+  { "mfma-addend",     xdl,                         addend,              unless_chained(2, 0),   on = GFX908, source = CDNA1 },
+  { "mfma-factor",     xdl,                         factor,              4,                      on = GFX908, source = CDNA1 },
+  { "mfma-result",     xdl,                         acc_read,            passes(2),              on = GFX908, source = CDNA1 },
+  { "mfma-overwrite",  xdl,                         acc_write,           passes(-1),             on = GFX908, source = CDNA1 },
+  { "addend-overwrite", addend,                     acc_write,           passes(-2, -3),         on = GFX908, source = CDNA1 },
+  { "acc-addend",      acc_write,                   addend,              1,                      on = GFX908, source = CDNA1 },
+  { "acc-factor",      acc_write,                   factor,              3,                      on = GFX908, source = CDNA1 },
+  { "acc-read",        acc_write,                   acc_read,            3,                      on = GFX908, source = CDNA1 },
+
+  { "mfma-addend",     xdl,                         xdl_addend,          unless_chained(passes(0), 0),    on = GFX90A, source = CDNA2 },
+  { "mfma-addend",     xdl,                         gemm_addend,         unless_chained(passes(1), 0),    on = GFX90A, source = CDNA2 },
+  { "mfma-addend",     xdl,                         addend,              unless_chained(passes(1), 2),    on = GFX942, source = CDNA3 },
+  { "mfma-addend",     xdl,                         xdl_addend,          unless_chained(passes(2), 2),    on = "gfx950", source = CDNA4 },
+  { "mfma-addend",     xdl,                         gemm_addend,         unless_chained(passes(1, 2), 2), on = "gfx950", source = CDNA4 },
+  { "mfma-addend",     sgemm,                       gemm_addend,         unless_chained(passes(0), 2),    on = "gfx94", source = CDNA3 },
+  { "mfma-addend",     dgemm,                       gemm_addend,         unless_chained(by_size(4, 9), 4),  on = "gfx90a -gfx950", source = CDNA2 },
+  { "mfma-addend",     dgemm,                       gemm_addend,         unless_chained(by_size(4, 17), 4), on = "gfx950", source = CDNA4 },
+
+  { "mfma-factor",     xdl,                         factor,              passes(3),              on = "gfx90a -gfx950", source = CDNA2 },
+  { "mfma-factor",     xdl,                         factor,              passes(3, 4),           on = "gfx950", source = CDNA4 },
+  { "mfma-factor",     sgemm,                       factor,              passes(2),              on = "gfx94", source = CDNA3 },
+  { "mfma-factor",     dgemm,                       factor,              by_size(6, 11),         on = "gfx90a -gfx950", source = CDNA2 },
+  { "mfma-factor",     dgemm,                       factor,              by_size(6, 19),         on = "gfx950", source = CDNA4 },
+
+  { "mfma-result",     xdl,                         other, passes(3),    on = "gfx90a -gfx950", source = CDNA2 },
+  { "mfma-result",     xdl,                         other, passes(3, 4), on = "gfx950", source = CDNA4 },
+  { "mfma-result",     sgemm,                       other, passes(2),    on = "gfx94", source = CDNA3 },
+  { "mfma-result",     dgemm,                       other, by_size(6, 11), on = "gfx90a", source = CDNA2 },
+  { "mfma-result",     dgemm,                       reads("valu -mfma", VECTOR),     by_size(6, 19), on = "gfx950", source = CDNA4 },
+  { "mfma-result",     dgemm,                       reads("vmem ds export", VECTOR), by_size(9, 18), on = "gfx90a", source = CDNA3 },
+  { "addend-overwrite", xdl_addend,                 writes("valu -mfma", VECTOR),    passes(-1),     on = "gfx90a", source = CDNA3 },
+
+  { "dot-factor",      writes("dot", VGPR),         reads("dot", is_unforwarded),    3,          on = "gfx90a", source = CDNA2 },
+  { "dot-result",      writes("dot", VGPR),         touches("valu vmem ds export", VGPR), if_other_row, most = 3, on = "gfx90a", source = CDNA2 },
+}

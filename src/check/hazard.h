@@ -1,0 +1,45 @@
+// Hazards: pairs of instructions that must not stand close together. The rules are data, from lua/tideasm/check/.
+#ifndef TIDEASM_CHECK_HAZARD_H
+#define TIDEASM_CHECK_HAZARD_H
+
+#include "check/code.h"
+
+enum { MOST_HAZARD_RULES = 64, MOST_HAZARD_MENDS = 8, HAZARD_ENDED = UINT8_MAX };
+
+// What one kind of instruction is to one rule.
+typedef struct Part {
+    uint32_t first, second; // a bit for each access by which it plays that part
+    uint8_t reach;          // as the first: the greatest distance that a second can need
+    uint8_t weight;         // between the two: the distance that it makes, or HAZARD_ENDED
+} Part;
+
+typedef struct HazardRule {
+    const Part *parts;     // by kind
+    uint8_t mend;          // 0 for s_nop; rules that one other instruction mends share another number
+    bool shares_registers; // the two must touch the same register
+    bool needs_priming;    // the first must write to a pair of SGPRs that has been primed
+} HazardRule;
+
+typedef struct Hazard {
+    unsigned rule;
+    uint32_t first, second; // steps
+    Access registers;       // that they share, or else those of the first
+    bool is_exact;          // both name the same range
+    unsigned distance, need;
+} Hazard;
+
+typedef struct HazardSearch {
+    const HazardRule *rules;
+    unsigned rule_count;
+    const uint32_t *priming; // by kind, a bit for each access that primes its pairs of SGPRs for the rest of the wave
+    // Asked of each pair that is within the first's reach.
+    unsigned (*need)(void *context, const Hazard *hazard);
+    void (*report)(void *context, const Hazard *hazard);
+    void *context;
+    Buffer *scratch; // two empty ones
+} HazardSearch;
+
+// Reports, for each step and mend, the hazard that lacks most. It goes on as if that had been mended.
+void hazards_find(const Code *code, const HazardSearch *search);
+
+#endif
