@@ -185,3 +185,27 @@ describe("a fault that repeats", function()
     assert.same({ "3 masked-count", "4 masked-count", "2 undeclared", "2 undeclared" }, (warnings(source)))
   end)
 end)
+
+describe("a finding of the checker", function()
+  local USE = ".macro use r\nds_read_b32 v\\r, v0\nv_mov_b32 v1, v\\r\ns_waitcnt lgkmcnt(0)\n.endm\n"
+
+  it("is counted, except in a region that turns it off", function()
+    local source = USE .. ("use 2\nuse 30\n"):rep(250) .. ".nowarn missing-wait\nuse 2\n.endnowarn\ns_endpgm"
+    local found, text = warnings(source)
+    assert.same({ "3 missing-wait" }, found)
+    assert.matches("(500 times)", text, 1, true)
+  end)
+
+  it("obeys the regions of a stream's capture and of each emit", function()
+    local found, text = warnings(USE .. [[.lua
+      local plain, quiet = capture(use, 2), nowarn("missing-wait", capture, use, 2)
+      emit(plain)
+      nowarn("missing-wait", emit, plain)
+      emit(quiet)
+      emit(plain)
+      s_endpgm()
+    .endlua]])
+    assert.same({ "3 missing-wait" }, found)
+    assert.matches("(2 times)", text, 1, true)
+  end)
+end)

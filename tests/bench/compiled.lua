@@ -101,5 +101,5 @@ return function(kernels, loops)
     metadata[number] = METADATA:gsub("NUMBER", number)
   end
   add("\t.amdgpu_metadata\namdhsa.version: [1, 2]\namdhsa.kernels:\n%s", table.concat(metadata, "\n"))
-  return table.concat(lines, "\n") .. "\n\t.end_amdgpu_metadata\n"
+  return table.concat(lines, "\n") .. "\n.end_amdgpu_metadata\n"
 end
