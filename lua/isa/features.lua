@@ -38,5 +38,5 @@ feature("named_barriers",  { gfx125 = true })
 feature("lds_64k",         { gfx7 = true })                     -- the LDS of a compute unit, which was 32 KiB
 feature("lds_160k",        { gfx950 = true })
 feature("lds_320k",        { gfx125 = true })
-feature("waves_16",        { gfx103 = true })                   -- on a SIMD, with VGPRs and LDS in blocks twice as large
+feature("waves_16",        { gfx103 = true })                   -- on a SIMD, with larger blocks of VGPRs and LDS
 -- stylua: ignore end

@@ -42,6 +42,11 @@ describe("tideasm check", function()
     assert.matches("^<stdin>:5:1: warning", run.stderr)
   end)
 
+  it("refuses bytes that are no ELF file", function()
+    local run = command.run("check k.o", { ["k.o"] = "X" .. check(SOUND, "k.o").files["k.o"]:sub(2) })
+    assert.same({ 1, "tideasm: error: 'k.o' is neither a source nor an ELF file\n" }, { run.status, run.stderr })
+  end)
+
   it("says that metadata is damaged", function()
     local object = check(SOUND, "k.o").files["k.o"]
     local run = command.run("check k.o", { ["k.o"] = object:gsub("%.symbol", ".cymbal") })

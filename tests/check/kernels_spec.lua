@@ -133,6 +133,14 @@ describe("metadata", function()
     end
   end)
 
+  it("counts the registers that the code uses", function()
+    local user = source("k", "v_mov_b32 v7, s7\ns_endpgm")
+    is_silent(user .. metadata { sgpr_count = 8 })
+    warns(".vgpr_count of 'k' is 7, but its code uses 8", user .. metadata { vgpr_count = 7 })
+    warns(".sgpr_count of 'k' is 7, but its code uses 8", user .. metadata { sgpr_count = 7 })
+    warns("kernel-registers", source("k", "v_mov_b32 v8, 0\ns_endpgm") .. metadata())
+  end)
+
   it("keeps arguments apart and inside the segment", function()
     local function with(offset)
       local format = "\n      - { .offset: %s, .size: 8, .value_kind: by_value }"

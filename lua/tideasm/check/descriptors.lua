@@ -74,9 +74,8 @@ end
 ---@param kernel tideasm.check.Kernel
 ---@param report tideasm.check.Report
 local function check_scalar_registers(layout, kernel, report)
-  local reach, given =
-    kernel.reach, --[[@as tideasm.check.Reach]]
-    layout:registers(kernel.bytes).sgprs
+  local reach = kernel.reach --[[@as tideasm.check.Reach]]
+  local given = layout:registers(kernel.bytes).sgprs
   if not given then
     return
   end

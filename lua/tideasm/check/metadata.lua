@@ -112,6 +112,17 @@ local function check_agreement(layout, kernel, entry, complain)
   if number(entry[".vgpr_count"]) > given.vgprs + given.shared then
     differs(".vgpr_count", "its descriptor gives it only %d", given.vgprs + given.shared)
   end
+  -- A count of 0 is a way to give none. What the descriptor lacks too is reported against that.
+  local function check_use(key, used, room)
+    if entry[key] ~= 0 and used > number(entry[key]) and used <= (room or used) then
+      differs(key, "its code uses %d", used)
+    end
+  end
+  local reach, stated = kernel.reach, kernel.stated or given
+  if reach then
+    check_use(".vgpr_count", math.max(reach.vgprs.value, reach.agprs.value), stated.vgprs)
+    check_use(".sgpr_count", reach.sgprs.value, stated.sgprs)
+  end
   -- A count may include special registers that the descriptor has no need to reserve.
   if given.sgprs and number(entry[".sgpr_count"]) > given.sgprs + limits.usual_extra_sgprs(layout.target.has) then
     differs(".sgpr_count", "its descriptor gives it only %d", given.sgprs)

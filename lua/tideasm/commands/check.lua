@@ -11,8 +11,12 @@ local USAGE = [[
 usage: tideasm check [OPTIONS] [FILE]
 
 Reports missing waits, hazards, wrong descriptors and all else that -Wall does, in a source, an object or a code object.
-Prints each kernel's registers, LDS and occupancy. The status is 1 if anything is found. No FILE, or -, is standard input.
+Prints each kernel's registers, LDS and occupancy. The status is 1 if anything is found.
+No FILE, or -, is standard input.
 ]]
+
+-- Of an ELF header, whose last bytes are zero even if its first are damaged.
+local IDENT_SIZE = 16
 
 -- The assembler's flags that concern only what it writes.
 local LEFT_OUT = {}
@@ -94,6 +98,8 @@ local function run(given)
   local unit, kernels, is_sound
   if input.is_elf(bytes) then
     unit, kernels, is_sound = check_elf(given, path, bytes)
+  elseif bytes:sub(1, IDENT_SIZE):find("\0", 1, true) then
+    command.fail(command.BAD_INPUT, "'%s' is neither a source nor an ELF file", path)
   else
     unit, kernels, is_sound = check_source(given, bytes)
   end
