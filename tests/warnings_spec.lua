@@ -18,7 +18,7 @@ local function tells(name, cpu, suspect, sound)
     expected[i] = i .. " " .. name
   end
   local source = table.concat(suspect, "\n") .. "\n" .. table.concat(sound, "\n")
-  local found, text = warnings(source, "-Wno-hazard -mcpu=" .. cpu)
+  local found, text = warnings(source, "-Wno-hazard -Wno-possible-hazard -mcpu=" .. cpu)
   assert.same(expected, found)
   return text
 end

@@ -36,3 +36,7 @@ function asm(text) end
 ---@param name string
 ---@param fn function
 function macro(name, fn) end
+
+---@param stream table
+---@return { index: integer, cause: integer?, name: string, message: string, mend: string? }[]
+function check(stream) end

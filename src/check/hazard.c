@@ -90,7 +90,7 @@ static uint32_t meet(Walk *walk, const Part *part, uint32_t open) {
     if (!walk->rule->shares_registers) {
         if (is_near)
             consider(walk, (Access){0}, false);
-        return open;
+        return part->reach ? open : 0;
     }
     for (uint32_t ones = part->first; ones; ones &= ones - 1) {
         for (uint32_t others = open; others; others &= others - 1) {

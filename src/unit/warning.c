@@ -6,6 +6,8 @@ static const Warning warnings[] = {
     {"bank-conflict", true, "the halves of a VOPD3 pair read VGPRs of one bank", false},
     {"f32-literal", true, "a floating literal for a scalar f16 operand gets the bits of an f32", false},
     {"hazard", false, "two instructions stand closer than the hardware allows", true},
+    {"possible-hazard", false, "two instructions stand closer than LLVM would put them, though no manual forbids it",
+     true},
     {"inexact-literal", true, "an f64 loses its low 32 bits as a literal", false},
     {"inline-bf16", false, "a bf16 operand reads the wrong half of an inline constant", false},
     {"invalid-encoding", true, "-disassemble meets bytes that are no instruction", false},

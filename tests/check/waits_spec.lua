@@ -1,32 +1,5 @@
 local command = require "tests.support.command"
-
----The findings for some lines, each as its line and its mend.
-local function findings(cpu, lines)
-  local result = command.assemble(table.concat(lines, "\n") .. "\n", "-filetype=null -Wmissing-wait -mcpu=" .. cpu)
-  assert(result.status == 0, result.stderr)
-  local found = {}
-  for line, mend in result.stderr:gmatch "in.s:(%d+):%d+: warning: [^\n]-put '([^\n]*)' before" do
-    table.insert(found, { line = tonumber(line), mend = (mend:gsub("' and '", "\n")) })
-  end
-  return found
-end
-
----Holds a source against its own marks: a line that starts with "+" is a wait that the checker must ask for when it is
----left out. With those in place it must be silent.
-local function expect(cpu, source)
-  local bare, mended, wanted, got = {}, {}, {}, {}
-  for mark, line in source:gmatch "%s*(%+?) *([^\n]*%S)" do
-    table.insert(mended, line)
-    table.insert(mark == "" and bare or wanted, mark == "" and line or ("%d: %s"):format(#bare + 1, line))
-  end
-  for _, found in ipairs(findings(cpu, bare)) do
-    for line in found.mend:gmatch "[^\n]+" do
-      table.insert(got, ("%d: %s"):format(found.line, line))
-    end
-  end
-  assert.same(wanted, got)
-  assert.same({}, findings(cpu, mended))
-end
+local expect, findings = require "tests.support.check" "-Wmissing-wait"
 
 describe("the check of waits", function()
   it("names the registers, the load and the mend", function()

@@ -31,24 +31,28 @@ local check = {}
 ---@field target tideasm.TargetInfo
 ---@field code tideasm.check.Code
 ---@field kinds tideasm.check.Kind[]
+---@field is_wanted fun(warning: string): boolean
 ---@field is_wary boolean?  assume the worst of what the code does not show, as is right for inserting waits
 
 ---@alias tideasm.check.Analysis fun(subject: tideasm.check.Subject): tideasm.check.Finding[]
 
--- The analyses of instructions, each a module of this folder, with the warning that it gives.
+-- The analyses of instructions, each a module of this folder, with the warnings that it gives.
 local ANALYSES = {
-  { "waits", warning = "missing-wait" },
-  { "hazards", warning = "hazard" },
+  { "waits", "missing-wait" },
+  { "hazards", "hazard", "possible-hazard" },
 }
 
 ---@param unit tideasm.Unit
 ---@param code tideasm.check.Code
 ---@param is_wanted fun(warning: string): boolean
+---@param is_wary boolean?
 ---@return tideasm.check.Finding[]
-function check.code(unit, code, is_wanted)
+function check.code(unit, code, is_wanted, is_wary)
   local subject, findings = { unit = unit, target = description.target(unit), code = code, kinds = code:kinds() }, {}
+  subject.is_wanted, subject.is_wary = is_wanted, is_wary
   for _, analysis in ipairs(ANALYSES) do
-    for _, finding in ipairs(is_wanted(analysis.warning) and require("tideasm.check." .. analysis[1])(subject) or {}) do
+    local runs = is_wanted(analysis[2]) or analysis[3] and is_wanted(analysis[3])
+    for _, finding in ipairs(runs and require("tideasm.check." .. analysis[1])(subject) or {}) do
       finding.offset, finding.cause = code:step(finding.step), finding.cause and code:step(finding.cause)
       findings[#findings + 1] = finding
     end

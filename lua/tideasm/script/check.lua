@@ -15,7 +15,7 @@ function makers.check(session)
   return function(stream)
     local code <close> = session.core.read_stream(stream, flows)
     local found = {}
-    for i, finding in ipairs(check.sorted(check.code(session.driver.unit, code, always))) do
+    for i, finding in ipairs(check.sorted(check.code(session.driver.unit, code, always, true))) do
       local name, message = finding.name, finding.message
       found[i] = { index = finding.offset, cause = finding.cause, name = name, message = message, mend = finding.mend }
     end

@@ -53,15 +53,27 @@ local function is_named_scalar(use)
 end
 
 local function is_lane(use)
-  return SCALAR(use) and use.field == "src1"
+  return SCALAR(use) and (use.field == "src1" or use.field == "vsrc1")
 end
 
--- A carry is forwarded, and a mask or a constant is not.
+local function is_permuted(use)
+  return VGPR(use) and use.field == "src0"
+end
+
+local function is_scalar_or_exec(use)
+  return SCALAR(use) or EXEC(use)
+end
+
+-- A carry or a mask: the only pair that its instruction reads, beside EXEC.
+local function is_mask(use, kind)
+  return (kind.is.carry_in or kind.is.v_cndmask_b32) and use.count == 2 and SCALAR(use)
+end
+
 local function is_constant(use, kind)
-  return (SCALAR(use) or EXEC(use) and not use.is_implicit) and not (kind.is.carry_in and use.count == 2)
+  return (SCALAR(use) or EXEC(use) and not use.is_implicit) and not is_mask(use, kind)
 end
 
-local valu_scalar, valu_exec, salu_m0 = writes("valu", SCALAR), writes("valu", EXEC, "EXEC"), writes("salu", M0, "m0")
+local valu_scalar, valu_exec, salu_m0 = writes("valu", SCALAR), traits.VALU_EXEC, writes("salu", M0, "m0")
 local late_data, setreg = reads("vmem", is_late_data), any "setreg"
 
 -- stylua: ignore
@@ -84,7 +96,7 @@ return {
   { "smrd-descriptor",  writes("salu", SCALAR),   reads("scalar_buffer_load", SCALAR),     4, on = "gfx6 -gfx7", source = LLVM },
   { "store-data",       late_data,                writes("valu", VECTOR),                  1, on = "gfx7 -gfx10 -gfx94", source = VEGA },
   { "store-data",       late_data,                writes("valu", VECTOR),                  2, on = "gfx94", source = CDNA3 },
-  { "dpp-vgpr",         writes("valu", VGPR),     reads("dpp", function(use) return VGPR(use) and use.field == "src0" end), 2, on = GFX8, source = VEGA },
+  { "dpp-vgpr",         writes("valu", VGPR),     reads("dpp", is_permuted),               2, on = GFX8, source = VEGA },
   { "dpp-exec",         valu_exec,                any "dpp",                               5, on = GFX8, source = VEGA },
 
   { "m0-message",       salu_m0,                  any "message gds",                       1, on = GFX8, source = VEGA },
@@ -92,7 +104,8 @@ return {
   { "m0-lds",           salu_m0,                  reads("addtid vmem interpolation", M0),  1, on = GFX9, source = VEGA },
   { "m0-lds-direct",    salu_m0,                  any("valu", reads("valu", named "src_lds_direct").select), 1, on = GFX9, source = VEGA },
 
-  { "sgpr-constant",    writes("valu", function(use) return SCALAR(use) or EXEC(use) end), reads("valu", is_constant), 2, on = "gfx94", source = CDNA3 },
+  { "sgpr-constant",    writes("valu", is_scalar_or_exec), reads("valu", is_constant),   2, on = "gfx94", source = CDNA3 },
+  { "sgpr-mask",        valu_scalar,              reads("v_cndmask_b32", is_mask),         2, on = "gfx94", source = LLVM, is_caution = true },
   { "exec-lane",        valu_exec,                any "read_lane lane_select",             4, on = "gfx94", source = CDNA3 },
   { "vgpr-readlane",    writes("valu", VGPR),     reads("read_lane", VGPR),                1, on = "gfx94", source = CDNA3 },
   { "moved-result",     writes("moves_result", VGPR), reads("valu", VGPR),                 1, on = "gfx94", source = CDNA3 },

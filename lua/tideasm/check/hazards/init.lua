@@ -12,6 +12,7 @@ local traits = require "tideasm.check.hazards.traits"
 ---@field [4] tideasm.check.Need?  the distance between them, by default 1
 ---@field on string  the instruction sets, each with those below it in the tree; "-gfx10" takes a branch out
 ---@field source string
+---@field is_caution boolean?  LLVM pads it, but no manual plainly asks for that, and shipped kernels go without
 ---@field most (integer|fun(first: tideasm.check.Traits): integer)?  bounds a distance that depends on the second
 ---@field weight (fun(between: tideasm.check.Traits): integer)?  what counts as distance, if not wait states
 ---@field mend string?  the instruction that ends the hazard, if it is not s_nop
@@ -31,6 +32,12 @@ local function applies(rule, target)
     end
   end
   return false
+end
+
+---@param rule tideasm.check.Rule
+---@return string
+local function warning_of(rule)
+  return rule.is_caution and "possible-hazard" or "hazard"
 end
 
 ---@param selector tideasm.check.Selector
@@ -53,9 +60,10 @@ local function parts_of(rule, kinds)
   if not (second and next(second)) then
     return nil
   end
-  local most, reach, weight = rule.most or rule[4] or 1, {}, {}
+  local most, hiding, reach, weight = rule.most or rule[4] or 1, rule[2].hidden_by, {}, {}
   for i, kind in ipairs(kinds) do
     reach[i] = first[i] and (type(most) == "function" and most(kind, kind, false) or most)
+    first[i] = first[i] or hiding and hiding.select(kind)
     weight[i] = rule.weight and rule.weight(kind) or kind.wait_states
   end
   local shares = rule[2].role ~= nil and rule[3].role ~= nil
@@ -88,7 +96,7 @@ return function(subject)
   local rules, parts, mends, priming = {}, {}, {}, nil
   for _, name in ipairs(TABLES) do
     for _, rule in ipairs(require("tideasm.check.hazards." .. name)) do
-      local made = applies(rule, target) and parts_of(rule, kinds)
+      local made = applies(rule, target) and subject.is_wanted(warning_of(rule)) and parts_of(rule, kinds)
       if made and rule.mend then
         mends[#mends + 1] = not mends[rule.mend] and rule.mend or nil
         mends[rule.mend] = mends[rule.mend] or #mends
@@ -118,7 +126,7 @@ return function(subject)
         distance
       )
     findings[#findings + 1] = {
-      name = "hazard",
+      name = warning_of(rule),
       message = ("%s; put '%s' before it"):format(fault, (mend:gsub("\n", "' and '"))),
       step = step,
       mend = mend,

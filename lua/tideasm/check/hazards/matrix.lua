@@ -4,7 +4,7 @@
 
 local traits = require "tideasm.check.hazards.traits"
 local any, reads, writes, touches = traits.any, traits.reads, traits.writes, traits.touches
-local AGPR, EXEC, VECTOR, VGPR = traits.AGPR, traits.EXEC, traits.VECTOR, traits.VGPR
+local AGPR, VECTOR, VGPR = traits.AGPR, traits.VECTOR, traits.VGPR
 
 local CDNA1, CDNA2, CDNA3, CDNA4 = "CDNA1 ISA 7.2", "CDNA2 ISA 7.2", "CDNA3 ISA 7.5", "CDNA4 ISA 7.6"
 local GFX908, GFX90A, GFX942 = "gfx908 -gfx90a", "gfx90a -gfx94", "gfx94 -gfx950"
@@ -57,7 +57,15 @@ local function if_other_row(first, second)
   return first.row ~= second.row and 3 or 0
 end
 
-local xdl, sgemm, dgemm = writes("xdl", VECTOR), writes("sgemm", VECTOR), writes("dgemm", VECTOR)
+---@param unit string
+---@return tideasm.check.Selector
+local function result_of(unit)
+  local selector = writes(unit, VECTOR)
+  selector.hidden_by = writes("mfma", VECTOR)
+  return selector
+end
+
+local xdl, sgemm, dgemm = result_of "xdl", result_of "sgemm", result_of "dgemm"
 local addend, factor = reads("mfma", is_addend), reads("mfma", is_factor)
 local xdl_addend, gemm_addend = reads("xdl", is_addend), reads("sgemm dgemm", is_addend)
 local other = touches("valu vmem ds export -mfma", VECTOR)
@@ -69,14 +77,15 @@ return {
   -- name              first                        second               wait states
   { "valu-mfma",       writes("valu -mfma", VGPR),  reads("mfma v_accvgpr_write_b32", VGPR), 2, on = GFX908, source = CDNA1 },
   { "valu-mfma",       writes("valu -mfma", VECTOR), reads("mfma", VECTOR), 2,                   on = "gfx90a", source = CDNA2 },
-  { "exec-mfma",       writes("valu", EXEC, "EXEC"), any "mfma v_accvgpr_write_b32", 4,          on = GFX908, source = CDNA1 },
-  { "exec-mfma",       writes("valu", EXEC, "EXEC"), any "mfma",         4,                      on = "gfx90a", source = CDNA2 },
+  { "exec-mfma",       traits.VALU_EXEC,            any "mfma v_accvgpr_write_b32", 4,          on = GFX908, source = CDNA1 },
+  { "exec-mfma",       traits.VALU_EXEC,            any "mfma",         4,                      on = "gfx90a", source = CDNA2 },
 
   { "mfma-addend",     xdl,                         addend,              unless_chained(2, 0),   on = GFX908, source = CDNA1 },
   { "mfma-factor",     xdl,                         factor,              4,                      on = GFX908, source = CDNA1 },
   { "mfma-result",     xdl,                         acc_read,            passes(2),              on = GFX908, source = CDNA1 },
   { "mfma-overwrite",  xdl,                         acc_write,           passes(-1),             on = GFX908, source = CDNA1 },
   { "addend-overwrite", addend,                     acc_write,           passes(-2, -3),         on = GFX908, source = CDNA1 },
+  { "acc-memory",      writes("v_accvgpr_read_b32", VGPR), reads("vmem ds", VGPR), 2,            on = GFX908, source = "LLVM's output", is_caution = true },
   { "acc-addend",      acc_write,                   addend,              1,                      on = GFX908, source = CDNA1 },
   { "acc-factor",      acc_write,                   factor,              3,                      on = GFX908, source = CDNA1 },
   { "acc-read",        acc_write,                   acc_read,            3,                      on = GFX908, source = CDNA1 },
@@ -105,5 +114,5 @@ return {
   { "addend-overwrite", xdl_addend,                 writes("valu -mfma", VECTOR),    passes(-1),     on = "gfx90a", source = CDNA3 },
 
   { "dot-factor",      writes("dot", VGPR),         reads("dot", is_unforwarded),    3,          on = "gfx90a", source = CDNA2 },
-  { "dot-result",      writes("dot", VGPR),         touches("valu vmem ds export", VGPR), if_other_row, most = 3, on = "gfx90a", source = CDNA2 },
+  { "dot-result",      writes("dot", VGPR),         other,               if_other_row, most = 3, on = "gfx90a", source = CDNA2 },
 }

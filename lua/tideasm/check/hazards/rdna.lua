@@ -55,7 +55,7 @@ local function outstanding(_, second)
 end
 
 local function is_factor(use, kind)
-  return VGPR(use) and use.field ~= (kind.matrix.sparse and "vdst" or "src2")
+  return VGPR(use) and use.field ~= "vdst" and (use.field ~= "src2" or kind.matrix.sparse)
 end
 
 local function is_any_scalar(use)

@@ -129,6 +129,7 @@ end
 ---@class tideasm.check.Selector
 ---@field select fun(kind: tideasm.check.Traits): integer?  a bit for each of its uses that is meant
 ---@field role string?  "reads" or "writes", if it names registers
+---@field hidden_by tideasm.check.Selector?  later writes to the same registers that take its place
 ---@field what string?  those registers in words, if they are always the same
 
 ---@alias tideasm.check.Test fun(use: tideasm.check.Use, kind: tideasm.check.Traits): any
@@ -192,5 +193,9 @@ traits.named = named
 traits.VGPR, traits.AGPR, traits.VECTOR = named "vgpr", named "agpr", named "vgpr agpr"
 traits.VCC, traits.EXEC, traits.M0 = named "vcc vcc_lo vcc_hi", named "exec exec_lo exec_hi", named "m0"
 traits.SGPR, traits.SCALAR = named "sgpr", named "sgpr vcc vcc_lo vcc_hi"
+
+-- A scalar write to EXEC waits for a vector one, so nothing after it can see that one.
+traits.VALU_EXEC = traits.writes("valu", traits.EXEC, "EXEC")
+traits.VALU_EXEC.hidden_by = traits.writes("salu", traits.EXEC)
 
 return traits
