@@ -75,41 +75,64 @@ end
 
 local valu_scalar, valu_exec, salu_m0 = writes("valu", SCALAR), traits.VALU_EXEC, writes("salu", M0, "m0")
 local late_data, setreg = reads("vmem", is_late_data), any "setreg"
+local set_trapsts, set_vskip = any("setreg", of_register(TRAPSTS)), any("setreg", sets_vskip)
+local get_mode, valu_scalar_or_exec = any("s_getreg_b32", of_register(MODE)), writes("valu", is_scalar_or_exec)
 
+---@param name string  of a source that the hardware supplies
+---@return tideasm.check.Selector
+local function sourcing(name)
+  return any("valu", reads("valu", named(name)).select)
+end
+
+-- Each rule is its name, the first instruction, the second, and the wait states between them.
 -- stylua: ignore
----@type tideasm.check.Rule[]
+---@type tideasm.check.Rules[]
 return {
-  -- name               first                     second                                   wait states
-  { "setreg-getreg",    setreg,                   any "s_getreg_b32",                      if_same_register(2), most = 2, on = GCN, source = VEGA },
-  { "setreg-setreg",    setreg,                   setreg,                                  if_same_register(1), on = "gfx6 -gfx8", source = LLVM },
-  { "setreg-setreg",    setreg,                   setreg,                                  if_same_register(2), on = GFX8, source = VEGA },
-  { "setreg-rfe",       any("setreg", of_register(TRAPSTS)), any "rfe",                    1, on = GFX8, source = VEGA },
-  { "vskip-getreg",     any "s_setvskip",         any("s_getreg_b32", of_register(MODE)),  2, on = GCN, source = VEGA },
-  { "vskip-vector",     any("setreg", sets_vskip), any "valu vmem ds export",              2, on = GCN, source = VEGA },
-
-  { "vccz-source",      writes("valu", VCC, "VCC"), any("valu", reads("valu", named "src_vccz").select), 5, on = GCN, source = VEGA },
-  { "execz-source",     valu_exec,                any("valu", reads("valu", named "src_execz").select),  5, on = GCN, source = VEGA },
-  { "lane-select",      valu_scalar,              reads("lane_select", is_lane),           4, on = GCN, source = VEGA },
-  { "div-fmas",         writes("valu", VCC),      reads("div_fmas", VCC),                  4, on = GCN, source = VEGA },
-  { "vmem-sgpr",        valu_scalar,              reads("vmem", is_named_scalar),          5, on = GFX8, source = VEGA },
-  { "smrd-sgpr",        valu_scalar,              reads("smem", SCALAR),                   4, on = "gfx6 -gfx7", source = LLVM },
-  { "smrd-descriptor",  writes("salu", SCALAR),   reads("scalar_buffer_load", SCALAR),     4, on = "gfx6 -gfx7", source = LLVM },
-  { "store-data",       late_data,                writes("valu", VECTOR),                  1, on = "gfx7 -gfx10 -gfx94", source = VEGA },
-  { "store-data",       late_data,                writes("valu", VECTOR),                  2, on = "gfx94", source = CDNA3 },
-  { "dpp-vgpr",         writes("valu", VGPR),     reads("dpp", is_permuted),               2, on = GFX8, source = VEGA },
-  { "dpp-exec",         valu_exec,                any "dpp",                               5, on = GFX8, source = VEGA },
-
-  { "m0-message",       salu_m0,                  any "message gds",                       1, on = GFX8, source = VEGA },
-  { "m0-movrel",        salu_m0,                  any "movrel",                            1, on = GFX9, source = VEGA },
-  { "m0-lds",           salu_m0,                  reads("addtid vmem interpolation", M0),  1, on = GFX9, source = VEGA },
-  { "m0-lds-direct",    salu_m0,                  any("valu", reads("valu", named "src_lds_direct").select), 1, on = GFX9, source = VEGA },
-
-  { "sgpr-constant",    writes("valu", is_scalar_or_exec), reads("valu", is_constant),   2, on = "gfx94", source = CDNA3 },
-  { "sgpr-mask",        valu_scalar,              reads("v_cndmask_b32", is_mask),         2, on = "gfx94", source = LLVM, is_caution = true },
-  { "exec-lane",        valu_exec,                any "read_lane lane_select",             4, on = "gfx94", source = CDNA3 },
-  { "vgpr-readlane",    writes("valu", VGPR),     reads("read_lane", VGPR),                1, on = "gfx94", source = CDNA3 },
-  { "moved-result",     writes("moves_result", VGPR), reads("valu", VGPR),                 1, on = "gfx94", source = CDNA3 },
-  { "trans-result",     writes("trans", VGPR),    reads("valu -trans", VGPR),              1, on = "gfx94", source = CDNA3 },
-  { "permlane-exec",    valu_exec,                any "permlane",                          4, on = "gfx950", source = CDNA4 },
-  { "permlane-vgpr",    writes("valu", VGPR),     reads("permlane", VGPR),                 2, on = "gfx950", source = CDNA4 },
+  { on = GCN, source = VEGA,
+    { "setreg-getreg", setreg,                     any "s_getreg_b32",            if_same_register(2) },
+    { "vskip-getreg",  any "s_setvskip",           get_mode,                      2 },
+    { "vskip-vector",  set_vskip,                  any "valu vmem ds export",     2 },
+    { "vccz-source",   writes("valu", VCC, "VCC"), sourcing "src_vccz",           5 },
+    { "execz-source",  valu_exec,                  sourcing "src_execz",          5 },
+    { "lane-select",   valu_scalar,                reads("lane_select", is_lane), 4 },
+    { "div-fmas",      writes("valu", VCC),        reads("div_fmas", VCC),        4 },
+  },
+  { on = "gfx6 -gfx8", source = LLVM,
+    { "setreg-setreg", setreg, setreg, if_same_register(1) },
+  },
+  { on = GFX8, source = VEGA,
+    { "setreg-setreg", setreg,               setreg,                         if_same_register(2) },
+    { "setreg-rfe",    set_trapsts,          any "rfe",                      1 },
+    { "vmem-sgpr",     valu_scalar,          reads("vmem", is_named_scalar), 5 },
+    { "dpp-vgpr",      writes("valu", VGPR), reads("dpp", is_permuted),      2 },
+    { "dpp-exec",      valu_exec,            any "dpp",                      5 },
+    { "m0-message",    salu_m0,              any "message gds",              1 },
+  },
+  { on = "gfx6 -gfx7", source = LLVM,
+    { "smrd-sgpr",       valu_scalar,            reads("smem", SCALAR),               4 },
+    { "smrd-descriptor", writes("salu", SCALAR), reads("scalar_buffer_load", SCALAR), 4 },
+  },
+  { on = "gfx7 -gfx10 -gfx94", source = VEGA,
+    { "store-data", late_data, writes("valu", VECTOR), 1 },
+  },
+  { on = "gfx94", source = CDNA3,
+    { "store-data",    late_data,                    writes("valu", VECTOR),      2 },
+    { "sgpr-constant", valu_scalar_or_exec,          reads("valu", is_constant),  2 },
+    { "exec-lane",     valu_exec,                    any "read_lane lane_select", 4 },
+    { "vgpr-readlane", writes("valu", VGPR),         reads("read_lane", VGPR),    1 },
+    { "moved-result",  writes("moves_result", VGPR), reads("valu", VGPR),         1 },
+    { "trans-result",  writes("trans", VGPR),        reads("valu -trans", VGPR),  1 },
+  },
+  { on = GFX9, source = VEGA,
+    { "m0-movrel",     salu_m0, any "movrel",                           1 },
+    { "m0-lds",        salu_m0, reads("addtid vmem interpolation", M0), 1 },
+    { "m0-lds-direct", salu_m0, sourcing "src_lds_direct",              1 },
+  },
+  { on = "gfx94", source = LLVM, is_caution = true,
+    { "sgpr-mask", valu_scalar, reads("v_cndmask_b32", is_mask), 2 },
+  },
+  { on = "gfx950", source = CDNA4,
+    { "permlane-exec", valu_exec,            any "permlane",          4 },
+    { "permlane-vgpr", writes("valu", VGPR), reads("permlane", VGPR), 2 },
+  },
 }

@@ -2,7 +2,8 @@
 
 local traits = require "tideasm.check.hazards.traits"
 
----@alias tideasm.check.Need integer|fun(first: tideasm.check.Traits, second: tideasm.check.Traits, exact: boolean): integer
+---A distance, or a function of the two instructions and of whether they name the very same range.
+---@alias tideasm.check.Need integer|fun(a: tideasm.check.Traits, b: tideasm.check.Traits, exact: boolean): integer
 
 ---A pair of instructions that must be kept apart.
 ---@class tideasm.check.Rule
@@ -10,21 +11,24 @@ local traits = require "tideasm.check.hazards.traits"
 ---@field [2] tideasm.check.Selector  the first instruction
 ---@field [3] tideasm.check.Selector  the second; if both selectors name registers, the two must share one
 ---@field [4] tideasm.check.Need?  the distance between them, by default 1
----@field on string  the instruction sets, each with those below it in the tree; "-gfx10" takes a branch out
----@field source string
----@field is_caution boolean?  LLVM pads it, but no manual plainly asks for that, and shipped kernels go without
 ---@field most (integer|fun(first: tideasm.check.Traits): integer)?  bounds a distance that depends on the second
 ---@field weight (fun(between: tideasm.check.Traits): integer)?  what counts as distance, if not wait states
 ---@field mend string?  the instruction that ends the hazard, if it is not s_nop
 ---@field primed tideasm.check.Selector?  what must have read the first's pair of SGPRs at some time before
 
+---@class tideasm.check.Rules
+---@field [integer] tideasm.check.Rule
+---@field on string  the instruction sets, each with those below it in the tree; "-gfx10" takes a branch out
+---@field source string
+---@field is_caution boolean?  LLVM pads these, but no manual plainly asks for that, and shipped kernels go without
+
 local TABLES = { "gcn", "matrix", "rdna" }
 
----@param rule tideasm.check.Rule
+---@param group tideasm.check.Rules
 ---@param target tideasm.TargetInfo
 ---@return boolean
-local function applies(rule, target)
-  local words = " " .. rule.on .. " "
+local function applies(group, target)
+  local words = " " .. group.on .. " "
   for set in target.lineage:gmatch "%S+" do
     local sign = words:match(" (%-?)" .. set .. " ")
     if sign then
@@ -34,10 +38,19 @@ local function applies(rule, target)
   return false
 end
 
----@param rule tideasm.check.Rule
----@return string
-local function warning_of(rule)
-  return rule.is_caution and "possible-hazard" or "hazard"
+---@param subject tideasm.check.Subject
+---@return { rule: tideasm.check.Rule, warning: string, source: string }[]
+local function wanted_rules(subject)
+  local list = {}
+  for _, name in ipairs(TABLES) do
+    for _, group in ipairs(require("tideasm.check.hazards." .. name)) do
+      local warning = group.is_caution and "possible-hazard" or "hazard"
+      for _, rule in ipairs(applies(group, subject.target) and subject.is_wanted(warning) and group or {}) do
+        list[#list + 1] = { rule = rule, warning = warning, source = group.source }
+      end
+    end
+  end
+  return list
 end
 
 ---@param selector tideasm.check.Selector
@@ -93,28 +106,27 @@ return function(subject)
     kinds[i] = traits.of(kind, target)
   end
 
-  local rules, parts, mends, priming = {}, {}, {}, nil
-  for _, name in ipairs(TABLES) do
-    for _, rule in ipairs(require("tideasm.check.hazards." .. name)) do
-      local made = applies(rule, target) and subject.is_wanted(warning_of(rule)) and parts_of(rule, kinds)
-      if made and rule.mend then
-        mends[#mends + 1] = not mends[rule.mend] and rule.mend or nil
-        mends[rule.mend] = mends[rule.mend] or #mends
-        made.mend, made.is_primed = mends[rule.mend], rule.primed ~= nil
-        priming = priming or rule.primed and select_all(rule.primed, kinds)
-      end
-      rules[#rules + 1], parts[#parts + 1] = made and rule or nil, made or nil
+  local entries, parts, mends, priming = {}, {}, {}, nil
+  for _, entry in ipairs(wanted_rules(subject)) do
+    local rule, made = entry.rule, parts_of(entry.rule, kinds)
+    if made and rule.mend then
+      mends[#mends + 1] = not mends[rule.mend] and rule.mend or nil
+      mends[rule.mend] = mends[rule.mend] or #mends
+      made.mend, made.is_primed = mends[rule.mend], rule.primed ~= nil
+      priming = priming or rule.primed and select_all(rule.primed, kinds)
     end
+    entries[#entries + 1], parts[#parts + 1] = made and entry or nil, made
   end
 
   local function need(rule, first, second, exact)
-    local distance = rules[rule][4] or 1
+    local distance = entries[rule].rule[4] or 1
     return type(distance) == "function" and distance(kinds[first], kinds[second], exact) or distance
   end
 
   local findings = {}
   code:hazards(parts, priming, need, function(index, cause, step, distance, needed, register, count)
-    local rule, first, second = rules[index], kinds[select(2, code:step(cause))], kinds[select(2, code:step(step))]
+    local entry, rule = entries[index], entries[index].rule
+    local first, second = kinds[select(2, code:step(cause))], kinds[select(2, code:step(step))]
     local done = deed(rule, first, count > 0 and code:register(register, count) or nil)
     local mend = rule.mend or nops(needed - distance, traits.most_nops(target))
     local fault = rule.mend and ("%s comes too soon after %s"):format(second.name, done)
@@ -126,12 +138,12 @@ return function(subject)
         distance
       )
     findings[#findings + 1] = {
-      name = warning_of(rule),
-      message = ("%s; put '%s' before it"):format(fault, (mend:gsub("\n", "' and '"))),
+      name = entry.warning,
+      message = ("%s; put '%s' before this"):format(fault, (mend:gsub("\n", "' and '"))),
       step = step,
       mend = mend,
       cause = cause,
-      note = ("%s here (rule %s, from %s)"):format(done, rule[1], rule.source),
+      note = ("%s here (rule %s, from %s)"):format(done, rule[1], entry.source),
     }
   end)
   return findings

@@ -5,16 +5,16 @@ local any, reads, writes, touches = traits.any, traits.reads, traits.writes, tra
 local EXEC, SCALAR, SGPR, VCC, VGPR = traits.EXEC, traits.SCALAR, traits.SGPR, traits.VCC, traits.VGPR
 
 local LLVM = "LLVM's output"
-local RDNA1, RDNA3, RDNA4 = "gfx10 -gfx103", "gfx11 -gfx115", "gfx12 -gfx125"
 local ENDED = 255
 
 -- The counters of s_waitcnt_depctr, each of which is waited for when its bits are 0.
 local SA_SDST, VA_VCC, VM_VSRC, VA_SDST, VA_VDST = 0x0001, 0x0002, 0x001c, 0x0e00, 0xf000
 
 ---@param counter integer
+---@param mnemonic string?
 ---@return string
-local function waiting_for(counter)
-  return ("s_waitcnt_depctr 0x%04x"):format(0xffff & ~counter)
+local function waiting_for(counter, mnemonic)
+  return ("%s 0x%04x"):format(mnemonic or "s_waitcnt_depctr", 0xffff & ~counter)
 end
 
 ---@param counter integer?
@@ -66,48 +66,56 @@ local function is_named(use)
   return not use.is_implicit
 end
 
-local memory, valu_exec, valu_scalar = any "vmem ds export", writes("valu", EXEC, "EXEC"), reads("valu", SCALAR)
-
----On gfx12 a pair of SGPRs that a vector instruction has once read is forwarded wrongly ever after.
----@param name string
----@param first tideasm.check.Selector
----@param second tideasm.check.Selector
----@param counter integer
----@return tideasm.check.Rule
-local function guarded(name, first, second, counter)
-  local function ends(kind)
-    return not kind.is.salu or counter ~= SA_SDST and reads("salu", SCALAR).select(kind)
-  end
-  local rule = { name, first, second, on = RDNA4, source = "RDNA4 ISA 5.7", primed = valu_scalar }
-  rule.weight, rule.mend =
-    ended_by(counter, any("vmem smem salu", ends)), waiting_for(counter):gsub("cnt_depctr", "_alu")
-  return rule
+local function ends_memory_reads(kind)
+  return kind.is.export or ends_vmem_reads(kind)
 end
 
+local function ends_valu_writes(kind)
+  return not kind.is.salu or reads("salu", SCALAR).select(kind)
+end
+
+local valu_exec, lds_load = writes("valu", EXEC, "EXEC"), writes("lds_direct_load", VGPR)
+local memory, read_by_valu = any "vmem smem", reads("valu", SCALAR)
+local memory_or_salu = any("vmem smem salu", ends_valu_writes)
+
 -- stylua: ignore
----@type tideasm.check.Rule[]
+---@type tideasm.check.Rules[]
 return {
-  { "vmem-scalar-write", reads("vmem ds", is_any_scalar), writes("salu smem", is_named), on = RDNA1, source = LLVM,
-    weight = ended_by(VM_VSRC, any("valu s_waitcnt", ends_vmem_reads)), mend = waiting_for(VM_VSRC) },
-  { "smem-vector-write", reads("smem", SCALAR), writes("valu", SCALAR), on = RDNA1, source = LLVM,
-    weight = ended_by(nil, any("salu s_waitcnt", ends_smem_reads)), mend = "s_mov_b32 null, 0" },
-  { "exec-overwrite", reads("salu smem", EXEC), writes("valu", EXEC), on = RDNA1, source = LLVM,
-    weight = ended_by(SA_SDST, writes("valu", is_any_scalar)), mend = waiting_for(SA_SDST) },
-  { "cmpx-permlane", valu_exec, any "permlane", on = "gfx10 -gfx103 gfx11 -gfx125", source = LLVM,
-    weight = ended_by(nil, any "valu -v_nop"), mend = "v_mov_b32 v0, v0" },
-
-  { "trans-use", writes("trans", VGPR), reads("valu", VGPR), 6, on = RDNA3, source = LLVM,
-    weight = ended_by(VA_VDST, memory, count_trans), mend = waiting_for(VA_VDST) },
-  { "wmma-factor", writes("wmma", VGPR), reads("wmma", is_factor), on = "gfx11 -gfx125", source = "RDNA3 ISA 7.9",
-    weight = count_valu, mend = "v_nop" },
-  { "lds-load-valu", touches("valu", VGPR), writes("lds_direct_load", VGPR), outstanding, most = 15,
-    on = "gfx11 -gfx125", source = "RDNA3 ISA 12.2.1.2",
-    weight = ended_by(VA_VDST, any("vmem ds export lds_direct_load", ends_valu_reads), count_valu), mend = waiting_for(VA_VDST) },
-  { "lds-load-vmem", reads("vmem ds", VGPR), writes("lds_direct_load", VGPR), on = "gfx11 -gfx12", source = "RDNA3 ISA 12.2.1.2",
-    weight = ended_by(VM_VSRC, any("valu export s_waitcnt", function(kind) return kind.is.export or ends_vmem_reads(kind) end)),
-    mend = waiting_for(VM_VSRC) },
-
-  guarded("salu-sgpr", writes("salu", SCALAR), reads("salu valu", SCALAR), SA_SDST),
-  guarded("valu-sgpr", writes("valu", SGPR), reads("valu", SGPR), VA_SDST),
-  guarded("valu-vcc", writes("valu", VCC), reads("valu", VCC), VA_VCC),
+  { on = "gfx10 -gfx103", source = LLVM,
+    { "vmem-scalar-write", reads("vmem ds", is_any_scalar), writes("salu smem", is_named),
+      weight = ended_by(VM_VSRC, any("valu s_waitcnt", ends_vmem_reads)), mend = waiting_for(VM_VSRC) },
+    { "smem-vector-write", reads("smem", SCALAR), writes("valu", SCALAR),
+      weight = ended_by(nil, any("salu s_waitcnt", ends_smem_reads)), mend = "s_mov_b32 null, 0" },
+    { "exec-overwrite", reads("salu smem", EXEC), writes("valu", EXEC),
+      weight = ended_by(SA_SDST, writes("valu", is_any_scalar)), mend = waiting_for(SA_SDST) },
+  },
+  { on = "gfx10 -gfx103 gfx11 -gfx125", source = LLVM,
+    { "cmpx-permlane", valu_exec, any "permlane",
+      weight = ended_by(nil, any "valu -v_nop"), mend = "v_mov_b32 v0, v0" },
+  },
+  { on = "gfx11 -gfx115", source = LLVM,
+    { "trans-use", writes("trans", VGPR), reads("valu", VGPR), 6,
+      weight = ended_by(VA_VDST, any "vmem ds export", count_trans), mend = waiting_for(VA_VDST) },
+  },
+  { on = "gfx11 -gfx125", source = "RDNA3 ISA 7.9",
+    { "wmma-factor", writes("wmma", VGPR), reads("wmma", is_factor), weight = count_valu, mend = "v_nop" },
+  },
+  { on = "gfx11 -gfx125", source = "RDNA3 ISA 12.2.1.2",
+    { "lds-load-valu", touches("valu", VGPR), lds_load, outstanding, most = 15,
+      weight = ended_by(VA_VDST, any("vmem ds export lds_direct_load", ends_valu_reads), count_valu),
+      mend = waiting_for(VA_VDST) },
+  },
+  { on = "gfx11 -gfx12", source = "RDNA3 ISA 12.2.1.2",
+    { "lds-load-vmem", reads("vmem ds", VGPR), lds_load,
+      weight = ended_by(VM_VSRC, any("valu export s_waitcnt", ends_memory_reads)), mend = waiting_for(VM_VSRC) },
+  },
+  -- A pair of SGPRs that a vector instruction has once read is forwarded wrongly ever after.
+  { on = "gfx12 -gfx125", source = "RDNA4 ISA 5.7",
+    { "salu-sgpr", writes("salu", SCALAR), reads("salu valu", SCALAR), primed = read_by_valu,
+      weight = ended_by(SA_SDST, memory), mend = waiting_for(SA_SDST, "s_wait_alu") },
+    { "valu-sgpr", writes("valu", SGPR), reads("valu", SGPR), primed = read_by_valu,
+      weight = ended_by(VA_SDST, memory_or_salu), mend = waiting_for(VA_SDST, "s_wait_alu") },
+    { "valu-vcc", writes("valu", VCC), reads("valu", VCC), primed = read_by_valu,
+      weight = ended_by(VA_VCC, memory_or_salu), mend = waiting_for(VA_VCC, "s_wait_alu") },
+  },
 }

@@ -63,7 +63,8 @@ local ROWS = inverted {
   permlane = [[v_permlane16_b32 v_permlanex16_b32 v_permlane64_b32 v_permlane16_var_b32 v_permlanex16_var_b32
     v_permlane16_swap_b32 v_permlane32_swap_b32]],
   trans = [[v_exp_f32 v_log_f32 v_rcp_f32 v_rcp_iflag_f32 v_rsq_f32 v_sqrt_f32 v_sin_f32 v_cos_f32 v_rcp_f64 v_rsq_f64
-    v_sqrt_f64 v_exp_f16 v_log_f16 v_rcp_f16 v_rsq_f16 v_sqrt_f16 v_sin_f16 v_cos_f16 v_exp_legacy_f32 v_log_legacy_f32]],
+    v_sqrt_f64 v_exp_f16 v_log_f16 v_rcp_f16 v_rsq_f16 v_sqrt_f16 v_sin_f16 v_cos_f16
+    v_exp_legacy_f32 v_log_legacy_f32]],
   dot = [[v_dot2_f32_f16 v_dot2_f32_bf16 v_dot2_i32_i16 v_dot2_u32_u16 v_dot4_i32_i8 v_dot4_u32_u8 v_dot8_i32_i4
     v_dot8_u32_u4 v_dot2c_f32_f16 v_dot2c_f32_bf16 v_dot2c_i32_i16 v_dot4c_i32_i8 v_dot8c_i32_i4]],
   high_result = "v_fma_mixhi_f16 v_mad_mixhi_f16",
