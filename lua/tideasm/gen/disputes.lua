@@ -96,6 +96,8 @@ local DISASSEMBLY = {
   { "19 lacks the form", set = "^gfx940", mnemonic = "^v_pk_fmac_f16", format = { "vop3", "sdwa", "dpp" } },
   { "19 lacks the modifier", set = "^gfx940", mnemonic = "^v_align", text = { "op_sel", "clamp" } },
   { "19 lists EXEC as an invalid mask", set = "^gfx940", mnemonic = { "^v_cndmask", "_co_u32" }, text = ", exec" },
+  { "lists a small literal as an inline constant's code", mnemonic = { "^v_fma[am]k_f16", "^v_mad[am]k_f16" },
+    text = " 0x[89a-f]%x%f[%W]" },
   { "lists a literal of 0 otherwise", mnemonic = "^v_fma[am]k_f64", text = " 0x0%f[%W]" },
   { "lists a literal as an inline constant", mnemonic = "^v_cvt_pk_[fb][pf]8_f16", text = { "[ |]0x", WITH_LIT } },
   { "lists the constant for C as an f64", set = "^gfx11", mnemonic = "^v_wmma", text = "0%.15915494" },

@@ -182,7 +182,7 @@ end
 traits.reads, traits.writes, traits.touches = accessing "reads", accessing "writes", accessing "touches"
 
 ---@param names string
----@return tideasm.check.Test
+---@return fun(use: tideasm.check.Use): any
 local function named(names)
   local set = inverted { [names] = names }
   return function(use)
