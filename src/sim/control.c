@@ -1,0 +1,236 @@
+// Branches, barriers, waits and the hardware registers.
+#include "sim/op.h"
+
+typedef struct Control {
+    Arg args[2];
+    int64_t immediate;
+} Control;
+
+static void nothing(Wave *wave, const void *detail) {
+    (void)wave, (void)detail;
+}
+
+static void end(Wave *wave, const void *detail) {
+    (void)detail;
+    wave->state = WAVE_ENDED;
+}
+
+static void trap(Wave *wave, const void *detail) {
+    (void)detail;
+    wave_fail(wave, NO_LANE, "the kernel traps");
+}
+
+#define BRANCH(name, condition)                                                                                        \
+    static void name(Wave *wave, const void *detail) {                                                                 \
+        if (condition)                                                                                                 \
+            wave->pc += (uint64_t)(4 * ((const Control *)detail)->immediate);                                          \
+    }
+BRANCH(branch, true)
+BRANCH(if_scc0, !wave->scc)
+BRANCH(if_scc1, wave->scc)
+BRANCH(if_vccz, !wave_mask(wave, CODE_VCC))
+BRANCH(if_vccnz, wave_mask(wave, CODE_VCC))
+BRANCH(if_execz, !wave_exec(wave))
+BRANCH(if_execnz, wave_exec(wave))
+
+static void get_pc(Wave *wave, const void *detail) {
+    arg_write(wave, ((const Control *)detail)->args, wave->pc);
+}
+
+static void set_pc(Wave *wave, const void *detail) {
+    wave->pc = arg_read(wave, ((const Control *)detail)->args);
+}
+
+static void swap_pc(Wave *wave, const void *detail) {
+    uint64_t target = arg_read(wave, &((const Control *)detail)->args[1]);
+    get_pc(wave, detail);
+    wave->pc = target;
+}
+
+static void call(Wave *wave, const void *detail) {
+    get_pc(wave, detail);
+    branch(wave, detail);
+}
+
+// ---- Barriers
+
+static void barrier(Wave *wave, const void *detail) {
+    (void)detail;
+    wave->barriers++;
+    wave->state = WAVE_WAITING;
+}
+
+static void expect_own_barrier(const Wave *wave, const void *detail) {
+    if ((uint16_t)arg_read(wave, ((const Control *)detail)->args) != UINT16_MAX)
+        wave_fail(wave, NO_LANE, "only the workgroup's own barrier, -1, is simulated");
+}
+
+static void signal_barrier(Wave *wave, const void *detail) {
+    expect_own_barrier(wave, detail);
+    wave->barriers++;
+}
+
+static void signal_barrier_is_first(Wave *wave, const void *detail) {
+    signal_barrier(wave, detail);
+    wave->scc = true;
+    for (unsigned i = 0; i < wave->machine->wave_count; i++)
+        wave->scc &= i == wave->index || wave->machine->waves[i].barriers < wave->barriers;
+}
+
+static void await_barrier(Wave *wave, const void *detail) {
+    expect_own_barrier(wave, detail);
+    wave->state = WAVE_WAITING;
+}
+
+// ---- Hardware registers
+
+enum { HW_MODE = 1, HW_SH_MEM_BASES = 15, HW_FLAT_SCRATCH_LO = 20, HW_FLAT_SCRATCH_HI = 21 };
+enum { MODE_VSKIP = 1 << 28, MESSAGE_DEALLOCATE_VGPRS = 3 };
+
+typedef struct Bits {
+    unsigned id, shift;
+    uint32_t mask;
+} Bits;
+
+static Bits hardware_bits(const Control *control) {
+    unsigned code = (uint16_t)control->immediate, shift = code >> 6 & 31;
+    return (Bits){code & 63, shift, (uint32_t)(low_bits((code >> 11) + 1) << shift)};
+}
+
+static uint32_t hardware_value(const Wave *wave, unsigned id) {
+    unsigned major = wave->machine->target.processor->major;
+    if (id == HW_MODE)
+        return wave->mode;
+    if (id == HW_SH_MEM_BASES && major >= 9 && major <= 11)
+        return (uint32_t)(SHARED_APERTURE >> 48 << 16 | PRIVATE_APERTURE >> 48);
+    if ((id == HW_FLAT_SCRATCH_LO || id == HW_FLAT_SCRATCH_HI) && major >= 10)
+        return (uint32_t)(wave->flat_scratch >> 32 * (id - HW_FLAT_SCRATCH_LO));
+    wave_fail(wave, NO_LANE, "hardware register %u is not simulated", id);
+}
+
+static void get_register(Wave *wave, const void *detail) {
+    Bits bits = hardware_bits(detail);
+    arg_write(wave, ((const Control *)detail)->args, (hardware_value(wave, bits.id) & bits.mask) >> bits.shift);
+}
+
+static void set_register(Wave *wave, const void *detail) {
+    Bits bits = hardware_bits(detail);
+    uint32_t given = (uint32_t)arg_read(wave, &((const Control *)detail)->args[1]) << bits.shift;
+    uint32_t value = (hardware_value(wave, bits.id) & ~bits.mask) | (given & bits.mask);
+    if (bits.id == HW_SH_MEM_BASES || (bits.id == HW_MODE && value & MODE_VSKIP))
+        wave_fail(wave, NO_LANE, "setting %s is not simulated", bits.id == HW_MODE ? "VSKIP" : "the apertures");
+    if (bits.id == HW_MODE)
+        wave->mode = value;
+    else if (bits.id == HW_FLAT_SCRATCH_LO)
+        wave->flat_scratch = wave->flat_scratch >> 32 << 32 | value;
+    else
+        wave->flat_scratch = (uint32_t)wave->flat_scratch | (uint64_t)value << 32;
+}
+
+static void set_rounding(Wave *wave, const void *detail) {
+    wave->mode = (wave->mode & ~0x0fU) | (((const Control *)detail)->immediate & 15);
+}
+
+static void set_denormals(Wave *wave, const void *detail) {
+    wave->mode = (wave->mode & ~0xf0U) | (((const Control *)detail)->immediate & 15) << 4;
+}
+
+static void send_message(Wave *wave, const void *detail) {
+    if (wave->machine->target.processor->major < 11 || ((const Control *)detail)->immediate != MESSAGE_DEALLOCATE_VGPRS)
+        wave_fail(wave, NO_LANE, "of the messages, only MSG_DEALLOC_VGPRS is simulated");
+}
+
+// ---- Indexing of VGPRs: M0 has the index in its bits 0 to 7, and in 12 to 15 the operands that it applies to.
+
+static void set_m0(Wave *wave, uint32_t mask, uint64_t value) {
+    uint32_t *m0 = &wave->sgprs[wave->machine->target.isa->special_codes[SPECIAL_M0]];
+    *m0 = (*m0 & ~mask) | ((uint32_t)value & mask);
+}
+
+static void set_index(Wave *wave, const void *detail) {
+    set_m0(wave, 0xff, arg_read(wave, ((const Control *)detail)->args));
+}
+
+static void set_indexed(Wave *wave, const void *detail) {
+    set_m0(wave, 0xf000, ((const Control *)detail)->args[0].bits << 12);
+}
+
+static void start_indexing(Wave *wave, const void *detail) {
+    set_index(wave, detail);
+    set_m0(wave, 0xf000, ((const Control *)detail)->args[1].bits << 12);
+    wave->mode |= MODE_GPR_INDEX;
+}
+
+static void stop_indexing(Wave *wave, const void *detail) {
+    (void)detail;
+    wave->mode &= ~(uint32_t)MODE_GPR_INDEX;
+}
+
+// Every access is complete before the next instruction starts, so waits and hints have nothing to do.
+static const struct Entry {
+    const char *rows;
+    void (*run)(Wave *wave, const void *detail);
+    Tally tally;
+} entries[] = {
+    {"s_nop s_waitcnt s_waitcnt_vscnt s_waitcnt_vmcnt s_waitcnt_expcnt s_waitcnt_lgkmcnt s_waitcnt_depctr s_delay_alu "
+     "s_wait_idle s_wait_loadcnt s_wait_storecnt s_wait_samplecnt s_wait_bvhcnt s_wait_expcnt s_wait_dscnt "
+     "s_wait_kmcnt s_wait_loadcnt_dscnt s_wait_storecnt_dscnt s_sleep s_sleep_var v_nop",
+     nothing, TALLY_wait},
+    {"s_setprio s_wakeup s_clause s_icache_inv s_inst_prefetch s_version s_incperflevel s_decperflevel s_ttracedata "
+     "s_ttracedata_imm v_clrexcp v_pipeflush",
+     nothing, TALLY_other},
+    {"s_endpgm s_endpgm_saved", end, TALLY_other},
+    {"s_trap s_code_end v_illegal", trap, TALLY_other},
+    {"s_sendmsg", send_message, TALLY_other},
+    {"s_branch", branch, TALLY_branch},
+    {"s_cbranch_scc0", if_scc0, TALLY_branch},
+    {"s_cbranch_scc1", if_scc1, TALLY_branch},
+    {"s_cbranch_vccz", if_vccz, TALLY_branch},
+    {"s_cbranch_vccnz", if_vccnz, TALLY_branch},
+    {"s_cbranch_execz", if_execz, TALLY_branch},
+    {"s_cbranch_execnz", if_execnz, TALLY_branch},
+    // No debugger is attached.
+    {"s_cbranch_cdbgsys s_cbranch_cdbguser s_cbranch_cdbgsys_or_user s_cbranch_cdbgsys_and_user", nothing,
+     TALLY_branch},
+    {"s_getpc_b64", get_pc, TALLY_salu},
+    {"s_setpc_b64", set_pc, TALLY_branch},
+    {"s_swappc_b64", swap_pc, TALLY_branch},
+    {"s_call_b64", call, TALLY_branch},
+    {"s_barrier", barrier, TALLY_other},
+    {"s_barrier_signal", signal_barrier, TALLY_other},
+    {"s_barrier_signal_isfirst", signal_barrier_is_first, TALLY_other},
+    {"s_barrier_wait", await_barrier, TALLY_other},
+    {"s_getreg_b32", get_register, TALLY_salu},
+    {"s_setreg_b32 s_setreg_imm32_b32", set_register, TALLY_salu},
+    {"s_round_mode", set_rounding, TALLY_salu},
+    {"s_denorm_mode", set_denormals, TALLY_salu},
+    {"s_set_gpr_idx_idx", set_index, TALLY_salu},
+    {"s_set_gpr_idx_mode", set_indexed, TALLY_salu},
+    {"s_set_gpr_idx_on", start_indexing, TALLY_salu},
+    {"s_set_gpr_idx_off", stop_indexing, TALLY_salu},
+};
+
+static const struct Entry *entry_of(const char *row) {
+    for (size_t i = 0; i < sizeof entries / sizeof *entries; i++) {
+        if (words_have(entries[i].rows, row))
+            return &entries[i];
+    }
+    return NULL;
+}
+
+static bool has(const Target *target, const Form *form) {
+    (void)target;
+    return entry_of(form_row(form));
+}
+
+static void prepare(const Draft *draft) {
+    const struct Entry *entry = entry_of(draft->row);
+    Control *control = draft_detail(draft, sizeof *control);
+    for (unsigned i = 0; i < draft->inst->operand_count && i < 2; i++)
+        control->args[i] = draft_arg(draft, i);
+    control->immediate = sign_extend(draft->words[0], 16);
+    draft->op->run = entry->run;
+    draft->op->tally = entry->tally;
+}
+
+const Family control_family = {has, prepare};

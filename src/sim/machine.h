@@ -1,0 +1,125 @@
+// The simulated machine: one workgroup at a time, and the memory that it can reach.
+#ifndef TIDEASM_SIM_MACHINE_H
+#define TIDEASM_SIM_MACHINE_H
+
+#include "base/arena.h"
+#include "isa/tables.h"
+
+enum { LANES = 64, SCALAR_CODES = 128, VECTOR_REGISTERS = 512, NO_LANE = -1 };
+
+// What registers, the LDS and scratch start as: a NaN as an f32, an f64 or an f16, and an address that nothing has.
+#define POISON UINT32_C(0x7ffbffad)
+
+// Scalar registers go by their codes in a source field. Those of M0 and FLAT_SCRATCH depend on the target.
+enum { CODE_VCC = 106, CODE_EXEC = 126 };
+
+// The bits of the hardware register MODE.
+enum {
+    MODE_ROUNDING = 0xf,
+    MODE_DENORMALS_32 = 4, // where two bits start: the first keeps denormal sources, and the second results
+    MODE_DENORMALS_16_64 = 6,
+    MODE_DX10_CLAMP = 1 << 8,
+    MODE_IEEE = 1 << 9,
+    MODE_FP16_OVERFLOW = 1 << 23,
+    MODE_GPR_INDEX = 1 << 27,
+};
+
+// Region i lies at the addresses whose bits from REGION_BITS up are i + 1, so one that is overrun meets no other.
+enum { REGION_BITS = 36 };
+// Flat addresses with these high words reach the LDS and the lane's scratch.
+#define SHARED_APERTURE UINT64_C(0x0001000000000000)
+#define PRIVATE_APERTURE UINT64_C(0x0002000000000000)
+
+typedef struct Region {
+    uint64_t address, size;
+    uint8_t *bytes;
+    const char *name; // as an error gives it: "argument 2 (y)", "the kernel's arguments"
+    bool is_writable;
+} Region;
+
+// One vector register. A value of 64 bits has two in a row.
+typedef struct Lanes {
+    uint32_t at[LANES];
+} Lanes;
+
+// Each instruction counts as one of these.
+#define EACH_TALLY(X) X(salu) X(valu) X(matrix) X(smem) X(vmem) X(lds) X(branch) X(wait) X(other)
+#define DECLARE_TALLY(name) TALLY_##name,
+typedef enum Tally { EACH_TALLY(DECLARE_TALLY) TALLY_COUNT } Tally;
+
+typedef enum Space { SPACE_GLOBAL, SPACE_LDS, SPACE_SCRATCH, SPACE_COUNT } Space;
+
+typedef struct Counts {
+    uint64_t instructions[TALLY_COUNT];
+    uint64_t read[SPACE_COUNT], written[SPACE_COUNT]; // bytes
+} Counts;
+
+typedef enum WaveState { WAVE_RUNNING, WAVE_WAITING, WAVE_ENDED } WaveState;
+
+typedef struct Wave {
+    Lanes vgprs[VECTOR_REGISTERS]; // AGPRs from 256 on
+    uint32_t sgprs[SCALAR_CODES];
+    bool scc;
+    uint32_t mode;
+    uint64_t flat_scratch; // from gfx10 on, and where the hardware sets it up; elsewhere it is among the SGPRs
+    uint64_t pc;           // while an instruction runs, that of the next
+    const struct Op *op;   // the one that runs or ran last; NULL at the start, and while one is decoded
+    struct Machine *machine;
+    unsigned index, lanes;
+    WaveState state;
+    uint64_t barriers; // that it has signalled
+} Wave;
+
+// Its owner fills in all but the last part, frees `arena`, and must survive the unwinding of a callback.
+typedef struct Machine {
+    Target target; // with the kernel's wave size, and true16 wherever the hardware has it
+    Arena arena;
+    Region *regions;
+    unsigned region_count;
+    const Region *code; // the loaded code object, among them
+    uint64_t entry;     // the address of the kernel's first instruction
+    uint8_t *lds;
+    uint32_t lds_size;
+    Region *scratch;       // among the regions: each wave's in turn, with the lanes' dwords interleaved
+    uint32_t scratch_size; // of a lane, a multiple of 4
+    Wave *waves;
+    unsigned wave_count;
+    uint32_t group[3];   // the workgroup's id
+    uint64_t most_steps; // for all the waves of a workgroup together
+
+    // Does not return. `wave` is never NULL; the instruction is its `op`, or else the bytes at its `pc`.
+    void (*fail)(void *context, const Wave *wave, int lane, const char *problem);
+    void (*trace)(void *context, Wave *wave); // NULL, or called before each instruction, which is the wave's `op`
+    void *context;
+
+    Counts counts;
+    struct Op **ops; // for each word of the code, the instruction that has been decoded there
+} Machine;
+
+// Runs the waves, which must be set up, until all have ended.
+void machine_run_group(Machine *machine);
+
+// Whether this form of an instruction is simulated on the target. Some values of its modifiers may still not be.
+bool machine_simulates(const Target *target, const Form *form);
+
+// Gives up the run. `lane` may be NO_LANE.
+_Noreturn void wave_fail(const Wave *wave, int lane, const char *format, ...) __attribute__((format(printf, 3, 4)));
+
+static inline uint64_t wave_pair(const Wave *wave, unsigned code) {
+    return wave->sgprs[code] | (uint64_t)wave->sgprs[code + 1] << 32;
+}
+
+// A lane mask, as wide as the wave.
+static inline uint64_t wave_mask(const Wave *wave, unsigned code) {
+    return wave->lanes == 32 ? wave->sgprs[code] : wave_pair(wave, code);
+}
+
+static inline uint64_t wave_exec(const Wave *wave) {
+    return wave_mask(wave, CODE_EXEC);
+}
+
+static inline uint32_t wave_m0(const Wave *wave) {
+    return wave->sgprs[wave->machine->target.isa->special_codes[SPECIAL_M0]];
+}
+
+#endif

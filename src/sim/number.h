@@ -1,0 +1,58 @@
+// The floating formats, to and from their bits. Narrowing rounds to the nearest even, and keeps denormals.
+#ifndef TIDEASM_SIM_NUMBER_H
+#define TIDEASM_SIM_NUMBER_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+static inline float f32_value(uint32_t bits) {
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static inline uint32_t f32_bits(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static inline double f64_value(uint64_t bits) {
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static inline uint64_t f64_bits(double value) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+// These two read the low 16 bits.
+static inline float f16_value(uint32_t bits) {
+    uint32_t magnitude = bits & 0x7fff, sign = (bits & 0x8000) << 16;
+    uint32_t finite = magnitude < 0x400 ? f32_bits((float)magnitude * 0x1p-24F) : (magnitude << 13) + (112 << 23);
+    return f32_value(sign | (magnitude >= 0x7c00 ? magnitude << 13 | 0x7f800000 : finite));
+}
+
+static inline float bf16_value(uint32_t bits) {
+    return f32_value(bits << 16);
+}
+
+uint32_t f16_bits(double value);
+uint32_t f16_bits_toward_zero(double value);
+uint32_t bf16_bits(double value);
+
+// The greater and the lesser as the hardware has them: a NaN counts as missing, and -0 is less than 0.
+static inline double number_max(double a, double b) {
+    return isnan(a) || a < b || (a == b && signbit(a)) ? b : a;
+}
+
+static inline double number_min(double a, double b) {
+    return isnan(a) || a > b || (a == b && signbit(b)) ? b : a;
+}
+
+#endif

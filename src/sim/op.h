@@ -1,0 +1,110 @@
+// Op: an instruction that has been decoded once, and is ready to run any number of times.
+#ifndef TIDEASM_SIM_OP_H
+#define TIDEASM_SIM_OP_H
+
+#include "isa/field.h"
+#include "sim/machine.h"
+
+typedef struct Op {
+    void (*run)(Wave *wave, const void *detail);
+    const void *detail;
+    uint64_t address;
+    uint8_t size;
+    uint8_t tally;
+} Op;
+
+// An instruction on its way to be an Op.
+typedef struct Draft {
+    Wave *wave; // the first to reach it, for wave_fail
+    const Target *target;
+    const Inst *inst;
+    const Shape *shape;
+    const char *row; // the instruction's first name, which is the same on all generations
+    uint32_t words[INST_MAX_WORDS];
+    Op *op;
+} Draft;
+
+// The instructions that one part of the simulator runs.
+typedef struct Family {
+    bool (*has)(const Target *target, const Form *form);
+    // Sets the op's `run`, `detail` and `tally`, or fails for a modifier or an operand that is not simulated.
+    void (*prepare)(const Draft *draft);
+} Family;
+
+extern const Family control_family, scalar_family, vector_family, lane_family;
+
+static inline const char *form_row(const Form *form) {
+    return isa_string(isa_rows[form->row].name);
+}
+
+// Whether a word is among others that have spaces between them.
+static inline bool words_have(const char *words, const char *word) {
+    size_t length = strlen(word);
+    for (const char *at = words; (at = strstr(at, word)); at += length) {
+        if ((at == words || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+            return true;
+    }
+    return false;
+}
+
+// Zeroed memory that becomes the op's `detail`.
+static inline void *draft_detail(const Draft *draft, size_t size) {
+    void *detail = arena_allocate(&draft->wave->machine->arena, size);
+    draft->op->detail = detail;
+    return detail;
+}
+
+// What the field of a modifier holds; 0 if the form has none.
+static inline uint32_t draft_option(const Draft *draft, OptionId id) {
+    return shape_option_value(draft->shape, draft->words, id);
+}
+
+// ---- Operands
+
+typedef enum ArgKind {
+    ARG_NONE, // `off`, `null`, or an operand that the form lacks: it reads as 0, and a write to it is lost
+    ARG_VECTOR,
+    ARG_SCALAR,
+    ARG_CONSTANT,
+    ARG_SCC,
+    ARG_IS_ZERO, // whether the lane mask at `index` is
+} ArgKind;
+
+typedef struct Arg {
+    uint8_t kind;
+    uint8_t count;  // of registers
+    uint16_t index; // in the wave's `vgprs` or `sgprs`
+    uint64_t bits;  // of a constant, as an operand of its type and width gets them
+} Arg;
+
+// An operand by its position.
+Arg draft_arg(const Draft *draft, unsigned position);
+// The position of the operand in the field of that name, or -1.
+int draft_find(const Draft *draft, const char *field);
+// That operand, or ARG_NONE.
+Arg draft_field(const Draft *draft, const char *field);
+
+// The value of any Arg but ARG_VECTOR, of at most 64 bits.
+static inline uint64_t arg_read(const Wave *wave, const Arg *arg) {
+    switch (arg->kind) {
+    case ARG_SCALAR: return arg->count > 1 ? wave_pair(wave, arg->index) : wave->sgprs[arg->index];
+    case ARG_SCC: return wave->scc;
+    case ARG_IS_ZERO: return !wave_mask(wave, arg->index);
+    default: return arg->bits;
+    }
+}
+
+static inline void arg_write(Wave *wave, const Arg *arg, uint64_t value) {
+    if (arg->kind != ARG_SCALAR)
+        return;
+    wave->sgprs[arg->index] = (uint32_t)value;
+    if (arg->count > 1)
+        wave->sgprs[arg->index + 1] = (uint32_t)(value >> 32);
+}
+
+// `for (unsigned lane = 0; ...)` over the bits of a mask, from the lowest.
+#define EACH_LANE(lane, mask)                                                                                          \
+    for (uint64_t left_##lane = (mask), lane; left_##lane && (lane = (uint64_t)__builtin_ctzll(left_##lane), true);    \
+         left_##lane &= left_##lane - 1)
+
+#endif

@@ -1,0 +1,112 @@
+// Runs a workgroup: decodes each instruction when a wave first reaches it, and gives the waves turns.
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "sim/op.h"
+
+// A wave's turn ends after so many steps, so that one which spins on another's store lets that one go on.
+enum { TURN = 4096 };
+
+static const Family *const families[] = {
+    &control_family,
+};
+
+void wave_fail(const Wave *wave, int lane, const char *format, ...) {
+    char problem[400];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(problem, sizeof problem, format, arguments);
+    va_end(arguments);
+    wave->machine->fail(wave->machine->context, wave, lane, problem);
+    abort();
+}
+
+static const Family *family_of(const Target *target, const Form *form) {
+    if (target->processor->major < 7 || target_has(target, FEATURE_VGPR_BANKS))
+        return NULL;
+    for (size_t i = 0; i < sizeof families / sizeof(Family *); i++) {
+        if (families[i]->has(target, form))
+            return families[i];
+    }
+    return NULL;
+}
+
+bool machine_simulates(const Target *target, const Form *form) {
+    return family_of(target, form);
+}
+
+static const Family *family_or_fail(const Wave *wave, const Form *form) {
+    const Family *family = family_of(&wave->machine->target, form);
+    if (!family)
+        wave_fail(wave, NO_LANE, "%s is not simulated", isa_string(form->name));
+    return family;
+}
+
+static Op *decode(Wave *wave, uint64_t offset) {
+    Machine *machine = wave->machine;
+    Inst inst;
+    wave->op = NULL;
+    if (!isa_decode(&machine->target, machine->code->bytes + offset, machine->code->size - offset, &inst))
+        wave_fail(wave, NO_LANE, "these bytes are no instruction of %s", machine->target.processor->name);
+    Op *op = arena_allocate(&machine->arena, sizeof *op);
+    *op = (Op){.address = wave->pc, .size = inst.size};
+    Draft draft = {wave, &machine->target, &inst, form_shape(inst.form), form_row(inst.form), {0}, op};
+    inst_words(&inst, draft.words);
+    if (inst.y_mnemonic)
+        family_or_fail(wave, inst.y_form);
+    family_or_fail(wave, inst.form)->prepare(&draft);
+    return op;
+}
+
+// Returns the steps that it took.
+static uint64_t take_turn(Wave *wave, uint64_t most) {
+    Machine *machine = wave->machine;
+    uint64_t steps = 0, start = machine->code->address, words = machine->code->size / 4;
+    for (; steps < most && wave->state == WAVE_RUNNING; steps++) {
+        uint64_t offset = wave->pc - start;
+        if (offset % 4 || offset / 4 >= words)
+            wave_fail(wave, NO_LANE, "it leads to 0x%llx, where there is no code", (unsigned long long)wave->pc);
+        Op **op = &machine->ops[offset / 4];
+        if (!*op)
+            *op = decode(wave, offset);
+        wave->op = *op;
+        if (machine->trace)
+            machine->trace(machine->context, wave);
+        wave->pc += (*op)->size;
+        machine->counts.instructions[(*op)->tally]++;
+        (*op)->run(wave, (*op)->detail);
+    }
+    return steps;
+}
+
+// Lets a wave go on from a barrier if all the others have signalled it too. Hardware would count a wave that has ended
+// as there, but what the others then read is seldom what was meant.
+static void try_release(Wave *wave) {
+    const Machine *machine = wave->machine;
+    bool is_complete = true;
+    for (const Wave *other = machine->waves; other < machine->waves + machine->wave_count; other++) {
+        if (other->barriers < wave->barriers && other->state == WAVE_ENDED)
+            wave_fail(wave, NO_LANE, "wave %u has ended, and never reaches this barrier", other->index);
+        is_complete &= other->barriers >= wave->barriers;
+    }
+    wave->state = is_complete ? WAVE_RUNNING : WAVE_WAITING;
+}
+
+void machine_run_group(Machine *machine) {
+    if (!machine->ops)
+        machine->ops = arena_allocate(&machine->arena, machine->code->size / 4 * sizeof(Op *));
+    uint64_t left = machine->most_steps;
+    for (bool is_alive = true; is_alive;) {
+        is_alive = false;
+        for (Wave *wave = machine->waves; wave < machine->waves + machine->wave_count; wave++) {
+            if (wave->state == WAVE_WAITING)
+                try_release(wave);
+            if (wave->state == WAVE_RUNNING && !left)
+                wave_fail(wave, NO_LANE, "the workgroup has not ended after %llu steps; max_steps sets that limit",
+                          (unsigned long long)machine->most_steps);
+            left -= take_turn(wave, left < TURN ? left : TURN);
+            is_alive |= wave->state != WAVE_ENDED;
+        }
+    }
+}
