@@ -65,11 +65,13 @@ function Code:register(first, count) end
 ---@field count integer
 ---@field is_read boolean
 ---@field is_lock boolean
+---@field is_precaution boolean
 
 ---@param queues tideasm.check.WaitQueue[]
 ---@param kinds tideasm.check.WaitKind[]
+---@param is_wary boolean
 ---@return tideasm.check.MissingWait[]
-function Code:missing_waits(queues, kinds) end
+function Code:missing_waits(queues, kinds, is_wary) end
 
 ---The counts in an operand of s_waitcnt, by counter.
 ---@param immediate integer

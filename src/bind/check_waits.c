@@ -79,6 +79,8 @@ static void push_missing(lua_State *L, const MissingWait *missing) {
     lua_setfield(L, -2, "is_read");
     lua_pushboolean(L, missing->is_lock);
     lua_setfield(L, -2, "is_lock");
+    lua_pushboolean(L, missing->is_precaution);
+    lua_setfield(L, -2, "is_precaution");
     for (int i = 0; i < MOST_COUNTERS; i++) {
         if (missing->wait.counts[i] != NO_WAIT) {
             lua_pushinteger(L, missing->wait.counts[i]);
@@ -97,7 +99,7 @@ static int find_missing_waits(lua_State *L) {
     Buffer *kinds = &box->scratch[WAITS_SCRATCH], *found = kinds + 1;
     buffer_add_repeated(kinds, 0, code_kinds_count(code) * sizeof(WaitKind));
     WaitKind *meanings = (WaitKind *)(void *)kinds->data;
-    WaitRules rules = {.kinds = meanings};
+    WaitRules rules = {.kinds = meanings, .is_wary = lua_toboolean(L, 4)};
     for (unsigned i = 0; i < lua_rawlen(L, 2); i++) {
         lua_rawgeti(L, 2, i + 1);
         rules.queues[i].counter = index_field(L, "counter", MOST_COUNTERS);

@@ -2,6 +2,10 @@
 // block's state can change only a bounded number of times, whatever the shape of the graph.
 #include "check/holds.h"
 
+// That bound is high, so one solution may visit and store only so many holds for each step. Small code is granted as
+// much as GRANTED_STEPS more would be.
+enum { VISITS_PER_STEP = 128, STORED_PER_STEP = 4, GRANTED_STEPS = 1 << 17 };
+
 // The state at the start of a block.
 typedef struct Entry {
     uint32_t first, count, capacity; // in the pool
@@ -13,6 +17,7 @@ typedef enum Pass {
     PASS_SOLVE,  // hands each block's state on to its successors
     PASS_RECORD, // adds to the mends what is still missing
     PASS_TRIM,   // weakens each mend to what its own step needs
+    PASS_DRAIN,  // records too, and has each block that keeps a state wait for all that is handed on to it
 } Pass;
 
 typedef struct Analysis {
@@ -23,6 +28,7 @@ typedef struct Analysis {
     Buffer *mends, *mend_of; // for each step, one more than its mend; empty while there is none
     uint32_t head, tail;     // of the list of blocks to visit
     uint32_t comparison;     // the step whose outcome is in SCC and still true of its operands, or NO_STEP
+    int64_t visits_left, room_left;
     bool is_banked, lacks_waits;
 } Analysis;
 
@@ -148,6 +154,7 @@ static void follow_facts(Analysis *a, uint32_t index, const WaitKind *kind) {
 static void run_step(Analysis *a, uint32_t index, Pass pass) {
     const Step *step = &code_steps(a->code)[index];
     const WaitKind *kind = &a->rules->kinds[step->kind];
+    a->visits_left -= holds_count(a->holds);
     if (kind->waits)
         holds_wait(a->holds, a->rules->queues, &kind->wait);
     MissingWait missing = find_missing(a, index, kind), *mend = mend_at(a, index);
@@ -159,7 +166,7 @@ static void run_step(Analysis *a, uint32_t index, Pass pass) {
     if (is_wait(&missing.wait)) {
         a->lacks_waits = true;
         holds_wait(a->holds, a->rules->queues, &missing.wait);
-        if (pass == PASS_RECORD)
+        if (pass == PASS_RECORD || pass == PASS_DRAIN)
             record(a, missing);
     }
     for (unsigned i = 0; i < kind->ticket_count; i++)
@@ -199,16 +206,46 @@ static void hand_on(Analysis *a, uint32_t block) {
         list_block(a, block);
     }
     const Hold *old = entry->count ? holds_in(a->pool) + entry->first : NULL;
-    if (!a->holds->size || !holds_join(a->joined, a->code, old, entry->count, a->holds))
+    if (!a->holds->size || a->room_left < 0)
+        return;
+    a->visits_left -= entry->count;
+    if (!holds_join(a->joined, a->code, old, entry->count, a->holds))
         return;
     entry->count = holds_count(a->joined);
     if (entry->count > entry->capacity) {
         entry->first = holds_count(a->pool);
         entry->capacity += entry->count;
+        a->room_left -= entry->capacity;
         buffer_add_repeated(a->pool, 0, entry->capacity * sizeof(Hold));
     }
     memcpy(holds_in(a->pool) + entry->first, a->joined->data, a->joined->size);
     list_block(a, block);
+}
+
+// Whether one of the waits with which a block starts ends a hold.
+static bool is_awaited(const Analysis *a, const Block *block, const Hold *hold) {
+    for (uint32_t i = 0; i < block->count && i < MOST_COUNTERS; i++) {
+        const Step *step = &code_steps(a->code)[block->first + i];
+        const WaitKind *kind = &a->rules->kinds[step->kind];
+        if (kind->waits && kind->wait.counts[a->rules->queues[hold->queue].counter] <= hold->age)
+            return true;
+        if (!kind->waits || step->access_count)
+            break;
+    }
+    return false;
+}
+
+static void drain_into(Analysis *a, const Block *block) {
+    MissingWait missing = {.step = block->first, .is_precaution = true, .wait = wait_for_nothing()};
+    for (uint32_t i = 0; i < holds_count(a->holds); i++) {
+        Hold hold = holds_in(a->holds)[i];
+        if (is_awaited(a, block, &hold))
+            continue;
+        hold.age = 0;
+        cover(a, &missing, &hold, (Access){hold.first, hold.count, ROLE_WRITE}, ROLE_WRITE);
+    }
+    if (is_wait(&missing.wait))
+        record(a, missing);
 }
 
 static void copy_holds(Buffer *to, const Buffer *from) {
@@ -230,8 +267,12 @@ static void leave_block(Analysis *a, const Block *block, Pass pass) {
             copy_holds(a->holds, a->saved);
             holds_assume(a->holds, a->code, (Fact){a->comparison, way == (taken_if == MAYBE_YES)});
         }
-        if (pass == PASS_SOLVE && ways[way] != NO_STEP && !only_follows(a->code, ways[way]))
+        if (ways[way] == NO_STEP || only_follows(a->code, ways[way]))
+            continue;
+        if (pass == PASS_SOLVE)
             hand_on(a, ways[way]);
+        else if (pass == PASS_DRAIN)
+            drain_into(a, &code_blocks(a->code)[ways[way]]);
     }
 }
 
@@ -239,7 +280,7 @@ static void leave_block(Analysis *a, const Block *block, Pass pass) {
 static void run_blocks(Analysis *a, uint32_t index, Pass pass) {
     const Entry *entry = entry_of(a, index);
     a->holds->size = 0;
-    if (entry->count)
+    if (entry->count && pass != PASS_DRAIN)
         buffer_add(a->holds, holds_in(a->pool) + entry->first, entry->count * sizeof(Hold));
     a->is_banked = entry->is_banked;
     a->comparison = NO_STEP;
@@ -251,20 +292,26 @@ static void run_blocks(Analysis *a, uint32_t index, Pass pass) {
     } while (++index < code_blocks_count(a->code) && only_follows(a->code, index));
 }
 
-// Finds the state at the start of each block, with the mends so far put in.
-static void solve(Analysis *a) {
+// Finds the state at the start of each block, with the mends so far put in. False if that takes too much: each state
+// is then true of some paths, but not of all.
+static bool solve(Analysis *a) {
+    int64_t steps = (int64_t)code_steps_count(a->code) + GRANTED_STEPS;
+    a->visits_left = VISITS_PER_STEP * steps;
+    a->room_left = STORED_PER_STEP * steps;
+    a->head = NO_STEP;
     a->pool->size = a->entries->size = 0;
     buffer_add_repeated(a->entries, 0, code_blocks_count(a->code) * sizeof(Entry));
     for (uint32_t i = 0; i < code_blocks_count(a->code); i++) {
         if (!only_follows(a->code, i))
             list_block(a, i);
     }
-    while (a->head != NO_STEP) {
+    while (a->head != NO_STEP && a->visits_left >= 0) {
         uint32_t block = a->head;
         a->head = entry_of(a, block)->next;
         entry_of(a, block)->is_listed = false;
         run_blocks(a, block, PASS_SOLVE);
     }
+    return a->head == NO_STEP && a->room_left >= 0;
 }
 
 static void run_all(Analysis *a, Pass pass) {
@@ -272,6 +319,21 @@ static void run_all(Analysis *a, Pass pass) {
         if (!only_follows(a->code, i))
             run_blocks(a, i, pass);
     }
+}
+
+// False if some paths were left out.
+static bool find_mends(Analysis *a) {
+    bool is_whole = solve(a);
+    if (is_whole && !a->lacks_waits)
+        return true;
+    run_all(a, PASS_RECORD);
+    // That a loop needs a wait may show only on its second round, when operations that this wait would have ended have
+    // reached later blocks. So solve afresh with the mends in place, drop what is then needless, and fill any gap.
+    if (solve(a))
+        run_all(a, PASS_TRIM);
+    is_whole = solve(a);
+    run_all(a, PASS_RECORD);
+    return is_whole;
 }
 
 void waits_find(const Code *code, const WaitRules *rules, Buffer *scratch, Buffer *found) {
@@ -285,18 +347,11 @@ void waits_find(const Code *code, const WaitRules *rules, Buffer *scratch, Buffe
         .entries = &scratch[4],
         .mend_of = &scratch[5],
         .mends = found,
-        .head = NO_STEP,
     };
-    solve(&a);
-    if (!a.lacks_waits)
-        return;
-    run_all(&a, PASS_RECORD);
-    // That a loop needs a wait may show only on its second round, when operations that this wait would have ended have
-    // reached later blocks. So solve afresh with the mends in place, drop what is then needless, and fill any gap.
-    solve(&a);
-    run_all(&a, PASS_TRIM);
-    solve(&a);
-    run_all(&a, PASS_RECORD);
+    if (!find_mends(&a) && rules->is_wary) {
+        a.mends->size = a.mend_of->size = 0;
+        run_all(&a, PASS_DRAIN);
+    }
 
     MissingWait *mends = (MissingWait *)(void *)found->data;
     size_t kept = 0;

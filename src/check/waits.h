@@ -46,6 +46,7 @@ typedef struct WaitKind {
 typedef struct WaitRules {
     Queue queues[MOST_QUEUES];
     const WaitKind *kinds;
+    bool is_wary; // where there are too many paths to follow, wait for everything rather than leave some out
 } WaitRules;
 
 // A wait that is missing before a step. `cause` is the step that holds the registers.
@@ -53,6 +54,7 @@ typedef struct MissingWait {
     uint32_t step, cause;
     Access access; // the registers, and what the step does to them too early
     bool is_lock;
+    bool is_precaution; // the step need not use the registers
     Wait wait;
 } MissingWait;
 

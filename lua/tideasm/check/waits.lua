@@ -110,12 +110,15 @@ local function finding_of(subject, on, missing)
   end
   local mend, register = counters.spell(counts, on), code:register(missing.first, missing.count)
   local operation = subject.kinds[select(2, code:step(missing.cause))].name
+  local use = missing.is_precaution and "may be used, on one of too many paths to follow,"
+    or missing.is_read and "is read"
+    or "is overwritten"
   return {
     name = "missing-wait",
     step = missing.step,
-    message = ("%s is %s before %s has %s it; put '%s' before this"):format(
+    message = ("%s %s before %s has %s it; put '%s' before this"):format(
       register,
-      missing.is_read and "read" or "overwritten",
+      use,
       operation,
       missing.is_lock and "read" or "written",
       table.concat(mend, "' and '")
@@ -129,8 +132,8 @@ end
 ---@type tideasm.check.Analysis
 return function(subject)
   local on = counters.of(subject)
-  local findings = {}
-  for i, missing in ipairs(subject.code:missing_waits(rules_of(subject, on))) do
+  local findings, queues, meanings = {}, rules_of(subject, on)
+  for i, missing in ipairs(subject.code:missing_waits(queues, meanings, on.is_wary)) do
     findings[i] = finding_of(subject, on, missing)
   end
   return findings
