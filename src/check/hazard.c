@@ -10,11 +10,19 @@ typedef struct Notes {
     bool is_primed;
 } Notes;
 
+// How a walk last came to the end of a block.
+typedef struct Visit {
+    uint64_t walk;
+    uint32_t distance, open;
+} Visit;
+
 typedef struct Walk {
     const Code *code;
     const HazardSearch *search;
     const HazardRule *rule;
     Notes *notes;
+    Visit *visits;
+    uint64_t number;
     Hazard candidate;
     Hazard worst[MOST_HAZARD_MENDS];
     unsigned reach, budget;
@@ -115,9 +123,11 @@ static void walk_back(Walk *walk, uint32_t at, unsigned distance, uint32_t open)
 static bool pass(Walk *walk, uint32_t at, unsigned *distance, uint32_t *open) {
     const Step *step = &code_steps(walk->code)[at];
     const Part *part = &walk->rule->parts[step->kind];
-    if (!walk->budget || step->flow == FLOW_CALL)
+    if (!walk->budget)
         return false;
     walk->budget--;
+    if (step->flow == FLOW_CALL)
+        return false;
     if (part->first && (!walk->rule->needs_priming || walk->notes[at].is_primed)) {
         walk->candidate.first = at;
         walk->candidate.distance = *distance;
@@ -125,6 +135,15 @@ static bool pass(Walk *walk, uint32_t at, unsigned *distance, uint32_t *open) {
     }
     *distance += part->weight;
     return *open;
+}
+
+// False if the walk has been there with as much to find. It would else spend its budget on going round a loop.
+static bool visit(Walk *walk, uint32_t block, unsigned distance, uint32_t open) {
+    Visit *last = &walk->visits[block];
+    if (last->walk == walk->number && last->distance <= distance && !(open & ~last->open))
+        return false;
+    *last = (Visit){walk->number, distance, open};
+    return true;
 }
 
 static void walk_back(Walk *walk, uint32_t at, unsigned distance, uint32_t open) {
@@ -139,10 +158,13 @@ static void walk_back(Walk *walk, uint32_t at, unsigned distance, uint32_t open)
             return;
     }
     for (uint32_t i = 0; i < block->predecessor_count && walk->budget; i++) {
-        const Block *before = &code_blocks(walk->code)[code_predecessors(walk->code)[block->first_predecessor + i]];
+        uint32_t index = code_predecessors(walk->code)[block->first_predecessor + i];
+        const Block *before = &code_blocks(walk->code)[index];
         uint32_t last = before->first + before->count - 1, still_open = open;
         unsigned further = distance;
-        if (pass(walk, last, &further, &still_open))
+        if (!visit(walk, index, distance, open))
+            walk->budget--;
+        else if (pass(walk, last, &further, &still_open))
             walk_back(walk, last, further, still_open);
     }
 }
@@ -165,6 +187,8 @@ void hazards_find(const Code *code, const HazardSearch *search) {
     Buffer *scratch = search->scratch;
     buffer_add_repeated(&scratch[0], 0, code_steps_count(code) * sizeof(Notes));
     Walk walk = {.code = code, .search = search, .notes = (Notes *)(void *)scratch[0].data};
+    buffer_add_repeated(&scratch[2], 0, code_blocks_count(code) * sizeof(Visit));
+    walk.visits = (Visit *)(void *)scratch[2].data;
     if (search->priming)
         prime(&walk, &scratch[1]);
 
@@ -190,6 +214,7 @@ void hazards_find(const Code *code, const HazardSearch *search) {
             walk.candidate.second = at;
             walk.reach = reaches[rule];
             walk.budget = WALK_BUDGET;
+            walk.number++;
             walk_back(&walk, at, 0, walk.rule->parts[kind].second);
         }
         report(&walk, at);

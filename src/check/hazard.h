@@ -36,7 +36,7 @@ typedef struct HazardSearch {
     unsigned (*need)(void *context, const Hazard *hazard);
     void (*report)(void *context, const Hazard *hazard);
     void *context;
-    Buffer *scratch; // two empty ones
+    Buffer *scratch; // three empty ones
 } HazardSearch;
 
 // Reports, for each step and mend, the hazard that lacks most. It goes on as if that had been mended.
