@@ -70,7 +70,8 @@ local CASES = {
     "global_load_dword v0, v1, s[0:1] | s_nop 9 | +s_waitcnt_depctr 0xffe3 | s_mov_b32 s0, 0 | s_mov_b32 s1, 0" },
   { "smem-vector-write", "gfx1010", "s_load_dword s2, s[0:1] | +s_mov_b32 null, 0 | v_readfirstlane_b32 s0, v0" },
   { "exec-overwrite", "gfx1010", "s_mov_b32 s0, exec_lo | +s_waitcnt_depctr 0xfffe | v_cmpx_eq_u32 v0, v1" },
-  { "cmpx-permlane", "gfx1100", "v_cmpx_eq_u32 v0, v1 | v_nop | +v_mov_b32 v0, v0 | v_permlane16_b32 v0, v1, 0, 0" },
+  { "cmpx-permlane", "gfx1100",
+    "v_cmpx_eq_u32 v0, v1 | v_nop | +v_cmp_eq_u32 null, 0, 0 | v_permlane16_b32 v0, v1, 0, 0" },
   { "trans-use", "gfx1100", "v_rcp_f32 v0, v0 | v_mov_b32 v1, 0 | +s_waitcnt_depctr 0x0fff | v_mov_b32 v1, v0" },
   { "wmma-factor", "gfx1100",
     WMMA .. "v[0:7], v[8:15], v[8:15], 0 |" .. WMMA .. "v[0:7], v[8:15], v[8:15], v[0:7] | s_nop 0 | "

@@ -7,6 +7,9 @@ local EXEC, SCALAR, SGPR, VCC, VGPR = traits.EXEC, traits.SCALAR, traits.SGPR, t
 local LLVM = "LLVM's output"
 local ENDED = 255
 
+-- It names no register, as any of them may await a load or a result.
+local IDLE_VALU = "v_cmp_eq_u32 null, 0, 0"
+
 -- The counters of s_waitcnt_depctr, each of which is waited for when its bits are 0.
 local SA_SDST, VA_VCC, VM_VSRC, VA_SDST, VA_VDST = 0x0001, 0x0002, 0x001c, 0x0e00, 0xf000
 
@@ -91,7 +94,7 @@ return {
   },
   { on = "gfx10 -gfx103 gfx11 -gfx125", source = LLVM,
     { "cmpx-permlane", valu_exec, any "permlane",
-      weight = ended_by(nil, any "valu -v_nop"), mend = "v_mov_b32 v0, v0" },
+      weight = ended_by(nil, any "valu -v_nop"), mend = IDLE_VALU },
   },
   { on = "gfx11 -gfx115", source = LLVM,
     { "trans-use", writes("trans", VGPR), reads("valu", VGPR), 6,
