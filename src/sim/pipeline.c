@@ -1,0 +1,267 @@
+// Runs a vector ALU instruction. Every stage is a loop over all the lanes, and only the last heeds EXEC.
+#include "sim/number.h"
+#include "sim/vector.h"
+
+#define EIGHT(n) 1U << (n), 2U << (n), 4U << (n), 8U << (n), 16U << (n), 32U << (n), 64U << (n), 128U << (n)
+#define THIRTY_TWO EIGHT(0), EIGHT(8), EIGHT(16), EIGHT(24)
+static const Lanes lane_bits = {{THIRTY_TWO, THIRTY_TWO}};
+
+// Room for a value of up to 64 bits in each lane.
+typedef struct Values {
+    Lanes rows[2];
+} Values;
+
+// All ones in the lanes that a mask has.
+static inline void spread(Lanes *restrict to, uint64_t mask, unsigned lanes) {
+    uint32_t low = (uint32_t)mask, high = (uint32_t)(mask >> 32);
+    for (size_t i = 0; i < 32; i++)
+        to->at[i] = low & lane_bits.at[i] ? UINT32_MAX : 0;
+    for (size_t i = 32; lanes > 32 && i < 64; i++)
+        to->at[i] = high & lane_bits.at[i] ? UINT32_MAX : 0;
+}
+
+WIDENED static uint64_t gather(const Lanes *from, uint32_t condition, unsigned lanes) {
+    uint32_t halves[2] = {0};
+    for (unsigned half = 0; half < lanes / 32; half++) {
+        for (size_t i = 0; i < 32; i++)
+            halves[half] |= (from->at[32 * half + i] & condition ? UINT32_MAX : 0) & lane_bits.at[i];
+    }
+    return halves[0] | (uint64_t)halves[1] << 32;
+}
+
+WIDENED static void fill(Lanes *to, uint32_t value, unsigned lanes) {
+    FOR_LANES(i, lanes) to->at[i] = value;
+}
+
+WIDENED static void flush_f32(Lanes *restrict to, const Lanes *restrict from, unsigned lanes) {
+    FOR_LANES(i, lanes) to->at[i] = from->at[i] & (from->at[i] & 0x7f800000 ? UINT32_MAX : 0x80000000);
+}
+
+static inline uint64_t value_at(const Lanes *rows, Element element, size_t lane) {
+    return rows[0].at[lane] | (element >= ELEMENT_f64 ? (uint64_t)rows[1].at[lane] << 32 : 0);
+}
+
+static inline void put_value(Lanes *rows, size_t lane, uint64_t value) {
+    rows[0].at[lane] = (uint32_t)value;
+    rows[1].at[lane] = (uint32_t)(value >> 32);
+}
+
+static const Lanes *flush(Values *room, const Lanes *from, Element element, unsigned lanes) {
+    if (element == ELEMENT_f32)
+        flush_f32(room->rows, from, lanes);
+    else
+        FOR_LANES(i, lanes) put_value(room->rows, i, element_flushed(element, value_at(from, element, i)));
+    return room->rows;
+}
+
+// ---- Sources
+
+static inline uint32_t shaped(const Source *source, uint32_t bits) {
+    uint32_t part = bits >> source->shift;
+    if (source->is_pair)
+        return (part & 0xffff) | bits >> source->high_shift << 16;
+    if (source->widens)
+        return f32_bits(f16_value(part));
+    if (!source->width)
+        return part;
+    return source->is_signed ? (uint32_t)sign_extend(part, source->width) : part & (uint32_t)low_bits(source->width);
+}
+
+static const Lanes *fetch_uniform(const Wave *wave, const Source *source, Element element, bool flushes, Values *room) {
+    uint64_t bits = arg_read(wave, &source->arg);
+    if (source->is_lane) {
+        FOR_LANES(i, wave->lanes) room->rows->at[i] = (uint32_t)i;
+    } else if (source->is_mask) {
+        spread(room->rows, bits, wave->lanes);
+        FOR_LANES(i, wave->lanes) room->rows->at[i] &= 1;
+    } else {
+        int top = element >= ELEMENT_f64 ? 32 : 0;
+        bits = top ? bits : shaped(source, (uint32_t)bits);
+        bits = (bits & ~((uint64_t)source->clear << top)) ^ (uint64_t)source->flip << top;
+        bits = flushes ? element_flushed(element, bits) : bits;
+        for (int row = 0; row <= top / 32; row++)
+            fill(&room->rows[row], (uint32_t)(bits >> 32 * row), wave->lanes);
+    }
+    return room->rows;
+}
+
+// Takes the lanes that have nothing to read out of `exec`, unless they read 0.
+static void permute(const Wave *wave, const Dpp *dpp, const Arg *arg, Values *room, uint64_t *exec) {
+    uint64_t active = dpp->reads_inactive ? UINT64_MAX : wave_exec(wave);
+    for (unsigned lane = 0; lane < wave->lanes; lane++) {
+        int from = (int)dpp->from[lane];
+        bool is_valid = from >= 0 && active >> from & 1;
+        for (unsigned row = 0; row < arg->count; row++)
+            room->rows[row].at[lane] = is_valid ? wave->vgprs[arg->index + row].at[from] : 0;
+        *exec &= ~((uint64_t)(!is_valid && !dpp->zeroes_invalid) << lane);
+    }
+    *exec &= dpp->enabled;
+}
+
+// `room` is two Values.
+static const Lanes *fetch(const Wave *wave, const Vector *vector, const Track *track, int which, Values *room,
+                          uint64_t *exec) {
+    const Source *source = &track->sources[which];
+    Element element = track->operation->sources[which];
+    bool flushes = operation_flushes(track->operation, element, false, wave->mode);
+    if (source->arg.kind != ARG_VECTOR)
+        return fetch_uniform(wave, source, element, flushes, room);
+    const Lanes *from = &wave->vgprs[source->arg.index];
+    unsigned lanes = wave->lanes, top = element >= ELEMENT_f64;
+    if (source->is_permuted) {
+        permute(wave, vector->dpp, &source->arg, room, exec);
+        from = room->rows;
+    }
+    if (source->shift | source->width | source->is_pair | source->widens) {
+        FOR_LANES(i, lanes) room->rows->at[i] = shaped(source, from->at[i]);
+        from = room->rows;
+    }
+    if (source->clear | source->flip) {
+        uint32_t keep = ~source->clear, flip = source->flip;
+        if (from != room->rows)
+            memcpy(room, from, (top + 1) * sizeof *from);
+        FOR_LANES(i, lanes) room->rows[top].at[i] = (room->rows[top].at[i] & keep) ^ flip;
+        from = room->rows;
+    }
+    return flushes ? flush(room + 1, from, element, lanes) : from;
+}
+
+// ---- Results
+
+static void saturate(Lanes *rows, Element element, unsigned lanes) {
+    unsigned width = element <= ELEMENT_xi16 ? 16 : 32;
+    bool is_signed = element == ELEMENT_xi16 || element == ELEMENT_xi32;
+    int64_t most = (int64_t)low_bits(width - is_signed), least = is_signed ? -most - 1 : 0;
+    FOR_LANES(i, lanes) {
+        int64_t value = (int64_t)value_at(rows, element, i);
+        rows->at[i] = (uint32_t)(value < least ? least : value > most ? most : value);
+    }
+}
+
+// Before gfx12, omod does nothing in IEEE mode, or where denormal results are kept.
+static void modify_floats(const Wave *wave, const Vector *vector, const Operation *operation, Lanes *rows) {
+    static const double factors[] = {1, 2, 4, 0.5};
+    Element element = operation->result;
+    bool has_modes = target_has(&wave->machine->target, FEATURE_IEEE_MODE);
+    bool scales = vector->omod && (!has_modes || (!(wave->mode & MODE_IEEE) &&
+                                                  operation_flushes(operation, element, true, wave->mode)));
+    bool zeroes_nan = !has_modes || wave->mode & MODE_DX10_CLAMP;
+    FOR_LANES(i, wave->lanes) {
+        uint64_t bits = value_at(rows, element, i);
+        double value = element == ELEMENT_f64 ? f64_value(bits) : (element == ELEMENT_f32 ? f32_value : f16_value)(bits);
+        value = scales ? value * factors[vector->omod] + 0 : value;
+        if (vector->clamps && (zeroes_nan || !isnan(value)))
+            value = value > 1 ? 1 : value > 0 ? value : 0;
+        bits = element == ELEMENT_f64 ? f64_bits(value) : element == ELEMENT_f32 ? f32_bits((float)value) : f16_bits(value);
+        put_value(rows, i, scales ? element_flushed(element, bits) : bits);
+    }
+}
+
+WIDENED static void blend(Lanes *restrict to, const Lanes *restrict from, uint64_t exec, uint32_t bits, unsigned lanes) {
+    if (bits == UINT32_MAX && exec == UINT64_MAX >> (64 - lanes)) {
+        FOR_LANES(i, lanes) to->at[i] = from->at[i];
+        return;
+    }
+    Lanes taken;
+    spread(&taken, exec, lanes);
+    FOR_LANES(i, lanes) to->at[i] ^= (to->at[i] ^ from->at[i]) & taken.at[i] & bits;
+}
+
+static void write_back(Wave *wave, const Result *result, Lanes *rows, uint64_t exec) {
+    uint32_t written = UINT32_MAX;
+    if (result->width) {
+        unsigned unused = 32 - result->width, shift = result->shift;
+        if (result->rest == REST_SIGNED)
+            FOR_LANES(i, wave->lanes) rows->at[i] = (uint32_t)((int32_t)(rows->at[i] << unused) >> unused) << shift;
+        else
+            FOR_LANES(i, wave->lanes) rows->at[i] = rows->at[i] << unused >> unused << shift;
+        written = result->rest == REST_KEPT ? UINT32_MAX >> unused << shift : written;
+    }
+    if (result->arg.kind != ARG_VECTOR)
+        arg_write(wave, &result->arg, rows->at[0]);
+    for (unsigned row = 0; result->arg.kind == ARG_VECTOR && row < result->arg.count; row++)
+        blend(&wave->vgprs[result->arg.index + row], &rows[row], exec, written, wave->lanes);
+}
+
+// ---- The whole
+
+// Returns where the result is, in the two Values of `room`.
+static Lanes *compute(const Wave *wave, const Vector *vector, const Track *track, Values *room, uint64_t *exec,
+                      uint64_t *mask) {
+    const Operation *operation = track->operation;
+    Values fetched[3][2];
+    const Lanes *in[3] = {wave->vgprs, wave->vgprs, wave->vgprs};
+    unsigned lanes = wave->lanes;
+    for (int i = 0; i < 3 && operation->sources[i]; i++)
+        in[i] = fetch(wave, vector, track, i, fetched[i], exec);
+    Lanes *rows = room[0].rows, *spare = room[1].rows;
+    operation->all(rows, in[0], in[1], in[2], vector->k, lanes);
+
+    if (vector->if_vcc && wave_mask(wave, CODE_VCC)) {
+        vector->if_vcc->all(spare, in[0], in[1], in[2], vector->k, lanes);
+        for (unsigned row = 0; row < track->result.arg.count; row++)
+            blend(&rows[row], &spare[row], wave_mask(wave, CODE_VCC), UINT32_MAX, lanes);
+    }
+    if (vector->is_compare) {
+        *mask = gather(rows, vector->condition, lanes);
+    } else if (vector->mask.kind != ARG_NONE) {
+        if (vector->flag)
+            vector->flag->all(spare, in[0], in[1], in[2], vector->k, lanes);
+        *mask = gather(vector->flag ? spare : &rows[1], UINT32_MAX, lanes);
+    }
+
+    Element element = operation->result;
+    if (vector->clamps && element >= ELEMENT_xu16)
+        saturate(rows, element, lanes);
+    else if ((vector->clamps || vector->omod) && element_is_float(element))
+        modify_floats(wave, vector, operation, rows);
+    if (!operation_flushes(operation, element, true, wave->mode))
+        return rows;
+    flush(&room[1], rows, element, lanes);
+    return spare;
+}
+
+static void run_directly(Wave *wave, const Vector *vector) {
+    Values room[2][2];
+    Lanes *results[2];
+    uint64_t exec = wave_exec(wave), mask = 0;
+    for (unsigned i = 0; i < vector->track_count; i++)
+        results[i] = compute(wave, vector, &vector->tracks[i], room[i], &exec, &mask);
+    for (unsigned i = 0; i < vector->track_count; i++)
+        write_back(wave, &vector->tracks[i].result, results[i], exec);
+    arg_write(wave, &vector->mask, mask & exec);
+    if (vector->writes_exec)
+        arg_write(wave, &(Arg){ARG_SCALAR, (uint8_t)(wave->lanes / 32), CODE_EXEC, 0}, mask & exec);
+}
+
+static void move_by(const Wave *wave, Arg *arg, uint32_t offset) {
+    enum { FILE_SIZE = VECTOR_REGISTERS / 2 };
+    if (arg->kind != ARG_VECTOR)
+        return;
+    if ((uint64_t)arg->index % FILE_SIZE + offset + arg->count > FILE_SIZE)
+        wave_fail(wave, NO_LANE, "the index %u leads outside the VGPRs", offset);
+    arg->index += offset;
+}
+
+static void run_indexed(Wave *wave, Vector vector) {
+    uint32_t m0 = wave_m0(wave), operands = vector.relative ? vector.relative : m0 >> 12;
+    uint32_t offset = !vector.relative ? m0 & 0xff : vector.splits_m0 ? m0 & 0x3ff : m0;
+    for (Track *track = vector.tracks; track < vector.tracks + vector.track_count; track++) {
+        for (int i = 0; i < 3; i++)
+            move_by(wave, &track->sources[i].arg, operands & INDEXED_SOURCE << i ? offset : 0);
+        if (operands & INDEXED_RESULT)
+            move_by(wave, &track->result.arg, vector.splits_m0 ? m0 >> 16 & 0x3ff : offset);
+    }
+    run_directly(wave, &vector);
+}
+
+void vector_run(Wave *wave, const void *detail) {
+    const Vector *vector = detail;
+    uint32_t unusual = wave->mode & vector->unusual_modes;
+    for (unsigned i = 0; unusual && i < vector->track_count; i++)
+        operation_check_mode(vector->tracks[i].operation, wave);
+    if (unusual || vector->relative)
+        run_indexed(wave, *vector);
+    else
+        run_directly(wave, vector);
+}

@@ -1,0 +1,276 @@
+// Lays out a vector ALU instruction for the pipeline, whatever its encoding.
+#include "sim/vector.h"
+
+#include "isa/dual.h"
+
+enum { SDWA_WORD_0 = 4, SDWA_DWORD = 6, HIGH = 16 };
+
+#define MIXED "v_mad_mix_f32 v_mad_mixlo_f16 v_mad_mixhi_f16 v_fma_mix_f32 v_fma_mixlo_f16 v_fma_mixhi_f16"
+
+static bool is_packed(const char *row) {
+    return !strncmp(row, "v_pk_", strlen("v_pk_"));
+}
+
+static bool has(const Target *target, const Form *form) {
+    (void)target;
+    uint32_t condition;
+    bool is_reversed;
+    const char *row = form_row(form);
+    if (row[0] != 'v' || (is_packed(row) && shape_option(form_shape(form), OPT_SRC0_SEL)))
+        return false;
+    const Operation *operation = operation_of_compare(row, &condition);
+    operation = operation ? operation : operation_of_row(row, &is_reversed);
+    return operation && operation->all;
+}
+
+static unsigned type_bits(const Slot *slot) {
+    return isa_types[slot->type].bits;
+}
+
+// The sources in the order in which modifiers count them, with where each came from.
+typedef struct Layout {
+    const Draft *draft;
+    Track *track;
+    const Slot *slots[3];
+    unsigned count;
+} Layout;
+
+static void add_source(Layout *layout, unsigned position) {
+    const Slot *slot = &shape_slots(layout->draft->shape)[position];
+    unsigned flags = layout->draft->inst->operands[position].flags;
+    uint32_t sign = type_bits(slot) == 16 ? 0x8000 : 0x80000000;
+    layout->slots[layout->count] = slot;
+    layout->track->sources[layout->count++] = (Source){
+        .arg = draft_arg(layout->draft, position),
+        .is_mask = slot->sizing == SIZING_WAVE,
+        .shift = flags & OPERAND_HIGH ? HIGH : 0,
+        .is_signed = flags & OPERAND_SEXT,
+        .clear = flags & OPERAND_ABS ? sign : 0,
+        .flip = flags & OPERAND_NEG ? sign : 0,
+    };
+}
+
+// A 16-bit result clears the high half on gfx8, and on gfx9 unless the instruction has op_sel.
+static void set_result(Layout *layout, unsigned position) {
+    const Draft *draft = layout->draft;
+    Result *result = &layout->track->result;
+    *result = (Result){.arg = draft_arg(draft, position)};
+    if (type_bits(&shape_slots(draft->shape)[position]) != 16)
+        return;
+    result->width = 16;
+    result->shift = draft->inst->operands[position].flags & OPERAND_HIGH ? HIGH : 0;
+    result->rest = draft->target->processor->major >= 10 || shape_option(draft->shape, OPT_OP_SEL) ? REST_KEPT : REST_ZEROED;
+}
+
+// The sources are those that are named, then a result that is read too, then an implicit VCC.
+static void place_operands(Layout *layout, Vector *vector) {
+    const Draft *draft = layout->draft;
+    const Slot *slots = shape_slots(draft->shape);
+    unsigned named = draft->shape->operand_count;
+    for (unsigned i = 0; i < named; i++) {
+        if (slots[i].role == ROLE_READ || (i && slots[i].role == ROLE_UPDATE))
+            add_source(layout, i);
+        else if (slots[i].sizing == SIZING_WAVE)
+            vector->mask = draft_arg(draft, i);
+        else
+            set_result(layout, i);
+    }
+    if (slots[0].role == ROLE_UPDATE && layout->count < 3)
+        add_source(layout, 0);
+    for (const Slot *slot = slots + named; slot < slots + named + draft->shape->implicit_count; slot++) {
+        vector->writes_exec |= slot->role & ROLE_WRITE && slot->special >= SPECIAL_EXEC && slot->special <= SPECIAL_EXEC_HI;
+        if (slot->special <= SPECIAL_VCC_HI && layout->count < 3)
+            layout->track->sources[2] = (Source){.arg = {ARG_SCALAR, 2, CODE_VCC, 0}, .is_mask = true};
+    }
+    if (words_have("v_mbcnt_lo_u32_b32 v_mbcnt_hi_u32_b32", draft->row))
+        layout->track->sources[2].is_lane = true;
+}
+
+// ---- What picks parts of registers
+
+static void apply_sdwa(const Layout *layout) {
+    const Draft *draft = layout->draft;
+    const OptionId options[] = {OPT_SRC0_SEL, OPT_SRC1_SEL, OPT_DST_SEL};
+    Result *result = &layout->track->result;
+    for (int i = 0; i < 3; i++) {
+        uint32_t part = draft_option(draft, options[i]);
+        uint8_t width = part < SDWA_WORD_0 ? 8 : 16, shift = (uint8_t)(part % SDWA_WORD_0 * width);
+        if (i == 2)
+            result->rest = REST_ZEROED;
+        if (!shape_option(draft->shape, options[i]) || part == SDWA_DWORD)
+            continue;
+        if (i == 2) {
+            *result = (Result){result->arg, shift, width, (uint8_t)draft_option(draft, OPT_DST_UNUSED)};
+        } else {
+            layout->track->sources[i].width = width;
+            layout->track->sources[i].shift = shift;
+        }
+    }
+}
+
+// VOP3 has a bit for each source, and the last for the result.
+static void apply_op_sel(const Layout *layout) {
+    const Draft *draft = layout->draft;
+    unsigned bits = draft->words[0] >> 11 & 15;
+    for (unsigned i = 0; i < layout->count; i++) {
+        if (bits >> (layout->slots[i]->role == ROLE_UPDATE ? 3 : i) & 1) {
+            if (type_bits(layout->slots[i]) != 16)
+                wave_fail(draft->wave, NO_LANE, "op_sel is not simulated for a source of 32 bits");
+            layout->track->sources[i].shift = HIGH;
+        }
+    }
+    if (bits & 8 && layout->track->result.width)
+        layout->track->result.shift = HIGH;
+}
+
+// op_sel_hi says which sources are f16.
+static void apply_mixing(const Layout *layout) {
+    const Draft *draft = layout->draft;
+    for (unsigned i = 0; i < 3; i++) {
+        Source *source = &layout->track->sources[i];
+        unsigned constant = slot_code(draft->words, layout->slots[i]) - CODE_FIRST_FLOAT;
+        source->widens = draft_option(draft, OPT_OP_SEL_HI) >> i & 1;
+        source->shift = source->widens && draft_option(draft, OPT_OP_SEL) >> i & 1 ? HIGH : 0;
+        source->clear <<= 16;
+        source->flip <<= 16;
+        if (!source->widens && constant < isa_floats_count)
+            source->arg.bits = isa_floats[constant].bits[FLOATS_F32];
+    }
+    Result *result = &layout->track->result;
+    if (layout->track->operation->result == ELEMENT_f16)
+        *result = (Result){result->arg, words_have("v_mad_mixhi_f16 v_fma_mixhi_f16", draft->row) ? HIGH : 0, 16, REST_KEPT};
+}
+
+// Bit i says whether half `half` of the work takes the high half of source i.
+static uint32_t picks(const Draft *draft, unsigned half) {
+    if (!shape_option(draft->shape, OPT_OP_SEL_HI))
+        return half ? 7 : 0;
+    return draft_option(draft, half ? OPT_OP_SEL_HI : OPT_OP_SEL);
+}
+
+static void apply_dot(const Layout *layout, Vector *vector) {
+    const Draft *draft = layout->draft;
+    uint32_t low = draft_option(draft, OPT_NEG_LO), high = draft_option(draft, OPT_NEG_HI);
+    bool is_float = element_is_float(layout->track->operation->result);
+    vector->k = low;
+    for (unsigned i = 0; i < 2 && (is_float || words_have("v_dot2_i32_i16 v_dot2_u32_u16", draft->row)); i++) {
+        Source *source = &layout->track->sources[i];
+        source->is_pair = true;
+        source->shift = picks(draft, 0) >> i & 1 ? HIGH : 0;
+        source->high_shift = picks(draft, 1) >> i & 1 ? HIGH : 0;
+        source->flip = (low >> i & 1) << 15 | (high >> i & 1) << 31;
+    }
+    if (is_float)
+        layout->track->sources[2].flip = (low >> 2 & 1) << 31;
+}
+
+static void take_word(Arg *arg, bool high) {
+    arg->count = 1;
+    arg->index += high && arg->kind != ARG_IS_ZERO;
+    arg->bits = (uint32_t)(arg->bits >> (high ? 32 : 0));
+}
+
+static void split_packed(const Layout *layout, Vector *vector) {
+    const Draft *draft = layout->draft;
+    bool is_wide = layout->track->result.arg.count == 2;
+    vector->tracks[1] = vector->tracks[0];
+    vector->track_count = 2;
+    for (unsigned half = 0; half < 2; half++) {
+        Track *track = &vector->tracks[half];
+        // v_pk_mov_b32 fills each half from one source, and op_sel picks for both.
+        bool is_move = !track->operation->sources[1];
+        for (unsigned i = 0; i < layout->count; i++) {
+            Source *source = &track->sources[i];
+            bool high = picks(draft, is_move ? 0 : half) >> i & 1;
+            if (is_wide)
+                take_word(&source->arg, high);
+            source->shift = high && !is_wide ? HIGH : 0;
+            source->flip ^= (draft_option(draft, half ? OPT_NEG_HI : OPT_NEG_LO) >> i & 1) << (is_wide ? 31 : 15);
+        }
+        track->sources[0] = track->sources[is_move ? half : 0];
+        if (is_wide)
+            take_word(&track->result.arg, half);
+        else
+            track->result = (Result){track->result.arg, (uint8_t)(half * HIGH), 16, REST_KEPT};
+    }
+}
+
+// ---- The whole
+
+static void choose_operation(const Draft *draft, Vector *vector, Track *track, bool *is_reversed) {
+    const char *row = draft->row;
+    const Slot *slots = shape_slots(draft->shape);
+    track->operation = operation_of_compare(row, &vector->condition);
+    vector->is_compare = track->operation;
+    if (vector->is_compare)
+        return;
+    track->operation = operation_of_row(row, is_reversed);
+    // With a carry, what gfx6 called v_add_i32 and v_sub_i32 is unsigned.
+    if (track->operation->result == ELEMENT_xi32 && slots[1].sizing == SIZING_WAVE)
+        track->operation = operation_named(strcmp(row, "v_add_i32") ? "sub_u32" : "add_u32");
+    vector->flag = slots[1].sizing == SIZING_WAVE ? operation_variant(row + strlen("v_"), "flag") : NULL;
+    vector->if_vcc = draft->shape->implicit_count > 1 ? operation_variant(row + strlen("v_"), "vcc") : NULL;
+}
+
+static void lay_out(const Draft *draft, Vector *vector) {
+    Layout layout = {.draft = draft, .track = &vector->tracks[vector->track_count++]};
+    Track *track = layout.track;
+    const char *row = draft->row;
+    bool is_reversed = false;
+    choose_operation(draft, vector, track, &is_reversed);
+    place_operands(&layout, vector);
+    track->sources[0].is_permuted = vector->dpp;
+
+    if (shape_option(draft->shape, OPT_SRC0_SEL))
+        apply_sdwa(&layout);
+    else if (is_packed(row))
+        split_packed(&layout, vector);
+    else if (words_have(MIXED, row))
+        apply_mixing(&layout);
+    else if (shape_option(draft->shape, OPT_NEG_LO))
+        apply_dot(&layout, vector);
+    else if (shape_option(draft->shape, OPT_OP_SEL))
+        apply_op_sel(&layout);
+
+    if (words_have("v_swap_b32 v_swap_b16", row)) {
+        Result other = {track->sources[0].arg, track->sources[0].shift, track->result.width, REST_KEPT};
+        vector->tracks[vector->track_count++] = (Track){track->operation, {track->sources[1]}, other};
+    }
+    for (; track < vector->tracks + vector->track_count; track++) {
+        Source first = track->sources[0];
+        track->sources[0] = track->sources[is_reversed];
+        track->sources[is_reversed] = first;
+        vector->unusual_modes |= operation_unknown_modes(track->operation);
+    }
+}
+
+static void prepare(const Draft *draft) {
+    Vector *vector = draft_detail(draft, sizeof *vector);
+    const char *row = draft->row;
+    vector->dpp = dpp_prepare(draft);
+    vector->k = draft_option(draft, OPT_BITOP3);
+    vector->omod = (uint8_t)draft_option(draft, OPT_OMOD);
+    vector->clamps = draft_option(draft, OPT_CLAMP);
+    vector->unusual_modes = draft->target->processor->major < 10 ? MODE_GPR_INDEX : 0;
+    vector->splits_m0 = !strcmp(row, "v_movrelsd_2_b32");
+    vector->relative = (words_have("v_movrels_b32 v_movrelsd_b32 v_movrelsd_2_b32", row) ? INDEXED_SOURCE : 0) |
+                       (words_have("v_movreld_b32 v_movrelsd_b32 v_movrelsd_2_b32", row) ? INDEXED_RESULT : 0);
+    Inst halves[2];
+    if (draft->inst->y_mnemonic)
+        dual_split(draft->inst, &halves[0], &halves[1]);
+    for (int i = 0; i < (draft->inst->y_mnemonic ? 2 : 1); i++) {
+        Draft half = *draft;
+        half.inst = draft->inst->y_mnemonic ? &halves[i] : draft->inst;
+        half.shape = form_shape(half.inst->form);
+        half.row = form_row(half.inst->form);
+        lay_out(&half, vector);
+    }
+    Element result = vector->tracks[0].operation->result;
+    bool has_range = result != ELEMENT_pair && result != ELEMENT_bf16 && result != ELEMENT_u64;
+    if ((vector->clamps || vector->omod) && !has_range)
+        wave_fail(draft->wave, NO_LANE, "%s is not simulated for %s", vector->omod ? "omod" : "clamp", row);
+    draft->op->run = vector_run;
+    draft->op->tally = TALLY_valu;
+}
+
+const Family vector_family = {has, prepare};
