@@ -47,7 +47,8 @@
 #define NUMBERED(stem, line) PASTE(stem, line)
 #define ONE NUMBERED(one_, __LINE__)
 #define ALL NUMBERED(all_, __LINE__)
-#define LANE(E, from, i) (ELEMENT_##E >= ELEMENT_f64 ? (from)[0].at[i] | (uint64_t)(from)[1].at[i] << 32 : (from)->at[i])
+#define LANE(E, from, i)                                                                                               \
+    (ELEMENT_##E >= ELEMENT_f64 ? (from)[0].at[i] | (uint64_t)(from)[1].at[i] << 32 : (from)->at[i])
 
 #define SCALAR(names, D, A, B, C, ...)                                                                                 \
     static inline uint64_t ONE(uint64_t a_bits, uint64_t b_bits, uint64_t c_bits, uint32_t k) {                        \

@@ -36,7 +36,8 @@ const Dpp *dpp_prepare(const Draft *draft) {
     uint32_t control = draft_option(draft, is_eight ? OPT_DPP8 : OPT_DPP_CTRL);
     uint32_t rows = draft_option(draft, OPT_ROW_MASK), banks = draft_option(draft, OPT_BANK_MASK);
     for (int lane = 0; lane < LANES; lane++) {
-        dpp->from[lane] = (int8_t)(is_eight ? (lane & -8) | (int)(control >> 3 * (lane % 8) & 7) : source_lane(control, lane));
+        dpp->from[lane] =
+            (int8_t)(is_eight ? (lane & -8) | (int)(control >> 3 * (lane % 8) & 7) : source_lane(control, lane));
         dpp->enabled |= (uint64_t)(is_eight || (rows >> lane / ROW & banks >> lane / 4 % 4 & 1)) << lane;
     }
     // The field of DPP8 holds one more than the modifier.

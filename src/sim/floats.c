@@ -115,8 +115,8 @@ static inline float by_axis(float x, float y, float z, float of_x, float of_y, f
     return fabsf(z) >= fabsf(x) && fabsf(z) >= fabsf(y) ? of_z : fabsf(y) >= fabsf(x) ? of_y : of_x;
 }
 
-// ---- Division: div_scale moves the operands away from the ends of the range, Newton's steps follow, div_fmas takes the
-// last one and moves the quotient back, and div_fixup sees to the special cases. The manuals' pseudo-code has other
+// ---- Division: div_scale moves the operands away from the ends of the range, Newton's steps follow, div_fmas takes
+// the last one and moves the quotient back, and div_fixup sees to the special cases. The manuals' pseudo-code has other
 // signs and powers for two of these moves; only those here give the quotients that compilers rely on.
 
 typedef struct Range {
@@ -174,7 +174,11 @@ static double fixed_up(const Range *range, double quotient, double divisor, doub
 
 // 53 bits of 2/pi, for reducing a large angle.
 static double two_over_pi(uint64_t angle, unsigned segment) {
-    static const uint64_t digits[] = {0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561, 0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484, 0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f, 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d, 0x7527bac7ebe5f17b, 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b0000};
+    static const uint64_t digits[] = {0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561,
+                                      0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484,
+                                      0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f,
+                                      0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d, 0x7527bac7ebe5f17b,
+                                      0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b0000};
     int exponent = (int)(angle >> 52 & 0x7ff), shift = (int)segment * 53 + (exponent > 1077 ? exponent - 1077 : 0);
     uint64_t part = 0;
     for (int bit = shift; bit < shift + 53; bit++)

@@ -58,7 +58,7 @@ uint32_t operation_unknown_modes(const Operation *operation);
 void operation_check_mode(const Operation *operation, const Wave *wave);
 
 static inline bool element_is_float(Element element) {
- return element >= ELEMENT_f16 && element <= ELEMENT_f64;
+    return element >= ELEMENT_f16 && element <= ELEMENT_f64;
 }
 
 // Whether denormals of this element become zeros, as a source or as a result.

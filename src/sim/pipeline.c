@@ -143,21 +143,26 @@ static void modify_floats(const Wave *wave, const Vector *vector, const Operatio
     static const double factors[] = {1, 2, 4, 0.5};
     Element element = operation->result;
     bool has_modes = target_has(&wave->machine->target, FEATURE_IEEE_MODE);
-    bool scales = vector->omod && (!has_modes || (!(wave->mode & MODE_IEEE) &&
-                                                  operation_flushes(operation, element, true, wave->mode)));
+    bool scales =
+        vector->omod &&
+        (!has_modes || (!(wave->mode & MODE_IEEE) && operation_flushes(operation, element, true, wave->mode)));
     bool zeroes_nan = !has_modes || wave->mode & MODE_DX10_CLAMP;
     FOR_LANES(i, wave->lanes) {
         uint64_t bits = value_at(rows, element, i);
-        double value = element == ELEMENT_f64 ? f64_value(bits) : (element == ELEMENT_f32 ? f32_value : f16_value)(bits);
+        double value =
+            element == ELEMENT_f64 ? f64_value(bits) : (element == ELEMENT_f32 ? f32_value : f16_value)(bits);
         value = scales ? value * factors[vector->omod] + 0 : value;
         if (vector->clamps && (zeroes_nan || !isnan(value)))
             value = value > 1 ? 1 : value > 0 ? value : 0;
-        bits = element == ELEMENT_f64 ? f64_bits(value) : element == ELEMENT_f32 ? f32_bits((float)value) : f16_bits(value);
+        bits = element == ELEMENT_f64   ? f64_bits(value)
+               : element == ELEMENT_f32 ? f32_bits((float)value)
+                                        : f16_bits(value);
         put_value(rows, i, scales ? element_flushed(element, bits) : bits);
     }
 }
 
-WIDENED static void blend(Lanes *restrict to, const Lanes *restrict from, uint64_t exec, uint32_t bits, unsigned lanes) {
+WIDENED static void blend(Lanes *restrict to, const Lanes *restrict from, uint64_t exec, uint32_t bits,
+                          unsigned lanes) {
     if (bits == UINT32_MAX && exec == UINT64_MAX >> (64 - lanes)) {
         FOR_LANES(i, lanes) to->at[i] = from->at[i];
         return;

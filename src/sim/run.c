@@ -10,6 +10,9 @@ enum { TURN = 4096 };
 
 static const Family *const families[] = {
     &control_family,
+    &scalar_family,
+    &lane_family,
+    &vector_family,
 };
 
 void wave_fail(const Wave *wave, int lane, const char *format, ...) {

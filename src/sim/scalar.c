@@ -10,8 +10,8 @@ typedef enum Outcome { SCC_KEPT, SCC_NONZERO, SCC_CARRY, SCC_OVERFLOW, SCC_FLAG 
 typedef struct Scalar {
     const Operation *operation, *flag;
     Arg result, sources[3];
-    Arg exec;           // where the result goes too, or goes instead if `saves_exec`
-    uint64_t width;     // the bits of the result that count for SCC_NONZERO
+    Arg exec;       // where the result goes too, or goes instead if `saves_exec`
+    uint64_t width; // the bits of the result that count for SCC_NONZERO
     uint8_t outcome;
     bool saves_exec;
     uint8_t relative; // a bit each for the source and the result, if M0 is added to their numbers
@@ -79,7 +79,10 @@ static bool has(const Target *target, const Form *form) {
 static Outcome outcome_of(Scalar *scalar, const char *row) {
     scalar->flag = operation_variant(row + strlen("s_"), "flag");
     Element result = scalar->operation->result;
-    return scalar->flag ? SCC_FLAG : result == ELEMENT_xu32 ? SCC_CARRY : result == ELEMENT_xi32 ? SCC_OVERFLOW : SCC_NONZERO;
+    return scalar->flag             ? SCC_FLAG
+           : result == ELEMENT_xu32 ? SCC_CARRY
+           : result == ELEMENT_xi32 ? SCC_OVERFLOW
+                                    : SCC_NONZERO;
 }
 
 // The sources are those that are named, then a result that is read too, then SCC or EXEC.

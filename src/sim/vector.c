@@ -59,7 +59,8 @@ static void set_result(Layout *layout, unsigned position) {
         return;
     result->width = 16;
     result->shift = draft->inst->operands[position].flags & OPERAND_HIGH ? HIGH : 0;
-    result->rest = draft->target->processor->major >= 10 || shape_option(draft->shape, OPT_OP_SEL) ? REST_KEPT : REST_ZEROED;
+    result->rest =
+        draft->target->processor->major >= 10 || shape_option(draft->shape, OPT_OP_SEL) ? REST_KEPT : REST_ZEROED;
 }
 
 // The sources are those that are named, then a result that is read too, then an implicit VCC.
@@ -78,7 +79,8 @@ static void place_operands(Layout *layout, Vector *vector) {
     if (slots[0].role == ROLE_UPDATE && layout->count < 3)
         add_source(layout, 0);
     for (const Slot *slot = slots + named; slot < slots + named + draft->shape->implicit_count; slot++) {
-        vector->writes_exec |= slot->role & ROLE_WRITE && slot->special >= SPECIAL_EXEC && slot->special <= SPECIAL_EXEC_HI;
+        vector->writes_exec |=
+            slot->role & ROLE_WRITE && slot->special >= SPECIAL_EXEC && slot->special <= SPECIAL_EXEC_HI;
         if (slot->special <= SPECIAL_VCC_HI && layout->count < 3)
             layout->track->sources[2] = (Source){.arg = {ARG_SCALAR, 2, CODE_VCC, 0}, .is_mask = true};
     }
@@ -138,7 +140,8 @@ static void apply_mixing(const Layout *layout) {
     }
     Result *result = &layout->track->result;
     if (layout->track->operation->result == ELEMENT_f16)
-        *result = (Result){result->arg, words_have("v_mad_mixhi_f16 v_fma_mixhi_f16", draft->row) ? HIGH : 0, 16, REST_KEPT};
+        *result =
+            (Result){result->arg, words_have("v_mad_mixhi_f16 v_fma_mixhi_f16", draft->row) ? HIGH : 0, 16, REST_KEPT};
 }
 
 // Bit i says whether half `half` of the work takes the high half of source i.
