@@ -179,6 +179,12 @@ static const struct Entry {
     {"s_setprio s_wakeup s_clause s_icache_inv s_inst_prefetch s_version s_incperflevel s_decperflevel s_ttracedata "
      "s_ttracedata_imm v_clrexcp v_pipeflush",
      nothing, TALLY_other},
+    // There are no caches.
+    {"s_dcache_inv s_dcache_inv_vol s_dcache_wb s_dcache_wb_vol s_dcache_discard s_dcache_discard_x2 s_gl1_inv "
+     "s_atc_probe s_atc_probe_buffer s_prefetch_inst s_prefetch_inst_pc_rel s_prefetch_data s_prefetch_data_pc_rel "
+     "s_buffer_prefetch_data buffer_wbinvl1 buffer_wbinvl1_vol buffer_wbl2 buffer_invl2 buffer_inv buffer_gl0_inv "
+     "buffer_gl1_inv global_inv global_wb global_wbinv ds_nop",
+     nothing, TALLY_other},
     {"s_endpgm s_endpgm_saved", end, TALLY_other},
     {"s_trap s_code_end v_illegal", trap, TALLY_other},
     {"s_sendmsg", send_message, TALLY_other},

@@ -32,7 +32,7 @@ static void permute_rows(Wave *wave, const Move *move, unsigned across) {
     const Arg *args = move->args;
     Lanes from = wave->vgprs[args[1].index];
     uint64_t exec = wave_exec(wave), nibbles = (uint32_t)arg_read(wave, &args[2]) | arg_read(wave, &args[3]) << 32;
-    EACH_LANE(lane, exec) {
+    EACH_LANE (lane, exec) {
         uint64_t place = args[2].kind == ARG_VECTOR ? lane_value(wave, &args[2], lane) : nibbles >> 4 * (lane % 16);
         uint64_t source = ((lane & ~15U) ^ across) | (place & 15);
         bool is_valid = move->reads_inactive || exec >> source & 1;
@@ -53,7 +53,8 @@ static void permute_across(Wave *wave, const void *detail) {
 static void swap_halves(Wave *wave, const void *detail) {
     const Arg *args = ((const Move *)detail)->args;
     Lanes from = wave->vgprs[args[1].index];
-    EACH_LANE(lane, wave->lanes == 64 ? wave_exec(wave) : 0) wave->vgprs[args[0].index].at[lane] = from.at[lane ^ 32];
+    EACH_LANE (lane, wave->lanes == 64 ? wave_exec(wave) : 0)
+        wave->vgprs[args[0].index].at[lane] = from.at[lane ^ 32];
 }
 
 // The odd groups of lanes of the first register change places with the even groups of the second.

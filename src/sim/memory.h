@@ -1,0 +1,183 @@
+// What the memory instructions share: where an address leads, and what an instruction does to the bytes there.
+#ifndef TIDEASM_SIM_MEMORY_H
+#define TIDEASM_SIM_MEMORY_H
+
+#include "sim/op.h"
+
+// ---- What an instruction does, as the words of its name say
+
+typedef enum Verb { VERB_NONE, VERB_LOAD, VERB_STORE, VERB_ATOMIC } Verb;
+typedef enum Element { ELEMENT_UNSIGNED, ELEMENT_SIGNED, ELEMENT_FLOAT, ELEMENT_2_F16, ELEMENT_2_BF16 } Element;
+
+typedef enum Atomic {
+    ATOMIC_NONE,
+    ATOMIC_SWAP,
+    ATOMIC_COMPARE_SWAP,
+    ATOMIC_ADD,
+    ATOMIC_SUB,
+    ATOMIC_REVERSE_SUB,
+    ATOMIC_CLAMPED_SUB,
+    ATOMIC_CONDITIONAL_SUB,
+    ATOMIC_WRAP,
+    ATOMIC_INC,
+    ATOMIC_DEC,
+    ATOMIC_MIN,
+    ATOMIC_MAX,
+    ATOMIC_AND,
+    ATOMIC_OR,
+    ATOMIC_XOR,
+    ATOMIC_MASKED_OR,
+    ATOMIC_MARKED_SWAP,
+} Atomic;
+
+typedef enum Trait {
+    TRAIT_D16 = 1 << 0,           // the data is a half of a register
+    TRAIT_HIGH = 1 << 1,          // the high one
+    TRAIT_LDS = 1 << 2,           // the data is in the LDS, from M0 on
+    TRAIT_BY_LANE = 1 << 3,       // the lane's number gives the address
+    TRAIT_BLOCK = 1 << 4,         // M0 says which of 32 registers take part
+    TRAIT_TWO = 1 << 5,           // there are two addresses
+    TRAIT_STRIDE_64 = 1 << 6,     // whose offsets count 64 elements
+    TRAIT_SRC2 = 1 << 7,          // the data is at a second address
+    TRAIT_COMPARE_FIRST = 1 << 8, // the first source is the value to compare with
+    TRAIT_FORMAT = 1 << 9,        // the data is converted, and `size` counts 4 for each component
+} Trait;
+
+typedef struct Transfer {
+    uint8_t verb, atomic, element;
+    uint8_t size; // in bytes, for one lane
+    uint16_t traits;
+    uint32_t lds_offset;      // that TRAIT_LDS adds to M0
+    Arg result, data, second; // the last is an atomic's other source
+} Transfer;
+
+// Reads a row's name, but for its first word. False if it is no transfer, or has a word that is not simulated.
+bool transfer_named(const char *row, Transfer *transfer);
+
+// Sets the sources from one range of registers, in which the value to compare with follows the new one.
+void transfer_take_data(Transfer *transfer, Arg data);
+
+// Does it for each lane of the mask, whose bytes are at `places[lane]`.
+void transfer_run(Wave *wave, const Transfer *transfer, Space space, uint64_t mask, uint8_t *const *places);
+
+// One lane's bytes, where they are not all in one run.
+enum { MOST_BYTES = 16 };
+typedef struct Pieces {
+    unsigned count;
+    Space space;
+    struct Piece {
+        uint8_t *bytes; // NULL for those that read as 0 and are not written
+        unsigned size;
+    } at[MOST_BYTES];
+} Pieces;
+
+void transfer_run_pieces(Wave *wave, const Transfer *transfer, unsigned lane, const Pieces *pieces);
+
+// Copy between the pieces and a run of bytes, and count them.
+void pieces_read(Wave *wave, const Pieces *pieces, uint8_t *bytes);
+void pieces_write(Wave *wave, const Pieces *pieces, const uint8_t *bytes);
+
+// Puts a loaded dword, the `index`th of the lane, where the transfer has its result.
+void transfer_deliver(Wave *wave, const Transfer *transfer, unsigned lane, unsigned index, uint32_t value);
+
+// Changes the bytes, and returns what they were.
+uint64_t atomic_apply(const Wave *wave, const Transfer *transfer, Space space, uint8_t *bytes, uint64_t data,
+                      uint64_t second);
+
+// ---- Where an address leads. Each of these fails unless all `size` bytes are there and fit the verb.
+
+_Noreturn void memory_fail(const Wave *wave, int lane, uint64_t address, unsigned size, Verb verb);
+_Noreturn void lds_fail(const Wave *wave, int lane, uint32_t address, unsigned size, Verb verb);
+
+static inline bool is_misaligned_atomic(uint64_t address, unsigned size, Verb verb) {
+    return verb == VERB_ATOMIC && address & (size - 1);
+}
+
+static inline uint64_t wave_scratch_size(const Wave *wave) {
+    return (uint64_t)wave->machine->scratch_size * wave->lanes;
+}
+
+static inline uint8_t *memory_at(const Wave *wave, int lane, uint64_t address, unsigned size, Verb verb) {
+    const Machine *machine = wave->machine;
+    uint64_t index = (address >> REGION_BITS) - 1;
+    if (index >= machine->region_count)
+        memory_fail(wave, lane, address, size, verb);
+    const Region *region = &machine->regions[index];
+    uint64_t offset = address - region->address, first = 0, end = region->size;
+    if (region == machine->scratch) {
+        first = wave->index * wave_scratch_size(wave);
+        end = first + wave_scratch_size(wave) < end ? first + wave_scratch_size(wave) : end;
+    }
+    if (offset < first || offset > end || size > end - offset || (verb != VERB_LOAD && !region->is_writable) ||
+        is_misaligned_atomic(address, size, verb))
+        memory_fail(wave, lane, address, size, verb);
+    return region->bytes + offset;
+}
+
+static inline uint8_t *lds_at(const Wave *wave, int lane, uint32_t address, unsigned size, Verb verb) {
+    if ((uint64_t)address + size > wave->machine->lds_size || is_misaligned_atomic(address, size, verb))
+        lds_fail(wave, lane, address, size, verb);
+    return wave->machine->lds + address;
+}
+
+// By an offset in the lane's own scratch, which starts where FLAT_SCRATCH says.
+void scratch_at(const Wave *wave, unsigned lane, uint32_t offset, unsigned size, Verb verb, Pieces *pieces);
+
+static inline Space memory_space(const Machine *machine, uint64_t address) {
+    return machine->scratch && address - machine->scratch->address < machine->scratch->size ? SPACE_SCRATCH
+                                                                                            : SPACE_GLOBAL;
+}
+
+static inline void memory_count(Wave *wave, Space space, Verb verb, uint64_t bytes) {
+    wave->machine->counts.read[space] += verb == VERB_STORE ? 0 : bytes;
+    wave->machine->counts.written[space] += verb == VERB_LOAD ? 0 : bytes;
+}
+
+// ---- Memory has the least significant byte first.
+
+static inline uint32_t dword_read(const uint8_t *bytes) {
+    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+}
+
+static inline void dword_write(uint8_t *bytes, uint32_t value) {
+    bytes[0] = (uint8_t)value;
+    bytes[1] = (uint8_t)(value >> 8);
+    bytes[2] = (uint8_t)(value >> 16);
+    bytes[3] = (uint8_t)(value >> 24);
+}
+
+static inline uint64_t bytes_read(const uint8_t *bytes, unsigned size) {
+    uint64_t value = 0;
+    for (unsigned i = 0; i < size; i++)
+        value |= (uint64_t)bytes[i] << 8 * i;
+    return value;
+}
+
+static inline void bytes_write(uint8_t *bytes, unsigned size, uint64_t value) {
+    for (unsigned i = 0; i < size; i++)
+        bytes[i] = (uint8_t)(value >> 8 * i);
+}
+
+// A load of less than a dword, extended to one.
+static inline uint32_t transfer_extend(const Transfer *transfer, const uint8_t *bytes) {
+    uint64_t value = bytes_read(bytes, transfer->size);
+    return (uint32_t)(transfer->element == ELEMENT_SIGNED ? (uint64_t)sign_extend(value, 8U * transfer->size) : value);
+}
+
+// A lane's value in one or two VGPRs; 0 if there are none.
+static inline uint64_t lane_read(const Wave *wave, const Arg *arg, uint64_t lane) {
+    if (arg->kind != ARG_VECTOR)
+        return 0;
+    const Lanes *registers = &wave->vgprs[arg->index];
+    return registers[0].at[lane] | (arg->count > 1 ? (uint64_t)registers[1].at[lane] << 32 : 0);
+}
+
+// The modifier `offset`, with its sign if it has one.
+int64_t draft_offset(const Draft *draft);
+
+// Whether a form is of one of these formats.
+static inline bool form_is_of(const Form *form, const char *formats) {
+    return words_have(formats, isa_string(isa_format_names[form_shape(form)->format]));
+}
+
+#endif

@@ -1,0 +1,287 @@
+// MUBUF, MTBUF and VBUFFER: access through a resource, which gives the layout and the range.
+#include "sim/memory.h"
+#include "sim/memory_format.h"
+
+typedef struct Buffered {
+    Transfer transfer;
+    Arg resource, soffset;
+    Arg index, offset, pointer; // the parts of vaddr: idxen, offen and addr64
+    uint32_t immediate;
+    bool is_typed; // it has its own format
+    uint8_t format;
+} Buffered;
+
+// What is out of range.
+typedef enum Check {
+    CHECK_NOTHING,
+    CHECK_ALL,
+    CHECK_INDEX,  // an index of `records` or more
+    CHECK_RECORD, // that, or an offset of `stride` or more
+    CHECK_BYTES,  // an offset of `records` or more
+    CHECK_LINEAR, // the same for the sum of the offset and the index's part
+} Check;
+
+// A resource as one instruction sees it.
+typedef struct Resource {
+    uint64_t base, stride, records;
+    uint32_t offset;       // that all lanes add to theirs
+    unsigned element_bits; // of a swizzled one: the logarithm of the bytes that stay together; else 0
+    unsigned index_bits;   // and of the indices that are interleaved
+    unsigned format, selects;
+    bool adds_lane;
+    bool is_exact; // a dword is out of range if its last byte is, and not only if its first is
+    Check check;
+} Resource;
+
+// From gfx10 on the resource chooses, with OOB_SELECT. Before, it follows from how the buffer is used.
+static Check check_of(const Buffered *buffered, const Resource *resource, unsigned major, unsigned select) {
+    bool has_index = buffered->index.kind == ARG_VECTOR, is_swizzled = resource->element_bits && resource->stride;
+    if (major >= 10) {
+        Check checks[] = {CHECK_RECORD, CHECK_INDEX, resource->records ? CHECK_NOTHING : CHECK_ALL,
+                          is_swizzled ? CHECK_RECORD : CHECK_BYTES};
+        return checks[select];
+    }
+    if (buffered->pointer.kind == ARG_VECTOR || (resource->adds_lane && !has_index))
+        return CHECK_NOTHING;
+    if (major == 9)
+        return has_index && resource->stride ? CHECK_INDEX : CHECK_BYTES;
+    if (major == 8)
+        return is_swizzled ? CHECK_RECORD : CHECK_LINEAR;
+    return !resource->stride ? CHECK_BYTES : has_index ? CHECK_RECORD : CHECK_INDEX;
+}
+
+static Resource resource_of(const Wave *wave, const Buffered *buffered) {
+    static const uint8_t stride_scales[] = {1, 4, 8, 32};
+    const uint32_t *words = &wave->sgprs[buffered->resource.index];
+    unsigned major = wave->machine->target.processor->major, swizzle = words[1] >> 30;
+    uint32_t soffset = (uint32_t)arg_read(wave, &buffered->soffset);
+    for (unsigned i = 0; i < 4; i++) {
+        if (words[i] == POISON)
+            wave_fail(wave, NO_LANE, "dword %u of the resource was never written", i);
+    }
+    if (words[3] >> 30 || (major >= 11 && swizzle == 2))
+        wave_fail(wave, NO_LANE, "the resource is not valid: its %s",
+                  words[3] >> 30 ? "type is not 0" : "swizzle is 2");
+    Resource resource = {
+        .base = wave_pair(wave, buffered->resource.index) & low_bits(48),
+        .stride = words[1] >> 16 & 0x3fff,
+        .records = words[2],
+        .offset = buffered->immediate,
+        .index_bits = 3 + (words[3] >> 21 & 3),
+        .format = words[3] >> 12 & (major >= 11 ? 0x3f : 0x7f),
+        .selects = words[3] & 0xfff,
+        .adds_lane = words[3] >> 23 & 1,
+        .is_exact = major >= 11,
+    };
+    if (major >= 11)
+        resource.element_bits = swizzle ? swizzle + 1 : 0;
+    else if (swizzle & 2)
+        resource.element_bits = major >= 9 ? 2 : 1 + (words[3] >> 19 & 3);
+    if (major >= 12)
+        resource.stride *= stride_scales[words[3] >> 18 & 3];
+
+    // Before gfx10 the number format comes first, where an instruction has the data format first.
+    unsigned data_format = major >= 10 ? resource.format : resource.format >> 3;
+    bool is_untyped = !(buffered->transfer.traits & TRAIT_FORMAT);
+    if (major < 10)
+        resource.format = data_format | (resource.format & 7) << 4;
+    if ((major == 8 || major == 9) && resource.adds_lane && is_untyped)
+        resource.stride |= data_format << 14;
+    bool is_unbound = !data_format && !(resource.adds_lane && is_untyped) && !buffered->is_typed;
+    resource.check = is_unbound ? CHECK_ALL : check_of(buffered, &resource, major, words[3] >> 28 & 3);
+
+    // soffset is swizzled only from gfx12 on. It counts against a range in bytes, but not on gfx9.
+    if (major >= 12 && resource.element_bits) {
+        resource.offset += soffset;
+        return resource;
+    }
+    resource.base += soffset;
+    if (major != 9 && (resource.check == CHECK_BYTES || resource.check == CHECK_LINEAR))
+        resource.records -= soffset < resource.records ? soffset : resource.records;
+    return resource;
+}
+
+// A lane's place in the buffer.
+typedef struct Spot {
+    uint64_t base, index, offset;
+} Spot;
+
+static inline Spot spot_of(const Wave *wave, const Buffered *buffered, const Resource *resource, uint64_t lane) {
+    return (Spot){resource->base + lane_read(wave, &buffered->pointer, lane),
+                  (uint32_t)(lane_read(wave, &buffered->index, lane) + (resource->adds_lane ? lane : 0)),
+                  (uint32_t)(lane_read(wave, &buffered->offset, lane) + resource->offset)};
+}
+
+// Whether the `size` bytes that start `at` so many past the spot are in range.
+static inline bool is_in_range(const Resource *resource, Spot spot, unsigned at, unsigned size) {
+    uint64_t offset = spot.offset + at + (resource->is_exact ? size - 1 : 0);
+    switch (resource->check) {
+    case CHECK_NOTHING: return true;
+    case CHECK_INDEX: return spot.index < resource->records;
+    case CHECK_RECORD: return spot.index < resource->records && offset < resource->stride;
+    case CHECK_BYTES: return offset < resource->records;
+    case CHECK_LINEAR: return spot.index * resource->stride + offset < resource->records;
+    default: return false;
+    }
+}
+
+static inline uint64_t address_of(const Resource *resource, Spot spot, unsigned at) {
+    uint64_t offset = spot.offset + at, in_element = offset & low_bits(resource->element_bits);
+    if (!resource->element_bits)
+        return spot.base + spot.index * resource->stride + offset;
+    uint64_t row = (spot.index >> resource->index_bits) * resource->stride + offset - in_element;
+    uint64_t column = (spot.index & low_bits(resource->index_bits)) << resource->element_bits;
+    return spot.base + (row << resource->index_bits) + column + in_element;
+}
+
+// How many bytes lie together from there on, up to `most`.
+static inline unsigned run_length(const Resource *resource, Spot spot, unsigned at, unsigned most) {
+    uint64_t element = UINT64_C(1) << resource->element_bits, left = element - ((spot.offset + at) & (element - 1));
+    return resource->element_bits && left < most ? (unsigned)left : most;
+}
+
+// The range is checked for each `unit` of bytes.
+static void find_pieces(const Wave *wave, const Resource *resource, uint64_t lane, Spot spot, Verb verb, unsigned size,
+                        unsigned unit, Pieces *pieces) {
+    pieces->count = 0;
+    pieces->space = memory_space(wave->machine, resource->base);
+    for (unsigned at = 0, step; at < size; at += step) {
+        step = run_length(resource, spot, at, unit - at % unit);
+        uint8_t *bytes = NULL;
+        if (is_in_range(resource, spot, at - at % unit, unit))
+            bytes = memory_at(wave, (int)lane, address_of(resource, spot, at), step, verb);
+        pieces->at[pieces->count++] = (struct Piece){bytes, step};
+    }
+}
+
+static void access(Wave *wave, const void *detail) {
+    const Buffered *buffered = detail;
+    const Transfer *transfer = &buffered->transfer;
+    if (!wave_exec(wave))
+        return;
+    Resource resource = resource_of(wave, buffered);
+    unsigned size = transfer->size, unit = size < 4 || transfer->verb == VERB_ATOMIC ? size : 4;
+    uint8_t *places[LANES];
+    uint64_t placed = 0;
+    EACH_LANE (lane, wave_exec(wave)) {
+        Spot spot = spot_of(wave, buffered, &resource, lane);
+        if (is_in_range(&resource, spot, size - unit, unit) && run_length(&resource, spot, 0, size) == size) {
+            places[lane] = memory_at(wave, (int)lane, address_of(&resource, spot, 0), size, transfer->verb);
+            placed |= UINT64_C(1) << lane;
+        } else {
+            Pieces pieces;
+            find_pieces(wave, &resource, lane, spot, transfer->verb, size, unit, &pieces);
+            transfer_run_pieces(wave, transfer, (unsigned)lane, &pieces);
+        }
+    }
+    transfer_run(wave, transfer, memory_space(wave->machine, resource.base), placed, places);
+}
+
+// ---- With conversion
+
+enum { SELECT_ZERO, SELECT_ONE, SELECT_X = 4, SELECT_IN_ORDER = 07654 };
+
+static void load_element(Wave *wave, const Transfer *transfer, const Format *format, unsigned selects, unsigned lane,
+                         const Pieces *pieces) {
+    uint8_t bytes[MOST_BYTES];
+    pieces_read(wave, pieces, bytes);
+    for (unsigned i = 0; i < transfer->size / 4U; i++, selects >>= 3) {
+        unsigned select = selects & 7;
+        uint32_t value = 0;
+        if (select > SELECT_ONE && select < SELECT_X)
+            wave_fail(wave, NO_LANE, "the resource is not valid: a dst_sel is %u", select);
+        if (select >= SELECT_X && select - SELECT_X < format->count)
+            value = format_read(format, bytes, select - SELECT_X);
+        else if (select == SELECT_ONE || (select == SELECT_X + 3 && pieces->at[0].bytes))
+            value = format_one(format);
+        transfer_deliver(wave, transfer, lane, i, value);
+    }
+}
+
+static void store_element(Wave *wave, const Transfer *transfer, const Format *format, unsigned lane,
+                          const Pieces *pieces) {
+    uint8_t bytes[MOST_BYTES] = {0};
+    unsigned halves = transfer->traits & TRAIT_D16 ? 2 : 1;
+    for (unsigned i = 0; i < format->count; i++) {
+        uint32_t value = wave->vgprs[transfer->data.index + i / halves].at[lane];
+        format_write(format, bytes, i, transfer->traits & TRAIT_HIGH || i % halves ? value >> 16 : value);
+    }
+    pieces_write(wave, pieces, bytes);
+}
+
+static void access_formatted(Wave *wave, const void *detail) {
+    const Buffered *buffered = detail;
+    if (!wave_exec(wave))
+        return;
+    Transfer transfer = buffered->transfer;
+    Resource resource = resource_of(wave, buffered);
+    unsigned code = buffered->is_typed ? buffered->format : resource.format, components = transfer.size / 4U;
+    unsigned selects = buffered->is_typed ? SELECT_IN_ORDER : resource.selects;
+    Format format = {.count = 1, .size = 1, .widths = {8}, .number = NUMBER_UINT}; // will do for an unbound resource
+    if (buffered->is_typed || resource.check != CHECK_ALL)
+        format = format_of(wave, code, transfer.verb == VERB_STORE);
+    format.is_d16 = transfer.traits & TRAIT_D16;
+    // Early gfx8 gives each half a register of its own.
+    if (transfer.data.count == components && components > 1)
+        transfer.traits &= (uint16_t)~TRAIT_D16;
+    if (transfer.verb == VERB_STORE && components < format.count)
+        wave_fail(wave, NO_LANE, "a store of %u of a format's %u components is not simulated", components,
+                  format.count);
+    if (transfer.verb == VERB_STORE && (selects ^ SELECT_IN_ORDER) & low_bits(3 * format.count) &&
+        resource.check != CHECK_ALL)
+        wave_fail(wave, NO_LANE, "a store with a dst_sel that is not x, y, z, w is not simulated");
+    EACH_LANE (lane, wave_exec(wave)) {
+        Pieces pieces;
+        Spot spot = spot_of(wave, buffered, &resource, lane);
+        unsigned alignment = format.size < 4 ? format.size : 4;
+        find_pieces(wave, &resource, lane, spot, transfer.verb, format.size, format.size, &pieces);
+        if (pieces.at[0].bytes && address_of(&resource, spot, 0) % alignment)
+            wave_fail(wave, (int)lane, "address 0x%llx is not a multiple of %u, as the format needs",
+                      (unsigned long long)address_of(&resource, spot, 0), alignment);
+        if (transfer.verb == VERB_LOAD)
+            load_element(wave, &transfer, &format, selects, (unsigned)lane, &pieces);
+        else
+            store_element(wave, &transfer, &format, (unsigned)lane, &pieces);
+    }
+}
+
+// ---- The family
+
+static bool has(const Target *target, const Form *form) {
+    (void)target;
+    Transfer transfer;
+    return form_is_of(form, "MUBUF MTBUF VBUFFER") && transfer_named(form_row(form), &transfer);
+}
+
+static void prepare(const Draft *draft) {
+    if (draft_option(draft, OPT_TFE))
+        wave_fail(draft->wave, NO_LANE, "tfe is not simulated");
+    Buffered *buffered = draft_detail(draft, sizeof *buffered);
+    Transfer *transfer = &buffered->transfer;
+    transfer_named(draft->row, transfer);
+    transfer_take_data(transfer, draft_field(draft, "vdata"));
+    if (transfer->verb != VERB_ATOMIC || draft_option(draft, OPT_GLC) || draft_option(draft, OPT_SC0) ||
+        draft_option(draft, OPT_TH) & 1)
+        transfer->result = transfer->data;
+    transfer->traits |= draft_option(draft, OPT_LDS) ? TRAIT_LDS : 0;
+    transfer->lds_offset = buffered->immediate = draft_option(draft, OPT_OFFSET);
+    buffered->resource = draft_field(draft, "srsrc");
+    buffered->soffset = draft_field(draft, "soffset");
+    if (buffered->resource.kind != ARG_SCALAR)
+        wave_fail(draft->wave, NO_LANE, "a resource that is not in SGPRs is not simulated");
+    buffered->is_typed = shape_option(draft->shape, OPT_FORMAT);
+    buffered->format = (uint8_t)draft_option(draft, OPT_FORMAT);
+
+    Arg vaddr = draft_field(draft, "vaddr");
+    uint32_t has_index = draft_option(draft, OPT_IDXEN);
+    if (draft_option(draft, OPT_ADDR64))
+        buffered->pointer = vaddr;
+    if (has_index)
+        buffered->index = (Arg){ARG_VECTOR, 1, vaddr.index, 0};
+    if (draft_option(draft, OPT_OFFEN))
+        buffered->offset = (Arg){ARG_VECTOR, 1, (uint16_t)(vaddr.index + has_index), 0};
+    draft->op->run = transfer->traits & TRAIT_FORMAT ? access_formatted : access;
+    draft->op->tally = TALLY_vmem;
+}
+
+const Family buffer_family = {has, prepare};

@@ -1,0 +1,243 @@
+// DS: the LDS, and the moves between lanes that go through its crossbar.
+#include "sim/memory.h"
+
+typedef struct Share {
+    Transfer transfer;
+    Arg address;
+    uint32_t offsets[2]; // in bytes
+} Share;
+
+// Before gfx9, M0 limits the address, and low bits that do not suit the size would be ignored.
+static void check_early_rules(const Wave *wave, int lane, uint32_t address, const Transfer *transfer) {
+    unsigned alignment = transfer->size == 12 ? 16 : transfer->size;
+    if (wave_m0(wave) == POISON)
+        wave_fail(wave, NO_LANE, "M0 limits the LDS on %s, and was never written; -1 lifts the limit",
+                  wave->machine->target.processor->name);
+    if ((uint64_t)address + transfer->size > wave_m0(wave))
+        wave_fail(wave, lane, "address 0x%x in the LDS is past the limit in M0, which is %u", address, wave_m0(wave));
+    if (address % alignment)
+        wave_fail(wave, lane, "address 0x%x in the LDS is not a multiple of %u, as %s needs", address, alignment,
+                  wave->machine->target.processor->name);
+}
+
+static inline uint8_t *place(const Wave *wave, const Transfer *transfer, uint64_t lane, uint32_t address) {
+    uint8_t *bytes = lds_at(wave, (int)lane, address, transfer->size, transfer->verb);
+    if (wave->machine->target.processor->major < 9)
+        check_early_rules(wave, (int)lane, address, transfer);
+    return bytes;
+}
+
+static void place_all(const Wave *wave, const Share *share, uint32_t offset, uint8_t **places) {
+    const uint32_t *addresses = wave->vgprs[share->address.index].at;
+    EACH_LANE (lane, wave_exec(wave))
+        places[lane] = place(wave, &share->transfer, lane, addresses[lane] + offset);
+}
+
+static void access_one(Wave *wave, const void *detail) {
+    const Share *share = detail;
+    uint8_t *places[LANES];
+    place_all(wave, share, share->offsets[0], places);
+    transfer_run(wave, &share->transfer, SPACE_LDS, wave_exec(wave), places);
+}
+
+static void access_two(Wave *wave, const void *detail) {
+    const Share *share = detail;
+    uint8_t *places[2][LANES];
+    place_all(wave, share, share->offsets[0], places[0]);
+    place_all(wave, share, share->offsets[1], places[1]);
+    Transfer other = share->transfer;
+    other.data = other.second;
+    other.result.index += other.size / 4;
+    transfer_run(wave, &share->transfer, SPACE_LDS, wave_exec(wave), places[0]);
+    transfer_run(wave, &other, SPACE_LDS, wave_exec(wave), places[1]);
+}
+
+// Both old values are read before either is replaced, and both sources before a result is written.
+static void exchange_two(Wave *wave, const void *detail) {
+    const Share *share = detail;
+    const Transfer *transfer = &share->transfer;
+    unsigned size = transfer->size, dwords = size / 4;
+    uint8_t *places[2][LANES];
+    place_all(wave, share, share->offsets[0], places[0]);
+    place_all(wave, share, share->offsets[1], places[1]);
+    EACH_LANE (lane, wave_exec(wave)) {
+        uint64_t old[2] = {bytes_read(places[0][lane], size), bytes_read(places[1][lane], size)};
+        bytes_write(places[0][lane], size, lane_read(wave, &transfer->data, lane));
+        bytes_write(places[1][lane], size, lane_read(wave, &transfer->second, lane));
+        for (unsigned i = 0; i < 2 * dwords; i++)
+            wave->vgprs[transfer->result.index + i].at[lane] = (uint32_t)(old[i / dwords] >> 32 * (i % dwords));
+        memory_count(wave, SPACE_LDS, VERB_ATOMIC, UINT64_C(2) * size);
+    }
+}
+
+static uint32_t address_in_m0(const Wave *wave, const Share *share) {
+    if (wave_m0(wave) == POISON)
+        wave_fail(wave, NO_LANE, "M0 is a part of the address, and was never written");
+    return (wave_m0(wave) & 0xffff) + share->offsets[0];
+}
+
+static void access_by_lane(Wave *wave, const void *detail) {
+    const Share *share = detail;
+    uint8_t *places[LANES];
+    EACH_LANE (lane, wave_exec(wave))
+        places[lane] = place(wave, &share->transfer, lane, address_in_m0(wave, share) + 4 * (uint32_t)lane);
+    transfer_run(wave, &share->transfer, SPACE_LDS, wave_exec(wave), places);
+}
+
+// The source lies a signed number of dwords on. That is in the offset, or if its top bit is set, above the address.
+static void access_src2(Wave *wave, const void *detail) {
+    const Share *share = detail;
+    const Transfer *transfer = &share->transfer;
+    EACH_LANE (lane, wave_exec(wave)) {
+        uint32_t given = wave->vgprs[share->address.index].at[lane], offset = share->offsets[0];
+        uint32_t address = offset >> 15 ? given & 0x1ffff : given;
+        uint32_t source = address + 4 * (uint32_t)sign_extend(offset >> 15 ? given >> 17 : offset, 15);
+        uint64_t data = bytes_read(place(wave, transfer, lane, source), transfer->size);
+        atomic_apply(wave, transfer, SPACE_LDS, place(wave, transfer, lane, address), data, 0);
+        memory_count(wave, SPACE_LDS, VERB_LOAD, transfer->size);
+        memory_count(wave, SPACE_LDS, transfer->verb, transfer->size);
+    }
+}
+
+// One atomic for the wave, by the number of its active lanes. Each of them gets the old value.
+static void count_lanes(Wave *wave, const Share *share, uint32_t step) {
+    uint64_t exec = wave_exec(wave);
+    if (!exec)
+        return;
+    uint8_t *bytes = lds_at(wave, NO_LANE, address_in_m0(wave, share), 4, VERB_ATOMIC);
+    uint32_t old = dword_read(bytes);
+    dword_write(bytes, old + step * (uint32_t)__builtin_popcountll(exec));
+    memory_count(wave, SPACE_LDS, VERB_ATOMIC, 4);
+    EACH_LANE (lane, exec)
+        wave->vgprs[share->transfer.result.index].at[lane] = old;
+}
+
+static void append(Wave *wave, const void *detail) {
+    count_lanes(wave, detail, 1);
+}
+
+static void consume(Wave *wave, const void *detail) {
+    count_lanes(wave, detail, UINT32_MAX);
+}
+
+// ---- Between lanes
+
+static void write_active(Wave *wave, const Share *share, const Lanes *values) {
+    EACH_LANE (lane, wave_exec(wave))
+        wave->vgprs[share->transfer.result.index].at[lane] = values->at[lane];
+}
+
+// On gfx10 and gfx11 a lane reaches only its own half of a wave of 64.
+static unsigned addressed_lane(const Wave *wave, const Share *share, uint64_t lane) {
+    unsigned major = wave->machine->target.processor->major, reach = major == 10 || major == 11 ? 31 : wave->lanes - 1;
+    return ((wave->vgprs[share->address.index].at[lane] + share->offsets[0]) / 4 & reach) | ((unsigned)lane & ~reach);
+}
+
+static void permute(Wave *wave, const void *detail) {
+    const Share *share = detail;
+    Lanes values = {{0}};
+    EACH_LANE (lane, wave_exec(wave))
+        values.at[addressed_lane(wave, share, lane)] = wave->vgprs[share->transfer.data.index].at[lane];
+    write_active(wave, share, &values);
+}
+
+static void gather(Wave *wave, const Share *share, uint64_t readable) {
+    Lanes values = {{0}};
+    EACH_LANE (lane, wave_exec(wave)) {
+        unsigned from = addressed_lane(wave, share, lane);
+        values.at[lane] = readable >> from & 1 ? wave->vgprs[share->transfer.data.index].at[from] : 0;
+    }
+    write_active(wave, share, &values);
+}
+
+static void backward_permute(Wave *wave, const void *detail) {
+    gather(wave, detail, wave_exec(wave));
+}
+
+static void backward_permute_any(Wave *wave, const void *detail) {
+    gather(wave, detail, UINT64_MAX);
+}
+
+// Within 32 lanes: the FFT's order, a rotation, any order in each four, or masks on the lane's number.
+static unsigned swizzled_lane(const Target *target, unsigned pattern, unsigned lane) {
+    unsigned mask = pattern & 31, middle = pattern >> 5 & 31;
+    if (pattern >= 0xe000 && target_has(target, FEATURE_SWIZZLE_ROTATE)) {
+        unsigned reversed = (lane & 1) << 4 | (lane & 2) << 2 | (lane & 4) | (lane & 8) >> 2 | lane >> 4;
+        return reversed >> __builtin_popcount(mask) | (lane & mask);
+    }
+    if (pattern >= 0xc000 && target_has(target, FEATURE_SWIZZLE_ROTATE))
+        return (lane & mask) | ((pattern & 0x400 ? lane - middle : lane + middle) & ~mask & 31);
+    if (pattern >= 0x8000)
+        return (lane & ~3U) | (pattern >> 2 * (lane & 3) & 3);
+    return ((lane & mask) | middle) ^ pattern >> 10;
+}
+
+static void swizzle(Wave *wave, const void *detail) {
+    const Share *share = detail;
+    uint64_t exec = wave_exec(wave);
+    Lanes values = {{0}};
+    EACH_LANE (lane, exec) {
+        uint64_t from = (lane & 32) | swizzled_lane(&wave->machine->target, share->offsets[0], lane & 31);
+        values.at[lane] = exec >> from & 1 ? wave->vgprs[share->address.index].at[from] : 0;
+    }
+    write_active(wave, share, &values);
+}
+
+// ---- The family
+
+typedef void Run(Wave *wave, const void *detail);
+
+static const struct {
+    const char *row;
+    Run *run;
+} others[] = {
+    {"ds_append", append},
+    {"ds_consume", consume},
+    {"ds_permute_b32", permute},
+    {"ds_bpermute_b32", backward_permute},
+    {"ds_bpermute_fi_b32", backward_permute_any},
+    {"ds_swizzle_b32", swizzle},
+};
+
+static Run *run_of(const char *row, Transfer *transfer) {
+    if (transfer_named(row, transfer)) {
+        if (transfer->traits & TRAIT_TWO)
+            return transfer->verb == VERB_ATOMIC ? exchange_two : access_two;
+        if (transfer->traits & TRAIT_SRC2)
+            return access_src2;
+        return transfer->traits & TRAIT_BY_LANE ? access_by_lane : access_one;
+    }
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
+        if (!strcmp(others[i].row, row))
+            return others[i].run;
+    }
+    return NULL;
+}
+
+static bool has(const Target *target, const Form *form) {
+    (void)target;
+    Transfer transfer;
+    return form_is_of(form, "DS") && run_of(form_row(form), &transfer);
+}
+
+static void prepare(const Draft *draft) {
+    if (draft_option(draft, OPT_GDS))
+        wave_fail(draft->wave, NO_LANE, "the GDS is not simulated");
+    Share *share = draft_detail(draft, sizeof *share);
+    Transfer *transfer = &share->transfer;
+    draft->op->run = run_of(draft->row, transfer);
+    draft->op->tally = TALLY_lds;
+    bool is_reversed = transfer->traits & TRAIT_COMPARE_FIRST;
+    transfer->result = draft_field(draft, "vdst");
+    transfer->data = draft_field(draft, is_reversed ? "data1" : "data0");
+    transfer->second = draft_field(draft, is_reversed ? "data0" : "data1");
+    share->address = draft_field(draft, "addr");
+    share->offsets[0] = draft_option(draft, OPT_OFFSET);
+    if (transfer->traits & TRAIT_TWO) {
+        unsigned unit = transfer->size * (transfer->traits & TRAIT_STRIDE_64 ? 64U : 1U);
+        share->offsets[0] = unit * draft_option(draft, OPT_OFFSET0);
+        share->offsets[1] = unit * draft_option(draft, OPT_OFFSET1);
+    }
+}
+
+const Family ds_family = {has, prepare};

@@ -1,0 +1,121 @@
+// SMEM and SMRD: one access for the whole wave, whatever EXEC is.
+#include "sim/memory.h"
+
+typedef struct Scalar {
+    Transfer transfer;
+    Arg base, soffset;
+    int64_t offset;
+    unsigned scale; // of soffset
+} Scalar;
+
+static void move(Wave *wave, const Transfer *transfer, unsigned index, uint8_t *bytes) {
+    if (transfer->verb == VERB_ATOMIC) {
+        uint64_t data = arg_read(wave, &transfer->data), second = arg_read(wave, &transfer->second);
+        arg_write(wave, &transfer->result, bytes ? atomic_apply(wave, transfer, SPACE_GLOBAL, bytes, data, second) : 0);
+    } else if (transfer->verb == VERB_STORE && bytes) {
+        dword_write(bytes, transfer->data.kind == ARG_SCALAR ? wave->sgprs[transfer->data.index + index] : 0);
+    } else if (transfer->verb == VERB_LOAD && transfer->result.kind == ARG_SCALAR) {
+        uint32_t *result = &wave->sgprs[transfer->result.index + index];
+        *result = !bytes ? 0 : transfer->size < 4 ? transfer_extend(transfer, bytes) : dword_read(bytes);
+    }
+}
+
+// Compilers widen a scalar load, as from three dwords to four, where that stays within an aligned block and so cannot
+// fault. What such a load finds past the end of a region is poison.
+static bool is_overhang(const Wave *wave, const Transfer *transfer, uint64_t start, uint64_t address) {
+    uint64_t index = (start >> REGION_BITS) - 1;
+    if (transfer->verb != VERB_LOAD || transfer->size < 4 || index >= wave->machine->region_count ||
+        start % (transfer->size < 16 ? transfer->size : 16))
+        return false;
+    const Region *region = &wave->machine->regions[index];
+    return start - region->address < region->size && address + 4 - region->address > region->size;
+}
+
+static void load_overhang(Wave *wave, const Transfer *transfer, unsigned index, uint64_t address) {
+    const Region *region = &wave->machine->regions[(address >> REGION_BITS) - 1];
+    uint8_t bytes[4];
+    dword_write(bytes, POISON);
+    for (uint64_t offset = address - region->address, i = 0; offset + i < region->size; i++)
+        bytes[i] = region->bytes[offset + i];
+    move(wave, transfer, index, bytes);
+}
+
+// Each part of the address loses its low bits. A resource limits the offset, for each dword apart.
+static void access(Wave *wave, const void *detail) {
+    const Scalar *scalar = detail;
+    const Transfer *transfer = &scalar->transfer;
+    uint64_t aligned = ~(uint64_t)(transfer->size < 4 ? transfer->size - 1 : 3), limit = UINT64_MAX;
+    uint64_t base = arg_read(wave, &scalar->base);
+    uint64_t offset =
+        ((uint64_t)scalar->offset & aligned) + (arg_read(wave, &scalar->soffset) * scalar->scale & aligned);
+    if (scalar->base.count == 4) {
+        uint64_t stride = base >> 48 & 0x3fff;
+        limit = (stride ? stride : 1) * wave->sgprs[scalar->base.index + 2];
+        limit &= wave->machine->target.processor->major >= 12 ? aligned : UINT64_MAX;
+        base &= low_bits(48);
+    }
+    uint64_t start = (base & aligned) + offset;
+    unsigned step = transfer->verb == VERB_ATOMIC || transfer->size < 4 ? transfer->size : 4;
+    for (unsigned at = 0; at < transfer->size; at += step) {
+        if (limit != UINT64_MAX && offset + at >= limit) {
+            move(wave, transfer, at / 4, NULL);
+        } else if (is_overhang(wave, transfer, start, start + at)) {
+            load_overhang(wave, transfer, at / 4, start + at);
+        } else {
+            move(wave, transfer, at / 4, memory_at(wave, NO_LANE, start + at, step, transfer->verb));
+            memory_count(wave, memory_space(wave->machine, start), transfer->verb, step);
+        }
+    }
+}
+
+// The clocks count the instructions of the run, so that they only go up and every run is the same.
+static void read_clock(Wave *wave, const void *detail) {
+    uint64_t steps = 0;
+    for (unsigned i = 0; i < TALLY_COUNT; i++)
+        steps += wave->machine->counts.instructions[i];
+    arg_write(wave, &((const Scalar *)detail)->transfer.result, steps);
+}
+
+static void read_wave_index(Wave *wave, const void *detail) {
+    arg_write(wave, &((const Scalar *)detail)->transfer.result, wave->index);
+}
+
+typedef void Run(Wave *wave, const void *detail);
+
+static Run *run_of(const char *row, Transfer *transfer) {
+    if (transfer_named(row, transfer))
+        return access;
+    if (words_have("s_memtime s_memrealtime", row))
+        return read_clock;
+    return !strcmp(row, "s_get_waveid_in_workgroup") ? read_wave_index : NULL;
+}
+
+static bool has(const Target *target, const Form *form) {
+    (void)target;
+    Transfer transfer;
+    return form_is_of(form, "SMEM SMRD SMRD_LITERAL") && run_of(form_row(form), &transfer);
+}
+
+static void prepare(const Draft *draft) {
+    Scalar *scalar = draft_detail(draft, sizeof *scalar);
+    Transfer *transfer = &scalar->transfer;
+    draft->op->run = run_of(draft->row, transfer);
+    draft->op->tally = TALLY_smem;
+    transfer_take_data(transfer, draft_arg(draft, 0));
+    if (transfer->verb != VERB_ATOMIC || draft_option(draft, OPT_GLC))
+        transfer->result = transfer->data;
+    if (draft->op->run != access)
+        return;
+    scalar->base = draft_arg(draft, 1);
+    scalar->scale = strstr(draft->row, "scratch") ? 64 : 1;
+    scalar->offset = draft_offset(draft);
+    if (draft->inst->operand_count < 3)
+        return;
+    const Operand *last = &draft->inst->operands[2];
+    if (last->kind == OPERAND_REGISTER)
+        scalar->soffset = draft_arg(draft, 2);
+    else // SMRD counts dwords
+        scalar->offset = last->integer * (form_is_of(draft->inst->form, "SMEM") ? 1 : 4);
+}
+
+const Family smem_family = {has, prepare};
