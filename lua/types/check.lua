@@ -23,7 +23,7 @@
 ---@field uses tideasm.check.Use[]
 ---@field modifiers table<string, integer>  what the field holds, for each of at most 4 bits, by its first keyword
 ---@field matrix { m: integer, n: integer, blocks: integer, a: string, sparse: boolean }?  of a matrix product
----@field immediate integer?  the 16 bits of a SOPP or SOPK instruction that is no branch
+---@field immediate integer?  the 16 bits of a SOPP or SOPK instruction that neither branches nor computes with them
 
 ---@class tideasm.check.Code
 local Code = {}
@@ -123,14 +123,18 @@ function core.keep_site(unit) end
 ---@param line integer?  another of the same source
 function core.warn_at(unit, name, message, site, line) end
 
----The code that can be reached from some offsets of a section.
+---@class tideasm.check.Part
+---@field bytes string  of a section
+---@field starts integer[]
+---@field own_index integer?  if it is one of the unit's own sections, all of whose instructions are starts too
+
+---The code that can be reached from some offsets of some sections. Its method `reach` needs there to be only one.
 ---@param unit tideasm.Unit  for its target
 ---@param flows table<string, string>  by mnemonic, where control does not simply go on or branch
----@param bytes string
----@param starts integer[]
----@param section integer?  the index of one of the unit's own sections, all of whose instructions are starts too
+---@param parts tideasm.check.Part[]
 ---@return tideasm.check.Code
-function core.read(unit, flows, bytes, starts, section) end
+---@return integer[] ends  the last step of each part
+function core.read(unit, flows, parts) end
 
 ---Gives a unit a warning at the statement that an offset of its object came from, with a note at another.
 ---@param unit tideasm.Unit

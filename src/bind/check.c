@@ -172,24 +172,43 @@ CheckBox *check_push_code(lua_State *L, const Target *target, int flows) {
     return box;
 }
 
-static int read_code(lua_State *L) {
-    Unit *unit = bind_check_unit(L, 1);
+// Reads the Part on top of the stack.
+static void read_part(lua_State *L, Unit *unit, Code *code) {
+    int part = lua_gettop(L);
+    lua_getfield(L, part, "bytes");
+    lua_getfield(L, part, "own_index");
+    lua_getfield(L, part, "starts");
     size_t size;
-    const uint8_t *bytes = (const uint8_t *)luaL_checklstring(L, 3, &size);
-    luaL_checktype(L, 4, LUA_TTABLE);
-    const Section *section = site_section(unit, (uint32_t)luaL_optinteger(L, 5, 0));
-    Code *code = &check_push_code(L, &unit->target, 2)->code;
-    for (lua_Integer i = 1; lua_rawgeti(L, 4, i) != LUA_TNIL; i++, lua_pop(L, 1)) {
+    const uint8_t *bytes = (const uint8_t *)luaL_checklstring(L, part + 1, &size);
+    const Section *section = site_section(unit, (uint32_t)luaL_optinteger(L, part + 2, 0));
+    luaL_checktype(L, part + 3, LUA_TTABLE);
+    code_begin(code, size);
+    for (lua_Integer i = 1; lua_rawgeti(L, part + 3, i) != LUA_TNIL; i++, lua_pop(L, 1)) {
         if ((lua_Unsigned)lua_tointeger(L, -1) < size)
             code_read(code, bytes, size, (uint32_t)lua_tointeger(L, -1));
     }
-    lua_pop(L, 1);
     for (size_t i = 0; section && i < site_count(section); i++) {
         if (site_list(section)[i].is_instruction)
             code_read(code, bytes, size, site_list(section)[i].offset);
     }
+    lua_settop(L, part);
+}
+
+static int read_code(lua_State *L) {
+    enum { UNIT = 1, FLOWS, PARTS, CODE, ENDS };
+    Unit *unit = bind_check_unit(L, UNIT);
+    luaL_checktype(L, PARTS, LUA_TTABLE);
+    lua_settop(L, PARTS);
+    Code *code = &check_push_code(L, &unit->target, FLOWS)->code;
+    lua_newtable(L);
+    for (lua_Integer i = 1; lua_rawgeti(L, PARTS, i) == LUA_TTABLE; i++, lua_pop(L, 1)) {
+        read_part(L, unit, code);
+        lua_pushinteger(L, code_steps_count(code));
+        lua_rawseti(L, ENDS, i);
+    }
     code_link(code);
-    return 1;
+    lua_settop(L, ENDS);
+    return 2;
 }
 
 static const Site *check_site(lua_State *L, Unit *unit, int index) {

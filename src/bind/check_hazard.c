@@ -1,4 +1,4 @@
-// Code:hazards, which gives the rules of lua/tideasm/check/hazards.lua to the engine.
+// Code:hazards, which gives the rules of lua/tideasm/check/hazards/ to the engine.
 #include "bind/check.h"
 #include "check/hazard.h"
 

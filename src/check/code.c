@@ -138,9 +138,12 @@ static void read_run(Code *code, const uint8_t *bytes, size_t size, uint32_t off
     }
 }
 
+void code_begin(Code *code, size_t size) {
+    code->step_at.size = 0;
+    buffer_add_repeated(&code->step_at, 0, size / 4 * 4);
+}
+
 void code_read(Code *code, const uint8_t *bytes, size_t size, uint32_t offset) {
-    if (!code->step_at.size)
-        buffer_add_repeated(&code->step_at, 0, size / 4 * 4);
     uint32_t first = code_steps_count(code);
     read_run(code, bytes, size, offset);
     while (code->pending.size) {

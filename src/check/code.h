@@ -108,7 +108,9 @@ void code_set_flow(Code *code, const Mnemonic *mnemonic, Flow flow);
 // Adds an encoded instruction that leads nowhere yet, and returns its step.
 uint32_t code_add(Code *code, const Inst *inst, uint32_t offset);
 
-// Adds all that can be reached from an offset in the bytes, which must be the same in every call.
+// Turns to other bytes. No path leads from what has been read so far into them.
+void code_begin(Code *code, size_t size);
+// Adds all that can be reached from an offset in those bytes.
 void code_read(Code *code, const uint8_t *bytes, size_t size, uint32_t offset);
 // The step that code_read has found at an offset, or NO_STEP.
 uint32_t code_step_at(const Code *code, uint64_t offset);

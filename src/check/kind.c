@@ -18,14 +18,21 @@ bool kind_has_modifier(const Option *option) {
     return isa_fields[option->field].width <= 4;
 }
 
+// An immediate that gives an order, such as a wait. One that is only computed with would make too many kinds.
 static bool read_immediate(const Inst *inst, uint32_t *value) {
     const Shape *shape = form_shape(inst->form);
     if (shape->format != FORMAT_SOPP && shape->format != FORMAT_SOPK && shape->format != FORMAT_SOPK_IMM32)
         return false;
-    for (unsigned i = 0; i < shape->operand_count; i++) {
-        if (shape_slots(shape)[i].accepts & CLASS_BRANCH)
+    bool writes = false, is_plain = shape->format == FORMAT_SOPK;
+    for (const Slot *slot = shape_slots(shape), *end = slot + shape->operand_count + shape->implicit_count; slot < end;
+         slot++) {
+        if (slot->accepts & CLASS_BRANCH)
             return false;
+        writes |= slot->role & ROLE_WRITE;
+        is_plain &= slot->syntax != SYNTAX_HWREG;
     }
+    if (writes && is_plain)
+        return false;
     *value = inst->code[0] | (uint32_t)inst->code[1] << 8;
     return true;
 }

@@ -231,6 +231,26 @@ describe("the check of waits", function()
     expect("gfx900", source:format("s1", 1, 0, "+ s_waitcnt vmcnt(0)"))
   end)
 
+  it("keeps sections apart, and reports each at its own lines", function()
+    expect(
+      "gfx900",
+      [[
+      ds_read_b32 v0, v1
+      .section .text.empty, "ax"
+      .section .text.a, "ax"
+      v_mov_b32 v2, v0
+      ds_read_b32 v0, v1
+      + s_waitcnt lgkmcnt(0)
+      v_mov_b32 v2, v0
+      .section .text.b, "ax"
+      again:
+      + s_waitcnt lgkmcnt(0)
+      v_mov_b32 v2, v0
+      ds_read_b32 v0, v1
+      s_branch again]]
+    )
+  end)
+
   it("gives mends that leave any tangle of branches clean", function()
     local patterns = {
       "global_load_dword v%d, v[8:9], off",

@@ -25,7 +25,7 @@ local check = {}
 ---@field site lightuserdata?  instead of an offset, for the metadata of a source
 ---@field line integer?
 
----What an analysis reads: one section, or a stream.
+---What an analysis reads: the code of a file, or a stream.
 ---@class tideasm.check.Subject
 ---@field unit tideasm.Unit  for its target
 ---@field target tideasm.TargetInfo
@@ -94,6 +94,22 @@ local function starts_of(file)
   return starts
 end
 
+---@param ends integer[]  the last step of each part
+---@param step integer
+---@return integer
+local function part_with(ends, step)
+  local low, high = 1, #ends
+  while low < high do
+    local middle = (low + high) // 2
+    if ends[middle] < step then
+      low = middle + 1
+    else
+      high = middle
+    end
+  end
+  return low
+end
+
 ---What a source says of its kernels, beyond what the object keeps.
 ---@class tideasm.check.Origins
 ---@field counts table<string, { vgprs: tideasm.Value, sgprs: tideasm.Value }>  by kernel, before they are rounded up
@@ -108,7 +124,7 @@ end
 ---@param found tideasm.check.Kernel[]  get their `reach`
 ---@return tideasm.check.Finding[]
 local function check_sections(file, unit, is_own, is_wanted, found)
-  local findings, starts, borders, by_section = {}, is_own and {} or starts_of(file), kernels.borders(file), {}
+  local starts, borders, by_section = is_own and {} or starts_of(file), kernels.borders(file), {}
   for _, kernel in ipairs(found) do
     local index = kernel.code and kernel.code.index
     if index then
@@ -117,17 +133,26 @@ local function check_sections(file, unit, is_own, is_wanted, found)
       table.insert(starts[index], kernel.entry)
     end
   end
+  local parts = {}
   for index, section in ipairs(file.sections) do
     if kernels.is_code(section) then
       local entries = starts[index] or { not is_own and 0 or nil }
       table.sort(entries)
-      local code <close> = core.read(unit, flows, section.bytes, entries, is_own and index or nil)
-      for _, finding in ipairs(check.code(unit, code, is_wanted)) do
-        finding.section, findings[#findings + 1] = index, finding
-      end
-      if by_section[index] then
-        kernels.follow(by_section[index], code, borders[index] or {})
-      end
+      parts[#parts + 1] =
+        { bytes = section.bytes, starts = entries, index = index, own_index = is_own and index or nil }
+    end
+  end
+
+  -- All at once, so that the rules look at each kind once, even if each function has a section of its own.
+  local code <close>, ends = core.read(unit, flows, parts)
+  local findings = check.code(unit, code, is_wanted)
+  for _, finding in ipairs(findings) do
+    finding.section = parts[part_with(ends, finding.step)].index
+  end
+  for _, part in ipairs(parts) do
+    if by_section[part.index] then
+      local alone <close> = parts[2] and core.read(unit, flows, { part })
+      kernels.follow(by_section[part.index], alone or code, borders[part.index] or {})
     end
   end
   return findings
