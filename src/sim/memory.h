@@ -41,6 +41,7 @@ typedef enum Trait {
     TRAIT_SRC2 = 1 << 7,          // the data is at a second address
     TRAIT_COMPARE_FIRST = 1 << 8, // the first source is the value to compare with
     TRAIT_FORMAT = 1 << 9,        // the data is converted, and `size` counts 4 for each component
+    TRAIT_TRANSPOSE = 1 << 10,    // lanes exchange the 16-bit elements that they have loaded
 } Trait;
 
 typedef struct Transfer {
@@ -59,6 +60,9 @@ void transfer_take_data(Transfer *transfer, Arg data);
 
 // Does it for each lane of the mask, whose bytes are at `places[lane]`.
 void transfer_run(Wave *wave, const Transfer *transfer, Space space, uint64_t mask, uint8_t *const *places);
+
+// A transposing load. Each `group` lanes load the rows of a matrix with that many columns, and each gets a column.
+void transfer_transpose(Wave *wave, const Transfer *transfer, Space space, unsigned group, uint8_t *const *places);
 
 // One lane's bytes, where they are not all in one run.
 enum { MOST_BYTES = 16 };

@@ -53,7 +53,7 @@ static Check check_of(const Buffered *buffered, const Resource *resource, unsign
 static Resource resource_of(const Wave *wave, const Buffered *buffered) {
     static const uint8_t stride_scales[] = {1, 4, 8, 32};
     const uint32_t *words = &wave->sgprs[buffered->resource.index];
-    unsigned major = wave->machine->target.processor->major, swizzle = words[1] >> 30;
+    unsigned major = wave->machine->target.processor->major, swizzle = words[1] >> 30, select = words[3] >> 28 & 3;
     uint32_t soffset = (uint32_t)arg_read(wave, &buffered->soffset);
     for (unsigned i = 0; i < 4; i++) {
         if (words[i] == POISON)
@@ -71,7 +71,7 @@ static Resource resource_of(const Wave *wave, const Buffered *buffered) {
         .format = words[3] >> 12 & (major >= 11 ? 0x3f : 0x7f),
         .selects = words[3] & 0xfff,
         .adds_lane = words[3] >> 23 & 1,
-        .is_exact = major >= 11,
+        .is_exact = major >= 11 || (major == 10 && select == 3),
     };
     if (major >= 11)
         resource.element_bits = swizzle ? swizzle + 1 : 0;
@@ -80,15 +80,15 @@ static Resource resource_of(const Wave *wave, const Buffered *buffered) {
     if (major >= 12)
         resource.stride *= stride_scales[words[3] >> 18 & 3];
 
-    // Before gfx10 the number format comes first, where an instruction has the data format first.
+    // Before gfx10 a resource has the two halves of a format in the other order than an instruction.
     unsigned data_format = major >= 10 ? resource.format : resource.format >> 3;
     bool is_untyped = !(buffered->transfer.traits & TRAIT_FORMAT);
     if (major < 10)
         resource.format = data_format | (resource.format & 7) << 4;
     if ((major == 8 || major == 9) && resource.adds_lane && is_untyped)
         resource.stride |= data_format << 14;
-    bool is_unbound = !data_format && !(resource.adds_lane && is_untyped) && !buffered->is_typed;
-    resource.check = is_unbound ? CHECK_ALL : check_of(buffered, &resource, major, words[3] >> 28 & 3);
+    bool is_unbound = !data_format && !(resource.adds_lane && is_untyped);
+    resource.check = is_unbound ? CHECK_ALL : check_of(buffered, &resource, major, select);
 
     // soffset is swizzled only from gfx12 on. It counts against a range in bytes, but not on gfx9.
     if (major >= 12 && resource.element_bits) {
@@ -190,9 +190,11 @@ static void load_element(Wave *wave, const Transfer *transfer, const Format *for
         uint32_t value = 0;
         if (select > SELECT_ONE && select < SELECT_X)
             wave_fail(wave, NO_LANE, "the resource is not valid: a dst_sel is %u", select);
-        if (select >= SELECT_X && select - SELECT_X < format->count)
+        if (select >= SELECT_X + format->count && pieces->at[0].bytes)
+            wave_fail(wave, NO_LANE, "a dst_sel of a component that the format lacks is not simulated");
+        if (select >= SELECT_X && pieces->at[0].bytes)
             value = format_read(format, bytes, select - SELECT_X);
-        else if (select == SELECT_ONE || (select == SELECT_X + 3 && pieces->at[0].bytes))
+        else if (select == SELECT_ONE)
             value = format_one(format);
         transfer_deliver(wave, transfer, lane, i, value);
     }
@@ -216,18 +218,20 @@ static void access_formatted(Wave *wave, const void *detail) {
     Transfer transfer = buffered->transfer;
     Resource resource = resource_of(wave, buffered);
     unsigned code = buffered->is_typed ? buffered->format : resource.format, components = transfer.size / 4U;
-    unsigned selects = buffered->is_typed ? SELECT_IN_ORDER : resource.selects;
+
     Format format = {.count = 1, .size = 1, .widths = {8}, .number = NUMBER_UINT}; // will do for an unbound resource
     if (buffered->is_typed || resource.check != CHECK_ALL)
         format = format_of(wave, code, transfer.verb == VERB_STORE);
     format.is_d16 = transfer.traits & TRAIT_D16;
+    unsigned in_order = SELECT_IN_ORDER & low_bits(3 * format.count),
+             selects = buffered->is_typed ? in_order : resource.selects;
     // Early gfx8 gives each half a register of its own.
-    if (transfer.data.count == components && components > 1)
+    if (wave->machine->target.processor->major == 8 && transfer.data.count == components)
         transfer.traits &= (uint16_t)~TRAIT_D16;
     if (transfer.verb == VERB_STORE && components < format.count)
         wave_fail(wave, NO_LANE, "a store of %u of a format's %u components is not simulated", components,
                   format.count);
-    if (transfer.verb == VERB_STORE && (selects ^ SELECT_IN_ORDER) & low_bits(3 * format.count) &&
+    if (transfer.verb == VERB_STORE && (selects & low_bits(3 * format.count)) != in_order &&
         resource.check != CHECK_ALL)
         wave_fail(wave, NO_LANE, "a store with a dst_sel that is not x, y, z, w is not simulated");
     EACH_LANE (lane, wave_exec(wave)) {

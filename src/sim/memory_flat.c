@@ -17,7 +17,10 @@ static void access_global(Wave *wave, const Flat *flat) {
         uint64_t address = base + lane_read(wave, &flat->vaddr, lane) + stride * lane;
         places[lane] = memory_at(wave, (int)lane, address, transfer->size, transfer->verb);
     }
-    transfer_run(wave, transfer, SPACE_GLOBAL, exec, places);
+    if (transfer->traits & TRAIT_TRANSPOSE)
+        transfer_transpose(wave, transfer, SPACE_GLOBAL, 8, places);
+    else
+        transfer_run(wave, transfer, SPACE_GLOBAL, exec, places);
 }
 
 // Returns the lane's bit if its bytes are in one run, at `places[lane]`. Otherwise it has done the transfer.
@@ -89,9 +92,9 @@ static void run_block(Wave *wave, const void *detail) {
 }
 
 static bool has(const Target *target, const Form *form) {
-    (void)target;
     Transfer transfer;
-    return form_is_of(form, "FLAT GLOBAL SCRATCH") && transfer_named(form_row(form), &transfer);
+    return form_is_of(form, "FLAT GLOBAL SCRATCH") && transfer_named(form_row(form), &transfer) &&
+           !(transfer.traits & TRAIT_TRANSPOSE && target->wave_size == 64);
 }
 
 static void prepare(const Draft *draft) {

@@ -40,6 +40,13 @@ static void access_one(Wave *wave, const void *detail) {
     transfer_run(wave, &share->transfer, SPACE_LDS, wave_exec(wave), places);
 }
 
+static void access_transposed(Wave *wave, const void *detail) {
+    const Share *share = detail;
+    uint8_t *places[LANES];
+    place_all(wave, share, share->offsets[0], places);
+    transfer_transpose(wave, &share->transfer, SPACE_LDS, 16, places);
+}
+
 static void access_two(Wave *wave, const void *detail) {
     const Share *share = detail;
     uint8_t *places[2][LANES];
@@ -99,7 +106,8 @@ static void access_src2(Wave *wave, const void *detail) {
     }
 }
 
-// One atomic for the wave, by the number of its active lanes. Each of them gets the old value.
+// One atomic for the wave, by the number of its active lanes, each of which gets the old value. The manuals differ on
+// whether M0 counts, but it is where compilers put the address.
 static void count_lanes(Wave *wave, const Share *share, uint32_t step) {
     uint64_t exec = wave_exec(wave);
     if (!exec)
@@ -203,6 +211,8 @@ static Run *run_of(const char *row, Transfer *transfer) {
     if (transfer_named(row, transfer)) {
         if (transfer->traits & TRAIT_TWO)
             return transfer->verb == VERB_ATOMIC ? exchange_two : access_two;
+        if (transfer->traits & TRAIT_TRANSPOSE)
+            return access_transposed;
         if (transfer->traits & TRAIT_SRC2)
             return access_src2;
         return transfer->traits & TRAIT_BY_LANE ? access_by_lane : access_one;

@@ -20,15 +20,17 @@ static void move(Wave *wave, const Transfer *transfer, unsigned index, uint8_t *
     }
 }
 
-// Compilers widen a scalar load, as from three dwords to four, where that stays within an aligned block and so cannot
-// fault. What such a load finds past the end of a region is poison.
+// Compilers widen a scalar load, from bytes to a dword or from three dwords to four, where that cannot fault. So a load
+// may run past the end of a region if it needs its width for the part inside. It finds poison there.
 static bool is_overhang(const Wave *wave, const Transfer *transfer, uint64_t start, uint64_t address) {
     uint64_t index = (start >> REGION_BITS) - 1;
-    if (transfer->verb != VERB_LOAD || transfer->size < 4 || index >= wave->machine->region_count ||
-        start % (transfer->size < 16 ? transfer->size : 16))
+    if (transfer->verb != VERB_LOAD || transfer->size < 4 || index >= wave->machine->region_count)
         return false;
     const Region *region = &wave->machine->regions[index];
-    return start - region->address < region->size && address + 4 - region->address > region->size;
+    uint64_t end = region->address + region->size, narrower = transfer->size == 4    ? 0
+                                                              : transfer->size == 12 ? 8
+                                                                                     : transfer->size / 2;
+    return start >= region->address && start + narrower < end && address + 4 > end;
 }
 
 static void load_overhang(Wave *wave, const Transfer *transfer, unsigned index, uint64_t address) {

@@ -39,6 +39,8 @@ static const struct Meaning {
     {"block", .traits = TRAIT_BLOCK},
     {"src2", .traits = TRAIT_SRC2},
     {"format", .traits = TRAIT_FORMAT},
+    {"tr_b16", .traits = TRAIT_TRANSPOSE},
+    {"tr_b128", .size = 16, .traits = TRAIT_TRANSPOSE},
 
     {"swap wrxchg", .atomic = ATOMIC_SWAP},
     {"wrxchg2", .atomic = ATOMIC_SWAP, .traits = TRAIT_TWO},
@@ -193,6 +195,22 @@ void transfer_run(Wave *wave, const Transfer *transfer, Space space, uint64_t ma
         return;
     memory_count(wave, space, transfer->verb, (uint64_t)__builtin_popcountll(mask) * transfer->size);
     move(wave, transfer, space, mask, places);
+}
+
+void transfer_transpose(Wave *wave, const Transfer *transfer, Space space, unsigned group, uint8_t *const *places) {
+    if (!wave_exec(wave))
+        return;
+    if (wave_exec(wave) != low_bits(wave->lanes))
+        wave_fail(wave, NO_LANE, "a transposing load needs all lanes to be active");
+    memory_count(wave, space, VERB_LOAD, (uint64_t)wave->lanes * transfer->size);
+    size_t rows = transfer->size / 2U;
+    EACH_LANE (lane, wave_exec(wave)) {
+        uint8_t column[MOST_BYTES] = {0};
+        for (size_t row = 0, at = lane % group; row < rows; row++, at += group)
+            memcpy(column + 2 * row, places[lane - lane % group + at / rows] + 2 * (at % rows), 2);
+        for (size_t i = 0; i < rows / 2; i++)
+            wave->vgprs[transfer->result.index + i].at[lane] = dword_read(column + 4 * i);
+    }
 }
 
 void pieces_read(Wave *wave, const Pieces *pieces, uint8_t *bytes) {
