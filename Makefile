@@ -142,7 +142,7 @@ install -m 755 $(BUILD)/$(SONAME) '$1/lib'
 ln -sf $(SONAME) '$1/lib/libtideasm.so'
 install -m 755 $(BUILD)/native.so '$1/lib/lua/5.4/tideasm'
 install -m 644 lua/tideasm.lua '$1/share/lua/5.4'
-install -m 644 lua/tideasm/gen.lua '$1/share/lua/5.4/tideasm'
+install -m 644 lua/tideasm/gen.lua lua/tideasm/sim.lua '$1/share/lua/5.4/tideasm'
 sed 's|@PREFIX@|$2|; s|@VERSION@|$(VERSION)|; s|@LIBS@|$(LIBS)|' src/library/tideasm.pc.in > '$1/lib/pkgconfig/tideasm.pc'
 chmod 644 '$1/lib/pkgconfig/tideasm.pc'
 endef

@@ -39,4 +39,10 @@ feature("lds_64k",         { gfx7 = true })                     -- the LDS of a 
 feature("lds_160k",        { gfx950 = true })
 feature("lds_320k",        { gfx125 = true })
 feature("waves_16",        { gfx103 = true })                   -- on a SIMD, with larger blocks of VGPRs and LDS
+
+-- How a wave starts.
+feature("packed_ids",   { gfx90a = true, gfx11 = true })        -- v0 holds a work-item's three ids, 10 bits each
+feature("wave_id_sgpr", { gfx94 = true, gfx103 = true, gfx12 = false }) -- the workgroup's info numbers the wave
+feature("ids_in_ttmps", { gfx12 = true })                       -- those of the workgroup and the wave
+feature("flat_scratch_address", { gfx9 = true })                -- and not an offset and a size
 -- stylua: ignore end

@@ -37,6 +37,7 @@ return {
   SHN_COMMON = 0xfff2,
 
   STB_LOCAL = 0,
+  STB_WEAK = 2,
   STB_GNU_UNIQUE = 10,
   STV_DEFAULT = 0,
   STV_PROTECTED = 3,

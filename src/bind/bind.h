@@ -58,5 +58,7 @@ int bind_open_description(lua_State *L);
 int bind_open_yaml(lua_State *L);
 // Opens the module "tideasm.msgpack.core".
 int bind_open_msgpack(lua_State *L);
+// Opens the module "tideasm.sim.core".
+int bind_open_sim(lua_State *L);
 
 #endif

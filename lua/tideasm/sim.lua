@@ -1,0 +1,172 @@
+-- tideasm.sim: runs a kernel of a code object on buffers, with no GPU.
+
+if not package.preload["tideasm.core"] then
+  require "tideasm.native"
+end
+
+local arguments = require "tideasm.sim.arguments"
+local core = require "tideasm.sim.core"
+local dispatch = require "tideasm.sim.dispatch"
+local program = require "tideasm.sim.program"
+local refuse = require "tideasm.sim.refuse"
+
+local sim = { buffer = core.buffer }
+
+local show = arguments.show
+
+---@class tideasm.sim.Options
+---@field code string  the bytes of a code object
+---@field kernel string?  may be left out if there is only one
+---@field groups integer|integer[]|nil  workgroups, in up to three dimensions; 1 by default
+---@field group_size integer|integer[]  work-items in each
+---@field args any[]?
+---@field dynamic_lds integer?  bytes, after those that the descriptor asks for
+---@field dynamic_stack integer?  bytes of scratch for each lane, likewise
+---@field max_steps integer?  instructions, for all the waves of one workgroup
+---@field trace fun(wave: tideasm.sim.Wave)?  called before each instruction
+
+---Those options, checked and with their defaults.
+---@class tideasm.sim.Request: tideasm.sim.Options
+---@field groups integer[]
+---@field group_size integer[]
+---@field dimensions integer
+---@field args any[]
+---@field dynamic_lds integer
+---@field max_steps integer
+
+local MAX_STEPS = 50000000
+local OPTIONS = { "code", "kernel", "groups", "group_size", "args", "dynamic_lds", "dynamic_stack", "max_steps", "trace" }
+for _, name in ipairs(OPTIONS) do
+  OPTIONS[name] = true
+end
+
+---@param name string
+---@param value any
+---@param wanted string
+---@return any
+local function optional(name, value, wanted)
+  if value ~= nil and type(value) ~= wanted then
+    refuse("%s must be a %s, not %s", name, wanted, show(value))
+  end
+  return value
+end
+
+---@param name string
+---@param value any
+---@param least integer
+---@param most integer
+---@return integer
+local function integer(name, value, least, most)
+  local number = type(value) == "number" and math.tointeger(value)
+  if not number or number < least or number > most then
+    refuse("%s must be an integer from %d to %d, not %s", name, least, most, show(value))
+  end
+  return number --[[@as integer]]
+end
+
+---@param name string
+---@param value any
+---@param most integer
+---@return integer[] sizes  in x, y and z
+---@return integer dimensions  that were given
+local function axes(name, value, most)
+  if type(value) ~= "table" then
+    return { integer(name, value, 1, most), 1, 1 }, 1
+  end
+  local sizes, count = { 1, 1, 1 }, 0
+  for _ in pairs(value) do
+    count = count + 1
+  end
+  if count < 1 or count > 3 or count ~= #value then
+    refuse("%s must be a number, or a list of one to three", name)
+  end
+  for axis = 1, count do
+    sizes[axis] = integer(("%s[%d]"):format(name, axis), value[axis], 1, most)
+  end
+  return sizes, count
+end
+
+---@param options any
+---@return tideasm.sim.Request
+local function request_of(options)
+  if type(options) ~= "table" then
+    refuse("sim.run takes a table of options, not %s", show(options))
+  end
+  for name in pairs(options) do
+    if type(name) ~= "string" or not OPTIONS[name] then
+      refuse("unknown option '%s'%s", name, require "tideasm.suggest"(tostring(name), OPTIONS))
+    end
+  end
+  if type(options.code) ~= "string" then
+    refuse("code must be the bytes of a code object, not %s", show(options.code))
+  end
+  local groups, group_axes = axes("groups", options.groups == nil and 1 or options.groups, 0xffffffff)
+  local group_size, item_axes = axes("group_size", options.group_size, 1024)
+  local function count(name, least, most)
+    return options[name] ~= nil and integer(name, options[name], least, most) or nil
+  end
+  return {
+    code = options.code,
+    kernel = optional("kernel", options.kernel, "string"),
+    groups = groups,
+    group_size = group_size,
+    dimensions = math.max(group_axes, item_axes),
+    args = optional("args", options.args, "table") or {},
+    dynamic_lds = count("dynamic_lds", 0, 0xffffffff) or 0,
+    dynamic_stack = count("dynamic_stack", 0, 0xffffffff),
+    max_steps = count("max_steps", 1, math.maxinteger) or MAX_STEPS,
+    trace = optional("trace", options.trace, "function"),
+  }
+end
+
+-- Tells a kernel's fault from what a trace callback raises.
+local Fault = {}
+
+---@param options any
+---@return tideasm.sim.Plan
+---@return function? trace
+local function prepare(options)
+  local request = request_of(options)
+  local loaded = program.load(request.code)
+  local kernel = program.kernel(loaded, request.kernel)
+  local plan = dispatch.plan(loaded, kernel, request)
+  function plan.describe(fault)
+    local group = table.concat(fault.group, ", ", 1, request.dimensions)
+    local message = ("%s, workgroup %s, wave %d%s: %s%s"):format(
+      program.place(loaded, kernel, fault.offset),
+      request.dimensions > 1 and "(" .. group .. ")" or group,
+      fault.wave,
+      fault.lane and ", lane " .. fault.lane or "",
+      fault.problem,
+      fault.text and "\n    " .. fault.text or ""
+    )
+    return setmetatable({ message = message }, Fault)
+  end
+  return plan, request.trace
+end
+
+---Runs a grid to its end. What is wrong with the options or goes wrong in the kernel is raised.
+---@param options tideasm.sim.Options
+---@return tideasm.sim.Counts
+function sim.run(options)
+  local is_ready, plan, trace = pcall(prepare, options)
+  if not is_ready then
+    error(require("tideasm.command").failure(plan).message, 2)
+  end
+  local has_ended, result = pcall(core.run, plan, trace)
+  if getmetatable(result) == Fault then
+    error((result --[[@as table]]).message, 2)
+  elseif not has_ended then
+    error(result, 0)
+  end
+  return result
+end
+
+-- sim.f32(x) and its kin: a number with a type, as an argument.
+for _, type in ipairs(core.types) do
+  sim[type] = function(value)
+    return arguments.scalar(type, value) or error(("%s is no %s"):format(show(value), type), 2)
+  end
+end
+
+return sim

@@ -1,0 +1,204 @@
+-- Loads a code object as the runtime would: its sections at their addresses, relocated, and its kernels by name.
+
+local binary = require "tideasm.binary"
+local command = require "tideasm.command"
+local core = require "tideasm.sim.core"
+local descriptor = require "tideasm.hsa.descriptor"
+local disasm = require "tideasm.disasm"
+local elf = require "tideasm.elf"
+local input = require "tideasm.disasm.input"
+local kernels = require "tideasm.check.kernels"
+local metadata = require "tideasm.check.metadata"
+local refuse = require "tideasm.sim.refuse"
+
+local program = {}
+
+local MOST_BYTES = 1 << 30
+local OLDEST_VERSION, NEWEST_VERSION = 4, 6
+
+-- The dynamic relocations, by R_AMDGPU code: which bits of the address each stores.
+local NONE, RELATIVE64 = 0, 13
+local RELOCATIONS = {
+  [1] = { size = 4, shift = 0 },
+  [2] = { size = 4, shift = 32 },
+  [3] = { size = 8, shift = 0 },
+  [6] = { size = 4, shift = 0, is_whole = true },
+  [RELATIVE64] = { size = 8, shift = 0 },
+}
+
+---@class tideasm.sim.Program
+---@field file tideasm.ElfFile
+---@field target tideasm.Target
+---@field layout tideasm.DescriptorLayout
+---@field image tideasm.sim.Image
+---@field kernels table<string, tideasm.check.Kernel>
+---@field names string[]  of those, sorted
+
+---@param bytes string
+---@return tideasm.ElfFile
+local function open(bytes)
+  input.refuse_foreign("code", bytes)
+  local file, problem = binary.read_elf(bytes)
+  if not file then
+    refuse("the code %s%s", problem, input.is_elf(bytes) and "" or "; give the bytes of a code object")
+  end
+  ---@cast file tideasm.ElfFile
+  local version = disasm.version_of(file)
+  if not file.is_linked then
+    refuse 'the code is an object that is not linked; make a code object, as with unit:output "hsaco"'
+  elseif not version then
+    refuse "the code is not for amdhsa, and so has no kernel descriptors"
+  elseif version < OLDEST_VERSION or version > NEWEST_VERSION then
+    refuse("the code object has version %d; versions %d to %d are simulated", version, OLDEST_VERSION, NEWEST_VERSION)
+  elseif not file.processor then
+    refuse("the code is for an unknown processor (EF_AMDGPU_MACH is 0x%02x)", file.flags & 0xff)
+  elseif not core.simulates(file.processor) then
+    refuse("the code is for %s, which is not simulated; gfx7 to gfx12.0 are", file.processor)
+  end
+  return file
+end
+
+---@param file tideasm.ElfFile
+---@return tideasm.sim.Image
+local function place_sections(file)
+  local image = { size = 0, is_writable = false }
+  for _, section in ipairs(file.sections) do
+    if section.flags & elf.SHF_ALLOC ~= 0 and section.size > 0 then
+      if section.address < 0 or section.size > MOST_BYTES - section.address then
+        refuse("section '%s' of the code object ends past the %d MiB that are loaded", section.name, MOST_BYTES >> 20)
+      end
+      image.size = math.max(image.size, section.address + section.size)
+      image.is_writable = image.is_writable or section.flags & elf.SHF_WRITE ~= 0 and section.type ~= elf.SHT_DYNAMIC
+      image[#image + 1] = section.bytes and { offset = section.address, bytes = section.bytes }
+    end
+  end
+  return image
+end
+
+---@param relocation tideasm.ElfRelocation
+---@param symbols tideasm.ElfSymbol[]
+---@return integer
+local function base_of(relocation, symbols)
+  local symbol = symbols[relocation.symbol]
+  if relocation.type == RELATIVE64 then
+    return core.CODE_ADDRESS
+  elseif not symbol or symbol.index == 0 and symbol.binding == elf.STB_WEAK then
+    return 0
+  elseif symbol.index == 0 then
+    refuse("the code object needs the symbol '%s', which it does not define", symbol.name)
+  end
+  return symbol.value + (symbol.index == elf.SHN_ABS and 0 or core.CODE_ADDRESS)
+end
+
+---@param image tideasm.sim.Image
+---@param relocation tideasm.ElfRelocation
+---@param symbols tideasm.ElfSymbol[]
+local function relocate(image, relocation, symbols)
+  local kind = RELOCATIONS[relocation.type]
+  if not kind then
+    refuse("the code object has a dynamic relocation of type %d, which no loader applies", relocation.type)
+  elseif not relocation.addend then
+    refuse "the code object has a dynamic relocation without an addend, which no loader applies"
+  elseif relocation.offset < 0 or relocation.offset > image.size - kind.size then
+    refuse("the code object is damaged: a relocation at 0x%x lies outside it", relocation.offset)
+  end
+  local value = base_of(relocation, symbols) + relocation.addend
+  if kind.is_whole and value >> 32 ~= 0 then
+    refuse("the relocation at 0x%x of the code object has 32 bits for an address of 64", relocation.offset)
+  end
+  image[#image + 1] = { offset = relocation.offset, bytes = ("<i8"):pack(value >> kind.shift):sub(1, kind.size) }
+end
+
+---@param file tideasm.ElfFile
+---@return tideasm.sim.Image
+local function image_of(file)
+  local image = place_sections(file)
+  for _, section in ipairs(file.sections) do
+    for _, relocation in ipairs(section.flags & elf.SHF_ALLOC ~= 0 and section.relocations or {}) do
+      if relocation.type ~= NONE then
+        relocate(image, relocation, (file.sections[section.link] or {}).symbols or {})
+      end
+    end
+  end
+  return image
+end
+
+---@param file tideasm.ElfFile
+---@return table<string, tideasm.check.Kernel>
+---@return string[]
+local function kernels_of(file)
+  local documents, problem = metadata.read(file)
+  if problem then
+    refuse("the code %s", problem)
+  end
+  local described, named, names = {}, {}, {}
+  for _, document in ipairs(documents) do
+    for _, entry in ipairs(document.kernels) do
+      described[entry[".symbol"]] = entry
+    end
+  end
+  for _, kernel in ipairs(kernels.find(file)) do
+    names[#names + 1] = not named[kernel.name] and kernel.name or nil
+    named[kernel.name], kernel.metadata = kernel, described[kernel.name .. ".kd"]
+  end
+  table.sort(names)
+  return named, names
+end
+
+-- A spec runs the same code again and again. The collector may drop it between runs.
+local loaded = setmetatable({}, { __mode = "v" })
+
+---@param bytes string
+---@return tideasm.sim.Program
+function program.load(bytes)
+  local found = loaded[bytes]
+  if not found then
+    local file = open(bytes)
+    local unit = command.new_unit({ mcpu = file.processor }, false)
+    found = { file = file, target = unit:target(), image = image_of(file) }
+    unit:free()
+    found.layout, found.kernels, found.names = descriptor.layout(found.target), kernels_of(file)
+    loaded[bytes] = found
+  end
+  return found
+end
+
+---The kernel of that name, or the only one.
+---@param self tideasm.sim.Program
+---@param name string?
+---@return tideasm.check.Kernel
+function program.kernel(self, name)
+  local kernel, names = self.kernels[name or #self.names == 1 and self.names[1]], table.concat(self.names, ", ")
+  if not self.names[1] then
+    refuse "the code object has no kernel, since it has no kernel descriptor"
+  elseif not kernel and name then
+    refuse("there is no kernel '%s'; the code object has %s", name, names)
+  elseif not kernel then
+    refuse("say which kernel to run; the code object has %s", names)
+  end
+  local code = kernel.code
+  if not code or code.flags & elf.SHF_ALLOC == 0 or kernel.entry >= code.size then
+    refuse("the descriptor of kernel '%s' leads to no code", kernel.name)
+  elseif code and (code.address + kernel.entry) % 256 ~= 0 then
+    refuse("kernel '%s' does not start at a multiple of 256 bytes; put .p2align 8 before it", kernel.name)
+  end
+  return kernel
+end
+
+---An offset in the image, as one in the kernel or else in the function that holds it.
+---@param self tideasm.sim.Program
+---@param kernel tideasm.check.Kernel
+---@param offset integer
+---@return string
+function program.place(self, kernel, offset)
+  local name, start = kernel.name, kernel.code.address + kernel.entry
+  for _, symbol in ipairs(kernels.symbols(self.file)) do
+    local holds = symbol.type == elf.STT_FUNC and offset >= symbol.value and offset - symbol.value < symbol.size
+    if holds and symbol.value ~= start and (start > offset or symbol.value > start) then
+      name, start = symbol.name, symbol.value
+    end
+  end
+  return ("%s%s0x%x"):format(name, offset < start and "-" or "+", math.abs(offset - start))
+end
+
+return program

@@ -1,0 +1,126 @@
+#include "sim/launch.h"
+
+#include <string.h>
+
+// `size` is a multiple of 4. Copying what is done already is as fast as memset.
+static void poison(void *bytes, size_t size) {
+    const uint32_t word = POISON;
+    if (size)
+        memcpy(bytes, &word, sizeof word);
+    for (size_t done = sizeof word; done < size; done *= 2)
+        memcpy((char *)bytes + done, bytes, done < size - done ? done : size - done);
+}
+
+static uint64_t scratch_offset(const Wave *wave) {
+    return (uint64_t)wave->index * wave->lanes * wave->machine->scratch_size;
+}
+
+static uint32_t group_info(const Wave *wave) {
+    const Machine *machine = wave->machine;
+    bool is_first = wave->index == 0 && !target_has(&machine->target, FEATURE_IDS_IN_TTMPS);
+    uint32_t info = (uint32_t)is_first << 31 | machine->wave_count;
+    return target_has(&machine->target, FEATURE_WAVE_ID_SGPR) ? info | wave->index << 20 : info;
+}
+
+static void set_system_sgprs(const Launch *launch, Wave *wave) {
+    const Machine *machine = wave->machine;
+    uint32_t *next = wave->sgprs + launch->user_sgpr_count;
+    if (target_has(&machine->target, FEATURE_IDS_IN_TTMPS)) {
+        uint32_t *ttmps = wave->sgprs + machine->target.isa->first_ttmp;
+        ttmps[7] = machine->group[2] << 16 | machine->group[1];
+        ttmps[8] = 1U << 30 | wave->index << 25; // bit 30 says that ttmp7 is valid
+        ttmps[9] = machine->group[0];
+    } else {
+        for (unsigned axis = 0; axis < 3; axis++) {
+            if (launch->wants_group_id[axis])
+                *next++ = machine->group[axis];
+        }
+    }
+    if (launch->wants_group_info)
+        *next++ = group_info(wave);
+    wave->flat_scratch = (uint64_t)POISON << 32 | POISON;
+    if (launch->wants_scratch && target_has(&machine->target, FEATURE_ARCHITECTED_FLAT_SCRATCH))
+        wave->flat_scratch = machine->scratch->address + scratch_offset(wave);
+    else if (launch->wants_scratch)
+        *next = (uint32_t)scratch_offset(wave);
+}
+
+// Work-items fill the waves with x running fastest. The lanes that are left over stay off.
+static void set_items(const Launch *launch, Wave *wave) {
+    bool is_packed = target_has(&wave->machine->target, FEATURE_PACKED_IDS);
+    unsigned first = wave->index * wave->lanes, left = launch_items(launch) - first;
+    unsigned count = left < wave->lanes ? left : wave->lanes;
+    const uint32_t *size = launch->group_size;
+    uint32_t id[3] = {first % size[0], first / size[0] % size[1], first / size[0] / size[1]};
+    for (unsigned lane = 0; lane < count; lane++) {
+        wave->vgprs[0].at[lane] = id[0];
+        for (unsigned axis = 1; axis < launch->item_ids; axis++) {
+            if (is_packed)
+                wave->vgprs[0].at[lane] |= id[axis] << 10 * axis;
+            else
+                wave->vgprs[axis].at[lane] = id[axis];
+        }
+        for (unsigned axis = 0; axis < 3 && ++id[axis] == size[axis]; axis++)
+            id[axis] = 0;
+    }
+    uint64_t exec = count == LANES ? UINT64_MAX : (UINT64_C(1) << count) - 1;
+    wave->sgprs[CODE_EXEC] = (uint32_t)exec;
+    wave->sgprs[CODE_EXEC + 1] = (uint32_t)(exec >> 32);
+}
+
+static void start_wave(const Launch *launch, Wave *wave) {
+    enum { FILE_SIZE = VECTOR_REGISTERS / 2 };
+    size_t size = (launch->vgprs < FILE_SIZE ? launch->vgprs : FILE_SIZE) * sizeof(Lanes);
+    poison(wave->vgprs, size);
+    if (target_has(&wave->machine->target, FEATURE_AGPRS))
+        poison(wave->vgprs + FILE_SIZE, size);
+    poison(wave->sgprs, sizeof wave->sgprs);
+    memcpy(wave->sgprs, launch->user_sgprs, launch->user_sgpr_count * sizeof(uint32_t));
+    set_system_sgprs(launch, wave);
+    set_items(launch, wave);
+    wave->scc = false;
+    wave->mode = launch->mode;
+    wave->pc = launch->start;
+    wave->op = NULL;
+    wave->state = WAVE_RUNNING;
+    wave->barriers = 0;
+}
+
+static size_t lds_room(const Machine *machine) {
+    return ((size_t)machine->lds_size + 3) / 4 * 4;
+}
+
+static void make_group(const Launch *launch, Machine *machine) {
+    unsigned lanes = machine->target.wave_size;
+    machine->wave_count = (launch_items(launch) + lanes - 1) / lanes;
+    machine->waves = arena_allocate(&machine->arena, machine->wave_count * sizeof(Wave));
+    for (unsigned i = 0; i < machine->wave_count; i++) {
+        Wave *wave = &machine->waves[i];
+        wave->machine = machine;
+        wave->index = i;
+        wave->lanes = lanes;
+        poison(wave->vgprs, sizeof wave->vgprs);
+    }
+    machine->lds = arena_allocate(&machine->arena, lds_room(machine));
+    machine->scratch->size = (uint64_t)machine->wave_count * lanes * machine->scratch_size;
+    machine->scratch->bytes = arena_allocate(&machine->arena, machine->scratch->size);
+}
+
+static void run_group(const Launch *launch, Machine *machine) {
+    poison(machine->lds, lds_room(machine));
+    poison(machine->scratch->bytes, machine->scratch->size);
+    for (unsigned i = 0; i < machine->wave_count; i++)
+        start_wave(launch, &machine->waves[i]);
+    machine_run_group(machine);
+}
+
+void launch_run(const Launch *launch, Machine *machine) {
+    make_group(launch, machine);
+    uint32_t *id = machine->group;
+    for (id[2] = 0; id[2] < launch->groups[2]; id[2]++) {
+        for (id[1] = 0; id[1] < launch->groups[1]; id[1]++) {
+            for (id[0] = 0; id[0] < launch->groups[0]; id[0]++)
+                run_group(launch, machine);
+        }
+    }
+}
