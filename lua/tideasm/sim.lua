@@ -35,7 +35,8 @@ local show = arguments.show
 ---@field max_steps integer
 
 local MAX_STEPS = 50000000
-local OPTIONS = { "code", "kernel", "groups", "group_size", "args", "dynamic_lds", "dynamic_stack", "max_steps", "trace" }
+local OPTIONS =
+  { "code", "kernel", "groups", "group_size", "args", "dynamic_lds", "dynamic_stack", "max_steps", "trace" }
 for _, name in ipairs(OPTIONS) do
   OPTIONS[name] = true
 end
