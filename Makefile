@@ -164,13 +164,15 @@ STAGED = LUA_PATH_5_4='$(BUILD)/stage/share/lua/5.4/?.lua;;' LUA_CPATH_5_4='$(BU
 test conformance bench: export TIDEASM = $(abspath $(BUILD)/tideasm)
 
 test: export TIDEASM_CC = $(CC) $(CFLAGS)
-test: stage
-	@$(LUA) tests/run.lua $(ARGS)
+# Some specs load the module themselves.
+SPEC_HOST := $(if $(findstring -fsanitize=address,$(CFLAGS)),$(BUILD)/tests/support/host)
+test: stage $(SPEC_HOST)
+	@$(or $(SPEC_HOST),$(LUA)) tests/run.lua $(ARGS)
 
 conformance: stage
 	@$(STAGED) $(LUA) tests/conformance/run.lua $(ARGS)
 
-bench: all $(BUILD)/tests/bench/library
+bench: stage $(BUILD)/tests/bench/library
 	@$(LUA) tests/bench/run.lua $(ARGS)
 
 # It finds leaks only in a build with sanitizers.

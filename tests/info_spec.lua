@@ -25,6 +25,12 @@ describe("tideasm info", function()
     assert.matches("offset0:0..255  offset1:0..255  gds", info "-mcpu=gfx900 ds_read2_b32", 1, true)
   end)
 
+  it("says whether a form is simulated on the target", function()
+    assert.matches("on gfx900; simulated\n", info "-mcpu=gfx900 s_branch")
+    assert.matches("on gfx600; not simulated\n", info "-mcpu=gfx600 s_branch")
+    assert.matches("on gfx900; not simulated\n", info "-mcpu=gfx900 image_load")
+  end)
+
   it("names a field that is too narrow for its name below the box", function()
     assert.matches("└ gds\n", info "-mcpu=gfx900 ds_read_b32")
   end)

@@ -11,6 +11,8 @@
 local command = require "tests.support.command"
 local installed = require "tests.support.installed"
 
+local USES_PREFIX = { ["docs/library.md"] = true, ["docs/simulator.md"] = true }
+
 local function squeeze(text)
   return (("\n" .. text .. "\n"):gsub("[ \t]+", " "):gsub(" ?\n%s*", "\n"))
 end
@@ -52,7 +54,7 @@ for page in pages:lines() do
         end
       elseif language == "console" then
         it(title, function()
-          check_console(page == "docs/library.md" and installed.shell or command.shell, known, block)
+          check_console(USES_PREFIX[page] and installed.shell or command.shell, known, block)
         end)
       elseif language == "asm" or cpu then
         it(title, function()

@@ -66,7 +66,7 @@ static void read_target(lua_State *L, Target *target) {
 static void read_image(lua_State *L, SimRun *run, Region *region) {
     lua_getfield(L, PLAN, "image");
     region->size = get_integer(L, -1, "size", UINT32_MAX);
-    region->is_writable = get_flag(L, -1, "is_writable");
+    region->read_only = get_integer(L, -1, "read_only", region->size);
     region->name = "the code object";
     // Zeros that are never touched, as of a large .bss, take no memory this way.
     region->bytes = run->image = heap_zeroed(&run->heap, region->size + 1, 1);
@@ -92,12 +92,11 @@ static void read_region(lua_State *L, Machine *machine, Region *region) {
     if (buffer) {
         region->bytes = buffer->bytes;
         region->size = buffer->length * buffer->type->size;
-        region->is_writable = true;
     } else {
         size_t size;
         const char *bytes = get_string(L, -1, "contents", &size);
         region->bytes = arena_copy(&machine->arena, bytes, size);
-        region->size = size;
+        region->size = region->read_only = size;
     }
 }
 
@@ -121,7 +120,6 @@ static void read_memory(lua_State *L, SimRun *run) {
     machine->code = &regions[CODE_REGION];
     machine->scratch = &regions[SCRATCH_REGION];
     machine->scratch->name = "scratch";
-    machine->scratch->is_writable = true;
     machine->scratch_size = (uint32_t)get_integer(L, PLAN, "scratch_size", UINT32_MAX / MOST_GROUP_SIZE) / 4 * 4;
     machine->lds_size = (uint32_t)get_integer(L, PLAN, "lds_size", INT32_MAX);
 }
@@ -244,16 +242,13 @@ static int simulates(lua_State *L) {
     Target target;
     if (!target_init(&target, luaL_checkstring(L, 1)))
         return 0;
+    // A processor that is simulated at all can end a wave.
     size_t length;
     const char *name = luaL_optlstring(L, 2, "s_endpgm", &length);
     const Mnemonic *mnemonic = isa_mnemonic(name, length);
-    lua_Integer index = luaL_optinteger(L, 3, 0);
-    bool is_simulated = false;
-    for (unsigned i = 0; mnemonic && i < mnemonic->form_count; i++) {
-        if (!index || index == i + 1)
-            is_simulated |= machine_simulates(&target, &isa_forms[mnemonic->first_form + i]);
-    }
-    lua_pushboolean(L, is_simulated);
+    lua_Integer index = luaL_optinteger(L, 3, 1) - 1;
+    luaL_argcheck(L, mnemonic && index >= 0 && index < mnemonic->form_count, 3, "there is no such form");
+    lua_pushboolean(L, machine_simulates(&target, &isa_forms[mnemonic->first_form + index]));
     return 1;
 }
 

@@ -33,8 +33,8 @@ enum { REGION_BITS = 36 };
 typedef struct Region {
     uint64_t address, size;
     uint8_t *bytes;
-    const char *name; // as an error gives it: "argument 2 (y)", "the kernel's arguments"
-    bool is_writable;
+    const char *name;   // as an error gives it: "argument 2 (y)", "the kernel's arguments"
+    uint64_t read_only; // how many bytes at its start
 } Region;
 
 // One vector register. A value of 64 bits has two in a row.
@@ -70,7 +70,7 @@ typedef struct Wave {
     uint64_t barriers; // that it has signalled
 } Wave;
 
-// Its owner fills in all but the last part, frees `arena`, and must survive the unwinding of a callback.
+// Its owner fills in all but the counts, frees `arena`, and must survive the unwinding of a callback.
 typedef struct Machine {
     Target target; // with the kernel's wave size, and true16 wherever the hardware has it
     Arena arena;
@@ -93,7 +93,7 @@ typedef struct Machine {
     void *context;
 
     Counts counts;
-    struct Op **ops; // for each word of the code, the instruction that has been decoded there
+    struct Op **ops; // for each word of the code, NULL or the instruction that has been decoded there
 } Machine;
 
 // Runs the waves, which must be set up, until all have ended.

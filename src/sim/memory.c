@@ -60,7 +60,7 @@ static uint64_t scratch_base(const Wave *wave) {
     unsigned code = target->isa->special_codes[SPECIAL_FLAT_SCRATCH];
     if (target->processor->major >= 10 || target_has(target, FEATURE_ARCHITECTED_FLAT_SCRATCH))
         return wave->flat_scratch;
-    if (target_has(target, FEATURE_FLAT_SEGMENTS))
+    if (target_has(target, FEATURE_FLAT_SCRATCH_ADDRESS))
         return wave_pair(wave, code);
     return wave->machine->scratch->address + ((uint64_t)wave->sgprs[code + 1] << 8);
 }

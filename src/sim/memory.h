@@ -112,7 +112,7 @@ static inline uint8_t *memory_at(const Wave *wave, int lane, uint64_t address, u
         first = wave->index * wave_scratch_size(wave);
         end = first + wave_scratch_size(wave) < end ? first + wave_scratch_size(wave) : end;
     }
-    if (offset < first || offset > end || size > end - offset || (verb != VERB_LOAD && !region->is_writable) ||
+    if (offset < first || offset > end || size > end - offset || (verb != VERB_LOAD && offset < region->read_only) ||
         is_misaligned_atomic(address, size, verb))
         memory_fail(wave, lane, address, size, verb);
     return region->bytes + offset;

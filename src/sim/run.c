@@ -95,8 +95,6 @@ static void try_release(Wave *wave) {
 }
 
 void machine_run_group(Machine *machine) {
-    if (!machine->ops)
-        machine->ops = arena_allocate(&machine->arena, machine->code->size / 4 * sizeof(Op *));
     uint64_t left = machine->most_steps;
     for (bool is_alive = true; is_alive;) {
         is_alive = false;

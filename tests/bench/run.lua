@@ -96,6 +96,8 @@ end
 local function measure(workload, folder)
   if workload.suite then
     return measure_suite(workload, folder)
+  elseif workload.simulated then
+    return require "tests.bench.simulator"(workload.cpu)
   end
   math.randomseed(1)
   local text = write(folder .. "/in.s", workload.text())

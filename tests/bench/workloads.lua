@@ -5,6 +5,7 @@
 --   flags   more of them, for tideasm alone
 --   script  a generator that makes the same code as `text`
 --   suite   in place of `text`: tideasm writes the target's whole test suite, and llvm-mc reads it
+--   simulated  in place of `text`: the kernel of simulator.lua is run
 
 local random = math.random
 
@@ -170,6 +171,7 @@ return {
   { name = "small", about = "seven kernels, to a code object", cpu = "gfx900", text = kernels, linked = true },
   { name = "start", about = "100 lines, so mostly start-up", cpu = "gfx900", text = plain(100) },
   { name = "gen", about = "writing the tests of gfx942; llvm-mc reads them", cpu = "gfx942", suite = true },
+  { name = "sim", cpu = "gfx900", simulated = true },
   {
     name = "library",
     cpu = "gfx900",

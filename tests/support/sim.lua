@@ -5,12 +5,9 @@
 --   assert.equal(8, result.v(1, 3))
 
 local prefix = require("tests.support.installed").prefix
+package.path = prefix .. "/share/lua/5.4/?.lua;" .. package.path
 package.cpath = prefix .. "/lib/lua/5.4/?.so;" .. package.cpath
 
--- busted forgets a file's modules after it, but not their loaders, and the searcher must be added only once.
-if package.preload["tideasm.core"] then
-  package.loaded["tideasm.native"] = true
-end
 local tideasm = require "tideasm"
 local description = require "tideasm.description"
 local kernel = require "tests.support.kernel"
@@ -46,7 +43,7 @@ local RUN_OPTIONS = { "groups", "group_size", "args", "dynamic_lds", "dynamic_st
 
 ---Runs such a kernel, as one full wave unless `options` has more of sim.run's. To sim.run's result it adds the
 ---registers of the last wave to end: s(n, type), v(n, lane, type) and a(n, lane, type) for n below 64, and exec, vcc,
----scc and m0. Unless `options.trace` is given, that is, which takes their place.
+---scc and m0. They are read by a trace, so `options.trace` takes their place.
 function sim.lines(cpu, lines, options)
   options = options or {}
   local run = { code = sim.kernel(cpu, lines, options) }

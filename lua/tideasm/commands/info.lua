@@ -4,6 +4,7 @@ local command = require "tideasm.command"
 local core = require "tideasm.core"
 local description = require "tideasm.description"
 local diagram = require "tideasm.info.diagram"
+local simulator = require "tideasm.sim.core"
 local suggest = require "tideasm.suggest"
 local wording = require "tideasm.info.wording"
 
@@ -14,7 +15,7 @@ local WIDTH = 100
 local USAGE = [[
 usage: tideasm info [OPTIONS] [MNEMONIC]
 
-Shows an instruction's forms, opcodes, operands and bit fields.
+Shows an instruction's forms, opcodes, operands and bit fields, and whether it is simulated.
 Without a MNEMONIC it lists the targets, or with -mcpu that target's mnemonics.
 ]]
 
@@ -125,7 +126,8 @@ end
 ---@param form tideasm.Form
 ---@param target tideasm.TargetInfo
 ---@param drawn table<string, true> the diagrams so far, none of which is repeated
-local function print_form(form, target, drawn)
+---@param is_simulated boolean
+local function print_form(form, target, drawn, is_simulated)
   local names, rows, modifiers, required = {}, {}, {}, {}
   for i, slot in ipairs(form.operands) do
     names[i] = wording.operand_name(slot)
@@ -145,6 +147,7 @@ local function print_form(form, target, drawn)
 
   local syntax = table.concat({ form.name, names[1] and table.concat(names, ", ") }, " ")
   local where = ("%s, %d bytes, on %s"):format(form.format, form.size, target.name)
+  where = where .. (is_simulated and "; simulated" or "; not simulated")
   print(("\n%s%s%s\n"):format(syntax, (" "):rep(math.max(WIDTH - 1 - #syntax - #where, 2)), where))
   print_table("  ", rows)
   for _, ways in ipairs(required) do
@@ -202,8 +205,10 @@ local function print_instruction(mnemonic, processor, attributes)
   ---@cast target tideasm.TargetInfo
   print_opcodes(forms, chips)
   local drawn = {}
-  for _, form in ipairs(forms_on(forms, target)) do
-    print_form(form, target, drawn)
+  for index, form in ipairs(forms) do
+    if wording.is_on(form, target) then
+      print_form(form, target, drawn, simulator.simulates(target.name, mnemonic, index))
+    end
   end
 end
 

@@ -10,9 +10,13 @@ local MOST_BYTES = 1 << 20
 local PADDING = 64
 local POISON = ("<I4"):pack(core.POISON)
 
--- By the names that metadata has for types.
-local FLOATS = { half = "f16", _Float16 = "f16", __bf16 = "bf16", float = "f32", double = "f64" }
-local INTEGERS = { "u8", "u16", [4] = "u32", [8] = "u64" }
+-- By the names that metadata has for types, in .type_name or .value_type.
+local FLOATS = { half = "f16", float = "f32", double = "f64", f16 = "f16", f32 = "f32", f64 = "f64" }
+local IS_INTEGER = {}
+for name in ("char uchar short ushort int uint long ulong i8 u8 i16 u16 i32 u32 i64 u64"):gmatch "%S+" do
+  IS_INTEGER[name] = true
+end
+local INTEGERS = { [1] = "u8", [2] = "u16", [4] = "u32", [8] = "u64" }
 
 ---A number with a type, as `sim.f32` makes it.
 ---@class tideasm.sim.Scalar
@@ -95,10 +99,11 @@ local function number_bytes(value, name, size, type_name)
   local type = FLOATS[type_name] or INTEGERS[size]
   if not type then
     refuse("%s takes %d bytes; give them as a string", name, size)
-  elseif math.type(value) == "float" and not FLOATS[type_name] then
+  elseif math.type(value) == "float" and not FLOATS[type_name] and not IS_INTEGER[type_name] then
     refuse("%s is the float %s; give an integer, or say which type it has, as in sim.f32(%s)", name, value, value)
   end
-  return core.pack(type, value) or refuse("%s is %d, which does not fit in %d bytes", name, value, size) --[[@as string]]
+  local bytes = core.pack(type, value)
+  return bytes or refuse("%s is %s, which is no integer of %d bytes", name, value, size) --[[@as string]]
 end
 
 ---A pointer into the LDS is given as the size of what it points to, and is placed after all before it.
@@ -124,7 +129,7 @@ end
 ---@param name string
 ---@return string
 local function explicit_bytes(plan, entry, value, name)
-  local kind, size, type_name = entry[".value_kind"], entry[".size"], entry[".type_name"]
+  local kind, size, type_name = entry[".value_kind"], entry[".size"], entry[".type_name"] or entry[".value_type"]
   if kind == "dynamic_shared_pointer" then
     value, type_name = allocate_lds(plan, value, name, entry[".pointee_align"] or 16), nil
   elseif kind == "global_buffer" and not core.is_buffer(value) and value ~= 0 then
@@ -136,8 +141,6 @@ local function explicit_bytes(plan, entry, value, name)
     or bytes_of(plan, value, name)
   if #bytes ~= size then
     refuse("%s takes %d bytes, and %s gives %d", name, size, show(value), #bytes)
-  elseif kind == "by_value" and FLOATS[type_name] and getmetatable(value) == Scalar then
-    local _ = value.type == FLOATS[type_name] or refuse("%s is a %s, not %s", name, type_name, show(value))
   end
   return bytes
 end
@@ -176,7 +179,7 @@ local function entries_of(kernel)
   return explicit, hidden
 end
 
----@alias tideasm.sim.Piece { offset: integer, bytes: string, name: string? }
+---@alias tideasm.sim.Piece { offset: integer, bytes: string }
 
 ---@param plan tideasm.sim.Plan
 ---@param kernel tideasm.check.Kernel
@@ -194,7 +197,8 @@ local function as_described(plan, kernel, args, count, fixed_lds)
     refuse(format, kernel.name, #explicit, #explicit == 1 and "" or "s", table.concat(names, ", "), count)
   end
   for i, entry in ipairs(explicit) do
-    local name = ("argument %d%s"):format(i, entry[".name"] and " (" .. entry[".name"] .. ")" or "")
+    local label = entry[".name"] or entry[".type_name"]
+    local name = ("argument %d%s"):format(i, label and " (" .. label .. ")" or "")
     pieces[i] = { offset = entry[".offset"], bytes = explicit_bytes(plan, entry, args[i], name) }
   end
   local values = hidden_values(plan, fixed_lds)

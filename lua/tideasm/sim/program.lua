@@ -58,20 +58,24 @@ local function open(bytes)
   return file
 end
 
+---A linker puts the writable sections last.
 ---@param file tideasm.ElfFile
 ---@return tideasm.sim.Image
 local function place_sections(file)
-  local image = { size = 0, is_writable = false }
+  local image = { size = 0, read_only = MOST_BYTES }
   for _, section in ipairs(file.sections) do
     if section.flags & elf.SHF_ALLOC ~= 0 and section.size > 0 then
       if section.address < 0 or section.size > MOST_BYTES - section.address then
         refuse("section '%s' of the code object ends past the %d MiB that are loaded", section.name, MOST_BYTES >> 20)
       end
       image.size = math.max(image.size, section.address + section.size)
-      image.is_writable = image.is_writable or section.flags & elf.SHF_WRITE ~= 0 and section.type ~= elf.SHT_DYNAMIC
+      if section.flags & elf.SHF_WRITE ~= 0 then
+        image.read_only = math.min(image.read_only, section.address)
+      end
       image[#image + 1] = section.bytes and { offset = section.address, bytes = section.bytes }
     end
   end
+  image.read_only = math.min(image.read_only, image.size)
   return image
 end
 
