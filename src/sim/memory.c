@@ -24,7 +24,15 @@ static const Region *nearest_region(const Machine *machine, uint64_t address) {
     return index < machine->region_count ? &machine->regions[index] : NULL;
 }
 
-void memory_fail(const Wave *wave, int lane, uint64_t address, unsigned size, Verb verb) {
+static bool is_misaligned_atomic(uint64_t address, unsigned size, Verb verb) {
+    return verb == VERB_ATOMIC && address & (size - 1);
+}
+
+static uint64_t wave_scratch_size(const Wave *wave) {
+    return (uint64_t)wave->machine->scratch_size * wave->lanes;
+}
+
+static _Noreturn void memory_fail(const Wave *wave, int lane, uint64_t address, unsigned size, Verb verb) {
     const Machine *machine = wave->machine;
     const Region *region = nearest_region(machine, address);
     Phrase access = access_of(verb, size);
@@ -46,12 +54,35 @@ void memory_fail(const Wave *wave, int lane, uint64_t address, unsigned size, Ve
               region->name, region->size);
 }
 
-void lds_fail(const Wave *wave, int lane, uint32_t address, unsigned size, Verb verb) {
-    Phrase access = access_of(verb, size);
-    if ((uint64_t)address + size <= wave->machine->lds_size)
-        wave_fail(wave, lane, "%s at 0x%" PRIx32 " in the LDS is not aligned to its size", access.text, address);
-    wave_fail(wave, lane, "%s at 0x%" PRIx32 " is outside the LDS, which has %" PRIu32 " bytes", access.text, address,
-              wave->machine->lds_size);
+Window memory_window(const Wave *wave, int lane, uint64_t address, unsigned size, Verb verb) {
+    const Machine *machine = wave->machine;
+    uint64_t index = (address >> REGION_BITS) - 1;
+    if (index >= machine->region_count)
+        memory_fail(wave, lane, address, size, verb);
+    const Region *region = &machine->regions[index];
+    uint64_t offset = address - region->address, first = verb == VERB_LOAD ? 0 : region->read_only, end = region->size;
+    if (region == machine->scratch) {
+        first = wave->index * wave_scratch_size(wave);
+        end = first + wave_scratch_size(wave);
+    }
+    if (offset < first || offset > end || size > end - offset || is_misaligned_atomic(address, size, verb))
+        memory_fail(wave, lane, address, size, verb);
+    if (verb == VERB_ATOMIC)
+        return (Window){address, 1, region->bytes + offset};
+    return (Window){region->address + first, end - first - size + 1, region->bytes + first};
+}
+
+Window lds_window(const Wave *wave, int lane, uint32_t address, unsigned size, Verb verb) {
+    const Machine *machine = wave->machine;
+    if ((uint64_t)address + size > machine->lds_size)
+        wave_fail(wave, lane, "%s at 0x%" PRIx32 " is outside the LDS, which has %" PRIu32 " bytes",
+                  access_of(verb, size).text, address, machine->lds_size);
+    if (is_misaligned_atomic(address, size, verb))
+        wave_fail(wave, lane, "%s at 0x%" PRIx32 " in the LDS is not aligned to its size", access_of(verb, size).text,
+                  address);
+    if (verb == VERB_ATOMIC)
+        return (Window){address, 1, machine->lds + address};
+    return (Window){0, machine->lds_size - size + 1, machine->lds};
 }
 
 // Before gfx9 the high half of FLAT_SCRATCH counts 256 bytes from the start of all scratch.
@@ -65,25 +96,45 @@ static uint64_t scratch_base(const Wave *wave) {
     return wave->machine->scratch->address + ((uint64_t)wave->sgprs[code + 1] << 8);
 }
 
-void scratch_at(const Wave *wave, unsigned lane, uint32_t offset, unsigned size, Verb verb, Pieces *pieces) {
-    const Machine *machine = wave->machine;
-    if ((uint64_t)offset + size > machine->scratch_size)
-        wave_fail(wave, (int)lane,
-                  "%s at offset %" PRId32 " is outside the lane's scratch, which has %" PRIu32 " bytes",
-                  access_of(verb, size).text, (int32_t)offset, machine->scratch_size);
+static void check_scratch(const Wave *wave, int lane, uint32_t offset, unsigned size, Verb verb) {
+    if ((uint64_t)offset + size > wave->machine->scratch_size)
+        wave_fail(wave, lane, "%s at offset %" PRId32 " is outside the lane's scratch, which has %" PRIu32 " bytes",
+                  access_of(verb, size).text, (int32_t)offset, wave->machine->scratch_size);
     if (is_misaligned_atomic(offset, size, verb))
-        wave_fail(wave, (int)lane, "%s at offset %" PRIu32 " in scratch is not aligned to its size",
+        wave_fail(wave, lane, "%s at offset %" PRIu32 " in scratch is not aligned to its size",
                   access_of(verb, size).text, offset);
-    uint64_t base = scratch_base(wave);
-    if (base - machine->scratch->address - wave->index * wave_scratch_size(wave) >= wave_scratch_size(wave))
-        wave_fail(wave, (int)lane, "FLAT_SCRATCH leads to 0x%" PRIx64 ", and not to the wave's scratch", base);
-    pieces->count = 0;
-    pieces->space = SPACE_SCRATCH;
-    for (uint32_t end = offset + size, step; offset < end; offset += step) {
-        step = end - offset < 4 - offset % 4 ? end - offset : 4 - offset % 4;
-        uint64_t address = base + 4 * ((uint64_t)(offset / 4) * wave->lanes + lane) + offset % 4;
-        pieces->at[pieces->count++] = (struct Piece){memory_at(wave, (int)lane, address, step, verb), step};
+}
+
+// A row has a dword of each lane.
+static uint8_t *scratch_byte(uint8_t *rows, size_t row_size, uint64_t lane, uint32_t offset) {
+    return rows + offset / 4 * row_size + 4 * lane + offset % 4;
+}
+
+void scratch_run(Wave *wave, const Transfer *transfer, uint64_t mask, const Lanes *offsets) {
+    if (!mask)
+        return;
+    const Region *scratch = wave->machine->scratch;
+    uint64_t first = wave->index * wave_scratch_size(wave), whole = mask;
+    if (scratch->size && scratch_base(wave) != scratch->address + first)
+        wave_fail(wave, NO_LANE, "FLAT_SCRATCH leads to 0x%" PRIx64 ", and not to the wave's scratch at 0x%" PRIx64,
+                  scratch_base(wave), scratch->address + first);
+    Transfer by_rows = *transfer;
+    by_rows.step = (uint16_t)(4 * wave->lanes);
+    unsigned size = by_rows.size;
+    uint8_t *places[LANES];
+    EACH_LANE (lane, mask) {
+        uint32_t offset = offsets->at[lane];
+        check_scratch(wave, (int)lane, offset, size, by_rows.verb);
+        places[lane] = scratch_byte(scratch->bytes + first, by_rows.step, lane, offset);
+        if (offset % 4 + size <= 4 || (offset % 4 == 0 && by_rows.verb != VERB_ATOMIC))
+            continue;
+        Pieces pieces = {size, SPACE_SCRATCH, {{0}}};
+        for (unsigned i = 0; i < size; i++)
+            pieces.at[i] = (struct Piece){scratch_byte(scratch->bytes + first, by_rows.step, lane, offset + i), 1};
+        transfer_run_pieces(wave, transfer, (unsigned)lane, &pieces);
+        whole &= ~(UINT64_C(1) << lane);
     }
+    transfer_run(wave, &by_rows, SPACE_SCRATCH, whole, places);
 }
 
 int64_t draft_offset(const Draft *draft) {

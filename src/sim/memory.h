@@ -48,6 +48,7 @@ typedef struct Transfer {
     uint8_t verb, atomic, element;
     uint8_t size; // in bytes, for one lane
     uint16_t traits;
+    uint16_t step;            // from one of its dwords to the next, in bytes
     uint32_t lds_offset;      // that TRAIT_LDS adds to M0
     Arg result, data, second; // the last is an atomic's other source
 } Transfer;
@@ -90,42 +91,43 @@ uint64_t atomic_apply(const Wave *wave, const Transfer *transfer, Space space, u
 
 // ---- Where an address leads. Each of these fails unless all `size` bytes are there and fit the verb.
 
-_Noreturn void memory_fail(const Wave *wave, int lane, uint64_t address, unsigned size, Verb verb);
-_Noreturn void lds_fail(const Wave *wave, int lane, uint32_t address, unsigned size, Verb verb);
+// The `count` addresses from `start` on at which an access of one size and verb may begin.
+typedef struct Window {
+    uint64_t start, count;
+    uint8_t *bytes;
+} Window;
 
-static inline bool is_misaligned_atomic(uint64_t address, unsigned size, Verb verb) {
-    return verb == VERB_ATOMIC && address & (size - 1);
+// The window around an address. An atomic's has that address alone, as each must be checked for its alignment.
+Window memory_window(const Wave *wave, int lane, uint64_t address, unsigned size, Verb verb);
+Window lds_window(const Wave *wave, int lane, uint32_t address, unsigned size, Verb verb);
+
+// These two keep in `window`, which starts empty, what one lane has found for the next.
+static inline uint8_t *memory_through(Window *window, const Wave *wave, uint64_t lane, uint64_t address,
+                                      const Transfer *transfer) {
+    if (address - window->start >= window->count)
+        *window = memory_window(wave, (int)lane, address, transfer->size, transfer->verb);
+    return window->bytes + (address - window->start);
 }
 
-static inline uint64_t wave_scratch_size(const Wave *wave) {
-    return (uint64_t)wave->machine->scratch_size * wave->lanes;
+static inline uint8_t *lds_through(Window *window, const Wave *wave, uint64_t lane, uint32_t address,
+                                   const Transfer *transfer) {
+    if (address - window->start >= window->count)
+        *window = lds_window(wave, (int)lane, address, transfer->size, transfer->verb);
+    return window->bytes + (address - window->start);
 }
 
 static inline uint8_t *memory_at(const Wave *wave, int lane, uint64_t address, unsigned size, Verb verb) {
-    const Machine *machine = wave->machine;
-    uint64_t index = (address >> REGION_BITS) - 1;
-    if (index >= machine->region_count)
-        memory_fail(wave, lane, address, size, verb);
-    const Region *region = &machine->regions[index];
-    uint64_t offset = address - region->address, first = 0, end = region->size;
-    if (region == machine->scratch) {
-        first = wave->index * wave_scratch_size(wave);
-        end = first + wave_scratch_size(wave) < end ? first + wave_scratch_size(wave) : end;
-    }
-    if (offset < first || offset > end || size > end - offset || (verb != VERB_LOAD && offset < region->read_only) ||
-        is_misaligned_atomic(address, size, verb))
-        memory_fail(wave, lane, address, size, verb);
-    return region->bytes + offset;
+    Window window = memory_window(wave, lane, address, size, verb);
+    return window.bytes + (address - window.start);
 }
 
 static inline uint8_t *lds_at(const Wave *wave, int lane, uint32_t address, unsigned size, Verb verb) {
-    if ((uint64_t)address + size > wave->machine->lds_size || is_misaligned_atomic(address, size, verb))
-        lds_fail(wave, lane, address, size, verb);
-    return wave->machine->lds + address;
+    Window window = lds_window(wave, lane, address, size, verb);
+    return window.bytes + (address - window.start);
 }
 
-// By an offset in the lane's own scratch, which starts where FLAT_SCRATCH says.
-void scratch_at(const Wave *wave, unsigned lane, uint32_t offset, unsigned size, Verb verb, Pieces *pieces);
+// Does a transfer for each lane of the mask, at an offset in its own scratch.
+void scratch_run(Wave *wave, const Transfer *transfer, uint64_t mask, const Lanes *offsets);
 
 static inline Space memory_space(const Machine *machine, uint64_t address) {
     return machine->scratch && address - machine->scratch->address < machine->scratch->size ? SPACE_SCRATCH
@@ -174,6 +176,12 @@ static inline uint64_t lane_read(const Wave *wave, const Arg *arg, uint64_t lane
         return 0;
     const Lanes *registers = &wave->vgprs[arg->index];
     return registers[0].at[lane] | (arg->count > 1 ? (uint64_t)registers[1].at[lane] << 32 : 0);
+}
+
+// The same for a loop over the lanes: a register of the range, or zeros if it has none such.
+static inline const uint32_t *lanes_of(const Wave *wave, const Arg *arg, unsigned index) {
+    static const Lanes zeros;
+    return arg->kind == ARG_VECTOR && index < arg->count ? wave->vgprs[arg->index + index].at : zeros.at;
 }
 
 // The modifier `offset`, with its sign if it has one.

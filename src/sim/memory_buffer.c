@@ -31,6 +31,7 @@ typedef struct Resource {
     bool adds_lane;
     bool is_exact; // a dword is out of range if its last byte is, and not only if its first is
     Check check;
+    const uint32_t *pointers[2], *indices, *offsets; // of the lanes
 } Resource;
 
 // From gfx10 on the resource chooses, with OOB_SELECT. Before, it follows from how the buffer is used.
@@ -70,6 +71,9 @@ static Resource resource_of(const Wave *wave, const Buffered *buffered) {
         .index_bits = 3 + (words[3] >> 21 & 3),
         .format = words[3] >> 12 & (major >= 11 ? 0x3f : 0x7f),
         .selects = words[3] & 0xfff,
+        .pointers = {lanes_of(wave, &buffered->pointer, 0), lanes_of(wave, &buffered->pointer, 1)},
+        .indices = lanes_of(wave, &buffered->index, 0),
+        .offsets = lanes_of(wave, &buffered->offset, 0),
         .adds_lane = words[3] >> 23 & 1,
         .is_exact = major >= 11 || (major == 10 && select == 3),
     };
@@ -106,10 +110,10 @@ typedef struct Spot {
     uint64_t base, index, offset;
 } Spot;
 
-static inline Spot spot_of(const Wave *wave, const Buffered *buffered, const Resource *resource, uint64_t lane) {
-    return (Spot){resource->base + lane_read(wave, &buffered->pointer, lane),
-                  (uint32_t)(lane_read(wave, &buffered->index, lane) + (resource->adds_lane ? lane : 0)),
-                  (uint32_t)(lane_read(wave, &buffered->offset, lane) + resource->offset)};
+static inline Spot spot_of(const Resource *resource, uint64_t lane) {
+    return (Spot){resource->base + (resource->pointers[0][lane] | (uint64_t)resource->pointers[1][lane] << 32),
+                  (uint32_t)(resource->indices[lane] + (resource->adds_lane ? lane : 0)),
+                  resource->offsets[lane] + resource->offset};
 }
 
 // Whether the `size` bytes that start `at` so many past the spot are in range.
@@ -159,14 +163,15 @@ static void access(Wave *wave, const void *detail) {
     const Transfer *transfer = &buffered->transfer;
     if (!wave_exec(wave))
         return;
-    Resource resource = resource_of(wave, buffered);
+    const Resource resource = resource_of(wave, buffered);
     unsigned size = transfer->size, unit = size < 4 || transfer->verb == VERB_ATOMIC ? size : 4;
     uint8_t *places[LANES];
     uint64_t placed = 0;
+    Window window = {0};
     EACH_LANE (lane, wave_exec(wave)) {
-        Spot spot = spot_of(wave, buffered, &resource, lane);
+        Spot spot = spot_of(&resource, lane);
         if (is_in_range(&resource, spot, size - unit, unit) && run_length(&resource, spot, 0, size) == size) {
-            places[lane] = memory_at(wave, (int)lane, address_of(&resource, spot, 0), size, transfer->verb);
+            places[lane] = memory_through(&window, wave, lane, address_of(&resource, spot, 0), transfer);
             placed |= UINT64_C(1) << lane;
         } else {
             Pieces pieces;
@@ -236,7 +241,7 @@ static void access_formatted(Wave *wave, const void *detail) {
         wave_fail(wave, NO_LANE, "a store with a dst_sel that is not x, y, z, w is not simulated");
     EACH_LANE (lane, wave_exec(wave)) {
         Pieces pieces;
-        Spot spot = spot_of(wave, buffered, &resource, lane);
+        Spot spot = spot_of(&resource, lane);
         unsigned alignment = format.size < 4 ? format.size : 4;
         find_pieces(wave, &resource, lane, spot, transfer.verb, format.size, format.size, &pieces);
         if (pieces.at[0].bytes && address_of(&resource, spot, 0) % alignment)

@@ -13,9 +13,11 @@ static void access_global(Wave *wave, const Flat *flat) {
     uint8_t *places[LANES];
     uint64_t exec = wave_exec(wave), base = arg_read(wave, &flat->saddr) + flat->offset;
     uint64_t stride = transfer->traits & TRAIT_BY_LANE ? 4 : 0;
+    const uint32_t *low = lanes_of(wave, &flat->vaddr, 0), *high = lanes_of(wave, &flat->vaddr, 1);
+    Window window = {0};
     EACH_LANE (lane, exec) {
-        uint64_t address = base + lane_read(wave, &flat->vaddr, lane) + stride * lane;
-        places[lane] = memory_at(wave, (int)lane, address, transfer->size, transfer->verb);
+        uint64_t address = base + (low[lane] | (uint64_t)high[lane] << 32) + stride * lane;
+        places[lane] = memory_through(&window, wave, lane, address, transfer);
     }
     if (transfer->traits & TRAIT_TRANSPOSE)
         transfer_transpose(wave, transfer, SPACE_GLOBAL, 8, places);
@@ -23,46 +25,38 @@ static void access_global(Wave *wave, const Flat *flat) {
         transfer_run(wave, transfer, SPACE_GLOBAL, exec, places);
 }
 
-// Returns the lane's bit if its bytes are in one run, at `places[lane]`. Otherwise it has done the transfer.
-static uint64_t place_in_scratch(Wave *wave, const Transfer *transfer, uint64_t lane, uint64_t offset,
-                                 uint8_t **places) {
-    Pieces pieces;
-    scratch_at(wave, (unsigned)lane, (uint32_t)offset, transfer->size, transfer->verb, &pieces);
-    if (pieces.count == 1) {
-        places[lane] = pieces.at[0].bytes;
-        return UINT64_C(1) << lane;
-    }
-    transfer_run_pieces(wave, transfer, (unsigned)lane, &pieces);
-    return 0;
-}
-
 static void access_scratch(Wave *wave, const Flat *flat) {
-    uint8_t *places[LANES];
-    uint64_t placed = 0, base = arg_read(wave, &flat->saddr) + flat->offset;
-    EACH_LANE (lane, wave_exec(wave))
-        placed |= place_in_scratch(wave, &flat->transfer, lane, base + lane_read(wave, &flat->vaddr, lane), places);
-    transfer_run(wave, &flat->transfer, SPACE_SCRATCH, placed, places);
+    Lanes offsets;
+    const uint32_t *own = lanes_of(wave, &flat->vaddr, 0);
+    uint32_t base = (uint32_t)(arg_read(wave, &flat->saddr) + flat->offset);
+    for (unsigned lane = 0; lane < LANES; lane++)
+        offsets.at[lane] = base + own[lane];
+    scratch_run(wave, &flat->transfer, wave_exec(wave), &offsets);
 }
 
 // The address chooses the memory before the offset is added.
 static void access_flat(Wave *wave, const Flat *flat) {
     const Transfer *transfer = &flat->transfer;
+    const uint32_t *low = lanes_of(wave, &flat->vaddr, 0), *high = lanes_of(wave, &flat->vaddr, 1);
     uint8_t *places[LANES];
-    uint64_t masks[SPACE_COUNT] = {0};
-    EACH_LANE (lane, wave_exec(wave)) {
-        uint64_t pointer = lane_read(wave, &flat->vaddr, lane), address = pointer + flat->offset;
-        if (pointer >> 32 == PRIVATE_APERTURE >> 32) {
-            masks[SPACE_SCRATCH] |= place_in_scratch(wave, transfer, lane, address, places);
-        } else if (pointer >> 32 == SHARED_APERTURE >> 32) {
-            places[lane] = lds_at(wave, (int)lane, (uint32_t)address, transfer->size, transfer->verb);
-            masks[SPACE_LDS] |= UINT64_C(1) << lane;
+    uint64_t exec = wave_exec(wave), in_scratch = 0, in_lds = 0;
+    Window window = {0}, shared = {0};
+    Lanes offsets;
+    EACH_LANE (lane, exec) {
+        uint64_t address = (low[lane] | (uint64_t)high[lane] << 32) + flat->offset;
+        if (high[lane] == PRIVATE_APERTURE >> 32) {
+            offsets.at[lane] = (uint32_t)address;
+            in_scratch |= UINT64_C(1) << lane;
+        } else if (high[lane] == SHARED_APERTURE >> 32) {
+            places[lane] = lds_through(&shared, wave, lane, (uint32_t)address, transfer);
+            in_lds |= UINT64_C(1) << lane;
         } else {
-            places[lane] = memory_at(wave, (int)lane, address, transfer->size, transfer->verb);
-            masks[SPACE_GLOBAL] |= UINT64_C(1) << lane;
+            places[lane] = memory_through(&window, wave, lane, address, transfer);
         }
     }
-    for (Space space = 0; space < SPACE_COUNT; space++)
-        transfer_run(wave, transfer, space, masks[space], places);
+    scratch_run(wave, transfer, in_scratch, &offsets);
+    transfer_run(wave, transfer, SPACE_LDS, in_lds, places);
+    transfer_run(wave, transfer, SPACE_GLOBAL, exec & ~in_scratch & ~in_lds, places);
 }
 
 static void run(Wave *wave, const void *detail) {

@@ -15,12 +15,12 @@ static void check_early_rules(const Wave *wave, int lane, uint32_t address, cons
                   wave->machine->target.processor->name);
     if ((uint64_t)address + transfer->size > wave_m0(wave))
         wave_fail(wave, lane, "address 0x%x in the LDS is past the limit in M0, which is %u", address, wave_m0(wave));
-    if (address % alignment)
+    if (address & (alignment - 1))
         wave_fail(wave, lane, "address 0x%x in the LDS is not a multiple of %u, as %s needs", address, alignment,
                   wave->machine->target.processor->name);
 }
 
-static inline uint8_t *place(const Wave *wave, const Transfer *transfer, uint64_t lane, uint32_t address) {
+static uint8_t *place(const Wave *wave, const Transfer *transfer, uint64_t lane, uint32_t address) {
     uint8_t *bytes = lds_at(wave, (int)lane, address, transfer->size, transfer->verb);
     if (wave->machine->target.processor->major < 9)
         check_early_rules(wave, (int)lane, address, transfer);
@@ -29,8 +29,13 @@ static inline uint8_t *place(const Wave *wave, const Transfer *transfer, uint64_
 
 static void place_all(const Wave *wave, const Share *share, uint32_t offset, uint8_t **places) {
     const uint32_t *addresses = wave->vgprs[share->address.index].at;
+    Window window = {0};
     EACH_LANE (lane, wave_exec(wave))
-        places[lane] = place(wave, &share->transfer, lane, addresses[lane] + offset);
+        places[lane] = lds_through(&window, wave, lane, addresses[lane] + offset, &share->transfer);
+    if (wave->machine->target.processor->major < 9) {
+        EACH_LANE (lane, wave_exec(wave))
+            check_early_rules(wave, (int)lane, addresses[lane] + offset, &share->transfer);
+    }
 }
 
 static void access_one(Wave *wave, const void *detail) {

@@ -85,7 +85,7 @@ static const struct Meaning *take_word(const char **text) {
 }
 
 bool transfer_named(const char *row, Transfer *transfer) {
-    *transfer = (Transfer){.size = 4};
+    *transfer = (Transfer){.size = 4, .step = 4};
     for (const char *at = row + strcspn(row, "_"); *at++;) {
         const struct Meaning *meaning = take_word(&at);
         if (!meaning)
@@ -141,14 +141,14 @@ static void load(Wave *wave, const Transfer *transfer, uint64_t mask, uint8_t *c
             transfer_deliver(wave, transfer, (unsigned)lane, 0, transfer_extend(transfer, places[lane]));
         return;
     }
-    for (size_t i = 0; i < transfer->size / 4; i++) {
+    for (size_t i = 0, at = 0; i < transfer->size / 4; i++, at += transfer->step) {
         uint32_t *result = wave->vgprs[transfer->result.index + i].at;
         if (transfer->traits & TRAIT_LDS) {
             EACH_LANE (lane, mask)
-                transfer_deliver(wave, transfer, (unsigned)lane, (unsigned)i, dword_read(places[lane] + 4 * i));
+                transfer_deliver(wave, transfer, (unsigned)lane, (unsigned)i, dword_read(places[lane] + at));
         } else {
             EACH_LANE (lane, mask)
-                result[lane] = dword_read(places[lane] + 4 * i);
+                result[lane] = dword_read(places[lane] + at);
         }
     }
 }
@@ -156,7 +156,7 @@ static void load(Wave *wave, const Transfer *transfer, uint64_t mask, uint8_t *c
 // Where lanes overlap, the highest wins.
 static void store(Wave *wave, const Transfer *transfer, uint64_t mask, uint8_t *const *places) {
     const Lanes *data = &wave->vgprs[transfer->data.index];
-    size_t size = transfer->size;
+    size_t size = transfer->size, step = transfer->step;
     if (transfer->traits & TRAIT_LDS) {
         EACH_LANE (lane, mask)
             memcpy(places[lane], data_in_lds(wave, transfer, (unsigned)lane, 0, VERB_LOAD), 4);
@@ -167,7 +167,7 @@ static void store(Wave *wave, const Transfer *transfer, uint64_t mask, uint8_t *
         EACH_LANE (lane, mask) {
             uint8_t *bytes = places[lane];
             for (size_t i = 0; i < size / 4; i++)
-                dword_write(bytes + 4 * i, data[i].at[lane]);
+                dword_write(bytes + step * i, data[i].at[lane]);
         }
     }
 }
