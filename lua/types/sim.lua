@@ -51,6 +51,7 @@ function Buffer:string() end
 ---@class tideasm.sim.Plan
 ---@field processor string
 ---@field wave_size integer
+---@field has_sramecc boolean  if the processor can
 ---@field vgprs integer
 ---@field image tideasm.sim.Image
 ---@field entry integer  in the image

@@ -61,6 +61,7 @@ static void read_target(lua_State *L, Target *target) {
         luaL_error(L, "the plan's processor is unknown");
     target_set(target, "wavefrontsize64", get_integer(L, PLAN, "wave_size", LANES) == LANES);
     target_set(target, "real-true16", true);
+    target_set(target, "sramecc", get_flag(L, PLAN, "has_sramecc"));
 }
 
 static void read_image(lua_State *L, SimRun *run, Region *region) {

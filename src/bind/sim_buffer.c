@@ -42,7 +42,7 @@ const ElementType *sim_check_type(lua_State *L, int index) {
 }
 
 void sim_push_element(lua_State *L, const ElementType *type, uint64_t bits) {
-    unsigned spare = 64 - 8 * type->size;
+    unsigned spare = (64 - 8 * type->size) % 64;
     switch (type->reading) {
     case AS_UNSIGNED: lua_pushinteger(L, (lua_Integer)(bits << spare >> spare)); break;
     case AS_SIGNED: lua_pushinteger(L, (lua_Integer)(bits << spare) >> spare); break;

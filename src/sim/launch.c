@@ -54,7 +54,7 @@ static void set_items(const Launch *launch, Wave *wave) {
     uint32_t id[3] = {first % size[0], first / size[0] % size[1], first / size[0] / size[1]};
     for (unsigned lane = 0; lane < count; lane++) {
         wave->vgprs[0].at[lane] = id[0];
-        for (unsigned axis = 1; axis < launch->item_ids; axis++) {
+        for (unsigned axis = 1; axis < 3 && axis < launch->item_ids; axis++) {
             if (is_packed)
                 wave->vgprs[0].at[lane] |= id[axis] << 10 * axis;
             else

@@ -35,6 +35,12 @@ describe("the loader", function()
     end
   end)
 
+  it("takes sramecc from the file's header", function()
+    local lines = "v_mov_b32 v1, -1\nv_mov_b32 v2, 0\nglobal_load_short_d16 v1, v2, s[0:1]"
+    assert.equal(7, sim.lines("gfx906", lines, { args = { 7 } }).v(1))
+    assert.equal(0xffff0007, sim.lines("gfx906", lines, { args = { 7 }, attributes = { "-sramecc" } }).v(1))
+  end)
+
   it("lists the kernels, unless it is told of one", function()
     local code = sim.assemble("gfx900", kernel.source("b", "s_endpgm") .. kernel.source("a", "s_nop 0\ns_endpgm"))
     assert.equal(2, sim.run({ code = code, kernel = "a", group_size = 1 }).steps)

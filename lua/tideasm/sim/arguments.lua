@@ -168,12 +168,14 @@ end
 ---@return table[] explicit
 ---@return table[] hidden
 local function entries_of(kernel)
-  local explicit, hidden = {}, {}
+  local explicit, hidden, total = {}, {}, 0
   for i, entry in ipairs(kernel.metadata[".args"]) do
     local offset, size = entry[".offset"], entry[".size"]
-    if not (math.type(offset) and math.type(size)) or offset < 0 or size < 0 or size > MOST_BYTES - offset then
+    local are_counts = math.type(offset) and math.type(size) and offset >= 0 and size >= 0
+    if not are_counts or size > MOST_BYTES - math.max(offset, total) then
       refuse("the metadata is damaged: argument %d of kernel '%s' has no possible place", i, kernel.name)
     end
+    total = total + size
     table.insert(entry[".value_kind"]:find "^hidden_" and hidden or explicit, entry)
   end
   return explicit, hidden

@@ -72,7 +72,8 @@ local function user_sgprs(plan, target, kernel, get)
     parts[#parts + 1] = get("user_sgpr_" .. row[1]) == 1 and row[2] or nil
   end
   local from, size = 4 * get "user_sgpr_kernarg_preload_offset", 4 * get "user_sgpr_kernarg_preload_length"
-  parts[#parts + 1] = plan.regions[KERNARG].contents:sub(from + 1, from + size)
+  local segment = plan.regions[KERNARG].contents --[[@as string]]
+  parts[#parts + 1] = segment:sub(from + 1, from + size)
   local bytes, count = table.concat(parts), get "user_sgpr_count"
   if #parts[#parts] < size then
     refuse("kernel '%s' preloads arguments up to byte %d, which is past their end", kernel.name, from + size)
@@ -165,6 +166,7 @@ function dispatch.plan(loaded, kernel, request)
   local plan = {
     processor = loaded.file.processor,
     wave_size = layout:wave_size(kernel.bytes),
+    has_sramecc = loaded.has_sramecc,
     vgprs = layout:registers(kernel.bytes).vgprs,
     image = loaded.image,
     entry = kernel.code.address + kernel.entry,

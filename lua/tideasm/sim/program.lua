@@ -29,6 +29,7 @@ local RELOCATIONS = {
 ---@class tideasm.sim.Program
 ---@field file tideasm.ElfFile
 ---@field target tideasm.Target
+---@field has_sramecc boolean  unless the code says that it is off
 ---@field layout tideasm.DescriptorLayout
 ---@field image tideasm.sim.Image
 ---@field kernels table<string, tideasm.check.Kernel>
@@ -161,6 +162,7 @@ function program.load(bytes)
     local unit = command.new_unit({ mcpu = file.processor }, false)
     found = { file = file, target = unit:target(), image = image_of(file) }
     unit:free()
+    found.has_sramecc = not assert(disasm.target_id(file)):find ":sramecc%-"
     found.layout, found.kernels, found.names = descriptor.layout(found.target), kernels_of(file)
     loaded[bytes] = found
   end
