@@ -166,8 +166,9 @@ static inline void bytes_write(uint8_t *bytes, unsigned size, uint64_t value) {
 
 // A load of less than a dword, extended to one.
 static inline uint32_t transfer_extend(const Transfer *transfer, const uint8_t *bytes) {
-    uint64_t value = bytes_read(bytes, transfer->size);
-    return (uint32_t)(transfer->element == ELEMENT_SIGNED ? (uint64_t)sign_extend(value, 8U * transfer->size) : value);
+    unsigned width = transfer->size == 1 ? 8 : 16;
+    uint64_t value = bytes_read(bytes, width / 8);
+    return (uint32_t)(transfer->element == ELEMENT_SIGNED ? (uint64_t)sign_extend(value, width) : value);
 }
 
 // A lane's value in one or two VGPRs; 0 if there are none.

@@ -78,7 +78,7 @@ static uint64_t marked_swap(uint64_t old, uint64_t data) {
 }
 
 static uint64_t integer_result(const Transfer *transfer, uint64_t old, uint64_t data, uint64_t second) {
-    uint64_t bias = transfer->element == ELEMENT_SIGNED ? UINT64_C(1) << (8 * transfer->size - 1) : 0;
+    uint64_t bias = transfer->element == ELEMENT_SIGNED ? UINT64_C(1) << (transfer->size == 8 ? 63 : 31) : 0;
     switch (transfer->atomic) {
     case ATOMIC_COMPARE_SWAP: return old == second ? data : old;
     case ATOMIC_ADD: return old + data;

@@ -22,8 +22,8 @@ local PROLOGUE = [[
   s_mov_b32 m0, -1
 ]]
 
----Runs the lines in `options.lanes` lanes, or one, with 1024 bytes of LDS and a buffer of the dwords. A semicolon ends a
----line, and `v1 = 5` sets a register. The result is that of sim.lines, with `words()`, `vs(n, count, lane)`,
+---Runs the lines in `options.lanes` lanes, or one, with 1024 bytes of LDS and a buffer of the dwords. A semicolon ends
+---a line, and `v1 = 5` sets a register. The result is that of sim.lines, with `words()`, `vs(n, count, lane)`,
 ---`ss(n, count)` and `lanes(n)` for the lists of what the buffer and the registers hold at the end.
 function memory.run(cpu, lines, words, options)
   options = options or {}
