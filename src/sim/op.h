@@ -105,7 +105,7 @@ static inline void arg_write(Wave *wave, const Arg *arg, uint64_t value) {
 
 // `for (unsigned lane = 0; ...)` over the bits of a mask, from the lowest.
 #define EACH_LANE(lane, mask)                                                                                          \
-    for (uint64_t left_##lane = (mask), lane; left_##lane && (lane = (uint64_t)__builtin_ctzll(left_##lane), true);    \
+    for (uint64_t left_##lane = (mask), lane; left_##lane && ((lane) = (uint64_t)__builtin_ctzll(left_##lane), true);  \
          left_##lane &= left_##lane - 1)
 
 #endif
