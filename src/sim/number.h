@@ -42,6 +42,21 @@ static inline float bf16_value(uint32_t bits) {
     return f32_value(bits << 16);
 }
 
+// These two read the low 8 bits: E4M3 and E5M2, as FEATURE_FLOAT8_UNSIGNED_ZERO has them or else as OCP does.
+static inline float fp8_value(uint32_t bits, bool has_unsigned_zero) {
+    if (has_unsigned_zero ? (bits & 0xff) == 0x80 : (bits & 0x7f) == 0x7f)
+        return NAN;
+    return f16_value((bits & 0x80) << 8 | (bits & 0x7f) << 7) * (has_unsigned_zero ? 0x1p7F : 0x1p8F);
+}
+
+static inline float bf8_value(uint32_t bits, bool has_unsigned_zero) {
+    if (!has_unsigned_zero)
+        return f16_value(bits << 8);
+    if ((bits & 0xff) == 0x80)
+        return NAN;
+    return (bits & 0x7c) == 0x7c ? f16_value((bits - 4) << 8) : f16_value(bits << 8) / 2;
+}
+
 uint32_t f16_bits(double value);
 uint32_t f16_bits_toward_zero(double value);
 uint32_t bf16_bits(double value);

@@ -32,7 +32,7 @@ typedef struct Family {
 } Family;
 
 extern const Family control_family, scalar_family, vector_family, lane_family;
-extern const Family smem_family, ds_family, flat_family, buffer_family;
+extern const Family matrix_family, smem_family, ds_family, flat_family, buffer_family;
 
 static inline const char *form_row(const Form *form) {
     return isa_string(isa_rows[form->row].name);

@@ -8,6 +8,9 @@ local bits, by, renamed, with = dsl.bits, dsl.by, dsl.renamed, dsl.with
 dsl.feature("mfma_vgprs", { gfx90a = true }) -- C and D may be VGPRs, and C a constant
 dsl.feature("mfma_xdl_apart", { gfx94 = true }) -- products of under 32 bits have a faster unit of their own
 dsl.feature("mfma_f64_neg", { gfx94 = true }) -- the bits of blgp negate the matrices of an f64 product
+dsl.feature("mfma_flushes", { gfx90a = true, gfx94 = false }) -- products of 16-bit floats have no denormals
+-- fp8 and bf8 have a bias that is greater by one, no infinity, and their only NaN where -0 would be.
+dsl.feature("float8_unsigned_zero", { gfx94 = true, gfx950 = false })
 
 vocabulary.numbers "cbsz abid blgp"
 vocabulary.numbers("neg", "bit_list")

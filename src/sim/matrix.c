@@ -1,0 +1,332 @@
+// MFMA and WMMA: D = A * B + C, with each matrix spread over the lanes of a wave. EXEC has no say in it.
+#include <float.h>
+
+#include "sim/number.h"
+#include "sim/op.h"
+
+enum { MOST_INPUTS = 1024, MOST_RESULTS = 2048, MOST_COLUMNS = 32, WMMA_SIDE = 16 };
+
+// ---- Elements. A double holds each of them exactly, and every sum of an integer product.
+
+typedef enum Element { F64, F32, XF32, F16, BF16, FP8, BF8, I32, I8, IU8, IU4, NO_ELEMENT } Element;
+
+static const struct {
+    const char *name;
+    uint8_t bits;
+    double least_normal;
+} elements[] = {
+    [F64] = {"f64", 64, 0},       [F32] = {"f32", 32, FLT_MIN},   [XF32] = {"xf32", 32, 0},
+    [F16] = {"f16", 16, 0x1p-14}, [BF16] = {"bf16", 16, FLT_MIN}, [FP8] = {"fp8", 8, 0},
+    [BF8] = {"bf8", 8, 0},        [I32] = {"i32", 32, 0},         [I8] = {"i8", 8, 0},
+    [IU8] = {"iu8", 8, 0},        [IU4] = {"iu4", 4, 0},
+};
+
+static Element element_named(uint32_t name) {
+    Element element = 0;
+    while (element < NO_ELEMENT && strcmp(elements[element].name, isa_string(name)) != 0)
+        element++;
+    return element;
+}
+
+// One of the four matrices. The elements that a lane holds are its items, packed from the low end of its registers.
+typedef struct Side {
+    Arg arg;
+    Element element;
+    bool is_signed, has_unsigned_zero;
+    bool is_absolute, is_negated[2]; // the even items, and the odd ones
+    uint8_t stride, start;           // in bits
+    uint16_t items;
+    uint8_t lanes;
+    uint8_t source[LANES]; // the lane whose registers are read in place of each
+    // Item t of lane l is number `item_places[t] + lane_places[l]` of the matrix, in the order of `Product`.
+    uint16_t item_places[32], lane_places[LANES];
+} Side;
+
+// A goes by block, row and k; B by block, k and column; C and D by block, row and column.
+typedef struct Product {
+    const Matrix *matrix;
+    Side a, b, c, d;
+    bool clamps, clamps_by_mode, flushes, flushes_by_mode;
+} Product;
+
+static void read_item(const Wave *wave, const Side *side, unsigned item, double *values) {
+    unsigned at = side->start + item * side->stride, width = elements[side->element].bits;
+    uint64_t bits[LANES];
+    const Lanes *vgpr = &wave->vgprs[side->arg.index + at / 32];
+    for (unsigned lane = 0; lane < side->lanes; lane++) {
+        unsigned from = side->source[lane];
+        if (side->arg.kind != ARG_VECTOR)
+            bits[lane] = arg_read(wave, &side->arg);
+        else
+            bits[lane] = width == 64 ? vgpr->at[from] | (uint64_t)vgpr[1].at[from] << 32 : vgpr->at[from] >> at % 32;
+    }
+#define CONVERT(expression)                                                                                            \
+    for (unsigned lane = 0; lane < side->lanes; lane++) {                                                              \
+        uint64_t x = bits[lane];                                                                                       \
+        values[side->lane_places[lane]] = (expression);                                                                \
+    }                                                                                                                  \
+    break
+    switch (side->element) {
+    case F64: CONVERT(f64_value(x));
+    case F32: CONVERT(f32_value((uint32_t)x));
+    // The mantissa is cut to 10 bits.
+    case XF32: CONVERT(isnan(f32_value((uint32_t)x)) ? NAN : f32_value((uint32_t)x & ~0x1fffU));
+    case F16: CONVERT(f16_value((uint32_t)x));
+    case BF16: CONVERT(bf16_value((uint32_t)x));
+    case FP8: CONVERT(fp8_value((uint32_t)x, side->has_unsigned_zero));
+    case BF8: CONVERT(bf8_value((uint32_t)x, side->has_unsigned_zero));
+    default: CONVERT(side->is_signed ? (double)sign_extend(x & low_bits(width), width) : (double)(x & low_bits(width)));
+    }
+}
+
+static void flush(double *values, unsigned count, Element element) {
+    for (unsigned i = 0; i < count; i++)
+        values[i] = fabs(values[i]) < elements[element].least_normal ? copysign(0, values[i]) : values[i];
+}
+
+static void read_side(const Wave *wave, const Side *side, bool flushes, double *values) {
+    for (unsigned item = 0; item < side->items; item++) {
+        double *start = values + side->item_places[item];
+        read_item(wave, side, item, start);
+        for (unsigned lane = 0; (side->is_absolute || side->is_negated[item % 2]) && lane < side->lanes; lane++) {
+            double *value = &start[side->lane_places[lane]];
+            *value = (side->is_absolute ? fabs(*value) : *value) * (side->is_negated[item % 2] ? -1 : 1);
+        }
+    }
+    if (flushes)
+        flush(values, side->items * side->lanes, side->element);
+}
+
+static void write_item(Wave *wave, const Side *side, unsigned item, const double *values) {
+    unsigned at = side->start + item * side->stride, shift = at % 32;
+    Lanes *vgpr = &wave->vgprs[side->arg.index + at / 32];
+    for (unsigned lane = 0; lane < side->lanes; lane++) {
+        double value = values[side->lane_places[lane]];
+        uint32_t *word = &vgpr->at[lane];
+        switch (side->element) {
+        case F32: *word = f32_bits((float)value); break;
+        case I32: *word = (uint32_t)(int64_t)value; break;
+        case F64: *word = (uint32_t)f64_bits(value), vgpr[1].at[lane] = (uint32_t)(f64_bits(value) >> 32); break;
+        default: *word = (*word & ~(0xffffU << shift)) | (side->element == F16 ? f16_bits : bf16_bits)(value) << shift;
+        }
+    }
+}
+
+static void clamp(double *values, unsigned count, Element element) {
+    double most = element == I32 ? INT32_MAX : element == F16 ? 65504 : FLT_MAX;
+    double least = element == I32 ? INT32_MIN : -most;
+    for (unsigned i = 0; i < count; i++)
+        values[i] = isfinite(values[i]) ? fmin(fmax(values[i], least), most) : values[i];
+}
+
+// ---- The product
+
+// Products of f32 and f64 are chains of fused multiply-adds. The manuals do not say where the others round: here they
+// do so once, at the end.
+static void add_row(double *restrict d, double a, const double *restrict b, unsigned n, Element element) {
+    if (element == F64) {
+        for (unsigned j = 0; j < n; j++)
+            d[j] = fma(a, b[j], d[j]);
+    } else if (element == F32) {
+        for (unsigned j = 0; j < n; j++)
+            d[j] = fmaf((float)a, (float)b[j], (float)d[j]);
+    } else {
+        // Every n is a multiple of 4.
+        for (; n; n -= 4, d += 4, b += 4) {
+            for (unsigned j = 0; j < 4; j++)
+                d[j] += a * b[j];
+        }
+    }
+}
+
+static void multiply(Wave *wave, const void *detail) {
+    const Product *product = detail;
+    const Matrix *matrix = product->matrix;
+    size_t m = matrix->m, n = matrix->n, depth = matrix->k, rows = matrix->blocks * m;
+    bool flushes_sources = product->flushes_by_mode && !(wave->mode >> MODE_DENORMALS_32 & 1);
+    bool flushes_results = product->flushes_by_mode && !(wave->mode >> MODE_DENORMALS_32 & 2);
+    bool sums_may_flush = !target_has(&wave->machine->target, FEATURE_MFMA_XDL_APART);
+    double a[MOST_INPUTS], b[MOST_INPUTS], d[MOST_RESULTS];
+    read_side(wave, &product->a, product->flushes || flushes_sources, a);
+    read_side(wave, &product->b, product->flushes || flushes_sources, b);
+    read_side(wave, &product->c, product->flushes || (flushes_sources && sums_may_flush), d);
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t k = 0; k < depth; k++)
+            add_row(d + row * n, a[row * depth + k], b + (row / m * depth + k) * n, (unsigned)n, product->a.element);
+    }
+    if (product->flushes || (flushes_results && sums_may_flush))
+        flush(d, (unsigned)(rows * n), product->d.element);
+    if (product->clamps || (product->clamps_by_mode && wave->mode & MODE_FP16_OVERFLOW))
+        clamp(d, (unsigned)(rows * n), product->d.element);
+    for (unsigned item = 0; item < product->d.items; item++)
+        write_item(wave, &product->d, item, d + product->d.item_places[item]);
+}
+
+static void expect_repeated(const Wave *wave, const Side *side, char name) {
+    for (unsigned i = 0; i < side->arg.count; i++) {
+        const uint32_t *at = wave->vgprs[side->arg.index + i].at;
+        for (unsigned lane = WMMA_SIDE; lane < wave->lanes; lane++) {
+            if (at[lane] != at[lane % WMMA_SIDE])
+                wave_fail(wave, (int)lane, "v%u differs from lane %u; on %s every 16 lanes must hold the same %c",
+                          side->arg.index + i, lane % WMMA_SIDE, wave->machine->target.processor->name, name);
+        }
+    }
+}
+
+static void multiply_repeated(Wave *wave, const void *detail) {
+    expect_repeated(wave, &((const Product *)detail)->a, 'A');
+    expect_repeated(wave, &((const Product *)detail)->b, 'B');
+    multiply(wave, detail);
+}
+
+// ---- Layouts
+
+static Side side_of(const Draft *draft, unsigned position, uint32_t type, unsigned count, unsigned most_lanes) {
+    Side side = {.arg = draft_arg(draft, position), .element = element_named(type), .is_signed = true};
+    side.has_unsigned_zero = target_has(draft->target, FEATURE_FLOAT8_UNSIGNED_ZERO);
+    side.stride = elements[side.element].bits;
+    // A matrix that is too small to fill a register of every lane leaves the last lanes out.
+    unsigned words = count * side.stride / 32;
+    side.lanes = (uint8_t)(words < most_lanes ? words : most_lanes);
+    side.items = (uint16_t)(count / side.lanes);
+    for (unsigned lane = 0; lane < LANES; lane++)
+        side.source[lane] = (uint8_t)lane;
+    return side;
+}
+
+// Lanes go through the rows of A or the columns of B, then the blocks, then k; a lane's items are a run along k. gfx12
+// numbers k in another order, but alike in A and B, so the sum has the same terms.
+static void place_inputs(Product *product) {
+    const Matrix *matrix = product->matrix;
+    unsigned side = matrix->m, depth = matrix->k, items = product->a.items;
+    for (unsigned lane = 0; lane < product->a.lanes; lane++) {
+        unsigned block = lane / side % matrix->blocks, k = lane / side / matrix->blocks * items;
+        product->a.lane_places[lane] = (uint16_t)((block * side + lane % side) * depth + k);
+        product->b.lane_places[lane] = (uint16_t)((block * depth + k) * side + lane % side);
+    }
+    for (unsigned item = 0; item < items; item++) {
+        product->a.item_places[item] = (uint16_t)item;
+        product->b.item_places[item] = (uint16_t)(item * side);
+    }
+}
+
+// Each group of n lanes holds `height` rows in as many items. The next rows, running on into the next block, go to the
+// next group, and after the last group to further items.
+static void place_results(Side *side, unsigned n, unsigned height) {
+    for (unsigned lane = 0; lane < side->lanes; lane++)
+        side->lane_places[lane] = (uint16_t)(lane / n * height * n + lane % n);
+    for (unsigned item = 0; item < side->items; item++)
+        side->item_places[item] = (uint16_t)(item / height * height * side->lanes + item % height * n);
+}
+
+static void exchange_middle_groups(Side *side) {
+    for (unsigned lane = WMMA_SIDE; lane < 2 * WMMA_SIDE; lane++) {
+        uint16_t place = side->lane_places[lane];
+        side->lane_places[lane] = side->lane_places[lane + WMMA_SIDE];
+        side->lane_places[lane + WMMA_SIDE] = place;
+    }
+}
+
+// ---- MFMA
+
+// v_mfma_f64_4x4x4 has one item a lane, and there the blocks come before the rows.
+static void place_small_f64_results(Side *side, const Matrix *matrix) {
+    for (unsigned lane = 0; lane < LANES; lane++) {
+        unsigned block = lane / matrix->n % matrix->blocks, row = lane / matrix->n / matrix->blocks;
+        side->lane_places[lane] = (uint16_t)((block * matrix->m + row) * matrix->n + lane % matrix->n);
+    }
+}
+
+static void broadcast(const Draft *draft, Product *product) {
+    unsigned cbsz = draft_option(draft, OPT_CBSZ), abid = draft_option(draft, OPT_ABID);
+    unsigned blgp = draft_option(draft, OPT_BLGP);
+    if (1U << cbsz > product->matrix->blocks)
+        wave_fail(draft->wave, NO_LANE, "cbsz:%u is undefined: it asks for %u blocks, and the product has %u", cbsz,
+                  1U << cbsz, product->matrix->blocks);
+    if (abid >= 1U << cbsz)
+        wave_fail(draft->wave, NO_LANE, "abid:%u is undefined: with cbsz:%u it must be below %u", abid, cbsz,
+                  1U << cbsz);
+    for (unsigned lane = 0; lane < LANES; lane++) {
+        // In each run of 2^cbsz blocks, all use the A of the one that abid picks.
+        unsigned m = product->matrix->m, run = m << cbsz;
+        product->a.source[lane] = (uint8_t)(lane / run * run + abid * m + lane % m);
+        unsigned half = lane % 32 + 32 * (blgp - 1), quarter = lane % 16 + 16 * (blgp - 4);
+        product->b.source[lane] = (uint8_t)(!blgp ? lane : blgp < 3 ? half : blgp == 3 ? (lane + 16) % LANES : quarter);
+    }
+}
+
+static void negate(Side *side, unsigned even, unsigned odd) {
+    side->is_negated[0] = even & 1, side->is_negated[1] = odd & 1;
+}
+
+static void prepare_mfma(const Draft *draft, Product *product) {
+    const Target *target = draft->target;
+    Element element = product->a.element;
+    for (Side *side = &product->c; side <= &product->d; side++) {
+        place_results(side, product->matrix->n, element == F64 ? 1 : 4);
+        if (element == F64 && product->matrix->blocks > 1)
+            place_small_f64_results(side, product->matrix);
+    }
+    if (element == F64) {
+        unsigned neg = draft_option(draft, OPT_NEG);
+        if (draft_option(draft, OPT_BLGP))
+            wave_fail(draft->wave, NO_LANE, "blgp is undefined for a product of f64");
+        negate(&product->a, neg, neg), negate(&product->b, neg >> 1, neg >> 1), negate(&product->c, neg >> 2, neg >> 2);
+        return;
+    }
+    broadcast(draft, product);
+    product->flushes = (element == F16 || element == BF16) && target_has(target, FEATURE_MFMA_FLUSHES);
+    product->flushes_by_mode = element == F32;
+    product->clamps_by_mode = target_has(target, FEATURE_MFMA_XDL_APART);
+}
+
+// ---- WMMA
+
+static void prepare_wmma(const Draft *draft, Product *product) {
+    bool is_repeated = target_has(draft->target, FEATURE_WMMA_REPEATED);
+    for (Side *side = &product->c; side <= &product->d; side++) {
+        place_results(side, WMMA_SIDE, is_repeated ? 1 : side->items);
+        if (is_repeated)
+            side->stride = 32, side->start = draft_option(draft, OPT_OP_SEL) & 4 ? 16 : 0;
+        else if (side->lanes == 64)
+            exchange_middle_groups(side);
+    }
+    unsigned low = draft_option(draft, OPT_NEG_LO), high = draft_option(draft, OPT_NEG_HI);
+    if (product->d.element == I32) {
+        product->a.is_signed = low & 1, product->b.is_signed = low & 2;
+    } else {
+        negate(&product->a, low, high), negate(&product->b, low >> 1, high >> 1);
+        negate(&product->c, low >> 2, low >> 2);
+        product->c.is_absolute = high & 4;
+    }
+    product->clamps = draft_option(draft, OPT_CLAMP);
+    product->clamps_by_mode = product->d.element == F16;
+    if (is_repeated)
+        draft->op->run = multiply_repeated;
+}
+
+static bool has(const Target *target, const Form *form) {
+    (void)target;
+    const Matrix *matrix = &isa_matrices[isa_rows[form->row].matrix];
+    return isa_rows[form->row].matrix && !matrix->is_sparse && element_named(matrix->a) != NO_ELEMENT;
+}
+
+static void prepare(const Draft *draft) {
+    const Matrix *matrix = &isa_matrices[isa_rows[draft->inst->form->row].matrix];
+    unsigned lanes = draft->wave->lanes, rows = matrix->blocks * matrix->m;
+    unsigned input_lanes = target_has(draft->target, FEATURE_WMMA_REPEATED) ? WMMA_SIDE : lanes;
+    Product *product = draft_detail(draft, sizeof *product);
+    *product = (Product){
+        .matrix = matrix,
+        .d = side_of(draft, 0, matrix->d, rows * matrix->n, lanes),
+        .a = side_of(draft, 1, matrix->a, rows * matrix->k, input_lanes),
+        .b = side_of(draft, 2, matrix->b, rows * matrix->k, input_lanes),
+        .c = side_of(draft, 3, matrix->c, rows * matrix->n, lanes),
+    };
+    draft->op->run = multiply;
+    draft->op->tally = TALLY_matrix;
+    place_inputs(product);
+    (target_has(draft->target, FEATURE_AGPRS) ? prepare_mfma : prepare_wmma)(draft, product);
+}
+
+const Family matrix_family = {has, prepare};
