@@ -113,7 +113,7 @@ static void write_item(Wave *wave, const Side *side, unsigned item, const double
 }
 
 static void clamp(double *values, unsigned count, Element element) {
-    double most = element == I32 ? INT32_MAX : element == F16 ? 65504 : FLT_MAX;
+    double most = element == I32 ? INT32_MAX : element == F16 ? 65504 : (double)FLT_MAX;
     double least = element == I32 ? INT32_MIN : -most;
     for (unsigned i = 0; i < count; i++)
         values[i] = isfinite(values[i]) ? fmin(fmax(values[i], least), most) : values[i];
