@@ -1,5 +1,5 @@
 # `make` builds the command $(BUILD)/tideasm, the C library and the Lua module. The other targets are test, lint,
-# format, conformance, bench, soak, install and clean.
+# format, conformance, conformance-sim, bench, soak, install and clean.
 # V=1 shows the commands. BUILD=dir keeps a build with other flags apart from the usual one.
 
 BUILD ?= build
@@ -13,7 +13,7 @@ STYLUA ?= scripts/stylua
 
 MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
-.PHONY: all test lint lint-format lint-c lint-lua lint-types format conformance bench soak install stage clean FORCE
+.PHONY: all test lint lint-format lint-c lint-lua lint-types format conformance conformance-sim bench soak install stage clean FORCE
 
 say = $(if $(V),,@printf '  %-5s %s\n' '$1' '$2';)
 files = $(sort $(shell find $1 -type f -name '$2' 2>/dev/null))
@@ -202,7 +202,8 @@ lint-types:
 	    --logpath=$(abspath $(BUILD)/luals) --metapath=$(abspath $(BUILD)/luals/meta)
 
 # A stamp for each file, so that `make -j` shares the work and a second run checks only what has changed.
-lint-c: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+# The kernels of tests/conformance are for another machine, and do on purpose what the checks look for.
+lint-c: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter-out tests/conformance/%,$(filter %.c,$(C_FILES))))
 $(BUILD)/tidy/%.ok: %.c $(HEADERS) .clang-tidy $(BUILD)/gen/isa_ids.h
 	@mkdir -p $(@D)
 	$(call say,TIDY,$<) $(CLANG_TIDY) --quiet $< -- $(LANGUAGE) -Werror -fno-caret-diagnostics && touch $@

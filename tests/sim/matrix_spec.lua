@@ -7,7 +7,8 @@ local FIRST = { a = 0, b = 8, c = 16, d = 16 } -- their registers
 
 local function bits_of(type, value)
   local width = WIDTHS[type]
-  return type:find "^i" and value & (1 << width) - 1 or ("<I" .. width // 8):unpack(sim.buffer(type, { value }):string())
+  return type:find "^i" and value & (1 << width) - 1
+    or ("<I" .. width // 8):unpack(sim.buffer(type, { value }):string())
 end
 
 ---Runs a line on registers that are filled by `fill(put)`, and returns a function that reads an element of D.
