@@ -206,7 +206,8 @@ describe("WMMA", function()
   end
 
   it("lays out each type as the manuals do, in both wave sizes", function()
-    for name in ("f32_16x16x16_f16 f16_16x16x16_f16 bf16_16x16x16_bf16 i32_16x16x16_iu8 i32_16x16x16_iu4"):gmatch "%S+" do
+    local names = "f32_16x16x16_f16 f16_16x16x16_f16 bf16_16x16x16_bf16 i32_16x16x16_iu8 i32_16x16x16_iu4"
+    for name in names:gmatch "%S+" do
       for lanes = 32, 64, 32 do
         wmma("gfx1100", lanes, name)
         wmma("gfx1201", lanes, name)
