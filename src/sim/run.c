@@ -44,11 +44,23 @@ static const Family *family_or_fail(const Wave *wave, const Form *form) {
     return family;
 }
 
+// For gfx90a, clang sets glc and scc in buffer_wbl2, which no text can say. Like all cache bits, they change nothing.
+static bool decode_write_back(const Target *target, const uint8_t *bytes, size_t size, Inst *inst) {
+    uint8_t plain[8];
+    if (size < sizeof plain)
+        return false;
+    memcpy(plain, bytes, sizeof plain);
+    plain[1] &= 0x3f;
+    return isa_decode(target, plain, sizeof plain, inst) && !strcmp(form_row(inst->form), "buffer_wbl2");
+}
+
 static Op *decode(Wave *wave, uint64_t offset) {
     Machine *machine = wave->machine;
     Inst inst;
     wave->op = NULL;
-    if (!isa_decode(&machine->target, machine->code->bytes + offset, machine->code->size - offset, &inst))
+    const uint8_t *bytes = machine->code->bytes + offset;
+    size_t size = machine->code->size - offset;
+    if (!isa_decode(&machine->target, bytes, size, &inst) && !decode_write_back(&machine->target, bytes, size, &inst))
         wave_fail(wave, NO_LANE, "these bytes are no instruction of %s", machine->target.processor->name);
     Op *op = arena_allocate(&machine->arena, sizeof *op);
     *op = (Op){.address = wave->pc, .size = inst.size};

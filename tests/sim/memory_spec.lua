@@ -185,3 +185,11 @@ describe("scratch", function()
     refuses("FLAT_SCRATCH", scratch, "gfx900", "s_mov_b64 flat_scratch, 0; scratch_load_dword v1, v22, off")
   end)
 end)
+
+describe("buffer_wbl2", function()
+  local sim = require "tests.support.sim"
+
+  it("runs with the cache bits that clang sets for gfx90a", function()
+    assert.equal(7, sim.lines("gfx90a", ".long 0xe0a0c000, 0\ns_mov_b32 s4, 7").s(4))
+  end)
+end)
