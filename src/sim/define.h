@@ -48,7 +48,12 @@
 #define ONE NUMBERED(one_, __LINE__)
 #define ALL NUMBERED(all_, __LINE__)
 #define LANE(E, from, i)                                                                                               \
-    (ELEMENT_##E >= ELEMENT_f64 ? (from)[0].at[i] | (uint64_t)(from)[1].at[i] << 32 : (from)->at[i])
+    (ELEMENT_##E >= ELEMENT_f64 ? (from)[0].at[i] | (uint64_t)(from)[1].at[i] << 32                                    \
+                                : low_word(ELEMENT_##E, (from)->at[i], controls.kept_of_sources))
+
+static inline uint32_t low_word(Element element, uint32_t bits, uint32_t kept) {
+    return element == ELEMENT_f32 ? bits & (kept | -(uint32_t)((bits & 0x7f800000) != 0)) : bits;
+}
 
 #define SCALAR(names, D, A, B, C, ...)                                                                                 \
     static inline uint64_t ONE(uint64_t a_bits, uint64_t b_bits, uint64_t c_bits, uint32_t k) {                        \
@@ -61,11 +66,10 @@
 
 #define VECTOR(attributes, names, D, A, B, C, ...)                                                                     \
     SCALAR(names, D, A, B, C, __VA_ARGS__)                                                                             \
-    attributes static void ALL(Lanes *restrict d, const Lanes *restrict a, const Lanes *restrict b,                    \
-                               const Lanes *restrict c, uint32_t k, unsigned lanes) {                                  \
-        FOR_LANES(i, lanes) {                                                                                          \
-            uint64_t result = ONE(LANE(A, a, i), LANE(B, b, i), LANE(C, c, i), k);                                     \
-            d[0].at[i] = (uint32_t)result;                                                                             \
+    attributes static void ALL(Lanes *d, const Lanes *a, const Lanes *b, const Lanes *c, Controls controls) {          \
+        FOR_LANES (i, controls.lanes) {                                                                                \
+            uint64_t result = ONE(LANE(A, a, i), LANE(B, b, i), LANE(C, c, i), controls.k);                            \
+            d[0].at[i] = low_word(ELEMENT_##D, (uint32_t)result, controls.kept_of_result);                             \
             if (ELEMENT_##D >= ELEMENT_f64)                                                                            \
                 d[1].at[i] = (uint32_t)(result >> 32);                                                                 \
         }                                                                                                              \

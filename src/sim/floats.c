@@ -13,6 +13,16 @@
 #define RELATE(a, b)                                                                                                   \
     ((a) < (b) ? RELATION_LESS : (a) == (b) ? RELATION_EQUAL : (a) > (b) ? RELATION_GREATER : RELATION_UNORDERED)
 
+// number_max and number_min without a branch, so that their loops vectorise. Of equal values only zeros differ.
+static inline float max_f32(float a, float b) {
+    uint32_t takes_a = -(uint32_t)((a >= b) | (b != b)), takes_b = -(uint32_t)((b >= a) | ((a != a) & (b == b)));
+    return f32_value((f32_bits(a) | ~takes_a) & (f32_bits(b) | ~takes_b));
+}
+
+static inline float min_f32(float a, float b) {
+    return -max_f32(-a, -b);
+}
+
 static inline double maximum(double a, double b) {
     return isnan(a) || isnan(b) ? a + b : number_max(a, b);
 }

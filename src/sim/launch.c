@@ -93,7 +93,7 @@ static size_t lds_room(const Machine *machine) {
 static void make_group(const Launch *launch, Machine *machine) {
     unsigned lanes = machine->target.wave_size;
     machine->wave_count = (launch_items(launch) + lanes - 1) / lanes;
-    machine->waves = arena_allocate(&machine->arena, machine->wave_count * sizeof(Wave));
+    machine->waves = machine_allocate_lanes(machine, machine->wave_count * sizeof(Wave));
     for (unsigned i = 0; i < machine->wave_count; i++) {
         Wave *wave = &machine->waves[i];
         wave->machine = machine;

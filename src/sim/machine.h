@@ -39,7 +39,7 @@ typedef struct Region {
 
 // One vector register. A value of 64 bits has two in a row.
 typedef struct Lanes {
-    uint32_t at[LANES];
+    _Alignas(64) uint32_t at[LANES]; // so that no vector of the host's lies in two cache lines
 } Lanes;
 
 // Each instruction counts as one of these.
@@ -95,6 +95,12 @@ typedef struct Machine {
     Counts counts;
     struct Op **ops; // for each word of the code, NULL or the instruction that has been decoded there
 } Machine;
+
+// Zeroed memory from the arena, aligned for Lanes.
+static inline void *machine_allocate_lanes(Machine *machine, size_t size) {
+    char *memory = arena_allocate(&machine->arena, size + _Alignof(Lanes));
+    return memory + -(uintptr_t)memory % _Alignof(Lanes);
+}
 
 // Runs the waves, which must be set up, until all have ended.
 void machine_run_group(Machine *machine);

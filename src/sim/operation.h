@@ -28,12 +28,19 @@ typedef enum Element {
 // What an operation does with denormal numbers.
 typedef enum Denormals { DENORMALS_BY_MODE, DENORMALS_FLUSHED, DENORMALS_KEPT } Denormals;
 
-// `k` is a number from the instruction's modifiers.
+// What a loop over the lanes takes, beside its sources.
+typedef struct Controls {
+    uint32_t k; // a number from the instruction's modifiers
+    unsigned lanes;
+    // The bits that stay of a denormal f32: all, or its sign. Flushing those within the loop spares a pass for each.
+    uint32_t kept_of_sources, kept_of_result;
+} Controls;
+
 typedef struct Operation {
     const char *names;
     uint64_t (*one)(uint64_t a, uint64_t b, uint64_t c, uint32_t k);
-    void (*all)(Lanes *restrict d, const Lanes *restrict a, const Lanes *restrict b, const Lanes *restrict c,
-                uint32_t k, unsigned lanes);
+    // The result may be a source too, as a lane reads only itself.
+    void (*all)(Lanes *d, const Lanes *a, const Lanes *b, const Lanes *c, Controls controls);
     uint8_t result, sources[3];
     uint8_t denormals;
 } Operation;
@@ -77,8 +84,14 @@ static inline uint64_t element_flushed(Element element, uint64_t bits) {
     return bits >> 52 & 0x7ff ? bits : bits >> 63 << 63;
 }
 
-// The mask tells the compiler that the count is a multiple of any vector's length.
-#define FOR_LANES(i, lanes) for (size_t i = 0; i < ((lanes)&96); i++)
+#ifdef __clang__
+#define INDEPENDENT
+#else
+#define INDEPENDENT _Pragma("GCC ivdep") _Pragma("GCC unroll 4")
+#endif
+
+// A loop in which no lane depends on another. The mask tells the compiler that whole vectors make up the count.
+#define FOR_LANES(i, lanes) INDEPENDENT for (size_t i = 0; i < ((lanes)&96); i++)
 
 // A second copy of a hot loop, for processors with wider vectors and with FMA, which is chosen when the program loads.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && __GNUC__ >= 12

@@ -2,6 +2,7 @@
 #include "sim/number.h"
 #include "sim/vector.h"
 
+#define SIGN UINT32_C(0x80000000)
 #define EIGHT(n) 1U << (n), 2U << (n), 4U << (n), 8U << (n), 16U << (n), 32U << (n), 64U << (n), 128U << (n)
 #define THIRTY_TWO EIGHT(0), EIGHT(8), EIGHT(16), EIGHT(24)
 static const Lanes lane_bits = {{THIRTY_TWO, THIRTY_TWO}};
@@ -30,11 +31,8 @@ WIDENED static uint64_t gather(const Lanes *from, uint32_t condition, unsigned l
 }
 
 WIDENED static void fill(Lanes *to, uint32_t value, unsigned lanes) {
-    FOR_LANES(i, lanes) to->at[i] = value;
-}
-
-WIDENED static void flush_f32(Lanes *restrict to, const Lanes *restrict from, unsigned lanes) {
-    FOR_LANES(i, lanes) to->at[i] = from->at[i] & (from->at[i] & 0x7f800000 ? UINT32_MAX : 0x80000000);
+    FOR_LANES (i, lanes)
+        to->at[i] = value;
 }
 
 static inline uint64_t value_at(const Lanes *rows, Element element, size_t lane) {
@@ -47,10 +45,8 @@ static inline void put_value(Lanes *rows, size_t lane, uint64_t value) {
 }
 
 static const Lanes *flush(Values *room, const Lanes *from, Element element, unsigned lanes) {
-    if (element == ELEMENT_f32)
-        flush_f32(room->rows, from, lanes);
-    else
-        FOR_LANES(i, lanes) put_value(room->rows, i, element_flushed(element, value_at(from, element, i)));
+    FOR_LANES (i, lanes)
+        put_value(room->rows, i, element_flushed(element, value_at(from, element, i)));
     return room->rows;
 }
 
@@ -70,10 +66,12 @@ static inline uint32_t shaped(const Source *source, uint32_t bits) {
 static const Lanes *fetch_uniform(const Wave *wave, const Source *source, Element element, bool flushes, Values *room) {
     uint64_t bits = arg_read(wave, &source->arg);
     if (source->is_lane) {
-        FOR_LANES(i, wave->lanes) room->rows->at[i] = (uint32_t)i;
+        FOR_LANES (i, wave->lanes)
+            room->rows->at[i] = (uint32_t)i;
     } else if (source->is_mask) {
         spread(room->rows, bits, wave->lanes);
-        FOR_LANES(i, wave->lanes) room->rows->at[i] &= 1;
+        FOR_LANES (i, wave->lanes)
+            room->rows->at[i] &= 1;
     } else {
         int top = element >= ELEMENT_f64 ? 32 : 0;
         bits = top ? bits : shaped(source, (uint32_t)bits);
@@ -103,7 +101,7 @@ static const Lanes *fetch(const Wave *wave, const Vector *vector, const Track *t
                           uint64_t *exec) {
     const Source *source = &track->sources[which];
     Element element = track->operation->sources[which];
-    bool flushes = operation_flushes(track->operation, element, false, wave->mode);
+    bool flushes = element != ELEMENT_f32 && operation_flushes(track->operation, element, false, wave->mode);
     if (source->arg.kind != ARG_VECTOR)
         return fetch_uniform(wave, source, element, flushes, room);
     const Lanes *from = &wave->vgprs[source->arg.index];
@@ -113,14 +111,16 @@ static const Lanes *fetch(const Wave *wave, const Vector *vector, const Track *t
         from = room->rows;
     }
     if (source->shift | source->width | source->is_pair | source->widens) {
-        FOR_LANES(i, lanes) room->rows->at[i] = shaped(source, from->at[i]);
+        FOR_LANES (i, lanes)
+            room->rows->at[i] = shaped(source, from->at[i]);
         from = room->rows;
     }
     if (source->clear | source->flip) {
         uint32_t keep = ~source->clear, flip = source->flip;
         if (from != room->rows)
             memcpy(room, from, (top + 1) * sizeof *from);
-        FOR_LANES(i, lanes) room->rows[top].at[i] = (room->rows[top].at[i] & keep) ^ flip;
+        FOR_LANES (i, lanes)
+            room->rows[top].at[i] = (room->rows[top].at[i] & keep) ^ flip;
         from = room->rows;
     }
     return flushes ? flush(room + 1, from, element, lanes) : from;
@@ -132,7 +132,7 @@ static void saturate(Lanes *rows, Element element, unsigned lanes) {
     unsigned width = element <= ELEMENT_xi16 ? 16 : 32;
     bool is_signed = element == ELEMENT_xi16 || element == ELEMENT_xi32;
     int64_t most = (int64_t)low_bits(width - is_signed), least = is_signed ? -most - 1 : 0;
-    FOR_LANES(i, lanes) {
+    FOR_LANES (i, lanes) {
         int64_t value = (int64_t)value_at(rows, element, i);
         rows->at[i] = (uint32_t)(value < least ? least : value > most ? most : value);
     }
@@ -147,7 +147,7 @@ static void modify_floats(const Wave *wave, const Vector *vector, const Operatio
         vector->omod &&
         (!has_modes || (!(wave->mode & MODE_IEEE) && operation_flushes(operation, element, true, wave->mode)));
     bool zeroes_nan = !has_modes || wave->mode & MODE_DX10_CLAMP;
-    FOR_LANES(i, wave->lanes) {
+    FOR_LANES (i, wave->lanes) {
         uint64_t bits = value_at(rows, element, i);
         double value =
             element == ELEMENT_f64 ? f64_value(bits) : (element == ELEMENT_f32 ? f32_value : f16_value)(bits);
@@ -164,12 +164,14 @@ static void modify_floats(const Wave *wave, const Vector *vector, const Operatio
 WIDENED static void blend(Lanes *restrict to, const Lanes *restrict from, uint64_t exec, uint32_t bits,
                           unsigned lanes) {
     if (bits == UINT32_MAX && exec == UINT64_MAX >> (64 - lanes)) {
-        FOR_LANES(i, lanes) to->at[i] = from->at[i];
+        for (unsigned at = 0; at < lanes; at += 32)
+            memcpy(&to->at[at], &from->at[at], sizeof *to / 2);
         return;
     }
     Lanes taken;
     spread(&taken, exec, lanes);
-    FOR_LANES(i, lanes) to->at[i] ^= (to->at[i] ^ from->at[i]) & taken.at[i] & bits;
+    FOR_LANES (i, lanes)
+        to->at[i] ^= (to->at[i] ^ from->at[i]) & taken.at[i] & bits;
 }
 
 static void write_back(Wave *wave, const Result *result, Lanes *rows, uint64_t exec) {
@@ -177,9 +179,11 @@ static void write_back(Wave *wave, const Result *result, Lanes *rows, uint64_t e
     if (result->width) {
         unsigned unused = 32 - result->width, shift = result->shift;
         if (result->rest == REST_SIGNED)
-            FOR_LANES(i, wave->lanes) rows->at[i] = (uint32_t)((int32_t)(rows->at[i] << unused) >> unused) << shift;
+            FOR_LANES (i, wave->lanes)
+                rows->at[i] = (uint32_t)((int32_t)(rows->at[i] << unused) >> unused) << shift;
         else
-            FOR_LANES(i, wave->lanes) rows->at[i] = rows->at[i] << unused >> unused << shift;
+            FOR_LANES (i, wave->lanes)
+                rows->at[i] = rows->at[i] << unused >> unused << shift;
         written = result->rest == REST_KEPT ? UINT32_MAX >> unused << shift : written;
     }
     if (result->arg.kind != ARG_VECTOR)
@@ -190,6 +194,12 @@ static void write_back(Wave *wave, const Result *result, Lanes *rows, uint64_t e
 
 // ---- The whole
 
+static inline Controls controls_of(const Wave *wave, const Vector *vector, const Operation *operation) {
+    return (Controls){vector->k, wave->lanes,
+                      operation_flushes(operation, ELEMENT_f32, false, wave->mode) ? SIGN : UINT32_MAX,
+                      operation_flushes(operation, ELEMENT_f32, true, wave->mode) ? SIGN : UINT32_MAX};
+}
+
 // Returns where the result is, in the two Values of `room`.
 static Lanes *compute(const Wave *wave, const Vector *vector, const Track *track, Values *room, uint64_t *exec,
                       uint64_t *mask) {
@@ -197,13 +207,16 @@ static Lanes *compute(const Wave *wave, const Vector *vector, const Track *track
     Values fetched[3][2];
     const Lanes *in[3] = {wave->vgprs, wave->vgprs, wave->vgprs};
     unsigned lanes = wave->lanes;
-    for (int i = 0; i < 3 && operation->sources[i]; i++)
-        in[i] = fetch(wave, vector, track, i, fetched[i], exec);
+    for (int i = 0; i < 3 && operation->sources[i]; i++) {
+        const Source *source = &track->sources[i];
+        in[i] = source->is_plain ? &wave->vgprs[source->arg.index] : fetch(wave, vector, track, i, fetched[i], exec);
+    }
+    Controls controls = controls_of(wave, vector, operation);
     Lanes *rows = room[0].rows, *spare = room[1].rows;
-    operation->all(rows, in[0], in[1], in[2], vector->k, lanes);
+    operation->all(rows, in[0], in[1], in[2], controls);
 
     if (vector->if_vcc && wave_mask(wave, CODE_VCC)) {
-        vector->if_vcc->all(spare, in[0], in[1], in[2], vector->k, lanes);
+        vector->if_vcc->all(spare, in[0], in[1], in[2], controls);
         for (unsigned row = 0; row < track->result.arg.count; row++)
             blend(&rows[row], &spare[row], wave_mask(wave, CODE_VCC), UINT32_MAX, lanes);
     }
@@ -211,7 +224,7 @@ static Lanes *compute(const Wave *wave, const Vector *vector, const Track *track
         *mask = gather(rows, vector->condition, lanes);
     } else if (vector->mask.kind != ARG_NONE) {
         if (vector->flag)
-            vector->flag->all(spare, in[0], in[1], in[2], vector->k, lanes);
+            vector->flag->all(spare, in[0], in[1], in[2], controls);
         *mask = gather(vector->flag ? spare : &rows[1], UINT32_MAX, lanes);
     }
 
@@ -220,7 +233,7 @@ static Lanes *compute(const Wave *wave, const Vector *vector, const Track *track
         saturate(rows, element, lanes);
     else if ((vector->clamps || vector->omod) && element_is_float(element))
         modify_floats(wave, vector, operation, rows);
-    if (!operation_flushes(operation, element, true, wave->mode))
+    if (element == ELEMENT_f32 || !operation_flushes(operation, element, true, wave->mode))
         return rows;
     flush(&room[1], rows, element, lanes);
     return spare;
@@ -269,4 +282,31 @@ void vector_run(Wave *wave, const void *detail) {
         run_indexed(wave, *vector);
     else
         run_directly(wave, vector);
+}
+
+// Most instructions need no stage but the operation, which can then write to the register itself.
+void vector_run_simple(Wave *wave, const void *detail) {
+    const Vector *vector = detail;
+    const Track *track = vector->tracks;
+    if (wave->mode & vector->unusual_modes) {
+        vector_run(wave, detail);
+        return;
+    }
+    Lanes room[4];
+    const Lanes *in[3];
+    for (int i = 0; i < 3; i++) {
+        const Arg *arg = &track->sources[i].arg;
+        in[i] = arg->kind == ARG_SCALAR ? &room[i]
+                : vector->constants[i]  ? vector->constants[i]
+                                        : &wave->vgprs[arg->index];
+        if (arg->kind == ARG_SCALAR)
+            fill(&room[i], wave->sgprs[arg->index], wave->lanes);
+    }
+    Lanes *result = &wave->vgprs[track->result.arg.index];
+    uint64_t exec = wave_exec(wave);
+    bool is_full = exec == UINT64_MAX >> (64 - wave->lanes);
+    track->operation->all(is_full ? result : &room[3], in[0], in[1], in[2],
+                          controls_of(wave, vector, track->operation));
+    if (!is_full)
+        blend(result, &room[3], exec, UINT32_MAX, wave->lanes);
 }

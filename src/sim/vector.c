@@ -215,6 +215,13 @@ static void choose_operation(const Draft *draft, Vector *vector, Track *track, b
     vector->if_vcc = draft->shape->implicit_count > 1 ? operation_variant(row + strlen("v_"), "vcc") : NULL;
 }
 
+// An f16 or an f64 may have to be flushed.
+static bool is_unmodified(const Source *source, Element element) {
+    return element != ELEMENT_f16 && element != ELEMENT_f64 &&
+           !(source->is_mask | source->is_lane | source->is_permuted | source->shift | source->width | source->is_pair |
+             source->widens | source->clear | source->flip);
+}
+
 static void lay_out(const Draft *draft, Vector *vector) {
     Layout layout = {.draft = draft, .track = &vector->tracks[vector->track_count++]};
     Track *track = layout.track;
@@ -243,8 +250,33 @@ static void lay_out(const Draft *draft, Vector *vector) {
         Source first = track->sources[0];
         track->sources[0] = track->sources[is_reversed];
         track->sources[is_reversed] = first;
+        for (int i = 0; i < 3; i++)
+            track->sources[i].is_plain = track->sources[i].arg.kind == ARG_VECTOR &&
+                                         is_unmodified(&track->sources[i], track->operation->sources[i]);
         vector->unusual_modes |= operation_unknown_modes(track->operation);
     }
+}
+
+static bool make_simple(const Draft *draft, Vector *vector) {
+    const Track *track = vector->tracks;
+    Element result = track->operation->result;
+    if (vector->track_count > 1 || vector->clamps || vector->omod || vector->relative || vector->if_vcc ||
+        vector->flag || track->result.arg.kind != ARG_VECTOR || track->result.width || result == ELEMENT_f16 ||
+        result >= ELEMENT_f64)
+        return false;
+    for (int i = 0; i < 3; i++) {
+        const Source *source = &track->sources[i];
+        Element element = track->operation->sources[i];
+        if (!is_unmodified(source, element) || element >= ELEMENT_f64 || source->arg.kind > ARG_CONSTANT)
+            return false;
+        if (element && (source->arg.kind == ARG_CONSTANT || source->arg.kind == ARG_NONE)) {
+            Lanes *constant = machine_allocate_lanes(draft->wave->machine, sizeof *constant);
+            FOR_LANES (lane, LANES)
+                constant->at[lane] = (uint32_t)source->arg.bits;
+            vector->constants[i] = constant;
+        }
+    }
+    return true;
 }
 
 static void prepare(const Draft *draft) {
@@ -272,7 +304,7 @@ static void prepare(const Draft *draft) {
     bool has_range = result != ELEMENT_pair && result != ELEMENT_bf16 && result != ELEMENT_u64;
     if ((vector->clamps || vector->omod) && !has_range)
         wave_fail(draft->wave, NO_LANE, "%s is not simulated for %s", vector->omod ? "omod" : "clamp", row);
-    draft->op->run = vector_run;
+    draft->op->run = make_simple(draft, vector) ? vector_run_simple : vector_run;
     draft->op->tally = TALLY_valu;
 }
 

@@ -9,6 +9,7 @@
 // How a source's bits become what the operation takes, in the order of the members.
 typedef struct Source {
     Arg arg;
+    bool is_plain;        // it is a VGPR that needs none of the following
     bool is_mask;         // each lane takes its bit of the Arg
     bool is_lane;         // each lane takes its own number
     bool is_permuted;     // by DPP
@@ -61,9 +62,13 @@ typedef struct Vector {
 
     uint8_t relative; // the operands to which it adds M0
     bool splits_m0;
+
+    const Lanes *constants[3]; // for vector_run_simple, the sources that are
 } Vector;
 
 void vector_run(Wave *wave, const void *detail);
+// The same for one of 32 bits throughout, with no modifiers and no mask.
+void vector_run_simple(Wave *wave, const void *detail);
 
 // NULL unless the instruction has DPP.
 const Dpp *dpp_prepare(const Draft *draft);

@@ -121,7 +121,7 @@ local DISASSEMBLY = {
   { "cannot read a supplied value for C", mnemonic = { "^v_wmma", "^v_mfma" }, text = { "src_", "null" } },
   { "cannot read this register as 64 bits", mnemonic = { "64", "^v_pk_.*32", "qsad", "^v_perm_pk16" },
     text = "src_flat_scratch_base_hi" },
-  { "cannot read this register as 64 bits", text = "v_dual_[%w_]*_f64 [^:]*src_flat_scratch_base_hi" },
+  { "cannot read this register as 64 bits", text = "v_dual_[%w_]*_f64 .*src_flat_scratch_base_hi" },
   { "cannot read it with AGPRs", set = { "^gfx90a", "^gfx9[45]" }, format = { "flat", "global" },
     mnemonic = "atomic.*f%d%d", text = " a[%d[]" },
 }
