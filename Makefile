@@ -172,6 +172,9 @@ test: stage $(SPEC_HOST)
 conformance: stage
 	@$(STAGED) $(LUA) tests/conformance/run.lua $(ARGS)
 
+conformance-sim: stage
+	@$(STAGED) $(LUA) tests/conformance/sim.lua $(ARGS)
+
 bench: stage $(BUILD)/tests/bench/library
 	@$(LUA) tests/bench/run.lua $(ARGS)
 

@@ -24,11 +24,10 @@ local FLAGS = "-w -ffp-contract=off -fno-math-errno -fno-strict-aliasing"
 
 -- Kernels that clang 22 does not compile to what the C says, by a pattern of their target and level.
 local LEFT_OUT = {
-  -- It works out f16 as f32, and rounds a chain of operations once and a fused one twice. It crashes on the atomics.
+  -- It works out f16 as f32, and rounds a chain of operations once and a fused one twice.
+  -- It crashes on the atomics, and cuts a bf16 off.
   ["^gfx7"] = "modifiers_f16 constants_f16 fma_constants_f16 fma_f16 constants_f16x2 fma_f16x2 "
-    .. "global_contended_f64 flat_contended_f64",
-  -- It cuts the mantissa off.
-  ["^gfx7.* %-O0"] = "f32_to_bf16",
+    .. "global_contended_f64 flat_contended_f64 f32_to_bf16",
   -- It copies one word of the source with v_mov_b16.
   ["^gfx11.* %-O0"] = "swap_bytes",
 }
