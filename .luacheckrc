@@ -5,13 +5,13 @@ exclude_files = { "lua/types" }
 -- What a script finds in its environment: see docs/scripting.md.
 stds.script = {
   globals = { "sym" },
-  read_globals = { "a", "s", "ttmp", "v", "exec", "m0", "vcc", "args", "asm", "macro", "params", "target" },
+  read_globals = { "a", "s", "ttmp", "v", "exec", "exec_lo", "m0", "scc", "vcc", "vcc_lo", "args", "asm", "macro", "params", "target" },
 }
 stds.script_object = { read_globals = { "section", "align", "data", "symbol", "reloc", "descriptor", "metadata" } }
 stds.script_calls = {
-  read_globals = { "abs", "sext", "lit", "off", "label", "place", "dual", "capture", "emit", "check", "nowarn" },
+  read_globals = { "abs", "sext", "lit", "off", "label", "place", "dual", "capture", "emit", "check", "nowarn", "begin_capture", "lease" },
 }
-local script = { std = "lua54+script+script_calls+script_object", ignore = { "113/s_.*", "113/v_.*", "113/ds_.*" } }
+local script = { std = "lua54+script+script_calls+script_object", ignore = { "113/s_.*", "113/v_.*", "113/ds_.*", "113/buffer_.*", "113/global_.*" } }
 
 files["stdlib"] = script
 files["examples"] = script

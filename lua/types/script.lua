@@ -38,5 +38,9 @@ function asm(text) end
 function macro(name, fn) end
 
 ---@param stream table
+---@param names string|string[]|nil
 ---@return { index: integer, cause: integer?, name: string, message: string, mend: string? }[]
-function check(stream) end
+function check(stream, names) end
+
+---@type tideasm.Range, tideasm.Range, tideasm.Range
+vcc_lo, exec_lo, scc = nil, nil, nil

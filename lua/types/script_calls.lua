@@ -53,3 +53,11 @@ function emit(stream) end
 ---@param fn function
 ---@return any ...
 function nowarn(names, fn, ...) end
+
+---@return fun(): tideasm.StreamItem[]
+function begin_capture() end
+
+---@param range tideasm.Range
+---@return tideasm.Range
+---@return fun(message: string) revoke
+function lease(range) end

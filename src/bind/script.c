@@ -23,7 +23,7 @@ static int get_symbol(lua_State *L) {
         return 0;
     Sum sum;
     if (symbol->kind == SYMBOL_REGISTER)
-        script_push_register(L, symbol->reg);
+        script_push_leased(L, symbol->reg, symbol->lease);
     else if (value_resolve(unit, whole, symbol_value(unit, symbol), &sum) && sum_is_number(&sum))
         lua_pushinteger(L, sum.number);
     else
@@ -72,7 +72,7 @@ static int assign_symbol(lua_State *L) {
         if (parse_is_register_name(text, length))
             return luaL_error(L, "'%s' reads as a register, so it cannot name %s; choose another name", text,
                               luaL_tolstring(L, 2, NULL));
-        symbol_assign_register(unit, whole, name_intern(unit, text, length), reg);
+        symbol_assign_register(unit, whole, name_intern(unit, text, length), reg, script_lease_of(L, 2));
     } else if (check_value(L, unit, 2, &value)) {
         symbol_assign(unit, whole, name_intern(unit, text, length), value);
     }
@@ -89,12 +89,17 @@ static Parsed peek_register(Unit *unit, Scanner s) {
 }
 
 // literal(text): the registers, with their modifiers, or the float that the text spells; nil if it spells neither;
-// false after an error.
+// false after an error. A name whose lease has ended stays text, so that a macro can give it anew.
 static int parse_literal(lua_State *L) {
     Unit *unit = script_unit(L);
     const char *text = luaL_checkstring(L, 1);
     Scanner s = {text, text};
     Operand operand = {0};
+    const Symbol *named = unit_register_named(unit, text, strlen(text));
+    if (named && named->lease && named->lease->ended) {
+        lua_settop(L, 1);
+        return 1;
+    }
     Parsed parsed = peek_register(unit, s);
     if (parsed == PARSED_OK)
         parsed = parsed_if(parse_operand(unit, &s, &operand));

@@ -29,6 +29,10 @@ extern const luaL_Reg script_call_functions[], script_range_functions[], script_
 // Pushes the one userdata that stands for these registers.
 void script_push_register(lua_State *L, Register reg);
 
+// The same for as long as a lease lasts, which may be NULL; and the lease of a range.
+void script_push_leased(lua_State *L, Register reg, const Lease *lease);
+const Lease *script_lease_of(lua_State *L, int index);
+
 // False unless the value is a plain range. Raises an error for one that no operand could hold, such as all of `v`.
 bool script_to_register(lua_State *L, int index, Register *reg);
 

@@ -95,38 +95,53 @@ static void push_capture_metatable(lua_State *L) {
     lua_setfield(L, SCRIPT_RANGES, "captures");
 }
 
-// capture(fn, ...): the stream.
-static int capture(lua_State *L) {
-    if (!lua_isfunction(L, 1))
-        return luaL_error(L, "capture takes a function, not %s", script_describe(L, 1));
-    int arguments = lua_gettop(L) - 1;
+// Opens a capture, and pushes its stream and then the capture itself.
+static void push_new_capture(lua_State *L) {
     lua_newtable(L);
     lua_createtable(L, SERIAL, 0);
-    lua_rotate(L, 1, 2);
-    lua_pushvalue(L, 1);
-    lua_rawseti(L, 2, STREAM);
+    int capture = lua_gettop(L);
+    lua_pushvalue(L, capture - 1);
+    lua_rawseti(L, capture, STREAM);
     lua_pushthread(L);
-    lua_rawseti(L, 2, THREAD);
+    lua_rawseti(L, capture, THREAD);
     push_open_capture(L);
-    lua_rawseti(L, 2, OUTER);
+    lua_rawseti(L, capture, OUTER);
 
     push_capture_metatable(L);
     lua_getfield(L, -1, "count");
     lua_pushinteger(L, lua_tointeger(L, -1) + 1);
     lua_pushvalue(L, -1);
-    lua_rawseti(L, 2, SERIAL);
+    lua_rawseti(L, capture, SERIAL);
     lua_setfield(L, -3, "count");
     lua_pop(L, 1);
-    lua_setmetatable(L, 2);
+    lua_setmetatable(L, capture);
 
-    // Closing, unlike a protected call, leaves an error its stack to be reported with.
-    lua_toclose(L, 2);
-    lua_pushvalue(L, 2);
+    lua_pushvalue(L, capture);
     lua_setfield(L, SCRIPT_RANGES, "capture");
     script_unit(L)->collect = call_collect;
+}
+
+// capture(fn, ...): the stream.
+static int capture(lua_State *L) {
+    if (!lua_isfunction(L, 1))
+        return luaL_error(L, "capture takes a function, not %s", script_describe(L, 1));
+    int arguments = lua_gettop(L) - 1;
+    push_new_capture(L);
+    lua_rotate(L, 1, 2);
+    // Closing, unlike a protected call, leaves an error its stack to be reported with.
+    lua_toclose(L, 2);
     lua_call(L, arguments, 0);
     lua_pushvalue(L, 1);
     return 1;
+}
+
+// open_capture(): the stream, and the capture for close_capture.
+static int open_capture(lua_State *L) {
+    push_new_capture(L);
+    // It outlasts the coroutine that opens it.
+    lua_rawgeti(L, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
+    lua_rawseti(L, -2, THREAD);
+    return 2;
 }
 
 enum { MOST_ALIASES = 16 }; // between an operand and its labels, which also ends a cycle
@@ -235,4 +250,8 @@ static int emit(lua_State *L) {
     return 0;
 }
 
-const luaL_Reg script_capture_functions[] = {{"capture", capture}, {"emit", emit}, {NULL, NULL}};
+const luaL_Reg script_capture_functions[] = {{"capture", capture},
+                                             {"open_capture", open_capture},
+                                             {"close_capture", close_capture},
+                                             {"emit", emit},
+                                             {NULL, NULL}};

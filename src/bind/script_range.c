@@ -12,6 +12,7 @@ typedef struct Range {
     uint8_t file;
     uint16_t first, count;
     uint16_t flags; // of OperandFlag: its source modifiers and its half
+    const Lease *lease;
 } Range;
 
 // The tag of every Range, which is quicker to check than a metatable.
@@ -56,8 +57,10 @@ static RegisterName range_name(const Range *range) {
     return name;
 }
 
-static inline void push_range(lua_State *L, unsigned file, unsigned first, unsigned count, unsigned flags) {
+static inline void push_range(lua_State *L, unsigned file, unsigned first, unsigned count, unsigned flags,
+                              const Lease *lease) {
     lua_Integer key = (lua_Integer)flags << 29 | (lua_Integer)file << 26 | count << 13 | first;
+    key |= lease ? (lua_Integer)lease->serial << 38 : 0;
     if (lua_rawgeti(L, SCRIPT_RANGES, key) != LUA_TNIL)
         return;
     lua_pop(L, 1);
@@ -66,7 +69,8 @@ static inline void push_range(lua_State *L, unsigned file, unsigned first, unsig
                      .file = (uint8_t)file,
                      .first = (uint16_t)first,
                      .count = (uint16_t)count,
-                     .flags = (uint16_t)flags};
+                     .flags = (uint16_t)flags,
+                     .lease = lease};
     if (lua_getfield(L, SCRIPT_RANGES, "metatable") == LUA_TNIL) {
         lua_pop(L, 1);
         push_metatable(L);
@@ -79,17 +83,27 @@ static inline void push_range(lua_State *L, unsigned file, unsigned first, unsig
 }
 
 void script_push_register(lua_State *L, Register reg) {
-    push_range(L, reg.file, reg.index, reg.count, 0);
+    push_range(L, reg.file, reg.index, reg.count, 0, NULL);
+}
+
+void script_push_leased(lua_State *L, Register reg, const Lease *lease) {
+    push_range(L, reg.file, reg.index, reg.count, 0, lease);
+}
+
+const Lease *script_lease_of(lua_State *L, int index) {
+    return check_range(L, index)->lease;
 }
 
 void script_push_register_operand(lua_State *L, Register reg, unsigned flags) {
-    push_range(L, reg.file, reg.index, reg.count, flags);
+    push_range(L, reg.file, reg.index, reg.count, flags, NULL);
 }
 
 bool script_to_register_operand(lua_State *L, int index, Operand *operand) {
     const Range *range = to_range(L, index);
     if (!range)
         return false;
+    if (range->lease && range->lease->ended)
+        luaL_error(L, "%s", range->lease->ended);
     if (range->count == 0 || range->count > UINT8_MAX) {
         const char *file = file_names[range->file];
         luaL_error(L, "%s cannot be used whole; take a register as %s[0], or a part as %s(0, 3)",
@@ -123,7 +137,7 @@ static unsigned check_position(lua_State *L, const Range *range, int argument) {
 
 static void push_part(lua_State *L, const Range *range, unsigned from, unsigned count) {
     if (range->file != FILE_SPECIAL || count == range->count) {
-        push_range(L, range->file, range->first + from, count, range->flags);
+        push_range(L, range->file, range->first + from, count, range->flags, range->lease);
         return;
     }
     char name[sizeof(RegisterName) + sizeof "_lo"];
@@ -137,7 +151,7 @@ static void push_part(lua_State *L, const Range *range, unsigned from, unsigned 
 static void push_half(lua_State *L, const Range *range, unsigned half) {
     if (range->file != FILE_VGPR || range->count != 1 || range->flags & OPERAND_HALVES)
         luaL_error(L, "%s has no halves .l and .h; a single VGPR has", range_name(range).text);
-    push_range(L, range->file, range->first, 1, range->flags | half);
+    push_range(L, range->file, range->first, 1, range->flags | half, range->lease);
 }
 
 static int range_index(lua_State *L) {
@@ -206,11 +220,21 @@ static int range_text(lua_State *L) {
     return 1;
 }
 
+// Only ranges under different leases are equal without being the same value.
+static int range_equals(lua_State *L) {
+    const Range *a = to_range(L, 1), *b = to_range(L, 2);
+    lua_pushboolean(L, a && b && a->file == b->file && a->first == b->first && a->count == b->count &&
+                           a->flags == b->flags);
+    return 1;
+}
+
 static void push_metatable(lua_State *L) {
     static const luaL_Reg methods[] = {
-        {"__index", range_index},    {"__call", range_slice},  {"__newindex", range_assign},
-        {"__len", range_length},     {"__pairs", range_pairs}, {"__tostring", range_text},
-        {"__concat", script_concat}, {"__unm", script_negate}, {NULL, NULL},
+        {"__index", range_index},     {"__call", range_slice},
+        {"__newindex", range_assign}, {"__len", range_length},
+        {"__pairs", range_pairs},     {"__tostring", range_text},
+        {"__concat", script_concat},  {"__unm", script_negate},
+        {"__eq", range_equals},       {NULL, NULL},
     };
     lua_newtable(L);
     script_push_upvalues(L);
@@ -232,7 +256,7 @@ static int fill_cache(lua_State *L) {
 
 // A whole file is indexed far more often than any other range, so its __index is a table and costs no call.
 static void push_file(lua_State *L, RegisterFile file) {
-    push_range(L, file, 0, isa_file_size(&script_unit(L)->target, file), 0);
+    push_range(L, file, 0, isa_file_size(&script_unit(L)->target, file), 0, NULL);
     int range = lua_gettop(L);
     push_metatable(L);
     lua_newtable(L);
@@ -274,4 +298,34 @@ static int rank(lua_State *L) {
     return 1;
 }
 
-const luaL_Reg script_range_functions[] = {{"register", find_register}, {"rank", rank}, {NULL, NULL}};
+// The lease is its third upvalue.
+static int end_lease(lua_State *L) {
+    size_t length;
+    const char *message = luaL_checklstring(L, 1, &length);
+    ((Lease *)lua_touserdata(L, lua_upvalueindex(3)))->ended = arena_copy(&script_unit(L)->arena, message, length);
+    return 0;
+}
+
+// lease(range): the same registers, and a function that makes each later use of them an error with a given message.
+static int start_lease(lua_State *L) {
+    enum { MOST_LEASES = 1 << 24 }; // which leaves the serial room in a key
+    Register reg;
+    if (!script_to_register(L, 1, &reg) || reg.file == FILE_SPECIAL)
+        return luaL_error(L, "lease takes numbered registers, not %s", luaL_tolstring(L, 1, NULL));
+    lua_getfield(L, SCRIPT_RANGES, "leases");
+    lua_Integer serial = lua_tointeger(L, -1) + 1;
+    if (serial > MOST_LEASES)
+        return luaL_error(L, "an assembly can have at most %d leases", MOST_LEASES);
+    lua_pushinteger(L, serial);
+    lua_setfield(L, SCRIPT_RANGES, "leases");
+    Lease *lease = arena_allocate(&script_unit(L)->arena, sizeof *lease);
+    lease->serial = (uint32_t)serial;
+    script_push_leased(L, reg, lease);
+    script_push_upvalues(L);
+    lua_pushlightuserdata(L, lease);
+    lua_pushcclosure(L, end_lease, 3);
+    return 2;
+}
+
+const luaL_Reg script_range_functions[] = {
+    {"lease", start_lease}, {"register", find_register}, {"rank", rank}, {NULL, NULL}};

@@ -85,11 +85,14 @@ static Parsed parse_numbered_register(Unit *unit, Scanner *s, Register *reg) {
 
 static Parsed parse_named_range(Unit *unit, Scanner *s, size_t length, Register *reg) {
     const char *from = s->at;
-    const Register *range = unit_register_named(unit, from, length);
-    if (!range)
+    const Symbol *symbol = unit_register_named(unit, from, length);
+    if (!symbol)
         return PARSED_NOTHING;
+    const Register *range = &symbol->reg;
     *reg = *range;
     s->at += length;
+    if (symbol->lease && symbol->lease->ended)
+        return parsed_if(unit_error(unit, scan_span(s, from), "%s", symbol->lease->ended));
     if (*s->at != '[')
         return PARSED_OK;
     s->at++;

@@ -190,13 +190,14 @@ bool symbol_assign(Unit *unit, Span span, Name *name, Value value) {
     return true;
 }
 
-bool symbol_assign_register(Unit *unit, Span span, Name *name, Register reg) {
+bool symbol_assign_register(Unit *unit, Span span, Name *name, Register reg, const Lease *lease) {
     Symbol *symbol = assignable(unit, span, name);
     if (!symbol)
         return false;
     symbol->kind = SYMBOL_REGISTER;
     symbol->value = (Value){0};
     symbol->reg = reg;
+    symbol->lease = lease;
     unit->has_register_names = true;
     return true;
 }

@@ -20,6 +20,12 @@ typedef struct Traits {
     Value size;
 } Traits;
 
+// A script's right to some registers, which their Lua values and their names share.
+typedef struct Lease {
+    const char *ended; // NULL while it lasts; then the error for using them
+    uint32_t serial;
+} Lease;
+
 typedef struct Symbol {
     const struct Name *name;
     struct Symbol *next; // in order of creation
@@ -27,6 +33,7 @@ typedef struct Symbol {
     bool resolving;          // its value is being worked out, so to meet it again is a cycle
     bool external;           // a relocation refers to it
     Register reg;            // of SYMBOL_REGISTER
+    const Lease *lease;      // of SYMBOL_REGISTER, or NULL
     uint32_t group;          // the index of the section group that it is the signature of
     uint32_t index;          // in the object's symbol table
     Value value;             // of SYMBOL_VALUE; a label's offset is `value.number`
@@ -82,7 +89,7 @@ Value symbol_here(struct Unit *unit);
 
 // `name = value`. It is an error if the name is a label's.
 bool symbol_assign(struct Unit *unit, Span span, Name *name, Value value);
-bool symbol_assign_register(struct Unit *unit, Span span, Name *name, Register reg);
+bool symbol_assign_register(struct Unit *unit, Span span, Name *name, Register reg, const Lease *lease);
 
 // The size must come to a number by the end.
 void symbol_set_size(struct Unit *unit, Span span, Symbol *symbol, Value size);

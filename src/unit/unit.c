@@ -46,9 +46,9 @@ void unit_free(Unit *unit) {
     *unit = (Unit){0};
 }
 
-const Register *unit_register_named(Unit *unit, const char *name, size_t length) {
+const Symbol *unit_register_named(Unit *unit, const char *name, size_t length) {
     const Name *found = unit->has_register_names ? name_find(unit, name, length) : NULL;
-    return found && found->symbol && found->symbol->kind == SYMBOL_REGISTER ? &found->symbol->reg : NULL;
+    return found && found->symbol && found->symbol->kind == SYMBOL_REGISTER ? found->symbol : NULL;
 }
 
 static inline bool has_room(Unit *unit, size_t size) {

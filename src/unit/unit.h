@@ -90,8 +90,8 @@ void unit_warning(Unit *unit, const char *name, Span span, const char *format, .
 // Reports that a limit was passed, stops the unit, and returns false.
 bool unit_stop(Unit *unit, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-// The registers that a script gave this name to, or NULL.
-const Register *unit_register_named(Unit *unit, const char *name, size_t length);
+// The symbol of this name if a script has made it stand for registers, or NULL.
+const Symbol *unit_register_named(Unit *unit, const char *name, size_t length);
 
 // Whether instructions and labels go to a script's stream, and not to the current section.
 static inline bool unit_is_capturing(Unit *unit) {

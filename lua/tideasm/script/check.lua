@@ -5,17 +5,27 @@ local flows = require "tideasm.check.flow"
 
 local makers = {}
 
-local function always()
-  return true
+local NAMES = { ["missing-wait"] = true, hazard = true, ["possible-hazard"] = true }
+
+---@param names any
+---@return fun(name: string): boolean
+local function chosen(names)
+  local set = names == nil and NAMES or {}
+  for _, name in ipairs(type(names) == "table" and names or { names }) do
+    set[name] = require("tideasm.script.values").choice("check", name, NAMES)
+  end
+  return function(name)
+    return set[name] == true
+  end
 end
 
 ---@param session tideasm.Session
----@return fun(stream: table): { index: integer, cause: integer?, name: string, message: string, mend: string? }[]
+---@return fun(stream: table, names: any): { index: integer, cause: integer?, name: string, message: string, mend: string? }[]
 function makers.check(session)
-  return function(stream)
+  return function(stream, names)
     local code <close> = session.core.read_stream(stream, flows)
     local found = {}
-    for i, finding in ipairs(check.sorted(check.code(session.driver.unit, code, always, true))) do
+    for i, finding in ipairs(check.sorted(check.code(session.driver.unit, code, chosen(names), true))) do
       local name, message = finding.name, finding.message
       found[i] = { index = finding.offset, cause = finding.cause, name = name, message = message, mend = finding.mend }
     end

@@ -15,6 +15,8 @@ local ON_DEMAND = {
   descriptor = "tideasm.script.kernel",
   metadata = "tideasm.script.kernel",
   check = "tideasm.script.check",
+  begin_capture = "tideasm.script.spans",
+  lease = "tideasm.script.spans",
 }
 
 ---"; did you mean ...?" for a misspelt name, or "".

@@ -1,0 +1,41 @@
+-- What a script begins in one call and ends in another: `begin_capture` and `lease`.
+
+local makers = {}
+
+---@param session tideasm.Session
+---@return fun(): fun(): table
+function makers.begin_capture(session)
+  local unit, core, open = session.driver.unit, session.core, {}
+  session.driver:at_end("before_fixups", function()
+    for _, begun in ipairs(open) do
+      core.close_capture(begun.capture)
+      if not unit:failed() then
+        unit:revisit(begun.place)
+        unit:error "the block that begins here is never ended"
+        unit:revisit()
+      end
+    end
+  end)
+  return function()
+    local begun = { place = unit:keep_place() }
+    begun.stream, begun.capture = core.open_capture()
+    table.insert(open, begun)
+    return function()
+      for index = #open, 1, -1 do
+        if open[index] == begun then
+          core.close_capture(table.remove(open, index).capture)
+          return begun.stream
+        end
+      end
+      error("this capture has been ended already", 0)
+    end
+  end
+end
+
+---@param session tideasm.Session
+---@return function
+function makers.lease(session)
+  return session.core.lease
+end
+
+return makers

@@ -1,0 +1,4 @@
+// tideasm.std as macros.
+.lua
+require "tideasm.std.macros"
+.endlua

@@ -1,0 +1,103 @@
+-- The standard library for kernels. docs/stdlib.md describes each name here; the modules below are not public.
+
+local arithmetic = require "tideasm.std.arithmetic"
+local blocks = require "tideasm.std.blocks"
+local compare = require "tideasm.std.compare"
+local division = require "tideasm.std.division"
+local flow = require "tideasm.std.flow"
+local kernel = require "tideasm.std.kernel"
+local machine = require "tideasm.std.machine"
+local memory = require "tideasm.std.memory"
+local operation = require "tideasm.std.operation"
+local registers = require "tideasm.std.registers"
+local streams = require "tideasm.std.streams"
+local sync = require "tideasm.std.sync"
+local wave = require "tideasm.std.wave"
+local fail = machine.fail
+
+local std = {
+  kernel = blocks.around("kernel", kernel.declare),
+  scope = blocks.around("scope", function()
+    blocks.enter { kind = "scope" }
+  end),
+  when = blocks.around("when", flow.when, flow.otherwise),
+  loop_while = blocks.around("loop_while", flow.loop_while),
+  for_each = blocks.around("for_each", flow.for_each),
+  leave_if = flow.leave_if,
+
+  fix = registers.fix,
+  free = registers.free,
+  lds = registers.lds,
+  vcc = machine.vcc,
+  exec = machine.exec,
+
+  compare = operation.new(compare.into),
+  reduce = operation.new(wave.reduce),
+  scan = operation.new(wave.scan),
+  wait = sync.wait,
+  barrier = sync.barrier,
+
+  capture = streams.capture,
+  interleave = streams.interleave,
+  mend = streams.mend,
+}
+
+for name, file in pairs { vgpr = "v", sgpr = "s", agpr = "a" } do
+  std[name] = function(holder, count, align)
+    return (registers.named(file, holder, count, align))
+  end
+end
+
+---@param holder string
+---@return tideasm.Range
+function std.mask(holder)
+  return (registers.named("s", holder, machine.mask_size))
+end
+
+for name, access in pairs(memory) do
+  std[name] = operation.new(access)
+end
+
+std.mov = operation.new(function(d, x)
+  d = operation.range("mov", d, 255)
+  if math.type(x) == "float" then
+    x = (#d == 2 and "<i8" or "<i4"):unpack((#d == 2 and "<d" or "<f"):pack(x))
+  elseif type(x) == "number" then
+    x = operation.source("mov", #d == 2 and d or d[0], x)
+  else
+    x = operation.range("mov", x, 255)
+    if #x > #d or machine.file(d) == "s" and machine.file(x) ~= "s" then
+      fail("mov cannot put %s into %s", x, d)
+    end
+  end
+  arithmetic.mov(d, x)
+end)
+
+---@param names string
+---@param most integer  registers in the result
+---@param count integer  of sources
+local function define(names, most, count)
+  for name in names:gmatch "%S+" do
+    local action = arithmetic[name] or division[name]
+    std[name] = operation.new(function(d, ...)
+      local sources = table.pack(...)
+      if sources.n ~= count then
+        fail("%s takes a result and %d sources, not %d", name, count, sources.n)
+      end
+      d = operation.range(name, d, most)
+      for index = 1, count do
+        sources[index] = operation.source(name, d, sources[index])
+      end
+      action(d, table.unpack(sources, 1, count))
+    end)
+  end
+end
+define("add sub mul shl shr sar band bor bxor", 2, 2)
+define("mul_hi smul_hi min max smin smax div rem sdiv srem", 1, 2)
+define("shl_add", 1, 3)
+
+return setmetatable(std, {
+  __index = function(_, name)
+    fail("tideasm.std has no '%s'", name)
+  end,
+})

@@ -1,0 +1,88 @@
+-- What opens and later closes: kernels, scopes, branches and loops. Lua gives each a function as its body, and text a
+-- pair of macros. Each is a scope for registers.
+
+local fail = require("tideasm.std.machine").fail
+local registers = require "tideasm.std.registers"
+
+local blocks = {}
+
+---@class tideasm.std.Block
+---@field kind string
+---@field finish (fun(): any)?  emits its end, while its registers are still held
+---@field restore fun()?  runs after that, and also if its body fails
+
+---@type tideasm.std.Block[]
+blocks.open = {}
+
+---@param block tideasm.std.Block
+function blocks.enter(block)
+  table.insert(blocks.open, block)
+  registers.enter()
+end
+
+---@param depth integer  of the blocks that stay
+local function unwind(depth)
+  while #blocks.open > depth do
+    local block = table.remove(blocks.open)
+    registers.leave()
+    if block.restore then
+      block.restore()
+    end
+  end
+end
+
+---@param depth integer
+---@return table  a value that unwinds to that depth when it is closed
+local function unwinder(depth)
+  return setmetatable({}, {
+    __close = function()
+      unwind(depth)
+    end,
+  })
+end
+
+---@param kind string
+---@param name string  of what asks
+---@return tideasm.std.Block
+function blocks.innermost(kind, name)
+  local block = blocks.open[#blocks.open]
+  if not block or block.kind ~= kind then
+    fail("%s belongs to a %s, and %s", name, kind, block and "a " .. block.kind .. " is still open" or "none is open")
+  end
+  return block
+end
+
+---@param kind string
+---@return any
+function blocks.close(kind)
+  local block = blocks.innermost(kind, "end_" .. kind)
+  local _ <close> = unwinder(#blocks.open - 1)
+  local result = block.finish and block.finish()
+  return result
+end
+
+---The Lua form of a block: the arguments of `begin`, then a function for its body, which gets what `begin` returns.
+---@param kind string
+---@param begin function
+---@param between function?  stands before a second body, if it can have one
+---@return function
+function blocks.around(kind, begin, between)
+  return function(...)
+    local given, count = { ... }, select("#", ...)
+    local second = between and type(given[count - 1]) == "function" and given[count]
+    count = count - (second and 1 or 0)
+    if type(given[count]) ~= "function" then
+      fail("%s takes a function for its body as its last argument, not %s", kind, given[count])
+    end
+    local _ <close> = unwinder(#blocks.open)
+    given[count](begin(table.unpack(given, 1, count - 1)))
+    if between and second then
+      between()
+      second()
+    end
+    local result = blocks.close(kind)
+    return result
+  end
+end
+
+return blocks

@@ -1,0 +1,186 @@
+-- Branches and loops. One whose condition reads a VGPR is divergent: it turns lanes off, and on again at its end.
+
+local arithmetic = require "tideasm.std.arithmetic"
+local blocks = require "tideasm.std.blocks"
+local compare = require "tideasm.std.compare"
+local machine = require "tideasm.std.machine"
+local operation = require "tideasm.std.operation"
+local registers = require "tideasm.std.registers"
+local EXEC, VCC, fail, on_masks = machine.exec, machine.vcc, machine.fail, machine.on_masks
+
+local flow = {}
+
+---@class tideasm.std.Branching: tideasm.std.Block
+---@field skip tideasm.Label  where to go on once no lane has work in the present part
+---@field saved tideasm.Range?  if it is divergent, the lanes to turn on at its end
+---@field is_loop boolean?
+---@field has_otherwise boolean?
+
+local BRANCHES = {
+  scc = { [true] = s_cbranch_scc1, [false] = s_cbranch_scc0 },
+  vcc = { [true] = s_cbranch_vccnz, [false] = s_cbranch_vccz },
+}
+
+---@param test tideasm.std.Test
+---@param outcome boolean
+---@param to tideasm.Label
+local function branch(test, outcome, to)
+  local flag
+  operation.run(function()
+    flag = compare.to_flag(test)
+  end)
+  BRANCHES[flag][outcome](to)
+end
+
+---@param test tideasm.std.Test
+local function to_vcc(test)
+  operation.run(compare.to_mask, VCC, test)
+end
+
+---@param kind string
+---@param is_divergent boolean
+---@return tideasm.std.Branching
+local function enter(kind, is_divergent)
+  local block = { kind = kind, skip = label() }
+  blocks.enter(block)
+  block.saved = is_divergent and registers.named("s", "the lanes of a " .. kind, machine.mask_size) or nil
+  return block
+end
+
+---@param block tideasm.std.Branching
+local function rejoin(block)
+  place(block.skip)
+  if block.saved then
+    on_masks("mov", EXEC, block.saved)
+  end
+end
+
+---@param x any  with no condition, a lane mask
+---@param condition string?
+---@param y any
+function flow.when(x, condition, y)
+  local test = condition ~= nil and compare.test("when", x, condition, y)
+  local mask = not test and operation.range("when", x) or VCC
+  if machine.file(mask) ~= "s" or #mask ~= machine.mask_size then
+    fail("when takes a compare, or a lane mask of %d SGPRs in wave%d, not %s", machine.mask_size, machine.wave_size, x)
+  end
+  local block = enter("when", not (test and test.is_uniform))
+  if test and test.is_uniform then
+    branch(test, false, block.skip)
+  else
+    if test then
+      to_vcc(test)
+    end
+    on_masks("and_saveexec", block.saved, mask)
+    s_cbranch_execz(block.skip)
+  end
+  function block.finish()
+    rejoin(block)
+  end
+  -- What the first part allocates ends with it.
+  registers.enter()
+  block.restore = registers.leave
+end
+
+function flow.otherwise()
+  local block, finish = blocks.innermost("when", "otherwise"), label() ---@cast block tideasm.std.Branching
+  if block.has_otherwise then
+    fail "this when has an otherwise already"
+  end
+  if not block.saved then
+    s_branch(finish)
+  end
+  place(block.skip)
+  if block.saved then
+    on_masks("andn2", EXEC, block.saved, EXEC)
+    s_cbranch_execz(finish)
+  end
+  block.skip, block.has_otherwise = finish, true
+  registers.leave()
+  registers.enter()
+end
+
+---@param kind string
+---@param test tideasm.std.Test
+---@param holds_at_first boolean
+---@param advance fun()?
+local function loop(kind, test, holds_at_first, advance)
+  local block = enter(kind, not test.is_uniform)
+  block.is_loop = true
+  if block.saved and holds_at_first then
+    on_masks("mov", block.saved, EXEC)
+  elseif block.saved then
+    to_vcc(test)
+    on_masks("and_saveexec", block.saved, VCC)
+    s_cbranch_execz(block.skip)
+  elseif not holds_at_first then
+    branch(test, false, block.skip)
+  end
+  local again = place(label())
+  function block.finish()
+    if advance then
+      operation.run(advance)
+    end
+    if block.saved then
+      to_vcc(test)
+      on_masks("and", EXEC, EXEC, VCC)
+      s_cbranch_execnz(again)
+    else
+      branch(test, true, again)
+    end
+    rejoin(block)
+  end
+end
+
+---@param x any
+---@param condition string
+---@param y any
+function flow.loop_while(x, condition, y)
+  loop("loop_while", compare.test("loop_while", x, condition, y), false)
+end
+
+---@param counter any
+---@param first any
+---@param limit any
+---@param step any
+function flow.for_each(counter, first, limit, step)
+  counter = operation.range("for_each", counter)
+  if type(step) == "number" and step <= 0 then
+    fail("for_each counts up, so its step cannot be %s", step)
+  end
+  first, step = operation.source("for_each", counter, first), operation.source("for_each", counter, step or 1)
+  limit = operation.source("for_each", counter, limit)
+  operation.run(arithmetic.mov, counter, first)
+  local is_known = type(first) == "number" and type(limit) == "number" and math.ult(first, limit)
+  loop("for_each", compare.test("for_each", counter, "<", limit), is_known, function()
+    arithmetic.add(counter, counter, step)
+  end)
+end
+
+---@param x any
+---@param condition string
+---@param y any
+function flow.leave_if(x, condition, y)
+  local test, divergent, depth = compare.test("leave_if", x, condition, y), {}, #blocks.open
+  local open = blocks.open --[=[@as tideasm.std.Branching[]]=]
+  while open[depth] and not open[depth].is_loop do
+    divergent[#divergent + 1], depth = open[depth].saved and open[depth] or nil, depth - 1
+  end
+  local left = open[depth] or fail "leave_if belongs in a loop"
+  if test.is_uniform and not divergent[1] then
+    return branch(test, true, left.skip)
+  elseif not left.saved then
+    fail(
+      "only some lanes may leave here, but this %s is uniform; keep its counter or its condition in a VGPR",
+      left.kind
+    )
+  end
+  to_vcc(test)
+  for _, block in ipairs(divergent) do
+    on_masks("andn2", block.saved, block.saved, VCC)
+  end
+  on_masks("andn2", EXEC, EXEC, VCC)
+  s_cbranch_execz((divergent[1] or left).skip)
+end
+
+return flow

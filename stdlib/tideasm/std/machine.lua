@@ -1,0 +1,117 @@
+-- What the library needs to know of the target, and of its operands.
+
+local machine = {}
+
+---@alias tideasm.std.Source tideasm.Range|number
+
+---@param format string
+function machine.fail(format, ...)
+  error(format:format(...), 0)
+end
+
+if target.generation < 8 or target.has "s_set_vgpr_msb" then
+  machine.fail("tideasm.std is for gfx8 to gfx12.0, and the target is %s", target.name)
+end
+
+machine.generation, machine.wave_size = target.generation, target.wave_size
+
+-- From gfx90a on, CDNA has its VGPRs and AGPRs in one file. It and gfx11 get all work-item ids in v0.
+machine.has_one_file = target.has "v_pk_mov_b32"
+machine.packs_item_ids = machine.has_one_file or target.generation >= 11
+
+-- The lane masks, as wide as the wave.
+machine.mask_size = target.wave_size // 32
+machine.vcc = target.wave_size == 32 and vcc_lo or vcc
+machine.exec = target.wave_size == 32 and exec_lo or exec
+
+---Emits a scalar instruction on lane masks, such as "and_saveexec".
+---@param name string
+function machine.on_masks(name, ...)
+  _ENV[("s_%s_b%d"):format(name, target.wave_size)](...)
+end
+
+---@param x any
+---@return "v"|"s"|"a"|nil  where a value lives: "s" for any scalar register, and nil for a constant
+function machine.file(x)
+  local file = type(x) == "userdata" and x.file or nil
+  return (file == "v" or file == "a") and file or file and "s"
+end
+
+---@param x tideasm.std.Source
+---@return integer  its registers; 0 for a constant
+function machine.size(x)
+  return type(x) == "number" and 0 or #x
+end
+
+---@param value integer
+---@return integer  its low 32 bits, signed, which is how the inline constants go
+function machine.wrapped(value)
+  return (value + 0x80000000 & 0xffffffff) - 0x80000000
+end
+
+---One register of a value, or those bits of an integer. A shorter value goes on with zeros.
+---@param x tideasm.std.Source
+---@param index integer
+---@return tideasm.std.Source
+function machine.word(x, index)
+  if type(x) == "number" then
+    return machine.wrapped(x >> 32 * index)
+  end
+  return index < #x and x[index] or 0
+end
+
+---@param x tideasm.std.Source
+---@param y tideasm.std.Source
+---@return boolean
+function machine.overlap(x, y)
+  if type(x) == "number" or type(y) == "number" or x.file ~= y.file then
+    return false
+  elseif not x.first then
+    return x[0] == y[0] or x[#x - 1] == y[#y - 1]
+  end
+  return x.first < y.first + #y and y.first < x.first + #x
+end
+
+---@param file string
+---@param count integer
+---@return integer  the multiple at which an instruction wants such a range to start
+function machine.alignment(file, count)
+  if file == "s" then
+    return count > 2 and 4 or count
+  end
+  return count > 1 and target.vgpr_alignment or 1
+end
+
+---@param range tideasm.Range
+---@return boolean
+function machine.is_aligned(range)
+  return (range.first or 0) % machine.alignment(machine.file(range) or "s", #range) == 0
+end
+
+---@param value number
+---@return integer?  its logarithm, if it is a power of two
+function machine.log2(value)
+  if math.type(value) ~= "integer" or value == 0 or value & value - 1 ~= 0 then
+    return nil
+  end
+  local power = 0
+  while value >> power ~= 1 do
+    power = power + 1
+  end
+  return power
+end
+
+---@param what string
+---@param value any
+---@param least integer
+---@param most integer
+---@return integer
+function machine.whole(what, value, least, most)
+  local number = type(value) == "number" and math.tointeger(value)
+  if not number or number < least or number > most then
+    machine.fail("%s must be a whole number from %d to %d, not %s", what, least, most, value)
+  end
+  return number --[[@as integer]]
+end
+
+return machine

@@ -1,0 +1,256 @@
+-- Named registers that last as long as their scope, and the LDS.
+
+local machine = require "tideasm.std.machine"
+local fail = machine.fail
+
+local registers = {}
+
+---@class tideasm.std.Holding
+---@field name string
+---@field file "v"|"s"|"a"
+---@field first integer
+---@field count integer
+---@field range tideasm.Range?  as its holder has it
+---@field revoke fun(message: string)?
+
+---All that one kernel has given out.
+---@class tideasm.std.Pool
+---@field holders table<string, table<integer, tideasm.std.Holding>>  by file and register
+---@field peak table<string, integer>  by file, one past the highest register so far
+---@field scopes tideasm.std.Holding[][]
+---@field taken tideasm.std.Holding[]?  all since `registers.retaining` began
+---@field lds { name: string, offset: integer, size: integer }[]
+---@field lds_size integer
+
+local FILES = { v = v, s = s, a = a }
+local WORDS = { v = "VGPR", s = "SGPR", a = "AGPR" }
+local LIMITS = { v = target.limits.vgprs, s = target.limits.sgprs, a = target.limits.agprs }
+local MOST_IN_RANGE = 255
+
+---@return tideasm.std.Pool
+local function new_pool()
+  local holders, peak = { v = {}, s = {}, a = {} }, { v = 0, s = 0, a = 0 }
+  return { holders = holders, peak = peak, scopes = { {} }, lds = {}, lds_size = 0 }
+end
+
+local pool = new_pool()
+
+---Starts afresh, as a kernel does.
+---@return tideasm.std.Pool
+---@return fun() restore
+function registers.new_pool()
+  local outer = pool
+  pool = new_pool()
+  return pool, function()
+    pool = outer
+  end
+end
+
+---@param holding tideasm.std.Holding
+---@return tideasm.Range
+local function range_of(holding)
+  return FILES[holding.file](holding.first, holding.first + holding.count - 1)
+end
+
+---@param file string
+---@return string
+local function holders_of(file)
+  local list = {}
+  for number = 0, pool.peak[file] - 1 do
+    local holding = pool.holders[file][number]
+    if holding and holding.first == number then
+      list[#list + 1] = ("%s %s"):format(range_of(holding), holding.name)
+    end
+  end
+  return list[1] and "held are " .. table.concat(list, ", ") or "none is held"
+end
+
+---@param name string
+---@param file "v"|"s"|"a"
+---@param first integer
+---@param count integer
+---@return tideasm.std.Holding
+local function hold(name, file, first, count)
+  local holding, holders = { name = name, file = file, first = first, count = count }, pool.holders[file]
+  for number = first, first + count - 1 do
+    holders[number] = holding
+  end
+  pool.peak[file] = math.max(pool.peak[file], first + count)
+  table.insert(pool.scopes[#pool.scopes], holding)
+  if pool.taken then
+    table.insert(pool.taken, holding)
+  end
+  return holding
+end
+
+---@param name string
+---@param file "v"|"s"|"a"
+---@param count integer
+---@param align integer
+---@param from integer
+---@return tideasm.std.Holding
+local function allocate(name, file, count, align, from)
+  if LIMITS[file] == 0 then
+    fail("%s has no AGPRs for %s", target.name, name)
+  end
+  local holders, first = pool.holders[file], from + -from % align
+  local number = first
+  while number < first + count and first + count <= LIMITS[file] do
+    first = holders[number] and (number // align + 1) * align or first
+    number = math.max(number + 1, first)
+  end
+  if first + count > LIMITS[file] then
+    local wanted = count == 1 and "a free " .. WORDS[file] or ("%d free %ss in a row"):format(count, WORDS[file])
+    fail("%s needs %s, and %s has %d in all; %s", name, wanted, target.name, LIMITS[file], holders_of(file))
+  end
+  return hold(name, file, first, count)
+end
+
+---@param holding tideasm.std.Holding
+---@return tideasm.Range
+local function lend(holding)
+  holding.range, holding.revoke = lease(range_of(holding))
+  return holding.range
+end
+
+---@param holding tideasm.std.Holding
+---@param why string
+local function release(holding, why)
+  local holders = pool.holders[holding.file]
+  if holders[holding.first] == holding then
+    for number = holding.first, holding.first + holding.count - 1 do
+      holders[number] = nil
+    end
+    if holding.revoke then
+      holding.revoke(("%s (%s) is used after %s"):format(holding.name, range_of(holding), why))
+    end
+  end
+end
+
+---@param name any
+---@return string
+local function quoted(name)
+  return type(name) == "string" and "'" .. name .. "'" or fail("the first argument is a name, not %s", name)
+end
+
+---@param file "v"|"s"|"a"
+---@param name string
+---@param count integer?
+---@param align integer?
+---@param is_fresh boolean?  no earlier code may have used them
+---@return tideasm.Range
+function registers.named(file, name, count, align, is_fresh)
+  name = quoted(name)
+  count = machine.whole("the count of " .. name, count or 1, 1, math.maxinteger)
+  align = machine.whole("the alignment of " .. name, align or 1, 1, 256)
+  if not machine.log2(align) then
+    fail("the alignment of %s must be a power of two, not %d", name, align)
+  elseif count > MOST_IN_RANGE and count <= LIMITS[file] then
+    fail("%s asks for %d registers, and one range has at most %d", name, count, MOST_IN_RANGE)
+  end
+  align = math.max(align, machine.alignment(file, count))
+  return lend(allocate(name, file, math.min(count, 1 << 30), align, is_fresh and pool.peak[file] or 0))
+end
+
+---Registers for a pseudo-operation, until it ends.
+---@param file "v"|"s"
+---@param count integer?
+---@return tideasm.Range
+function registers.temporary(file, count)
+  return range_of(allocate("a temporary", file, count or 1, machine.alignment(file, count or 1), 0))
+end
+
+---@param name string
+---@param range tideasm.Range
+---@return tideasm.Range
+function registers.fix(name, range)
+  name = quoted(name)
+  local file = type(range) == "userdata" and FILES[range.file] and range.file
+  if not file then
+    fail("%s can be fixed to VGPRs, SGPRs or AGPRs, not to %s", name, range)
+  elseif range.first + #range > LIMITS[file] then
+    fail("%s cannot be %s: a kernel has %d %ss on %s", name, range, LIMITS[file], WORDS[file], target.name)
+  end
+  for number = range.first, range.first + #range - 1 do
+    local other = pool.holders[file][number]
+    if other then
+      fail("%s cannot be %s: %s holds %s", name, range, other.name, range_of(other))
+    end
+  end
+  return lend(hold(name, file --[[@as "v"|"s"|"a"]], range.first, #range))
+end
+
+---@param range tideasm.Range
+function registers.free(range)
+  local holding = type(range) == "userdata" and FILES[range.file] and pool.holders[range.file][range.first]
+  if not (holding and holding.range == range) then
+    fail("free takes all of an allocation that is still held, not %s", range)
+  end
+  lease(range) -- A stale value may equal what another holds by now, and this refuses it.
+  release(holding --[[@as tideasm.std.Holding]], "it was freed")
+end
+
+local scope = setmetatable({}, {
+  __close = function()
+    registers.leave()
+  end,
+})
+
+---@return table  a value that ends the scope when it is closed
+function registers.enter()
+  table.insert(pool.scopes, {})
+  return scope
+end
+
+function registers.leave()
+  for _, holding in ipairs(table.remove(pool.scopes)) do
+    release(holding, "its scope has ended")
+  end
+end
+
+---Calls a function, and then keeps all that it has taken and given back until the present scope ends.
+---@param action function
+---@return any
+function registers.retaining(action, ...)
+  local owner, outer, taken = pool, pool.taken, {}
+  owner.taken = taken
+  local _ <close> = setmetatable({}, {
+    __close = function()
+      owner.taken = outer and table.move(taken, 1, #taken, #outer + 1, outer)
+    end,
+  })
+  local result = action(...)
+  for index = 1, #taken do
+    local holding = taken[index]
+    for number = holding.first, holding.first + holding.count - 1 do
+      if not pool.holders[holding.file][number] then
+        hold("a captured stream", holding.file, number, 1)
+      end
+    end
+  end
+  return result
+end
+
+---@param name string
+---@param size integer
+---@param align integer?
+---@return integer offset
+function registers.lds(name, size, align)
+  name = quoted(name)
+  size = machine.whole("the size of " .. name, size, 1, 1 << 40)
+  align = machine.whole("the alignment of " .. name, align or 16, 1, target.limits.lds)
+  local offset = pool.lds_size + -pool.lds_size % align
+  if offset + size > target.limits.lds then
+    local list = {}
+    for index, part in ipairs(pool.lds) do
+      list[index] = ("%s holds %d"):format(part.name, part.size)
+    end
+    local held = list[1] and "; " .. table.concat(list, ", ") or ""
+    fail("%s needs %d bytes of LDS, and a workgroup has %d on %s%s", name, size, target.limits.lds, target.name, held)
+  end
+  table.insert(pool.lds, { name = name, offset = offset, size = size })
+  pool.lds_size = offset + size
+  return offset
+end
+
+return registers

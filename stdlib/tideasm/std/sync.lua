@@ -1,0 +1,77 @@
+-- Waits by what they wait for, and the barrier.
+
+local machine = require "tideasm.std.machine"
+local generation = machine.generation
+
+local sync = {}
+
+-- For each kind of access, its counter and the most that it holds.
+local VM, LGKM = { "vmcnt", generation < 9 and 15 or 63 }, { "lgkmcnt", generation < 10 and 15 or 63 }
+local COUNTERS = generation >= 12
+    and { loads = { "loadcnt", 63 }, stores = { "storecnt", 63 }, lds = { "dscnt", 63 }, scalar = { "kmcnt", 31 } }
+  or { loads = VM, stores = generation >= 10 and { "vscnt", 63 } or VM, lds = LGKM, scalar = LGKM }
+
+---@param counts table<string, integer>
+local function emit_separate(counts)
+  local partner = counts.dscnt and (counts.loadcnt and "loadcnt" or counts.storecnt and "storecnt")
+  if partner then
+    _ENV[("s_wait_%s_dscnt"):format(partner)](counts[partner] << 8 | counts.dscnt)
+    counts[partner], counts.dscnt = nil, nil
+  end
+  for counter, count in pairs(counts) do
+    _ENV["s_wait_" .. counter](count)
+  end
+end
+
+---@param ... string|integer  kinds of access, each followed by how many may stay outstanding if that is not 0
+function sync.wait(...)
+  local given, counts = { ... }, {}
+  if not given[1] then
+    given = { "loads", "stores", "lds", "scalar" }
+  end
+  for index, what in ipairs(given) do
+    if type(what) ~= "number" or type(given[index - 1]) ~= "string" then
+      local counter = COUNTERS[what] or machine.fail("wait takes loads, stores, lds and scalar, not %s", what)
+      local after = given[index + 1]
+      local count = type(after) == "number" and machine.whole("a count to wait for", after, 0, math.maxinteger) or 0
+      if what == "scalar" and count > 0 then
+        machine.fail "scalar loads return in any order, so the only count to wait for is 0"
+      end
+      -- A counter's greatest count waits for nothing.
+      counts[counter[1]] = math.min(counts[counter[1]] or count, count, counter[2] - 1)
+    end
+  end
+  if generation >= 12 then
+    return emit_separate(counts)
+  end
+  local stores = counts.vscnt
+  counts.vscnt = nil
+  if next(counts) then
+    s_waitcnt(counts)
+  end
+  if stores then
+    s_waitcnt_vscnt("null", stores)
+  end
+end
+
+---@param scope "global"?  the workgroup's global accesses too, and not those of the LDS alone
+function sync.barrier(scope)
+  if scope ~= nil and scope ~= "global" then
+    machine.fail('barrier takes nothing, or "global", not %s', scope)
+  end
+  sync.wait(table.unpack(scope and { "lds", "loads", "stores" } or { "lds" }))
+  if generation >= 12 then
+    s_barrier_signal(-1)
+    s_barrier_wait(-1)
+  else
+    s_barrier()
+  end
+  -- On RDNA a workgroup may span two compute units, each with a cache of its own.
+  if scope and generation >= 12 then
+    global_inv { scope = "SCOPE_SE" }
+  elseif scope and generation >= 10 then
+    buffer_gl0_inv()
+  end
+end
+
+return sync
