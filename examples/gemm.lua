@@ -22,7 +22,7 @@ local B_START = 4 * (TILE_M + 4)
 local PITCH = B_START + 4 * TILE_N
 local SLICE = TILE_K * PITCH
 
--- The two ways to multiply. Each sets the first row, column and k that a work-item works on, and gives its accumulators,
+-- The two ways to multiply. Each sets the first row, column and k that a work-item works on. It gives the accumulators,
 -- the row and column of each from there, and the code for one slice.
 
 ---Each work-item has a block of its own, and adds an outer product to it for each k.
@@ -52,8 +52,8 @@ local function with_fma(item, row, column, depth)
   return sums, position, multiply
 end
 
----Each wave has a quarter of the tile, in blocks of 16 by 16. A lane gives one element of A and of B for k = lane // 16,
----and gets four rows of one column.
+---Each wave has a quarter of the tile, in blocks of 16 by 16. A lane gives one element of A and of B, for
+---k = lane // 16, and gets four rows of one column.
 local function with_mfma(item, row, column, depth)
   local ROWS, COLUMNS = TILE_M // 32, TILE_N // 32
   local place = std.vgpr "place"

@@ -69,3 +69,25 @@ describe("examples/lds_offsets.lua", function()
     assert.matches("offset1:128\n// CHECK: %[0x%x%x,0x80,0xdc,0xd8,", test)
   end)
 end)
+
+describe("examples/gemm_sweep.lua", function()
+  it("prints a row for each tile, and says which limit a tile passes", function()
+    local files = {}
+    for _, name in ipairs { "gemm.lua", "gemm_sweep.lua" } do
+      local file <close> = assert(io.open("examples/" .. name))
+      files[name] = file:read "a"
+    end
+    local table = installed.output("lua5.4 gemm_sweep.lua gfx1100", files)
+    assert.equal(10, select(2, table:gsub("\n%d+x%d+x%d+ +%d[ %d]+%f[\n]", "")))
+    assert.matches("\n64x64x8 +%d+ +0 +%d+ +8448 ", table)
+    assert.matches("\n256x256x16 +'slices' needs 66048 bytes of LDS", table)
+  end)
+end)
+
+describe("examples/saxpy.lua", function()
+  it("is what the README shows", function()
+    local example <close> = assert(io.open "examples/saxpy.lua")
+    local readme <close> = assert(io.open "README.md")
+    assert.matches(example:read("a"):match "local std.*", readme:read "a", 1, true)
+  end)
+end)

@@ -100,11 +100,12 @@ local function measure(workload, folder)
     return require "tests.bench.simulator"(workload.cpu)
   end
   math.randomseed(1)
-  local text = write(folder .. "/in.s", workload.text())
+  local listing = workload.example and ("%s -mcpu=%s %s"):format(quote(TIDEASM), workload.cpu, workload.example)
+  local text = write(folder .. "/in.s", listing and output_of(listing) or workload.text())
   if workload.in_process then
     return measure_library(workload, text)
   end
-  local source = workload.script and write(folder .. "/in.lua", workload.script) or text
+  local source = workload.script and write(folder .. "/in.lua", workload.script) or workload.example or text
   local ours = first_run(TIDEASM, workload, source, folder)
   local theirs = first_run(LLVM_MC, workload, text, folder)
   if ours.code ~= theirs.code or ours.code == "" then

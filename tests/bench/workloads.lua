@@ -169,6 +169,13 @@ return {
     end,
   },
   { name = "small", about = "seven kernels, to a code object", cpu = "gfx900", text = kernels, linked = true },
+  {
+    name = "gemm",
+    about = "examples/gemm.lua to a code object; LLVM reads the finished text",
+    cpu = "gfx942",
+    example = "examples/gemm.lua",
+    linked = true,
+  },
   { name = "start", about = "100 lines, so mostly start-up", cpu = "gfx900", text = plain(100) },
   { name = "gen", about = "writing the tests of gfx942; llvm-mc reads them", cpu = "gfx942", suite = true },
   { name = "sim", cpu = "gfx900", simulated = true },

@@ -48,8 +48,8 @@ end
 function support.example(target, name, params)
   local unit = support.unit(target, params)
   if name:find "%.lua$" then
-    unit:script(function(_ENV)
-      require((name:gsub("%.lua$", "")))
+    unit:script(function(script)
+      script.require((name:gsub("%.lua$", "")))
     end)
   else
     unit:asm(('.include "%s"'):format(name))

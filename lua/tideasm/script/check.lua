@@ -20,7 +20,7 @@ local function chosen(names)
 end
 
 ---@param session tideasm.Session
----@return fun(stream: table, names: any): { index: integer, cause: integer?, name: string, message: string, mend: string? }[]
+---@return fun(stream: table, names: any): table[]
 function makers.check(session)
   return function(stream, names)
     local code <close> = session.core.read_stream(stream, flows)
