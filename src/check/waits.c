@@ -75,7 +75,10 @@ static unsigned path_of(const WaitKind *kind) {
 // Makes the wait cover a hold. The youngest hold of the first counter is the one to name.
 static void cover(const Analysis *a, MissingWait *missing, const Hold *hold, Access access, Role role) {
     uint8_t *count = &missing->wait.counts[a->rules->queues[hold->queue].counter];
-    if (hold->age >= *count)
+    // A result comes first among the accesses, but to read it too early is the plainer fault.
+    bool is_plainer =
+        hold->age == *count && role == ROLE_READ && missing->access.role == ROLE_WRITE && hold->cause == missing->cause;
+    if (hold->age >= *count && !is_plainer)
         return;
     if (*count != NO_WAIT || !is_wait(&missing->wait)) {
         unsigned first = access.first > hold->first ? access.first : hold->first;

@@ -67,7 +67,7 @@ static inline uint32_t low_word(Element element, uint32_t bits, uint32_t kept) {
 #define VECTOR(attributes, names, D, A, B, C, ...)                                                                     \
     SCALAR(names, D, A, B, C, __VA_ARGS__)                                                                             \
     attributes static void ALL(Lanes *d, const Lanes *a, const Lanes *b, const Lanes *c, Controls controls) {          \
-        FOR_LANES(i, controls.lanes) {                                                                                 \
+        FOR_LANES (i, controls.lanes) {                                                                                \
             uint64_t result = ONE(LANE(A, a, i), LANE(B, b, i), LANE(C, c, i), controls.k);                            \
             d[0].at[i] = low_word(ELEMENT_##D, (uint32_t)result, controls.kept_of_result);                             \
             if (ELEMENT_##D >= ELEMENT_f64)                                                                            \

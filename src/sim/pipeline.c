@@ -31,8 +31,8 @@ WIDENED static uint64_t gather(const Lanes *from, uint32_t condition, unsigned l
 }
 
 WIDENED static void fill(Lanes *to, uint32_t value, unsigned lanes) {
-    FOR_LANES(i, lanes)
-    to->at[i] = value;
+    FOR_LANES (i, lanes)
+        to->at[i] = value;
 }
 
 static inline uint64_t value_at(const Lanes *rows, Element element, size_t lane) {
@@ -45,8 +45,8 @@ static inline void put_value(Lanes *rows, size_t lane, uint64_t value) {
 }
 
 static const Lanes *flush(Values *room, const Lanes *from, Element element, unsigned lanes) {
-    FOR_LANES(i, lanes)
-    put_value(room->rows, i, element_flushed(element, value_at(from, element, i)));
+    FOR_LANES (i, lanes)
+        put_value(room->rows, i, element_flushed(element, value_at(from, element, i)));
     return room->rows;
 }
 
@@ -66,12 +66,12 @@ static inline uint32_t shaped(const Source *source, uint32_t bits) {
 static const Lanes *fetch_uniform(const Wave *wave, const Source *source, Element element, bool flushes, Values *room) {
     uint64_t bits = arg_read(wave, &source->arg);
     if (source->is_lane) {
-        FOR_LANES(i, wave->lanes)
-        room->rows->at[i] = (uint32_t)i;
+        FOR_LANES (i, wave->lanes)
+            room->rows->at[i] = (uint32_t)i;
     } else if (source->is_mask) {
         spread(room->rows, bits, wave->lanes);
-        FOR_LANES(i, wave->lanes)
-        room->rows->at[i] &= 1;
+        FOR_LANES (i, wave->lanes)
+            room->rows->at[i] &= 1;
     } else {
         int top = element >= ELEMENT_f64 ? 32 : 0;
         bits = top ? bits : shaped(source, (uint32_t)bits);
@@ -111,16 +111,16 @@ static const Lanes *fetch(const Wave *wave, const Vector *vector, const Track *t
         from = room->rows;
     }
     if (source->shift | source->width | source->is_pair | source->widens) {
-        FOR_LANES(i, lanes)
-        room->rows->at[i] = shaped(source, from->at[i]);
+        FOR_LANES (i, lanes)
+            room->rows->at[i] = shaped(source, from->at[i]);
         from = room->rows;
     }
     if (source->clear | source->flip) {
         uint32_t keep = ~source->clear, flip = source->flip;
         if (from != room->rows)
             memcpy(room, from, (top + 1) * sizeof *from);
-        FOR_LANES(i, lanes)
-        room->rows[top].at[i] = (room->rows[top].at[i] & keep) ^ flip;
+        FOR_LANES (i, lanes)
+            room->rows[top].at[i] = (room->rows[top].at[i] & keep) ^ flip;
         from = room->rows;
     }
     return flushes ? flush(room + 1, from, element, lanes) : from;
@@ -132,7 +132,7 @@ static void saturate(Lanes *rows, Element element, unsigned lanes) {
     unsigned width = element <= ELEMENT_xi16 ? 16 : 32;
     bool is_signed = element == ELEMENT_xi16 || element == ELEMENT_xi32;
     int64_t most = (int64_t)low_bits(width - is_signed), least = is_signed ? -most - 1 : 0;
-    FOR_LANES(i, lanes) {
+    FOR_LANES (i, lanes) {
         int64_t value = (int64_t)value_at(rows, element, i);
         rows->at[i] = (uint32_t)(value < least ? least : value > most ? most : value);
     }
@@ -147,7 +147,7 @@ static void modify_floats(const Wave *wave, const Vector *vector, const Operatio
         vector->omod &&
         (!has_modes || (!(wave->mode & MODE_IEEE) && operation_flushes(operation, element, true, wave->mode)));
     bool zeroes_nan = !has_modes || wave->mode & MODE_DX10_CLAMP;
-    FOR_LANES(i, wave->lanes) {
+    FOR_LANES (i, wave->lanes) {
         uint64_t bits = value_at(rows, element, i);
         double value =
             element == ELEMENT_f64 ? f64_value(bits) : (element == ELEMENT_f32 ? f32_value : f16_value)(bits);
@@ -170,8 +170,8 @@ WIDENED static void blend(Lanes *restrict to, const Lanes *restrict from, uint64
     }
     Lanes taken;
     spread(&taken, exec, lanes);
-    FOR_LANES(i, lanes)
-    to->at[i] ^= (to->at[i] ^ from->at[i]) & taken.at[i] & bits;
+    FOR_LANES (i, lanes)
+        to->at[i] ^= (to->at[i] ^ from->at[i]) & taken.at[i] & bits;
 }
 
 static void write_back(Wave *wave, const Result *result, Lanes *rows, uint64_t exec) {
@@ -179,9 +179,11 @@ static void write_back(Wave *wave, const Result *result, Lanes *rows, uint64_t e
     if (result->width) {
         unsigned unused = 32 - result->width, shift = result->shift;
         if (result->rest == REST_SIGNED)
-            FOR_LANES(i, wave->lanes)
-        rows->at[i] = (uint32_t)((int32_t)(rows->at[i] << unused) >> unused) << shift;
-        else FOR_LANES(i, wave->lanes) rows->at[i] = rows->at[i] << unused >> unused << shift;
+            FOR_LANES (i, wave->lanes)
+                rows->at[i] = (uint32_t)((int32_t)(rows->at[i] << unused) >> unused) << shift;
+        else
+            FOR_LANES (i, wave->lanes)
+                rows->at[i] = rows->at[i] << unused >> unused << shift;
         written = result->rest == REST_KEPT ? UINT32_MAX >> unused << shift : written;
     }
     if (result->arg.kind != ARG_VECTOR)

@@ -271,8 +271,8 @@ static bool make_simple(const Draft *draft, Vector *vector) {
             return false;
         if (element && (source->arg.kind == ARG_CONSTANT || source->arg.kind == ARG_NONE)) {
             Lanes *constant = machine_allocate_lanes(draft->wave->machine, sizeof *constant);
-            FOR_LANES(lane, LANES)
-            constant->at[lane] = (uint32_t)source->arg.bits;
+            FOR_LANES (lane, LANES)
+                constant->at[lane] = (uint32_t)source->arg.bits;
             vector->constants[i] = constant;
         }
     }
