@@ -120,6 +120,41 @@ static inline double dot_bf16(uint32_t a, uint32_t b) {
     return (double)bf16_value(a) * bf16_value(b) + (double)bf16_value(a >> 16) * bf16_value(b >> 16);
 }
 
+// `exponent` is the mask of that field in each half.
+static inline uint32_t flushed_pair(uint32_t pair, uint32_t exponent) {
+    return pair & ((pair & exponent ? 0xffff : 0x8000) | (pair >> 16 & exponent ? 0xffff0000 : 0x80000000));
+}
+
+static inline float dot2_f16(uint32_t a, uint32_t b, float c, bool flushes) {
+    return flushes ? flushed((float)(dot_f16(flushed_pair(a, 0x7c00), flushed_pair(b, 0x7c00)) + flushed(c)))
+                   : (float)(dot_f16(a, b) + c);
+}
+
+static inline double dot2_bf16(uint32_t a, uint32_t b, double c, bool flushes) {
+    if (!flushes)
+        return dot_bf16(a, b) + c;
+    double sum = dot_bf16(flushed_pair(a, 0x7f80), flushed_pair(b, 0x7f80)) + flushed((float)c);
+    return fabs(sum) < FLT_MIN ? copysign(0, sum) : sum;
+}
+
+typedef float Float8(uint32_t bits, bool has_unsigned_zero);
+
+static inline float dot4(Float8 *of_a, uint32_t a, Float8 *of_b, uint32_t b, float sum, uint32_t k) {
+    for (unsigned at = 0; at < 32; at += 8)
+        sum += of_a(a >> at, k & K_UNSIGNED_ZERO) * of_b(b >> at, k & K_UNSIGNED_ZERO);
+    return sum;
+}
+
+static inline uint64_t from_float8s(Float8 *value, uint32_t pair, uint32_t k) {
+    uint64_t high = f32_bits(value(pair >> 8, k & K_UNSIGNED_ZERO));
+    return f32_bits(value(pair, k & K_UNSIGNED_ZERO)) | high << 32;
+}
+
+static inline uint32_t to_float8s(float low, float high, int fraction_bits, uint32_t k) {
+    return float8_bits(low, fraction_bits, k & K_UNSIGNED_ZERO, k & K_SATURATES) |
+           float8_bits(high, fraction_bits, k & K_UNSIGNED_ZERO, k & K_SATURATES) << 8;
+}
+
 // Of a cube map's axes, the one that is longest gives its value.
 static inline float by_axis(float x, float y, float z, float of_x, float of_y, float of_z) {
     return fabsf(z) >= fabsf(x) && fabsf(z) >= fabsf(y) ? of_z : fabsf(y) >= fabsf(x) ? of_y : of_x;

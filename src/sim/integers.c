@@ -88,6 +88,11 @@ static uint64_t sliding_differences(uint64_t a, uint32_t b, uint64_t c, bool mas
     return result;
 }
 
+static uint64_t two_differences(uint64_t a, uint32_t b, uint64_t c) {
+    uint64_t low = (uint64_t)differences((uint32_t)a, b, 8, true) + c;
+    return (uint32_t)low | ((uint64_t)differences((uint32_t)(a >> 8), b, 8, true) + (c >> 32)) << 32;
+}
+
 static uint32_t averages(uint32_t a, uint32_t b, uint32_t c) {
     uint32_t result = 0;
     for (unsigned at = 0; at < 32; at += 8)

@@ -1,5 +1,5 @@
 // The instructions that move values between lanes, and between a lane and an SGPR.
-#include "sim/op.h"
+#include "sim/vector.h"
 
 typedef struct Move {
     Arg args[4];
@@ -10,20 +10,30 @@ static uint32_t lane_value(const Wave *wave, const Arg *arg, unsigned lane) {
     return arg->kind == ARG_VECTOR ? wave->vgprs[arg->index].at[lane] : (uint32_t)arg_read(wave, arg);
 }
 
+// The operand that GPR indexing makes of one, if M0 has this bit for it.
+static Arg indexed(const Wave *wave, Arg arg, unsigned bit) {
+    if (wave->machine->target.processor->major < 10 && wave->mode & MODE_GPR_INDEX && wave_m0(wave) >> 12 & bit)
+        vector_move_by(wave, &arg, wave_m0(wave) & 0xff);
+    return arg;
+}
+
 static void read_lane(Wave *wave, const void *detail) {
     const Arg *args = ((const Move *)detail)->args;
-    arg_write(wave, &args[0], lane_value(wave, &args[1], arg_read(wave, &args[2]) % wave->lanes));
+    Arg source = indexed(wave, args[1], INDEXED_SOURCE);
+    arg_write(wave, &args[0], lane_value(wave, &source, arg_read(wave, &args[2]) % wave->lanes));
 }
 
 static void read_first_lane(Wave *wave, const void *detail) {
     const Arg *args = ((const Move *)detail)->args;
     uint64_t exec = wave_exec(wave);
-    arg_write(wave, &args[0], lane_value(wave, &args[1], exec ? (unsigned)__builtin_ctzll(exec) : 0));
+    Arg source = indexed(wave, args[1], INDEXED_SOURCE);
+    arg_write(wave, &args[0], lane_value(wave, &source, exec ? (unsigned)__builtin_ctzll(exec) : 0));
 }
 
 static void write_lane(Wave *wave, const void *detail) {
     const Arg *args = ((const Move *)detail)->args;
-    wave->vgprs[args[0].index].at[arg_read(wave, &args[2]) % wave->lanes] = (uint32_t)arg_read(wave, &args[1]);
+    Arg result = indexed(wave, args[0], INDEXED_RESULT);
+    wave->vgprs[result.index].at[arg_read(wave, &args[2]) % wave->lanes] = (uint32_t)arg_read(wave, &args[1]);
 }
 
 // Each lane reads within its row of 16, or within the other row of its 32 if `across` is 16. The place in the row comes

@@ -60,6 +60,9 @@ static inline float bf8_value(uint32_t bits, bool has_unsigned_zero) {
 uint32_t f16_bits(double value);
 uint32_t f16_bits_toward_zero(double value);
 uint32_t bf16_bits(double value);
+// An fp8 has 3 bits of fraction, and a bf8 has 2. What is too large becomes the greatest number if `saturates`, and
+// else infinity, or NaN where the format has none.
+uint32_t float8_bits(double value, int fraction_bits, bool has_unsigned_zero, bool saturates);
 
 // The greater and the lesser as the hardware has them: a NaN counts as missing, and -0 is less than 0.
 static inline double number_max(double a, double b) {

@@ -69,7 +69,8 @@ uint32_t operation_unknown_modes(const Operation *operation) {
     case ELEMENT_f32: return ROUNDING_32;
     case ELEMENT_f64: return ROUNDING_16_64;
     case ELEMENT_f16: return ROUNDING_16_64 | MODE_FP16_OVERFLOW;
-    default: return 0;
+    case ELEMENT_bf16: return MODE_FP16_OVERFLOW;
+    default: return words_have("cvt_pk_f16_f32 cvt_pk_bf16_f32", operation->names) ? MODE_FP16_OVERFLOW : 0;
     }
 }
 

@@ -28,9 +28,12 @@ typedef enum Element {
 // What an operation does with denormal numbers.
 typedef enum Denormals { DENORMALS_BY_MODE, DENORMALS_FLUSHED, DENORMALS_KEPT } Denormals;
 
+// The bits of k above the 8 that modifiers give.
+enum { K_UNSIGNED_ZERO = 1 << 8, K_FLUSHED_DOTS = 1 << 9, K_SATURATES = MODE_FP16_OVERFLOW };
+
 // What a loop over the lanes takes, beside its sources.
 typedef struct Controls {
-    uint32_t k; // a number from the instruction's modifiers
+    uint32_t k; // a number from the instruction's modifiers, the target and MODE
     unsigned lanes;
     // The bits that stay of a denormal f32: all, or its sign. Flushing those within the loop spares a pass for each.
     uint32_t kept_of_sources, kept_of_result;

@@ -195,7 +195,7 @@ static void write_back(Wave *wave, const Result *result, Lanes *rows, uint64_t e
 // ---- The whole
 
 static inline Controls controls_of(const Wave *wave, const Vector *vector, const Operation *operation) {
-    return (Controls){vector->k, wave->lanes,
+    return (Controls){vector->k | (wave->mode & K_SATURATES), wave->lanes,
                       operation_flushes(operation, ELEMENT_f32, false, wave->mode) ? SIGN : UINT32_MAX,
                       operation_flushes(operation, ELEMENT_f32, true, wave->mode) ? SIGN : UINT32_MAX};
 }
@@ -252,7 +252,7 @@ static void run_directly(Wave *wave, const Vector *vector) {
         arg_write(wave, &(Arg){ARG_SCALAR, (uint8_t)(wave->lanes / 32), CODE_EXEC, 0}, mask & exec);
 }
 
-static void move_by(const Wave *wave, Arg *arg, uint32_t offset) {
+void vector_move_by(const Wave *wave, Arg *arg, uint32_t offset) {
     enum { FILE_SIZE = VECTOR_REGISTERS / 2 };
     if (arg->kind != ARG_VECTOR)
         return;
@@ -264,11 +264,16 @@ static void move_by(const Wave *wave, Arg *arg, uint32_t offset) {
 static void run_indexed(Wave *wave, Vector vector) {
     uint32_t m0 = wave_m0(wave), operands = vector.relative ? vector.relative : m0 >> 12;
     uint32_t offset = !vector.relative ? m0 & 0xff : vector.splits_m0 ? m0 & 0x3ff : m0;
-    for (Track *track = vector.tracks; track < vector.tracks + vector.track_count; track++) {
-        for (int i = 0; i < 3; i++)
-            move_by(wave, &track->sources[i].arg, operands & INDEXED_SOURCE << i ? offset : 0);
+    uint32_t offsets[] = {offset, vector.splits_m0 ? m0 >> 16 & 0x3ff : offset};
+    for (unsigned which = 0; which < vector.track_count; which++) {
+        Track *track = &vector.tracks[which];
+        for (Source *source = track->sources; source < track->sources + 3; source++) {
+            if (operands & source->indexed_by)
+                vector_move_by(wave, &source->arg, offsets[source->indexed_by == INDEXED_RESULT]);
+        }
+        // The second track of a swap writes to the source.
         if (operands & INDEXED_RESULT)
-            move_by(wave, &track->result.arg, vector.splits_m0 ? m0 >> 16 & 0x3ff : offset);
+            vector_move_by(wave, &track->result.arg, offsets[!which]);
     }
     run_directly(wave, &vector);
 }

@@ -7,8 +7,12 @@ enum { SDWA_WORD_0 = 4, SDWA_DWORD = 6, HIGH = 16 };
 
 #define MIXED "v_mad_mix_f32 v_mad_mixlo_f16 v_mad_mixhi_f16 v_fma_mix_f32 v_fma_mixlo_f16 v_fma_mixhi_f16"
 
+static bool has_prefix(const char *row, const char *prefix) {
+    return !strncmp(row, prefix, strlen(prefix));
+}
+
 static bool is_packed(const char *row) {
-    return !strncmp(row, "v_pk_", strlen("v_pk_"));
+    return has_prefix(row, "v_pk_");
 }
 
 static bool has(const Target *target, const Form *form) {
@@ -39,6 +43,7 @@ static void add_source(Layout *layout, unsigned position) {
     const Slot *slot = &shape_slots(layout->draft->shape)[position];
     unsigned flags = layout->draft->inst->operands[position].flags;
     uint32_t sign = type_bits(slot) == 16 ? 0x8000 : 0x80000000;
+    uint8_t indexed_by = slot->role == ROLE_UPDATE && !position ? INDEXED_RESULT : INDEXED_SOURCE << layout->count;
     layout->slots[layout->count] = slot;
     layout->track->sources[layout->count++] = (Source){
         .arg = draft_arg(layout->draft, position),
@@ -47,6 +52,7 @@ static void add_source(Layout *layout, unsigned position) {
         .is_signed = flags & OPERAND_SEXT,
         .clear = flags & OPERAND_ABS ? sign : 0,
         .flip = flags & OPERAND_NEG ? sign : 0,
+        .indexed_by = indexed_by,
     };
 }
 
@@ -155,7 +161,7 @@ static void apply_dot(const Layout *layout, Vector *vector) {
     const Draft *draft = layout->draft;
     uint32_t low = draft_option(draft, OPT_NEG_LO), high = draft_option(draft, OPT_NEG_HI);
     bool is_float = element_is_float(layout->track->operation->result);
-    vector->k = low;
+    vector->k |= low;
     for (unsigned i = 0; i < 2 && (is_float || words_have("v_dot2_i32_i16 v_dot2_u32_u16", draft->row)); i++) {
         Source *source = &layout->track->sources[i];
         source->is_pair = true;
@@ -165,6 +171,9 @@ static void apply_dot(const Layout *layout, Vector *vector) {
     }
     if (is_float)
         layout->track->sources[2].flip = (low >> 2 & 1) << 31;
+    // With 8-bit floats, neg_hi is the sum's abs.
+    if (is_float && has_prefix(draft->row, "v_dot4_"))
+        layout->track->sources[2].clear = (high >> 2 & 1) << 31;
 }
 
 static void take_word(Arg *arg, bool high) {
@@ -196,6 +205,16 @@ static void split_packed(const Layout *layout, Vector *vector) {
         else
             track->result = (Result){track->result.arg, (uint8_t)(half * HIGH), 16, REST_KEPT};
     }
+}
+
+// Four sums are two tracks of 64 bits.
+static void split_wide(const Draft *draft, Vector *vector) {
+    Track *low = vector->tracks, *high = &vector->tracks[vector->track_count++];
+    low->result.arg.count = low->sources[2].arg.count = 2;
+    *high = *low;
+    high->operation = operation_variant(draft->row + strlen("v_"), "high");
+    high->result.arg.index += 2;
+    high->sources[2].arg.index += 2;
 }
 
 // ---- The whole
@@ -239,10 +258,14 @@ static void lay_out(const Draft *draft, Vector *vector) {
         apply_mixing(&layout);
     else if (shape_option(draft->shape, OPT_NEG_LO))
         apply_dot(&layout, vector);
+    else if (shape_option(draft->shape, OPT_BYTE_SEL))
+        track->sources[0].shift = (uint8_t)(8 * draft_option(draft, OPT_BYTE_SEL));
     else if (shape_option(draft->shape, OPT_OP_SEL))
         apply_op_sel(&layout);
 
-    if (words_have("v_swap_b32 v_swap_b16", row)) {
+    if (track->result.arg.count == 4)
+        split_wide(draft, vector);
+    if (words_have("v_swap_b32 v_swap_b16 v_swaprel_b32", row)) {
         Result other = {track->sources[0].arg, track->sources[0].shift, track->result.width, REST_KEPT};
         vector->tracks[vector->track_count++] = (Track){track->operation, {track->sources[1]}, other};
     }
@@ -283,13 +306,15 @@ static void prepare(const Draft *draft) {
     Vector *vector = draft_detail(draft, sizeof *vector);
     const char *row = draft->row;
     vector->dpp = dpp_prepare(draft);
-    vector->k = draft_option(draft, OPT_BITOP3);
+    vector->k = draft_option(draft, OPT_BITOP3) |
+                (target_has(draft->target, FEATURE_FLOAT8_UNSIGNED_ZERO) ? K_UNSIGNED_ZERO : 0) |
+                (target_has(draft->target, FEATURE_UNIFIED_VGPRS) ? K_FLUSHED_DOTS : 0);
     vector->omod = (uint8_t)draft_option(draft, OPT_OMOD);
     vector->clamps = draft_option(draft, OPT_CLAMP);
     vector->unusual_modes = draft->target->processor->major < 10 ? MODE_GPR_INDEX : 0;
-    vector->splits_m0 = !strcmp(row, "v_movrelsd_2_b32");
-    vector->relative = (words_have("v_movrels_b32 v_movrelsd_b32 v_movrelsd_2_b32", row) ? INDEXED_SOURCE : 0) |
-                       (words_have("v_movreld_b32 v_movrelsd_b32 v_movrelsd_2_b32", row) ? INDEXED_RESULT : 0);
+    vector->splits_m0 = words_have("v_movrelsd_2_b32 v_swaprel_b32", row);
+    vector->relative = (vector->splits_m0 || words_have("v_movrels_b32 v_movrelsd_b32", row) ? INDEXED_SOURCE : 0) |
+                       (vector->splits_m0 || words_have("v_movreld_b32 v_movrelsd_b32", row) ? INDEXED_RESULT : 0);
     Inst halves[2];
     if (draft->inst->y_mnemonic)
         dual_split(draft->inst, &halves[0], &halves[1]);
@@ -301,6 +326,9 @@ static void prepare(const Draft *draft) {
         lay_out(&half, vector);
     }
     Element result = vector->tracks[0].operation->result;
+    // From gfx11 on, a dot product of floats ignores clamp.
+    if (draft->target->processor->major >= 11 && has_prefix(row, "v_dot2_"))
+        vector->clamps = false;
     bool has_range = result != ELEMENT_pair && result != ELEMENT_bf16 && result != ELEMENT_u64;
     if ((vector->clamps || vector->omod) && !has_range)
         wave_fail(draft->wave, NO_LANE, "%s is not simulated for %s", vector->omod ? "omod" : "clamp", row);

@@ -19,6 +19,7 @@ typedef struct Source {
     uint8_t high_shift;
     bool widens;          // from f16 to f32
     uint32_t clear, flip; // abs and neg, in the top register
+    uint8_t indexed_by;   // its bit among the operands to which M0 is added
 } Source;
 
 // What becomes of the rest of a register that a result does not fill.
@@ -69,6 +70,9 @@ typedef struct Vector {
 void vector_run(Wave *wave, const void *detail);
 // The same for one of 32 bits throughout, with no modifiers and no mask.
 void vector_run_simple(Wave *wave, const void *detail);
+
+// Adds an index to the number of a VGPR, and leaves any other Arg as it is.
+void vector_move_by(const Wave *wave, Arg *arg, uint32_t offset);
 
 // NULL unless the instruction has DPP.
 const Dpp *dpp_prepare(const Draft *draft);

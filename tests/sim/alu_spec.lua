@@ -74,6 +74,32 @@ describe("the vector ALU", function()
     -- Indexed registers
     { "gfx803",  "s_mov_b32 m0, 2; v_movrels_b32 v4, v1", { 5, 6, 7 }, 7 },
     { "gfx900",  "s_set_gpr_idx_on 2, gpr_idx(SRC1,DST); v_add_u32 v2, v1, v1; s_set_gpr_idx_off", { 5, 6, 7 }, 12 },
+    { "gfx900",  "s_set_gpr_idx_on 2, gpr_idx(SRC0); v_lshlrev_b32 v4, v1, v2", { 5, 6, 1 }, 12 },
+    { "gfx900",  "s_set_gpr_idx_on 1, gpr_idx(DST); v_mac_f32 v3, 0, v1", { 0, 0, 0 }, 0x11112222 },
+    { "gfx900",  "s_set_gpr_idx_on 2, gpr_idx(SRC0,DST); v_readlane_b32 s4, v1, 0; v_writelane_b32 v2, s4, 0",
+      { 5, 6, 7 }, 7 },
+    { "gfx1030", "s_mov_b32 m0, 0x30001; v_swaprel_b32 v1, v2; v_sub_nc_u32 v4, v3, v4", { 5, 6, 2 }, 0x11112220 },
+    -- Floats of 8 bits
+    { "gfx1201", "v_cvt_f32_fp8_e64 v4, v1 byte_sel:1", { 0x7e00 }, f32(448) },
+    { "gfx942",  "v_cvt_f32_fp8_sdwa v4, v1 src0_sel:BYTE_2", { 0x7f0000 }, f32(240) },
+    { "gfx950",  "v_cvt_pk_f32_bf8_sdwa v[4:5], v1 src0_sel:WORD_1; v_sub_f32 v4, v4, v5", { 0x3c440000 }, f32(3) },
+    { "gfx1201", "v_cvt_pk_f32_bf8_e64 v[4:5], v1 op_sel:[1,0]; v_sub_f32 v4, v4, v5", { 0x3c440000 }, f32(3) },
+    { "gfx1201", "v_cvt_pk_fp8_f32 v4, v1, v2", { "464.0", "-465.0" }, 0x1111ff7e },
+    { "gfx950",  "v_cvt_pk_bf8_f32 v4, v1, v2", { "1e9", "-1e-9" }, 0x1111807c },
+    { "gfx942",  "v_cvt_pk_fp8_f32 v4, v1, v2 op_sel:[0,0,1]", { "-1e-9", "250.0" }, 0x80002222 },
+    { "gfx942",  "s_setreg_imm32_b32 hwreg(1, 23, 1), 1; v_cvt_pk_fp8_f32 v4, v1, v2",
+      { "0.001", "-1e9" }, 0x1111ff01 },
+    { "gfx1201", "v_dot4_f32_fp8_bf8 v4, v1, v2, -1.0 neg_hi:[0,0,1]", { 0x40000038, 0x4400003c }, f32(10) },
+    -- What a dot product does with denormals and clamp
+    { "gfx942",  "v_dot2_f32_f16 v4, v1, v2, 0", { 1, 0x3c00 }, 0 },
+    { "gfx1100", "v_dot2_f32_f16 v4, v1, v2, 0", { 1, 0x3c00 }, f32(2 ^ -24) },
+    { "gfx1100", "v_dot2_bf16_bf16 v4, v1, v2, 0", { 1, 0x7f00 }, 0x11110000 },
+    { "gfx1100", "v_dot2_f32_f16 v4, v1, v1, 0 clamp", { 0x4000 }, f32(4) },
+    { "gfx1030", "v_dot2_f32_f16 v4, v1, v1, 0 clamp", { 0x4000 }, f32(1) },
+    -- Others
+    { "gfx900",  "v_mqsad_u32_u8 v[8:11], v[1:2], 1, v[0:3]; v_lshl_add_u32 v4, v11, 8, v10",
+      { 0x05030000, 7, 2 }, 0x609 },
+    { "gfx950",  "v_prng_b32 v4, v1", { 0x80000001 }, 199 },
   } do
     local cpu, text, sources, expected = table.unpack(case)
     it(("runs %s on %s"):format(text, cpu), function()
@@ -110,6 +136,8 @@ describe("the vector ALU", function()
 
   it("names a mode, an index or an instruction that it cannot follow", function()
     assert.matches("rounding mode", sim.failure(vector, "gfx1030", "s_round_mode 3; v_add_f32 v4, v1, v1", {}))
+    local saturating = "s_setreg_imm32_b32 hwreg(1, 23, 1), 1; v_cvt_pk_f16_f32 v4, v1, v1"
+    assert.matches("FP16_OVFL", sim.failure(vector, "gfx950", saturating, {}))
     assert.matches("outside the VGPRs", sim.failure(vector, "gfx803", "s_mov_b32 m0, 255; v_movrels_b32 v4, v1", {}))
     assert.matches(
       "v_interp_p1_f32.* is not simulated",
