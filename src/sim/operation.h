@@ -94,7 +94,7 @@ static inline uint64_t element_flushed(Element element, uint64_t bits) {
 #endif
 
 // A loop in which no lane depends on another. The mask tells the compiler that whole vectors make up the count.
-#define FOR_LANES(i, lanes) INDEPENDENT for (size_t i = 0; i < ((lanes)&96); i++)
+#define FOR_LANES(i, lanes) INDEPENDENT for (size_t i = 0; (i) < ((lanes)&96); (i)++)
 
 // A second copy of a hot loop, for processors with wider vectors and with FMA, which is chosen when the program loads.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && __GNUC__ >= 12

@@ -134,7 +134,7 @@ static void apply_op_sel(const Layout *layout) {
 // op_sel_hi says which sources are f16.
 static void apply_mixing(const Layout *layout) {
     const Draft *draft = layout->draft;
-    for (unsigned i = 0; i < 3; i++) {
+    for (unsigned i = 0; i < layout->count; i++) {
         Source *source = &layout->track->sources[i];
         unsigned constant = slot_code(draft->words, layout->slots[i]) - CODE_FIRST_FLOAT;
         source->widens = draft_option(draft, OPT_OP_SEL_HI) >> i & 1;
@@ -316,11 +316,12 @@ static void prepare(const Draft *draft) {
     vector->relative = (vector->splits_m0 || words_have("v_movrels_b32 v_movrelsd_b32", row) ? INDEXED_SOURCE : 0) |
                        (vector->splits_m0 || words_have("v_movreld_b32 v_movrelsd_b32", row) ? INDEXED_RESULT : 0);
     Inst halves[2];
-    if (draft->inst->y_mnemonic)
+    bool is_dual = draft->inst->y_mnemonic;
+    if (is_dual)
         dual_split(draft->inst, &halves[0], &halves[1]);
-    for (int i = 0; i < (draft->inst->y_mnemonic ? 2 : 1); i++) {
+    for (int i = 0; i < (is_dual ? 2 : 1); i++) {
         Draft half = *draft;
-        half.inst = draft->inst->y_mnemonic ? &halves[i] : draft->inst;
+        half.inst = is_dual ? &halves[i] : draft->inst;
         half.shape = form_shape(half.inst->form);
         half.row = form_row(half.inst->form);
         lay_out(&half, vector);
