@@ -8,7 +8,9 @@ local blocks = {}
 
 ---@class tideasm.std.Block
 ---@field kind string
+---@field is_loop boolean?
 ---@field finish (fun(): any)?  emits its end, while its registers are still held
+---@field is_always_finished boolean?  also if its body fails, as its start has been emitted
 ---@field restore fun()?  runs after that, and also if its body fails
 
 ---@type tideasm.std.Block[]
@@ -17,13 +19,16 @@ blocks.open = {}
 ---@param block tideasm.std.Block
 function blocks.enter(block)
   table.insert(blocks.open, block)
-  registers.enter()
+  registers.enter(block.is_loop)
 end
 
 ---@param depth integer  of the blocks that stay
 local function unwind(depth)
   while #blocks.open > depth do
     local block = table.remove(blocks.open)
+    if block.is_always_finished and block.finish then
+      pcall(block.finish) -- The error on its way out is the one to report.
+    end
     registers.leave()
     if block.restore then
       block.restore()
@@ -57,8 +62,22 @@ end
 function blocks.close(kind)
   local block = blocks.innermost(kind, "end_" .. kind)
   local _ <close> = unwinder(#blocks.open - 1)
+  block.is_always_finished = false
   local result = block.finish and block.finish()
   return result
+end
+
+---@param block tideasm.std.Block
+---@param body function
+---@param value any
+local function run_body(block, body, value)
+  local depth = #blocks.open
+  body(value)
+  if blocks.open[depth] ~= block then
+    fail("text in the body of this %s has ended it", block.kind)
+  elseif #blocks.open > depth then
+    fail("the body of this %s leaves a %s open", block.kind, blocks.open[#blocks.open].kind)
+  end
 end
 
 ---The Lua form of a block: the arguments of `begin`, then a function for its body, which gets what `begin` returns.
@@ -75,10 +94,12 @@ function blocks.around(kind, begin, between)
       fail("%s takes a function for its body as its last argument, not %s", kind, given[count])
     end
     local _ <close> = unwinder(#blocks.open)
-    given[count](begin(table.unpack(given, 1, count - 1)))
+    local value = begin(table.unpack(given, 1, count - 1))
+    local block = blocks.open[#blocks.open]
+    run_body(block, given[count], value)
     if between and second then
       between()
-      second()
+      run_body(block, second)
     end
     local result = blocks.close(kind)
     return result

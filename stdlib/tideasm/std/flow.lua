@@ -13,7 +13,7 @@ local flow = {}
 ---@class tideasm.std.Branching: tideasm.std.Block
 ---@field skip tideasm.Label  where to go on once no lane has work in the present part
 ---@field saved tideasm.Range?  if it is divergent, the lanes to turn on at its end
----@field is_loop boolean?
+---@field after_leaving tideasm.std.Branching?  if all its lanes may leave a loop, the divergent block around it
 ---@field has_otherwise boolean?
 
 local BRANCHES = {
@@ -39,9 +39,10 @@ end
 
 ---@param kind string
 ---@param is_divergent boolean
+---@param is_loop boolean?
 ---@return tideasm.std.Branching
-local function enter(kind, is_divergent)
-  local block = { kind = kind, skip = label() }
+local function enter(kind, is_divergent, is_loop)
+  local block = { kind = kind, skip = label(), is_loop = is_loop, is_always_finished = true }
   blocks.enter(block)
   block.saved = is_divergent and registers.named("s", "the lanes of a " .. kind, machine.mask_size) or nil
   return block
@@ -53,19 +54,37 @@ local function rejoin(block)
   if block.saved then
     on_masks("mov", EXEC, block.saved)
   end
+  -- Scalar instructions take no notice of EXEC, so no body may run without a lane.
+  if block.after_leaving then
+    s_cbranch_execz(block.after_leaving.skip)
+  end
 end
 
----@param x any  with no condition, a lane mask
+---Opens a block in the place of one that was refused, so that the lines which belong to it are not errors too.
+---@param kind string
+function flow.stand_in(kind)
+  local block = enter(kind, false, kind ~= "when")
+  block.saved = VCC
+  function block.finish()
+    rejoin(block)
+  end
+end
+
+---@param x any  with no condition, a lane mask or SCC
 ---@param condition string?
 ---@param y any
 function flow.when(x, condition, y)
   local test = condition ~= nil and compare.test("when", x, condition, y)
-  local mask = not test and operation.range("when", x) or VCC
+  local is_scc = not test and x == scc
+  local mask = not (test or is_scc) and operation.range("when", x) or VCC
   if machine.file(mask) ~= "s" or #mask ~= machine.mask_size then
-    fail("when takes a compare, or a lane mask of %d SGPRs in wave%d, not %s", machine.mask_size, machine.wave_size, x)
+    local message = "when takes a compare, scc, or a lane mask of %d SGPRs in wave%d, not %s"
+    fail(message, machine.mask_size, machine.wave_size, x)
   end
-  local block = enter("when", not (test and test.is_uniform))
-  if test and test.is_uniform then
+  local block = enter("when", not (is_scc or test and test.is_uniform))
+  if is_scc then
+    s_cbranch_scc0(block.skip)
+  elseif test and test.is_uniform then
     branch(test, false, block.skip)
   else
     if test then
@@ -105,8 +124,7 @@ end
 ---@param holds_at_first boolean
 ---@param advance fun()?
 local function loop(kind, test, holds_at_first, advance)
-  local block = enter(kind, not test.is_uniform)
-  block.is_loop = true
+  local block = enter(kind, not test.is_uniform, true)
   if block.saved and holds_at_first then
     on_masks("mov", block.saved, EXEC)
   elseif block.saved then
@@ -148,8 +166,16 @@ function flow.for_each(counter, first, limit, step)
   if type(step) == "number" and step <= 0 then
     fail("for_each counts up, so its step cannot be %s", step)
   end
+  for _, bound in ipairs { first or 0, limit } do
+    if #counter == 1 and type(bound) == "number" and bound < 0 then
+      fail("for_each counts without a sign, so a bound cannot be %s; loop_while takes a signed condition", bound)
+    end
+  end
   first, step = operation.source("for_each", counter, first), operation.source("for_each", counter, step or 1)
   limit = operation.source("for_each", counter, limit)
+  if machine.overlap(counter, limit) or machine.overlap(counter, step) then
+    fail("for_each changes its counter %s, so that cannot be its limit or its step too", counter)
+  end
   operation.run(arithmetic.mov, counter, first)
   local is_known = type(first) == "number" and type(limit) == "number" and math.ult(first, limit)
   loop("for_each", compare.test("for_each", counter, "<", limit), is_known, function()
@@ -176,7 +202,8 @@ function flow.leave_if(x, condition, y)
     )
   end
   to_vcc(test)
-  for _, block in ipairs(divergent) do
+  for index, block in ipairs(divergent) do
+    block.after_leaving = divergent[index + 1] or left
     on_masks("andn2", block.saved, block.saved, VCC)
   end
   on_masks("andn2", EXEC, EXEC, VCC)

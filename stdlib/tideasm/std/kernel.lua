@@ -15,7 +15,7 @@ local kernel = {}
 
 ---@class tideasm.std.Argument
 ---@field name string
----@field type string
+---@field type string  of its elements, if it is a pointer
 ---@field is_pointer boolean
 ---@field offset integer
 ---@field size integer
@@ -39,8 +39,12 @@ local kernel = {}
 ---@field lds integer
 ---@field occupancy integer
 
-local SIZES =
-  { u8 = 1, i8 = 1, u16 = 2, i16 = 2, f16 = 2, bf16 = 2, u32 = 4, i32 = 4, f32 = 4, u64 = 8, i64 = 8, f64 = 8 }
+-- As OpenCL names them, which is what readers of the metadata know.
+-- stylua: ignore
+local C_NAMES = {
+  u8 = "uchar", i8 = "char", u16 = "ushort", i16 = "short", u32 = "uint", i32 = "int", u64 = "ulong", i64 = "long",
+  f16 = "half", bf16 = "__bf16", f32 = "float", f64 = "double",
+}
 local TYPE_NAMES = "u8, i8, u16, i16, u32, i32, u64, i64, f16, bf16, f32 and f64"
 local AXES = { "x", "y", "z" }
 local ARGUMENTS_ADDRESS, FIRST_GROUP_ID = s(0, 1), 2
@@ -107,7 +111,7 @@ local function agprs_in(stream)
   local count = 0
   for _, item in ipairs(target.limits.agprs > 0 and stream or {}) do
     local first = item.mnemonic and item.operands[1]
-    if type(first) == "userdata" and tostring(first):find "^a[%d[]" then
+    if type(first) == "userdata" and tostring(first):find "^a%[?[%d:]+%]?$" then
       count = math.max(count, first.first + #first)
     end
   end
@@ -135,10 +139,7 @@ local function describe(self, used, items)
     float_denorm_mode_32 = 3,
   }
   for name, value in pairs(self.descriptor) do
-    fields[name] = (fields[name] == nil or name == "float_denorm_mode_32") and not name:find "_sgpr_" and value
-    if fields[name] ~= value then
-      fail("the kernel sets the descriptor's %s itself", name)
-    end
+    fields[name] = value
   end
   section(".rodata", function()
     align(64)
@@ -147,7 +148,8 @@ local function describe(self, used, items)
 
   local args = {}
   for index, argument in ipairs(self.arguments) do
-    args[index] = { name = argument.name, offset = argument.offset, size = argument.size, type_name = argument.type }
+    args[index] = { name = argument.name, offset = argument.offset, size = argument.size }
+    args[index].type_name = C_NAMES[argument.type] .. (argument.is_pointer and "*" or "")
     args[index].value_kind = argument.is_pointer and "global_buffer" or "by_value"
     args[index].address_space = argument.is_pointer and "global" or nil
   end
@@ -161,6 +163,27 @@ local function describe(self, used, items)
     vgpr_count = vector, agpr_count = target.limits.agprs > 0 and used.agprs or nil,
     sgpr_count = used.sgprs + (generation < 10 and 6 or 2), -- With VCC, and before gfx10 XNACK_MASK and FLAT_SCRATCH.
   } } }
+end
+
+---The allocator does not see registers that are named by number, nor that VGPRs and AGPRs may share a file.
+---@param self tideasm.std.Kernel
+---@param used tideasm.std.Resources
+---@param items integer
+local function expect_room(self, used, items)
+  local limits = self.pool.limits
+  local wave = ("a wave in a workgroup of %d on %s"):format(items, target.name)
+  for file, word in pairs { v = "vgprs", s = "sgprs", a = "agprs" } do
+    if used[word] > limits[file] then
+      fail("the kernel uses %d %sGPRs, and %s has %d", used[word], file:upper(), wave, limits[file])
+    end
+  end
+  local agprs = used.agprs
+  while not registers.fit({ vgprs = used.vgprs, agprs = agprs }, items) do
+    agprs = agprs - 1
+  end
+  if agprs < used.agprs then
+    fail("the kernel uses %d AGPRs, and beside its %d VGPRs %s has room for %d", used.agprs, used.vgprs, wave, agprs)
+  end
 end
 
 -- Instructions are fetched ahead, so some must follow the last: s_code_end on RDNA, and s_nop on later CDNA.
@@ -190,12 +213,8 @@ local function finish(self, body, items)
 
   local used = { vgprs = sym[NEXT_FREE.v], sgprs = sym[NEXT_FREE.s], lds = self.pool.lds_size, group_size = items }
   used.agprs = math.max(peak.a, agprs_in(stream))
-  local waves = target.occupancy(used)
-  if waves == 0 then
-    local message = "a workgroup of %d with %d VGPRs, %d AGPRs and %d SGPRs does not fit a compute unit of %s"
-    fail(message, items, used.vgprs, used.agprs, used.sgprs, target.name)
-  end
-  used.group_size, used.occupancy = nil, waves
+  expect_room(self, used, items)
+  used.occupancy, used.group_size = target.occupancy(used), nil
   describe(self, used, items)
   return used
 end
@@ -206,7 +225,7 @@ end
 ---@param sizes any
 ---@return tideasm.std.Kernel
 function kernel.begin(name, sizes)
-  if type(name) ~= "string" then
+  if type(name) ~= "string" or name == "" then
     fail("a kernel needs a name, not %s", name)
   elseif blocks.open[1] then
     fail("a kernel cannot begin inside a %s", blocks.open[#blocks.open].kind)
@@ -221,7 +240,7 @@ function kernel.begin(name, sizes)
     fail("a workgroup has up to 3 dimensions and %d work-items, not %d and %d", target.limits.group_size, #sizes, items)
   end
 
-  local pool, restore_pool = registers.new_pool()
+  local pool, restore_pool = registers.new_pool(items)
   local end_capture = begin_capture() ---@type function?
   ---@type tideasm.std.Kernel
   local self = {
@@ -267,24 +286,54 @@ end
 function kernel.argument(name, type_name)
   local self = blocks.innermost("kernel", "an argument") ---@cast self tideasm.std.Kernel
   local star, element = tostring(type_name):match "^(%*?)(.*)$"
-  if not SIZES[element] then
+  if not C_NAMES[element] then
     fail("the type of '%s' is %s; the types are %s, with a * before one for a pointer", name, type_name, TYPE_NAMES)
   elseif self.values[name] then
     fail("the kernel has a '%s' already", name)
   end
-  local size = star == "*" and 8 or SIZES[element]
+  local size = star == "*" and 8 or tonumber(element:match "%d+") // 8
   local range = registers.named("s", name, (size + 3) // 4, 1, true)
   local offset = self.arguments_size + -self.arguments_size % size
   self.values[name], self.arguments_size = range, offset + size
   table.insert(self.arguments, {
     name = name,
-    type = element .. star,
+    type = element,
     is_pointer = star == "*",
     offset = offset,
     size = size,
     registers = s(range.first, range.first + #range - 1),
   })
   return range
+end
+
+-- The fields on which the entry's code and the metadata rest.
+-- stylua: ignore
+local OWN_FIELDS = {
+  "^user_sgpr_", "^system_", "^next_free_", "^reserve_", "^accum_offset$", "^kernarg_size$", "_segment", "_stack$",
+  "^wavefront_size32$",
+}
+
+---@param name any
+---@param value any
+function kernel.field(name, value)
+  local self = blocks.innermost("kernel", "descriptor_field") ---@cast self tideasm.std.Kernel
+  if type(name) ~= "string" or value == nil then
+    fail("a descriptor's field takes a name and a value, not %s and %s", name, value)
+  end
+  for _, pattern in ipairs(OWN_FIELDS) do
+    if name:find(pattern) then
+      fail("the kernel sets the descriptor's %s itself", name)
+    end
+  end
+  self.descriptor[name] = value
+end
+
+---@param options table
+---@param key string
+---@return table
+local function table_option(options, key)
+  local value = options[key] or {}
+  return type(value) == "table" and value or fail("a kernel's %s must be a table, not %s", key, value)
 end
 
 local OPTIONS = { name = true, group_size = true, args = true, auto_waits = true, descriptor = true }
@@ -299,8 +348,14 @@ function kernel.declare(options)
     end
   end
   local self = kernel.begin(options.name, options.group_size)
-  self.auto_waits, self.descriptor = options.auto_waits, options.descriptor or {}
-  for _, text in ipairs(type(options.args or {}) == "table" and (options.args or {}) or fail "args must be a list") do
+  self.auto_waits = options.auto_waits
+  for name, value in pairs(table_option(options, "descriptor")) do
+    kernel.field(name, value)
+  end
+  for index, text in pairs(table_option(options, "args")) do
+    if index ~= #self.arguments + 1 then
+      fail('args is a list of "name: type" in the order of the call, and cannot have the key %s', index)
+    end
     local name, type_name = tostring(text):match "^%s*([%a_][%w_]*)%s*:%s*(.-)%s*$"
     kernel.argument(name or fail('an argument is declared as "name: type", not as "%s"', text), type_name)
   end

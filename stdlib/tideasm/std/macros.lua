@@ -4,27 +4,46 @@ local blocks = require "tideasm.std.blocks"
 local flow = require "tideasm.std.flow"
 local kernel = require "tideasm.std.kernel"
 local machine = require "tideasm.std.machine"
+local registers = require "tideasm.std.registers"
 local std = require "tideasm.std"
 
 ---@type table<string, function>
-local macros = { otherwise = flow.otherwise }
+local macros = { otherwise = flow.otherwise, descriptor_field = kernel.field }
+
+---Gives a name back what it stood for. No symbol can be undefined, so one that stood for nothing gets a revoked lease.
+---@param name string
+---@param earlier any
+local function restore(name, earlier)
+  if earlier ~= nil and (type(earlier) ~= "userdata" or pcall(lease, earlier)) then
+    sym[name] = earlier
+  elseif type(sym[name]) == "number" then
+    local range, revoke = lease(s[0])
+    sym[name] = range
+    revoke(("'%s' is used after its kernel has ended"):format(name))
+  end
+end
 
 ---A name that stands for something already arrives as that.
 ---@param declare function
+---@param lasts boolean?  as long as the kernel
 ---@return function
-local function naming(declare)
+local function naming(declare, lasts)
   return function(name, ...)
     if type(name) ~= "string" then
       machine.fail("this name stands for %s already; put it in quotes to give it anew", name)
     end
+    local earlier = sym[name]
     sym[name] = declare(name, ...)
+    registers.at_end(function()
+      restore(name, earlier ~= name and earlier or nil)
+    end, lasts)
   end
 end
 
-for _, name in ipairs { "vgpr", "sgpr", "agpr", "mask", "fix", "lds" } do
+for _, name in ipairs { "vgpr", "sgpr", "agpr", "mask", "fix" } do
   macros[name] = naming(std[name])
 end
-macros.arg = naming(kernel.argument)
+macros.arg, macros.lds = naming(kernel.argument), naming(std.lds, true)
 
 function macros.kernel(name, ...)
   for id, register in pairs(kernel.begin(name, { ... }).values) do
@@ -37,17 +56,33 @@ function macros.auto_waits()
   self.auto_waits = true
 end
 
-function macros.descriptor_field(name, value)
-  local self = blocks.innermost("kernel", "descriptor_field") ---@cast self tideasm.std.Kernel
-  self.descriptor[name] = value
-end
-
 function macros.scope()
   blocks.enter { kind = "scope" }
 end
 
+---Text goes on after an error, so a block is opened even if its first line is wrong.
+---@param kind string
+---@param begin function
+---@return function
+local function opening(kind, begin)
+  return function(...)
+    local depth = #blocks.open
+    local _ <close> = setmetatable({}, {
+      __close = function()
+        if #blocks.open == depth and kind ~= "kernel" then
+          flow.stand_in(kind)
+        elseif #blocks.open == 0 then
+          begin("refused", 1, 1, 1)
+          blocks.open[1].finish = nil
+        end
+      end,
+    })
+    begin(...)
+  end
+end
+
 for _, kind in ipairs { "kernel", "scope", "when", "loop_while", "for_each" } do
-  macros[kind] = macros[kind] or flow[kind]
+  macros[kind] = opening(kind, macros[kind] or flow[kind])
   macros["end_" .. kind] = function()
     blocks.close(kind)
   end
@@ -72,7 +107,20 @@ end
 for name, value in pairs(std) do
   macros[name] = macros[name] or type(value) == "function" and name ~= "capture" and value or nil
 end
+
+-- Lua would drop the arguments beyond these in silence.
+-- stylua: ignore
+local MOST_ARGUMENTS = {
+  auto_waits = 0, scope = 0, otherwise = 0, mask = 1, free = 1, mend = 1, arg = 2, fix = 2, descriptor_field = 2,
+  vgpr = 3, sgpr = 3, agpr = 3, lds = 3, when = 3, loop_while = 3, leave_if = 3, for_each = 4,
+}
 for name, action in pairs(macros) do
-  macro(name, action)
+  local most = name:find "^end_" and 0 or MOST_ARGUMENTS[name]
+  macro(name, not most and action or function(...)
+    if select("#", ...) > most then
+      machine.fail("%s takes %s arguments, not %d", name, most == 0 and "no" or "up to " .. most, select("#", ...))
+    end
+    action(...)
+  end)
 end
 sym.wave_size, sym.wave_vcc, sym.wave_exec = machine.wave_size, std.vcc, std.exec

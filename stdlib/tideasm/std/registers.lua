@@ -12,12 +12,20 @@ local registers = {}
 ---@field count integer
 ---@field range tideasm.Range?  as its holder has it
 ---@field revoke fun(message: string)?
+---@field depth integer  of its scope
+
+---@class tideasm.std.Scope
+---@field [integer] tideasm.std.Holding
+---@field repeats boolean?  it is the body of a loop
+---@field endings fun()[]?
 
 ---All that one kernel has given out.
 ---@class tideasm.std.Pool
 ---@field holders table<string, table<integer, tideasm.std.Holding>>  by file and register
 ---@field peak table<string, integer>  by file, one past the highest register so far
----@field scopes tideasm.std.Holding[][]
+---@field limits table<string, integer>  by file
+---@field group_size integer?
+---@field scopes tideasm.std.Scope[]
 ---@field taken tideasm.std.Holding[]?  all since `registers.retaining` began
 ---@field lds { name: string, offset: integer, size: integer }[]
 ---@field lds_size integer
@@ -27,20 +35,44 @@ local WORDS = { v = "VGPR", s = "SGPR", a = "AGPR" }
 local LIMITS = { v = target.limits.vgprs, s = target.limits.sgprs, a = target.limits.agprs }
 local MOST_IN_RANGE = 255
 
+---All the waves of a workgroup run at once on four SIMDs, so a large one leaves each of them fewer registers.
+---@param counts table<string, integer>
+---@param group_size integer
+---@return boolean
+function registers.fit(counts, group_size)
+  return 4 * target.occupancy(counts) * machine.wave_size >= group_size
+end
+
+---@param group_size integer?
 ---@return tideasm.std.Pool
-local function new_pool()
-  local holders, peak = { v = {}, s = {}, a = {} }, { v = 0, s = 0, a = 0 }
-  return { holders = holders, peak = peak, scopes = { {} }, lds = {}, lds_size = 0 }
+local function new_pool(group_size)
+  local limits = {}
+  for file, key in pairs { v = "vgprs", s = "sgprs", a = "agprs" } do
+    limits[file] = LIMITS[file]
+    while group_size and not registers.fit({ [key] = limits[file] }, group_size) do
+      limits[file] = limits[file] - 1
+    end
+  end
+  return {
+    holders = { v = {}, s = {}, a = {} },
+    peak = { v = 0, s = 0, a = 0 },
+    limits = limits,
+    group_size = group_size,
+    scopes = { {} },
+    lds = {},
+    lds_size = 0,
+  }
 end
 
 local pool = new_pool()
 
 ---Starts afresh, as a kernel does.
+---@param group_size integer
 ---@return tideasm.std.Pool
 ---@return fun() restore
-function registers.new_pool()
+function registers.new_pool(group_size)
   local outer = pool
-  pool = new_pool()
+  pool = new_pool(group_size)
   return pool, function()
     pool = outer
   end
@@ -50,6 +82,13 @@ end
 ---@return tideasm.Range
 local function range_of(holding)
   return FILES[holding.file](holding.first, holding.first + holding.count - 1)
+end
+
+---@param file string
+---@return string  what sets the limit on a file
+local function limiter(file)
+  local is_shared = pool.limits[file] < LIMITS[file]
+  return is_shared and ("a wave in a workgroup of %d on %s"):format(pool.group_size, target.name) or target.name
 end
 
 ---@param file string
@@ -71,7 +110,8 @@ end
 ---@param count integer
 ---@return tideasm.std.Holding
 local function hold(name, file, first, count)
-  local holding, holders = { name = name, file = file, first = first, count = count }, pool.holders[file]
+  local holding = { name = name, file = file, first = first, count = count, depth = #pool.scopes }
+  local holders = pool.holders[file]
   for number = first, first + count - 1 do
     holders[number] = holding
   end
@@ -94,14 +134,14 @@ local function allocate(name, file, count, align, from)
     fail("%s has no AGPRs for %s", target.name, name)
   end
   local holders, first = pool.holders[file], from + -from % align
-  local number = first
-  while number < first + count and first + count <= LIMITS[file] do
+  local number, limit = first, pool.limits[file]
+  while number < first + count and first + count <= limit do
     first = holders[number] and (number // align + 1) * align or first
     number = math.max(number + 1, first)
   end
-  if first + count > LIMITS[file] then
+  if first + count > limit then
     local wanted = count == 1 and "a free " .. WORDS[file] or ("%d free %ss in a row"):format(count, WORDS[file])
-    fail("%s needs %s, and %s has %d in all; %s", name, wanted, target.name, LIMITS[file], holders_of(file))
+    fail("%s needs %s, and %s has %d in all; %s", name, wanted, limiter(file), limit, holders_of(file))
   end
   return hold(name, file, first, count)
 end
@@ -127,10 +167,20 @@ local function release(holding, why)
   end
 end
 
+---@param x any
+---@return string?  its file, if it is registers of a kind that is allocated
+local function file_of(x)
+  local file = machine.file(x) and x.file
+  return FILES[file] and file
+end
+
 ---@param name any
 ---@return string
 local function quoted(name)
-  return type(name) == "string" and "'" .. name .. "'" or fail("the first argument is a name, not %s", name)
+  if type(name) ~= "string" then
+    fail("the first argument is a name, not %s", name)
+  end
+  return "'" .. name .. "'"
 end
 
 ---@param file "v"|"s"|"a"
@@ -165,11 +215,11 @@ end
 ---@return tideasm.Range
 function registers.fix(name, range)
   name = quoted(name)
-  local file = type(range) == "userdata" and FILES[range.file] and range.file
-  if not file then
+  local file = file_of(range)
+  if not file or tostring(range):find "[-|(.]" then
     fail("%s can be fixed to VGPRs, SGPRs or AGPRs, not to %s", name, range)
-  elseif range.first + #range > LIMITS[file] then
-    fail("%s cannot be %s: a kernel has %d %ss on %s", name, range, LIMITS[file], WORDS[file], target.name)
+  elseif range.first + #range > pool.limits[file] then
+    fail("%s cannot be %s: %s has %d %ss", name, range, limiter(file), pool.limits[file], WORDS[file])
   end
   for number = range.first, range.first + #range - 1 do
     local other = pool.holders[file][number]
@@ -182,12 +232,23 @@ end
 
 ---@param range tideasm.Range
 function registers.free(range)
-  local holding = type(range) == "userdata" and FILES[range.file] and pool.holders[range.file][range.first]
+  -- A text macro is given the name of registers whose scope has ended.
+  range = type(range) == "string" and sym[range] or range
+  local file = file_of(range)
+  if file then
+    lease(range) -- A stale value may equal what another holds by now, and this refuses it.
+  end
+  local holding = file and pool.holders[file][range.first]
   if not (holding and holding.range == range) then
     fail("free takes all of an allocation that is still held, not %s", range)
   end
-  lease(range) -- A stale value may equal what another holds by now, and this refuses it.
-  release(holding --[[@as tideasm.std.Holding]], "it was freed")
+  ---@cast holding tideasm.std.Holding
+  for depth = holding.depth + 1, #pool.scopes do
+    if pool.scopes[depth].repeats then
+      fail("%s is from outside this loop, whose next round may need it; free it after the loop", holding.name)
+    end
+  end
+  release(holding, "it was freed")
 end
 
 local scope = setmetatable({}, {
@@ -196,16 +257,30 @@ local scope = setmetatable({}, {
   end,
 })
 
+---@param repeats boolean?  it is the body of a loop
 ---@return table  a value that ends the scope when it is closed
-function registers.enter()
-  table.insert(pool.scopes, {})
+function registers.enter(repeats)
+  table.insert(pool.scopes, { repeats = repeats })
   return scope
 end
 
 function registers.leave()
-  for _, holding in ipairs(table.remove(pool.scopes)) do
+  local left = table.remove(pool.scopes)
+  for _, holding in ipairs(left) do
     release(holding, "its scope has ended")
   end
+  while left.endings and left.endings[1] do
+    table.remove(left.endings)()
+  end
+end
+
+---Has a function called when the present scope ends, before those that were given earlier.
+---@param action fun()
+---@param is_kernels boolean?  when the kernel's does instead
+function registers.at_end(action, is_kernels)
+  local ending = pool.scopes[is_kernels and (pool.group_size and 2 or 1) or #pool.scopes]
+  ending.endings = ending.endings or {}
+  table.insert(ending.endings, action)
 end
 
 ---Calls a function, and then keeps all that it has taken and given back until the present scope ends.

@@ -11,6 +11,9 @@ local streams = {}
 ---@param body function
 ---@return tideasm.std.Stream
 function streams.capture(body, ...)
+  if type(body) ~= "function" then
+    fail("capture takes a function, not %s", body)
+  end
   return registers.retaining(capture, body, ...)
 end
 
@@ -61,6 +64,40 @@ end
 
 local EXEC = { [exec[0]] = true, [exec[1]] = true }
 
+---@param item tideasm.StreamItem
+---@return integer  how many of the next instructions it counts on being next
+local function followers(item)
+  if item.mnemonic == "s_clause" then
+    return (item.operands[1] & 63) + 1
+  end
+  return (item.mnemonic == "s_getpc_b64" or item.mnemonic == "s_delay_alu") and 1 or 0
+end
+
+---What changes EXEC for good, or jumps away, would take the other streams' instructions with it.
+---@param stream tideasm.std.Stream
+---@param number integer
+local function expect_closed(stream, number)
+  local labels, changes = {}, {}
+  for _, item in ipairs(stream) do
+    if type(item) ~= "userdata" then
+      fail("interleave takes captured streams, and stream %d holds %s", number, item)
+    end
+    labels[item.name or false] = true
+  end
+  for _, item in ipairs(stream) do
+    local mnemonic = item.mnemonic or ""
+    if mnemonic:find "^s_c?branch" and not labels[tostring(item.operands[1])] or mnemonic:find "^s_endpgm" then
+      fail("stream %d is left by '%s', so it cannot be interleaved", number, item)
+    end
+    for _, register in ipairs(item.writes) do
+      changes[#changes + 1] = EXEC[register] and changes[#changes] ~= item and item or nil
+    end
+  end
+  if #changes == 1 then
+    fail("stream %d does not restore EXEC after '%s', so it cannot be interleaved", number, changes[1])
+  end
+end
+
 ---VCC, SCC and M0 carry values within a stream, and EXEC and labels hold for a stretch of it. Those stay in one piece.
 ---@param stream tideasm.std.Stream
 ---@return tideasm.std.Survey
@@ -82,6 +119,7 @@ local function survey(stream)
       bounds, written[register] = bounds or EXEC[register], true
       set_at[register] = not (register.first or EXEC[register]) and index or nil
     end
+    glue(index, math.min(index + followers(item), #stream))
     region = bounds and glue(region or index, index) or region
   end
   return { written = written, needed = needed, glued = glued }
@@ -123,6 +161,7 @@ function streams.interleave(list, ratio)
     elseif ratio then
       machine.whole("a count of the ratio", ratio[index], 1, math.maxinteger)
     end
+    expect_closed(stream, index)
     surveys[index], taken[index] = survey(stream), 0
   end
   expect_independent(surveys)
