@@ -11,7 +11,13 @@
 local command = require "tests.support.command"
 local installed = require "tests.support.installed"
 
-local USES_PREFIX = { ["docs/library.md"] = true, ["docs/simulator.md"] = true }
+-- busted lies on Lua's own paths.
+local function with_busted(lines, files)
+  return installed.shell('LUA_PATH="$LUA_PATH;;" LUA_CPATH="$LUA_CPATH;;"\n' .. lines, files)
+end
+
+local SHELLS =
+  { ["docs/library.md"] = installed.shell, ["docs/simulator.md"] = installed.shell, ["docs/tutorial.md"] = with_busted }
 
 local function squeeze(text)
   return (("\n" .. text .. "\n"):gsub("[ \t]+", " "):gsub(" ?\n%s*", "\n"))
@@ -54,7 +60,7 @@ for page in pages:lines() do
         end
       elseif language == "console" then
         it(title, function()
-          check_console(USES_PREFIX[page] and installed.shell or command.shell, known, block)
+          check_console(SHELLS[page] or command.shell, known, block)
         end)
       elseif language == "asm" or cpu then
         it(title, function()
