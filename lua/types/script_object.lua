@@ -1,7 +1,7 @@
 ---@meta
 -- The names of docs/scripting.md that make sections, data, symbols and kernels, for lua-language-server.
 
----@alias tideasm.SymbolName string|userdata  a name or a label
+---@alias tideasm.SymbolName string|tideasm.Label  a name or a label
 
 ---@param name string
 ---@param traits { flags: string?, type: string?, entry_size: integer?, group: tideasm.SymbolName?, comdat: boolean? }?

@@ -333,7 +333,10 @@ end
 ---@return table
 local function table_option(options, key)
   local value = options[key] or {}
-  return type(value) == "table" and value or fail("a kernel's %s must be a table, not %s", key, value)
+  if type(value) ~= "table" then
+    fail("a kernel's %s must be a table, not %s", key, value)
+  end
+  return value
 end
 
 local OPTIONS = { name = true, group_size = true, args = true, auto_waits = true, descriptor = true }

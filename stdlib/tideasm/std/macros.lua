@@ -41,7 +41,7 @@ local function naming(declare, lasts)
 end
 
 for _, name in ipairs { "vgpr", "sgpr", "agpr", "mask", "fix" } do
-  macros[name] = naming(std[name])
+  macros[name] = naming(std[name] --[[@as function]])
 end
 macros.arg, macros.lds = naming(kernel.argument), naming(std.lds, true)
 
