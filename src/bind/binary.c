@@ -1,17 +1,8 @@
 // The module tideasm.binary: reading ELF files and machine code. lua/types/binary.lua describes it.
 #include "bind/bind.h"
+#include "bind/fields.h"
 #include "object/view.h"
 #include "unit/listing.h"
-
-static void set_integer(lua_State *L, const char *key, uint64_t value) {
-    lua_pushinteger(L, (lua_Integer)value);
-    lua_setfield(L, -2, key);
-}
-
-static void set_string(lua_State *L, const char *key, const char *value) {
-    lua_pushstring(L, value);
-    lua_setfield(L, -2, key);
-}
 
 static void push_symbol(lua_State *L, ViewSymbol symbol) {
     lua_createtable(L, 0, 8);
@@ -76,8 +67,7 @@ static int binary_read_elf(lua_State *L) {
         return 2;
     }
     lua_newtable(L);
-    lua_pushboolean(L, view.is_linked);
-    lua_setfield(L, -2, "is_linked");
+    set_boolean(L, "is_linked", view.is_linked);
     set_integer(L, "os_abi", view.os_abi);
     set_integer(L, "abi_version", view.abi_version);
     set_integer(L, "flags", view.flags);

@@ -1,6 +1,7 @@
 // The module tideasm.check.core: making a Code, and telling Lua what is in it.
 #include "bind/check.h"
 
+#include "bind/fields.h"
 #include "isa/field.h"
 #include "isa/register.h"
 #include "unit/site.h"
@@ -28,21 +29,6 @@ static int code_collect(lua_State *L) {
     return 0;
 }
 
-static void set_text(lua_State *L, const char *key, const char *text) {
-    lua_pushstring(L, text);
-    lua_setfield(L, -2, key);
-}
-
-static void set_integer(lua_State *L, const char *key, lua_Integer value) {
-    lua_pushinteger(L, value);
-    lua_setfield(L, -2, key);
-}
-
-static void set_boolean(lua_State *L, const char *key, bool value) {
-    lua_pushboolean(L, value);
-    lua_setfield(L, -2, key);
-}
-
 static void push_use(lua_State *L, const Use *use) {
     static const char *const files[] = {[FILE_SGPR] = "sgpr",
                                         [FILE_VGPR] = "vgpr",
@@ -51,15 +37,15 @@ static void push_use(lua_State *L, const Use *use) {
                                         [FILE_SPECIAL] = "special"};
     const Slot *slot = use->slot;
     lua_createtable(L, 0, 8);
-    set_text(L, "field", slot && slot->field ? isa_string(isa_fields[slot->field].name) : NULL);
-    set_text(L, "file", files[use->reg.file]);
-    set_text(L, "name", use->reg.file == FILE_SPECIAL ? isa_string(isa_specials[use->reg.index].name) : NULL);
+    set_string(L, "field", slot && slot->field ? isa_string(isa_fields[slot->field].name) : NULL);
+    set_string(L, "file", files[use->reg.file]);
+    set_string(L, "name", use->reg.file == FILE_SPECIAL ? isa_string(isa_specials[use->reg.index].name) : NULL);
     set_integer(L, "count", use->reg.count);
     set_boolean(L, "reads", !slot || slot->role & ROLE_READ);
     set_boolean(L, "writes", slot && slot->role & ROLE_WRITE);
     set_boolean(L, "is_implicit", use->is_implicit);
-    set_text(L, "half", use->flags & OPERAND_HIGH ? "h" : use->flags & OPERAND_LOW ? "l" : NULL);
-    set_text(L, "type", slot ? isa_string(isa_types[slot->type].name) : "b32");
+    set_string(L, "half", use->flags & OPERAND_HIGH ? "h" : use->flags & OPERAND_LOW ? "l" : NULL);
+    set_string(L, "type", slot ? isa_string(isa_types[slot->type].name) : "b32");
 }
 
 static void set_matrix(lua_State *L, const Matrix *matrix) {
@@ -67,7 +53,7 @@ static void set_matrix(lua_State *L, const Matrix *matrix) {
     set_integer(L, "m", matrix->m);
     set_integer(L, "n", matrix->n);
     set_integer(L, "blocks", matrix->blocks);
-    set_text(L, "a", isa_string(matrix->a));
+    set_string(L, "a", isa_string(matrix->a));
     set_boolean(L, "sparse", matrix->is_sparse);
     lua_setfield(L, -2, "matrix");
 }
@@ -75,11 +61,11 @@ static void set_matrix(lua_State *L, const Matrix *matrix) {
 static void push_kind(lua_State *L, const Code *code, const Kind *kind) {
     const Shape *shape = form_shape(kind->form);
     lua_createtable(L, 0, 8);
-    set_text(L, "name", isa_string(kind->form->name));
-    set_text(L, "row", isa_string(isa_rows[kind->form->row].name));
-    set_text(L, "y_row", kind->y_form ? isa_string(isa_rows[kind->y_form->row].name) : NULL);
-    set_text(L, "format", isa_string(isa_format_names[shape->format]));
-    set_text(L, "flow", flow_names[code_steps(code)[kind->step].flow]);
+    set_string(L, "name", isa_string(kind->form->name));
+    set_string(L, "row", isa_string(isa_rows[kind->form->row].name));
+    set_string(L, "y_row", kind->y_form ? isa_string(isa_rows[kind->y_form->row].name) : NULL);
+    set_string(L, "format", isa_string(isa_format_names[shape->format]));
+    set_string(L, "flow", flow_names[code_steps(code)[kind->step].flow]);
     if (isa_rows[kind->form->row].matrix)
         set_matrix(L, &isa_matrices[isa_rows[kind->form->row].matrix]);
     if (kind->has_immediate)

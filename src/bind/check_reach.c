@@ -1,5 +1,6 @@
 // The method of a Code that tells what kernels reach.
 #include "bind/check.h"
+#include "bind/fields.h"
 #include "check/reach.h"
 
 static const char *const measure_names[MEASURE_COUNT] = {
@@ -55,10 +56,8 @@ static int code_reach(lua_State *L) {
             uint32_t step = code_step_at(code, offset_in(L, ENTRIES, i));
             Peak peak = step == NO_STEP ? (Peak){0} : reach_peak(&reach, step);
             lua_createtable(L, 0, 2);
-            lua_pushinteger(L, peak.value);
-            lua_setfield(L, -2, "value");
-            lua_pushinteger(L, peak.value ? code_steps(code)[peak.step].offset : 0);
-            lua_setfield(L, -2, "offset");
+            set_integer(L, "value", peak.value);
+            set_integer(L, "offset", peak.value ? code_steps(code)[peak.step].offset : 0);
             set_in_item(L, i, measure_names[measure]);
         }
     }

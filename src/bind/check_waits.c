@@ -1,5 +1,6 @@
 // The methods of a Code that find missing waits.
 #include "bind/check.h"
+#include "bind/fields.h"
 #include "check/waits.h"
 #include "isa/field.h"
 #include "syntax/term.h"
@@ -71,16 +72,11 @@ static void push_missing(lua_State *L, const MissingWait *missing) {
                    {"first", missing->access.first},
                    {"count", missing->access.count}};
     lua_createtable(L, 0, 8);
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
-        lua_pushinteger(L, numbers[i].value);
-        lua_setfield(L, -2, numbers[i].key);
-    }
-    lua_pushboolean(L, missing->access.role == ROLE_READ);
-    lua_setfield(L, -2, "is_read");
-    lua_pushboolean(L, missing->is_lock);
-    lua_setfield(L, -2, "is_lock");
-    lua_pushboolean(L, missing->is_precaution);
-    lua_setfield(L, -2, "is_precaution");
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        set_integer(L, numbers[i].key, numbers[i].value);
+    set_boolean(L, "is_read", missing->access.role == ROLE_READ);
+    set_boolean(L, "is_lock", missing->is_lock);
+    set_boolean(L, "is_precaution", missing->is_precaution);
     for (int i = 0; i < MOST_COUNTERS; i++) {
         if (missing->wait.counts[i] != NO_WAIT) {
             lua_pushinteger(L, missing->wait.counts[i]);
@@ -125,10 +121,8 @@ static int split_waitcnt(lua_State *L) {
     const Target *target = &check_to_code(L, 1)->target;
     uint32_t bits[INST_MAX_WORDS] = {(uint32_t)luaL_checkinteger(L, 2)};
     lua_newtable(L);
-    for (const Term *counter = NULL; (counter = isa_next_term(target, GROUP_WAITCNT, counter));) {
-        lua_pushinteger(L, field_get(bits, counter->value));
-        lua_setfield(L, -2, isa_string(counter->text));
-    }
+    for (const Term *counter = NULL; (counter = isa_next_term(target, GROUP_WAITCNT, counter));)
+        set_integer(L, isa_string(counter->text), field_get(bits, counter->value));
     return 1;
 }
 

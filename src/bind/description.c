@@ -1,29 +1,12 @@
 // The module "tideasm.description": the ISA tables as plain Lua tables. lua/types/description.lua has their members.
 #include "bind/bind.h"
+#include "bind/fields.h"
 #include "isa/field.h"
 
 #define LIST_NAME(id, name) [id] = #name,
 static const char *const syntax_names[] = {NULL, EACH_SYNTAX(LIST_NAME)};
 static const char *const sizing_names[] = {NULL, EACH_SIZING(LIST_NAME)};
 static const char *const rule_names[] = {NULL, EACH_RULE(LIST_NAME)};
-
-// Each of these sets a member of the table on top of the stack. A NULL text or a false flag is left out.
-static void set_text(lua_State *L, const char *key, const char *text) {
-    lua_pushstring(L, text);
-    lua_setfield(L, -2, key);
-}
-
-static void set_integer(lua_State *L, const char *key, lua_Integer value) {
-    lua_pushinteger(L, value);
-    lua_setfield(L, -2, key);
-}
-
-static void set_flag(lua_State *L, const char *key, bool on) {
-    if (on) {
-        lua_pushboolean(L, true);
-        lua_setfield(L, -2, key);
-    }
-}
 
 // Pops a value, and adds it to the list beneath it.
 static void append(lua_State *L) {
@@ -46,7 +29,7 @@ static void set_selector(lua_State *L, uint64_t selector) {
 static void push_field(lua_State *L, unsigned index) {
     const Field *field = &isa_fields[index];
     lua_newtable(L);
-    set_text(L, "name", isa_string(field->name));
+    set_string(L, "name", isa_string(field->name));
     for (const FieldPiece *piece = field->pieces; piece < field->pieces + field->piece_count; piece++) {
         for (unsigned i = 0; i < piece->width; i++) {
             lua_pushinteger(L, 32 * piece->word + piece->shift + i);
@@ -77,13 +60,13 @@ static void set_classes(lua_State *L, const char *key, uint32_t classes) {
 static void push_slot(lua_State *L, const Slot *slot) {
     static const char *const roles[] = {[ROLE_READ] = "read", [ROLE_WRITE] = "write", [ROLE_UPDATE] = "update"};
     lua_newtable(L);
-    set_text(L, "type", isa_string(isa_types[slot->type].name));
-    set_text(L, "role", roles[slot->role]);
+    set_string(L, "type", isa_string(isa_types[slot->type].name));
+    set_string(L, "role", roles[slot->role]);
     set_integer(L, "count", slot->count);
     set_integer(L, "shift", slot->shift);
     set_field(L, "field", slot->field);
-    set_text(L, "syntax", syntax_names[slot->syntax]);
-    set_text(L, "sizing", sizing_names[slot->sizing]);
+    set_string(L, "syntax", syntax_names[slot->syntax]);
+    set_string(L, "sizing", sizing_names[slot->sizing]);
     set_flag(L, "optional", slot->flags & SLOT_OPTIONAL);
     set_flag(L, "tied", slot->flags & SLOT_TIED);
     set_flag(L, "no_comma", slot->flags & SLOT_NO_COMMA);
@@ -117,7 +100,7 @@ static void set_slots(lua_State *L, const char *key, const Slot *slots, unsigned
     for (const Slot *slot = slots; slot < slots + count; slot++) {
         push_slot(L, slot);
         if (!slot->field && !(slot->accepts & (CLASS_LITERAL | CLASS_VGPR | CLASS_OFF)))
-            set_text(L, "register", isa_string(isa_specials[slot->special].name));
+            set_string(L, "register", isa_string(isa_specials[slot->special].name));
         append(L);
     }
     lua_setfield(L, -2, key);
@@ -125,8 +108,8 @@ static void set_slots(lua_State *L, const char *key, const Slot *slots, unsigned
 
 static void push_keyword(lua_State *L, const Keyword *keyword) {
     lua_newtable(L);
-    set_text(L, "name", isa_string(keyword->name));
-    set_text(L, "syntax", syntax_names[keyword->syntax]);
+    set_string(L, "name", isa_string(keyword->name));
+    set_string(L, "syntax", syntax_names[keyword->syntax]);
     set_selector(L, keyword->selector);
     lua_newtable(L);
     for (unsigned i = 0; i < keyword->run_count; i++) {
@@ -141,7 +124,7 @@ static void push_keyword(lua_State *L, const Keyword *keyword) {
     lua_newtable(L);
     for (unsigned i = isa_group_starts[keyword->group]; i < isa_group_starts[keyword->group + 1]; i++) {
         lua_newtable(L);
-        set_text(L, "name", isa_string(isa_terms[i].text));
+        set_string(L, "name", isa_string(isa_terms[i].text));
         set_selector(L, isa_terms[i].selector);
         append(L);
     }
@@ -167,7 +150,7 @@ static void push_option(lua_State *L, const Shape *shape, const Option *option) 
     lua_newtable(L);
     set_field(L, "field", option->field);
     set_integer(L, "initial", field_get(shape->fixed, option->field));
-    set_text(L, "syntax", syntax_names[option->syntax]);
+    set_string(L, "syntax", syntax_names[option->syntax]);
     set_flag(L, "required", option->flags & OPTION_REQUIRED);
     set_flag(L, "signed", option->flags & OPTION_SIGNED);
     set_flag(L, "plus_one", option->flags & OPTION_PLUS_ONE);
@@ -178,7 +161,7 @@ static void push_option(lua_State *L, const Shape *shape, const Option *option) 
 }
 
 static void set_shape(lua_State *L, const Shape *shape) {
-    set_text(L, "format", isa_string(isa_format_names[shape->format]));
+    set_string(L, "format", isa_string(isa_format_names[shape->format]));
     set_integer(L, "size", shape->size);
     set_field(L, "op", shape->op);
     set_slots(L, "operands", shape_slots(shape), shape->operand_count);
@@ -211,8 +194,8 @@ static int forms(lua_State *L) {
     for (unsigned i = 0; i < mnemonic->form_count; i++) {
         const Form *form = &isa_forms[mnemonic->first_form + i];
         lua_newtable(L);
-        set_text(L, "name", isa_string(form->name));
-        set_text(L, "row", isa_string(isa_rows[form->row].name));
+        set_string(L, "name", isa_string(form->name));
+        set_string(L, "row", isa_string(isa_rows[form->row].name));
         set_integer(L, "opcode", form->opcode);
         set_flag(L, "is_alias", form->is_alias);
         set_selector(L, form->selector);
@@ -245,9 +228,9 @@ static int describe_target(lua_State *L) {
         return 0;
     const Processor *processor = target.processor;
     lua_newtable(L);
-    set_text(L, "name", processor->canonical);
-    set_text(L, "set", isa_string(target.isa->name));
-    set_text(L, "lineage", isa_string(target.isa->lineage));
+    set_string(L, "name", processor->canonical);
+    set_string(L, "set", isa_string(target.isa->name));
+    set_string(L, "lineage", isa_string(target.isa->lineage));
     set_integer(L, "major", processor->major);
     set_integer(L, "minor", processor->minor);
     set_integer(L, "stepping", processor->stepping);
@@ -308,9 +291,9 @@ static int outlines(lua_State *L) {
                 continue;
             lua_createtable(L, 0, 6);
             set_integer(L, "id", id);
-            set_text(L, "mnemonic", isa_string(mnemonic->name));
-            set_text(L, "name", isa_string(form->name));
-            set_text(L, "format", isa_string(isa_format_names[form_shape(form)->format]));
+            set_string(L, "mnemonic", isa_string(mnemonic->name));
+            set_string(L, "name", isa_string(form->name));
+            set_string(L, "format", isa_string(isa_format_names[form_shape(form)->format]));
             set_integer(L, "opcode", form->opcode);
             set_integer(L, "shape", form->shape);
             append(L);
@@ -324,7 +307,7 @@ static int specials(lua_State *L) {
     lua_newtable(L);
     for (unsigned id = 0; id < SPECIAL_COUNT; id++) {
         lua_newtable(L);
-        set_text(L, "name", isa_string(isa_specials[id].name));
+        set_string(L, "name", isa_string(isa_specials[id].name));
         set_classes(L, "classes", isa_specials[id].class);
         set_integer(L, "least", isa_specials[id].least);
         set_integer(L, "most", isa_specials[id].most);
@@ -344,7 +327,7 @@ static int terms(lua_State *L) {
     for (const Term *term = &isa_terms[isa_group_starts[group]]; term < &isa_terms[isa_group_starts[group + 1]];
          term++) {
         lua_newtable(L);
-        set_text(L, "name", isa_string(term->text));
+        set_string(L, "name", isa_string(term->text));
         set_flag(L, "exists", isa_selects(target, term->selector));
         if (group == GROUP_WAITCNT || group == GROUP_DEPCTR)
             set_integer(L, "most", field_max(term->value));

@@ -1,4 +1,5 @@
 // `capture` and `emit`. While a capture is open, the unit hands it every instruction and label, from calls or text.
+#include "bind/fields.h"
 #include "bind/script_value.h"
 #include "unit/promise.h"
 
@@ -84,8 +85,7 @@ static void push_capture_metatable(lua_State *L) {
     script_push_upvalues(L);
     luaL_setfuncs(L, functions, 2);
     luaL_getsubtable(L, LUA_REGISTRYINDEX, COLLECTORS);
-    lua_pushliteral(L, "v");
-    lua_setfield(L, -2, "__mode");
+    set_string(L, "__mode", "v");
     lua_pushvalue(L, -1);
     lua_setmetatable(L, -2);
     lua_getfield(L, -2, "collect");

@@ -1,4 +1,5 @@
 // What labels, constants and captured instructions share as userdata.
+#include "bind/fields.h"
 #include "bind/script_value.h"
 
 void *script_new_object(lua_State *L, const ScriptClass *class, size_t size) {
@@ -9,8 +10,7 @@ void *script_new_object(lua_State *L, const ScriptClass *class, size_t size) {
         lua_newtable(L);
         script_push_upvalues(L);
         luaL_setfuncs(L, class->methods, 2);
-        lua_pushstring(L, class->name);
-        lua_setfield(L, -2, "__name");
+        set_string(L, "__name", class->name);
         lua_pushvalue(L, -1);
         lua_rawsetp(L, SCRIPT_RANGES, class);
     }

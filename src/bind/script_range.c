@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "bind/fields.h"
 #include "isa/register.h"
 
 // Unlike a Register, it can span a whole file.
@@ -239,8 +240,7 @@ static void push_metatable(lua_State *L) {
     lua_newtable(L);
     script_push_upvalues(L);
     luaL_setfuncs(L, methods, 2);
-    lua_pushliteral(L, "register");
-    lua_setfield(L, -2, "__name");
+    set_string(L, "__name", "register");
 }
 
 // The __index of a file's cache. The file is its third upvalue.

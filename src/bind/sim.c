@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "bind/fields.h"
 #include "sim/launch.h"
 
 // The stack of run_machine, which the machine's callbacks find as it is.
@@ -145,11 +146,6 @@ static void read_launch(lua_State *L, Launch *launch) {
     launch->wants_scratch = get_flag(L, PLAN, "wants_scratch");
 }
 
-static void set_integer(lua_State *L, const char *key, uint64_t value) {
-    lua_pushinteger(L, (lua_Integer)value);
-    lua_setfield(L, -2, key);
-}
-
 // Raises what the plan's `describe` makes of the fault.
 static void fail(void *context, const Wave *wave, int lane, const char *problem) {
     SimRun *run = context;
@@ -164,8 +160,7 @@ static void fail(void *context, const Wave *wave, int lane, const char *problem)
     set_integer(L, "wave", wave->index);
     if (lane != NO_LANE)
         set_integer(L, "lane", (uint64_t)lane);
-    lua_pushstring(L, problem);
-    lua_setfield(L, -2, "problem");
+    set_string(L, "problem", problem);
     lua_call(L, 1, 1);
     lua_error(L);
 }

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "bind/bind.h"
+#include "bind/fields.h"
 #include "bind/script.h"
 #include "object/link.h"
 #include "syntax/label.h"
@@ -107,12 +108,9 @@ static int core_warnings(lua_State *L) {
     lua_newtable(L);
     for (unsigned i = 0; warning_at(i); i++) {
         lua_newtable(L);
-        lua_pushstring(L, warning_at(i)->name);
-        lua_setfield(L, -2, "name");
-        lua_pushboolean(L, warning_at(i)->by_default);
-        lua_setfield(L, -2, "by_default");
-        lua_pushstring(L, warning_at(i)->meaning);
-        lua_setfield(L, -2, "meaning");
+        set_string(L, "name", warning_at(i)->name);
+        set_boolean(L, "by_default", warning_at(i)->by_default);
+        set_string(L, "meaning", warning_at(i)->meaning);
         lua_rawseti(L, -2, i + 1);
     }
     return 1;
@@ -302,7 +300,6 @@ int bind_open_core(lua_State *L) {
     luaL_setfuncs(L, bind_trial_methods, 0);
     lua_setfield(L, -2, "__index");
     luaL_newlib(L, functions);
-    lua_pushliteral(L, TIDEASM_VERSION);
-    lua_setfield(L, -2, "version");
+    set_string(L, "version", TIDEASM_VERSION);
     return 1;
 }

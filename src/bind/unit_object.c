@@ -1,5 +1,6 @@
 // The methods of a unit that make sections, data and symbols, and that work with values.
 #include "bind/bind.h"
+#include "bind/fields.h"
 #include "syntax/expr.h"
 #include "unit/fixup.h"
 #include "unit/function.h"
@@ -51,11 +52,6 @@ static Symbol *symbol_field(lua_State *L, Unit *unit, int table, const char *key
     return symbol;
 }
 
-static void set_integer(lua_State *L, const char *key, uint64_t value) {
-    lua_pushinteger(L, (lua_Integer)value);
-    lua_setfield(L, -2, key);
-}
-
 static int unit_section(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     luaL_checktype(L, 3, LUA_TTABLE);
@@ -92,17 +88,14 @@ static int unit_position(lua_State *L) {
 static int unit_describe_section(lua_State *L) {
     const Section *section = check_pointer(L, 2);
     lua_createtable(L, 0, 6);
-    lua_pushstring(L, section->name);
-    lua_setfield(L, -2, "name");
+    set_string(L, "name", section->name);
     set_integer(L, "type", section->type);
     set_integer(L, "flags", section->flags);
     set_integer(L, "entry_size", section->entry_size);
     set_integer(L, "size", section->bytes.size);
     if (section->key.group) {
-        lua_pushstring(L, section->key.group->name->text);
-        lua_setfield(L, -2, "group");
-        lua_pushboolean(L, section->comdat);
-        lua_setfield(L, -2, "comdat");
+        set_string(L, "group", section->key.group->name->text);
+        set_boolean(L, "comdat", section->comdat);
     }
     return 1;
 }
@@ -222,12 +215,9 @@ static int unit_describe_symbol(lua_State *L) {
     if (!symbol)
         return 0;
     lua_createtable(L, 0, 6);
-    lua_pushboolean(L, symbol->kind != SYMBOL_UNDEFINED);
-    lua_setfield(L, -2, "defined");
-    lua_pushstring(L, BINDINGS[symbol->traits.binding]);
-    lua_setfield(L, -2, "binding");
-    lua_pushstring(L, VISIBILITIES[symbol->traits.visibility]);
-    lua_setfield(L, -2, "visibility");
+    set_boolean(L, "defined", symbol->kind != SYMBOL_UNDEFINED);
+    set_string(L, "binding", BINDINGS[symbol->traits.binding]);
+    set_string(L, "visibility", VISIBILITIES[symbol->traits.visibility]);
     set_integer(L, "type", symbol->traits.type);
     if (symbol->kind == SYMBOL_LABEL) {
         set_integer(L, "offset", (uint64_t)symbol->value.number);

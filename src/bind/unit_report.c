@@ -1,5 +1,6 @@
 // The methods of a unit that make diagnostics and hand them back.
 #include "bind/bind.h"
+#include "bind/fields.h"
 #include "unit/diagnostic.h"
 #include "unit/muting.h"
 #include "unit/site.h"
@@ -114,16 +115,6 @@ static int unit_stopped(lua_State *L) {
 static int unit_failed(lua_State *L) {
     lua_pushboolean(L, bind_check_unit(L, 1)->errors != 0);
     return 1;
-}
-
-static void set_string(lua_State *L, const char *key, const char *value) {
-    lua_pushstring(L, value);
-    lua_setfield(L, -2, key);
-}
-
-static void set_integer(lua_State *L, const char *key, lua_Integer value) {
-    lua_pushinteger(L, value);
-    lua_setfield(L, -2, key);
 }
 
 static void push_remark(lua_State *L, const char *severity, const char *message, const Place *place, Span span) {

@@ -1,21 +1,11 @@
 // The methods of a unit that concern its target, which lua/types/hsa.lua describes.
 #include "bind/bind.h"
+#include "bind/fields.h"
 #include "isa/tables.h"
-
-static void set_integer(lua_State *L, const char *key, lua_Integer value) {
-    lua_pushinteger(L, value);
-    lua_setfield(L, -2, key);
-}
-
-static void set_boolean(lua_State *L, const char *key, bool value) {
-    lua_pushboolean(L, value);
-    lua_setfield(L, -2, key);
-}
 
 static void set_setting(lua_State *L, const char *key, Setting setting) {
     static const char *const names[] = {[SETTING_ANY] = "any", [SETTING_OFF] = "off", [SETTING_ON] = "on"};
-    lua_pushstring(L, names[setting]);
-    lua_setfield(L, -2, key);
+    set_string(L, key, names[setting]);
 }
 
 static int unit_target(lua_State *L) {
@@ -23,8 +13,7 @@ static int unit_target(lua_State *L) {
     const Target *target = &unit->target;
     lua_createtable(L, 0, 9);
     set_integer(L, "code_object_version", unit->code_object_version);
-    lua_pushstring(L, target->processor->canonical);
-    lua_setfield(L, -2, "name");
+    set_string(L, "name", target->processor->canonical);
     set_integer(L, "wave_size", target->wave_size);
     set_integer(L, "sgprs", target->isa->sgprs);
     set_boolean(L, "cumode", target->cumode);

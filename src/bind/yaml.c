@@ -2,6 +2,7 @@
 #include <yaml.h>
 
 #include "bind/bind.h"
+#include "bind/fields.h"
 
 enum { MOST_DEPTH = 64 };
 
@@ -27,8 +28,7 @@ static void fail(lua_State *L, size_t line) {
     lua_createtable(L, 0, 2);
     lua_insert(L, -2);
     lua_setfield(L, -2, "message");
-    lua_pushinteger(L, (lua_Integer)line);
-    lua_setfield(L, -2, "line");
+    set_integer(L, "line", line);
     lua_error(L);
 }
 
