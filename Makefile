@@ -1,5 +1,5 @@
 # `make` builds the command $(BUILD)/tideasm, the C library and the Lua module. The other targets are test, lint,
-# format, conformance, conformance-sim, bench, soak, install and clean.
+# format, conformance, conformance-sim, conformance-std, bench, soak, install and clean.
 # V=1 shows the commands. BUILD=dir keeps a build with other flags apart from the usual one.
 
 BUILD ?= build
@@ -13,7 +13,7 @@ STYLUA ?= scripts/stylua
 
 MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
-.PHONY: all test lint lint-format lint-c lint-lua lint-types format conformance conformance-sim bench soak install stage clean FORCE
+.PHONY: all test lint lint-format lint-c lint-lua lint-types format conformance conformance-sim conformance-std bench soak install stage clean FORCE
 
 say = $(if $(V),,@printf '  %-5s %s\n' '$1' '$2';)
 files = $(sort $(shell find $1 -type f -name '$2' 2>/dev/null))
@@ -174,6 +174,9 @@ conformance: stage
 
 conformance-sim: stage
 	@$(STAGED) $(LUA) tests/conformance/sim.lua $(ARGS)
+
+conformance-std: stage
+	@$(STAGED) $(LUA) tests/conformance/std.lua $(ARGS)
 
 bench: stage $(BUILD)/tests/bench/library
 	@$(LUA) tests/bench/run.lua $(ARGS)

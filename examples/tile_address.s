@@ -5,7 +5,7 @@
 //
 //   tideasm -mcpu=gfx900 -show-encoding -defsym ROWS=8 examples/tile_address.s
 
-.include "tideasm/scalar64.inc"
+.include "tideasm/std.inc"
 
 .ifndef ROWS
 ROWS = 4
@@ -21,8 +21,8 @@ ROWS = 4
     .if \rows < 1 || \rows > 32
         .error "a tile has 1 to 32 rows"
     .endif
-    mul_wide s[6:7], s2, s3
-    add64 s[\out:\out+1], s[0:1], s[6:7]
+    mul s[6:7], s2, s3
+    add s[\out:\out+1], s[0:1], s[6:7]
     s_lshl_b32 s6, s4, \element_shift
     advance \out, \out, s6
     row = \out

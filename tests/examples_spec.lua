@@ -26,7 +26,7 @@ describe("examples/tile_address.s", function()
 
   it("assembles from gfx9 to gfx12", function()
     for _, cpu in ipairs { "gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1201" } do
-      assert.equal(14, #run_example("tile_address.s", "-mcpu=" .. cpu))
+      assert.equal(cpu == "gfx1201" and 13 or 14, #run_example("tile_address.s", "-mcpu=" .. cpu))
     end
   end)
 end)

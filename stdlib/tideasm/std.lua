@@ -31,9 +31,9 @@ local std = {
   vcc = machine.vcc,
   exec = machine.exec,
 
-  compare = operation.new(compare.into),
-  reduce = operation.new(wave.reduce),
-  scan = operation.new(wave.scan),
+  compare = operation.new("compare", compare.into, 4),
+  reduce = operation.new("reduce", wave.reduce, 3),
+  scan = operation.new("scan", wave.scan, 3),
   wait = sync.wait,
   barrier = sync.barrier,
 
@@ -55,13 +55,13 @@ function std.mask(holder)
 end
 
 for name, access in pairs(memory) do
-  std[name] = operation.new(access)
+  std[name] = operation.new(name, access)
 end
 
-std.mov = operation.new(function(d, x)
+std.mov = operation.new("mov", function(d, x)
   d = operation.range("mov", d, 255)
   if math.type(x) == "float" then
-    x = (#d == 2 and "<i8" or "<i4"):unpack((#d == 2 and "<d" or "<f"):pack(x))
+    x = machine.float_bits(x, #d)
   elseif type(x) == "number" then
     x = operation.source("mov", #d == 2 and d or d[0], x)
   else
@@ -71,7 +71,7 @@ std.mov = operation.new(function(d, x)
     end
   end
   arithmetic.mov(d, x)
-end)
+end, 2)
 
 ---@param names string
 ---@param most integer  registers in the result
@@ -79,17 +79,17 @@ end)
 local function define(names, most, count)
   for name in names:gmatch "%S+" do
     local action = arithmetic[name] or division[name]
-    std[name] = operation.new(function(d, ...)
-      local sources = table.pack(...)
-      if sources.n ~= count then
-        fail("%s takes a result and %d sources, not %d", name, count, sources.n)
-      end
+    std[name] = operation.new(name, function(d, ...)
+      local sources = { ... }
       d = operation.range(name, d, most)
       for index = 1, count do
         sources[index] = operation.source(name, d, sources[index])
       end
-      action(d, table.unpack(sources, 1, count))
-    end)
+      for index = 1, d.file == "v" and count or 0 do
+        sources[index] = operation.steady(sources[index])
+      end
+      action(d, table.unpack(sources))
+    end, count + 1)
   end
 end
 define("add sub mul shl shr sar band bor bxor", 2, 2)

@@ -4,7 +4,6 @@ local arithmetic = require "tideasm.std.arithmetic"
 local lower = require "tideasm.std.lower"
 local machine = require "tideasm.std.machine"
 local operation = require "tideasm.std.operation"
-local registers = require "tideasm.std.registers"
 local fail, file, size = machine.fail, machine.file, machine.size
 
 local compare = {}
@@ -44,7 +43,8 @@ function compare.test(name, x, condition, y)
   if type(y) ~= "number" then
     y = operation.range(name, y)
   elseif kind == "f" then
-    y = y + 0.0
+    y = math.type(y) == "float" and y or y + 0.0
+    y = #x == 1 and ("<f"):unpack(("<f"):pack(y)) or y
   else
     y = operation.source(name, x, y)
   end
@@ -67,27 +67,32 @@ function compare.test(name, x, condition, y)
 end
 
 ---@param test tideasm.std.Test
+---@param where "v"|"s"  for a constant that is no operand
 ---@return tideasm.std.Source, tideasm.std.Source
-local function operands(test)
+local function operands(test, where)
   local x, y = test.x, test.y
   if not test.type:find "64" then
     return x, y
-  elseif math.type(y) == "float" and not lower.is_inline(y) then
-    y = registers.temporary("s", 2)
-    arithmetic.mov(y, (("<i8"):unpack(("<d"):pack(test.y))))
+  elseif math.type(y) ~= "float" then
+    y = arithmetic.as_pair(y, type(y) == "number" and where or nil)
+  elseif
+    machine.float_bits(y --[[@as number]], 2) << 32 ~= 0
+  then -- A literal is the high word of an f64.
+    y = lower.copy(y, where, 2)
   end
-  return arithmetic.as_pair(x), arithmetic.as_pair(y)
+  return arithmetic.as_pair(x), y
 end
 
 ---Gives each active lane its bit of a mask, and the others 0.
 ---@param mask tideasm.Range
 ---@param test tideasm.std.Test
 function compare.to_mask(mask, test)
-  local sources, relation = { operands(test) }, test.relation
+  local is_bus_full = file(test.x) == "s" and machine.generation < 10
+  local sources, relation = { operands(test, is_bus_full and "v" or "s") }, test.relation
   if file(sources[1]) == "v" and file(sources[2]) ~= "v" then
     sources, relation = { sources[2], sources[1] }, MIRRORED[relation] or relation
   end
-  lower.fit({ long = mask ~= machine.vcc }, sources)
+  lower.fit({ long = mask ~= machine.vcc, wide = test.type:find "64" ~= nil }, sources)
   _ENV[("v_cmp_%s_%s"):format(relation, test.type)](mask, sources[1], sources[2])
 end
 
@@ -102,7 +107,7 @@ function compare.to_flag(test)
     compare.to_mask(machine.vcc, test)
     return "vcc"
   end
-  _ENV[name](operands(test))
+  _ENV[name](operands(test, "s"))
   return "scc"
 end
 

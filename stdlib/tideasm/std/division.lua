@@ -30,18 +30,30 @@ local function reciprocal(divisor, bits)
   return nil, 31
 end
 
+---d = 1 if x stands in that relation to a constant, and else 0.
+---@param d tideasm.Range
+---@param x tideasm.std.Source
+---@param condition string
+---@param constant integer
+local function truth(d, x, condition, constant)
+  local test = compare.test("div", x, condition, constant)
+  if d.file == "v" then
+    compare.to_mask(machine.vcc, test)
+    emit_row("select", d, 0, 1)
+  else
+    compare.to_flag(test)
+    s_cselect_b32(d, 1, 0)
+  end
+end
+
 ---@param d tideasm.Range
 ---@param x tideasm.std.Source
 ---@param divisor integer
 local function by_constant(d, x, divisor)
   if machine.log2(divisor) then
     return shr(d, x, machine.log2(divisor))
-  elseif divisor >= 1 << 31 and d.file == "v" then
-    compare.to_mask(machine.vcc, compare.test("div", x, ">=", divisor))
-    return emit_row("select", d, 0, 1)
   elseif divisor >= 1 << 31 then
-    s_cmp_ge_u32(x, machine.wrapped(divisor))
-    return s_cselect_b32(d, 1, 0)
+    return truth(d, x, ">=", divisor)
   end
   local multiplier, shift = reciprocal(divisor, 32)
   if not multiplier and divisor % 2 == 0 then
@@ -84,6 +96,8 @@ local function by_signed_constant(d, x, divisor)
   local power = machine.log2(math.abs(divisor))
   if power == 0 then
     return mul(d, x, divisor)
+  elseif power == 31 then
+    return truth(d, x, "==", divisor)
   elseif power then
     sar(d, biased(d, x, power), power)
     return mul(d, d, divisor < 0 and -1 or 1)
@@ -114,7 +128,9 @@ local function remainder_by_constant(d, x, divisor, is_signed)
     return emit_row("min", d, x, part)
   else
     (is_signed and by_signed_constant or by_constant)(part, x, divisor)
-    mul(part, part, divisor)
+    -- Both factors may have 24 bits at most, and that product is the faster one.
+    local is_short = d.file == "v" and divisor > 1 << 8 and divisor < 1 << 23
+    emit_row(is_short and (is_signed and "smul24" or "mul24") or "mul", part, part, divisor)
   end
   sub(d, x, part)
 end
@@ -123,26 +139,30 @@ end
 
 local JUST_BELOW_2_TO_32 = 4294966784.0
 
----Just under 2^32 / y: the hardware's estimate, and one step of Newton's. It is scalar if y is.
+---x times an inverse just under 2^32 / y: the hardware's estimate, and one step of Newton's.
 ---@param d tideasm.Range
+---@param x tideasm.std.Source
 ---@param y tideasm.Range
----@return tideasm.Range
-local function inverse(d, y)
-  local estimate = registers.temporary "v"
-  v_cvt_f32_u32(estimate, y)
-  v_rcp_iflag_f32(estimate, estimate)
-  v_mul_f32(estimate, JUST_BELOW_2_TO_32, estimate)
-  v_cvt_u32_f32(estimate, estimate)
-  local result = d.file == "v" and estimate or registers.temporary "s"
-  if d.file ~= "v" then
-    v_readfirstlane_b32(result, estimate)
+---@return tideasm.Range  a temporary of the kind that `d` is
+local function first_quotient(d, x, y)
+  local inverse = registers.temporary "v"
+  v_cvt_f32_u32(inverse, y)
+  v_rcp_iflag_f32(inverse, inverse)
+  v_mul_f32(inverse, JUST_BELOW_2_TO_32, inverse)
+  v_cvt_u32_f32(inverse, inverse)
+  if d.file ~= "v" and lower.has("mul_hi", "s") then
+    local estimate = inverse
+    inverse = temporary(d)
+    v_readfirstlane_b32(inverse, estimate)
   end
-  local negated, lack = temporary(y), temporary(d)
+  local negated, lack = temporary(y), temporary(inverse)
   sub(negated, 0, y)
-  emit_row("mul", lack, negated, result)
-  emit_row("mul_hi", lack, result, lack)
-  add(result, result, lack)
-  return result
+  emit_row("mul", lack, negated, inverse)
+  emit_row("mul_hi", lack, inverse, lack)
+  add(inverse, inverse, lack)
+  local quotient = inverse.file == d.file and inverse or temporary(d)
+  emit_row("mul_hi", quotient, x, inverse)
+  return quotient
 end
 
 ---The first quotient is at most 2 too small.
@@ -151,8 +171,7 @@ end
 ---@param y tideasm.Range
 ---@param wants_remainder boolean
 local function by_register(d, x, y, wants_remainder)
-  local quotient, rest, less = inverse(d, y), temporary(d), temporary(d)
-  emit_row("mul_hi", quotient, x, quotient)
+  local quotient, rest, less = first_quotient(d, x, y), temporary(d), temporary(d)
   emit_row("mul", rest, quotient, y)
   sub(rest, x, rest)
   for round = 1, 2 do

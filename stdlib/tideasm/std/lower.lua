@@ -1,6 +1,7 @@
 -- The one table from which pseudo-operations get their instructions, and the rules on what those take as sources.
 
 local machine = require "tideasm.std.machine"
+local mov = require "tideasm.std.move"
 local registers = require "tideasm.std.registers"
 local file, generation, VCC = machine.file, machine.generation, machine.vcc
 
@@ -13,13 +14,14 @@ local lower = {}
 ---@field reversed boolean?  the vector one takes them swapped
 ---@field long boolean?  it has no short form, so no literal before gfx10
 ---@field carries boolean|integer|nil  it writes VCC; before that generation, if it is a number
+---@field wide boolean?  a literal of it has 64 bits
+---@field shifts boolean?  the vector one has a count between its sources, which is left 0
 ---@field reads_vcc boolean?
 ---@field narrow boolean?  it reads one scalar source at most, on any generation
 
 -- stylua: ignore
 ---@type table<string, tideasm.std.Row>
 local ROWS = {
-  mov     = { "v_mov_b32", "s_mov_b32" },
   add     = { { [8] = "v_add_u32", [10] = "v_add_nc_u32" }, "s_add_u32", swap = true, carries = 9 },
   sub     = { { [8] = "v_sub_u32", [10] = "v_sub_nc_u32" }, "s_sub_u32", carries = 9,
               swap = { [8] = "v_subrev_u32", [10] = "v_subrev_nc_u32" } },
@@ -37,15 +39,21 @@ local ROWS = {
   mul_hi  = { "v_mul_hi_u32", { [9] = "s_mul_hi_u32" }, long = true },
   smul_hi = { "v_mul_hi_i32", { [9] = "s_mul_hi_i32" }, long = true },
   mad64   = { "v_mad_u64_u32", long = true, carries = true },
-  add64   = { false, { [12] = "s_add_nc_u64" } },
-  sub64   = { false, { [12] = "s_sub_nc_u64" } },
-  mul64   = { false, { [12] = "s_mul_u64" } },
+  mul24   = { "v_mul_u32_u24", swap = true },
+  smul24  = { "v_mul_i32_i24", swap = true },
+  add64   = { target.has "v_lshl_add_u64" and "v_lshl_add_u64", { [12] = "s_add_nc_u64" }, long = true, wide = true,
+              shifts = true },
+  sub64   = { false, { [12] = "s_sub_nc_u64" }, wide = true },
+  mul64   = { false, { [12] = "s_mul_u64" }, wide = true },
+  band64  = { false, "s_and_b64", wide = true },
+  bor64   = { false, "s_or_b64",  wide = true },
+  bxor64  = { false, "s_xor_b64", wide = true },
   shl     = { "v_lshlrev_b32", "s_lshl_b32", reversed = true },
   shr     = { "v_lshrrev_b32", "s_lshr_b32", reversed = true },
   sar     = { "v_ashrrev_i32", "s_ashr_i32", reversed = true },
-  shl64   = { "v_lshlrev_b64", "s_lshl_b64", reversed = true, long = true, narrow = true },
-  shr64   = { "v_lshrrev_b64", "s_lshr_b64", reversed = true, long = true, narrow = true },
-  sar64   = { "v_ashrrev_i64", "s_ashr_i64", reversed = true, long = true, narrow = true },
+  shl64   = { "v_lshlrev_b64", "s_lshl_b64", reversed = true, long = true, narrow = true, wide = true },
+  shr64   = { "v_lshrrev_b64", "s_lshr_b64", reversed = true, long = true, narrow = true, wide = true },
+  sar64   = { "v_ashrrev_i64", "s_ashr_i64", reversed = true, long = true, narrow = true, wide = true },
   band    = { "v_and_b32", "s_and_b32", swap = true },
   bor     = { "v_or_b32",  "s_or_b32",  swap = true },
   bxor    = { "v_xor_b32", "s_xor_b32", swap = true },
@@ -72,54 +80,39 @@ local function for_target(choice)
   end
 end
 
-local INLINE_FLOATS = { [0.5] = true, [1.0] = true, [2.0] = true, [4.0] = true }
-
----@param x tideasm.std.Source
----@return boolean
-function lower.is_inline(x)
-  if math.type(x) == "float" then
-    return INLINE_FLOATS[
-      math.abs(x --[[@as number]])
-    ] or 1 / x == math.huge
-  end
-  return math.type(x) == "integer" and x >= -16 and x <= 64
-end
-
 ---@param name string
----@param where "v"|"s"
+---@param where string?  the file of the result
 ---@return boolean
 function lower.has(name, where)
   return for_target(ROWS[name][where == "v" and 1 or 2]) ~= nil
 end
 
----@param x tideasm.std.Source  one register or a pair, or a constant of 32 bits
+---@param x tideasm.std.Source
 ---@param where "v"|"s"
----@return tideasm.Range
-local function copy(x, where)
-  local size = math.max(machine.size(x), 1)
-  local to = registers.temporary(where, size)
-  for index = 0, size - 1 do
-    (where == "v" and v_mov_b32 or s_mov_b32)(to[index], size == 1 and x or x[index])
-  end
+---@param size integer?  by default its own, and 1 for a constant
+---@return tideasm.Range  a temporary that holds it
+function lower.copy(x, where, size)
+  local to = registers.temporary(where, size or math.max(machine.size(x), 1))
+  mov(to, math.type(x) == "float" and machine.float_bits(x --[[@as number]], #to) or x)
   return to
 end
 
 ---Moves into temporaries the sources of a vector instruction that its constant bus or its encoding has no room for.
----@param row { long: boolean?, narrow: boolean?, reads_vcc: boolean? }
+---@param row { long: boolean?, narrow: boolean?, wide: boolean?, reads_vcc: boolean? }
 ---@param sources tideasm.std.Source[]
 function lower.fit(row, sources)
   local room = (generation >= 10 and not row.narrow and 2 or 1) - (row.reads_vcc and 1 or 0)
   local on_bus, literal = {}, nil
   local function is_free(x)
-    return file(x) == "v" or lower.is_inline(x) or on_bus[tostring(x)]
+    return file(x) == "v" or machine.is_inline(x) or on_bus[tostring(x)]
   end
   for index, x in ipairs(sources) do
     if not is_free(x) then
       local is_short = index == 1 and not row.long and file(sources[2] or v[0]) == "v"
       if room == 0 then
-        sources[index] = copy(x, "v")
+        sources[index] = lower.copy(x, "v", row.wide and type(x) == "number" and 2 or nil)
       elseif type(x) == "number" and (literal or generation < 10 and not is_short) then
-        room, sources[index] = room - 1, copy(x, "s")
+        room, sources[index] = room - 1, lower.copy(x, "s", row.wide and 2 or 1)
       else
         room, literal, on_bus[tostring(x)] = room - 1, literal or type(x) == "number", true
       end
@@ -138,6 +131,9 @@ local function emit_vector(row, d, sources, modifiers)
     name = row.swap ~= true and row.swap or name
   end
   lower.fit(row, sources)
+  if row.shifts then
+    table.insert(sources, 2, 0)
+  end
   sources[#sources + 1] = row.reads_vcc and VCC or nil
   sources[#sources + 1] = modifiers
   if row.carries == true or row.carries and generation < row.carries then
@@ -149,7 +145,7 @@ end
 ---Emits a row, as a vector instruction if the result is a VGPR. A carry is in VCC then, and else in SCC.
 ---@param name string
 ---@param d tideasm.Range
----@param ... tideasm.std.Source  constants have 32 bits, or are inline
+---@param ... tideasm.std.Source  a constant fits one operand
 function lower.emit(name, d, ...)
   local row, sources = ROWS[name], { ... }
   if d.file == "v" then
@@ -161,8 +157,8 @@ function lower.emit(name, d, ...)
     emit_vector(row, result, sources)
     return v_readfirstlane_b32(d, result)
   end
-  if type(x) == "number" and type(y) == "number" and x ~= y and not (lower.is_inline(x) or lower.is_inline(y)) then
-    sources[1] = copy(x, "s")
+  if type(x) == "number" and type(y) == "number" and x ~= y and not (machine.is_inline(x) or machine.is_inline(y)) then
+    sources[1] = lower.copy(x, "s", row.wide and 2 or 1)
   end
   _ENV[scalar](d, table.unpack(sources))
 end

@@ -49,6 +49,34 @@ function machine.wrapped(value)
   return (value + 0x80000000 & 0xffffffff) - 0x80000000
 end
 
+local INLINE_FLOATS = { [0.5] = true, [1.0] = true, [2.0] = true, [4.0] = true }
+
+---@param x any
+---@return boolean
+function machine.is_inline(x)
+  if math.type(x) == "float" then
+    return INLINE_FLOATS[math.abs(x)] or x == 0 and 1 / x > 0
+  end
+  return math.type(x) == "integer" and x >= -16 and x <= 64
+end
+
+---A literal has 32 bits. Instructions differ in how they extend it, so only one without a sign bit will do.
+---@param x any
+---@return boolean  whether it can stand as one integer operand of 64 bits
+function machine.is_pair(x)
+  if type(x) == "number" then
+    return x >= -16 and x < 1 << 31
+  end
+  return #x == 2 and machine.is_aligned(x)
+end
+
+---@param value number
+---@param size integer  in registers
+---@return integer  the bits of an f64 if there are two of those, and else of an f32
+function machine.float_bits(value, size)
+  return ((size == 2 and "<i8" or "<i4"):unpack((size == 2 and "<d" or "<f"):pack(value)))
+end
+
 ---One register of a value, or those bits of an integer. A shorter value goes on with zeros.
 ---@param x tideasm.std.Source
 ---@param index integer

@@ -2,6 +2,7 @@
 
 local arithmetic = require "tideasm.std.arithmetic"
 local lds = require "tideasm.lds"
+local lower = require "tideasm.std.lower"
 local machine = require "tideasm.std.machine"
 local operation = require "tideasm.std.operation"
 local registers = require "tideasm.std.registers"
@@ -17,9 +18,9 @@ local PARTS = {
   i16 = { load = "sshort", read = "i16" },
 }
 
--- The signed offsets of a global access end before this. A flat access of gfx8 has none.
-local OFFSET_END = ({ [8] = 0, [9] = 1 << 12, [10] = 1 << 11, [11] = 1 << 12, [12] = 1 << 23 })[generation]
-local SCALAR_OFFSET_END, LDS_OFFSET_END = 1 << 20, 1 << 16
+-- The signed offsets of a global access end before this.
+local OFFSET_END = ({ [9] = 1 << 12, [10] = 1 << 11, [11] = 1 << 12, [12] = 1 << 23 })[generation]
+local SCALAR_OFFSET_END, LDS_OFFSET_END = generation < 12 and 1 << 20 or 1 << 23, 1 << 16
 
 ---@class tideasm.std.Address
 ---@field base tideasm.Range  of 64 bits
@@ -30,7 +31,8 @@ local SCALAR_OFFSET_END, LDS_OFFSET_END = 1 << 20, 1 << 16
 ---@return tideasm.std.Address
 local function address_of(name, ...)
   local address = { offset = 0 }
-  for _, term in ipairs { ... } do
+  for position = 1, select("#", ...) do
+    local term = select(position, ...)
     if type(term) == "number" then
       address.offset = address.offset + machine.whole("an offset", term, math.mininteger, math.maxinteger)
     else
@@ -39,7 +41,9 @@ local function address_of(name, ...)
       address[part] = address[part] and fail("%s takes one %s, not %s and %s", name, part, address[part], term) or term
     end
   end
-  return address.base and address or fail("%s needs a base address in a pair of registers", name)
+  address.base = operation.steady(address.base or fail("%s needs a base address in a pair of registers", name))
+  address.index = address.index and operation.steady(address.index)
+  return address
 end
 
 ---@param name string
@@ -94,12 +98,11 @@ local function load_scalar(data, address)
   if index and (generation < 9 and (offset ~= 0 or not is_whole) or not is_whole and machine.overlap(data, index)) then
     base, index = sum_of("s", base, index), nil
   end
-  if
-    offset < 0
-    or offset % 4 ~= 0
-    or offset + 4 * #data > SCALAR_OFFSET_END
-    or not is_whole and machine.overlap(data, base)
-  then
+  local fits = offset >= 0 and offset % 4 == 0 and offset + 4 * #data <= SCALAR_OFFSET_END
+  if not fits and not index and offset & ~0x7ffffffc == 0 and (is_whole or generation >= 9) then
+    index, offset, fits = lower.copy(offset, "s"), 0, true
+  end
+  if not fits or not is_whole and machine.overlap(data, base) then
     base, offset = sum_of("s", base, offset), 0
   end
   for piece, at in pieces(data, { 16, 8, 4, 2, 1 }) do
@@ -112,33 +115,40 @@ local function load_scalar(data, address)
   end
 end
 
----Brings an address into the operands of a global or flat instruction.
+---Brings an address into the operands of a global instruction.
 ---@param address tideasm.std.Address
 ---@param size integer  in bytes, from the first piece to the last
 ---@return tideasm.Range vector
----@return tideasm.Range scalar  or `off`
+---@return tideasm.std.Source scalar  or `off`
 ---@return integer offset
-local function operands_of(address, size)
+local function global_operands(address, size)
   local base, index, offset = address.base, address.index, address.offset
-  local fits = offset == 0 or offset >= -OFFSET_END and offset + size < OFFSET_END
-  if file(base) == "s" and (file(index) == "s" or not fits) then
-    local sum = sum_of("s", base, fits and 0 or offset)
-    arithmetic.add(sum, sum, file(index) == "s" and index or 0)
-    base, index, offset, fits = sum, file(index) == "v" and index or nil, fits and offset or 0, true
-  end
-  if file(base) == "s" and generation >= 9 then
-    if not index then
-      index = registers.temporary "v"
-      arithmetic.mov(index, 0)
+  local excess = (offset < -OFFSET_END or offset >= OFFSET_END - size) and offset or 0
+  if file(base) == "v" then
+    if index or excess ~= 0 or not machine.is_aligned(base) then
+      base = sum_of("v", base, index or excess)
+      arithmetic.add(base, base, index and excess or 0)
     end
-    return index,
-      arithmetic.as_pair(base), --[[@as tideasm.Range]]
-      offset
-  elseif index or not fits or file(base) == "s" or not machine.is_aligned(base) then
-    base = sum_of("v", base, index or not fits and offset or 0)
-    arithmetic.add(base, base, index and not fits and offset or 0)
+    return base, off, offset - excess
   end
-  return base, off, fits and offset or 0
+  local is_index = not index and excess >> 32 == 0
+  local scalar = excess ~= 0 and not is_index and sum_of("s", base, excess) or arithmetic.as_pair(base)
+  return index and index.file == "v" and index or lower.copy(index or is_index and excess or 0, "v"),
+    scalar,
+    offset - excess
+end
+
+---The same for a flat instruction, which has neither a scalar operand nor an offset.
+---@param address tideasm.std.Address
+---@return tideasm.Range vector
+---@return nil
+---@return integer offset  that is still to be added
+local function flat_operands(address)
+  local base, index, offset = address.base, address.index, address.offset
+  if file(base) == "s" and not index then
+    return sum_of("v", base, offset), nil, 0
+  end
+  return index and sum_of("v", base, index) or base, nil, offset
 end
 
 ---@param direction "load"|"store"
@@ -146,42 +156,47 @@ end
 ---@param address tideasm.std.Address
 ---@param part table?
 local function access_global(direction, data, address, part)
-  local WIDTHS, list = { 4, 3, 2, 1 }, {}
-  for piece, at in pieces(data, WIDTHS) do
+  local list = {}
+  for piece, at in pieces(data, { 4, 3, 2, 1 }) do
     list[#list + 1] = { data = piece, at = at }
   end
-  local vector, scalar, offset = operands_of(address, list[#list].at)
+  local vector, scalar, offset = (generation >= 9 and global_operands or flat_operands)(address, list[#list].at)
   if direction == "load" and list[2] and machine.overlap(data, vector) then
-    local copy = registers.temporary("v", #vector)
-    arithmetic.mov(copy, vector)
-    vector = copy
+    vector = lower.copy(vector, "v")
   end
-  local moved = generation < 9 and list[2] and registers.temporary("v", 2)
+  local moved
   for _, piece in ipairs(list) do
     local size = part and part[direction] or #piece.data > 1 and "dwordx" .. #piece.data or "dword"
-    local operands = { piece.data, vector }
-    if generation >= 9 then
-      operands[3], operands[4] = scalar, { offset = offset + piece.at ~= 0 and offset + piece.at }
-    elseif piece.at > 0 then
-      arithmetic.add(moved, vector, piece.at)
+    local operands, at = { piece.data, vector }, offset + piece.at
+    if scalar then
+      operands[3], operands[4] = scalar, { offset = at ~= 0 and at }
+    elseif at ~= 0 then
+      moved = moved or registers.temporary("v", 2)
+      arithmetic.add(moved, vector, at)
       operands[2] = moved
     end
     if direction == "store" then
       operands[1], operands[2] = operands[2], operands[1]
     end
-    _ENV[("%s_%s_%s"):format(generation >= 9 and "global" or "flat", direction, size)](table.unpack(operands))
+    _ENV[("%s_%s_%s"):format(scalar and "global" or "flat", direction, size)](table.unpack(operands))
   end
 end
 
 ---@param name string
 ---@param direction "read"|"write"
 ---@param part table?
-local function access_lds(name, direction, part, data, address, offset, align)
+local function access_lds(name, direction, part, data, address, offset, align, ...)
   data = vector_data(name, data, part)
   offset = machine.whole("an offset", offset or 0, -0x80000000, 0xffffffff)
   align = machine.whole("the alignment", align or 4, 1, 1 << 31)
-  if type(address) == "number" then
-    address, offset, align = 0, offset + machine.whole("an address", address, 0, 0xffffffff), 16
+  if select("#", ...) > 0 then
+    fail("%s takes its data, an address, an offset and an alignment, and no more", name)
+  elseif type(address) == "number" then
+    local last = target.limits.lds - (part and 1 or 4 * #data)
+    address, offset, align = 0, machine.whole("an address in the LDS", offset + address, 0, last), 16
+    if not part and offset % 4 ~= 0 then
+      fail("%s needs an address that is a multiple of 4, not %d", name, offset)
+    end
   else
     address = operation.range(name, address, 1)
   end

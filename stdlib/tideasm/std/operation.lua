@@ -1,5 +1,6 @@
 -- What every pseudo-operation shares: checked operands, a scope for its temporaries, and its own nops.
 
+local lower = require "tideasm.std.lower"
 local machine = require "tideasm.std.machine"
 local registers = require "tideasm.std.registers"
 local fail, file = machine.fail, machine.file
@@ -28,13 +29,21 @@ function operation.run(action, ...)
   emit(require("tideasm.std.streams").with_nops(capture(action, ...)))
 end
 
+---@param name string
 ---@param action function
+---@param count integer?  of its operands, if that is fixed
 ---@return function
-function operation.new(action)
+function operation.new(name, action, count)
   return function(...)
+    if count and select("#", ...) ~= count then
+      fail("%s takes %d operands, not %d", name, count, select("#", ...))
+    end
     operation.run(action, ...)
   end
 end
+
+-- The other special operands, such as SCC, would change under an operation or cannot be written.
+local SPECIALS = { [vcc[0]] = true, [vcc[1]] = true, [exec[0]] = true, [exec[1]] = true, [m0] = true }
 
 ---@param x any
 ---@return boolean
@@ -51,12 +60,23 @@ function operation.range(name, x, most)
   x = type(x) == "string" and sym[x] or x
   if not is_plain_range(x) then
     fail("%s takes registers without modifiers, not %s", name, x)
+  elseif not (x.first or SPECIALS[x[0]]) then
+    fail("%s takes no special register but VCC, EXEC and M0, so not %s", name, x)
   elseif #x > (most or 2) then
     fail("%s works on %s, and %s has %d", name, most == 1 and "32 bits" or "32 or 64 bits", x, 32 * #x)
   elseif x.file == "a" and (most or 2) <= 2 then
     fail("%s cannot reach AGPRs such as %s; mov can", name, x)
   end
+  registers.spare(x)
   return x
+end
+
+---A source that vector instructions will not change while it is still needed, as they do VCC.
+---@generic T
+---@param x T
+---@return T
+function operation.steady(x)
+  return (machine.overlap(x, vcc) or machine.overlap(x, exec)) and lower.copy(x, "s") or x
 end
 
 ---A source of an integer operation whose result is `d`.

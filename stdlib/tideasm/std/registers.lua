@@ -210,6 +210,17 @@ function registers.temporary(file, count)
   return range_of(allocate("a temporary", file, count or 1, machine.alignment(file, count or 1), 0))
 end
 
+---Keeps temporaries off an operand that the user never allocated, until the scope ends.
+---@param range tideasm.Range
+function registers.spare(range)
+  local file = range.file --[[@as "v"|"s"|"a"]]
+  for number = range.first or 0, FILES[file] and range.first + #range - 1 or -1 do
+    if not pool.holders[file][number] then
+      hold("an operand", file, number, 1)
+    end
+  end
+end
+
 ---@param name string
 ---@param range tideasm.Range
 ---@return tideasm.Range

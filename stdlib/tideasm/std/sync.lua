@@ -25,11 +25,12 @@ end
 
 ---@param ... string|integer  kinds of access, each followed by how many may stay outstanding if that is not 0
 function sync.wait(...)
-  local given, counts = { ... }, {}
-  if not given[1] then
-    given = { "loads", "stores", "lds", "scalar" }
+  if select("#", ...) == 0 then
+    return sync.wait("loads", "stores", "lds", "scalar")
   end
-  for index, what in ipairs(given) do
+  local given, counts = { ... }, {}
+  for index = 1, select("#", ...) do
+    local what = given[index]
     if type(what) ~= "number" or type(given[index - 1]) ~= "string" then
       local counter = COUNTERS[what] or machine.fail("wait takes loads, stores, lds and scalar, not %s", what)
       local after = given[index + 1]

@@ -24,7 +24,7 @@ local STRAIGHT = { 0, 1, 2, 3 }
 ---@return tideasm.Range sums
 ---@return tideasm.Range active  the lanes that were on
 local function scan(name, x, combine)
-  x = operation.range(name, x, 1)
+  x = operation.steady(operation.range(name, x, 1))
   if not IDENTITIES[combine] then
     machine.fail("%s combines by add, band, bor, bxor, min, max, smin, smax, fadd, fmin or fmax, not %s", name, combine)
   end
