@@ -43,8 +43,9 @@ local std = {
 }
 
 for name, file in pairs { vgpr = "v", sgpr = "s", agpr = "a" } do
-  std[name] = function(holder, count, align)
-    return (registers.named(file, holder, count, align))
+  ---@param multiple integer?
+  std[name] = function(holder, count, multiple)
+    return (registers.named(file, holder, count, multiple))
   end
 end
 

@@ -148,7 +148,7 @@ local function multiply_64(d, x, y)
     y_low = machine.is_inline(y_low) and y_low or lower.copy(y_low, "s") -- Two products read it.
   end
   -- A low word times a high one adds to the high word of the result. Times -1, it is taken away.
-  local terms, debt = { d[1] }, 0 ---@type tideasm.std.Source[], tideasm.std.Source
+  local terms, debt = { d[1] }, 0 ---@type tideasm.Range[], tideasm.std.Source
   for _, factors in ipairs { { x_low, word(y, 1) }, { word(x, 1), y_low } } do
     if factors[2] == -1 and debt == 0 and not overlap(d, factors[1]) then
       debt = factors[1]

@@ -125,7 +125,7 @@ end
 ---@param sources any[]
 ---@param modifiers table?
 local function emit_vector(row, d, sources, modifiers)
-  local name = row[1]
+  local name = row[1] ---@type any
   if row.reversed or row.swap and file(sources[1]) == "v" and file(sources[2]) ~= "v" then
     sources[1], sources[2] = sources[2], sources[1]
     name = row.swap ~= true and row.swap or name

@@ -30,7 +30,7 @@ local SCALAR_OFFSET_END, LDS_OFFSET_END = generation < 12 and 1 << 20 or 1 << 23
 ---@param name string
 ---@return tideasm.std.Address
 local function address_of(name, ...)
-  local address = { offset = 0 }
+  local address = { offset = 0 } ---@type table<string, any>
   for position = 1, select("#", ...) do
     local term = select(position, ...)
     if type(term) == "number" then

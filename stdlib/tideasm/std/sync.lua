@@ -33,6 +33,7 @@ function sync.wait(...)
     local what = given[index]
     if type(what) ~= "number" or type(given[index - 1]) ~= "string" then
       local counter = COUNTERS[what] or machine.fail("wait takes loads, stores, lds and scalar, not %s", what)
+      ---@cast counter -nil
       local after = given[index + 1]
       local count = type(after) == "number" and machine.whole("a count to wait for", after, 0, math.maxinteger) or 0
       if what == "scalar" and count > 0 then
