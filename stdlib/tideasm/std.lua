@@ -43,9 +43,10 @@ local std = {
 }
 
 for name, file in pairs { vgpr = "v", sgpr = "s", agpr = "a" } do
-  ---@param multiple integer?
-  std[name] = function(holder, count, multiple)
-    return (registers.named(file, holder, count, multiple))
+  std[name] = function(holder, count, align)
+    return (
+      registers.named(file, holder, count, align --[[@as integer?]])
+    )
   end
 end
 

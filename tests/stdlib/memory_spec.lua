@@ -45,7 +45,7 @@ end
 local function run(target, cases, body, expect)
   local input = random_bytes(LANES * SLOT)
   local options = { args = { "results: *u8", "input: *u8" }, group_size = LANES }
-  local code = support.kernel(target, options, function(_ENV, std, k)
+  local code = support.kernel(target, options, function(_, std, k)
     local lane = std.vgpr "lane"
     std.lds("slots", LANES * SLOT)
     std.mul(lane, k.item_id_x, SLOT)

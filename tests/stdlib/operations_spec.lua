@@ -83,7 +83,7 @@ local function run(target, cases, words, emit, model)
   local code = support.kernel(
     target,
     { args = { "results: *u64", "inputs: *u32" }, group_size = LANES },
-    function(_ENV, std, k)
+    function(env, std, k)
       local saved = { v = std.vgpr("saved", WINDOW), s = std.sgpr("saved", WINDOW) }
       local window = { v = std.vgpr("window", WINDOW, 2), s = std.sgpr("window", WINDOW) }
       window.a = target.cpu == "gfx942" and std.agpr("window", WINDOW) or nil
@@ -98,7 +98,7 @@ local function run(target, cases, words, emit, model)
         std.mov(range, saved[file] or saved.v)
       end
       for index, case in ipairs(cases) do
-        std.mov(result, emit(_ENV, std, case, window))
+        std.mov(result, emit(env, std, case, window))
         std.store(result, k.results, at, 8 * (index - 1))
         -- Only the result is put back, so a case that spoils a source fails those after it.
         if type(case[1]) == "table" then
@@ -249,15 +249,15 @@ for seed, target in ipairs(support.targets) do
       local mask, bit
       run(target, cases, function()
         return pick { 0, 0, 0xffffffff, pick(FLOATS), pick(FLOATS), integer_word() }
-      end, function(_ENV, std, case, window)
+      end, function(env, std, case, window)
         mask, bit = mask or std.mask "mask", bit or std.vgpr "bit"
-        local into = case[1] == "scc" and scc or case[1] == "vcc" and std.vcc or mask
+        local into = case[1] == "scc" and env.scc or case[1] == "vcc" and std.vcc or mask
         std.compare(into, registers(window, case[2]), case[3], registers(window, case[4]))
-        if into == scc then
-          s_cselect_b32(mask[0], 1, 0)
+        if into == env.scc then
+          env.s_cselect_b32(mask[0], 1, 0)
           return mask[0]
         end
-        v_cndmask_b32(bit, 0, 1, into)
+        env.v_cndmask_b32(bit, 0, 1, into)
         return bit
       end, function(case, read)
         local x = compared(read(case[2]), type(case[2]) == "number", case.suffix, case.size)
@@ -268,9 +268,9 @@ for seed, target in ipairs(support.targets) do
 
     it("reads VCC as a source before a carry overwrites it", function()
       local case = { name = "add", slice("v", 2), slice("v", 2), slice("s", 2) }
-      run(target, { case }, integer_word, function(_ENV, std, _, window)
-        std.mov(vcc, registers(window, case[3]))
-        std.add(registers(window, case[1]), registers(window, case[2]), vcc)
+      run(target, { case }, integer_word, function(env, std, _, window)
+        std.mov(env.vcc, registers(window, case[3]))
+        std.add(registers(window, case[1]), registers(window, case[2]), env.vcc)
         return registers(window, case[1])
       end, function(_, read)
         return read(case[2]) + read(case[3])

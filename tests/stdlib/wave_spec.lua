@@ -103,16 +103,16 @@ for seed, target in ipairs(support.targets) do
 
     it("an operation outside a kernel has its own nops", function()
       local unit = support.unit(target)
-      unit:script(function(_ENV)
-        local std = require "tideasm.std"
+      unit:script(function(env)
+        local std, s, v = env.require "tideasm.std", env.s, env.v
         -- stylua: ignore
         for _, call in ipairs {
           { "sdiv", v[0], v[1], v[2] }, { "rem", s[0], s[1], s[2] }, { "mul", s(0, 1), s(1, 2), s(3, 4) },
           { "add", v(1, 2), v(0, 1), s(0, 1) }, { "reduce", v[0], v[1], "add" }, { "scan", v[0], v[0], "fmax" },
-          { "compare", scc, s(0, 1), "<s", 1 << 40 }, { "store", v(0, 8), s(0, 1), v[9], 1 << 24 },
+          { "compare", env.scc, s(0, 1), "<s", 1 << 40 }, { "store", v(0, 8), s(0, 1), v[9], 1 << 24 },
         } do
           std[call[1]](table.unpack(call, 2))
-          s_endpgm()
+          env.s_endpgm()
         end
       end)
       assert.is_true(#unit:output "obj" > 0)

@@ -8,7 +8,7 @@ local file, generation, VCC = machine.file, machine.generation, machine.vcc
 local lower = {}
 
 ---@class tideasm.std.Row
----@field [1] string|table<integer, string>|false  the vector instruction, or one for each generation from which it holds
+---@field [1] string|table<integer, string>|false  the vector instruction, or one from each generation on
 ---@field [2] string|table<integer, string>|nil  the scalar one
 ---@field swap string|table<integer, string>|true|nil  the vector one with its sources swapped; true if it is the same
 ---@field reversed boolean?  the vector one takes them swapped
