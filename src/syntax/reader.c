@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "syntax/macro.h"
+#include "syntax/scout.h"
 
 // Against the limit on expansion, a statement counts as one more line for each run of this many bytes.
 enum { BYTES_PER_LINE = 64 };
@@ -166,8 +167,11 @@ Outcome reader_run(Unit *unit) {
     Frame *frame = unit->frame;
     bool in_place = frame->depth == 1 && !frame->interpolates;
     Outcome outcome = OUTCOME_DONE;
-    while (outcome == OUTCOME_DONE && frame->next < frame->end && !unit->stopped)
-        outcome = in_place ? run_in_place(unit, frame) : run_with_care(unit, frame);
+    bool is_scouted = in_place && unit->scouts && scouts_cover(unit, frame);
+    while (outcome == OUTCOME_DONE && frame->next < frame->end && !unit->stopped) {
+        if (!is_scouted || frame->next < unit->scouted || !scouts_take(unit, frame))
+            outcome = in_place ? run_in_place(unit, frame) : run_with_care(unit, frame);
+    }
     return outcome;
 }
 

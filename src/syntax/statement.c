@@ -119,11 +119,15 @@ static void mark_script_numbers(const Unit *unit, Inst *inst) {
                 operand->flags |= OPERAND_STRICT;
 }
 
-static void assemble_instruction(Unit *unit, Scanner *s, Name *name, Span span, const EchoKey *key) {
+const Mnemonic *statement_mnemonic(Unit *unit, Name *name) {
     const Mnemonic *found = name->mnemonic ? NULL : isa_mnemonic(name->text, name->length);
     if (found)
         name->mnemonic = isa_mnemonic_for(&unit->target, found, arena_allocate(&unit->arena, isa_mnemonic_size()));
-    if (name->mnemonic) {
+    return name->mnemonic;
+}
+
+static void assemble_instruction(Unit *unit, Scanner *s, Name *name, Span span, const EchoKey *key) {
+    if (statement_mnemonic(unit, name)) {
         Inst inst;
         inst_begin(&inst, name->mnemonic);
         if (!parse_operands(unit, s, &inst))

@@ -41,4 +41,7 @@ bool statement_data(Unit *unit, Scanner *s, unsigned size);
 // Whether the statement ends at the cursor; an error if not.
 bool statement_expect_end(Unit *unit, Scanner *s);
 
+// The instruction that a name stands for, or NULL.
+const Mnemonic *statement_mnemonic(Unit *unit, Name *name);
+
 #endif

@@ -21,11 +21,6 @@ static uint64_t hash_line(const char *text, size_t length) {
     return (hash ^ hash >> 29 ^ word) * 0x9e3779b97f4a7c15u;
 }
 
-// It changes whenever a statement looks beyond its own text, or has something to say.
-static uint64_t outside(const Unit *unit) {
-    return unit->names.searches + unit->distances + unit->suspicions;
-}
-
 static void make_table(Unit *unit, size_t source_size) {
     uint32_t size = 1;
     while (size < MOST_ENTRIES && 3 * size / 2 < source_size / BYTES_PER_ENTRY)
@@ -83,7 +78,7 @@ __attribute__((noinline)) static const Echo *search(Unit *unit, const char *text
     for (uint32_t step = 0;; step++) {
         Echo *entry = entry_at(echoes, line, step);
         if (!entry->text) {
-            *key = (EchoKey){entry, line, outside(unit) + 1};
+            *key = (EchoKey){entry, line, unit_looks_outside(unit) + 1};
             return NULL;
         }
         if (entry->check == check_of(line) && entry->length == line.length && !memcmp(entry->text, text, line.length)) {
@@ -105,10 +100,11 @@ const Echo *echo_find(Unit *unit, const char *text, EchoKey *key) {
 // A comment after the operands may hide where the statement ends, so such a line is not kept.
 void echo_keep(Unit *unit, const EchoKey *key, const char *end, const Inst *inst) {
     EchoLine line = key->line;
-    if (inst->symbolic || key->outside != outside(unit) || end != line.text + line.length)
+    if (inst->symbolic || inst->size > sizeof key->entry->code || key->outside != unit_looks_outside(unit) ||
+        end != line.text + line.length)
         return;
-    *key->entry = (Echo){line.text, check_of(line), (uint8_t)line.length, inst->size, {0}};
-    memcpy(key->entry->code, inst->code, sizeof inst->code);
+    *key->entry = (Echo){line.text, check_of(line), (uint8_t)line.length, inst->size, extent_of(inst), {0}};
+    memcpy(key->entry->code, inst->code, sizeof key->entry->code);
     if (++unit->echoes.count > unit->echoes.mask / 4 * 3)
         echo_forget(unit);
 }

@@ -5,15 +5,14 @@
 #ifndef TIDEASM_UNIT_ECHO_H
 #define TIDEASM_UNIT_ECHO_H
 
-#include "isa/inst.h"
-
-struct Unit;
+#include "unit/predefined.h"
 
 typedef struct Echo {
     const char *text; // in a source, up to its line's end; NULL for an empty entry
     uint16_t check;   // more bits of its hash
     uint8_t length, size;
-    uint8_t code[4 * INST_MAX_WORDS];
+    Extent extent;
+    uint8_t code[16]; // which makes half a cache line of it; the few longer instructions are not kept
 } Echo;
 
 // The text from some place up to its line's end.

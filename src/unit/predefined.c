@@ -44,8 +44,19 @@ void usage_raise(Unit *unit, Register reg) {
         raise_count(usage->counters[FILE_VGPR], agprs + (target_has(&unit->target, FEATURE_MEMORY_AGPRS) ? vgprs : 0));
 }
 
-// A line that is only echoed would not raise the counts again.
 void usage_restart(Unit *unit) {
     memset(unit->usage.past, 0, sizeof unit->usage.past);
-    echo_forget(unit);
+}
+
+Extent extent_of(const Inst *inst) {
+    unsigned past[FILE_SPECIAL + 1] = {0};
+    for (const Operand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++) {
+        bool is_list = operand->kind == OPERAND_LIST;
+        for (unsigned i = 0; i < (is_list ? inst->list_count : operand->kind == OPERAND_REGISTER); i++) {
+            Register reg = is_list ? inst->list[i] : operand->reg;
+            unsigned end = reg.index + reg.count;
+            past[reg.file] = end > past[reg.file] ? end : past[reg.file];
+        }
+    }
+    return (Extent){past[FILE_SGPR], past[FILE_VGPR], past[FILE_AGPR]};
 }

@@ -23,6 +23,8 @@ void unit_init(Unit *unit) {
 }
 
 void unit_free(Unit *unit) {
+    if (unit->scouts)
+        unit->recall_scouts(unit);
     free(unit->echoes.entries);
     for (Section *section = unit->sections; section; section = section->next) {
         buffer_free(&section->bytes);
@@ -104,9 +106,19 @@ bool unit_emit_echo(Unit *unit, const Echo *echo) {
     if (!has_room(unit, sizeof echo->code) || !section_holds_bytes(unit))
         return false;
     note_inst(unit, echo->size);
+    usage_cover(unit, &unit->usage, echo->extent);
     Buffer *bytes = &unit->section->bytes;
     memcpy(buffer_reserve(bytes, sizeof echo->code), echo->code, sizeof echo->code);
     bytes->size += echo->size;
+    return true;
+}
+
+bool unit_try_code(Unit *unit, const char *code, size_t size) {
+    Buffer *bytes = &unit->section->bytes;
+    if (unit->collect || unit->section->type == SHT_NOBITS ||
+        bytes->size + size + 4 * INST_MAX_WORDS >= LIMIT_SECTION_SIZE)
+        return false;
+    buffer_add(bytes, code, size);
     return true;
 }
 

@@ -34,6 +34,11 @@ typedef struct Unit {
     struct Fixup *fixups, **last_fixup;
     Usage usage;
     Echoes echoes;
+    struct Scouts *scouts;                    // see syntax/scout.h
+    const char *scouted;                      // the next place in their source at which to ask them
+    void (*recall_scouts)(struct Unit *unit); // stops and frees them
+    bool may_scout;
+    bool hides_mnemonics; // some macro has the name of one
     Mark mark;
     Listing listing_kind;
     Buffer listing;
@@ -98,12 +103,19 @@ static inline bool unit_is_capturing(Unit *unit) {
     return unit->collect && unit->collect(unit, NULL, NULL);
 }
 
+// It changes whenever a statement looks beyond its own text, or has something to say.
+static inline uint64_t unit_looks_outside(const Unit *unit) {
+    return unit->names.searches + unit->distances + unit->suspicions;
+}
+
 // Encodes the instruction and adds it to the current section, or reports why not.
 bool unit_emit_inst(Unit *unit, Inst *inst);
 // The same for one that is encoded already.
 bool unit_emit_encoded(Unit *unit, const Inst *inst);
 // Adds the code of an instruction that the unit has had before.
 bool unit_emit_echo(Unit *unit, const Echo *echo);
+// Adds the code of instructions, unless there is anything to say about that; then it adds nothing.
+bool unit_try_code(Unit *unit, const char *code, size_t size);
 // Adds a value of 1, 2, 4 or 8 bytes to the current section.
 bool unit_emit_data(Unit *unit, Span span, Value value, unsigned size);
 
