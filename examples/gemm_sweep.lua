@@ -28,8 +28,8 @@ end
 ---@return string code
 ---@return table resources  as std.kernel gives them
 local function build(tile)
-  local unit, resources =
-    tideasm.new { cpu = cpu, params = tile, include_dirs = { folder }, warnings = { "all", "error" } }
+  local resources = {}
+  local unit = tideasm.new { cpu = cpu, params = tile, include_dirs = { folder }, warnings = { "all", "error" } }
   unit:script(function(script)
     resources = script.require "gemm"
   end)
