@@ -95,7 +95,7 @@ $(BUILD)/gen/isa.stamp: $(ISA_DESCRIPTION)
 	@mkdir -p $(@D)
 	$(call say,GEN,lua/isa) $(LUA) lua/isa/generate.lua $(@D) && touch $@
 
-$(BUILD)/gen/embedded_files.c: lua/embed.lua lua/bytecode.lua $(EMBEDDED) $(BUILD)/embedded.list
+$(BUILD)/gen/embedded_files.c: lua/embed.lua $(EMBEDDED) $(BUILD)/embedded.list
 	@mkdir -p $(@D)
 	$(call say,EMBED,lua/tideasm stdlib) $(LUA) lua/embed.lua $@ $(EMBEDDED)
 

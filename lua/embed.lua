@@ -1,7 +1,7 @@
 -- Usage: lua5.4 lua/embed.lua OUTPUT.c FILE...
 -- Writes the table of src/bind/embedded.h. A Lua file becomes bytecode, with its line numbers; any other stays text.
 
-local bytecode = dofile((arg[0]:gsub("embed%.lua$", "bytecode.lua")))
+local bytecode = dofile((arg[0]:gsub("embed%.lua$", "tideasm/bytecode.lua")))
 
 local BYTES_PER_LINE = 32
 

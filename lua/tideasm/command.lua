@@ -50,7 +50,8 @@ function command.diagnostics(unit)
   local index = 0
   return function()
     index = index + 1
-    return unit:diagnostic(index)
+    local diagnostic = unit:diagnostic(index)
+    return diagnostic and require("tideasm.pasted").explain(diagnostic)
   end
 end
 
@@ -112,9 +113,9 @@ function command.paths(given)
 end
 
 ---@param output string?
----@param input string?
+---@param input string?  nil for standard input
 function command.protect_input(output, input)
-  if output and input and core.is_same_file(output, input) then
+  if output and core.is_same_file(output, input) then
     command.fail(command.BAD_USAGE, "the output '%s' is also an input", output)
   end
 end

@@ -33,6 +33,7 @@ function depfile.write(given, inputs)
   if output and (path == output or core.is_same_file(path, output)) then
     command.fail(command.BAD_USAGE, "'%s' is both the output and the depfile", path)
   end
+  command.protect_input(path, input)
   local rule, phony =
     {
       (

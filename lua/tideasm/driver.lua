@@ -8,6 +8,9 @@ local structure = directives.structure
 -- What .end raises, to leave all that is being read.
 local END = {}
 
+-- Suggestions for unknown directives end here, or many errors among many macros would take their product in time.
+local MOST_NAMES_COMPARED = 20000
+
 ---@alias tideasm.Handler fun(driver: tideasm.Driver, operands: string)
 
 ---@class tideasm.DriverOptions
@@ -40,6 +43,7 @@ local END = {}
 ---@field ended boolean?  by .end
 ---@field broken boolean?  an error has unwound the reading, so the unit cannot go on
 ---@field muted integer[]?  for each warning, the open regions that turn it off
+---@field names_compared integer  in search of suggestions
 ---@field script tideasm.Session?
 local Driver = {}
 Driver.__index = Driver
@@ -47,11 +51,12 @@ Driver.__index = Driver
 ---@param driver tideasm.Driver
 local function report_unknown(driver)
   local names, word = {}, driver.unit:callee()
-  for _, known in ipairs { driver.directives, driver.macros } do
+  for _, known in ipairs(driver.names_compared < MOST_NAMES_COMPARED and { driver.directives, driver.macros } or {}) do
     for name in pairs(known) do
       names[#names + 1] = name
     end
   end
+  driver.names_compared = driver.names_compared + #names
   driver.unit:error(("unknown directive '%s'%s"):format(word, require "tideasm.suggest"(word, names)))
 end
 
@@ -75,7 +80,7 @@ end
 ---@return tideasm.Driver
 function Driver.new(unit, options)
   local self = { unit = unit, options = options, sources = {}, directives = {}, macros = {}, conditionals = {} }
-  self.inputs = {}
+  self.inputs, self.names_compared = {}, 0
   self.hooks = { before_fixups = {}, after_fixups = {} }
   self.origins = { counts = {}, documents = {} }
   self.reader = unit:reader()
@@ -188,7 +193,8 @@ end
 ---@param closer string
 function Driver:report_unclosed(line, opener, closer)
   self.unit:return_to(line)
-  self.unit:error(("this %s is never closed with %s"):format(opener, closer))
+  local hint = require("tideasm.pasted").before_closer(self, closer)
+  self.unit:error(("this %s is never closed with %s%s"):format(opener, closer, hint))
 end
 
 ---Reads on to the next directive that divides or closes the open block of that kind, and returns as unit:skim does.
@@ -379,7 +385,10 @@ end
 function Driver:main(path, source)
   self.path = path
   self:feed(function()
-    if path:sub(-4) == ".lua" then
+    local misfit = core.misfit(source)
+    if misfit then
+      self.unit:error_at(path, 1, "this file is " .. misfit)
+    elseif path:sub(-4) == ".lua" then
       require("tideasm.script").run_file(self, path, self.unit:source_text(source))
     else
       self:assemble_source(source)

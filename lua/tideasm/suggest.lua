@@ -1,10 +1,12 @@
 -- "Did you mean": the known name that is nearest to a misspelt one.
 
----How many letters must be added, dropped, changed or swapped to make one word the other.
+---How many letters must be added, dropped, changed or swapped to make one word the other; or, once that is sure
+---to be more than `most`, any number that is.
 ---@param a string
 ---@param b string
+---@param most integer
 ---@return integer
-local function distance(a, b)
+local function distance(a, b, most)
   local before, previous = {}, {}
   for j = 0, #b do
     previous[j] = j
@@ -16,6 +18,9 @@ local function distance(a, b)
       if i > 1 and j > 1 and a:byte(i) == b:byte(j - 1) and a:byte(i - 1) == b:byte(j) then
         row[j] = math.min(row[j], before[j - 2] + 1)
       end
+    end
+    if math.min(table.unpack(row, math.max(i - most, 0), math.min(i + most, #b))) > most then
+      return most + 1
     end
     before, previous = previous, row
   end
@@ -29,7 +34,7 @@ end
 return function(word, names)
   local nearest, least = nil, math.min(#word // 3, 3) + 1
   for _, name in ipairs(names) do
-    local away = math.abs(#name - #word) <= least and distance(word:lower(), name:lower()) or math.maxinteger
+    local away = math.abs(#name - #word) <= least and distance(word:lower(), name:lower(), least) or math.maxinteger
     if away < least or away == least and nearest and name < nearest then
       nearest, least = name, away
     end

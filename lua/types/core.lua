@@ -338,8 +338,13 @@ function core.open_output(path) end
 ---@return integer? to  nil if it is not closed
 function core.find_interpolation(text, index) end
 
+---What a file is, and the mend, if its first bytes show that it is no source.
+---@param file tideasm.Source|string  or its bytes
+---@return string?
+function core.misfit(file) end
+
 ---@param a string
----@param b string
+---@param b string?  nil for standard input
 ---@return boolean
 function core.is_same_file(a, b) end
 

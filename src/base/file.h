@@ -26,7 +26,7 @@ bool output_close(OutputFile *output, bool keep);
 // All three steps at once.
 bool file_write(const char *path, const Piece *pieces, size_t count);
 
-// Whether both paths lead to one regular file.
+// Whether both paths lead to one regular file. A NULL `b` is standard input.
 bool file_is_same(const char *a, const char *b);
 
 #endif

@@ -195,6 +195,21 @@ lua_State *limits_thread(lua_State *L) {
     return limits ? limits->thread : NULL;
 }
 
+// A large generator and an endless loop differ in their output: the loop makes none, or more than any program has. So
+// output earns more time, up to a bound that still ends a slow and endless one soon.
+static bool is_out_of_time(const Limits *limits) {
+    static const double MOST_EARNED = 0.6; // as a share of the limit
+    enum { EARNS_MOST = 32 * MEBIBYTE, EARNS_NOTHING = 64 * MEBIBYTE };
+    double late = seconds_on(CLOCK_THREAD_CPUTIME_ID) - limits->deadline;
+    if (late < 0)
+        return false;
+    size_t made = 0;
+    for (const Section *section = limits->unit->sections; section; section = section->next)
+        made += section->bytes.size;
+    double share = made >= EARNS_NOTHING ? 0 : made >= EARNS_MOST ? 1 : (double)made / EARNS_MOST;
+    return late >= share * MOST_EARNED * limits->seconds;
+}
+
 // Once the unit has stopped every instruction raises an error, so catching one does not help.
 static void check(lua_State *L, lua_Debug *event) {
     (void)event;
@@ -204,7 +219,7 @@ static void check(lua_State *L, lua_Debug *event) {
     Unit *unit = bind_use(L, limits->unit);
     if (!unit->stopped && (limits->refused || holds_too_much(L, limits)))
         stop_for_memory(limits);
-    else if (seconds_on(CLOCK_THREAD_CPUTIME_ID) >= limits->deadline)
+    else if (is_out_of_time(limits))
         unit_stop(unit, "scripts have run for more than %g s; is a loop endless? If not, raise -script-seconds",
                   limits->seconds);
     if (unit->stopped) {

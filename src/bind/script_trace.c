@@ -56,7 +56,7 @@ static bool trace_thread(lua_State *thread, const Unit *unit, Frame *frame, unsi
 
 // Whether the line indexes or slices a variable of that one letter.
 static bool takes_registers_from(const char *line, char letter) {
-    for (const char *at = line; *at && *at != '\n';) {
+    for (const char *at = line; *at && *at != '\n' && *at != '\r';) {
         size_t length = scan_name_length(at);
         if (length == 1 && *at == letter && (at[1] == '[' || at[1] == '('))
             return true;

@@ -131,7 +131,7 @@ static int core_find_interpolation(lua_State *L) {
 }
 
 static int core_is_same_file(lua_State *L) {
-    lua_pushboolean(L, file_is_same(luaL_checkstring(L, 1), luaL_checkstring(L, 2)));
+    lua_pushboolean(L, file_is_same(luaL_checkstring(L, 1), luaL_optstring(L, 2, NULL)));
     return 1;
 }
 
@@ -183,10 +183,19 @@ static int unit_source_text(lua_State *L) {
     return 1;
 }
 
+static int core_misfit(lua_State *L) {
+    const Source *source = lua_islightuserdata(L, 1) ? lua_touserdata(L, 1) : NULL;
+    size_t size = source ? source->size : 0;
+    const char *text = source ? source->text : luaL_checklstring(L, 1, &size);
+    lua_pushstring(L, source_misfit(text, size));
+    return 1;
+}
+
 static int unit_finish_method(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     label_finish(unit);
     unit_finish(unit);
+    elf_check_section_count(unit);
     return 0;
 }
 
@@ -282,6 +291,7 @@ int bind_open_core(lua_State *L) {
         {"warnings", core_warnings},
         {"open_output", bind_open_output},
         {"find_interpolation", core_find_interpolation},
+        {"misfit", core_misfit},
         {"is_same_file", core_is_same_file},
         {"errors_go_to_terminal", core_errors_go_to_terminal},
         {NULL, NULL},

@@ -57,7 +57,7 @@ static int unit_section(lua_State *L) {
     luaL_checktype(L, 3, LUA_TTABLE);
     SectionKey key = {check_name(L, unit, 2), symbol_field(L, unit, 3, "group"), symbol_field(L, unit, 3, "linked"),
                       integer_field(L, 3, "unique", -1) + 1};
-    Section *section = section_find(key);
+    Section *section = section_find(unit, key);
     if (!section) {
         section = section_add(unit, key, (uint32_t)integer_field(L, 3, "type", 1), integer_field(L, 3, "flags", 0));
         section->entry_size = integer_field(L, 3, "entry_size", 0);

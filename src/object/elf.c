@@ -1,5 +1,7 @@
 // The relocatable object: which sections and symbols it has. image.c gives them their bytes.
 #include "object/image.h"
+#include "unit/diagnostic.h"
+#include "unit/limits.h"
 
 enum { ET_REL = 1, STRINGS_INDEX = 1, GRP_COMDAT = 1 };
 
@@ -20,6 +22,19 @@ uint32_t elf_number_sections(Unit *unit) {
         index += relocation_count(section) ? 2 : 1;
     }
     return index;
+}
+
+void elf_check_section_count(Unit *unit) {
+    elf_number_sections(unit);
+    const Section *section = unit->sections;
+    while (section && section->index <= LIMIT_SECTIONS)
+        section = section->next;
+    if (!section)
+        return;
+    unit->revisited = &section->place;
+    unit_stop(unit, "the object would pass the limit of %d sections, with those for relocations and groups",
+              LIMIT_SECTIONS);
+    unit->revisited = NULL;
 }
 
 ElfSection elf_section(const Section *section) {

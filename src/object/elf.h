@@ -34,6 +34,8 @@ typedef struct Object {
     uint64_t size;
 } Object;
 
+// Stops a unit that has more sections than an object can number.
+void elf_check_section_count(Unit *unit);
 // Lays out a unit that finished without errors as a relocatable object, in a zeroed Object.
 void elf_build(Object *object, Unit *unit, OsAbi os);
 void elf_free(Object *object);

@@ -65,6 +65,8 @@ static void read_unit(Linker *linker) {
     const Buffer *table = elf_symbols(linker->object, unit);
     const ElfSymbol *symbols = (const ElfSymbol *)(const void *)table->data;
     linker->placements = arena_allocate(&unit->arena, section_count * sizeof(Placement));
+    linker->buckets = (Output **)arena_allocate(&unit->arena, section_count * sizeof(Output *));
+    linker->section_count = section_count;
     linker->symbol_count = (uint32_t)(table->size / sizeof *symbols);
     linker->symbols = arena_allocate(&unit->arena, linker->symbol_count * sizeof(LinkSymbol));
     link_check(unit, symbols, linker->symbol_count);

@@ -9,7 +9,7 @@ enum { DT_STRSZ = 10, DT_SYMENT = 11, DT_INIT_ARRAY = 25, DT_FINI_ARRAY = 26, DT
 enum { DT_FINI_ARRAYSZ = 28, DT_GNU_HASH = 0x6ffffef5, DT_RELACOUNT = 0x6ffffff9 };
 enum { BLOOM_BITS_PER_SYMBOL = 12, BLOOM_SHIFT = 26, SYMBOLS_PER_BUCKET = 4 };
 
-static uint32_t gnu_hash(const char *name) {
+uint32_t link_gnu_hash(const char *name) {
     uint32_t hash = 5381;
     for (; *name; name++)
         hash = hash * 33 + (uint8_t)*name;
@@ -51,7 +51,7 @@ static void order_symbols(Linker *linker) {
             continue;
         linker->exported[linker->exported_count++] = symbol;
         linker->imported_count += link_is_undefined(symbol);
-        symbol->gnu_hash = gnu_hash(symbol->elf.name);
+        symbol->gnu_hash = link_gnu_hash(symbol->elf.name);
     }
     for (uint32_t i = 0; i < linker->exported_count; i++) {
         LinkSymbol *symbol = linker->exported[i];

@@ -44,20 +44,29 @@ static Rank rank_of(const ElfSection *elf) {
     return strcmp(elf->name, ".eh_frame") == 0 ? RANK_UNWIND : RANK_READ_ONLY;
 }
 
+// The slot that holds the first output of a name, or the empty one where it would go.
+static Output **slot_of(const Linker *linker, const char *name) {
+    Output **slot = &linker->buckets[link_gnu_hash(name) % linker->section_count];
+    while (*slot && strcmp((*slot)->elf.name, name) != 0)
+        slot = &(*slot)->next_in_bucket;
+    return slot;
+}
+
 Output *link_add_output(Linker *linker, ElfSection elf) {
-    Output *output = arena_allocate(&linker->unit->arena, sizeof *output), **last = &linker->outputs;
+    Output *output = arena_allocate(&linker->unit->arena, sizeof *output), **slot = slot_of(linker, elf.name);
     output->elf = elf;
+    if (!*slot)
+        *slot = output;
+    // Sorting may have moved the one that was last.
+    Output **last = linker->newest ? &linker->newest->next : &linker->outputs;
     while (*last)
         last = &(*last)->next;
     linker->output_count++;
-    return *last = output;
+    return *last = linker->newest = output;
 }
 
 Output *link_find_output(const Linker *linker, const char *name) {
-    Output *output = linker->outputs;
-    while (output && strcmp(output->elf.name, name) != 0)
-        output = output->next;
-    return output;
+    return *slot_of(linker, name);
 }
 
 uint64_t link_append(Output *output, uint64_t size, uint64_t alignment) {
@@ -98,17 +107,28 @@ static bool is_discarded(const Section *section) {
     return section->flags & SHF_EXCLUDE || section->type == SHT_GROUP || strcmp(section->name, ".note.GNU-stack") == 0;
 }
 
+typedef struct Input {
+    const Section *section;
+    long priority;
+} Input;
+
+static int compare_inputs(const void *left, const void *right) {
+    const Input *a = left, *b = right;
+    if (a->priority != b->priority)
+        return a->priority < b->priority ? -1 : 1;
+    return a->section->index < b->section->index ? -1 : a->section->index > b->section->index;
+}
+
 void link_gather(Linker *linker) {
-    for (long priority = 0, next; priority <= NO_PRIORITY; priority = next) {
-        next = NO_PRIORITY + 1;
-        for (const Section *section = linker->unit->sections; section; section = section->next) {
-            long own = priority_of(section);
-            if (own == priority && !is_discarded(section))
-                place_section(linker, section);
-            else if (own > priority && own < next)
-                next = own;
-        }
-    }
+    Unit *unit = linker->unit;
+    Input *inputs = arena_allocate(&unit->arena, linker->section_count * sizeof *inputs);
+    size_t count = 0;
+    for (const Section *section = unit->sections; section; section = section->next)
+        if (!is_discarded(section))
+            inputs[count++] = (Input){section, priority_of(section)};
+    qsort(inputs, count, sizeof *inputs, compare_inputs);
+    for (size_t i = 0; i < count; i++)
+        place_section(linker, inputs[i].section);
     Output *unwind = link_find_output(linker, ".eh_frame");
     if (unwind)
         link_append(unwind, 4, 1); // a record of no length ends the table

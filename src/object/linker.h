@@ -25,7 +25,7 @@ typedef struct Output {
     ElfSection elf;
     Rank rank;
     uint32_t index;
-    struct Output *next;
+    struct Output *next, *next_in_bucket;
 } Output;
 
 // Where a section of the unit went; nowhere, if `output` is NULL.
@@ -49,8 +49,11 @@ typedef struct Linker {
     bool may_import;
 
     Output *outputs; // in the order of the file, once they are ranked
+    Output *newest;
+    Output **buckets; // a hash table of them by name
     uint32_t output_count;
-    Placement *placements; // by the index of the unit's section
+    uint32_t section_count; // of the relocatable object, and so of the buckets
+    Placement *placements;  // by the index of the unit's section
     Output *dynsym, *gnu_hash, *hash, *dynstr, *rela, *dynamic, *got, *padding;
     ElfSegment *segments;
     uint32_t segment_count;
@@ -89,6 +92,7 @@ void link_relocate(Linker *linker);
 
 // ---- link_dynamic.c
 
+uint32_t link_gnu_hash(const char *name);
 // Chooses and orders the dynamic symbols, and adds the sections that hold and find them.
 void link_export(Linker *linker);
 // Gives the dynamic section its size, once all the sections that it tells of are there.

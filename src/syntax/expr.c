@@ -90,7 +90,7 @@ static Name *read_quoted_name(Unit *unit, Scanner *s) {
     for (unit->scratch.size = 0; *at != '"'; at++) {
         if (*at == '\\' && (at[1] == '"' || at[1] == '\\'))
             at++;
-        else if (!*at || *at == '\n')
+        else if (!*at || *at == '\n' || *at == '\r')
             return NULL;
         buffer_add_char(&unit->scratch, *at);
     }

@@ -1,4 +1,4 @@
-// The limits that docs/language.md states. Each is far above what a real kernel needs.
+// The limits that docs/limits.md states. Each is far above what a real kernel needs.
 #ifndef TIDEASM_UNIT_LIMITS_H
 #define TIDEASM_UNIT_LIMITS_H
 
@@ -11,6 +11,7 @@ enum {
     LIMIT_TREE_HEIGHT = 2000, // of an expression that waits for a symbol, through other symbols too
     LIMIT_SOURCE_SIZE = 1 << 30,
     LIMIT_SECTION_SIZE = 1 << 29,
+    LIMIT_SECTIONS = 65000, // in the object; ELF reserves the indexes from 65,280 on, and some sections come last
 };
 
 #endif

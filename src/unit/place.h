@@ -7,7 +7,6 @@
 
 // From a line of a source on, diagnostics tell of another file and line, as a preprocessor has asked.
 typedef struct Marker {
-    const struct Marker *earlier;
     const char *path;
     uint32_t from, line;
 } Marker;
@@ -21,9 +20,8 @@ typedef struct Source {
     size_t mapped;
     Buffer read; // or the bytes, if they were read
     struct Source *next;
-    uint32_t seen_line; // the line that was last looked up, from where the next search starts
-    const char *seen_at;
-    const Marker *markers; // the last one
+    Buffer line_starts; // a uint32_t for each line, as far as they have been looked up
+    Buffer markers;     // of Marker, in the order of their lines
 } Source;
 
 typedef struct Place {
@@ -146,6 +144,8 @@ Place place_peek(struct Unit *unit);
 Source *source_add(struct Unit *unit, const char *path, const char *text, size_t size);
 // Adds a source with all that an open file holds. NULL, with errno set, if it cannot be read.
 Source *source_read(struct Unit *unit, const char *path, int descriptor);
+// What a file is, and the mend, if its first bytes show that it is no source; or NULL.
+const char *source_misfit(const char *text, size_t size);
 // The newest source of that path, or NULL.
 Source *source_find(const struct Unit *unit, const char *path);
 // The start of a line, counted from 1; NULL if there is no such line.

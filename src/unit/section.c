@@ -8,11 +8,10 @@
 
 static const uint32_t S_NOP_0 = 0xbf800000; // the same in every generation
 
-Section *section_find(SectionKey key) {
-    for (Section *section = key.name->sections; section; section = section->namesake)
-        if (section->key.group == key.group && section->key.linked == key.linked && section->key.unique == key.unique)
-            return section;
-    return NULL;
+// Thousands of sections may share a name, so each is also filed under the bytes of its key, which no source can spell.
+Section *section_find(Unit *unit, SectionKey key) {
+    const Name *filed = name_find(unit, (const char *)&key, sizeof key);
+    return filed ? filed->sections : NULL;
 }
 
 Section *section_add(Unit *unit, SectionKey key, uint32_t type, uint64_t flags) {
@@ -21,7 +20,7 @@ Section *section_add(Unit *unit, SectionKey key, uint32_t type, uint64_t flags) 
     section->bytes.heap = section->relocations.heap = &unit->heap;
     section->symbol = (Symbol){.name = key.name, .kind = SYMBOL_LABEL, .section = section};
     section->place = place_keep(unit);
-    section->namesake = key.name->sections;
+    name_intern(unit, (const char *)&key, sizeof key)->sections = section;
     key.name->sections = *unit->last_section = section;
     unit->last_section = &section->next;
     return section;
@@ -29,7 +28,7 @@ Section *section_add(Unit *unit, SectionKey key, uint32_t type, uint64_t flags) 
 
 Section *section_named(Unit *unit, const char *name, uint32_t type, uint64_t flags) {
     SectionKey key = {.name = name_intern(unit, name, strlen(name))};
-    Section *section = section_find(key);
+    Section *section = section_find(unit, key);
     return section ? section : section_add(unit, key, type, flags);
 }
 

@@ -26,7 +26,7 @@ typedef struct Section {
     Symbol symbol;        // its start, for relocations against its local labels
     Place place;          // where it was first named
     size_t unaligned_end; // of the last instruction that began at no multiple of 4
-    struct Section *next, *namesake;
+    struct Section *next;
 } Section;
 
 typedef struct Relocation {
@@ -44,7 +44,7 @@ typedef struct Mark {
 } Mark;
 
 // NULL if there is no such section yet.
-Section *section_find(SectionKey key);
+Section *section_find(struct Unit *unit, SectionKey key);
 // Adds an empty section, which is aligned to one byte.
 Section *section_add(struct Unit *unit, SectionKey key, uint32_t type, uint64_t flags);
 // The section of that name alone. The type and the flags are for a new one.

@@ -12,7 +12,8 @@ enum { WORTH_MAPPING = 256 * 1024, READ_SIZE = 16 * 1024 };
 
 static Source *add(Unit *unit, const char *path) {
     Source *source = arena_allocate(&unit->arena, sizeof *source);
-    *source = (Source){.text = "", .read.heap = &unit->heap, .next = unit->sources};
+    *source = (Source){.text = "", .next = unit->sources};
+    source->read.heap = source->line_starts.heap = source->markers.heap = &unit->heap;
     source->path = arena_copy(&unit->arena, path, strlen(path));
     return unit->sources = source;
 }
@@ -65,6 +66,24 @@ Source *source_read(Unit *unit, const char *path, int descriptor) {
     return NULL;
 }
 
+static bool begins(const char *text, size_t size, const char *bytes, size_t count) {
+    return size >= count && memcmp(text, bytes, count) == 0;
+}
+
+// Without a byte order mark, the wide encodings show by the zeros that pad the first characters.
+const char *source_misfit(const char *text, size_t size) {
+    if (begins(text, size, "\177ELF", 4))
+        return "an ELF file, not a source; 'tideasm disasm' makes a source of it";
+    unsigned zeros = 0;
+    for (size_t i = 0; i < 4 && size >= 4; i++)
+        zeros |= (unsigned)!text[i] << i;
+    if (begins(text, size, "\xff\xfe\0\0", 4) || begins(text, size, "\0\0\xfe\xff", 4) || zeros == 0xe || zeros == 0x7)
+        return "text in UTF-32; save it as UTF-8";
+    if (begins(text, size, "\xff\xfe", 2) || begins(text, size, "\xfe\xff", 2) || zeros == 0xa || zeros == 0x5)
+        return "text in UTF-16; save it as UTF-8";
+    return NULL;
+}
+
 Source *source_find(const Unit *unit, const char *path) {
     Source *source = unit->sources;
     while (source && strcmp(source->path, path) != 0)
@@ -72,37 +91,43 @@ Source *source_find(const Unit *unit, const char *path) {
     return source;
 }
 
-static const char *previous_line(const Source *source, const char *at) {
-    at -= at - source->text >= 2 && at[-2] == '\r' && at[-1] == '\n' ? 2 : 1;
-    while (at > source->text && at[-1] != '\n' && at[-1] != '\r')
-        at--;
-    return at;
+const char *source_line(Source *source, uint32_t line) {
+    Buffer *starts = &source->line_starts;
+    for (size_t known; line > (known = starts->size / sizeof(uint32_t));) {
+        uint32_t start = known ? ((const uint32_t *)(const void *)starts->data)[known - 1] : 0;
+        if (known && start >= source->size)
+            return NULL;
+        if (known)
+            start = (uint32_t)(scan_next_line(source->text + start, source->text + source->size) - source->text);
+        buffer_add(starts, &start, sizeof start);
+    }
+    return line ? source->text + ((const uint32_t *)(const void *)starts->data)[line - 1] : NULL;
 }
 
-const char *source_line(Source *source, uint32_t line) {
-    const char *end = source->text + source->size;
-    if (!source->seen_at || line < source->seen_line / 2) {
-        source->seen_at = source->text;
-        source->seen_line = 1;
+// The last marker that holds from that line or an earlier one on, or NULL.
+static const Marker *marker_at(const Source *source, uint32_t line) {
+    const Marker *markers = (const Marker *)(const void *)source->markers.data;
+    size_t low = 0, high = source->markers.size / sizeof *markers;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (markers[middle].from <= line)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    for (; source->seen_line > line && source->seen_line > 1; source->seen_line--)
-        source->seen_at = previous_line(source, source->seen_at);
-    for (; source->seen_line < line && source->seen_at < end; source->seen_line++)
-        source->seen_at = scan_next_line(source->seen_at, end);
-    return source->seen_line == line ? source->seen_at : NULL;
+    return low ? &markers[low - 1] : NULL;
 }
 
 void source_mark(Unit *unit, Source *source, uint32_t from, const char *path, size_t length, uint32_t line) {
-    if (source->markers && source->markers->from >= from) // the file is included once more
+    const Marker *last = marker_at(source, UINT32_MAX);
+    if (last && last->from >= from) // the file is included once more
         return;
-    Marker marker = {source->markers, arena_copy(&unit->arena, path, length), from, line};
-    source->markers = (const Marker *)(const void *)arena_copy(&unit->arena, &marker, sizeof marker);
+    Marker marker = {arena_copy(&unit->arena, path, length), from, line};
+    buffer_add(&source->markers, &marker, sizeof marker);
 }
 
 const char *source_origin(const Source *source, uint32_t *line) {
-    const Marker *marker = source->markers;
-    while (marker && marker->from > *line)
-        marker = marker->earlier;
+    const Marker *marker = marker_at(source, *line);
     if (!marker)
         return source->path;
     *line += marker->line - marker->from;
@@ -113,4 +138,6 @@ void source_free(Source *source) {
     if (source->mapping)
         munmap(source->mapping, source->mapped);
     buffer_free(&source->read);
+    buffer_free(&source->line_starts);
+    buffer_free(&source->markers);
 }

@@ -48,7 +48,7 @@ typedef struct Symbol {
 typedef struct Name {
     Symbol *symbol; // what it stands for now; trees keep the symbol that it stood for when they were made
     const Mnemonic *mnemonic;
-    struct Section *sections;    // of this name
+    struct Section *sections;    // the newest of this name
     struct Signature *signature; // of the text macro of this name
     int handler;                 // the driver's number for the directive or macro of this name, or 0
     uint8_t structural;          // a bit for each kind of block whose skimming stops at it

@@ -18,6 +18,7 @@ describe("the time limit", function()
     ["a loop in a macro"] = "macro('m', function() while true do end end) while true do pcall(asm, 'm') end",
     ["a pattern that backtracks"] = "local _ = ('a'):rep(99):find(('.-'):rep(20) .. 'b')",
     ["a substitution that backtracks"] = "string.gsub(('a'):rep(60), ('a?'):rep(60) .. 'b', '')",
+    ["a loop that makes code"] = "while true do s_nop(0) end",
     ["a move of nothing"] = "table.move({}, 1, 1 << 60, 2)",
   } do
     it("ends " .. what, function()

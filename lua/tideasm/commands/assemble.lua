@@ -102,6 +102,10 @@ local function assemble(given, is_listed, text)
   local input = command.paths(given)
   if not given.mcpu and not given.disassemble then
     text = text or read_text(input)
+    local misfit = core.misfit(text)
+    if misfit then
+      fail(BAD_INPUT, "'%s' is %s", input or "<stdin>", misfit)
+    end
     setup.adopt_target(given, text)
   end
   local driver, system = setup.new_driver(given, is_listed, { print = print_at_once })
@@ -137,7 +141,8 @@ local function run(given)
     fail(BAD_USAGE, "there are two inputs, '%s' and '%s'; give one, and .include the other", given[1], given[2])
   end
   clang.translate(given)
-  local _, output = command.paths(given)
+  local input, output = command.paths(given)
+  command.protect_input(output, input)
   local filetype = given.filetype or FILETYPE_OF_EXTENSION[output and output:match "%.(%w+)$"] or "asm"
   if given.disassemble and filetype ~= "asm" and filetype ~= "null" then
     fail(BAD_USAGE, "-disassemble writes a listing, so its output cannot be of type %s", filetype)

@@ -98,7 +98,7 @@ local function run(given)
   local unit, kernels, is_sound
   if input.is_elf(bytes) then
     unit, kernels, is_sound = check_elf(given, path, bytes)
-  elseif bytes:sub(1, IDENT_SIZE):find("\0", 1, true) then
+  elseif bytes:sub(1, IDENT_SIZE):find("\0", 1, true) and not core.misfit(bytes) then
     command.fail(command.BAD_INPUT, "'%s' is neither a source nor an ELF file", path)
   else
     unit, kernels, is_sound = check_source(given, bytes)

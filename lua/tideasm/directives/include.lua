@@ -1,6 +1,7 @@
 -- .include and .incbin
 
 local lpeg = require "lpeg"
+local core = require "tideasm.core"
 local embedded = require "tideasm.embedded"
 local grammar = require "tideasm.grammar"
 
@@ -101,7 +102,10 @@ return function(driver)
       return driver.unit:error 'expected the name of a file in quotes: .include "file"'
     end
     local source, problem = find(driver, name)
-    if source then
+    local misfit = source and core.misfit(source)
+    if misfit then
+      driver.unit:error(("'%s' is %s"):format(name, misfit), 1, #operands)
+    elseif source then
       driver:assemble_source(source)
     else
       driver.unit:error(problem --[[@as string]], 1, #operands)

@@ -129,10 +129,17 @@ local function read_block(driver, operands)
     return
   end
   local document, problem, line = yaml.decode(text)
-  if problem then
-    report(line, problem)
-  elseif metadata.check(document)[1] then
-    report_faults(text, report)
+  if problem or metadata.check(document)[1] then
+    -- YAML takes a pasted character as part of a word, and the fault then shows on another line, if on any.
+    local pasted_line = require("tideasm.pasted").first_line(text)
+    if pasted_line and pasted_line ~= line then
+      report(pasted_line, "the metadata may not mean what it seems to")
+    end
+    if problem then
+      report(line, problem)
+    else
+      report_faults(text, report)
+    end
   else
     hsa.add_note(driver, metadata.NOTE_OWNER, metadata.NOTE_TYPE, msgpack.encode(document))
     if unit:is_checked() then

@@ -95,7 +95,7 @@ end
 ---@return tideasm.Section?
 local function read_section(unit, operands, may_have_subsection)
   local reader = Operands.new(unit, operands, USAGE)
-  local name = reader:take '^([^%s,"]+)%s*()' or reader:name()
+  local name = reader:take '^([^%s,"\128-\255]+)%s*()' or reader:name()
   local goes_on = reader:comma()
   if goes_on and may_have_subsection and not (reader:sees '"' or reader:sees "#") then
     read_subsection(reader)

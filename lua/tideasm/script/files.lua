@@ -1,5 +1,6 @@
 -- What a script may read: the files in and below the source's folder and the -I folders, and the stdlib.
 
+local core = require "tideasm.core"
 local embedded = require "tideasm.embedded"
 
 local files = {}
@@ -85,7 +86,12 @@ function files.new(session, builtins)
     local path = find(stem .. ".lua") or find(stem .. "/init.lua")
     if path then
       local file <close> = assert(io.open(path, "rb"))
-      return session:load_file(path, assert(file:read "a"))
+      local text = assert(file:read "a")
+      local misfit = core.misfit(text)
+      if misfit then
+        error(("'%s' is %s"):format(path, misfit), 0)
+      end
+      return session:load_file(path, text)
     end
     local installed = allow_system
       and (package.searchpath(name, package.path) or package.searchpath(name, package.cpath))

@@ -46,9 +46,7 @@ function script.run_function(driver, fn, ...)
     -- Only a chunk that was loaded without a name has its text at hand.
     driver.sources[path] = driver.unit:add_source(path, origin.source:find "^[@=]" and "" or origin.source)
   end
-  if not session:path_of(path) then
-    table.insert(session.paths, path)
-  end
+  session:add_path(path)
   session:call(fn, session.globals, ...)
 end
 

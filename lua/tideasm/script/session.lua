@@ -9,7 +9,7 @@ local limits = require "tideasm.script.limits"
 ---@field failure { message: string, place: lightuserdata }?  the last error that ended a coroutine
 ---@field limits userdata
 ---@field globals table the user's _ENV
----@field paths string[] the files whose Lua has been compiled
+---@field paths table<integer|string, string|true> the files whose Lua has been compiled, as a list and as a set
 ---@field chunks table<string, function> compiled blocks and expressions, as a macro or .rept meets them again
 ---@field on_error fun(problem: any): tideasm.Session
 local Session = {}
@@ -17,12 +17,25 @@ Session.__index = Session
 
 local BYTE_ORDER_MARK = "\xef\xbb\xbf"
 
+-- Lua counts from line 1. Empty lines before each block would take time with the square of a source's length, so a
+-- block that stands further down than this has the lines in its bytecode moved.
+local MOST_EMPTY_LINES = 2000
+
+---Notes a file whose Lua is about to run.
+---@param path string
+function Session:add_path(path)
+  if not self.paths[path] then
+    self.paths[path], self.paths[#self.paths + 1] = true, path
+  end
+end
+
 ---The user's file that a name in one of Lua's messages stands for. Lua shortens a long one to "...TAIL".
 ---@param name string
 ---@return string?
 function Session:path_of(name)
   local tail = name:match "^%.%.%.(.+)"
   for _, path in ipairs(self.paths) do
+    ---@cast path string
     if path == name or tail and path:sub(-#tail) == tail then
       return path
     end
@@ -112,6 +125,20 @@ function Session:call(fn, ...)
   end
 end
 
+---As `load`, for a text that starts at a line.
+---@param text string
+---@param name string
+---@param line integer
+---@param globals table
+---@return function?, string?
+local function compile(text, name, line, globals)
+  local chunk = line > MOST_EMPTY_LINES and load(text, name, "t")
+  if chunk then
+    return load(require("tideasm.bytecode").moved_down(string.dump(chunk), line - 1), name, "b", globals)
+  end
+  return load(("\n"):rep(line - 1) .. text, name, "t", globals)
+end
+
 ---Compiles Lua that starts at a line of a known source, or raises its syntax error.
 ---@param path string
 ---@param line integer
@@ -120,10 +147,8 @@ end
 function Session:load(path, line, text)
   local key = ("%s:%d:"):format(path, line) .. text
   if not self.chunks[key] then
-    if not self:path_of(path) then
-      self.paths[#self.paths + 1] = path
-    end
-    local chunk, problem = load(("\n"):rep(line - 1) .. text, "@" .. path, "t", self.globals)
+    self:add_path(path)
+    local chunk, problem = compile(text, "@" .. path, line, self.globals)
     self.chunks[key] = chunk or error(problem, 0)
   end
   return self.chunks[key]
