@@ -1,6 +1,7 @@
 -- Usage: make bench [ARGS="WORKLOAD..."]
 -- Times tideasm beside llvm-mc, after checking that both make the same code. docs/performance.md has the method.
 
+local shell = require "tests.bench.shell"
 local workloads = require "tests.bench.workloads"
 
 local TIDEASM = os.getenv "TIDEASM" or "build/tideasm"
@@ -9,24 +10,7 @@ local OBJCOPY = os.getenv "LLVM_OBJCOPY" or "llvm-objcopy-22"
 local LLD = os.getenv "LD_LLD" or "ld.lld-22"
 local RUNS = 5
 
-local function quote(word)
-  return "'" .. word:gsub("'", [['\'']]) .. "'"
-end
-
-local function output_of(command)
-  local pipe = assert(io.popen("LC_ALL=C bash -c " .. quote(command)))
-  local output = pipe:read "a"
-  if not pipe:close() then
-    error("this command failed: " .. command, 0)
-  end
-  return output
-end
-
-local function write(path, text)
-  local file <close> = assert(io.open(path, "wb"))
-  assert(file:write(text))
-  return path
-end
+local quote, output_of, write = shell.quote, shell.output_of, shell.write
 
 -- Lua has no wall clock finer than a second, and bash has.
 local function seconds(command)
@@ -96,6 +80,8 @@ end
 local function measure(workload, folder)
   if workload.suite then
     return measure_suite(workload, folder)
+  elseif workload.grown then
+    return require "tests.bench.growth"(TIDEASM, folder)
   elseif workload.simulated then
     return require "tests.bench.simulator"(workload.cpu)
   end
@@ -105,7 +91,7 @@ local function measure(workload, folder)
   if workload.in_process then
     return measure_library(workload, text)
   end
-  local source = workload.script and write(folder .. "/in.lua", workload.script) or workload.example or text
+  local source = workload.script and write(folder .. "/in.lua", workload.script()) or workload.example or text
   local ours = first_run(TIDEASM, workload, source, folder)
   local theirs = first_run(LLVM_MC, workload, text, folder)
   if ours.code ~= theirs.code or ours.code == "" then
@@ -119,6 +105,7 @@ local function chosen_workloads()
   for index, workload in ipairs(workloads) do
     by_name[workload.name], names[index] = workload, workload.name
   end
+  by_name.growth, names[#names + 1] = { name = "growth", grown = true }, "growth"
   for index, name in ipairs(#arg > 0 and arg or names) do
     if not by_name[name] then
       io.stderr:write(("there is no workload '%s'; choose from %s\n"):format(name, table.concat(names, ", ")))

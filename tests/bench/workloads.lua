@@ -1,9 +1,10 @@
 -- The workloads of `make bench`. Each row has:
 --   cpu     the target
 --   text    a function that gives the source that llvm-mc reads, and tideasm too unless there is a `script`
+--   grows   whether `text` and `script` take a scale, so that growth.lua can make them ten times as large
 --   linked  whether the output is a code object, for which ld.lld follows llvm-mc
 --   flags   more of them, for tideasm alone
---   script  a generator that makes the same code as `text`
+--   script  a function that gives a generator, which makes the same code as `text`
 --   suite   in place of `text`: tideasm writes the target's whole test suite, and llvm-mc reads it
 --   simulated  in place of `text`: the kernel of simulator.lua is run
 
@@ -57,8 +58,8 @@ local SHAPES = {
 }
 
 local function plain(count)
-  return function()
-    return lines(count, function()
+  return function(scale)
+    return lines(count * (scale or 1), function()
       return pick(SHAPES)()
     end)
   end
@@ -82,7 +83,7 @@ local MACROS = [[
     s_addc_u32 s[2*(\row&15)+1], s[2*(\row&15)+1], 0
 .endm
 row = 0
-.rept 40000
+.rept ROUNDS
     step row
     row = row + 1
 .endr
@@ -119,7 +120,7 @@ local KERNEL_METADATA = [[
 
 local function kernels(count)
   local function each(template, body)
-    return lines(count or 7, function(number)
+    return lines(count, function(number)
       return (template:format(body()):gsub("NUMBER", number))
     end)
   end
@@ -133,13 +134,14 @@ local function kernels(count)
 end
 
 return {
-  { name = "flat", about = "500,000 different SOP2 and DS lines", cpu = "gfx900", text = plain(500000) },
+  { name = "flat", about = "500,000 different SOP2 and DS lines", cpu = "gfx900", text = plain(500000), grows = true },
   {
     name = "macro",
     about = "200,000 instructions from nested macros",
     cpu = "gfx900",
-    text = function()
-      return MACROS
+    grows = true,
+    text = function(scale)
+      return (MACROS:gsub("ROUNDS", 40000 * (scale or 1)))
     end,
   },
   {
@@ -152,23 +154,38 @@ return {
         return form:format(i % 7, i % 100 * 2, i % 100 * 2 + 1, i % 4096 * 8, i % 96, i % 89, 3 * i)
       end)
     end,
-    script = [[
-      for i = 1, 250000 do
+    grows = true,
+    script = function(scale)
+      return "local rounds = "
+        .. 250000 * (scale or 1)
+        .. [[
+
+      for i = 1, rounds do
         ds_write_b64(v[i % 7], v(i % 100 * 2, i % 100 * 2 + 1), { offset = i % 4096 * 8 })
         s_sub_u32(s[i % 96], s[i % 89], 3 * i)
-      end
-    ]],
+      end]]
+    end,
   },
   {
     name = "checked",
     about = "300 kernels as a compiler writes them, under -Wall",
     cpu = "gfx942",
     flags = "-Wall -Werror",
-    text = function()
-      return require "tests.bench.compiled"(300, 12)
+    grows = true,
+    text = function(scale)
+      return require "tests.bench.compiled"(300 * (scale or 1), 12)
     end,
   },
-  { name = "small", about = "seven kernels, to a code object", cpu = "gfx900", text = kernels, linked = true },
+  {
+    name = "small",
+    about = "seven kernels, to a code object",
+    cpu = "gfx900",
+    text = function(scale)
+      return kernels(7 * (scale or 1))
+    end,
+    linked = true,
+    grows = true,
+  },
   {
     name = "gemm",
     about = "examples/gemm.lua to a code object; LLVM reads the finished text",
