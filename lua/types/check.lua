@@ -130,11 +130,10 @@ function core.warn_at(unit, name, message, site, line) end
 
 ---The code that can be reached from some offsets of some sections. Its method `reach` needs there to be only one.
 ---@param unit tideasm.Unit  for its target
----@param flows table<string, string>  by mnemonic, where control does not simply go on or branch
 ---@param parts tideasm.check.Part[]
 ---@return tideasm.check.Code
 ---@return integer[] ends  the last step of each part
-function core.read(unit, flows, parts) end
+function core.read(unit, parts) end
 
 ---Gives a unit a warning at the statement that an offset of its object came from, with a note at another.
 ---@param unit tideasm.Unit

@@ -10,7 +10,7 @@ static const char CODE_TYPE[] = "tideasm.check.Code";
 
 static const char *const flow_names[] = {
     [FLOW_NEXT] = "next",   [FLOW_BRANCH] = "branch", [FLOW_JUMP] = "jump", [FLOW_CALL] = "call",
-    [FLOW_LEAVE] = "leave", [FLOW_END] = "end",       [FLOW_TRAP] = "trap", NULL,
+    [FLOW_LEAVE] = "leave", [FLOW_END] = "end",       [FLOW_TRAP] = "trap",
 };
 
 CheckBox *check_to_code(lua_State *L, int index) {
@@ -139,8 +139,7 @@ static void push_metatable(lua_State *L) {
     lua_setfield(L, -2, "__index");
 }
 
-CheckBox *check_push_code(lua_State *L, const Target *target, int flows) {
-    luaL_checktype(L, flows, LUA_TTABLE);
+CheckBox *check_push_code(lua_State *L, const Target *target) {
     CheckBox *box = lua_newuserdatauv(L, sizeof *box, 0);
     *box = (CheckBox){.target = *target, .heap = {bind_raise_exhausted, L}};
     push_metatable(L);
@@ -148,13 +147,6 @@ CheckBox *check_push_code(lua_State *L, const Target *target, int flows) {
     for (int i = 0; i < CHECK_SCRATCH; i++)
         box->scratch[i].heap = &box->heap;
     code_init(&box->code, &box->target, &box->heap);
-    for (lua_pushnil(L); lua_next(L, flows); lua_pop(L, 1)) {
-        size_t length;
-        const char *name = luaL_checklstring(L, -2, &length);
-        const Mnemonic *mnemonic = isa_mnemonic(name, length);
-        luaL_argcheck(L, mnemonic, flows, name);
-        code_set_flow(&box->code, mnemonic, (Flow)luaL_checkoption(L, -1, NULL, flow_names));
-    }
     return box;
 }
 
@@ -181,11 +173,11 @@ static void read_part(lua_State *L, Unit *unit, Code *code) {
 }
 
 static int read_code(lua_State *L) {
-    enum { UNIT = 1, FLOWS, PARTS, CODE, ENDS };
+    enum { UNIT = 1, PARTS, CODE, ENDS };
     Unit *unit = bind_check_unit(L, UNIT);
     luaL_checktype(L, PARTS, LUA_TTABLE);
     lua_settop(L, PARTS);
-    Code *code = &check_push_code(L, &unit->target, FLOWS)->code;
+    Code *code = &check_push_code(L, &unit->target)->code;
     lua_newtable(L);
     for (lua_Integer i = 1; lua_rawgeti(L, PARTS, i) == LUA_TTABLE; i++, lua_pop(L, 1)) {
         read_part(L, unit, code);

@@ -15,8 +15,8 @@ typedef struct CheckBox {
     Buffer scratch[CHECK_SCRATCH]; // for an analysis while it runs; they outlive an unwinding heap
 } CheckBox;
 
-// Pushes an empty one, with the flows of the table at `flows`.
-CheckBox *check_push_code(lua_State *L, const Target *target, int flows);
+// Pushes an empty one.
+CheckBox *check_push_code(lua_State *L, const Target *target);
 // The one at `index`, ready for use and with its scratch buffers empty.
 CheckBox *check_to_code(lua_State *L, int index);
 

@@ -2,7 +2,7 @@
 #include "bind/check.h"
 #include "bind/script_value.h"
 
-enum { STREAM = 1, FLOWS, CODE, LABELS, BRANCHES };
+enum { STREAM = 1, CODE, LABELS, BRANCHES };
 
 static const Symbol *label_of(const Inst *inst) {
     const Slot *slots = shape_slots(form_shape(inst->form));
@@ -14,11 +14,11 @@ static const Symbol *label_of(const Inst *inst) {
     return NULL;
 }
 
-// read_stream(stream, flows): the Code. A branch to a label outside the stream leads nowhere.
+// read_stream(stream): the Code. A branch to a label outside the stream leads nowhere.
 static int read_stream(lua_State *L) {
-    lua_settop(L, FLOWS);
+    lua_settop(L, STREAM);
     lua_Integer length = script_check_stream(L, "check");
-    Code *code = &check_push_code(L, &script_unit(L)->target, FLOWS)->code;
+    Code *code = &check_push_code(L, &script_unit(L)->target)->code;
     lua_newtable(L);
     lua_newtable(L);
     for (lua_Integer i = 1; i <= length; i++, lua_pop(L, 1)) {

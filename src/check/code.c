@@ -7,8 +7,8 @@
 
 #define EACH_BUFFER(code)                                                                                              \
     {                                                                                                                  \
-        &(code)->steps, &(code)->accesses, &(code)->blocks, &(code)->predecessors, &(code)->kinds, &(code)->flows,     \
-            &(code)->keys, &(code)->lookup, &(code)->step_at, &(code)->pending                                         \
+        &(code)->steps, &(code)->accesses, &(code)->blocks, &(code)->predecessors, &(code)->kinds, &(code)->keys,      \
+            &(code)->lookup, &(code)->step_at, &(code)->pending                                                        \
     }
 
 void code_init(Code *code, const Target *target, Heap *heap) {
@@ -16,18 +16,12 @@ void code_init(Code *code, const Target *target, Heap *heap) {
     Buffer *buffers[] = EACH_BUFFER(code);
     for (size_t i = 0; i < sizeof buffers / sizeof(Buffer *); i++)
         buffers[i]->heap = heap;
-    buffer_add_repeated(&code->flows, FLOW_NEXT, isa_rows_count);
 }
 
 void code_free(Code *code) {
     Buffer *buffers[] = EACH_BUFFER(code);
     for (size_t i = 0; i < sizeof buffers / sizeof(Buffer *); i++)
         buffer_free(buffers[i]);
-}
-
-void code_set_flow(Code *code, const Mnemonic *mnemonic, Flow flow) {
-    for (unsigned i = 0; i < mnemonic->form_count; i++)
-        code->flows.data[isa_forms[mnemonic->first_form + i].row] = (char)flow;
 }
 
 typedef struct Uses {
@@ -87,7 +81,7 @@ uint32_t code_add(Code *code, const Inst *inst, uint32_t offset) {
     } else {
         add_uses(&uses, code->target, inst);
     }
-    uint8_t flow = (uint8_t)code->flows.data[inst->form->row];
+    uint8_t flow = isa_rows[inst->form->row].flow;
     uint32_t words[INST_MAX_WORDS];
     inst_words(inst, words);
     Step step = {

@@ -20,16 +20,6 @@ typedef struct Access {
     uint8_t role; // a Role
 } Access;
 
-typedef enum Flow {
-    FLOW_NEXT,
-    FLOW_BRANCH, // to its target, or on
-    FLOW_JUMP,   // to its target
-    FLOW_CALL,   // comes back to the next instruction
-    FLOW_LEAVE,  // to where a register says: a return, or a far jump
-    FLOW_END,    // of the wave
-    FLOW_TRAP,   // may go on, and need not
-} Flow;
-
 static inline bool flow_goes_on(Flow flow) {
     return flow != FLOW_JUMP && flow != FLOW_LEAVE && flow != FLOW_END;
 }
@@ -77,7 +67,6 @@ typedef struct Code {
     const Target *target;
     Heap *heap;
     Buffer steps, accesses, blocks, predecessors, kinds;
-    Buffer flows;   // a Flow for each row of the ISA description
     Buffer keys;    // of the kinds
     Buffer lookup;  // a hash table over those
     Buffer step_at; // while bytes are read: for each word, one more than the step that starts there
@@ -101,9 +90,6 @@ CODE_ARRAY(Kind, kinds)
 
 void code_init(Code *code, const Target *target, Heap *heap);
 void code_free(Code *code);
-
-// Says how an instruction passes control on, if not to the next or by a conditional branch.
-void code_set_flow(Code *code, const Mnemonic *mnemonic, Flow flow);
 
 // Adds an encoded instruction that leads nowhere yet, and returns its step.
 uint32_t code_add(Code *code, const Inst *inst, uint32_t offset);

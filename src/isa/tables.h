@@ -172,11 +172,22 @@ typedef struct Matrix {
 } Matrix;
 
 // One instruction, on all generations and in all its forms.
+typedef enum Flow {
+    FLOW_NEXT,
+    FLOW_BRANCH, // to its target, or on
+    FLOW_JUMP,   // to its target
+    FLOW_CALL,   // comes back to the next instruction
+    FLOW_LEAVE,  // to where a register says: a return, or a far jump
+    FLOW_END,    // of the wave
+    FLOW_TRAP,   // may go on, and need not
+} Flow;
+
 typedef struct Row {
     uint32_t name;
     uint32_t count_mask; // the bits that the hardware reads of the operands in `counts`; 0 for those of a lane's number
     uint8_t counts;      // a bit for each operand that is a shift, a position or a lane
     bool signed_by_neg;  // its sources are unsigned unless neg_lo says otherwise, whatever an alias is called
+    uint8_t flow;        // a Flow; FLOW_NEXT for a conditional branch too
     uint32_t matrix;     // in `isa_matrices`, or 0
 } Row;
 

@@ -5,6 +5,7 @@ local decoding = require "isa.tools.decoding"
 local description = require "isa"
 local dsl = require "isa.tools.dsl"
 local encoding_of = require "isa.tools.shapes"
+local flows = require "isa.flow"
 local suspects = require "isa.suspects"
 local targets = require "isa.targets"
 
@@ -81,6 +82,7 @@ for _, row in ipairs(description.rows) do
   -- stylua: ignore
   local index = rows:add(c.struct("name", c.string(row.name), "count_mask", suspect.mask or 0,
     "counts", suspect.counts or 0, "signed_by_neg", suspect.signed_by_neg or false,
+    "flow", flows[row.name] and c.constant("FLOW", flows[row.name]),
     "matrix", row.shape.matrix and matrix_of(row.shape.matrix)))
   for _, set in ipairs(targets.sets) do
     local opcode, names, format = description.standing(row, set)
@@ -91,8 +93,10 @@ for _, row in ipairs(description.rows) do
     end
   end
 end
-for name in pairs(suspects) do
-  assert(named[name], name .. " is in suspects.lua, and is no row")
+for file, facts in pairs { ["flow.lua"] = flows, ["suspects.lua"] = suspects } do
+  for name in pairs(facts) do
+    assert(named[name], ("%s is in %s, and is no row"):format(name, file))
+  end
 end
 
 ---@generic K

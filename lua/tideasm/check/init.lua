@@ -6,7 +6,6 @@ local description = require "tideasm.description"
 local descriptor = require "tideasm.hsa.descriptor"
 local descriptors = require "tideasm.check.descriptors"
 local elf = require "tideasm.elf"
-local flows = require "tideasm.check.flow"
 local kernels = require "tideasm.check.kernels"
 local metadata = require "tideasm.check.metadata"
 
@@ -144,14 +143,14 @@ local function check_sections(file, unit, is_own, is_wanted, found)
   end
 
   -- All at once, so that the rules look at each kind once, even if each function has a section of its own.
-  local code <close>, ends = core.read(unit, flows, parts)
+  local code <close>, ends = core.read(unit, parts)
   local findings = check.code(unit, code, is_wanted)
   for _, finding in ipairs(findings) do
     finding.section = parts[part_with(ends, finding.step)].index
   end
   for _, part in ipairs(parts) do
     if by_section[part.index] then
-      local alone <close> = parts[2] and core.read(unit, flows, { part })
+      local alone <close> = parts[2] and core.read(unit, { part })
       kernels.follow(by_section[part.index], alone or code, borders[part.index] or {})
     end
   end

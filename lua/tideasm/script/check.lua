@@ -1,7 +1,6 @@
 -- `check`, which gives a script the checker's findings on a captured stream.
 
 local check = require "tideasm.check"
-local flows = require "tideasm.check.flow"
 
 local makers = {}
 
@@ -23,7 +22,7 @@ end
 ---@return fun(stream: table, names: any): table[]
 function makers.check(session)
   return function(stream, names)
-    local code <close> = session.core.read_stream(stream, flows)
+    local code <close> = session.core.read_stream(stream)
     local found = {}
     for i, finding in ipairs(check.sorted(check.code(session.driver.unit, code, chosen(names), true))) do
       local name, message = finding.name, finding.message

@@ -1,4 +1,5 @@
--- The instructions after which control does not simply go on. Any other with a label is a conditional branch.
+-- The rows after which control does not simply go on, each with its Flow of src/isa/tables.h. Any other with a label is
+-- a conditional branch.
 
 ---@type table<string, string>
 return {
