@@ -41,8 +41,8 @@ static void push_use(lua_State *L, const Use *use) {
     set_string(L, "file", files[use->reg.file]);
     set_string(L, "name", use->reg.file == FILE_SPECIAL ? isa_string(isa_specials[use->reg.index].name) : NULL);
     set_integer(L, "count", use->reg.count);
-    set_boolean(L, "reads", !slot || slot->role & ROLE_READ);
-    set_boolean(L, "writes", slot && slot->role & ROLE_WRITE);
+    set_boolean(L, "reads", use_role(use) & ROLE_READ);
+    set_boolean(L, "writes", use_role(use) & ROLE_WRITE);
     set_boolean(L, "is_implicit", use->is_implicit);
     set_string(L, "half", use->flags & OPERAND_HIGH ? "h" : use->flags & OPERAND_LOW ? "l" : NULL);
     set_string(L, "type", slot ? isa_string(isa_types[slot->type].name) : "b32");

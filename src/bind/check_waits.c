@@ -55,7 +55,7 @@ static void read_kind(lua_State *L, const Kind *kind, WaitKind *meaning) {
     for (unsigned i = 0; i < MOST_TICKETS && i < lua_rawlen(L, -1); i++) {
         lua_rawgeti(L, -1, i + 1);
         Ticket *ticket = &meaning->tickets[meaning->ticket_count++];
-        ticket->uses = number_field(L, "uses", (1U << MOST_ACCESSES) - 1);
+        ticket->uses = number_field(L, "uses", (1U << MOST_USES) - 1);
         ticket->queue = index_field(L, "queue", MOST_QUEUES);
         ticket->path = (uint8_t)number_field(L, "path", UINT8_MAX);
         ticket->is_lock = maybe_field(L, "is_lock") == MAYBE_YES;

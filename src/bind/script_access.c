@@ -2,9 +2,8 @@
 #include <stdio.h>
 
 #include "bind/script_value.h"
-#include "isa/dual.h"
-#include "isa/field.h"
 #include "isa/register.h"
+#include "isa/uses.h"
 
 // Adds a register to the list on top of the stack, unless it is there.
 static void add_single(lua_State *L, Register reg) {
@@ -27,7 +26,7 @@ static void add_special(lua_State *L, Register reg) {
     if (isa_special_register(name, (size_t)length, &low)) {
         add_single(L, low);
         add_single(L, register_special(low.index + 1u));
-    } else if (reg.index != SPECIAL_OFF && reg.index != SPECIAL_NULL) {
+    } else {
         add_single(L, reg);
     }
 }
@@ -41,33 +40,12 @@ static void add_range(lua_State *L, Register reg) {
         add_single(L, (Register){reg.file, 1, (uint16_t)(reg.index + i)});
 }
 
-static void add_accessed(lua_State *L, const Inst *inst, unsigned role) {
-    const Shape *shape = form_shape(inst->form);
-    const Slot *slot = shape_slots(shape);
-    for (const Operand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++, slot++) {
-        if (!(slot->role & role))
-            continue;
-        if (operand->kind == OPERAND_REGISTER)
-            add_range(L, operand->reg);
-        for (unsigned i = 0; operand->kind == OPERAND_LIST && i < inst->list_count; i++)
-            add_range(L, inst->list[i]);
-    }
-    for (const Slot *end = slot + shape->implicit_count; slot < end; slot++) {
-        if (slot->role & role)
-            add_range(L, register_of_slot(&script_unit(L)->target, slot));
-    }
-    if (role == ROLE_READ && inst_reads_m0_unsaid(inst))
-        add_single(L, register_special(SPECIAL_M0));
-}
-
 void script_push_accessed(lua_State *L, const Inst *inst, unsigned role) {
     lua_newtable(L);
-    if (!inst->y_mnemonic) {
-        add_accessed(L, inst, role);
-        return;
+    Uses uses;
+    uses_find(&uses, &script_unit(L)->target, inst);
+    for (const Use *use = uses.items; use < uses.items + uses.count; use++) {
+        if (use_role(use) & role)
+            add_range(L, use->reg);
     }
-    Inst x, y;
-    dual_split(inst, &x, &y);
-    add_accessed(L, &x, role);
-    add_accessed(L, &y, role);
 }

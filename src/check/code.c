@@ -1,7 +1,6 @@
 // From instructions to steps, and from steps to blocks.
 #include "check/code.h"
 
-#include "isa/dual.h"
 #include "isa/field.h"
 #include "isa/register.h"
 
@@ -24,32 +23,6 @@ void code_free(Code *code) {
         buffer_free(buffers[i]);
 }
 
-typedef struct Uses {
-    unsigned count;
-    Use items[MOST_ACCESSES];
-} Uses;
-
-static void add_use(Uses *uses, Use use) {
-    bool is_none = use.reg.file == FILE_SPECIAL && (use.reg.index == SPECIAL_OFF || use.reg.index == SPECIAL_NULL);
-    if (!is_none && uses->count < MOST_ACCESSES)
-        uses->items[uses->count++] = use;
-}
-
-static void add_uses(Uses *uses, const Target *target, const Inst *inst) {
-    const Shape *shape = form_shape(inst->form);
-    const Slot *slot = shape_slots(shape);
-    for (const Operand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++, slot++) {
-        if (operand->kind == OPERAND_REGISTER)
-            add_use(uses, (Use){slot, operand->flags & OPERAND_HALVES, operand->reg, false});
-        for (unsigned i = 0; operand->kind == OPERAND_LIST && i < inst->list_count; i++)
-            add_use(uses, (Use){slot, 0, inst->list[i], false});
-    }
-    for (const Slot *end = slot + shape->implicit_count; slot < end; slot++)
-        add_use(uses, (Use){slot, 0, register_of_slot(target, slot), true});
-    if (inst_reads_m0_unsaid(inst))
-        add_use(uses, (Use){NULL, 0, register_special(SPECIAL_M0), true});
-}
-
 static Access access_of(const Target *target, const Use *use) {
     Register reg = use->reg;
     unsigned first = reg.file == FILE_SPECIAL ? target->isa->special_codes[reg.index]
@@ -59,7 +32,7 @@ static Access access_of(const Target *target, const Use *use) {
                                               : reg.index;
     // A range may run on into a bank that has no numbers here.
     unsigned room = CODE_VGPR - first % CODE_VGPR, count = reg.count ? reg.count : 1;
-    return (Access){(uint16_t)first, (uint8_t)(count < room ? count : room), use->slot ? use->slot->role : ROLE_READ};
+    return (Access){(uint16_t)first, (uint8_t)(count < room ? count : room), (uint8_t)use_role(use)};
 }
 
 static bool has_label(const Shape *shape) {
@@ -72,15 +45,7 @@ static bool has_label(const Shape *shape) {
 
 uint32_t code_add(Code *code, const Inst *inst, uint32_t offset) {
     Uses uses;
-    uses.count = 0;
-    if (inst->y_mnemonic) {
-        Inst x, y;
-        dual_split(inst, &x, &y);
-        add_uses(&uses, code->target, &x);
-        add_uses(&uses, code->target, &y);
-    } else {
-        add_uses(&uses, code->target, inst);
-    }
+    uses_find(&uses, code->target, inst);
     uint8_t flow = isa_rows[inst->form->row].flow;
     uint32_t words[INST_MAX_WORDS];
     inst_words(inst, words);

@@ -6,14 +6,12 @@
 #define TIDEASM_CHECK_CODE_H
 
 #include "base/buffer.h"
-#include "isa/tables.h"
-
-// A register's number is its code in a source field: scalars below CODE_VGPR, then VGPRs, then AGPRs from CODE_ACC.
-enum { REGISTER_COUNT = CODE_ACC + 256, MOST_ACCESSES = 24 };
+#include "isa/uses.h"
 
 #define NO_STEP UINT32_MAX
 
-// Registers that an instruction reads or writes, named or implicit. `null` and `off` are none.
+// The registers of a Use, by their codes in a source field: scalars below CODE_VGPR, then VGPRs, then AGPRs from
+// CODE_ACC.
 typedef struct Access {
     uint16_t first;
     uint8_t count;
@@ -44,14 +42,6 @@ typedef struct Block {
     uint32_t successors[2]; // blocks, or NO_STEP
 } Block;
 
-// What an Access is to its instruction.
-typedef struct Use {
-    const Slot *slot; // NULL for M0, where a modifier or a source of lds_direct reads it
-    uint16_t flags;   // OPERAND_HALVES
-    Register reg;     // in the first instruction of the kind
-    bool is_implicit;
-} Use;
-
 typedef struct Kind {
     const Form *form, *y_form;
     uint32_t step;                  // the first of the kind
@@ -59,7 +49,7 @@ typedef struct Kind {
     uint32_t immediate;
     bool has_immediate;
     unsigned use_count;
-    Use uses[MOST_ACCESSES];
+    Use uses[MOST_USES]; // with the registers of that one
 } Kind;
 
 // It must belong to something that outlives an unwinding heap.

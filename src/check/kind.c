@@ -7,7 +7,7 @@ typedef struct Key {
     uint64_t modifiers;
     uint32_t immediate;
     uint32_t use_count;
-    uint32_t uses[MOST_ACCESSES];
+    uint32_t uses[MOST_USES];
 } Key;
 
 static size_t key_size(const Key *key) {

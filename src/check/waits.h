@@ -33,8 +33,8 @@ typedef enum Maybe { MAYBE_UNSAID, MAYBE_NO, MAYBE_YES } Maybe;
 
 // What a Kind means to this analysis.
 typedef struct WaitKind {
-    uint8_t reads[MOST_ACCESSES], writes[MOST_ACCESSES]; // of each use: 1 for the low halves, 2 for the high ones
-    Wait wait;                                           // before it starts
+    uint8_t reads[MOST_USES], writes[MOST_USES]; // of each use: 1 for the low halves, 2 for the high ones
+    Wait wait;                                   // before it starts
     Ticket tickets[MOST_TICKETS];
     uint8_t ticket_count;
     Maybe is_banked;   // from here on, so that a VGPR's number does not say which it is

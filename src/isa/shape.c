@@ -31,16 +31,6 @@ bool isa_read_option(const Target *target, const Option *option, const uint32_t 
     return false;
 }
 
-bool inst_reads_m0_unsaid(const Inst *inst) {
-    uint32_t words[INST_MAX_WORDS];
-    inst_words(inst, words);
-    bool reads = shape_option_value(form_shape(inst->form), words, OPT_GDS);
-    for (const Operand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++)
-        reads |= operand->kind == OPERAND_REGISTER && operand->reg.file == FILE_SPECIAL &&
-                 operand->reg.index == SPECIAL_SRC_LDS_DIRECT;
-    return reads;
-}
-
 unsigned slot_sized(const Target *target, const Shape *shape, const Slot *slot, const uint32_t *words) {
 #define LIST_SIZING(id, name) [id] = sizing_##name,
     static unsigned (*const sizings[])(const Target *, const Shape *, const Slot *,

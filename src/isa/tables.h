@@ -326,9 +326,6 @@ static inline const Option *shape_option(const Shape *shape, OptionId id) {
 // What that option's field holds; 0 if the shape has none.
 uint32_t shape_option_value(const Shape *shape, const uint32_t *words, OptionId id);
 
-// GDS and a source of lds_direct read M0, which no role says.
-bool inst_reads_m0_unsaid(const Inst *inst);
-
 // How many registers an operand has, given the options in the words. Zero stands for `off`.
 #define DECLARE_SIZING(id, name)                                                                                       \
     unsigned sizing_##name(const Target *target, const Shape *shape, const Slot *slot, const uint32_t *words);
