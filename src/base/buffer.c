@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/little.h"
+
 enum { FIRST_CAPACITY = 128 };
 
 void buffer_grow(Buffer *buffer, size_t more) {
@@ -42,9 +44,7 @@ void buffer_add_hex(Buffer *buffer, uint64_t value) {
 }
 
 void buffer_add_little(Buffer *buffer, uint64_t value, unsigned size) {
-    char *to = buffer_reserve(buffer, size);
-    for (unsigned i = 0; i < size; i++)
-        to[i] = (char)(value >> 8 * i);
+    little_write(buffer_reserve(buffer, size), size, value);
     buffer->size += size;
 }
 

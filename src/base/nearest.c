@@ -2,14 +2,12 @@
 
 #include <string.h>
 
+#include "base/text.h"
+
 enum { LONGEST = 64 };
 
 Nearest nearest_begin(const char *name, size_t length) {
     return (Nearest){name, length, NULL, 2 + length / 6};
-}
-
-static int folded(char c) {
-    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
 }
 
 static size_t least(size_t a, size_t b) {
@@ -30,7 +28,7 @@ void nearest_offer(Nearest *nearest, const char *candidate) {
         row[0] = i;
         for (size_t j = 1; j <= length; j++) {
             row[j] = least(least(above[j], row[j - 1]) + 1,
-                           above[j - 1] + (folded(name[i - 1]) != folded(candidate[j - 1])));
+                           above[j - 1] + (text_lower(name[i - 1]) != text_lower(candidate[j - 1])));
             if (i > 1 && j > 1 && name[i - 1] == candidate[j - 2] && name[i - 2] == candidate[j - 1])
                 row[j] = least(row[j], two_above[j - 2] + 1);
             best = least(best, row[j]);

@@ -6,6 +6,11 @@
 #include <stdint.h>
 #include <string.h>
 
+// Of ASCII alone, whatever the locale.
+static inline int text_lower(char c) {
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : (unsigned char)c;
+}
+
 static inline uint64_t text_load(const char *at, size_t size) {
     uint64_t word = 0;
     memcpy(&word, at, size);

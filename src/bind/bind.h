@@ -21,6 +21,12 @@ void bind_raise_exhausted(void *L);
 // The unit of the userdata at `index`, ready for use.
 Unit *bind_check_unit(lua_State *L, int index);
 
+static inline Name *bind_check_name(lua_State *L, Unit *unit, int index) {
+    size_t length;
+    const char *text = luaL_checklstring(L, index, &length);
+    return name_intern(unit, text, length);
+}
+
 // Raises an error if the unit has passed a limit, to unwind to the driver. The diagnostic is made already.
 void bind_check_running(lua_State *L, const Unit *unit);
 

@@ -52,22 +52,9 @@ static int local_names(lua_State *L) {
     return 1;
 }
 
-// place(): where the script is, with the calls that led there, as unit:error_at takes it.
-static int keep_place(lua_State *L) {
-    Unit *unit = script_unit(L);
-    Place place = place_keep(unit);
-    lua_pushlightuserdata(L, arena_copy(&unit->arena, &place, sizeof place));
-    return 1;
-}
-
 const luaL_Reg script_sandbox_functions[] = {
-    {"limits", limits_new},
-    {"protect", limits_protect},
-    {"watch", limits_watch},
-    {"guard_strings", script_guard_strings},
-    {"library", new_library},
-    {"real_path", real_path},
-    {"locals", local_names},
-    {"place", keep_place},
-    {NULL, NULL},
+    {"limits", limits_new},   {"protect", limits_protect},
+    {"watch", limits_watch},  {"guard_strings", script_guard_strings},
+    {"library", new_library}, {"real_path", real_path},
+    {"locals", local_names},  {NULL, NULL},
 };

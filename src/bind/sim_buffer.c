@@ -1,4 +1,5 @@
 // The simulator's buffers: arrays of one type of number, which Lua indexes from 0.
+#include "base/little.h"
 #include "bind/sim.h"
 #include "sim/number.h"
 
@@ -72,15 +73,11 @@ static bool to_bits(lua_State *L, int index, const ElementType *type, uint64_t *
 }
 
 static void put(SimBuffer *buffer, size_t at, uint64_t bits) {
-    for (unsigned i = 0; i < buffer->type->size; i++)
-        buffer->bytes[at * buffer->type->size + i] = (uint8_t)(bits >> 8 * i);
+    little_write(buffer->bytes + at * buffer->type->size, buffer->type->size, bits);
 }
 
 static void push_at(lua_State *L, const SimBuffer *buffer, size_t at) {
-    uint64_t bits = 0;
-    for (unsigned i = 0; i < buffer->type->size; i++)
-        bits |= (uint64_t)buffer->bytes[at * buffer->type->size + i] << 8 * i;
-    sim_push_element(L, buffer->type, bits);
+    sim_push_element(L, buffer->type, little_read(buffer->bytes + at * buffer->type->size, buffer->type->size));
 }
 
 SimBuffer *sim_to_buffer(lua_State *L, int index) {

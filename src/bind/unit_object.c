@@ -6,12 +6,6 @@
 #include "unit/function.h"
 #include "unit/listing.h"
 
-static Name *check_name(lua_State *L, Unit *unit, int index) {
-    size_t length;
-    const char *text = luaL_checklstring(L, index, &length);
-    return name_intern(unit, text, length);
-}
-
 static void *check_pointer(lua_State *L, int index) {
     luaL_checktype(L, index, LUA_TLIGHTUSERDATA);
     return lua_touserdata(L, index);
@@ -47,7 +41,7 @@ static uint64_t integer_field(lua_State *L, int table, const char *key, lua_Inte
 }
 
 static Symbol *symbol_field(lua_State *L, Unit *unit, int table, const char *key) {
-    Symbol *symbol = lua_getfield(L, table, key) == LUA_TNIL ? NULL : symbol_named(unit, check_name(L, unit, -1));
+    Symbol *symbol = lua_getfield(L, table, key) == LUA_TNIL ? NULL : symbol_named(unit, bind_check_name(L, unit, -1));
     lua_pop(L, 1);
     return symbol;
 }
@@ -55,8 +49,8 @@ static Symbol *symbol_field(lua_State *L, Unit *unit, int table, const char *key
 static int unit_section(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     luaL_checktype(L, 3, LUA_TTABLE);
-    SectionKey key = {check_name(L, unit, 2), symbol_field(L, unit, 3, "group"), symbol_field(L, unit, 3, "linked"),
-                      integer_field(L, 3, "unique", -1) + 1};
+    SectionKey key = {bind_check_name(L, unit, 2), symbol_field(L, unit, 3, "group"),
+                      symbol_field(L, unit, 3, "linked"), integer_field(L, 3, "unique", -1) + 1};
     Section *section = section_find(unit, key);
     if (!section) {
         section = section_add(unit, key, (uint32_t)integer_field(L, 3, "type", 1), integer_field(L, 3, "flags", 0));
@@ -164,7 +158,7 @@ static const char *const BINDINGS[] = {
 static const char *const VISIBILITIES[] = {"default", "internal", "hidden", "protected", NULL};
 
 static Symbol *check_symbol(lua_State *L, Unit *unit, int index) {
-    return symbol_named(unit, check_name(L, unit, index));
+    return symbol_named(unit, bind_check_name(L, unit, index));
 }
 
 static int unit_place_label(lua_State *L) {
@@ -211,7 +205,7 @@ static int unit_set_common(lua_State *L) {
 
 static int unit_describe_symbol(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    const Symbol *symbol = check_name(L, unit, 2)->symbol;
+    const Symbol *symbol = bind_check_name(L, unit, 2)->symbol;
     if (!symbol)
         return 0;
     lua_createtable(L, 0, 6);

@@ -7,12 +7,6 @@
 // Against the limit on expansion, defining a macro counts as what it costs in time.
 enum { LINES_PER_DEFINITION = 200 };
 
-static Name *check_name(lua_State *L, Unit *unit, int index) {
-    size_t length;
-    const char *text = luaL_checklstring(L, index, &length);
-    return name_intern(unit, text, length);
-}
-
 static int unit_set_fallbacks(lua_State *L) {
     bind_check_unit(L, 1);
     lua_settop(L, 3);
@@ -25,7 +19,7 @@ static int unit_set_fallbacks(lua_State *L) {
 
 static int unit_define(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    Name *name = check_name(L, unit, 2);
+    Name *name = bind_check_name(L, unit, 2);
     Signature *signature = lua_touserdata(L, 4);
     bool defined = !lua_isnoneornil(L, 3);
     lua_settop(L, 3);
@@ -47,17 +41,17 @@ static int unit_define(lua_State *L) {
 }
 
 static int unit_mark_structural(lua_State *L) {
-    check_name(L, bind_check_unit(L, 1), 2)->structural = (uint8_t)luaL_checkinteger(L, 3);
+    bind_check_name(L, bind_check_unit(L, 1), 2)->structural = (uint8_t)luaL_checkinteger(L, 3);
     return 0;
 }
 
 static int unit_mark_assigning(lua_State *L) {
-    check_name(L, bind_check_unit(L, 1), 2)->assigns = true;
+    bind_check_name(L, bind_check_unit(L, 1), 2)->assigns = true;
     return 0;
 }
 
 static int unit_mark_data(lua_State *L) {
-    check_name(L, bind_check_unit(L, 1), 2)->data_size = (uint8_t)luaL_checkinteger(L, 3);
+    bind_check_name(L, bind_check_unit(L, 1), 2)->data_size = (uint8_t)luaL_checkinteger(L, 3);
     return 0;
 }
 
@@ -87,7 +81,7 @@ static Parameter to_parameter(lua_State *L, Unit *unit, int table) {
     lua_getfield(L, table, "required");
     lua_getfield(L, table, "variadic");
     const char *fallback = luaL_optstring(L, -3, "");
-    return (Parameter){.name = check_name(L, unit, -4),
+    return (Parameter){.name = bind_check_name(L, unit, -4),
                        .fallback = arena_copy(&unit->arena, fallback, strlen(fallback)),
                        .required = lua_toboolean(L, -2),
                        .variadic = lua_toboolean(L, -1)};
@@ -98,7 +92,7 @@ static int unit_signature(lua_State *L) {
     luaL_checktype(L, 3, LUA_TTABLE);
     unsigned count = (unsigned)lua_rawlen(L, 3);
     Signature *signature = arena_allocate(&unit->arena, sizeof *signature + count * sizeof(Parameter));
-    signature->name = check_name(L, unit, 2);
+    signature->name = bind_check_name(L, unit, 2);
     signature->count = count;
     if (lua_istable(L, 4)) {
         signature->body = to_body(L, 4);
@@ -210,7 +204,7 @@ static int unit_evaluate(lua_State *L) {
 
 static int unit_assign(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    symbol_assign(unit, (Span){0}, check_name(L, unit, 2), bind_check_value(L, 3));
+    symbol_assign(unit, (Span){0}, bind_check_name(L, unit, 2), bind_check_value(L, 3));
     return 0;
 }
 

@@ -7,14 +7,10 @@
 
 enum { WORD_LENGTHS = 32 };
 
-static int lower(char c) {
-    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : (unsigned char)c;
-}
-
 static int compare_folded(const char *text, size_t length, const char *name) {
     for (size_t i = 0; i < length; i++) {
-        if (lower(text[i]) != name[i] || !name[i])
-            return lower(text[i]) < name[i] ? -1 : 1;
+        if (text_lower(text[i]) != name[i] || !name[i])
+            return text_lower(text[i]) < name[i] ? -1 : 1;
     }
     return name[length] ? -1 : 0;
 }

@@ -1,6 +1,7 @@
 // The linker's relocations: those that it applies, those that it leaves to the loader, and the GOT.
 #include <inttypes.h>
 
+#include "base/little.h"
 #include "object/linker.h"
 
 enum { SLOT_SIZE = 8 };
@@ -145,11 +146,6 @@ void link_scan(Linker *linker) {
                                                             .entry_size = ELF_RELOCATION_SIZE});
 }
 
-static void store(Output *output, uint64_t offset, uint64_t value, unsigned size) {
-    for (unsigned i = 0; i < size; i++)
-        output->elf.data[offset + i] = (char)(value >> 8 * i);
-}
-
 static void leave_to_loader(Linker *linker, uint64_t address, const LinkSymbol *symbol, int64_t addend) {
     if (link_is_preemptible(symbol))
         image_add_relocation(linker->symbolic, address, R_AMDGPU_ABS64, symbol->dynamic, addend);
@@ -181,7 +177,7 @@ static void apply(Linker *linker, const Site *site) {
     if (site->relocation->type == R_AMDGPU_REL16)
         value = branch_words(linker, (int64_t)value);
     if (site->output->elf.data)
-        store(site->output, site->offset, value >> site->formula.shift, site->formula.size);
+        little_write(site->output->elf.data + site->offset, site->formula.size, value >> site->formula.shift);
 }
 
 void link_relocate(Linker *linker) {
@@ -191,7 +187,7 @@ void link_relocate(Linker *linker) {
         if (symbol->needs_slot && varies(symbol))
             leave_to_loader(linker, linker->got->elf.address + symbol->slot, symbol, 0);
         else if (symbol->needs_slot)
-            store(linker->got, symbol->slot, link_address(symbol), SLOT_SIZE);
+            little_write(linker->got->elf.data + symbol->slot, SLOT_SIZE, link_address(symbol));
     }
     each_site(linker, apply);
     if (!linker->rela)

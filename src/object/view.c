@@ -5,16 +5,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/little.h"
+
 enum { HEADER_SIZE = 64, SECTION_HEADER_SIZE = 64, SYMBOL_SIZE = 24, REL_SIZE = 16, RELA_SIZE = 24 };
 enum { RELOCATABLE = 1, SHARED = 3, MACHINE_AMDGPU = 224 };
 enum { UNUSED = 0, SYMTAB = 2, STRTAB = 3, RELA = 4, NOBITS = 8, REL = 9, DYNSYM = 11 };
-
-static uint64_t little(const uint8_t *bytes, unsigned size) {
-    uint64_t value = 0;
-    while (size--)
-        value = value << 8 | bytes[size];
-    return value;
-}
 
 static bool refuse(View *view, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
@@ -35,15 +30,15 @@ static const uint8_t *section_header(const View *view, uint32_t index) {
 }
 
 static uint64_t offset_of(const View *view, uint32_t section) {
-    return little(section_header(view, section) + 24, 8);
+    return little_read(section_header(view, section) + 24, 8);
 }
 
 static uint64_t size_of(const View *view, uint32_t section) {
-    return little(section_header(view, section) + 32, 8);
+    return little_read(section_header(view, section) + 32, 8);
 }
 
 static uint32_t type_of(const View *view, uint32_t section) {
-    return (uint32_t)little(section_header(view, section) + 4, 4);
+    return (uint32_t)little_read(section_header(view, section) + 4, 4);
 }
 
 static bool has_bytes(uint32_t type) {
@@ -55,7 +50,7 @@ static unsigned table_entry_size(uint32_t type) {
 }
 
 static const char *string_at(const View *view, uint32_t table, const uint8_t *reference) {
-    return (const char *)view->bytes + offset_of(view, table) + little(reference, 4);
+    return (const char *)view->bytes + offset_of(view, table) + little_read(reference, 4);
 }
 
 ViewSection view_section(const View *view, uint32_t index) {
@@ -64,13 +59,13 @@ ViewSection view_section(const View *view, uint32_t index) {
     ViewSection section = {.name = string_at(view, view->names_index, header),
                            .bytes = has_bytes(type) ? view->bytes + offset_of(view, index) : NULL,
                            .type = type,
-                           .flags = little(header + 8, 8),
-                           .address = little(header + 16, 8),
+                           .flags = little_read(header + 8, 8),
+                           .address = little_read(header + 16, 8),
                            .size = size_of(view, index),
-                           .link = (uint32_t)little(header + 40, 4),
-                           .info = (uint32_t)little(header + 44, 4),
-                           .alignment = little(header + 48, 8),
-                           .entry_size = little(header + 56, 8)};
+                           .link = (uint32_t)little_read(header + 40, 4),
+                           .info = (uint32_t)little_read(header + 44, 4),
+                           .alignment = little_read(header + 48, 8),
+                           .entry_size = little_read(header + 56, 8)};
     unsigned entry_size = table_entry_size(type);
     if (entry_size) {
         section.table = type == RELA || type == REL ? VIEW_RELOCATIONS : VIEW_SYMBOLS;
@@ -85,18 +80,18 @@ ViewSymbol view_symbol(const View *view, const ViewSection *table, size_t index)
                         .binding = entry[4] >> 4,
                         .type = entry[4] & 15,
                         .visibility = entry[5] & 3,
-                        .section = (uint16_t)little(entry + 6, 2),
-                        .value = little(entry + 8, 8),
-                        .size = little(entry + 16, 8)};
+                        .section = (uint16_t)little_read(entry + 6, 2),
+                        .value = little_read(entry + 8, 8),
+                        .size = little_read(entry + 16, 8)};
 }
 
 ViewRelocation view_relocation(const ViewSection *table, size_t index) {
     const uint8_t *entry = table->bytes + index * table_entry_size(table->type);
-    return (ViewRelocation){.offset = little(entry, 8),
-                            .type = (uint32_t)little(entry + 8, 4),
-                            .symbol = (uint32_t)little(entry + 12, 4),
+    return (ViewRelocation){.offset = little_read(entry, 8),
+                            .type = (uint32_t)little_read(entry + 8, 4),
+                            .symbol = (uint32_t)little_read(entry + 12, 4),
                             .has_addend = table->type == RELA,
-                            .addend = table->type == RELA ? (int64_t)little(entry + 16, 8) : 0};
+                            .addend = table->type == RELA ? (int64_t)little_read(entry + 16, 8) : 0};
 }
 
 // ---- The checks
@@ -119,7 +114,8 @@ static bool open_header(View *view) {
     if (view->size < 4 || memcmp(header, "\177ELF", 4) != 0)
         return refuse(view, "is no ELF file");
     if (view->size >= PAST_MACHINE) {
-        unsigned machine = header[5] == BIG ? (unsigned)header[18] << 8 | header[19] : (unsigned)little(header + 18, 2);
+        unsigned machine =
+            header[5] == BIG ? (unsigned)header[18] << 8 | header[19] : (unsigned)little_read(header + 18, 2);
         if (machine != MACHINE_AMDGPU)
             return refuse_machine(view, machine);
         if (header[4] == CLASS_32)
@@ -130,13 +126,13 @@ static bool open_header(View *view) {
                       HEADER_SIZE);
     if (header[4] != CLASS_64 || header[5] != LITTLE)
         return refuse(view, "is a damaged ELF file: it is not marked as 64-bit and little-endian");
-    uint64_t type = little(header + 16, 2);
+    uint64_t type = little_read(header + 16, 2);
     if (type != RELOCATABLE && type != SHARED)
         return refuse(view, "is an ELF file of type %" PRIu64 ", and so neither an object nor a code object", type);
     view->is_linked = type == SHARED;
     view->os_abi = header[7];
     view->abi_version = header[8];
-    view->flags = (uint32_t)little(header + 48, 4);
+    view->flags = (uint32_t)little_read(header + 48, 4);
     for (unsigned i = 0; target_processor(i) && !view->processor; i++) {
         const Processor *processor = target_processor(i);
         if (processor->elf_machine == header[48] && strcmp(processor->name, processor->canonical) == 0)
@@ -147,14 +143,14 @@ static bool open_header(View *view) {
 
 static bool open_section_headers(View *view) {
     const uint8_t *header = view->bytes;
-    uint64_t offset = little(header + 40, 8);
-    view->section_count = (uint32_t)little(header + 60, 2);
-    view->names_index = (uint32_t)little(header + 62, 2);
+    uint64_t offset = little_read(header + 40, 8);
+    view->section_count = (uint32_t)little_read(header + 60, 2);
+    view->names_index = (uint32_t)little_read(header + 62, 2);
     if (!offset)
         return refuse(view, "is an ELF file without section headers, so its code cannot be told from its data");
     if (!view->section_count || view->section_count >= VIEW_RESERVED)
         return refuse(view, "is a damaged ELF file, or has more than %d sections", VIEW_RESERVED - 1);
-    if (little(header + 58, 2) != SECTION_HEADER_SIZE)
+    if (little_read(header + 58, 2) != SECTION_HEADER_SIZE)
         return refuse(view, "is a damaged ELF file: its section headers are not of %d bytes", SECTION_HEADER_SIZE);
     if (!holds(view, offset, (uint64_t)view->section_count * SECTION_HEADER_SIZE))
         return refuse(view, "is a truncated or damaged ELF file: its section headers lie past its %zu bytes",
@@ -181,7 +177,7 @@ static bool check_extents(View *view) {
 
 static bool is_string(const View *view, uint32_t table, const uint8_t *reference) {
     return table < view->section_count && type_of(view, table) == STRTAB &&
-           little(reference, 4) < size_of(view, table) &&
+           little_read(reference, 4) < size_of(view, table) &&
            view->bytes[offset_of(view, table) + size_of(view, table) - 1] == '\0';
 }
 

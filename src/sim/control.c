@@ -167,11 +167,7 @@ static void stop_indexing(Wave *wave, const void *detail) {
 }
 
 // Every access is complete before the next instruction starts, so waits and hints have nothing to do.
-static const struct Entry {
-    const char *rows;
-    void (*run)(Wave *wave, const void *detail);
-    Tally tally;
-} entries[] = {
+static const Entry entries[] = {
     {"s_nop s_waitcnt s_waitcnt_vscnt s_waitcnt_vmcnt s_waitcnt_expcnt s_waitcnt_lgkmcnt s_waitcnt_depctr s_delay_alu "
      "s_wait_idle s_wait_loadcnt s_wait_storecnt s_wait_samplecnt s_wait_bvhcnt s_wait_expcnt s_wait_dscnt "
      "s_wait_kmcnt s_wait_loadcnt_dscnt s_wait_storecnt_dscnt s_sleep s_sleep_var v_nop",
@@ -214,23 +210,16 @@ static const struct Entry {
     {"s_set_gpr_idx_mode", set_indexed, TALLY_salu},
     {"s_set_gpr_idx_on", start_indexing, TALLY_salu},
     {"s_set_gpr_idx_off", stop_indexing, TALLY_salu},
+    {0},
 };
-
-static const struct Entry *entry_of(const char *row) {
-    for (size_t i = 0; i < sizeof entries / sizeof *entries; i++) {
-        if (words_have(entries[i].rows, row))
-            return &entries[i];
-    }
-    return NULL;
-}
 
 static bool has(const Target *target, const Form *form) {
     (void)target;
-    return entry_of(form_row(form));
+    return entry_of(entries, form_row(form));
 }
 
 static void prepare(const Draft *draft) {
-    const struct Entry *entry = entry_of(draft->row);
+    const Entry *entry = entry_of(entries, draft->row);
     Control *control = draft_detail(draft, sizeof *control);
     for (unsigned i = 0; i < draft->inst->operand_count && i < 2; i++)
         control->args[i] = draft_arg(draft, i);

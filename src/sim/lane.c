@@ -89,31 +89,21 @@ static void swap_32(Wave *wave, const void *detail) {
     swap_groups(wave, detail, 32);
 }
 
-static const struct Entry {
-    const char *rows;
-    void (*run)(Wave *wave, const void *detail);
-} entries[] = {
-    {"v_readlane_b32", read_lane},
-    {"v_readfirstlane_b32", read_first_lane},
-    {"v_writelane_b32", write_lane},
-    {"v_permlane16_b32 v_permlane16_var_b32", permute_within},
-    {"v_permlanex16_b32 v_permlanex16_var_b32", permute_across},
-    {"v_permlane64_b32", swap_halves},
-    {"v_permlane16_swap_b32", swap_16},
-    {"v_permlane32_swap_b32", swap_32},
+static const Entry entries[] = {
+    {"v_readlane_b32", read_lane, TALLY_valu},
+    {"v_readfirstlane_b32", read_first_lane, TALLY_valu},
+    {"v_writelane_b32", write_lane, TALLY_valu},
+    {"v_permlane16_b32 v_permlane16_var_b32", permute_within, TALLY_valu},
+    {"v_permlanex16_b32 v_permlanex16_var_b32", permute_across, TALLY_valu},
+    {"v_permlane64_b32", swap_halves, TALLY_valu},
+    {"v_permlane16_swap_b32", swap_16, TALLY_valu},
+    {"v_permlane32_swap_b32", swap_32, TALLY_valu},
+    {0},
 };
-
-static const struct Entry *entry_of(const char *row) {
-    for (size_t i = 0; i < sizeof entries / sizeof *entries; i++) {
-        if (words_have(entries[i].rows, row))
-            return &entries[i];
-    }
-    return NULL;
-}
 
 static bool has(const Target *target, const Form *form) {
     (void)target;
-    return entry_of(form_row(form));
+    return entry_of(entries, form_row(form));
 }
 
 static void prepare(const Draft *draft) {
@@ -123,8 +113,9 @@ static void prepare(const Draft *draft) {
     // A permutation has its fi and bound_ctrl in op_sel.
     move->reads_inactive = draft_option(draft, OPT_OP_SEL) & 1;
     move->zeroes_invalid = draft_option(draft, OPT_OP_SEL) & 2;
-    draft->op->run = entry_of(draft->row)->run;
-    draft->op->tally = TALLY_valu;
+    const Entry *entry = entry_of(entries, draft->row);
+    draft->op->run = entry->run;
+    draft->op->tally = entry->tally;
 }
 
 const Family lane_family = {has, prepare};

@@ -2,6 +2,7 @@
 #ifndef TIDEASM_SIM_MEMORY_H
 #define TIDEASM_SIM_MEMORY_H
 
+#include "base/little.h"
 #include "sim/op.h"
 
 // ---- What an instruction does, as the words of its name say
@@ -152,22 +153,10 @@ static inline void dword_write(uint8_t *bytes, uint32_t value) {
     bytes[3] = (uint8_t)(value >> 24);
 }
 
-static inline uint64_t bytes_read(const uint8_t *bytes, unsigned size) {
-    uint64_t value = 0;
-    for (unsigned i = 0; i < size; i++)
-        value |= (uint64_t)bytes[i] << 8 * i;
-    return value;
-}
-
-static inline void bytes_write(uint8_t *bytes, unsigned size, uint64_t value) {
-    for (unsigned i = 0; i < size; i++)
-        bytes[i] = (uint8_t)(value >> 8 * i);
-}
-
 // A load of less than a dword, extended to one.
 static inline uint32_t transfer_extend(const Transfer *transfer, const uint8_t *bytes) {
     unsigned width = transfer->size == 1 ? 8 : 16;
-    uint64_t value = bytes_read(bytes, width / 8);
+    uint64_t value = little_read(bytes, width / 8);
     return (uint32_t)(transfer->element == ELEMENT_SIGNED ? (uint64_t)sign_extend(value, width) : value);
 }
 

@@ -102,7 +102,7 @@ static uint64_t integer_result(const Transfer *transfer, uint64_t old, uint64_t 
 
 uint64_t atomic_apply(const Wave *wave, const Transfer *transfer, Space space, uint8_t *bytes, uint64_t data,
                       uint64_t second) {
-    uint64_t old = bytes_read(bytes, transfer->size), result = 0;
+    uint64_t old = little_read(bytes, transfer->size), result = 0;
     if (transfer->element == ELEMENT_FLOAT) {
         result = real_result(wave, transfer->size == 4 ? &F32 : &F64, transfer->atomic, space, old, data, second);
     } else if (transfer->element == ELEMENT_2_F16 || transfer->element == ELEMENT_2_BF16) {
@@ -113,6 +113,6 @@ uint64_t atomic_apply(const Wave *wave, const Transfer *transfer, Space space, u
     } else {
         result = integer_result(transfer, old, data, second);
     }
-    bytes_write(bytes, transfer->size, result);
+    little_write(bytes, transfer->size, result);
     return old;
 }

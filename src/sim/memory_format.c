@@ -66,7 +66,7 @@ uint32_t format_one(const Format *format) {
 uint32_t format_read(const Format *format, const uint8_t *bytes, unsigned component) {
     unsigned first = first_bit(format, component), width = format->widths[component];
     uint32_t bits =
-        (uint32_t)(bytes_read(bytes + first / 8, (first % 8 + width + 7) / 8) >> first % 8 & low_bits(width));
+        (uint32_t)(little_read(bytes + first / 8, (first % 8 + width + 7) / 8) >> first % 8 & low_bits(width));
     int64_t integer = is_signed(format) ? sign_extend(bits, width) : bits;
     if (is_integer(format))
         return (uint32_t)((uint64_t)integer & low_bits(format->is_d16 ? 16 : 32));

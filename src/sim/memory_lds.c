@@ -73,9 +73,9 @@ static void exchange_two(Wave *wave, const void *detail) {
     place_all(wave, share, share->offsets[0], places[0]);
     place_all(wave, share, share->offsets[1], places[1]);
     EACH_LANE (lane, wave_exec(wave)) {
-        uint64_t old[2] = {bytes_read(places[0][lane], size), bytes_read(places[1][lane], size)};
-        bytes_write(places[0][lane], size, lane_read(wave, &transfer->data, lane));
-        bytes_write(places[1][lane], size, lane_read(wave, &transfer->second, lane));
+        uint64_t old[2] = {little_read(places[0][lane], size), little_read(places[1][lane], size)};
+        little_write(places[0][lane], size, lane_read(wave, &transfer->data, lane));
+        little_write(places[1][lane], size, lane_read(wave, &transfer->second, lane));
         for (unsigned i = 0; i < 2 * dwords; i++)
             wave->vgprs[transfer->result.index + i].at[lane] = (uint32_t)(old[i / dwords] >> 32 * (i % dwords));
         memory_count(wave, SPACE_LDS, VERB_ATOMIC, UINT64_C(2) * size);
@@ -104,7 +104,7 @@ static void access_src2(Wave *wave, const void *detail) {
         uint32_t given = wave->vgprs[share->address.index].at[lane], offset = share->offsets[0];
         uint32_t address = offset >> 15 ? given & 0x1ffff : given;
         uint32_t source = address + 4 * (uint32_t)sign_extend(offset >> 15 ? given >> 17 : offset, 15);
-        uint64_t data = bytes_read(place(wave, transfer, lane, source), transfer->size);
+        uint64_t data = little_read(place(wave, transfer, lane, source), transfer->size);
         atomic_apply(wave, transfer, SPACE_LDS, place(wave, transfer, lane, address), data, 0);
         memory_count(wave, SPACE_LDS, VERB_LOAD, transfer->size);
         memory_count(wave, SPACE_LDS, transfer->verb, transfer->size);

@@ -162,7 +162,7 @@ static void store(Wave *wave, const Transfer *transfer, uint64_t mask, uint8_t *
             memcpy(places[lane], data_in_lds(wave, transfer, (unsigned)lane, 0, VERB_LOAD), 4);
     } else if (size < 4) {
         EACH_LANE (lane, mask)
-            bytes_write(places[lane], transfer->size, data->at[lane] >> (transfer->traits & TRAIT_HIGH ? 16 : 0));
+            little_write(places[lane], transfer->size, data->at[lane] >> (transfer->traits & TRAIT_HIGH ? 16 : 0));
     } else {
         EACH_LANE (lane, mask) {
             uint8_t *bytes = places[lane];

@@ -48,6 +48,20 @@ static inline bool words_have(const char *words, const char *word) {
     return false;
 }
 
+// A line of a family's table: the rows that one function runs.
+typedef struct Entry {
+    const char *rows;
+    void (*run)(Wave *wave, const void *detail);
+    Tally tally;
+} Entry;
+
+// The table ends with an empty entry. NULL if none has the row.
+static inline const Entry *entry_of(const Entry *table, const char *row) {
+    while (table->rows && !words_have(table->rows, row))
+        table++;
+    return table->rows ? table : NULL;
+}
+
 // Zeroed memory that becomes the op's `detail`.
 static inline void *draft_detail(const Draft *draft, size_t size) {
     void *detail = arena_allocate(&draft->wave->machine->arena, size);

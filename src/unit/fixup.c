@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/little.h"
 #include "unit/listing.h"
 #include "unit/promise.h"
 
@@ -75,11 +76,6 @@ bool fixup_check_data(Unit *unit, Span span, int64_t number, unsigned size) {
                       -values / 2, values - 1);
 }
 
-static void store(Section *section, uint64_t offset, int64_t number, unsigned size) {
-    for (unsigned i = 0; i < size; i++)
-        section->bytes.data[offset + i] = (char)((uint64_t)number >> 8 * i);
-}
-
 static void resolve_data(Unit *unit, const Fixup *fixup) {
     Reference to = {.value = {0, fixup->expr}, .span = fixup->span, .offset = fixup->offset, .size = fixup->size};
     if (fixup->is_number) {
@@ -91,7 +87,7 @@ static void resolve_data(Unit *unit, const Fixup *fixup) {
     if (!sum_is_number(&to.sum))
         relocate(unit, fixup->section, to, false);
     else if (fixup_check_data(unit, to.span, to.sum.number, to.size))
-        store(fixup->section, to.offset, to.sum.number, to.size);
+        little_write(fixup->section->bytes.data + to.offset, to.size, (uint64_t)to.sum.number);
 }
 
 // llvm-mc's rule: an address in a literal counts from the literal itself, unless it stands in a subtraction.
@@ -195,7 +191,7 @@ static void resolve_inst(Unit *unit, const Fixup *fixup) {
     // As in llvm-mc, a branch that is left to the linker points at itself.
     for (unsigned i = 0; i < inst.operand_count; i++)
         if (inst.operands[i].kind == OPERAND_SYMBOLIC && isa_hole(&unit->target, &inst, i).kind == HOLE_BRANCH)
-            store(fixup->section, fixup->offset, -1, 2);
+            little_write(fixup->section->bytes.data + fixup->offset, 2, UINT16_MAX);
     if (fixup->listed)
         listing_revise(unit, fixup->listed, &inst);
 }

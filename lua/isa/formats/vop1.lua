@@ -4,6 +4,7 @@ local dsl = require "isa.tools.dsl"
 local valu = require "isa.formats.valu"
 local vocabulary = require "isa.tools.vocabulary"
 local bits, by, renamed, with, shape = dsl.bits, dsl.by, dsl.renamed, dsl.with, valu.shape
+local moved = require("isa.vector").moved
 local src, dst, acc, reads = dsl.src, dsl.dst, dsl.acc, dsl.reads
 
 local vop1 = require "isa.formats.short"("VOP1", {
@@ -17,11 +18,6 @@ vocabulary.numbers "byte_sel"
 
 local b32, f16, f32, f64 = shape "b32 b32", shape "f16 f16", shape "f32 f32", shape "f64 f64"
 local alone = { e64 = false, sdwa = false, dpp = false }
-
----An opcode that gfx8 and gfx9 have elsewhere, with any later changes.
-local function moved(usual, gfx8, later)
-  return with({ gfx6 = usual, gfx8 = gfx8, gfx10 = usual }, later or {})
-end
 
 -- stylua: ignore start
 local nothing = { sdwa = false, dpp = false, exec = false }

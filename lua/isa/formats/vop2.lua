@@ -4,6 +4,7 @@ local dsl = require "isa.tools.dsl"
 local valu = require "isa.formats.valu"
 local vop3 = require "isa.formats.vop3"
 local bits, by, called, renamed, with = dsl.bits, dsl.by, dsl.called, dsl.renamed, dsl.with
+local moved = require("isa.vector").moved
 local src, dst, acc, shape, constant = dsl.src, dsl.dst, dsl.acc, valu.shape, valu.constant
 
 local vop2 = require "isa.formats.short"("VOP2", {
@@ -17,11 +18,6 @@ local vop2 = require "isa.formats.short"("VOP2", {
 ---In place of an opcode: one in VOP3, and any change of name.
 local function long(opcode, name)
   return with(name or {}, { format = vop3, opcode = opcode })
-end
-
----An opcode that gfx8 and gfx9 have elsewhere, with any later changes.
-local function moved(usual, gfx8, later)
-  return with({ gfx6 = usual, gfx8 = gfx8, gfx10 = usual }, later or {})
 end
 
 local function binary(type, details)

@@ -1,6 +1,7 @@
 -- The checker: it reads an object or a code object, and says what would go wrong on the GPU. A source is checked by
 -- way of its object, so there is one road for both.
 
+local bisect = require "tideasm.check.bisect"
 local core = require "tideasm.check.core"
 local description = require "tideasm.description"
 local descriptor = require "tideasm.hsa.descriptor"
@@ -93,22 +94,6 @@ local function starts_of(file)
   return starts
 end
 
----@param ends integer[]  the last step of each part
----@param step integer
----@return integer
-local function part_with(ends, step)
-  local low, high = 1, #ends
-  while low < high do
-    local middle = (low + high) // 2
-    if ends[middle] < step then
-      low = middle + 1
-    else
-      high = middle
-    end
-  end
-  return low
-end
-
 ---What a source says of its kernels, beyond what the object keeps.
 ---@class tideasm.check.Origins
 ---@field counts table<string, { vgprs: tideasm.Value, sgprs: tideasm.Value }>  by kernel, before they are rounded up
@@ -146,7 +131,10 @@ local function check_sections(file, unit, is_own, is_wanted, found)
   local code <close>, ends = core.read(unit, parts)
   local findings = check.code(unit, code, is_wanted)
   for _, finding in ipairs(findings) do
-    finding.section = parts[part_with(ends, finding.step)].index
+    local parts_before = bisect(ends, function(last)
+      return last < finding.step
+    end)
+    finding.section = parts[parts_before + 1].index
   end
   for _, part in ipairs(parts) do
     if by_section[part.index] then

@@ -1,5 +1,6 @@
 -- Finds the kernels of an object or a code object, by their descriptors, and what their code reaches.
 
+local bisect = require "tideasm.check.bisect"
 local descriptor = require "tideasm.hsa.descriptor"
 local elf = require "tideasm.elf"
 local relocations = require "tideasm.disasm.relocations"
@@ -56,16 +57,10 @@ local function locator(file)
     return a.address < b.address or a.address == b.address and a.size < b.size
   end)
   return function(address)
-    local low, high = 0, #sections
-    while low < high do
-      local middle = (low + high + 1) // 2
-      if sections[middle].address <= address then
-        low = middle
-      else
-        high = middle - 1
-      end
-    end
-    return sections[low], sections[low] and address - sections[low].address
+    local section = sections[bisect(sections, function(other)
+      return other.address <= address
+    end)]
+    return section, section and address - section.address
   end
 end
 

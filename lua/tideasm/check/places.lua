@@ -1,6 +1,7 @@
 -- Findings in a file without a source, as diagnostics that give a symbol, an offset and the instruction there.
 
 local binary = require "tideasm.binary"
+local bisect = require "tideasm.check.bisect"
 local elf = require "tideasm.elf"
 local kernels = require "tideasm.check.kernels"
 
@@ -38,16 +39,10 @@ return function(path, file, unit)
 
   local function remark(severity, message, index, offset)
     local section, list = file.sections[index], landmarks[index] or {}
-    local low, high = 0, #list
-    while low < high do
-      local middle = (low + high + 1) // 2
-      if list[middle].offset <= offset then
-        low = middle
-      else
-        high = middle - 1
-      end
-    end
-    local mark = list[low] or { name = section.name, offset = 0 }
+    local nearest = bisect(list, function(mark)
+      return mark.offset <= offset
+    end)
+    local mark = list[nearest] or { name = section.name, offset = 0 }
     local text = kernels.is_code(section) and binary.decode(unit, section.bytes, offset, #section.bytes)
     local place = ("%s:%s+0x%x"):format(path, mark.name, offset - mark.offset)
     return { severity = severity, message = message, place = place, instruction = text or nil }

@@ -70,7 +70,7 @@ end
 ---@param problem any
 function Session:remember_failure(problem)
   if type(problem) == "string" and not self:is_last_failure(problem) then
-    self.failure = { message = problem, place = self.core.place() }
+    self.failure = { message = problem, place = self.driver.unit:keep_place() }
   end
 end
 

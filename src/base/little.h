@@ -1,0 +1,19 @@
+// Numbers of up to 8 bytes, the least significant first.
+#ifndef TIDEASM_BASE_LITTLE_H
+#define TIDEASM_BASE_LITTLE_H
+
+#include <stdint.h>
+
+static inline uint64_t little_read(const void *bytes, unsigned size) {
+    uint64_t value = 0;
+    for (unsigned i = 0; i < size; i++)
+        value |= (uint64_t)((const uint8_t *)bytes)[i] << 8 * i;
+    return value;
+}
+
+static inline void little_write(void *bytes, unsigned size, uint64_t value) {
+    for (unsigned i = 0; i < size; i++)
+        ((uint8_t *)bytes)[i] = (uint8_t)(value >> 8 * i);
+}
+
+#endif
