@@ -17,7 +17,6 @@
 ---@class tideasm.check.Kind
 ---@field name string  as it is printed
 ---@field row string  the instruction's first name, which is the same on all generations and in all forms
----@field y_row string?  that of the second half of a dual instruction, whose uses follow those of the first
 ---@field format string  such as "VOP2_SDWA"
 ---@field flow "next"|"branch"|"jump"|"call"|"leave"|"end"|"trap"
 ---@field uses tideasm.check.Use[]

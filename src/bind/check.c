@@ -63,7 +63,6 @@ static void push_kind(lua_State *L, const Code *code, const Kind *kind) {
     lua_createtable(L, 0, 8);
     set_string(L, "name", isa_string(kind->form->name));
     set_string(L, "row", isa_string(isa_rows[kind->form->row].name));
-    set_string(L, "y_row", kind->y_form ? isa_string(isa_rows[kind->y_form->row].name) : NULL);
     set_string(L, "format", isa_string(isa_format_names[shape->format]));
     set_string(L, "flow", flow_names[code_steps(code)[kind->step].flow]);
     if (isa_rows[kind->form->row].matrix)

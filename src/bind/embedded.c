@@ -4,14 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Not every system installs a header for LPeg. */
+// Not every system installs a header for LPeg.
 int luaopen_lpeg(lua_State *L);
 
 static int compare_path(const void *path, const void *file) {
     return strcmp(path, ((const EmbeddedFile *)file)->path);
 }
 
-const EmbeddedFile *embedded_find(const char *path) {
+static const EmbeddedFile *find_file(const char *path) {
     return bsearch(path, embedded_files, embedded_file_count, sizeof(EmbeddedFile), compare_path);
 }
 
@@ -21,7 +21,7 @@ static void push_chunk(lua_State *L, const EmbeddedFile *file) {
 }
 
 static int read_file(lua_State *L) {
-    const EmbeddedFile *file = embedded_find(luaL_checkstring(L, 1));
+    const EmbeddedFile *file = find_file(luaL_checkstring(L, 1));
     if (!file || file->data[0] == LUA_SIGNATURE[0])
         lua_pushnil(L);
     else
@@ -30,7 +30,7 @@ static int read_file(lua_State *L) {
 }
 
 static int load_file(lua_State *L) {
-    const EmbeddedFile *file = embedded_find(luaL_checkstring(L, 1));
+    const EmbeddedFile *file = find_file(luaL_checkstring(L, 1));
     luaL_checktype(L, 2, LUA_TTABLE);
     if (!file) {
         lua_pushnil(L);
@@ -48,12 +48,12 @@ static int open_embedded(lua_State *L) {
     return 1;
 }
 
-/* An entry of package.searchers: module a.b is lua/a/b.lua or lua/a/b/init.lua. */
+// An entry of package.searchers: module a.b is lua/a/b.lua or lua/a/b/init.lua.
 static int search(lua_State *L) {
     const char *stem = luaL_gsub(L, luaL_checkstring(L, 1), ".", "/");
-    const EmbeddedFile *file = embedded_find(lua_pushfstring(L, "lua/%s.lua", stem));
+    const EmbeddedFile *file = find_file(lua_pushfstring(L, "lua/%s.lua", stem));
     if (!file)
-        file = embedded_find(lua_pushfstring(L, "lua/%s/init.lua", stem));
+        file = find_file(lua_pushfstring(L, "lua/%s/init.lua", stem));
     if (!file) {
         lua_pushfstring(L, "no built-in file 'lua/%s.lua'", stem);
         return 1;
@@ -71,7 +71,7 @@ void embedded_install(lua_State *L) {
     luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
     lua_getfield(L, -1, "package");
     lua_getfield(L, -1, "searchers");
-    /* The first searcher looks in package.preload, and the others on disk. */
+    // The first searcher looks in package.preload, and the others on disk.
     for (lua_Integer i = luaL_len(L, -1); i >= 2; i--) {
         lua_geti(L, -1, i);
         lua_seti(L, -2, i + 1);

@@ -1,4 +1,4 @@
-/* The files of lua/tideasm/ and stdlib/, which lua/embed.lua compiles into the binary. */
+// The files of lua/tideasm/ and stdlib/, which lua/embed.lua compiles into the binary.
 #ifndef TIDEASM_BIND_EMBEDDED_H
 #define TIDEASM_BIND_EMBEDDED_H
 
@@ -6,17 +6,14 @@
 #include <stddef.h>
 
 typedef struct {
-    const char *path; /* from the project's root: "lua/tideasm/cli.lua", "stdlib/tideasm/lds.inc" */
-    const char *data; /* bytecode for a .lua file, text for any other; a NUL follows */
+    const char *path; // from the project's root: "lua/tideasm/cli.lua", "stdlib/tideasm/lds.inc"
+    const char *data; // bytecode for a .lua file, text for any other; a NUL follows
     size_t size;
 } EmbeddedFile;
 
-/* Sorted by path. */
+// Sorted by path.
 extern const EmbeddedFile embedded_files[];
 extern const size_t embedded_file_count;
-
-/* NULL if there is no such file. */
-const EmbeddedFile *embedded_find(const char *path);
 
 /* Lets `require` find "lpeg", the modules of lua/tideasm/ and "tideasm.embedded" before anything on disk, and loads
  * none of them. Needs the package library. "tideasm.embedded" has two functions, each nil for an unknown path:

@@ -43,7 +43,7 @@ typedef struct Block {
 } Block;
 
 typedef struct Kind {
-    const Form *form, *y_form;
+    const Form *form;               // of the X half, if it is a dual instruction
     uint32_t step;                  // the first of the kind
     uint32_t words[INST_MAX_WORDS]; // of that one
     uint32_t immediate;

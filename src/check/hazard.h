@@ -4,13 +4,13 @@
 
 #include "check/code.h"
 
-enum { MOST_HAZARD_RULES = 64, MOST_HAZARD_MENDS = 8, HAZARD_ENDED = UINT8_MAX };
+enum { MOST_HAZARD_RULES = 64, MOST_HAZARD_MENDS = 8 };
 
 // What one kind of instruction is to one rule.
 typedef struct Part {
     uint32_t first, second; // a bit for each access by which it plays that part
     uint8_t reach;          // as the first: the greatest distance that a second can need; 0 if it only hides others
-    uint8_t weight;         // between the two: the distance that it makes, or HAZARD_ENDED
+    uint8_t weight;         // between the two: the distance that it makes, or 255 if it ends the hazard
 } Part;
 
 typedef struct HazardRule {

@@ -90,7 +90,7 @@ uint32_t code_kind_of(Code *code, const Inst *inst, const Use *uses, unsigned us
     make_key(&key, inst, uses, use_count);
     uint32_t *entry = find(code, &key);
     if (!*entry) {
-        Kind kind = {.form = key.form, .y_form = key.y_form, .step = code_steps_count(code), .use_count = use_count};
+        Kind kind = {.form = key.form, .step = code_steps_count(code), .use_count = use_count};
         inst_words(inst, kind.words);
         kind.has_immediate = read_immediate(inst, &kind.immediate);
         memcpy(kind.uses, uses, use_count * sizeof *uses);

@@ -171,7 +171,6 @@ typedef struct Matrix {
     bool is_sparse;
 } Matrix;
 
-// One instruction, on all generations and in all its forms.
 typedef enum Flow {
     FLOW_NEXT,
     FLOW_BRANCH, // to its target, or on
@@ -182,6 +181,7 @@ typedef enum Flow {
     FLOW_TRAP,   // may go on, and need not
 } Flow;
 
+// One instruction, on all generations and in all its forms.
 typedef struct Row {
     uint32_t name;
     uint32_t count_mask; // the bits that the hardware reads of the operands in `counts`; 0 for those of a lane's number
@@ -284,8 +284,8 @@ extern const uint16_t isa_word_starts[]; // by first letter, then length
 extern const Term isa_terms[];
 extern const uint16_t isa_group_starts[];
 extern const uint32_t isa_group_names[];
-extern const unsigned isa_processors_count, isa_sets_count, isa_floats_count, isa_forms_count, isa_rows_count,
-    isa_mnemonics_count, isa_keywords_count, isa_words_count;
+extern const unsigned isa_processors_count, isa_sets_count, isa_floats_count, isa_forms_count, isa_mnemonics_count,
+    isa_keywords_count, isa_words_count;
 
 static inline const char *isa_string(uint32_t offset) {
     return isa_strings + offset;

@@ -4,7 +4,7 @@
 #include "sim/number.h"
 #include "sim/op.h"
 
-enum { MOST_INPUTS = 1024, MOST_RESULTS = 2048, MOST_COLUMNS = 32, WMMA_SIDE = 16 };
+enum { MOST_INPUTS = 1024, MOST_RESULTS = 2048, WMMA_SIDE = 16 };
 
 // ---- Elements. A double holds each of them exactly, and every sum of an integer product.
 

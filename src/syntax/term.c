@@ -21,7 +21,8 @@ static bool is_on_any_target(Group group, const char *text, size_t length) {
     return false;
 }
 
-Parsed term_parse(Unit *unit, Scanner *s, Group group, const Term **term) {
+// Steps over a term of the group. One that only other targets have is an error.
+static Parsed read_term(Unit *unit, Scanner *s, Group group, const Term **term) {
     scan_peek(s);
     const char *from = s->at;
     size_t length = scan_name_length(from);
@@ -64,7 +65,7 @@ static void refuse_word(Unit *unit, Scanner *s, Group group) {
 
 const Term *term_require(Unit *unit, Scanner *s, Group group) {
     const Term *term;
-    if (term_parse(unit, s, group, &term) == PARSED_NOTHING)
+    if (read_term(unit, s, group, &term) == PARSED_NOTHING)
         refuse_word(unit, s, group);
     return term;
 }
@@ -78,7 +79,7 @@ static bool is_misspelt(Unit *unit, const Scanner *s, Group group) {
 
 bool term_or_number(Unit *unit, Scanner *s, Group group, const char *what, int64_t most, int64_t *value, bool *named) {
     const Term *term;
-    Parsed parsed = term_parse(unit, s, group, &term);
+    Parsed parsed = read_term(unit, s, group, &term);
     *named = term;
     *value = term ? term->value : 0;
     if (parsed != PARSED_NOTHING)

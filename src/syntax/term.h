@@ -7,10 +7,8 @@
 // Whether a name and '(' follow.
 bool term_is_call(const Scanner *s);
 
-// Steps over a term of the group. One that only other targets have is an error.
-Parsed term_parse(struct Unit *unit, Scanner *s, Group group, const Term **term);
-
-// The same, but anything else is an error too, which lists the terms or gives the nearest. NULL after an error.
+// Steps over a term of the group. Anything else is an error, which lists the terms or gives the nearest. NULL after an
+// error.
 const Term *term_require(struct Unit *unit, Scanner *s, Group group);
 
 // A term of the group, or else a number from 0 to `most`. `what` names it in the error, and `named` tells which it was.
