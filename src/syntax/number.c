@@ -1,5 +1,6 @@
 #include "syntax/number.h"
 
+#include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -48,6 +49,15 @@ static double convert(const char *digits, const char *end, bool hex, long expone
         } else if (length > first || *at != '0') {
             text[length++] = *at;
         }
+    }
+    // Up to 15 digits and their power of ten are both exact as doubles, so one division rounds correctly.
+    if (!hex && length <= 15 && exponent <= 0 && exponent >= -22 && FLT_EVAL_METHOD == 0) {
+        double whole = 0, divisor = 1;
+        for (size_t i = first; i < length; i++)
+            whole = whole * 10 + (text[i] - '0');
+        for (; exponent < 0; exponent++)
+            divisor *= 10;
+        return whole / divisor;
     }
     (void)snprintf(text + length, sizeof text - length, "%d%c%ld", inexact, hex ? 'p' : 'e', exponent - step);
     return strtod(text, NULL);
