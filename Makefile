@@ -1,9 +1,8 @@
 # `make` builds the command $(BUILD)/tideasm, the C library and the Lua module. The other targets are test, lint,
-# format, conformance, conformance-sim, conformance-std, bench, soak, install and clean.
+# format, conformance, conformance-sim, conformance-std, bench, soak and clean, and those of packaging/install.mk.
 # V=1 shows the commands. BUILD=dir keeps a build with other flags apart from the usual one.
 
 BUILD ?= build
-PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g -flto=auto
 PKG_CONFIG ?= pkg-config
 OBJCOPY ?= objcopy
@@ -13,7 +12,7 @@ STYLUA ?= scripts/stylua
 
 MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
-.PHONY: all test lint lint-format lint-c lint-lua lint-types format conformance conformance-sim conformance-std bench soak install stage clean FORCE
+.PHONY: all test lint lint-format lint-c lint-lua lint-types format conformance conformance-sim conformance-std bench soak clean FORCE
 
 say = $(if $(V),,@printf '  %-5s %s\n' '$1' '$2';)
 files = $(sort $(shell find $1 -type f -name '$2' 2>/dev/null))
@@ -39,7 +38,7 @@ endif
 archive = $(or $(filter /%,$(shell $(CC) -print-file-name=lib$(1:-l%=%).a)),$1)
 libraries = $(foreach flag,$1,$(if $(filter -llua% -llpeg -lyaml,$(flag)),$(call archive,$(flag)),$(flag)))
 
-ifneq ($(filter-out clean format,$(or $(MAKECMDGOALS),all)),)
+ifneq ($(filter-out clean format uninstall rockspec,$(or $(MAKECMDGOALS),all)),)
 ifeq ($(shell command -v $(PKG_CONFIG)),)
 $(error cannot find pkg-config (Debian: pkgconf))
 endif
@@ -130,29 +129,10 @@ $(BUILD)/libtideasm.a: $(BUILD)/library.o
 	$(call say,AR,$@) $(OBJCOPY) --wildcard --keep-global-symbol='tideasm_*' $< $(BUILD)/tideasm.o && \
 	    $(AR) rcs $@ $(BUILD)/tideasm.o
 
-# ---- Installing
+# Some specs load the module, and so does installing. Stock Lua cannot load one that has AddressSanitizer.
+SPEC_HOST := $(if $(findstring -fsanitize=address,$(CFLAGS)),$(BUILD)/tests/support/host)
 
-# install_to FOLDER,PREFIX
-define install_to
-install -d '$1/bin' '$1/include' '$1/lib/pkgconfig' '$1/lib/lua/5.4/tideasm' '$1/share/lua/5.4/tideasm'
-install -m 755 $(BUILD)/tideasm '$1/bin'
-install -m 644 src/tideasm.h '$1/include'
-install -m 644 $(BUILD)/libtideasm.a '$1/lib'
-install -m 755 $(BUILD)/$(SONAME) '$1/lib'
-ln -sf $(SONAME) '$1/lib/libtideasm.so'
-install -m 755 $(BUILD)/native.so '$1/lib/lua/5.4/tideasm'
-install -m 644 lua/tideasm.lua '$1/share/lua/5.4'
-install -m 644 lua/tideasm/gen.lua lua/tideasm/sim.lua '$1/share/lua/5.4/tideasm'
-sed 's|@PREFIX@|$2|; s|@VERSION@|$(VERSION)|; s|@LIBS@|$(LIBS)|' src/library/tideasm.pc.in > '$1/lib/pkgconfig/tideasm.pc'
-chmod 644 '$1/lib/pkgconfig/tideasm.pc'
-endef
-
-install: all
-	$(call install_to,$(DESTDIR)$(PREFIX),$(PREFIX))
-
-# The specs use the libraries as users do: from a prefix.
-stage: all
-	@$(call install_to,$(BUILD)/stage,$(abspath $(BUILD)/stage))
+include packaging/install.mk
 
 clean:
 	rm -rf $(BUILD)
@@ -164,8 +144,6 @@ STAGED = LUA_PATH_5_4='$(BUILD)/stage/share/lua/5.4/?.lua;;' LUA_CPATH_5_4='$(BU
 test conformance bench: export TIDEASM = $(abspath $(BUILD)/tideasm)
 
 test: export TIDEASM_CC = $(CC) $(CFLAGS)
-# Some specs load the module themselves.
-SPEC_HOST := $(if $(findstring -fsanitize=address,$(CFLAGS)),$(BUILD)/tests/support/host)
 test: stage $(SPEC_HOST)
 	@$(or $(SPEC_HOST),$(LUA)) tests/run.lua $(ARGS)
 
@@ -192,7 +170,7 @@ $(BUILD)/tests/%: tests/%.c $(BUILD)/libtideasm.a
 # ---- Lint and format
 
 C_FILES := $(SOURCES) $(HEADERS) $(call files,tests examples,*.[ch])
-LUA_FOLDERS := $(wildcard lua stdlib examples tests)
+LUA_FOLDERS := $(wildcard lua packaging stdlib examples tests)
 
 lint: lint-format lint-lua lint-types lint-c
 

@@ -7,7 +7,7 @@ local flags = require "tideasm.flags"
 local cli = {}
 
 -- The first arguments that name a module of tideasm/commands/. Any other line is for "assemble".
-local COMMANDS = { check = true, disasm = true, gen = true, info = true }
+cli.COMMANDS = { check = true, disasm = true, gen = true, info = true }
 
 ---@type tideasm.Flag[]
 local COMMON_FLAGS = {
@@ -15,15 +15,20 @@ local COMMON_FLAGS = {
   { name = "version", help = "print the version" },
 }
 
----@param arguments string[]
----@return integer status
-local function run(arguments)
-  local name = COMMANDS[arguments[1]] and table.remove(arguments, 1) or "assemble"
-  ---@type tideasm.Command
+---A command, and all the flags that it takes.
+---@param name string
+---@return tideasm.Command, tideasm.Flag[]
+function cli.load(name)
   local chosen = require("tideasm.commands." .. name)
   local known = { table.unpack(chosen.flags) }
   table.move(COMMON_FLAGS, 1, #COMMON_FLAGS, #known + 1, known)
+  return chosen, known
+end
 
+---@param arguments string[]
+---@return integer status
+local function run(arguments)
+  local chosen, known = cli.load(cli.COMMANDS[arguments[1]] and table.remove(arguments, 1) or "assemble")
   local given, problem = flags.parse(known, arguments)
   if not given then
     command.fail(command.BAD_USAGE, "%s", problem)

@@ -96,14 +96,20 @@ function flags.parse(known, arguments)
   return table.move(arguments, at + 1, #arguments, #given + 1, given)
 end
 
+---A flag as it is written, and what its value is called: "-mcpu=" and "CPU".
+---@param flag tideasm.Flag
+---@return string, string
+function flags.spell(flag)
+  local separator = (flag.optional or not flag.value) and "" or flag.joined and " " or "="
+  return "-" .. (flag.negatable and "m[no-]" .. flag.name:sub(2) or flag.name) .. separator, flag.value or ""
+end
+
 ---@param known tideasm.Flag[]
 ---@return string
 function flags.describe(known)
   local lines = {}
   for i, flag in ipairs(known) do
-    local separator = flag.optional and "" or flag.joined and " " or "="
-    local name = flag.negatable and "m[no-]" .. flag.name:sub(2) or flag.name
-    lines[i] = ("  -%-30s %s\n"):format(name .. (flag.value and separator .. flag.value or ""), flag.help)
+    lines[i] = ("  %-31s %s\n"):format(table.concat { flags.spell(flag) }, flag.help)
   end
   return table.concat(lines)
 end

@@ -14,6 +14,15 @@
 ---@type tideasm.Range, tideasm.Range, tideasm.Range, tideasm.Range, tideasm.Range, tideasm.Range, tideasm.Range
 v, s, a, ttmp, vcc, exec, m0 = nil, nil, nil, nil, nil, nil, nil
 
+---@class tideasm.Limits
+---@field vgprs integer  that a wave can address
+---@field agprs integer
+---@field vector_registers integer  of both kinds together
+---@field sgprs integer  the numbered ones, beside all the special ones
+---@field lds integer  bytes for a work-group
+---@field group_size integer  in work-items
+---@field waves integer  on a SIMD
+
 ---@class tideasm.ScriptTarget
 ---@field name string
 ---@field generation integer
@@ -29,6 +38,10 @@ sym = {}
 
 ---@type table<string, any>
 params = {}
+
+---The arguments of the text macro that holds this block.
+---@type table<string, any>
+args = {}
 
 ---@param text string
 function asm(text) end

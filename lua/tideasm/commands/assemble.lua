@@ -54,11 +54,11 @@ local FLAGS = {
     help = "also -Wno-NAME, -Wall, -Werror; -Whelp lists them",
   },
   { name = "no-warn", help = "print no warnings" },
-  { name = "w", help = "the same" },
+  { name = "w", help = "as -no-warn" },
   { name = "fatal-warnings", help = "make warnings errors, as -Werror does" },
 
   { name = "MD", help = "write a depfile, named as the output but with .d" },
-  { name = "MMD", help = "the same" },
+  { name = "MMD", help = "as -MD" },
   { name = "MF", value = "FILE", joined = true, help = "write the depfile here" },
   { name = "MT", value = "TARGET", many = true, joined = true, help = "the depfile's target, if not the output" },
   { name = "MP", help = "give each included file an empty rule in the depfile" },
@@ -71,7 +71,7 @@ local FLAGS = {
   { name = "mcumode", negatable = true, help = "as -mattr=+cumode" },
   { name = "mtgsplit", negatable = true, help = "as -mattr=+tgsplit" },
   { name = "nogpulib", help = "has no effect, as when clang assembles" },
-  { name = "O", value = "LEVEL", joined = true, optional = true, help = "the same" },
+  { name = "O", value = "LEVEL", joined = true, optional = true, help = "has no effect, as when clang assembles" },
 }
 
 local FILETYPE_OF_EXTENSION = { o = "obj", hsaco = "hsaco", co = "hsaco", bin = "bin" }

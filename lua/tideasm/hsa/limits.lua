@@ -4,15 +4,6 @@ local limits = {}
 
 local GROUP_SIZE = 1024
 
----@class tideasm.Limits
----@field vgprs integer  that a wave can address
----@field agprs integer
----@field vector_registers integer  of both kinds together
----@field sgprs integer  the numbered ones, beside all the special ones
----@field lds integer  bytes for a work-group
----@field group_size integer  in work-items
----@field waves integer  on a SIMD
-
 ---The SGPRs that every wave must be given where their initialisation is faulty.
 limits.SGPRS_WITH_INIT_BUG = 96
 

@@ -1,0 +1,194 @@
+---@meta tideasm.std
+-- The names of docs/stdlib.md and docs/operations.md, for lua-language-server. A spec holds them to the library's.
+
+---@alias tideasm.std.Value tideasm.Range|number
+
+---Unsigned, unless `s` follows for signed or `f` for float.
+---@alias tideasm.std.Condition tideasm.std.Unsigned|tideasm.std.Signed|tideasm.std.Float
+---@alias tideasm.std.Unsigned "=="|"~="|"!="|"<"|"<="|">"|">="
+---@alias tideasm.std.Signed "==s"|"~=s"|"!=s"|"<s"|"<=s"|">s"|">=s"
+---@alias tideasm.std.Float "==f"|"~=f"|"!=f"|"<f"|"<=f"|">f"|">=f"
+
+---@alias tideasm.std.How "add"|"band"|"bor"|"bxor"|"min"|"max"|"smin"|"smax"|"fadd"|"fmin"|"fmax"
+
+---@class tideasm.std.KernelOptions
+---@field name string
+---@field group_size integer|integer[]
+---@field args string[]?  such as { "out: *f32", "n: u32" }
+---@field auto_waits boolean?  puts in the weakest waits that the body needs
+---@field descriptor table<string, number|boolean|string>?  more fields of the descriptor
+
+---A kernel's ids, and its arguments by name.
+---@class tideasm.std.Inputs
+---@field group_id_x tideasm.Range
+---@field group_id_y tideasm.Range
+---@field group_id_z tideasm.Range
+---@field item_id_x tideasm.Range
+---@field item_id_y tideasm.Range
+---@field item_id_z tideasm.Range
+---@field kernarg tideasm.Range
+---@field [string] tideasm.Range
+
+---@alias tideasm.std.Usage { vgprs: integer, agprs: integer, sgprs: integer, lds: integer, occupancy: integer }
+
+---@alias tideasm.std.Allocator fun(name: string, count?: integer, align?: integer): tideasm.Range
+---@alias tideasm.std.Binary fun(d: tideasm.Range, x: tideasm.std.Value, y: tideasm.std.Value)
+---@alias tideasm.std.Shift fun(d: tideasm.Range, x: tideasm.std.Value, n: tideasm.std.Value)
+---@alias tideasm.std.Global fun(data: tideasm.Range, ...: tideasm.std.Value)
+---@alias tideasm.std.Local fun(data: tideasm.Range, address: tideasm.std.Value, offset?: integer, align?: integer)
+---@alias tideasm.std.Across fun(d: tideasm.Range, x: tideasm.Range, how: tideasm.std.How)
+
+---@class tideasm.std
+---@field vcc tideasm.Range  VCC, as wide as the wave
+---@field exec tideasm.Range  EXEC, as wide as the wave
+---@field vgpr tideasm.std.Allocator  the lowest free VGPRs
+---@field sgpr tideasm.std.Allocator  the lowest free SGPRs
+---@field agpr tideasm.std.Allocator  the lowest free AGPRs
+---@field add tideasm.std.Binary  x + y
+---@field sub tideasm.std.Binary  x - y
+---@field mul tideasm.std.Binary  the low bits of x * y
+---@field mul_hi tideasm.std.Binary  the high word of x * y
+---@field smul_hi tideasm.std.Binary  the high word of x * y, signed
+---@field div tideasm.std.Binary  x / y
+---@field sdiv tideasm.std.Binary  x / y, signed
+---@field rem tideasm.std.Binary  x % y
+---@field srem tideasm.std.Binary  x % y, signed as in C
+---@field min tideasm.std.Binary  the lesser
+---@field smin tideasm.std.Binary  the lesser, signed
+---@field max tideasm.std.Binary  the greater
+---@field smax tideasm.std.Binary  the greater, signed
+---@field band tideasm.std.Binary  x and y, bit by bit
+---@field bor tideasm.std.Binary  x or y, bit by bit
+---@field bxor tideasm.std.Binary  x exclusive or y, bit by bit
+---@field shl tideasm.std.Shift  x << n
+---@field shr tideasm.std.Shift  x >> n
+---@field sar tideasm.std.Shift  x >> n, keeping the sign
+---@field load tideasm.std.Global  a dword for each register from global memory, at the sum of the other operands
+---@field store tideasm.std.Global  a dword for each register to global memory, at the sum of the other operands
+---@field load_u8 tideasm.std.Global  8 bits, extended with zeros
+---@field load_i8 tideasm.std.Global  8 bits, extended with the sign
+---@field load_u16 tideasm.std.Global  16 bits, extended with zeros
+---@field load_i16 tideasm.std.Global  16 bits, extended with the sign
+---@field store_u8 tideasm.std.Global  the low 8 bits
+---@field store_u16 tideasm.std.Global  the low 16 bits
+---@field lds_load tideasm.std.Local  a dword for each register from the LDS
+---@field lds_store tideasm.std.Local  a dword for each register to the LDS
+---@field lds_load_u8 tideasm.std.Local  8 bits, extended with zeros
+---@field lds_load_i8 tideasm.std.Local  8 bits, extended with the sign
+---@field lds_load_u16 tideasm.std.Local  16 bits, extended with zeros
+---@field lds_load_i16 tideasm.std.Local  16 bits, extended with the sign
+---@field lds_store_u8 tideasm.std.Local  the low 8 bits
+---@field lds_store_u16 tideasm.std.Local  the low 16 bits
+---@field reduce tideasm.std.Across  combines 32 bits from each lane that is on
+---@field scan tideasm.std.Across  gives each lane the combination of itself and those below it
+local std = {}
+
+---Makes a kernel: its entry, its body, its descriptor and its metadata.
+---@param options tideasm.std.KernelOptions
+---@param body fun(k: tideasm.std.Inputs)
+---@return tideasm.std.Usage
+function std.kernel(options, body) end
+
+---SGPRs for a lane mask.
+---@param name string
+---@return tideasm.Range
+function std.mask(name) end
+
+---Allocates those very registers.
+---@param name string
+---@param range tideasm.Range
+---@return tideasm.Range
+function std.fix(name, range) end
+
+---Gives an allocation back early.
+---@param range tideasm.Range
+function std.free(range) end
+
+---Frees at its end all that the body has allocated.
+---@param body fun()
+function std.scope(body) end
+
+---Allocates LDS until the end of the kernel.
+---@param name string
+---@param bytes integer
+---@param align? integer  16 by default
+---@return integer offset
+function std.lds(name, bytes, align) end
+
+---Runs `body` where the condition holds, and `other` elsewhere.
+---@param x tideasm.std.Value
+---@param condition tideasm.std.Condition
+---@param y tideasm.std.Value
+---@param body fun()
+---@param other? fun()
+---@overload fun(mask: tideasm.Range, body: fun(), other?: fun())
+function std.when(x, condition, y, body, other) end
+
+---Tests before each round.
+---@param x tideasm.std.Value
+---@param condition tideasm.std.Condition
+---@param y tideasm.std.Value
+---@param body fun()
+function std.loop_while(x, condition, y, body) end
+
+---Counts up without a sign while `counter < limit`.
+---@param counter tideasm.Range
+---@param first tideasm.std.Value
+---@param limit tideasm.std.Value
+---@param step tideasm.std.Value
+---@param body fun()
+---@overload fun(counter: tideasm.Range, first: tideasm.std.Value, limit: tideasm.std.Value, body: fun())
+function std.for_each(counter, first, limit, step, body) end
+
+---Leaves the innermost loop.
+---@param x tideasm.std.Value
+---@param condition tideasm.std.Condition
+---@param y tideasm.std.Value
+---@overload fun(mask: tideasm.Range)
+function std.leave_if(x, condition, y) end
+
+---Copies registers or a constant, of any size.
+---@param d tideasm.Range
+---@param x tideasm.std.Value
+function std.mov(d, x) end
+
+---(x << n) + y
+---@param d tideasm.Range
+---@param x tideasm.std.Value
+---@param n tideasm.std.Value
+---@param y tideasm.std.Value
+function std.shl_add(d, x, n, y) end
+
+---Compares into a lane mask, or into `scc`.
+---@param d tideasm.Range
+---@param x tideasm.std.Value
+---@param condition tideasm.std.Condition
+---@param y tideasm.std.Value
+function std.compare(d, x, condition, y) end
+
+---Waits for those kinds of access, or for all. A number lets that many of the kind before it stay outstanding.
+---@param ... "loads"|"stores"|"lds"|"scalar"|integer
+function std.wait(...) end
+
+---Waits for the wave's LDS accesses, then for the workgroup.
+---@param scope? "global"  orders global accesses too
+function std.barrier(scope) end
+
+---As `capture`, but the registers that `fn` uses stay held until the present scope ends.
+---@param fn function
+---@param ... any
+---@return tideasm.StreamItem[]
+function std.capture(fn, ...) end
+
+---Merges streams.
+---@param streams tideasm.StreamItem[][]
+---@param ratio? integer[]  how many instructions of each make a round; by default they end together
+---@return tideasm.StreamItem[]
+function std.interleave(streams, ratio) end
+
+---The stream with the weakest waits and the nops that it needs.
+---@param stream tideasm.StreamItem[]
+---@return tideasm.StreamItem[]
+function std.mend(stream) end
+
+return std

@@ -1,0 +1,25 @@
+-- Writes files, and fills in the templates of this folder.
+
+local template = {}
+
+---@param path string
+---@param text string
+function template.write(path, text)
+  local file = assert(io.open(path, "w"))
+  assert(file:write(text))
+  assert(file:close())
+end
+
+---Copies a template to `path`, with the value of NAME for each @NAME@.
+---@param name string
+---@param values table<string, string>
+---@param path string
+function template.fill(name, values, path)
+  local file <close> = assert(io.open(arg[0]:match "^.*/" .. name))
+  local text = file:read("a"):gsub("@(%u+)@", function(key)
+    return values[key] or error(("%s has an unknown @%s@"):format(name, key))
+  end)
+  template.write(path, text)
+end
+
+return template
