@@ -18,6 +18,11 @@ describe("a large source", function()
     assert.matches(("\1\2"):rep(3000), run.stdout, 1, true)
   end)
 
+  it("is refused unread past the limit on files", function()
+    local run = command.shell "dd if=/dev/null of=../big.s bs=1048576 seek=1025 2>&-; tideasm -mcpu=gfx900 ../big.s"
+    assert.matches("it passes the limit of 1 GiB", run.stderr, 1, true)
+  end)
+
   it("is refused if ELF cannot number its sections", function()
     local source = '.rept 22000\n.section .s\\+, "aG", @progbits, g\\+\n.quad x\n.endr'
     assert.matches("^in.s:2:%d+: error: the object would pass the limit of 65000 sections", command.errors(source))

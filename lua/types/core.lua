@@ -29,9 +29,15 @@ function Unit:add_source(path, text) end
 function Unit:read_source(path) end
 
 ---@param source tideasm.Source
----@param whole boolean?  with its byte order mark
 ---@return string
-function Unit:source_text(source, whole) end
+function Unit:source_text(source) end
+
+---Emits at most `count` of a file's bytes, from `skip` on, if it has that many. A byte order mark is among them.
+---@param source tideasm.Source
+---@param skip integer
+---@param count integer
+---@return integer size  of the file
+function Unit:emit_file(source, skip, count) end
 
 ---Fills in all that waited for a value.
 function Unit:finish() end

@@ -199,7 +199,7 @@ lua_State *limits_thread(lua_State *L) {
 // output earns more time, up to a bound that still ends a slow and endless one soon.
 static bool is_out_of_time(const Limits *limits) {
     static const double MOST_EARNED = 0.6; // as a share of the limit
-    enum { EARNS_MOST = 32 * MEBIBYTE, EARNS_NOTHING = 64 * MEBIBYTE };
+    enum { EARNS_MOST = 32 * MEBIBYTE, EARNS_NOTHING = 48 * MEBIBYTE };
     double late = seconds_on(CLOCK_THREAD_CPUTIME_ID) - limits->deadline;
     if (late < 0)
         return false;

@@ -11,6 +11,7 @@
 #include "syntax/scan.h"
 #include "tideasm.h"
 #include "unit/disassemble.h"
+#include "unit/limits.h"
 
 static const char UNIT_TYPE[] = "tideasm.Unit";
 
@@ -170,16 +171,34 @@ static int unit_read_source(lua_State *L) {
         return 1;
     }
     lua_pushnil(L);
-    lua_pushstring(L, strerror(cause));
+    if (cause == EFBIG)
+        lua_pushfstring(L, "it passes the limit of %d GiB", LIMIT_SOURCE_SIZE >> 30);
+    else
+        lua_pushstring(L, strerror(cause));
     lua_pushboolean(L, cause == ENOENT || cause == ENOTDIR);
     return 3;
 }
 
+static const Source *check_source(lua_State *L, int index) {
+    luaL_checktype(L, index, LUA_TLIGHTUSERDATA);
+    return lua_touserdata(L, index);
+}
+
 static int unit_source_text(lua_State *L) {
-    luaL_checktype(L, 2, LUA_TLIGHTUSERDATA);
-    const Source *source = lua_touserdata(L, 2);
-    size_t mark = lua_toboolean(L, 3) ? source->skipped : 0;
-    lua_pushlstring(L, source->text - mark, source->size + mark);
+    const Source *source = check_source(L, 2);
+    lua_pushlstring(L, source->text, source->size);
+    return 1;
+}
+
+static int unit_emit_file(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    const Source *source = check_source(L, 2);
+    uint64_t size = source->skipped + source->size;
+    uint64_t skip = (uint64_t)luaL_checkinteger(L, 3), count = (uint64_t)luaL_checkinteger(L, 4);
+    if (skip <= size)
+        section_emit(unit, source->text - source->skipped + skip, count < size - skip ? count : size - skip);
+    bind_check_running(L, unit);
+    lua_pushinteger(L, (lua_Integer)size);
     return 1;
 }
 
@@ -275,6 +294,7 @@ int bind_open_core(lua_State *L) {
         {"add_source", unit_add_source},
         {"read_source", unit_read_source},
         {"source_text", unit_source_text},
+        {"emit_file", unit_emit_file},
         {"finish", unit_finish_method},
         {"disassemble", unit_disassemble},
         {"disassemble_source", unit_disassemble_source},

@@ -76,20 +76,19 @@ local function incbin(driver, operands)
   if not source then
     return unit:error(problem --[[@as string]], 1, at - 1)
   end
-  local bytes = unit:source_text(source, true)
   local skip, after = read_count(unit, operands, at, 0)
   local count
   if skip then
-    count, at = read_count(unit, operands, after, #bytes)
+    count, at = read_count(unit, operands, after, math.maxinteger)
   end
   if not count then
     return
   elseif at <= #operands then
-    unit:error(usage, at, #operands)
-  elseif skip > #bytes then
-    unit:error(("cannot skip %d bytes: '%s' has %d"):format(skip, name, #bytes))
-  else
-    unit:emit_bytes(bytes:sub(skip + 1, skip + math.min(count, #bytes)))
+    return unit:error(usage, at, #operands)
+  end
+  local size = unit:emit_file(source, skip --[[@as integer]], count)
+  if skip > size then
+    unit:error(("cannot skip %d bytes: '%s' has %d"):format(skip, name, size))
   end
 end
 
