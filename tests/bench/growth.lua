@@ -1,4 +1,4 @@
--- The part `growth` of `make bench`: how many times the time and the memory an input takes when it is ten times as large.
+-- The part `growth` of `make bench`: how much more time and memory an input takes when it is ten times as large.
 
 local shapes = require "tests.bench.shapes"
 local shell = require "tests.bench.shell"
