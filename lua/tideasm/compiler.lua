@@ -33,7 +33,7 @@ do
   local labels = (word * gap * ":" * gap) ^ 1 * Cc(true) + Cc(false)
   local assigns = gap * "=" * Cc(true) + Cc(false)
   local line = gap * labels * C(#S ".\\" * word) * assigns
-  first_words = lpeg.Ct((lpeg.Ct(line) ^ -1 * (1 - S "\r\n") ^ 0 * S "\r\n") ^ 0)
+  first_words = grammar.compiled(lpeg.Ct((lpeg.Ct(line) ^ -1 * (1 - S "\r\n") ^ 0 * S "\r\n") ^ 0))
 end
 
 ---The parameters that begin a statement, whose arguments must be looked at before each call. Nil if the structure

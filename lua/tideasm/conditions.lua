@@ -43,7 +43,7 @@ local function is_blank(_, operands)
   return operands == ""
 end
 
-local before_comma = (grammar.string + (1 - require("lpeg").P ",")) ^ 0 * ","
+local before_comma = grammar.compiled((grammar.string + (1 - require("lpeg").P ",")) ^ 0 * ",")
 
 ---@type tideasm.Condition
 local function is_same_text(unit, operands)
@@ -54,7 +54,8 @@ local function is_same_text(unit, operands)
   return operands:sub(1, after - 2):match "^%s*(.-)%s*$" == operands:match("^%s*(.*)", after)
 end
 
-local two_strings = grammar.raw_string * grammar.blanks * "," * grammar.blanks * grammar.raw_string * -1
+local two_strings =
+  grammar.compiled(grammar.raw_string * grammar.blanks * "," * grammar.blanks * grammar.raw_string * -1)
 
 ---@type tideasm.Condition
 local function is_same_string(unit, operands)

@@ -353,7 +353,7 @@ function Driver:feed(action, ...)
   elseif not finished then
     self.broken = true
     if not unit:stopped() then
-      unit:error(tostring(problem))
+      unit:error(require("tideasm.memory").describe(problem))
     end
   end
 end

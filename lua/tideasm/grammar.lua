@@ -6,6 +6,16 @@ local P, R, S = lpeg.P, lpeg.R, lpeg.S
 
 local grammar = {}
 
+---A pattern that is ready to match. LPeg would compile it at its first use, and if memory ran out then, a later use
+---would run what was half compiled.
+---@generic T
+---@param pattern T
+---@return T
+function grammar.compiled(pattern)
+  lpeg.match(pattern, "")
+  return pattern
+end
+
 local name_start = R("az", "AZ") + S "_.$"
 
 grammar.blanks = S " \t\v\f" ^ 0
@@ -22,9 +32,9 @@ grammar.string = '"' * characters * '"'
 grammar.raw_string = '"' * lpeg.C(characters) * '"'
 
 ---Operands that are one string, and nothing else; it captures what is between the quotes.
-grammar.only_string = '"' * lpeg.Cs((escape + (1 - P '"')) ^ 0) * '"' * -1
+grammar.only_string = grammar.compiled('"' * lpeg.Cs((escape + (1 - P '"')) ^ 0) * '"' * -1)
 
 ---A name in quotes; it captures the name, and the position past any blanks.
-grammar.quoted_name = '"' * lpeg.Cs((escape + (1 - P '"')) ^ 1) * '"' * grammar.blanks * lpeg.Cp()
+grammar.quoted_name = grammar.compiled('"' * lpeg.Cs((escape + (1 - P '"')) ^ 1) * '"' * grammar.blanks * lpeg.Cp())
 
 return grammar

@@ -45,8 +45,10 @@ static yaml_event_type_t next_event(lua_State *L, Reader *reader) {
     yaml_event_delete(&reader->event);
     if (yaml_parser_parse(parser, &reader->event))
         return reader->event.type;
-    lua_pushfstring(L, "this is not YAML: %s%s%s", parser->problem ? parser->problem : "not enough memory",
-                    parser->context ? " " : "", parser->context ? parser->context : "");
+    if (!parser->problem)
+        bind_raise_exhausted(L);
+    lua_pushfstring(L, "this is not YAML: %s%s%s", parser->problem, parser->context ? " " : "",
+                    parser->context ? parser->context : "");
     // A key or a string that never ends is noticed only later, so the scanner's faults stand where they began.
     fail(L, parser->error == YAML_READER_ERROR                       ? line_of_offset(L, parser->problem_offset)
             : parser->error == YAML_SCANNER_ERROR && parser->context ? parser->context_mark.line
@@ -161,7 +163,7 @@ static int parse(lua_State *L) {
     lua_toclose(L, READER);
     lua_newtable(L);
     if (!yaml_parser_initialize(&reader->parser))
-        return luaL_error(L, "not enough memory");
+        bind_raise_exhausted(L);
     yaml_parser_set_input_string(&reader->parser, (const unsigned char *)text, size);
     next_event(L, reader);
     if (next_event(L, reader) != YAML_DOCUMENT_START_EVENT) {

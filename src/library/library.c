@@ -19,6 +19,7 @@ typedef struct Results {
 struct TideasmAssembler {
     lua_State *L;
     Pool pool;
+    bool is_spent;   // there is no state, or it has run out of memory and may have left something half made
     locale_t locale; // the host's own would change how numbers are written and strings are sorted
     Results results;
 };
@@ -46,6 +47,23 @@ static int prepare(lua_State *L) {
     bind_install(L);
     push_library(L);
     return 0;
+}
+
+static void *allocate(void *context, void *block, size_t old_size, size_t size) {
+    TideasmAssembler *assembler = context;
+    void *moved = pool_resize(&assembler->pool, block, old_size, size);
+    assembler->is_spent |= size && !moved;
+    return moved;
+}
+
+// Gives the assembler a new state. Closing the one before is left to the caller.
+static bool start(TideasmAssembler *assembler) {
+    assembler->is_spent = false;
+    assembler->L = lua_newstate(allocate, assembler);
+    if (!assembler->L)
+        return false;
+    lua_pushcfunction(assembler->L, prepare);
+    return lua_pcall(assembler->L, 0, 0, 0) == LUA_OK;
 }
 
 // Of the table on top, which keeps the string alive.
@@ -120,23 +138,32 @@ static int serve(lua_State *L) {
     return 0;
 }
 
+static bool try_to_serve(lua_State *L, Request *request) {
+    lua_pushcfunction(L, serve);
+    lua_pushlightuserdata(L, request);
+    int status = lua_pcall(L, 1, 0, 0);
+    lua_settop(L, 0);
+    return status == LUA_OK;
+}
+
 static TideasmStatus run(Request *request) {
     TideasmAssembler *assembler = request->assembler;
     if (!assembler)
         return TIDEASM_BAD_USAGE;
-    lua_State *L = assembler->L;
     locale_t hosts = uselocale(assembler->locale);
-    lua_pushcfunction(L, serve);
-    lua_pushlightuserdata(L, request);
+    // The arguments may point into a spent state, so it outlives the run.
+    lua_State *spent = assembler->is_spent ? assembler->L : NULL;
+    bool is_ready = !assembler->is_spent || start(assembler);
     // Every other error has become a diagnostic by now.
-    if (lua_pcall(L, 1, 0, 0) != LUA_OK) {
+    if (!is_ready || !try_to_serve(assembler->L, request)) {
         assembler->results = (Results){.status = TIDEASM_BAD_INPUT,
                                        .report = "tideasm: error: " NO_MEMORY "\n",
                                        .printed = "",
                                        .diagnostics = &no_memory,
                                        .count = 1};
     }
-    lua_settop(L, 0);
+    if (spent)
+        lua_close(spent);
     uselocale(hosts);
     return assembler->results.status;
 }
@@ -155,12 +182,8 @@ TideasmAssembler *tideasm_new(void) {
         return NULL;
     assembler->results = no_results;
     assembler->locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    assembler->L = lua_newstate(pool_resize, &assembler->pool);
-    if (assembler->locale && assembler->L) {
-        lua_pushcfunction(assembler->L, prepare);
-        if (lua_pcall(assembler->L, 0, 0, 0) == LUA_OK)
-            return assembler;
-    }
+    if (assembler->locale && start(assembler))
+        return assembler;
     tideasm_free(assembler);
     return NULL;
 }

@@ -14,14 +14,19 @@ static void word(Unit *unit, const char *format, va_list arguments) {
 // Keeps the diagnostic, with the message that was just worded.
 static void record(Unit *unit, Diagnostic diagnostic) {
     unit->errors += diagnostic.is_error;
-    if (diagnostic.is_error && !unit->stopped && unit->frame->kind == FRAME_SCRIPT && unit->hidden_file) {
+    diagnostic.message = arena_copy(&unit->arena, unit->message.data, unit->message.size);
+    diagnostic.place = place_keep(unit);
+    buffer_add(&unit->diagnostics, &diagnostic, sizeof diagnostic);
+}
+
+// The same for a fault of the statement, which a local of a script may explain.
+static void record_fault(Unit *unit, Diagnostic diagnostic) {
+    if (diagnostic.is_error && unit->frame->kind == FRAME_SCRIPT && unit->hidden_file) {
         char file = unit->hidden_file(unit->heap.context, unit);
         if (file)
             buffer_add_format(&unit->message, "; a local hides the register file '%c'", file);
     }
-    diagnostic.message = arena_copy(&unit->arena, unit->message.data, unit->message.size);
-    diagnostic.place = place_keep(unit);
-    buffer_add(&unit->diagnostics, &diagnostic, sizeof diagnostic);
+    record(unit, diagnostic);
 }
 
 // Whether one more may be reported. A source bounds the diagnostics of its own lines, but not those of its loops.
@@ -43,7 +48,7 @@ bool unit_error(Unit *unit, Span span, const char *format, ...) {
     va_start(arguments, format);
     word(unit, format, arguments);
     va_end(arguments);
-    record(unit, (Diagnostic){.is_error = true, .span = span});
+    record_fault(unit, (Diagnostic){.is_error = true, .span = span});
     return false;
 }
 
@@ -107,11 +112,11 @@ void unit_warning(Unit *unit, const char *name, Span span, const char *format, .
     if ((place.may_repeat && count_repeat(unit, gist)) || !admit(unit, level == WARNING_FATAL))
         return;
     uint32_t *bucket = place.may_repeat ? bucket_of(unit, gist) : NULL;
-    record(unit, (Diagnostic){.is_error = level == WARNING_FATAL,
-                              .warning = arena_copy(&unit->arena, name, strlen(name)),
-                              .span = span,
-                              .gist = gist,
-                              .next = bucket ? *bucket : 0});
+    record_fault(unit, (Diagnostic){.is_error = level == WARNING_FATAL,
+                                    .warning = arena_copy(&unit->arena, name, strlen(name)),
+                                    .span = span,
+                                    .gist = gist,
+                                    .next = bucket ? *bucket : 0});
     if (bucket)
         *bucket = (uint32_t)(unit->diagnostics.size / sizeof(Diagnostic));
 }
@@ -119,12 +124,13 @@ void unit_warning(Unit *unit, const char *name, Span span, const char *format, .
 bool unit_stop(Unit *unit, const char *format, ...) {
     if (unit->stopped)
         return false;
-    unit->stopped = true;
     va_list arguments;
     va_start(arguments, format);
     word(unit, format, arguments);
     va_end(arguments);
     record(unit, (Diagnostic){.is_error = true});
+    // Only now, as a stopped unit takes no other error: not even that there was no memory for this one.
+    unit->stopped = true;
     return false;
 }
 

@@ -42,7 +42,7 @@ local function find(driver, name)
   return driver.sources[path]
 end
 
-local path_and_rest = grammar.raw_string * grammar.blanks * lpeg.Cp()
+local path_and_rest = grammar.compiled(grammar.raw_string * grammar.blanks * lpeg.Cp())
 
 ---Reads a comma and a count of bytes, either of which may be missing. Nil after an error.
 ---@param unit tideasm.Unit

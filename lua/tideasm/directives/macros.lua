@@ -11,9 +11,10 @@ local blanks, name = grammar.blanks, grammar.name
 local CALLS_BEFORE_COMPILING = 3
 
 local separator = blanks * P "," ^ -1 * blanks
-local head = C(name) * separator * Cp()
+local head = grammar.compiled(C(name) * separator * Cp())
 local qualifier = blanks * ":" * blanks * C(name ^ -1) + Cc(false)
-local parameter = blanks * C(name) * qualifier * (blanks * "=" * Cc(true) + separator * Cc(false)) * Cp()
+local parameter =
+  grammar.compiled(blanks * C(name) * qualifier * (blanks * "=" * Cc(true) + separator * Cc(false)) * Cp())
 
 ---@class tideasm.Parameter
 ---@field name string

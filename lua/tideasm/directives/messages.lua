@@ -2,7 +2,7 @@
 
 local grammar = require "tideasm.grammar"
 
-local only_string = grammar.raw_string * -1
+local only_string = grammar.compiled(grammar.raw_string * -1)
 
 ---@param driver tideasm.Driver
 return function(driver)

@@ -7,7 +7,7 @@ local grammar = require "tideasm.grammar"
 -- With fewer rounds, compiling the body would cost more than it saves.
 local ROUNDS_WORTH_COMPILING = 8
 
-local irp_head = lpeg.C(grammar.name) * grammar.blanks * "," * lpeg.Cp()
+local irp_head = grammar.compiled(lpeg.C(grammar.name) * grammar.blanks * "," * lpeg.Cp())
 
 ---@param driver tideasm.Driver
 ---@param body tideasm.Body

@@ -1,6 +1,8 @@
 -- MessagePack, to and from Lua values. A list is a plain sequence. A map is a table with the metatable `msgpack.Map`,
 -- or any other that has keys but no [1].
 
+local memory = require "tideasm.memory"
+
 local unpack, sort = string.unpack, table.sort
 
 local msgpack = {}
@@ -163,6 +165,7 @@ function msgpack.decode(bytes)
 
   local done, value = pcall(read, 1)
   if not done then
+    memory.pass_on(value)
     return nil, tostring(value)
   elseif at <= #bytes then
     return nil, ("the MessagePack ends at byte %d of %d"):format(at - 1, #bytes)

@@ -1,6 +1,7 @@
 -- YAML, to and from the values of tideasm.hsa.msgpack. Scalars mean what they do to LLVM, for which quotes make no
 -- difference: "12" is a number, and only `!str 12` is a string.
 
+local memory = require "tideasm.memory"
 local msgpack = require "tideasm.hsa.msgpack"
 
 local yaml = {}
@@ -171,6 +172,7 @@ function yaml.encode(value)
       put_collection(out, value, "", "")
     end
   end)
+  memory.pass_on(problem)
   return done and table.concat(out, "\n") .. "\n...\n" or nil, problem
 end
 

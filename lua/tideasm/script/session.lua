@@ -2,6 +2,7 @@
 
 local bind = require "tideasm.script.core"
 local limits = require "tideasm.script.limits"
+local memory = require "tideasm.memory"
 
 ---@class tideasm.Session
 ---@field driver tideasm.Driver
@@ -171,10 +172,12 @@ function Session:load_expression(expression)
     -- It is compiled bare first, so that a syntax error speaks of the user's text and not of our parentheses.
     local bare, problem = load("return " .. expression, "=<expression>", "t")
     if not bare then
+      memory.pass_on(problem)
       error(("%s in ${%s}"):format(problem, expression), 0)
     end
-    self.chunks[key] = load("return (" .. expression .. "\n)", "=<expression>", "t", self.globals)
-      or error(("${%s} must hold exactly one expression"):format(expression), 0)
+    local chunk, unfit = load("return (" .. expression .. "\n)", "=<expression>", "t", self.globals)
+    memory.pass_on(unfit)
+    self.chunks[key] = chunk or error(("${%s} must hold exactly one expression"):format(expression), 0)
   end
   return self.chunks[key]
 end
