@@ -1,5 +1,6 @@
 # `make` builds the command $(BUILD)/tideasm, the C library and the Lua module. The other targets are test, lint,
-# format, conformance, conformance-sim, conformance-std, bench, soak and clean, and those of packaging/install.mk.
+# format, conformance, conformance-sim, conformance-std, bench, soak, exhaustion, fuzz and clean, and those of
+# packaging/install.mk.
 # V=1 shows the commands. BUILD=dir keeps a build with other flags apart from the usual one.
 
 BUILD ?= build
@@ -13,6 +14,7 @@ STYLUA ?= scripts/stylua
 MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
 .PHONY: all test lint lint-format lint-c lint-lua lint-types format conformance conformance-sim conformance-std bench soak clean FORCE
+.PHONY: exhaustion fuzz
 
 say = $(if $(V),,@printf '  %-5s %s\n' '$1' '$2';)
 files = $(sort $(shell find $1 -type f -name '$2' 2>/dev/null))
@@ -141,7 +143,7 @@ clean:
 
 STAGED = LUA_PATH_5_4='$(BUILD)/stage/share/lua/5.4/?.lua;;' LUA_CPATH_5_4='$(BUILD)/stage/lib/lua/5.4/?.so;;'
 
-test conformance bench: export TIDEASM = $(abspath $(BUILD)/tideasm)
+test conformance bench exhaustion: export TIDEASM = $(abspath $(BUILD)/tideasm)
 
 test: export TIDEASM_CC = $(CC) $(CFLAGS)
 test: stage $(SPEC_HOST)
@@ -166,6 +168,33 @@ soak: $(BUILD)/tests/library/soak
 $(BUILD)/tests/%: tests/%.c $(BUILD)/libtideasm.a
 	@mkdir -p $(@D)
 	$(call say,CC,$<) $(COMPILE) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+EXHAUSTION := $(BUILD)/tests/exhaustion/shim.so $(BUILD)/tests/exhaustion/host
+test: $(EXHAUSTION)
+exhaustion: $(BUILD)/tideasm $(EXHAUSTION)
+	@$(LUA) tests/exhaustion/run.lua $(ARGS)
+
+# It has no sanitizer, since it runs before one has started.
+$(BUILD)/tests/exhaustion/shim.so: tests/exhaustion/shim.c
+	@mkdir -p $(@D)
+	$(call say,CC,$<) $(CC) $(LANGUAGE) -O1 -fPIC -shared -o $@ $< -ldl
+
+# The fuzzers have a build of their own, inside which $(BUILD)/fuzzer is made.
+FUZZ_CC ?= clang-22
+FUZZ_CFLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+fuzz: $(BUILD)/fuzz/seeds.stamp
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz CC='$(FUZZ_CC)' CFLAGS='$(FUZZ_CFLAGS)' \
+	    CPPFLAGS='-include tests/fuzz/limits.h' $(BUILD)/fuzz/fuzzer
+	@tests/fuzz/run $(BUILD)/fuzz
+
+$(BUILD)/fuzz/seeds.stamp: tests/fuzz/seeds.lua | stage
+	$(call say,GEN,$(@D)/seeds) $(STAGED) $(LUA) $< $(@D) $(call files,docs examples stdlib tests,*.*) && touch $@
+
+# Suggesting a name for each bad line would take most of the time, if each comparison in it were traced.
+%/fuzz/src/base/nearest.o: private COMPILE += -fno-sanitize=fuzzer-no-link
+
+$(BUILD)/fuzzer: tests/fuzz/fuzzer.c $(filter-out $(BUILD)/src/main.o,$(OBJECTS))
+	$(call say,LINK,$@) $(COMPILE) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(call libraries,$(LIBS))
 
 # ---- Lint and format
 
