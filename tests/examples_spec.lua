@@ -90,4 +90,14 @@ describe("examples/saxpy.lua", function()
     local readme <close> = assert(io.open "README.md")
     assert.matches(example:read("a"):match "local std.*", readme:read "a", 1, true)
   end)
+
+  it("gives the right sums under saxpy_run.lua", function()
+    local files = {}
+    for _, name in ipairs { "saxpy.lua", "saxpy_run.lua" } do
+      local file <close> = assert(io.open("examples/" .. name))
+      files[name] = file:read "a"
+    end
+    local printed = installed.output("tideasm -mcpu=gfx942 saxpy.lua -o k.co && lua5.4 saxpy_run.lua k.co", files)
+    assert.matches(" = (12.0, 24.0, 36.0, 48.0)\n", printed, 1, true)
+  end)
 end)
