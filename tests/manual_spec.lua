@@ -1,4 +1,5 @@
--- Runs the examples of README.md and docs/*.md. The words after a fence say what is done with its block:
+-- Follows the links of the manual's pages, and runs their examples. The words after a fence say what is done with its
+-- block:
 --
 --   ```asm              it must assemble for gfx900, with no diagnostic
 --   ```asm cpu=NAME     the same for that target; `lua cpu=NAME` is a generator
@@ -44,11 +45,54 @@ local function check_console(shell, files, transcript)
   assert.equal(squeeze(table.concat(printed, "\n")), squeeze(run.stdout))
 end
 
-local pages <close> = assert(io.popen "ls README.md docs/*.md")
+local function read(path)
+  local file <close> = assert(io.open(path))
+  return file:read "a"
+end
+
+local function prose_of(page)
+  return (("\n" .. read(page)):gsub("\n *```.-\n *```", ""))
+end
+
+-- As GitHub names a heading.
+local function has_anchor(page, anchor)
+  for heading in prose_of(page):gmatch "\n#+ ([^\n]+)" do
+    if heading:lower():gsub("[^%w _-]", ""):gsub(" ", "-") == anchor then
+      return true
+    end
+  end
+  return false
+end
+
+local function broken_links(page)
+  local broken = {}
+  for link in prose_of(page):gsub("`[^`\n]*`", ""):gmatch "%]%(([^)]*)%)" do
+    if not link:find "^https?://" then
+      local name, anchor = link:match "^([^#]*)#?(.*)"
+      local path = name == "" and page or page:gsub("[^/]*$", "") .. name
+      local file <close> = io.open(path)
+      if not file or anchor ~= "" and not has_anchor(path, anchor) then
+        broken[#broken + 1] = link
+      end
+    end
+  end
+  return broken
+end
+
+local pages <close> = assert(io.popen "ls *.md docs/*.md")
 for page in pages:lines() do
   describe(page, function()
-    local file <close> = assert(io.open(page))
-    local text, files = file:read "a", {}
+    it("has links that lead to files and headings", function()
+      assert.same({}, broken_links(page))
+    end)
+
+    if page ~= "README.md" then
+      it("has a link in the README", function()
+        assert.is_truthy(read("README.md"):find("](" .. page .. ")", 1, true))
+      end)
+    end
+
+    local text, files = read(page), {}
     for at, language, words, block in text:gmatch "\n()```(%w*)([^\n]*)\n(.-\n)```" do
       local title = ("has a working example at line %d"):format(select(2, text:sub(1, at):gsub("\n", "")) + 1)
       local name, cpu = words:match "file=(%S+)", words:match "cpu=(%S+)"
