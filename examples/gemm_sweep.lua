@@ -31,7 +31,7 @@ local function build(tile)
   local resources = {}
   local unit = tideasm.new { cpu = cpu, params = tile, include_dirs = { folder }, warnings = { "all", "error" } }
   unit:script(function(script)
-    resources = script.require "gemm"
+    resources = script.require "gemm" --[[@as table]]
   end)
   return unit:output "hsaco", resources
 end

@@ -43,11 +43,13 @@ local std = {
 }
 
 for name, file in pairs { vgpr = "v", sgpr = "s", agpr = "a" } do
-  std[name] = function(holder, count, align)
-    return (
-      registers.named(file, holder, count, align --[[@as integer?]])
-    )
+  ---@param holder string
+  ---@param count integer?
+  ---@param align integer?
+  local function allocate(holder, count, align)
+    return (registers.named(file, holder, count, align))
   end
+  std[name] = allocate
 end
 
 ---@param holder string
