@@ -1,5 +1,5 @@
 # `make` builds the command $(BUILD)/tideasm, the C library and the Lua module. The other targets are test, lint,
-# format, conformance, conformance-sim, conformance-std, bench, soak, exhaustion, fuzz and clean, and those of
+# format, conformance, conformance-sim, conformance-std, coverage, bench, soak, exhaustion, fuzz and clean, and those of
 # packaging/install.mk.
 # V=1 shows the commands. BUILD=dir keeps a build with other flags apart from the usual one.
 
@@ -14,7 +14,7 @@ STYLUA ?= scripts/stylua
 MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
 .PHONY: all test lint lint-format lint-c lint-lua lint-types format conformance conformance-sim conformance-std bench soak clean FORCE
-.PHONY: exhaustion fuzz
+.PHONY: coverage exhaustion fuzz
 
 say = $(if $(V),,@printf '  %-5s %s\n' '$1' '$2';)
 files = $(sort $(shell find $1 -type f -name '$2' 2>/dev/null))
@@ -72,7 +72,7 @@ SOURCES := $(call files,src,*.c)
 HEADERS := $(call files,src,*.h)
 ISA_DESCRIPTION := $(call files,lua/isa,*.lua)
 EMBEDDED := $(call files,lua/tideasm stdlib,*.lua) $(call files,stdlib,*.inc)
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/gen/isa_tables.o $(BUILD)/gen/embedded_files.o
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/gen/isa_tables.o $(BUILD)/gen/embedded_files.o $(EXTRA_OBJECTS)
 
 LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -Wall -Wextra -Isrc -I$(BUILD) $(LUA_CFLAGS) $(YAML_CFLAGS)
 # Position-independent, so that libraries can be linked from the same objects; hidden, so that this costs no speed.
@@ -164,6 +164,18 @@ bench: stage $(BUILD)/tests/bench/library
 # It finds leaks only in a build with sanitizers.
 soak: $(BUILD)/tests/library/soak
 	@$<
+
+# The specs in a build of their own, where tests/coverage/hook.c stands between the product and Lua.
+COUNTING = $(MAKE) --no-print-directory BUILD=$(BUILD)/coverage CFLAGS='-Og --coverage' \
+    CPPFLAGS='-Dlua_sethook=coverage_sethook -DluaL_loadbufferx=coverage_load' EXTRA_OBJECTS=$(BUILD)/coverage/hook.o
+coverage:
+	@+$(COUNTING) stage
+	@$(LUA) tests/coverage/lines.lua reset $(BUILD)/coverage
+	@+$(COUNTING) test; status=$$?; $(LUA) tests/coverage/lines.lua report $(BUILD)/coverage && exit $$status
+
+$(BUILD)/hook.o: tests/coverage/hook.c
+	@mkdir -p $(@D)
+	$(call say,CC,$<) $(filter-out --coverage,$(COMPILE)) -O2 -DLINE_MARKS='"$(abspath $(BUILD)/marks)"' -c -o $@ $<
 
 $(BUILD)/tests/%: tests/%.c $(BUILD)/libtideasm.a
 	@mkdir -p $(@D)
