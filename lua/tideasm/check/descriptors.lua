@@ -5,7 +5,6 @@ local limits = require "tideasm.hsa.limits"
 
 local descriptors = {}
 
-local ENTRY_ALIGNMENT = 256
 -- The offset in a descriptor that stands for all of it. A source blames offset 0 on the line that gives the LDS.
 local WHOLE = descriptor.ENTRY_OFFSET
 local SPECIALS = { "vcc", "xnack_mask", "flat_scratch" }
@@ -32,7 +31,7 @@ local function check_places(file, kernel, report)
   if kernel.code and kernel.entry == #kernel.code.bytes then
     report("kernel-end", WHOLE, "'%s' has no instructions; it needs at least s_endpgm", kernel.name)
   elseif kernel.code then
-    check_alignment("entry", kernel.code, kernel.entry, ENTRY_ALIGNMENT)
+    check_alignment("entry", kernel.code, kernel.entry, descriptor.ENTRY_ALIGNMENT)
   elseif not kernel.is_elsewhere then
     report("kernel-entry", WHOLE, "the entry of '%s' lies in no section of code", kernel.name)
   end

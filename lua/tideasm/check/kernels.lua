@@ -3,7 +3,7 @@
 local bisect = require "tideasm.check.bisect"
 local descriptor = require "tideasm.hsa.descriptor"
 local elf = require "tideasm.elf"
-local relocations = require "tideasm.disasm.relocations"
+local types = require "tideasm.object.relocations"
 
 local kernels = {}
 
@@ -98,7 +98,7 @@ function kernels.find(file)
       if file.is_linked then
         code, entry = locate(symbol.value + distance)
       elseif relocation then
-        local target = relocation.type == relocations.REL64 and symbols[relocation.symbol] or nil
+        local target = relocation.type == types.REL64.code and symbols[relocation.symbol] or nil
         kernel.is_elsewhere = target and target.index == 0
         code = target and file.sections[target.index]
         entry = target and target.value + (relocation.addend or distance) - ENTRY_AT

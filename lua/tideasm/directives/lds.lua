@@ -1,15 +1,14 @@
 -- .amdgpu_lds NAME, SIZE, ALIGNMENT: a variable in the LDS, to which a linker gives room.
 
 local elf = require "tideasm.elf"
+local limits = require "tideasm.hsa.limits"
 
 local USAGE = "expected .amdgpu_lds NAME, SIZE or .amdgpu_lds NAME, SIZE, ALIGNMENT"
 
 ---@param target tideasm.Target
 ---@return integer
 local function lds_bytes(target)
-  local has = target.has
-  local kib = has.lds_320k and 320 or has.lds_160k and 160 or has.lds_64k and 64 or 32
-  return kib * 1024 * (has.wgp_mode and not target.cumode and 2 or 1)
+  return limits.of(target).lds * (target.has.wgp_mode and not target.cumode and 2 or 1)
 end
 
 ---Reads a comma and a number. Nil after an error.

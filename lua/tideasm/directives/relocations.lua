@@ -1,27 +1,12 @@
 -- .reloc
 
 local Operands = require "tideasm.operands"
+local types = require "tideasm.object.relocations"
 
----The number of each type, and how many bytes a linker writes for it.
----@type table<string, integer[]>
-local TYPES = {
-  R_AMDGPU_NONE = { 0, 0 },
-  R_AMDGPU_ABS32_LO = { 1, 4 },
-  R_AMDGPU_ABS32_HI = { 2, 4 },
-  R_AMDGPU_ABS64 = { 3, 8 },
-  R_AMDGPU_REL32 = { 4, 4 },
-  R_AMDGPU_REL64 = { 5, 8 },
-  R_AMDGPU_ABS32 = { 6, 4 },
-  R_AMDGPU_GOTPCREL = { 7, 4 },
-  R_AMDGPU_GOTPCREL32_LO = { 8, 4 },
-  R_AMDGPU_GOTPCREL32_HI = { 9, 4 },
-  R_AMDGPU_REL32_LO = { 10, 4 },
-  R_AMDGPU_REL32_HI = { 11, 4 },
-  R_AMDGPU_RELATIVE64 = { 13, 8 },
-  R_AMDGPU_REL16 = { 14, 2 },
-}
-TYPES.BFD_RELOC_NONE, TYPES.BFD_RELOC_32, TYPES.BFD_RELOC_64 =
-  TYPES.R_AMDGPU_NONE, TYPES.R_AMDGPU_ABS32, TYPES.R_AMDGPU_ABS64
+local TYPES = { BFD_RELOC_NONE = types.NONE, BFD_RELOC_32 = types.ABS32, BFD_RELOC_64 = types.ABS64 }
+for name, type in pairs(types) do
+  TYPES["R_AMDGPU_" .. name] = type
+end
 
 ---@param driver tideasm.Driver
 return function(driver)
@@ -34,7 +19,7 @@ return function(driver)
     end
     local target = reader:comma() and reader:value()
     if reader:finish() then
-      unit:add_relocation(offset, target or 0, table.unpack(TYPES[name]))
+      unit:add_relocation(offset, target or 0, TYPES[name].code, TYPES[name].size)
       local rest = target and ", " .. unit:value_text(target) or ""
       unit:list("\t.reloc ", unit:value_text(offset), ", ", name, rest, "\n")
     end

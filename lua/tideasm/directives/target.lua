@@ -40,7 +40,7 @@ end
 local function set_version(driver, operands)
   local unit = driver.unit
   local version = hsa.expect_hsa(driver) and unit:read_number()
-  if version and (version < 4 or version > 6) then
+  if version and (version < hsa.OLDEST_VERSION or version > hsa.NEWEST_VERSION) then
     unit:error(("code object v%d is not supported; the versions are 4, 5 and 6"):format(version), 1, #operands)
   elseif version then
     unit:set_code_object_version(version)

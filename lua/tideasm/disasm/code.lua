@@ -4,6 +4,7 @@ local addresses = require "tideasm.disasm.addresses"
 local binary = require "tideasm.binary"
 local elf = require "tideasm.elf"
 local relocations = require "tideasm.disasm.relocations"
+local types = require "tideasm.object.relocations"
 
 local code = {}
 
@@ -35,7 +36,7 @@ end
 local function name_branch(reader, line, at, target)
   local program, part, name, addend = reader.program, reader.part, nil, 0
   local reference = part.relocated[at]
-  if reference and reference.type == relocations.REL16 then
+  if reference and reference.type == types.REL16.code then
     name, addend = relocations.target(program, reference, 0)
     part.relocated[at] = (not name or addend ~= 0) and reference or nil
   elseif target >= 0 and target <= part.size then

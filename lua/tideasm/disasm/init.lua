@@ -2,6 +2,7 @@
 
 local Program = require "tideasm.disasm.program"
 local code = require "tideasm.disasm.code"
+local hsa = require "tideasm.hsa"
 local kernels = require "tideasm.disasm.kernels"
 local relocations = require "tideasm.disasm.relocations"
 local text = require "tideasm.disasm.text"
@@ -11,7 +12,7 @@ local disasm = {}
 local HSA = 64
 local SYSTEMS = { [HSA] = "amdhsa", [65] = "amdpal", [66] = "mesa3d" }
 local MODE_SIGNS = { [2] = "-", [3] = "+" }
-local OLDEST_VERSION = 4
+local OLDEST_VERSION = hsa.OLDEST_VERSION
 
 ---@param file tideasm.ElfFile
 ---@return integer?  nil if it is not for HSA

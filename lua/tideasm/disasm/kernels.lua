@@ -5,7 +5,7 @@ local elf = require "tideasm.elf"
 local hsa = require "tideasm.hsa"
 local metadata = require "tideasm.hsa.metadata"
 local msgpack = require "tideasm.hsa.msgpack"
-local relocations = require "tideasm.disasm.relocations"
+local types = require "tideasm.object.relocations"
 local yaml = require "tideasm.hsa.yaml"
 
 local kernels = {}
@@ -28,11 +28,11 @@ local function entry_of(program, part, offset)
   if program.file.is_linked then
     local code, at = program:locate(part.address + offset + string.unpack("<i8", part.bytes, offset + ENTRY_AT + 1), 0)
     if code and code.is_code then
-      part.relocated[offset + ENTRY_AT] = { type = relocations.REL64, part = code, addend = at + ENTRY_AT }
+      part.relocated[offset + ENTRY_AT] = { type = types.REL64.code, part = code, addend = at + ENTRY_AT }
     end
   end
   local reference = part.relocated[offset + ENTRY_AT]
-  if not (reference and reference.type == relocations.REL64 and reference.addend) then
+  if not (reference and reference.type == types.REL64.code and reference.addend) then
     return nil, 0
   end
   reference.bias = ENTRY_AT

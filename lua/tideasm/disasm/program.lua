@@ -1,6 +1,7 @@
 -- An ELF file as its source would have it: the sections that no tool made, and names for the places in them.
 
 local elf = require "tideasm.elf"
+local sections = require "tideasm.object.sections"
 
 ---A section that is listed. Offsets count from its start.
 ---@class tideasm.Part: tideasm.ElfSection
@@ -38,14 +39,10 @@ local elf = require "tideasm.elf"
 local Program = {}
 Program.__index = Program
 
-Program.SECTION_TYPES = {
-  [elf.SHT_PROGBITS] = "progbits",
-  [elf.SHT_NOTE] = "note",
-  [elf.SHT_NOBITS] = "nobits",
-  [elf.SHT_INIT_ARRAY] = "init_array",
-  [elf.SHT_FINI_ARRAY] = "fini_array",
-  [elf.SHT_PREINIT_ARRAY] = "preinit_array",
-}
+Program.SECTION_TYPES = {}
+for name, type in pairs(sections.types) do
+  Program.SECTION_TYPES[type] = name
+end
 
 local LINKER_MADE = { [".got"] = true, [".relro_padding"] = true, [".note.gnu.build-id"] = true }
 local TOOL_MADE_TYPES = {}

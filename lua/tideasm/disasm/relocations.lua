@@ -1,28 +1,29 @@
 -- Relocations as the expressions that make them.
 
 local Program = require "tideasm.disasm.program"
+local types = require "tideasm.object.relocations"
 
 local relocations = {}
 
-local REL32, RELATIVE64 = 4, 13
-relocations.REL64, relocations.REL16 = 5, 14
-
--- By R_AMDGPU code, with what follows the name in an instruction, if one can make it, and in `data` if that differs.
+-- By code, with what follows the name in an instruction, if one can make it, and in `data` if that differs.
 ---@type table<integer, { specifier: string?, size: integer, data: string? }>
-relocations.KINDS = {
-  [1] = { specifier = "@abs32@lo", size = 4 },
-  [2] = { specifier = "@abs32@hi", size = 4 },
-  [3] = { specifier = "@abs64", size = 8, data = "" },
-  [REL32] = { specifier = "", size = 4, data = "-." },
-  [relocations.REL64] = { specifier = "@rel64", size = 8 },
-  [6] = { size = 4, data = "" },
-  [7] = { specifier = "@gotpcrel", size = 4 },
-  [8] = { specifier = "@gotpcrel32@lo", size = 4 },
-  [9] = { specifier = "@gotpcrel32@hi", size = 4 },
-  [10] = { specifier = "@rel32@lo", size = 4 },
-  [11] = { specifier = "@rel32@hi", size = 4 },
-  [RELATIVE64] = { specifier = "@abs64", size = 8, data = "" },
-}
+relocations.KINDS = {}
+for name, kind in pairs {
+  ABS32_LO = { specifier = "@abs32@lo" },
+  ABS32_HI = { specifier = "@abs32@hi" },
+  ABS64 = { specifier = "@abs64", data = "" },
+  REL32 = { specifier = "", data = "-." },
+  REL64 = { specifier = "@rel64" },
+  ABS32 = { data = "" },
+  GOTPCREL = { specifier = "@gotpcrel" },
+  GOTPCREL32_LO = { specifier = "@gotpcrel32@lo" },
+  GOTPCREL32_HI = { specifier = "@gotpcrel32@hi" },
+  REL32_LO = { specifier = "@rel32@lo" },
+  REL32_HI = { specifier = "@rel32@hi" },
+  RELATIVE64 = { specifier = "@abs64", data = "" },
+} do
+  relocations.KINDS[types[name].code] = { specifier = kind.specifier, data = kind.data, size = types[name].size }
+end
 
 -- An address may lie so far outside its section, as when an index starts above 0.
 relocations.SLACK = 1 << 16
@@ -39,7 +40,7 @@ function relocations.target(program, reference, bias)
     return symbol.text, addend
   end
   local part, offset = reference.part, addend - bias
-  if reference.type == RELATIVE64 then
+  if reference.type == types.RELATIVE64.code then
     part, offset = program:locate(addend, relocations.SLACK)
   end
   if not part then

@@ -1,7 +1,9 @@
 -- Writes out a program whose statements are found: its sections, its symbols, and all else as data.
 
 local Program = require "tideasm.disasm.program"
+local descriptor = require "tideasm.hsa.descriptor"
 local elf = require "tideasm.elf"
+local sections = require "tideasm.object.sections"
 
 local text = {}
 
@@ -13,18 +15,8 @@ local SYMBOL_TYPES = {
   [elf.STT_TLS] = "@tls_object",
   [elf.STT_GNU_IFUNC] = "@gnu_indirect_function",
 }
-local SECTION_FLAGS = {
-  { "a", elf.SHF_ALLOC },
-  { "w", elf.SHF_WRITE },
-  { "x", elf.SHF_EXECINSTR },
-  { "M", elf.SHF_MERGE },
-  { "S", elf.SHF_STRINGS },
-  { "T", elf.SHF_TLS },
-  { "R", elf.SHF_GNU_RETAIN },
-  { "e", elf.SHF_EXCLUDE },
-}
+local SECTION_FLAGS = "awxMSTRe"
 
-local KERNEL_ALIGNMENT = 256
 local PADDING = string.pack("<I4", 0xbf800000) -- s_nop 0, on every target
 local ROW, LONG_RUN = 16, 8 -- the bytes on a line of data, and the equal lines that become a .rept
 
@@ -118,7 +110,8 @@ end
 ---@param offset integer
 ---@return integer
 local function alignment_at(part, offset)
-  local wanted = part.entries[offset] and KERNEL_ALIGNMENT or not part.is_code and part.named[offset] and part.alignment
+  local wanted = part.entries[offset] and descriptor.ENTRY_ALIGNMENT
+    or not part.is_code and part.named[offset] and part.alignment
   return offset > 0 and offset < part.size and math.min(wanted or 1, offset & -offset, part.alignment) or 1
 end
 
@@ -137,8 +130,8 @@ end
 ---@param is_repeated boolean  an earlier part has its name
 local function add_heading(out, part, is_repeated)
   local flags = ""
-  for _, flag in ipairs(SECTION_FLAGS) do
-    flags = part.flags & flag[2] ~= 0 and flags .. flag[1] or flags
+  for letter in SECTION_FLAGS:gmatch "." do
+    flags = part.flags & sections.flags[letter] ~= 0 and flags .. letter or flags
   end
   local words = { part.name:find "^[%w_.]+$" and part.name or Program.quoted(part.name) }
   words[2], words[3] = ('"%s%s"'):format(flags, part.group and "G" or ""), "@" .. Program.SECTION_TYPES[part.type]

@@ -3,7 +3,7 @@
 
 local limits = require "tideasm.hsa.limits"
 
-local descriptor = { SIZE = 64, ENTRY_OFFSET = 16 }
+local descriptor = { SIZE = 64, ENTRY_OFFSET = 16, ENTRY_ALIGNMENT = 256 }
 
 ---@class tideasm.DescriptorField
 ---@field name string

@@ -2,7 +2,8 @@
 
 local elf = require "tideasm.elf"
 
-local hsa = {}
+-- The versions are those of the code objects that can be written.
+local hsa = { OLDEST_VERSION = 4, NEWEST_VERSION = 6 }
 
 local SIGNS = { on = "+", off = "-" }
 local MOST_INDENT = 256

@@ -6,25 +6,23 @@ local core = require "tideasm.sim.core"
 local descriptor = require "tideasm.hsa.descriptor"
 local disasm = require "tideasm.disasm"
 local elf = require "tideasm.elf"
+local hsa = require "tideasm.hsa"
 local input = require "tideasm.disasm.input"
 local kernels = require "tideasm.check.kernels"
 local metadata = require "tideasm.check.metadata"
 local refuse = require "tideasm.sim.refuse"
+local types = require "tideasm.object.relocations"
 
 local program = {}
 
 local MOST_BYTES = 1 << 30
-local OLDEST_VERSION, NEWEST_VERSION = 4, 6
+local OLDEST_VERSION, NEWEST_VERSION = hsa.OLDEST_VERSION, hsa.NEWEST_VERSION
 
--- The dynamic relocations, by R_AMDGPU code: which bits of the address each stores.
-local NONE, RELATIVE64 = 0, 13
-local RELOCATIONS = {
-  [1] = { size = 4, shift = 0 },
-  [2] = { size = 4, shift = 32 },
-  [3] = { size = 8, shift = 0 },
-  [6] = { size = 4, shift = 0, is_whole = true },
-  [RELATIVE64] = { size = 8, shift = 0 },
-}
+-- The dynamic relocations, by code: which bits of the address each stores.
+local RELOCATIONS = {}
+for name, shift in pairs { ABS32_LO = 0, ABS32_HI = 32, ABS64 = 0, ABS32 = 0, RELATIVE64 = 0 } do
+  RELOCATIONS[types[name].code] = { size = types[name].size, shift = shift, is_whole = name == "ABS32" }
+end
 
 ---@class tideasm.sim.Program
 ---@field file tideasm.ElfFile
@@ -85,7 +83,7 @@ end
 ---@return integer
 local function base_of(relocation, symbols)
   local symbol = symbols[relocation.symbol]
-  if relocation.type == RELATIVE64 then
+  if relocation.type == types.RELATIVE64.code then
     return core.CODE_ADDRESS
   elseif not symbol or symbol.index == 0 and symbol.binding == elf.STB_WEAK then
     return 0
@@ -120,7 +118,7 @@ local function image_of(file)
   local image = place_sections(file)
   for _, section in ipairs(file.sections) do
     for _, relocation in ipairs(section.flags & elf.SHF_ALLOC ~= 0 and section.relocations or {}) do
-      if relocation.type ~= NONE then
+      if relocation.type ~= types.NONE.code then
         relocate(image, relocation, (file.sections[section.link] or {}).symbols or {})
       end
     end
@@ -185,7 +183,7 @@ function program.kernel(self, name)
   local code = kernel.code
   if not code or code.flags & elf.SHF_ALLOC == 0 or kernel.entry >= code.size then
     refuse("the descriptor of kernel '%s' leads to no code", kernel.name)
-  elseif code and (code.address + kernel.entry) % 256 ~= 0 then
+  elseif code and (code.address + kernel.entry) % descriptor.ENTRY_ALIGNMENT ~= 0 then
     refuse("kernel '%s' does not start at a multiple of 256 bytes; put .p2align 8 before it", kernel.name)
   end
   return kernel
