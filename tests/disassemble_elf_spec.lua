@@ -138,6 +138,13 @@ describe("the listing of an ELF file", function()
     end
   end)
 
+  it("keeps the alignment of common symbols, which .comm takes as a power of two", function()
+    local source = ".comm one, 8\n.comm some, 8, 4\n.comm wide, 8, 12\n.amdgpu_lds tile, 64, 16"
+    local files = round_trip(source, "-filetype=obj -mcpu=gfx900")
+    assert.equal(contents(files.first, ".symtab"), contents(files.second, ".symtab"))
+    has(files["second.s"], "some, 8, 4\n")
+  end)
+
   it("shows that an alias has the type and the size of its label", function()
     local source = ".type f,@function\nf: s_endpgm\n.size f,.-f\n.set g,f"
     local listing = round_trip(source, "-filetype=obj -mcpu=gfx900")["first.s"]

@@ -115,13 +115,20 @@ local function alignment_at(part, offset)
   return offset > 0 and offset < part.size and math.min(wanted or 1, offset & -offset, part.alignment) or 1
 end
 
----@param out string[]
 ---@param alignment integer
-local function add_alignment(out, alignment)
+---@return integer
+local function power_of(alignment)
   local power = 0
   while alignment >> power > 1 do
     power = power + 1
   end
+  return power
+end
+
+---@param out string[]
+---@param alignment integer
+local function add_alignment(out, alignment)
+  local power = power_of(alignment)
   out[#out + 1] = power > 0 and "\t.p2align\t" .. power or nil
 end
 
@@ -212,7 +219,7 @@ local function add_unplaced(out, symbol)
   if symbol.index == elf.SHN_AMDGPU_LDS then
     add(out, "\t.amdgpu_lds\t%s, %d, %d", symbol.text, symbol.size, symbol.value)
   elseif symbol.index == elf.SHN_COMMON then
-    add(out, "\t.comm\t%s, %d, %d", symbol.text, symbol.size, symbol.value)
+    add(out, "\t.comm\t%s, %d, %d", symbol.text, symbol.size, power_of(symbol.value))
   elseif symbol.index == elf.SHN_ABS then
     add(out, "\t.set\t%s, %d", symbol.text, symbol.value)
     out[#out + 1] = symbol.size ~= 0 and ("\t.size\t%s, %d"):format(symbol.text, symbol.size) or nil
