@@ -30,6 +30,13 @@ static inline Name *bind_check_name(lua_State *L, Unit *unit, int index) {
 // Raises an error if the unit has passed a limit, to unwind to the driver. The diagnostic is made already.
 void bind_check_running(lua_State *L, const Unit *unit);
 
+// Pushes whether something was done and returns 1, unless it passed a limit.
+static inline int bind_push_outcome(lua_State *L, const Unit *unit, bool done) {
+    bind_check_running(L, unit);
+    lua_pushboolean(L, done);
+    return 1;
+}
+
 // To Lua a value is an integer, or else its tree as a light userdata. Pushing returns 1.
 Value bind_check_value(lua_State *L, int index);
 int bind_push_value(lua_State *L, Value value);
@@ -42,9 +49,9 @@ enum { BIND_HANDLERS = 1, BIND_TEXTS = 2 };
 
 // The methods of a unit, which lua/types/core.lua describes.
 extern const luaL_Reg bind_reader_methods[], bind_statement_methods[], bind_report_methods[], bind_debug_methods[];
-extern const luaL_Reg bind_object_methods[]; // in lua/types/object.lua
-extern const luaL_Reg bind_target_methods[]; // in lua/types/hsa.lua
-extern const luaL_Reg bind_trial_methods[];  // in lua/types/trial.lua
+extern const luaL_Reg bind_object_methods[], bind_symbol_methods[], bind_value_methods[]; // in lua/types/object.lua
+extern const luaL_Reg bind_target_methods[];                                              // in lua/types/hsa.lua
+extern const luaL_Reg bind_trial_methods[];                                               // in lua/types/trial.lua
 
 // core.open_output.
 int bind_open_output(lua_State *L);

@@ -327,6 +327,8 @@ int bind_open_core(lua_State *L) {
     luaL_setfuncs(L, bind_target_methods, 0);
     luaL_setfuncs(L, bind_debug_methods, 0);
     luaL_setfuncs(L, bind_object_methods, 0);
+    luaL_setfuncs(L, bind_symbol_methods, 0);
+    luaL_setfuncs(L, bind_value_methods, 0);
     luaL_setfuncs(L, bind_trial_methods, 0);
     lua_setfield(L, -2, "__index");
     luaL_newlib(L, functions);

@@ -1,34 +1,12 @@
-// The methods of a unit that make sections, data and symbols, and that work with values.
+// The methods of a unit that make sections and data, and list them.
 #include "bind/bind.h"
 #include "bind/fields.h"
-#include "syntax/expr.h"
 #include "unit/fixup.h"
-#include "unit/function.h"
 #include "unit/listing.h"
 
 static void *check_pointer(lua_State *L, int index) {
     luaL_checktype(L, index, LUA_TLIGHTUSERDATA);
     return lua_touserdata(L, index);
-}
-
-Value bind_check_value(lua_State *L, int index) {
-    if (lua_islightuserdata(L, index))
-        return (Value){0, lua_touserdata(L, index)};
-    return (Value){luaL_checkinteger(L, index), NULL};
-}
-
-int bind_push_value(lua_State *L, Value value) {
-    if (value.expr)
-        lua_pushlightuserdata(L, (void *)value.expr);
-    else
-        lua_pushinteger(L, value.number);
-    return 1;
-}
-
-static int push_outcome(lua_State *L, const Unit *unit, bool done) {
-    bind_check_running(L, unit);
-    lua_pushboolean(L, done);
-    return 1;
 }
 
 // Sections ------------------------------------------------------------------------------------------------------------
@@ -106,20 +84,20 @@ static int unit_emit_bytes(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     size_t size;
     const char *bytes = luaL_checklstring(L, 2, &size);
-    return push_outcome(L, unit, section_emit(unit, bytes, size));
+    return bind_push_outcome(L, unit, section_emit(unit, bytes, size));
 }
 
 static int unit_emit_value(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     unsigned size = check_size(L, 3);
     luaL_argcheck(L, size && !(size & (size - 1)), 3, "not 1, 2, 4 or 8");
-    return push_outcome(L, unit, unit_emit_data(unit, (Span){0}, bind_check_value(L, 2), size));
+    return bind_push_outcome(L, unit, unit_emit_data(unit, (Span){0}, bind_check_value(L, 2), size));
 }
 
 static int unit_fill(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     uint64_t count = (uint64_t)luaL_checkinteger(L, 2), pattern = (uint64_t)luaL_checkinteger(L, 3);
-    return push_outcome(L, unit, section_fill(unit, count, pattern, check_size(L, 4)));
+    return bind_push_outcome(L, unit, section_fill(unit, count, pattern, check_size(L, 4)));
 }
 
 static int unit_align(lua_State *L) {
@@ -131,7 +109,7 @@ static int unit_align(lua_State *L) {
         padding.pattern = (uint64_t)luaL_checkinteger(L, 3);
         padding.size = check_size(L, 4);
     }
-    return push_outcome(L, unit, section_align(unit, alignment, padding));
+    return bind_push_outcome(L, unit, section_align(unit, alignment, padding));
 }
 
 static int unit_patch(lua_State *L) {
@@ -148,153 +126,6 @@ static int unit_add_relocation(lua_State *L) {
                        check_size(L, 5)};
     fixup_add_relocation(bind_check_unit(L, 1), spelled);
     return 0;
-}
-
-// Symbols -------------------------------------------------------------------------------------------------------------
-
-static const char *const BINDINGS[] = {
-    [BINDING_UNSET] = "unset", [BINDING_LOCAL] = "local",   [BINDING_GLOBAL] = "global",
-    [BINDING_WEAK] = "weak",   [BINDING_UNIQUE] = "unique", NULL};
-static const char *const VISIBILITIES[] = {"default", "internal", "hidden", "protected", NULL};
-
-static Symbol *check_symbol(lua_State *L, Unit *unit, int index) {
-    return symbol_named(unit, bind_check_name(L, unit, index));
-}
-
-static int unit_place_label(lua_State *L) {
-    Unit *unit = bind_check_unit(L, 1);
-    return push_outcome(L, unit, symbol_place(unit, (Span){0}, check_symbol(L, unit, 2)));
-}
-
-static int unit_set_binding(lua_State *L) {
-    Unit *unit = bind_check_unit(L, 1);
-    Symbol *symbol = check_symbol(L, unit, 2);
-    lua_pushstring(L, BINDINGS[symbol->traits.binding]);
-    symbol->traits.binding = (uint8_t)luaL_checkoption(L, 3, NULL, BINDINGS);
-    symbol->traits.declared = true;
-    return 1;
-}
-
-static int unit_set_visibility(lua_State *L) {
-    Traits *traits = &check_symbol(L, bind_check_unit(L, 1), 2)->traits;
-    traits->visibility = (uint8_t)luaL_checkoption(L, 3, NULL, VISIBILITIES);
-    traits->declared = true;
-    return 0;
-}
-
-static int unit_set_type(lua_State *L) {
-    Traits *traits = &check_symbol(L, bind_check_unit(L, 1), 2)->traits;
-    lua_pushinteger(L, traits->type);
-    traits->type = (uint8_t)(luaL_checkinteger(L, 3) & 15);
-    traits->declared = true;
-    return 1;
-}
-
-static int unit_set_size(lua_State *L) {
-    Unit *unit = bind_check_unit(L, 1);
-    symbol_set_size(unit, (Span){0}, check_symbol(L, unit, 2), bind_check_value(L, 3));
-    return 0;
-}
-
-static int unit_set_common(lua_State *L) {
-    Unit *unit = bind_check_unit(L, 1);
-    Symbol *symbol = check_symbol(L, unit, 2);
-    int64_t size = luaL_checkinteger(L, 3), alignment = luaL_checkinteger(L, 4);
-    return push_outcome(L, unit, symbol_set_common(unit, symbol, size, alignment, (uint16_t)luaL_checkinteger(L, 5)));
-}
-
-static int unit_describe_symbol(lua_State *L) {
-    Unit *unit = bind_check_unit(L, 1);
-    const Symbol *symbol = bind_check_name(L, unit, 2)->symbol;
-    if (!symbol)
-        return 0;
-    lua_createtable(L, 0, 6);
-    set_boolean(L, "defined", symbol->kind != SYMBOL_UNDEFINED);
-    set_string(L, "binding", BINDINGS[symbol->traits.binding]);
-    set_string(L, "visibility", VISIBILITIES[symbol->traits.visibility]);
-    set_integer(L, "type", symbol->traits.type);
-    if (symbol->kind == SYMBOL_LABEL) {
-        set_integer(L, "offset", (uint64_t)symbol->value.number);
-        lua_pushlightuserdata(L, symbol->section);
-        lua_setfield(L, -2, "section");
-    }
-    return 1;
-}
-
-// Values --------------------------------------------------------------------------------------------------------------
-
-static int unit_read_value(lua_State *L) {
-    Unit *unit = bind_check_unit(L, 1);
-    Scanner s = bind_operands_at(L, unit, 2);
-    Value value;
-    if (!expr_parse(unit, &s, &value))
-        return 0;
-    scan_peek(&s);
-    bind_push_value(L, value);
-    lua_pushinteger(L, s.at - unit->frame->operands + 1);
-    return 2;
-}
-
-static int unit_symbol_value(lua_State *L) {
-    Unit *unit = bind_check_unit(L, 1);
-    Value value = symbol_value(unit, check_symbol(L, unit, 2));
-    if (lua_isnoneornil(L, 3))
-        return bind_push_value(L, value);
-    size_t length;
-    const char *name = luaL_checklstring(L, 3, &length);
-    Specifier specifier = specifier_named(name, length);
-    luaL_argcheck(L, specifier, 3, "no such specifier");
-    return value_specify(unit, (Span){0}, specifier, &value) ? bind_push_value(L, value) : 0;
-}
-
-static int unit_here(lua_State *L) {
-    return bind_push_value(L, symbol_here(bind_check_unit(L, 1)));
-}
-
-static int unit_compute(lua_State *L) {
-    Unit *unit = bind_check_unit(L, 1);
-    size_t length;
-    const char *name = luaL_checklstring(L, 2, &length);
-    const Function *function = function_named(name, length);
-    Value arguments[FUNCTION_MOST_ARGUMENTS], value = bind_check_value(L, 3);
-    int count = lua_gettop(L) - 2;
-    luaL_argcheck(L, count <= FUNCTION_MOST_ARGUMENTS, 3, "too many operands");
-    for (int i = 0; i < count; i++)
-        arguments[i] = bind_check_value(L, 3 + i);
-    if (function)
-        return value_call(unit, (Span){0}, function, arguments, (unsigned)count, &value) && bind_push_value(L, value);
-    Operator op = expr_operator_named(name, count == 1);
-    luaL_argcheck(L, op != OP_SYMBOL && count <= 2, 2, "no such operator");
-    return value_apply(unit, (Span){0}, op, &value, count == 2 ? arguments[1] : (Value){0}) &&
-           bind_push_value(L, value);
-}
-
-static int unit_resolve(lua_State *L) {
-    Sum sum;
-    if (!value_resolve(bind_check_unit(L, 1), (Span){0}, bind_check_value(L, 2), &sum))
-        return 0;
-    if (sum_is_number(&sum))
-        return bind_push_value(L, (Value){sum.number, NULL});
-    lua_pushnil(L);
-    if (!sum_is_address(&sum))
-        return 1;
-    lua_pushinteger(L, (lua_Integer)sum_offset(&sum));
-    lua_pushlightuserdata(L, sum.plus->section);
-    return 3;
-}
-
-static int unit_require(lua_State *L) {
-    Value known = {0};
-    return value_require(bind_check_unit(L, 1), (Span){0}, bind_check_value(L, 2), &known.number) &&
-           bind_push_value(L, known);
-}
-
-static int unit_value_text(lua_State *L) {
-    Unit *unit = bind_check_unit(L, 1);
-    unit->scratch.size = 0;
-    expr_print_value(&unit->scratch, bind_check_value(L, 2));
-    lua_pushlstring(L, unit->scratch.data, unit->scratch.size);
-    return 1;
 }
 
 // Places and the listing ----------------------------------------------------------------------------------------------
@@ -346,20 +177,6 @@ const luaL_Reg bind_object_methods[] = {
     {"align", unit_align},
     {"patch", unit_patch},
     {"add_relocation", unit_add_relocation},
-    {"place_label", unit_place_label},
-    {"set_binding", unit_set_binding},
-    {"set_visibility", unit_set_visibility},
-    {"set_type", unit_set_type},
-    {"set_size", unit_set_size},
-    {"set_common", unit_set_common},
-    {"describe_symbol", unit_describe_symbol},
-    {"read_value", unit_read_value},
-    {"symbol_value", unit_symbol_value},
-    {"here", unit_here},
-    {"compute", unit_compute},
-    {"resolve", unit_resolve},
-    {"require", unit_require},
-    {"value_text", unit_value_text},
     {"keep_place", unit_keep_place},
     {"revisit", unit_revisit},
     {"is_listed", unit_is_listed},
