@@ -3,7 +3,7 @@
 #include "unit/diagnostic.h"
 #include "unit/limits.h"
 
-enum { ET_REL = 1, STRINGS_INDEX = 1, GRP_COMDAT = 1 };
+enum { STRINGS_INDEX = 1, GRP_COMDAT = 1 };
 
 static size_t relocation_count(const Section *section) {
     return section->relocations.size / sizeof(Relocation);

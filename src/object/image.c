@@ -1,7 +1,5 @@
 #include "object/image.h"
 
-enum { EM_AMDGPU = 224, SECTION_HEADER_SIZE = 64 };
-
 typedef struct Table {
     Buffer buffer;
     struct Table *next;
@@ -127,7 +125,7 @@ static void put_header(Buffer *out, const Unit *unit, const ElfFile *file, uint6
     buffer_add_little(out, ELF_HEADER_SIZE, 2);
     buffer_add_little(out, file->segment_count ? ELF_SEGMENT_SIZE : 0, 2);
     buffer_add_little(out, file->segment_count, 2);
-    buffer_add_little(out, SECTION_HEADER_SIZE, 2);
+    buffer_add_little(out, ELF_SECTION_SIZE, 2);
     buffer_add_little(out, file->section_count, 2);
     buffer_add_little(out, file->section_count - 1, 2);
     for (uint32_t i = 0; i < file->segment_count; i++)

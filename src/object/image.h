@@ -4,8 +4,6 @@
 
 #include "object/elf.h"
 
-enum { ELF_HEADER_SIZE = 64, ELF_SEGMENT_SIZE = 56, ELF_SYMBOL_SIZE = 24, ELF_RELOCATION_SIZE = 24 };
-
 typedef struct ElfSection {
     const char *name;
     uint32_t type, link, info;

@@ -2,8 +2,6 @@
 
 #include "object/linker.h"
 
-enum { ET_DYN = 3 };
-
 // Common symbols get their room at the start of .bss.
 static void place_common(Linker *linker, LinkSymbol *symbol) {
     symbol->output = link_find_output(linker, ".bss");

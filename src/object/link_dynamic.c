@@ -3,7 +3,6 @@
 
 #include "object/linker.h"
 
-enum { SHT_HASH = 5, SHT_DYNAMIC = 6, SHT_GNU_HASH = 0x6ffffff6 };
 enum { DT_NULL = 0, DT_HASH = 4, DT_STRTAB = 5, DT_SYMTAB = 6, DT_RELA = 7, DT_RELASZ = 8, DT_RELAENT = 9 };
 enum { DT_STRSZ = 10, DT_SYMENT = 11, DT_INIT_ARRAY = 25, DT_FINI_ARRAY = 26, DT_INIT_ARRAYSZ = 27 };
 enum { DT_FINI_ARRAYSZ = 28, DT_GNU_HASH = 0x6ffffef5, DT_RELACOUNT = 0x6ffffff9 };

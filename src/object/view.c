@@ -6,10 +6,7 @@
 #include <string.h>
 
 #include "base/little.h"
-
-enum { HEADER_SIZE = 64, SECTION_HEADER_SIZE = 64, SYMBOL_SIZE = 24, REL_SIZE = 16, RELA_SIZE = 24 };
-enum { RELOCATABLE = 1, SHARED = 3, MACHINE_AMDGPU = 224 };
-enum { UNUSED = 0, SYMTAB = 2, STRTAB = 3, RELA = 4, NOBITS = 8, REL = 9, DYNSYM = 11 };
+#include "object/numbers.h"
 
 static bool refuse(View *view, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
@@ -26,7 +23,7 @@ static bool holds(const View *view, uint64_t offset, uint64_t size) {
 }
 
 static const uint8_t *section_header(const View *view, uint32_t index) {
-    return view->section_headers + (size_t)index * SECTION_HEADER_SIZE;
+    return view->section_headers + (size_t)index * ELF_SECTION_SIZE;
 }
 
 static uint64_t offset_of(const View *view, uint32_t section) {
@@ -42,11 +39,14 @@ static uint32_t type_of(const View *view, uint32_t section) {
 }
 
 static bool has_bytes(uint32_t type) {
-    return type != UNUSED && type != NOBITS;
+    return type != SHT_NULL && type != SHT_NOBITS;
 }
 
 static unsigned table_entry_size(uint32_t type) {
-    return type == SYMTAB || type == DYNSYM ? SYMBOL_SIZE : type == RELA ? RELA_SIZE : type == REL ? REL_SIZE : 0;
+    return type == SHT_SYMTAB || type == SHT_DYNSYM ? ELF_SYMBOL_SIZE
+           : type == SHT_RELA                       ? ELF_RELOCATION_SIZE
+           : type == SHT_REL                        ? ELF_REL_SIZE
+                                                    : 0;
 }
 
 static const char *string_at(const View *view, uint32_t table, const uint8_t *reference) {
@@ -68,14 +68,14 @@ ViewSection view_section(const View *view, uint32_t index) {
                            .entry_size = little_read(header + 56, 8)};
     unsigned entry_size = table_entry_size(type);
     if (entry_size) {
-        section.table = type == RELA || type == REL ? VIEW_RELOCATIONS : VIEW_SYMBOLS;
+        section.table = type == SHT_RELA || type == SHT_REL ? VIEW_RELOCATIONS : VIEW_SYMBOLS;
         section.count = section.size / entry_size;
     }
     return section;
 }
 
 ViewSymbol view_symbol(const View *view, const ViewSection *table, size_t index) {
-    const uint8_t *entry = table->bytes + index * SYMBOL_SIZE;
+    const uint8_t *entry = table->bytes + index * ELF_SYMBOL_SIZE;
     return (ViewSymbol){.name = string_at(view, table->link, entry),
                         .binding = entry[4] >> 4,
                         .type = entry[4] & 15,
@@ -90,8 +90,8 @@ ViewRelocation view_relocation(const ViewSection *table, size_t index) {
     return (ViewRelocation){.offset = little_read(entry, 8),
                             .type = (uint32_t)little_read(entry + 8, 4),
                             .symbol = (uint32_t)little_read(entry + 12, 4),
-                            .has_addend = table->type == RELA,
-                            .addend = table->type == RELA ? (int64_t)little_read(entry + 16, 8) : 0};
+                            .has_addend = table->type == SHT_RELA,
+                            .addend = table->type == SHT_RELA ? (int64_t)little_read(entry + 16, 8) : 0};
 }
 
 // ---- The checks
@@ -105,7 +105,7 @@ static bool refuse_machine(View *view, unsigned machine) {
     for (size_t i = 0; i < sizeof machines / sizeof *machines; i++)
         if (machines[i].code == machine)
             return refuse(view, "is an ELF file for %s, not for an AMD GPU", machines[i].name);
-    return refuse(view, "is an ELF file for machine %u, not for an AMD GPU (%d)", machine, MACHINE_AMDGPU);
+    return refuse(view, "is an ELF file for machine %u, not for an AMD GPU (%d)", machine, EM_AMDGPU);
 }
 
 static bool open_header(View *view) {
@@ -116,20 +116,20 @@ static bool open_header(View *view) {
     if (view->size >= PAST_MACHINE) {
         unsigned machine =
             header[5] == BIG ? (unsigned)header[18] << 8 | header[19] : (unsigned)little_read(header + 18, 2);
-        if (machine != MACHINE_AMDGPU)
+        if (machine != EM_AMDGPU)
             return refuse_machine(view, machine);
         if (header[4] == CLASS_32)
             return refuse(view, "is a 32-bit ELF file, as for R600; amdgcn has 64-bit ones");
     }
-    if (view->size < HEADER_SIZE)
+    if (view->size < ELF_HEADER_SIZE)
         return refuse(view, "is a truncated ELF file: it has %zu bytes, and the header takes %d", view->size,
-                      HEADER_SIZE);
+                      ELF_HEADER_SIZE);
     if (header[4] != CLASS_64 || header[5] != LITTLE)
         return refuse(view, "is a damaged ELF file: it is not marked as 64-bit and little-endian");
     uint64_t type = little_read(header + 16, 2);
-    if (type != RELOCATABLE && type != SHARED)
+    if (type != ET_REL && type != ET_DYN)
         return refuse(view, "is an ELF file of type %" PRIu64 ", and so neither an object nor a code object", type);
-    view->is_linked = type == SHARED;
+    view->is_linked = type == ET_DYN;
     view->os_abi = header[7];
     view->abi_version = header[8];
     view->flags = (uint32_t)little_read(header + 48, 4);
@@ -148,11 +148,11 @@ static bool open_section_headers(View *view) {
     view->names_index = (uint32_t)little_read(header + 62, 2);
     if (!offset)
         return refuse(view, "is an ELF file without section headers, so its code cannot be told from its data");
-    if (!view->section_count || view->section_count >= VIEW_RESERVED)
-        return refuse(view, "is a damaged ELF file, or has more than %d sections", VIEW_RESERVED - 1);
-    if (little_read(header + 58, 2) != SECTION_HEADER_SIZE)
-        return refuse(view, "is a damaged ELF file: its section headers are not of %d bytes", SECTION_HEADER_SIZE);
-    if (!holds(view, offset, (uint64_t)view->section_count * SECTION_HEADER_SIZE))
+    if (!view->section_count || view->section_count >= SHN_LORESERVE)
+        return refuse(view, "is a damaged ELF file, or has more than %d sections", SHN_LORESERVE - 1);
+    if (little_read(header + 58, 2) != ELF_SECTION_SIZE)
+        return refuse(view, "is a damaged ELF file: its section headers are not of %d bytes", ELF_SECTION_SIZE);
+    if (!holds(view, offset, (uint64_t)view->section_count * ELF_SECTION_SIZE))
         return refuse(view, "is a truncated or damaged ELF file: its section headers lie past its %zu bytes",
                       view->size);
     view->section_headers = header + offset;
@@ -176,17 +176,17 @@ static bool check_extents(View *view) {
 }
 
 static bool is_string(const View *view, uint32_t table, const uint8_t *reference) {
-    return table < view->section_count && type_of(view, table) == STRTAB &&
+    return table < view->section_count && type_of(view, table) == SHT_STRTAB &&
            little_read(reference, 4) < size_of(view, table) &&
            view->bytes[offset_of(view, table) + size_of(view, table) - 1] == '\0';
 }
 
 static bool check_symbols(View *view, const ViewSection *table) {
     for (size_t i = 0; i < table->count; i++) {
-        if (!is_string(view, table->link, table->bytes + i * SYMBOL_SIZE))
+        if (!is_string(view, table->link, table->bytes + i * ELF_SYMBOL_SIZE))
             return refuse(view, "is a damaged ELF file: the name of symbol %zu lies in no string table", i);
         ViewSymbol symbol = view_symbol(view, table, i);
-        if (symbol.section >= view->section_count && symbol.section < VIEW_RESERVED)
+        if (symbol.section >= view->section_count && symbol.section < SHN_LORESERVE)
             return refuse(view, "is a damaged ELF file: symbol %zu lies in section %u, and there are %" PRIu32, i,
                           symbol.section, view->section_count);
     }

@@ -36,11 +36,9 @@ typedef struct ViewSection {
 typedef struct ViewSymbol {
     const char *name;
     uint8_t binding, type, visibility;
-    uint16_t section; // an index, or from VIEW_RESERVED on a code such as SHN_ABS
+    uint16_t section; // an index, or from SHN_LORESERVE on a code such as SHN_ABS
     uint64_t value, size;
 } ViewSymbol;
-
-enum { VIEW_RESERVED = 0xff00 };
 
 typedef struct ViewRelocation {
     uint64_t offset;
