@@ -58,7 +58,7 @@ return {
   shape("sections of one name", 10000, { '.section .text, "ax", %progbits, unique, #\ns_nop 0' }),
   shape("kernels, listed", 10000, KERNELS, ASM),
   shape("kernels, linked, -Wall", 10000, KERNELS, HSACO .. " -Wall"),
-  shape("Lua blocks", 100000, { ".lua\ns_mov_b32(s[0], #)\n.endlua" }),
+  shape("Lua blocks", 30000, { ".lua\ns_mov_b32(s[0], #)\n.endlua" }),
   shape("interpolations", 100000, { "s_mov_b32 s0, ${# + 1}" }),
   shape("lines of debug information", 100000, { '.file 1 "a.c"', ".loc 1 # 1\ns_nop 0" }),
 }
