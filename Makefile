@@ -165,13 +165,15 @@ bench: stage $(BUILD)/tests/bench/library
 soak: $(BUILD)/tests/library/soak
 	@$<
 
-# The specs in a build of their own, where tests/coverage/hook.c stands between the product and Lua.
+# The specs in a build of their own, where tests/coverage/hook.c stands between the product and Lua. Those
+# tagged #starved are left out, as they deny gcov the memory that it needs to write its counts.
 COUNTING = $(MAKE) --no-print-directory BUILD=$(BUILD)/coverage CFLAGS='-Og --coverage' \
     CPPFLAGS='-Dlua_sethook=coverage_sethook -DluaL_loadbufferx=coverage_load' EXTRA_OBJECTS=$(BUILD)/coverage/hook.o
 coverage:
 	@+$(COUNTING) stage
 	@$(LUA) tests/coverage/lines.lua reset $(BUILD)/coverage
-	@+$(COUNTING) test; status=$$?; $(LUA) tests/coverage/lines.lua report $(BUILD)/coverage && exit $$status
+	@+$(COUNTING) test ARGS='--exclude-tags=starved $(ARGS)'; status=$$?; \
+	    $(LUA) tests/coverage/lines.lua report $(BUILD)/coverage && exit $$status
 
 $(BUILD)/hook.o: tests/coverage/hook.c
 	@mkdir -p $(@D)

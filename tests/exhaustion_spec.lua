@@ -19,7 +19,7 @@ describe("a full disk", function()
   end)
 end)
 
-describe("a lack of memory", function()
+describe("a lack of memory #starved", function()
   it("is not taken for a fault in the metadata, which the disassembler would then list as data", function()
     assert_clean({ ["kernel.hsaco"] = true, ["back.s"] = true }, "allocation", 4)
   end)
