@@ -118,6 +118,18 @@ for _, road in ipairs(ROADS) do
   end)
 end
 
+describe("a generator", function()
+  it("may have its extension in capitals", function()
+    local run = command.run("-mcpu=gfx900 GEN.LUA", { ["GEN.LUA"] = "s_nop(1 + 2)" })
+    assert.matches("s_nop 3", run.stdout)
+  end)
+
+  it("that was saved with terminal colours has an error at its line", function()
+    local run = command.run("-mcpu=gfx900 in.lua", { ["in.lua"] = "\27[1ms_nop(0)" })
+    assert.matches("^in.lua:1:%d+: error", run.stderr)
+  end)
+end)
+
 describe("a pasted character", function()
   local NO_BREAK, TYPOGRAPHIC = "a no-break space (U+00A0)", "a typographic dash (U+2013)"
   for where, case in pairs {

@@ -388,7 +388,7 @@ function Driver:main(path, source)
     local misfit = core.misfit(source)
     if misfit then
       self.unit:error_at(path, 1, "this file is " .. misfit)
-    elseif path:sub(-4) == ".lua" then
+    elseif path:sub(-4):lower() == ".lua" then
       require("tideasm.script").run_file(self, path, self.unit:source_text(source))
     else
       self:assemble_source(source)

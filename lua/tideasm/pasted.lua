@@ -73,7 +73,7 @@ function pasted.explain(diagnostic)
   for index, remark in ipairs { diagnostic, table.unpack(diagnostic.notes or {}) } do
     -- Under the caret it counts even in a string, which may be the text of an `asm`.
     local found = remark.text and describe(remark.text:match("^[\128-\255]*", remark.column) or "")
-      or in_line(remark.text, (remark.path or ""):find "%.lua$" ~= nil)
+      or in_line(remark.text, (remark.path or ""):lower():find "%.lua$" ~= nil)
       or in_line(remark.statement)
     if found then
       diagnostic.message = ("%s; %s holds %s"):format(diagnostic.message, index > 1 and "a call" or "the line", found)

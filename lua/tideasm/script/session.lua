@@ -133,6 +133,8 @@ end
 ---@param globals table
 ---@return function?, string?
 local function compile(text, name, line, globals)
+  -- Lua would take a text that starts with an escape, as one in terminal colours does, for bytecode.
+  text = text:byte() == 27 and text:sub(2, 4) ~= "Lua" and " " .. text or text
   local chunk = line > MOST_EMPTY_LINES and load(text, name, "t")
   if chunk then
     return load(require("tideasm.bytecode").moved_down(string.dump(chunk), line - 1), name, "b", globals)
