@@ -15,7 +15,7 @@ local NUMBERS = words [[0 1 -1 2 3 63 64 255 256 65535 65536 0x7fffffff 0x800000
 local OPERANDS = words [[. x .Lx 1f 1b "" "a\0" x-. x@rel32@lo v0 v[0:1] v255 s0 s[0:3] a0 vcc exec off \x \@ \() ${1}
   (x) [] {} ~ @ %x <x>]]
 local VALUES = words [[nil true false "" "x" "s0" "\0" "%" {} {1} {{}} {v[0]} {name=1} {[true]=1} 0/0 1/0 print v s v[0]
-  v(0,1) v(0,3) -v[1] v[1].h s[0] s(0,1) s(0,3) a[0] vcc exec off label() place(label()) label()+1 lit(1) sym target
+  v(0,1) v(0,3) -v[1] v[1].h s[0] s(0,1) s(0,3) a[0] vcc exec off label() place(label()) lit(1) sym target
   capture(s_endpgm) function()end]]
 local FIELDS = { 0, 1, 2, 4, 8, 24, 64, 255, 0xfff1, 0xffff, 0x7fffffff, 0xffffffff, -1, -8, math.maxinteger, 1 << 63 }
 

@@ -62,6 +62,7 @@ describe("an allocation is refused with", function()
   lua('std.fix("a", -v[4]) !', "not to -v4")
   lua('std.lds("a", 65000)\nstd.lds("b", 1000) !', "a workgroup has 65536 on gfx900; 'a' holds 65000")
   lua('std.free(std.vgpr("a", 2)[0]) !', "free takes all of an allocation")
+  lua("std.free(lit(1)) !", "that is still held, not lit(1)")
   lua('std.for_each(std.sgpr "i", 0, 2, function()\nstd.free(k.n) !\nend)', "'n' is from outside this loop")
   refuses(
     false,

@@ -245,7 +245,7 @@ end
 function registers.free(range)
   -- A text macro is given the name of registers whose scope has ended.
   range = type(range) == "string" and sym[range] or range
-  local file = file_of(range)
+  local file = pcall(file_of, range) and file_of(range) -- A label or a lit() has no such field.
   if file then
     lease(range) -- A stale value may equal what another holds by now, and this refuses it.
   end
