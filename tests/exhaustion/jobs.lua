@@ -79,5 +79,5 @@ return {
   { input = "generator.lua", output = "library.o", flags = "-mcpu=gfx1100 -filetype=obj", is_library = true },
   { input = "kernel.hsaco", output = "back.s", flags = "disasm" },
   { input = "kernel.hsaco", output = "library.s", flags = "", is_library = true },
-  { input = "s_abs_i32", output = "cases.s", flags = "gen -mcpu=gfx900" },
+  { input = "s_movk_i32", output = "cases.s", flags = "gen -mcpu=gfx600 -format=sopk" },
 }
