@@ -1,5 +1,6 @@
 -- A slice of `make exhaustion`.
 
+local command = require "tests.support.command"
 local jobs = require "tests.exhaustion.jobs"
 local sweep = require "tests.exhaustion.sweep"
 
@@ -16,6 +17,14 @@ end
 describe("a full disk", function()
   it("leaves the earlier code object, at whichever step of writing it or its depfile", function()
     assert_clean({ ["kernel.hsaco"] = true }, "write")
+  end)
+
+  it("is noticed by all that goes to standard output", function()
+    for _, flags in ipairs { "-help", "-version", "-mcpu=help", "-Whelp", "info", "-mcpu=gfx900 in.s -o in.o" } do
+      local run = command.run(flags .. " >/dev/full", { ["in.s"] = '.print "text"', ["in.o"] = "earlier" })
+      assert.matches("error: cannot write '<stdout>': No space left on device", run.stderr, 1, true)
+      assert.same({ 1, "earlier" }, { run.status, run.files["in.o"] })
+    end
   end)
 end)
 

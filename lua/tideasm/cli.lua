@@ -33,13 +33,13 @@ local function run(arguments)
   if not given then
     command.fail(command.BAD_USAGE, "%s", problem)
   elseif given.help then
-    io.write(chosen.usage, "\n", flags.describe(known))
+    command.write_text(nil, chosen.usage .. "\n" .. flags.describe(known))
   elseif given.version then
-    print("tideasm " .. core.version)
+    command.print("tideasm " .. core.version)
   elseif given.mcpu == "help" or given.mattr and given.mattr[1] == "help" then
-    print(table.concat(given.mcpu == "help" and core.processors() or core.attributes(), "\n"))
+    command.print(table.concat(given.mcpu == "help" and core.processors() or core.attributes(), "\n"))
   elseif given.W and given.W[1] == "help" then
-    io.write(require("tideasm.warnings").describe())
+    command.write_text(nil, require("tideasm.warnings").describe())
   else
     return chosen.run(given)
   end

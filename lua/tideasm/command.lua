@@ -23,11 +23,18 @@ command.flags = {
   show_encoding = { name = "show-encoding", help = "show each instruction's bytes in the listing" },
 }
 
+-- What the driver catches it reports as text, at the line in hand.
+local Failure = {
+  __tostring = function(failure)
+    return failure.message
+  end,
+}
+
 ---Ends the command with a message about no line of a source.
 ---@param status integer
 ---@param format string
 function command.fail(status, format, ...)
-  error { status = status, severity = "error", message = format:format(...) }
+  error(setmetatable({ status = status, severity = "error", message = format:format(...) }, Failure))
 end
 
 ---What was raised, by `fail` or otherwise, as a diagnostic with a status.
@@ -145,6 +152,13 @@ function command.write_text(path, text)
   command.stream(path, function(write)
     write(text)
   end)
+end
+
+---As Lua's `print`, which would not notice a full disk.
+---@param line string
+function command.print(line)
+  io.stdout:flush()
+  command.write_text(nil, line .. "\n")
 end
 
 ---@param unit tideasm.Unit

@@ -76,11 +76,6 @@ local FLAGS = {
 
 local FILETYPE_OF_EXTENSION = { o = "obj", hsaco = "hsaco", co = "hsaco", bin = "bin" }
 
----@param message string
-local function print_at_once(message)
-  io.stdout:write(message, "\n"):flush()
-end
-
 ---Reads a source before there is a unit for it.
 ---@param input string?
 ---@return string
@@ -108,7 +103,7 @@ local function assemble(given, is_listed, text)
     end
     setup.adopt_target(given, text)
   end
-  local driver, system = setup.new_driver(given, is_listed, { print = print_at_once })
+  local driver, system = setup.new_driver(given, is_listed, { print = command.print })
   local unit, path = driver.unit, input or "<stdin>"
   unit:allow_threads()
 

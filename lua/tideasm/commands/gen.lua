@@ -66,7 +66,7 @@ local function run(given)
     table.insert(formats, format)
   end
   if formats[1] == "help" then
-    print(table.concat(catalog:formats(), "\n"))
+    command.print(table.concat(catalog:formats(), "\n"))
     return command.DONE
   elseif given.seed and not given.random then
     command.fail(command.BAD_USAGE, "-seed is for random cases; ask for some with -random=COUNT")

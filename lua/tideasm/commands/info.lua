@@ -36,7 +36,7 @@ local function print_table(indent, rows)
     for i, cell in ipairs(row) do
       line = line .. cell .. (" "):rep(widths[i] - #cell + 2)
     end
-    print((line:gsub(" +$", "")))
+    command.print((line:gsub(" +$", "")))
   end
 end
 
@@ -47,12 +47,12 @@ local function print_words(heading, words)
   local line = heading
   for i, word in ipairs(words) do
     if i > 1 and #line + 2 + #word > WIDTH then
-      print(line)
+      command.print(line)
       line = (" "):rep(#heading)
     end
     line = line .. "  " .. word
   end
-  print(line)
+  command.print(line)
 end
 
 ---Each processor once, in order, and the other names of each.
@@ -148,7 +148,7 @@ local function print_form(form, target, drawn, is_simulated)
   local syntax = table.concat({ form.name, names[1] and table.concat(names, ", ") }, " ")
   local where = ("%s, %d bytes, on %s"):format(form.format, form.size, target.name)
   where = where .. (is_simulated and "; simulated" or "; not simulated")
-  print(("\n%s%s%s\n"):format(syntax, (" "):rep(math.max(WIDTH - 1 - #syntax - #where, 2)), where))
+  command.print(("\n%s%s%s\n"):format(syntax, (" "):rep(math.max(WIDTH - 1 - #syntax - #where, 2)), where))
   print_table("  ", rows)
   for _, ways in ipairs(required) do
     print_words(ways[2] and "  needs one of" or "  needs", ways)
@@ -159,7 +159,7 @@ local function print_form(form, target, drawn, is_simulated)
   local picture = table.concat(diagram(form, description.fields(form.format, target.name)), "\n  ")
   if not drawn[picture] then
     drawn[picture] = true
-    print(((rows[1] or required[1] or modifiers[1]) and "\n  " or "  ") .. picture)
+    command.print(((rows[1] or required[1] or modifiers[1]) and "\n  " or "  ") .. picture)
   end
 end
 
@@ -227,7 +227,7 @@ local function run(given)
   if given[1] then
     print_instruction(given[1], given.mcpu, attributes)
   elseif given.mcpu then
-    print(table.concat(description.mnemonics(given.mcpu, attributes), "\n"))
+    command.print(table.concat(description.mnemonics(given.mcpu, attributes), "\n"))
   else
     print_targets()
   end
