@@ -18,6 +18,12 @@ static inline Unit *bind_use(lua_State *L, Unit *unit) {
 // For a Heap whose context is a Lua state.
 void bind_raise_exhausted(void *L);
 
+// As luaL_checkstack, which would call a lack of memory a stack overflow.
+static inline void bind_reserve_stack(lua_State *L, int slots) {
+    if (!lua_checkstack(L, slots))
+        bind_raise_exhausted(L);
+}
+
 // The unit of the userdata at `index`, ready for use.
 Unit *bind_check_unit(lua_State *L, int index);
 

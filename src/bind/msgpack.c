@@ -145,7 +145,7 @@ static void put_table(Writer *w, int table, int depth) {
     lua_State *L = w->L;
     if (depth > MOST_DEPTH)
         luaL_error(L, "lists and maps are nested over %d deep", MOST_DEPTH);
-    luaL_checkstack(L, 2 * MOST_SORTED_HERE + 8, NULL);
+    bind_reserve_stack(L, 2 * MOST_SORTED_HERE + 8);
     int top = lua_gettop(L);
     const char *kind = "map";
     if (!lua_getmetatable(L, table) || !lua_rawequal(L, -1, MAP)) {

@@ -64,7 +64,7 @@ static int collect(lua_State *L) {
 // The unit calls this from any binding, so it finds its way to a closure with a script's upvalues.
 static bool call_collect(Unit *unit, const Inst *inst, Symbol *label) {
     lua_State *L = unit->heap.context;
-    luaL_checkstack(L, 4, NULL);
+    bind_reserve_stack(L, 4);
     lua_getfield(L, LUA_REGISTRYINDEX, COLLECTORS);
     lua_rawgetp(L, -1, unit);
     lua_pushlightuserdata(L, (void *)inst);

@@ -100,7 +100,7 @@ static void push_node(lua_State *L, Reader *reader, int depth);
 static void push_collection(lua_State *L, Reader *reader, int depth) {
     const yaml_event_t *event = &reader->event;
     bool is_map = event->type == YAML_MAPPING_START_EVENT;
-    luaL_checkstack(L, 8, NULL);
+    bind_reserve_stack(L, 8);
     lua_createtable(L, 0, is_map ? 4 : 0);
     int table = lua_gettop(L);
     if (is_map) {
