@@ -229,11 +229,13 @@ lint-types:
 	    --logpath=$(abspath $(BUILD)/luals) --metapath=$(abspath $(BUILD)/luals/meta)
 
 # A stamp for each file, so that `make -j` shares the work and a second run checks only what has changed.
+# TIDY_NODES bounds the steps that the static analyser takes in each function.
 # The kernels of tests/conformance are for another machine, and do on purpose what the checks look for.
 lint-c: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter-out tests/conformance/%,$(filter %.c,$(C_FILES))))
 $(BUILD)/tidy/%.ok: %.c $(HEADERS) .clang-tidy $(BUILD)/gen/isa_ids.h
 	@mkdir -p $(@D)
-	$(call say,TIDY,$<) $(CLANG_TIDY) --quiet $< -- $(LANGUAGE) -Werror -fno-caret-diagnostics && touch $@
+	$(call say,TIDY,$<) $(CLANG_TIDY) --quiet $< -- $(LANGUAGE) -Werror -fno-caret-diagnostics \
+	    $(if $(TIDY_NODES),-Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES)) && touch $@
 
 format:
 	$(CLANG_FORMAT) -i $(C_FILES)

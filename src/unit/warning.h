@@ -7,8 +7,8 @@
 
 typedef struct Warning {
     const char *name;
-    bool by_default; // or else only by -Wall or its name
     const char *meaning;
+    bool by_default; // or else only by -Wall or its name
     bool is_checked; // it comes from the checker, once the unit is finished
 } Warning;
 

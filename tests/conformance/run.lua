@@ -120,7 +120,8 @@ end
 
 local done = {}
 for _, processor in ipairs(targets.processors) do
-  if settings.cpu == processor.name or not settings.cpu and not done[processor.set] then
+  local is_chosen = ("," .. (settings.cpu or "") .. ","):find("," .. processor.name .. ",", 1, true)
+  if is_chosen or not settings.cpu and not done[processor.set] then
     done[processor.set] = true
     for _, attribute in ipairs { false, table.unpack(ATTRIBUTES[processor.name] or {}) } do
       check(processor, attribute)
