@@ -33,6 +33,9 @@ void script_push_register(lua_State *L, Register reg);
 void script_push_leased(lua_State *L, Register reg, const Lease *lease);
 const Lease *script_lease_of(lua_State *L, int index);
 
+// Whether the value is all of the register file of that name.
+bool script_is_file(lua_State *L, int index, const Target *target, const char *name);
+
 // False unless the value is a plain range. Raises an error for one that no operand could hold, such as all of `v`.
 bool script_to_register(lua_State *L, int index, Register *reg);
 

@@ -78,7 +78,8 @@ static double portable(double real) {
 }
 
 bool script_to_operand(lua_State *L, int index, Operand *operand) {
-    if (lua_type(L, index) == LUA_TNUMBER) {
+    int type = lua_type(L, index);
+    if (type == LUA_TNUMBER) {
         if (lua_isinteger(L, index))
             *operand = (Operand){.kind = OPERAND_INTEGER, .flags = OPERAND_STRICT, .integer = lua_tointeger(L, index)};
         else
@@ -86,6 +87,8 @@ bool script_to_operand(lua_State *L, int index, Operand *operand) {
                 (Operand){.kind = OPERAND_FLOAT, .flags = OPERAND_STRICT, .real = portable(lua_tonumber(L, index))};
         return true;
     }
+    if (type != LUA_TUSERDATA)
+        return false;
     if (script_to_register_operand(L, index, operand))
         return true;
     Symbol *label = script_to_label(L, index);

@@ -114,6 +114,12 @@ bool script_to_register_operand(lua_State *L, int index, Operand *operand) {
     return true;
 }
 
+bool script_is_file(lua_State *L, int index, const Target *target, const char *name) {
+    const Range *range = to_range(L, index);
+    return range && range->file != FILE_SPECIAL && !strcmp(file_names[range->file], name) &&
+           range->count == isa_file_size(target, range->file);
+}
+
 bool script_to_register(lua_State *L, int index, Register *reg) {
     Operand operand;
     if (!script_to_register_operand(L, index, &operand) || operand.flags)

@@ -75,8 +75,9 @@ char script_hidden_file(void *L, const Unit *unit) {
     }
     const char *line = source_line(source, (uint32_t)call.currentline), *name;
     for (int i = 1; line && lua_checkstack(L, 1) && (name = lua_getlocal(L, &call, i)); i++) {
+        bool is_the_file = script_is_file(L, -1, &unit->target, name);
         lua_pop(L, 1);
-        if (strchr("vsa", name[0]) && !name[1] && takes_registers_from(line, name[0]))
+        if (!is_the_file && strchr("vsa", name[0]) && !name[1] && takes_registers_from(line, name[0]))
             return name[0];
     }
     return 0;

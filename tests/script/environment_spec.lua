@@ -197,3 +197,17 @@ describe("a script's error", function()
     end
   end)
 end)
+
+describe("the register files of a generator", function()
+  it("are not blamed for hiding themselves", function()
+    assert.not_matches("hides", script.generate("s_mov_b32(v[0], s[0])").stderr)
+  end)
+
+  it("leave a script all the locals that Lua allows", function()
+    script.emits({ "s_mov_b32 s1, 7" }, ("local x = 7; "):rep(200) .. "s_mov_b32(s[1], x)")
+  end)
+
+  it("give way to another environment", function()
+    script.emits({ "s_nop 4" }, "local function f(_ENV) return v end s_nop(f { v = 4 })")
+  end)
+end)

@@ -142,16 +142,31 @@ local function compile(text, name, line, globals)
   return load(("\n"):rep(line - 1) .. text, name, "t", globals)
 end
 
+---`v` and `s` are read more than all other globals, and each read goes through a metatable, so a file gets them as
+---constants. A text that assigns to one then fails to compile, and takes the plain road to its proper error.
+---@param text string
+---@param name string
+---@param globals table
+---@return function?
+local function compile_with_files(text, name, globals)
+  return not text:find("_ENV", 1, true) and load("local v <const>, s <const> = v, s; " .. text, name, "t", globals)
+    or nil
+end
+
 ---Compiles Lua that starts at a line of a known source, or raises its syntax error.
 ---@param path string
 ---@param line integer
 ---@param text string
+---@param is_file boolean?
 ---@return function
-function Session:load(path, line, text)
+function Session:load(path, line, text, is_file)
   local key = ("%s:%d:"):format(path, line) .. text
   if not self.chunks[key] then
     self:add_path(path)
-    local chunk, problem = compile(text, "@" .. path, line, self.globals)
+    local chunk, problem = is_file and compile_with_files(text, "@" .. path, self.globals), nil
+    if not chunk then
+      chunk, problem = compile(text, "@" .. path, line, self.globals)
+    end
     self.chunks[key] = chunk or error(problem, 0)
   end
   return self.chunks[key]
@@ -163,7 +178,7 @@ end
 ---@return function
 function Session:load_file(path, text)
   self.driver.unit:add_source(path, text)
-  return self:load(path, 1, (text:gsub("^" .. BYTE_ORDER_MARK, ""):gsub("^#[^\r\n]*", "")))
+  return self:load(path, 1, (text:gsub("^" .. BYTE_ORDER_MARK, ""):gsub("^#[^\r\n]*", "")), true)
 end
 
 ---@param expression string
