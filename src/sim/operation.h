@@ -97,7 +97,8 @@ static inline uint64_t element_flushed(Element element, uint64_t bits) {
 #define FOR_LANES(i, lanes) INDEPENDENT for (size_t i = 0; (i) < ((lanes)&96); (i)++)
 
 // A second copy of a hot loop, for processors with wider vectors and with FMA, which is chosen when the program loads.
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && __GNUC__ >= 12
+// That is before ThreadSanitizer has started, which would crash.
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && __GNUC__ >= 12 && !defined(__SANITIZE_THREAD__)
 #define WIDENED __attribute__((target_clones("arch=x86-64-v3", "default")))
 #else
 #define WIDENED
