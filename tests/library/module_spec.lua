@@ -108,13 +108,13 @@ describe("the Lua module", function()
 
   it("ends an endless script, and leaves the host as it was", function()
     local printed = lua [[
-      local strings = getmetatable ""
+      local strings, hook = getmetatable "", debug.gethook()
       local unit = tideasm.new { cpu = "gfx900", script_seconds = 0.05 }
       unit:script(function() while true do pcall(error) end end):asm "s_nop 0"
       print(unit:finish(), #unit:diagnostics(), unit:diagnostics()[1].message:match "more than 0.05 s")
-      print(debug.gethook(), getmetatable "" == strings)
+      print(debug.gethook() == hook, getmetatable "" == strings)
     ]]
-    assert.equal("false\t1\tmore than 0.05 s\nnil\ttrue\n", printed)
+    assert.equal("false\t1\tmore than 0.05 s\ntrue\ttrue\n", printed)
   end)
 
   it("lifts the sandbox only on request, and hands over what is printed", function()
