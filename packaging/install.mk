@@ -93,7 +93,7 @@ stage: all
 
 deb: override DESTDIR = $(BUILD)/deb/debian/tideasm
 deb: override PREFIX = /usr
-deb: override LIBDIR = /usr/lib/$(shell $(CC) -print-multiarch)
+deb: override LIBDIR = /usr/lib/$(shell dpkg-architecture -qDEB_HOST_MULTIARCH)
 deb: override LUA_LMOD = /usr/share/lua/5.4
 deb: override LUA_CMOD = $(LIBDIR)/lua/5.4
 deb: override ZSH_COMPLETIONS = /usr/share/zsh/vendor-completions
