@@ -18,6 +18,19 @@ describe("a code object, unlike an object,", function()
     end)
   end
 
+  for where, source in pairs {
+    ["a repetition"] = ".rept 10100\n.long u\n.endr",
+    ["a script"] = ".lua\nfor _ = 1, 10100 do data.u32 'u' end\n.endlua",
+    ["plain lines"] = (".long u\n"):rep(10100),
+    ["no line"] = ".rept 10100\n.globl t\\+\n.type t\\+,@tls_object\n.endr",
+  } do
+    it("stops at the limit on errors, for those of " .. where, function()
+      local errors = command.assemble(source, "-o out.hsaco").stderr
+      assert.equal(10000, select(2, errors:gsub("error: cannot link", "")))
+      assert.matches("more than 10000 errors", errors, 1, true)
+    end)
+  end
+
   it("names the line of a section that it cannot have", function()
     local result = command.assemble("s_nop 0\n.section .tdata\n.long 1", "-o out.hsaco")
     assert.matches("^in.s:2:%d+: error: cannot link the section '.tdata'", result.stderr)

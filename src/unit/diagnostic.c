@@ -29,16 +29,24 @@ static void record_fault(Unit *unit, Diagnostic diagnostic) {
     record(unit, diagnostic);
 }
 
-// Whether one more may be reported. A source bounds the diagnostics of its own lines, but not those of its loops.
+static bool is_at_line_read_once(Unit *unit) {
+    if (unit->frame->kind != FRAME_FILE)
+        return false;
+    Place place = place_peek(unit);
+    return !place.may_repeat && !place.expansion;
+}
+
+// Whether one more may be reported. A source bounds the diagnostics of its own lines, but not those of its loops, nor
+// the linker's, which may be about no line.
 static bool admit(Unit *unit, bool is_error) {
     if (unit->stopped || unit->probing)
         return false;
-    FrameKind kind = unit->frame->kind;
-    if (kind == FRAME_FILE && (!unit->revisited || !unit->revisited->expansion))
+    if (!(is_error && unit->finished) && is_at_line_read_once(unit))
         return true;
     if (++unit->repeated[is_error] <= LIMIT_EXPANDED_DIAGNOSTICS)
         return true;
-    return is_error && unit_stop(unit, "more than %d errors in macros and scripts", LIMIT_EXPANDED_DIAGNOSTICS);
+    return is_error && unit_stop(unit, "more than %d errors%s", LIMIT_EXPANDED_DIAGNOSTICS,
+                                 unit->finished ? "" : " in macros and scripts");
 }
 
 bool unit_error(Unit *unit, Span span, const char *format, ...) {
