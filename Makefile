@@ -73,6 +73,7 @@ HEADERS := $(call files,src,*.h)
 ISA_DESCRIPTION := $(call files,lua/isa,*.lua)
 EMBEDDED := $(call files,lua/tideasm stdlib,*.lua) $(call files,stdlib,*.inc)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/gen/isa_tables.o $(BUILD)/gen/embedded_files.o $(EXTRA_OBJECTS)
+COMMAND_OBJECTS := $(BUILD)/src/main.o $(BUILD)/src/signals.o
 
 LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -Wall -Wextra -Isrc -I$(BUILD) $(LUA_CFLAGS) $(YAML_CFLAGS)
 # Position-independent, so that libraries can be linked from the same objects; hidden, so that this costs no speed.
@@ -113,7 +114,7 @@ $(BUILD)/embedded.list: FORCE
 
 # One object serves all three, so link-time optimization runs once, and what is hidden can be made local in an archive.
 MACHINE_CODE = $(shell $(CC) -flinker-output=nolto-rel -E - </dev/null >/dev/null 2>&1 && echo -flinker-output=nolto-rel)
-$(BUILD)/library.o: $(filter-out $(BUILD)/src/main.o,$(OBJECTS))
+$(BUILD)/library.o: $(filter-out $(COMMAND_OBJECTS),$(OBJECTS))
 	$(call say,LINK,$@) $(CC) $(CFLAGS) -r -nostdlib $(MACHINE_CODE) -o $@ $^
 
 # exporting PATTERN: the start of a command that links a shared object in which only those names are public.
@@ -207,7 +208,7 @@ $(BUILD)/fuzz/seeds.stamp: tests/fuzz/seeds.lua | stage
 # Suggesting a name for each bad line would take most of the time, if each comparison in it were traced.
 %/fuzz/src/base/nearest.o: private COMPILE += -fno-sanitize=fuzzer-no-link
 
-$(BUILD)/fuzzer: tests/fuzz/fuzzer.c $(filter-out $(BUILD)/src/main.o,$(OBJECTS))
+$(BUILD)/fuzzer: tests/fuzz/fuzzer.c $(filter-out $(COMMAND_OBJECTS),$(OBJECTS))
 	$(call say,LINK,$@) $(COMPILE) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(call libraries,$(LIBS))
 
 # ---- Lint and format

@@ -153,7 +153,10 @@ local function admit(self, input, wanted, path)
     refuse "this unit is finished and takes no more input; make another with tideasm.new"
   elseif wanted == "string" and not path then
     self.texts = self.texts + 1
-    return self.texts == 1 and "<input>" or ("<input %d>"):format(self.texts)
+    path = self.texts == 1 and "<input>" or ("<input %d>"):format(self.texts)
+  end
+  if self.driver.unit:depth() == 0 then
+    self.driver.path = path or "<input>"
   end
   return path
 end
@@ -172,7 +175,7 @@ end
 
 ---Assembles text. Mistakes in it become diagnostics.
 ---@param text string
----@param name string?  its path, for diagnostics
+---@param name string?  its path, for diagnostics and for the files that it may read
 ---@return tideasm.PublicUnit self
 function Unit:asm(text, name)
   local path, driver = checked(admit, self, text, "string", name), self.driver
@@ -253,7 +256,7 @@ local function new(options)
   end
   local sink, is_listed = options.print or print_to_stderr, options.listing ~= false
   local driver, system = setup.new_driver(given, is_listed, { print = sink, log = sink })
-  driver.path, driver.options.host_params = "<input>", options.params
+  driver.options.host_params = options.params
   local unit = { driver = driver, system = system, is_listed = is_listed, is_finished = false, texts = 0, outputs = {} }
   return setmetatable(unit, Unit)
 end

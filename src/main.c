@@ -1,16 +1,17 @@
 // The command: it starts Lua, and leaves the rest to tideasm.cli.
 #include <lualib.h>
-#include <signal.h>
 #include <stdio.h>
 
 #include "base/pool.h"
 #include "bind/bind.h"
+#include "signals.h"
 
 // Most runs end before they have allocated this much, and so never collect garbage.
 enum { KIB_BEFORE_COLLECTING = 2048 };
 
 static int run(lua_State *L) {
     char **arguments = lua_touserdata(L, 1);
+    signals_install(L);
     luaL_openlibs(L);
     bind_install(L);
     lua_getglobal(L, "require");
@@ -28,8 +29,6 @@ static int run(lua_State *L) {
 
 int main(int argc, char **argv) {
     (void)argc;
-    // Passing a limit on file size then fails the write, which is cleaned up, instead of killing the process.
-    (void)signal(SIGXFSZ, SIG_IGN);
     Pool pool = {0};
     lua_State *L = lua_newstate(pool_resize, &pool);
     if (!L) {

@@ -19,7 +19,7 @@ local C, Cc, P, S = lpeg.C, lpeg.Cc, lpeg.P, lpeg.S
 local PROLOGUE = [[
 local unit, plain, run, proceed, test, holds, rounds, is_harmless = ...
 return function(driver, needs_reading) local handler, operands
-if needs_reading]]
+if needs_reading then return plain(driver) end]]
 
 local RUN = [[
 handler, operands = run(%d)
@@ -191,9 +191,8 @@ return function(driver, body)
   end
   local lines = { PROLOGUE }
   for _, index in ipairs(guards) do
-    lines[#lines + 1] = ("or not is_harmless(%d)"):format(index)
+    lines[#lines + 1] = ("if not is_harmless(%d) then return plain(driver) end"):format(index)
   end
-  lines[#lines + 1] = "then return plain(driver) end"
   lines[#lines + 1] = code
   lines[#lines + 1] = "end"
   -- This fails only where blocks nest deeper than Lua's do.

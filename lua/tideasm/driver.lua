@@ -29,8 +29,9 @@ local MOST_NAMES_COMPARED = 20000
 ---@class tideasm.Driver
 ---@field unit tideasm.Unit
 ---@field options tideasm.DriverOptions
----@field path string  of the main file
+---@field path string  of the main file; in the module, of the text in hand
 ---@field sources table<string, tideasm.Source>  the files read so far
+---@field admitted table<string, tideasm.Source>  what .include and .incbin have read, by directive and path
 ---@field inputs table<integer|string, string|true>  the path of every file that was read, as a list and as a set
 ---@field directives table<string, tideasm.Handler>
 ---@field macros table<string, boolean>
@@ -63,14 +64,14 @@ end
 ---@param driver tideasm.Driver
 ---@param statement string
 local function run_interpolated(driver, statement)
-  local numbers = {}
+  local numbers = { texts = {} }
   if driver:interpolate(statement, numbers) then
-    local handler, operands = driver.unit:resume(table.unpack(numbers))
-    if handler then
+    local handler, operands = driver.unit:resume(numbers)
+    if type(operands) == "boolean" then
+      driver:with_script_numbers(numbers.texts, handler --[[@as function]], operands)
+      driver.unit:leave()
+    elseif handler then
       handler(driver, operands)
-      if type(operands) == "boolean" then
-        driver.unit:leave()
-      end
     end
   end
 end
@@ -80,7 +81,7 @@ end
 ---@return tideasm.Driver
 function Driver.new(unit, options)
   local self = { unit = unit, options = options, sources = {}, directives = {}, macros = {}, conditionals = {} }
-  self.inputs, self.names_compared = {}, 0
+  self.inputs, self.admitted, self.names_compared = {}, {}, 0
   self.hooks = { before_fixups = {}, after_fixups = {} }
   self.origins = { counts = {}, documents = {} }
   self.reader = unit:reader()
@@ -224,13 +225,13 @@ end
 
 ---Replaces each ${...} in the operands in hand with its value. Returns the new operands; false after an error.
 ---@param operands string
----@param numbers integer[]?  for a whole statement: gets the offset, in the result, of each value that was a number
+---@param numbers { [integer]: integer, texts: string[] }?  for a whole statement: gets each number's offset and text
 ---@return string|false
 function Driver:interpolate(operands, numbers)
   if not operands:find("${", 1, true) then
     return operands
   end
-  local done, at = "", 1
+  local pieces, size, before, at = {}, 0, "", 1
   for from, to in
     function()
       return core.find_interpolation(operands, at)
@@ -240,22 +241,35 @@ function Driver:interpolate(operands, numbers)
       self.unit:error("this ${ is never closed with }", from, from + 1)
       return false
     end
-    done = done .. operands:sub(at, from - 1)
-    local expression, rest = operands:sub(from + 2, to - 1), operands:sub(to + 1)
-    local value, is_number = require("tideasm.script").interpolate(self, expression, numbers and done, rest)
+    local plain, expression = operands:sub(at, from - 1), operands:sub(from + 2, to - 1)
+    before = require("tideasm.script.interpolation").abridged(before .. plain)
+    local after = operands:match("^%s*.?", to + 1)
+    local value, is_number = require("tideasm.script").interpolate(self, expression, numbers and before, after)
     if not value then
       return false
     end
     if numbers and is_number then
-      numbers[#numbers + 1] = #done
+      numbers[#numbers + 1], numbers.texts[#numbers + 1] = size + #plain, value
     end
-    done, at = done .. value, to + 1
+    pieces[#pieces + 1] = plain .. value
+    size, before, at = size + #plain + #value, before .. value, to + 1
   end
   if at > 1 then
-    operands = done .. operands:sub(at)
+    operands = table.concat(pieces) .. operands:sub(at)
     self.unit:restate(operands)
   end
   return operands
+end
+
+---Calls a macro whose arguments have numbers from Lua. They become plain text, which may pass through other macros and
+---repetitions, so they are known again by their digits.
+---@param texts string[]
+---@param call fun(driver: tideasm.Driver, operands: any)
+---@param operands any
+function Driver:with_script_numbers(texts, call, operands)
+  self.unit:count_script_numbers(texts, 1)
+  call(self, operands)
+  self.unit:count_script_numbers(texts, -1)
 end
 
 -- Assembling ---------------------------------------------------------------------------------------------------------

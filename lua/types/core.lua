@@ -154,8 +154,9 @@ function Unit:open(text, source, line, pinned) end
 function Unit:argument(index) end
 
 ---The arguments of the text macro and the .irp blocks around here, by name.
+---@param only string?  the one name that is wanted
 ---@return table<string, string>
-function Unit:arguments() end
+function Unit:arguments(only) end
 
 -- Reading
 
@@ -188,10 +189,15 @@ function Unit:allow_threads() end
 function Unit:restate(operands) end
 
 ---Assembles the statement in hand.
----@param ... integer the offsets in it of the numbers that came from Lua
+---@param numbers integer[]  the offsets in it of the numbers that came from Lua
 ---@return tideasm.Handler? handler
 ---@return string operands
-function Unit:resume(...) end
+function Unit:resume(numbers) end
+
+---Counts numbers from Lua in (1) or out (-1) as arguments of a macro call in progress.
+---@param texts string[]
+---@param step integer
+function Unit:count_script_numbers(texts, step) end
 
 ---Skips to the next structural directive (with one of some bits), or over raw text to a closer, and takes it in hand.
 ---@param closer string|integer?
@@ -353,6 +359,12 @@ function core.misfit(file) end
 ---@param b string?  nil for standard input
 ---@return boolean
 function core.is_same_file(a, b) end
+
+---The path with no link or `..` in it. Nothing if it leads nowhere.
+---@param path string
+---@return string? real
+---@return boolean? is_regular
+function core.real_path(path) end
 
 ---@return boolean
 function core.errors_go_to_terminal() end

@@ -11,6 +11,9 @@
 
 enum { TEMPORARY_NAMES = 100, PIECES_AT_ONCE = 16 };
 
+// The temporary file, for a signal handler. Only the command writes files, and one at a time.
+static const char *_Atomic unfinished;
+
 static bool write_all(int descriptor, const Piece *pieces, size_t count) {
     size_t done = 0; // of the first piece
     while (count > 0) {
@@ -38,9 +41,13 @@ static int open_beside(const char *path, char temporary[static PATH_MAX]) {
             errno = ENAMETOOLONG;
             break;
         }
+        unfinished = temporary;
         int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (descriptor >= 0 || errno != EEXIST)
+        if (descriptor >= 0)
             return descriptor;
+        unfinished = NULL;
+        if (errno != EEXIST)
+            break;
     }
     return -1;
 }
@@ -74,8 +81,16 @@ bool output_close(OutputFile *output, bool keep) {
     output->descriptor = -1;
     if (!kept && output->temporary[0])
         unlink(output->temporary);
+    if (output->temporary[0])
+        unfinished = NULL;
     errno = cause;
     return kept;
+}
+
+void output_remove_unfinished(void) {
+    const char *path = unfinished;
+    if (path)
+        unlink(path);
 }
 
 bool file_write(const char *path, const Piece *pieces, size_t count) {

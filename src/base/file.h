@@ -23,6 +23,9 @@ bool output_write(OutputFile *output, const Piece *pieces, size_t count);
 // Puts the new file in place, or without `keep` leaves the earlier one and gives false.
 bool output_close(OutputFile *output, bool keep);
 
+// Removes the temporary file of an output that is still open. A signal handler may call it.
+void output_remove_unfinished(void);
+
 // All three steps at once.
 bool file_write(const char *path, const Piece *pieces, size_t count);
 

@@ -48,9 +48,6 @@ void script_locate(void *L, const Unit *unit, Frame *frame);
 // A unit's hidden_file.
 char script_hidden_file(void *L, const Unit *unit);
 
-// guard_strings(library, rehearse): guards the functions in a copy of the string library that could run for ever.
-int script_guard_strings(lua_State *L);
-
 // Whether the scanner has read all of a string of that length. If not, it reports what is left.
 bool script_read_all(Unit *unit, Scanner *s, size_t length);
 

@@ -1,10 +1,8 @@
 // A wrapper round the state's allocator counts a script's memory, and a hook checks both limits. Any hook slows every
-// Lua instruction, so a script that runs for long is rid of it, and a sleeping thread puts it back when time is up.
+// Lua instruction, so a program that has a timer runs scripts without one until their time is up.
 #include "bind/script_limits.h"
 
-#include <pthread.h>
-#include <signal.h>
-#include <stdatomic.h>
+#include <stdio.h>
 #include <time.h>
 
 #include "bind/script.h"
@@ -12,118 +10,47 @@
 
 enum {
     CHECK_PERIOD = 200,           // in Lua instructions
-    CHECKS_BEFORE_WATCHDOG = 500, // so that a short script starts no thread
     LARGEST_LUA_STACK = 32 << 20, // in bytes
     MEBIBYTE = 1 << 20,
 };
 
 static const char LIMITS_TYPE[] = "tideasm.Limits";
-static const double NEVER = 1e9, WATCHDOG_PAUSE = 0.05; // in seconds
-
-typedef struct Watchdog {
-    pthread_t thread;
-    clockid_t watched; // the processor time of the script's thread
-    pthread_mutex_t lock;
-    pthread_cond_t wake;
-    bool running, dismissed;
-    atomic_bool alarmed;
-} Watchdog;
+static const char TIMER_KEY[] = "tideasm.timer"; // in the registry
+static const double NEVER = 1e9;
+static const double GRACE = 0.25; // the seconds that the hook gets to end a script whose time is up
 
 typedef struct Limits {
     Unit *unit;
+    ScriptTimer *timer; // NULL in a host
     double mebibytes, seconds;
     int64_t most, held; // in bytes
     double spent;       // by the calls that have returned
+    char too_long[128]; // the error, worded beforehand as a signal handler cannot
     // The rest is about the outermost call in progress.
     lua_State *thread;
+    lua_State *_Atomic coroutine; // the last that called a function
     lua_Alloc allocate;
     void *allocator;
     double deadline;
-    unsigned checks;
     bool refused; // an allocation
     Place refused_at;
-    Watchdog watchdog;
 } Limits;
 
 static void check(lua_State *L, lua_Debug *event);
 
 // Scripts are charged their thread's processor time, so that a busy machine does not fail a build.
-static double seconds_on(clockid_t clock) {
+static double now(void) {
     struct timespec time;
-    clock_gettime(clock, &time);
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
-static void check_every(lua_State *L, int instructions) {
-    lua_sethook(L, check, LUA_MASKCOUNT, instructions);
+static void check_at_once(lua_State *L) {
+    lua_sethook(L, check, LUA_MASKCOUNT, 1);
 }
 
-// ---- The watchdog
-
-// False if it is dismissed first.
-static bool sleep_for(Watchdog *dog, double seconds) {
-    double time = seconds_on(CLOCK_MONOTONIC) + seconds;
-    struct timespec until = {(time_t)time, (long)((time - (double)(time_t)time) * 1e9)};
-    while (!dog->dismissed && pthread_cond_timedwait(&dog->wake, &dog->lock, &until) == 0)
-        continue;
-    return !dog->dismissed;
-}
-
-// Lua lets a hook be set while it runs, but walks its list of calls to do so. The pause after the alarm gives the
-// allocator time to start taking the lock, so that no call is freed under that walk.
-static void *keep_watch(void *context) {
-    Limits *limits = context;
-    Watchdog *dog = &limits->watchdog;
-    pthread_mutex_lock(&dog->lock);
-    double left;
-    while ((left = limits->deadline - seconds_on(dog->watched)) > 0 && sleep_for(dog, left))
-        continue;
-    if (!dog->dismissed) {
-        atomic_store(&dog->alarmed, true);
-        while (sleep_for(dog, WATCHDOG_PAUSE))
-            check_every(limits->thread, 1);
-    }
-    pthread_mutex_unlock(&dog->lock);
-    return NULL;
-}
-
-static bool init_monotonic(pthread_cond_t *condition) {
-    pthread_condattr_t attributes;
-    if (pthread_condattr_init(&attributes) != 0)
-        return false;
-    bool made =
-        pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC) == 0 && pthread_cond_init(condition, &attributes) == 0;
-    pthread_condattr_destroy(&attributes);
-    return made;
-}
-
-// If it cannot start, the hook stays. The thread takes none of the host's signals.
-static void start_watchdog(Limits *limits) {
-    Watchdog *dog = &limits->watchdog;
-    *dog = (Watchdog){.lock = PTHREAD_MUTEX_INITIALIZER};
-    if (pthread_getcpuclockid(pthread_self(), &dog->watched) != 0 || !init_monotonic(&dog->wake))
-        return;
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    dog->running = pthread_create(&dog->thread, NULL, keep_watch, limits) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (!dog->running)
-        pthread_cond_destroy(&dog->wake);
-}
-
-static void dismiss_watchdog(Watchdog *dog) {
-    if (!dog->running)
-        return;
-    pthread_mutex_lock(&dog->lock);
-    dog->dismissed = true;
-    pthread_cond_signal(&dog->wake);
-    pthread_mutex_unlock(&dog->lock);
-    pthread_join(dog->thread, NULL);
-    pthread_cond_destroy(&dog->wake);
-    pthread_mutex_destroy(&dog->lock);
-    dog->running = false;
-    atomic_store(&dog->alarmed, false);
+static void check_as_usual(lua_State *L, const Limits *limits) {
+    lua_sethook(L, check, limits->timer ? 0 : LUA_MASKCOUNT, CHECK_PERIOD);
 }
 
 // ---- Memory
@@ -136,30 +63,23 @@ static void refuse(Limits *limits, const void *block, size_t size) {
 }
 
 // Past the limit the hook is called at once, to collect garbage and judge. Only twice the limit is refused outright.
-__attribute__((noinline)) static void *allocate_with_care(Limits *limits, void *block, size_t old_size, size_t size) {
+__attribute__((noinline)) static void *allocate_past_limit(Limits *limits, void *block, size_t old_size, size_t size) {
     int64_t growth = (int64_t)size - (int64_t)(block ? old_size : 0);
-    if (growth > 0 && growth > limits->most - limits->held) {
-        check_every(limits->thread, 1);
-        if (growth > 2 * limits->most - limits->held && !limits->unit->stopped) {
-            refuse(limits, block, size);
-            return NULL;
-        }
+    check_at_once(limits->thread);
+    if (growth > 2 * limits->most - limits->held && !limits->unit->stopped) {
+        refuse(limits, block, size);
+        return NULL;
     }
-    bool alarmed = atomic_load_explicit(&limits->watchdog.alarmed, memory_order_relaxed);
-    if (alarmed)
-        pthread_mutex_lock(&limits->watchdog.lock);
     void *moved = limits->allocate(limits->allocator, block, old_size, size);
-    if (alarmed)
-        pthread_mutex_unlock(&limits->watchdog.lock);
-    limits->held += moved || !size ? growth : 0;
+    limits->held += moved ? growth : 0;
     return moved;
 }
 
 static void *allocate_counted(void *context, void *block, size_t old_size, size_t size) {
     Limits *limits = context;
     int64_t growth = (int64_t)size - (int64_t)(block ? old_size : 0);
-    if (growth > limits->most - limits->held || atomic_load_explicit(&limits->watchdog.alarmed, memory_order_relaxed))
-        return allocate_with_care(limits, block, old_size, size);
+    if (growth > limits->most - limits->held && growth > 0)
+        return allocate_past_limit(limits, block, old_size, size);
     limits->held += growth;
     return limits->allocate(limits->allocator, block, old_size, size);
 }
@@ -195,51 +115,68 @@ lua_State *limits_thread(lua_State *L) {
     return limits ? limits->thread : NULL;
 }
 
-// A large generator and an endless loop differ in their output: the loop makes none, or more than any program has. So
-// output earns more time, up to a bound that still ends a slow and endless one soon.
-static bool is_out_of_time(const Limits *limits) {
-    static const double MOST_EARNED = 0.6; // as a share of the limit
-    enum { EARNS_MOST = 32 * MEBIBYTE, EARNS_NOTHING = 48 * MEBIBYTE };
-    double late = seconds_on(CLOCK_THREAD_CPUTIME_ID) - limits->deadline;
-    if (late < 0)
-        return false;
-    size_t made = 0;
-    for (const Section *section = limits->unit->sections; section; section = section->next)
-        made += section->bytes.size;
-    double share = made >= EARNS_NOTHING ? 0 : made >= EARNS_MOST ? 1 : (double)made / EARNS_MOST;
-    return late >= share * MOST_EARNED * limits->seconds;
+// The registry keeps the coroutine alive, for the timer to read its stack.
+static void note_coroutine(lua_State *L, Limits *limits) {
+    if (limits->coroutine == L)
+        return;
+    limits->coroutine = NULL;
+    lua_pushthread(L);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, limits->timer);
+    limits->coroutine = L;
 }
 
 // Once the unit has stopped every instruction raises an error, so catching one does not help.
 static void check(lua_State *L, lua_Debug *event) {
-    (void)event;
     Limits *limits = limits_in_force(L);
     if (!limits)
         return;
+    if (event->event != LUA_HOOKCOUNT) {
+        note_coroutine(L, limits);
+        return;
+    }
     Unit *unit = bind_use(L, limits->unit);
     if (!unit->stopped && (limits->refused || holds_too_much(L, limits)))
         stop_for_memory(limits);
-    else if (is_out_of_time(limits))
-        unit_stop(unit, "scripts have run for more than %g s; is a loop endless? If not, raise -script-seconds",
-                  limits->seconds);
+    else if (now() >= limits->deadline)
+        unit_stop(unit, "%s", limits->too_long);
     if (unit->stopped) {
-        check_every(limits->thread, 1);
-        check_every(L, 1);
+        check_at_once(limits->thread);
+        check_at_once(L);
         bind_check_running(L, unit);
     }
-    if (L != limits->thread)
-        return;
-    if (++limits->checks == CHECKS_BEFORE_WATCHDOG)
-        start_watchdog(limits);
-    if (limits->watchdog.running)
-        lua_sethook(L, NULL, 0, 0);
-    else if (lua_gethookcount(L) != CHECK_PERIOD)
-        check_every(L, CHECK_PERIOD);
+    if (L == limits->thread && lua_gethookcount(L) != CHECK_PERIOD)
+        check_as_usual(L, limits);
 }
 
 int limits_watch(lua_State *L) {
-    check_every(L, CHECK_PERIOD);
+    const Limits *limits = limits_in_force(L);
+    lua_sethook(L, check, LUA_MASKCOUNT | (limits && limits->timer ? LUA_MASKCALL : 0), CHECK_PERIOD);
     return 0;
+}
+
+void limits_use_timer(lua_State *L, ScriptTimer *timer) {
+    lua_pushlightuserdata(L, timer);
+    lua_setfield(L, LUA_REGISTRYINDEX, TIMER_KEY);
+}
+
+const char *limits_tick(const ScriptTimer *timer, Place *place) {
+    const Limits *limits = timer->running;
+    if (!limits)
+        return NULL;
+    const Unit *unit = limits->unit;
+    double late = now() - limits->deadline;
+    if (late >= 0 || unit->stopped)
+        check_at_once(limits->thread);
+    if (late < GRACE)
+        return NULL;
+    // The hook has not run, so one call of C has the thread, and the stack below that call stands still.
+    *place = unit->frame->place;
+    if (unit->frame->kind == FRAME_SCRIPT) {
+        script_find_line(limits->thread, unit, place);
+        if (limits->coroutine && lua_status(limits->coroutine) == LUA_OK)
+            script_find_line(limits->coroutine, unit, place);
+    }
+    return limits->too_long;
 }
 
 int limits_new(lua_State *L) {
@@ -250,6 +187,12 @@ int limits_new(lua_State *L) {
                        .mebibytes = mebibytes > 0 && mebibytes < NEVER ? mebibytes : NEVER,
                        .seconds = seconds > 0 && seconds < NEVER ? seconds : NEVER};
     limits->most = (int64_t)(limits->mebibytes * MEBIBYTE);
+    (void)snprintf(limits->too_long, sizeof limits->too_long,
+                   "scripts have run for more than %g s; is a loop endless? If not, raise -script-seconds",
+                   limits->seconds);
+    lua_getfield(L, LUA_REGISTRYINDEX, TIMER_KEY);
+    limits->timer = lua_touserdata(L, -1);
+    lua_pop(L, 1);
     luaL_newmetatable(L, LIMITS_TYPE);
     lua_setmetatable(L, -2);
     lua_pushvalue(L, 3);
@@ -271,23 +214,28 @@ static int call_limited(lua_State *L, Limits *limits, int handler) {
     int mask = lua_gethookmask(L), count = lua_gethookcount(L), any_string = handler + 1;
     lua_pushliteral(L, "");
     lua_insert(L, any_string);
-    double start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+    double start = now();
     limits->thread = L;
     limits->deadline = start + limits->seconds - limits->spent;
-    limits->checks = 0;
     limits->allocate = lua_getallocf(L, &limits->allocator);
     swap_string_metatable(L, any_string);
     lua_setallocf(L, allocate_counted, limits);
-    check_every(L, limits->held > limits->most || limits->spent >= limits->seconds ? 1 : CHECK_PERIOD);
+    if (limits->held > limits->most || limits->spent >= limits->seconds)
+        check_at_once(L);
+    else
+        check_as_usual(L, limits);
+    if (limits->timer)
+        limits->timer->running = limits;
 
     int status = lua_pcall(L, lua_gettop(L) - any_string - 1, 1, handler);
 
-    dismiss_watchdog(&limits->watchdog);
+    if (limits->timer)
+        limits->timer->running = NULL;
     lua_sethook(L, hook, mask, count);
     lua_setallocf(L, limits->allocate, limits->allocator);
     swap_string_metatable(L, any_string);
     limits->thread = NULL;
-    limits->spent += seconds_on(CLOCK_THREAD_CPUTIME_ID) - start;
+    limits->spent += now() - start;
     return status;
 }
 

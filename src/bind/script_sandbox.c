@@ -1,10 +1,7 @@
 // What the sandbox needs and Lua itself cannot do.
 #include "bind/script.h"
 
-#include <limits.h>
 #include <lualib.h>
-#include <stdlib.h>
-#include <sys/stat.h>
 
 #include "bind/script_limits.h"
 
@@ -25,19 +22,6 @@ static int new_library(lua_State *L) {
     return 0;
 }
 
-// real_path(path): the path with no link or `..` in it, and whether it is a regular file. Nothing if it leads nowhere.
-static int real_path(lua_State *L) {
-    size_t length;
-    const char *path = luaL_checklstring(L, 1, &length);
-    char real[PATH_MAX];
-    struct stat status;
-    if (strlen(path) != length || !realpath(path, real) || stat(real, &status) != 0)
-        return 0;
-    lua_pushstring(L, real);
-    lua_pushboolean(L, S_ISREG(status.st_mode));
-    return 2;
-}
-
 // locals(level): the names of the local variables in scope at that level of the stack, where 1 is the caller.
 static int local_names(lua_State *L) {
     lua_Debug frame;
@@ -53,8 +37,6 @@ static int local_names(lua_State *L) {
 }
 
 const luaL_Reg script_sandbox_functions[] = {
-    {"limits", limits_new},   {"protect", limits_protect},
-    {"watch", limits_watch},  {"guard_strings", script_guard_strings},
-    {"library", new_library}, {"real_path", real_path},
-    {"locals", local_names},  {NULL, NULL},
+    {"limits", limits_new},   {"protect", limits_protect}, {"watch", limits_watch},
+    {"library", new_library}, {"locals", local_names},     {NULL, NULL},
 };

@@ -1,6 +1,8 @@
 // The module tideasm.core: making a unit, giving it sources, and taking its output.
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "bind/bind.h"
@@ -134,6 +136,18 @@ static int core_find_interpolation(lua_State *L) {
 static int core_is_same_file(lua_State *L) {
     lua_pushboolean(L, file_is_same(luaL_checkstring(L, 1), luaL_optstring(L, 2, NULL)));
     return 1;
+}
+
+static int core_real_path(lua_State *L) {
+    size_t length;
+    const char *path = luaL_checklstring(L, 1, &length);
+    char real[PATH_MAX];
+    struct stat status;
+    if (strlen(path) != length || !realpath(path, real) || stat(real, &status) != 0)
+        return 0;
+    lua_pushstring(L, real);
+    lua_pushboolean(L, S_ISREG(status.st_mode));
+    return 2;
 }
 
 static int core_errors_go_to_terminal(lua_State *L) {
@@ -313,6 +327,7 @@ int bind_open_core(lua_State *L) {
         {"find_interpolation", core_find_interpolation},
         {"misfit", core_misfit},
         {"is_same_file", core_is_same_file},
+        {"real_path", core_real_path},
         {"errors_go_to_terminal", core_errors_go_to_terminal},
         {NULL, NULL},
     };

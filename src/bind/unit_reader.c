@@ -22,6 +22,7 @@ static void push_operands(lua_State *L, Unit *unit) {
     const char *start = unit->frame->operands, *end = scan_statement_end(start);
     Buffer *out = &unit->scratch;
     out->size = 0;
+    unit->frame->operands_size = (size_t)(end - start);
     buffer_add(out, start, (size_t)(end - start));
     for (const char *at = memchr(start, '*', out->size) ? start : end; at < end;) {
         const char *past = at[0] == '$' && at[1] == '{' ? scan_past_interpolation(at) : NULL;
@@ -126,8 +127,8 @@ static int unit_reader(lua_State *L) {
 static int unit_resume(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     luaL_argcheck(L, unit->frame->place.text, 1, "no statement is in hand");
-    for (int i = 2; i <= lua_gettop(L); i++)
-        buffer_add(&unit->script_numbers, &(uint32_t){(uint32_t)lua_tointeger(L, i)}, sizeof(uint32_t));
+    for (lua_Integer i = 1; lua_geti(L, 2, i) != LUA_TNIL; i++, lua_pop(L, 1))
+        buffer_add(&unit->script_numbers, &(uint32_t){(uint32_t)lua_tointeger(L, -1)}, sizeof(uint32_t));
     Scanner s = {unit->frame->place.text, unit->frame->place.text};
     Outcome outcome = statement_assemble(unit, &s);
     unit->script_numbers.size = 0;
@@ -312,11 +313,17 @@ static int unit_argument(lua_State *L) {
 
 static int unit_arguments(lua_State *L) {
     const Frame *frame = bind_check_unit(L, 1)->frame;
+    const char *only = luaL_optstring(L, 2, NULL);
     lua_newtable(L);
     for (; frame; frame = frame->kind == FRAME_REPEAT ? frame->outer : NULL) {
-        for (unsigned i = 0; frame->signature && i < frame->signature->count; i++) {
+        const Signature *signature = frame->signature;
+        if (!signature)
+            continue;
+        for (unsigned i = only ? macro_find_parameter(signature, only) : 0; i < signature->count; i++) {
             push_argument(L, frame, i);
-            lua_setfield(L, -2, frame->signature->parameters[i].name->text);
+            lua_setfield(L, -2, signature->parameters[i].name->text);
+            if (only)
+                break;
         }
     }
     return 1;

@@ -103,6 +103,7 @@ static int unit_signature(lua_State *L) {
         lua_rawgeti(L, 3, i + 1);
         signature->parameters[i] = to_parameter(L, unit, 4);
     }
+    macro_index_parameters(unit, signature);
     lua_pushlightuserdata(L, signature);
     return 1;
 }
@@ -115,7 +116,7 @@ static Scanner operands_of(const Unit *unit) {
 Scanner bind_operands_at(lua_State *L, const Unit *unit, int index) {
     Scanner s = operands_of(unit);
     size_t skipped = (size_t)luaL_checkinteger(L, index) - 1;
-    luaL_argcheck(L, strnlen(s.at, skipped) == skipped, index, "outside the operands");
+    luaL_argcheck(L, !skipped || (*s.at && skipped <= unit->frame->operands_size), index, "outside the operands");
     s.at += skipped;
     return s;
 }
@@ -186,6 +187,14 @@ static int unit_read_argument(lua_State *L) {
     return 2;
 }
 
+static int unit_count_script_numbers(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    int step = (int)luaL_checkinteger(L, 3);
+    for (lua_Integer i = 1; lua_geti(L, 2, i) != LUA_TNIL; i++, lua_pop(L, 1))
+        statement_count_script_number(unit, luaL_checkstring(L, -1), step);
+    return 0;
+}
+
 static int unit_evaluate(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     size_t size;
@@ -222,6 +231,7 @@ const luaL_Reg bind_statement_methods[] = {
     {"read_assignment", unit_read_assignment},
     {"read_data", unit_read_data},
     {"read_argument", unit_read_argument},
+    {"count_script_numbers", unit_count_script_numbers},
     {"evaluate", unit_evaluate},
     {"assign", unit_assign},
     {NULL, NULL},

@@ -1,7 +1,11 @@
 #include "syntax/macro.h"
 
+#include <stdlib.h>
+
 #include "syntax/expr.h"
 #include "unit/limits.h"
+
+enum { FEW_PARAMETERS = 16 };
 
 // The length of the operator at `at` that joins what stands on both sides into one argument, or 0. % does not.
 static size_t joiner_length(const char *at) {
@@ -63,16 +67,19 @@ static bool read_tokens(Unit *unit, Scanner *s, Buffer *out) {
     }
 }
 
-// The > that closes the < at `at`, or NULL. Between them, ! escapes the next character.
-static const char *find_closing_angle(const char *at) {
-    for (; *at && *at != '\n' && *at != '\r'; at += at[0] == '!' && at[1] ? 2 : 1)
-        if (*at == '>')
-            return at;
-    return NULL;
+// Whether a > closes the < at `from`. Between them, ! escapes the next character. A search in vain is made again for
+// each later <, so it counts against the limit on expansion.
+static bool has_closing_angle(Unit *unit, const char *from) {
+    const char *at = from;
+    while (*(at += strcspn(at, ">!\n\r")) == '!')
+        at += at[1] ? 2 : 1;
+    if (*at != '>')
+        frame_charge(unit, (size_t)(at - from) / LIMIT_BYTES_PER_LINE);
+    return *at == '>';
 }
 
-static bool is_alternate(const Unit *unit, const char *at) {
-    return unit->dialect != DIALECT_PLAIN && (*at == '%' || (*at == '<' && find_closing_angle(at)));
+static bool is_alternate(Unit *unit, const char *at) {
+    return unit->dialect != DIALECT_PLAIN && (*at == '%' || (*at == '<' && has_closing_angle(unit, at)));
 }
 
 static bool read_alternate(Unit *unit, Scanner *s, Buffer *out) {
@@ -96,8 +103,42 @@ bool macro_read_argument(Unit *unit, Scanner *s, Buffer *out) {
     return is_alternate(unit, s->at) ? read_alternate(unit, s, out) : read_tokens(unit, s, out);
 }
 
-// The index of the parameter of that name, or the count if there is none.
-static unsigned find_parameter(const Signature *signature, const char *text, size_t length) {
+typedef struct Word {
+    const char *text;
+    size_t length;
+} Word;
+
+static int compare_word(const void *key, const void *entry) {
+    const Word *word = key;
+    const Name *name = (*(const Parameter *const *)entry)->name;
+    if (word->length != name->length)
+        return word->length < name->length ? -1 : 1;
+    return memcmp(word->text, name->text, word->length);
+}
+
+static int compare_parameters(const void *left, const void *right) {
+    const Name *name = (*(const Parameter *const *)left)->name;
+    return compare_word(&(Word){name->text, name->length}, right);
+}
+
+void macro_index_parameters(Unit *unit, Signature *signature) {
+    if (signature->count <= FEW_PARAMETERS)
+        return;
+    signature->sorted = (const Parameter **)arena_allocate(&unit->arena, signature->count * sizeof(Parameter *));
+    for (unsigned i = 0; i < signature->count; i++)
+        signature->sorted[i] = &signature->parameters[i];
+    qsort((void *)signature->sorted, signature->count, sizeof(Parameter *), compare_parameters);
+}
+
+__attribute__((noinline)) static unsigned find_among_many(const Signature *signature, Word word) {
+    const Parameter **found = (const Parameter **)bsearch(&word, (const void *)signature->sorted, signature->count,
+                                                          sizeof(Parameter *), compare_word);
+    return found ? (unsigned)(*found - signature->parameters) : signature->count;
+}
+
+static inline unsigned find_parameter(const Signature *signature, const char *text, size_t length) {
+    if (signature->sorted)
+        return find_among_many(signature, (Word){text, length});
     unsigned i = 0;
     for (; i < signature->count; i++) {
         const Name *name = signature->parameters[i].name;
@@ -105,6 +146,10 @@ static unsigned find_parameter(const Signature *signature, const char *text, siz
             break;
     }
     return i;
+}
+
+unsigned macro_find_parameter(const Signature *signature, const char *name) {
+    return find_parameter(signature, name, strlen(name));
 }
 
 // Reads the `name=` of a keyword argument, and returns the name's length; or 0, if this is none.
@@ -133,7 +178,7 @@ static void set_argument(Buffer *block, unsigned index, size_t offset) {
 static bool read_arguments(Unit *unit, Scanner *s, const Signature *signature, Buffer *block) {
     const char *macro = signature->name->text;
     bool by_keyword = false;
-    for (unsigned position = 0; !scan_done(s); position++) {
+    for (unsigned position = 0; !scan_done(s) && !unit->stopped; position++) {
         const char *from = s->at;
         size_t keyword = read_keyword(s);
         unsigned index = keyword ? find_parameter(signature, from, keyword) : position;
@@ -214,7 +259,8 @@ bool macro_enter(Unit *unit, Scanner *s, Signature *signature) {
     // The arguments go into the new frame, but a fault in them is the caller's.
     Frame *frame = frame_enter(unit, FRAME_MACRO);
     frame_leave(unit);
-    if (!frame_charge(unit, 1) || !bind_arguments(unit, s, signature, &frame->own_arguments))
+    bool is_bound = bind_arguments(unit, s, signature, &frame->own_arguments);
+    if (!frame_charge(unit, 1 + frame->own_arguments.size / LIMIT_BYTES_PER_LINE) || !is_bound)
         return false;
     bool is_new;
     Recall *recall = frame->recall = recall_find(unit, signature, &frame->own_arguments, &is_new);

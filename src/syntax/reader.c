@@ -4,9 +4,7 @@
 
 #include "syntax/macro.h"
 #include "syntax/scout.h"
-
-// Against the limit on expansion, a statement counts as one more line for each run of this many bytes.
-enum { BYTES_PER_LINE = 64 };
+#include "unit/limits.h"
 
 static bool has_pair(const char *at, const char *end, char first, char second) {
     for (; (at = memchr(at, first, (size_t)(end - at))); at++)
@@ -81,7 +79,7 @@ static size_t take_line(Unit *unit, Frame *frame) {
         length = frame->statement.size;
     }
     if (frame->depth > 1)
-        frame_charge(unit, 1 + length / BYTES_PER_LINE);
+        frame_charge(unit, 1 + length / LIMIT_BYTES_PER_LINE);
     return length;
 }
 
@@ -94,7 +92,7 @@ static size_t take_and_learn(Unit *unit, Frame *frame, Step *step) {
     const char *written = frame->next;
     size_t length = take_line(unit, frame);
     if (step && step->kind == STEP_UNSEEN)
-        recall_learn(unit, step, written, frame->place.line, 1 + length / BYTES_PER_LINE);
+        recall_learn(unit, step, written, frame->place.line, 1 + length / LIMIT_BYTES_PER_LINE);
     return length;
 }
 
@@ -239,4 +237,5 @@ void reader_restate(Unit *unit, const char *operands, size_t size) {
     buffer_add(statement, operands, size);
     frame->place.text = buffer_text(statement);
     frame->operands = frame->place.text + kept;
+    frame->operands_size = size;
 }

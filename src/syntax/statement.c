@@ -110,6 +110,28 @@ static Outcome hand_back(Unit *unit, Scanner *s, const Name *name) {
     return macro_enter(unit, s, name->signature) ? OUTCOME_MACRO : OUTCOME_DONE;
 }
 
+// The first number in a text, without its sign.
+static Name *first_number(Unit *unit, const char *at, const char *end) {
+    while (at < end && !scan_is(*at, CHAR_DIGIT))
+        at++;
+    const char *from = at;
+    while (at < end && scan_is(*at, CHAR_NAME))
+        at++;
+    return name_intern(unit, from, (size_t)(at - from));
+}
+
+void statement_count_script_number(Unit *unit, const char *text, int step) {
+    first_number(unit, text, text + strlen(text))->script_arguments += step;
+    unit->script_arguments += step;
+}
+
+__attribute__((noinline)) static void mark_script_arguments(Unit *unit, const char *statement, Inst *inst) {
+    for (Operand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++)
+        if ((operand->kind == OPERAND_INTEGER || operand->kind == OPERAND_FLOAT) &&
+            first_number(unit, statement + operand->span.from, statement + operand->span.to)->script_arguments)
+            operand->flags |= OPERAND_STRICT;
+}
+
 // An operand with a number from Lua in it is held to the rule for a script's integers and floats.
 static void mark_script_numbers(const Unit *unit, Inst *inst) {
     const uint32_t *offsets = (const uint32_t *)(const void *)unit->script_numbers.data;
@@ -133,6 +155,8 @@ static void assemble_instruction(Unit *unit, Scanner *s, Name *name, Span span, 
         if (!parse_operands(unit, s, &inst))
             return;
         mark_script_numbers(unit, &inst);
+        if (unit->script_arguments)
+            mark_script_arguments(unit, s->start, &inst);
         if (unit_emit_inst(unit, &inst) && key->entry)
             echo_keep(unit, key, s->at, &inst);
         return;

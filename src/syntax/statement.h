@@ -44,4 +44,8 @@ bool statement_expect_end(Unit *unit, Scanner *s);
 // The instruction that a name stands for, or NULL.
 const Mnemonic *statement_mnemonic(Unit *unit, Name *name);
 
+// Counts a number from Lua in (1) or out (-1) as an argument of a macro call in progress. Meanwhile an operand with
+// those digits is held to the rule for a script's integers and floats.
+void statement_count_script_number(Unit *unit, const char *text, int step);
+
 #endif

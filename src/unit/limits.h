@@ -5,6 +5,7 @@
 enum {
     LIMIT_NESTING = 1000,            // macro calls, repetitions and includes inside each other
     LIMIT_EXPANDED_LINES = 50000000, // lines read in expansions, where a long line counts as several
+    LIMIT_BYTES_PER_LINE = 64,       // so many bytes of a line, or of a call's arguments, count as one more
     LIMIT_EXPANDED_LINE = 1 << 20,   // bytes in a statement after substitution
     LIMIT_EXPANDED_DIAGNOSTICS = 10000,
     LIMIT_PARENTHESES = 200,

@@ -6,7 +6,7 @@
 #include "unit/limits.h"
 #include "unit/muting.h"
 
-enum { SHOWN_ARGUMENT = 60 };
+enum { SHOWN_ARGUMENT = 60, SHOWN_ARGUMENTS = 32 };
 
 // Brings a script's place up to date. That costs a walk of the Lua stack, so it is done only on demand.
 static void locate(Unit *unit) {
@@ -59,6 +59,10 @@ bool frame_charge(Unit *unit, uint64_t lines) {
 static void describe_arguments(Buffer *out, const Frame *frame) {
     const char *separator = " with ";
     for (unsigned i = 0; frame->signature && i < frame->signature->count; i++) {
+        if (i == SHOWN_ARGUMENTS) {
+            buffer_add_format(out, " and %u more", frame->signature->count - i);
+            break;
+        }
         Argument argument = frame_arguments(frame)[i];
         bool cut = argument.length > SHOWN_ARGUMENT;
         buffer_add_string(out, separator);

@@ -72,8 +72,9 @@ typedef struct Body {
 
 typedef struct Signature {
     const Name *name;
-    Body body;      // of a macro
-    uint64_t calls; // so far
+    Body body;                // of a macro
+    uint64_t calls;           // so far
+    const Parameter **sorted; // by name, if there are many
     unsigned count;
     Parameter parameters[];
 } Signature;
@@ -120,6 +121,7 @@ typedef struct Frame {
     Buffer statement;     // the statement in hand, if it differs from the text
     const Name *callee;   // its directive or macro
     const char *operands; // and what follows that
+    size_t operands_size; // as Lua last got them
     unsigned call_count;
     ScriptCall calls[FRAME_CALLS]; // that led to a script's place, innermost first
 } Frame;

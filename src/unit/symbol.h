@@ -57,6 +57,7 @@ typedef struct Name {
     bool predefined;             // the unit gave it a value, and no source has, so objects leave it out
     bool fixed;                  // its symbol cannot be given another value
     const char *formula;         // from .eqv: the text that is evaluated wherever the name is used
+    int script_arguments;        // it is a number, which Lua has given so often to the macro calls in progress
     uint32_t hash, length;
     char text[];
 } Name;

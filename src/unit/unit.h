@@ -62,6 +62,7 @@ typedef struct Unit {
     struct Promise *promises, *last_promise;
 
     Buffer script_numbers; // a uint32_t for each number that a ${...} put into the statement in hand: its offset
+    int script_arguments;  // the numbers that Lua has given to the macro calls in progress
 
     Buffer diagnostics; // of Diagnostic
     Buffer message;     // where one is put together

@@ -52,6 +52,14 @@ return {
   shape("forward constants", MILLION, { "s_mov_b32 s0, c#", "c# = #" }),
   shape("relocations", MILLION, { ".data", ".quad e#" }),
   shape("macros", 100000, { ".macro m# x\ns_mov_b32 s0, \\x\n.endm", "m# #" }),
+  {
+    name = "parameters of one macro",
+    count = 100000,
+    text = function(count)
+      local parameters, arguments = rounds("p#=0", count):gsub("\n", " "), rounds("p#=#", count):gsub("\n", " ")
+      return (".macro m %s\n%s.endm\nm %s\n"):format(parameters, rounds(".long \\p#", count), arguments)
+    end,
+  },
   shape("sections", 10000, SECTIONS),
   shape("sections, listed", 10000, SECTIONS, ASM),
   shape("sections, linked", 10000, SECTIONS, HSACO),

@@ -117,6 +117,18 @@ describe("the Lua module", function()
     assert.equal("false\t1\tmore than 0.05 s\ntrue\ttrue\n", printed)
   end)
 
+  it("lets a text read from the folder of its name alone", function()
+    local printed = lua [[
+      os.execute "mkdir src && printf abcd > src/near.bin && printf efgh > far.bin"
+      print(tideasm.new({ cpu = "gfx900" }):asm('.incbin "near.bin"', "src/k.s"):output "bin")
+      print(tideasm.new({ cpu = "gfx900" }):asm('.incbin "far.bin"'):output "bin")
+      for _, text in ipairs { [=[asm '.incbin "../far.bin"']=], "io.open '../far.bin'" } do
+        print(tideasm.new({ cpu = "gfx900" }):script(text, "src/k.lua"):diagnostics()[1].message:match "is outside")
+      end
+    ]]
+    assert.equal("abcd\nefgh\nis outside\nis outside\n", printed)
+  end)
+
   it("lifts the sandbox only on request, and hands over what is printed", function()
     local printed = lua [[
       for _, allowed in ipairs { false, true } do

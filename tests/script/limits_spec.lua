@@ -7,6 +7,8 @@ local function stops(message, flags, source)
   assert.equal(1, run.status)
 end
 
+local ENDLESS = "setmetatable({}, { __len = function() return 1 << 50 end })"
+
 describe("the time limit", function()
   for what, source in pairs {
     ["a loop"] = "while true do end",
@@ -20,9 +22,28 @@ describe("the time limit", function()
     ["a substitution that backtracks"] = "string.gsub(('a'):rep(60), ('a?'):rep(60) .. 'b', '')",
     ["a loop that makes code"] = "while true do s_nop(0) end",
     ["a move of nothing"] = "table.move({}, 1, 1 << 60, 2)",
+    ["a repetition of nothing"] = "local _ = (''):rep(1 << 60)",
+    ["an insertion"] = "table.insert(" .. ENDLESS .. ", 1, 0)",
+    ["a removal"] = "pcall(table.remove, " .. ENDLESS .. ", 1)",
+    ["a concatenation"] = "table.concat(setmetatable({}, { __index = table.concat }), '', 1, 1 << 60)",
+    ["a load"] = "load(math.random)",
   } do
     it("ends " .. what, function()
       stops("scripts have run for more than 0.1 s", "-script-seconds=0.1", source)
+    end)
+  end
+
+  local STUCK = "table.insert(" .. ENDLESS .. ", 1, 0)"
+  for where, source in pairs {
+    ["a block"] = ".lua\n\n" .. STUCK .. "\n.endlua",
+    ["a ${...}"] = "\n\ns_nop ${" .. STUCK .. "}",
+    ["a coroutine"] = ".lua\nlocal function f()\n" .. STUCK .. "\nend\ncoroutine.wrap(f)()\n.endlua",
+    ["a coroutine's caller"] = ".lua\ncoroutine.wrap(function() coroutine.yield() end)()\n" .. STUCK .. "\n.endlua",
+  } do
+    it("names the line of an endless call in " .. where .. ", and keeps the earlier output", function()
+      local files = { ["main.s"] = source, ["out.o"] = "earlier" }
+      local run = script.run(files, "-script-seconds=0.05 main.s -o out.o -MD")
+      assert.same({ 1, { "main.s:3" }, files }, { run.status, run.error_places, run.files })
     end)
   end
 
@@ -38,7 +59,7 @@ describe("the time limit", function()
       local text = ("key = (a(b)) 'x'$\n"):rep(2000)
       assert(select(2, text:gsub("%f[%w](%w+)%s*=%s*(%b())%s-(['\"]).-%3$?[^%]x]", "")) == 2000)
       assert(text:match("^(.-)%s*(%S+)\n$", -6) == "" and not text:find "k+e+y+z")
-      assert((""):rep(1 << 60) == "")
+      assert(#("BEGIN" .. text:rep(10) .. "END"):match "BEGIN(.-)END" == 10 * #text)
       local moved = table.move({ 1, [1 << 21] = 2 }, 1, 1 << 21, 2)
       assert(moved[2] == 1 and moved[(1 << 21) + 1] == 2 and moved[3] == nil)
       ]]

@@ -76,3 +76,24 @@ describe("a -D value", function()
     assert.equal("5\t-1\t18446744073709551616\n", script.generate("print(params.a, params.b, params.c)", flags).stderr)
   end)
 end)
+
+describe("a number that Lua gives to a text macro", function()
+  local MACROS = ".macro inner op, x\n.rept 1\n\\op v0, \\x, v1\n.endr\n.endm\n.macro m op, x\ninner \\op, \\x\n.endm\n"
+
+  it("is held to the operand's type, also once the macro has been compiled", function()
+    for call, message in pairs {
+      ["m v_add_u32, ${8 / 2}"] = "4.0 is a float",
+      ["m v_mul_f32, ${-2}"] = "-2 is an integer",
+      [".lua\nm('v_add_u32', { x = 7 / 2 })\n.endlua"] = "3.5 is a float",
+    } do
+      local run = script.assemble(MACROS .. ("m v_add_u32, 4.0\n"):rep(5) .. (call .. "\n"):rep(5))
+      assert.equal(5, #run.error_places)
+      assert.matches(message, run.stderr, 1, true)
+    end
+  end)
+
+  it("passes where it fits, and leaves later text alone", function()
+    local run = script.assemble(MACROS .. "m v_mul_f32, ${8 / 2}\nm v_add_u32, ${8 // 2}\nm v_mul_f32, 4")
+    assert.same({ "v_mul_f32_e32 v0, 4.0, v1", "v_add_u32_e32 v0, 4, v1", "v_mul_f32_e32 v0, 4, v1" }, run.instructions)
+  end)
+end)

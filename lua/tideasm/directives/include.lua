@@ -1,9 +1,13 @@
 -- .include and .incbin
 
 local lpeg = require "lpeg"
+local access = require "tideasm.access"
 local core = require "tideasm.core"
 local embedded = require "tideasm.embedded"
 local grammar = require "tideasm.grammar"
+
+-- Kernels include ../common/x.inc, so .include also reaches files elsewhere whose real names end in these.
+local ASSEMBLY = { s = true, inc = true, asm = true, h = true }
 
 ---The paths to try: llvm-mc's first, so that a source means the same to both, and then beside the including file.
 ---@param driver tideasm.Driver
@@ -22,15 +26,42 @@ local function candidates(driver, name)
   return paths
 end
 
+---Gives nothing if there is no such file. It is judged before it is opened, since opening a pipe may wait for ever.
 ---@param driver tideasm.Driver
----@param name string
+---@param path string
+---@param word ".include"|".incbin"
 ---@return tideasm.Source? source
 ---@return string? problem
-local function find(driver, name)
+local function read(driver, path, word)
+  if not driver.options.allow_system then
+    local real, regular = core.real_path(path)
+    if not real then
+      return nil
+    elseif not (word == ".include" and ASSEMBLY[real:lower():match "%.(%a+)$"] or access.allows(driver, real)) then
+      return nil, access.OUTSIDE:format(path)
+    elseif not regular then
+      return nil, ("cannot read '%s': it is not a regular file"):format(path)
+    end
+  end
+  local source, problem, is_absent = driver:read_source(path)
+  return source, not (source or is_absent) and ("cannot read '%s': %s"):format(path, problem) or nil
+end
+
+---@param driver tideasm.Driver
+---@param name string
+---@param word ".include"|".incbin"
+---@return tideasm.Source? source
+---@return string? problem
+local function find(driver, name, word)
   for _, path in ipairs(candidates(driver, name)) do
-    local source, problem, is_absent = driver:read_source(path)
-    if not is_absent then
-      return source, problem and ("cannot read '%s': %s"):format(path, problem)
+    -- A file that is asked for again and again is judged once.
+    local source, problem = driver.admitted[word .. path], nil
+    if not source then
+      source, problem = read(driver, path, word)
+    end
+    if source or problem then
+      driver.admitted[word .. path] = source
+      return source, problem
     end
   end
   local text = embedded.read("stdlib/" .. name)
@@ -72,7 +103,7 @@ local function incbin(driver, operands)
   if not name then
     return unit:error(usage)
   end
-  local source, problem = find(driver, name)
+  local source, problem = find(driver, name, ".incbin")
   if not source then
     return unit:error(problem --[[@as string]], 1, at - 1)
   end
@@ -100,7 +131,7 @@ return function(driver)
     if not name then
       return driver.unit:error 'expected the name of a file in quotes: .include "file"'
     end
-    local source, problem = find(driver, name)
+    local source, problem = find(driver, name, ".include")
     local misfit = source and core.misfit(source)
     if misfit then
       driver.unit:error(("'%s' is %s"):format(name, misfit), 1, #operands)

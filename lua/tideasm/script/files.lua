@@ -1,5 +1,6 @@
 -- What a script may read: the files in and below the source's folder and the -I folders, and the stdlib.
 
+local access = require "tideasm.access"
 local core = require "tideasm.core"
 local embedded = require "tideasm.embedded"
 
@@ -12,48 +13,23 @@ local LOADING = {}
 -- The public modules that are no part of the stdlib, as they need more than the script API. A script gets its own copy.
 local BUILT_IN = { ["tideasm.gen"] = true }
 
----@param driver tideasm.Driver
----@return string[] prefixes each is empty or ends in a slash
-local function search_prefixes(driver)
-  local prefixes = { driver.path:match "^.*/" or "" }
-  for _, folder in ipairs(driver.options.include_dirs) do
-    prefixes[#prefixes + 1] = folder:gsub("[^/]$", "%0/")
-  end
-  return prefixes
-end
-
 ---@param session tideasm.Session
 ---@param builtins table<string, any>
 ---@return tideasm.ScriptFiles
 function files.new(session, builtins)
-  local real_path = session.core.real_path
-  local prefixes = search_prefixes(session.driver)
-  local reader = { loaded = {} }
-  local allow_system = session.driver.options.allow_system
-  prefixes[#prefixes + 1] = allow_system and "" or nil
-
-  ---@param real string
-  ---@return boolean
-  local function is_inside(real)
-    for _, prefix in ipairs(prefixes) do
-      local root = real_path(prefix .. ".")
-      if root and real:find(root:gsub("[^/]$", "%0/"), 1, true) == 1 then
-        return true
-      end
-    end
-    return false
-  end
+  local driver, reader = session.driver, { loaded = {} }
+  local allow_system = driver.options.allow_system
 
   ---The path of the first regular file of that name. It is an error if that lies outside, even by way of a link.
   ---@param name string
   ---@return string?
   local function find(name)
-    for _, prefix in ipairs(name:find "^/" and { "" } or prefixes) do
-      local real, regular = real_path(prefix .. name)
-      if real and not allow_system and not is_inside(real) then
-        error(("'%s' is outside the source's folder and the -I folders; add its folder with -I"):format(name), 0)
+    for _, prefix in ipairs(name:find "^/" and { "" } or access.folders(driver)) do
+      local real, regular = core.real_path(prefix .. name)
+      if real and not access.allows(driver, real) then
+        error(access.OUTSIDE:format(name), 0)
       elseif regular then
-        session.driver:record_input(prefix .. name)
+        driver:record_input(prefix .. name)
         return prefix .. name
       end
     end
@@ -98,7 +74,7 @@ function files.new(session, builtins)
     return embedded.load("stdlib/" .. stem .. ".lua", setmetatable({}, { __index = builtins }))
       or BUILT_IN[name] and embedded.load("lua/" .. stem .. ".lua", _G)
       or installed and function()
-        session.driver:record_input(installed)
+        driver:record_input(installed)
         return (require(name))
       end
       or error(("cannot find module '%s' in the source's folder, the -I folders or the stdlib"):format(name), 0)

@@ -50,12 +50,27 @@ function script.run_function(driver, fn, ...)
   session:call(fn, session.globals, ...)
 end
 
+---The arguments that a block may read. Taking all for each block would cost the product of their numbers.
+---@param unit tideasm.Unit
+---@param text string
+---@return table<string, any>
+local function arguments_for(unit, text)
+  local arguments = {}
+  for name in text:gmatch "%f[%w_]args%f[^%w_]%.?([%w_]*)" do
+    arguments[name] = unit:arguments(name)[name]
+    if not arguments[name] then
+      return unit:arguments()
+    end
+  end
+  return arguments
+end
+
 ---Runs the lines between .lua and .endlua.
 ---@param driver tideasm.Driver
 ---@param body { path: string, line: integer, text: string }
 function script.run_block(driver, body)
   local session = session_of(driver)
-  local arguments = driver.unit:arguments()
+  local arguments = arguments_for(driver.unit, body.text)
   -- As a local, `args` stays right in a function that outlives the block.
   local preamble = (next(arguments) or driver.unit:frame_kind() == "macro") and "local args = ...;" or ""
   session:call(function()
@@ -70,7 +85,7 @@ end
 ---@param driver tideasm.Driver
 ---@param expression string
 ---@param before string? the statement up to it; nil among the operands of a directive
----@param after string the rest of the statement
+---@param after string the rest of the statement, up to its first character that is no blank
 ---@return string?, boolean?
 function script.interpolate(driver, expression, before, after)
   local session = session_of(driver)

@@ -2,6 +2,8 @@
 
 local interpolation = {}
 
+local KEPT_TAIL = 16
+
 ---Raises an error unless the expression has a value that can stand in a line.
 ---@param session tideasm.Session
 ---@param expression string
@@ -22,16 +24,36 @@ function interpolation.evaluate(session, expression)
   error(("${%s} is %s, but a line takes a finite number, a register or a string"):format(expression, found), 0)
 end
 
+---@param statement string
+---@return string
+local function without_labels(statement)
+  local at, after = 1, 1
+  while after do
+    at, after = after, statement:match("^%s*[%w_.$]+%s*:()", after)
+  end
+  return statement:sub(at)
+end
+
+---The start of a statement, with its middle cut down to what is_whole_operand looks for. So a line of many ${...} takes
+---no time with the square of its length.
+---@param before string
+---@return string
+function interpolation.abridged(before)
+  if #before < 4 * KEPT_TAIL then
+    return before
+  end
+  before = without_labels(before):gsub("%s+", " ")
+  local word, middle = before:sub(1, -KEPT_TAIL - 1):match "^( ?[%w_.$]+[ ,])(.*)"
+  return word and word .. (middle:match "^.*([][])" or "") .. before:sub(-KEPT_TAIL) or before
+end
+
 ---Whether what stands between these is all of an operand or of a macro's argument, give or take a sign or lit().
 ---Anywhere else a number is an index, an offset, a count or a term of an expression, which are all integers.
 ---@param before string
 ---@param after string
 ---@return boolean
 local function is_whole_operand(before, after)
-  local labels = 1
-  while labels > 0 do
-    before, labels = before:gsub("^%s*[%w_.$]+%s*:", "")
-  end
+  before = without_labels(before)
   if before:find "^%s*%." or before:find "%[[^%]]*$" then
     return false
   end

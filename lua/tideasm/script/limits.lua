@@ -2,14 +2,7 @@
 
 local limits = {}
 
-local DEFAULT_MEBIBYTES, DEFAULT_SECONDS = 512, 5
-
--- table.move cannot be interrupted, so it takes no more than this at a time.
-local MOVED_AT_ONCE = 1 << 20
-
-local function rehearse(...)
-  require "tideasm.script.rehearse"(...)
-end
+local DEFAULT_MEBIBYTES, DEFAULT_SECONDS = 512, 8
 
 ---@param original table
 ---@return table
@@ -21,13 +14,10 @@ local function copy(original)
   return result
 end
 
----A copy of the string library whose every function ends in time.
----@param core table<string, function>
+---A copy of the string library.
 ---@return table
-function limits.strings(core)
-  local library = copy(string)
-  core.guard_strings(library, rehearse)
-  return library
+function limits.strings()
+  return copy(string)
 end
 
 ---What core.protect takes.
@@ -36,22 +26,8 @@ end
 ---@return userdata
 function limits.new(core, options)
   local metatable = copy(debug.getmetatable "")
-  metatable.__index = limits.strings(core)
+  metatable.__index = limits.strings()
   return core.limits(options.script_memory or DEFAULT_MEBIBYTES, options.script_seconds or DEFAULT_SECONDS, metatable)
-end
-
-local function move(from, first, last, to, into)
-  local count = math.tointeger(first) and math.tointeger(last) and math.tointeger(to) and last - (first + 0.0)
-  if not count or count < MOVED_AT_ONCE then
-    return table.move(from, first, last, to, into)
-  end
-  local half = (last - first) // 2
-  if to > first then
-    move(from, first + half + 1, last, to + half + 1, into)
-    return move(from, first, first + half, to, into)
-  end
-  move(from, first, first + half, to, into)
-  return move(from, first + half + 1, last, to + half + 1, into)
 end
 
 local function rethrow(ok, ...)
@@ -67,7 +43,6 @@ end
 ---@param builtins table<string, any>
 function limits.install(session, builtins)
   local unit, watch = session.driver.unit, session.core.watch
-  builtins.table.move = move
 
   function builtins.xpcall(fn, handler, ...)
     if type(handler) ~= "function" then

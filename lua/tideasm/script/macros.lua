@@ -13,13 +13,18 @@ local macros = {}
 ---@return string? text
 ---@return integer? next_index
 local function read_bare(unit, operands, from)
-  local text, at = unit:read_argument(from)
-  while text and at and at <= #operands and text:find "%[[^%]]*$" do
-    local more
-    more, at = unit:read_argument(at)
-    text = more and text .. "," .. more
-  end
-  return text, at
+  local pieces, is_open = {}, false
+  local at = from ---@type integer?
+  repeat
+    local text
+    text, at = unit:read_argument(at --[[@as integer]])
+    if not text then
+      return nil
+    end
+    local bracket = text:match "^.*([][])"
+    pieces[#pieces + 1], is_open = text, bracket == "[" or is_open and not bracket
+  until not is_open or at > #operands
+  return table.concat(pieces, ","), at
 end
 
 ---The operands in hand, as Lua gets them. Nil after an error.
@@ -86,21 +91,26 @@ end
 ---@return function
 function macros.as_function(driver, name)
   return function(...)
-    local given, texts = table.pack(...), {}
+    local given, texts, numbers = table.pack(...), {}, {}
+    local function spell(value)
+      local text = argument_text(name, value)
+      numbers[#numbers + 1] = type(value) == "number" and text or nil
+      return text
+    end
     local count, named = given.n, {}
     if type(given[count]) == "table" then
       count, named = count - 1, given[count]
     end
     for index = 1, count do
-      texts[index] = argument_text(name, given[index])
+      texts[index] = spell(given[index])
     end
     for _, key in ipairs(values.keys(named)) do
       if type(key) ~= "string" or not key:find "^[%a_.$][%w_.$]*$" then
         values.fail("a last table names the parameters of macro '%s', and %s is no name", name, values.describe(key))
       end
-      texts[#texts + 1] = key .. "=" .. argument_text(name, named[key])
+      texts[#texts + 1] = key .. "=" .. spell(named[key])
     end
-    driver:assemble(name .. " " .. table.concat(texts, ", "))
+    driver:with_script_numbers(numbers, driver.assemble, name .. " " .. table.concat(texts, ", "))
   end
 end
 

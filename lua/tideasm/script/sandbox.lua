@@ -141,7 +141,7 @@ function sandbox.install(session, builtins)
     io = restricted("io", { open = reader.open, lines = reader.lines }),
     os = restricted("os", {}),
     package = restricted("package", {}),
-    string = limits.strings(session.core),
+    string = limits.strings(),
   }
   libraries.string.dump = nil
   for _, name in ipairs { "coroutine", "math", "table", "utf8" } do
