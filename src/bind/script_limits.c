@@ -32,17 +32,30 @@ typedef struct Limits {
     lua_Alloc allocate;
     void *allocator;
     double deadline;
-    bool refused; // an allocation
+    double earliest_end; // on the wall clock
+    bool refused;        // an allocation
     Place refused_at;
 } Limits;
 
 static void check(lua_State *L, lua_Debug *event);
 
+static double seconds_on(clockid_t clock) {
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
 // Scripts are charged their thread's processor time, so that a busy machine does not fail a build.
 static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+    return seconds_on(CLOCK_THREAD_CPUTIME_ID);
+}
+
+// Reading that takes a system call, and it cannot run ahead of the wall clock, which takes none.
+static bool is_out_of_time(Limits *limits) {
+    double wall = seconds_on(CLOCK_MONOTONIC);
+    if (wall >= limits->earliest_end)
+        limits->earliest_end = wall + (limits->deadline - now());
+    return wall >= limits->earliest_end;
 }
 
 static void check_at_once(lua_State *L) {
@@ -137,7 +150,7 @@ static void check(lua_State *L, lua_Debug *event) {
     Unit *unit = bind_use(L, limits->unit);
     if (!unit->stopped && (limits->refused || holds_too_much(L, limits)))
         stop_for_memory(limits);
-    else if (now() >= limits->deadline)
+    else if (is_out_of_time(limits))
         unit_stop(unit, "%s", limits->too_long);
     if (unit->stopped) {
         check_at_once(limits->thread);
@@ -216,6 +229,7 @@ static int call_limited(lua_State *L, Limits *limits, int handler) {
     lua_insert(L, any_string);
     double start = now();
     limits->thread = L;
+    limits->earliest_end = 0;
     limits->deadline = start + limits->seconds - limits->spent;
     limits->allocate = lua_getallocf(L, &limits->allocator);
     swap_string_metatable(L, any_string);

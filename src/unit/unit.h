@@ -48,6 +48,7 @@ typedef struct Unit {
     const Place *revisited; // while a fixup is resolved, its place stands in for the frame's
     uint64_t macro_calls;
     Dialect dialect;
+    int script_arguments;    // the numbers that Lua has given to the macro calls in progress
     struct Recall **recalls; // a hash table
     size_t recalled;         // bytes that they take
     uint64_t expanded;       // the work that macros and repetitions have caused, to hold against its limit
@@ -62,7 +63,6 @@ typedef struct Unit {
     struct Promise *promises, *last_promise;
 
     Buffer script_numbers; // a uint32_t for each number that a ${...} put into the statement in hand: its offset
-    int script_arguments;  // the numbers that Lua has given to the macro calls in progress
 
     Buffer diagnostics; // of Diagnostic
     Buffer message;     // where one is put together

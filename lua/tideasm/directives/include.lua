@@ -55,7 +55,7 @@ end
 local function find(driver, name, word)
   for _, path in ipairs(candidates(driver, name)) do
     -- A file that is asked for again and again is judged once.
-    local source, problem = driver.admitted[word .. path], nil
+    local source, problem = driver.admitted[word .. path], nil ---@type tideasm.Source?, string?
     if not source then
       source, problem = read(driver, path, word)
     end
