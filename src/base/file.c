@@ -12,7 +12,7 @@
 enum { TEMPORARY_NAMES = 100, PIECES_AT_ONCE = 16 };
 
 // The temporary file, for a signal handler. Only the command writes files, and one at a time.
-static const char *_Atomic unfinished;
+static const char *volatile unfinished;
 
 static bool write_all(int descriptor, const Piece *pieces, size_t count) {
     size_t done = 0; // of the first piece
@@ -81,7 +81,7 @@ bool output_close(OutputFile *output, bool keep) {
     output->descriptor = -1;
     if (!kept && output->temporary[0])
         unlink(output->temporary);
-    if (output->temporary[0])
+    if (unfinished == output->temporary)
         unfinished = NULL;
     errno = cause;
     return kept;
