@@ -36,7 +36,7 @@ const Lease *script_lease_of(lua_State *L, int index);
 // Whether the value is all of the register file of that name.
 bool script_is_file(lua_State *L, int index, const Target *target, const char *name);
 
-// False unless the value is a plain range. Raises an error for one that no operand could hold, such as all of `v`.
+// False unless the value is a plain range. Raises an error for a file that the target lacks.
 bool script_to_register(lua_State *L, int index, Register *reg);
 
 // Sets the place to the innermost line of the user's that a thread is running, if there is one. It allocates nothing.

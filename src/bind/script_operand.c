@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "bind/script_value.h"
+#include "isa/register.h"
 #include "syntax/expr.h"
 #include "unit/promise.h"
 
@@ -89,8 +90,14 @@ bool script_to_operand(lua_State *L, int index, Operand *operand) {
     }
     if (type != LUA_TUSERDATA)
         return false;
-    if (script_to_register_operand(L, index, operand))
+    if (script_to_register_operand(L, index, operand)) {
+        if (operand->reg.count > UINT8_MAX) {
+            const char *file = register_prefix(operand->reg.file);
+            luaL_error(L, "%s cannot be used whole; take a register as %s[0], or a part as %s(0, 3)",
+                       register_name(operand->reg).text, file, file);
+        }
         return true;
+    }
     Symbol *label = script_to_label(L, index);
     if (label) {
         Unit *unit = script_unit(L);

@@ -7,7 +7,6 @@
 #include "bind/fields.h"
 #include "isa/register.h"
 
-// Unlike a Register, it can span a whole file.
 typedef struct Range {
     const void *tag;
     uint8_t file;
@@ -34,15 +33,14 @@ static const Range *check_range(lua_State *L, int index) {
 }
 
 static Register as_register(const Range *range) {
-    return (Register){.file = range->file, .count = (uint8_t)range->count, .index = range->first};
+    return (Register){.file = range->file, .count = range->count, .index = range->first};
 }
 
 static RegisterName plain_name(const Range *range) {
-    if (range->count > 0 && range->count <= UINT8_MAX)
+    if (range->count)
         return register_name(as_register(range));
     RegisterName name;
-    snprintf(name.text, sizeof name.text, range->count ? "%s[%d:%d]" : "%s", file_names[range->file], range->first,
-             range->first + range->count - 1);
+    snprintf(name.text, sizeof name.text, "%s", file_names[range->file]);
     return name;
 }
 
@@ -99,17 +97,18 @@ void script_push_register_operand(lua_State *L, Register reg, unsigned flags) {
     push_range(L, reg.file, reg.index, reg.count, flags, NULL);
 }
 
+static void check_exists(lua_State *L, const Range *range) {
+    if (range->count == 0)
+        luaL_error(L, "%s has no '%s' registers", script_unit(L)->target.processor->name, file_names[range->file]);
+}
+
 bool script_to_register_operand(lua_State *L, int index, Operand *operand) {
     const Range *range = to_range(L, index);
     if (!range)
         return false;
     if (range->lease && range->lease->ended)
         luaL_error(L, "%s", range->lease->ended);
-    if (range->count == 0 || range->count > UINT8_MAX) {
-        const char *file = file_names[range->file];
-        luaL_error(L, "%s cannot be used whole; take a register as %s[0], or a part as %s(0, 3)",
-                   range_name(range).text, file, file);
-    }
+    check_exists(L, range);
     *operand = (Operand){.kind = OPERAND_REGISTER, .flags = range->flags, .reg = as_register(range)};
     return true;
 }
@@ -135,8 +134,7 @@ static unsigned check_position(lua_State *L, const Range *range, int argument) {
     if (!whole)
         luaL_error(L, "an index into %s must be a whole number, not %s", range_name(range).text,
                    lua_isnone(L, argument) ? "nil" : luaL_tolstring(L, argument, NULL));
-    if (range->count == 0)
-        luaL_error(L, "%s has no '%s' registers", script_unit(L)->target.processor->name, file_names[range->file]);
+    check_exists(L, range);
     if (position < 0 || position >= range->count)
         luaL_error(L, "index %I is outside %s (0 to %d)", position, range_name(range).text, range->count - 1);
     return (unsigned)position;

@@ -15,8 +15,8 @@ typedef enum RegisterFile { FILE_SGPR, FILE_VGPR, FILE_AGPR, FILE_TTMP, FILE_SPE
 
 // A range of 32-bit registers. In FILE_SPECIAL, `index` counts the special registers of the ISA description.
 typedef struct Register {
-    uint8_t file;
-    uint8_t count;
+    uint16_t file : 4;
+    uint16_t count : 12;
     uint16_t index;
 } Register;
 

@@ -7,7 +7,7 @@
 #include "syntax/operand.h"
 #include "unit/unit.h"
 
-enum { MOST_IN_RANGE = 32, INDEX_LIMIT = 1024 };
+enum { INDEX_LIMIT = 1024 };
 
 // The length of the prefix of a numbered file that the text starts with, or 0.
 static size_t file_prefix(const char *at, uint8_t *file) {
@@ -47,15 +47,12 @@ static bool parse_bounds(Unit *unit, Scanner *s, const char *from, int64_t *firs
     if (*last < *first)
         return unit_error(unit, scan_span(s, from), "the range runs backwards, from %" PRId64 " to %" PRId64, *first,
                           *last);
-    if (*last - *first >= MOST_IN_RANGE)
-        return unit_error(unit, scan_span(s, from),
-                          "the range has %" PRId64 " registers, and no operand has more than %d", *last - *first + 1,
-                          MOST_IN_RANGE);
     return true;
 }
 
 static Parsed parse_numbered_register(Unit *unit, Scanner *s, Register *reg) {
-    const char *from = s->at, *at = from + file_prefix(from, &reg->file);
+    uint8_t file;
+    const char *from = s->at, *at = from + file_prefix(from, &file);
     if (at == from)
         return PARSED_NOTHING;
     if (scan_is(*at, CHAR_DIGIT)) {
@@ -65,8 +62,7 @@ static Parsed parse_numbered_register(Unit *unit, Scanner *s, Register *reg) {
         if (scan_is(*at, CHAR_NAME) && !parse_half(at))
             return PARSED_NOTHING;
         s->at = at;
-        reg->index = (uint16_t)index;
-        reg->count = 1;
+        *reg = (Register){file, 1, (uint16_t)index};
         return parsed_if(index < INDEX_LIMIT ||
                          unit_error(unit, scan_span(s, from), "the register number is out of range"));
     }
@@ -78,8 +74,7 @@ static Parsed parse_numbered_register(Unit *unit, Scanner *s, Register *reg) {
     int64_t first, last;
     if (!parse_bounds(unit, s, from, &first, &last))
         return PARSED_ERROR;
-    reg->index = (uint16_t)first;
-    reg->count = (uint8_t)(last - first + 1);
+    *reg = (Register){file, last - first + 1, (uint16_t)first};
     return PARSED_OK;
 }
 
@@ -105,7 +100,7 @@ static Parsed parse_named_range(Unit *unit, Scanner *s, size_t length, Register 
         return parsed_if(unit_error(unit, scan_span(s, from), "%.*s is %s, so its parts count from 0 to %d",
                                     (int)length, from, register_name(*range).text, range->count - 1));
     reg->index += (uint16_t)first;
-    reg->count = (uint8_t)(last - first + 1);
+    reg->count = last - first + 1;
     return PARSED_OK;
 }
 
@@ -128,7 +123,7 @@ static bool extend(Register *range, Register next) {
     if (next.count != 1 || next.file != range->file)
         return false;
     if (range->file != FILE_SPECIAL)
-        return next.index == range->index + range->count && range->count++ < MOST_IN_RANGE;
+        return next.index == range->index + range->count && range->count++ < INDEX_LIMIT;
     if (range->count != 1 || next.index != range->index + 1 || isa_specials[range->index - 1].least != 2)
         return false;
     *range = register_special(range->index - 1u);
