@@ -211,7 +211,7 @@ describe("the public names for scripts", function()
       found[name] = nil
     end
     local names = [[
-      abs sext lit label place dual capture emit begin_capture lease asm macro sym params target nowarn check
+      abs sext lit label place dual capture emit begin_capture lease asm macro sym params target nowarn check error_at
       section align data symbol reloc descriptor metadata
     ]]
     pins(found, names)
@@ -220,7 +220,7 @@ describe("the public names for scripts", function()
   it("include the fields of target", function()
     local target = environment().target
     local found = names_of(upvalue(debug.getmetatable(target).__index, "facts"), (require "tideasm.script.target"))
-    pins(found, "name generation wave_size has vgpr_alignment limits occupancy")
+    pins(found, "name generation wave_size has vgpr_alignment limits occupancy features code_object_version")
     pins(target.limits, "vgprs agprs vector_registers sgprs lds group_size waves")
   end)
 end)

@@ -45,4 +45,9 @@ feature("packed_ids",   { gfx90a = true, gfx11 = true })        -- v0 holds a wo
 feature("wave_id_sgpr", { gfx94 = true, gfx103 = true, gfx12 = false }) -- the workgroup's info numbers the wave
 feature("ids_in_ttmps", { gfx12 = true })                       -- those of the workgroup and the wave
 feature("flat_scratch_address", { gfx9 = true })                -- and not an offset and a size
+
+-- How far past a wave's last instruction the hardware fetches.
+feature("long_cache_line", { gfx11 = true })                    -- of instructions: 128 bytes, and not 64
+feature("fetches_3_lines", { gfx10 = true })
+feature("fetches_16_lines", { gfx90a = true })
 -- stylua: ignore end

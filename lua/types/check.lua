@@ -35,6 +35,11 @@ function Code:kinds() end
 ---@return integer kind
 function Code:step(step) end
 
+---The last step of its block that needs a scalar result of this one as it was made, or that step itself.
+---@param step integer
+---@return integer
+function Code:last_reader(step) end
+
 ---How a register is written, from its number in src/check/code.h.
 ---@param first integer
 ---@param count integer?
@@ -48,10 +53,12 @@ function Code:register(first, count) end
 ---@field is_ordered boolean
 
 ---@class tideasm.check.WaitKind
----@field [integer] { queue: integer, uses: integer, path: integer?, is_lock: boolean }  its tickets
+---@field [integer] { queue: integer, uses: integer, memories: integer?, path: integer?, is_lock: boolean }  its tickets
 ---@field reads integer[]
 ---@field writes integer[]
 ---@field wait table<integer, integer>?  by counter
+---@field memories integer?
+---@field may_use_all boolean?
 ---@field is_banked boolean?  what it sets that to
 ---@field compares boolean
 ---@field is_taken_if boolean?
@@ -62,6 +69,7 @@ function Code:register(first, count) end
 ---@field cause integer
 ---@field first integer  of the registers
 ---@field count integer
+---@field is_memory boolean  and not registers
 ---@field is_read boolean
 ---@field is_lock boolean
 ---@field is_precaution boolean

@@ -28,6 +28,8 @@ v, s, a, ttmp, vcc, exec, m0 = nil, nil, nil, nil, nil, nil, nil
 ---@field generation integer
 ---@field wave_size 32|64
 ---@field vgpr_alignment 1|2
+---@field code_object_version integer
+---@field features table<string, true>
 ---@field has fun(mnemonic: string): boolean
 ---@field limits tideasm.Limits
 ---@field occupancy fun(resources: table<string, integer>): integer, string?

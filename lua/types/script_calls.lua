@@ -10,6 +10,7 @@
 ---@field size integer
 ---@field reads tideasm.Range[]
 ---@field writes tideasm.Range[]
+---@field flow "next"|"branch"|"jump"|"call"|"leave"|"end"|"trap"|nil
 
 ---@class tideasm.Label: tideasm.StreamItem
 ---@field name string
@@ -47,6 +48,11 @@ function capture(fn, ...) end
 
 ---@param stream tideasm.StreamItem[]
 function emit(stream) end
+
+---Reports an error at the line that made a captured instruction.
+---@param item tideasm.StreamItem
+---@param message string
+function error_at(item, message) end
 
 ---Calls `fn` with those warnings turned off, and returns what it does.
 ---@param names string|string[]

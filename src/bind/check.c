@@ -8,7 +8,7 @@
 
 static const char CODE_TYPE[] = "tideasm.check.Code";
 
-static const char *const flow_names[] = {
+const char *const check_flow_names[] = {
     [FLOW_NEXT] = "next",   [FLOW_BRANCH] = "branch", [FLOW_JUMP] = "jump", [FLOW_CALL] = "call",
     [FLOW_LEAVE] = "leave", [FLOW_END] = "end",       [FLOW_TRAP] = "trap",
 };
@@ -64,7 +64,7 @@ static void push_kind(lua_State *L, const Code *code, const Kind *kind) {
     set_string(L, "name", isa_string(kind->form->name));
     set_string(L, "row", isa_string(isa_rows[kind->form->row].name));
     set_string(L, "format", isa_string(isa_format_names[shape->format]));
-    set_string(L, "flow", flow_names[code_steps(code)[kind->step].flow]);
+    set_string(L, "flow", check_flow_names[code_steps(code)[kind->step].flow]);
     if (isa_rows[kind->form->row].matrix)
         set_matrix(L, &isa_matrices[isa_rows[kind->form->row].matrix]);
     if (kind->has_immediate)
@@ -103,6 +103,14 @@ static int describe_step(lua_State *L) {
     return 2;
 }
 
+static int find_last_reader(lua_State *L) {
+    const Code *code = &check_to_code(L, 1)->code;
+    lua_Unsigned index = (lua_Unsigned)luaL_checkinteger(L, 2) - 1;
+    luaL_argcheck(L, index < code_steps_count(code), 2, "no such step");
+    lua_pushinteger(L, code_last_reader(code, (uint32_t)index) + 1);
+    return 1;
+}
+
 static Register register_numbered(const Target *target, unsigned first, unsigned count) {
     const Isa *isa = target->isa;
     if (first >= CODE_VGPR)
@@ -125,8 +133,13 @@ static int name_register(lua_State *L) {
 
 static void push_metatable(lua_State *L) {
     static const luaL_Reg methods[] = {
-        {"kinds", list_kinds},  {"step", describe_step},   {"register", name_register},
-        {"__gc", code_collect}, {"__close", code_collect}, {NULL, NULL},
+        {"kinds", list_kinds},
+        {"last_reader", find_last_reader},
+        {"step", describe_step},
+        {"register", name_register},
+        {"__gc", code_collect},
+        {"__close", code_collect},
+        {NULL, NULL},
     };
     if (!luaL_newmetatable(L, CODE_TYPE))
         return;

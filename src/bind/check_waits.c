@@ -51,11 +51,14 @@ static void read_kind(lua_State *L, const Kind *kind, WaitKind *meaning) {
     meaning->waits = bytes_field(L, "wait", meaning->wait.counts, MOST_COUNTERS, NO_WAIT);
     meaning->is_banked = maybe_field(L, "is_banked");
     meaning->is_taken_if = maybe_field(L, "is_taken_if");
+    meaning->memories = (uint8_t)number_field(L, "memories", (1U << MOST_MEMORIES) - 1);
+    meaning->may_use_all = maybe_field(L, "may_use_all") == MAYBE_YES;
     meaning->compares = maybe_field(L, "compares") == MAYBE_YES;
     for (unsigned i = 0; i < MOST_TICKETS && i < lua_rawlen(L, -1); i++) {
         lua_rawgeti(L, -1, i + 1);
         Ticket *ticket = &meaning->tickets[meaning->ticket_count++];
         ticket->uses = number_field(L, "uses", (1U << MOST_USES) - 1);
+        ticket->memories = (uint8_t)number_field(L, "memories", (1U << MOST_MEMORIES) - 1);
         ticket->queue = index_field(L, "queue", MOST_QUEUES);
         ticket->path = (uint8_t)number_field(L, "path", UINT8_MAX);
         ticket->is_lock = maybe_field(L, "is_lock") == MAYBE_YES;
@@ -74,6 +77,7 @@ static void push_missing(lua_State *L, const MissingWait *missing) {
     lua_createtable(L, 0, 8);
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         set_integer(L, numbers[i].key, numbers[i].value);
+    set_boolean(L, "is_memory", missing->access.first >= CODE_MEMORY);
     set_boolean(L, "is_read", missing->access.role == ROLE_READ);
     set_boolean(L, "is_lock", missing->is_lock);
     set_boolean(L, "is_precaution", missing->is_precaution);

@@ -40,19 +40,21 @@ static int collect(lua_State *L) {
     const Inst *inst = lua_touserdata(L, 1);
     Symbol *label = lua_touserdata(L, 2);
     bool is_open = push_open_capture(L);
+    lua_Integer serial = is_open && lua_rawgeti(L, 3, SERIAL) ? lua_tointeger(L, -1) : 0;
     if (is_open && label) {
-        lua_rawgeti(L, 3, SERIAL);
         Promise *promise = promise_label(unit, label);
-        if (promise->capture == lua_tointeger(L, -1)) {
+        if (promise->capture == serial) {
             promise_refuse_repeat(unit, label);
             label = NULL;
         }
-        promise->capture = lua_tointeger(L, -1);
+        promise->capture = serial;
+        if (!promise->first_capture)
+            promise->first_capture = serial;
     }
     if (is_open && (inst || label)) {
         lua_rawgeti(L, 3, STREAM);
         if (inst)
-            script_push_inst(L, inst);
+            script_push_inst(L, inst, serial);
         else
             script_push_label(L, label);
         lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
@@ -146,8 +148,18 @@ static int open_capture(lua_State *L) {
 
 enum { MOST_ALIASES = 16 }; // between an operand and its labels, which also ends a cycle
 
+// Once a label has two copies, an instruction that was captured with it and is emitted without it could mean either.
+static bool check_whole(Unit *unit, Promise *promise) {
+    if (!promise->is_parted || !promise->is_renewed)
+        return true;
+    promise->is_renewed = false; // one error is enough
+    return unit_error(unit, whole,
+                      "a label is emitted twice, and apart from an instruction that refers to it; "
+                      "keep the two in one list");
+}
+
 // The tree with each label's stand-in, also behind the symbols that were assigned from labels. What has none is shared.
-static const Expr *renew(Unit *unit, const Expr *expr, unsigned aliases) {
+static const Expr *renew(Unit *unit, const Expr *expr, int64_t capture, unsigned aliases) {
     if (!expr)
         return NULL;
     if (expr->op == OP_SYMBOL && expr->symbol->kind == SYMBOL_VALUE && expr->symbol->value.expr) {
@@ -155,16 +167,21 @@ static const Expr *renew(Unit *unit, const Expr *expr, unsigned aliases) {
             unit_stop(unit, "'%s' lies behind %d other symbols, which is too many to emit", expr->symbol->name->text,
                       MOST_ALIASES);
         const Expr *meaning = expr->symbol->value.expr;
-        const Expr *renewed = unit->stopped ? meaning : renew(unit, meaning, aliases + 1);
+        const Expr *renewed = unit->stopped ? meaning : renew(unit, meaning, capture, aliases + 1);
         return renewed == meaning ? expr : renewed;
     }
     if (expr->op == OP_SYMBOL) {
-        const Promise *promise = expr->symbol->promise;
+        Promise *promise = expr->symbol->promise;
+        if (promise && !promise->stand_in && (capture == promise->capture || capture == promise->first_capture)) {
+            promise->is_parted = true;
+            check_whole(unit, promise);
+        }
         Symbol *symbol = promise && promise->stand_in ? promise->stand_in : expr->symbol;
         promise_note_use(unit, symbol);
         return symbol_reference(unit, symbol).expr;
     }
-    const Expr *left = renew(unit, expr->left.expr, aliases), *right = renew(unit, expr->right.expr, aliases);
+    const Expr *left = renew(unit, expr->left.expr, capture, aliases),
+               *right = renew(unit, expr->right.expr, capture, aliases);
     if (left == expr->left.expr && right == expr->right.expr)
         return expr;
     Expr *copy = arena_allocate(&unit->arena, sizeof *copy);
@@ -181,19 +198,20 @@ static bool choose_stand_in(Unit *unit, Symbol *label) {
         return promise_refuse_repeat(unit, label);
     bool is_taken = label->kind != SYMBOL_UNDEFINED || (promise->is_emitted && unit_is_capturing(unit));
     promise->stand_in = is_taken ? symbol_temporary(unit) : label;
+    promise->is_renewed |= is_taken;
     promise->is_emitted = true;
-    return true;
+    return check_whole(unit, promise);
 }
 
 // What goes wrong with it later is reported where it was made.
-static void emit_inst(Unit *unit, Inst *inst, const Place *place) {
+static void emit_inst(Unit *unit, Inst *inst, const Place *place, int64_t capture) {
     unit->revisited = place;
     for (unsigned i = 0; inst->symbolic && i < inst->operand_count; i++) {
         if (inst->operands[i].kind == OPERAND_SYMBOLIC)
-            inst->operands[i].expr = renew(unit, inst->operands[i].expr, 0);
+            inst->operands[i].expr = renew(unit, inst->operands[i].expr, capture, 0);
     }
     for (unsigned i = 0; inst->symbolic && i < inst->modifier_count; i++)
-        inst->modifiers[i].expr = renew(unit, inst->modifiers[i].expr, 0);
+        inst->modifiers[i].expr = renew(unit, inst->modifiers[i].expr, capture, 0);
     unit_emit_encoded(unit, inst);
     unit->revisited = NULL;
 }
@@ -237,7 +255,7 @@ static int emit(lua_State *L) {
         lua_rawgeti(L, 1, i);
         const Place *place = script_to_inst(L, -1, &inst);
         if (place)
-            emit_inst(unit, &inst, place);
+            emit_inst(unit, &inst, place, script_capture_of(L, -1));
         else
             symbol_place(unit, whole, script_to_label(L, -1)->promise->stand_in);
     }

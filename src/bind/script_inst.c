@@ -1,4 +1,5 @@
 // Instructions as Lua values: those that `capture` gives, and the halves that `dual` joins.
+#include "bind/check.h"
 #include "bind/script_value.h"
 #include "isa/field.h"
 #include "syntax/expr.h"
@@ -9,6 +10,7 @@
 typedef struct Held {
     ScriptObject object;
     Place place;
+    int64_t capture;
     Promise *promise; // of a half from a call: that it will be joined
     bool is_refused;  // its call was, so `packed` is empty
     char packed[];    // the Inst's head, operands and modifiers
@@ -31,8 +33,14 @@ static Held *push_held(lua_State *L, const ScriptClass *class, const Inst *inst)
     return held;
 }
 
-void script_push_inst(lua_State *L, const Inst *inst) {
-    push_held(L, &inst_class, inst)->place = place_keep(script_unit(L));
+void script_push_inst(lua_State *L, const Inst *inst, int64_t capture) {
+    Held *held = push_held(L, &inst_class, inst);
+    held->place = place_keep(script_unit(L));
+    held->capture = capture;
+}
+
+int64_t script_capture_of(lua_State *L, int index) {
+    return ((const Held *)script_check_object(L, index, &inst_class))->capture;
 }
 
 const Place *script_to_inst(lua_State *L, int index, Inst *inst) {
@@ -138,11 +146,14 @@ static int inst_index(lua_State *L) {
         script_push_accessed(L, &inst, ROLE_READ);
     else if (strcmp(field, "writes") == 0)
         script_push_accessed(L, &inst, ROLE_WRITE);
+    else if (strcmp(field, "flow") == 0)
+        lua_pushstring(L, check_flow_names[code_flow(inst.form)]);
     else if (strcmp(field, "name") == 0)
         lua_pushnil(L);
     else
-        luaL_error(L, "an instruction has no field '%s'; it has mnemonic, operands, modifiers, size, reads and writes",
-                   field);
+        luaL_error(
+            L, "an instruction has no field '%s'; it has mnemonic, operands, modifiers, size, reads, writes and flow",
+            field);
     return 1;
 }
 
@@ -191,4 +202,16 @@ static int emit_dual(lua_State *L) {
     return 0;
 }
 
-const luaL_Reg script_inst_functions[] = {{"dual", emit_dual}, {NULL, NULL}};
+// error_at(instruction, message)
+static int error_at(lua_State *L) {
+    Unit *unit = script_unit(L);
+    const Held *held = script_check_object(L, 1, &inst_class);
+    const char *message = luaL_checkstring(L, 2);
+    unit->revisited = &held->place;
+    unit_error(unit, (Span){0, 0}, "%s", message);
+    unit->revisited = NULL;
+    bind_check_running(L, unit);
+    return 0;
+}
+
+const luaL_Reg script_inst_functions[] = {{"dual", emit_dual}, {"error_at", error_at}, {NULL, NULL}};

@@ -39,7 +39,7 @@ static int label_index(lua_State *L) {
     const char *field = luaL_tolstring(L, 2, NULL);
     if (strcmp(field, "name") == 0)
         return label_text(L);
-    if (strcmp(field, "mnemonic") == 0)
+    if (strcmp(field, "mnemonic") == 0 || strcmp(field, "flow") == 0)
         return 0;
     if (strcmp(field, "size") == 0) {
         lua_pushinteger(L, 0);

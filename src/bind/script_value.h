@@ -43,8 +43,9 @@ Symbol *script_to_label(lua_State *L, int index);
 bool script_add_list(lua_State *L, Unit *unit, Inst *inst, int index);
 bool script_add_last_table(lua_State *L, Unit *unit, Inst *inst, int index);
 
-// Pushes a copy of an encoded instruction.
-void script_push_inst(lua_State *L, const Inst *inst);
+// Pushes a copy of an encoded instruction, for the capture of that number.
+void script_push_inst(lua_State *L, const Inst *inst, int64_t capture);
+int64_t script_capture_of(lua_State *L, int index);
 // The place where the instruction was made, or NULL if the value is none.
 const Place *script_to_inst(lua_State *L, int index, Inst *inst);
 // Pushes a half for `dual`. `inst` is NULL if its call was refused.

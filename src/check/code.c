@@ -43,10 +43,14 @@ static bool has_label(const Shape *shape) {
     return false;
 }
 
+Flow code_flow(const Form *form) {
+    Flow flow = isa_rows[form->row].flow;
+    return flow == FLOW_NEXT && has_label(form_shape(form)) ? FLOW_BRANCH : flow;
+}
+
 uint32_t code_add(Code *code, const Inst *inst, uint32_t offset) {
     Uses uses;
     uses_find(&uses, code->target, inst);
-    uint8_t flow = isa_rows[inst->form->row].flow;
     uint32_t words[INST_MAX_WORDS];
     inst_words(inst, words);
     Step step = {
@@ -57,7 +61,7 @@ uint32_t code_add(Code *code, const Inst *inst, uint32_t offset) {
         .target = NO_STEP,
         .word = words[0],
         .size = inst->size,
-        .flow = flow == FLOW_NEXT && has_label(form_shape(inst->form)) ? FLOW_BRANCH : flow,
+        .flow = code_flow(inst->form),
         .access_count = (uint8_t)uses.count,
     };
     for (unsigned i = 0; i < uses.count; i++) {
@@ -170,4 +174,28 @@ void code_link(Code *code) {
         }
     }
     link_predecessors(code);
+}
+
+static bool step_has(const Code *code, const Step *step, unsigned reg, Role role) {
+    const Access *accesses = code_accesses(code) + step->first_access;
+    for (unsigned i = 0; i < step->access_count; i++) {
+        if (accesses[i].role & role && reg - accesses[i].first < accesses[i].count)
+            return true;
+    }
+    return false;
+}
+
+uint32_t code_last_reader(const Code *code, uint32_t index) {
+    const Step *steps = code_steps(code);
+    const Block *block = &code_blocks(code)[steps[index].block];
+    uint32_t last = index;
+    for (unsigned reg = 0; reg < CODE_VGPR; reg++) {
+        bool is_held = step_has(code, &steps[index], reg, ROLE_WRITE);
+        for (uint32_t i = index + 1; is_held && i < block->first + block->count; i++) {
+            if (i > last && step_has(code, &steps[i], reg, ROLE_READ))
+                last = i;
+            is_held = !step_has(code, &steps[i], reg, ROLE_WRITE);
+        }
+    }
+    return last;
 }

@@ -18,6 +18,8 @@ typedef struct Access {
     uint8_t role; // a Role
 } Access;
 
+Flow code_flow(const Form *form);
+
 static inline bool flow_goes_on(Flow flow) {
     return flow != FLOW_JUMP && flow != FLOW_LEAVE && flow != FLOW_END;
 }
@@ -93,6 +95,9 @@ uint32_t code_step_at(const Code *code, uint64_t offset);
 
 // Makes the blocks, once all steps have their `next` and `target`.
 void code_link(Code *code);
+
+// The last step of its block that needs a scalar result of this one as it was made, or that step itself.
+uint32_t code_last_reader(const Code *code, uint32_t index);
 
 // Whether kinds differ by this modifier. Wide ones, such as offsets, would make too many.
 bool kind_has_modifier(const Option *option);

@@ -58,6 +58,10 @@ static void issue(Analysis *a, uint32_t index, const WaitKind *kind, const Ticke
             holds_add(a->holds, (Hold){access.first, access.count, halves, ticket->queue, ticket->path, ticket->is_lock,
                                        .cause = index});
     }
+    for (unsigned i = 0; i < MOST_MEMORIES; i++) {
+        if (ticket->memories >> i & 1)
+            holds_add(a->holds, (Hold){CODE_MEMORY + i, 1, .queue = ticket->queue, .cause = index});
+    }
 }
 
 // The path by which all of an instruction's results come, or 0.
@@ -105,6 +109,11 @@ static MissingWait find_missing(const Analysis *a, uint32_t index, const WaitKin
             else if (kind->writes[i] & hold->halves && (!hold->path || hold->path != path_of(kind)))
                 cover(a, &missing, hold, access, ROLE_WRITE);
         }
+    }
+    for (unsigned i = 0; (kind->memories || kind->may_use_all) && i < holds_count(a->holds); i++) {
+        const Hold *hold = &holds[i];
+        if (hold->first >= CODE_MEMORY ? kind->memories >> (hold->first - CODE_MEMORY) & 1 : kind->may_use_all)
+            cover(a, &missing, hold, (Access){hold->first, hold->count, ROLE_READ}, ROLE_READ);
     }
     return missing;
 }

@@ -10,6 +10,9 @@
 
 enum { MOST_COUNTERS = 8, MOST_QUEUES = 16, MOST_TICKETS = 3, NO_WAIT = UINT8_MAX };
 
+// Memory is followed as registers are, under numbers past theirs. Lua says what each of these stands for.
+enum { CODE_MEMORY = CODE_ACC + 256, MOST_MEMORIES = 2 };
+
 // For each counter, the count to wait for, or NO_WAIT.
 typedef struct Wait {
     uint8_t counts[MOST_COUNTERS];
@@ -23,7 +26,8 @@ typedef struct Queue {
 
 // An operation's place in a queue.
 typedef struct Ticket {
-    uint32_t uses; // a bit for each that it holds until it finishes
+    uint32_t uses;    // a bit for each that it holds until it finishes
+    uint8_t memories; // the same for memory
     uint8_t queue;
     uint8_t path; // results that come by the same path, other than 0, reach their registers in order
     bool is_lock; // it has yet to read the registers, not to write them
@@ -35,12 +39,14 @@ typedef enum Maybe { MAYBE_UNSAID, MAYBE_NO, MAYBE_YES } Maybe;
 typedef struct WaitKind {
     uint8_t reads[MOST_USES], writes[MOST_USES]; // of each use: 1 for the low halves, 2 for the high ones
     Wait wait;                                   // before it starts
+    uint8_t memories;                            // a bit for each that nothing may hold when it starts
     Ticket tickets[MOST_TICKETS];
     uint8_t ticket_count;
     Maybe is_banked;   // from here on, so that a VGPR's number does not say which it is
     Maybe is_taken_if; // the value of SCC on which it branches
     bool waits;
-    bool compares; // it sets SCC from its operands alone
+    bool may_use_all; // it may reach any register, itself or in the code that it jumps to
+    bool compares;    // it sets SCC from its operands alone
 } WaitKind;
 
 typedef struct WaitRules {

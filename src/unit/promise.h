@@ -11,7 +11,10 @@ typedef struct Promise {
     Symbol *label;
     Symbol *stand_in; // for the label, while a stream that holds it is emitted
     int64_t capture;  // the number of the last capture that the label was placed in, or 0
-    bool is_kept;     // the half was joined
+    int64_t first_capture;
+    bool is_parted;  // an instruction of the label's own capture has been emitted without it
+    bool is_renewed; // it has been emitted more than once
+    bool is_kept;    // the half was joined
     bool is_nameless, is_used, is_emitted;
 } Promise;
 

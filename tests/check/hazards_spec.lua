@@ -76,6 +76,7 @@ local CASES = {
   { "wmma-factor", "gfx1100",
     WMMA .. "v[0:7], v[8:15], v[8:15], 0 |" .. WMMA .. "v[0:7], v[8:15], v[8:15], v[0:7] | s_nop 0 | "
     .. "+v_nop |" .. WMMA .. "v[16:23], v[0:7], v[8:15], 0" },
+  { "dealloc-nop", "gfx1100", "v_nop | +s_nop 0 | s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)" },
   { "lds-load-valu", "gfx1100",
     "v_mov_b32 v1, v0 | +s_waitcnt_depctr 0x0fff | lds_param_load v0, attr0.x wait_vdst:1" },
   { "lds-load-vmem", "gfx1100", "ds_store_b32 v1, v0 | +s_waitcnt_depctr 0xffe3 | lds_direct_load v0" },

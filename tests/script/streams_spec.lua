@@ -140,3 +140,20 @@ describe("a stream", function()
     assert.same({ "main.lua:1" }, run.error_places)
   end)
 end)
+
+describe("a label that is emitted twice", function()
+  it("must be in one list with the branches that were captured with it", function()
+    local start = "local s = capture(function() local l = label() s_cbranch_scc0(l) place(l) s_cbranch_scc1(l) end) "
+    for parts, is_good in pairs {
+      ["emit(s)"] = true,
+      ["emit { s[1] } emit { s[2], s[3] }"] = false,
+      ["emit { s[1], s[2] } emit { s[3] }"] = false,
+    } do
+      if is_good then
+        assert.equal(16, #code(start .. parts .. " " .. parts))
+      else
+        refuses("keep the two in one list", start .. parts .. " " .. parts)
+      end
+    end
+  end)
+end)

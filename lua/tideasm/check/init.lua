@@ -42,6 +42,23 @@ local ANALYSES = {
   { "hazards", "hazard", "possible-hazard" },
 }
 
+-- Compilers put a few instructions between s_getpc_b64 and its uses. This bounds the search for it.
+local GETPC_REACH = 32
+
+---An offset such as `@rel32@lo+4` has the distance from s_getpc_b64 built in, so a mend in between changes it.
+---@param subject tideasm.check.Subject
+---@param finding tideasm.check.Finding
+local function mind_getpc(subject, finding)
+  local code = subject.code
+  for step = finding.step - 1, math.max(finding.step - GETPC_REACH, 1), -1 do
+    if subject.kinds[select(2, code:step(step))].row == "s_getpc_b64" and code:last_reader(step) >= finding.step then
+      local advice = ", and add %d to each offset from here on that counts from the s_getpc_b64, as @rel32@lo+4 does"
+      finding.message = finding.message .. advice:format(4 * select(2, finding.mend:gsub("[^\n]+", "")))
+      return
+    end
+  end
+end
+
 ---@param unit tideasm.Unit
 ---@param code tideasm.check.Code
 ---@param is_wanted fun(warning: string): boolean
@@ -53,6 +70,7 @@ function check.code(unit, code, is_wanted, is_wary)
   for _, analysis in ipairs(ANALYSES) do
     local runs = is_wanted(analysis[2]) or analysis[3] and is_wanted(analysis[3])
     for _, finding in ipairs(runs and require("tideasm.check." .. analysis[1])(subject) or {}) do
+      mind_getpc(subject, finding)
       finding.offset, finding.cause = code:step(finding.step), finding.cause and code:step(finding.cause)
       findings[#findings + 1] = finding
     end

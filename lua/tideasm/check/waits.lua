@@ -41,6 +41,45 @@ local function halves_of(kind, is_operation, is_wary)
   return reads, writes
 end
 
+-- The LDS is held as two registers would be: by loads that will write to it, and by all other accesses.
+local LDS_LOADS, LDS_ACCESSES = 1, 2
+local BARRIERS = { s_barrier = true, s_barrier_signal = true, s_barrier_signal_isfirst = true }
+local CROSS_LANE = { ds_swizzle_b32 = true, ds_permute_b32 = true, ds_bpermute_b32 = true, ds_bpermute_fi_b32 = true }
+local LDS_QUEUES = { lds = true, flat_lds = true }
+
+---Accesses to the LDS run in order, but a load into it comes by another way. Only addresses could tell that two
+---do not meet.
+---@param kind tideasm.check.Kind
+---@param places tideasm.check.Place[]
+---@return integer? awaited
+---@return integer? held  by its first place
+local function lds_order(kind, places)
+  if BARRIERS[kind.row] then
+    return LDS_LOADS | LDS_ACCESSES
+  elseif kind.row == "buffer_store_lds_dword" then
+    return LDS_LOADS | LDS_ACCESSES, LDS_LOADS
+  elseif kind.modifiers.lds == 1 or kind.row:find "_load_lds_" then
+    return LDS_ACCESSES, LDS_LOADS
+  elseif places[1] and LDS_QUEUES[places[1][1]] and not CROSS_LANE[kind.row] then
+    return LDS_LOADS, LDS_ACCESSES
+  end
+  for _, use in ipairs(kind.uses) do
+    if use.name == "src_lds_direct" then
+      return LDS_LOADS
+    end
+  end
+end
+
+---@param kind tideasm.check.Kind
+---@return boolean
+local function may_use_all(kind)
+  return kind.flow == "leave"
+    or kind.flow == "call"
+    or kind.row == "s_set_gpr_idx_on"
+    or kind.row:find "^._movrel" ~= nil
+    or kind.row == "v_swaprel_b32"
+end
+
 ---Numbers names from 1, as they are first asked for.
 ---@return table<string, integer>
 local function numbering()
@@ -83,6 +122,13 @@ local function rules_of(subject, on)
       local path = place.path and path_numbers[place.path]
       meaning[p] = { queue = queue_numbers[place[1]], uses = uses, path = path, is_lock = place.locks ~= nil }
     end
+    if on.is_wary then
+      local awaited, held = lds_order(kind, places or {})
+      meaning.memories, meaning.may_use_all = awaited, may_use_all(kind)
+      if held then
+        meaning[1].memories = held
+      end
+    end
     for name, count in pairs(counters.awaited(kind, on, subject.code) or {}) do
       if counter_numbers[name] then
         meaning.wait = meaning.wait or {}
@@ -108,9 +154,11 @@ local function finding_of(subject, on, missing)
   for i, name in ipairs(on.names) do
     counts[name] = missing[i]
   end
-  local mend, register = counters.spell(counts, on), code:register(missing.first, missing.count)
+  local mend = counters.spell(counts, on)
+  local register = missing.is_memory and "the LDS" or code:register(missing.first, missing.count)
   local operation = subject.kinds[select(2, code:step(missing.cause))].name
   local use = missing.is_precaution and "may be used, on one of too many paths to follow,"
+    or missing.is_memory and "may be used"
     or missing.is_read and "is read"
     or "is overwritten"
   return {
@@ -120,7 +168,7 @@ local function finding_of(subject, on, missing)
       register,
       use,
       operation,
-      missing.is_lock and "read" or "written",
+      missing.is_memory and "reached" or missing.is_lock and "read" or "written",
       table.concat(mend, "' and '")
     ),
     mend = table.concat(mend, "\n"),

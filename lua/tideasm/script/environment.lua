@@ -100,7 +100,7 @@ local function new_helpers(session)
   local helpers = { sym = new_sym(core), target = new_target(core, driver.unit) }
   helpers.params = new_params(driver.unit, driver.options)
   helpers.place = core.place_label
-  for _, name in ipairs { "abs", "sext", "lit", "label", "dual", "capture", "emit" } do
+  for _, name in ipairs { "abs", "sext", "lit", "label", "dual", "capture", "emit", "error_at" } do
     helpers[name] = core[name]
   end
 

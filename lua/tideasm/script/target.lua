@@ -1,4 +1,4 @@
--- `target.limits` and `target.occupancy`.
+-- The fields of `target` that few scripts read.
 
 local limits = require "tideasm.hsa.limits"
 local values = require "tideasm.script.values"
@@ -6,6 +6,18 @@ local values = require "tideasm.script.values"
 ---Each makes the field of its name.
 ---@type table<string, fun(target: tideasm.Target): any>
 local makers = { limits = limits.of }
+
+function makers.code_object_version(target)
+  return target.code_object_version
+end
+
+function makers.features(target)
+  local features = { cumode = target.has.wgp_mode and target.cumode or nil, tgsplit = target.tgsplit or nil }
+  for name in pairs(target.has) do
+    features[name] = true
+  end
+  return features
+end
 
 function makers.occupancy(target)
   local most = limits.of(target)

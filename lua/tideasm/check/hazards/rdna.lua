@@ -77,6 +77,12 @@ local function ends_valu_writes(kind)
   return not kind.is.salu or reads("salu", SCALAR).select(kind)
 end
 
+local MSG_DEALLOC_VGPRS = 3
+
+local function frees_vgprs(kind)
+  return kind.immediate == MSG_DEALLOC_VGPRS
+end
+
 local valu_exec, lds_load = writes("valu", EXEC, "EXEC"), writes("lds_direct_load", VGPR)
 local memory, read_by_valu = any "vmem smem", reads("valu", SCALAR)
 local memory_or_salu = any("vmem smem salu", ends_valu_writes)
@@ -111,6 +117,10 @@ return {
   { on = "gfx11 -gfx12", source = "RDNA3 ISA 12.2.1.2",
     { "lds-load-vmem", reads("vmem ds", VGPR), lds_load,
       weight = ended_by(VM_VSRC, any("valu export s_waitcnt", ends_memory_reads)), mend = waiting_for(VM_VSRC) },
+  },
+  { on = "gfx11 -gfx125", source = LLVM,
+    { "dealloc-nop", any "salu smem valu vmem ds export lds_direct_load control -s_nop", any("s_sendmsg", frees_vgprs),
+      mend = "s_nop 0" },
   },
   -- A pair of SGPRs that a vector instruction has once read is forwarded wrongly ever after.
   { on = "gfx12 -gfx125", source = "RDNA4 ISA 5.7",
