@@ -158,6 +158,7 @@ conformance-sim: stage
 
 conformance-std: stage
 	@$(STAGED) $(LUA) tests/conformance/std.lua $(ARGS)
+	@$(STAGED) $(LUA) tests/conformance/descriptors.lua
 
 bench: stage $(BUILD)/tests/bench/library
 	@$(LUA) tests/bench/run.lua $(ARGS)

@@ -181,7 +181,6 @@ return std.kernel({
   name = "gemm",
   group_size = { ITEMS, 1 },
   args = { "c: *f32", "a: *f32", "b: *f32", "m: u32", "n: u32", "k: u32" },
-  auto_waits = true,
 }, function(k)
   std.lds("slices", 2 * SLICE)
   local top, left = std.sgpr "top", std.sgpr "left"

@@ -12,6 +12,7 @@ kernel histogram, BINS
     arg bytes, *u8
     arg n, u32
     arg stride, u32
+    auto_waits 0
     lds counts, 4 * BINS
 
     vgpr id

@@ -12,7 +12,6 @@ std.kernel({
   name = "reduce",
   group_size = GROUP_SIZE,
   args = { "totals: *f32", "values: *f32", "n: u32", "stride: u32" },
-  auto_waits = true,
 }, function(k)
   local partials = std.lds("partials", 4 * WAVES)
   local sum, i, offset = std.vgpr "sum", std.vgpr "i", std.vgpr "offset"

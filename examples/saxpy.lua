@@ -8,7 +8,6 @@ std.kernel({
   name = "saxpy",
   group_size = 256,
   args = { "y: *f32", "x: *f32", "a: f32", "n: u32" },
-  auto_waits = true,
 }, function(k)
   local i = std.vgpr "i"
   std.shl_add(i, k.group_id_x, 8, k.item_id_x)

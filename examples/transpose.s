@@ -50,7 +50,6 @@ kernel transpose, TILE, HEIGHT
     arg source, *u32
     arg rows, u32
     arg columns, u32
-    auto_waits
     lds tile, TILE * PITCH
     vgpr cell
 

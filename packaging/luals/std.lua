@@ -3,9 +3,10 @@
 
 ---@alias tideasm.std.Value tideasm.Range|number
 
----Unsigned, unless `s` follows for signed or `f` for float.
----@alias tideasm.std.Condition tideasm.std.Unsigned|tideasm.std.Signed|tideasm.std.Float
----@alias tideasm.std.Unsigned "=="|"~="|"!="|"<"|"<="|">"|">="
+---`u` after it means unsigned, `s` signed and `f` float. Without a letter an argument's type decides.
+---@alias tideasm.std.Condition tideasm.std.Plain|tideasm.std.Unsigned|tideasm.std.Signed|tideasm.std.Float
+---@alias tideasm.std.Plain "=="|"~="|"!="|"<"|"<="|">"|">="
+---@alias tideasm.std.Unsigned "==u"|"~=u"|"!=u"|"<u"|"<=u"|">u"|">=u"
 ---@alias tideasm.std.Signed "==s"|"~=s"|"!=s"|"<s"|"<=s"|">s"|">=s"
 ---@alias tideasm.std.Float "==f"|"~=f"|"!=f"|"<f"|"<=f"|">f"|">=f"
 
@@ -15,7 +16,7 @@
 ---@field name string
 ---@field group_size integer|integer[]
 ---@field args string[]?  such as { "out: *f32", "n: u32" }
----@field auto_waits boolean?  puts in the weakest waits that the body needs
+---@field auto_waits boolean?  false leaves the waits to the body
 ---@field descriptor table<string, number|boolean|string>?  more fields of the descriptor
 
 ---A kernel's ids, and its arguments by name.
@@ -131,7 +132,7 @@ function std.when(x, condition, y, body, other) end
 ---@param body fun()
 function std.loop_while(x, condition, y, body) end
 
----Counts up without a sign while `counter < limit`.
+---Counts up while `counter < limit`.
 ---@param counter tideasm.Range
 ---@param first tideasm.std.Value
 ---@param limit tideasm.std.Value

@@ -1,6 +1,7 @@
 -- The standard library for kernels. docs/stdlib.md describes each name here; the modules below are not public.
 
 local arithmetic = require "tideasm.std.arithmetic"
+local barriers = require "tideasm.std.barriers"
 local blocks = require "tideasm.std.blocks"
 local compare = require "tideasm.std.compare"
 local division = require "tideasm.std.division"
@@ -8,10 +9,12 @@ local flow = require "tideasm.std.flow"
 local kernel = require "tideasm.std.kernel"
 local machine = require "tideasm.std.machine"
 local memory = require "tideasm.std.memory"
+local mending = require "tideasm.std.mending"
 local operation = require "tideasm.std.operation"
 local registers = require "tideasm.std.registers"
 local streams = require "tideasm.std.streams"
 local sync = require "tideasm.std.sync"
+local types = require "tideasm.std.types"
 local wave = require "tideasm.std.wave"
 local fail = machine.fail
 
@@ -35,11 +38,11 @@ local std = {
   reduce = operation.new("reduce", wave.reduce, 3),
   scan = operation.new("scan", wave.scan, 3),
   wait = sync.wait,
-  barrier = sync.barrier,
+  barrier = barriers.barrier,
 
   capture = streams.capture,
   interleave = streams.interleave,
-  mend = streams.mend,
+  mend = mending.mend,
 }
 
 for name, file in pairs { vgpr = "v", sgpr = "s", agpr = "a" } do
@@ -63,35 +66,42 @@ for name, access in pairs(memory) do
 end
 
 std.mov = operation.new("mov", function(d, x)
-  d = operation.range("mov", d, 255)
+  d = operation.range("mov", d, math.maxinteger)
   if math.type(x) == "float" then
     x = machine.float_bits(x, #d)
   elseif type(x) == "number" then
     x = operation.source("mov", #d == 2 and d or d[0], x)
   else
-    x = operation.range("mov", x, 255)
+    x = operation.range("mov", x, math.maxinteger)
     if #x > #d or machine.file(d) == "s" and machine.file(x) ~= "s" then
       fail("mov cannot put %s into %s", x, d)
     end
+    x = #d == 2 and types.widened(x) or x
   end
   arithmetic.mov(d, x)
 end, 2)
+
+local SHIFTS = { shl = true, shr = true, sar = true }
 
 ---@param names string
 ---@param most integer  registers in the result
 ---@param count integer  of sources
 local function define(names, most, count)
   for name in names:gmatch "%S+" do
-    local action = arithmetic[name] or division[name]
     std[name] = operation.new(name, function(d, ...)
       local sources = { ... }
       d = operation.range(name, d, most)
       for index = 1, count do
         sources[index] = operation.source(name, d, sources[index])
       end
-      for index = 1, d.file == "v" and count or 0 do
-        sources[index] = operation.steady(sources[index])
+      local chosen = types.operation(name, table.unpack(sources))
+      types.operation(name, d)
+      for index = 1, count do
+        local is_count = index == 2 and SHIFTS[name]
+        sources[index] = #d == 2 and not is_count and types.widened(sources[index]) or sources[index]
+        sources[index] = d.file == "v" and operation.steady(sources[index]) or sources[index]
       end
+      local action = arithmetic[chosen] or division[chosen]
       action(d, table.unpack(sources))
     end, count + 1)
   end

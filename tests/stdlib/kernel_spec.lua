@@ -1,12 +1,12 @@
 local support = require "tests.support.std"
 local list, sim = support.list, support.sim
 
--- For each type a value, and the bits that its registers then hold.
+-- For each type a value, and the bits that mov puts into a pair.
 -- stylua: ignore
 local VALUES = {
-  { "u8", 0xf1, 0xf1 }, { "i8", -3, 0xfffffffd }, { "u16", 0xf123, 0xf123 }, { "i16", -300, 0xfffffed4 },
+  { "u8", 0xf1, 0xf1 }, { "i8", -3, -3 }, { "u16", 0xf123, 0xf123 }, { "i16", -300, -300 },
   { "f16", -1.5, 0xbe00 }, { "bf16", sim.bf16(-2), 0xc000 }, { "u32", 0xf1234567, 0xf1234567 },
-  { "i32", -7, 0xfffffff9 }, { "f32", 2, 0x40000000 }, { "u64", 0x123456789a, 0x123456789a }, { "i64", -9, -9 },
+  { "i32", -7, -7 }, { "f32", 2, 0x40000000 }, { "u64", 0x123456789a, 0x123456789a }, { "i64", -9, -9 },
   { "f64", 0.5, 0x3fe0000000000000 }, { "*f16", 0, 0 },
 }
 

@@ -38,7 +38,8 @@ describe("interleave", function()
       "s_add_u32 s0, s0, 1\ns_mov_b32 s3, 0\ns_addc_u32 s1, s1, 0\n",
       "s_and_saveexec_b32 s0, s1\ns_mov_b32 s3, 0\ns_mov_b32 exec_lo, s0\n",
       "again: s_mov_b32 s3, 0\ns_sub_u32 s0, s0, 1\ns_cbranch_scc0 again\n",
-      "s_getpc_b64 s[0:1]\ns_add_u32 s0, s0, 64\ns_addc_u32 s1, s1, 0\n",
+      "s_getpc_b64 s[0:1]\ns_mov_b32 s3, 0\ns_add_u32 s0, s0, x@rel32@lo+8\n",
+      "s_cbranch_execz 2\ns_mov_b32 s3, 0\ns_mov_b32 s3, 1\n",
       "s_clause 1\ns_load_b32 s2, s[0:1]\ns_load_b32 s3, s[0:1] 4\n",
     } do
       assert.matches("^svsssv+sv*$", order(SCALAR .. tied .. SCALAR, VECTOR:rep(5), "{ 1, 1 }"))

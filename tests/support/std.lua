@@ -17,23 +17,23 @@ for index, cpu in ipairs { "gfx803", "gfx900", "gfx942", "gfx1030", "gfx1100", "
 end
 table.insert(support.targets, { name = "gfx1100 in wave64", cpu = "gfx1100", attributes = { "+wavefrontsize64" } })
 
----A unit in which every warning is an error.
+---A unit in which every warning is an error, unless the target has `warnings` of its own.
 function support.unit(target, params)
   return tideasm.new {
     cpu = target.cpu,
     attributes = target.attributes,
-    warnings = { "all", "error" },
+    warnings = target.warnings or { "all", "error" },
     include_dirs = { "examples" },
     params = params,
   }
 end
 
----The code object of a kernel whose body is `body(_ENV, std, k)`. Its waits are automatic unless `options` says not.
+---The code object of a kernel whose body is `body(_ENV, std, k)`.
 function support.kernel(target, options, body)
   local unit = support.unit(target)
   unit:script(function(_ENV)
     local std = require "tideasm.std"
-    local full = { name = "k", group_size = 64, auto_waits = true }
+    local full = { name = "k", group_size = 64 }
     for key, value in pairs(options) do
       full[key] = value
     end
@@ -42,6 +42,28 @@ function support.kernel(target, options, body)
     end)
   end)
   return unit:output "hsaco"
+end
+
+---A unit with a kernel whose body is Lua source, which sees `std` and `k`. `options` is the text of its table's fields.
+function support.source(target, options, body)
+  local source = 'local std = require "tideasm.std"; std.kernel({ name = "k", %s }, function(k)\n%s\nend)'
+  return support.unit(target):script(source:format(options, body), "mine")
+end
+
+---The instructions of a unit's listing, on one line with a semicolon after each.
+function support.code(unit)
+  local found = {}
+  for line in ("\n" .. unit:output "asm"):gmatch "\n%s*(%l+_[^\n:]*:?[^\n]*)" do
+    found[#found + 1] = line .. ";"
+  end
+  return table.concat(found, " ")
+end
+
+---The line and the message of a unit's first diagnostic, or nil if it has none.
+function support.refusal(unit)
+  unit:finish()
+  local first = unit:diagnostics()[1]
+  return first and ("%d: %s"):format(first.line, first.message)
 end
 
 ---The code object of a file of examples/.

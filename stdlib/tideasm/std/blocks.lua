@@ -69,10 +69,9 @@ end
 
 ---@param block tideasm.std.Block
 ---@param body function
----@param value any
-local function run_body(block, body, value)
+local function run_body(block, body, ...)
   local depth = #blocks.open
-  body(value)
+  body(...)
   if blocks.open[depth] ~= block then
     fail("text in the body of this %s has ended it", block.kind)
   elseif #blocks.open > depth then
@@ -96,7 +95,7 @@ function blocks.around(kind, begin, between)
     local _ <close> = unwinder(#blocks.open)
     local value = begin(table.unpack(given, 1, count - 1))
     local block = blocks.open[#blocks.open]
-    run_body(block, given[count], value)
+    run_body(block, given[count], table.unpack { value })
     if between and second then
       between()
       run_body(block, second)

@@ -4,6 +4,7 @@ local arithmetic = require "tideasm.std.arithmetic"
 local lower = require "tideasm.std.lower"
 local machine = require "tideasm.std.machine"
 local operation = require "tideasm.std.operation"
+local types = require "tideasm.std.types"
 local fail, file, size = machine.fail, machine.file, machine.size
 
 local compare = {}
@@ -11,7 +12,7 @@ local compare = {}
 local RELATIONS =
   { ["=="] = "eq", ["~="] = "ne", ["!="] = "ne", ["<"] = "lt", ["<="] = "le", [">"] = "gt", [">="] = "ge" }
 local MIRRORED = { lt = "gt", le = "ge", gt = "lt", ge = "le" }
-local TYPES = { [""] = "u", s = "i", f = "f" }
+local SUFFIXES = { u = "u", s = "i", f = "f" }
 
 ---@class tideasm.std.Test
 ---@field x tideasm.std.Source
@@ -27,10 +28,10 @@ local TYPES = { [""] = "u", s = "i", f = "f" }
 ---@return tideasm.std.Test
 function compare.test(name, x, condition, y)
   local symbol, suffix = tostring(condition):match "^([=~!<>]+)(%a?)$"
-  local relation, kind = RELATIONS[symbol], TYPES[suffix]
-  if not (relation and kind) then
+  local relation, kind = RELATIONS[symbol], SUFFIXES[suffix]
+  if not (relation and (kind or suffix == "")) then
     fail(
-      "%s takes a condition of ==, ~=, <, <=, > and >=, with s after it for signed or f for float, not %s",
+      "%s takes a condition of ==, ~=, <, <=, > and >=, with u, s or f after it for unsigned, signed or float, not %s",
       name,
       condition
     )
@@ -40,15 +41,16 @@ function compare.test(name, x, condition, y)
   end
   x = type(x) == "number" and fail("%s compares two constants; Lua's own if can do that", name)
     or operation.range(name, x)
-  if type(y) ~= "number" then
-    y = operation.range(name, y)
-  elseif kind == "f" then
+  y = type(y) == "number" and y or operation.range(name, y)
+  kind = kind or types.compared(name, x, y, relation ~= "eq" and relation ~= "ne")
+  if type(y) == "number" and kind == "f" then
     y = math.type(y) == "float" and y or y + 0.0
     y = #x == 1 and ("<f"):unpack(("<f"):pack(y)) or y
-  else
+  elseif type(y) == "number" then
     y = operation.source(name, x, y)
   end
-  if kind ~= "u" and size(y) > 0 and size(y) ~= #x then
+  local is_extended = kind == "u" or kind == "i" and (suffix == "" or types.is_signed(#x == 1 and x or y))
+  if not is_extended and size(y) > 0 and size(y) ~= #x then
     fail(
       "%s needs a %s compare's operands to be of one size, not %s and %s",
       name,
@@ -74,13 +76,13 @@ local function operands(test, where)
   if not test.type:find "64" then
     return x, y
   elseif math.type(y) ~= "float" then
-    y = arithmetic.as_pair(y, type(y) == "number" and where or nil)
+    y = arithmetic.as_pair(types.widened(y), type(y) == "number" and where or nil)
   elseif
     machine.float_bits(y --[[@as number]], 2) << 32 ~= 0
   then -- A literal is the high word of an f64.
     y = lower.copy(y, where, 2)
   end
-  return arithmetic.as_pair(x), y
+  return arithmetic.as_pair(types.widened(x)), y
 end
 
 ---Gives each active lane its bit of a mask, and the others 0.

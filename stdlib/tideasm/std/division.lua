@@ -53,7 +53,7 @@ local function by_constant(d, x, divisor)
   if machine.log2(divisor) then
     return shr(d, x, machine.log2(divisor))
   elseif divisor >= 1 << 31 then
-    return truth(d, x, ">=", divisor)
+    return truth(d, x, ">=u", divisor)
   end
   local multiplier, shift = reciprocal(divisor, 32)
   if not multiplier and divisor % 2 == 0 then
@@ -97,7 +97,7 @@ local function by_signed_constant(d, x, divisor)
   if power == 0 then
     return mul(d, x, divisor)
   elseif power == 31 then
-    return truth(d, x, "==", divisor)
+    return truth(d, x, "==u", divisor)
   elseif power then
     sar(d, biased(d, x, power), power)
     return mul(d, d, divisor < 0 and -1 or 1)

@@ -1,11 +1,13 @@
 -- Branches and loops. One whose condition reads a VGPR is divergent: it turns lanes off, and on again at its end.
 
 local arithmetic = require "tideasm.std.arithmetic"
+local barriers = require "tideasm.std.barriers"
 local blocks = require "tideasm.std.blocks"
 local compare = require "tideasm.std.compare"
 local machine = require "tideasm.std.machine"
 local operation = require "tideasm.std.operation"
 local registers = require "tideasm.std.registers"
+local types = require "tideasm.std.types"
 local EXEC, VCC, fail, on_masks = machine.exec, machine.vcc, machine.fail, machine.on_masks
 
 local flow = {}
@@ -15,6 +17,7 @@ local flow = {}
 ---@field saved tideasm.Range?  if it is divergent, the lanes to turn on at its end
 ---@field after_leaving tideasm.std.Branching?  if all its lanes may leave a loop, the divergent block around it
 ---@field has_otherwise boolean?
+---@field part tideasm.std.Part?  the present one, if it is divergent
 
 local BRANCHES = {
   scc = { [true] = s_cbranch_scc1, [false] = s_cbranch_scc0 },
@@ -92,6 +95,7 @@ function flow.when(x, condition, y)
     end
     on_masks("and_saveexec", block.saved, mask)
     s_cbranch_execz(block.skip)
+    block.part = barriers.part("when", nil, block.skip, test and barriers.truth(test) or nil)
   end
   function block.finish()
     rejoin(block)
@@ -113,6 +117,7 @@ function flow.otherwise()
   if block.saved then
     on_masks("andn2", EXEC, block.saved, EXEC)
     s_cbranch_execz(finish)
+    block.part = barriers.otherwise(block.part, finish)
   end
   block.skip, block.has_otherwise = finish, true
   registers.leave()
@@ -123,7 +128,8 @@ end
 ---@param test tideasm.std.Test
 ---@param holds_at_first boolean
 ---@param advance fun()?
-local function loop(kind, test, holds_at_first, advance)
+---@param rounds tideasm.std.Rounds?
+local function loop(kind, test, holds_at_first, advance, rounds)
   local block = enter(kind, not test.is_uniform, true)
   if block.saved and holds_at_first then
     on_masks("mov", block.saved, EXEC)
@@ -135,6 +141,7 @@ local function loop(kind, test, holds_at_first, advance)
     branch(test, false, block.skip)
   end
   local again = place(label())
+  block.part = block.saved and barriers.part(kind, again, block.skip, rounds)
   function block.finish()
     if advance then
       operation.run(advance)
@@ -157,30 +164,71 @@ function flow.loop_while(x, condition, y)
   loop("loop_while", compare.test("loop_while", x, condition, y), false)
 end
 
+---A counter that passes its greatest value before it reaches the limit starts again from below.
+---@param counter tideasm.Range
+---@param first tideasm.std.Source
+---@param limit tideasm.std.Source
+---@param step tideasm.std.Source
+---@param is_signed boolean
+local function expect_no_wrap(counter, first, limit, step, is_signed)
+  if type(limit) ~= "number" or type(step) ~= "number" then
+    return
+  end
+  local all, last = -1 >> 64 - 32 * #counter, limit - 1
+  local bias = is_signed and (all >> 1) + 1 or 0
+  step = step & all
+  if type(first) == "number" then
+    if not math.ult(first + bias & all, limit + bias & all) then
+      return
+    end
+    local span = last - first & all
+    local rest = span < 0 and (span >> 1) % step * 2 + (span & 1) or span % step
+    last = last - (math.ult(rest, step) and rest or rest - step)
+  elseif limit + bias & all == 0 then
+    return
+  end
+  if math.ult(all - (last + bias & all), step) then
+    local message = "for_each would wrap round, as its step of %d takes %s past its greatest value; %s"
+    fail(message, step, counter, "lower the limit, or count in a pair of registers")
+  end
+end
+
 ---@param counter any
 ---@param first any
 ---@param limit any
 ---@param step any
 function flow.for_each(counter, first, limit, step)
-  counter = operation.range("for_each", counter)
+  counter = types.integer("for_each", operation.range("for_each", counter))
   if type(step) == "number" and step <= 0 then
     fail("for_each counts up, so its step cannot be %s", step)
   end
-  for _, bound in ipairs { first or 0, limit } do
-    if #counter == 1 and type(bound) == "number" and bound < 0 then
-      fail("for_each counts without a sign, so a bound cannot be %s; loop_while takes a signed condition", bound)
-    end
-  end
+  local bounds = { first or 0, limit }
   first, step = operation.source("for_each", counter, first), operation.source("for_each", counter, step or 1)
   limit = operation.source("for_each", counter, limit)
+  types.integer("for_each", step)
+  local is_signed = types.signs("for_each", types.integer("for_each", first), types.integer("for_each", limit), counter)
+  for _, bound in ipairs(#counter == 1 and bounds or {}) do
+    if type(bound) == "number" and bound < 0 and not is_signed then
+      fail("for_each counts without a sign, so a bound cannot be %s; loop_while takes a signed condition", bound)
+    end
+    types.expect_in_range("for_each", bound, is_signed)
+  end
   if machine.overlap(counter, limit) or machine.overlap(counter, step) then
     fail("for_each changes its counter %s, so that cannot be its limit or its step too", counter)
   end
-  operation.run(arithmetic.mov, counter, first)
-  local is_known = type(first) == "number" and type(limit) == "number" and math.ult(first, limit)
-  loop("for_each", compare.test("for_each", counter, "<", limit), is_known, function()
-    arithmetic.add(counter, counter, step)
+  expect_no_wrap(counter, first, limit, step, is_signed)
+  local function as_wide(x)
+    return #counter == 2 and types.widened(x) or x
+  end
+  operation.run(function()
+    arithmetic.mov(counter, as_wide(first))
   end)
+  local test = compare.test("for_each", counter, "<u", limit)
+  test.type = is_signed and test.type:gsub("u", "i") or test.type
+  local is_known = not is_signed and type(first) == "number" and type(limit) == "number" and math.ult(first, limit)
+  loop("for_each", test, is_known, function()
+    arithmetic.add(counter, counter, as_wide(step))
+  end, barriers.rounds(counter, first, limit, step))
 end
 
 ---@param x any
@@ -202,6 +250,7 @@ function flow.leave_if(x, condition, y)
     )
   end
   to_vcc(test)
+  barriers.forget(left.part)
   for index, block in ipairs(divergent) do
     block.after_leaving = divergent[index + 1] or left
     on_masks("andn2", block.saved, block.saved, VCC)

@@ -1,15 +1,18 @@
--- A kernel: its entry, its arguments and ids, and a descriptor and metadata that agree with its code.
+-- A kernel: its arguments and ids, and the steps that finish its body.
 --
 -- The body is captured, so that the code before it can be written once all that it needs is known.
 
+local barriers = require "tideasm.std.barriers"
 local blocks = require "tideasm.std.blocks"
+local descriptors = require "tideasm.std.descriptors"
+local distances = require "tideasm.std.distances"
+local entry = require "tideasm.std.entry"
 local machine = require "tideasm.std.machine"
-local memory = require "tideasm.std.memory"
+local mending = require "tideasm.std.mending"
 local operation = require "tideasm.std.operation"
 local registers = require "tideasm.std.registers"
-local streams = require "tideasm.std.streams"
-local sync = require "tideasm.std.sync"
-local fail, generation = machine.fail, machine.generation
+local types = require "tideasm.std.types"
+local fail = machine.fail
 
 local kernel = {}
 
@@ -28,7 +31,8 @@ local kernel = {}
 ---@field arguments tideasm.std.Argument[]
 ---@field arguments_size integer
 ---@field pool tideasm.std.Pool
----@field auto_waits boolean?
+---@field items integer  in a workgroup
+---@field auto_waits boolean
 ---@field descriptor table<string, any>
 
 ---What a finished kernel takes.
@@ -39,187 +43,57 @@ local kernel = {}
 ---@field lds integer
 ---@field occupancy integer
 
--- As OpenCL names them, which is what readers of the metadata know.
--- stylua: ignore
-local C_NAMES = {
-  u8 = "uchar", i8 = "char", u16 = "ushort", i16 = "short", u32 = "uint", i32 = "int", u64 = "ulong", i64 = "long",
-  f16 = "half", bf16 = "__bf16", f32 = "float", f64 = "double",
-}
 local TYPE_NAMES = "u8, i8, u16, i16, u32, i32, u64, i64, f16, bf16, f32 and f64"
 local AXES = { "x", "y", "z" }
-local ARGUMENTS_ADDRESS, FIRST_GROUP_ID = s(0, 1), 2
 local NEXT_FREE = { v = ".amdgcn.next_free_vgpr", s = ".amdgcn.next_free_sgpr" }
 
--- The start --------------------------------------------------------------------------------------------------------
-
----@param self tideasm.std.Kernel
-local function load_arguments(self)
-  local index = 1
-  while self.arguments[index] do
-    -- Those that follow each other both in memory and in registers are loaded as one.
-    local first = self.arguments[index]
-    local start, count = first.offset // 4 * 4, 0
-    repeat
-      count, index = count + #self.arguments[index].registers, index + 1
-      local after = self.arguments[index]
-    until not (
-        after
-        and after.offset // 4 * 4 == start + 4 * count
-        and after.registers.first == first.registers.first + count
-      )
-    memory.load(s(first.registers.first, first.registers.first + count - 1), ARGUMENTS_ADDRESS, start)
-  end
-end
-
----@param self tideasm.std.Kernel
-local function unpack_ids(self)
-  local dimensions = #self.group_size
-  if generation >= 12 then
-    s_mov_b32(s[FIRST_GROUP_ID], ttmp[9])
-    for axis = 2, dimensions do
-      s_bfe_u32(s[FIRST_GROUP_ID + axis - 1], ttmp[7], 16 << 16 | 16 * (axis - 2))
-    end
-  end
-  for axis = machine.packs_item_ids and dimensions > 1 and dimensions or 0, 1, -1 do
-    v_bfe_u32(v[axis - 1], v[0], 10 * (axis - 1), 10)
-  end
-end
-
----@param self tideasm.std.Kernel
-local function prologue(self)
-  load_arguments(self)
-  unpack_ids(self)
-  if generation < 9 and self.pool.lds_size > 0 then
-    s_mov_b32(m0, -1) -- It bounds every LDS address.
-  end
-  if self.arguments[1] and not self.auto_waits then
-    sync.wait "scalar"
-  end
-  for _, argument in ipairs(self.arguments) do
-    if argument.size < 4 then
-      local extract = argument.type:find "^i" and s_bfe_i32 or s_bfe_u32
-      extract(argument.registers, argument.registers, 8 * argument.size << 16 | 8 * (argument.offset % 4))
-    end
-  end
-end
-
--- The end ------------------------------------------------------------------------------------------------------------
-
 ---@param stream tideasm.std.Stream
----@return integer  one past the highest AGPR that it writes
-local function agprs_in(stream)
-  local count = 0
-  for _, item in ipairs(target.limits.agprs > 0 and stream or {}) do
-    local first = item.mnemonic and item.operands[1]
+---@return integer bytes
+---@return integer agprs  one past the highest that it writes
+local function measure(stream)
+  local bytes, agprs = 0, 0
+  for _, item in ipairs(stream) do
+    bytes = bytes + item.size
+    local first = target.limits.agprs > 0 and item.operands[1]
     if type(first) == "userdata" and tostring(first):find "^a%[?[%d:]+%]?$" then
-      count = math.max(count, first.first + #first)
+      agprs = math.max(agprs, first.first + #first)
     end
   end
-  return count
+  return bytes, agprs
 end
-
----@param self tideasm.std.Kernel
----@param used tideasm.std.Resources
----@param items integer
-local function describe(self, used, items)
-  local dimensions, accum_offset = #self.group_size, used.vgprs + -used.vgprs % 4
-  local vector = machine.has_one_file and used.agprs > 0 and accum_offset + used.agprs
-    or math.max(used.vgprs, used.agprs)
-  local arguments_size = self.arguments_size + -self.arguments_size % 4
-  local fields = {
-    group_segment_fixed_size = used.lds,
-    kernarg_size = arguments_size,
-    user_sgpr_kernarg_segment_ptr = true,
-    system_sgpr_workgroup_id_y = dimensions > 1,
-    system_sgpr_workgroup_id_z = dimensions > 2,
-    system_vgpr_workitem_id = dimensions - 1,
-    next_free_vgpr = vector,
-    next_free_sgpr = used.sgprs,
-    accum_offset = machine.has_one_file and accum_offset or nil,
-    float_denorm_mode_32 = 3,
-  }
-  for name, value in pairs(self.descriptor) do
-    fields[name] = value
-  end
-  section(".rodata", function()
-    align(64)
-    descriptor(self.name, fields)
-  end)
-
-  local args = {}
-  for index, argument in ipairs(self.arguments) do
-    args[index] = { name = argument.name, offset = argument.offset, size = argument.size }
-    args[index].type_name = C_NAMES[argument.type] .. (argument.is_pointer and "*" or "")
-    args[index].value_kind = argument.is_pointer and "global_buffer" or "by_value"
-    args[index].address_space = argument.is_pointer and "global" or nil
-  end
-  -- stylua: ignore
-  metadata { kernels = { {
-    name = self.name, symbol = self.name .. ".kd", args = args,
-    kernarg_segment_size = arguments_size, kernarg_segment_align = 8,
-    group_segment_fixed_size = used.lds, private_segment_fixed_size = 0,
-    reqd_workgroup_size = { self.group_size[1], self.group_size[2] or 1, self.group_size[3] or 1 },
-    max_flat_workgroup_size = items, wavefront_size = machine.wave_size,
-    vgpr_count = vector, agpr_count = target.limits.agprs > 0 and used.agprs or nil,
-    sgpr_count = used.sgprs + (generation < 10 and 6 or 2), -- With VCC, and before gfx10 XNACK_MASK and FLAT_SCRATCH.
-  } } }
-end
-
----The allocator does not see registers that are named by number, nor that VGPRs and AGPRs may share a file.
----@param self tideasm.std.Kernel
----@param used tideasm.std.Resources
----@param items integer
-local function expect_room(self, used, items)
-  local limits = self.pool.limits
-  local wave = ("a wave in a workgroup of %d on %s"):format(items, target.name)
-  for file, word in pairs { v = "vgprs", s = "sgprs", a = "agprs" } do
-    if used[word] > limits[file] then
-      fail("the kernel uses %d %sGPRs, and %s has %d", used[word], file:upper(), wave, limits[file])
-    end
-  end
-  local agprs = used.agprs
-  while not registers.fit({ vgprs = used.vgprs, agprs = agprs }, items) do
-    agprs = agprs - 1
-  end
-  if agprs < used.agprs then
-    fail("the kernel uses %d AGPRs, and beside its %d VGPRs %s has room for %d", used.agprs, used.vgprs, wave, agprs)
-  end
-end
-
--- Instructions are fetched ahead, so some must follow the last: s_code_end on RDNA, and s_nop on later CDNA.
-local PADDING = generation >= 10 and ".fill 96, 4, 0xbf9f0000" or machine.has_one_file and ".fill 256, 4, 0xbf800000"
 
 ---@param self tideasm.std.Kernel
 ---@param body tideasm.std.Stream
----@param items integer
 ---@return tideasm.std.Resources
-local function finish(self, body, items)
-  local stream = capture(prologue, self)
+local function finish(self, body)
+  barriers.check(body, self.group_size)
+  local stream = capture(entry.prologue, self)
   table.move(body, 1, #body, #stream + 1, stream)
   if not body[1] or body[#body].mnemonic ~= "s_endpgm" then
     stream[#stream + 1] = capture(s_endpgm)[1]
   end
-  stream = streams.with_nops(self.auto_waits and streams.with_waits(stream) or stream)
+  local pinned, settle = distances.pin(stream, true)
+  stream = entry.with_write_back(pinned)
+  stream = settle(mending.with_nops(self.auto_waits and mending.with_waits(stream) or stream), mending.CAUSE)
 
   local peak = self.pool.peak
   section(".text", function()
     sym[NEXT_FREE.v], sym[NEXT_FREE.s] = peak.v, peak.s
     align(256)
-    local entry = place(label(self.name))
+    local start = place(label(self.name))
     emit(stream)
-    symbol(entry, { binding = "global", visibility = "protected", type = "function", size = place(label()) })
-    asm(PADDING or "")
+    symbol(start, { binding = "global", visibility = "protected", type = "function", size = place(label()) })
+    entry.pad()
   end)
 
-  local used = { vgprs = sym[NEXT_FREE.v], sgprs = sym[NEXT_FREE.s], lds = self.pool.lds_size, group_size = items }
-  used.agprs = math.max(peak.a, agprs_in(stream))
-  expect_room(self, used, items)
+  local bytes, agprs = measure(stream)
+  local used = { vgprs = sym[NEXT_FREE.v], sgprs = sym[NEXT_FREE.s], agprs = math.max(peak.a, agprs) }
+  used.lds, used.group_size = self.pool.lds_size, self.items
+  descriptors.expect_room(self, used)
   used.occupancy, used.group_size = target.occupancy(used), nil
-  describe(self, used, items)
+  descriptors.write(self, used, bytes)
   return used
 end
-
--- Declaring ----------------------------------------------------------------------------------------------------------
 
 ---@param name any
 ---@param sizes any
@@ -229,6 +103,8 @@ function kernel.begin(name, sizes)
     fail("a kernel needs a name, not %s", name)
   elseif blocks.open[1] then
     fail("a kernel cannot begin inside a %s", blocks.open[#blocks.open].kind)
+  elseif target.features.generic and target.code_object_version < 6 then
+    fail("%s needs version 6 of the code object, not %d", target.name, target.code_object_version)
   end
   sizes = type(sizes) == "table" and sizes or { sizes }
   local group_size, items = {}, 1
@@ -247,6 +123,8 @@ function kernel.begin(name, sizes)
     kind = "kernel",
     name = name,
     group_size = group_size,
+    items = items,
+    auto_waits = true,
     pool = pool,
     values = {},
     arguments = {},
@@ -259,20 +137,23 @@ function kernel.begin(name, sizes)
     return ending and ending()
   end
   function self.finish()
-    return finish(self, take_body(), items)
+    return finish(self, take_body())
   end
   function self.restore()
     take_body()
     restore_pool()
     operation.is_mended_later = false
+    barriers.reset(false)
   end
   blocks.enter(self)
   operation.is_mended_later = true
+  barriers.reset(true)
 
-  self.values.kernarg = registers.fix("kernarg", ARGUMENTS_ADDRESS)
+  self.values.kernarg = registers.fix("kernarg", entry.ARGUMENTS_ADDRESS)
   for axis = 1, #group_size do
-    for prefix, register in pairs { group_id_ = s[FIRST_GROUP_ID + axis - 1], item_id_ = v[axis - 1] } do
+    for prefix, register in pairs { group_id_ = s[entry.FIRST_GROUP_ID + axis - 1], item_id_ = v[axis - 1] } do
       self.values[prefix .. AXES[axis]] = registers.fix(prefix .. AXES[axis], register)
+      types.give(register, prefix == "item_id_" and "item_id" or "group_id")
     end
   end
   -- The arguments start where the widest load can put them.
@@ -286,7 +167,7 @@ end
 function kernel.argument(name, type_name)
   local self = blocks.innermost("kernel", "an argument") ---@cast self tideasm.std.Kernel
   local star, element = tostring(type_name):match "^(%*?)(.*)$"
-  if not C_NAMES[element] then
+  if not descriptors.C_NAMES[element] then
     fail("the type of '%s' is %s; the types are %s, with a * before one for a pointer", name, type_name, TYPE_NAMES)
   elseif self.values[name] then
     fail("the kernel has a '%s' already", name)
@@ -295,6 +176,7 @@ function kernel.argument(name, type_name)
   local range = registers.named("s", name, (size + 3) // 4, 1, true)
   local offset = self.arguments_size + -self.arguments_size % size
   self.values[name], self.arguments_size = range, offset + size
+  types.give(range, star == "*" and "u64" or element)
   table.insert(self.arguments, {
     name = name,
     type = element,
@@ -328,6 +210,15 @@ function kernel.field(name, value)
   self.descriptor[name] = value
 end
 
+---@param is_on any
+function kernel.auto_waits(is_on)
+  local self = blocks.innermost("kernel", "auto_waits") ---@cast self tideasm.std.Kernel
+  if is_on ~= true and is_on ~= false and is_on ~= 1 and is_on ~= 0 then
+    fail("auto_waits is true or false, or in text 1 or 0, not %s", is_on)
+  end
+  self.auto_waits = is_on == true or is_on == 1
+end
+
 ---@param options table
 ---@param key string
 ---@return table
@@ -351,7 +242,7 @@ function kernel.declare(options)
     end
   end
   local self = kernel.begin(options.name, options.group_size)
-  self.auto_waits = options.auto_waits
+  kernel.auto_waits(options.auto_waits == nil or options.auto_waits)
   for name, value in pairs(table_option(options, "descriptor")) do
     kernel.field(name, value)
   end

@@ -15,9 +15,8 @@ end
 
 machine.generation, machine.wave_size = target.generation, target.wave_size
 
--- From gfx90a on, CDNA has its VGPRs and AGPRs in one file. It and gfx11 get all work-item ids in v0.
-machine.has_one_file = target.has "v_pk_mov_b32"
-machine.packs_item_ids = machine.has_one_file or target.generation >= 11
+-- From gfx90a on, CDNA has its VGPRs and AGPRs in one file.
+machine.has_one_file = target.features.unified_vgprs
 
 -- The lane masks, as wide as the wave.
 machine.mask_size = target.wave_size // 32
@@ -35,6 +34,12 @@ end
 function machine.file(x)
   local file = type(x) == "userdata" and x.file or nil
   return (file == "v" or file == "a") and file or file and "s"
+end
+
+---@param x any
+---@return boolean
+function machine.is_range(x)
+  return type(x) == "userdata" and pcall(machine.file, x) -- A label or a lit() has no such field.
 end
 
 ---@param x tideasm.std.Source

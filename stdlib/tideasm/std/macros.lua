@@ -51,9 +51,8 @@ function macros.kernel(name, ...)
   end
 end
 
-function macros.auto_waits()
-  local self = blocks.innermost("kernel", "auto_waits") ---@cast self tideasm.std.Kernel
-  self.auto_waits = true
+function macros.auto_waits(is_on)
+  kernel.auto_waits(is_on or 1)
 end
 
 function macros.scope()
@@ -111,7 +110,7 @@ end
 -- Lua would drop the arguments beyond these in silence.
 -- stylua: ignore
 local MOST_ARGUMENTS = {
-  auto_waits = 0, scope = 0, otherwise = 0, mask = 1, free = 1, mend = 1, arg = 2, fix = 2, descriptor_field = 2,
+  scope = 0, otherwise = 0, auto_waits = 1, mask = 1, free = 1, mend = 1, arg = 2, fix = 2, descriptor_field = 2,
   vgpr = 3, sgpr = 3, agpr = 3, lds = 3, when = 3, loop_while = 3, leave_if = 3, for_each = 4,
 }
 for name, action in pairs(macros) do

@@ -6,6 +6,7 @@ local lower = require "tideasm.std.lower"
 local machine = require "tideasm.std.machine"
 local operation = require "tideasm.std.operation"
 local registers = require "tideasm.std.registers"
+local types = require "tideasm.std.types"
 local fail, file, generation = machine.fail, machine.file, machine.generation
 
 local memory = {}
@@ -22,6 +23,16 @@ local PARTS = {
 local OFFSET_END = ({ [9] = 1 << 12, [10] = 1 << 11, [11] = 1 << 12, [12] = 1 << 23 })[generation]
 local SCALAR_OFFSET_END, LDS_OFFSET_END = generation < 12 and 1 << 20 or 1 << 23, 1 << 16
 
+---@param where string?
+---@param x tideasm.std.Source
+---@param y tideasm.std.Source
+---@return tideasm.Range
+local function sum_of(where, x, y)
+  local sum = registers.temporary(where == "v" and "v" or "s", 2)
+  arithmetic.add(sum, x, y)
+  return sum
+end
+
 ---@class tideasm.std.Address
 ---@field base tideasm.Range  of 64 bits
 ---@field index tideasm.Range?  of 32, unsigned
@@ -36,13 +47,16 @@ local function address_of(name, ...)
     if type(term) == "number" then
       address.offset = address.offset + machine.whole("an offset", term, math.mininteger, math.maxinteger)
     else
-      term = operation.range(name, term)
+      term = types.integer(name, operation.range(name, term))
       local part = #term == 2 and "base" or "index"
       address[part] = address[part] and fail("%s takes one %s, not %s and %s", name, part, address[part], term) or term
     end
   end
   address.base = operation.steady(address.base or fail("%s needs a base address in a pair of registers", name))
   address.index = address.index and operation.steady(address.index)
+  if types.is_signed(address.index) then
+    address.base, address.index = sum_of(file(address.base), address.base, types.widened(address.index)), nil
+  end
   return address
 end
 
@@ -51,7 +65,7 @@ end
 ---@param part table?
 ---@return tideasm.Range
 local function vector_data(name, data, part)
-  data = operation.range(name, data, 255)
+  data = operation.range(name, data, math.maxinteger)
   if not (data.file == "v" or data.file == "a" and machine.has_one_file) then
     fail("%s cannot reach %s on %s; move the data through VGPRs", name, data, target.name)
   elseif part and #data > 1 then
@@ -75,16 +89,6 @@ local function pieces(data, widths)
     end
     return nil, 0
   end
-end
-
----@param where "v"|"s"
----@param x tideasm.std.Source
----@param y tideasm.std.Source
----@return tideasm.Range
-local function sum_of(where, x, y)
-  local sum = registers.temporary(where, 2)
-  arithmetic.add(sum, x, y)
-  return sum
 end
 
 ---@param data tideasm.Range
@@ -198,7 +202,7 @@ local function access_lds(name, direction, part, data, address, offset, align, .
       fail("%s needs an address that is a multiple of 4, not %d", name, offset)
     end
   else
-    address = operation.range(name, address, 1)
+    address = types.integer(name, operation.range(name, address, 1))
   end
   local fits = offset >= 0 and offset + 4 * (#data - 1) < LDS_OFFSET_END and (part or offset % 4 == 0)
   if not fits or file(address) ~= "v" then
@@ -222,8 +226,8 @@ end
 local function define(suffix, part)
   memory["load" .. suffix] = function(data, ...)
     local name = "load" .. suffix
-    if not part and file(operation.range(name, data, 255)) == "s" then
-      return load_scalar(operation.range(name, data, 255), address_of(name, ...))
+    if not part and file(operation.range(name, data, math.maxinteger)) == "s" then
+      return load_scalar(operation.range(name, data, math.maxinteger), address_of(name, ...))
     end
     access_global("load", vector_data(name, data, part), address_of(name, ...), part)
   end

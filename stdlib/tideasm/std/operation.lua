@@ -26,7 +26,7 @@ function operation.run(action, ...)
   end
   operation.is_mended_later = true
   local _ <close> = restorer
-  emit(require("tideasm.std.streams").with_nops(capture(action, ...)))
+  emit(require("tideasm.std.mending").with_nops(capture(action, ...)))
 end
 
 ---@param name string
@@ -48,7 +48,7 @@ local SPECIALS = { [vcc[0]] = true, [vcc[1]] = true, [exec[0]] = true, [exec[1]]
 ---@param x any
 ---@return boolean
 local function is_plain_range(x)
-  return type(x) == "userdata" and pcall(file, x) and file(x) ~= nil and not tostring(x):find "[-|(.]"
+  return machine.is_range(x) and not tostring(x):find "[-|(.]"
 end
 
 ---@param name string  of the operation

@@ -13,6 +13,7 @@ local registers = {}
 ---@field range tideasm.Range?  as its holder has it
 ---@field revoke fun(message: string)?
 ---@field depth integer  of its scope
+---@field type string?  of a kernel's argument or id; see types.lua
 
 ---@class tideasm.std.Scope
 ---@field [integer] tideasm.std.Holding
@@ -33,14 +34,18 @@ local registers = {}
 local FILES = { v = v, s = s, a = a }
 local WORDS = { v = "VGPR", s = "SGPR", a = "AGPR" }
 local LIMITS = { v = target.limits.vgprs, s = target.limits.sgprs, a = target.limits.agprs }
-local MOST_IN_RANGE = 255
 
----All the waves of a workgroup run at once on four SIMDs, so a large one leaves each of them fewer registers.
+---All the waves of a workgroup run at once on four SIMDs, or on two in RDNA's CU mode, so a large one leaves each of
+---them fewer registers.
 ---@param counts table<string, integer>
 ---@param group_size integer
+---@param is_cu_mode boolean?  by default as the target has it
 ---@return boolean
-function registers.fit(counts, group_size)
-  return 4 * target.occupancy(counts) * machine.wave_size >= group_size
+function registers.fit(counts, group_size, is_cu_mode)
+  if is_cu_mode == nil then
+    is_cu_mode = target.features.cumode
+  end
+  return (is_cu_mode and 2 or 4) * target.occupancy(counts) * machine.wave_size >= group_size
 end
 
 ---@param group_size integer?
@@ -195,8 +200,6 @@ function registers.named(file, name, count, align, is_fresh)
   align = machine.whole("the alignment of " .. name, align or 1, 1, 256)
   if not machine.log2(align) then
     fail("the alignment of %s must be a power of two, not %d", name, align)
-  elseif count > MOST_IN_RANGE and count <= LIMITS[file] then
-    fail("%s asks for %d registers, and one range has at most %d", name, count, MOST_IN_RANGE)
   end
   align = math.max(align, machine.alignment(file, count))
   return lend(allocate(name, file, math.min(count, 1 << 30), align, is_fresh and pool.peak[file] or 0))
@@ -241,11 +244,18 @@ function registers.fix(name, range)
   return lend(hold(name, file --[[@as "v"|"s"|"a"]], range.first, #range))
 end
 
+---@param x any
+---@return tideasm.std.Holding?  the allocation of which this is all
+function registers.holding(x)
+  local holding = type(x) == "userdata" and FILES[x.file] and pool.holders[x.file][x.first]
+  return holding and holding.first == x.first and holding.count == #x and holding or nil
+end
+
 ---@param range tideasm.Range
 function registers.free(range)
   -- A text macro is given the name of registers whose scope has ended.
   range = type(range) == "string" and sym[range] or range
-  local file = pcall(file_of, range) and file_of(range) -- A label or a lit() has no such field.
+  local file = machine.is_range(range) and file_of(range)
   if file then
     lease(range) -- A stale value may equal what another holds by now, and this refuses it.
   end
@@ -323,6 +333,9 @@ end
 ---@return integer offset
 function registers.lds(name, size, align)
   name = quoted(name)
+  if target.features.tgsplit then
+    fail("%s needs LDS, and under +tgsplit the waves of a workgroup share none", name)
+  end
   size = machine.whole("the size of " .. name, size, 1, 1 << 40)
   align = machine.whole("the alignment of " .. name, align or 16, 1, target.limits.lds)
   local offset = pool.lds_size + -pool.lds_size % align

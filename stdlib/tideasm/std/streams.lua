@@ -1,5 +1,6 @@
--- Work on captured streams: merging them, and putting in the waits and nops that they lack.
+-- Capturing streams, and merging them.
 
+local distances = require "tideasm.std.distances"
 local machine = require "tideasm.std.machine"
 local registers = require "tideasm.std.registers"
 local fail = machine.fail
@@ -17,51 +18,12 @@ function streams.capture(body, ...)
   return registers.retaining(capture, body, ...)
 end
 
--- Mending ------------------------------------------------------------------------------------------------------------
-
----@type table<string, tideasm.std.Stream>
-local assembled = {}
-
----@param stream tideasm.std.Stream
----@param wants_waits boolean  and not nops
----@return tideasm.std.Stream
-local function mended(stream, wants_waits)
-  local result, copied = {}, 0
-  for _, found in ipairs(check(stream, wants_waits and "missing-wait" or { "hazard", "possible-hazard" })) do
-    table.move(stream, copied + 1, found.index - 1, #result + 1, result)
-    copied = found.index - 1
-    assembled[found.mend] = assembled[found.mend] or capture(asm, found.mend)
-    table.move(assembled[found.mend], 1, #assembled[found.mend], #result + 1, result)
-  end
-  return table.move(stream, copied + 1, #stream, #result + 1, result)
-end
-
----@param stream tideasm.std.Stream
----@return tideasm.std.Stream
-function streams.with_waits(stream)
-  return mended(stream, true)
-end
-
----@param stream tideasm.std.Stream
----@return tideasm.std.Stream
-function streams.with_nops(stream)
-  return mended(stream, false)
-end
-
----A wait is a wait state too, so the nops come second.
----@param stream tideasm.std.Stream
----@return tideasm.std.Stream
-function streams.mend(stream)
-  return streams.with_nops(streams.with_waits(stream))
-end
-
--- Interleaving -------------------------------------------------------------------------------------------------------
-
 ---@class tideasm.std.Survey
 ---@field written table<tideasm.Range, true>
 ---@field needed table<tideasm.Range, true>  read before the stream writes it
 ---@field glued table<integer, true>  the items from which the next must not be parted
 
+local BRANCHES = { branch = true, jump = true }
 local EXEC = { [exec[0]] = true, [exec[1]] = true }
 
 ---@param item tideasm.StreamItem
@@ -70,7 +32,7 @@ local function followers(item)
   if item.mnemonic == "s_clause" then
     return (item.operands[1] & 63) + 1
   end
-  return (item.mnemonic == "s_getpc_b64" or item.mnemonic == "s_delay_alu") and 1 or 0
+  return item.mnemonic == "s_delay_alu" and 1 or 0
 end
 
 ---What changes EXEC for good, or jumps away, would take the other streams' instructions with it.
@@ -79,14 +41,11 @@ end
 local function expect_closed(stream, number)
   local labels, changes = {}, {}
   for _, item in ipairs(stream) do
-    if type(item) ~= "userdata" then
-      fail("interleave takes captured streams, and stream %d holds %s", number, item)
-    end
     labels[item.name or false] = true
   end
   for _, item in ipairs(stream) do
-    local mnemonic = item.mnemonic or ""
-    if mnemonic:find "^s_c?branch" and not labels[tostring(item.operands[1])] or mnemonic:find "^s_endpgm" then
+    local flow, operands = item.flow, item.operands
+    if BRANCHES[flow] and not labels[tostring(operands[#operands])] or flow == "end" then
       fail("stream %d is left by '%s', so it cannot be interleaved", number, item)
     end
     for _, register in ipairs(item.writes) do
@@ -99,6 +58,7 @@ local function expect_closed(stream, number)
 end
 
 ---VCC, SCC and M0 carry values within a stream, and EXEC and labels hold for a stretch of it. Those stay in one piece.
+---So does an address from s_getpc_b64 with the sums that it goes into.
 ---@param stream tideasm.std.Stream
 ---@return tideasm.std.Survey
 local function survey(stream)
@@ -110,14 +70,15 @@ local function survey(stream)
     return to
   end
   for index, item in ipairs(stream) do
-    local bounds = not item.mnemonic or item.mnemonic:find "^s_c?branch"
+    local bounds = item.flow ~= "next"
     for _, register in ipairs(item.reads) do
       needed[register] = needed[register] or not (written[register] or EXEC[register]) or nil
       set_at[register] = set_at[register] and glue(set_at[register], index)
     end
     for _, register in ipairs(item.writes) do
       bounds, written[register] = bounds or EXEC[register], true
-      set_at[register] = not (register.first or EXEC[register]) and index or nil
+      local is_carried = item.mnemonic == "s_getpc_b64" or not (register.first or EXEC[register])
+      set_at[register] = is_carried and index or nil
     end
     glue(index, math.min(index + followers(item), #stream))
     region = bounds and glue(region or index, index) or region
@@ -154,33 +115,43 @@ function streams.interleave(list, ratio)
   if type(list) ~= "table" or ratio ~= nil and (type(ratio) ~= "table" or #ratio ~= #list) then
     fail "interleave takes a list of streams, and may take a list with a count for each"
   end
-  local surveys, taken, result = {}, {}, {}
+  local pinned, settles, surveys, taken, result = {}, {}, {}, {}, {}
   for index, stream in ipairs(list) do
     if type(stream) ~= "table" then
       fail("interleave takes a list of streams, and item %d is %s", index, stream)
     elseif ratio then
       machine.whole("a count of the ratio", ratio[index], 1, math.maxinteger)
     end
-    expect_closed(stream, index)
-    surveys[index], taken[index] = survey(stream), 0
+    for _, item in ipairs(stream) do
+      if type(item) ~= "userdata" then
+        fail("interleave takes captured streams, and stream %d holds %s", index, item)
+      end
+    end
+    pinned[index], settles[index] = distances.pin(stream)
+    expect_closed(pinned[index], index)
+    surveys[index], taken[index] = survey(pinned[index]), 0
   end
   expect_independent(surveys)
   while true do
     local chosen, earliest
-    for index, stream in ipairs(list) do
+    for index, stream in ipairs(pinned) do
       local due = ratio and taken[index] // ratio[index] or taken[index] / #stream
       if taken[index] < #stream and (not chosen or due < earliest) then
         chosen, earliest = index, due
       end
     end
     if not chosen then
-      return result
+      break
     end
     repeat
       taken[chosen] = taken[chosen] + 1
-      result[#result + 1] = list[chosen][taken[chosen]]
+      result[#result + 1] = pinned[chosen][taken[chosen]]
     until not surveys[chosen].glued[taken[chosen]]
   end
+  for _, settle in ipairs(settles) do
+    result = settle(result, "interleave")
+  end
+  return result
 end
 
 return streams

@@ -1,4 +1,4 @@
--- Waits by what they wait for, and the barrier.
+-- Waits by what they wait for.
 
 local machine = require "tideasm.std.machine"
 local generation = machine.generation
@@ -53,26 +53,6 @@ function sync.wait(...)
   end
   if stores then
     s_waitcnt_vscnt("null", stores)
-  end
-end
-
----@param scope "global"?  the workgroup's global accesses too, and not those of the LDS alone
-function sync.barrier(scope)
-  if scope ~= nil and scope ~= "global" then
-    machine.fail('barrier takes nothing, or "global", not %s', scope)
-  end
-  sync.wait(table.unpack(scope and { "lds", "loads", "stores" } or { "lds" }))
-  if generation >= 12 then
-    s_barrier_signal(-1)
-    s_barrier_wait(-1)
-  else
-    s_barrier()
-  end
-  -- On RDNA a workgroup may span two compute units, each with a cache of its own.
-  if scope and generation >= 12 then
-    global_inv { scope = "SCOPE_SE" }
-  elseif scope and generation >= 10 then
-    buffer_gl0_inv()
   end
 end
 

@@ -5,6 +5,7 @@ local lower = require "tideasm.std.lower"
 local machine = require "tideasm.std.machine"
 local operation = require "tideasm.std.operation"
 local registers = require "tideasm.std.registers"
+local types = require "tideasm.std.types"
 
 local wave = {}
 
@@ -27,6 +28,8 @@ local function scan(name, x, combine)
   x = operation.steady(operation.range(name, x, 1))
   if not IDENTITIES[combine] then
     machine.fail("%s combines by add, band, bor, bxor, min, max, smin, smax, fadd, fmin or fmax, not %s", name, combine)
+  elseif not combine:find "^f" then
+    combine = types.operation(combine, x)
   end
   local sums, active = registers.temporary "v", registers.temporary("s", machine.mask_size)
   local sources = { IDENTITIES[combine], x }

@@ -1,0 +1,99 @@
+-- The descriptor and the metadata of a finished kernel.
+
+local entry = require "tideasm.std.entry"
+local machine = require "tideasm.std.machine"
+local registers = require "tideasm.std.registers"
+local fail, features = machine.fail, target.features
+
+local descriptors = {}
+
+-- The types of arguments as OpenCL names them, which is what readers of the metadata know.
+-- stylua: ignore
+descriptors.C_NAMES = {
+  u8 = "uchar", i8 = "char", u16 = "ushort", i16 = "short", u32 = "uint", i32 = "int", u64 = "ulong", i64 = "long",
+  f16 = "half", bf16 = "__bf16", f32 = "float", f64 = "double",
+}
+
+---The allocator does not see registers that are named by number, that VGPRs and AGPRs may share a file, or a mode
+---that the descriptor's own fields set.
+---@param kernel tideasm.std.Kernel
+---@param used tideasm.std.Resources
+function descriptors.expect_room(kernel, used)
+  local limits, items, fields = kernel.pool.limits, kernel.items, kernel.descriptor
+  local wave = ("a wave in a workgroup of %d on %s"):format(items, target.name)
+  for file, word in pairs { v = "vgprs", s = "sgprs", a = "agprs" } do
+    if used[word] > limits[file] then
+      fail("the kernel uses %d %sGPRs, and %s has %d", used[word], file:upper(), wave, limits[file])
+    end
+  end
+  local mode = fields.workgroup_processor_mode
+  if features.wgp_mode and (mode == false or mode == 0) and not registers.fit({ vgprs = used.vgprs }, items, true) then
+    fail("the kernel uses %d VGPRs, which is too many for %s in CU mode", used.vgprs, wave)
+  elseif used.lds > 0 and (fields.tg_split == true or fields.tg_split == 1) then
+    fail "the kernel uses LDS, and with tg_split the waves of a workgroup share none"
+  end
+  local agprs = used.agprs
+  while not registers.fit({ vgprs = used.vgprs, agprs = agprs }, items) do
+    agprs = agprs - 1
+  end
+  if agprs < used.agprs then
+    fail("the kernel uses %d AGPRs, and beside its %d VGPRs %s has room for %d", used.agprs, used.vgprs, wave, agprs)
+  end
+end
+
+---@param sgprs integer  the numbered ones
+---@return integer  with VCC, and before gfx10 with XNACK_MASK and FLAT_SCRATCH
+local function all_sgprs(sgprs)
+  return (features.sgpr_init_bug and target.limits.sgprs or sgprs) + (features.fixed_sgprs and 2 or 6)
+end
+
+---@param kernel tideasm.std.Kernel
+---@param used tideasm.std.Resources
+---@param code_size integer
+function descriptors.write(kernel, used, code_size)
+  local dimensions, accum_offset = #kernel.group_size, used.vgprs + -used.vgprs % 4
+  local vector = machine.has_one_file and used.agprs > 0 and accum_offset + used.agprs
+    or math.max(used.vgprs, used.agprs)
+  local arguments_size = kernel.arguments_size + -kernel.arguments_size % 4
+  local lines = math.min((code_size - 1) // entry.CACHE_LINE + 1, features.long_prefetch and 255 or 63)
+  local fields = {
+    group_segment_fixed_size = used.lds,
+    kernarg_size = arguments_size,
+    user_sgpr_count = entry.user_sgprs(dimensions),
+    user_sgpr_kernarg_segment_ptr = true,
+    system_sgpr_workgroup_id_y = dimensions > 1,
+    system_sgpr_workgroup_id_z = dimensions > 2,
+    system_vgpr_workitem_id = dimensions - 1,
+    next_free_vgpr = vector,
+    next_free_sgpr = used.sgprs,
+    accum_offset = machine.has_one_file and accum_offset or nil,
+    float_denorm_mode_32 = 3,
+    inst_pref_size = features.prefetch and lines or nil,
+  }
+  for name, value in pairs(kernel.descriptor) do
+    fields[name] = value
+  end
+  section(".rodata", function()
+    align(64)
+    descriptor(kernel.name, fields)
+  end)
+
+  local args = {}
+  for index, argument in ipairs(kernel.arguments) do
+    args[index] = { name = argument.name, offset = argument.offset, size = argument.size }
+    args[index].type_name = descriptors.C_NAMES[argument.type] .. (argument.is_pointer and "*" or "")
+    args[index].value_kind = argument.is_pointer and "global_buffer" or "by_value"
+    args[index].address_space = argument.is_pointer and "global" or nil
+  end
+  -- stylua: ignore
+  metadata { kernels = { {
+    name = kernel.name, symbol = kernel.name .. ".kd", args = args,
+    kernarg_segment_size = arguments_size, kernarg_segment_align = 8,
+    group_segment_fixed_size = used.lds, private_segment_fixed_size = 0,
+    reqd_workgroup_size = { kernel.group_size[1], kernel.group_size[2] or 1, kernel.group_size[3] or 1 },
+    max_flat_workgroup_size = kernel.items, wavefront_size = machine.wave_size,
+    vgpr_count = vector, agpr_count = target.limits.agprs > 0 and used.agprs or nil, sgpr_count = all_sgprs(used.sgprs),
+  } } }
+end
+
+return descriptors

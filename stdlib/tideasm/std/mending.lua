@@ -1,0 +1,69 @@
+-- Puts into a stream the waits and nops that the checker asks for.
+
+local distances = require "tideasm.std.distances"
+
+local mending = { CAUSE = "the waits and nops that must go in" }
+
+---@type table<string|tideasm.StreamItem, tideasm.std.Stream>  each mend, by its text and by its last item
+local assembled = {}
+
+local LONGEST_CLAUSE = 64
+
+---A clause holds instructions of one kind, so one into which a wait goes is given up.
+---@param stream tideasm.std.Stream  up to the wait
+local function break_clause(stream)
+  local count = 0
+  for index = #stream, 1, -1 do
+    local mnemonic = stream[index].mnemonic
+    if mnemonic == "s_clause" then
+      return count <= stream[index].operands[1] % LONGEST_CLAUSE and table.remove(stream, index)
+    end
+    count = count + (mnemonic and 1 or 0)
+    if count == LONGEST_CLAUSE or assembled[stream[index]] then
+      return
+    end
+  end
+end
+
+---@param stream tideasm.std.Stream
+---@param names string|string[]  of warnings
+---@return tideasm.std.Stream
+local function mended(stream, names)
+  local result, copied, has_clauses = {}, 0, target.has "s_clause"
+  for _, found in ipairs(check(stream, names)) do
+    table.move(stream, copied + 1, found.index - 1, #result + 1, result)
+    copied = found.index - 1
+    if has_clauses then
+      break_clause(result)
+    end
+    local mend = assembled[found.mend] or capture(asm, found.mend)
+    assembled[found.mend], assembled[mend[#mend]] = mend, mend
+    table.move(mend, 1, #mend, #result + 1, result)
+  end
+  return table.move(stream, copied + 1, #stream, #result + 1, result)
+end
+
+-- These two move instructions apart, so they take a stream that is pinned, or that counts on no distance.
+
+---@param stream tideasm.std.Stream
+---@return tideasm.std.Stream
+function mending.with_waits(stream)
+  return mended(stream, "missing-wait")
+end
+
+---@param stream tideasm.std.Stream
+---@return tideasm.std.Stream
+function mending.with_nops(stream)
+  return mended(stream, { "hazard", "possible-hazard" })
+end
+
+---A wait is a wait state too, so the nops come second.
+---@param stream tideasm.std.Stream
+---@return tideasm.std.Stream
+function mending.mend(stream)
+  check(stream, {}) -- It refuses what is no stream.
+  local pinned, settle = distances.pin(stream)
+  return settle(mending.with_nops(mending.with_waits(pinned)), mending.CAUSE)
+end
+
+return mending
