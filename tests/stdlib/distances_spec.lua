@@ -30,6 +30,9 @@ for _, target in ipairs(support.targets) do
       ["a relocation after it"] = [[
         s_getpc_b64 p; s_mov_b32 other, late
         s_add_u32 p[0], p[0], squares@rel32@lo+8; s_addc_u32 p[1], p[1], squares@rel32@hi+16]],
+      ["a relocation less a constant that is defined later"] = [[
+        s_getpc_b64 p; s_mov_b32 other, late
+        s_add_u32 p[0], p[0], squares@rel32@lo+12-K; s_addc_u32 p[1], p[1], squares@rel32@hi+20-K; K = 4]],
       ["a relocation on either side"] = [[
         s_getpc_b64 p; s_add_u32 p[0], p[0], squares@rel32@lo+4
         s_mov_b32 other, late; s_addc_u32 p[1], p[1], squares@rel32@hi+16]],

@@ -114,8 +114,8 @@ function Pinning:references(item, getpc)
   local list = {}
   for position, operand in ipairs(item.operands) do
     local text = symbolic(operand)
-    local base = text and text:match("%-[%s(]*(" .. NAME .. ")")
     local is_relocated = text and (text:find "@rel" or text:find "@gotpcrel")
+    local base = text and not is_relocated and text:match("%-[%s(]*(" .. NAME .. ")")
     if base then
       list[#list + 1] = { user = item, operand = position, base = base, to = self.named[base] }
     elseif text then
