@@ -111,3 +111,39 @@ describe("a barrier in a divergent block", function()
     assert.matches("^2: this barrier", support.refusal(support.unit({ cpu = "gfx900" }):script(source)))
   end)
 end)
+
+describe("a barrier in a block of whole waves", function()
+  local function refusal(body)
+    local start = [[local i, j = std.sgpr "i", std.vgpr "j"; local function bar() std.barrier() end ]]
+      .. [[local function sides(a, b) std.when(k.item_id_x, "<", 64, a, b) end ]]
+      .. [[local function times(n, c) return function() std.for_each(c or i, 0, n, bar) end end ]]
+    return support.refusal(support.source({ cpu = "gfx900" }, GROUP, start .. body))
+  end
+
+  it("counts as often as the uniform blocks around it run", function()
+    for _, body in ipairs {
+      "sides(times(4), bar)",
+      "sides(times(4, j), bar)",
+      "sides(times(k.n), times(4))",
+      'sides(function() std.when(k.n, "<", 4, bar) end, bar)',
+      'std.when(k.n, "<", 4, function() sides(bar, function() end) end, function() sides(function() end, bar) end)',
+    } do
+      assert.matches("barrier is in a divergent when", refusal(body))
+    end
+    for _, body in ipairs {
+      "sides(times(k.n), times(k.n, j))",
+      "sides(times(2), function() bar() bar() end)",
+      'std.loop_while(i, "<", k.n, function() sides(bar, bar) end)',
+      "std.when(scc, function() sides(bar, bar) end, bar)",
+    } do
+      assert.is_nil(refusal(body))
+    end
+  end)
+
+  it("may come before a change of the id, but not in a loop with one", function()
+    local body = "sides(bar, bar) std.shl(k.item_id_x, k.item_id_x, 2)"
+    assert.is_nil(refusal(body))
+    assert.is_nil(refusal(body .. ' std.when(k.n, "<", 4, bar) times(4)()'))
+    assert.matches("divergent when", refusal(("std.for_each(i, 0, 2, function() %s end)"):format(body)))
+  end)
+end)

@@ -11,10 +11,11 @@ local barriers = {}
 ---How often a work-item runs a part of a block.
 ---@class tideasm.std.Rounds
 ---@field count fun(ids: integer[]): integer
+---@field factor string?  names a further factor, which is the same for all but not known at assembly
 ---@field id tideasm.Range?  the register that it goes by, which must still hold the id
 ---@field counter tideasm.Range?  which only the loop itself may write
 
----A loop's body, or a side of a `when`, that is divergent.
+---A loop's body, or a side of a `when`.
 ---@class tideasm.std.Part
 ---@field kind string
 ---@field first tideasm.Label?  without one, it begins at the first branch to `last`
@@ -27,6 +28,12 @@ local parts
 local ARRIVALS = { s_barrier = true, s_barrier_signal = true, s_barrier_signal_isfirst = true, s_barrier_wait = true }
 local REFUSAL = "this barrier is in a divergent %s, and not every wave is sure to reach it with all its lanes; "
   .. "move it out or, if the condition is the same for a whole wave, keep that in SGPRs"
+
+local function once()
+  return 1
+end
+
+barriers.BY_SCC = { count = once, factor = "scc" }
 
 ---@param is_in_kernel boolean
 function barriers.reset(is_in_kernel)
@@ -48,11 +55,16 @@ end
 ---@param last tideasm.Label
 ---@return tideasm.std.Part?
 function barriers.otherwise(part, last)
-  local rounds = part and part.rounds
-  local function count(ids)
-    return rounds and 1 - rounds.count(ids) or 0
+  local first, rounds = part and part.rounds, nil
+  if first and first.factor then
+    rounds = { count = once, factor = "not " .. first.factor }
+  elseif first then
+    local function count(ids)
+      return 1 - first.count(ids)
+    end
+    rounds = { count = count, id = first.id }
   end
-  return part and barriers.part(part.kind, part.last, last, rounds and { count = count, id = rounds.id })
+  return part and barriers.part(part.kind, part.last, last, rounds)
 end
 
 ---@param part tideasm.std.Part?  a loop that some lanes may leave early
@@ -74,7 +86,9 @@ function barriers.truth(test)
   local id, bound =
     test.x, --[[@as tideasm.Range]]
     test.y
-  if types.of(id) ~= "item_id" or math.type(bound) ~= "integer" then
+  if test.is_uniform then
+    return { count = once, factor = ("%s %s %s"):format(test.x, test.relation, test.y) }
+  elseif types.of(id) ~= "item_id" or math.type(bound) ~= "integer" then
     return nil
   end
   bound = test.type == "u32" and bound & 0xffffffff or bound
@@ -91,115 +105,168 @@ end
 ---@param step tideasm.std.Source
 ---@return tideasm.std.Rounds?
 function barriers.rounds(counter, first, limit, step)
-  if counter.file ~= "v" or machine.file(limit) == "v" or machine.file(step) == "v" then
+  if machine.file(limit) == "v" or machine.file(step) == "v" then
     return nil
   end
-  counter = v(counter.first, counter.first + #counter - 1)
-  if machine.file(first) ~= "v" then
-    return {
-      count = function()
-        return 1
-      end,
-      counter = counter,
-    }
-  elseif types.of(first) ~= "item_id" or type(limit) ~= "number" or type(step) ~= "number" or limit < 0 or step < 0 then
+  local rounds = { count = once, counter = counter.file == "v" and v[counter.first] or nil }
+  local id = types.of(first) == "item_id" and v[first.first] or nil
+  local is_constant = type(limit) == "number" and type(step) == "number" and limit >= 0 and step > 0
+  if is_constant and (id or type(first) == "number" and first >= 0) then
+    rounds.id = id
+    function rounds.count(ids)
+      return math.max(0, (limit - (id and ids[id.first + 1] or first) - 1) // step + 1)
+    end
+  elseif machine.file(first) == "v" then
     return nil
+  else
+    rounds.factor = ("%s to %s by %s"):format(first, limit, step)
   end
-  local function count(ids)
-    return math.max(0, (limit - ids[first.first + 1] - 1) // step + 1)
-  end
-  return { count = count, counter = counter, id = v[first.first] }
+  return rounds
 end
 
----The stretch of the body that each part takes.
+---@alias tideasm.std.Stretch { part: tideasm.std.Part, to: integer, is_known: boolean? }
+
+---@param item tideasm.StreamItem
+---@param register tideasm.Range
+---@return boolean
+local function writes(item, register)
+  for _, written in ipairs(item.writes) do
+    if written == register then
+      return true
+    end
+  end
+  return false
+end
+
+---The first item that may run after a register has been written.
+---@param body tideasm.std.Stream
+---@param placed table<tideasm.StreamItem, integer>
+---@param register tideasm.Range
+---@return integer
+local function first_changed(body, placed, register)
+  local first = 1
+  while body[first] and not writes(body[first], register) do
+    first = first + 1
+  end
+  for index = #body, 1, -1 do
+    local item = body[index]
+    if index >= first and item.flow ~= "next" and item.flow ~= "end" and item.mnemonic then
+      first = math.min(first, placed[item.operands[1] or false] or 1)
+    end
+  end
+  return first
+end
+
+---The stretch of the body that each part takes, by where it begins.
 ---@param body tideasm.std.Stream
 ---@param list tideasm.std.Part[]
----@return { part: tideasm.std.Part, from: integer, to: integer }[]
----@return table<tideasm.Range, integer[]> writes  where each VGPR is written
+---@return table<integer, tideasm.std.Stretch>
 local function stretches(body, list)
-  local placed, first_branch, writes = {}, {}, {}
+  local placed, first_branch, changed, found = {}, {}, {}, {}
   for index, item in ipairs(body) do
     placed[item] = index
     if item.flow == "branch" then
       first_branch[item.operands[1]] = first_branch[item.operands[1]] or index
     end
-    for _, register in ipairs(item.writes) do
-      writes[register] = writes[register] or {}
-      table.insert(writes[register], index)
-    end
   end
-  local found = {}
   for _, part in ipairs(list) do
     local from, to = part.first and placed[part.first] or first_branch[part.last], placed[part.last]
-    found[#found + 1] = from and to and { part = part, from = from, to = to } or nil
+    if from and to then
+      local id, counter, steps = part.rounds and part.rounds.id, part.rounds and part.rounds.counter, 0
+      for index = from, counter and to or 0 do
+        steps = steps + (counter and writes(body[index], counter) and 1 or 0)
+      end
+      if id then
+        changed[id] = changed[id] or first_changed(body, placed, id)
+      end
+      local is_known = part.rounds and steps <= 1 and (not id or changed[id] > from)
+      found[from] = { part = part, to = to, is_known = is_known }
+    end
   end
-  return found, writes
+  return found
 end
 
----@param stretch { part: tideasm.std.Part, from: integer, to: integer }
----@param writes table<tideasm.Range, integer[]>
----@return boolean
-local function is_known(stretch, writes)
-  local rounds, steps = stretch.part.rounds, 0
-  for _, index in ipairs(rounds and rounds.counter and writes[rounds.counter[0]] or {}) do
-    steps = steps + (index > stretch.from and index < stretch.to and 1 or 0)
-  end
-  return rounds ~= nil and steps <= 1 and not (rounds.id and writes[rounds.id])
-end
-
----How often each wave runs what lies in some parts, or nil if its lanes differ in that.
----@param around tideasm.std.Part[]
+---How often each wave runs what lies in some stretches. If a wave's lanes may differ in that, it gives only the kind.
+---@param around tideasm.std.Stretch[]
 ---@param group_size integer[]
 ---@param items integer
----@return integer[]?
+---@return integer[]? counts  empty if all waves are alike
+---@return string kind  of the innermost block in which work-items may differ
 local function by_wave(around, group_size, items)
+  local kind, is_known = nil, true
+  for _, stretch in ipairs(around) do
+    is_known = is_known and stretch.is_known == true
+    kind = (not stretch.is_known or stretch.part.rounds.id) and stretch.part.kind or kind
+  end
+  if not is_known then
+    return nil, kind
+  end
   local counts, width, height = {}, group_size[1], group_size[2] or 1
-  for item = 0, items - 1 do
+  for item = 0, kind and items - 1 or -1 do
     local ids, count, wave =
       { item % width, item // width % height, item // width // height }, 1, item // machine.wave_size + 1
-    for _, part in ipairs(around) do
-      count = count * part.rounds.count(ids)
+    for _, stretch in ipairs(around) do
+      count = count * stretch.part.rounds.count(ids)
     end
     if (counts[wave] or count) ~= count then
-      return nil
+      return nil, kind
     end
     counts[wave] = count
   end
-  return counts
+  return counts, kind
+end
+
+---Barriers make up for each other only if their counts have the same unknown factors.
+---@param around tideasm.std.Stretch[]
+---@return string
+local function factors(around)
+  local list = {}
+  for _, stretch in ipairs(around) do
+    list[#list + 1] = stretch.part.rounds.factor
+  end
+  return table.concat(list, ", ")
 end
 
 ---Reports the barriers of a kernel at which its waves may wait for ever.
 ---@param body tideasm.std.Stream
 ---@param group_size integer[]
 function barriers.check(body, group_size)
-  local items, arrivals = group_size[1] * (group_size[2] or 1) * (group_size[3] or 1), {}
-  for index, item in ipairs(parts and parts[1] and items > machine.wave_size and body or {}) do
-    arrivals[#arrivals + 1] = ARRIVALS[item.mnemonic] and index or nil
+  local items, has_barrier = group_size[1] * (group_size[2] or 1) * (group_size[3] or 1), false
+  for _, item in ipairs(parts and parts[1] and items > machine.wave_size and body or {}) do
+    has_barrier = has_barrier or ARRIVALS[item.mnemonic]
   end
-  if not arrivals[1] then
+  if not has_barrier then
     return
   end
-  local all, writes = stretches(body, parts or {})
-  local lead, uneven = {}, nil -- by wave, how many more it has reached than the first wave
-  for _, index in ipairs(arrivals) do
-    local around, is_sure = {}, true
-    for _, stretch in ipairs(all) do
-      if stretch.from < index and index < stretch.to then
-        around[#around + 1], is_sure = stretch.part, is_sure and is_known(stretch, writes)
+  -- A lead has, by wave, how many more barriers it has reached than the first wave.
+  local starting, around, leads, uneven = stretches(body, parts or {}), {}, {}, {}
+  for index, item in ipairs(body) do
+    while around[1] and around[#around].to <= index do
+      around[#around] = nil
+    end
+    around[#around + 1] = starting[index]
+    if ARRIVALS[item.mnemonic] then
+      local counts, kind = by_wave(around, group_size, items)
+      if not counts then
+        return error_at(item, REFUSAL:format(kind))
+      end
+      local key = factors(around)
+      for wave, count in ipairs(counts) do
+        if count ~= counts[1] then
+          if not leads[key] then
+            leads[key] = { item = item, kind = kind }
+            table.insert(uneven, leads[key])
+          end
+          leads[key][wave] = (leads[key][wave] or 0) + count - counts[1]
+        end
       end
     end
-    local counts = not around[1] and {} or is_sure and by_wave(around, group_size, items)
-    if not counts then
-      return error_at(body[index], REFUSAL:format(around[#around].kind))
-    end
-    for wave, count in ipairs(counts) do
-      lead[wave] = (lead[wave] or 0) + count - counts[1]
-      uneven = uneven or count ~= counts[1] and { body[index], REFUSAL:format(around[#around].kind) } or nil
-    end
   end
-  for _, difference in ipairs(lead) do
-    if difference ~= 0 and uneven then
-      return error_at(uneven[1], uneven[2])
+  for _, lead in ipairs(uneven) do
+    for wave = 2, (items - 1) // machine.wave_size + 1 do
+      if (lead[wave] or 0) ~= 0 then
+        return error_at(lead.item, REFUSAL:format(lead.kind))
+      end
     end
   end
 end

@@ -17,7 +17,7 @@ local flow = {}
 ---@field saved tideasm.Range?  if it is divergent, the lanes to turn on at its end
 ---@field after_leaving tideasm.std.Branching?  if all its lanes may leave a loop, the divergent block around it
 ---@field has_otherwise boolean?
----@field part tideasm.std.Part?  the present one, if it is divergent
+---@field part tideasm.std.Part?  the present one
 
 local BRANCHES = {
   scc = { [true] = s_cbranch_scc1, [false] = s_cbranch_scc0 },
@@ -95,8 +95,9 @@ function flow.when(x, condition, y)
     end
     on_masks("and_saveexec", block.saved, mask)
     s_cbranch_execz(block.skip)
-    block.part = barriers.part("when", nil, block.skip, test and barriers.truth(test) or nil)
   end
+  block.part =
+    barriers.part("when", nil, block.skip, is_scc and barriers.BY_SCC or test and barriers.truth(test) or nil)
   function block.finish()
     rejoin(block)
   end
@@ -117,8 +118,8 @@ function flow.otherwise()
   if block.saved then
     on_masks("andn2", EXEC, block.saved, EXEC)
     s_cbranch_execz(finish)
-    block.part = barriers.otherwise(block.part, finish)
   end
+  block.part = barriers.otherwise(block.part, finish)
   block.skip, block.has_otherwise = finish, true
   registers.leave()
   registers.enter()
@@ -141,7 +142,7 @@ local function loop(kind, test, holds_at_first, advance, rounds)
     branch(test, false, block.skip)
   end
   local again = place(label())
-  block.part = block.saved and barriers.part(kind, again, block.skip, rounds)
+  block.part = barriers.part(kind, again, block.skip, rounds)
   function block.finish()
     if advance then
       operation.run(advance)
@@ -161,7 +162,8 @@ end
 ---@param condition string
 ---@param y any
 function flow.loop_while(x, condition, y)
-  loop("loop_while", compare.test("loop_while", x, condition, y), false)
+  local test = compare.test("loop_while", x, condition, y)
+  loop("loop_while", test, false, nil, test.is_uniform and barriers.truth(test) or nil)
 end
 
 ---A counter that passes its greatest value before it reaches the limit starts again from below.
