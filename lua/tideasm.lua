@@ -235,7 +235,7 @@ function Unit:output(filetype)
   checked(finish, self)
   local unit = self.driver.unit
   if not self.outputs[filetype] then
-    if unit:failed() or filetype == "hsaco" and not unit:link(self.system, true) then
+    if not unit:prepare(filetype, self.system, true) then
       local texts = {}
       for index, diagnostic in ipairs(self:diagnostics()) do
         texts[index] = tostring(diagnostic)

@@ -77,10 +77,7 @@ function library.assemble(words, text, path, run)
   run.unit, path = unit, path or "<input>"
   driver.sources[path] = unit:add_source(path, text)
   driver:main(path, driver.sources[path])
-  if filetype == "hsaco" and not unit:failed() then
-    unit:link(system, not clang.is_meant(given))
-  end
-  if not unit:failed() then
+  if unit:prepare(filetype, system, not clang.is_meant(given)) then
     return filetype == "null" and "" or unit:output(filetype, system)
   end
 end

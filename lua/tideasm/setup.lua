@@ -81,7 +81,7 @@ end
 ---@param is_listed boolean  whether the unit keeps a listing
 ---@param sinks { print: fun(message: string)?, log: fun(message: string)? }  as in tideasm.DriverOptions
 ---@return tideasm.Driver
----@return string system  for the unit's `link`, `write` and `output`
+---@return string system  for the unit's `prepare`, `write` and `output`
 function setup.new_driver(given, is_listed, sinks)
   local triple = given.triple or DEFAULT_TRIPLE
   local system = system_of(triple)

@@ -15,6 +15,7 @@ function warnings.describe()
 end
 
 ---As in clang, a flag that names a warning wins over -Wall and -Werror wherever it stands, and else the last one does.
+---As in GCC, an unknown name may be turned off, so a build need not know which warnings a release has.
 ---@param unit tideasm.Unit
 ---@param given table
 ---@param is_lenient boolean?  unknown names are passed over, as they may be meant for the C compiler
@@ -31,7 +32,7 @@ function warnings.apply(unit, given, is_lenient)
       on = { all = false } -- llvm-mc's short form of -no-warn
     elseif positive == "error" then
       fatal.all = positive == word or given["fatal-warnings"]
-    elseif name ~= "all" and not names[name] and not is_lenient then
+    elseif name ~= "all" and not names[name] and not is_lenient and positive == word then
       command.fail_unknown("warning", name, names, "-Whelp")
     elseif name == positive then
       on[name] = positive == word

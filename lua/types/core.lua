@@ -42,13 +42,14 @@ function Unit:emit_file(source, skip, count) end
 ---Fills in all that waited for a value.
 function Unit:finish() end
 
----Makes the code object of a unit that finished without errors, or reports what cannot be linked.
+---Readies a finished unit for a type of output, which for a code object is to link it, or reports why it cannot be that.
+---@param filetype string
 ---@param system string
 ---@param may_import boolean  undefined symbols are left to the loader
 ---@return boolean
-function Unit:link(system, may_import) end
+function Unit:prepare(filetype, system, may_import) end
 
----@param filetype string  asm, bin, obj, or after `link` hsaco
+---@param filetype string  asm, bin, obj or hsaco, after `prepare`
 ---@param path string?  nil for standard output
 ---@param system string  amdhsa, amdpal, mesa3d or none
 ---@return boolean? written

@@ -9,9 +9,11 @@
 #include "bind/fields.h"
 #include "bind/script.h"
 #include "object/link.h"
+#include "object/raw.h"
 #include "syntax/label.h"
 #include "syntax/scan.h"
 #include "tideasm.h"
+#include "unit/diagnostic.h"
 #include "unit/disassemble.h"
 #include "unit/limits.h"
 
@@ -251,20 +253,30 @@ static OsAbi check_system(lua_State *L, int index) {
     return abis[luaL_checkoption(L, index, NULL, systems)];
 }
 
-static int unit_link(lua_State *L) {
+enum { ASM, BIN, OBJ, HSACO, NO_OUTPUT };
+static const char *const filetypes[] = {
+    [ASM] = "asm", [BIN] = "bin", [OBJ] = "obj", [HSACO] = "hsaco", [NO_OUTPUT] = "null", NULL};
+
+static int unit_prepare(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    Object *object = &check_box(L, 1)->object;
-    elf_free(object);
-    lua_pushboolean(L, link_build(object, unit, check_system(L, 2), lua_toboolean(L, 3)));
+    int type = luaL_checkoption(L, 2, NULL, filetypes);
+    if (!unit->errors && type != ASM && unit->loose_branch)
+        unit_error_at_place(unit, unit->loose_branch, "the label of this branch is never defined");
+    if (!unit->errors && type == BIN)
+        raw_check(unit);
+    if (!unit->errors && type == HSACO) {
+        Object *object = &check_box(L, 1)->object;
+        elf_free(object);
+        link_build(object, unit, check_system(L, 3), lua_toboolean(L, 4));
+    }
+    lua_pushboolean(L, !unit->errors);
     return 1;
 }
 
 // The output of the file type at index 2, for the system at `system`. It lasts until the unit is next used.
 static const Piece *check_output(lua_State *L, int system, Piece *single, size_t *count) {
-    enum { ASM, BIN, OBJ, HSACO };
-    static const char *const types[] = {[ASM] = "asm", [BIN] = "bin", [OBJ] = "obj", [HSACO] = "hsaco", NULL};
     Unit *unit = bind_check_unit(L, 1);
-    int type = luaL_checkoption(L, 2, NULL, types);
+    int type = luaL_checkoption(L, 2, NULL, filetypes);
     if (type == ASM || type == BIN) {
         const Buffer *bytes = type == ASM ? &unit->listing : &unit->sections->bytes;
         *single = (Piece){bytes->data, bytes->size};
@@ -312,7 +324,7 @@ int bind_open_core(lua_State *L) {
         {"finish", unit_finish_method},
         {"disassemble", unit_disassemble},
         {"disassemble_source", unit_disassemble_source},
-        {"link", unit_link},
+        {"prepare", unit_prepare},
         {"write", unit_write},
         {"output", unit_output},
         {"free", unit_collect},

@@ -78,6 +78,8 @@ const Modifier *attempt_modifier(const Attempt *a, OptionId id);
 
 // The misfit of an operand that is not of a kind that the slot accepts.
 bool refuse_kind(Attempt *a, const Slot *slot, const Operand *operand);
+// The misfit of a float whose literal would be an f32, where 16 bits are read.
+bool refuse_f32_literal(Attempt *a, const Operand *operand) __attribute__((cold));
 // The misfit of an instruction that the target has in no form.
 bool refuse_target(Attempt *a);
 

@@ -72,10 +72,6 @@ static bool read_source(Reading *r, const Slot *slot, unsigned count, Operand *o
         return read_integer(CODE_MINUS_ONE - 1 - (int)code, operand);
     if (code - CODE_FIRST_FLOAT < isa_floats_count)
         return read_float(slot, &isa_floats[code - CODE_FIRST_FLOAT], operand);
-    if (code == CODE_LITERAL && slot_loses_literal(r->target, r->shape, slot)) {
-        operand->flags |= OPERAND_LIT;
-        return read_integer(0, operand);
-    }
     if (code == CODE_LITERAL || (code == CODE_LITERAL64 && target_has(r->target, FEATURE_LITERAL64)))
         return read_literal(r, slot, code == CODE_LITERAL64, operand);
     return read_scalar(r, slot, code, count, operand);

@@ -57,18 +57,6 @@ static bool reads_bf16(const Shape *shape) {
     return shape->operand_count > 1 && shape_slots(shape)[1].type == TYPE_V2BF16;
 }
 
-#define CONFLICT "the halves read %s and %s as src%u, and these share a VGPR bank; their numbers must differ modulo %u"
-
-// llvm-mc overlooks a conflict in VOPD3 where a half reads pairs of bf16, so there it is only a warning.
-RARE static bool report_conflict(Attempt *x, const Attempt *y, const Operand *first, const Operand *second,
-                                 unsigned port, unsigned banks) {
-    RegisterName one = register_name(first->reg), other = register_name(second->reg);
-    if (!(reads_bf16(x->shape) || reads_bf16(y->shape)) || x->shape->format != FORMAT_VOPD3_X)
-        return attempt_refuse(x, BY_RULE, second->span, CONFLICT, one.text, other.text, port, banks);
-    attempt_warn(x, "bank-conflict", second->span, CONFLICT, one.text, other.text, port, banks);
-    return true;
-}
-
 // The two halves cannot read one bank through the same port. VOPD's last port knows only even from odd.
 static bool check_banks(Attempt *x, const Attempt *y) {
     bool are_moves = x->shape->operand_count == 2 && y->shape->operand_count == 2;
@@ -81,7 +69,9 @@ static bool check_banks(Attempt *x, const Attempt *y) {
             continue;
         unsigned banks = port + 1 == SOURCE_PORTS && x->shape->format == FORMAT_VOPD_X ? 2 : VGPR_BANKS;
         if ((unsigned)(second->reg.index - first->reg.index) % banks < first->reg.count)
-            return report_conflict(x, y, first, second, port, banks);
+            return attempt_refuse(x, BY_RULE, second->span,
+ "the halves read %s and %s as src%u, and these share a VGPR bank; their numbers must differ modulo %u",
+ register_name(first->reg).text, register_name(second->reg).text, port, banks);
     }
     return true;
 }

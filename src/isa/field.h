@@ -48,14 +48,6 @@ static inline void slot_put_code(uint32_t *words, const Slot *slot, unsigned cod
     field_put(words, slot->field, (code ^ (slot->flags & SLOT_INVERTED ? CODE_VGPR : 0)) >> slot->shift);
 }
 
-// Whether llvm-mc lets lit() put the code of a literal here, though no literal follows.
-static inline bool slot_loses_literal(const Target *target, const Shape *shape, const Slot *slot) {
-    return shape->size > 4 &&
-           (slot->accepts & (CLASS_SGPR | CLASS_VGPR | CLASS_INLINE | CLASS_LITERAL)) ==
-               (CLASS_SGPR | CLASS_VGPR | CLASS_INLINE) &&
-           !(slot->flags & SLOT_INVERTED) && !target_has(target, FEATURE_VOP3_LITERAL);
-}
-
 static inline void bit_set(uint32_t *words, unsigned at) {
     words[at / 32] |= UINT32_C(1) << at % 32;
 }

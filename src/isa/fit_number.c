@@ -45,23 +45,12 @@ static bool fit_immediate(Attempt *a, const Slot *slot, const Operand *operand) 
     return true;
 }
 
-// Before gfx10 a two-word instruction has no literal. For lit() of an inline constant, llvm-mc writes the code of one
-// all the same, and no word for it.
-static bool lose_literal(Attempt *a, const Slot *slot, const Operand *operand) {
-    attempt_warn(a, "lost-literal", operand->span,
-                 "%s has no room for a literal on %s, so this value is lost; remove lit()", attempt_name(a),
-                 attempt_cpu(a));
-    slot_put_code(a->words, slot, CODE_LITERAL);
-    return true;
-}
-
 // An instruction has room for one literal, which several operands may share.
 static bool use_literal(Attempt *a, const Slot *slot, const Operand *operand, uint64_t bits, unsigned size) {
     if (!(slot->accepts & CLASS_LITERAL))
-        return attempt_refuse(
-            a, BY_VALUE, operand->span,
-            "%s of %s cannot be a literal on %s; use an inline constant, or put the value in a register",
-            slot_name(slot), attempt_name(a), attempt_cpu(a));
+        return attempt_refuse(a, BY_VALUE, operand->span, "%s of %s cannot be a literal on %s; %s, or put the value in a register",
+            slot_name(slot), attempt_name(a), attempt_cpu(a),
+            operand->flags & (OPERAND_LIT | OPERAND_LIT64) ? "remove lit()" : "use an inline constant");
     const Operand *owner = a->literal_owner;
     if (owner && (owner->kind == OPERAND_SYMBOLIC || operand->kind == OPERAND_SYMBOLIC))
         return attempt_refuse(a, BY_RULE, operand->span,
@@ -79,23 +68,45 @@ static bool use_literal(Attempt *a, const Slot *slot, const Operand *operand, ui
 }
 
 static bool use_inline(Attempt *a, const Slot *slot, const Operand *operand, uint64_t bits) {
-    bool is_forced = operand->flags & (OPERAND_LIT | OPERAND_LIT64);
-    if (operand->flags & OPERAND_LATE || !(slot->accepts & CLASS_INLINE) ||
-        (is_forced && !slot_loses_literal(a->target, a->shape, slot)))
+    if (operand->flags & (OPERAND_LATE | OPERAND_LIT | OPERAND_LIT64) || !(slot->accepts & CLASS_INLINE))
         return false;
     unsigned code = constant_inline_code(a->target, &isa_types[slot->type], bits);
     if (slot->flags & SLOT_SPLAT && (!code || code >= CODE_FIRST_FLOAT)) {
         code = constant_inline_code(a->target, &isa_types[slot->type], (uint16_t)bits);
         code = code >= CODE_FIRST_FLOAT && (uint16_t)(bits >> 16) == (uint16_t)bits ? code : 0;
     }
-    if (code && is_forced) {
-        bool is_wide = isa_types[slot->type].bits == 64, is_small = operand->kind == OPERAND_INTEGER && bits >> 32 == 0;
-        return (!is_wide || (is_small && !(slot->neg && operand->flags & OPERAND_LIT64))) &&
-               lose_literal(a, slot, operand);
-    }
     if (code)
         slot_put_code(a->words, slot, code);
     return code;
+}
+
+bool refuse_f32_literal(Attempt *a, const Operand *operand) {
+    uint64_t half = 0;
+    constant_from_real(operand->real, FLOATS_F16, &half);
+    return attempt_refuse(a, BY_RULE, operand->span,
+                          "%s reads 16 bits at a time here, but the literal for %g would be an f32; "
+                          "write the bits that you mean, such as 0x%x for an f16",
+                          attempt_name(a), operand->real, (unsigned)half);
+}
+
+// A float's literal is an f32 for a 16-bit integer, and else has 16 bits in its low half. That suits only a source
+// that reads a float from the low half, which op_sel and, in a mixed instruction, op_sel_hi can change.
+RARE static bool check_half_literal(Attempt *a, const Slot *slot, const Operand *operand) {
+    const Type *type = &isa_types[slot->type];
+    if (type->floats == FLOATS_F32)
+        return refuse_f32_literal(a, operand);
+    unsigned source = 0;
+    for (const Slot *before = shape_slots(a->shape); before < slot; before++)
+        source += before->role == ROLE_READ;
+    if (shape_option(a->shape, OPT_OP_SEL_HI) && !(shape_option_value(a->shape, a->words, OPT_OP_SEL_HI) >> source & 1))
+        return attempt_refuse(a, BY_RULE, operand->span,
+                              "%s reads this source as an f32, but the literal for %g has 16 bits; "
+                              "give it a 1 in op_sel_hi, or write the bits of the f32",
+                              attempt_name(a), operand->real);
+    return !(shape_option_value(a->shape, a->words, OPT_OP_SEL) >> source & 1) ||
+           attempt_refuse(a, BY_RULE, operand->span,
+                          "op_sel picks the high half of this literal, and %g is in the low half; give it a 0 in op_sel",
+                          operand->real);
 }
 
 static bool fit_narrow(Attempt *a, const Slot *slot, const Operand *operand) {
@@ -116,7 +127,11 @@ static bool fit_narrow(Attempt *a, const Slot *slot, const Operand *operand) {
         return refuse_wide(a, operand, type->bits);
     // llvm-mc fills the high half of a 16-bit literal with zeros only for a float in a source field.
     unsigned kept = type->floats != FLOATS_F32 && slot->field ? type->bits : 32;
-    return use_inline(a, slot, operand, bits) || use_literal(a, slot, operand, bits & low_bits(kept), 4);
+    if (use_inline(a, slot, operand, bits))
+        return true;
+    bool has_halves = type->bits == 16 || slot->type == TYPE_V2I16 || slot->type == TYPE_V2U16;
+    return use_literal(a, slot, operand, bits & low_bits(kept), 4) &&
+           (operand->kind != OPERAND_FLOAT || !has_halves || !bits || check_half_literal(a, slot, operand));
 }
 
 // A longer instruction than one word has a 64-bit literal only if it is asked for.

@@ -14,8 +14,6 @@ static Arg number(const Draft *draft, const Slot *slot, const Operand *operand, 
     unsigned code = slot->field ? slot_code(draft->words, slot) : CODE_LITERAL;
     if (code == CODE_LITERAL) {
         uint64_t literal = draft->words[draft->inst->size / 4 - 1];
-        if (slot_loses_literal(draft->target, draft->shape, slot))
-            wave_fail(draft->wave, NO_LANE, "this encoding has no literal on %s", draft->target->processor->name);
         if (type->bits == 64 && type->kind == KIND_FLOAT)
             return constant(literal << 32, count);
         return constant(type->bits == 64 && type->kind == KIND_SIGNED ? (uint64_t)sign_extend(literal, 32) : literal,

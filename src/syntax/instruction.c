@@ -150,6 +150,9 @@ static Parsed parse_modifier(Unit *unit, Scanner *s, size_t length, Inst *inst) 
 
 // Parses one operand or modifier.
 __attribute__((noinline)) static bool parse_item(Unit *unit, Scanner *s, Inst *inst) {
+    // As in llvm-mc, .amdgcn.next_free_vgpr and its kin count the registers that stand before them in their own line.
+    if (!unit->collect)
+        usage_note(unit, &unit->usage, inst);
     const char *from = s->at;
     Operand operand = {.kind = OPERAND_REGISTER};
     Parsed parsed = inst->mnemonic->has_syntax ? parse_by_syntax(unit, s, inst, &operand) : PARSED_NOTHING;

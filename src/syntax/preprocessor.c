@@ -1,5 +1,7 @@
 #include "syntax/preprocessor.h"
 
+#include "unit/diagnostic.h"
+
 // Reads the `12 "file"` of a line marker.
 static void read_marker(Unit *unit, const char *at) {
     const Frame *frame = unit->frame;
@@ -12,14 +14,38 @@ static void read_marker(Unit *unit, const char *at) {
         source_mark(unit, frame->place.source, frame->place.line + 1, at + 1, (size_t)(end - at - 2), line);
 }
 
+static bool is_word(const char *at, const char *word) {
+    return scan_name_length(at) == strlen(word) && !memcmp(at, word, strlen(word));
+}
+
+// With a blank after the #, "if" before a word in lower case begins a sentence.
+static bool opens_conditional(const char *word, bool is_spaced) {
+    if (!is_word(word, "if"))
+        return is_word(word, "ifdef") || is_word(word, "ifndef");
+    const char *next = word + 2 + strspn(word + 2, " \t");
+    return !is_spaced || *next < 'a' || *next > 'z' || is_word(next, "defined");
+}
+
+static void match_conditional(Unit *unit, const char *word, bool is_spaced) {
+    if (!unit->cpp_conditional && opens_conditional(word, is_spaced)) {
+        Place place = place_keep(unit);
+        unit->cpp_conditional = arena_copy(&unit->arena, &place, sizeof place);
+    } else if (unit->cpp_conditional && is_word(word, "endif")) {
+        unit_error_at_place(unit, unit->cpp_conditional,
+                            "this line and its #endif are only comments here, so all between them would be assembled; "
+                            "run cpp first, or write .if and .endif");
+        unit->cpp_conditional = NULL;
+    }
+}
+
 void preprocessor_read_line(Unit *unit, const Scanner *s) {
     static const char *const directives[] = {"if", "ifdef", "ifndef", "define", "include"};
-    const char *word = s->at + 1, *number = word + strspn(word, " \t");
-    if (scan_is(*number, CHAR_DIGIT))
-        read_marker(unit, number);
-    size_t length = scan_name_length(word);
+    const char *word = s->at + 1, *first = word + strspn(word, " \t");
+    if (scan_is(*first, CHAR_DIGIT))
+        read_marker(unit, first);
+    match_conditional(unit, first, first != word);
     for (size_t i = 0; i < sizeof directives / sizeof *directives; i++)
-        if (length == strlen(directives[i]) && !memcmp(word, directives[i], length))
+        if (is_word(word, directives[i]))
             unit_warning(unit, "preprocessor", (Span){0}, "#%s is only a comment here; run cpp first, or write .%s",
                          directives[i], *word == 'd' ? "set" : directives[i]);
 }

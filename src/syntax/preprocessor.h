@@ -5,7 +5,7 @@
 #include "syntax/scan.h"
 #include "unit/unit.h"
 
-// Takes note of a line marker at the cursor, or warns of a directive for the preprocessor. The cursor stays.
+// Takes note of a line marker at the cursor, or reports a directive for the preprocessor. The cursor stays.
 void preprocessor_read_line(Unit *unit, const Scanner *s);
 
 #endif

@@ -106,6 +106,7 @@ static bool leave_branch(Unit *unit, const Fixup *fixup, Reference to) {
         return false;
     if (label->kind == SYMBOL_UNDEFINED && unit->listing_kind && !symbol_is_temporary(label)) {
         unit_warning(unit, "undeclared", to.span, "the label '%s' is never defined", label->name->text);
+        unit->loose_branch = unit->loose_branch ? unit->loose_branch : &fixup->place;
         return true;
     }
     to.offset = fixup->offset;

@@ -93,9 +93,10 @@ bool relocate(Unit *unit, Section *section, Reference to, bool is_branch) {
     if (base)
         addend += to.offset - (uint64_t)base->value.number;
     if (gives_way(symbol, addend)) {
-        if (type >= R_AMDGPU_GOTPCREL && type <= R_AMDGPU_GOTPCREL32_HI && symbol->value.number)
-            unit_warning(unit, "local-got", to.span,
-                         "the entry in the GOT will be for the section of '%s'; make it global", symbol->name->text);
+        if (type >= R_AMDGPU_GOTPCREL && type <= R_AMDGPU_GOTPCREL32_HI)
+            return unit_error(unit, to.span,
+                              "the entry in the GOT would be for the section of this local label; "
+                              "make it global, or reach it with @rel32");
         addend += (uint64_t)symbol->value.number;
         symbol = &symbol->section->symbol;
     }

@@ -20,6 +20,7 @@ typedef struct Section {
     uint32_t type, index; // as in ELF; the writer sets the index
     uint64_t flags, alignment, entry_size;
     bool comdat; // of its group, a linker keeps one copy
+    bool has_instructions;
     Buffer bytes;
     Buffer relocations;   // of Relocation
     Buffer sites;         // of Site, if the unit keeps them

@@ -69,6 +69,7 @@ __attribute__((cold)) static void warn_unaligned(Unit *unit, size_t size) {
 
 // What the warnings need to know of an instruction that is about to be added.
 static inline void note_inst(Unit *unit, size_t size) {
+    unit->section->has_instructions = true;
     if (!unit->seeks_suspects)
         return;
     if (unit->section->bytes.size % 4)
@@ -118,6 +119,7 @@ bool unit_try_code(Unit *unit, const char *code, size_t size) {
     if (unit->collect || unit->section->type == SHT_NOBITS ||
         bytes->size + size + 4 * INST_MAX_WORDS >= LIMIT_SECTION_SIZE)
         return false;
+    unit->section->has_instructions |= size > 0;
     buffer_add(bytes, code, size);
     return true;
 }

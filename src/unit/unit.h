@@ -32,6 +32,7 @@ typedef struct Unit {
     Section *sections, **last_section; // .text is the first
     Section *section;                  // the current one
     struct Fixup *fixups, **last_fixup;
+    const Place *loose_branch; // the first to a label that is never defined, which only a listing can have
     Usage usage;
     Echoes echoes;
     struct Scouts *scouts;                    // see syntax/scout.h
@@ -46,6 +47,7 @@ typedef struct Unit {
     Source *sources;
     Frame root, *frame;
     const Place *revisited; // while a fixup is resolved, its place stands in for the frame's
+    const Place *cpp_conditional; // of a #if that no #endif has followed yet
     uint64_t macro_calls;
     Dialect dialect;
     int script_arguments;    // the numbers that Lua has given to the macro calls in progress

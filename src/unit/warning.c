@@ -3,8 +3,6 @@
 #include <string.h>
 
 static const Warning warnings[] = {
-    {"bank-conflict", "the halves of a VOPD3 pair read VGPRs of one bank", true, false},
-    {"f32-literal", "a floating literal for a scalar f16 operand gets the bits of an f32", true, false},
     {"hazard", "two instructions stand closer than the hardware allows", false, true},
     {"possible-hazard", "two instructions stand closer than LLVM would put them, though no manual forbids it", false,
      true},
@@ -17,8 +15,6 @@ static const Warning warnings[] = {
     {"kernel-lds", "a kernel asks for more LDS than a work-group can have", false, true},
     {"kernel-metadata", "the metadata names no descriptor, or disagrees with it", false, true},
     {"kernel-registers", "a kernel uses more registers than its descriptor declares", false, true},
-    {"local-got", "@gotpcrel is asked of a local label, whose entry a linker makes for its section", true, false},
-    {"lost-literal", "lit() stands where the encoding has no word for a literal", true, false},
     {"masked-count", "a constant shift, bit position or lane has bits that the hardware ignores", false, false},
     {"missing-wait", "a register is used while an operation on it is outstanding", false, true},
     {"negative-count", ".fill has a negative count or size, and adds nothing", true, false},

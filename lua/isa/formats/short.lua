@@ -25,8 +25,8 @@ return function(name, fields, vop3_offset)
   local function forms_of(profile)
     local set, has_e64 = profile.set, profile:says("e64", true)
     profile.has_sdwa = set.features.sdwa and profile:says("sdwa", not profile.is_wide)
-    -- Where VCC may be left out: always of a compare and a select, and from gfx10 on of anything.
-    local optional_vcc = is_compare or profile.shape.selects or set.features.wave32
+    -- Where VCC may be left out: always of a compare, where the shape says so, and from gfx10 on of anything.
+    local optional_vcc = is_compare or profile:says "optional_vcc" or set.features.wave32
     local forms = {
       valu.form(profile, {
         suffix = "e32",

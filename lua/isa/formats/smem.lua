@@ -159,7 +159,7 @@ local number = src("b16", { field = "number", accepts = "immediate" })
 smem("s_atc_probe",        { number, bases.pointer, address = "pointer" }, { gfx8 = 0x26, gfx11 = 0x22 })
 smem("s_atc_probe_buffer", { number, bases.buffer, address = "buffer" },   { gfx8 = 0x27, gfx11 = 0x23 })
 
-local offset = src("i32", { field = "offset", accepts = "immediate", syntax = "hex" })
+local offset = src("i32", { field = "offset", accepts = "immediate", syntax = "hex", optional = true, always = true })
 local unsigned_offset = with(offset, { type = "u32", field = "unsigned_offset" })
 smem("s_prefetch_inst",        { bases.pointer, offset, soffset, number },         { gfx12 = 0x24 })
 smem("s_prefetch_inst_pc_rel", { offset, soffset, number },                        { gfx12 = 0x25 })

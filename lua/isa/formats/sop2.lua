@@ -12,7 +12,7 @@ local sop2 = dsl.format("SOP2", {
   encoding = bits(30, 31):is(0x2),
 }, function(shape)
   local sources = { { field = "ssrc0", accepts = accepts.ssrc }, { field = "ssrc1", accepts = accepts.ssrc } }
-  return { { operands = dsl.place(shape, { { field = "sdst", accepts = accepts.sdst } }, sources) } }
+  return { { operands = dsl.place(shape, { { field = "sdst", accepts = accepts.sdst } }, sources), rules = shape.rules } }
 end)
 
 ---An operation on one type, with any implicit operands.
@@ -32,7 +32,7 @@ end
 
 local unsigned, signed = binary("u32", writes "scc"), binary("i32", writes "scc")
 local carry = binary("u32", updates "scc")
-local pack = { dst "b32", src "b32", src "b32" }
+local pack = dsl.with({ dst "b32", src "b32", src "b32" }, { rules = "f32_for_f16" })
 local constant = src("f32", { field = false, accepts = "literal" })
 local no_literal = src("b64", { accepts = accepts.sreg .. " inline" })
 

@@ -11,7 +11,7 @@ local sopc = dsl.format("SOPC", {
   encoding = bits(23, 31):is(0x17e),
 }, function(shape)
   local sources = { { field = "ssrc0", accepts = accepts.ssrc }, { field = "ssrc1", accepts = accepts.ssrc } }
-  return { { operands = dsl.place(shape, {}, sources), rules = shape.rules } }
+  return { { operands = dsl.place(shape, {}, sources) } }
 end)
 
 ---@param first string
@@ -28,7 +28,7 @@ end
 ---@param conditions string
 local function comparisons(type, since, opcode, conditions)
   -- llvm-mc reads the sources of the f16 comparisons as bit patterns, with a floating number as an f32.
-  local shape = type == "f16" and dsl.with(compare "b16", { rules = "f32_for_f16" }) or compare(type)
+  local shape = compare(type == "f16" and "b16" or type)
   for condition in conditions:gmatch "%S+" do
     sopc(("s_cmp_%s_%s"):format(condition, type), shape, { [since] = opcode })
     opcode = opcode + 1

@@ -8,7 +8,7 @@
 --   options     more modifiers of its VOP3 form
 --   reversed    its sources are swapped, which rules out lds_direct
 --   rules       in place of the usual constant bus rule
---   selects     it is a select, whose VCC may be left out
+--   optional_vcc its 32-bit form may leave VCC out, even before gfx10
 --   exec        false if it works whatever EXEC holds
 --   wide        its DPP is limited as that of 64-bit operands is
 --   whole_dst   its SDWA form has no dst_sel; with `any_dst_sel` it has one, though it accumulates

@@ -97,7 +97,7 @@ vop1("v_cvt_norm_i16_f16", shape("i16 f16", omod), { gfx9 = 0x4d, gfx10 = 0x63 }
 vop1("v_cvt_norm_u16_f16", shape("u16 f16", omod), { gfx9 = 0x4e, gfx10 = 0x64 })
 vop1("v_cvt_i32_i16",      shape "i32 i16",        { gfx11 = 0x6a })
 vop1("v_cvt_u32_u16",      shape "u32 u16",        { gfx11 = 0x6b })
-vop1("v_sat_pk_u8_i16",    shape "b16 b32",        { gfx9 = 0x4f, gfx10 = 0x62 })
+vop1("v_sat_pk_u8_i16",    shape("b16 b32", { rules = "constant_bus f32_for_f16" }), { gfx9 = 0x4f, gfx10 = 0x62 })
 vop1("v_sat_pk4_i4_i8",    shape "b16 b32",        { gfx125 = 0x73 })
 vop1("v_sat_pk4_u4_u8",    shape "b16 b32",        { gfx125 = 0x74 })
 

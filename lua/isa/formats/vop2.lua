@@ -97,7 +97,7 @@ for i, name in pairs { [0] = "add", "sub", "subrev" } do
   local details = { clamp = true, reversed = i == 2 }
   local carry_out = with({ dst "u32", valu.mask_out, src "u32", src "u32" }, details)
   local v, with_carry = "v_" .. name, "v_" .. ({ [0] = "addc", "subb", "subbrev" })[i]
-  vop2(v .. "_i32", carry_out, {
+  vop2(v .. "_i32", with(carry_out, { optional_vcc = by { gfx6 = false, gfx9 = true } }), {
     gfx6 = 0x25 + i, gfx8 = called(v .. "_u32", 0x19 + i), gfx9 = called(v .. "_co_u32"),
     gfx10 = long(({ [0] = 0x30f, 0x310, 0x319 })[i]), gfx11 = long(0x300 + i),
   })
@@ -165,7 +165,8 @@ local write_lane = { acc "b32", src("b32", { accepts = scalar }), lane, rules = 
 local function left_vop2(gfx6, gfx8, gfx10, gfx11, name)
   return { gfx6 = gfx6, gfx8 = long(gfx8), gfx10 = long(gfx10), gfx11 = long(gfx11, name and renamed(name)) }
 end
-vop2("v_cndmask_b32",      { dst "b32", either, either, valu.mask_in, selects = true }, { gfx6 = 0x00, gfx10 = 0x01 })
+vop2("v_cndmask_b32",      { dst "b32", either, either, valu.mask_in, optional_vcc = true },
+     { gfx6 = 0x00, gfx10 = 0x01 })
 vop2("v_and_b32",          b32,                        moved(0x1b, 0x13))
 vop2("v_or_b32",           b32,                        moved(0x1c, 0x14))
 vop2("v_xor_b32",          b32,                        moved(0x1d, 0x15))

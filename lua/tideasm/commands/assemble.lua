@@ -144,9 +144,7 @@ local function run(given)
   end
   local driver, system = assemble(given, filetype == "asm")
   local unit = driver.unit
-  if filetype == "hsaco" and not unit:failed() then
-    unit:link(system, not clang.is_meant(given))
-  end
+  unit:prepare(filetype, system, not clang.is_meant(given))
   for diagnostic in command.diagnostics(unit) do
     command.show(diagnostic)
   end
