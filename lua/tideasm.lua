@@ -109,7 +109,7 @@ end
 ---A function's result. What it raises becomes a plain message, at the line that called the module.
 ---@return any
 local function checked(action, ...)
-  local finished, result = pcall(action, ...)
+  local finished, result = pcall(core.in_c_locale, action, ...)
   if not finished then
     error(command.failure(result).message, 3)
   end
@@ -179,7 +179,7 @@ end
 ---@return tideasm.PublicUnit self
 function Unit:asm(text, name)
   local path, driver = checked(admit, self, text, "string", name), self.driver
-  driver:feed(driver.assemble_source, driver, driver.unit:add_source(path, text))
+  driver:feed(core.in_c_locale, driver.assemble_source, driver, driver.unit:add_source(path, text))
   return self
 end
 
@@ -190,10 +190,10 @@ end
 function Unit:script(script, ...)
   if type(script) == "string" then
     local path = checked(admit, self, script, "string", ...)
-    self.driver:feed(require("tideasm.script").run_file, self.driver, path, script)
+    self.driver:feed(core.in_c_locale, require("tideasm.script").run_file, self.driver, path, script)
   else
     checked(admit, self, script, "function")
-    self.driver:feed(require("tideasm.script").run_function, self.driver, script, ...)
+    self.driver:feed(core.in_c_locale, require("tideasm.script").run_function, self.driver, script, ...)
   end
   return self
 end

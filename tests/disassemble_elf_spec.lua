@@ -81,7 +81,9 @@ describe("the listing of an ELF file", function()
   for _, filetype in ipairs { "obj", "hsaco" } do
     for _, target in ipairs { "gfx700", "gfx900:xnack-", "gfx1030 -mattr=+wavefrontsize64", "gfx1200" } do
       it(("builds back to the same %s for %s"):format(filetype, target), function()
-        local files = round_trip(KERNEL:format(target:match "%S+"), ("-filetype=%s -mcpu=%s"):format(filetype, target))
+        local source = KERNEL:format(target:match "%S+")
+          :gsub("wavefront_size: 64", target == "gfx1200" and "wavefront_size: 32" or "%0")
+        local files = round_trip(source, ("-filetype=%s -mcpu=%s"):format(filetype, target))
         for _, name in ipairs { ".text", ".rodata", ".data", ".note" } do
           assert.equal(contents(files.first, name), contents(files.second, name))
         end

@@ -94,9 +94,13 @@ describe("a warning", function()
   end)
 
   it("is suggested for a misspelt name", function()
-    local run = command.assemble(SOURCE, "-Wno-undeclard")
+    local run = command.assemble(SOURCE, "-Wundeclard")
     assert.equal(2, run.status)
     assert.matches("undeclared", run.stderr)
+  end)
+
+  it("may be turned off under a name that is unknown", function()
+    assert.equal("000081bf", command.hex("s_endpgm", "-Wno-such-thing -Wno-error=other -Werror"))
   end)
 
   it("is listed by -Whelp if any code can raise it", function()

@@ -129,10 +129,10 @@ describe("the public names of the command", function()
 
   it("include the warnings", function()
     local warnings = [[
-      bank-conflict f32-literal hazard possible-hazard inexact-literal inline-bf16 invalid-encoding kernel-arguments
-      kernel-end kernel-entry kernel-lds kernel-metadata kernel-registers local-got lost-literal masked-count
+      branch-offset hazard possible-hazard inexact-literal inline-bf16 invalid-encoding kernel-arguments
+      kernel-end kernel-entry kernel-lds kernel-metadata kernel-registers masked-count
       missing-wait negative-count preprocessor repeated-counter sign-change truncated-fill unaligned undeclared
-      unsigned-dot user wide-shift
+      unsigned-dot unused-param user wide-shift
     ]]
     pins(matches(command.run("-Whelp").stdout, "(%S+)[^\n]*"), warnings, function(name)
       return "-W" .. name

@@ -30,8 +30,13 @@ describe("a source that is long enough to be assembled ahead", function()
   end)
 
   it("follows symbols, sections and macros with the name of an instruction", function()
-    local changes = "n = 5\ns_mov_b32 s0, n\n.data\ns_nop 0\n.text\n.macro s_add_u32 a, b, c\n.byte 7\n.endm\n"
+    local changes = "n = 5\ns_mov_b32 s0, n\n.data\n.long 0\n.text\n.macro s_add_u32 a, b, c\n.byte 7\n.endm\n"
     expect_as_included(long .. changes .. plain(10))
+  end)
+
+  it("gives the warnings on suspect operands and alignment", function()
+    local run = command.assemble(DELAY .. long .. "s_lshl_b32 s0, s1, 32\n.byte 0\ns_nop 0\n", "-filetype=null")
+    assert.matches("in.s:10004:.*masked%-count.*in.s:10006:.*unaligned", run.stderr)
   end)
 
   it("counts the registers that have been named so far", function()

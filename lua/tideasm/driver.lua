@@ -37,7 +37,7 @@ local MOST_NAMES_COMPARED = 20000
 ---@field macros table<string, boolean>
 ---@field conditionals tideasm.Conditional[]  the open ones, innermost last
 ---@field origins tideasm.check.Origins
----@field kernels tideasm.check.Kernel[]?  once the checker has run
+---@field kernels tideasm.check.Kernel[]?  once the checker has followed their code
 ---@field hooks table<"before_fixups"|"after_fixups", function[]>
 ---@field reader tideasm.Reader
 ---@field exiting boolean?  .exitm has ended the text that is being read
@@ -45,6 +45,7 @@ local MOST_NAMES_COMPARED = 20000
 ---@field broken boolean?  an error has unwound the reading, so the unit cannot go on
 ---@field muted integer[]?  for each warning, the open regions that turn it off
 ---@field names_compared integer  in search of suggestions
+---@field read_params table<string, true>?  the -D values that scripts have read
 ---@field script tideasm.Session?
 local Driver = {}
 Driver.__index = Driver
@@ -375,6 +376,7 @@ end
 ---@param driver tideasm.Driver
 local function resolve(driver)
   driver.unit:leave(0)
+  driver.unit:close_gaps()
   for _, action in ipairs(driver.hooks.before_fixups) do
     action()
   end
@@ -382,8 +384,18 @@ local function resolve(driver)
   for _, action in ipairs(driver.hooks.after_fixups) do
     action()
   end
-  if driver.unit:is_checked() and not driver.unit:failed() then
-    driver.kernels = require("tideasm.check").unit(driver.unit, driver.options.system or "amdhsa", driver.origins)
+  local origins, is_checked, has_sites = driver.origins, driver.unit:is_checked()
+  local has_kernels = next(origins.counts)
+  for _, document in ipairs(origins.documents) do
+    has_kernels = has_kernels or document.kernels[1]
+  end
+  if is_checked and (has_sites or has_kernels) and not driver.unit:failed() then
+    origins.is_quick = not has_sites
+    local kernels = require("tideasm.check").unit(driver.unit, driver.options.system or "amdhsa", origins)
+    driver.kernels, origins.is_quick = has_sites and kernels or nil, nil
+  end
+  if next(driver.options.params) and not driver.unit:failed() then
+    require("tideasm.script.params").warn_unread(driver)
   end
 end
 

@@ -42,9 +42,10 @@
 local binary = {}
 
 ---@param bytes string
+---@param is_brief boolean?  for speed, sections that are not loaded have no contents, and absolute symbols in a row are one
 ---@return tideasm.ElfFile? file
 ---@return string? problem  words that follow the file's name
-function binary.read_elf(bytes) end
+function binary.read_elf(bytes, is_brief) end
 
 ---The instruction that starts at one offset and ends by another, as a line of the unit's listing.
 ---@param unit tideasm.Unit

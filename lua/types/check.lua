@@ -153,4 +153,12 @@ function core.read(unit, parts) end
 ---@param cause_offset integer?
 function core.warn(unit, name, message, section, offset, note, cause_section, cause_offset) end
 
+---At most what each kernel in a section of the unit reaches; nil if control may leave one. It decodes nothing.
+---@param unit tideasm.Unit
+---@param section integer
+---@param entries integer[]
+---@param ends integer[]
+---@return tideasm.check.Reach[]?
+function core.bound(unit, section, entries, ends) end
+
 return core

@@ -273,8 +273,9 @@ function Unit:error_at(path, line, message, place) end
 
 ---@param name string
 ---@param level "off"|"on"|"fatal"
+---@param is_asked boolean?  by a flag; for a warning of the checker's, the unit then keeps each instruction's line
 ---@return string? before  nil if there is no such warning
-function Unit:set_warning(name, level) end
+function Unit:set_warning(name, level, is_asked) end
 
 ---Turns warnings off for the statements from here on, and all others back to their levels.
 ---@param bits integer  one for each, in the order of `core.warnings`
@@ -285,13 +286,13 @@ function Unit:mute(bits) end
 ---@return any ...
 function Unit:call_whole(fn, ...) end
 
----Whether `set_warning` has turned it on at any point.
 ---@param name string
 ---@return boolean
-function Unit:was_warning_on(name) end
+function Unit:is_warning_on(name) end
 
----Whether that holds for any warning of the checker's.
+---Whether any warning of the checker's is on.
 ---@return boolean
+---@return boolean has_sites  for its instructions
 function Unit:is_checked() end
 
 ---Has the checker blame the current place for the data that is next added to the current section.
@@ -355,6 +356,11 @@ function core.find_interpolation(text, index) end
 ---@param file tideasm.Source|string  or its bytes
 ---@return string?
 function core.misfit(file) end
+
+---Calls a function in the C locale, since a host's own would change how numbers are written and strings are sorted.
+---@param action function
+---@return any ...
+function core.in_c_locale(action, ...) end
 
 ---@param a string
 ---@param b string?  nil for standard input

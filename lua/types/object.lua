@@ -34,7 +34,25 @@ function Unit:switch(section) end
 
 ---@return integer offset
 ---@return tideasm.Section current
+---@return integer gaps  how many of the section's lie before it; see src/unit/gap.h
 function Unit:position() end
+
+---Gives every gap its size, and moves the code and the labels that follow.
+function Unit:close_gaps() end
+
+---Where an offset lies once the gaps are closed.
+---@param section tideasm.Section
+---@param offset integer
+---@param gaps integer?  as `position` gave it; without it, the offset is that of a byte
+---@return integer
+function Unit:moved(section, offset, gaps) end
+
+---Makes the bytes that a .org is about to add a gap, if the section has gaps, and says whether it did.
+---@param place tideasm.Value
+---@param size integer
+---@param byte integer
+---@return boolean
+function Unit:add_org_gap(place, size, byte) end
 
 ---@param section tideasm.Section
 ---@return { name: string, type: integer, flags: integer, entry_size: integer, size: integer, group: string?, comdat: boolean? }

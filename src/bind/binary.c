@@ -1,6 +1,7 @@
 // The module tideasm.binary: reading ELF files and machine code. lua/types/binary.lua describes it.
 #include "bind/bind.h"
 #include "bind/fields.h"
+#include "object/elf.h"
 #include "object/view.h"
 #include "unit/listing.h"
 
@@ -24,7 +25,7 @@ static void push_relocation(lua_State *L, ViewRelocation relocation) {
         set_integer(L, "addend", (uint64_t)relocation.addend);
 }
 
-static void push_section(lua_State *L, const View *view, uint32_t index) {
+static void push_section(lua_State *L, const View *view, uint32_t index, bool is_brief) {
     ViewSection section = view_section(view, index);
     lua_newtable(L);
     set_string(L, "name", section.name);
@@ -38,12 +39,21 @@ static void push_section(lua_State *L, const View *view, uint32_t index) {
     set_integer(L, "link", section.link);
     set_integer(L, "info", section.info);
     if (section.table == VIEW_SYMBOLS) {
-        lua_newtable(L);
+        lua_createtable(L, (int)section.count, 0);
+        bool is_constant = false;
         for (size_t i = 1; i < section.count; i++) {
-            push_symbol(L, view_symbol(view, &section, i));
+            ViewSymbol symbol = view_symbol(view, &section, i);
+            if (is_brief && is_constant && symbol.section == SHN_ABS)
+                lua_rawgeti(L, -1, (lua_Integer)i - 1);
+            else
+                push_symbol(L, symbol);
+            is_constant = symbol.section == SHN_ABS;
             lua_rawseti(L, -2, (lua_Integer)i);
         }
         lua_setfield(L, -2, "symbols");
+    } else if (is_brief && !(view_section(view, section.table == VIEW_RELOCATIONS ? section.info : index).flags &
+                             (SHF_ALLOC | SHF_EXECINSTR))) {
+        return;
     } else if (section.table == VIEW_RELOCATIONS) {
         lua_newtable(L);
         for (size_t i = 0; i < section.count; i++) {
@@ -60,6 +70,7 @@ static void push_section(lua_State *L, const View *view, uint32_t index) {
 static int binary_read_elf(lua_State *L) {
     size_t size;
     const char *bytes = luaL_checklstring(L, 1, &size);
+    bool is_brief = lua_toboolean(L, 2);
     View view;
     if (!view_open(&view, (const uint8_t *)bytes, size)) {
         lua_pushnil(L);
@@ -74,7 +85,7 @@ static int binary_read_elf(lua_State *L) {
     set_string(L, "processor", view.processor ? view.processor->name : NULL);
     lua_newtable(L);
     for (uint32_t i = 1; i < view.section_count; i++) {
-        push_section(L, &view, i);
+        push_section(L, &view, i, is_brief);
         lua_rawseti(L, -2, i);
     }
     lua_setfield(L, -2, "sections");

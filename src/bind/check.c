@@ -230,8 +230,8 @@ static int warn_at(lua_State *L) {
 }
 
 int bind_open_check(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"read", read_code}, {"warn", warn}, {"keep_site", keep_site}, {"warn_at", warn_at}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"read", read_code},      {"bound", check_bound}, {"warn", warn},
+                                         {"keep_site", keep_site}, {"warn_at", warn_at},   {NULL, NULL}};
     luaL_newlib(L, functions);
     return 1;
 }

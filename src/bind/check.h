@@ -20,6 +20,9 @@ CheckBox *check_push_code(lua_State *L, const Target *target);
 // The one at `index`, ready for use and with its scratch buffers empty.
 CheckBox *check_to_code(lua_State *L, int index);
 
+// The module's function `bound`.
+int check_bound(lua_State *L);
+
 // The methods of a Code that each analysis adds.
 extern const luaL_Reg check_wait_methods[];
 extern const luaL_Reg check_hazard_methods[];

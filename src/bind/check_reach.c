@@ -1,7 +1,9 @@
-// The method of a Code that tells what kernels reach.
+// What kernels reach: the method of a Code that tells it, and the function that bounds it.
 #include "bind/check.h"
 #include "bind/fields.h"
+#include "check/bound.h"
 #include "check/reach.h"
+#include "unit/site.h"
 
 static const char *const measure_names[MEASURE_COUNT] = {
     [MEASURE_VGPRS] = "vgprs",       [MEASURE_AGPRS] = "agprs",     [MEASURE_SGPRS] = "sgprs",
@@ -60,6 +62,34 @@ static int code_reach(lua_State *L) {
             set_integer(L, "offset", peak.value ? code_steps(code)[peak.step].offset : 0);
             set_in_item(L, i, measure_names[measure]);
         }
+    }
+    return 1;
+}
+
+int check_bound(lua_State *L) {
+    enum { UNIT = 1, SECTION, ENTRIES, ENDS };
+    const Unit *unit = bind_check_unit(L, UNIT);
+    const Section *section = site_section(unit, (uint32_t)luaL_checkinteger(L, SECTION));
+    luaL_argcheck(L, section, SECTION, "no such section");
+    Bounder bounder = {.target = &unit->target};
+    lua_Integer count = luaL_len(L, ENTRIES);
+    lua_createtable(L, (int)count, 0);
+    for (lua_Integer i = 1; i <= count; i++) {
+        Extent extent;
+        if (!bound_kernel(&bounder, section, offset_in(L, ENTRIES, i), offset_in(L, ENDS, i), &extent))
+            return 0;
+        const unsigned values[MEASURE_COUNT] = {[MEASURE_VGPRS] = extent.vgprs,
+                                                [MEASURE_AGPRS] = extent.agprs,
+                                                [MEASURE_SGPRS] = extent.sgprs,
+                                                [MEASURE_SPECIALS] = extent.specials};
+        lua_createtable(L, 0, MEASURE_COUNT);
+        for (int measure = 0; measure < MEASURE_COUNT; measure++) {
+            lua_createtable(L, 0, 2);
+            set_integer(L, "value", values[measure]);
+            set_integer(L, "offset", 0);
+            lua_setfield(L, -2, measure_names[measure]);
+        }
+        lua_rawseti(L, -2, i);
     }
     return 1;
 }

@@ -4,7 +4,7 @@
 
 void *script_new_object(lua_State *L, const ScriptClass *class, size_t size) {
     ScriptObject *object = lua_newuserdatauv(L, size, 0);
-    *object = (ScriptObject){class, script_unit(L)};
+    *object = (ScriptObject){class, script_unit(L), ++script_unit(L)->script_serial};
     if (lua_rawgetp(L, SCRIPT_RANGES, class) == LUA_TNIL) {
         lua_pop(L, 1);
         lua_newtable(L);
@@ -31,6 +31,11 @@ void *script_check_object(lua_State *L, int index, const ScriptClass *class) {
     void *object = script_to_object(L, index, class);
     luaL_argexpected(L, object, index, class->name);
     return object;
+}
+
+int64_t script_serial_of(lua_State *L, int index) {
+    const ScriptObject *object = lua_touserdata(L, index);
+    return object && lua_rawlen(L, index) >= sizeof *object && object->unit == script_unit(L) ? object->serial : 0;
 }
 
 const char *script_describe(lua_State *L, int index) {

@@ -291,15 +291,18 @@ static int find_register(lua_State *L) {
     return 1;
 }
 
-// rank(value): a number by which ranges sort, or nil for any other value.
+// rank(value): a number by which ranges sort before labels and the like, and one for a tie; or nothing.
 static int rank(lua_State *L) {
     const Range *range = to_range(L, 1);
-    if (range)
-        lua_pushinteger(L, (lua_Integer)range->file << 48 | (lua_Integer)range->first << 32 |
-                               (lua_Integer)range->count << 16 | range->flags);
-    else
-        lua_pushnil(L);
-    return 1;
+    if (!range) {
+        lua_pushinteger(L, LUA_MAXINTEGER);
+        lua_pushinteger(L, script_serial_of(L, 1));
+        return lua_tointeger(L, -1) ? 2 : 0;
+    }
+    lua_pushinteger(L, (lua_Integer)range->file << 48 | (lua_Integer)range->first << 32 |
+                           (lua_Integer)range->count << 16 | range->flags);
+    lua_pushinteger(L, range->lease ? range->lease->serial : 0);
+    return 2;
 }
 
 // The lease is its third upvalue.

@@ -202,6 +202,9 @@ static bool add_counters(lua_State *L, Unit *unit, Inst *inst, int index) {
 
 // It holds modifiers, unless its keys are numbers.
 bool script_add_last_table(lua_State *L, Unit *unit, Inst *inst, int index) {
+    // A table that fills itself on demand, as `params` does, has all its keys after this.
+    if (luaL_callmeta(L, index, "__pairs"))
+        lua_pop(L, 1);
     if (index == 1 && inst->mnemonic->has_syntax)
         return add_counters(L, unit, inst, index);
     for (lua_pushnil(L); lua_next(L, index); lua_settop(L, index + 1)) {

@@ -13,12 +13,15 @@ typedef struct ScriptClass {
 typedef struct ScriptObject {
     const ScriptClass *class;
     const Unit *unit; // whose memory it points into
+    int64_t serial;   // in the order of making
 } ScriptObject;
 
 void *script_new_object(lua_State *L, const ScriptClass *class, size_t size);
 // NULL unless the value is of that class. Raises an error if it is another unit's.
 void *script_to_object(lua_State *L, int index, const ScriptClass *class);
 void *script_check_object(lua_State *L, int index, const ScriptClass *class);
+// 0 unless the value is of some class.
+int64_t script_serial_of(lua_State *L, int index);
 // "nil", "a number", "a label". It may push a string.
 const char *script_describe(lua_State *L, int index);
 // A __concat for whatever has a text.

@@ -1,6 +1,7 @@
 // The module tideasm.core: making a unit, giving it sources, and taking its output.
 #include <errno.h>
 #include <fcntl.h>
+#include <locale.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -155,6 +156,18 @@ static int core_real_path(lua_State *L) {
 static int core_errors_go_to_terminal(lua_State *L) {
     lua_pushboolean(L, isatty(STDERR_FILENO));
     return 1;
+}
+
+static int core_in_c_locale(lua_State *L) {
+    luaL_checkany(L, 1);
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        bind_raise_exhausted(L);
+    locale_t hosts = uselocale(plain);
+    int status = lua_pcall(L, lua_gettop(L) - 1, LUA_MULTRET, 0);
+    uselocale(hosts);
+    freelocale(plain);
+    return status == LUA_OK ? lua_gettop(L) : lua_error(L);
 }
 
 static int unit_set_attribute(lua_State *L) {
@@ -337,6 +350,7 @@ int bind_open_core(lua_State *L) {
         {"warnings", core_warnings},
         {"open_output", bind_open_output},
         {"find_interpolation", core_find_interpolation},
+        {"in_c_locale", core_in_c_locale},
         {"misfit", core_misfit},
         {"is_same_file", core_is_same_file},
         {"real_path", core_real_path},

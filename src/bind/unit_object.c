@@ -2,6 +2,7 @@
 #include "bind/bind.h"
 #include "bind/fields.h"
 #include "unit/fixup.h"
+#include "unit/gap.h"
 #include "unit/listing.h"
 
 static void *check_pointer(lua_State *L, int index) {
@@ -51,10 +52,35 @@ static int unit_switch(lua_State *L) {
 }
 
 static int unit_position(lua_State *L) {
-    Section *section = bind_check_unit(L, 1)->section;
-    lua_pushinteger(L, (lua_Integer)section->bytes.size);
-    lua_pushlightuserdata(L, section);
-    return 2;
+    Unit *unit = bind_check_unit(L, 1);
+    lua_pushinteger(L, (lua_Integer)unit->section->bytes.size);
+    lua_pushlightuserdata(L, unit->section);
+    lua_pushinteger(L, gaps_count(unit, unit->section));
+    return 3;
+}
+
+static int unit_close_gaps(lua_State *L) {
+    gaps_close(bind_check_unit(L, 1));
+    return 0;
+}
+
+static int unit_moved(lua_State *L) {
+    const Section *section = check_pointer(L, 2);
+    lua_Integer offset = luaL_checkinteger(L, 3), most = gaps_before(section, (uint64_t)offset);
+    lua_Integer gaps = luaL_optinteger(L, 4, most);
+    luaL_argcheck(L, gaps >= 0 && gaps <= most, 4, "not a count of gaps before that offset");
+    lua_pushinteger(L, offset + gaps_shift(section, (uint32_t)gaps));
+    return 1;
+}
+
+static int unit_add_org_gap(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    Sum place;
+    bool is_gap = gaps_count(unit, unit->section) && value_resolve(unit, (Span){0}, bind_check_value(L, 2), &place);
+    if (is_gap)
+        gap_add_org(unit, (uint64_t)luaL_checkinteger(L, 3), place.plus, (uint8_t)luaL_checkinteger(L, 4));
+    lua_pushboolean(L, is_gap);
+    return 1;
 }
 
 static int unit_describe_section(lua_State *L) {
@@ -170,6 +196,9 @@ const luaL_Reg bind_object_methods[] = {
     {"section", unit_section},
     {"switch", unit_switch},
     {"position", unit_position},
+    {"close_gaps", unit_close_gaps},
+    {"moved", unit_moved},
+    {"add_org_gap", unit_add_org_gap},
     {"describe_section", unit_describe_section},
     {"emit_bytes", unit_emit_bytes},
     {"emit_value", unit_emit_value},

@@ -44,6 +44,10 @@ static int unit_error_at(lua_State *L) {
     return 0;
 }
 
+static bool is_on(const Unit *unit, const char *name) {
+    return !unit->no_warnings && warning_level(&unit->warning_levels, name) != WARNING_OFF;
+}
+
 static int unit_set_warning(lua_State *L) {
     static const char *const levels[] = {[WARNING_OFF] = "off", [WARNING_ON] = "on", [WARNING_FATAL] = "fatal", NULL};
     Unit *unit = bind_check_unit(L, 1);
@@ -52,11 +56,7 @@ static int unit_set_warning(lua_State *L) {
     WarningLevel level = (WarningLevel)luaL_checkoption(L, 3, NULL, levels);
     if (!warning_set_level(&unit->warning_levels, name, level))
         return 0;
-    if (level != WARNING_OFF && !unit->no_warnings) {
-        unit->warnings_used |= UINT64_C(1) << warning_index(name);
-        unit->keeps_sites |= warning_at(warning_index(name))->is_checked;
-        unit->seeks_suspects |= unit->keeps_sites || !warning_at(warning_index(name))->by_default;
-    }
+    unit->keeps_sites |= lua_toboolean(L, 4) && is_on(unit, name) && warning_at(warning_index(name))->is_checked;
     lua_pushstring(L, levels[before]);
     return 1;
 }
@@ -74,20 +74,23 @@ static int unit_call_whole(lua_State *L) {
     return lua_gettop(L) - 1;
 }
 
-static int unit_was_warning_on(lua_State *L) {
-    lua_pushboolean(L, (bind_check_unit(L, 1)->warnings_used >> warning_index(luaL_checkstring(L, 2)) & 1) != 0);
+static int unit_is_warning_on(lua_State *L) {
+    lua_pushboolean(L, is_on(bind_check_unit(L, 1), luaL_checkstring(L, 2)));
     return 1;
 }
 
 static int unit_is_checked(lua_State *L) {
-    lua_pushboolean(L, bind_check_unit(L, 1)->keeps_sites);
-    return 1;
+    const Unit *unit = bind_check_unit(L, 1);
+    bool is_checked = false;
+    for (unsigned i = 0; warning_at(i) && !is_checked; i++)
+        is_checked = warning_at(i)->is_checked && is_on(unit, warning_at(i)->name);
+    lua_pushboolean(L, is_checked);
+    lua_pushboolean(L, unit->keeps_sites);
+    return 2;
 }
 
 static int unit_add_site(lua_State *L) {
-    Unit *unit = bind_check_unit(L, 1);
-    if (unit->keeps_sites)
-        site_add(unit, false);
+    site_add(bind_check_unit(L, 1), false);
     return 0;
 }
 
@@ -182,7 +185,7 @@ const luaL_Reg bind_report_methods[] = {
     {"set_warning", unit_set_warning},
     {"mute", unit_mute},
     {"call_whole", unit_call_whole},
-    {"was_warning_on", unit_was_warning_on},
+    {"is_warning_on", unit_is_warning_on},
     {"is_checked", unit_is_checked},
     {"add_site", unit_add_site},
     {"warning", unit_warning_method},

@@ -151,7 +151,7 @@ static int unit_read_defined(lua_State *L) {
     // As in llvm-mc, a symbol that still waits for another is not defined yet.
     Sum sum;
     bool defined = name && name->symbol && name->symbol->kind != SYMBOL_UNDEFINED &&
-                   value_resolve(unit, (Span){0}, symbol_value(unit, name->symbol), &sum) &&
+                   value_resolve_final(unit, (Span){0}, symbol_value(unit, name->symbol), &sum) &&
                    (!sum.plus || sum.plus->kind != SYMBOL_UNDEFINED);
     lua_pushboolean(L, defined || (name && name->formula));
     return 1;

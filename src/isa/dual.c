@@ -69,9 +69,10 @@ static bool check_banks(Attempt *x, const Attempt *y) {
             continue;
         unsigned banks = port + 1 == SOURCE_PORTS && x->shape->format == FORMAT_VOPD_X ? 2 : VGPR_BANKS;
         if ((unsigned)(second->reg.index - first->reg.index) % banks < first->reg.count)
-            return attempt_refuse(x, BY_RULE, second->span,
- "the halves read %s and %s as src%u, and these share a VGPR bank; their numbers must differ modulo %u",
- register_name(first->reg).text, register_name(second->reg).text, port, banks);
+            return attempt_refuse(
+                x, BY_RULE, second->span,
+                "the halves read %s and %s as src%u, and these share a VGPR bank; their numbers must differ modulo %u",
+                register_name(first->reg).text, register_name(second->reg).text, port, banks);
     }
     return true;
 }

@@ -48,7 +48,8 @@ static bool fit_immediate(Attempt *a, const Slot *slot, const Operand *operand) 
 // An instruction has room for one literal, which several operands may share.
 static bool use_literal(Attempt *a, const Slot *slot, const Operand *operand, uint64_t bits, unsigned size) {
     if (!(slot->accepts & CLASS_LITERAL))
-        return attempt_refuse(a, BY_VALUE, operand->span, "%s of %s cannot be a literal on %s; %s, or put the value in a register",
+        return attempt_refuse(
+            a, BY_VALUE, operand->span, "%s of %s cannot be a literal on %s; %s, or put the value in a register",
             slot_name(slot), attempt_name(a), attempt_cpu(a),
             operand->flags & (OPERAND_LIT | OPERAND_LIT64) ? "remove lit()" : "use an inline constant");
     const Operand *owner = a->literal_owner;
@@ -104,9 +105,10 @@ RARE static bool check_half_literal(Attempt *a, const Slot *slot, const Operand 
                               "give it a 1 in op_sel_hi, or write the bits of the f32",
                               attempt_name(a), operand->real);
     return !(shape_option_value(a->shape, a->words, OPT_OP_SEL) >> source & 1) ||
-           attempt_refuse(a, BY_RULE, operand->span,
-                          "op_sel picks the high half of this literal, and %g is in the low half; give it a 0 in op_sel",
-                          operand->real);
+           attempt_refuse(
+               a, BY_RULE, operand->span,
+               "op_sel picks the high half of this literal, and %g is in the low half; give it a 0 in op_sel",
+               operand->real);
 }
 
 static bool fit_narrow(Attempt *a, const Slot *slot, const Operand *operand) {

@@ -50,9 +50,6 @@ bool isa_encode(const Target *target, Inst *inst, Fault *fault);
 // The same, without the cost of saying why not.
 bool isa_encode_quietly(const Target *target, Inst *inst);
 
-// Whether an operand of an encoded instruction does not mean what it says. Then `fault` has the warning.
-bool isa_suspect(const Target *target, const Inst *inst, unsigned operand, Fault *fault);
-
 // Makes the instruction that the bytes start with, as isa_encode leaves it. Its text assembles to the same bytes.
 // False if no text does: the opcode is unknown, a rule is broken, an unused bit is set, or the bytes end too soon.
 bool isa_decode(const Target *target, const uint8_t *bytes, size_t size, Inst *inst);

@@ -1,8 +1,7 @@
-// Operands that encode, but do not mean what they say. The encoder does not look for these, as few runs ask for them.
+#include "isa/suspect.h"
+
 #include <stdarg.h>
 #include <stdio.h>
-
-#include "isa/field.h"
 
 // An operand, in its half of the instruction.
 typedef struct Subject {

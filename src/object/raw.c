@@ -1,7 +1,5 @@
 #include "object/raw.h"
 
-#include "object/elf.h"
-
 void raw_check(Unit *unit) {
     const Section *text = unit->sections;
     const Relocation *relocations = (const Relocation *)(const void *)text->relocations.data;
@@ -9,15 +7,17 @@ void raw_check(Unit *unit) {
         const Symbol *symbol = relocations[i].symbol;
         unit->revisited = relocations[i].place;
         if (symbol && symbol->kind == SYMBOL_UNDEFINED)
-            unit_error(unit, (Span){0}, "'%s' is never defined, and raw code has no linker; define it, or write an object",
+            unit_error(unit, (Span){0},
+                       "'%s' is never defined, and raw code has no linker; define it, or write an object",
                        symbol->name->text);
         else
             unit_error(unit, (Span){0},
-                       "raw code cannot hold this relocation; use a local label of .text, or write an object or a code object");
+                       "raw code cannot hold this relocation; use a local label of .text, or write an object or a code "
+                       "object");
     }
     for (const Section *section = text->next; section; section = section->next) {
         unit->revisited = &section->place;
-        if (section->has_instructions || (section->flags & SHF_EXECINSTR && section->bytes.size))
+        if (section->has_instructions || (section_is_code(section) && section->bytes.size))
             unit_error(unit, (Span){0},
                        "raw code is .text alone, so the code in %s would be lost; move it to .text, or write an object",
                        section->name);

@@ -278,7 +278,8 @@ static bool settle(Unit *unit, Span span, Value *value) {
     Sum sum;
     if (!value->expr)
         return true;
-    if (!value_resolve(unit, span, *value, &sum))
+    // A text that is only tried cannot wait for the end.
+    if (!(unit->probing ? value_resolve : value_resolve_final)(unit, span, *value, &sum))
         return false;
     if (sum_is_number(&sum)) {
         unit->distances += has_label(value->expr);

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "isa/suspect.h"
 #include "syntax/instruction.h"
 #include "syntax/statement.h"
 
@@ -95,6 +96,10 @@ static const char *assemble_line(Scout *scout, const char *line, Run *run) {
         !isa_encode(&unit->target, &inst, &fault) || fault.warning || inst.symbolic ||
         (*s.at != '\n' && *s.at != '\r' && *s.at != ';'))
         return NULL;
+    for (unsigned i = 0; isa_may_be_suspect(&unit->target, &inst) && i < inst.operand_count; i++) {
+        if (isa_suspect(&unit->target, &inst, i, &fault))
+            return NULL;
+    }
     // A block comment may have taken the statement over a line's end.
     if (scout->has_stars && memchr(line, '*', (size_t)(s.at - line)))
         return NULL;
@@ -183,7 +188,7 @@ unsigned scouts_room(void) {
 
 // Whether an instruction is no more to the unit than its code.
 static bool takes_bare_code(const Unit *unit) {
-    return !unit->listing_kind && !unit->seeks_suspects && !unit->hides_mnemonics && !unit->has_register_names;
+    return !unit->listing_kind && !unit->keeps_sites && !unit->hides_mnemonics && !unit->has_register_names;
 }
 
 void scouts_start(Unit *unit, Source *source, unsigned count) {

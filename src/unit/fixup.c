@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/little.h"
+#include "unit/gap.h"
 #include "unit/listing.h"
 #include "unit/promise.h"
 
@@ -57,10 +58,15 @@ void fixup_add_relocation(Unit *unit, Spelled spelled) {
     add(unit)->spelled = kept;
 }
 
+void fixup_move_all(Unit *unit) {
+    for (Fixup *fixup = unit->fixups; fixup; fixup = fixup->next)
+        fixup->offset += (uint64_t)gaps_shift(fixup->section, gaps_before(fixup->section, fixup->offset));
+}
+
 void fixup_warn(Unit *unit, const Inst *inst, Fault *fault) {
     if (fault->warning)
         unit_warning(unit, fault->warning, fault->span, "%s", fault->text);
-    for (unsigned i = 0; unit->seeks_suspects && i < inst->operand_count; i++) {
+    for (unsigned i = 0; i < inst->operand_count; i++) {
         if (isa_suspect(&unit->target, inst, i, fault))
             unit_warning(unit, fault->warning, fault->span, "%s", fault->text);
     }
@@ -127,6 +133,11 @@ static bool resolve_branch(Unit *unit, const Fixup *fixup, const Inst *inst, Ref
                           "the branch target is %" PRId64 " words away, and a branch reaches -32768 to 32767; "
                           "use s_setpc_b64",
                           *words);
+    if (*words == FAULTY_BRANCH_OFFSET && gap_is_faulty_branch(&unit->target, inst))
+        unit_warning(unit, "branch-offset", to.span,
+                     "padding does not move this label, so the offset stays 0x3f, which %s mishandles; "
+                     "put s_nop 0 before the branch or the label",
+                     unit->target.processor->name);
     return true;
 }
 

@@ -2,6 +2,7 @@
 #ifndef TIDEASM_UNIT_FIXUP_H
 #define TIDEASM_UNIT_FIXUP_H
 
+#include "isa/suspect.h"
 #include "unit/relocate.h"
 
 // Each is for what is about to be added to the current section. `listed` is what listing_inst returned.
@@ -19,7 +20,10 @@ void fixup_add_number(Unit *unit, Span span, Value value);
 // Has the relocation made at the end, when its labels are placed.
 void fixup_add_relocation(Unit *unit, Spelled spelled);
 
-// Gives the encoder's warning, if it had one, and those that are sought only on request.
+// Has them follow their bytes, once the gaps are closed.
+void fixup_move_all(Unit *unit);
+
+// Gives the encoder's warning, if it had one, and those about suspect operands.
 void fixup_warn(Unit *unit, const Inst *inst, Fault *fault);
 
 // Encodes the instruction, and reports the fault or the warning if there is one.
@@ -29,7 +33,7 @@ static inline bool fixup_encode(Unit *unit, Inst *inst) {
     if (!isa_encode(&unit->target, inst, &fault))
         return unit_error(unit, fault.span, "%s", fault.text);
     // One that waits for a value is encoded again at the end, and has its say then.
-    if ((fault.warning || unit->seeks_suspects) && (!inst->symbolic || unit->revisited))
+    if ((fault.warning || isa_may_be_suspect(&unit->target, inst)) && (!inst->symbolic || unit->revisited))
         fixup_warn(unit, inst, &fault);
     return true;
 }

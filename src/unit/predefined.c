@@ -1,5 +1,7 @@
 #include "unit/predefined.h"
 
+#include "isa/tables.h"
+#include "object/elf.h"
 #include "unit/unit.h"
 
 static Name *define(Unit *unit, const char *text, int64_t number) {
@@ -30,13 +32,44 @@ static void raise_count(const Name *counter, int64_t count) {
         symbol->value.number = count;
 }
 
+static unsigned specials_of(Register reg) {
+    switch (reg.index) {
+    case SPECIAL_VCC:
+    case SPECIAL_VCC_LO:
+    case SPECIAL_VCC_HI: return 1;
+    case SPECIAL_XNACK_MASK:
+    case SPECIAL_XNACK_MASK_LO:
+    case SPECIAL_XNACK_MASK_HI: return 2;
+    case SPECIAL_FLAT_SCRATCH:
+    case SPECIAL_FLAT_SCRATCH_LO:
+    case SPECIAL_FLAT_SCRATCH_HI: return 3;
+    default: return 0;
+    }
+}
+
+static void widen_stretch(Unit *unit, Extent extent) {
+    const Buffer *stretches = &unit->section->stretches;
+    if (stretches->size)
+        extent_widen(&((Stretch *)(void *)(stretches->data + stretches->size))[-1].extent, extent);
+}
+
+void usage_raise_specials(Unit *unit, unsigned specials) {
+    if (specials <= unit->usage.specials)
+        return;
+    unit->usage.specials = (uint8_t)specials;
+    widen_stretch(unit, (Extent){.specials = specials});
+}
+
 void usage_raise(Unit *unit, Register reg) {
     Usage *usage = &unit->usage;
+    if (reg.file > FILE_AGPR) {
+        usage_raise_specials(unit, reg.file == FILE_SPECIAL ? specials_of(reg) : 0);
+        return;
+    }
     if (reg.index + reg.count <= usage->past[reg.file])
         return;
     usage->past[reg.file] = (uint16_t)(reg.index + reg.count);
-    if (reg.file > FILE_AGPR)
-        return;
+    widen_stretch(unit, (Extent){usage->past[FILE_SGPR], usage->past[FILE_VGPR], usage->past[FILE_AGPR], 0});
     raise_count(usage->counters[reg.file], usage->past[reg.file]);
     // .kernel.vgpr_count covers the AGPRs too, which follow the VGPRs where the two share a file.
     unsigned agprs = usage->past[FILE_AGPR], vgprs = (usage->past[FILE_VGPR] + 3u) / 4 * 4;
@@ -46,17 +79,34 @@ void usage_raise(Unit *unit, Register reg) {
 
 void usage_restart(Unit *unit) {
     memset(unit->usage.past, 0, sizeof unit->usage.past);
+    unit->usage.specials = 0;
+}
+
+// The other systems have no descriptors, and their counts depend on `past`.
+void usage_turn(Unit *unit) {
+    if (unit->usage.is_hsa)
+        usage_restart(unit);
+}
+
+void usage_note_label(Unit *unit, const Symbol *label) {
+    enum { ENTRY_ALIGNMENT = 256 };
+    if (label->traits.type != STT_FUNC && label->value.number % ENTRY_ALIGNMENT)
+        return;
+    buffer_add(&unit->section->stretches, &(Stretch){.label = label}, sizeof(Stretch));
+    usage_turn(unit);
 }
 
 Extent extent_of(const Inst *inst) {
-    unsigned past[FILE_SPECIAL + 1] = {0};
+    unsigned past[FILE_SPECIAL + 1] = {0}, specials = 0;
     for (const Operand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++) {
         bool is_list = operand->kind == OPERAND_LIST;
         for (unsigned i = 0; i < (is_list ? inst->list_count : operand->kind == OPERAND_REGISTER); i++) {
             Register reg = is_list ? inst->list[i] : operand->reg;
             unsigned end = reg.index + reg.count;
             past[reg.file] = end > past[reg.file] ? end : past[reg.file];
+            if (reg.file == FILE_SPECIAL && specials_of(reg) > specials)
+                specials = specials_of(reg);
         }
     }
-    return (Extent){past[FILE_SGPR], past[FILE_VGPR], past[FILE_AGPR]};
+    return (Extent){past[FILE_SGPR], past[FILE_VGPR], past[FILE_AGPR], specials};
 }

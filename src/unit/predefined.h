@@ -9,6 +9,7 @@ struct Unit;
 typedef struct Usage {
     struct Name *counters[FILE_AGPR + 1]; // by RegisterFile; NULL where there is none
     uint16_t past[FILE_SPECIAL + 1];      // one more than the last register that each is known to cover
+    uint8_t specials;                     // as in an Extent
     bool is_hsa;
 } Usage;
 
@@ -23,7 +24,21 @@ void usage_restart(struct Unit *unit);
 // One more than the last register of each file that some instructions name.
 typedef struct Extent {
     uint32_t sgprs : 10, vgprs : 10, agprs : 10;
+    uint32_t specials : 2; // 1 for vcc, 2 for xnack_mask and 3 for flat_scratch, as a descriptor reserves them
 } Extent;
+
+// The code from a label that may start a kernel or a function to the next such label. With these the checker can
+// pass most kernels without decoding them.
+typedef struct Stretch {
+    const struct Symbol *label;
+    Extent extent;
+} Stretch;
+
+// For when a label has been placed in the current section.
+void usage_note_label(struct Unit *unit, const struct Symbol *label);
+// Has every register count as new to the current stretch, as it must once that is another.
+void usage_turn(struct Unit *unit);
+void usage_raise_specials(struct Unit *unit, unsigned specials);
 
 Extent extent_of(const Inst *inst);
 
@@ -31,6 +46,7 @@ static inline void extent_widen(Extent *extent, Extent other) {
     extent->sgprs = other.sgprs > extent->sgprs ? other.sgprs : extent->sgprs;
     extent->vgprs = other.vgprs > extent->vgprs ? other.vgprs : extent->vgprs;
     extent->agprs = other.agprs > extent->agprs ? other.agprs : extent->agprs;
+    extent->specials = other.specials > extent->specials ? other.specials : extent->specials;
 }
 
 static inline void usage_cover(struct Unit *unit, const Usage *usage, Extent extent) {
@@ -39,6 +55,8 @@ static inline void usage_cover(struct Unit *unit, const Usage *usage, Extent ext
         if (past[file] > usage->past[file])
             usage_raise(unit, (Register){(uint8_t)file, 1, (uint16_t)(past[file] - 1)});
     }
+    if (extent.specials)
+        usage_raise_specials(unit, extent.specials);
 }
 
 static inline void usage_note(struct Unit *unit, Usage *usage, const Inst *inst) {

@@ -4,10 +4,6 @@
 
 #include "object/elf.h"
 
-static bool is_exported(const Symbol *symbol) {
-    return symbol->traits.binding != BINDING_UNSET && symbol->traits.binding != BINDING_LOCAL;
-}
-
 // The halves of a constant need no linker.
 static bool take_half(Sum *sum, int64_t constant) {
     if (sum->specifier != SPECIFIER_ABS32_LO && sum->specifier != SPECIFIER_ABS32_HI &&
@@ -28,14 +24,14 @@ bool reference_resolve(Unit *unit, Reference *to) {
     if (sum->plus && sum->plus->kind == SYMBOL_UNDEFINED && sum->plus->name->sections)
         sum->plus = &sum->plus->name->sections->symbol;
     // The binding that counts is that of the name that was written, not of the label behind it.
-    if (sum->plus && sum->alias && is_exported(sum->alias)) {
+    if (sum->plus && sum->alias && symbol_is_exported(sum->alias)) {
         sum->plus = sum->alias;
         sum->number = (int64_t)((uint64_t)sum->number - (uint64_t)sum->alias->sum.number);
-    } else if (sum->plus && sum->alias && is_exported(sum->plus)) {
+    } else if (sum->plus && sum->alias && symbol_is_exported(sum->plus)) {
         sum->number = (int64_t)sum_offset(sum);
         sum->plus = &sum->plus->section->symbol;
     }
-    if (sum->opaque || !sum->plus || sum->plus->kind != SYMBOL_VALUE || is_exported(sum->plus))
+    if (sum->opaque || !sum->plus || sum->plus->kind != SYMBOL_VALUE || symbol_is_exported(sum->plus))
         return true;
     if (!value_resolve(unit, to->span, sum->plus->value, &meaning))
         return false;
@@ -51,7 +47,7 @@ bool reference_resolve(Unit *unit, Reference *to) {
 bool reference_is_local(const Reference *to, const Section *section, uint64_t offset, int64_t *distance) {
     const Sum *sum = &to->sum;
     if (sum->opaque || sum->minus || sum->specifier || !sum->plus || sum->plus->section != section ||
-        is_exported(sum->plus))
+        symbol_is_exported(sum->plus))
         return false;
     *distance = (int64_t)((uint64_t)sum->plus->value.number + (uint64_t)sum->number - offset);
     return true;
@@ -74,7 +70,7 @@ static uint32_t type_of(const Reference *to) {
 
 // A local label gives way to its section, unless a linker that merges the section's entries must know which is meant.
 static bool gives_way(const Symbol *symbol, uint64_t addend) {
-    return symbol->kind == SYMBOL_LABEL && !is_exported(symbol) && !(symbol->section->flags & SHF_TLS) &&
+    return symbol->kind == SYMBOL_LABEL && !symbol_is_exported(symbol) && !(symbol->section->flags & SHF_TLS) &&
            !(symbol->section->flags & SHF_MERGE && addend);
 }
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "object/elf.h"
+#include "unit/gap.h"
 #include "unit/limits.h"
 #include "unit/listing.h"
 
@@ -17,7 +18,7 @@ Section *section_find(Unit *unit, SectionKey key) {
 Section *section_add(Unit *unit, SectionKey key, uint32_t type, uint64_t flags) {
     Section *section = arena_allocate(&unit->arena, sizeof *section);
     *section = (Section){.name = key.name->text, .key = key, .type = type, .flags = flags, .alignment = 1};
-    section->bytes.heap = section->relocations.heap = &unit->heap;
+    section->bytes.heap = section->relocations.heap = section->gaps.heap = section->stretches.heap = &unit->heap;
     section->symbol = (Symbol){.name = key.name, .kind = SYMBOL_LABEL, .section = section};
     section->place = place_keep(unit);
     name_intern(unit, (const char *)&key, sizeof key)->sections = section;
@@ -48,6 +49,7 @@ void section_switch(Unit *unit, Section *section) {
     if (unit->listing_kind && section != unit->section)
         listing_section(unit, section);
     unit->section = section;
+    usage_turn(unit);
 }
 
 bool section_has_room(Unit *unit, uint64_t size) {
@@ -95,11 +97,25 @@ bool section_fill(Unit *unit, uint64_t count, uint64_t pattern, unsigned size) {
     return true;
 }
 
+uint64_t padding_size(uint64_t offset, uint64_t alignment, Padding padding) {
+    uint64_t missing = -offset & (alignment - 1);
+    return padding.most && missing > padding.most ? 0 : missing;
+}
+
+void padding_add(Buffer *bytes, uint64_t size, Padding padding, bool is_code) {
+    if (!padding.size)
+        padding = (Padding){.pattern = is_code ? S_NOP_0 : 0, .size = 4};
+    add_pattern(bytes, size % padding.size, 0, 1);
+    add_pattern(bytes, size / padding.size, padding.pattern, padding.size);
+}
+
+bool section_is_code(const Section *section) {
+    return section->flags & SHF_EXECINSTR;
+}
+
 bool section_align(Unit *unit, uint64_t alignment, Padding padding) {
     Section *section = unit->section;
-    uint64_t missing = -(uint64_t)section->bytes.size & (alignment - 1);
-    if (padding.most && missing > padding.most)
-        missing = 0;
+    uint64_t missing = padding_size(section->bytes.size, alignment, padding);
     if (padding.size && missing % padding.size)
         return unit_error(unit, (Span){0}, "the padding is %" PRIu64 " bytes, which values of %u bytes cannot fill",
                           missing, padding.size);
@@ -111,11 +127,9 @@ bool section_align(Unit *unit, uint64_t alignment, Padding padding) {
         section->alignment = alignment;
     if (is_at_mark(unit))
         unit->mark.offset += missing;
-    if (padding.size) {
-        add_pattern(&section->bytes, missing / padding.size, padding.pattern, padding.size);
-    } else {
-        add_pattern(&section->bytes, missing % 4, 0, 1);
-        add_pattern(&section->bytes, missing / 4, section->flags & SHF_EXECINSTR ? S_NOP_0 : 0, 4);
-    }
+    // The padding of a branch is a whole word, so it changes no smaller alignment.
+    if (alignment > 4 && gaps_count(unit, section))
+        gap_add_alignment(unit, missing, alignment, padding);
+    padding_add(&section->bytes, missing, padding, section_is_code(section));
     return true;
 }

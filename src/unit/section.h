@@ -24,6 +24,9 @@ typedef struct Section {
     Buffer bytes;
     Buffer relocations;   // of Relocation
     Buffer sites;         // of Site, if the unit keeps them
+    Buffer gaps;          // see gap.h
+    uint32_t sized_gaps;  // how many there were when a distance across one was last needed
+    Buffer stretches;     // of Stretch
     Symbol symbol;        // its start, for relocations against its local labels
     Place place;          // where it was first named
     size_t unaligned_end; // of the last instruction that began at no multiple of 4
@@ -67,6 +70,11 @@ typedef struct Padding {
     unsigned size; // of the pattern; 0 asks for s_nop in code, and for zeros elsewhere
     uint64_t most; // if it takes more bytes than this, none are added; 0 for no bound
 } Padding;
+
+// The bytes that lead from an offset to a multiple of `alignment`.
+uint64_t padding_size(uint64_t offset, uint64_t alignment, Padding padding);
+void padding_add(Buffer *bytes, uint64_t size, Padding padding, bool is_code);
+bool section_is_code(const Section *section);
 
 // Pads the current section to a multiple of `alignment`, a power of two, and aligns the section itself as much.
 bool section_align(struct Unit *unit, uint64_t alignment, Padding padding);

@@ -1,10 +1,18 @@
 #include "unit/site.h"
 
+#include "unit/gap.h"
+
 void site_add(Unit *unit, bool is_instruction) {
     Section *section = unit->section;
     Site site = {(uint32_t)section->bytes.size, is_instruction, place_keep(unit)};
     section->sites.heap = &unit->heap;
     buffer_add(&section->sites, &site, sizeof site);
+}
+
+void site_move_all(Section *section) {
+    Site *sites = (Site *)(void *)section->sites.data;
+    for (size_t i = 0; i < site_count(section); i++)
+        sites[i].offset += (uint32_t)gaps_shift(section, gaps_before(section, sites[i].offset));
 }
 
 const Section *site_section(const Unit *unit, uint32_t index) {

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "object/elf.h"
 #include "unit/fixup.h"
+#include "unit/gap.h"
 #include "unit/listing.h"
 #include "unit/unit.h"
 
@@ -121,10 +122,13 @@ bool symbol_place(Unit *unit, Span span, Symbol *symbol) {
         return true;
     symbol->kind = SYMBOL_LABEL;
     symbol->section = unit->section;
+    symbol->gaps = gaps_count(unit, unit->section);
     if (unit->section->flags & SHF_TLS)
         symbol->traits.type = STT_TLS;
     symbol->value = (Value){(int64_t)unit->section->bytes.size, NULL};
     unit->epoch++;
+    if (!symbol_is_temporary(symbol))
+        usage_note_label(unit, symbol);
     if (unit->listing_kind)
         listing_label(unit, symbol);
     return true;
@@ -164,7 +168,7 @@ static Symbol *assignable(Unit *unit, Span span, Name *name) {
 // Reduces a tree to `symbol + number` where it can, so that `p = p + 4` in a loop makes no chain.
 static bool shorten(Unit *unit, Span span, const Name *name, Value *value) {
     Sum sum;
-    if (!value_resolve(unit, span, *value, &sum))
+    if (!value_resolve_final(unit, span, *value, &sum))
         return false;
     if (sum.plus && sum.plus == name->symbol && sum.plus->kind == SYMBOL_UNDEFINED)
         return unit_error(unit, span, "'%s' is defined in terms of itself; give it a value first", name->text);

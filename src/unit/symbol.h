@@ -38,6 +38,7 @@ typedef struct Symbol {
     uint32_t index;          // in the object's symbol table
     Value value;             // of SYMBOL_VALUE; a label's offset is `value.number`
     struct Section *section; // of SYMBOL_LABEL
+    uint32_t gaps;           // of SYMBOL_LABEL: the open gaps of its section that lie before it
     const Expr *reference;   // the leaf by which trees refer to it, once one does
     struct Promise *promise; // of a label that a script made or captured
     uint64_t epoch;          // when `sum` was worked out
@@ -77,6 +78,11 @@ Symbol *symbol_named(struct Unit *unit, Name *name);
 // A new undefined symbol with a name of its own, which objects leave out.
 Symbol *symbol_temporary(struct Unit *unit);
 bool symbol_is_temporary(const Symbol *symbol);
+
+// Whether other objects see it.
+static inline bool symbol_is_exported(const Symbol *symbol) {
+    return symbol->traits.binding != BINDING_UNSET && symbol->traits.binding != BINDING_LOCAL;
+}
 
 // Its number if it has one by now, and else a reference to it.
 Value symbol_value(struct Unit *unit, Symbol *symbol);

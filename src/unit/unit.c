@@ -4,6 +4,7 @@
 
 #include "object/elf.h"
 #include "unit/fixup.h"
+#include "unit/gap.h"
 #include "unit/limits.h"
 #include "unit/listing.h"
 #include "unit/site.h"
@@ -30,6 +31,8 @@ void unit_free(Unit *unit) {
         buffer_free(&section->bytes);
         buffer_free(&section->relocations);
         buffer_free(&section->sites);
+        buffer_free(&section->gaps);
+        buffer_free(&section->stretches);
     }
     for (Frame *frame = &unit->root; frame; frame = frame->inner) {
         buffer_free(&frame->own_arguments);
@@ -70,8 +73,6 @@ __attribute__((cold)) static void warn_unaligned(Unit *unit, size_t size) {
 // What the warnings need to know of an instruction that is about to be added.
 static inline void note_inst(Unit *unit, size_t size) {
     unit->section->has_instructions = true;
-    if (!unit->seeks_suspects)
-        return;
     if (unit->section->bytes.size % 4)
         warn_unaligned(unit, size);
     if (unit->keeps_sites)
@@ -92,6 +93,8 @@ static inline bool emit_encoded(Unit *unit, const Inst *inst) {
     if (inst->symbolic)
         fixup_add_inst(unit, inst, listed);
     bytes->size += inst->size;
+    if (inst->symbolic && gap_is_faulty_branch(&unit->target, inst))
+        gap_add_branch(unit, inst);
     return true;
 }
 
@@ -116,7 +119,7 @@ bool unit_emit_echo(Unit *unit, const Echo *echo) {
 
 bool unit_try_code(Unit *unit, const char *code, size_t size) {
     Buffer *bytes = &unit->section->bytes;
-    if (unit->collect || unit->section->type == SHT_NOBITS ||
+    if (unit->collect || unit->section->type == SHT_NOBITS || bytes->size % 4 ||
         bytes->size + size + 4 * INST_MAX_WORDS >= LIMIT_SECTION_SIZE)
         return false;
     unit->section->has_instructions |= size > 0;

@@ -33,6 +33,9 @@ typedef struct Unit {
     Section *section;                  // the current one
     struct Fixup *fixups, **last_fixup;
     const Place *loose_branch; // the first to a label that is never defined, which only a listing can have
+    bool has_open_gaps;        // see gap.h
+    bool spares_gaps;          // while a value is resolved, a distance across a gap stays unknown
+    struct Commitment *commitments;
     Usage usage;
     Echoes echoes;
     struct Scouts *scouts;                    // see syntax/scout.h
@@ -46,7 +49,7 @@ typedef struct Unit {
 
     Source *sources;
     Frame root, *frame;
-    const Place *revisited; // while a fixup is resolved, its place stands in for the frame's
+    const Place *revisited;       // while a fixup is resolved, its place stands in for the frame's
     const Place *cpp_conditional; // of a #if that no #endif has followed yet
     uint64_t macro_calls;
     Dialect dialect;
@@ -64,6 +67,7 @@ typedef struct Unit {
     bool (*collect)(struct Unit *unit, const Inst *inst, Symbol *label);
     struct Promise *promises, *last_promise;
 
+    int64_t script_serial; // counts the values that scripts have made or shown, to number them
     Buffer script_numbers; // a uint32_t for each number that a ${...} put into the statement in hand: its offset
 
     Buffer diagnostics; // of Diagnostic
@@ -75,9 +79,7 @@ typedef struct Unit {
     Buffer mutings;       // of uint64_t; see muting.h
     uint32_t muting;      // that of the regions which are open
     WarningLevels warning_levels;
-    uint64_t warnings_used; // a bit for each that has been turned on at some point
-    bool keeps_sites;       // as one of those is the checker's
-    bool seeks_suspects;    // as one of those is off by default
+    bool keeps_sites; // of instructions, since a warning of the checker's was asked for
     bool no_warnings;
     bool probing;  // a text is only tried as an expression: nothing is reported, and no symbol made
     bool quoting;  // while it is probed, a symbol stays a reference even if it has a number

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "unit/function.h"
+#include "unit/gap.h"
 #include "unit/limits.h"
 #include "unit/unit.h"
 
@@ -167,11 +168,14 @@ bool value_specify(Unit *unit, Span span, Specifier specifier, Value *value) {
 }
 
 // Takes out a pair of symbols whose distance is known.
-static void cancel(Symbol **plus, Symbol **minus, int64_t *number) {
+static void cancel(Unit *unit, Symbol **plus, Symbol **minus, int64_t *number) {
     const Symbol *p = *plus, *m = *minus;
     if (!p || !m || (p != m && (!p->section || p->section != m->section)))
         return;
-    *number = compute(OP_ADD, *number, p->value.number - m->value.number);
+    if (p->gaps != m->gaps && unit->spares_gaps)
+        return;
+    int64_t shift = p->gaps != m->gaps ? gaps_commit(unit, p, m) : 0;
+    *number = compute(OP_ADD, *number, p->value.number - m->value.number + shift);
     *plus = *minus = NULL;
 }
 
@@ -189,14 +193,14 @@ static Sum negated(Sum a) {
                                    : (Sum){.plus = a.minus, .minus = a.plus, .number = compute(OP_NEGATE, a.number, 0)};
 }
 
-static Sum added(Sum a, Sum b) {
+static Sum added(Unit *unit, Sum a, Sum b) {
     if (a.opaque || b.opaque)
         return opaque(a, b);
     int64_t number = compute(OP_ADD, a.number, b.number);
     if (!a.specifier)
-        cancel(&a.plus, &b.minus, &number);
+        cancel(unit, &a.plus, &b.minus, &number);
     if (!b.specifier)
-        cancel(&b.plus, &a.minus, &number);
+        cancel(unit, &b.plus, &a.minus, &number);
     if ((a.plus && b.plus) || (a.minus && b.minus))
         return opaque(a, b);
     return (Sum){.plus = a.plus ? a.plus : b.plus,
@@ -288,8 +292,8 @@ static bool resolve(Unit *unit, Span span, unsigned depth, Value value, Sum *sum
     if (sum_is_number(sum) && sum_is_number(&right))
         return compute_checked(unit, span, expr->op, &sum->number, right.number);
     switch (expr->op) {
-    case OP_ADD: *sum = added(*sum, right); break;
-    case OP_SUBTRACT: *sum = added(*sum, negated(right)); break;
+    case OP_ADD: *sum = added(unit, *sum, right); break;
+    case OP_SUBTRACT: *sum = added(unit, *sum, negated(right)); break;
     case OP_NEGATE: *sum = negated(*sum); break;
     default: *sum = opaque(*sum, right);
     }
@@ -297,7 +301,17 @@ static bool resolve(Unit *unit, Span span, unsigned depth, Value value, Sum *sum
 }
 
 bool value_resolve(Unit *unit, Span span, Value value, Sum *sum) {
+    unit->epoch += unit->has_open_gaps; // what symbols remember may have spared the gaps
+    unit->spares_gaps = false;
     return resolve(unit, span, 0, value, sum);
+}
+
+bool value_resolve_final(Unit *unit, Span span, Value value, Sum *sum) {
+    bool before = unit->spares_gaps;
+    unit->spares_gaps = true;
+    bool resolved = resolve(unit, span, 0, value, sum);
+    unit->spares_gaps = before;
+    return resolved;
 }
 
 bool value_require(Unit *unit, Span span, Value value, int64_t *number) {

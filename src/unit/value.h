@@ -95,6 +95,8 @@ bool value_specify(struct Unit *unit, Span span, Specifier specifier, Value *val
 
 // False after an error, such as a division by zero or a symbol that is defined by itself.
 bool value_resolve(struct Unit *unit, Span span, Value value, Sum *sum);
+// The same for a caller that can wait: a distance that may yet change, as gap.h tells, is no number.
+bool value_resolve_final(struct Unit *unit, Span span, Value value, Sum *sum);
 
 // What a formula comes to with the numbers that its names have now. False, with nothing reported, if one has no number
 // or an operation has no result.

@@ -6,7 +6,7 @@ local SOUND = kernel.source("k", "v_mov_b32 v5, s1\ns_endpgm", { group_segment_f
 local FAULTY = ".globl k\n" .. kernel.source("k", "s_nop 1\nv_mov_b32 v40, 0\ns_endpgm")
 
 local function check(source, file, flags)
-  local build = file == "in.s" and "" or ("tideasm -mcpu=gfx900 in.s -o %s && "):format(file)
+  local build = file == "in.s" and "" or ("tideasm -mcpu=gfx900 -w in.s -o %s && "):format(file)
   return command.shell(("%stideasm check -mcpu=gfx900 %s %s"):format(build, flags or "", file), { ["in.s"] = source })
 end
 

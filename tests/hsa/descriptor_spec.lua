@@ -7,9 +7,13 @@ end
 
 ---compute_pgm_rsrc3, 1 and 2, and the kernel's properties.
 local function words(source, arguments)
-  local result = command.assemble(source, "-filetype=bin " .. arguments)
+  local result = command.assemble(source, "-filetype=obj -w " .. arguments)
   assert.equal("", result.stderr)
-  return ("%x %x %x %x"):format(("<I4I4I4I4"):unpack(result.stdout, 45))
+  for _, section in ipairs(require("tideasm.binary").read_elf(result.stdout).sections) do
+    if section.name == ".text" then
+      return ("%x %x %x %x"):format(("<I4I4I4I4"):unpack(section.bytes, 45))
+    end
+  end
 end
 
 describe("a kernel descriptor", function()

@@ -31,10 +31,9 @@ describe("a dual instruction", function()
     })
   end)
 
-  it("warns of the bank conflict that llvm-mc overlooks", function()
+  it("refuses the bank conflict that llvm-mc overlooks", function()
     local line = "v_dual_dot2acc_f32_bf16 v0, src_scc, v48 :: v_dual_subrev_f32 v1, s0, v0"
-    isa.encodes("gfx1250", { { line, "cf3460fd 00300000 01000000" } })
-    assert.matches("bank-conflict", command.assemble(line, "-mcpu=gfx1250").stderr, 1, true)
+    assert.matches("v48 and v0 as src1, and these share a VGPR bank", command.errors(line, "-mcpu=gfx1250"))
   end)
 
   it("says which rule the pair breaks", function()

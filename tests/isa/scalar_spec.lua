@@ -19,8 +19,7 @@ describe("a scalar instruction", function()
     })
   end)
 
-  it("warns where a literal for an f16 gets the bits of an f32", function()
-    assert.matches("write its bits, 0x3e00", command.assemble("s_cmp_eq_f16 1.5, s1\n", "-mcpu=gfx1150").stderr)
+  it("holds a float for an f16 to its range", function()
     isa.refuses("gfx1150", { { "s_cmp_eq_f16 1e10, s1", "1e+10 is too large or too small for f16" } })
   end)
 

@@ -30,7 +30,7 @@ describe("the Lua module", function()
 
   it("gives each output as the command does, in any order", function()
     local files = {
-      ["k.s"] = ".globl k\nk: s_mov_b32 s0, N\ns_getpc_b64 s[0:1]\ns_add_u32 s0, s0, d@rel32@lo+4\n.data\nd: .quad k\n",
+      ["k.s"] = ".globl k\nk: s_mov_b32 s0, N\ns_getpc_b64 s[0:1]\n.data\nd: .quad k\n",
       ["host.lua"] = [[
         local options = { cpu = "gfx1030", attributes = { "+wavefrontsize64" }, symbols = { N = 77 } }
         options.code_object_version = 5
@@ -44,6 +44,30 @@ describe("the Lua module", function()
     local lines =
       "lua5.4 host.lua && for t in hsaco obj bin asm; do tideasm %s k.s -filetype=$t | cmp - module.$t; done"
     assert.equal("", installed.output(lines:format(flags), files))
+  end)
+
+  it("gives a branch to an undefined label only as a listing", function()
+    local program = [[
+      local unit = tideasm.new { cpu = "gfx900" }:asm "s_branch nowhere"
+      io.write(unit:output "asm", select(2, pcall(unit.output, unit, "obj")))
+    ]]
+    assert.matches("^\ts_branch nowhere\n.*<input>:1:1: error: the label of this branch is never defined", lua(program))
+  end)
+
+  it("gives the same bytes in a locale with a decimal comma", function()
+    local files = {
+      comma = 'LC_NUMERIC\ndecimal_point ","\nthousands_sep ""\ngrouping -1\nEND LC_NUMERIC\n',
+      ["host.lua"] = [[
+        assert(os.setlocale("xx", "numeric"))
+        local unit = require("tideasm").new { cpu = "gfx900", script_seconds = 2.5 }
+        unit:asm ".float ${1.25}"
+        unit:script(function(_ENV) asm(".float " .. 2.5) end)
+        io.write(unit:output "bin", tostring(1.5))
+      ]],
+      map = "<code_set_name> XX\nCHARMAP\n<U002C> \\x2c\nEND CHARMAP\n",
+    }
+    local lines = "localedef -c -f ./map -i ./comma ./xx >/dev/null 2>&1; LOCPATH=$PWD lua5.4 host.lua"
+    assert.equal(string.pack("<ff", 1.25, 2.5) .. "1,5", installed.output(lines, files))
   end)
 
   it("shares symbols, macros and globals among a unit's inputs, and none between units", function()

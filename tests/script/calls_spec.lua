@@ -74,7 +74,7 @@ describe("a mnemonic call", function()
   end)
 
   it("makes no garbage", function()
-    local run = script.generate [[
+    local source = [[
       local modifiers = { offset = 4 }
       local function work()
         for i = 0, 1999 do ds_read_b64(v(i % 8, i % 8 + 1), v[i % 8], modifiers) s_add_u32(s[0], vcc_lo, i) end
@@ -86,7 +86,7 @@ describe("a mnemonic call", function()
       work()
       print(collectgarbage "count" - before)
     ]]
-    assert.equal("0.0\n", run.stderr)
+    assert.equal("0.0\n", script.generate(source, "-allow-system").stderr)
   end)
 end)
 

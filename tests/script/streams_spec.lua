@@ -52,7 +52,7 @@ describe("an operand modifier", function()
       for _ = 1, 100 do round() end
       assert(collectgarbage "count" == before)
     ]]
-    assert.equal(101 * 24, #code(source))
+    assert.equal(101 * 24, #code(source, "-allow-system"))
   end)
 end)
 

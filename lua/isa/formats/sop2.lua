@@ -12,7 +12,9 @@ local sop2 = dsl.format("SOP2", {
   encoding = bits(30, 31):is(0x2),
 }, function(shape)
   local sources = { { field = "ssrc0", accepts = accepts.ssrc }, { field = "ssrc1", accepts = accepts.ssrc } }
-  return { { operands = dsl.place(shape, { { field = "sdst", accepts = accepts.sdst } }, sources), rules = shape.rules } }
+  return {
+    { operands = dsl.place(shape, { { field = "sdst", accepts = accepts.sdst } }, sources), rules = shape.rules },
+  }
 end)
 
 ---An operation on one type, with any implicit operands.

@@ -3,6 +3,8 @@ local dsl = require "isa.tools.dsl"
 local bits, renamed = dsl.bits, dsl.renamed
 local src, reads, writes, updates = dsl.src, dsl.reads, dsl.writes, dsl.updates
 
+dsl.feature("offset_3f_bug", { gfx10 = true, gfx103 = false }) -- a branch by 0x3f words goes wrong
+
 local sopp = dsl.format("SOPP", {
   simm16 = bits(0, 15),
   mode = bits(0, 3),

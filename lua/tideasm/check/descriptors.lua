@@ -102,6 +102,7 @@ function descriptors.check(file, layout, kernels, findings)
         finding.section, finding.offset = kernel.section.index, kernel.offset + at
       else
         finding.section, finding.offset = kernel.code.index, at.offset
+        finding.descriptor = { section = kernel.section.index, offset = kernel.offset + WHOLE }
       end
       if name == "kernel-registers" then
         finding.note, finding.cause = "the descriptor is here", kernel.offset + WHOLE
@@ -119,7 +120,7 @@ function descriptors.check(file, layout, kernels, findings)
       check_vector_registers(layout, kernel, report)
       check_scalar_registers(layout, kernel, report)
       if kernel.reach.overrun.value > 0 then
-        local format = "a path runs off the end of '%s' from here; end it with s_endpgm"
+        local format = "a path runs off the end of '%s'; end it with s_endpgm"
         report("kernel-end", kernel.reach.overrun, format, kernel.name)
       end
     end

@@ -24,6 +24,7 @@ local check = {}
 ---@field cause_section integer?  if it lies in another
 ---@field site lightuserdata?  instead of an offset, for the metadata of a source
 ---@field line integer?
+---@field descriptor { section: integer, offset: integer }?  of the kernel, if the finding is at an instruction
 
 ---What an analysis reads: the code of a file, or a stream.
 ---@class tideasm.check.Subject
@@ -116,6 +117,7 @@ end
 ---@class tideasm.check.Origins
 ---@field counts table<string, { vgprs: tideasm.Value, sgprs: tideasm.Value }>  by kernel, before they are rounded up
 ---@field documents tideasm.check.Document[]
+---@field is_quick boolean?  the unit kept no lines for its instructions, so code is decoded only where there is a doubt
 
 ---@alias tideasm.check.Stated { vgprs: integer, sgprs: integer }
 
@@ -176,16 +178,23 @@ function check.file(file, unit, origins, is_wanted)
     local counts = origins and origins.counts[kernel.name]
     kernel.stated = counts and { vgprs = unit:resolve(counts.vgprs), sgprs = unit:resolve(counts.sgprs) }
   end
-  local findings, declared = check_sections(file, unit, origins ~= nil, is_wanted, found), {}
   local documents, damage = origins and origins.documents or {}, nil
   if not documents[1] then
     documents, damage = metadata.read(file)
   end
-  descriptors.check(file, layout, found, declared)
-  metadata.check(layout, documents, found, kernels.symbols(file), declared)
-  for _, finding in ipairs(declared) do
-    findings[#findings + 1] = is_wanted(finding.name) and finding or nil
+  local function add_declared(findings)
+    local declared = {}
+    descriptors.check(file, layout, found, declared)
+    metadata.check(layout, documents, found, kernels.symbols(file), declared)
+    for _, finding in ipairs(declared) do
+      findings[#findings + 1] = is_wanted(finding.name) and finding or nil
+    end
+    return findings
   end
+  if origins and origins.is_quick and kernels.bound(found, unit, file) and not add_declared({})[1] then
+    return {}, found
+  end
+  local findings = add_declared(check_sections(file, unit, origins ~= nil, is_wanted, found))
   return check.sorted(findings), found, damage
 end
 
@@ -195,13 +204,15 @@ end
 ---@param origins tideasm.check.Origins
 ---@return tideasm.check.Kernel[]
 function check.unit(unit, system, origins)
-  local file = assert(require("tideasm.binary").read_elf(unit:output("obj", system)))
+  local file = assert(require("tideasm.binary").read_elf(unit:output("obj", system), origins.is_quick))
   local findings, found_kernels = check.file(file, unit, origins, function(warning)
-    return unit:was_warning_on(warning)
+    return unit:is_warning_on(warning)
   end)
   for _, found in ipairs(findings) do
     if found.site then
       core.warn_at(unit, found.name, found.message, found.site, found.line)
+    elseif origins.is_quick and found.descriptor then
+      core.warn(unit, found.name, found.message, found.descriptor.section, found.descriptor.offset)
     else
       local cause_section = found.cause_section or found.section
       core.warn(unit, found.name, found.message, found.section, found.offset, found.note, cause_section, found.cause)

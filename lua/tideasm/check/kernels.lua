@@ -1,6 +1,7 @@
 -- Finds the kernels of an object or a code object, by their descriptors, and what their code reaches.
 
 local bisect = require "tideasm.check.bisect"
+local core = require "tideasm.check.core"
 local descriptor = require "tideasm.hsa.descriptor"
 local elf = require "tideasm.elf"
 local types = require "tideasm.object.relocations"
@@ -138,6 +139,42 @@ function kernels.follow(list, code, borders)
   for i, reach in ipairs(code:reach(list[1].code.bytes, entries, borders, "s_code_end")) do
     list[i].reach = reach
   end
+end
+
+---Gives the kernels of a unit a `reach` that may be too high. False if that takes following their code.
+---@param list tideasm.check.Kernel[]
+---@param unit tideasm.Unit
+---@param file tideasm.ElfFile  its object
+---@return boolean
+function kernels.bound(list, unit, file)
+  local all_borders, by_section = kernels.borders(file), {}
+  for _, kernel in ipairs(list) do
+    if kernel.code then
+      by_section[kernel.code.index] = by_section[kernel.code.index] or {}
+      table.insert(by_section[kernel.code.index], kernel)
+    end
+  end
+  for index, members in pairs(by_section) do
+    local borders, entries, ends = all_borders[index] or {}, {}, {}
+    for i, kernel in ipairs(members) do
+      entries[i], borders[#borders + 1] = kernel.entry, kernel.entry
+    end
+    table.sort(borders)
+    for i, entry in ipairs(entries) do
+      local passed = bisect(borders, function(border)
+        return border <= entry
+      end)
+      ends[i] = borders[passed + 1] or file.sections[index].size
+    end
+    local reaches = core.bound(unit, index, entries, ends)
+    if not reaches then
+      return false
+    end
+    for i, kernel in ipairs(members) do
+      kernel.reach = reaches[i]
+    end
+  end
+  return true
 end
 
 return kernels

@@ -52,7 +52,7 @@ local function severities_of(unit, given)
   require("tideasm.warnings").apply(unit, given, clang.is_meant(given))
   local severities = {}
   for _, warning in ipairs(core.warnings()) do
-    local level = unit:was_warning_on(warning.name) and unit:set_warning(warning.name, "on")
+    local level = unit:is_warning_on(warning.name) and unit:set_warning(warning.name, "on")
     severities[warning.name] = level == "fatal" and "error" or level == "on" and "warning" or nil
   end
   return severities

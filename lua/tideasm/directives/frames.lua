@@ -76,17 +76,23 @@ return function(driver)
   local open = {}
   local opened = {}
 
-  ---Registers a directive that stands in a frame. Its action gets the frame and the offset, and returns the operands
-  ---to list, or nothing after an error.
+  ---@param frame tideasm.CallFrame
+  ---@param instruction string?
+  local function add_step(frame, instruction)
+    local offset, _, gaps = unit:position()
+    table.insert(frame.steps, { offset = offset, gaps = gaps, instruction = instruction })
+  end
+
+  ---Registers a directive that stands in a frame. Its action returns the operands to list, or nothing after an error.
   ---@param name string
-  ---@param action fun(frame: tideasm.CallFrame, offset: integer, operands: string): table?
+  ---@param action fun(frame: tideasm.CallFrame, operands: string): table?
   local function in_frame(name, action)
     driver:directive(name, function(_, operands)
-      local offset, section = unit:position()
+      local _, section = unit:position()
       if not open[section] then
         return unit:error(("%s must stand between .cfi_startproc and .cfi_endproc, in their section"):format(name))
       end
-      local listed = action(open[section], offset, operands)
+      local listed = action(open[section], operands)
       if listed and unit:is_listed() then
         unit:list("\t", name, listed[1] and " " or "", table.concat(listed, ", "), "\n")
       end
@@ -106,7 +112,7 @@ return function(driver)
   end)
 
   driver:directive(".cfi_startproc", function(_, operands)
-    local offset, section = unit:position()
+    local _, section = unit:position()
     if operands ~= "" and operands ~= "simple" then
       unit:error("only the word 'simple' can follow .cfi_startproc", 1, #operands)
     end
@@ -115,33 +121,33 @@ return function(driver)
     end
     open[section] = {
       section = section,
-      start = offset,
-      reached = offset,
-      program = {},
+      steps = {},
       cfa_offset = 0,
       simple = operands == "simple",
       place = unit:keep_place(),
     }
+    add_step(open[section])
     table.insert(opened, open[section])
     unit:list("\t.cfi_startproc", operands == "" and "" or " simple", "\n")
   end)
 
-  in_frame(".cfi_endproc", function(frame, offset, operands)
-    frame.size, open[frame.section] = offset - frame.start, nil
+  in_frame(".cfi_endproc", function(frame, operands)
+    add_step(frame)
+    open[frame.section] = nil
     return read_operands(unit, {}, operands)
   end)
 
   for name, rule in pairs(frames.rules) do
-    in_frame(".cfi_" .. name, function(frame, offset, operands)
+    in_frame(".cfi_" .. name, function(frame, operands)
       local values = read_operands(unit, rule.operands, operands)
       if values then
-        frames.add(frame, offset, rule.encode(frame, table.unpack(values)))
+        add_step(frame, rule.encode(frame, table.unpack(values)))
       end
       return values
     end)
   end
 
-  in_frame(".cfi_escape", function(frame, offset, operands)
+  in_frame(".cfi_escape", function(frame, operands)
     local values, bytes = read_operands(unit, nil, operands), {}
     for index, value in ipairs(values or {}) do
       if value < -128 or value > 255 then
@@ -149,23 +155,23 @@ return function(driver)
       end
       bytes[index] = string.char(value & 0xff)
     end
-    frames.add(frame, offset, table.concat(bytes))
+    add_step(frame, table.concat(bytes))
     return values
   end)
 
-  in_frame(".cfi_signal_frame", function(frame, _, operands)
+  in_frame(".cfi_signal_frame", function(frame, operands)
     frame.signal = true
     return read_operands(unit, {}, operands)
   end)
 
-  in_frame(".cfi_return_column", function(frame, _, operands)
+  in_frame(".cfi_return_column", function(frame, operands)
     local values = read_operands(unit, { "register" }, operands)
     frame.return_column = values and values[1]
     return values
   end)
 
   for _, field in ipairs { "personality", "lsda" } do
-    in_frame(".cfi_" .. field, function(frame, _, operands)
+    in_frame(".cfi_" .. field, function(frame, operands)
       local encoding, after = read_operand(unit, "encoding", operands, 1)
       if not encoding or encoding == OMITTED then
         return encoding and { encoding }
@@ -184,7 +190,8 @@ return function(driver)
   driver:at_end("before_fixups", function()
     local closed = {}
     for _, frame in ipairs(opened) do
-      if frame.size then
+      if open[frame.section] ~= frame then
+        frames.lay_out(unit, frame)
         closed[#closed + 1] = frame
       else
         unit:revisit(frame.place)

@@ -155,14 +155,13 @@ end
 ---@param driver tideasm.Driver
 return function(driver)
   local unit, lines = driver.unit, Lines.new()
-  local last_place, waiting
+  local rows, last_place, waiting = {}, nil, nil
 
   -- A row stands at the next instruction or data, so its address is known only when the next row comes.
-  ---@param is_last boolean?  a row that nothing follows is dropped
-  local function settle(is_last)
+  local function settle()
     local offset, section = unit:renew_mark()
-    if waiting and offset and not (is_last and offset == unit:describe_section(section).size) then
-      lines:add_row(section, offset, waiting)
+    if waiting and offset then
+      rows[#rows + 1], waiting.offset, waiting.section = waiting, offset, section
     end
   end
 
@@ -201,7 +200,14 @@ return function(driver)
   end)
 
   driver:at_end("before_fixups", function()
-    settle(true)
+    settle()
+    for _, row in ipairs(rows) do
+      local offset = unit:moved(row.section, row.offset)
+      -- A last row that nothing follows is dropped.
+      if row ~= waiting or offset ~= unit:describe_section(row.section).size then
+        lines:add_row(row.section, offset, row)
+      end
+    end
     for number = 1, lines.last_file do
       if not lines.files[number] then
         unit:revisit(last_place)

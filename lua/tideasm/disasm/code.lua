@@ -10,11 +10,13 @@ local code = {}
 
 local OLD_KERNEL = 10 -- STT_AMDGPU_HSA_KERNEL
 local OLD_HEADER_SIZE = 256 -- of amd_kernel_code_t, which stands before a kernel of code object v2
+local FAULTY_OFFSET, SOPP_BYTE, NOP = 0x3f, 0xbf, "\0\0\x80\xbf" -- as in src/unit/gap.h
 
 ---@class tideasm.CodeReader
 ---@field program tideasm.Program
 ---@field part tideasm.Part
 ---@field counters tideasm.Counters
+---@field pads_branches boolean
 
 ---@param line string
 ---@param operand string  a pattern for the operand that is replaced
@@ -72,6 +74,19 @@ local function name_literal(reader, line, at, size, counter, role)
   return named
 end
 
+---Whether a branch may be at the faulty offset before or after the relocated branches that it passes are padded.
+---@param relocated table<integer, table>
+---@param at integer
+---@param words integer
+---@return boolean
+local function meets_faulty_offset(relocated, at, words)
+  local unpadded = words
+  for offset = at + 4, words <= 2 * FAULTY_OFFSET and at + 4 * words or 0, 4 do
+    unpadded = unpadded - (relocated[offset] and relocated[offset].type == types.REL16.code and 1 or 0)
+  end
+  return unpadded <= FAULTY_OFFSET and FAULTY_OFFSET <= words
+end
+
 ---Lists the instructions between two offsets. One that a relocation touches other than in an operand is left as data.
 ---@param reader tideasm.CodeReader
 ---@param unit tideasm.Unit
@@ -84,7 +99,14 @@ local function list_run(reader, unit, at, to)
     local line, size, branch, literal = binary.decode(unit, part.bytes, at, to)
     if line then
       local counter, role = addresses.follow(reader.counters, line, at + size)
-      line = branch and name_branch(reader, line, at, at + size + 4 * branch)
+      -- Assembling pads a branch that is relocated, or that names a label at the faulty offset.
+      local is_padded = branch and reader.pads_branches and part.bytes:byte(at + 4) == SOPP_BYTE
+      if is_padded and relocated[at] and at + 8 <= to and part.bytes:sub(at + 5, at + 8) == NOP then
+        size = size + #NOP
+      elseif is_padded and not relocated[at] and meets_faulty_offset(relocated, at, branch) then
+        branch = nil
+      end
+      line = branch and name_branch(reader, line, at, at + 4 + 4 * branch)
         or literal and name_literal(reader, line, at + literal, size - literal, counter, role)
         or line
       for offset = at - 7, next(relocated) and at + size - 1 or 0 do
@@ -107,6 +129,7 @@ function code.list(program, part, unit)
   end
   table.sort(starts)
   local reader, data_end = { program = program, part = part, counters = {} }, 0
+  reader.pads_branches = unit:target().has.offset_3f_bug or false
   for i = 1, #starts - 1 do
     for _, symbol in ipairs(part.named[starts[i]] or {}) do
       local data_size = symbol.type == elf.STT_OBJECT and symbol.size

@@ -20,10 +20,11 @@ frames.POINTER_SIZES = { [0] = 8, [2] = 2, [3] = 4, [4] = 8 }
 
 ---@class tideasm.CallFrame
 ---@field section tideasm.Section
----@field start integer
----@field size integer?  once it is closed
----@field reached integer  the offset that its program has advanced to
----@field program string[]
+---@field steps { offset: integer, gaps: integer, instruction: string? }[]  its start, its rules and its end
+---@field start integer?  this and the next three come from `lay_out`
+---@field size integer?
+---@field reached integer?  the offset that its program has advanced to
+---@field program string[]?
 ---@field cfa_offset integer
 ---@field simple boolean
 ---@field signal boolean?
@@ -112,7 +113,7 @@ end
 ---@param frame tideasm.CallFrame
 ---@param offset integer
 ---@param instruction string
-function frames.add(frame, offset, instruction)
+local function add(frame, offset, instruction)
   local words = (offset - frame.reached) // WORD
   local advance = words == 0 and ""
     or words < 1 << 6 and char(0x40 | words)
@@ -121,6 +122,21 @@ function frames.add(frame, offset, instruction)
     or string.pack("<BI4", 0x04, words)
   frame.reached = offset
   table.insert(frame.program, advance .. instruction)
+end
+
+---Works a closed frame's place, size and program out from its steps, once offsets are final.
+---@param unit tideasm.Unit
+---@param frame tideasm.CallFrame
+function frames.lay_out(unit, frame)
+  for index, step in ipairs(frame.steps) do
+    local offset = unit:moved(frame.section, step.offset, step.gaps)
+    if index == 1 then
+      frame.start, frame.reached, frame.program = offset, offset, {}
+    elseif step.instruction then
+      add(frame, offset, step.instruction)
+    end
+    frame.size = offset - frame.start
+  end
 end
 
 ---@param unit tideasm.Unit

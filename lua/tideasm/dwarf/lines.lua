@@ -30,6 +30,8 @@ local PATH, DIRECTORY_INDEX, MD5, SOURCE = "\x01\x1f", "\x02\x0f", "\x05\x1e", u
 ---@field is_stmt boolean
 ---@field isa integer
 ---@field discriminator integer
+---@field section tideasm.Section?
+---@field offset integer?  before the gaps are closed
 ---@field basic_block boolean?
 ---@field prologue_end boolean?
 ---@field epilogue_begin boolean?

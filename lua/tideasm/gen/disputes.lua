@@ -16,7 +16,7 @@ local SHORT_INTEGERS =
   { "[biu]16", "^v_align", "^v_ldexp_f16", "^v_cmpx?_class_f16", "^v_cvt_.*[fb][pf]8", "^v_sat_pk" }
 local DOT2ACC = "v_dual_dot2acc"
 local WITH_LIT = "lit6?4?%("
-local GFX6_TO_9, GFX10_UP = "^gfx[6-9]", "^gfx1"
+local GFX10_UP = "^gfx1"
 
 -- stylua: ignore start
 ---@type tideasm.gen.Dispute[]
@@ -60,6 +60,8 @@ local REFUSALS = {
   { "19 drops the modifier", set = "^gfx940", mnemonic = { "^v_cvt_pk", "^v_ldexp", "^v_trig", "^v_dot[48]" },
     reason = { "takes no sext", "takes no 'op_sel'" } },
   { "rounds the float to zero or infinity", format = "^vop", reason = "too large or too small for [vfr][23a]" },
+  { "writes a literal whose wrong bits are read", reason = { "but the literal for", "high half of this literal" } },
+  { "overlooks the conflict", set = "^gfx125", text = DOT2ACC .. "_f32_bf16", reason = "share a VGPR bank" },
   { "keeps the low bits of the float", format = "^s", reason = "must be an integer, not" },
   { "encodes another operand", mnemonic = "^s_.*barrier", reason = { "must be m0 or", "^sdst of" } },
   { "encodes a constant as a register", mnemonic = "^v_cvt_scalef32_sr_pk_fp4_f32", reason = "^src0 .* not a" },
@@ -84,7 +86,6 @@ local FLOAT = "[ (|-]%d%.%d"
 
 ---@type tideasm.gen.Dispute[]
 local DISASSEMBLY = {
-  { "crashes", set = GFX6_TO_9, text = "lit%(0x0%)" },
   { "crashes", mnemonic = { "^v_fma_mix[lh].*dpp", "^v_cvt_pk_[fb][pf]8_f32.*dpp" }, text = "quad_perm:%[3,3,3,3" },
   { "lists a float as bits that do not assemble back", mnemonic = SHORT_INTEGERS, text = FLOAT },
   { "lists a float as bits that do not assemble back", mnemonic = "^s_.*f16", text = FLOAT },

@@ -128,7 +128,7 @@ function kernel.add(driver, layout, given)
     driver:at_end("before_fixups", function()
       bytes = encode(unit, layout, given)
       if bytes then
-        unit:patch(section, offset + #SIZES * 4, bytes:sub(#SIZES * 4 + 1))
+        unit:patch(section, unit:moved(section, offset) + #SIZES * 4, bytes:sub(#SIZES * 4 + 1))
       end
     end)
   end

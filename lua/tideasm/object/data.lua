@@ -47,6 +47,9 @@ function data.advance_to(unit, place, byte)
   offset = offset or unit:require(place)
   if offset and offset < here then
     unit:error((".org cannot move back to offset %d from %d"):format(offset, here))
+  elseif offset and unit:add_org_gap(place, offset - here, byte) then
+    unit:unlisted(data.fill, unit, offset - here, 1, byte)
+    unit:list("\t.org\t", unit:value_text(place), ", ", byte & 0xff, "\n")
   elseif offset then
     data.fill(unit, offset - here, 1, byte)
   end
@@ -84,7 +87,7 @@ local function emit_late_leb128(driver, value, is_signed)
     if bytes and #bytes > 1 then
       unit:error(("%d takes %d bytes, but was not known here and got one; define it first"):format(number, #bytes))
     elseif bytes then
-      unit:patch(section, offset, bytes)
+      unit:patch(section, unit:moved(section, offset), bytes)
     end
     unit:revisit()
   end)

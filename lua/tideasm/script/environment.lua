@@ -1,5 +1,6 @@
 -- The names that a script sees, and the rules for its globals.
 
+local params = require "tideasm.script.params"
 local sandbox = require "tideasm.script.sandbox"
 
 local environment = {}
@@ -57,27 +58,6 @@ local function new_target(core, unit)
   })
 end
 
----@param unit tideasm.Unit
----@param options tideasm.DriverOptions
----@return table<string, any>
-local function new_params(unit, options)
-  local params = {}
-  for name, value in pairs(options.host_params or {}) do
-    params[name] = value
-  end
-  for name, text in pairs(options.params) do
-    if text == true or text == "true" or text == "false" then
-      params[name] = text ~= "false"
-    elseif text:find "^%-?0[bB][01]+$" or text:find "^%-?%d+$" and math.type(tonumber(text)) == "float" then
-      -- Lua reads no binary, and would round an integer past its own to a float.
-      params[name] = unit:evaluate(text) or text
-    else
-      params[name] = tonumber(text) or text
-    end
-  end
-  return params
-end
-
 ---@param core table<string, function>
 ---@return table
 local function new_sym(core)
@@ -98,7 +78,6 @@ local function new_helpers(session)
   local driver, core = session.driver, session.core
   ---@type table<string, any>
   local helpers = { sym = new_sym(core), target = new_target(core, driver.unit) }
-  helpers.params = new_params(driver.unit, driver.options)
   helpers.place = core.place_label
   for _, name in ipairs { "abs", "sext", "lit", "label", "dual", "capture", "emit", "error_at" } do
     helpers[name] = core[name]
@@ -129,6 +108,7 @@ function environment.install(session)
   local builtins, declared = {}, {}
   local helpers = new_helpers(session)
   sandbox.install(session, builtins)
+  helpers.params = params.new(session.driver, builtins)
   for name, helper in pairs(helpers) do
     builtins[name] = helper
   end

@@ -14,10 +14,13 @@ local function copy(original)
   return result
 end
 
----A copy of the string library.
+---A copy of the string library, whose `format` shows no address.
+---@param core table<string, function>
 ---@return table
-function limits.strings()
-  return copy(string)
+function limits.strings(core)
+  local library = copy(string)
+  library.format = core.new_format(string.format)
+  return library
 end
 
 ---What core.protect takes.
@@ -26,7 +29,7 @@ end
 ---@return userdata
 function limits.new(core, options)
   local metatable = copy(debug.getmetatable "")
-  metatable.__index = limits.strings()
+  metatable.__index = limits.strings(core)
   return core.limits(options.script_memory or DEFAULT_MEBIBYTES, options.script_seconds or DEFAULT_SECONDS, metatable)
 end
 

@@ -3,6 +3,7 @@
 
 local files = require "tideasm.script.files"
 local limits = require "tideasm.script.limits"
+local order = require "tideasm.script.order"
 
 local sandbox = {}
 
@@ -10,8 +11,8 @@ local RANDOM_SEED = 0
 
 -- stylua: ignore
 local HARMLESS = {
-  "_VERSION", "assert", "error", "ipairs", "next", "pcall", "rawequal", "rawget", "rawlen", "rawset", "select",
-  "tonumber", "tostring", "type",
+  "_VERSION", "assert", "error", "ipairs", "pcall", "rawequal", "rawget", "rawlen", "rawset", "select",
+  "tonumber", "type",
 }
 
 ---@param what string
@@ -34,55 +35,18 @@ local function restricted(name, allowed)
   })
 end
 
----`pairs`, in an order that is the same on every run: numbers, strings, registers, and then whatever else.
----@param rank fun(value: any): integer?
----@return function
-local function ordered_pairs(rank)
-  local function before(left, right)
-    return rank(left) < rank(right)
-  end
-  return function(subject)
-    local step, state, start = pairs(subject)
-    if step ~= next then
-      return step, state, start
-    end
-    local keys, strings, registers, others = {}, {}, {}, {}
-    for key in next, state do
-      local kind = type(key)
-      local group = kind == "number" and keys or kind == "string" and strings or rank(key) and registers or others
-      group[#group + 1] = key
-    end
-    table.sort(keys)
-    table.sort(strings)
-    table.sort(registers, before)
-    for _, group in ipairs { strings, registers, others } do
-      table.move(group, 1, #group, #keys + 1, keys)
-    end
-    local index = 0
-    return function()
-      while index < #keys do
-        index = index + 1
-        local value = rawget(state, keys[index])
-        if value ~= nil then
-          return keys[index], value
-        end
-      end
-      return nil, nil
-    end
-  end
-end
-
 local function stable_sort(list, before)
   require "tideasm.script.sort"(list, before)
 end
 
 ---@param log fun(message: string)?  takes the place of standard error
+---@param to_text fun(value: any): string
 ---@return function
-local function new_print(log)
+local function new_print(log, to_text)
   return function(...)
     local words = table.pack(...)
     for index = 1, words.n do
-      words[index] = tostring(words[index])
+      words[index] = to_text(words[index])
     end
     if log then
       log(table.concat(words, "\t"))
@@ -101,15 +65,20 @@ local function table_metatable(subject)
 end
 
 ---A finalizer would run at no set time, perhaps in the middle of a statement or after the unit is gone.
+---A weak table would lose its entries at no set time either, so it keeps them.
 local function set_plain_metatable(subject, metatable)
   if type(metatable) == "table" and rawget(metatable, "__gc") ~= nil then
     refuse "__gc"
+  elseif type(metatable) == "table" then
+    rawset(metatable, "__mode", nil)
   end
   return setmetatable(subject, metatable)
 end
 
 local function collect_only(option)
-  if option ~= nil and option ~= "collect" and option ~= "count" then
+  if option == "count" then
+    error('collectgarbage("count") can change from run to run, and so could the code; -allow-system allows it', 0)
+  elseif option ~= nil and option ~= "collect" then
     refuse(("collectgarbage(%q)"):format(option))
   end
   return collectgarbage(option)
@@ -126,8 +95,9 @@ function sandbox.install(session, builtins)
   builtins.collectgarbage = collect_only
   builtins.getmetatable = table_metatable
   builtins.setmetatable = set_plain_metatable
-  builtins.pairs = ordered_pairs(session.core.rank)
-  builtins.print = new_print(session.driver.options.log)
+  builtins.pairs, builtins.next = order.new(session.core.rank, not session.driver.options.allow_system)
+  builtins.tostring = session.core.tostring
+  builtins.print = new_print(session.driver.options.log, builtins.tostring)
 
   function builtins.load(chunk, name, _, env)
     return load(chunk, name, "t", env or session.globals)
@@ -141,7 +111,7 @@ function sandbox.install(session, builtins)
     io = restricted("io", { open = reader.open, lines = reader.lines }),
     os = restricted("os", {}),
     package = restricted("package", {}),
-    string = limits.strings(),
+    string = limits.strings(session.core),
   }
   libraries.string.dump = nil
   for _, name in ipairs { "coroutine", "math", "table", "utf8" } do

@@ -1,0 +1,128 @@
+-- `pairs` and `next` for scripts. Lua's own follow addresses and a hash seed, which change from run to run.
+
+local order = {}
+
+local GROUPS = { number = 1, string = 2, boolean = 3, userdata = 4 }
+local UNORDERED = 5
+
+---@param rank fun(value: any): integer?, integer?  orders registers, labels and the like; the second breaks a tie
+---@param is_strict boolean  keys that have no order are refused
+---@return function pairs
+---@return function next
+function order.new(rank, is_strict)
+  local function group_of(key)
+    local group = GROUPS[type(key)]
+    return group == GROUPS.userdata and not rank(key) and UNORDERED or group or UNORDERED
+  end
+
+  local function before(left, right)
+    local group, other = group_of(left), group_of(right)
+    if group ~= other or group == UNORDERED then
+      return group < other
+    elseif group == GROUPS.userdata then
+      local first, first_tie = rank(left)
+      local second, second_tie = rank(right)
+      return first < second or first == second and first_tie < second_tie
+    end
+    return group == GROUPS.boolean and right and not left or group ~= GROUPS.boolean and left < right
+  end
+
+  local function sorted_keys(subject)
+    local groups = { {}, {}, {}, {}, {} }
+    for key in next, subject do
+      local group = groups[group_of(key)]
+      group[#group + 1] = key
+    end
+    if is_strict and groups[UNORDERED][2] then
+      local format =
+        "a %s as a key has no order that holds from run to run; keep such keys in a list too, and walk that"
+      error(format:format(type(groups[UNORDERED][1])), 0)
+    end
+    local keys = groups[1]
+    table.sort(keys)
+    for index = 2, UNORDERED do
+      local group = groups[index]
+      if group[1] ~= nil then
+        table.sort(group, index > GROUPS.string and before or nil)
+        table.move(group, 1, #group, #keys + 1, keys)
+      end
+    end
+    return keys
+  end
+
+  local function ordered_pairs(subject)
+    local step, state, start = pairs(subject)
+    if step ~= next then
+      return step, state, start
+    end
+    local keys, index = sorted_keys(state), 0
+    return function()
+      while index < #keys do
+        index = index + 1
+        local value = rawget(state, keys[index])
+        if value ~= nil then
+          return keys[index], value
+        end
+      end
+      return nil, nil
+    end
+  end
+
+  -- For each table that `next` is walking, its keys in order and the index of each.
+  local walks = setmetatable({}, { __mode = "k" })
+
+  ---Most calls only ask whether there is a key, so this does not sort.
+  local function first_key(subject)
+    local first = next(subject)
+    for key in next, subject, first do
+      local kind = type(key)
+      if kind == type(first) and (kind == "number" or kind == "string") then
+        first = key < first and key or first
+      elseif before(key, first) then
+        first = key
+      end
+    end
+    if first ~= nil and group_of(first) == UNORDERED then
+      return sorted_keys(subject)[1]
+    end
+    return first
+  end
+
+  ---@param key any  it may have been cleared, as Lua allows during a walk
+  local function new_walk(subject, key)
+    local present = { [key] = true }
+    for other in next, subject do
+      present[other] = true
+    end
+    local walk = { keys = sorted_keys(present), indexes = {} }
+    for index, other in ipairs(walk.keys) do
+      walk.indexes[other] = index
+    end
+    return walk
+  end
+
+  local function ordered_next(subject, key)
+    if type(subject) ~= "table" then
+      error(("next takes a table, not %s"):format(subject == nil and "nil" or "a " .. type(subject)), 0)
+    elseif key == nil then
+      walks[subject], key = nil, first_key(subject)
+      if key == nil then
+        return nil
+      end
+      return key, rawget(subject, key)
+    end
+    local walk = walks[subject] and walks[subject].indexes[key] and walks[subject] or new_walk(subject, key)
+    walks[subject] = walk
+    for index = walk.indexes[key] + 1, #walk.keys do
+      local value = rawget(subject, walk.keys[index])
+      if value ~= nil then
+        return walk.keys[index], value
+      end
+    end
+    return nil
+  end
+
+  return ordered_pairs, ordered_next
+end
+
+return order

@@ -1,0 +1,17 @@
+// A bound on what a kernel of a source reaches, from what the unit noted as it assembled. It costs far less than
+// reach.h, which decodes every instruction.
+#ifndef TIDEASM_CHECK_BOUND_H
+#define TIDEASM_CHECK_BOUND_H
+
+#include "unit/unit.h"
+
+// It starts zeroed but for `target`.
+typedef struct Bounder {
+    const Target *target;
+    uint8_t sorts[1 << 12]; // of the scalar words met so far, by the bits that hold their opcodes
+} Bounder;
+
+// The registers that the code from `entry` to `end` names, at most. False if control may leave that code.
+bool bound_kernel(Bounder *bounder, const Section *section, uint64_t entry, uint64_t end, Extent *extent);
+
+#endif

@@ -1,0 +1,18 @@
+// Operands that encode, but do not mean what they say.
+#ifndef TIDEASM_ISA_SUSPECT_H
+#define TIDEASM_ISA_SUSPECT_H
+
+#include "isa/field.h"
+#include "isa/isa.h"
+
+// A quick test that most encoded instructions fail.
+static inline bool isa_may_be_suspect(const Target *target, const Inst *inst) {
+    const Row *row = &isa_rows[inst->form->row];
+    return row->counts || row->signed_by_neg || target_has(target, FEATURE_HIGH_BF16) ||
+           (inst->y_mnemonic && isa_rows[inst->y_form->row].counts);
+}
+
+// Whether an operand of an encoded instruction is one. Then `fault` has the warning.
+bool isa_suspect(const Target *target, const Inst *inst, unsigned operand, Fault *fault);
+
+#endif

@@ -1,0 +1,213 @@
+#include "unit/gap.h"
+
+#include <inttypes.h>
+
+#include "isa/field.h"
+#include "unit/fixup.h"
+#include "unit/limits.h"
+#include "unit/site.h"
+
+typedef struct Gap {
+    enum { GAP_BRANCH, GAP_ALIGNMENT, GAP_ORG } kind;
+    uint32_t base;         // of a .org: the gaps before its label
+    int64_t offset, added; // where it starts and how many bytes it had, as they were added
+    int64_t size, shift;   // how many it has, and how far that and the earlier gaps move what follows
+    const Expr *target;    // of a branch
+    uint64_t alignment;
+    Padding padding;
+    const Place *place; // of a .org
+} Gap;
+
+// A distance that was needed before the gaps in it were closed.
+typedef struct Commitment {
+    struct Commitment *next;
+    const Section *section;
+    uint32_t plus, minus; // the gaps before each label
+    int64_t shift;
+    Place place;
+} Commitment;
+
+static Gap *gaps_of(const Section *section) {
+    return (Gap *)(void *)section->gaps.data;
+}
+
+static uint32_t count_of(const Section *section) {
+    return (uint32_t)(section->gaps.size / sizeof(Gap));
+}
+
+uint32_t gaps_count(const Unit *unit, const Section *section) {
+    return unit->has_open_gaps ? count_of(section) : 0;
+}
+
+int64_t gaps_shift(const Section *section, uint32_t count) {
+    return count ? gaps_of(section)[count - 1].shift : 0;
+}
+
+uint32_t gaps_before(const Section *section, uint64_t offset) {
+    uint32_t low = 0, high = count_of(section);
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        const Gap *gap = &gaps_of(section)[middle];
+        if (gap->offset + gap->added <= (int64_t)offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+// ---- Adding
+
+static void add(Unit *unit, Gap gap) {
+    Section *section = unit->section;
+    gap.offset = (int64_t)section->bytes.size;
+    buffer_add(&section->gaps, &gap, sizeof gap);
+    unit->has_open_gaps = true;
+}
+
+bool gap_is_faulty_branch(const Target *target, const Inst *inst) {
+    const Shape *shape = form_shape(inst->form);
+    return target_has(target, FEATURE_OFFSET_3F_BUG) && shape->format == FORMAT_SOPP &&
+           shape_slots(shape)->accepts & CLASS_BRANCH;
+}
+
+void gap_add_branch(Unit *unit, const Inst *inst) {
+    add(unit, (Gap){.kind = GAP_BRANCH, .target = inst->operands[0].expr});
+}
+
+void gap_add_alignment(Unit *unit, uint64_t size, uint64_t alignment, Padding padding) {
+    add(unit, (Gap){.kind = GAP_ALIGNMENT, .added = (int64_t)size, .alignment = alignment, .padding = padding});
+}
+
+void gap_add_org(Unit *unit, uint64_t size, const Symbol *base, uint8_t byte) {
+    Place place = place_keep(unit);
+    add(unit, (Gap){.kind = GAP_ORG,
+                    .base = base ? base->gaps : 0,
+                    .added = (int64_t)size,
+                    .padding = {.pattern = byte, .size = 1},
+                    .place = arena_copy(&unit->arena, &place, sizeof place)});
+}
+
+// ---- Sizing
+
+static void update_shifts(const Section *section, uint32_t first) {
+    int64_t shift = gaps_shift(section, first);
+    for (Gap *gap = gaps_of(section) + first; gap < gaps_of(section) + count_of(section); gap++) {
+        if (gap->kind == GAP_ALIGNMENT)
+            gap->size = (int64_t)padding_size((uint64_t)(gap->offset + shift), gap->alignment, gap->padding);
+        else if (gap->kind == GAP_ORG)
+            gap->size = gap->added + gaps_shift(section, gap->base) - shift;
+        gap->shift = shift += gap->size - gap->added;
+    }
+}
+
+static bool needs_nop(Unit *unit, const Section *section, const Gap *gap) {
+    Sum to;
+    if (gap->kind != GAP_BRANCH || gap->size || gap->target->op != OP_SYMBOL)
+        return false;
+    if (symbol_is_exported(gap->target->symbol))
+        return true;
+    if (!value_resolve_final(unit, (Span){0}, (Value){0, gap->target}, &to) || !sum_is_address(&to))
+        return false;
+    return to.plus->section != section ||
+           sum_offset(&to) + (uint64_t)(gaps_shift(section, to.plus->gaps) - gap->offset - gap->shift) ==
+               UINT64_C(4) * FAULTY_BRANCH_OFFSET;
+}
+
+// One s_nop can bring another branch to the offset. As in llvm-mc, a round pads all that are there, and none is undone.
+static void size_gaps(Unit *unit, const Section *section, uint32_t first) {
+    bool was_probing = unit->probing, grew = true;
+    unit->probing = true; // a bad target is reported with its branch
+    for (unsigned round = 0; grew && round <= LIMIT_PADDING_ROUNDS; round++) {
+        update_shifts(section, first);
+        grew = false;
+        for (Gap *gap = gaps_of(section) + first; gap < gaps_of(section) + count_of(section); gap++) {
+            if (needs_nop(unit, section, gap)) {
+                gap->size = 4;
+                grew = true;
+            }
+        }
+    }
+    unit->probing = was_probing;
+    unit->epoch++;
+    if (grew)
+        unit_stop(unit,
+                  "each padded branch brings another to the offset 0x3f, more than %d times in a row; "
+                  "put s_nop 0 after one of them",
+                  LIMIT_PADDING_ROUNDS);
+}
+
+int64_t gaps_commit(Unit *unit, const Symbol *plus, const Symbol *minus) {
+    Section *section = plus->section;
+    // A label that is new since the last time is at the offset only for a branch that was as near to the end then.
+    size_gaps(unit, section,
+              section->sized_gaps > FAULTY_BRANCH_OFFSET ? section->sized_gaps - FAULTY_BRANCH_OFFSET - 1 : 0);
+    section->sized_gaps = count_of(section);
+    Commitment made = {unit->commitments,
+                       section,
+                       plus->gaps,
+                       minus->gaps,
+                       gaps_shift(section, plus->gaps) - gaps_shift(section, minus->gaps),
+                       place_keep(unit)};
+    unit->commitments = arena_copy(&unit->arena, &made, sizeof made);
+    return made.shift;
+}
+
+// ---- Closing
+
+// Whether the gaps can have their sizes.
+static bool size_section(Unit *unit, const Section *section) {
+    unit->revisited = &section->place;
+    size_gaps(unit, section, 0);
+    for (const Gap *gap = gaps_of(section); gap < gaps_of(section) + count_of(section); gap++) {
+        unit->revisited = gap->place;
+        if (gap->size < 0)
+            return unit_error(unit, (Span){0}, ".org cannot move back %" PRId64 " bytes, over the padding of branches",
+                              -gap->size);
+    }
+    return !unit->stopped;
+}
+
+static void move_bytes(Unit *unit, Section *section) {
+    Buffer *moved = &unit->scratch, *bytes = &section->bytes;
+    size_t from = 0;
+    moved->size = 0;
+    for (const Gap *gap = gaps_of(section); gap < gaps_of(section) + count_of(section); gap++) {
+        buffer_add(moved, bytes->data + from, (size_t)gap->offset - from);
+        padding_add(moved, (uint64_t)gap->size, gap->padding, gap->kind == GAP_BRANCH || section_is_code(section));
+        from = (size_t)(gap->offset + gap->added);
+    }
+    buffer_add(moved, bytes->data + from, bytes->size - from);
+    bytes->size = 0;
+    buffer_add(bytes, moved->data, moved->size);
+}
+
+void gaps_close(Unit *unit) {
+    if (!unit->has_open_gaps)
+        return;
+    for (Section *section = unit->sections; section; section = section->next) {
+        if (!count_of(section))
+            continue;
+        if (size_section(unit, section))
+            move_bytes(unit, section);
+        else
+            memset(section->gaps.data, 0, section->gaps.size); // so nothing moves
+        site_move_all(section);
+    }
+    for (const Commitment *made = unit->errors ? NULL : unit->commitments; made; made = made->next) {
+        unit->revisited = &made->place;
+        if (gaps_shift(made->section, made->plus) - gaps_shift(made->section, made->minus) != made->shift)
+            unit_error(unit, (Span){0},
+                       "a distance was needed here, and the s_nop that %s needs after a branch has changed it since; "
+                       "use it after the branch's label, or put s_nop 0 after the branch",
+                       unit->target.processor->name);
+    }
+    unit->revisited = NULL;
+    for (Symbol *label = unit->symbols; label; label = label->next) {
+        label->value.number += gaps_shift(label->section, label->gaps);
+        label->gaps = 0;
+    }
+    fixup_move_all(unit);
+    unit->has_open_gaps = false;
+    unit->epoch++;
+}

@@ -1,0 +1,37 @@
+// Gaps: the bytes of a section whose number is not final when they are added.
+//
+// gfx10.1 mishandles a branch whose offset is 0x3f. As in llvm-mc, s_nop 0 follows such a branch, and any whose offset
+// is left to the linker. So there a branch to a label opens a gap, and so does each alignment and .org after it.
+// Offsets count the bytes as they were added until gaps_close, which moves all that follows a gap.
+#ifndef TIDEASM_UNIT_GAP_H
+#define TIDEASM_UNIT_GAP_H
+
+#include "unit/unit.h"
+
+enum { FAULTY_BRANCH_OFFSET = 0x3f };
+
+// Whether the instruction is a branch that the target mishandles at that offset.
+bool gap_is_faulty_branch(const Target *target, const Inst *inst);
+
+// Each is for the current section: after a branch was added, and before `size` bytes of padding are.
+void gap_add_branch(Unit *unit, const Inst *inst);
+void gap_add_alignment(Unit *unit, uint64_t size, uint64_t alignment, Padding padding);
+// `base` is the label that the place of the .org counts from, or NULL.
+void gap_add_org(Unit *unit, uint64_t size, const Symbol *base, uint8_t byte);
+
+// How many gaps the section has, while they are open.
+uint32_t gaps_count(const Unit *unit, const Section *section);
+
+// What the gaps between two labels of a section add to `plus - minus`, as far as is known now. It is an error at the
+// current place if a later label changes that.
+int64_t gaps_commit(Unit *unit, const Symbol *plus, const Symbol *minus);
+
+// Gives every gap its size. Call it once, after the last statement.
+void gaps_close(Unit *unit);
+
+// How many gaps lie before the byte that was added at this offset.
+uint32_t gaps_before(const Section *section, uint64_t offset);
+// How far the section's first `count` gaps move what follows them.
+int64_t gaps_shift(const Section *section, uint32_t count);
+
+#endif
