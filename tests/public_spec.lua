@@ -211,7 +211,7 @@ describe("the public names for scripts", function()
       found[name] = nil
     end
     local names = [[
-      abs sext lit label place dual capture emit begin_capture lease asm macro sym params target nowarn check error_at
+      abs sext lit label place dual capture emit begin_capture lease asm macro sym params target nowarn check error_at at_end
       section align data symbol reloc descriptor metadata
     ]]
     pins(found, names)

@@ -48,6 +48,10 @@ args = {}
 ---@param text string
 function asm(text) end
 
+---Calls a function after the last line of the source.
+---@param fn function
+function at_end(fn) end
+
 ---@param name string
 ---@param fn function
 function macro(name, fn) end

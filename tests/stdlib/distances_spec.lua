@@ -84,6 +84,13 @@ describe("a distance that cannot be kept is refused at its line:", function()
     end)
   end
 
+  it("a name that is later defined as a number", function()
+    for _, line in ipairs { "s_cbranch_scc1 K", "s_getpc_b64 s[20:21]\ns_add_u32 s20, s20, K" } do
+      local unit = support.source({ cpu = "gfx900" }, OUT, ("asm %q std.store(k.item_id_x, k.out)"):format(line))
+      assert.matches("^%d: this counts on a distance in bytes", support.refusal(unit:asm "K = 4"))
+    end
+  end)
+
   it("unless nothing goes in on its way", function()
     local unit =
       support.source({ cpu = "gfx900", warnings = {} }, OUT, "std.store(k.item_id_x, k.out) s_cbranch_scc1(100)")

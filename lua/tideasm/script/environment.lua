@@ -18,6 +18,7 @@ local ON_DEMAND = {
   check = "tideasm.script.check",
   begin_capture = "tideasm.script.spans",
   lease = "tideasm.script.spans",
+  at_end = "tideasm.script.spans",
 }
 
 ---"; did you mean ...?" for a misspelt name, or "".

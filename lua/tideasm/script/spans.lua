@@ -1,4 +1,4 @@
--- What a script begins in one call and ends in another: `begin_capture` and `lease`.
+-- What a script begins in one call and ends in another: `begin_capture`, `lease` and `at_end`.
 
 local makers = {}
 
@@ -36,6 +36,19 @@ end
 ---@return function
 function makers.lease(session)
   return session.core.lease
+end
+
+---@param session tideasm.Session
+---@return fun(fn: function)
+function makers.at_end(session)
+  return function(fn)
+    if type(fn) ~= "function" then
+      error(("at_end takes a function, not a %s"):format(type(fn)), 0)
+    end
+    session.driver:at_end("before_fixups", function()
+      session:call(fn)
+    end)
+  end
 end
 
 return makers

@@ -16,6 +16,7 @@ local distances = {}
 ---@field bytes integer
 ---@field operand integer?  the position of the operand to change; without one, the distance must stay
 ---@field base string?  the label that the operand subtracts, if it does not count from its own literal
+---@field address string?  a name in the operand that is taken for an address, and may yet be defined as a number
 
 -- stylua: ignore
 local SIGNS = {
@@ -92,6 +93,8 @@ function Pinning:branch(item)
   if math.type(words) == "integer" then
     operands[#operands] = self:label(item, item, 4 * ((words + 0x8000 & 0xffff) - 0x8000))
     self.replaced[item] = #operands == #item.operands and with_operands(item, operands) or nil
+  elseif not machine.is_range(words) and not self.named[tostring(words)] then
+    self:keep { user = item, from = "start", to = "end", address = tostring(words) }
   end
 end
 
@@ -120,9 +123,9 @@ function Pinning:references(item, getpc)
       list[#list + 1] = { user = item, operand = position, base = base, to = self.named[base] }
     elseif text then
       local is_address = is_relocated or not text:find "[@-]"
-      list[#list + 1] = { user = item, operand = position, to = is_address and item or nil, name = text:match(NAME) }
+      list[#list + 1] = { user = item, operand = position, to = is_address and item or nil }
       list[#list].from = is_relocated and (getpc or "start") or nil
-      list[#list].is_relocated = is_relocated
+      list[#list].address = not is_relocated and text:match(NAME) or nil
     end
   end
   return list
@@ -161,9 +164,10 @@ function Pinning:combine(item, address, references, is_labelled)
   local getpc = address.getpc --[[@as tideasm.StreamItem]]
   for _, reference in ipairs(references) do
     reference.from = getpc
-    -- Such a name may stand for a difference of labels as well as for an address.
-    if is_labelled and reference.name and not reference.is_relocated and not self.named[reference.name] then
-      reference.operand = nil
+    if reference.address and not self.named[reference.address] then
+      -- As a difference of labels, the name is wrong only if it has been adjusted as an address.
+      local from, to = is_labelled and getpc or "start", is_labelled and reference.user or "end"
+      self:keep { user = reference.user, from = from, to = to, address = reference.address }
     end
   end
   if references[1] then
@@ -238,6 +242,12 @@ local function settle(spans, stream, cause)
     local growth = length(offsets, span) - span.bytes
     if growth ~= 0 and span.operand then
       replaced[span.user] = adjusted(span, growth)
+    elseif growth ~= 0 and span.address then
+      at_end(function()
+        if type(sym[span.address]) == "number" then
+          error_at(span.user, STAYS:format(cause))
+        end
+      end)
     elseif growth ~= 0 and not replaced[span.user] then
       replaced[span.user] = span.user
       error_at(span.user, STAYS:format(cause))
@@ -253,17 +263,23 @@ end
 ---@param is_whole boolean?
 ---@return boolean  whether it may count on a distance
 local function has_distances(stream, is_whole)
+  local placed, targets = {}, {}
   for _, item in ipairs(stream) do
     local flow = item.flow
-    if flow == "next" then
+    if not flow then
+      placed[item] = true
+    elseif flow == "next" then
       if item.mnemonic == "s_getpc_b64" or not is_whole and item.size > 4 and tostring(item):find "@" then
         return true
       end
     elseif flow == "branch" or flow == "jump" or flow == "call" then
       local operands = item.operands
-      if math.type(operands[#operands]) then
-        return true
-      end
+      targets[#targets + 1] = operands[#operands]
+    end
+  end
+  for _, there in ipairs(targets) do
+    if not placed[there] then
+      return true
     end
   end
   return false
