@@ -385,9 +385,9 @@ local function resolve(driver)
     action()
   end
   local origins, is_checked, has_sites = driver.origins, driver.unit:is_checked()
-  local has_kernels = next(origins.counts)
+  local has_kernels = next(origins.counts) ~= nil
   for _, document in ipairs(origins.documents) do
-    has_kernels = has_kernels or document.kernels[1]
+    has_kernels = has_kernels or document.kernels[1] ~= nil
   end
   if is_checked and (has_sites or has_kernels) and not driver.unit:failed() then
     origins.is_quick = not has_sites

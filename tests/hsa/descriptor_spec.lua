@@ -1,5 +1,6 @@
 local command = require "support.command"
 local descriptor = require "tideasm.hsa.descriptor"
+local image = require "tests.support.image"
 
 local function block(fields)
   return "k:\n.amdhsa_kernel k\n" .. fields:gsub("%s*([^,]+),?", ".amdhsa_%1\n") .. ".end_amdhsa_kernel\n"
@@ -7,13 +8,8 @@ end
 
 ---compute_pgm_rsrc3, 1 and 2, and the kernel's properties.
 local function words(source, arguments)
-  local result = command.assemble(source, "-filetype=obj -w " .. arguments)
-  assert.equal("", result.stderr)
-  for _, section in ipairs(require("tideasm.binary").read_elf(result.stdout).sections) do
-    if section.name == ".text" then
-      return ("%x %x %x %x"):format(("<I4I4I4I4"):unpack(section.bytes, 45))
-    end
-  end
+  local text = image.assemble(source, "-filetype=obj -w " .. arguments).sections[".text"]
+  return ("%x %x %x %x"):format(("<I4I4I4I4"):unpack(text.bytes, 45))
 end
 
 describe("a kernel descriptor", function()

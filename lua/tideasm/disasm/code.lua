@@ -103,7 +103,7 @@ local function list_run(reader, unit, at, to)
       local is_padded = branch and reader.pads_branches and part.bytes:byte(at + 4) == SOPP_BYTE
       if is_padded and relocated[at] and at + 8 <= to and part.bytes:sub(at + 5, at + 8) == NOP then
         size = size + #NOP
-      elseif is_padded and not relocated[at] and meets_faulty_offset(relocated, at, branch) then
+      elseif branch and is_padded and not relocated[at] and meets_faulty_offset(relocated, at, branch) then
         branch = nil
       end
       line = branch and name_branch(reader, line, at, at + 4 + 4 * branch)
