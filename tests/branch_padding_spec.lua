@@ -93,6 +93,15 @@ describe("a branch on gfx10.1", function()
     assert.matches("in.s:4:.*cannot move back 4", command.errors("s_branch x\n" .. far .. ".org 0x104", GFX1010))
   end)
 
+  it("is refused past the limit on branches that pad one another", function()
+    local chain = ".rept 600\ns_branch 1f\n2: "
+      .. words(60)
+      .. "s_nop 1\ns_branch 2f\n1: "
+      .. words(60)
+      .. "s_nop 1\n.endr\n"
+    assert.matches("in.s:%d+:.*more than 1000 times", command.errors(chain .. "s_nop 1\ns_nop 1\n2:", GFX1010))
+  end)
+
   it("warns where an alignment takes the padding up", function()
     local run = command.assemble("s_branch x\n" .. words(60) .. ".p2align 8\nx:", "-filetype=null " .. GFX1010)
     assert.matches("branch-offset", run.stderr, 1, true)

@@ -15,7 +15,7 @@ typedef struct Gap {
     const Expr *target;    // of a branch
     uint64_t alignment;
     Padding padding;
-    const Place *place; // of a .org
+    Place place;
 } Gap;
 
 // A distance that was needed before the gaps in it were closed.
@@ -61,6 +61,7 @@ uint32_t gaps_before(const Section *section, uint64_t offset) {
 static void add(Unit *unit, Gap gap) {
     Section *section = unit->section;
     gap.offset = (int64_t)section->bytes.size;
+    gap.place = place_keep(unit);
     buffer_add(&section->gaps, &gap, sizeof gap);
     unit->has_open_gaps = true;
 }
@@ -80,12 +81,10 @@ void gap_add_alignment(Unit *unit, uint64_t size, uint64_t alignment, Padding pa
 }
 
 void gap_add_org(Unit *unit, uint64_t size, const Symbol *base, uint8_t byte) {
-    Place place = place_keep(unit);
     add(unit, (Gap){.kind = GAP_ORG,
                     .base = base ? base->gaps : 0,
                     .added = (int64_t)size,
-                    .padding = {.pattern = byte, .size = 1},
-                    .place = arena_copy(&unit->arena, &place, sizeof place)});
+                    .padding = {.pattern = byte, .size = 1}});
 }
 
 // ---- Sizing
@@ -116,25 +115,29 @@ static bool needs_nop(Unit *unit, const Section *section, const Gap *gap) {
 
 // One s_nop can bring another branch to the offset. As in llvm-mc, a round pads all that are there, and none is undone.
 static void size_gaps(Unit *unit, const Section *section, uint32_t first) {
-    bool was_probing = unit->probing, grew = true;
+    bool was_probing = unit->probing;
+    const Gap *grown;
+    unsigned rounds = 0;
     unit->probing = true; // a bad target is reported with its branch
-    for (unsigned round = 0; grew && round <= LIMIT_PADDING_ROUNDS; round++) {
+    do {
         update_shifts(section, first);
-        grew = false;
+        grown = NULL;
         for (Gap *gap = gaps_of(section) + first; gap < gaps_of(section) + count_of(section); gap++) {
             if (needs_nop(unit, section, gap)) {
                 gap->size = 4;
-                grew = true;
+                grown = gap;
             }
         }
-    }
+    } while (grown && ++rounds <= LIMIT_PADDING_ROUNDS);
     unit->probing = was_probing;
     unit->epoch++;
-    if (grew)
-        unit_stop(unit,
-                  "each padded branch brings another to the offset 0x3f, more than %d times in a row; "
-                  "put s_nop 0 after one of them",
-                  LIMIT_PADDING_ROUNDS);
+    if (!grown)
+        return;
+    unit->revisited = arena_copy(&unit->arena, &grown->place, sizeof grown->place);
+    unit_stop(unit,
+              "each padded branch brings another to the offset 0x3f, more than %d times in a row; "
+              "put s_nop 0 after this one",
+              LIMIT_PADDING_ROUNDS);
 }
 
 int64_t gaps_commit(Unit *unit, const Symbol *plus, const Symbol *minus) {
@@ -157,13 +160,13 @@ int64_t gaps_commit(Unit *unit, const Symbol *plus, const Symbol *minus) {
 
 // Whether the gaps can have their sizes.
 static bool size_section(Unit *unit, const Section *section) {
-    unit->revisited = &section->place;
     size_gaps(unit, section, 0);
     for (const Gap *gap = gaps_of(section); gap < gaps_of(section) + count_of(section); gap++) {
-        unit->revisited = gap->place;
-        if (gap->size < 0)
-            return unit_error(unit, (Span){0}, ".org cannot move back %" PRId64 " bytes, over the padding of branches",
-                              -gap->size);
+        if (gap->size >= 0)
+            continue;
+        unit->revisited = arena_copy(&unit->arena, &gap->place, sizeof gap->place);
+        return unit_error(unit, (Span){0}, ".org cannot move back %" PRId64 " bytes, over the padding of branches",
+                          -gap->size);
     }
     return !unit->stopped;
 }

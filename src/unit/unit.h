@@ -32,15 +32,15 @@ typedef struct Unit {
     Section *sections, **last_section; // .text is the first
     Section *section;                  // the current one
     struct Fixup *fixups, **last_fixup;
-    const Place *loose_branch; // the first to a label that is never defined, which only a listing can have
-    bool has_open_gaps;        // see gap.h
-    bool spares_gaps;          // while a value is resolved, a distance across a gap stays unknown
-    struct Commitment *commitments;
+    const Place *loose_branch;      // the first to a label that is never defined, which only a listing can have
+    struct Commitment *commitments; // distances that were needed across open gaps
     Usage usage;
     Echoes echoes;
     struct Scouts *scouts;                    // see syntax/scout.h
     const char *scouted;                      // the next place in their source at which to ask them
     void (*recall_scouts)(struct Unit *unit); // stops and frees them
+    bool has_open_gaps;                       // see gap.h
+    bool spares_gaps;                         // while a value is resolved, a distance across a gap stays unknown
     bool may_scout;
     bool hides_mnemonics; // some macro has the name of one
     Mark mark;
