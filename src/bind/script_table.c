@@ -6,6 +6,8 @@
 #include "isa/register.h"
 #include "syntax/instruction.h"
 
+enum { MOST_KEYS = 64 };
+
 static const Span whole = {0, 0};
 
 typedef struct Text {
@@ -170,31 +172,61 @@ static bool add_modifier(lua_State *L, Unit *unit, Inst *inst) {
     return true;
 }
 
-// A table's order changes from run to run, and neither a message nor a byte may follow it.
-static void sort_modifiers(Inst *inst) {
-    for (unsigned i = 1; i < inst->modifier_count; i++) {
-        for (Modifier *m = &inst->modifiers[i]; m > inst->modifiers && m[-1].keyword > m->keyword; m--) {
-            Modifier moved = *m;
-            *m = m[-1];
-            m[-1] = moved;
+// The keys of a table, sorted: its own order changes from run to run, and neither a message nor a byte may follow it.
+typedef struct Keys {
+    size_t count; // may pass the room
+    struct {
+        const char *text;
+        size_t length;
+    } at[MOST_KEYS];
+} Keys;
+
+// False if a key is no string.
+static bool sort_keys(lua_State *L, int index, Keys *keys) {
+    keys->count = 0;
+    for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
+        if (lua_type(L, -2) != LUA_TSTRING) {
+            lua_pop(L, 2);
+            return false;
         }
+        size_t i = keys->count++, length;
+        if (i >= MOST_KEYS)
+            continue;
+        const char *text = lua_tolstring(L, -2, &length);
+        for (; i > 0 && strcmp(text, keys->at[i - 1].text) < 0; i--)
+            keys->at[i] = keys->at[i - 1];
+        keys->at[i].text = text;
+        keys->at[i].length = length;
     }
+    return true;
 }
 
-// { vmcnt = 1, lgkmcnt = 0 } is the one operand `vmcnt(1) lgkmcnt(0)`.
-static bool add_counters(lua_State *L, Unit *unit, Inst *inst, int index) {
+// Leaves a name and its value right above the table.
+static void push_entry(lua_State *L, int index, const Keys *keys, size_t i) {
+    lua_settop(L, index);
+    lua_pushlstring(L, keys->at[i].text, keys->at[i].length);
+    lua_pushvalue(L, -1);
+    lua_rawget(L, index);
+}
+
+static bool refuse_counters(Unit *unit, const Inst *inst) {
+    return unit_error(unit, whole, "%s takes whole numbers by name, as in { lgkmcnt = 0 }",
+                      isa_mnemonic_name(inst->mnemonic));
+}
+
+// { vmcnt = 1, lgkmcnt = 0 } is the one operand `lgkmcnt(0) vmcnt(1)`.
+static bool add_counters(lua_State *L, Unit *unit, Inst *inst, int index, const Keys *keys) {
     bool is_delay = shape_slots(form_shape(&isa_forms[inst->mnemonic->first_form]))->syntax == SYNTAX_DELAY;
     Text text = {0};
-    for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
-        if (lua_type(L, -1) == LUA_TBOOLEAN && !lua_toboolean(L, -1))
+    for (size_t i = 0; i < keys->count; i++) {
+        push_entry(L, index, keys, i);
+        if (!lua_toboolean(L, -1))
             continue;
-        bool is_named = lua_type(L, -2) == LUA_TSTRING;
         spell(&text, !text.length ? "" : is_delay ? " | " : " ");
-        spell(&text, is_named ? lua_tostring(L, -2) : "");
+        spell(&text, keys->at[i].text);
         spell(&text, "(");
-        if (!is_named || !spell_value(L, &text))
-            return unit_error(unit, whole, "%s takes whole numbers by name, as in { lgkmcnt = 0 }",
-                              isa_mnemonic_name(inst->mnemonic));
+        if (!spell_value(L, &text))
+            return refuse_counters(unit, inst);
         spell(&text, ")");
     }
     return parse_text(unit, inst, NULL, &text);
@@ -205,14 +237,19 @@ bool script_add_last_table(lua_State *L, Unit *unit, Inst *inst, int index) {
     // A table that fills itself on demand, as `params` does, has all its keys after this.
     if (luaL_callmeta(L, index, "__pairs"))
         lua_pop(L, 1);
-    if (index == 1 && inst->mnemonic->has_syntax)
-        return add_counters(L, unit, inst, index);
-    for (lua_pushnil(L); lua_next(L, index); lua_settop(L, index + 1)) {
-        if (lua_type(L, -2) != LUA_TSTRING)
-            return script_add_list(L, unit, inst, index);
+    bool has_counters = index == 1 && inst->mnemonic->has_syntax;
+    Keys keys;
+    if (!sort_keys(L, index, &keys))
+        return has_counters ? refuse_counters(unit, inst) : script_add_list(L, unit, inst, index);
+    if (keys.count > MOST_KEYS)
+        return unit_error(unit, whole, "too many modifiers for %s", isa_mnemonic_name(inst->mnemonic));
+    if (has_counters)
+        return add_counters(L, unit, inst, index, &keys);
+    for (size_t i = 0; i < keys.count; i++) {
+        push_entry(L, index, &keys, i);
         if (!add_modifier(L, unit, inst))
             return false;
     }
-    sort_modifiers(inst);
+    lua_settop(L, index);
     return true;
 }

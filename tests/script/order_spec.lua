@@ -26,6 +26,13 @@ describe("a script gives the same output on every run, as", function()
     assert.equal("1\n", printed "for _, value in pairs { [{}] = 1 } do print(value) end")
   end)
 
+  it("of several bad modifiers or counters, the first by name is reported", function()
+    script.refuses("no modifier 'aa'", "ds_read_b32(v[0], v[1], { ee = 1, dd = 1, aa = 1, cc = 1, bb = 1, gds = 1 })")
+    script.refuses("'gds' is a flag", "ds_read_b32(v[0], v[1], { offset = 1.5, gds = 1, zz = 1 })")
+    script.refuses("expcnt 99", "s_waitcnt { vmcnt = 99, lgkmcnt = 99, expcnt = 99 }")
+    script.refuses("too many modifiers", "local t = {} for i = 1, 65 do t['m' .. i] = 1 end ds_read_b32(v[0], v[1], t)")
+  end)
+
   it("no text shows an address", function()
     local source = [[local t = {} print(t, tostring(print), ("%%%5d %s"):format(1, t), string.format("%s", {}), v[1])]]
     assert.equal(
