@@ -158,6 +158,7 @@ static int bind_to_unit(lua_State *L) {
                                      script_operand_functions,
                                      script_label_functions,
                                      script_text_functions,
+                                     script_table_functions,
                                      script_inst_functions,
                                      script_capture_functions,
                                      script_check_functions,

@@ -23,7 +23,7 @@ static inline void script_push_upvalues(lua_State *L) {
 }
 
 extern const luaL_Reg script_operand_functions[], script_label_functions[], script_inst_functions[],
-    script_capture_functions[], script_check_functions[], script_text_functions[];
+    script_capture_functions[], script_check_functions[], script_text_functions[], script_table_functions[];
 extern const luaL_Reg script_call_functions[], script_range_functions[], script_sandbox_functions[];
 
 // Pushes the one userdata that stands for these registers.

@@ -20,6 +20,11 @@ describe("a script gives the same output on every run, as", function()
     assert.equal("72\tnil\n", printed(source))
   end)
 
+  it("next alone gives the least key", function()
+    local source = [[print((next { [true] = 1, b = 1, 1, [-2.5] = 1 }), (next { [v[0] ] = 1, b = 1, a = 1 }), next {})]]
+    assert.equal("-2.5\ta\tnil\n", printed(source))
+  end)
+
   it("they refuse keys that have no order", function()
     script.refuses("a table as a key has no order", "for _ in pairs { [{}] = 1, [{}] = 2 } do end")
     script.refuses("a function as a key has no order", "next { [print] = 1, [next] = 2 }")

@@ -5,11 +5,17 @@ local order = {}
 local GROUPS = { number = 1, string = 2, boolean = 3, userdata = 4 }
 local UNORDERED = 5
 
----@param rank fun(value: any): integer?, integer?  orders registers, labels and the like; the second breaks a tie
+---@class tideasm.KeyOrder
+---@field rank fun(value: any): integer?, integer?  orders registers, labels and the like; the second breaks a tie
+---@field least_key fun(subject: table): number|string|nil
+
+---@param core tideasm.KeyOrder|table
 ---@param is_strict boolean  keys that have no order are refused
 ---@return function pairs
 ---@return function next
-function order.new(rank, is_strict)
+function order.new(core, is_strict)
+  local rank, least_key = core.rank, core.least_key
+
   local function group_of(key)
     local group = GROUPS[type(key)]
     return group == GROUPS.userdata and not rank(key) and UNORDERED or group or UNORDERED
@@ -73,12 +79,13 @@ function order.new(rank, is_strict)
 
   ---Most calls only ask whether there is a key, so this does not sort.
   local function first_key(subject)
-    local first = next(subject)
+    local first = least_key(subject)
+    if first then
+      return first
+    end
+    first = next(subject)
     for key in next, subject, first do
-      local kind = type(key)
-      if kind == type(first) and (kind == "number" or kind == "string") then
-        first = key < first and key or first
-      elseif before(key, first) then
+      if before(key, first) then
         first = key
       end
     end

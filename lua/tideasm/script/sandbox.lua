@@ -95,7 +95,7 @@ function sandbox.install(session, builtins)
   builtins.collectgarbage = collect_only
   builtins.getmetatable = table_metatable
   builtins.setmetatable = set_plain_metatable
-  builtins.pairs, builtins.next = order.new(session.core.rank, not session.driver.options.allow_system)
+  builtins.pairs, builtins.next = order.new(session.core, not session.driver.options.allow_system)
   builtins.tostring = session.core.tostring
   builtins.print = new_print(session.driver.options.log, builtins.tostring)
 
