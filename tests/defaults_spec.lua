@@ -64,7 +64,7 @@ end)
 
 describe("a conditional of the C preprocessor", function()
   it("is refused if it has its #endif", function()
-    for _, opener in ipairs { "#if 0", "#ifdef X", "  #ifndef X", "#  if defined(X)", "#if(X)" } do
+    for _, opener in ipairs { "#if 0", "#ifdef X", "  #ifndef X", "#  if defined(X)", "#if(X)", "# if gfx9 > 1" } do
       assert.matches("in.s:2:%d+: error: .*run cpp", command.errors("s_nop 0\n" .. opener .. "\ns_nop 1\n#endif\r\n"))
     end
   end)

@@ -18,12 +18,14 @@ static bool is_word(const char *at, const char *word) {
     return scan_name_length(at) == strlen(word) && !memcmp(at, word, strlen(word));
 }
 
-// With a blank after the #, "if" before a word in lower case begins a sentence.
+// With a blank after the #, "if" before two words in a row begins a sentence, as no expression has those.
 static bool opens_conditional(const char *word, bool is_spaced) {
     if (!is_word(word, "if"))
         return is_word(word, "ifdef") || is_word(word, "ifndef");
     const char *next = word + 2 + strspn(word + 2, " \t");
-    return !is_spaced || *next < 'a' || *next > 'z' || is_word(next, "defined");
+    const char *after = next + scan_name_length(next);
+    after += strspn(after, " \t");
+    return !is_spaced || after == next || !scan_name_length(after) || is_word(next, "defined");
 }
 
 static void match_conditional(Unit *unit, const char *word, bool is_spaced) {
