@@ -1,6 +1,6 @@
 std = "lua54"
 max_line_length = 120
-exclude_files = { "lua/types", "packaging/luals" }
+exclude_files = { "packaging/luals" }
 
 -- What a script finds in its environment: see docs/scripting.md.
 stds.script = {

@@ -221,7 +221,7 @@ lint: lint-format lint-lua lint-types lint-c
 
 lint-format:
 	$(call say,LINT,clang-format) $(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
-	$(call say,LINT,stylua) $(STYLUA) --check $(LUA_FOLDERS)
+	$(call say,LINT,stylua) $(STYLUA) --check src $(LUA_FOLDERS)
 
 lint-lua:
 	$(call say,LINT,luacheck) luacheck --quiet $(LUA_FOLDERS)
@@ -241,4 +241,4 @@ $(BUILD)/tidy/%.ok: %.c $(HEADERS) .clang-tidy $(BUILD)/gen/isa_ids.h
 
 format:
 	$(CLANG_FORMAT) -i $(C_FILES)
-	$(STYLUA) $(LUA_FOLDERS)
+	$(STYLUA) src $(LUA_FOLDERS)

@@ -2,10 +2,10 @@
 
 require "tideasm.native"
 
-local command = require "tideasm.command"
+local command = require "tideasm.cli.command"
 local core = require "tideasm.core"
-local library = require "tideasm.library"
-local setup = require "tideasm.setup"
+local library = require "tideasm.cli.library"
+local setup = require "tideasm.cli.setup"
 
 local tideasm = { version = core.version }
 
@@ -83,7 +83,7 @@ local function to_flags(options, disassembles)
   end
   for name, value in pairs(options) do
     if type(name) ~= "string" or not names[name] then
-      refuse("unknown option '%s'%s", name, require "tideasm.suggest"(tostring(name), names))
+      refuse("unknown option '%s'%s", name, require "tideasm.driver.suggest"(tostring(name), names))
     end
     local option = OPTIONS[name]
     expect(name, value, option.type)
@@ -207,7 +207,7 @@ end
 
 local Diagnostic = {
   __tostring = function(diagnostic)
-    return (require("tideasm.report").format(diagnostic):gsub("\n$", ""))
+    return (require("tideasm.cli.report").format(diagnostic):gsub("\n$", ""))
   end,
 }
 

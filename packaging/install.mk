@@ -52,7 +52,7 @@ generate = umask 022 && mkdir -p "$$(dirname '$2')" && \
 define install_definitions
 rm -rf '$(definitions)'
 install -d '$(definitions)/tideasm'
-install -m 644 lua/types/script*.lua '$(definitions)'
+install -m 644 src/bind/script/script*.lua '$(definitions)'
 install -m 644 packaging/luals/std.lua stdlib/tideasm/lds.lua '$(definitions)/tideasm'
 $(call generate,instructions,$(definitions))
 endef

@@ -3,7 +3,7 @@
 local core = require "tideasm.core"
 local description = require "tideasm.description"
 local template = require "packaging.template"
-local wording = require "tideasm.info.wording"
+local wording = require "tideasm.cli.info.wording"
 
 -- The server passes over a file of more than 500 kB.
 local FILE_SIZE = 400000

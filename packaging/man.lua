@@ -2,7 +2,7 @@
 
 local commands = require "packaging.commands"
 local core = require "tideasm.core"
-local flags = require "tideasm.flags"
+local flags = require "tideasm.cli.flags"
 local template = require "packaging.template"
 
 ---@param text string

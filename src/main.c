@@ -4,7 +4,7 @@
 
 #include "base/pool.h"
 #include "bind/bind.h"
-#include "signals.h"
+#include "bind/signals.h"
 
 // Most runs end before they have allocated this much, and so never collect garbage.
 enum { KIB_BEFORE_COLLECTING = 2048 };

@@ -82,7 +82,7 @@ describe("the public names of the command", function()
 
   local function flags_of(name)
     local flags = {}
-    for _, flag in ipairs(require("tideasm.commands." .. name).flags) do
+    for _, flag in ipairs(require("tideasm.cli.commands." .. name).flags) do
       flags["-" .. flag.name] = true
       flags["-mno-" .. flag.name:sub(2)] = flag.negatable
     end
@@ -211,7 +211,8 @@ describe("the public names for scripts", function()
       found[name] = nil
     end
     local names = [[
-      abs sext lit label place dual capture emit begin_capture lease asm macro sym params target nowarn check error_at at_end
+      abs sext lit label place dual capture emit begin_capture lease asm macro sym params
+      target nowarn check error_at at_end
       section align data symbol reloc descriptor metadata
     ]]
     pins(found, names)

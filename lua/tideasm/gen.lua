@@ -5,7 +5,7 @@ if not package.preload["tideasm.core"] then
 end
 
 local cases = require "tideasm.gen.cases"
-local command = require "tideasm.command"
+local command = require "tideasm.cli.command"
 local operands = require "tideasm.gen.operands"
 local pattern = require "tideasm.gen.pattern"
 local registers = require "tideasm.gen.registers"

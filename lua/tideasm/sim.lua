@@ -95,7 +95,7 @@ local function request_of(options)
   end
   for name in pairs(options) do
     if type(name) ~= "string" or not OPTIONS[name] then
-      refuse("unknown option '%s'%s", name, require "tideasm.suggest"(tostring(name), OPTIONS))
+      refuse("unknown option '%s'%s", name, require "tideasm.driver.suggest"(tostring(name), OPTIONS))
     end
   end
   if type(options.code) ~= "string" then
@@ -152,7 +152,7 @@ end
 function sim.run(options)
   local is_ready, plan, trace = pcall(prepare, options)
   if not is_ready then
-    error(require("tideasm.command").failure(plan).message, 2)
+    error(require("tideasm.cli.command").failure(plan).message, 2)
   end
   local has_ended, result = pcall(core.run, plan, trace)
   if getmetatable(result) == Fault then

@@ -1,9 +1,9 @@
-// The module tideasm.binary: reading ELF files and machine code. lua/types/binary.lua describes it.
+// The module tideasm.binary: reading ELF files and machine code. src/bind/binary.lua describes it.
 #include "bind/bind.h"
 #include "bind/fields.h"
 #include "object/elf.h"
 #include "object/view.h"
-#include "unit/listing.h"
+#include "syntax/listing.h"
 
 static void push_symbol(lua_State *L, ViewSymbol symbol) {
     lua_createtable(L, 0, 8);

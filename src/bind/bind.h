@@ -53,11 +53,11 @@ Scanner bind_operands_at(lua_State *L, const Unit *unit, int index);
 // The user values of a unit's userdata.
 enum { BIND_HANDLERS = 1, BIND_TEXTS = 2 };
 
-// The methods of a unit, which lua/types/core.lua describes.
+// The methods of a unit, which src/bind/unit/unit.lua describes.
 extern const luaL_Reg bind_reader_methods[], bind_statement_methods[], bind_report_methods[], bind_debug_methods[];
-extern const luaL_Reg bind_object_methods[], bind_symbol_methods[], bind_value_methods[]; // in lua/types/object.lua
-extern const luaL_Reg bind_target_methods[];                                              // in lua/types/hsa.lua
-extern const luaL_Reg bind_trial_methods[];                                               // in lua/types/trial.lua
+extern const luaL_Reg bind_object_methods[], bind_symbol_methods[], bind_value_methods[]; // in src/bind/unit/object.lua
+extern const luaL_Reg bind_target_methods[];                                              // in src/bind/hsa.lua
+extern const luaL_Reg bind_trial_methods[];                                               // in src/bind/unit/trial.lua
 
 // core.open_output.
 int bind_open_output(lua_State *L);

@@ -1,4 +1,4 @@
-// The module "tideasm.description": the ISA tables as plain Lua tables. lua/types/description.lua has their members.
+// The module "tideasm.description": the ISA tables as plain Lua tables. src/bind/description.lua has their members.
 #include "bind/bind.h"
 #include "bind/fields.h"
 #include "isa/field.h"

@@ -6,7 +6,7 @@
 #include <stddef.h>
 
 typedef struct {
-    const char *path; // from the project's root: "lua/tideasm/cli.lua", "stdlib/tideasm/lds.inc"
+    const char *path; // from the project's root: "lua/tideasm/cli/init.lua", "stdlib/tideasm/lds.inc"
     const char *data; // bytecode for a .lua file, text for any other; a NUL follows
     size_t size;
 } EmbeddedFile;

@@ -1,7 +1,7 @@
 // The modules that the command, the Lua module and the C library all put into a Lua state.
 #include "bind/bind.h"
 #include "bind/embedded.h"
-#include "bind/script.h"
+#include "bind/script/script.h"
 
 void bind_install(lua_State *L) {
     static const luaL_Reg modules[] = {

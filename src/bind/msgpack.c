@@ -1,4 +1,4 @@
-// The module "tideasm.msgpack.core": it writes Lua values as MessagePack. lua/types/msgpack.lua describes it.
+// The module "tideasm.msgpack.core": it writes Lua values as MessagePack. src/bind/msgpack.lua describes it.
 #include <float.h>
 #include <math.h>
 #include <string.h>

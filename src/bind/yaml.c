@@ -1,4 +1,4 @@
-// The module "tideasm.yaml.core": libyaml's events, built into Lua tables. lua/types/hsa.lua describes it.
+// The module "tideasm.yaml.core": libyaml's events, built into Lua tables. src/bind/hsa.lua describes it.
 #include <yaml.h>
 
 #include "bind/bind.h"

@@ -1,4 +1,4 @@
-// tideasm.h. An assembler is a Lua state of its own, in which lua/tideasm/library.lua does each run on a new unit.
+// tideasm.h. An assembler is a Lua state of its own, in which lua/tideasm/cli/library.lua does each run on a new unit.
 #include <locale.h>
 #include <lualib.h>
 #include <stdlib.h>
@@ -38,7 +38,7 @@ static const Results no_results = {.status = TIDEASM_BAD_USAGE, .report = "", .p
 
 static void push_library(lua_State *L) {
     lua_getglobal(L, "require");
-    lua_pushliteral(L, "tideasm.library");
+    lua_pushliteral(L, "tideasm.cli.library");
     lua_call(L, 1, 1);
 }
 

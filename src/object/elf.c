@@ -1,6 +1,6 @@
 // The relocatable object: which sections and symbols it has. image.c gives them their bytes.
+#include "diag/diagnostic.h"
 #include "object/image.h"
-#include "unit/diagnostic.h"
 #include "unit/limits.h"
 
 enum { STRINGS_INDEX = 1, GRP_COMDAT = 1 };

@@ -2,8 +2,8 @@
 #ifndef TIDEASM_OBJECT_ELF_H
 #define TIDEASM_OBJECT_ELF_H
 
+#include "base/elf.h"
 #include "base/file.h"
-#include "object/numbers.h"
 #include "unit/unit.h"
 
 typedef enum OsAbi { OSABI_NONE = 0, OSABI_HSA = 64, OSABI_PAL = 65, OSABI_MESA = 66 } OsAbi;

@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/elf.h"
 #include "base/little.h"
-#include "object/numbers.h"
 
 static bool refuse(View *view, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

@@ -9,9 +9,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "expand/statement.h"
 #include "isa/suspect.h"
 #include "syntax/instruction.h"
-#include "syntax/statement.h"
 
 enum { CHUNK_SIZE = 16 * 1024, LEAST_SOURCE = 256 * 1024, MOST_SCOUTS = 7 };
 

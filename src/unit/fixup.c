@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "base/little.h"
+#include "syntax/listing.h"
 #include "unit/gap.h"
-#include "unit/listing.h"
 #include "unit/promise.h"
 
 typedef struct Fixup {

@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
+#include "diag/muting.h"
 #include "syntax/scan.h"
 #include "unit/limits.h"
-#include "unit/muting.h"
 
 enum { SHOWN_ARGUMENT = 60, SHOWN_ARGUMENTS = 32 };
 

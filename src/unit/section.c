@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 #include "object/elf.h"
+#include "syntax/listing.h"
 #include "unit/gap.h"
 #include "unit/limits.h"
-#include "unit/listing.h"
 
 static const uint32_t S_NOP_0 = 0xbf800000; // the same in every generation
 

@@ -5,9 +5,9 @@
 
 #include "base/text.h"
 #include "object/elf.h"
+#include "syntax/listing.h"
 #include "unit/fixup.h"
 #include "unit/gap.h"
-#include "unit/listing.h"
 #include "unit/unit.h"
 
 enum { FIRST_SLOTS = 256 };

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "object/elf.h"
+#include "syntax/listing.h"
 #include "unit/fixup.h"
 #include "unit/gap.h"
 #include "unit/limits.h"
-#include "unit/listing.h"
 #include "unit/site.h"
 
 void unit_init(Unit *unit) {

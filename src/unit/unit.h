@@ -4,13 +4,13 @@
 
 #include "base/arena.h"
 #include "base/buffer.h"
+#include "diag/warning.h"
 #include "isa/isa.h"
 #include "unit/echo.h"
 #include "unit/place.h"
 #include "unit/predefined.h"
 #include "unit/section.h"
 #include "unit/symbol.h"
-#include "unit/warning.h"
 
 typedef enum Listing { LISTING_NONE, LISTING_TEXT, LISTING_ENCODINGS } Listing;
 

@@ -1,21 +1,21 @@
 -- The standard library for kernels. docs/stdlib.md describes each name here; the modules below are not public.
 
-local arithmetic = require "tideasm.std.arithmetic"
+local arithmetic = require "tideasm.std.ops.arithmetic"
 local barriers = require "tideasm.std.barriers"
 local blocks = require "tideasm.std.blocks"
-local compare = require "tideasm.std.compare"
-local division = require "tideasm.std.division"
+local compare = require "tideasm.std.ops.compare"
+local division = require "tideasm.std.ops.division"
 local flow = require "tideasm.std.flow"
 local kernel = require "tideasm.std.kernel"
 local machine = require "tideasm.std.machine"
-local memory = require "tideasm.std.memory"
+local memory = require "tideasm.std.ops.memory"
 local mending = require "tideasm.std.mending"
-local operation = require "tideasm.std.operation"
+local operation = require "tideasm.std.ops.operation"
 local registers = require "tideasm.std.registers"
 local streams = require "tideasm.std.streams"
-local sync = require "tideasm.std.sync"
-local types = require "tideasm.std.types"
-local wave = require "tideasm.std.wave"
+local sync = require "tideasm.std.ops.sync"
+local types = require "tideasm.std.ops.types"
+local wave = require "tideasm.std.ops.wave"
 local fail = machine.fail
 
 local std = {

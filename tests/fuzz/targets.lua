@@ -1,11 +1,11 @@
 -- What the fuzzers do with an input. Each target returns what a user would be told, and raises what is plainly wrong.
 
-local command = require "tideasm.command"
+local command = require "tideasm.cli.command"
 local input = require "tests.fuzz.input"
-local library = require "tideasm.library"
+local library = require "tideasm.cli.library"
 local metadata = require "tideasm.hsa.metadata"
 local msgpack = require "tideasm.hsa.msgpack"
-local report = require "tideasm.report"
+local report = require "tideasm.cli.report"
 local sim = require "tideasm.sim"
 local yaml = require "tideasm.hsa.yaml"
 
@@ -27,7 +27,7 @@ local function check(bytes)
     shown[#shown + 1] = report.format(diagnostic)
   end)
   rawset(command, "write_text", function() end)
-  local finished, problem = pcall(require("tideasm.commands.check").run, library.parse("check", {}))
+  local finished, problem = pcall(require("tideasm.cli.commands.check").run, library.parse("check", {}))
   return table.concat(shown) .. (finished and "" or command.failure(problem).message)
 end
 

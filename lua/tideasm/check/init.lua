@@ -6,7 +6,7 @@ local core = require "tideasm.check.core"
 local description = require "tideasm.description"
 local descriptor = require "tideasm.hsa.descriptor"
 local descriptors = require "tideasm.check.descriptors"
-local elf = require "tideasm.elf"
+local elf = require "tideasm.object.elf"
 local kernels = require "tideasm.check.kernels"
 local metadata = require "tideasm.check.metadata"
 

@@ -3,7 +3,7 @@
 local bisect = require "tideasm.check.bisect"
 local core = require "tideasm.check.core"
 local descriptor = require "tideasm.hsa.descriptor"
-local elf = require "tideasm.elf"
+local elf = require "tideasm.object.elf"
 local types = require "tideasm.object.relocations"
 
 local kernels = {}

@@ -1,6 +1,6 @@
 -- Holds the metadata of each kernel against itself, its descriptor and its code.
 
-local elf = require "tideasm.elf"
+local elf = require "tideasm.object.elf"
 local hsa = require "tideasm.hsa"
 local limits = require "tideasm.hsa.limits"
 local msgpack = require "tideasm.hsa.msgpack"

@@ -2,7 +2,7 @@
 
 local binary = require "tideasm.binary"
 local bisect = require "tideasm.check.bisect"
-local elf = require "tideasm.elf"
+local elf = require "tideasm.object.elf"
 local kernels = require "tideasm.check.kernels"
 
 local NAMING = { [elf.STT_NOTYPE] = 1, [elf.STT_OBJECT] = 2, [elf.STT_FUNC] = 2 }

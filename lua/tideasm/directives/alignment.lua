@@ -1,6 +1,6 @@
 -- .p2align, .balign and .align
 
-local Operands = require "tideasm.operands"
+local Operands = require "tideasm.directives.operands"
 local data = require "tideasm.object.data"
 
 ---@param reader tideasm.Operands

@@ -1,6 +1,6 @@
 -- .if and its kin, as they are met in plain text. In a compiled body they are Lua's own `if`.
 
-local conditions = require "tideasm.conditions"
+local conditions = require "tideasm.macro.conditions"
 
 ---@class tideasm.Conditional  one whose live branch is being assembled
 ---@field line integer

@@ -1,6 +1,6 @@
 -- Integers, strings, LEB128, and .fill, .space and .org
 
-local Operands = require "tideasm.operands"
+local Operands = require "tideasm.directives.operands"
 local data = require "tideasm.object.data"
 
 -- stylua: ignore

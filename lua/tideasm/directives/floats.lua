@@ -1,6 +1,6 @@
 -- .float, .single and .double
 
-local Operands = require "tideasm.operands"
+local Operands = require "tideasm.directives.operands"
 
 ---@param text string  a decimal number
 ---@return string  its digits from the first to the last that is not 0

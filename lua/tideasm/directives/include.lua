@@ -1,10 +1,10 @@
 -- .include and .incbin
 
 local lpeg = require "lpeg"
-local access = require "tideasm.access"
+local access = require "tideasm.driver.access"
 local core = require "tideasm.core"
 local embedded = require "tideasm.embedded"
-local grammar = require "tideasm.grammar"
+local grammar = require "tideasm.directives.grammar"
 
 -- Kernels include ../common/x.inc, so .include also reaches files elsewhere whose real names end in these.
 local ASSEMBLY = { s = true, inc = true, asm = true, h = true }

@@ -1,6 +1,6 @@
 -- .amdgpu_lds NAME, SIZE, ALIGNMENT: a variable in the LDS, to which a linker gives room.
 
-local elf = require "tideasm.elf"
+local elf = require "tideasm.object.elf"
 local limits = require "tideasm.hsa.limits"
 
 local USAGE = "expected .amdgpu_lds NAME, SIZE or .amdgpu_lds NAME, SIZE, ALIGNMENT"

@@ -1,7 +1,7 @@
 -- .file and .loc
 
 local Lines = require "tideasm.dwarf.lines"
-local Operands = require "tideasm.operands"
+local Operands = require "tideasm.directives.operands"
 
 local FILE_FORM = '.file NUMBER ["FOLDER"] "NAME" [md5 0xDIGEST] [source "TEXT"], or .file "NAME"'
 local FILE_USAGE = "expected " .. FILE_FORM

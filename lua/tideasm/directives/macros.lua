@@ -1,8 +1,8 @@
 -- .macro ... .endm, and the directives that end, forget and govern macros.
 
 local lpeg = require "lpeg"
-local Body = require "tideasm.body"
-local grammar = require "tideasm.grammar"
+local Body = require "tideasm.macro.body"
+local grammar = require "tideasm.directives.grammar"
 
 local C, Cc, Cp, P = lpeg.C, lpeg.Cc, lpeg.Cp, lpeg.P
 local blanks, name = grammar.blanks, grammar.name

@@ -1,6 +1,6 @@
 -- .print, .warning, .error and .err; and .end and .abort, after which nothing more is read.
 
-local grammar = require "tideasm.grammar"
+local grammar = require "tideasm.directives.grammar"
 
 local only_string = grammar.compiled(grammar.raw_string * -1)
 

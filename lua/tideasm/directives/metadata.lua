@@ -131,7 +131,7 @@ local function read_block(driver, operands)
   local document, problem, line = yaml.decode(text)
   if problem or metadata.check(document)[1] then
     -- YAML takes a pasted character as part of a word, and the fault then shows on another line, if on any.
-    local pasted_line = require("tideasm.pasted").first_line(text)
+    local pasted_line = require("tideasm.driver.pasted").first_line(text)
     if pasted_line and pasted_line ~= line then
       report(pasted_line, "the metadata may not mean what it seems to")
     end

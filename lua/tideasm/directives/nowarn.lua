@@ -1,6 +1,6 @@
 -- .nowarn and .endnowarn. They pair up as they are run, so one macro may open a region and another close it.
 
-local muting = require "tideasm.muting"
+local muting = require "tideasm.driver.muting"
 
 ---The warnings that the operands name. A wrong name is reported, and passed over.
 ---@param unit tideasm.Unit

@@ -1,6 +1,6 @@
 -- .reloc
 
-local Operands = require "tideasm.operands"
+local Operands = require "tideasm.directives.operands"
 local types = require "tideasm.object.relocations"
 
 local TYPES = { BFD_RELOC_NONE = types.NONE, BFD_RELOC_32 = types.ABS32, BFD_RELOC_64 = types.ABS64 }

@@ -1,8 +1,8 @@
 -- .rept, .irp and .irpc ... .endr
 
 local lpeg = require "lpeg"
-local Body = require "tideasm.body"
-local grammar = require "tideasm.grammar"
+local Body = require "tideasm.macro.body"
+local grammar = require "tideasm.directives.grammar"
 
 -- With fewer rounds, compiling the body would cost more than it saves.
 local ROUNDS_WORTH_COMPILING = 8

@@ -1,7 +1,7 @@
 -- .section, its short forms such as .text, and .pushsection, .popsection and .previous
 
-local Operands = require "tideasm.operands"
-local elf = require "tideasm.elf"
+local Operands = require "tideasm.directives.operands"
+local elf = require "tideasm.object.elf"
 local sections = require "tideasm.object.sections"
 
 local USAGE = '.section NAME, "FLAGS", @TYPE, then an entry size for flag M, a symbol for o, and a group for G'

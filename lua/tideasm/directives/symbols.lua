@@ -1,6 +1,6 @@
 -- The binding, visibility, type and size of symbols; .comm and .lcomm; .ident and .addrsig
 
-local Operands = require "tideasm.operands"
+local Operands = require "tideasm.directives.operands"
 local symbols = require "tideasm.object.symbols"
 
 local TYPE_ALIASES = {

@@ -2,7 +2,7 @@
 
 local addresses = require "tideasm.disasm.addresses"
 local binary = require "tideasm.binary"
-local elf = require "tideasm.elf"
+local elf = require "tideasm.object.elf"
 local relocations = require "tideasm.disasm.relocations"
 local types = require "tideasm.object.relocations"
 

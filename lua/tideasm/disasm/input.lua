@@ -1,6 +1,6 @@
 -- Reads the file that a command is given, and opens it if it is ELF.
 
-local command = require "tideasm.command"
+local command = require "tideasm.cli.command"
 
 local input = {}
 

@@ -1,7 +1,7 @@
 -- Finds kernel descriptors and metadata, and lists them as the directives that make them.
 
 local descriptor = require "tideasm.hsa.descriptor"
-local elf = require "tideasm.elf"
+local elf = require "tideasm.object.elf"
 local hsa = require "tideasm.hsa"
 local metadata = require "tideasm.hsa.metadata"
 local msgpack = require "tideasm.hsa.msgpack"

@@ -1,6 +1,6 @@
 -- An ELF file as its source would have it: the sections that no tool made, and names for the places in them.
 
-local elf = require "tideasm.elf"
+local elf = require "tideasm.object.elf"
 local sections = require "tideasm.object.sections"
 
 ---A section that is listed. Offsets count from its start.

@@ -2,7 +2,7 @@
 
 local Program = require "tideasm.disasm.program"
 local descriptor = require "tideasm.hsa.descriptor"
-local elf = require "tideasm.elf"
+local elf = require "tideasm.object.elf"
 local sections = require "tideasm.object.sections"
 
 local text = {}

@@ -1,6 +1,6 @@
 -- Call frame information, for .eh_frame and .debug_frame: how to unwind from each address of a function.
 
-local elf = require "tideasm.elf"
+local elf = require "tideasm.object.elf"
 local writer = require "tideasm.dwarf.writer"
 
 local char, sleb, uleb = string.char, writer.sleb, writer.uleb

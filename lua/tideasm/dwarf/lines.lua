@@ -1,6 +1,6 @@
 -- The line table, .debug_line: the files, and for each section a program that gives its addresses their lines.
 
-local elf = require "tideasm.elf"
+local elf = require "tideasm.object.elf"
 local writer = require "tideasm.dwarf.writer"
 
 local char, sleb, uleb = string.char, writer.sleb, writer.uleb

@@ -1,6 +1,6 @@
 -- The forms of one target, and the choice among them by format and by name.
 
-local command = require "tideasm.command"
+local command = require "tideasm.cli.command"
 local description = require "tideasm.description"
 
 ---@class tideasm.gen.Form: tideasm.Outline
@@ -169,7 +169,7 @@ local function refuse_glob(glob, forms, where)
   local stems = gather(forms, function(form)
     return { (form.name:gsub("^(%a_%a+)%A.*", "%1*"):gsub("^(%a%a+_).+", "%1*")) }
   end)
-  local hint = require "tideasm.suggest"(glob, mnemonics)
+  local hint = require "tideasm.driver.suggest"(glob, mnemonics)
   local format = "no instruction %s matches '%s'%s\nThe choices are: %s"
   command.fail(command.BAD_USAGE, format, where, glob, hint, table.concat(#mnemonics < 200 and mnemonics or stems, " "))
 end

@@ -1,6 +1,6 @@
 -- What the AMDGPU directives share: the target's id, the system, and notes.
 
-local elf = require "tideasm.elf"
+local elf = require "tideasm.object.elf"
 
 -- The versions are those of the code objects that can be written.
 local hsa = { OLDEST_VERSION = 4, NEWEST_VERSION = 6 }

@@ -1,7 +1,7 @@
 -- Puts a kernel's descriptor into a unit.
 
 local descriptor = require "tideasm.hsa.descriptor"
-local elf = require "tideasm.elf"
+local elf = require "tideasm.object.elf"
 
 local kernel = {}
 

@@ -1,7 +1,7 @@
 -- MessagePack, to and from Lua values. A list is a plain sequence. A map is a table with the metatable `msgpack.Map`,
 -- or any other that has keys but no [1].
 
-local memory = require "tideasm.memory"
+local memory = require "tideasm.driver.memory"
 
 local unpack, sort = string.unpack, table.sort
 

@@ -1,7 +1,7 @@
 -- YAML, to and from the values of tideasm.hsa.msgpack. Scalars mean what they do to LLVM, for which quotes make no
 -- difference: "12" is a number, and only `!str 12` is a string.
 
-local memory = require "tideasm.memory"
+local memory = require "tideasm.driver.memory"
 local msgpack = require "tideasm.hsa.msgpack"
 
 local yaml = {}

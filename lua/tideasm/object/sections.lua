@@ -1,6 +1,6 @@
 -- Sections by name: the traits that a name implies, and the stack of .pushsection and .previous.
 
-local elf = require "tideasm.elf"
+local elf = require "tideasm.object.elf"
 
 local sections = {}
 

@@ -1,6 +1,6 @@
 -- Gives symbols their attributes, and lists each as the directive that does the same.
 
-local elf = require "tideasm.elf"
+local elf = require "tideasm.object.elf"
 
 local symbols = {}
 

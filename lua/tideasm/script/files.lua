@@ -1,6 +1,6 @@
 -- What a script may read: the files in and below the source's folder and the -I folders, and the stdlib.
 
-local access = require "tideasm.access"
+local access = require "tideasm.driver.access"
 local core = require "tideasm.core"
 local embedded = require "tideasm.embedded"
 

@@ -1,6 +1,6 @@
 -- Macros between text and Lua: functions for text to call, and text's macros as functions.
 
-local Operands = require "tideasm.operands"
+local Operands = require "tideasm.directives.operands"
 local interpolation = require "tideasm.script.interpolation"
 local values = require "tideasm.script.values"
 

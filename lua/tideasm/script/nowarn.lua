@@ -1,6 +1,6 @@
 -- A script's `nowarn`.
 
-local muting = require "tideasm.muting"
+local muting = require "tideasm.driver.muting"
 local values = require "tideasm.script.values"
 
 ---@param names any

@@ -1,7 +1,7 @@
 -- What a script has to lay out an object: `section`, `align`, `data`, `symbol` and `reloc`.
 
 local data = require "tideasm.object.data"
-local elf = require "tideasm.elf"
+local elf = require "tideasm.object.elf"
 local sections = require "tideasm.object.sections"
 local symbols = require "tideasm.object.symbols"
 local values = require "tideasm.script.values"

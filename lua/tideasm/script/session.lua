@@ -2,11 +2,11 @@
 
 local bind = require "tideasm.script.core"
 local limits = require "tideasm.script.limits"
-local memory = require "tideasm.memory"
+local memory = require "tideasm.driver.memory"
 
 ---@class tideasm.Session
 ---@field driver tideasm.Driver
----@field core table<string, function> the functions of src/bind/script*.c, for this unit
+---@field core table<string, function> the functions of src/bind/script/, for this unit
 ---@field failure { message: string, place: lightuserdata }?  the last error that ended a coroutine
 ---@field limits userdata
 ---@field globals table the user's _ENV

@@ -43,7 +43,7 @@ end
 function values.choice(what, word, choices)
   if rawget(choices, word) == nil then
     local words = values.keys(choices)
-    local hint = require "tideasm.suggest"(tostring(word), words)
+    local hint = require "tideasm.driver.suggest"(tostring(word), words)
     hint = hint ~= "" and hint or "; there are " .. (words[1] and table.concat(words, ", ") or "none")
     fail("unknown %s %s%s", what, describe(word), hint)
   end

@@ -1,11 +1,11 @@
 -- Loads a code object as the runtime would: its sections at their addresses, relocated, and its kernels by name.
 
 local binary = require "tideasm.binary"
-local command = require "tideasm.command"
+local command = require "tideasm.cli.command"
 local core = require "tideasm.sim.core"
 local descriptor = require "tideasm.hsa.descriptor"
 local disasm = require "tideasm.disasm"
-local elf = require "tideasm.elf"
+local elf = require "tideasm.object.elf"
 local hsa = require "tideasm.hsa"
 local input = require "tideasm.disasm.input"
 local kernels = require "tideasm.check.kernels"

@@ -1,6 +1,6 @@
 -- Gives up a run for a fault in what the caller gave.
 
-local command = require "tideasm.command"
+local command = require "tideasm.cli.command"
 
 ---@param format string
 return function(format, ...)

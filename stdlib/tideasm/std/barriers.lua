@@ -3,8 +3,8 @@
 
 local blocks = require "tideasm.std.blocks"
 local machine = require "tideasm.std.machine"
-local sync = require "tideasm.std.sync"
-local types = require "tideasm.std.types"
+local sync = require "tideasm.std.ops.sync"
+local types = require "tideasm.std.ops.types"
 
 local barriers = {}
 

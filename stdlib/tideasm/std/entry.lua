@@ -1,8 +1,8 @@
 -- The code around a kernel's body: what brings its arguments and ids into place, and what ends it.
 
 local machine = require "tideasm.std.machine"
-local memory = require "tideasm.std.memory"
-local sync = require "tideasm.std.sync"
+local memory = require "tideasm.std.ops.memory"
+local sync = require "tideasm.std.ops.sync"
 local features = target.features
 
 local entry = { ARGUMENTS_ADDRESS = s(0, 1), FIRST_GROUP_ID = 2 }

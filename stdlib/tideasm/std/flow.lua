@@ -1,13 +1,13 @@
 -- Branches and loops. One whose condition reads a VGPR is divergent: it turns lanes off, and on again at its end.
 
-local arithmetic = require "tideasm.std.arithmetic"
+local arithmetic = require "tideasm.std.ops.arithmetic"
 local barriers = require "tideasm.std.barriers"
 local blocks = require "tideasm.std.blocks"
-local compare = require "tideasm.std.compare"
+local compare = require "tideasm.std.ops.compare"
 local machine = require "tideasm.std.machine"
-local operation = require "tideasm.std.operation"
+local operation = require "tideasm.std.ops.operation"
 local registers = require "tideasm.std.registers"
-local types = require "tideasm.std.types"
+local types = require "tideasm.std.ops.types"
 local EXEC, VCC, fail, on_masks = machine.exec, machine.vcc, machine.fail, machine.on_masks
 
 local flow = {}

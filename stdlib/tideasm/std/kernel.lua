@@ -9,9 +9,9 @@ local distances = require "tideasm.std.distances"
 local entry = require "tideasm.std.entry"
 local machine = require "tideasm.std.machine"
 local mending = require "tideasm.std.mending"
-local operation = require "tideasm.std.operation"
+local operation = require "tideasm.std.ops.operation"
 local registers = require "tideasm.std.registers"
-local types = require "tideasm.std.types"
+local types = require "tideasm.std.ops.types"
 local fail = machine.fail
 
 local kernel = {}

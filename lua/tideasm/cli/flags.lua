@@ -1,0 +1,120 @@
+-- Reads a command line by a table of flags, in llvm-mc's manner: one dash or two, and a value after = or a space.
+
+local flags = {}
+
+---@class tideasm.Flag
+---@field name string
+---@field help string
+---@field value string?  what its value is called, if it takes one
+---@field choices string[]?
+---@field many boolean?  its values are gathered in a list
+---@field joined boolean?  its value may follow the name at once, as in -Idir
+---@field optional boolean?  its value is joined, or else empty
+---@field negatable boolean?  -mno-NAME sets -mNAME to false
+
+---@param known tideasm.Flag[]
+---@param word string  without its dashes
+---@return tideasm.Flag? flag
+---@return string|false|nil value
+local function find(known, word)
+  local name, value = word:match "^([^=]*)=(.*)$"
+  for _, flag in ipairs(known) do
+    if flag.name == (name or word) then
+      return flag, value
+    elseif flag.negatable and word == "mno-" .. flag.name:sub(2) then
+      return flag, false
+    end
+  end
+  for _, flag in ipairs(known) do
+    if flag.joined and word:sub(1, #flag.name) == flag.name then
+      return flag, word:sub(#flag.name + 1)
+    end
+  end
+end
+
+---@param flag tideasm.Flag
+---@param value string|false|nil
+---@return string|false|nil problem
+local function check(flag, value)
+  if not flag.value then
+    return value and ("-%s takes no value"):format(flag.name)
+  elseif not value then
+    return ("-%s needs a value: -%s=%s"):format(flag.name, flag.name, flag.value)
+  end
+  for _, choice in ipairs(flag.choices or { value }) do
+    if choice == value then
+      return nil
+    end
+  end
+  return ("-%s cannot be '%s'; it takes %s"):format(flag.name, value, table.concat(flag.choices, ", "))
+end
+
+---@param known tideasm.Flag[]
+---@param argument string
+---@return string
+local function unknown(known, argument)
+  local names = {}
+  for i, flag in ipairs(known) do
+    names[i] = "-" .. flag.name
+  end
+  return ("unknown option '%s'%s"):format(
+    argument,
+    require "tideasm.driver.suggest"(argument:match "^-?(-[^=]*)", names)
+  )
+end
+
+---Returns each flag's value by its name, with the other arguments as a list in the same table; or nil and the reason.
+---@param known tideasm.Flag[]
+---@param arguments string[]
+---@return table?, string?
+function flags.parse(known, arguments)
+  local given = {}
+  for _, flag in ipairs(known) do
+    given[flag.name] = flag.many and {} or nil
+  end
+  local at = 1
+  while arguments[at] and arguments[at] ~= "--" do
+    local word = arguments[at]:match "^%-%-?(.+)"
+    if word then
+      local flag, value = find(known, word)
+      if not flag then
+        return nil, unknown(known, arguments[at])
+      elseif flag.value and not value then
+        at = flag.optional and at or at + 1
+        value = flag.optional and "" or arguments[at]
+      end
+      local problem = check(flag, value)
+      if problem then
+        return nil, problem
+      elseif flag.many then
+        table.insert(given[flag.name], value)
+      else
+        given[flag.name] = value == nil or value
+      end
+    else
+      given[#given + 1] = arguments[at]
+    end
+    at = at + 1
+  end
+  return table.move(arguments, at + 1, #arguments, #given + 1, given)
+end
+
+---A flag as it is written, and what its value is called: "-mcpu=" and "CPU".
+---@param flag tideasm.Flag
+---@return string, string
+function flags.spell(flag)
+  local separator = (flag.optional or not flag.value) and "" or flag.joined and " " or "="
+  return "-" .. (flag.negatable and "m[no-]" .. flag.name:sub(2) or flag.name) .. separator, flag.value or ""
+end
+
+---@param known tideasm.Flag[]
+---@return string
+function flags.describe(known)
+  local lines = {}
+  for i, flag in ipairs(known) do
+    lines[i] = ("  %-31s %s\n"):format(table.concat { flags.spell(flag) }, flag.help)
+  end
+  return table.concat(lines)
+end
+
+return flags

@@ -1,0 +1,113 @@
+-- From flags to a unit and its driver: the one road for the command, the Lua module and the C library.
+
+local Driver = require "tideasm.driver"
+local clang = require "tideasm.cli.clang"
+local command = require "tideasm.cli.command"
+
+local fail, BAD_USAGE = command.fail, command.BAD_USAGE
+
+local setup = {}
+
+local DEFAULT_TRIPLE = "amdgcn-amd-amdhsa"
+local SYSTEMS = { amdhsa = true, amdpal = true, mesa3d = true }
+
+---@param triple string
+---@return string
+local function system_of(triple)
+  if triple:match "^[^-]*" ~= "amdgcn" then
+    fail(BAD_USAGE, "the triple '%s' is not for amdgcn; try amdgcn-amd-amdhsa", triple)
+  end
+  for part in triple:gmatch "[^-]+" do
+    if SYSTEMS[part] then
+      return part
+    end
+  end
+  return "none"
+end
+
+---@param unit tideasm.Unit
+---@param definition string
+local function define_symbol(unit, definition)
+  local name, text = definition:match "^([%a_.$][%w_.$?]*)=(.*)$"
+  local value = name and unit:evaluate(text)
+  if not value then
+    fail(BAD_USAGE, "-defsym takes NAME=INTEGER, and '%s' is not that", definition)
+  end
+  unit:assign(name, value --[[@as integer]])
+end
+
+---@param given table
+---@param flag string
+---@return number?
+local function read_limit(given, flag)
+  local limit = tonumber(given[flag])
+  if given[flag] and not (limit and limit >= 0) then
+    fail(BAD_USAGE, "-%s cannot be '%s'; it takes a number, or 0 for no limit", flag, given[flag])
+  end
+  return limit
+end
+
+---@param definitions string[]
+---@return table<string, string|true>
+local function read_params(definitions)
+  local params = {}
+  for _, definition in ipairs(definitions) do
+    local name, equals, value = definition:match "^([^=]+)(=?)(.*)$"
+    if not name then
+      fail(BAD_USAGE, "-D takes NAME or NAME=VALUE, and '%s' is not that", definition)
+    end
+    params[name] = equals == "" or value
+  end
+  return params
+end
+
+---Adds to the flags the target that a source states with .amdgcn_target.
+---@param given table
+---@param text string
+function setup.adopt_target(given, text)
+  local hsa = require "tideasm.hsa"
+  local problem
+  given.mcpu, given.triple, problem = hsa.stated_target(text, given.triple)
+  if problem then
+    fail(BAD_USAGE, "%s; give one with -mcpu, such as -mcpu=gfx900", problem)
+  end
+  if hsa.states_wave64(text) then
+    table.insert(given.mattr, 1, "+wavefrontsize64")
+  end
+end
+
+---Raises a bad flag as command.fail does.
+---@param given table  the flags of tideasm.commands.assemble, as flags.parse gives them
+---@param is_listed boolean  whether the unit keeps a listing
+---@param sinks { print: fun(message: string)?, log: fun(message: string)? }  as in tideasm.DriverOptions
+---@return tideasm.Driver
+---@return string system  for the unit's `prepare`, `write` and `output`
+function setup.new_driver(given, is_listed, sinks)
+  local triple = given.triple or DEFAULT_TRIPLE
+  local system = system_of(triple)
+  local unit = command.new_unit(given, is_listed)
+  if given.W[1] or given["fatal-warnings"] then
+    require("tideasm.cli.warnings").apply(unit, given, clang.is_meant(given))
+  end
+  for _, definition in ipairs(given.defsym) do
+    define_symbol(unit, definition)
+  end
+  if given["amdhsa-code-object-version"] then
+    unit:set_code_object_version(math.tointeger(given["amdhsa-code-object-version"]) --[[@as integer]])
+  end
+  local options = {
+    include_dirs = given.I,
+    params = read_params(given.D),
+    triple = triple,
+    system = system,
+    legacy_altmacro = given["legacy-altmacro"],
+    allow_system = given["allow-system"],
+    script_memory = read_limit(given, "script-memory"),
+    script_seconds = read_limit(given, "script-seconds"),
+    print = sinks.print,
+    log = sinks.log,
+  }
+  return Driver.new(unit, options), system
+end
+
+return setup

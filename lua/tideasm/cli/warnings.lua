@@ -1,0 +1,52 @@
+-- The -W flags. The warnings themselves are listed in src/diag/warning.c.
+
+local command = require "tideasm.cli.command"
+local core = require "tideasm.core"
+
+local warnings = {}
+
+---@return string
+function warnings.describe()
+  local lines = {}
+  for i, warning in ipairs(core.warnings()) do
+    lines[i] = ("%-24s %-8s %s\n"):format(warning.name, warning.by_default and "default" or "-Wall", warning.meaning)
+  end
+  return table.concat(lines)
+end
+
+---As in clang, a flag that names a warning wins over -Wall and -Werror wherever it stands, and else the last one does.
+---As in GCC, an unknown name may be turned off, so a build need not know which warnings a release has.
+---@param unit tideasm.Unit
+---@param given table
+---@param is_lenient boolean?  unknown names are passed over, as they may be meant for the C compiler
+function warnings.apply(unit, given, is_lenient)
+  local known, names = core.warnings(), {}
+  for i, warning in ipairs(known) do
+    names[i], names[warning.name] = warning.name, true
+  end
+  local on, fatal = {}, { all = given["fatal-warnings"] }
+  for _, word in ipairs(given.W) do
+    local positive = word:gsub("^no%-", "")
+    local name = positive:gsub("^error=", "")
+    if word == "" and not is_lenient then
+      on = { all = false } -- llvm-mc's short form of -no-warn
+    elseif positive == "error" then
+      fatal.all = positive == word or given["fatal-warnings"]
+    elseif name ~= "all" and not names[name] and not is_lenient and positive == word then
+      command.fail_unknown("warning", name, names, "-Whelp")
+    elseif name == positive then
+      on[name] = positive == word
+    else
+      fatal[name] = positive == word
+      on[name] = fatal[name] or on[name]
+    end
+  end
+  for _, warning in ipairs(known) do
+    local name = warning.name
+    local is_on = on[name] or on[name] == nil and (on.all or on.all == nil and warning.by_default)
+    local is_fatal = fatal[name] or fatal[name] == nil and fatal.all
+    unit:set_warning(name, not is_on and "off" or is_fatal and "fatal" or "on", on[name] or on.all)
+  end
+end
+
+return warnings

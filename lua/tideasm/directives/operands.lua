@@ -1,0 +1,191 @@
+-- Reads the operands of a directive from left to right. The first fault is reported; after it each read gives an empty
+-- value in silence, so a parser reads all that it expects and asks `finish` once.
+
+---@class tideasm.Operands
+---@field unit tideasm.Unit
+---@field text string
+---@field usage string  the form of the directive, for errors
+---@field at integer  the next index, past any blanks
+---@field from integer  where the last thing that was read begins
+---@field failed boolean
+local Operands = {}
+Operands.__index = Operands
+
+local ESCAPES = { b = "\b", f = "\f", n = "\n", r = "\r", t = "\t", ['"'] = '"', ["\\"] = "\\" }
+
+---@param unit tideasm.Unit
+---@param text string  the operands in hand
+---@param usage string
+---@param at integer?
+---@return tideasm.Operands
+function Operands.new(unit, text, usage, at)
+  return setmetatable({ unit = unit, text = text, usage = usage, at = at or 1, from = 1, failed = false }, Operands)
+end
+
+---Reports what is wrong with the last thing that was read; or, without a message, that the rest does not fit the usage.
+---@param message string?
+function Operands:fail(message)
+  if self.failed then
+    return
+  elseif message then
+    self.unit:error(message, self.from, self.at - 1)
+  else
+    self.unit:error("expected " .. self.usage, self.at, #self.text)
+  end
+  self.failed, self.at = true, #self.text + 1
+end
+
+---@return boolean
+function Operands:more()
+  return self.at <= #self.text
+end
+
+---@param character string
+---@return boolean
+function Operands:sees(character)
+  return self.text:byte(self.at) == character:byte()
+end
+
+---Takes what a pattern matches, if it does.
+---@param pattern string  anchored; it captures the result, and then the next position
+---@return string?
+function Operands:take(pattern)
+  local found, after = self.text:match(pattern, self.at)
+  if found then
+    self.from, self.at = self.at, after
+  end
+  return found
+end
+
+---Takes a comma, if one comes next.
+---@return boolean
+function Operands:comma()
+  local after = self.text:match("^,%s*()", self.at)
+  self.at = after or self.at
+  return after ~= nil
+end
+
+---Takes a comma that must come next.
+---@return tideasm.Operands
+function Operands:next()
+  if not self:comma() then
+    self:fail()
+  end
+  return self
+end
+
+---Whether all was read, and without a fault.
+---@return boolean
+function Operands:finish()
+  if self.at <= #self.text then
+    self:fail()
+  end
+  return not self.failed
+end
+
+---Reads all that is left as a list with commas, which may be empty, and uses each item that is sound.
+---@generic T
+---@param read fun(reader: tideasm.Operands): T
+---@param use fun(item: T)
+function Operands:each(read, use)
+  local goes_on = self:more()
+  while goes_on do
+    local item = read(self)
+    goes_on = self:comma()
+    if goes_on or self:finish() then
+      use(item)
+    end
+  end
+end
+
+---@return tideasm.Value
+function Operands:value()
+  if not self:more() then
+    self:fail()
+    return 0
+  end
+  local value, after = self.unit:read_value(self.at)
+  self.from, self.at, self.failed = self.at, after or #self.text + 1, not value
+  return value or 0
+end
+
+---An expression whose value must be known here.
+---@return integer
+function Operands:number()
+  local number = self.unit:require(self:value())
+  if not number then
+    self.failed, self.at = true, #self.text + 1
+  end
+  return number or 0
+end
+
+---@param what string
+---@param least integer
+---@param most integer
+---@return integer
+function Operands:number_in(what, least, most)
+  local number = self:number()
+  if number < least or number > most then
+    self:fail(("%s is %d, and must be from %d to %d"):format(what, number, least, most))
+    return least
+  end
+  return number
+end
+
+---@param text string
+---@param at integer  just after a backslash
+---@return string? byte
+---@return integer next_index
+local function unescape(text, at)
+  local octal, hex = text:match("^[0-7][0-7]?[0-7]?", at), text:match("^[xX](%x+)", at)
+  if octal then
+    return tonumber(octal, 8) < 256 and string.char(tonumber(octal, 8)) or nil, at + #octal
+  elseif hex then
+    return string.char(tonumber(hex:sub(-2), 16)), at + 1 + #hex
+  end
+  return ESCAPES[text:sub(at, at)], at + 1
+end
+
+---The bytes of a string in quotes.
+---@return string
+function Operands:string()
+  local simple = self:take '^"([^"\\]*)"%s*()'
+  if simple or not self:sees '"' then
+    return simple or self:fail() or ""
+  end
+  local text, parts, at = self.text, {}, self.at + 1
+  while true do
+    local plain, mark, after = text:match('^([^"\\]*)(.?)()', at)
+    parts[#parts + 1] = plain
+    if mark ~= "\\" then
+      self.from, self.at = self.at, text:match("^%s*()", after)
+      return mark == '"' and table.concat(parts) or self:fail 'this string is never closed with "' or ""
+    end
+    local byte
+    byte, at = unescape(text, after)
+    if not byte then
+      self.from, self.at = after - 1, math.min(at, #text + 1)
+      self:fail [[unknown escape; there are \b \f \n \r \t \" \\, \0 to \377, and \x with hexadecimal digits]]
+      return ""
+    end
+    parts[#parts + 1] = byte
+  end
+end
+
+---The name of a symbol, bare or in quotes.
+---@return string
+function Operands:name()
+  local name = self:take "^([%a_.$][%w_.$?]*)%s*()"
+  if name then
+    return name
+  end
+  local grammar = require "tideasm.directives.grammar"
+  local quoted, after = grammar.quoted_name:match(self.text, self.at)
+  if not quoted then
+    return self:fail() or ""
+  end
+  self.from, self.at = self.at, after
+  return quoted
+end
+
+return Operands

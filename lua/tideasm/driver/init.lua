@@ -1,0 +1,426 @@
+-- The driver: it hands runs of plain statements to the C core, and runs the directives and macros between them.
+
+local core = require "tideasm.core"
+local directives = require "tideasm.directives"
+
+local structure = directives.structure
+
+-- What .end raises, to leave all that is being read.
+local END = {}
+
+-- Suggestions for unknown directives end here, or many errors among many macros would take their product in time.
+local MOST_NAMES_COMPARED = 20000
+
+---@alias tideasm.Handler fun(driver: tideasm.Driver, operands: string)
+
+---@class tideasm.DriverOptions
+---@field include_dirs string[]
+---@field params table<string, string|true>  the -D values
+---@field host_params table<string, any>?  more of them, which are Lua values already
+---@field system string?  that the triple names
+---@field triple string?
+---@field legacy_altmacro boolean?
+---@field allow_system boolean?  lifts the sandbox
+---@field script_memory number?  in MiB; 0 for no limit
+---@field script_seconds number?  0 for no limit
+---@field print fun(message: string)?  gets what .print says
+---@field log fun(message: string)?  gets what scripts print, in place of standard error
+
+---@class tideasm.Driver
+---@field unit tideasm.Unit
+---@field options tideasm.DriverOptions
+---@field path string  of the main file; in the module, of the text in hand
+---@field sources table<string, tideasm.Source>  the files read so far
+---@field admitted table<string, tideasm.Source>  what .include and .incbin have read, by directive and path
+---@field inputs table<integer|string, string|true>  the path of every file that was read, as a list and as a set
+---@field directives table<string, tideasm.Handler>
+---@field macros table<string, boolean>
+---@field conditionals tideasm.Conditional[]  the open ones, innermost last
+---@field origins tideasm.check.Origins
+---@field kernels tideasm.check.Kernel[]?  once the checker has followed their code
+---@field hooks table<"before_fixups"|"after_fixups", function[]>
+---@field reader tideasm.Reader
+---@field exiting boolean?  .exitm has ended the text that is being read
+---@field ended boolean?  by .end
+---@field broken boolean?  an error has unwound the reading, so the unit cannot go on
+---@field muted integer[]?  for each warning, the open regions that turn it off
+---@field names_compared integer  in search of suggestions
+---@field read_params table<string, true>?  the -D values that scripts have read
+---@field script tideasm.Session?
+local Driver = {}
+Driver.__index = Driver
+
+---@param driver tideasm.Driver
+local function report_unknown(driver)
+  local names, word = {}, driver.unit:callee()
+  for _, known in ipairs(driver.names_compared < MOST_NAMES_COMPARED and { driver.directives, driver.macros } or {}) do
+    for name in pairs(known) do
+      names[#names + 1] = name
+    end
+  end
+  driver.names_compared = driver.names_compared + #names
+  driver.unit:error(("unknown directive '%s'%s"):format(word, require "tideasm.driver.suggest"(word, names)))
+end
+
+---@param driver tideasm.Driver
+---@param statement string
+local function run_interpolated(driver, statement)
+  local numbers = { texts = {} }
+  if driver:interpolate(statement, numbers) then
+    local handler, operands = driver.unit:resume(numbers)
+    if type(operands) == "boolean" then
+      driver:with_script_numbers(numbers.texts, handler --[[@as function]], operands)
+      driver.unit:leave()
+    elseif handler then
+      handler(driver, operands)
+    end
+  end
+end
+
+---@param unit tideasm.Unit
+---@param options tideasm.DriverOptions
+---@return tideasm.Driver
+function Driver.new(unit, options)
+  local self = { unit = unit, options = options, sources = {}, directives = {}, macros = {}, conditionals = {} }
+  self.inputs, self.admitted, self.names_compared = {}, {}, 0
+  self.hooks = { before_fixups = {}, after_fixups = {} }
+  self.origins = { counts = {}, documents = {} }
+  self.reader = unit:reader()
+  setmetatable(self, Driver)
+  unit:predefine((options.triple or "amdhsa"):find "amdhsa" ~= nil)
+  unit:set_fallbacks(report_unknown, run_interpolated)
+  for module, names in pairs(directives.modules) do
+    for _, name in ipairs(names) do
+      self:directive(name, function(_, operands)
+        require("tideasm.directives." .. module)(self)
+        return self.directives[name](self, operands)
+      end)
+    end
+  end
+  for name, part in pairs(structure) do
+    unit:mark_structural(name, part.raw_until and 0xff or directives.block_bits[part.block])
+  end
+  return self
+end
+
+-- Defining directives and macros -------------------------------------------------------------------------------------
+
+---Registers a directive. Its handler gets the rest of the statement, without comments. A macro of that name hides it.
+---@param name string
+---@param handler tideasm.Handler
+function Driver:directive(name, handler)
+  self.directives[name] = handler
+  if not self.macros[name] then
+    self.unit:define(name, handler)
+  end
+end
+
+---Registers the end of a block. The opener reads past its own, so one that is met has no opener.
+---@param name string
+---@param opener string
+function Driver:closer(name, opener)
+  self:directive(name, function()
+    self.unit:error(("%s has no %s before it"):format(name, opener))
+  end)
+end
+
+---Registers a block whose handler gets the lines between, just as they are written.
+---@param name string
+---@param closer string
+---@param handler fun(driver: tideasm.Driver, body: { path: string, line: integer, text: string })
+function Driver:raw_block(name, closer, handler)
+  local unit = self.unit
+  self:closer(closer, name)
+  self:directive(name, function(_, operands)
+    self:expect_no_operands(name, operands)
+    local opened, path = unit:where()
+    local from, line = unit:cursor()
+    local closed, rest, to = unit:skim(closer)
+    if not closed then
+      return self:report_unclosed(opened, name, closer)
+    end
+    self:expect_no_operands(closer, rest)
+    unit:return_to(opened)
+    handler(self, { path = path, line = line, text = unit:text(from, to, true) })
+  end)
+end
+
+---Defines a macro, unless its name is taken. With a signature, the core enters a frame with the call's arguments
+---before it hands over, and the handler assembles the body in that frame.
+---@param name string
+---@param handler tideasm.Handler
+---@param signature tideasm.Signature?
+function Driver:define_macro(name, handler, signature)
+  if self.macros[name] then
+    self.unit:error(("macro '%s' is already defined"):format(name))
+  elseif structure[name:lower()] then
+    self.unit:error(("a macro cannot be named '%s', which marks a block"):format(name))
+  else
+    self.macros[name] = true
+    self.unit:define(name, handler, signature)
+  end
+end
+
+---Forgets a macro. A directive that it hid is there again.
+---@param name string
+function Driver:purge_macro(name)
+  self.macros[name] = nil
+  self.unit:define(name, self.directives[name])
+end
+
+-- For handlers -------------------------------------------------------------------------------------------------------
+
+---The arguments from an index of the operands in hand. Nil after an error.
+---@param operands string
+---@param at integer?
+---@return string[]?
+function Driver:split_arguments(operands, at)
+  local arguments = {}
+  while at and at <= #operands do
+    arguments[#arguments + 1], at = self.unit:read_argument(at)
+  end
+  return at and arguments
+end
+
+---@param word string
+---@param operands string
+function Driver:expect_no_operands(word, operands)
+  if operands ~= "" then
+    self.unit:error(("nothing can follow %s on its line"):format(word), 1, #operands)
+  end
+end
+
+---@param line integer
+---@param opener string
+---@param closer string
+function Driver:report_unclosed(line, opener, closer)
+  self.unit:return_to(line)
+  local hint = require("tideasm.driver.pasted").before_closer(self, closer)
+  self.unit:error(("this %s is never closed with %s%s"):format(opener, closer, hint))
+end
+
+---Reads on to the next directive that divides or closes the open block of that kind, and returns as unit:skim does.
+---@param block string
+---@param on_raw fun(from: integer, to: integer)?  is told of each raw block on the way
+---@return string? word
+---@return string operands
+---@return integer start
+function Driver:skim_block(block, on_raw)
+  local unit, depth = self.unit, 0
+  while true do
+    local word, operands, start = unit:skim(directives.block_bits[block])
+    local part = structure[word]
+    if not word or part.block == block and depth == 0 and part.step < 1 then
+      return word, operands, start
+    elseif part.block == block then
+      depth = depth + part.step
+    elseif part.raw_until then
+      local from = unit:cursor()
+      local closed, _, to = unit:skim(part.raw_until)
+      if closed and on_raw then
+        on_raw(from, to)
+      end
+    end
+  end
+end
+
+---Replaces each ${...} in the operands in hand with its value. Returns the new operands; false after an error.
+---@param operands string
+---@param numbers { [integer]: integer, texts: string[] }?  for a whole statement: gets each number's offset and text
+---@return string|false
+function Driver:interpolate(operands, numbers)
+  if not operands:find("${", 1, true) then
+    return operands
+  end
+  local pieces, size, before, at = {}, 0, "", 1
+  for from, to in
+    function()
+      return core.find_interpolation(operands, at)
+    end
+  do
+    if not to then
+      self.unit:error("this ${ is never closed with }", from, from + 1)
+      return false
+    end
+    local plain, expression = operands:sub(at, from - 1), operands:sub(from + 2, to - 1)
+    before = require("tideasm.script.interpolation").abridged(before .. plain)
+    local after = operands:match("^%s*.?", to + 1)
+    local value, is_number = require("tideasm.script").interpolate(self, expression, numbers and before, after)
+    if not value then
+      return false
+    end
+    if numbers and is_number then
+      numbers[#numbers + 1], numbers.texts[#numbers + 1] = size + #plain, value
+    end
+    pieces[#pieces + 1] = plain .. value
+    size, before, at = size + #plain + #value, before .. value, to + 1
+  end
+  if at > 1 then
+    operands = table.concat(pieces) .. operands:sub(at)
+    self.unit:restate(operands)
+  end
+  return operands
+end
+
+---Calls a macro whose arguments have numbers from Lua. They become plain text, which may pass through other macros and
+---repetitions, so they are known again by their digits.
+---@param texts string[]
+---@param call fun(driver: tideasm.Driver, operands: any)
+---@param operands any
+function Driver:with_script_numbers(texts, call, operands)
+  self.unit:count_script_numbers(texts, 1)
+  call(self, operands)
+  self.unit:count_script_numbers(texts, -1)
+end
+
+-- Assembling ---------------------------------------------------------------------------------------------------------
+
+---Reports the conditionals that the innermost frame has left open.
+function Driver:close_conditionals()
+  local open = self.conditionals
+  while open[1] and open[#open].depth >= self.unit:depth() do
+    self:report_unclosed(table.remove(open).line, ".if", ".endif")
+  end
+end
+
+---Assembles the text of the innermost frame.
+---@return boolean? exited  by .exitm
+function Driver:run()
+  local proceed = self.reader.proceed
+  local handler, operands = proceed()
+  while handler do
+    handler(self, operands)
+    handler, operands = proceed(operands)
+  end
+  self:close_conditionals()
+  local exited = self.exiting
+  self.exiting = nil
+  return exited
+end
+
+---Reads nothing more, of any file or macro.
+function Driver:end_input()
+  for depth = 1, self.unit:depth() do
+    if self.unit:frame_kind(depth) == "script" then
+      return self.unit:error "the source cannot end while Lua is running"
+    end
+  end
+  error(END)
+end
+
+---Assembles a text, all of which stands at the current place.
+---@param text string
+function Driver:assemble(text)
+  local depth = self.unit:enter_text()
+  self.unit:open(text, nil, nil, true)
+  self:run()
+  self.unit:leave(depth)
+end
+
+---@param source tideasm.Source
+function Driver:assemble_source(source)
+  local depth = self.unit:enter_file(source)
+  self:run()
+  self.unit:leave(depth)
+end
+
+---Notes that the output depends on a file.
+---@param path string
+function Driver:record_input(path)
+  if not self.inputs[path] then
+    self.inputs[path], self.inputs[#self.inputs + 1] = true, path
+  end
+end
+
+---Reads a file, once however often it is asked for, and returns as unit:read_source does.
+---@param path string
+---@return tideasm.Source?, string?, boolean?
+function Driver:read_source(path)
+  if self.sources[path] then
+    return self.sources[path]
+  end
+  local source, problem, is_absent = self.unit:read_source(path)
+  self.sources[path] = source
+  if source then
+    self:record_input(path)
+  end
+  return source, problem, is_absent
+end
+
+---Has a function called after the last statement, in the order of asking.
+---@param stage "before_fixups"|"after_fixups"
+---@param action fun()
+function Driver:at_end(stage, action)
+  table.insert(self.hooks[stage], action)
+end
+
+---Calls a function that gives the unit more input, unless the input has ended. What it raises becomes a diagnostic.
+---@param action function
+function Driver:feed(action, ...)
+  if self.ended or self.broken then
+    return
+  end
+  local unit = self.unit
+  local finished, problem = pcall(action, ...)
+  if problem == END then
+    self.ended = true
+    unit:leave(0)
+  elseif not finished then
+    self.broken = true
+    if not unit:stopped() then
+      unit:error(require("tideasm.driver.memory").describe(problem))
+    end
+  end
+end
+
+---@param driver tideasm.Driver
+local function resolve(driver)
+  driver.unit:leave(0)
+  driver.unit:close_gaps()
+  for _, action in ipairs(driver.hooks.before_fixups) do
+    action()
+  end
+  driver.unit:finish()
+  for _, action in ipairs(driver.hooks.after_fixups) do
+    action()
+  end
+  local origins, is_checked, has_sites = driver.origins, driver.unit:is_checked()
+  local has_kernels = next(origins.counts) ~= nil
+  for _, document in ipairs(origins.documents) do
+    has_kernels = has_kernels or document.kernels[1] ~= nil
+  end
+  if is_checked and (has_sites or has_kernels) and not driver.unit:failed() then
+    origins.is_quick = not has_sites
+    local kernels = require("tideasm.check").unit(driver.unit, driver.options.system or "amdhsa", origins)
+    driver.kernels, origins.is_quick = has_sites and kernels or nil, nil
+  end
+  if next(driver.options.params) and not driver.unit:failed() then
+    require("tideasm.script.params").warn_unread(driver)
+  end
+end
+
+---Does all that waited for the end of the input.
+function Driver:finish()
+  self.ended = nil
+  self:feed(resolve, self)
+end
+
+---Assembles the main source, or runs it if it is a generator, and finishes the unit.
+---@param path string
+---@param source tideasm.Source
+function Driver:main(path, source)
+  self.path = path
+  self:feed(function()
+    local misfit = core.misfit(source)
+    if misfit then
+      self.unit:error_at(path, 1, "this file is " .. misfit)
+    elseif path:sub(-4):lower() == ".lua" then
+      require("tideasm.script").run_file(self, path, self.unit:source_text(source))
+    else
+      self:assemble_source(source)
+    end
+  end)
+  self:finish()
+end
+
+return Driver

@@ -1,0 +1,201 @@
+-- Compiles a body into a Lua function. Conditionals and .rept become control flow, and each run of lines between them
+-- one call of the core on that part of the text, so a dead branch is never read:
+--
+--     .if \n > 1              if test(PASSAGE) then
+--         s_nop \n                run(PASSAGE)
+--     .endif                  end
+--
+-- The meaning stays textual. Where an argument could change the structure, or the structure is faulty, the body is
+-- left to the plain path, which also reports the fault.
+
+local lpeg = require "lpeg"
+local Body = require "tideasm.macro.body"
+local conditions = require "tideasm.macro.conditions"
+local grammar = require "tideasm.directives.grammar"
+local structure = require("tideasm.directives").structure
+
+local C, Cc, P, S = lpeg.C, lpeg.Cc, lpeg.P, lpeg.S
+
+local PROLOGUE = [[
+local unit, plain, run, proceed, test, holds, rounds, is_harmless = ...
+return function(driver, needs_reading) local handler, operands
+if needs_reading then return plain(driver) end]]
+
+local RUN = [[
+handler, operands = run(%d)
+while handler do handler(driver, operands) handler, operands = proceed(operands) end]]
+
+-- Gives, for each line: whether it has labels, its first word after them, and whether it is an assignment.
+local first_words
+do
+  local gap = (S " \t\v\f" + "/*" * (1 - P "*/") ^ 0 * "*/") ^ 0
+  local word = (grammar.name_character + "\\()" + "\\@" + "\\+" + "\\") ^ 1
+  local labels = (word * gap * ":" * gap) ^ 1 * Cc(true) + Cc(false)
+  local assigns = gap * "=" * Cc(true) + Cc(false)
+  local line = gap * labels * C(#S ".\\" * word) * assigns
+  first_words = grammar.compiled(lpeg.Ct((lpeg.Ct(line) ^ -1 * (1 - S "\r\n") ^ 0 * S "\r\n") ^ 0))
+end
+
+---The parameters that begin a statement, whose arguments must be looked at before each call. Nil if the structure
+---cannot be told from the text at all.
+---@param body tideasm.Body
+---@return integer[]?
+local function leading_parameters(body)
+  local leads = {}
+  for _, line in ipairs(first_words:match(body.text)) do
+    local labelled, word, assigns = table.unpack(line)
+    local parameter = word:match "^\\([%w_.$]+)"
+    if parameter then
+      leads[parameter] = leads[parameter] or not assigns
+    elseif not assigns and (word:find("\\", 1, true) or labelled and structure[word:lower()]) then
+      return nil
+    end
+  end
+  local indices = {}
+  for index, parameter in ipairs(body.parameters) do
+    indices[#indices + 1] = leads[parameter.name] and index or nil
+  end
+  return indices
+end
+
+---@param word string
+---@param operands string
+---@param passage integer
+---@return string
+local function control_flow(word, operands, passage)
+  local part = structure[word]
+  if part.step == -1 then
+    return part.block == ".if" and "end" or "end unit:leave()"
+  elseif part.block == ".rept" then
+    return ("for _ = 1, rounds(%d) do unit:begin_round()"):format(passage)
+  elseif word == ".else" then
+    return "else"
+  end
+  local is_plain_number = conditions[word] == conditions[".if"] and not operands:find("$", 1, true)
+  local test = (is_plain_number and "test(%d)" or "holds(%d, %q)"):format(passage, word)
+  return ("%s %s then"):format(part.step == 1 and "if" or "elseif", test)
+end
+
+---Follows one structural directive on the stack of open blocks. Returns its block, or nil if it is out of place.
+---Blocks that are not compiled, and all inside them, stay in their run of lines for the directive's own handler.
+---@param open { name: string, compiled: boolean, has_else: boolean? }[]
+---@param word string
+---@param operands string
+---@return { compiled: boolean }?
+local function follow(open, word, operands)
+  local part, block = structure[word], open[#open]
+  if part.step == 1 then
+    local compiled = (not block or block.compiled) and (part.block == ".if" or word == ".rept" or word == ".rep")
+    open[#open + 1] = { name = part.block, compiled = compiled }
+    return open[#open]
+  elseif not block or block.name ~= part.block or word ~= ".elseif" and operands ~= "" then
+    return nil
+  elseif part.step == -1 then
+    return table.remove(open)
+  elseif not block.has_else then
+    block.has_else = word == ".else"
+    return block
+  end
+end
+
+---.exitm leaves the innermost repetition, or else the body.
+---@param open { name: string }[]
+---@return string
+local function exit(open)
+  for _, block in ipairs(open) do
+    if block.name == ".rept" then
+      return "do break end"
+    end
+  end
+  return "do return true end"
+end
+
+---Translates the text of the innermost frame, whose first line is 0. Nil if its blocks do not nest.
+---@param unit tideasm.Unit
+---@param size integer
+---@return string?
+local function translate(unit, size)
+  local code, open = {}, {}
+  local from, line = 0, 0
+  local function run_up_to(to)
+    code[#code + 1] = to > from and RUN:format(unit:passage(from, to, line)) or nil
+  end
+  for word, operands, start in
+    function()
+      return unit:skim()
+    end
+  do
+    local raw_until = structure[word].raw_until
+    local block
+    if raw_until then
+      block = unit:skim(raw_until) and {}
+    elseif word == ".exitm" then
+      block = operands == "" and (open[#open] or { compiled = true })
+    else
+      block = follow(open, word, operands)
+    end
+    if not block then
+      return nil
+    elseif block.compiled then
+      run_up_to(start)
+      from, line = unit:cursor()
+      code[#code + 1] = word == ".exitm" and exit(open)
+        or control_flow(word, operands, assert(unit:passage(start, from, (unit:where()))))
+    end
+  end
+  run_up_to(size)
+  return not open[1] and table.concat(code, "\n") or nil
+end
+
+---What compiled code calls, in the order of PROLOGUE.
+---@param driver tideasm.Driver
+---@param body tideasm.Body
+local function runtime(driver, body)
+  local unit, reader = driver.unit, driver.reader
+
+  local function holds(passage, word)
+    local operands = driver:interpolate(reader.take(passage))
+    return operands and conditions[word](unit, operands)
+  end
+
+  local function rounds(passage)
+    local count = driver:interpolate(reader.take(passage)) and Body.read_rounds(unit) or 0
+    unit:enter_repetition(count, true)
+    return count
+  end
+
+  ---Whether an argument at the start of a statement can be neither a directive nor a label before one.
+  local function is_harmless(index)
+    return unit:argument(index):find "^[%a_][^:]*$"
+  end
+
+  return unit, body:plain(), reader.run, reader.proceed, reader.test, holds, rounds, is_harmless
+end
+
+---Returns false if every call needs the plain path.
+---@param driver tideasm.Driver
+---@param body tideasm.Body
+---@return false|tideasm.Runner
+return function(driver, body)
+  local unit = driver.unit
+  local guards = unit:passage(0, #body.text, 0) and leading_parameters(body)
+  if not guards then
+    return false
+  end
+  unit:enter_text()
+  unit:open(body.text, nil, 0)
+  local code = translate(unit, #body.text)
+  unit:leave()
+  if not code then
+    return false
+  end
+  local lines = { PROLOGUE }
+  for _, index in ipairs(guards) do
+    lines[#lines + 1] = ("if not is_harmless(%d) then return plain(driver) end"):format(index)
+  end
+  lines[#lines + 1] = code
+  lines[#lines + 1] = "end"
+  -- This fails only where blocks nest deeper than Lua's do.
+  local chunk = load(table.concat(lines, "\n"), "=body", "t", {})
+  return chunk and chunk(runtime(driver, body)) or false
+end

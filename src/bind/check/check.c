@@ -1,0 +1,237 @@
+// The module tideasm.check.core: making a Code, and telling Lua what is in it.
+#include "bind/check/check.h"
+
+#include "bind/fields.h"
+#include "isa/field.h"
+#include "isa/register.h"
+#include "unit/site.h"
+
+static const char CODE_TYPE[] = "tideasm.check.Code";
+
+const char *const check_flow_names[] = {
+    [FLOW_NEXT] = "next",   [FLOW_BRANCH] = "branch", [FLOW_JUMP] = "jump", [FLOW_CALL] = "call",
+    [FLOW_LEAVE] = "leave", [FLOW_END] = "end",       [FLOW_TRAP] = "trap",
+};
+
+CheckBox *check_to_code(lua_State *L, int index) {
+    CheckBox *box = luaL_checkudata(L, index, CODE_TYPE);
+    box->heap.context = L;
+    for (int i = 0; i < CHECK_SCRATCH; i++)
+        box->scratch[i].size = 0;
+    return box;
+}
+
+static int code_collect(lua_State *L) {
+    CheckBox *box = luaL_checkudata(L, 1, CODE_TYPE);
+    code_free(&box->code);
+    for (int i = 0; i < CHECK_SCRATCH; i++)
+        buffer_free(&box->scratch[i]);
+    return 0;
+}
+
+static void push_use(lua_State *L, const Use *use) {
+    static const char *const files[] = {[FILE_SGPR] = "sgpr",
+                                        [FILE_VGPR] = "vgpr",
+                                        [FILE_AGPR] = "agpr",
+                                        [FILE_TTMP] = "sgpr",
+                                        [FILE_SPECIAL] = "special"};
+    const Slot *slot = use->slot;
+    lua_createtable(L, 0, 8);
+    set_string(L, "field", slot && slot->field ? isa_string(isa_fields[slot->field].name) : NULL);
+    set_string(L, "file", files[use->reg.file]);
+    set_string(L, "name", use->reg.file == FILE_SPECIAL ? isa_string(isa_specials[use->reg.index].name) : NULL);
+    set_integer(L, "count", use->reg.count);
+    set_boolean(L, "reads", use_role(use) & ROLE_READ);
+    set_boolean(L, "writes", use_role(use) & ROLE_WRITE);
+    set_boolean(L, "is_implicit", use->is_implicit);
+    set_string(L, "half", use->flags & OPERAND_HIGH ? "h" : use->flags & OPERAND_LOW ? "l" : NULL);
+    set_string(L, "type", slot ? isa_string(isa_types[slot->type].name) : "b32");
+}
+
+static void set_matrix(lua_State *L, const Matrix *matrix) {
+    lua_createtable(L, 0, 5);
+    set_integer(L, "m", matrix->m);
+    set_integer(L, "n", matrix->n);
+    set_integer(L, "blocks", matrix->blocks);
+    set_string(L, "a", isa_string(matrix->a));
+    set_boolean(L, "sparse", matrix->is_sparse);
+    lua_setfield(L, -2, "matrix");
+}
+
+static void push_kind(lua_State *L, const Code *code, const Kind *kind) {
+    const Shape *shape = form_shape(kind->form);
+    lua_createtable(L, 0, 8);
+    set_string(L, "name", isa_string(kind->form->name));
+    set_string(L, "row", isa_string(isa_rows[kind->form->row].name));
+    set_string(L, "format", isa_string(isa_format_names[shape->format]));
+    set_string(L, "flow", check_flow_names[code_steps(code)[kind->step].flow]);
+    if (isa_rows[kind->form->row].matrix)
+        set_matrix(L, &isa_matrices[isa_rows[kind->form->row].matrix]);
+    if (kind->has_immediate)
+        set_integer(L, "immediate", kind->immediate);
+    lua_createtable(L, (int)kind->use_count, 0);
+    for (unsigned i = 0; i < kind->use_count; i++) {
+        push_use(L, &kind->uses[i]);
+        lua_rawseti(L, -2, i + 1);
+    }
+    lua_setfield(L, -2, "uses");
+    lua_newtable(L);
+    for (const Option *option = shape_options(shape); option < shape_options(shape) + shape->option_count; option++) {
+        if (kind_has_modifier(option))
+            set_integer(L, isa_keyword_name(&isa_keywords[isa_keyword_starts[option->id]]),
+                        field_get(kind->words, option->field));
+    }
+    lua_setfield(L, -2, "modifiers");
+}
+
+static int list_kinds(lua_State *L) {
+    const Code *code = &check_to_code(L, 1)->code;
+    lua_createtable(L, (int)code_kinds_count(code), 0);
+    for (uint32_t i = 0; i < code_kinds_count(code); i++) {
+        push_kind(L, code, &code_kinds(code)[i]);
+        lua_rawseti(L, -2, i + 1);
+    }
+    return 1;
+}
+
+static int describe_step(lua_State *L) {
+    const Code *code = &check_to_code(L, 1)->code;
+    lua_Unsigned index = (lua_Unsigned)luaL_checkinteger(L, 2) - 1;
+    luaL_argcheck(L, index < code_steps_count(code), 2, "no such step");
+    lua_pushinteger(L, code_steps(code)[index].offset);
+    lua_pushinteger(L, code_steps(code)[index].kind + 1);
+    return 2;
+}
+
+static int find_last_reader(lua_State *L) {
+    const Code *code = &check_to_code(L, 1)->code;
+    lua_Unsigned index = (lua_Unsigned)luaL_checkinteger(L, 2) - 1;
+    luaL_argcheck(L, index < code_steps_count(code), 2, "no such step");
+    lua_pushinteger(L, code_last_reader(code, (uint32_t)index) + 1);
+    return 1;
+}
+
+static Register register_numbered(const Target *target, unsigned first, unsigned count) {
+    const Isa *isa = target->isa;
+    if (first >= CODE_VGPR)
+        return (Register){first >= CODE_ACC ? FILE_AGPR : FILE_VGPR, (uint8_t)count, first % CODE_VGPR};
+    if (first - isa->first_ttmp < isa->ttmps)
+        return (Register){FILE_TTMP, (uint8_t)count, (uint16_t)(first - isa->first_ttmp)};
+    for (unsigned id = 0; first >= isa->sgprs && id < SPECIAL_COUNT; id++) {
+        if (isa->special_codes[id] == first && count >= isa_specials[id].least && count <= isa_specials[id].most)
+            return register_special(id);
+    }
+    return (Register){FILE_SGPR, (uint8_t)count, (uint16_t)first};
+}
+
+static int name_register(lua_State *L) {
+    const Target *target = &check_to_code(L, 1)->target;
+    unsigned first = (unsigned)luaL_checkinteger(L, 2), count = (unsigned)luaL_optinteger(L, 3, 1);
+    lua_pushstring(L, register_name(register_numbered(target, first, count)).text);
+    return 1;
+}
+
+static void push_metatable(lua_State *L) {
+    static const luaL_Reg methods[] = {
+        {"kinds", list_kinds},
+        {"last_reader", find_last_reader},
+        {"step", describe_step},
+        {"register", name_register},
+        {"__gc", code_collect},
+        {"__close", code_collect},
+        {NULL, NULL},
+    };
+    if (!luaL_newmetatable(L, CODE_TYPE))
+        return;
+    luaL_setfuncs(L, methods, 0);
+    luaL_setfuncs(L, check_reach_methods, 0);
+    luaL_setfuncs(L, check_wait_methods, 0);
+    luaL_setfuncs(L, check_hazard_methods, 0);
+    lua_pushvalue(L, -1);
+    lua_setfield(L, -2, "__index");
+}
+
+CheckBox *check_push_code(lua_State *L, const Target *target) {
+    CheckBox *box = lua_newuserdatauv(L, sizeof *box, 0);
+    *box = (CheckBox){.target = *target, .heap = {bind_raise_exhausted, L}};
+    push_metatable(L);
+    lua_setmetatable(L, -2);
+    for (int i = 0; i < CHECK_SCRATCH; i++)
+        box->scratch[i].heap = &box->heap;
+    code_init(&box->code, &box->target, &box->heap);
+    return box;
+}
+
+// Reads the Part on top of the stack.
+static void read_part(lua_State *L, Unit *unit, Code *code) {
+    int part = lua_gettop(L);
+    lua_getfield(L, part, "bytes");
+    lua_getfield(L, part, "own_index");
+    lua_getfield(L, part, "starts");
+    size_t size;
+    const uint8_t *bytes = (const uint8_t *)luaL_checklstring(L, part + 1, &size);
+    const Section *section = site_section(unit, (uint32_t)luaL_optinteger(L, part + 2, 0));
+    luaL_checktype(L, part + 3, LUA_TTABLE);
+    code_begin(code, size);
+    for (lua_Integer i = 1; lua_rawgeti(L, part + 3, i) != LUA_TNIL; i++, lua_pop(L, 1)) {
+        if ((lua_Unsigned)lua_tointeger(L, -1) < size)
+            code_read(code, bytes, size, (uint32_t)lua_tointeger(L, -1));
+    }
+    for (size_t i = 0; section && i < site_count(section); i++) {
+        if (site_list(section)[i].is_instruction)
+            code_read(code, bytes, size, site_list(section)[i].offset);
+    }
+    lua_settop(L, part);
+}
+
+static int read_code(lua_State *L) {
+    enum { UNIT = 1, PARTS, CODE, ENDS };
+    Unit *unit = bind_check_unit(L, UNIT);
+    luaL_checktype(L, PARTS, LUA_TTABLE);
+    lua_settop(L, PARTS);
+    Code *code = &check_push_code(L, &unit->target)->code;
+    lua_newtable(L);
+    for (lua_Integer i = 1; lua_rawgeti(L, PARTS, i) == LUA_TTABLE; i++, lua_pop(L, 1)) {
+        read_part(L, unit, code);
+        lua_pushinteger(L, code_steps_count(code));
+        lua_rawseti(L, ENDS, i);
+    }
+    code_link(code);
+    lua_settop(L, ENDS);
+    return 2;
+}
+
+static const Site *check_site(lua_State *L, Unit *unit, int index) {
+    const Section *section = site_section(unit, (uint32_t)luaL_checkinteger(L, index));
+    return section ? site_find(section, (uint64_t)luaL_checkinteger(L, index + 1)) : NULL;
+}
+
+static int warn(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    const Site *site = check_site(L, unit, 4), *cause = lua_isnoneornil(L, 6) ? NULL : check_site(L, unit, 7);
+    if (site)
+        site_warn(unit, site, luaL_checkstring(L, 2), luaL_checkstring(L, 3), cause, lua_tostring(L, 6));
+    return 0;
+}
+
+static int keep_site(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    Site site = {.place = place_keep(unit)};
+    lua_pushlightuserdata(L, arena_copy(&unit->arena, &site, sizeof site));
+    return 1;
+}
+
+static int warn_at(lua_State *L) {
+    luaL_checktype(L, 4, LUA_TLIGHTUSERDATA);
+    Site site = *(const Site *)lua_touserdata(L, 4);
+    site.place.line = (uint32_t)luaL_optinteger(L, 5, site.place.line);
+    site_warn(bind_check_unit(L, 1), &site, luaL_checkstring(L, 2), luaL_checkstring(L, 3), NULL, NULL);
+    return 0;
+}
+
+int bind_open_check(lua_State *L) {
+    static const luaL_Reg functions[] = {{"read", read_code},      {"bound", check_bound}, {"warn", warn},
+                                         {"keep_site", keep_site}, {"warn_at", warn_at},   {NULL, NULL}};
+    luaL_newlib(L, functions);
+    return 1;
+}

@@ -1,0 +1,164 @@
+---@meta tideasm.check.core
+-- What src/bind/check/ gives to Lua. Steps and kinds count from 1.
+
+---Registers that an instruction reads or writes. The items of an image's address list are one each.
+---@class tideasm.check.Use
+---@field field string?  such as "vdst", "src0" or "soffset"; nil if it has none
+---@field file "sgpr"|"vgpr"|"agpr"|"special"  a trap temporary counts as an SGPR
+---@field name string?  of a special register, such as "vcc_lo", "m0" or "src_scc"
+---@field count integer
+---@field reads boolean
+---@field writes boolean
+---@field is_implicit boolean
+---@field half "l"|"h"|nil
+---@field type string
+
+---Instructions that are alike in all but their register numbers, constants and offsets.
+---@class tideasm.check.Kind
+---@field name string  as it is printed
+---@field row string  the instruction's first name, which is the same on all generations and in all forms
+---@field format string  such as "VOP2_SDWA"
+---@field flow "next"|"branch"|"jump"|"call"|"leave"|"end"|"trap"
+---@field uses tideasm.check.Use[]
+---@field modifiers table<string, integer>  what the field holds, for each of at most 4 bits, by its first keyword
+---@field matrix { m: integer, n: integer, blocks: integer, a: string, sparse: boolean }?  of a matrix product
+---@field immediate integer?  the 16 bits of a SOPP or SOPK instruction that neither branches nor computes with them
+
+---@class tideasm.check.Code
+local Code = {}
+
+---@return tideasm.check.Kind[]
+function Code:kinds() end
+
+---@param step integer
+---@return integer offset  in bytes; in a stream, the position in its list
+---@return integer kind
+function Code:step(step) end
+
+---The last step of its block that needs a scalar result of this one as it was made, or that step itself.
+---@param step integer
+---@return integer
+function Code:last_reader(step) end
+
+---How a register is written, from its number in src/check/code.h.
+---@param first integer
+---@param count integer?
+---@return string
+function Code:register(first, count) end
+
+---src/check/waits.h explains these. Counters, queues and paths count from 1.
+---@class tideasm.check.WaitQueue
+---@field counter integer
+---@field limit integer
+---@field is_ordered boolean
+
+---@class tideasm.check.WaitKind
+---@field [integer] { queue: integer, uses: integer, memories: integer?, path: integer?, is_lock: boolean }  its tickets
+---@field reads integer[]
+---@field writes integer[]
+---@field wait table<integer, integer>?  by counter
+---@field memories integer?
+---@field may_use_all boolean?
+---@field is_banked boolean?  what it sets that to
+---@field compares boolean
+---@field is_taken_if boolean?
+
+---@class tideasm.check.MissingWait
+---@field [integer] integer?  the count to wait for, by counter
+---@field step integer
+---@field cause integer
+---@field first integer  of the registers
+---@field count integer
+---@field is_memory boolean  and not registers
+---@field is_read boolean
+---@field is_lock boolean
+---@field is_precaution boolean
+
+---@param queues tideasm.check.WaitQueue[]
+---@param kinds tideasm.check.WaitKind[]
+---@param is_wary boolean
+---@return tideasm.check.MissingWait[]
+function Code:missing_waits(queues, kinds, is_wary) end
+
+---The counts in an operand of s_waitcnt, by counter.
+---@param immediate integer
+---@return table<string, integer>
+function Code:waitcnt(immediate) end
+
+---The greatest value that an entry leads to, and the offset of an instruction that has it, unless it is 0.
+---@class tideasm.check.Peak
+---@field value integer
+---@field offset integer
+
+---The measures of src/check/reach.h.
+---@alias tideasm.check.Reach table<"vgprs"|"agprs"|"sgprs"|"specials"|"overrun", tideasm.check.Peak>
+
+---@param bytes string  from which the code was read
+---@param entries integer[]
+---@param borders integer[]  where functions start and end
+---@param filler string  the mnemonic that stands only after the last of them
+---@return tideasm.check.Reach[]  one for each entry
+function Code:reach(bytes, entries, borders, filler) end
+
+---A hazard rule as src/check/hazard.h has it. The lists are by kind.
+---@class tideasm.check.Parts
+---@field first table<integer, integer>
+---@field second table<integer, integer>
+---@field reach table<integer, integer>
+---@field weight integer[]
+---@field mend integer
+---@field shares_registers boolean
+---@field is_primed boolean?
+
+---@param rules tideasm.check.Parts[]
+---@param priming table<integer, integer>?
+---@param need fun(rule: integer, first_kind: integer, second_kind: integer, exact: boolean): integer
+---@param report fun(rule: integer, first: integer, second: integer, distance: integer, need: integer, register: integer, count: integer)
+function Code:hazards(rules, priming, need, report) end
+
+local core = {}
+
+---The current place, with the warnings that are on there.
+---@param unit tideasm.Unit
+---@return lightuserdata
+function core.keep_site(unit) end
+
+---@param unit tideasm.Unit
+---@param name string
+---@param message string
+---@param site lightuserdata
+---@param line integer?  another of the same source
+function core.warn_at(unit, name, message, site, line) end
+
+---@class tideasm.check.Part
+---@field bytes string  of a section
+---@field starts integer[]
+---@field own_index integer?  if it is one of the unit's own sections, all of whose instructions are starts too
+
+---The code that can be reached from some offsets of some sections. Its method `reach` needs there to be only one.
+---@param unit tideasm.Unit  for its target
+---@param parts tideasm.check.Part[]
+---@return tideasm.check.Code
+---@return integer[] ends  the last step of each part
+function core.read(unit, parts) end
+
+---Gives a unit a warning at the statement that an offset of its object came from, with a note at another.
+---@param unit tideasm.Unit
+---@param name string
+---@param message string
+---@param section integer
+---@param offset integer
+---@param note string?
+---@param cause_section integer?
+---@param cause_offset integer?
+function core.warn(unit, name, message, section, offset, note, cause_section, cause_offset) end
+
+---At most what each kernel in a section of the unit reaches; nil if control may leave one. It decodes nothing.
+---@param unit tideasm.Unit
+---@param section integer
+---@param entries integer[]
+---@param ends integer[]
+---@return tideasm.check.Reach[]?
+function core.bound(unit, section, entries, ends) end
+
+return core

@@ -1,0 +1,82 @@
+// Code:hazards, which gives the rules of lua/tideasm/check/hazards/ to the engine.
+#include "check/hazard.h"
+#include "bind/check/check.h"
+
+enum { CODE = 1, RULES, PRIMING, NEED, REPORT };
+
+typedef struct Context {
+    lua_State *L;
+    const Code *code;
+} Context;
+
+// The number that the list at `index` has for a kind, or 0.
+static uint32_t number_for(lua_State *L, int index, uint32_t kind) {
+    lua_rawgeti(L, index, kind + 1);
+    uint32_t number = (uint32_t)lua_tointeger(L, -1);
+    lua_pop(L, 1);
+    return number;
+}
+
+static unsigned ask_need(void *context, const Hazard *hazard) {
+    lua_State *L = ((Context *)context)->L;
+    const Step *steps = code_steps(((Context *)context)->code);
+    lua_pushvalue(L, NEED);
+    lua_pushinteger(L, hazard->rule + 1);
+    lua_pushinteger(L, steps[hazard->first].kind + 1);
+    lua_pushinteger(L, steps[hazard->second].kind + 1);
+    lua_pushboolean(L, hazard->is_exact);
+    lua_call(L, 4, 1);
+    unsigned need = (unsigned)lua_tointeger(L, -1);
+    lua_pop(L, 1);
+    return need;
+}
+
+static void report(void *context, const Hazard *hazard) {
+    lua_State *L = ((Context *)context)->L;
+    const lua_Integer values[] = {hazard->rule + 1, hazard->first + 1,       hazard->second + 1,     hazard->distance,
+                                  hazard->need,     hazard->registers.first, hazard->registers.count};
+    const int count = sizeof values / sizeof *values;
+    lua_pushvalue(L, REPORT);
+    for (int i = 0; i < count; i++)
+        lua_pushinteger(L, values[i]);
+    lua_call(L, count, 0);
+}
+
+// Reads the rule on top of the stack.
+static HazardRule read_rule(lua_State *L, Part *parts, uint32_t kinds) {
+    static const char *const keys[] = {"first", "second", "reach", "weight", "mend", "shares_registers", "is_primed"};
+    int rule = lua_gettop(L);
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
+        lua_getfield(L, rule, keys[i]);
+    for (uint32_t kind = 0; kind < kinds; kind++)
+        parts[kind] = (Part){number_for(L, rule + 1, kind), number_for(L, rule + 2, kind),
+                             (uint8_t)number_for(L, rule + 3, kind), (uint8_t)number_for(L, rule + 4, kind)};
+    HazardRule read = {parts, (uint8_t)lua_tointeger(L, -3), lua_toboolean(L, -2), lua_toboolean(L, -1)};
+    luaL_argcheck(L, read.mend < MOST_HAZARD_MENDS, RULES, "too many mends");
+    lua_settop(L, rule);
+    return read;
+}
+
+static int find_hazards(lua_State *L) {
+    CheckBox *box = check_to_code(L, CODE);
+    HazardRule rules[MOST_HAZARD_RULES];
+    Context context = {L, &box->code};
+    HazardSearch search = {rules, (unsigned)luaL_len(L, RULES), NULL, ask_need, report, &context, &box->scratch[2]};
+    luaL_argcheck(L, search.rule_count <= MOST_HAZARD_RULES, RULES, "too many rules");
+
+    size_t kinds = code_kinds_count(&box->code);
+    buffer_add_repeated(&box->scratch[0], 0, search.rule_count * kinds * sizeof(Part));
+    for (unsigned i = 0; i < search.rule_count; i++, lua_pop(L, 1)) {
+        lua_rawgeti(L, RULES, i + 1);
+        rules[i] = read_rule(L, (Part *)(void *)box->scratch[0].data + i * kinds, (uint32_t)kinds);
+    }
+    for (uint32_t kind = 0; lua_istable(L, PRIMING) && kind < kinds; kind++) {
+        uint32_t accesses = number_for(L, PRIMING, kind);
+        buffer_add(&box->scratch[1], &accesses, sizeof accesses);
+        search.priming = (const uint32_t *)(const void *)box->scratch[1].data;
+    }
+    hazards_find(&box->code, &search);
+    return 0;
+}
+
+const luaL_Reg check_hazard_methods[] = {{"hazards", find_hazards}, {NULL, NULL}};

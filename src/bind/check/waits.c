@@ -1,0 +1,133 @@
+// The methods of a Code that find missing waits.
+#include "check/waits.h"
+#include "bind/check/check.h"
+#include "bind/fields.h"
+#include "isa/field.h"
+#include "syntax/term.h"
+
+// Pops an integer from 0 to `most`. Nil stands for `absent`.
+static unsigned pop_number(lua_State *L, unsigned most, unsigned absent) {
+    lua_Integer value = lua_isnil(L, -1) ? absent : lua_tointeger(L, -1);
+    if (value < 0 || value > most)
+        luaL_error(L, "a rule of waits has %I where 0 to %d belongs", value, (int)most);
+    lua_pop(L, 1);
+    return (unsigned)value;
+}
+
+static unsigned number_field(lua_State *L, const char *key, unsigned most) {
+    lua_getfield(L, -1, key);
+    return pop_number(L, most, 0);
+}
+
+// A field that counts from 1, as an index from 0.
+static uint8_t index_field(lua_State *L, const char *key, unsigned count) {
+    unsigned number = number_field(L, key, count);
+    if (!number)
+        luaL_error(L, "a rule of waits lacks its %s", key);
+    return (uint8_t)(number - 1);
+}
+
+static Maybe maybe_field(lua_State *L, const char *key) {
+    Maybe value = lua_getfield(L, -1, key) == LUA_TNIL ? MAYBE_UNSAID : lua_toboolean(L, -1) ? MAYBE_YES : MAYBE_NO;
+    lua_pop(L, 1);
+    return value;
+}
+
+// Reads a field that is a list of bytes, and says whether it is there.
+static bool bytes_field(lua_State *L, const char *key, uint8_t *bytes, unsigned count, uint8_t absent) {
+    bool is_there = lua_getfield(L, -1, key) == LUA_TTABLE;
+    memset(bytes, absent, count);
+    for (unsigned i = 0; is_there && i < count; i++) {
+        lua_rawgeti(L, -1, i + 1);
+        bytes[i] = (uint8_t)pop_number(L, UINT8_MAX, absent);
+    }
+    lua_pop(L, 1);
+    return is_there;
+}
+
+static void read_kind(lua_State *L, const Kind *kind, WaitKind *meaning) {
+    bytes_field(L, "reads", meaning->reads, kind->use_count, 0);
+    bytes_field(L, "writes", meaning->writes, kind->use_count, 0);
+    meaning->waits = bytes_field(L, "wait", meaning->wait.counts, MOST_COUNTERS, NO_WAIT);
+    meaning->is_banked = maybe_field(L, "is_banked");
+    meaning->is_taken_if = maybe_field(L, "is_taken_if");
+    meaning->memories = (uint8_t)number_field(L, "memories", (1U << MOST_MEMORIES) - 1);
+    meaning->may_use_all = maybe_field(L, "may_use_all") == MAYBE_YES;
+    meaning->compares = maybe_field(L, "compares") == MAYBE_YES;
+    for (unsigned i = 0; i < MOST_TICKETS && i < lua_rawlen(L, -1); i++) {
+        lua_rawgeti(L, -1, i + 1);
+        Ticket *ticket = &meaning->tickets[meaning->ticket_count++];
+        ticket->uses = number_field(L, "uses", (1U << MOST_USES) - 1);
+        ticket->memories = (uint8_t)number_field(L, "memories", (1U << MOST_MEMORIES) - 1);
+        ticket->queue = index_field(L, "queue", MOST_QUEUES);
+        ticket->path = (uint8_t)number_field(L, "path", UINT8_MAX);
+        ticket->is_lock = maybe_field(L, "is_lock") == MAYBE_YES;
+        lua_pop(L, 1);
+    }
+}
+
+static void push_missing(lua_State *L, const MissingWait *missing) {
+    const struct {
+        const char *key;
+        lua_Integer value;
+    } numbers[] = {{"step", missing->step + 1},
+                   {"cause", missing->cause + 1},
+                   {"first", missing->access.first},
+                   {"count", missing->access.count}};
+    lua_createtable(L, 0, 8);
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        set_integer(L, numbers[i].key, numbers[i].value);
+    set_boolean(L, "is_memory", missing->access.first >= CODE_MEMORY);
+    set_boolean(L, "is_read", missing->access.role == ROLE_READ);
+    set_boolean(L, "is_lock", missing->is_lock);
+    set_boolean(L, "is_precaution", missing->is_precaution);
+    for (int i = 0; i < MOST_COUNTERS; i++) {
+        if (missing->wait.counts[i] != NO_WAIT) {
+            lua_pushinteger(L, missing->wait.counts[i]);
+            lua_rawseti(L, -2, i + 1);
+        }
+    }
+}
+
+static int find_missing_waits(lua_State *L) {
+    CheckBox *box = check_to_code(L, 1);
+    const Code *code = &box->code;
+    luaL_checktype(L, 2, LUA_TTABLE);
+    luaL_checktype(L, 3, LUA_TTABLE);
+    luaL_argcheck(L, lua_rawlen(L, 2) <= MOST_QUEUES, 2, "too many queues");
+    _Static_assert(WAITS_SCRATCH + 2 <= CHECK_SCRATCH, "too few buffers");
+    Buffer *kinds = &box->scratch[WAITS_SCRATCH], *found = kinds + 1;
+    buffer_add_repeated(kinds, 0, code_kinds_count(code) * sizeof(WaitKind));
+    WaitKind *meanings = (WaitKind *)(void *)kinds->data;
+    WaitRules rules = {.kinds = meanings, .is_wary = lua_toboolean(L, 4)};
+    for (unsigned i = 0; i < lua_rawlen(L, 2); i++) {
+        lua_rawgeti(L, 2, i + 1);
+        rules.queues[i].counter = index_field(L, "counter", MOST_COUNTERS);
+        rules.queues[i].limit = (uint8_t)number_field(L, "limit", NO_WAIT - 1);
+        rules.queues[i].is_ordered = maybe_field(L, "is_ordered") == MAYBE_YES;
+        lua_pop(L, 1);
+    }
+    for (uint32_t i = 0; i < code_kinds_count(code); i++) {
+        luaL_argcheck(L, lua_rawgeti(L, 3, i + 1) == LUA_TTABLE, 3, "a kind is missing");
+        read_kind(L, &code_kinds(code)[i], &meanings[i]);
+        lua_pop(L, 1);
+    }
+    waits_find(code, &rules, box->scratch, found);
+    lua_newtable(L);
+    for (size_t i = 0; i < found->size / sizeof(MissingWait); i++) {
+        push_missing(L, (const MissingWait *)(void *)found->data + i);
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+    return 1;
+}
+
+static int split_waitcnt(lua_State *L) {
+    const Target *target = &check_to_code(L, 1)->target;
+    uint32_t bits[INST_MAX_WORDS] = {(uint32_t)luaL_checkinteger(L, 2)};
+    lua_newtable(L);
+    for (const Term *counter = NULL; (counter = isa_next_term(target, GROUP_WAITCNT, counter));)
+        set_integer(L, isa_string(counter->text), field_get(bits, counter->value));
+    return 1;
+}
+
+const luaL_Reg check_wait_methods[] = {{"missing_waits", find_missing_waits}, {"waitcnt", split_waitcnt}, {NULL, NULL}};

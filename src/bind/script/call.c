@@ -1,0 +1,118 @@
+// Mnemonic calls: Lua arguments straight into an Inst. Like a bad line of text, a bad call is reported, and the script
+// goes on.
+#include "bind/script/value.h"
+
+#include "isa/tables.h"
+#include "syntax/instruction.h"
+
+#define MNEMONIC lua_upvalueindex(3)
+
+// A call has no text to point into.
+static const Span whole = {0, 0};
+
+static bool add_text(lua_State *L, Unit *unit, Inst *inst, int index) {
+    size_t length;
+    const char *text = lua_tolstring(L, index, &length);
+    Scanner s = {text, text};
+    if (scan_done(&s))
+        return unit_error(unit, whole, "argument %d of %s is an empty string", index,
+                          isa_mnemonic_name(inst->mnemonic));
+    return parse_operands(unit, &s, inst) && script_read_all(unit, &s, length);
+}
+
+static bool add_argument(lua_State *L, Unit *unit, Inst *inst, int index, bool last) {
+    const Mnemonic *mnemonic = inst->mnemonic;
+    bool is_full = inst->operand_count == INST_MAX_OPERANDS;
+    if (!is_full && script_to_operand(L, index, &inst->operands[inst->operand_count])) {
+        inst->operand_count++;
+        return true;
+    }
+    switch (lua_type(L, index)) {
+    case LUA_TSTRING: return add_text(L, unit, inst, index);
+    case LUA_TTABLE: return last ? script_add_last_table(L, unit, inst, index) : script_add_list(L, unit, inst, index);
+    default: break;
+    }
+    if (is_full)
+        return unit_error(unit, whole, "too many operands for %s", isa_mnemonic_name(mnemonic));
+    return unit_error(unit, whole, "argument %d of %s is %s; an operand is a register, a number, a label or a string",
+                      index, isa_mnemonic_name(mnemonic), script_describe(L, index));
+}
+
+static inline bool read_call(lua_State *L, Unit *unit, Inst *inst) {
+    if (unit->finished)
+        luaL_error(L, "this instruction belongs to a unit that is finished");
+    inst_begin(inst, lua_touserdata(L, MNEMONIC));
+    bool good = !unit->stopped;
+    for (int i = 1, count = lua_gettop(L); good && i <= count; i++)
+        good = add_argument(L, unit, inst, i, i == count);
+    return good;
+}
+
+static int call_mnemonic(lua_State *L) {
+    Unit *unit = script_unit(L);
+    Inst inst;
+    if (!read_call(L, unit, &inst) || !unit_emit_inst(unit, &inst))
+        bind_check_running(L, unit);
+    return 0;
+}
+
+static int call_half(lua_State *L) {
+    Unit *unit = script_unit(L);
+    Inst inst;
+    bool good = read_call(L, unit, &inst) &&
+                (!inst.y_mnemonic || unit_error(unit, whole, "a call makes one half; join two with dual()"));
+    bind_check_running(L, unit);
+    script_push_half(L, good ? &inst : NULL);
+    return 1;
+}
+
+static bool is_half(const Mnemonic *mnemonic) {
+    for (const uint8_t *rule = &isa_rules[form_shape(&isa_forms[mnemonic->first_form])->first_rule]; *rule; rule++) {
+        if (*rule == RULE_HALF)
+            return true;
+    }
+    return false;
+}
+
+// Text takes a mnemonic in either case, but a Lua name has one spelling.
+static const Mnemonic *check_mnemonic(lua_State *L, int index) {
+    size_t length;
+    const char *name = luaL_checklstring(L, index, &length);
+    const Mnemonic *mnemonic = isa_mnemonic(name, length);
+    return mnemonic && strcmp(name, isa_mnemonic_name(mnemonic)) == 0 ? mnemonic : NULL;
+}
+
+// mnemonic(name): the function that emits it, or nothing.
+static int find_mnemonic(lua_State *L) {
+    const Mnemonic *mnemonic = check_mnemonic(L, 1);
+    if (!mnemonic)
+        return 0;
+    Unit *unit = script_unit(L);
+    void *room = arena_allocate(&unit->arena, isa_mnemonic_size());
+    script_push_upvalues(L);
+    lua_pushlightuserdata(L, (void *)isa_mnemonic_for(&unit->target, mnemonic, room));
+    lua_pushcclosure(L, is_half(mnemonic) ? call_half : call_mnemonic, 3);
+    return 1;
+}
+
+// has(name): whether the target has that instruction.
+static int has_mnemonic(lua_State *L) {
+    const Mnemonic *mnemonic = check_mnemonic(L, 1);
+    lua_pushboolean(L, mnemonic && isa_target_has(&script_unit(L)->target, mnemonic));
+    return 1;
+}
+
+// nearest_mnemonic(name): the target's mnemonic that is nearest to a misspelt one, or nil.
+static int nearest_mnemonic(lua_State *L) {
+    size_t length;
+    const char *name = luaL_checklstring(L, 1, &length);
+    lua_pushstring(L, isa_suggest_mnemonic(&script_unit(L)->target, name, length));
+    return 1;
+}
+
+const luaL_Reg script_call_functions[] = {
+    {"mnemonic", find_mnemonic},
+    {"has", has_mnemonic},
+    {"nearest_mnemonic", nearest_mnemonic},
+    {NULL, NULL},
+};

@@ -1,0 +1,275 @@
+// `capture` and `emit`. While a capture is open, the unit hands it every instruction and label, from calls or text.
+#include "bind/fields.h"
+#include "bind/script/value.h"
+#include "unit/promise.h"
+
+static const Span whole = {0, 0};
+
+// The unit's open captures are a stack of tables with these items, whose top is RANGES.capture.
+enum { STREAM = 1, THREAD, OUTER, SERIAL };
+
+// A weak table in the registry, from a unit to its `collect` closure.
+#define COLLECTORS "tideasm.collectors"
+
+// Pushes the innermost open capture, or nil. An error that ends a coroutine closes nothing, so its status tells.
+static bool push_open_capture(lua_State *L) {
+    while (lua_getfield(L, SCRIPT_RANGES, "capture") != LUA_TNIL) {
+        lua_rawgeti(L, -1, THREAD);
+        lua_State *thread = lua_tothread(L, -1);
+        lua_pop(L, 1);
+        if (thread && lua_status(thread) == LUA_OK)
+            return true;
+        lua_rawgeti(L, -1, OUTER);
+        lua_setfield(L, SCRIPT_RANGES, "capture");
+        lua_pop(L, 1);
+    }
+    script_unit(L)->collect = NULL;
+    return false;
+}
+
+static int close_capture(lua_State *L) {
+    lua_pushboolean(L, false);
+    lua_rawseti(L, 1, THREAD);
+    push_open_capture(L);
+    return 0;
+}
+
+// collect(inst, label), with light userdata: whether a capture is open.
+static int collect(lua_State *L) {
+    Unit *unit = script_unit(L);
+    const Inst *inst = lua_touserdata(L, 1);
+    Symbol *label = lua_touserdata(L, 2);
+    bool is_open = push_open_capture(L);
+    lua_Integer serial = is_open && lua_rawgeti(L, 3, SERIAL) ? lua_tointeger(L, -1) : 0;
+    if (is_open && label) {
+        Promise *promise = promise_label(unit, label);
+        if (promise->capture == serial) {
+            promise_refuse_repeat(unit, label);
+            label = NULL;
+        }
+        promise->capture = serial;
+        if (!promise->first_capture)
+            promise->first_capture = serial;
+    }
+    if (is_open && (inst || label)) {
+        lua_rawgeti(L, 3, STREAM);
+        if (inst)
+            script_push_inst(L, inst, serial);
+        else
+            script_push_label(L, label);
+        lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
+    }
+    lua_pushboolean(L, is_open);
+    return 1;
+}
+
+// The unit calls this from any binding, so it finds its way to a closure with a script's upvalues.
+static bool call_collect(Unit *unit, const Inst *inst, Symbol *label) {
+    lua_State *L = unit->heap.context;
+    bind_reserve_stack(L, 4);
+    lua_getfield(L, LUA_REGISTRYINDEX, COLLECTORS);
+    lua_rawgetp(L, -1, unit);
+    lua_pushlightuserdata(L, (void *)inst);
+    lua_pushlightuserdata(L, label);
+    lua_call(L, 2, 1);
+    bool is_open = lua_toboolean(L, -1);
+    lua_pop(L, 2);
+    return is_open;
+}
+
+// Pushes the metatable of the unit's captures. It counts them, and keeps the `collect` closure alive.
+static void push_capture_metatable(lua_State *L) {
+    static const luaL_Reg functions[] = {{"__close", close_capture}, {"collect", collect}, {NULL, NULL}};
+    if (lua_getfield(L, SCRIPT_RANGES, "captures") != LUA_TNIL)
+        return;
+    lua_pop(L, 1);
+    lua_newtable(L);
+    script_push_upvalues(L);
+    luaL_setfuncs(L, functions, 2);
+    luaL_getsubtable(L, LUA_REGISTRYINDEX, COLLECTORS);
+    set_string(L, "__mode", "v");
+    lua_pushvalue(L, -1);
+    lua_setmetatable(L, -2);
+    lua_getfield(L, -2, "collect");
+    lua_rawsetp(L, -2, script_unit(L));
+    lua_pop(L, 1);
+    lua_pushvalue(L, -1);
+    lua_setfield(L, SCRIPT_RANGES, "captures");
+}
+
+// Opens a capture, and pushes its stream and then the capture itself.
+static void push_new_capture(lua_State *L) {
+    lua_newtable(L);
+    lua_createtable(L, SERIAL, 0);
+    int capture = lua_gettop(L);
+    lua_pushvalue(L, capture - 1);
+    lua_rawseti(L, capture, STREAM);
+    lua_pushthread(L);
+    lua_rawseti(L, capture, THREAD);
+    push_open_capture(L);
+    lua_rawseti(L, capture, OUTER);
+
+    push_capture_metatable(L);
+    lua_getfield(L, -1, "count");
+    lua_pushinteger(L, lua_tointeger(L, -1) + 1);
+    lua_pushvalue(L, -1);
+    lua_rawseti(L, capture, SERIAL);
+    lua_setfield(L, -3, "count");
+    lua_pop(L, 1);
+    lua_setmetatable(L, capture);
+
+    lua_pushvalue(L, capture);
+    lua_setfield(L, SCRIPT_RANGES, "capture");
+    script_unit(L)->collect = call_collect;
+}
+
+// capture(fn, ...): the stream.
+static int capture(lua_State *L) {
+    if (!lua_isfunction(L, 1))
+        return luaL_error(L, "capture takes a function, not %s", script_describe(L, 1));
+    int arguments = lua_gettop(L) - 1;
+    push_new_capture(L);
+    lua_rotate(L, 1, 2);
+    // Closing, unlike a protected call, leaves an error its stack to be reported with.
+    lua_toclose(L, 2);
+    lua_call(L, arguments, 0);
+    lua_pushvalue(L, 1);
+    return 1;
+}
+
+// open_capture(): the stream, and the capture for close_capture.
+static int open_capture(lua_State *L) {
+    push_new_capture(L);
+    // It outlasts the coroutine that opens it.
+    lua_rawgeti(L, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
+    lua_rawseti(L, -2, THREAD);
+    return 2;
+}
+
+enum { MOST_ALIASES = 16 }; // between an operand and its labels, which also ends a cycle
+
+// Once a label has two copies, an instruction that was captured with it and is emitted without it could mean either.
+static bool check_whole(Unit *unit, Promise *promise) {
+    if (!promise->is_parted || !promise->is_renewed)
+        return true;
+    promise->is_renewed = false; // one error is enough
+    return unit_error(unit, whole,
+                      "a label is emitted twice, and apart from an instruction that refers to it; "
+                      "keep the two in one list");
+}
+
+// The tree with each label's stand-in, also behind the symbols that were assigned from labels. What has none is shared.
+static const Expr *renew(Unit *unit, const Expr *expr, int64_t capture, unsigned aliases) {
+    if (!expr)
+        return NULL;
+    if (expr->op == OP_SYMBOL && expr->symbol->kind == SYMBOL_VALUE && expr->symbol->value.expr) {
+        if (aliases == MOST_ALIASES)
+            unit_stop(unit, "'%s' lies behind %d other symbols, which is too many to emit", expr->symbol->name->text,
+                      MOST_ALIASES);
+        const Expr *meaning = expr->symbol->value.expr;
+        const Expr *renewed = unit->stopped ? meaning : renew(unit, meaning, capture, aliases + 1);
+        return renewed == meaning ? expr : renewed;
+    }
+    if (expr->op == OP_SYMBOL) {
+        Promise *promise = expr->symbol->promise;
+        if (promise && !promise->stand_in && (capture == promise->capture || capture == promise->first_capture)) {
+            promise->is_parted = true;
+            check_whole(unit, promise);
+        }
+        Symbol *symbol = promise && promise->stand_in ? promise->stand_in : expr->symbol;
+        promise_note_use(unit, symbol);
+        return symbol_reference(unit, symbol).expr;
+    }
+    const Expr *left = renew(unit, expr->left.expr, capture, aliases),
+               *right = renew(unit, expr->right.expr, capture, aliases);
+    if (left == expr->left.expr && right == expr->right.expr)
+        return expr;
+    Expr *copy = arena_allocate(&unit->arena, sizeof *copy);
+    *copy = *expr;
+    copy->left.expr = left;
+    copy->right.expr = right;
+    return copy;
+}
+
+// A label stands for itself the first time, so that code outside the stream can reach it.
+static bool choose_stand_in(Unit *unit, Symbol *label) {
+    Promise *promise = promise_label(unit, label);
+    if (promise->stand_in)
+        return promise_refuse_repeat(unit, label);
+    bool is_taken = label->kind != SYMBOL_UNDEFINED || (promise->is_emitted && unit_is_capturing(unit));
+    promise->stand_in = is_taken ? symbol_temporary(unit) : label;
+    promise->is_renewed |= is_taken;
+    promise->is_emitted = true;
+    return check_whole(unit, promise);
+}
+
+// What goes wrong with it later is reported where it was made.
+static void emit_inst(Unit *unit, Inst *inst, const Place *place, int64_t capture) {
+    unit->revisited = place;
+    for (unsigned i = 0; inst->symbolic && i < inst->operand_count; i++) {
+        if (inst->operands[i].kind == OPERAND_SYMBOLIC)
+            inst->operands[i].expr = renew(unit, inst->operands[i].expr, capture, 0);
+    }
+    for (unsigned i = 0; inst->symbolic && i < inst->modifier_count; i++)
+        inst->modifiers[i].expr = renew(unit, inst->modifiers[i].expr, capture, 0);
+    unit_emit_encoded(unit, inst);
+    unit->revisited = NULL;
+}
+
+lua_Integer script_check_stream(lua_State *L, const char *taker) {
+    if (!lua_istable(L, 1))
+        luaL_error(L, "%s takes a list of captured instructions and labels, not %s", taker, script_describe(L, 1));
+    lua_Integer length = (lua_Integer)lua_rawlen(L, 1);
+    Inst inst;
+    for (lua_Integer i = 1; i <= length; i++, lua_pop(L, 1)) {
+        lua_rawgeti(L, 1, i);
+        if (!script_to_inst(L, -1, &inst) && !script_to_label(L, -1))
+            luaL_error(L, "a stream holds captured instructions and labels, but item %I is %s", i,
+                       script_describe(L, -1));
+    }
+    for (lua_pushnil(L); lua_next(L, 1); lua_pop(L, 1)) {
+        if (lua_isinteger(L, -2) && lua_tointeger(L, -2) > length)
+            luaL_error(L, "item %I of the stream is nil, and others follow it; use table.remove", length + 1);
+    }
+    return length;
+}
+
+static Symbol *label_at(lua_State *L, lua_Integer position) {
+    lua_rawgeti(L, 1, position);
+    Symbol *label = script_to_label(L, -1);
+    lua_pop(L, 1);
+    return label;
+}
+
+// emit(stream)
+static int emit(lua_State *L) {
+    Unit *unit = script_unit(L);
+    lua_Integer length = script_check_stream(L, "emit");
+    bool good = true;
+    for (lua_Integer i = 1; good && i <= length; i++) {
+        Symbol *label = label_at(L, i);
+        good = !label || choose_stand_in(unit, label);
+    }
+    for (lua_Integer i = 1; good && i <= length && !unit->stopped; i++, lua_pop(L, 1)) {
+        Inst inst;
+        lua_rawgeti(L, 1, i);
+        const Place *place = script_to_inst(L, -1, &inst);
+        if (place)
+            emit_inst(unit, &inst, place, script_capture_of(L, -1));
+        else
+            symbol_place(unit, whole, script_to_label(L, -1)->promise->stand_in);
+    }
+    for (lua_Integer i = 1; i <= length; i++) {
+        const Symbol *label = label_at(L, i);
+        if (label && label->promise)
+            label->promise->stand_in = NULL;
+    }
+    bind_check_running(L, unit);
+    return 0;
+}
+
+const luaL_Reg script_capture_functions[] = {{"capture", capture},
+                                             {"open_capture", open_capture},
+                                             {"close_capture", close_capture},
+                                             {"emit", emit},
+                                             {NULL, NULL}};

@@ -1,0 +1,49 @@
+// A captured stream as code for the checker.
+#include "bind/check/check.h"
+#include "bind/script/value.h"
+
+enum { STREAM = 1, CODE, LABELS, BRANCHES };
+
+static const Symbol *label_of(const Inst *inst) {
+    const Slot *slots = shape_slots(form_shape(inst->form));
+    for (unsigned i = 0; !inst->y_mnemonic && i < inst->operand_count; i++) {
+        const Operand *operand = &inst->operands[i];
+        if (slots[i].accepts & CLASS_BRANCH && operand->kind == OPERAND_SYMBOLIC && operand->expr->op == OP_SYMBOL)
+            return operand->expr->symbol;
+    }
+    return NULL;
+}
+
+// read_stream(stream): the Code. A branch to a label outside the stream leads nowhere.
+static int read_stream(lua_State *L) {
+    lua_settop(L, STREAM);
+    lua_Integer length = script_check_stream(L, "check");
+    Code *code = &check_push_code(L, &script_unit(L)->target)->code;
+    lua_newtable(L);
+    lua_newtable(L);
+    for (lua_Integer i = 1; i <= length; i++, lua_pop(L, 1)) {
+        Inst inst;
+        lua_rawgeti(L, STREAM, i);
+        if (script_to_inst(L, -1, &inst)) {
+            lua_pushlightuserdata(L, (void *)label_of(&inst));
+            lua_rawseti(L, BRANCHES, code_add(code, &inst, (uint32_t)i) + 1);
+        } else {
+            const Symbol *label = script_to_label(L, -1);
+            lua_pushinteger(L, code_steps_count(code));
+            lua_rawsetp(L, LABELS, label);
+        }
+    }
+    uint32_t count = code_steps_count(code);
+    for (uint32_t i = 0; i < count; i++, lua_pop(L, 1)) {
+        Step *step = &code_steps(code)[i];
+        step->next = flow_goes_on(step->flow) && i + 1 < count ? i + 1 : NO_STEP;
+        lua_rawgeti(L, BRANCHES, i + 1);
+        if (lua_rawget(L, LABELS) != LUA_TNIL && lua_tointeger(L, -1) < count && step->flow != FLOW_CALL)
+            step->target = (uint32_t)lua_tointeger(L, -1);
+    }
+    code_link(code);
+    lua_settop(L, CODE);
+    return 1;
+}
+
+const luaL_Reg script_check_functions[] = {{"read_stream", read_stream}, {NULL, NULL}};

@@ -1,0 +1,93 @@
+// Labels as Lua values. They are interned by their symbols.
+#include "bind/script/value.h"
+#include "unit/promise.h"
+
+typedef struct Label {
+    ScriptObject object;
+    Symbol *symbol;
+} Label;
+
+static int label_index(lua_State *L), label_text(lua_State *L);
+
+static const luaL_Reg label_methods[] = {
+    {"__index", label_index}, {"__tostring", label_text}, {"__concat", script_concat}, {NULL, NULL}};
+static const ScriptClass label_class = {"label", label_methods};
+
+void script_push_label(lua_State *L, Symbol *symbol) {
+    if (lua_rawgetp(L, SCRIPT_RANGES, symbol) != LUA_TNIL)
+        return;
+    lua_pop(L, 1);
+    Label *label = script_new_object(L, &label_class, sizeof *label);
+    label->symbol = symbol;
+    lua_pushvalue(L, -1);
+    lua_rawsetp(L, SCRIPT_RANGES, symbol);
+}
+
+Symbol *script_to_label(lua_State *L, int index) {
+    const Label *label = script_to_object(L, index, &label_class);
+    return label ? label->symbol : NULL;
+}
+
+static int label_text(lua_State *L) {
+    lua_pushstring(L, ((const Label *)script_check_object(L, 1, &label_class))->symbol->name->text);
+    return 1;
+}
+
+// A label has an instruction's fields too, so that a loop over a stream needs no case for it.
+static int label_index(lua_State *L) {
+    static const char *const lists[] = {"operands", "modifiers", "reads", "writes"};
+    const char *field = luaL_tolstring(L, 2, NULL);
+    if (strcmp(field, "name") == 0)
+        return label_text(L);
+    if (strcmp(field, "mnemonic") == 0 || strcmp(field, "flow") == 0)
+        return 0;
+    if (strcmp(field, "size") == 0) {
+        lua_pushinteger(L, 0);
+        return 1;
+    }
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
+        if (strcmp(field, lists[i]) == 0) {
+            lua_newtable(L);
+            return 1;
+        }
+    }
+    return luaL_error(L, "a label has no field '%s'; it has 'name'", field);
+}
+
+static Symbol *check_name(lua_State *L, Unit *unit) {
+    if (lua_type(L, 1) != LUA_TSTRING)
+        luaL_error(L, "label takes a name or nothing, not %s", script_describe(L, 1));
+    size_t length;
+    const char *text = lua_tolstring(L, 1, &length);
+    if (length == 0 || scan_name_length(text) != length || strcmp(text, ".") == 0)
+        luaL_error(L, "'%s' cannot name a label: text could not refer to it", text);
+    if (unit_register_named(unit, text, length))
+        luaL_error(L, "'%s' names registers, so it cannot name a label", text);
+    return symbol_named(unit, name_intern(unit, text, length));
+}
+
+// label(name?)
+static int make_label(lua_State *L) {
+    Unit *unit = script_unit(L);
+    Symbol *symbol = lua_isnoneornil(L, 1) ? symbol_temporary(unit) : check_name(L, unit);
+    promise_label(unit, symbol)->is_nameless |= lua_isnoneornil(L, 1);
+    script_push_label(L, symbol);
+    return 1;
+}
+
+// place(label): the label.
+static int place_label(lua_State *L) {
+    Unit *unit = script_unit(L);
+    Symbol *symbol = script_to_label(L, 1);
+    if (!symbol)
+        return luaL_error(L, "place takes a label, as in place(label()), not %s", script_describe(L, 1));
+    if (symbol->kind == SYMBOL_LABEL)
+        promise_refuse_repeat(unit, symbol);
+    else
+        symbol_place(unit, (Span){0, 0}, symbol);
+    bind_check_running(L, unit);
+    lua_settop(L, 1);
+    return 1;
+}
+
+const luaL_Reg script_label_functions[] = {{"label", make_label}, {"place_label", place_label}, {NULL, NULL}};

@@ -1,0 +1,338 @@
+// Register ranges as Lua values. They are interned, so `==` compares them, they serve as keys, and a loop that slices
+// them makes no garbage.
+#include "bind/script/value.h"
+
+#include <stdio.h>
+
+#include "bind/fields.h"
+#include "isa/register.h"
+
+typedef struct Range {
+    const void *tag;
+    uint8_t file;
+    uint16_t first, count;
+    uint16_t flags; // of OperandFlag: its source modifiers and its half
+    const Lease *lease;
+} Range;
+
+// The tag of every Range, which is quicker to check than a metatable.
+static const char *const file_names[] = {
+    [FILE_SGPR] = "s", [FILE_VGPR] = "v", [FILE_AGPR] = "a", [FILE_TTMP] = "ttmp", [FILE_SPECIAL] = NULL};
+
+static void push_metatable(lua_State *L);
+
+static const Range *to_range(lua_State *L, int index) {
+    const Range *range = lua_touserdata(L, index);
+    return range && lua_rawlen(L, index) == sizeof(Range) && range->tag == file_names ? range : NULL;
+}
+
+static const Range *check_range(lua_State *L, int index) {
+    const Range *range = to_range(L, index);
+    luaL_argexpected(L, range, index, "register");
+    return range;
+}
+
+static Register as_register(const Range *range) {
+    return (Register){.file = range->file, .count = range->count, .index = range->first};
+}
+
+static RegisterName plain_name(const Range *range) {
+    if (range->count)
+        return register_name(as_register(range));
+    RegisterName name;
+    snprintf(name.text, sizeof name.text, "%s", file_names[range->file]);
+    return name;
+}
+
+static RegisterName range_name(const Range *range) {
+    unsigned flags = range->flags;
+    const char *bar = flags & OPERAND_ABS ? "|" : "";
+    const char *opening = flags & OPERAND_SEXT ? "sext(" : flags & OPERAND_NEG ? "-" : "";
+    const char *half = flags & OPERAND_LOW ? ".l" : flags & OPERAND_HIGH ? ".h" : "";
+    RegisterName name = plain_name(range);
+    if (flags)
+        snprintf(name.text, sizeof name.text, "%s%s%.21s%s%s%s", opening, bar, plain_name(range).text, half, bar,
+                 flags & OPERAND_SEXT ? ")" : "");
+    return name;
+}
+
+static inline void push_range(lua_State *L, unsigned file, unsigned first, unsigned count, unsigned flags,
+                              const Lease *lease) {
+    lua_Integer key = (lua_Integer)flags << 29 | (lua_Integer)file << 26 | count << 13 | first;
+    key |= lease ? (lua_Integer)lease->serial << 38 : 0;
+    if (lua_rawgeti(L, SCRIPT_RANGES, key) != LUA_TNIL)
+        return;
+    lua_pop(L, 1);
+    Range *range = lua_newuserdatauv(L, sizeof(Range), 0);
+    *range = (Range){.tag = file_names,
+                     .file = (uint8_t)file,
+                     .first = (uint16_t)first,
+                     .count = (uint16_t)count,
+                     .flags = (uint16_t)flags,
+                     .lease = lease};
+    if (lua_getfield(L, SCRIPT_RANGES, "metatable") == LUA_TNIL) {
+        lua_pop(L, 1);
+        push_metatable(L);
+        lua_pushvalue(L, -1);
+        lua_setfield(L, SCRIPT_RANGES, "metatable");
+    }
+    lua_setmetatable(L, -2);
+    lua_pushvalue(L, -1);
+    lua_rawseti(L, SCRIPT_RANGES, key);
+}
+
+void script_push_register(lua_State *L, Register reg) {
+    push_range(L, reg.file, reg.index, reg.count, 0, NULL);
+}
+
+void script_push_leased(lua_State *L, Register reg, const Lease *lease) {
+    push_range(L, reg.file, reg.index, reg.count, 0, lease);
+}
+
+const Lease *script_lease_of(lua_State *L, int index) {
+    return check_range(L, index)->lease;
+}
+
+void script_push_register_operand(lua_State *L, Register reg, unsigned flags) {
+    push_range(L, reg.file, reg.index, reg.count, flags, NULL);
+}
+
+static void check_exists(lua_State *L, const Range *range) {
+    if (range->count == 0)
+        luaL_error(L, "%s has no '%s' registers", script_unit(L)->target.processor->name, file_names[range->file]);
+}
+
+bool script_to_register_operand(lua_State *L, int index, Operand *operand) {
+    const Range *range = to_range(L, index);
+    if (!range)
+        return false;
+    if (range->lease && range->lease->ended)
+        luaL_error(L, "%s", range->lease->ended);
+    check_exists(L, range);
+    *operand = (Operand){.kind = OPERAND_REGISTER, .flags = range->flags, .reg = as_register(range)};
+    return true;
+}
+
+bool script_is_file(lua_State *L, int index, const Target *target, const char *name) {
+    const Range *range = to_range(L, index);
+    return range && range->file != FILE_SPECIAL && !strcmp(file_names[range->file], name) &&
+           range->count == isa_file_size(target, range->file);
+}
+
+bool script_to_register(lua_State *L, int index, Register *reg) {
+    Operand operand;
+    if (!script_to_register_operand(L, index, &operand) || operand.flags)
+        return false;
+    *reg = operand.reg;
+    return true;
+}
+
+// The argument as a position within the range. A whole float counts as that integer.
+static unsigned check_position(lua_State *L, const Range *range, int argument) {
+    int whole = 0;
+    lua_Integer position = lua_type(L, argument) == LUA_TNUMBER ? lua_tointegerx(L, argument, &whole) : 0;
+    if (!whole)
+        luaL_error(L, "an index into %s must be a whole number, not %s", range_name(range).text,
+                   lua_isnone(L, argument) ? "nil" : luaL_tolstring(L, argument, NULL));
+    check_exists(L, range);
+    if (position < 0 || position >= range->count)
+        luaL_error(L, "index %I is outside %s (0 to %d)", position, range_name(range).text, range->count - 1);
+    return (unsigned)position;
+}
+
+static void push_part(lua_State *L, const Range *range, unsigned from, unsigned count) {
+    if (range->file != FILE_SPECIAL || count == range->count) {
+        push_range(L, range->file, range->first + from, count, range->flags, range->lease);
+        return;
+    }
+    char name[sizeof(RegisterName) + sizeof "_lo"];
+    int length = snprintf(name, sizeof name, "%s_%s", plain_name(range).text, from ? "hi" : "lo");
+    Register half;
+    if (!isa_special_register(name, (size_t)length, &half))
+        luaL_error(L, "%s has no halves", range_name(range).text);
+    script_push_register_operand(L, half, range->flags);
+}
+
+static void push_half(lua_State *L, const Range *range, unsigned half) {
+    if (range->file != FILE_VGPR || range->count != 1 || range->flags & OPERAND_HALVES)
+        luaL_error(L, "%s has no halves .l and .h; a single VGPR has", range_name(range).text);
+    push_range(L, range->file, range->first, 1, range->flags | half, range->lease);
+}
+
+static int range_index(lua_State *L) {
+    const Range *range = check_range(L, 1);
+    if (lua_type(L, 2) != LUA_TSTRING) {
+        push_part(L, range, check_position(L, range, 2), 1);
+        return 1;
+    }
+    const char *field = lua_tostring(L, 2);
+    if (strcmp(field, "file") == 0)
+        lua_pushstring(L, range->file == FILE_SPECIAL ? "special" : file_names[range->file]);
+    else if (strcmp(field, "l") == 0 || strcmp(field, "h") == 0)
+        push_half(L, range, *field == 'l' ? OPERAND_LOW : OPERAND_HIGH);
+    else if (strcmp(field, "first") != 0)
+        luaL_error(L, "%s has no field '%s'; a range has 'file', 'first', 'l' and 'h'", range_name(range).text, field);
+    else if (range->file == FILE_SPECIAL)
+        lua_pushnil(L);
+    else
+        lua_pushinteger(L, range->first);
+    return 1;
+}
+
+static int range_slice(lua_State *L) {
+    const Range *range = check_range(L, 1);
+    if (lua_gettop(L) != 3)
+        return luaL_error(L, "a part of %s takes its first and last index, as in (0, 3); one register is [0]",
+                          range_name(range).text);
+    unsigned from = check_position(L, range, 2), to = check_position(L, range, 3);
+    if (to < from)
+        return luaL_error(L, "the part (%d, %d) of %s ends before it starts; the second number is the last index",
+                          (int)from, (int)to, range_name(range).text);
+    push_part(L, range, from, to - from + 1);
+    return 1;
+}
+
+static int range_assign(lua_State *L) {
+    return luaL_error(L, "cannot assign to a part of %s; an instruction such as v_mov_b32 sets a register",
+                      range_name(check_range(L, 1)).text);
+}
+
+static int range_length(lua_State *L) {
+    lua_pushinteger(L, check_range(L, 1)->count);
+    return 1;
+}
+
+static int range_next(lua_State *L) {
+    const Range *range = check_range(L, 1);
+    lua_Unsigned position = (lua_Unsigned)luaL_checkinteger(L, 2) + 1;
+    if (position >= range->count)
+        return 0;
+    lua_pushinteger(L, (lua_Integer)position);
+    push_part(L, range, (unsigned)position, 1);
+    return 2;
+}
+
+static int range_pairs(lua_State *L) {
+    script_push_upvalues(L);
+    lua_pushcclosure(L, range_next, 2);
+    lua_pushvalue(L, 1);
+    lua_pushinteger(L, -1);
+    return 3;
+}
+
+static int range_text(lua_State *L) {
+    lua_pushstring(L, range_name(check_range(L, 1)).text);
+    return 1;
+}
+
+// Only ranges under different leases are equal without being the same value.
+static int range_equals(lua_State *L) {
+    const Range *a = to_range(L, 1), *b = to_range(L, 2);
+    lua_pushboolean(L, a && b && a->file == b->file && a->first == b->first && a->count == b->count &&
+                           a->flags == b->flags);
+    return 1;
+}
+
+static void push_metatable(lua_State *L) {
+    static const luaL_Reg methods[] = {
+        {"__index", range_index},     {"__call", range_slice},
+        {"__newindex", range_assign}, {"__len", range_length},
+        {"__pairs", range_pairs},     {"__tostring", range_text},
+        {"__concat", script_concat},  {"__unm", script_negate},
+        {"__eq", range_equals},       {NULL, NULL},
+    };
+    lua_newtable(L);
+    script_push_upvalues(L);
+    luaL_setfuncs(L, methods, 2);
+    set_string(L, "__name", "register");
+}
+
+// The __index of a file's cache. The file is its third upvalue.
+static int fill_cache(lua_State *L) {
+    lua_pushvalue(L, 1);
+    lua_copy(L, lua_upvalueindex(3), 1);
+    range_index(L);
+    lua_pushvalue(L, 2);
+    lua_pushvalue(L, -2);
+    lua_rawset(L, 3);
+    return 1;
+}
+
+// A whole file is indexed far more often than any other range, so its __index is a table and costs no call.
+static void push_file(lua_State *L, RegisterFile file) {
+    push_range(L, file, 0, isa_file_size(&script_unit(L)->target, file), 0, NULL);
+    int range = lua_gettop(L);
+    push_metatable(L);
+    lua_newtable(L);
+    lua_newtable(L);
+    script_push_upvalues(L);
+    lua_pushvalue(L, range);
+    lua_pushcclosure(L, fill_cache, 3);
+    lua_setfield(L, -2, "__index");
+    lua_setmetatable(L, -2);
+    lua_setfield(L, -2, "__index");
+    lua_setmetatable(L, range);
+}
+
+// register(name): the register file or special register of that name, or nothing.
+static int find_register(lua_State *L) {
+    size_t length;
+    const char *name = luaL_checklstring(L, 1, &length);
+    for (RegisterFile file = 0; file < FILE_SPECIAL; file++) {
+        if (strcmp(name, file_names[file]) == 0) {
+            push_file(L, file);
+            return 1;
+        }
+    }
+    Register reg;
+    if (!isa_special_register(name, length, &reg))
+        return 0;
+    script_push_register(L, reg);
+    return 1;
+}
+
+// rank(value): a number by which ranges sort before labels and the like, and one for a tie; or nothing.
+static int rank(lua_State *L) {
+    const Range *range = to_range(L, 1);
+    if (!range) {
+        lua_pushinteger(L, LUA_MAXINTEGER);
+        lua_pushinteger(L, script_serial_of(L, 1));
+        return lua_tointeger(L, -1) ? 2 : 0;
+    }
+    lua_pushinteger(L, (lua_Integer)range->file << 48 | (lua_Integer)range->first << 32 |
+                           (lua_Integer)range->count << 16 | range->flags);
+    lua_pushinteger(L, range->lease ? range->lease->serial : 0);
+    return 2;
+}
+
+// The lease is its third upvalue.
+static int end_lease(lua_State *L) {
+    size_t length;
+    const char *message = luaL_checklstring(L, 1, &length);
+    ((Lease *)lua_touserdata(L, lua_upvalueindex(3)))->ended = arena_copy(&script_unit(L)->arena, message, length);
+    return 0;
+}
+
+// lease(range): the same registers, and a function that makes each later use of them an error with a given message.
+static int start_lease(lua_State *L) {
+    enum { MOST_LEASES = 1 << 24 }; // which leaves the serial room in a key
+    Register reg;
+    if (!script_to_register(L, 1, &reg) || reg.file == FILE_SPECIAL)
+        return luaL_error(L, "lease takes numbered registers, not %s", luaL_tolstring(L, 1, NULL));
+    lua_getfield(L, SCRIPT_RANGES, "leases");
+    lua_Integer serial = lua_tointeger(L, -1) + 1;
+    if (serial > MOST_LEASES)
+        return luaL_error(L, "an assembly can have at most %d leases", MOST_LEASES);
+    lua_pushinteger(L, serial);
+    lua_setfield(L, SCRIPT_RANGES, "leases");
+    Lease *lease = arena_allocate(&script_unit(L)->arena, sizeof *lease);
+    lease->serial = (uint32_t)serial;
+    script_push_leased(L, reg, lease);
+    script_push_upvalues(L);
+    lua_pushlightuserdata(L, lease);
+    lua_pushcclosure(L, end_lease, 3);
+    return 2;
+}
+
+const luaL_Reg script_range_functions[] = {
+    {"lease", start_lease}, {"register", find_register}, {"rank", rank}, {NULL, NULL}};

@@ -1,0 +1,185 @@
+// The module "tideasm.script.core", and a script's view of the unit: its symbols and its target.
+#include "bind/script/value.h"
+
+#include "syntax/expr.h"
+#include "syntax/operand.h"
+#include "unit/promise.h"
+
+static const Span whole = {0, 0};
+
+bool script_read_all(Unit *unit, Scanner *s, size_t length) {
+    scan_peek(s);
+    return s->at == s->start + length || unit_error(unit, whole, "unexpected text at the end of \"%s\"", s->start);
+}
+
+// symbol(name): its registers, its number, or its own name while it has no number. Nothing if it is undefined.
+static int get_symbol(lua_State *L) {
+    Unit *unit = script_unit(L);
+    size_t length;
+    const char *text = luaL_checklstring(L, 1, &length);
+    const Name *name = name_find(unit, text, length);
+    Symbol *symbol = name ? name->symbol : NULL;
+    if (!symbol || symbol->kind == SYMBOL_UNDEFINED)
+        return 0;
+    Sum sum;
+    if (symbol->kind == SYMBOL_REGISTER)
+        script_push_leased(L, symbol->reg, symbol->lease);
+    else if (value_resolve(unit, whole, symbol_value(unit, symbol), &sum) && sum_is_number(&sum))
+        lua_pushinteger(L, sum.number);
+    else
+        lua_pushvalue(L, 1);
+    return 1;
+}
+
+// A whole number, a label, or the text of an expression.
+static bool check_value(lua_State *L, Unit *unit, int index, Value *value) {
+    if (lua_type(L, index) == LUA_TSTRING) {
+        size_t length;
+        const char *text = lua_tolstring(L, index, &length);
+        Scanner s = {text, text};
+        return expr_parse(unit, &s, value) && script_read_all(unit, &s, length);
+    }
+    Symbol *label = script_to_label(L, index);
+    if (label) {
+        promise_note_use(unit, label);
+        *value = symbol_value(unit, label);
+        return true;
+    }
+    int is_whole;
+    *value = (Value){.number = lua_tointegerx(L, index, &is_whole)};
+    if (!is_whole)
+        luaL_error(L, "a symbol holds a whole number, plain registers, a label or the text of an expression, not %s",
+                   luaL_tolstring(L, index, NULL));
+    return true;
+}
+
+// expression(text): its value, as the unit's methods take it. Nothing after an error.
+static int parse_expression(lua_State *L) {
+    Value value;
+    return check_value(L, script_unit(L), 1, &value) ? bind_push_value(L, value) : 0;
+}
+
+// assign(name, value)
+static int assign_symbol(lua_State *L) {
+    Unit *unit = script_unit(L);
+    size_t length;
+    const char *text = luaL_checklstring(L, 1, &length);
+    if (length == 0 || scan_name_length(text) != length || strcmp(text, ".") == 0)
+        return luaL_error(L, "'%s' cannot name a symbol: text could not refer to it", text);
+    Register reg;
+    Value value;
+    if (script_to_register(L, 2, &reg)) {
+        if (parse_is_register_name(text, length))
+            return luaL_error(L, "'%s' reads as a register, so it cannot name %s; choose another name", text,
+                              luaL_tolstring(L, 2, NULL));
+        symbol_assign_register(unit, whole, name_intern(unit, text, length), reg, script_lease_of(L, 2));
+    } else if (check_value(L, unit, 2, &value)) {
+        symbol_assign(unit, whole, name_intern(unit, text, length), value);
+    }
+    return 0;
+}
+
+// Parses the register that stands behind any source modifiers, as in -|v1|, and leaves the caller's cursor alone.
+static Parsed peek_register(Unit *unit, Scanner s) {
+    while (scan_accept(&s, '-') || scan_accept(&s, '|') || scan_call(&s, "neg") || scan_call(&s, "abs") ||
+           scan_call(&s, "sext"))
+        continue;
+    Register reg;
+    return parse_register(unit, &s, &reg);
+}
+
+// literal(text): the registers, with their modifiers, or the float that the text spells; nil if it spells neither;
+// false after an error. A name whose lease has ended stays text, so that a macro can give it anew.
+static int parse_literal(lua_State *L) {
+    Unit *unit = script_unit(L);
+    const char *text = luaL_checkstring(L, 1);
+    Scanner s = {text, text};
+    Operand operand = {0};
+    const Symbol *named = unit_register_named(unit, text, strlen(text));
+    if (named && named->lease && named->lease->ended) {
+        lua_settop(L, 1);
+        return 1;
+    }
+    Parsed parsed = peek_register(unit, s);
+    if (parsed == PARSED_OK)
+        parsed = parsed_if(parse_operand(unit, &s, &operand));
+    bool negative = parsed == PARSED_NOTHING && scan_accept(&s, '-');
+    double real;
+    if (parsed == PARSED_ERROR)
+        lua_pushboolean(L, false);
+    else if (parsed == PARSED_OK && scan_done(&s))
+        script_push_operand(L, &operand);
+    else if (parsed == PARSED_NOTHING && scan_float(&s, &real) && scan_done(&s))
+        lua_pushnumber(L, negative ? -real : real);
+    else
+        lua_pushnil(L);
+    return 1;
+}
+
+// label_name(value): the name of a label, or nothing for any other value. It counts as a use of the label.
+static int name_label(lua_State *L) {
+    const Symbol *label = script_to_label(L, 1);
+    if (!label)
+        return 0;
+    promise_note_use(script_unit(L), label);
+    lua_pushstring(L, label->name->text);
+    return 1;
+}
+
+// target(): its name, generation and wave size.
+static int describe_target(lua_State *L) {
+    const Target *target = &script_unit(L)->target;
+    lua_pushstring(L, target->processor->canonical);
+    lua_pushinteger(L, target->processor->major);
+    lua_pushinteger(L, target->wave_size);
+    return 3;
+}
+
+// feature(name): whether the target has that feature of the ISA description.
+static int has_feature(lua_State *L) {
+    lua_pushboolean(L, target_has_named(&script_unit(L)->target, luaL_checkstring(L, 1)));
+    return 1;
+}
+
+// stop(message): reports that a limit was passed, and ends the assembly.
+static int stop_unit(lua_State *L) {
+    unit_stop(script_unit(L), "%s", luaL_checkstring(L, 1));
+    return 0;
+}
+
+static int bind_to_unit(lua_State *L) {
+    static const luaL_Reg functions[] = {
+        {"symbol", get_symbol},     {"assign", assign_symbol},  {"expression", parse_expression},
+        {"label_name", name_label}, {"literal", parse_literal}, {"target", describe_target},
+        {"feature", has_feature},   {"stop", stop_unit},        {NULL, NULL},
+    };
+    const luaL_Reg *const lists[] = {functions,
+                                     script_call_functions,
+                                     script_operand_functions,
+                                     script_label_functions,
+                                     script_text_functions,
+                                     script_table_functions,
+                                     script_inst_functions,
+                                     script_capture_functions,
+                                     script_check_functions,
+                                     script_range_functions,
+                                     script_sandbox_functions,
+                                     NULL};
+    Unit *unit = bind_check_unit(L, 1);
+    lua_newtable(L);
+    int ranges = lua_gettop(L);
+    lua_pushvalue(L, 1);
+    lua_setfield(L, ranges, "unit");
+    lua_newtable(L);
+    for (const luaL_Reg *const *list = lists; *list; list++) {
+        lua_pushlightuserdata(L, unit);
+        lua_pushvalue(L, ranges);
+        luaL_setfuncs(L, *list, 2);
+    }
+    return 1;
+}
+
+int script_open(lua_State *L) {
+    lua_pushcfunction(L, bind_to_unit);
+    return 1;
+}

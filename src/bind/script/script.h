@@ -1,0 +1,54 @@
+// The C half of the script environment. lua/tideasm/script/ builds what scripts see from these.
+#ifndef TIDEASM_BIND_SCRIPT_SCRIPT_H
+#define TIDEASM_BIND_SCRIPT_SCRIPT_H
+
+#include "bind/bind.h"
+#include "syntax/scan.h"
+
+// Opens the module "tideasm.script.core": a function that takes a unit and returns the functions that work on it.
+int script_open(lua_State *L);
+
+// Each of those functions has these upvalues.
+#define SCRIPT_UNIT lua_upvalueindex(1)   // the Unit, as a light userdata
+#define SCRIPT_RANGES lua_upvalueindex(2) // the interned ranges; it also keeps the unit's userdata alive
+
+static inline Unit *script_unit(lua_State *L) {
+    return bind_use(L, lua_touserdata(L, SCRIPT_UNIT));
+}
+
+// Pushes the upvalues of the running function, to make another closure with them.
+static inline void script_push_upvalues(lua_State *L) {
+    lua_pushvalue(L, SCRIPT_UNIT);
+    lua_pushvalue(L, SCRIPT_RANGES);
+}
+
+extern const luaL_Reg script_operand_functions[], script_label_functions[], script_inst_functions[],
+    script_capture_functions[], script_check_functions[], script_text_functions[], script_table_functions[];
+extern const luaL_Reg script_call_functions[], script_range_functions[], script_sandbox_functions[];
+
+// Pushes the one userdata that stands for these registers.
+void script_push_register(lua_State *L, Register reg);
+
+// The same for as long as a lease lasts, which may be NULL; and the lease of a range.
+void script_push_leased(lua_State *L, Register reg, const Lease *lease);
+const Lease *script_lease_of(lua_State *L, int index);
+
+// Whether the value is all of the register file of that name.
+bool script_is_file(lua_State *L, int index, const Target *target, const char *name);
+
+// False unless the value is a plain range. Raises an error for a file that the target lacks.
+bool script_to_register(lua_State *L, int index, Register *reg);
+
+// Sets the place to the innermost line of the user's that a thread is running, if there is one. It allocates nothing.
+void script_find_line(lua_State *L, const Unit *unit, Place *place);
+
+// A unit's locate_script.
+void script_locate(void *L, const Unit *unit, Frame *frame);
+
+// A unit's hidden_file.
+char script_hidden_file(void *L, const Unit *unit);
+
+// Whether the scanner has read all of a string of that length. If not, it reports what is left.
+bool script_read_all(Unit *unit, Scanner *s, size_t length);
+
+#endif

@@ -1,0 +1,63 @@
+// The values that scripts build instructions from, beside plain ranges.
+#ifndef TIDEASM_BIND_SCRIPT_VALUE_H
+#define TIDEASM_BIND_SCRIPT_VALUE_H
+
+#include "bind/script/script.h"
+
+// A kind of userdata. Each value of it starts with a ScriptObject.
+typedef struct ScriptClass {
+    const char *name;
+    const luaL_Reg *methods;
+} ScriptClass;
+
+typedef struct ScriptObject {
+    const ScriptClass *class;
+    const Unit *unit; // whose memory it points into
+    int64_t serial;   // in the order of making
+} ScriptObject;
+
+void *script_new_object(lua_State *L, const ScriptClass *class, size_t size);
+// NULL unless the value is of that class. Raises an error if it is another unit's.
+void *script_to_object(lua_State *L, int index, const ScriptClass *class);
+void *script_check_object(lua_State *L, int index, const ScriptClass *class);
+// 0 unless the value is of some class.
+int64_t script_serial_of(lua_State *L, int index);
+// "nil", "a number", "a label". It may push a string.
+const char *script_describe(lua_State *L, int index);
+// A __concat for whatever has a text.
+int script_concat(lua_State *L);
+
+// A range with any of the flags that a register operand can have, as -v[1] or v[1].h.
+void script_push_register_operand(lua_State *L, Register reg, unsigned flags);
+bool script_to_register_operand(lua_State *L, int index, Operand *operand);
+
+// Any operand but a list.
+void script_push_operand(lua_State *L, const Operand *operand);
+// False unless the value is a range, a number, a label, or what -, abs, sext or lit has made of one.
+bool script_to_operand(lua_State *L, int index, Operand *operand);
+// The __unm of an operand.
+int script_negate(lua_State *L);
+
+void script_push_label(lua_State *L, Symbol *symbol);
+// NULL unless the value is a label.
+Symbol *script_to_label(lua_State *L, int index);
+
+// Each adds the table at `index`, or reports why not. A last table is the top of the stack.
+bool script_add_list(lua_State *L, Unit *unit, Inst *inst, int index);
+bool script_add_last_table(lua_State *L, Unit *unit, Inst *inst, int index);
+
+// Pushes a copy of an encoded instruction, for the capture of that number.
+void script_push_inst(lua_State *L, const Inst *inst, int64_t capture);
+int64_t script_capture_of(lua_State *L, int index);
+// The place where the instruction was made, or NULL if the value is none.
+const Place *script_to_inst(lua_State *L, int index, Inst *inst);
+// Pushes a half for `dual`. `inst` is NULL if its call was refused.
+void script_push_half(lua_State *L, const Inst *inst);
+
+// The length of the stream that is the first argument of `taker`. Raises an error if it is none.
+lua_Integer script_check_stream(lua_State *L, const char *taker);
+
+// Pushes the list of single registers that an encoded instruction reads (ROLE_READ) or writes (ROLE_WRITE).
+void script_push_accessed(lua_State *L, const Inst *inst, unsigned role);
+
+#endif

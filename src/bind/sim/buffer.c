@@ -1,0 +1,228 @@
+// The simulator's buffers: arrays of one type of number, which Lua indexes from 0.
+#include "base/little.h"
+#include "bind/sim/sim.h"
+#include "sim/number.h"
+
+#define BUFFER "tideasm.sim buffer"
+
+// Half a region, so that a gap is left before the next.
+#define MOST_BYTES (UINT64_C(1) << (REGION_BITS - 1))
+
+static const ElementType types[] = {
+    {"u8", 1, AS_UNSIGNED},  {"i8", 1, AS_SIGNED},  {"u16", 2, AS_UNSIGNED}, {"i16", 2, AS_SIGNED},
+    {"u32", 4, AS_UNSIGNED}, {"i32", 4, AS_SIGNED}, {"u64", 8, AS_UNSIGNED}, {"i64", 8, AS_SIGNED},
+    {"f16", 2, AS_F16},      {"bf16", 2, AS_BF16},  {"f32", 4, AS_F32},      {"f64", 8, AS_F64},
+};
+enum { ELEMENT_TYPES = sizeof types / sizeof *types };
+
+// A value as a message shows it.
+static const char *shown(lua_State *L, int index) {
+    switch (lua_type(L, index)) {
+    case LUA_TNONE:
+    case LUA_TNIL: return "nil";
+    case LUA_TNUMBER: return luaL_tolstring(L, index, NULL);
+    case LUA_TSTRING:
+        return lua_rawlen(L, index) > 40 ? "a string" : lua_pushfstring(L, "'%s'", lua_tostring(L, index));
+    default: return lua_pushfstring(L, "a %s", luaL_typename(L, index));
+    }
+}
+
+const ElementType *sim_check_type(lua_State *L, int index) {
+    const char *name = lua_type(L, index) == LUA_TSTRING ? lua_tostring(L, index) : "";
+    for (unsigned i = 0; i < ELEMENT_TYPES; i++) {
+        if (!strcmp(types[i].name, name))
+            return &types[i];
+    }
+    lua_pushfstring(L, "%s is no type; the types are", shown(L, index));
+    for (unsigned i = 0; i < ELEMENT_TYPES; i++) {
+        lua_pushfstring(L, " %s", types[i].name);
+        lua_concat(L, 2);
+    }
+    luaL_error(L, "%s", lua_tostring(L, -1));
+    return types;
+}
+
+void sim_push_element(lua_State *L, const ElementType *type, uint64_t bits) {
+    unsigned spare = (64 - 8 * type->size) % 64;
+    switch (type->reading) {
+    case AS_UNSIGNED: lua_pushinteger(L, (lua_Integer)(bits << spare >> spare)); break;
+    case AS_SIGNED: lua_pushinteger(L, (lua_Integer)(bits << spare) >> spare); break;
+    case AS_F16: lua_pushnumber(L, f16_value((uint32_t)bits)); break;
+    case AS_BF16: lua_pushnumber(L, bf16_value((uint32_t)bits)); break;
+    case AS_F32: lua_pushnumber(L, f32_value((uint32_t)bits)); break;
+    case AS_F64: lua_pushnumber(L, f64_value(bits)); break;
+    }
+}
+
+// As with .long, an integer may fit with a sign or without. False if the value is none of this type's.
+static bool to_bits(lua_State *L, int index, const ElementType *type, uint64_t *bits) {
+    if (lua_type(L, index) != LUA_TNUMBER)
+        return false;
+    switch (type->reading) {
+    case AS_F16: *bits = f16_bits(lua_tonumber(L, index)); return true;
+    case AS_BF16: *bits = bf16_bits(lua_tonumber(L, index)); return true;
+    case AS_F32: *bits = f32_bits((float)lua_tonumber(L, index)); return true;
+    case AS_F64: *bits = f64_bits(lua_tonumber(L, index)); return true;
+    default: break;
+    }
+    int is_integer;
+    lua_Integer value = lua_tointegerx(L, index, &is_integer);
+    *bits = (uint64_t)value;
+    unsigned width = 8 * type->size;
+    return is_integer && (width == 64 || value >> width == 0 || value >> (width - 1) == -1);
+}
+
+static void put(SimBuffer *buffer, size_t at, uint64_t bits) {
+    little_write(buffer->bytes + at * buffer->type->size, buffer->type->size, bits);
+}
+
+static void push_at(lua_State *L, const SimBuffer *buffer, size_t at) {
+    sim_push_element(L, buffer->type, little_read(buffer->bytes + at * buffer->type->size, buffer->type->size));
+}
+
+SimBuffer *sim_to_buffer(lua_State *L, int index) {
+    return luaL_testudata(L, index, BUFFER);
+}
+
+static SimBuffer *push_buffer(lua_State *L, const ElementType *type, lua_Integer length) {
+    if ((uint64_t)length > MOST_BYTES / type->size)
+        luaL_error(L, "a buffer of %s has 0 to %I elements, not %I", type->name, (lua_Integer)(MOST_BYTES / type->size),
+                   length);
+    SimBuffer *buffer = lua_newuserdatauv(L, sizeof *buffer + (size_t)length * type->size, 0);
+    buffer->type = type;
+    buffer->length = (size_t)length;
+    luaL_setmetatable(L, BUFFER);
+    return buffer;
+}
+
+static void push_from_list(lua_State *L, const ElementType *type, int list) {
+    if (lua_rawgeti(L, list, 0) != LUA_TNIL)
+        luaL_error(L, "this list has an item 0, which would be lost: a list starts at 1, and fills the buffer from 0");
+    SimBuffer *buffer = push_buffer(L, type, luaL_len(L, list));
+    for (size_t i = 0; i < buffer->length; i++) {
+        uint64_t bits = 0;
+        lua_geti(L, list, (lua_Integer)i + 1);
+        if (!to_bits(L, -1, type, &bits))
+            luaL_error(L, "item %I of the list is %s, which is no %s", (lua_Integer)i + 1, shown(L, -1), type->name);
+        put(buffer, i, bits);
+        lua_pop(L, 1);
+    }
+}
+
+static int buffer_new(lua_State *L) {
+    const ElementType *type = sim_check_type(L, 1);
+    int is_integer;
+    lua_Integer length = lua_tointegerx(L, 2, &is_integer);
+    if (lua_type(L, 2) == LUA_TSTRING) {
+        size_t size;
+        const char *bytes = lua_tolstring(L, 2, &size);
+        if (size % type->size)
+            luaL_error(L, "a string of %I bytes holds no whole number of %s", (lua_Integer)size, type->name);
+        memcpy(push_buffer(L, type, (lua_Integer)(size / type->size))->bytes, bytes, size);
+    } else if (lua_istable(L, 2)) {
+        push_from_list(L, type, 2);
+    } else if (is_integer) {
+        SimBuffer *buffer = push_buffer(L, type, length);
+        memset(buffer->bytes, 0, buffer->length * type->size);
+    } else {
+        luaL_error(L, "a buffer is made from a length, a list or a string, not from %s", shown(L, 2));
+    }
+    return 1;
+}
+
+static size_t check_index(lua_State *L, const SimBuffer *buffer) {
+    int is_integer = false;
+    lua_Integer at = lua_type(L, 2) == LUA_TNUMBER ? lua_tointegerx(L, 2, &is_integer) : 0;
+    if (!is_integer)
+        luaL_error(L, "a buffer's index is an integer, not %s", shown(L, 2));
+    if ((uint64_t)at >= buffer->length)
+        luaL_error(L, "index %I is outside the buffer, which has %I elements from 0 on", at,
+                   (lua_Integer)buffer->length);
+    return (size_t)at;
+}
+
+static int buffer_list(lua_State *L) {
+    const SimBuffer *buffer = luaL_checkudata(L, 1, BUFFER);
+    lua_newtable(L);
+    for (size_t i = 0; i < buffer->length; i++) {
+        push_at(L, buffer, i);
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+    return 1;
+}
+
+static int buffer_string(lua_State *L) {
+    const SimBuffer *buffer = luaL_checkudata(L, 1, BUFFER);
+    lua_pushlstring(L, (const char *)buffer->bytes, buffer->length * buffer->type->size);
+    return 1;
+}
+
+static int buffer_index(lua_State *L) {
+    const SimBuffer *buffer = luaL_checkudata(L, 1, BUFFER);
+    if (lua_type(L, 2) != LUA_TSTRING)
+        push_at(L, buffer, check_index(L, buffer));
+    else if (!strcmp(lua_tostring(L, 2), "list"))
+        lua_pushcfunction(L, buffer_list);
+    else if (!strcmp(lua_tostring(L, 2), "string"))
+        lua_pushcfunction(L, buffer_string);
+    else
+        luaL_error(L, "a buffer has the methods list and string, and no %s", shown(L, 2));
+    return 1;
+}
+
+static int buffer_assign(lua_State *L) {
+    SimBuffer *buffer = luaL_checkudata(L, 1, BUFFER);
+    size_t at = check_index(L, buffer);
+    uint64_t bits = 0;
+    if (!to_bits(L, 3, buffer->type, &bits))
+        luaL_error(L, "%s is no %s", shown(L, 3), buffer->type->name);
+    put(buffer, at, bits);
+    return 0;
+}
+
+static int buffer_length(lua_State *L) {
+    lua_pushinteger(L, (lua_Integer)((const SimBuffer *)luaL_checkudata(L, 1, BUFFER))->length);
+    return 1;
+}
+
+static int buffer_describe(lua_State *L) {
+    const SimBuffer *buffer = luaL_checkudata(L, 1, BUFFER);
+    lua_pushfstring(L, "buffer of %I %s", (lua_Integer)buffer->length, buffer->type->name);
+    return 1;
+}
+
+static int is_buffer(lua_State *L) {
+    lua_pushboolean(L, sim_to_buffer(L, 1) != NULL);
+    return 1;
+}
+
+static int pack(lua_State *L) {
+    const ElementType *type = sim_check_type(L, 1);
+    uint64_t bits;
+    if (!to_bits(L, 2, type, &bits))
+        return 0;
+    SimBuffer *buffer = push_buffer(L, type, 1);
+    put(buffer, 0, bits);
+    lua_pushlstring(L, (const char *)buffer->bytes, type->size);
+    return 1;
+}
+
+void sim_open_buffers(lua_State *L) {
+    static const luaL_Reg events[] = {{"__index", buffer_index},
+                                      {"__newindex", buffer_assign},
+                                      {"__len", buffer_length},
+                                      {"__tostring", buffer_describe},
+                                      {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"buffer", buffer_new}, {"is_buffer", is_buffer}, {"pack", pack}, {NULL, NULL}};
+    luaL_newmetatable(L, BUFFER);
+    luaL_setfuncs(L, events, 0);
+    lua_pop(L, 1);
+    luaL_setfuncs(L, functions, 0);
+    lua_newtable(L);
+    for (unsigned i = 0; i < ELEMENT_TYPES; i++) {
+        lua_pushstring(L, types[i].name);
+        lua_rawseti(L, -2, i + 1);
+    }
+    lua_setfield(L, -2, "types");
+}

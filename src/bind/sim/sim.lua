@@ -1,0 +1,119 @@
+---@meta tideasm.sim.core
+-- What src/bind/sim/ gives to Lua.
+
+---@class tideasm.sim.Buffer
+---@field [integer] number  from 0
+---@operator len: integer
+local Buffer = {}
+
+---@return number[]
+function Buffer:list() end
+
+---@return string
+function Buffer:string() end
+
+---A wave before an instruction. It can be read only while the trace callback runs.
+---@class tideasm.sim.Wave
+---@field text string
+---@field offset integer  from the kernel's first instruction
+---@field kind string  as the counts name it
+---@field group integer[]
+---@field index integer  in its workgroup
+---@field lanes integer
+---@field exec integer
+---@field vcc integer
+---@field scc 0|1
+---@field m0 integer
+---@field sgpr fun(self: tideasm.sim.Wave, number: integer, type: string?): number
+---@field vgpr fun(self: tideasm.sim.Wave, number: integer, lane: integer, type: string?): number
+---@field agpr fun(self: tideasm.sim.Wave, number: integer, lane: integer, type: string?): number
+
+---@class tideasm.sim.Counts
+---@field steps integer
+---@field instructions table<string, integer>  by kind
+---@field read table<"global"|"lds"|"scratch", integer>  bytes
+---@field written table<"global"|"lds"|"scratch", integer>
+
+---The loaded code object: zeros, with pieces written over them in turn.
+---@class tideasm.sim.Image
+---@field [integer] { offset: integer, bytes: string }
+---@field size integer
+---@field read_only integer  bytes at its start
+
+---@class tideasm.sim.Fault
+---@field problem string
+---@field group integer[]
+---@field wave integer
+---@field lane integer?
+---@field offset integer  in the image
+---@field text string?  of the instruction, if the bytes there are one
+
+---@class tideasm.sim.Plan
+---@field processor string
+---@field wave_size integer
+---@field has_sramecc boolean  if the processor can
+---@field vgprs integer
+---@field image tideasm.sim.Image
+---@field entry integer  in the image
+---@field start integer?  where waves begin, likewise
+---@field regions { name: string, contents: string|tideasm.sim.Buffer|nil }[]  a string is read-only
+---@field groups integer[]
+---@field group_size integer[]
+---@field dimensions integer
+---@field lds_size integer
+---@field scratch_size integer  of a lane
+---@field queue_address integer
+---@field user_sgprs string?
+---@field mode integer?
+---@field item_ids integer?
+---@field wants_group_x boolean?
+---@field wants_group_y boolean?
+---@field wants_group_z boolean?
+---@field wants_group_info boolean?
+---@field wants_scratch boolean?
+---@field max_steps integer
+---@field describe (fun(fault: tideasm.sim.Fault): any)?  gives what is then raised
+
+---@class tideasm.sim.Core
+---@field types string[]  of elements
+---@field CODE_ADDRESS integer
+---@field SCRATCH_ADDRESS integer
+---@field SHARED_APERTURE integer
+---@field PRIVATE_APERTURE integer
+---@field MOST_REGIONS integer  of a plan
+---@field POISON integer
+local core = {}
+
+---@param type string
+---@param contents integer|number[]|string
+---@return tideasm.sim.Buffer
+function core.buffer(type, contents) end
+
+---@param value any
+---@return boolean
+function core.is_buffer(value) end
+
+---The bytes of a number, or nil if it is none of that type.
+---@param type string
+---@param value any
+---@return string?
+function core.pack(type, value) end
+
+---The address that a plan's region gets.
+---@param index integer
+---@return integer
+function core.address(index) end
+
+---Whether a processor is simulated; or on it, the form that has this index in `description.forms(mnemonic)`.
+---@param processor string
+---@param mnemonic string?
+---@param index integer?
+---@return boolean
+function core.simulates(processor, mnemonic, index) end
+
+---@param plan tideasm.sim.Plan
+---@param trace fun(wave: tideasm.sim.Wave)?
+---@return tideasm.sim.Counts
+function core.run(plan, trace) end
+
+return core

@@ -1,0 +1,126 @@
+// A wave as a trace callback sees it. It can only be read, and only while the callback runs.
+#include "bind/sim/sim.h"
+#include "sim/op.h"
+#include "syntax/print.h"
+
+#define TALLY_NAME(name) #name,
+const char *const sim_tally_names[] = {EACH_TALLY(TALLY_NAME)};
+
+static uint64_t address_of(const Wave *wave) {
+    return wave->op ? wave->op->address : wave->pc;
+}
+
+void sim_push_place(lua_State *L, SimRun *run, const Wave *wave) {
+    const Machine *machine = &run->machine;
+    uint64_t offset = address_of(wave) - machine->code->address;
+    Inst inst;
+    if (offset < machine->code->size &&
+        isa_decode(&machine->target, machine->code->bytes + offset, machine->code->size - offset, &inst)) {
+        run->text.size = 0;
+        print_inst(&run->text, &machine->target, &inst);
+        lua_pushlstring(L, run->text.data, run->text.size);
+    } else {
+        lua_pushnil(L);
+    }
+    lua_pushinteger(L, (lua_Integer)offset);
+}
+
+void sim_push_group(lua_State *L, const Machine *machine) {
+    lua_createtable(L, 3, 0);
+    for (int axis = 0; axis < 3; axis++) {
+        lua_pushinteger(L, machine->group[axis]);
+        lua_rawseti(L, -2, axis + 1);
+    }
+}
+
+static const Wave *check_wave(lua_State *L) {
+    const SimRun *run = luaL_checkudata(L, 1, SIM_RUN);
+    if (!run->traced)
+        luaL_error(L, "a wave can be read only while the trace callback runs");
+    return run->traced;
+}
+
+static unsigned check_below(lua_State *L, int index, const char *what, unsigned count) {
+    lua_Integer value = luaL_checkinteger(L, index);
+    if (value < 0 || value >= count)
+        luaL_error(L, "%s %I does not exist: there are %d", what, value, (int)count);
+    return (unsigned)value;
+}
+
+// The type at `index`, or u32; and the first of the registers that hold a value of it.
+static const ElementType *check_register(lua_State *L, int index, const char *file, unsigned count, unsigned *first) {
+    lua_settop(L, index);
+    if (lua_isnil(L, index)) {
+        lua_pushliteral(L, "u32");
+        lua_replace(L, index);
+    }
+    const ElementType *type = sim_check_type(L, index);
+    *first = check_below(L, 2, file, count);
+    if (type->size > 4 && *first + 1 == count)
+        luaL_error(L, "%s %d is the last, and %s takes two", file, (int)*first, type->name);
+    return type;
+}
+
+static int wave_sgpr(lua_State *L) {
+    const Wave *wave = check_wave(L);
+    unsigned first;
+    const ElementType *type = check_register(L, 3, "SGPR", wave->machine->target.isa->sgprs, &first);
+    sim_push_element(L, type, wave_pair(wave, first));
+    return 1;
+}
+
+static int push_vector(lua_State *L, const Wave *wave, const char *file, const Lanes *registers, unsigned count) {
+    unsigned first;
+    const ElementType *type = check_register(L, 4, file, count, &first);
+    unsigned lane = check_below(L, 3, "lane", wave->lanes);
+    uint64_t high = type->size > 4 ? registers[first + 1].at[lane] : 0;
+    sim_push_element(L, type, high << 32 | registers[first].at[lane]);
+    return 1;
+}
+
+static int wave_vgpr(lua_State *L) {
+    const Wave *wave = check_wave(L);
+    return push_vector(L, wave, "VGPR", wave->vgprs, VECTOR_REGISTERS / 2);
+}
+
+static int wave_agpr(lua_State *L) {
+    const Wave *wave = check_wave(L);
+    unsigned count = target_has(&wave->machine->target, FEATURE_AGPRS) ? VECTOR_REGISTERS / 2 : 0;
+    return push_vector(L, wave, "AGPR", wave->vgprs + VECTOR_REGISTERS / 2, count);
+}
+
+#define EACH_KEY(X)                                                                                                    \
+    X(text) X(offset) X(kind) X(group) X(index) X(lanes) X(exec) X(vcc) X(scc) X(m0) X(sgpr) X(vgpr) X(agpr)
+#define DECLARE_KEY(name) KEY_##name,
+#define KEY_NAME(name) #name,
+#define KEY_WORD(name) " " #name
+typedef enum WaveKey { EACH_KEY(DECLARE_KEY) KEY_COUNT } WaveKey;
+
+int sim_index_wave(lua_State *L) {
+    static const char *const names[] = {EACH_KEY(KEY_NAME)};
+    const Wave *wave = check_wave(L);
+    const char *name = luaL_tolstring(L, 2, NULL);
+    unsigned key = 0;
+    while (key < KEY_COUNT && strcmp(names[key], name) != 0)
+        key++;
+    switch ((WaveKey)key) {
+    case KEY_text:
+        sim_push_place(L, lua_touserdata(L, 1), wave);
+        lua_pop(L, 1);
+        break;
+    case KEY_offset: lua_pushinteger(L, (lua_Integer)(address_of(wave) - wave->machine->entry)); break;
+    case KEY_kind: lua_pushstring(L, sim_tally_names[wave->op->tally]); break;
+    case KEY_group: sim_push_group(L, wave->machine); break;
+    case KEY_index: lua_pushinteger(L, wave->index); break;
+    case KEY_lanes: lua_pushinteger(L, wave->lanes); break;
+    case KEY_exec: lua_pushinteger(L, (lua_Integer)wave_exec(wave)); break;
+    case KEY_vcc: lua_pushinteger(L, (lua_Integer)wave_mask(wave, CODE_VCC)); break;
+    case KEY_scc: lua_pushinteger(L, wave->scc); break;
+    case KEY_m0: lua_pushinteger(L, wave_m0(wave)); break;
+    case KEY_sgpr: lua_pushcfunction(L, wave_sgpr); break;
+    case KEY_vgpr: lua_pushcfunction(L, wave_vgpr); break;
+    case KEY_agpr: lua_pushcfunction(L, wave_agpr); break;
+    case KEY_COUNT: return luaL_error(L, "a wave has no '%s'; it has" EACH_KEY(KEY_WORD), name);
+    }
+    return 1;
+}

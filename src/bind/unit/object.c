@@ -1,0 +1,215 @@
+// The methods of a unit that make sections and data, and list them.
+#include "bind/bind.h"
+#include "bind/fields.h"
+#include "syntax/listing.h"
+#include "unit/fixup.h"
+#include "unit/gap.h"
+
+static void *check_pointer(lua_State *L, int index) {
+    luaL_checktype(L, index, LUA_TLIGHTUSERDATA);
+    return lua_touserdata(L, index);
+}
+
+// Sections ------------------------------------------------------------------------------------------------------------
+
+static uint64_t integer_field(lua_State *L, int table, const char *key, lua_Integer fallback) {
+    lua_getfield(L, table, key);
+    lua_Integer value = luaL_optinteger(L, -1, fallback);
+    lua_pop(L, 1);
+    return (uint64_t)value;
+}
+
+static Symbol *symbol_field(lua_State *L, Unit *unit, int table, const char *key) {
+    Symbol *symbol = lua_getfield(L, table, key) == LUA_TNIL ? NULL : symbol_named(unit, bind_check_name(L, unit, -1));
+    lua_pop(L, 1);
+    return symbol;
+}
+
+static int unit_section(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    luaL_checktype(L, 3, LUA_TTABLE);
+    SectionKey key = {bind_check_name(L, unit, 2), symbol_field(L, unit, 3, "group"),
+                      symbol_field(L, unit, 3, "linked"), integer_field(L, 3, "unique", -1) + 1};
+    Section *section = section_find(unit, key);
+    if (!section) {
+        section = section_add(unit, key, (uint32_t)integer_field(L, 3, "type", 1), integer_field(L, 3, "flags", 0));
+        section->entry_size = integer_field(L, 3, "entry_size", 0);
+        lua_getfield(L, 3, "comdat");
+        section->comdat = lua_toboolean(L, -1);
+    }
+    uint64_t alignment = integer_field(L, 3, "alignment", 1);
+    if (section->alignment < alignment)
+        section->alignment = alignment;
+    lua_pushlightuserdata(L, section);
+    return 1;
+}
+
+static int unit_switch(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    lua_pushlightuserdata(L, unit->section);
+    section_switch(unit, check_pointer(L, 2));
+    return 1;
+}
+
+static int unit_position(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    lua_pushinteger(L, (lua_Integer)unit->section->bytes.size);
+    lua_pushlightuserdata(L, unit->section);
+    lua_pushinteger(L, gaps_count(unit, unit->section));
+    return 3;
+}
+
+static int unit_close_gaps(lua_State *L) {
+    gaps_close(bind_check_unit(L, 1));
+    return 0;
+}
+
+static int unit_moved(lua_State *L) {
+    const Section *section = check_pointer(L, 2);
+    lua_Integer offset = luaL_checkinteger(L, 3), most = gaps_before(section, (uint64_t)offset);
+    lua_Integer gaps = luaL_optinteger(L, 4, most);
+    luaL_argcheck(L, gaps >= 0 && gaps <= most, 4, "not a count of gaps before that offset");
+    lua_pushinteger(L, offset + gaps_shift(section, (uint32_t)gaps));
+    return 1;
+}
+
+static int unit_add_org_gap(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    Sum place;
+    bool is_gap = gaps_count(unit, unit->section) && value_resolve(unit, (Span){0}, bind_check_value(L, 2), &place);
+    if (is_gap)
+        gap_add_org(unit, (uint64_t)luaL_checkinteger(L, 3), place.plus, (uint8_t)luaL_checkinteger(L, 4));
+    lua_pushboolean(L, is_gap);
+    return 1;
+}
+
+static int unit_describe_section(lua_State *L) {
+    const Section *section = check_pointer(L, 2);
+    lua_createtable(L, 0, 6);
+    set_string(L, "name", section->name);
+    set_integer(L, "type", section->type);
+    set_integer(L, "flags", section->flags);
+    set_integer(L, "entry_size", section->entry_size);
+    set_integer(L, "size", section->bytes.size);
+    if (section->key.group) {
+        set_string(L, "group", section->key.group->name->text);
+        set_boolean(L, "comdat", section->comdat);
+    }
+    return 1;
+}
+
+// Data ----------------------------------------------------------------------------------------------------------------
+
+static unsigned check_size(lua_State *L, int index) {
+    lua_Integer size = luaL_checkinteger(L, index);
+    luaL_argcheck(L, size >= 0 && size <= 8, index, "not the size of a value");
+    return (unsigned)size;
+}
+
+static int unit_emit_bytes(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    size_t size;
+    const char *bytes = luaL_checklstring(L, 2, &size);
+    return bind_push_outcome(L, unit, section_emit(unit, bytes, size));
+}
+
+static int unit_emit_value(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    unsigned size = check_size(L, 3);
+    luaL_argcheck(L, size && !(size & (size - 1)), 3, "not 1, 2, 4 or 8");
+    return bind_push_outcome(L, unit, unit_emit_data(unit, (Span){0}, bind_check_value(L, 2), size));
+}
+
+static int unit_fill(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    uint64_t count = (uint64_t)luaL_checkinteger(L, 2), pattern = (uint64_t)luaL_checkinteger(L, 3);
+    return bind_push_outcome(L, unit, section_fill(unit, count, pattern, check_size(L, 4)));
+}
+
+static int unit_align(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    uint64_t alignment = (uint64_t)luaL_checkinteger(L, 2);
+    luaL_argcheck(L, alignment && !(alignment & (alignment - 1)), 2, "not a power of two");
+    Padding padding = {.most = (uint64_t)luaL_optinteger(L, 5, 0)};
+    if (!lua_isnoneornil(L, 3)) {
+        padding.pattern = (uint64_t)luaL_checkinteger(L, 3);
+        padding.size = check_size(L, 4);
+    }
+    return bind_push_outcome(L, unit, section_align(unit, alignment, padding));
+}
+
+static int unit_patch(lua_State *L) {
+    Section *section = check_pointer(L, 2);
+    size_t offset = (size_t)luaL_checkinteger(L, 3), size;
+    const char *bytes = luaL_checklstring(L, 4, &size);
+    luaL_argcheck(L, offset < section->bytes.size && size <= section->bytes.size - offset, 3, "outside the section");
+    memcpy(section->bytes.data + offset, bytes, size);
+    return 0;
+}
+
+static int unit_add_relocation(lua_State *L) {
+    Spelled spelled = {bind_check_value(L, 2), bind_check_value(L, 3), (uint32_t)luaL_checkinteger(L, 4),
+                       check_size(L, 5)};
+    fixup_add_relocation(bind_check_unit(L, 1), spelled);
+    return 0;
+}
+
+// Places and the listing ----------------------------------------------------------------------------------------------
+
+static int unit_keep_place(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    Place place = place_keep(unit);
+    lua_pushlightuserdata(L, arena_copy(&unit->arena, &place, sizeof place));
+    return 1;
+}
+
+static int unit_revisit(lua_State *L) {
+    bind_check_unit(L, 1)->revisited = lua_touserdata(L, 2);
+    return 0;
+}
+
+static int unit_is_listed(lua_State *L) {
+    lua_pushboolean(L, bind_check_unit(L, 1)->listing_kind != LISTING_NONE);
+    return 1;
+}
+
+static int unit_list(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    for (int i = 2; unit->listing_kind && i <= lua_gettop(L); i++) {
+        size_t size;
+        const char *text = luaL_checklstring(L, i, &size);
+        buffer_add(&unit->listing, text, size);
+    }
+    return 0;
+}
+
+static int unit_unlisted(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    Listing kind = unit->listing_kind;
+    unit->listing_kind = LISTING_NONE;
+    int status = lua_pcall(L, lua_gettop(L) - 2, LUA_MULTRET, 0);
+    unit->listing_kind = kind;
+    return status == LUA_OK ? lua_gettop(L) - 1 : lua_error(L);
+}
+
+const luaL_Reg bind_object_methods[] = {
+    {"section", unit_section},
+    {"switch", unit_switch},
+    {"position", unit_position},
+    {"close_gaps", unit_close_gaps},
+    {"moved", unit_moved},
+    {"add_org_gap", unit_add_org_gap},
+    {"describe_section", unit_describe_section},
+    {"emit_bytes", unit_emit_bytes},
+    {"emit_value", unit_emit_value},
+    {"fill", unit_fill},
+    {"align", unit_align},
+    {"patch", unit_patch},
+    {"add_relocation", unit_add_relocation},
+    {"keep_place", unit_keep_place},
+    {"revisit", unit_revisit},
+    {"is_listed", unit_is_listed},
+    {"list", unit_list},
+    {"unlisted", unit_unlisted},
+    {NULL, NULL},
+};

@@ -1,0 +1,193 @@
+// The methods of a unit that make diagnostics and hand them back.
+#include "bind/bind.h"
+#include "bind/fields.h"
+#include "diag/diagnostic.h"
+#include "diag/muting.h"
+#include "unit/site.h"
+
+// Of a longer chain of expansions, the innermost and the outermost are told.
+enum { INNER_NOTES = 8, OUTER_NOTES = 2 };
+
+static int unit_error_method(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    const Frame *frame = unit->frame;
+    Span span = {0};
+    if (frame->place.text && lua_isinteger(L, 3)) {
+        uint32_t operands = (uint32_t)(frame->operands - frame->place.text);
+        span = (Span){operands + (uint32_t)lua_tointeger(L, 3) - 1, operands + (uint32_t)luaL_checkinteger(L, 4)};
+    }
+    unit_error(unit, span, "%s", luaL_checkstring(L, 2));
+    return 0;
+}
+
+static int unit_warning_method(lua_State *L) {
+    unit_warning(bind_check_unit(L, 1), luaL_checkstring(L, 2), (Span){0}, "%s", luaL_checkstring(L, 3));
+    return 0;
+}
+
+static int unit_error_at(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    Source *source = source_find(unit, luaL_checkstring(L, 2));
+    uint32_t line = (uint32_t)luaL_checkinteger(L, 3);
+    const char *message = luaL_checkstring(L, 4);
+    Place place = lua_islightuserdata(L, 5) ? *(const Place *)lua_touserdata(L, 5) : place_keep(unit);
+    // A function may blame one of its callers, and then the calls within that one are beside the point.
+    const Place *blamed = &place;
+    for (unsigned i = 0;
+         i < unit->frame->call_count && blamed->expansion && (blamed->source != source || blamed->line != line); i++)
+        blamed = &blamed->expansion->place;
+    if (blamed->source == source && blamed->line == line)
+        place = *blamed;
+    else if (source)
+        place = (Place){.source = source, .line = line, .expansion = place.expansion};
+    unit_error_at_place(unit, &place, message);
+    return 0;
+}
+
+static bool is_on(const Unit *unit, const char *name) {
+    return !unit->no_warnings && warning_level(&unit->warning_levels, name) != WARNING_OFF;
+}
+
+static int unit_set_warning(lua_State *L) {
+    static const char *const levels[] = {[WARNING_OFF] = "off", [WARNING_ON] = "on", [WARNING_FATAL] = "fatal", NULL};
+    Unit *unit = bind_check_unit(L, 1);
+    const char *name = luaL_checkstring(L, 2);
+    WarningLevel before = warning_level(&unit->warning_levels, name);
+    WarningLevel level = (WarningLevel)luaL_checkoption(L, 3, NULL, levels);
+    if (!warning_set_level(&unit->warning_levels, name, level))
+        return 0;
+    unit->keeps_sites |= lua_toboolean(L, 4) && is_on(unit, name) && warning_at(warning_index(name))->is_checked;
+    lua_pushstring(L, levels[before]);
+    return 1;
+}
+
+static int unit_mute(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    unit->muting = muting_of(unit, (uint64_t)luaL_checkinteger(L, 2));
+    return 0;
+}
+
+static int unit_call_whole(lua_State *L) {
+    bind_check_unit(L, 1);
+    luaL_checkany(L, 2);
+    lua_call(L, lua_gettop(L) - 2, LUA_MULTRET);
+    return lua_gettop(L) - 1;
+}
+
+static int unit_is_warning_on(lua_State *L) {
+    lua_pushboolean(L, is_on(bind_check_unit(L, 1), luaL_checkstring(L, 2)));
+    return 1;
+}
+
+static int unit_is_checked(lua_State *L) {
+    const Unit *unit = bind_check_unit(L, 1);
+    bool is_checked = false;
+    for (unsigned i = 0; warning_at(i) && !is_checked; i++)
+        is_checked = warning_at(i)->is_checked && is_on(unit, warning_at(i)->name);
+    lua_pushboolean(L, is_checked);
+    lua_pushboolean(L, unit->keeps_sites);
+    return 2;
+}
+
+static int unit_add_site(lua_State *L) {
+    site_add(bind_check_unit(L, 1), false);
+    return 0;
+}
+
+static int unit_where(lua_State *L) {
+    const Place *place = &bind_check_unit(L, 1)->frame->place;
+    lua_pushinteger(L, place->line);
+    lua_pushstring(L, place->source ? place->source->path : NULL);
+    lua_pushlightuserdata(L, place->source);
+    return 3;
+}
+
+static int unit_return_to(lua_State *L) {
+    Frame *frame = bind_check_unit(L, 1)->frame;
+    frame->place.line = (uint32_t)luaL_checkinteger(L, 2);
+    frame->place.text = NULL;
+    frame->operands = "";
+    return 0;
+}
+
+static int unit_stopped(lua_State *L) {
+    lua_pushboolean(L, bind_check_unit(L, 1)->stopped);
+    return 1;
+}
+
+static int unit_failed(lua_State *L) {
+    lua_pushboolean(L, bind_check_unit(L, 1)->errors != 0);
+    return 1;
+}
+
+static void push_remark(lua_State *L, const char *severity, const char *message, const Place *place, Span span) {
+    lua_newtable(L);
+    set_string(L, "severity", severity);
+    set_string(L, "message", message);
+    if (!place->source)
+        return;
+    Excerpt excerpt = diagnostic_excerpt(place, span);
+    set_string(L, "path", source_origin(place->source, &excerpt.line));
+    set_integer(L, "line", excerpt.line);
+    set_integer(L, "column", excerpt.span.from + 1);
+    set_integer(L, "width", excerpt.span.to - excerpt.span.from);
+    set_string(L, "statement", excerpt.matches ? NULL : place->text);
+    if (excerpt.text) {
+        lua_pushlstring(L, excerpt.text, excerpt.length);
+        lua_setfield(L, -2, "text");
+    }
+}
+
+static void push_notes(lua_State *L, const Expansion *chain) {
+    int length = 0, count = 0;
+    for (const Expansion *link = chain; link; link = link->place.expansion)
+        length++;
+    int skipped = length - INNER_NOTES - OUTER_NOTES;
+    lua_newtable(L);
+    for (int i = 0; chain; chain = chain->place.expansion, i++) {
+        char summary[64];
+        const char *note = chain->note;
+        if (skipped > 1 && i >= INNER_NOTES && i < INNER_NOTES + skipped) {
+            if (i > INNER_NOTES)
+                continue;
+            (void)snprintf(summary, sizeof summary, "in %d more expansions, from here outwards", skipped);
+            note = summary;
+        }
+        push_remark(L, "note", note, &chain->place, (Span){0});
+        lua_rawseti(L, -2, ++count);
+    }
+}
+
+static int unit_diagnostic(lua_State *L) {
+    const Unit *unit = bind_check_unit(L, 1);
+    lua_Unsigned index = (lua_Unsigned)luaL_checkinteger(L, 2) - 1;
+    if (index >= unit->diagnostics.size / sizeof(Diagnostic))
+        return 0;
+    const Diagnostic *diagnostic = (const Diagnostic *)(const void *)unit->diagnostics.data + index;
+    const char *message = diagnostic->message;
+    if (diagnostic->repeats)
+        message = lua_pushfstring(L, "%s (%I times)", message, (lua_Integer)diagnostic->repeats + 1);
+    push_remark(L, diagnostic->is_error ? "error" : "warning", message, &diagnostic->place, diagnostic->span);
+    set_string(L, "name", diagnostic->warning);
+    push_notes(L, diagnostic->place.expansion);
+    lua_setfield(L, -2, "notes");
+    return 1;
+}
+
+const luaL_Reg bind_report_methods[] = {
+    {"error", unit_error_method},
+    {"error_at", unit_error_at},
+    {"where", unit_where},
+    {"return_to", unit_return_to},
+    {"stopped", unit_stopped},
+    {"failed", unit_failed},
+    {"diagnostic", unit_diagnostic},
+    {"set_warning", unit_set_warning},
+    {"mute", unit_mute},
+    {"call_whole", unit_call_whole},
+    {"is_warning_on", unit_is_warning_on},
+    {"is_checked", unit_is_checked},
+    {"add_site", unit_add_site},
+    {"warning", unit_warning_method},
+    {NULL, NULL},
+};

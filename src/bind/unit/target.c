@@ -1,0 +1,46 @@
+// The methods of a unit that concern its target, which src/bind/hsa.lua describes.
+#include "bind/bind.h"
+#include "bind/fields.h"
+#include "isa/tables.h"
+
+static void set_setting(lua_State *L, const char *key, Setting setting) {
+    static const char *const names[] = {[SETTING_ANY] = "any", [SETTING_OFF] = "off", [SETTING_ON] = "on"};
+    set_string(L, key, names[setting]);
+}
+
+static int unit_target(lua_State *L) {
+    const Unit *unit = bind_check_unit(L, 1);
+    const Target *target = &unit->target;
+    lua_createtable(L, 0, 9);
+    set_integer(L, "code_object_version", unit->code_object_version);
+    set_string(L, "name", target->processor->canonical);
+    set_integer(L, "wave_size", target->wave_size);
+    set_integer(L, "sgprs", target->isa->sgprs);
+    set_boolean(L, "cumode", target->cumode);
+    set_boolean(L, "tgsplit", target->tgsplit);
+    set_setting(L, "xnack", target->xnack);
+    set_setting(L, "sramecc", target->sramecc);
+    lua_newtable(L);
+    for (unsigned i = 0; i < FEATURE_COUNT; i++)
+        if (target_has(target, (Feature)i))
+            set_boolean(L, isa_string(isa_feature_names[i]), true);
+    lua_setfield(L, -2, "has");
+    return 1;
+}
+
+static int unit_set_code_object_version(lua_State *L) {
+    bind_check_unit(L, 1)->code_object_version = (unsigned)luaL_checkinteger(L, 2);
+    return 0;
+}
+
+static int unit_predefine(lua_State *L) {
+    predefine(bind_check_unit(L, 1), lua_toboolean(L, 2));
+    return 0;
+}
+
+const luaL_Reg bind_target_methods[] = {
+    {"predefine", unit_predefine},
+    {"target", unit_target},
+    {"set_code_object_version", unit_set_code_object_version},
+    {NULL, NULL},
+};

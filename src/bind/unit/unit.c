@@ -1,0 +1,378 @@
+// The module tideasm.core: making a unit, giving it sources, and taking its output.
+#include <errno.h>
+#include <fcntl.h>
+#include <locale.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "bind/bind.h"
+#include "bind/fields.h"
+#include "bind/script/script.h"
+#include "diag/diagnostic.h"
+#include "expand/label.h"
+#include "object/link.h"
+#include "object/raw.h"
+#include "syntax/disassemble.h"
+#include "syntax/scan.h"
+#include "tideasm.h"
+#include "unit/limits.h"
+
+static const char UNIT_TYPE[] = "tideasm.Unit";
+
+// What a method holds while the heap may unwind lives here, where the collector finds it.
+typedef struct Box {
+    Unit unit;
+    Object object;
+    int descriptor;
+    const struct Box *self; // tells a live unit from any other userdata, faster than its metatable would
+} Box;
+
+static Box *check_box(lua_State *L, int index) {
+    Box *box = lua_touserdata(L, index);
+    if (!box || lua_rawlen(L, index) != sizeof *box || box->self != box)
+        luaL_typeerror(L, index, UNIT_TYPE);
+    return box;
+}
+
+Unit *bind_check_unit(lua_State *L, int index) {
+    return bind_use(L, &check_box(L, index)->unit);
+}
+
+void bind_check_running(lua_State *L, const Unit *unit) {
+    if (unit->stopped)
+        luaL_error(L, "the assembly has stopped at a limit");
+}
+
+void bind_raise_exhausted(void *L) {
+    lua_pushliteral((lua_State *)L, "not enough memory");
+    lua_error(L);
+}
+
+static void close_descriptor(Box *box) {
+    if (box->descriptor >= 0)
+        close(box->descriptor);
+    box->descriptor = -1;
+}
+
+static int unit_collect(lua_State *L) {
+    Box *box = luaL_checkudata(L, 1, UNIT_TYPE);
+    if (!box->self)
+        return 0;
+    box->self = NULL;
+    close_descriptor(box);
+    elf_free(&box->object);
+    unit_free(&box->unit);
+    return 0;
+}
+
+static int core_new(lua_State *L) {
+    static const char *const listings[] = {
+        [LISTING_NONE] = "none", [LISTING_TEXT] = "text", [LISTING_ENCODINGS] = "encodings", NULL};
+    Target target;
+    if (!target_init(&target, luaL_checkstring(L, 1)))
+        return 0;
+    Listing listing = (Listing)luaL_checkoption(L, 2, "none", listings);
+    bool no_warnings = lua_toboolean(L, 3);
+    Box *box = lua_newuserdatauv(L, sizeof *box, BIND_TEXTS);
+    *box = (Box){.descriptor = -1, .self = box};
+    luaL_setmetatable(L, UNIT_TYPE);
+    for (int value = BIND_HANDLERS; value <= BIND_TEXTS; value++) {
+        lua_newtable(L);
+        lua_setiuservalue(L, -2, value);
+    }
+    Unit *unit = &box->unit;
+    unit->target = target;
+    unit->heap = (Heap){bind_raise_exhausted, L};
+    unit->locate_script = script_locate;
+    unit->hidden_file = script_hidden_file;
+    unit->listing_kind = listing;
+    unit->no_warnings = no_warnings;
+    unit_init(unit);
+    return 1;
+}
+
+static int core_processors(lua_State *L) {
+    lua_newtable(L);
+    for (unsigned i = 0; target_processor(i); i++) {
+        lua_pushstring(L, target_processor(i)->name);
+        lua_rawseti(L, -2, i + 1);
+    }
+    return 1;
+}
+
+static int core_attributes(lua_State *L) {
+    lua_newtable(L);
+    for (unsigned i = 0; target_attribute(i); i++) {
+        lua_pushstring(L, target_attribute(i));
+        lua_rawseti(L, -2, i + 1);
+    }
+    return 1;
+}
+
+static int core_warnings(lua_State *L) {
+    lua_newtable(L);
+    for (unsigned i = 0; warning_at(i); i++) {
+        lua_newtable(L);
+        set_string(L, "name", warning_at(i)->name);
+        set_boolean(L, "by_default", warning_at(i)->by_default);
+        set_string(L, "meaning", warning_at(i)->meaning);
+        lua_rawseti(L, -2, i + 1);
+    }
+    return 1;
+}
+
+static int core_find_interpolation(lua_State *L) {
+    size_t size;
+    const char *text = luaL_checklstring(L, 1, &size);
+    size_t skipped = (size_t)luaL_checkinteger(L, 2) - 1;
+    const char *from = skipped < size ? scan_interpolation(text + skipped) : NULL;
+    if (!from)
+        return 0;
+    const char *past = scan_past_interpolation(from);
+    lua_pushinteger(L, from - text + 1);
+    if (past)
+        lua_pushinteger(L, past - text);
+    return past ? 2 : 1;
+}
+
+static int core_is_same_file(lua_State *L) {
+    lua_pushboolean(L, file_is_same(luaL_checkstring(L, 1), luaL_optstring(L, 2, NULL)));
+    return 1;
+}
+
+static int core_real_path(lua_State *L) {
+    size_t length;
+    const char *path = luaL_checklstring(L, 1, &length);
+    char real[PATH_MAX];
+    struct stat status;
+    if (strlen(path) != length || !realpath(path, real) || stat(real, &status) != 0)
+        return 0;
+    lua_pushstring(L, real);
+    lua_pushboolean(L, S_ISREG(status.st_mode));
+    return 2;
+}
+
+static int core_errors_go_to_terminal(lua_State *L) {
+    lua_pushboolean(L, isatty(STDERR_FILENO));
+    return 1;
+}
+
+static int core_in_c_locale(lua_State *L) {
+    luaL_checkany(L, 1);
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        bind_raise_exhausted(L);
+    locale_t hosts = uselocale(plain);
+    int status = lua_pcall(L, lua_gettop(L) - 1, LUA_MULTRET, 0);
+    uselocale(hosts);
+    freelocale(plain);
+    return status == LUA_OK ? lua_gettop(L) : lua_error(L);
+}
+
+static int unit_set_attribute(lua_State *L) {
+    Target *target = &bind_check_unit(L, 1)->target;
+    const char *name = luaL_checkstring(L, 2);
+    lua_pushboolean(L, target_set(target, name, lua_toboolean(L, 3)));
+    lua_pushboolean(L, target_has_named(target, name));
+    return 2;
+}
+
+static int unit_add_source(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    size_t size;
+    const char *path = luaL_checkstring(L, 2), *text = luaL_checklstring(L, 3, &size);
+    lua_pushlightuserdata(L, source_add(unit, path, text, size));
+    return 1;
+}
+
+static int unit_read_source(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    Box *box = check_box(L, 1);
+    const char *path = luaL_optstring(L, 2, NULL);
+    close_descriptor(box);
+    box->descriptor = path ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
+    Source *source = box->descriptor < 0 ? NULL : source_read(unit, path ? path : "<stdin>", box->descriptor);
+    int cause = errno;
+    close_descriptor(box);
+    if (source) {
+        lua_pushlightuserdata(L, source);
+        return 1;
+    }
+    lua_pushnil(L);
+    if (cause == EFBIG)
+        lua_pushfstring(L, "it passes the limit of %d GiB", LIMIT_SOURCE_SIZE >> 30);
+    else
+        lua_pushstring(L, strerror(cause));
+    lua_pushboolean(L, cause == ENOENT || cause == ENOTDIR);
+    return 3;
+}
+
+static const Source *check_source(lua_State *L, int index) {
+    luaL_checktype(L, index, LUA_TLIGHTUSERDATA);
+    return lua_touserdata(L, index);
+}
+
+static int unit_source_text(lua_State *L) {
+    const Source *source = check_source(L, 2);
+    lua_pushlstring(L, source->text, source->size);
+    return 1;
+}
+
+static int unit_emit_file(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    const Source *source = check_source(L, 2);
+    uint64_t size = source->skipped + source->size;
+    uint64_t skip = (uint64_t)luaL_checkinteger(L, 3), count = (uint64_t)luaL_checkinteger(L, 4);
+    if (skip <= size)
+        section_emit(unit, source->text - source->skipped + skip, count < size - skip ? count : size - skip);
+    bind_check_running(L, unit);
+    lua_pushinteger(L, (lua_Integer)size);
+    return 1;
+}
+
+static int core_misfit(lua_State *L) {
+    const Source *source = lua_islightuserdata(L, 1) ? lua_touserdata(L, 1) : NULL;
+    size_t size = source ? source->size : 0;
+    const char *text = source ? source->text : luaL_checklstring(L, 1, &size);
+    lua_pushstring(L, source_misfit(text, size));
+    return 1;
+}
+
+static int unit_finish_method(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    label_finish(unit);
+    unit_finish(unit);
+    elf_check_section_count(unit);
+    return 0;
+}
+
+static int unit_disassemble(lua_State *L) {
+    size_t size;
+    const char *bytes = luaL_checklstring(L, 2, &size);
+    disassemble_bytes(bind_check_unit(L, 1), (const uint8_t *)bytes, size);
+    return 0;
+}
+
+static int unit_disassemble_source(lua_State *L) {
+    luaL_checktype(L, 2, LUA_TLIGHTUSERDATA);
+    disassemble_source(bind_check_unit(L, 1), lua_touserdata(L, 2));
+    return 0;
+}
+
+static OsAbi check_system(lua_State *L, int index) {
+    static const char *const systems[] = {"none", "amdhsa", "amdpal", "mesa3d", NULL};
+    static const OsAbi abis[] = {OSABI_NONE, OSABI_HSA, OSABI_PAL, OSABI_MESA};
+    return abis[luaL_checkoption(L, index, NULL, systems)];
+}
+
+enum { ASM, BIN, OBJ, HSACO, NO_OUTPUT };
+static const char *const filetypes[] = {
+    [ASM] = "asm", [BIN] = "bin", [OBJ] = "obj", [HSACO] = "hsaco", [NO_OUTPUT] = "null", NULL};
+
+static int unit_prepare(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    int type = luaL_checkoption(L, 2, NULL, filetypes);
+    if (!unit->errors && type != ASM && unit->loose_branch)
+        unit_error_at_place(unit, unit->loose_branch, "the label of this branch is never defined");
+    if (!unit->errors && type == BIN)
+        raw_check(unit);
+    if (!unit->errors && type == HSACO) {
+        Object *object = &check_box(L, 1)->object;
+        elf_free(object);
+        link_build(object, unit, check_system(L, 3), lua_toboolean(L, 4));
+    }
+    lua_pushboolean(L, !unit->errors);
+    return 1;
+}
+
+// The output of the file type at index 2, for the system at `system`. It lasts until the unit is next used.
+static const Piece *check_output(lua_State *L, int system, Piece *single, size_t *count) {
+    Unit *unit = bind_check_unit(L, 1);
+    int type = luaL_checkoption(L, 2, NULL, filetypes);
+    if (type == ASM || type == BIN) {
+        const Buffer *bytes = type == ASM ? &unit->listing : &unit->sections->bytes;
+        *single = (Piece){bytes->data, bytes->size};
+        *count = 1;
+        return single;
+    }
+    Object *object = &check_box(L, 1)->object;
+    if (type == OBJ) {
+        elf_free(object);
+        elf_build(object, unit, check_system(L, system));
+    }
+    luaL_argcheck(L, object->size, 2, "the unit is not linked");
+    *count = object->pieces.size / sizeof(Piece);
+    return (const Piece *)(const void *)object->pieces.data;
+}
+
+static int unit_write(lua_State *L) {
+    Piece single;
+    size_t count;
+    const Piece *pieces = check_output(L, 4, &single, &count);
+    return luaL_fileresult(L, file_write(luaL_optstring(L, 3, NULL), pieces, count), NULL);
+}
+
+static int unit_output(lua_State *L) {
+    Piece single;
+    size_t count, size = 0;
+    const Piece *pieces = check_output(L, 3, &single, &count);
+    for (size_t i = 0; i < count; i++)
+        size += pieces[i].size;
+    luaL_Buffer bytes;
+    luaL_buffinitsize(L, &bytes, size);
+    for (size_t i = 0; i < count; i++)
+        luaL_addlstring(&bytes, (const char *)pieces[i].data, pieces[i].size);
+    luaL_pushresult(&bytes);
+    return 1;
+}
+
+int bind_open_core(lua_State *L) {
+    static const luaL_Reg methods[] = {
+        {"set_attribute", unit_set_attribute},
+        {"add_source", unit_add_source},
+        {"read_source", unit_read_source},
+        {"source_text", unit_source_text},
+        {"emit_file", unit_emit_file},
+        {"finish", unit_finish_method},
+        {"disassemble", unit_disassemble},
+        {"disassemble_source", unit_disassemble_source},
+        {"prepare", unit_prepare},
+        {"write", unit_write},
+        {"output", unit_output},
+        {"free", unit_collect},
+        {NULL, NULL},
+    };
+    static const luaL_Reg functions[] = {
+        {"new", core_new},
+        {"processors", core_processors},
+        {"attributes", core_attributes},
+        {"warnings", core_warnings},
+        {"open_output", bind_open_output},
+        {"find_interpolation", core_find_interpolation},
+        {"in_c_locale", core_in_c_locale},
+        {"misfit", core_misfit},
+        {"is_same_file", core_is_same_file},
+        {"real_path", core_real_path},
+        {"errors_go_to_terminal", core_errors_go_to_terminal},
+        {NULL, NULL},
+    };
+    luaL_newmetatable(L, UNIT_TYPE);
+    lua_pushcfunction(L, unit_collect);
+    lua_setfield(L, -2, "__gc");
+    lua_newtable(L);
+    luaL_setfuncs(L, methods, 0);
+    luaL_setfuncs(L, bind_reader_methods, 0);
+    luaL_setfuncs(L, bind_statement_methods, 0);
+    luaL_setfuncs(L, bind_report_methods, 0);
+    luaL_setfuncs(L, bind_target_methods, 0);
+    luaL_setfuncs(L, bind_debug_methods, 0);
+    luaL_setfuncs(L, bind_object_methods, 0);
+    luaL_setfuncs(L, bind_symbol_methods, 0);
+    luaL_setfuncs(L, bind_value_methods, 0);
+    luaL_setfuncs(L, bind_trial_methods, 0);
+    lua_setfield(L, -2, "__index");
+    luaL_newlib(L, functions);
+    set_string(L, "version", TIDEASM_VERSION);
+    return 1;
+}

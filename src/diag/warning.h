@@ -1,0 +1,35 @@
+// The named warnings, and what a unit does with each.
+#ifndef TIDEASM_DIAG_WARNING_H
+#define TIDEASM_DIAG_WARNING_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct Warning {
+    const char *name;
+    const char *meaning;
+    bool by_default; // or else only by -Wall or its name
+    bool is_checked; // it comes from the checker, once the unit is finished
+} Warning;
+
+typedef enum WarningLevel { WARNING_OFF, WARNING_ON, WARNING_FATAL } WarningLevel;
+
+enum { WARNINGS_MAX = 64 };
+
+// Zeroed, it has every warning at its default.
+typedef struct WarningLevels {
+    uint64_t toggled, fatal; // a bit for each warning; `toggled` is set where it departs from its default
+} WarningLevels;
+
+// The warnings in order, then NULL.
+const Warning *warning_at(unsigned index);
+
+// Its place in that order, which is past the last if there is no such warning.
+unsigned warning_index(const char *name);
+
+// A name that is not in the table is on, so that nothing is lost by a slip.
+WarningLevel warning_level(const WarningLevels *levels, const char *name);
+// False if there is no such warning.
+bool warning_set_level(WarningLevels *levels, const char *name, WarningLevel level);
+
+#endif

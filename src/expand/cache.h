@@ -1,0 +1,53 @@
+// Recall: what the lines of a macro came to when it was last called with the same arguments. Kernels call small macros
+// with the same text again and again, and only the values of the symbols differ; so a line is substituted and parsed
+// once. Whatever is out of the ordinary, an error too, is left to the line's text.
+#ifndef TIDEASM_EXPAND_CACHE_H
+#define TIDEASM_EXPAND_CACHE_H
+
+#include "unit/unit.h"
+
+typedef enum StepKind {
+    STEP_UNSEEN,
+    STEP_VARIES, // its text differs from call to call
+    STEP_TEXT,
+    STEP_ASSIGNMENT,
+    STEP_CONDITION, // a structural directive whose operands are one formula
+    STEP_CALL,
+} StepKind;
+
+// One statement of a body, with the arguments in it.
+typedef struct Step {
+    const char *text;
+    uint32_t next;  // the offset in the body of the statement after it
+    uint16_t lines; // how far down that is
+    uint8_t cost;   // against the limit on expansion
+    uint8_t kind;   // a StepKind
+    Name *word;     // its directive or macro, if it has one
+    Name *assigned;
+    union {
+        Value formula;
+        struct Recall *call; // NULL until it is known
+    };
+} Step;
+
+// A macro with one list of arguments.
+typedef struct Recall {
+    struct Recall *next;
+    Signature *signature;
+    Step *steps; // by line of the body; NULL until the arguments come a second time
+    uint32_t hash, size;
+    Dialect dialect;
+    bool needs_reading;
+    _Alignas(Argument) char arguments[];
+} Recall;
+
+// The entry for a block of arguments in the unit's dialect, which is made if it is new. NULL once memory is used up.
+Recall *recall_find(Unit *unit, Signature *signature, const Buffer *arguments, bool *is_new);
+
+// Gives it steps, if it has none and memory allows, and returns them.
+Step *recall_steps(Unit *unit, Recall *recall);
+
+// Fills in a step from the statement in hand, which has just been taken from the line `line`, written at `written`.
+void recall_learn(Unit *unit, Step *step, const char *written, uint32_t line, size_t cost);
+
+#endif

@@ -1,0 +1,31 @@
+// The text primitives of macros: splitting a call into arguments, and putting them into a body.
+#ifndef TIDEASM_EXPAND_MACRO_H
+#define TIDEASM_EXPAND_MACRO_H
+
+#include "expand/cache.h"
+#include "syntax/scan.h"
+#include "unit/unit.h"
+
+// Adds one argument to `out`, and stops at the comma or the blank after it. As in llvm-mc, blanks beside an operator
+// or inside parentheses do not end it, and strings lose their quotes. Under .altmacro it may also be %value or <text>.
+bool macro_read_argument(Unit *unit, Scanner *s, Buffer *out);
+
+// Readies a signature whose parameters are filled in, so that finding one of many takes no search through all.
+void macro_index_parameters(Unit *unit, Signature *signature);
+
+// The index of the parameter of that name, or the count if there is none.
+unsigned macro_find_parameter(const Signature *signature, const char *name);
+
+// Reads the arguments of a call, and enters a frame that holds them and reads the body.
+bool macro_enter(Unit *unit, Scanner *s, Signature *signature);
+
+// Enters a frame for a call whose arguments are those of an earlier one.
+bool macro_enter_again(Unit *unit, Recall *recall);
+
+// Makes the innermost frame, a repetition, the scope of one round. `value` is for its parameter, if it has one.
+void macro_bind_round(Unit *unit, const Signature *signature, const char *value, size_t size);
+
+// Adds the text to `out`, with each \name, \@, \+ and \() of the scope replaced. False if that passes a limit.
+bool macro_substitute(Unit *unit, Buffer *out, const Frame *scope, const char *at, const char *end);
+
+#endif

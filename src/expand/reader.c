@@ -1,0 +1,241 @@
+#include "expand/reader.h"
+
+#include <strings.h>
+
+#include "expand/macro.h"
+#include "syntax/scout.h"
+#include "unit/limits.h"
+
+static bool has_pair(const char *at, const char *end, char first, char second) {
+    for (; (at = memchr(at, first, (size_t)(end - at))); at++)
+        if (at[1] == second)
+            return true;
+    return false;
+}
+
+void reader_open(Unit *unit, const char *text, size_t size, uint32_t line) {
+    Frame *frame = unit->frame;
+    frame->text = frame->next = text;
+    frame->end = text + size;
+    frame->size = size;
+    frame->first_line = frame->next_line = line;
+    frame->spans_lines = frame->scope || has_pair(text, frame->end, '/', '*');
+    frame->interpolates = frame->scope || has_pair(text, frame->end, '$', '{');
+}
+
+void reader_select(Unit *unit, size_t from, size_t to, uint32_t lines) {
+    Frame *frame = unit->frame;
+    frame->next = frame->text + from;
+    frame->end = frame->text + to;
+    frame->next_line = frame->first_line + (frame->pinned ? 0 : lines);
+}
+
+static bool has_open_comment(const char *at, const char *end) {
+    while (at < end) {
+        if (at[0] == '/' && at[1] == '*') {
+            if (!strstr(at + 2, "*/"))
+                return true;
+            at = scan_past_comment(at);
+        } else {
+            at = *at == '"' ? scan_past_quote(at) : at + 1;
+        }
+    }
+    return false;
+}
+
+// Moves past the statement that ends at `end`, and past its comment. Block comments may have taken it over line ends.
+static void advance(Unit *unit, Frame *frame, const char *end) {
+    const char *start = frame->next;
+    uint32_t lines = 1;
+    if (memchr(start, '/', (size_t)(end - start)) && memchr(start, '*', (size_t)(end - start)))
+        for (const char *at = start; at < end; at++)
+            lines += *at == '\n' || (*at == '\r' && at[1] != '\n');
+    frame->next = *end == '\n' && end < frame->end ? end + 1 : scan_next_line(end, frame->end);
+    frame->next_line += frame->pinned ? 0 : lines;
+    if (*end)
+        return;
+    if (end < frame->end)
+        unit_stop(unit, "this line holds a NUL byte, so the file is not text in ASCII or UTF-8");
+    else if (has_open_comment(start, end))
+        unit_error(unit, (Span){0}, "a /* comment is never closed");
+}
+
+static void begin_line(Frame *frame) {
+    frame->place.line = frame->next_line;
+    frame->place.text = frame->next;
+}
+
+// Makes the next line the statement in hand, substituted, and returns its length.
+static size_t take_line(Unit *unit, Frame *frame) {
+    begin_line(frame);
+    const char *start = frame->next, *end = scan_statement_end(start);
+    size_t length = (size_t)(end - start);
+    advance(unit, frame, end);
+    if (frame->scope && (frame->scope->bare || memchr(start, '\\', length))) {
+        frame->statement.size = 0;
+        if (!macro_substitute(unit, &frame->statement, frame->scope, start, end))
+            frame->statement.size = 0;
+        frame->place.text = buffer_text(&frame->statement);
+        length = frame->statement.size;
+    }
+    if (frame->depth > 1)
+        frame_charge(unit, 1 + length / LIMIT_BYTES_PER_LINE);
+    return length;
+}
+
+// The step of the next line, or NULL.
+static inline Step *next_step(const Frame *frame) {
+    return frame->steps ? &frame->steps[frame->next_line - frame->first_line] : NULL;
+}
+
+static size_t take_and_learn(Unit *unit, Frame *frame, Step *step) {
+    const char *written = frame->next;
+    size_t length = take_line(unit, frame);
+    if (step && step->kind == STEP_UNSEEN)
+        recall_learn(unit, step, written, frame->place.line, 1 + length / LIMIT_BYTES_PER_LINE);
+    return length;
+}
+
+static inline void take_step(Unit *unit, Frame *frame, const Step *step) {
+    frame->place.line = frame->next_line;
+    frame->place.text = step->text;
+    frame->next = frame->text + step->next;
+    frame->next_line += step->lines;
+    frame_charge(unit, step->cost);
+}
+
+// An assignment to a name that has a number cannot fail, unless the name is fixed.
+static inline bool is_variable(const Name *name) {
+    return name->symbol && name->symbol->kind == SYMBOL_VALUE && !name->fixed;
+}
+
+static inline Outcome run_step(Unit *unit, Frame *frame, Step *step) {
+    take_step(unit, frame, step);
+    int64_t number;
+    if (step->kind == STEP_ASSIGNMENT && (!step->word || step->word->assigns) && is_variable(step->assigned) &&
+        value_recompute(step->formula, &number)) {
+        symbol_assign(unit, (Span){0}, step->assigned, (Value){number, NULL});
+        return OUTCOME_DONE;
+    }
+    Recall *call = step->kind == STEP_CALL ? step->call : NULL;
+    if (call && call->signature == step->word->signature && call->dialect == unit->dialect) {
+        frame->callee = step->word;
+        return macro_enter_again(unit, call) ? OUTCOME_MACRO : OUTCOME_DONE;
+    }
+    Scanner s = {step->text, step->text};
+    Outcome outcome = statement_assemble(unit, &s);
+    if (outcome == OUTCOME_MACRO && step->kind == STEP_CALL &&
+        (unit->dialect == DIALECT_PLAIN || !strchr(step->text, '%')))
+        step->call = unit->frame->recall;
+    return outcome;
+}
+
+static Outcome run_with_care(Unit *unit, Frame *frame) {
+    Step *step = next_step(frame);
+    if (step && step->kind >= STEP_TEXT)
+        return run_step(unit, frame, step);
+    size_t length = take_and_learn(unit, frame, step);
+    const char *text = frame->place.text;
+    if (memchr(text, '$', length) && scan_interpolation(text)) {
+        frame->callee = NULL;
+        frame->operands = text;
+        return OUTCOME_INTERPOLATE;
+    }
+    Scanner s = {text, text};
+    return statement_assemble(unit, &s);
+}
+
+// With nothing to substitute, a statement is assembled where it lies, and the parser finds the end of its line.
+static Outcome run_in_place(Unit *unit, Frame *frame) {
+    begin_line(frame);
+    const char *start = frame->next;
+    Scanner s = {start, start};
+    Outcome outcome = statement_assemble(unit, &s);
+    bool is_at_end = *s.at == '\n' || *s.at == ';';
+    if (is_at_end && (!frame->spans_lines || !memchr(start, '\n', (size_t)(s.at - start)))) {
+        frame->next = *s.at == '\n' ? s.at + 1 : scan_next_line(s.at, frame->end);
+        frame->next_line += !frame->pinned;
+    } else {
+        advance(unit, frame, scan_statement_end(start));
+    }
+    return outcome;
+}
+
+Outcome reader_run(Unit *unit) {
+    Frame *frame = unit->frame;
+    bool in_place = frame->depth == 1 && !frame->interpolates;
+    Outcome outcome = OUTCOME_DONE;
+    bool is_scouted = in_place && unit->scouts && scouts_cover(unit, frame);
+    while (outcome == OUTCOME_DONE && frame->next < frame->end && !unit->stopped) {
+        if (!is_scouted || frame->next < unit->scouted || !scouts_take(unit, frame))
+            outcome = in_place ? run_in_place(unit, frame) : run_with_care(unit, frame);
+    }
+    return outcome;
+}
+
+void reader_take(Unit *unit) {
+    Frame *frame = unit->frame;
+    Step *step = next_step(frame);
+    if (step && step->kind >= STEP_TEXT)
+        take_step(unit, frame, step);
+    else
+        take_and_learn(unit, frame, step);
+    Scanner s = {frame->place.text, frame->place.text};
+    frame->callee = scan_peek(&s) == '.' ? statement_word(unit, &s) : NULL;
+    scan_peek(&s);
+    frame->operands = s.at;
+}
+
+bool reader_test(Unit *unit) {
+    Frame *frame = unit->frame;
+    const Step *step = next_step(frame);
+    int64_t number;
+    if (step && step->kind == STEP_CONDITION && value_recompute(step->formula, &number)) {
+        take_step(unit, frame, step);
+        return number != 0;
+    }
+    reader_take(unit);
+    Scanner s = {frame->operands, frame->place.text};
+    return statement_number(unit, &s, &number) && number;
+}
+
+const char *reader_skim(Unit *unit, unsigned blocks) {
+    Frame *frame = unit->frame;
+    while (frame->next < frame->end && !unit->stopped) {
+        const char *start = frame->next;
+        reader_take(unit);
+        if (frame->callee && frame->callee->structural & blocks)
+            return start;
+    }
+    return NULL;
+}
+
+const char *reader_skim_raw(Unit *unit, const char *closer) {
+    Frame *frame = unit->frame;
+    size_t length = strlen(closer);
+    while (frame->next < frame->end) {
+        const char *start = frame->next, *word = start + strspn(start, " \t");
+        if (scan_name_length(word) == length && strncasecmp(word, closer, length) == 0) {
+            reader_take(unit);
+            return start;
+        }
+        frame->next = scan_next_line(start, frame->end);
+        frame->next_line += !frame->pinned;
+    }
+    return NULL;
+}
+
+void reader_restate(Unit *unit, const char *operands, size_t size) {
+    Frame *frame = unit->frame;
+    Buffer *statement = &frame->statement;
+    size_t kept = (size_t)(frame->operands - frame->place.text);
+    bool in_buffer = frame->place.text == statement->data;
+    const char *text = frame->place.text;
+    frame->place.text = NULL; // so that it never dangles, should the heap unwind
+    statement->size = in_buffer ? kept : 0;
+    buffer_add(statement, text, in_buffer ? 0 : kept);
+    buffer_add(statement, operands, size);
+    frame->place.text = buffer_text(statement);
+    frame->operands = frame->place.text + kept;
+    frame->operands_size = size;
+}

@@ -1,0 +1,215 @@
+#include "expand/statement.h"
+
+#include "expand/label.h"
+#include "expand/macro.h"
+#include "expand/preprocessor.h"
+#include "syntax/expr.h"
+#include "syntax/instruction.h"
+
+enum { LONGEST_DIRECTIVE = 64 };
+
+static bool unexpected(Unit *unit, Scanner *s, const char *wanted) {
+    const char *from = s->at;
+    unsigned char c = (unsigned char)*from;
+    if (scan_done(s))
+        return unit_error(unit, scan_span(s, from), "expected %s", wanted);
+    do
+        s->at++;
+    while (scan_is(*s->at, CHAR_NAME) && (scan_is(*from, CHAR_NAME) || c == '\\'));
+    if (c < ' ' || c > '~')
+        return unit_error(unit, scan_span(s, from), "expected %s, and found the byte 0x%02x", wanted, c);
+    return unit_error(unit, scan_span(s, from), "expected %s, and found '%.*s'", wanted, (int)(s->at - from), from);
+}
+
+bool statement_expect_end(Unit *unit, Scanner *s) {
+    return scan_done(s) || unexpected(unit, s, "the end of the statement");
+}
+
+static bool assign(Unit *unit, Scanner *s, Name *name, Span span) {
+    Value value;
+    if (!statement_is_assignable(name))
+        return unit_error(unit, span, "'.' is the current address, and cannot be assigned");
+    return expr_parse(unit, s, &value) && statement_expect_end(unit, s) && symbol_assign(unit, span, name, value);
+}
+
+static bool equate(Unit *unit, Scanner *s, Name *name) {
+    const char *from = s->at;
+    Value value;
+    if (!expr_parse(unit, s, &value) || !statement_expect_end(unit, s))
+        return false;
+    name->formula = arena_copy(&unit->arena, from, (size_t)(s->at - from));
+    // What has used the name already, and the object, get the value that it has here.
+    return value.expr && !name->symbol ? true : symbol_assign(unit, (Span){0}, name, value);
+}
+
+bool statement_assignment(Unit *unit, Scanner *s, Assignment kind) {
+    scan_peek(s);
+    const char *from = s->at;
+    Name *name = expr_read_name(unit, s);
+    if (!name)
+        return unexpected(unit, s, "the name of a symbol");
+    Span span = scan_span(s, from);
+    if (!scan_accept(s, ','))
+        return unexpected(unit, s, "a comma and a value");
+    if (kind == ASSIGN_VARIABLE || !statement_is_assignable(name))
+        return assign(unit, s, name, span);
+    if (name->fixed || (name->symbol && name->symbol->kind != SYMBOL_UNDEFINED))
+        return unit_error(unit, span, "'%s' is already defined; .set can change it", name->text);
+    return name->fixed = kind == ASSIGN_FORMULA ? equate(unit, s, name) : assign(unit, s, name, span);
+}
+
+bool statement_number(Unit *unit, Scanner *s, int64_t *number) {
+    return expr_parse_known(unit, s, number) && statement_expect_end(unit, s);
+}
+
+bool statement_data(Unit *unit, Scanner *s, unsigned size) {
+    if (scan_done(s))
+        return true;
+    do {
+        scan_peek(s);
+        const char *from = s->at;
+        Value value;
+        if (!expr_parse(unit, s, &value) || !unit_emit_data(unit, scan_span(s, from), value, size))
+            return false;
+    } while (scan_accept(s, ','));
+    return scan_done(s) || unexpected(unit, s, "a comma");
+}
+
+// Directives are found in either case, and macros only in their own.
+static Name *fold_case(Unit *unit, Name *name) {
+    char lower[LONGEST_DIRECTIVE];
+    if (name->handler || name->text[0] != '.' || name->length > sizeof lower)
+        return name;
+    for (uint32_t i = 0; i < name->length; i++)
+        lower[i] = (char)(name->text[i] >= 'A' && name->text[i] <= 'Z' ? name->text[i] - 'A' + 'a' : name->text[i]);
+    Name *folded = name_find(unit, lower, name->length);
+    return folded && folded->handler && !folded->signature ? folded : name;
+}
+
+Name *statement_word(Unit *unit, Scanner *s) {
+    scan_peek(s);
+    size_t length = scan_name_length(s->at);
+    s->at += length;
+    return length ? fold_case(unit, name_intern(unit, s->at - length, length)) : NULL;
+}
+
+static Outcome hand_back(Unit *unit, Scanner *s, const Name *name) {
+    Frame *frame = unit->frame;
+    frame->callee = name;
+    frame->operands = s->at;
+    if (name->assigns) {
+        statement_assignment(unit, s, ASSIGN_VARIABLE);
+        return OUTCOME_DONE;
+    }
+    if (name->data_size) {
+        statement_data(unit, s, name->data_size);
+        return OUTCOME_DONE;
+    }
+    if (!name->signature)
+        return OUTCOME_DIRECTIVE;
+    return macro_enter(unit, s, name->signature) ? OUTCOME_MACRO : OUTCOME_DONE;
+}
+
+// The first number in a text, without its sign.
+static Name *first_number(Unit *unit, const char *at, const char *end) {
+    while (at < end && !scan_is(*at, CHAR_DIGIT))
+        at++;
+    const char *from = at;
+    while (at < end && scan_is(*at, CHAR_NAME))
+        at++;
+    return name_intern(unit, from, (size_t)(at - from));
+}
+
+void statement_count_script_number(Unit *unit, const char *text, int step) {
+    first_number(unit, text, text + strlen(text))->script_arguments += step;
+    unit->script_arguments += step;
+}
+
+__attribute__((noinline)) static void mark_script_arguments(Unit *unit, const char *statement, Inst *inst) {
+    for (Operand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++)
+        if ((operand->kind == OPERAND_INTEGER || operand->kind == OPERAND_FLOAT) &&
+            first_number(unit, statement + operand->span.from, statement + operand->span.to)->script_arguments)
+            operand->flags |= OPERAND_STRICT;
+}
+
+// An operand with a number from Lua in it is held to the rule for a script's integers and floats.
+static void mark_script_numbers(const Unit *unit, Inst *inst) {
+    const uint32_t *offsets = (const uint32_t *)(const void *)unit->script_numbers.data;
+    for (size_t i = 0; i < unit->script_numbers.size / sizeof *offsets; i++)
+        for (Operand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++)
+            if (operand->span.from <= offsets[i] && offsets[i] < operand->span.to)
+                operand->flags |= OPERAND_STRICT;
+}
+
+const Mnemonic *statement_mnemonic(Unit *unit, Name *name) {
+    const Mnemonic *found = name->mnemonic ? NULL : isa_mnemonic(name->text, name->length);
+    if (found)
+        name->mnemonic = isa_mnemonic_for(&unit->target, found, arena_allocate(&unit->arena, isa_mnemonic_size()));
+    return name->mnemonic;
+}
+
+static void assemble_instruction(Unit *unit, Scanner *s, Name *name, Span span, const EchoKey *key) {
+    if (statement_mnemonic(unit, name)) {
+        Inst inst;
+        inst_begin(&inst, name->mnemonic);
+        if (!parse_operands(unit, s, &inst))
+            return;
+        mark_script_numbers(unit, &inst);
+        if (unit->script_arguments)
+            mark_script_arguments(unit, s->start, &inst);
+        if (unit_emit_inst(unit, &inst) && key->entry)
+            echo_keep(unit, key, s->at, &inst);
+        return;
+    }
+    const char *nearest = isa_suggest_mnemonic(&unit->target, name->text, name->length);
+    if (nearest)
+        unit_error(unit, span, "unknown instruction '%s'; did you mean '%s'?", name->text, nearest);
+    else
+        unit_error(unit, span, "unknown instruction or macro '%s'", name->text);
+}
+
+Outcome statement_assemble(Unit *unit, Scanner *s) {
+    EchoKey key;
+    const Echo *echo = echo_find(unit, s->at, &key);
+    if (echo) {
+        s->at += echo->length;
+        unit_emit_echo(unit, echo);
+        return OUTCOME_DONE;
+    }
+    while (!scan_done(s)) {
+        const char *from = s->at;
+        size_t length = scan_name_length(from);
+        s->at += length;
+        Name *name = length ? name_intern(unit, from, length) : expr_read_name(unit, s);
+        if (!name) {
+            key.entry = NULL;
+            if (label_accept(unit, s))
+                continue;
+            if (*from == '#')
+                preprocessor_read_line(unit, s);
+            else
+                unexpected(unit, s, "an instruction, a directive or a label");
+            break;
+        }
+        Span span = scan_span(s, from);
+        char next = scan_peek(s);
+        if (next == ':') {
+            s->at++;
+            symbol_place(unit, span, symbol_named(unit, name));
+            key.entry = NULL;
+            continue;
+        }
+        if (next == '=' && s->at[1] != '=') {
+            s->at++;
+            if (!statement_is_assignable(name))
+                return hand_back(unit, s, name_intern(unit, ".org", strlen(".org")));
+            assign(unit, s, name, span);
+        } else if (name->handler || *from == '.') {
+            return hand_back(unit, s, fold_case(unit, name));
+        } else {
+            assemble_instruction(unit, s, name, span, &key);
+        }
+        break;
+    }
+    return OUTCOME_DONE;
+}

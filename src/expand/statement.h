@@ -1,0 +1,51 @@
+// Statements: labels, assignments and instructions are assembled here; the rest is handed back to the driver.
+#ifndef TIDEASM_EXPAND_STATEMENT_H
+#define TIDEASM_EXPAND_STATEMENT_H
+
+#include "syntax/scan.h"
+#include "unit/unit.h"
+
+typedef enum Outcome {
+    OUTCOME_DONE,
+    OUTCOME_DIRECTIVE,   // the frame's `callee` and `operands` say which
+    OUTCOME_MACRO,       // a text macro was called, and its frame is entered
+    OUTCOME_INTERPOLATE, // the frame's `operands` is a whole statement with a ${...} in it
+} Outcome;
+
+// Assembles the statement at the cursor, which is the one that the current place tells of.
+Outcome statement_assemble(Unit *unit, Scanner *s);
+
+// Reads a word, and returns its name; for a directive in any case, the name in lower case. NULL if there is no word.
+Name *statement_word(Unit *unit, Scanner *s);
+
+typedef enum Assignment {
+    ASSIGN_VARIABLE,
+    ASSIGN_CONSTANT, // the name is new, and keeps its value
+    ASSIGN_FORMULA,  // the name is new, and its expression is evaluated at each use
+} Assignment;
+
+// Reads `NAME, VALUE` and assigns it.
+bool statement_assignment(Unit *unit, Scanner *s, Assignment kind);
+
+// Any name is, but for `.`.
+static inline bool statement_is_assignable(const Name *name) {
+    return name->length != 1 || name->text[0] != '.';
+}
+
+// Reads the rest of the statement as one value, which must be known.
+bool statement_number(Unit *unit, Scanner *s, int64_t *number);
+
+// Reads a list of values, and emits each in `size` bytes.
+bool statement_data(Unit *unit, Scanner *s, unsigned size);
+
+// Whether the statement ends at the cursor; an error if not.
+bool statement_expect_end(Unit *unit, Scanner *s);
+
+// The instruction that a name stands for, or NULL.
+const Mnemonic *statement_mnemonic(Unit *unit, Name *name);
+
+// Counts a number from Lua in (1) or out (-1) as an argument of a macro call in progress. Meanwhile an operand with
+// those digits is held to the rule for a script's integers and floats.
+void statement_count_script_number(Unit *unit, const char *text, int step);
+
+#endif

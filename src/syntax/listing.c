@@ -1,0 +1,182 @@
+#include "syntax/listing.h"
+
+#include <inttypes.h>
+
+#include "object/elf.h"
+#include "syntax/expr.h"
+#include "syntax/print.h"
+
+enum { COMMENT_COLUMN = 40 }; // after the tab
+
+static void add_value(Buffer *out, Value value) {
+    expr_print_value(out, value);
+    buffer_add_char(out, '\n');
+}
+
+void listing_label(Unit *unit, const Symbol *symbol) {
+    expr_print_name(&unit->listing, symbol->name);
+    buffer_add_string(&unit->listing, ":\n");
+}
+
+void listing_assignment(Unit *unit, const Name *name, Value value) {
+    buffer_add_string(&unit->listing, ".set ");
+    expr_print_name(&unit->listing, name);
+    buffer_add_string(&unit->listing, ", ");
+    add_value(&unit->listing, value);
+}
+
+void listing_data(Unit *unit, Value value, unsigned size) {
+    static const char *const directives[] = {
+        [1] = "\t.byte\t", [2] = "\t.short\t", [4] = "\t.long\t", [8] = "\t.quad\t"};
+    buffer_add_string(&unit->listing, directives[size]);
+    add_value(&unit->listing, value);
+}
+
+static void add_section_flags(Buffer *out, uint64_t flags) {
+    static const struct {
+        char letter;
+        uint64_t flag;
+    } letters[] = {{'a', SHF_ALLOC}, {'e', SHF_EXCLUDE},   {'x', SHF_EXECINSTR}, {'w', SHF_WRITE},
+                   {'M', SHF_MERGE}, {'S', SHF_STRINGS},   {'T', SHF_TLS},       {'o', SHF_LINK_ORDER},
+                   {'G', SHF_GROUP}, {'R', SHF_GNU_RETAIN}};
+    size_t start = out->size;
+    uint64_t left = flags;
+    for (size_t i = 0; i < sizeof letters / sizeof *letters; i++) {
+        if (left & letters[i].flag)
+            buffer_add_char(out, letters[i].letter);
+        left &= ~letters[i].flag;
+    }
+    if (left) {
+        out->size = start;
+        buffer_add_hex(out, flags);
+    }
+}
+
+static void add_section_type(Buffer *out, uint32_t type) {
+    switch (type) {
+    case SHT_PROGBITS: buffer_add_string(out, "progbits"); break;
+    case SHT_NOTE: buffer_add_string(out, "note"); break;
+    case SHT_NOBITS: buffer_add_string(out, "nobits"); break;
+    default: buffer_add_hex(out, type);
+    }
+}
+
+void listing_section(Unit *unit, const Section *section) {
+    Buffer *out = &unit->listing;
+    if (section == unit->sections) {
+        buffer_add_string(out, "\t.text\n");
+        return;
+    }
+    buffer_add_string(out, "\t.section\t");
+    expr_print_name(out, section->key.name);
+    buffer_add_string(out, ",\"");
+    add_section_flags(out, section->flags);
+    buffer_add_string(out, "\",@");
+    add_section_type(out, section->type);
+    if (section->flags & SHF_MERGE)
+        buffer_add_format(out, ",%" PRIu64, section->entry_size);
+    if (section->flags & SHF_LINK_ORDER) {
+        buffer_add_string(out, section->key.linked ? "," : ",0");
+        if (section->key.linked)
+            expr_print_name(out, section->key.linked->name);
+    }
+    if (section->key.group) {
+        buffer_add_char(out, ',');
+        expr_print_name(out, section->key.group->name);
+        buffer_add_string(out, section->comdat ? ",comdat" : "");
+    }
+    if (section->key.unique)
+        buffer_add_format(out, ",unique,%" PRIu64, section->key.unique - 1);
+    buffer_add_char(out, '\n');
+}
+
+void listing_bytes(Unit *unit, const char *bytes, size_t size) {
+    Buffer *out = &unit->listing;
+    if (!size)
+        return;
+    bool terminated = !bytes[size - 1];
+    buffer_add_string(out, terminated ? "\t.asciz\t\"" : "\t.ascii\t\"");
+    for (size_t i = 0; i < size - terminated; i++) {
+        unsigned char c = (unsigned char)bytes[i];
+        if (c == '"' || c == '\\' || c == '\n')
+            buffer_add_format(out, "\\%c", c == '\n' ? 'n' : c);
+        else if (c < ' ' || c > '~')
+            buffer_add_format(out, "\\%03o", c);
+        else
+            buffer_add_char(out, (char)c);
+    }
+    buffer_add_string(out, "\"\n");
+}
+
+void listing_fill(Unit *unit, uint64_t count, uint64_t pattern, unsigned size) {
+    if (pattern)
+        buffer_add_format(&unit->listing, "\t.fill\t%" PRIu64 ", %u, 0x%" PRIx64 "\n", count, size, pattern);
+    else
+        buffer_add_format(&unit->listing, "\t.zero\t%" PRIu64 "\n", count * size);
+}
+
+void listing_align(Unit *unit, uint64_t alignment, Padding padding) {
+    Buffer *out = &unit->listing;
+    const char *suffix = padding.size == 4 ? "l" : padding.size == 2 ? "w" : "";
+    buffer_add_format(out, "\t.p2align%s\t%d", suffix, __builtin_ctzll(alignment));
+    if (padding.size)
+        buffer_add_format(out, ", 0x%" PRIx64, padding.pattern);
+    if (padding.most)
+        buffer_add_format(out, "%s, %" PRIu64, padding.size ? "" : ", ", padding.most);
+    buffer_add_char(out, '\n');
+}
+
+// A bit for each byte of the instruction that awaits a fixup.
+static uint32_t awaited_bytes(const Unit *unit, const Inst *inst) {
+    uint32_t mask = 0;
+    for (unsigned i = 0; inst->symbolic && i < inst->operand_count; i++) {
+        if (inst->operands[i].kind != OPERAND_SYMBOLIC)
+            continue;
+        Hole hole = isa_hole(&unit->target, inst, i);
+        if (hole.kind != HOLE_FIELD)
+            mask |= ((1u << hole.size) - 1) << hole.offset;
+    }
+    return mask;
+}
+
+static void put_byte(char *to, uint8_t byte) {
+    static const char digits[] = "0123456789abcdef";
+    to[0] = '0';
+    to[1] = 'x';
+    to[2] = digits[byte >> 4];
+    to[3] = digits[byte & 15];
+}
+
+size_t listing_inst(Unit *unit, const Inst *inst) {
+    Buffer *out = &unit->listing;
+    buffer_add_char(out, '\t');
+    size_t start = out->size, offset = 0;
+    print_inst(out, &unit->target, inst);
+    if (unit->listing_kind == LISTING_ENCODINGS) {
+        size_t column = out->size - start;
+        buffer_add_repeated(out, ' ', column < COMMENT_COLUMN ? COMMENT_COLUMN - column : 1);
+        buffer_add_string(out, "; encoding: [");
+        offset = out->size;
+        uint32_t awaited = awaited_bytes(unit, inst);
+        for (unsigned i = 0; i < inst->size; i++) {
+            if (awaited >> i & 1) {
+                buffer_add_char(out, 'A');
+            } else {
+                put_byte(buffer_reserve(out, 4), inst->code[i]);
+                out->size += 4;
+            }
+            buffer_add_char(out, i + 1 < inst->size ? ',' : ']');
+        }
+    }
+    buffer_add_char(out, '\n');
+    return offset;
+}
+
+void listing_revise(Unit *unit, size_t offset, const Inst *inst) {
+    char *at = unit->listing.data + offset;
+    for (unsigned i = 0; i < inst->size; i++) {
+        if (*at != 'A')
+            put_byte(at, inst->code[i]);
+        at += *at == 'A' ? sizeof "A" : sizeof "0x00";
+    }
+}

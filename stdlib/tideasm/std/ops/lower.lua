@@ -1,0 +1,176 @@
+-- The one table from which pseudo-operations get their instructions, and the rules on what those take as sources.
+
+local machine = require "tideasm.std.machine"
+local mov = require "tideasm.std.ops.move"
+local registers = require "tideasm.std.registers"
+local file, generation, VCC = machine.file, machine.generation, machine.vcc
+
+local lower = {}
+
+---@class tideasm.std.Row
+---@field [1] string|table<integer, string>|false  the vector instruction, or one from each generation on
+---@field [2] string|table<integer, string>|nil  the scalar one
+---@field swap string|table<integer, string>|true|nil  the vector one with its sources swapped; true if it is the same
+---@field reversed boolean?  the vector one takes them swapped
+---@field long boolean?  it has no short form, so no literal before gfx10
+---@field carries boolean|integer|nil  it writes VCC; before that generation, if it is a number
+---@field wide boolean?  a literal of it has 64 bits
+---@field shifts boolean?  the vector one has a count between its sources, which is left 0
+---@field reads_vcc boolean?
+---@field narrow boolean?  it reads one scalar source at most, on any generation
+
+-- stylua: ignore
+---@type table<string, tideasm.std.Row>
+local ROWS = {
+  add     = { { [8] = "v_add_u32", [10] = "v_add_nc_u32" }, "s_add_u32", swap = true, carries = 9 },
+  sub     = { { [8] = "v_sub_u32", [10] = "v_sub_nc_u32" }, "s_sub_u32", carries = 9,
+              swap = { [8] = "v_subrev_u32", [10] = "v_subrev_nc_u32" } },
+  add_out = { { [8] = "v_add_u32", [9] = "v_add_co_u32" }, "s_add_u32", swap = true, carries = true },
+  sub_out = { { [8] = "v_sub_u32", [9] = "v_sub_co_u32" }, "s_sub_u32", carries = true,
+              swap = { [8] = "v_subrev_u32", [9] = "v_subrev_co_u32" } },
+  add_in  = { { [8] = "v_addc_u32", [9] = "v_addc_co_u32", [10] = "v_add_co_ci_u32" }, "s_addc_u32", swap = true,
+              carries = true, reads_vcc = true },
+  sub_in  = { { [8] = "v_subb_u32", [9] = "v_subb_co_u32", [10] = "v_sub_co_ci_u32" }, "s_subb_u32",
+              swap = { [8] = "v_subbrev_u32", [9] = "v_subbrev_co_u32", [10] = "v_subrev_co_ci_u32" },
+              carries = true, reads_vcc = true },
+  add3    = { { [9] = "v_add3_u32" }, long = true },
+  shl_add = { { [9] = "v_lshl_add_u32" }, long = true },
+  mul     = { "v_mul_lo_u32", "s_mul_i32", long = true },
+  mul_hi  = { "v_mul_hi_u32", { [9] = "s_mul_hi_u32" }, long = true },
+  smul_hi = { "v_mul_hi_i32", { [9] = "s_mul_hi_i32" }, long = true },
+  mad64   = { "v_mad_u64_u32", long = true, carries = true },
+  mul24   = { "v_mul_u32_u24", swap = true },
+  smul24  = { "v_mul_i32_i24", swap = true },
+  add64   = { target.has "v_lshl_add_u64" and "v_lshl_add_u64", { [12] = "s_add_nc_u64" }, long = true, wide = true,
+              shifts = true },
+  sub64   = { false, { [12] = "s_sub_nc_u64" }, wide = true },
+  mul64   = { false, { [12] = "s_mul_u64" }, wide = true },
+  band64  = { false, "s_and_b64", wide = true },
+  bor64   = { false, "s_or_b64",  wide = true },
+  bxor64  = { false, "s_xor_b64", wide = true },
+  shl     = { "v_lshlrev_b32", "s_lshl_b32", reversed = true },
+  shr     = { "v_lshrrev_b32", "s_lshr_b32", reversed = true },
+  sar     = { "v_ashrrev_i32", "s_ashr_i32", reversed = true },
+  shl64   = { "v_lshlrev_b64", "s_lshl_b64", reversed = true, long = true, narrow = true, wide = true },
+  shr64   = { "v_lshrrev_b64", "s_lshr_b64", reversed = true, long = true, narrow = true, wide = true },
+  sar64   = { "v_ashrrev_i64", "s_ashr_i64", reversed = true, long = true, narrow = true, wide = true },
+  band    = { "v_and_b32", "s_and_b32", swap = true },
+  bor     = { "v_or_b32",  "s_or_b32",  swap = true },
+  bxor    = { "v_xor_b32", "s_xor_b32", swap = true },
+  min     = { "v_min_u32", "s_min_u32", swap = true },
+  max     = { "v_max_u32", "s_max_u32", swap = true },
+  smin    = { "v_min_i32", "s_min_i32", swap = true },
+  smax    = { "v_max_i32", "s_max_i32", swap = true },
+  fadd    = { "v_add_f32", swap = true },
+  fmin    = { "v_min_f32", swap = true },
+  fmax    = { "v_max_f32", swap = true },
+  select  = { "v_cndmask_b32", reads_vcc = true },
+}
+
+---@param choice any
+---@return string?
+local function for_target(choice)
+  if type(choice) ~= "table" then
+    return choice or nil
+  end
+  for from = generation, 8, -1 do
+    if choice[from] then
+      return choice[from]
+    end
+  end
+end
+
+---@param name string
+---@param where string?  the file of the result
+---@return boolean
+function lower.has(name, where)
+  return for_target(ROWS[name][where == "v" and 1 or 2]) ~= nil
+end
+
+---@param x tideasm.std.Source
+---@param where "v"|"s"
+---@param size integer?  by default its own, and 1 for a constant
+---@return tideasm.Range  a temporary that holds it
+function lower.copy(x, where, size)
+  local to = registers.temporary(where, size or math.max(machine.size(x), 1))
+  mov(to, math.type(x) == "float" and machine.float_bits(x --[[@as number]], #to) or x)
+  return to
+end
+
+---Moves into temporaries the sources of a vector instruction that its constant bus or its encoding has no room for.
+---@param row { long: boolean?, narrow: boolean?, wide: boolean?, reads_vcc: boolean? }
+---@param sources tideasm.std.Source[]
+function lower.fit(row, sources)
+  local room = (generation >= 10 and not row.narrow and 2 or 1) - (row.reads_vcc and 1 or 0)
+  local on_bus, literal = {}, nil
+  local function is_free(x)
+    return file(x) == "v" or machine.is_inline(x) or on_bus[tostring(x)]
+  end
+  for index, x in ipairs(sources) do
+    if not is_free(x) then
+      local is_short = index == 1 and not row.long and file(sources[2] or v[0]) == "v"
+      if room == 0 then
+        sources[index] = lower.copy(x, "v", row.wide and type(x) == "number" and 2 or nil)
+      elseif type(x) == "number" and (literal or generation < 10 and not is_short) then
+        room, sources[index] = room - 1, lower.copy(x, "s", row.wide and 2 or 1)
+      else
+        room, literal, on_bus[tostring(x)] = room - 1, literal or type(x) == "number", true
+      end
+    end
+  end
+end
+
+---@param row tideasm.std.Row
+---@param d tideasm.Range
+---@param sources any[]
+---@param modifiers table?
+local function emit_vector(row, d, sources, modifiers)
+  local name = row[1] ---@type any
+  if row.reversed or row.swap and file(sources[1]) == "v" and file(sources[2]) ~= "v" then
+    sources[1], sources[2] = sources[2], sources[1]
+    name = row.swap ~= true and row.swap or name
+  end
+  lower.fit(row, sources)
+  if row.shifts then
+    table.insert(sources, 2, 0)
+  end
+  sources[#sources + 1] = row.reads_vcc and VCC or nil
+  sources[#sources + 1] = modifiers
+  if row.carries == true or row.carries and generation < row.carries then
+    table.insert(sources, 1, VCC)
+  end
+  _ENV[for_target(name)](d, table.unpack(sources))
+end
+
+---Emits a row, as a vector instruction if the result is a VGPR. A carry is in VCC then, and else in SCC.
+---@param name string
+---@param d tideasm.Range
+---@param ... tideasm.std.Source  a constant fits one operand
+function lower.emit(name, d, ...)
+  local row, sources = ROWS[name], { ... }
+  if d.file == "v" then
+    return emit_vector(row, d, sources)
+  end
+  local scalar, x, y = for_target(row[2]), ...
+  if not scalar then
+    local result = registers.temporary "v"
+    emit_vector(row, result, sources)
+    return v_readfirstlane_b32(d, result)
+  end
+  if type(x) == "number" and type(y) == "number" and x ~= y and not (machine.is_inline(x) or machine.is_inline(y)) then
+    sources[1] = lower.copy(x, "s", row.wide and 2 or 1)
+  end
+  _ENV[scalar](d, table.unpack(sources))
+end
+
+---Emits a row on VGPRs whose first source goes through DPP.
+---@param name string
+---@param d tideasm.Range
+---@param x tideasm.Range
+---@param y tideasm.Range
+---@param control table
+function lower.across(name, d, x, y, control)
+  emit_vector(ROWS[name], d, { x, y }, control)
+end
+
+return lower

@@ -1,0 +1,253 @@
+-- Loads and stores of any size at any offset: global ones, scalar ones, and those of the LDS.
+
+local arithmetic = require "tideasm.std.ops.arithmetic"
+local lds = require "tideasm.lds"
+local lower = require "tideasm.std.ops.lower"
+local machine = require "tideasm.std.machine"
+local operation = require "tideasm.std.ops.operation"
+local registers = require "tideasm.std.registers"
+local types = require "tideasm.std.ops.types"
+local fail, file, generation = machine.fail, machine.file, machine.generation
+
+local memory = {}
+
+-- Parts of a dword: the suffix of the function, and of the instructions.
+local PARTS = {
+  u8 = { load = "ubyte", store = "byte", read = "u8", write = "b8" },
+  i8 = { load = "sbyte", read = "i8" },
+  u16 = { load = "ushort", store = "short", read = "u16", write = "b16" },
+  i16 = { load = "sshort", read = "i16" },
+}
+
+-- The signed offsets of a global access end before this.
+local OFFSET_END = ({ [9] = 1 << 12, [10] = 1 << 11, [11] = 1 << 12, [12] = 1 << 23 })[generation]
+local SCALAR_OFFSET_END, LDS_OFFSET_END = generation < 12 and 1 << 20 or 1 << 23, 1 << 16
+
+---@param where string?
+---@param x tideasm.std.Source
+---@param y tideasm.std.Source
+---@return tideasm.Range
+local function sum_of(where, x, y)
+  local sum = registers.temporary(where == "v" and "v" or "s", 2)
+  arithmetic.add(sum, x, y)
+  return sum
+end
+
+---@class tideasm.std.Address
+---@field base tideasm.Range  of 64 bits
+---@field index tideasm.Range?  of 32, unsigned
+---@field offset integer
+
+---@param name string
+---@return tideasm.std.Address
+local function address_of(name, ...)
+  local address = { offset = 0 } ---@type table<string, any>
+  for position = 1, select("#", ...) do
+    local term = select(position, ...)
+    if type(term) == "number" then
+      address.offset = address.offset + machine.whole("an offset", term, math.mininteger, math.maxinteger)
+    else
+      term = types.integer(name, operation.range(name, term))
+      local part = #term == 2 and "base" or "index"
+      address[part] = address[part] and fail("%s takes one %s, not %s and %s", name, part, address[part], term) or term
+    end
+  end
+  address.base = operation.steady(address.base or fail("%s needs a base address in a pair of registers", name))
+  address.index = address.index and operation.steady(address.index)
+  if types.is_signed(address.index) then
+    address.base, address.index = sum_of(file(address.base), address.base, types.widened(address.index)), nil
+  end
+  return address
+end
+
+---@param name string
+---@param data any
+---@param part table?
+---@return tideasm.Range
+local function vector_data(name, data, part)
+  data = operation.range(name, data, math.maxinteger)
+  if not (data.file == "v" or data.file == "a" and machine.has_one_file) then
+    fail("%s cannot reach %s on %s; move the data through VGPRs", name, data, target.name)
+  elseif part and #data > 1 then
+    fail("%s moves one register, and %s has %d", name, data, #data)
+  end
+  return data
+end
+
+---Cuts a range into the pieces that one instruction each can move.
+---@param data tideasm.Range
+---@param widths integer[]
+---@return fun(): tideasm.Range?, integer  a piece, and its offset in bytes
+local function pieces(data, widths)
+  local at = 0
+  return function()
+    for _, width in ipairs(widths) do
+      if at + width <= #data and machine.is_aligned(data(at, at + width - 1)) then
+        at = at + width
+        return data(at - width, at - 1), 4 * (at - width)
+      end
+    end
+    return nil, 0
+  end
+end
+
+---@param data tideasm.Range
+---@param address tideasm.std.Address
+local function load_scalar(data, address)
+  local base, index, offset = arithmetic.as_pair(address.base), address.index, address.offset
+  if file(base) == "v" or file(index) == "v" then
+    fail("a load into %s is scalar, so its address cannot differ from lane to lane", data)
+  end
+  local is_whole = pieces(data, { 16, 8, 4, 2, 1 })() == data
+  if index and (generation < 9 and (offset ~= 0 or not is_whole) or not is_whole and machine.overlap(data, index)) then
+    base, index = sum_of("s", base, index), nil
+  end
+  local fits = offset >= 0 and offset % 4 == 0 and offset + 4 * #data <= SCALAR_OFFSET_END
+  if not fits and not index and offset & ~0x7ffffffc == 0 and (is_whole or generation >= 9) then
+    index, offset, fits = lower.copy(offset, "s"), 0, true
+  end
+  if not fits or not is_whole and machine.overlap(data, base) then
+    base, offset = sum_of("s", base, offset), 0
+  end
+  for piece, at in pieces(data, { 16, 8, 4, 2, 1 }) do
+    local load = _ENV["s_load_dword" .. (#piece > 1 and "x" .. #piece or "")]
+    if index and offset + at ~= 0 then
+      load(piece, base, index, { offset = offset + at })
+    else
+      load(piece, base, index or offset + at)
+    end
+  end
+end
+
+---Brings an address into the operands of a global instruction.
+---@param address tideasm.std.Address
+---@param size integer  in bytes, from the first piece to the last
+---@return tideasm.Range vector
+---@return tideasm.std.Source scalar  or `off`
+---@return integer offset
+local function global_operands(address, size)
+  local base, index, offset = address.base, address.index, address.offset
+  local excess = (offset < -OFFSET_END or offset >= OFFSET_END - size) and offset or 0
+  if file(base) == "v" then
+    if index or excess ~= 0 or not machine.is_aligned(base) then
+      base = sum_of("v", base, index or excess)
+      arithmetic.add(base, base, index and excess or 0)
+    end
+    return base, off, offset - excess
+  end
+  local is_index = not index and excess >> 32 == 0
+  local scalar = excess ~= 0 and not is_index and sum_of("s", base, excess) or arithmetic.as_pair(base)
+  return index and index.file == "v" and index or lower.copy(index or is_index and excess or 0, "v"),
+    scalar,
+    offset - excess
+end
+
+---The same for a flat instruction, which has neither a scalar operand nor an offset.
+---@param address tideasm.std.Address
+---@return tideasm.Range vector
+---@return nil
+---@return integer offset  that is still to be added
+local function flat_operands(address)
+  local base, index, offset = address.base, address.index, address.offset
+  if file(base) == "s" and not index then
+    return sum_of("v", base, offset), nil, 0
+  end
+  return index and sum_of("v", base, index) or base, nil, offset
+end
+
+---@param direction "load"|"store"
+---@param data tideasm.Range
+---@param address tideasm.std.Address
+---@param part table?
+local function access_global(direction, data, address, part)
+  local list = {}
+  for piece, at in pieces(data, { 4, 3, 2, 1 }) do
+    list[#list + 1] = { data = piece, at = at }
+  end
+  local vector, scalar, offset = (generation >= 9 and global_operands or flat_operands)(address, list[#list].at)
+  if direction == "load" and list[2] and machine.overlap(data, vector) then
+    vector = lower.copy(vector, "v")
+  end
+  local moved
+  for _, piece in ipairs(list) do
+    local size = part and part[direction] or #piece.data > 1 and "dwordx" .. #piece.data or "dword"
+    local operands, at = { piece.data, vector }, offset + piece.at
+    if scalar then
+      operands[3], operands[4] = scalar, { offset = at ~= 0 and at }
+    elseif at ~= 0 then
+      moved = moved or registers.temporary("v", 2)
+      arithmetic.add(moved, vector, at)
+      operands[2] = moved
+    end
+    if direction == "store" then
+      operands[1], operands[2] = operands[2], operands[1]
+    end
+    _ENV[("%s_%s_%s"):format(scalar and "global" or "flat", direction, size)](table.unpack(operands))
+  end
+end
+
+---@param name string
+---@param direction "read"|"write"
+---@param part table?
+local function access_lds(name, direction, part, data, address, offset, align, ...)
+  data = vector_data(name, data, part)
+  offset = machine.whole("an offset", offset or 0, -0x80000000, 0xffffffff)
+  align = machine.whole("the alignment", align or 4, 1, 1 << 31)
+  if select("#", ...) > 0 then
+    fail("%s takes its data, an address, an offset and an alignment, and no more", name)
+  elseif type(address) == "number" then
+    local last = target.limits.lds - (part and 1 or 4 * #data)
+    address, offset, align = 0, machine.whole("an address in the LDS", offset + address, 0, last), 16
+    if not part and offset % 4 ~= 0 then
+      fail("%s needs an address that is a multiple of 4, not %d", name, offset)
+    end
+  else
+    address = types.integer(name, operation.range(name, address, 1))
+  end
+  local fits = offset >= 0 and offset + 4 * (#data - 1) < LDS_OFFSET_END and (part or offset % 4 == 0)
+  if not fits or file(address) ~= "v" then
+    local sum = registers.temporary "v"
+    arithmetic.add(sum, address, fits and 0 or machine.wrapped(offset))
+    address, offset, align = sum, fits and offset or 0, fits and align or math.max(4, math.min(align, offset & -offset))
+  end
+  local first, second = data, address
+  if direction == "write" then
+    first, second = address, data
+  end
+  if part then
+    _ENV[("ds_%s_%s"):format(direction, part[direction])](first, second, { offset = offset })
+  else
+    lds[direction](first, second, { offset = offset, align = align })
+  end
+end
+
+---@param suffix string
+---@param part table?
+local function define(suffix, part)
+  memory["load" .. suffix] = function(data, ...)
+    local name = "load" .. suffix
+    if not part and file(operation.range(name, data, math.maxinteger)) == "s" then
+      return load_scalar(operation.range(name, data, math.maxinteger), address_of(name, ...))
+    end
+    access_global("load", vector_data(name, data, part), address_of(name, ...), part)
+  end
+  memory["lds_load" .. suffix] = function(...)
+    access_lds("lds_load" .. suffix, "read", part, ...)
+  end
+  if part and not part.store then
+    return
+  end
+  memory["store" .. suffix] = function(data, ...)
+    access_global("store", vector_data("store" .. suffix, data, part), address_of("store" .. suffix, ...), part)
+  end
+  memory["lds_store" .. suffix] = function(...)
+    access_lds("lds_store" .. suffix, "write", part, ...)
+  end
+end
+
+define ""
+for suffix, part in pairs(PARTS) do
+  define("_" .. suffix, part)
+end
+
+return memory
