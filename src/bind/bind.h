@@ -5,7 +5,7 @@
 #include <lauxlib.h>
 #include <lua.h>
 
-#include "syntax/scan.h"
+#include "base/scan.h"
 #include "unit/unit.h"
 
 // Tells the unit which thread is calling: the one on which it raises "not enough memory", and whose stack gives a

@@ -1,7 +1,7 @@
 #include "diag/diagnostic.h"
 
+#include "base/scan.h"
 #include "diag/muting.h"
-#include "syntax/scan.h"
 #include "unit/limits.h"
 
 static void word(Unit *unit, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "syntax/scan.h"
+#include "base/scan.h"
 #include "unit/limits.h"
 #include "unit/unit.h"
 

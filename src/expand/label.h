@@ -2,7 +2,7 @@
 #ifndef TIDEASM_EXPAND_LABEL_H
 #define TIDEASM_EXPAND_LABEL_H
 
-#include "syntax/scan.h"
+#include "base/scan.h"
 #include "unit/unit.h"
 
 // If a number and a colon are at the cursor, reads them and places the label.

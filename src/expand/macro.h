@@ -2,8 +2,8 @@
 #ifndef TIDEASM_EXPAND_MACRO_H
 #define TIDEASM_EXPAND_MACRO_H
 
+#include "base/scan.h"
 #include "expand/cache.h"
-#include "syntax/scan.h"
 #include "unit/unit.h"
 
 // Adds one argument to `out`, and stops at the comma or the blank after it. As in llvm-mc, blanks beside an operator

@@ -2,7 +2,7 @@
 #ifndef TIDEASM_EXPAND_PREPROCESSOR_H
 #define TIDEASM_EXPAND_PREPROCESSOR_H
 
-#include "syntax/scan.h"
+#include "base/scan.h"
 #include "unit/unit.h"
 
 // Takes note of a line marker at the cursor, or reports a directive for the preprocessor. The cursor stays.

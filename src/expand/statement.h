@@ -2,7 +2,7 @@
 #ifndef TIDEASM_EXPAND_STATEMENT_H
 #define TIDEASM_EXPAND_STATEMENT_H
 
-#include "syntax/scan.h"
+#include "base/scan.h"
 #include "unit/unit.h"
 
 typedef enum Outcome {

@@ -3,7 +3,7 @@
 #define TIDEASM_SYNTAX_EXPR_H
 
 #include "base/buffer.h"
-#include "syntax/scan.h"
+#include "base/scan.h"
 #include "unit/value.h"
 
 struct Name;

@@ -2,8 +2,8 @@
 #ifndef TIDEASM_SYNTAX_INSTRUCTION_H
 #define TIDEASM_SYNTAX_INSTRUCTION_H
 
+#include "base/scan.h"
 #include "isa/isa.h"
-#include "syntax/scan.h"
 
 struct Unit;
 

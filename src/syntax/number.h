@@ -2,7 +2,7 @@
 #ifndef TIDEASM_SYNTAX_NUMBER_H
 #define TIDEASM_SYNTAX_NUMBER_H
 
-#include "syntax/scan.h"
+#include "base/scan.h"
 
 struct Unit;
 

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
+#include "base/scan.h"
 #include "diag/muting.h"
-#include "syntax/scan.h"
 #include "unit/limits.h"
 
 enum { SHOWN_ARGUMENT = 60, SHOWN_ARGUMENTS = 32 };

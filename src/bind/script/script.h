@@ -2,8 +2,8 @@
 #ifndef TIDEASM_BIND_SCRIPT_SCRIPT_H
 #define TIDEASM_BIND_SCRIPT_SCRIPT_H
 
+#include "base/scan.h"
 #include "bind/bind.h"
-#include "syntax/scan.h"
 
 // Opens the module "tideasm.script.core": a function that takes a unit and returns the functions that work on it.
 int script_open(lua_State *L);

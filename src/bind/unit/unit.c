@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/scan.h"
 #include "bind/bind.h"
 #include "bind/fields.h"
 #include "bind/script/script.h"
@@ -14,7 +15,6 @@
 #include "object/link.h"
 #include "object/raw.h"
 #include "syntax/disassemble.h"
-#include "syntax/scan.h"
 #include "tideasm.h"
 #include "unit/limits.h"
 

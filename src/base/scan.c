@@ -1,4 +1,4 @@
-#include "syntax/scan.h"
+#include "base/scan.h"
 
 #include <string.h>
 

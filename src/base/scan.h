@@ -1,6 +1,6 @@
 // The scanner: a cursor over one statement, and the classes of characters.
-#ifndef TIDEASM_SYNTAX_SCAN_H
-#define TIDEASM_SYNTAX_SCAN_H
+#ifndef TIDEASM_BASE_SCAN_H
+#define TIDEASM_BASE_SCAN_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -33,16 +33,16 @@ static inline bool scan_is(char c, unsigned classes) {
     return (scan_classes[(unsigned char)c] & classes) != 0;
 }
 
-// The place after the /* comment */ at `at`, which may span lines; the text's NUL if it is never closed.
+// What follows the /* comment */ at `at`, which may span lines; the text's NUL if it is never closed.
 const char *scan_past_comment(const char *at);
 
-// The place after the string or character constant at `at`, or the end of the line if it is not closed there.
+// What follows the string or character constant at `at`, or the end of the line if it is not closed there.
 const char *scan_past_quote(const char *at);
 
 // The first ${ of the statement that is in no comment or string, or NULL.
 const char *scan_interpolation(const char *at);
 
-// The place after the } that closes the ${ at `at`, or NULL if the line has none.
+// What follows the } that closes the ${ at `at`, or NULL if the line has none.
 const char *scan_past_interpolation(const char *at);
 
 // Where the statement at `at` ends: at its comment, or at the end of its line.
