@@ -1,78 +1,78 @@
 // The one engine for all hazard rules: from each second instruction, it walks back along every path for a first.
 #include "check/hazard.h"
 
-// How many steps one walk may visit, on all paths together, which keeps the time linear in the code.
+// How many nodes one walk may visit, on all paths together, which keeps the time linear in the code.
 enum { WALK_BUDGET = 128, SGPR_PAIRS = 64 };
 
-typedef struct Notes {
-    uint8_t nops;  // the wait states that were found missing before this step
-    uint8_t mends; // a bit for each other mend
+typedef struct NodeMarks {
+    uint8_t nops;   // the wait states that were found missing before this node
+    uint8_t fixits; // a bit for each other fix-it
     bool is_primed;
-} Notes;
+} NodeMarks;
 
 // How a walk last came to the end of a block.
-typedef struct Visit {
+typedef struct BlockVisit {
     uint64_t walk;
     uint32_t distance, open;
-} Visit;
+} BlockVisit;
 
-typedef struct Walk {
+typedef struct HazardWalk {
     const Code *code;
     const HazardSearch *search;
     const HazardRule *rule;
-    Notes *notes;
-    Visit *visits;
+    NodeMarks *marks;
+    BlockVisit *visits;
     uint64_t number;
     Hazard candidate;
-    Hazard worst[MOST_HAZARD_MENDS];
+    Hazard worst[MOST_HAZARD_FIXITS];
     unsigned reach, budget;
-} Walk;
+} HazardWalk;
 
-static const Access *accesses_of(const Code *code, uint32_t step) {
-    return &code_accesses(code)[code_steps(code)[step].first_access];
+static const RegisterAccess *accesses_of(const Code *code, uint32_t node) {
+    return &code_accesses(code)[code_nodes(code)[node].first_access];
 }
 
 // ---- Priming
 
-static uint64_t pairs_of(Access access) {
+static uint64_t pairs_of(RegisterAccess access) {
     return access.first < 2 * SGPR_PAIRS
                ? ((UINT64_C(1) << (access.first % 2 + access.count + 1) / 2) - 1) << access.first / 2
                : 0;
 }
 
-static uint64_t prime_block(const Walk *walk, const Block *block, uint64_t primed) {
+static uint64_t prime_block(const HazardWalk *walk, const BasicBlock *block, uint64_t primed) {
     for (uint32_t at = block->first; at < block->first + block->count; at++) {
-        const Step *step = &code_steps(walk->code)[at];
-        const Access *accesses = accesses_of(walk->code, at);
-        for (unsigned i = 0; i < step->access_count; i++)
-            primed |= walk->search->priming[step->kind] >> i & 1 ? pairs_of(accesses[i]) : 0;
-        for (unsigned i = 0; i < step->access_count; i++)
-            walk->notes[at].is_primed |= accesses[i].role & ROLE_WRITE && primed & pairs_of(accesses[i]);
+        const CodeNode *node = &code_nodes(walk->code)[at];
+        const RegisterAccess *accesses = accesses_of(walk->code, at);
+        for (unsigned i = 0; i < node->access_count; i++)
+            primed |= walk->search->priming[node->class_id] >> i & 1 ? pairs_of(accesses[i]) : 0;
+        for (unsigned i = 0; i < node->access_count; i++)
+            walk->marks[at].is_primed |= accesses[i].role & ROLE_WRITE && primed & pairs_of(accesses[i]);
     }
     return primed;
 }
 
 // A block is visited again only when it gains a pair, so at most SGPR_PAIRS times.
-static void prime(const Walk *walk, Buffer *scratch) {
-    typedef struct Entry {
+static void prime(const HazardWalk *walk, Buffer *scratch) {
+    typedef struct PrimedPairs {
         uint64_t primed;
         uint32_t next; // in the list of those to visit
         bool is_listed;
-    } Entry;
+    } PrimedPairs;
     uint32_t count = code_blocks_count(walk->code);
     for (uint32_t i = 0; i < count; i++)
-        buffer_add(scratch, &(Entry){0, i + 1, true}, sizeof(Entry));
-    Entry *entries = (Entry *)(void *)scratch->data;
+        buffer_add(scratch, &(PrimedPairs){0, i + 1, true}, sizeof(PrimedPairs));
+    PrimedPairs *entries = (PrimedPairs *)(void *)scratch->data;
     for (uint32_t at = 0; at < count;) {
-        const Block *block = &code_blocks(walk->code)[at];
+        const BasicBlock *block = &code_blocks(walk->code)[at];
         uint64_t primed = prime_block(walk, block, entries[at].primed);
         entries[at].is_listed = false;
         at = entries[at].next;
         for (int k = 0; k < 2; k++) {
-            Entry *entry = block->successors[k] == NO_STEP ? NULL : &entries[block->successors[k]];
+            PrimedPairs *entry = block->successors[k] == NO_NODE ? NULL : &entries[block->successors[k]];
             if (!entry || !(primed & ~entry->primed))
                 continue;
-            *entry = (Entry){entry->primed | primed, entry->is_listed ? entry->next : at, entry->is_listed};
+            *entry = (PrimedPairs){entry->primed | primed, entry->is_listed ? entry->next : at, entry->is_listed};
             at = entry->is_listed ? at : block->successors[k];
             entry->is_listed = true;
         }
@@ -81,8 +81,8 @@ static void prime(const Walk *walk, Buffer *scratch) {
 
 // ---- The walk
 
-static void consider(Walk *walk, Access registers, bool is_exact) {
-    Hazard *hazard = &walk->candidate, *worst = &walk->worst[walk->rule->mend];
+static void consider(HazardWalk *walk, RegisterAccess registers, bool is_exact) {
+    Hazard *hazard = &walk->candidate, *worst = &walk->worst[walk->rule->fixit];
     hazard->registers = registers;
     hazard->is_exact = is_exact;
     hazard->need = walk->search->need(walk->search->context, hazard);
@@ -90,24 +90,24 @@ static void consider(Walk *walk, Access registers, bool is_exact) {
         *worst = *hazard;
 }
 
-// Holds a first against the second's `open` accesses. Returns those on which an earlier first can still bear.
-static uint32_t meet(Walk *walk, const Part *part, uint32_t open) {
-    const Access *firsts = accesses_of(walk->code, walk->candidate.first);
-    const Access *seconds = accesses_of(walk->code, walk->candidate.second);
-    bool is_near = walk->candidate.distance < part->reach;
+// Compares a first instruction with the second's `open` accesses. Returns those that it does not overwrite.
+static uint32_t meet(HazardWalk *walk, const HazardRole *role, uint32_t open) {
+    const RegisterAccess *firsts = accesses_of(walk->code, walk->candidate.first);
+    const RegisterAccess *seconds = accesses_of(walk->code, walk->candidate.second);
+    bool is_near = walk->candidate.distance < role->reach;
     if (!walk->rule->shares_registers) {
         if (is_near)
-            consider(walk, (Access){0}, false);
-        return part->reach ? open : 0;
+            consider(walk, (RegisterAccess){0}, false);
+        return role->reach ? open : 0;
     }
-    for (uint32_t ones = part->first; ones; ones &= ones - 1) {
+    for (uint32_t ones = role->first; ones; ones &= ones - 1) {
         for (uint32_t others = open; others; others &= others - 1) {
-            Access one = firsts[__builtin_ctz(ones)], other = seconds[__builtin_ctz(others)];
+            RegisterAccess one = firsts[__builtin_ctz(ones)], other = seconds[__builtin_ctz(others)];
             int start = one.first > other.first ? one.first : other.first;
             int end =
                 one.first + one.count < other.first + other.count ? one.first + one.count : other.first + other.count;
             if (start < end && is_near)
-                consider(walk, (Access){(uint16_t)start, (uint8_t)(end - start), 0},
+                consider(walk, (RegisterAccess){(uint16_t)start, (uint8_t)(end - start), 0},
                          one.first == other.first && one.count == other.count);
             if (end - start == other.count && one.role & ROLE_WRITE)
                 open &= ~(others & -others);
@@ -116,41 +116,41 @@ static uint32_t meet(Walk *walk, const Part *part, uint32_t open) {
     return open;
 }
 
-// Looks at all that can run before a step, which is `distance` before the second.
-static void walk_back(Walk *walk, uint32_t at, unsigned distance, uint32_t open);
+// Looks at all that can run before a node, which is `distance` before the second.
+static void walk_back(HazardWalk *walk, uint32_t at, unsigned distance, uint32_t open);
 
-// Looks at one step. False if nothing before it matters.
-static bool pass(Walk *walk, uint32_t at, unsigned *distance, uint32_t *open) {
-    const Step *step = &code_steps(walk->code)[at];
-    const Part *part = &walk->rule->parts[step->kind];
+// Looks at one node. False if nothing before it matters.
+static bool pass(HazardWalk *walk, uint32_t at, unsigned *distance, uint32_t *open) {
+    const CodeNode *node = &code_nodes(walk->code)[at];
+    const HazardRole *role = &walk->rule->roles[node->class_id];
     if (!walk->budget)
         return false;
     walk->budget--;
-    if (step->flow == FLOW_CALL)
+    if (node->flow == FLOW_CALL)
         return false;
-    if (part->first && (!walk->rule->needs_priming || walk->notes[at].is_primed)) {
+    if (role->first && (!walk->rule->needs_priming || walk->marks[at].is_primed)) {
         walk->candidate.first = at;
         walk->candidate.distance = *distance;
-        *open = meet(walk, part, *open);
+        *open = meet(walk, role, *open);
     }
-    *distance += part->weight;
+    *distance += role->weight;
     return *open;
 }
 
-// False if the walk has been there with as much to find. It would else spend its budget on going round a loop.
-static bool visit(Walk *walk, uint32_t block, unsigned distance, uint32_t open) {
-    Visit *last = &walk->visits[block];
+// False if the walk has been there already at no greater distance. This keeps loops from using up its budget.
+static bool visit(HazardWalk *walk, uint32_t block, unsigned distance, uint32_t open) {
+    BlockVisit *last = &walk->visits[block];
     if (last->walk == walk->number && last->distance <= distance && !(open & ~last->open))
         return false;
-    *last = (Visit){walk->number, distance, open};
+    *last = (BlockVisit){walk->number, distance, open};
     return true;
 }
 
-static void walk_back(Walk *walk, uint32_t at, unsigned distance, uint32_t open) {
-    const Block *block = &code_blocks(walk->code)[code_steps(walk->code)[at].block];
+static void walk_back(HazardWalk *walk, uint32_t at, unsigned distance, uint32_t open) {
+    const BasicBlock *block = &code_blocks(walk->code)[code_nodes(walk->code)[at].block];
     for (;; at--) {
-        distance += walk->rule->mend ? 0 : walk->notes[at].nops;
-        if (distance >= walk->reach || walk->notes[at].mends >> walk->rule->mend & 1)
+        distance += walk->rule->fixit ? 0 : walk->marks[at].nops;
+        if (distance >= walk->reach || walk->marks[at].fixits >> walk->rule->fixit & 1)
             return;
         if (at == block->first)
             break;
@@ -159,7 +159,7 @@ static void walk_back(Walk *walk, uint32_t at, unsigned distance, uint32_t open)
     }
     for (uint32_t i = 0; i < block->predecessor_count && walk->budget; i++) {
         uint32_t index = code_predecessors(walk->code)[block->first_predecessor + i];
-        const Block *before = &code_blocks(walk->code)[index];
+        const BasicBlock *before = &code_blocks(walk->code)[index];
         uint32_t last = before->first + before->count - 1, still_open = open;
         unsigned further = distance;
         if (!visit(walk, index, distance, open))
@@ -169,15 +169,15 @@ static void walk_back(Walk *walk, uint32_t at, unsigned distance, uint32_t open)
     }
 }
 
-static void report(Walk *walk, uint32_t at) {
-    for (unsigned mend = 0; mend < MOST_HAZARD_MENDS; mend++) {
-        Hazard *worst = &walk->worst[mend];
+static void report(HazardWalk *walk, uint32_t at) {
+    for (unsigned fixit = 0; fixit < MOST_HAZARD_FIXITS; fixit++) {
+        Hazard *worst = &walk->worst[fixit];
         if (!worst->need)
             continue;
-        if (mend)
-            walk->notes[at].mends |= 1 << mend;
+        if (fixit)
+            walk->marks[at].fixits |= 1 << fixit;
         else
-            walk->notes[at].nops = (uint8_t)(worst->need - worst->distance);
+            walk->marks[at].nops = (uint8_t)(worst->need - worst->distance);
         walk->search->report(walk->search->context, worst);
         *worst = (Hazard){0};
     }
@@ -185,29 +185,29 @@ static void report(Walk *walk, uint32_t at) {
 
 void hazards_find(const Code *code, const HazardSearch *search) {
     Buffer *scratch = search->scratch;
-    buffer_add_repeated(&scratch[0], 0, code_steps_count(code) * sizeof(Notes));
-    Walk walk = {.code = code, .search = search, .notes = (Notes *)(void *)scratch[0].data};
-    buffer_add_repeated(&scratch[2], 0, code_blocks_count(code) * sizeof(Visit));
-    walk.visits = (Visit *)(void *)scratch[2].data;
+    buffer_add_repeated(&scratch[0], 0, code_nodes_count(code) * sizeof(NodeMarks));
+    HazardWalk walk = {.code = code, .search = search, .marks = (NodeMarks *)(void *)scratch[0].data};
+    buffer_add_repeated(&scratch[2], 0, code_blocks_count(code) * sizeof(BlockVisit));
+    walk.visits = (BlockVisit *)(void *)scratch[2].data;
     if (search->priming)
         prime(&walk, &scratch[1]);
 
-    // By kind, the rules in which it is a second.
+    // By class, the rules in which it is a second.
     scratch[1].size = 0;
     unsigned reaches[MOST_HAZARD_RULES] = {0};
-    for (uint32_t kind = 0; kind < code_kinds_count(code); kind++) {
+    for (uint32_t class_id = 0; class_id < code_classes_count(code); class_id++) {
         uint64_t rules = 0;
         for (unsigned i = 0; i < search->rule_count; i++) {
-            const Part *part = &search->rules[i].parts[kind];
-            rules |= (uint64_t)(part->second != 0) << i;
-            reaches[i] = part->reach > reaches[i] ? part->reach : reaches[i];
+            const HazardRole *role = &search->rules[i].roles[class_id];
+            rules |= (uint64_t)(role->second != 0) << i;
+            reaches[i] = role->reach > reaches[i] ? role->reach : reaches[i];
         }
         buffer_add(&scratch[1], &rules, sizeof rules);
     }
 
-    for (uint32_t at = 0; at < code_steps_count(code); at++) {
-        uint32_t kind = code_steps(code)[at].kind;
-        for (uint64_t rules = ((const uint64_t *)(const void *)scratch[1].data)[kind]; rules; rules &= rules - 1) {
+    for (uint32_t at = 0; at < code_nodes_count(code); at++) {
+        uint32_t class_id = code_nodes(code)[at].class_id;
+        for (uint64_t rules = ((const uint64_t *)(const void *)scratch[1].data)[class_id]; rules; rules &= rules - 1) {
             unsigned rule = (unsigned)__builtin_ctzll(rules);
             walk.rule = &search->rules[rule];
             walk.candidate.rule = rule;
@@ -215,7 +215,7 @@ void hazards_find(const Code *code, const HazardSearch *search) {
             walk.reach = reaches[rule];
             walk.budget = WALK_BUDGET;
             walk.number++;
-            walk_back(&walk, at, 0, walk.rule->parts[kind].second);
+            walk_back(&walk, at, 0, walk.rule->roles[class_id].second);
         }
         report(&walk, at);
     }

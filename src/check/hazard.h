@@ -4,34 +4,34 @@
 
 #include "check/code.h"
 
-enum { MOST_HAZARD_RULES = 64, MOST_HAZARD_MENDS = 8 };
+enum { MOST_HAZARD_RULES = 64, MOST_HAZARD_FIXITS = 8 };
 
-// What one kind of instruction is to one rule.
-typedef struct Part {
-    uint32_t first, second; // a bit for each access by which it plays that part
+// What one class of instruction is to one rule.
+typedef struct HazardRole {
+    uint32_t first, second; // a bit for each access by which it is the first, or the second
     uint8_t reach;          // as the first: the greatest distance that a second can need; 0 if it only hides others
     uint8_t weight;         // between the two: the distance that it makes, or 255 if it ends the hazard
-} Part;
+} HazardRole;
 
 typedef struct HazardRule {
-    const Part *parts;     // by kind
-    uint8_t mend;          // 0 for s_nop; rules that one other instruction mends share another number
-    bool shares_registers; // the two must touch the same register
-    bool needs_priming;    // the first must write to a pair of SGPRs that has been primed
+    const HazardRole *roles; // by class
+    uint8_t fixit;           // 0 for s_nop; rules with the same other fix-it share another number
+    bool shares_registers;   // the two must touch the same register
+    bool needs_priming;      // the first must write to a pair of SGPRs that has been primed
 } HazardRule;
 
 typedef struct Hazard {
     unsigned rule;
-    uint32_t first, second; // steps
-    Access registers;       // that they share, or else those of the first
-    bool is_exact;          // both name the same range
+    uint32_t first, second;   // nodes
+    RegisterAccess registers; // that they share, or else those of the first
+    bool is_exact;            // both name the same range
     unsigned distance, need;
 } Hazard;
 
 typedef struct HazardSearch {
     const HazardRule *rules;
     unsigned rule_count;
-    const uint32_t *priming; // by kind, a bit for each access that primes its pairs of SGPRs for the rest of the wave
+    const uint32_t *priming; // by class, a bit for each access that primes its pairs of SGPRs for the rest of the wave
     // Asked of each pair that is within the first's reach.
     unsigned (*need)(void *context, const Hazard *hazard);
     void (*report)(void *context, const Hazard *hazard);
@@ -39,7 +39,7 @@ typedef struct HazardSearch {
     Buffer *scratch; // three empty ones
 } HazardSearch;
 
-// Reports, for each step and mend, the hazard that lacks most. It goes on as if that had been mended.
+// Reports, for each node and fix-it, the hazard that lacks most. It goes on as if that fix-it had been applied.
 void hazards_find(const Code *code, const HazardSearch *search);
 
 #endif

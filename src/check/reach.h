@@ -18,12 +18,12 @@ typedef struct Reach {
     const uint8_t *bytes; // from which it was read
     size_t size;
     Buffer *borders; // a byte for each word: whether a function starts or ends there
-    Buffer *nodes, *pending;
+    Buffer *states, *worklist;
 } Reach;
 
-// The greatest value of a measure that a step leads to, and a step that has it.
+// The greatest value of a measure that a node leads to, and a node that has it.
 typedef struct Peak {
-    uint32_t value, step;
+    uint32_t value, node;
 } Peak;
 
 // These come in this order. The buffers start empty.
@@ -31,8 +31,8 @@ void reach_begin(Reach *reach);
 void reach_add_border(Reach *reach, uint64_t offset);
 void reach_link(Reach *reach);
 
-// Works a measure out for all steps at once, so code that many kernels share is visited once.
+// Works a measure out for all nodes at once, so code that many kernels share is visited once.
 void reach_measure(Reach *reach, Measure measure);
-Peak reach_peak(const Reach *reach, uint32_t step);
+Peak reach_peak(const Reach *reach, uint32_t node);
 
 #endif

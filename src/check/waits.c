@@ -1,39 +1,39 @@
 // Forward dataflow over the outstanding operations. Where paths meet, an operation is as young as on any of them, so a
 // block's state can change only a bounded number of times, whatever the shape of the graph.
-#include "check/holds.h"
+#include "check/pending.h"
 
-// That bound is high, so one solution may visit and store only so many holds for each step. Small code is granted as
-// much as GRANTED_STEPS more would be.
-enum { VISITS_PER_STEP = 128, STORED_PER_STEP = 4, GRANTED_STEPS = 1 << 17 };
+// That bound is high, so one solution may visit and store only so many pending accesses for each node. All code
+// gets the budget of GRANTED_NODES further nodes, so that small kernels never run out.
+enum { VISITS_PER_NODE = 128, STORED_PER_NODE = 4, GRANTED_NODES = 1 << 17 };
 
 // The state at the start of a block.
-typedef struct Entry {
+typedef struct BlockState {
     uint32_t first, count, capacity; // in the pool
     uint32_t next;                   // in the list of blocks to visit
     bool is_listed, is_banked;
-} Entry;
+} BlockState;
 
-typedef enum Pass {
+typedef enum WaitPass {
     PASS_SOLVE,  // hands each block's state on to its successors
-    PASS_RECORD, // adds to the mends what is still missing
-    PASS_TRIM,   // weakens each mend to what its own step needs
+    PASS_RECORD, // adds to the fix-its what is still missing
+    PASS_TRIM,   // weakens each fix-it to what its own node needs
     PASS_DRAIN,  // records too, and has each block that keeps a state wait for all that is handed on to it
-} Pass;
+} WaitPass;
 
-typedef struct Analysis {
+typedef struct WaitAnalysis {
     const Code *code;
     const WaitRules *rules;
-    Buffer *holds; // the state at the current step
+    Buffer *state; // the state at the current node
     Buffer *joined, *saved, *pool, *entries;
-    Buffer *mends, *mend_of; // for each step, one more than its mend; empty while there is none
-    uint32_t head, tail;     // of the list of blocks to visit
-    uint32_t comparison;     // the step whose outcome is in SCC and still true of its operands, or NO_STEP
+    Buffer *fixits, *fixit_of; // for each node, one more than its fix-it; empty while there is none
+    uint32_t head, tail;       // of the list of blocks to visit
+    uint32_t comparison;       // the node whose outcome is in SCC and still true of its operands, or NO_NODE
     int64_t visits_left, room_left;
     bool is_banked, lacks_waits;
-} Analysis;
+} WaitAnalysis;
 
-static Entry *entry_of(const Analysis *a, uint32_t block) {
-    return (Entry *)(void *)a->entries->data + block;
+static BlockState *entry_of(const WaitAnalysis *a, uint32_t block) {
+    return (BlockState *)(void *)a->entries->data + block;
 }
 
 static bool is_wait(const Wait *wait) {
@@ -41,155 +41,158 @@ static bool is_wait(const Wait *wait) {
     return memcmp(wait, &none, sizeof none) != 0;
 }
 
-// ---- One step
+// ---- One node
 
-static bool is_known(const Analysis *a, Access access) {
+static bool is_known(const WaitAnalysis *a, RegisterAccess access) {
     return !a->is_banked || access.first < CODE_VGPR;
 }
 
-static void issue(Analysis *a, uint32_t index, const WaitKind *kind, const Ticket *ticket) {
-    const Step *step = &code_steps(a->code)[index];
-    if (a->rules->queues[ticket->queue].is_ordered)
-        holds_age(a->holds, a->rules->queues, ticket->queue);
-    for (unsigned i = 0; i < step->access_count; i++) {
-        Access access = code_accesses(a->code)[step->first_access + i];
-        uint8_t halves = ticket->is_lock ? kind->reads[i] : kind->writes[i];
-        if (ticket->uses >> i & 1 && is_known(a, access))
-            holds_add(a->holds, (Hold){access.first, access.count, halves, ticket->queue, ticket->path, ticket->is_lock,
-                                       .cause = index});
+static void issue(WaitAnalysis *a, uint32_t index, const WaitEffects *effects, const WaitEvent *event) {
+    const CodeNode *node = &code_nodes(a->code)[index];
+    if (a->rules->queues[event->queue].is_ordered)
+        pending_age(a->state, a->rules->queues, event->queue);
+    for (unsigned i = 0; i < node->access_count; i++) {
+        RegisterAccess access = code_accesses(a->code)[node->first_access + i];
+        uint8_t halves = event->is_source ? effects->reads[i] : effects->writes[i];
+        if (event->uses >> i & 1 && is_known(a, access))
+            pending_add(a->state, (PendingAccess){access.first, access.count, halves, event->queue, event->path,
+                                                  event->is_source, .cause = index});
     }
     for (unsigned i = 0; i < MOST_MEMORIES; i++) {
-        if (ticket->memories >> i & 1)
-            holds_add(a->holds, (Hold){CODE_MEMORY + i, 1, .queue = ticket->queue, .cause = index});
+        if (event->memories >> i & 1)
+            pending_add(a->state, (PendingAccess){CODE_MEMORY + i, 1, .queue = event->queue, .cause = index});
     }
 }
 
 // The path by which all of an instruction's results come, or 0.
-static unsigned path_of(const WaitKind *kind) {
+static unsigned path_of(const WaitEffects *effects) {
     unsigned path = 0, writers = 0;
-    for (const Ticket *ticket = kind->tickets; ticket < kind->tickets + kind->ticket_count; ticket++) {
-        if (!ticket->is_lock) {
-            path = ticket->path;
+    for (const WaitEvent *event = effects->events; event < effects->events + effects->event_count; event++) {
+        if (!event->is_source) {
+            path = event->path;
             writers++;
         }
     }
     return writers == 1 ? path : 0;
 }
 
-// Makes the wait cover a hold. The youngest hold of the first counter is the one to name.
-static void cover(const Analysis *a, MissingWait *missing, const Hold *hold, Access access, Role role) {
-    uint8_t *count = &missing->wait.counts[a->rules->queues[hold->queue].counter];
+// Makes the wait cover a pending access. The warning names the youngest access on the first counter.
+static void cover(const WaitAnalysis *a, MissingWait *missing, const PendingAccess *pending, RegisterAccess access,
+                  Role role) {
+    uint8_t *count = &missing->wait.counts[a->rules->queues[pending->queue].counter];
     // A result comes first among the accesses, but to read it too early is the plainer fault.
-    bool is_plainer =
-        hold->age == *count && role == ROLE_READ && missing->access.role == ROLE_WRITE && hold->cause == missing->cause;
-    if (hold->age >= *count && !is_plainer)
+    bool is_plainer = pending->age == *count && role == ROLE_READ && missing->access.role == ROLE_WRITE &&
+                      pending->cause == missing->cause;
+    if (pending->age >= *count && !is_plainer)
         return;
     if (*count != NO_WAIT || !is_wait(&missing->wait)) {
-        unsigned first = access.first > hold->first ? access.first : hold->first;
-        unsigned end = access.first + access.count, held_end = hold->first + hold->count;
-        missing->access =
-            (Access){(uint16_t)first, (uint8_t)((end < held_end ? end : held_end) - first), (uint8_t)role};
-        missing->cause = hold->cause;
-        missing->is_lock = hold->is_lock;
+        unsigned first = access.first > pending->first ? access.first : pending->first;
+        unsigned end = access.first + access.count, pending_end = pending->first + pending->count;
+        missing->access = (RegisterAccess){(uint16_t)first, (uint8_t)((end < pending_end ? end : pending_end) - first),
+                                           (uint8_t)role};
+        missing->cause = pending->cause;
+        missing->is_source = pending->is_source;
     }
-    *count = hold->age;
+    *count = pending->age;
 }
 
-static MissingWait find_missing(const Analysis *a, uint32_t index, const WaitKind *kind) {
-    const Step *step = &code_steps(a->code)[index];
-    const Hold *holds = holds_in(a->holds);
-    MissingWait missing = {.step = index, .wait = wait_for_nothing()};
-    for (unsigned i = 0, count = holds_count(a->holds); count && i < step->access_count; i++) {
-        Access access = code_accesses(a->code)[step->first_access + i];
-        for (const Hold *hold = holds; hold < holds + count && hold->first < access.first + access.count; hold++) {
-            if (hold->first + hold->count <= access.first || !is_known(a, access))
+static MissingWait find_missing(const WaitAnalysis *a, uint32_t index, const WaitEffects *effects) {
+    const CodeNode *node = &code_nodes(a->code)[index];
+    const PendingAccess *state = pending_in(a->state);
+    MissingWait missing = {.node = index, .wait = wait_for_nothing()};
+    for (unsigned i = 0, count = pending_count(a->state); count && i < node->access_count; i++) {
+        RegisterAccess access = code_accesses(a->code)[node->first_access + i];
+        for (const PendingAccess *pending = state;
+             pending < state + count && pending->first < access.first + access.count; pending++) {
+            if (pending->first + pending->count <= access.first || !is_known(a, access))
                 continue;
-            if (!hold->is_lock && kind->reads[i] & hold->halves)
-                cover(a, &missing, hold, access, ROLE_READ);
-            else if (kind->writes[i] & hold->halves && (!hold->path || hold->path != path_of(kind)))
-                cover(a, &missing, hold, access, ROLE_WRITE);
+            if (!pending->is_source && effects->reads[i] & pending->halves)
+                cover(a, &missing, pending, access, ROLE_READ);
+            else if (effects->writes[i] & pending->halves && (!pending->path || pending->path != path_of(effects)))
+                cover(a, &missing, pending, access, ROLE_WRITE);
         }
     }
-    for (unsigned i = 0; (kind->memories || kind->may_use_all) && i < holds_count(a->holds); i++) {
-        const Hold *hold = &holds[i];
-        if (hold->first >= CODE_MEMORY ? kind->memories >> (hold->first - CODE_MEMORY) & 1 : kind->may_use_all)
-            cover(a, &missing, hold, (Access){hold->first, hold->count, ROLE_READ}, ROLE_READ);
+    for (unsigned i = 0; (effects->memories || effects->may_use_all) && i < pending_count(a->state); i++) {
+        const PendingAccess *pending = &state[i];
+        if (pending->first >= CODE_MEMORY ? effects->memories >> (pending->first - CODE_MEMORY) & 1
+                                          : effects->may_use_all)
+            cover(a, &missing, pending, (RegisterAccess){pending->first, pending->count, ROLE_READ}, ROLE_READ);
     }
     return missing;
 }
 
-static MissingWait *mend_at(const Analysis *a, uint32_t step) {
-    uint32_t number = a->mend_of->size ? ((uint32_t *)(void *)a->mend_of->data)[step] : 0;
-    return number ? (MissingWait *)(void *)a->mends->data + number - 1 : NULL;
+static MissingWait *fixit_at(const WaitAnalysis *a, uint32_t node) {
+    uint32_t number = a->fixit_of->size ? ((uint32_t *)(void *)a->fixit_of->data)[node] : 0;
+    return number ? (MissingWait *)(void *)a->fixits->data + number - 1 : NULL;
 }
 
-static void record(Analysis *a, MissingWait missing) {
-    MissingWait *mend = mend_at(a, missing.step);
-    if (mend) {
+static void record(WaitAnalysis *a, MissingWait missing) {
+    MissingWait *fixit = fixit_at(a, missing.node);
+    if (fixit) {
         for (int i = 0; i < MOST_COUNTERS; i++) {
-            if (mend->wait.counts[i] < missing.wait.counts[i])
-                missing.wait.counts[i] = mend->wait.counts[i];
+            if (fixit->wait.counts[i] < missing.wait.counts[i])
+                missing.wait.counts[i] = fixit->wait.counts[i];
         }
-        *mend = missing;
+        *fixit = missing;
         return;
     }
-    if (!a->mend_of->size)
-        buffer_add_repeated(a->mend_of, 0, code_steps_count(a->code) * sizeof(uint32_t));
-    buffer_add(a->mends, &missing, sizeof missing);
-    ((uint32_t *)(void *)a->mend_of->data)[missing.step] = (uint32_t)(a->mends->size / sizeof missing);
+    if (!a->fixit_of->size)
+        buffer_add_repeated(a->fixit_of, 0, code_nodes_count(a->code) * sizeof(uint32_t));
+    buffer_add(a->fixits, &missing, sizeof missing);
+    ((uint32_t *)(void *)a->fixit_of->data)[missing.node] = (uint32_t)(a->fixits->size / sizeof missing);
 }
 
-static bool touches(const Code *code, uint32_t index, Access access) {
-    const Step *step = &code_steps(code)[index];
-    for (unsigned i = 0; i < step->access_count; i++) {
-        if (accesses_overlap(code_accesses(code)[step->first_access + i], access))
+static bool touches(const Code *code, uint32_t index, RegisterAccess access) {
+    const CodeNode *node = &code_nodes(code)[index];
+    for (unsigned i = 0; i < node->access_count; i++) {
+        if (accesses_overlap(code_accesses(code)[node->first_access + i], access))
             return true;
     }
     return false;
 }
 
-static void follow_facts(Analysis *a, uint32_t index, const WaitKind *kind) {
-    const Step *step = &code_steps(a->code)[index];
-    for (unsigned i = 0; i < step->access_count; i++) {
-        Access access = code_accesses(a->code)[step->first_access + i];
-        if (!kind->writes[i] || access.first >= CODE_VGPR)
+static void follow_facts(WaitAnalysis *a, uint32_t index, const WaitEffects *effects) {
+    const CodeNode *node = &code_nodes(a->code)[index];
+    for (unsigned i = 0; i < node->access_count; i++) {
+        RegisterAccess access = code_accesses(a->code)[node->first_access + i];
+        if (!effects->writes[i] || access.first >= CODE_VGPR)
             continue;
-        holds_forget(a->holds, a->code, access);
-        if (a->comparison != NO_STEP && touches(a->code, a->comparison, access))
-            a->comparison = NO_STEP;
+        pending_forget(a->state, a->code, access);
+        if (a->comparison != NO_NODE && touches(a->code, a->comparison, access))
+            a->comparison = NO_NODE;
     }
     // Without a literal, one word says what is compared.
-    if (kind->compares && step->size == sizeof step->word)
+    if (effects->compares && node->size == sizeof node->word)
         a->comparison = index;
 }
 
-static void run_step(Analysis *a, uint32_t index, Pass pass) {
-    const Step *step = &code_steps(a->code)[index];
-    const WaitKind *kind = &a->rules->kinds[step->kind];
-    a->visits_left -= holds_count(a->holds);
-    if (kind->waits)
-        holds_wait(a->holds, a->rules->queues, &kind->wait);
-    MissingWait missing = find_missing(a, index, kind), *mend = mend_at(a, index);
-    if (mend) {
-        holds_wait(a->holds, a->rules->queues, &mend->wait);
+static void run_node(WaitAnalysis *a, uint32_t index, WaitPass pass) {
+    const CodeNode *node = &code_nodes(a->code)[index];
+    const WaitEffects *effects = &a->rules->effects[node->class_id];
+    a->visits_left -= pending_count(a->state);
+    if (effects->waits)
+        pending_wait(a->state, a->rules->queues, &effects->wait);
+    MissingWait missing = find_missing(a, index, effects), *fixit = fixit_at(a, index);
+    if (fixit) {
+        pending_wait(a->state, a->rules->queues, &fixit->wait);
         if (pass == PASS_TRIM)
-            *mend = missing;
+            *fixit = missing;
     }
     if (is_wait(&missing.wait)) {
         a->lacks_waits = true;
-        holds_wait(a->holds, a->rules->queues, &missing.wait);
+        pending_wait(a->state, a->rules->queues, &missing.wait);
         if (pass == PASS_RECORD || pass == PASS_DRAIN)
             record(a, missing);
     }
-    for (unsigned i = 0; i < kind->ticket_count; i++)
-        issue(a, index, kind, &kind->tickets[i]);
-    follow_facts(a, index, kind);
-    if (kind->is_banked != MAYBE_UNSAID)
-        a->is_banked = kind->is_banked == MAYBE_YES;
+    for (unsigned i = 0; i < effects->event_count; i++)
+        issue(a, index, effects, &effects->events[i]);
+    follow_facts(a, index, effects);
+    if (effects->is_banked != TRISTATE_UNSET)
+        a->is_banked = effects->is_banked == TRISTATE_YES;
     // A function waits for everything when it starts, and again before it returns.
-    if (step->flow == FLOW_CALL) {
-        a->holds->size = 0;
-        a->comparison = NO_STEP;
+    if (node->flow == FLOW_CALL) {
+        a->state->size = 0;
+        a->comparison = NO_NODE;
     }
 }
 
@@ -197,89 +200,89 @@ static void run_step(Analysis *a, uint32_t index, Pass pass) {
 
 // Such a block keeps no state of its own: it is run along with the one before it.
 static bool only_follows(const Code *code, uint32_t index) {
-    const Block *block = &code_blocks(code)[index];
+    const BasicBlock *block = &code_blocks(code)[index];
     return block->predecessor_count == 1 && code_predecessors(code)[block->first_predecessor] + 1 == index;
 }
 
-static void list_block(Analysis *a, uint32_t block) {
-    Entry *entry = entry_of(a, block);
+static void list_block(WaitAnalysis *a, uint32_t block) {
+    BlockState *entry = entry_of(a, block);
     if (entry->is_listed)
         return;
     entry->is_listed = true;
-    entry->next = NO_STEP;
-    *(a->head == NO_STEP ? &a->head : &entry_of(a, a->tail)->next) = block;
+    entry->next = NO_NODE;
+    *(a->head == NO_NODE ? &a->head : &entry_of(a, a->tail)->next) = block;
     a->tail = block;
 }
 
-static void hand_on(Analysis *a, uint32_t block) {
-    Entry *entry = entry_of(a, block);
+static void hand_on(WaitAnalysis *a, uint32_t block) {
+    BlockState *entry = entry_of(a, block);
     if (a->is_banked && !entry->is_banked) {
         entry->is_banked = true;
         list_block(a, block);
     }
-    const Hold *old = entry->count ? holds_in(a->pool) + entry->first : NULL;
-    if (!a->holds->size || a->room_left < 0)
+    const PendingAccess *old = entry->count ? pending_in(a->pool) + entry->first : NULL;
+    if (!a->state->size || a->room_left < 0)
         return;
     a->visits_left -= entry->count;
-    if (!holds_join(a->joined, a->code, old, entry->count, a->holds))
+    if (!pending_join(a->joined, a->code, old, entry->count, a->state))
         return;
-    entry->count = holds_count(a->joined);
+    entry->count = pending_count(a->joined);
     if (entry->count > entry->capacity) {
-        entry->first = holds_count(a->pool);
+        entry->first = pending_count(a->pool);
         entry->capacity += entry->count;
         a->room_left -= entry->capacity;
-        buffer_add_repeated(a->pool, 0, entry->capacity * sizeof(Hold));
+        buffer_add_repeated(a->pool, 0, entry->capacity * sizeof(PendingAccess));
     }
-    memcpy(holds_in(a->pool) + entry->first, a->joined->data, a->joined->size);
+    memcpy(pending_in(a->pool) + entry->first, a->joined->data, a->joined->size);
     list_block(a, block);
 }
 
-// Whether one of the waits with which a block starts ends a hold.
-static bool is_awaited(const Analysis *a, const Block *block, const Hold *hold) {
+// Whether one of the waits with which a block starts ends a pending access.
+static bool is_awaited(const WaitAnalysis *a, const BasicBlock *block, const PendingAccess *pending) {
     for (uint32_t i = 0; i < block->count && i < MOST_COUNTERS; i++) {
-        const Step *step = &code_steps(a->code)[block->first + i];
-        const WaitKind *kind = &a->rules->kinds[step->kind];
-        if (kind->waits && kind->wait.counts[a->rules->queues[hold->queue].counter] <= hold->age)
+        const CodeNode *node = &code_nodes(a->code)[block->first + i];
+        const WaitEffects *effects = &a->rules->effects[node->class_id];
+        if (effects->waits && effects->wait.counts[a->rules->queues[pending->queue].counter] <= pending->age)
             return true;
-        if (!kind->waits || step->access_count)
+        if (!effects->waits || node->access_count)
             break;
     }
     return false;
 }
 
-static void drain_into(Analysis *a, const Block *block) {
-    MissingWait missing = {.step = block->first, .is_precaution = true, .wait = wait_for_nothing()};
-    for (uint32_t i = 0; i < holds_count(a->holds); i++) {
-        Hold hold = holds_in(a->holds)[i];
-        if (is_awaited(a, block, &hold))
+static void drain_into(WaitAnalysis *a, const BasicBlock *block) {
+    MissingWait missing = {.node = block->first, .is_precaution = true, .wait = wait_for_nothing()};
+    for (uint32_t i = 0; i < pending_count(a->state); i++) {
+        PendingAccess pending = pending_in(a->state)[i];
+        if (is_awaited(a, block, &pending))
             continue;
-        hold.age = 0;
-        cover(a, &missing, &hold, (Access){hold.first, hold.count, ROLE_WRITE}, ROLE_WRITE);
+        pending.age = 0;
+        cover(a, &missing, &pending, (RegisterAccess){pending.first, pending.count, ROLE_WRITE}, ROLE_WRITE);
     }
     if (is_wait(&missing.wait))
         record(a, missing);
 }
 
-static void copy_holds(Buffer *to, const Buffer *from) {
+static void copy_state(Buffer *to, const Buffer *from) {
     to->size = 0;
     buffer_add(to, from->data, from->size);
 }
 
-// Takes each way out of a block, and last the one to a block that only follows it, which finds its state in `holds`.
-static void leave_block(Analysis *a, const Block *block, Pass pass) {
+// Takes each way out of a block, and last the one to a block that only follows it, which finds its state in `state`.
+static void leave_block(WaitAnalysis *a, const BasicBlock *block, WaitPass pass) {
     const uint32_t *ways = block->successors;
-    Maybe taken_if = a->rules->kinds[code_steps(a->code)[block->first + block->count - 1].kind].is_taken_if;
-    bool tells = taken_if != MAYBE_UNSAID && a->comparison != NO_STEP && ways[1] != NO_STEP;
+    Tristate taken_if = a->rules->effects[code_nodes(a->code)[block->first + block->count - 1].class_id].is_taken_if;
+    bool tells = taken_if != TRISTATE_UNSET && a->comparison != NO_NODE && ways[1] != NO_NODE;
     if (tells)
-        copy_holds(a->saved, a->holds);
-    int last = ways[1] != NO_STEP && only_follows(a->code, ways[1]);
+        copy_state(a->saved, a->state);
+    int last = ways[1] != NO_NODE && only_follows(a->code, ways[1]);
     for (int i = 0; i < 2; i++) {
         int way = i ? last : !last;
         if (tells) {
-            copy_holds(a->holds, a->saved);
-            holds_assume(a->holds, a->code, (Fact){a->comparison, way == (taken_if == MAYBE_YES)});
+            copy_state(a->state, a->saved);
+            pending_assume(a->state, a->code, (Fact){a->comparison, way == (taken_if == TRISTATE_YES)});
         }
-        if (ways[way] == NO_STEP || only_follows(a->code, ways[way]))
+        if (ways[way] == NO_NODE || only_follows(a->code, ways[way]))
             continue;
         if (pass == PASS_SOLVE)
             hand_on(a, ways[way]);
@@ -289,44 +292,44 @@ static void leave_block(Analysis *a, const Block *block, Pass pass) {
 }
 
 // Runs a block and those that only follow it.
-static void run_blocks(Analysis *a, uint32_t index, Pass pass) {
-    const Entry *entry = entry_of(a, index);
-    a->holds->size = 0;
+static void run_blocks(WaitAnalysis *a, uint32_t index, WaitPass pass) {
+    const BlockState *entry = entry_of(a, index);
+    a->state->size = 0;
     if (entry->count && pass != PASS_DRAIN)
-        buffer_add(a->holds, holds_in(a->pool) + entry->first, entry->count * sizeof(Hold));
+        buffer_add(a->state, pending_in(a->pool) + entry->first, entry->count * sizeof(PendingAccess));
     a->is_banked = entry->is_banked;
-    a->comparison = NO_STEP;
+    a->comparison = NO_NODE;
     do {
-        const Block *block = &code_blocks(a->code)[index];
+        const BasicBlock *block = &code_blocks(a->code)[index];
         for (uint32_t i = 0; i < block->count; i++)
-            run_step(a, block->first + i, pass);
+            run_node(a, block->first + i, pass);
         leave_block(a, block, pass);
     } while (++index < code_blocks_count(a->code) && only_follows(a->code, index));
 }
 
-// Finds the state at the start of each block, with the mends so far put in. False if that takes too much: each state
+// Finds the state at the start of each block, with the fix-its so far put in. False if that takes too much: each state
 // is then true of some paths, but not of all.
-static bool solve(Analysis *a) {
-    int64_t steps = (int64_t)code_steps_count(a->code) + GRANTED_STEPS;
-    a->visits_left = VISITS_PER_STEP * steps;
-    a->room_left = STORED_PER_STEP * steps;
-    a->head = NO_STEP;
+static bool solve(WaitAnalysis *a) {
+    int64_t nodes = (int64_t)code_nodes_count(a->code) + GRANTED_NODES;
+    a->visits_left = VISITS_PER_NODE * nodes;
+    a->room_left = STORED_PER_NODE * nodes;
+    a->head = NO_NODE;
     a->pool->size = a->entries->size = 0;
-    buffer_add_repeated(a->entries, 0, code_blocks_count(a->code) * sizeof(Entry));
+    buffer_add_repeated(a->entries, 0, code_blocks_count(a->code) * sizeof(BlockState));
     for (uint32_t i = 0; i < code_blocks_count(a->code); i++) {
         if (!only_follows(a->code, i))
             list_block(a, i);
     }
-    while (a->head != NO_STEP && a->visits_left >= 0) {
+    while (a->head != NO_NODE && a->visits_left >= 0) {
         uint32_t block = a->head;
         a->head = entry_of(a, block)->next;
         entry_of(a, block)->is_listed = false;
         run_blocks(a, block, PASS_SOLVE);
     }
-    return a->head == NO_STEP && a->room_left >= 0;
+    return a->head == NO_NODE && a->room_left >= 0;
 }
 
-static void run_all(Analysis *a, Pass pass) {
+static void run_all(WaitAnalysis *a, WaitPass pass) {
     for (uint32_t i = 0; i < code_blocks_count(a->code); i++) {
         if (!only_follows(a->code, i))
             run_blocks(a, i, pass);
@@ -334,13 +337,13 @@ static void run_all(Analysis *a, Pass pass) {
 }
 
 // False if some paths were left out.
-static bool find_mends(Analysis *a) {
+static bool find_fixits(WaitAnalysis *a) {
     bool is_whole = solve(a);
     if (is_whole && !a->lacks_waits)
         return true;
     run_all(a, PASS_RECORD);
     // That a loop needs a wait may show only on its second round, when operations that this wait would have ended have
-    // reached later blocks. So solve afresh with the mends in place, drop what is then needless, and fill any gap.
+    // reached later blocks. So solve afresh with the fix-its in place, drop what is then needless, and fill any gap.
     if (solve(a))
         run_all(a, PASS_TRIM);
     is_whole = solve(a);
@@ -349,27 +352,27 @@ static bool find_mends(Analysis *a) {
 }
 
 void waits_find(const Code *code, const WaitRules *rules, Buffer *scratch, Buffer *found) {
-    Analysis a = {
+    WaitAnalysis a = {
         .code = code,
         .rules = rules,
-        .holds = &scratch[0],
+        .state = &scratch[0],
         .joined = &scratch[1],
         .saved = &scratch[2],
         .pool = &scratch[3],
         .entries = &scratch[4],
-        .mend_of = &scratch[5],
-        .mends = found,
+        .fixit_of = &scratch[5],
+        .fixits = found,
     };
-    if (!find_mends(&a) && rules->is_wary) {
-        a.mends->size = a.mend_of->size = 0;
+    if (!find_fixits(&a) && rules->is_conservative) {
+        a.fixits->size = a.fixit_of->size = 0;
         run_all(&a, PASS_DRAIN);
     }
 
-    MissingWait *mends = (MissingWait *)(void *)found->data;
+    MissingWait *fixits = (MissingWait *)(void *)found->data;
     size_t kept = 0;
-    for (size_t i = 0; i < found->size / sizeof *mends; i++) {
-        if (is_wait(&mends[i].wait))
-            mends[kept++] = mends[i];
+    for (size_t i = 0; i < found->size / sizeof *fixits; i++) {
+        if (is_wait(&fixits[i].wait))
+            fixits[kept++] = fixits[i];
     }
-    found->size = kept * sizeof *mends;
+    found->size = kept * sizeof *fixits;
 }

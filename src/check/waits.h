@@ -1,14 +1,14 @@
 // Finds registers that are used while an operation on them is outstanding. lua/tideasm/check/waits.lua gives the rules.
 //
 // A counter counts the operations of one or more queues. Those of an ordered queue finish in the order of their issue,
-// so one with N others behind it has finished once the counter is at most N, whatever the other queues hold. One of an
+// so one with N others behind it has finished once the counter is at most N, whatever is in the other queues. One of an
 // unordered queue is known to have finished only at 0.
 #ifndef TIDEASM_CHECK_WAITS_H
 #define TIDEASM_CHECK_WAITS_H
 
 #include "check/code.h"
 
-enum { MOST_COUNTERS = 8, MOST_QUEUES = 16, MOST_TICKETS = 3, NO_WAIT = UINT8_MAX };
+enum { MOST_COUNTERS = 8, MOST_QUEUES = 16, MOST_EVENTS = 3, NO_WAIT = UINT8_MAX };
 
 // Memory is followed as registers are, under numbers past theirs. Lua says what each of these stands for.
 enum { CODE_MEMORY = CODE_ACC + 256, MOST_MEMORIES = 2 };
@@ -18,49 +18,49 @@ typedef struct Wait {
     uint8_t counts[MOST_COUNTERS];
 } Wait;
 
-typedef struct Queue {
+typedef struct WaitQueue {
     uint8_t counter;
     uint8_t limit; // the counter's greatest value: the hardware issues nothing that would take it further
     bool is_ordered;
-} Queue;
+} WaitQueue;
 
-// An operation's place in a queue.
-typedef struct Ticket {
-    uint32_t uses;    // a bit for each that it holds until it finishes
+// What an instruction adds to a queue.
+typedef struct WaitEvent {
+    uint32_t uses;    // a bit for each use that stays pending until the event finishes
     uint8_t memories; // the same for memory
     uint8_t queue;
-    uint8_t path; // results that come by the same path, other than 0, reach their registers in order
-    bool is_lock; // it has yet to read the registers, not to write them
-} Ticket;
+    uint8_t path;   // results that come by the same path, other than 0, reach their registers in order
+    bool is_source; // it has yet to read the registers, not to write them
+} WaitEvent;
 
-typedef enum Maybe { MAYBE_UNSAID, MAYBE_NO, MAYBE_YES } Maybe;
+typedef enum Tristate { TRISTATE_UNSET, TRISTATE_NO, TRISTATE_YES } Tristate;
 
-// What a Kind means to this analysis.
-typedef struct WaitKind {
+// What the instructions of one class do, as far as waits are concerned.
+typedef struct WaitEffects {
     uint8_t reads[MOST_USES], writes[MOST_USES]; // of each use: 1 for the low halves, 2 for the high ones
     Wait wait;                                   // before it starts
-    uint8_t memories;                            // a bit for each that nothing may hold when it starts
-    Ticket tickets[MOST_TICKETS];
-    uint8_t ticket_count;
-    Maybe is_banked;   // from here on, so that a VGPR's number does not say which it is
-    Maybe is_taken_if; // the value of SCC on which it branches
+    uint8_t memories;                            // a bit for each that must have no pending access when it starts
+    WaitEvent events[MOST_EVENTS];
+    uint8_t event_count;
+    Tristate is_banked;   // whether VGPR banks are in use after it, so that a number no longer names one VGPR
+    Tristate is_taken_if; // the value of SCC on which it branches
     bool waits;
     bool may_use_all; // it may reach any register, itself or in the code that it jumps to
     bool compares;    // it sets SCC from its operands alone
-} WaitKind;
+} WaitEffects;
 
 typedef struct WaitRules {
-    Queue queues[MOST_QUEUES];
-    const WaitKind *kinds;
-    bool is_wary; // where there are too many paths to follow, wait for everything rather than leave some out
+    WaitQueue queues[MOST_QUEUES];
+    const WaitEffects *effects; // by class
+    bool is_conservative; // where there are too many paths to follow, wait for everything rather than leave some out
 } WaitRules;
 
-// A wait that is missing before a step. `cause` is the step that holds the registers.
+// A wait that is missing before a node. `cause` is the node whose access is pending.
 typedef struct MissingWait {
-    uint32_t step, cause;
-    Access access; // the registers, and what the step does to them too early
-    bool is_lock;
-    bool is_precaution; // the step need not use the registers
+    uint32_t node, cause;
+    RegisterAccess access; // the registers, and what the node does to them too early
+    bool is_source;
+    bool is_precaution; // the node need not use the registers
     Wait wait;
 } MissingWait;
 
@@ -72,7 +72,7 @@ static inline Wait wait_for_nothing(void) {
     return wait;
 }
 
-// Adds to `found` a MissingWait for each step that needs one, given that all the others are put in. It works in
+// Adds to `found` a MissingWait for each node that needs one, given that all the others are put in. It works in
 // WAITS_SCRATCH buffers.
 void waits_find(const Code *code, const WaitRules *rules, Buffer *scratch, Buffer *found);
 

@@ -3,7 +3,7 @@
 local counters = {}
 
 ---An operation's place in a queue. It holds the registers that the operation writes, or else those that it `locks`.
----@class tideasm.check.Place
+---@class tideasm.check.Event
 ---@field [1] string  the queue
 ---@field path string?  results that come by the same path reach their registers in order
 ---@field locks (fun(use: tideasm.check.Use): boolean)?  which operands it reads some time after its issue
@@ -42,12 +42,12 @@ local QUEUES = {
 ---@field counts_stores_apart boolean  and samples, rays and loads reach their registers by three paths
 ---@field locks_store_data boolean
 ---@field flat_is_global boolean  there is no global_load, so a flat address is taken to lie outside the LDS
----@field is_wary boolean
+---@field is_conservative boolean
 
 ---@param subject tideasm.check.Subject
 ---@return tideasm.check.Counters
 function counters.of(subject)
-  local target, is_wary = subject.target, subject.is_wary or false
+  local target, is_conservative = subject.target, subject.is_conservative or false
   local are_separate, queues = target.major >= 12, {}
   for i, row in ipairs(QUEUES) do
     queues[i] = { name = row[1], counter = row[are_separate and 3 or 2], is_ordered = row[4] }
@@ -59,19 +59,19 @@ function counters.of(subject)
     are_separate = are_separate,
     counts_stores_apart = target.major >= 10,
     locks_store_data = target.major == 6,
-    flat_is_global = not target.features.flat_segments and not is_wary,
-    is_wary = is_wary,
+    flat_is_global = not target.features.flat_segments and not is_conservative,
+    is_conservative = is_conservative,
   }
 end
 
 -- ---- Operations
 
 ---Whether an instruction writes the operands that it may write: an atomic does so only if it returns the old value.
----@param kind tideasm.check.Kind
+---@param inst tideasm.check.InstClass
 ---@return boolean
-function counters.returns(kind)
-  local modifiers = kind.modifiers
-  local bit = kind.row:find "_atomic_" and (modifiers.glc or modifiers.sc0 or modifiers.th)
+function counters.returns(inst)
+  local modifiers = inst.modifiers
+  local bit = inst.row:find "_atomic_" and (modifiers.glc or modifiers.sc0 or modifiers.th)
   return not bit or bit & 1 == 1
 end
 
@@ -87,30 +87,30 @@ local function is_exported(use)
   return use.file == "vgpr" or use.name ~= nil and use.name:find "^exec" ~= nil
 end
 
----@param kind tideasm.check.Kind
+---@param inst tideasm.check.InstClass
 ---@return "memory"|"sample"|"bvh"
-local function unit_of(kind)
-  for _, use in ipairs(kind.uses) do
+local function unit_of(inst)
+  for _, use in ipairs(inst.uses) do
     if use.field == "ssamp" then
       return "sample"
     end
   end
-  return kind.row == "image_msaa_load" and "sample" or kind.row:find "^image_bvh" and "bvh" or "memory"
+  return inst.row == "image_msaa_load" and "sample" or inst.row:find "^image_bvh" and "bvh" or "memory"
 end
 
----@alias tideasm.check.Placing fun(kind: tideasm.check.Kind, on: tideasm.check.Counters): tideasm.check.Place[]
+---@alias tideasm.check.Events fun(inst: tideasm.check.InstClass, on: tideasm.check.Counters): tideasm.check.Event[]
 
----@type tideasm.check.Placing
-local function vector_memory(kind, on)
-  local row = kind.row
+---@type tideasm.check.Events
+local function vector_memory(inst, on)
+  local row = inst.row
   local is_atomic = row:find "_atomic_"
   local is_load = (row:find "_load" or row:find "^image_") and not row:find "_store" and not is_atomic
   if row:find "_async_" or not (is_load or is_atomic or row:find "_store" or row == "global_inv") then
     return {}
   end
-  local places, unit = {}, on.counts_stores_apart and unit_of(kind) or "memory"
-  if not (on.counts_stores_apart and (row:find "_store" or not counters.returns(kind))) then
-    -- From gfx12 on, even loads of one kind may write their registers out of order.
+  local places, unit = {}, on.counts_stores_apart and unit_of(inst) or "memory"
+  if not (on.counts_stores_apart and (row:find "_store" or not counters.returns(inst))) then
+    -- From gfx12 on, even loads of one class may write their registers out of order.
     places[1] = on.are_separate and { unit } or { "memory", path = unit }
   end
   if on.locks_store_data and not is_load then
@@ -120,29 +120,29 @@ local function vector_memory(kind, on)
 end
 
 ---Each lane goes to memory or to the LDS. Until gfx9, the part that has no lanes may be counted off early.
----@type tideasm.check.Placing
-local function flat(kind, on)
-  local places = vector_memory(kind, on)
-  if on.flat_is_global or kind.row:find "_prefetch" then
+---@type tideasm.check.Events
+local function flat(inst, on)
+  local places = vector_memory(inst, on)
+  if on.flat_is_global or inst.row:find "_prefetch" then
     return places
   elseif on.counts_stores_apart then
     return { { "lds", path = "lds" }, places[1] }
   end
-  return { { "flat_lds" }, on.is_wary and { "flat_memory" } or places[1] }
+  return { { "flat_lds" }, on.is_conservative and { "flat_memory" } or places[1] }
 end
 
----@type tideasm.check.Placing
-local function data_share(kind)
-  if kind.modifiers.gds == 1 then
+---@type tideasm.check.Events
+local function data_share(inst)
+  if inst.modifiers.gds == 1 then
     return { { "gds", path = "gds" }, { "gds_data", locks = is_vgpr } }
   end
-  return (kind.row == "ds_nop" or kind.row:find "_async_") and {} or { { "lds", path = "lds" } }
+  return (inst.row == "ds_nop" or inst.row:find "_async_") and {} or { { "lds", path = "lds" } }
 end
 
 ---Exports keep their order only among the colours, the positions or the parameters.
----@type tideasm.check.Placing
+---@type tideasm.check.Events
 local function export(_, on)
-  return { { on.is_wary and "any_export" or "export", locks = is_exported } }
+  return { { on.is_conservative and "any_export" or "export", locks = is_exported } }
 end
 
 local function always(place)
@@ -154,7 +154,7 @@ end
 local scalar, message = always { "scalar" }, always { "message", path = "message" }
 
 -- By an instruction's first name, or else by the first word of its format.
----@type table<string, tideasm.check.Placing>
+---@type table<string, tideasm.check.Events>
 local PLACINGS = {
   MUBUF = vector_memory,
   MTBUF = vector_memory,
@@ -176,25 +176,25 @@ local PLACINGS = {
 }
 
 ---The queues that an instruction joins.
----@param kind tideasm.check.Kind
+---@param inst tideasm.check.InstClass
 ---@param on tideasm.check.Counters
----@return tideasm.check.Place[]?
-function counters.places(kind, on)
-  local placing = PLACINGS[kind.row] or PLACINGS[kind.format:match "^[^_]*"]
-  return placing and not kind.row:find "^tensor_" and placing(kind, on) or nil
+---@return tideasm.check.Event[]?
+function counters.places(inst, on)
+  local placing = PLACINGS[inst.row] or PLACINGS[inst.format:match "^[^_]*"]
+  return placing and not inst.row:find "^tensor_" and placing(inst, on) or nil
 end
 
 -- ---- Waits
 
 ---What an instruction waits for before it starts.
----@param kind tideasm.check.Kind
+---@param inst tideasm.check.InstClass
 ---@param on tideasm.check.Counters
 ---@param code tideasm.check.Code
 ---@return table<string, integer>?  by counter
-function counters.awaited(kind, on, code)
-  local row, immediate = kind.row, kind.immediate or 0
-  if kind.modifiers.wait_exp then
-    return { expcnt = kind.modifiers.wait_exp }
+function counters.awaited(inst, on, code)
+  local row, immediate = inst.row, inst.immediate or 0
+  if inst.modifiers.wait_exp then
+    return { expcnt = inst.modifiers.wait_exp }
   elseif row == "s_wait_idle" or row == "s_waitcnt" and on.are_separate then
     local counts = {}
     for _, name in ipairs(on.names) do

@@ -15,12 +15,12 @@ local check = {}
 ---@class tideasm.check.Finding
 ---@field name string  of the warning
 ---@field message string
----@field step integer?  an analysis gives this, and `check` turns it into the next two
+---@field node integer?  an analysis gives this, and `check` turns it into the next two
 ---@field section integer?  its index in the file
 ---@field offset integer?  from the section's start; in a stream, the position in its list
 ---@field mend string?  instructions to put before it, a line each
 ---@field note string?  about its cause
----@field cause integer?  the step that the note is about, which `check` turns into an offset in the same section
+---@field cause integer?  the node that the note is about, which `check` turns into an offset in the same section
 ---@field cause_section integer?  if it lies in another
 ---@field site lightuserdata?  instead of an offset, for the metadata of a source
 ---@field line integer?
@@ -31,9 +31,9 @@ local check = {}
 ---@field unit tideasm.Unit  for its target
 ---@field target tideasm.TargetInfo
 ---@field code tideasm.check.Code
----@field kinds tideasm.check.Kind[]
+---@field classes tideasm.check.InstClass[]
 ---@field is_wanted fun(warning: string): boolean
----@field is_wary boolean?  assume the worst of what the code does not show, as is right for inserting waits
+---@field is_conservative boolean?  assume the worst of what the code does not show, as is right for inserting waits
 
 ---@alias tideasm.check.Analysis fun(subject: tideasm.check.Subject): tideasm.check.Finding[]
 
@@ -46,13 +46,13 @@ local ANALYSES = {
 -- Compilers put a few instructions between s_getpc_b64 and its uses. This bounds the search for it.
 local GETPC_REACH = 32
 
----An offset such as `@rel32@lo+4` has the distance from s_getpc_b64 built in, so a mend in between changes it.
+---An offset such as `@rel32@lo+4` has the distance from s_getpc_b64 built in, so a fix-it in between changes it.
 ---@param subject tideasm.check.Subject
 ---@param finding tideasm.check.Finding
 local function mind_getpc(subject, finding)
   local code = subject.code
-  for step = finding.step - 1, math.max(finding.step - GETPC_REACH, 1), -1 do
-    if subject.kinds[select(2, code:step(step))].row == "s_getpc_b64" and code:last_reader(step) >= finding.step then
+  for node = finding.node - 1, math.max(finding.node - GETPC_REACH, 1), -1 do
+    if subject.classes[select(2, code:node(node))].row == "s_getpc_b64" and code:last_reader(node) >= finding.node then
       local advice = ", and add %d to each offset from here on that counts from the s_getpc_b64, as @rel32@lo+4 does"
       finding.message = finding.message .. advice:format(4 * select(2, finding.mend:gsub("[^\n]+", "")))
       return
@@ -63,16 +63,17 @@ end
 ---@param unit tideasm.Unit
 ---@param code tideasm.check.Code
 ---@param is_wanted fun(warning: string): boolean
----@param is_wary boolean?
+---@param is_conservative boolean?
 ---@return tideasm.check.Finding[]
-function check.code(unit, code, is_wanted, is_wary)
-  local subject, findings = { unit = unit, target = description.target(unit), code = code, kinds = code:kinds() }, {}
-  subject.is_wanted, subject.is_wary = is_wanted, is_wary
+function check.code(unit, code, is_wanted, is_conservative)
+  local subject, findings =
+    { unit = unit, target = description.target(unit), code = code, classes = code:classes() }, {}
+  subject.is_wanted, subject.is_conservative = is_wanted, is_conservative
   for _, analysis in ipairs(ANALYSES) do
     local runs = is_wanted(analysis[2]) or analysis[3] and is_wanted(analysis[3])
     for _, finding in ipairs(runs and require("tideasm.check." .. analysis[1])(subject) or {}) do
       mind_getpc(subject, finding)
-      finding.offset, finding.cause = code:step(finding.step), finding.cause and code:step(finding.cause)
+      finding.offset, finding.cause = code:node(finding.node), finding.cause and code:node(finding.cause)
       findings[#findings + 1] = finding
     end
   end
@@ -147,12 +148,12 @@ local function check_sections(file, unit, is_own, is_wanted, found)
     end
   end
 
-  -- All at once, so that the rules look at each kind once, even if each function has a section of its own.
+  -- All at once, so that the rules look at each class once, even if each function has a section of its own.
   local code <close>, ends = core.read(unit, parts)
   local findings = check.code(unit, code, is_wanted)
   for _, finding in ipairs(findings) do
     local parts_before = bisect(ends, function(last)
-      return last < finding.step
+      return last < finding.node
     end)
     finding.section = parts[parts_before + 1].index
   end

@@ -1,5 +1,5 @@
 -- Missing waits: registers that are read or overwritten while an operation on them is outstanding. This tells the
--- dataflow of src/check/waits.c what each kind of instruction does, and words what it finds.
+-- dataflow of src/check/waits.c what each class of instruction does, and words what it finds.
 
 local counters = require "tideasm.check.counters"
 
@@ -20,18 +20,18 @@ local function half_moved(row)
 end
 
 ---The halves of each operand that an instruction reads, and those that it writes.
----@param kind tideasm.check.Kind
+---@param inst tideasm.check.InstClass
 ---@param is_operation boolean
----@param is_wary boolean
+---@param is_conservative boolean
 ---@return integer[] reads
 ---@return integer[] writes
-local function halves_of(kind, is_operation, is_wary)
+local function halves_of(inst, is_operation, is_conservative)
   local reads, writes = {}, {}
-  local moved, returns = is_operation and half_moved(kind.row), not is_operation or counters.returns(kind)
-  if kind.row:find "_block$" and not is_wary then
+  local moved, returns = is_operation and half_moved(inst.row), not is_operation or counters.returns(inst)
+  if inst.row:find "_block$" and not is_conservative then
     moved = NEITHER -- only M0 says which registers of a block take part
   end
-  for i, use in ipairs(kind.uses) do
+  for i, use in ipairs(inst.uses) do
     local half = DATA_FIELDS[use.field] and moved
     local halves = half or HALVES[use.half] or WHOLE
     -- A load of one half keeps the other, but does not need it.
@@ -49,35 +49,35 @@ local LDS_QUEUES = { lds = true, flat_lds = true }
 
 ---Accesses to the LDS run in order, but a load into it comes by another way. Only addresses could tell that two
 ---do not meet.
----@param kind tideasm.check.Kind
----@param places tideasm.check.Place[]
+---@param inst tideasm.check.InstClass
+---@param places tideasm.check.Event[]
 ---@return integer? awaited
 ---@return integer? held  by its first place
-local function lds_order(kind, places)
-  if BARRIERS[kind.row] then
+local function lds_order(inst, places)
+  if BARRIERS[inst.row] then
     return LDS_LOADS | LDS_ACCESSES
-  elseif kind.row == "buffer_store_lds_dword" then
+  elseif inst.row == "buffer_store_lds_dword" then
     return LDS_LOADS | LDS_ACCESSES, LDS_LOADS
-  elseif kind.modifiers.lds == 1 or kind.row:find "_load_lds_" then
+  elseif inst.modifiers.lds == 1 or inst.row:find "_load_lds_" then
     return LDS_ACCESSES, LDS_LOADS
-  elseif places[1] and LDS_QUEUES[places[1][1]] and not CROSS_LANE[kind.row] then
+  elseif places[1] and LDS_QUEUES[places[1][1]] and not CROSS_LANE[inst.row] then
     return LDS_LOADS, LDS_ACCESSES
   end
-  for _, use in ipairs(kind.uses) do
+  for _, use in ipairs(inst.uses) do
     if use.name == "src_lds_direct" then
       return LDS_LOADS
     end
   end
 end
 
----@param kind tideasm.check.Kind
+---@param inst tideasm.check.InstClass
 ---@return boolean
-local function may_use_all(kind)
-  return kind.flow == "leave"
-    or kind.flow == "call"
-    or kind.row == "s_set_gpr_idx_on"
-    or kind.row:find "^._movrel" ~= nil
-    or kind.row == "v_swaprel_b32"
+local function may_use_all(inst)
+  return inst.flow == "leave"
+    or inst.flow == "call"
+    or inst.row == "s_set_gpr_idx_on"
+    or inst.row:find "^._movrel" ~= nil
+    or inst.row == "v_swaprel_b32"
 end
 
 ---Numbers names from 1, as they are first asked for.
@@ -96,7 +96,7 @@ end
 ---@param subject tideasm.check.Subject
 ---@param on tideasm.check.Counters
 ---@return tideasm.check.WaitQueue[]
----@return tideasm.check.WaitKind[]
+---@return tideasm.check.WaitEffects[]
 local function rules_of(subject, on)
   local counter_numbers, queue_numbers, path_numbers = {}, {}, numbering()
   for i, name in ipairs(on.names) do
@@ -109,37 +109,38 @@ local function rules_of(subject, on)
     queues[i] = { counter = counter_numbers[counter], limit = on.limits[counter], is_ordered = queue.is_ordered }
   end
 
-  for k, kind in ipairs(subject.kinds) do
-    local meaning, places = {}, counters.places(kind, on)
-    meaning.reads, meaning.writes = halves_of(kind, places ~= nil, on.is_wary)
+  for k, inst in ipairs(subject.classes) do
+    local meaning, places = {}, counters.places(inst, on)
+    meaning.reads, meaning.writes = halves_of(inst, places ~= nil, on.is_conservative)
     for p, place in ipairs(places or {}) do
       local uses = 0
-      for i, use in ipairs(kind.uses) do
+      for i, use in ipairs(inst.uses) do
         if place.locks and place.locks(use) or not place.locks and meaning.writes[i] ~= NEITHER then
           uses = uses | 1 << i - 1
         end
       end
       local path = place.path and path_numbers[place.path]
-      meaning[p] = { queue = queue_numbers[place[1]], uses = uses, path = path, is_lock = place.locks ~= nil }
+      meaning[p] = { queue = queue_numbers[place[1]], uses = uses, path = path, is_source = place.locks ~= nil }
     end
-    if on.is_wary then
-      local awaited, held = lds_order(kind, places or {})
-      meaning.memories, meaning.may_use_all = awaited, may_use_all(kind)
+    if on.is_conservative then
+      local awaited, held = lds_order(inst, places or {})
+      meaning.memories, meaning.may_use_all = awaited, may_use_all(inst)
       if held then
         meaning[1].memories = held
       end
     end
-    for name, count in pairs(counters.awaited(kind, on, subject.code) or {}) do
+    for name, count in pairs(counters.awaited(inst, on, subject.code) or {}) do
       if counter_numbers[name] then
         meaning.wait = meaning.wait or {}
         meaning.wait[counter_numbers[name]] = count & on.limits[name]
       end
     end
-    if kind.row == "s_set_vgpr_msb" then
-      meaning.is_banked = kind.immediate & 0xff ~= 0
+    if inst.row == "s_set_vgpr_msb" then
+      meaning.is_banked = inst.immediate & 0xff ~= 0
     end
-    meaning.compares = not on.is_wary and (kind.row:find "^s_cmpk?_.*_[iu]%d+$" or kind.row:find "^s_bitcmp") ~= nil
-    meaning.is_taken_if = TAKEN_IF[kind.row]
+    meaning.compares = not on.is_conservative
+      and (inst.row:find "^s_cmpk?_.*_[iu]%d+$" or inst.row:find "^s_bitcmp") ~= nil
+    meaning.is_taken_if = TAKEN_IF[inst.row]
     meanings[k] = meaning
   end
   return queues, meanings
@@ -156,24 +157,24 @@ local function finding_of(subject, on, missing)
   end
   local mend = counters.spell(counts, on)
   local register = missing.is_memory and "the LDS" or code:register(missing.first, missing.count)
-  local operation = subject.kinds[select(2, code:step(missing.cause))].name
+  local operation = subject.classes[select(2, code:node(missing.cause))].name
   local use = missing.is_precaution and "may be used, on one of too many paths to follow,"
     or missing.is_memory and "may be used"
     or missing.is_read and "is read"
     or "is overwritten"
   return {
     name = "missing-wait",
-    step = missing.step,
+    node = missing.node,
     message = ("%s %s before %s has %s it; put '%s' before this"):format(
       register,
       use,
       operation,
-      missing.is_memory and "reached" or missing.is_lock and "read" or "written",
+      missing.is_memory and "reached" or missing.is_source and "read" or "written",
       table.concat(mend, "' and '")
     ),
     mend = table.concat(mend, "\n"),
     cause = missing.cause,
-    note = ("the %s that %s %s is here"):format(operation, missing.is_lock and "reads" or "writes", register),
+    note = ("the %s that %s %s is here"):format(operation, missing.is_source and "reads" or "writes", register),
   }
 end
 
@@ -181,7 +182,7 @@ end
 return function(subject)
   local on = counters.of(subject)
   local findings, queues, meanings = {}, rules_of(subject, on)
-  for i, missing in ipairs(subject.code:missing_waits(queues, meanings, on.is_wary)) do
+  for i, missing in ipairs(subject.code:missing_waits(queues, meanings, on.is_conservative)) do
     findings[i] = finding_of(subject, on, missing)
   end
   return findings

@@ -58,55 +58,55 @@ static void set_matrix(lua_State *L, const Matrix *matrix) {
     lua_setfield(L, -2, "matrix");
 }
 
-static void push_kind(lua_State *L, const Code *code, const Kind *kind) {
-    const Shape *shape = form_shape(kind->form);
+static void push_class(lua_State *L, const Code *code, const CodeClass *code_class) {
+    const Shape *shape = form_shape(code_class->form);
     lua_createtable(L, 0, 8);
-    set_string(L, "name", isa_string(kind->form->name));
-    set_string(L, "row", isa_string(isa_rows[kind->form->row].name));
+    set_string(L, "name", isa_string(code_class->form->name));
+    set_string(L, "row", isa_string(isa_rows[code_class->form->row].name));
     set_string(L, "format", isa_string(isa_format_names[shape->format]));
-    set_string(L, "flow", check_flow_names[code_steps(code)[kind->step].flow]);
-    if (isa_rows[kind->form->row].matrix)
-        set_matrix(L, &isa_matrices[isa_rows[kind->form->row].matrix]);
-    if (kind->has_immediate)
-        set_integer(L, "immediate", kind->immediate);
-    lua_createtable(L, (int)kind->use_count, 0);
-    for (unsigned i = 0; i < kind->use_count; i++) {
-        push_use(L, &kind->uses[i]);
+    set_string(L, "flow", check_flow_names[code_nodes(code)[code_class->node].flow]);
+    if (isa_rows[code_class->form->row].matrix)
+        set_matrix(L, &isa_matrices[isa_rows[code_class->form->row].matrix]);
+    if (code_class->has_immediate)
+        set_integer(L, "immediate", code_class->immediate);
+    lua_createtable(L, (int)code_class->use_count, 0);
+    for (unsigned i = 0; i < code_class->use_count; i++) {
+        push_use(L, &code_class->uses[i]);
         lua_rawseti(L, -2, i + 1);
     }
     lua_setfield(L, -2, "uses");
     lua_newtable(L);
     for (const Option *option = shape_options(shape); option < shape_options(shape) + shape->option_count; option++) {
-        if (kind_has_modifier(option))
+        if (class_has_modifier(option))
             set_integer(L, isa_keyword_name(&isa_keywords[isa_keyword_starts[option->id]]),
-                        field_get(kind->words, option->field));
+                        field_get(code_class->words, option->field));
     }
     lua_setfield(L, -2, "modifiers");
 }
 
-static int list_kinds(lua_State *L) {
+static int list_classes(lua_State *L) {
     const Code *code = &check_to_code(L, 1)->code;
-    lua_createtable(L, (int)code_kinds_count(code), 0);
-    for (uint32_t i = 0; i < code_kinds_count(code); i++) {
-        push_kind(L, code, &code_kinds(code)[i]);
+    lua_createtable(L, (int)code_classes_count(code), 0);
+    for (uint32_t i = 0; i < code_classes_count(code); i++) {
+        push_class(L, code, &code_classes(code)[i]);
         lua_rawseti(L, -2, i + 1);
     }
     return 1;
 }
 
-static int describe_step(lua_State *L) {
+static int describe_node(lua_State *L) {
     const Code *code = &check_to_code(L, 1)->code;
     lua_Unsigned index = (lua_Unsigned)luaL_checkinteger(L, 2) - 1;
-    luaL_argcheck(L, index < code_steps_count(code), 2, "no such step");
-    lua_pushinteger(L, code_steps(code)[index].offset);
-    lua_pushinteger(L, code_steps(code)[index].kind + 1);
+    luaL_argcheck(L, index < code_nodes_count(code), 2, "no such node");
+    lua_pushinteger(L, code_nodes(code)[index].offset);
+    lua_pushinteger(L, code_nodes(code)[index].class_id + 1);
     return 2;
 }
 
 static int find_last_reader(lua_State *L) {
     const Code *code = &check_to_code(L, 1)->code;
     lua_Unsigned index = (lua_Unsigned)luaL_checkinteger(L, 2) - 1;
-    luaL_argcheck(L, index < code_steps_count(code), 2, "no such step");
+    luaL_argcheck(L, index < code_nodes_count(code), 2, "no such node");
     lua_pushinteger(L, code_last_reader(code, (uint32_t)index) + 1);
     return 1;
 }
@@ -133,9 +133,9 @@ static int name_register(lua_State *L) {
 
 static void push_metatable(lua_State *L) {
     static const luaL_Reg methods[] = {
-        {"kinds", list_kinds},
+        {"classes", list_classes},
         {"last_reader", find_last_reader},
-        {"step", describe_step},
+        {"node", describe_node},
         {"register", name_register},
         {"__gc", code_collect},
         {"__close", code_collect},
@@ -162,7 +162,7 @@ CheckBox *check_push_code(lua_State *L, const Target *target) {
     return box;
 }
 
-// Reads the Part on top of the stack.
+// Reads the tideasm.check.SectionCode on top of the stack.
 static void read_part(lua_State *L, Unit *unit, Code *code) {
     int part = lua_gettop(L);
     lua_getfield(L, part, "bytes");
@@ -193,7 +193,7 @@ static int read_code(lua_State *L) {
     lua_newtable(L);
     for (lua_Integer i = 1; lua_rawgeti(L, PARTS, i) == LUA_TTABLE; i++, lua_pop(L, 1)) {
         read_part(L, unit, code);
-        lua_pushinteger(L, code_steps_count(code));
+        lua_pushinteger(L, code_nodes_count(code));
         lua_rawseti(L, ENDS, i);
     }
     code_link(code);

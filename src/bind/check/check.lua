@@ -1,5 +1,5 @@
 ---@meta tideasm.check.core
--- What src/bind/check/ gives to Lua. Steps and kinds count from 1.
+-- What src/bind/check/ gives to Lua. Nodes and classes count from 1.
 
 ---Registers that an instruction reads or writes. The items of an image's address list are one each.
 ---@class tideasm.check.Use
@@ -14,7 +14,7 @@
 ---@field type string
 
 ---Instructions that are alike in all but their register numbers, constants and offsets.
----@class tideasm.check.Kind
+---@class tideasm.check.InstClass
 ---@field name string  as it is printed
 ---@field row string  the instruction's first name, which is the same on all generations and in all forms
 ---@field format string  such as "VOP2_SDWA"
@@ -27,18 +27,18 @@
 ---@class tideasm.check.Code
 local Code = {}
 
----@return tideasm.check.Kind[]
-function Code:kinds() end
+---@return tideasm.check.InstClass[]
+function Code:classes() end
 
----@param step integer
+---@param node integer
 ---@return integer offset  in bytes; in a stream, the position in its list
----@return integer kind
-function Code:step(step) end
+---@return integer class
+function Code:node(node) end
 
----The last step of its block that needs a scalar result of this one as it was made, or that step itself.
----@param step integer
+---The last node of its block that needs a scalar result of this one as it was made, or that node itself.
+---@param node integer
 ---@return integer
-function Code:last_reader(step) end
+function Code:last_reader(node) end
 
 ---How a register is written, from its number in src/check/code.h.
 ---@param first integer
@@ -52,8 +52,8 @@ function Code:register(first, count) end
 ---@field limit integer
 ---@field is_ordered boolean
 
----@class tideasm.check.WaitKind
----@field [integer] { queue: integer, uses: integer, memories: integer?, path: integer?, is_lock: boolean }  its tickets
+---@class tideasm.check.WaitEffects
+---@field [integer] { queue: integer, uses: integer, memories: integer?, path: integer?, is_source: boolean }  its events
 ---@field reads integer[]
 ---@field writes integer[]
 ---@field wait table<integer, integer>?  by counter
@@ -65,20 +65,20 @@ function Code:register(first, count) end
 
 ---@class tideasm.check.MissingWait
 ---@field [integer] integer?  the count to wait for, by counter
----@field step integer
+---@field node integer
 ---@field cause integer
 ---@field first integer  of the registers
 ---@field count integer
 ---@field is_memory boolean  and not registers
 ---@field is_read boolean
----@field is_lock boolean
+---@field is_source boolean
 ---@field is_precaution boolean
 
 ---@param queues tideasm.check.WaitQueue[]
----@param kinds tideasm.check.WaitKind[]
----@param is_wary boolean
+---@param classes tideasm.check.WaitEffects[]
+---@param is_conservative boolean
 ---@return tideasm.check.MissingWait[]
-function Code:missing_waits(queues, kinds, is_wary) end
+function Code:missing_waits(queues, classes, is_conservative) end
 
 ---The counts in an operand of s_waitcnt, by counter.
 ---@param immediate integer
@@ -100,19 +100,19 @@ function Code:waitcnt(immediate) end
 ---@return tideasm.check.Reach[]  one for each entry
 function Code:reach(bytes, entries, borders, filler) end
 
----A hazard rule as src/check/hazard.h has it. The lists are by kind.
----@class tideasm.check.Parts
+---A hazard rule as src/check/hazard.h has it. The lists are by class.
+---@class tideasm.check.CompiledRule
 ---@field first table<integer, integer>
 ---@field second table<integer, integer>
 ---@field reach table<integer, integer>
 ---@field weight integer[]
----@field mend integer
+---@field fixit integer
 ---@field shares_registers boolean
 ---@field is_primed boolean?
 
----@param rules tideasm.check.Parts[]
+---@param rules tideasm.check.CompiledRule[]
 ---@param priming table<integer, integer>?
----@param need fun(rule: integer, first_kind: integer, second_kind: integer, exact: boolean): integer
+---@param need fun(rule: integer, first_class: integer, second_class: integer, exact: boolean): integer
 ---@param report fun(rule: integer, first: integer, second: integer, distance: integer, need: integer, register: integer, count: integer)
 function Code:hazards(rules, priming, need, report) end
 
@@ -130,16 +130,16 @@ function core.keep_site(unit) end
 ---@param line integer?  another of the same source
 function core.warn_at(unit, name, message, site, line) end
 
----@class tideasm.check.Part
+---@class tideasm.check.SectionCode
 ---@field bytes string  of a section
 ---@field starts integer[]
 ---@field own_index integer?  if it is one of the unit's own sections, all of whose instructions are starts too
 
 ---The code that can be reached from some offsets of some sections. Its method `reach` needs there to be only one.
 ---@param unit tideasm.Unit  for its target
----@param parts tideasm.check.Part[]
+---@param parts tideasm.check.SectionCode[]
 ---@return tideasm.check.Code
----@return integer[] ends  the last step of each part
+---@return integer[] ends  the last node of each part
 function core.read(unit, parts) end
 
 ---Gives a unit a warning at the statement that an offset of its object came from, with a note at another.

@@ -4,26 +4,26 @@
 
 enum { CODE = 1, RULES, PRIMING, NEED, REPORT };
 
-typedef struct Context {
+typedef struct HazardCallbacks {
     lua_State *L;
     const Code *code;
-} Context;
+} HazardCallbacks;
 
-// The number that the list at `index` has for a kind, or 0.
-static uint32_t number_for(lua_State *L, int index, uint32_t kind) {
-    lua_rawgeti(L, index, kind + 1);
+// The number that the list at `index` has for a class, or 0.
+static uint32_t number_for(lua_State *L, int index, uint32_t class_id) {
+    lua_rawgeti(L, index, class_id + 1);
     uint32_t number = (uint32_t)lua_tointeger(L, -1);
     lua_pop(L, 1);
     return number;
 }
 
 static unsigned ask_need(void *context, const Hazard *hazard) {
-    lua_State *L = ((Context *)context)->L;
-    const Step *steps = code_steps(((Context *)context)->code);
+    lua_State *L = ((HazardCallbacks *)context)->L;
+    const CodeNode *nodes = code_nodes(((HazardCallbacks *)context)->code);
     lua_pushvalue(L, NEED);
     lua_pushinteger(L, hazard->rule + 1);
-    lua_pushinteger(L, steps[hazard->first].kind + 1);
-    lua_pushinteger(L, steps[hazard->second].kind + 1);
+    lua_pushinteger(L, nodes[hazard->first].class_id + 1);
+    lua_pushinteger(L, nodes[hazard->second].class_id + 1);
     lua_pushboolean(L, hazard->is_exact);
     lua_call(L, 4, 1);
     unsigned need = (unsigned)lua_tointeger(L, -1);
@@ -32,7 +32,7 @@ static unsigned ask_need(void *context, const Hazard *hazard) {
 }
 
 static void report(void *context, const Hazard *hazard) {
-    lua_State *L = ((Context *)context)->L;
+    lua_State *L = ((HazardCallbacks *)context)->L;
     const lua_Integer values[] = {hazard->rule + 1, hazard->first + 1,       hazard->second + 1,     hazard->distance,
                                   hazard->need,     hazard->registers.first, hazard->registers.count};
     const int count = sizeof values / sizeof *values;
@@ -43,16 +43,17 @@ static void report(void *context, const Hazard *hazard) {
 }
 
 // Reads the rule on top of the stack.
-static HazardRule read_rule(lua_State *L, Part *parts, uint32_t kinds) {
-    static const char *const keys[] = {"first", "second", "reach", "weight", "mend", "shares_registers", "is_primed"};
+static HazardRule read_rule(lua_State *L, HazardRole *roles, uint32_t classes) {
+    static const char *const keys[] = {"first", "second", "reach", "weight", "fixit", "shares_registers", "is_primed"};
     int rule = lua_gettop(L);
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
         lua_getfield(L, rule, keys[i]);
-    for (uint32_t kind = 0; kind < kinds; kind++)
-        parts[kind] = (Part){number_for(L, rule + 1, kind), number_for(L, rule + 2, kind),
-                             (uint8_t)number_for(L, rule + 3, kind), (uint8_t)number_for(L, rule + 4, kind)};
-    HazardRule read = {parts, (uint8_t)lua_tointeger(L, -3), lua_toboolean(L, -2), lua_toboolean(L, -1)};
-    luaL_argcheck(L, read.mend < MOST_HAZARD_MENDS, RULES, "too many mends");
+    for (uint32_t class_id = 0; class_id < classes; class_id++)
+        roles[class_id] =
+            (HazardRole){number_for(L, rule + 1, class_id), number_for(L, rule + 2, class_id),
+                         (uint8_t)number_for(L, rule + 3, class_id), (uint8_t)number_for(L, rule + 4, class_id)};
+    HazardRule read = {roles, (uint8_t)lua_tointeger(L, -3), lua_toboolean(L, -2), lua_toboolean(L, -1)};
+    luaL_argcheck(L, read.fixit < MOST_HAZARD_FIXITS, RULES, "too many fixits");
     lua_settop(L, rule);
     return read;
 }
@@ -60,18 +61,18 @@ static HazardRule read_rule(lua_State *L, Part *parts, uint32_t kinds) {
 static int find_hazards(lua_State *L) {
     CheckBox *box = check_to_code(L, CODE);
     HazardRule rules[MOST_HAZARD_RULES];
-    Context context = {L, &box->code};
+    HazardCallbacks context = {L, &box->code};
     HazardSearch search = {rules, (unsigned)luaL_len(L, RULES), NULL, ask_need, report, &context, &box->scratch[2]};
     luaL_argcheck(L, search.rule_count <= MOST_HAZARD_RULES, RULES, "too many rules");
 
-    size_t kinds = code_kinds_count(&box->code);
-    buffer_add_repeated(&box->scratch[0], 0, search.rule_count * kinds * sizeof(Part));
+    size_t classes = code_classes_count(&box->code);
+    buffer_add_repeated(&box->scratch[0], 0, search.rule_count * classes * sizeof(HazardRole));
     for (unsigned i = 0; i < search.rule_count; i++, lua_pop(L, 1)) {
         lua_rawgeti(L, RULES, i + 1);
-        rules[i] = read_rule(L, (Part *)(void *)box->scratch[0].data + i * kinds, (uint32_t)kinds);
+        rules[i] = read_rule(L, (HazardRole *)(void *)box->scratch[0].data + i * classes, (uint32_t)classes);
     }
-    for (uint32_t kind = 0; lua_istable(L, PRIMING) && kind < kinds; kind++) {
-        uint32_t accesses = number_for(L, PRIMING, kind);
+    for (uint32_t class_id = 0; lua_istable(L, PRIMING) && class_id < classes; class_id++) {
+        uint32_t accesses = number_for(L, PRIMING, class_id);
         buffer_add(&box->scratch[1], &accesses, sizeof accesses);
         search.priming = (const uint32_t *)(const void *)box->scratch[1].data;
     }

@@ -29,9 +29,9 @@ static int code_reach(lua_State *L) {
     enum { BYTES = 2, ENTRIES, BORDERS, FILLER };
     CheckBox *box = check_to_code(L, 1);
     const Code *code = &box->code;
-    Reach reach = {.code = code, .borders = &box->scratch[0], .nodes = &box->scratch[1], .pending = &box->scratch[2]};
+    Reach reach = {.code = code, .borders = &box->scratch[0], .states = &box->scratch[1], .worklist = &box->scratch[2]};
     reach.bytes = (const uint8_t *)luaL_checklstring(L, BYTES, &reach.size);
-    luaL_argcheck(L, reach.size >= code->step_at.size, BYTES, "the code was read from others");
+    luaL_argcheck(L, reach.size >= code->node_at.size, BYTES, "the code was read from others");
     lua_Integer entries = luaL_len(L, ENTRIES), borders = luaL_len(L, BORDERS);
     reach_begin(&reach);
     for (lua_Integer i = 1; i <= borders; i++)
@@ -40,10 +40,10 @@ static int code_reach(lua_State *L) {
     const char *name = luaL_checklstring(L, FILLER, &length);
     const Mnemonic *filler = isa_mnemonic(name, length);
     luaL_argcheck(L, filler, FILLER, name);
-    for (uint32_t i = 0; i < code_steps_count(code); i++) {
-        const Step *step = &code_steps(code)[i];
-        if (code_kinds(code)[step->kind].form->row == isa_forms[filler->first_form].row)
-            reach_add_border(&reach, step->offset);
+    for (uint32_t i = 0; i < code_nodes_count(code); i++) {
+        const CodeNode *node = &code_nodes(code)[i];
+        if (code_classes(code)[node->class_id].form->row == isa_forms[filler->first_form].row)
+            reach_add_border(&reach, node->offset);
     }
     reach_link(&reach);
 
@@ -55,11 +55,11 @@ static int code_reach(lua_State *L) {
     for (int measure = 0; measure < MEASURE_COUNT; measure++) {
         reach_measure(&reach, (Measure)measure);
         for (lua_Integer i = 1; i <= entries; i++) {
-            uint32_t step = code_step_at(code, offset_in(L, ENTRIES, i));
-            Peak peak = step == NO_STEP ? (Peak){0} : reach_peak(&reach, step);
+            uint32_t node = code_node_at(code, offset_in(L, ENTRIES, i));
+            Peak peak = node == NO_NODE ? (Peak){0} : reach_peak(&reach, node);
             lua_createtable(L, 0, 2);
             set_integer(L, "value", peak.value);
-            set_integer(L, "offset", peak.value ? code_steps(code)[peak.step].offset : 0);
+            set_integer(L, "offset", peak.value ? code_nodes(code)[peak.node].offset : 0);
             set_in_item(L, i, measure_names[measure]);
         }
     }

@@ -27,8 +27,10 @@ static uint8_t index_field(lua_State *L, const char *key, unsigned count) {
     return (uint8_t)(number - 1);
 }
 
-static Maybe maybe_field(lua_State *L, const char *key) {
-    Maybe value = lua_getfield(L, -1, key) == LUA_TNIL ? MAYBE_UNSAID : lua_toboolean(L, -1) ? MAYBE_YES : MAYBE_NO;
+static Tristate tristate_field(lua_State *L, const char *key) {
+    Tristate value = lua_getfield(L, -1, key) == LUA_TNIL ? TRISTATE_UNSET
+                     : lua_toboolean(L, -1)               ? TRISTATE_YES
+                                                          : TRISTATE_NO;
     lua_pop(L, 1);
     return value;
 }
@@ -45,23 +47,23 @@ static bool bytes_field(lua_State *L, const char *key, uint8_t *bytes, unsigned 
     return is_there;
 }
 
-static void read_kind(lua_State *L, const Kind *kind, WaitKind *meaning) {
-    bytes_field(L, "reads", meaning->reads, kind->use_count, 0);
-    bytes_field(L, "writes", meaning->writes, kind->use_count, 0);
-    meaning->waits = bytes_field(L, "wait", meaning->wait.counts, MOST_COUNTERS, NO_WAIT);
-    meaning->is_banked = maybe_field(L, "is_banked");
-    meaning->is_taken_if = maybe_field(L, "is_taken_if");
-    meaning->memories = (uint8_t)number_field(L, "memories", (1U << MOST_MEMORIES) - 1);
-    meaning->may_use_all = maybe_field(L, "may_use_all") == MAYBE_YES;
-    meaning->compares = maybe_field(L, "compares") == MAYBE_YES;
-    for (unsigned i = 0; i < MOST_TICKETS && i < lua_rawlen(L, -1); i++) {
+static void read_effects(lua_State *L, const CodeClass *code_class, WaitEffects *effects) {
+    bytes_field(L, "reads", effects->reads, code_class->use_count, 0);
+    bytes_field(L, "writes", effects->writes, code_class->use_count, 0);
+    effects->waits = bytes_field(L, "wait", effects->wait.counts, MOST_COUNTERS, NO_WAIT);
+    effects->is_banked = tristate_field(L, "is_banked");
+    effects->is_taken_if = tristate_field(L, "is_taken_if");
+    effects->memories = (uint8_t)number_field(L, "memories", (1U << MOST_MEMORIES) - 1);
+    effects->may_use_all = tristate_field(L, "may_use_all") == TRISTATE_YES;
+    effects->compares = tristate_field(L, "compares") == TRISTATE_YES;
+    for (unsigned i = 0; i < MOST_EVENTS && i < lua_rawlen(L, -1); i++) {
         lua_rawgeti(L, -1, i + 1);
-        Ticket *ticket = &meaning->tickets[meaning->ticket_count++];
-        ticket->uses = number_field(L, "uses", (1U << MOST_USES) - 1);
-        ticket->memories = (uint8_t)number_field(L, "memories", (1U << MOST_MEMORIES) - 1);
-        ticket->queue = index_field(L, "queue", MOST_QUEUES);
-        ticket->path = (uint8_t)number_field(L, "path", UINT8_MAX);
-        ticket->is_lock = maybe_field(L, "is_lock") == MAYBE_YES;
+        WaitEvent *event = &effects->events[effects->event_count++];
+        event->uses = number_field(L, "uses", (1U << MOST_USES) - 1);
+        event->memories = (uint8_t)number_field(L, "memories", (1U << MOST_MEMORIES) - 1);
+        event->queue = index_field(L, "queue", MOST_QUEUES);
+        event->path = (uint8_t)number_field(L, "path", UINT8_MAX);
+        event->is_source = tristate_field(L, "is_source") == TRISTATE_YES;
         lua_pop(L, 1);
     }
 }
@@ -70,7 +72,7 @@ static void push_missing(lua_State *L, const MissingWait *missing) {
     const struct {
         const char *key;
         lua_Integer value;
-    } numbers[] = {{"step", missing->step + 1},
+    } numbers[] = {{"node", missing->node + 1},
                    {"cause", missing->cause + 1},
                    {"first", missing->access.first},
                    {"count", missing->access.count}};
@@ -79,7 +81,7 @@ static void push_missing(lua_State *L, const MissingWait *missing) {
         set_integer(L, numbers[i].key, numbers[i].value);
     set_boolean(L, "is_memory", missing->access.first >= CODE_MEMORY);
     set_boolean(L, "is_read", missing->access.role == ROLE_READ);
-    set_boolean(L, "is_lock", missing->is_lock);
+    set_boolean(L, "is_source", missing->is_source);
     set_boolean(L, "is_precaution", missing->is_precaution);
     for (int i = 0; i < MOST_COUNTERS; i++) {
         if (missing->wait.counts[i] != NO_WAIT) {
@@ -96,20 +98,20 @@ static int find_missing_waits(lua_State *L) {
     luaL_checktype(L, 3, LUA_TTABLE);
     luaL_argcheck(L, lua_rawlen(L, 2) <= MOST_QUEUES, 2, "too many queues");
     _Static_assert(WAITS_SCRATCH + 2 <= CHECK_SCRATCH, "too few buffers");
-    Buffer *kinds = &box->scratch[WAITS_SCRATCH], *found = kinds + 1;
-    buffer_add_repeated(kinds, 0, code_kinds_count(code) * sizeof(WaitKind));
-    WaitKind *meanings = (WaitKind *)(void *)kinds->data;
-    WaitRules rules = {.kinds = meanings, .is_wary = lua_toboolean(L, 4)};
+    Buffer *by_class = &box->scratch[WAITS_SCRATCH], *found = by_class + 1;
+    buffer_add_repeated(by_class, 0, code_classes_count(code) * sizeof(WaitEffects));
+    WaitEffects *effects = (WaitEffects *)(void *)by_class->data;
+    WaitRules rules = {.effects = effects, .is_conservative = lua_toboolean(L, 4)};
     for (unsigned i = 0; i < lua_rawlen(L, 2); i++) {
         lua_rawgeti(L, 2, i + 1);
         rules.queues[i].counter = index_field(L, "counter", MOST_COUNTERS);
         rules.queues[i].limit = (uint8_t)number_field(L, "limit", NO_WAIT - 1);
-        rules.queues[i].is_ordered = maybe_field(L, "is_ordered") == MAYBE_YES;
+        rules.queues[i].is_ordered = tristate_field(L, "is_ordered") == TRISTATE_YES;
         lua_pop(L, 1);
     }
-    for (uint32_t i = 0; i < code_kinds_count(code); i++) {
-        luaL_argcheck(L, lua_rawgeti(L, 3, i + 1) == LUA_TTABLE, 3, "a kind is missing");
-        read_kind(L, &code_kinds(code)[i], &meanings[i]);
+    for (uint32_t i = 0; i < code_classes_count(code); i++) {
+        luaL_argcheck(L, lua_rawgeti(L, 3, i + 1) == LUA_TTABLE, 3, "a class is missing");
+        read_effects(L, &code_classes(code)[i], &effects[i]);
         lua_pop(L, 1);
     }
     waits_find(code, &rules, box->scratch, found);

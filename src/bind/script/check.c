@@ -29,17 +29,17 @@ static int read_stream(lua_State *L) {
             lua_rawseti(L, BRANCHES, code_add(code, &inst, (uint32_t)i) + 1);
         } else {
             const Symbol *label = script_to_label(L, -1);
-            lua_pushinteger(L, code_steps_count(code));
+            lua_pushinteger(L, code_nodes_count(code));
             lua_rawsetp(L, LABELS, label);
         }
     }
-    uint32_t count = code_steps_count(code);
+    uint32_t count = code_nodes_count(code);
     for (uint32_t i = 0; i < count; i++, lua_pop(L, 1)) {
-        Step *step = &code_steps(code)[i];
-        step->next = flow_goes_on(step->flow) && i + 1 < count ? i + 1 : NO_STEP;
+        CodeNode *node = &code_nodes(code)[i];
+        node->next = flow_goes_on(node->flow) && i + 1 < count ? i + 1 : NO_NODE;
         lua_rawgeti(L, BRANCHES, i + 1);
-        if (lua_rawget(L, LABELS) != LUA_TNIL && lua_tointeger(L, -1) < count && step->flow != FLOW_CALL)
-            step->target = (uint32_t)lua_tointeger(L, -1);
+        if (lua_rawget(L, LABELS) != LUA_TNIL && lua_tointeger(L, -1) < count && node->flow != FLOW_CALL)
+            node->target = (uint32_t)lua_tointeger(L, -1);
     }
     code_link(code);
     lua_settop(L, CODE);

@@ -9,24 +9,24 @@ local VEGA, CDNA3, CDNA4, LLVM = "Vega ISA 4.5", "CDNA3 ISA 4.5", "CDNA4 ISA 4.5
 local GCN, GFX8, GFX9 = "gfx6 -gfx10", "gfx8 -gfx10", "gfx9 -gfx10"
 local MODE, TRAPSTS, VSKIP = 1, 3, 28
 
----@param kind tideasm.check.Traits
+---@param inst tideasm.check.Traits
 ---@return integer id, integer first_bit, integer last_bit
-local function hardware_register(kind)
-  local first = kind.immediate >> 6 & 31
-  return kind.immediate & 63, first, first + (kind.immediate >> 11)
+local function hardware_register(inst)
+  local first = inst.immediate >> 6 & 31
+  return inst.immediate & 63, first, first + (inst.immediate >> 11)
 end
 
 ---@param id integer
----@return fun(kind: tideasm.check.Traits): boolean
+---@return fun(inst: tideasm.check.Traits): boolean
 local function of_register(id)
-  return function(kind)
-    return hardware_register(kind) == id
+  return function(inst)
+    return hardware_register(inst) == id
   end
 end
 
 -- A write of the whole of MODE is most often for its rounding, so only one that aims at the bit counts.
-local function sets_vskip(kind)
-  local id, first, last = hardware_register(kind)
+local function sets_vskip(inst)
+  local id, first, last = hardware_register(inst)
   return id == MODE and first == VSKIP and last == VSKIP
 end
 
@@ -39,13 +39,13 @@ local function if_same_register(states)
 end
 
 -- The data of a store of over 64 bits is read late, unless an SGPR offset or a wide descriptor gives it the time.
-local function is_late_data(use, kind)
-  for _, other in ipairs(kind.is.buffer and kind.uses or {}) do
+local function is_late_data(use, inst)
+  for _, other in ipairs(inst.is.buffer and inst.uses or {}) do
     if other.field == "soffset" then
       return false
     end
   end
-  return use.field == "vdata" and use.count > 2 and (not kind.is.image or kind.modifiers.r128 == 1)
+  return use.field == "vdata" and use.count > 2 and (not inst.is.image or inst.modifiers.r128 == 1)
 end
 
 local function is_named_scalar(use)
@@ -65,12 +65,12 @@ local function is_scalar_or_exec(use)
 end
 
 -- A carry or a mask: the only pair that its instruction reads, beside EXEC.
-local function is_mask(use, kind)
-  return (kind.is.carry_in or kind.is.v_cndmask_b32) and use.count == 2 and SCALAR(use)
+local function is_mask(use, inst)
+  return (inst.is.carry_in or inst.is.v_cndmask_b32) and use.count == 2 and SCALAR(use)
 end
 
-local function is_constant(use, kind)
-  return (SCALAR(use) or EXEC(use) and not use.is_implicit) and not is_mask(use, kind)
+local function is_constant(use, inst)
+  return (SCALAR(use) or EXEC(use) and not use.is_implicit) and not is_mask(use, inst)
 end
 
 local valu_scalar, valu_exec, salu_m0 = writes("valu", SCALAR), traits.VALU_EXEC, writes("salu", M0, "m0")

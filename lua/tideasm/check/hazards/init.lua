@@ -1,4 +1,4 @@
--- Hazards: works out what each kind of instruction is to each rule, runs the engine, and words what it finds.
+-- Hazards: works out what each class of instruction is to each rule, runs the engine, and words what it finds.
 
 local traits = require "tideasm.check.hazards.traits"
 
@@ -13,7 +13,7 @@ local traits = require "tideasm.check.hazards.traits"
 ---@field [4] tideasm.check.Need?  the distance between them, by default 1
 ---@field most (integer|fun(first: tideasm.check.Traits): integer)?  bounds a distance that depends on the second
 ---@field weight (fun(between: tideasm.check.Traits): integer)?  what counts as distance, if not wait states
----@field mend string?  the instruction that ends the hazard, if it is not s_nop
+---@field fixit string?  the instruction that ends the hazard, if it is not s_nop
 ---@field primed tideasm.check.Selector?  what must have read the first's pair of SGPRs at some time before
 
 ---@class tideasm.check.Rules
@@ -54,33 +54,33 @@ local function wanted_rules(subject)
 end
 
 ---@param selector tideasm.check.Selector
----@param kinds tideasm.check.Traits[]
----@return table<integer, integer>  by kind, the accesses that it selects
-local function select_all(selector, kinds)
+---@param classes tideasm.check.Traits[]
+---@return table<integer, integer>  by class, the accesses that it selects
+local function select_all(selector, classes)
   local masks = {}
-  for i, kind in ipairs(kinds) do
-    masks[i] = selector.select(kind)
+  for i, inst in ipairs(classes) do
+    masks[i] = selector.select(inst)
   end
   return masks
 end
 
 ---@param rule tideasm.check.Rule
----@param kinds tideasm.check.Traits[]
----@return tideasm.check.Parts?  nil if the code has no such pair
-local function parts_of(rule, kinds)
-  local first = select_all(rule[2], kinds)
-  local second = next(first) and select_all(rule[3], kinds)
+---@param classes tideasm.check.Traits[]
+---@return tideasm.check.CompiledRule?  nil if the code has no such pair
+local function parts_of(rule, classes)
+  local first = select_all(rule[2], classes)
+  local second = next(first) and select_all(rule[3], classes)
   if not (second and next(second)) then
     return nil
   end
   local most, hiding, reach, weight = rule.most or rule[4] or 1, rule[2].hidden_by, {}, {}
-  for i, kind in ipairs(kinds) do
-    reach[i] = first[i] and (type(most) == "function" and most(kind, kind, false) or most)
-    first[i] = first[i] or hiding and hiding.select(kind)
-    weight[i] = rule.weight and rule.weight(kind) or kind.wait_states
+  for i, inst in ipairs(classes) do
+    reach[i] = first[i] and (type(most) == "function" and most(inst, inst, false) or most)
+    first[i] = first[i] or hiding and hiding.select(inst)
+    weight[i] = rule.weight and rule.weight(inst) or inst.wait_states
   end
   local shares = rule[2].role ~= nil and rule[3].role ~= nil
-  return { first = first, second = second, reach = reach, weight = weight, shares_registers = shares, mend = 0 }
+  return { first = first, second = second, reach = reach, weight = weight, shares_registers = shares, fixit = 0 }
 end
 
 ---@param count integer  of wait states
@@ -101,35 +101,35 @@ end
 
 ---@type tideasm.check.Analysis
 return function(subject)
-  local code, target, kinds = subject.code, subject.target, {}
-  for i, kind in ipairs(subject.kinds) do
-    kinds[i] = traits.of(kind, target)
+  local code, target, classes = subject.code, subject.target, {}
+  for i, inst in ipairs(subject.classes) do
+    classes[i] = traits.of(inst, target)
   end
 
-  local entries, parts, mends, priming = {}, {}, {}, nil
+  local entries, parts, fixits, priming = {}, {}, {}, nil
   for _, entry in ipairs(wanted_rules(subject)) do
-    local rule, made = entry.rule, parts_of(entry.rule, kinds)
-    if made and rule.mend then
-      mends[#mends + 1] = not mends[rule.mend] and rule.mend or nil
-      mends[rule.mend] = mends[rule.mend] or #mends
-      made.mend, made.is_primed = mends[rule.mend], rule.primed ~= nil
-      priming = priming or rule.primed and select_all(rule.primed, kinds)
+    local rule, made = entry.rule, parts_of(entry.rule, classes)
+    if made and rule.fixit then
+      fixits[#fixits + 1] = not fixits[rule.fixit] and rule.fixit or nil
+      fixits[rule.fixit] = fixits[rule.fixit] or #fixits
+      made.fixit, made.is_primed = fixits[rule.fixit], rule.primed ~= nil
+      priming = priming or rule.primed and select_all(rule.primed, classes)
     end
     entries[#entries + 1], parts[#parts + 1] = made and entry or nil, made
   end
 
   local function need(rule, first, second, exact)
     local distance = entries[rule].rule[4] or 1
-    return type(distance) == "function" and distance(kinds[first], kinds[second], exact) or distance
+    return type(distance) == "function" and distance(classes[first], classes[second], exact) or distance
   end
 
   local findings = {}
-  code:hazards(parts, priming, need, function(index, cause, step, distance, needed, register, count)
+  code:hazards(parts, priming, need, function(index, cause, node, distance, needed, register, count)
     local entry, rule = entries[index], entries[index].rule
-    local first, second = kinds[select(2, code:step(cause))], kinds[select(2, code:step(step))]
+    local first, second = classes[select(2, code:node(cause))], classes[select(2, code:node(node))]
     local done = deed(rule, first, count > 0 and code:register(register, count) or nil)
-    local mend = rule.mend or nops(needed - distance, traits.most_nops(target))
-    local fault = rule.mend and ("%s comes too soon after %s"):format(second.name, done)
+    local fixit = rule.fixit or nops(needed - distance, traits.most_nops(target))
+    local fault = rule.fixit and ("%s comes too soon after %s"):format(second.name, done)
       or ("%s needs %d wait state%s after %s, and has %d"):format(
         second.name,
         needed,
@@ -139,9 +139,9 @@ return function(subject)
       )
     findings[#findings + 1] = {
       name = entry.warning,
-      message = ("%s; put '%s' before this"):format(fault, (mend:gsub("\n", "' and '"))),
-      step = step,
-      mend = mend,
+      message = ("%s; put '%s' before this"):format(fault, (fixit:gsub("\n", "' and '"))),
+      node = node,
+      mend = fixit,
       cause = cause,
       note = ("%s here (rule %s, from %s)"):format(done, rule[1], entry.source),
     }

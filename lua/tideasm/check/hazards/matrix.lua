@@ -10,12 +10,12 @@ local CDNA1, CDNA2, CDNA3, CDNA4 = "CDNA1 ISA 7.2", "CDNA2 ISA 7.2", "CDNA3 ISA 
 local GFX908, GFX90A, GFX942 = "gfx908 -gfx90a", "gfx90a -gfx94", "gfx94 -gfx950"
 
 -- A sparse product accumulates in its destination, and has an index where others have C.
-local function is_addend(use, kind)
-  return VECTOR(use) and use.field == (kind.matrix and kind.matrix.sparse and "vdst" or "src2")
+local function is_addend(use, inst)
+  return VECTOR(use) and use.field == (inst.matrix and inst.matrix.sparse and "vdst" or "src2")
 end
 
-local function is_factor(use, kind)
-  return VECTOR(use) and not is_addend(use, kind)
+local function is_factor(use, inst)
+  return VECTOR(use) and not is_addend(use, inst)
 end
 
 ---@param more integer

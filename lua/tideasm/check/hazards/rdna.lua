@@ -1,4 +1,4 @@
--- The hazards of gfx10 to gfx12. Wait states do not help here: each is ended by an instruction of a certain kind.
+-- The hazards of gfx10 to gfx12. Wait states do not help here: each is ended by an instruction of a certain class.
 
 local traits = require "tideasm.check.hazards.traits"
 local any, reads, writes, touches = traits.any, traits.reads, traits.writes, traits.touches
@@ -22,34 +22,34 @@ end
 
 ---@param counter integer?
 ---@param ending tideasm.check.Selector  what else ends the hazard
----@param others (fun(kind: tideasm.check.Traits): integer)?  the distance that the rest make, if any
----@return fun(kind: tideasm.check.Traits): integer
+---@param others (fun(inst: tideasm.check.Traits): integer)?  the distance that the rest make, if any
+---@return fun(inst: tideasm.check.Traits): integer
 local function ended_by(counter, ending, others)
-  return function(kind)
-    local waits = counter and kind.is.s_waitcnt_depctr and kind.immediate & counter == 0
-    return (waits or ending.select(kind)) and ENDED or others and others(kind) or 0
+  return function(inst)
+    local waits = counter and inst.is.s_waitcnt_depctr and inst.immediate & counter == 0
+    return (waits or ending.select(inst)) and ENDED or others and others(inst) or 0
   end
 end
 
-local function count_valu(kind)
-  return kind.is.valu and 1 or 0
+local function count_valu(inst)
+  return inst.is.valu and 1 or 0
 end
 
--- The result is safe once two more transcendental instructions have started, or six vector ones of any kind.
-local function count_trans(kind)
-  return kind.is.trans and 3 or count_valu(kind)
+-- The result is safe once two more transcendental instructions have started, or six vector ones of any class.
+local function count_trans(inst)
+  return inst.is.trans and 3 or count_valu(inst)
 end
 
-local function ends_vmem_reads(kind)
-  return kind.is.valu or kind.immediate == 0
+local function ends_vmem_reads(inst)
+  return inst.is.valu or inst.immediate == 0
 end
 
-local function ends_smem_reads(kind)
-  return kind.is.s_waitcnt and kind.immediate >> 8 & 63 == 0 or kind.is.salu
+local function ends_smem_reads(inst)
+  return inst.is.s_waitcnt and inst.immediate >> 8 & 63 == 0 or inst.is.salu
 end
 
-local function ends_valu_reads(kind)
-  return not kind.is.lds_direct_load or (kind.modifiers.wait_vdst or kind.modifiers.wait_va_vdst) == 0
+local function ends_valu_reads(inst)
+  return not inst.is.lds_direct_load or (inst.modifiers.wait_vdst or inst.modifiers.wait_va_vdst) == 0
 end
 
 -- How many vector instructions the load lets be outstanding.
@@ -57,8 +57,8 @@ local function outstanding(_, second)
   return second.modifiers.wait_vdst or second.modifiers.wait_va_vdst
 end
 
-local function is_factor(use, kind)
-  return VGPR(use) and use.field ~= "vdst" and (use.field ~= "src2" or kind.matrix.sparse)
+local function is_factor(use, inst)
+  return VGPR(use) and use.field ~= "vdst" and (use.field ~= "src2" or inst.matrix.sparse)
 end
 
 local function is_any_scalar(use)
@@ -69,18 +69,18 @@ local function is_named(use)
   return not use.is_implicit
 end
 
-local function ends_memory_reads(kind)
-  return kind.is.export or ends_vmem_reads(kind)
+local function ends_memory_reads(inst)
+  return inst.is.export or ends_vmem_reads(inst)
 end
 
-local function ends_valu_writes(kind)
-  return not kind.is.salu or reads("salu", SCALAR).select(kind)
+local function ends_valu_writes(inst)
+  return not inst.is.salu or reads("salu", SCALAR).select(inst)
 end
 
 local MSG_DEALLOC_VGPRS = 3
 
-local function frees_vgprs(kind)
-  return kind.immediate == MSG_DEALLOC_VGPRS
+local function frees_vgprs(inst)
+  return inst.immediate == MSG_DEALLOC_VGPRS
 end
 
 local valu_exec, lds_load = writes("valu", EXEC, "EXEC"), writes("lds_direct_load", VGPR)
@@ -92,43 +92,43 @@ local memory_or_salu = any("vmem smem salu", ends_valu_writes)
 return {
   { on = "gfx10 -gfx103", source = LLVM,
     { "vmem-scalar-write", reads("vmem ds", is_any_scalar), writes("salu smem", is_named),
-      weight = ended_by(VM_VSRC, any("valu s_waitcnt", ends_vmem_reads)), mend = waiting_for(VM_VSRC) },
+      weight = ended_by(VM_VSRC, any("valu s_waitcnt", ends_vmem_reads)), fixit = waiting_for(VM_VSRC) },
     { "smem-vector-write", reads("smem", SCALAR), writes("valu", SCALAR),
-      weight = ended_by(nil, any("salu s_waitcnt", ends_smem_reads)), mend = "s_mov_b32 null, 0" },
+      weight = ended_by(nil, any("salu s_waitcnt", ends_smem_reads)), fixit = "s_mov_b32 null, 0" },
     { "exec-overwrite", reads("salu smem", EXEC), writes("valu", EXEC),
-      weight = ended_by(SA_SDST, writes("valu", is_any_scalar)), mend = waiting_for(SA_SDST) },
+      weight = ended_by(SA_SDST, writes("valu", is_any_scalar)), fixit = waiting_for(SA_SDST) },
   },
   { on = "gfx10 -gfx103 gfx11 -gfx125", source = LLVM,
     { "cmpx-permlane", valu_exec, any "permlane",
-      weight = ended_by(nil, any "valu -v_nop"), mend = IDLE_VALU },
+      weight = ended_by(nil, any "valu -v_nop"), fixit = IDLE_VALU },
   },
   { on = "gfx11 -gfx115", source = LLVM,
     { "trans-use", writes("trans", VGPR), reads("valu", VGPR), 6,
-      weight = ended_by(VA_VDST, any "vmem ds export", count_trans), mend = waiting_for(VA_VDST) },
+      weight = ended_by(VA_VDST, any "vmem ds export", count_trans), fixit = waiting_for(VA_VDST) },
   },
   { on = "gfx11 -gfx125", source = "RDNA3 ISA 7.9",
-    { "wmma-factor", writes("wmma", VGPR), reads("wmma", is_factor), weight = count_valu, mend = "v_nop" },
+    { "wmma-factor", writes("wmma", VGPR), reads("wmma", is_factor), weight = count_valu, fixit = "v_nop" },
   },
   { on = "gfx11 -gfx125", source = "RDNA3 ISA 12.2.1.2",
     { "lds-load-valu", touches("valu", VGPR), lds_load, outstanding, most = 15,
       weight = ended_by(VA_VDST, any("vmem ds export lds_direct_load", ends_valu_reads), count_valu),
-      mend = waiting_for(VA_VDST) },
+      fixit = waiting_for(VA_VDST) },
   },
   { on = "gfx11 -gfx12", source = "RDNA3 ISA 12.2.1.2",
     { "lds-load-vmem", reads("vmem ds", VGPR), lds_load,
-      weight = ended_by(VM_VSRC, any("valu export s_waitcnt", ends_memory_reads)), mend = waiting_for(VM_VSRC) },
+      weight = ended_by(VM_VSRC, any("valu export s_waitcnt", ends_memory_reads)), fixit = waiting_for(VM_VSRC) },
   },
   { on = "gfx11 -gfx125", source = LLVM,
     { "dealloc-nop", any "salu smem valu vmem ds export lds_direct_load control -s_nop", any("s_sendmsg", frees_vgprs),
-      mend = "s_nop 0" },
+      fixit = "s_nop 0" },
   },
   -- A pair of SGPRs that a vector instruction has once read is forwarded wrongly ever after.
   { on = "gfx12 -gfx125", source = "RDNA4 ISA 5.7",
     { "salu-sgpr", writes("salu", SCALAR), reads("salu valu", SCALAR), primed = read_by_valu,
-      weight = ended_by(SA_SDST, memory), mend = waiting_for(SA_SDST, "s_wait_alu") },
+      weight = ended_by(SA_SDST, memory), fixit = waiting_for(SA_SDST, "s_wait_alu") },
     { "valu-sgpr", writes("valu", SGPR), reads("valu", SGPR), primed = read_by_valu,
-      weight = ended_by(VA_SDST, memory_or_salu), mend = waiting_for(VA_SDST, "s_wait_alu") },
+      weight = ended_by(VA_SDST, memory_or_salu), fixit = waiting_for(VA_SDST, "s_wait_alu") },
     { "valu-vcc", writes("valu", VCC), reads("valu", VCC), primed = read_by_valu,
-      weight = ended_by(VA_VCC, memory_or_salu), mend = waiting_for(VA_VCC, "s_wait_alu") },
+      weight = ended_by(VA_VCC, memory_or_salu), fixit = waiting_for(VA_VCC, "s_wait_alu") },
   },
 }

@@ -2,7 +2,7 @@
 
 local traits = {}
 
----@class tideasm.check.Traits: tideasm.check.Kind
+---@class tideasm.check.Traits: tideasm.check.InstClass
 ---@field is table<string, true>  its row, and the words of this file that hold for it
 ---@field wait_states integer  that it gives
 ---@field passes integer?  of an MFMA, of four cycles each
@@ -76,76 +76,76 @@ function traits.most_nops(target)
   return target.major < 8 and 8 or 16
 end
 
----@param kind tideasm.check.Traits
+---@param inst tideasm.check.Traits
 ---@param target tideasm.TargetInfo
-local function add_product(kind, target)
-  local product, is, modifiers = assert(kind.matrix), kind.is, kind.modifiers
+local function add_product(inst, target)
+  local product, is, modifiers = assert(inst.matrix), inst.is, inst.modifiers
   local is_fast = target.features.mfma_xdl_apart and product.a ~= "f32"
   local results = product.m * product.n * product.blocks
   is[product.a == "f64" and "dgemm" or target.features.mfma_xdl_apart and not is_fast and "sgemm" or "xdl"] = true
   if product.m == 4 then
-    kind.passes = 2
+    inst.passes = 2
   elseif product.a == "f64" or not is_fast then
-    kind.passes = product.m // 2
+    inst.passes = product.m // 2
   else
-    kind.passes = results == 256 and 4 or results // 128
+    inst.passes = results == 256 and 4 or results // 128
   end
   -- Formats 0 and 1 are those of eight bits, which take twice as long.
   if product.a == "f8f6f4" and (modifiers.cbsz < 2 or modifiers.blgp < 2) then
-    kind.passes = 2 * kind.passes
+    inst.passes = 2 * inst.passes
   end
 end
 
 local SDWA_DWORD, OP_SEL_RESULT = 6, 8
 
----Adds the traits to a kind.
----@param kind tideasm.check.Kind
+---Adds the traits to a class.
+---@param inst tideasm.check.InstClass
 ---@param target tideasm.TargetInfo
 ---@return tideasm.check.Traits
-function traits.of(kind, target)
-  ---@cast kind tideasm.check.Traits
-  local is, modifiers = { [kind.row] = true }, kind.modifiers
-  for part in kind.format:gmatch "[^_]+" do
+function traits.of(inst, target)
+  ---@cast inst tideasm.check.Traits
+  local is, modifiers = { [inst.row] = true }, inst.modifiers
+  for part in inst.format:gmatch "[^_]+" do
     for _, trait in ipairs(FORMATS[part] or {}) do
       is[trait] = true
     end
   end
-  for _, trait in ipairs(ROWS[kind.row] or {}) do
+  for _, trait in ipairs(ROWS[inst.row] or {}) do
     is[trait] = true
   end
   is.gds, is.to_lds = modifiers.gds == 1 or nil, modifiers.lds == 1 or nil
   is.moves_result = is.high_result
     or (modifiers.dst_sel or SDWA_DWORD) ~= SDWA_DWORD
-    or kind.format == "VOP3" and (modifiers.op_sel or 0) & OP_SEL_RESULT ~= 0
+    or inst.format == "VOP3" and (modifiers.op_sel or 0) & OP_SEL_RESULT ~= 0
     or nil
-  kind.is, kind.wait_states = is, is.s_nop and kind.immediate % traits.most_nops(target) + 1 or 1
+  inst.is, inst.wait_states = is, is.s_nop and inst.immediate % traits.most_nops(target) + 1 or 1
   if is.mfma then
-    add_product(kind, target)
+    add_product(inst, target)
   end
-  return kind
+  return inst
 end
 
 -- Selectors ----------------------------------------------------------------------------------------------------------
 
 ---@class tideasm.check.Selector
----@field select fun(kind: tideasm.check.Traits): integer?  a bit for each of its uses that is meant
+---@field select fun(inst: tideasm.check.Traits): integer?  a bit for each of its uses that is meant
 ---@field role string?  "reads" or "writes", if it names registers
 ---@field hidden_by tideasm.check.Selector?  later writes to the same registers that take its place
 ---@field what string?  those registers in words, if they are always the same
 
----@alias tideasm.check.Test fun(use: tideasm.check.Use, kind: tideasm.check.Traits): any
+---@alias tideasm.check.Test fun(use: tideasm.check.Use, inst: tideasm.check.Traits): any
 
 ---@param text string  traits of which one must hold, and with a minus those that must not
----@return fun(kind: tideasm.check.Traits): boolean
+---@return fun(inst: tideasm.check.Traits): boolean
 local function having(text)
   local list = words(text)
-  return function(kind)
+  return function(inst)
     local found = false
     for _, word in ipairs(list) do
-      if word:byte() == 45 and kind.is[word:sub(2)] then
+      if word:byte() == 45 and inst.is[word:sub(2)] then
         return false
       end
-      found = found or kind.is[word] == true
+      found = found or inst.is[word] == true
     end
     return found
   end
@@ -153,13 +153,13 @@ end
 
 ---An instruction, whatever its registers.
 ---@param text string
----@param test (fun(kind: tideasm.check.Traits): any)?
+---@param test (fun(inst: tideasm.check.Traits): any)?
 ---@return tideasm.check.Selector
 function traits.any(text, test)
   local holds = having(text)
   return {
-    select = function(kind)
-      return holds(kind) and (not test or test(kind)) and 1 or nil
+    select = function(inst)
+      return holds(inst) and (not test or test(inst)) and 1 or nil
     end,
   }
 end
@@ -169,10 +169,10 @@ end
 local function accessing(role)
   return function(text, test, what)
     local holds = having(text)
-    local function select(kind)
+    local function select(inst)
       local mask = 0
-      for i, use in ipairs(holds(kind) and kind.uses or {}) do
-        mask = (role == "touches" or use[role]) and test(use, kind) and mask | 1 << i - 1 or mask
+      for i, use in ipairs(holds(inst) and inst.uses or {}) do
+        mask = (role == "touches" or use[role]) and test(use, inst) and mask | 1 << i - 1 or mask
       end
       return mask ~= 0 and mask or nil
     end

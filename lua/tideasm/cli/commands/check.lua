@@ -78,7 +78,7 @@ local function check_elf(given, path, bytes)
   local findings, kernels, damage = check.file(file, unit, nil, function(warning)
     return severities[warning] ~= nil
   end)
-  local diagnose = findings[1] and require "tideasm.check.places"(path, file, unit)
+  local diagnose = findings[1] and require "tideasm.check.locations"(path, file, unit)
   for _, finding in ipairs(findings) do
     command.show(diagnose(finding, severities[finding.name]))
   end

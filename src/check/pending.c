@@ -1,0 +1,123 @@
+#include "check/pending.h"
+
+static uint64_t key_of(const PendingAccess *pending) {
+    return (uint64_t)pending->first << 40 | (uint64_t)pending->count << 32 | (uint64_t)pending->halves << 24 |
+           (uint64_t)pending->queue << 16 | (uint64_t)pending->path << 8 | pending->is_source;
+}
+
+void pending_add(Buffer *state, PendingAccess pending) {
+    buffer_reserve(state, sizeof pending);
+    PendingAccess *list = pending_in(state);
+    uint32_t count = pending_count(state), at = 0;
+    while (at < count && key_of(&list[at]) < key_of(&pending))
+        at++;
+    if (at == count || key_of(&list[at]) != key_of(&pending)) {
+        memmove(list + at + 1, list + at, (count - at) * sizeof pending);
+        state->size += sizeof pending;
+    }
+    list[at] = pending;
+}
+
+static void drop_finished(Buffer *state) {
+    PendingAccess *list = pending_in(state);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < pending_count(state); i++) {
+        if (list[i].age != FINISHED)
+            list[kept++] = list[i];
+    }
+    state->size = kept * sizeof(PendingAccess);
+}
+
+static uint8_t age_below(unsigned age, unsigned count) {
+    return age < count ? (uint8_t)age : FINISHED;
+}
+
+void pending_wait(Buffer *state, const WaitQueue *queues, const Wait *wait) {
+    for (uint32_t i = 0; i < pending_count(state); i++) {
+        PendingAccess *pending = &pending_in(state)[i];
+        unsigned count = wait->counts[queues[pending->queue].counter];
+        pending->age = age_below(pending->age, count);
+        pending->other_age = age_below(pending->other_age, count);
+    }
+    drop_finished(state);
+}
+
+void pending_age(Buffer *state, const WaitQueue *queues, unsigned queue) {
+    for (uint32_t i = 0; i < pending_count(state); i++) {
+        PendingAccess *pending = &pending_in(state)[i];
+        if (pending->queue == queue) {
+            pending->age = age_below(pending->age + 1U, queues[queue].limit);
+            pending->other_age = age_below(pending->other_age + 1U, queues[queue].limit);
+        }
+    }
+    drop_finished(state);
+}
+
+// ---- Facts
+
+static bool has_fact(const PendingAccess *pending) {
+    return pending->other_age > pending->age;
+}
+
+static bool is_about(const Code *code, const PendingAccess *pending, Fact fact) {
+    return has_fact(pending) && code_nodes(code)[pending->fact.node].word == code_nodes(code)[fact.node].word;
+}
+
+static uint8_t age_unless(const Code *code, const PendingAccess *pending, Fact fact) {
+    return is_about(code, pending, fact) && pending->fact.is_true == fact.is_true ? pending->other_age : pending->age;
+}
+
+void pending_assume(Buffer *state, const Code *code, Fact fact) {
+    for (uint32_t i = 0; i < pending_count(state); i++) {
+        PendingAccess *pending = &pending_in(state)[i];
+        // A fact that tells two ages apart is worth more than the latest.
+        if (has_fact(pending) && pending->other_age != FINISHED && !is_about(code, pending, fact))
+            continue;
+        pending->age = age_unless(code, pending, (Fact){fact.node, !fact.is_true});
+        pending->other_age = FINISHED;
+        pending->fact = fact;
+    }
+    drop_finished(state);
+}
+
+void pending_forget(Buffer *state, const Code *code, RegisterAccess written) {
+    for (uint32_t i = 0; i < pending_count(state); i++) {
+        PendingAccess *pending = &pending_in(state)[i];
+        const CodeNode *node = &code_nodes(code)[pending->fact.node];
+        for (unsigned k = 0; has_fact(pending) && k < node->access_count; k++) {
+            RegisterAccess access = code_accesses(code)[node->first_access + k];
+            if (access.role == ROLE_READ && accesses_overlap(access, written))
+                pending->other_age = pending->age;
+        }
+    }
+}
+
+// ---- Where paths meet
+
+// The younger of two, with its fact as far as that is true of both. Its ages only ever fall, which bounds the dataflow.
+static PendingAccess join(const Code *code, const PendingAccess *old, const PendingAccess *pending) {
+    PendingAccess joined = pending->age < old->age ? *pending : *old;
+    uint8_t other_age = age_unless(code, pending->age < old->age ? old : pending, joined.fact);
+    if (other_age < joined.other_age)
+        joined.other_age = other_age;
+    return joined;
+}
+
+bool pending_join(Buffer *joined, const Code *code, const PendingAccess *old, uint32_t old_count, const Buffer *state) {
+    uint32_t at = 0;
+    bool is_more = false;
+    joined->size = 0;
+    for (uint32_t i = 0; i < pending_count(state); i++) {
+        PendingAccess pending = pending_in(state)[i];
+        while (at < old_count && key_of(&old[at]) < key_of(&pending))
+            buffer_add(joined, &old[at++], sizeof pending);
+        const PendingAccess *twin = at < old_count && key_of(&old[at]) == key_of(&pending) ? &old[at++] : NULL;
+        if (twin)
+            pending = join(code, twin, &pending);
+        is_more |= !twin || pending.age != twin->age || pending.other_age != twin->other_age;
+        buffer_add(joined, &pending, sizeof pending);
+    }
+    if (at < old_count)
+        buffer_add(joined, &old[at], (old_count - at) * sizeof(PendingAccess));
+    return is_more;
+}
