@@ -21,9 +21,6 @@ matrix.element_bits = {
   fp8 = 8, bf8 = 8, f8f6f4 = 8, i8 = 8, iu8 = 8, f4 = 4, iu4 = 4,
 }
 
--- The pairs of 8-bit floats for A and B, in the order of their opcodes on RDNA. CDNA has them in reverse.
-matrix.float8_pairs = { "fp8_fp8", "fp8_bf8", "bf8_fp8", "bf8_bf8" }
-
 ---@param result string the type of C and D
 ---@param size string such as "16x16x4"
 ---@param inputs string the type of A and B, or both as in "fp8_bf8"

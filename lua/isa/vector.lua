@@ -1,7 +1,6 @@
 -- What the formats of the vector ALU share.
 local accepts = require("isa.operands").accepts
 local vocabulary = require "isa.tools.vocabulary"
-local with = require("isa.tools.dsl").with
 
 vocabulary.flags "clamp"
 vocabulary.numbers("op_sel", "bit_list")
@@ -15,15 +14,6 @@ local vector = {}
 ---@return string
 function vector.source(set)
   return accepts.sreg .. " vgpr inline" .. (set.features.vop3_literal and " literal" or "")
-end
-
----An opcode that gfx8 and gfx9 have elsewhere, with any later changes.
----@param usual integer
----@param gfx8 integer|table|false
----@param later table?
----@return table
-function vector.moved(usual, gfx8, later)
-  return with({ gfx6 = usual, gfx8 = gfx8, gfx10 = usual }, later or {})
 end
 
 return vector

@@ -78,108 +78,118 @@ local scaled = dsl.format("VOP3P_MAI_SCALE", scaled_fields, function(shape, set)
   return { packed.form(form) }
 end)
 
----Adds a product under its names. Up to gfx90a a name runs together, as v_mfma_f32_4x4x1f32 does. Later ones have
----underscores and the number of blocks, as v_mfma_f32_4x4x1_16b_f32 has, and still answer to the short spelling.
+---The shapes of products whose C and D have one type. Each is written as m x n x k, the type of A and B, and the number
+---of blocks if there are several.
 ---@param result string
----@param size string
----@param blocks integer
----@param inputs string
----@param opcodes table
-local function mfma(result, size, blocks, inputs, opcodes)
-  local stem = ("v_mfma_%s_%s"):format(result, size)
-  local short, name = stem .. inputs, stem .. (blocks > 1 and "_" .. blocks .. "b_" or "_") .. inputs
-  local gfx94 = opcodes.gfx94 --[[@as integer|false|nil]]
-  if not (opcodes.gfx908 or opcodes.gfx90a) then
-    opcodes.alias = not inputs:find "_" and short or nil
-  elseif gfx94 == false then
-    name = short
-  elseif opcodes.gfx90a and inputs == "bf16" then
-    -- Here the short spelling was taken by a product with half the inputs, until that one ended.
-    name, opcodes.gfx94, opcodes.alias = short .. "_1k", renamed(name, gfx94), by { gfx94 = short }
-  else
-    name, opcodes.gfx94 = short, renamed(name)
+---@return fun(text: string): table
+local function products(result)
+  return function(text)
+    local size, inputs, blocks = text:match "^(%S+) (%S+) ?(%d*)$"
+    return { matrix = matrix.product(result, size, inputs, { blocks = tonumber(blocks) }) }
   end
-  mai(name, { matrix = matrix.product(result, size, inputs, { blocks = blocks }) }, opcodes)
 end
+local f32, f64, i32 = products "f32", products "f64", products "i32"
 
----@param result string
----@param size string
----@param inputs string
+---Adds a sparse product. It also answers to its name without the underscores before the types of A and B.
+---@param name string
+---@param shape table
 ---@param opcodes table
-local function smfmac(result, size, inputs, opcodes)
-  local stem = ("v_smfmac_%s_%s"):format(result, size)
-  opcodes.alias = stem .. inputs:gsub("_", "")
-  mai(stem .. "_" .. inputs, { matrix = matrix.product(result, size, inputs, { sparse = true }) }, opcodes)
+local function smfmac(name, shape, opcodes)
+  local stem, inputs = name:match "^(.*x%d+)(.*)$"
+  shape.matrix.sparse, opcodes.alias = true, stem .. inputs:gsub("_", "")
+  mai(name, shape, opcodes)
 end
 
+-- Up to gfx90a a name runs together. Later ones have underscores and the number of blocks, and still answer to the
+-- short spelling.
 -- stylua: ignore start
---   C, D   m x n x k   blocks  A, B
-mfma("f32", "32x32x1",   2, "f32",  { gfx908 = 0x40 })
-mfma("f32", "16x16x1",   4, "f32",  { gfx908 = 0x41 })
-mfma("f32", "4x4x1",    16, "f32",  { gfx908 = 0x42 })
-mfma("f32", "32x32x2",   1, "f32",  { gfx908 = 0x44 })
-mfma("f32", "16x16x4",   1, "f32",  { gfx908 = 0x45 })
-mfma("f32", "16x16x8",   1, "xf32", { gfx942 = 0x3e, gfx950 = false })
-mfma("f32", "32x32x4",   1, "xf32", { gfx942 = 0x3f, gfx950 = false })
-mfma("f64", "16x16x4",   1, "f64",  { gfx90a = 0x6e })
-mfma("f64", "4x4x4",     4, "f64",  { gfx90a = 0x6f })
+mai("v_mfma_f32_32x32x1f32",   f32 "32x32x1 f32 2", { gfx908 = 0x40, gfx94 = renamed "v_mfma_f32_32x32x1_2b_f32" })
+mai("v_mfma_f32_16x16x1f32",   f32 "16x16x1 f32 4", { gfx908 = 0x41, gfx94 = renamed "v_mfma_f32_16x16x1_4b_f32" })
+mai("v_mfma_f32_4x4x1f32",     f32 "4x4x1 f32 16",  { gfx908 = 0x42, gfx94 = renamed "v_mfma_f32_4x4x1_16b_f32" })
+mai("v_mfma_f32_32x32x2f32",   f32 "32x32x2 f32",   { gfx908 = 0x44, gfx94 = renamed "v_mfma_f32_32x32x2_f32" })
+mai("v_mfma_f32_16x16x4f32",   f32 "16x16x4 f32",   { gfx908 = 0x45, gfx94 = renamed "v_mfma_f32_16x16x4_f32" })
+mai("v_mfma_f32_16x16x8_xf32", f32 "16x16x8 xf32",  { gfx942 = 0x3e, gfx950 = false, alias = "v_mfma_f32_16x16x8xf32" })
+mai("v_mfma_f32_32x32x4_xf32", f32 "32x32x4 xf32",  { gfx942 = 0x3f, gfx950 = false, alias = "v_mfma_f32_32x32x4xf32" })
+mai("v_mfma_f64_16x16x4f64",   f64 "16x16x4 f64",   { gfx90a = 0x6e, gfx94 = renamed "v_mfma_f64_16x16x4_f64" })
+mai("v_mfma_f64_4x4x4f64",     f64 "4x4x4 f64 4",   { gfx90a = 0x6f, gfx94 = renamed "v_mfma_f64_4x4x4_4b_f64" })
 
-mfma("f32", "32x32x4",   2, "f16",  { gfx908 = 0x48 })
-mfma("f32", "16x16x4",   4, "f16",  { gfx908 = 0x49 })
-mfma("f32", "4x4x4",    16, "f16",  { gfx908 = 0x4a })
-mfma("f32", "32x32x8",   1, "f16",  { gfx908 = 0x4c })
-mfma("f32", "16x16x16",  1, "f16",  { gfx908 = 0x4d })
-mfma("f32", "16x16x32",  1, "f16",  { gfx950 = 0x54 })
-mfma("f32", "32x32x16",  1, "f16",  { gfx950 = 0x55 })
+mai("v_mfma_f32_32x32x4f16",   f32 "32x32x4 f16 2", { gfx908 = 0x48, gfx94 = renamed "v_mfma_f32_32x32x4_2b_f16" })
+mai("v_mfma_f32_16x16x4f16",   f32 "16x16x4 f16 4", { gfx908 = 0x49, gfx94 = renamed "v_mfma_f32_16x16x4_4b_f16" })
+mai("v_mfma_f32_4x4x4f16",     f32 "4x4x4 f16 16",  { gfx908 = 0x4a, gfx94 = renamed "v_mfma_f32_4x4x4_16b_f16" })
+mai("v_mfma_f32_32x32x8f16",   f32 "32x32x8 f16",   { gfx908 = 0x4c, gfx94 = renamed "v_mfma_f32_32x32x8_f16" })
+mai("v_mfma_f32_16x16x16f16",  f32 "16x16x16 f16",  { gfx908 = 0x4d, gfx94 = renamed "v_mfma_f32_16x16x16_f16" })
+mai("v_mfma_f32_16x16x32_f16", f32 "16x16x32 f16",  { gfx950 = 0x54, alias = "v_mfma_f32_16x16x32f16" })
+mai("v_mfma_f32_32x32x16_f16", f32 "32x32x16 f16",  { gfx950 = 0x55, alias = "v_mfma_f32_32x32x16f16" })
 
-mfma("f32", "32x32x2",   2, "bf16", { gfx908 = 0x68, gfx94 = false })
-mfma("f32", "16x16x2",   4, "bf16", { gfx908 = 0x69, gfx94 = false })
-mfma("f32", "4x4x2",    16, "bf16", { gfx908 = 0x6b, gfx94 = false })
-mfma("f32", "32x32x4",   1, "bf16", { gfx908 = 0x6c, gfx94 = false })
-mfma("f32", "16x16x8",   1, "bf16", { gfx908 = 0x6d, gfx94 = false })
-mfma("f32", "32x32x4",   2, "bf16", { gfx90a = 0x63, gfx94 = 0x5d })
-mfma("f32", "16x16x4",   4, "bf16", { gfx90a = 0x64, gfx94 = 0x5e })
-mfma("f32", "4x4x4",    16, "bf16", { gfx90a = 0x65, gfx94 = 0x5f })
-mfma("f32", "32x32x8",   1, "bf16", { gfx90a = 0x66, gfx94 = 0x60 })
-mfma("f32", "16x16x16",  1, "bf16", { gfx90a = 0x67, gfx94 = 0x61 })
-mfma("f32", "16x16x32",  1, "bf16", { gfx950 = 0x35 })
-mfma("f32", "32x32x16",  1, "bf16", { gfx950 = 0x37 })
+mai("v_mfma_f32_32x32x2bf16",     f32 "32x32x2 bf16 2", { gfx908 = 0x68, gfx94 = false })
+mai("v_mfma_f32_16x16x2bf16",     f32 "16x16x2 bf16 4", { gfx908 = 0x69, gfx94 = false })
+mai("v_mfma_f32_4x4x2bf16",       f32 "4x4x2 bf16 16",  { gfx908 = 0x6b, gfx94 = false })
+mai("v_mfma_f32_32x32x4bf16",     f32 "32x32x4 bf16",   { gfx908 = 0x6c, gfx94 = false })
+mai("v_mfma_f32_16x16x8bf16",     f32 "16x16x8 bf16",   { gfx908 = 0x6d, gfx94 = false })
+mai("v_mfma_f32_32x32x4bf16_1k",  f32 "32x32x4 bf16 2", { gfx90a = 0x63,
+      gfx94 = renamed("v_mfma_f32_32x32x4_2b_bf16", 0x5d), alias = by { gfx94 = "v_mfma_f32_32x32x4bf16" } })
+mai("v_mfma_f32_16x16x4bf16_1k",  f32 "16x16x4 bf16 4", { gfx90a = 0x64,
+      gfx94 = renamed("v_mfma_f32_16x16x4_4b_bf16", 0x5e), alias = by { gfx94 = "v_mfma_f32_16x16x4bf16" } })
+mai("v_mfma_f32_4x4x4bf16_1k",    f32 "4x4x4 bf16 16",  { gfx90a = 0x65,
+      gfx94 = renamed("v_mfma_f32_4x4x4_16b_bf16", 0x5f), alias = by { gfx94 = "v_mfma_f32_4x4x4bf16" } })
+mai("v_mfma_f32_32x32x8bf16_1k",  f32 "32x32x8 bf16",   { gfx90a = 0x66,
+      gfx94 = renamed("v_mfma_f32_32x32x8_bf16", 0x60), alias = by { gfx94 = "v_mfma_f32_32x32x8bf16" } })
+mai("v_mfma_f32_16x16x16bf16_1k", f32 "16x16x16 bf16",  { gfx90a = 0x67,
+      gfx94 = renamed("v_mfma_f32_16x16x16_bf16", 0x61), alias = by { gfx94 = "v_mfma_f32_16x16x16bf16" } })
+mai("v_mfma_f32_16x16x32_bf16",   f32 "16x16x32 bf16",  { gfx950 = 0x35, alias = "v_mfma_f32_16x16x32bf16" })
+mai("v_mfma_f32_32x32x16_bf16",   f32 "32x32x16 bf16",  { gfx950 = 0x37, alias = "v_mfma_f32_32x32x16bf16" })
 
-mfma("i32", "32x32x4",   2, "i8",   { gfx908 = 0x50 })
-mfma("i32", "16x16x4",   4, "i8",   { gfx908 = 0x51 })
-mfma("i32", "4x4x4",    16, "i8",   { gfx908 = 0x52 })
-mfma("i32", "32x32x8",   1, "i8",   { gfx908 = 0x54, gfx94 = false })
-mfma("i32", "16x16x16",  1, "i8",   { gfx908 = 0x55, gfx94 = false })
-mfma("i32", "32x32x16",  1, "i8",   { gfx94 = 0x56 })
-mfma("i32", "16x16x32",  1, "i8",   { gfx94 = 0x57 })
-mfma("i32", "16x16x64",  1, "i8",   { gfx950 = 0x36 })
-mfma("i32", "32x32x32",  1, "i8",   { gfx950 = 0x38 })
+mai("v_mfma_i32_32x32x4i8",   i32 "32x32x4 i8 2", { gfx908 = 0x50, gfx94 = renamed "v_mfma_i32_32x32x4_2b_i8" })
+mai("v_mfma_i32_16x16x4i8",   i32 "16x16x4 i8 4", { gfx908 = 0x51, gfx94 = renamed "v_mfma_i32_16x16x4_4b_i8" })
+mai("v_mfma_i32_4x4x4i8",     i32 "4x4x4 i8 16",  { gfx908 = 0x52, gfx94 = renamed "v_mfma_i32_4x4x4_16b_i8" })
+mai("v_mfma_i32_32x32x8i8",   i32 "32x32x8 i8",   { gfx908 = 0x54, gfx94 = false })
+mai("v_mfma_i32_16x16x16i8",  i32 "16x16x16 i8",  { gfx908 = 0x55, gfx94 = false })
+mai("v_mfma_i32_32x32x16_i8", i32 "32x32x16 i8",  { gfx94 = 0x56, alias = "v_mfma_i32_32x32x16i8" })
+mai("v_mfma_i32_16x16x32_i8", i32 "16x16x32 i8",  { gfx94 = 0x57, alias = "v_mfma_i32_16x16x32i8" })
+mai("v_mfma_i32_16x16x64_i8", i32 "16x16x64 i8",  { gfx950 = 0x36, alias = "v_mfma_i32_16x16x64i8" })
+mai("v_mfma_i32_32x32x32_i8", i32 "32x32x32 i8",  { gfx950 = 0x38, alias = "v_mfma_i32_32x32x32i8" })
 
-smfmac("f32", "16x16x32",  "f16",  { gfx94 = 0x62 })
-smfmac("f32", "32x32x16",  "f16",  { gfx94 = 0x64 })
-smfmac("f32", "16x16x64",  "f16",  { gfx950 = 0x5a })
-smfmac("f32", "32x32x32",  "f16",  { gfx950 = 0x5b })
-smfmac("f32", "16x16x32",  "bf16", { gfx94 = 0x66 })
-smfmac("f32", "32x32x16",  "bf16", { gfx94 = 0x68 })
-smfmac("f32", "16x16x64",  "bf16", { gfx950 = 0x39 })
-smfmac("f32", "32x32x32",  "bf16", { gfx950 = 0x46 })
-smfmac("i32", "16x16x64",  "i8",   { gfx94 = 0x6a })
-smfmac("i32", "32x32x32",  "i8",   { gfx94 = 0x6c })
-smfmac("i32", "16x16x128", "i8",   { gfx950 = 0x3a })
-smfmac("i32", "32x32x64",  "i8",   { gfx950 = 0x47 })
+mai("v_mfma_f32_16x16x32_bf8_bf8", f32 "16x16x32 bf8_bf8", { gfx942 = 0x70 })
+mai("v_mfma_f32_16x16x32_bf8_fp8", f32 "16x16x32 bf8_fp8", { gfx942 = 0x71 })
+mai("v_mfma_f32_16x16x32_fp8_bf8", f32 "16x16x32 fp8_bf8", { gfx942 = 0x72 })
+mai("v_mfma_f32_16x16x32_fp8_fp8", f32 "16x16x32 fp8_fp8", { gfx942 = 0x73 })
+mai("v_mfma_f32_32x32x16_bf8_bf8", f32 "32x32x16 bf8_bf8", { gfx942 = 0x74 })
+mai("v_mfma_f32_32x32x16_bf8_fp8", f32 "32x32x16 bf8_fp8", { gfx942 = 0x75 })
+mai("v_mfma_f32_32x32x16_fp8_bf8", f32 "32x32x16 fp8_bf8", { gfx942 = 0x76 })
+mai("v_mfma_f32_32x32x16_fp8_fp8", f32 "32x32x16 fp8_fp8", { gfx942 = 0x77 })
 
-for i, pair in ipairs(matrix.float8_pairs) do
-  mfma("f32",   "16x16x32", 1, pair, { gfx942 = 0x74 - i })
-  mfma("f32",   "32x32x16", 1, pair, { gfx942 = 0x78 - i })
-  smfmac("f32", "16x16x64",    pair, { gfx942 = 0x7c - i })
-  smfmac("f32", "32x32x32",    pair, { gfx942 = 0x80 - i })
-  smfmac("f32", "16x16x128",   pair, { gfx950 = ({ 0x43, 0x3d, 0x3c, 0x3b })[i] })
-  smfmac("f32", "32x32x64",    pair, { gfx950 = ({ 0x53, 0x4f, 0x4e, 0x4b })[i] })
-end
+smfmac("v_smfmac_f32_16x16x32_f16",  f32 "16x16x32 f16",  { gfx94 = 0x62 })
+smfmac("v_smfmac_f32_32x32x16_f16",  f32 "32x32x16 f16",  { gfx94 = 0x64 })
+smfmac("v_smfmac_f32_16x16x64_f16",  f32 "16x16x64 f16",  { gfx950 = 0x5a })
+smfmac("v_smfmac_f32_32x32x32_f16",  f32 "32x32x32 f16",  { gfx950 = 0x5b })
+smfmac("v_smfmac_f32_16x16x32_bf16", f32 "16x16x32 bf16", { gfx94 = 0x66 })
+smfmac("v_smfmac_f32_32x32x16_bf16", f32 "32x32x16 bf16", { gfx94 = 0x68 })
+smfmac("v_smfmac_f32_16x16x64_bf16", f32 "16x16x64 bf16", { gfx950 = 0x39 })
+smfmac("v_smfmac_f32_32x32x32_bf16", f32 "32x32x32 bf16", { gfx950 = 0x46 })
+smfmac("v_smfmac_i32_16x16x64_i8",   i32 "16x16x64 i8",   { gfx94 = 0x6a })
+smfmac("v_smfmac_i32_32x32x32_i8",   i32 "32x32x32 i8",   { gfx94 = 0x6c })
+smfmac("v_smfmac_i32_16x16x128_i8",  i32 "16x16x128 i8",  { gfx950 = 0x3a })
+smfmac("v_smfmac_i32_32x32x64_i8",   i32 "32x32x64 i8",   { gfx950 = 0x47 })
+
+smfmac("v_smfmac_f32_16x16x64_bf8_bf8",  f32 "16x16x64 bf8_bf8",  { gfx942 = 0x78 })
+smfmac("v_smfmac_f32_16x16x64_bf8_fp8",  f32 "16x16x64 bf8_fp8",  { gfx942 = 0x79 })
+smfmac("v_smfmac_f32_16x16x64_fp8_bf8",  f32 "16x16x64 fp8_bf8",  { gfx942 = 0x7a })
+smfmac("v_smfmac_f32_16x16x64_fp8_fp8",  f32 "16x16x64 fp8_fp8",  { gfx942 = 0x7b })
+smfmac("v_smfmac_f32_32x32x32_bf8_bf8",  f32 "32x32x32 bf8_bf8",  { gfx942 = 0x7c })
+smfmac("v_smfmac_f32_32x32x32_bf8_fp8",  f32 "32x32x32 bf8_fp8",  { gfx942 = 0x7d })
+smfmac("v_smfmac_f32_32x32x32_fp8_bf8",  f32 "32x32x32 fp8_bf8",  { gfx942 = 0x7e })
+smfmac("v_smfmac_f32_32x32x32_fp8_fp8",  f32 "32x32x32 fp8_fp8",  { gfx942 = 0x7f })
+smfmac("v_smfmac_f32_16x16x128_bf8_bf8", f32 "16x16x128 bf8_bf8", { gfx950 = 0x3b })
+smfmac("v_smfmac_f32_16x16x128_bf8_fp8", f32 "16x16x128 bf8_fp8", { gfx950 = 0x3c })
+smfmac("v_smfmac_f32_16x16x128_fp8_bf8", f32 "16x16x128 fp8_bf8", { gfx950 = 0x3d })
+smfmac("v_smfmac_f32_16x16x128_fp8_fp8", f32 "16x16x128 fp8_fp8", { gfx950 = 0x43 })
+smfmac("v_smfmac_f32_32x32x64_bf8_bf8",  f32 "32x32x64 bf8_bf8",  { gfx950 = 0x4b })
+smfmac("v_smfmac_f32_32x32x64_bf8_fp8",  f32 "32x32x64 bf8_fp8",  { gfx950 = 0x4e })
+smfmac("v_smfmac_f32_32x32x64_fp8_bf8",  f32 "32x32x64 fp8_bf8",  { gfx950 = 0x4f })
+smfmac("v_smfmac_f32_32x32x64_fp8_fp8",  f32 "32x32x64 fp8_fp8",  { gfx950 = 0x53 })
+
+mai("v_mfma_f32_16x16x128_f8f6f4",          f32 "16x16x128 f8f6f4", { gfx950 = 0x2d })
+mai("v_mfma_f32_32x32x64_f8f6f4",           f32 "32x32x64 f8f6f4",  { gfx950 = 0x2e })
+scaled("v_mfma_scale_f32_16x16x128_f8f6f4", f32 "16x16x128 f8f6f4", { gfx950 = 0x2d })
+scaled("v_mfma_scale_f32_32x32x64_f8f6f4",  f32 "32x32x64 f8f6f4",  { gfx950 = 0x2e })
 -- stylua: ignore end
-
-for i, size in ipairs { "16x16x128", "32x32x64" } do
-  local shape = { matrix = matrix.product("f32", size, "f8f6f4") }
-  mai("v_mfma_f32_" .. size .. "_f8f6f4", shape, { gfx950 = 0x2c + i })
-  scaled("v_mfma_scale_f32_" .. size .. "_f8f6f4", shape, { gfx950 = 0x2c + i })
-end

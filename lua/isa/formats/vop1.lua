@@ -4,7 +4,6 @@ local dsl = require "isa.tools.dsl"
 local valu = require "isa.formats.valu"
 local vocabulary = require "isa.tools.vocabulary"
 local bits, by, renamed, with, shape = dsl.bits, dsl.by, dsl.renamed, dsl.with, valu.shape
-local moved = require("isa.vector").moved
 local src, dst, acc, reads = dsl.src, dsl.dst, dsl.acc, dsl.reads
 
 local vop1 = require "isa.formats.short"("VOP1", {
@@ -22,7 +21,7 @@ local alone = { e64 = false, sdwa = false, dpp = false }
 -- stylua: ignore start
 local nothing = { sdwa = false, dpp = false, exec = false }
 vop1("v_nop",       { dpp = by { gfx8 = true, gfx11 = false }, exec = false }, { gfx6 = 0x00 })
-vop1("v_clrexcp",   nothing, moved(0x41, 0x35, { gfx11 = false }))
+vop1("v_clrexcp",   nothing, { gfx6 = 0x41, gfx8 = 0x35, gfx10 = 0x41, gfx11 = false })
 vop1("v_pipeflush", nothing, { gfx10 = 0x1b })
 
 -- Moves
@@ -40,31 +39,31 @@ end
 local row_swap = swap("b32", { options = by { gfx950 = row_options(true), gfx125 = row_options(false) } })
 local to_sgpr = { dst("b32", { accepts = accepts.one_lane }), src("b32", { accepts = "vgpr lds_direct" }) }
 local agpr = { accepts = "agpr" }
-vop1("v_mov_b32",             b32,                                      { gfx6 = 0x01 })
-vop1("v_mov_b16",             shape("b16 b16", { true16_only = true }), { gfx11 = 0x1c })
-vop1("v_mov_b64",             shape "b64 b64",                          { gfx94 = 0x38, gfx125 = 0x1d })
-vop1("v_readfirstlane_b32",   with(to_sgpr, alone),                     { gfx6 = 0x02 })
+vop1("v_mov_b32",             b32,                                                 { gfx6 = 0x01 })
+vop1("v_mov_b16",             shape("b16 b16", { true16_only = true }),            { gfx11 = 0x1c })
+vop1("v_mov_b64",             shape "b64 b64",                                     { gfx94 = 0x38, gfx125 = 0x1d })
+vop1("v_readfirstlane_b32",   with(to_sgpr, alone),                                { gfx6 = 0x02, is = "read_lane" })
 vop1("v_accvgpr_mov_b32",     with({ dst("b32", agpr), src("b32", agpr) }, alone), { gfx90a = 0x52 })
-vop1("v_movreld_b32",         relative_result,                          moved(0x42, 0x36, { gfx9 = false }))
-vop1("v_movrels_b32",         relative_source,                          moved(0x43, 0x37, { gfx9 = false }))
-vop1("v_movrelsd_b32",        relative_source,                          moved(0x44, 0x38, { gfx9 = false }))
-vop1("v_movrelsd_2_b32",      relative_source,                          { gfx10 = 0x48 })
-vop1("v_swap_b32",            swap("b32", alone),                       { gfx9 = 0x51, gfx10 = 0x65 })
-vop1("v_swap_b16",            swap("b16", with(alone, { true16_only = true })), { gfx11 = 0x66 })
-vop1("v_swaprel_b32",         swap("b32", with(alone, { reads "m0" })), { gfx10 = 0x68 })
-vop1("v_permlane64_b32",      with({ dst "b32", from_vgpr }, alone),    { gfx11 = 0x67 })
-vop1("v_permlane16_swap_b32", row_swap,                                 { gfx950 = 0x59, gfx125 = 0x49 })
-vop1("v_permlane32_swap_b32", row_swap,                                 { gfx950 = 0x5a })
+vop1("v_movreld_b32",         relative_result, { gfx6 = 0x42, gfx8 = 0x36, gfx9 = false, gfx10 = 0x42 })
+vop1("v_movrels_b32",         relative_source, { gfx6 = 0x43, gfx8 = 0x37, gfx9 = false, gfx10 = 0x43 })
+vop1("v_movrelsd_b32",        relative_source, { gfx6 = 0x44, gfx8 = 0x38, gfx9 = false, gfx10 = 0x44 })
+vop1("v_movrelsd_2_b32",      relative_source,                                     { gfx10 = 0x48 })
+vop1("v_swap_b32",            swap("b32", alone),                                  { gfx9 = 0x51, gfx10 = 0x65 })
+vop1("v_swap_b16",            swap("b16", with(alone, { true16_only = true })),    { gfx11 = 0x66 })
+vop1("v_swaprel_b32",         swap("b32", with(alone, { reads "m0" })),            { gfx10 = 0x68 })
+vop1("v_permlane64_b32",      with({ dst "b32", from_vgpr }, alone),               { gfx11 = 0x67, is = "permlane" })
+vop1("v_permlane16_swap_b32", row_swap, { gfx950 = 0x59, gfx125 = 0x49, is = "permlane" })
+vop1("v_permlane32_swap_b32", row_swap,                                            { gfx950 = 0x5a, is = "permlane" })
 
 -- Bits
-vop1("v_not_b32",   b32,             moved(0x37, 0x2b))
+vop1("v_not_b32",   b32,             { gfx6 = 0x37, gfx8 = 0x2b, gfx10 = 0x37 })
 vop1("v_not_b16",   shape "b16 b16", { gfx11 = 0x69 })
-vop1("v_bfrev_b32", b32,             moved(0x38, 0x2c))
-vop1("v_ffbh_u32",  shape "i32 u32", moved(0x39, 0x2d, { gfx11 = renamed "v_clz_i32_u32" }))
-vop1("v_ffbl_b32",  shape "i32 b32", moved(0x3a, 0x2e, { gfx11 = renamed "v_ctz_i32_b32" }))
-vop1("v_ffbh_i32",  shape "i32 i32", moved(0x3b, 0x2f, { gfx11 = renamed "v_cls_i32" }))
+vop1("v_bfrev_b32", b32,             { gfx6 = 0x38, gfx8 = 0x2c, gfx10 = 0x38 })
+vop1("v_ffbh_u32",  shape "i32 u32", { gfx6 = 0x39, gfx8 = 0x2d, gfx10 = 0x39, gfx11 = renamed "v_clz_i32_u32" })
+vop1("v_ffbl_b32",  shape "i32 b32", { gfx6 = 0x3a, gfx8 = 0x2e, gfx10 = 0x3a, gfx11 = renamed "v_ctz_i32_b32" })
+vop1("v_ffbh_i32",  shape "i32 i32", { gfx6 = 0x3b, gfx8 = 0x2f, gfx10 = 0x3b, gfx11 = renamed "v_cls_i32" })
 vop1("v_prng_b32",  b32,             { gfx950 = 0x58, gfx125 = 0x4b })
-vop1("v_screen_partition_4se_b32", b32, { gfx9 = 0x37, gfx10 = false })
+vop1("v_screen_partition_4se_b32", b32,             { gfx9 = 0x37, gfx10 = false })
 
 -- Conversions. Some with an integer result take an output modifier all the same.
 local no_constant = by { gfx6 = accepts.sreg .. " vgpr lds_direct", gfx8 = false }
@@ -84,9 +83,10 @@ vop1("v_cvt_flr_i32_f32",  shape "i32 f32",        { gfx6 = 0x0d, gfx11 = rename
 vop1("v_cvt_off_f32_i4",   shape "f32 i32",        { gfx6 = 0x0e })
 vop1("v_cvt_f32_f64",      shape "f32 f64",        { gfx6 = 0x0f })
 vop1("v_cvt_f64_f32",      widening "f64 f32",     { gfx6 = 0x10 })
-for byte = 0, 3 do
-  vop1("v_cvt_f32_ubyte" .. byte, shape "f32 u32", { gfx6 = 0x11 + byte })
-end
+vop1("v_cvt_f32_ubyte0",   shape "f32 u32",        { gfx6 = 0x11 })
+vop1("v_cvt_f32_ubyte1",   shape "f32 u32",        { gfx6 = 0x12 })
+vop1("v_cvt_f32_ubyte2",   shape "f32 u32",        { gfx6 = 0x13 })
+vop1("v_cvt_f32_ubyte3",   shape "f32 u32",        { gfx6 = 0x14 })
 vop1("v_cvt_u32_f64",      shape("u32 f64", omod), { gfx6 = 0x15 })
 vop1("v_cvt_f64_u32",      widening "f64 u32",     { gfx6 = 0x16 })
 vop1("v_cvt_f16_u16",      shape "f16 u16",        { gfx8 = 0x39, gfx10 = 0x50 })
@@ -108,65 +108,82 @@ local byte_sel = by { gfx12 = "op_sel.1 op_sel.0" }
 local function half_of(types, details)
   return shape(types, with(with(plain, { op_sel = by { gfx12 = true } }), details or {}))
 end
-vop1("v_cvt_f32_bf16", half_of "f32 bf16", { gfx950 = 0x5b, gfx125 = 0x72 })
-for i, type in pairs { [0] = "fp8", "bf8" } do
-  local single = shape("f32 b32", with(plain, { byte_sel = byte_sel, whole_dst = true }))
-  single.clamp = i == 0 and by { gfx94 = true, gfx12 = on_gfx125 } or on_cdna
-  local pair = with({ dst("f32", { count = 2 }), by { gfx94 = src "b32", gfx12 = src "raw16" } }, plain)
-  pair.op_sel, pair.sdwa, pair.whole_dst, pair.dpp = by { gfx12 = true }, true, true, on_cdna
-  local narrow = { "op_sel.0 op_sel.3", unusable = 1 }
-  narrow = shape("f16 b32", with(plain, { byte_sel = byte_sel, op_sel = with(narrow, { true16 = narrow }) }))
-  vop1("v_cvt_f32_" .. type,    single,              { gfx942 = 0x54 + i, gfx12 = 0x6c + i })
-  vop1("v_cvt_pk_f32_" .. type, pair,                { gfx942 = 0x56 + i, gfx12 = 0x6e + i })
-  vop1("v_cvt_pk_f16_" .. type, half_of "v2f16 b16", { gfx125 = 0x75 + i })
-  vop1("v_cvt_f16_" .. type,    narrow,              { gfx125 = 0x77 + i })
-end
+local single = shape("f32 b32", with(plain, { byte_sel = byte_sel, whole_dst = true }))
+local single_fp8 = with(single, { clamp = by { gfx94 = true, gfx12 = on_gfx125 } })
+local pair = with({ dst("f32", { count = 2 }), by { gfx94 = src "b32", gfx12 = src "raw16" } }, plain)
+pair.op_sel, pair.sdwa, pair.whole_dst, pair.dpp = by { gfx12 = true }, true, true, on_cdna
+local result_half = { "op_sel.0 op_sel.3", unusable = 1 }
+local narrow = half_of("f16 b32", { byte_sel = byte_sel, op_sel = with(result_half, { true16 = result_half }) })
+vop1("v_cvt_f32_bf16",   half_of "f32 bf16",  { gfx950 = 0x5b, gfx125 = 0x72 })
+vop1("v_cvt_f32_fp8",    single_fp8,          { gfx942 = 0x54, gfx12 = 0x6c })
+vop1("v_cvt_f32_bf8",    single,              { gfx942 = 0x55, gfx12 = 0x6d })
+vop1("v_cvt_pk_f32_fp8", pair,                { gfx942 = 0x56, gfx12 = 0x6e })
+vop1("v_cvt_pk_f32_bf8", pair,                { gfx942 = 0x57, gfx12 = 0x6f })
+vop1("v_cvt_pk_f16_fp8", half_of "v2f16 b16", { gfx125 = 0x75 })
+vop1("v_cvt_pk_f16_bf8", half_of "v2f16 b16", { gfx125 = 0x76 })
+vop1("v_cvt_f16_fp8",    narrow,              { gfx125 = 0x77 })
+vop1("v_cvt_f16_bf8",    narrow,              { gfx125 = 0x78 })
 
 -- Rounding and the parts of a float
-for i, name in ipairs { "trunc", "ceil", "rndne", "floor" } do
-  vop1("v_" .. name .. "_f32", f32, moved(0x20 + i, 0x1b + i))
-  vop1("v_" .. name .. "_f64", f64, { gfx7 = 0x16 + i })
-end
-for i, name in ipairs { "floor", "ceil", "trunc", "rndne", "fract" } do
-  vop1("v_" .. name .. "_f16", f16, { gfx8 = 0x43 + i, gfx10 = 0x5a + i })
-end
-vop1("v_fract_f32",         f32,                    moved(0x20, 0x1b))
-vop1("v_fract_f64",         f64,                    moved(0x3e, 0x32))
+vop1("v_trunc_f16",         f16,                    { gfx8 = 0x46, gfx10 = 0x5d })
+vop1("v_trunc_f32",         f32,                    { gfx6 = 0x21, gfx8 = 0x1c, gfx10 = 0x21 })
+vop1("v_trunc_f64",         f64,                    { gfx7 = 0x17 })
+vop1("v_ceil_f16",          f16,                    { gfx8 = 0x45, gfx10 = 0x5c })
+vop1("v_ceil_f32",          f32,                    { gfx6 = 0x22, gfx8 = 0x1d, gfx10 = 0x22 })
+vop1("v_ceil_f64",          f64,                    { gfx7 = 0x18 })
+vop1("v_rndne_f16",         f16,                    { gfx8 = 0x47, gfx10 = 0x5e })
+vop1("v_rndne_f32",         f32,                    { gfx6 = 0x23, gfx8 = 0x1e, gfx10 = 0x23 })
+vop1("v_rndne_f64",         f64,                    { gfx7 = 0x19 })
+vop1("v_floor_f16",         f16,                    { gfx8 = 0x44, gfx10 = 0x5b })
+vop1("v_floor_f32",         f32,                    { gfx6 = 0x24, gfx8 = 0x1f, gfx10 = 0x24 })
+vop1("v_floor_f64",         f64,                    { gfx7 = 0x1a })
+vop1("v_fract_f16",         f16,                    { gfx8 = 0x48, gfx10 = 0x5f })
+vop1("v_fract_f32",         f32,                    { gfx6 = 0x20, gfx8 = 0x1b, gfx10 = 0x20 })
+vop1("v_fract_f64",         f64,                    { gfx6 = 0x3e, gfx8 = 0x32, gfx10 = 0x3e })
 vop1("v_frexp_mant_f16",    f16,                    { gfx8 = 0x42, gfx10 = 0x59 })
-vop1("v_frexp_mant_f32",    f32,                    moved(0x40, 0x34))
-vop1("v_frexp_mant_f64",    f64,                    moved(0x3d, 0x31))
+vop1("v_frexp_mant_f32",    f32,                    { gfx6 = 0x40, gfx8 = 0x34, gfx10 = 0x40 })
+vop1("v_frexp_mant_f64",    f64,                    { gfx6 = 0x3d, gfx8 = 0x31, gfx10 = 0x3d })
 vop1("v_frexp_exp_i16_f16", shape("i16 f16", omod), { gfx8 = 0x43, gfx10 = 0x5a })
-vop1("v_frexp_exp_i32_f32", shape "i32 f32",        moved(0x3f, 0x33))
-vop1("v_frexp_exp_i32_f64", shape("i32 f64", omod), moved(0x3c, 0x30))
+vop1("v_frexp_exp_i32_f32", shape "i32 f32",        { gfx6 = 0x3f, gfx8 = 0x33, gfx10 = 0x3f })
+vop1("v_frexp_exp_i32_f64", shape("i32 f64", omod), { gfx6 = 0x3c, gfx8 = 0x30, gfx10 = 0x3c })
 
 -- Transcendental functions
 local no_dpp_f64, bf16 = shape("f64 f64", { dpp = by { gfx1251 = false } }), shape("bf16 bf16", plain)
-vop1("v_exp_f32",       f32,        moved(0x25, 0x20))
-vop1("v_log_f32",       f32,        moved(0x27, 0x21))
-vop1("v_rcp_f32",       f32,        moved(0x2a, 0x22))
-vop1("v_rcp_iflag_f32", f32,        moved(0x2b, 0x23))
-vop1("v_rsq_f32",       f32,        moved(0x2e, 0x24))
-vop1("v_sqrt_f32",      f32,        moved(0x33, 0x27))
-vop1("v_sin_f32",       f32,        moved(0x35, 0x29))
-vop1("v_cos_f32",       f32,        moved(0x36, 0x2a))
-vop1("v_rcp_f64",       no_dpp_f64, moved(0x2f, 0x25))
-vop1("v_rsq_f64",       no_dpp_f64, moved(0x31, 0x26))
-vop1("v_sqrt_f64",      no_dpp_f64, moved(0x34, 0x28))
-vop1("v_tanh_f32",      f32,        { gfx125 = 0x1e })
-vop1("v_tanh_f16",      f16,        { gfx125 = 0x1f })
-vop1("v_tanh_bf16",     bf16,       { gfx125 = 0x4a })
-for i, name in ipairs { "rcp", "sqrt", "rsq", "log", "exp", "sin", "cos" } do
-  local gap = i > 5 and 7 or 0
-  vop1("v_" .. name .. "_f16",  f16,  { gfx8 = 0x3c + i + gap, gfx10 = 0x53 + i + gap })
-  vop1("v_" .. name .. "_bf16", bf16, { gfx125 = 0x78 + i })
-end
-vop1("v_log_legacy_f32", f32, { gfx7 = 0x45, gfx8 = 0x4c, gfx10 = false })
-vop1("v_exp_legacy_f32", f32, { gfx7 = 0x46, gfx8 = 0x4b, gfx10 = false })
-vop1("v_log_clamp_f32",  f32, { gfx6 = 0x26, gfx8 = false })
-vop1("v_rcp_clamp_f32",  f32, { gfx6 = 0x28, gfx8 = false })
-vop1("v_rcp_legacy_f32", f32, { gfx6 = 0x29, gfx8 = false })
-vop1("v_rsq_clamp_f32",  f32, { gfx6 = 0x2c, gfx8 = false })
-vop1("v_rsq_legacy_f32", f32, { gfx6 = 0x2d, gfx8 = false })
-vop1("v_rcp_clamp_f64",  f64, { gfx6 = 0x30, gfx8 = false })
-vop1("v_rsq_clamp_f64",  f64, { gfx6 = 0x32, gfx8 = false })
+vop1("v_exp_f32",        f32,        { gfx6 = 0x25, gfx8 = 0x20, gfx10 = 0x25, is = "trans" })
+vop1("v_log_f32",        f32,        { gfx6 = 0x27, gfx8 = 0x21, gfx10 = 0x27, is = "trans" })
+vop1("v_rcp_f32",        f32,        { gfx6 = 0x2a, gfx8 = 0x22, gfx10 = 0x2a, is = "trans" })
+vop1("v_rcp_iflag_f32",  f32,        { gfx6 = 0x2b, gfx8 = 0x23, gfx10 = 0x2b, is = "trans" })
+vop1("v_rsq_f32",        f32,        { gfx6 = 0x2e, gfx8 = 0x24, gfx10 = 0x2e, is = "trans" })
+vop1("v_sqrt_f32",       f32,        { gfx6 = 0x33, gfx8 = 0x27, gfx10 = 0x33, is = "trans" })
+vop1("v_sin_f32",        f32,        { gfx6 = 0x35, gfx8 = 0x29, gfx10 = 0x35, is = "trans" })
+vop1("v_cos_f32",        f32,        { gfx6 = 0x36, gfx8 = 0x2a, gfx10 = 0x36, is = "trans" })
+vop1("v_rcp_f64",        no_dpp_f64, { gfx6 = 0x2f, gfx8 = 0x25, gfx10 = 0x2f, is = "trans" })
+vop1("v_rsq_f64",        no_dpp_f64, { gfx6 = 0x31, gfx8 = 0x26, gfx10 = 0x31, is = "trans" })
+vop1("v_sqrt_f64",       no_dpp_f64, { gfx6 = 0x34, gfx8 = 0x28, gfx10 = 0x34, is = "trans" })
+vop1("v_tanh_f32",       f32,        { gfx125 = 0x1e })
+vop1("v_tanh_f16",       f16,        { gfx125 = 0x1f })
+vop1("v_tanh_bf16",      bf16,       { gfx125 = 0x4a })
+vop1("v_rcp_f16",        f16,        { gfx8 = 0x3d, gfx10 = 0x54, is = "trans" })
+vop1("v_sqrt_f16",       f16,        { gfx8 = 0x3e, gfx10 = 0x55, is = "trans" })
+vop1("v_rsq_f16",        f16,        { gfx8 = 0x3f, gfx10 = 0x56, is = "trans" })
+vop1("v_log_f16",        f16,        { gfx8 = 0x40, gfx10 = 0x57, is = "trans" })
+vop1("v_exp_f16",        f16,        { gfx8 = 0x41, gfx10 = 0x58, is = "trans" })
+vop1("v_sin_f16",        f16,        { gfx8 = 0x49, gfx10 = 0x60, is = "trans" })
+vop1("v_cos_f16",        f16,        { gfx8 = 0x4a, gfx10 = 0x61, is = "trans" })
+vop1("v_rcp_bf16",       bf16,       { gfx125 = 0x79 })
+vop1("v_sqrt_bf16",      bf16,       { gfx125 = 0x7a })
+vop1("v_rsq_bf16",       bf16,       { gfx125 = 0x7b })
+vop1("v_log_bf16",       bf16,       { gfx125 = 0x7c })
+vop1("v_exp_bf16",       bf16,       { gfx125 = 0x7d })
+vop1("v_sin_bf16",       bf16,       { gfx125 = 0x7e })
+vop1("v_cos_bf16",       bf16,       { gfx125 = 0x7f })
+vop1("v_log_legacy_f32", f32,        { gfx7 = 0x45, gfx8 = 0x4c, gfx10 = false, is = "trans" })
+vop1("v_exp_legacy_f32", f32,        { gfx7 = 0x46, gfx8 = 0x4b, gfx10 = false, is = "trans" })
+vop1("v_log_clamp_f32",  f32,        { gfx6 = 0x26, gfx8 = false })
+vop1("v_rcp_clamp_f32",  f32,        { gfx6 = 0x28, gfx8 = false })
+vop1("v_rcp_legacy_f32", f32,        { gfx6 = 0x29, gfx8 = false })
+vop1("v_rsq_clamp_f32",  f32,        { gfx6 = 0x2c, gfx8 = false })
+vop1("v_rsq_legacy_f32", f32,        { gfx6 = 0x2d, gfx8 = false })
+vop1("v_rcp_clamp_f64",  f64,        { gfx6 = 0x30, gfx8 = false })
+vop1("v_rsq_clamp_f64",  f64,        { gfx6 = 0x32, gfx8 = false })
 -- stylua: ignore end

@@ -85,72 +85,86 @@ end
 
 -- A shape has its `matrix`; `wave64` if it has that form too; and `reuse` if it can hint that the next instruction has
 -- the same A or B.
-local format = dsl.format("VOP3P_WMMA", packed.fields_with_modifiers(0), function(shape, set)
+local wmma = dsl.format("VOP3P_WMMA", packed.fields_with_modifiers(0), function(shape, set)
   local forms = { packed.form(product_form(shape, 32, set)) }
   forms[2] = shape.wave64 and packed.form(product_form(shape, 64, set)) or nil
   return forms
 end)
 
----@param name string
----@param product isa.Matrix
----@param opcodes table
-local function row(name, product, opcodes)
-  format(name, { matrix = product, wave64 = not opcodes.gfx125, reuse = opcodes.gfx125 ~= nil }, opcodes)
+---@param details table what the shapes have beside their matrix
+---@param is_sparse boolean?
+---@return fun(result: string, size: string, inputs: string, d: string?): table
+local function products(details, is_sparse)
+  return function(result, size, inputs, d)
+    return with(details, { matrix = matrix.product(result, size, inputs, { sparse = is_sparse, d = d }) })
+  end
 end
 
-local function wmma(result, size, inputs, opcodes)
-  row(("v_wmma_%s_%s_%s"):format(result, size, inputs), matrix.product(result, size, inputs), opcodes)
-end
-
-local function swmmac(result, size, inputs, opcodes)
-  local product = matrix.product(result, size, inputs, { sparse = true })
-  row(("v_swmmac_%s_%s_%s"):format(result, size, inputs), product, opcodes)
-end
-
+-- A product is written as the type of C and D, m x n x k, and the types of A and B.
 -- stylua: ignore start
---     C, D    m x n x k    A, B
-wmma(  "f32",  "16x16x16",  "f16",  { gfx11 = 0x40 })
-wmma(  "f32",  "16x16x16",  "bf16", { gfx11 = 0x41 })
-wmma(  "f16",  "16x16x16",  "f16",  { gfx11 = 0x42 })
-wmma(  "bf16", "16x16x16",  "bf16", { gfx11 = 0x43 })
-wmma(  "i32",  "16x16x16",  "iu8",  { gfx11 = 0x44 })
-wmma(  "i32",  "16x16x16",  "iu4",  { gfx11 = 0x45 })
-wmma(  "i32",  "16x16x32",  "iu4",  { gfx12 = 0x4a })
-swmmac("f32",  "16x16x32",  "f16",  { gfx12 = 0x50 })
-swmmac("f32",  "16x16x32",  "bf16", { gfx12 = 0x51 })
-swmmac("f16",  "16x16x32",  "f16",  { gfx12 = 0x52 })
-swmmac("bf16", "16x16x32",  "bf16", { gfx12 = 0x53 })
-swmmac("i32",  "16x16x32",  "iu8",  { gfx12 = 0x54 })
-swmmac("i32",  "16x16x32",  "iu4",  { gfx12 = 0x55 })
-swmmac("i32",  "16x16x64",  "iu4",  { gfx12 = 0x56 })
+local dense, sparse = products { wave64 = true }, products({ wave64 = true }, true)
+wmma("v_wmma_f32_16x16x16_f16",       dense("f32", "16x16x16", "f16"),      { gfx11 = 0x40 })
+wmma("v_wmma_f32_16x16x16_bf16",      dense("f32", "16x16x16", "bf16"),     { gfx11 = 0x41 })
+wmma("v_wmma_f16_16x16x16_f16",       dense("f16", "16x16x16", "f16"),      { gfx11 = 0x42 })
+wmma("v_wmma_bf16_16x16x16_bf16",     dense("bf16", "16x16x16", "bf16"),    { gfx11 = 0x43 })
+wmma("v_wmma_i32_16x16x16_iu8",       dense("i32", "16x16x16", "iu8"),      { gfx11 = 0x44 })
+wmma("v_wmma_i32_16x16x16_iu4",       dense("i32", "16x16x16", "iu4"),      { gfx11 = 0x45 })
+wmma("v_wmma_f32_16x16x16_fp8_fp8",   dense("f32", "16x16x16", "fp8_fp8"),  { gfx12 = 0x46 })
+wmma("v_wmma_f32_16x16x16_fp8_bf8",   dense("f32", "16x16x16", "fp8_bf8"),  { gfx12 = 0x47 })
+wmma("v_wmma_f32_16x16x16_bf8_fp8",   dense("f32", "16x16x16", "bf8_fp8"),  { gfx12 = 0x48 })
+wmma("v_wmma_f32_16x16x16_bf8_bf8",   dense("f32", "16x16x16", "bf8_bf8"),  { gfx12 = 0x49 })
+wmma("v_wmma_i32_16x16x32_iu4",       dense("i32", "16x16x32", "iu4"),      { gfx12 = 0x4a })
+wmma("v_swmmac_f32_16x16x32_f16",     sparse("f32", "16x16x32", "f16"),     { gfx12 = 0x50 })
+wmma("v_swmmac_f32_16x16x32_bf16",    sparse("f32", "16x16x32", "bf16"),    { gfx12 = 0x51 })
+wmma("v_swmmac_f16_16x16x32_f16",     sparse("f16", "16x16x32", "f16"),     { gfx12 = 0x52 })
+wmma("v_swmmac_bf16_16x16x32_bf16",   sparse("bf16", "16x16x32", "bf16"),   { gfx12 = 0x53 })
+wmma("v_swmmac_i32_16x16x32_iu8",     sparse("i32", "16x16x32", "iu8"),     { gfx12 = 0x54 })
+wmma("v_swmmac_i32_16x16x32_iu4",     sparse("i32", "16x16x32", "iu4"),     { gfx12 = 0x55 })
+wmma("v_swmmac_i32_16x16x64_iu4",     sparse("i32", "16x16x64", "iu4"),     { gfx12 = 0x56 })
+wmma("v_swmmac_f32_16x16x32_fp8_fp8", sparse("f32", "16x16x32", "fp8_fp8"), { gfx12 = 0x57 })
+wmma("v_swmmac_f32_16x16x32_fp8_bf8", sparse("f32", "16x16x32", "fp8_bf8"), { gfx12 = 0x58 })
+wmma("v_swmmac_f32_16x16x32_bf8_fp8", sparse("f32", "16x16x32", "bf8_fp8"), { gfx12 = 0x59 })
+wmma("v_swmmac_f32_16x16x32_bf8_bf8", sparse("f32", "16x16x32", "bf8_bf8"), { gfx12 = 0x5a })
 
-wmma(  "f32",  "16x16x4",   "f32",  { gfx125 = 0x5d })
-wmma(  "f32",  "16x16x32",  "f16",  { gfx125 = 0x60 })
-wmma(  "f16",  "16x16x32",  "f16",  { gfx125 = 0x61 })
-wmma(  "f32",  "16x16x32",  "bf16", { gfx125 = 0x62 })
-wmma(  "bf16", "16x16x32",  "bf16", { gfx125 = 0x63 })
-wmma(  "i32",  "16x16x64",  "iu8",  { gfx125 = 0x72 })
-swmmac("f32",  "16x16x64",  "f16",  { gfx125 = 0x65 })
-swmmac("f32",  "16x16x64",  "bf16", { gfx125 = 0x66 })
-swmmac("f16",  "16x16x64",  "f16",  { gfx125 = 0x67 })
-swmmac("bf16", "16x16x64",  "bf16", { gfx125 = 0x68 })
-swmmac("i32",  "16x16x128", "iu8",  { gfx125 = 0x7b })
-
--- These add to f32 elements and give bf16 ones. The sparse one does so in place, so its D has the room of C.
-row("v_wmma_bf16f32_16x16x32_bf16",   matrix.product("f32", "16x16x32", "bf16", { d = "bf16" }), { gfx125 = 0x64 })
-row("v_swmmac_bf16f32_16x16x64_bf16", matrix.product("f32", "16x16x64", "bf16", { d = "bf16", sparse = true }),
-  { gfx125 = 0x69 })
-
-for i, pair in ipairs(matrix.float8_pairs) do
-  wmma(  "f32", "16x16x16",  pair, { gfx12 = 0x45 + i })
-  swmmac("f32", "16x16x32",  pair, { gfx12 = 0x56 + i })
-  wmma(  "f32", "16x16x64",  pair, { gfx125 = 0x69 + i })
-  wmma(  "f16", "16x16x64",  pair, { gfx125 = 0x6d + i })
-  swmmac("f32", "16x16x128", pair, { gfx125 = 0x72 + i })
-  swmmac("f16", "16x16x128", pair, { gfx125 = 0x76 + i })
-  wmma(  "f32", "16x16x128", pair, { gfx125 = 0x7f + i })
-  wmma(  "f16", "16x16x128", pair, { gfx125 = 0x83 + i })
-end
+-- A bf16f32 product adds to f32 elements and gives bf16 ones. The sparse one does so in place, so D has the room of C.
+dense, sparse = products { reuse = true }, products({ reuse = true }, true)
+wmma("v_wmma_f32_16x16x4_f32",         dense("f32", "16x16x4", "f32"),            { gfx125 = 0x5d })
+wmma("v_wmma_f32_16x16x32_f16",        dense("f32", "16x16x32", "f16"),           { gfx125 = 0x60 })
+wmma("v_wmma_f16_16x16x32_f16",        dense("f16", "16x16x32", "f16"),           { gfx125 = 0x61 })
+wmma("v_wmma_f32_16x16x32_bf16",       dense("f32", "16x16x32", "bf16"),          { gfx125 = 0x62 })
+wmma("v_wmma_bf16_16x16x32_bf16",      dense("bf16", "16x16x32", "bf16"),         { gfx125 = 0x63 })
+wmma("v_wmma_bf16f32_16x16x32_bf16",   dense("f32", "16x16x32", "bf16", "bf16"),  { gfx125 = 0x64 })
+wmma("v_swmmac_f32_16x16x64_f16",      sparse("f32", "16x16x64", "f16"),          { gfx125 = 0x65 })
+wmma("v_swmmac_f32_16x16x64_bf16",     sparse("f32", "16x16x64", "bf16"),         { gfx125 = 0x66 })
+wmma("v_swmmac_f16_16x16x64_f16",      sparse("f16", "16x16x64", "f16"),          { gfx125 = 0x67 })
+wmma("v_swmmac_bf16_16x16x64_bf16",    sparse("bf16", "16x16x64", "bf16"),        { gfx125 = 0x68 })
+wmma("v_swmmac_bf16f32_16x16x64_bf16", sparse("f32", "16x16x64", "bf16", "bf16"), { gfx125 = 0x69 })
+wmma("v_wmma_f32_16x16x64_fp8_fp8",    dense("f32", "16x16x64", "fp8_fp8"),       { gfx125 = 0x6a })
+wmma("v_wmma_f32_16x16x64_fp8_bf8",    dense("f32", "16x16x64", "fp8_bf8"),       { gfx125 = 0x6b })
+wmma("v_wmma_f32_16x16x64_bf8_fp8",    dense("f32", "16x16x64", "bf8_fp8"),       { gfx125 = 0x6c })
+wmma("v_wmma_f32_16x16x64_bf8_bf8",    dense("f32", "16x16x64", "bf8_bf8"),       { gfx125 = 0x6d })
+wmma("v_wmma_f16_16x16x64_fp8_fp8",    dense("f16", "16x16x64", "fp8_fp8"),       { gfx125 = 0x6e })
+wmma("v_wmma_f16_16x16x64_fp8_bf8",    dense("f16", "16x16x64", "fp8_bf8"),       { gfx125 = 0x6f })
+wmma("v_wmma_f16_16x16x64_bf8_fp8",    dense("f16", "16x16x64", "bf8_fp8"),       { gfx125 = 0x70 })
+wmma("v_wmma_f16_16x16x64_bf8_bf8",    dense("f16", "16x16x64", "bf8_bf8"),       { gfx125 = 0x71 })
+wmma("v_wmma_i32_16x16x64_iu8",        dense("i32", "16x16x64", "iu8"),           { gfx125 = 0x72 })
+wmma("v_swmmac_f32_16x16x128_fp8_fp8", sparse("f32", "16x16x128", "fp8_fp8"),     { gfx125 = 0x73 })
+wmma("v_swmmac_f32_16x16x128_fp8_bf8", sparse("f32", "16x16x128", "fp8_bf8"),     { gfx125 = 0x74 })
+wmma("v_swmmac_f32_16x16x128_bf8_fp8", sparse("f32", "16x16x128", "bf8_fp8"),     { gfx125 = 0x75 })
+wmma("v_swmmac_f32_16x16x128_bf8_bf8", sparse("f32", "16x16x128", "bf8_bf8"),     { gfx125 = 0x76 })
+wmma("v_swmmac_f16_16x16x128_fp8_fp8", sparse("f16", "16x16x128", "fp8_fp8"),     { gfx125 = 0x77 })
+wmma("v_swmmac_f16_16x16x128_fp8_bf8", sparse("f16", "16x16x128", "fp8_bf8"),     { gfx125 = 0x78 })
+wmma("v_swmmac_f16_16x16x128_bf8_fp8", sparse("f16", "16x16x128", "bf8_fp8"),     { gfx125 = 0x79 })
+wmma("v_swmmac_f16_16x16x128_bf8_bf8", sparse("f16", "16x16x128", "bf8_bf8"),     { gfx125 = 0x7a })
+wmma("v_swmmac_i32_16x16x128_iu8",     sparse("i32", "16x16x128", "iu8"),         { gfx125 = 0x7b })
+wmma("v_wmma_f32_16x16x128_fp8_fp8",   dense("f32", "16x16x128", "fp8_fp8"),      { gfx125 = 0x80 })
+wmma("v_wmma_f32_16x16x128_fp8_bf8",   dense("f32", "16x16x128", "fp8_bf8"),      { gfx125 = 0x81 })
+wmma("v_wmma_f32_16x16x128_bf8_fp8",   dense("f32", "16x16x128", "bf8_fp8"),      { gfx125 = 0x82 })
+wmma("v_wmma_f32_16x16x128_bf8_bf8",   dense("f32", "16x16x128", "bf8_bf8"),      { gfx125 = 0x83 })
+wmma("v_wmma_f16_16x16x128_fp8_fp8",   dense("f16", "16x16x128", "fp8_fp8"),      { gfx125 = 0x84 })
+wmma("v_wmma_f16_16x16x128_fp8_bf8",   dense("f16", "16x16x128", "fp8_bf8"),      { gfx125 = 0x85 })
+wmma("v_wmma_f16_16x16x128_bf8_fp8",   dense("f16", "16x16x128", "bf8_fp8"),      { gfx125 = 0x86 })
+wmma("v_wmma_f16_16x16x128_bf8_bf8",   dense("f16", "16x16x128", "bf8_bf8"),      { gfx125 = 0x87 })
 -- stylua: ignore end
 
 -- Block scales are loaded by an instruction of their own, which is mostly written as one with the product after it.
@@ -204,11 +218,13 @@ end)
 load_scale("v_wmma_ld_scale_paired_b32", { scales = "b32" }, { gfx125 = 0x35 })
 load_scale("v_wmma_ld_scale16_paired_b64", { scales = "b64" }, { gfx125 = 0x3a })
 
-local function scalable(size, inputs, opcode)
-  local name, product = ("f32_%s_%s"):format(size, inputs), matrix.product("f32", size, inputs)
-  format("v_wmma_" .. name, { matrix = product }, { gfx125 = opcode })
-  scaled("v_wmma_scale_" .. name, { matrix = product, scales = "b32", scale_op = 0x35 }, { gfx125 = opcode })
-  scaled("v_wmma_scale16_" .. name, { matrix = product, scales = "b64", scale_op = 0x3a }, { gfx125 = opcode })
-end
-scalable("16x16x128", "f8f6f4", 0x33)
-scalable("32x16x128", "f4", 0x88)
+local unscaled = products {}
+local by32, by16 = products { scales = "b32", scale_op = 0x35 }, products { scales = "b64", scale_op = 0x3a }
+-- stylua: ignore start
+wmma("v_wmma_f32_16x16x128_f8f6f4",           unscaled("f32", "16x16x128", "f8f6f4"), { gfx125 = 0x33 })
+scaled("v_wmma_scale_f32_16x16x128_f8f6f4",   by32("f32", "16x16x128", "f8f6f4"),     { gfx125 = 0x33 })
+scaled("v_wmma_scale16_f32_16x16x128_f8f6f4", by16("f32", "16x16x128", "f8f6f4"),     { gfx125 = 0x33 })
+wmma("v_wmma_f32_32x16x128_f4",               unscaled("f32", "32x16x128", "f4"),     { gfx125 = 0x88 })
+scaled("v_wmma_scale_f32_32x16x128_f4",       by32("f32", "32x16x128", "f4"),         { gfx125 = 0x88 })
+scaled("v_wmma_scale16_f32_32x16x128_f4",     by16("f32", "32x16x128", "f4"),         { gfx125 = 0x88 })
+-- stylua: ignore end
