@@ -1,7 +1,6 @@
 -- Completion for bash.
 
 local commands = require "packaging.commands"
-local template = require "packaging.template"
 
 ---The words that start a flag of the command, and a `case` branch for the value of each that takes one.
 ---@param command packaging.Command
@@ -26,10 +25,5 @@ end
 
 ---@param path string
 return function(path)
-  local branches = {}
-  for index, command in ipairs(commands.all) do
-    branches[index] = branch(command)
-  end
-  local values = { FLAGS = table.concat(branches, "\n"), COMMANDS = table.concat(commands.names, " ") }
-  template.fill("tideasm.bash.in", values, path)
+  commands.write_completion("tideasm.bash.in", branch, path)
 end

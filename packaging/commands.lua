@@ -2,6 +2,7 @@
 
 local cli = require "tideasm.cli"
 local core = require "tideasm.core"
+local template = require "packaging.template"
 
 local commands = {}
 
@@ -50,6 +51,18 @@ end
 ---@return string[]
 function commands.spellings(flag)
   return { "-" .. flag.name, flag.negatable and "-mno-" .. flag.name:sub(2) or nil }
+end
+
+---Fills in a shell's template with the names of the commands, and a `case` branch for each.
+---@param name string  of the template
+---@param branch fun(command: packaging.Command): string
+---@param path string
+function commands.write_completion(name, branch, path)
+  local branches = {}
+  for index, command in ipairs(commands.all) do
+    branches[index] = branch(command)
+  end
+  template.fill(name, { FLAGS = table.concat(branches, "\n"), COMMANDS = table.concat(commands.names, " ") }, path)
 end
 
 return commands

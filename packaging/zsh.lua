@@ -1,7 +1,6 @@
 -- Completion for zsh.
 
 local commands = require "packaging.commands"
-local template = require "packaging.template"
 
 local ACTIONS = { FILE = "_files", FOLDER = "_files -/" }
 
@@ -42,10 +41,5 @@ end
 
 ---@param path string
 return function(path)
-  local branches = {}
-  for index, command in ipairs(commands.all) do
-    branches[index] = branch(command)
-  end
-  local values = { FLAGS = table.concat(branches, "\n"), COMMANDS = table.concat(commands.names, " ") }
-  template.fill("tideasm.zsh.in", values, path)
+  commands.write_completion("tideasm.zsh.in", branch, path)
 end
