@@ -75,8 +75,6 @@ int bind_open_check(lua_State *L);
 int bind_open_description(lua_State *L);
 // Opens the module "tideasm.yaml.core".
 int bind_open_yaml(lua_State *L);
-// Opens the module "tideasm.msgpack.core".
-int bind_open_msgpack(lua_State *L);
 // Opens the module "tideasm.sim.core".
 int bind_open_sim(lua_State *L);
 

@@ -11,7 +11,6 @@ void bind_install(lua_State *L) {
         {"tideasm.description", bind_open_description},
         {"tideasm.script.core", script_open},
         {"tideasm.yaml.core", bind_open_yaml},
-        {"tideasm.msgpack.core", bind_open_msgpack},
         {"tideasm.sim.core", bind_open_sim},
         {NULL, NULL},
     };

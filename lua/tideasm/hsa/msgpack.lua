@@ -3,7 +3,7 @@
 
 local memory = require "tideasm.driver.memory"
 
-local unpack, sort = string.unpack, table.sort
+local char, pack, unpack, number_type = string.char, string.pack, string.unpack, math.type
 
 local msgpack = {}
 
@@ -27,7 +27,7 @@ end
 local function kind_of(value)
   local kind = type(value)
   if kind ~= "table" then
-    return kind == "number" and math.type(value) or kind
+    return kind == "number" and number_type(value) or kind
   end
   local class = getmetatable(value)
   if class == Map then
@@ -51,6 +51,12 @@ local function precedes(a, b)
     return a.bits < b.bits
   elseif kind == "boolean" or kind == "null" then
     return b and not a
+  elseif kind == "string" then
+    local at = 1
+    while at <= #a and a:byte(at) == b:byte(at) do
+      at = at + 1
+    end
+    return (a:byte(at) or -1) < (b:byte(at) or -1)
   end
   return a < b
 end
@@ -59,7 +65,8 @@ end
 ---@param map table
 ---@return any[]
 local function keys_of(map)
-  local keys, count, order = {}, 0, nil
+  -- Lua's own order of strings is that of their bytes, unless a host has set a locale.
+  local keys, count, order = {}, 0, os.setlocale(nil, "collate") ~= "C" and precedes or nil
   for key in next, map do
     count = count + 1
     keys[count] = key
@@ -67,17 +74,92 @@ local function keys_of(map)
       order = precedes
     end
   end
-  sort(keys, order)
+  table.sort(keys, order)
   return keys
 end
 msgpack.keys = keys_of
 
 -- Writing ------------------------------------------------------------------------------------------------------------
 
+---The head of a string, a list or a map. `long` has a count of 16 bits, and the next code one of 32.
+---@param count integer
+---@param short integer  the code that holds a count below `limit` in its low bits
+---@param limit integer
+---@param long integer
+---@return string
+local function head(count, short, limit, long)
+  return count < limit and char(short | count)
+    or count < 1 << 16 and pack(">BI2", long, count)
+    or pack(">BI4", long + 1, count)
+end
+
+---@param value any
+---@return string
+local function scalar_bytes(value)
+  local kind = kind_of(value)
+  if kind == "string" then
+    return (#value >= 32 and #value < 256 and char(0xd9, #value) or head(#value, 0xa0, 32, 0xda)) .. value
+  elseif kind == "integer" and value >= -32 and value < 128 then
+    return char(value & 0xff)
+  elseif kind == "integer" then
+    local bits = value < 0 and ~value << 1 or value
+    local step = bits >> 8 == 0 and 0 or bits >> 16 == 0 and 1 or bits >> 32 == 0 and 2 or 3
+    return pack((value < 0 and ">Bi" or ">BI") .. (1 << step), (value < 0 and 0xd0 or 0xcc) + step, value)
+  elseif kind == "float" then
+    -- LLVM writes all that lies in a single's range as a single, whatever digits that loses.
+    local is_single = math.abs(value) >= 0x1p-126 and math.abs(value) <= 0x1.fffffep127
+    return is_single and pack(">Bf", 0xca, value) or pack(">Bd", 0xcb, value)
+  end
+  return kind == "unsigned" and pack(">Bi8", 0xcf, value.bits)
+    or kind == "null" and "\xc0"
+    or value and "\xc3"
+    or "\xc2"
+end
+
 ---@param root any
 ---@return string
 function msgpack.encode(root)
-  return require("tideasm.msgpack.core").encode(root, Map, kind_of, keys_of)
+  -- Metadata repeats a few scalars and a few sets of keys, so each is worked out once. The keys of a map, as `next`
+  -- gives them, are a path through `shapes` that ends at their sorted list.
+  local out, size, known, shapes = {}, 0, {}, {}
+
+  local function put(value)
+    local kind = kind_of(value)
+    size = size + 1
+    if kind == "list" then
+      out[size] = head(#value, 0x90, 16, 0xdc)
+      for index = 1, #value do
+        put(value[index])
+      end
+    elseif kind == "map" then
+      local shape = shapes
+      for key in next, value do
+        shape[key] = shape[key] or {}
+        shape = shape[key]
+      end
+      shape[Map] = shape[Map] or keys_of(value)
+      local keys = shape[Map]
+      out[size] = head(#keys, 0x80, 16, 0xde)
+      for index = 1, #keys do
+        local key = keys[index]
+        local item = value[key]
+        if known[key] and known[item] and number_type(item) ~= "float" then
+          out[size + 1], out[size + 2], size = known[key], known[item], size + 2
+        else
+          put(key)
+          put(item)
+        end
+      end
+    else
+      out[size] = scalar_bytes(value)
+      if kind ~= "float" then -- as a key of `known`, 1.0 would be 1
+        known[value] = out[size]
+      end
+    end
+  end
+
+  put(root)
+  return table.concat(out)
 end
 
 -- Reading ------------------------------------------------------------------------------------------------------------
