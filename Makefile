@@ -2,6 +2,7 @@
 # format, conformance, conformance-sim, conformance-std, coverage, bench, soak, exhaustion, fuzz and clean, and those of
 # packaging/install.mk.
 # V=1 shows the commands. BUILD=dir keeps a build with other flags apart from the usual one.
+# LUA_LINES=1 keeps the names and line numbers of all built-in Lua, for its errors to show.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g -flto=auto
@@ -99,14 +100,14 @@ $(BUILD)/gen/isa.stamp: $(ISA_DESCRIPTION)
 
 $(BUILD)/gen/embedded_files.c: lua/embed.lua $(EMBEDDED) $(BUILD)/embedded.list
 	@mkdir -p $(@D)
-	$(call say,EMBED,lua/tideasm stdlib) $(LUA) lua/embed.lua $@ $(EMBEDDED)
+	$(call say,EMBED,lua/tideasm stdlib) $(LUA) lua/embed.lua $(if $(LUA_LINES),-g) $@ $(EMBEDDED)
 
 # Each of these files changes only when its text does, so other flags or a removed file rebuild what they affect.
 record = @mkdir -p $(@D); echo '$1' | cmp -s - $@ || echo '$1' > $@
 $(BUILD)/compile.flags: FORCE
 	$(call record,$(COMPILE))
 $(BUILD)/embedded.list: FORCE
-	$(call record,$(EMBEDDED))
+	$(call record,$(LUA_LINES) $(EMBEDDED))
 
 -include $(OBJECTS:.o=.d)
 
@@ -169,7 +170,7 @@ soak: $(BUILD)/tests/library/soak
 
 # The specs in a build of their own, where tests/coverage/hook.c stands between the product and Lua. Those
 # tagged #starved are left out, as they deny gcov the memory that it needs to write its counts.
-COUNTING = $(MAKE) --no-print-directory BUILD=$(BUILD)/coverage CFLAGS='-Og --coverage' \
+COUNTING = $(MAKE) --no-print-directory BUILD=$(BUILD)/coverage LUA_LINES=1 CFLAGS='-Og --coverage' \
     CPPFLAGS='-Dlua_sethook=coverage_sethook -DluaL_loadbufferx=coverage_load' EXTRA_OBJECTS=$(BUILD)/coverage/hook.o
 coverage:
 	@+$(COUNTING) stage
@@ -199,7 +200,7 @@ $(BUILD)/tests/exhaustion/shim.so: tests/exhaustion/shim.c
 FUZZ_CC ?= clang-22
 FUZZ_CFLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
 fuzz: $(BUILD)/fuzz/seeds.stamp
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz CC='$(FUZZ_CC)' CFLAGS='$(FUZZ_CFLAGS)' \
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz LUA_LINES=1 CC='$(FUZZ_CC)' CFLAGS='$(FUZZ_CFLAGS)' \
 	    CPPFLAGS='-include tests/fuzz/limits.h' $(BUILD)/fuzz/fuzzer
 	@tests/fuzz/run $(BUILD)/fuzz
 

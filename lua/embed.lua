@@ -1,7 +1,8 @@
--- Usage: lua5.4 lua/embed.lua OUTPUT.c FILE...
--- Writes the table of src/bind/embedded.h. A Lua file becomes bytecode, with its line numbers; any other stays text.
+-- Usage: lua5.4 lua/embed.lua [-g] OUTPUT.c FILE...
+-- Writes the table of src/bind/embedded.h. A Lua file becomes bytecode, and any other stays text. Names and lines
+-- would add a tenth to the time of a small assembly, so without -g only the files that scripts call keep them.
 
-local bytecode = dofile((arg[0]:gsub("embed%.lua$", "tideasm/bytecode.lua")))
+local keeps_lines = arg[1] == "-g" and table.remove(arg, 1)
 
 local BYTES_PER_LINE = 32
 
@@ -25,9 +26,8 @@ local function contents(path)
     io.stderr:write(path, tostring(problem):match ":%d+:.*" or (": " .. problem), "\n")
     os.exit(1)
   end
-  -- What scripts call keeps its names, which show in the errors of their mistakes.
   local faces_scripts = path:find "^stdlib/" or path:find "^lua/tideasm/script/"
-  return faces_scripts and string.dump(chunk) or bytecode.without_names(string.dump(chunk))
+  return string.dump(chunk, not (keeps_lines or faces_scripts))
 end
 
 local paths = { table.unpack(arg, 2) }

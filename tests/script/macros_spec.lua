@@ -97,3 +97,21 @@ describe("a number that Lua gives to a text macro", function()
     assert.same({ "v_mul_f32_e32 v0, 4.0, v1", "v_add_u32_e32 v0, 4, v1", "v_mul_f32_e32 v0, 4, v1" }, run.instructions)
   end)
 end)
+
+describe("a block far down a long source", function()
+  local function errors(text)
+    return require("tests.support.command").errors(("\n"):rep(5000) .. text)
+  end
+
+  it("has its errors, and the calls that led to them, at their own lines", function()
+    local output = errors ".lua\nfunction f(x)\nreturn x.y\nend\n.endlua\n.lua\n\nf()\n.endlua\n"
+    assert.matches("^in.s:5003:1: error: attempt to index.*\nin.s:5008:1: note", output)
+    assert.matches("^in.s:5003:1: error: ", errors ".lua\n\ns_mov_b32(v[0], 1)\n.endlua\n")
+    assert.matches("^in.s:5004:.*at line 5002", errors ".lua\ndo\n\n.endlua\n")
+  end)
+
+  it("keeps the line of an error that is caught and raised again", function()
+    local output = errors ".lua\nlocal _, why = pcall(function() error 'inner' end)\nerror('outer: ' .. why)\n.endlua\n"
+    assert.matches("^in.s:5003:1: error: outer: in.s:5002: inner", output)
+  end)
+end)

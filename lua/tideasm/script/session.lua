@@ -12,6 +12,7 @@ local memory = require "tideasm.driver.memory"
 ---@field globals table the user's _ENV
 ---@field paths table<integer|string, string|true> the files whose Lua has been compiled, as a list and as a set
 ---@field chunks table<string, function> compiled blocks and expressions, as a macro or .rept meets them again
+---@field skips table<string, true> each SKIPPED_LINES in the name of a chunk
 ---@field on_error fun(problem: any): tideasm.Session
 local Session = {}
 Session.__index = Session
@@ -19,7 +20,8 @@ Session.__index = Session
 local BYTE_ORDER_MARK = "\xef\xbb\xbf"
 
 -- Lua counts from line 1. Empty lines before each block would take time with the square of a source's length, so a
--- block that stands further down than this has the lines in its bytecode moved.
+-- block that stands further down than this is compiled without them, and is named PATH+SKIPPED_LINES instead.
+-- src/bind/script/trace.c reads such names too.
 local MOST_EMPTY_LINES = 2000
 
 ---Notes a file whose Lua is about to run.
@@ -83,7 +85,10 @@ function Session:report(problem)
   if unit:stopped() then
     return
   end
-  local message = describe(problem)
+  -- Built-in Lua has "?:-1: " for a position or, in later releases of Lua, "?:?: ".
+  local message = describe(problem):gsub("%?:[-?]1?: ", ""):gsub("%+(%d+):(%d+):", function(skipped, number)
+    return self.skips[skipped] and ":" .. tonumber(skipped) + tonumber(number) .. ":"
+  end)
   local path, line
   -- An error that crosses a coroutine gains a position each time, and the last is where it began.
   while true do
@@ -130,16 +135,17 @@ end
 ---@param text string
 ---@param name string
 ---@param line integer
----@param globals table
 ---@return function?, string?
-local function compile(text, name, line, globals)
+function Session:compile(text, name, line)
   -- Lua would take a text that starts with an escape, as one in terminal colours does, for bytecode.
   text = text:byte() == 27 and text:sub(2, 4) ~= "Lua" and " " .. text or text
-  local chunk = line > MOST_EMPTY_LINES and load(text, name, "t")
+  local chunk = line > MOST_EMPTY_LINES and load(text, name .. "+" .. line - 1, "t", self.globals)
   if chunk then
-    return load(require("tideasm.bytecode").moved_down(string.dump(chunk), line - 1), name, "b", globals)
+    self.skips[tostring(line - 1)] = true
+    return chunk
   end
-  return load(("\n"):rep(line - 1) .. text, name, "t", globals)
+  -- The message of a syntax error may quote other lines, so it always comes from here.
+  return load(("\n"):rep(line - 1) .. text, name, "t", self.globals)
 end
 
 ---`v` and `s` are read more than all other globals, and each read goes through a metatable, so a file gets them as
@@ -165,7 +171,7 @@ function Session:load(path, line, text, is_file)
     self:add_path(path)
     local chunk, problem = is_file and compile_with_files(text, "@" .. path, self.globals), nil
     if not chunk then
-      chunk, problem = compile(text, "@" .. path, line, self.globals)
+      chunk, problem = self:compile(text, "@" .. path, line)
     end
     self.chunks[key] = chunk or error(problem, 0)
   end
@@ -213,8 +219,10 @@ end
 ---@param driver tideasm.Driver
 ---@return tideasm.Session
 function Session.new(driver)
-  local self =
-    setmetatable({ driver = driver, core = bind(driver.unit), globals = {}, paths = {}, chunks = {} }, Session)
+  local self = setmetatable(
+    { driver = driver, core = bind(driver.unit), globals = {}, paths = {}, chunks = {}, skips = {} },
+    Session
+  )
   self.limits = limits.new(self.core, driver.options)
   function self.on_error(problem)
     self:report(problem)

@@ -1,13 +1,28 @@
 // Where a script is: its line and the calls that led there, read from Lua's stack. Only the user's files count.
+#include <limits.h>
+#include <stdlib.h>
+
 #include "bind/script/limits.h"
 #include "bind/script/script.h"
 
 // Finding a level costs as much as it is deep, so a runaway recursion is not followed to its start.
 enum { DEEPEST_LEVEL = 200 };
 
-static Source *users_source(const Unit *unit, const lua_Debug *call) {
-    const char *path = call->source[0] == '@' ? call->source + 1 : call->short_src;
-    return call->currentline > 0 ? source_find(unit, path) : NULL;
+// The user's file that a call runs in, or NULL. A chunk that is named PATH+N starts N lines down that file, so N is
+// added to the line of the call.
+static Source *users_source(const Unit *unit, lua_Debug *call) {
+    if (call->currentline <= 0)
+        return NULL;
+    const char *name = call->source[0] == '@' ? call->source + 1 : call->short_src;
+    Source *source = source_find(unit, name);
+    const char *plus = source ? NULL : strrchr(name, '+');
+    if (!plus || plus - name >= PATH_MAX)
+        return source;
+    char path[PATH_MAX];
+    memcpy(path, name, (size_t)(plus - name));
+    path[plus - name] = '\0';
+    call->currentline += (int)strtol(plus, NULL, 10);
+    return source_find(unit, path);
 }
 
 void script_find_line(lua_State *L, const Unit *unit, Place *place) {
