@@ -15,7 +15,7 @@ STYLUA ?= scripts/stylua
 MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
 .PHONY: all test lint lint-format lint-c lint-lua lint-types format conformance conformance-sim conformance-std bench soak clean FORCE
-.PHONY: coverage exhaustion fuzz
+.PHONY: lint-layers coverage exhaustion fuzz
 
 say = $(if $(V),,@printf '  %-5s %s\n' '$1' '$2';)
 files = $(sort $(shell find $1 -type f -name '$2' 2>/dev/null))
@@ -218,11 +218,15 @@ $(BUILD)/fuzzer: tests/fuzz/fuzzer.c $(filter-out $(COMMAND_OBJECTS),$(OBJECTS))
 C_FILES := $(SOURCES) $(HEADERS) $(call files,tests examples,*.[ch])
 LUA_FOLDERS := $(wildcard lua packaging stdlib examples tests)
 
-lint: lint-format lint-lua lint-types lint-c
+lint: lint-format lint-layers lint-lua lint-types lint-c
 
 lint-format:
 	$(call say,LINT,clang-format) $(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
 	$(call say,LINT,stylua) $(STYLUA) --check src $(LUA_FOLDERS)
+
+lint-layers:
+	$(call say,LINT,layers) $(LUA) tests/layers/run.lua $(call files,src,*.[ch]) $(call files,src,*.def) \
+	    $(call files,src lua stdlib,*.lua)
 
 lint-lua:
 	$(call say,LINT,luacheck) luacheck --quiet $(LUA_FOLDERS)

@@ -1,0 +1,21 @@
+-- The rightful uses of what rules.lua reports. Each names a rule, the start of a path, and text that the line has.
+return {
+  -- The version is shown to users, who may do with it as they like.
+  { "generation", "src/bind/description.c", "set_integer(" },
+  { "generation", "src/bind/script/script.c", "lua_pushinteger(" },
+  { "generation", "lua/tideasm/script/environment.lua", "core.target()" },
+  { "generation", "lua/tideasm/cli/commands/info.lua", '"%d.%d.%d"' },
+  -- A list of processors is shortened to "gfx9" where it has all of that generation.
+  { "generation", "lua/tideasm/cli/info/wording.lua", "chip.major" },
+  -- llvm-mc defines these symbols as the parts of the version.
+  { "generation", "src/unit/predefined.c", "define(" },
+
+  -- A hazard is a fault of certain chips, so each group of rules lists its instruction sets as its source does.
+  { "generation", "lua/tideasm/check/hazards/", '{ on = "gfx' },
+  { "generation", "lua/tideasm/check/hazards/", "local G" },
+  -- These are facts about llvm-mc: where it departs from the manuals.
+  { "generation", "lua/tideasm/gen/disputes.lua", '"^gfx' },
+
+  -- A pattern that matches nothing is answered with the patterns of the families that there are.
+  { "mnemonic", "lua/tideasm/gen/catalog.lua", '"%1*"' },
+}
