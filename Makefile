@@ -64,7 +64,7 @@ LUA_LIBS := $(shell $(PKG_CONFIG) --libs $(LUA_PACKAGE))
 ifndef LPEG_LIBS
 LPEG_LIBS := $(filter-out $(LUA_LIBS),$(shell $(PKG_CONFIG) --libs $(LPEG_PACKAGE)))
 endif
-LIBS := $(strip $(YAML_LIBS) $(LPEG_LIBS) $(LUA_LIBS) -lm -ldl -pthread)
+LIBS := $(strip $(YAML_LIBS) $(LPEG_LIBS) $(LUA_LIBS) -lm -ldl)
 endif
 
 # ---- The objects, and the command
@@ -127,7 +127,7 @@ $(BUILD)/$(SONAME): $(BUILD)/library.o
 
 # Lua's own functions come from the program that loads the module.
 $(BUILD)/native.so: $(BUILD)/library.o
-	$(call say,LINK,$@) $(call exporting,luaopen_tideasm_native) $(YAML_LIBS) $(LPEG_LIBS) -lm -pthread
+	$(call say,LINK,$@) $(call exporting,luaopen_tideasm_native) $(YAML_LIBS) $(LPEG_LIBS) -lm
 
 $(BUILD)/libtideasm.a: $(BUILD)/library.o
 	$(call say,AR,$@) $(OBJCOPY) --wildcard --keep-global-symbol='tideasm_*' $< $(BUILD)/tideasm.o && \

@@ -104,7 +104,6 @@ static bool count_repeat(Unit *unit, uint64_t gist) {
 }
 
 void unit_warning(Unit *unit, const char *name, Span span, const char *format, ...) {
-    unit->suspicions++;
     WarningLevel level = unit->no_warnings ? WARNING_OFF : warning_level(&unit->warning_levels, name);
     if (level == WARNING_OFF || unit->stopped || unit->probing)
         return;

@@ -3,7 +3,6 @@
 #include <strings.h>
 
 #include "expand/macro.h"
-#include "syntax/scout.h"
 #include "unit/limits.h"
 
 static bool has_pair(const char *at, const char *end, char first, char second) {
@@ -165,11 +164,8 @@ Outcome reader_run(Unit *unit) {
     Frame *frame = unit->frame;
     bool in_place = frame->depth == 1 && !frame->interpolates;
     Outcome outcome = OUTCOME_DONE;
-    bool is_scouted = in_place && unit->scouts && scouts_cover(unit, frame);
-    while (outcome == OUTCOME_DONE && frame->next < frame->end && !unit->stopped) {
-        if (!is_scouted || frame->next < unit->scouted || !scouts_take(unit, frame))
-            outcome = in_place ? run_in_place(unit, frame) : run_with_care(unit, frame);
-    }
+    while (outcome == OUTCOME_DONE && frame->next < frame->end && !unit->stopped)
+        outcome = in_place ? run_in_place(unit, frame) : run_with_care(unit, frame);
     return outcome;
 }
 

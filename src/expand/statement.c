@@ -148,7 +148,7 @@ const Mnemonic *statement_mnemonic(Unit *unit, Name *name) {
     return name->mnemonic;
 }
 
-static void assemble_instruction(Unit *unit, Scanner *s, Name *name, Span span, const EchoKey *key) {
+static void assemble_instruction(Unit *unit, Scanner *s, Name *name, Span span) {
     if (statement_mnemonic(unit, name)) {
         Inst inst;
         inst_begin(&inst, name->mnemonic);
@@ -157,8 +157,7 @@ static void assemble_instruction(Unit *unit, Scanner *s, Name *name, Span span, 
         mark_script_numbers(unit, &inst);
         if (unit->script_arguments)
             mark_script_arguments(unit, s->start, &inst);
-        if (unit_emit_inst(unit, &inst) && key->entry)
-            echo_keep(unit, key, s->at, &inst);
+        unit_emit_inst(unit, &inst);
         return;
     }
     const char *nearest = isa_suggest_mnemonic(&unit->target, name->text, name->length);
@@ -169,20 +168,12 @@ static void assemble_instruction(Unit *unit, Scanner *s, Name *name, Span span, 
 }
 
 Outcome statement_assemble(Unit *unit, Scanner *s) {
-    EchoKey key;
-    const Echo *echo = echo_find(unit, s->at, &key);
-    if (echo) {
-        s->at += echo->length;
-        unit_emit_echo(unit, echo);
-        return OUTCOME_DONE;
-    }
     while (!scan_done(s)) {
         const char *from = s->at;
         size_t length = scan_name_length(from);
         s->at += length;
         Name *name = length ? name_intern(unit, from, length) : expr_read_name(unit, s);
         if (!name) {
-            key.entry = NULL;
             if (label_accept(unit, s))
                 continue;
             if (*from == '#')
@@ -196,7 +187,6 @@ Outcome statement_assemble(Unit *unit, Scanner *s) {
         if (next == ':') {
             s->at++;
             symbol_place(unit, span, symbol_named(unit, name));
-            key.entry = NULL;
             continue;
         }
         if (next == '=' && s->at[1] != '=') {
@@ -207,7 +197,7 @@ Outcome statement_assemble(Unit *unit, Scanner *s) {
         } else if (name->handler || *from == '.') {
             return hand_back(unit, s, fold_case(unit, name));
         } else {
-            assemble_instruction(unit, s, name, span, &key);
+            assemble_instruction(unit, s, name, span);
         }
         break;
     }

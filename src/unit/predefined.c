@@ -53,17 +53,14 @@ static void widen_stretch(Unit *unit, Extent extent) {
         extent_widen(&((Stretch *)(void *)(stretches->data + stretches->size))[-1].extent, extent);
 }
 
-void usage_raise_specials(Unit *unit, unsigned specials) {
-    if (specials <= unit->usage.specials)
-        return;
-    unit->usage.specials = (uint8_t)specials;
-    widen_stretch(unit, (Extent){.specials = specials});
-}
-
 void usage_raise(Unit *unit, Register reg) {
     Usage *usage = &unit->usage;
     if (reg.file > FILE_AGPR) {
-        usage_raise_specials(unit, reg.file == FILE_SPECIAL ? specials_of(reg) : 0);
+        unsigned specials = reg.file == FILE_SPECIAL ? specials_of(reg) : 0;
+        if (specials > usage->specials) {
+            usage->specials = (uint8_t)specials;
+            widen_stretch(unit, (Extent){.specials = specials});
+        }
         return;
     }
     if (reg.index + reg.count <= usage->past[reg.file])
@@ -96,17 +93,3 @@ void usage_note_label(Unit *unit, const Symbol *label) {
     usage_turn(unit);
 }
 
-Extent extent_of(const Inst *inst) {
-    unsigned past[FILE_SPECIAL + 1] = {0}, specials = 0;
-    for (const Operand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++) {
-        bool is_list = operand->kind == OPERAND_LIST;
-        for (unsigned i = 0; i < (is_list ? inst->list_count : operand->kind == OPERAND_REGISTER); i++) {
-            Register reg = is_list ? inst->list[i] : operand->reg;
-            unsigned end = reg.index + reg.count;
-            past[reg.file] = end > past[reg.file] ? end : past[reg.file];
-            if (reg.file == FILE_SPECIAL && specials_of(reg) > specials)
-                specials = specials_of(reg);
-        }
-    }
-    return (Extent){past[FILE_SGPR], past[FILE_VGPR], past[FILE_AGPR], specials};
-}

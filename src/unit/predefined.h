@@ -38,25 +38,12 @@ typedef struct Stretch {
 void usage_note_label(struct Unit *unit, const struct Symbol *label);
 // Has every register count as new to the current stretch, as it must once that is another.
 void usage_turn(struct Unit *unit);
-void usage_raise_specials(struct Unit *unit, unsigned specials);
-
-Extent extent_of(const Inst *inst);
 
 static inline void extent_widen(Extent *extent, Extent other) {
     extent->sgprs = other.sgprs > extent->sgprs ? other.sgprs : extent->sgprs;
     extent->vgprs = other.vgprs > extent->vgprs ? other.vgprs : extent->vgprs;
     extent->agprs = other.agprs > extent->agprs ? other.agprs : extent->agprs;
     extent->specials = other.specials > extent->specials ? other.specials : extent->specials;
-}
-
-static inline void usage_cover(struct Unit *unit, const Usage *usage, Extent extent) {
-    const unsigned past[] = {[FILE_SGPR] = extent.sgprs, [FILE_VGPR] = extent.vgprs, [FILE_AGPR] = extent.agprs};
-    for (unsigned file = 0; file <= FILE_AGPR; file++) {
-        if (past[file] > usage->past[file])
-            usage_raise(unit, (Register){(uint8_t)file, 1, (uint16_t)(past[file] - 1)});
-    }
-    if (extent.specials)
-        usage_raise_specials(unit, extent.specials);
 }
 
 static inline void usage_note(struct Unit *unit, Usage *usage, const Inst *inst) {

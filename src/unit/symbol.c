@@ -44,7 +44,7 @@ static inline Name **find_slot(const Names *names, const char *text, size_t leng
 static void grow(Unit *unit) {
     Names old = unit->names;
     uint32_t size = old.slots ? 2 * (old.mask + 1) : FIRST_SLOTS;
-    unit->names = (Names){heap_zeroed(&unit->heap, size, sizeof(Name *)), size - 1, old.count, old.searches};
+    unit->names = (Names){heap_zeroed(&unit->heap, size, sizeof(Name *)), size - 1, old.count};
     for (uint32_t i = 0; old.slots && i <= old.mask; i++) {
         Name *name = old.slots[i];
         if (name)
@@ -54,7 +54,6 @@ static void grow(Unit *unit) {
 }
 
 Name *name_find(Unit *unit, const char *text, size_t length) {
-    unit->names.searches++;
     return unit->names.slots ? *find_slot(&unit->names, text, length, hash_text(text, length)) : NULL;
 }
 

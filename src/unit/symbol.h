@@ -66,7 +66,6 @@ typedef struct Name {
 typedef struct Names {
     Name **slots;
     uint32_t mask, count;
-    uint64_t searches;
 } Names;
 
 Name *name_intern(struct Unit *unit, const char *text, size_t length);

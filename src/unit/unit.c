@@ -24,9 +24,6 @@ void unit_init(Unit *unit) {
 }
 
 void unit_free(Unit *unit) {
-    if (unit->scouts)
-        unit->recall_scouts(unit);
-    free(unit->echoes.entries);
     for (Section *section = unit->sections; section; section = section->next) {
         buffer_free(&section->bytes);
         buffer_free(&section->relocations);
@@ -70,21 +67,16 @@ __attribute__((cold)) static void warn_unaligned(Unit *unit, size_t size) {
     section->unaligned_end = offset + size;
 }
 
-// What the warnings need to know of an instruction that is about to be added.
-static inline void note_inst(Unit *unit, size_t size) {
-    unit->section->has_instructions = true;
-    if (unit->section->bytes.size % 4)
-        warn_unaligned(unit, size);
-    if (unit->keeps_sites)
-        site_add(unit, true);
-}
-
 static inline bool emit_encoded(Unit *unit, const Inst *inst) {
     if (unit->collect && unit->collect(unit, inst, NULL))
         return true;
     if (!has_room(unit, sizeof inst->code) || !section_holds_bytes(unit))
         return false;
-    note_inst(unit, inst->size);
+    unit->section->has_instructions = true;
+    if (unit->section->bytes.size % 4)
+        warn_unaligned(unit, inst->size);
+    if (unit->keeps_sites)
+        site_add(unit, true);
     usage_note(unit, &unit->usage, inst);
     size_t listed = unit->listing_kind ? listing_inst(unit, inst) : 0;
     // A copy of fixed size is a few moves, where one of inst->size would be a call.
@@ -104,27 +96,6 @@ bool unit_emit_inst(Unit *unit, Inst *inst) {
 
 bool unit_emit_encoded(Unit *unit, const Inst *inst) {
     return emit_encoded(unit, inst);
-}
-
-bool unit_emit_echo(Unit *unit, const Echo *echo) {
-    if (!has_room(unit, sizeof echo->code) || !section_holds_bytes(unit))
-        return false;
-    note_inst(unit, echo->size);
-    usage_cover(unit, &unit->usage, echo->extent);
-    Buffer *bytes = &unit->section->bytes;
-    memcpy(buffer_reserve(bytes, sizeof echo->code), echo->code, sizeof echo->code);
-    bytes->size += echo->size;
-    return true;
-}
-
-bool unit_try_code(Unit *unit, const char *code, size_t size) {
-    Buffer *bytes = &unit->section->bytes;
-    if (unit->collect || unit->section->type == SHT_NOBITS || bytes->size % 4 ||
-        bytes->size + size + 4 * INST_MAX_WORDS >= LIMIT_SECTION_SIZE)
-        return false;
-    unit->section->has_instructions |= size > 0;
-    buffer_add(bytes, code, size);
-    return true;
 }
 
 bool unit_emit_data(Unit *unit, Span span, Value value, unsigned size) {

@@ -6,7 +6,6 @@
 #include "base/buffer.h"
 #include "diag/warning.h"
 #include "isa/isa.h"
-#include "unit/echo.h"
 #include "unit/place.h"
 #include "unit/predefined.h"
 #include "unit/section.h"
@@ -35,14 +34,8 @@ typedef struct Unit {
     const Place *loose_branch;      // the first to a label that is never defined, which only a listing can have
     struct Commitment *commitments; // distances that were needed across open gaps
     Usage usage;
-    Echoes echoes;
-    struct Scouts *scouts;                    // see syntax/scout.h
-    const char *scouted;                      // the next place in their source at which to ask them
-    void (*recall_scouts)(struct Unit *unit); // stops and frees them
     bool has_open_gaps;                       // see gap.h
     bool spares_gaps;                         // while a value is resolved, a distance across a gap stays unknown
-    bool may_scout;
-    bool hides_mnemonics; // some macro has the name of one
     Mark mark;
     Listing listing_kind;
     Buffer listing;
@@ -73,7 +66,6 @@ typedef struct Unit {
     Buffer diagnostics; // of Diagnostic
     Buffer message;     // where one is put together
     size_t errors;
-    size_t suspicions;    // counts the warnings, also those that are turned off
     size_t repeated[2];   // the warnings and the errors in macros and scripts
     uint32_t *repeatable; // a hash table of the warnings that may come again, each one more than its index
     Buffer mutings;       // of uint64_t; see muting.h
@@ -108,19 +100,10 @@ static inline bool unit_is_capturing(Unit *unit) {
     return unit->collect && unit->collect(unit, NULL, NULL);
 }
 
-// It changes whenever a statement looks beyond its own text, or has something to say.
-static inline uint64_t unit_looks_outside(const Unit *unit) {
-    return unit->names.searches + unit->distances + unit->suspicions;
-}
-
 // Encodes the instruction and adds it to the current section, or reports why not.
 bool unit_emit_inst(Unit *unit, Inst *inst);
 // The same for one that is encoded already.
 bool unit_emit_encoded(Unit *unit, const Inst *inst);
-// Adds the code of an instruction that the unit has had before.
-bool unit_emit_echo(Unit *unit, const Echo *echo);
-// Adds the code of instructions, unless there is anything to say about that; then it adds nothing.
-bool unit_try_code(Unit *unit, const char *code, size_t size);
 // Adds a value of 1, 2, 4 or 8 bytes to the current section.
 bool unit_emit_data(Unit *unit, Span span, Value value, unsigned size);
 

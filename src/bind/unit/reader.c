@@ -2,7 +2,6 @@
 #include "expand/reader.h"
 #include "bind/bind.h"
 #include "expand/macro.h"
-#include "syntax/scout.h"
 
 // Lua strings that frames read, by depth, so that they live as long as the frame may.
 static void anchor_text(lua_State *L, const Unit *unit, int index) {
@@ -213,16 +212,8 @@ static int unit_enter_file(lua_State *L) {
     Frame *frame = enter(L, FRAME_FILE);
     frame->place = (Place){.source = source, .line = 1};
     frame->pinned = false;
-    Unit *unit = bind_check_unit(L, 1);
-    if (unit->may_scout && frame->depth == 1)
-        scouts_start(unit, source, scouts_room());
-    reader_open(unit, source->text, source->size, 1);
+    reader_open(bind_check_unit(L, 1), source->text, source->size, 1);
     return 1;
-}
-
-static int unit_allow_threads(lua_State *L) {
-    bind_check_unit(L, 1)->may_scout = true;
-    return 0;
 }
 
 static int unit_enter_script(lua_State *L) {
@@ -341,7 +332,6 @@ const luaL_Reg bind_reader_methods[] = {
     {"text", unit_text},
     {"open", unit_open},
     {"enter_file", unit_enter_file},
-    {"allow_threads", unit_allow_threads},
     {"enter_script", unit_enter_script},
     {"enter_text", unit_enter_text},
     {"enter_repetition", unit_enter_repetition},

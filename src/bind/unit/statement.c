@@ -31,9 +31,6 @@ static int unit_define(lua_State *L) {
         lua_pushboolean(L, false); // the table must stay a list
     lua_rawseti(L, -2, handler);
     name->handler = defined ? handler : 0;
-    if (name->mnemonic)
-        echo_forget(unit);
-    unit->hides_mnemonics |= name->text[0] != '.' && isa_mnemonic(name->text, name->length);
     name->signature = signature;
     name->assigns = false;
     name->data_size = 0;

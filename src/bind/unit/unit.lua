@@ -182,9 +182,6 @@ function Unit:reader() end
 ---Leaves the rest of the innermost frame's text unread.
 function Unit:skip_rest() end
 
----Lets it start threads that assemble ahead in a long source.
-function Unit:allow_threads() end
-
 ---Replaces the operands in hand.
 ---@param operands string
 function Unit:restate(operands) end

@@ -105,7 +105,6 @@ local function assemble(given, is_listed, text)
   end
   local driver, system = setup.new_driver(given, is_listed, { print = command.print })
   local unit, path = driver.unit, input or "<stdin>"
-  unit:allow_threads()
 
   local source, unreadable
   if text then
