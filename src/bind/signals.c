@@ -24,9 +24,9 @@ static struct iovec piece(const char *text) {
     return (struct iovec){(void *)text, strlen(text)};
 }
 
-static _Noreturn void exit_with_error(const Place *place, const char *message) {
-    uint32_t line = place->line;
-    const char *path = place->source ? source_origin(place->source, &line) : "tideasm";
+static _Noreturn void exit_with_error(const Location *location, const char *message) {
+    uint32_t line = location->line;
+    const char *path = location->source ? source_origin(location->source, &line) : "tideasm";
     char digits[16] = "", *first = digits + sizeof digits - 1;
     do
         *--first = (char)('0' + line % 10);
@@ -40,10 +40,10 @@ static _Noreturn void exit_with_error(const Place *place, const char *message) {
 static void on_tick(int number) {
     (void)number;
     int cause = errno;
-    Place place;
-    const char *message = limits_tick(&timer, &place);
+    Location location;
+    const char *message = limits_tick(&timer, &location);
     if (message)
-        exit_with_error(&place, message);
+        exit_with_error(&location, message);
     errno = cause;
 }
 

@@ -15,7 +15,7 @@ static void word(Unit *unit, const char *format, va_list arguments) {
 static void record(Unit *unit, Diagnostic diagnostic) {
     unit->errors += diagnostic.is_error;
     diagnostic.message = arena_copy(&unit->arena, unit->message.data, unit->message.size);
-    diagnostic.place = place_keep(unit);
+    diagnostic.location = location_keep(unit);
     buffer_add(&unit->diagnostics, &diagnostic, sizeof diagnostic);
 }
 
@@ -32,8 +32,8 @@ static void record_fault(Unit *unit, Diagnostic diagnostic) {
 static bool is_at_line_read_once(Unit *unit) {
     if (unit->frame->kind != FRAME_FILE)
         return false;
-    Place place = place_peek(unit);
-    return !place.may_repeat && !place.expansion;
+    Location location = location_peek(unit);
+    return !location.may_repeat && !location.expansion;
 }
 
 // Whether one more may be reported. A source bounds the diagnostics of its own lines, but not those of its loops, nor
@@ -60,8 +60,8 @@ bool unit_error(Unit *unit, Span span, const char *format, ...) {
     return false;
 }
 
-void unit_error_at_place(Unit *unit, const Place *place, const char *message) {
-    unit->revisited = arena_copy(&unit->arena, place, sizeof *place);
+void unit_error_at(Unit *unit, const Location *location, const char *message) {
+    unit->revisited = arena_copy(&unit->arena, location, sizeof *location);
     unit_error(unit, (Span){0}, "%s", message);
     unit->revisited = NULL;
 }
@@ -73,8 +73,8 @@ static uint64_t mix(uint64_t hash, uint64_t value) {
 }
 
 // One fault is one line with one message, but for its numbers: registers and values change from call to call.
-static uint64_t gist_of(const Buffer *message, unsigned warning, const Place *place) {
-    uint64_t hash = mix(mix(mix(0, (uintptr_t)place->source), place->line), warning);
+static uint64_t gist_of(const Buffer *message, unsigned warning, const Location *location) {
+    uint64_t hash = mix(mix(mix(0, (uintptr_t)location->source), location->line), warning);
     bool in_number = false;
     for (size_t i = 0; i < message->size; i++) {
         char c = message->data[i];
@@ -107,18 +107,18 @@ void unit_warning(Unit *unit, const char *name, Span span, const char *format, .
     WarningLevel level = unit->no_warnings ? WARNING_OFF : warning_level(&unit->warning_levels, name);
     if (level == WARNING_OFF || unit->stopped || unit->probing)
         return;
-    Place place = place_peek(unit);
+    Location location = location_peek(unit);
     unsigned index = warning_index(name);
-    if (muting_bits(unit, place.muting) >> index & 1)
+    if (muting_bits(unit, location.muting) >> index & 1)
         return;
     va_list arguments;
     va_start(arguments, format);
     word(unit, format, arguments);
     va_end(arguments);
-    uint64_t gist = gist_of(&unit->message, index, &place);
-    if ((place.may_repeat && count_repeat(unit, gist)) || !admit(unit, level == WARNING_FATAL))
+    uint64_t gist = gist_of(&unit->message, index, &location);
+    if ((location.may_repeat && count_repeat(unit, gist)) || !admit(unit, level == WARNING_FATAL))
         return;
-    uint32_t *bucket = place.may_repeat ? bucket_of(unit, gist) : NULL;
+    uint32_t *bucket = location.may_repeat ? bucket_of(unit, gist) : NULL;
     record_fault(unit, (Diagnostic){.is_error = level == WARNING_FATAL,
                                     .warning = arena_copy(&unit->arena, name, strlen(name)),
                                     .span = span,
@@ -223,32 +223,32 @@ static const char *clamp(const char *at, Text within) {
 }
 
 // A statement that was assembled where it lies needs no search for its line.
-static const char *line_start(const Place *place) {
-    const Source *source = place->source;
-    uintptr_t offset = (uintptr_t)place->text - (uintptr_t)source->text;
+static const char *line_start(const Location *location) {
+    const Source *source = location->source;
+    uintptr_t offset = (uintptr_t)location->text - (uintptr_t)source->text;
     if (offset && offset < source->size && source->text[offset - 1] == '\n')
-        return place->text;
-    return source_line(place->source, place->line);
+        return location->text;
+    return source_line(location->source, location->line);
 }
 
-Excerpt diagnostic_excerpt(const Place *place, Span span) {
-    Excerpt excerpt = {.line = place->line, .matches = true};
-    const char *start = place->source ? line_start(place) : NULL;
+Excerpt diagnostic_excerpt(const Location *location, Span span) {
+    Excerpt excerpt = {.line = location->line, .matches = true};
+    const char *start = location->source ? line_start(location) : NULL;
     if (!start)
         return excerpt;
     Text line = {start, start + strcspn(start, "\r\n")}, part = trimmed(line.at, line.end);
-    if (place->text) {
-        Text statement = trimmed(place->text, scan_statement_end(place->text)), spanned = statement;
+    if (location->text) {
+        Text statement = trimmed(location->text, scan_statement_end(location->text)), spanned = statement;
         if (span.to)
-            spanned = (Text){clamp(place->text + span.from, statement), clamp(place->text + span.to, statement)};
+            spanned = (Text){clamp(location->text + span.from, statement), clamp(location->text + span.to, statement)};
         excerpt.matches =
-            place->text == start || map_back(line, trimmed(start, scan_statement_end(start)), statement, &spanned);
+            location->text == start || map_back(line, trimmed(start, scan_statement_end(start)), statement, &spanned);
         if (excerpt.matches)
             part = spanned;
     }
     // A block comment can carry a statement on to later lines.
     for (; part.at > line.end && *line.end; excerpt.line++) {
-        line.at = scan_next_line(line.end, place->source->text + place->source->size);
+        line.at = scan_next_line(line.end, location->source->text + location->source->size);
         line.end = line.at + strcspn(line.at, "\r\n");
     }
     excerpt.text = line.at;

@@ -8,7 +8,7 @@ typedef struct Diagnostic {
     bool is_error;
     const char *warning; // its name, if it is or was a warning
     const char *message;
-    Place place;
+    Location location;
     Span span;
     uint64_t repeats; // how often a warning came again from its line
     uint64_t gist;    // a hash of what they all share
@@ -16,7 +16,7 @@ typedef struct Diagnostic {
 } Diagnostic;
 
 // Reports an error at a place other than the current one.
-void unit_error_at_place(Unit *unit, const Place *place, const char *message);
+void unit_error_at(Unit *unit, const Location *location, const char *message);
 
 // The line that the user wrote, and the part of it that a span of the assembled statement came from.
 typedef struct Excerpt {
@@ -27,6 +27,6 @@ typedef struct Excerpt {
     bool matches; // false if the statement was made by a script, and the line does not show it
 } Excerpt;
 
-Excerpt diagnostic_excerpt(const Place *place, Span span);
+Excerpt diagnostic_excerpt(const Location *location, Span span);
 
 #endif

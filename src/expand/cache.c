@@ -11,9 +11,9 @@ enum {
 };
 
 static bool afford(Unit *unit, size_t size) {
-    if (size > MEMORY - unit->recalled)
+    if (size > MEMORY - unit->cache_size)
         return false;
-    unit->recalled += size;
+    unit->cache_size += size;
     return true;
 }
 
@@ -31,45 +31,45 @@ static uint32_t hash_arguments(const Signature *signature, const Buffer *argumen
     return (uint32_t)hash;
 }
 
-Recall *recall_find(Unit *unit, Signature *signature, const Buffer *arguments, bool *is_new) {
+CachedCall *cache_find(Unit *unit, Signature *signature, const Buffer *arguments, bool *is_new) {
     *is_new = true;
     if (arguments->size > LONGEST || signature->body.pinned)
         return NULL;
-    if (!unit->recalls)
-        unit->recalls = (Recall **)arena_allocate(&unit->arena, BUCKETS * sizeof(Recall *));
+    if (!unit->cache)
+        unit->cache = (CachedCall **)arena_allocate(&unit->arena, BUCKETS * sizeof(CachedCall *));
     // A macro that is defined anew has the name, and so the hash, of the old one.
     uint32_t hash = hash_arguments(signature, arguments) + (uint32_t)((uintptr_t)signature / sizeof *signature);
-    Recall **bucket = &unit->recalls[hash % BUCKETS];
-    for (Recall *recall = *bucket; recall; recall = recall->next) {
-        if (recall->hash == hash && recall->signature == signature && recall->dialect == unit->dialect &&
-            recall->size == arguments->size && !memcmp(recall->arguments, arguments->data, arguments->size)) {
+    CachedCall **bucket = &unit->cache[hash % BUCKETS];
+    for (CachedCall *call = *bucket; call; call = call->next) {
+        if (call->hash == hash && call->signature == signature && call->dialect == unit->dialect &&
+            call->size == arguments->size && !memcmp(call->arguments, arguments->data, arguments->size)) {
             *is_new = false;
-            return recall;
+            return call;
         }
     }
-    if (!afford(unit, sizeof(Recall) + arguments->size))
+    if (!afford(unit, sizeof(CachedCall) + arguments->size))
         return NULL;
-    Recall *recall = arena_allocate(&unit->arena, sizeof *recall + arguments->size);
-    recall->next = *bucket;
-    recall->signature = signature;
-    recall->hash = hash;
-    recall->size = (uint32_t)arguments->size;
-    recall->dialect = unit->dialect;
-    memcpy(recall->arguments, arguments->data, arguments->size);
-    return *bucket = recall;
+    CachedCall *call = arena_allocate(&unit->arena, sizeof *call + arguments->size);
+    call->next = *bucket;
+    call->signature = signature;
+    call->hash = hash;
+    call->size = (uint32_t)arguments->size;
+    call->dialect = unit->dialect;
+    memcpy(call->arguments, arguments->data, arguments->size);
+    return *bucket = call;
 }
 
-Step *recall_steps(Unit *unit, Recall *recall) {
-    Body *body = &recall->signature->body;
+CachedLine *cache_lines(Unit *unit, CachedCall *call) {
+    Body *body = &call->signature->body;
     if (!body->lines) {
         body->lines = 1;
         for (size_t i = 0; i < body->size; i++)
             body->lines += body->text[i] == '\n' || body->text[i] == '\r';
     }
-    size_t size = body->lines * sizeof(Step);
-    if (!recall->steps && afford(unit, size))
-        recall->steps = arena_allocate(&unit->arena, size);
-    return recall->steps;
+    size_t size = body->lines * sizeof(CachedLine);
+    if (!call->cached_lines && afford(unit, size))
+        call->cached_lines = arena_allocate(&unit->arena, size);
+    return call->cached_lines;
 }
 
 static bool has_counter(const char *at, const char *end) {
@@ -79,47 +79,48 @@ static bool has_counter(const char *at, const char *end) {
     return false;
 }
 
-static bool read_formula(Unit *unit, Scanner *s, Step *step) {
-    return afford(unit, strlen(s->at) * FORMULA_GROWTH) && expr_parse_formula(unit, s, &step->formula) && scan_done(s);
+static bool read_formula(Unit *unit, Scanner *s, CachedLine *cached) {
+    return afford(unit, strlen(s->at) * FORMULA_GROWTH) && expr_parse_formula(unit, s, &cached->formula) &&
+           scan_done(s);
 }
 
-static StepKind parse(Unit *unit, Step *step) {
-    Scanner s = {step->text, step->text};
+static LineKind parse(Unit *unit, CachedLine *cached) {
+    Scanner s = {cached->text, cached->text};
     scan_peek(&s);
     const char *first = s.at;
     size_t length = scan_name_length(first);
     s.at += length;
     if (!length || scan_peek(&s) == ':')
-        return STEP_TEXT;
+        return LINE_TEXT;
     Name *word = name_intern(unit, first, length);
     if (s.at[0] == '=' && s.at[1] != '=') {
         s.at++;
-        step->assigned = word;
+        cached->assigned = word;
     } else if (word->assigns) {
-        step->word = word;
-        step->assigned = expr_read_name(unit, &s);
-        if (!step->assigned || !scan_accept(&s, ','))
-            return STEP_TEXT;
+        cached->word = word;
+        cached->assigned = expr_read_name(unit, &s);
+        if (!cached->assigned || !scan_accept(&s, ','))
+            return LINE_TEXT;
     } else {
-        step->word = word;
-        return word->signature                                    ? STEP_CALL
-               : word->structural && read_formula(unit, &s, step) ? STEP_CONDITION
-                                                                  : STEP_TEXT;
+        cached->word = word;
+        return word->signature                                      ? LINE_CALL
+               : word->structural && read_formula(unit, &s, cached) ? LINE_CONDITION
+                                                                    : LINE_TEXT;
     }
-    return statement_is_assignable(step->assigned) && read_formula(unit, &s, step) ? STEP_ASSIGNMENT : STEP_TEXT;
+    return statement_is_assignable(cached->assigned) && read_formula(unit, &s, cached) ? LINE_ASSIGNMENT : LINE_TEXT;
 }
 
-void recall_learn(Unit *unit, Step *step, const char *written, uint32_t line, size_t cost) {
+void cache_learn(Unit *unit, CachedLine *cached, const char *written, uint32_t line, size_t cost) {
     const Frame *frame = unit->frame;
-    const char *text = frame->place.text;
+    const char *text = frame->location.text;
     size_t length = (size_t)(scan_statement_end(text) - text);
-    step->kind = STEP_VARIES;
+    cached->kind = LINE_VARIES;
     if (length > LONGEST || cost > UINT8_MAX || frame->next_line - line > UINT16_MAX || unit->stopped ||
         has_counter(written, frame->next) || scan_interpolation(text) || !afford(unit, length + 1))
         return;
-    step->text = arena_copy(&unit->arena, text, length);
-    step->next = (uint32_t)(frame->next - frame->text);
-    step->lines = (uint16_t)(frame->next_line - line);
-    step->cost = (uint8_t)cost;
-    step->kind = (uint8_t)parse(unit, step);
+    cached->text = arena_copy(&unit->arena, text, length);
+    cached->next = (uint32_t)(frame->next - frame->text);
+    cached->lines = (uint16_t)(frame->next_line - line);
+    cached->cost = (uint8_t)cost;
+    cached->kind = (uint8_t)parse(unit, cached);
 }

@@ -6,17 +6,17 @@
 
 #include "unit/unit.h"
 
-typedef enum StepKind {
-    STEP_UNSEEN,
-    STEP_VARIES, // its text differs from call to call
-    STEP_TEXT,
-    STEP_ASSIGNMENT,
-    STEP_CONDITION, // a structural directive whose operands are one formula
-    STEP_CALL,
-} StepKind;
+typedef enum LineKind {
+    LINE_UNSEEN,
+    LINE_VARIES, // its text differs from call to call
+    LINE_TEXT,
+    LINE_ASSIGNMENT,
+    LINE_CONDITION, // a structural directive whose operands are one formula
+    LINE_CALL,
+} LineKind;
 
 // One statement of a body, with the arguments in it.
-typedef struct Step {
+typedef struct CachedLine {
     const char *text;
     uint32_t next;  // the offset in the body of the statement after it
     uint16_t lines; // how far down that is
@@ -26,28 +26,28 @@ typedef struct Step {
     Name *assigned;
     union {
         Value formula;
-        struct Recall *call; // NULL until it is known
+        struct CachedCall *call; // NULL until it is known
     };
-} Step;
+} CachedLine;
 
 // A macro with one list of arguments.
-typedef struct Recall {
-    struct Recall *next;
+typedef struct CachedCall {
+    struct CachedCall *next;
     Signature *signature;
-    Step *steps; // by line of the body; NULL until the arguments come a second time
+    CachedLine *cached_lines; // by line of the body; NULL until the arguments come a second time
     uint32_t hash, size;
     Dialect dialect;
     bool needs_reading;
     _Alignas(Argument) char arguments[];
-} Recall;
+} CachedCall;
 
 // The entry for a block of arguments in the unit's dialect, which is made if it is new. NULL once memory is used up.
-Recall *recall_find(Unit *unit, Signature *signature, const Buffer *arguments, bool *is_new);
+CachedCall *cache_find(Unit *unit, Signature *signature, const Buffer *arguments, bool *is_new);
 
 // Gives it steps, if it has none and memory allows, and returns them.
-Step *recall_steps(Unit *unit, Recall *recall);
+CachedLine *cache_lines(Unit *unit, CachedCall *call);
 
 // Fills in a step from the statement in hand, which has just been taken from the line `line`, written at `written`.
-void recall_learn(Unit *unit, Step *step, const char *written, uint32_t line, size_t cost);
+void cache_learn(Unit *unit, CachedLine *cached, const char *written, uint32_t line, size_t cost);
 
 #endif

@@ -246,8 +246,8 @@ static inline void begin(Unit *unit, Frame *frame, Signature *signature) {
     frame->serial = unit->macro_calls++;
     frame->count = signature->calls++;
     frame->bare = unit->dialect == DIALECT_ALTERNATE;
-    frame->place.source = body->source;
-    frame->place.line = frame->first_line = frame->next_line = body->line;
+    frame->location.source = body->source;
+    frame->location.line = frame->first_line = frame->next_line = body->line;
     frame->pinned = body->pinned;
     frame->text = frame->next = body->text;
     frame->size = body->size;
@@ -263,26 +263,26 @@ bool macro_enter(Unit *unit, Scanner *s, Signature *signature) {
     if (!frame_charge(unit, 1 + frame->own_arguments.size / LIMIT_BYTES_PER_LINE) || !is_bound)
         return false;
     bool is_new;
-    Recall *recall = frame->recall = recall_find(unit, signature, &frame->own_arguments, &is_new);
+    CachedCall *call = frame->call = cache_find(unit, signature, &frame->own_arguments, &is_new);
     frame->arguments = frame->own_arguments.data;
-    frame->needs_reading = is_new ? needs_reading(unit, signature, frame->arguments) : recall->needs_reading;
-    if (recall)
-        recall->needs_reading = frame->needs_reading;
-    frame->steps = is_new ? NULL : recall_steps(unit, recall);
+    frame->needs_reading = is_new ? needs_reading(unit, signature, frame->arguments) : call->needs_reading;
+    if (call)
+        call->needs_reading = frame->needs_reading;
+    frame->cached_lines = is_new ? NULL : cache_lines(unit, call);
     begin(unit, frame, signature);
     unit->frame = frame;
     return true;
 }
 
-bool macro_enter_again(Unit *unit, Recall *recall) {
+bool macro_enter_again(Unit *unit, CachedCall *call) {
     if (!frame_charge(unit, 1))
         return false;
     Frame *frame = frame_enter(unit, FRAME_MACRO);
-    frame->recall = recall;
-    frame->arguments = recall->arguments;
-    frame->needs_reading = recall->needs_reading;
-    frame->steps = recall->steps ? recall->steps : recall_steps(unit, recall);
-    begin(unit, frame, recall->signature);
+    frame->call = call;
+    frame->arguments = call->arguments;
+    frame->needs_reading = call->needs_reading;
+    frame->cached_lines = call->cached_lines ? call->cached_lines : cache_lines(unit, call);
+    begin(unit, frame, call->signature);
     return true;
 }
 

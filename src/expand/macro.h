@@ -20,7 +20,7 @@ unsigned macro_find_parameter(const Signature *signature, const char *name);
 bool macro_enter(Unit *unit, Scanner *s, Signature *signature);
 
 // Enters a frame for a call whose arguments are those of an earlier one.
-bool macro_enter_again(Unit *unit, Recall *recall);
+bool macro_enter_again(Unit *unit, CachedCall *call);
 
 // Makes the innermost frame, a repetition, the scope of one round. `value` is for its parameter, if it has one.
 void macro_bind_round(Unit *unit, const Signature *signature, const char *value, size_t size);

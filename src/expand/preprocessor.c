@@ -11,7 +11,7 @@ static void read_marker(Unit *unit, const char *at) {
     at += strspn(at, " \t");
     const char *end = *at == '"' ? scan_past_quote(at) : at;
     if (frame->kind == FRAME_FILE && end - at > 2 && end[-1] == '"')
-        source_mark(unit, frame->place.source, frame->place.line + 1, at + 1, (size_t)(end - at - 2), line);
+        source_mark(unit, frame->location.source, frame->location.line + 1, at + 1, (size_t)(end - at - 2), line);
 }
 
 static bool is_word(const char *at, const char *word) {
@@ -30,12 +30,12 @@ static bool opens_conditional(const char *word, bool is_spaced) {
 
 static void match_conditional(Unit *unit, const char *word, bool is_spaced) {
     if (!unit->cpp_conditional && opens_conditional(word, is_spaced)) {
-        Place place = place_keep(unit);
-        unit->cpp_conditional = arena_copy(&unit->arena, &place, sizeof place);
+        Location location = location_keep(unit);
+        unit->cpp_conditional = arena_copy(&unit->arena, &location, sizeof location);
     } else if (unit->cpp_conditional && is_word(word, "endif")) {
-        unit_error_at_place(unit, unit->cpp_conditional,
-                            "this line and its #endif are only comments here, so all between them would be assembled; "
-                            "run cpp first, or write .if and .endif");
+        unit_error_at(unit, unit->cpp_conditional,
+                      "this line and its #endif are only comments here, so all between them would be assembled; "
+                      "run cpp first, or write .if and .endif");
         unit->cpp_conditional = NULL;
     }
 }

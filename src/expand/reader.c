@@ -60,8 +60,8 @@ static void advance(Unit *unit, Frame *frame, const char *end) {
 }
 
 static void begin_line(Frame *frame) {
-    frame->place.line = frame->next_line;
-    frame->place.text = frame->next;
+    frame->location.line = frame->next_line;
+    frame->location.text = frame->next;
 }
 
 // Makes the next line the statement in hand, substituted, and returns its length.
@@ -74,7 +74,7 @@ static size_t take_line(Unit *unit, Frame *frame) {
         frame->statement.size = 0;
         if (!macro_substitute(unit, &frame->statement, frame->scope, start, end))
             frame->statement.size = 0;
-        frame->place.text = buffer_text(&frame->statement);
+        frame->location.text = buffer_text(&frame->statement);
         length = frame->statement.size;
     }
     if (frame->depth > 1)
@@ -83,24 +83,24 @@ static size_t take_line(Unit *unit, Frame *frame) {
 }
 
 // The step of the next line, or NULL.
-static inline Step *next_step(const Frame *frame) {
-    return frame->steps ? &frame->steps[frame->next_line - frame->first_line] : NULL;
+static inline CachedLine *next_cached(const Frame *frame) {
+    return frame->cached_lines ? &frame->cached_lines[frame->next_line - frame->first_line] : NULL;
 }
 
-static size_t take_and_learn(Unit *unit, Frame *frame, Step *step) {
+static size_t take_and_learn(Unit *unit, Frame *frame, CachedLine *cached) {
     const char *written = frame->next;
     size_t length = take_line(unit, frame);
-    if (step && step->kind == STEP_UNSEEN)
-        recall_learn(unit, step, written, frame->place.line, 1 + length / LIMIT_BYTES_PER_LINE);
+    if (cached && cached->kind == LINE_UNSEEN)
+        cache_learn(unit, cached, written, frame->location.line, 1 + length / LIMIT_BYTES_PER_LINE);
     return length;
 }
 
-static inline void take_step(Unit *unit, Frame *frame, const Step *step) {
-    frame->place.line = frame->next_line;
-    frame->place.text = step->text;
-    frame->next = frame->text + step->next;
-    frame->next_line += step->lines;
-    frame_charge(unit, step->cost);
+static inline void take_cached(Unit *unit, Frame *frame, const CachedLine *cached) {
+    frame->location.line = frame->next_line;
+    frame->location.text = cached->text;
+    frame->next = frame->text + cached->next;
+    frame->next_line += cached->lines;
+    frame_charge(unit, cached->cost);
 }
 
 // An assignment to a name that has a number cannot fail, unless the name is fixed.
@@ -108,33 +108,33 @@ static inline bool is_variable(const Name *name) {
     return name->symbol && name->symbol->kind == SYMBOL_VALUE && !name->fixed;
 }
 
-static inline Outcome run_step(Unit *unit, Frame *frame, Step *step) {
-    take_step(unit, frame, step);
+static inline Outcome run_cached(Unit *unit, Frame *frame, CachedLine *cached) {
+    take_cached(unit, frame, cached);
     int64_t number;
-    if (step->kind == STEP_ASSIGNMENT && (!step->word || step->word->assigns) && is_variable(step->assigned) &&
-        value_recompute(step->formula, &number)) {
-        symbol_assign(unit, (Span){0}, step->assigned, (Value){number, NULL});
+    if (cached->kind == LINE_ASSIGNMENT && (!cached->word || cached->word->assigns) && is_variable(cached->assigned) &&
+        value_recompute(cached->formula, &number)) {
+        symbol_assign(unit, (Span){0}, cached->assigned, (Value){number, NULL});
         return OUTCOME_DONE;
     }
-    Recall *call = step->kind == STEP_CALL ? step->call : NULL;
-    if (call && call->signature == step->word->signature && call->dialect == unit->dialect) {
-        frame->callee = step->word;
+    CachedCall *call = cached->kind == LINE_CALL ? cached->call : NULL;
+    if (call && call->signature == cached->word->signature && call->dialect == unit->dialect) {
+        frame->callee = cached->word;
         return macro_enter_again(unit, call) ? OUTCOME_MACRO : OUTCOME_DONE;
     }
-    Scanner s = {step->text, step->text};
+    Scanner s = {cached->text, cached->text};
     Outcome outcome = statement_assemble(unit, &s);
-    if (outcome == OUTCOME_MACRO && step->kind == STEP_CALL &&
-        (unit->dialect == DIALECT_PLAIN || !strchr(step->text, '%')))
-        step->call = unit->frame->recall;
+    if (outcome == OUTCOME_MACRO && cached->kind == LINE_CALL &&
+        (unit->dialect == DIALECT_PLAIN || !strchr(cached->text, '%')))
+        cached->call = unit->frame->call;
     return outcome;
 }
 
 static Outcome run_with_care(Unit *unit, Frame *frame) {
-    Step *step = next_step(frame);
-    if (step && step->kind >= STEP_TEXT)
-        return run_step(unit, frame, step);
-    size_t length = take_and_learn(unit, frame, step);
-    const char *text = frame->place.text;
+    CachedLine *cached = next_cached(frame);
+    if (cached && cached->kind >= LINE_TEXT)
+        return run_cached(unit, frame, cached);
+    size_t length = take_and_learn(unit, frame, cached);
+    const char *text = frame->location.text;
     if (memchr(text, '$', length) && scan_interpolation(text)) {
         frame->callee = NULL;
         frame->operands = text;
@@ -171,12 +171,12 @@ Outcome reader_run(Unit *unit) {
 
 void reader_take(Unit *unit) {
     Frame *frame = unit->frame;
-    Step *step = next_step(frame);
-    if (step && step->kind >= STEP_TEXT)
-        take_step(unit, frame, step);
+    CachedLine *cached = next_cached(frame);
+    if (cached && cached->kind >= LINE_TEXT)
+        take_cached(unit, frame, cached);
     else
-        take_and_learn(unit, frame, step);
-    Scanner s = {frame->place.text, frame->place.text};
+        take_and_learn(unit, frame, cached);
+    Scanner s = {frame->location.text, frame->location.text};
     frame->callee = scan_peek(&s) == '.' ? statement_word(unit, &s) : NULL;
     scan_peek(&s);
     frame->operands = s.at;
@@ -184,14 +184,14 @@ void reader_take(Unit *unit) {
 
 bool reader_test(Unit *unit) {
     Frame *frame = unit->frame;
-    const Step *step = next_step(frame);
+    const CachedLine *cached = next_cached(frame);
     int64_t number;
-    if (step && step->kind == STEP_CONDITION && value_recompute(step->formula, &number)) {
-        take_step(unit, frame, step);
+    if (cached && cached->kind == LINE_CONDITION && value_recompute(cached->formula, &number)) {
+        take_cached(unit, frame, cached);
         return number != 0;
     }
     reader_take(unit);
-    Scanner s = {frame->operands, frame->place.text};
+    Scanner s = {frame->operands, frame->location.text};
     return statement_number(unit, &s, &number) && number;
 }
 
@@ -224,14 +224,14 @@ const char *reader_skim_raw(Unit *unit, const char *closer) {
 void reader_restate(Unit *unit, const char *operands, size_t size) {
     Frame *frame = unit->frame;
     Buffer *statement = &frame->statement;
-    size_t kept = (size_t)(frame->operands - frame->place.text);
-    bool in_buffer = frame->place.text == statement->data;
-    const char *text = frame->place.text;
-    frame->place.text = NULL; // so that it never dangles, should the heap unwind
+    size_t kept = (size_t)(frame->operands - frame->location.text);
+    bool in_buffer = frame->location.text == statement->data;
+    const char *text = frame->location.text;
+    frame->location.text = NULL; // so that it never dangles, should the heap unwind
     statement->size = in_buffer ? kept : 0;
     buffer_add(statement, text, in_buffer ? 0 : kept);
     buffer_add(statement, operands, size);
-    frame->place.text = buffer_text(statement);
-    frame->operands = frame->place.text + kept;
+    frame->location.text = buffer_text(statement);
+    frame->operands = frame->location.text + kept;
     frame->operands_size = size;
 }

@@ -1,10 +1,10 @@
 #include "expand/statement.h"
 
-#include "expand/label.h"
 #include "expand/macro.h"
 #include "expand/preprocessor.h"
 #include "syntax/expr.h"
 #include "syntax/instruction.h"
+#include "syntax/label.h"
 
 enum { LONGEST_DIRECTIVE = 64 };
 

@@ -31,7 +31,7 @@ void elf_check_section_count(Unit *unit) {
         section = section->next;
     if (!section)
         return;
-    unit->revisited = &section->place;
+    unit->revisited = &section->location;
     unit_stop(unit, "the object would pass the limit of %d sections, with those for relocations and groups",
               LIMIT_SECTIONS);
     unit->revisited = NULL;

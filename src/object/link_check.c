@@ -42,7 +42,7 @@ static void check_symbol(Unit *unit, const ElfSymbol *symbol, uint64_t *common_b
 
 void link_check(Unit *unit, const ElfSymbol *symbols, size_t count) {
     for (const Section *section = unit->sections; section; section = section->next) {
-        unit->revisited = &section->place;
+        unit->revisited = &section->location;
         check_section(unit, section);
     }
     unit->revisited = NULL;

@@ -48,7 +48,7 @@ static void each_site(Linker *linker, void (*visit)(Linker *, const Site *)) {
             LinkSymbol *symbol = &linker->symbols[relocation->symbol ? relocation->symbol->index : 0];
             Site site = {relocation, formula_of(relocation->type), symbol, placement.output,
                          placement.offset + relocation->offset};
-            linker->unit->revisited = relocation->place;
+            linker->unit->revisited = relocation->location;
             if (relocation->type != R_AMDGPU_NONE && !linker->unit->stopped)
                 visit(linker, &site);
         }

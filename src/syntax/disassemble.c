@@ -97,7 +97,7 @@ static bool token_byte(const Token *token, uint8_t *byte) {
 
 // Makes the token's line the current place, and returns the token's span in it.
 static Span point_at(const Window *w, const Token *token) {
-    w->unit->frame->place = (Place){.source = w->source, .line = token->line, .text = token->line_start};
+    w->unit->frame->location = (Location){.source = w->source, .line = token->line, .text = token->line_start};
     uint32_t column = (uint32_t)(token->text - token->line_start);
     return (Span){column, column + (uint32_t)token->length};
 }

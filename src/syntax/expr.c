@@ -1,7 +1,7 @@
 #include "syntax/expr.h"
 
-#include "expand/label.h"
 #include "isa/tables.h"
+#include "syntax/label.h"
 #include "syntax/number.h"
 #include "unit/function.h"
 #include "unit/limits.h"

@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 
-#include "expand/plain.h"
 #include "isa/register.h"
 #include "syntax/expr.h"
 #include "syntax/operand.h"
+#include "syntax/plain.h"
 #include "unit/unit.h"
 
 static Span next_character(const Scanner *s) {

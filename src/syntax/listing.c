@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "object/elf.h"
+#include "base/elf.h"
 #include "syntax/expr.h"
 #include "syntax/print.h"
 

@@ -5,11 +5,11 @@
 #include "base/little.h"
 #include "syntax/listing.h"
 #include "unit/gap.h"
-#include "unit/promise.h"
+#include "unit/pending.h"
 
 typedef struct Fixup {
     struct Fixup *next;
-    Place place;
+    Location location;
     Section *section;
     uint64_t offset;
     const char *inst; // its head, operands and modifiers, packed; NULL for data
@@ -23,7 +23,7 @@ typedef struct Fixup {
 
 static Fixup *add(Unit *unit) {
     Fixup *fixup = arena_allocate(&unit->arena, sizeof *fixup);
-    fixup->place = place_keep(unit);
+    fixup->location = location_keep(unit);
     fixup->section = unit->section;
     fixup->offset = unit->section->bytes.size;
     *unit->last_fixup = fixup;
@@ -112,7 +112,7 @@ static bool leave_branch(Unit *unit, const Fixup *fixup, Reference to) {
         return false;
     if (label->kind == SYMBOL_UNDEFINED && unit->listing_kind && !symbol_is_temporary(label)) {
         unit_warning(unit, "undeclared", to.span, "the label '%s' is never defined", label->name->text);
-        unit->loose_branch = unit->loose_branch ? unit->loose_branch : &fixup->place;
+        unit->loose_branch = unit->loose_branch ? unit->loose_branch : &fixup->location;
         return true;
     }
     to.offset = fixup->offset;
@@ -209,9 +209,9 @@ static void resolve_inst(Unit *unit, const Fixup *fixup) {
 }
 
 void unit_finish(Unit *unit) {
-    promise_finish(unit);
+    pending_finish(unit);
     for (const Fixup *fixup = unit->fixups; fixup && !unit->stopped; fixup = fixup->next) {
-        unit->revisited = &fixup->place;
+        unit->revisited = &fixup->location;
         if (fixup->inst)
             resolve_inst(unit, fixup);
         else if (fixup->spelled)

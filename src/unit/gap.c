@@ -15,7 +15,7 @@ typedef struct Gap {
     const Expr *target;    // of a branch
     uint64_t alignment;
     Padding padding;
-    Place place;
+    Location location;
 } Gap;
 
 // A distance that was needed before the gaps in it were closed.
@@ -24,7 +24,7 @@ typedef struct Commitment {
     const Section *section;
     uint32_t plus, minus; // the gaps before each label
     int64_t shift;
-    Place place;
+    Location location;
 } Commitment;
 
 static Gap *gaps_of(const Section *section) {
@@ -61,7 +61,7 @@ uint32_t gaps_before(const Section *section, uint64_t offset) {
 static void add(Unit *unit, Gap gap) {
     Section *section = unit->section;
     gap.offset = (int64_t)section->bytes.size;
-    gap.place = place_keep(unit);
+    gap.location = location_keep(unit);
     buffer_add(&section->gaps, &gap, sizeof gap);
     unit->has_open_gaps = true;
 }
@@ -133,7 +133,7 @@ static void size_gaps(Unit *unit, const Section *section, uint32_t first) {
     unit->epoch++;
     if (!grown)
         return;
-    unit->revisited = arena_copy(&unit->arena, &grown->place, sizeof grown->place);
+    unit->revisited = arena_copy(&unit->arena, &grown->location, sizeof grown->location);
     unit_stop(unit,
               "each padded branch brings another to the offset 0x3f, more than %d times in a row; "
               "put s_nop 0 after this one",
@@ -151,7 +151,7 @@ int64_t gaps_commit(Unit *unit, const Symbol *plus, const Symbol *minus) {
                        plus->gaps,
                        minus->gaps,
                        gaps_shift(section, plus->gaps) - gaps_shift(section, minus->gaps),
-                       place_keep(unit)};
+                       location_keep(unit)};
     unit->commitments = arena_copy(&unit->arena, &made, sizeof made);
     return made.shift;
 }
@@ -164,7 +164,7 @@ static bool size_section(Unit *unit, const Section *section) {
     for (const Gap *gap = gaps_of(section); gap < gaps_of(section) + count_of(section); gap++) {
         if (gap->size >= 0)
             continue;
-        unit->revisited = arena_copy(&unit->arena, &gap->place, sizeof gap->place);
+        unit->revisited = arena_copy(&unit->arena, &gap->location, sizeof gap->location);
         return unit_error(unit, (Span){0}, ".org cannot move back %" PRId64 " bytes, over the padding of branches",
                           -gap->size);
     }
@@ -198,7 +198,7 @@ void gaps_close(Unit *unit) {
         site_move_all(section);
     }
     for (const Commitment *made = unit->errors ? NULL : unit->commitments; made; made = made->next) {
-        unit->revisited = &made->place;
+        unit->revisited = &made->location;
         if (gaps_shift(made->section, made->plus) - gaps_shift(made->section, made->minus) != made->shift)
             unit_error(unit, (Span){0},
                        "a distance was needed here, and the s_nop that %s needs after a branch has changed it since; "

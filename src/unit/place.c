@@ -29,7 +29,7 @@ Frame *frame_enter(Unit *unit, FrameKind kind) {
     }
     Frame *frame = outer->inner;
     frame->kind = kind;
-    frame->place = (Place){.source = outer->place.source, .line = outer->place.line};
+    frame->location = (Location){.source = outer->location.source, .line = outer->location.line};
     frame->kept = NULL;
     frame->call_count = 0;
     frame->text = frame->next = frame->end = frame->operands = "";
@@ -39,8 +39,8 @@ Frame *frame_enter(Unit *unit, FrameKind kind) {
     frame->signature = NULL;
     frame->callee = NULL;
     frame->round = 0;
-    frame->recall = NULL;
-    frame->steps = NULL;
+    frame->call = NULL;
+    frame->cached_lines = NULL;
     return unit->frame = frame;
 }
 
@@ -87,11 +87,11 @@ static void describe(Buffer *out, const Frame *frame) {
     describe_arguments(out, frame);
 }
 
-static Place keep(Unit *unit, Frame *frame, Place place);
+static Location keep(Unit *unit, Frame *frame, Location location);
 static const Expansion *keep_calls(Unit *unit, Frame *frame);
 
 static const Expansion *keep_chain(Unit *unit, Frame *frame) {
-    if (frame->kept || !frame->outer || !frame->outer->place.source)
+    if (frame->kept || !frame->outer || !frame->outer->location.source)
         return frame->kept;
     unit->message.size = 0;
     describe(&unit->message, frame);
@@ -99,7 +99,7 @@ static const Expansion *keep_chain(Unit *unit, Frame *frame) {
         return frame->kept = keep_calls(unit, frame->outer);
     Expansion *expansion = arena_allocate(&unit->arena, sizeof *expansion);
     expansion->note = arena_copy(&unit->arena, unit->message.data, unit->message.size);
-    expansion->place = keep(unit, frame->outer, frame->outer->place);
+    expansion->location = keep(unit, frame->outer, frame->outer->location);
     return frame->kept = expansion;
 }
 
@@ -120,31 +120,33 @@ static const Expansion *keep_calls(Unit *unit, Frame *frame) {
     return chain;
 }
 
-static Place keep(Unit *unit, Frame *frame, Place place) {
-    bool lasts = place.source && (uintptr_t)place.text - (uintptr_t)place.source->text <= place.source->size;
-    if (place.text && !lasts)
-        place.text = arena_copy(&unit->arena, place.text, (size_t)(scan_statement_end(place.text) - place.text));
-    place.expansion = keep_calls(unit, frame);
-    return place;
+static Location keep(Unit *unit, Frame *frame, Location location) {
+    bool lasts =
+        location.source && (uintptr_t)location.text - (uintptr_t)location.source->text <= location.source->size;
+    if (location.text && !lasts)
+        location.text =
+            arena_copy(&unit->arena, location.text, (size_t)(scan_statement_end(location.text) - location.text));
+    location.expansion = keep_calls(unit, frame);
+    return location;
 }
 
-Place place_peek(Unit *unit) {
+Location location_peek(Unit *unit) {
     if (unit->revisited) {
         // A captured instruction is in the regions where it was made, and in those where it is emitted.
-        Place place = *unit->revisited;
+        Location location = *unit->revisited;
         if (unit->muting)
-            place.muting = muting_of(unit, muting_bits(unit, place.muting) | muting_bits(unit, unit->muting));
-        return place;
+            location.muting = muting_of(unit, muting_bits(unit, location.muting) | muting_bits(unit, unit->muting));
+        return location;
     }
     locate(unit);
     const Frame *frame = unit->frame;
-    Place place = frame->place;
-    place.muting = unit->muting;
-    place.may_repeat = frame->kind != FRAME_FILE || (frame->outer && frame->outer->place.source);
-    return place;
+    Location location = frame->location;
+    location.muting = unit->muting;
+    location.may_repeat = frame->kind != FRAME_FILE || (frame->outer && frame->outer->location.source);
+    return location;
 }
 
-Place place_keep(Unit *unit) {
-    Place place = place_peek(unit);
-    return unit->revisited ? place : keep(unit, unit->frame, place);
+Location location_keep(Unit *unit) {
+    Location location = location_peek(unit);
+    return unit->revisited ? location : keep(unit, unit->frame, location);
 }

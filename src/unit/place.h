@@ -24,19 +24,19 @@ typedef struct Source {
     Buffer markers;     // of Marker, in the order of their lines
 } Source;
 
-typedef struct Place {
+typedef struct Location {
     Source *source; // NULL on the command line
     uint32_t line;
-    unsigned muting : 31;              // the warnings that are off here, for muting_bits; set by place_keep
-    unsigned may_repeat : 1;           // it lies in an expansion or a script; set by place_keep
+    unsigned muting : 31;              // the warnings that are off here, for muting_bits; set by location_keep
+    unsigned may_repeat : 1;           // it lies in an expansion or a script; set by location_keep
     const char *text;                  // the statement as assembled, from which spans count; NULL in a script
-    const struct Expansion *expansion; // set by place_keep
-} Place;
+    const struct Expansion *expansion; // set by location_keep
+} Location;
 
 // One link of a kept chain: a note, and the place that it is about.
 typedef struct Expansion {
     const char *note;
-    Place place;
+    Location location;
 } Expansion;
 
 // A line of a script that has called a function, and waits for it.
@@ -96,8 +96,8 @@ typedef struct Frame {
     FrameKind kind;
     unsigned depth;
     struct Frame *outer, *inner;
-    Place place;           // of the statement in hand
-    const Expansion *kept; // the chain that leads here, once place_keep has spelt it out
+    Location location;     // of the statement in hand
+    const Expansion *kept; // the chain that leads here, once location_keep has spelt it out
 
     const char *text;
     size_t size;
@@ -115,8 +115,8 @@ typedef struct Frame {
     uint64_t round;             // of a repetition, from 1
     bool bare;                  // parameters are replaced even without a backslash
     bool needs_reading;         // an argument may change what the body's lines are, so its compiled form will not do
-    struct Recall *recall;
-    struct Step *steps; // of the recall, if it has them
+    struct CachedCall *call;
+    struct CachedLine *cached_lines; // of the recall, if it has them
 
     Buffer statement;     // the statement in hand, if it differs from the text
     const Name *callee;   // its directive or macro
@@ -138,9 +138,9 @@ static inline const Argument *frame_arguments(const Frame *frame) {
 bool frame_charge(struct Unit *unit, uint64_t lines);
 
 // The current place, in a form that lasts as long as the unit.
-Place place_keep(struct Unit *unit);
+Location location_keep(struct Unit *unit);
 // The same without its expansions. It takes no memory, and lasts only until the next statement.
-Place place_peek(struct Unit *unit);
+Location location_peek(struct Unit *unit);
 
 // Adds a source with a copy of the text.
 Source *source_add(struct Unit *unit, const char *path, const char *text, size_t size);

@@ -1,7 +1,7 @@
 #include "unit/predefined.h"
 
+#include "base/elf.h"
 #include "isa/tables.h"
-#include "object/elf.h"
 #include "unit/unit.h"
 
 static Name *define(Unit *unit, const char *text, int64_t number) {
@@ -92,4 +92,3 @@ void usage_note_label(Unit *unit, const Symbol *label) {
     buffer_add(&unit->section->stretches, &(Stretch){.label = label}, sizeof(Stretch));
     usage_turn(unit);
 }
-

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "object/elf.h"
+#include "base/elf.h"
 
 // The halves of a constant need no linker.
 static bool take_half(Sum *sum, int64_t constant) {

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "object/elf.h"
+#include "base/elf.h"
 #include "syntax/listing.h"
 #include "unit/gap.h"
 #include "unit/limits.h"
@@ -20,7 +20,7 @@ Section *section_add(Unit *unit, SectionKey key, uint32_t type, uint64_t flags) 
     *section = (Section){.name = key.name->text, .key = key, .type = type, .flags = flags, .alignment = 1};
     section->bytes.heap = section->relocations.heap = section->gaps.heap = section->stretches.heap = &unit->heap;
     section->symbol = (Symbol){.name = key.name, .kind = SYMBOL_LABEL, .section = section};
-    section->place = place_keep(unit);
+    section->location = location_keep(unit);
     name_intern(unit, (const char *)&key, sizeof key)->sections = section;
     key.name->sections = *unit->last_section = section;
     unit->last_section = &section->next;

@@ -28,7 +28,7 @@ typedef struct Section {
     uint32_t sized_gaps;  // how many there were when a distance across one was last needed
     Buffer stretches;     // of Stretch
     Symbol symbol;        // its start, for relocations against its local labels
-    Place place;          // where it was first named
+    Location location;    // where it was first named
     size_t unaligned_end; // of the last instruction that began at no multiple of 4
     struct Section *next;
 } Section;
@@ -38,7 +38,7 @@ typedef struct Relocation {
     uint32_t type;
     Symbol *symbol; // or NULL
     int64_t addend;
-    const struct Place *place; // of the statement, for the errors of the linker
+    const struct Location *location; // of the statement, for the errors of the linker
 } Relocation;
 
 // The place of the next instruction or data, which a .loc waits for; there is none without a section.

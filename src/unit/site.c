@@ -4,7 +4,7 @@
 
 void site_add(Unit *unit, bool is_instruction) {
     Section *section = unit->section;
-    Site site = {(uint32_t)section->bytes.size, is_instruction, place_keep(unit)};
+    Site site = {(uint32_t)section->bytes.size, is_instruction, location_keep(unit)};
     section->sites.heap = &unit->heap;
     buffer_add(&section->sites, &site, sizeof site);
 }
@@ -36,14 +36,14 @@ const Site *site_find(const Section *section, uint64_t offset) {
 
 void site_warn(Unit *unit, const Site *site, const char *name, const char *message, const Site *cause,
                const char *note) {
-    Place *place = arena_copy(&unit->arena, &site->place, sizeof *place);
+    Location *location = arena_copy(&unit->arena, &site->location, sizeof *location);
     if (cause) {
         // The note goes at the head of the chain of expansions, as that is how notes are kept.
-        Expansion link = {arena_copy(&unit->arena, note, strlen(note)), cause->place};
-        link.place.expansion = place->expansion;
-        place->expansion = arena_copy(&unit->arena, &link, sizeof link);
+        Expansion link = {arena_copy(&unit->arena, note, strlen(note)), cause->location};
+        link.location.expansion = location->expansion;
+        location->expansion = arena_copy(&unit->arena, &link, sizeof link);
     }
-    unit->revisited = place;
+    unit->revisited = location;
     unit_warning(unit, name, (Span){0}, "%s", message);
     unit->revisited = NULL;
 }

@@ -8,7 +8,7 @@
 typedef struct Site {
     uint32_t offset;
     bool is_instruction;
-    Place place;
+    Location location;
 } Site;
 
 static inline const Site *site_list(const Section *section) {

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/elf.h"
 #include "base/text.h"
-#include "object/elf.h"
 #include "syntax/listing.h"
 #include "unit/fixup.h"
 #include "unit/gap.h"

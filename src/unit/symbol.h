@@ -40,7 +40,7 @@ typedef struct Symbol {
     struct Section *section; // of SYMBOL_LABEL
     uint32_t gaps;           // of SYMBOL_LABEL: the open gaps of its section that lie before it
     const Expr *reference;   // the leaf by which trees refer to it, once one does
-    struct Promise *promise; // of a label that a script made or captured
+    struct Pending *pending; // of a label that a script made or captured
     uint64_t epoch;          // when `sum` was worked out
     Sum sum;
     Traits traits;

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "object/elf.h"
+#include "base/elf.h"
 #include "syntax/listing.h"
 #include "unit/fixup.h"
 #include "unit/gap.h"

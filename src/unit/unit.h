@@ -31,25 +31,25 @@ typedef struct Unit {
     Section *sections, **last_section; // .text is the first
     Section *section;                  // the current one
     struct Fixup *fixups, **last_fixup;
-    const Place *loose_branch;      // the first to a label that is never defined, which only a listing can have
+    const Location *loose_branch;   // the first to a label that is never defined, which only a listing can have
     struct Commitment *commitments; // distances that were needed across open gaps
     Usage usage;
-    bool has_open_gaps;                       // see gap.h
-    bool spares_gaps;                         // while a value is resolved, a distance across a gap stays unknown
+    bool has_open_gaps; // see gap.h
+    bool spares_gaps;   // while a value is resolved, a distance across a gap stays unknown
     Mark mark;
     Listing listing_kind;
     Buffer listing;
 
     Source *sources;
     Frame root, *frame;
-    const Place *revisited;       // while a fixup is resolved, its place stands in for the frame's
-    const Place *cpp_conditional; // of a #if that no #endif has followed yet
+    const Location *revisited;       // while a fixup is resolved, its place stands in for the frame's
+    const Location *cpp_conditional; // of a #if that no #endif has followed yet
     uint64_t macro_calls;
     Dialect dialect;
-    int script_arguments;    // the numbers that Lua has given to the macro calls in progress
-    struct Recall **recalls; // a hash table
-    size_t recalled;         // bytes that they take
-    uint64_t expanded;       // the work that macros and repetitions have caused, to hold against its limit
+    int script_arguments;      // the numbers that Lua has given to the macro calls in progress
+    struct CachedCall **cache; // a hash table
+    size_t cache_size;         // bytes that they take
+    uint64_t expanded;         // the work that macros and repetitions have caused, to hold against its limit
     // Finds the line that a running script has reached, and the calls that led there. It is called with the heap's
     // context.
     void (*locate_script)(void *context, const struct Unit *unit, Frame *frame);
@@ -58,7 +58,7 @@ typedef struct Unit {
 
     // Offers an encoded instruction, a label or neither to a script's open capture. False if there is none.
     bool (*collect)(struct Unit *unit, const Inst *inst, Symbol *label);
-    struct Promise *promises, *last_promise;
+    struct Pending *pending, *last_pending;
 
     int64_t script_serial; // counts the values that scripts have made or shown, to number them
     Buffer script_numbers; // a uint32_t for each number that a ${...} put into the statement in hand: its offset

@@ -216,7 +216,7 @@ static int warn(lua_State *L) {
 
 static int keep_site(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    Site site = {.place = place_keep(unit)};
+    Site site = {.location = location_keep(unit)};
     lua_pushlightuserdata(L, arena_copy(&unit->arena, &site, sizeof site));
     return 1;
 }
@@ -224,7 +224,7 @@ static int keep_site(lua_State *L) {
 static int warn_at(lua_State *L) {
     luaL_checktype(L, 4, LUA_TLIGHTUSERDATA);
     Site site = *(const Site *)lua_touserdata(L, 4);
-    site.place.line = (uint32_t)luaL_optinteger(L, 5, site.place.line);
+    site.location.line = (uint32_t)luaL_optinteger(L, 5, site.location.line);
     site_warn(bind_check_unit(L, 1), &site, luaL_checkstring(L, 2), luaL_checkstring(L, 3), NULL, NULL);
     return 0;
 }

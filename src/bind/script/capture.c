@@ -1,7 +1,7 @@
 // `capture` and `emit`. While a capture is open, the unit hands it every instruction and label, from calls or text.
 #include "bind/fields.h"
 #include "bind/script/value.h"
-#include "unit/promise.h"
+#include "unit/pending.h"
 
 static const Span whole = {0, 0};
 
@@ -42,14 +42,14 @@ static int collect(lua_State *L) {
     bool is_open = push_open_capture(L);
     lua_Integer serial = is_open && lua_rawgeti(L, 3, SERIAL) ? lua_tointeger(L, -1) : 0;
     if (is_open && label) {
-        Promise *promise = promise_label(unit, label);
-        if (promise->capture == serial) {
-            promise_refuse_repeat(unit, label);
+        Pending *pending = pending_label(unit, label);
+        if (pending->capture == serial) {
+            pending_refuse_repeat(unit, label);
             label = NULL;
         }
-        promise->capture = serial;
-        if (!promise->first_capture)
-            promise->first_capture = serial;
+        pending->capture = serial;
+        if (!pending->first_capture)
+            pending->first_capture = serial;
     }
     if (is_open && (inst || label)) {
         lua_rawgeti(L, 3, STREAM);
@@ -149,10 +149,10 @@ static int open_capture(lua_State *L) {
 enum { MOST_ALIASES = 16 }; // between an operand and its labels, which also ends a cycle
 
 // Once a label has two copies, an instruction that was captured with it and is emitted without it could mean either.
-static bool check_whole(Unit *unit, Promise *promise) {
-    if (!promise->is_parted || !promise->is_renewed)
+static bool check_whole(Unit *unit, Pending *pending) {
+    if (!pending->is_parted || !pending->is_renewed)
         return true;
-    promise->is_renewed = false; // one error is enough
+    pending->is_renewed = false; // one error is enough
     return unit_error(unit, whole,
                       "a label is emitted twice, and apart from an instruction that refers to it; "
                       "keep the two in one list");
@@ -171,13 +171,13 @@ static const Expr *renew(Unit *unit, const Expr *expr, int64_t capture, unsigned
         return renewed == meaning ? expr : renewed;
     }
     if (expr->op == OP_SYMBOL) {
-        Promise *promise = expr->symbol->promise;
-        if (promise && !promise->stand_in && (capture == promise->capture || capture == promise->first_capture)) {
-            promise->is_parted = true;
-            check_whole(unit, promise);
+        Pending *pending = expr->symbol->pending;
+        if (pending && !pending->stand_in && (capture == pending->capture || capture == pending->first_capture)) {
+            pending->is_parted = true;
+            check_whole(unit, pending);
         }
-        Symbol *symbol = promise && promise->stand_in ? promise->stand_in : expr->symbol;
-        promise_note_use(unit, symbol);
+        Symbol *symbol = pending && pending->stand_in ? pending->stand_in : expr->symbol;
+        pending_note_use(unit, symbol);
         return symbol_reference(unit, symbol).expr;
     }
     const Expr *left = renew(unit, expr->left.expr, capture, aliases),
@@ -193,19 +193,19 @@ static const Expr *renew(Unit *unit, const Expr *expr, int64_t capture, unsigned
 
 // A label stands for itself the first time, so that code outside the stream can reach it.
 static bool choose_stand_in(Unit *unit, Symbol *label) {
-    Promise *promise = promise_label(unit, label);
-    if (promise->stand_in)
-        return promise_refuse_repeat(unit, label);
-    bool is_taken = label->kind != SYMBOL_UNDEFINED || (promise->is_emitted && unit_is_capturing(unit));
-    promise->stand_in = is_taken ? symbol_temporary(unit) : label;
-    promise->is_renewed |= is_taken;
-    promise->is_emitted = true;
-    return check_whole(unit, promise);
+    Pending *pending = pending_label(unit, label);
+    if (pending->stand_in)
+        return pending_refuse_repeat(unit, label);
+    bool is_taken = label->kind != SYMBOL_UNDEFINED || (pending->is_emitted && unit_is_capturing(unit));
+    pending->stand_in = is_taken ? symbol_temporary(unit) : label;
+    pending->is_renewed |= is_taken;
+    pending->is_emitted = true;
+    return check_whole(unit, pending);
 }
 
 // What goes wrong with it later is reported where it was made.
-static void emit_inst(Unit *unit, Inst *inst, const Place *place, int64_t capture) {
-    unit->revisited = place;
+static void emit_inst(Unit *unit, Inst *inst, const Location *location, int64_t capture) {
+    unit->revisited = location;
     for (unsigned i = 0; inst->symbolic && i < inst->operand_count; i++) {
         if (inst->operands[i].kind == OPERAND_SYMBOLIC)
             inst->operands[i].expr = renew(unit, inst->operands[i].expr, capture, 0);
@@ -253,16 +253,16 @@ static int emit(lua_State *L) {
     for (lua_Integer i = 1; good && i <= length && !unit->stopped; i++, lua_pop(L, 1)) {
         Inst inst;
         lua_rawgeti(L, 1, i);
-        const Place *place = script_to_inst(L, -1, &inst);
-        if (place)
-            emit_inst(unit, &inst, place, script_capture_of(L, -1));
+        const Location *location = script_to_inst(L, -1, &inst);
+        if (location)
+            emit_inst(unit, &inst, location, script_capture_of(L, -1));
         else
-            symbol_place(unit, whole, script_to_label(L, -1)->promise->stand_in);
+            symbol_place(unit, whole, script_to_label(L, -1)->pending->stand_in);
     }
     for (lua_Integer i = 1; i <= length; i++) {
         const Symbol *label = label_at(L, i);
-        if (label && label->promise)
-            label->promise->stand_in = NULL;
+        if (label && label->pending)
+            label->pending->stand_in = NULL;
     }
     bind_check_running(L, unit);
     return 0;

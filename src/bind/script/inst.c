@@ -5,13 +5,13 @@
 #include "syntax/expr.h"
 #include "syntax/operand.h"
 #include "syntax/print.h"
-#include "unit/promise.h"
+#include "unit/pending.h"
 
 typedef struct Held {
     ScriptObject object;
-    Place place;
+    Location location;
     int64_t capture;
-    Promise *promise; // of a half from a call: that it will be joined
+    Pending *pending; // of a half from a call: that it will be joined
     bool is_refused;  // its call was, so `packed` is empty
     char packed[];    // the Inst's head, operands and modifiers
 } Held;
@@ -26,7 +26,7 @@ static const ScriptClass half_class = {"half of a dual instruction", half_method
 
 static Held *push_held(lua_State *L, const ScriptClass *class, const Inst *inst) {
     Held *held = script_new_object(L, class, sizeof *held + (inst ? inst_packed_size(inst) : 0));
-    held->promise = NULL;
+    held->pending = NULL;
     held->is_refused = !inst;
     if (inst)
         inst_pack(inst, held->packed);
@@ -35,7 +35,7 @@ static Held *push_held(lua_State *L, const ScriptClass *class, const Inst *inst)
 
 void script_push_inst(lua_State *L, const Inst *inst, int64_t capture) {
     Held *held = push_held(L, &inst_class, inst);
-    held->place = place_keep(script_unit(L));
+    held->location = location_keep(script_unit(L));
     held->capture = capture;
 }
 
@@ -43,18 +43,18 @@ int64_t script_capture_of(lua_State *L, int index) {
     return ((const Held *)script_check_object(L, index, &inst_class))->capture;
 }
 
-const Place *script_to_inst(lua_State *L, int index, Inst *inst) {
+const Location *script_to_inst(lua_State *L, int index, Inst *inst) {
     const Held *held = script_to_object(L, index, &inst_class);
     if (!held)
         return NULL;
     inst_unpack(inst, held->packed);
-    return &held->place;
+    return &held->location;
 }
 
 void script_push_half(lua_State *L, const Inst *inst) {
     Held *held = push_held(L, &half_class, inst);
     if (inst)
-        held->promise = promise_half(script_unit(L), inst->mnemonic);
+        held->pending = pending_half(script_unit(L), inst->mnemonic);
 }
 
 static void push_operands(lua_State *L, const Inst *inst) {
@@ -190,7 +190,7 @@ static int emit_dual(lua_State *L) {
         found += held != NULL;
         if (!held || held->is_refused)
             continue;
-        held->promise->is_kept = true;
+        held->pending->is_kept = true;
         if (good < 2)
             inst_unpack(&halves[good++], held->packed);
     }
@@ -207,7 +207,7 @@ static int error_at(lua_State *L) {
     Unit *unit = script_unit(L);
     const Held *held = script_check_object(L, 1, &inst_class);
     const char *message = luaL_checkstring(L, 2);
-    unit->revisited = &held->place;
+    unit->revisited = &held->location;
     unit_error(unit, (Span){0, 0}, "%s", message);
     unit->revisited = NULL;
     bind_check_running(L, unit);

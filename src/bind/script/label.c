@@ -1,6 +1,6 @@
 // Labels as Lua values. They are interned by their symbols.
 #include "bind/script/value.h"
-#include "unit/promise.h"
+#include "unit/pending.h"
 
 typedef struct Label {
     ScriptObject object;
@@ -70,7 +70,7 @@ static Symbol *check_name(lua_State *L, Unit *unit) {
 static int make_label(lua_State *L) {
     Unit *unit = script_unit(L);
     Symbol *symbol = lua_isnoneornil(L, 1) ? symbol_temporary(unit) : check_name(L, unit);
-    promise_label(unit, symbol)->is_nameless |= lua_isnoneornil(L, 1);
+    pending_label(unit, symbol)->is_nameless |= lua_isnoneornil(L, 1);
     script_push_label(L, symbol);
     return 1;
 }
@@ -82,7 +82,7 @@ static int place_label(lua_State *L) {
     if (!symbol)
         return luaL_error(L, "place takes a label, as in place(label()), not %s", script_describe(L, 1));
     if (symbol->kind == SYMBOL_LABEL)
-        promise_refuse_repeat(unit, symbol);
+        pending_refuse_repeat(unit, symbol);
     else
         symbol_place(unit, (Span){0, 0}, symbol);
     bind_check_running(L, unit);

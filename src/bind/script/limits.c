@@ -34,7 +34,7 @@ typedef struct Limits {
     double deadline;
     double earliest_end; // on the wall clock
     bool refused;        // an allocation
-    Place refused_at;
+    Location refused_at;
 } Limits;
 
 static void check(lua_State *L, lua_Debug *event);
@@ -110,7 +110,7 @@ static bool holds_too_much(lua_State *L, Limits *limits) {
 static void stop_for_memory(Limits *limits) {
     Unit *unit = limits->unit;
     if (limits->refused_at.source)
-        unit->revisited = arena_copy(&unit->arena, &limits->refused_at, sizeof(Place));
+        unit->revisited = arena_copy(&unit->arena, &limits->refused_at, sizeof(Location));
     unit_stop(unit, "scripts need more than %g MiB of memory; if that is meant, raise -script-memory",
               limits->mebibytes);
     unit->revisited = NULL;
@@ -172,7 +172,7 @@ void limits_use_timer(lua_State *L, ScriptTimer *timer) {
     lua_setfield(L, LUA_REGISTRYINDEX, TIMER_KEY);
 }
 
-const char *limits_tick(const ScriptTimer *timer, Place *place) {
+const char *limits_tick(const ScriptTimer *timer, Location *location) {
     const Limits *limits = timer->running;
     if (!limits)
         return NULL;
@@ -183,11 +183,11 @@ const char *limits_tick(const ScriptTimer *timer, Place *place) {
     if (late < GRACE)
         return NULL;
     // The hook has not run, so one call of C has the thread, and the stack below that call stands still.
-    *place = unit->frame->place;
+    *location = unit->frame->location;
     if (unit->frame->kind == FRAME_SCRIPT) {
-        script_find_line(limits->thread, unit, place);
+        script_find_line(limits->thread, unit, location);
         if (limits->coroutine && lua_status(limits->coroutine) == LUA_OK)
-            script_find_line(limits->coroutine, unit, place);
+            script_find_line(limits->coroutine, unit, location);
     }
     return limits->too_long;
 }

@@ -28,6 +28,6 @@ void limits_use_timer(lua_State *L, ScriptTimer *timer);
 
 // For the timer's signal handler: has the hook end a script whose time is up. If the script is in a call of C, which no
 // hook ends, it sets the place and returns the error with which the process should exit. Otherwise it returns NULL.
-const char *limits_tick(const ScriptTimer *timer, Place *place);
+const char *limits_tick(const ScriptTimer *timer, Location *location);
 
 #endif

@@ -5,7 +5,7 @@
 #include "bind/script/value.h"
 #include "isa/register.h"
 #include "syntax/expr.h"
-#include "unit/promise.h"
+#include "unit/pending.h"
 
 // A number or a label with flags, which no plain Lua value can carry.
 typedef struct Constant {
@@ -101,7 +101,7 @@ bool script_to_operand(lua_State *L, int index, Operand *operand) {
     Symbol *label = script_to_label(L, index);
     if (label) {
         Unit *unit = script_unit(L);
-        promise_note_use(unit, label);
+        pending_note_use(unit, label);
         *operand = (Operand){.kind = OPERAND_SYMBOLIC, .expr = symbol_reference(unit, label).expr};
         return true;
     }

@@ -3,7 +3,7 @@
 
 #include "syntax/expr.h"
 #include "syntax/operand.h"
-#include "unit/promise.h"
+#include "unit/pending.h"
 
 static const Span whole = {0, 0};
 
@@ -41,7 +41,7 @@ static bool check_value(lua_State *L, Unit *unit, int index, Value *value) {
     }
     Symbol *label = script_to_label(L, index);
     if (label) {
-        promise_note_use(unit, label);
+        pending_note_use(unit, label);
         *value = symbol_value(unit, label);
         return true;
     }
@@ -121,7 +121,7 @@ static int name_label(lua_State *L) {
     const Symbol *label = script_to_label(L, 1);
     if (!label)
         return 0;
-    promise_note_use(script_unit(L), label);
+    pending_note_use(script_unit(L), label);
     lua_pushstring(L, label->name->text);
     return 1;
 }

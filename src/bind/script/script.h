@@ -40,7 +40,7 @@ bool script_is_file(lua_State *L, int index, const Target *target, const char *n
 bool script_to_register(lua_State *L, int index, Register *reg);
 
 // Sets the place to the innermost line of the user's that a thread is running, if there is one. It allocates nothing.
-void script_find_line(lua_State *L, const Unit *unit, Place *place);
+void script_find_line(lua_State *L, const Unit *unit, Location *location);
 
 // A unit's locate_script.
 void script_locate(void *L, const Unit *unit, Frame *frame);

@@ -25,13 +25,13 @@ static Source *users_source(const Unit *unit, lua_Debug *call) {
     return source_find(unit, path);
 }
 
-void script_find_line(lua_State *L, const Unit *unit, Place *place) {
+void script_find_line(lua_State *L, const Unit *unit, Location *location) {
     lua_Debug call;
     for (int level = 0; level < DEEPEST_LEVEL && lua_getstack(L, level, &call) && lua_getinfo(L, "Sl", &call);
          level++) {
         Source *source = users_source(unit, &call);
         if (source) {
-            *place = (Place){.source = source, .line = (uint32_t)call.currentline};
+            *location = (Location){.source = source, .line = (uint32_t)call.currentline};
             return;
         }
     }
@@ -61,7 +61,7 @@ static bool trace_thread(lua_State *thread, const Unit *unit, Frame *frame, unsi
             return false;
         Source *source = users_source(unit, &call);
         if (source && (*found)++ == 0)
-            frame->place = (Place){.source = source, .line = (uint32_t)call.currentline};
+            frame->location = (Location){.source = source, .line = (uint32_t)call.currentline};
         else if (source)
             frame->calls[frame->call_count++] =
                 (ScriptCall){source, (uint32_t)call.currentline, name_at(thread, level - 1)};

@@ -50,7 +50,7 @@ bool script_add_last_table(lua_State *L, Unit *unit, Inst *inst, int index);
 void script_push_inst(lua_State *L, const Inst *inst, int64_t capture);
 int64_t script_capture_of(lua_State *L, int index);
 // The place where the instruction was made, or NULL if the value is none.
-const Place *script_to_inst(lua_State *L, int index, Inst *inst);
+const Location *script_to_inst(lua_State *L, int index, Inst *inst);
 // Pushes a half for `dual`. `inst` is NULL if its call was refused.
 void script_push_half(lua_State *L, const Inst *inst);
 

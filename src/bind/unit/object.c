@@ -75,10 +75,10 @@ static int unit_moved(lua_State *L) {
 
 static int unit_add_org_gap(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    Sum place;
-    bool is_gap = gaps_count(unit, unit->section) && value_resolve(unit, (Span){0}, bind_check_value(L, 2), &place);
+    Sum location;
+    bool is_gap = gaps_count(unit, unit->section) && value_resolve(unit, (Span){0}, bind_check_value(L, 2), &location);
     if (is_gap)
-        gap_add_org(unit, (uint64_t)luaL_checkinteger(L, 3), place.plus, (uint8_t)luaL_checkinteger(L, 4));
+        gap_add_org(unit, (uint64_t)luaL_checkinteger(L, 3), location.plus, (uint8_t)luaL_checkinteger(L, 4));
     lua_pushboolean(L, is_gap);
     return 1;
 }
@@ -158,8 +158,8 @@ static int unit_add_relocation(lua_State *L) {
 
 static int unit_keep_place(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    Place place = place_keep(unit);
-    lua_pushlightuserdata(L, arena_copy(&unit->arena, &place, sizeof place));
+    Location location = location_keep(unit);
+    lua_pushlightuserdata(L, arena_copy(&unit->arena, &location, sizeof location));
     return 1;
 }
 

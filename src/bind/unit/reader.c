@@ -125,10 +125,10 @@ static int unit_reader(lua_State *L) {
 
 static int unit_resume(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    luaL_argcheck(L, unit->frame->place.text, 1, "no statement is in hand");
+    luaL_argcheck(L, unit->frame->location.text, 1, "no statement is in hand");
     for (lua_Integer i = 1; lua_geti(L, 2, i) != LUA_TNIL; i++, lua_pop(L, 1))
         buffer_add(&unit->script_numbers, &(uint32_t){(uint32_t)lua_tointeger(L, -1)}, sizeof(uint32_t));
-    Scanner s = {unit->frame->place.text, unit->frame->place.text};
+    Scanner s = {unit->frame->location.text, unit->frame->location.text};
     Outcome outcome = statement_assemble(unit, &s);
     unit->script_numbers.size = 0;
     lua_getiuservalue(L, 1, BIND_HANDLERS);
@@ -137,7 +137,7 @@ static int unit_resume(lua_State *L) {
 
 static int unit_restate(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    luaL_argcheck(L, unit->frame->place.text, 1, "no statement is in hand");
+    luaL_argcheck(L, unit->frame->location.text, 1, "no statement is in hand");
     size_t size;
     const char *operands = luaL_checklstring(L, 2, &size);
     reader_restate(unit, operands, size);
@@ -188,11 +188,11 @@ static int unit_open(lua_State *L) {
     size_t size;
     const char *text = luaL_checklstring(L, 2, &size);
     if (lua_islightuserdata(L, 3))
-        frame->place.source = lua_touserdata(L, 3);
-    frame->place.line = (uint32_t)luaL_optinteger(L, 4, frame->place.line);
+        frame->location.source = lua_touserdata(L, 3);
+    frame->location.line = (uint32_t)luaL_optinteger(L, 4, frame->location.line);
     frame->pinned = lua_toboolean(L, 5);
     anchor_text(L, unit, 2);
-    reader_open(unit, text, size, frame->place.line);
+    reader_open(unit, text, size, frame->location.line);
     lua_pushboolean(L, frame->scope && frame->scope->needs_reading);
     return 1;
 }
@@ -210,7 +210,7 @@ static int unit_enter_file(lua_State *L) {
     luaL_checktype(L, 2, LUA_TLIGHTUSERDATA);
     Source *source = lua_touserdata(L, 2);
     Frame *frame = enter(L, FRAME_FILE);
-    frame->place = (Place){.source = source, .line = 1};
+    frame->location = (Location){.source = source, .line = 1};
     frame->pinned = false;
     reader_open(bind_check_unit(L, 1), source->text, source->size, 1);
     return 1;
@@ -236,8 +236,8 @@ static int unit_enter_repetition(lua_State *L) {
         const Frame *outer = frame->outer;
         frame->scope = outer->scope;
         frame->pinned = outer->pinned;
-        frame->recall = outer->recall;
-        frame->steps = outer->recall && rounds > 2 ? recall_steps(unit, outer->recall) : outer->steps;
+        frame->call = outer->call;
+        frame->cached_lines = outer->call && rounds > 2 ? cache_lines(unit, outer->call) : outer->cached_lines;
         reader_open(unit, outer->text, outer->size, outer->first_line);
     }
     return 1;

@@ -12,8 +12,8 @@ static int unit_error_method(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     const Frame *frame = unit->frame;
     Span span = {0};
-    if (frame->place.text && lua_isinteger(L, 3)) {
-        uint32_t operands = (uint32_t)(frame->operands - frame->place.text);
+    if (frame->location.text && lua_isinteger(L, 3)) {
+        uint32_t operands = (uint32_t)(frame->operands - frame->location.text);
         span = (Span){operands + (uint32_t)lua_tointeger(L, 3) - 1, operands + (uint32_t)luaL_checkinteger(L, 4)};
     }
     unit_error(unit, span, "%s", luaL_checkstring(L, 2));
@@ -25,22 +25,22 @@ static int unit_warning_method(lua_State *L) {
     return 0;
 }
 
-static int unit_error_at(lua_State *L) {
+static int unit_error_at_line(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     Source *source = source_find(unit, luaL_checkstring(L, 2));
     uint32_t line = (uint32_t)luaL_checkinteger(L, 3);
     const char *message = luaL_checkstring(L, 4);
-    Place place = lua_islightuserdata(L, 5) ? *(const Place *)lua_touserdata(L, 5) : place_keep(unit);
+    Location location = lua_islightuserdata(L, 5) ? *(const Location *)lua_touserdata(L, 5) : location_keep(unit);
     // A function may blame one of its callers, and then the calls within that one are beside the point.
-    const Place *blamed = &place;
+    const Location *blamed = &location;
     for (unsigned i = 0;
          i < unit->frame->call_count && blamed->expansion && (blamed->source != source || blamed->line != line); i++)
-        blamed = &blamed->expansion->place;
+        blamed = &blamed->expansion->location;
     if (blamed->source == source && blamed->line == line)
-        place = *blamed;
+        location = *blamed;
     else if (source)
-        place = (Place){.source = source, .line = line, .expansion = place.expansion};
-    unit_error_at_place(unit, &place, message);
+        location = (Location){.source = source, .line = line, .expansion = location.expansion};
+    unit_error_at(unit, &location, message);
     return 0;
 }
 
@@ -95,17 +95,17 @@ static int unit_add_site(lua_State *L) {
 }
 
 static int unit_where(lua_State *L) {
-    const Place *place = &bind_check_unit(L, 1)->frame->place;
-    lua_pushinteger(L, place->line);
-    lua_pushstring(L, place->source ? place->source->path : NULL);
-    lua_pushlightuserdata(L, place->source);
+    const Location *location = &bind_check_unit(L, 1)->frame->location;
+    lua_pushinteger(L, location->line);
+    lua_pushstring(L, location->source ? location->source->path : NULL);
+    lua_pushlightuserdata(L, location->source);
     return 3;
 }
 
 static int unit_return_to(lua_State *L) {
     Frame *frame = bind_check_unit(L, 1)->frame;
-    frame->place.line = (uint32_t)luaL_checkinteger(L, 2);
-    frame->place.text = NULL;
+    frame->location.line = (uint32_t)luaL_checkinteger(L, 2);
+    frame->location.text = NULL;
     frame->operands = "";
     return 0;
 }
@@ -120,18 +120,18 @@ static int unit_failed(lua_State *L) {
     return 1;
 }
 
-static void push_remark(lua_State *L, const char *severity, const char *message, const Place *place, Span span) {
+static void push_remark(lua_State *L, const char *severity, const char *message, const Location *location, Span span) {
     lua_newtable(L);
     set_string(L, "severity", severity);
     set_string(L, "message", message);
-    if (!place->source)
+    if (!location->source)
         return;
-    Excerpt excerpt = diagnostic_excerpt(place, span);
-    set_string(L, "path", source_origin(place->source, &excerpt.line));
+    Excerpt excerpt = diagnostic_excerpt(location, span);
+    set_string(L, "path", source_origin(location->source, &excerpt.line));
     set_integer(L, "line", excerpt.line);
     set_integer(L, "column", excerpt.span.from + 1);
     set_integer(L, "width", excerpt.span.to - excerpt.span.from);
-    set_string(L, "statement", excerpt.matches ? NULL : place->text);
+    set_string(L, "statement", excerpt.matches ? NULL : location->text);
     if (excerpt.text) {
         lua_pushlstring(L, excerpt.text, excerpt.length);
         lua_setfield(L, -2, "text");
@@ -140,11 +140,11 @@ static void push_remark(lua_State *L, const char *severity, const char *message,
 
 static void push_notes(lua_State *L, const Expansion *chain) {
     int length = 0, count = 0;
-    for (const Expansion *link = chain; link; link = link->place.expansion)
+    for (const Expansion *link = chain; link; link = link->location.expansion)
         length++;
     int skipped = length - INNER_NOTES - OUTER_NOTES;
     lua_newtable(L);
-    for (int i = 0; chain; chain = chain->place.expansion, i++) {
+    for (int i = 0; chain; chain = chain->location.expansion, i++) {
         char summary[64];
         const char *note = chain->note;
         if (skipped > 1 && i >= INNER_NOTES && i < INNER_NOTES + skipped) {
@@ -153,7 +153,7 @@ static void push_notes(lua_State *L, const Expansion *chain) {
             (void)snprintf(summary, sizeof summary, "in %d more expansions, from here outwards", skipped);
             note = summary;
         }
-        push_remark(L, "note", note, &chain->place, (Span){0});
+        push_remark(L, "note", note, &chain->location, (Span){0});
         lua_rawseti(L, -2, ++count);
     }
 }
@@ -167,16 +167,16 @@ static int unit_diagnostic(lua_State *L) {
     const char *message = diagnostic->message;
     if (diagnostic->repeats)
         message = lua_pushfstring(L, "%s (%I times)", message, (lua_Integer)diagnostic->repeats + 1);
-    push_remark(L, diagnostic->is_error ? "error" : "warning", message, &diagnostic->place, diagnostic->span);
+    push_remark(L, diagnostic->is_error ? "error" : "warning", message, &diagnostic->location, diagnostic->span);
     set_string(L, "name", diagnostic->warning);
-    push_notes(L, diagnostic->place.expansion);
+    push_notes(L, diagnostic->location.expansion);
     lua_setfield(L, -2, "notes");
     return 1;
 }
 
 const luaL_Reg bind_report_methods[] = {
     {"error", unit_error_method},
-    {"error_at", unit_error_at},
+    {"error_at", unit_error_at_line},
     {"where", unit_where},
     {"return_to", unit_return_to},
     {"stopped", unit_stopped},

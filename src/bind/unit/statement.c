@@ -107,7 +107,7 @@ static int unit_signature(lua_State *L) {
 
 static Scanner operands_of(const Unit *unit) {
     const Frame *frame = unit->frame;
-    return (Scanner){frame->operands, frame->place.text ? frame->place.text : frame->operands};
+    return (Scanner){frame->operands, frame->location.text ? frame->location.text : frame->operands};
 }
 
 Scanner bind_operands_at(lua_State *L, const Unit *unit, int index) {

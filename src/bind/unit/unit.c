@@ -11,10 +11,10 @@
 #include "bind/fields.h"
 #include "bind/script/script.h"
 #include "diag/diagnostic.h"
-#include "expand/label.h"
 #include "object/link.h"
 #include "object/raw.h"
 #include "syntax/disassemble.h"
+#include "syntax/label.h"
 #include "tideasm.h"
 #include "unit/limits.h"
 
@@ -274,7 +274,7 @@ static int unit_prepare(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     int type = luaL_checkoption(L, 2, NULL, filetypes);
     if (!unit->errors && type != ASM && unit->loose_branch)
-        unit_error_at_place(unit, unit->loose_branch, "the label of this branch is never defined");
+        unit_error_at(unit, unit->loose_branch, "the label of this branch is never defined");
     if (!unit->errors && type == BIN)
         raw_check(unit);
     if (!unit->errors && type == HSACO) {

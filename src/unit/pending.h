@@ -1,12 +1,12 @@
 // Promises: what a script has begun and must finish. A label must be placed, and a half joined by `dual`.
-#ifndef TIDEASM_UNIT_PROMISE_H
-#define TIDEASM_UNIT_PROMISE_H
+#ifndef TIDEASM_UNIT_PENDING_H
+#define TIDEASM_UNIT_PENDING_H
 
 #include "unit/unit.h"
 
-typedef struct Promise {
-    struct Promise *next;
-    Place place;          // where it was made; of a label, its first use once it has one
+typedef struct Pending {
+    struct Pending *next;
+    Location location;    // where it was made; of a label, its first use once it has one
     const Mnemonic *half; // NULL for a label
     Symbol *label;
     Symbol *stand_in; // for the label, while a stream that holds it is emitted
@@ -16,18 +16,18 @@ typedef struct Promise {
     bool is_renewed; // it has been emitted more than once
     bool is_kept;    // the half was joined
     bool is_nameless, is_used, is_emitted;
-} Promise;
+} Pending;
 
 // The label's promise, which is made here if it has none.
-Promise *promise_label(Unit *unit, Symbol *label);
-Promise *promise_half(Unit *unit, const Mnemonic *half);
+Pending *pending_label(Unit *unit, Symbol *label);
+Pending *pending_half(Unit *unit, const Mnemonic *half);
 
 // Notes that the current statement refers to the symbol.
-void promise_note_use(Unit *unit, const Symbol *symbol);
+void pending_note_use(Unit *unit, const Symbol *symbol);
 // Reports that the label is placed twice, and returns false.
-bool promise_refuse_repeat(Unit *unit, const Symbol *label);
+bool pending_refuse_repeat(Unit *unit, const Symbol *label);
 
 // Reports those that were not kept. Call it before the fixups are resolved.
-void promise_finish(Unit *unit);
+void pending_finish(Unit *unit);
 
 #endif

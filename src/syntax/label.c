@@ -1,11 +1,11 @@
-#include "expand/label.h"
+#include "syntax/label.h"
 
 // The first reference to a label that was still to come.
 typedef struct Forward {
     struct Forward *earlier;
     const Name *name;
     Symbol *symbol;
-    Place place;
+    Location location;
     Span span;
 } Forward;
 
@@ -57,7 +57,7 @@ bool label_refer(Unit *unit, Scanner *s, Value *value) {
                           from);
     if (!name->symbol) {
         name->symbol = symbol_temporary(unit);
-        Forward forward = {unit->forwards, name, name->symbol, place_keep(unit), scan_span(s, from)};
+        Forward forward = {unit->forwards, name, name->symbol, location_keep(unit), scan_span(s, from)};
         unit->forwards = arena_copy(&unit->arena, &forward, sizeof forward);
     }
     *value = symbol_value(unit, name->symbol);
@@ -68,7 +68,7 @@ void label_finish(Unit *unit) {
     for (const Forward *forward = unit->forwards; forward; forward = forward->earlier) {
         if (forward->symbol->kind != SYMBOL_UNDEFINED)
             continue;
-        unit->revisited = &forward->place;
+        unit->revisited = &forward->location;
         const char *text = forward->name->text;
         unit_error(unit, forward->span, "no label '%.*s:' follows this", (int)(past_digits(text) - text), text);
         unit->revisited = NULL;

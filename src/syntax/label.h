@@ -1,6 +1,6 @@
 // Numeric labels: `1:` may stand many times; `1b` is the last one so far, and `1f` the next.
-#ifndef TIDEASM_EXPAND_LABEL_H
-#define TIDEASM_EXPAND_LABEL_H
+#ifndef TIDEASM_SYNTAX_LABEL_H
+#define TIDEASM_SYNTAX_LABEL_H
 
 #include "base/scan.h"
 #include "unit/unit.h"

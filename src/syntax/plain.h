@@ -2,8 +2,8 @@
 //
 // Each reader returns the place after what it read, or NULL where the text is anything more, even a space inside a
 // range. The general parser then starts again from the same place, and it alone reports errors.
-#ifndef TIDEASM_EXPAND_PLAIN_H
-#define TIDEASM_EXPAND_PLAIN_H
+#ifndef TIDEASM_SYNTAX_PLAIN_H
+#define TIDEASM_SYNTAX_PLAIN_H
 
 #include "isa/inst.h"
 #include "syntax/number.h"

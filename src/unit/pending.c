@@ -1,0 +1,68 @@
+#include "unit/pending.h"
+
+static const Span whole = {0, 0};
+
+static Pending *add(Unit *unit) {
+    Pending *pending = arena_allocate(&unit->arena, sizeof *pending);
+    pending->location = location_keep(unit);
+    *(unit->pending ? &unit->last_pending->next : &unit->pending) = pending;
+    return unit->last_pending = pending;
+}
+
+Pending *pending_label(Unit *unit, Symbol *label) {
+    if (!label->pending) {
+        label->pending = add(unit);
+        label->pending->label = label;
+    }
+    return label->pending;
+}
+
+Pending *pending_half(Unit *unit, const Mnemonic *half) {
+    Pending *pending = add(unit);
+    pending->half = half;
+    return pending;
+}
+
+void pending_note_use(Unit *unit, const Symbol *symbol) {
+    Pending *pending = symbol->pending;
+    if (pending && !pending->is_used && symbol->kind == SYMBOL_UNDEFINED && !unit_is_capturing(unit)) {
+        pending->location = location_keep(unit);
+        pending->is_used = true;
+    }
+}
+
+bool pending_refuse_repeat(Unit *unit, const Symbol *label) {
+    if (label->pending && label->pending->is_nameless)
+        return unit_error(unit, whole, "the label is placed twice; make one with label() for each place");
+    return unit_error(unit, whole, "the label '%s' is placed twice, so it is already defined", label->name->text);
+}
+
+// One that a directive has declared is the linker's to find, and one in a stream that nothing needs may stay there.
+static void check_label(Unit *unit, const Pending *pending) {
+    Symbol *label = pending->label;
+    if (label->kind != SYMBOL_UNDEFINED || label->traits.declared || (pending->capture && !pending->is_used))
+        return;
+    const char *mend = pending->capture ? "emit the stream that holds it" : "put it somewhere with place()";
+    if (pending->is_nameless)
+        unit_error(unit, whole, "the label is never placed; %s", mend);
+    else
+        unit_error(unit, whole, "the label '%s' is never placed; %s", label->name->text, mend);
+    symbol_place(unit, whole, label); // so that its uses draw no second error
+}
+
+void pending_finish(Unit *unit) {
+    // A script that an error has ended had no chance to keep them.
+    bool is_excused = unit->errors > 0;
+    for (const Pending *pending = unit->pending; pending; pending = pending->next) {
+        unit->revisited = &pending->location;
+        if (!pending->label && !pending->is_kept && !is_excused)
+            unit_error(unit, whole, "%s is half of an instruction, and this one is never used; pass two to dual()",
+                       isa_mnemonic_name(pending->half));
+        else if (pending->label && !is_excused)
+            check_label(unit, pending);
+        else if (pending->label && pending->label->kind == SYMBOL_UNDEFINED && !pending->label->traits.declared)
+            symbol_place(unit, whole, pending->label);
+    }
+    unit->revisited = NULL;
+    unit->pending = NULL;
+}
