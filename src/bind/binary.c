@@ -123,10 +123,10 @@ static int binary_decode(lua_State *L) {
     Inst inst;
     if (!isa_decode(&unit->target, (const uint8_t *)bytes + from, to - from, &inst))
         return 0;
-    size_t start = unit->listing.size;
+    size_t start = unit->listing.text.size;
     listing_inst(unit, &inst);
-    lua_pushlstring(L, unit->listing.data + start, unit->listing.size - start - 1);
-    unit->listing.size = start;
+    lua_pushlstring(L, unit->listing.text.data + start, unit->listing.text.size - start - 1);
+    unit->listing.text.size = start;
     lua_pushinteger(L, inst.size);
     push_holes(L, &unit->target, &inst);
     return 4;

@@ -6,7 +6,7 @@
 #include <lua.h>
 
 #include "base/scan.h"
-#include "unit/unit.h"
+#include "expand/expansion.h"
 
 // Tells the unit which thread is calling: the one on which it raises "not enough memory", and whose stack gives a
 // script's line. A binding that keeps a Unit pointer, in an upvalue say, calls this before it uses the unit.

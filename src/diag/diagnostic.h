@@ -1,8 +1,10 @@
-// Diagnostics, kept as data: the unit never prints.
+// Diagnostics owns the errors and warnings of an assembly, and the settings that decide which are reported. They are
+// kept as data, and never printed here.
 #ifndef TIDEASM_DIAG_DIAGNOSTIC_H
 #define TIDEASM_DIAG_DIAGNOSTIC_H
 
-#include "unit/unit.h"
+#include "diag/location.h"
+#include "diag/warning.h"
 
 typedef struct Diagnostic {
     bool is_error;
@@ -11,22 +13,60 @@ typedef struct Diagnostic {
     Location location;
     Span span;
     uint64_t repeats; // how often a warning came again from its line
-    uint64_t gist;    // a hash of what they all share
-    uint32_t next;    // in the unit's `repeatable`
+    uint64_t gist;    // a hash of what those repeats share
+    uint32_t next;    // in its bucket of `repeatable`
 } Diagnostic;
 
-// Reports an error at a place other than the current one.
-void unit_error_at(Unit *unit, const Location *location, const char *message);
+// How diagnostics find the current statement, which only the reader of the source knows.
+typedef struct Locator {
+    void *context;
+    // With `keep`, the location has its notes and outlasts the statement.
+    Location (*locate)(void *context, bool keep);
+    // May add a likely cause to the message of an error.
+    void (*explain)(void *context, Buffer *message);
+} Locator;
 
-// The line that the user wrote, and the part of it that a span of the assembled statement came from.
-typedef struct Excerpt {
-    uint32_t line;
-    const char *text; // NULL if the source has no such line
-    size_t length;
-    Span span;
-    bool matches; // false if the statement was made by a script, and the line does not show it
-} Excerpt;
+typedef struct Diagnostics {
+    Arena *arena;
+    Locator locator;
+    const Location *revisited; // if set, it replaces the current location, as it does while a fixup is resolved
+    Buffer list;               // of Diagnostic
+    Buffer message;            // the one that is being formatted
+    size_t errors;
+    size_t repeated[2];   // counts the warnings and the errors in macros and scripts, which are limited
+    uint32_t *repeatable; // a hash table of the warnings that may come again: indices into `list`, plus one
 
-Excerpt diagnostic_excerpt(const Location *location, Span span);
+    WarningLevels levels;
+    bool no_warnings;
+    // Each set of warnings that .nowarn has turned off, as a uint64_t. A location has the number of its set, so a
+    // warning that comes at the end obeys the regions that were open at its line. Set 0 is empty, and is not stored.
+    Buffer mutings;
+    uint32_t muting; // the current set
+
+    bool probing;  // a text is being parsed on trial: nothing is reported, and no symbol is made
+    bool finished; // the fixups are resolved, so no statement can follow
+    bool stopped;  // a limit was passed, so nothing more is assembled or reported
+} Diagnostics;
+
+// The caller sets the locator.
+void diagnostics_init(Diagnostics *d, Arena *arena);
+void diagnostics_free(Diagnostics *d);
+
+// The revisited location, or else the current one. `keep` is as for a Locator.
+Location diagnostics_locate(Diagnostics *d, bool keep);
+
+// Turns off the warnings that have these bits, by their indices, and all others back to their levels.
+void diagnostics_mute(Diagnostics *d, uint64_t bits);
+
+static inline WarningLevel diagnostics_level(const Diagnostics *d, const char *name) {
+    return d->no_warnings ? WARNING_OFF : warning_level(&d->levels, name);
+}
+
+// Each reports at the location that diagnostics_locate gives.
+void diagnostics_error(Diagnostics *d, Span span, const char *format, va_list arguments)
+    __attribute__((format(printf, 3, 0)));
+void diagnostics_warning(Diagnostics *d, const char *name, Span span, const char *format, va_list arguments)
+    __attribute__((format(printf, 4, 0)));
+void diagnostics_stop(Diagnostics *d, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
 
 #endif

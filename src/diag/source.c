@@ -1,21 +1,21 @@
-// Sources: the text of each file, kept for the life of the unit so that diagnostics can quote it.
+#include "diag/source.h"
+
 #include <errno.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/limits.h"
 #include "base/scan.h"
-#include "unit/limits.h"
-#include "unit/unit.h"
 
 enum { WORTH_MAPPING = 256 * 1024, READ_SIZE = 16 * 1024 };
 
-static Source *add(Unit *unit, const char *path) {
-    Source *source = arena_allocate(&unit->arena, sizeof *source);
-    *source = (Source){.text = "", .next = unit->sources};
-    source->read.heap = source->line_starts.heap = source->markers.heap = &unit->heap;
-    source->path = arena_copy(&unit->arena, path, strlen(path));
-    return unit->sources = source;
+static Source *add(Sources *sources, const char *path) {
+    Source *source = arena_allocate(sources->arena, sizeof *source);
+    *source = (Source){.text = "", .next = sources->newest};
+    source->read.heap = source->line_starts.heap = source->markers.heap = sources->arena->heap;
+    source->path = arena_copy(sources->arena, path, strlen(path));
+    return sources->newest = source;
 }
 
 static Source *set_text(Source *source, const char *text, size_t size) {
@@ -27,8 +27,8 @@ static Source *set_text(Source *source, const char *text, size_t size) {
     return source;
 }
 
-Source *source_add(Unit *unit, const char *path, const char *text, size_t size) {
-    return set_text(add(unit, path), arena_copy(&unit->arena, text, size), size);
+Source *source_add(Sources *sources, const char *path, const char *text, size_t size) {
+    return set_text(add(sources, path), arena_copy(sources->arena, text, size), size);
 }
 
 // The zeros that fill a mapping's last page end the text, so a file of whole pages cannot be mapped.
@@ -44,12 +44,12 @@ static bool map(Source *source, int descriptor, size_t size) {
     return true;
 }
 
-Source *source_read(Unit *unit, const char *path, int descriptor) {
+Source *source_read(Sources *sources, const char *path, int descriptor) {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
         return NULL;
     size_t size = S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
-    Source *source = add(unit, path);
+    Source *source = add(sources, path);
     if (size < LIMIT_SOURCE_SIZE && map(source, descriptor, size))
         return source;
     Buffer *bytes = &source->read;
@@ -84,8 +84,8 @@ const char *source_misfit(const char *text, size_t size) {
     return NULL;
 }
 
-Source *source_find(const Unit *unit, const char *path) {
-    Source *source = unit->sources;
+Source *source_find(const Sources *sources, const char *path) {
+    Source *source = sources->newest;
     while (source && strcmp(source->path, path) != 0)
         source = source->next;
     return source;
@@ -118,11 +118,11 @@ static const Marker *marker_at(const Source *source, uint32_t line) {
     return low ? &markers[low - 1] : NULL;
 }
 
-void source_mark(Unit *unit, Source *source, uint32_t from, const char *path, size_t length, uint32_t line) {
+void source_mark(Sources *sources, Source *source, uint32_t from, const char *path, size_t length, uint32_t line) {
     const Marker *last = marker_at(source, UINT32_MAX);
     if (last && last->from >= from) // the file is included once more
         return;
-    Marker marker = {arena_copy(&unit->arena, path, length), from, line};
+    Marker marker = {arena_copy(sources->arena, path, length), from, line};
     buffer_add(&source->markers, &marker, sizeof marker);
 }
 
@@ -134,10 +134,12 @@ const char *source_origin(const Source *source, uint32_t *line) {
     return marker->path;
 }
 
-void source_free(Source *source) {
-    if (source->mapping)
-        munmap(source->mapping, source->mapped);
-    buffer_free(&source->read);
-    buffer_free(&source->line_starts);
-    buffer_free(&source->markers);
+void sources_free(Sources *sources) {
+    for (Source *source = sources->newest; source; source = source->next) {
+        if (source->mapping)
+            munmap(source->mapping, source->mapped);
+        buffer_free(&source->read);
+        buffer_free(&source->line_starts);
+        buffer_free(&source->markers);
+    }
 }

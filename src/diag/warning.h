@@ -1,4 +1,4 @@
-// The named warnings, and what a unit does with each.
+// The named warnings, and the level of each.
 #ifndef TIDEASM_DIAG_WARNING_H
 #define TIDEASM_DIAG_WARNING_H
 
@@ -24,7 +24,7 @@ typedef struct WarningLevels {
 // The warnings in order, then NULL.
 const Warning *warning_at(unsigned index);
 
-// Its place in that order, which is past the last if there is no such warning.
+// Its index in that order, which is past the last if there is no such warning.
 unsigned warning_index(const char *name);
 
 // A name that is not in the table is on, so that nothing is lost by a slip.

@@ -11,9 +11,9 @@ enum {
 };
 
 static bool afford(Unit *unit, size_t size) {
-    if (size > MEMORY - unit->cache_size)
+    if (size > MEMORY - unit->expansion->cache_size)
         return false;
-    unit->cache_size += size;
+    unit->expansion->cache_size += size;
     return true;
 }
 
@@ -35,13 +35,13 @@ CachedCall *cache_find(Unit *unit, Signature *signature, const Buffer *arguments
     *is_new = true;
     if (arguments->size > LONGEST || signature->body.pinned)
         return NULL;
-    if (!unit->cache)
-        unit->cache = (CachedCall **)arena_allocate(&unit->arena, BUCKETS * sizeof(CachedCall *));
+    if (!unit->expansion->cache)
+        unit->expansion->cache = (CachedCall **)arena_allocate(&unit->arena, BUCKETS * sizeof(CachedCall *));
     // A macro that is defined anew has the name, and so the hash, of the old one.
     uint32_t hash = hash_arguments(signature, arguments) + (uint32_t)((uintptr_t)signature / sizeof *signature);
-    CachedCall **bucket = &unit->cache[hash % BUCKETS];
+    CachedCall **bucket = &unit->expansion->cache[hash % BUCKETS];
     for (CachedCall *call = *bucket; call; call = call->next) {
-        if (call->hash == hash && call->signature == signature && call->dialect == unit->dialect &&
+        if (call->hash == hash && call->signature == signature && call->dialect == unit->expansion->dialect &&
             call->size == arguments->size && !memcmp(call->arguments, arguments->data, arguments->size)) {
             *is_new = false;
             return call;
@@ -54,7 +54,7 @@ CachedCall *cache_find(Unit *unit, Signature *signature, const Buffer *arguments
     call->signature = signature;
     call->hash = hash;
     call->size = (uint32_t)arguments->size;
-    call->dialect = unit->dialect;
+    call->dialect = unit->expansion->dialect;
     memcpy(call->arguments, arguments->data, arguments->size);
     return *bucket = call;
 }
@@ -111,11 +111,11 @@ static LineKind parse(Unit *unit, CachedLine *cached) {
 }
 
 void cache_learn(Unit *unit, CachedLine *cached, const char *written, uint32_t line, size_t cost) {
-    const Frame *frame = unit->frame;
+    const Frame *frame = unit->expansion->frame;
     const char *text = frame->location.text;
     size_t length = (size_t)(scan_statement_end(text) - text);
     cached->kind = LINE_VARIES;
-    if (length > LONGEST || cost > UINT8_MAX || frame->next_line - line > UINT16_MAX || unit->stopped ||
+    if (length > LONGEST || cost > UINT8_MAX || frame->next_line - line > UINT16_MAX || unit->diagnostics.stopped ||
         has_counter(written, frame->next) || scan_interpolation(text) || !afford(unit, length + 1))
         return;
     cached->text = arena_copy(&unit->arena, text, length);

@@ -1,10 +1,10 @@
-// Recall: what the lines of a macro came to when it was last called with the same arguments. Kernels call small macros
-// with the same text again and again, and only the values of the symbols differ; so a line is substituted and parsed
-// once. Whatever is out of the ordinary, an error too, is left to the line's text.
+// The expansion cache: the lines of a macro, substituted and parsed, for each list of arguments. Kernels call small
+// macros with the same text many times, while only the values of symbols change. If a cached formula has no value, as
+// after an error, the line's text is assembled instead.
 #ifndef TIDEASM_EXPAND_CACHE_H
 #define TIDEASM_EXPAND_CACHE_H
 
-#include "unit/unit.h"
+#include "expand/expansion.h"
 
 typedef enum LineKind {
     LINE_UNSEEN,
@@ -21,7 +21,7 @@ typedef struct CachedLine {
     uint32_t next;  // the offset in the body of the statement after it
     uint16_t lines; // how far down that is
     uint8_t cost;   // against the limit on expansion
-    uint8_t kind;   // a StepKind
+    uint8_t kind;   // a LineKind
     Name *word;     // its directive or macro, if it has one
     Name *assigned;
     union {
@@ -44,10 +44,11 @@ typedef struct CachedCall {
 // The entry for a block of arguments in the unit's dialect, which is made if it is new. NULL once memory is used up.
 CachedCall *cache_find(Unit *unit, Signature *signature, const Buffer *arguments, bool *is_new);
 
-// Gives it steps, if it has none and memory allows, and returns them.
+// Gives it lines, if it has none and memory allows, and returns them.
 CachedLine *cache_lines(Unit *unit, CachedCall *call);
 
-// Fills in a step from the statement in hand, which has just been taken from the line `line`, written at `written`.
+// Fills in a cached line from the current statement, which has just been taken from the line `line`, written at
+// `written`.
 void cache_learn(Unit *unit, CachedLine *cached, const char *written, uint32_t line, size_t cost);
 
 #endif

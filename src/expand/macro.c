@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/limits.h"
 #include "syntax/expr.h"
-#include "unit/limits.h"
 
 enum { FEW_PARAMETERS = 16 };
 
@@ -74,12 +74,12 @@ static bool has_closing_angle(Unit *unit, const char *from) {
     while (*(at += strcspn(at, ">!\n\r")) == '!')
         at += at[1] ? 2 : 1;
     if (*at != '>')
-        frame_charge(unit, (size_t)(at - from) / LIMIT_BYTES_PER_LINE);
+        unit_charge(unit, (size_t)(at - from) / LIMIT_BYTES_PER_LINE);
     return *at == '>';
 }
 
 static bool is_alternate(Unit *unit, const char *at) {
-    return unit->dialect != DIALECT_PLAIN && (*at == '%' || (*at == '<' && has_closing_angle(unit, at)));
+    return unit->expansion->dialect != DIALECT_PLAIN && (*at == '%' || (*at == '<' && has_closing_angle(unit, at)));
 }
 
 static bool read_alternate(Unit *unit, Scanner *s, Buffer *out) {
@@ -178,7 +178,7 @@ static void set_argument(Buffer *block, unsigned index, size_t offset) {
 static bool read_arguments(Unit *unit, Scanner *s, const Signature *signature, Buffer *block) {
     const char *macro = signature->name->text;
     bool by_keyword = false;
-    for (unsigned position = 0; !scan_done(s) && !unit->stopped; position++) {
+    for (unsigned position = 0; !scan_done(s) && !unit->diagnostics.stopped; position++) {
         const char *from = s->at;
         size_t keyword = read_keyword(s);
         unsigned index = keyword ? find_parameter(signature, from, keyword) : position;
@@ -232,7 +232,7 @@ static bool needs_reading(Unit *unit, const Signature *signature, const char *bl
         const char *text = block + argument.offset;
         for (const char *at = text; at < text + argument.length; at++) {
             bool may_begin_directive = *at == '.' && (at == text || !scan_is(at[-1], CHAR_NAME));
-            if (*at == '$' || (may_begin_directive && unit->dialect == DIALECT_ALTERNATE))
+            if (*at == '$' || (may_begin_directive && unit->expansion->dialect == DIALECT_ALTERNATE))
                 return true;
         }
     }
@@ -243,9 +243,9 @@ static inline void begin(Unit *unit, Frame *frame, Signature *signature) {
     const Body *body = &signature->body;
     frame->scope = frame;
     frame->signature = signature;
-    frame->serial = unit->macro_calls++;
+    frame->serial = unit->expansion->macro_calls++;
     frame->count = signature->calls++;
-    frame->bare = unit->dialect == DIALECT_ALTERNATE;
+    frame->bare = unit->expansion->dialect == DIALECT_ALTERNATE;
     frame->location.source = body->source;
     frame->location.line = frame->first_line = frame->next_line = body->line;
     frame->pinned = body->pinned;
@@ -260,7 +260,7 @@ bool macro_enter(Unit *unit, Scanner *s, Signature *signature) {
     Frame *frame = frame_enter(unit, FRAME_MACRO);
     frame_leave(unit);
     bool is_bound = bind_arguments(unit, s, signature, &frame->own_arguments);
-    if (!frame_charge(unit, 1 + frame->own_arguments.size / LIMIT_BYTES_PER_LINE) || !is_bound)
+    if (!unit_charge(unit, 1 + frame->own_arguments.size / LIMIT_BYTES_PER_LINE) || !is_bound)
         return false;
     bool is_new;
     CachedCall *call = frame->call = cache_find(unit, signature, &frame->own_arguments, &is_new);
@@ -270,12 +270,12 @@ bool macro_enter(Unit *unit, Scanner *s, Signature *signature) {
         call->needs_reading = frame->needs_reading;
     frame->cached_lines = is_new ? NULL : cache_lines(unit, call);
     begin(unit, frame, signature);
-    unit->frame = frame;
+    unit->expansion->frame = frame;
     return true;
 }
 
 bool macro_enter_again(Unit *unit, CachedCall *call) {
-    if (!frame_charge(unit, 1))
+    if (!unit_charge(unit, 1))
         return false;
     Frame *frame = frame_enter(unit, FRAME_MACRO);
     frame->call = call;
@@ -287,7 +287,7 @@ bool macro_enter_again(Unit *unit, CachedCall *call) {
 }
 
 void macro_bind_round(Unit *unit, const Signature *signature, const char *value, size_t size) {
-    Frame *frame = unit->frame;
+    Frame *frame = unit->expansion->frame;
     Buffer *block = &frame->own_arguments;
     block->size = 0;
     buffer_add(block, &(Argument){sizeof(Argument), (uint32_t)size}, sizeof(Argument));
@@ -297,8 +297,8 @@ void macro_bind_round(Unit *unit, const Signature *signature, const char *value,
     frame->scope = frame;
     frame->count = frame->round - 1;
     if (frame->round == 1) { // llvm-mc expands all rounds before it assembles any
-        frame->serial = unit->macro_calls;
-        frame->bare = unit->dialect == DIALECT_ALTERNATE;
+        frame->serial = unit->expansion->macro_calls;
+        frame->bare = unit->expansion->dialect == DIALECT_ALTERNATE;
     }
     frame->needs_reading = needs_reading(unit, signature, frame->arguments);
 }

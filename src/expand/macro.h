@@ -4,7 +4,7 @@
 
 #include "base/scan.h"
 #include "expand/cache.h"
-#include "unit/unit.h"
+#include "expand/expansion.h"
 
 // Adds one argument to `out`, and stops at the comma or the blank after it. As in llvm-mc, blanks beside an operator
 // or inside parentheses do not end it, and strings lose their quotes. Under .altmacro it may also be %value or <text>.

@@ -1,17 +1,16 @@
 #include "expand/preprocessor.h"
 
-#include "diag/diagnostic.h"
-
 // Reads the `12 "file"` of a line marker.
 static void read_marker(Unit *unit, const char *at) {
-    const Frame *frame = unit->frame;
+    const Frame *frame = unit->expansion->frame;
     uint32_t line = 0;
     for (; scan_is(*at, CHAR_DIGIT); at++)
         line = line * 10 + (uint32_t)(*at - '0');
     at += strspn(at, " \t");
     const char *end = *at == '"' ? scan_past_quote(at) : at;
     if (frame->kind == FRAME_FILE && end - at > 2 && end[-1] == '"')
-        source_mark(unit, frame->location.source, frame->location.line + 1, at + 1, (size_t)(end - at - 2), line);
+        source_mark(&unit->sources, frame->location.source, frame->location.line + 1, at + 1, (size_t)(end - at - 2),
+                    line);
 }
 
 static bool is_word(const char *at, const char *word) {
@@ -29,14 +28,14 @@ static bool opens_conditional(const char *word, bool is_spaced) {
 }
 
 static void match_conditional(Unit *unit, const char *word, bool is_spaced) {
-    if (!unit->cpp_conditional && opens_conditional(word, is_spaced)) {
+    if (!unit->expansion->cpp_conditional && opens_conditional(word, is_spaced)) {
         Location location = location_keep(unit);
-        unit->cpp_conditional = arena_copy(&unit->arena, &location, sizeof location);
-    } else if (unit->cpp_conditional && is_word(word, "endif")) {
-        unit_error_at(unit, unit->cpp_conditional,
+        unit->expansion->cpp_conditional = arena_copy(&unit->arena, &location, sizeof location);
+    } else if (unit->expansion->cpp_conditional && is_word(word, "endif")) {
+        unit_error_at(unit, unit->expansion->cpp_conditional,
                       "this line and its #endif are only comments here, so all between them would be assembled; "
                       "run cpp first, or write .if and .endif");
-        unit->cpp_conditional = NULL;
+        unit->expansion->cpp_conditional = NULL;
     }
 }
 

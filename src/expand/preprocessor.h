@@ -3,7 +3,7 @@
 #define TIDEASM_EXPAND_PREPROCESSOR_H
 
 #include "base/scan.h"
-#include "unit/unit.h"
+#include "expand/expansion.h"
 
 // Takes note of a line marker at the cursor, or reports a directive for the preprocessor. The cursor stays.
 void preprocessor_read_line(Unit *unit, const Scanner *s);

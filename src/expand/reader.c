@@ -2,8 +2,8 @@
 
 #include <strings.h>
 
+#include "base/limits.h"
 #include "expand/macro.h"
-#include "unit/limits.h"
 
 static bool has_pair(const char *at, const char *end, char first, char second) {
     for (; (at = memchr(at, first, (size_t)(end - at))); at++)
@@ -13,7 +13,7 @@ static bool has_pair(const char *at, const char *end, char first, char second) {
 }
 
 void reader_open(Unit *unit, const char *text, size_t size, uint32_t line) {
-    Frame *frame = unit->frame;
+    Frame *frame = unit->expansion->frame;
     frame->text = frame->next = text;
     frame->end = text + size;
     frame->size = size;
@@ -23,7 +23,7 @@ void reader_open(Unit *unit, const char *text, size_t size, uint32_t line) {
 }
 
 void reader_select(Unit *unit, size_t from, size_t to, uint32_t lines) {
-    Frame *frame = unit->frame;
+    Frame *frame = unit->expansion->frame;
     frame->next = frame->text + from;
     frame->end = frame->text + to;
     frame->next_line = frame->first_line + (frame->pinned ? 0 : lines);
@@ -78,11 +78,11 @@ static size_t take_line(Unit *unit, Frame *frame) {
         length = frame->statement.size;
     }
     if (frame->depth > 1)
-        frame_charge(unit, 1 + length / LIMIT_BYTES_PER_LINE);
+        unit_charge(unit, 1 + length / LIMIT_BYTES_PER_LINE);
     return length;
 }
 
-// The step of the next line, or NULL.
+// The cache's entry for the next line, or NULL.
 static inline CachedLine *next_cached(const Frame *frame) {
     return frame->cached_lines ? &frame->cached_lines[frame->next_line - frame->first_line] : NULL;
 }
@@ -100,7 +100,7 @@ static inline void take_cached(Unit *unit, Frame *frame, const CachedLine *cache
     frame->location.text = cached->text;
     frame->next = frame->text + cached->next;
     frame->next_line += cached->lines;
-    frame_charge(unit, cached->cost);
+    unit_charge(unit, cached->cost);
 }
 
 // An assignment to a name that has a number cannot fail, unless the name is fixed.
@@ -117,19 +117,19 @@ static inline Outcome run_cached(Unit *unit, Frame *frame, CachedLine *cached) {
         return OUTCOME_DONE;
     }
     CachedCall *call = cached->kind == LINE_CALL ? cached->call : NULL;
-    if (call && call->signature == cached->word->signature && call->dialect == unit->dialect) {
+    if (call && call->signature == cached->word->signature && call->dialect == unit->expansion->dialect) {
         frame->callee = cached->word;
         return macro_enter_again(unit, call) ? OUTCOME_MACRO : OUTCOME_DONE;
     }
     Scanner s = {cached->text, cached->text};
     Outcome outcome = statement_assemble(unit, &s);
     if (outcome == OUTCOME_MACRO && cached->kind == LINE_CALL &&
-        (unit->dialect == DIALECT_PLAIN || !strchr(cached->text, '%')))
-        cached->call = unit->frame->call;
+        (unit->expansion->dialect == DIALECT_PLAIN || !strchr(cached->text, '%')))
+        cached->call = unit->expansion->frame->call;
     return outcome;
 }
 
-static Outcome run_with_care(Unit *unit, Frame *frame) {
+static Outcome run_substituted(Unit *unit, Frame *frame) {
     CachedLine *cached = next_cached(frame);
     if (cached && cached->kind >= LINE_TEXT)
         return run_cached(unit, frame, cached);
@@ -161,16 +161,16 @@ static Outcome run_in_place(Unit *unit, Frame *frame) {
 }
 
 Outcome reader_run(Unit *unit) {
-    Frame *frame = unit->frame;
+    Frame *frame = unit->expansion->frame;
     bool in_place = frame->depth == 1 && !frame->interpolates;
     Outcome outcome = OUTCOME_DONE;
-    while (outcome == OUTCOME_DONE && frame->next < frame->end && !unit->stopped)
-        outcome = in_place ? run_in_place(unit, frame) : run_with_care(unit, frame);
+    while (outcome == OUTCOME_DONE && frame->next < frame->end && !unit->diagnostics.stopped)
+        outcome = in_place ? run_in_place(unit, frame) : run_substituted(unit, frame);
     return outcome;
 }
 
 void reader_take(Unit *unit) {
-    Frame *frame = unit->frame;
+    Frame *frame = unit->expansion->frame;
     CachedLine *cached = next_cached(frame);
     if (cached && cached->kind >= LINE_TEXT)
         take_cached(unit, frame, cached);
@@ -183,7 +183,7 @@ void reader_take(Unit *unit) {
 }
 
 bool reader_test(Unit *unit) {
-    Frame *frame = unit->frame;
+    Frame *frame = unit->expansion->frame;
     const CachedLine *cached = next_cached(frame);
     int64_t number;
     if (cached && cached->kind == LINE_CONDITION && value_recompute(cached->formula, &number)) {
@@ -196,8 +196,8 @@ bool reader_test(Unit *unit) {
 }
 
 const char *reader_skim(Unit *unit, unsigned blocks) {
-    Frame *frame = unit->frame;
-    while (frame->next < frame->end && !unit->stopped) {
+    Frame *frame = unit->expansion->frame;
+    while (frame->next < frame->end && !unit->diagnostics.stopped) {
         const char *start = frame->next;
         reader_take(unit);
         if (frame->callee && frame->callee->structural & blocks)
@@ -207,7 +207,7 @@ const char *reader_skim(Unit *unit, unsigned blocks) {
 }
 
 const char *reader_skim_raw(Unit *unit, const char *closer) {
-    Frame *frame = unit->frame;
+    Frame *frame = unit->expansion->frame;
     size_t length = strlen(closer);
     while (frame->next < frame->end) {
         const char *start = frame->next, *word = start + strspn(start, " \t");
@@ -222,7 +222,7 @@ const char *reader_skim_raw(Unit *unit, const char *closer) {
 }
 
 void reader_restate(Unit *unit, const char *operands, size_t size) {
-    Frame *frame = unit->frame;
+    Frame *frame = unit->expansion->frame;
     Buffer *statement = &frame->statement;
     size_t kept = (size_t)(frame->operands - frame->location.text);
     bool in_buffer = frame->location.text == statement->data;

@@ -94,7 +94,7 @@ Name *statement_word(Unit *unit, Scanner *s) {
 }
 
 static Outcome hand_back(Unit *unit, Scanner *s, const Name *name) {
-    Frame *frame = unit->frame;
+    Frame *frame = unit->expansion->frame;
     frame->callee = name;
     frame->operands = s->at;
     if (name->assigns) {
@@ -122,7 +122,7 @@ static Name *first_number(Unit *unit, const char *at, const char *end) {
 
 void statement_count_script_number(Unit *unit, const char *text, int step) {
     first_number(unit, text, text + strlen(text))->script_arguments += step;
-    unit->script_arguments += step;
+    unit->expansion->script_arguments += step;
 }
 
 __attribute__((noinline)) static void mark_script_arguments(Unit *unit, const char *statement, Inst *inst) {
@@ -134,14 +134,14 @@ __attribute__((noinline)) static void mark_script_arguments(Unit *unit, const ch
 
 // An operand with a number from Lua in it is held to the rule for a script's integers and floats.
 static void mark_script_numbers(const Unit *unit, Inst *inst) {
-    const uint32_t *offsets = (const uint32_t *)(const void *)unit->script_numbers.data;
-    for (size_t i = 0; i < unit->script_numbers.size / sizeof *offsets; i++)
+    const uint32_t *offsets = (const uint32_t *)(const void *)unit->expansion->script_numbers.data;
+    for (size_t i = 0; i < unit->expansion->script_numbers.size / sizeof *offsets; i++)
         for (Operand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++)
             if (operand->span.from <= offsets[i] && offsets[i] < operand->span.to)
                 operand->flags |= OPERAND_STRICT;
 }
 
-const Mnemonic *statement_mnemonic(Unit *unit, Name *name) {
+static const Mnemonic *mnemonic_of(Unit *unit, Name *name) {
     const Mnemonic *found = name->mnemonic ? NULL : isa_mnemonic(name->text, name->length);
     if (found)
         name->mnemonic = isa_mnemonic_for(&unit->target, found, arena_allocate(&unit->arena, isa_mnemonic_size()));
@@ -149,13 +149,13 @@ const Mnemonic *statement_mnemonic(Unit *unit, Name *name) {
 }
 
 static void assemble_instruction(Unit *unit, Scanner *s, Name *name, Span span) {
-    if (statement_mnemonic(unit, name)) {
+    if (mnemonic_of(unit, name)) {
         Inst inst;
         inst_begin(&inst, name->mnemonic);
         if (!parse_operands(unit, s, &inst))
             return;
         mark_script_numbers(unit, &inst);
-        if (unit->script_arguments)
+        if (unit->expansion->script_arguments)
             mark_script_arguments(unit, s->start, &inst);
         unit_emit_inst(unit, &inst);
         return;

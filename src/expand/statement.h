@@ -3,7 +3,7 @@
 #define TIDEASM_EXPAND_STATEMENT_H
 
 #include "base/scan.h"
-#include "unit/unit.h"
+#include "expand/expansion.h"
 
 typedef enum Outcome {
     OUTCOME_DONE,
@@ -40,9 +40,6 @@ bool statement_data(Unit *unit, Scanner *s, unsigned size);
 
 // Whether the statement ends at the cursor; an error if not.
 bool statement_expect_end(Unit *unit, Scanner *s);
-
-// The instruction that a name stands for, or NULL.
-const Mnemonic *statement_mnemonic(Unit *unit, Name *name);
 
 // Counts a number from Lua in (1) or out (-1) as an argument of a macro call in progress. Meanwhile an operand with
 // those digits is held to the rule for a script's integers and floats.

@@ -1,7 +1,7 @@
 // The relocatable object: which sections and symbols it has. image.c gives them their bytes.
+#include "base/limits.h"
 #include "diag/diagnostic.h"
 #include "object/image.h"
-#include "unit/limits.h"
 
 enum { STRINGS_INDEX = 1, GRP_COMDAT = 1 };
 
@@ -12,10 +12,10 @@ static size_t relocation_count(const Section *section) {
 // As in llvm-mc, the strings come first, a group before its first member, and relocations after their section.
 uint32_t elf_number_sections(Unit *unit) {
     uint32_t index = STRINGS_INDEX + 1;
-    for (Section *section = unit->sections; section; section = section->next)
+    for (Section *section = unit->sections.first; section; section = section->next)
         if (section->key.group)
             section->key.group->group = 0;
-    for (Section *section = unit->sections; section; section = section->next) {
+    for (Section *section = unit->sections.first; section; section = section->next) {
         if (section->key.group && !section->key.group->group)
             section->key.group->group = index++;
         section->index = index;
@@ -26,15 +26,15 @@ uint32_t elf_number_sections(Unit *unit) {
 
 void elf_check_section_count(Unit *unit) {
     elf_number_sections(unit);
-    const Section *section = unit->sections;
+    const Section *section = unit->sections.first;
     while (section && section->index <= LIMIT_SECTIONS)
         section = section->next;
     if (!section)
         return;
-    unit->revisited = &section->location;
+    unit->diagnostics.revisited = &section->location;
     unit_stop(unit, "the object would pass the limit of %d sections, with those for relocations and groups",
               LIMIT_SECTIONS);
-    unit->revisited = NULL;
+    unit->diagnostics.revisited = NULL;
 }
 
 ElfSection elf_section(const Section *section) {
@@ -90,7 +90,7 @@ static bool describe(Unit *unit, Symbol *symbol, ElfSymbol *elf) {
 }
 
 static void add_symbols(Buffer *symbols, Unit *unit, bool local) {
-    for (Symbol *symbol = unit->symbols; symbol; symbol = symbol->next) {
+    for (Symbol *symbol = unit->symbols.first; symbol; symbol = symbol->next) {
         ElfSymbol elf;
         bool is_wanted =
             !symbol_is_temporary(symbol) || symbol->external || symbol->group || symbol->traits.binding > BINDING_LOCAL;
@@ -102,7 +102,7 @@ static void add_symbols(Buffer *symbols, Unit *unit, bool local) {
 const Buffer *elf_symbols(Object *object, Unit *unit) {
     Buffer *symbols = image_table(object, unit);
     add_symbol(symbols, (ElfSymbol){0});
-    for (Section *section = unit->sections; section; section = section->next)
+    for (Section *section = unit->sections.first; section; section = section->next)
         if (section->symbol.external || (section->key.name->symbol && section->key.name->symbol->group))
             section->symbol.index = add_symbol(symbols, (ElfSymbol){.type = STT_SECTION, .section = section->index});
     add_symbols(symbols, unit, true);
@@ -169,7 +169,7 @@ void elf_build(Object *object, Unit *unit, OsAbi os) {
     ElfSection *sections = arena_allocate(&unit->arena, count * sizeof *sections);
     Buffer **groups = (Buffer **)arena_allocate(&unit->arena, count * sizeof(Buffer *));
     set_symbol_table(object, unit, sections, symbol_table);
-    for (const Section *section = unit->sections; section; section = section->next) {
+    for (const Section *section = unit->sections.first; section; section = section->next) {
         sections[section->index] = elf_section(section);
         if (section->key.linked && section->key.linked->section)
             sections[section->index].link = section->key.linked->section->index;

@@ -83,7 +83,7 @@ static void copy_sections(Linker *linker) {
     for (Output *output = linker->outputs; output; output = output->next)
         if (!output->elf.data && output->elf.type != SHT_NOBITS)
             output->elf.data = arena_allocate(&linker->unit->arena, output->elf.size);
-    for (const Section *section = linker->unit->sections; section; section = section->next) {
+    for (const Section *section = linker->unit->sections.first; section; section = section->next) {
         Placement placement = linker->placements[section->index];
         if (placement.output && section->type != SHT_NOBITS && section->bytes.size)
             memcpy(placement.output->elf.data + placement.offset, section->bytes.data, section->bytes.size);
@@ -119,14 +119,14 @@ bool link_build(Object *object, Unit *unit, OsAbi os, bool may_import) {
     read_unit(&linker);
     link_export(&linker);
     link_scan(&linker);
-    if (unit->errors)
+    if (unit->diagnostics.errors)
         return false;
     link_size_dynamic(&linker);
     link_lay_out(&linker);
     link_fill_dynamic(&linker);
     copy_sections(&linker);
     link_relocate(&linker);
-    if (unit->errors)
+    if (unit->diagnostics.errors)
         return false;
     write_file(&linker, os);
     return true;

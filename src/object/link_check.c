@@ -41,11 +41,11 @@ static void check_symbol(Unit *unit, const ElfSymbol *symbol, uint64_t *common_b
 }
 
 void link_check(Unit *unit, const ElfSymbol *symbols, size_t count) {
-    for (const Section *section = unit->sections; section; section = section->next) {
-        unit->revisited = &section->location;
+    for (const Section *section = unit->sections.first; section; section = section->next) {
+        unit->diagnostics.revisited = &section->location;
         check_section(unit, section);
     }
-    unit->revisited = NULL;
+    unit->diagnostics.revisited = NULL;
     uint64_t common_bytes = 0;
     for (size_t i = 0; i < count; i++)
         check_symbol(unit, &symbols[i], &common_bytes);

@@ -123,7 +123,7 @@ void link_gather(Linker *linker) {
     Unit *unit = linker->unit;
     Input *inputs = arena_allocate(&unit->arena, linker->section_count * sizeof *inputs);
     size_t count = 0;
-    for (const Section *section = unit->sections; section; section = section->next)
+    for (const Section *section = unit->sections.first; section; section = section->next)
         if (!is_discarded(section))
             inputs[count++] = (Input){section, priority_of(section)};
     qsort(inputs, count, sizeof *inputs, compare_inputs);

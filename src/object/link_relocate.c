@@ -40,7 +40,7 @@ typedef struct Site {
 } Site;
 
 static void each_site(Linker *linker, void (*visit)(Linker *, const Site *)) {
-    for (const Section *section = linker->unit->sections; section; section = section->next) {
+    for (const Section *section = linker->unit->sections.first; section; section = section->next) {
         Placement placement = linker->placements[section->index];
         const Relocation *relocations = (const Relocation *)(const void *)section->relocations.data;
         for (size_t i = 0; placement.output && i < section->relocations.size / sizeof *relocations; i++) {
@@ -48,12 +48,12 @@ static void each_site(Linker *linker, void (*visit)(Linker *, const Site *)) {
             LinkSymbol *symbol = &linker->symbols[relocation->symbol ? relocation->symbol->index : 0];
             Site site = {relocation, formula_of(relocation->type), symbol, placement.output,
                          placement.offset + relocation->offset};
-            linker->unit->revisited = relocation->location;
-            if (relocation->type != R_AMDGPU_NONE && !linker->unit->stopped)
+            linker->unit->diagnostics.revisited = relocation->location;
+            if (relocation->type != R_AMDGPU_NONE && !linker->unit->diagnostics.stopped)
                 visit(linker, &site);
         }
     }
-    linker->unit->revisited = NULL;
+    linker->unit->diagnostics.revisited = NULL;
 }
 
 // Whether the symbol's address depends on where the code object is loaded, or on what else is.

@@ -10,14 +10,14 @@ static size_t list_inst(Unit *unit, const uint8_t *bytes, size_t size) {
     Inst inst;
     if (!isa_decode(&unit->target, bytes, size, &inst))
         return 0;
-    if (unit->listing_kind)
+    if (unit->listing.lister)
         listing_inst(unit, &inst);
     return inst.size;
 }
 
 // Lists one word, or all of a shorter tail, and returns its size.
 static size_t list_data(Unit *unit, const uint8_t *bytes, size_t size) {
-    Buffer *out = &unit->listing;
+    Buffer *out = &unit->listing.text;
     if (size >= 4) {
         buffer_add_format(out, "\t.long\t0x%02x%02x%02x%02x\n", bytes[3], bytes[2], bytes[1], bytes[0]);
         return 4;
@@ -50,7 +50,8 @@ typedef struct Window {
     uint8_t bytes[4 * INST_MAX_WORDS];
     Token tokens[4 * INST_MAX_WORDS];
     size_t size;
-    Token bracket; // the one that is open, or of length 0
+    Token bracket;      // the one that is open, or of length 0
+    Location *location; // of the next diagnostic
 } Window;
 
 static bool is_separator(char c) {
@@ -95,9 +96,9 @@ static bool token_byte(const Token *token, uint8_t *byte) {
     return at == end && value <= UINT8_MAX;
 }
 
-// Makes the token's line the current place, and returns the token's span in it.
+// Makes the token's line the current location, and returns the token's span in it.
 static Span point_at(const Window *w, const Token *token) {
-    w->unit->frame->location = (Location){.source = w->source, .line = token->line, .text = token->line_start};
+    *w->location = (Location){.source = w->source, .line = token->line, .text = token->line_start};
     uint32_t column = (uint32_t)(token->text - token->line_start);
     return (Span){column, column + (uint32_t)token->length};
 }
@@ -107,13 +108,12 @@ static void report_invalid(const Window *w) {
     Unit *unit = w->unit;
     Span span = point_at(w, &w->tokens[0]);
     const char *cpu = unit->target.processor->name;
-    if (w->bracket.length &&
-        (unit->no_warnings || warning_level(&unit->warning_levels, "invalid-encoding") == WARNING_OFF)) {
+    if (w->bracket.length && diagnostics_level(&unit->diagnostics, "invalid-encoding") == WARNING_OFF) {
         unit_error(unit, span, "invalid instruction encoding for %s", cpu);
         return;
     }
     unit_warning(unit, "invalid-encoding", span, "invalid instruction encoding for %s", cpu);
-    unit->errors += w->bracket.length != 0;
+    unit->diagnostics.errors += w->bracket.length != 0;
 }
 
 static void list_first(Window *w) {
@@ -157,7 +157,8 @@ static void take_byte(Window *w, const Token *token) {
 }
 
 void disassemble_source(Unit *unit, Source *source) {
-    Window w = {.unit = unit, .source = source};
+    Window w = {.unit = unit, .source = source, .location = arena_allocate(&unit->arena, sizeof(Location))};
+    unit->diagnostics.revisited = w.location;
     Token token = {.text = source->text, .line_start = source->text, .line = 1};
     for (next_token(source, &token); token.length; next_token(source, &token)) {
         if (is_bracket(*token.text))
@@ -168,4 +169,5 @@ void disassemble_source(Unit *unit, Source *source) {
     list_all(&w);
     if (w.bracket.length)
         unit_error(unit, point_at(&w, &w.bracket), "this '[' is never closed");
+    unit->diagnostics.revisited = NULL;
 }

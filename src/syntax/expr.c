@@ -1,10 +1,10 @@
 #include "syntax/expr.h"
 
+#include "base/limits.h"
 #include "isa/tables.h"
 #include "syntax/label.h"
 #include "syntax/number.h"
 #include "unit/function.h"
-#include "unit/limits.h"
 #include "unit/unit.h"
 
 // GNU's precedence, which is not C's: shifts bind as * does, and & | ^ bind tighter than + and -.
@@ -162,7 +162,7 @@ static bool parse_equated(Unit *unit, Span span, unsigned depth, const Name *nam
     Scanner s = {name->formula, name->formula};
     if (depth > LIMIT_PARENTHESES)
         return unit_error(unit, span, "'%s' is defined in terms of itself", name->text);
-    return frame_charge(unit, 1) && parse_binary(unit, &s, depth + 1, 1, value);
+    return unit_charge(unit, 1) && parse_binary(unit, &s, depth + 1, 1, value);
 }
 
 static bool parse_name(Unit *unit, Scanner *s, unsigned depth, Value *value) {
@@ -171,7 +171,7 @@ static bool parse_name(Unit *unit, Scanner *s, unsigned depth, Value *value) {
     if (!name)
         return unit_error(unit, scan_span(s, from), "expected the name of a symbol between the quotes");
     size_t length = (size_t)(s->at - from);
-    if (unit->quoting)
+    if (unit->symbols.quoting)
         return quote_name(unit, name, value);
     if (name->formula)
         return parse_equated(unit, scan_span(s, from), depth, name, value);
@@ -191,7 +191,7 @@ static bool parse_name(Unit *unit, Scanner *s, unsigned depth, Value *value) {
         *value = (Value){constant->value, NULL};
         return true;
     }
-    if (unit->probing && (!name->symbol || name->symbol->kind == SYMBOL_UNDEFINED))
+    if (unit->diagnostics.probing && (!name->symbol || name->symbol->kind == SYMBOL_UNDEFINED))
         return false;
     Symbol *symbol = symbol_named(unit, name);
     if (symbol->kind == SYMBOL_REGISTER)
@@ -279,10 +279,10 @@ static bool settle(Unit *unit, Span span, Value *value) {
     if (!value->expr)
         return true;
     // A text that is only tried cannot wait for the end.
-    if (!(unit->probing ? value_resolve : value_resolve_final)(unit, span, *value, &sum))
+    if (!(unit->diagnostics.probing ? value_resolve : value_resolve_final)(unit, span, *value, &sum))
         return false;
     if (sum_is_number(&sum)) {
-        unit->distances += has_label(value->expr);
+        unit->symbols.distances += has_label(value->expr);
         *value = (Value){sum.number, NULL};
     }
     return true;
@@ -307,9 +307,9 @@ bool expr_parse_primary(Unit *unit, Scanner *s, Value *value) {
 }
 
 bool expr_parse_formula(Unit *unit, Scanner *s, Value *formula) {
-    unit->probing = unit->quoting = true;
+    unit->diagnostics.probing = unit->symbols.quoting = true;
     bool parsed = parse_binary(unit, s, 0, 1, formula);
-    unit->probing = unit->quoting = false;
+    unit->diagnostics.probing = unit->symbols.quoting = false;
     return parsed;
 }
 

@@ -49,7 +49,7 @@ bool label_is_reference(const char *at) {
 bool label_refer(Unit *unit, Scanner *s, Value *value) {
     const char *from = s->at;
     s->at = past_digits(from) + 1;
-    if (unit->probing)
+    if (unit->diagnostics.probing)
         return false;
     Name *name = name_of(unit, from, s->at[-1]);
     if (!name->symbol && s->at[-1] == 'b')
@@ -57,21 +57,21 @@ bool label_refer(Unit *unit, Scanner *s, Value *value) {
                           from);
     if (!name->symbol) {
         name->symbol = symbol_temporary(unit);
-        Forward forward = {unit->forwards, name, name->symbol, location_keep(unit), scan_span(s, from)};
-        unit->forwards = arena_copy(&unit->arena, &forward, sizeof forward);
+        Forward forward = {unit->symbols.forwards, name, name->symbol, location_keep(unit), scan_span(s, from)};
+        unit->symbols.forwards = arena_copy(&unit->arena, &forward, sizeof forward);
     }
     *value = symbol_value(unit, name->symbol);
     return true;
 }
 
 void label_finish(Unit *unit) {
-    for (const Forward *forward = unit->forwards; forward; forward = forward->earlier) {
+    for (const Forward *forward = unit->symbols.forwards; forward; forward = forward->earlier) {
         if (forward->symbol->kind != SYMBOL_UNDEFINED)
             continue;
-        unit->revisited = &forward->location;
+        unit->diagnostics.revisited = &forward->location;
         const char *text = forward->name->text;
         unit_error(unit, forward->span, "no label '%.*s:' follows this", (int)(past_digits(text) - text), text);
-        unit->revisited = NULL;
+        unit->diagnostics.revisited = NULL;
         symbol_place(unit, (Span){0}, forward->symbol); // so that its uses draw no second error
     }
 }

@@ -13,23 +13,23 @@ static void add_value(Buffer *out, Value value) {
     buffer_add_char(out, '\n');
 }
 
-void listing_label(Unit *unit, const Symbol *symbol) {
-    expr_print_name(&unit->listing, symbol->name);
-    buffer_add_string(&unit->listing, ":\n");
+static void listing_label(Unit *unit, const Symbol *symbol) {
+    expr_print_name(&unit->listing.text, symbol->name);
+    buffer_add_string(&unit->listing.text, ":\n");
 }
 
-void listing_assignment(Unit *unit, const Name *name, Value value) {
-    buffer_add_string(&unit->listing, ".set ");
-    expr_print_name(&unit->listing, name);
-    buffer_add_string(&unit->listing, ", ");
-    add_value(&unit->listing, value);
+static void listing_assignment(Unit *unit, const Name *name, Value value) {
+    buffer_add_string(&unit->listing.text, ".set ");
+    expr_print_name(&unit->listing.text, name);
+    buffer_add_string(&unit->listing.text, ", ");
+    add_value(&unit->listing.text, value);
 }
 
-void listing_data(Unit *unit, Value value, unsigned size) {
+static void listing_data(Unit *unit, Value value, unsigned size) {
     static const char *const directives[] = {
         [1] = "\t.byte\t", [2] = "\t.short\t", [4] = "\t.long\t", [8] = "\t.quad\t"};
-    buffer_add_string(&unit->listing, directives[size]);
-    add_value(&unit->listing, value);
+    buffer_add_string(&unit->listing.text, directives[size]);
+    add_value(&unit->listing.text, value);
 }
 
 static void add_section_flags(Buffer *out, uint64_t flags) {
@@ -61,9 +61,9 @@ static void add_section_type(Buffer *out, uint32_t type) {
     }
 }
 
-void listing_section(Unit *unit, const Section *section) {
-    Buffer *out = &unit->listing;
-    if (section == unit->sections) {
+static void listing_section(Unit *unit, const Section *section) {
+    Buffer *out = &unit->listing.text;
+    if (section == unit->sections.first) {
         buffer_add_string(out, "\t.text\n");
         return;
     }
@@ -90,8 +90,8 @@ void listing_section(Unit *unit, const Section *section) {
     buffer_add_char(out, '\n');
 }
 
-void listing_bytes(Unit *unit, const char *bytes, size_t size) {
-    Buffer *out = &unit->listing;
+static void listing_bytes(Unit *unit, const char *bytes, size_t size) {
+    Buffer *out = &unit->listing.text;
     if (!size)
         return;
     bool terminated = !bytes[size - 1];
@@ -108,15 +108,15 @@ void listing_bytes(Unit *unit, const char *bytes, size_t size) {
     buffer_add_string(out, "\"\n");
 }
 
-void listing_fill(Unit *unit, uint64_t count, uint64_t pattern, unsigned size) {
+static void listing_fill(Unit *unit, uint64_t count, uint64_t pattern, unsigned size) {
     if (pattern)
-        buffer_add_format(&unit->listing, "\t.fill\t%" PRIu64 ", %u, 0x%" PRIx64 "\n", count, size, pattern);
+        buffer_add_format(&unit->listing.text, "\t.fill\t%" PRIu64 ", %u, 0x%" PRIx64 "\n", count, size, pattern);
     else
-        buffer_add_format(&unit->listing, "\t.zero\t%" PRIu64 "\n", count * size);
+        buffer_add_format(&unit->listing.text, "\t.zero\t%" PRIu64 "\n", count * size);
 }
 
-void listing_align(Unit *unit, uint64_t alignment, Padding padding) {
-    Buffer *out = &unit->listing;
+static void listing_align(Unit *unit, uint64_t alignment, Padding padding) {
+    Buffer *out = &unit->listing.text;
     const char *suffix = padding.size == 4 ? "l" : padding.size == 2 ? "w" : "";
     buffer_add_format(out, "\t.p2align%s\t%d", suffix, __builtin_ctzll(alignment));
     if (padding.size)
@@ -148,11 +148,11 @@ static void put_byte(char *to, uint8_t byte) {
 }
 
 size_t listing_inst(Unit *unit, const Inst *inst) {
-    Buffer *out = &unit->listing;
+    Buffer *out = &unit->listing.text;
     buffer_add_char(out, '\t');
     size_t start = out->size, offset = 0;
     print_inst(out, &unit->target, inst);
-    if (unit->listing_kind == LISTING_ENCODINGS) {
+    if (unit->listing.shows_encodings) {
         size_t column = out->size - start;
         buffer_add_repeated(out, ' ', column < COMMENT_COLUMN ? COMMENT_COLUMN - column : 1);
         buffer_add_string(out, "; encoding: [");
@@ -172,11 +172,14 @@ size_t listing_inst(Unit *unit, const Inst *inst) {
     return offset;
 }
 
-void listing_revise(Unit *unit, size_t offset, const Inst *inst) {
-    char *at = unit->listing.data + offset;
+static void listing_revise(Unit *unit, size_t offset, const Inst *inst) {
+    char *at = unit->listing.text.data + offset;
     for (unsigned i = 0; i < inst->size; i++) {
         if (*at != 'A')
             put_byte(at, inst->code[i]);
         at += *at == 'A' ? sizeof "A" : sizeof "0x00";
     }
 }
+
+const Lister listing_lister = {listing_label, listing_assignment, listing_data, listing_section, listing_bytes,
+                               listing_fill,  listing_align,      listing_inst, listing_revise};

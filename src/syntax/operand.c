@@ -7,10 +7,10 @@
 // A distance between labels is a literal whether they come before or after, as in llvm-mc.
 static bool parse_expression(Unit *unit, Scanner *s, Operand *operand, bool in_bars) {
     Value value;
-    unsigned distances = unit->distances;
+    unsigned distances = unit->symbols.distances;
     if (!(in_bars ? expr_parse_primary(unit, s, &value) : expr_parse(unit, s, &value)))
         return false;
-    if (unit->distances != distances)
+    if (unit->symbols.distances != distances)
         operand->flags |= OPERAND_LATE;
     operand->kind = value.expr ? OPERAND_SYMBOLIC : OPERAND_INTEGER;
     if (value.expr)

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/little.h"
-#include "syntax/listing.h"
 #include "unit/gap.h"
 #include "unit/pending.h"
 
@@ -24,10 +23,10 @@ typedef struct Fixup {
 static Fixup *add(Unit *unit) {
     Fixup *fixup = arena_allocate(&unit->arena, sizeof *fixup);
     fixup->location = location_keep(unit);
-    fixup->section = unit->section;
-    fixup->offset = unit->section->bytes.size;
-    *unit->last_fixup = fixup;
-    unit->last_fixup = &fixup->next;
+    fixup->section = unit->sections.current;
+    fixup->offset = unit->sections.current->bytes.size;
+    *unit->sections.last_fixup = fixup;
+    unit->sections.last_fixup = &fixup->next;
     return fixup;
 }
 
@@ -59,7 +58,7 @@ void fixup_add_relocation(Unit *unit, Spelled spelled) {
 }
 
 void fixup_move_all(Unit *unit) {
-    for (Fixup *fixup = unit->fixups; fixup; fixup = fixup->next)
+    for (Fixup *fixup = unit->sections.fixups; fixup; fixup = fixup->next)
         fixup->offset += (uint64_t)gaps_shift(fixup->section, gaps_before(fixup->section, fixup->offset));
 }
 
@@ -110,9 +109,9 @@ static bool leave_branch(Unit *unit, const Fixup *fixup, Reference to) {
     int64_t distance;
     if (to.sum.opaque || to.sum.minus || reference_is_local(&to, fixup->section, 0, &distance))
         return false;
-    if (label->kind == SYMBOL_UNDEFINED && unit->listing_kind && !symbol_is_temporary(label)) {
+    if (label->kind == SYMBOL_UNDEFINED && unit->listing.lister && !symbol_is_temporary(label)) {
         unit_warning(unit, "undeclared", to.span, "the label '%s' is never defined", label->name->text);
-        unit->loose_branch = unit->loose_branch ? unit->loose_branch : &fixup->location;
+        unit->sections.loose_branch = unit->sections.loose_branch ? unit->sections.loose_branch : &fixup->location;
         return true;
     }
     to.offset = fixup->offset;
@@ -205,13 +204,13 @@ static void resolve_inst(Unit *unit, const Fixup *fixup) {
         if (inst.operands[i].kind == OPERAND_SYMBOLIC && isa_hole(&unit->target, &inst, i).kind == HOLE_BRANCH)
             little_write(fixup->section->bytes.data + fixup->offset, 2, UINT16_MAX);
     if (fixup->listed)
-        listing_revise(unit, fixup->listed, &inst);
+        unit->listing.lister->revise(unit, fixup->listed, &inst);
 }
 
 void unit_finish(Unit *unit) {
     pending_finish(unit);
-    for (const Fixup *fixup = unit->fixups; fixup && !unit->stopped; fixup = fixup->next) {
-        unit->revisited = &fixup->location;
+    for (const Fixup *fixup = unit->sections.fixups; fixup && !unit->diagnostics.stopped; fixup = fixup->next) {
+        unit->diagnostics.revisited = &fixup->location;
         if (fixup->inst)
             resolve_inst(unit, fixup);
         else if (fixup->spelled)
@@ -219,8 +218,8 @@ void unit_finish(Unit *unit) {
         else
             resolve_data(unit, fixup);
     }
-    unit->revisited = NULL;
-    unit->finished = true;
-    unit->fixups = NULL;
-    unit->last_fixup = &unit->fixups;
+    unit->diagnostics.revisited = NULL;
+    unit->diagnostics.finished = true;
+    unit->sections.fixups = NULL;
+    unit->sections.last_fixup = &unit->sections.fixups;
 }

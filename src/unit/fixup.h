@@ -5,7 +5,7 @@
 #include "isa/suspect.h"
 #include "unit/relocate.h"
 
-// Each is for what is about to be added to the current section. `listed` is what listing_inst returned.
+// Each is for what is about to be added to the current section. `listed` is what the Lister returned.
 void fixup_add_inst(Unit *unit, const Inst *inst, size_t listed);
 void fixup_add_data(Unit *unit, Span span, Value value, unsigned size);
 
@@ -33,7 +33,7 @@ static inline bool fixup_encode(Unit *unit, Inst *inst) {
     if (!isa_encode(&unit->target, inst, &fault))
         return unit_error(unit, fault.span, "%s", fault.text);
     // One that waits for a value is encoded again at the end, and has its say then.
-    if ((fault.warning || isa_may_be_suspect(&unit->target, inst)) && (!inst->symbolic || unit->revisited))
+    if ((fault.warning || isa_may_be_suspect(&unit->target, inst)) && (!inst->symbolic || unit->diagnostics.revisited))
         fixup_warn(unit, inst, &fault);
     return true;
 }

@@ -37,12 +37,13 @@ static const char *compute_alignto(const Unit *unit, const int64_t *arguments, i
 // Before gfx10, vcc, xnack_mask and flat_scratch lie in that order at the top of a wave's own SGPRs.
 static const char *compute_extrasgprs(const Unit *unit, const int64_t *arguments, int64_t *result) {
     bool vcc = arguments[0], flat_scratch = arguments[1], xnack = arguments[2];
-    unsigned generation = unit->target.processor->major;
+    bool is_apart = target_has(&unit->target, FEATURE_SGPRS_APART);
     *result = vcc ? 2 : 0;
-    if (generation < 8 ? flat_scratch : generation < 10 && xnack)
+    if (target_has(&unit->target, FEATURE_FIXED_SGPRS))
+        return NULL;
+    if (is_apart ? xnack : flat_scratch)
         *result = 4;
-    if (generation >= 8 && generation < 10 &&
-        (flat_scratch || target_has(&unit->target, FEATURE_ARCHITECTED_FLAT_SCRATCH)))
+    if (is_apart && (flat_scratch || target_has(&unit->target, FEATURE_ARCHITECTED_FLAT_SCRATCH)))
         *result = 6;
     return NULL;
 }

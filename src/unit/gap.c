@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
+#include "base/limits.h"
 #include "isa/field.h"
 #include "unit/fixup.h"
-#include "unit/limits.h"
 #include "unit/site.h"
 
 typedef struct Gap {
@@ -36,7 +36,7 @@ static uint32_t count_of(const Section *section) {
 }
 
 uint32_t gaps_count(const Unit *unit, const Section *section) {
-    return unit->has_open_gaps ? count_of(section) : 0;
+    return unit->sections.has_open_gaps ? count_of(section) : 0;
 }
 
 int64_t gaps_shift(const Section *section, uint32_t count) {
@@ -59,11 +59,11 @@ uint32_t gaps_before(const Section *section, uint64_t offset) {
 // ---- Adding
 
 static void add(Unit *unit, Gap gap) {
-    Section *section = unit->section;
+    Section *section = unit->sections.current;
     gap.offset = (int64_t)section->bytes.size;
     gap.location = location_keep(unit);
     buffer_add(&section->gaps, &gap, sizeof gap);
-    unit->has_open_gaps = true;
+    unit->sections.has_open_gaps = true;
 }
 
 bool gap_is_faulty_branch(const Target *target, const Inst *inst) {
@@ -115,10 +115,10 @@ static bool needs_nop(Unit *unit, const Section *section, const Gap *gap) {
 
 // One s_nop can bring another branch to the offset. As in llvm-mc, a round pads all that are there, and none is undone.
 static void size_gaps(Unit *unit, const Section *section, uint32_t first) {
-    bool was_probing = unit->probing;
+    bool was_probing = unit->diagnostics.probing;
     const Gap *grown;
     unsigned rounds = 0;
-    unit->probing = true; // a bad target is reported with its branch
+    unit->diagnostics.probing = true; // a bad target is reported with its branch
     do {
         update_shifts(section, first);
         grown = NULL;
@@ -129,11 +129,11 @@ static void size_gaps(Unit *unit, const Section *section, uint32_t first) {
             }
         }
     } while (grown && ++rounds <= LIMIT_PADDING_ROUNDS);
-    unit->probing = was_probing;
-    unit->epoch++;
+    unit->diagnostics.probing = was_probing;
+    unit->symbols.epoch++;
     if (!grown)
         return;
-    unit->revisited = arena_copy(&unit->arena, &grown->location, sizeof grown->location);
+    unit->diagnostics.revisited = arena_copy(&unit->arena, &grown->location, sizeof grown->location);
     unit_stop(unit,
               "each padded branch brings another to the offset 0x3f, more than %d times in a row; "
               "put s_nop 0 after this one",
@@ -146,13 +146,13 @@ int64_t gaps_commit(Unit *unit, const Symbol *plus, const Symbol *minus) {
     size_gaps(unit, section,
               section->sized_gaps > FAULTY_BRANCH_OFFSET ? section->sized_gaps - FAULTY_BRANCH_OFFSET - 1 : 0);
     section->sized_gaps = count_of(section);
-    Commitment made = {unit->commitments,
+    Commitment made = {unit->sections.commitments,
                        section,
                        plus->gaps,
                        minus->gaps,
                        gaps_shift(section, plus->gaps) - gaps_shift(section, minus->gaps),
                        location_keep(unit)};
-    unit->commitments = arena_copy(&unit->arena, &made, sizeof made);
+    unit->sections.commitments = arena_copy(&unit->arena, &made, sizeof made);
     return made.shift;
 }
 
@@ -164,11 +164,11 @@ static bool size_section(Unit *unit, const Section *section) {
     for (const Gap *gap = gaps_of(section); gap < gaps_of(section) + count_of(section); gap++) {
         if (gap->size >= 0)
             continue;
-        unit->revisited = arena_copy(&unit->arena, &gap->location, sizeof gap->location);
+        unit->diagnostics.revisited = arena_copy(&unit->arena, &gap->location, sizeof gap->location);
         return unit_error(unit, (Span){0}, ".org cannot move back %" PRId64 " bytes, over the padding of branches",
                           -gap->size);
     }
-    return !unit->stopped;
+    return !unit->diagnostics.stopped;
 }
 
 static void move_bytes(Unit *unit, Section *section) {
@@ -186,9 +186,9 @@ static void move_bytes(Unit *unit, Section *section) {
 }
 
 void gaps_close(Unit *unit) {
-    if (!unit->has_open_gaps)
+    if (!unit->sections.has_open_gaps)
         return;
-    for (Section *section = unit->sections; section; section = section->next) {
+    for (Section *section = unit->sections.first; section; section = section->next) {
         if (!count_of(section))
             continue;
         if (size_section(unit, section))
@@ -197,20 +197,21 @@ void gaps_close(Unit *unit) {
             memset(section->gaps.data, 0, section->gaps.size); // so nothing moves
         site_move_all(section);
     }
-    for (const Commitment *made = unit->errors ? NULL : unit->commitments; made; made = made->next) {
-        unit->revisited = &made->location;
+    for (const Commitment *made = unit->diagnostics.errors ? NULL : unit->sections.commitments; made;
+         made = made->next) {
+        unit->diagnostics.revisited = &made->location;
         if (gaps_shift(made->section, made->plus) - gaps_shift(made->section, made->minus) != made->shift)
             unit_error(unit, (Span){0},
                        "a distance was needed here, and the s_nop that %s needs after a branch has changed it since; "
                        "use it after the branch's label, or put s_nop 0 after the branch",
                        unit->target.processor->name);
     }
-    unit->revisited = NULL;
-    for (Symbol *label = unit->symbols; label; label = label->next) {
+    unit->diagnostics.revisited = NULL;
+    for (Symbol *label = unit->symbols.first; label; label = label->next) {
         label->value.number += gaps_shift(label->section, label->gaps);
         label->gaps = 0;
     }
     fixup_move_all(unit);
-    unit->has_open_gaps = false;
-    unit->epoch++;
+    unit->sections.has_open_gaps = false;
+    unit->symbols.epoch++;
 }

@@ -5,8 +5,8 @@ static const Span whole = {0, 0};
 static Pending *add(Unit *unit) {
     Pending *pending = arena_allocate(&unit->arena, sizeof *pending);
     pending->location = location_keep(unit);
-    *(unit->pending ? &unit->last_pending->next : &unit->pending) = pending;
-    return unit->last_pending = pending;
+    *(unit->symbols.pending ? &unit->symbols.last_pending->next : &unit->symbols.pending) = pending;
+    return unit->symbols.last_pending = pending;
 }
 
 Pending *pending_label(Unit *unit, Symbol *label) {
@@ -42,19 +42,19 @@ static void check_label(Unit *unit, const Pending *pending) {
     Symbol *label = pending->label;
     if (label->kind != SYMBOL_UNDEFINED || label->traits.declared || (pending->capture && !pending->is_used))
         return;
-    const char *mend = pending->capture ? "emit the stream that holds it" : "put it somewhere with place()";
+    const char *fix = pending->capture ? "emit the stream that holds it" : "put it somewhere with place()";
     if (pending->is_nameless)
-        unit_error(unit, whole, "the label is never placed; %s", mend);
+        unit_error(unit, whole, "the label is never placed; %s", fix);
     else
-        unit_error(unit, whole, "the label '%s' is never placed; %s", label->name->text, mend);
+        unit_error(unit, whole, "the label '%s' is never placed; %s", label->name->text, fix);
     symbol_place(unit, whole, label); // so that its uses draw no second error
 }
 
 void pending_finish(Unit *unit) {
-    // A script that an error has ended had no chance to keep them.
-    bool is_excused = unit->errors > 0;
-    for (const Pending *pending = unit->pending; pending; pending = pending->next) {
-        unit->revisited = &pending->location;
+    // A script that an error has ended had no chance to finish them.
+    bool is_excused = unit->diagnostics.errors > 0;
+    for (const Pending *pending = unit->symbols.pending; pending; pending = pending->next) {
+        unit->diagnostics.revisited = &pending->location;
         if (!pending->label && !pending->is_kept && !is_excused)
             unit_error(unit, whole, "%s is half of an instruction, and this one is never used; pass two to dual()",
                        isa_mnemonic_name(pending->half));
@@ -63,6 +63,6 @@ void pending_finish(Unit *unit) {
         else if (pending->label && pending->label->kind == SYMBOL_UNDEFINED && !pending->label->traits.declared)
             symbol_place(unit, whole, pending->label);
     }
-    unit->revisited = NULL;
-    unit->pending = NULL;
+    unit->diagnostics.revisited = NULL;
+    unit->symbols.pending = NULL;
 }

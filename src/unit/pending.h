@@ -1,4 +1,4 @@
-// Promises: what a script has begun and must finish. A label must be placed, and a half joined by `dual`.
+// Pending labels, which a script has made and must still place; and pending halves, which it must join with `dual`.
 #ifndef TIDEASM_UNIT_PENDING_H
 #define TIDEASM_UNIT_PENDING_H
 
@@ -18,7 +18,7 @@ typedef struct Pending {
     bool is_nameless, is_used, is_emitted;
 } Pending;
 
-// The label's promise, which is made here if it has none.
+// The label's entry, which is made here if it has none.
 Pending *pending_label(Unit *unit, Symbol *label);
 Pending *pending_half(Unit *unit, const Mnemonic *half);
 
@@ -27,7 +27,7 @@ void pending_note_use(Unit *unit, const Symbol *symbol);
 // Reports that the label is placed twice, and returns false.
 bool pending_refuse_repeat(Unit *unit, const Symbol *label);
 
-// Reports those that were not kept. Call it before the fixups are resolved.
+// Reports those that are still pending. Call it before the fixups are resolved.
 void pending_finish(Unit *unit);
 
 #endif

@@ -48,7 +48,7 @@ static unsigned specials_of(Register reg) {
 }
 
 static void widen_stretch(Unit *unit, Extent extent) {
-    const Buffer *stretches = &unit->section->stretches;
+    const Buffer *stretches = &unit->sections.current->stretches;
     if (stretches->size)
         extent_widen(&((Stretch *)(void *)(stretches->data + stretches->size))[-1].extent, extent);
 }
@@ -89,6 +89,6 @@ void usage_note_label(Unit *unit, const Symbol *label) {
     enum { ENTRY_ALIGNMENT = 256 };
     if (label->traits.type != STT_FUNC && label->value.number % ENTRY_ALIGNMENT)
         return;
-    buffer_add(&unit->section->stretches, &(Stretch){.label = label}, sizeof(Stretch));
+    buffer_add(&unit->sections.current->stretches, &(Stretch){.label = label}, sizeof(Stretch));
     usage_turn(unit);
 }

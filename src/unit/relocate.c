@@ -97,7 +97,7 @@ bool relocate(Unit *unit, Section *section, Reference to, bool is_branch) {
         symbol = &symbol->section->symbol;
     }
     symbol->external = true;
-    Relocation relocation = {to.offset, type, symbol, (int64_t)addend, unit->revisited};
+    Relocation relocation = {to.offset, type, symbol, (int64_t)addend, unit->diagnostics.revisited};
     buffer_add(&section->relocations, &relocation, sizeof relocation);
     return true;
 }
@@ -118,6 +118,6 @@ void relocate_as_spelled(Unit *unit, Section *section, const Spelled *spelled) {
     Symbol *symbol = to.sum.plus;
     if (symbol)
         symbol->external = true;
-    Relocation relocation = {offset, spelled->type, symbol, to.sum.number, unit->revisited};
+    Relocation relocation = {offset, spelled->type, symbol, to.sum.number, unit->diagnostics.revisited};
     buffer_add(&section->relocations, &relocation, sizeof relocation);
 }

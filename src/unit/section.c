@@ -3,9 +3,8 @@
 #include <inttypes.h>
 
 #include "base/elf.h"
-#include "syntax/listing.h"
+#include "base/limits.h"
 #include "unit/gap.h"
-#include "unit/limits.h"
 
 static const uint32_t S_NOP_0 = 0xbf800000; // the same in every generation
 
@@ -22,8 +21,8 @@ Section *section_add(Unit *unit, SectionKey key, uint32_t type, uint64_t flags) 
     section->symbol = (Symbol){.name = key.name, .kind = SYMBOL_LABEL, .section = section};
     section->location = location_keep(unit);
     name_intern(unit, (const char *)&key, sizeof key)->sections = section;
-    key.name->sections = *unit->last_section = section;
-    unit->last_section = &section->next;
+    key.name->sections = *unit->sections.last = section;
+    unit->sections.last = &section->next;
     return section;
 }
 
@@ -33,8 +32,19 @@ Section *section_named(Unit *unit, const char *name, uint32_t type, uint64_t fla
     return section ? section : section_add(unit, key, type, flags);
 }
 
+void sections_free(Sections *sections) {
+    for (Section *section = sections->first; section; section = section->next) {
+        buffer_free(&section->bytes);
+        buffer_free(&section->relocations);
+        buffer_free(&section->sites);
+        buffer_free(&section->gaps);
+        buffer_free(&section->stretches);
+    }
+}
+
 static bool is_at_mark(const Unit *unit) {
-    return unit->mark.section == unit->section && unit->mark.offset == unit->section->bytes.size;
+    return unit->sections.mark.section == unit->sections.current &&
+           unit->sections.mark.offset == unit->sections.current->bytes.size;
 }
 
 static bool refuse_in_capture(Unit *unit, const char *what) {
@@ -42,38 +52,39 @@ static bool refuse_in_capture(Unit *unit, const char *what) {
 }
 
 void section_switch(Unit *unit, Section *section) {
-    if (section != unit->section && unit_is_capturing(unit))
+    if (section != unit->sections.current && unit_is_capturing(unit))
         refuse_in_capture(unit, "a change of section");
-    if (section != unit->section && is_at_mark(unit))
-        unit->mark.section = NULL;
-    if (unit->listing_kind && section != unit->section)
-        listing_section(unit, section);
-    unit->section = section;
+    if (section != unit->sections.current && is_at_mark(unit))
+        unit->sections.mark.section = NULL;
+    if (unit->listing.lister && section != unit->sections.current)
+        unit->listing.lister->section(unit, section);
+    unit->sections.current = section;
     usage_turn(unit);
 }
 
 bool section_has_room(Unit *unit, uint64_t size) {
     if (unit_is_capturing(unit))
         return refuse_in_capture(unit, "data and padding");
-    return size < LIMIT_SECTION_SIZE - unit->section->bytes.size ||
-           unit_stop(unit, "section %s would pass the limit of %d MiB", unit->section->name, LIMIT_SECTION_SIZE >> 20);
+    return size < LIMIT_SECTION_SIZE - unit->sections.current->bytes.size ||
+           unit_stop(unit, "section %s would pass the limit of %d MiB", unit->sections.current->name,
+                     LIMIT_SECTION_SIZE >> 20);
 }
 
 bool section_holds_bytes(Unit *unit) {
-    return unit->section->type != SHT_NOBITS ||
+    return unit->sections.current->type != SHT_NOBITS ||
            unit_error(unit, (Span){0}, "section %s takes no room in the file, so it can hold only zeros",
-                      unit->section->name);
+                      unit->sections.current->name);
 }
 
 bool section_emit(Unit *unit, const void *bytes, size_t size) {
-    for (size_t i = 0; unit->section->type == SHT_NOBITS && i < size; i++)
+    for (size_t i = 0; unit->sections.current->type == SHT_NOBITS && i < size; i++)
         if (((const char *)bytes)[i])
             return section_holds_bytes(unit);
     if (!section_has_room(unit, size))
         return false;
-    if (unit->listing_kind)
-        listing_bytes(unit, bytes, size);
-    buffer_add(&unit->section->bytes, bytes, size);
+    if (unit->listing.lister)
+        unit->listing.lister->bytes(unit, bytes, size);
+    buffer_add(&unit->sections.current->bytes, bytes, size);
     return true;
 }
 
@@ -91,9 +102,9 @@ bool section_fill(Unit *unit, uint64_t count, uint64_t pattern, unsigned size) {
     if (!section_has_room(unit, (count < LIMIT_SECTION_SIZE ? count : LIMIT_SECTION_SIZE) * size) ||
         (count && size && pattern && !section_holds_bytes(unit)))
         return false;
-    if (unit->listing_kind)
-        listing_fill(unit, count, pattern, size);
-    add_pattern(&unit->section->bytes, count, pattern, size);
+    if (unit->listing.lister)
+        unit->listing.lister->fill(unit, count, pattern, size);
+    add_pattern(&unit->sections.current->bytes, count, pattern, size);
     return true;
 }
 
@@ -114,19 +125,19 @@ bool section_is_code(const Section *section) {
 }
 
 bool section_align(Unit *unit, uint64_t alignment, Padding padding) {
-    Section *section = unit->section;
+    Section *section = unit->sections.current;
     uint64_t missing = padding_size(section->bytes.size, alignment, padding);
     if (padding.size && missing % padding.size)
         return unit_error(unit, (Span){0}, "the padding is %" PRIu64 " bytes, which values of %u bytes cannot fill",
                           missing, padding.size);
     if (!section_has_room(unit, missing))
         return false;
-    if (unit->listing_kind)
-        listing_align(unit, alignment, padding);
+    if (unit->listing.lister)
+        unit->listing.lister->align(unit, alignment, padding);
     if (section->alignment < alignment)
         section->alignment = alignment;
     if (is_at_mark(unit))
-        unit->mark.offset += missing;
+        unit->sections.mark.offset += missing;
     // The padding of a branch is a whole word, so it changes no smaller alignment.
     if (alignment > 4 && gaps_count(unit, section))
         gap_add_alignment(unit, missing, alignment, padding);

@@ -1,9 +1,8 @@
-// Sections: runs of bytes with their relocations.
+// Sections owns the output: the bytes and relocations of each section, and the fixups and gaps that are still open.
 #ifndef TIDEASM_UNIT_SECTION_H
 #define TIDEASM_UNIT_SECTION_H
 
-#include "base/buffer.h"
-#include "unit/place.h"
+#include "diag/location.h"
 #include "unit/symbol.h"
 
 // Sections of one name are the same unless they differ in `group`, `linked` or `unique`.
@@ -38,14 +37,30 @@ typedef struct Relocation {
     uint32_t type;
     Symbol *symbol; // or NULL
     int64_t addend;
-    const struct Location *location; // of the statement, for the errors of the linker
+    const Location *location; // of the statement, for the errors of the linker
 } Relocation;
 
-// The place of the next instruction or data, which a .loc waits for; there is none without a section.
+// The position of the next instruction or data, which the last .loc describes. It is unset if `section` is NULL.
 typedef struct Mark {
     Section *section;
     uint64_t offset;
 } Mark;
+
+typedef struct Sections {
+    Section *first, **last; // .text is the first
+    Section *current;
+    Mark mark;
+    bool keeps_sites; // offsets of instructions map back to source lines; the checker needs that
+
+    struct Fixup *fixups, **last_fixup;
+    const Location *loose_branch; // the first branch to an undefined label, which is an error except in a listing
+
+    bool has_open_gaps;             // see gap.h
+    bool spares_gaps;               // while it is set, a distance across a gap resolves to no number
+    struct Commitment *commitments; // the distances across open gaps that were used, and so must not change
+} Sections;
+
+void sections_free(Sections *sections);
 
 // NULL if there is no such section yet.
 Section *section_find(struct Unit *unit, SectionKey key);

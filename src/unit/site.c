@@ -3,7 +3,7 @@
 #include "unit/gap.h"
 
 void site_add(Unit *unit, bool is_instruction) {
-    Section *section = unit->section;
+    Section *section = unit->sections.current;
     Site site = {(uint32_t)section->bytes.size, is_instruction, location_keep(unit)};
     section->sites.heap = &unit->heap;
     buffer_add(&section->sites, &site, sizeof site);
@@ -16,7 +16,7 @@ void site_move_all(Section *section) {
 }
 
 const Section *site_section(const Unit *unit, uint32_t index) {
-    const Section *section = index ? unit->sections : NULL;
+    const Section *section = index ? unit->sections.first : NULL;
     while (section && section->index != index)
         section = section->next;
     return section;
@@ -38,12 +38,11 @@ void site_warn(Unit *unit, const Site *site, const char *name, const char *messa
                const char *note) {
     Location *location = arena_copy(&unit->arena, &site->location, sizeof *location);
     if (cause) {
-        // The note goes at the head of the chain of expansions, as that is how notes are kept.
-        Expansion link = {arena_copy(&unit->arena, note, strlen(note)), cause->location};
-        link.location.expansion = location->expansion;
-        location->expansion = arena_copy(&unit->arena, &link, sizeof link);
+        Note link = {arena_copy(&unit->arena, note, strlen(note)), cause->location};
+        link.location.notes = location->notes;
+        location->notes = arena_copy(&unit->arena, &link, sizeof link);
     }
-    unit->revisited = location;
+    unit->diagnostics.revisited = location;
     unit_warning(unit, name, (Span){0}, "%s", message);
-    unit->revisited = NULL;
+    unit->diagnostics.revisited = NULL;
 }

@@ -5,7 +5,6 @@
 
 #include "base/elf.h"
 #include "base/text.h"
-#include "syntax/listing.h"
 #include "unit/fixup.h"
 #include "unit/gap.h"
 #include "unit/unit.h"
@@ -42,30 +41,30 @@ static inline Name **find_slot(const Names *names, const char *text, size_t leng
 }
 
 static void grow(Unit *unit) {
-    Names old = unit->names;
+    Names old = unit->symbols.names;
     uint32_t size = old.slots ? 2 * (old.mask + 1) : FIRST_SLOTS;
-    unit->names = (Names){heap_zeroed(&unit->heap, size, sizeof(Name *)), size - 1, old.count};
+    unit->symbols.names = (Names){heap_zeroed(&unit->heap, size, sizeof(Name *)), size - 1, old.count};
     for (uint32_t i = 0; old.slots && i <= old.mask; i++) {
         Name *name = old.slots[i];
         if (name)
-            *find_slot(&unit->names, name->text, name->length, name->hash) = name;
+            *find_slot(&unit->symbols.names, name->text, name->length, name->hash) = name;
     }
     free((void *)old.slots);
 }
 
 Name *name_find(Unit *unit, const char *text, size_t length) {
-    return unit->names.slots ? *find_slot(&unit->names, text, length, hash_text(text, length)) : NULL;
+    return unit->symbols.names.slots ? *find_slot(&unit->symbols.names, text, length, hash_text(text, length)) : NULL;
 }
 
 __attribute__((noinline)) static Name *add_name(Unit *unit, const char *text, size_t length) {
-    if (unit->names.count >= unit->names.mask / 2)
+    if (unit->symbols.names.count >= unit->symbols.names.mask / 2)
         grow(unit);
     Name *name = arena_allocate(&unit->arena, sizeof *name + length + 1);
     name->hash = hash_text(text, length);
     name->length = (uint32_t)length;
     memcpy(name->text, text, length);
-    unit->names.count++;
-    return *find_slot(&unit->names, text, length, name->hash) = name;
+    unit->symbols.names.count++;
+    return *find_slot(&unit->symbols.names, text, length, name->hash) = name;
 }
 
 Name *name_intern(Unit *unit, const char *text, size_t length) {
@@ -76,8 +75,8 @@ Name *name_intern(Unit *unit, const char *text, size_t length) {
 static Symbol *add_symbol(Unit *unit, Name *name) {
     Symbol *symbol = arena_allocate(&unit->arena, sizeof *symbol);
     symbol->name = name;
-    *unit->last_symbol = symbol;
-    unit->last_symbol = &symbol->next;
+    *unit->symbols.last = symbol;
+    unit->symbols.last = &symbol->next;
     return name->symbol = symbol;
 }
 
@@ -89,7 +88,7 @@ Symbol *symbol_named(Unit *unit, Name *name) {
 Symbol *symbol_temporary(Unit *unit) {
     for (;;) {
         char text[32];
-        int length = snprintf(text, sizeof text, ".Ltmp$%u", unit->temporaries++);
+        int length = snprintf(text, sizeof text, ".Ltmp$%u", unit->symbols.temporaries++);
         Name *name = name_intern(unit, text, (size_t)length);
         if (!name->symbol)
             return add_symbol(unit, name);
@@ -116,20 +115,21 @@ Value symbol_reference(Unit *unit, Symbol *symbol) {
 bool symbol_place(Unit *unit, Span span, Symbol *symbol) {
     if (symbol->kind != SYMBOL_UNDEFINED || symbol->traits.common || symbol->name->fixed)
         return unit_error(unit, span, "'%s' is already defined%s", symbol->name->text,
-                          unit->frame->scope ? "; put \\@ in its name to make a label for each call" : "");
+                          location_keep(unit).has_arguments ? "; put \\@ in its name to make a label for each call"
+                                                            : "");
     if (unit->collect && unit->collect(unit, NULL, symbol))
         return true;
     symbol->kind = SYMBOL_LABEL;
-    symbol->section = unit->section;
-    symbol->gaps = gaps_count(unit, unit->section);
-    if (unit->section->flags & SHF_TLS)
+    symbol->section = unit->sections.current;
+    symbol->gaps = gaps_count(unit, unit->sections.current);
+    if (unit->sections.current->flags & SHF_TLS)
         symbol->traits.type = STT_TLS;
-    symbol->value = (Value){(int64_t)unit->section->bytes.size, NULL};
-    unit->epoch++;
+    symbol->value = (Value){(int64_t)unit->sections.current->bytes.size, NULL};
+    unit->symbols.epoch++;
     if (!symbol_is_temporary(symbol))
         usage_note_label(unit, symbol);
-    if (unit->listing_kind)
-        listing_label(unit, symbol);
+    if (unit->listing.lister)
+        unit->listing.lister->label(unit, symbol);
     return true;
 }
 
@@ -150,7 +150,7 @@ static Symbol *assignable(Unit *unit, Span span, Name *name) {
         unit_error(unit, span, "'%s' was defined by .equiv or .eqv, so it cannot be given another value", name->text);
         return NULL;
     }
-    unit->epoch++;
+    unit->symbols.epoch++;
     if (name->text[0] == '.') {
         name->predefined = false;
         for (unsigned file = 0; file <= FILE_AGPR; file++)
@@ -188,8 +188,8 @@ bool symbol_assign(Unit *unit, Span span, Name *name, Value value) {
     symbol->value = shortened;
     if (shortened.expr)
         fixup_add_check(unit, span, shortened);
-    if (unit->listing_kind)
-        listing_assignment(unit, name, value);
+    if (unit->listing.lister)
+        unit->listing.lister->assignment(unit, name, value);
     return true;
 }
 
@@ -201,7 +201,7 @@ bool symbol_assign_register(Unit *unit, Span span, Name *name, Register reg, con
     symbol->value = (Value){0};
     symbol->reg = reg;
     symbol->lease = lease;
-    unit->has_register_names = true;
+    unit->symbols.has_register_names = true;
     return true;
 }
 

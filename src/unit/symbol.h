@@ -1,4 +1,4 @@
-// Names and symbols. Each word is interned once, with all that it can mean.
+// Symbols owns the names and the symbols. Each word is interned once, with all that it can mean.
 #ifndef TIDEASM_UNIT_SYMBOL_H
 #define TIDEASM_UNIT_SYMBOL_H
 
@@ -20,7 +20,7 @@ typedef struct Traits {
     Value size;
 } Traits;
 
-// A script's right to some registers, which their Lua values and their names share.
+// An allocation of registers by a script. Their Lua values and their names share it, and become invalid when it ends.
 typedef struct Lease {
     const char *ended; // NULL while it lasts; then the error for using them
     uint32_t serial;
@@ -58,7 +58,7 @@ typedef struct Name {
     bool predefined;             // the unit gave it a value, and no source has, so objects leave it out
     bool fixed;                  // its symbol cannot be given another value
     const char *formula;         // from .eqv: the text that is evaluated wherever the name is used
-    int script_arguments;        // it is a number, which Lua has given so often to the macro calls in progress
+    int script_arguments;        // of a number: how often Lua has passed it to the macro calls in progress
     uint32_t hash, length;
     char text[];
 } Name;
@@ -67,6 +67,18 @@ typedef struct Names {
     Name **slots;
     uint32_t mask, count;
 } Names;
+
+typedef struct Symbols {
+    Names names;
+    Symbol *first, **last;
+    unsigned temporaries;     // how many have been made
+    uint64_t epoch;           // counts definitions; a symbol's `sum` is valid for one epoch
+    unsigned distances;       // counts the expressions whose number depended on a label
+    bool has_register_names;  // some symbol stands for registers
+    bool quoting;             // a formula is being parsed, in which a symbol stays a reference even if it has a number
+    struct Forward *forwards; // references to numeric labels that are still to come
+    struct Pending *pending, *last_pending; // see pending.h
+} Symbols;
 
 Name *name_intern(struct Unit *unit, const char *text, size_t length);
 // NULL if the unit has never met the word.
@@ -88,9 +100,9 @@ Value symbol_value(struct Unit *unit, Symbol *symbol);
 // A reference to it, even if it has a number.
 Value symbol_reference(struct Unit *unit, Symbol *symbol);
 
-// Makes it a label for the current place in the current section. It is an error if it is defined already.
+// Makes it a label for the current position in the current section. It is an error if it is defined already.
 bool symbol_place(struct Unit *unit, Span span, Symbol *symbol);
-// A new label for the current place: the value of `.`.
+// A new label for the current position: the value of `.`.
 Value symbol_here(struct Unit *unit);
 
 // `name = value`. It is an error if the name is a label's.

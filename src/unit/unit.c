@@ -3,63 +3,82 @@
 #include <stdlib.h>
 
 #include "base/elf.h"
-#include "syntax/listing.h"
+#include "base/limits.h"
 #include "unit/fixup.h"
 #include "unit/gap.h"
-#include "unit/limits.h"
 #include "unit/site.h"
 
 void unit_init(Unit *unit) {
     unit->code_object_version = 6;
-    unit->arena.heap = unit->scratch.heap = unit->listing.heap = &unit->heap;
-    unit->diagnostics.heap = unit->message.heap = unit->root.statement.heap = &unit->heap;
-    unit->script_numbers.heap = unit->mutings.heap = &unit->heap;
-    unit->last_symbol = &unit->symbols;
-    unit->last_section = &unit->sections;
-    unit->last_fixup = &unit->fixups;
-    unit->frame = &unit->root;
-    unit->epoch = 1;
-    unit->section = section_named(unit, ".text", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR);
-    unit->section->alignment = 4;
+    unit->arena.heap = unit->scratch.heap = unit->listing.text.heap = &unit->heap;
+    unit->sources.arena = &unit->arena;
+    diagnostics_init(&unit->diagnostics, &unit->arena);
+    unit->symbols = (Symbols){.last = &unit->symbols.first, .epoch = 1};
+    unit->sections = (Sections){.last = &unit->sections.first, .last_fixup = &unit->sections.fixups};
+    unit->sections.current = section_named(unit, ".text", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR);
+    unit->sections.current->alignment = 4;
 }
 
 void unit_free(Unit *unit) {
-    for (Section *section = unit->sections; section; section = section->next) {
-        buffer_free(&section->bytes);
-        buffer_free(&section->relocations);
-        buffer_free(&section->sites);
-        buffer_free(&section->gaps);
-        buffer_free(&section->stretches);
-    }
-    for (Frame *frame = &unit->root; frame; frame = frame->inner) {
-        buffer_free(&frame->own_arguments);
-        buffer_free(&frame->statement);
-    }
-    for (Source *source = unit->sources; source; source = source->next)
-        source_free(source);
+    sections_free(&unit->sections);
+    sources_free(&unit->sources);
+    diagnostics_free(&unit->diagnostics);
     buffer_free(&unit->scratch);
-    buffer_free(&unit->script_numbers);
-    buffer_free(&unit->listing);
-    buffer_free(&unit->diagnostics);
-    buffer_free(&unit->message);
-    buffer_free(&unit->mutings);
-    free((void *)unit->names.slots);
+    buffer_free(&unit->listing.text);
+    free((void *)unit->symbols.names.slots);
     arena_free(&unit->arena);
     *unit = (Unit){0};
 }
 
+bool unit_error(Unit *unit, Span span, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    diagnostics_error(&unit->diagnostics, span, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+void unit_error_at(Unit *unit, const Location *location, const char *message) {
+    unit->diagnostics.revisited = arena_copy(&unit->arena, location, sizeof *location);
+    unit_error(unit, (Span){0}, "%s", message);
+    unit->diagnostics.revisited = NULL;
+}
+
+void unit_warning(Unit *unit, const char *name, Span span, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    diagnostics_warning(&unit->diagnostics, name, span, format, arguments);
+    va_end(arguments);
+}
+
+bool unit_stop(Unit *unit, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    diagnostics_stop(&unit->diagnostics, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool unit_charge(Unit *unit, uint64_t lines) {
+    if (lines > LIMIT_EXPANDED_LINES - unit->expanded_lines)
+        return unit_stop(unit, "macros, repetitions and includes expand to more than %d lines", LIMIT_EXPANDED_LINES);
+    unit->expanded_lines += lines;
+    return true;
+}
+
 const Symbol *unit_register_named(Unit *unit, const char *name, size_t length) {
-    const Name *found = unit->has_register_names ? name_find(unit, name, length) : NULL;
+    const Name *found = unit->symbols.has_register_names ? name_find(unit, name, length) : NULL;
     return found && found->symbol && found->symbol->kind == SYMBOL_REGISTER ? found->symbol : NULL;
 }
 
 static inline bool has_room(Unit *unit, size_t size) {
-    return (unit->section->bytes.size + size < LIMIT_SECTION_SIZE && !unit->collect) || section_has_room(unit, size);
+    return (unit->sections.current->bytes.size + size < LIMIT_SECTION_SIZE && !unit->collect) ||
+           section_has_room(unit, size);
 }
 
 // Only the first instruction after the data is at fault. Those that follow it are as far out.
 __attribute__((cold)) static void warn_unaligned(Unit *unit, size_t size) {
-    Section *section = unit->section;
+    Section *section = unit->sections.current;
     size_t offset = section->bytes.size;
     if (offset != section->unaligned_end)
         unit_warning(unit, "unaligned", (Span){0},
@@ -67,20 +86,20 @@ __attribute__((cold)) static void warn_unaligned(Unit *unit, size_t size) {
     section->unaligned_end = offset + size;
 }
 
-static inline bool emit_encoded(Unit *unit, const Inst *inst) {
+bool unit_emit_encoded(Unit *unit, const Inst *inst) {
     if (unit->collect && unit->collect(unit, inst, NULL))
         return true;
     if (!has_room(unit, sizeof inst->code) || !section_holds_bytes(unit))
         return false;
-    unit->section->has_instructions = true;
-    if (unit->section->bytes.size % 4)
+    unit->sections.current->has_instructions = true;
+    if (unit->sections.current->bytes.size % 4)
         warn_unaligned(unit, inst->size);
-    if (unit->keeps_sites)
+    if (unit->sections.keeps_sites)
         site_add(unit, true);
     usage_note(unit, &unit->usage, inst);
-    size_t listed = unit->listing_kind ? listing_inst(unit, inst) : 0;
+    size_t listed = unit->listing.lister ? unit->listing.lister->inst(unit, inst) : 0;
     // A copy of fixed size is a few moves, where one of inst->size would be a call.
-    Buffer *bytes = &unit->section->bytes;
+    Buffer *bytes = &unit->sections.current->bytes;
     memcpy(buffer_reserve(bytes, sizeof inst->code), inst->code, sizeof inst->code);
     if (inst->symbolic)
         fixup_add_inst(unit, inst, listed);
@@ -91,11 +110,7 @@ static inline bool emit_encoded(Unit *unit, const Inst *inst) {
 }
 
 bool unit_emit_inst(Unit *unit, Inst *inst) {
-    return fixup_encode(unit, inst) && emit_encoded(unit, inst);
-}
-
-bool unit_emit_encoded(Unit *unit, const Inst *inst) {
-    return emit_encoded(unit, inst);
+    return fixup_encode(unit, inst) && unit_emit_encoded(unit, inst);
 }
 
 bool unit_emit_data(Unit *unit, Span span, Value value, unsigned size) {
@@ -103,11 +118,11 @@ bool unit_emit_data(Unit *unit, Span span, Value value, unsigned size) {
         return false;
     if ((value.expr || value.number) && !section_holds_bytes(unit))
         return false;
-    if (unit->listing_kind)
-        listing_data(unit, value, size);
-    buffer_reserve(&unit->section->bytes, size);
+    if (unit->listing.lister)
+        unit->listing.lister->data(unit, value, size);
+    buffer_reserve(&unit->sections.current->bytes, size);
     if (value.expr)
         fixup_add_data(unit, span, value, size);
-    buffer_add_little(&unit->section->bytes, value.expr ? 0 : (uint64_t)value.number, size);
+    buffer_add_little(&unit->sections.current->bytes, value.expr ? 0 : (uint64_t)value.number, size);
     return true;
 }

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <strings.h>
 
+#include "base/limits.h"
 #include "unit/function.h"
 #include "unit/gap.h"
-#include "unit/limits.h"
 #include "unit/unit.h"
 
 // Arithmetic wraps at 64 bits. As in GNU as, a comparison that holds is -1, while && || and ! give 1.
@@ -52,7 +52,7 @@ static inline bool compute_checked(Unit *unit, Span span, Operator op, int64_t *
     }
     if (is_wide_shift(op, b)) {
         // A quoted line is not read again, so it would warn no more.
-        if (unit->quoting)
+        if (unit->symbols.quoting)
             return false;
         unit_warning(unit, "wide-shift", span, "a value has 64 bits, so a shift by %" PRId64 " is one by %" PRId64, b,
                      b & 63);
@@ -172,7 +172,7 @@ static void cancel(Unit *unit, Symbol **plus, Symbol **minus, int64_t *number) {
     const Symbol *p = *plus, *m = *minus;
     if (!p || !m || (p != m && (!p->section || p->section != m->section)))
         return;
-    if (p->gaps != m->gaps && unit->spares_gaps)
+    if (p->gaps != m->gaps && unit->sections.spares_gaps)
         return;
     int64_t shift = p->gaps != m->gaps ? gaps_commit(unit, p, m) : 0;
     *number = compute(OP_ADD, *number, p->value.number - m->value.number + shift);
@@ -218,7 +218,7 @@ static bool resolve_symbol(Unit *unit, Span span, unsigned depth, Symbol *symbol
         *sum = (Sum){.plus = symbol};
         return true;
     }
-    if (symbol->epoch != unit->epoch) {
+    if (symbol->epoch != unit->symbols.epoch) {
         if (symbol->resolving)
             return unit_error(unit, span, "'%s' is defined in terms of itself", symbol->name->text);
         symbol->resolving = true;
@@ -226,7 +226,7 @@ static bool resolve_symbol(Unit *unit, Span span, unsigned depth, Symbol *symbol
         symbol->resolving = false;
         if (!resolved)
             return false;
-        symbol->epoch = unit->epoch;
+        symbol->epoch = unit->symbols.epoch;
         if (sum_is_number(&symbol->sum))
             symbol->value = (Value){symbol->sum.number, NULL};
     }
@@ -301,16 +301,16 @@ static bool resolve(Unit *unit, Span span, unsigned depth, Value value, Sum *sum
 }
 
 bool value_resolve(Unit *unit, Span span, Value value, Sum *sum) {
-    unit->epoch += unit->has_open_gaps; // what symbols remember may have spared the gaps
-    unit->spares_gaps = false;
+    unit->symbols.epoch += unit->sections.has_open_gaps; // what symbols remember may have spared the gaps
+    unit->sections.spares_gaps = false;
     return resolve(unit, span, 0, value, sum);
 }
 
 bool value_resolve_final(Unit *unit, Span span, Value value, Sum *sum) {
-    bool before = unit->spares_gaps;
-    unit->spares_gaps = true;
+    bool before = unit->sections.spares_gaps;
+    unit->sections.spares_gaps = true;
     bool resolved = resolve(unit, span, 0, value, sum);
-    unit->spares_gaps = before;
+    unit->sections.spares_gaps = before;
     return resolved;
 }
 
@@ -327,7 +327,7 @@ bool value_require(Unit *unit, Span span, Value value, int64_t *number) {
         return unit_error(unit, span, "'%s' names a register, and a number is needed here", name);
     if (symbol->kind == SYMBOL_LABEL)
         return unit_error(unit, span, "'%s' is an address, and a number is needed here; subtract another label", name);
-    if (unit->revisited)
+    if (unit->diagnostics.revisited)
         return unit_error(unit, span, "'%s' is never defined", name);
     return unit_error(unit, span, "'%s' is not defined, and its value is needed here; define it first", name);
 }

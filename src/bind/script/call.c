@@ -39,10 +39,10 @@ static bool add_argument(lua_State *L, Unit *unit, Inst *inst, int index, bool l
 }
 
 static inline bool read_call(lua_State *L, Unit *unit, Inst *inst) {
-    if (unit->finished)
+    if (unit->diagnostics.finished)
         luaL_error(L, "this instruction belongs to a unit that is finished");
     inst_begin(inst, lua_touserdata(L, MNEMONIC));
-    bool good = !unit->stopped;
+    bool good = !unit->diagnostics.stopped;
     for (int i = 1, count = lua_gettop(L); good && i <= count; i++)
         good = add_argument(L, unit, inst, i, i == count);
     return good;

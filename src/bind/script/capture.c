@@ -167,7 +167,7 @@ static const Expr *renew(Unit *unit, const Expr *expr, int64_t capture, unsigned
             unit_stop(unit, "'%s' lies behind %d other symbols, which is too many to emit", expr->symbol->name->text,
                       MOST_ALIASES);
         const Expr *meaning = expr->symbol->value.expr;
-        const Expr *renewed = unit->stopped ? meaning : renew(unit, meaning, capture, aliases + 1);
+        const Expr *renewed = unit->diagnostics.stopped ? meaning : renew(unit, meaning, capture, aliases + 1);
         return renewed == meaning ? expr : renewed;
     }
     if (expr->op == OP_SYMBOL) {
@@ -205,7 +205,7 @@ static bool choose_stand_in(Unit *unit, Symbol *label) {
 
 // What goes wrong with it later is reported where it was made.
 static void emit_inst(Unit *unit, Inst *inst, const Location *location, int64_t capture) {
-    unit->revisited = location;
+    unit->diagnostics.revisited = location;
     for (unsigned i = 0; inst->symbolic && i < inst->operand_count; i++) {
         if (inst->operands[i].kind == OPERAND_SYMBOLIC)
             inst->operands[i].expr = renew(unit, inst->operands[i].expr, capture, 0);
@@ -213,7 +213,7 @@ static void emit_inst(Unit *unit, Inst *inst, const Location *location, int64_t 
     for (unsigned i = 0; inst->symbolic && i < inst->modifier_count; i++)
         inst->modifiers[i].expr = renew(unit, inst->modifiers[i].expr, capture, 0);
     unit_emit_encoded(unit, inst);
-    unit->revisited = NULL;
+    unit->diagnostics.revisited = NULL;
 }
 
 lua_Integer script_check_stream(lua_State *L, const char *taker) {
@@ -250,7 +250,7 @@ static int emit(lua_State *L) {
         Symbol *label = label_at(L, i);
         good = !label || choose_stand_in(unit, label);
     }
-    for (lua_Integer i = 1; good && i <= length && !unit->stopped; i++, lua_pop(L, 1)) {
+    for (lua_Integer i = 1; good && i <= length && !unit->diagnostics.stopped; i++, lua_pop(L, 1)) {
         Inst inst;
         lua_rawgeti(L, 1, i);
         const Location *location = script_to_inst(L, -1, &inst);

@@ -196,7 +196,7 @@ static int emit_dual(lua_State *L) {
     }
     if (count != 2 || found != 2)
         unit_error(unit, (Span){0, 0}, "dual takes two halves, each the result of a v_dual_ call");
-    else if (good == 2 && !unit->stopped && join(unit, &halves[0], &halves[1]))
+    else if (good == 2 && !unit->diagnostics.stopped && join(unit, &halves[0], &halves[1]))
         unit_emit_inst(unit, &halves[0]);
     bind_check_running(L, unit);
     return 0;
@@ -207,9 +207,9 @@ static int error_at(lua_State *L) {
     Unit *unit = script_unit(L);
     const Held *held = script_check_object(L, 1, &inst_class);
     const char *message = luaL_checkstring(L, 2);
-    unit->revisited = &held->location;
+    unit->diagnostics.revisited = &held->location;
     unit_error(unit, (Span){0, 0}, "%s", message);
-    unit->revisited = NULL;
+    unit->diagnostics.revisited = NULL;
     bind_check_running(L, unit);
     return 0;
 }

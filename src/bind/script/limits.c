@@ -79,7 +79,7 @@ static void refuse(Limits *limits, const void *block, size_t size) {
 __attribute__((noinline)) static void *allocate_past_limit(Limits *limits, void *block, size_t old_size, size_t size) {
     int64_t growth = (int64_t)size - (int64_t)(block ? old_size : 0);
     check_at_once(limits->thread);
-    if (growth > 2 * limits->most - limits->held && !limits->unit->stopped) {
+    if (growth > 2 * limits->most - limits->held && !limits->unit->diagnostics.stopped) {
         refuse(limits, block, size);
         return NULL;
     }
@@ -110,10 +110,10 @@ static bool holds_too_much(lua_State *L, Limits *limits) {
 static void stop_for_memory(Limits *limits) {
     Unit *unit = limits->unit;
     if (limits->refused_at.source)
-        unit->revisited = arena_copy(&unit->arena, &limits->refused_at, sizeof(Location));
+        unit->diagnostics.revisited = arena_copy(&unit->arena, &limits->refused_at, sizeof(Location));
     unit_stop(unit, "scripts need more than %g MiB of memory; if that is meant, raise -script-memory",
               limits->mebibytes);
-    unit->revisited = NULL;
+    unit->diagnostics.revisited = NULL;
 }
 
 // ---- Running under the limits
@@ -148,11 +148,11 @@ static void check(lua_State *L, lua_Debug *event) {
         return;
     }
     Unit *unit = bind_use(L, limits->unit);
-    if (!unit->stopped && (limits->refused || holds_too_much(L, limits)))
+    if (!unit->diagnostics.stopped && (limits->refused || holds_too_much(L, limits)))
         stop_for_memory(limits);
     else if (is_out_of_time(limits))
         unit_stop(unit, "%s", limits->too_long);
-    if (unit->stopped) {
+    if (unit->diagnostics.stopped) {
         check_at_once(limits->thread);
         check_at_once(L);
         bind_check_running(L, unit);
@@ -178,13 +178,13 @@ const char *limits_tick(const ScriptTimer *timer, Location *location) {
         return NULL;
     const Unit *unit = limits->unit;
     double late = now() - limits->deadline;
-    if (late >= 0 || unit->stopped)
+    if (late >= 0 || unit->diagnostics.stopped)
         check_at_once(limits->thread);
     if (late < GRACE)
         return NULL;
     // The hook has not run, so one call of C has the thread, and the stack below that call stands still.
-    *location = unit->frame->location;
-    if (unit->frame->kind == FRAME_SCRIPT) {
+    *location = unit->expansion->frame->location;
+    if (unit->expansion->frame->kind == FRAME_SCRIPT) {
         script_find_line(limits->thread, unit, location);
         if (limits->coroutine && lua_status(limits->coroutine) == LUA_OK)
             script_find_line(limits->coroutine, unit, location);

@@ -22,7 +22,7 @@ void *script_to_object(lua_State *L, int index, const ScriptClass *class) {
     ScriptObject *object = lua_touserdata(L, index);
     if (!object || lua_rawlen(L, index) < sizeof *object || object->class != class)
         return NULL;
-    if (object->unit != script_unit(L) || !object->unit->sections)
+    if (object->unit != script_unit(L) || !object->unit->sections.first)
         luaL_error(L, "this %s belongs to another unit, or to one that is closed", class->name);
     return object;
 }

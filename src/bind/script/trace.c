@@ -14,7 +14,7 @@ static Source *users_source(const Unit *unit, lua_Debug *call) {
     if (call->currentline <= 0)
         return NULL;
     const char *name = call->source[0] == '@' ? call->source + 1 : call->short_src;
-    Source *source = source_find(unit, name);
+    Source *source = source_find(&unit->sources, name);
     const char *plus = source ? NULL : strrchr(name, '+');
     if (!plus || plus - name >= PATH_MAX)
         return source;
@@ -22,7 +22,7 @@ static Source *users_source(const Unit *unit, lua_Debug *call) {
     memcpy(path, name, (size_t)(plus - name));
     path[plus - name] = '\0';
     call->currentline += (int)strtol(plus, NULL, 10);
-    return source_find(unit, path);
+    return source_find(&unit->sources, path);
 }
 
 void script_find_line(lua_State *L, const Unit *unit, Location *location) {

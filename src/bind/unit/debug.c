@@ -14,8 +14,8 @@ static int unit_address(lua_State *L) {
 
 static int unit_renew_mark(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    Mark last = unit->mark;
-    unit->mark = (Mark){unit->section, unit->section->bytes.size};
+    Mark last = unit->sections.mark;
+    unit->sections.mark = (Mark){unit->sections.current, unit->sections.current->bytes.size};
     if (!last.section)
         return 0;
     lua_pushinteger(L, (lua_Integer)last.offset);

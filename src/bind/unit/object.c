@@ -1,7 +1,6 @@
 // The methods of a unit that make sections and data, and list them.
 #include "bind/bind.h"
 #include "bind/fields.h"
-#include "syntax/listing.h"
 #include "unit/fixup.h"
 #include "unit/gap.h"
 
@@ -46,16 +45,16 @@ static int unit_section(lua_State *L) {
 
 static int unit_switch(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    lua_pushlightuserdata(L, unit->section);
+    lua_pushlightuserdata(L, unit->sections.current);
     section_switch(unit, check_pointer(L, 2));
     return 1;
 }
 
 static int unit_position(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    lua_pushinteger(L, (lua_Integer)unit->section->bytes.size);
-    lua_pushlightuserdata(L, unit->section);
-    lua_pushinteger(L, gaps_count(unit, unit->section));
+    lua_pushinteger(L, (lua_Integer)unit->sections.current->bytes.size);
+    lua_pushlightuserdata(L, unit->sections.current);
+    lua_pushinteger(L, gaps_count(unit, unit->sections.current));
     return 3;
 }
 
@@ -76,7 +75,8 @@ static int unit_moved(lua_State *L) {
 static int unit_add_org_gap(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     Sum location;
-    bool is_gap = gaps_count(unit, unit->section) && value_resolve(unit, (Span){0}, bind_check_value(L, 2), &location);
+    bool is_gap =
+        gaps_count(unit, unit->sections.current) && value_resolve(unit, (Span){0}, bind_check_value(L, 2), &location);
     if (is_gap)
         gap_add_org(unit, (uint64_t)luaL_checkinteger(L, 3), location.plus, (uint8_t)luaL_checkinteger(L, 4));
     lua_pushboolean(L, is_gap);
@@ -164,31 +164,31 @@ static int unit_keep_place(lua_State *L) {
 }
 
 static int unit_revisit(lua_State *L) {
-    bind_check_unit(L, 1)->revisited = lua_touserdata(L, 2);
+    bind_check_unit(L, 1)->diagnostics.revisited = lua_touserdata(L, 2);
     return 0;
 }
 
 static int unit_is_listed(lua_State *L) {
-    lua_pushboolean(L, bind_check_unit(L, 1)->listing_kind != LISTING_NONE);
+    lua_pushboolean(L, bind_check_unit(L, 1)->listing.lister != NULL);
     return 1;
 }
 
 static int unit_list(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    for (int i = 2; unit->listing_kind && i <= lua_gettop(L); i++) {
+    for (int i = 2; unit->listing.lister && i <= lua_gettop(L); i++) {
         size_t size;
         const char *text = luaL_checklstring(L, i, &size);
-        buffer_add(&unit->listing, text, size);
+        buffer_add(&unit->listing.text, text, size);
     }
     return 0;
 }
 
 static int unit_unlisted(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    Listing kind = unit->listing_kind;
-    unit->listing_kind = LISTING_NONE;
+    const Lister *lister = unit->listing.lister;
+    unit->listing.lister = NULL;
     int status = lua_pcall(L, lua_gettop(L) - 2, LUA_MULTRET, 0);
-    unit->listing_kind = kind;
+    unit->listing.lister = lister;
     return status == LUA_OK ? lua_gettop(L) - 1 : lua_error(L);
 }
 

@@ -7,7 +7,7 @@
 static void anchor_text(lua_State *L, const Unit *unit, int index) {
     lua_getiuservalue(L, 1, BIND_TEXTS);
     lua_pushvalue(L, index);
-    lua_rawseti(L, -2, unit->frame->depth);
+    lua_rawseti(L, -2, unit->expansion->frame->depth);
 }
 
 static size_t check_offset(lua_State *L, int index, const Frame *frame) {
@@ -18,10 +18,10 @@ static size_t check_offset(lua_State *L, int index, const Frame *frame) {
 
 // Pushes the operands in hand. Block comments become blanks, so that an index into the string holds for the statement.
 static void push_operands(lua_State *L, Unit *unit) {
-    const char *start = unit->frame->operands, *end = scan_statement_end(start);
+    const char *start = unit->expansion->frame->operands, *end = scan_statement_end(start);
     Buffer *out = &unit->scratch;
     out->size = 0;
-    unit->frame->operands_size = (size_t)(end - start);
+    unit->expansion->frame->operands_size = (size_t)(end - start);
     buffer_add(out, start, (size_t)(end - start));
     for (const char *at = memchr(start, '*', out->size) ? start : end; at < end;) {
         const char *past = at[0] == '$' && at[1] == '{' ? scan_past_interpolation(at) : NULL;
@@ -40,19 +40,19 @@ static void push_operands(lua_State *L, Unit *unit) {
 
 // `handlers` is the index of their table. A macro's handler gets no operands, but whether it must read its body.
 static inline int push_outcome(lua_State *L, Unit *unit, int handlers, Outcome outcome) {
-    if (unit->stopped)
+    if (unit->diagnostics.stopped)
         bind_check_running(L, unit);
     if (outcome == OUTCOME_DONE)
         return 0;
     if (outcome == OUTCOME_MACRO) {
-        lua_rawgeti(L, handlers, unit->frame->signature->name->handler);
-        lua_pushboolean(L, unit->frame->needs_reading);
+        lua_rawgeti(L, handlers, unit->expansion->frame->signature->name->handler);
+        lua_pushboolean(L, unit->expansion->frame->needs_reading);
         return 2;
     }
     if (outcome == OUTCOME_INTERPOLATE)
         lua_getfield(L, handlers, "interpolate");
-    else if (unit->frame->callee->handler)
-        lua_rawgeti(L, handlers, unit->frame->callee->handler);
+    else if (unit->expansion->frame->callee->handler)
+        lua_rawgeti(L, handlers, unit->expansion->frame->callee->handler);
     else
         lua_getfield(L, handlers, "unknown");
     push_operands(L, unit);
@@ -78,7 +78,7 @@ static inline Unit *select_passage(lua_State *L) {
     Unit *unit = bind_use(L, lua_touserdata(L, UPVALUE_UNIT));
     lua_Unsigned passage = (lua_Unsigned)lua_tointeger(L, 1);
     size_t from = passage & PASSAGE_MASK, to = passage >> PASSAGE_BITS & PASSAGE_MASK;
-    luaL_argcheck(L, from <= to && to <= unit->frame->size, 1, "outside the text");
+    luaL_argcheck(L, from <= to && to <= unit->expansion->frame->size, 1, "outside the text");
     reader_select(unit, from, to, (uint32_t)(passage >> 2 * PASSAGE_BITS));
     return unit;
 }
@@ -98,7 +98,7 @@ static int inner_proceed(lua_State *L) {
 static int inner_test(lua_State *L) {
     Unit *unit = select_passage(L);
     lua_pushboolean(L, reader_test(unit));
-    if (unit->stopped)
+    if (unit->diagnostics.stopped)
         bind_check_running(L, unit);
     return 1;
 }
@@ -125,19 +125,19 @@ static int unit_reader(lua_State *L) {
 
 static int unit_resume(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    luaL_argcheck(L, unit->frame->location.text, 1, "no statement is in hand");
+    luaL_argcheck(L, unit->expansion->frame->location.text, 1, "no statement is in hand");
     for (lua_Integer i = 1; lua_geti(L, 2, i) != LUA_TNIL; i++, lua_pop(L, 1))
-        buffer_add(&unit->script_numbers, &(uint32_t){(uint32_t)lua_tointeger(L, -1)}, sizeof(uint32_t));
-    Scanner s = {unit->frame->location.text, unit->frame->location.text};
+        buffer_add(&unit->expansion->script_numbers, &(uint32_t){(uint32_t)lua_tointeger(L, -1)}, sizeof(uint32_t));
+    Scanner s = {unit->expansion->frame->location.text, unit->expansion->frame->location.text};
     Outcome outcome = statement_assemble(unit, &s);
-    unit->script_numbers.size = 0;
+    unit->expansion->script_numbers.size = 0;
     lua_getiuservalue(L, 1, BIND_HANDLERS);
     return push_outcome(L, unit, lua_gettop(L), outcome);
 }
 
 static int unit_restate(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    luaL_argcheck(L, unit->frame->location.text, 1, "no statement is in hand");
+    luaL_argcheck(L, unit->expansion->frame->location.text, 1, "no statement is in hand");
     size_t size;
     const char *operands = luaL_checklstring(L, 2, &size);
     reader_restate(unit, operands, size);
@@ -152,14 +152,14 @@ static int unit_skim(lua_State *L) {
     bind_check_running(L, unit);
     if (!start)
         return 0;
-    lua_pushstring(L, closer ? closer : unit->frame->callee->text);
+    lua_pushstring(L, closer ? closer : unit->expansion->frame->callee->text);
     push_operands(L, unit);
-    lua_pushinteger(L, start - unit->frame->text);
+    lua_pushinteger(L, start - unit->expansion->frame->text);
     return 3;
 }
 
 static int unit_cursor(lua_State *L) {
-    const Frame *frame = bind_check_unit(L, 1)->frame;
+    const Frame *frame = bind_check_unit(L, 1)->expansion->frame;
     lua_pushinteger(L, frame->next - frame->text);
     lua_pushinteger(L, frame->next_line);
     lua_pushboolean(L, frame->pinned);
@@ -168,7 +168,7 @@ static int unit_cursor(lua_State *L) {
 
 static int unit_text(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    const Frame *frame = unit->frame;
+    const Frame *frame = unit->expansion->frame;
     const char *from = frame->text + check_offset(L, 2, frame), *to = frame->text + check_offset(L, 3, frame);
     luaL_argcheck(L, from <= to, 3, "before the start");
     if (!frame->scope || lua_toboolean(L, 4)) {
@@ -184,7 +184,7 @@ static int unit_text(lua_State *L) {
 
 static int unit_open(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    Frame *frame = unit->frame;
+    Frame *frame = unit->expansion->frame;
     size_t size;
     const char *text = luaL_checklstring(L, 2, &size);
     if (lua_islightuserdata(L, 3))
@@ -200,7 +200,7 @@ static int unit_open(lua_State *L) {
 // Enters a frame, and pushes the depth that leads back.
 static Frame *enter(lua_State *L, FrameKind kind) {
     Unit *unit = bind_check_unit(L, 1);
-    lua_pushinteger(L, unit->frame->depth);
+    lua_pushinteger(L, unit->expansion->frame->depth);
     Frame *frame = frame_enter(unit, kind);
     bind_check_running(L, unit);
     return frame;
@@ -230,7 +230,7 @@ static int unit_enter_repetition(lua_State *L) {
     lua_Integer rounds = luaL_checkinteger(L, 2);
     bool in_place = lua_toboolean(L, 3);
     Unit *unit = bind_check_unit(L, 1);
-    frame_charge(unit, (uint64_t)rounds);
+    unit_charge(unit, (uint64_t)rounds);
     Frame *frame = enter(L, FRAME_REPEAT);
     if (in_place) {
         const Frame *outer = frame->outer;
@@ -245,9 +245,9 @@ static int unit_enter_repetition(lua_State *L) {
 
 static int unit_begin_round(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    Frame *frame = unit->frame;
+    Frame *frame = unit->expansion->frame;
     frame->round++;
-    frame->kept = NULL;
+    frame->notes = NULL;
     if (!lua_islightuserdata(L, 2))
         return 0;
     size_t size;
@@ -257,7 +257,7 @@ static int unit_begin_round(lua_State *L) {
 }
 
 static int unit_skip_rest(lua_State *L) {
-    Frame *frame = bind_check_unit(L, 1)->frame;
+    Frame *frame = bind_check_unit(L, 1)->expansion->frame;
     frame->next = frame->end;
     return 0;
 }
@@ -268,7 +268,7 @@ static int unit_frame_kind(lua_State *L) {
                                         [FRAME_REPEAT] = "repetition",
                                         [FRAME_SCRIPT] = "script",
                                         [FRAME_TEXT] = "text"};
-    const Frame *frame = bind_check_unit(L, 1)->frame;
+    const Frame *frame = bind_check_unit(L, 1)->expansion->frame;
     lua_Integer wanted = luaL_optinteger(L, 2, frame->depth);
     while (frame->depth > wanted && frame->outer)
         frame = frame->outer;
@@ -278,14 +278,14 @@ static int unit_frame_kind(lua_State *L) {
 
 static int unit_leave(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    lua_Integer depth = luaL_optinteger(L, 2, (lua_Integer)unit->frame->depth - 1);
-    while (unit->frame->depth > depth && unit->frame->outer)
+    lua_Integer depth = luaL_optinteger(L, 2, (lua_Integer)unit->expansion->frame->depth - 1);
+    while (unit->expansion->frame->depth > depth && unit->expansion->frame->outer)
         frame_leave(unit);
     return 0;
 }
 
 static int unit_depth(lua_State *L) {
-    lua_pushinteger(L, bind_check_unit(L, 1)->frame->depth);
+    lua_pushinteger(L, bind_check_unit(L, 1)->expansion->frame->depth);
     return 1;
 }
 
@@ -295,7 +295,7 @@ static void push_argument(lua_State *L, const Frame *frame, unsigned index) {
 }
 
 static int unit_argument(lua_State *L) {
-    const Frame *frame = bind_check_unit(L, 1)->frame;
+    const Frame *frame = bind_check_unit(L, 1)->expansion->frame;
     lua_Unsigned index = (lua_Unsigned)luaL_checkinteger(L, 2) - 1;
     luaL_argcheck(L, frame->signature && index < frame->signature->count, 2, "no such parameter");
     push_argument(L, frame, (unsigned)index);
@@ -303,7 +303,7 @@ static int unit_argument(lua_State *L) {
 }
 
 static int unit_arguments(lua_State *L) {
-    const Frame *frame = bind_check_unit(L, 1)->frame;
+    const Frame *frame = bind_check_unit(L, 1)->expansion->frame;
     const char *only = luaL_optstring(L, 2, NULL);
     lua_newtable(L);
     for (; frame; frame = frame->kind == FRAME_REPEAT ? frame->outer : NULL) {

@@ -1,8 +1,6 @@
 // The methods of a unit that make diagnostics and hand them back.
 #include "bind/bind.h"
 #include "bind/fields.h"
-#include "diag/diagnostic.h"
-#include "diag/muting.h"
 #include "unit/site.h"
 
 // Of a longer chain of expansions, the innermost and the outermost are told.
@@ -10,7 +8,7 @@ enum { INNER_NOTES = 8, OUTER_NOTES = 2 };
 
 static int unit_error_method(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    const Frame *frame = unit->frame;
+    const Frame *frame = unit->expansion->frame;
     Span span = {0};
     if (frame->location.text && lua_isinteger(L, 3)) {
         uint32_t operands = (uint32_t)(frame->operands - frame->location.text);
@@ -27,43 +25,44 @@ static int unit_warning_method(lua_State *L) {
 
 static int unit_error_at_line(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    Source *source = source_find(unit, luaL_checkstring(L, 2));
+    Source *source = source_find(&unit->sources, luaL_checkstring(L, 2));
     uint32_t line = (uint32_t)luaL_checkinteger(L, 3);
     const char *message = luaL_checkstring(L, 4);
     Location location = lua_islightuserdata(L, 5) ? *(const Location *)lua_touserdata(L, 5) : location_keep(unit);
     // A function may blame one of its callers, and then the calls within that one are beside the point.
     const Location *blamed = &location;
     for (unsigned i = 0;
-         i < unit->frame->call_count && blamed->expansion && (blamed->source != source || blamed->line != line); i++)
-        blamed = &blamed->expansion->location;
+         i < unit->expansion->frame->call_count && blamed->notes && (blamed->source != source || blamed->line != line);
+         i++)
+        blamed = &blamed->notes->location;
     if (blamed->source == source && blamed->line == line)
         location = *blamed;
     else if (source)
-        location = (Location){.source = source, .line = line, .expansion = location.expansion};
+        location = (Location){.source = source, .line = line, .notes = location.notes};
     unit_error_at(unit, &location, message);
     return 0;
 }
 
 static bool is_on(const Unit *unit, const char *name) {
-    return !unit->no_warnings && warning_level(&unit->warning_levels, name) != WARNING_OFF;
+    return diagnostics_level(&unit->diagnostics, name) != WARNING_OFF;
 }
 
 static int unit_set_warning(lua_State *L) {
     static const char *const levels[] = {[WARNING_OFF] = "off", [WARNING_ON] = "on", [WARNING_FATAL] = "fatal", NULL};
     Unit *unit = bind_check_unit(L, 1);
     const char *name = luaL_checkstring(L, 2);
-    WarningLevel before = warning_level(&unit->warning_levels, name);
+    WarningLevel before = warning_level(&unit->diagnostics.levels, name);
     WarningLevel level = (WarningLevel)luaL_checkoption(L, 3, NULL, levels);
-    if (!warning_set_level(&unit->warning_levels, name, level))
+    if (!warning_set_level(&unit->diagnostics.levels, name, level))
         return 0;
-    unit->keeps_sites |= lua_toboolean(L, 4) && is_on(unit, name) && warning_at(warning_index(name))->is_checked;
+    unit->sections.keeps_sites |=
+        lua_toboolean(L, 4) && is_on(unit, name) && warning_at(warning_index(name))->is_checked;
     lua_pushstring(L, levels[before]);
     return 1;
 }
 
 static int unit_mute(lua_State *L) {
-    Unit *unit = bind_check_unit(L, 1);
-    unit->muting = muting_of(unit, (uint64_t)luaL_checkinteger(L, 2));
+    diagnostics_mute(&bind_check_unit(L, 1)->diagnostics, (uint64_t)luaL_checkinteger(L, 2));
     return 0;
 }
 
@@ -85,7 +84,7 @@ static int unit_is_checked(lua_State *L) {
     for (unsigned i = 0; warning_at(i) && !is_checked; i++)
         is_checked = warning_at(i)->is_checked && is_on(unit, warning_at(i)->name);
     lua_pushboolean(L, is_checked);
-    lua_pushboolean(L, unit->keeps_sites);
+    lua_pushboolean(L, unit->sections.keeps_sites);
     return 2;
 }
 
@@ -95,7 +94,7 @@ static int unit_add_site(lua_State *L) {
 }
 
 static int unit_where(lua_State *L) {
-    const Location *location = &bind_check_unit(L, 1)->frame->location;
+    const Location *location = &bind_check_unit(L, 1)->expansion->frame->location;
     lua_pushinteger(L, location->line);
     lua_pushstring(L, location->source ? location->source->path : NULL);
     lua_pushlightuserdata(L, location->source);
@@ -103,7 +102,7 @@ static int unit_where(lua_State *L) {
 }
 
 static int unit_return_to(lua_State *L) {
-    Frame *frame = bind_check_unit(L, 1)->frame;
+    Frame *frame = bind_check_unit(L, 1)->expansion->frame;
     frame->location.line = (uint32_t)luaL_checkinteger(L, 2);
     frame->location.text = NULL;
     frame->operands = "";
@@ -111,12 +110,12 @@ static int unit_return_to(lua_State *L) {
 }
 
 static int unit_stopped(lua_State *L) {
-    lua_pushboolean(L, bind_check_unit(L, 1)->stopped);
+    lua_pushboolean(L, bind_check_unit(L, 1)->diagnostics.stopped);
     return 1;
 }
 
 static int unit_failed(lua_State *L) {
-    lua_pushboolean(L, bind_check_unit(L, 1)->errors != 0);
+    lua_pushboolean(L, bind_check_unit(L, 1)->diagnostics.errors != 0);
     return 1;
 }
 
@@ -126,7 +125,7 @@ static void push_remark(lua_State *L, const char *severity, const char *message,
     set_string(L, "message", message);
     if (!location->source)
         return;
-    Excerpt excerpt = diagnostic_excerpt(location, span);
+    Excerpt excerpt = location_excerpt(location, span);
     set_string(L, "path", source_origin(location->source, &excerpt.line));
     set_integer(L, "line", excerpt.line);
     set_integer(L, "column", excerpt.span.from + 1);
@@ -138,15 +137,15 @@ static void push_remark(lua_State *L, const char *severity, const char *message,
     }
 }
 
-static void push_notes(lua_State *L, const Expansion *chain) {
+static void push_notes(lua_State *L, const Note *chain) {
     int length = 0, count = 0;
-    for (const Expansion *link = chain; link; link = link->location.expansion)
+    for (const Note *link = chain; link; link = link->location.notes)
         length++;
     int skipped = length - INNER_NOTES - OUTER_NOTES;
     lua_newtable(L);
-    for (int i = 0; chain; chain = chain->location.expansion, i++) {
+    for (int i = 0; chain; chain = chain->location.notes, i++) {
         char summary[64];
-        const char *note = chain->note;
+        const char *note = chain->text;
         if (skipped > 1 && i >= INNER_NOTES && i < INNER_NOTES + skipped) {
             if (i > INNER_NOTES)
                 continue;
@@ -161,15 +160,15 @@ static void push_notes(lua_State *L, const Expansion *chain) {
 static int unit_diagnostic(lua_State *L) {
     const Unit *unit = bind_check_unit(L, 1);
     lua_Unsigned index = (lua_Unsigned)luaL_checkinteger(L, 2) - 1;
-    if (index >= unit->diagnostics.size / sizeof(Diagnostic))
+    if (index >= unit->diagnostics.list.size / sizeof(Diagnostic))
         return 0;
-    const Diagnostic *diagnostic = (const Diagnostic *)(const void *)unit->diagnostics.data + index;
+    const Diagnostic *diagnostic = (const Diagnostic *)(const void *)unit->diagnostics.list.data + index;
     const char *message = diagnostic->message;
     if (diagnostic->repeats)
         message = lua_pushfstring(L, "%s (%I times)", message, (lua_Integer)diagnostic->repeats + 1);
     push_remark(L, diagnostic->is_error ? "error" : "warning", message, &diagnostic->location, diagnostic->span);
     set_string(L, "name", diagnostic->warning);
-    push_notes(L, diagnostic->location.expansion);
+    push_notes(L, diagnostic->location.notes);
     lua_setfield(L, -2, "notes");
     return 1;
 }

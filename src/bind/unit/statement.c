@@ -55,7 +55,7 @@ static int unit_mark_data(lua_State *L) {
 static int unit_set_dialect(lua_State *L) {
     static const char *const names[] = {
         [DIALECT_PLAIN] = "plain", [DIALECT_ALTERNATE] = "alternate", [DIALECT_LEGACY] = "legacy", NULL};
-    bind_check_unit(L, 1)->dialect = (Dialect)luaL_checkoption(L, 2, NULL, names);
+    bind_check_unit(L, 1)->expansion->dialect = (Dialect)luaL_checkoption(L, 2, NULL, names);
     return 0;
 }
 
@@ -93,7 +93,7 @@ static int unit_signature(lua_State *L) {
     signature->count = count;
     if (lua_istable(L, 4)) {
         signature->body = to_body(L, 4);
-        frame_charge(unit, LINES_PER_DEFINITION);
+        unit_charge(unit, LINES_PER_DEFINITION);
     }
     for (unsigned i = 0; i < count; i++) {
         lua_settop(L, 3);
@@ -106,20 +106,21 @@ static int unit_signature(lua_State *L) {
 }
 
 static Scanner operands_of(const Unit *unit) {
-    const Frame *frame = unit->frame;
+    const Frame *frame = unit->expansion->frame;
     return (Scanner){frame->operands, frame->location.text ? frame->location.text : frame->operands};
 }
 
 Scanner bind_operands_at(lua_State *L, const Unit *unit, int index) {
     Scanner s = operands_of(unit);
     size_t skipped = (size_t)luaL_checkinteger(L, index) - 1;
-    luaL_argcheck(L, !skipped || (*s.at && skipped <= unit->frame->operands_size), index, "outside the operands");
+    luaL_argcheck(L, !skipped || (*s.at && skipped <= unit->expansion->frame->operands_size), index,
+                  "outside the operands");
     s.at += skipped;
     return s;
 }
 
 static int unit_callee(lua_State *L) {
-    const Name *callee = bind_check_unit(L, 1)->frame->callee;
+    const Name *callee = bind_check_unit(L, 1)->expansion->frame->callee;
     lua_pushstring(L, callee ? callee->text : NULL);
     return 1;
 }
@@ -180,7 +181,7 @@ static int unit_read_argument(lua_State *L) {
         return 0;
     scan_accept(&s, ',');
     lua_pushlstring(L, unit->scratch.data, unit->scratch.size);
-    lua_pushinteger(L, s.at - unit->frame->operands + 1);
+    lua_pushinteger(L, s.at - unit->expansion->frame->operands + 1);
     return 2;
 }
 
@@ -198,9 +199,9 @@ static int unit_evaluate(lua_State *L) {
     const char *text = luaL_checklstring(L, 2, &size);
     Scanner s = {text, text};
     Value value;
-    unit->probing = true;
+    unit->diagnostics.probing = true;
     bool known = expr_parse(unit, &s, &value) && !value.expr && scan_peek(&s) == '\0' && s.at == text + size;
-    unit->probing = false;
+    unit->diagnostics.probing = false;
     if (known)
         lua_pushinteger(L, value.number);
     else

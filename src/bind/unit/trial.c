@@ -1,6 +1,5 @@
 // Trying single instructions on a unit's target, with nothing emitted. src/bind/unit/trial.lua describes the methods.
 #include "bind/bind.h"
-#include "diag/diagnostic.h"
 #include "isa/address.h"
 #include "syntax/instruction.h"
 #include "syntax/print.h"
@@ -22,9 +21,9 @@ static int try_line(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     const char *text = luaL_checkstring(L, 2);
     Inst inst;
-    unit->probing = true;
+    unit->diagnostics.probing = true;
     bool is_parsed = parse(unit, text, &inst);
-    unit->probing = false;
+    unit->diagnostics.probing = false;
     if (!is_parsed || !isa_encode_quietly(&unit->target, &inst) || inst.symbolic)
         return 0;
     lua_pushlstring(L, (const char *)inst.code, inst.size);
@@ -35,11 +34,12 @@ static int refusal(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     Inst inst;
     Fault fault;
-    unit->diagnostics.size = 0;
+    unit->diagnostics.list.size = 0;
     if (parse(unit, luaL_checkstring(L, 2), &inst))
         lua_pushstring(L, isa_encode(&unit->target, &inst, &fault) ? NULL : fault.text);
     else
-        lua_pushstring(L, unit->diagnostics.size ? ((Diagnostic *)(void *)unit->diagnostics.data)->message : NULL);
+        lua_pushstring(L, unit->diagnostics.list.size ? ((Diagnostic *)(void *)unit->diagnostics.list.data)->message
+                                                      : NULL);
     return 1;
 }
 
@@ -78,10 +78,10 @@ static int operand_sizes(lua_State *L) {
     memcpy(a.words, a.shape->fixed, sizeof a.shape->fixed);
     inst_begin(&inst, isa_mnemonic(name, strlen(name)));
     inst.operand_count = a.shape->operand_count; // so that the parser takes every word for a modifier
-    unit->probing = true;
+    unit->diagnostics.probing = true;
     if (parse_operands(unit, &(Scanner){modifiers, modifiers}, &inst))
         fit_modifiers(&a);
-    unit->probing = false;
+    unit->diagnostics.probing = false;
     lua_newtable(L);
     for (unsigned i = 0; i < a.shape->operand_count; i++) {
         const Slot *slot = &shape_slots(a.shape)[i];

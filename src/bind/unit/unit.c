@@ -6,23 +6,24 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/limits.h"
 #include "base/scan.h"
 #include "bind/bind.h"
 #include "bind/fields.h"
 #include "bind/script/script.h"
-#include "diag/diagnostic.h"
 #include "object/link.h"
 #include "object/raw.h"
 #include "syntax/disassemble.h"
 #include "syntax/label.h"
+#include "syntax/listing.h"
 #include "tideasm.h"
-#include "unit/limits.h"
 
 static const char UNIT_TYPE[] = "tideasm.Unit";
 
 // What a method holds while the heap may unwind lives here, where the collector finds it.
 typedef struct Box {
     Unit unit;
+    Expansion expansion;
     Object object;
     int descriptor;
     const struct Box *self; // tells a live unit from any other userdata, faster than its metatable would
@@ -40,7 +41,7 @@ Unit *bind_check_unit(lua_State *L, int index) {
 }
 
 void bind_check_running(lua_State *L, const Unit *unit) {
-    if (unit->stopped)
+    if (unit->diagnostics.stopped)
         luaL_error(L, "the assembly has stopped at a limit");
 }
 
@@ -62,17 +63,18 @@ static int unit_collect(lua_State *L) {
     box->self = NULL;
     close_descriptor(box);
     elf_free(&box->object);
+    expansion_free(&box->expansion);
     unit_free(&box->unit);
     return 0;
 }
 
 static int core_new(lua_State *L) {
-    static const char *const listings[] = {
-        [LISTING_NONE] = "none", [LISTING_TEXT] = "text", [LISTING_ENCODINGS] = "encodings", NULL};
+    enum { NONE, TEXT, ENCODINGS };
+    static const char *const listings[] = {[NONE] = "none", [TEXT] = "text", [ENCODINGS] = "encodings", NULL};
     Target target;
     if (!target_init(&target, luaL_checkstring(L, 1)))
         return 0;
-    Listing listing = (Listing)luaL_checkoption(L, 2, "none", listings);
+    int listing = luaL_checkoption(L, 2, "none", listings);
     bool no_warnings = lua_toboolean(L, 3);
     Box *box = lua_newuserdatauv(L, sizeof *box, BIND_TEXTS);
     *box = (Box){.descriptor = -1, .self = box};
@@ -84,10 +86,12 @@ static int core_new(lua_State *L) {
     Unit *unit = &box->unit;
     unit->target = target;
     unit->heap = (Heap){bind_raise_exhausted, L};
-    unit->locate_script = script_locate;
-    unit->hidden_file = script_hidden_file;
-    unit->listing_kind = listing;
-    unit->no_warnings = no_warnings;
+    expansion_init(&box->expansion, unit);
+    unit->expansion->locate_script = script_locate;
+    unit->expansion->hidden_file = script_hidden_file;
+    unit->listing =
+        (Listing){.lister = listing == NONE ? NULL : &listing_lister, .shows_encodings = listing == ENCODINGS};
+    unit->diagnostics.no_warnings = no_warnings;
     unit_init(unit);
     return 1;
 }
@@ -182,7 +186,7 @@ static int unit_add_source(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     size_t size;
     const char *path = luaL_checkstring(L, 2), *text = luaL_checklstring(L, 3, &size);
-    lua_pushlightuserdata(L, source_add(unit, path, text, size));
+    lua_pushlightuserdata(L, source_add(&unit->sources, path, text, size));
     return 1;
 }
 
@@ -192,7 +196,7 @@ static int unit_read_source(lua_State *L) {
     const char *path = luaL_optstring(L, 2, NULL);
     close_descriptor(box);
     box->descriptor = path ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
-    Source *source = box->descriptor < 0 ? NULL : source_read(unit, path ? path : "<stdin>", box->descriptor);
+    Source *source = box->descriptor < 0 ? NULL : source_read(&unit->sources, path ? path : "<stdin>", box->descriptor);
     int cause = errno;
     close_descriptor(box);
     if (source) {
@@ -273,16 +277,16 @@ static const char *const filetypes[] = {
 static int unit_prepare(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     int type = luaL_checkoption(L, 2, NULL, filetypes);
-    if (!unit->errors && type != ASM && unit->loose_branch)
-        unit_error_at(unit, unit->loose_branch, "the label of this branch is never defined");
-    if (!unit->errors && type == BIN)
+    if (!unit->diagnostics.errors && type != ASM && unit->sections.loose_branch)
+        unit_error_at(unit, unit->sections.loose_branch, "the label of this branch is never defined");
+    if (!unit->diagnostics.errors && type == BIN)
         raw_check(unit);
-    if (!unit->errors && type == HSACO) {
+    if (!unit->diagnostics.errors && type == HSACO) {
         Object *object = &check_box(L, 1)->object;
         elf_free(object);
         link_build(object, unit, check_system(L, 3), lua_toboolean(L, 4));
     }
-    lua_pushboolean(L, !unit->errors);
+    lua_pushboolean(L, !unit->diagnostics.errors);
     return 1;
 }
 
@@ -291,7 +295,7 @@ static const Piece *check_output(lua_State *L, int system, Piece *single, size_t
     Unit *unit = bind_check_unit(L, 1);
     int type = luaL_checkoption(L, 2, NULL, filetypes);
     if (type == ASM || type == BIN) {
-        const Buffer *bytes = type == ASM ? &unit->listing : &unit->sections->bytes;
+        const Buffer *bytes = type == ASM ? &unit->listing.text : &unit->sections.first->bytes;
         *single = (Piece){bytes->data, bytes->size};
         *count = 1;
         return single;

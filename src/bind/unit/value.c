@@ -25,7 +25,7 @@ static int unit_read_value(lua_State *L) {
         return 0;
     scan_peek(&s);
     bind_push_value(L, value);
-    lua_pushinteger(L, s.at - unit->frame->operands + 1);
+    lua_pushinteger(L, s.at - unit->expansion->frame->operands + 1);
     return 2;
 }
 

@@ -1,6 +1,6 @@
 // The limits that docs/limits.md states. Each is far above what a real kernel needs.
-#ifndef TIDEASM_UNIT_LIMITS_H
-#define TIDEASM_UNIT_LIMITS_H
+#ifndef TIDEASM_BASE_LIMITS_H
+#define TIDEASM_BASE_LIMITS_H
 
 enum {
     LIMIT_NESTING = 1000,            // macro calls, repetitions and includes inside each other

@@ -1,0 +1,40 @@
+// Expansion owns the state of reading: the stack of frames with their macro arguments, and the expansion cache. It
+// tells the unit's diagnostics where the current statement is.
+#ifndef TIDEASM_EXPAND_EXPANSION_H
+#define TIDEASM_EXPAND_EXPANSION_H
+
+#include "expand/frame.h"
+#include "unit/unit.h"
+
+typedef struct Expansion {
+    Frame root, *frame; // the outermost, which has no text, and the innermost
+    Dialect dialect;
+    uint64_t macro_calls;            // the next value of \@
+    struct CachedCall **cache;       // a hash table; see cache.h
+    size_t cache_size;               // in bytes
+    const Location *cpp_conditional; // of a #if that no #endif has followed yet
+    Buffer note;                     // the one that is being formatted
+
+    int script_arguments;  // how many numbers from Lua are arguments of the macro calls in progress
+    Buffer script_numbers; // the uint32_t offset of each number that a ${...} put into the current statement
+    // The bindings set these two, which are called with the heap's context.
+    // Sets the frame's location and calls from the stack of the running script.
+    void (*locate_script)(void *context, const Unit *unit, Frame *frame);
+    // The register file (v, s or a) that a script's line seems to use while a local hides it, or 0.
+    char (*hidden_file)(void *context, const Unit *unit);
+} Expansion;
+
+// Attaches a zeroed Expansion to a unit, before unit_init. It must not move afterwards.
+void expansion_init(Expansion *expansion, Unit *unit);
+// Call it before unit_free.
+void expansion_free(Expansion *expansion);
+
+// Makes a new innermost frame, which starts at the current location. Too deep a nesting stops the unit.
+Frame *frame_enter(Unit *unit, FrameKind kind);
+
+static inline void frame_leave(Unit *unit) {
+    if (unit->expansion->frame->outer)
+        unit->expansion->frame = unit->expansion->frame->outer;
+}
+
+#endif

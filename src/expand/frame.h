@@ -1,0 +1,99 @@
+// Frames: the files, macro calls, repetitions and scripts that are being read, and the signatures of macros.
+#ifndef TIDEASM_EXPAND_FRAME_H
+#define TIDEASM_EXPAND_FRAME_H
+
+#include "diag/location.h"
+#include "unit/symbol.h"
+
+// A line of a script that has called a function, and waits for it.
+typedef struct ScriptCall {
+    Source *source;
+    uint32_t line;
+    const char *callee; // NULL if it has no name
+} ScriptCall;
+
+enum { FRAME_CALLS = 32 };
+
+typedef struct Parameter {
+    const Name *name;
+    const char *fallback; // the default
+    bool required, variadic;
+} Parameter;
+
+// How macros are called and expanded.
+typedef enum Dialect {
+    DIALECT_PLAIN,
+    DIALECT_ALTERNATE, // .altmacro: %value and <text> as arguments, and parameters without a backslash
+    DIALECT_LEGACY,    // the same, but parameters need their backslash
+} Dialect;
+
+typedef struct Body {
+    const char *text; // ends in a NUL; the macro's handler keeps it alive
+    size_t size;
+    Source *source;
+    uint32_t line;
+    uint32_t lines; // at most; 0 until they are counted
+    bool pinned;
+} Body;
+
+typedef struct Signature {
+    const Name *name;
+    Body body;                // of a macro
+    uint64_t calls;           // how often it has been called
+    const Parameter **sorted; // by name, if there are many
+    unsigned count;
+    Parameter parameters[];
+} Signature;
+
+typedef enum FrameKind {
+    FRAME_FILE,   // the main file, or an included one
+    FRAME_MACRO,  // a call of a text macro
+    FRAME_REPEAT, // a round of .rept or .irp
+    FRAME_SCRIPT, // Lua is running
+    FRAME_TEXT,   // text that a script assembles: all of it stands at the script's line
+} FrameKind;
+
+typedef struct Argument {
+    uint32_t offset, length; // in the block of arguments
+} Argument;
+
+// One level of nesting. Frames are reused, so entering one allocates nothing.
+typedef struct Frame {
+    FrameKind kind;
+    unsigned depth;
+    struct Frame *outer, *inner;
+    Location location; // of the current statement
+    const Note *notes; // about the outer frames; NULL until a location in this one is kept
+
+    const char *text;
+    size_t size;
+    const char *next, *end; // the part of the text that is still to be read
+    uint32_t first_line, next_line;
+    bool pinned;       // all of the text stands at one line
+    bool spans_lines;  // the text may hold a block comment, which can carry a statement over a line end
+    bool interpolates; // the text may hold a ${...}
+
+    const struct Frame *scope;       // the frame whose arguments are substituted here, or NULL
+    const Signature *signature;      // of a macro or a repetition
+    const char *arguments;           // a block: an Argument for each parameter, and then their text
+    Buffer own_arguments;            // holds that block, unless `call` does
+    uint64_t serial, count;          // the values of \@ and \+
+    uint64_t round;                  // of a repetition, from 1
+    bool bare;                       // parameters are replaced even without a backslash
+    bool needs_reading;              // an argument may change the body's structure, so its compiled form cannot be used
+    struct CachedCall *call;         // its entry in the expansion cache, or NULL
+    struct CachedLine *cached_lines; // those of that entry, or NULL
+
+    Buffer statement;     // the current statement, if it differs from the text
+    const Name *callee;   // its directive or macro
+    const char *operands; // the text after that
+    size_t operands_size; // their length when Lua last got them
+    unsigned call_count;
+    ScriptCall calls[FRAME_CALLS]; // the calls that led to a script's current line, innermost first
+} Frame;
+
+static inline const Argument *frame_arguments(const Frame *frame) {
+    return (const Argument *)(const void *)frame->arguments;
+}
+
+#endif
