@@ -46,6 +46,29 @@ feature("wave_id_sgpr", { gfx94 = true, gfx103 = true, gfx12 = false }) -- the w
 feature("ids_in_ttmps", { gfx12 = true })                       -- those of the workgroup and the wave
 feature("flat_scratch_address", { gfx9 = true })                -- and not an offset and a size
 
+-- Where results differ from one generation to the next.
+feature("keeps_high_half",     { gfx10 = true })                -- of the register, with any 16-bit result of the VALU
+feature("gpr_indexing",        { gfx8 = true, gfx10 = false })  -- MODE can add M0 to the numbers of VGPRs
+feature("dot2_ignores_clamp",  { gfx11 = true })
+feature("flat_scratch_hwreg",  { gfx10 = true })                -- flat_scratch is a hardware register, not SGPRs
+feature("lds_limit_in_m0",     { gfx6 = true, gfx9 = false })   -- and an address in the LDS must be aligned
+feature("half_wave_permute",   { gfx10 = true, gfx12 = false }) -- ds_permute stays within each 32 lanes
+feature("atomics_ignore_mode", { gfx9 = true, gfx10 = false })  -- in memory, they always flush f32 denormals
+feature("ieee_atomics",        { gfx12 = true })                -- they keep denormals, and treat all NaNs alike
+feature("d16_keeps_half",      { gfx9 = true })                 -- a load of one 16-bit component writes only a half
+
+-- How a buffer resource is read.
+feature("linear_range",         { gfx8 = true, gfx9 = false })  -- the range limits index * stride + offset
+feature("range_by_idxen",       { gfx9 = true, gfx10 = false }) -- it limits the index or the offset, never soffset
+feature("oob_select",           { gfx10 = true })               -- the resource says what it limits
+feature("exact_range",          { gfx11 = true })               -- a dword's last byte must be in range too
+feature("aligned_scalar_range", { gfx12 = true })               -- SMEM rounds the range down to the size of an access
+feature("wide_tid_stride",      { gfx8 = true, gfx10 = false }) -- with ADD_TID, the data format extends the stride
+feature("element_size_field",   { gfx6 = true, gfx9 = false })  -- ELEMENT_SIZE gives the bytes of a swizzled element
+feature("wide_swizzle",         { gfx11 = true })               -- SWIZZLE_ENABLE does, and the format has 6 bits
+feature("stride_scale",         { gfx12 = true })
+feature("swizzled_soffset",     { gfx12 = true })
+
 -- How far past a wave's last instruction the hardware fetches.
 feature("long_cache_line", { gfx11 = true })                    -- of instructions: 128 bytes, and not 64
 feature("fetches_3_lines", { gfx10 = true })
