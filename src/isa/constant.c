@@ -1,43 +1,44 @@
 #include "isa/constant.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "isa/field.h"
 
-enum { DOUBLE_FRACTION = 52, DOUBLE_BIAS = 1023, DOUBLE_TOP = 0x7ff };
+enum { FRACTION = 52, BIAS = 1023, TOP = 0x7ff }; // of a double
 
-static bool narrow(uint64_t wide, unsigned exponent_bits, unsigned fraction_bits, uint64_t *bits) {
-    uint64_t sign = wide >> 63 << (exponent_bits + fraction_bits), fraction = wide & low_bits(DOUBLE_FRACTION);
-    uint64_t infinity = low_bits(exponent_bits) << fraction_bits;
-    int biased = (int)(wide >> DOUBLE_FRACTION & DOUBLE_TOP);
-    if (biased == 0 || biased == DOUBLE_TOP) {
-        *bits = sign | (biased ? infinity | (fraction ? UINT64_C(1) << (fraction_bits - 1) : 0) : 0);
-        return biased || !fraction;
-    }
-    int exponent = biased - DOUBLE_BIAS + (int)low_bits(exponent_bits - 1);
-    unsigned shift = DOUBLE_FRACTION - fraction_bits + (exponent < 1 ? (unsigned)(1 - exponent) : 0);
-    if (shift > 62)
-        return false;
-    uint64_t significand = fraction | UINT64_C(1) << DOUBLE_FRACTION;
-    uint64_t kept = significand >> shift, lost = significand & low_bits(shift), half = UINT64_C(1) << (shift - 1);
-    kept += lost > half || (lost == half && kept & 1);
+uint32_t constant_narrow(double value, int exponent_bits, int fraction_bits, bool rounds) {
+    uint64_t wide;
+    memcpy(&wide, &value, sizeof wide);
+    uint64_t fraction = wide & low_bits(FRACTION);
+    uint32_t sign = (uint32_t)(wide >> 63) << (exponent_bits + fraction_bits);
+    uint32_t infinity = ((1U << exponent_bits) - 1) << fraction_bits;
+    int biased = (int)(wide >> FRACTION & TOP), exponent = biased - BIAS + (1 << (exponent_bits - 1)) - 1;
+    if (biased == TOP)
+        return sign | infinity | (uint32_t)(fraction >> (FRACTION - fraction_bits)) | !!fraction << (fraction_bits - 1);
+    int shift = FRACTION - fraction_bits + (exponent < 1 ? 1 - exponent : 0);
+    if (shift > FRACTION + 1)
+        return sign;
+    uint64_t significand = fraction | UINT64_C(1) << FRACTION;
+    if (rounds)
+        significand += (UINT64_C(1) << (shift - 1)) - 1 + (significand >> shift & 1);
     // The leading 1 of a normal number adds itself to the exponent, and so does a carry out of the fraction.
-    uint64_t magnitude = kept + (exponent < 1 ? 0 : (uint64_t)(exponent - 1) << fraction_bits);
-    *bits = sign | magnitude;
-    return magnitude < infinity && (!lost || magnitude >> fraction_bits);
+    uint64_t magnitude = (significand >> shift) + (exponent < 1 ? 0 : (uint64_t)(exponent - 1) << fraction_bits);
+    return sign | (magnitude < infinity ? (uint32_t)magnitude : infinity - !rounds);
 }
 
 bool constant_from_real(double real, Floats format, uint64_t *bits) {
     memcpy(bits, &real, sizeof real);
+    if (format == FLOATS_NONE || format == FLOATS_F64)
+        return true;
+    int exponent_bits = format == FLOATS_F16 ? 5 : 8;
+    int fraction_bits = (format == FLOATS_F32 ? 31 : 15) - exponent_bits;
     // The hardware's 1/(2 pi) in bf16 is cut, not rounded, and its usual spelling must still reach it.
-    if (format == FLOATS_BF16 && real == 0.15915494)
-        return narrow(*bits & ~low_bits(DOUBLE_FRACTION - 7), 8, 7, bits);
-    switch (format) {
-    case FLOATS_F16: return narrow(*bits, 5, 10, bits);
-    case FLOATS_BF16: return narrow(*bits, 8, 7, bits);
-    case FLOATS_F32: return narrow(*bits, 8, 23, bits);
-    default: return true;
-    }
+    *bits = constant_narrow(real, exponent_bits, fraction_bits, format != FLOATS_BF16 || real != 0.15915494);
+    uint64_t exponent = *bits >> fraction_bits & low_bits(exponent_bits);
+    if (exponent)
+        return exponent < low_bits(exponent_bits) || !isfinite(real);
+    return ldexp((double)(*bits & low_bits(fraction_bits)), 2 - (1 << (exponent_bits - 1)) - fraction_bits) == fabs(real);
 }
 
 unsigned constant_inline_code(const Target *target, const Type *type, uint64_t bits) {

@@ -4,6 +4,9 @@
 
 #include "isa/tables.h"
 
+// The bits of a value in an IEEE format of at most 32 bits: rounded to the nearest even, or else toward zero.
+uint32_t constant_narrow(double value, int exponent_bits, int fraction_bits, bool rounds);
+
 // Rounds to the nearest value of the format. False if that overflows, or loses bits to underflow.
 bool constant_from_real(double real, Floats format, uint64_t *bits);
 

@@ -84,8 +84,14 @@ static void await_barrier(Wave *wave, const void *detail) {
 
 // ---- Hardware registers
 
-enum { HW_MODE = 1, HW_SH_MEM_BASES = 15, HW_FLAT_SCRATCH_LO = 20, HW_FLAT_SCRATCH_HI = 21 };
-enum { MODE_VSKIP = 1 << 28, MESSAGE_DEALLOCATE_VGPRS = 3 };
+enum { HW_MODE = 1, HW_FLAT_SCRATCH_LO = 20, HW_FLAT_SCRATCH_HI = 21 };
+enum { MODE_VSKIP = 1 << 28 };
+
+// Whether the target has this name in the group, for this value.
+static bool is_term(const Wave *wave, Group group, const char *name, int64_t value) {
+    const Term *term = isa_find_term(&wave->machine->target, group, name, strlen(name));
+    return term && term->value == value;
+}
 
 typedef struct Bits {
     unsigned id, shift;
@@ -98,13 +104,12 @@ static Bits hardware_bits(const Control *control) {
 }
 
 static uint32_t hardware_value(const Wave *wave, unsigned id) {
-    unsigned major = wave->machine->target.processor->major;
     if (id == HW_MODE)
         return wave->mode;
-    if (id == HW_SH_MEM_BASES && major >= 9 && major <= 11)
-        return (uint32_t)(SHARED_APERTURE >> 48 << 16 | PRIVATE_APERTURE >> 48);
-    if ((id == HW_FLAT_SCRATCH_LO || id == HW_FLAT_SCRATCH_HI) && major >= 10)
+    if ((id == HW_FLAT_SCRATCH_LO || id == HW_FLAT_SCRATCH_HI) && wave_has(wave, FEATURE_FLAT_SCRATCH_HWREG))
         return (uint32_t)(wave->flat_scratch >> 32 * (id - HW_FLAT_SCRATCH_LO));
+    if (is_term(wave, GROUP_HWREG, "HW_REG_SH_MEM_BASES", id))
+        return (uint32_t)(SHARED_APERTURE >> 48 << 16 | PRIVATE_APERTURE >> 48);
     wave_fail(wave, NO_LANE, "hardware register %u is not simulated", id);
 }
 
@@ -117,14 +122,14 @@ static void set_register(Wave *wave, const void *detail) {
     Bits bits = hardware_bits(detail);
     uint32_t given = (uint32_t)arg_read(wave, &((const Control *)detail)->args[1]) << bits.shift;
     uint32_t value = (hardware_value(wave, bits.id) & ~bits.mask) | (given & bits.mask);
-    if (bits.id == HW_SH_MEM_BASES || (bits.id == HW_MODE && value & MODE_VSKIP))
-        wave_fail(wave, NO_LANE, "setting %s is not simulated", bits.id == HW_MODE ? "VSKIP" : "the apertures");
-    if (bits.id == HW_MODE)
-        wave->mode = value;
-    else if (bits.id == HW_FLAT_SCRATCH_LO)
+    if (bits.id == HW_FLAT_SCRATCH_LO)
         wave->flat_scratch = wave->flat_scratch >> 32 << 32 | value;
-    else
+    else if (bits.id == HW_FLAT_SCRATCH_HI)
         wave->flat_scratch = (uint32_t)wave->flat_scratch | (uint64_t)value << 32;
+    else if (bits.id == HW_MODE && !(value & MODE_VSKIP))
+        wave->mode = value;
+    else
+        wave_fail(wave, NO_LANE, "setting %s is not simulated", bits.id == HW_MODE ? "VSKIP" : "the apertures");
 }
 
 static void set_rounding(Wave *wave, const void *detail) {
@@ -136,7 +141,7 @@ static void set_denormals(Wave *wave, const void *detail) {
 }
 
 static void send_message(Wave *wave, const void *detail) {
-    if (wave->machine->target.processor->major < 11 || ((const Control *)detail)->immediate != MESSAGE_DEALLOCATE_VGPRS)
+    if (!is_term(wave, GROUP_MESSAGE, "MSG_DEALLOC_VGPRS", ((const Control *)detail)->immediate))
         wave_fail(wave, NO_LANE, "of the messages, only MSG_DEALLOC_VGPRS is simulated");
 }
 

@@ -12,7 +12,7 @@ static uint32_t lane_value(const Wave *wave, const Arg *arg, unsigned lane) {
 
 // The operand that GPR indexing makes of one, if M0 has this bit for it.
 static Arg indexed(const Wave *wave, Arg arg, unsigned bit) {
-    if (wave->machine->target.processor->major < 10 && wave->mode & MODE_GPR_INDEX && wave_m0(wave) >> 12 & bit)
+    if (wave_has(wave, FEATURE_GPR_INDEXING) && wave->mode & MODE_GPR_INDEX && wave_m0(wave) >> 12 & bit)
         vector_move_by(wave, &arg, wave_m0(wave) & 0xff);
     return arg;
 }

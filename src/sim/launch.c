@@ -47,7 +47,7 @@ static void set_system_sgprs(const Launch *launch, Wave *wave) {
 
 // Work-items fill the waves with x running fastest. The lanes that are left over stay off.
 static void set_items(const Launch *launch, Wave *wave) {
-    bool is_packed = target_has(&wave->machine->target, FEATURE_PACKED_IDS);
+    bool is_packed = wave_has(wave, FEATURE_PACKED_IDS);
     unsigned first = wave->index * wave->lanes, left = launch_items(launch) - first;
     unsigned count = left < wave->lanes ? left : wave->lanes;
     const uint32_t *size = launch->group_size;
@@ -72,7 +72,7 @@ static void start_wave(const Launch *launch, Wave *wave) {
     enum { FILE_SIZE = VECTOR_REGISTERS / 2 };
     size_t size = (launch->vgprs < FILE_SIZE ? launch->vgprs : FILE_SIZE) * sizeof(Lanes);
     poison(wave->vgprs, size);
-    if (target_has(&wave->machine->target, FEATURE_AGPRS))
+    if (wave_has(wave, FEATURE_AGPRS))
         poison(wave->vgprs + FILE_SIZE, size);
     poison(wave->sgprs, sizeof wave->sgprs);
     memcpy(wave->sgprs, launch->user_sgprs, launch->user_sgpr_count * sizeof(uint32_t));

@@ -61,7 +61,7 @@ typedef struct Wave {
     uint32_t sgprs[SCALAR_CODES];
     bool scc;
     uint32_t mode;
-    uint64_t flat_scratch; // from gfx10 on, and where the hardware sets it up; elsewhere it is among the SGPRs
+    uint64_t flat_scratch; // unless the target keeps it in SGPRs
     uint64_t pc;           // while an instruction runs, that of the next
     const struct Op *op;   // the one that runs or ran last; NULL at the start, and while one is decoded
     struct Machine *machine;
@@ -110,6 +110,10 @@ bool machine_simulates(const Target *target, const Form *form);
 
 // Gives up the run. `lane` may be NO_LANE.
 _Noreturn void wave_fail(const Wave *wave, int lane, const char *format, ...) __attribute__((format(printf, 3, 4)));
+
+static inline bool wave_has(const Wave *wave, Feature feature) {
+    return target_has(&wave->machine->target, feature);
+}
 
 static inline uint64_t wave_pair(const Wave *wave, unsigned code) {
     return wave->sgprs[code] | (uint64_t)wave->sgprs[code + 1] << 32;

@@ -145,7 +145,7 @@ static void multiply(Wave *wave, const void *detail) {
     size_t m = matrix->m, n = matrix->n, depth = matrix->k, rows = matrix->blocks * m;
     bool flushes_sources = product->flushes_by_mode && !(wave->mode >> MODE_DENORMALS_32 & 1);
     bool flushes_results = product->flushes_by_mode && !(wave->mode >> MODE_DENORMALS_32 & 2);
-    bool sums_may_flush = !target_has(&wave->machine->target, FEATURE_MFMA_XDL_APART);
+    bool sums_may_flush = !wave_has(wave, FEATURE_MFMA_XDL_APART);
     double a[MOST_INPUTS] = {0}, b[MOST_INPUTS] = {0}, d[MOST_RESULTS] = {0};
     read_side(wave, &product->a, product->flushes || flushes_sources, a);
     read_side(wave, &product->b, product->flushes || flushes_sources, b);

@@ -87,11 +87,10 @@ Window lds_window(const Wave *wave, int lane, uint32_t address, unsigned size, V
 
 // Before gfx9 the high half of FLAT_SCRATCH counts 256 bytes from the start of all scratch.
 static uint64_t scratch_base(const Wave *wave) {
-    const Target *target = &wave->machine->target;
-    unsigned code = target->isa->special_codes[SPECIAL_FLAT_SCRATCH];
-    if (target->processor->major >= 10 || target_has(target, FEATURE_ARCHITECTED_FLAT_SCRATCH))
+    unsigned code = wave->machine->target.isa->special_codes[SPECIAL_FLAT_SCRATCH];
+    if (wave_has(wave, FEATURE_FLAT_SCRATCH_HWREG) || wave_has(wave, FEATURE_ARCHITECTED_FLAT_SCRATCH))
         return wave->flat_scratch;
-    if (target_has(target, FEATURE_FLAT_SCRATCH_ADDRESS))
+    if (wave_has(wave, FEATURE_FLAT_SCRATCH_ADDRESS))
         return wave_pair(wave, code);
     return wave->machine->scratch->address + ((uint64_t)wave->sgprs[code + 1] << 8);
 }

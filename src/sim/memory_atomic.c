@@ -37,10 +37,9 @@ static bool is_nan(const Real *real, uint64_t bits) {
 // The LDS follows MODE, but for a sum of f64. Memory does so only for a comparison, and not on gfx9; otherwise it
 // flushes f32 alone. From gfx12 on only DS instructions flush at all.
 static unsigned denormals_kept(const Wave *wave, const Real *real, Atomic atomic, Space space) {
-    unsigned major = wave->machine->target.processor->major;
-    if (major >= 12 && wave->op->tally != TALLY_lds)
+    if (wave_has(wave, FEATURE_IEEE_ATOMICS) && wave->op->tally != TALLY_lds)
         return KEEPS_BOTH;
-    if (space != SPACE_LDS && (atomic == ATOMIC_ADD || major == 9))
+    if (space != SPACE_LDS && (atomic == ATOMIC_ADD || wave_has(wave, FEATURE_ATOMICS_IGNORE_MODE)))
         return real == &F32 ? 0 : KEEPS_BOTH;
     return real == &F64 && atomic == ATOMIC_ADD ? KEEPS_BOTH : wave->mode >> real->mode_shift & KEEPS_BOTH;
 }
@@ -55,10 +54,10 @@ static uint64_t real_result(const Wave *wave, const Real *real, Atomic atomic, S
         return flushed(real, is_equal ? data : old, kept & KEEPS_SOURCES);
     }
     // A NaN goes through a sum. It counts as missing in a minimum or a maximum, unless it signals before gfx12.
-    bool is_early = wave->machine->target.processor->major < 12;
-    if (is_nan(real, old) && (atomic == ATOMIC_ADD || (is_early && !(old & real->quiet))))
+    bool is_ieee = wave_has(wave, FEATURE_IEEE_ATOMICS);
+    if (is_nan(real, old) && (atomic == ATOMIC_ADD || (!is_ieee && !(old & real->quiet))))
         return old | real->quiet;
-    if (is_nan(real, data) && (atomic == ATOMIC_ADD || (is_early && !(data & real->quiet))))
+    if (is_nan(real, data) && (atomic == ATOMIC_ADD || (!is_ieee && !(data & real->quiet))))
         return data | real->quiet;
     if (atomic == ATOMIC_ADD && isnan(a + b))
         return real->sign | real->exponent | real->quiet;
@@ -68,7 +67,7 @@ static uint64_t real_result(const Wave *wave, const Real *real, Atomic atomic, S
         return old | real->quiet;
     // Before gfx12 the one that is chosen stays as it is, though it was flushed for the comparison.
     bool keeps_old = f64_bits(atomic == ATOMIC_MIN ? number_min(a, b) : number_max(a, b)) == f64_bits(a);
-    return flushed(real, keeps_old ? old : data, is_early || kept & KEEPS_SOURCES);
+    return flushed(real, keeps_old ? old : data, !is_ieee || kept & KEEPS_SOURCES);
 }
 
 // Each dword whose top bit is set replaces the old one, without that bit.

@@ -35,18 +35,18 @@ typedef struct Resource {
 } Resource;
 
 // From gfx10 on the resource chooses, with OOB_SELECT. Before, it follows from how the buffer is used.
-static Check check_of(const Buffered *buffered, const Resource *resource, unsigned major, unsigned select) {
+static Check check_of(const Wave *wave, const Buffered *buffered, const Resource *resource, unsigned select) {
     bool has_index = buffered->index.kind == ARG_VECTOR, is_swizzled = resource->element_bits && resource->stride;
-    if (major >= 10) {
+    if (wave_has(wave, FEATURE_OOB_SELECT)) {
         Check checks[] = {CHECK_RECORD, CHECK_INDEX, resource->records ? CHECK_NOTHING : CHECK_ALL,
                           is_swizzled ? CHECK_RECORD : CHECK_BYTES};
         return checks[select];
     }
     if (buffered->pointer.kind == ARG_VECTOR || (resource->adds_lane && !has_index))
         return CHECK_NOTHING;
-    if (major == 9)
+    if (wave_has(wave, FEATURE_RANGE_BY_IDXEN))
         return has_index && resource->stride ? CHECK_INDEX : CHECK_BYTES;
-    if (major == 8)
+    if (wave_has(wave, FEATURE_LINEAR_RANGE))
         return is_swizzled ? CHECK_RECORD : CHECK_LINEAR;
     return !resource->stride ? CHECK_BYTES : has_index ? CHECK_RECORD : CHECK_INDEX;
 }
@@ -54,13 +54,14 @@ static Check check_of(const Buffered *buffered, const Resource *resource, unsign
 static Resource resource_of(const Wave *wave, const Buffered *buffered) {
     static const uint8_t stride_scales[] = {1, 4, 8, 32};
     const uint32_t *words = &wave->sgprs[buffered->resource.index];
-    unsigned major = wave->machine->target.processor->major, swizzle = words[1] >> 30, select = words[3] >> 28 & 3;
+    unsigned swizzle = words[1] >> 30, select = words[3] >> 28 & 3;
+    bool has_wide_swizzle = wave_has(wave, FEATURE_WIDE_SWIZZLE);
     uint32_t soffset = (uint32_t)arg_read(wave, &buffered->soffset);
     for (unsigned i = 0; i < 4; i++) {
         if (words[i] == POISON)
             wave_fail(wave, NO_LANE, "dword %u of the resource was never written", i);
     }
-    if (words[3] >> 30 || (major >= 11 && swizzle == 2))
+    if (words[3] >> 30 || (has_wide_swizzle && swizzle == 2))
         wave_fail(wave, NO_LANE, "the resource is not valid: its %s",
                   words[3] >> 30 ? "type is not 0" : "swizzle is 2");
     Resource resource = {
@@ -69,38 +70,39 @@ static Resource resource_of(const Wave *wave, const Buffered *buffered) {
         .records = words[2],
         .offset = buffered->immediate,
         .index_bits = 3 + (words[3] >> 21 & 3),
-        .format = words[3] >> 12 & (major >= 11 ? 0x3f : 0x7f),
+        .format = words[3] >> 12 & (has_wide_swizzle ? 0x3f : 0x7f),
         .selects = words[3] & 0xfff,
         .pointers = {lanes_of(wave, &buffered->pointer, 0), lanes_of(wave, &buffered->pointer, 1)},
         .indices = lanes_of(wave, &buffered->index, 0),
         .offsets = lanes_of(wave, &buffered->offset, 0),
         .adds_lane = words[3] >> 23 & 1,
-        .is_exact = major >= 11 || (major == 10 && select == 3),
+        .is_exact = wave_has(wave, FEATURE_EXACT_RANGE) || (wave_has(wave, FEATURE_OOB_SELECT) && select == 3),
     };
-    if (major >= 11)
+    if (has_wide_swizzle)
         resource.element_bits = swizzle ? swizzle + 1 : 0;
     else if (swizzle & 2)
-        resource.element_bits = major >= 9 ? 2 : 1 + (words[3] >> 19 & 3);
-    if (major >= 12)
+        resource.element_bits = wave_has(wave, FEATURE_ELEMENT_SIZE_FIELD) ? 1 + (words[3] >> 19 & 3) : 2;
+    if (wave_has(wave, FEATURE_STRIDE_SCALE))
         resource.stride *= stride_scales[words[3] >> 18 & 3];
 
     // Before gfx10 a resource has the two halves of a format in the other order than an instruction.
-    unsigned data_format = major >= 10 ? resource.format : resource.format >> 3;
-    bool is_untyped = !(buffered->transfer.traits & TRAIT_FORMAT);
-    if (major < 10)
+    unsigned data_format = resource.format;
+    if (!wave_has(wave, FEATURE_UNIFIED_FORMATS)) {
+        data_format >>= 3;
         resource.format = data_format | (resource.format & 7) << 4;
-    if ((major == 8 || major == 9) && resource.adds_lane && is_untyped)
+    }
+    bool is_untyped = !(buffered->transfer.traits & TRAIT_FORMAT);
+    if (wave_has(wave, FEATURE_WIDE_TID_STRIDE) && resource.adds_lane && is_untyped)
         resource.stride |= data_format << 14;
     bool is_unbound = !data_format && !(resource.adds_lane && is_untyped);
-    resource.check = is_unbound ? CHECK_ALL : check_of(buffered, &resource, major, select);
+    resource.check = is_unbound ? CHECK_ALL : check_of(wave, buffered, &resource, select);
 
-    // soffset is swizzled only from gfx12 on. It counts against a range in bytes, but not on gfx9.
-    if (major >= 12 && resource.element_bits) {
+    if (wave_has(wave, FEATURE_SWIZZLED_SOFFSET) && resource.element_bits) {
         resource.offset += soffset;
         return resource;
     }
     resource.base += soffset;
-    if (major != 9 && (resource.check == CHECK_BYTES || resource.check == CHECK_LINEAR))
+    if (!wave_has(wave, FEATURE_RANGE_BY_IDXEN) && (resource.check == CHECK_BYTES || resource.check == CHECK_LINEAR))
         resource.records -= soffset < resource.records ? soffset : resource.records;
     return resource;
 }
@@ -230,8 +232,8 @@ static void access_formatted(Wave *wave, const void *detail) {
     format.is_d16 = transfer.traits & TRAIT_D16;
     unsigned in_order = SELECT_IN_ORDER & low_bits(3 * format.count),
              selects = buffered->is_typed ? in_order : resource.selects;
-    // Early gfx8 gives each half a register of its own.
-    if (wave->machine->target.processor->major == 8 && transfer.data.count == components)
+    // On gfx8 a 16-bit component that is alone in its register takes all of it.
+    if (!wave_has(wave, FEATURE_D16_KEEPS_HALF) && transfer.data.count == components)
         transfer.traits &= (uint16_t)~TRAIT_D16;
     if (transfer.verb == VERB_STORE && components < format.count)
         wave_fail(wave, NO_LANE, "a store of %u of a format's %u components is not simulated", components,

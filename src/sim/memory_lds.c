@@ -8,7 +8,7 @@ typedef struct Share {
 } Share;
 
 // Before gfx9, M0 limits the address, and low bits that do not suit the size would be ignored.
-static void check_early_rules(const Wave *wave, int lane, uint32_t address, const Transfer *transfer) {
+static void check_limit_and_alignment(const Wave *wave, int lane, uint32_t address, const Transfer *transfer) {
     unsigned alignment = transfer->size == 12 ? 16 : transfer->size;
     if (wave_m0(wave) == POISON)
         wave_fail(wave, NO_LANE, "M0 limits the LDS on %s, and was never written; -1 lifts the limit",
@@ -22,8 +22,8 @@ static void check_early_rules(const Wave *wave, int lane, uint32_t address, cons
 
 static uint8_t *place(const Wave *wave, const Transfer *transfer, uint64_t lane, uint32_t address) {
     uint8_t *bytes = lds_at(wave, (int)lane, address, transfer->size, transfer->verb);
-    if (wave->machine->target.processor->major < 9)
-        check_early_rules(wave, (int)lane, address, transfer);
+    if (wave_has(wave, FEATURE_LDS_LIMIT_IN_M0))
+        check_limit_and_alignment(wave, (int)lane, address, transfer);
     return bytes;
 }
 
@@ -32,9 +32,9 @@ static void place_all(const Wave *wave, const Share *share, uint32_t offset, uin
     Window window = {0};
     EACH_LANE (lane, wave_exec(wave))
         places[lane] = lds_through(&window, wave, lane, addresses[lane] + offset, &share->transfer);
-    if (wave->machine->target.processor->major < 9) {
+    if (wave_has(wave, FEATURE_LDS_LIMIT_IN_M0)) {
         EACH_LANE (lane, wave_exec(wave))
-            check_early_rules(wave, (int)lane, addresses[lane] + offset, &share->transfer);
+            check_limit_and_alignment(wave, (int)lane, addresses[lane] + offset, &share->transfer);
     }
 }
 
@@ -140,9 +140,8 @@ static void write_active(Wave *wave, const Share *share, const Lanes *values) {
         wave->vgprs[share->transfer.result.index].at[lane] = values->at[lane];
 }
 
-// On gfx10 and gfx11 a lane reaches only its own half of a wave of 64.
 static unsigned addressed_lane(const Wave *wave, const Share *share, uint64_t lane) {
-    unsigned major = wave->machine->target.processor->major, reach = major == 10 || major == 11 ? 31 : wave->lanes - 1;
+    unsigned reach = wave_has(wave, FEATURE_HALF_WAVE_PERMUTE) ? 31 : wave->lanes - 1;
     return ((wave->vgprs[share->address.index].at[lane] + share->offsets[0]) / 4 & reach) | ((unsigned)lane & ~reach);
 }
 

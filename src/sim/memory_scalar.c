@@ -53,7 +53,7 @@ static void access(Wave *wave, const void *detail) {
     if (scalar->base.count == 4) {
         uint64_t stride = base >> 48 & 0x3fff;
         limit = (stride ? stride : 1) * wave->sgprs[scalar->base.index + 2];
-        limit &= wave->machine->target.processor->major >= 12 ? aligned : UINT64_MAX;
+        limit &= wave_has(wave, FEATURE_ALIGNED_SCALAR_RANGE) ? aligned : UINT64_MAX;
         base &= low_bits(48);
     }
     uint64_t start = (base & aligned) + offset;

@@ -110,7 +110,7 @@ void transfer_take_data(Transfer *transfer, Arg data) {
 
 // A lane's data takes 4 bytes of the LDS, or 16 if it has more than a dword.
 static uint8_t *data_in_lds(Wave *wave, const Transfer *transfer, unsigned lane, unsigned index, Verb verb) {
-    uint32_t start = wave_m0(wave) & (target_has(&wave->machine->target, FEATURE_LDS_160K) ? 0x3fffc : 0xfffc);
+    uint32_t start = wave_m0(wave) & (wave_has(wave, FEATURE_LDS_160K) ? 0x3fffc : 0xfffc);
     if (wave_m0(wave) == POISON)
         wave_fail(wave, NO_LANE, "M0 says where in the LDS the data is, and was never written");
     memory_count(wave, SPACE_LDS, verb, 4);

@@ -9,9 +9,9 @@ static Arg constant(uint64_t bits, unsigned count) {
 // A literal is the high half of an f64. A 64-bit integer extends it as its type says.
 static Arg number(const Draft *draft, const Slot *slot, const Operand *operand, unsigned count) {
     const Type *type = &isa_types[slot->type];
-    if (slot->accepts & CLASS_IMMEDIATE)
-        return constant((uint64_t)operand->integer, count);
     unsigned code = slot->field ? slot_code(draft->words, slot) : CODE_LITERAL;
+    if (slot->accepts & CLASS_IMMEDIATE || code < CODE_FIRST_FLOAT)
+        return constant((uint64_t)operand->integer, count);
     if (code == CODE_LITERAL) {
         uint64_t literal = draft->words[draft->inst->size / 4 - 1];
         if (type->bits == 64 && type->kind == KIND_FLOAT)
@@ -19,8 +19,6 @@ static Arg number(const Draft *draft, const Slot *slot, const Operand *operand, 
         return constant(type->bits == 64 && type->kind == KIND_SIGNED ? (uint64_t)sign_extend(literal, 32) : literal,
                         count);
     }
-    if (code < CODE_FIRST_FLOAT)
-        return constant(code < CODE_MINUS_ONE ? code - CODE_ZERO : (uint64_t)CODE_MINUS_ONE - 1 - code, count);
     uint64_t bits = isa_floats[code - CODE_FIRST_FLOAT].bits[type->floats];
     return constant(slot->flags & SLOT_SPLAT ? bits * 0x10001 : bits, count);
 }

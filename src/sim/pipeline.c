@@ -142,7 +142,7 @@ static void saturate(Lanes *rows, Element element, unsigned lanes) {
 static void modify_floats(const Wave *wave, const Vector *vector, const Operation *operation, Lanes *rows) {
     static const double factors[] = {1, 2, 4, 0.5};
     Element element = operation->result;
-    bool has_modes = target_has(&wave->machine->target, FEATURE_IEEE_MODE);
+    bool has_modes = wave_has(wave, FEATURE_IEEE_MODE);
     bool scales =
         vector->omod &&
         (!has_modes || (!(wave->mode & MODE_IEEE) && operation_flushes(operation, element, true, wave->mode)));

@@ -24,7 +24,7 @@ void wave_fail(const Wave *wave, int lane, const char *format, ...) {
 }
 
 static const Family *family_of(const Target *target, const Form *form) {
-    if (target->processor->major < 7 || target_has(target, FEATURE_VGPR_BANKS))
+    if (!target_has(target, FEATURE_FLAT) || target_has(target, FEATURE_VGPR_BANKS))
         return NULL;
     for (size_t i = 0; i < sizeof families / sizeof(Family *); i++) {
         if (families[i]->has(target, form))

@@ -65,8 +65,8 @@ static void set_result(Layout *layout, unsigned position) {
         return;
     result->width = 16;
     result->shift = draft->inst->operands[position].flags & OPERAND_HIGH ? HIGH : 0;
-    result->rest =
-        draft->target->processor->major >= 10 || shape_option(draft->shape, OPT_OP_SEL) ? REST_KEPT : REST_ZEROED;
+    bool keeps = target_has(draft->target, FEATURE_KEEPS_HIGH_HALF);
+    result->rest = keeps || shape_option(draft->shape, OPT_OP_SEL) ? REST_KEPT : REST_ZEROED;
 }
 
 // The sources are those that are named, then a result that is read too, then an implicit VCC.
@@ -311,7 +311,7 @@ static void prepare(const Draft *draft) {
                 (target_has(draft->target, FEATURE_UNIFIED_VGPRS) ? K_FLUSHED_DOTS : 0);
     vector->omod = (uint8_t)draft_option(draft, OPT_OMOD);
     vector->clamps = draft_option(draft, OPT_CLAMP);
-    vector->unusual_modes = draft->target->processor->major < 10 ? MODE_GPR_INDEX : 0;
+    vector->unusual_modes = target_has(draft->target, FEATURE_GPR_INDEXING) ? MODE_GPR_INDEX : 0;
     vector->splits_m0 = words_have("v_movrelsd_2_b32 v_swaprel_b32", row);
     vector->relative = (vector->splits_m0 || words_have("v_movrels_b32 v_movrelsd_b32", row) ? INDEXED_SOURCE : 0) |
                        (vector->splits_m0 || words_have("v_movreld_b32 v_movrelsd_b32", row) ? INDEXED_RESULT : 0);
@@ -327,8 +327,7 @@ static void prepare(const Draft *draft) {
         lay_out(&half, vector);
     }
     Element result = vector->tracks[0].operation->result;
-    // From gfx11 on, a dot product of floats ignores clamp.
-    if (draft->target->processor->major >= 11 && has_prefix(row, "v_dot2_"))
+    if (target_has(draft->target, FEATURE_DOT2_IGNORES_CLAMP) && has_prefix(row, "v_dot2_"))
         vector->clamps = false;
     bool has_range = result != ELEMENT_pair && result != ELEMENT_bf16 && result != ELEMENT_u64;
     if ((vector->clamps || vector->omod) && !has_range)

@@ -3,7 +3,6 @@
 
 local arguments = require "tideasm.sim.arguments"
 local core = require "tideasm.sim.core"
-local description = require "tideasm.description"
 local limits = require "tideasm.hsa.limits"
 local refuse = require "tideasm.sim.refuse"
 
@@ -26,17 +25,6 @@ local MODE_BITS = {
   fp16_overflow = 23,
 }
 
--- The format in the last word of the resource for scratch, by generation. On gfx8 and gfx9, ADD_TID makes the data
--- format a part of the stride.
-local UINT, DATA_32, DWORD_ELEMENTS = 4 << 12, 4 << 15, 1 << 19
-local UINT_32, RESOURCE_LEVEL, NO_BOUND = 20 << 12, 1 << 24, 2 << 28
-local RESOURCE_FORMATS = {
-  [7] = UINT | DATA_32 | DWORD_ELEMENTS,
-  [8] = UINT | DWORD_ELEMENTS,
-  [9] = UINT,
-  [10] = UINT_32 | RESOURCE_LEVEL | NO_BOUND,
-}
-
 ---@alias tideasm.sim.Fields fun(name: string): integer  of the descriptor
 
 ---The buffer resource for scratch. It interleaves the lanes' dwords and has no bound, so that an access past the end
@@ -47,7 +35,10 @@ local RESOURCE_FORMATS = {
 local function scratch_resource(target, wave_size)
   local SWIZZLE, XYZW, ADD_TID = 1 << 63, 0xfac, 1 << 23
   local index_stride = (wave_size == 32 and 2 or 3) << 21
-  local format = RESOURCE_FORMATS[math.min(assert(description.target(target.name)).major, 10)]
+  local UINT, DATA_32, DWORD_ELEMENTS = 4 << 12, 4 << 15, 1 << 19
+  local UINT_32, RESOURCE_LEVEL, NO_BOUND = 20 << 12, 1 << 24, 2 << 28
+  local format = target.has.oob_select and UINT_32 | RESOURCE_LEVEL | NO_BOUND
+    or UINT | (target.has.wide_tid_stride and 0 or DATA_32) | (target.has.element_size_field and DWORD_ELEMENTS or 0)
   return ("<i8I4I4"):pack(core.SCRATCH_ADDRESS | SWIZZLE, 0xffffffff, XYZW | format | index_stride | ADD_TID)
 end
 

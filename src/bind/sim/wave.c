@@ -85,7 +85,7 @@ static int wave_vgpr(lua_State *L) {
 
 static int wave_agpr(lua_State *L) {
     const Wave *wave = check_wave(L);
-    unsigned count = target_has(&wave->machine->target, FEATURE_AGPRS) ? VECTOR_REGISTERS / 2 : 0;
+    unsigned count = wave_has(wave, FEATURE_AGPRS) ? VECTOR_REGISTERS / 2 : 0;
     return push_vector(L, wave, "AGPR", wave->vgprs + VECTOR_REGISTERS / 2, count);
 }
 
