@@ -134,7 +134,7 @@ local function prepare(options)
   function plan.describe(fault)
     local group = table.concat(fault.group, ", ", 1, request.dimensions)
     local message = ("%s, workgroup %s, wave %d%s: %s%s"):format(
-      program.place(loaded, kernel, fault.offset),
+      program.location(loaded, kernel, fault.offset),
       request.dimensions > 1 and "(" .. group .. ")" or group,
       fault.wave,
       fault.lane and ", lane " .. fault.lane or "",

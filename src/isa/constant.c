@@ -33,12 +33,14 @@ bool constant_from_real(double real, Floats format, uint64_t *bits) {
         return true;
     int exponent_bits = format == FLOATS_F16 ? 5 : 8;
     int fraction_bits = (format == FLOATS_F32 ? 31 : 15) - exponent_bits;
+    real = isnan(real) ? copysign(NAN, real) : real; // without its payload
     // The hardware's 1/(2 pi) in bf16 is cut, not rounded, and its usual spelling must still reach it.
     *bits = constant_narrow(real, exponent_bits, fraction_bits, format != FLOATS_BF16 || real != 0.15915494);
     uint64_t exponent = *bits >> fraction_bits & low_bits(exponent_bits);
     if (exponent)
         return exponent < low_bits(exponent_bits) || !isfinite(real);
-    return ldexp((double)(*bits & low_bits(fraction_bits)), 2 - (1 << (exponent_bits - 1)) - fraction_bits) == fabs(real);
+    return ldexp((double)(*bits & low_bits(fraction_bits)), 2 - (1 << (exponent_bits - 1)) - fraction_bits) ==
+           fabs(real);
 }
 
 unsigned constant_inline_code(const Target *target, const Type *type, uint64_t bits) {

@@ -184,6 +184,9 @@ typedef enum Flow {
 // One instruction, on all generations and in all its forms.
 typedef struct Row {
     uint32_t name;
+    uint16_t operation;  // an OperationId
+    uint16_t variations; // of Variation
+    uint8_t condition;   // of a compare: the bits of the operation's result for which it holds
     uint32_t count_mask; // the bits that the hardware reads of the operands in `counts`; 0 for those of a lane's number
     uint8_t counts;      // a bit for each operand that is a shift, a position or a lane
     bool signed_by_neg;  // its sources are unsigned unless neg_lo says otherwise, whatever an alias is called

@@ -93,14 +93,14 @@ static bool is_term(const Wave *wave, Group group, const char *name, int64_t val
     return term && term->value == value;
 }
 
-typedef struct Bits {
+typedef struct HwregBits {
     unsigned id, shift;
     uint32_t mask;
-} Bits;
+} HwregBits;
 
-static Bits hardware_bits(const Control *control) {
+static HwregBits hardware_bits(const Control *control) {
     unsigned code = (uint16_t)control->immediate, shift = code >> 6 & 31;
-    return (Bits){code & 63, shift, (uint32_t)(low_bits((code >> 11) + 1) << shift)};
+    return (HwregBits){code & 63, shift, (uint32_t)(low_bits((code >> 11) + 1) << shift)};
 }
 
 static uint32_t hardware_value(const Wave *wave, unsigned id) {
@@ -114,12 +114,12 @@ static uint32_t hardware_value(const Wave *wave, unsigned id) {
 }
 
 static void get_register(Wave *wave, const void *detail) {
-    Bits bits = hardware_bits(detail);
+    HwregBits bits = hardware_bits(detail);
     arg_write(wave, ((const Control *)detail)->args, (hardware_value(wave, bits.id) & bits.mask) >> bits.shift);
 }
 
 static void set_register(Wave *wave, const void *detail) {
-    Bits bits = hardware_bits(detail);
+    HwregBits bits = hardware_bits(detail);
     uint32_t given = (uint32_t)arg_read(wave, &((const Control *)detail)->args[1]) << bits.shift;
     uint32_t value = (hardware_value(wave, bits.id) & ~bits.mask) | (given & bits.mask);
     if (bits.id == HW_FLAT_SCRATCH_LO)
@@ -171,66 +171,65 @@ static void stop_indexing(Wave *wave, const void *detail) {
     wave->mode &= ~(uint32_t)MODE_GPR_INDEX;
 }
 
-// Every access is complete before the next instruction starts, so waits and hints have nothing to do.
-static const Entry entries[] = {
-    {"s_nop s_waitcnt s_waitcnt_vscnt s_waitcnt_vmcnt s_waitcnt_expcnt s_waitcnt_lgkmcnt s_waitcnt_depctr s_delay_alu "
-     "s_wait_idle s_wait_loadcnt s_wait_storecnt s_wait_samplecnt s_wait_bvhcnt s_wait_expcnt s_wait_dscnt "
-     "s_wait_kmcnt s_wait_loadcnt_dscnt s_wait_storecnt_dscnt s_sleep s_sleep_var v_nop",
-     nothing, TALLY_wait},
-    {"s_setprio s_wakeup s_clause s_icache_inv s_inst_prefetch s_version s_incperflevel s_decperflevel s_ttracedata "
-     "s_ttracedata_imm v_clrexcp v_pipeflush",
-     nothing, TALLY_other},
-    // There are no caches.
-    {"s_dcache_inv s_dcache_inv_vol s_dcache_wb s_dcache_wb_vol s_dcache_discard s_dcache_discard_x2 s_gl1_inv "
-     "s_atc_probe s_atc_probe_buffer s_prefetch_inst s_prefetch_inst_pc_rel s_prefetch_data s_prefetch_data_pc_rel "
-     "s_buffer_prefetch_data buffer_wbinvl1 buffer_wbinvl1_vol buffer_wbl2 buffer_invl2 buffer_inv buffer_gl0_inv "
-     "buffer_gl1_inv global_inv global_wb global_wbinv ds_nop",
-     nothing, TALLY_other},
-    {"s_endpgm s_endpgm_saved", end, TALLY_other},
-    {"s_trap s_code_end v_illegal", trap, TALLY_other},
-    {"s_sendmsg", send_message, TALLY_other},
-    {"s_branch", branch, TALLY_branch},
-    {"s_cbranch_scc0", if_scc0, TALLY_branch},
-    {"s_cbranch_scc1", if_scc1, TALLY_branch},
-    {"s_cbranch_vccz", if_vccz, TALLY_branch},
-    {"s_cbranch_vccnz", if_vccnz, TALLY_branch},
-    {"s_cbranch_execz", if_execz, TALLY_branch},
-    {"s_cbranch_execnz", if_execnz, TALLY_branch},
-    // No debugger is attached.
-    {"s_cbranch_cdbgsys s_cbranch_cdbguser s_cbranch_cdbgsys_or_user s_cbranch_cdbgsys_and_user", nothing,
-     TALLY_branch},
-    {"s_getpc_b64", get_pc, TALLY_salu},
-    {"s_setpc_b64", set_pc, TALLY_branch},
-    {"s_swappc_b64", swap_pc, TALLY_branch},
-    {"s_call_b64", call, TALLY_branch},
-    {"s_barrier", barrier, TALLY_other},
-    {"s_barrier_signal", signal_barrier, TALLY_other},
-    {"s_barrier_signal_isfirst", signal_barrier_is_first, TALLY_other},
-    {"s_barrier_wait", await_barrier, TALLY_other},
-    {"s_getreg_b32", get_register, TALLY_salu},
-    {"s_setreg_b32 s_setreg_imm32_b32", set_register, TALLY_salu},
-    {"s_round_mode", set_rounding, TALLY_salu},
-    {"s_denorm_mode", set_denormals, TALLY_salu},
-    {"s_set_gpr_idx_idx", set_index, TALLY_salu},
-    {"s_set_gpr_idx_mode", set_indexed, TALLY_salu},
-    {"s_set_gpr_idx_on", start_indexing, TALLY_salu},
-    {"s_set_gpr_idx_off", stop_indexing, TALLY_salu},
-    {0},
+// Every access is complete before the next instruction starts, and there are no caches and no debugger.
+static const struct Handler {
+    OperationId operation;
+    Tally tally;
+    Run *run;
+} handlers[] = {
+    {OPERATION_WAIT, TALLY_wait, nothing},
+    {OPERATION_HINT, TALLY_other, nothing},
+    {OPERATION_CACHE_CONTROL, TALLY_other, nothing},
+    {OPERATION_BUFFER_WBL2, TALLY_other, nothing},
+    {OPERATION_ENDPGM, TALLY_other, end},
+    {OPERATION_TRAP, TALLY_other, trap},
+    {OPERATION_SENDMSG, TALLY_other, send_message},
+    {OPERATION_BRANCH, TALLY_branch, branch},
+    {OPERATION_CBRANCH_SCC0, TALLY_branch, if_scc0},
+    {OPERATION_CBRANCH_SCC1, TALLY_branch, if_scc1},
+    {OPERATION_CBRANCH_VCCZ, TALLY_branch, if_vccz},
+    {OPERATION_CBRANCH_VCCNZ, TALLY_branch, if_vccnz},
+    {OPERATION_CBRANCH_EXECZ, TALLY_branch, if_execz},
+    {OPERATION_CBRANCH_EXECNZ, TALLY_branch, if_execnz},
+    {OPERATION_CBRANCH_DEBUG, TALLY_branch, nothing},
+    {OPERATION_GETPC_B64, TALLY_salu, get_pc},
+    {OPERATION_SETPC_B64, TALLY_branch, set_pc},
+    {OPERATION_SWAPPC_B64, TALLY_branch, swap_pc},
+    {OPERATION_CALL_B64, TALLY_branch, call},
+    {OPERATION_BARRIER, TALLY_other, barrier},
+    {OPERATION_BARRIER_SIGNAL, TALLY_other, signal_barrier},
+    {OPERATION_BARRIER_SIGNAL_ISFIRST, TALLY_other, signal_barrier_is_first},
+    {OPERATION_BARRIER_WAIT, TALLY_other, await_barrier},
+    {OPERATION_GETREG_B32, TALLY_salu, get_register},
+    {OPERATION_SETREG_B32, TALLY_salu, set_register},
+    {OPERATION_ROUND_MODE, TALLY_salu, set_rounding},
+    {OPERATION_DENORM_MODE, TALLY_salu, set_denormals},
+    {OPERATION_SET_GPR_IDX_IDX, TALLY_salu, set_index},
+    {OPERATION_SET_GPR_IDX_MODE, TALLY_salu, set_indexed},
+    {OPERATION_SET_GPR_IDX_ON, TALLY_salu, start_indexing},
+    {OPERATION_SET_GPR_IDX_OFF, TALLY_salu, stop_indexing},
 };
 
-static bool has(const Target *target, const Form *form) {
-    (void)target;
-    return entry_of(entries, form_row(form));
+static const struct Handler *handler_of(const Row *row) {
+    for (size_t i = 0; i < sizeof handlers / sizeof *handlers; i++) {
+        if (handlers[i].operation == row->operation)
+            return &handlers[i];
+    }
+    return NULL;
+}
+
+static bool has(const Form *form) {
+    return handler_of(form_row(form));
 }
 
 static void prepare(const Draft *draft) {
-    const Entry *entry = entry_of(entries, draft->row);
+    const struct Handler *handler = handler_of(draft->row);
     Control *control = draft_detail(draft, sizeof *control);
     for (unsigned i = 0; i < draft->inst->operand_count && i < 2; i++)
         control->args[i] = draft_arg(draft, i);
     control->immediate = sign_extend(draft->words[0], 16);
-    draft->op->run = entry->run;
-    draft->op->tally = entry->tally;
+    draft->op->run = handler->run;
+    draft->op->tally = handler->tally;
 }
 
-const Family control_family = {has, prepare};
+const Family control_family = {has, prepare, TALLY_other};

@@ -1,9 +1,9 @@
 // Turns the rows of the file TABLE into the list of operations LIST. A row is
 //
-//     OP(names, result, a, b, c, expression)
+//     OP(operation, result, a, b, c, expression)
 //
-// with the names of its instructions, the Elements of its result and its sources, and the result in terms of a, b, c
-// and k. A name with a ~ before it has a and b swapped. In place of OP, a row may start with
+// with an operation of lua/isa/operations.lua, the types of its result and its sources, and the result in terms of a,
+// b, c and k. In place of OP, a row may start with
 //
 //     SCALAR    no vector instruction has it
 //     HOT       it is worth a second copy for wider vectors
@@ -12,7 +12,7 @@
 #include "sim/number.h"
 #include "sim/operation.h"
 
-// For each element: its type in expressions, how bits become that, and how it becomes bits.
+// For each ValueType: its C type in expressions, how bits become that, and how it becomes bits.
 // clang-format off
 #define AS_none(name, bits) (void)(bits)
 #define AS_u16(name, bits)  uint32_t name = (uint16_t)(bits)
@@ -48,14 +48,14 @@
 #define ONE NUMBERED(one_, __LINE__)
 #define ALL NUMBERED(all_, __LINE__)
 #define LANE(E, from, i)                                                                                               \
-    (ELEMENT_##E >= ELEMENT_f64 ? (from)[0].at[i] | (uint64_t)(from)[1].at[i] << 32                                    \
-                                : low_word(ELEMENT_##E, (from)->at[i], controls.kept_of_sources))
+    (VALUE_##E >= VALUE_f64 ? (from)[0].at[i] | (uint64_t)(from)[1].at[i] << 32                                        \
+                            : low_word(VALUE_##E, (from)->at[i], controls.kept_of_sources))
 
-static inline uint32_t low_word(Element element, uint32_t bits, uint32_t kept) {
-    return element == ELEMENT_f32 ? bits & (kept | -(uint32_t)((bits & 0x7f800000) != 0)) : bits;
+static inline uint32_t low_word(ValueType type, uint32_t bits, uint32_t kept) {
+    return type == VALUE_f32 ? bits & (kept | -(uint32_t)((bits & 0x7f800000) != 0)) : bits;
 }
 
-#define SCALAR(names, D, A, B, C, ...)                                                                                 \
+#define SCALAR(id, D, A, B, C, ...)                                                                                    \
     static inline uint64_t ONE(uint64_t a_bits, uint64_t b_bits, uint64_t c_bits, uint32_t k) {                        \
         AS_##A(a, a_bits);                                                                                             \
         AS_##B(b, b_bits);                                                                                             \
@@ -64,13 +64,13 @@ static inline uint32_t low_word(Element element, uint32_t bits, uint32_t kept) {
         return BITS_##D(__VA_ARGS__);                                                                                  \
     }
 
-#define VECTOR(attributes, names, D, A, B, C, ...)                                                                     \
-    SCALAR(names, D, A, B, C, __VA_ARGS__)                                                                             \
+#define VECTOR(attributes, id, D, A, B, C, ...)                                                                        \
+    SCALAR(id, D, A, B, C, __VA_ARGS__)                                                                                \
     attributes static void ALL(Lanes *d, const Lanes *a, const Lanes *b, const Lanes *c, Controls controls) {          \
         FOR_LANES (i, controls.lanes) {                                                                                \
             uint64_t result = ONE(LANE(A, a, i), LANE(B, b, i), LANE(C, c, i), controls.k);                            \
-            d[0].at[i] = low_word(ELEMENT_##D, (uint32_t)result, controls.kept_of_result);                             \
-            if (ELEMENT_##D >= ELEMENT_f64)                                                                            \
+            d[0].at[i] = low_word(VALUE_##D, (uint32_t)result, controls.kept_of_result);                               \
+            if (VALUE_##D >= VALUE_f64)                                                                                \
                 d[1].at[i] = (uint32_t)(result >> 32);                                                                 \
         }                                                                                                              \
     }
@@ -86,8 +86,8 @@ static inline uint32_t low_word(Element element, uint32_t bits, uint32_t kept) {
 #undef FLUSH
 #undef KEEP
 
-#define ENTRY(all, denormals, names, D, A, B, C, ...)                                                                  \
-    {names, ONE, all, ELEMENT_##D, {ELEMENT_##A, ELEMENT_##B, ELEMENT_##C}, DENORMALS_##denormals},
+#define ENTRY(all, denormals, id, D, A, B, C, ...)                                                                     \
+    {ONE, all, OPERATION_##id, VALUE_##D, {VALUE_##A, VALUE_##B, VALUE_##C}, DENORMALS_##denormals},
 #define SCALAR(...) ENTRY(NULL, BY_MODE, __VA_ARGS__)
 #define OP(...) ENTRY(ALL, BY_MODE, __VA_ARGS__)
 #define HOT OP

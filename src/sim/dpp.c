@@ -5,15 +5,15 @@ enum { ROW = 16 };
 
 // -1 if it has none.
 static int source_lane(unsigned control, int lane) {
-    int row = lane & -ROW, place = lane % ROW, count = (int)control % ROW;
+    int row = lane & -ROW, position = lane % ROW, count = (int)control % ROW;
     if (control < 0x100)
         return (lane & -4) | (int)(control >> 2 * (lane % 4) & 3);
     switch (control & 0x1f0) {
-    case 0x100: return place + count < ROW ? lane + count : -1; // row_shl
-    case 0x110: return place >= count ? lane - count : -1;      // row_shr
-    case 0x120: return row | (place + ROW - count) % ROW;       // row_ror
-    case 0x150: return row | count;                             // row_share, row_newbcast
-    case 0x160: return lane ^ count;                            // row_xmask
+    case 0x100: return position + count < ROW ? lane + count : -1; // row_shl
+    case 0x110: return position >= count ? lane - count : -1;      // row_shr
+    case 0x120: return row | (position + ROW - count) % ROW;       // row_ror
+    case 0x150: return row | count;                                // row_share, row_newbcast
+    case 0x160: return lane ^ count;                               // row_xmask
     default: break;
     }
     switch (control) {

@@ -38,7 +38,7 @@ static double median(double a, double b, double c) {
 }
 
 static inline float flushed(float value) {
-    return f32_value((uint32_t)element_flushed(ELEMENT_f32, f32_bits(value)));
+    return f32_value((uint32_t)value_flushed(VALUE_f32, f32_bits(value)));
 }
 
 static inline double half(double value) {
@@ -164,31 +164,31 @@ static inline float by_axis(float x, float y, float z, float of_x, float of_y, f
 // the last one and moves the quotient back, and div_fixup sees to the special cases. The manuals' pseudo-code has other
 // signs and powers for two of these moves; only those here give the quotients that compilers rely on.
 
-typedef struct Range {
+typedef struct FloatRange {
     double least;                // normal number
     int digits, bias, far, move; // `far` apart, two exponents may overflow a step
-} Range;
+} FloatRange;
 
-static const Range single = {FLT_MIN, FLT_MANT_DIG, 127, 96, 64}, twice = {DBL_MIN, DBL_MANT_DIG, 1023, 768, 128};
+static const FloatRange single = {FLT_MIN, FLT_MANT_DIG, 127, 96, 64}, twice = {DBL_MIN, DBL_MANT_DIG, 1023, 768, 128};
 
-static int biased_exponent(const Range *range, double value) {
+static int biased_exponent(const FloatRange *range, double value) {
     return !isfinite(value) ? 2 * range->bias + 1 : fabs(value) < range->least ? 0 : ilogb(value) + range->bias;
 }
 
-static bool is_huge_quotient(const Range *range, double divisor, double dividend) {
+static bool is_huge_quotient(const FloatRange *range, double divisor, double dividend) {
     return biased_exponent(range, dividend) - biased_exponent(range, divisor) >= range->far;
 }
 
-static bool is_tiny_quotient(const Range *range, double divisor, double dividend) {
+static bool is_tiny_quotient(const FloatRange *range, double divisor, double dividend) {
     return fabs(dividend) / range->least < fabs(divisor);
 }
 
-static bool moves_quotient(const Range *range, double divisor, double dividend) {
+static bool moves_quotient(const FloatRange *range, double divisor, double dividend) {
     return divisor != 0 && dividend != 0 &&
            (is_huge_quotient(range, divisor, dividend) || is_tiny_quotient(range, divisor, dividend));
 }
 
-static double scaled(const Range *range, double value, double divisor, double dividend) {
+static double scaled(const FloatRange *range, double value, double divisor, double dividend) {
     bool is_tiny = is_tiny_quotient(range, divisor, dividend);
     if (divisor == 0 || dividend == 0)
         return NAN;
@@ -203,13 +203,13 @@ static double scaled(const Range *range, double value, double divisor, double di
 }
 
 // What the fma has lost breaks a tie when the move rounds again.
-static long double moved_fma(const Range *range, double a, double b, double c) {
+static long double moved_fma(const FloatRange *range, double a, double b, double c) {
     double sum = fma(a, b, c), lost = isfinite(sum) ? fma(a, b, c - sum) : 0;
     long double sticky = lost == 0 ? 0 : copysignl(sum * 0x1p-60L, lost);
     return ldexpl(sum + sticky, fabs(c) >= 2 ? range->move : -range->move);
 }
 
-static double fixed_up(const Range *range, double quotient, double divisor, double dividend) {
+static double fixed_up(const FloatRange *range, double quotient, double divisor, double dividend) {
     if (!isfinite(divisor) || !isfinite(dividend) || divisor == 0 || dividend == 0)
         return dividend / divisor;
     int gap = biased_exponent(range, dividend) - biased_exponent(range, divisor);

@@ -36,15 +36,15 @@ static void write_lane(Wave *wave, const void *detail) {
     wave->vgprs[result.index].at[arg_read(wave, &args[2]) % wave->lanes] = (uint32_t)arg_read(wave, &args[1]);
 }
 
-// Each lane reads within its row of 16, or within the other row of its 32 if `across` is 16. The place in the row comes
-// from a VGPR, or from the nibbles of two scalars.
+// Each lane reads within its row of 16, or within the other row of its 32 if `across` is 16. The position in the row
+// comes from a VGPR, or from the nibbles of two scalars.
 static void permute_rows(Wave *wave, const Move *move, unsigned across) {
     const Arg *args = move->args;
     Lanes from = wave->vgprs[args[1].index];
     uint64_t exec = wave_exec(wave), nibbles = (uint32_t)arg_read(wave, &args[2]) | arg_read(wave, &args[3]) << 32;
     EACH_LANE (lane, exec) {
-        uint64_t place = args[2].kind == ARG_VECTOR ? lane_value(wave, &args[2], lane) : nibbles >> 4 * (lane % 16);
-        uint64_t source = ((lane & ~15U) ^ across) | (place & 15);
+        uint64_t position = args[2].kind == ARG_VECTOR ? lane_value(wave, &args[2], lane) : nibbles >> 4 * (lane % 16);
+        uint64_t source = ((lane & ~15U) ^ across) | (position & 15);
         bool is_valid = move->reads_inactive || exec >> source & 1;
         if (is_valid || move->zeroes_invalid)
             wave->vgprs[args[0].index].at[lane] = is_valid ? from.at[source] : 0;
@@ -89,21 +89,22 @@ static void swap_32(Wave *wave, const void *detail) {
     swap_groups(wave, detail, 32);
 }
 
-static const Entry entries[] = {
-    {"v_readlane_b32", read_lane, TALLY_valu},
-    {"v_readfirstlane_b32", read_first_lane, TALLY_valu},
-    {"v_writelane_b32", write_lane, TALLY_valu},
-    {"v_permlane16_b32 v_permlane16_var_b32", permute_within, TALLY_valu},
-    {"v_permlanex16_b32 v_permlanex16_var_b32", permute_across, TALLY_valu},
-    {"v_permlane64_b32", swap_halves, TALLY_valu},
-    {"v_permlane16_swap_b32", swap_16, TALLY_valu},
-    {"v_permlane32_swap_b32", swap_32, TALLY_valu},
-    {0},
-};
+static Run *run_of(const Row *row) {
+    switch (row->operation) {
+    case OPERATION_READLANE_B32: return read_lane;
+    case OPERATION_READFIRSTLANE_B32: return read_first_lane;
+    case OPERATION_WRITELANE_B32: return write_lane;
+    case OPERATION_PERMLANE16_B32: return permute_within;
+    case OPERATION_PERMLANEX16_B32: return permute_across;
+    case OPERATION_PERMLANE64_B32: return swap_halves;
+    case OPERATION_PERMLANE16_SWAP_B32: return swap_16;
+    case OPERATION_PERMLANE32_SWAP_B32: return swap_32;
+    default: return NULL;
+    }
+}
 
-static bool has(const Target *target, const Form *form) {
-    (void)target;
-    return entry_of(entries, form_row(form));
+static bool has(const Form *form) {
+    return run_of(form_row(form));
 }
 
 static void prepare(const Draft *draft) {
@@ -113,9 +114,7 @@ static void prepare(const Draft *draft) {
     // A permutation has its fi and bound_ctrl in op_sel.
     move->reads_inactive = draft_option(draft, OPT_OP_SEL) & 1;
     move->zeroes_invalid = draft_option(draft, OPT_OP_SEL) & 2;
-    const Entry *entry = entry_of(entries, draft->row);
-    draft->op->run = entry->run;
-    draft->op->tally = entry->tally;
+    draft->op->run = run_of(draft->row);
 }
 
-const Family lane_family = {has, prepare};
+const Family lane_family = {has, prepare, TALLY_valu};

@@ -305,8 +305,7 @@ static void prepare_wmma(const Draft *draft, Product *product) {
         draft->op->run = multiply_repeated;
 }
 
-static bool has(const Target *target, const Form *form) {
-    (void)target;
+static bool has(const Form *form) {
     const Matrix *matrix = &isa_matrices[isa_rows[form->row].matrix];
     return isa_rows[form->row].matrix && !matrix->is_sparse && element_named(matrix->a) != NO_ELEMENT;
 }
@@ -324,9 +323,8 @@ static void prepare(const Draft *draft) {
         .c = side_of(draft, 3, matrix->c, rows * matrix->n, lanes),
     };
     draft->op->run = multiply;
-    draft->op->tally = TALLY_matrix;
     place_inputs(product);
     (target_has(draft->target, FEATURE_AGPRS) ? prepare_mfma : prepare_wmma)(draft, product);
 }
 
-const Family matrix_family = {has, prepare};
+const Family matrix_family = {has, prepare, TALLY_matrix};

@@ -54,7 +54,7 @@ static _Noreturn void memory_fail(const Wave *wave, int lane, uint64_t address, 
               region->name, region->size);
 }
 
-Window memory_window(const Wave *wave, int lane, uint64_t address, unsigned size, Verb verb) {
+AddressWindow memory_window(const Wave *wave, int lane, uint64_t address, unsigned size, Verb verb) {
     const Machine *machine = wave->machine;
     uint64_t index = (address >> REGION_BITS) - 1;
     if (index >= machine->region_count)
@@ -68,11 +68,11 @@ Window memory_window(const Wave *wave, int lane, uint64_t address, unsigned size
     if (offset < first || offset > end || size > end - offset || is_misaligned_atomic(address, size, verb))
         memory_fail(wave, lane, address, size, verb);
     if (verb == VERB_ATOMIC)
-        return (Window){address, 1, region->bytes + offset};
-    return (Window){region->address + first, end - first - size + 1, region->bytes + first};
+        return (AddressWindow){address, 1, region->bytes + offset};
+    return (AddressWindow){region->address + first, end - first - size + 1, region->bytes + first};
 }
 
-Window lds_window(const Wave *wave, int lane, uint32_t address, unsigned size, Verb verb) {
+AddressWindow lds_window(const Wave *wave, int lane, uint32_t address, unsigned size, Verb verb) {
     const Machine *machine = wave->machine;
     if ((uint64_t)address + size > machine->lds_size)
         wave_fail(wave, lane, "%s at 0x%" PRIx32 " is outside the LDS, which has %" PRIu32 " bytes",
@@ -81,8 +81,8 @@ Window lds_window(const Wave *wave, int lane, uint32_t address, unsigned size, V
         wave_fail(wave, lane, "%s at 0x%" PRIx32 " in the LDS is not aligned to its size", access_of(verb, size).text,
                   address);
     if (verb == VERB_ATOMIC)
-        return (Window){address, 1, machine->lds + address};
-    return (Window){0, machine->lds_size - size + 1, machine->lds};
+        return (AddressWindow){address, 1, machine->lds + address};
+    return (AddressWindow){0, machine->lds_size - size + 1, machine->lds};
 }
 
 // Before gfx9 the high half of FLAT_SCRATCH counts 256 bytes from the start of all scratch.
@@ -120,11 +120,11 @@ void scratch_run(Wave *wave, const Transfer *transfer, uint64_t mask, const Lane
     Transfer by_rows = *transfer;
     by_rows.step = (uint16_t)(4 * wave->lanes);
     unsigned size = by_rows.size;
-    uint8_t *places[LANES];
+    uint8_t *pointers[LANES];
     EACH_LANE (lane, mask) {
         uint32_t offset = offsets->at[lane];
         check_scratch(wave, (int)lane, offset, size, by_rows.verb);
-        places[lane] = scratch_byte(scratch->bytes + first, by_rows.step, lane, offset);
+        pointers[lane] = scratch_byte(scratch->bytes + first, by_rows.step, lane, offset);
         if (offset % 4 + size <= 4 || (offset % 4 == 0 && by_rows.verb != VERB_ATOMIC))
             continue;
         Pieces pieces = {size, SPACE_SCRATCH, {{0}}};
@@ -133,7 +133,7 @@ void scratch_run(Wave *wave, const Transfer *transfer, uint64_t mask, const Lane
         transfer_run_pieces(wave, transfer, (unsigned)lane, &pieces);
         whole &= ~(UINT64_C(1) << lane);
     }
-    transfer_run(wave, &by_rows, SPACE_SCRATCH, whole, places);
+    transfer_run(wave, &by_rows, SPACE_SCRATCH, whole, pointers);
 }
 
 int64_t draft_offset(const Draft *draft) {

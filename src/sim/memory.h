@@ -55,16 +55,16 @@ typedef struct Transfer {
 } Transfer;
 
 // Reads a row's name, but for its first word. False if it is no transfer, or has a word that is not simulated.
-bool transfer_named(const char *row, Transfer *transfer);
+bool transfer_named(const Row *row, Transfer *transfer);
 
 // Sets the sources from one range of registers, in which the value to compare with follows the new one.
 void transfer_take_data(Transfer *transfer, Arg data);
 
-// Does it for each lane of the mask, whose bytes are at `places[lane]`.
-void transfer_run(Wave *wave, const Transfer *transfer, Space space, uint64_t mask, uint8_t *const *places);
+// Does it for each lane of the mask, whose bytes are at `pointers[lane]`.
+void transfer_run(Wave *wave, const Transfer *transfer, Space space, uint64_t mask, uint8_t *const *pointers);
 
 // A transposing load. Each `group` lanes load the rows of a matrix with that many columns, and each gets a column.
-void transfer_transpose(Wave *wave, const Transfer *transfer, Space space, unsigned group, uint8_t *const *places);
+void transfer_transpose(Wave *wave, const Transfer *transfer, Space space, unsigned group, uint8_t *const *pointers);
 
 // One lane's bytes, where they are not all in one run.
 enum { MOST_BYTES = 16 };
@@ -93,24 +93,24 @@ uint64_t atomic_apply(const Wave *wave, const Transfer *transfer, Space space, u
 // ---- Where an address leads. Each of these fails unless all `size` bytes are there and fit the verb.
 
 // The `count` addresses from `start` on at which an access of one size and verb may begin.
-typedef struct Window {
+typedef struct AddressWindow {
     uint64_t start, count;
     uint8_t *bytes;
-} Window;
+} AddressWindow;
 
 // The window around an address. An atomic's has that address alone, as each must be checked for its alignment.
-Window memory_window(const Wave *wave, int lane, uint64_t address, unsigned size, Verb verb);
-Window lds_window(const Wave *wave, int lane, uint32_t address, unsigned size, Verb verb);
+AddressWindow memory_window(const Wave *wave, int lane, uint64_t address, unsigned size, Verb verb);
+AddressWindow lds_window(const Wave *wave, int lane, uint32_t address, unsigned size, Verb verb);
 
 // These two keep in `window`, which starts empty, what one lane has found for the next.
-static inline uint8_t *memory_through(Window *window, const Wave *wave, uint64_t lane, uint64_t address,
+static inline uint8_t *memory_through(AddressWindow *window, const Wave *wave, uint64_t lane, uint64_t address,
                                       const Transfer *transfer) {
     if (address - window->start >= window->count)
         *window = memory_window(wave, (int)lane, address, transfer->size, transfer->verb);
     return window->bytes + (address - window->start);
 }
 
-static inline uint8_t *lds_through(Window *window, const Wave *wave, uint64_t lane, uint32_t address,
+static inline uint8_t *lds_through(AddressWindow *window, const Wave *wave, uint64_t lane, uint32_t address,
                                    const Transfer *transfer) {
     if (address - window->start >= window->count)
         *window = lds_window(wave, (int)lane, address, transfer->size, transfer->verb);
@@ -118,12 +118,12 @@ static inline uint8_t *lds_through(Window *window, const Wave *wave, uint64_t la
 }
 
 static inline uint8_t *memory_at(const Wave *wave, int lane, uint64_t address, unsigned size, Verb verb) {
-    Window window = memory_window(wave, lane, address, size, verb);
+    AddressWindow window = memory_window(wave, lane, address, size, verb);
     return window.bytes + (address - window.start);
 }
 
 static inline uint8_t *lds_at(const Wave *wave, int lane, uint32_t address, unsigned size, Verb verb) {
-    Window window = lds_window(wave, lane, address, size, verb);
+    AddressWindow window = lds_window(wave, lane, address, size, verb);
     return window.bytes + (address - window.start);
 }
 

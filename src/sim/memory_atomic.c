@@ -2,41 +2,41 @@
 #include "sim/memory.h"
 #include "sim/number.h"
 
-typedef struct Real {
+typedef struct FloatFormat {
     uint64_t sign, exponent, quiet; // masks
     unsigned mode_shift;            // where MODE says what becomes of its denormals
-} Real;
+} FloatFormat;
 
-static const Real F16 = {0x8000, 0x7c00, 0x200, MODE_DENORMALS_16_64};
-static const Real BF16 = {0x8000, 0x7f80, 0x40, MODE_DENORMALS_16_64};
-static const Real F32 = {0x80000000, 0x7f800000, 0x400000, MODE_DENORMALS_32};
-static const Real F64 = {UINT64_C(1) << 63, UINT64_C(0x7ff) << 52, UINT64_C(1) << 51, MODE_DENORMALS_16_64};
+static const FloatFormat F16 = {0x8000, 0x7c00, 0x200, MODE_DENORMALS_16_64};
+static const FloatFormat BF16 = {0x8000, 0x7f80, 0x40, MODE_DENORMALS_16_64};
+static const FloatFormat F32 = {0x80000000, 0x7f800000, 0x400000, MODE_DENORMALS_32};
+static const FloatFormat F64 = {UINT64_C(1) << 63, UINT64_C(0x7ff) << 52, UINT64_C(1) << 51, MODE_DENORMALS_16_64};
 
 enum { KEEPS_SOURCES = 1, KEEPS_RESULTS = 2, KEEPS_BOTH = 3 };
 
-static double value_of(const Real *real, uint64_t bits) {
+static double value_of(const FloatFormat *real, uint64_t bits) {
     if (real == &F64)
         return f64_value(bits);
     return (real == &F32 ? f32_value : real == &F16 ? f16_value : bf16_value)((uint32_t)bits);
 }
 
-static uint64_t bits_of(const Real *real, double value) {
+static uint64_t bits_of(const FloatFormat *real, double value) {
     if (real == &F64)
         return f64_bits(value);
     return real == &F32 ? f32_bits((float)value) : real == &F16 ? f16_bits(value) : bf16_bits(value);
 }
 
-static uint64_t flushed(const Real *real, uint64_t bits, bool keeps) {
+static uint64_t flushed(const FloatFormat *real, uint64_t bits, bool keeps) {
     return keeps || bits & real->exponent ? bits : bits & real->sign;
 }
 
-static bool is_nan(const Real *real, uint64_t bits) {
+static bool is_nan(const FloatFormat *real, uint64_t bits) {
     return (bits & ~real->sign) > real->exponent;
 }
 
 // The LDS follows MODE, but for a sum of f64. Memory does so only for a comparison, and not on gfx9; otherwise it
 // flushes f32 alone. From gfx12 on only DS instructions flush at all.
-static unsigned denormals_kept(const Wave *wave, const Real *real, Atomic atomic, Space space) {
+static unsigned denormals_kept(const Wave *wave, const FloatFormat *real, Atomic atomic, Space space) {
     if (wave_has(wave, FEATURE_IEEE_ATOMICS) && wave->op->tally != TALLY_lds)
         return KEEPS_BOTH;
     if (space != SPACE_LDS && (atomic == ATOMIC_ADD || wave_has(wave, FEATURE_ATOMICS_IGNORE_MODE)))
@@ -44,8 +44,8 @@ static unsigned denormals_kept(const Wave *wave, const Real *real, Atomic atomic
     return real == &F64 && atomic == ATOMIC_ADD ? KEEPS_BOTH : wave->mode >> real->mode_shift & KEEPS_BOTH;
 }
 
-static uint64_t real_result(const Wave *wave, const Real *real, Atomic atomic, Space space, uint64_t old, uint64_t data,
-                            uint64_t second) {
+static uint64_t real_result(const Wave *wave, const FloatFormat *real, Atomic atomic, Space space, uint64_t old,
+                            uint64_t data, uint64_t second) {
     unsigned kept = denormals_kept(wave, real, atomic, space);
     double a = value_of(real, flushed(real, old, kept & KEEPS_SOURCES));
     double b = value_of(real, flushed(real, data, kept & KEEPS_SOURCES));
@@ -105,7 +105,7 @@ uint64_t atomic_apply(const Wave *wave, const Transfer *transfer, Space space, u
     if (transfer->element == ELEMENT_FLOAT) {
         result = real_result(wave, transfer->size == 4 ? &F32 : &F64, transfer->atomic, space, old, data, second);
     } else if (transfer->element == ELEMENT_2_F16 || transfer->element == ELEMENT_2_BF16) {
-        const Real *real = transfer->element == ELEMENT_2_F16 ? &F16 : &BF16;
+        const FloatFormat *real = transfer->element == ELEMENT_2_F16 ? &F16 : &BF16;
         for (unsigned at = 0; at < 32; at += 16)
             result |= real_result(wave, real, transfer->atomic, space, old >> at & 0xffff, data >> at & 0xffff, 0)
                       << at;

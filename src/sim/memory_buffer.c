@@ -2,24 +2,24 @@
 #include "sim/memory.h"
 #include "sim/memory_format.h"
 
-typedef struct Buffered {
+typedef struct BufferAccess {
     Transfer transfer;
     Arg resource, soffset;
     Arg index, offset, pointer; // the parts of vaddr: idxen, offen and addr64
     uint32_t immediate;
     bool is_typed; // it has its own format
     uint8_t format;
-} Buffered;
+} BufferAccess;
 
 // What is out of range.
-typedef enum Check {
+typedef enum RangeCheck {
     CHECK_NOTHING,
     CHECK_ALL,
     CHECK_INDEX,  // an index of `records` or more
     CHECK_RECORD, // that, or an offset of `stride` or more
     CHECK_BYTES,  // an offset of `records` or more
     CHECK_LINEAR, // the same for the sum of the offset and the index's part
-} Check;
+} RangeCheck;
 
 // A resource as one instruction sees it.
 typedef struct Resource {
@@ -30,16 +30,16 @@ typedef struct Resource {
     unsigned format, selects;
     bool adds_lane;
     bool is_exact; // a dword is out of range if its last byte is, and not only if its first is
-    Check check;
+    RangeCheck check;
     const uint32_t *pointers[2], *indices, *offsets; // of the lanes
 } Resource;
 
 // From gfx10 on the resource chooses, with OOB_SELECT. Before, it follows from how the buffer is used.
-static Check check_of(const Wave *wave, const Buffered *buffered, const Resource *resource, unsigned select) {
+static RangeCheck check_of(const Wave *wave, const BufferAccess *buffered, const Resource *resource, unsigned select) {
     bool has_index = buffered->index.kind == ARG_VECTOR, is_swizzled = resource->element_bits && resource->stride;
     if (wave_has(wave, FEATURE_OOB_SELECT)) {
-        Check checks[] = {CHECK_RECORD, CHECK_INDEX, resource->records ? CHECK_NOTHING : CHECK_ALL,
-                          is_swizzled ? CHECK_RECORD : CHECK_BYTES};
+        RangeCheck checks[] = {CHECK_RECORD, CHECK_INDEX, resource->records ? CHECK_NOTHING : CHECK_ALL,
+                               is_swizzled ? CHECK_RECORD : CHECK_BYTES};
         return checks[select];
     }
     if (buffered->pointer.kind == ARG_VECTOR || (resource->adds_lane && !has_index))
@@ -51,7 +51,7 @@ static Check check_of(const Wave *wave, const Buffered *buffered, const Resource
     return !resource->stride ? CHECK_BYTES : has_index ? CHECK_RECORD : CHECK_INDEX;
 }
 
-static Resource resource_of(const Wave *wave, const Buffered *buffered) {
+static Resource resource_of(const Wave *wave, const BufferAccess *buffered) {
     static const uint8_t stride_scales[] = {1, 4, 8, 32};
     const uint32_t *words = &wave->sgprs[buffered->resource.index];
     unsigned swizzle = words[1] >> 30, select = words[3] >> 28 & 3;
@@ -108,88 +108,89 @@ static Resource resource_of(const Wave *wave, const Buffered *buffered) {
 }
 
 // A lane's place in the buffer.
-typedef struct Spot {
+typedef struct BufferPosition {
     uint64_t base, index, offset;
-} Spot;
+} BufferPosition;
 
-static inline Spot spot_of(const Resource *resource, uint64_t lane) {
-    return (Spot){resource->base + (resource->pointers[0][lane] | (uint64_t)resource->pointers[1][lane] << 32),
-                  (uint32_t)(resource->indices[lane] + (resource->adds_lane ? lane : 0)),
-                  resource->offsets[lane] + resource->offset};
+static inline BufferPosition position_of(const Resource *resource, uint64_t lane) {
+    return (BufferPosition){resource->base +
+                                (resource->pointers[0][lane] | (uint64_t)resource->pointers[1][lane] << 32),
+                            (uint32_t)(resource->indices[lane] + (resource->adds_lane ? lane : 0)),
+                            resource->offsets[lane] + resource->offset};
 }
 
-// Whether the `size` bytes that start `at` so many past the spot are in range.
-static inline bool is_in_range(const Resource *resource, Spot spot, unsigned at, unsigned size) {
-    uint64_t offset = spot.offset + at + (resource->is_exact ? size - 1 : 0);
+// Whether the `size` bytes that start `at` so many past the position are in range.
+static inline bool is_in_range(const Resource *resource, BufferPosition position, unsigned at, unsigned size) {
+    uint64_t offset = position.offset + at + (resource->is_exact ? size - 1 : 0);
     switch (resource->check) {
     case CHECK_NOTHING: return true;
-    case CHECK_INDEX: return spot.index < resource->records;
-    case CHECK_RECORD: return spot.index < resource->records && offset < resource->stride;
+    case CHECK_INDEX: return position.index < resource->records;
+    case CHECK_RECORD: return position.index < resource->records && offset < resource->stride;
     case CHECK_BYTES: return offset < resource->records;
-    case CHECK_LINEAR: return spot.index * resource->stride + offset < resource->records;
+    case CHECK_LINEAR: return position.index * resource->stride + offset < resource->records;
     default: return false;
     }
 }
 
-static inline uint64_t address_of(const Resource *resource, Spot spot, unsigned at) {
-    uint64_t offset = spot.offset + at, in_element = offset & low_bits(resource->element_bits);
+static inline uint64_t address_of(const Resource *resource, BufferPosition position, unsigned at) {
+    uint64_t offset = position.offset + at, in_element = offset & low_bits(resource->element_bits);
     if (!resource->element_bits)
-        return spot.base + spot.index * resource->stride + offset;
-    uint64_t row = (spot.index >> resource->index_bits) * resource->stride + offset - in_element;
-    uint64_t column = (spot.index & low_bits(resource->index_bits)) << resource->element_bits;
-    return spot.base + (row << resource->index_bits) + column + in_element;
+        return position.base + position.index * resource->stride + offset;
+    uint64_t row = (position.index >> resource->index_bits) * resource->stride + offset - in_element;
+    uint64_t column = (position.index & low_bits(resource->index_bits)) << resource->element_bits;
+    return position.base + (row << resource->index_bits) + column + in_element;
 }
 
 // How many bytes lie together from there on, up to `most`.
-static inline unsigned run_length(const Resource *resource, Spot spot, unsigned at, unsigned most) {
-    uint64_t element = UINT64_C(1) << resource->element_bits, left = element - ((spot.offset + at) & (element - 1));
+static inline unsigned run_length(const Resource *resource, BufferPosition position, unsigned at, unsigned most) {
+    uint64_t element = UINT64_C(1) << resource->element_bits, left = element - ((position.offset + at) & (element - 1));
     return resource->element_bits && left < most ? (unsigned)left : most;
 }
 
 // The range is checked for each `unit` of bytes.
-static void find_pieces(const Wave *wave, const Resource *resource, uint64_t lane, Spot spot, Verb verb, unsigned size,
-                        unsigned unit, Pieces *pieces) {
+static void find_pieces(const Wave *wave, const Resource *resource, uint64_t lane, BufferPosition position, Verb verb,
+                        unsigned size, unsigned unit, Pieces *pieces) {
     pieces->count = 0;
     pieces->space = memory_space(wave->machine, resource->base);
     for (unsigned at = 0, step; at < size; at += step) {
-        step = run_length(resource, spot, at, unit - at % unit);
+        step = run_length(resource, position, at, unit - at % unit);
         uint8_t *bytes = NULL;
-        if (is_in_range(resource, spot, at - at % unit, unit))
-            bytes = memory_at(wave, (int)lane, address_of(resource, spot, at), step, verb);
+        if (is_in_range(resource, position, at - at % unit, unit))
+            bytes = memory_at(wave, (int)lane, address_of(resource, position, at), step, verb);
         pieces->at[pieces->count++] = (struct Piece){bytes, step};
     }
 }
 
 static void access(Wave *wave, const void *detail) {
-    const Buffered *buffered = detail;
+    const BufferAccess *buffered = detail;
     const Transfer *transfer = &buffered->transfer;
     if (!wave_exec(wave))
         return;
     const Resource resource = resource_of(wave, buffered);
     unsigned size = transfer->size, unit = size < 4 || transfer->verb == VERB_ATOMIC ? size : 4;
-    uint8_t *places[LANES];
-    uint64_t placed = 0;
-    Window window = {0};
+    uint8_t *pointers[LANES];
+    uint64_t contiguous = 0;
+    AddressWindow window = {0};
     EACH_LANE (lane, wave_exec(wave)) {
-        Spot spot = spot_of(&resource, lane);
-        if (is_in_range(&resource, spot, size - unit, unit) && run_length(&resource, spot, 0, size) == size) {
-            places[lane] = memory_through(&window, wave, lane, address_of(&resource, spot, 0), transfer);
-            placed |= UINT64_C(1) << lane;
+        BufferPosition position = position_of(&resource, lane);
+        if (is_in_range(&resource, position, size - unit, unit) && run_length(&resource, position, 0, size) == size) {
+            pointers[lane] = memory_through(&window, wave, lane, address_of(&resource, position, 0), transfer);
+            contiguous |= UINT64_C(1) << lane;
         } else {
             Pieces pieces;
-            find_pieces(wave, &resource, lane, spot, transfer->verb, size, unit, &pieces);
+            find_pieces(wave, &resource, lane, position, transfer->verb, size, unit, &pieces);
             transfer_run_pieces(wave, transfer, (unsigned)lane, &pieces);
         }
     }
-    transfer_run(wave, transfer, memory_space(wave->machine, resource.base), placed, places);
+    transfer_run(wave, transfer, memory_space(wave->machine, resource.base), contiguous, pointers);
 }
 
 // ---- With conversion
 
 enum { SELECT_ZERO, SELECT_ONE, SELECT_X = 4, SELECT_IN_ORDER = 07654 };
 
-static void load_element(Wave *wave, const Transfer *transfer, const Format *format, unsigned selects, unsigned lane,
-                         const Pieces *pieces) {
+static void load_element(Wave *wave, const Transfer *transfer, const BufferFormat *format, unsigned selects,
+                         unsigned lane, const Pieces *pieces) {
     uint8_t bytes[MOST_BYTES];
     pieces_read(wave, pieces, bytes);
     for (unsigned i = 0; i < transfer->size / 4U; i++, selects >>= 3) {
@@ -207,7 +208,7 @@ static void load_element(Wave *wave, const Transfer *transfer, const Format *for
     }
 }
 
-static void store_element(Wave *wave, const Transfer *transfer, const Format *format, unsigned lane,
+static void store_element(Wave *wave, const Transfer *transfer, const BufferFormat *format, unsigned lane,
                           const Pieces *pieces) {
     uint8_t bytes[MOST_BYTES] = {0};
     unsigned halves = transfer->traits & TRAIT_D16 ? 2 : 1;
@@ -219,14 +220,15 @@ static void store_element(Wave *wave, const Transfer *transfer, const Format *fo
 }
 
 static void access_formatted(Wave *wave, const void *detail) {
-    const Buffered *buffered = detail;
+    const BufferAccess *buffered = detail;
     if (!wave_exec(wave))
         return;
     Transfer transfer = buffered->transfer;
     Resource resource = resource_of(wave, buffered);
     unsigned code = buffered->is_typed ? buffered->format : resource.format, components = transfer.size / 4U;
 
-    Format format = {.count = 1, .size = 1, .widths = {8}, .number = NUMBER_UINT}; // will do for an unbound resource
+    BufferFormat format = {
+        .count = 1, .size = 1, .widths = {8}, .number = NUMBER_UINT}; // will do for an unbound resource
     if (buffered->is_typed || resource.check != CHECK_ALL)
         format = format_of(wave, code, transfer.verb == VERB_STORE);
     format.is_d16 = transfer.traits & TRAIT_D16;
@@ -243,12 +245,12 @@ static void access_formatted(Wave *wave, const void *detail) {
         wave_fail(wave, NO_LANE, "a store with a dst_sel that is not x, y, z, w is not simulated");
     EACH_LANE (lane, wave_exec(wave)) {
         Pieces pieces;
-        Spot spot = spot_of(&resource, lane);
+        BufferPosition position = position_of(&resource, lane);
         unsigned alignment = format.size < 4 ? format.size : 4;
-        find_pieces(wave, &resource, lane, spot, transfer.verb, format.size, format.size, &pieces);
-        if (pieces.at[0].bytes && address_of(&resource, spot, 0) % alignment)
+        find_pieces(wave, &resource, lane, position, transfer.verb, format.size, format.size, &pieces);
+        if (pieces.at[0].bytes && address_of(&resource, position, 0) % alignment)
             wave_fail(wave, (int)lane, "address 0x%llx is not a multiple of %u, as the format needs",
-                      (unsigned long long)address_of(&resource, spot, 0), alignment);
+                      (unsigned long long)address_of(&resource, position, 0), alignment);
         if (transfer.verb == VERB_LOAD)
             load_element(wave, &transfer, &format, selects, (unsigned)lane, &pieces);
         else
@@ -258,8 +260,7 @@ static void access_formatted(Wave *wave, const void *detail) {
 
 // ---- The family
 
-static bool has(const Target *target, const Form *form) {
-    (void)target;
+static bool has(const Form *form) {
     Transfer transfer;
     return form_is_of(form, "MUBUF MTBUF VBUFFER") && transfer_named(form_row(form), &transfer);
 }
@@ -267,7 +268,7 @@ static bool has(const Target *target, const Form *form) {
 static void prepare(const Draft *draft) {
     if (draft_option(draft, OPT_TFE))
         wave_fail(draft->wave, NO_LANE, "tfe is not simulated");
-    Buffered *buffered = draft_detail(draft, sizeof *buffered);
+    BufferAccess *buffered = draft_detail(draft, sizeof *buffered);
     Transfer *transfer = &buffered->transfer;
     transfer_named(draft->row, transfer);
     transfer_take_data(transfer, draft_field(draft, "vdata"));
@@ -292,7 +293,6 @@ static void prepare(const Draft *draft) {
     if (draft_option(draft, OPT_OFFEN))
         buffered->offset = (Arg){ARG_VECTOR, 1, (uint16_t)(vaddr.index + has_index), 0};
     draft->op->run = transfer->traits & TRAIT_FORMAT ? access_formatted : access;
-    draft->op->tally = TALLY_vmem;
 }
 
-const Family buffer_family = {has, prepare};
+const Family buffer_family = {has, prepare, TALLY_vmem};

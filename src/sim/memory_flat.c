@@ -1,31 +1,31 @@
 // FLAT, GLOBAL and SCRATCH: each lane has an address.
 #include "sim/memory.h"
 
-typedef struct Flat {
+typedef struct FlatAccess {
     Transfer transfer;
     Arg vaddr, saddr;
     uint64_t offset;
-    void (*access)(Wave *wave, const struct Flat *flat);
-} Flat;
+    void (*access)(Wave *wave, const struct FlatAccess *flat);
+} FlatAccess;
 
-static void access_global(Wave *wave, const Flat *flat) {
+static void access_global(Wave *wave, const FlatAccess *flat) {
     const Transfer *transfer = &flat->transfer;
-    uint8_t *places[LANES];
+    uint8_t *pointers[LANES];
     uint64_t exec = wave_exec(wave), base = arg_read(wave, &flat->saddr) + flat->offset;
     uint64_t stride = transfer->traits & TRAIT_BY_LANE ? 4 : 0;
     const uint32_t *low = lanes_of(wave, &flat->vaddr, 0), *high = lanes_of(wave, &flat->vaddr, 1);
-    Window window = {0};
+    AddressWindow window = {0};
     EACH_LANE (lane, exec) {
         uint64_t address = base + (low[lane] | (uint64_t)high[lane] << 32) + stride * lane;
-        places[lane] = memory_through(&window, wave, lane, address, transfer);
+        pointers[lane] = memory_through(&window, wave, lane, address, transfer);
     }
     if (transfer->traits & TRAIT_TRANSPOSE)
-        transfer_transpose(wave, transfer, SPACE_GLOBAL, 8, places);
+        transfer_transpose(wave, transfer, SPACE_GLOBAL, 8, pointers);
     else
-        transfer_run(wave, transfer, SPACE_GLOBAL, exec, places);
+        transfer_run(wave, transfer, SPACE_GLOBAL, exec, pointers);
 }
 
-static void access_scratch(Wave *wave, const Flat *flat) {
+static void access_scratch(Wave *wave, const FlatAccess *flat) {
     Lanes offsets;
     const uint32_t *own = lanes_of(wave, &flat->vaddr, 0);
     uint32_t base = (uint32_t)(arg_read(wave, &flat->saddr) + flat->offset);
@@ -35,12 +35,12 @@ static void access_scratch(Wave *wave, const Flat *flat) {
 }
 
 // The address chooses the memory before the offset is added.
-static void access_flat(Wave *wave, const Flat *flat) {
+static void access_flat(Wave *wave, const FlatAccess *flat) {
     const Transfer *transfer = &flat->transfer;
     const uint32_t *low = lanes_of(wave, &flat->vaddr, 0), *high = lanes_of(wave, &flat->vaddr, 1);
-    uint8_t *places[LANES];
+    uint8_t *pointers[LANES];
     uint64_t exec = wave_exec(wave), in_scratch = 0, in_lds = 0;
-    Window window = {0}, shared = {0};
+    AddressWindow window = {0}, shared = {0};
     Lanes offsets;
     EACH_LANE (lane, exec) {
         uint64_t address = (low[lane] | (uint64_t)high[lane] << 32) + flat->offset;
@@ -48,31 +48,31 @@ static void access_flat(Wave *wave, const Flat *flat) {
             offsets.at[lane] = (uint32_t)address;
             in_scratch |= UINT64_C(1) << lane;
         } else if (high[lane] == SHARED_APERTURE >> 32) {
-            places[lane] = lds_through(&shared, wave, lane, (uint32_t)address, transfer);
+            pointers[lane] = lds_through(&shared, wave, lane, (uint32_t)address, transfer);
             in_lds |= UINT64_C(1) << lane;
         } else {
-            places[lane] = memory_through(&window, wave, lane, address, transfer);
+            pointers[lane] = memory_through(&window, wave, lane, address, transfer);
         }
     }
     scratch_run(wave, transfer, in_scratch, &offsets);
-    transfer_run(wave, transfer, SPACE_LDS, in_lds, places);
-    transfer_run(wave, transfer, SPACE_GLOBAL, exec & ~in_scratch & ~in_lds, places);
+    transfer_run(wave, transfer, SPACE_LDS, in_lds, pointers);
+    transfer_run(wave, transfer, SPACE_GLOBAL, exec & ~in_scratch & ~in_lds, pointers);
 }
 
 static void run(Wave *wave, const void *detail) {
-    const Flat *flat = detail;
+    const FlatAccess *flat = detail;
     flat->access(wave, flat);
 }
 
 // A load may overwrite its own address, so each dword starts from the address as it was.
 static void run_block(Wave *wave, const void *detail) {
-    const Flat *flat = detail;
+    const FlatAccess *flat = detail;
     Lanes *address = &wave->vgprs[flat->vaddr.index], before[2], after[2];
     size_t size = flat->vaddr.kind == ARG_VECTOR ? flat->vaddr.count * sizeof(Lanes) : 0;
     memcpy(before, address, size);
     memcpy(after, address, size);
     EACH_LANE (i, wave_m0(wave)) {
-        Flat one = *flat;
+        FlatAccess one = *flat;
         one.offset += 4 * i;
         one.transfer.data.index += i;
         one.transfer.result.index += i;
@@ -85,16 +85,17 @@ static void run_block(Wave *wave, const void *detail) {
     memcpy(address, after, size);
 }
 
-static bool has(const Target *target, const Form *form) {
+static bool has(const Form *form) {
     Transfer transfer;
-    return form_is_of(form, "FLAT GLOBAL SCRATCH") && transfer_named(form_row(form), &transfer) &&
-           !(transfer.traits & TRAIT_TRANSPOSE && target->wave_size == 64);
+    return form_is_of(form, "FLAT GLOBAL SCRATCH") && transfer_named(form_row(form), &transfer);
 }
 
 static void prepare(const Draft *draft) {
-    Flat *flat = draft_detail(draft, sizeof *flat);
+    FlatAccess *flat = draft_detail(draft, sizeof *flat);
     Transfer *transfer = &flat->transfer;
     transfer_named(draft->row, transfer);
+    if (transfer->traits & TRAIT_TRANSPOSE && draft->wave->lanes == 64)
+        wave_fail(draft->wave, NO_LANE, "%s is not simulated", isa_string(draft->inst->form->name));
     transfer_take_data(transfer, draft_field(draft, "vdata"));
     transfer->result = draft_field(draft, "vdst");
     transfer->traits |= draft_option(draft, OPT_LDS) ? TRAIT_LDS : 0;
@@ -105,7 +106,6 @@ static void prepare(const Draft *draft) {
     const Form *form = draft->inst->form;
     flat->access = form_is_of(form, "GLOBAL") ? access_global : form_is_of(form, "FLAT") ? access_flat : access_scratch;
     draft->op->run = transfer->traits & TRAIT_BLOCK ? run_block : run;
-    draft->op->tally = TALLY_vmem;
 }
 
-const Family flat_family = {has, prepare};
+const Family flat_family = {has, prepare, TALLY_vmem};

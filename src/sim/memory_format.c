@@ -12,7 +12,7 @@ static const char *name_in(const Target *target, Group group, unsigned code, con
 }
 
 // A name such as 2_10_10_10_UNORM gives the widths from the last component to the first.
-Format format_of(const Wave *wave, unsigned code, bool is_store) {
+BufferFormat format_of(const Wave *wave, unsigned code, bool is_store) {
     static const char *const numbers[] = {"UNORM", "SNORM", "USCALED", "SSCALED", "UINT", "SINT", "FLOAT"};
     const Target *target = &wave->machine->target;
     char name[48], *at = name;
@@ -21,7 +21,7 @@ Format format_of(const Wave *wave, unsigned code, bool is_store) {
     else
         snprintf(name, sizeof name, "%s_%s", name_in(target, GROUP_DATA_FORMAT, code & 15, "BUF_DATA_FORMAT_"),
                  name_in(target, GROUP_NUMBER_FORMAT, code >> 4, "BUF_NUM_FORMAT_"));
-    Format format = {0};
+    BufferFormat format = {0};
     unsigned bits = 0;
     for (; *at >= '0' && *at <= '9'; at++, format.count++) {
         memmove(format.widths + 1, format.widths, 3);
@@ -40,30 +40,30 @@ Format format_of(const Wave *wave, unsigned code, bool is_store) {
     return format;
 }
 
-static bool is_integer(const Format *format) {
+static bool is_integer(const BufferFormat *format) {
     return format->number == NUMBER_UINT || format->number == NUMBER_SINT;
 }
 
-static bool is_signed(const Format *format) {
+static bool is_signed(const BufferFormat *format) {
     return format->number == NUMBER_SNORM || format->number == NUMBER_SSCALED || format->number == NUMBER_SINT;
 }
 
-static unsigned first_bit(const Format *format, unsigned component) {
+static unsigned first_bit(const BufferFormat *format, unsigned component) {
     unsigned first = 0;
     for (unsigned i = 0; i < component; i++)
         first += format->widths[i];
     return first;
 }
 
-static uint32_t register_bits(const Format *format, double value) {
+static uint32_t register_bits(const BufferFormat *format, double value) {
     return format->is_d16 ? f16_bits(value) : f32_bits((float)value);
 }
 
-uint32_t format_one(const Format *format) {
+uint32_t format_one(const BufferFormat *format) {
     return is_integer(format) ? 1 : register_bits(format, 1);
 }
 
-uint32_t format_read(const Format *format, const uint8_t *bytes, unsigned component) {
+uint32_t format_read(const BufferFormat *format, const uint8_t *bytes, unsigned component) {
     unsigned first = first_bit(format, component), width = format->widths[component];
     uint32_t bits =
         (uint32_t)(little_read(bytes + first / 8, (first % 8 + width + 7) / 8) >> first % 8 & low_bits(width));
@@ -80,7 +80,7 @@ uint32_t format_read(const Format *format, const uint8_t *bytes, unsigned compon
 }
 
 // A value that the component cannot hold becomes the nearest that it can.
-static uint64_t component_bits(const Format *format, unsigned width, uint32_t value) {
+static uint64_t component_bits(const BufferFormat *format, unsigned width, uint32_t value) {
     unsigned given = format->is_d16 ? 16 : 32;
     double real = format->is_d16 ? f16_value(value) : f32_value(value);
     if (format->number == NUMBER_FLOAT)
@@ -95,7 +95,7 @@ static uint64_t component_bits(const Format *format, unsigned width, uint32_t va
     return (uint64_t)(int64_t)number_min(number_max(real, least), most);
 }
 
-void format_write(const Format *format, uint8_t *bytes, unsigned component, uint32_t value) {
+void format_write(const BufferFormat *format, uint8_t *bytes, unsigned component, uint32_t value) {
     unsigned first = first_bit(format, component), width = format->widths[component];
     uint64_t bits = (component_bits(format, width, value) & low_bits(width)) << first % 8;
     for (uint8_t *at = bytes + first / 8; bits; bits >>= 8)

@@ -15,20 +15,20 @@ typedef enum NumberFormat {
     NUMBER_COUNT
 } NumberFormat;
 
-typedef struct Format {
+typedef struct BufferFormat {
     unsigned count, size; // of components, and of bytes in all
     uint8_t widths[4];    // in bits, from x on
     NumberFormat number;
     bool is_d16; // a value has 16 bits, and not 32
-} Format;
+} BufferFormat;
 
 // By its number in a typed instruction. Fails, with its name, for one that is not simulated.
-Format format_of(const Wave *wave, unsigned code, bool is_store);
+BufferFormat format_of(const Wave *wave, unsigned code, bool is_store);
 
-uint32_t format_read(const Format *format, const uint8_t *bytes, unsigned component);
+uint32_t format_read(const BufferFormat *format, const uint8_t *bytes, unsigned component);
 // The component's bits must be 0 so far.
-void format_write(const Format *format, uint8_t *bytes, unsigned component, uint32_t value);
+void format_write(const BufferFormat *format, uint8_t *bytes, unsigned component, uint32_t value);
 // 1, as an integer or as a float.
-uint32_t format_one(const Format *format);
+uint32_t format_one(const BufferFormat *format);
 
 #endif

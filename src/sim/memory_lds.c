@@ -1,11 +1,11 @@
 // DS: the LDS, and the moves between lanes that go through its crossbar.
 #include "sim/memory.h"
 
-typedef struct Share {
+typedef struct LdsAccess {
     Transfer transfer;
     Arg address;
     uint32_t offsets[2]; // in bytes
-} Share;
+} LdsAccess;
 
 // Before gfx9, M0 limits the address, and low bits that do not suit the size would be ignored.
 static void check_limit_and_alignment(const Wave *wave, int lane, uint32_t address, const Transfer *transfer) {
@@ -20,18 +20,18 @@ static void check_limit_and_alignment(const Wave *wave, int lane, uint32_t addre
                   wave->machine->target.processor->name);
 }
 
-static uint8_t *place(const Wave *wave, const Transfer *transfer, uint64_t lane, uint32_t address) {
+static uint8_t *checked_bytes(const Wave *wave, const Transfer *transfer, uint64_t lane, uint32_t address) {
     uint8_t *bytes = lds_at(wave, (int)lane, address, transfer->size, transfer->verb);
     if (wave_has(wave, FEATURE_LDS_LIMIT_IN_M0))
         check_limit_and_alignment(wave, (int)lane, address, transfer);
     return bytes;
 }
 
-static void place_all(const Wave *wave, const Share *share, uint32_t offset, uint8_t **places) {
+static void find_bytes(const Wave *wave, const LdsAccess *share, uint32_t offset, uint8_t **pointers) {
     const uint32_t *addresses = wave->vgprs[share->address.index].at;
-    Window window = {0};
+    AddressWindow window = {0};
     EACH_LANE (lane, wave_exec(wave))
-        places[lane] = lds_through(&window, wave, lane, addresses[lane] + offset, &share->transfer);
+        pointers[lane] = lds_through(&window, wave, lane, addresses[lane] + offset, &share->transfer);
     if (wave_has(wave, FEATURE_LDS_LIMIT_IN_M0)) {
         EACH_LANE (lane, wave_exec(wave))
             check_limit_and_alignment(wave, (int)lane, addresses[lane] + offset, &share->transfer);
@@ -39,73 +39,73 @@ static void place_all(const Wave *wave, const Share *share, uint32_t offset, uin
 }
 
 static void access_one(Wave *wave, const void *detail) {
-    const Share *share = detail;
-    uint8_t *places[LANES];
-    place_all(wave, share, share->offsets[0], places);
-    transfer_run(wave, &share->transfer, SPACE_LDS, wave_exec(wave), places);
+    const LdsAccess *share = detail;
+    uint8_t *pointers[LANES];
+    find_bytes(wave, share, share->offsets[0], pointers);
+    transfer_run(wave, &share->transfer, SPACE_LDS, wave_exec(wave), pointers);
 }
 
 static void access_transposed(Wave *wave, const void *detail) {
-    const Share *share = detail;
-    uint8_t *places[LANES];
-    place_all(wave, share, share->offsets[0], places);
-    transfer_transpose(wave, &share->transfer, SPACE_LDS, 16, places);
+    const LdsAccess *share = detail;
+    uint8_t *pointers[LANES];
+    find_bytes(wave, share, share->offsets[0], pointers);
+    transfer_transpose(wave, &share->transfer, SPACE_LDS, 16, pointers);
 }
 
 static void access_two(Wave *wave, const void *detail) {
-    const Share *share = detail;
-    uint8_t *places[2][LANES];
-    place_all(wave, share, share->offsets[0], places[0]);
-    place_all(wave, share, share->offsets[1], places[1]);
+    const LdsAccess *share = detail;
+    uint8_t *pointers[2][LANES];
+    find_bytes(wave, share, share->offsets[0], pointers[0]);
+    find_bytes(wave, share, share->offsets[1], pointers[1]);
     Transfer other = share->transfer;
     other.data = other.second;
     other.result.index += other.size / 4;
-    transfer_run(wave, &share->transfer, SPACE_LDS, wave_exec(wave), places[0]);
-    transfer_run(wave, &other, SPACE_LDS, wave_exec(wave), places[1]);
+    transfer_run(wave, &share->transfer, SPACE_LDS, wave_exec(wave), pointers[0]);
+    transfer_run(wave, &other, SPACE_LDS, wave_exec(wave), pointers[1]);
 }
 
 // Both old values are read before either is replaced, and both sources before a result is written.
 static void exchange_two(Wave *wave, const void *detail) {
-    const Share *share = detail;
+    const LdsAccess *share = detail;
     const Transfer *transfer = &share->transfer;
     unsigned size = transfer->size, dwords = size / 4;
-    uint8_t *places[2][LANES];
-    place_all(wave, share, share->offsets[0], places[0]);
-    place_all(wave, share, share->offsets[1], places[1]);
+    uint8_t *pointers[2][LANES];
+    find_bytes(wave, share, share->offsets[0], pointers[0]);
+    find_bytes(wave, share, share->offsets[1], pointers[1]);
     EACH_LANE (lane, wave_exec(wave)) {
-        uint64_t old[2] = {little_read(places[0][lane], size), little_read(places[1][lane], size)};
-        little_write(places[0][lane], size, lane_read(wave, &transfer->data, lane));
-        little_write(places[1][lane], size, lane_read(wave, &transfer->second, lane));
+        uint64_t old[2] = {little_read(pointers[0][lane], size), little_read(pointers[1][lane], size)};
+        little_write(pointers[0][lane], size, lane_read(wave, &transfer->data, lane));
+        little_write(pointers[1][lane], size, lane_read(wave, &transfer->second, lane));
         for (unsigned i = 0; i < 2 * dwords; i++)
             wave->vgprs[transfer->result.index + i].at[lane] = (uint32_t)(old[i / dwords] >> 32 * (i % dwords));
         memory_count(wave, SPACE_LDS, VERB_ATOMIC, UINT64_C(2) * size);
     }
 }
 
-static uint32_t address_in_m0(const Wave *wave, const Share *share) {
+static uint32_t address_in_m0(const Wave *wave, const LdsAccess *share) {
     if (wave_m0(wave) == POISON)
         wave_fail(wave, NO_LANE, "M0 is a part of the address, and was never written");
     return (wave_m0(wave) & 0xffff) + share->offsets[0];
 }
 
 static void access_by_lane(Wave *wave, const void *detail) {
-    const Share *share = detail;
-    uint8_t *places[LANES];
+    const LdsAccess *share = detail;
+    uint8_t *pointers[LANES];
     EACH_LANE (lane, wave_exec(wave))
-        places[lane] = place(wave, &share->transfer, lane, address_in_m0(wave, share) + 4 * (uint32_t)lane);
-    transfer_run(wave, &share->transfer, SPACE_LDS, wave_exec(wave), places);
+        pointers[lane] = checked_bytes(wave, &share->transfer, lane, address_in_m0(wave, share) + 4 * (uint32_t)lane);
+    transfer_run(wave, &share->transfer, SPACE_LDS, wave_exec(wave), pointers);
 }
 
 // The source lies a signed number of dwords on. That is in the offset, or if its top bit is set, above the address.
 static void access_src2(Wave *wave, const void *detail) {
-    const Share *share = detail;
+    const LdsAccess *share = detail;
     const Transfer *transfer = &share->transfer;
     EACH_LANE (lane, wave_exec(wave)) {
         uint32_t given = wave->vgprs[share->address.index].at[lane], offset = share->offsets[0];
         uint32_t address = offset >> 15 ? given & 0x1ffff : given;
         uint32_t source = address + 4 * (uint32_t)sign_extend(offset >> 15 ? given >> 17 : offset, 15);
-        uint64_t data = little_read(place(wave, transfer, lane, source), transfer->size);
-        atomic_apply(wave, transfer, SPACE_LDS, place(wave, transfer, lane, address), data, 0);
+        uint64_t data = little_read(checked_bytes(wave, transfer, lane, source), transfer->size);
+        atomic_apply(wave, transfer, SPACE_LDS, checked_bytes(wave, transfer, lane, address), data, 0);
         memory_count(wave, SPACE_LDS, VERB_LOAD, transfer->size);
         memory_count(wave, SPACE_LDS, transfer->verb, transfer->size);
     }
@@ -113,7 +113,7 @@ static void access_src2(Wave *wave, const void *detail) {
 
 // One atomic for the wave, by the number of its active lanes, each of which gets the old value. The manuals differ on
 // whether M0 counts, but it is where compilers put the address.
-static void count_lanes(Wave *wave, const Share *share, uint32_t step) {
+static void count_lanes(Wave *wave, const LdsAccess *share, uint32_t step) {
     uint64_t exec = wave_exec(wave);
     if (!exec)
         return;
@@ -135,25 +135,25 @@ static void consume(Wave *wave, const void *detail) {
 
 // ---- Between lanes
 
-static void write_active(Wave *wave, const Share *share, const Lanes *values) {
+static void write_active(Wave *wave, const LdsAccess *share, const Lanes *values) {
     EACH_LANE (lane, wave_exec(wave))
         wave->vgprs[share->transfer.result.index].at[lane] = values->at[lane];
 }
 
-static unsigned addressed_lane(const Wave *wave, const Share *share, uint64_t lane) {
+static unsigned addressed_lane(const Wave *wave, const LdsAccess *share, uint64_t lane) {
     unsigned reach = wave_has(wave, FEATURE_HALF_WAVE_PERMUTE) ? 31 : wave->lanes - 1;
     return ((wave->vgprs[share->address.index].at[lane] + share->offsets[0]) / 4 & reach) | ((unsigned)lane & ~reach);
 }
 
 static void permute(Wave *wave, const void *detail) {
-    const Share *share = detail;
+    const LdsAccess *share = detail;
     Lanes values = {{0}};
     EACH_LANE (lane, wave_exec(wave))
         values.at[addressed_lane(wave, share, lane)] = wave->vgprs[share->transfer.data.index].at[lane];
     write_active(wave, share, &values);
 }
 
-static void gather(Wave *wave, const Share *share, uint64_t readable) {
+static void gather(Wave *wave, const LdsAccess *share, uint64_t readable) {
     Lanes values = {{0}};
     EACH_LANE (lane, wave_exec(wave)) {
         unsigned from = addressed_lane(wave, share, lane);
@@ -185,7 +185,7 @@ static unsigned swizzled_lane(const Target *target, unsigned pattern, unsigned l
 }
 
 static void swizzle(Wave *wave, const void *detail) {
-    const Share *share = detail;
+    const LdsAccess *share = detail;
     uint64_t exec = wave_exec(wave);
     Lanes values = {{0}};
     EACH_LANE (lane, exec) {
@@ -197,21 +197,7 @@ static void swizzle(Wave *wave, const void *detail) {
 
 // ---- The family
 
-typedef void Run(Wave *wave, const void *detail);
-
-static const struct {
-    const char *row;
-    Run *run;
-} others[] = {
-    {"ds_append", append},
-    {"ds_consume", consume},
-    {"ds_permute_b32", permute},
-    {"ds_bpermute_b32", backward_permute},
-    {"ds_bpermute_fi_b32", backward_permute_any},
-    {"ds_swizzle_b32", swizzle},
-};
-
-static Run *run_of(const char *row, Transfer *transfer) {
+static Run *run_of(const Row *row, Transfer *transfer) {
     if (transfer_named(row, transfer)) {
         if (transfer->traits & TRAIT_TWO)
             return transfer->verb == VERB_ATOMIC ? exchange_two : access_two;
@@ -221,26 +207,28 @@ static Run *run_of(const char *row, Transfer *transfer) {
             return access_src2;
         return transfer->traits & TRAIT_BY_LANE ? access_by_lane : access_one;
     }
-    for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
-        if (!strcmp(others[i].row, row))
-            return others[i].run;
+    switch (row->operation) {
+    case OPERATION_DS_APPEND: return append;
+    case OPERATION_DS_CONSUME: return consume;
+    case OPERATION_DS_PERMUTE_B32: return permute;
+    case OPERATION_DS_BPERMUTE_B32: return backward_permute;
+    case OPERATION_DS_BPERMUTE_FI_B32: return backward_permute_any;
+    case OPERATION_DS_SWIZZLE_B32: return swizzle;
+    default: return NULL;
     }
-    return NULL;
 }
 
-static bool has(const Target *target, const Form *form) {
-    (void)target;
+static bool has(const Form *form) {
     Transfer transfer;
-    return form_is_of(form, "DS") && run_of(form_row(form), &transfer);
+    return form_shape(form)->format == FORMAT_DS && run_of(form_row(form), &transfer);
 }
 
 static void prepare(const Draft *draft) {
     if (draft_option(draft, OPT_GDS))
         wave_fail(draft->wave, NO_LANE, "the GDS is not simulated");
-    Share *share = draft_detail(draft, sizeof *share);
+    LdsAccess *share = draft_detail(draft, sizeof *share);
     Transfer *transfer = &share->transfer;
     draft->op->run = run_of(draft->row, transfer);
-    draft->op->tally = TALLY_lds;
     bool is_reversed = transfer->traits & TRAIT_COMPARE_FIRST;
     transfer->result = draft_field(draft, "vdst");
     transfer->data = draft_field(draft, is_reversed ? "data1" : "data0");
@@ -254,4 +242,4 @@ static void prepare(const Draft *draft) {
     }
 }
 
-const Family ds_family = {has, prepare};
+const Family ds_family = {has, prepare, TALLY_lds};

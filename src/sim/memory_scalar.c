@@ -1,12 +1,12 @@
 // SMEM and SMRD: one access for the whole wave, whatever EXEC is.
 #include "sim/memory.h"
 
-typedef struct Scalar {
+typedef struct ScalarAccess {
     Transfer transfer;
     Arg base, soffset;
     int64_t offset;
     unsigned scale; // of soffset
-} Scalar;
+} ScalarAccess;
 
 static void move(Wave *wave, const Transfer *transfer, unsigned index, uint8_t *bytes) {
     if (transfer->verb == VERB_ATOMIC) {
@@ -44,7 +44,7 @@ static void load_overhang(Wave *wave, const Transfer *transfer, unsigned index, 
 
 // Each part of the address loses its low bits. A resource limits the offset, for each dword apart.
 static void access(Wave *wave, const void *detail) {
-    const Scalar *scalar = detail;
+    const ScalarAccess *scalar = detail;
     const Transfer *transfer = &scalar->transfer;
     uint64_t aligned = ~(uint64_t)(transfer->size < 4 ? transfer->size - 1 : 3), limit = UINT64_MAX;
     uint64_t base = arg_read(wave, &scalar->base);
@@ -75,41 +75,37 @@ static void read_clock(Wave *wave, const void *detail) {
     uint64_t steps = 0;
     for (unsigned i = 0; i < TALLY_COUNT; i++)
         steps += wave->machine->counts.instructions[i];
-    arg_write(wave, &((const Scalar *)detail)->transfer.result, steps);
+    arg_write(wave, &((const ScalarAccess *)detail)->transfer.result, steps);
 }
 
 static void read_wave_index(Wave *wave, const void *detail) {
-    arg_write(wave, &((const Scalar *)detail)->transfer.result, wave->index);
+    arg_write(wave, &((const ScalarAccess *)detail)->transfer.result, wave->index);
 }
 
-typedef void Run(Wave *wave, const void *detail);
-
-static Run *run_of(const char *row, Transfer *transfer) {
+static Run *run_of(const Row *row, Transfer *transfer) {
     if (transfer_named(row, transfer))
         return access;
-    if (words_have("s_memtime s_memrealtime", row))
+    if (row->operation == OPERATION_MEMTIME)
         return read_clock;
-    return !strcmp(row, "s_get_waveid_in_workgroup") ? read_wave_index : NULL;
+    return row->operation == OPERATION_GET_WAVEID_IN_WORKGROUP ? read_wave_index : NULL;
 }
 
-static bool has(const Target *target, const Form *form) {
-    (void)target;
+static bool has(const Form *form) {
     Transfer transfer;
     return form_is_of(form, "SMEM SMRD SMRD_LITERAL") && run_of(form_row(form), &transfer);
 }
 
 static void prepare(const Draft *draft) {
-    Scalar *scalar = draft_detail(draft, sizeof *scalar);
+    ScalarAccess *scalar = draft_detail(draft, sizeof *scalar);
     Transfer *transfer = &scalar->transfer;
     draft->op->run = run_of(draft->row, transfer);
-    draft->op->tally = TALLY_smem;
     transfer_take_data(transfer, draft_arg(draft, 0));
     if (transfer->verb != VERB_ATOMIC || draft_option(draft, OPT_GLC))
         transfer->result = transfer->data;
     if (draft->op->run != access)
         return;
     scalar->base = draft_arg(draft, 1);
-    scalar->scale = strstr(draft->row, "scratch") ? 64 : 1;
+    scalar->scale = strstr(isa_string(draft->row->name), "scratch") ? 64 : 1;
     scalar->offset = draft_offset(draft);
     if (draft->inst->operand_count < 3)
         return;
@@ -117,7 +113,7 @@ static void prepare(const Draft *draft) {
     if (last->kind == OPERAND_REGISTER)
         scalar->soffset = draft_arg(draft, 2);
     else // SMRD counts dwords
-        scalar->offset = last->integer * (form_is_of(draft->inst->form, "SMEM") ? 1 : 4);
+        scalar->offset = last->integer * (draft->shape->format == FORMAT_SMEM ? 1 : 4);
 }
 
-const Family smem_family = {has, prepare};
+const Family smem_family = {has, prepare, TALLY_smem};

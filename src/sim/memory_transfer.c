@@ -84,9 +84,9 @@ static const struct Meaning *take_word(const char **text) {
     return NULL;
 }
 
-bool transfer_named(const char *row, Transfer *transfer) {
+bool transfer_named(const Row *row, Transfer *transfer) {
     *transfer = (Transfer){.size = 4, .step = 4};
-    for (const char *at = row + strcspn(row, "_"); *at++;) {
+    for (const char *name = isa_string(row->name), *at = name + strcspn(name, "_"); *at++;) {
         const struct Meaning *meaning = take_word(&at);
         if (!meaning)
             return false;
@@ -135,69 +135,69 @@ void transfer_deliver(Wave *wave, const Transfer *transfer, unsigned lane, unsig
     *both = (clears ? 0 : *both & ~(0xffffU << shift)) | (value & 0xffff) << shift;
 }
 
-static void load(Wave *wave, const Transfer *transfer, uint64_t mask, uint8_t *const *places) {
+static void load(Wave *wave, const Transfer *transfer, uint64_t mask, uint8_t *const *pointers) {
     if (transfer->size < 4) {
         EACH_LANE (lane, mask)
-            transfer_deliver(wave, transfer, (unsigned)lane, 0, transfer_extend(transfer, places[lane]));
+            transfer_deliver(wave, transfer, (unsigned)lane, 0, transfer_extend(transfer, pointers[lane]));
         return;
     }
     for (size_t i = 0, at = 0; i < transfer->size / 4; i++, at += transfer->step) {
         uint32_t *result = wave->vgprs[transfer->result.index + i].at;
         if (transfer->traits & TRAIT_LDS) {
             EACH_LANE (lane, mask)
-                transfer_deliver(wave, transfer, (unsigned)lane, (unsigned)i, dword_read(places[lane] + at));
+                transfer_deliver(wave, transfer, (unsigned)lane, (unsigned)i, dword_read(pointers[lane] + at));
         } else {
             EACH_LANE (lane, mask)
-                result[lane] = dword_read(places[lane] + at);
+                result[lane] = dword_read(pointers[lane] + at);
         }
     }
 }
 
 // Where lanes overlap, the highest wins.
-static void store(Wave *wave, const Transfer *transfer, uint64_t mask, uint8_t *const *places) {
+static void store(Wave *wave, const Transfer *transfer, uint64_t mask, uint8_t *const *pointers) {
     const Lanes *data = &wave->vgprs[transfer->data.index];
     size_t size = transfer->size, step = transfer->step;
     if (transfer->traits & TRAIT_LDS) {
         EACH_LANE (lane, mask)
-            memcpy(places[lane], data_in_lds(wave, transfer, (unsigned)lane, 0, VERB_LOAD), 4);
+            memcpy(pointers[lane], data_in_lds(wave, transfer, (unsigned)lane, 0, VERB_LOAD), 4);
     } else if (size < 4) {
         EACH_LANE (lane, mask)
-            little_write(places[lane], transfer->size, data->at[lane] >> (transfer->traits & TRAIT_HIGH ? 16 : 0));
+            little_write(pointers[lane], transfer->size, data->at[lane] >> (transfer->traits & TRAIT_HIGH ? 16 : 0));
     } else {
         EACH_LANE (lane, mask) {
-            uint8_t *bytes = places[lane];
+            uint8_t *bytes = pointers[lane];
             for (size_t i = 0; i < size / 4; i++)
                 dword_write(bytes + step * i, data[i].at[lane]);
         }
     }
 }
 
-static void update(Wave *wave, const Transfer *transfer, Space space, uint64_t mask, uint8_t *const *places) {
+static void update(Wave *wave, const Transfer *transfer, Space space, uint64_t mask, uint8_t *const *pointers) {
     EACH_LANE (lane, mask) {
-        uint64_t old = atomic_apply(wave, transfer, space, places[lane], lane_read(wave, &transfer->data, lane),
+        uint64_t old = atomic_apply(wave, transfer, space, pointers[lane], lane_read(wave, &transfer->data, lane),
                                     lane_read(wave, &transfer->second, lane));
         for (unsigned i = 0; transfer->result.kind == ARG_VECTOR && i < transfer->size / 4U; i++, old >>= 32)
             wave->vgprs[transfer->result.index + i].at[lane] = (uint32_t)old;
     }
 }
 
-static void move(Wave *wave, const Transfer *transfer, Space space, uint64_t mask, uint8_t *const *places) {
+static void move(Wave *wave, const Transfer *transfer, Space space, uint64_t mask, uint8_t *const *pointers) {
     if (transfer->verb == VERB_LOAD)
-        load(wave, transfer, mask, places);
+        load(wave, transfer, mask, pointers);
     else if (transfer->verb == VERB_STORE)
-        store(wave, transfer, mask, places);
+        store(wave, transfer, mask, pointers);
     else
-        update(wave, transfer, space, mask, places);
+        update(wave, transfer, space, mask, pointers);
 }
 
-void transfer_run(Wave *wave, const Transfer *transfer, Space space, uint64_t mask, uint8_t *const *places) {
+void transfer_run(Wave *wave, const Transfer *transfer, Space space, uint64_t mask, uint8_t *const *pointers) {
     if (!mask)
         return;
     memory_count(wave, space, transfer->verb, (uint64_t)__builtin_popcountll(mask) * transfer->size);
-    move(wave, transfer, space, mask, places);
+    move(wave, transfer, space, mask, pointers);
 }
 
-void transfer_transpose(Wave *wave, const Transfer *transfer, Space space, unsigned group, uint8_t *const *places) {
+void transfer_transpose(Wave *wave, const Transfer *transfer, Space space, unsigned group, uint8_t *const *pointers) {
     if (!wave_exec(wave))
         return;
     if (wave_exec(wave) != low_bits(wave->lanes))
@@ -207,7 +207,7 @@ void transfer_transpose(Wave *wave, const Transfer *transfer, Space space, unsig
     EACH_LANE (lane, wave_exec(wave)) {
         uint8_t column[MOST_BYTES] = {0};
         for (size_t row = 0, at = lane % group; row < rows; row++, at += group)
-            memcpy(column + 2 * row, places[lane - lane % group + at / rows] + 2 * (at % rows), 2);
+            memcpy(column + 2 * row, pointers[lane - lane % group + at / rows] + 2 * (at % rows), 2);
         for (size_t i = 0; i < rows / 2; i++)
             wave->vgprs[transfer->result.index + i].at[lane] = dword_read(column + 4 * i);
     }
@@ -234,11 +234,11 @@ void pieces_write(Wave *wave, const Pieces *pieces, const uint8_t *bytes) {
 }
 
 void transfer_run_pieces(Wave *wave, const Transfer *transfer, unsigned lane, const Pieces *pieces) {
-    uint8_t bytes[MOST_BYTES] = {0}, *places[LANES];
-    places[lane] = bytes;
+    uint8_t bytes[MOST_BYTES] = {0}, *pointers[LANES];
+    pointers[lane] = bytes;
     if (transfer->verb != VERB_STORE)
         pieces_read(wave, pieces, bytes);
-    move(wave, transfer, pieces->space, UINT64_C(1) << lane, places);
+    move(wave, transfer, pieces->space, UINT64_C(1) << lane, pointers);
     if (transfer->verb != VERB_LOAD)
         pieces_write(wave, pieces, bytes);
 }

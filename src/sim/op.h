@@ -5,40 +5,42 @@
 #include "isa/field.h"
 #include "sim/machine.h"
 
+typedef void Run(Wave *wave, const void *detail);
+
 typedef struct Op {
-    void (*run)(Wave *wave, const void *detail);
+    Run *run;
     const void *detail;
     uint64_t address;
     uint8_t size;
     uint8_t tally;
 } Op;
 
-// An instruction on its way to be an Op.
+// A decoded instruction, with what is needed to make its Op.
 typedef struct Draft {
     Wave *wave; // the first to reach it, for wave_fail
     const Target *target;
     const Inst *inst;
     const Shape *shape;
-    const char *row; // the instruction's first name, which is the same on all generations
+    const Row *row;
     uint32_t words[INST_MAX_WORDS];
     Op *op;
 } Draft;
 
 // The instructions that one part of the simulator runs.
 typedef struct Family {
-    bool (*has)(const Target *target, const Form *form);
-    // Sets the op's `run`, `detail` and `tally`, or fails for a modifier or an operand that is not simulated.
+    bool (*has)(const Form *form);
+    // Sets the op's `run` and `detail`, or fails for a modifier or an operand that is not simulated.
     void (*prepare)(const Draft *draft);
+    Tally tally; // unless `prepare` sets another
 } Family;
 
 extern const Family control_family, scalar_family, vector_family, lane_family;
 extern const Family matrix_family, smem_family, ds_family, flat_family, buffer_family;
 
-static inline const char *form_row(const Form *form) {
-    return isa_string(isa_rows[form->row].name);
+static inline const Row *form_row(const Form *form) {
+    return &isa_rows[form->row];
 }
 
-// Whether a word is among others that have spaces between them.
 static inline bool words_have(const char *words, const char *word) {
     size_t length = strlen(word);
     for (const char *at = words; (at = strstr(at, word)); at += length) {
@@ -46,20 +48,6 @@ static inline bool words_have(const char *words, const char *word) {
             return true;
     }
     return false;
-}
-
-// A line of a family's table: the rows that one function runs.
-typedef struct Entry {
-    const char *rows;
-    void (*run)(Wave *wave, const void *detail);
-    Tally tally;
-} Entry;
-
-// The table ends with an empty entry. NULL if none has the row.
-static inline const Entry *entry_of(const Entry *table, const char *row) {
-    while (table->rows && !words_have(table->rows, row))
-        table++;
-    return table->rows ? table : NULL;
 }
 
 // Zeroed memory that becomes the op's `detail`.

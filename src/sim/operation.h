@@ -4,26 +4,26 @@
 
 #include "sim/machine.h"
 
-// What a source or a result is to an operation.
-typedef enum Element {
-    ELEMENT_none,
-    ELEMENT_u16,
-    ELEMENT_i16,
-    ELEMENT_u32,
-    ELEMENT_i32,
-    ELEMENT_pair, // two results of 16 bits
-    ELEMENT_bf16,
-    ELEMENT_f16,
-    ELEMENT_f32,
-    ELEMENT_f64, // from here on, each takes two registers
-    ELEMENT_u64,
-    ELEMENT_i64,
+// The type of a source or a result.
+typedef enum ValueType {
+    VALUE_none,
+    VALUE_u16,
+    VALUE_i16,
+    VALUE_u32,
+    VALUE_i32,
+    VALUE_pair, // two results of 16 bits
+    VALUE_bf16,
+    VALUE_f16,
+    VALUE_f32,
+    VALUE_f64, // from here on, each takes two registers
+    VALUE_u64,
+    VALUE_i64,
     // The exact result in 64 bits, from which come the wrapped one, the clamped one, and the carry.
-    ELEMENT_xu16,
-    ELEMENT_xi16,
-    ELEMENT_xu32,
-    ELEMENT_xi32,
-} Element;
+    VALUE_xu16,
+    VALUE_xi16,
+    VALUE_xu32,
+    VALUE_xi32,
+} ValueType;
 
 // What an operation does with denormal numbers.
 typedef enum Denormals { DENORMALS_BY_MODE, DENORMALS_FLUSHED, DENORMALS_KEPT } Denormals;
@@ -39,50 +39,51 @@ typedef struct Controls {
     uint32_t kept_of_sources, kept_of_result;
 } Controls;
 
+// Added to an OperationId, these name a second result of that operation.
+enum {
+    FLAG = 1 << 13,   // the lane mask or SCC that it writes, if that is no carry
+    IF_VCC = 1 << 14, // the result in the lanes that VCC has
+    UPPER = 1 << 15,  // the upper 64 bits of 128
+};
+
 typedef struct Operation {
-    const char *names;
     uint64_t (*one)(uint64_t a, uint64_t b, uint64_t c, uint32_t k);
     // The result may be a source too, as a lane reads only itself.
     void (*all)(Lanes *d, const Lanes *a, const Lanes *b, const Lanes *c, Controls controls);
+    uint16_t id;
     uint8_t result, sources[3];
     uint8_t denormals;
 } Operation;
 
-// Each ends in one without names.
+// Each ends in an empty one.
 extern const Operation integer_operations[], float_operations[];
 
-const Operation *operation_named(const char *name);
+// NULL if it is not simulated.
+const Operation *operation_find(unsigned id);
 
-// The one called STEM:VARIANT, or NULL.
-const Operation *operation_variant(const char *stem, const char *variant);
-
-// The operation of an instruction, or NULL. It has the instruction's whole name, or that without its prefix.
-const Operation *operation_of_row(const char *row, bool *is_reversed);
-
-// For a compare, the operation that relates two values, and the bits of its result for which the compare holds.
-const Operation *operation_of_compare(const char *row, uint32_t *condition);
+// What a RELATE operation returns. A compare's condition is a set of these.
 enum { RELATION_LESS = 1, RELATION_EQUAL = 2, RELATION_GREATER = 4, RELATION_UNORDERED = 8 };
 
 // The bits of MODE whose effect on an operation is not simulated; and the error for those.
 uint32_t operation_unknown_modes(const Operation *operation);
 void operation_check_mode(const Operation *operation, const Wave *wave);
 
-static inline bool element_is_float(Element element) {
-    return element >= ELEMENT_f16 && element <= ELEMENT_f64;
+static inline bool value_is_float(ValueType type) {
+    return type >= VALUE_f16 && type <= VALUE_f64;
 }
 
-// Whether denormals of this element become zeros, as a source or as a result.
-static inline bool operation_flushes(const Operation *operation, Element element, bool is_result, uint32_t mode) {
-    if (!element_is_float(element) || operation->denormals == DENORMALS_KEPT)
+// Whether denormals of this type become zeros, as a source or as a result.
+static inline bool operation_flushes(const Operation *operation, ValueType type, bool is_result, uint32_t mode) {
+    if (!value_is_float(type) || operation->denormals == DENORMALS_KEPT)
         return false;
     return operation->denormals == DENORMALS_FLUSHED ||
-           !(mode >> ((element == ELEMENT_f32 ? MODE_DENORMALS_32 : MODE_DENORMALS_16_64) + is_result) & 1);
+           !(mode >> ((type == VALUE_f32 ? MODE_DENORMALS_32 : MODE_DENORMALS_16_64) + is_result) & 1);
 }
 
-static inline uint64_t element_flushed(Element element, uint64_t bits) {
-    if (element == ELEMENT_f16)
+static inline uint64_t value_flushed(ValueType type, uint64_t bits) {
+    if (type == VALUE_f16)
         return bits & 0x7c00 ? bits : bits & 0x8000;
-    if (element == ELEMENT_f32)
+    if (type == VALUE_f32)
         return bits & 0x7f800000 ? bits : bits & 0x80000000;
     return bits >> 52 & 0x7ff ? bits : bits >> 63 << 63;
 }

@@ -35,8 +35,8 @@ WIDENED static void fill(Lanes *to, uint32_t value, unsigned lanes) {
         to->at[i] = value;
 }
 
-static inline uint64_t value_at(const Lanes *rows, Element element, size_t lane) {
-    return rows[0].at[lane] | (element >= ELEMENT_f64 ? (uint64_t)rows[1].at[lane] << 32 : 0);
+static inline uint64_t value_at(const Lanes *rows, ValueType type, size_t lane) {
+    return rows[0].at[lane] | (type >= VALUE_f64 ? (uint64_t)rows[1].at[lane] << 32 : 0);
 }
 
 static inline void put_value(Lanes *rows, size_t lane, uint64_t value) {
@@ -44,15 +44,15 @@ static inline void put_value(Lanes *rows, size_t lane, uint64_t value) {
     rows[1].at[lane] = (uint32_t)(value >> 32);
 }
 
-static const Lanes *flush(Values *room, const Lanes *from, Element element, unsigned lanes) {
+static const Lanes *flush(Values *room, const Lanes *from, ValueType type, unsigned lanes) {
     FOR_LANES (i, lanes)
-        put_value(room->rows, i, element_flushed(element, value_at(from, element, i)));
+        put_value(room->rows, i, value_flushed(type, value_at(from, type, i)));
     return room->rows;
 }
 
 // ---- Sources
 
-static inline uint32_t shaped(const Source *source, uint32_t bits) {
+static inline uint32_t shaped(const VectorSource *source, uint32_t bits) {
     uint32_t part = bits >> source->shift;
     if (source->is_pair)
         return (part & 0xffff) | bits >> source->high_shift << 16;
@@ -63,7 +63,8 @@ static inline uint32_t shaped(const Source *source, uint32_t bits) {
     return source->is_signed ? (uint32_t)sign_extend(part, source->width) : part & (uint32_t)low_bits(source->width);
 }
 
-static const Lanes *fetch_uniform(const Wave *wave, const Source *source, Element element, bool flushes, Values *room) {
+static const Lanes *fetch_uniform(const Wave *wave, const VectorSource *source, ValueType type, bool flushes,
+                                  Values *room) {
     uint64_t bits = arg_read(wave, &source->arg);
     if (source->is_lane) {
         FOR_LANES (i, wave->lanes)
@@ -73,10 +74,10 @@ static const Lanes *fetch_uniform(const Wave *wave, const Source *source, Elemen
         FOR_LANES (i, wave->lanes)
             room->rows->at[i] &= 1;
     } else {
-        int top = element >= ELEMENT_f64 ? 32 : 0;
+        int top = type >= VALUE_f64 ? 32 : 0;
         bits = top ? bits : shaped(source, (uint32_t)bits);
         bits = (bits & ~((uint64_t)source->clear << top)) ^ (uint64_t)source->flip << top;
-        bits = flushes ? element_flushed(element, bits) : bits;
+        bits = flushes ? value_flushed(type, bits) : bits;
         for (int row = 0; row <= top / 32; row++)
             fill(&room->rows[row], (uint32_t)(bits >> 32 * row), wave->lanes);
     }
@@ -99,13 +100,13 @@ static void permute(const Wave *wave, const Dpp *dpp, const Arg *arg, Values *ro
 // `room` is two Values.
 static const Lanes *fetch(const Wave *wave, const Vector *vector, const Track *track, int which, Values *room,
                           uint64_t *exec) {
-    const Source *source = &track->sources[which];
-    Element element = track->operation->sources[which];
-    bool flushes = element != ELEMENT_f32 && operation_flushes(track->operation, element, false, wave->mode);
+    const VectorSource *source = &track->sources[which];
+    ValueType type = track->operation->sources[which];
+    bool flushes = type != VALUE_f32 && operation_flushes(track->operation, type, false, wave->mode);
     if (source->arg.kind != ARG_VECTOR)
-        return fetch_uniform(wave, source, element, flushes, room);
+        return fetch_uniform(wave, source, type, flushes, room);
     const Lanes *from = &wave->vgprs[source->arg.index];
-    unsigned lanes = wave->lanes, top = element >= ELEMENT_f64;
+    unsigned lanes = wave->lanes, top = type >= VALUE_f64;
     if (source->is_permuted) {
         permute(wave, vector->dpp, &source->arg, room, exec);
         from = room->rows;
@@ -123,17 +124,17 @@ static const Lanes *fetch(const Wave *wave, const Vector *vector, const Track *t
             room->rows[top].at[i] = (room->rows[top].at[i] & keep) ^ flip;
         from = room->rows;
     }
-    return flushes ? flush(room + 1, from, element, lanes) : from;
+    return flushes ? flush(room + 1, from, type, lanes) : from;
 }
 
 // ---- Results
 
-static void saturate(Lanes *rows, Element element, unsigned lanes) {
-    unsigned width = element <= ELEMENT_xi16 ? 16 : 32;
-    bool is_signed = element == ELEMENT_xi16 || element == ELEMENT_xi32;
+static void saturate(Lanes *rows, ValueType type, unsigned lanes) {
+    unsigned width = type <= VALUE_xi16 ? 16 : 32;
+    bool is_signed = type == VALUE_xi16 || type == VALUE_xi32;
     int64_t most = (int64_t)low_bits(width - is_signed), least = is_signed ? -most - 1 : 0;
     FOR_LANES (i, lanes) {
-        int64_t value = (int64_t)value_at(rows, element, i);
+        int64_t value = (int64_t)value_at(rows, type, i);
         rows->at[i] = (uint32_t)(value < least ? least : value > most ? most : value);
     }
 }
@@ -141,23 +142,19 @@ static void saturate(Lanes *rows, Element element, unsigned lanes) {
 // Before gfx12, omod does nothing in IEEE mode, or where denormal results are kept.
 static void modify_floats(const Wave *wave, const Vector *vector, const Operation *operation, Lanes *rows) {
     static const double factors[] = {1, 2, 4, 0.5};
-    Element element = operation->result;
+    ValueType type = operation->result;
     bool has_modes = wave_has(wave, FEATURE_IEEE_MODE);
-    bool scales =
-        vector->omod &&
-        (!has_modes || (!(wave->mode & MODE_IEEE) && operation_flushes(operation, element, true, wave->mode)));
+    bool scales = vector->omod &&
+                  (!has_modes || (!(wave->mode & MODE_IEEE) && operation_flushes(operation, type, true, wave->mode)));
     bool zeroes_nan = !has_modes || wave->mode & MODE_DX10_CLAMP;
     FOR_LANES (i, wave->lanes) {
-        uint64_t bits = value_at(rows, element, i);
-        double value =
-            element == ELEMENT_f64 ? f64_value(bits) : (element == ELEMENT_f32 ? f32_value : f16_value)(bits);
+        uint64_t bits = value_at(rows, type, i);
+        double value = type == VALUE_f64 ? f64_value(bits) : (type == VALUE_f32 ? f32_value : f16_value)(bits);
         value = scales ? value * factors[vector->omod] + 0 : value;
         if (vector->clamps && (zeroes_nan || !isnan(value)))
             value = value > 1 ? 1 : value > 0 ? value : 0;
-        bits = element == ELEMENT_f64   ? f64_bits(value)
-               : element == ELEMENT_f32 ? f32_bits((float)value)
-                                        : f16_bits(value);
-        put_value(rows, i, scales ? element_flushed(element, bits) : bits);
+        bits = type == VALUE_f64 ? f64_bits(value) : type == VALUE_f32 ? f32_bits((float)value) : f16_bits(value);
+        put_value(rows, i, scales ? value_flushed(type, bits) : bits);
     }
 }
 
@@ -174,7 +171,7 @@ WIDENED static void blend(Lanes *restrict to, const Lanes *restrict from, uint64
         to->at[i] ^= (to->at[i] ^ from->at[i]) & taken.at[i] & bits;
 }
 
-static void write_back(Wave *wave, const Result *result, Lanes *rows, uint64_t exec) {
+static void write_back(Wave *wave, const VectorResult *result, Lanes *rows, uint64_t exec) {
     uint32_t written = UINT32_MAX;
     if (result->width) {
         unsigned unused = 32 - result->width, shift = result->shift;
@@ -192,12 +189,12 @@ static void write_back(Wave *wave, const Result *result, Lanes *rows, uint64_t e
         blend(&wave->vgprs[result->arg.index + row], &rows[row], exec, written, wave->lanes);
 }
 
-// ---- The whole
+// ---- The instruction
 
 static inline Controls controls_of(const Wave *wave, const Vector *vector, const Operation *operation) {
     return (Controls){vector->k | (wave->mode & K_SATURATES), wave->lanes,
-                      operation_flushes(operation, ELEMENT_f32, false, wave->mode) ? SIGN : UINT32_MAX,
-                      operation_flushes(operation, ELEMENT_f32, true, wave->mode) ? SIGN : UINT32_MAX};
+                      operation_flushes(operation, VALUE_f32, false, wave->mode) ? SIGN : UINT32_MAX,
+                      operation_flushes(operation, VALUE_f32, true, wave->mode) ? SIGN : UINT32_MAX};
 }
 
 // Returns where the result is, in the two Values of `room`.
@@ -208,7 +205,7 @@ static Lanes *compute(const Wave *wave, const Vector *vector, const Track *track
     const Lanes *in[3] = {wave->vgprs, wave->vgprs, wave->vgprs};
     unsigned lanes = wave->lanes;
     for (int i = 0; i < 3 && operation->sources[i]; i++) {
-        const Source *source = &track->sources[i];
+        const VectorSource *source = &track->sources[i];
         in[i] = source->is_plain ? &wave->vgprs[source->arg.index] : fetch(wave, vector, track, i, fetched[i], exec);
     }
     Controls controls = controls_of(wave, vector, operation);
@@ -228,14 +225,14 @@ static Lanes *compute(const Wave *wave, const Vector *vector, const Track *track
         *mask = gather(vector->flag ? spare : &rows[1], UINT32_MAX, lanes);
     }
 
-    Element element = operation->result;
-    if (vector->clamps && element >= ELEMENT_xu16)
-        saturate(rows, element, lanes);
-    else if ((vector->clamps || vector->omod) && element_is_float(element))
+    ValueType type = operation->result;
+    if (vector->clamps && type >= VALUE_xu16)
+        saturate(rows, type, lanes);
+    else if ((vector->clamps || vector->omod) && value_is_float(type))
         modify_floats(wave, vector, operation, rows);
-    if (element == ELEMENT_f32 || !operation_flushes(operation, element, true, wave->mode))
+    if (type == VALUE_f32 || !operation_flushes(operation, type, true, wave->mode))
         return rows;
-    flush(&room[1], rows, element, lanes);
+    flush(&room[1], rows, type, lanes);
     return spare;
 }
 
@@ -267,7 +264,7 @@ static void run_indexed(Wave *wave, Vector vector) {
     uint32_t offsets[] = {offset, vector.splits_m0 ? m0 >> 16 & 0x3ff : offset};
     for (unsigned which = 0; which < vector.track_count; which++) {
         Track *track = &vector.tracks[which];
-        for (Source *source = track->sources; source < track->sources + 3; source++) {
+        for (VectorSource *source = track->sources; source < track->sources + 3; source++) {
             if (operands & source->indexed_by)
                 vector_move_by(wave, &source->arg, offsets[source->indexed_by == INDEXED_RESULT]);
         }

@@ -27,7 +27,7 @@ static const Family *family_of(const Target *target, const Form *form) {
     if (!target_has(target, FEATURE_FLAT) || target_has(target, FEATURE_VGPR_BANKS))
         return NULL;
     for (size_t i = 0; i < sizeof families / sizeof(Family *); i++) {
-        if (families[i]->has(target, form))
+        if (families[i]->has(form))
             return families[i];
     }
     return NULL;
@@ -51,7 +51,7 @@ static bool decode_write_back(const Target *target, const uint8_t *bytes, size_t
         return false;
     memcpy(plain, bytes, sizeof plain);
     plain[1] &= 0x3f;
-    return isa_decode(target, plain, sizeof plain, inst) && !strcmp(form_row(inst->form), "buffer_wbl2");
+    return isa_decode(target, plain, sizeof plain, inst) && form_row(inst->form)->operation == OPERATION_BUFFER_WBL2;
 }
 
 static Op *decode(Wave *wave, uint64_t offset) {
@@ -62,13 +62,14 @@ static Op *decode(Wave *wave, uint64_t offset) {
     size_t size = machine->code->size - offset;
     if (!isa_decode(&machine->target, bytes, size, &inst) && !decode_write_back(&machine->target, bytes, size, &inst))
         wave_fail(wave, NO_LANE, "these bytes are no instruction of %s", machine->target.processor->name);
-    Op *op = arena_allocate(&machine->arena, sizeof *op);
-    *op = (Op){.address = wave->pc, .size = inst.size};
-    Draft draft = {wave, &machine->target, &inst, form_shape(inst.form), form_row(inst.form), {0}, op};
-    inst_words(&inst, draft.words);
     if (inst.y_mnemonic)
         family_or_fail(wave, inst.y_form);
-    family_or_fail(wave, inst.form)->prepare(&draft);
+    const Family *family = family_or_fail(wave, inst.form);
+    Op *op = arena_allocate(&machine->arena, sizeof *op);
+    *op = (Op){.address = wave->pc, .size = inst.size, .tally = family->tally};
+    Draft draft = {wave, &machine->target, &inst, form_shape(inst.form), form_row(inst.form), {0}, op};
+    inst_words(&inst, draft.words);
+    family->prepare(&draft);
     return op;
 }
 

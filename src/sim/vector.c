@@ -5,25 +5,11 @@
 
 enum { SDWA_WORD_0 = 4, SDWA_DWORD = 6, HIGH = 16 };
 
-#define MIXED "v_mad_mix_f32 v_mad_mixlo_f16 v_mad_mixhi_f16 v_fma_mix_f32 v_fma_mixlo_f16 v_fma_mixhi_f16"
-
-static bool has_prefix(const char *row, const char *prefix) {
-    return !strncmp(row, prefix, strlen(prefix));
-}
-
-static bool is_packed(const char *row) {
-    return has_prefix(row, "v_pk_");
-}
-
-static bool has(const Target *target, const Form *form) {
-    (void)target;
-    uint32_t condition;
-    bool is_reversed;
-    const char *row = form_row(form);
-    if (row[0] != 'v' || (is_packed(row) && shape_option(form_shape(form), OPT_SRC0_SEL)))
+static bool has(const Form *form) {
+    const Row *row = form_row(form);
+    if (row->variations & VARIATION_PACKED && shape_option(form_shape(form), OPT_SRC0_SEL))
         return false;
-    const Operation *operation = operation_of_compare(row, &condition);
-    operation = operation ? operation : operation_of_row(row, &is_reversed);
+    const Operation *operation = operation_find(row->operation);
     return operation && operation->all;
 }
 
@@ -32,21 +18,21 @@ static unsigned type_bits(const Slot *slot) {
 }
 
 // The sources in the order in which modifiers count them, with where each came from.
-typedef struct Layout {
+typedef struct TrackBuilder {
     const Draft *draft;
     Track *track;
     const Slot *slots[3];
     unsigned count;
-} Layout;
+} TrackBuilder;
 
-static void add_source(Layout *layout, unsigned position) {
-    const Slot *slot = &shape_slots(layout->draft->shape)[position];
-    unsigned flags = layout->draft->inst->operands[position].flags;
+static void add_source(TrackBuilder *builder, unsigned position) {
+    const Slot *slot = &shape_slots(builder->draft->shape)[position];
+    unsigned flags = builder->draft->inst->operands[position].flags;
     uint32_t sign = type_bits(slot) == 16 ? 0x8000 : 0x80000000;
-    uint8_t indexed_by = slot->role == ROLE_UPDATE && !position ? INDEXED_RESULT : INDEXED_SOURCE << layout->count;
-    layout->slots[layout->count] = slot;
-    layout->track->sources[layout->count++] = (Source){
-        .arg = draft_arg(layout->draft, position),
+    uint8_t indexed_by = slot->role == ROLE_UPDATE && !position ? INDEXED_RESULT : INDEXED_SOURCE << builder->count;
+    builder->slots[builder->count] = slot;
+    builder->track->sources[builder->count++] = (VectorSource){
+        .arg = draft_arg(builder->draft, position),
         .is_mask = slot->sizing == SIZING_WAVE,
         .shift = flags & OPERAND_HIGH ? HIGH : 0,
         .is_signed = flags & OPERAND_SEXT,
@@ -57,10 +43,10 @@ static void add_source(Layout *layout, unsigned position) {
 }
 
 // A 16-bit result clears the high half on gfx8, and on gfx9 unless the instruction has op_sel.
-static void set_result(Layout *layout, unsigned position) {
-    const Draft *draft = layout->draft;
-    Result *result = &layout->track->result;
-    *result = (Result){.arg = draft_arg(draft, position)};
+static void set_result(TrackBuilder *builder, unsigned position) {
+    const Draft *draft = builder->draft;
+    VectorResult *result = &builder->track->result;
+    *result = (VectorResult){.arg = draft_arg(draft, position)};
     if (type_bits(&shape_slots(draft->shape)[position]) != 16)
         return;
     result->width = 16;
@@ -70,36 +56,36 @@ static void set_result(Layout *layout, unsigned position) {
 }
 
 // The sources are those that are named, then a result that is read too, then an implicit VCC.
-static void place_operands(Layout *layout, Vector *vector) {
-    const Draft *draft = layout->draft;
+static void set_operands(TrackBuilder *builder, Vector *vector) {
+    const Draft *draft = builder->draft;
     const Slot *slots = shape_slots(draft->shape);
     unsigned named = draft->shape->operand_count;
     for (unsigned i = 0; i < named; i++) {
         if (slots[i].role == ROLE_READ || (i && slots[i].role == ROLE_UPDATE))
-            add_source(layout, i);
+            add_source(builder, i);
         else if (slots[i].sizing == SIZING_WAVE)
             vector->mask = draft_arg(draft, i);
         else
-            set_result(layout, i);
+            set_result(builder, i);
     }
-    if (slots[0].role == ROLE_UPDATE && layout->count < 3)
-        add_source(layout, 0);
+    if (slots[0].role == ROLE_UPDATE && builder->count < 3)
+        add_source(builder, 0);
     for (const Slot *slot = slots + named; slot < slots + named + draft->shape->implicit_count; slot++) {
         vector->writes_exec |=
             slot->role & ROLE_WRITE && slot->special >= SPECIAL_EXEC && slot->special <= SPECIAL_EXEC_HI;
-        if (slot->special <= SPECIAL_VCC_HI && layout->count < 3)
-            layout->track->sources[2] = (Source){.arg = {ARG_SCALAR, 2, CODE_VCC, 0}, .is_mask = true};
+        if (slot->special <= SPECIAL_VCC_HI && builder->count < 3)
+            builder->track->sources[2] = (VectorSource){.arg = {ARG_SCALAR, 2, CODE_VCC, 0}, .is_mask = true};
     }
-    if (words_have("v_mbcnt_lo_u32_b32 v_mbcnt_hi_u32_b32", draft->row))
-        layout->track->sources[2].is_lane = true;
+    if (draft->row->operation == OPERATION_MBCNT_LO_U32_B32 || draft->row->operation == OPERATION_MBCNT_HI_U32_B32)
+        builder->track->sources[2].is_lane = true;
 }
 
 // ---- What picks parts of registers
 
-static void apply_sdwa(const Layout *layout) {
-    const Draft *draft = layout->draft;
+static void apply_sdwa(const TrackBuilder *builder) {
+    const Draft *draft = builder->draft;
     const OptionId options[] = {OPT_SRC0_SEL, OPT_SRC1_SEL, OPT_DST_SEL};
-    Result *result = &layout->track->result;
+    VectorResult *result = &builder->track->result;
     for (int i = 0; i < 3; i++) {
         uint32_t part = draft_option(draft, options[i]);
         uint8_t width = part < SDWA_WORD_0 ? 8 : 16, shift = (uint8_t)(part % SDWA_WORD_0 * width);
@@ -108,35 +94,35 @@ static void apply_sdwa(const Layout *layout) {
         if (!shape_option(draft->shape, options[i]) || part == SDWA_DWORD)
             continue;
         if (i == 2) {
-            *result = (Result){result->arg, shift, width, (uint8_t)draft_option(draft, OPT_DST_UNUSED)};
+            *result = (VectorResult){result->arg, shift, width, (uint8_t)draft_option(draft, OPT_DST_UNUSED)};
         } else {
-            layout->track->sources[i].width = width;
-            layout->track->sources[i].shift = shift;
+            builder->track->sources[i].width = width;
+            builder->track->sources[i].shift = shift;
         }
     }
 }
 
 // VOP3 has a bit for each source, and the last for the result.
-static void apply_op_sel(const Layout *layout) {
-    const Draft *draft = layout->draft;
+static void apply_op_sel(const TrackBuilder *builder) {
+    const Draft *draft = builder->draft;
     unsigned bits = draft->words[0] >> 11 & 15;
-    for (unsigned i = 0; i < layout->count; i++) {
-        if (bits >> (layout->slots[i]->role == ROLE_UPDATE ? 3 : i) & 1) {
-            if (type_bits(layout->slots[i]) != 16)
+    for (unsigned i = 0; i < builder->count; i++) {
+        if (bits >> (builder->slots[i]->role == ROLE_UPDATE ? 3 : i) & 1) {
+            if (type_bits(builder->slots[i]) != 16)
                 wave_fail(draft->wave, NO_LANE, "op_sel is not simulated for a source of 32 bits");
-            layout->track->sources[i].shift = HIGH;
+            builder->track->sources[i].shift = HIGH;
         }
     }
-    if (bits & 8 && layout->track->result.width)
-        layout->track->result.shift = HIGH;
+    if (bits & 8 && builder->track->result.width)
+        builder->track->result.shift = HIGH;
 }
 
 // op_sel_hi says which sources are f16.
-static void apply_mixing(const Layout *layout) {
-    const Draft *draft = layout->draft;
-    for (unsigned i = 0; i < layout->count; i++) {
-        Source *source = &layout->track->sources[i];
-        unsigned constant = slot_code(draft->words, layout->slots[i]) - CODE_FIRST_FLOAT;
+static void apply_mixing(const TrackBuilder *builder) {
+    const Draft *draft = builder->draft;
+    for (unsigned i = 0; i < builder->count; i++) {
+        VectorSource *source = &builder->track->sources[i];
+        unsigned constant = slot_code(draft->words, builder->slots[i]) - CODE_FIRST_FLOAT;
         source->widens = draft_option(draft, OPT_OP_SEL_HI) >> i & 1;
         source->shift = source->widens && draft_option(draft, OPT_OP_SEL) >> i & 1 ? HIGH : 0;
         source->clear <<= 16;
@@ -144,10 +130,9 @@ static void apply_mixing(const Layout *layout) {
         if (!source->widens && constant < isa_floats_count)
             source->arg.bits = isa_floats[constant].bits[FLOATS_F32];
     }
-    Result *result = &layout->track->result;
-    if (layout->track->operation->result == ELEMENT_f16)
-        *result =
-            (Result){result->arg, words_have("v_mad_mixhi_f16 v_fma_mixhi_f16", draft->row) ? HIGH : 0, 16, REST_KEPT};
+    VectorResult *result = &builder->track->result;
+    if (builder->track->operation->result == VALUE_f16)
+        *result = (VectorResult){result->arg, draft->row->variations & VARIATION_HIGH_RESULT ? HIGH : 0, 16, REST_KEPT};
 }
 
 // Bit i says whether half `half` of the work takes the high half of source i.
@@ -157,23 +142,24 @@ static uint32_t picks(const Draft *draft, unsigned half) {
     return draft_option(draft, half ? OPT_OP_SEL_HI : OPT_OP_SEL);
 }
 
-static void apply_dot(const Layout *layout, Vector *vector) {
-    const Draft *draft = layout->draft;
+static void apply_dot(const TrackBuilder *builder, Vector *vector) {
+    const Draft *draft = builder->draft;
     uint32_t low = draft_option(draft, OPT_NEG_LO), high = draft_option(draft, OPT_NEG_HI);
-    bool is_float = element_is_float(layout->track->operation->result);
+    bool is_float = value_is_float(builder->track->operation->result);
+    bool has_pairs = draft->row->variations & VARIATION_PAIRS;
     vector->k |= low;
-    for (unsigned i = 0; i < 2 && (is_float || words_have("v_dot2_i32_i16 v_dot2_u32_u16", draft->row)); i++) {
-        Source *source = &layout->track->sources[i];
+    for (unsigned i = 0; i < 2 && (is_float || has_pairs); i++) {
+        VectorSource *source = &builder->track->sources[i];
         source->is_pair = true;
         source->shift = picks(draft, 0) >> i & 1 ? HIGH : 0;
         source->high_shift = picks(draft, 1) >> i & 1 ? HIGH : 0;
         source->flip = (low >> i & 1) << 15 | (high >> i & 1) << 31;
     }
     if (is_float)
-        layout->track->sources[2].flip = (low >> 2 & 1) << 31;
+        builder->track->sources[2].flip = (low >> 2 & 1) << 31;
     // With 8-bit floats, neg_hi is the sum's abs.
-    if (is_float && has_prefix(draft->row, "v_dot4_"))
-        layout->track->sources[2].clear = (high >> 2 & 1) << 31;
+    if (is_float && !has_pairs)
+        builder->track->sources[2].clear = (high >> 2 & 1) << 31;
 }
 
 static void take_word(Arg *arg, bool high) {
@@ -182,17 +168,17 @@ static void take_word(Arg *arg, bool high) {
     arg->bits = (uint32_t)(arg->bits >> (high ? 32 : 0));
 }
 
-static void split_packed(const Layout *layout, Vector *vector) {
-    const Draft *draft = layout->draft;
-    bool is_wide = layout->track->result.arg.count == 2;
+static void split_packed(const TrackBuilder *builder, Vector *vector) {
+    const Draft *draft = builder->draft;
+    bool is_wide = builder->track->result.arg.count == 2;
     vector->tracks[1] = vector->tracks[0];
     vector->track_count = 2;
     for (unsigned half = 0; half < 2; half++) {
         Track *track = &vector->tracks[half];
         // v_pk_mov_b32 fills each half from one source, and op_sel picks for both.
         bool is_move = !track->operation->sources[1];
-        for (unsigned i = 0; i < layout->count; i++) {
-            Source *source = &track->sources[i];
+        for (unsigned i = 0; i < builder->count; i++) {
+            VectorSource *source = &track->sources[i];
             bool high = picks(draft, is_move ? 0 : half) >> i & 1;
             if (is_wide)
                 take_word(&source->arg, high);
@@ -203,74 +189,61 @@ static void split_packed(const Layout *layout, Vector *vector) {
         if (is_wide)
             take_word(&track->result.arg, half);
         else
-            track->result = (Result){track->result.arg, (uint8_t)(half * HIGH), 16, REST_KEPT};
+            track->result = (VectorResult){track->result.arg, (uint8_t)(half * HIGH), 16, REST_KEPT};
     }
 }
 
 // Four sums are two tracks of 64 bits.
-static void split_wide(const Draft *draft, Vector *vector) {
+static void split_wide(Vector *vector) {
     Track *low = vector->tracks, *high = &vector->tracks[vector->track_count++];
     low->result.arg.count = low->sources[2].arg.count = 2;
     *high = *low;
-    high->operation = operation_variant(draft->row + strlen("v_"), "high");
+    high->operation = operation_find(low->operation->id | UPPER);
     high->result.arg.index += 2;
     high->sources[2].arg.index += 2;
 }
 
-// ---- The whole
-
-static void choose_operation(const Draft *draft, Vector *vector, Track *track, bool *is_reversed) {
-    const char *row = draft->row;
-    const Slot *slots = shape_slots(draft->shape);
-    track->operation = operation_of_compare(row, &vector->condition);
-    vector->is_compare = track->operation;
-    if (vector->is_compare)
-        return;
-    track->operation = operation_of_row(row, is_reversed);
-    // With a carry, what gfx6 called v_add_i32 and v_sub_i32 is unsigned.
-    if (track->operation->result == ELEMENT_xi32 && slots[1].sizing == SIZING_WAVE)
-        track->operation = operation_named(strcmp(row, "v_add_i32") ? "sub_u32" : "add_u32");
-    vector->flag = slots[1].sizing == SIZING_WAVE ? operation_variant(row + strlen("v_"), "flag") : NULL;
-    vector->if_vcc = draft->shape->implicit_count > 1 ? operation_variant(row + strlen("v_"), "vcc") : NULL;
-}
+// ---- The instruction
 
 // An f16 or an f64 may have to be flushed.
-static bool is_unmodified(const Source *source, Element element) {
-    return element != ELEMENT_f16 && element != ELEMENT_f64 &&
+static bool is_unmodified(const VectorSource *source, ValueType type) {
+    return type != VALUE_f16 && type != VALUE_f64 &&
            !(source->is_mask | source->is_lane | source->is_permuted | source->shift | source->width | source->is_pair |
              source->widens | source->clear | source->flip);
 }
 
 static void lay_out(const Draft *draft, Vector *vector) {
-    Layout layout = {.draft = draft, .track = &vector->tracks[vector->track_count++]};
-    Track *track = layout.track;
-    const char *row = draft->row;
-    bool is_reversed = false;
-    choose_operation(draft, vector, track, &is_reversed);
-    place_operands(&layout, vector);
+    TrackBuilder builder = {.draft = draft, .track = &vector->tracks[vector->track_count++]};
+    Track *track = builder.track;
+    unsigned id = draft->row->operation, variations = draft->row->variations;
+    bool is_reversed = variations & VARIATION_REVERSED;
+    track->operation = operation_find(id);
+    set_operands(&builder, vector);
+    vector->flag = vector->mask.count ? operation_find(id | FLAG) : NULL;
+    vector->if_vcc = operation_find(id | IF_VCC);
     track->sources[0].is_permuted = vector->dpp;
 
     if (shape_option(draft->shape, OPT_SRC0_SEL))
-        apply_sdwa(&layout);
-    else if (is_packed(row))
-        split_packed(&layout, vector);
-    else if (words_have(MIXED, row))
-        apply_mixing(&layout);
+        apply_sdwa(&builder);
+    else if (variations & VARIATION_PACKED)
+        split_packed(&builder, vector);
+    else if (variations & VARIATION_MIXED)
+        apply_mixing(&builder);
     else if (shape_option(draft->shape, OPT_NEG_LO))
-        apply_dot(&layout, vector);
+        apply_dot(&builder, vector);
     else if (shape_option(draft->shape, OPT_BYTE_SEL))
         track->sources[0].shift = (uint8_t)(8 * draft_option(draft, OPT_BYTE_SEL));
     else if (shape_option(draft->shape, OPT_OP_SEL))
-        apply_op_sel(&layout);
+        apply_op_sel(&builder);
 
     if (track->result.arg.count == 4)
-        split_wide(draft, vector);
-    if (words_have("v_swap_b32 v_swap_b16 v_swaprel_b32", row)) {
-        Result other = {track->sources[0].arg, track->sources[0].shift, track->result.width, REST_KEPT};
+        split_wide(vector);
+    if (variations & VARIATION_SWAP) {
+        VectorResult other = {track->sources[0].arg, track->sources[0].shift, track->result.width, REST_KEPT};
         vector->tracks[vector->track_count++] = (Track){track->operation, {track->sources[1]}, other};
     }
     for (; track < vector->tracks + vector->track_count; track++) {
-        Source first = track->sources[0];
+        VectorSource first = track->sources[0];
         track->sources[0] = track->sources[is_reversed];
         track->sources[is_reversed] = first;
         for (int i = 0; i < 3; i++)
@@ -282,17 +255,17 @@ static void lay_out(const Draft *draft, Vector *vector) {
 
 static bool make_simple(const Draft *draft, Vector *vector) {
     const Track *track = vector->tracks;
-    Element result = track->operation->result;
+    ValueType result = track->operation->result;
     if (vector->track_count > 1 || vector->clamps || vector->omod || vector->relative || vector->if_vcc ||
-        vector->flag || track->result.arg.kind != ARG_VECTOR || track->result.width || result == ELEMENT_f16 ||
-        result >= ELEMENT_f64)
+        vector->flag || track->result.arg.kind != ARG_VECTOR || track->result.width || result == VALUE_f16 ||
+        result >= VALUE_f64)
         return false;
     for (int i = 0; i < 3; i++) {
-        const Source *source = &track->sources[i];
-        Element element = track->operation->sources[i];
-        if (!is_unmodified(source, element) || element >= ELEMENT_f64 || source->arg.kind > ARG_CONSTANT)
+        const VectorSource *source = &track->sources[i];
+        ValueType type = track->operation->sources[i];
+        if (!is_unmodified(source, type) || type >= VALUE_f64 || source->arg.kind > ARG_CONSTANT)
             return false;
-        if (element && (source->arg.kind == ARG_CONSTANT || source->arg.kind == ARG_NONE)) {
+        if (type && (source->arg.kind == ARG_CONSTANT || source->arg.kind == ARG_NONE)) {
             Lanes *constant = machine_allocate_lanes(draft->wave->machine, sizeof *constant);
             FOR_LANES (lane, LANES)
                 constant->at[lane] = (uint32_t)source->arg.bits;
@@ -304,7 +277,7 @@ static bool make_simple(const Draft *draft, Vector *vector) {
 
 static void prepare(const Draft *draft) {
     Vector *vector = draft_detail(draft, sizeof *vector);
-    const char *row = draft->row;
+    unsigned variations = draft->row->variations;
     vector->dpp = dpp_prepare(draft);
     vector->k = draft_option(draft, OPT_BITOP3) |
                 (target_has(draft->target, FEATURE_FLOAT8_UNSIGNED_ZERO) ? K_UNSIGNED_ZERO : 0) |
@@ -312,9 +285,11 @@ static void prepare(const Draft *draft) {
     vector->omod = (uint8_t)draft_option(draft, OPT_OMOD);
     vector->clamps = draft_option(draft, OPT_CLAMP);
     vector->unusual_modes = target_has(draft->target, FEATURE_GPR_INDEXING) ? MODE_GPR_INDEX : 0;
-    vector->splits_m0 = words_have("v_movrelsd_2_b32 v_swaprel_b32", row);
-    vector->relative = (vector->splits_m0 || words_have("v_movrels_b32 v_movrelsd_b32", row) ? INDEXED_SOURCE : 0) |
-                       (vector->splits_m0 || words_have("v_movreld_b32 v_movrelsd_b32", row) ? INDEXED_RESULT : 0);
+    vector->is_compare = variations & VARIATION_COMPARE;
+    vector->condition = draft->row->condition;
+    vector->splits_m0 = variations & VARIATION_SPLIT_M0;
+    vector->relative = (variations & VARIATION_RELATIVE_SOURCE ? INDEXED_SOURCE : 0) |
+                       (variations & VARIATION_RELATIVE_RESULT ? INDEXED_RESULT : 0);
     Inst halves[2];
     bool is_dual = draft->inst->y_mnemonic;
     if (is_dual)
@@ -326,14 +301,14 @@ static void prepare(const Draft *draft) {
         half.row = form_row(half.inst->form);
         lay_out(&half, vector);
     }
-    Element result = vector->tracks[0].operation->result;
-    if (target_has(draft->target, FEATURE_DOT2_IGNORES_CLAMP) && has_prefix(row, "v_dot2_"))
+    ValueType result = vector->tracks[0].operation->result;
+    if (target_has(draft->target, FEATURE_DOT2_IGNORES_CLAMP) && variations & VARIATION_PAIRS)
         vector->clamps = false;
-    bool has_range = result != ELEMENT_pair && result != ELEMENT_bf16 && result != ELEMENT_u64;
+    bool has_range = result != VALUE_pair && result != VALUE_bf16 && result != VALUE_u64;
     if ((vector->clamps || vector->omod) && !has_range)
-        wave_fail(draft->wave, NO_LANE, "%s is not simulated for %s", vector->omod ? "omod" : "clamp", row);
+        wave_fail(draft->wave, NO_LANE, "%s is not simulated for %s", vector->omod ? "omod" : "clamp",
+                  isa_string(draft->row->name));
     draft->op->run = make_simple(draft, vector) ? vector_run_simple : vector_run;
-    draft->op->tally = TALLY_valu;
 }
 
-const Family vector_family = {has, prepare};
+const Family vector_family = {has, prepare, TALLY_valu};

@@ -7,7 +7,7 @@
 #include "sim/operation.h"
 
 // How a source's bits become what the operation takes, in the order of the members.
-typedef struct Source {
+typedef struct VectorSource {
     Arg arg;
     bool is_plain;        // it is a VGPR that needs none of the following
     bool is_mask;         // each lane takes its bit of the Arg
@@ -20,22 +20,22 @@ typedef struct Source {
     bool widens;          // from f16 to f32
     uint32_t clear, flip; // abs and neg, in the top register
     uint8_t indexed_by;   // its bit among the operands to which M0 is added
-} Source;
+} VectorSource;
 
 // What becomes of the rest of a register that a result does not fill.
 typedef enum Rest { REST_ZEROED, REST_SIGNED, REST_KEPT } Rest;
 
-typedef struct Result {
+typedef struct VectorResult {
     Arg arg;
     uint8_t shift, width;
     uint8_t rest;
-} Result;
+} VectorResult;
 
 // Packed and dual instructions, and swaps, have two of these. Both read before either writes.
 typedef struct Track {
     const Operation *operation;
-    Source sources[3];
-    Result result;
+    VectorSource sources[3];
+    VectorResult result;
 } Track;
 
 typedef struct Dpp {
@@ -53,7 +53,7 @@ typedef struct Vector {
     const Operation *flag, *if_vcc;
     const Dpp *dpp;
     uint32_t k;
-    uint32_t unusual_modes; // the bits of MODE that need a closer look
+    uint32_t unusual_modes; // the bits of MODE that turn on indexing or are not simulated
     uint8_t omod;
     bool clamps;
 
@@ -61,10 +61,10 @@ typedef struct Vector {
     uint32_t condition; // the bits of the result for which a compare holds
     bool is_compare, writes_exec;
 
-    uint8_t relative; // the operands to which it adds M0
+    uint8_t relative; // INDEXED_ bits for the operands to whose numbers M0 is added
     bool splits_m0;
 
-    const Lanes *constants[3]; // for vector_run_simple, the sources that are
+    const Lanes *constants[3]; // for vector_run_simple: each constant source, in all lanes
 } Vector;
 
 void vector_run(Wave *wave, const void *detail);

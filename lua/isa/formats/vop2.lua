@@ -105,11 +105,11 @@ local with_carry = with(carry_out, { valu.mask_in })
 local by_later_name = { dst "u32", valu.mask_out, src "u32", src("u32", { accepts = "vgpr" }), clamp = true }
 local sum32, sum16 = binary("u32", saturating), binary("u16", { clamp = true, op_sel = by { gfx10 = true } })
 vop2("v_add_i32",     carry,                      { gfx6 = 0x25, gfx8 = called("v_add_u32", 0x19),
-       gfx9 = called "v_add_co_u32", gfx10 = long(0x30f), gfx11 = long(0x300) })
+       gfx9 = called "v_add_co_u32", gfx10 = long(0x30f), gfx11 = long(0x300), operation = "add_u32" })
 vop2("v_sub_i32",     carry,                      { gfx6 = 0x26, gfx8 = called("v_sub_u32", 0x1a),
-       gfx9 = called "v_sub_co_u32", gfx10 = long(0x310), gfx11 = long(0x301) })
+       gfx9 = called "v_sub_co_u32", gfx10 = long(0x310), gfx11 = long(0x301), operation = "sub_u32" })
 vop2("v_subrev_i32",  with(carry, reversed),      { gfx6 = 0x27, gfx8 = called("v_subrev_u32", 0x1b),
-       gfx9 = called "v_subrev_co_u32", gfx10 = long(0x319), gfx11 = long(0x302) })
+       gfx9 = called "v_subrev_co_u32", gfx10 = long(0x319), gfx11 = long(0x302), operation = "subrev_u32" })
 vop3("v_add_co_u32",  by_later_name,              { gfx6 = 0x125, gfx8 = false })
 vop3("v_sub_co_u32",  by_later_name,              { gfx6 = 0x126, gfx8 = false })
 vop3("v_subrev_co_u32", with(by_later_name, reversed), { gfx6 = 0x127, gfx8 = false })

@@ -94,8 +94,8 @@ end
 ---@type table<string, table>
 local hooks = {}
 
----The constant for a piece of C that the description calls for by name: a rule, a sizing or a syntax. Each kind gets
----an enum that counts from 1, and a macro such as EACH_RULE(X) that expands X(CONSTANT, name) for each.
+---The constant for a piece of C that the description calls for by name: a rule, a sizing, a syntax or an operation.
+---Each gets an enum that counts from 1, and all but the last a macro such as EACH_RULE(X) to expand X(CONSTANT, name).
 ---@param kind string
 ---@param name string?
 ---@return string?
@@ -110,6 +110,7 @@ function ctables.hook(kind, name)
 end
 
 local function declare_hooks()
+  ctables.enum("OperationId", "OPERATION", { "none", table.unpack(hooks.Operation) })
   for _, kind in ipairs { "Rule", "Sizing", "Syntax" } do
     local names, calls = hooks[kind] or {}, {}
     table.sort(names)

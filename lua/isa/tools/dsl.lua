@@ -176,7 +176,7 @@ dsl.formats = {}
 ---@type isa.Row[]
 dsl.rows = {}
 
-local ROW_KEYS = { needs = true, alias = true, flow = true, is = true, counts = true }
+local ROW_KEYS = { needs = true, operation = true, alias = true, flow = true, is = true, counts = true }
 
 local Format = {}
 

@@ -6,6 +6,7 @@ local description = require "isa"
 local dsl = require "isa.tools.dsl"
 local encoding_of = require "isa.tools.shapes"
 local flows = require "isa.flow"
+local operations = require "isa.operations"
 local suspects = require "isa.suspects"
 local targets = require "isa.targets"
 
@@ -75,13 +76,17 @@ local function matrix_of(product)
     "m", product.m, "n", product.n, "k", product.k, "blocks", product.blocks, "is_sparse", product.sparse) }
 end
 
+c.enum("Variation", "VARIATION", operations.variations, true)
+
 local rows, named = c.array("Row", "rows"), {}
 for _, row in ipairs(description.rows) do
   local suspect = suspects[row.name] or {}
   named[row.name] = true
+  local operation, variations, condition = operations.of(row)
   -- stylua: ignore
   local index = rows:add(c.struct("name", c.string(row.name), "count_mask", suspect.mask or 0,
     "counts", suspect.counts or 0, "signed_by_neg", suspect.signed_by_neg or false,
+    "operation", c.hook("Operation", operation), "variations", c.flags("VARIATION", variations), "condition", condition,
     "flow", flows[row.name] and c.constant("FLOW", flows[row.name]),
     "matrix", row.shape.matrix and matrix_of(row.shape.matrix)))
   for _, set in ipairs(targets.sets) do

@@ -60,7 +60,7 @@ end
 ---A linker puts the writable sections last.
 ---@param file tideasm.ElfFile
 ---@return tideasm.sim.Image
-local function place_sections(file)
+local function load_sections(file)
   local image = { size = 0, read_only = MOST_BYTES }
   for _, section in ipairs(file.sections) do
     if section.flags & elf.SHF_ALLOC ~= 0 and section.size > 0 then
@@ -115,7 +115,7 @@ end
 ---@param file tideasm.ElfFile
 ---@return tideasm.sim.Image
 local function image_of(file)
-  local image = place_sections(file)
+  local image = load_sections(file)
   for _, section in ipairs(file.sections) do
     for _, relocation in ipairs(section.flags & elf.SHF_ALLOC ~= 0 and section.relocations or {}) do
       if relocation.type ~= types.NONE.code then
@@ -194,7 +194,7 @@ end
 ---@param kernel tideasm.check.Kernel
 ---@param offset integer
 ---@return string
-function program.place(self, kernel, offset)
+function program.location(self, kernel, offset)
   local name, start = kernel.name, kernel.code.address + kernel.entry
   for _, symbol in ipairs(kernels.symbols(self.file)) do
     local holds = symbol.type == elf.STT_FUNC and offset >= symbol.value and offset - symbol.value < symbol.size

@@ -152,7 +152,7 @@ static void fail(void *context, const Wave *wave, int lane, const char *problem)
     lua_State *L = run->heap.context;
     lua_getfield(L, PLAN, "describe");
     lua_newtable(L);
-    sim_push_place(L, run, wave);
+    sim_push_location(L, run, wave);
     lua_setfield(L, -3, "offset");
     lua_setfield(L, -2, "text");
     sim_push_group(L, &run->machine);

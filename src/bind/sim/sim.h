@@ -41,7 +41,7 @@ typedef struct SimRun {
 #define SIM_RUN "tideasm.sim wave"
 
 // Pushes the text of the instruction that a wave is at, or nil if it is at none; and its offset in the code object.
-void sim_push_place(lua_State *L, SimRun *run, const Wave *wave);
+void sim_push_location(lua_State *L, SimRun *run, const Wave *wave);
 // Pushes the workgroup's id, as a list.
 void sim_push_group(lua_State *L, const Machine *machine);
 // The `__index` of a run.

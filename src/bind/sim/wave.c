@@ -10,7 +10,7 @@ static uint64_t address_of(const Wave *wave) {
     return wave->op ? wave->op->address : wave->pc;
 }
 
-void sim_push_place(lua_State *L, SimRun *run, const Wave *wave) {
+void sim_push_location(lua_State *L, SimRun *run, const Wave *wave) {
     const Machine *machine = &run->machine;
     uint64_t offset = address_of(wave) - machine->code->address;
     Inst inst;
@@ -105,7 +105,7 @@ int sim_index_wave(lua_State *L) {
         key++;
     switch ((WaveKey)key) {
     case KEY_text:
-        sim_push_place(L, lua_touserdata(L, 1), wave);
+        sim_push_location(L, lua_touserdata(L, 1), wave);
         lua_pop(L, 1);
         break;
     case KEY_offset: lua_pushinteger(L, (lua_Integer)(address_of(wave) - wave->machine->entry)); break;
