@@ -19,6 +19,11 @@ static inline Register register_special(unsigned id) {
     return (Register){FILE_SPECIAL, isa_specials[id].least, (uint16_t)id};
 }
 
+// The low (0) or high (1) half of a 64-bit special register. The halves follow their pair in the table.
+static inline Register register_half(Register pair, unsigned half) {
+    return register_special(pair.index + 1 + half);
+}
+
 // The register of a slot that has no field. Of a lane mask in wave32, that is the low half.
 static inline Register register_of_slot(const Target *target, const Slot *slot) {
     return register_special(slot->special + (slot->sizing == SIZING_WAVE && target->wave_size == 32));

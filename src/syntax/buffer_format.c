@@ -1,6 +1,7 @@
 // The format of a typed buffer access, to and from text. lua/isa/buffer_formats.lua has the names.
 #include <stdio.h>
 
+#include "syntax/expr.h"
 #include "syntax/operand.h"
 #include "unit/unit.h"
 
@@ -23,38 +24,40 @@ static const Term *unify(const Target *target, uint32_t data, uint32_t number) {
     return isa_find_term(target, GROUP_UNIFIED_FORMAT, name, (size_t)length);
 }
 
-// A data format, a number format, or both in either order.
-static bool parse_halves(Unit *unit, Scanner *s, int64_t *value) {
+bool build_format_name(Unit *unit, Scanner *s, FormatNames *names) {
     const Target *target = &unit->target;
-    const char *first = s->at;
-    const Term *data = NULL, *number = NULL;
-    do {
-        scan_peek(s);
-        const char *from = s->at;
-        size_t length = scan_name_length(from);
-        s->at += length;
-        const Term *as_data = isa_find_term(target, GROUP_DATA_FORMAT, from, length);
-        const Term *term = as_data ? as_data : isa_find_term(target, GROUP_NUMBER_FORMAT, from, length);
-        const Term **half = as_data ? &data : &number;
-        if (!term)
-            return unit_error(unit, scan_span(s, from), "expected a format that %s has, such as %s",
-                              target->processor->name,
-                              target_has(target, FEATURE_UNIFIED_FORMATS) && from == first
-                                  ? "BUF_FMT_32_FLOAT"
-                                  : "BUF_DATA_FORMAT_32 or BUF_NUM_FORMAT_FLOAT");
-        if (*half)
-            return unit_error(unit, scan_span(s, from), "the %s format is given twice", as_data ? "data" : "number");
-        *half = term;
-    } while (scan_accept(s, ','));
+    scan_peek(s);
+    const char *from = s->at;
+    size_t length = scan_name_length(from);
+    s->at += length;
+    bool is_first = !names->unified && !names->data && !names->number;
+    if (is_first && (names->unified = isa_find_term(target, GROUP_UNIFIED_FORMAT, from, length)))
+        return true;
+    const Term *as_data = isa_find_term(target, GROUP_DATA_FORMAT, from, length);
+    const Term *term = as_data ? as_data : isa_find_term(target, GROUP_NUMBER_FORMAT, from, length);
+    const Term **half = as_data ? &names->data : &names->number;
+    if (!term)
+        return unit_error(
+            unit, scan_span(s, from), "expected a format that %s has, such as %s", target->processor->name,
+            target_has(target, FEATURE_UNIFIED_FORMATS) && is_first ? "BUF_FMT_32_FLOAT"
+                                                                    : "BUF_DATA_FORMAT_32 or BUF_NUM_FORMAT_FLOAT");
+    if (*half || names->unified)
+        return unit_error(unit, scan_span(s, from), "the %s format is given twice", as_data ? "data" : "number");
+    *half = term;
+    return true;
+}
 
-    uint32_t dfmt = data ? data->value : DEFAULT_DATA, nfmt = number ? number->value : DEFAULT_NUMBER;
+bool build_format(Unit *unit, Span span, const FormatNames *names, int64_t *value) {
+    const Target *target = &unit->target;
+    uint32_t dfmt = names->data ? names->data->value : DEFAULT_DATA;
+    uint32_t nfmt = names->number ? names->number->value : DEFAULT_NUMBER;
     *value = dfmt | nfmt << DATA_BITS;
     // 0 is the invalid format in both numberings.
     if (!target_has(target, FEATURE_UNIFIED_FORMATS) || !*value)
         return true;
-    const Term *unified = unify(target, dfmt, nfmt);
+    const Term *unified = names->unified ? names->unified : unify(target, dfmt, nfmt);
     if (!unified)
-        return unit_error(unit, scan_span(s, first), "%s has no format that is %s and %s", target->processor->name,
+        return unit_error(unit, span, "%s has no format that is %s and %s", target->processor->name,
                           text_of(target, GROUP_DATA_FORMAT, dfmt), text_of(target, GROUP_NUMBER_FORMAT, nfmt));
     *value = unified->value;
     return true;
@@ -68,13 +71,13 @@ Parsed parse_buffer_format(Unit *unit, Scanner *s, Spelling *spelling) {
     if (!is_named)
         return PARSED_NOTHING;
     scan_peek(s);
-    size_t length = scan_name_length(s->at);
-    const Term *unified = isa_find_term(&unit->target, GROUP_UNIFIED_FORMAT, s->at, length);
-    if (unified) {
-        s->at += length;
-        spelling->value = unified->value;
-    }
-    return parsed_if((unified || parse_halves(unit, s, &spelling->value)) && parse_expect(unit, s, ']'));
+    from = s->at;
+    FormatNames names = {0};
+    do {
+        if (!build_format_name(unit, s, &names))
+            return PARSED_ERROR;
+    } while (!names.unified && scan_accept(s, ','));
+    return parsed_if(build_format(unit, scan_span(s, from), &names, &spelling->value) && parse_expect(unit, s, ']'));
 }
 
 void print_buffer_format(Buffer *out, const Target *target, const Spelling *spelling) {
@@ -93,39 +96,41 @@ void print_buffer_format(Buffer *out, const Target *target, const Spelling *spel
                       has_number ? text_of(target, GROUP_NUMBER_FORMAT, number) : "");
 }
 
-// Steps over `, name:`, if that follows. The comma is optional.
-static bool scan_half(Scanner *s, const char *name) {
-    Scanner after = *s;
-    scan_accept(&after, ',');
-    scan_peek(&after);
-    if (scan_name_length(after.at) != strlen(name) || memcmp(after.at, name, strlen(name)) != 0)
+bool build_format_half(Unit *unit, Span span, const Keyword *half, int64_t number, int64_t *value) {
+    const char *name = isa_keyword_name(half);
+    bool is_data = strcmp(name, "dfmt") == 0;
+    int64_t most = is_data ? MAX_DATA : MAX_NUMBER, shift = is_data ? 0 : DATA_BITS;
+    if (!build_within(unit, span, name, 0, most, number))
         return false;
-    after.at += strlen(name);
-    if (!scan_accept(&after, ':'))
-        return false;
-    *s = after;
+    *value = *value ? *value : PAIRED | DEFAULT_DATA | DEFAULT_NUMBER << DATA_BITS;
+    *value = (*value & ~(most << shift)) | number << shift;
     return true;
 }
 
-// What follows `dfmt:` or `nfmt:`, with the other of the two if it comes next.
-Parsed parse_split_format(Unit *unit, Scanner *s, Spelling *spelling) {
-    struct {
-        const char *name;
-        int64_t most, value;
-    } halves[] = {{"dfmt", MAX_DATA, DEFAULT_DATA}, {"nfmt", MAX_NUMBER, DEFAULT_NUMBER}};
-    const char *name = isa_keyword_name(spelling->keyword), *from = s->at;
-    unsigned at = strcmp(name, halves[0].name) != 0;
-    if (!parse_within(unit, s, name, 0, halves[at].most, &halves[at].value))
-        return PARSED_ERROR;
-    at ^= 1;
-    if (scan_half(s, halves[at].name) && !parse_within(unit, s, halves[at].name, 0, halves[at].most, &halves[at].value))
-        return PARSED_ERROR;
-    spelling->value = PAIRED | halves[0].value | halves[1].value << DATA_BITS;
-    return parsed_if(
-        precedes_soffset(spelling->inst) ||
-        unit_error(unit, scan_span(s, from), "%s must precede soffset; after it, write format:[...]", name));
+static bool parse_format_half(Unit *unit, Scanner *s, const Keyword *half, int64_t *value) {
+    scan_peek(s);
+    const char *from = s->at;
+    int64_t number;
+    return expr_parse_known(unit, s, &number) && build_format_half(unit, scan_span(s, from), half, number, value);
 }
 
-void print_split_format(Buffer *out, const Target *target, const Spelling *spelling) {
-    print_decimal(out, target, spelling);
+// What follows `dfmt:` or `nfmt:`, with the other of the two if it comes next. The comma between them is optional.
+Parsed parse_split_format(Unit *unit, Scanner *s, Spelling *spelling) {
+    const char *from = s->at;
+    if (!parse_format_half(unit, s, spelling->keyword, &spelling->value))
+        return PARSED_ERROR;
+    Scanner after = *s;
+    scan_accept(&after, ',');
+    scan_peek(&after);
+    size_t length = scan_name_length(after.at);
+    const Keyword *other = isa_keyword(after.at, length);
+    after.at += length;
+    if (other && other->syntax == SYNTAX_SPLIT_FORMAT && other != spelling->keyword && scan_accept(&after, ':')) {
+        *s = after;
+        if (!parse_format_half(unit, s, other, &spelling->value))
+            return PARSED_ERROR;
+    }
+    return parsed_if(precedes_soffset(spelling->inst) ||
+                     unit_error(unit, scan_span(s, from), "%s must precede soffset; after it, write format:[...]",
+                                isa_keyword_name(spelling->keyword)));
 }

@@ -5,10 +5,6 @@
 #include "unit/unit.h"
 
 // A 16-bit pattern, whether it was written as signed or not.
-Parsed parse_hex16(Unit *unit, Scanner *s, Spelling *spelling) {
-    return parse_decimal(unit, s, spelling);
-}
-
 void print_hex16(Buffer *out, const Target *target, const Spelling *spelling) {
     (void)target;
     buffer_add_hex(out, (uint16_t)spelling->value);

@@ -6,20 +6,29 @@
 
 static const char DIM_PREFIX[] = "SQ_RSRC_IMG_";
 
+bool build_address_item(Unit *unit, Span span, unsigned index, Register item, Inst *inst, Operand *operand) {
+    if (index == INST_MAX_LIST)
+        return unit_error(unit, span, "a list has at most %d items", INST_MAX_LIST);
+    inst->list[index] = item;
+    inst->list_count = (uint8_t)(index + 1);
+    operand->kind = index ? OPERAND_LIST : OPERAND_REGISTER;
+    operand->reg = inst->list[0];
+    return true;
+}
+
 Parsed parse_address_list(Unit *unit, Scanner *s, Inst *inst, Operand *operand) {
     const char *from = s->at++;
-    inst->list_count = 0;
+    unsigned count = 0;
     do {
         scan_peek(s);
         const char *item = s->at;
-        if (inst->list_count == INST_MAX_LIST)
-            return parsed_if(unit_error(unit, scan_span(s, from), "a list has at most %d items", INST_MAX_LIST));
-        Parsed parsed = parse_register(unit, s, &inst->list[inst->list_count++]);
+        Register reg;
+        Parsed parsed = parse_register(unit, s, &reg);
         if (parsed != PARSED_OK)
             return parsed_if(parsed == PARSED_NOTHING && unit_error(unit, scan_span(s, item), "expected a register"));
+        if (!build_address_item(unit, scan_span(s, from), count++, reg, inst, operand))
+            return PARSED_ERROR;
     } while (scan_accept(s, ','));
-    operand->kind = inst->list_count > 1 ? OPERAND_LIST : OPERAND_REGISTER;
-    operand->reg = inst->list[0];
     return parsed_if(scan_accept(s, ']') || unit_error(unit, scan_span(s, from), "expected ']' to close the list"));
 }
 
@@ -34,11 +43,6 @@ void print_address_list(Buffer *out, const Inst *inst) {
 // The size of the data depends on it, so it cannot wait for a later definition.
 Parsed parse_dmask(Unit *unit, Scanner *s, Spelling *spelling) {
     return parsed_if(expr_parse_known(unit, s, &spelling->value));
-}
-
-void print_dmask(Buffer *out, const Target *target, const Spelling *spelling) {
-    (void)target;
-    buffer_add_hex(out, (uint64_t)spelling->value);
 }
 
 // Steps over a word, which may start with a digit, and looks it up.

@@ -1,7 +1,5 @@
 #include "syntax/instruction.h"
 
-#include <inttypes.h>
-
 #include "isa/register.h"
 #include "syntax/expr.h"
 #include "syntax/operand.h"
@@ -20,46 +18,25 @@ bool parse_expect(Unit *unit, Scanner *s, char c) {
 bool parse_within(Unit *unit, Scanner *s, const char *what, int64_t least, int64_t most, int64_t *value) {
     scan_peek(s);
     const char *from = s->at;
-    if (!expr_parse_known(unit, s, value))
-        return false;
-    return (*value >= least && *value <= most) ||
-           unit_error(unit, scan_span(s, from), "%s %" PRId64 " is out of range (%" PRId64 " to %" PRId64 " on %s)",
-                      what, *value, least, most, unit->target.processor->name);
+    return expr_parse_known(unit, s, value) && build_within(unit, scan_span(s, from), what, least, most, *value);
 }
 
-// Some operands have a syntax of their own, which their place in the instruction decides.
+// Some operands have a syntax of their own, which their position in the instruction decides.
 static Parsed parse_by_syntax(Unit *unit, Scanner *s, Inst *inst, Operand *operand) {
-    const Form *form = isa_first_form(&unit->target, inst->mnemonic);
-    const Shape *shape = form_shape(form ? form : &isa_forms[inst->mnemonic->first_form]);
-    if (inst->operand_count >= shape->operand_count)
-        return PARSED_NOTHING;
-    if (*s->at == '[' && shape_slots(shape)[inst->operand_count].parts && target_has(&unit->target, FEATURE_NSA))
+    if (*s->at == '[' && build_takes_address_list(&unit->target, inst))
         return parse_address_list(unit, s, inst, operand);
+    const Slot *slot = build_next_slot(&unit->target, inst);
+    if (!slot)
+        return PARSED_NOTHING;
     Spelling spelling = {.inst = inst};
-    Parsed parsed = parse_in_syntax(unit, s, shape_slots(shape)[inst->operand_count].syntax, &spelling);
+    Parsed parsed = parse_in_syntax(unit, s, slot->syntax, &spelling);
     operand->kind = OPERAND_INTEGER;
     operand->integer = spelling.value;
     return parsed;
 }
 
-// The operands end at the first modifier, but a buffer's format may stand before the last of them.
-static bool operands_ended(const Inst *inst) {
-    return inst->modifier_count && !(inst->modifier_count == 1 && inst->modifiers[0].keyword->option == OPT_FORMAT &&
-                                     inst->operand_count < inst->mnemonic->least_operands);
-}
-
-static Modifier *add_modifier(Unit *unit, const Scanner *s, const Keyword *keyword, Inst *inst) {
-    if (inst->modifier_count == INST_MAX_MODIFIERS) {
-        unit_error(unit, next_character(s), "too many modifiers");
-        return NULL;
-    }
-    Modifier *modifier = &inst->modifiers[inst->modifier_count++];
-    *modifier = (Modifier){.keyword = keyword, .value = 1};
-    return modifier;
-}
-
 bool parse_modifier_value(Unit *unit, Scanner *s, const Keyword *keyword, Inst *inst) {
-    Modifier *modifier = add_modifier(unit, s, keyword, inst);
+    Modifier *modifier = build_modifier(unit, next_character(s), inst, keyword, 1);
     if (!modifier)
         return false;
     Spelling spelling = {.inst = inst, .keyword = keyword};
@@ -142,7 +119,8 @@ static Parsed parse_modifier(Unit *unit, Scanner *s, size_t length, Inst *inst) 
         return parsed_if(unit_error(unit, scan_span(s, from),
                                     is_flag ? "'%s' takes no value" : "'%s' needs ':' and a value",
                                     isa_keyword_name(keyword)));
-    if (is_flag ? !add_modifier(unit, s, keyword, inst) : !parse_modifier_value(unit, s, keyword, inst))
+    if (is_flag ? !build_modifier(unit, next_character(s), inst, keyword, 1)
+                : !parse_modifier_value(unit, s, keyword, inst))
         return PARSED_ERROR;
     inst->modifiers[inst->modifier_count - 1].span = scan_span(s, from);
     return PARSED_OK;
@@ -171,12 +149,7 @@ __attribute__((noinline)) static bool parse_item(Unit *unit, Scanner *s, Inst *i
     operand.span = scan_span(s, from);
     if (inst->mnemonic->has_syntax && from[0] == '0' && ((from[1] | ' ') == 'x' || (from[1] | ' ') == 'b'))
         operand.flags |= OPERAND_BITS;
-    if (operands_ended(inst))
-        return unit_error(unit, operand.span, "an operand cannot follow a modifier");
-    if (inst->operand_count == INST_MAX_OPERANDS)
-        return unit_error(unit, operand.span, "too many operands");
-    inst->operands[inst->operand_count++] = operand;
-    return true;
+    return build_operand(unit, inst, &operand);
 }
 
 static bool is_plain_special(const Word *word, const char *end, const Inst *inst) {

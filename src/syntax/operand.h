@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "isa/tables.h"
+#include "syntax/build.h"
 #include "syntax/instruction.h"
 
 static inline Parsed parsed_if(bool ok) {
@@ -29,6 +29,12 @@ static inline unsigned parse_half(const char *at) {
     if (at[0] != '.' || (at[1] != 'l' && at[1] != 'h') || scan_is(at[2], CHAR_NAME))
         return 0;
     return at[1] == 'l' ? OPERAND_LOW : OPERAND_HIGH;
+}
+
+// The operands end at the first modifier, but a buffer's format may stand before the last of them.
+static inline bool operands_ended(const Inst *inst) {
+    return inst->modifier_count && !(inst->modifier_count == 1 && inst->modifiers[0].keyword->option == OPT_FORMAT &&
+                                     inst->operand_count < inst->mnemonic->least_operands);
 }
 
 // A register or a number, with any source modifiers: -|v1|, sext(v2), lit(1.0), v3.h.
@@ -60,22 +66,9 @@ typedef struct Spelling {
     void print_##name(Buffer *out, const Target *target, const Spelling *spelling);
 EACH_SYNTAX(DECLARE_SYNTAX)
 
-// A list, "[a,b,c]", has each element in `width` bits of its value, the first lowest.
-typedef struct ListShape {
-    uint8_t width, least, most;
-} ListShape;
-
-// All zeros for a syntax that is no list.
-static inline ListShape list_shape(Syntax syntax) {
-    switch (syntax) {
-    case SYNTAX_BIT_LIST: return (ListShape){1, 1, 4};
-    case SYNTAX_QUAD_LANES: return (ListShape){2, 4, 4};
-    case SYNTAX_EIGHT_LANES: return (ListShape){3, 8, 8};
-    default: return (ListShape){0, 0, 0};
-    }
-}
-
 Parsed parse_in_syntax(struct Unit *unit, Scanner *s, Syntax syntax, Spelling *spelling);
+// Whether a modifier's value is printed as a name, and not as a number or a list.
+bool prints_as_name(const Target *target, const Modifier *modifier);
 void print_in_syntax(Buffer *out, const Target *target, Syntax syntax, const Spelling *spelling);
 
 #endif

@@ -118,38 +118,41 @@ static Parsed parse_single(Unit *unit, Scanner *s, Register *reg) {
     return PARSED_OK;
 }
 
-// Adds a register to the end of a range. The halves of a special register follow it in the table.
 static bool extend(Register *range, Register next) {
     if (next.count != 1 || next.file != range->file)
         return false;
     if (range->file != FILE_SPECIAL)
-        return next.index == range->index + range->count && range->count++ < INDEX_LIMIT;
+        return next.index == range->index + range->count && range->count < INDEX_LIMIT && range->count++;
     if (range->count != 1 || next.index != range->index + 1 || isa_specials[range->index - 1].least != 2)
         return false;
-    *range = register_special(range->index - 1u);
+    *range = register_special(range->index - 1u); // a pair comes before its halves
     return true;
+}
+
+bool build_range_item(Unit *unit, Span span, unsigned index, Register item, Register *range) {
+    if (index)
+        return extend(range, item) ||
+               unit_error(unit, span, "expected the single register that follows %s", register_name(*range).text);
+    *range = item;
+    return item.count == 1 || unit_error(unit, span, "a list is made of single registers");
 }
 
 static Parsed parse_list(Unit *unit, Scanner *s, Register *range) {
     const char *from = s->at++;
-    Parsed parsed = parse_single(unit, s, range);
-    if (parsed == PARSED_NOTHING)
-        s->at = from;
-    if (parsed != PARSED_OK)
-        return parsed;
-    if (range->count != 1)
-        return parsed_if(unit_error(unit, scan_span(s, from), "a list is made of single registers"));
-    while (scan_accept(s, ',')) {
+    unsigned count = 0;
+    do {
         scan_peek(s);
-        const char *item = s->at;
-        Register next, before = *range;
-        parsed = parse_single(unit, s, &next);
-        if (parsed == PARSED_ERROR)
+        const char *item = count ? s->at : from;
+        Register next;
+        Parsed parsed = parse_single(unit, s, &next);
+        if (parsed == PARSED_NOTHING && !count) {
+            s->at = from;
             return parsed;
-        if (parsed == PARSED_NOTHING || !extend(range, next))
-            return parsed_if(unit_error(unit, scan_span(s, item), "expected the single register that follows %s",
-                                        register_name(before).text));
-    }
+        }
+        if (parsed == PARSED_ERROR ||
+            !build_range_item(unit, scan_span(s, item), count++, parsed == PARSED_OK ? next : (Register){0}, range))
+            return PARSED_ERROR;
+    } while (scan_accept(s, ','));
     return parsed_if(scan_accept(s, ']') || unit_error(unit, scan_span(s, from), "expected ']' to close the list"));
 }
 

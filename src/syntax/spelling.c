@@ -1,7 +1,7 @@
 // The table of syntaxes, and the plain ones.
 #include "syntax/operand.h"
 
-#include "isa/field.h"
+#include "syntax/expr.h"
 #include "unit/unit.h"
 
 // Without a syntax, an immediate is in decimal where an inline constant would be, and else in hexadecimal.
@@ -12,6 +12,18 @@ static void print_plain(Buffer *out, const Target *target, const Spelling *spell
     else
         buffer_add_hex(out, (uint64_t)spelling->value);
 }
+
+// These syntaxes share a function.
+#define parse_hex parse_decimal
+#define parse_hex16 parse_decimal
+#define parse_truth_table parse_decimal
+#define print_dmask print_hex
+#define print_flat_offset print_decimal
+#define print_split_format print_decimal
+#define parse_quad_lanes parse_bit_list
+#define print_quad_lanes print_bit_list
+#define parse_eight_lanes parse_bit_list
+#define print_eight_lanes print_bit_list
 
 #define LIST_SYNTAX(id, name) [id] = {parse_##name, print_##name},
 static const struct {
@@ -27,6 +39,16 @@ void print_in_syntax(Buffer *out, const Target *target, Syntax syntax, const Spe
     syntaxes[syntax].print(out, target, spelling);
 }
 
+bool prints_as_name(const Target *target, const Modifier *modifier) {
+    switch (modifier->keyword->syntax) {
+    case SYNTAX_TERM: return isa_term_for(target, modifier->keyword->group, (uint32_t)modifier->value);
+    case SYNTAX_BUFFER_FORMAT:
+        return !target_has(target, FEATURE_UNIFIED_FORMATS) ||
+               isa_term_for(target, GROUP_UNIFIED_FORMAT, (uint32_t)modifier->value);
+    default: return modifier->keyword->syntax == SYNTAX_DIM || modifier->keyword->syntax == SYNTAX_HINT;
+    }
+}
+
 Parsed parse_decimal(Unit *unit, Scanner *s, Spelling *spelling) {
     (void)unit, (void)s, (void)spelling;
     return PARSED_NOTHING;
@@ -37,8 +59,10 @@ void print_decimal(Buffer *out, const Target *target, const Spelling *spelling) 
     buffer_add_int(out, spelling->value);
 }
 
-Parsed parse_hex(Unit *unit, Scanner *s, Spelling *spelling) {
-    return parse_decimal(unit, s, spelling);
+// inst_offset, an old name for the offset of flat, global and scratch instructions.
+Parsed parse_flat_offset(Unit *unit, Scanner *s, Spelling *spelling) {
+    bool is_taken = build_takes_number(unit, scan_span(s, s->at), spelling->inst, spelling->keyword);
+    return is_taken ? PARSED_NOTHING : PARSED_ERROR;
 }
 
 void print_hex(Buffer *out, const Target *target, const Spelling *spelling) {
@@ -49,10 +73,6 @@ void print_hex(Buffer *out, const Target *target, const Spelling *spelling) {
 }
 
 // The truth table of bitop3, which llvm-mc prints in decimal up to 10.
-Parsed parse_truth_table(Unit *unit, Scanner *s, Spelling *spelling) {
-    return parse_decimal(unit, s, spelling);
-}
-
 void print_truth_table(Buffer *out, const Target *target, const Spelling *spelling) {
     (spelling->value <= 10 ? print_decimal : print_hex)(out, target, spelling);
 }
@@ -87,55 +107,31 @@ void print_term(Buffer *out, const Target *target, const Spelling *spelling) {
         buffer_add_int(out, spelling->value);
 }
 
-static Parsed parse_elements(Unit *unit, Scanner *s, Spelling *spelling, Syntax syntax) {
-    unsigned width = list_shape(syntax).width, least = list_shape(syntax).least, most = list_shape(syntax).most;
-    const char *from = s->at, *name = isa_keyword_name(spelling->keyword);
+Parsed parse_bit_list(Unit *unit, Scanner *s, Spelling *spelling) {
+    const Keyword *keyword = spelling->keyword;
+    const char *from = s->at;
     unsigned count = 0;
     if (!parse_expect(unit, s, '['))
         return PARSED_ERROR;
     do {
+        scan_peek(s);
+        const char *item = s->at;
         int64_t element;
-        if (!parse_within(unit, s, "element", 0, (int64_t)low_bits(width), &element))
+        if (!expr_parse_known(unit, s, &element) ||
+            !build_list_element(unit, scan_span(s, item), keyword, count++, element, &spelling->value))
             return PARSED_ERROR;
-        spelling->value |= element << width * count++;
-    } while (count < most && scan_accept(s, ','));
-    if (count < least || scan_peek(s) == ',')
-        return parsed_if(
-            unit_error(unit, scan_span(s, from), "%s has %s%u elements", name, least < most ? "at most " : "", most));
-    return parsed_if(parse_expect(unit, s, ']'));
-}
-
-static void print_elements(Buffer *out, const Spelling *spelling, unsigned width, unsigned count) {
-    for (unsigned i = 0; i < count; i++) {
-        buffer_add_char(out, i ? ',' : '[');
-        buffer_add_char(out, (char)('0' + ((uint64_t)spelling->value >> width * i & low_bits(width))));
-    }
-    buffer_add_char(out, ']');
-}
-
-Parsed parse_bit_list(Unit *unit, Scanner *s, Spelling *spelling) {
-    return parse_elements(unit, s, spelling, SYNTAX_BIT_LIST);
+    } while (count < list_shape(keyword->syntax).most && scan_accept(s, ','));
+    count += scan_peek(s) == ',';
+    return parsed_if(build_list_length(unit, scan_span(s, from), keyword, count) && parse_expect(unit, s, ']'));
 }
 
 void print_bit_list(Buffer *out, const Target *target, const Spelling *spelling) {
     (void)target;
-    print_elements(out, spelling, 1, isa_fields[spelling->option->field].width);
-}
-
-Parsed parse_quad_lanes(Unit *unit, Scanner *s, Spelling *spelling) {
-    return parse_elements(unit, s, spelling, SYNTAX_QUAD_LANES);
-}
-
-void print_quad_lanes(Buffer *out, const Target *target, const Spelling *spelling) {
-    (void)target;
-    print_elements(out, spelling, 2, 4);
-}
-
-Parsed parse_eight_lanes(Unit *unit, Scanner *s, Spelling *spelling) {
-    return parse_elements(unit, s, spelling, SYNTAX_EIGHT_LANES);
-}
-
-void print_eight_lanes(Buffer *out, const Target *target, const Spelling *spelling) {
-    (void)target;
-    print_elements(out, spelling, 3, 8);
+    uint8_t elements[8];
+    unsigned count = list_elements(spelling->keyword, spelling->option, spelling->value, elements);
+    for (unsigned i = 0; i < count; i++) {
+        buffer_add_char(out, i ? ',' : '[');
+        buffer_add_char(out, (char)('0' + elements[i]));
+    }
+    buffer_add_char(out, ']');
 }

@@ -1,4 +1,4 @@
-// Reading the terms of the ISA description: words that mean something in one place alone.
+// Reading the terms of the ISA description: words that mean something in one operand or modifier alone.
 #ifndef TIDEASM_SYNTAX_TERM_H
 #define TIDEASM_SYNTAX_TERM_H
 

@@ -14,54 +14,88 @@ static uint32_t all_bits(const Target *target, Group group) {
     return bits[0];
 }
 
-static bool refuse_repeat(Unit *unit, Span span, const Term *term) {
-    return unit_error(unit, span, "%s is named twice", isa_string(term->text));
+static Group delay_values(const Term *part) {
+    return strcmp(isa_string(part->text), "instskip") == 0 ? GROUP_INSTSKIP : GROUP_INSTID;
 }
 
-// With _sat after its name, a counter of s_waitcnt takes a count that is too large as the largest.
-static const Term *parse_saturating(const Target *target, Scanner *s) {
-    size_t length = scan_name_length(s->at);
-    if (length <= 4 || memcmp(s->at + length - 4, "_sat", 4) != 0)
-        return NULL;
-    const Term *counter = isa_find_term(target, GROUP_WAITCNT, s->at, length - 4);
-    s->at += counter ? length : 0;
-    return counter;
+bool build_wait_begin(const Target *target, Syntax syntax, WaitOperand *wait) {
+    Group group = syntax == SYNTAX_WAITCNT ? GROUP_WAITCNT : syntax == SYNTAX_DEPCTR ? GROUP_DEPCTR : GROUP_DELAY;
+    *wait = (WaitOperand){.group = group, .bits = {group == GROUP_DELAY ? 0 : all_bits(target, group)}};
+    return group != GROUP_DELAY || syntax == SYNTAX_DELAY;
 }
 
-static bool parse_counter(Unit *unit, Scanner *s, Group group, uint32_t *bits, uint32_t *named) {
-    const char *from = s->at;
-    const Term *saturating = group == GROUP_WAITCNT ? parse_saturating(&unit->target, s) : NULL;
-    const Term *counter = saturating ? saturating : term_require(unit, s, group);
-    if (!counter)
-        return false;
-    int64_t count, most = field_max(counter->value);
-    if (!parse_expect(unit, s, '(') ||
-        !(saturating ? expr_parse_known(unit, s, &count)
-                     : parse_within(unit, s, isa_string(counter->text), 0, most, &count)) ||
-        !parse_expect(unit, s, ')'))
-        return false;
-    if (field_get(named, counter->value)) {
-        if (group != GROUP_WAITCNT)
-            return refuse_repeat(unit, scan_span(s, from), counter);
-        unit_warning(unit, "repeated-counter", scan_span(s, from), "%s is named twice, and only the last counts",
-                     isa_string(counter->text));
+bool build_wait_name(Unit *unit, Scanner *s, WaitOperand *wait) {
+    size_t length = wait->group == GROUP_WAITCNT ? scan_name_length(s->at) : 0;
+    bool has_suffix = length > 4 && memcmp(s->at + length - 4, "_sat", 4) == 0;
+    wait->part = has_suffix ? isa_find_term(&unit->target, GROUP_WAITCNT, s->at, length - 4) : NULL;
+    wait->saturates = wait->part;
+    if (wait->saturates)
+        s->at += length;
+    else
+        wait->part = term_require(unit, s, wait->group);
+    return wait->part;
+}
+
+static bool put_part(Unit *unit, Span span, uint64_t value, WaitOperand *wait) {
+    const Term *part = wait->part;
+    if (field_get(wait->named, part->value)) {
+        if (wait->group != GROUP_WAITCNT)
+            return unit_error(unit, span, "%s is named twice", isa_string(part->text));
+        unit_warning(unit, "repeated-counter", span, "%s is named twice, and only the last counts",
+                     isa_string(part->text));
     }
-    field_put(named, counter->value, 1);
-    field_put(bits, counter->value, (uint64_t)(count < 0 || count > most ? most : count));
+    field_put(wait->named, part->value, 1);
+    field_put(wait->bits, part->value, value);
     return true;
 }
 
-static Parsed parse_counters(Unit *unit, Scanner *s, Group group, Spelling *spelling) {
-    if (!term_is_call(s))
+static bool fit_count(Unit *unit, Span span, const WaitOperand *wait, int64_t *count) {
+    int64_t most = field_max(wait->part->value);
+    *count = wait->saturates && (*count < 0 || *count > most) ? most : *count;
+    return build_within(unit, span, isa_string(wait->part->text), 0, most, *count);
+}
+
+bool build_wait_count(Unit *unit, int64_t count, WaitOperand *wait) {
+    static const char nothing[] = "";
+    if (wait->group == GROUP_DELAY) // whose values are names: the error lists them
+        return term_require(unit, &(Scanner){nothing, nothing}, delay_values(wait->part));
+    return fit_count(unit, (Span){0}, wait, &count) && put_part(unit, (Span){0}, (uint64_t)count, wait);
+}
+
+static bool parse_value(Unit *unit, Scanner *s, const WaitOperand *wait, int64_t *value) {
+    scan_peek(s);
+    const char *from = s->at;
+    if (wait->group != GROUP_DELAY)
+        return expr_parse_known(unit, s, value) && fit_count(unit, scan_span(s, from), wait, value);
+    const Term *term = term_require(unit, s, delay_values(wait->part));
+    *value = term ? term->value : 0;
+    return term;
+}
+
+bool build_wait_text(Unit *unit, Scanner *s, WaitOperand *wait) {
+    int64_t value;
+    return parse_value(unit, s, wait, &value) && put_part(unit, (Span){0}, (uint64_t)value, wait);
+}
+
+// Steps over what may stand between two parts, and tells whether another must follow.
+static bool scan_joint(Scanner *s, Syntax syntax) {
+    return syntax == SYNTAX_DELAY ? scan_accept(s, '|') : scan_accept(s, '&') || scan_accept(s, ',') || !scan_done(s);
+}
+
+static Parsed parse_parts(Unit *unit, Scanner *s, Syntax syntax, Spelling *spelling) {
+    WaitOperand wait;
+    if (!term_is_call(s) || !build_wait_begin(&unit->target, syntax, &wait))
         return PARSED_NOTHING;
-    uint32_t bits[INST_MAX_WORDS] = {all_bits(&unit->target, group)}, named[INST_MAX_WORDS] = {0};
-    for (bool more = true; more; more = scan_accept(s, '&') || scan_accept(s, ',') || !scan_done(s)) {
+    do {
         scan_peek(s);
-        if (!parse_counter(unit, s, group, bits, named))
+        const char *from = s->at;
+        int64_t value;
+        if (!build_wait_name(unit, s, &wait) || !parse_expect(unit, s, '(') || !parse_value(unit, s, &wait, &value) ||
+            !parse_expect(unit, s, ')') || !put_part(unit, scan_span(s, from), (uint64_t)value, &wait))
             return PARSED_ERROR;
-    }
-    spelling->value = bits[0];
-    return PARSED_OK;
+    } while (scan_joint(s, syntax));
+    spelling->value = wait.bits[0];
+    return parsed_if(scan_done(s) || parse_expect(unit, s, '|'));
 }
 
 static void print_counters(Buffer *out, const Target *target, Group group, uint32_t value) {
@@ -81,7 +115,7 @@ static void print_counters(Buffer *out, const Target *target, Group group, uint3
 }
 
 Parsed parse_waitcnt(Unit *unit, Scanner *s, Spelling *spelling) {
-    return parse_counters(unit, s, GROUP_WAITCNT, spelling);
+    return parse_parts(unit, s, SYNTAX_WAITCNT, spelling);
 }
 
 void print_waitcnt(Buffer *out, const Target *target, const Spelling *spelling) {
@@ -89,35 +123,15 @@ void print_waitcnt(Buffer *out, const Target *target, const Spelling *spelling) 
 }
 
 Parsed parse_depctr(Unit *unit, Scanner *s, Spelling *spelling) {
-    return parse_counters(unit, s, GROUP_DEPCTR, spelling);
+    return parse_parts(unit, s, SYNTAX_DEPCTR, spelling);
 }
 
 void print_depctr(Buffer *out, const Target *target, const Spelling *spelling) {
     print_counters(out, target, GROUP_DEPCTR, (uint32_t)spelling->value);
 }
 
-static Group delay_values(const Term *part) {
-    return strcmp(isa_string(part->text), "instskip") == 0 ? GROUP_INSTSKIP : GROUP_INSTID;
-}
-
 Parsed parse_delay(Unit *unit, Scanner *s, Spelling *spelling) {
-    if (!term_is_call(s))
-        return PARSED_NOTHING;
-    uint32_t bits[INST_MAX_WORDS] = {0}, named[INST_MAX_WORDS] = {0};
-    do {
-        scan_peek(s);
-        const char *from = s->at;
-        const Term *part = term_require(unit, s, GROUP_DELAY);
-        const Term *value = part && parse_expect(unit, s, '(') ? term_require(unit, s, delay_values(part)) : NULL;
-        if (!value || !parse_expect(unit, s, ')'))
-            return PARSED_ERROR;
-        if (field_get(named, part->value))
-            return parsed_if(refuse_repeat(unit, scan_span(s, from), part));
-        field_put(named, part->value, 1);
-        field_put(bits, part->value, value->value);
-    } while (scan_accept(s, '|'));
-    spelling->value = bits[0];
-    return parsed_if(scan_done(s) || parse_expect(unit, s, '|'));
+    return parse_parts(unit, s, SYNTAX_DELAY, spelling);
 }
 
 void print_delay(Buffer *out, const Target *target, const Spelling *spelling) {

@@ -1,6 +1,4 @@
 // The registers that a captured instruction reads and writes. They are listed singly, so that `==` finds an overlap.
-#include <stdio.h>
-
 #include "bind/script/value.h"
 #include "isa/register.h"
 #include "isa/uses.h"
@@ -19,25 +17,14 @@ static void add_single(lua_State *L, Register reg) {
     lua_rawseti(L, -2, length + 1);
 }
 
-static void add_special(lua_State *L, Register reg) {
-    char name[sizeof(RegisterName) + sizeof "_lo"];
-    int length = snprintf(name, sizeof name, "%s_lo", register_name(reg).text);
-    Register low;
-    if (isa_special_register(name, (size_t)length, &low)) {
-        add_single(L, low);
-        add_single(L, register_special(low.index + 1u));
-    } else {
-        add_single(L, reg);
-    }
-}
-
 static void add_range(lua_State *L, Register reg) {
-    if (reg.file == FILE_SPECIAL) {
-        add_special(L, reg);
+    bool is_special = reg.file == FILE_SPECIAL;
+    if (is_special && isa_specials[reg.index].least != 2) {
+        add_single(L, reg);
         return;
     }
-    for (unsigned i = 0; i < reg.count; i++)
-        add_single(L, (Register){reg.file, 1, (uint16_t)(reg.index + i)});
+    for (unsigned i = 0; i < (is_special ? 2 : reg.count); i++)
+        add_single(L, is_special ? register_half(reg, i) : (Register){reg.file, 1, (uint16_t)(reg.index + i)});
 }
 
 void script_push_accessed(lua_State *L, const Inst *inst, unsigned role) {

@@ -11,13 +11,11 @@
 static const Span whole = {0, 0};
 
 static bool add_text(lua_State *L, Unit *unit, Inst *inst, int index) {
-    size_t length;
-    const char *text = lua_tolstring(L, index, &length);
-    Scanner s = {text, text};
+    Scanner s = script_scanner(L, index);
     if (scan_done(&s))
         return unit_error(unit, whole, "argument %d of %s is an empty string", index,
                           isa_mnemonic_name(inst->mnemonic));
-    return parse_operands(unit, &s, inst) && script_read_all(unit, &s, length);
+    return parse_operands(unit, &s, inst) && script_read_all(L, index, &s);
 }
 
 static bool add_argument(lua_State *L, Unit *unit, Inst *inst, int index, bool last) {

@@ -73,35 +73,33 @@ static void push_operands(lua_State *L, const Inst *inst) {
     }
 }
 
-// The value as a call would give it: a number, a list, or text.
+// The value as a call would give it: a number, a list, or the text of a name or an expression.
 static void push_modifier_value(lua_State *L, const Inst *inst, const Modifier *modifier) {
     Unit *unit = script_unit(L);
     const Keyword *keyword = modifier->keyword;
     const Option *option = shape_option(form_shape(inst->y_mnemonic ? inst->y_form : inst->form), keyword->option);
-    Buffer *text = &unit->scratch;
-    text->size = 0;
-    if (modifier->expr)
-        expr_print(text, modifier->expr);
-    else if (option)
-        print_in_syntax(text, &unit->target, keyword->syntax, &(Spelling){modifier->value, inst, keyword, option});
-    else
-        buffer_add_int(text, modifier->value);
-    buffer_add_char(text, 0);
-    if (!modifier->expr && list_shape(keyword->syntax).width) {
-        lua_newtable(L);
-        lua_Integer count = 0;
-        for (const char *at = text->data; *at; at++) {
-            if (scan_is(*at, CHAR_DIGIT)) {
-                lua_pushinteger(L, *at - '0');
-                lua_rawseti(L, -2, ++count);
-            }
+    uint8_t elements[8];
+    unsigned count = option ? list_elements(keyword, option, modifier->value, elements) : 0;
+    if (count) {
+        lua_createtable(L, (int)count, 0);
+        for (unsigned i = 0; i < count; i++) {
+            lua_pushinteger(L, elements[i]);
+            lua_rawseti(L, -2, i + 1);
         }
-    } else if (!lua_stringtonumber(L, text->data)) {
-        lua_pushstring(L, text->data);
+    } else if (modifier->expr || (option && prints_as_name(&unit->target, modifier))) {
+        Buffer *text = &unit->scratch;
+        text->size = 0;
+        if (modifier->expr)
+            expr_print(text, modifier->expr);
+        else
+            print_in_syntax(text, &unit->target, keyword->syntax, &(Spelling){modifier->value, inst, keyword, option});
+        lua_pushlstring(L, text->data, text->size);
+    } else {
+        lua_pushinteger(L, modifier->value);
     }
 }
 
-// dfmt and nfmt are held as one value, which is shown as the `format` that they come to.
+// dfmt and nfmt are stored as one value, which is shown as the `format` that they come to.
 static Modifier as_shown(const Target *target, const Inst *inst, Modifier modifier) {
     if (modifier.keyword->syntax == SYNTAX_SPLIT_FORMAT) {
         uint32_t words[INST_MAX_WORDS];

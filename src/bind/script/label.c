@@ -57,13 +57,10 @@ static int label_index(lua_State *L) {
 static Symbol *check_name(lua_State *L, Unit *unit) {
     if (lua_type(L, 1) != LUA_TSTRING)
         luaL_error(L, "label takes a name or nothing, not %s", script_describe(L, 1));
-    size_t length;
-    const char *text = lua_tolstring(L, 1, &length);
-    if (length == 0 || scan_name_length(text) != length || strcmp(text, ".") == 0)
-        luaL_error(L, "'%s' cannot name a label: text could not refer to it", text);
-    if (unit_register_named(unit, text, length))
-        luaL_error(L, "'%s' names registers, so it cannot name a label", text);
-    return symbol_named(unit, name_intern(unit, text, length));
+    Name *name = script_check_name(L, 1, "label");
+    if (unit_register_named(unit, name->text, name->length))
+        luaL_error(L, "'%s' names registers, so it cannot name a label", name->text);
+    return symbol_named(unit, name);
 }
 
 // label(name?)

@@ -7,36 +7,36 @@
 #include "bind/fields.h"
 #include "isa/register.h"
 
-typedef struct Range {
+typedef struct RegisterRange {
     const void *tag;
     uint8_t file;
     uint16_t first, count;
     uint16_t flags; // of OperandFlag: its source modifiers and its half
     const Lease *lease;
-} Range;
+} RegisterRange;
 
-// The tag of every Range, which is quicker to check than a metatable.
+// The tag of every RegisterRange, which is quicker to check than a metatable.
 static const char *const file_names[] = {
     [FILE_SGPR] = "s", [FILE_VGPR] = "v", [FILE_AGPR] = "a", [FILE_TTMP] = "ttmp", [FILE_SPECIAL] = NULL};
 
 static void push_metatable(lua_State *L);
 
-static const Range *to_range(lua_State *L, int index) {
-    const Range *range = lua_touserdata(L, index);
-    return range && lua_rawlen(L, index) == sizeof(Range) && range->tag == file_names ? range : NULL;
+static const RegisterRange *to_range(lua_State *L, int index) {
+    const RegisterRange *range = lua_touserdata(L, index);
+    return range && lua_rawlen(L, index) == sizeof(RegisterRange) && range->tag == file_names ? range : NULL;
 }
 
-static const Range *check_range(lua_State *L, int index) {
-    const Range *range = to_range(L, index);
+static const RegisterRange *check_range(lua_State *L, int index) {
+    const RegisterRange *range = to_range(L, index);
     luaL_argexpected(L, range, index, "register");
     return range;
 }
 
-static Register as_register(const Range *range) {
+static Register as_register(const RegisterRange *range) {
     return (Register){.file = range->file, .count = range->count, .index = range->first};
 }
 
-static RegisterName plain_name(const Range *range) {
+static RegisterName plain_name(const RegisterRange *range) {
     if (range->count)
         return register_name(as_register(range));
     RegisterName name;
@@ -44,7 +44,7 @@ static RegisterName plain_name(const Range *range) {
     return name;
 }
 
-static RegisterName range_name(const Range *range) {
+static RegisterName range_name(const RegisterRange *range) {
     unsigned flags = range->flags;
     const char *bar = flags & OPERAND_ABS ? "|" : "";
     const char *opening = flags & OPERAND_SEXT ? "sext(" : flags & OPERAND_NEG ? "-" : "";
@@ -63,13 +63,13 @@ static inline void push_range(lua_State *L, unsigned file, unsigned first, unsig
     if (lua_rawgeti(L, SCRIPT_RANGES, key) != LUA_TNIL)
         return;
     lua_pop(L, 1);
-    Range *range = lua_newuserdatauv(L, sizeof(Range), 0);
-    *range = (Range){.tag = file_names,
-                     .file = (uint8_t)file,
-                     .first = (uint16_t)first,
-                     .count = (uint16_t)count,
-                     .flags = (uint16_t)flags,
-                     .lease = lease};
+    RegisterRange *range = lua_newuserdatauv(L, sizeof(RegisterRange), 0);
+    *range = (RegisterRange){.tag = file_names,
+                             .file = (uint8_t)file,
+                             .first = (uint16_t)first,
+                             .count = (uint16_t)count,
+                             .flags = (uint16_t)flags,
+                             .lease = lease};
     if (lua_getfield(L, SCRIPT_RANGES, "metatable") == LUA_TNIL) {
         lua_pop(L, 1);
         push_metatable(L);
@@ -97,13 +97,13 @@ void script_push_register_operand(lua_State *L, Register reg, unsigned flags) {
     push_range(L, reg.file, reg.index, reg.count, flags, NULL);
 }
 
-static void check_exists(lua_State *L, const Range *range) {
+static void check_exists(lua_State *L, const RegisterRange *range) {
     if (range->count == 0)
         luaL_error(L, "%s has no '%s' registers", script_unit(L)->target.processor->name, file_names[range->file]);
 }
 
 bool script_to_register_operand(lua_State *L, int index, Operand *operand) {
-    const Range *range = to_range(L, index);
+    const RegisterRange *range = to_range(L, index);
     if (!range)
         return false;
     if (range->lease && range->lease->ended)
@@ -114,7 +114,7 @@ bool script_to_register_operand(lua_State *L, int index, Operand *operand) {
 }
 
 bool script_is_file(lua_State *L, int index, const Target *target, const char *name) {
-    const Range *range = to_range(L, index);
+    const RegisterRange *range = to_range(L, index);
     return range && range->file != FILE_SPECIAL && !strcmp(file_names[range->file], name) &&
            range->count == isa_file_size(target, range->file);
 }
@@ -128,7 +128,7 @@ bool script_to_register(lua_State *L, int index, Register *reg) {
 }
 
 // The argument as a position within the range. A whole float counts as that integer.
-static unsigned check_position(lua_State *L, const Range *range, int argument) {
+static unsigned check_position(lua_State *L, const RegisterRange *range, int argument) {
     int whole = 0;
     lua_Integer position = lua_type(L, argument) == LUA_TNUMBER ? lua_tointegerx(L, argument, &whole) : 0;
     if (!whole)
@@ -140,27 +140,24 @@ static unsigned check_position(lua_State *L, const Range *range, int argument) {
     return (unsigned)position;
 }
 
-static void push_part(lua_State *L, const Range *range, unsigned from, unsigned count) {
+static void push_part(lua_State *L, const RegisterRange *range, unsigned from, unsigned count) {
     if (range->file != FILE_SPECIAL || count == range->count) {
         push_range(L, range->file, range->first + from, count, range->flags, range->lease);
         return;
     }
-    char name[sizeof(RegisterName) + sizeof "_lo"];
-    int length = snprintf(name, sizeof name, "%s_%s", plain_name(range).text, from ? "hi" : "lo");
-    Register half;
-    if (!isa_special_register(name, (size_t)length, &half))
+    if (isa_specials[range->first].least != 2)
         luaL_error(L, "%s has no halves", range_name(range).text);
-    script_push_register_operand(L, half, range->flags);
+    script_push_register_operand(L, register_half(as_register(range), from), range->flags);
 }
 
-static void push_half(lua_State *L, const Range *range, unsigned half) {
+static void push_half(lua_State *L, const RegisterRange *range, unsigned half) {
     if (range->file != FILE_VGPR || range->count != 1 || range->flags & OPERAND_HALVES)
         luaL_error(L, "%s has no halves .l and .h; a single VGPR has", range_name(range).text);
     push_range(L, range->file, range->first, 1, range->flags | half, range->lease);
 }
 
 static int range_index(lua_State *L) {
-    const Range *range = check_range(L, 1);
+    const RegisterRange *range = check_range(L, 1);
     if (lua_type(L, 2) != LUA_TSTRING) {
         push_part(L, range, check_position(L, range, 2), 1);
         return 1;
@@ -170,8 +167,11 @@ static int range_index(lua_State *L) {
         lua_pushstring(L, range->file == FILE_SPECIAL ? "special" : file_names[range->file]);
     else if (strcmp(field, "l") == 0 || strcmp(field, "h") == 0)
         push_half(L, range, *field == 'l' ? OPERAND_LOW : OPERAND_HIGH);
+    else if (strcmp(field, "modified") == 0)
+        lua_pushboolean(L, range->flags);
     else if (strcmp(field, "first") != 0)
-        luaL_error(L, "%s has no field '%s'; a range has 'file', 'first', 'l' and 'h'", range_name(range).text, field);
+        luaL_error(L, "%s has no field '%s'; a range has 'file', 'first', 'modified', 'l' and 'h'",
+                   range_name(range).text, field);
     else if (range->file == FILE_SPECIAL)
         lua_pushnil(L);
     else
@@ -180,7 +180,7 @@ static int range_index(lua_State *L) {
 }
 
 static int range_slice(lua_State *L) {
-    const Range *range = check_range(L, 1);
+    const RegisterRange *range = check_range(L, 1);
     if (lua_gettop(L) != 3)
         return luaL_error(L, "a part of %s takes its first and last index, as in (0, 3); one register is [0]",
                           range_name(range).text);
@@ -203,7 +203,7 @@ static int range_length(lua_State *L) {
 }
 
 static int range_next(lua_State *L) {
-    const Range *range = check_range(L, 1);
+    const RegisterRange *range = check_range(L, 1);
     lua_Unsigned position = (lua_Unsigned)luaL_checkinteger(L, 2) + 1;
     if (position >= range->count)
         return 0;
@@ -227,7 +227,7 @@ static int range_text(lua_State *L) {
 
 // Only ranges under different leases are equal without being the same value.
 static int range_equals(lua_State *L) {
-    const Range *a = to_range(L, 1), *b = to_range(L, 2);
+    const RegisterRange *a = to_range(L, 1), *b = to_range(L, 2);
     lua_pushboolean(L, a && b && a->file == b->file && a->first == b->first && a->count == b->count &&
                            a->flags == b->flags);
     return 1;
@@ -293,7 +293,7 @@ static int find_register(lua_State *L) {
 
 // rank(value): a number by which ranges sort before labels and the like, and one for a tie; or nothing.
 static int rank(lua_State *L) {
-    const Range *range = to_range(L, 1);
+    const RegisterRange *range = to_range(L, 1);
     if (!range) {
         lua_pushinteger(L, LUA_MAXINTEGER);
         lua_pushinteger(L, script_serial_of(L, 1));

@@ -7,9 +7,18 @@
 
 static const Span whole = {0, 0};
 
-bool script_read_all(Unit *unit, Scanner *s, size_t length) {
+bool script_read_all(lua_State *L, int index, Scanner *s) {
     scan_peek(s);
-    return s->at == s->start + length || unit_error(unit, whole, "unexpected text at the end of \"%s\"", s->start);
+    return s->at == s->start + lua_rawlen(L, index) ||
+           unit_error(script_unit(L), whole, "unexpected text at the end of \"%s\"", s->start);
+}
+
+Name *script_check_name(lua_State *L, int index, const char *what) {
+    size_t length;
+    const char *text = luaL_checklstring(L, index, &length);
+    if (length == 0 || scan_name_length(text) != length || strcmp(text, ".") == 0)
+        luaL_error(L, "'%s' cannot name a %s: text could not refer to it", text, what);
+    return name_intern(script_unit(L), text, length);
 }
 
 // symbol(name): its registers, its number, or its own name while it has no number. Nothing if it is undefined.
@@ -34,10 +43,8 @@ static int get_symbol(lua_State *L) {
 // A whole number, a label, or the text of an expression.
 static bool check_value(lua_State *L, Unit *unit, int index, Value *value) {
     if (lua_type(L, index) == LUA_TSTRING) {
-        size_t length;
-        const char *text = lua_tolstring(L, index, &length);
-        Scanner s = {text, text};
-        return expr_parse(unit, &s, value) && script_read_all(unit, &s, length);
+        Scanner s = script_scanner(L, index);
+        return expr_parse(unit, &s, value) && script_read_all(L, index, &s);
     }
     Symbol *label = script_to_label(L, index);
     if (label) {
@@ -62,19 +69,16 @@ static int parse_expression(lua_State *L) {
 // assign(name, value)
 static int assign_symbol(lua_State *L) {
     Unit *unit = script_unit(L);
-    size_t length;
-    const char *text = luaL_checklstring(L, 1, &length);
-    if (length == 0 || scan_name_length(text) != length || strcmp(text, ".") == 0)
-        return luaL_error(L, "'%s' cannot name a symbol: text could not refer to it", text);
+    Name *name = script_check_name(L, 1, "symbol");
     Register reg;
     Value value;
     if (script_to_register(L, 2, &reg)) {
-        if (parse_is_register_name(text, length))
-            return luaL_error(L, "'%s' reads as a register, so it cannot name %s; choose another name", text,
+        if (parse_is_register_name(name->text, name->length))
+            return luaL_error(L, "'%s' reads as a register, so it cannot name %s; choose another name", name->text,
                               luaL_tolstring(L, 2, NULL));
-        symbol_assign_register(unit, whole, name_intern(unit, text, length), reg, script_lease_of(L, 2));
+        symbol_assign_register(unit, whole, name, reg, script_lease_of(L, 2));
     } else if (check_value(L, unit, 2, &value)) {
-        symbol_assign(unit, whole, name_intern(unit, text, length), value);
+        symbol_assign(unit, whole, name, value);
     }
     return 0;
 }

@@ -48,7 +48,16 @@ void script_locate(void *L, const Unit *unit, Frame *frame);
 // A unit's hidden_file.
 char script_hidden_file(void *L, const Unit *unit);
 
-// Whether the scanner has read all of a string of that length. If not, it reports what is left.
-bool script_read_all(Unit *unit, Scanner *s, size_t length);
+// A cursor at the start of the string at `index`.
+static inline Scanner script_scanner(lua_State *L, int index) {
+    const char *text = lua_tostring(L, index);
+    return (Scanner){text, text};
+}
+
+// Whether the scanner has read all of that string. If not, it reports what is left.
+bool script_read_all(lua_State *L, int index, Scanner *s);
+
+// The string at `index` as a name by which text can refer to a symbol. `what` is "label" or "symbol", for the error.
+Name *script_check_name(lua_State *L, int index, const char *what);
 
 #endif

@@ -4,6 +4,7 @@
 ---@class tideasm.Range
 ---@field file "v"|"s"|"a"|"ttmp"|"special"
 ---@field first integer
+---@field modified boolean
 ---@field l tideasm.Range
 ---@field h tideasm.Range
 ---@field [integer] tideasm.Range

@@ -1,47 +1,26 @@
-// The tables among a call's arguments: lists of registers, modifiers and counters. Where the rules are the parser's,
-// a table is spelt as text, on the C stack so that it leaves no garbage.
-#include <stdio.h>
-
+// The tables among a call's arguments: lists of registers, modifiers and counters. A string in one is the user's text.
 #include "bind/script/value.h"
-#include "isa/register.h"
+#include "syntax/build.h"
+#include "syntax/expr.h"
 #include "syntax/instruction.h"
 
 enum { MOST_KEYS = 64 };
 
 static const Span whole = {0, 0};
 
-typedef struct Text {
-    size_t length; // may pass the room, and then the text is cut short
-    char data[512];
-} Text;
-
-static void spell(Text *text, const char *part) {
-    size_t length = strlen(part);
-    if (text->length + length < sizeof text->data)
-        memcpy(text->data + text->length, part, length + 1);
-    text->length += length;
-}
-
-// Adds the value on top of the stack. False unless it is a whole number, or a string without a NUL.
-static bool spell_value(lua_State *L, Text *text) {
-    if (lua_type(L, -1) == LUA_TSTRING) {
-        spell(text, lua_tostring(L, -1));
-        return strlen(lua_tostring(L, -1)) == lua_rawlen(L, -1);
-    }
+// The value on top of the stack as a whole number, or as the text of one.
+static bool read_number(lua_State *L, Unit *unit, const Keyword *keyword, int64_t *number) {
     int is_whole;
-    char digits[24];
-    snprintf(digits, sizeof digits, LUA_INTEGER_FMT, lua_tointegerx(L, -1, &is_whole));
-    spell(text, digits);
-    return is_whole;
-}
-
-// As the value of a modifier; or, without a keyword, as operands.
-static bool parse_text(Unit *unit, Inst *inst, const Keyword *keyword, const Text *text) {
-    if (text->length >= sizeof text->data)
-        return unit_error(unit, whole, "a table for %s is too long", isa_mnemonic_name(inst->mnemonic));
-    Scanner s = {text->data, text->data};
-    return (keyword ? parse_modifier_value(unit, &s, keyword, inst) : parse_operands(unit, &s, inst)) &&
-           script_read_all(unit, &s, text->length);
+    if (lua_type(L, -1) == LUA_TSTRING) {
+        Scanner s = script_scanner(L, -1);
+        return expr_parse_known(unit, &s, number) && script_read_all(L, -1, &s);
+    }
+    *number = lua_tointegerx(L, -1, &is_whole);
+    if (!is_whole && lua_type(L, -1) == LUA_TNUMBER)
+        return unit_error(unit, whole, "'%s' takes a whole number, not %s", isa_keyword_name(keyword),
+                          luaL_tolstring(L, -1, NULL));
+    return is_whole || unit_error(unit, whole, "'%s' takes a number or a string, not %s", isa_keyword_name(keyword),
+                                  script_describe(L, -1));
 }
 
 // 0 unless the keys of the table are 1 to some number.
@@ -58,20 +37,20 @@ bool script_add_list(lua_State *L, Unit *unit, Inst *inst, int index) {
     if (!length)
         return unit_error(unit, whole, "argument %d of %s is no list of registers; modifiers go in a last table", index,
                           isa_mnemonic_name(inst->mnemonic));
-    Text text = {0};
-    for (lua_Integer i = 1; i <= length; i++, lua_pop(L, 1)) {
-        Register reg;
-        lua_rawgeti(L, index, i);
-        if (script_to_register_operand(L, -1, &(Operand){0}) && !script_to_register(L, -1, &reg))
-            return unit_error(unit, whole, "a list holds whole registers without modifiers, but item %d is %s", (int)i,
+    bool is_address = build_takes_address_list(&unit->target, inst);
+    Operand operand = {.kind = OPERAND_REGISTER}, item;
+    for (unsigned i = 0; i < length; i++, lua_pop(L, 1)) {
+        lua_rawgeti(L, index, i + 1);
+        if (!script_to_register_operand(L, -1, &item))
+            return unit_error(unit, whole, "a list holds registers, but item %u is %s", i + 1, script_describe(L, -1));
+        if (item.flags || (item.reg.file == FILE_SPECIAL && item.reg.index == SPECIAL_OFF))
+            return unit_error(unit, whole, "a list holds whole registers without modifiers, but item %u is %s", i + 1,
                               luaL_tolstring(L, -1, NULL));
-        if (!script_to_register(L, -1, &reg))
-            return unit_error(unit, whole, "a list holds registers, but item %d is %s", (int)i, script_describe(L, -1));
-        spell(&text, i == 1 ? "[" : ",");
-        spell(&text, register_name(reg).text);
+        if (!(is_address ? build_address_item(unit, whole, i, item.reg, inst, &operand)
+                         : build_range_item(unit, whole, i, item.reg, &operand.reg)))
+            return false;
     }
-    spell(&text, "]");
-    return parse_text(unit, inst, NULL, &text);
+    return build_operand(unit, inst, &operand);
 }
 
 static bool unknown_modifier(Unit *unit, const Inst *inst, const char *name, size_t length) {
@@ -82,64 +61,46 @@ static bool unknown_modifier(Unit *unit, const Inst *inst, const char *name, siz
     return unit_error(unit, whole, "%s has no modifier '%s'", mnemonic, name);
 }
 
-// op_sel = { 1, 0 } is op_sel:[1,0].
-static bool add_list_modifier(lua_State *L, Unit *unit, Inst *inst, const Keyword *keyword) {
+// op_sel = { 1, 0 } is op_sel:[1,0], and format = { "BUF_FMT_32_FLOAT" } is format:[BUF_FMT_32_FLOAT].
+static bool read_list(lua_State *L, Unit *unit, const Keyword *keyword, int64_t *value) {
     const char *name = isa_keyword_name(keyword);
-    if (keyword->syntax == SYNTAX_DECIMAL || keyword->syntax == SYNTAX_HEX)
+    bool is_format = keyword->syntax == SYNTAX_BUFFER_FORMAT;
+    if (!is_format && !list_shape(keyword->syntax).width)
         return unit_error(unit, whole, "'%s' takes a number or a string, not a table", name);
     int list = lua_gettop(L);
     lua_Integer length = list_length(L, list);
-    bool good = length > 0;
-    Text text = {0};
-    for (lua_Integer i = 1; good && i <= length; i++, lua_pop(L, 1)) {
-        lua_rawgeti(L, list, i);
-        spell(&text, i == 1 ? "[" : ",");
-        good = spell_value(L, &text);
+    if (length && !is_format && !build_list_length(unit, whole, keyword, (size_t)length))
+        return false;
+    FormatNames names = {0};
+    unsigned count = 0;
+    for (; count < length; count++, lua_pop(L, 1)) {
+        int type = lua_rawgeti(L, list, count + 1);
+        int64_t element;
+        if (type != LUA_TSTRING && (is_format || type != LUA_TNUMBER))
+            break;
+        if (is_format) {
+            Scanner s = script_scanner(L, -1);
+            if (!build_format_name(unit, &s, &names) || !script_read_all(L, -1, &s))
+                return false;
+        } else if (!read_number(L, unit, keyword, &element) ||
+                   !build_list_element(unit, whole, keyword, count, element, value)) {
+            return false;
+        }
     }
-    spell(&text, "]");
-    return good ? parse_text(unit, inst, keyword, &text)
-                : unit_error(unit, whole, "the table for '%s' must be a list of whole numbers or names", name);
+    if (!count || count < length)
+        return unit_error(unit, whole, "the table for '%s' must be a list of whole numbers or names", name);
+    return !is_format || build_format(unit, whole, &names, value);
 }
 
-static bool add_spelt_modifier(lua_State *L, Unit *unit, Inst *inst, const Keyword *keyword) {
-    if (lua_istable(L, -1))
-        return add_list_modifier(L, unit, inst, keyword);
-    if (lua_type(L, -1) == LUA_TSTRING) {
-        size_t length;
-        const char *text = lua_tolstring(L, -1, &length);
-        Scanner s = {text, text};
-        return parse_modifier_value(unit, &s, keyword, inst) && script_read_all(unit, &s, length);
-    }
-    Text text = {0};
-    if (spell_value(L, &text))
-        return parse_text(unit, inst, keyword, &text);
-    if (lua_type(L, -1) == LUA_TNUMBER)
-        return unit_error(unit, whole, "'%s' takes a whole number, not %s", isa_keyword_name(keyword),
-                          luaL_tolstring(L, -1, NULL));
-    return unit_error(unit, whole, "'%s' takes a number or a string, not %s", isa_keyword_name(keyword),
-                      script_describe(L, -1));
-}
-
-// Text has dfmt and nfmt as one modifier, before the last operand. The table is below the name and the value.
-static bool add_split_format(lua_State *L, Unit *unit, Inst *inst, const Keyword *keyword) {
-    bool is_data = strcmp(isa_keyword_name(keyword), "dfmt") == 0;
-    Text text = {0};
-    bool good = spell_value(L, &text);
-    lua_pushstring(L, is_data ? "nfmt" : "dfmt");
-    lua_rawget(L, -4);
-    if (lua_toboolean(L, -1)) {
-        if (!is_data)
-            return true;
-        spell(&text, ", nfmt:");
-        good &= spell_value(L, &text);
-    }
-    if (!good)
-        return unit_error(unit, whole, "'dfmt' and 'nfmt' take whole numbers");
-    uint8_t count = inst->operand_count;
-    inst->operand_count = count ? count - 1 : 0;
-    good = parse_text(unit, inst, keyword, &text);
-    inst->operand_count = count;
-    return good;
+// dfmt and nfmt are one modifier, so the second of a table goes into the value of the first. One from text has a span.
+static bool add_format_half(lua_State *L, Unit *unit, Inst *inst, const Keyword *keyword) {
+    Modifier *both = inst->modifiers, *end = both + inst->modifier_count;
+    while (both < end && (both->keyword->syntax != SYNTAX_SPLIT_FORMAT || both->keyword == keyword || both->span.to))
+        both++;
+    both = both < end ? both : build_modifier(unit, whole, inst, keyword, 0);
+    int64_t number;
+    return both && read_number(L, unit, keyword, &number) &&
+           build_format_half(unit, whole, keyword, number, &both->value);
 }
 
 // The modifier whose name and value are on top of the stack.
@@ -152,24 +113,23 @@ static bool add_modifier(lua_State *L, Unit *unit, Inst *inst) {
     int type = lua_type(L, -1);
     if (type == LUA_TBOOLEAN && !lua_toboolean(L, -1))
         return true;
-    if (inst->modifier_count == INST_MAX_MODIFIERS)
-        return unit_error(unit, whole, "too many modifiers for %s", isa_mnemonic_name(inst->mnemonic));
-
-    lua_Integer value = 1;
-    if (keyword->syntax != SYNTAX_NONE) {
-        int is_plain = 0;
-        if (type == LUA_TNUMBER && (keyword->syntax == SYNTAX_DECIMAL || keyword->syntax == SYNTAX_HEX))
-            value = lua_tointegerx(L, -1, &is_plain);
-        else if (keyword->syntax == SYNTAX_SPLIT_FORMAT)
-            return add_split_format(L, unit, inst, keyword);
-        if (!is_plain)
-            return add_spelt_modifier(L, unit, inst, keyword);
-    } else if (type != LUA_TBOOLEAN) {
+    if (keyword->syntax == SYNTAX_NONE && type != LUA_TBOOLEAN)
         return unit_error(unit, whole, "'%s' is a flag, so it takes true or false, not %s", name,
                           script_describe(L, -1));
+    if (keyword->syntax == SYNTAX_SPLIT_FORMAT)
+        return add_format_half(L, unit, inst, keyword);
+    if (type == LUA_TSTRING) {
+        Scanner s = script_scanner(L, -1);
+        return parse_modifier_value(unit, &s, keyword, inst) && script_read_all(L, -1, &s);
     }
-    inst->modifiers[inst->modifier_count++] = (Modifier){.keyword = keyword, .value = value};
-    return true;
+    int64_t value = keyword->syntax == SYNTAX_NONE;
+    if (type == LUA_TTABLE && !read_list(L, unit, keyword, &value))
+        return false;
+    if (type != LUA_TTABLE && keyword->syntax != SYNTAX_NONE &&
+        !(read_number(L, unit, keyword, &value) &&
+          (keyword->syntax == SYNTAX_DECIMAL || build_takes_number(unit, whole, inst, keyword))))
+        return false;
+    return build_modifier(unit, whole, inst, keyword, value);
 }
 
 // The keys of a table, sorted: its own order changes from run to run, and neither a message nor a byte may follow it.
@@ -214,44 +174,43 @@ static bool refuse_counters(Unit *unit, const Inst *inst) {
                       isa_mnemonic_name(inst->mnemonic));
 }
 
-// { vmcnt = 1, lgkmcnt = 0 } is the one operand `lgkmcnt(0) vmcnt(1)`.
-static bool add_counters(lua_State *L, Unit *unit, Inst *inst, int index, const Keys *keys) {
-    bool is_delay = shape_slots(form_shape(&isa_forms[inst->mnemonic->first_form]))->syntax == SYNTAX_DELAY;
-    Text text = {0};
-    for (size_t i = 0; i < keys->count; i++) {
-        push_entry(L, index, keys, i);
-        if (!lua_toboolean(L, -1))
-            continue;
-        spell(&text, !text.length ? "" : is_delay ? " | " : " ");
-        spell(&text, keys->at[i].text);
-        spell(&text, "(");
-        if (!spell_value(L, &text))
-            return refuse_counters(unit, inst);
-        spell(&text, ")");
-    }
-    return parse_text(unit, inst, NULL, &text);
+// The counter whose name and value are on top of the stack.
+static bool add_counter(lua_State *L, Unit *unit, const Inst *inst, WaitOperand *wait) {
+    bool is_text = lua_type(L, -1) == LUA_TSTRING;
+    int is_whole = 0;
+    lua_Integer count = is_text ? 0 : lua_tointegerx(L, -1, &is_whole);
+    if (is_text ? strlen(lua_tostring(L, -1)) != lua_rawlen(L, -1) : !is_whole)
+        return refuse_counters(unit, inst);
+    Scanner s = script_scanner(L, -2);
+    if (!build_wait_name(unit, &s, wait) || !script_read_all(L, -2, &s))
+        return false;
+    if (!is_text)
+        return build_wait_count(unit, count, wait);
+    s = script_scanner(L, -1);
+    return build_wait_text(unit, &s, wait) && script_read_all(L, -1, &s);
 }
 
-// It holds modifiers, unless its keys are numbers.
+// It has modifiers, or the counters that are a wait's one operand, unless its keys are numbers.
 bool script_add_last_table(lua_State *L, Unit *unit, Inst *inst, int index) {
     // A table that fills itself on demand, as `params` does, has all its keys after this.
     if (luaL_callmeta(L, index, "__pairs"))
         lua_pop(L, 1);
-    bool has_counters = index == 1 && inst->mnemonic->has_syntax;
+    const Slot *slot = inst->operand_count ? NULL : build_next_slot(&unit->target, inst);
+    WaitOperand wait;
+    bool has_counters = slot && build_wait_begin(&unit->target, slot->syntax, &wait);
     Keys keys;
     if (!sort_keys(L, index, &keys))
         return has_counters ? refuse_counters(unit, inst) : script_add_list(L, unit, inst, index);
     if (keys.count > MOST_KEYS)
         return unit_error(unit, whole, "too many modifiers for %s", isa_mnemonic_name(inst->mnemonic));
-    if (has_counters)
-        return add_counters(L, unit, inst, index, &keys);
     for (size_t i = 0; i < keys.count; i++) {
         push_entry(L, index, &keys, i);
-        if (!add_modifier(L, unit, inst))
+        if (has_counters ? lua_toboolean(L, -1) && !add_counter(L, unit, inst, &wait) : !add_modifier(L, unit, inst))
             return false;
     }
     lua_settop(L, index);
-    return true;
+    return !has_counters || !wait.part ||
+           build_operand(unit, inst, &(Operand){.kind = OPERAND_INTEGER, .integer = wait.bits[0]});
 }
 
 // least_key(table): the least of its keys that are numbers, or else strings; or nil.

@@ -55,7 +55,7 @@ local function measure(stream)
   for _, item in ipairs(stream) do
     bytes = bytes + item.size
     local first = target.limits.agprs > 0 and item.operands[1]
-    if type(first) == "userdata" and tostring(first):find "^a%[?[%d:]+%]?$" then
+    if machine.is_range(first) and first.file == "a" then
       agprs = math.max(agprs, first.first + #first)
     end
   end

@@ -230,7 +230,7 @@ end
 function registers.fix(name, range)
   name = quoted(name)
   local file = file_of(range)
-  if not file or tostring(range):find "[-|(.]" then
+  if not file or range.modified then
     fail("%s can be fixed to VGPRs, SGPRs or AGPRs, not to %s", name, range)
   elseif range.first + #range > pool.limits[file] then
     fail("%s cannot be %s: %s has %d %ss", name, range, limiter(file), pool.limits[file], WORDS[file])

@@ -48,7 +48,7 @@ local SPECIALS = { [vcc[0]] = true, [vcc[1]] = true, [exec[0]] = true, [exec[1]]
 ---@param x any
 ---@return boolean
 local function is_plain_range(x)
-  return machine.is_range(x) and not tostring(x):find "[-|(.]"
+  return machine.is_range(x) and not x.modified
 end
 
 ---@param name string  of the operation
