@@ -83,7 +83,7 @@ local function to_flags(options, disassembles)
   end
   for name, value in pairs(options) do
     if type(name) ~= "string" or not names[name] then
-      refuse("unknown option '%s'%s", name, require "tideasm.driver.suggest"(tostring(name), names))
+      refuse("unknown option '%s'%s", name, core.suggest(tostring(name), names))
     end
     local option = OPTIONS[name]
     expect(name, value, option.type)
@@ -155,7 +155,7 @@ local function admit(self, input, wanted, path)
     self.texts = self.texts + 1
     path = self.texts == 1 and "<input>" or ("<input %d>"):format(self.texts)
   end
-  if self.driver.unit:depth() == 0 then
+  if self.driver.unit.expansion:depth() == 0 then
     self.driver.path = path or "<input>"
   end
   return path
@@ -165,7 +165,7 @@ end
 local function finish(self)
   expect_unit(self)
   if not self.is_finished then
-    if self.driver.unit:depth() > 0 and not self.driver.broken then
+    if self.driver.unit.expansion:depth() > 0 and not self.driver.broken then
       refuse "a unit cannot be finished from inside its own script"
     end
     self.is_finished = true
@@ -179,7 +179,7 @@ end
 ---@return tideasm.PublicUnit self
 function Unit:asm(text, name)
   local path, driver = checked(admit, self, text, "string", name), self.driver
-  driver:feed(core.in_c_locale, driver.assemble_source, driver, driver.unit:add_source(path, text))
+  driver:feed(core.in_c_locale, driver.assemble_source, driver, driver.unit.sources:add(path, text))
   return self
 end
 
@@ -202,7 +202,7 @@ end
 ---@return boolean
 function Unit:finish()
   checked(finish, self)
-  return not self.driver.unit:failed()
+  return not self.driver.unit.diagnostics:failed()
 end
 
 local Diagnostic = {

@@ -218,7 +218,7 @@ function gen.encoder(options)
       error("an instruction is a string of one line", 2)
     end
     text = text:match "^%s*(.*)"
-    local bytes = catalog.unit:try_line(text)
+    local bytes = catalog.unit.trial:try_line(text)
     return bytes, not bytes and (catalog:refusal(text) or "an operand has no value") or nil
   end
 end

@@ -95,7 +95,7 @@ local function request_of(options)
   end
   for name in pairs(options) do
     if type(name) ~= "string" or not OPTIONS[name] then
-      refuse("unknown option '%s'%s", name, require "tideasm.driver.suggest"(tostring(name), OPTIONS))
+      refuse("unknown option '%s'%s", name, require("tideasm.core").suggest(tostring(name), OPTIONS))
     end
   end
   if type(options.code) ~= "string" then

@@ -24,13 +24,18 @@ static inline void bind_reserve_stack(lua_State *L, int slots) {
         bind_raise_exhausted(L);
 }
 
-// The unit of the userdata at `index`, ready for use.
+// The unit at `index`, or the one whose part is there, ready for use.
 Unit *bind_check_unit(lua_State *L, int index);
 
 static inline Name *bind_check_name(lua_State *L, Unit *unit, int index) {
     size_t length;
     const char *text = luaL_checklstring(L, index, &length);
     return name_intern(unit, text, length);
+}
+
+static inline void *bind_check_pointer(lua_State *L, int index) {
+    luaL_checktype(L, index, LUA_TLIGHTUSERDATA);
+    return lua_touserdata(L, index);
 }
 
 // Raises an error if the unit has passed a limit, to unwind to the driver. The diagnostic is made already.
@@ -47,17 +52,15 @@ static inline int bind_push_outcome(lua_State *L, const Unit *unit, bool done) {
 Value bind_check_value(lua_State *L, int index);
 int bind_push_value(lua_State *L, Value value);
 
-// A cursor in the operands in hand, at the index that is the argument at `index`.
-Scanner bind_operands_at(lua_State *L, const Unit *unit, int index);
+// The user values of a unit's part. Only `expansion` has the last two.
+enum { BIND_OWNER = 1, BIND_HANDLERS, BIND_TEXTS };
 
-// The user values of a unit's userdata.
-enum { BIND_HANDLERS = 1, BIND_TEXTS = 2 };
-
-// The methods of a unit, which src/bind/unit/unit.lua describes.
-extern const luaL_Reg bind_reader_methods[], bind_statement_methods[], bind_report_methods[], bind_debug_methods[];
-extern const luaL_Reg bind_object_methods[], bind_symbol_methods[], bind_value_methods[]; // in src/bind/unit/object.lua
-extern const luaL_Reg bind_target_methods[];                                              // in src/bind/hsa.lua
-extern const luaL_Reg bind_trial_methods[];                                               // in src/bind/unit/trial.lua
+// The methods of a unit and its parts, which the Lua files in src/bind/unit describe.
+extern const luaL_Reg bind_diagnostics_methods[], bind_expansion_methods[], bind_statement_methods[];
+extern const luaL_Reg bind_symbols_methods[], bind_sections_methods[], bind_listing_methods[];
+extern const luaL_Reg bind_target_methods[], bind_trial_methods[];
+int bind_error(lua_State *L);
+int bind_warning(lua_State *L);
 
 // core.open_output.
 int bind_open_output(lua_State *L);

@@ -85,7 +85,7 @@ typedef struct Frame {
     struct CachedLine *cached_lines; // those of that entry, or NULL
 
     Buffer statement;     // the current statement, if it differs from the text
-    const Name *callee;   // its directive or macro
+    Name *callee;         // its directive or macro
     const char *operands; // the text after that
     size_t operands_size; // their length when Lua last got them
     unsigned call_count;

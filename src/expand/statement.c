@@ -93,7 +93,7 @@ Name *statement_word(Unit *unit, Scanner *s) {
     return length ? fold_case(unit, name_intern(unit, s->at - length, length)) : NULL;
 }
 
-static Outcome hand_back(Unit *unit, Scanner *s, const Name *name) {
+static Outcome hand_back(Unit *unit, Scanner *s, Name *name) {
     Frame *frame = unit->expansion->frame;
     frame->callee = name;
     frame->operands = s->at;

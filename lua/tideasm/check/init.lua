@@ -177,7 +177,8 @@ function check.file(file, unit, origins, is_wanted)
   local found, layout = kernels.find(file), descriptor.layout(unit:target())
   for _, kernel in ipairs(found) do
     local counts = origins and origins.counts[kernel.name]
-    kernel.stated = counts and { vgprs = unit:resolve(counts.vgprs), sgprs = unit:resolve(counts.sgprs) }
+    kernel.stated = counts
+      and { vgprs = unit.symbols:resolve(counts.vgprs), sgprs = unit.symbols:resolve(counts.sgprs) }
   end
   local documents, damage = origins and origins.documents or {}, nil
   if not documents[1] then
@@ -207,7 +208,7 @@ end
 function check.unit(unit, system, origins)
   local file = assert(require("tideasm.binary").read_elf(unit:output("obj", system), origins.is_quick))
   local findings, found_kernels = check.file(file, unit, origins, function(warning)
-    return unit:is_warning_on(warning)
+    return unit.diagnostics:is_warning_on(warning)
   end)
   for _, found in ipairs(findings) do
     if found.site then

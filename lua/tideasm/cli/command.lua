@@ -57,7 +57,7 @@ function command.diagnostics(unit)
   local index = 0
   return function()
     index = index + 1
-    local diagnostic = unit:diagnostic(index)
+    local diagnostic = unit.diagnostics:get(index)
     return diagnostic and require("tideasm.driver.pasted").explain(diagnostic)
   end
 end
@@ -67,7 +67,7 @@ end
 ---@param known string[]
 ---@param flag string
 function command.fail_unknown(what, name, known, flag)
-  local hint = require "tideasm.driver.suggest"(name, known)
+  local hint = core.suggest(name, known)
   command.fail(command.BAD_USAGE, "unknown %s '%s'%s", what, name, hint ~= "" and hint or "; " .. flag .. " lists them")
 end
 

@@ -59,7 +59,7 @@ local function unknown(known, argument)
   end
   return ("unknown option '%s'%s"):format(
     argument,
-    require "tideasm.driver.suggest"(argument:match "^-?(-[^=]*)", names)
+    require("tideasm.core").suggest(argument:match "^-?(-[^=]*)", names)
   )
 end
 

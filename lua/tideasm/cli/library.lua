@@ -75,7 +75,7 @@ function library.assemble(words, text, path, run)
   local driver, system = setup.new_driver(given, filetype == "asm", { print = keep, log = keep })
   local unit = driver.unit
   run.unit, path = unit, path or "<input>"
-  driver.sources[path] = unit:add_source(path, text)
+  driver.sources[path] = unit.sources:add(path, text)
   driver:main(path, driver.sources[path])
   if unit:prepare(filetype, system, not clang.is_meant(given)) then
     return filetype == "null" and "" or unit:output(filetype, system)

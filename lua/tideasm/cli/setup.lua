@@ -29,11 +29,11 @@ end
 ---@param definition string
 local function define_symbol(unit, definition)
   local name, text = definition:match "^([%a_.$][%w_.$?]*)=(.*)$"
-  local value = name and unit:evaluate(text)
+  local value = name and unit.symbols:evaluate(text)
   if not value then
     fail(BAD_USAGE, "-defsym takes NAME=INTEGER, and '%s' is not that", definition)
   end
-  unit:assign(name, value --[[@as integer]])
+  unit.symbols:assign(name, value --[[@as integer]])
 end
 
 ---@param given table

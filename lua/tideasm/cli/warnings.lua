@@ -45,7 +45,7 @@ function warnings.apply(unit, given, is_lenient)
     local name = warning.name
     local is_on = on[name] or on[name] == nil and (on.all or on.all == nil and warning.by_default)
     local is_fatal = fatal[name] or fatal[name] == nil and fatal.all
-    unit:set_warning(name, not is_on and "off" or is_fatal and "fatal" or "on", on[name] or on.all)
+    unit.diagnostics:set_warning(name, not is_on and "off" or is_fatal and "fatal" or "on", on[name] or on.all)
   end
 end
 

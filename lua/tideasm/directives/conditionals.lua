@@ -49,7 +49,7 @@ return function(driver)
   for word, holds in pairs(conditions) do
     driver:directive(word, function(_, operands)
       local taken = holds(unit, operands)
-      open[#open + 1] = { line = unit:where(), depth = unit:depth(), taken = taken }
+      open[#open + 1] = { line = unit.expansion:where(), depth = unit.expansion:depth(), taken = taken }
       if not taken then
         skip(driver)
       end
@@ -58,7 +58,7 @@ return function(driver)
 
   for _, word in ipairs { ".elseif", ".else", ".endif" } do
     driver:directive(word, function(_, operands)
-      if not open[1] or open[#open].depth ~= unit:depth() then
+      if not open[1] or open[#open].depth ~= unit.expansion:depth() then
         unit:error(("%s has no .if before it"):format(word))
       elseif not divide(driver, word, operands) then
         skip(driver)

@@ -53,11 +53,8 @@ return function(driver)
 
   for name, size in pairs(SIZES) do
     driver:directive(name, function()
-      unit:read_data(size)
+      unit.statement:read_data(size)
     end)
-    if not driver.macros[name] then
-      unit:mark_data(name, size)
-    end
   end
 
   ---@param name string
@@ -72,7 +69,7 @@ return function(driver)
   end
 
   local function emit_bytes(bytes)
-    unit:emit_bytes(bytes)
+    unit.sections:emit_bytes(bytes)
   end
   define_list(".octa", "plain numbers", read_octa, emit_bytes)
   define_list(".ascii", "strings in quotes", read_adjacent_strings, emit_bytes)

@@ -51,7 +51,7 @@ return function(driver)
       Operands.new(unit, operands, "floating numbers, with commas between them"):each(function(reader)
         return read_float(reader, size)
       end, function(bits)
-        unit:emit_value(bits, size)
+        unit.sections:emit_value(bits, size)
       end)
     end)
   end

@@ -22,7 +22,7 @@ return function(driver)
     driver:directive(name, function()
       driver.unit:error(cause:format(name, successor))
       if closer then
-        driver.unit:skim(closer)
+        driver.unit.expansion:skim(closer)
       end
     end)
   end

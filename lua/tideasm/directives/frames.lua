@@ -36,8 +36,8 @@ local function read_operand(unit, kind, operands, at)
     end
     return number, after
   end
-  local value, after = unit:read_value(at)
-  local number = value and unit:require(value)
+  local value, after = unit.statement:read_value(at)
+  local number = value and unit.symbols:require(value)
   if number and kind == "register" and number >> 32 ~= 0 then
     return unit:error(("%d is not the number of a register (0 to 4294967295)"):format(number), at, after - 1)
   end
@@ -63,7 +63,7 @@ local function read_operands(unit, kinds, operands)
   end
   if at <= #operands or kinds and #values < #kinds then
     local wanted = table.concat(kinds or { "byte", "..." }, ", ")
-    return unit:error(("%s takes %s"):format(unit:callee(), wanted == "" and "nothing" or wanted))
+    return unit:error(("%s takes %s"):format(unit.statement:callee(), wanted == "" and "nothing" or wanted))
   end
   return values
 end
@@ -79,7 +79,7 @@ return function(driver)
   ---@param frame tideasm.CallFrame
   ---@param instruction string?
   local function add_step(frame, instruction)
-    local offset, _, gaps = unit:position()
+    local offset, _, gaps = unit.sections:position()
     table.insert(frame.steps, { offset = offset, gaps = gaps, instruction = instruction })
   end
 
@@ -88,13 +88,13 @@ return function(driver)
   ---@param action fun(frame: tideasm.CallFrame, operands: string): table?
   local function in_frame(name, action)
     driver:directive(name, function(_, operands)
-      local _, section = unit:position()
+      local _, section = unit.sections:position()
       if not open[section] then
         return unit:error(("%s must stand between .cfi_startproc and .cfi_endproc, in their section"):format(name))
       end
       local listed = action(open[section], operands)
-      if listed and unit:is_listed() then
-        unit:list("\t", name, listed[1] and " " or "", table.concat(listed, ", "), "\n")
+      if listed and unit.listing:is_on() then
+        unit.listing:add("\t", name, listed[1] and " " or "", table.concat(listed, ", "), "\n")
       end
     end)
   end
@@ -108,11 +108,11 @@ return function(driver)
       chosen[name] = true
     end
     sections = chosen
-    unit:list("\t.cfi_sections ", operands, "\n")
+    unit.listing:add("\t.cfi_sections ", operands, "\n")
   end)
 
   driver:directive(".cfi_startproc", function(_, operands)
-    local _, section = unit:position()
+    local _, section = unit.sections:position()
     if operands ~= "" and operands ~= "simple" then
       unit:error("only the word 'simple' can follow .cfi_startproc", 1, #operands)
     end
@@ -124,11 +124,11 @@ return function(driver)
       steps = {},
       cfa_offset = 0,
       simple = operands == "simple",
-      place = unit:keep_place(),
+      place = unit.diagnostics:keep_location(),
     }
     add_step(open[section])
     table.insert(opened, open[section])
-    unit:list("\t.cfi_startproc", operands == "" and "" or " simple", "\n")
+    unit.listing:add("\t.cfi_startproc", operands == "" and "" or " simple", "\n")
   end)
 
   in_frame(".cfi_endproc", function(frame, operands)
@@ -182,7 +182,7 @@ return function(driver)
       elseif not name then
         return unit:error(("expected .cfi_%s ENCODING, SYMBOL"):format(field))
       end
-      frame[field] = { name = name, encoding = encoding, place = unit:keep_place() }
+      frame[field] = { name = name, encoding = encoding, place = unit.diagnostics:keep_location() }
       return { encoding, name }
     end)
   end
@@ -194,9 +194,9 @@ return function(driver)
         frames.lay_out(unit, frame)
         closed[#closed + 1] = frame
       else
-        unit:revisit(frame.place)
+        unit.diagnostics:revisit(frame.place)
         unit:error "this .cfi_startproc is never closed with .cfi_endproc"
-        unit:revisit()
+        unit.diagnostics:revisit()
       end
     end
     if closed[1] and sections[".eh_frame"] then

@@ -19,7 +19,7 @@ local function candidates(driver, name)
     for _, folder in ipairs(driver.options.include_dirs) do
       paths[#paths + 1] = folder:gsub("/*$", "/", 1) .. name
     end
-    local _, including = driver.unit:where()
+    local _, including = driver.unit.expansion:where()
     local folder = including:match "^.*/"
     paths[#paths + 1] = folder and folder .. name
   end
@@ -69,7 +69,7 @@ local function find(driver, name, word)
     return nil, ("cannot find '%s'; name its folder with -I"):format(name)
   end
   local path = "<stdlib>/" .. name
-  driver.sources[path] = driver.sources[path] or driver.unit:add_source(path, text)
+  driver.sources[path] = driver.sources[path] or driver.unit.sources:add(path, text)
   return driver.sources[path]
 end
 
@@ -87,7 +87,7 @@ local function read_count(unit, operands, at, default)
   if from == at or operands:sub(from, from) == "," then
     return default, from
   end
-  local value, after = unit:read_value(from)
+  local value, after = unit.statement:read_value(from)
   if value and (math.type(value) ~= "integer" or value < 0) then
     return unit:error("a count of bytes must be known here, and cannot be negative", from, after - 1), after
   end
@@ -117,7 +117,7 @@ local function incbin(driver, operands)
   elseif at <= #operands then
     return unit:error(usage, at, #operands)
   end
-  local size = unit:emit_file(source, skip --[[@as integer]], count)
+  local size = unit.sections:emit_file(source, skip --[[@as integer]], count)
   if skip > size then
     unit:error(("cannot skip %d bytes: '%s' has %d"):format(skip, name, size))
   end

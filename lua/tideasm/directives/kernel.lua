@@ -22,8 +22,8 @@ local function read_field(unit, layout, open, name, operands)
   elseif open.values[name] then
     return unit:error((".amdhsa_%s is given twice for this kernel"):format(name))
   end
-  local value, after = unit:read_value(1)
-  open.values[name], open.places[name] = value or 0, unit:keep_place()
+  local value, after = unit.statement:read_value(1)
+  open.values[name], open.places[name] = value or 0, unit.diagnostics:keep_location()
   local misfit = value ~= 0
     and type(value) == "number"
     and descriptor.misfit(layout.named[name], value --[[@as integer]])
@@ -55,9 +55,9 @@ return function(driver)
 
   local function report_unclosed()
     if open then
-      unit:revisit(open.place)
+      unit.diagnostics:revisit(open.place)
       unit:error "this .amdhsa_kernel is never closed with .end_amdhsa_kernel"
-      unit:revisit()
+      unit.diagnostics:revisit()
     end
   end
   driver:at_end("before_fixups", report_unclosed)
@@ -68,13 +68,13 @@ return function(driver)
     if not name then
       unit:error "expected the name of the kernel: .amdhsa_kernel NAME"
     end
-    local offset, section = unit:position()
+    local offset, section = unit.sections:position()
     open = {
       name = name,
       written = operands,
       values = {},
       places = {},
-      place = unit:keep_place(),
+      place = unit.diagnostics:keep_location(),
       offset = offset,
       section = section,
       faulty = not (name and hsa.expect_hsa(driver)),
@@ -93,7 +93,7 @@ return function(driver)
 
   driver:directive(".end_amdhsa_kernel", function(_, operands)
     driver:expect_no_operands(".end_amdhsa_kernel", operands)
-    local offset, section = unit:position()
+    local offset, section = unit.sections:position()
     if not open then
       unit:error ".end_amdhsa_kernel has no .amdhsa_kernel before it"
     elseif offset ~= open.offset or section ~= open.section then

@@ -21,8 +21,8 @@ local function read_next(unit, operands, at)
   if operands:sub(at, at) ~= "," then
     return unit:error(USAGE, at, at)
   end
-  local value, after = unit:read_value(at + 1)
-  return value and unit:require(value), after
+  local value, after = unit.statement:read_value(at + 1)
+  return value and unit.symbols:require(value), after
 end
 
 ---@param driver tideasm.Driver
@@ -51,8 +51,8 @@ local function declare(driver, operands)
     unit:error(("the size is %d, and the LDS of %s holds 0 to %d bytes"):format(size, target.name, lds_bytes(target)))
   elseif alignment < 1 or alignment >= 1 << 31 or alignment & alignment - 1 ~= 0 then
     unit:error(("the alignment is %d, and must be a power of two below 2^31"):format(alignment))
-  elseif unit:set_common(written:match '^"(.*)"$' or written, size, alignment, elf.SHN_AMDGPU_LDS) then
-    unit:list("\t.amdgpu_lds ", written, ", ", size, ", ", alignment, "\n")
+  elseif unit.symbols:set_common(written:match '^"(.*)"$' or written, size, alignment, elf.SHN_AMDGPU_LDS) then
+    unit.listing:add("\t.amdgpu_lds ", written, ", ", size, ", ", alignment, "\n")
   end
 end
 

@@ -33,7 +33,7 @@ end
 ---@return integer next_index
 local function read_number(unit, what, operands, at)
   local word, after = operands:match('^([^%s"]*)%s*()', at)
-  return in_range(unit, what, unit:evaluate(word), at, at + #word), after
+  return in_range(unit, what, unit.symbols:evaluate(word), at, at + #word), after
 end
 
 ---@param unit tideasm.Unit
@@ -103,8 +103,8 @@ local function read_options(unit, row, operands, at)
     if IS_FLAG[option] then
       row[option], at = true, from
     elseif option == "is_stmt" or option == "isa" or option == "discriminator" then
-      local value, after = unit:read_value(from)
-      value = value and unit:require(value)
+      local value, after = unit.statement:read_value(from)
+      value = value and unit.symbols:require(value)
       if not value or not in_range(unit, option, value, from, after) then
         return false
       end
@@ -143,13 +143,13 @@ end
 ---@param row tideasm.LineRow
 ---@param was_stmt boolean
 local function list_row(unit, row, was_stmt)
-  unit:list("\t.loc\t", row.file, " ", row.line, " ", row.column)
+  unit.listing:add("\t.loc\t", row.file, " ", row.line, " ", row.column)
   for _, flag in ipairs(FLAGS) do
-    unit:list(row[flag] and " " .. flag or "")
+    unit.listing:add(row[flag] and " " .. flag or "")
   end
-  unit:list(row.is_stmt == was_stmt and "" or row.is_stmt and " is_stmt 1" or " is_stmt 0")
-  unit:list(row.isa == 0 and "" or " isa " .. row.isa)
-  unit:list(row.discriminator == 0 and "" or " discriminator " .. row.discriminator, "\n")
+  unit.listing:add(row.is_stmt == was_stmt and "" or row.is_stmt and " is_stmt 1" or " is_stmt 0")
+  unit.listing:add(row.isa == 0 and "" or " isa " .. row.isa)
+  unit.listing:add(row.discriminator == 0 and "" or " discriminator " .. row.discriminator, "\n")
 end
 
 ---@param driver tideasm.Driver
@@ -159,7 +159,7 @@ return function(driver)
 
   -- A row stands at the next instruction or data, so its address is known only when the next row comes.
   local function settle()
-    local offset, section = unit:renew_mark()
+    local offset, section = unit.sections:renew_mark()
     if waiting and offset then
       rows[#rows + 1], waiting.offset, waiting.section = waiting, offset, section
     end
@@ -181,10 +181,10 @@ return function(driver)
       elseif number > 0 and lines.files[number] then
         return unit:error(("file %d is already '%s'"):format(number, lines.files[number].name), 1, at - 1)
       end
-      last_place = number >= lines.last_file and unit:keep_place() or last_place
+      last_place = number >= lines.last_file and unit.diagnostics:keep_location() or last_place
       lines:add_file(number, file)
     end
-    unit:list("\t.file\t", operands, "\n")
+    unit.listing:add("\t.file\t", operands, "\n")
   end)
 
   driver:directive(".loc", function(_, operands)
@@ -193,7 +193,7 @@ return function(driver)
     if row then
       settle()
       waiting = row
-      if unit:is_listed() then
+      if unit.listing:is_on() then
         list_row(unit, row, was_stmt)
       end
     end
@@ -202,17 +202,17 @@ return function(driver)
   driver:at_end("before_fixups", function()
     settle()
     for _, row in ipairs(rows) do
-      local offset = unit:moved(row.section, row.offset)
+      local offset = unit.sections:moved(row.section, row.offset)
       -- A last row that nothing follows is dropped.
-      if row ~= waiting or offset ~= unit:describe_section(row.section).size then
+      if row ~= waiting or offset ~= unit.sections:describe(row.section).size then
         lines:add_row(row.section, offset, row)
       end
     end
     for number = 1, lines.last_file do
       if not lines.files[number] then
-        unit:revisit(last_place)
+        unit.diagnostics:revisit(last_place)
         unit:error(("files are numbered without a gap, and no .file has the number %d"):format(number))
-        return unit:revisit()
+        return unit.diagnostics:revisit()
       end
     end
     if last_place then

@@ -46,7 +46,7 @@ local function read_parameters(unit, operands, at)
     end
     local default
     if has_default then
-      default, after = unit:read_argument(after)
+      default, after = unit.statement:read_argument(after)
     end
     seen[word], at = true, after
     parameters[#parameters + 1] =
@@ -68,15 +68,16 @@ local function define(driver, operands)
   if not (body and parameters) then
     return
   end
-  local signature, calls, run = unit:signature(macro, parameters, body), 0, body:plain()
-  driver:define_macro(macro, function(_, needs_reading)
+  local signature, calls, plain = unit.expansion:signature(macro, parameters, body), 0, body:plain()
+  driver:define_macro(macro, function()
     calls = calls + 1
-    if calls > CALLS_BEFORE_COMPILING then
-      run = body:compiled(driver)
-      unit:define(macro, run --[[@as tideasm.Handler]], signature)
+    if calls <= CALLS_BEFORE_COMPILING then
+      return plain(driver)
     end
-    run(driver, needs_reading --[[@as boolean]])
-  end, signature)
+    local compiled = body:compiled(driver)
+    unit.expansion:define(macro, compiled, signature, plain)
+    compiled(driver)
+  end, signature, plain)
 end
 
 ---@param driver tideasm.Driver
@@ -95,15 +96,15 @@ end
 ---@param operands string
 local function exit(driver, operands)
   local unit, open = driver.unit, driver.conditionals
-  local kind = unit:frame_kind()
+  local kind = unit.expansion:frame_kind()
   driver:expect_no_operands(".exitm", operands)
   if kind ~= "macro" and kind ~= "repetition" then
     return unit:error ".exitm stands in no macro or repetition"
   end
-  while open[1] and open[#open].depth >= unit:depth() do
+  while open[1] and open[#open].depth >= unit.expansion:depth() do
     open[#open] = nil
   end
-  unit:skip_rest()
+  unit.expansion:skip_rest()
   driver.exiting = true
 end
 
@@ -118,7 +119,7 @@ return function(driver)
   for word, dialect in pairs { [".altmacro"] = alternate, [".noaltmacro"] = "plain" } do
     driver:directive(word, function(_, operands)
       driver:expect_no_operands(word, operands)
-      driver.unit:set_dialect(dialect)
+      driver.unit.expansion:set_dialect(dialect)
     end)
   end
 end

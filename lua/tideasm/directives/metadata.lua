@@ -109,22 +109,22 @@ local function read_block(driver, operands)
   local unit = driver.unit
   local is_hsa = hsa.expect_hsa(driver)
   driver:expect_no_operands(OPENER, operands)
-  local opened = unit:where()
-  local from, first, pinned = unit:cursor()
-  local closed, rest, to = unit:skim(CLOSER)
+  local opened = unit.expansion:where()
+  local from, first, pinned = unit.expansion:cursor()
+  local closed, rest, to = unit.expansion:skim(CLOSER)
   if not closed then
     return driver:report_unclosed(opened, OPENER, CLOSER)
   end
   driver:expect_no_operands(CLOSER, rest)
 
   local function go_to(line)
-    unit:return_to((pinned or line < 0) and opened or first + line)
+    unit.expansion:return_to((pinned or line < 0) and opened or first + line)
   end
   local function report(line, message)
     go_to(line)
     unit:error(message)
   end
-  local text = is_hsa and clean(driver, unit:text(from, to), go_to)
+  local text = is_hsa and clean(driver, unit.expansion:text(from, to), go_to)
   if not text then
     return
   end
@@ -142,14 +142,14 @@ local function read_block(driver, operands)
     end
   else
     hsa.add_note(driver, metadata.NOTE_OWNER, metadata.NOTE_TYPE, msgpack.encode(document))
-    if unit:is_checked() then
+    if unit.diagnostics:is_checked() then
       go_to(-1)
       local site, line_of =
         require("tideasm.check.core").keep_site(unit), not pinned and line_finder(text, first) or nil
       table.insert(driver.origins.documents, { kernels = document["amdhsa.kernels"], site = site, line_of = line_of })
     end
-    if unit:is_listed() then
-      unit:list("\t", OPENER, "\n", yaml.encode(document) or text, "\t", CLOSER, "\n")
+    if unit.listing:is_on() then
+      unit.listing:add("\t", OPENER, "\n", yaml.encode(document) or text, "\t", CLOSER, "\n")
     end
   end
 end

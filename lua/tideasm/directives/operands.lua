@@ -104,7 +104,7 @@ function Operands:value()
     self:fail()
     return 0
   end
-  local value, after = self.unit:read_value(self.at)
+  local value, after = self.unit.statement:read_value(self.at)
   self.from, self.at, self.failed = self.at, after or #self.text + 1, not value
   return value or 0
 end
@@ -112,7 +112,7 @@ end
 ---An expression whose value must be known here.
 ---@return integer
 function Operands:number()
-  local number = self.unit:require(self:value())
+  local number = self.unit.symbols:require(self:value())
   if not number then
     self.failed, self.at = true, #self.text + 1
   end

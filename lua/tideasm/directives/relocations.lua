@@ -19,9 +19,9 @@ return function(driver)
     end
     local target = reader:comma() and reader:value()
     if reader:finish() then
-      unit:add_relocation(offset, target or 0, TYPES[name].code, TYPES[name].size)
-      local rest = target and ", " .. unit:value_text(target) or ""
-      unit:list("\t.reloc ", unit:value_text(offset), ", ", name, rest, "\n")
+      unit.sections:add_relocation(offset, target or 0, TYPES[name].code, TYPES[name].size)
+      local rest = target and ", " .. unit.symbols:value_text(target) or ""
+      unit.listing:add("\t.reloc ", unit.symbols:value_text(offset), ", ", name, rest, "\n")
     end
   end)
 end

@@ -16,15 +16,17 @@ local irp_head = grammar.compiled(lpeg.C(grammar.name) * grammar.blanks * "," * 
 ---@param values string[]?
 local function run(driver, body, rounds, signature, values)
   local unit = driver.unit
-  local run_body = rounds >= ROUNDS_WORTH_COMPILING and body:compiled(driver) or body:plain()
-  unit:enter_repetition(rounds)
+  local plain = body:plain()
+  local usual = rounds >= ROUNDS_WORTH_COMPILING and body:compiled(driver) or plain
+  unit.expansion:enter_repetition(rounds)
   for round = 1, rounds do
-    unit:begin_round(signature, values and values[round])
-    if run_body(driver, unit:open(body.text, body.source, body.line, body.pinned)) then
+    unit.expansion:begin_round(signature, values and values[round])
+    local needs_reading = unit.expansion:open(body.text, body.source, body.line, body.pinned)
+    if (needs_reading and plain or usual)(driver) then
       break
     end
   end
-  unit:leave()
+  unit.expansion:leave()
 end
 
 ---@param driver tideasm.Driver
@@ -33,7 +35,7 @@ local function rept(driver)
   local body = Body.read(driver, ".rept", ".endr")
   if body then
     local substitutes = body.text:find("\\+", 1, true) or body.text:find("\\()", 1, true)
-    run(driver, body, rounds, substitutes and driver.unit:signature(".rept", {}) or nil)
+    run(driver, body, rounds, substitutes and driver.unit.expansion:signature(".rept", {}) or nil)
   end
 end
 
@@ -66,7 +68,7 @@ local function over_values(word)
     local parameters = { { name = name } }
     local body = Body.read(driver, word, ".endr", parameters)
     if body and values then
-      run(driver, body, #values, driver.unit:signature(word, parameters), values)
+      run(driver, body, #values, driver.unit.expansion:signature(word, parameters), values)
     end
   end
 end

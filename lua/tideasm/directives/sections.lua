@@ -36,7 +36,7 @@ local function read_flags(reader)
     return read_flag_words(reader)
   end
   local letters, flags = reader:string(), 0
-  local number = letters:find "^%d%w*$" and reader.unit:evaluate(letters)
+  local number = letters:find "^%d%w*$" and reader.unit.symbols:evaluate(letters)
   if number then
     return number
   end
@@ -53,7 +53,7 @@ end
 ---@return integer?
 local function read_type(reader)
   local word = reader:take "^[@%%]%s*([%w_]+)%s*()" or reader:string()
-  local type = TYPES[word] or word:find "^%d" and reader.unit:evaluate(word)
+  local type = TYPES[word] or word:find "^%d" and reader.unit.symbols:evaluate(word)
   if type and type >> 32 == 0 then
     return type
   end
@@ -71,7 +71,7 @@ local function read_traits(reader)
   end
   if flags & elf.SHF_LINK_ORDER ~= 0 and not reader:next():take "^(0)%s*()" then
     traits.linked = reader:name()
-    if not (reader.unit:describe_symbol(traits.linked) or {}).section then
+    if not (reader.unit.symbols:describe(traits.linked) or {}).section then
       reader:fail(("flag o needs a label that is already placed, and '%s' is none"):format(traits.linked))
     end
   end
@@ -79,7 +79,7 @@ local function read_traits(reader)
     traits.group = reader:next():take "^(%d+)%s*()" or reader:name()
     traits.comdat = reader:take "^,%s*(comdat)%s*()" ~= nil
   elseif inherits_group then
-    local current = reader.unit:describe_section(select(2, reader.unit:position()))
+    local current = reader.unit.sections:describe(select(2, reader.unit.sections:position()))
     traits.group, traits.comdat = current.group, current.comdat
     traits.flags = flags | (current.group and elf.SHF_GROUP or 0)
   end
@@ -128,7 +128,7 @@ return function(driver)
     local section = known[operands]
     if not section then
       section = read_section(unit, operands)
-      known[operands] = operands:find '^[%w_.$]+,"%a*",@%a+$' and not unit:failed() and section or nil
+      known[operands] = operands:find '^[%w_.$]+,"%a*",@%a+$' and not unit.diagnostics:failed() and section or nil
     end
     if section then
       sections.enter(driver, section)
@@ -136,7 +136,7 @@ return function(driver)
   end)
   driver:directive(".pushsection", function(_, operands)
     -- It pushes after an error too, so that its .popsection is not a second one.
-    sections.push(driver, read_section(unit, operands, true) or select(2, unit:position()))
+    sections.push(driver, read_section(unit, operands, true) or select(2, unit.sections:position()))
   end)
   for name, action in pairs { [".popsection"] = sections.pop, [".previous"] = sections.go_back } do
     driver:directive(name, function(_, operands)

@@ -93,15 +93,15 @@ handlers[".ident"] = function(driver, operands)
   local reader = Operands.new(unit, operands, '.ident "TEXT"')
   local text = reader:string()
   if reader:finish() then
-    unit:unlisted(symbols.identify, unit, text)
-    unit:list("\t.ident\t", operands, "\n")
+    unit.listing:without(symbols.identify, unit, text)
+    unit.listing:add("\t.ident\t", operands, "\n")
   end
 end
 
 -- Without the table that this asks for, a linker takes every address as significant, which is always safe.
 handlers[".addrsig"] = function(driver, operands)
   driver:expect_no_operands(".addrsig", operands)
-  driver.unit:list "\t.addrsig\n"
+  driver.unit.listing:add "\t.addrsig\n"
 end
 
 handlers[".global"], handlers[".common"] = handlers[".globl"], handlers[".comm"]

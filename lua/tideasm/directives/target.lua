@@ -11,7 +11,7 @@ local NT_AMD_HSA_ISA_NAME = 11
 local function read_id(driver, operands)
   local unit, id, own = driver.unit, operands:match '^"([^"]*)"$', hsa.target_id(driver)
   if not id then
-    return unit:error(('expected a target id in quotes: %s "%s"'):format(unit:callee(), own))
+    return unit:error(('expected a target id in quotes: %s "%s"'):format(unit.statement:callee(), own))
   elseif id ~= own then
     local cpu = id:match "gfx.*"
     local flag = cpu and cpu ~= own:match "gfx.*" and "-mcpu=" .. cpu or "another -triple"
@@ -19,7 +19,7 @@ local function read_id(driver, operands)
       or "change it, or give " .. flag
     return unit:error(("the source is for %s, but the target is %s; %s"):format(id, own, mend), 1, #operands)
   end
-  unit:list("\t", unit:callee(), " ", operands, "\n")
+  unit.listing:add("\t", unit.statement:callee(), " ", operands, "\n")
   return id
 end
 
@@ -39,12 +39,12 @@ end
 ---@param operands string
 local function set_version(driver, operands)
   local unit = driver.unit
-  local version = hsa.expect_hsa(driver) and unit:read_number()
+  local version = hsa.expect_hsa(driver) and unit.statement:read_number()
   if version and (version < hsa.OLDEST_VERSION or version > hsa.NEWEST_VERSION) then
     unit:error(("code object v%d is not supported; the versions are 4, 5 and 6"):format(version), 1, #operands)
   elseif version then
     unit:set_code_object_version(version)
-    unit:list("\t.amdhsa_code_object_version ", version, "\n")
+    unit.listing:add("\t.amdhsa_code_object_version ", version, "\n")
   end
 end
 

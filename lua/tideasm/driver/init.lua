@@ -29,7 +29,7 @@ local MOST_NAMES_COMPARED = 20000
 ---@class tideasm.Driver
 ---@field unit tideasm.Unit
 ---@field options tideasm.DriverOptions
----@field path string  of the main file; in the module, of the text in hand
+---@field path string  of the main file; in the module, of the current text
 ---@field sources table<string, tideasm.Source>  the files read so far
 ---@field admitted table<string, tideasm.Source>  what .include and .incbin have read, by directive and path
 ---@field inputs table<integer|string, string|true>  the path of every file that was read, as a list and as a set
@@ -52,14 +52,14 @@ Driver.__index = Driver
 
 ---@param driver tideasm.Driver
 local function report_unknown(driver)
-  local names, word = {}, driver.unit:callee()
+  local names, word = {}, driver.unit.statement:callee()
   for _, known in ipairs(driver.names_compared < MOST_NAMES_COMPARED and { driver.directives, driver.macros } or {}) do
     for name in pairs(known) do
       names[#names + 1] = name
     end
   end
   driver.names_compared = driver.names_compared + #names
-  driver.unit:error(("unknown directive '%s'%s"):format(word, require "tideasm.driver.suggest"(word, names)))
+  driver.unit:error(("unknown directive '%s'%s"):format(word, core.suggest(word, names)))
 end
 
 ---@param driver tideasm.Driver
@@ -67,10 +67,10 @@ end
 local function run_interpolated(driver, statement)
   local numbers = { texts = {} }
   if driver:interpolate(statement, numbers) then
-    local handler, operands = driver.unit:resume(numbers)
-    if type(operands) == "boolean" then
+    local handler, operands, entered = driver.reader.resume(numbers)
+    if entered then
       driver:with_script_numbers(numbers.texts, handler --[[@as function]], operands)
-      driver.unit:leave()
+      driver.unit.expansion:leave()
     elseif handler then
       handler(driver, operands)
     end
@@ -85,10 +85,9 @@ function Driver.new(unit, options)
   self.inputs, self.admitted, self.names_compared = {}, {}, 0
   self.hooks = { before_fixups = {}, after_fixups = {} }
   self.origins = { counts = {}, documents = {} }
-  self.reader = unit:reader()
+  self.reader = unit.expansion:reader { unknown = report_unknown, interpolate = run_interpolated }
   setmetatable(self, Driver)
   unit:predefine((options.triple or "amdhsa"):find "amdhsa" ~= nil)
-  unit:set_fallbacks(report_unknown, run_interpolated)
   for module, names in pairs(directives.modules) do
     for _, name in ipairs(names) do
       self:directive(name, function(_, operands)
@@ -98,7 +97,7 @@ function Driver.new(unit, options)
     end
   end
   for name, part in pairs(structure) do
-    unit:mark_structural(name, part.raw_until and 0xff or directives.block_bits[part.block])
+    unit.expansion:mark_structural(name, part.raw_until and 0xff or directives.block_bits[part.block])
   end
   return self
 end
@@ -111,7 +110,7 @@ end
 function Driver:directive(name, handler)
   self.directives[name] = handler
   if not self.macros[name] then
-    self.unit:define(name, handler)
+    self.unit.expansion:define(name, handler)
   end
 end
 
@@ -133,15 +132,15 @@ function Driver:raw_block(name, closer, handler)
   self:closer(closer, name)
   self:directive(name, function(_, operands)
     self:expect_no_operands(name, operands)
-    local opened, path = unit:where()
-    local from, line = unit:cursor()
-    local closed, rest, to = unit:skim(closer)
+    local opened, path = unit.expansion:where()
+    local from, line = unit.expansion:cursor()
+    local closed, rest, to = unit.expansion:skim(closer)
     if not closed then
       return self:report_unclosed(opened, name, closer)
     end
     self:expect_no_operands(closer, rest)
-    unit:return_to(opened)
-    handler(self, { path = path, line = line, text = unit:text(from, to, true) })
+    unit.expansion:return_to(opened)
+    handler(self, { path = path, line = line, text = unit.expansion:text(from, to, true) })
   end)
 end
 
@@ -150,14 +149,15 @@ end
 ---@param name string
 ---@param handler tideasm.Handler
 ---@param signature tideasm.Signature?
-function Driver:define_macro(name, handler, signature)
+---@param plain tideasm.Runner?
+function Driver:define_macro(name, handler, signature, plain)
   if self.macros[name] then
     self.unit:error(("macro '%s' is already defined"):format(name))
   elseif structure[name:lower()] then
     self.unit:error(("a macro cannot be named '%s', which marks a block"):format(name))
   else
     self.macros[name] = true
-    self.unit:define(name, handler, signature)
+    self.unit.expansion:define(name, handler, signature, plain)
   end
 end
 
@@ -165,19 +165,19 @@ end
 ---@param name string
 function Driver:purge_macro(name)
   self.macros[name] = nil
-  self.unit:define(name, self.directives[name])
+  self.unit.expansion:define(name, self.directives[name])
 end
 
 -- For handlers -------------------------------------------------------------------------------------------------------
 
----The arguments from an index of the operands in hand. Nil after an error.
+---The arguments from an index of the current operands. Nil after an error.
 ---@param operands string
 ---@param at integer?
 ---@return string[]?
 function Driver:split_arguments(operands, at)
   local arguments = {}
   while at and at <= #operands do
-    arguments[#arguments + 1], at = self.unit:read_argument(at)
+    arguments[#arguments + 1], at = self.unit.statement:read_argument(at)
   end
   return at and arguments
 end
@@ -194,12 +194,12 @@ end
 ---@param opener string
 ---@param closer string
 function Driver:report_unclosed(line, opener, closer)
-  self.unit:return_to(line)
+  self.unit.expansion:return_to(line)
   local hint = require("tideasm.driver.pasted").before_closer(self, closer)
   self.unit:error(("this %s is never closed with %s%s"):format(opener, closer, hint))
 end
 
----Reads on to the next directive that divides or closes the open block of that kind, and returns as unit:skim does.
+---Reads on to the next directive that divides or closes the open block of that kind. Returns as `skim` does.
 ---@param block string
 ---@param on_raw fun(from: integer, to: integer)?  is told of each raw block on the way
 ---@return string? word
@@ -208,15 +208,15 @@ end
 function Driver:skim_block(block, on_raw)
   local unit, depth = self.unit, 0
   while true do
-    local word, operands, start = unit:skim(directives.block_bits[block])
+    local word, operands, start = unit.expansion:skim(directives.block_bits[block])
     local part = structure[word]
     if not word or part.block == block and depth == 0 and part.step < 1 then
       return word, operands, start
     elseif part.block == block then
       depth = depth + part.step
     elseif part.raw_until then
-      local from = unit:cursor()
-      local closed, _, to = unit:skim(part.raw_until)
+      local from = unit.expansion:cursor()
+      local closed, _, to = unit.expansion:skim(part.raw_until)
       if closed and on_raw then
         on_raw(from, to)
       end
@@ -224,7 +224,7 @@ function Driver:skim_block(block, on_raw)
   end
 end
 
----Replaces each ${...} in the operands in hand with its value. Returns the new operands; false after an error.
+---Replaces each ${...} in the current operands with its value. Returns the new operands; false after an error.
 ---@param operands string
 ---@param numbers { [integer]: integer, texts: string[] }?  for a whole statement: gets each number's offset and text
 ---@return string|false
@@ -257,7 +257,7 @@ function Driver:interpolate(operands, numbers)
   end
   if at > 1 then
     operands = table.concat(pieces) .. operands:sub(at)
-    self.unit:restate(operands)
+    self.unit.statement:restate(operands)
   end
   return operands
 end
@@ -265,12 +265,12 @@ end
 ---Calls a macro whose arguments have numbers from Lua. They become plain text, which may pass through other macros and
 ---repetitions, so they are known again by their digits.
 ---@param texts string[]
----@param call fun(driver: tideasm.Driver, operands: any)
----@param operands any
+---@param call tideasm.Handler
+---@param operands string
 function Driver:with_script_numbers(texts, call, operands)
-  self.unit:count_script_numbers(texts, 1)
+  self.unit.expansion:count_script_numbers(texts, 1)
   call(self, operands)
-  self.unit:count_script_numbers(texts, -1)
+  self.unit.expansion:count_script_numbers(texts, -1)
 end
 
 -- Assembling ---------------------------------------------------------------------------------------------------------
@@ -278,7 +278,7 @@ end
 ---Reports the conditionals that the innermost frame has left open.
 function Driver:close_conditionals()
   local open = self.conditionals
-  while open[1] and open[#open].depth >= self.unit:depth() do
+  while open[1] and open[#open].depth >= self.unit.expansion:depth() do
     self:report_unclosed(table.remove(open).line, ".if", ".endif")
   end
 end
@@ -287,10 +287,10 @@ end
 ---@return boolean? exited  by .exitm
 function Driver:run()
   local proceed = self.reader.proceed
-  local handler, operands = proceed()
+  local handler, operands, entered = proceed()
   while handler do
     handler(self, operands)
-    handler, operands = proceed(operands)
+    handler, operands, entered = proceed(entered)
   end
   self:close_conditionals()
   local exited = self.exiting
@@ -300,28 +300,28 @@ end
 
 ---Reads nothing more, of any file or macro.
 function Driver:end_input()
-  for depth = 1, self.unit:depth() do
-    if self.unit:frame_kind(depth) == "script" then
+  for depth = 1, self.unit.expansion:depth() do
+    if self.unit.expansion:frame_kind(depth) == "script" then
       return self.unit:error "the source cannot end while Lua is running"
     end
   end
   error(END)
 end
 
----Assembles a text, all of which stands at the current place.
+---Assembles a text, all of which stands at the current location.
 ---@param text string
 function Driver:assemble(text)
-  local depth = self.unit:enter_text()
-  self.unit:open(text, nil, nil, true)
+  local depth = self.unit.expansion:enter "text"
+  self.unit.expansion:open(text, nil, nil, true)
   self:run()
-  self.unit:leave(depth)
+  self.unit.expansion:leave(depth)
 end
 
 ---@param source tideasm.Source
 function Driver:assemble_source(source)
-  local depth = self.unit:enter_file(source)
+  local depth = self.unit.expansion:enter_file(source)
   self:run()
-  self.unit:leave(depth)
+  self.unit.expansion:leave(depth)
 end
 
 ---Notes that the output depends on a file.
@@ -332,14 +332,14 @@ function Driver:record_input(path)
   end
 end
 
----Reads a file, once however often it is asked for, and returns as unit:read_source does.
+---Reads a file, once however often it is asked for, and returns as sources:read does.
 ---@param path string
 ---@return tideasm.Source?, string?, boolean?
 function Driver:read_source(path)
   if self.sources[path] then
     return self.sources[path]
   end
-  local source, problem, is_absent = self.unit:read_source(path)
+  local source, problem, is_absent = self.unit.sources:read(path)
   self.sources[path] = source
   if source then
     self:record_input(path)
@@ -364,10 +364,10 @@ function Driver:feed(action, ...)
   local finished, problem = pcall(action, ...)
   if problem == END then
     self.ended = true
-    unit:leave(0)
+    unit.expansion:leave(0)
   elseif not finished then
     self.broken = true
-    if not unit:stopped() then
+    if not unit.diagnostics:stopped() then
       unit:error(require("tideasm.driver.memory").describe(problem))
     end
   end
@@ -375,8 +375,8 @@ end
 
 ---@param driver tideasm.Driver
 local function resolve(driver)
-  driver.unit:leave(0)
-  driver.unit:close_gaps()
+  driver.unit.expansion:leave(0)
+  driver.unit.sections:close_gaps()
   for _, action in ipairs(driver.hooks.before_fixups) do
     action()
   end
@@ -384,17 +384,17 @@ local function resolve(driver)
   for _, action in ipairs(driver.hooks.after_fixups) do
     action()
   end
-  local origins, is_checked, has_sites = driver.origins, driver.unit:is_checked()
+  local origins, is_checked, has_sites = driver.origins, driver.unit.diagnostics:is_checked()
   local has_kernels = next(origins.counts) ~= nil
   for _, document in ipairs(origins.documents) do
     has_kernels = has_kernels or document.kernels[1] ~= nil
   end
-  if is_checked and (has_sites or has_kernels) and not driver.unit:failed() then
+  if is_checked and (has_sites or has_kernels) and not driver.unit.diagnostics:failed() then
     origins.is_quick = not has_sites
     local kernels = require("tideasm.check").unit(driver.unit, driver.options.system or "amdhsa", origins)
     driver.kernels, origins.is_quick = has_sites and kernels or nil, nil
   end
-  if next(driver.options.params) and not driver.unit:failed() then
+  if next(driver.options.params) and not driver.unit.diagnostics:failed() then
     require("tideasm.script.params").warn_unread(driver)
   end
 end
@@ -413,9 +413,9 @@ function Driver:main(path, source)
   self:feed(function()
     local misfit = core.misfit(source)
     if misfit then
-      self.unit:error_at(path, 1, "this file is " .. misfit)
+      self.unit.diagnostics:error_at(path, 1, "this file is " .. misfit)
     elseif path:sub(-4):lower() == ".lua" then
-      require("tideasm.script").run_file(self, path, self.unit:source_text(source))
+      require("tideasm.script").run_file(self, path, self.unit.sources:text(source))
     else
       self:assemble_source(source)
     end

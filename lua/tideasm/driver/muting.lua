@@ -16,7 +16,7 @@ function muting.bit(name)
   if BITS[name] then
     return BITS[name]
   end
-  local hint = require "tideasm.driver.suggest"(name:gsub("^%-W", ""):gsub("^no%-", ""), NAMES)
+  local hint = core.suggest(name:gsub("^%-W", ""):gsub("^no%-", ""), NAMES)
   return nil, ("unknown warning '%s'%s"):format(name, hint ~= "" and hint or "; -Whelp lists them")
 end
 
@@ -31,7 +31,7 @@ function muting.change(driver, bits, step)
     counts[i] = (counts[i] or 0) + step * (bits >> i - 1 & 1)
     muted = muted | math.min(counts[i], 1) << i - 1
   end
-  driver.unit:mute(muted)
+  driver.unit.diagnostics:mute(muted)
 end
 
 return muting

@@ -5,23 +5,23 @@ local pasted = {}
 
 local SPACE, DASH, NOTHING = "write a plain space", "write '-'", "remove it"
 
----@type { first: integer, last: integer?, name: string, mend: string }[]
+---@type { first: integer, last: integer?, name: string, fix: string }[]
 local LOOKALIKES = {
-  { first = 0xa0, name = "a no-break space", mend = SPACE },
-  { first = 0x202f, name = "a narrow no-break space", mend = SPACE },
-  { first = 0x2000, last = 0x200a, name = "a typographic space", mend = SPACE },
-  { first = 0x3000, name = "a wide space", mend = SPACE },
-  { first = 0x200b, last = 0x200f, name = "an invisible character", mend = NOTHING },
-  { first = 0x2060, name = "an invisible character", mend = NOTHING },
-  { first = 0xad, name = "a soft hyphen", mend = NOTHING },
-  { first = 0xfeff, name = "a byte order mark", mend = NOTHING },
-  { first = 0x2010, last = 0x2015, name = "a typographic dash", mend = DASH },
-  { first = 0x2212, name = "a typographic dash for minus", mend = DASH },
-  { first = 0x2018, last = 0x2019, name = "a typographic quote", mend = "write '" },
-  { first = 0x201c, last = 0x201e, name = "a typographic quote", mend = 'write "' },
-  { first = 0xd7, name = "a multiplication sign", mend = "write 'x' or '*'" },
-  { first = 0xfb00, last = 0xfb04, name = "a ligature", mend = "write its letters" },
-  { first = 0xff01, last = 0xff5e, name = "a full-width character", mend = "write it in ASCII" },
+  { first = 0xa0, name = "a no-break space", fix = SPACE },
+  { first = 0x202f, name = "a narrow no-break space", fix = SPACE },
+  { first = 0x2000, last = 0x200a, name = "a typographic space", fix = SPACE },
+  { first = 0x3000, name = "a wide space", fix = SPACE },
+  { first = 0x200b, last = 0x200f, name = "an invisible character", fix = NOTHING },
+  { first = 0x2060, name = "an invisible character", fix = NOTHING },
+  { first = 0xad, name = "a soft hyphen", fix = NOTHING },
+  { first = 0xfeff, name = "a byte order mark", fix = NOTHING },
+  { first = 0x2010, last = 0x2015, name = "a typographic dash", fix = DASH },
+  { first = 0x2212, name = "a typographic dash for minus", fix = DASH },
+  { first = 0x2018, last = 0x2019, name = "a typographic quote", fix = "write '" },
+  { first = 0x201c, last = 0x201e, name = "a typographic quote", fix = 'write "' },
+  { first = 0xd7, name = "a multiplication sign", fix = "write 'x' or '*'" },
+  { first = 0xfb00, last = 0xfb04, name = "a ligature", fix = "write its letters" },
+  { first = 0xff01, last = 0xff5e, name = "a full-width character", fix = "write it in ASCII" },
 }
 
 -- A byte that is no UTF-8 is read as Windows-1252, which is Latin-1 but for these.
@@ -39,7 +39,7 @@ local function code_of(line, is_lua)
   return code
 end
 
----Names the first lookalike in a text, with its mend.
+---Names the first lookalike in a text, with its fix.
 ---@param text string
 ---@return string?
 local function describe(text)
@@ -47,9 +47,9 @@ local function describe(text)
   while at do
     local is_utf8 = utf8.len(text, at, at)
     local point = is_utf8 and utf8.codepoint(text, at) or WINDOWS[text:byte(at)] or text:byte(at)
-    for _, kind in ipairs(LOOKALIKES) do
-      if point >= kind.first and point <= (kind.last or kind.first) then
-        return ("%s (U+%04X), so %s"):format(kind.name, point, kind.mend)
+    for _, lookalike in ipairs(LOOKALIKES) do
+      if point >= lookalike.first and point <= (lookalike.last or lookalike.first) then
+        return ("%s (U+%04X), so %s"):format(lookalike.name, point, lookalike.fix)
       end
     end
     at = text:find("[\128-\255]", at + (is_utf8 and #utf8.char(point) or 1))
@@ -104,7 +104,7 @@ end
 ---@param closer string
 ---@return string
 function pasted.before_closer(driver, closer)
-  local _, path, source = driver.unit:where()
+  local _, path, source = driver.unit.expansion:where()
   if not path then
     return ""
   end
@@ -113,7 +113,7 @@ function pasted.before_closer(driver, closer)
   if not hints then
     hints = {}
     local count = 1
-    for line in driver.unit:source_text(source):gmatch "([^\r\n]*)\r?\n?" do
+    for line in driver.unit.sources:text(source):gmatch "([^\r\n]*)\r?\n?" do
       local indent, word = line:match "^([%s\128-\255]+)(%.[%w_]+)"
       local found = indent and describe(indent)
       if found and not hints[word] then

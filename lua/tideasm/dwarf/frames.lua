@@ -16,7 +16,7 @@ frames.POINTER_SIZES = { [0] = 8, [2] = 2, [3] = 4, [4] = 8 }
 ---@class tideasm.FramePointer
 ---@field name string
 ---@field encoding integer
----@field place tideasm.KeptPlace
+---@field place tideasm.Location
 
 ---@class tideasm.CallFrame
 ---@field section tideasm.Section
@@ -31,7 +31,7 @@ frames.POINTER_SIZES = { [0] = 8, [2] = 2, [3] = 4, [4] = 8 }
 ---@field return_column integer?
 ---@field personality tideasm.FramePointer?
 ---@field lsda tideasm.FramePointer?
----@field place tideasm.KeptPlace
+---@field place tideasm.Location
 
 ---A rule that a register is saved at an offset from the CFA, or is that address. Offsets count in words.
 ---@param unsigned string  the opcode and the register
@@ -129,7 +129,7 @@ end
 ---@param frame tideasm.CallFrame
 function frames.lay_out(unit, frame)
   for index, step in ipairs(frame.steps) do
-    local offset = unit:moved(frame.section, step.offset, step.gaps)
+    local offset = unit.sections:moved(frame.section, step.offset, step.gaps)
     if index == 1 then
       frame.start, frame.reached, frame.program = offset, offset, {}
     elseif step.instruction then
@@ -143,15 +143,15 @@ end
 ---@param address tideasm.Value
 ---@param encoding integer
 local function emit_pointer(unit, address, encoding)
-  local value = encoding & PC_RELATIVE ~= 0 and unit:compute("-", address, unit:here()) or address
-  unit:emit_value(value, frames.POINTER_SIZES[encoding & 7])
+  local value = encoding & PC_RELATIVE ~= 0 and unit.symbols:compute("-", address, unit.symbols:here()) or address
+  unit.sections:emit_value(value, frames.POINTER_SIZES[encoding & 7])
 end
 
 ---@param unit tideasm.Unit
 ---@param pointer tideasm.FramePointer
 local function emit_named_pointer(unit, pointer)
-  unit:revisit(pointer.place)
-  emit_pointer(unit, unit:symbol_value(pointer.name), pointer.encoding)
+  unit.diagnostics:revisit(pointer.place)
+  emit_pointer(unit, unit.symbols:value(pointer.name), pointer.encoding)
 end
 
 ---@param pointer tideasm.FramePointer?
@@ -168,13 +168,13 @@ local function emit_eh_cie(unit, frame)
   local letters = "z" .. (personality and "P" or "") .. (lsda and "L" or "") .. "R" .. (frame.signal and "S" or "")
   local data_size = (personality and 1 + size_of(personality) or 0) + (lsda and 1 or 0) + 1
   local return_column = (frame.return_column or PROGRAM_COUNTER) & 0xff
-  unit:emit_bytes(string.pack("<I4BzBBBB", 0, 1, letters, WORD, WORD, return_column, data_size))
+  unit.sections:emit_bytes(string.pack("<I4BzBBBB", 0, 1, letters, WORD, WORD, return_column, data_size))
   if personality then
-    unit:emit_bytes(char(personality.encoding))
+    unit.sections:emit_bytes(char(personality.encoding))
     emit_named_pointer(unit, personality)
   end
-  unit:emit_bytes((lsda and char(lsda.encoding) or "") .. char(PC_RELATIVE | SIGNED_32))
-  unit:align(4, 0, 1)
+  unit.sections:emit_bytes((lsda and char(lsda.encoding) or "") .. char(PC_RELATIVE | SIGNED_32))
+  unit.sections:align(4, 0, 1)
 end
 
 ---What the frames of one CIE have in common, in a form that sorts them as llvm-mc does.
@@ -221,50 +221,50 @@ end
 function frames.emit_eh(unit, all)
   local groups = group_by_cie(all)
   local last = groups[#groups][#groups[#groups]]
-  writer.into(unit, unit:section(".eh_frame", { flags = elf.SHF_ALLOC }), function()
+  writer.into(unit, unit.sections:get(".eh_frame", { flags = elf.SHF_ALLOC }), function()
     for _, group in ipairs(groups) do
-      local cie = unit:position()
+      local cie = unit.sections:position()
       writer.with_length(unit, function()
         emit_eh_cie(unit, group[1])
       end)
       for _, frame in ipairs(group) do
         writer.with_length(unit, function()
-          unit:revisit(frame.place)
-          unit:emit_value(unit:position() - cie, 4)
-          emit_pointer(unit, unit:address(frame.section, frame.start), PC_RELATIVE | SIGNED_32)
-          unit:emit_bytes(string.pack("<I4B", frame.size, size_of(frame.lsda)))
+          unit.diagnostics:revisit(frame.place)
+          unit.sections:emit_value(unit.sections:position() - cie, 4)
+          emit_pointer(unit, unit.symbols:address(frame.section, frame.start), PC_RELATIVE | SIGNED_32)
+          unit.sections:emit_bytes(string.pack("<I4B", frame.size, size_of(frame.lsda)))
           if frame.lsda then
             emit_named_pointer(unit, frame.lsda)
           end
-          unit:emit_bytes(table.concat(frame.program))
-          unit:align(frame == last and 8 or 4, 0, 1)
+          unit.sections:emit_bytes(table.concat(frame.program))
+          unit.sections:align(frame == last and 8 or 4, 0, 1)
         end)
       end
     end
   end)
-  unit:revisit()
+  unit.diagnostics:revisit()
 end
 
 ---@param unit tideasm.Unit
 ---@param all tideasm.CallFrame[]  closed, and at least one
 function frames.emit_debug(unit, all)
-  local section = unit:section(".debug_frame", {})
+  local section = unit.sections:get(".debug_frame", {})
   writer.into(unit, section, function()
     -- As in llvm-mc, all frames share the CIE of the first.
-    local groups, cie = group_by_cie(all), unit:address(section, (unit:position()))
+    local groups, cie = group_by_cie(all), unit.symbols:address(section, (unit.sections:position()))
     writer.with_length(unit, function()
       -- Version 4, with no augmentation, addresses of 8 bytes, and no segment selector.
-      unit:emit_bytes(string.pack("<i4BzBBBB", -1, 4, "", 8, 0, WORD, WORD))
-      unit:emit_bytes(uleb(groups[1][1].return_column or PROGRAM_COUNTER))
-      unit:align(8, 0, 1)
+      unit.sections:emit_bytes(string.pack("<i4BzBBBB", -1, 4, "", 8, 0, WORD, WORD))
+      unit.sections:emit_bytes(uleb(groups[1][1].return_column or PROGRAM_COUNTER))
+      unit.sections:align(8, 0, 1)
     end)
     for _, group in ipairs(groups) do
       for _, frame in ipairs(group) do
         writer.with_length(unit, function()
-          unit:emit_value(cie, 4)
-          unit:emit_value(unit:address(frame.section, frame.start), 8)
-          unit:emit_bytes(string.pack("<I8", frame.size) .. table.concat(frame.program))
-          unit:align(8, 0, 1)
+          unit.sections:emit_value(cie, 4)
+          unit.sections:emit_value(unit.symbols:address(frame.section, frame.start), 8)
+          unit.sections:emit_bytes(string.pack("<I8", frame.size) .. table.concat(frame.program))
+          unit.sections:align(8, 0, 1)
         end)
       end
     end

@@ -153,36 +153,36 @@ end
 ---@param unit tideasm.Unit
 function Lines:emit_files_4(unit)
   for _, folder in ipairs(self.folders) do
-    unit:emit_bytes(folder .. "\0")
+    unit.sections:emit_bytes(folder .. "\0")
   end
-  unit:emit_bytes "\0"
+  unit.sections:emit_bytes "\0"
   for _, file in ipairs(self.files) do
-    unit:emit_bytes(file.name .. "\0" .. uleb(file.folder_index) .. "\0\0") -- with neither a time nor a size
+    unit.sections:emit_bytes(file.name .. "\0" .. uleb(file.folder_index) .. "\0\0") -- with neither a time nor a size
   end
-  unit:emit_bytes "\0"
+  unit.sections:emit_bytes "\0"
 end
 
 ---A function that emits the offset of a text in .debug_line_str, which holds each text once.
 ---@param unit tideasm.Unit
 ---@return fun(text: string)
 local function string_emitter(unit)
-  local section = unit:section(".debug_line_str", { flags = elf.SHF_MERGE | elf.SHF_STRINGS, entry_size = 1 })
+  local section = unit.sections:get(".debug_line_str", { flags = elf.SHF_MERGE | elf.SHF_STRINGS, entry_size = 1 })
   local offsets = {}
   return function(text)
     if not offsets[text] then
-      local previous = unit:switch(section)
-      offsets[text] = unit:position()
-      unit:emit_bytes(text .. "\0")
-      unit:switch(previous)
+      local previous = unit.sections:switch(section)
+      offsets[text] = unit.sections:position()
+      unit.sections:emit_bytes(text .. "\0")
+      unit.sections:switch(previous)
     end
-    unit:emit_value(unit:address(section, offsets[text]), 4)
+    unit.sections:emit_value(unit.symbols:address(section, offsets[text]), 4)
   end
 end
 
 ---@param unit tideasm.Unit
 function Lines:emit_files_5(unit)
   local emit_string, root = string_emitter(unit), self.files[0]
-  unit:emit_bytes("\1" .. PATH .. uleb(#self.folders + 1))
+  unit.sections:emit_bytes("\1" .. PATH .. uleb(#self.folders + 1))
   emit_string(root.folder ~= "" and root.folder or os.getenv "PWD" or ".")
   for _, folder in ipairs(self.folders) do
     emit_string(folder)
@@ -195,11 +195,11 @@ function Lines:emit_files_5(unit)
   local columns = { PATH, DIRECTORY_INDEX }
   columns[#columns + 1] = all_have_md5 and MD5 or nil
   columns[#columns + 1] = any_has_source and SOURCE or nil
-  unit:emit_bytes(char(#columns) .. table.concat(columns) .. uleb(self.last_file + 1))
+  unit.sections:emit_bytes(char(#columns) .. table.concat(columns) .. uleb(self.last_file + 1))
   for number = 0, self.last_file do
     local file = self.files[number]
     emit_string(file.name)
-    unit:emit_bytes(uleb(file.folder_index) .. (all_have_md5 and file.md5 or ""))
+    unit.sections:emit_bytes(uleb(file.folder_index) .. (all_have_md5 and file.md5 or ""))
     if any_has_source then
       emit_string(file.source == "" and "\n" or file.source or "") -- an empty text would mean that there is none
     end
@@ -209,23 +209,25 @@ end
 ---@param unit tideasm.Unit
 ---@param sequence tideasm.LineSequence
 local function emit_sequence(unit, sequence)
-  local words = (unit:describe_section(sequence.section).size - sequence.offset) // WORD
+  local words = (unit.sections:describe(sequence.section).size - sequence.offset) // WORD
   local to_end = words == CONSTANT_ADVANCE and CONST_ADD_PC or words > 0 and ADVANCE_PC .. uleb(words) or ""
-  unit:emit_bytes(sequence.opening .. extended(SET_ADDRESS, 8))
-  unit:emit_value(unit:address(sequence.section, sequence.start), 8)
-  unit:emit_bytes(table.concat(sequence.program) .. to_end .. extended(END_SEQUENCE))
+  unit.sections:emit_bytes(sequence.opening .. extended(SET_ADDRESS, 8))
+  unit.sections:emit_value(unit.symbols:address(sequence.section, sequence.start), 8)
+  unit.sections:emit_bytes(table.concat(sequence.program) .. to_end .. extended(END_SEQUENCE))
 end
 
 ---Adds the table to .debug_line. No number up to the last may be without its file.
 ---@param unit tideasm.Unit
 function Lines:emit(unit)
-  writer.into(unit, unit:section(".debug_line", {}), function()
+  writer.into(unit, unit.sections:get(".debug_line", {}), function()
     writer.with_length(unit, function()
       -- Version 5 gives the sizes of an address and of a segment selector.
-      unit:emit_bytes(string.pack("<I2", self.version) .. (self.version == 5 and "\8\0" or ""))
+      unit.sections:emit_bytes(string.pack("<I2", self.version) .. (self.version == 5 and "\8\0" or ""))
       writer.with_length(unit, function()
         -- An instruction is one operation, and a row begins a statement unless it says otherwise.
-        unit:emit_bytes(string.pack("BBBbBB", WORD, 1, 1, LINE_BASE, LINE_RANGE, OPCODE_BASE) .. OPERAND_COUNTS)
+        unit.sections:emit_bytes(
+          string.pack("BBBbBB", WORD, 1, 1, LINE_BASE, LINE_RANGE, OPCODE_BASE) .. OPERAND_COUNTS
+        )
         local emit_files = self.version == 5 and self.emit_files_5 or self.emit_files_4
         emit_files(self, unit)
       end)

@@ -26,10 +26,10 @@ end
 ---@param unit tideasm.Unit
 ---@param body fun()
 function writer.with_length(unit, body)
-  local start, section = unit:position()
-  unit:emit_bytes "\0\0\0\0"
+  local start, section = unit.sections:position()
+  unit.sections:emit_bytes "\0\0\0\0"
   body()
-  unit:patch(section, start, string.pack("<I4", unit:position() - start - 4))
+  unit.sections:patch(section, start, string.pack("<I4", unit.sections:position() - start - 4))
 end
 
 ---Emits what `body` emits at the end of a section, and lists none of it: the listing has the directives instead.
@@ -37,10 +37,10 @@ end
 ---@param section tideasm.Section
 ---@param body fun()
 function writer.into(unit, section, body)
-  unit:unlisted(function()
-    local previous = unit:switch(section)
+  unit.listing:without(function()
+    local previous = unit.sections:switch(section)
     body()
-    unit:switch(previous)
+    unit.sections:switch(previous)
   end)
 end
 

@@ -97,7 +97,7 @@ local function case_metatable(catalog)
   local layouts = {}
   local function read_fields(bytes, text)
     local values, size = {}, nil
-    for _, id in ipairs { select(2, catalog.unit:try_line(text)) } do
+    for _, id in ipairs { select(2, catalog.unit.trial:try_line(text)) } do
       local form = catalog.form_with_id[id]
       layouts[form.shape] = layouts[form.shape] or fields_of(catalog, form)
       for _, field in ipairs(layouts[form.shape]) do
@@ -124,7 +124,7 @@ local function judge(catalog, request)
   local unit, form_with_id, is_disassembly = catalog.unit, catalog.form_with_id, request.kind == "disassembly"
   if request.kind == "refusals" then
     return function(text, form, varied)
-      local reason = not unit:try_line(text) and catalog:refusal(text)
+      local reason = not unit.trial:try_line(text) and catalog:refusal(text)
       return reason and { text = text, mnemonic = form.name, format = form.format, varied = varied, reason = reason }
         or nil
     end
@@ -137,9 +137,9 @@ local function judge(catalog, request)
     if only_if_refused then
       return nil
     end
-    local bytes, id, y_id = unit:try_line(text)
+    local bytes, id, y_id = unit.trial:try_line(text)
     local taken = bytes and form_with_id[form.half == "Y" and y_id or id]
-    local shown = bytes and is_wanted[taken] and (not is_disassembly and text or unit:decode(bytes))
+    local shown = bytes and is_wanted[taken] and (not is_disassembly and text or unit.trial:decode(bytes))
     if bytes and taken and shown then
       return {
         text = shown,

@@ -101,7 +101,7 @@ function Catalog:refusal(text)
     self.explainer = command.new_unit(self.given, false)
   end
   self.refusals = self.refusals + 1
-  return self.explainer:refusal(text)
+  return self.explainer.trial:refusal(text)
 end
 
 ---Whether the target has a thing of the description.
@@ -169,7 +169,7 @@ local function refuse_glob(glob, forms, where)
   local stems = gather(forms, function(form)
     return { (form.name:gsub("^(%a_%a+)%A.*", "%1*"):gsub("^(%a%a+_).+", "%1*")) }
   end)
-  local hint = require "tideasm.driver.suggest"(glob, mnemonics)
+  local hint = require("tideasm.core").suggest(glob, mnemonics)
   local format = "no instruction %s matches '%s'%s\nThe choices are: %s"
   command.fail(command.BAD_USAGE, format, where, glob, hint, table.concat(#mnemonics < 200 and mnemonics or stems, " "))
 end

@@ -66,7 +66,7 @@ local function sweep_half(catalog, half, variations, visit)
   for _, partner in ipairs(partners_of(catalog, half)) do
     for _, tail in ipairs(catalog:once("partner " .. partner.shape, partner_tails, partner)) do
       local text = partner.name .. tail
-      local _, x_form, y_form = catalog.unit:try_line(pair(half, ordinary, text))
+      local _, x_form, y_form = catalog.unit.trial:try_line(pair(half, ordinary, text))
       local is_this_form = catalog.form_with_id[half.half == "X" and x_form or y_form] == half
       fitting = fitting or is_this_form and text or nil
       if half.half == "X" then

@@ -63,7 +63,7 @@ function Pattern:operands_for(chosen)
   if self.usual and not self.is_sized then
     return self.usual.texts, self.usual.sizes
   end
-  local sizes = self.catalog.unit:operand_sizes(self.form.id, spell_modifiers(chosen))
+  local sizes = self.catalog.unit.trial:operand_sizes(self.form.id, spell_modifiers(chosen))
   local texts, supply = {}, { v = self.first_vgpr, a = 1, s = 1 }
   for i, slot in ipairs(self.slots) do
     texts[i] = texts[self.repeats[i]] or self.forced[i] or operands.ordinary(self.catalog, slot, sizes[i], supply)
@@ -122,7 +122,7 @@ end
 ---@return tideasm.gen.Texts?
 function Pattern:settle(chosen, changes, from)
   if changes == 0 then
-    local bytes, id = self.catalog.unit:try_line(self.form.name .. self:tail(chosen))
+    local bytes, id = self.catalog.unit.trial:try_line(self.form.name .. self:tail(chosen))
     local taken = bytes and self.catalog.form_with_id[id]
     return taken and taken.shape == self.form.shape and chosen or nil
   end

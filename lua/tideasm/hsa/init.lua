@@ -22,7 +22,7 @@ function hsa.expect_hsa(driver)
   local is_hsa = hsa.is_hsa(driver)
   if not is_hsa then
     local message = "%s is for HSA, but the triple is %s; use -triple=amdgcn-amd-amdhsa"
-    driver.unit:error(message:format(driver.unit:callee(), driver.options.triple))
+    driver.unit:error(message:format(driver.unit.statement:callee(), driver.options.triple))
   end
   return is_hsa
 end
@@ -95,14 +95,14 @@ end
 ---@param contents string
 function hsa.add_note(driver, owner, type, contents)
   local unit, flags = driver.unit, hsa.is_hsa(driver) and elf.SHF_ALLOC or 0
-  unit:unlisted(function()
-    local previous = unit:switch(unit:section(".note", { type = elf.SHT_NOTE, flags = flags }))
-    unit:add_site()
+  unit.listing:without(function()
+    local previous = unit.sections:switch(unit.sections:get(".note", { type = elf.SHT_NOTE, flags = flags }))
+    unit.sections:add_site()
     for _, part in ipairs { ("<I4I4I4z"):pack(#owner + 1, #contents, type, owner), contents } do
-      unit:emit_bytes(part)
-      unit:align(4, 0, 1)
+      unit.sections:emit_bytes(part)
+      unit.sections:align(4, 0, 1)
     end
-    unit:switch(previous)
+    unit.sections:switch(previous)
   end)
 end
 

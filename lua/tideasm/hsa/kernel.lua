@@ -8,8 +8,8 @@ local kernel = {}
 ---@class tideasm.Kernel
 ---@field name string  of the symbol at its first instruction
 ---@field values table<string, tideasm.Value>  by the names of the descriptor's fields
----@field places table<string, tideasm.KeptPlace>  where those were given
----@field place tideasm.KeptPlace
+---@field places table<string, tideasm.Location>  where those were given
+---@field place tideasm.Location
 
 -- These fill a word each, which a relocation can reach. So they alone may be left to a linker.
 local SIZES = { "group_segment_fixed_size", "private_segment_fixed_size" }
@@ -50,13 +50,15 @@ local function encode(unit, layout, given)
     local stated = given.values[name]
     local value = stated --[[@as integer?]]
     if is_late(stated) then
-      unit:revisit(given.places[name])
-      value = unit:resolve(stated) or (name == SIZES[1] or name == SIZES[2]) and 0 or unit:require(stated)
+      unit.diagnostics:revisit(given.places[name])
+      value = unit.symbols:resolve(stated)
+        or (name == SIZES[1] or name == SIZES[2]) and 0
+        or unit.symbols:require(stated)
       is_sound = is_sound and value ~= nil
     end
     local misfit = value and descriptor.misfit(field, value)
     if misfit then
-      unit:revisit(given.places[name])
+      unit.diagnostics:revisit(given.places[name])
       unit:error(misfit)
       is_sound = false
     end
@@ -64,10 +66,10 @@ local function encode(unit, layout, given)
   end
   local bytes, problem, culprit = layout:encode(numbers)
   if is_sound and problem then
-    unit:revisit(given.places[culprit] or given.place)
+    unit.diagnostics:revisit(given.places[culprit] or given.place)
     unit:error(problem)
   end
-  unit:revisit()
+  unit.diagnostics:revisit()
   return is_sound and bytes or nil
 end
 
@@ -76,13 +78,13 @@ end
 ---@param unit tideasm.Unit
 ---@param name string
 local function declare_symbols(unit, name)
-  local code, label = unit:describe_symbol(name) or { binding = "unset", visibility = "default" }, name .. ".kd"
-  unit:set_binding(label, code.binding ~= "unset" and code.binding or code.defined and "local" or "global")
-  unit:set_visibility(label, code.visibility)
-  unit:set_type(label, elf.STT_OBJECT)
-  unit:set_size(label, descriptor.SIZE)
+  local code, label = unit.symbols:describe(name) or { binding = "unset", visibility = "default" }, name .. ".kd"
+  unit.symbols:set_binding(label, code.binding ~= "unset" and code.binding or code.defined and "local" or "global")
+  unit.symbols:set_visibility(label, code.visibility)
+  unit.symbols:set_type(label, elf.STT_OBJECT)
+  unit.symbols:set_size(label, descriptor.SIZE)
   if code.visibility == "default" then
-    unit:set_visibility(name, "protected")
+    unit.symbols:set_visibility(name, "protected")
   end
 end
 
@@ -92,21 +94,21 @@ end
 local function emit(unit, given, bytes)
   local label, entry = given.name .. ".kd", descriptor.ENTRY_OFFSET
   declare_symbols(unit, given.name)
-  if not unit:place_label(label) then
+  if not unit.symbols:place_label(label) then
     return
   end
-  unit:revisit(given.places[SIZES[1]] or given.place)
-  unit:add_site()
-  unit:revisit(given.place)
+  unit.diagnostics:revisit(given.places[SIZES[1]] or given.place)
+  unit.sections:add_site()
+  unit.diagnostics:revisit(given.place)
   for _, name in ipairs(SIZES) do
     local size = given.values[name]
-    unit:emit_value(is_late(size) and size or (size or 0) & 0xffffffff, 4)
+    unit.sections:emit_value(is_late(size) and size or (size or 0) & 0xffffffff, 4)
   end
-  unit:emit_bytes(bytes:sub(#SIZES * 4 + 1, entry))
-  unit:add_site()
-  local distance = unit:compute("-", unit:symbol_value(given.name, "rel64"), unit:symbol_value(label))
-  unit:emit_value(distance or 0, 8)
-  unit:emit_bytes(bytes:sub(entry + 9))
+  unit.sections:emit_bytes(bytes:sub(#SIZES * 4 + 1, entry))
+  unit.sections:add_site()
+  local distance = unit.symbols:compute("-", unit.symbols:value(given.name, "rel64"), unit.symbols:value(label))
+  unit.sections:emit_value(distance or 0, 8)
+  unit.sections:emit_bytes(bytes:sub(entry + 9))
 end
 
 ---Adds the descriptor to the current section, as NAME.kd. Values that are not known yet are filled in at the end.
@@ -116,19 +118,19 @@ end
 function kernel.add(driver, layout, given)
   local unit = driver.unit
   local waits, fit = survey(layout, given.values)
-  local offset, section = unit:position()
+  local offset, section = unit.sections:position()
   local bytes = fit and layout:encode(given.values --[[@as table]]) or not waits and encode(unit, layout, given)
-  unit:revisit(given.place)
-  unit:unlisted(emit, unit, given, bytes or ("\0"):rep(descriptor.SIZE))
-  unit:revisit()
-  if unit:is_checked() then
+  unit.diagnostics:revisit(given.place)
+  unit.listing:without(emit, unit, given, bytes or ("\0"):rep(descriptor.SIZE))
+  unit.diagnostics:revisit()
+  if unit.diagnostics:is_checked() then
     driver.origins.counts[given.name] = { vgprs = given.values.next_free_vgpr, sgprs = given.values.next_free_sgpr }
   end
-  if waits and unit:position() == offset + descriptor.SIZE then
+  if waits and unit.sections:position() == offset + descriptor.SIZE then
     driver:at_end("before_fixups", function()
       bytes = encode(unit, layout, given)
       if bytes then
-        unit:patch(section, unit:moved(section, offset) + #SIZES * 4, bytes:sub(#SIZES * 4 + 1))
+        unit.sections:patch(section, unit.sections:moved(section, offset) + #SIZES * 4, bytes:sub(#SIZES * 4 + 1))
       end
     end)
   end
@@ -140,12 +142,12 @@ end
 ---@param written string  the kernel's name, as source writes it
 ---@param values table<string, tideasm.Value>
 function kernel.list(unit, layout, written, values)
-  if unit:is_listed() then
+  if unit.listing:is_on() then
     local texts = {}
     for name, value in pairs(values) do
-      texts[name] = unit:value_text(value)
+      texts[name] = unit.symbols:value_text(value)
     end
-    unit:list(layout:text(written, texts))
+    unit.listing:add(layout:text(written, texts))
   end
 end
 

@@ -129,7 +129,7 @@ end
 local function expectation(schema, value)
   if schema.choices then
     local choices = table.move(schema.choices, 1, #schema.choices, 1, {})
-    local hint = type(value) == "string" and require "tideasm.driver.suggest"(value, choices) or ""
+    local hint = type(value) == "string" and require("tideasm.core").suggest(value, choices) or ""
     return hint ~= "" and "one of the known words" .. hint or "one of " .. table.concat(choices, ", ")
   elseif schema.length then
     return ("a list of %d"):format(schema.length)

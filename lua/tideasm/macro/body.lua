@@ -11,7 +11,7 @@ local structure = require("tideasm.directives").structure
 local Body = {}
 Body.__index = Body
 
----Reads the lines after the directive in hand, up to its closer, and goes back to the directive's line for what is
+---Reads the lines after the current directive, up to its closer, and goes back to the directive's line for what is
 ---reported next. Arguments in scope are substituted, but not in raw blocks. Nil after an error.
 ---@param driver tideasm.Driver
 ---@param opener string
@@ -20,29 +20,29 @@ Body.__index = Body
 ---@return tideasm.Body?
 function Body.read(driver, opener, closer, parameters)
   local unit = driver.unit
-  local opened, _, source = unit:where()
-  local from, line, pinned = unit:cursor()
+  local opened, _, source = unit.expansion:where()
+  local from, line, pinned = unit.expansion:cursor()
   local pieces = {}
   local word, operands, to = driver:skim_block(structure[opener].block, function(raw_from, raw_to)
-    pieces[#pieces + 1] = unit:text(from, raw_from) .. unit:text(raw_from, raw_to, true)
+    pieces[#pieces + 1] = unit.expansion:text(from, raw_from) .. unit.expansion:text(raw_from, raw_to, true)
     from = raw_to
   end)
   if not word then
     return driver:report_unclosed(opened, opener, closer)
   end
   driver:expect_no_operands(word, operands)
-  unit:return_to(opened)
-  pieces[#pieces + 1] = unit:text(from, to)
+  unit.expansion:return_to(opened)
+  pieces[#pieces + 1] = unit.expansion:text(from, to)
   local body = { text = table.concat(pieces), source = source, line = line, pinned = pinned }
   body.parameters = parameters or {}
   return setmetatable(body, Body)
 end
 
----The count of the .rept in hand; 0 after an error.
+---The count of the current .rept; 0 after an error.
 ---@param unit tideasm.Unit
 ---@return integer
 function Body.read_rounds(unit)
-  local rounds = unit:read_number() or 0
+  local rounds = unit.statement:read_number() or 0
   if rounds < 0 then
     unit:error(("the count of .rept is %d, and cannot be negative"):format(rounds))
   end
@@ -50,7 +50,7 @@ function Body.read_rounds(unit)
 end
 
 ---Assembles a body in the innermost frame, which has its text; and returns whether .exitm ended it.
----@alias tideasm.Runner fun(driver: tideasm.Driver, needs_reading: boolean): boolean?
+---@alias tideasm.Runner fun(driver: tideasm.Driver): boolean?
 
 ---The runner that reads every line. Like any runner, it keeps the text alive.
 ---@return tideasm.Runner

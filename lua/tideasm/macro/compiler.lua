@@ -17,13 +17,12 @@ local structure = require("tideasm.directives").structure
 local C, Cc, P, S = lpeg.C, lpeg.Cc, lpeg.P, lpeg.S
 
 local PROLOGUE = [[
-local unit, plain, run, proceed, test, holds, rounds, is_harmless = ...
-return function(driver, needs_reading) local handler, operands
-if needs_reading then return plain(driver) end]]
+local expansion, plain, run, proceed, test, holds, rounds, is_harmless = ...
+return function(driver) local handler, operands, entered]]
 
 local RUN = [[
-handler, operands = run(%d)
-while handler do handler(driver, operands) handler, operands = proceed(operands) end]]
+handler, operands, entered = run(%d)
+while handler do handler(driver, operands) handler, operands, entered = proceed(entered) end]]
 
 -- Gives, for each line: whether it has labels, its first word after them, and whether it is an assignment.
 local first_words
@@ -65,9 +64,9 @@ end
 local function control_flow(word, operands, passage)
   local part = structure[word]
   if part.step == -1 then
-    return part.block == ".if" and "end" or "end unit:leave()"
+    return part.block == ".if" and "end" or "end expansion:leave()"
   elseif part.block == ".rept" then
-    return ("for _ = 1, rounds(%d) do unit:begin_round()"):format(passage)
+    return ("for _ = 1, rounds(%d) do expansion:begin_round()"):format(passage)
   elseif word == ".else" then
     return "else"
   end
@@ -118,17 +117,17 @@ local function translate(unit, size)
   local code, open = {}, {}
   local from, line = 0, 0
   local function run_up_to(to)
-    code[#code + 1] = to > from and RUN:format(unit:passage(from, to, line)) or nil
+    code[#code + 1] = to > from and RUN:format(unit.expansion:passage(from, to, line)) or nil
   end
   for word, operands, start in
     function()
-      return unit:skim()
+      return unit.expansion:skim()
     end
   do
     local raw_until = structure[word].raw_until
     local block
     if raw_until then
-      block = unit:skim(raw_until) and {}
+      block = unit.expansion:skim(raw_until) and {}
     elseif word == ".exitm" then
       block = operands == "" and (open[#open] or { compiled = true })
     else
@@ -138,9 +137,9 @@ local function translate(unit, size)
       return nil
     elseif block.compiled then
       run_up_to(start)
-      from, line = unit:cursor()
+      from, line = unit.expansion:cursor()
       code[#code + 1] = word == ".exitm" and exit(open)
-        or control_flow(word, operands, assert(unit:passage(start, from, (unit:where()))))
+        or control_flow(word, operands, assert(unit.expansion:passage(start, from, (unit.expansion:where()))))
     end
   end
   run_up_to(size)
@@ -160,16 +159,16 @@ local function runtime(driver, body)
 
   local function rounds(passage)
     local count = driver:interpolate(reader.take(passage)) and Body.read_rounds(unit) or 0
-    unit:enter_repetition(count, true)
+    unit.expansion:enter_repetition(count, true)
     return count
   end
 
   ---Whether an argument at the start of a statement can be neither a directive nor a label before one.
   local function is_harmless(index)
-    return unit:argument(index):find "^[%a_][^:]*$"
+    return unit.expansion:argument(index):find "^[%a_][^:]*$"
   end
 
-  return unit, body:plain(), reader.run, reader.proceed, reader.test, holds, rounds, is_harmless
+  return unit.expansion, body:plain(), reader.run, reader.proceed, reader.test, holds, rounds, is_harmless
 end
 
 ---Returns false if every call needs the plain path.
@@ -178,14 +177,14 @@ end
 ---@return false|tideasm.Runner
 return function(driver, body)
   local unit = driver.unit
-  local guards = unit:passage(0, #body.text, 0) and leading_parameters(body)
+  local guards = unit.expansion:passage(0, #body.text, 0) and leading_parameters(body)
   if not guards then
     return false
   end
-  unit:enter_text()
-  unit:open(body.text, nil, 0)
+  unit.expansion:enter "text"
+  unit.expansion:open(body.text, nil, 0)
   local code = translate(unit, #body.text)
-  unit:leave()
+  unit.expansion:leave()
   if not code then
     return false
   end

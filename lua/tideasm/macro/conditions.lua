@@ -1,4 +1,4 @@
--- What each conditional directive asks of the operands in hand. After an error in them, the answer is no.
+-- What each conditional directive asks of the current operands. After an error in them, the answer is no.
 
 local grammar = require "tideasm.directives.grammar"
 
@@ -8,7 +8,7 @@ local grammar = require "tideasm.directives.grammar"
 ---@return tideasm.Condition
 local function of_number(holds)
   return function(unit)
-    local number = unit:read_number()
+    local number = unit.statement:read_number()
     return number and holds(number)
   end
 end
@@ -35,7 +35,7 @@ end)
 
 ---@type tideasm.Condition
 local function is_defined(unit)
-  return unit:read_defined()
+  return unit.statement:read_defined()
 end
 
 ---@type tideasm.Condition

@@ -30,7 +30,7 @@ function data.fill(unit, count, size, value)
     size = 8
   end
   if size > 0 then
-    unit:fill(count, cut(unit, value, math.min(size, 4), size > 4), size)
+    unit.sections:fill(count, cut(unit, value, math.min(size, 4), size > 4), size)
   end
 end
 
@@ -39,17 +39,17 @@ end
 ---@param place tideasm.Value
 ---@param byte integer
 function data.advance_to(unit, place, byte)
-  local here, current = unit:position()
-  local _, offset, section = unit:resolve(place)
+  local here, current = unit.sections:position()
+  local _, offset, section = unit.symbols:resolve(place)
   if section and section ~= current then
     return unit:error ".org cannot move to an address in another section"
   end
-  offset = offset or unit:require(place)
+  offset = offset or unit.symbols:require(place)
   if offset and offset < here then
     unit:error((".org cannot move back to offset %d from %d"):format(offset, here))
-  elseif offset and unit:add_org_gap(place, offset - here, byte) then
-    unit:unlisted(data.fill, unit, offset - here, 1, byte)
-    unit:list("\t.org\t", unit:value_text(place), ", ", byte & 0xff, "\n")
+  elseif offset and unit.sections:add_org_gap(place, offset - here, byte) then
+    unit.listing:without(data.fill, unit, offset - here, 1, byte)
+    unit.listing:add("\t.org\t", unit.symbols:value_text(place), ", ", byte & 0xff, "\n")
   elseif offset then
     data.fill(unit, offset - here, 1, byte)
   end
@@ -61,7 +61,7 @@ end
 ---@param size integer  of the value
 ---@param most integer?  if it takes more bytes than this, none are added
 function data.align(unit, alignment, value, size, most)
-  unit:align(alignment, value and cut(unit, value, size), size, most)
+  unit.sections:align(alignment, value and cut(unit, value, size), size, most)
 end
 
 ---@param number integer
@@ -78,18 +78,18 @@ end
 ---@param is_signed boolean
 local function emit_late_leb128(driver, value, is_signed)
   local unit = driver.unit
-  local place, offset, section = unit:keep_place(), unit:position()
-  unit:unlisted(unit.emit_bytes, unit, "\0")
+  local place, offset, section = unit.diagnostics:keep_location(), unit.sections:position()
+  unit.listing:without(unit.sections.emit_bytes, unit.sections, "\0")
   driver:at_end("before_fixups", function()
-    unit:revisit(place)
-    local number = unit:require(value)
+    unit.diagnostics:revisit(place)
+    local number = unit.symbols:require(value)
     local bytes = number and leb128(number, is_signed)
     if bytes and #bytes > 1 then
       unit:error(("%d takes %d bytes, but was not known here and got one; define it first"):format(number, #bytes))
     elseif bytes then
-      unit:patch(section, unit:moved(section, offset), bytes)
+      unit.sections:patch(section, unit.sections:moved(section, offset), bytes)
     end
-    unit:revisit()
+    unit.diagnostics:revisit()
   end)
 end
 
@@ -98,14 +98,14 @@ end
 ---@param is_signed boolean
 function data.emit_leb128(driver, value, is_signed)
   local unit = driver.unit
-  local number = unit:resolve(value)
+  local number = unit.symbols:resolve(value)
   if number then
-    unit:unlisted(unit.emit_bytes, unit, leb128(number, is_signed))
+    unit.listing:without(unit.sections.emit_bytes, unit.sections, leb128(number, is_signed))
   else
     emit_late_leb128(driver, value, is_signed)
   end
-  if unit:is_listed() then
-    unit:list(is_signed and "\t.sleb128 " or "\t.uleb128 ", unit:value_text(number or value), "\n")
+  if unit.listing:is_on() then
+    unit.listing:add(is_signed and "\t.sleb128 " or "\t.uleb128 ", unit.symbols:value_text(number or value), "\n")
   end
 end
 

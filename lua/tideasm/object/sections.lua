@@ -85,9 +85,9 @@ function sections.declare(unit, name, given)
     flags = (given.flags or 0) | implied.flags,
     entry_size = given.entry_size or implied.entry_size or 0,
   }, { __index = given })
-  local section = unit:section(name, traits)
+  local section = unit.sections:get(name, traits)
   if is_described then
-    local actual = unit:describe_section(section)
+    local actual = unit.sections:describe(section)
     local field = given.type and actual.type ~= given.type and "type"
       or actual.flags ~= traits.flags and "flags"
       or actual.entry_size ~= traits.entry_size and "entry_size"
@@ -106,14 +106,14 @@ end
 ---@param driver tideasm.Driver
 ---@param section tideasm.Section
 function sections.enter(driver, section)
-  driver.previous_section = driver.unit:switch(section)
+  driver.previous_section = driver.unit.sections:switch(section)
 end
 
 ---Enters a section until `pop`.
 ---@param driver tideasm.Driver
 ---@param section tideasm.Section
 function sections.push(driver, section)
-  local _, current = driver.unit:position()
+  local _, current = driver.unit.sections:position()
   driver.pushed_sections = driver.pushed_sections or {}
   table.insert(driver.pushed_sections, { current = current, previous = driver.previous_section })
   sections.enter(driver, section)
@@ -125,7 +125,7 @@ function sections.pop(driver)
   if not pushed then
     return driver.unit:error ".popsection has no .pushsection before it"
   end
-  driver.unit:switch(pushed.current)
+  driver.unit.sections:switch(pushed.current)
   driver.previous_section = pushed.previous
 end
 

@@ -33,9 +33,9 @@ end
 ---@param name string
 ---@param ... string|integer
 function symbols.list(unit, directive, name, ...)
-  if unit:is_listed() then
-    unit:list("\t", directive, "\t", symbols.spelling(name), ...)
-    unit:list "\n"
+  if unit.listing:is_on() then
+    unit.listing:add("\t", directive, "\t", symbols.spelling(name), ...)
+    unit.listing:add "\n"
   end
 end
 
@@ -44,7 +44,7 @@ end
 ---@param name string
 ---@param binding "local"|"global"|"weak"
 function symbols.set_binding(unit, name, binding)
-  local previous = unit:set_binding(name, binding)
+  local previous = unit.symbols:set_binding(name, binding)
   if previous ~= "unset" and previous ~= binding and binding ~= "weak" then
     return unit:error(("'%s' is already %s, and cannot become %s"):format(name, previous, binding))
   end
@@ -55,7 +55,7 @@ end
 ---@param name string
 ---@param visibility "internal"|"hidden"|"protected"
 function symbols.set_visibility(unit, name, visibility)
-  unit:set_visibility(name, visibility)
+  unit.symbols:set_visibility(name, visibility)
   symbols.list(unit, "." .. visibility, name)
 end
 
@@ -63,12 +63,12 @@ end
 ---@param name string
 ---@param type string  a key of symbols.types
 function symbols.set_type(unit, name, type)
-  local previous = unit:set_type(name, symbols.types[type])
+  local previous = unit.symbols:set_type(name, symbols.types[type])
   if (RANKS[previous] or 0) > RANKS[symbols.types[type]] then
-    unit:set_type(name, previous)
+    unit.symbols:set_type(name, previous)
   end
   if type == "gnu_unique_object" then
-    unit:set_binding(name, "unique")
+    unit.symbols:set_binding(name, "unique")
   end
   symbols.list(unit, ".type", name, ",@", type)
 end
@@ -77,9 +77,9 @@ end
 ---@param name string
 ---@param size tideasm.Value
 function symbols.set_size(unit, name, size)
-  unit:set_size(name, size)
-  if unit:is_listed() then
-    symbols.list(unit, ".size", name, ", ", unit:value_text(size))
+  unit.symbols:set_size(name, size)
+  if unit.listing:is_on() then
+    symbols.list(unit, ".size", name, ", ", unit.symbols:value_text(size))
   end
 end
 
@@ -88,12 +88,13 @@ end
 ---@param size integer
 ---@param alignment integer
 local function reserve_in_bss(unit, name, size, alignment)
-  local previous = unit:switch(unit:section(".bss", { type = elf.SHT_NOBITS, flags = elf.SHF_ALLOC | elf.SHF_WRITE }))
-  if unit:align(alignment) and unit:place_label(name) and unit:fill(size, 0, 1) then
-    unit:set_type(name, elf.STT_OBJECT)
-    unit:set_size(name, size)
+  local previous =
+    unit.sections:switch(unit.sections:get(".bss", { type = elf.SHT_NOBITS, flags = elf.SHF_ALLOC | elf.SHF_WRITE }))
+  if unit.sections:align(alignment) and unit.symbols:place_label(name) and unit.sections:fill(size, 0, 1) then
+    unit.symbols:set_type(name, elf.STT_OBJECT)
+    unit.symbols:set_size(name, size)
   end
-  unit:switch(previous)
+  unit.sections:switch(previous)
 end
 
 ---Makes a zeroed object: in .bss if the symbol is local, and otherwise wherever a linker puts it.
@@ -102,11 +103,11 @@ end
 ---@param size integer
 ---@param power integer  it is aligned to 2^power
 function symbols.make_common(unit, name, size, power)
-  local symbol = unit:describe_symbol(name)
+  local symbol = unit.symbols:describe(name)
   if symbol and symbol.binding == "local" then
-    unit:unlisted(reserve_in_bss, unit, name, size, 1 << power)
+    unit.listing:without(reserve_in_bss, unit, name, size, 1 << power)
   else
-    unit:set_common(name, size, 1 << power, elf.SHN_COMMON)
+    unit.symbols:set_common(name, size, 1 << power, elf.SHN_COMMON)
   end
   symbols.list(unit, ".comm", name, ",", size, ",", power)
 end
@@ -115,9 +116,10 @@ end
 ---@param unit tideasm.Unit
 ---@param text string
 function symbols.identify(unit, text)
-  local previous = unit:switch(unit:section(".comment", { flags = elf.SHF_MERGE | elf.SHF_STRINGS, entry_size = 1 }))
-  unit:emit_bytes((unit:position() == 0 and "\0" or "") .. text .. "\0")
-  unit:switch(previous)
+  local previous =
+    unit.sections:switch(unit.sections:get(".comment", { flags = elf.SHF_MERGE | elf.SHF_STRINGS, entry_size = 1 }))
+  unit.sections:emit_bytes((unit.sections:position() == 0 and "\0" or "") .. text .. "\0")
+  unit.sections:switch(previous)
 end
 
 return symbols

@@ -31,7 +31,7 @@ local function suggest(name, words, ...)
       words[#words + 1] = type(word) == "string" and word or nil
     end
   end
-  return require "tideasm.driver.suggest"(tostring(name), words)
+  return require("tideasm.core").suggest(tostring(name), words)
 end
 
 ---@param core table<string, function>

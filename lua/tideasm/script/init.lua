@@ -44,7 +44,7 @@ function script.run_function(driver, fn, ...)
   local path = file or origin.short_src
   if not driver.sources[path] and not (file and driver:read_source(file)) then
     -- Only a chunk that was loaded without a name has its text at hand.
-    driver.sources[path] = driver.unit:add_source(path, origin.source:find "^[@=]" and "" or origin.source)
+    driver.sources[path] = driver.unit.sources:add(path, origin.source:find "^[@=]" and "" or origin.source)
   end
   session:add_path(path)
   session:call(fn, session.globals, ...)
@@ -57,9 +57,9 @@ end
 local function arguments_for(unit, text)
   local arguments = {}
   for name in text:gmatch "%f[%w_]args%f[^%w_]%.?([%w_]*)" do
-    arguments[name] = unit:arguments(name)[name]
+    arguments[name] = unit.expansion:arguments(name)[name]
     if not arguments[name] then
-      return unit:arguments()
+      return unit.expansion:arguments()
     end
   end
   return arguments
@@ -72,7 +72,7 @@ function script.run_block(driver, body)
   local session = session_of(driver)
   local arguments = arguments_for(driver.unit, body.text)
   -- As a local, `args` stays right in a function that outlives the block.
-  local preamble = (next(arguments) or driver.unit:frame_kind() == "macro") and "local args = ...;" or ""
+  local preamble = (next(arguments) or driver.unit.expansion:frame_kind() == "macro") and "local args = ...;" or ""
   session:call(function()
     for name, text in pairs(arguments) do
       arguments[name] = session:argument(text)

@@ -48,7 +48,7 @@ function makers.descriptor(session)
     if type(fields) ~= "table" then
       fail("descriptor takes the kernel and a table of fields, not %s", describe(fields))
     end
-    local given = { name = name, values = {}, places = {}, place = unit:keep_place() }
+    local given = { name = name, values = {}, places = {}, place = unit.diagnostics:keep_location() }
     for _, key in ipairs(values.keys(fields)) do
       local field, value = field_named(layout, key), fields[key]
       if type(value) == "boolean" and field.width == 1 then
@@ -179,8 +179,8 @@ function makers.metadata(session)
   local function finish()
     whole["amdhsa.version"] = whole["amdhsa.version"] or default_version(unit)
     hsa.add_note(driver, metadata.NOTE_OWNER, metadata.NOTE_TYPE, msgpack.encode(whole))
-    if unit:is_listed() then
-      unit:list("\t.amdgpu_metadata\n", assert(yaml.encode(whole)), "\t.end_amdgpu_metadata\n")
+    if unit.listing:is_on() then
+      unit.listing:add("\t.amdgpu_metadata\n", assert(yaml.encode(whole)), "\t.end_amdgpu_metadata\n")
     end
   end
 
@@ -194,7 +194,7 @@ function makers.metadata(session)
         whole = setmetatable({}, msgpack.Map)
         driver:at_end("before_fixups", finish)
       end
-      if unit:is_checked() then
+      if unit.diagnostics:is_checked() then
         local kernels, site = part["amdhsa.kernels"], require("tideasm.check.core").keep_site(unit)
         table.insert(driver.origins.documents, { kernels = table.move(kernels, 1, #kernels, 1, {}), site = site })
       end

@@ -52,7 +52,7 @@ function limits.install(session, builtins)
       error(("xpcall's handler is a function, not a %s"):format(type(handler)), 0)
     end
     return xpcall(fn, function(problem)
-      return unit:stopped() and problem or handler(problem)
+      return unit.diagnostics:stopped() and problem or handler(problem)
     end, ...)
   end
 

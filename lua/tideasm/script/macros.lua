@@ -17,7 +17,7 @@ local function read_bare(unit, operands, from)
   local at = from ---@type integer?
   repeat
     local text
-    text, at = unit:read_argument(at --[[@as integer]])
+    text, at = unit.statement:read_argument(at --[[@as integer]])
     if not text then
       return nil
     end

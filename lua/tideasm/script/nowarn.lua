@@ -34,7 +34,7 @@ local function nowarn(session)
     local region <close> = setmetatable({ bits = bits }, Region)
     muting.change(driver, region.bits, 1)
     -- After a yield, the region would cover the code of whoever runs next.
-    return driver.unit:call_whole(fn, ...)
+    return require("tideasm.core").call_whole(fn, ...)
   end
 end
 

@@ -140,7 +140,7 @@ local function emitter(unit, name, size, convert)
     for index = 1, count do
       local value = convert(what, items[index])
       if value then
-        unit:emit_value(value, size)
+        unit.sections:emit_value(value, size)
       end
     end
   end
@@ -169,7 +169,7 @@ function object.data(session)
     if type(bytes) ~= "string" or select("#", ...) > 0 then
       fail "data.bytes takes one string; for numbers there is data.u8"
     end
-    unit:emit_bytes(bytes)
+    unit.sections:emit_bytes(bytes)
   end
 
   function kinds.zeros(count)
@@ -201,7 +201,7 @@ local function set_size(session, name, size)
   local unit = session.driver.unit
   local value = values.value(session, "the size", size, 0, math.maxinteger)
   if value and session.core.label_name(size) then
-    value = unit:compute("-", value, unit:symbol_value(name))
+    value = unit.symbols:compute("-", value, unit.symbols:value(name))
   end
   if value then
     symbols.set_size(unit, name, value)
@@ -238,12 +238,12 @@ function object.reloc(session)
   local unit = session.driver.unit
   return function(subject, specifier, addend)
     local name = values.name(session, "reloc", subject)
-    local value = unit:symbol_value(name, values.choice("specifier", specifier, SPECIFIERS))
+    local value = unit.symbols:value(name, values.choice("specifier", specifier, SPECIFIERS))
     addend = values.integer("the addend", addend or 0, math.mininteger, math.maxinteger)
     if not value then
       return "0" -- the unit has said why
     end
-    return unit:value_text(value) .. (addend ~= 0 and ("%+d"):format(addend) or "")
+    return unit.symbols:value_text(value) .. (addend ~= 0 and ("%+d"):format(addend) or "")
   end
 end
 

@@ -13,7 +13,7 @@ local function value_of(unit, text)
     return text ~= "false"
   elseif text:find "^%-?0[bB][01]+$" or text:find "^%-?%d+$" and math.type(tonumber(text)) == "float" then
     -- Lua reads no binary, and would round an integer past its own to a float.
-    return unit:evaluate(text) or text
+    return unit.symbols:evaluate(text) or text
   end
   return tonumber(text) or text
 end

@@ -73,7 +73,7 @@ end
 ---@param problem any
 function Session:remember_failure(problem)
   if type(problem) == "string" and not self:is_last_failure(problem) then
-    self.failure = { message = problem, place = self.driver.unit:keep_place() }
+    self.failure = { message = problem, place = self.driver.unit.diagnostics:keep_location() }
   end
 end
 
@@ -82,7 +82,7 @@ end
 ---@param problem any
 function Session:report(problem)
   local unit = self.driver.unit
-  if unit:stopped() then
+  if unit.diagnostics:stopped() then
     return
   end
   -- Built-in Lua has "?:-1: " for a position or, in later releases of Lua, "?:?: ".
@@ -105,7 +105,12 @@ function Session:report(problem)
     -- Going on would let a macro that calls itself twice fail at every leaf of an enormous tree.
     self.core.stop "Lua and text call each other too deeply; does a macro call itself for ever?"
   elseif path then
-    unit:error_at(path, line --[[@as integer]], message, self:is_last_failure(problem) and self.failure.place or nil)
+    unit.diagnostics:error_at(
+      path,
+      line --[[@as integer]],
+      message,
+      self:is_last_failure(problem) and self.failure.place or nil
+    )
   else
     unit:error(message)
   end
@@ -116,14 +121,14 @@ end
 ---@return any
 function Session:call(fn, ...)
   local unit = self.driver.unit
-  local depth = unit:enter_script()
+  local depth = unit.expansion:enter "script"
   local ok, result = self.core.protect(self.limits, self.on_error, fn, ...)
   if not ok and result ~= self then
     -- Lua calls no handler when memory or the stack runs out.
     self.core.stop(tostring(result))
   end
-  unit:leave(depth)
-  if unit:stopped() then
+  unit.expansion:leave(depth)
+  if unit.diagnostics:stopped() then
     error("assembly stopped", 0)
   end
   if ok then
@@ -183,7 +188,7 @@ end
 ---@param text string
 ---@return function
 function Session:load_file(path, text)
-  self.driver.unit:add_source(path, text)
+  self.driver.unit.sources:add(path, text)
   return self:load(path, 1, (text:gsub("^" .. BYTE_ORDER_MARK, ""):gsub("^#[^\r\n]*", "")), true)
 end
 
@@ -213,7 +218,7 @@ function Session:argument(text)
   if literal ~= nil then
     return literal
   end
-  return self.driver.unit:evaluate(text) or text
+  return self.driver.unit.symbols:evaluate(text) or text
 end
 
 ---@param driver tideasm.Driver

@@ -9,15 +9,15 @@ function makers.begin_capture(session)
   session.driver:at_end("before_fixups", function()
     for _, begun in ipairs(open) do
       core.close_capture(begun.capture)
-      if not unit:failed() then
-        unit:revisit(begun.place)
+      if not unit.diagnostics:failed() then
+        unit.diagnostics:revisit(begun.place)
         unit:error "the block that begins here is never ended"
-        unit:revisit()
+        unit.diagnostics:revisit()
       end
     end
   end)
   return function()
-    local begun = { place = unit:keep_place() }
+    local begun = { place = unit.diagnostics:keep_location() }
     begun.stream, begun.capture = core.open_capture()
     table.insert(open, begun)
     return function()

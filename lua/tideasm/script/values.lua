@@ -43,7 +43,7 @@ end
 function values.choice(what, word, choices)
   if rawget(choices, word) == nil then
     local words = values.keys(choices)
-    local hint = require "tideasm.driver.suggest"(tostring(word), words)
+    local hint = require("tideasm.core").suggest(tostring(word), words)
     hint = hint ~= "" and hint or "; there are " .. (words[1] and table.concat(words, ", ") or "none")
     fail("unknown %s %s%s", what, describe(word), hint)
   end
@@ -103,7 +103,7 @@ end
 function values.value(session, what, value, least, most)
   local name = session.core.label_name(value)
   if name then
-    return session.driver.unit:symbol_value(name)
+    return session.driver.unit.symbols:value(name)
   elseif type(value) == "string" then
     value = session.core.expression(value)
     if not math.type(value) then

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/limits.h"
+#include "base/nearest.h"
 #include "base/scan.h"
 #include "bind/bind.h"
 #include "bind/fields.h"
@@ -18,21 +19,33 @@
 #include "syntax/listing.h"
 #include "tideasm.h"
 
-static const char UNIT_TYPE[] = "tideasm.Unit";
+// The start of the userdata of a unit, and all of that of one of its parts.
+typedef struct Handle {
+    const struct Handle *self; // tells it from any other userdata, faster than a metatable would
+    struct Box *box;
+} Handle;
 
 // What a method holds while the heap may unwind lives here, where the collector finds it.
 typedef struct Box {
+    Handle handle;
     Unit unit;
     Expansion expansion;
     Object object;
     int descriptor;
-    const struct Box *self; // tells a live unit from any other userdata, faster than its metatable would
+    bool is_freed;
 } Box;
 
+static Box *to_box(lua_State *L, int index) {
+    const Handle *handle = lua_touserdata(L, index);
+    size_t size = lua_rawlen(L, index);
+    if (!handle || (size != sizeof(Handle) && size != sizeof(Box)) || handle->self != handle)
+        luaL_typeerror(L, index, "tideasm.Unit");
+    return handle->box;
+}
+
 static Box *check_box(lua_State *L, int index) {
-    Box *box = lua_touserdata(L, index);
-    if (!box || lua_rawlen(L, index) != sizeof *box || box->self != box)
-        luaL_typeerror(L, index, UNIT_TYPE);
+    Box *box = to_box(L, index);
+    luaL_argexpected(L, !box->is_freed, index, "tideasm.Unit");
     return box;
 }
 
@@ -57,43 +70,15 @@ static void close_descriptor(Box *box) {
 }
 
 static int unit_collect(lua_State *L) {
-    Box *box = luaL_checkudata(L, 1, UNIT_TYPE);
-    if (!box->self)
+    Box *box = to_box(L, 1);
+    if (box->is_freed)
         return 0;
-    box->self = NULL;
+    box->is_freed = true;
     close_descriptor(box);
     elf_free(&box->object);
     expansion_free(&box->expansion);
     unit_free(&box->unit);
     return 0;
-}
-
-static int core_new(lua_State *L) {
-    enum { NONE, TEXT, ENCODINGS };
-    static const char *const listings[] = {[NONE] = "none", [TEXT] = "text", [ENCODINGS] = "encodings", NULL};
-    Target target;
-    if (!target_init(&target, luaL_checkstring(L, 1)))
-        return 0;
-    int listing = luaL_checkoption(L, 2, "none", listings);
-    bool no_warnings = lua_toboolean(L, 3);
-    Box *box = lua_newuserdatauv(L, sizeof *box, BIND_TEXTS);
-    *box = (Box){.descriptor = -1, .self = box};
-    luaL_setmetatable(L, UNIT_TYPE);
-    for (int value = BIND_HANDLERS; value <= BIND_TEXTS; value++) {
-        lua_newtable(L);
-        lua_setiuservalue(L, -2, value);
-    }
-    Unit *unit = &box->unit;
-    unit->target = target;
-    unit->heap = (Heap){bind_raise_exhausted, L};
-    expansion_init(&box->expansion, unit);
-    unit->expansion->locate_script = script_locate;
-    unit->expansion->hidden_file = script_hidden_file;
-    unit->listing =
-        (Listing){.lister = listing == NONE ? NULL : &listing_lister, .shows_encodings = listing == ENCODINGS};
-    unit->diagnostics.no_warnings = no_warnings;
-    unit_init(unit);
-    return 1;
 }
 
 static int core_processors(lua_State *L) {
@@ -174,6 +159,27 @@ static int core_in_c_locale(lua_State *L) {
     return status == LUA_OK ? lua_gettop(L) : lua_error(L);
 }
 
+static int core_call_whole(lua_State *L) {
+    luaL_checkany(L, 1);
+    lua_call(L, lua_gettop(L) - 1, LUA_MULTRET);
+    return lua_gettop(L);
+}
+
+static int core_suggest(lua_State *L) {
+    size_t length;
+    const char *word = luaL_checklstring(L, 1, &length);
+    Nearest nearest = {word, length, NULL, (length < 9 ? length / 3 : 3) + 1};
+    for (lua_Integer i = 1; lua_geti(L, 2, i) == LUA_TSTRING; i++, lua_pop(L, 1)) {
+        // A tie goes to the name that sorts first, as the list may be in any order.
+        const char *name = lua_tostring(L, -1);
+        Nearest trial = {word, length, NULL, nearest.distance + (nearest.best && strcmp(name, nearest.best) < 0)};
+        nearest_offer(&trial, name);
+        nearest = trial.best ? trial : nearest;
+    }
+    lua_pushfstring(L, nearest.best ? "; did you mean '%s'?" : "", nearest.best);
+    return 1;
+}
+
 static int unit_set_attribute(lua_State *L) {
     Target *target = &bind_check_unit(L, 1)->target;
     const char *name = luaL_checkstring(L, 2);
@@ -182,7 +188,7 @@ static int unit_set_attribute(lua_State *L) {
     return 2;
 }
 
-static int unit_add_source(lua_State *L) {
+static int sources_add(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     size_t size;
     const char *path = luaL_checkstring(L, 2), *text = luaL_checklstring(L, 3, &size);
@@ -190,7 +196,7 @@ static int unit_add_source(lua_State *L) {
     return 1;
 }
 
-static int unit_read_source(lua_State *L) {
+static int sources_read(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     Box *box = check_box(L, 1);
     const char *path = luaL_optstring(L, 2, NULL);
@@ -212,26 +218,9 @@ static int unit_read_source(lua_State *L) {
     return 3;
 }
 
-static const Source *check_source(lua_State *L, int index) {
-    luaL_checktype(L, index, LUA_TLIGHTUSERDATA);
-    return lua_touserdata(L, index);
-}
-
-static int unit_source_text(lua_State *L) {
-    const Source *source = check_source(L, 2);
+static int sources_text(lua_State *L) {
+    const Source *source = bind_check_pointer(L, 2);
     lua_pushlstring(L, source->text, source->size);
-    return 1;
-}
-
-static int unit_emit_file(lua_State *L) {
-    Unit *unit = bind_check_unit(L, 1);
-    const Source *source = check_source(L, 2);
-    uint64_t size = source->skipped + source->size;
-    uint64_t skip = (uint64_t)luaL_checkinteger(L, 3), count = (uint64_t)luaL_checkinteger(L, 4);
-    if (skip <= size)
-        section_emit(unit, source->text - source->skipped + skip, count < size - skip ? count : size - skip);
-    bind_check_running(L, unit);
-    lua_pushinteger(L, (lua_Integer)size);
     return 1;
 }
 
@@ -259,8 +248,7 @@ static int unit_disassemble(lua_State *L) {
 }
 
 static int unit_disassemble_source(lua_State *L) {
-    luaL_checktype(L, 2, LUA_TLIGHTUSERDATA);
-    disassemble_source(bind_check_unit(L, 1), lua_touserdata(L, 2));
+    disassemble_source(bind_check_unit(L, 1), bind_check_pointer(L, 2));
     return 0;
 }
 
@@ -331,22 +319,83 @@ static int unit_output(lua_State *L) {
     return 1;
 }
 
-int bind_open_core(lua_State *L) {
+// Adds a part to the members, which are on top of the stack, above their unit and its metatable.
+static void add_part(lua_State *L, Box *box, const char *name, const luaL_Reg *methods) {
+    Handle *handle = lua_newuserdatauv(L, sizeof *handle, BIND_TEXTS);
+    *handle = (Handle){handle, box};
+    lua_pushvalue(L, -4);
+    lua_setiuservalue(L, -2, BIND_OWNER);
+    if (methods == bind_expansion_methods) {
+        lua_newtable(L);
+        lua_setiuservalue(L, -2, BIND_TEXTS);
+    }
+    lua_createtable(L, 0, 1);
+    lua_newtable(L);
+    luaL_setfuncs(L, methods, 0);
+    lua_setfield(L, -2, "__index");
+    lua_setmetatable(L, -2);
+    lua_setfield(L, -2, name);
+}
+
+static Box *push_box(lua_State *L) {
+    static const luaL_Reg sources[] = {
+        {"add", sources_add}, {"read", sources_read}, {"text", sources_text}, {NULL, NULL}};
     static const luaL_Reg methods[] = {
         {"set_attribute", unit_set_attribute},
-        {"add_source", unit_add_source},
-        {"read_source", unit_read_source},
-        {"source_text", unit_source_text},
-        {"emit_file", unit_emit_file},
         {"finish", unit_finish_method},
         {"disassemble", unit_disassemble},
         {"disassemble_source", unit_disassemble_source},
         {"prepare", unit_prepare},
         {"write", unit_write},
         {"output", unit_output},
+        {"error", bind_error},
+        {"warning", bind_warning},
         {"free", unit_collect},
         {NULL, NULL},
     };
+    Box *box = lua_newuserdatauv(L, sizeof *box, 0);
+    *box = (Box){.handle = {&box->handle, box}, .descriptor = -1};
+    lua_createtable(L, 0, 2);
+    lua_pushcfunction(L, unit_collect);
+    lua_setfield(L, -2, "__gc");
+    luaL_newlib(L, methods);
+    luaL_setfuncs(L, bind_target_methods, 0);
+    add_part(L, box, "sources", sources);
+    add_part(L, box, "diagnostics", bind_diagnostics_methods);
+    add_part(L, box, "expansion", bind_expansion_methods);
+    add_part(L, box, "statement", bind_statement_methods);
+    add_part(L, box, "symbols", bind_symbols_methods);
+    add_part(L, box, "sections", bind_sections_methods);
+    add_part(L, box, "listing", bind_listing_methods);
+    add_part(L, box, "trial", bind_trial_methods);
+    lua_setfield(L, -2, "__index");
+    lua_setmetatable(L, -2);
+    return box;
+}
+
+static int core_new(lua_State *L) {
+    enum { NONE, TEXT, ENCODINGS };
+    static const char *const listings[] = {[NONE] = "none", [TEXT] = "text", [ENCODINGS] = "encodings", NULL};
+    Target target;
+    if (!target_init(&target, luaL_checkstring(L, 1)))
+        return 0;
+    int listing = luaL_checkoption(L, 2, "none", listings);
+    bool no_warnings = lua_toboolean(L, 3);
+    Box *box = push_box(L);
+    Unit *unit = &box->unit;
+    unit->target = target;
+    unit->heap = (Heap){bind_raise_exhausted, L};
+    expansion_init(&box->expansion, unit);
+    unit->expansion->locate_script = script_locate;
+    unit->expansion->hidden_file = script_hidden_file;
+    unit->listing =
+        (Listing){.lister = listing == NONE ? NULL : &listing_lister, .shows_encodings = listing == ENCODINGS};
+    unit->diagnostics.no_warnings = no_warnings;
+    unit_init(unit);
+    return 1;
+}
+
+int bind_open_core(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"new", core_new},
         {"processors", core_processors},
@@ -355,27 +404,14 @@ int bind_open_core(lua_State *L) {
         {"open_output", bind_open_output},
         {"find_interpolation", core_find_interpolation},
         {"in_c_locale", core_in_c_locale},
+        {"call_whole", core_call_whole},
+        {"suggest", core_suggest},
         {"misfit", core_misfit},
         {"is_same_file", core_is_same_file},
         {"real_path", core_real_path},
         {"errors_go_to_terminal", core_errors_go_to_terminal},
         {NULL, NULL},
     };
-    luaL_newmetatable(L, UNIT_TYPE);
-    lua_pushcfunction(L, unit_collect);
-    lua_setfield(L, -2, "__gc");
-    lua_newtable(L);
-    luaL_setfuncs(L, methods, 0);
-    luaL_setfuncs(L, bind_reader_methods, 0);
-    luaL_setfuncs(L, bind_statement_methods, 0);
-    luaL_setfuncs(L, bind_report_methods, 0);
-    luaL_setfuncs(L, bind_target_methods, 0);
-    luaL_setfuncs(L, bind_debug_methods, 0);
-    luaL_setfuncs(L, bind_object_methods, 0);
-    luaL_setfuncs(L, bind_symbol_methods, 0);
-    luaL_setfuncs(L, bind_value_methods, 0);
-    luaL_setfuncs(L, bind_trial_methods, 0);
-    lua_setfield(L, -2, "__index");
     luaL_newlib(L, functions);
     set_string(L, "version", TIDEASM_VERSION);
     return 1;

@@ -81,11 +81,11 @@ local FILETYPE_OF_EXTENSION = { o = "obj", hsaco = "hsaco", co = "hsaco", bin = 
 ---@return string
 local function read_text(input)
   local reader = core.new(core.processors()[1]) --[[@as tideasm.Unit]] -- any unit can read a source
-  local source, problem = reader:read_source(input)
+  local source, problem = reader.sources:read(input)
   if not source then
     fail(BAD_INPUT, "cannot read '%s': %s", input or "<stdin>", problem)
   end
-  return reader:source_text(source --[[@as tideasm.Source]])
+  return reader.sources:text(source --[[@as tideasm.Source]])
 end
 
 ---@param given table
@@ -108,9 +108,9 @@ local function assemble(given, is_listed, text)
 
   local source, unreadable
   if text then
-    source = unit:add_source(path, text)
+    source = unit.sources:add(path, text)
   else
-    source, unreadable = unit:read_source(input)
+    source, unreadable = unit.sources:read(input)
   end
   if not source then
     fail(BAD_INPUT, "cannot read '%s': %s", path, unreadable)
@@ -151,13 +151,13 @@ local function run(given)
   for _, read in ipairs(driver.inputs) do
     command.protect_input(output, read)
   end
-  if (given.MD or given.MMD or given.MF) and not unit:failed() then
+  if (given.MD or given.MMD or given.MF) and not unit.diagnostics:failed() then
     require("tideasm.cli.depfile").write(given, driver.inputs)
   end
-  if filetype ~= "null" and (not unit:failed() or filetype == "asm" and not output) then
+  if filetype ~= "null" and (not unit.diagnostics:failed() or filetype == "asm" and not output) then
     command.write(unit, filetype, output, system)
   end
-  return unit:failed() and BAD_INPUT or command.DONE
+  return unit.diagnostics:failed() and BAD_INPUT or command.DONE
 end
 
 ---@type tideasm.Command

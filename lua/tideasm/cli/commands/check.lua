@@ -37,11 +37,11 @@ end
 local function check_source(given, text)
   local driver, system = assemble.assemble(given, false, text)
   local unit = driver.unit
-  local kernels = driver.kernels or not unit:failed() and check.unit(unit, system, driver.origins) or {}
+  local kernels = driver.kernels or not unit.diagnostics:failed() and check.unit(unit, system, driver.origins) or {}
   for diagnostic in command.diagnostics(unit) do
     command.show(diagnostic)
   end
-  return unit, kernels, not unit:diagnostic(1)
+  return unit, kernels, not unit.diagnostics:get(1)
 end
 
 ---What the flags make of each warning.
@@ -52,7 +52,7 @@ local function severities_of(unit, given)
   require("tideasm.cli.warnings").apply(unit, given, clang.is_meant(given))
   local severities = {}
   for _, warning in ipairs(core.warnings()) do
-    local level = unit:is_warning_on(warning.name) and unit:set_warning(warning.name, "on")
+    local level = unit.diagnostics:is_warning_on(warning.name) and unit.diagnostics:set_warning(warning.name, "on")
     severities[warning.name] = level == "fatal" and "error" or level == "on" and "warning" or nil
   end
   return severities

@@ -5,7 +5,7 @@ local core = require "tideasm.core"
 local description = require "tideasm.description"
 local diagram = require "tideasm.cli.info.diagram"
 local simulator = require "tideasm.sim.core"
-local suggest = require "tideasm.driver.suggest"
+local suggest = core.suggest
 local wording = require "tideasm.cli.info.wording"
 
 local fail, BAD_INPUT = command.fail, command.BAD_INPUT

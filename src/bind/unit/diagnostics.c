@@ -1,12 +1,11 @@
-// The methods of a unit that make diagnostics and hand them back.
+// unit.diagnostics: reporting errors and warnings, and handing them back.
 #include "bind/bind.h"
 #include "bind/fields.h"
-#include "unit/site.h"
 
 // Of a longer chain of expansions, the innermost and the outermost are told.
 enum { INNER_NOTES = 8, OUTER_NOTES = 2 };
 
-static int unit_error_method(lua_State *L) {
+int bind_error(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     const Frame *frame = unit->expansion->frame;
     Span span = {0};
@@ -18,12 +17,12 @@ static int unit_error_method(lua_State *L) {
     return 0;
 }
 
-static int unit_warning_method(lua_State *L) {
+int bind_warning(lua_State *L) {
     unit_warning(bind_check_unit(L, 1), luaL_checkstring(L, 2), (Span){0}, "%s", luaL_checkstring(L, 3));
     return 0;
 }
 
-static int unit_error_at_line(lua_State *L) {
+static int method_error_at(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     Source *source = source_find(&unit->sources, luaL_checkstring(L, 2));
     uint32_t line = (uint32_t)luaL_checkinteger(L, 3);
@@ -47,7 +46,7 @@ static bool is_on(const Unit *unit, const char *name) {
     return diagnostics_level(&unit->diagnostics, name) != WARNING_OFF;
 }
 
-static int unit_set_warning(lua_State *L) {
+static int method_set_warning(lua_State *L) {
     static const char *const levels[] = {[WARNING_OFF] = "off", [WARNING_ON] = "on", [WARNING_FATAL] = "fatal", NULL};
     Unit *unit = bind_check_unit(L, 1);
     const char *name = luaL_checkstring(L, 2);
@@ -61,24 +60,17 @@ static int unit_set_warning(lua_State *L) {
     return 1;
 }
 
-static int unit_mute(lua_State *L) {
+static int method_mute(lua_State *L) {
     diagnostics_mute(&bind_check_unit(L, 1)->diagnostics, (uint64_t)luaL_checkinteger(L, 2));
     return 0;
 }
 
-static int unit_call_whole(lua_State *L) {
-    bind_check_unit(L, 1);
-    luaL_checkany(L, 2);
-    lua_call(L, lua_gettop(L) - 2, LUA_MULTRET);
-    return lua_gettop(L) - 1;
-}
-
-static int unit_is_warning_on(lua_State *L) {
+static int method_is_warning_on(lua_State *L) {
     lua_pushboolean(L, is_on(bind_check_unit(L, 1), luaL_checkstring(L, 2)));
     return 1;
 }
 
-static int unit_is_checked(lua_State *L) {
+static int method_is_checked(lua_State *L) {
     const Unit *unit = bind_check_unit(L, 1);
     bool is_checked = false;
     for (unsigned i = 0; warning_at(i) && !is_checked; i++)
@@ -88,33 +80,12 @@ static int unit_is_checked(lua_State *L) {
     return 2;
 }
 
-static int unit_add_site(lua_State *L) {
-    site_add(bind_check_unit(L, 1), false);
-    return 0;
-}
-
-static int unit_where(lua_State *L) {
-    const Location *location = &bind_check_unit(L, 1)->expansion->frame->location;
-    lua_pushinteger(L, location->line);
-    lua_pushstring(L, location->source ? location->source->path : NULL);
-    lua_pushlightuserdata(L, location->source);
-    return 3;
-}
-
-static int unit_return_to(lua_State *L) {
-    Frame *frame = bind_check_unit(L, 1)->expansion->frame;
-    frame->location.line = (uint32_t)luaL_checkinteger(L, 2);
-    frame->location.text = NULL;
-    frame->operands = "";
-    return 0;
-}
-
-static int unit_stopped(lua_State *L) {
+static int method_stopped(lua_State *L) {
     lua_pushboolean(L, bind_check_unit(L, 1)->diagnostics.stopped);
     return 1;
 }
 
-static int unit_failed(lua_State *L) {
+static int method_failed(lua_State *L) {
     lua_pushboolean(L, bind_check_unit(L, 1)->diagnostics.errors != 0);
     return 1;
 }
@@ -157,7 +128,7 @@ static void push_notes(lua_State *L, const Note *chain) {
     }
 }
 
-static int unit_diagnostic(lua_State *L) {
+static int method_get(lua_State *L) {
     const Unit *unit = bind_check_unit(L, 1);
     lua_Unsigned index = (lua_Unsigned)luaL_checkinteger(L, 2) - 1;
     if (index >= unit->diagnostics.list.size / sizeof(Diagnostic))
@@ -173,20 +144,28 @@ static int unit_diagnostic(lua_State *L) {
     return 1;
 }
 
-const luaL_Reg bind_report_methods[] = {
-    {"error", unit_error_method},
-    {"error_at", unit_error_at_line},
-    {"where", unit_where},
-    {"return_to", unit_return_to},
-    {"stopped", unit_stopped},
-    {"failed", unit_failed},
-    {"diagnostic", unit_diagnostic},
-    {"set_warning", unit_set_warning},
-    {"mute", unit_mute},
-    {"call_whole", unit_call_whole},
-    {"is_warning_on", unit_is_warning_on},
-    {"is_checked", unit_is_checked},
-    {"add_site", unit_add_site},
-    {"warning", unit_warning_method},
+static int method_keep_location(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    Location location = location_keep(unit);
+    lua_pushlightuserdata(L, arena_copy(&unit->arena, &location, sizeof location));
+    return 1;
+}
+
+static int method_revisit(lua_State *L) {
+    bind_check_unit(L, 1)->diagnostics.revisited = lua_touserdata(L, 2);
+    return 0;
+}
+
+const luaL_Reg bind_diagnostics_methods[] = {
+    {"error_at", method_error_at},
+    {"set_warning", method_set_warning},
+    {"mute", method_mute},
+    {"is_warning_on", method_is_warning_on},
+    {"is_checked", method_is_checked},
+    {"stopped", method_stopped},
+    {"failed", method_failed},
+    {"get", method_get},
+    {"keep_location", method_keep_location},
+    {"revisit", method_revisit},
     {NULL, NULL},
 };

@@ -1,7 +1,7 @@
-// The methods of a unit that enter frames and read their text.
-#include "expand/reader.h"
+// unit.expansion: defining directives and macros, entering frames and reading their text.
 #include "bind/bind.h"
 #include "expand/macro.h"
+#include "expand/reader.h"
 
 // Lua strings that frames read, by depth, so that they live as long as the frame may.
 static void anchor_text(lua_State *L, const Unit *unit, int index) {
@@ -16,7 +16,7 @@ static size_t check_offset(lua_State *L, int index, const Frame *frame) {
     return offset;
 }
 
-// Pushes the operands in hand. Block comments become blanks, so that an index into the string holds for the statement.
+// Pushes the current operands. Block comments become blanks, so that an index into the string holds for the statement.
 static void push_operands(lua_State *L, Unit *unit) {
     const char *start = unit->expansion->frame->operands, *end = scan_statement_end(start);
     Buffer *out = &unit->scratch;
@@ -38,23 +38,29 @@ static void push_operands(lua_State *L, Unit *unit) {
     lua_pushlstring(L, out->data, out->size);
 }
 
-// `handlers` is the index of their table. A macro's handler gets no operands, but whether it must read its body.
-static inline int push_outcome(lua_State *L, Unit *unit, int handlers, Outcome outcome) {
+// The innermost loop calls the reader's functions, so they are closures, which need not look up or check their unit.
+#define UPVALUE_UNIT lua_upvalueindex(1)
+#define UPVALUE_HANDLERS lua_upvalueindex(2)
+#define UPVALUE_EMPTY lua_upvalueindex(3)
+
+// Pushes the handler that the statement needs, its operands, and whether a macro's frame was entered for it.
+static inline int push_outcome(lua_State *L, Unit *unit, Outcome outcome) {
+    const Frame *frame = unit->expansion->frame;
     if (unit->diagnostics.stopped)
         bind_check_running(L, unit);
     if (outcome == OUTCOME_DONE)
         return 0;
     if (outcome == OUTCOME_MACRO) {
-        lua_rawgeti(L, handlers, unit->expansion->frame->signature->name->handler);
-        lua_pushboolean(L, unit->expansion->frame->needs_reading);
-        return 2;
+        int handler = frame->signature->name->handler;
+        lua_rawgeti(L, UPVALUE_HANDLERS, frame->needs_reading ? -handler : handler);
+        lua_pushvalue(L, UPVALUE_EMPTY);
+        lua_pushboolean(L, true);
+        return 3;
     }
-    if (outcome == OUTCOME_INTERPOLATE)
-        lua_getfield(L, handlers, "interpolate");
-    else if (unit->expansion->frame->callee->handler)
-        lua_rawgeti(L, handlers, unit->expansion->frame->callee->handler);
+    if (outcome == OUTCOME_DIRECTIVE && frame->callee->handler)
+        lua_rawgeti(L, UPVALUE_HANDLERS, frame->callee->handler);
     else
-        lua_getfield(L, handlers, "unknown");
+        lua_getfield(L, UPVALUE_HANDLERS, outcome == OUTCOME_INTERPOLATE ? "interpolate" : "unknown");
     push_operands(L, unit);
     return 2;
 }
@@ -62,17 +68,13 @@ static inline int push_outcome(lua_State *L, Unit *unit, int handlers, Outcome o
 // A passage is whole lines of the frame's text. It is packed into one integer, which compiled code has as a constant.
 enum { PASSAGE_BITS = 21, PASSAGE_MASK = (1 << PASSAGE_BITS) - 1 };
 
-static int unit_passage(lua_State *L) {
+static int method_passage(lua_State *L) {
     lua_Integer from = luaL_checkinteger(L, 2), to = luaL_checkinteger(L, 3), line = luaL_checkinteger(L, 4);
     if ((from | to | line) & ~PASSAGE_MASK)
         return 0;
     lua_pushinteger(L, (line << PASSAGE_BITS | to) << PASSAGE_BITS | from);
     return 1;
 }
-
-// The innermost loop calls the next functions, so they are closures, which need not look up or check their unit.
-#define UPVALUE_UNIT lua_upvalueindex(1)
-#define UPVALUE_HANDLERS lua_upvalueindex(2)
 
 static inline Unit *select_passage(lua_State *L) {
     Unit *unit = bind_use(L, lua_touserdata(L, UPVALUE_UNIT));
@@ -85,14 +87,14 @@ static inline Unit *select_passage(lua_State *L) {
 
 static int inner_run(lua_State *L) {
     Unit *unit = select_passage(L);
-    return push_outcome(L, unit, UPVALUE_HANDLERS, reader_run(unit));
+    return push_outcome(L, unit, reader_run(unit));
 }
 
 static int inner_proceed(lua_State *L) {
     Unit *unit = bind_use(L, lua_touserdata(L, UPVALUE_UNIT));
-    if (lua_isboolean(L, 1))
+    if (lua_toboolean(L, 1))
         frame_leave(unit);
-    return push_outcome(L, unit, UPVALUE_HANDLERS, reader_run(unit));
+    return push_outcome(L, unit, reader_run(unit));
 }
 
 static int inner_test(lua_State *L) {
@@ -111,40 +113,35 @@ static int inner_take(lua_State *L) {
     return 1;
 }
 
-static int unit_reader(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"run", inner_run}, {"proceed", inner_proceed}, {"test", inner_test}, {"take", inner_take}, {NULL, NULL}};
+static int inner_resume(lua_State *L) {
+    Unit *unit = bind_use(L, lua_touserdata(L, UPVALUE_UNIT));
+    const char *text = unit->expansion->frame->location.text;
+    luaL_argcheck(L, text, 1, "there is no current statement");
+    Buffer *offsets = &unit->expansion->script_numbers;
+    for (lua_Integer i = 1; lua_geti(L, 1, i) != LUA_TNIL; i++, lua_pop(L, 1))
+        buffer_add(offsets, &(uint32_t){(uint32_t)lua_tointeger(L, -1)}, sizeof(uint32_t));
+    Outcome outcome = statement_assemble(unit, &(Scanner){text, text});
+    offsets->size = 0;
+    return push_outcome(L, unit, outcome);
+}
+
+static int method_reader(lua_State *L) {
+    static const luaL_Reg functions[] = {{"run", inner_run},   {"proceed", inner_proceed}, {"resume", inner_resume},
+                                         {"test", inner_test}, {"take", inner_take},       {NULL, NULL}};
     Unit *unit = bind_check_unit(L, 1);
+    luaL_checktype(L, 2, LUA_TTABLE);
     lua_newtable(L);
     lua_pushlightuserdata(L, unit);
-    lua_getiuservalue(L, 1, BIND_HANDLERS);
+    lua_pushvalue(L, 2);
+    lua_pushvalue(L, 2);
+    lua_setiuservalue(L, 1, BIND_HANDLERS);
+    lua_pushliteral(L, "");
     lua_pushvalue(L, 1); // keeps the unit alive
-    luaL_setfuncs(L, functions, 3);
+    luaL_setfuncs(L, functions, 4);
     return 1;
 }
 
-static int unit_resume(lua_State *L) {
-    Unit *unit = bind_check_unit(L, 1);
-    luaL_argcheck(L, unit->expansion->frame->location.text, 1, "no statement is in hand");
-    for (lua_Integer i = 1; lua_geti(L, 2, i) != LUA_TNIL; i++, lua_pop(L, 1))
-        buffer_add(&unit->expansion->script_numbers, &(uint32_t){(uint32_t)lua_tointeger(L, -1)}, sizeof(uint32_t));
-    Scanner s = {unit->expansion->frame->location.text, unit->expansion->frame->location.text};
-    Outcome outcome = statement_assemble(unit, &s);
-    unit->expansion->script_numbers.size = 0;
-    lua_getiuservalue(L, 1, BIND_HANDLERS);
-    return push_outcome(L, unit, lua_gettop(L), outcome);
-}
-
-static int unit_restate(lua_State *L) {
-    Unit *unit = bind_check_unit(L, 1);
-    luaL_argcheck(L, unit->expansion->frame->location.text, 1, "no statement is in hand");
-    size_t size;
-    const char *operands = luaL_checklstring(L, 2, &size);
-    reader_restate(unit, operands, size);
-    return 0;
-}
-
-static int unit_skim(lua_State *L) {
+static int method_skim(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     const char *closer = lua_type(L, 2) == LUA_TSTRING ? lua_tostring(L, 2) : NULL;
     const char *start =
@@ -158,7 +155,7 @@ static int unit_skim(lua_State *L) {
     return 3;
 }
 
-static int unit_cursor(lua_State *L) {
+static int method_cursor(lua_State *L) {
     const Frame *frame = bind_check_unit(L, 1)->expansion->frame;
     lua_pushinteger(L, frame->next - frame->text);
     lua_pushinteger(L, frame->next_line);
@@ -166,7 +163,7 @@ static int unit_cursor(lua_State *L) {
     return 3;
 }
 
-static int unit_text(lua_State *L) {
+static int method_text(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     const Frame *frame = unit->expansion->frame;
     const char *from = frame->text + check_offset(L, 2, frame), *to = frame->text + check_offset(L, 3, frame);
@@ -182,7 +179,7 @@ static int unit_text(lua_State *L) {
     return 1;
 }
 
-static int unit_open(lua_State *L) {
+static int method_open(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     Frame *frame = unit->expansion->frame;
     size_t size;
@@ -206,9 +203,8 @@ static Frame *enter(lua_State *L, FrameKind kind) {
     return frame;
 }
 
-static int unit_enter_file(lua_State *L) {
-    luaL_checktype(L, 2, LUA_TLIGHTUSERDATA);
-    Source *source = lua_touserdata(L, 2);
+static int method_enter_file(lua_State *L) {
+    Source *source = bind_check_pointer(L, 2);
     Frame *frame = enter(L, FRAME_FILE);
     frame->location = (Location){.source = source, .line = 1};
     frame->pinned = false;
@@ -216,17 +212,16 @@ static int unit_enter_file(lua_State *L) {
     return 1;
 }
 
-static int unit_enter_script(lua_State *L) {
-    enter(L, FRAME_SCRIPT);
+static const char *const FRAME_KINDS[] = {
+    [FRAME_FILE] = "file",     [FRAME_MACRO] = "macro", [FRAME_REPEAT] = "repetition",
+    [FRAME_SCRIPT] = "script", [FRAME_TEXT] = "text",   NULL};
+
+static int method_enter(lua_State *L) {
+    enter(L, (FrameKind)luaL_checkoption(L, 2, NULL, FRAME_KINDS));
     return 1;
 }
 
-static int unit_enter_text(lua_State *L) {
-    enter(L, FRAME_TEXT);
-    return 1;
-}
-
-static int unit_enter_repetition(lua_State *L) {
+static int method_enter_repetition(lua_State *L) {
     lua_Integer rounds = luaL_checkinteger(L, 2);
     bool in_place = lua_toboolean(L, 3);
     Unit *unit = bind_check_unit(L, 1);
@@ -243,7 +238,7 @@ static int unit_enter_repetition(lua_State *L) {
     return 1;
 }
 
-static int unit_begin_round(lua_State *L) {
+static int method_begin_round(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     Frame *frame = unit->expansion->frame;
     frame->round++;
@@ -256,27 +251,22 @@ static int unit_begin_round(lua_State *L) {
     return 0;
 }
 
-static int unit_skip_rest(lua_State *L) {
+static int method_skip_rest(lua_State *L) {
     Frame *frame = bind_check_unit(L, 1)->expansion->frame;
     frame->next = frame->end;
     return 0;
 }
 
-static int unit_frame_kind(lua_State *L) {
-    static const char *const kinds[] = {[FRAME_FILE] = "file",
-                                        [FRAME_MACRO] = "macro",
-                                        [FRAME_REPEAT] = "repetition",
-                                        [FRAME_SCRIPT] = "script",
-                                        [FRAME_TEXT] = "text"};
+static int method_frame_kind(lua_State *L) {
     const Frame *frame = bind_check_unit(L, 1)->expansion->frame;
     lua_Integer wanted = luaL_optinteger(L, 2, frame->depth);
     while (frame->depth > wanted && frame->outer)
         frame = frame->outer;
-    lua_pushstring(L, kinds[frame->kind]);
+    lua_pushstring(L, FRAME_KINDS[frame->kind]);
     return 1;
 }
 
-static int unit_leave(lua_State *L) {
+static int method_leave(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     lua_Integer depth = luaL_optinteger(L, 2, (lua_Integer)unit->expansion->frame->depth - 1);
     while (unit->expansion->frame->depth > depth && unit->expansion->frame->outer)
@@ -284,7 +274,7 @@ static int unit_leave(lua_State *L) {
     return 0;
 }
 
-static int unit_depth(lua_State *L) {
+static int method_depth(lua_State *L) {
     lua_pushinteger(L, bind_check_unit(L, 1)->expansion->frame->depth);
     return 1;
 }
@@ -294,7 +284,7 @@ static void push_argument(lua_State *L, const Frame *frame, unsigned index) {
     lua_pushlstring(L, frame->arguments + argument.offset, argument.length);
 }
 
-static int unit_argument(lua_State *L) {
+static int method_argument(lua_State *L) {
     const Frame *frame = bind_check_unit(L, 1)->expansion->frame;
     lua_Unsigned index = (lua_Unsigned)luaL_checkinteger(L, 2) - 1;
     luaL_argcheck(L, frame->signature && index < frame->signature->count, 2, "no such parameter");
@@ -302,7 +292,7 @@ static int unit_argument(lua_State *L) {
     return 1;
 }
 
-static int unit_arguments(lua_State *L) {
+static int method_arguments(lua_State *L) {
     const Frame *frame = bind_check_unit(L, 1)->expansion->frame;
     const char *only = luaL_optstring(L, 2, NULL);
     lua_newtable(L);
@@ -320,25 +310,135 @@ static int unit_arguments(lua_State *L) {
     return 1;
 }
 
-const luaL_Reg bind_reader_methods[] = {
-    {"reader", unit_reader},
-    {"passage", unit_passage},
-    {"skip_rest", unit_skip_rest},
-    {"frame_kind", unit_frame_kind},
-    {"resume", unit_resume},
-    {"restate", unit_restate},
-    {"skim", unit_skim},
-    {"cursor", unit_cursor},
-    {"text", unit_text},
-    {"open", unit_open},
-    {"enter_file", unit_enter_file},
-    {"enter_script", unit_enter_script},
-    {"enter_text", unit_enter_text},
-    {"enter_repetition", unit_enter_repetition},
-    {"begin_round", unit_begin_round},
-    {"leave", unit_leave},
-    {"depth", unit_depth},
-    {"argument", unit_argument},
-    {"arguments", unit_arguments},
+static int method_where(lua_State *L) {
+    const Location *location = &bind_check_unit(L, 1)->expansion->frame->location;
+    lua_pushinteger(L, location->line);
+    lua_pushstring(L, location->source ? location->source->path : NULL);
+    lua_pushlightuserdata(L, location->source);
+    return 3;
+}
+
+static int method_return_to(lua_State *L) {
+    Frame *frame = bind_check_unit(L, 1)->expansion->frame;
+    frame->location.line = (uint32_t)luaL_checkinteger(L, 2);
+    frame->location.text = NULL;
+    frame->operands = "";
+    return 0;
+}
+
+// The table of handlers is a list. A macro's plain runner has the negative of its handler's index.
+static int method_define(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    Name *name = bind_check_name(L, unit, 2);
+    lua_settop(L, 5);
+    lua_getiuservalue(L, 1, BIND_HANDLERS);
+    int handler = name->handler ? name->handler : (int)lua_rawlen(L, -1) + 1;
+    lua_pushvalue(L, 5);
+    lua_rawseti(L, -2, -handler);
+    if (lua_isnil(L, 3))
+        lua_pushboolean(L, false);
+    else
+        lua_pushvalue(L, 3);
+    lua_rawseti(L, -2, handler);
+    name->handler = lua_isnil(L, 3) ? 0 : handler;
+    name->signature = lua_touserdata(L, 4);
+    name->assigns = false;
+    name->data_size = 0;
+    return 0;
+}
+
+static int method_mark_structural(lua_State *L) {
+    bind_check_name(L, bind_check_unit(L, 1), 2)->structural = (uint8_t)luaL_checkinteger(L, 3);
+    return 0;
+}
+
+static int method_set_dialect(lua_State *L) {
+    static const char *const names[] = {
+        [DIALECT_PLAIN] = "plain", [DIALECT_ALTERNATE] = "alternate", [DIALECT_LEGACY] = "legacy", NULL};
+    bind_check_unit(L, 1)->expansion->dialect = (Dialect)luaL_checkoption(L, 2, NULL, names);
+    return 0;
+}
+
+static Body to_body(lua_State *L, int table) {
+    Body body = {0};
+    lua_getfield(L, table, "text");
+    lua_getfield(L, table, "source");
+    lua_getfield(L, table, "line");
+    lua_getfield(L, table, "pinned");
+    body.text = luaL_checklstring(L, -4, &body.size);
+    body.source = lua_touserdata(L, -3);
+    body.line = (uint32_t)lua_tointeger(L, -2);
+    body.pinned = lua_toboolean(L, -1);
+    return body;
+}
+
+static Parameter to_parameter(lua_State *L, Unit *unit, int table) {
+    lua_getfield(L, table, "name");
+    lua_getfield(L, table, "default");
+    lua_getfield(L, table, "required");
+    lua_getfield(L, table, "variadic");
+    const char *fallback = luaL_optstring(L, -3, "");
+    return (Parameter){.name = bind_check_name(L, unit, -4),
+                       .fallback = arena_copy(&unit->arena, fallback, strlen(fallback)),
+                       .required = lua_toboolean(L, -2),
+                       .variadic = lua_toboolean(L, -1)};
+}
+
+// Against the limit on expansion, defining a macro counts as what it costs in time.
+enum { LINES_PER_DEFINITION = 200 };
+
+static int method_signature(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    luaL_checktype(L, 3, LUA_TTABLE);
+    unsigned count = (unsigned)lua_rawlen(L, 3);
+    Signature *signature = arena_allocate(&unit->arena, sizeof *signature + count * sizeof(Parameter));
+    signature->name = bind_check_name(L, unit, 2);
+    signature->count = count;
+    if (lua_istable(L, 4)) {
+        signature->body = to_body(L, 4);
+        unit_charge(unit, LINES_PER_DEFINITION);
+    }
+    for (unsigned i = 0; i < count; i++) {
+        lua_settop(L, 3);
+        lua_rawgeti(L, 3, i + 1);
+        signature->parameters[i] = to_parameter(L, unit, 4);
+    }
+    macro_index_parameters(unit, signature);
+    lua_pushlightuserdata(L, signature);
+    return 1;
+}
+
+static int method_count_script_numbers(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    int step = (int)luaL_checkinteger(L, 3);
+    for (lua_Integer i = 1; lua_geti(L, 2, i) != LUA_TNIL; i++, lua_pop(L, 1))
+        statement_count_script_number(unit, luaL_checkstring(L, -1), step);
+    return 0;
+}
+
+const luaL_Reg bind_expansion_methods[] = {
+    {"passage", method_passage},
+    {"reader", method_reader},
+    {"skim", method_skim},
+    {"cursor", method_cursor},
+    {"text", method_text},
+    {"open", method_open},
+    {"enter_file", method_enter_file},
+    {"enter", method_enter},
+    {"enter_repetition", method_enter_repetition},
+    {"begin_round", method_begin_round},
+    {"skip_rest", method_skip_rest},
+    {"frame_kind", method_frame_kind},
+    {"leave", method_leave},
+    {"depth", method_depth},
+    {"argument", method_argument},
+    {"arguments", method_arguments},
+    {"where", method_where},
+    {"return_to", method_return_to},
+    {"define", method_define},
+    {"mark_structural", method_mark_structural},
+    {"set_dialect", method_set_dialect},
+    {"signature", method_signature},
+    {"count_script_numbers", method_count_script_numbers},
     {NULL, NULL},
 };

@@ -1,15 +1,9 @@
-// The methods of a unit that make sections and data, and list them.
+// unit.sections: sections, and the data in them.
 #include "bind/bind.h"
 #include "bind/fields.h"
 #include "unit/fixup.h"
 #include "unit/gap.h"
-
-static void *check_pointer(lua_State *L, int index) {
-    luaL_checktype(L, index, LUA_TLIGHTUSERDATA);
-    return lua_touserdata(L, index);
-}
-
-// Sections ------------------------------------------------------------------------------------------------------------
+#include "unit/site.h"
 
 static uint64_t integer_field(lua_State *L, int table, const char *key, lua_Integer fallback) {
     lua_getfield(L, table, key);
@@ -24,7 +18,7 @@ static Symbol *symbol_field(lua_State *L, Unit *unit, int table, const char *key
     return symbol;
 }
 
-static int unit_section(lua_State *L) {
+static int method_get(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     luaL_checktype(L, 3, LUA_TTABLE);
     SectionKey key = {bind_check_name(L, unit, 2), symbol_field(L, unit, 3, "group"),
@@ -43,14 +37,14 @@ static int unit_section(lua_State *L) {
     return 1;
 }
 
-static int unit_switch(lua_State *L) {
+static int method_switch(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     lua_pushlightuserdata(L, unit->sections.current);
-    section_switch(unit, check_pointer(L, 2));
+    section_switch(unit, bind_check_pointer(L, 2));
     return 1;
 }
 
-static int unit_position(lua_State *L) {
+static int method_position(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     lua_pushinteger(L, (lua_Integer)unit->sections.current->bytes.size);
     lua_pushlightuserdata(L, unit->sections.current);
@@ -58,13 +52,13 @@ static int unit_position(lua_State *L) {
     return 3;
 }
 
-static int unit_close_gaps(lua_State *L) {
+static int method_close_gaps(lua_State *L) {
     gaps_close(bind_check_unit(L, 1));
     return 0;
 }
 
-static int unit_moved(lua_State *L) {
-    const Section *section = check_pointer(L, 2);
+static int method_moved(lua_State *L) {
+    const Section *section = bind_check_pointer(L, 2);
     lua_Integer offset = luaL_checkinteger(L, 3), most = gaps_before(section, (uint64_t)offset);
     lua_Integer gaps = luaL_optinteger(L, 4, most);
     luaL_argcheck(L, gaps >= 0 && gaps <= most, 4, "not a count of gaps before that offset");
@@ -72,7 +66,7 @@ static int unit_moved(lua_State *L) {
     return 1;
 }
 
-static int unit_add_org_gap(lua_State *L) {
+static int method_add_org_gap(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     Sum location;
     bool is_gap =
@@ -83,8 +77,8 @@ static int unit_add_org_gap(lua_State *L) {
     return 1;
 }
 
-static int unit_describe_section(lua_State *L) {
-    const Section *section = check_pointer(L, 2);
+static int method_describe(lua_State *L) {
+    const Section *section = bind_check_pointer(L, 2);
     lua_createtable(L, 0, 6);
     set_string(L, "name", section->name);
     set_integer(L, "type", section->type);
@@ -98,35 +92,33 @@ static int unit_describe_section(lua_State *L) {
     return 1;
 }
 
-// Data ----------------------------------------------------------------------------------------------------------------
-
 static unsigned check_size(lua_State *L, int index) {
     lua_Integer size = luaL_checkinteger(L, index);
     luaL_argcheck(L, size >= 0 && size <= 8, index, "not the size of a value");
     return (unsigned)size;
 }
 
-static int unit_emit_bytes(lua_State *L) {
+static int method_emit_bytes(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     size_t size;
     const char *bytes = luaL_checklstring(L, 2, &size);
     return bind_push_outcome(L, unit, section_emit(unit, bytes, size));
 }
 
-static int unit_emit_value(lua_State *L) {
+static int method_emit_value(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     unsigned size = check_size(L, 3);
     luaL_argcheck(L, size && !(size & (size - 1)), 3, "not 1, 2, 4 or 8");
     return bind_push_outcome(L, unit, unit_emit_data(unit, (Span){0}, bind_check_value(L, 2), size));
 }
 
-static int unit_fill(lua_State *L) {
+static int method_fill(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     uint64_t count = (uint64_t)luaL_checkinteger(L, 2), pattern = (uint64_t)luaL_checkinteger(L, 3);
     return bind_push_outcome(L, unit, section_fill(unit, count, pattern, check_size(L, 4)));
 }
 
-static int unit_align(lua_State *L) {
+static int method_align(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     uint64_t alignment = (uint64_t)luaL_checkinteger(L, 2);
     luaL_argcheck(L, alignment && !(alignment & (alignment - 1)), 2, "not a power of two");
@@ -138,8 +130,8 @@ static int unit_align(lua_State *L) {
     return bind_push_outcome(L, unit, section_align(unit, alignment, padding));
 }
 
-static int unit_patch(lua_State *L) {
-    Section *section = check_pointer(L, 2);
+static int method_patch(lua_State *L) {
+    Section *section = bind_check_pointer(L, 2);
     size_t offset = (size_t)luaL_checkinteger(L, 3), size;
     const char *bytes = luaL_checklstring(L, 4, &size);
     luaL_argcheck(L, offset < section->bytes.size && size <= section->bytes.size - offset, 3, "outside the section");
@@ -147,69 +139,57 @@ static int unit_patch(lua_State *L) {
     return 0;
 }
 
-static int unit_add_relocation(lua_State *L) {
+static int method_add_relocation(lua_State *L) {
     Spelled spelled = {bind_check_value(L, 2), bind_check_value(L, 3), (uint32_t)luaL_checkinteger(L, 4),
                        check_size(L, 5)};
     fixup_add_relocation(bind_check_unit(L, 1), spelled);
     return 0;
 }
 
-// Places and the listing ----------------------------------------------------------------------------------------------
-
-static int unit_keep_place(lua_State *L) {
+static int method_emit_file(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    Location location = location_keep(unit);
-    lua_pushlightuserdata(L, arena_copy(&unit->arena, &location, sizeof location));
+    const Source *source = bind_check_pointer(L, 2);
+    uint64_t size = source->skipped + source->size;
+    uint64_t skip = (uint64_t)luaL_checkinteger(L, 3), count = (uint64_t)luaL_checkinteger(L, 4);
+    if (skip <= size)
+        section_emit(unit, source->text - source->skipped + skip, count < size - skip ? count : size - skip);
+    bind_check_running(L, unit);
+    lua_pushinteger(L, (lua_Integer)size);
     return 1;
 }
 
-static int unit_revisit(lua_State *L) {
-    bind_check_unit(L, 1)->diagnostics.revisited = lua_touserdata(L, 2);
+static int method_add_site(lua_State *L) {
+    site_add(bind_check_unit(L, 1), false);
     return 0;
 }
 
-static int unit_is_listed(lua_State *L) {
-    lua_pushboolean(L, bind_check_unit(L, 1)->listing.lister != NULL);
-    return 1;
-}
-
-static int unit_list(lua_State *L) {
+static int method_renew_mark(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    for (int i = 2; unit->listing.lister && i <= lua_gettop(L); i++) {
-        size_t size;
-        const char *text = luaL_checklstring(L, i, &size);
-        buffer_add(&unit->listing.text, text, size);
-    }
-    return 0;
+    Mark last = unit->sections.mark;
+    unit->sections.mark = (Mark){unit->sections.current, unit->sections.current->bytes.size};
+    if (!last.section)
+        return 0;
+    lua_pushinteger(L, (lua_Integer)last.offset);
+    lua_pushlightuserdata(L, last.section);
+    return 2;
 }
 
-static int unit_unlisted(lua_State *L) {
-    Unit *unit = bind_check_unit(L, 1);
-    const Lister *lister = unit->listing.lister;
-    unit->listing.lister = NULL;
-    int status = lua_pcall(L, lua_gettop(L) - 2, LUA_MULTRET, 0);
-    unit->listing.lister = lister;
-    return status == LUA_OK ? lua_gettop(L) - 1 : lua_error(L);
-}
-
-const luaL_Reg bind_object_methods[] = {
-    {"section", unit_section},
-    {"switch", unit_switch},
-    {"position", unit_position},
-    {"close_gaps", unit_close_gaps},
-    {"moved", unit_moved},
-    {"add_org_gap", unit_add_org_gap},
-    {"describe_section", unit_describe_section},
-    {"emit_bytes", unit_emit_bytes},
-    {"emit_value", unit_emit_value},
-    {"fill", unit_fill},
-    {"align", unit_align},
-    {"patch", unit_patch},
-    {"add_relocation", unit_add_relocation},
-    {"keep_place", unit_keep_place},
-    {"revisit", unit_revisit},
-    {"is_listed", unit_is_listed},
-    {"list", unit_list},
-    {"unlisted", unit_unlisted},
+const luaL_Reg bind_sections_methods[] = {
+    {"get", method_get},
+    {"switch", method_switch},
+    {"position", method_position},
+    {"close_gaps", method_close_gaps},
+    {"moved", method_moved},
+    {"add_org_gap", method_add_org_gap},
+    {"describe", method_describe},
+    {"emit_bytes", method_emit_bytes},
+    {"emit_value", method_emit_value},
+    {"fill", method_fill},
+    {"align", method_align},
+    {"patch", method_patch},
+    {"add_relocation", method_add_relocation},
+    {"emit_file", method_emit_file},
+    {"add_site", method_add_site},
+    {"renew_mark", method_renew_mark},
     {NULL, NULL},
 };

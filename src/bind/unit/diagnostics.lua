@@ -1,0 +1,51 @@
+---@meta
+-- unit.diagnostics: errors and warnings.
+
+---@class tideasm.Location: lightuserdata
+
+---@class tideasm.core.Diagnostics
+local Diagnostics = {}
+
+---An error at a line of a known source, with the current expansions as its notes.
+---@param path string
+---@param line integer
+---@param message string
+---@param location tideasm.Location?  a kept location, whose notes it gets instead
+function Diagnostics:error_at(path, line, message, location) end
+
+---@param name string
+---@param level "off"|"on"|"fatal"
+---@param is_asked boolean?  by a flag; for a warning of the checker's, the unit then keeps each instruction's line
+---@return string? before  nil if there is no such warning
+function Diagnostics:set_warning(name, level, is_asked) end
+
+---Turns warnings off for the statements from here on, and all others back to their levels.
+---@param bits integer  one for each, in the order of `core.warnings`
+function Diagnostics:mute(bits) end
+
+---@param name string
+---@return boolean
+function Diagnostics:is_warning_on(name) end
+
+---Whether any warning of the checker's is on.
+---@return boolean
+---@return boolean has_sites  for its instructions
+function Diagnostics:is_checked() end
+
+---Whether a limit was passed and reported. Whoever catches an error must then raise it again.
+---@return boolean
+function Diagnostics:stopped() end
+
+---@return boolean
+function Diagnostics:failed() end
+
+---@param index integer
+---@return tideasm.Diagnostic?
+function Diagnostics:get(index) end
+
+---@return tideasm.Location
+function Diagnostics:keep_location() end
+
+---Makes diagnostics stand at a kept location, until it is called without one.
+---@param location tideasm.Location?
+function Diagnostics:revisit(location) end
