@@ -1,4 +1,4 @@
--- The words inside the immediates of the scalar instructions: counters, delays, hardware registers and messages.
+-- The words inside the immediates of the scalar instructions: dependencies, delays, hardware registers and messages.
 local dsl = require "isa.tools.dsl"
 local bits, group = dsl.bits, require("isa.tools.vocabulary").group
 
@@ -14,12 +14,6 @@ local function counted(names)
 end
 
 -- stylua: ignore start
-group("waitcnt", {
-  { "vmcnt",   { gfx6 = bits(0, 3), gfx9 = bits(0, 3) .. bits(14, 15), gfx11 = bits(10, 15) } },
-  { "expcnt",  { gfx6 = bits(4, 6), gfx11 = bits(0, 2) } },
-  { "lgkmcnt", { gfx6 = bits(8, 11), gfx10 = bits(8, 13), gfx11 = bits(4, 9) } },
-})
-
 group("depctr", {
   { "depctr_hold_cnt", { gfx103 = bits(7) } },
   { "depctr_sa_sdst",  { gfx6 = bits(0) } },

@@ -3,6 +3,7 @@ local dsl = require "isa.tools.dsl"
 
 require "isa.features"
 require "isa.control"
+require "isa.counters"
 
 require "isa.formats.sop2"
 require "isa.formats.sop1"

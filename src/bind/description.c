@@ -1,6 +1,7 @@
 // The module "tideasm.description": the ISA tables as plain Lua tables. src/bind/description.lua has their members.
 #include "bind/bind.h"
 #include "bind/fields.h"
+#include "bind/semantics.h"
 #include "isa/field.h"
 
 #define LIST_NAME(id, name) [id] = #name,
@@ -195,6 +196,7 @@ static int forms(lua_State *L) {
         const Form *form = &isa_forms[mnemonic->first_form + i];
         lua_newtable(L);
         set_string(L, "name", isa_string(form->name));
+        set_integer(L, "id", mnemonic->first_form + i);
         set_string(L, "row", isa_string(isa_rows[form->row].name));
         set_integer(L, "opcode", form->opcode);
         set_flag(L, "is_alias", form->is_alias);
@@ -242,6 +244,7 @@ static int describe_target(lua_State *L) {
     for (unsigned feature = 0; feature < FEATURE_COUNT; feature++)
         set_flag(L, isa_string(isa_feature_names[feature]), target_has(&target, feature));
     lua_setfield(L, -2, "features");
+    bind_set_counting(L, &target);
     return 1;
 }
 
@@ -278,6 +281,17 @@ static int shape(lua_State *L) {
     luaL_argcheck(L, id >= 0 && id < isa_forms_count, 1, "no such form");
     lua_newtable(L);
     set_shape(L, form_shape(&isa_forms[id]));
+    return 1;
+}
+
+static int semantics(lua_State *L) {
+    lua_Integer id = luaL_checkinteger(L, 1);
+    Target target;
+    luaL_argcheck(L, id >= 0 && id < isa_forms_count, 1, "no such form");
+    luaL_argcheck(L, to_target(L, 2, &target), 2, "unknown processor");
+    Semantics found = semantics_of(&target, &isa_forms[id], form_shape(&isa_forms[id])->fixed);
+    lua_newtable(L);
+    bind_set_semantics(L, &target, &found);
     return 1;
 }
 
@@ -338,8 +352,16 @@ static int terms(lua_State *L) {
 
 int bind_open_description(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"target", describe_target}, {"mnemonics", mnemonics}, {"forms", forms}, {"fields", fields}, {"shape", shape},
-        {"outlines", outlines},      {"specials", specials},   {"terms", terms}, {NULL, NULL},
+        {"target", describe_target},
+        {"mnemonics", mnemonics},
+        {"forms", forms},
+        {"fields", fields},
+        {"shape", shape},
+        {"outlines", outlines},
+        {"specials", specials},
+        {"terms", terms},
+        {"semantics", semantics},
+        {NULL, NULL},
     };
     luaL_newlib(L, functions);
     return 1;

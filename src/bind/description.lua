@@ -5,7 +5,56 @@
 ---@field sets table<string, true> instruction sets
 ---@field modes table<"wave32"|"wave64"|"true16"|"fake16", true>
 
----@class tideasm.TargetInfo: tideasm.Selector
+---@class tideasm.Semantics what an instruction does, in the words of lua/isa/semantics.lua and counters.lua
+---@field class "salu"|"control"|"smem"|"valu"|"mfma"|"wmma"|"vmem"|"ds"|"ldsdir"|"export"
+---@field flow "next"|"branch"|"jump"|"call"|"leave"|"end"|"trap"
+---@field is table<string, true> its class and its traits
+---@field memory tideasm.MemoryAccess?
+---@field matrix tideasm.Matrix?
+---@field events string[] that it raises
+---@field counters string[] the counter of each of those
+---@field waits table<string, integer> it starts once these counters are at most so high
+
+---@class tideasm.MemoryAccess
+---@field space "global"|"flat"|"scratch"|"buffer"|"image"|"lds"|"gds"
+---@field direction "load"|"store"|"atomic"
+---@field atomic string? the operation
+---@field size integer? in bytes, for each lane
+---@field element string?
+---@field half "l"|"h"|nil of its data register, if it moves only one
+---@field transposed integer? the bits of the elements that the lanes exchange
+---@field [string] true? its flags, such as `lds`, `block` and `returns`
+
+---@class tideasm.Matrix D = A * B + C
+---@field m integer
+---@field n integer
+---@field k integer
+---@field blocks integer
+---@field a string the type of A's elements
+---@field b string
+---@field c string
+---@field d string
+---@field sparse boolean
+---@field pipe "xdl"|"sgemm"|"dgemm"|nil of an MFMA
+---@field passes integer? of an MFMA, of four cycles each
+---@field layouts table<"a"|"b"|"c"|"d", tideasm.MatrixLayout>?
+
+---@class tideasm.MatrixLayout as in src/isa/tables.h
+---@field lanes integer
+---@field items integer
+---@field stride integer
+---@field lane_steps integer[]
+---@field item_steps integer[]
+
+---EventRule of src/isa/semantics.h.
+---@alias tideasm.EventRule { counter: string, queue: string?, path: string?, is_ordered: boolean, locks: boolean }
+
+---@class tideasm.Counting
+---@field counters { [integer]: string, [string]: integer } the target's counters in order, and the limit of each
+---@field events { [integer]: string, [string]: tideasm.EventRule } the same for its events
+---@field nop_states integer the most wait states that one s_nop gives
+
+---@class tideasm.TargetInfo: tideasm.Selector, tideasm.Counting
 ---@field name string as a target id has it
 ---@field set string
 ---@field lineage string that set and its ancestors, with spaces between
@@ -67,6 +116,7 @@
 ---@field id integer
 
 ---@class tideasm.Form: tideasm.Selector, tideasm.Shape
+---@field id integer
 ---@field name string as it is printed
 ---@field row string the instruction's first name
 ---@field is_alias boolean?
@@ -124,6 +174,13 @@ function description.fields(format, processor) end
 ---@param form integer its id
 ---@return tideasm.Shape
 function description.shape(form) end
+
+---What a form does on a target, with no optional modifier and an immediate of 0.
+---@param form integer its id
+---@param processor string|tideasm.Unit
+---@param attributes table<string, boolean>?
+---@return tideasm.Semantics
+function description.semantics(form, processor, attributes) end
 
 ---The forms of a unit's target, by mnemonic.
 ---@param unit tideasm.Unit

@@ -13,7 +13,7 @@ static unsigned classify(const Target *target, const uint8_t *word) {
     Inst inst;
     if (!isa_decode(target, (const uint8_t[]){0, 0, word[2], word[3]}, 4, &inst))
         return KNOWN;
-    unsigned sort = flow_goes_on(isa_rows[inst.form->row].flow) ? KNOWN : KNOWN | STOPS;
+    unsigned sort = flow_goes_on(form_flow(inst.form)) ? KNOWN : KNOWN | STOPS;
     for (unsigned i = 0; i < inst.operand_count; i++)
         sort |= shape_slots(form_shape(inst.form))[i].accepts & CLASS_BRANCH ? BRANCHES : 0;
     const char *name = isa_mnemonic_name(inst.mnemonic);

@@ -43,11 +43,6 @@ static bool has_label(const Shape *shape) {
     return false;
 }
 
-Flow code_flow(const Form *form) {
-    Flow flow = isa_rows[form->row].flow;
-    return flow == FLOW_NEXT && has_label(form_shape(form)) ? FLOW_BRANCH : flow;
-}
-
 uint32_t code_add(Code *code, const Inst *inst, uint32_t offset) {
     Uses uses;
     uses_find(&uses, code->target, inst);
@@ -61,7 +56,7 @@ uint32_t code_add(Code *code, const Inst *inst, uint32_t offset) {
         .target = NO_NODE,
         .word = words[0],
         .size = inst->size,
-        .flow = code_flow(inst->form),
+        .flow = form_flow(inst->form),
         .access_count = (uint8_t)uses.count,
     };
     for (unsigned i = 0; i < uses.count; i++) {

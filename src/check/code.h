@@ -6,6 +6,7 @@
 #define TIDEASM_CHECK_CODE_H
 
 #include "base/buffer.h"
+#include "isa/semantics.h"
 #include "isa/uses.h"
 
 #define NO_NODE UINT32_MAX
@@ -17,8 +18,6 @@ typedef struct RegisterAccess {
     uint8_t count;
     uint8_t role; // a Role
 } RegisterAccess;
-
-Flow code_flow(const Form *form);
 
 static inline bool flow_goes_on(Flow flow) {
     return flow != FLOW_JUMP && flow != FLOW_LEAVE && flow != FLOW_END;

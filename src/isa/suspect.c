@@ -91,6 +91,6 @@ bool isa_suspect(const Target *target, const Inst *inst, unsigned operand, Fault
                  .fault = fault};
     const Row *row = &isa_rows[s.form->row];
     if (!is_number)
-        return row->signed_by_neg && s.form->is_alias && is_unsigned_alias(&s, row);
+        return s.form->is_alias && form_is(s.form, TRAIT_SIGNED_BY_NEG) && is_unsigned_alias(&s, row);
     return kind == OPERAND_INTEGER && row->counts >> s.position & 1 ? is_masked(&s, row) : is_low_half(&s);
 }

@@ -3,12 +3,12 @@
 #define TIDEASM_ISA_SUSPECT_H
 
 #include "isa/field.h"
-#include "isa/isa.h"
+#include "isa/semantics.h"
 
 // A quick test that most encoded instructions fail.
 static inline bool isa_may_be_suspect(const Target *target, const Inst *inst) {
     const Row *row = &isa_rows[inst->form->row];
-    return row->counts || row->signed_by_neg || target_has(target, FEATURE_HIGH_BF16) ||
+    return row->counts || row->traits & UINT64_C(1) << TRAIT_SIGNED_BY_NEG || target_has(target, FEATURE_HIGH_BF16) ||
            (inst->y_mnemonic && isa_rows[inst->y_form->row].counts);
 }
 

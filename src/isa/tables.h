@@ -33,6 +33,7 @@ typedef struct Isa {
     uint32_t name;
     uint32_t lineage; // that name and those of its ancestors, with spaces between
     uint8_t sgprs, ttmps, first_ttmp;
+    uint8_t nop_states;                   // the most wait states that one s_nop gives
     uint8_t special_codes[SPECIAL_COUNT]; // 0 where it lacks the register
 } Isa;
 
@@ -164,41 +165,55 @@ typedef struct Shape {
     uint8_t bus_reads; // how many implicit and optional operands may take the constant bus
 } Shape;
 
+enum { LAYOUT_BITS = 6 };
+enum { MATRIX_A, MATRIX_B, MATRIX_C, MATRIX_D, MATRIX_SIDES };
+
+// Where a matrix lies. The elements that a lane holds are its items, from the low end of its registers. Each bit of a
+// lane's or an item's number adds a step to the element's number, which counts by block, row and column.
+typedef struct MatrixLayout {
+    uint8_t lanes, items; // further lanes are unused, or with FEATURE_WMMA_REPEATED repeat these
+    uint8_t stride;       // from one item to the next, in bits
+    uint16_t lane_steps[LAYOUT_BITS], item_steps[LAYOUT_BITS];
+} MatrixLayout;
+
 // D = A * B + C, where A is m by k and B is k by n, done for each of `blocks`.
 typedef struct Matrix {
     uint32_t a, b, c, d; // the names of their elements' types
     uint8_t m, n, k, blocks;
     bool is_sparse;
+    uint8_t pipe, passes;               // of an MFMA; Semantics has the passes that its modifiers leave
+    MatrixLayout layouts[MATRIX_SIDES]; // with no lanes where the description has none
 } Matrix;
 
-typedef enum Flow {
-    FLOW_NEXT,
-    FLOW_BRANCH, // to its target, or on
-    FLOW_JUMP,   // to its target
-    FLOW_CALL,   // comes back to the next instruction
-    FLOW_LEAVE,  // to where a register says: a return, or a far jump
-    FLOW_END,    // of the wave
-    FLOW_TRAP,   // may go on, and need not
-} Flow;
+// The enums of this and of Row are those of semantics.h.
+typedef struct MemoryAccess {
+    uint8_t space, direction, atomic, element;
+    uint8_t size; // in bytes for each lane, or for the wave if it is scalar; 0 if a descriptor or a modifier decides
+    uint8_t transposed; // the bits of the elements that the lanes exchange, or 0
+    uint16_t flags;     // of AccessFlag
+} MemoryAccess;
 
 // One instruction, on all generations and in all its forms.
 typedef struct Row {
+    uint64_t traits; // a bit for each Trait
+    MemoryAccess access;
     uint32_t name;
     uint16_t operation;  // an OperationId
     uint16_t variations; // of Variation
     uint8_t condition;   // of a compare: the bits of the operation's result for which it holds
+    uint32_t events;     // a bit for each Event
     uint32_t count_mask; // the bits that the hardware reads of the operands in `counts`; 0 for those of a lane's number
     uint8_t counts;      // a bit for each operand that is a shift, a position or a lane
-    bool signed_by_neg;  // its sources are unsigned unless neg_lo says otherwise, whatever an alias is called
-    uint8_t flow;        // a Flow; FLOW_NEXT for a conditional branch too
-    uint32_t matrix;     // in `isa_matrices`, or 0
+    uint8_t flow;
+    uint8_t waits[2]; // the Counters whose counts its immediate holds
 } Row;
 
 typedef struct Form {
     uint64_t selector;
     uint32_t name; // as it is printed
     uint16_t row, shape, opcode;
-    bool is_alias; // another mnemonic has the same form under its own name
+    uint16_t matrix; // in `isa_matrices`, or 0
+    bool is_alias;   // another mnemonic has the same form under its own name
 } Form;
 
 struct Mnemonic {

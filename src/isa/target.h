@@ -14,7 +14,7 @@ typedef struct Processor {
     uint8_t elf_machine;     // EF_AMDGPU_MACH
     uint8_t generic_version; // 0 unless it is a *-generic one
     uint8_t isa;             // which of the distinct instruction sets it has
-    uint64_t features[2];
+    uint64_t features[3];
 } Processor;
 
 // In the order of the two-bit values that an ELF header gives xnack and sramecc.

@@ -306,12 +306,12 @@ static void prepare_wmma(const Draft *draft, Product *product) {
 }
 
 static bool has(const Form *form) {
-    const Matrix *matrix = &isa_matrices[isa_rows[form->row].matrix];
-    return isa_rows[form->row].matrix && !matrix->is_sparse && element_named(matrix->a) != NO_ELEMENT;
+    const Matrix *matrix = &isa_matrices[form->matrix];
+    return form->matrix && !matrix->is_sparse && element_named(matrix->a) != NO_ELEMENT;
 }
 
 static void prepare(const Draft *draft) {
-    const Matrix *matrix = &isa_matrices[isa_rows[draft->inst->form->row].matrix];
+    const Matrix *matrix = &isa_matrices[draft->inst->form->matrix];
     unsigned lanes = draft->wave->lanes, rows = matrix->blocks * matrix->m;
     unsigned input_lanes = target_has(draft->target, FEATURE_WMMA_REPEATED) ? WMMA_SIDE : lanes;
     Product *product = draft_detail(draft, sizeof *product);

@@ -2,6 +2,7 @@
 -- gfx125 keeps VIMAGE for its tensor transfers alone.
 local cache = require "isa.cache"
 local dsl = require "isa.tools.dsl"
+local semantics = require "isa.semantics"
 local vocabulary = require "isa.tools.vocabulary"
 local bits, by, renamed, with = dsl.bits, dsl.by, dsl.renamed, dsl.with
 local src, dst, acc, reads = dsl.src, dsl.dst, dsl.acc, dsl.reads
@@ -163,11 +164,19 @@ end
 local channels, texels = { sizing = "channels" }, { sizing = "texels", count = 4 }
 local image, sampler = src "b256", src "b128"
 
----@param name string without "image_"
+---An access whose size the descriptor and the modifiers decide.
+---@param operation string
+---@param flags string?
+---@return isa.MemoryAccess
+local function access(operation, flags)
+  return semantics.access(operation, "b0", flags)
+end
+
+---@param name string
 ---@param shape table
 ---@param opcodes table
 local function row(name, shape, opcodes)
-  mimg("image_" .. name, shape, with({ needs = "images" }, opcodes))
+  mimg(name, shape, with({ needs = "images", memory = shape.memory or access(shape.access or "load") }, opcodes))
 end
 
 -- stylua: ignore start
@@ -179,57 +188,62 @@ local function store(parts, d16)
 end
 
 local plain, mip = "coordinates", "coordinates lod"
-row("load",             load(plain, true),  { gfx6 = 0x00 })
-row("load_mip",         load(mip, true),    { gfx6 = 0x01 })
-row("load_pck",         load(plain),        { gfx6 = 0x02 })
-row("load_pck_sgn",     load(plain),        { gfx6 = 0x03 })
-row("load_mip_pck",     load(mip),          { gfx6 = 0x04 })
-row("load_mip_pck_sgn", load(mip),          { gfx6 = 0x05 })
-row("store",            store(plain, true), { gfx6 = 0x08, gfx11 = 0x06 })
-row("store_mip",        store(mip, true),   { gfx6 = 0x09, gfx11 = 0x07 })
-row("store_pck",        store(plain),       { gfx6 = 0x0a, gfx11 = 0x08 })
-row("store_mip_pck",    store(mip),         { gfx6 = 0x0b, gfx11 = 0x09 })
-row("get_resinfo",      load "lod",         { gfx6 = 0x0e, gfx11 = 0x17 })
-row("get_lod",          with(load(plain), { sampler }),
-                        { gfx6 = 0x60, gfx11 = 0x38, needs = "image_filters" })
+row("image_load",             load(plain, true),  { gfx6 = 0x00 })
+row("image_load_mip",         load(mip, true),    { gfx6 = 0x01 })
+row("image_load_pck",         load(plain),        { gfx6 = 0x02 })
+row("image_load_pck_sgn",     load(plain),        { gfx6 = 0x03 })
+row("image_load_mip_pck",     load(mip),          { gfx6 = 0x04 })
+row("image_load_mip_pck_sgn", load(mip),          { gfx6 = 0x05 })
+row("image_store",            store(plain, true), { gfx6 = 0x08, gfx11 = 0x06 })
+row("image_store_mip",        store(mip, true),   { gfx6 = 0x09, gfx11 = 0x07 })
+row("image_store_pck",        store(plain),       { gfx6 = 0x0a, gfx11 = 0x08 })
+row("image_store_mip_pck",    store(mip),         { gfx6 = 0x0b, gfx11 = 0x09 })
+row("image_get_resinfo",      load "lod",         { gfx6 = 0x0e, gfx11 = 0x17 })
+row("image_get_lod",          with(load(plain), { sampler }),
+                              { gfx6 = 0x60, gfx11 = 0x38, needs = "image_filters", events = "sample" })
 
 -- From gfx11 on it reads one channel of four samples.
-row("msaa_load", by {
+row("image_msaa_load", by {
   gfx10 = with(load(plain, true), { rules = "msaa_dim" }),
   gfx11 = { dst("b32", texels), address(plain), image, access = "load", d16 = true, sampled = true,
             rules = "msaa_dim one_channel" },
-}, { gfx1013 = 0x80, gfx103 = 0x80, gfx11 = 0x18 })
+}, { gfx1013 = 0x80, gfx103 = 0x80, gfx11 = 0x18, events = "sample" })
 
 -- An atomic returns the old value in its data, if the cache policy asks for it.
-local function atomic(type, rules)
-  return { acc(type, channels), address(plain), image, access = "atomic", rules = rules or "atomic_dmask" }
+local function atomic(type)
+  return function(operation)
+    local rules, memory = operation == "compare_swap" and "pair_dmask" or "atomic_dmask", access(operation)
+    return { acc(type, channels), address(plain), image, access = "atomic", rules = rules, memory = memory }
+  end
 end
 local b32, u32, i32, f32 = atomic "b32", atomic "u32", atomic "i32", atomic "f32"
 local function now(name) return renamed("image_atomic_" .. name) end
 local function also(name) return by { gfx12 = ("image_atomic_f%s image_atomic_%s_num_flt"):format(name, name) } end
 
-row("atomic_swap",        b32, { gfx6 = 0x0f, gfx8 = 0x10, gfx10 = 0x0f, gfx11 = 0x0a })
-row("atomic_cmpswap",     atomic("b32", "pair_dmask"), { gfx6 = 0x10, gfx8 = 0x11, gfx10 = 0x10, gfx11 = 0x0b })
-row("atomic_add",         u32, { gfx6 = 0x11, gfx8 = 0x12, gfx10 = 0x11, gfx11 = 0x0c, gfx12 = now "add_uint" })
-row("atomic_sub",         u32, { gfx6 = 0x12, gfx8 = 0x13, gfx10 = 0x12, gfx11 = 0x0d, gfx12 = now "sub_uint" })
-row("atomic_rsub",        u32, { gfx6 = 0x13, gfx8 = false })
-row("atomic_smin",        i32, { gfx6 = 0x14, gfx11 = 0x0e, gfx12 = now "min_int" })
-row("atomic_umin",        u32, { gfx6 = 0x15, gfx11 = 0x0f, gfx12 = now "min_uint" })
-row("atomic_smax",        i32, { gfx6 = 0x16, gfx11 = 0x10, gfx12 = now "max_int" })
-row("atomic_umax",        u32, { gfx6 = 0x17, gfx11 = 0x11, gfx12 = now "max_uint" })
-row("atomic_and",         b32, { gfx6 = 0x18, gfx11 = 0x12 })
-row("atomic_or",          b32, { gfx6 = 0x19, gfx11 = 0x13 })
-row("atomic_xor",         b32, { gfx6 = 0x1a, gfx11 = 0x14 })
-row("atomic_inc",         u32, { gfx6 = 0x1b, gfx11 = 0x15, gfx12 = now "inc_uint" })
-row("atomic_dec",         u32, { gfx6 = 0x1c, gfx11 = 0x16, gfx12 = now "dec_uint" })
-row("atomic_fcmpswap",    atomic("f32", "pair_dmask"), { gfx6 = 0x1d, gfx8 = false, gfx10 = 0x1d, gfx11 = false })
-row("atomic_fmin",        f32, { gfx6 = 0x1e, gfx8 = false, gfx10 = 0x1e, gfx11 = false })
-row("atomic_fmax",        f32, { gfx6 = 0x1f, gfx8 = false, gfx10 = 0x1f, gfx11 = false })
-row("atomic_add_flt",     f32, { gfx12 = 0x83 })
-row("atomic_min_flt",     f32, { gfx12 = 0x84, alias = also "min" })
-row("atomic_max_flt",     f32, { gfx12 = 0x85, alias = also "max" })
-row("atomic_pk_add_f16",  atomic "v2f16",  { gfx12 = 0x86 })
-row("atomic_pk_add_bf16", atomic "v2bf16", { gfx12 = 0x87 })
+row("image_atomic_swap",    b32 "swap", { gfx6 = 0x0f, gfx8 = 0x10, gfx10 = 0x0f, gfx11 = 0x0a })
+row("image_atomic_cmpswap", b32 "compare_swap", { gfx6 = 0x10, gfx8 = 0x11, gfx10 = 0x10, gfx11 = 0x0b })
+row("image_atomic_add",     u32 "add",  { gfx6 = 0x11, gfx8 = 0x12, gfx10 = 0x11, gfx11 = 0x0c,
+                                          gfx12 = now "add_uint" })
+row("image_atomic_sub",     u32 "sub",  { gfx6 = 0x12, gfx8 = 0x13, gfx10 = 0x12, gfx11 = 0x0d,
+                                          gfx12 = now "sub_uint" })
+row("image_atomic_rsub",    u32 "reverse_sub", { gfx6 = 0x13, gfx8 = false })
+row("image_atomic_smin",    i32 "min",  { gfx6 = 0x14, gfx11 = 0x0e, gfx12 = now "min_int" })
+row("image_atomic_umin",    u32 "min",  { gfx6 = 0x15, gfx11 = 0x0f, gfx12 = now "min_uint" })
+row("image_atomic_smax",    i32 "max",  { gfx6 = 0x16, gfx11 = 0x10, gfx12 = now "max_int" })
+row("image_atomic_umax",    u32 "max",  { gfx6 = 0x17, gfx11 = 0x11, gfx12 = now "max_uint" })
+row("image_atomic_and",     b32 "and",  { gfx6 = 0x18, gfx11 = 0x12 })
+row("image_atomic_or",      b32 "or",   { gfx6 = 0x19, gfx11 = 0x13 })
+row("image_atomic_xor",     b32 "xor",  { gfx6 = 0x1a, gfx11 = 0x14 })
+row("image_atomic_inc",     u32 "inc",  { gfx6 = 0x1b, gfx11 = 0x15, gfx12 = now "inc_uint" })
+row("image_atomic_dec",     u32 "dec",  { gfx6 = 0x1c, gfx11 = 0x16, gfx12 = now "dec_uint" })
+row("image_atomic_fcmpswap", f32 "compare_swap", { gfx6 = 0x1d, gfx8 = false, gfx10 = 0x1d, gfx11 = false })
+row("image_atomic_fmin",    f32 "min",  { gfx6 = 0x1e, gfx8 = false, gfx10 = 0x1e, gfx11 = false })
+row("image_atomic_fmax",    f32 "max",  { gfx6 = 0x1f, gfx8 = false, gfx10 = 0x1f, gfx11 = false })
+row("image_atomic_add_flt", f32 "add",  { gfx12 = 0x83 })
+row("image_atomic_min_flt", f32 "min",  { gfx12 = 0x84, alias = also "min" })
+row("image_atomic_max_flt", f32 "max",  { gfx12 = 0x85, alias = also "max" })
+row("image_atomic_pk_add_f16",  atomic "v2f16" "add",  { gfx12 = 0x86 })
+row("image_atomic_pk_add_bf16", atomic "v2bf16" "add", { gfx12 = 0x87 })
 
 -- Each suffix of a sample or a gather adds a part to its address. _lz, level zero, adds none.
 local PARTS = {
@@ -240,72 +254,76 @@ local PARTS = {
 ---@param name string
 ---@param opcodes table
 local function filter(name, opcodes)
-  local parts, gathers = plain, name:find "^gather"
+  local parts, gathers = plain, name:find "^image_gather"
   for suffix in name:gmatch "_(%w+)" do
     parts = parts .. " " .. (PARTS[suffix] or "")
   end
   local shape = { dst("b32", gathers and texels or channels), address(parts), image, sampler }
   shape.access, shape.d16, shape.discards, shape.rules = "load", true, not gathers, gathers and "one_channel gather_tfe"
-  row(name, shape, with({ needs = name ~= "sample" and "image_filters" or nil }, opcodes))
+  row(name, shape, with({ needs = name ~= "image_sample" and "image_filters" or nil, events = "sample" }, opcodes))
 end
 
----A filter in its four variants: plain, with a depth comparison, with an offset, and with both. Until gfx11 their
----opcodes lie at fixed distances.
----@param name string with %s where _c goes, and another for _o
----@param first string the first set that has it
----@param opcode integer
----@param gfx11 integer[] the four opcodes from then on; those left out end there
----@param to_offset integer? the distance, if not 0x10; with it, that to _c is 2 and not 8
-local function variants(name, first, opcode, gfx11, to_offset)
+---A filter in its four variants: plain, with a depth comparison (_c, after the first two words), with an offset (_o,
+---last but for _g16), and with both. Until gfx11 their opcodes lie at fixed distances, which are shorter for _cd.
+---@param name string of the plain one
+---@param opcodes table with the four opcodes of gfx11; those that are left out end there
+local function variants(name, opcodes)
+  local verb, parts = name:gsub("_g16$", ""):match "^(image_%w+)(.*)$"
+  local g16 = name:match "_g16$" or ""
+  local first, is_coarse = opcodes.gfx6 and "gfx6" or "gfx10", parts:find "^_cd"
   for i = 0, 3 do
     local compares, offsets = i & 1, i >> 1
-    filter(name:format(("_c"):rep(compares), ("_o"):rep(offsets)), {
-      [first] = opcode + compares * (to_offset and 2 or 8) + offsets * (to_offset or 0x10),
-      gfx11 = gfx11[i + 1] or false,
+    filter(verb .. ("_c"):rep(compares) .. parts .. ("_o"):rep(offsets) .. g16, {
+      [first] = opcodes[first] + compares * (is_coarse and 2 or 8) + offsets * (is_coarse and 4 or 0x10),
+      gfx11 = opcodes.gfx11 and opcodes.gfx11[i + 1] or false,
     })
   end
 end
 
 -- stylua: ignore start
-variants("sample%s%s",           "gfx6",  0x20, { 0x1b, 0x20, 0x25, 0x2a })
-variants("sample%s_cl%s",        "gfx6",  0x21, { 0x40, 0x43, 0x46, 0x49 })
-variants("sample%s_d%s",         "gfx6",  0x22, { 0x1c, 0x21, 0x26, 0x2b })
-variants("sample%s_d_cl%s",      "gfx6",  0x23, { 0x41, 0x44, 0x47, 0x4a })
-variants("sample%s_l%s",         "gfx6",  0x24, { 0x1d, 0x22, 0x27, 0x2c })
-variants("sample%s_b%s",         "gfx6",  0x25, { 0x1e, 0x23, 0x28, 0x2d })
-variants("sample%s_b_cl%s",      "gfx6",  0x26, { 0x42, 0x45, 0x48, 0x4b })
-variants("sample%s_lz%s",        "gfx6",  0x27, { 0x1f, 0x24, 0x29, 0x2e })
-variants("sample%s_cd%s",        "gfx6",  0x68, {}, 4)
-variants("sample%s_cd_cl%s",     "gfx6",  0x69, {}, 4)
-variants("sample%s_d%s_g16",     "gfx10", 0xa2, { 0x39, 0x3a, 0x3b, 0x3c })
-variants("sample%s_d_cl%s_g16",  "gfx10", 0xa3, { 0x5f, 0x54, 0x55, 0x56 })
-variants("sample%s_cd%s_g16",    "gfx10", 0xe8, {}, 4)
-variants("sample%s_cd_cl%s_g16", "gfx10", 0xe9, {}, 4)
+variants("image_sample",           { gfx6 = 0x20,  gfx11 = { 0x1b, 0x20, 0x25, 0x2a } })
+variants("image_sample_cl",        { gfx6 = 0x21,  gfx11 = { 0x40, 0x43, 0x46, 0x49 } })
+variants("image_sample_d",         { gfx6 = 0x22,  gfx11 = { 0x1c, 0x21, 0x26, 0x2b } })
+variants("image_sample_d_cl",      { gfx6 = 0x23,  gfx11 = { 0x41, 0x44, 0x47, 0x4a } })
+variants("image_sample_l",         { gfx6 = 0x24,  gfx11 = { 0x1d, 0x22, 0x27, 0x2c } })
+variants("image_sample_b",         { gfx6 = 0x25,  gfx11 = { 0x1e, 0x23, 0x28, 0x2d } })
+variants("image_sample_b_cl",      { gfx6 = 0x26,  gfx11 = { 0x42, 0x45, 0x48, 0x4b } })
+variants("image_sample_lz",        { gfx6 = 0x27,  gfx11 = { 0x1f, 0x24, 0x29, 0x2e } })
+variants("image_sample_cd",        { gfx6 = 0x68 })
+variants("image_sample_cd_cl",     { gfx6 = 0x69 })
+variants("image_sample_d_g16",     { gfx10 = 0xa2, gfx11 = { 0x39, 0x3a, 0x3b, 0x3c } })
+variants("image_sample_d_cl_g16",  { gfx10 = 0xa3, gfx11 = { 0x5f, 0x54, 0x55, 0x56 } })
+variants("image_sample_cd_g16",    { gfx10 = 0xe8 })
+variants("image_sample_cd_cl_g16", { gfx10 = 0xe9 })
 
-variants("gather4%s%s",          "gfx6",  0x40, { 0x2f, 0x33, 0x35 })
-variants("gather4%s_cl%s",       "gfx6",  0x41, { 0x60, 0x62 })
-variants("gather4%s_l%s",        "gfx6",  0x44, { 0x30, 0x63 })
-variants("gather4%s_b%s",        "gfx6",  0x45, { 0x31, 0x64 })
-variants("gather4%s_b_cl%s",     "gfx6",  0x46, { 0x61, 0x65 })
-variants("gather4%s_lz%s",       "gfx6",  0x47, { 0x32, 0x34, 0x36, 0x37 })
-filter("gather4h", { gfx9 = 0x42, gfx10 = 0x61, gfx11 = 0x90 })
+variants("image_gather4",          { gfx6 = 0x40,  gfx11 = { 0x2f, 0x33, 0x35 } })
+variants("image_gather4_cl",       { gfx6 = 0x41,  gfx11 = { 0x60, 0x62 } })
+variants("image_gather4_l",        { gfx6 = 0x44,  gfx11 = { 0x30, 0x63 } })
+variants("image_gather4_b",        { gfx6 = 0x45,  gfx11 = { 0x31, 0x64 } })
+variants("image_gather4_b_cl",     { gfx6 = 0x46,  gfx11 = { 0x61, 0x65 } })
+variants("image_gather4_lz",       { gfx6 = 0x47,  gfx11 = { 0x32, 0x34, 0x36, 0x37 } })
+filter("image_gather4h", { gfx9 = 0x42, gfx10 = 0x61, gfx11 = 0x90 })
 
 -- Ray tracing. The instructions that enter an instance's node give back the ray in that instance's space.
 local function ray(name, shape, opcodes)
-  row(name, shape, with(opcodes, { alias = by { gfx12 = name } }))
+  row(name, shape, with(opcodes, { alias = by { gfx12 = name:match "^image_(.*)" }, events = "bvh" }))
 end
 local function intersect(parts) return { dst "b128", address(parts), src "b128", only = "a16" } end
 local function traverse(parts)  return { dst "b320", address(parts, acc), src "b128", only = "" } end
 
-ray("bvh_intersect_ray",      intersect "ray",        { gfx1013 = 0xe6, gfx103 = 0xe6, gfx11 = 0x19 })
-ray("bvh64_intersect_ray",    intersect "ray node64", { gfx1013 = 0xe7, gfx103 = 0xe7, gfx11 = 0x1a })
-ray("bvh_dual_intersect_ray", traverse "ray node64 instance two_nodes", { gfx12 = 0x80 })
-ray("bvh8_intersect_ray",     traverse "ray node64 instance",           { gfx12 = 0x81 })
+ray("image_bvh_intersect_ray",      intersect "ray",        { gfx1013 = 0xe6, gfx103 = 0xe6, gfx11 = 0x19 })
+ray("image_bvh64_intersect_ray",    intersect "ray node64", { gfx1013 = 0xe7, gfx103 = 0xe7, gfx11 = 0x1a })
+ray("image_bvh_dual_intersect_ray", traverse "ray node64 instance two_nodes", { gfx12 = 0x80 })
+ray("image_bvh8_intersect_ray",     traverse "ray node64 instance",           { gfx12 = 0x81 })
 
 -- A tensor's descriptor comes in groups of SGPRs: two for up to two dimensions, four for more.
 local function group(type, field) return src(type, { field = field, accepts = "sgpr" }) end
 local groups = { group("b128", "vaddr"), group("b256", "vaddr1"), group("b128", "vaddr2"), group("b128", "vaddr3") }
 
-vimage("tensor_load_to_lds",    with(groups, { access = "load" }),  { gfx125 = 0xc4 })
-vimage("tensor_store_from_lds", with(groups, { access = "store" }), { gfx125 = 0xc5 })
+local function tensor(direction)
+  local memory = with(access(direction, "lds async"), { space = "global" })
+  return with(groups, { access = direction, memory = memory, events = "tensor" })
+end
+vimage("tensor_load_to_lds",    tensor "load",  { gfx125 = 0xc4 })
+vimage("tensor_store_from_lds", tensor "store", { gfx125 = 0xc5 })
 -- stylua: ignore end

@@ -2,6 +2,7 @@
 local accepts = require("isa.operands").accepts
 local cache = require "isa.cache"
 local dsl = require "isa.tools.dsl"
+local semantics = require "isa.semantics"
 local bits, by, renamed, with = dsl.bits, dsl.by, dsl.renamed, dsl.with
 local src, dst, acc = dsl.src, dsl.dst, dsl.acc
 
@@ -99,48 +100,85 @@ local bases = {
   buffer = src("b128", { field = "sbase", shift = 1, accepts = "sgpr" }),
 }
 
----@param kind "load"|"store"|"atomic"
----@param address "pointer"|"buffer"
+---@param operation string "load", "store", or an atomic operation
+---@param space "global"|"buffer"|"scratch"
 ---@param type string
 ---@return table
-local function access(kind, address, type)
-  local data = ({ load = dst, store = src, atomic = acc })[kind]
-  return { data(type), bases[address], address = address, access = kind }
+local function access(operation, space, type)
+  local memory = with(semantics.access(operation, type), { space = space })
+  local data = ({ load = dst, store = src, atomic = acc })[memory.direction]
+  local width = math.max(32, 8 * memory.size) * (operation == "compare_swap" and 2 or 1)
+  local address = space == "buffer" and "buffer" or "pointer"
+  return { data("b" .. width), bases[address], address = address, access = memory.direction, memory = memory }
+end
+
+---A row through a pointer, and its twin through a buffer resource: s_load_dword has s_buffer_load_dword. The twin's
+---opcode lies 8 further on, and on gfx12 16.
+---@param name string
+---@param direction "load"|"store"
+---@param type string
+---@param opcodes table
+local function twins(name, direction, type, opcodes)
+  local function buffered(text)
+    return (text:gsub("^s_", "s_buffer_"))
+  end
+  local twin = {}
+  for set, entry in pairs(opcodes) do
+    twin[set] = math.type(entry) and entry + (set == "gfx12" and 16 or 8) or entry and renamed(buffered(entry.name))
+  end
+  smem(name, access(direction, "global", type), opcodes)
+  smem(buffered(name), access(direction, "buffer", type), twin)
+end
+
+---An atomic with its 64-bit twin NAME_x2, 0x20 further on. The s_buffer_atomic_ of each lies 0x40 before it.
+---@param name string
+---@param operation string
+---@param letter string of its type
+---@param opcode integer
+local function atomics(name, operation, letter, opcode)
+  for wide, suffix in pairs { [0] = "", "_x2" } do
+    local type, own = letter .. (32 << wide), opcode + 0x20 * wide
+    smem(name .. suffix, access(operation, "global", type), { gfx9 = own, gfx103 = false })
+    local twin = name:gsub("^s_", "s_buffer_") .. suffix
+    smem(twin, access(operation, "buffer", type), { gfx9 = own - 0x40, gfx103 = false })
+  end
 end
 
 -- stylua: ignore start
--- Each access through a pointer has a twin through a buffer resource.
-for buffer, address in pairs { [0] = "pointer", "buffer" } do
-  local s = buffer == 1 and "s_buffer_" or "s_"
-  for i, size in ipairs { "dword", "dwordx2", "dwordx4", "dwordx8", "dwordx16" } do
-    local b, opcode = "b" .. (16 << i), i - 1
-    smem(s .. "load_" .. size, access("load", address, b),
-      { gfx6 = opcode + 8 * buffer, gfx11 = renamed(s .. "load_" .. b), gfx12 = opcode + 16 * buffer })
-    if i <= 3 then
-      smem(s .. "store_" .. size, access("store", address, b), { gfx8 = 0x10 + opcode + 8 * buffer, gfx103 = false })
-    end
-  end
-  smem(s .. "load_b96", access("load", address, "b96"), { gfx12 = 0x05 + 16 * buffer })
-  for i, size in ipairs { "i8", "u8", "i16", "u16" } do
-    smem(s .. "load_" .. size, access("load", address, "b32"), { gfx12 = 0x07 + i + 16 * buffer })
-  end
+twins("s_load_dword",    "load",  "b32",  { gfx6 = 0x00, gfx11 = renamed "s_load_b32",  gfx12 = 0x00 })
+twins("s_load_dwordx2",  "load",  "b64",  { gfx6 = 0x01, gfx11 = renamed "s_load_b64",  gfx12 = 0x01 })
+twins("s_load_dwordx4",  "load",  "b128", { gfx6 = 0x02, gfx11 = renamed "s_load_b128", gfx12 = 0x02 })
+twins("s_load_dwordx8",  "load",  "b256", { gfx6 = 0x03, gfx11 = renamed "s_load_b256", gfx12 = 0x03 })
+twins("s_load_dwordx16", "load",  "b512", { gfx6 = 0x04, gfx11 = renamed "s_load_b512", gfx12 = 0x04 })
+twins("s_load_b96",      "load",  "b96",  { gfx12 = 0x05 })
+twins("s_load_i8",       "load",  "i8",   { gfx12 = 0x08 })
+twins("s_load_u8",       "load",  "u8",   { gfx12 = 0x09 })
+twins("s_load_i16",      "load",  "i16",  { gfx12 = 0x0a })
+twins("s_load_u16",      "load",  "u16",  { gfx12 = 0x0b })
+twins("s_store_dword",   "store", "b32",  { gfx8 = 0x10, gfx103 = false })
+twins("s_store_dwordx2", "store", "b64",  { gfx8 = 0x11, gfx103 = false })
+twins("s_store_dwordx4", "store", "b128", { gfx8 = 0x12, gfx103 = false })
 
-  local opcode = buffer == 1 and 0x40 or 0x80
-  for name in ("swap cmpswap add sub smin umin smax umax and or xor inc dec"):gmatch "%S+" do
-    local width = name == "cmpswap" and 64 or 32
-    for wide, suffix in pairs { [0] = "", "_x2" } do
-      local shape = access("atomic", address, "b" .. (width << wide))
-      smem(s .. "atomic_" .. name .. suffix, shape, { gfx9 = opcode + 0x20 * wide, gfx103 = false })
-    end
-    opcode = opcode + 1
-  end
-end
+atomics("s_atomic_swap",    "swap",         "b", 0x80)
+atomics("s_atomic_cmpswap", "compare_swap", "b", 0x81)
+atomics("s_atomic_add",     "add",          "u", 0x82)
+atomics("s_atomic_sub",     "sub",          "u", 0x83)
+atomics("s_atomic_smin",    "min",          "i", 0x84)
+atomics("s_atomic_umin",    "min",          "u", 0x85)
+atomics("s_atomic_smax",    "max",          "i", 0x86)
+atomics("s_atomic_umax",    "max",          "u", 0x87)
+atomics("s_atomic_and",     "and",          "b", 0x88)
+atomics("s_atomic_or",      "or",           "b", 0x89)
+atomics("s_atomic_xor",     "xor",          "b", 0x8a)
+atomics("s_atomic_inc",     "inc",          "u", 0x8b)
+atomics("s_atomic_dec",     "dec",          "u", 0x8c)
 
-for i, size in ipairs { "dword", "dwordx2", "dwordx4" } do
-  local b = "b" .. (16 << i)
-  smem("s_scratch_load_" .. size,  access("load", "pointer", b),  { gfx9 = 0x04 + i, gfx103 = false })
-  smem("s_scratch_store_" .. size, access("store", "pointer", b), { gfx9 = 0x14 + i, gfx103 = false })
-end
+smem("s_scratch_load_dword",    access("load", "scratch", "b32"),   { gfx9 = 0x05, gfx103 = false })
+smem("s_scratch_load_dwordx2",  access("load", "scratch", "b64"),   { gfx9 = 0x06, gfx103 = false })
+smem("s_scratch_load_dwordx4",  access("load", "scratch", "b128"),  { gfx9 = 0x07, gfx103 = false })
+smem("s_scratch_store_dword",   access("store", "scratch", "b32"),  { gfx9 = 0x15, gfx103 = false })
+smem("s_scratch_store_dwordx2", access("store", "scratch", "b64"),  { gfx9 = 0x16, gfx103 = false })
+smem("s_scratch_store_dwordx4", access("store", "scratch", "b128"), { gfx9 = 0x17, gfx103 = false })
 
 local none, line, time = {}, { bases.pointer, address = "pointer" }, { dst "u64" }
 smem("s_dcache_inv",              none, { gfx6 = 0x1f, gfx8 = 0x20, gfx11 = 0x21 })

@@ -65,11 +65,15 @@ sop1("s_bitset1_b64", set_bit64, { gfx6 = 0x1e, gfx8 = 0x1b, gfx10 = 0x1e, gfx11
 
 -- M0 is added to the number of a register.
 local function indexed_source(type) return { dst(type), register[type], reads "m0" } end
-sop1("s_movrels_b32", indexed_source "b32",     { gfx6 = 0x2e, gfx8 = 0x2a, gfx10 = 0x2e, gfx11 = 0x40, is = "movrel" })
-sop1("s_movrels_b64", indexed_source "b64",     { gfx6 = 0x2f, gfx8 = 0x2b, gfx10 = 0x2f, gfx11 = 0x41, is = "movrel" })
-sop1("s_movreld_b32", unary("b32", reads "m0"), { gfx6 = 0x30, gfx8 = 0x2c, gfx10 = 0x30, gfx11 = 0x42, is = "movrel" })
-sop1("s_movreld_b64", unary("b64", reads "m0"), { gfx6 = 0x31, gfx8 = 0x2d, gfx10 = 0x31, gfx11 = 0x43, is = "movrel" })
-sop1("s_movrelsd_2_b32", unary("b32", reads "m0"), { gfx10 = 0x49, gfx11 = 0x44 })
+sop1("s_movrels_b32", indexed_source "b32",
+     { gfx6 = 0x2e, gfx8 = 0x2a, gfx10 = 0x2e, gfx11 = 0x40, is = "indexed movrel" })
+sop1("s_movrels_b64", indexed_source "b64",
+     { gfx6 = 0x2f, gfx8 = 0x2b, gfx10 = 0x2f, gfx11 = 0x41, is = "indexed movrel" })
+sop1("s_movreld_b32", unary("b32", reads "m0"),
+     { gfx6 = 0x30, gfx8 = 0x2c, gfx10 = 0x30, gfx11 = 0x42, is = "indexed movrel" })
+sop1("s_movreld_b64", unary("b64", reads "m0"),
+     { gfx6 = 0x31, gfx8 = 0x2d, gfx10 = 0x31, gfx11 = 0x43, is = "indexed movrel" })
+sop1("s_movrelsd_2_b32", unary("b32", reads "m0"), { gfx10 = 0x49, gfx11 = 0x44, is = "indexed" })
 sop1("s_set_gpr_idx_idx", { src "b32", updates "m0" }, { gfx8 = 0x32, gfx10 = false })
 
 local exec64, exec32 = unary("b64", updates "exec", writes "scc"), unary("b32", updates "exec_lo", writes "scc")
@@ -102,7 +106,7 @@ sop1("s_andn2_wrexec_b32",   exec32, { gfx10 = 0x47, gfx11 = renamed("s_and_not1
 
 local jump = { register.b64 }
 sop1("s_getpc_b64",    { dst "b64" },
-     { gfx6 = 0x1f, gfx8 = 0x1c, gfx10 = 0x1f, gfx11 = 0x47, gfx125 = renamed "s_get_pc_i64" })
+     { gfx6 = 0x1f, gfx8 = 0x1c, gfx10 = 0x1f, gfx11 = 0x47, gfx125 = renamed "s_get_pc_i64", is = "getpc" })
 sop1("s_setpc_b64",    jump,
      { gfx6 = 0x20, gfx8 = 0x1d, gfx10 = 0x20, gfx11 = 0x48, gfx125 = renamed "s_set_pc_i64", flow = "leave" })
 sop1("s_swappc_b64",   unary "b64",
@@ -114,11 +118,11 @@ sop1("s_cbranch_join", { register.b32, updates "exec" }, { gfx6 = 0x32, gfx8 = 0
 
 local message = src("u16", { accepts = "immediate", syntax = "sendmsg" })
 local barrier = src("i32", { accepts = "m0 inline" })
-sop1("s_sendmsg_rtn_b32",        { dst "b32", message },      { gfx11 = 0x4c })
-sop1("s_sendmsg_rtn_b64",        { dst "b64", message },      { gfx11 = 0x4d })
-sop1("s_barrier_signal",         { barrier },                 { gfx12 = 0x4e })
-sop1("s_barrier_signal_isfirst", { barrier, writes "scc" },   { gfx12 = 0x4f })
-sop1("s_get_barrier_state",      { dst "b32", barrier },      { gfx12 = 0x50 })
+sop1("s_sendmsg_rtn_b32",        { dst "b32", message },      { gfx11 = 0x4c, events = "message" })
+sop1("s_sendmsg_rtn_b64",        { dst "b64", message },      { gfx11 = 0x4d, events = "message" })
+sop1("s_barrier_signal",         { barrier },                 { gfx12 = 0x4e, is = "barrier" })
+sop1("s_barrier_signal_isfirst", { barrier, writes "scc" },   { gfx12 = 0x4f, is = "barrier" })
+sop1("s_get_barrier_state",      { dst "b32", barrier },      { gfx12 = 0x50, events = "scalar" })
 sop1("s_barrier_init",           { barrier, reads "m0" },     { gfx12 = 0x51 })
 sop1("s_barrier_join",           { barrier },                 { gfx12 = 0x52 })
 sop1("s_wakeup_barrier",         { barrier },                 { gfx125 = 0x57 })

@@ -18,7 +18,8 @@ end)
 ---@param second string?
 ---@return isa.Operand[]
 local function compare(first, second)
-  return { src(first), src(second or first), writes "scc" }
+  local is_float = first == "f32" or first == "b16"
+  return { src(first), src(second or first), writes "scc", is = not is_float and "compare" or nil }
 end
 
 ---Comparisons of one type, whose opcodes follow each other.
@@ -49,5 +50,5 @@ sopc("s_bitcmp1_b32",    compare("b32", "u32"),             { gfx6 = 0x0d, count
 sopc("s_bitcmp0_b64",    compare("b64", "u32"),             { gfx6 = 0x0e, counts = { mask = 0x3f, 1 } })
 sopc("s_bitcmp1_b64",    compare("b64", "u32"),             { gfx6 = 0x0f, counts = { mask = 0x3f, 1 } })
 sopc("s_setvskip",       { src "b32", src "u32" },          { gfx6 = 0x10, gfx10 = false })
-sopc("s_set_gpr_idx_on", { src "b32", mode, updates "m0" }, { gfx8 = 0x11, gfx10 = false })
+sopc("s_set_gpr_idx_on", { src "b32", mode, updates "m0" }, { gfx8 = 0x11, gfx10 = false, is = "indexed" })
 -- stylua: ignore end

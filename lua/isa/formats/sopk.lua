@@ -35,7 +35,8 @@ sopk("s_addk_i32",  { acc "i32", signed, writes "scc" },
      { gfx6 = 0x0f, gfx8 = 0x0e, gfx10 = 0x0f, gfx12 = renamed "s_addk_co_i32" })
 sopk("s_mulk_i32",  { acc "i32", signed },               { gfx6 = 0x10, gfx8 = 0x0f, gfx10 = 0x10 })
 
-local compare_i32, compare_u32 = { src "i32", signed, writes "scc" }, { src "u32", simm16 "u16", writes "scc" }
+local compare_i32 = { src "i32", signed, writes "scc", is = "compare" }
+local compare_u32 = { src "u32", simm16 "u16", writes "scc", is = "compare" }
 sopk("s_cmpk_eq_i32", compare_i32, { gfx6 = 0x03, gfx8 = 0x02, gfx10 = 0x03, gfx12 = false })
 sopk("s_cmpk_lg_i32", compare_i32, { gfx6 = 0x04, gfx8 = 0x03, gfx10 = 0x04, gfx12 = false })
 sopk("s_cmpk_gt_i32", compare_i32, { gfx6 = 0x05, gfx8 = 0x04, gfx10 = 0x05, gfx12 = false })
@@ -61,8 +62,8 @@ sopk("s_cbranch_i_fork",       { src "b64", label, updates "exec" }, { gfx6 = 0x
 sopk("s_subvector_loop_begin", loop,                                 { gfx10 = 0x1b, gfx11 = 0x16, gfx12 = false })
 sopk("s_subvector_loop_end",   loop,                                 { gfx10 = 0x1c, gfx11 = 0x17, gfx12 = false })
 
-sopk("s_waitcnt_vscnt",   wait, { gfx10 = 0x17, gfx11 = 0x18, gfx12 = false })
-sopk("s_waitcnt_vmcnt",   wait, { gfx10 = 0x18, gfx11 = 0x19, gfx12 = false })
-sopk("s_waitcnt_expcnt",  wait, { gfx10 = 0x19, gfx11 = 0x1a, gfx12 = false })
-sopk("s_waitcnt_lgkmcnt", wait, { gfx10 = 0x1a, gfx11 = 0x1b, gfx12 = false })
+sopk("s_waitcnt_vscnt",   wait, { gfx10 = 0x17, gfx11 = 0x18, gfx12 = false, waits = "vscnt" })
+sopk("s_waitcnt_vmcnt",   wait, { gfx10 = 0x18, gfx11 = 0x19, gfx12 = false, waits = "vmcnt" })
+sopk("s_waitcnt_expcnt",  wait, { gfx10 = 0x19, gfx11 = 0x1a, gfx12 = false, waits = "expcnt" })
+sopk("s_waitcnt_lgkmcnt", wait, { gfx10 = 0x1a, gfx11 = 0x1b, gfx12 = false, waits = "lgkmcnt" })
 -- stylua: ignore end

@@ -26,8 +26,9 @@ local ldsdir = dsl.format("LDSDIR", {
   return { { operands = operands, options = dsl.resolve(waits, set), rules = "interpolation" } }
 end)
 
-local param = { dst "f32", vintrp.attribute, reads "m0", reads "exec" }
-local direct = { dst "b32", reads "m0", reads "exec" }
+local dword = require("isa.semantics").access("load", "b32")
+local param = { dst "f32", vintrp.attribute, reads "m0", reads "exec", memory = dword }
+local direct = { dst "b32", reads "m0", reads "exec", memory = dword }
 
 ldsdir("lds_param_load", param, { gfx11 = 0, gfx12 = renamed "ds_param_load", gfx125 = false })
 ldsdir("lds_direct_load", direct, { gfx11 = 1, gfx12 = renamed "ds_direct_load", gfx125 = false })

@@ -3,8 +3,8 @@
 
 local ctables = {}
 
----@type string[], isa.Array[]
-local declarations, arrays = {}, {}
+---@type string[], string[], isa.Array[]
+local declarations, semantic_enums, arrays = {}, {}, {}
 
 ---@class isa.Array
 ---@field type string
@@ -57,6 +57,13 @@ function ctables.struct(...)
   return "{" .. (parts[1] and table.concat(parts, ", ") or "0") .. "}"
 end
 
+---An array's initialiser.
+---@param items (string|integer)[]
+---@return string
+function ctables.list(items)
+  return "{" .. (items[1] and table.concat(items, ", ") or "0") .. "}"
+end
+
 ---@param prefix string
 ---@param name string
 ---@return string
@@ -82,13 +89,42 @@ end
 ---@param prefix string
 ---@param names string[]
 ---@param as_bits boolean?
-function ctables.enum(type, prefix, names, as_bits)
+---@param header string[]? the declarations that it joins, if not those of isa_ids.h
+function ctables.enum(type, prefix, names, as_bits, header)
   local lines = {}
   for i, name in ipairs(names) do
     lines[i] = "    " .. ctables.constant(prefix, name) .. (as_bits and " = 1 << " .. i - 1 or "") .. ",\n"
   end
   lines[#lines + 1] = not as_bits and "    " .. prefix .. "_COUNT\n" or nil
-  table.insert(declarations, ("typedef enum %s {\n%s} %s;\n"):format(type, table.concat(lines), type))
+  table.insert(header or declarations, ("typedef enum %s {\n%s} %s;\n"):format(type, table.concat(lines), type))
+end
+
+---Declares an enum of isa_semantics.h with the table `isa_NAME_names`. Its two results refuse any other word.
+---@param type string
+---@param prefix string
+---@param name string
+---@param words string[]
+---@param as_bits boolean?
+---@return fun(word: string|false|nil): string? constant
+---@return fun(words: string?): string? set  with a bit for each of some words
+function ctables.named_enum(type, prefix, name, words, as_bits)
+  local names, numbers = ctables.array("uint32_t", name .. "_names"), {}
+  for _, word in ipairs(words) do
+    numbers[word] = names:add(tostring(ctables.string(word)))
+  end
+  ctables.enum(type, prefix, words, as_bits, semantic_enums)
+  local function number(word)
+    return numbers[word] or error(("'%s' is no %s; there are: %s"):format(word, name, table.concat(words, " ")))
+  end
+  return function(word)
+    return word and number(word) and ctables.constant(prefix, word) or nil
+  end, function(some)
+    local set = 0
+    for word in (some or ""):gmatch "%S+" do
+      set = set | 1 << number(word)
+    end
+    return set ~= 0 and ("%#x"):format(set) or nil
+  end
 end
 
 ---@type table<string, table>
@@ -163,10 +199,12 @@ end
 function ctables.write(folder)
   declare_hooks()
   local banner = "// Generated from lua/isa by lua/isa/generate.lua.\n"
-  local guard = "#ifndef TIDEASM_ISA_IDS_H\n#define TIDEASM_ISA_IDS_H\n\n"
-  update(folder .. "/isa_ids.h", banner .. guard .. table.concat(declarations, "\n") .. "\n#endif\n")
+  for name, enums in pairs { isa_ids = declarations, isa_semantics = semantic_enums } do
+    local guard = ("#ifndef TIDEASM_GEN_@_H\n#define TIDEASM_GEN_@_H\n\n"):gsub("@", name:upper())
+    update(("%s/%s.h"):format(folder, name), banner .. guard .. table.concat(enums, "\n") .. "\n#endif\n")
+  end
 
-  local parts = { banner .. '#include "isa/tables.h"\n' }
+  local parts = { banner .. '#include "isa/semantics.h"\n' }
   for _, array in ipairs(arrays) do
     local items = table.concat(array.items, ",\n")
     table.insert(parts, ("const %s isa_%s[] = {\n%s\n};"):format(array.type, array.name, items))

@@ -176,12 +176,18 @@ dsl.formats = {}
 ---@type isa.Row[]
 dsl.rows = {}
 
-local ROW_KEYS = { needs = true, operation = true, alias = true, flow = true, is = true, counts = true }
+local ROW_KEYS = {}
+for key in ("needs alias operation flow is counts memory events waits"):gmatch "%S+" do
+  ROW_KEYS[key] = true
+end
 
 local Format = {}
 
 ---Adds a row. `opcodes` has an entry for each set where something changes: an opcode, `renamed`, or false where the
 ---instruction ends. `needs` names a feature that it takes, and `alias` further names that it answers to.
+---The rest says what it does, in the words of semantics.lua and counters.lua: `flow`, `waits`, and unless the
+---shape has them `is`, `memory` and `events`. `counts = { mask = 0x1f, 2 }` says that the hardware reads only those
+---bits of operand 2, counting from 0; without a mask, those of a lane's number.
 ---@param name string
 ---@param shape table
 ---@param opcodes table

@@ -5,9 +5,7 @@ local decoding = require "isa.tools.decoding"
 local description = require "isa"
 local dsl = require "isa.tools.dsl"
 local encoding_of = require "isa.tools.shapes"
-local flows = require "isa.flow"
-local operations = require "isa.operations"
-local suspects = require "isa.suspects"
+local meanings = require "isa.tools.meanings"
 local targets = require "isa.targets"
 
 -- The order in which the forms of a mnemonic are tried: the shortest first.
@@ -34,6 +32,7 @@ end
 ---@field encoding isa.Encoding
 ---@field row integer
 ---@field opcode integer
+---@field matrix integer
 ---@field name string as it is printed
 ---@field is_alias boolean
 ---@field sets integer
@@ -49,14 +48,22 @@ local entries = {}
 ---@param opcode integer
 ---@param encoding isa.Encoding
 ---@param set isa.Set
-local function enter(name, printed, row, opcode, encoding, set)
+---@param matrix integer
+local function enter(name, printed, row, opcode, encoding, set, matrix)
   local form = encoding.form
   local suffix = form.suffix or "e32"
   local full = form.suffix and not form.bare and printed .. "_" .. suffix or printed
-  local key = ("%s %s %s %d %d %d %s"):format(name, full, suffix, row, opcode, encoding.shape, form.modes)
+  local key = ("%s %s %s %d %d %d %d %s"):format(name, full, suffix, row, opcode, encoding.shape, matrix, form.modes)
   if not entries[key] then
-    entries[key] =
-      { encoding = encoding, row = row, opcode = opcode, name = full, is_alias = name ~= printed, sets = 0 }
+    entries[key] = {
+      encoding = encoding,
+      row = row,
+      opcode = opcode,
+      matrix = matrix,
+      name = full,
+      is_alias = name ~= printed,
+      sets = 0,
+    }
     families[name] = families[name] or {}
     families[name][suffix] = families[name][suffix] or {}
     table.insert(families[name][suffix], entries[key])
@@ -64,43 +71,16 @@ local function enter(name, printed, row, opcode, encoding, set)
   entries[key].sets = entries[key].sets | 1 << set.index
 end
 
-local matrices = c.array("Matrix", "matrices")
-matrices:add "{0}"
-
----@param product isa.Matrix
----@return integer
-local function matrix_of(product)
-  -- stylua: ignore
-  return matrices:share { c.struct(
-    "a", c.string(product.a), "b", c.string(product.b), "c", c.string(product.c), "d", c.string(product.d),
-    "m", product.m, "n", product.n, "k", product.k, "blocks", product.blocks, "is_sparse", product.sparse) }
-end
-
-c.enum("Variation", "VARIATION", operations.variations, true)
-
-local rows, named = c.array("Row", "rows"), {}
 for _, row in ipairs(description.rows) do
-  local suspect = suspects[row.name] or {}
-  named[row.name] = true
-  local operation, variations, condition = operations.of(row)
-  -- stylua: ignore
-  local index = rows:add(c.struct("name", c.string(row.name), "count_mask", suspect.mask or 0,
-    "counts", suspect.counts or 0, "signed_by_neg", suspect.signed_by_neg or false,
-    "operation", c.hook("Operation", operation), "variations", c.flags("VARIATION", variations), "condition", condition,
-    "flow", flows[row.name] and c.constant("FLOW", flows[row.name]),
-    "matrix", row.shape.matrix and matrix_of(row.shape.matrix)))
+  local index = meanings.row(row)
   for _, set in ipairs(targets.sets) do
     local opcode, names, format = description.standing(row, set)
     for _, encoding in ipairs(opcode and encodings(format, dsl.resolve(row.shape, set), set) or {}) do
+      local matrix = row.shape.matrix and meanings.matrix(row.shape.matrix, set, encoding.form) or 0
       for _, name in ipairs(names) do
-        enter(name, names[1], index, opcode + (encoding.form.opcode_offset or 0), encoding, set)
+        enter(name, names[1], index, opcode + (encoding.form.opcode_offset or 0), encoding, set, matrix)
       end
     end
-  end
-end
-for file, facts in pairs { ["flow.lua"] = flows, ["suspects.lua"] = suspects } do
-  for name in pairs(facts) do
-    assert(named[name], ("%s is in %s, and is no row"):format(name, file))
   end
 end
 
@@ -145,7 +125,7 @@ for _, name in ipairs(sorted_keys(families)) do
       -- stylua: ignore
       forms:add(c.struct(
         "selector", c.selector(entry.sets, entry.encoding.form.modes), "name", c.string(entry.name), "row", entry.row,
-        "shape", entry.encoding.shape, "opcode", entry.opcode, "is_alias", entry.is_alias))
+        "shape", entry.encoding.shape, "opcode", entry.opcode, "matrix", entry.matrix, "is_alias", entry.is_alias))
       is_printed = is_printed or entry.encoding.form.suffix ~= nil
       table.insert(all, entry)
     end

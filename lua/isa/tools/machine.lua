@@ -12,16 +12,16 @@ local feature_names = c.array("uint32_t", "feature_names")
 ---@param words string
 ---@return string
 local function feature_set(words)
-  local halves = { 0, 0 }
+  local bits = { 0, 0, 0 }
   for name in words:gmatch "%S+" do
     if not feature_numbers[name] then
       table.insert(features, name)
       feature_numbers[name] = feature_names:add(tostring(c.string(name)))
     end
     local number = feature_numbers[name]
-    halves[number // 64 + 1] = halves[number // 64 + 1] | 1 << number % 64
+    bits[number // 64 + 1] = bits[number // 64 + 1] | 1 << number % 64
   end
-  return ("{%#x, %#x}"):format(halves[1], halves[2])
+  return ("{%#x, %#x, %#x}"):format(table.unpack(bits))
 end
 
 local sets = c.array("Isa", "sets")
@@ -37,6 +37,7 @@ for _, set in ipairs(targets.sets) do
     "sgprs",         dsl.resolve(registers.files.sgprs, set),
     "ttmps",         dsl.resolve(registers.files.ttmps, set),
     "first_ttmp",    dsl.resolve(registers.files.first_ttmp, set),
+    "nop_states",    dsl.resolve(require("isa.counters").nop_states, set),
     "special_codes", "{" .. table.concat(codes, ", ") .. "}"))
 end
 

@@ -2,16 +2,12 @@
 #include "bind/check/check.h"
 
 #include "bind/fields.h"
+#include "bind/semantics.h"
 #include "isa/field.h"
 #include "isa/register.h"
 #include "unit/site.h"
 
 static const char CODE_TYPE[] = "tideasm.check.Code";
-
-const char *const check_flow_names[] = {
-    [FLOW_NEXT] = "next",   [FLOW_BRANCH] = "branch", [FLOW_JUMP] = "jump", [FLOW_CALL] = "call",
-    [FLOW_LEAVE] = "leave", [FLOW_END] = "end",       [FLOW_TRAP] = "trap",
-};
 
 CheckBox *check_to_code(lua_State *L, int index) {
     CheckBox *box = luaL_checkudata(L, index, CODE_TYPE);
@@ -48,25 +44,14 @@ static void push_use(lua_State *L, const Use *use) {
     set_string(L, "type", slot ? isa_string(isa_types[slot->type].name) : "b32");
 }
 
-static void set_matrix(lua_State *L, const Matrix *matrix) {
-    lua_createtable(L, 0, 5);
-    set_integer(L, "m", matrix->m);
-    set_integer(L, "n", matrix->n);
-    set_integer(L, "blocks", matrix->blocks);
-    set_string(L, "a", isa_string(matrix->a));
-    set_boolean(L, "sparse", matrix->is_sparse);
-    lua_setfield(L, -2, "matrix");
-}
-
 static void push_class(lua_State *L, const Code *code, const CodeClass *code_class) {
     const Shape *shape = form_shape(code_class->form);
     lua_createtable(L, 0, 8);
     set_string(L, "name", isa_string(code_class->form->name));
     set_string(L, "row", isa_string(isa_rows[code_class->form->row].name));
     set_string(L, "format", isa_string(isa_format_names[shape->format]));
-    set_string(L, "flow", check_flow_names[code_nodes(code)[code_class->node].flow]);
-    if (isa_rows[code_class->form->row].matrix)
-        set_matrix(L, &isa_matrices[isa_rows[code_class->form->row].matrix]);
+    Semantics semantics = semantics_of(code->target, code_class->form, code_class->words);
+    bind_set_semantics(L, code->target, &semantics);
     if (code_class->has_immediate)
         set_integer(L, "immediate", code_class->immediate);
     lua_createtable(L, (int)code_class->use_count, 0);

@@ -28,6 +28,4 @@ extern const luaL_Reg check_wait_methods[];
 extern const luaL_Reg check_hazard_methods[];
 extern const luaL_Reg check_reach_methods[];
 
-extern const char *const check_flow_names[];
-
 #endif

@@ -14,14 +14,12 @@
 ---@field type string
 
 ---Instructions that are alike in all but their register numbers, constants and offsets.
----@class tideasm.check.InstClass
+---@class tideasm.check.InstClass: tideasm.Semantics
 ---@field name string  as it is printed
 ---@field row string  the instruction's first name, which is the same on all generations and in all forms
 ---@field format string  such as "VOP2_SDWA"
----@field flow "next"|"branch"|"jump"|"call"|"leave"|"end"|"trap"
 ---@field uses tideasm.check.Use[]
 ---@field modifiers table<string, integer>  what the field holds, for each of at most 4 bits, by its first keyword
----@field matrix { m: integer, n: integer, blocks: integer, a: string, sparse: boolean }?  of a matrix product
 ---@field immediate integer?  the 16 bits of a SOPP or SOPK instruction that neither branches nor computes with them
 
 ---@class tideasm.check.Code

@@ -1,6 +1,6 @@
 // Instructions as Lua values: those that `capture` gives, and the halves that `dual` joins.
-#include "bind/check/check.h"
 #include "bind/script/value.h"
+#include "bind/semantics.h"
 #include "isa/field.h"
 #include "syntax/expr.h"
 #include "syntax/operand.h"
@@ -126,6 +126,16 @@ static void check_inst(lua_State *L, Inst *inst) {
     inst_unpack(inst, ((const Held *)script_check_object(L, 1, &inst_class))->packed);
 }
 
+static void push_semantics(lua_State *L, const Inst *inst, const char *field) {
+    const Target *target = &script_unit(L)->target;
+    Semantics semantics = inst_semantics(target, inst);
+    if (!bind_push_semantics(L, target, &semantics, field))
+        luaL_error(L,
+                   "an instruction has no field '%s'; it has mnemonic, operands, modifiers, size, reads, writes, "
+                   "class, flow, is, memory, matrix, events, counters and waits",
+                   field);
+}
+
 static int inst_index(lua_State *L) {
     Inst inst;
     check_inst(L, &inst);
@@ -144,14 +154,10 @@ static int inst_index(lua_State *L) {
         script_push_accessed(L, &inst, ROLE_READ);
     else if (strcmp(field, "writes") == 0)
         script_push_accessed(L, &inst, ROLE_WRITE);
-    else if (strcmp(field, "flow") == 0)
-        lua_pushstring(L, check_flow_names[code_flow(inst.form)]);
     else if (strcmp(field, "name") == 0)
         lua_pushnil(L);
     else
-        luaL_error(
-            L, "an instruction has no field '%s'; it has mnemonic, operands, modifiers, size, reads, writes and flow",
-            field);
+        push_semantics(L, &inst, field);
     return 1;
 }
 

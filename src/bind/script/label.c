@@ -1,5 +1,6 @@
 // Labels as Lua values. They are interned by their symbols.
 #include "bind/script/value.h"
+#include "bind/semantics.h"
 #include "unit/pending.h"
 
 typedef struct Label {
@@ -39,8 +40,10 @@ static int label_index(lua_State *L) {
     const char *field = luaL_tolstring(L, 2, NULL);
     if (strcmp(field, "name") == 0)
         return label_text(L);
-    if (strcmp(field, "mnemonic") == 0 || strcmp(field, "flow") == 0)
+    if (strcmp(field, "mnemonic") == 0)
         return 0;
+    if (bind_push_semantics(L, NULL, NULL, field))
+        return 1;
     if (strcmp(field, "size") == 0) {
         lua_pushinteger(L, 0);
         return 1;

@@ -1,0 +1,147 @@
+-- Turns what instructions do into C tables: Row and Matrix of src/isa/tables.h, and the tables of src/isa/semantics.h.
+local c = require "isa.tools.ctables"
+local counters = require "isa.counters"
+local dsl = require "isa.tools.dsl"
+local layout = require "isa.tools.layout"
+local matrix = require "isa.matrix"
+local operations = require "isa.operations"
+local semantics = require "isa.semantics"
+local targets = require "isa.targets"
+
+local meanings = {}
+
+---@param list [string][]
+---@return string[]
+local function names_of(list)
+  local names = { "none" }
+  for i, entry in ipairs(list) do
+    names[i + 1] = entry[1]
+  end
+  return names
+end
+
+local class = c.named_enum("InstClass", "INST", "inst_class", semantics.classes)
+local flow = c.named_enum("Flow", "FLOW", "flow", semantics.flows)
+local _, traits = c.named_enum("Trait", "TRAIT", "trait", semantics.traits)
+local space = c.named_enum("AddressSpace", "MEMORY", "space", semantics.spaces)
+local direction = c.named_enum("Direction", "DIRECTION", "direction", semantics.directions)
+local element = c.named_enum("AccessElement", "ELEMENT", "element", semantics.elements)
+local atomic = c.named_enum("Atomic", "ATOMIC", "atomic", semantics.atomics)
+local _, access_flags = c.named_enum("AccessFlag", "ACCESS", "access_flag", semantics.access_flags, true)
+local counter = c.named_enum("Counter", "COUNTER", "counter", names_of(counters.counters))
+local event, events = c.named_enum("Event", "EVENT", "event", names_of(counters.events))
+local pipe = c.named_enum("MatrixPipe", "PIPE", "pipe", matrix.pipes)
+c.enum("Variation", "VARIATION", operations.variations, true)
+
+---@param format isa.Format
+local function shared_by(format)
+  for length = #format.name, 1, -1 do
+    local entry = semantics.formats[format.name:sub(1, length)]
+    if entry then
+      return entry
+    end
+  end
+  error(format.name .. " has no class in semantics.lua")
+end
+
+local formats = c.array("FormatClass", "format_classes")
+for _, format in ipairs(dsl.formats) do
+  local shared = shared_by(format)
+  formats:add(c.struct("class", class(shared.class), "traits", traits(format.name:find "_DPP" and "dpp" or shared.is)))
+end
+
+local counting = c.array("Counting", "countings")
+for _, set in ipairs(targets.sets) do
+  local limits, rules, has = { "0" }, { "{0}" }, {}
+  for i, entry in ipairs(counters.counters) do
+    local width = dsl.resolve(entry[2], set) or 0
+    width = math.type(width) and width or #layout.positions(width)
+    limits[i + 1], has[entry[1]] = tostring((1 << width) - 1), width > 0
+  end
+  for i, entry in ipairs(counters.events) do
+    local name, queue = dsl.resolve(entry[2], set), dsl.resolve(entry.queue, set)
+    -- stylua: ignore
+    rules[i + 1] = not has[name] and "{0}" or c.struct(
+      "counter", counter(name), "queue", queue ~= false and event(queue or entry[1]),
+      "path", event(dsl.resolve(entry.path, set)), "is_ordered", not dsl.resolve(entry.unordered, set),
+      "locks", entry.locks)
+  end
+  counting:add(c.struct("limits", c.list(limits), "events", c.list(rules)))
+end
+
+---The events of a vector memory access. One of an atomic that returns is a load, which src/isa/semantics.c sees to.
+---@param access isa.MemoryAccess
+---@param where string
+---@return string
+local function vector_events(access, where)
+  local own = access.direction == "load" and "load" or "store store_data"
+  return access.flags:find "async" and "async" or where == "flat" and own .. " flat_lds" or own
+end
+
+---@param shape table
+---@return boolean
+local function takes_label(shape)
+  for _, operand in ipairs(shape) do
+    if type(operand.accepts) == "string" and operand.accepts:find "branch" then
+      return true
+    end
+  end
+  return false
+end
+
+local rows = c.array("Row", "rows")
+
+---@param row isa.Row
+---@return integer index
+function meanings.row(row)
+  local shared, said, access = shared_by(row.format), row.opcodes, row.opcodes.memory or row.shape.memory
+  local where, counted, waits = access and (access.space or shared.space), 0, {}
+  for _, operand in ipairs(said.counts or {}) do
+    counted = counted | 1 << operand
+  end
+  for name in (said.waits or ""):gmatch "%S+" do
+    table.insert(waits, counter(name))
+  end
+  local raised = said.events or row.shape.events or shared.events or access and vector_events(access, where)
+  local operation, variations, condition = operations.of(row)
+  -- stylua: ignore
+  return rows:add(c.struct(
+    "name",       c.string(row.name),
+    "traits",     traits(said.is or row.shape.is),
+    "operation",  c.hook("Operation", operation),
+    "variations", c.flags("VARIATION", variations),
+    "condition",  condition,
+    "flow",       flow(said.flow or takes_label(row.shape) and "branch"),
+    "events",     events(raised),
+    "waits",      waits[1] and c.list(waits),
+    "count_mask", said.counts and said.counts.mask,
+    "counts",     counted,
+    "access",     access and c.struct(
+      "space", space(where), "direction", direction(access.direction), "atomic", atomic(access.atomic),
+      "element", element(access.element), "size", access.size, "transposed", access.transposed,
+      "flags", access_flags(access.flags))))
+end
+
+local matrices = c.array("Matrix", "matrices")
+matrices:add "{0}"
+
+---@param product isa.Matrix
+---@param set isa.Set
+---@param form isa.Form
+---@return integer index
+function meanings.matrix(product, set, form)
+  local layouts = {}
+  for i, each in ipairs(matrix.layouts(product, set, (form.modes or ""):find "wave32" and 32 or 64)) do
+    -- stylua: ignore
+    layouts[i] = c.struct("lanes", 1 << #each.lane_steps, "items", 1 << #each.item_steps, "stride", each.stride,
+      "lane_steps", c.list(each.lane_steps), "item_steps", c.list(each.item_steps))
+  end
+  local unit, passes = matrix.timing(product, set)
+  -- stylua: ignore
+  return matrices:share { c.struct(
+    "a", c.string(product.a), "b", c.string(product.b), "c", c.string(product.c), "d", c.string(product.d),
+    "m", product.m, "n", product.n, "k", product.k, "blocks", product.blocks, "is_sparse", product.sparse,
+    "pipe", pipe(unit), "passes", passes, "layouts", layouts[1] and c.list(layouts)) }
+end
+
+return meanings

@@ -1,0 +1,167 @@
+#include "bind/semantics.h"
+
+#include "bind/fields.h"
+
+// The name of an enum's value, or NULL for the 0 that stands for none.
+static const char *name_or_null(const uint32_t *names, unsigned value) {
+    return value ? isa_string(names[value]) : NULL;
+}
+
+static void append_string(lua_State *L, const char *text) {
+    lua_pushstring(L, text);
+    lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
+}
+
+static void set_steps(lua_State *L, const char *key, const uint16_t *steps, unsigned count) {
+    lua_newtable(L);
+    for (unsigned bit = 0; 1U << bit < count; bit++) {
+        lua_pushinteger(L, steps[bit]);
+        lua_rawseti(L, -2, bit + 1);
+    }
+    lua_setfield(L, -2, key);
+}
+
+static void push_matrix(lua_State *L, const Matrix *matrix, unsigned passes) {
+    static const char *const sides[] = {[MATRIX_A] = "a", [MATRIX_B] = "b", [MATRIX_C] = "c", [MATRIX_D] = "d"};
+    const uint32_t types[] = {matrix->a, matrix->b, matrix->c, matrix->d};
+    lua_createtable(L, 0, 12);
+    set_integer(L, "m", matrix->m);
+    set_integer(L, "n", matrix->n);
+    set_integer(L, "k", matrix->k);
+    set_integer(L, "blocks", matrix->blocks);
+    set_boolean(L, "sparse", matrix->is_sparse);
+    set_string(L, "pipe", name_or_null(isa_pipe_names, matrix->pipe));
+    if (passes)
+        set_integer(L, "passes", passes);
+    for (unsigned side = 0; side < MATRIX_SIDES; side++)
+        set_string(L, sides[side], isa_string(types[side]));
+    if (!matrix->layouts[0].lanes)
+        return;
+    lua_createtable(L, 0, MATRIX_SIDES);
+    for (unsigned side = 0; side < MATRIX_SIDES; side++) {
+        const MatrixLayout *layout = &matrix->layouts[side];
+        lua_createtable(L, 0, 5);
+        set_integer(L, "lanes", layout->lanes);
+        set_integer(L, "items", layout->items);
+        set_integer(L, "stride", layout->stride);
+        set_steps(L, "lane_steps", layout->lane_steps, layout->lanes);
+        set_steps(L, "item_steps", layout->item_steps, layout->items);
+        lua_setfield(L, -2, sides[side]);
+    }
+    lua_setfield(L, -2, "layouts");
+}
+
+static void push_access(lua_State *L, const MemoryAccess *access, DataHalf half) {
+    lua_createtable(L, 0, 8);
+    set_string(L, "space", isa_string(isa_space_names[access->space]));
+    set_string(L, "direction", isa_string(isa_direction_names[access->direction]));
+    set_string(L, "atomic", name_or_null(isa_atomic_names, access->atomic));
+    set_string(L, "half", half == HALF_LOW ? "l" : half == HALF_HIGH ? "h" : NULL);
+    if (access->size) {
+        set_integer(L, "size", access->size);
+        set_string(L, "element", isa_string(isa_element_names[access->element]));
+    }
+    if (access->transposed)
+        set_integer(L, "transposed", access->transposed);
+    for (unsigned bit = 0; bit < isa_access_flag_names_count; bit++)
+        set_flag(L, isa_string(isa_access_flag_names[bit]), access->flags >> bit & 1);
+}
+
+// Those from MEMBER_IS on are always tables.
+enum {
+    MEMBER_CLASS,
+    MEMBER_FLOW,
+    MEMBER_MEMORY,
+    MEMBER_MATRIX,
+    MEMBER_IS,
+    MEMBER_EVENTS,
+    MEMBER_COUNTERS,
+    MEMBER_WAITS
+};
+static const char *const members[] = {
+    [MEMBER_CLASS] = "class", [MEMBER_FLOW] = "flow",     [MEMBER_MEMORY] = "memory",     [MEMBER_MATRIX] = "matrix",
+    [MEMBER_IS] = "is",       [MEMBER_EVENTS] = "events", [MEMBER_COUNTERS] = "counters", [MEMBER_WAITS] = "waits",
+};
+
+static void fill_member(lua_State *L, const Target *target, const Semantics *s, unsigned member) {
+    if (member == MEMBER_IS) {
+        set_flag(L, isa_string(isa_inst_class_names[form_class(s->form)]), true);
+        for (unsigned trait = 0; trait < TRAIT_COUNT; trait++)
+            set_flag(L, isa_string(isa_trait_names[trait]), form_is(s->form, trait));
+    } else if (member == MEMBER_WAITS) {
+        for (unsigned counter = 0; counter < COUNTER_COUNT; counter++) {
+            if (s->waits[counter] != NOT_AWAITED)
+                set_integer(L, isa_string(isa_counter_names[counter]), (uint64_t)s->waits[counter]);
+        }
+    } else {
+        for (unsigned event = 0; s->events >> event; event++) {
+            unsigned counter = target_counting(target)->events[event].counter;
+            if (s->events >> event & 1)
+                append_string(
+                    L, isa_string(member == MEMBER_EVENTS ? isa_event_names[event] : isa_counter_names[counter]));
+        }
+    }
+}
+
+static void push_member(lua_State *L, const Target *target, const Semantics *s, unsigned member) {
+    if (member >= MEMBER_IS) {
+        lua_newtable(L);
+        if (s)
+            fill_member(L, target, s, member);
+    } else if (s && member == MEMBER_CLASS) {
+        lua_pushstring(L, isa_string(isa_inst_class_names[form_class(s->form)]));
+    } else if (s && member == MEMBER_FLOW) {
+        lua_pushstring(L, isa_string(isa_flow_names[form_flow(s->form)]));
+    } else if (s && member == MEMBER_MEMORY && s->access.direction) {
+        push_access(L, &s->access, s->half);
+    } else if (s && member == MEMBER_MATRIX && s->form->matrix) {
+        push_matrix(L, form_matrix(s->form), s->passes);
+    } else {
+        lua_pushnil(L);
+    }
+}
+
+void bind_set_semantics(lua_State *L, const Target *target, const Semantics *semantics) {
+    for (unsigned member = 0; member < sizeof members / sizeof *members; member++) {
+        push_member(L, target, semantics, member);
+        lua_setfield(L, -2, members[member]);
+    }
+}
+
+bool bind_push_semantics(lua_State *L, const Target *target, const Semantics *semantics, const char *member) {
+    for (unsigned i = 0; i < sizeof members / sizeof *members; i++) {
+        if (!strcmp(members[i], member)) {
+            push_member(L, target, semantics, i);
+            return true;
+        }
+    }
+    return false;
+}
+
+void bind_set_counting(lua_State *L, const Target *target) {
+    const Counting *counting = target_counting(target);
+    set_integer(L, "nop_states", target->isa->nop_states);
+    lua_newtable(L);
+    for (unsigned counter = 0; counter < COUNTER_COUNT; counter++) {
+        if (counting->limits[counter]) {
+            append_string(L, isa_string(isa_counter_names[counter]));
+            set_integer(L, isa_string(isa_counter_names[counter]), counting->limits[counter]);
+        }
+    }
+    lua_setfield(L, -2, "counters");
+    lua_newtable(L);
+    for (unsigned event = 0; event < EVENT_COUNT; event++) {
+        const EventRule *rule = &counting->events[event];
+        if (!rule->counter)
+            continue;
+        append_string(L, isa_string(isa_event_names[event]));
+        lua_createtable(L, 0, 5);
+        set_string(L, "counter", isa_string(isa_counter_names[rule->counter]));
+        set_string(L, "queue", name_or_null(isa_event_names, rule->queue));
+        set_string(L, "path", name_or_null(isa_event_names, rule->path));
+        set_boolean(L, "is_ordered", rule->is_ordered);
+        set_boolean(L, "locks", rule->locks);
+        lua_setfield(L, -2, isa_string(isa_event_names[event]));
+    }
+    lua_setfield(L, -2, "events");
+}
