@@ -32,8 +32,8 @@ void *arena_allocate(Arena *arena, size_t size) {
     return memset(block, 0, size);
 }
 
-void *arena_copy(Arena *arena, const void *bytes, size_t size) {
-    char *copy = arena_allocate(arena, size + 1);
+void *arena_copy_padded(Arena *arena, const void *bytes, size_t size, size_t zeros) {
+    char *copy = arena_allocate(arena, size + zeros);
     return size ? memcpy(copy, bytes, size) : copy;
 }
 

@@ -14,8 +14,13 @@ typedef struct Arena {
 // Zeroed, and aligned for a pointer or a 64-bit number.
 void *arena_allocate(Arena *arena, size_t size);
 
-// A copy of the bytes, with a NUL after it.
-void *arena_copy(Arena *arena, const void *bytes, size_t size);
+// A copy of the bytes, with that many zeros after it.
+void *arena_copy_padded(Arena *arena, const void *bytes, size_t size, size_t zeros);
+
+// The same with a NUL.
+static inline void *arena_copy(Arena *arena, const void *bytes, size_t size) {
+    return arena_copy_padded(arena, bytes, size, 1);
+}
 
 void arena_free(Arena *arena);
 

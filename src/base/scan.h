@@ -33,16 +33,16 @@ static inline bool scan_is(char c, unsigned classes) {
     return (scan_classes[(unsigned char)c] & classes) != 0;
 }
 
-// What follows the /* comment */ at `at`, which may span lines; the text's NUL if it is never closed.
+// The position after the /* comment */ at `at`, which may span lines; the text's NUL if it is never closed.
 const char *scan_past_comment(const char *at);
 
-// What follows the string or character constant at `at`, or the end of the line if it is not closed there.
+// The position after the string or character constant at `at`, or the end of the line if it is not closed there.
 const char *scan_past_quote(const char *at);
 
 // The first ${ of the statement that is in no comment or string, or NULL.
 const char *scan_interpolation(const char *at);
 
-// What follows the } that closes the ${ at `at`, or NULL if the line has none.
+// The position after the } that closes the ${ at `at`, or NULL if the line has none.
 const char *scan_past_interpolation(const char *at);
 
 // Where the statement at `at` ends: at its comment, or at the end of its line.
@@ -78,34 +78,34 @@ static inline bool scan_done(Scanner *s) {
     return scan_is(c, CHAR_END) || (c == '/' && s->at[1] == '/');
 }
 
-#if defined __SSE2__ && !defined __SANITIZE_ADDRESS__ && !defined __clang__
-// Steps over the usual characters of a name, up to 32 of them, without a loop whose end would be mispredicted. The
-// loads may pass the text's NUL, but not its page.
-static inline const char *scan_past_letters(const char *at) {
-    if (((uintptr_t)at & 4095) > 4096 - 32)
-        return at;
-    uint64_t found = 0;
-    for (int i = 0; i < 32 && found == (UINT64_C(1) << i) - 1; i += 16) {
-        __m128i text = _mm_loadu_si128((const __m128i *)(const void *)(at + i));
-        // A range is moved to the low end of the signed bytes, where one comparison tells.
-        __m128i letters = _mm_cmplt_epi8(_mm_add_epi8(text, _mm_set1_epi8(128 - 'a')), _mm_set1_epi8(-128 + 26));
-        __m128i digits = _mm_cmplt_epi8(_mm_add_epi8(text, _mm_set1_epi8(128 - '0')), _mm_set1_epi8(-128 + 10));
-        __m128i joints = _mm_cmpeq_epi8(text, _mm_set1_epi8('_'));
-        found |= (uint64_t)_mm_movemask_epi8(_mm_or_si128(_mm_or_si128(letters, digits), joints)) << i;
-    }
-    return at + __builtin_ctzll(~found);
-}
-#else
-static inline const char *scan_past_letters(const char *at) {
-    return at;
-}
-#endif
-
 // The length of the name at `at`, or 0.
 static inline size_t scan_name_length(const char *at) {
     if (!scan_is(*at, CHAR_NAME_START))
         return 0;
-    const char *end = scan_past_letters(at + 1);
+    const char *end = at + 1;
+    while (scan_is(*end, CHAR_NAME))
+        end++;
+    return (size_t)(end - at);
+}
+
+// A padded text ends in this many zeros. Sources are padded; Lua's strings cannot be.
+enum { SCAN_PADDING = 16 };
+
+// The same in a padded text, 16 characters at a time: the end of a loop over a mnemonic's letters is mispredicted.
+static inline size_t scan_padded_name_length(const char *at) {
+    if (!scan_is(*at, CHAR_NAME_START))
+        return 0;
+    const char *end = at + 1;
+#ifdef __SSE2__
+    for (int count = SCAN_PADDING; count == SCAN_PADDING; end += count) {
+        __m128i text = _mm_loadu_si128((const __m128i *)(const void *)end);
+        // A range is moved to the low end of the signed bytes, where one comparison tells.
+        __m128i letters = _mm_cmplt_epi8(_mm_add_epi8(text, _mm_set1_epi8(128 - 'a')), _mm_set1_epi8(-128 + 26));
+        __m128i digits = _mm_cmplt_epi8(_mm_add_epi8(text, _mm_set1_epi8(128 - '0')), _mm_set1_epi8(-128 + 10));
+        __m128i joints = _mm_cmpeq_epi8(text, _mm_set1_epi8('_'));
+        count = __builtin_ctz(~(unsigned)_mm_movemask_epi8(_mm_or_si128(_mm_or_si128(letters, digits), joints)));
+    }
+#endif
     while (scan_is(*end, CHAR_NAME))
         end++;
     return (size_t)(end - at);

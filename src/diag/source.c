@@ -1,3 +1,4 @@
+#define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): for MAP_ANONYMOUS
 #include "diag/source.h"
 
 #include <errno.h>
@@ -28,18 +29,22 @@ static Source *set_text(Source *source, const char *text, size_t size) {
 }
 
 Source *source_add(Sources *sources, const char *path, const char *text, size_t size) {
-    return set_text(add(sources, path), arena_copy(sources->arena, text, size), size);
+    return set_text(add(sources, path), arena_copy_padded(sources->arena, text, size, SCAN_PADDING), size);
 }
 
-// The zeros that fill a mapping's last page end the text, so a file of whole pages cannot be mapped.
+// The file is laid over pages of zeros, which pad it even where it fills its last page.
 static bool map(Source *source, int descriptor, size_t size) {
-    if (size < WORTH_MAPPING || size % (size_t)sysconf(_SC_PAGESIZE) == 0 || lseek(descriptor, 0, SEEK_CUR) != 0)
+    if (size < WORTH_MAPPING || lseek(descriptor, 0, SEEK_CUR) != 0)
         return false;
-    void *mapping = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    void *mapping = mmap(NULL, size + SCAN_PADDING, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED)
         return false;
+    if (mmap(mapping, size, PROT_READ, MAP_PRIVATE | MAP_FIXED, descriptor, 0) == MAP_FAILED) {
+        munmap(mapping, size + SCAN_PADDING);
+        return false;
+    }
     source->mapping = mapping;
-    source->mapped = size;
+    source->mapped = size + SCAN_PADDING;
     set_text(source, mapping, size);
     return true;
 }
@@ -55,9 +60,11 @@ Source *source_read(Sources *sources, const char *path, int descriptor) {
     Buffer *bytes = &source->read;
     while (size < LIMIT_SOURCE_SIZE && bytes->size < LIMIT_SOURCE_SIZE - READ_SIZE) {
         size_t wanted = size > bytes->size ? size - bytes->size : size == bytes->size && size ? 1 : READ_SIZE;
-        ssize_t got = read(descriptor, buffer_reserve(bytes, wanted), wanted);
-        if (got == 0)
-            return set_text(source, buffer_text(bytes), bytes->size);
+        ssize_t got = read(descriptor, buffer_reserve(bytes, wanted + SCAN_PADDING), wanted);
+        if (got == 0) {
+            memset(bytes->data + bytes->size, 0, SCAN_PADDING);
+            return set_text(source, bytes->data, bytes->size);
+        }
         if (got < 0 && errno != EINTR)
             return NULL;
         bytes->size += got < 0 ? 0 : (size_t)got;

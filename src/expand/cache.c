@@ -116,9 +116,9 @@ void cache_learn(Unit *unit, CachedLine *cached, const char *written, uint32_t l
     size_t length = (size_t)(scan_statement_end(text) - text);
     cached->kind = LINE_VARIES;
     if (length > LONGEST || cost > UINT8_MAX || frame->next_line - line > UINT16_MAX || unit->diagnostics.stopped ||
-        has_counter(written, frame->next) || scan_interpolation(text) || !afford(unit, length + 1))
+        has_counter(written, frame->next) || scan_interpolation(text) || !afford(unit, length + SCAN_PADDING))
         return;
-    cached->text = arena_copy(&unit->arena, text, length);
+    cached->text = arena_copy_padded(&unit->arena, text, length, SCAN_PADDING);
     cached->next = (uint32_t)(frame->next - frame->text);
     cached->lines = (uint16_t)(frame->next_line - line);
     cached->cost = (uint8_t)cost;

@@ -122,11 +122,16 @@ static inline Outcome run_cached(Unit *unit, Frame *frame, CachedLine *cached) {
         return macro_enter_again(unit, call) ? OUTCOME_MACRO : OUTCOME_DONE;
     }
     Scanner s = {cached->text, cached->text};
-    Outcome outcome = statement_assemble(unit, &s);
+    Outcome outcome = statement_assemble(unit, &s, true);
     if (outcome == OUTCOME_MACRO && cached->kind == LINE_CALL &&
         (unit->expansion->dialect == DIALECT_PLAIN || !strchr(cached->text, '%')))
         cached->call = unit->expansion->frame->call;
     return outcome;
+}
+
+// Whether the frame reads a source, which is padded, and not a string of Lua's.
+static bool is_source(const Frame *frame) {
+    return frame->location.source && frame->text == frame->location.source->text;
 }
 
 static Outcome run_substituted(Unit *unit, Frame *frame) {
@@ -141,15 +146,15 @@ static Outcome run_substituted(Unit *unit, Frame *frame) {
         return OUTCOME_INTERPOLATE;
     }
     Scanner s = {text, text};
-    return statement_assemble(unit, &s);
+    return statement_assemble(unit, &s, is_source(frame) && text != frame->statement.data);
 }
 
 // With nothing to substitute, a statement is assembled where it lies, and the parser finds the end of its line.
-static Outcome run_in_place(Unit *unit, Frame *frame) {
+static Outcome run_in_place(Unit *unit, Frame *frame, bool is_padded) {
     begin_line(frame);
     const char *start = frame->next;
     Scanner s = {start, start};
-    Outcome outcome = statement_assemble(unit, &s);
+    Outcome outcome = statement_assemble(unit, &s, is_padded);
     bool is_at_end = *s.at == '\n' || *s.at == ';';
     if (is_at_end && (!frame->spans_lines || !memchr(start, '\n', (size_t)(s.at - start)))) {
         frame->next = *s.at == '\n' ? s.at + 1 : scan_next_line(s.at, frame->end);
@@ -162,10 +167,10 @@ static Outcome run_in_place(Unit *unit, Frame *frame) {
 
 Outcome reader_run(Unit *unit) {
     Frame *frame = unit->expansion->frame;
-    bool in_place = frame->depth == 1 && !frame->interpolates;
+    bool in_place = frame->depth == 1 && !frame->interpolates, is_padded = is_source(frame);
     Outcome outcome = OUTCOME_DONE;
     while (outcome == OUTCOME_DONE && frame->next < frame->end && !unit->diagnostics.stopped)
-        outcome = in_place ? run_in_place(unit, frame) : run_substituted(unit, frame);
+        outcome = in_place ? run_in_place(unit, frame, is_padded) : run_substituted(unit, frame);
     return outcome;
 }
 

@@ -167,10 +167,10 @@ static void assemble_instruction(Unit *unit, Scanner *s, Name *name, Span span) 
         unit_error(unit, span, "unknown instruction or macro '%s'", name->text);
 }
 
-Outcome statement_assemble(Unit *unit, Scanner *s) {
+Outcome statement_assemble(Unit *unit, Scanner *s, bool is_padded) {
     while (!scan_done(s)) {
         const char *from = s->at;
-        size_t length = scan_name_length(from);
+        size_t length = is_padded ? scan_padded_name_length(from) : scan_name_length(from);
         s->at += length;
         Name *name = length ? name_intern(unit, from, length) : expr_read_name(unit, s);
         if (!name) {

@@ -13,7 +13,8 @@ typedef enum Outcome {
 } Outcome;
 
 // Assembles the statement at the cursor, which is the one that the current place tells of.
-Outcome statement_assemble(Unit *unit, Scanner *s);
+// A text that is padded (see base/scan.h) is read faster.
+Outcome statement_assemble(Unit *unit, Scanner *s, bool is_padded);
 
 // Reads a word, and returns its name; for a directive in any case, the name in lower case. NULL if there is no word.
 Name *statement_word(Unit *unit, Scanner *s);

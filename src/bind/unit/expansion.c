@@ -120,7 +120,7 @@ static int inner_resume(lua_State *L) {
     Buffer *offsets = &unit->expansion->script_numbers;
     for (lua_Integer i = 1; lua_geti(L, 1, i) != LUA_TNIL; i++, lua_pop(L, 1))
         buffer_add(offsets, &(uint32_t){(uint32_t)lua_tointeger(L, -1)}, sizeof(uint32_t));
-    Outcome outcome = statement_assemble(unit, &(Scanner){text, text});
+    Outcome outcome = statement_assemble(unit, &(Scanner){text, text}, false);
     offsets->size = 0;
     return push_outcome(L, unit, outcome);
 }
