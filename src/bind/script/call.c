@@ -18,7 +18,8 @@ static bool add_text(lua_State *L, Unit *unit, Inst *inst, int index) {
     return parse_operands(unit, &s, inst) && script_read_all(L, index, &s);
 }
 
-static bool add_argument(lua_State *L, Unit *unit, Inst *inst, int index, bool last) {
+__attribute__((always_inline)) static inline bool add_argument(lua_State *L, Unit *unit, Inst *inst, int index,
+                                                               bool last) {
     const Mnemonic *mnemonic = inst->mnemonic;
     bool is_full = inst->operand_count == INST_MAX_OPERANDS;
     if (!is_full && script_to_operand(L, index, &inst->operands[inst->operand_count])) {
@@ -34,6 +35,10 @@ static bool add_argument(lua_State *L, Unit *unit, Inst *inst, int index, bool l
         return unit_error(unit, whole, "too many operands for %s", isa_mnemonic_name(mnemonic));
     return unit_error(unit, whole, "argument %d of %s is %s; an operand is a register, a number, a label or a string",
                       index, isa_mnemonic_name(mnemonic), script_describe(L, index));
+}
+
+bool script_add_argument(lua_State *L, Unit *unit, Inst *inst, int index) {
+    return add_argument(L, unit, inst, index, false);
 }
 
 static inline bool read_call(lua_State *L, Unit *unit, Inst *inst) {

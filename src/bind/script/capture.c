@@ -97,8 +97,7 @@ static void push_capture_metatable(lua_State *L) {
     lua_setfield(L, SCRIPT_RANGES, "captures");
 }
 
-// Opens a capture, and pushes its stream and then the capture itself.
-static void push_new_capture(lua_State *L) {
+void script_open_capture(lua_State *L) {
     lua_newtable(L);
     lua_createtable(L, SERIAL, 0);
     int capture = lua_gettop(L);
@@ -128,7 +127,7 @@ static int capture(lua_State *L) {
     if (!lua_isfunction(L, 1))
         return luaL_error(L, "capture takes a function, not %s", script_describe(L, 1));
     int arguments = lua_gettop(L) - 1;
-    push_new_capture(L);
+    script_open_capture(L);
     lua_rotate(L, 1, 2);
     // Closing, unlike a protected call, leaves an error its stack to be reported with.
     lua_toclose(L, 2);
@@ -139,7 +138,7 @@ static int capture(lua_State *L) {
 
 // open_capture(): the stream, and the capture for close_capture.
 static int open_capture(lua_State *L) {
-    push_new_capture(L);
+    script_open_capture(L);
     // It outlasts the coroutine that opens it.
     lua_rawgeti(L, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
     lua_rawseti(L, -2, THREAD);

@@ -1,20 +1,22 @@
-// Instructions as Lua values: those that `capture` gives, and the halves that `dual` joins.
+// Instructions as Lua values: those that `capture` gives, copies of them, and the halves that `dual` joins.
+// A copy and a half have no `form` yet. A copy is encoded when something first needs its bytes or its form.
 #include "bind/script/value.h"
 #include "bind/semantics.h"
 #include "isa/field.h"
 #include "syntax/expr.h"
 #include "syntax/operand.h"
 #include "syntax/print.h"
+#include "unit/fixup.h"
 #include "unit/pending.h"
 
-typedef struct Held {
+typedef struct ScriptInst {
     ScriptObject object;
     Location location;
     int64_t capture;
     Pending *pending; // of a half from a call: that it will be joined
     bool is_refused;  // its call was, so `packed` is empty
     char packed[];    // the Inst's head, operands and modifiers
-} Held;
+} ScriptInst;
 
 static int inst_index(lua_State *L), inst_text(lua_State *L);
 
@@ -24,37 +26,60 @@ static const luaL_Reg half_methods[] = {{NULL, NULL}};
 static const ScriptClass inst_class = {"instruction", inst_methods};
 static const ScriptClass half_class = {"half of a dual instruction", half_methods};
 
-static Held *push_held(lua_State *L, const ScriptClass *class, const Inst *inst) {
-    Held *held = script_new_object(L, class, sizeof *held + (inst ? inst_packed_size(inst) : 0));
-    held->pending = NULL;
-    held->is_refused = !inst;
+static ScriptInst *push_item(lua_State *L, const ScriptClass *class, const Inst *inst) {
+    // Encoding fills in the optional operands.
+    size_t room = inst && !inst->form ? (INST_MAX_OPERANDS - inst->operand_count) * sizeof(Operand) : 0;
+    ScriptInst *item = script_new_object(L, class, sizeof *item + (inst ? inst_packed_size(inst) + room : 0));
+    item->pending = NULL;
+    item->is_refused = !inst;
     if (inst)
-        inst_pack(inst, held->packed);
-    return held;
+        inst_pack(inst, item->packed);
+    return item;
 }
 
 void script_push_inst(lua_State *L, const Inst *inst, int64_t capture) {
-    Held *held = push_held(L, &inst_class, inst);
-    held->location = location_keep(script_unit(L));
-    held->capture = capture;
+    ScriptInst *item = push_item(L, &inst_class, inst);
+    item->location = location_keep(script_unit(L));
+    item->capture = capture;
 }
 
 int64_t script_capture_of(lua_State *L, int index) {
-    return ((const Held *)script_check_object(L, index, &inst_class))->capture;
+    return ((const ScriptInst *)script_check_object(L, index, &inst_class))->capture;
+}
+
+// Reports at the item's location. One that is refused becomes a no-op, so that the script can go on.
+static void encode(Unit *unit, ScriptInst *item, Inst *inst) {
+    // One that waits for a value gets its warnings when it is encoded again.
+    if (!(isa_encode_quietly(&unit->target, inst) && inst->symbolic)) {
+        inst_unpack(inst, item->packed);
+        unit->diagnostics.revisited = &item->location;
+        bool is_encoded = fixup_encode(unit, inst);
+        unit->diagnostics.revisited = NULL;
+        if (!is_encoded) {
+            inst_begin(inst, isa_mnemonic("s_nop", strlen("s_nop")));
+            inst->operands[inst->operand_count++] = (Operand){.kind = OPERAND_INTEGER};
+            isa_encode_quietly(&unit->target, inst);
+        }
+    }
+    inst_pack(inst, item->packed);
 }
 
 const Location *script_to_inst(lua_State *L, int index, Inst *inst) {
-    const Held *held = script_to_object(L, index, &inst_class);
-    if (!held)
+    ScriptInst *item = script_to_object(L, index, &inst_class);
+    if (!item)
         return NULL;
-    inst_unpack(inst, held->packed);
-    return &held->location;
+    inst_unpack(inst, item->packed);
+    if (!inst->form) {
+        encode(script_unit(L), item, inst);
+        bind_check_running(L, script_unit(L));
+    }
+    return &item->location;
 }
 
 void script_push_half(lua_State *L, const Inst *inst) {
-    Held *held = push_held(L, &half_class, inst);
+    ScriptInst *item = push_item(L, &half_class, inst);
     if (inst)
-        held->pending = pending_half(script_unit(L), inst->mnemonic);
+        item->pending = pending_half(script_unit(L), inst->mnemonic);
 }
 
 static void push_operands(lua_State *L, const Inst *inst) {
@@ -122,8 +147,57 @@ static void push_modifiers(lua_State *L, const Inst *inst) {
     }
 }
 
-static void check_inst(lua_State *L, Inst *inst) {
-    inst_unpack(inst, ((const Held *)script_check_object(L, 1, &inst_class))->packed);
+static const ScriptInst *check_inst(lua_State *L, Inst *inst) {
+    const ScriptInst *item = script_check_object(L, 1, &inst_class);
+    inst_unpack(inst, item->packed);
+    return item;
+}
+
+// Reads the third argument as a call reads the operand at that position, and puts it there.
+static bool replace_operand(lua_State *L, Unit *unit, Inst *inst, unsigned position) {
+    Inst front = *inst;
+    front.operand_count = (uint8_t)position;
+    front.modifier_count = 0;
+    // In a capture, an operand is no use of its registers or its label until it is emitted.
+    script_open_capture(L);
+    lua_toclose(L, -1);
+    int stream = lua_gettop(L) - 1;
+    bool good = script_add_argument(L, unit, &front, 3);
+    if (good && lua_rawlen(L, stream))
+        good = unit_error(unit, (Span){0, 0}, "a copy has no address yet, so it cannot refer to '.'; use a label");
+    if (good && (front.operand_count != position + 1 || front.modifier_count || front.y_mnemonic != inst->y_mnemonic))
+        good = unit_error(unit, (Span){0, 0}, "with takes just one operand");
+    lua_settop(L, stream - 1);
+    if (!good)
+        return false;
+    front.operands[position].span = inst->operands[position].span;
+    inst->operands[position] = front.operands[position];
+    inst->list_count = front.list_count;
+    memcpy(inst->list, front.list, sizeof inst->list);
+    return true;
+}
+
+// item:with(position, operand): the copy; or the item itself after an error.
+static int inst_with(lua_State *L) {
+    Unit *unit = script_unit(L);
+    Inst inst;
+    const ScriptInst *item = check_inst(L, &inst);
+    int is_whole;
+    lua_Integer position = lua_tointegerx(L, 2, &is_whole);
+    if (!is_whole || position < 1 || position > inst.operand_count)
+        return luaL_error(L, "%s has %d operands, counted from 1, so with cannot replace operand %s",
+                          isa_mnemonic_name(inst.mnemonic), inst.operand_count, luaL_tolstring(L, 2, NULL));
+    lua_settop(L, 3);
+    if (replace_operand(L, unit, &inst, (unsigned)position - 1)) {
+        inst.form = inst.y_form = NULL;
+        ScriptInst *copy = push_item(L, &inst_class, &inst);
+        copy->location = item->location;
+        copy->capture = item->capture;
+    } else {
+        lua_pushvalue(L, 1);
+    }
+    bind_check_running(L, unit);
+    return 1;
 }
 
 static void push_semantics(lua_State *L, const Inst *inst, const char *field) {
@@ -131,7 +205,7 @@ static void push_semantics(lua_State *L, const Inst *inst, const char *field) {
     Semantics semantics = inst_semantics(target, inst);
     if (!bind_push_semantics(L, target, &semantics, field))
         luaL_error(L,
-                   "an instruction has no field '%s'; it has mnemonic, operands, modifiers, size, reads, writes, "
+                   "an instruction has no field '%s'; it has mnemonic, operands, modifiers, size, reads, writes, with, "
                    "class, flow, is, memory, matrix, events, counters and waits",
                    field);
 }
@@ -140,6 +214,13 @@ static int inst_index(lua_State *L) {
     Inst inst;
     check_inst(L, &inst);
     const char *field = luaL_tolstring(L, 2, NULL);
+    if (strcmp(field, "with") == 0) {
+        script_push_upvalues(L);
+        lua_pushcclosure(L, inst_with, 2);
+        return 1;
+    }
+    if (!inst.form && strcmp(field, "mnemonic") != 0 && strcmp(field, "operands") != 0 && strcmp(field, "name") != 0)
+        script_to_inst(L, 1, &inst);
     if (strcmp(field, "mnemonic") == 0 && inst.y_mnemonic)
         lua_pushfstring(L, "%s :: %s", isa_mnemonic_name(inst.mnemonic), isa_mnemonic_name(inst.y_mnemonic));
     else if (strcmp(field, "mnemonic") == 0)
@@ -164,7 +245,7 @@ static int inst_index(lua_State *L) {
 static int inst_text(lua_State *L) {
     Unit *unit = script_unit(L);
     Inst inst;
-    check_inst(L, &inst);
+    luaL_argexpected(L, script_to_inst(L, 1, &inst), 1, inst_class.name);
     unit->scratch.size = 0;
     print_inst(&unit->scratch, &unit->target, &inst);
     lua_pushlstring(L, unit->scratch.data, unit->scratch.size);
@@ -190,13 +271,13 @@ static int emit_dual(lua_State *L) {
     Inst halves[2];
     int count = lua_gettop(L), found = 0, good = 0;
     for (int i = 1; i <= count; i++) {
-        const Held *held = script_to_object(L, i, &half_class);
-        found += held != NULL;
-        if (!held || held->is_refused)
+        const ScriptInst *item = script_to_object(L, i, &half_class);
+        found += item != NULL;
+        if (!item || item->is_refused)
             continue;
-        held->pending->is_kept = true;
+        item->pending->is_kept = true;
         if (good < 2)
-            inst_unpack(&halves[good++], held->packed);
+            inst_unpack(&halves[good++], item->packed);
     }
     if (count != 2 || found != 2)
         unit_error(unit, (Span){0, 0}, "dual takes two halves, each the result of a v_dual_ call");
@@ -209,9 +290,9 @@ static int emit_dual(lua_State *L) {
 // error_at(instruction, message)
 static int error_at(lua_State *L) {
     Unit *unit = script_unit(L);
-    const Held *held = script_check_object(L, 1, &inst_class);
+    const ScriptInst *item = script_check_object(L, 1, &inst_class);
     const char *message = luaL_checkstring(L, 2);
-    unit->diagnostics.revisited = &held->location;
+    unit->diagnostics.revisited = &item->location;
     unit_error(unit, (Span){0, 0}, "%s", message);
     unit->diagnostics.revisited = NULL;
     bind_check_running(L, unit);

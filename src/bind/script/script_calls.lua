@@ -11,6 +11,7 @@
 ---@field reads tideasm.Range[]
 ---@field writes tideasm.Range[]
 ---@field flow "next"|"branch"|"jump"|"call"|"leave"|"end"|"trap"|nil
+---@field with fun(item: tideasm.StreamItem, position: integer, operand: any): tideasm.StreamItem
 
 ---@class tideasm.Label: tideasm.StreamItem
 ---@field name string

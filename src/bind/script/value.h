@@ -4,7 +4,7 @@
 
 #include "bind/script/script.h"
 
-// A kind of userdata. Each value of it starts with a ScriptObject.
+// A type of userdata. Each value of it starts with a ScriptObject.
 typedef struct ScriptClass {
     const char *name;
     const luaL_Reg *methods;
@@ -42,6 +42,8 @@ void script_push_label(lua_State *L, Symbol *symbol);
 // NULL unless the value is a label.
 Symbol *script_to_label(lua_State *L, int index);
 
+// Adds an argument of a call that is not its table of modifiers, or reports why not.
+bool script_add_argument(lua_State *L, Unit *unit, Inst *inst, int index);
 // Each adds the table at `index`, or reports why not. A last table is the top of the stack.
 bool script_add_list(lua_State *L, Unit *unit, Inst *inst, int index);
 bool script_add_last_table(lua_State *L, Unit *unit, Inst *inst, int index);
@@ -49,11 +51,13 @@ bool script_add_last_table(lua_State *L, Unit *unit, Inst *inst, int index);
 // Pushes a copy of an encoded instruction, for the capture of that number.
 void script_push_inst(lua_State *L, const Inst *inst, int64_t capture);
 int64_t script_capture_of(lua_State *L, int index);
-// The place where the instruction was made, or NULL if the value is none.
+// Gives the instruction, encoded, and returns the location where it was made; NULL if the value is none.
 const Location *script_to_inst(lua_State *L, int index, Inst *inst);
 // Pushes a half for `dual`. `inst` is NULL if its call was refused.
 void script_push_half(lua_State *L, const Inst *inst);
 
+// Opens a capture, and pushes its stream and then the capture itself, which is a value to be closed.
+void script_open_capture(lua_State *L);
 // The length of the stream that is the first argument of `taker`. Raises an error if it is none.
 lua_Integer script_check_stream(lua_State *L, const char *taker);
 

@@ -25,14 +25,6 @@ local SIGNS = {
 }
 local NAME = "[%a_.$][%w_.$]*"
 
----@param item tideasm.StreamItem
----@param operands any[]
----@return tideasm.StreamItem
-local function with_operands(item, operands)
-  operands[#operands + 1] = next(item.modifiers) and item.modifiers or nil
-  return capture(_ENV[item.mnemonic], table.unpack(operands))[1] or item
-end
-
 ---@param stream tideasm.std.Stream
 ---@return table<tideasm.StreamItem|string, integer>
 local function offsets_in(stream)
@@ -91,8 +83,8 @@ function Pinning:branch(item)
   local operands = item.operands
   local words = operands[#operands]
   if math.type(words) == "integer" then
-    operands[#operands] = self:label(item, item, 4 * ((words + 0x8000 & 0xffff) - 0x8000))
-    self.replaced[item] = #operands == #item.operands and with_operands(item, operands) or nil
+    local there = self:label(item, item, 4 * ((words + 0x8000 & 0xffff) - 0x8000))
+    self.replaced[item] = there and item:with(#operands, there)
   elseif not machine.is_range(words) and not self.named[tostring(words)] then
     self:keep { user = item, from = "start", to = "end", address = tostring(words) }
   end
@@ -145,8 +137,7 @@ function Pinning:sum(item, getpc)
   local there = self:label(item, getpc, bytes)
   if there then
     local here = self:label(item, getpc, 0)
-    operands[position] = sign > 0 and there .. "-" .. here or here .. "-" .. there
-    self.replaced[item] = with_operands(item, operands)
+    self.replaced[item] = item:with(position, sign > 0 and there .. "-" .. here or here .. "-" .. there)
   end
   return true
 end
@@ -217,16 +208,14 @@ end
 ---@param growth integer  of its distance
 ---@return tideasm.StreamItem
 local function adjusted(span, growth)
-  local operands = span.user.operands
-  local text = symbolic(operands[span.operand]) --[[@as string]]
+  local text = symbolic(span.user.operands[span.operand]) --[[@as string]]
   if span.base then
     text = text:gsub(NAME, { [span.base] = ("(%s%+d)"):format(span.base, -growth) })
   else
     local front, addend = text:match "^(.-)([+-]%d+)$"
     text = ("%s+%d"):format(front or text, tonumber(addend or 0) + growth)
   end
-  operands[span.operand] = text
-  return with_operands(span.user, operands)
+  return span.user:with(span.operand, text)
 end
 
 local STAYS = "this counts on a distance in bytes, and %s would change it; "
