@@ -1,10 +1,11 @@
 // The syntaxes of image instructions and exports: an address list, dmask, dim:2D, and a target such as mrt0.
 #include "isa/register.h"
 #include "syntax/expr.h"
-#include "syntax/operand.h"
+#include "syntax/term.h"
 #include "unit/unit.h"
 
 static const char DIM_PREFIX[] = "SQ_RSRC_IMG_";
+static const char DIM_NAMES[] = "1D, 2D, 3D, CUBE, 1D_ARRAY, 2D_ARRAY, 2D_MSAA or 2D_MSAA_ARRAY";
 
 bool build_address_item(Unit *unit, Span span, unsigned index, Register item, Inst *inst, Operand *operand) {
     if (index == INST_MAX_LIST)
@@ -45,27 +46,14 @@ Parsed parse_dmask(Unit *unit, Scanner *s, Spelling *spelling) {
     return parsed_if(expr_parse_known(unit, s, &spelling->value));
 }
 
-// Steps over a word, which may start with a digit, and looks it up.
-static const Term *scan_term(const Unit *unit, Scanner *s, Group group) {
-    const char *from = s->at;
-    while (scan_is(*s->at, CHAR_NAME | CHAR_DIGIT))
-        s->at++;
-    return isa_find_term(&unit->target, group, from, (size_t)(s->at - from));
-}
-
 Parsed parse_dim(Unit *unit, Scanner *s, Spelling *spelling) {
     scan_peek(s);
     const char *from = s->at;
     if (strncmp(from, DIM_PREFIX, sizeof DIM_PREFIX - 1) == 0)
         s->at += sizeof DIM_PREFIX - 1;
-    const Term *term = scan_term(unit, s, GROUP_DIM);
-    if (!term)
-        return parsed_if(unit_error(unit, scan_span(s, from),
-                                    "dim must be 1D, 2D, 3D, CUBE, 1D_ARRAY, 2D_ARRAY, 2D_MSAA or 2D_MSAA_ARRAY, "
-                                    "not '%.*s'",
-                                    (int)(s->at - from), from));
-    spelling->value = term->value;
-    return PARSED_OK;
+    return parsed_if(
+        term_accept(&unit->target, s, GROUP_DIM, &spelling->value) ||
+        unit_error(unit, scan_span(s, from), "dim must be %s, not '%.*s'", DIM_NAMES, (int)(s->at - from), from));
 }
 
 void print_dim(Buffer *out, const Target *target, const Spelling *spelling) {
@@ -76,12 +64,9 @@ void print_dim(Buffer *out, const Target *target, const Spelling *spelling) {
 Parsed parse_export_target(Unit *unit, Scanner *s, Spelling *spelling) {
     scan_peek(s);
     const char *from = s->at;
-    const Term *term = scan_term(unit, s, GROUP_EXPORT_TARGET);
-    if (!term)
-        return parsed_if(unit_error(unit, scan_span(s, from), "'%.*s' is no export target on %s, as mrt0 and pos0 are",
-                                    (int)(s->at - from), from, unit->target.processor->name));
-    spelling->value = term->value;
-    return PARSED_OK;
+    return parsed_if(term_accept(&unit->target, s, GROUP_EXPORT_TARGET, &spelling->value) ||
+                     unit_error(unit, scan_span(s, from), "'%.*s' is no export target on %s, as mrt0 and pos0 are",
+                                (int)(s->at - from), from, unit->target.processor->name));
 }
 
 void print_export_target(Buffer *out, const Target *target, const Spelling *spelling) {

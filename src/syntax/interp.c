@@ -1,6 +1,6 @@
 // The operands of interpolation: an attribute's channel, as in attr3.x, and the parameter p10, p20 or p0.
 #include "isa/interp.h"
-#include "syntax/operand.h"
+#include "syntax/term.h"
 #include "unit/unit.h"
 
 static const char channels[] = "xyzw";
@@ -31,15 +31,9 @@ void print_attribute(Buffer *out, const Target *target, const Spelling *spelling
 }
 
 Parsed parse_parameter(Unit *unit, Scanner *s, Spelling *spelling) {
-    size_t length = scan_name_length(s->at);
-    const Term *term = isa_find_term(&unit->target, GROUP_PARAMETER, s->at, length);
-    if (!term) {
-        Span span = scan_span(&(Scanner){s->at + (length ? length : 1), s->start}, s->at);
-        return parsed_if(unit_error(unit, span, "expected the parameter p10, p20 or p0"));
-    }
-    s->at += length;
-    spelling->value = term->value;
-    return PARSED_OK;
+    const char *from = s->at;
+    return parsed_if(term_accept(&unit->target, s, GROUP_PARAMETER, &spelling->value) ||
+                     unit_error(unit, scan_span(s, from), "expected the parameter p10, p20 or p0"));
 }
 
 void print_parameter(Buffer *out, const Target *target, const Spelling *spelling) {

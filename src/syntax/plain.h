@@ -1,7 +1,7 @@
 // The operands that make up nearly all of a source, read without a call: v12, -|v1.h|, s[4:5], 64, 0xff, [0,1].
 //
-// Each reader returns the place after what it read, or NULL where the text is anything more, even a space inside a
-// range. The general parser then starts again from the same place, and it alone reports errors.
+// Each reader returns the position after what it read, or NULL where the text is anything more, even a space inside a
+// range. The general parser then starts again from the same position, and it alone reports errors.
 #ifndef TIDEASM_SYNTAX_PLAIN_H
 #define TIDEASM_SYNTAX_PLAIN_H
 

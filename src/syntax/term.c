@@ -12,6 +12,15 @@ bool term_is_call(const Scanner *s) {
     return after.at != s->at && scan_peek(&after) == '(';
 }
 
+bool term_accept(const Target *target, Scanner *s, Group group, int64_t *value) {
+    const char *from = s->at;
+    while (scan_is(*s->at, CHAR_NAME))
+        s->at++;
+    const Term *term = isa_find_term(target, group, from, (size_t)(s->at - from));
+    *value = term ? term->value : 0;
+    return term;
+}
+
 static bool is_on_any_target(Group group, const char *text, size_t length) {
     for (unsigned i = isa_group_starts[group]; i < isa_group_starts[group + 1]; i++) {
         const char *name = isa_string(isa_terms[i].text);

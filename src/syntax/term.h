@@ -7,6 +7,9 @@
 // Whether a name and '(' follow.
 bool term_is_call(const Scanner *s);
 
+// Steps over a word, which may start with a digit, and gives its value. False if it is no term of the group.
+bool term_accept(const Target *target, Scanner *s, Group group, int64_t *value);
+
 // Steps over a term of the group. Anything else is an error, which lists the terms or gives the nearest. NULL after an
 // error.
 const Term *term_require(struct Unit *unit, Scanner *s, Group group);

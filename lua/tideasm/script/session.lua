@@ -7,7 +7,7 @@ local memory = require "tideasm.driver.memory"
 ---@class tideasm.Session
 ---@field driver tideasm.Driver
 ---@field core table<string, function> the functions of src/bind/script/, for this unit
----@field failure { message: string, place: lightuserdata }?  the last error that ended a coroutine
+---@field failure { message: string, location: lightuserdata }?  the last error that ended a coroutine
 ---@field limits userdata
 ---@field globals table the user's _ENV
 ---@field paths table<integer|string, string|true> the files whose Lua has been compiled, as a list and as a set
@@ -73,7 +73,7 @@ end
 ---@param problem any
 function Session:remember_failure(problem)
   if type(problem) == "string" and not self:is_last_failure(problem) then
-    self.failure = { message = problem, place = self.driver.unit.diagnostics:keep_location() }
+    self.failure = { message = problem, location = self.driver.unit.diagnostics:keep_location() }
   end
 end
 
@@ -109,7 +109,7 @@ function Session:report(problem)
       path,
       line --[[@as integer]],
       message,
-      self:is_last_failure(problem) and self.failure.place or nil
+      self:is_last_failure(problem) and self.failure.location or nil
     )
   else
     unit:error(message)

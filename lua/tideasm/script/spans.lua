@@ -10,14 +10,14 @@ function makers.begin_capture(session)
     for _, begun in ipairs(open) do
       core.close_capture(begun.capture)
       if not unit.diagnostics:failed() then
-        unit.diagnostics:revisit(begun.place)
+        unit.diagnostics:revisit(begun.location)
         unit:error "the block that begins here is never ended"
         unit.diagnostics:revisit()
       end
     end
   end)
   return function()
-    local begun = { place = unit.diagnostics:keep_location() }
+    local begun = { location = unit.diagnostics:keep_location() }
     begun.stream, begun.capture = core.open_capture()
     table.insert(open, begun)
     return function()

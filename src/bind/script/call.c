@@ -7,9 +7,6 @@
 
 #define MNEMONIC lua_upvalueindex(3)
 
-// A call has no text to point into.
-static const Span whole = {0, 0};
-
 static bool add_text(lua_State *L, Unit *unit, Inst *inst, int index) {
     Scanner s = script_scanner(L, index);
     if (scan_done(&s))

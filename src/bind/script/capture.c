@@ -3,8 +3,6 @@
 #include "bind/script/value.h"
 #include "unit/pending.h"
 
-static const Span whole = {0, 0};
-
 // The unit's open captures are a stack of tables with these items, whose top is RANGES.capture.
 enum { STREAM = 1, THREAD, OUTER, SERIAL };
 

@@ -164,9 +164,9 @@ static bool replace_operand(lua_State *L, Unit *unit, Inst *inst, unsigned posit
     int stream = lua_gettop(L) - 1;
     bool good = script_add_argument(L, unit, &front, 3);
     if (good && lua_rawlen(L, stream))
-        good = unit_error(unit, (Span){0, 0}, "a copy has no address yet, so it cannot refer to '.'; use a label");
+        good = unit_error(unit, whole, "a copy has no address yet, so it cannot refer to '.'; use a label");
     if (good && (front.operand_count != position + 1 || front.modifier_count || front.y_mnemonic != inst->y_mnemonic))
-        good = unit_error(unit, (Span){0, 0}, "with takes just one operand");
+        good = unit_error(unit, whole, "with takes just one operand");
     lua_settop(L, stream - 1);
     if (!good)
         return false;
@@ -254,9 +254,9 @@ static int inst_text(lua_State *L) {
 
 static bool join(Unit *unit, Inst *x, const Inst *y) {
     if (x->modifier_count)
-        return unit_error(unit, (Span){0, 0}, "only the second half of a dual instruction can have a modifier");
+        return unit_error(unit, whole, "only the second half of a dual instruction can have a modifier");
     if (x->operand_count + y->operand_count > INST_MAX_OPERANDS)
-        return unit_error(unit, (Span){0, 0}, "too many operands for a dual instruction");
+        return unit_error(unit, whole, "too many operands for a dual instruction");
     inst_begin_y(x, y->mnemonic);
     memcpy(x->operands + x->operand_count, y->operands, y->operand_count * sizeof(Operand));
     memcpy(x->modifiers, y->modifiers, y->modifier_count * sizeof(Modifier));
@@ -280,7 +280,7 @@ static int emit_dual(lua_State *L) {
             inst_unpack(&halves[good++], item->packed);
     }
     if (count != 2 || found != 2)
-        unit_error(unit, (Span){0, 0}, "dual takes two halves, each the result of a v_dual_ call");
+        unit_error(unit, whole, "dual takes two halves, each the result of a v_dual_ call");
     else if (good == 2 && !unit->diagnostics.stopped && join(unit, &halves[0], &halves[1]))
         unit_emit_inst(unit, &halves[0]);
     bind_check_running(L, unit);
@@ -293,7 +293,7 @@ static int error_at(lua_State *L) {
     const ScriptInst *item = script_check_object(L, 1, &inst_class);
     const char *message = luaL_checkstring(L, 2);
     unit->diagnostics.revisited = &item->location;
-    unit_error(unit, (Span){0, 0}, "%s", message);
+    unit_error(unit, whole, "%s", message);
     unit->diagnostics.revisited = NULL;
     bind_check_running(L, unit);
     return 0;

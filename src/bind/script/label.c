@@ -84,7 +84,7 @@ static int place_label(lua_State *L) {
     if (symbol->kind == SYMBOL_LABEL)
         pending_refuse_repeat(unit, symbol);
     else
-        symbol_place(unit, (Span){0, 0}, symbol);
+        symbol_place(unit, whole, symbol);
     bind_check_running(L, unit);
     lua_settop(L, 1);
     return 1;

@@ -23,7 +23,7 @@ typedef struct Limits {
     Unit *unit;
     ScriptTimer *timer; // NULL in a host
     double mebibytes, seconds;
-    int64_t most, held; // in bytes
+    int64_t most, used; // in bytes
     double spent;       // by the calls that have returned
     char too_long[128]; // the error, worded beforehand as a signal handler cannot
     // The rest is about the outermost call in progress.
@@ -79,32 +79,32 @@ static void refuse(Limits *limits, const void *block, size_t size) {
 __attribute__((noinline)) static void *allocate_past_limit(Limits *limits, void *block, size_t old_size, size_t size) {
     int64_t growth = (int64_t)size - (int64_t)(block ? old_size : 0);
     check_at_once(limits->thread);
-    if (growth > 2 * limits->most - limits->held && !limits->unit->diagnostics.stopped) {
+    if (growth > 2 * limits->most - limits->used && !limits->unit->diagnostics.stopped) {
         refuse(limits, block, size);
         return NULL;
     }
     void *moved = limits->allocate(limits->allocator, block, old_size, size);
-    limits->held += moved ? growth : 0;
+    limits->used += moved ? growth : 0;
     return moved;
 }
 
 static void *allocate_counted(void *context, void *block, size_t old_size, size_t size) {
     Limits *limits = context;
     int64_t growth = (int64_t)size - (int64_t)(block ? old_size : 0);
-    if (growth > limits->most - limits->held && growth > 0)
+    if (growth > limits->most - limits->used && growth > 0)
         return allocate_past_limit(limits, block, old_size, size);
-    limits->held += growth;
+    limits->used += growth;
     return limits->allocate(limits->allocator, block, old_size, size);
 }
 
 // Garbage does not count, nor what was freed unseen between two calls.
 static bool holds_too_much(lua_State *L, Limits *limits) {
-    if (limits->held <= limits->most)
+    if (limits->used <= limits->most)
         return false;
     lua_gc(L, LUA_GCCOLLECT);
     int64_t whole_state = (int64_t)lua_gc(L, LUA_GCCOUNT) * 1024;
-    limits->held = limits->held < whole_state ? limits->held : whole_state;
-    return limits->held > limits->most;
+    limits->used = limits->used < whole_state ? limits->used : whole_state;
+    return limits->used > limits->most;
 }
 
 static void stop_for_memory(Limits *limits) {
@@ -234,7 +234,7 @@ static int call_limited(lua_State *L, Limits *limits, int handler) {
     limits->allocate = lua_getallocf(L, &limits->allocator);
     swap_string_metatable(L, any_string);
     lua_setallocf(L, allocate_counted, limits);
-    if (limits->held > limits->most || limits->spent >= limits->seconds)
+    if (limits->used > limits->most || limits->spent >= limits->seconds)
         check_at_once(L);
     else
         check_as_usual(L, limits);

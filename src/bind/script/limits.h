@@ -4,7 +4,7 @@
 
 #include "bind/bind.h"
 
-// limits(mebibytes, seconds, metatable): what `protect` holds scripts to, where 0 is no limit. While they run, strings
+// limits(mebibytes, seconds, metatable): the limits for `protect`, where 0 is no limit. While they run, strings
 // have that metatable.
 int limits_new(lua_State *L);
 
@@ -23,11 +23,11 @@ typedef struct ScriptTimer {
     const struct Limits *_Atomic running;
 } ScriptTimer;
 
-// Promises that limits_tick is called many times in each second of processor time.
+// Declares that limits_tick is called many times in each second of processor time.
 void limits_use_timer(lua_State *L, ScriptTimer *timer);
 
 // For the timer's signal handler: has the hook end a script whose time is up. If the script is in a call of C, which no
-// hook ends, it sets the place and returns the error with which the process should exit. Otherwise it returns NULL.
+// hook ends, it sets the location and returns the error with which the process should exit. Otherwise it returns NULL.
 const char *limits_tick(const ScriptTimer *timer, Location *location);
 
 #endif

@@ -5,8 +5,6 @@
 #include "syntax/operand.h"
 #include "unit/pending.h"
 
-static const Span whole = {0, 0};
-
 bool script_read_all(lua_State *L, int index, Scanner *s) {
     scan_peek(s);
     return s->at == s->start + lua_rawlen(L, index) ||

@@ -39,7 +39,8 @@ bool script_is_file(lua_State *L, int index, const Target *target, const char *n
 // False unless the value is a plain range. Raises an error for a file that the target lacks.
 bool script_to_register(lua_State *L, int index, Register *reg);
 
-// Sets the place to the innermost line of the user's that a thread is running, if there is one. It allocates nothing.
+// Sets the location to the innermost line of the user's that a thread is running, if there is one. It allocates
+// nothing.
 void script_find_line(lua_State *L, const Unit *unit, Location *location);
 
 // A unit's locate_script.

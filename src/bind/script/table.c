@@ -6,8 +6,6 @@
 
 enum { MOST_KEYS = 64 };
 
-static const Span whole = {0, 0};
-
 // The value on top of the stack as a whole number, or as the text of one.
 static bool read_number(lua_State *L, Unit *unit, const Keyword *keyword, int64_t *number) {
     int is_whole;

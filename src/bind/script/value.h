@@ -4,6 +4,9 @@
 
 #include "bind/script/script.h"
 
+// The span of every error in a call, which has no text to point into.
+static const Span whole = {0, 0};
+
 // A type of userdata. Each value of it starts with a ScriptObject.
 typedef struct ScriptClass {
     const char *name;
