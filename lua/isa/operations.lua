@@ -1,5 +1,5 @@
--- What a row computes. Unless the row states an `operation`, that is its name without the unit's prefix, so that scalar,
--- vector, packed and dual rows share one. The rules below reduce other spellings to an operation and its variations.
+-- What a row computes. Unless the row states an `operation`, that is its name without the unit's prefix, so that
+-- scalar, vector, packed and dual rows share one. Rules reduce other spellings to an operation and its variations.
 
 local operations = {}
 
@@ -61,7 +61,7 @@ local RULES = {
   -- These change no register and no data.
   { "nop waitcnt.* wait_%a+cnt.* wait_idle delay_alu sleep.*", "wait" },
   { "setprio$ wakeup$ clause version %a+perflevel ttracedata.* clrexcp pipeflush ds_nop", "hint" },
-  { "[id]cache_.* gl1_inv atc_probe.* .*prefetch.* buffer_wbinv.* buffer_.*inv.* global_inv global_wb.*", "cache_control" },
+  { "[id]cache_.* gl1_inv atc_probe.* .*prefetch.* buffer_.*inv.* global_inv global_wb.*", "cache_control" },
   { "code_end illegal",                       "trap" },
   { "cbranch_cdbg.*",                         "cbranch_debug" },
 }

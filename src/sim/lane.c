@@ -3,6 +3,7 @@
 
 typedef struct Move {
     Arg args[4];
+    unsigned distance; // in lanes, between the rows or groups that trade values
     bool reads_inactive, zeroes_invalid;
 } Move;
 
@@ -36,30 +37,23 @@ static void write_lane(Wave *wave, const void *detail) {
     wave->vgprs[result.index].at[arg_read(wave, &args[2]) % wave->lanes] = (uint32_t)arg_read(wave, &args[1]);
 }
 
-// Each lane reads within its row of 16, or within the other row of its 32 if `across` is 16. The position in the row
+// Each lane reads within its row of 16, or within the other row of its 32 if the distance is 16. The position in the row
 // comes from a VGPR, or from the nibbles of two scalars.
-static void permute_rows(Wave *wave, const Move *move, unsigned across) {
+static void permute_rows(Wave *wave, const void *detail) {
+    const Move *move = detail;
     const Arg *args = move->args;
     Lanes from = wave->vgprs[args[1].index];
     uint64_t exec = wave_exec(wave), nibbles = (uint32_t)arg_read(wave, &args[2]) | arg_read(wave, &args[3]) << 32;
     EACH_LANE (lane, exec) {
         uint64_t position = args[2].kind == ARG_VECTOR ? lane_value(wave, &args[2], lane) : nibbles >> 4 * (lane % 16);
-        uint64_t source = ((lane & ~15U) ^ across) | (position & 15);
+        uint64_t source = ((lane & ~15U) ^ move->distance) | (position & 15);
         bool is_valid = move->reads_inactive || exec >> source & 1;
         if (is_valid || move->zeroes_invalid)
             wave->vgprs[args[0].index].at[lane] = is_valid ? from.at[source] : 0;
     }
 }
 
-static void permute_within(Wave *wave, const void *detail) {
-    permute_rows(wave, detail, 0);
-}
-
-static void permute_across(Wave *wave, const void *detail) {
-    permute_rows(wave, detail, 16);
-}
-
-// It does nothing in wave32.
+// This does nothing in wave32.
 static void swap_halves(Wave *wave, const void *detail) {
     const Arg *args = ((const Move *)detail)->args;
     Lanes from = wave->vgprs[args[1].index];
@@ -68,25 +62,18 @@ static void swap_halves(Wave *wave, const void *detail) {
 }
 
 // The odd groups of lanes of the first register change places with the even groups of the second.
-static void swap_groups(Wave *wave, const Move *move, unsigned group) {
+static void swap_groups(Wave *wave, const void *detail) {
+    const Move *move = detail;
     if (wave_exec(wave) != UINT64_MAX)
         wave_fail(wave, NO_LANE, "this is simulated only with all lanes on");
     Lanes *first = &wave->vgprs[move->args[0].index], *second = &wave->vgprs[move->args[1].index];
     for (unsigned lane = 0; lane < LANES; lane++) {
         uint32_t value = second->at[lane];
-        if (!(lane & group)) {
-            second->at[lane] = first->at[lane + group];
-            first->at[lane + group] = value;
+        if (!(lane & move->distance)) {
+            second->at[lane] = first->at[lane + move->distance];
+            first->at[lane + move->distance] = value;
         }
     }
-}
-
-static void swap_16(Wave *wave, const void *detail) {
-    swap_groups(wave, detail, 16);
-}
-
-static void swap_32(Wave *wave, const void *detail) {
-    swap_groups(wave, detail, 32);
 }
 
 static Run *run_of(const Row *row) {
@@ -94,11 +81,11 @@ static Run *run_of(const Row *row) {
     case OPERATION_READLANE_B32: return read_lane;
     case OPERATION_READFIRSTLANE_B32: return read_first_lane;
     case OPERATION_WRITELANE_B32: return write_lane;
-    case OPERATION_PERMLANE16_B32: return permute_within;
-    case OPERATION_PERMLANEX16_B32: return permute_across;
+    case OPERATION_PERMLANE16_B32:
+    case OPERATION_PERMLANEX16_B32: return permute_rows;
     case OPERATION_PERMLANE64_B32: return swap_halves;
-    case OPERATION_PERMLANE16_SWAP_B32: return swap_16;
-    case OPERATION_PERMLANE32_SWAP_B32: return swap_32;
+    case OPERATION_PERMLANE16_SWAP_B32:
+    case OPERATION_PERMLANE32_SWAP_B32: return swap_groups;
     default: return NULL;
     }
 }
@@ -111,6 +98,8 @@ static void prepare(const Draft *draft) {
     Move *move = draft_detail(draft, sizeof *move);
     for (unsigned i = 0; i < draft->inst->operand_count; i++)
         move->args[i] = draft_arg(draft, i);
+    OperationId operation = draft->row->operation;
+    move->distance = operation == OPERATION_PERMLANE16_B32 ? 0 : operation == OPERATION_PERMLANE32_SWAP_B32 ? 32 : 16;
     // A permutation has its fi and bound_ctrl in op_sel.
     move->reads_inactive = draft_option(draft, OPT_OP_SEL) & 1;
     move->zeroes_invalid = draft_option(draft, OPT_OP_SEL) & 2;

@@ -1,4 +1,4 @@
-// MFMA and WMMA: D = A * B + C, with each matrix spread over the lanes of a wave. EXEC has no say in it.
+// MFMA and WMMA: D = A * B + C, with each matrix spread over the lanes of a wave. EXEC is ignored.
 #include <float.h>
 
 #include "sim/number.h"
@@ -29,7 +29,7 @@ static Element element_named(uint32_t name) {
 }
 
 // One of the four matrices. The elements that a lane holds are its items, packed from the low end of its registers.
-typedef struct Side {
+typedef struct MatrixOperand {
     Arg arg;
     Element element;
     bool is_signed, has_unsigned_zero;
@@ -37,19 +37,19 @@ typedef struct Side {
     uint8_t stride, start;           // in bits
     uint16_t items;
     uint8_t lanes;
-    uint8_t source[LANES]; // the lane whose registers are read in place of each
-    // Item t of lane l is number `item_places[t] + lane_places[l]` of the matrix, in the order of `Product`.
-    uint16_t item_places[32], lane_places[LANES];
-} Side;
+    uint8_t source[LANES]; // the lane whose registers are read in index of each
+    // Item t of lane l is number `item_indices[t] + lane_indices[l]` of the matrix, in the order of `Product`.
+    uint16_t item_indices[32], lane_indices[LANES];
+} MatrixOperand;
 
 // A goes by block, row and k; B by block, k and column; C and D by block, row and column.
 typedef struct Product {
     const Matrix *matrix;
-    Side a, b, c, d;
+    MatrixOperand a, b, c, d;
     bool clamps, clamps_by_mode, flushes, flushes_by_mode;
 } Product;
 
-static void read_item(const Wave *wave, const Side *side, unsigned item, double *values) {
+static void read_item(const Wave *wave, const MatrixOperand *side, unsigned item, double *values) {
     unsigned at = side->start + item * side->stride, width = elements[side->element].bits;
     uint64_t bits[LANES];
     const Lanes *vgpr = &wave->vgprs[side->arg.index + at / 32];
@@ -63,7 +63,7 @@ static void read_item(const Wave *wave, const Side *side, unsigned item, double 
 #define CONVERT(expression)                                                                                            \
     for (unsigned lane = 0; lane < side->lanes; lane++) {                                                              \
         uint64_t x = bits[lane];                                                                                       \
-        values[side->lane_places[lane]] = (expression);                                                                \
+        values[side->lane_indices[lane]] = (expression);                                                                \
     }                                                                                                                  \
     break
     switch (side->element) {
@@ -84,12 +84,12 @@ static void flush(double *values, unsigned count, Element element) {
         values[i] = fabs(values[i]) < elements[element].least_normal ? copysign(0, values[i]) : values[i];
 }
 
-static void read_side(const Wave *wave, const Side *side, bool flushes, double *values) {
+static void read_side(const Wave *wave, const MatrixOperand *side, bool flushes, double *values) {
     for (unsigned item = 0; item < side->items; item++) {
-        double *start = values + side->item_places[item];
+        double *start = values + side->item_indices[item];
         read_item(wave, side, item, start);
         for (unsigned lane = 0; (side->is_absolute || side->is_negated[item % 2]) && lane < side->lanes; lane++) {
-            double *value = &start[side->lane_places[lane]];
+            double *value = &start[side->lane_indices[lane]];
             *value = (side->is_absolute ? fabs(*value) : *value) * (side->is_negated[item % 2] ? -1 : 1);
         }
     }
@@ -97,11 +97,11 @@ static void read_side(const Wave *wave, const Side *side, bool flushes, double *
         flush(values, side->items * side->lanes, side->element);
 }
 
-static void write_item(Wave *wave, const Side *side, unsigned item, const double *values) {
+static void write_item(Wave *wave, const MatrixOperand *side, unsigned item, const double *values) {
     unsigned at = side->start + item * side->stride, shift = at % 32;
     Lanes *vgpr = &wave->vgprs[side->arg.index + at / 32];
     for (unsigned lane = 0; lane < side->lanes; lane++) {
-        double value = values[side->lane_places[lane]];
+        double value = values[side->lane_indices[lane]];
         uint32_t *word = &vgpr->at[lane];
         switch (side->element) {
         case F32: *word = f32_bits((float)value); break;
@@ -159,10 +159,10 @@ static void multiply(Wave *wave, const void *detail) {
     if (product->clamps || (product->clamps_by_mode && wave->mode & MODE_FP16_OVERFLOW))
         clamp(d, (unsigned)(rows * n), product->d.element);
     for (unsigned item = 0; item < product->d.items; item++)
-        write_item(wave, &product->d, item, d + product->d.item_places[item]);
+        write_item(wave, &product->d, item, d + product->d.item_indices[item]);
 }
 
-static void expect_repeated(const Wave *wave, const Side *side, char name) {
+static void expect_repeated(const Wave *wave, const MatrixOperand *side, char name) {
     for (unsigned i = 0; i < side->arg.count; i++) {
         const uint32_t *at = wave->vgprs[side->arg.index + i].at;
         for (unsigned lane = WMMA_SIDE; lane < wave->lanes; lane++) {
@@ -181,8 +181,8 @@ static void multiply_repeated(Wave *wave, const void *detail) {
 
 // ---- Layouts
 
-static Side side_of(const Draft *draft, unsigned position, uint32_t type, unsigned count, unsigned most_lanes) {
-    Side side = {.arg = draft_arg(draft, position), .element = element_named(type), .is_signed = true};
+static MatrixOperand side_of(const Draft *draft, unsigned position, uint32_t type, unsigned count, unsigned most_lanes) {
+    MatrixOperand side = {.arg = draft_arg(draft, position), .element = element_named(type), .is_signed = true};
     side.has_unsigned_zero = target_has(draft->target, FEATURE_FLOAT8_UNSIGNED_ZERO);
     side.stride = elements[side.element].bits;
     // A matrix that is too small to fill a register of every lane leaves the last lanes out.
@@ -196,44 +196,44 @@ static Side side_of(const Draft *draft, unsigned position, uint32_t type, unsign
 
 // Lanes go through the rows of A or the columns of B, then the blocks, then k; a lane's items are a run along k. gfx12
 // numbers k in another order, but alike in A and B, so the sum has the same terms.
-static void place_inputs(Product *product) {
+static void index_inputs(Product *product) {
     const Matrix *matrix = product->matrix;
     unsigned side = matrix->m, depth = matrix->k, items = product->a.items;
     for (unsigned lane = 0; lane < product->a.lanes; lane++) {
         unsigned block = lane / side % matrix->blocks, k = lane / side / matrix->blocks * items;
-        product->a.lane_places[lane] = (uint16_t)((block * side + lane % side) * depth + k);
-        product->b.lane_places[lane] = (uint16_t)((block * depth + k) * side + lane % side);
+        product->a.lane_indices[lane] = (uint16_t)((block * side + lane % side) * depth + k);
+        product->b.lane_indices[lane] = (uint16_t)((block * depth + k) * side + lane % side);
     }
     for (unsigned item = 0; item < items; item++) {
-        product->a.item_places[item] = (uint16_t)item;
-        product->b.item_places[item] = (uint16_t)(item * side);
+        product->a.item_indices[item] = (uint16_t)item;
+        product->b.item_indices[item] = (uint16_t)(item * side);
     }
 }
 
 // Each group of n lanes holds `height` rows in as many items. The next rows, running on into the next block, go to the
 // next group, and after the last group to further items.
-static void place_results(Side *side, unsigned n, unsigned height) {
+static void index_results(MatrixOperand *side, unsigned n, unsigned height) {
     for (unsigned lane = 0; lane < side->lanes; lane++)
-        side->lane_places[lane] = (uint16_t)(lane / n * height * n + lane % n);
+        side->lane_indices[lane] = (uint16_t)(lane / n * height * n + lane % n);
     for (unsigned item = 0; item < side->items; item++)
-        side->item_places[item] = (uint16_t)(item / height * height * side->lanes + item % height * n);
+        side->item_indices[item] = (uint16_t)(item / height * height * side->lanes + item % height * n);
 }
 
-static void exchange_middle_groups(Side *side) {
+static void exchange_middle_groups(MatrixOperand *side) {
     for (unsigned lane = WMMA_SIDE; lane < 2 * WMMA_SIDE; lane++) {
-        uint16_t place = side->lane_places[lane];
-        side->lane_places[lane] = side->lane_places[lane + WMMA_SIDE];
-        side->lane_places[lane + WMMA_SIDE] = place;
+        uint16_t index = side->lane_indices[lane];
+        side->lane_indices[lane] = side->lane_indices[lane + WMMA_SIDE];
+        side->lane_indices[lane + WMMA_SIDE] = index;
     }
 }
 
 // ---- MFMA
 
 // v_mfma_f64_4x4x4 has one item a lane, and there the blocks come before the rows.
-static void place_small_f64_results(Side *side, const Matrix *matrix) {
+static void index_small_f64_results(MatrixOperand *side, const Matrix *matrix) {
     for (unsigned lane = 0; lane < LANES; lane++) {
         unsigned block = lane / matrix->n % matrix->blocks, row = lane / matrix->n / matrix->blocks;
-        side->lane_places[lane] = (uint16_t)((block * matrix->m + row) * matrix->n + lane % matrix->n);
+        side->lane_indices[lane] = (uint16_t)((block * matrix->m + row) * matrix->n + lane % matrix->n);
     }
 }
 
@@ -255,17 +255,17 @@ static void broadcast(const Draft *draft, Product *product) {
     }
 }
 
-static void negate(Side *side, unsigned even, unsigned odd) {
+static void negate(MatrixOperand *side, unsigned even, unsigned odd) {
     side->is_negated[0] = even & 1, side->is_negated[1] = odd & 1;
 }
 
 static void prepare_mfma(const Draft *draft, Product *product) {
     const Target *target = draft->target;
     Element element = product->a.element;
-    for (Side *side = &product->c; side <= &product->d; side++) {
-        place_results(side, product->matrix->n, element == F64 ? 1 : 4);
+    for (MatrixOperand *side = &product->c; side <= &product->d; side++) {
+        index_results(side, product->matrix->n, element == F64 ? 1 : 4);
         if (element == F64 && product->matrix->blocks > 1)
-            place_small_f64_results(side, product->matrix);
+            index_small_f64_results(side, product->matrix);
     }
     if (element == F64) {
         unsigned neg = draft_option(draft, OPT_NEG);
@@ -284,8 +284,8 @@ static void prepare_mfma(const Draft *draft, Product *product) {
 
 static void prepare_wmma(const Draft *draft, Product *product) {
     bool is_repeated = target_has(draft->target, FEATURE_WMMA_REPEATED);
-    for (Side *side = &product->c; side <= &product->d; side++) {
-        place_results(side, WMMA_SIDE, is_repeated ? 1 : side->items);
+    for (MatrixOperand *side = &product->c; side <= &product->d; side++) {
+        index_results(side, WMMA_SIDE, is_repeated ? 1 : side->items);
         if (is_repeated)
             side->stride = 32, side->start = draft_option(draft, OPT_OP_SEL) & 4 ? 16 : 0;
         else if (side->lanes == 64)
@@ -323,7 +323,7 @@ static void prepare(const Draft *draft) {
         .c = side_of(draft, 3, matrix->c, rows * matrix->n, lanes),
     };
     draft->op->run = multiply;
-    place_inputs(product);
+    index_inputs(product);
     (target_has(draft->target, FEATURE_AGPRS) ? prepare_mfma : prepare_wmma)(draft, product);
 }
 

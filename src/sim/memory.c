@@ -1,4 +1,4 @@
-// Scratch addresses, and the words for an access that goes wrong.
+// Finds the bytes at an address in memory, the LDS or scratch, and reports an access that goes wrong.
 #include "sim/memory.h"
 
 #include <inttypes.h>

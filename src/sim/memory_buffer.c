@@ -35,14 +35,14 @@ typedef struct Resource {
 } Resource;
 
 // From gfx10 on the resource chooses, with OOB_SELECT. Before, it follows from how the buffer is used.
-static RangeCheck check_of(const Wave *wave, const BufferAccess *buffered, const Resource *resource, unsigned select) {
-    bool has_index = buffered->index.kind == ARG_VECTOR, is_swizzled = resource->element_bits && resource->stride;
+static RangeCheck check_of(const Wave *wave, const BufferAccess *buffer, const Resource *resource, unsigned select) {
+    bool has_index = buffer->index.kind == ARG_VECTOR, is_swizzled = resource->element_bits && resource->stride;
     if (wave_has(wave, FEATURE_OOB_SELECT)) {
         RangeCheck checks[] = {CHECK_RECORD, CHECK_INDEX, resource->records ? CHECK_NOTHING : CHECK_ALL,
                                is_swizzled ? CHECK_RECORD : CHECK_BYTES};
         return checks[select];
     }
-    if (buffered->pointer.kind == ARG_VECTOR || (resource->adds_lane && !has_index))
+    if (buffer->pointer.kind == ARG_VECTOR || (resource->adds_lane && !has_index))
         return CHECK_NOTHING;
     if (wave_has(wave, FEATURE_RANGE_BY_IDXEN))
         return has_index && resource->stride ? CHECK_INDEX : CHECK_BYTES;
@@ -51,12 +51,12 @@ static RangeCheck check_of(const Wave *wave, const BufferAccess *buffered, const
     return !resource->stride ? CHECK_BYTES : has_index ? CHECK_RECORD : CHECK_INDEX;
 }
 
-static Resource resource_of(const Wave *wave, const BufferAccess *buffered) {
+static Resource resource_of(const Wave *wave, const BufferAccess *buffer) {
     static const uint8_t stride_scales[] = {1, 4, 8, 32};
-    const uint32_t *words = &wave->sgprs[buffered->resource.index];
+    const uint32_t *words = &wave->sgprs[buffer->resource.index];
     unsigned swizzle = words[1] >> 30, select = words[3] >> 28 & 3;
     bool has_wide_swizzle = wave_has(wave, FEATURE_WIDE_SWIZZLE);
-    uint32_t soffset = (uint32_t)arg_read(wave, &buffered->soffset);
+    uint32_t soffset = (uint32_t)arg_read(wave, &buffer->soffset);
     for (unsigned i = 0; i < 4; i++) {
         if (words[i] == POISON)
             wave_fail(wave, NO_LANE, "dword %u of the resource was never written", i);
@@ -65,16 +65,16 @@ static Resource resource_of(const Wave *wave, const BufferAccess *buffered) {
         wave_fail(wave, NO_LANE, "the resource is not valid: its %s",
                   words[3] >> 30 ? "type is not 0" : "swizzle is 2");
     Resource resource = {
-        .base = wave_pair(wave, buffered->resource.index) & low_bits(48),
+        .base = wave_pair(wave, buffer->resource.index) & low_bits(48),
         .stride = words[1] >> 16 & 0x3fff,
         .records = words[2],
-        .offset = buffered->immediate,
+        .offset = buffer->immediate,
         .index_bits = 3 + (words[3] >> 21 & 3),
         .format = words[3] >> 12 & (has_wide_swizzle ? 0x3f : 0x7f),
         .selects = words[3] & 0xfff,
-        .pointers = {lanes_of(wave, &buffered->pointer, 0), lanes_of(wave, &buffered->pointer, 1)},
-        .indices = lanes_of(wave, &buffered->index, 0),
-        .offsets = lanes_of(wave, &buffered->offset, 0),
+        .pointers = {lanes_of(wave, &buffer->pointer, 0), lanes_of(wave, &buffer->pointer, 1)},
+        .indices = lanes_of(wave, &buffer->index, 0),
+        .offsets = lanes_of(wave, &buffer->offset, 0),
         .adds_lane = words[3] >> 23 & 1,
         .is_exact = wave_has(wave, FEATURE_EXACT_RANGE) || (wave_has(wave, FEATURE_OOB_SELECT) && select == 3),
     };
@@ -91,11 +91,11 @@ static Resource resource_of(const Wave *wave, const BufferAccess *buffered) {
         data_format >>= 3;
         resource.format = data_format | (resource.format & 7) << 4;
     }
-    bool is_untyped = !(buffered->transfer.traits & TRAIT_FORMAT);
+    bool is_untyped = !(buffer->transfer.traits & TRAIT_FORMAT);
     if (wave_has(wave, FEATURE_WIDE_TID_STRIDE) && resource.adds_lane && is_untyped)
         resource.stride |= data_format << 14;
     bool is_unbound = !data_format && !(resource.adds_lane && is_untyped);
-    resource.check = is_unbound ? CHECK_ALL : check_of(wave, buffered, &resource, select);
+    resource.check = is_unbound ? CHECK_ALL : check_of(wave, buffer, &resource, select);
 
     if (wave_has(wave, FEATURE_SWIZZLED_SOFFSET) && resource.element_bits) {
         resource.offset += soffset;
@@ -107,7 +107,6 @@ static Resource resource_of(const Wave *wave, const BufferAccess *buffered) {
     return resource;
 }
 
-// A lane's place in the buffer.
 typedef struct BufferPosition {
     uint64_t base, index, offset;
 } BufferPosition;
@@ -162,11 +161,11 @@ static void find_pieces(const Wave *wave, const Resource *resource, uint64_t lan
 }
 
 static void access(Wave *wave, const void *detail) {
-    const BufferAccess *buffered = detail;
-    const Transfer *transfer = &buffered->transfer;
+    const BufferAccess *buffer = detail;
+    const Transfer *transfer = &buffer->transfer;
     if (!wave_exec(wave))
         return;
-    const Resource resource = resource_of(wave, buffered);
+    const Resource resource = resource_of(wave, buffer);
     unsigned size = transfer->size, unit = size < 4 || transfer->verb == VERB_ATOMIC ? size : 4;
     uint8_t *pointers[LANES];
     uint64_t contiguous = 0;
@@ -220,20 +219,20 @@ static void store_element(Wave *wave, const Transfer *transfer, const BufferForm
 }
 
 static void access_formatted(Wave *wave, const void *detail) {
-    const BufferAccess *buffered = detail;
+    const BufferAccess *buffer = detail;
     if (!wave_exec(wave))
         return;
-    Transfer transfer = buffered->transfer;
-    Resource resource = resource_of(wave, buffered);
-    unsigned code = buffered->is_typed ? buffered->format : resource.format, components = transfer.size / 4U;
+    Transfer transfer = buffer->transfer;
+    Resource resource = resource_of(wave, buffer);
+    unsigned code = buffer->is_typed ? buffer->format : resource.format, components = transfer.size / 4U;
 
     BufferFormat format = {
         .count = 1, .size = 1, .widths = {8}, .number = NUMBER_UINT}; // will do for an unbound resource
-    if (buffered->is_typed || resource.check != CHECK_ALL)
+    if (buffer->is_typed || resource.check != CHECK_ALL)
         format = format_of(wave, code, transfer.verb == VERB_STORE);
     format.is_d16 = transfer.traits & TRAIT_D16;
     unsigned in_order = SELECT_IN_ORDER & low_bits(3 * format.count),
-             selects = buffered->is_typed ? in_order : resource.selects;
+             selects = buffer->is_typed ? in_order : resource.selects;
     // On gfx8 a 16-bit component that is alone in its register takes all of it.
     if (!wave_has(wave, FEATURE_D16_KEEPS_HALF) && transfer.data.count == components)
         transfer.traits &= (uint16_t)~TRAIT_D16;
@@ -258,7 +257,7 @@ static void access_formatted(Wave *wave, const void *detail) {
     }
 }
 
-// ---- The family
+// ---- Decoding
 
 static bool has(const Form *form) {
     Transfer transfer;
@@ -268,30 +267,30 @@ static bool has(const Form *form) {
 static void prepare(const Draft *draft) {
     if (draft_option(draft, OPT_TFE))
         wave_fail(draft->wave, NO_LANE, "tfe is not simulated");
-    BufferAccess *buffered = draft_detail(draft, sizeof *buffered);
-    Transfer *transfer = &buffered->transfer;
+    BufferAccess *buffer = draft_detail(draft, sizeof *buffer);
+    Transfer *transfer = &buffer->transfer;
     transfer_named(draft->row, transfer);
     transfer_take_data(transfer, draft_field(draft, "vdata"));
     if (transfer->verb != VERB_ATOMIC || draft_option(draft, OPT_GLC) || draft_option(draft, OPT_SC0) ||
         draft_option(draft, OPT_TH) & 1)
         transfer->result = transfer->data;
     transfer->traits |= draft_option(draft, OPT_LDS) ? TRAIT_LDS : 0;
-    transfer->lds_offset = buffered->immediate = draft_option(draft, OPT_OFFSET);
-    buffered->resource = draft_field(draft, "srsrc");
-    buffered->soffset = draft_field(draft, "soffset");
-    if (buffered->resource.kind != ARG_SCALAR)
+    transfer->lds_offset = buffer->immediate = draft_option(draft, OPT_OFFSET);
+    buffer->resource = draft_field(draft, "srsrc");
+    buffer->soffset = draft_field(draft, "soffset");
+    if (buffer->resource.kind != ARG_SCALAR)
         wave_fail(draft->wave, NO_LANE, "a resource that is not in SGPRs is not simulated");
-    buffered->is_typed = shape_option(draft->shape, OPT_FORMAT);
-    buffered->format = (uint8_t)draft_option(draft, OPT_FORMAT);
+    buffer->is_typed = shape_option(draft->shape, OPT_FORMAT);
+    buffer->format = (uint8_t)draft_option(draft, OPT_FORMAT);
 
     Arg vaddr = draft_field(draft, "vaddr");
     uint32_t has_index = draft_option(draft, OPT_IDXEN);
     if (draft_option(draft, OPT_ADDR64))
-        buffered->pointer = vaddr;
+        buffer->pointer = vaddr;
     if (has_index)
-        buffered->index = (Arg){ARG_VECTOR, 1, vaddr.index, 0};
+        buffer->index = (Arg){ARG_VECTOR, 1, vaddr.index, 0};
     if (draft_option(draft, OPT_OFFEN))
-        buffered->offset = (Arg){ARG_VECTOR, 1, (uint16_t)(vaddr.index + has_index), 0};
+        buffer->offset = (Arg){ARG_VECTOR, 1, (uint16_t)(vaddr.index + has_index), 0};
     draft->op->run = transfer->traits & TRAIT_FORMAT ? access_formatted : access;
 }
 

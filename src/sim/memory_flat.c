@@ -5,10 +5,11 @@ typedef struct FlatAccess {
     Transfer transfer;
     Arg vaddr, saddr;
     uint64_t offset;
-    void (*access)(Wave *wave, const struct FlatAccess *flat);
+    Run *access;
 } FlatAccess;
 
-static void access_global(Wave *wave, const FlatAccess *flat) {
+static void access_global(Wave *wave, const void *detail) {
+    const FlatAccess *flat = detail;
     const Transfer *transfer = &flat->transfer;
     uint8_t *pointers[LANES];
     uint64_t exec = wave_exec(wave), base = arg_read(wave, &flat->saddr) + flat->offset;
@@ -25,7 +26,8 @@ static void access_global(Wave *wave, const FlatAccess *flat) {
         transfer_run(wave, transfer, SPACE_GLOBAL, exec, pointers);
 }
 
-static void access_scratch(Wave *wave, const FlatAccess *flat) {
+static void access_scratch(Wave *wave, const void *detail) {
+    const FlatAccess *flat = detail;
     Lanes offsets;
     const uint32_t *own = lanes_of(wave, &flat->vaddr, 0);
     uint32_t base = (uint32_t)(arg_read(wave, &flat->saddr) + flat->offset);
@@ -35,7 +37,8 @@ static void access_scratch(Wave *wave, const FlatAccess *flat) {
 }
 
 // The address chooses the memory before the offset is added.
-static void access_flat(Wave *wave, const FlatAccess *flat) {
+static void access_flat(Wave *wave, const void *detail) {
+    const FlatAccess *flat = detail;
     const Transfer *transfer = &flat->transfer;
     const uint32_t *low = lanes_of(wave, &flat->vaddr, 0), *high = lanes_of(wave, &flat->vaddr, 1);
     uint8_t *pointers[LANES];
@@ -57,11 +60,6 @@ static void access_flat(Wave *wave, const FlatAccess *flat) {
     scratch_run(wave, transfer, in_scratch, &offsets);
     transfer_run(wave, transfer, SPACE_LDS, in_lds, pointers);
     transfer_run(wave, transfer, SPACE_GLOBAL, exec & ~in_scratch & ~in_lds, pointers);
-}
-
-static void run(Wave *wave, const void *detail) {
-    const FlatAccess *flat = detail;
-    flat->access(wave, flat);
 }
 
 // A load may overwrite its own address, so each dword starts from the address as it was.
@@ -105,7 +103,7 @@ static void prepare(const Draft *draft) {
     transfer->lds_offset = (uint32_t)flat->offset;
     const Form *form = draft->inst->form;
     flat->access = form_is_of(form, "GLOBAL") ? access_global : form_is_of(form, "FLAT") ? access_flat : access_scratch;
-    draft->op->run = transfer->traits & TRAIT_BLOCK ? run_block : run;
+    draft->op->run = transfer->traits & TRAIT_BLOCK ? run_block : flat->access;
 }
 
 const Family flat_family = {has, prepare, TALLY_vmem};

@@ -5,6 +5,7 @@ typedef struct LdsAccess {
     Transfer transfer;
     Arg address;
     uint32_t offsets[2]; // in bytes
+    OperationId operation;
 } LdsAccess;
 
 // Before gfx9, M0 limits the address, and low bits that do not suit the size would be ignored.
@@ -27,51 +28,47 @@ static uint8_t *checked_bytes(const Wave *wave, const Transfer *transfer, uint64
     return bytes;
 }
 
-static void find_bytes(const Wave *wave, const LdsAccess *share, uint32_t offset, uint8_t **pointers) {
-    const uint32_t *addresses = wave->vgprs[share->address.index].at;
+static void find_bytes(const Wave *wave, const LdsAccess *lds, uint32_t offset, uint8_t **pointers) {
+    const uint32_t *addresses = wave->vgprs[lds->address.index].at;
     AddressWindow window = {0};
     EACH_LANE (lane, wave_exec(wave))
-        pointers[lane] = lds_through(&window, wave, lane, addresses[lane] + offset, &share->transfer);
+        pointers[lane] = lds_through(&window, wave, lane, addresses[lane] + offset, &lds->transfer);
     if (wave_has(wave, FEATURE_LDS_LIMIT_IN_M0)) {
         EACH_LANE (lane, wave_exec(wave))
-            check_limit_and_alignment(wave, (int)lane, addresses[lane] + offset, &share->transfer);
+            check_limit_and_alignment(wave, (int)lane, addresses[lane] + offset, &lds->transfer);
     }
 }
 
 static void access_one(Wave *wave, const void *detail) {
-    const LdsAccess *share = detail;
+    const LdsAccess *lds = detail;
     uint8_t *pointers[LANES];
-    find_bytes(wave, share, share->offsets[0], pointers);
-    transfer_run(wave, &share->transfer, SPACE_LDS, wave_exec(wave), pointers);
-}
-
-static void access_transposed(Wave *wave, const void *detail) {
-    const LdsAccess *share = detail;
-    uint8_t *pointers[LANES];
-    find_bytes(wave, share, share->offsets[0], pointers);
-    transfer_transpose(wave, &share->transfer, SPACE_LDS, 16, pointers);
+    find_bytes(wave, lds, lds->offsets[0], pointers);
+    if (lds->transfer.traits & TRAIT_TRANSPOSE)
+        transfer_transpose(wave, &lds->transfer, SPACE_LDS, 16, pointers);
+    else
+        transfer_run(wave, &lds->transfer, SPACE_LDS, wave_exec(wave), pointers);
 }
 
 static void access_two(Wave *wave, const void *detail) {
-    const LdsAccess *share = detail;
+    const LdsAccess *lds = detail;
     uint8_t *pointers[2][LANES];
-    find_bytes(wave, share, share->offsets[0], pointers[0]);
-    find_bytes(wave, share, share->offsets[1], pointers[1]);
-    Transfer other = share->transfer;
+    find_bytes(wave, lds, lds->offsets[0], pointers[0]);
+    find_bytes(wave, lds, lds->offsets[1], pointers[1]);
+    Transfer other = lds->transfer;
     other.data = other.second;
     other.result.index += other.size / 4;
-    transfer_run(wave, &share->transfer, SPACE_LDS, wave_exec(wave), pointers[0]);
+    transfer_run(wave, &lds->transfer, SPACE_LDS, wave_exec(wave), pointers[0]);
     transfer_run(wave, &other, SPACE_LDS, wave_exec(wave), pointers[1]);
 }
 
 // Both old values are read before either is replaced, and both sources before a result is written.
 static void exchange_two(Wave *wave, const void *detail) {
-    const LdsAccess *share = detail;
-    const Transfer *transfer = &share->transfer;
+    const LdsAccess *lds = detail;
+    const Transfer *transfer = &lds->transfer;
     unsigned size = transfer->size, dwords = size / 4;
     uint8_t *pointers[2][LANES];
-    find_bytes(wave, share, share->offsets[0], pointers[0]);
-    find_bytes(wave, share, share->offsets[1], pointers[1]);
+    find_bytes(wave, lds, lds->offsets[0], pointers[0]);
+    find_bytes(wave, lds, lds->offsets[1], pointers[1]);
     EACH_LANE (lane, wave_exec(wave)) {
         uint64_t old[2] = {little_read(pointers[0][lane], size), little_read(pointers[1][lane], size)};
         little_write(pointers[0][lane], size, lane_read(wave, &transfer->data, lane));
@@ -82,26 +79,26 @@ static void exchange_two(Wave *wave, const void *detail) {
     }
 }
 
-static uint32_t address_in_m0(const Wave *wave, const LdsAccess *share) {
+static uint32_t address_in_m0(const Wave *wave, const LdsAccess *lds) {
     if (wave_m0(wave) == POISON)
         wave_fail(wave, NO_LANE, "M0 is a part of the address, and was never written");
-    return (wave_m0(wave) & 0xffff) + share->offsets[0];
+    return (wave_m0(wave) & 0xffff) + lds->offsets[0];
 }
 
 static void access_by_lane(Wave *wave, const void *detail) {
-    const LdsAccess *share = detail;
+    const LdsAccess *lds = detail;
     uint8_t *pointers[LANES];
     EACH_LANE (lane, wave_exec(wave))
-        pointers[lane] = checked_bytes(wave, &share->transfer, lane, address_in_m0(wave, share) + 4 * (uint32_t)lane);
-    transfer_run(wave, &share->transfer, SPACE_LDS, wave_exec(wave), pointers);
+        pointers[lane] = checked_bytes(wave, &lds->transfer, lane, address_in_m0(wave, lds) + 4 * (uint32_t)lane);
+    transfer_run(wave, &lds->transfer, SPACE_LDS, wave_exec(wave), pointers);
 }
 
 // The source lies a signed number of dwords on. That is in the offset, or if its top bit is set, above the address.
 static void access_src2(Wave *wave, const void *detail) {
-    const LdsAccess *share = detail;
-    const Transfer *transfer = &share->transfer;
+    const LdsAccess *lds = detail;
+    const Transfer *transfer = &lds->transfer;
     EACH_LANE (lane, wave_exec(wave)) {
-        uint32_t given = wave->vgprs[share->address.index].at[lane], offset = share->offsets[0];
+        uint32_t given = wave->vgprs[lds->address.index].at[lane], offset = lds->offsets[0];
         uint32_t address = offset >> 15 ? given & 0x1ffff : given;
         uint32_t source = address + 4 * (uint32_t)sign_extend(offset >> 15 ? given >> 17 : offset, 15);
         uint64_t data = little_read(checked_bytes(wave, transfer, lane, source), transfer->size);
@@ -113,61 +110,48 @@ static void access_src2(Wave *wave, const void *detail) {
 
 // One atomic for the wave, by the number of its active lanes, each of which gets the old value. The manuals differ on
 // whether M0 counts, but it is where compilers put the address.
-static void count_lanes(Wave *wave, const LdsAccess *share, uint32_t step) {
+static void count_lanes(Wave *wave, const void *detail) {
+    const LdsAccess *lds = detail;
     uint64_t exec = wave_exec(wave);
     if (!exec)
         return;
-    uint8_t *bytes = lds_at(wave, NO_LANE, address_in_m0(wave, share), 4, VERB_ATOMIC);
-    uint32_t old = dword_read(bytes);
-    dword_write(bytes, old + step * (uint32_t)__builtin_popcountll(exec));
+    uint8_t *bytes = lds_at(wave, NO_LANE, address_in_m0(wave, lds), 4, VERB_ATOMIC);
+    uint32_t old = dword_read(bytes), count = (uint32_t)__builtin_popcountll(exec);
+    dword_write(bytes, lds->operation == OPERATION_DS_APPEND ? old + count : old - count);
     memory_count(wave, SPACE_LDS, VERB_ATOMIC, 4);
     EACH_LANE (lane, exec)
-        wave->vgprs[share->transfer.result.index].at[lane] = old;
-}
-
-static void append(Wave *wave, const void *detail) {
-    count_lanes(wave, detail, 1);
-}
-
-static void consume(Wave *wave, const void *detail) {
-    count_lanes(wave, detail, UINT32_MAX);
+        wave->vgprs[lds->transfer.result.index].at[lane] = old;
 }
 
 // ---- Between lanes
 
-static void write_active(Wave *wave, const LdsAccess *share, const Lanes *values) {
+static void write_active(Wave *wave, const LdsAccess *lds, const Lanes *values) {
     EACH_LANE (lane, wave_exec(wave))
-        wave->vgprs[share->transfer.result.index].at[lane] = values->at[lane];
+        wave->vgprs[lds->transfer.result.index].at[lane] = values->at[lane];
 }
 
-static unsigned addressed_lane(const Wave *wave, const LdsAccess *share, uint64_t lane) {
+static unsigned addressed_lane(const Wave *wave, const LdsAccess *lds, uint64_t lane) {
     unsigned reach = wave_has(wave, FEATURE_HALF_WAVE_PERMUTE) ? 31 : wave->lanes - 1;
-    return ((wave->vgprs[share->address.index].at[lane] + share->offsets[0]) / 4 & reach) | ((unsigned)lane & ~reach);
+    return ((wave->vgprs[lds->address.index].at[lane] + lds->offsets[0]) / 4 & reach) | ((unsigned)lane & ~reach);
 }
 
 static void permute(Wave *wave, const void *detail) {
-    const LdsAccess *share = detail;
+    const LdsAccess *lds = detail;
     Lanes values = {{0}};
     EACH_LANE (lane, wave_exec(wave))
-        values.at[addressed_lane(wave, share, lane)] = wave->vgprs[share->transfer.data.index].at[lane];
-    write_active(wave, share, &values);
-}
-
-static void gather(Wave *wave, const LdsAccess *share, uint64_t readable) {
-    Lanes values = {{0}};
-    EACH_LANE (lane, wave_exec(wave)) {
-        unsigned from = addressed_lane(wave, share, lane);
-        values.at[lane] = readable >> from & 1 ? wave->vgprs[share->transfer.data.index].at[from] : 0;
-    }
-    write_active(wave, share, &values);
+        values.at[addressed_lane(wave, lds, lane)] = wave->vgprs[lds->transfer.data.index].at[lane];
+    write_active(wave, lds, &values);
 }
 
 static void backward_permute(Wave *wave, const void *detail) {
-    gather(wave, detail, wave_exec(wave));
-}
-
-static void backward_permute_any(Wave *wave, const void *detail) {
-    gather(wave, detail, UINT64_MAX);
+    const LdsAccess *lds = detail;
+    uint64_t readable = lds->operation == OPERATION_DS_BPERMUTE_FI_B32 ? UINT64_MAX : wave_exec(wave);
+    Lanes values = {{0}};
+    EACH_LANE (lane, wave_exec(wave)) {
+        unsigned from = addressed_lane(wave, lds, lane);
+        values.at[lane] = readable >> from & 1 ? wave->vgprs[lds->transfer.data.index].at[from] : 0;
+    }
+    write_active(wave, lds, &values);
 }
 
 // Within 32 lanes: the FFT's order, a rotation, any order in each four, or masks on the lane's number.
@@ -185,34 +169,32 @@ static unsigned swizzled_lane(const Target *target, unsigned pattern, unsigned l
 }
 
 static void swizzle(Wave *wave, const void *detail) {
-    const LdsAccess *share = detail;
+    const LdsAccess *lds = detail;
     uint64_t exec = wave_exec(wave);
     Lanes values = {{0}};
     EACH_LANE (lane, exec) {
-        uint64_t from = (lane & 32) | swizzled_lane(&wave->machine->target, share->offsets[0], lane & 31);
-        values.at[lane] = exec >> from & 1 ? wave->vgprs[share->address.index].at[from] : 0;
+        uint64_t from = (lane & 32) | swizzled_lane(&wave->machine->target, lds->offsets[0], lane & 31);
+        values.at[lane] = exec >> from & 1 ? wave->vgprs[lds->address.index].at[from] : 0;
     }
-    write_active(wave, share, &values);
+    write_active(wave, lds, &values);
 }
 
-// ---- The family
+// ---- Decoding
 
 static Run *run_of(const Row *row, Transfer *transfer) {
     if (transfer_named(row, transfer)) {
         if (transfer->traits & TRAIT_TWO)
             return transfer->verb == VERB_ATOMIC ? exchange_two : access_two;
-        if (transfer->traits & TRAIT_TRANSPOSE)
-            return access_transposed;
         if (transfer->traits & TRAIT_SRC2)
             return access_src2;
         return transfer->traits & TRAIT_BY_LANE ? access_by_lane : access_one;
     }
     switch (row->operation) {
-    case OPERATION_DS_APPEND: return append;
-    case OPERATION_DS_CONSUME: return consume;
+    case OPERATION_DS_APPEND:
+    case OPERATION_DS_CONSUME: return count_lanes;
     case OPERATION_DS_PERMUTE_B32: return permute;
-    case OPERATION_DS_BPERMUTE_B32: return backward_permute;
-    case OPERATION_DS_BPERMUTE_FI_B32: return backward_permute_any;
+    case OPERATION_DS_BPERMUTE_B32:
+    case OPERATION_DS_BPERMUTE_FI_B32: return backward_permute;
     case OPERATION_DS_SWIZZLE_B32: return swizzle;
     default: return NULL;
     }
@@ -226,19 +208,20 @@ static bool has(const Form *form) {
 static void prepare(const Draft *draft) {
     if (draft_option(draft, OPT_GDS))
         wave_fail(draft->wave, NO_LANE, "the GDS is not simulated");
-    LdsAccess *share = draft_detail(draft, sizeof *share);
-    Transfer *transfer = &share->transfer;
+    LdsAccess *lds = draft_detail(draft, sizeof *lds);
+    Transfer *transfer = &lds->transfer;
     draft->op->run = run_of(draft->row, transfer);
     bool is_reversed = transfer->traits & TRAIT_COMPARE_FIRST;
     transfer->result = draft_field(draft, "vdst");
     transfer->data = draft_field(draft, is_reversed ? "data1" : "data0");
     transfer->second = draft_field(draft, is_reversed ? "data0" : "data1");
-    share->address = draft_field(draft, "addr");
-    share->offsets[0] = draft_option(draft, OPT_OFFSET);
+    lds->operation = draft->row->operation;
+    lds->address = draft_field(draft, "addr");
+    lds->offsets[0] = draft_option(draft, OPT_OFFSET);
     if (transfer->traits & TRAIT_TWO) {
         unsigned unit = transfer->size * (transfer->traits & TRAIT_STRIDE_64 ? 64U : 1U);
-        share->offsets[0] = unit * draft_option(draft, OPT_OFFSET0);
-        share->offsets[1] = unit * draft_option(draft, OPT_OFFSET1);
+        lds->offsets[0] = unit * draft_option(draft, OPT_OFFSET0);
+        lds->offsets[1] = unit * draft_option(draft, OPT_OFFSET1);
     }
 }
 

@@ -82,9 +82,7 @@ typedef struct Arg {
 
 // An operand by its position.
 Arg draft_arg(const Draft *draft, unsigned position);
-// The position of the operand in the field of that name, or -1.
-int draft_find(const Draft *draft, const char *field);
-// That operand, or ARG_NONE.
+// The operand in the field of that name, or ARG_NONE.
 Arg draft_field(const Draft *draft, const char *field);
 
 // The value of any Arg but ARG_VECTOR, of at most 64 bits.

@@ -58,16 +58,11 @@ Arg draft_arg(const Draft *draft, unsigned position) {
     }
 }
 
-int draft_find(const Draft *draft, const char *field) {
+Arg draft_field(const Draft *draft, const char *field) {
     for (unsigned i = 0; i < draft->inst->operand_count; i++) {
         unsigned index = shape_slots(draft->shape)[i].field;
         if (index && !strcmp(isa_string(isa_fields[index].name), field))
-            return (int)i;
+            return draft_arg(draft, i);
     }
-    return -1;
-}
-
-Arg draft_field(const Draft *draft, const char *field) {
-    int position = draft_find(draft, field);
-    return position < 0 ? (Arg){0} : draft_arg(draft, (unsigned)position);
+    return (Arg){0};
 }
