@@ -9,7 +9,6 @@ operations.variations = {
   "packed", -- once for each half of the operands
   "pairs", -- a source is two elements of 16 bits
   "mixed", -- op_sel_hi says which sources are f16
-  "high_result", -- the result goes to the high half of its register
   "compare", -- the result is tested against a condition
   "swap", -- the source gets the destination's old value
   "saves_exec", -- the result goes to EXEC, and the destination gets the old EXEC
@@ -34,7 +33,7 @@ local RULES = {
   { "movreld",                                "mov",        "relative_result" },
   { "swap_",                                  "mov_",       "swap" },
   { "dot2acc dot2c dot2",                     "dot2",       "pairs" },
-  { "(%a+)_mixhi",                            "%1_mixlo",   "high_result" },
+  { "(%a+)_mixhi",                            "%1_mixlo" },
   { "(%a+_mixlo) (%a+)_mix%f[_]",             "%1",         "mixed" },
   -- The operands say where a constant, an accumulator, a carry or EXEC is.
   { "(fma)c (fma)[am]k (mad)[am]k (dot[48])c (add)k", "%1" },
@@ -74,12 +73,14 @@ local CONDITIONS = {
 }
 
 ---@param row isa.Row
----@return string operation
----@return string variations with spaces between
+---@return string? operation nil for a matrix product or a memory access, which the shape describes
+---@return string? variations with spaces between
 ---@return integer? condition of a compare: the bits of the operation's result for which it holds
 function operations.of(row)
   local test, type = row.name:match "^[sv]_cmp%a*_(%a+)_(%w+)$"
-  if test then
+  if row.shape.memory or row.shape.matrix then
+    return nil
+  elseif test then
     return (CONDITIONS[test] and "relate" or test) .. "_" .. type, "compare", CONDITIONS[test] or 1
   end
   local name, variations = row.opcodes.operation or row.name, ""

@@ -37,8 +37,8 @@ static void write_lane(Wave *wave, const void *detail) {
     wave->vgprs[result.index].at[arg_read(wave, &args[2]) % wave->lanes] = (uint32_t)arg_read(wave, &args[1]);
 }
 
-// Each lane reads within its row of 16, or within the other row of its 32 if the distance is 16. The position in the row
-// comes from a VGPR, or from the nibbles of two scalars.
+// Each lane reads within its row of 16, or within the other row of its 32 if the distance is 16. The position in the
+// row comes from a VGPR, or from the nibbles of two scalars.
 static void permute_rows(Wave *wave, const void *detail) {
     const Move *move = detail;
     const Arg *args = move->args;

@@ -3,7 +3,7 @@
 #define TIDEASM_SIM_MACHINE_H
 
 #include "base/arena.h"
-#include "isa/tables.h"
+#include "isa/semantics.h"
 
 enum { LANES = 64, SCALAR_CODES = 128, VECTOR_REGISTERS = 512, NO_LANE = -1 };
 

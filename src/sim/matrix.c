@@ -8,7 +8,7 @@ enum { MOST_INPUTS = 1024, MOST_RESULTS = 2048, WMMA_SIDE = 16 };
 
 // ---- Elements. A double holds each of them exactly, and every sum of an integer product.
 
-typedef enum Element { F64, F32, XF32, F16, BF16, FP8, BF8, I32, I8, IU8, IU4, NO_ELEMENT } Element;
+typedef enum MatrixElement { F64, F32, XF32, F16, BF16, FP8, BF8, I32, I8, IU8, IU4, NO_ELEMENT } MatrixElement;
 
 static const struct {
     const char *name;
@@ -21,8 +21,8 @@ static const struct {
     [IU8] = {"iu8", 8, 0},        [IU4] = {"iu4", 4, 0},
 };
 
-static Element element_named(uint32_t name) {
-    Element element = 0;
+static MatrixElement element_named(uint32_t name) {
+    MatrixElement element = 0;
     while (element < NO_ELEMENT && strcmp(elements[element].name, isa_string(name)) != 0)
         element++;
     return element;
@@ -31,18 +31,17 @@ static Element element_named(uint32_t name) {
 // One of the four matrices. The elements that a lane holds are its items, packed from the low end of its registers.
 typedef struct MatrixOperand {
     Arg arg;
-    Element element;
+    MatrixElement element;
     bool is_signed, has_unsigned_zero;
     bool is_absolute, is_negated[2]; // the even items, and the odd ones
     uint8_t stride, start;           // in bits
     uint16_t items;
     uint8_t lanes;
     uint8_t source[LANES]; // the lane whose registers are read in index of each
-    // Item t of lane l is number `item_indices[t] + lane_indices[l]` of the matrix, in the order of `Product`.
+    // Item t of lane l is element `item_indices[t] + lane_indices[l]`, counted by block, row and column.
     uint16_t item_indices[32], lane_indices[LANES];
 } MatrixOperand;
 
-// A goes by block, row and k; B by block, k and column; C and D by block, row and column.
 typedef struct Product {
     const Matrix *matrix;
     MatrixOperand a, b, c, d;
@@ -63,7 +62,7 @@ static void read_item(const Wave *wave, const MatrixOperand *side, unsigned item
 #define CONVERT(expression)                                                                                            \
     for (unsigned lane = 0; lane < side->lanes; lane++) {                                                              \
         uint64_t x = bits[lane];                                                                                       \
-        values[side->lane_indices[lane]] = (expression);                                                                \
+        values[side->lane_indices[lane]] = (expression);                                                               \
     }                                                                                                                  \
     break
     switch (side->element) {
@@ -79,12 +78,12 @@ static void read_item(const Wave *wave, const MatrixOperand *side, unsigned item
     }
 }
 
-static void flush(double *values, unsigned count, Element element) {
+static void flush(double *values, unsigned count, MatrixElement element) {
     for (unsigned i = 0; i < count; i++)
         values[i] = fabs(values[i]) < elements[element].least_normal ? copysign(0, values[i]) : values[i];
 }
 
-static void read_side(const Wave *wave, const MatrixOperand *side, bool flushes, double *values) {
+static void read_matrix(const Wave *wave, const MatrixOperand *side, bool flushes, double *values) {
     for (unsigned item = 0; item < side->items; item++) {
         double *start = values + side->item_indices[item];
         read_item(wave, side, item, start);
@@ -112,7 +111,7 @@ static void write_item(Wave *wave, const MatrixOperand *side, unsigned item, con
     }
 }
 
-static void clamp(double *values, unsigned count, Element element) {
+static void clamp(double *values, unsigned count, MatrixElement element) {
     double most = element == I32 ? INT32_MAX : element == F16 ? 65504 : (double)FLT_MAX;
     double least = element == I32 ? INT32_MIN : -most;
     for (unsigned i = 0; i < count; i++)
@@ -123,7 +122,7 @@ static void clamp(double *values, unsigned count, Element element) {
 
 // Products of f32 and f64 are chains of fused multiply-adds. The manuals do not say where the others round: here they
 // do so once, at the end.
-static void add_row(double *restrict d, double a, const double *restrict b, unsigned n, Element element) {
+static void add_row(double *restrict d, double a, const double *restrict b, unsigned n, MatrixElement element) {
     if (element == F64) {
         for (unsigned j = 0; j < n; j++)
             d[j] = fma(a, b[j], d[j]);
@@ -147,9 +146,9 @@ static void multiply(Wave *wave, const void *detail) {
     bool flushes_results = product->flushes_by_mode && !(wave->mode >> MODE_DENORMALS_32 & 2);
     bool sums_may_flush = !wave_has(wave, FEATURE_MFMA_XDL_APART);
     double a[MOST_INPUTS] = {0}, b[MOST_INPUTS] = {0}, d[MOST_RESULTS] = {0};
-    read_side(wave, &product->a, product->flushes || flushes_sources, a);
-    read_side(wave, &product->b, product->flushes || flushes_sources, b);
-    read_side(wave, &product->c, product->flushes || (flushes_sources && sums_may_flush), d);
+    read_matrix(wave, &product->a, product->flushes || flushes_sources, a);
+    read_matrix(wave, &product->b, product->flushes || flushes_sources, b);
+    read_matrix(wave, &product->c, product->flushes || (flushes_sources && sums_may_flush), d);
     for (size_t row = 0; row < rows; row++) {
         for (size_t k = 0; k < depth; k++)
             add_row(d + row * n, a[row * depth + k], b + (row / m * depth + k) * n, (unsigned)n, product->a.element);
@@ -179,62 +178,21 @@ static void multiply_repeated(Wave *wave, const void *detail) {
     multiply(wave, detail);
 }
 
-// ---- Layouts
+// ---- Decoding
 
-static MatrixOperand side_of(const Draft *draft, unsigned position, uint32_t type, unsigned count, unsigned most_lanes) {
+static MatrixOperand matrix_operand(const Draft *draft, unsigned position, uint32_t type, const MatrixLayout *layout) {
     MatrixOperand side = {.arg = draft_arg(draft, position), .element = element_named(type), .is_signed = true};
     side.has_unsigned_zero = target_has(draft->target, FEATURE_FLOAT8_UNSIGNED_ZERO);
-    side.stride = elements[side.element].bits;
-    // A matrix that is too small to fill a register of every lane leaves the last lanes out.
-    unsigned words = count * side.stride / 32;
-    side.lanes = (uint8_t)(words < most_lanes ? words : most_lanes);
-    side.items = (uint16_t)(count / side.lanes);
-    for (unsigned lane = 0; lane < LANES; lane++)
-        side.source[lane] = (uint8_t)lane;
-    return side;
-}
-
-// Lanes go through the rows of A or the columns of B, then the blocks, then k; a lane's items are a run along k. gfx12
-// numbers k in another order, but alike in A and B, so the sum has the same terms.
-static void index_inputs(Product *product) {
-    const Matrix *matrix = product->matrix;
-    unsigned side = matrix->m, depth = matrix->k, items = product->a.items;
-    for (unsigned lane = 0; lane < product->a.lanes; lane++) {
-        unsigned block = lane / side % matrix->blocks, k = lane / side / matrix->blocks * items;
-        product->a.lane_indices[lane] = (uint16_t)((block * side + lane % side) * depth + k);
-        product->b.lane_indices[lane] = (uint16_t)((block * depth + k) * side + lane % side);
-    }
-    for (unsigned item = 0; item < items; item++) {
-        product->a.item_indices[item] = (uint16_t)item;
-        product->b.item_indices[item] = (uint16_t)(item * side);
-    }
-}
-
-// Each group of n lanes holds `height` rows in as many items. The next rows, running on into the next block, go to the
-// next group, and after the last group to further items.
-static void index_results(MatrixOperand *side, unsigned n, unsigned height) {
-    for (unsigned lane = 0; lane < side->lanes; lane++)
-        side->lane_indices[lane] = (uint16_t)(lane / n * height * n + lane % n);
-    for (unsigned item = 0; item < side->items; item++)
-        side->item_indices[item] = (uint16_t)(item / height * height * side->lanes + item % height * n);
-}
-
-static void exchange_middle_groups(MatrixOperand *side) {
-    for (unsigned lane = WMMA_SIDE; lane < 2 * WMMA_SIDE; lane++) {
-        uint16_t index = side->lane_indices[lane];
-        side->lane_indices[lane] = side->lane_indices[lane + WMMA_SIDE];
-        side->lane_indices[lane + WMMA_SIDE] = index;
-    }
-}
-
-// ---- MFMA
-
-// v_mfma_f64_4x4x4 has one item a lane, and there the blocks come before the rows.
-static void index_small_f64_results(MatrixOperand *side, const Matrix *matrix) {
+    side.stride = layout->stride;
+    side.lanes = layout->lanes;
+    side.items = layout->items;
     for (unsigned lane = 0; lane < LANES; lane++) {
-        unsigned block = lane / matrix->n % matrix->blocks, row = lane / matrix->n / matrix->blocks;
-        side->lane_indices[lane] = (uint16_t)((block * matrix->m + row) * matrix->n + lane % matrix->n);
+        side.source[lane] = (uint8_t)lane;
+        side.lane_indices[lane] = (uint16_t)layout_element(layout, lane, 0);
     }
+    for (unsigned item = 0; item < side.items; item++)
+        side.item_indices[item] = (uint16_t)layout_element(layout, 0, item);
+    return side;
 }
 
 static void broadcast(const Draft *draft, Product *product) {
@@ -261,12 +219,7 @@ static void negate(MatrixOperand *side, unsigned even, unsigned odd) {
 
 static void prepare_mfma(const Draft *draft, Product *product) {
     const Target *target = draft->target;
-    Element element = product->a.element;
-    for (MatrixOperand *side = &product->c; side <= &product->d; side++) {
-        index_results(side, product->matrix->n, element == F64 ? 1 : 4);
-        if (element == F64 && product->matrix->blocks > 1)
-            index_small_f64_results(side, product->matrix);
-    }
+    MatrixElement element = product->a.element;
     if (element == F64) {
         unsigned neg = draft_option(draft, OPT_NEG);
         if (draft_option(draft, OPT_BLGP))
@@ -280,16 +233,10 @@ static void prepare_mfma(const Draft *draft, Product *product) {
     product->clamps_by_mode = target_has(target, FEATURE_MFMA_XDL_APART);
 }
 
-// ---- WMMA
-
 static void prepare_wmma(const Draft *draft, Product *product) {
-    bool is_repeated = target_has(draft->target, FEATURE_WMMA_REPEATED);
-    for (MatrixOperand *side = &product->c; side <= &product->d; side++) {
-        index_results(side, WMMA_SIDE, is_repeated ? 1 : side->items);
-        if (is_repeated)
-            side->stride = 32, side->start = draft_option(draft, OPT_OP_SEL) & 4 ? 16 : 0;
-        else if (side->lanes == 64)
-            exchange_middle_groups(side);
+    if (target_has(draft->target, FEATURE_WMMA_REPEATED)) {
+        product->c.start = product->d.start = draft_option(draft, OPT_OP_SEL) & 4 ? 16 : 0;
+        draft->op->run = multiply_repeated;
     }
     unsigned low = draft_option(draft, OPT_NEG_LO), high = draft_option(draft, OPT_NEG_HI);
     if (product->d.element == I32) {
@@ -301,30 +248,24 @@ static void prepare_wmma(const Draft *draft, Product *product) {
     }
     product->clamps = draft_option(draft, OPT_CLAMP);
     product->clamps_by_mode = product->d.element == F16;
-    if (is_repeated)
-        draft->op->run = multiply_repeated;
 }
 
 static bool has(const Form *form) {
-    const Matrix *matrix = &isa_matrices[form->matrix];
-    return form->matrix && !matrix->is_sparse && element_named(matrix->a) != NO_ELEMENT;
+    return form_matrix(form) && form_matrix(form)->layouts[MATRIX_A].lanes;
 }
 
 static void prepare(const Draft *draft) {
-    const Matrix *matrix = &isa_matrices[draft->inst->form->matrix];
-    unsigned lanes = draft->wave->lanes, rows = matrix->blocks * matrix->m;
-    unsigned input_lanes = target_has(draft->target, FEATURE_WMMA_REPEATED) ? WMMA_SIDE : lanes;
+    const Matrix *matrix = form_matrix(draft->inst->form);
     Product *product = draft_detail(draft, sizeof *product);
     *product = (Product){
         .matrix = matrix,
-        .d = side_of(draft, 0, matrix->d, rows * matrix->n, lanes),
-        .a = side_of(draft, 1, matrix->a, rows * matrix->k, input_lanes),
-        .b = side_of(draft, 2, matrix->b, rows * matrix->k, input_lanes),
-        .c = side_of(draft, 3, matrix->c, rows * matrix->n, lanes),
+        .d = matrix_operand(draft, 0, matrix->d, &matrix->layouts[MATRIX_D]),
+        .a = matrix_operand(draft, 1, matrix->a, &matrix->layouts[MATRIX_A]),
+        .b = matrix_operand(draft, 2, matrix->b, &matrix->layouts[MATRIX_B]),
+        .c = matrix_operand(draft, 3, matrix->c, &matrix->layouts[MATRIX_C]),
     };
     draft->op->run = multiply;
-    index_inputs(product);
-    (target_has(draft->target, FEATURE_AGPRS) ? prepare_mfma : prepare_wmma)(draft, product);
+    (form_class(draft->inst->form) == INST_MFMA ? prepare_mfma : prepare_wmma)(draft, product);
 }
 
 const Family matrix_family = {has, prepare, TALLY_matrix};

@@ -8,10 +8,11 @@ typedef struct Phrase {
     char text[48];
 } Phrase;
 
-static Phrase access_of(Verb verb, unsigned size) {
-    static const char *const verbs[] = {[VERB_LOAD] = "a load", [VERB_STORE] = "a store", [VERB_ATOMIC] = "an atomic"};
+static Phrase access_of(Direction direction, unsigned size) {
+    static const char *const nouns[] = {
+        [DIRECTION_LOAD] = "a load", [DIRECTION_STORE] = "a store", [DIRECTION_ATOMIC] = "an atomic"};
     Phrase phrase;
-    snprintf(phrase.text, sizeof phrase.text, "%s of %u byte%s", verbs[verb], size, size == 1 ? "" : "s");
+    snprintf(phrase.text, sizeof phrase.text, "%s of %u byte%s", nouns[direction], size, size == 1 ? "" : "s");
     return phrase;
 }
 
@@ -24,24 +25,24 @@ static const Region *nearest_region(const Machine *machine, uint64_t address) {
     return index < machine->region_count ? &machine->regions[index] : NULL;
 }
 
-static bool is_misaligned_atomic(uint64_t address, unsigned size, Verb verb) {
-    return verb == VERB_ATOMIC && address & (size - 1);
+static bool is_misaligned_atomic(uint64_t address, unsigned size, Direction direction) {
+    return direction == DIRECTION_ATOMIC && address & (size - 1);
 }
 
 static uint64_t wave_scratch_size(const Wave *wave) {
     return (uint64_t)wave->machine->scratch_size * wave->lanes;
 }
 
-static _Noreturn void memory_fail(const Wave *wave, int lane, uint64_t address, unsigned size, Verb verb) {
+static _Noreturn void memory_fail(const Wave *wave, int lane, uint64_t address, unsigned size, Direction direction) {
     const Machine *machine = wave->machine;
     const Region *region = nearest_region(machine, address);
-    Phrase access = access_of(verb, size);
+    Phrase access = access_of(direction, size);
     if (!region) {
         bool is_poison = (uint32_t)address == POISON || address >> 32 == POISON;
         wave_fail(wave, lane, "%s at 0x%" PRIx64 " is outside every buffer%s", access.text, address,
                   is_poison ? "; the address comes from a register that was never written" : "");
     }
-    if (is_misaligned_atomic(address, size, verb))
+    if (is_misaligned_atomic(address, size, direction))
         wave_fail(wave, lane, "%s at 0x%" PRIx64 ", in %s, is not aligned to its size", access.text, address,
                   region->name);
     if (region == machine->scratch)
@@ -54,33 +55,34 @@ static _Noreturn void memory_fail(const Wave *wave, int lane, uint64_t address, 
               region->name, region->size);
 }
 
-AddressWindow memory_window(const Wave *wave, int lane, uint64_t address, unsigned size, Verb verb) {
+AddressWindow memory_window(const Wave *wave, int lane, uint64_t address, unsigned size, Direction direction) {
     const Machine *machine = wave->machine;
     uint64_t index = (address >> REGION_BITS) - 1;
     if (index >= machine->region_count)
-        memory_fail(wave, lane, address, size, verb);
+        memory_fail(wave, lane, address, size, direction);
     const Region *region = &machine->regions[index];
-    uint64_t offset = address - region->address, first = verb == VERB_LOAD ? 0 : region->read_only, end = region->size;
+    uint64_t offset = address - region->address, first = direction == DIRECTION_LOAD ? 0 : region->read_only,
+             end = region->size;
     if (region == machine->scratch) {
         first = wave->index * wave_scratch_size(wave);
         end = first + wave_scratch_size(wave);
     }
-    if (offset < first || offset > end || size > end - offset || is_misaligned_atomic(address, size, verb))
-        memory_fail(wave, lane, address, size, verb);
-    if (verb == VERB_ATOMIC)
+    if (offset < first || offset > end || size > end - offset || is_misaligned_atomic(address, size, direction))
+        memory_fail(wave, lane, address, size, direction);
+    if (direction == DIRECTION_ATOMIC)
         return (AddressWindow){address, 1, region->bytes + offset};
     return (AddressWindow){region->address + first, end - first - size + 1, region->bytes + first};
 }
 
-AddressWindow lds_window(const Wave *wave, int lane, uint32_t address, unsigned size, Verb verb) {
+AddressWindow lds_window(const Wave *wave, int lane, uint32_t address, unsigned size, Direction direction) {
     const Machine *machine = wave->machine;
     if ((uint64_t)address + size > machine->lds_size)
         wave_fail(wave, lane, "%s at 0x%" PRIx32 " is outside the LDS, which has %" PRIu32 " bytes",
-                  access_of(verb, size).text, address, machine->lds_size);
-    if (is_misaligned_atomic(address, size, verb))
-        wave_fail(wave, lane, "%s at 0x%" PRIx32 " in the LDS is not aligned to its size", access_of(verb, size).text,
-                  address);
-    if (verb == VERB_ATOMIC)
+                  access_of(direction, size).text, address, machine->lds_size);
+    if (is_misaligned_atomic(address, size, direction))
+        wave_fail(wave, lane, "%s at 0x%" PRIx32 " in the LDS is not aligned to its size",
+                  access_of(direction, size).text, address);
+    if (direction == DIRECTION_ATOMIC)
         return (AddressWindow){address, 1, machine->lds + address};
     return (AddressWindow){0, machine->lds_size - size + 1, machine->lds};
 }
@@ -95,13 +97,13 @@ static uint64_t scratch_base(const Wave *wave) {
     return wave->machine->scratch->address + ((uint64_t)wave->sgprs[code + 1] << 8);
 }
 
-static void check_scratch(const Wave *wave, int lane, uint32_t offset, unsigned size, Verb verb) {
+static void check_scratch(const Wave *wave, int lane, uint32_t offset, unsigned size, Direction direction) {
     if ((uint64_t)offset + size > wave->machine->scratch_size)
         wave_fail(wave, lane, "%s at offset %" PRId32 " is outside the lane's scratch, which has %" PRIu32 " bytes",
-                  access_of(verb, size).text, (int32_t)offset, wave->machine->scratch_size);
-    if (is_misaligned_atomic(offset, size, verb))
+                  access_of(direction, size).text, (int32_t)offset, wave->machine->scratch_size);
+    if (is_misaligned_atomic(offset, size, direction))
         wave_fail(wave, lane, "%s at offset %" PRIu32 " in scratch is not aligned to its size",
-                  access_of(verb, size).text, offset);
+                  access_of(direction, size).text, offset);
 }
 
 // A row has a dword of each lane.
@@ -123,9 +125,9 @@ void scratch_run(Wave *wave, const Transfer *transfer, uint64_t mask, const Lane
     uint8_t *pointers[LANES];
     EACH_LANE (lane, mask) {
         uint32_t offset = offsets->at[lane];
-        check_scratch(wave, (int)lane, offset, size, by_rows.verb);
+        check_scratch(wave, (int)lane, offset, size, by_rows.direction);
         pointers[lane] = scratch_byte(scratch->bytes + first, by_rows.step, lane, offset);
-        if (offset % 4 + size <= 4 || (offset % 4 == 0 && by_rows.verb != VERB_ATOMIC))
+        if (offset % 4 + size <= 4 || (offset % 4 == 0 && by_rows.direction != DIRECTION_ATOMIC))
             continue;
         Pieces pieces = {size, SPACE_SCRATCH, {{0}}};
         for (unsigned i = 0; i < size; i++)

@@ -5,59 +5,24 @@
 #include "base/little.h"
 #include "sim/op.h"
 
-// ---- What an instruction does, as the words of its name say
+// ---- What an instruction does
 
-typedef enum Verb { VERB_NONE, VERB_LOAD, VERB_STORE, VERB_ATOMIC } Verb;
-typedef enum Element { ELEMENT_UNSIGNED, ELEMENT_SIGNED, ELEMENT_FLOAT, ELEMENT_2_F16, ELEMENT_2_BF16 } Element;
-
-typedef enum Atomic {
-    ATOMIC_NONE,
-    ATOMIC_SWAP,
-    ATOMIC_COMPARE_SWAP,
-    ATOMIC_ADD,
-    ATOMIC_SUB,
-    ATOMIC_REVERSE_SUB,
-    ATOMIC_CLAMPED_SUB,
-    ATOMIC_CONDITIONAL_SUB,
-    ATOMIC_WRAP,
-    ATOMIC_INC,
-    ATOMIC_DEC,
-    ATOMIC_MIN,
-    ATOMIC_MAX,
-    ATOMIC_AND,
-    ATOMIC_OR,
-    ATOMIC_XOR,
-    ATOMIC_MASKED_OR,
-    ATOMIC_MARKED_SWAP,
-} Atomic;
-
-typedef enum Trait {
-    TRAIT_D16 = 1 << 0,           // the data is a half of a register
-    TRAIT_HIGH = 1 << 1,          // the high one
-    TRAIT_LDS = 1 << 2,           // the data is in the LDS, from M0 on
-    TRAIT_BY_LANE = 1 << 3,       // the lane's number gives the address
-    TRAIT_BLOCK = 1 << 4,         // M0 says which of 32 registers take part
-    TRAIT_TWO = 1 << 5,           // there are two addresses
-    TRAIT_STRIDE_64 = 1 << 6,     // whose offsets count 64 elements
-    TRAIT_SRC2 = 1 << 7,          // the data is at a second address
-    TRAIT_COMPARE_FIRST = 1 << 8, // the first source is the value to compare with
-    TRAIT_FORMAT = 1 << 9,        // the data is converted, and `size` counts 4 for each component
-    TRAIT_TRANSPOSE = 1 << 10,    // lanes exchange the 16-bit elements that they have loaded
-} Trait;
-
+// An instruction's MemoryAccess, with its registers.
 typedef struct Transfer {
-    uint8_t verb, atomic, element;
-    uint8_t size; // in bytes, for one lane
-    uint16_t traits;
+    uint8_t direction, atomic, element, size;
+    uint16_t flags;
+    bool transposes;
     uint16_t step;            // from one of its dwords to the next, in bytes
-    uint32_t lds_offset;      // that TRAIT_LDS adds to M0
+    uint32_t lds_offset;      // that ACCESS_LDS adds to M0
     Arg result, data, second; // the last is an atomic's other source
 } Transfer;
 
-// Reads a row's name, but for its first word. False if it is no transfer, or has a word that is not simulated.
-bool transfer_named(const Row *row, Transfer *transfer);
+bool transfer_is_simulated(const MemoryAccess *access);
 
-// Sets the sources from one range of registers, in which the value to compare with follows the new one.
+// The caller adds the registers.
+Transfer transfer_of(const Draft *draft);
+
+// Takes the sources and the result from one range of registers. The value to compare with follows the new one.
 void transfer_take_data(Transfer *transfer, Arg data);
 
 // Does it for each lane of the mask, whose bytes are at `pointers[lane]`.
@@ -90,40 +55,40 @@ void transfer_deliver(Wave *wave, const Transfer *transfer, unsigned lane, unsig
 uint64_t atomic_apply(const Wave *wave, const Transfer *transfer, Space space, uint8_t *bytes, uint64_t data,
                       uint64_t second);
 
-// ---- Where an address leads. Each of these fails unless all `size` bytes are there and fit the verb.
+// ---- Where an address leads. Each of these fails unless all `size` bytes are there and allow the direction.
 
-// The `count` addresses from `start` on at which an access of one size and verb may begin.
+// The `count` addresses from `start` on at which an access of one size and direction may begin.
 typedef struct AddressWindow {
     uint64_t start, count;
     uint8_t *bytes;
 } AddressWindow;
 
 // The window around an address. An atomic's has that address alone, as each must be checked for its alignment.
-AddressWindow memory_window(const Wave *wave, int lane, uint64_t address, unsigned size, Verb verb);
-AddressWindow lds_window(const Wave *wave, int lane, uint32_t address, unsigned size, Verb verb);
+AddressWindow memory_window(const Wave *wave, int lane, uint64_t address, unsigned size, Direction direction);
+AddressWindow lds_window(const Wave *wave, int lane, uint32_t address, unsigned size, Direction direction);
 
 // These two keep in `window`, which starts empty, what one lane has found for the next.
 static inline uint8_t *memory_through(AddressWindow *window, const Wave *wave, uint64_t lane, uint64_t address,
                                       const Transfer *transfer) {
     if (address - window->start >= window->count)
-        *window = memory_window(wave, (int)lane, address, transfer->size, transfer->verb);
+        *window = memory_window(wave, (int)lane, address, transfer->size, transfer->direction);
     return window->bytes + (address - window->start);
 }
 
 static inline uint8_t *lds_through(AddressWindow *window, const Wave *wave, uint64_t lane, uint32_t address,
                                    const Transfer *transfer) {
     if (address - window->start >= window->count)
-        *window = lds_window(wave, (int)lane, address, transfer->size, transfer->verb);
+        *window = lds_window(wave, (int)lane, address, transfer->size, transfer->direction);
     return window->bytes + (address - window->start);
 }
 
-static inline uint8_t *memory_at(const Wave *wave, int lane, uint64_t address, unsigned size, Verb verb) {
-    AddressWindow window = memory_window(wave, lane, address, size, verb);
+static inline uint8_t *memory_at(const Wave *wave, int lane, uint64_t address, unsigned size, Direction direction) {
+    AddressWindow window = memory_window(wave, lane, address, size, direction);
     return window.bytes + (address - window.start);
 }
 
-static inline uint8_t *lds_at(const Wave *wave, int lane, uint32_t address, unsigned size, Verb verb) {
-    AddressWindow window = lds_window(wave, lane, address, size, verb);
+static inline uint8_t *lds_at(const Wave *wave, int lane, uint32_t address, unsigned size, Direction direction) {
+    AddressWindow window = lds_window(wave, lane, address, size, direction);
     return window.bytes + (address - window.start);
 }
 
@@ -135,9 +100,9 @@ static inline Space memory_space(const Machine *machine, uint64_t address) {
                                                                                             : SPACE_GLOBAL;
 }
 
-static inline void memory_count(Wave *wave, Space space, Verb verb, uint64_t bytes) {
-    wave->machine->counts.read[space] += verb == VERB_STORE ? 0 : bytes;
-    wave->machine->counts.written[space] += verb == VERB_LOAD ? 0 : bytes;
+static inline void memory_count(Wave *wave, Space space, Direction direction, uint64_t bytes) {
+    wave->machine->counts.read[space] += direction == DIRECTION_STORE ? 0 : bytes;
+    wave->machine->counts.written[space] += direction == DIRECTION_LOAD ? 0 : bytes;
 }
 
 // ---- Memory has the least significant byte first.
@@ -176,10 +141,5 @@ static inline const uint32_t *lanes_of(const Wave *wave, const Arg *arg, unsigne
 
 // The modifier `offset`, with its sign if it has one.
 int64_t draft_offset(const Draft *draft);
-
-// Whether a form is of one of these formats.
-static inline bool form_is_of(const Form *form, const char *formats) {
-    return words_have(formats, isa_string(isa_format_names[form_shape(form)->format]));
-}
 
 #endif

@@ -91,7 +91,7 @@ static Resource resource_of(const Wave *wave, const BufferAccess *buffer) {
         data_format >>= 3;
         resource.format = data_format | (resource.format & 7) << 4;
     }
-    bool is_untyped = !(buffer->transfer.traits & TRAIT_FORMAT);
+    bool is_untyped = !(buffer->transfer.flags & ACCESS_FORMAT);
     if (wave_has(wave, FEATURE_WIDE_TID_STRIDE) && resource.adds_lane && is_untyped)
         resource.stride |= data_format << 14;
     bool is_unbound = !data_format && !(resource.adds_lane && is_untyped);
@@ -147,15 +147,15 @@ static inline unsigned run_length(const Resource *resource, BufferPosition posit
 }
 
 // The range is checked for each `unit` of bytes.
-static void find_pieces(const Wave *wave, const Resource *resource, uint64_t lane, BufferPosition position, Verb verb,
-                        unsigned size, unsigned unit, Pieces *pieces) {
+static void find_pieces(const Wave *wave, const Resource *resource, uint64_t lane, BufferPosition position,
+                        Direction direction, unsigned size, unsigned unit, Pieces *pieces) {
     pieces->count = 0;
     pieces->space = memory_space(wave->machine, resource->base);
     for (unsigned at = 0, step; at < size; at += step) {
         step = run_length(resource, position, at, unit - at % unit);
         uint8_t *bytes = NULL;
         if (is_in_range(resource, position, at - at % unit, unit))
-            bytes = memory_at(wave, (int)lane, address_of(resource, position, at), step, verb);
+            bytes = memory_at(wave, (int)lane, address_of(resource, position, at), step, direction);
         pieces->at[pieces->count++] = (struct Piece){bytes, step};
     }
 }
@@ -166,7 +166,7 @@ static void access(Wave *wave, const void *detail) {
     if (!wave_exec(wave))
         return;
     const Resource resource = resource_of(wave, buffer);
-    unsigned size = transfer->size, unit = size < 4 || transfer->verb == VERB_ATOMIC ? size : 4;
+    unsigned size = transfer->size, unit = size < 4 || transfer->direction == DIRECTION_ATOMIC ? size : 4;
     uint8_t *pointers[LANES];
     uint64_t contiguous = 0;
     AddressWindow window = {0};
@@ -177,7 +177,7 @@ static void access(Wave *wave, const void *detail) {
             contiguous |= UINT64_C(1) << lane;
         } else {
             Pieces pieces;
-            find_pieces(wave, &resource, lane, position, transfer->verb, size, unit, &pieces);
+            find_pieces(wave, &resource, lane, position, transfer->direction, size, unit, &pieces);
             transfer_run_pieces(wave, transfer, (unsigned)lane, &pieces);
         }
     }
@@ -210,10 +210,10 @@ static void load_element(Wave *wave, const Transfer *transfer, const BufferForma
 static void store_element(Wave *wave, const Transfer *transfer, const BufferFormat *format, unsigned lane,
                           const Pieces *pieces) {
     uint8_t bytes[MOST_BYTES] = {0};
-    unsigned halves = transfer->traits & TRAIT_D16 ? 2 : 1;
+    unsigned halves = transfer->flags & ACCESS_D16 ? 2 : 1;
     for (unsigned i = 0; i < format->count; i++) {
         uint32_t value = wave->vgprs[transfer->data.index + i / halves].at[lane];
-        format_write(format, bytes, i, transfer->traits & TRAIT_HIGH || i % halves ? value >> 16 : value);
+        format_write(format, bytes, i, transfer->flags & ACCESS_HIGH || i % halves ? value >> 16 : value);
     }
     pieces_write(wave, pieces, bytes);
 }
@@ -229,28 +229,28 @@ static void access_formatted(Wave *wave, const void *detail) {
     BufferFormat format = {
         .count = 1, .size = 1, .widths = {8}, .number = NUMBER_UINT}; // will do for an unbound resource
     if (buffer->is_typed || resource.check != CHECK_ALL)
-        format = format_of(wave, code, transfer.verb == VERB_STORE);
-    format.is_d16 = transfer.traits & TRAIT_D16;
+        format = format_of(wave, code, transfer.direction == DIRECTION_STORE);
+    format.is_d16 = transfer.flags & ACCESS_D16;
     unsigned in_order = SELECT_IN_ORDER & low_bits(3 * format.count),
              selects = buffer->is_typed ? in_order : resource.selects;
     // On gfx8 a 16-bit component that is alone in its register takes all of it.
     if (!wave_has(wave, FEATURE_D16_KEEPS_HALF) && transfer.data.count == components)
-        transfer.traits &= (uint16_t)~TRAIT_D16;
-    if (transfer.verb == VERB_STORE && components < format.count)
+        transfer.flags &= (uint16_t)~ACCESS_D16;
+    if (transfer.direction == DIRECTION_STORE && components < format.count)
         wave_fail(wave, NO_LANE, "a store of %u of a format's %u components is not simulated", components,
                   format.count);
-    if (transfer.verb == VERB_STORE && (selects & low_bits(3 * format.count)) != in_order &&
+    if (transfer.direction == DIRECTION_STORE && (selects & low_bits(3 * format.count)) != in_order &&
         resource.check != CHECK_ALL)
         wave_fail(wave, NO_LANE, "a store with a dst_sel that is not x, y, z, w is not simulated");
     EACH_LANE (lane, wave_exec(wave)) {
         Pieces pieces;
         BufferPosition position = position_of(&resource, lane);
         unsigned alignment = format.size < 4 ? format.size : 4;
-        find_pieces(wave, &resource, lane, position, transfer.verb, format.size, format.size, &pieces);
+        find_pieces(wave, &resource, lane, position, transfer.direction, format.size, format.size, &pieces);
         if (pieces.at[0].bytes && address_of(&resource, position, 0) % alignment)
             wave_fail(wave, (int)lane, "address 0x%llx is not a multiple of %u, as the format needs",
                       (unsigned long long)address_of(&resource, position, 0), alignment);
-        if (transfer.verb == VERB_LOAD)
+        if (transfer.direction == DIRECTION_LOAD)
             load_element(wave, &transfer, &format, selects, (unsigned)lane, &pieces);
         else
             store_element(wave, &transfer, &format, (unsigned)lane, &pieces);
@@ -260,8 +260,8 @@ static void access_formatted(Wave *wave, const void *detail) {
 // ---- Decoding
 
 static bool has(const Form *form) {
-    Transfer transfer;
-    return form_is_of(form, "MUBUF MTBUF VBUFFER") && transfer_named(form_row(form), &transfer);
+    return form_class(form) == INST_VMEM && form_access(form)->space == MEMORY_BUFFER &&
+           transfer_is_simulated(form_access(form));
 }
 
 static void prepare(const Draft *draft) {
@@ -269,12 +269,8 @@ static void prepare(const Draft *draft) {
         wave_fail(draft->wave, NO_LANE, "tfe is not simulated");
     BufferAccess *buffer = draft_detail(draft, sizeof *buffer);
     Transfer *transfer = &buffer->transfer;
-    transfer_named(draft->row, transfer);
+    *transfer = transfer_of(draft);
     transfer_take_data(transfer, draft_field(draft, "vdata"));
-    if (transfer->verb != VERB_ATOMIC || draft_option(draft, OPT_GLC) || draft_option(draft, OPT_SC0) ||
-        draft_option(draft, OPT_TH) & 1)
-        transfer->result = transfer->data;
-    transfer->traits |= draft_option(draft, OPT_LDS) ? TRAIT_LDS : 0;
     transfer->lds_offset = buffer->immediate = draft_option(draft, OPT_OFFSET);
     buffer->resource = draft_field(draft, "srsrc");
     buffer->soffset = draft_field(draft, "soffset");
@@ -291,7 +287,7 @@ static void prepare(const Draft *draft) {
         buffer->index = (Arg){ARG_VECTOR, 1, vaddr.index, 0};
     if (draft_option(draft, OPT_OFFEN))
         buffer->offset = (Arg){ARG_VECTOR, 1, (uint16_t)(vaddr.index + has_index), 0};
-    draft->op->run = transfer->traits & TRAIT_FORMAT ? access_formatted : access;
+    draft->op->run = transfer->flags & ACCESS_FORMAT ? access_formatted : access;
 }
 
 const Family buffer_family = {has, prepare, TALLY_vmem};

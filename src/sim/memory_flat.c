@@ -13,14 +13,14 @@ static void access_global(Wave *wave, const void *detail) {
     const Transfer *transfer = &flat->transfer;
     uint8_t *pointers[LANES];
     uint64_t exec = wave_exec(wave), base = arg_read(wave, &flat->saddr) + flat->offset;
-    uint64_t stride = transfer->traits & TRAIT_BY_LANE ? 4 : 0;
+    uint64_t stride = transfer->flags & ACCESS_BY_LANE ? 4 : 0;
     const uint32_t *low = lanes_of(wave, &flat->vaddr, 0), *high = lanes_of(wave, &flat->vaddr, 1);
     AddressWindow window = {0};
     EACH_LANE (lane, exec) {
         uint64_t address = base + (low[lane] | (uint64_t)high[lane] << 32) + stride * lane;
         pointers[lane] = memory_through(&window, wave, lane, address, transfer);
     }
-    if (transfer->traits & TRAIT_TRANSPOSE)
+    if (transfer->transposes)
         transfer_transpose(wave, transfer, SPACE_GLOBAL, 8, pointers);
     else
         transfer_run(wave, transfer, SPACE_GLOBAL, exec, pointers);
@@ -77,33 +77,33 @@ static void run_block(Wave *wave, const void *detail) {
         memcpy(address, before, size);
         one.access(wave, &one);
         size_t overlap = (size_t)one.transfer.result.index - flat->vaddr.index;
-        if (flat->transfer.verb == VERB_LOAD && overlap < size / sizeof(Lanes))
+        if (flat->transfer.direction == DIRECTION_LOAD && overlap < size / sizeof(Lanes))
             after[overlap] = address[overlap];
     }
     memcpy(address, after, size);
 }
 
 static bool has(const Form *form) {
-    Transfer transfer;
-    return form_is_of(form, "FLAT GLOBAL SCRATCH") && transfer_named(form_row(form), &transfer);
+    const MemoryAccess *access = form_access(form);
+    return form_class(form) == INST_VMEM && access->space != MEMORY_BUFFER && access->space != MEMORY_IMAGE &&
+           transfer_is_simulated(access);
 }
 
 static void prepare(const Draft *draft) {
     FlatAccess *flat = draft_detail(draft, sizeof *flat);
     Transfer *transfer = &flat->transfer;
-    transfer_named(draft->row, transfer);
-    if (transfer->traits & TRAIT_TRANSPOSE && draft->wave->lanes == 64)
+    *transfer = transfer_of(draft);
+    if (transfer->transposes && draft->wave->lanes == 64)
         wave_fail(draft->wave, NO_LANE, "%s is not simulated", isa_string(draft->inst->form->name));
     transfer_take_data(transfer, draft_field(draft, "vdata"));
     transfer->result = draft_field(draft, "vdst");
-    transfer->traits |= draft_option(draft, OPT_LDS) ? TRAIT_LDS : 0;
     flat->vaddr = draft_field(draft, "vaddr");
     flat->saddr = draft_field(draft, "saddr");
     flat->offset = (uint64_t)draft_offset(draft);
     transfer->lds_offset = (uint32_t)flat->offset;
-    const Form *form = draft->inst->form;
-    flat->access = form_is_of(form, "GLOBAL") ? access_global : form_is_of(form, "FLAT") ? access_flat : access_scratch;
-    draft->op->run = transfer->traits & TRAIT_BLOCK ? run_block : flat->access;
+    AddressSpace space = draft->row->access.space;
+    flat->access = space == MEMORY_GLOBAL ? access_global : space == MEMORY_FLAT ? access_flat : access_scratch;
+    draft->op->run = transfer->flags & ACCESS_BLOCK ? run_block : flat->access;
 }
 
 const Family flat_family = {has, prepare, TALLY_vmem};

@@ -5,7 +5,7 @@ typedef struct LdsAccess {
     Transfer transfer;
     Arg address;
     uint32_t offsets[2]; // in bytes
-    OperationId operation;
+    bool reads_inactive;
 } LdsAccess;
 
 // Before gfx9, M0 limits the address, and low bits that do not suit the size would be ignored.
@@ -22,7 +22,7 @@ static void check_limit_and_alignment(const Wave *wave, int lane, uint32_t addre
 }
 
 static uint8_t *checked_bytes(const Wave *wave, const Transfer *transfer, uint64_t lane, uint32_t address) {
-    uint8_t *bytes = lds_at(wave, (int)lane, address, transfer->size, transfer->verb);
+    uint8_t *bytes = lds_at(wave, (int)lane, address, transfer->size, transfer->direction);
     if (wave_has(wave, FEATURE_LDS_LIMIT_IN_M0))
         check_limit_and_alignment(wave, (int)lane, address, transfer);
     return bytes;
@@ -43,7 +43,7 @@ static void access_one(Wave *wave, const void *detail) {
     const LdsAccess *lds = detail;
     uint8_t *pointers[LANES];
     find_bytes(wave, lds, lds->offsets[0], pointers);
-    if (lds->transfer.traits & TRAIT_TRANSPOSE)
+    if (lds->transfer.transposes)
         transfer_transpose(wave, &lds->transfer, SPACE_LDS, 16, pointers);
     else
         transfer_run(wave, &lds->transfer, SPACE_LDS, wave_exec(wave), pointers);
@@ -75,7 +75,7 @@ static void exchange_two(Wave *wave, const void *detail) {
         little_write(pointers[1][lane], size, lane_read(wave, &transfer->second, lane));
         for (unsigned i = 0; i < 2 * dwords; i++)
             wave->vgprs[transfer->result.index + i].at[lane] = (uint32_t)(old[i / dwords] >> 32 * (i % dwords));
-        memory_count(wave, SPACE_LDS, VERB_ATOMIC, UINT64_C(2) * size);
+        memory_count(wave, SPACE_LDS, DIRECTION_ATOMIC, UINT64_C(2) * size);
     }
 }
 
@@ -103,8 +103,8 @@ static void access_src2(Wave *wave, const void *detail) {
         uint32_t source = address + 4 * (uint32_t)sign_extend(offset >> 15 ? given >> 17 : offset, 15);
         uint64_t data = little_read(checked_bytes(wave, transfer, lane, source), transfer->size);
         atomic_apply(wave, transfer, SPACE_LDS, checked_bytes(wave, transfer, lane, address), data, 0);
-        memory_count(wave, SPACE_LDS, VERB_LOAD, transfer->size);
-        memory_count(wave, SPACE_LDS, transfer->verb, transfer->size);
+        memory_count(wave, SPACE_LDS, DIRECTION_LOAD, transfer->size);
+        memory_count(wave, SPACE_LDS, transfer->direction, transfer->size);
     }
 }
 
@@ -115,10 +115,10 @@ static void count_lanes(Wave *wave, const void *detail) {
     uint64_t exec = wave_exec(wave);
     if (!exec)
         return;
-    uint8_t *bytes = lds_at(wave, NO_LANE, address_in_m0(wave, lds), 4, VERB_ATOMIC);
+    uint8_t *bytes = lds_at(wave, NO_LANE, address_in_m0(wave, lds), 4, DIRECTION_ATOMIC);
     uint32_t old = dword_read(bytes), count = (uint32_t)__builtin_popcountll(exec);
-    dword_write(bytes, lds->operation == OPERATION_DS_APPEND ? old + count : old - count);
-    memory_count(wave, SPACE_LDS, VERB_ATOMIC, 4);
+    dword_write(bytes, lds->transfer.atomic == ATOMIC_APPEND ? old + count : old - count);
+    memory_count(wave, SPACE_LDS, DIRECTION_ATOMIC, 4);
     EACH_LANE (lane, exec)
         wave->vgprs[lds->transfer.result.index].at[lane] = old;
 }
@@ -145,7 +145,7 @@ static void permute(Wave *wave, const void *detail) {
 
 static void backward_permute(Wave *wave, const void *detail) {
     const LdsAccess *lds = detail;
-    uint64_t readable = lds->operation == OPERATION_DS_BPERMUTE_FI_B32 ? UINT64_MAX : wave_exec(wave);
+    uint64_t readable = lds->reads_inactive ? UINT64_MAX : wave_exec(wave);
     Lanes values = {{0}};
     EACH_LANE (lane, wave_exec(wave)) {
         unsigned from = addressed_lane(wave, lds, lane);
@@ -181,17 +181,16 @@ static void swizzle(Wave *wave, const void *detail) {
 
 // ---- Decoding
 
-static Run *run_of(const Row *row, Transfer *transfer) {
-    if (transfer_named(row, transfer)) {
-        if (transfer->traits & TRAIT_TWO)
-            return transfer->verb == VERB_ATOMIC ? exchange_two : access_two;
-        if (transfer->traits & TRAIT_SRC2)
-            return access_src2;
-        return transfer->traits & TRAIT_BY_LANE ? access_by_lane : access_one;
+static Run *run_of(const Row *row) {
+    const MemoryAccess *access = &row->access;
+    if (access->atomic == ATOMIC_APPEND || access->atomic == ATOMIC_CONSUME)
+        return count_lanes;
+    if (transfer_is_simulated(access)) {
+        if (access->flags & ACCESS_TWO)
+            return access->atomic ? exchange_two : access_two;
+        return access->flags & ACCESS_SRC2 ? access_src2 : access->flags & ACCESS_BY_LANE ? access_by_lane : access_one;
     }
     switch (row->operation) {
-    case OPERATION_DS_APPEND:
-    case OPERATION_DS_CONSUME: return count_lanes;
     case OPERATION_DS_PERMUTE_B32: return permute;
     case OPERATION_DS_BPERMUTE_B32:
     case OPERATION_DS_BPERMUTE_FI_B32: return backward_permute;
@@ -201,8 +200,7 @@ static Run *run_of(const Row *row, Transfer *transfer) {
 }
 
 static bool has(const Form *form) {
-    Transfer transfer;
-    return form_shape(form)->format == FORMAT_DS && run_of(form_row(form), &transfer);
+    return form_class(form) == INST_DS && run_of(form_row(form));
 }
 
 static void prepare(const Draft *draft) {
@@ -210,16 +208,17 @@ static void prepare(const Draft *draft) {
         wave_fail(draft->wave, NO_LANE, "the GDS is not simulated");
     LdsAccess *lds = draft_detail(draft, sizeof *lds);
     Transfer *transfer = &lds->transfer;
-    draft->op->run = run_of(draft->row, transfer);
-    bool is_reversed = transfer->traits & TRAIT_COMPARE_FIRST;
+    *transfer = transfer_of(draft);
+    draft->op->run = run_of(draft->row);
+    bool is_reversed = transfer->flags & ACCESS_COMPARE_FIRST;
     transfer->result = draft_field(draft, "vdst");
     transfer->data = draft_field(draft, is_reversed ? "data1" : "data0");
     transfer->second = draft_field(draft, is_reversed ? "data0" : "data1");
-    lds->operation = draft->row->operation;
+    lds->reads_inactive = draft->row->operation == OPERATION_DS_BPERMUTE_FI_B32;
     lds->address = draft_field(draft, "addr");
     lds->offsets[0] = draft_option(draft, OPT_OFFSET);
-    if (transfer->traits & TRAIT_TWO) {
-        unsigned unit = transfer->size * (transfer->traits & TRAIT_STRIDE_64 ? 64U : 1U);
+    if (transfer->flags & ACCESS_TWO) {
+        unsigned unit = transfer->size * (transfer->flags & ACCESS_STRIDE_64 ? 64U : 1U);
         lds->offsets[0] = unit * draft_option(draft, OPT_OFFSET0);
         lds->offsets[1] = unit * draft_option(draft, OPT_OFFSET1);
     }

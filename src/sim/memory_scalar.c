@@ -9,12 +9,12 @@ typedef struct ScalarAccess {
 } ScalarAccess;
 
 static void move(Wave *wave, const Transfer *transfer, unsigned index, uint8_t *bytes) {
-    if (transfer->verb == VERB_ATOMIC) {
+    if (transfer->direction == DIRECTION_ATOMIC) {
         uint64_t data = arg_read(wave, &transfer->data), second = arg_read(wave, &transfer->second);
         arg_write(wave, &transfer->result, bytes ? atomic_apply(wave, transfer, SPACE_GLOBAL, bytes, data, second) : 0);
-    } else if (transfer->verb == VERB_STORE && bytes) {
+    } else if (transfer->direction == DIRECTION_STORE && bytes) {
         dword_write(bytes, transfer->data.kind == ARG_SCALAR ? wave->sgprs[transfer->data.index + index] : 0);
-    } else if (transfer->verb == VERB_LOAD && transfer->result.kind == ARG_SCALAR) {
+    } else if (transfer->direction == DIRECTION_LOAD && transfer->result.kind == ARG_SCALAR) {
         uint32_t *result = &wave->sgprs[transfer->result.index + index];
         *result = !bytes ? 0 : transfer->size < 4 ? transfer_extend(transfer, bytes) : dword_read(bytes);
     }
@@ -24,7 +24,7 @@ static void move(Wave *wave, const Transfer *transfer, unsigned index, uint8_t *
 // may run past the end of a region if it needs its width for the part inside. It finds poison there.
 static bool is_overhang(const Wave *wave, const Transfer *transfer, uint64_t start, uint64_t address) {
     uint64_t index = (start >> REGION_BITS) - 1;
-    if (transfer->verb != VERB_LOAD || transfer->size < 4 || index >= wave->machine->region_count)
+    if (transfer->direction != DIRECTION_LOAD || transfer->size < 4 || index >= wave->machine->region_count)
         return false;
     const Region *region = &wave->machine->regions[index];
     uint64_t end = region->address + region->size, narrower = transfer->size == 4    ? 0
@@ -57,15 +57,15 @@ static void access(Wave *wave, const void *detail) {
         base &= low_bits(48);
     }
     uint64_t start = (base & aligned) + offset;
-    unsigned step = transfer->verb == VERB_ATOMIC || transfer->size < 4 ? transfer->size : 4;
+    unsigned step = transfer->direction == DIRECTION_ATOMIC || transfer->size < 4 ? transfer->size : 4;
     for (unsigned at = 0; at < transfer->size; at += step) {
         if (limit != UINT64_MAX && offset + at >= limit) {
             move(wave, transfer, at / 4, NULL);
         } else if (is_overhang(wave, transfer, start, start + at)) {
             load_overhang(wave, transfer, at / 4, start + at);
         } else {
-            move(wave, transfer, at / 4, memory_at(wave, NO_LANE, start + at, step, transfer->verb));
-            memory_count(wave, memory_space(wave->machine, start), transfer->verb, step);
+            move(wave, transfer, at / 4, memory_at(wave, NO_LANE, start + at, step, transfer->direction));
+            memory_count(wave, memory_space(wave->machine, start), transfer->direction, step);
         }
     }
 }
@@ -82,8 +82,8 @@ static void read_wave_index(Wave *wave, const void *detail) {
     arg_write(wave, &((const ScalarAccess *)detail)->transfer.result, wave->index);
 }
 
-static Run *run_of(const Row *row, Transfer *transfer) {
-    if (transfer_named(row, transfer))
+static Run *run_of(const Row *row) {
+    if (transfer_is_simulated(&row->access))
         return access;
     if (row->operation == OPERATION_MEMTIME)
         return read_clock;
@@ -91,21 +91,18 @@ static Run *run_of(const Row *row, Transfer *transfer) {
 }
 
 static bool has(const Form *form) {
-    Transfer transfer;
-    return form_is_of(form, "SMEM SMRD SMRD_LITERAL") && run_of(form_row(form), &transfer);
+    return form_class(form) == INST_SMEM && run_of(form_row(form));
 }
 
 static void prepare(const Draft *draft) {
     ScalarAccess *scalar = draft_detail(draft, sizeof *scalar);
-    Transfer *transfer = &scalar->transfer;
-    draft->op->run = run_of(draft->row, transfer);
-    transfer_take_data(transfer, draft_arg(draft, 0));
-    if (transfer->verb != VERB_ATOMIC || draft_option(draft, OPT_GLC))
-        transfer->result = transfer->data;
+    draft->op->run = run_of(draft->row);
+    scalar->transfer = transfer_of(draft);
+    transfer_take_data(&scalar->transfer, draft_arg(draft, 0));
     if (draft->op->run != access)
         return;
     scalar->base = draft_arg(draft, 1);
-    scalar->scale = strstr(isa_string(draft->row->name), "scratch") ? 64 : 1;
+    scalar->scale = draft->row->access.space == MEMORY_SCRATCH ? 64 : 1;
     scalar->offset = draft_offset(draft);
     if (draft->inst->operand_count < 3)
         return;

@@ -41,15 +41,6 @@ static inline const Row *form_row(const Form *form) {
     return &isa_rows[form->row];
 }
 
-static inline bool words_have(const char *words, const char *word) {
-    size_t length = strlen(word);
-    for (const char *at = words; (at = strstr(at, word)); at += length) {
-        if ((at == words || at[-1] == ' ') && (!at[length] || at[length] == ' '))
-            return true;
-    }
-    return false;
-}
-
 // Zeroed memory that becomes the op's `detail`.
 static inline void *draft_detail(const Draft *draft, size_t size) {
     void *detail = arena_allocate(&draft->wave->machine->arena, size);

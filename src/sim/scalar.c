@@ -61,9 +61,7 @@ static void run_relative(Wave *wave, const void *detail) {
 }
 
 static bool has(const Form *form) {
-    unsigned format = form_shape(form)->format;
-    return (format == FORMAT_SOP1 || format == FORMAT_SOP2 || format == FORMAT_SOPC || format == FORMAT_SOPK) &&
-           operation_find(form_row(form)->operation);
+    return form_class(form) == INST_SALU && operation_find(form_row(form)->operation);
 }
 
 static SccUpdate scc_update_of(ScalarAlu *scalar) {

@@ -132,7 +132,7 @@ static void apply_mixing(const TrackBuilder *builder) {
     }
     VectorResult *result = &builder->track->result;
     if (builder->track->operation->result == VALUE_f16)
-        *result = (VectorResult){result->arg, draft->row->variations & VARIATION_HIGH_RESULT ? HIGH : 0, 16, REST_KEPT};
+        *result = (VectorResult){result->arg, form_is(draft->inst->form, TRAIT_HIGH_RESULT) ? HIGH : 0, 16, REST_KEPT};
 }
 
 // Bit i says whether half `half` of the work takes the high half of source i.
