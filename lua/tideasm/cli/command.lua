@@ -45,10 +45,14 @@ function command.failure(problem)
     or { status = command.BAD_INPUT, severity = "error", message = tostring(problem) }
 end
 
----@param diagnostic tideasm.Diagnostic
-function command.show(diagnostic)
+---@param diagnostics tideasm.Diagnostic[]
+function command.show(diagnostics)
   local in_colour = core.errors_go_to_terminal() and (os.getenv "NO_COLOR" or "") == "" and os.getenv "TERM" ~= "dumb"
-  io.stderr:write(require("tideasm.cli.report").format(diagnostic, in_colour))
+  local format, texts = require("tideasm.cli.report").format, {}
+  for i, diagnostic in ipairs(diagnostics) do
+    texts[i] = format(diagnostic, in_colour)
+  end
+  io.stderr:write(table.concat(texts))
 end
 
 ---@param unit tideasm.Unit
@@ -59,6 +63,22 @@ function command.diagnostics(unit)
     index = index + 1
     local diagnostic = unit.diagnostics:get(index)
     return diagnostic and require("tideasm.driver.pasted").explain(diagnostic)
+  end
+end
+
+---Standard error has no buffer, so they are written in batches.
+---@param unit tideasm.Unit
+function command.show_all(unit)
+  local batch = {}
+  for diagnostic in command.diagnostics(unit) do
+    batch[#batch + 1] = diagnostic
+    if #batch == 64 then
+      command.show(batch)
+      batch = {}
+    end
+  end
+  if batch[1] then
+    command.show(batch)
   end
 end
 

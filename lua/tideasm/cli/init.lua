@@ -54,7 +54,7 @@ function cli.main(arguments)
     return result
   end
   local failure = command.failure(result)
-  command.show(failure)
+  command.show { failure }
   return failure.status
 end
 

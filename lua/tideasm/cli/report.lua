@@ -1,5 +1,7 @@
 -- Diagnostics as text.
 
+local lpeg = require "lpeg"
+
 local report = {}
 
 ---@class tideasm.Diagnostic
@@ -21,6 +23,9 @@ local STYLES = { error = "1;31", warning = "1;35", note = "1;36", emphasis = "1"
 -- Of a longer line, only so many bytes on each side of the caret are shown.
 local CONTEXT = 200
 
+-- Most text is printable ASCII. Finding that out costs a small part of what gsub does, which counts with many warnings.
+local ORDINARY = lpeg.R " ~" ^ 0 * -1
+
 ---@param style string
 ---@param text string
 local function coloured(style, text)
@@ -36,7 +41,7 @@ end
 ---@param text string
 ---@return string
 local function printable(text)
-  return (text:gsub("[\0-\8\11-\31\127]", "?"))
+  return ORDINARY:match(text) and text or (text:gsub("[\0-\8\11-\31\127]", "?"))
 end
 
 ---@param remark tideasm.Diagnostic
@@ -58,8 +63,9 @@ local function excerpt(remark, paint)
   local column = remark.column
   local before = remark.text:sub(math.max(column - CONTEXT, 1), column - 1)
   local after = remark.text:sub(column, column + CONTEXT)
-  local indent = before:gsub("[\128-\191]", ""):gsub("[^\t]", " ")
-  local tail = after:sub(2, remark.width):gsub("[\128-\191]", ""):gsub(".", "~")
+  local indent = ORDINARY:match(before) and (" "):rep(#before) or before:gsub("[\128-\191]", ""):gsub("[^\t]", " ")
+  local marked = after:sub(2, remark.width)
+  local tail = ("~"):rep(#(ORDINARY:match(marked) and marked or marked:gsub("[\128-\191]", "")))
   return ("%s\n%s%s\n"):format(printable(before .. after), indent, paint("caret", "^" .. tail))
 end
 

@@ -91,7 +91,7 @@ static int method_failed(lua_State *L) {
 }
 
 static void push_remark(lua_State *L, const char *severity, const char *message, const Location *location, Span span) {
-    lua_newtable(L);
+    lua_createtable(L, 0, 10);
     set_string(L, "severity", severity);
     set_string(L, "message", message);
     if (!location->source)

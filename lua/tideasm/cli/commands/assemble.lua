@@ -144,9 +144,7 @@ local function run(given)
   local driver, system = assemble(given, filetype == "asm")
   local unit = driver.unit
   unit:prepare(filetype, system, not clang.is_meant(given))
-  for diagnostic in command.diagnostics(unit) do
-    command.show(diagnostic)
-  end
+  command.show_all(unit)
 
   for _, read in ipairs(driver.inputs) do
     command.protect_input(output, read)

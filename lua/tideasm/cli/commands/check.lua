@@ -38,9 +38,7 @@ local function check_source(given, text)
   local driver, system = assemble.assemble(given, false, text)
   local unit = driver.unit
   local kernels = driver.kernels or not unit.diagnostics:failed() and check.unit(unit, system, driver.origins) or {}
-  for diagnostic in command.diagnostics(unit) do
-    command.show(diagnostic)
-  end
+  command.show_all(unit)
   return unit, kernels, not unit.diagnostics:get(1)
 end
 
@@ -80,7 +78,7 @@ local function check_elf(given, path, bytes)
   end)
   local diagnose = findings[1] and require "tideasm.check.locations"(path, file, unit)
   for _, finding in ipairs(findings) do
-    command.show(diagnose(finding, severities[finding.name]))
+    command.show { diagnose(finding, severities[finding.name]) }
   end
   if damage then
     command.fail(command.BAD_INPUT, "'%s' %s", path, damage)
