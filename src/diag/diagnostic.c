@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/scan.h"
+#include "base/text.h"
 
 void diagnostics_init(Diagnostics *d, Arena *arena) {
     d->arena = arena;
@@ -104,20 +105,16 @@ void diagnostics_stop(Diagnostics *d, const char *format, va_list arguments) {
 
 enum { REPEATABLE_BUCKETS = 1 << 14 };
 
-static uint64_t mix(uint64_t hash, uint64_t value) {
-    return (hash ^ hash >> 29 ^ value) * 0x9e3779b97f4a7c15u;
-}
-
 // Warnings are the same if they have one line and one message, apart from its numbers: registers and values change from
 // call to call.
 static uint64_t gist_of(const Buffer *message, unsigned warning, const Location *location) {
-    uint64_t hash = mix(mix(mix(0, (uintptr_t)location->source), location->line), warning);
+    uint64_t hash = text_mix(text_mix(text_mix(0, (uintptr_t)location->source), location->line), warning);
     bool in_number = false;
     for (size_t i = 0; i < message->size; i++) {
         char c = message->data[i];
         in_number = scan_is(c, CHAR_DIGIT) || (in_number && scan_is(c, CHAR_NAME) && c != '_');
         if (!in_number && c != '-')
-            hash = mix(hash, (unsigned char)c);
+            hash = text_mix(hash, (unsigned char)c);
     }
     return hash;
 }

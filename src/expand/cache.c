@@ -1,5 +1,6 @@
 #include "expand/cache.h"
 
+#include "base/text.h"
 #include "expand/statement.h"
 #include "syntax/expr.h"
 
@@ -17,28 +18,13 @@ static bool afford(Unit *unit, size_t size) {
     return true;
 }
 
-static uint32_t hash_arguments(const Signature *signature, const Buffer *arguments) {
-    uint64_t hash = signature->name->hash;
-    for (size_t at = 0; at < arguments->size; at += sizeof hash) {
-        uint64_t word = 0;
-        if (at + sizeof word <= arguments->size)
-            memcpy(&word, arguments->data + at, sizeof word);
-        else
-            memcpy(&word, arguments->data + at, arguments->size - at);
-        hash = (hash ^ word) * 0x9e3779b97f4a7c15u;
-        hash ^= hash >> 32;
-    }
-    return (uint32_t)hash;
-}
-
 CachedCall *cache_find(Unit *unit, Signature *signature, const Buffer *arguments, bool *is_new) {
     *is_new = true;
     if (arguments->size > LONGEST || signature->body.pinned)
         return NULL;
     if (!unit->expansion->cache)
         unit->expansion->cache = (CachedCall **)arena_allocate(&unit->arena, BUCKETS * sizeof(CachedCall *));
-    // A macro that is defined anew has the name, and so the hash, of the old one.
-    uint32_t hash = hash_arguments(signature, arguments) + (uint32_t)((uintptr_t)signature / sizeof *signature);
+    uint32_t hash = text_hash(arguments->data, arguments->size) + (uint32_t)text_mix(0, (uintptr_t)signature);
     CachedCall **bucket = &unit->expansion->cache[hash % BUCKETS];
     for (CachedCall *call = *bucket; call; call = call->next) {
         if (call->hash == hash && call->signature == signature && call->dialect == unit->expansion->dialect &&

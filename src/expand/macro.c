@@ -103,13 +103,13 @@ bool macro_read_argument(Unit *unit, Scanner *s, Buffer *out) {
     return is_alternate(unit, s->at) ? read_alternate(unit, s, out) : read_tokens(unit, s, out);
 }
 
-typedef struct Word {
+typedef struct ParameterKey {
     const char *text;
     size_t length;
-} Word;
+} ParameterKey;
 
 static int compare_word(const void *key, const void *entry) {
-    const Word *word = key;
+    const ParameterKey *word = key;
     const Name *name = (*(const Parameter *const *)entry)->name;
     if (word->length != name->length)
         return word->length < name->length ? -1 : 1;
@@ -118,7 +118,7 @@ static int compare_word(const void *key, const void *entry) {
 
 static int compare_parameters(const void *left, const void *right) {
     const Name *name = (*(const Parameter *const *)left)->name;
-    return compare_word(&(Word){name->text, name->length}, right);
+    return compare_word(&(ParameterKey){name->text, name->length}, right);
 }
 
 void macro_index_parameters(Unit *unit, Signature *signature) {
@@ -130,7 +130,7 @@ void macro_index_parameters(Unit *unit, Signature *signature) {
     qsort((void *)signature->sorted, signature->count, sizeof(Parameter *), compare_parameters);
 }
 
-__attribute__((noinline)) static unsigned find_among_many(const Signature *signature, Word word) {
+__attribute__((noinline)) static unsigned find_among_many(const Signature *signature, ParameterKey word) {
     const Parameter **found = (const Parameter **)bsearch(&word, (const void *)signature->sorted, signature->count,
                                                           sizeof(Parameter *), compare_word);
     return found ? (unsigned)(*found - signature->parameters) : signature->count;
@@ -138,7 +138,7 @@ __attribute__((noinline)) static unsigned find_among_many(const Signature *signa
 
 static inline unsigned find_parameter(const Signature *signature, const char *text, size_t length) {
     if (signature->sorted)
-        return find_among_many(signature, (Word){text, length});
+        return find_among_many(signature, (ParameterKey){text, length});
     unsigned i = 0;
     for (; i < signature->count; i++) {
         const Name *name = signature->parameters[i].name;
@@ -319,7 +319,7 @@ static bool add_argument(Buffer *out, const Frame *scope, const char *word, cons
     return true;
 }
 
-// Adds what the backslash at `at` stands for, and returns the place after it.
+// Adds what the backslash at `at` stands for, and returns the position after it.
 static const char *replace(Buffer *out, const Frame *scope, const char *at) {
     if (at[1] == '(' && at[2] == ')')
         return at + 3;
@@ -334,7 +334,8 @@ static const char *replace(Buffer *out, const Frame *scope, const char *at) {
     return end + (scope->bare && *end == '&');
 }
 
-// Adds the text up to the next backslash or parameter and that parameter's argument, and returns the place after them.
+// Adds the text up to the next backslash or parameter and that parameter's argument, and returns the position after
+// them.
 static const char *replace_bare(Buffer *out, const Frame *scope, const char *at, const char *end) {
     const char *from = at;
     while (at < end && *at != '\\') {

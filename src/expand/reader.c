@@ -64,7 +64,7 @@ static void begin_line(Frame *frame) {
     frame->location.text = frame->next;
 }
 
-// Makes the next line the statement in hand, substituted, and returns its length.
+// Makes the next line the current statement, substituted, and returns its length.
 static size_t take_line(Unit *unit, Frame *frame) {
     begin_line(frame);
     const char *start = frame->next, *end = scan_statement_end(start);

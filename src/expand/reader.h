@@ -13,7 +13,7 @@ void reader_select(Unit *unit, size_t from, size_t to, uint32_t lines);
 // Assembles statements until the text ends, the unit stops, or one is for the driver.
 Outcome reader_run(Unit *unit);
 
-// Makes the next line the statement in hand, without assembling it. Its first word becomes the frame's `callee`.
+// Makes the next line the current statement, without assembling it. Its first word becomes the frame's `callee`.
 void reader_take(Unit *unit);
 
 // Takes the next line, a directive, and tells whether its operands come to other than 0.
@@ -25,7 +25,7 @@ const char *reader_skim(Unit *unit, unsigned blocks);
 // The same for a line that starts with the word `closer`, with nothing before it substituted or taken for a comment.
 const char *reader_skim_raw(Unit *unit, const char *closer);
 
-// Replaces the operands of the statement in hand.
+// Replaces the operands of the current statement.
 void reader_restate(Unit *unit, const char *operands, size_t size);
 
 #endif

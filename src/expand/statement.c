@@ -93,7 +93,7 @@ Name *statement_word(Unit *unit, Scanner *s) {
     return length ? fold_case(unit, name_intern(unit, s->at - length, length)) : NULL;
 }
 
-static Outcome hand_back(Unit *unit, Scanner *s, Name *name) {
+static Outcome dispatch(Unit *unit, Scanner *s, Name *name) {
     Frame *frame = unit->expansion->frame;
     frame->callee = name;
     frame->operands = s->at;
@@ -192,10 +192,10 @@ Outcome statement_assemble(Unit *unit, Scanner *s, bool is_padded) {
         if (next == '=' && s->at[1] != '=') {
             s->at++;
             if (!statement_is_assignable(name))
-                return hand_back(unit, s, name_intern(unit, ".org", strlen(".org")));
+                return dispatch(unit, s, name_intern(unit, ".org", strlen(".org")));
             assign(unit, s, name, span);
         } else if (name->handler || *from == '.') {
-            return hand_back(unit, s, fold_case(unit, name));
+            return dispatch(unit, s, fold_case(unit, name));
         } else {
             assemble_instruction(unit, s, name, span);
         }

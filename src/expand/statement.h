@@ -12,7 +12,7 @@ typedef enum Outcome {
     OUTCOME_INTERPOLATE, // the frame's `operands` is a whole statement with a ${...} in it
 } Outcome;
 
-// Assembles the statement at the cursor, which is the one that the current place tells of.
+// Assembles the statement at the cursor, which must be the one at the current location.
 // A text that is padded (see base/scan.h) is read faster.
 Outcome statement_assemble(Unit *unit, Scanner *s, bool is_padded);
 
@@ -28,7 +28,7 @@ typedef enum Assignment {
 // Reads `NAME, VALUE` and assigns it.
 bool statement_assignment(Unit *unit, Scanner *s, Assignment kind);
 
-// Any name is, but for `.`.
+// Every name can be assigned, except `.`.
 static inline bool statement_is_assignable(const Name *name) {
     return name->length != 1 || name->text[0] != '.';
 }

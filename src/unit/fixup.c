@@ -45,11 +45,11 @@ void fixup_add_data(Unit *unit, Span span, Value value, unsigned size) {
     fixup->size = size;
 }
 
-void fixup_add_number(Unit *unit, Span span, Value value) {
+void fixup_add_check(Unit *unit, Span span, Value value, bool is_number) {
     Fixup *fixup = add(unit);
     fixup->expr = value.expr;
     fixup->span = span;
-    fixup->is_number = true;
+    fixup->is_number = is_number;
 }
 
 void fixup_add_relocation(Unit *unit, Spelled spelled) {

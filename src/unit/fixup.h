@@ -9,18 +9,14 @@
 void fixup_add_inst(Unit *unit, const Inst *inst, size_t listed);
 void fixup_add_data(Unit *unit, Span span, Value value, unsigned size);
 
-// Has a value worked out at the end, only so that a cycle or a division by zero in it is reported here.
-static inline void fixup_add_check(Unit *unit, Span span, Value value) {
-    fixup_add_data(unit, span, value, 0);
-}
-
-// Requires that a value come to a number by the end.
-void fixup_add_number(Unit *unit, Span span, Value value);
+// Has a value resolved at the end, only so that an error in it is reported here: a cycle, a division by zero or, with
+// `is_number`, that it comes to no number.
+void fixup_add_check(Unit *unit, Span span, Value value, bool is_number);
 
 // Has the relocation made at the end, when its labels are placed.
 void fixup_add_relocation(Unit *unit, Spelled spelled);
 
-// Has them follow their bytes, once the gaps are closed.
+// Moves the fixups with their bytes, once the gaps are closed.
 void fixup_move_all(Unit *unit);
 
 // Gives the encoder's warning, if it had one, and those about suspect operands.
@@ -32,7 +28,7 @@ static inline bool fixup_encode(Unit *unit, Inst *inst) {
     fault.warning = NULL;
     if (!isa_encode(&unit->target, inst, &fault))
         return unit_error(unit, fault.span, "%s", fault.text);
-    // One that waits for a value is encoded again at the end, and has its say then.
+    // An instruction that waits for a value is encoded again at the end, and its warnings come then.
     if ((fault.warning || isa_may_be_suspect(&unit->target, inst)) && (!inst->symbolic || unit->diagnostics.revisited))
         fixup_warn(unit, inst, &fault);
     return true;

@@ -142,7 +142,7 @@ static void size_gaps(Unit *unit, const Section *section, uint32_t first) {
 
 int64_t gaps_commit(Unit *unit, const Symbol *plus, const Symbol *minus) {
     Section *section = plus->section;
-    // A label that is new since the last time is at the offset only for a branch that was as near to the end then.
+    // A label placed since the last call can be at the faulty offset only from the last few branches before that call.
     size_gaps(unit, section,
               section->sized_gaps > FAULTY_BRANCH_OFFSET ? section->sized_gaps - FAULTY_BRANCH_OFFSET - 1 : 0);
     section->sized_gaps = count_of(section);

@@ -16,14 +16,14 @@ bool gap_is_faulty_branch(const Target *target, const Inst *inst);
 // Each is for the current section: after a branch was added, and before `size` bytes of padding are.
 void gap_add_branch(Unit *unit, const Inst *inst);
 void gap_add_alignment(Unit *unit, uint64_t size, uint64_t alignment, Padding padding);
-// `base` is the label that the place of the .org counts from, or NULL.
+// `base` is the label that the target of the .org counts from, or NULL.
 void gap_add_org(Unit *unit, uint64_t size, const Symbol *base, uint8_t byte);
 
 // How many gaps the section has, while they are open.
 uint32_t gaps_count(const Unit *unit, const Section *section);
 
 // What the gaps between two labels of a section add to `plus - minus`, as far as is known now. It is an error at the
-// current place if a later label changes that.
+// current location if a later label changes that.
 int64_t gaps_commit(Unit *unit, const Symbol *plus, const Symbol *minus);
 
 // Gives every gap its size. Call it once, after the last statement.

@@ -18,7 +18,7 @@ void predefine(struct Unit *unit, bool is_hsa);
 
 void usage_raise(struct Unit *unit, Register reg);
 
-// For when a source has assigned to one of the counts.
+// Call it when a source has assigned to one of the counts.
 void usage_restart(struct Unit *unit);
 
 // One more than the last register of each file that some instructions name.
@@ -34,9 +34,9 @@ typedef struct Stretch {
     Extent extent;
 } Stretch;
 
-// For when a label has been placed in the current section.
+// Call it when a label has been placed in the current section.
 void usage_note_label(struct Unit *unit, const struct Symbol *label);
-// Has every register count as new to the current stretch, as it must once that is another.
+// Call it when the current stretch changes, so that registers which were seen before count for the new one too.
 void usage_turn(struct Unit *unit);
 
 static inline void extent_widen(Extent *extent, Extent other) {

@@ -6,12 +6,11 @@
 
 // The halves of a constant need no linker.
 static bool take_half(Sum *sum, int64_t constant) {
-    if (sum->specifier != SPECIFIER_ABS32_LO && sum->specifier != SPECIFIER_ABS32_HI &&
-        sum->specifier != SPECIFIER_ABS64)
+    if (sum->specifier != R_AMDGPU_ABS32_LO && sum->specifier != R_AMDGPU_ABS32_HI && sum->specifier != R_AMDGPU_ABS64)
         return false;
     uint64_t whole = (uint64_t)constant + (uint64_t)sum->number;
     uint64_t part =
-        sum->specifier == SPECIFIER_ABS32_LO ? (uint32_t)whole : whole >> (sum->specifier == SPECIFIER_ABS64 ? 0 : 32);
+        sum->specifier == R_AMDGPU_ABS32_LO ? (uint32_t)whole : whole >> (sum->specifier == R_AMDGPU_ABS64 ? 0 : 32);
     *sum = (Sum){.number = (int64_t)part};
     return true;
 }

@@ -19,10 +19,10 @@ static inline size_t site_count(const Section *section) {
     return section->sites.size / sizeof(Site);
 }
 
-// Notes that what is next added to the current section comes from the current place.
+// Notes that what is next added to the current section comes from the current location.
 void site_add(Unit *unit, bool is_instruction);
 
-// Has them follow their bytes, once the gaps are closed.
+// Moves the sites with their bytes, once the gaps are closed.
 void site_move_all(Section *section);
 
 // The section that has this index in the object that was last made, or NULL.

@@ -11,27 +11,6 @@
 
 enum { FIRST_SLOTS = 256 };
 
-static inline uint64_t mix(uint64_t hash, uint64_t word) {
-    hash = (hash ^ word) * 0x9e3779b97f4a7c15u;
-    return hash ^ hash >> 32;
-}
-
-// The last load of each length overlaps the one before it, so none passes the end and no loop counts bytes.
-static inline uint32_t hash_text(const char *text, size_t length) {
-    uint64_t hash = length;
-    if (length >= 8) {
-        for (size_t i = 0; i + 8 < length; i += 8)
-            hash = mix(hash, text_load(text + i, 8));
-        hash = mix(hash, text_load(text + length - 8, 8));
-    } else if (length >= 4) {
-        hash = mix(hash, text_load(text, 4) << 32 | text_load(text + length - 4, 4));
-    } else if (length) {
-        hash = mix(hash, text_load(text, 1) << 24 | text_load(text + length / 2, 1) << 16 |
-                             text_load(text + length - 1, 1) << 8);
-    }
-    return (uint32_t)mix(hash, 0);
-}
-
 static inline Name **find_slot(const Names *names, const char *text, size_t length, uint32_t hash) {
     for (uint32_t i = hash;; i++) {
         Name **slot = &names->slots[i & names->mask];
@@ -53,14 +32,14 @@ static void grow(Unit *unit) {
 }
 
 Name *name_find(Unit *unit, const char *text, size_t length) {
-    return unit->symbols.names.slots ? *find_slot(&unit->symbols.names, text, length, hash_text(text, length)) : NULL;
+    return unit->symbols.names.slots ? *find_slot(&unit->symbols.names, text, length, text_hash(text, length)) : NULL;
 }
 
 __attribute__((noinline)) static Name *add_name(Unit *unit, const char *text, size_t length) {
     if (unit->symbols.names.count >= unit->symbols.names.mask / 2)
         grow(unit);
     Name *name = arena_allocate(&unit->arena, sizeof *name + length + 1);
-    name->hash = hash_text(text, length);
+    name->hash = text_hash(text, length);
     name->length = (uint32_t)length;
     memcpy(name->text, text, length);
     unit->symbols.names.count++;
@@ -187,7 +166,7 @@ bool symbol_assign(Unit *unit, Span span, Name *name, Value value) {
     symbol->kind = SYMBOL_VALUE;
     symbol->value = shortened;
     if (shortened.expr)
-        fixup_add_check(unit, span, shortened);
+        fixup_add_check(unit, span, shortened, false);
     if (unit->listing.lister)
         unit->listing.lister->assignment(unit, name, value);
     return true;
@@ -209,7 +188,7 @@ void symbol_set_size(Unit *unit, Span span, Symbol *symbol, Value size) {
     symbol->traits.sized = true;
     symbol->traits.size = size;
     if (size.expr)
-        fixup_add_number(unit, span, size);
+        fixup_add_check(unit, span, size, true);
 }
 
 bool symbol_set_common(Unit *unit, Symbol *symbol, int64_t size, int64_t alignment, uint16_t index) {

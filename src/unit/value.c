@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <strings.h>
 
+#include "base/elf.h"
 #include "base/limits.h"
 #include "unit/function.h"
 #include "unit/gap.h"
@@ -51,7 +52,7 @@ static inline bool compute_checked(Unit *unit, Span span, Operator op, int64_t *
             return unit_error(unit, span, "the quotient of -2^63 and -1 does not fit in 64 bits");
     }
     if (is_wide_shift(op, b)) {
-        // A quoted line is not read again, so it would warn no more.
+        // A cached formula would not warn again, so this line is not cached.
         if (unit->symbols.quoting)
             return false;
         unit_warning(unit, "wide-shift", span, "a value has 64 bits, so a shift by %" PRId64 " is one by %" PRId64, b,
@@ -135,22 +136,22 @@ bool value_call(Unit *unit, Span span, const Function *function, const Value *ar
 }
 
 static const char *const SPECIFIERS[] = {
-    [SPECIFIER_ABS32_LO] = "abs32@lo",
-    [SPECIFIER_ABS32_HI] = "abs32@hi",
-    [SPECIFIER_ABS64] = "abs64",
-    [SPECIFIER_REL64] = "rel64",
-    [SPECIFIER_GOTPCREL] = "gotpcrel",
-    [SPECIFIER_GOTPCREL32_LO] = "gotpcrel32@lo",
-    [SPECIFIER_GOTPCREL32_HI] = "gotpcrel32@hi",
-    [SPECIFIER_REL32_LO] = "rel32@lo",
-    [SPECIFIER_REL32_HI] = "rel32@hi",
+    [R_AMDGPU_ABS32_LO] = "abs32@lo",
+    [R_AMDGPU_ABS32_HI] = "abs32@hi",
+    [R_AMDGPU_ABS64] = "abs64",
+    [R_AMDGPU_REL64] = "rel64",
+    [R_AMDGPU_GOTPCREL] = "gotpcrel",
+    [R_AMDGPU_GOTPCREL32_LO] = "gotpcrel32@lo",
+    [R_AMDGPU_GOTPCREL32_HI] = "gotpcrel32@hi",
+    [R_AMDGPU_REL32_LO] = "rel32@lo",
+    [R_AMDGPU_REL32_HI] = "rel32@hi",
 };
 
 Specifier specifier_named(const char *name, size_t length) {
     for (size_t i = 0; i < sizeof SPECIFIERS / sizeof *SPECIFIERS; i++)
         if (SPECIFIERS[i] && strlen(SPECIFIERS[i]) == length && !strncasecmp(SPECIFIERS[i], name, length))
             return (Specifier)i;
-    return SPECIFIER_NONE;
+    return R_AMDGPU_NONE;
 }
 
 const char *specifier_name(Specifier specifier) {

@@ -44,19 +44,8 @@ typedef enum Operator {
     OP_SHIFT_RIGHT,
 } Operator;
 
-// What follows the @ after a symbol, and chooses its relocation. Each has the number of that relocation.
-typedef enum Specifier {
-    SPECIFIER_NONE = 0,
-    SPECIFIER_ABS32_LO = 1,
-    SPECIFIER_ABS32_HI = 2,
-    SPECIFIER_ABS64 = 3,
-    SPECIFIER_REL64 = 5,
-    SPECIFIER_GOTPCREL = 7,
-    SPECIFIER_GOTPCREL32_LO = 8,
-    SPECIFIER_GOTPCREL32_HI = 9,
-    SPECIFIER_REL32_LO = 10,
-    SPECIFIER_REL32_HI = 11,
-} Specifier;
+// What follows the @ after a symbol, as the R_AMDGPU_* relocation that it chooses; R_AMDGPU_NONE if nothing does.
+typedef uint32_t Specifier;
 
 // A unary operator and OP_SPECIFY have only `left`. In OP_CALL `left` is the first argument, and `right` leads through
 // an OP_ARGUMENT of the same shape for each further one.
@@ -87,7 +76,7 @@ bool value_apply(struct Unit *unit, Span span, Operator op, Value *left, Value r
 bool value_call(struct Unit *unit, Span span, const struct Function *function, const Value *arguments, unsigned count,
                 Value *result);
 
-// The specifier that is written so, without the first @ and in any case; or SPECIFIER_NONE.
+// The specifier that is written so, without the first @ and in any case; or R_AMDGPU_NONE.
 Specifier specifier_named(const char *name, size_t length);
 const char *specifier_name(Specifier specifier);
 // Puts the specifier on the symbol that the value refers to.
@@ -95,7 +84,7 @@ bool value_specify(struct Unit *unit, Span span, Specifier specifier, Value *val
 
 // False after an error, such as a division by zero or a symbol that is defined by itself.
 bool value_resolve(struct Unit *unit, Span span, Value value, Sum *sum);
-// The same for a caller that can wait: a distance that may yet change, as gap.h tells, is no number.
+// The same, except that a distance across an open gap stays unresolved. See gap.h.
 bool value_resolve_final(struct Unit *unit, Span span, Value value, Sum *sum);
 
 // What a formula comes to with the numbers that its names have now. False, with nothing reported, if one has no number

@@ -68,11 +68,11 @@ static int method_moved(lua_State *L) {
 
 static int method_add_org_gap(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    Sum location;
+    Sum target;
     bool is_gap =
-        gaps_count(unit, unit->sections.current) && value_resolve(unit, (Span){0}, bind_check_value(L, 2), &location);
+        gaps_count(unit, unit->sections.current) && value_resolve(unit, (Span){0}, bind_check_value(L, 2), &target);
     if (is_gap)
-        gap_add_org(unit, (uint64_t)luaL_checkinteger(L, 3), location.plus, (uint8_t)luaL_checkinteger(L, 4));
+        gap_add_org(unit, (uint64_t)luaL_checkinteger(L, 3), target.plus, (uint8_t)luaL_checkinteger(L, 4));
     lua_pushboolean(L, is_gap);
     return 1;
 }

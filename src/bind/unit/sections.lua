@@ -53,11 +53,11 @@ function Sections:close_gaps() end
 function Sections:moved(section, offset, gaps) end
 
 ---Makes the bytes that a .org is about to add a gap, if the section has gaps, and says whether it did.
----@param place tideasm.Value
+---@param target tideasm.Value
 ---@param size integer
 ---@param byte integer
 ---@return boolean
-function Sections:add_org_gap(place, size, byte) end
+function Sections:add_org_gap(target, size, byte) end
 
 ---@param section tideasm.Section
 ---@return { name: string, type: integer, flags: integer, entry_size: integer, size: integer, group: string?, comdat: boolean? }
