@@ -50,8 +50,13 @@ end
 local function headline(remark, paint)
   local place = remark.path and ("%s:%d:%d:"):format(remark.path, remark.line, remark.column)
     or printable(remark.place or "tideasm") .. ":"
-  local message = printable(remark.message) .. (remark.name and (" [-W%s]"):format(remark.name) or "")
-  local line = ("%s %s %s\n"):format(paint("emphasis", place), paint(remark.severity, remark.severity .. ":"), message)
+  local message = printable(remark.message) .. (remark.name and " [-W" .. remark.name .. "]" or "")
+  local line = paint("emphasis", place)
+    .. " "
+    .. paint(remark.severity, remark.severity .. ":")
+    .. " "
+    .. message
+    .. "\n"
   return remark.instruction and line .. remark.instruction .. "\n" or line
 end
 
@@ -66,7 +71,7 @@ local function excerpt(remark, paint)
   local indent = ORDINARY:match(before) and (" "):rep(#before) or before:gsub("[\128-\191]", ""):gsub("[^\t]", " ")
   local marked = after:sub(2, remark.width)
   local tail = ("~"):rep(#(ORDINARY:match(marked) and marked or marked:gsub("[\128-\191]", "")))
-  return ("%s\n%s%s\n"):format(printable(before .. after), indent, paint("caret", "^" .. tail))
+  return printable(before .. after) .. "\n" .. indent .. paint("caret", "^" .. tail) .. "\n"
 end
 
 ---@param diagnostic tideasm.Diagnostic
