@@ -31,23 +31,23 @@ static Formula formula_of(uint32_t type) {
 }
 
 // A relocation, with all that it refers to.
-typedef struct Site {
+typedef struct Patch {
     const Relocation *relocation;
     Formula formula;
     LinkSymbol *symbol;
     Output *output;
     uint64_t offset; // in the output
-} Site;
+} Patch;
 
-static void each_site(Linker *linker, void (*visit)(Linker *, const Site *)) {
+static void each_site(Linker *linker, void (*visit)(Linker *, const Patch *)) {
     for (const Section *section = linker->unit->sections.first; section; section = section->next) {
         Placement placement = linker->placements[section->index];
         const Relocation *relocations = (const Relocation *)(const void *)section->relocations.data;
         for (size_t i = 0; placement.output && i < section->relocations.size / sizeof *relocations; i++) {
             const Relocation *relocation = &relocations[i];
             LinkSymbol *symbol = &linker->symbols[relocation->symbol ? relocation->symbol->index : 0];
-            Site site = {relocation, formula_of(relocation->type), symbol, placement.output,
-                         placement.offset + relocation->offset};
+            Patch site = {relocation, formula_of(relocation->type), symbol, placement.output,
+                          placement.offset + relocation->offset};
             linker->unit->diagnostics.revisited = relocation->location;
             if (relocation->type != R_AMDGPU_NONE && !linker->unit->diagnostics.stopped)
                 visit(linker, &site);
@@ -61,7 +61,7 @@ static bool varies(const LinkSymbol *symbol) {
     return symbol->output || link_is_preemptible(symbol);
 }
 
-static bool is_for_loader(const Site *site) {
+static bool is_for_loader(const Patch *site) {
     return site->output->elf.flags & SHF_ALLOC && site->formula.base == BASE_ABSOLUTE && varies(site->symbol);
 }
 
@@ -72,7 +72,7 @@ static void count_for_loader(Linker *linker, const LinkSymbol *symbol) {
         linker->relative_count++;
 }
 
-static bool refuse(Linker *linker, const Site *site, const char *problem) {
+static bool refuse(Linker *linker, const Patch *site, const char *problem) {
     const LinkSymbol *symbol = site->symbol;
     if (symbol->elf.type == STT_SECTION && symbol->output)
         return unit_error(linker->unit, (Span){0}, "cannot link this label of %s: %s", symbol->output->elf.name,
@@ -82,7 +82,7 @@ static bool refuse(Linker *linker, const Site *site, const char *problem) {
 }
 
 // Why a code object cannot hold the relocation, or NULL.
-static const char *problem_of(const Site *site) {
+static const char *problem_of(const Patch *site) {
     const LinkSymbol *symbol = site->symbol;
     bool undefined = link_is_undefined(symbol);
     if (site->formula.base == BASE_NONE)
@@ -107,7 +107,7 @@ static const char *problem_of(const Site *site) {
     return NULL;
 }
 
-static void scan(Linker *linker, const Site *site) {
+static void scan(Linker *linker, const Patch *site) {
     const char *problem = problem_of(site);
     if (!linker->may_import && link_is_undefined(site->symbol) && site->symbol->elf.binding == STB_GLOBAL)
         problem = "it is never defined, and with clang's flags nothing is left for the loader to find";
@@ -165,7 +165,7 @@ static uint64_t branch_words(Linker *linker, int64_t distance) {
     return (uint64_t)words;
 }
 
-static void apply(Linker *linker, const Site *site) {
+static void apply(Linker *linker, const Patch *site) {
     const LinkSymbol *symbol = site->symbol;
     uint64_t here = site->output->elf.address + site->offset;
     if (is_for_loader(site)) {
