@@ -206,6 +206,17 @@ describe("tideasm.gen", function()
     )
   end)
 
+  it("says what a form does, and which registers it uses unnamed", function()
+    prints(
+      "ds\t4\tlgkmcnt\texec\tm0\tread\n",
+      [[
+      local form = require("tideasm.gen").forms { cpu = "gfx803", match = "ds_read_b32" }()
+      local exec, m0 = table.unpack(form.implicit)
+      print(form.class, form.memory.size, form.counters[1], exec.name, m0.name, m0.role)
+    ]]
+    )
+  end)
+
   for call, message in pairs {
     ["gen.forms()"] = "the options must name a processor",
     ["gen.forms { cpu = 'gfx900', fromat = 'ds' }"] = "unknown option 'fromat'",

@@ -25,6 +25,16 @@ describe("tideasm info", function()
     assert.matches("offset0:0..255  offset1:0..255  gds", info "-mcpu=gfx900 ds_read2_b32", 1, true)
   end)
 
+  it("shows what an instruction does", function()
+    assert.matches(
+      "memory +global atomic min, 4 bytes, signed, returns\n +counters +vmcnt\n",
+      info "-mcpu=gfx1030 global_atomic_smin"
+    )
+    assert.matches("flow +branch\n", info "s_cbranch_vccz")
+    assert.matches("waits for +dscnt, loadcnt\n", info "s_wait_loadcnt_dscnt")
+    assert.matches("C and D +block lane%[3:2%], row lane%[5:4%], column lane%[1:0%]\n", info "v_mfma_f64_4x4x4f64")
+  end)
+
   it("says whether a form is simulated on the target", function()
     assert.matches("on gfx900; simulated\n", info "-mcpu=gfx900 s_branch")
     assert.matches("on gfx600; not simulated\n", info "-mcpu=gfx600 s_branch")

@@ -6,6 +6,7 @@ end
 
 local cases = require "tideasm.gen.cases"
 local command = require "tideasm.cli.command"
+local description = require "tideasm.description"
 local operands = require "tideasm.gen.operands"
 local pattern = require "tideasm.gen.pattern"
 local registers = require "tideasm.gen.registers"
@@ -120,7 +121,7 @@ end
 ---@field ordinary string
 ---@field edges string[]
 
----@class tideasm.gen.PublicForm
+---@class tideasm.gen.PublicForm: tideasm.Semantics
 ---@field name string
 ---@field mnemonics string[]
 ---@field format string
@@ -128,6 +129,7 @@ end
 ---@field opcode integer
 ---@field size integer
 ---@field operands tideasm.gen.Operand[]
+---@field implicit { name: string, role: "read"|"write"|"update" }[]
 ---@field modifiers { name: string, ordinary: string?, edges: string[] }[]
 ---@field line fun(changes: table<string, string|number|false>?): string
 
@@ -135,7 +137,6 @@ end
 ---@class tideasm.gen.Shared
 ---@field pattern tideasm.gen.Pattern
 ---@field operands tideasm.gen.Operand[]
----@field size integer
 
 ---@param catalog tideasm.gen.Catalog
 ---@param form tideasm.gen.Form
@@ -156,7 +157,7 @@ local function share(catalog, form)
       edges = operands.edges(catalog, slot, size, ordinary),
     }
   end
-  return { pattern = shaped, operands = list, size = catalog:shape(form).size }
+  return { pattern = shaped, operands = list }
 end
 
 ---@param original table
@@ -169,14 +170,19 @@ local function deep_copy(original)
   return result
 end
 
+---@param catalog tideasm.gen.Catalog
 ---@param form tideasm.gen.Form
 ---@param shared tideasm.gen.Shared
 ---@return tideasm.gen.PublicForm
-local function describe(form, shared)
-  local shaped = shared.pattern
-  local public = { name = form.name, mnemonics = deep_copy(form.mnemonics), operands = deep_copy(shared.operands) }
-  public.format, public.half, public.opcode, public.size = form.format, form.half, form.opcode, shared.size
-  public.modifiers = {}
+local function describe(catalog, form, shared)
+  local shaped, shape = shared.pattern, catalog:shape(form)
+  local public = description.semantics(form.id, catalog.unit) --[[@as tideasm.gen.PublicForm]]
+  public.name, public.mnemonics, public.operands = form.name, deep_copy(form.mnemonics), deep_copy(shared.operands)
+  public.format, public.half, public.opcode, public.size = form.format, form.half, form.opcode, shape.size
+  public.implicit, public.modifiers = {}, {}
+  for i, slot in ipairs(shape.implicit) do
+    public.implicit[i] = { name = slot.register:gsub("^src_", ""), role = slot.role }
+  end
   for i, modifier in ipairs(shaped.modifiers) do
     public.modifiers[i] =
       { name = modifier.name, ordinary = shaped.chosen[i] or nil, edges = { table.unpack(modifier.edges) } }
@@ -202,7 +208,7 @@ function gen.forms(options)
       local form = forms[index]
       by_shape[form.shape] = by_shape[form.shape] or share(catalog, form)
       if by_shape[form.shape].pattern.is_reachable then
-        return describe(form, by_shape[form.shape])
+        return describe(catalog, form, by_shape[form.shape])
       end
     end
   end

@@ -145,6 +145,13 @@ local function matches(patterns, text)
   return false
 end
 
+---Whether llvm-mc has no disassembler for a target.
+---@param target tideasm.TargetInfo
+---@return boolean
+function disputes.is_unreadable(target)
+  return matches("^gfx[67]", target.set)
+end
+
 ---A function that says how llvm-mc differs on a case, if it does.
 ---@param target tideasm.TargetInfo
 ---@param kind string

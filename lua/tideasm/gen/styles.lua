@@ -1,5 +1,7 @@
 -- How cases are written down: as a lit test of each kind, or as JSON lines.
 
+local disputes = require "tideasm.gen.disputes"
+
 local styles = {}
 
 ---@class tideasm.gen.Style
@@ -30,7 +32,7 @@ styles.refusals = {
 ---@type tideasm.gen.Style
 styles.disassembly = {
   head = function(flags, target)
-    local tool = target.major < 8 and "tideasm" or "llvm-mc" -- which cannot read gfx6 and gfx7
+    local tool = disputes.is_unreadable(target) and "tideasm" or "llvm-mc"
     return ("# RUN: %s %s -disassemble -show-encoding %%s | FileCheck %%s\n"):format(tool, flags)
   end,
   case = function(case)

@@ -12,6 +12,13 @@
 ---@field writes tideasm.Range[]
 ---@field flow "next"|"branch"|"jump"|"call"|"leave"|"end"|"trap"|nil
 ---@field with fun(item: tideasm.StreamItem, position: integer, operand: any): tideasm.StreamItem
+---@field class string?
+---@field is table<string, true>
+---@field memory table<string, any>?
+---@field matrix table<string, any>?
+---@field events string[]
+---@field counters string[]
+---@field waits table<string, integer>
 
 ---@class tideasm.Label: tideasm.StreamItem
 ---@field name string

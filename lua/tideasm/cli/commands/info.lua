@@ -4,6 +4,7 @@ local command = require "tideasm.cli.command"
 local core = require "tideasm.core"
 local description = require "tideasm.description"
 local diagram = require "tideasm.cli.info.diagram"
+local effects = require "tideasm.cli.info.effects"
 local simulator = require "tideasm.sim.core"
 local suggest = core.suggest
 local wording = require "tideasm.cli.info.wording"
@@ -15,7 +16,7 @@ local WIDTH = 100
 local USAGE = [[
 usage: tideasm info [OPTIONS] [MNEMONIC]
 
-Shows an instruction's forms, opcodes, operands and bit fields, and whether it is simulated.
+Shows an instruction's forms, opcodes, operands and bit fields, what it does, and whether it is simulated.
 Without a MNEMONIC it lists the targets, or with -mcpu that target's mnemonics.
 ]]
 
@@ -97,12 +98,12 @@ end
 local function print_opcodes(forms, chips)
   local groups, known = {}, {}
   for _, form in ipairs(forms) do
-    local kind = form.name .. " " .. form.format
-    if not known[kind] then
-      known[kind] = { form = form, sets = {} }
-      table.insert(groups, known[kind])
+    local key = form.name .. " " .. form.format
+    if not known[key] then
+      known[key] = { form = form, sets = {} }
+      table.insert(groups, known[key])
     end
-    local group = known[kind]
+    local group = known[key]
     group[#group + 1] = not group.sets[form.opcode] and form.opcode or nil
     group.sets[form.opcode] = group.sets[form.opcode] or {}
     for set in pairs(form.sets) do
@@ -126,8 +127,9 @@ end
 ---@param form tideasm.Form
 ---@param target tideasm.TargetInfo
 ---@param drawn table<string, true> the diagrams so far, none of which is repeated
+---@param does tideasm.Semantics
 ---@param is_simulated boolean
-local function print_form(form, target, drawn, is_simulated)
+local function print_form(form, target, drawn, does, is_simulated)
   local names, rows, modifiers, required = {}, {}, {}, {}
   for i, slot in ipairs(form.operands) do
     names[i] = wording.operand_name(slot)
@@ -156,10 +158,14 @@ local function print_form(form, target, drawn, is_simulated)
   if modifiers[1] then
     print_words("  modifiers", modifiers)
   end
+  if rows[1] or required[1] or modifiers[1] then
+    command.print ""
+  end
+  print_table("  ", effects(does))
   local picture = table.concat(diagram(form, description.fields(form.format, target.name)), "\n  ")
   if not drawn[picture] then
     drawn[picture] = true
-    command.print(((rows[1] or required[1] or modifiers[1]) and "\n  " or "  ") .. picture)
+    command.print("\n  " .. picture)
   end
 end
 
@@ -207,7 +213,8 @@ local function print_instruction(mnemonic, processor, attributes)
   local drawn = {}
   for index, form in ipairs(forms) do
     if wording.is_on(form, target) then
-      print_form(form, target, drawn, simulator.simulates(target.name, mnemonic, index))
+      local does = description.semantics(form.id, target.name, attributes)
+      print_form(form, target, drawn, does, simulator.simulates(target.name, mnemonic, index))
     end
   end
 end

@@ -1,0 +1,86 @@
+-- Puts what an instruction does into words.
+
+---@param set table<string, any>
+---@param only any if given, the value that a key must have
+---@return string[]
+local function sorted_keys(set, only)
+  local keys = {}
+  for key, value in pairs(set) do
+    keys[#keys + 1] = (only == nil or value == only) and key or nil
+  end
+  table.sort(keys)
+  return keys
+end
+
+---@param memory tideasm.MemoryAccess
+---@return string
+local function access(memory)
+  local parts = { ("%s %s%s"):format(memory.space, memory.direction, memory.atomic and " " .. memory.atomic or "") }
+  parts[#parts + 1] = memory.size and memory.size .. (memory.size == 1 and " byte" or " bytes")
+  parts[#parts + 1] = memory.element ~= "unsigned" and memory.element or nil
+  parts[#parts + 1] = memory.transposed and ("transposes %d-bit elements"):format(memory.transposed)
+  local flags = sorted_keys(memory, true)
+  return table.concat(table.move(flags, 1, #flags, #parts + 1, parts), ", ")
+end
+
+---The bits of the lane's and the item's number that make one coordinate, from the highest: "item[3:2] lane[5]".
+---@param layout tideasm.MatrixLayout
+---@param step integer between elements that are neighbours in the coordinate
+---@param count integer of its values
+---@return string
+local function coordinate(layout, step, count)
+  local sources, runs = {}, {}
+  for name, steps in pairs { lane = layout.lane_steps, item = layout.item_steps } do
+    for bit, each in ipairs(steps) do
+      sources[each] = { name = name, high = bit - 1, low = bit - 1 }
+    end
+  end
+  while count > 1 do
+    count = count // 2
+    local source, last = sources[step * count], runs[#runs]
+    if last and last.name == source.name and last.low == source.high + 1 then
+      last.low = source.low
+    else
+      table.insert(runs, source)
+    end
+  end
+  for i, run in ipairs(runs) do
+    runs[i] = ("%s[%s]"):format(run.name, run.high == run.low and run.low or run.high .. ":" .. run.low)
+  end
+  return runs[1] and table.concat(runs, " ") or "0"
+end
+
+---@param rows string[][]
+---@param matrix tideasm.Matrix
+local function add_matrix(rows, matrix)
+  local m, n, k = matrix.m, matrix.n, matrix.k
+  local parts = { ("%dx%dx%d, %s = %s * %s + %s"):format(m, n, k, matrix.d, matrix.a, matrix.b, matrix.c) }
+  parts[#parts + 1] = matrix.blocks > 1 and matrix.blocks .. " blocks" or nil
+  parts[#parts + 1] = matrix.sparse and "sparse" or nil
+  parts[#parts + 1] = matrix.passes and ("%d passes on %s"):format(matrix.passes, matrix.pipe)
+  table.insert(rows, { "matrix", table.concat(parts, ", ") })
+  for _, side in ipairs(matrix.layouts and { { "a", m, k }, { "b", k, n }, { "d", m, n } } or {}) do
+    local layout, height, width = matrix.layouts[side[1]], side[2], side[3]
+    local text = ("row %s, column %s"):format(coordinate(layout, width, height), coordinate(layout, 1, width))
+    local block = matrix.blocks > 1 and ("block %s, "):format(coordinate(layout, height * width, matrix.blocks))
+    table.insert(rows, { side[1] == "d" and "C and D" or side[1]:upper(), (block or "") .. text })
+  end
+end
+
+---@param does tideasm.Semantics
+---@return string[][] rows  each a heading and a text
+return function(does)
+  local words = { does.class }
+  for _, trait in ipairs(sorted_keys(does.is)) do
+    words[#words + 1] = trait ~= does.class and trait or nil
+  end
+  local rows = { { "class", table.concat(words, ", ") } }
+  rows[#rows + 1] = does.flow ~= "next" and { "flow", does.flow } or nil
+  rows[#rows + 1] = does.memory and { "memory", access(does.memory) }
+  rows[#rows + 1] = does.counters[1] and { "counters", table.concat(does.counters, ", ") }
+  rows[#rows + 1] = next(does.waits) and { "waits for", table.concat(sorted_keys(does.waits), ", ") }
+  if does.matrix then
+    add_matrix(rows, does.matrix)
+  end
+  return rows
+end
