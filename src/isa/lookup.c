@@ -76,12 +76,12 @@ const char *isa_suggest_mnemonic(const Target *target, const char *name, size_t 
     return nearest.best;
 }
 
-const Word *isa_word(const char *text, size_t length) {
+const OperandWord *isa_word(const char *text, size_t length) {
     unsigned letter = length ? (unsigned char)text[0] - (unsigned)'a' : 26;
     if (letter >= 26 || length >= WORD_LENGTHS)
         return NULL;
     const uint16_t *bucket = &isa_word_starts[letter * WORD_LENGTHS + length];
-    for (const Word *word = &isa_words[bucket[0]]; word < &isa_words[bucket[1]]; word++) {
+    for (const OperandWord *word = &isa_words[bucket[0]]; word < &isa_words[bucket[1]]; word++) {
         if (text_equal(isa_string(word->text), text, length))
             return word;
     }
@@ -89,7 +89,7 @@ const Word *isa_word(const char *text, size_t length) {
 }
 
 const Keyword *isa_keyword(const char *name, size_t length) {
-    const Word *word = isa_word(name, length);
+    const OperandWord *word = isa_word(name, length);
     if (word && word->is_keyword_too)
         word++;
     return word && word->kind == WORD_KEYWORD ? &isa_keywords[word->index] : NULL;

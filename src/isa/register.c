@@ -5,7 +5,7 @@
 enum { VECTOR_FILE_SIZE = 256 };
 
 bool isa_special_register(const char *name, size_t length, Register *reg) {
-    const Word *word = isa_word(name, length);
+    const OperandWord *word = isa_word(name, length);
     if (!word || word->kind != WORD_SPECIAL)
         return false;
     *reg = register_special(word->index);
@@ -13,7 +13,7 @@ bool isa_special_register(const char *name, size_t length, Register *reg) {
 }
 
 const char *isa_special_name(unsigned index) {
-    for (const Word *word = isa_words; word < isa_words + isa_words_count; word++) {
+    for (const OperandWord *word = isa_words; word < isa_words + isa_words_count; word++) {
         if (word->kind == WORD_SPECIAL && index-- == 0)
             return isa_string(word->text);
     }

@@ -255,12 +255,12 @@ struct Keyword {
 typedef enum WordKind { WORD_SPECIAL, WORD_KEYWORD } WordKind;
 
 // A word that means something among the operands of any instruction.
-typedef struct Word {
+typedef struct OperandWord {
     uint32_t text;
     uint8_t kind;
     uint16_t index;
-    bool is_keyword_too; // as scc is; the next Word is the keyword
-} Word;
+    bool is_keyword_too; // as scc is; the next OperandWord is the keyword
+} OperandWord;
 
 // A word that means something in one place, which is its Group.
 typedef struct Term {
@@ -297,7 +297,7 @@ extern const Candidate isa_candidates[];
 extern const Keyword isa_keywords[];
 extern const uint16_t isa_keyword_starts[]; // by option
 extern const ValueRun isa_value_runs[];
-extern const Word isa_words[];
+extern const OperandWord isa_words[];
 extern const uint16_t isa_word_starts[]; // by first letter, then length
 extern const Term isa_terms[];
 extern const uint16_t isa_group_starts[];
@@ -321,7 +321,7 @@ static inline const Option *shape_options(const Shape *shape) {
     return &isa_options[shape->first_option];
 }
 
-const Word *isa_word(const char *text, size_t length);
+const OperandWord *isa_word(const char *text, size_t length);
 
 // The first of the mnemonic's forms that the target has, or NULL.
 const Form *isa_first_form(const Target *target, const Mnemonic *mnemonic);

@@ -69,7 +69,7 @@ __attribute__((cold)) static Parsed refuse_modifier(Unit *unit, Scanner *s, size
 }
 
 // A word that names a register and a modifier is the modifier where no comma precedes it and a form takes it there.
-static bool means_keyword(const Target *target, const Scanner *s, const Word *keyword, const Inst *inst) {
+static bool means_keyword(const Target *target, const Scanner *s, const OperandWord *keyword, const Inst *inst) {
     const char *before = s->at;
     while (before > s->start && (before[-1] == ' ' || before[-1] == '\t'))
         before--;
@@ -99,7 +99,7 @@ static bool means_agpr(const Keyword *keyword, const Inst *inst) {
 // A modifier's name is free for symbols too: it is the modifier only before a colon, or where no operand is due.
 static Parsed parse_modifier(Unit *unit, Scanner *s, size_t length, Inst *inst) {
     const char *from = s->at;
-    const Word *word = isa_word(from, length);
+    const OperandWord *word = isa_word(from, length);
     if (word && word->is_keyword_too && means_keyword(&unit->target, s, word + 1, inst))
         word++;
     const Keyword *keyword = word && word->kind == WORD_KEYWORD ? &isa_keywords[word->index] : NULL;
@@ -152,7 +152,7 @@ __attribute__((noinline)) static bool parse_item(Unit *unit, Scanner *s, Inst *i
     return build_operand(unit, inst, &operand);
 }
 
-static bool is_plain_special(const Word *word, const char *end, const Inst *inst) {
+static bool is_plain_special(const OperandWord *word, const char *end, const Inst *inst) {
     return !inst->modifier_count && inst->operand_count < INST_MAX_OPERANDS && plain_ends(end) &&
            (word->index != SPECIAL_OFF || inst->mnemonic->takes_off);
 }
@@ -160,7 +160,7 @@ static bool is_plain_special(const Word *word, const char *end, const Inst *inst
 // Reads a special register, or a modifier that is a flag or has a plain integer or list.
 static const char *parse_plain_word(const char *at, Span span, Inst *inst) {
     size_t length = scan_name_length(at);
-    const Word *word = isa_word(at, length);
+    const OperandWord *word = isa_word(at, length);
     const char *end = at + length;
     if (!word || word->is_keyword_too)
         return NULL;

@@ -1,4 +1,4 @@
--- Turns the words of the operand syntax into C tables: Keyword, Word and Term of src/isa/tables.h.
+-- Turns the words of the operand syntax into C tables: Keyword, OperandWord and Term of src/isa/tables.h.
 local c = require "isa.tools.ctables"
 local dsl = require "isa.tools.dsl"
 local layout = require "isa.tools.layout"
@@ -76,7 +76,7 @@ table.sort(words, function(a, b)
   end
   return a.text < b.text or a.text == b.text and a.kind > b.kind
 end)
-local sorted, starts = c.array("Word", "words"), c.array("uint16_t", "word_starts")
+local sorted, starts = c.array("OperandWord", "words"), c.array("uint16_t", "word_starts")
 for i, each in ipairs(words) do
   local twin = words[i + 1] and words[i + 1].text == each.text and words[i + 1]
   assert(not twin or twin.kind ~= each.kind, each.text .. " is declared twice")
