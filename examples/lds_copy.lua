@@ -12,7 +12,7 @@ assert(bytes > 0 and bytes % 4 == 0, "bytes must be a positive multiple of 4")
 local from, to, buffer = v[0], v[1], v(4, 19)
 
 asm "lds_copy:"
-if target.generation < 9 then
+if target.features.lds_limit_in_m0 then
   s_mov_b32(m0, -1) -- Until gfx9, M0 bounds every LDS address.
 end
 for offset = 0, bytes - 1, 4 * #buffer do

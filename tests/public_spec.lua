@@ -221,8 +221,10 @@ describe("the public names for scripts", function()
   it("include the fields of target", function()
     local target = environment().target
     local found = names_of(upvalue(debug.getmetatable(target).__index, "facts"), (require "tideasm.script.target"))
-    pins(found, "name generation wave_size has vgpr_alignment limits occupancy features code_object_version")
-    pins(target.limits, "vgprs agprs vector_registers sgprs lds group_size waves")
+    local tables = "limits features counters "
+    pins(found, tables .. "name generation wave_size has is_inline vgpr_alignment occupancy code_object_version")
+    local offsets = "global_offset scalar_offset lds_offset lds_pair_offset"
+    pins(target.limits, "vgprs agprs vector_registers sgprs extra_sgprs lds group_size waves constant_bus " .. offsets)
   end)
 end)
 

@@ -2,6 +2,7 @@
 local dsl = require "isa.tools.dsl"
 
 require "isa.features"
+require "isa.hazards"
 require "isa.control"
 require "isa.counters"
 

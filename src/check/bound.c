@@ -1,7 +1,6 @@
 #include "check/bound.h"
 
 #include "check/code.h"
-#include "isa/field.h"
 
 enum { KNOWN = 1, BRANCHES = 2, STOPS = 4, FILLS = 8 };
 
@@ -13,30 +12,28 @@ static unsigned classify(const Target *target, const uint8_t *word) {
     Inst inst;
     if (!isa_decode(target, (const uint8_t[]){0, 0, word[2], word[3]}, 4, &inst))
         return KNOWN;
-    unsigned sort = flow_goes_on(form_flow(inst.form)) ? KNOWN : KNOWN | STOPS;
-    for (unsigned i = 0; i < inst.operand_count; i++)
-        sort |= shape_slots(form_shape(inst.form))[i].accepts & CLASS_BRANCH ? BRANCHES : 0;
-    const char *name = isa_mnemonic_name(inst.mnemonic);
-    return strcmp(name, "s_nop") == 0 || strcmp(name, "s_code_end") == 0 ? sort | FILLS : sort;
+    bool fills = form_is(inst.form, TRAIT_NOP) || form_is(inst.form, TRAIT_CODE_END);
+    return KNOWN | (flow_goes_on(form_flow(inst.form)) ? 0 : STOPS) | (form_has_label(inst.form) ? BRANCHES : 0) |
+           (fills ? FILLS : 0);
 }
 
-static inline unsigned sort_of(Bounder *bounder, const uint8_t *word) {
+static inline unsigned flags_of(Bounder *bounder, const uint8_t *word) {
     if (word[3] >> 4 != SCALAR_PREFIX)
         return 0;
-    uint8_t *sort = &bounder->sorts[(word[3] & 15) << 8 | word[2]];
-    return *sort ? *sort : (*sort = (uint8_t)classify(bounder->target, word));
+    uint8_t *flags = &bounder->flags[(word[3] & 15) << 8 | word[2]];
+    return *flags ? *flags : (*flags = (uint8_t)classify(bounder->target, word));
 }
 
 static bool is_closed(Bounder *bounder, const uint8_t *bytes, int64_t words) {
-    while (words && sort_of(bounder, bytes + 4 * (words - 1)) & FILLS)
+    while (words && flags_of(bounder, bytes + 4 * (words - 1)) & FILLS)
         words--;
     for (int64_t i = 0; i < words; i++) {
         const uint8_t *word = bytes + 4 * i;
-        if (sort_of(bounder, word) & BRANCHES &&
+        if (flags_of(bounder, word) & BRANCHES &&
             (uint64_t)(i + 1 + (int16_t)(word[0] | word[1] << 8)) >= (uint64_t)words)
             return false;
     }
-    return words && sort_of(bounder, bytes + 4 * (words - 1)) & STOPS;
+    return words && flags_of(bounder, bytes + 4 * (words - 1)) & STOPS;
 }
 
 bool bound_kernel(Bounder *bounder, const Section *section, uint64_t entry, uint64_t end, Extent *extent) {

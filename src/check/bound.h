@@ -8,7 +8,7 @@
 // It starts zeroed but for `target`.
 typedef struct Bounder {
     const Target *target;
-    uint8_t sorts[1 << 12]; // of the scalar words met so far, by the bits that hold their opcodes
+    uint8_t flags[1 << 12]; // of the scalar words met so far, by the bits that hold their opcodes
 } Bounder;
 
 // The registers that the code from `entry` to `end` names, at most. False if control may leave that code.

@@ -35,7 +35,8 @@ static RegisterAccess access_of(const Target *target, const Use *use) {
     return (RegisterAccess){(uint16_t)first, (uint8_t)(count < room ? count : room), (uint8_t)use_role(use)};
 }
 
-static bool has_label(const Shape *shape) {
+bool form_has_label(const Form *form) {
+    const Shape *shape = form_shape(form);
     for (unsigned i = 0; i < shape->operand_count; i++) {
         if (shape_slots(shape)[i].accepts & CLASS_BRANCH)
             return true;
@@ -87,7 +88,7 @@ static void read_run(Code *code, const uint8_t *bytes, size_t size, uint32_t off
         CodeNode *node = &code_nodes(code)[index];
         *node_slot(code, offset) = index + 1;
         offset += inst.size;
-        if (has_label(form_shape(inst.form))) {
+        if (form_has_label(inst.form)) {
             node->target = offset + 4 * (uint32_t)(int16_t)(inst.code[0] | inst.code[1] << 8);
             buffer_add(&code->worklist, &node->target, sizeof node->target);
         }

@@ -19,6 +19,9 @@ typedef struct RegisterAccess {
     uint8_t role; // a Role
 } RegisterAccess;
 
+// Whether it is a branch, a jump or a direct call.
+bool form_has_label(const Form *form);
+
 static inline bool flow_goes_on(Flow flow) {
     return flow != FLOW_JUMP && flow != FLOW_LEAVE && flow != FLOW_END;
 }

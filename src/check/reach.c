@@ -4,9 +4,6 @@
 
 enum { MOST_VALUE = 256 };
 
-// s_nop 0 on every generation, with which code is aligned.
-static const uint8_t PADDING[] = {0x00, 0x00, 0x80, 0xbf};
-
 // An edge is twice the node that it leaves, and one more if it is a branch.
 typedef struct ReachState {
     uint32_t first_edge;    // of those that lead here
@@ -54,11 +51,16 @@ static void measure_access(const Isa *isa, RegisterAccess access, uint16_t *valu
     }
 }
 
+// Code is aligned with s_nop 0.
+static bool is_padding(const Code *code, const CodeNode *node) {
+    const CodeClass *code_class = &code_classes(code)[node->class_id];
+    return form_is(code_class->form, TRAIT_NOP) && !code_class->immediate;
+}
+
 // The instruction that a run of padding follows, or the node itself.
 static uint32_t before_padding(const Reach *reach, uint32_t index) {
     const CodeNode *nodes = code_nodes(reach->code);
-    while (!is_border(reach, nodes[index].offset) &&
-           memcmp(reach->bytes + nodes[index].offset, PADDING, sizeof PADDING) == 0) {
+    while (!is_border(reach, nodes[index].offset) && is_padding(reach->code, &nodes[index])) {
         uint32_t edge = states_of(reach)[index].first_edge;
         if (edge == NO_NODE || edge % 2 || states_of(reach)[edge / 2].next_edges[0] != NO_NODE)
             break;
@@ -88,9 +90,7 @@ static void link_node(Reach *reach, uint32_t index) {
         measure_access(code->target->isa, code_accesses(code)[node->first_access + i], states[index].values);
     if (!is_border(reach, node->offset + node->size))
         add_edge(states, 2 * index, node->next);
-    bool is_direct_call =
-        node->flow == FLOW_CALL && form_shape(code_classes(code)[node->class_id].form)->format == FORMAT_SOPK;
-    if (node->flow == FLOW_BRANCH || node->flow == FLOW_JUMP || is_direct_call) {
+    if (form_has_label(code_classes(code)[node->class_id].form)) {
         uint32_t target = target_offset(reach, node);
         states[index].values[MEASURE_OVERRUN] = target >= reach->size;
         // A compiler branches to the end of a function for a case that cannot arise, and the next may start there.
@@ -105,8 +105,11 @@ void reach_link(Reach *reach) {
     buffer_add_repeated(reach->states, 0, count * sizeof(ReachState));
     buffer_add_repeated(reach->worklist, 0, count * sizeof(uint32_t));
     ReachState *states = states_of(reach);
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
         states[i].first_edge = NO_NODE;
+        if (form_is(code_classes(reach->code)[nodes[i].class_id].form, TRAIT_CODE_END))
+            reach_add_border(reach, nodes[i].offset);
+    }
     for (uint32_t i = 0; i < count; i++)
         link_node(reach, i);
     for (uint32_t i = 0; i < count; i++) {

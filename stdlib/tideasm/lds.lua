@@ -2,8 +2,7 @@
 
 local lds = {}
 
-local MAX_OFFSET = 0xffff
-local MAX_PAIR_OFFSET = 0xff
+local MAX_OFFSET, MAX_PAIR_OFFSET = target.limits.lds_offset, target.limits.lds_pair_offset
 
 -- Widest first. A paired access moves two elements, and counts its offsets in elements.
 local ACCESSES = {

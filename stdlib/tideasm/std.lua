@@ -9,7 +9,7 @@ local flow = require "tideasm.std.flow"
 local kernel = require "tideasm.std.kernel"
 local machine = require "tideasm.std.machine"
 local memory = require "tideasm.std.ops.memory"
-local mending = require "tideasm.std.mending"
+local fixits = require "tideasm.std.fixits"
 local operation = require "tideasm.std.ops.operation"
 local registers = require "tideasm.std.registers"
 local streams = require "tideasm.std.streams"
@@ -42,7 +42,7 @@ local std = {
 
   capture = streams.capture,
   interleave = streams.interleave,
-  mend = mending.mend,
+  mend = fixits.mend,
 }
 
 for name, file in pairs { vgpr = "v", sgpr = "s", agpr = "a" } do

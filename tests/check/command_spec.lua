@@ -89,6 +89,30 @@ describe("a script's target", function()
     assert.equal("1024 0 106 327680 16", value("gfx1250", all))
   end)
 
+  it("has the limits of operands", function()
+    local all = "target.limits.constant_bus, target.limits.global_offset, target.limits.scalar_offset"
+    assert.equal("1 0 1048575", value("gfx803", all))
+    assert.equal("1 4095 1048575", value("gfx900", all))
+    assert.equal("2 2047 1048575", value("gfx1030", all))
+    assert.equal("2 8388607 8388607", value("gfx1201", all))
+  end)
+
+  it("has a counter for each event", function()
+    local both = "target.counters.store.name, target.counters.store.limit"
+    assert.equal("vmcnt 15", value("gfx803", both))
+    assert.equal("vscnt 63", value("gfx1030", both))
+    assert.equal("storecnt 63", value("gfx1201", both))
+  end)
+
+  it("knows the inline constants", function()
+    for _, x in ipairs { "-16", "64", "0", "0.0", "-4.0" } do
+      assert.equal("true", value("gfx900", ("target.is_inline(%s)"):format(x)), x)
+    end
+    for _, x in ipairs { "-17", "65", "-0.0", "3.0", "5e-324", "0x3ff0000000000000", "v[0]", "'1'" } do
+      assert.equal("false", value("gfx900", ("target.is_inline(%s)"):format(x)), x)
+    end
+  end)
+
   it("gives the occupancy, and what bounds it", function()
     for _, case in ipairs {
       { "gfx900", "", "10 nil" },

@@ -10,12 +10,12 @@ return {
   -- llvm-mc defines these symbols as the parts of the version.
   { "generation", "src/unit/predefined.c", "define(" },
 
-  -- A hazard is a fault of certain chips, so each group of rules lists its instruction sets as its source does.
-  { "generation", "lua/tideasm/check/hazards/", '{ on = "gfx' },
-  { "generation", "lua/tideasm/check/hazards/", "local G" },
   -- These are facts about llvm-mc: where it departs from the manuals.
   { "generation", "lua/tideasm/gen/disputes.lua", '"^gfx' },
 
+  -- These families are wholly regular: a wait for each counter, and a compare for each relation and type.
+  { "mnemonic", "lua/tideasm/check/counters.lua", '"s_wait_%s 0x%x"' },
+  { "mnemonic", "stdlib/tideasm/std/ops/compare.lua", '_cmp_%s_%s"' },
   -- A pattern that matches nothing is answered with the patterns of the families that there are.
   { "mnemonic", "lua/tideasm/gen/catalog.lua", '"%1*"' },
 }

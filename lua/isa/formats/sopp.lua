@@ -31,7 +31,7 @@ sopp("s_nop",                    number,   { gfx6 = 0x00, is = "nop" })
 sopp("s_endpgm",                 { code }, { gfx6 = 0x01, gfx11 = 0x30, flow = "end" })
 sopp("s_endpgm_saved",           none,     { gfx8 = 0x1b, gfx11 = 0x31, flow = "end" })
 sopp("s_endpgm_ordered_ps_done", none,     { gfx9 = 0x1e, gfx11 = 0x32, gfx12 = false, flow = "end" })
-sopp("s_code_end",               none,     { gfx10 = 0x1f, flow = "end" })
+sopp("s_code_end",               none,     { gfx10 = 0x1f, flow = "end", is = "code_end" })
 sopp("s_trap",                   number,   { gfx6 = 0x12, gfx11 = 0x10, flow = "trap" })
 
 sopp("s_branch",                   { label },               { gfx6 = 0x02, gfx11 = 0x20, flow = "jump" })

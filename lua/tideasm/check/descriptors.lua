@@ -1,4 +1,4 @@
--- Holds each kernel's descriptor against its code and its target.
+-- Checks each kernel's descriptor against its code and its target.
 
 local descriptor = require "tideasm.hsa.descriptor"
 local limits = require "tideasm.hsa.limits"
@@ -14,7 +14,7 @@ local SPECIALS = { "vcc", "xnack_mask", "flat_scratch" }
 ---@param file tideasm.ElfFile
 ---@param kernel tideasm.check.Kernel
 ---@param report tideasm.check.Report
-local function check_places(file, kernel, report)
+local function check_locations(file, kernel, report)
   local function check_alignment(what, section, offset, alignment)
     local past, fault = (section.address + offset) % alignment, nil
     if past ~= 0 then
@@ -41,13 +41,13 @@ end
 ---@param report tideasm.check.Report
 ---@param file "v"|"a"|"s"
 ---@param count integer  how many of them it has
----@param mend string
-local function check_count(kernel, report, file, count, mend)
+---@param fixit string
+local function check_count(kernel, report, file, count, fixit)
   local peak = kernel.reach[file .. "gprs"]
   if peak.value > count then
     local declared = ("%d %sGPR%s"):format(count, file:upper(), count == 1 and "" or "s")
     local format = "'%s' uses %s%d, but its descriptor gives it %s; it needs %s"
-    report("kernel-registers", peak, format, kernel.name, file, peak.value - 1, declared, mend)
+    report("kernel-registers", peak, format, kernel.name, file, peak.value - 1, declared, fixit)
   end
 end
 
@@ -62,11 +62,11 @@ local function check_vector_registers(layout, kernel, report)
   -- From accum_offset on, a VGPR is an AGPR by another name, which does no harm to a kernel that names no AGPR.
   local offset = agprs > 0 and given.accum_offset or nil
   local least_offset = offset and math.max(offset, vgprs + 3 & ~3)
-  local needed, mends = limits.vector_total(has, least_offset or vgprs, agprs), {}
-  mends[#mends + 1] = needed > total and ".amdhsa_next_free_vgpr " .. needed or nil
-  mends[#mends + 1] = least_offset ~= offset and ".amdhsa_accum_offset " .. least_offset or nil
-  check_count(kernel, report, "v", math.min(total, offset or total), table.concat(mends, " and "))
-  check_count(kernel, report, "a", math.max(total - (offset or 0), 0), table.concat(mends, " and "))
+  local needed, fixits = limits.vector_total(has, least_offset or vgprs, agprs), {}
+  fixits[#fixits + 1] = needed > total and ".amdhsa_next_free_vgpr " .. needed or nil
+  fixits[#fixits + 1] = least_offset ~= offset and ".amdhsa_accum_offset " .. least_offset or nil
+  check_count(kernel, report, "v", math.min(total, offset or total), table.concat(fixits, " and "))
+  check_count(kernel, report, "a", math.max(total - (offset or 0), 0), table.concat(fixits, " and "))
 end
 
 ---@param layout tideasm.DescriptorLayout
@@ -110,7 +110,7 @@ function descriptors.check(file, layout, kernels, findings)
       end
       findings[#findings + 1] = finding
     end
-    check_places(file, kernel, report)
+    check_locations(file, kernel, report)
     local lds = layout:get(kernel.bytes, "group_segment_fixed_size")
     if lds > most_lds then
       local format = "'%s' asks for %d bytes of LDS, but a work-group of %s has at most %d"

@@ -1,5 +1,5 @@
 -- The checker: it reads an object or a code object, and says what would go wrong on the GPU. A source is checked by
--- way of its object, so there is one road for both.
+-- way of its object, so both take the same path.
 
 local bisect = require "tideasm.check.bisect"
 local core = require "tideasm.check.core"
@@ -49,10 +49,10 @@ local GETPC_REACH = 32
 ---An offset such as `@rel32@lo+4` has the distance from s_getpc_b64 built in, so a fix-it in between changes it.
 ---@param subject tideasm.check.Subject
 ---@param finding tideasm.check.Finding
-local function mind_getpc(subject, finding)
+local function add_getpc_advice(subject, finding)
   local code = subject.code
   for node = finding.node - 1, math.max(finding.node - GETPC_REACH, 1), -1 do
-    if subject.classes[select(2, code:node(node))].row == "s_getpc_b64" and code:last_reader(node) >= finding.node then
+    if subject.classes[select(2, code:node(node))].is.getpc and code:last_reader(node) >= finding.node then
       local advice = ", and add %d to each offset from here on that counts from the s_getpc_b64, as @rel32@lo+4 does"
       finding.message = finding.message .. advice:format(4 * select(2, finding.mend:gsub("[^\n]+", "")))
       return
@@ -72,7 +72,7 @@ function check.code(unit, code, is_wanted, is_conservative)
   for _, analysis in ipairs(ANALYSES) do
     local runs = is_wanted(analysis[2]) or analysis[3] and is_wanted(analysis[3])
     for _, finding in ipairs(runs and require("tideasm.check." .. analysis[1])(subject) or {}) do
-      mind_getpc(subject, finding)
+      add_getpc_advice(subject, finding)
       finding.offset, finding.cause = code:node(finding.node), finding.cause and code:node(finding.cause)
       findings[#findings + 1] = finding
     end

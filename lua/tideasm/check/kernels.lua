@@ -136,7 +136,7 @@ function kernels.follow(list, code, borders)
   for i, kernel in ipairs(list) do
     entries[i], borders[#borders + 1] = kernel.entry, kernel.entry
   end
-  for i, reach in ipairs(code:reach(list[1].code.bytes, entries, borders, "s_code_end")) do
+  for i, reach in ipairs(code:reach(list[1].code.bytes, entries, borders)) do
     list[i].reach = reach
   end
 end

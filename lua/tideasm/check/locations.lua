@@ -7,7 +7,7 @@ local kernels = require "tideasm.check.kernels"
 
 local NAMING = { [elf.STT_NOTYPE] = 1, [elf.STT_OBJECT] = 2, [elf.STT_FUNC] = 2 }
 
----The symbols of each section, by offset. Of those at one place, the one that names it best comes last.
+---The symbols of each section, by offset. Of those at one offset, the one that names it best comes last.
 ---@param file tideasm.ElfFile
 ---@return table<integer, { offset: integer, name: string, rank: integer }[]>
 local function landmarks_of(file)
@@ -44,8 +44,8 @@ return function(path, file, unit)
     end)
     local mark = list[nearest] or { name = section.name, offset = 0 }
     local text = kernels.is_code(section) and binary.decode(unit, section.bytes, offset, #section.bytes)
-    local place = ("%s:%s+0x%x"):format(path, mark.name, offset - mark.offset)
-    return { severity = severity, message = message, place = place, instruction = text or nil }
+    local location = ("%s:%s+0x%x"):format(path, mark.name, offset - mark.offset)
+    return { severity = severity, message = message, place = location, instruction = text or nil }
   end
 
   return function(found, severity)

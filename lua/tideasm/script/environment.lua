@@ -38,7 +38,7 @@ end
 ---@param unit tideasm.Unit
 ---@return table
 local function new_target(core, unit)
-  local facts = { has = core.has, vgpr_alignment = core.feature "aligned_vgprs" and 2 or 1 }
+  local facts = { has = core.has, is_inline = core.is_inline, vgpr_alignment = core.feature "aligned_vgprs" and 2 or 1 }
   facts.name, facts.generation, facts.wave_size = core.target()
   return setmetatable({}, {
     __index = function(_, name)

@@ -1,11 +1,38 @@
 -- The fields of `target` that few scripts read.
 
+local description = require "tideasm.description"
 local limits = require "tideasm.hsa.limits"
 local values = require "tideasm.script.values"
 
 ---Each makes the field of its name.
 ---@type table<string, fun(target: tideasm.Target): any>
-local makers = { limits = limits.of }
+local makers = {}
+
+function makers.limits(target)
+  local most = limits.of(target)
+  local function greatest(format, name)
+    for _, field in ipairs(description.fields(format, target.name)) do
+      if field.name == name then
+        return (1 << #field) - 1
+      end
+    end
+  end
+  most.extra_sgprs = math.max(limits.usual_extra_sgprs(target.has), 2) -- VCC counts even where it takes no room.
+  most.constant_bus = target.has.wide_bus and 2 or 1
+  most.global_offset = target.has.flat_segments and greatest("GLOBAL", "offset") >> 1 or 0
+  most.scalar_offset = greatest("SMEM", "unsigned_offset") or 4 * greatest("SMRD", "offset")
+  most.lds_offset, most.lds_pair_offset = greatest("DS", "offset"), greatest("DS", "offset0")
+  return most
+end
+
+function makers.counters(target)
+  local facts, counters = assert(description.target(target.name)), {}
+  for _, event in ipairs(facts.events) do
+    local name = facts.events[event].counter
+    counters[event] = { name = name, limit = facts.counters[name] }
+  end
+  return counters
+end
 
 function makers.code_object_version(target)
   return target.code_object_version

@@ -41,7 +41,6 @@ static void push_use(lua_State *L, const Use *use) {
     set_boolean(L, "writes", use_role(use) & ROLE_WRITE);
     set_boolean(L, "is_implicit", use->is_implicit);
     set_string(L, "half", use->flags & OPERAND_HIGH ? "h" : use->flags & OPERAND_LOW ? "l" : NULL);
-    set_string(L, "type", slot ? isa_string(isa_types[slot->type].name) : "b32");
 }
 
 static void push_class(lua_State *L, const Code *code, const CodeClass *code_class) {

@@ -11,7 +11,6 @@
 ---@field writes boolean
 ---@field is_implicit boolean
 ---@field half "l"|"h"|nil
----@field type string
 
 ---Instructions that are alike in all but their register numbers, constants and offsets.
 ---@class tideasm.check.InstClass: tideasm.Semantics
@@ -33,7 +32,7 @@ function Code:classes() end
 ---@return integer class
 function Code:node(node) end
 
----The last node of its block that needs a scalar result of this one as it was made, or that node itself.
+---The last node of the block that reads a scalar result of this one, or this one if there is none.
 ---@param node integer
 ---@return integer
 function Code:last_reader(node) end
@@ -58,7 +57,7 @@ function Code:register(first, count) end
 ---@field memories integer?
 ---@field may_use_all boolean?
 ---@field is_banked boolean?  what it sets that to
----@field compares boolean
+---@field compares boolean?
 ---@field is_taken_if boolean?
 
 ---@class tideasm.check.MissingWait
@@ -74,14 +73,9 @@ function Code:register(first, count) end
 
 ---@param queues tideasm.check.WaitQueue[]
 ---@param classes tideasm.check.WaitEffects[]
----@param is_conservative boolean
+---@param is_conservative boolean?
 ---@return tideasm.check.MissingWait[]
 function Code:missing_waits(queues, classes, is_conservative) end
-
----The counts in an operand of s_waitcnt, by counter.
----@param immediate integer
----@return table<string, integer>
-function Code:waitcnt(immediate) end
 
 ---The greatest value that an entry leads to, and the offset of an instruction that has it, unless it is 0.
 ---@class tideasm.check.Peak
@@ -94,9 +88,8 @@ function Code:waitcnt(immediate) end
 ---@param bytes string  from which the code was read
 ---@param entries integer[]
 ---@param borders integer[]  where functions start and end
----@param filler string  the mnemonic that stands only after the last of them
 ---@return tideasm.check.Reach[]  one for each entry
-function Code:reach(bytes, entries, borders, filler) end
+function Code:reach(bytes, entries, borders) end
 
 ---A hazard rule as src/check/hazard.h has it. The lists are by class.
 ---@class tideasm.check.CompiledRule
@@ -116,7 +109,7 @@ function Code:hazards(rules, priming, need, report) end
 
 local core = {}
 
----The current place, with the warnings that are on there.
+---The current source location, with the warnings that are on there.
 ---@param unit tideasm.Unit
 ---@return lightuserdata
 function core.keep_site(unit) end

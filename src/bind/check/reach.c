@@ -26,7 +26,7 @@ static void set_in_item(lua_State *L, lua_Integer index, const char *key) {
 }
 
 static int code_reach(lua_State *L) {
-    enum { BYTES = 2, ENTRIES, BORDERS, FILLER };
+    enum { BYTES = 2, ENTRIES, BORDERS };
     CheckBox *box = check_to_code(L, 1);
     const Code *code = &box->code;
     Reach reach = {.code = code, .borders = &box->scratch[0], .states = &box->scratch[1], .worklist = &box->scratch[2]};
@@ -36,15 +36,6 @@ static int code_reach(lua_State *L) {
     reach_begin(&reach);
     for (lua_Integer i = 1; i <= borders; i++)
         reach_add_border(&reach, offset_in(L, BORDERS, i));
-    size_t length;
-    const char *name = luaL_checklstring(L, FILLER, &length);
-    const Mnemonic *filler = isa_mnemonic(name, length);
-    luaL_argcheck(L, filler, FILLER, name);
-    for (uint32_t i = 0; i < code_nodes_count(code); i++) {
-        const CodeNode *node = &code_nodes(code)[i];
-        if (code_classes(code)[node->class_id].form->row == isa_forms[filler->first_form].row)
-            reach_add_border(&reach, node->offset);
-    }
     reach_link(&reach);
 
     lua_createtable(L, (int)entries, 0);

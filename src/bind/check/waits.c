@@ -2,8 +2,6 @@
 #include "check/waits.h"
 #include "bind/check/check.h"
 #include "bind/fields.h"
-#include "isa/field.h"
-#include "syntax/term.h"
 
 // Pops an integer from 0 to `most`. Nil stands for `absent`.
 static unsigned pop_number(lua_State *L, unsigned most, unsigned absent) {
@@ -123,13 +121,4 @@ static int find_missing_waits(lua_State *L) {
     return 1;
 }
 
-static int split_waitcnt(lua_State *L) {
-    const Target *target = &check_to_code(L, 1)->target;
-    uint32_t bits[INST_MAX_WORDS] = {(uint32_t)luaL_checkinteger(L, 2)};
-    lua_newtable(L);
-    for (const Term *counter = NULL; (counter = isa_next_term(target, GROUP_WAITCNT, counter));)
-        set_integer(L, isa_string(counter->text), field_get(bits, counter->value));
-    return 1;
-}
-
-const luaL_Reg check_wait_methods[] = {{"missing_waits", find_missing_waits}, {"waitcnt", split_waitcnt}, {NULL, NULL}};
+const luaL_Reg check_wait_methods[] = {{"missing_waits", find_missing_waits}, {NULL, NULL}};

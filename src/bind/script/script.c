@@ -1,6 +1,7 @@
 // The module "tideasm.script.core", and a script's view of the unit: its symbols and its target.
 #include "bind/script/value.h"
 
+#include "isa/constant.h"
 #include "syntax/expr.h"
 #include "syntax/operand.h"
 #include "unit/pending.h"
@@ -143,6 +144,17 @@ static int has_feature(lua_State *L) {
     return 1;
 }
 
+// is_inline(x): whether it is a number that an operand can be without a literal.
+static int is_inline(lua_State *L) {
+    bool is_integer = lua_isinteger(L, 1);
+    uint64_t bits = (uint64_t)lua_tointeger(L, 1);
+    if (!is_integer)
+        constant_from_real(lua_tonumber(L, 1), FLOATS_F64, &bits);
+    unsigned code = constant_inline_code(&script_unit(L)->target, &isa_types[TYPE_F64], bits);
+    lua_pushboolean(L, lua_type(L, 1) == LUA_TNUMBER && code && (!bits || is_integer == (code < CODE_FIRST_FLOAT)));
+    return 1;
+}
+
 // stop(message): reports that a limit was passed, and ends the assembly.
 static int stop_unit(lua_State *L) {
     unit_stop(script_unit(L), "%s", luaL_checkstring(L, 1));
@@ -151,9 +163,16 @@ static int stop_unit(lua_State *L) {
 
 static int bind_to_unit(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"symbol", get_symbol},     {"assign", assign_symbol},  {"expression", parse_expression},
-        {"label_name", name_label}, {"literal", parse_literal}, {"target", describe_target},
-        {"feature", has_feature},   {"stop", stop_unit},        {NULL, NULL},
+        {"symbol", get_symbol},
+        {"assign", assign_symbol},
+        {"expression", parse_expression},
+        {"label_name", name_label},
+        {"literal", parse_literal},
+        {"target", describe_target},
+        {"feature", has_feature},
+        {"is_inline", is_inline},
+        {"stop", stop_unit},
+        {NULL, NULL},
     };
     const luaL_Reg *const lists[] = {functions,
                                      script_call_functions,

@@ -24,6 +24,14 @@ v, s, a, ttmp, vcc, exec, m0 = nil, nil, nil, nil, nil, nil, nil
 ---@field group_size integer  in work-items
 ---@field waves integer  on a SIMD
 
+---@class tideasm.ScriptLimits: tideasm.Limits
+---@field extra_sgprs integer
+---@field constant_bus integer
+---@field global_offset integer
+---@field scalar_offset integer
+---@field lds_offset integer
+---@field lds_pair_offset integer
+
 ---@class tideasm.ScriptTarget
 ---@field name string
 ---@field generation integer
@@ -32,7 +40,9 @@ v, s, a, ttmp, vcc, exec, m0 = nil, nil, nil, nil, nil, nil, nil
 ---@field code_object_version integer
 ---@field features table<string, true>
 ---@field has fun(mnemonic: string): boolean
----@field limits tideasm.Limits
+---@field counters table<string, { name: string, limit: integer }>
+---@field is_inline fun(x: any): boolean
+---@field limits tideasm.ScriptLimits
 ---@field occupancy fun(resources: table<string, integer>): integer, string?
 target = {}
 

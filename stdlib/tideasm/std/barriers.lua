@@ -25,7 +25,6 @@ local barriers = {}
 ---@type tideasm.std.Part[]?  those of the open kernel
 local parts
 
-local ARRIVALS = { s_barrier = true, s_barrier_signal = true, s_barrier_signal_isfirst = true, s_barrier_wait = true }
 local REFUSAL = "this barrier is in a divergent %s, and not every wave is sure to reach it with all its lanes; "
   .. "move it out or, if the condition is the same for a whole wave, keep that in SGPRs"
 
@@ -227,13 +226,20 @@ local function factors(around)
   return table.concat(list, ", ")
 end
 
+---@param item tideasm.StreamItem
+---@return boolean?
+local function is_barrier(item)
+  local is = item.is
+  return is.barrier or is.barrier_wait
+end
+
 ---Reports the barriers of a kernel at which its waves may wait for ever.
 ---@param body tideasm.std.Stream
 ---@param group_size integer[]
 function barriers.check(body, group_size)
   local items, has_barrier = group_size[1] * (group_size[2] or 1) * (group_size[3] or 1), false
   for _, item in ipairs(parts and parts[1] and items > machine.wave_size and body or {}) do
-    has_barrier = has_barrier or ARRIVALS[item.mnemonic]
+    has_barrier = has_barrier or is_barrier(item)
   end
   if not has_barrier then
     return
@@ -245,7 +251,7 @@ function barriers.check(body, group_size)
       around[#around] = nil
     end
     around[#around + 1] = starting[index]
-    if ARRIVALS[item.mnemonic] then
+    if is_barrier(item) then
       local counts, kind = by_wave(around, group_size, items)
       if not counts then
         return error_at(item, REFUSAL:format(kind))

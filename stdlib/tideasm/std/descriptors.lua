@@ -41,18 +41,12 @@ function descriptors.expect_room(kernel, used)
   end
 end
 
----@param sgprs integer  the numbered ones
----@return integer  with VCC, and before gfx10 with XNACK_MASK and FLAT_SCRATCH
-local function all_sgprs(sgprs)
-  return (features.sgpr_init_bug and target.limits.sgprs or sgprs) + (features.fixed_sgprs and 2 or 6)
-end
-
 ---@param kernel tideasm.std.Kernel
 ---@param used tideasm.std.Resources
 ---@param code_size integer
 function descriptors.write(kernel, used, code_size)
   local dimensions, accum_offset = #kernel.group_size, used.vgprs + -used.vgprs % 4
-  local vector = machine.has_one_file and used.agprs > 0 and accum_offset + used.agprs
+  local vector = features.unified_vgprs and used.agprs > 0 and accum_offset + used.agprs
     or math.max(used.vgprs, used.agprs)
   local arguments_size = kernel.arguments_size + -kernel.arguments_size % 4
   local lines = math.min((code_size - 1) // entry.CACHE_LINE + 1, features.long_prefetch and 255 or 63)
@@ -66,7 +60,7 @@ function descriptors.write(kernel, used, code_size)
     system_vgpr_workitem_id = dimensions - 1,
     next_free_vgpr = vector,
     next_free_sgpr = used.sgprs,
-    accum_offset = machine.has_one_file and accum_offset or nil,
+    accum_offset = features.unified_vgprs and accum_offset or nil,
     float_denorm_mode_32 = 3,
     inst_pref_size = features.prefetch and lines or nil,
   }
@@ -92,7 +86,8 @@ function descriptors.write(kernel, used, code_size)
     group_segment_fixed_size = used.lds, private_segment_fixed_size = 0,
     reqd_workgroup_size = { kernel.group_size[1], kernel.group_size[2] or 1, kernel.group_size[3] or 1 },
     max_flat_workgroup_size = kernel.items, wavefront_size = machine.wave_size,
-    vgpr_count = vector, agpr_count = target.limits.agprs > 0 and used.agprs or nil, sgpr_count = all_sgprs(used.sgprs),
+    vgpr_count = vector, agpr_count = target.limits.agprs > 0 and used.agprs or nil,
+    sgpr_count = (features.sgpr_init_bug and target.limits.sgprs or used.sgprs) + target.limits.extra_sgprs,
   } } }
 end
 

@@ -18,11 +18,6 @@ local distances = {}
 ---@field base string?  the label that the operand subtracts, if it does not count from its own literal
 ---@field address string?  a name in the operand that is taken for an address, and may yet be defined as a number
 
--- stylua: ignore
-local SIGNS = {
-  s_add_u32 = 1, s_add_i32 = 1, s_add_co_u32 = 1, s_add_co_i32 = 1, s_add_nc_u64 = 1, s_add_u64 = 1,
-  s_sub_u32 = -1, s_sub_i32 = -1, s_sub_co_u32 = -1, s_sub_co_i32 = -1, s_sub_nc_u64 = -1, s_sub_u64 = -1,
-}
 local NAME = "[%a_.$][%w_.$]*"
 
 ---@param stream tideasm.std.Stream
@@ -128,7 +123,7 @@ end
 ---@param getpc tideasm.StreamItem
 ---@return boolean  whether that is what the instruction does
 function Pinning:sum(item, getpc)
-  local operands, sign = item.operands, SIGNS[item.mnemonic]
+  local operands, sign = item.operands, item.is.add and 1 or item.is.subtract and -1
   local position = sign and (math.type(operands[3]) and 3 or sign > 0 and math.type(operands[2]) and 2)
   if not position then
     return false
@@ -143,14 +138,14 @@ function Pinning:sum(item, getpc)
 end
 
 ---What a register holds: a word of an address from s_getpc_b64, or references that are yet to be added to one.
----@alias tideasm.std.Held { getpc: tideasm.StreamItem?, is_low: boolean?, is_sum: boolean?, [integer]: table }
+---@alias tideasm.std.Contents { getpc: tideasm.StreamItem?, is_low: boolean?, is_sum: boolean?, [integer]: table }
 
 ---What an instruction makes of such an address.
 ---@param item tideasm.StreamItem
----@param address tideasm.std.Held
+---@param address tideasm.std.Contents
 ---@param references table[]
 ---@param is_labelled boolean  a label follows the s_getpc_b64, so its distances may be differences of labels
----@return tideasm.std.Held?
+---@return tideasm.std.Contents?
 function Pinning:combine(item, address, references, is_labelled)
   local getpc = address.getpc --[[@as tideasm.StreamItem]]
   for _, reference in ipairs(references) do
@@ -192,7 +187,7 @@ function Pinning:addresses()
       local is_result = result and register.first and (result[1] or result.getpc)
       held[register] = is_result and (position > 1 and result.getpc and { getpc = result.getpc } or result) or nil
     end
-    if item.mnemonic == "s_getpc_b64" then
+    if item.is.getpc then
       held[writes[1]], held[writes[2]] = { getpc = item, is_low = true }, { getpc = item }
       getpc, labelled[item] = item, (self.items[index + 1] or item).name ~= nil
     end
@@ -258,7 +253,7 @@ local function has_distances(stream, is_whole)
     if not flow then
       placed[item] = true
     elseif flow == "next" then
-      if item.mnemonic == "s_getpc_b64" or not is_whole and item.size > 4 and tostring(item):find "@" then
+      if item.is.getpc or not is_whole and item.size > 4 and tostring(item):find "@" then
         return true
       end
     elseif flow == "branch" or flow == "jump" or flow == "call" then
@@ -279,7 +274,7 @@ local function unchanged(stream)
 end
 
 ---Gives a stream with the same meaning, into which instructions can be put, and a function to call on the outcome.
----That mends the distances, and reports one that it cannot.
+---That corrects the distances, and reports one that it cannot.
 ---@param stream tideasm.std.Stream
 ---@param is_whole boolean?  no s_getpc_b64 has run before it
 ---@return tideasm.std.Stream

@@ -54,8 +54,8 @@ function entry.prologue(kernel)
   for axis = features.packed_ids and dimensions > 1 and dimensions or 0, 1, -1 do
     v_bfe_u32(v[axis - 1], v[0], 10 * (axis - 1), 10)
   end
-  if machine.generation < 9 and kernel.pool.lds_size > 0 then
-    s_mov_b32(m0, -1) -- It bounds every LDS address.
+  if features.lds_limit_in_m0 and kernel.pool.lds_size > 0 then
+    s_mov_b32(m0, -1)
   end
   if kernel.arguments[1] and not kernel.auto_waits then
     sync.wait "scalar"
@@ -74,8 +74,8 @@ end
 function entry.with_write_back(stream)
   local stores = false
   for _, item in ipairs(target.has "s_dcache_wb" and stream or {}) do
-    local mnemonic = item.mnemonic or ""
-    stores = stores or mnemonic:find "^s_.*store_" ~= nil or mnemonic:find "^s_.*atomic_" ~= nil
+    local access = item.class == "smem" and item.memory
+    stores = stores or access and access.direction ~= "load"
   end
   if not stores then
     return stream

@@ -55,7 +55,7 @@ end
 local function rejoin(block)
   place(block.skip)
   if block.saved then
-    on_masks("mov", EXEC, block.saved)
+    on_masks.mov(EXEC, block.saved)
   end
   -- Scalar instructions take no notice of EXEC, so no body may run without a lane.
   if block.after_leaving then
@@ -93,7 +93,7 @@ function flow.when(x, condition, y)
     if test then
       to_vcc(test)
     end
-    on_masks("and_saveexec", block.saved, mask)
+    on_masks.and_saveexec(block.saved, mask)
     s_cbranch_execz(block.skip)
   end
   block.part =
@@ -116,7 +116,7 @@ function flow.otherwise()
   end
   place(block.skip)
   if block.saved then
-    on_masks("andn2", EXEC, block.saved, EXEC)
+    on_masks.andn2(EXEC, block.saved, EXEC)
     s_cbranch_execz(finish)
   end
   block.part = barriers.otherwise(block.part, finish)
@@ -133,10 +133,10 @@ end
 local function loop(kind, test, holds_at_first, advance, rounds)
   local block = enter(kind, not test.is_uniform, true)
   if block.saved and holds_at_first then
-    on_masks("mov", block.saved, EXEC)
+    on_masks.mov(block.saved, EXEC)
   elseif block.saved then
     to_vcc(test)
-    on_masks("and_saveexec", block.saved, VCC)
+    on_masks.and_saveexec(block.saved, VCC)
     s_cbranch_execz(block.skip)
   elseif not holds_at_first then
     branch(test, false, block.skip)
@@ -149,7 +149,7 @@ local function loop(kind, test, holds_at_first, advance, rounds)
     end
     if block.saved then
       to_vcc(test)
-      on_masks("and", EXEC, EXEC, VCC)
+      on_masks.band(EXEC, EXEC, VCC)
       s_cbranch_execnz(again)
     else
       branch(test, true, again)
@@ -255,9 +255,9 @@ function flow.leave_if(x, condition, y)
   barriers.forget(left.part)
   for index, block in ipairs(divergent) do
     block.after_leaving = divergent[index + 1] or left
-    on_masks("andn2", block.saved, block.saved, VCC)
+    on_masks.andn2(block.saved, block.saved, VCC)
   end
-  on_masks("andn2", EXEC, EXEC, VCC)
+  on_masks.andn2(EXEC, EXEC, VCC)
   s_cbranch_execz((divergent[1] or left).skip)
 end
 

@@ -8,7 +8,7 @@ local descriptors = require "tideasm.std.descriptors"
 local distances = require "tideasm.std.distances"
 local entry = require "tideasm.std.entry"
 local machine = require "tideasm.std.machine"
-local mending = require "tideasm.std.mending"
+local fixits = require "tideasm.std.fixits"
 local operation = require "tideasm.std.ops.operation"
 local registers = require "tideasm.std.registers"
 local types = require "tideasm.std.ops.types"
@@ -74,7 +74,7 @@ local function finish(self, body)
   end
   local pinned, settle = distances.pin(stream, true)
   stream = entry.with_write_back(pinned)
-  stream = settle(mending.with_nops(self.auto_waits and mending.with_waits(stream) or stream), mending.CAUSE)
+  stream = settle(fixits.with_nops(self.auto_waits and fixits.with_waits(stream) or stream), fixits.CAUSE)
 
   local peak = self.pool.peak
   section(".text", function()
@@ -142,11 +142,11 @@ function kernel.begin(name, sizes)
   function self.restore()
     take_body()
     restore_pool()
-    operation.is_mended_later = false
+    operation.defers_nops = false
     barriers.reset(false)
   end
   blocks.enter(self)
-  operation.is_mended_later = true
+  operation.defers_nops = true
   barriers.reset(true)
 
   self.values.kernarg = registers.fix("kernarg", entry.ARGUMENTS_ADDRESS)

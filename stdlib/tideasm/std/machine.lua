@@ -9,25 +9,24 @@ function machine.fail(format, ...)
   error(format:format(...), 0)
 end
 
-if target.generation < 8 or target.has "s_set_vgpr_msb" then
+if not target.features.dpp or target.features.vgpr_banks then
   machine.fail("tideasm.std is for gfx8 to gfx12.0, and the target is %s", target.name)
 end
 
-machine.generation, machine.wave_size = target.generation, target.wave_size
-
--- From gfx90a on, CDNA has its VGPRs and AGPRs in one file.
-machine.has_one_file = target.features.unified_vgprs
+machine.wave_size = target.wave_size
 
 -- The lane masks, as wide as the wave.
 machine.mask_size = target.wave_size // 32
 machine.vcc = target.wave_size == 32 and vcc_lo or vcc
 machine.exec = target.wave_size == 32 and exec_lo or exec
 
----Emits a scalar instruction on lane masks, such as "and_saveexec".
----@param name string
-function machine.on_masks(name, ...)
-  _ENV[("s_%s_b%d"):format(name, target.wave_size)](...)
-end
+-- The scalar instructions on those.
+-- stylua: ignore
+machine.on_masks = target.wave_size == 32
+  and { mov = s_mov_b32, band = s_and_b32, andn2 = s_andn2_b32,
+        and_saveexec = s_and_saveexec_b32, or_saveexec = s_or_saveexec_b32 }
+  or  { mov = s_mov_b64, band = s_and_b64, andn2 = s_andn2_b64,
+        and_saveexec = s_and_saveexec_b64, or_saveexec = s_or_saveexec_b64 }
 
 ---@param x any
 ---@return "v"|"s"|"a"|nil  where a value lives: "s" for any scalar register, and nil for a constant
@@ -54,23 +53,12 @@ function machine.wrapped(value)
   return (value + 0x80000000 & 0xffffffff) - 0x80000000
 end
 
-local INLINE_FLOATS = { [0.5] = true, [1.0] = true, [2.0] = true, [4.0] = true }
-
----@param x any
----@return boolean
-function machine.is_inline(x)
-  if math.type(x) == "float" then
-    return INLINE_FLOATS[math.abs(x)] or x == 0 and 1 / x > 0
-  end
-  return math.type(x) == "integer" and x >= -16 and x <= 64
-end
-
 ---A literal has 32 bits. Instructions differ in how they extend it, so only one without a sign bit will do.
 ---@param x any
 ---@return boolean  whether it can stand as one integer operand of 64 bits
 function machine.is_pair(x)
   if type(x) == "number" then
-    return x >= -16 and x < 1 << 31
+    return x >= 0 and x < 1 << 31 or x < 0 and target.is_inline(x)
   end
   return #x == 2 and machine.is_aligned(x)
 end

@@ -29,10 +29,8 @@ local EXEC = { [exec[0]] = true, [exec[1]] = true }
 ---@param item tideasm.StreamItem
 ---@return integer  how many of the next instructions it counts on being next
 local function followers(item)
-  if item.mnemonic == "s_clause" then
-    return (item.operands[1] & 63) + 1
-  end
-  return item.mnemonic == "s_delay_alu" and 1 or 0
+  local is = item.is
+  return is.clause and (item.operands[1] & 63) + 1 or is.delay and 1 or 0
 end
 
 ---What changes EXEC for good, or jumps away, would take the other streams' instructions with it.
@@ -77,7 +75,7 @@ local function survey(stream)
     end
     for _, register in ipairs(item.writes) do
       bounds, written[register] = bounds or EXEC[register], true
-      local is_carried = item.mnemonic == "s_getpc_b64" or not (register.first or EXEC[register])
+      local is_carried = item.is.getpc or not (register.first or EXEC[register])
       set_at[register] = is_carried and index or nil
     end
     glue(index, math.min(index + followers(item), #stream))

@@ -6,7 +6,6 @@ local EXEC, M0, SCALAR, VCC, VECTOR, VGPR =
   traits.EXEC, traits.M0, traits.SCALAR, traits.VCC, traits.VECTOR, traits.VGPR
 
 local VEGA, CDNA3, CDNA4, LLVM = "Vega ISA 4.5", "CDNA3 ISA 4.5", "CDNA4 ISA 4.5", "LLVM's output"
-local GCN, GFX8, GFX9 = "gfx6 -gfx10", "gfx8 -gfx10", "gfx9 -gfx10"
 local MODE, TRAPSTS, VSKIP = 1, 3, 28
 
 ---@param inst tideasm.check.Traits
@@ -40,12 +39,13 @@ end
 
 -- The data of a store of over 64 bits is read late, unless an SGPR offset or a wide descriptor gives it the time.
 local function is_late_data(use, inst)
-  for _, other in ipairs(inst.is.buffer and inst.uses or {}) do
+  local space = inst.memory and inst.memory.space
+  for _, other in ipairs(space == "buffer" and inst.uses or {}) do
     if other.field == "soffset" then
       return false
     end
   end
-  return use.field == "vdata" and use.count > 2 and (not inst.is.image or inst.modifiers.r128 == 1)
+  return use.field == "vdata" and use.count > 2 and (space ~= "image" or inst.modifiers.r128 == 1)
 end
 
 local function is_named_scalar(use)
@@ -88,7 +88,7 @@ end
 -- stylua: ignore
 ---@type tideasm.check.Rules[]
 return {
-  { on = GCN, source = VEGA,
+  { on = "wait_states", source = VEGA,
     { "setreg-getreg", setreg,                     any "s_getreg_b32",            if_same_register(2) },
     { "vskip-getreg",  any "s_setvskip",           get_mode,                      2 },
     { "vskip-vector",  set_vskip,                  any "valu vmem ds export",     2 },
@@ -97,25 +97,27 @@ return {
     { "lane-select",   valu_scalar,                reads("lane_select", is_lane), 4 },
     { "div-fmas",      writes("valu", VCC),        reads("div_fmas", VCC),        4 },
   },
-  { on = "gfx6 -gfx8", source = LLVM,
+  { on = "wait_states -slow_setreg", source = LLVM,
     { "setreg-setreg", setreg, setreg, if_same_register(1) },
   },
-  { on = GFX8, source = VEGA,
-    { "setreg-setreg", setreg,               setreg,                         if_same_register(2) },
-    { "setreg-rfe",    set_trapsts,          any "rfe",                      1 },
+  { on = "slow_setreg", source = VEGA,
+    { "setreg-setreg", setreg,      setreg,    if_same_register(2) },
+    { "setreg-rfe",    set_trapsts, any "rfe", 1 },
+  },
+  { on = "early_read_hazard", source = VEGA,
     { "vmem-sgpr",     valu_scalar,          reads("vmem", is_named_scalar), 5 },
     { "dpp-vgpr",      writes("valu", VGPR), reads("dpp", is_permuted),      2 },
     { "dpp-exec",      valu_exec,            any "dpp",                      5 },
     { "m0-message",    salu_m0,              any "message gds",              1 },
   },
-  { on = "gfx6 -gfx7", source = LLVM,
+  { on = "smrd_hazard", source = LLVM,
     { "smrd-sgpr",       valu_scalar,            reads("smem", SCALAR),               4 },
     { "smrd-descriptor", writes("salu", SCALAR), reads("scalar_buffer_load", SCALAR), 4 },
   },
-  { on = "gfx7 -gfx10 -gfx94", source = VEGA,
+  { on = "store_data_hazard -valu_forwarding_hazard", source = VEGA,
     { "store-data", late_data, writes("valu", VECTOR), 1 },
   },
-  { on = "gfx94", source = CDNA3,
+  { on = "valu_forwarding_hazard", source = CDNA3,
     { "store-data",    late_data,                    writes("valu", VECTOR),      2 },
     { "sgpr-constant", valu_scalar_or_exec,          reads("valu", is_constant),  2 },
     { "exec-lane",     valu_exec,                    any "read_lane lane_select", 4 },
@@ -123,15 +125,15 @@ return {
     { "moved-result",  writes("moves_result", VGPR), reads("valu", VGPR),         1 },
     { "trans-result",  writes("trans", VGPR),        reads("valu -trans", VGPR),  1 },
   },
-  { on = GFX9, source = VEGA,
+  { on = "m0_hazard", source = VEGA,
     { "m0-movrel",     salu_m0, any "movrel",                           1 },
     { "m0-lds",        salu_m0, reads("addtid vmem interpolation", M0), 1 },
     { "m0-lds-direct", salu_m0, sourcing "src_lds_direct",              1 },
   },
-  { on = "gfx94", source = LLVM, is_caution = true,
+  { on = "valu_forwarding_hazard", source = LLVM, is_caution = true,
     { "sgpr-mask", valu_scalar, reads("v_cndmask_b32", is_mask), 2 },
   },
-  { on = "gfx950", source = CDNA4,
+  { on = "permlane_hazard", source = CDNA4,
     { "permlane-exec", valu_exec,            any "permlane",          4 },
     { "permlane-vgpr", writes("valu", VGPR), reads("permlane", VGPR), 2 },
   },

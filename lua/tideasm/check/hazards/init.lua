@@ -1,4 +1,4 @@
--- Hazards: works out what each class of instruction is to each rule, runs the engine, and words what it finds.
+-- Hazards: compiles each rule into masks by instruction class, runs the engine, and turns its results into findings.
 
 local traits = require "tideasm.check.hazards.traits"
 
@@ -18,7 +18,7 @@ local traits = require "tideasm.check.hazards.traits"
 
 ---@class tideasm.check.Rules
 ---@field [integer] tideasm.check.Rule
----@field on string  the instruction sets, each with those below it in the tree; "-gfx10" takes a branch out
+---@field on string  the features that a target must have, and with a minus those that it must lack
 ---@field source string
 ---@field is_caution boolean?  LLVM pads these, but no manual plainly asks for that, and shipped kernels go without
 
@@ -28,14 +28,12 @@ local TABLES = { "gcn", "matrix", "rdna" }
 ---@param target tideasm.TargetInfo
 ---@return boolean
 local function applies(group, target)
-  local words = " " .. group.on .. " "
-  for set in target.lineage:gmatch "%S+" do
-    local sign = words:match(" (%-?)" .. set .. " ")
-    if sign then
-      return sign == ""
+  for sign, feature in group.on:gmatch "(%-?)(%S+)" do
+    if (sign == "-") == (target.features[feature] == true) then
+      return false
     end
   end
-  return false
+  return true
 end
 
 ---@param subject tideasm.check.Subject
@@ -67,7 +65,7 @@ end
 ---@param rule tideasm.check.Rule
 ---@param classes tideasm.check.Traits[]
 ---@return tideasm.check.CompiledRule?  nil if the code has no such pair
-local function parts_of(rule, classes)
+local function compile(rule, classes)
   local first = select_all(rule[2], classes)
   local second = next(first) and select_all(rule[3], classes)
   if not (second and next(second)) then
@@ -94,7 +92,7 @@ end
 ---@param first tideasm.check.Traits
 ---@param registers string?
 ---@return string
-local function deed(rule, first, registers)
+local function describe_cause(rule, first, registers)
   local what = registers or rule[2].what
   return what and ("%s %s %s"):format(first.name, rule[2].role, what) or first.name
 end
@@ -106,16 +104,16 @@ return function(subject)
     classes[i] = traits.of(inst, target)
   end
 
-  local entries, parts, fixits, priming = {}, {}, {}, nil
+  local entries, compiled, fixits, priming = {}, {}, {}, nil
   for _, entry in ipairs(wanted_rules(subject)) do
-    local rule, made = entry.rule, parts_of(entry.rule, classes)
+    local rule, made = entry.rule, compile(entry.rule, classes)
     if made and rule.fixit then
       fixits[#fixits + 1] = not fixits[rule.fixit] and rule.fixit or nil
       fixits[rule.fixit] = fixits[rule.fixit] or #fixits
       made.fixit, made.is_primed = fixits[rule.fixit], rule.primed ~= nil
       priming = priming or rule.primed and select_all(rule.primed, classes)
     end
-    entries[#entries + 1], parts[#parts + 1] = made and entry or nil, made
+    entries[#entries + 1], compiled[#compiled + 1] = made and entry or nil, made
   end
 
   local function need(rule, first, second, exact)
@@ -124,11 +122,11 @@ return function(subject)
   end
 
   local findings = {}
-  code:hazards(parts, priming, need, function(index, cause, node, distance, needed, register, count)
+  code:hazards(compiled, priming, need, function(index, cause, node, distance, needed, register, count)
     local entry, rule = entries[index], entries[index].rule
     local first, second = classes[select(2, code:node(cause))], classes[select(2, code:node(node))]
-    local done = deed(rule, first, count > 0 and code:register(register, count) or nil)
-    local fixit = rule.fixit or nops(needed - distance, traits.most_nops(target))
+    local done = describe_cause(rule, first, count > 0 and code:register(register, count) or nil)
+    local fixit = rule.fixit or nops(needed - distance, target.nop_states)
     local fault = rule.fixit and ("%s comes too soon after %s"):format(second.name, done)
       or ("%s needs %d wait state%s after %s, and has %d"):format(
         second.name,

@@ -1,13 +1,10 @@
 -- The wait states around the matrix and dot instructions of gfx908 to gfx950. Most grow with the first's passes.
---
--- A product is a DGEMM if it is of f64. From gfx94 on, one of f32 is an SGEMM. All others are XDL.
 
 local traits = require "tideasm.check.hazards.traits"
 local any, reads, writes, touches = traits.any, traits.reads, traits.writes, traits.touches
 local AGPR, VECTOR, VGPR = traits.AGPR, traits.VECTOR, traits.VGPR
 
 local CDNA1, CDNA2, CDNA3, CDNA4 = "CDNA1 ISA 7.2", "CDNA2 ISA 7.2", "CDNA3 ISA 7.5", "CDNA4 ISA 7.6"
-local GFX908, GFX90A, GFX942 = "gfx908 -gfx90a", "gfx90a -gfx94", "gfx94 -gfx950"
 
 -- A sparse product accumulates in its destination, and has an index where others have C.
 local function is_addend(use, inst)
@@ -23,7 +20,7 @@ end
 ---@return fun(first: tideasm.check.Traits): integer
 local function passes(more, long)
   return function(first)
-    return first.passes + (first.passes > 2 and long or more)
+    return first.matrix.passes + (first.matrix.passes > 2 and long or more)
   end
 end
 
@@ -43,7 +40,7 @@ end
 local function unless_chained(overlapped, shortest)
   return function(first, second, exact)
     if exact then
-      return first.passes == 2 and shortest or 0
+      return first.matrix.passes == 2 and shortest or 0
     end
     return type(overlapped) == "function" and overlapped(first, second, exact) or overlapped --[[@as integer]]
   end
@@ -75,7 +72,7 @@ local acc_read, acc_write = reads("v_accvgpr_read_b32", AGPR), writes("v_accvgpr
 -- stylua: ignore
 ---@type tideasm.check.Rules[]
 return {
-  { on = GFX908, source = CDNA1,
+  { on = "agprs -mfma_vgprs", source = CDNA1,
     { "valu-mfma",        writes("valu -mfma", VGPR), reads("mfma v_accvgpr_write_b32", VGPR), 2 },
     { "exec-mfma",        traits.VALU_EXEC,           any "mfma v_accvgpr_write_b32",          4 },
     { "mfma-addend",      xdl,                        addend,                                  unless_chained(2, 0) },
@@ -87,24 +84,24 @@ return {
     { "acc-factor",       acc_write,                  factor,                                  3 },
     { "acc-read",         acc_write,                  acc_read,                                3 },
   },
-  { on = "gfx90a", source = CDNA2,
+  { on = "mfma_vgprs", source = CDNA2,
     { "valu-mfma",   writes("valu -mfma", VECTOR), reads("mfma", VECTOR),        2 },
     { "exec-mfma",   traits.VALU_EXEC,             any "mfma",                   4 },
     { "mfma-result", dgemm,                        other,                        by_size(6, 11) },
     { "dot-factor",  writes("dot", VGPR),          reads("dot", is_unforwarded), 3 },
     { "dot-result",  writes("dot", VGPR),          other,                        if_other_row, most = 3 },
   },
-  { on = GFX908, source = "LLVM's output", is_caution = true,
+  { on = "agprs -mfma_vgprs", source = "LLVM's output", is_caution = true,
     { "acc-memory", writes("v_accvgpr_read_b32", VGPR), reads("vmem ds", VGPR), 2 },
   },
-  { on = GFX90A, source = CDNA2,
+  { on = "mfma_vgprs -mfma_xdl_apart", source = CDNA2,
     { "mfma-addend", xdl, xdl_addend,  unless_chained(passes(0), 0) },
     { "mfma-addend", xdl, gemm_addend, unless_chained(passes(1), 0) },
   },
-  { on = GFX942, source = CDNA3,
+  { on = "mfma_xdl_apart -late_mfma_results", source = CDNA3,
     { "mfma-addend", xdl, addend, unless_chained(passes(1), 2) },
   },
-  { on = "gfx950", source = CDNA4,
+  { on = "late_mfma_results", source = CDNA4,
     { "mfma-addend", xdl,   xdl_addend,                  unless_chained(passes(2), 2) },
     { "mfma-addend", xdl,   gemm_addend,                 unless_chained(passes(1, 2), 2) },
     { "mfma-addend", dgemm, gemm_addend,                 unless_chained(by_size(4, 17), 4) },
@@ -113,18 +110,18 @@ return {
     { "mfma-result", xdl,   other,                       passes(3, 4) },
     { "mfma-result", dgemm, reads("valu -mfma", VECTOR), by_size(6, 19) },
   },
-  { on = "gfx94", source = CDNA3,
+  { on = "mfma_xdl_apart", source = CDNA3,
     { "mfma-addend", sgemm, gemm_addend, unless_chained(passes(0), 2) },
     { "mfma-factor", sgemm, factor,      passes(2) },
     { "mfma-result", sgemm, other,       passes(2) },
   },
-  { on = "gfx90a -gfx950", source = CDNA2,
+  { on = "mfma_vgprs -late_mfma_results", source = CDNA2,
     { "mfma-addend", dgemm, gemm_addend, unless_chained(by_size(4, 9), 4) },
     { "mfma-factor", xdl,   factor,      passes(3) },
     { "mfma-factor", dgemm, factor,      by_size(6, 11) },
     { "mfma-result", xdl,   other,       passes(3) },
   },
-  { on = "gfx90a", source = CDNA3,
+  { on = "mfma_vgprs", source = CDNA3,
     { "mfma-result",      dgemm,      reads("vmem ds export", VECTOR), by_size(9, 18) },
     { "addend-overwrite", xdl_addend, writes("valu -mfma", VECTOR),    passes(-1) },
   },

@@ -1,4 +1,4 @@
--- The hazards of gfx10 to gfx12. Wait states do not help here: each is ended by an instruction of a certain class.
+-- The hazards of gfx10 to gfx12. Wait states do not help here: each is ended by a certain instruction.
 
 local traits = require "tideasm.check.hazards.traits"
 local any, reads, writes, touches = traits.any, traits.reads, traits.writes, traits.touches
@@ -49,7 +49,7 @@ local function ends_smem_reads(inst)
 end
 
 local function ends_valu_reads(inst)
-  return not inst.is.lds_direct_load or (inst.modifiers.wait_vdst or inst.modifiers.wait_va_vdst) == 0
+  return not inst.is.ldsdir or (inst.modifiers.wait_vdst or inst.modifiers.wait_va_vdst) == 0
 end
 
 -- How many vector instructions the load lets be outstanding.
@@ -83,14 +83,14 @@ local function frees_vgprs(inst)
   return inst.immediate == MSG_DEALLOC_VGPRS
 end
 
-local valu_exec, lds_load = writes("valu", EXEC, "EXEC"), writes("lds_direct_load", VGPR)
+local valu_exec, lds_load = writes("valu", EXEC, "EXEC"), writes("ldsdir", VGPR)
 local memory, read_by_valu = any "vmem smem", reads("valu", SCALAR)
 local memory_or_salu = any("vmem smem salu", ends_valu_writes)
 
 -- stylua: ignore
 ---@type tideasm.check.Rules[]
 return {
-  { on = "gfx10 -gfx103", source = LLVM,
+  { on = "scalar_write_hazard", source = LLVM,
     { "vmem-scalar-write", reads("vmem ds", is_any_scalar), writes("salu smem", is_named),
       weight = ended_by(VM_VSRC, any("valu s_waitcnt", ends_vmem_reads)), fixit = waiting_for(VM_VSRC) },
     { "smem-vector-write", reads("smem", SCALAR), writes("valu", SCALAR),
@@ -98,32 +98,32 @@ return {
     { "exec-overwrite", reads("salu smem", EXEC), writes("valu", EXEC),
       weight = ended_by(SA_SDST, writes("valu", is_any_scalar)), fixit = waiting_for(SA_SDST) },
   },
-  { on = "gfx10 -gfx103 gfx11 -gfx125", source = LLVM,
+  { on = "cmpx_permlane_hazard", source = LLVM,
     { "cmpx-permlane", valu_exec, any "permlane",
       weight = ended_by(nil, any "valu -v_nop"), fixit = IDLE_VALU },
   },
-  { on = "gfx11 -gfx115", source = LLVM,
+  { on = "trans_use_hazard", source = LLVM,
     { "trans-use", writes("trans", VGPR), reads("valu", VGPR), 6,
       weight = ended_by(VA_VDST, any "vmem ds export", count_trans), fixit = waiting_for(VA_VDST) },
   },
-  { on = "gfx11 -gfx125", source = "RDNA3 ISA 7.9",
+  { on = "wmma_factor_hazard", source = "RDNA3 ISA 7.9",
     { "wmma-factor", writes("wmma", VGPR), reads("wmma", is_factor), weight = count_valu, fixit = "v_nop" },
   },
-  { on = "gfx11 -gfx125", source = "RDNA3 ISA 12.2.1.2",
+  { on = "lds_load_valu_hazard", source = "RDNA3 ISA 12.2.1.2",
     { "lds-load-valu", touches("valu", VGPR), lds_load, outstanding, most = 15,
-      weight = ended_by(VA_VDST, any("vmem ds export lds_direct_load", ends_valu_reads), count_valu),
+      weight = ended_by(VA_VDST, any("vmem ds export ldsdir", ends_valu_reads), count_valu),
       fixit = waiting_for(VA_VDST) },
   },
-  { on = "gfx11 -gfx12", source = "RDNA3 ISA 12.2.1.2",
+  { on = "lds_load_vmem_hazard", source = "RDNA3 ISA 12.2.1.2",
     { "lds-load-vmem", reads("vmem ds", VGPR), lds_load,
       weight = ended_by(VM_VSRC, any("valu export s_waitcnt", ends_memory_reads)), fixit = waiting_for(VM_VSRC) },
   },
-  { on = "gfx11 -gfx125", source = LLVM,
-    { "dealloc-nop", any "salu smem valu vmem ds export lds_direct_load control -s_nop", any("s_sendmsg", frees_vgprs),
+  { on = "dealloc_hazard", source = LLVM,
+    { "dealloc-nop", any "salu smem valu vmem ds export ldsdir control -nop", any("s_sendmsg", frees_vgprs),
       fixit = "s_nop 0" },
   },
   -- A pair of SGPRs that a vector instruction has once read is forwarded wrongly ever after.
-  { on = "gfx12 -gfx125", source = "RDNA4 ISA 5.7",
+  { on = "sgpr_read_hazard", source = "RDNA4 ISA 5.7",
     { "salu-sgpr", writes("salu", SCALAR), reads("salu valu", SCALAR), primed = read_by_valu,
       weight = ended_by(SA_SDST, memory), fixit = waiting_for(SA_SDST, "s_wait_alu") },
     { "valu-sgpr", writes("valu", SGPR), reads("valu", SGPR), primed = read_by_valu,

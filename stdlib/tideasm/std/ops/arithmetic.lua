@@ -144,8 +144,8 @@ local function multiply_64(d, x, y)
   elseif lower.has("mul64", file(d)) and is_pair(d) and size(x) == 2 and size(y) ~= 1 then
     return emit_row("mul64", d, as_pair(x), as_pair(y))
   end
-  if d.file == "v" and size(x) == 2 and type(y) == "number" and machine.generation < 10 then
-    y_low = machine.is_inline(y_low) and y_low or lower.copy(y_low, "s") -- Two products read it.
+  if d.file == "v" and size(x) == 2 and type(y) == "number" and not target.features.vop3_literal then
+    y_low = target.is_inline(y_low) and y_low or lower.copy(y_low, "s") -- Two products read it.
   end
   -- A low word times a high one adds to the high word of the result. Times -1, it is taken away.
   local terms, debt = { d[1] }, 0 ---@type tideasm.Range[], tideasm.std.Source
@@ -158,8 +158,7 @@ local function multiply_64(d, x, y)
     end
   end
   local is_read = overlap(d, x_low) or overlap(d, y_low)
-  -- gfx11 must not write the result of v_mad_u64_u32 over its sources.
-  if d.file == "v" and is_pair(d) and not (is_read and machine.generation == 11) then
+  if d.file == "v" and is_pair(d) and not (is_read and target.features.mad64_overlap_bug) then
     emit_row("mad64", d, x_low, y_low, 0)
   else
     terms[1] = (d[1] == x_low or d[1] == y_low) and temporary(d) or d[1]
@@ -192,6 +191,8 @@ function arithmetic.mul(d, x, y)
   end
 end
 
+local SCALAR_SHL_ADD = { "s_lshl1_add_u32", "s_lshl2_add_u32", "s_lshl3_add_u32", "s_lshl4_add_u32" }
+
 ---d = (x << count) + y, in 32 bits.
 ---@param d tideasm.Range
 ---@param x tideasm.std.Source
@@ -199,7 +200,7 @@ end
 ---@param y tideasm.std.Source
 function arithmetic.shl_add(d, x, count, y)
   count = type(count) == "number" and count % 32 or count
-  local scalar = file(d) == "s" and type(count) == "number" and ("s_lshl%d_add_u32"):format(count)
+  local scalar = file(d) == "s" and SCALAR_SHL_ADD[count]
   if y == 0 then
     return arithmetic.shl(d, x, count)
   elseif count == 0 then

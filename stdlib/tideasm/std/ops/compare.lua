@@ -89,7 +89,7 @@ end
 ---@param mask tideasm.Range
 ---@param test tideasm.std.Test
 function compare.to_mask(mask, test)
-  local is_bus_full = file(test.x) == "s" and machine.generation < 10
+  local is_bus_full = file(test.x) == "s" and target.limits.constant_bus == 1
   local sources, relation = { operands(test, is_bus_full and "v" or "s") }, test.relation
   if file(sources[1]) == "v" and file(sources[2]) ~= "v" then
     sources, relation = { sources[2], sources[1] }, MIRRORED[relation] or relation
@@ -128,7 +128,7 @@ function compare.into(d, x, condition, y)
   elseif not test.is_uniform then
     fail "compare cannot put into scc what differs from lane to lane; give it a lane mask"
   elseif compare.to_flag(test) == "vcc" then
-    machine.on_masks("and", machine.vcc, machine.vcc, machine.exec)
+    machine.on_masks.band(machine.vcc, machine.vcc, machine.exec)
   end
 end
 

@@ -3,48 +3,46 @@
 local machine = require "tideasm.std.machine"
 local mov = require "tideasm.std.ops.move"
 local registers = require "tideasm.std.registers"
-local file, generation, VCC = machine.file, machine.generation, machine.vcc
+local file, VCC = machine.file, machine.vcc
 
 local lower = {}
 
 ---@class tideasm.std.Row
----@field [1] string|table<integer, string>|false  the vector instruction, or one from each generation on
----@field [2] string|table<integer, string>|nil  the scalar one
----@field swap string|table<integer, string>|true|nil  the vector one with its sources swapped; true if it is the same
+---@field [1] string|false  the vector instruction: of several, the first that the target has
+---@field [2] string?  the scalar one
+---@field swap string|true|nil  the vector one with its sources swapped; true if it is the same
 ---@field reversed boolean?  the vector one takes them swapped
----@field long boolean?  it has no short form, so no literal before gfx10
----@field carries boolean|integer|nil  it writes VCC; before that generation, if it is a number
+---@field long boolean?  it has no short form, so a literal needs the feature vop3_literal
+---@field carries boolean?  it writes VCC
 ---@field wide boolean?  a literal of it has 64 bits
 ---@field shifts boolean?  the vector one has a count between its sources, which is left 0
 ---@field reads_vcc boolean?
----@field narrow boolean?  it reads one scalar source at most, on any generation
+---@field narrow boolean?  it reads one scalar source at most, however wide the constant bus is
+
+-- Where a sum with a carry has no name of its own, every sum has one.
+local ALWAYS_CARRIES = not target.has "v_add_co_u32"
 
 -- stylua: ignore
 ---@type table<string, tideasm.std.Row>
 local ROWS = {
-  add     = { { [8] = "v_add_u32", [10] = "v_add_nc_u32" }, "s_add_u32", swap = true, carries = 9 },
-  sub     = { { [8] = "v_sub_u32", [10] = "v_sub_nc_u32" }, "s_sub_u32", carries = 9,
-              swap = { [8] = "v_subrev_u32", [10] = "v_subrev_nc_u32" } },
-  add_out = { { [8] = "v_add_u32", [9] = "v_add_co_u32" }, "s_add_u32", swap = true, carries = true },
-  sub_out = { { [8] = "v_sub_u32", [9] = "v_sub_co_u32" }, "s_sub_u32", carries = true,
-              swap = { [8] = "v_subrev_u32", [9] = "v_subrev_co_u32" } },
-  add_in  = { { [8] = "v_addc_u32", [9] = "v_addc_co_u32", [10] = "v_add_co_ci_u32" }, "s_addc_u32", swap = true,
-              carries = true, reads_vcc = true },
-  sub_in  = { { [8] = "v_subb_u32", [9] = "v_subb_co_u32", [10] = "v_sub_co_ci_u32" }, "s_subb_u32",
-              swap = { [8] = "v_subbrev_u32", [9] = "v_subbrev_co_u32", [10] = "v_subrev_co_ci_u32" },
-              carries = true, reads_vcc = true },
-  add3    = { { [9] = "v_add3_u32" }, long = true },
-  shl_add = { { [9] = "v_lshl_add_u32" }, long = true },
+  add     = { "v_add_nc_u32 v_add_u32", "s_add_u32", swap = true, carries = ALWAYS_CARRIES },
+  sub     = { "v_sub_nc_u32 v_sub_u32", "s_sub_u32", swap = "v_subrev_nc_u32 v_subrev_u32", carries = ALWAYS_CARRIES },
+  add_out = { "v_add_co_u32 v_add_u32", "s_add_u32", swap = true, carries = true },
+  sub_out = { "v_sub_co_u32 v_sub_u32", "s_sub_u32", swap = "v_subrev_co_u32 v_subrev_u32", carries = true },
+  add_in  = { "v_add_co_ci_u32 v_addc_co_u32 v_addc_u32", "s_addc_u32", swap = true, carries = true, reads_vcc = true },
+  sub_in  = { "v_sub_co_ci_u32 v_subb_co_u32 v_subb_u32", "s_subb_u32", carries = true, reads_vcc = true,
+              swap = "v_subrev_co_ci_u32 v_subbrev_co_u32 v_subbrev_u32" },
+  add3    = { "v_add3_u32", long = true },
+  shl_add = { "v_lshl_add_u32", long = true },
   mul     = { "v_mul_lo_u32", "s_mul_i32", long = true },
-  mul_hi  = { "v_mul_hi_u32", { [9] = "s_mul_hi_u32" }, long = true },
-  smul_hi = { "v_mul_hi_i32", { [9] = "s_mul_hi_i32" }, long = true },
+  mul_hi  = { "v_mul_hi_u32", "s_mul_hi_u32", long = true },
+  smul_hi = { "v_mul_hi_i32", "s_mul_hi_i32", long = true },
   mad64   = { "v_mad_u64_u32", long = true, carries = true },
   mul24   = { "v_mul_u32_u24", swap = true },
   smul24  = { "v_mul_i32_i24", swap = true },
-  add64   = { target.has "v_lshl_add_u64" and "v_lshl_add_u64", { [12] = "s_add_nc_u64" }, long = true, wide = true,
-              shifts = true },
-  sub64   = { false, { [12] = "s_sub_nc_u64" }, wide = true },
-  mul64   = { false, { [12] = "s_mul_u64" }, wide = true },
+  add64   = { "v_lshl_add_u64", "s_add_nc_u64", long = true, wide = true, shifts = true },
+  sub64   = { false, "s_sub_nc_u64", wide = true },
+  mul64   = { false, "s_mul_u64", wide = true },
   band64  = { false, "s_and_b64", wide = true },
   bor64   = { false, "s_or_b64",  wide = true },
   bxor64  = { false, "s_xor_b64", wide = true },
@@ -67,17 +65,19 @@ local ROWS = {
   select  = { "v_cndmask_b32", reads_vcc = true },
 }
 
----@param choice any
----@return string?
-local function for_target(choice)
-  if type(choice) ~= "table" then
-    return choice or nil
-  end
-  for from = generation, 8, -1 do
-    if choice[from] then
-      return choice[from]
+---@type table<string, string|false>
+local chosen = {}
+
+---@param names string|false|nil
+---@return string?  the first that the target has
+local function for_target(names)
+  if names and chosen[names] == nil then
+    chosen[names] = false
+    for name in names:gmatch "%S+" do
+      chosen[names] = chosen[names] or target.has(name) and name
     end
   end
+  return chosen[names] or nil
 end
 
 ---@param name string
@@ -101,17 +101,17 @@ end
 ---@param row { long: boolean?, narrow: boolean?, wide: boolean?, reads_vcc: boolean? }
 ---@param sources tideasm.std.Source[]
 function lower.fit(row, sources)
-  local room = (generation >= 10 and not row.narrow and 2 or 1) - (row.reads_vcc and 1 or 0)
+  local room = (row.narrow and 1 or target.limits.constant_bus) - (row.reads_vcc and 1 or 0)
   local on_bus, literal = {}, nil
   local function is_free(x)
-    return file(x) == "v" or machine.is_inline(x) or on_bus[tostring(x)]
+    return file(x) == "v" or target.is_inline(x) or on_bus[tostring(x)]
   end
   for index, x in ipairs(sources) do
     if not is_free(x) then
       local is_short = index == 1 and not row.long and file(sources[2] or v[0]) == "v"
       if room == 0 then
         sources[index] = lower.copy(x, "v", row.wide and type(x) == "number" and 2 or nil)
-      elseif type(x) == "number" and (literal or generation < 10 and not is_short) then
+      elseif type(x) == "number" and (literal or not (is_short or target.features.vop3_literal)) then
         room, sources[index] = room - 1, lower.copy(x, "s", row.wide and 2 or 1)
       else
         room, literal, on_bus[tostring(x)] = room - 1, literal or type(x) == "number", true
@@ -136,7 +136,7 @@ local function emit_vector(row, d, sources, modifiers)
   end
   sources[#sources + 1] = row.reads_vcc and VCC or nil
   sources[#sources + 1] = modifiers
-  if row.carries == true or row.carries and generation < row.carries then
+  if row.carries then
     table.insert(sources, 1, VCC)
   end
   _ENV[for_target(name)](d, table.unpack(sources))
@@ -157,7 +157,7 @@ function lower.emit(name, d, ...)
     emit_vector(row, result, sources)
     return v_readfirstlane_b32(d, result)
   end
-  if type(x) == "number" and type(y) == "number" and x ~= y and not (machine.is_inline(x) or machine.is_inline(y)) then
+  if type(x) == "number" and type(y) == "number" and x ~= y and not (target.is_inline(x) or target.is_inline(y)) then
     sources[1] = lower.copy(x, "s", row.wide and 2 or 1)
   end
   _ENV[scalar](d, table.unpack(sources))

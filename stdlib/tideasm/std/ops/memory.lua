@@ -7,21 +7,20 @@ local machine = require "tideasm.std.machine"
 local operation = require "tideasm.std.ops.operation"
 local registers = require "tideasm.std.registers"
 local types = require "tideasm.std.ops.types"
-local fail, file, generation = machine.fail, machine.file, machine.generation
+local fail, file, features, limits = machine.fail, machine.file, target.features, target.limits
 
 local memory = {}
 
--- Parts of a dword: the suffix of the function, and of the instructions.
+-- Parts of a dword, by the suffix of the function: the size in a global or flat mnemonic, and the LDS instructions.
 local PARTS = {
-  u8 = { load = "ubyte", store = "byte", read = "u8", write = "b8" },
-  i8 = { load = "sbyte", read = "i8" },
-  u16 = { load = "ushort", store = "short", read = "u16", write = "b16" },
-  i16 = { load = "sshort", read = "i16" },
+  u8 = { load = "ubyte", store = "byte", read = ds_read_u8, write = ds_write_b8 },
+  i8 = { load = "sbyte", read = ds_read_i8 },
+  u16 = { load = "ushort", store = "short", read = ds_read_u16, write = ds_write_b16 },
+  i16 = { load = "sshort", read = ds_read_i16 },
 }
 
--- The signed offsets of a global access end before this.
-local OFFSET_END = ({ [9] = 1 << 12, [10] = 1 << 11, [11] = 1 << 12, [12] = 1 << 23 })[generation]
-local SCALAR_OFFSET_END, LDS_OFFSET_END = generation < 12 and 1 << 20 or 1 << 23, 1 << 16
+local SCALAR_LOADS =
+  { s_load_dword, s_load_dwordx2, [4] = s_load_dwordx4, [8] = s_load_dwordx8, [16] = s_load_dwordx16 }
 
 ---@param where string?
 ---@param x tideasm.std.Source
@@ -66,7 +65,7 @@ end
 ---@return tideasm.Range
 local function vector_data(name, data, part)
   data = operation.range(name, data, math.maxinteger)
-  if not (data.file == "v" or data.file == "a" and machine.has_one_file) then
+  if not (data.file == "v" or data.file == "a" and features.memory_agprs) then
     fail("%s cannot reach %s on %s; move the data through VGPRs", name, data, target.name)
   elseif part and #data > 1 then
     fail("%s moves one register, and %s has %d", name, data, #data)
@@ -99,18 +98,19 @@ local function load_scalar(data, address)
     fail("a load into %s is scalar, so its address cannot differ from lane to lane", data)
   end
   local is_whole = pieces(data, { 16, 8, 4, 2, 1 })() == data
-  if index and (generation < 9 and (offset ~= 0 or not is_whole) or not is_whole and machine.overlap(data, index)) then
+  local lacks_offset = not features.smem_two_offsets and (offset ~= 0 or not is_whole)
+  if index and (lacks_offset or not is_whole and machine.overlap(data, index)) then
     base, index = sum_of("s", base, index), nil
   end
-  local fits = offset >= 0 and offset % 4 == 0 and offset + 4 * #data <= SCALAR_OFFSET_END
-  if not fits and not index and offset & ~0x7ffffffc == 0 and (is_whole or generation >= 9) then
+  local fits = offset >= 0 and offset % 4 == 0 and offset + 4 * #data - 1 <= limits.scalar_offset
+  if not fits and not index and offset & ~0x7ffffffc == 0 and (is_whole or features.smem_two_offsets) then
     index, offset, fits = lower.copy(offset, "s"), 0, true
   end
   if not fits or not is_whole and machine.overlap(data, base) then
     base, offset = sum_of("s", base, offset), 0
   end
   for piece, at in pieces(data, { 16, 8, 4, 2, 1 }) do
-    local load = _ENV["s_load_dword" .. (#piece > 1 and "x" .. #piece or "")]
+    local load = SCALAR_LOADS[#piece]
     if index and offset + at ~= 0 then
       load(piece, base, index, { offset = offset + at })
     else
@@ -127,7 +127,7 @@ end
 ---@return integer offset
 local function global_operands(address, size)
   local base, index, offset = address.base, address.index, address.offset
-  local excess = (offset < -OFFSET_END or offset >= OFFSET_END - size) and offset or 0
+  local excess = (offset < -limits.global_offset - 1 or offset > limits.global_offset - size) and offset or 0
   if file(base) == "v" then
     if index or excess ~= 0 or not machine.is_aligned(base) then
       base = sum_of("v", base, index or excess)
@@ -164,7 +164,7 @@ local function access_global(direction, data, address, part)
   for piece, at in pieces(data, { 4, 3, 2, 1 }) do
     list[#list + 1] = { data = piece, at = at }
   end
-  local vector, scalar, offset = (generation >= 9 and global_operands or flat_operands)(address, list[#list].at)
+  local vector, scalar, offset = (features.flat_segments and global_operands or flat_operands)(address, list[#list].at)
   if direction == "load" and list[2] and machine.overlap(data, vector) then
     vector = lower.copy(vector, "v")
   end
@@ -196,7 +196,7 @@ local function access_lds(name, direction, part, data, address, offset, align, .
   if select("#", ...) > 0 then
     fail("%s takes its data, an address, an offset and an alignment, and no more", name)
   elseif type(address) == "number" then
-    local last = target.limits.lds - (part and 1 or 4 * #data)
+    local last = limits.lds - (part and 1 or 4 * #data)
     address, offset, align = 0, machine.whole("an address in the LDS", offset + address, 0, last), 16
     if not part and offset % 4 ~= 0 then
       fail("%s needs an address that is a multiple of 4, not %d", name, offset)
@@ -204,7 +204,7 @@ local function access_lds(name, direction, part, data, address, offset, align, .
   else
     address = types.integer(name, operation.range(name, address, 1))
   end
-  local fits = offset >= 0 and offset + 4 * (#data - 1) < LDS_OFFSET_END and (part or offset % 4 == 0)
+  local fits = offset >= 0 and offset + 4 * (#data - 1) <= limits.lds_offset and (part or offset % 4 == 0)
   if not fits or file(address) ~= "v" then
     local sum = registers.temporary "v"
     arithmetic.add(sum, address, fits and 0 or machine.wrapped(offset))
@@ -215,7 +215,7 @@ local function access_lds(name, direction, part, data, address, offset, align, .
     first, second = address, data
   end
   if part then
-    _ENV[("ds_%s_%s"):format(direction, part[direction])](first, second, { offset = offset })
+    part[direction](first, second, { offset = offset })
   else
     lds[direction](first, second, { offset = offset, align = align })
   end

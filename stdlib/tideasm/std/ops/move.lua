@@ -11,7 +11,10 @@ local function move_word(d, x)
     return
   elseif d.file == "a" or file(x) == "a" then
     -- gfx908 writes an AGPR only from a VGPR or an inline constant.
-    local is_direct = d.file == "v" or file(x) == "v" or machine.is_inline(x) or machine.has_one_file and file(x) ~= nil
+    local is_direct = d.file == "v"
+      or file(x) == "v"
+      or target.is_inline(x)
+      or target.features.unified_vgprs and file(x) ~= nil
     if not is_direct then
       local between = registers.temporary "v"
       move_word(between, x)
@@ -27,7 +30,7 @@ end
 ---@param x tideasm.std.Source
 ---@return function?  the instruction that moves both words at once
 local function pair_mover(d, x)
-  local is_inline_f64 = type(x) == "number" and machine.is_inline((("<d"):unpack(("<i8"):pack(x))))
+  local is_inline_f64 = type(x) == "number" and target.is_inline((("<d"):unpack(("<i8"):pack(x))))
   if not (machine.is_pair(d) and file(x) ~= "a" and (machine.is_pair(x) or is_inline_f64)) then
     return nil
   end

@@ -7,12 +7,12 @@ local fail, file = machine.fail, machine.file
 
 local operation = {}
 
--- While this holds, something around the operation will see to the hazards.
-operation.is_mended_later = false
+-- While this is true, the code around the operation puts in the nops.
+operation.defers_nops = false
 
 local restorer = setmetatable({}, {
   __close = function()
-    operation.is_mended_later = false
+    operation.defers_nops = false
   end,
 })
 
@@ -20,13 +20,13 @@ local restorer = setmetatable({}, {
 ---@param action function
 function operation.run(action, ...)
   local _ <close> = registers.enter()
-  if operation.is_mended_later then
+  if operation.defers_nops then
     action(...)
     return
   end
-  operation.is_mended_later = true
+  operation.defers_nops = true
   local _ <close> = restorer
-  emit(require("tideasm.std.mending").with_nops(capture(action, ...)))
+  emit(require("tideasm.std.fixits").with_nops(capture(action, ...)))
 end
 
 ---@param name string

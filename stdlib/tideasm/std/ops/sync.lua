@@ -1,25 +1,24 @@
 -- Waits by what they wait for.
 
 local machine = require "tideasm.std.machine"
-local generation = machine.generation
 
 local sync = {}
 
--- For each kind of access, its counter and the most that it holds.
-local VM, LGKM = { "vmcnt", generation < 9 and 15 or 63 }, { "lgkmcnt", generation < 10 and 15 or 63 }
-local COUNTERS = generation >= 12
-    and { loads = { "loadcnt", 63 }, stores = { "storecnt", 63 }, lds = { "dscnt", 63 }, scalar = { "kmcnt", 31 } }
-  or { loads = VM, stores = generation >= 10 and { "vscnt", 63 } or VM, lds = LGKM, scalar = LGKM }
+local counters = target.counters
+local COUNTERS = { loads = counters.load, stores = counters.store, lds = counters.lds, scalar = counters.scalar }
+
+local WAITS = { loadcnt = s_wait_loadcnt, storecnt = s_wait_storecnt, dscnt = s_wait_dscnt, kmcnt = s_wait_kmcnt }
+local WAITS_WITH_DSCNT = { loadcnt = s_wait_loadcnt_dscnt, storecnt = s_wait_storecnt_dscnt }
 
 ---@param counts table<string, integer>
 local function emit_separate(counts)
   local partner = counts.dscnt and (counts.loadcnt and "loadcnt" or counts.storecnt and "storecnt")
   if partner then
-    _ENV[("s_wait_%s_dscnt"):format(partner)](counts[partner] << 8 | counts.dscnt)
+    WAITS_WITH_DSCNT[partner](counts[partner] << 8 | counts.dscnt)
     counts[partner], counts.dscnt = nil, nil
   end
   for counter, count in pairs(counts) do
-    _ENV["s_wait_" .. counter](count)
+    WAITS[counter](count)
   end
 end
 
@@ -40,10 +39,10 @@ function sync.wait(...)
         machine.fail "scalar loads return in any order, so the only count to wait for is 0"
       end
       -- A counter's greatest count waits for nothing.
-      counts[counter[1]] = math.min(counts[counter[1]] or count, count, counter[2] - 1)
+      counts[counter.name] = math.min(counts[counter.name] or count, count, counter.limit - 1)
     end
   end
-  if generation >= 12 then
+  if target.features.split_counters then
     return emit_separate(counts)
   end
   local stores = counts.vscnt

@@ -33,13 +33,13 @@ local function scan(name, x, combine)
   end
   local sums, active = registers.temporary "v", registers.temporary("s", machine.mask_size)
   local sources = { IDENTITIES[combine], x }
-  machine.on_masks("or_saveexec", active, -1)
+  machine.on_masks.or_saveexec(active, -1)
   lower.fit({ long = true, reads_vcc = true }, sources)
   v_cndmask_b32(sums, sources[1], sources[2], active)
   for power = 0, 3 do
     lower.across(combine, sums, sums, sums, { row_shr = 1 << power })
   end
-  if machine.generation < 10 then
+  if not target.has "v_permlanex16_b32" then
     lower.across(combine, sums, sums, sums, { row_bcast = 15, row_mask = 0xa })
     lower.across(combine, sums, sums, sums, { row_bcast = 31, row_mask = 0xc })
     return sums, active
@@ -64,7 +64,7 @@ function wave.reduce(d, x, combine)
   local sums, active = scan("reduce", x, combine)
   local total = d.file == "s" and d or registers.temporary "s"
   v_readlane_b32(total, sums, machine.wave_size - 1)
-  machine.on_masks("mov", machine.exec, active)
+  machine.on_masks.mov(machine.exec, active)
   arithmetic.mov(d, total)
 end
 
@@ -77,7 +77,7 @@ function wave.scan(d, x, combine)
     machine.fail("scan gives each lane a value of its own, so it writes a VGPR, not %s", d)
   end
   local sums, active = scan("scan", x, combine)
-  machine.on_masks("mov", machine.exec, active)
+  machine.on_masks.mov(machine.exec, active)
   v_mov_b32(d, sums)
 end
 

@@ -2,9 +2,9 @@
 
 local distances = require "tideasm.std.distances"
 
-local mending = { CAUSE = "the waits and nops that must go in" }
+local fixits = { CAUSE = "the waits and nops that must go in" }
 
----@type table<string|tideasm.StreamItem, tideasm.std.Stream>  each mend, by its text and by its last item
+---@type table<string|tideasm.StreamItem, tideasm.std.Stream>  each fix-it, by its text and by its last item
 local assembled = {}
 
 local LONGEST_CLAUSE = 64
@@ -14,11 +14,11 @@ local LONGEST_CLAUSE = 64
 local function break_clause(stream)
   local count = 0
   for index = #stream, 1, -1 do
-    local mnemonic = stream[index].mnemonic
-    if mnemonic == "s_clause" then
+    local class = stream[index].class
+    if class == "control" and stream[index].is.clause then
       return count <= stream[index].operands[1] % LONGEST_CLAUSE and table.remove(stream, index)
     end
-    count = count + (mnemonic and 1 or 0)
+    count = count + (class and 1 or 0)
     if count == LONGEST_CLAUSE or assembled[stream[index]] then
       return
     end
@@ -28,7 +28,7 @@ end
 ---@param stream tideasm.std.Stream
 ---@param names string|string[]  of warnings
 ---@return tideasm.std.Stream
-local function mended(stream, names)
+local function with_fixits(stream, names)
   local result, copied, has_clauses = {}, 0, target.has "s_clause"
   for _, found in ipairs(check(stream, names)) do
     table.move(stream, copied + 1, found.index - 1, #result + 1, result)
@@ -36,9 +36,9 @@ local function mended(stream, names)
     if has_clauses then
       break_clause(result)
     end
-    local mend = assembled[found.mend] or capture(asm, found.mend)
-    assembled[found.mend], assembled[mend[#mend]] = mend, mend
-    table.move(mend, 1, #mend, #result + 1, result)
+    local fixit = assembled[found.mend] or capture(asm, found.mend)
+    assembled[found.mend], assembled[fixit[#fixit]] = fixit, fixit
+    table.move(fixit, 1, #fixit, #result + 1, result)
   end
   return table.move(stream, copied + 1, #stream, #result + 1, result)
 end
@@ -47,23 +47,23 @@ end
 
 ---@param stream tideasm.std.Stream
 ---@return tideasm.std.Stream
-function mending.with_waits(stream)
-  return mended(stream, "missing-wait")
+function fixits.with_waits(stream)
+  return with_fixits(stream, "missing-wait")
 end
 
 ---@param stream tideasm.std.Stream
 ---@return tideasm.std.Stream
-function mending.with_nops(stream)
-  return mended(stream, { "hazard", "possible-hazard" })
+function fixits.with_nops(stream)
+  return with_fixits(stream, { "hazard", "possible-hazard" })
 end
 
 ---A wait is a wait state too, so the nops come second.
 ---@param stream tideasm.std.Stream
 ---@return tideasm.std.Stream
-function mending.mend(stream)
+function fixits.mend(stream)
   check(stream, {}) -- It refuses what is no stream.
   local pinned, settle = distances.pin(stream)
-  return settle(mending.with_nops(mending.with_waits(pinned)), mending.CAUSE)
+  return settle(fixits.with_nops(fixits.with_waits(pinned)), fixits.CAUSE)
 end
 
-return mending
+return fixits

@@ -1,0 +1,26 @@
+-- Where the hardware does not keep instructions apart itself. Each feature turns on a group of rules in
+-- lua/tideasm/check/hazards/.
+local feature = require("isa.tools.dsl").feature
+
+-- stylua: ignore start
+-- Those that wait states end.
+feature("wait_states",            { gfx6 = true, gfx10 = false }) -- software owes them at all
+feature("smrd_hazard",            { gfx6 = true, gfx7 = false })  -- a scalar load reads its SGPRs early
+feature("store_data_hazard",      { gfx7 = true, gfx10 = false }) -- a wide store reads its data late
+feature("slow_setreg",            { gfx8 = true, gfx10 = false }) -- s_setreg takes two wait states, and not one
+feature("early_read_hazard",      { gfx8 = true, gfx10 = false }) -- vector memory, DPP and messages read early
+feature("m0_hazard",              { gfx9 = true, gfx10 = false }) -- so does all else that reads M0
+feature("valu_forwarding_hazard", { gfx94 = true })               -- some vector results are not forwarded
+feature("permlane_hazard",        { gfx950 = true })
+feature("late_mfma_results",      { gfx950 = true })              -- a product's result needs more wait states
+
+-- Those that a certain instruction ends.
+feature("scalar_write_hazard",    { gfx10 = true, gfx103 = false }) -- a write overtakes another unit's read of an SGPR
+feature("cmpx_permlane_hazard",   { gfx10 = true, gfx103 = false, gfx11 = true, gfx125 = false })
+feature("trans_use_hazard",       { gfx11 = true, gfx115 = false })
+feature("wmma_factor_hazard",     { gfx11 = true, gfx125 = false })
+feature("lds_load_valu_hazard",   { gfx11 = true, gfx125 = false })
+feature("lds_load_vmem_hazard",   { gfx11 = true, gfx12 = false })
+feature("dealloc_hazard",         { gfx11 = true, gfx125 = false })
+feature("sgpr_read_hazard",       { gfx12 = true, gfx125 = false })
+-- stylua: ignore end
