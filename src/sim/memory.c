@@ -131,7 +131,7 @@ void scratch_run(Wave *wave, const Transfer *transfer, uint64_t mask, const Lane
             continue;
         Pieces pieces = {size, SPACE_SCRATCH, {{0}}};
         for (unsigned i = 0; i < size; i++)
-            pieces.at[i] = (struct Piece){scratch_byte(scratch->bytes + first, by_rows.step, lane, offset + i), 1};
+            pieces.at[i] = (struct Fragment){scratch_byte(scratch->bytes + first, by_rows.step, lane, offset + i), 1};
         transfer_run_pieces(wave, transfer, (unsigned)lane, &pieces);
         whole &= ~(UINT64_C(1) << lane);
     }

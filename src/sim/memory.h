@@ -36,7 +36,7 @@ enum { MOST_BYTES = 16 };
 typedef struct Pieces {
     unsigned count;
     Space space;
-    struct Piece {
+    struct Fragment {
         uint8_t *bytes; // NULL for those that read as 0 and are not written
         unsigned size;
     } at[MOST_BYTES];

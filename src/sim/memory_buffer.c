@@ -156,7 +156,7 @@ static void find_pieces(const Wave *wave, const Resource *resource, uint64_t lan
         uint8_t *bytes = NULL;
         if (is_in_range(resource, position, at - at % unit, unit))
             bytes = memory_at(wave, (int)lane, address_of(resource, position, at), step, direction);
-        pieces->at[pieces->count++] = (struct Piece){bytes, step};
+        pieces->at[pieces->count++] = (struct Fragment){bytes, step};
     }
 }
 

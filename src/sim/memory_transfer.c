@@ -130,7 +130,7 @@ void transfer_transpose(Wave *wave, const Transfer *transfer, Space space, unsig
 }
 
 void pieces_read(Wave *wave, const Pieces *pieces, uint8_t *bytes) {
-    for (const struct Piece *piece = pieces->at; piece < pieces->at + pieces->count; bytes += piece++->size) {
+    for (const struct Fragment *piece = pieces->at; piece < pieces->at + pieces->count; bytes += piece++->size) {
         if (piece->bytes) {
             memcpy(bytes, piece->bytes, piece->size);
             memory_count(wave, pieces->space, DIRECTION_LOAD, piece->size);
@@ -141,7 +141,7 @@ void pieces_read(Wave *wave, const Pieces *pieces, uint8_t *bytes) {
 }
 
 void pieces_write(Wave *wave, const Pieces *pieces, const uint8_t *bytes) {
-    for (const struct Piece *piece = pieces->at; piece < pieces->at + pieces->count; bytes += piece++->size) {
+    for (const struct Fragment *piece = pieces->at; piece < pieces->at + pieces->count; bytes += piece++->size) {
         if (piece->bytes) {
             memcpy(piece->bytes, bytes, piece->size);
             memory_count(wave, pieces->space, DIRECTION_STORE, piece->size);

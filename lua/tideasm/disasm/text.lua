@@ -55,8 +55,8 @@ end
 local function add_data(out, part, at, to)
   local bytes = part.bytes or ""
   while at < to do
-    local row = bytes:sub(at + 1, math.min(at + ROW, to))
-    local size = row:find "[^\0]" and 0 or math.min((bytes:find("[^\0]", at + 1) or to + 1) - 1, to) - at
+    local chunk = bytes:sub(at + 1, math.min(at + ROW, to))
+    local size = chunk:find "[^\0]" and 0 or math.min((bytes:find("[^\0]", at + 1) or to + 1) - 1, to) - at
     local string_end = part.flags & elf.SHF_STRINGS ~= 0 and bytes:find("\0", at + 1, true)
     if size > 0 then
       size = at + size < to and size - (at + size) % 4 or size
@@ -65,10 +65,10 @@ local function add_data(out, part, at, to)
       size = string_end - at
       add(out, "\t.asciz\t%s", Program.quoted(bytes:sub(at + 1, string_end - 1)))
     else
-      local width, values = at % 4 == 0 and #row >= 4 and 4 or 1, {}
-      size = width == 4 and #row & ~3 or math.min(#row, 4 - at % 4)
+      local width, values = at % 4 == 0 and #chunk >= 4 and 4 or 1, {}
+      size = width == 4 and #chunk & ~3 or math.min(#chunk, 4 - at % 4)
       for i = 1, size, width do
-        values[#values + 1] = ("0x%0" .. 2 * width .. "x"):format((string.unpack("<I" .. width, row, i)))
+        values[#values + 1] = ("0x%0" .. 2 * width .. "x"):format((string.unpack("<I" .. width, chunk, i)))
       end
       add(out, "\t%s\t%s", width == 4 and ".long" or ".byte", table.concat(values, ", "))
     end
