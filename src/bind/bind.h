@@ -68,17 +68,13 @@ int bind_open_output(lua_State *L);
 // Lets `require` find all our modules, of C and of Lua. The state must have the standard libraries.
 void bind_install(lua_State *L);
 
-// Opens the module "tideasm.core".
+// Each of these opens one of the modules that modules.c names.
 int bind_open_core(lua_State *L);
-// Opens the module "tideasm.binary".
 int bind_open_binary(lua_State *L);
-// Opens the module "tideasm.check.core".
+int bind_open_elf(lua_State *L);
 int bind_open_check(lua_State *L);
-// Opens the module "tideasm.description".
 int bind_open_description(lua_State *L);
-// Opens the module "tideasm.yaml.core".
 int bind_open_yaml(lua_State *L);
-// Opens the module "tideasm.sim.core".
 int bind_open_sim(lua_State *L);
 
 #endif

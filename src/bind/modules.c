@@ -7,6 +7,7 @@ void bind_install(lua_State *L) {
     static const luaL_Reg modules[] = {
         {"tideasm.core", bind_open_core},
         {"tideasm.binary", bind_open_binary},
+        {"tideasm.object.elf", bind_open_elf},
         {"tideasm.check.core", bind_open_check},
         {"tideasm.description", bind_open_description},
         {"tideasm.script.core", script_open},

@@ -3,7 +3,7 @@
 #include "diag/diagnostic.h"
 #include "object/image.h"
 
-enum { STRINGS_INDEX = 1, GRP_COMDAT = 1 };
+enum { STRINGS_INDEX = 1 };
 
 static size_t relocation_count(const Section *section) {
     return section->relocations.size / sizeof(Relocation);

@@ -2,6 +2,7 @@
 
 local Program = require "tideasm.disasm.program"
 local code = require "tideasm.disasm.code"
+local elf = require "tideasm.object.elf"
 local hsa = require "tideasm.hsa"
 local kernels = require "tideasm.disasm.kernels"
 local relocations = require "tideasm.disasm.relocations"
@@ -9,15 +10,14 @@ local text = require "tideasm.disasm.text"
 
 local disasm = {}
 
-local HSA = 64
-local SYSTEMS = { [HSA] = "amdhsa", [65] = "amdpal", [66] = "mesa3d" }
+local SYSTEMS = { [elf.OSABI_HSA] = "amdhsa", [elf.OSABI_PAL] = "amdpal", [elf.OSABI_MESA] = "mesa3d" }
 local MODE_SIGNS = { [2] = "-", [3] = "+" }
 local OLDEST_VERSION = hsa.OLDEST_VERSION
 
 ---@param file tideasm.ElfFile
 ---@return integer?  nil if it is not for HSA
 local function version_of(file)
-  return file.os_abi == HSA and file.abi_version + 2 or nil
+  return file.os_abi == elf.OSABI_HSA and file.abi_version + 2 or nil
 end
 disasm.version_of = version_of
 
