@@ -26,7 +26,7 @@ struct TideasmAssembler {
 
 typedef struct Request {
     TideasmAssembler *assembler;
-    const char *function; // of tideasm.library
+    const char *function; // of tideasm.cli.library
     const char *name, *input;
     size_t size;
     const char *const *flags;

@@ -2,7 +2,7 @@
 
 local core = require "tideasm.core"
 
----A command is a module in tideasm/commands/ that returns this. It has -help and the lists of processors and
+---A command is a module in tideasm/cli/commands/ that returns this. It has -help and the lists of processors and
 ---attributes without asking.
 ---@class tideasm.Command
 ---@field usage string

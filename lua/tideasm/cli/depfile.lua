@@ -29,17 +29,13 @@ function depfile.write(given, inputs)
   if not target and not (given.MF and given.MT[1]) then
     command.fail(command.BAD_USAGE, "a depfile needs the name of the output; give it with -o")
   end
-  local path = given.MF or with_extension(target --[[@as string]], ".d")
+  ---@cast target string
+  local path = given.MF or with_extension(target, ".d")
   if output and (path == output or core.is_same_file(path, output)) then
     command.fail(command.BAD_USAGE, "'%s' is both the output and the depfile", path)
   end
   command.protect_input(path, input)
-  local rule, phony =
-    {
-      (
-        given.MT[1] and table.concat(given.MT, " ") or escaped(target --[[@as string]])
-      ) .. ":",
-    }, {}
+  local rule, phony = { (given.MT[1] and table.concat(given.MT, " ") or escaped(target)) .. ":" }, {}
   for _, read in ipairs(inputs) do
     command.protect_input(path, read)
     rule[#rule + 1] = escaped(read)

@@ -57,10 +57,8 @@ local function unknown(known, argument)
   for i, flag in ipairs(known) do
     names[i] = "-" .. flag.name
   end
-  return ("unknown option '%s'%s"):format(
-    argument,
-    require("tideasm.core").suggest(argument:match "^-?(-[^=]*)", names)
-  )
+  local hint = require("tideasm.core").suggest(argument:match "^-?(-[^=]*)", names)
+  return ("unknown option '%s'%s"):format(argument, hint)
 end
 
 ---Returns each flag's value by its name, with the other arguments as a list in the same table; or nil and the reason.

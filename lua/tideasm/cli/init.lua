@@ -6,7 +6,7 @@ local flags = require "tideasm.cli.flags"
 
 local cli = {}
 
--- The first arguments that name a module of tideasm/commands/. Any other line is for "assemble".
+-- The first arguments that name a module of tideasm/cli/commands/. Any other line is for "assemble".
 cli.COMMANDS = { check = true, disasm = true, gen = true, info = true }
 
 ---@type tideasm.Flag[]

@@ -1,4 +1,4 @@
--- From flags to a unit and its driver: the one road for the command, the Lua module and the C library.
+-- From flags to a unit and its driver: the one way for the command, the Lua module and the C library.
 
 local Driver = require "tideasm.driver"
 local clang = require "tideasm.cli.clang"
@@ -77,7 +77,7 @@ function setup.adopt_target(given, text)
 end
 
 ---Raises a bad flag as command.fail does.
----@param given table  the flags of tideasm.commands.assemble, as flags.parse gives them
+---@param given table  the flags of tideasm.cli.commands.assemble, as flags.parse gives them
 ---@param is_listed boolean  whether the unit keeps a listing
 ---@param sinks { print: fun(message: string)?, log: fun(message: string)? }  as in tideasm.DriverOptions
 ---@return tideasm.Driver

@@ -1,5 +1,6 @@
 -- .cfi_*
 
+local Operands = require "tideasm.directives.operands"
 local frames = require "tideasm.dwarf.frames"
 
 local OMITTED, INDIRECT, PC_RELATIVE = 0xff, 0x80, 0x10
@@ -20,28 +21,19 @@ local function register_number(name)
   return index < 256 and (file == "v" and 2560 or 3072) + index or nil
 end
 
----@param unit tideasm.Unit
----@param kind string
----@param operands string
----@param at integer
----@return integer? value
----@return integer? next_index
-local function read_operand(unit, kind, operands, at)
-  if kind == "register" and operands:find("^[%a_]", at) then
-    local name, after = operands:match("^([^,%s]*)%s*()", at)
-    local number = register_number(name)
-    if not number then
-      local message = "DWARF has no number for '%s'; name one scalar or vector register, exec, or a number"
-      unit:error(message:format(name), at, at + #name - 1)
-    end
-    return number, after
+---@param reader tideasm.Operands
+---@return integer
+local function read_register(reader)
+  local name = reader:take "^([%a_][^,%s]*)%s*()"
+  local number = name and register_number(name)
+  if name and not number then
+    reader:fail(("DWARF has no number for '%s'; name one scalar or vector register, exec, or a number"):format(name))
   end
-  local value, after = unit.statement:read_value(at)
-  local number = value and unit.symbols:require(value)
-  if number and kind == "register" and number >> 32 ~= 0 then
-    return unit:error(("%d is not the number of a register (0 to 4294967295)"):format(number), at, after - 1)
+  number = number or reader:number()
+  if number >> 32 ~= 0 then
+    reader:fail(("%d is not the number of a register (0 to 4294967295)"):format(number))
   end
-  return number, after
+  return number
 end
 
 ---Reads a value of each kind, or with no kinds any number of values. Nil after an error.
@@ -50,18 +42,15 @@ end
 ---@param operands string
 ---@return integer[]?
 local function read_operands(unit, kinds, operands)
-  local values, at = {}, 1
-  local more = not kinds or kinds[1] and operands ~= ""
+  local reader, values = Operands.new(unit, operands, "a value"), {}
+  local more = not kinds or kinds[1] and reader:more()
   while more do
-    local value, after = read_operand(unit, kinds and kinds[#values + 1] or "byte", operands, at)
-    if not value then
-      return nil
-    end
-    values[#values + 1] = value
-    more = (not kinds or #values < #kinds) and operands:match("^,%s*()", after)
-    at = more or after
+    values[#values + 1] = kinds and kinds[#values + 1] == "register" and read_register(reader) or reader:number()
+    more = (not kinds or #values < #kinds) and reader:comma()
   end
-  if at <= #operands or kinds and #values < #kinds then
+  if reader.failed then
+    return nil
+  elseif reader:more() or kinds and #values < #kinds then
     local wanted = table.concat(kinds or { "byte", "..." }, ", ")
     return unit:error(("%s takes %s"):format(unit.statement:callee(), wanted == "" and "nothing" or wanted))
   end
@@ -172,15 +161,16 @@ return function(driver)
 
   for _, field in ipairs { "personality", "lsda" } do
     in_frame(".cfi_" .. field, function(frame, operands)
-      local encoding, after = read_operand(unit, "encoding", operands, 1)
-      if not encoding or encoding == OMITTED then
-        return encoding and { encoding }
+      local reader = Operands.new(unit, operands, (".cfi_%s ENCODING, SYMBOL"):format(field))
+      local encoding = reader:number()
+      if reader.failed or encoding == OMITTED then
+        return not reader.failed and { encoding } or nil
       end
-      local name = operands:match("^,%s*([%a_.$][%w_.$?]*)$", after)
+      local name = operands:match("^,%s*([%a_.$][%w_.$?]*)$", reader.at)
       if encoding & ~(INDIRECT | PC_RELATIVE | 0xf) ~= 0 or not frames.POINTER_SIZES[encoding & 7] then
         return unit:error(("%#x is not the encoding of an absolute or pc-relative pointer"):format(encoding))
       elseif not name then
-        return unit:error(("expected .cfi_%s ENCODING, SYMBOL"):format(field))
+        return unit:error("expected " .. reader.usage)
       end
       frame[field] = { name = name, encoding = encoding, place = unit.diagnostics:keep_location() }
       return { encoding, name }

@@ -75,50 +75,35 @@ end
 
 local path_and_rest = grammar.compiled(grammar.raw_string * grammar.blanks * lpeg.Cp())
 
----Reads a comma and a count of bytes, either of which may be missing. Nil after an error.
----@param unit tideasm.Unit
----@param operands string
----@param at integer
----@param default integer
----@return integer? count
----@return integer next_index
-local function read_count(unit, operands, at, default)
-  local from = operands:match("^,%s*()", at) or at
-  if from == at or operands:sub(from, from) == "," then
-    return default, from
+local INCBIN_USAGE = '.incbin "FILE", SKIP, COUNT, where the numbers may be left out'
+
+---@param reader tideasm.Operands
+---@return integer
+local function read_count(reader)
+  local count = reader:value()
+  if math.type(count) ~= "integer" or count < 0 then
+    reader:fail "a count of bytes must be known here, and cannot be negative"
   end
-  local value, after = unit.statement:read_value(from)
-  if value and (math.type(value) ~= "integer" or value < 0) then
-    return unit:error("a count of bytes must be known here, and cannot be negative", from, after - 1), after
-  end
-  ---@cast value integer?
-  return value, after
+  return count --[[@as integer]]
 end
 
 ---@param driver tideasm.Driver
 ---@param operands string
 local function incbin(driver, operands)
-  local unit, usage = driver.unit, 'expected .incbin "FILE", SKIP, COUNT, where the numbers may be left out'
+  local unit = driver.unit
   local name, at = path_and_rest:match(operands)
   if not name then
-    return unit:error(usage)
+    return unit:error("expected " .. INCBIN_USAGE)
   end
   local source, problem = find(driver, name, ".incbin")
   if not source then
     return unit:error(problem --[[@as string]], 1, at - 1)
   end
-  local skip, after = read_count(unit, operands, at, 0)
-  local count
-  if skip then
-    count, at = read_count(unit, operands, after, math.maxinteger)
-  end
-  if not count then
-    return
-  elseif at <= #operands then
-    return unit:error(usage, at, #operands)
-  end
-  local size = unit.sections:emit_file(source, skip --[[@as integer]], count)
-  if skip > size then
+  local reader = require("tideasm.directives.operands").new(unit, operands, INCBIN_USAGE, at)
+  local skip = reader:comma() and not reader:sees "," and read_count(reader) or 0
+  local count = reader:comma() and read_count(reader) or math.maxinteger
+  local size = reader:finish() and unit.sections:emit_file(source, skip, count)
+  if size and skip > size then
     unit:error(("cannot skip %d bytes: '%s' has %d"):format(skip, name, size))
   end
 end

@@ -35,18 +35,6 @@ local function read_field(unit, layout, open, name, operands)
   return value and true
 end
 
----@param unit tideasm.Unit
----@param layout tideasm.DescriptorLayout
----@param open tideasm.OpenKernel
----@return boolean
-local function expect_required(unit, layout, open)
-  local missing = layout:missing(open.values)
-  if missing then
-    unit:error(missing)
-  end
-  return not missing
-end
-
 ---@param driver tideasm.Driver
 return function(driver)
   local unit = driver.unit
@@ -94,11 +82,14 @@ return function(driver)
   driver:directive(".end_amdhsa_kernel", function(_, operands)
     driver:expect_no_operands(".end_amdhsa_kernel", operands)
     local offset, section = unit.sections:position()
+    local missing = open and layout:missing(open.values)
     if not open then
       unit:error ".end_amdhsa_kernel has no .amdhsa_kernel before it"
     elseif offset ~= open.offset or section ~= open.section then
       unit:error "code, data and changes of section cannot stand between .amdhsa_kernel and .end_amdhsa_kernel"
-    elseif expect_required(unit, layout, open) and not open.faulty then
+    elseif missing then
+      unit:error(missing)
+    elseif not open.faulty then
       kernel.add(driver, layout, open)
       kernel.list(unit, layout, open.written, open.values)
     end

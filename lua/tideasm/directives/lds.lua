@@ -1,9 +1,10 @@
 -- .amdgpu_lds NAME, SIZE, ALIGNMENT: a variable in the LDS, to which a linker gives room.
 
+local Operands = require "tideasm.directives.operands"
 local elf = require "tideasm.object.elf"
 local limits = require "tideasm.hsa.limits"
 
-local USAGE = "expected .amdgpu_lds NAME, SIZE or .amdgpu_lds NAME, SIZE, ALIGNMENT"
+local USAGE = ".amdgpu_lds NAME, SIZE or .amdgpu_lds NAME, SIZE, ALIGNMENT"
 
 ---@param target tideasm.Target
 ---@return integer
@@ -11,42 +12,15 @@ local function lds_bytes(target)
   return limits.of(target).lds * (target.has.wgp_mode and not target.cumode and 2 or 1)
 end
 
----Reads a comma and a number. Nil after an error.
----@param unit tideasm.Unit
----@param operands string
----@param at integer
----@return integer? number
----@return integer? next_index
-local function read_next(unit, operands, at)
-  if operands:sub(at, at) ~= "," then
-    return unit:error(USAGE, at, at)
-  end
-  local value, after = unit.statement:read_value(at + 1)
-  return value and unit.symbols:require(value), after
-end
-
 ---@param driver tideasm.Driver
 ---@param operands string
 local function declare(driver, operands)
   local unit = driver.unit
-  local written, at = operands:match "^([%a_.$][%w_.$?@]*)%s*()"
-  if not written then
-    written, at = operands:match '^("[^"]+")%s*()'
-  end
-  if not written then
-    return unit:error(USAGE)
-  end
-  local alignment, size ---@type integer?, integer?
-  alignment, size, at = 4, read_next(unit, operands, at)
-  if size and at <= #operands then
-    alignment, at = read_next(unit, operands, at --[[@as integer]])
-  end
-  if not (size and alignment) then
+  local reader, target = Operands.new(unit, operands, USAGE), unit:target()
+  local written = reader:take "^([%a_.$][%w_.$?@]*)%s*()" or reader:take '^("[^"]+")%s*()' or reader:fail() or ""
+  local size, alignment = reader:next():number(), reader:comma() and reader:number() or 4
+  if not reader:finish() then
     return
-  end
-  local target = unit:target()
-  if at <= #operands then
-    unit:error(USAGE, at, #operands)
   elseif size < 0 or size > lds_bytes(target) then
     unit:error(("the size is %d, and the LDS of %s holds 0 to %d bytes"):format(size, target.name, lds_bytes(target)))
   elseif alignment < 1 or alignment >= 1 << 31 or alignment & alignment - 1 ~= 0 then

@@ -8,50 +8,38 @@ local yaml = require "tideasm.hsa.yaml"
 
 local OPENER, CLOSER = ".amdgpu_metadata", ".end_amdgpu_metadata"
 
----The index of the quote that closes the string that opens at an index, or the end of the line.
----@param line string
----@param at integer
----@return integer
-local function closing_quote(line, at)
-  local wanted = line:sub(at, at) == '"' and '["\\]' or "'"
-  repeat
-    at = line:find(wanted, at + 1) or #line
-    local is_escape = line:sub(at, at) == "\\"
-    at = is_escape and at + 1 or at
-  until not is_escape or at >= #line
-  return at
+---The grammar of YAML up to the next comment of the assembler's or ${, neither of which counts in a string.
+local function yaml_grammar()
+  local lpeg = require "lpeg"
+  local P, starts_word = lpeg.P, -lpeg.B(1 - lpeg.S " \t\v\f[{,")
+  local quoted = '"' * ("\\" * P(1) + (1 - P '"')) ^ 0 * P '"' ^ -1 + starts_word * "'" * (1 - P "'") ^ 0 * P "'" ^ -1
+  local stop = P ";" + "//" + starts_word * "#" + "${"
+  return (quoted + (1 - stop)) ^ 0
 end
 
 ---Makes a line of source one of YAML: it loses the assembler's comments, and each ${...} becomes its value. Tabs
 ---become spaces where they indent, as llvm-mc allows that and YAML does not. Nil after an error.
 ---@param driver tideasm.Driver
 ---@param line string
+---@param plain_yaml any  from yaml_grammar
 ---@return string?
-local function clean_line(driver, line)
+local function clean_line(driver, line, plain_yaml)
   local at = line:find "[^ \t-]" or #line + 1
   line = line:sub(1, at - 1):gsub("\t", " ") .. line:sub(at)
   while true do
-    at = line:find("[;/#$\"']", at) or #line + 1
-    if at > #line then
-      return line
-    end
-    local starts_word = at == 1 or line:find("^[%s[{,]", at - 1)
-    if line:find("^;", at) or line:find("^//", at) or starts_word and line:find("^#", at) then
+    at = plain_yaml:match(line, at)
+    if not line:find("^${", at) then
       return line:sub(1, at - 1)
-    elseif line:find('^"', at) or starts_word and line:find("^'", at) then
-      at = closing_quote(line, at)
-    elseif line:find("^${", at) then
-      local _, to = core.find_interpolation(line, at)
-      if not to then
-        return driver.unit:error "this ${ is never closed with }"
-      end
-      local value = require("tideasm.script").interpolate(driver, line:sub(at + 2, to - 1), nil, "")
-      if not value then
-        return nil
-      end
-      line, at = line:sub(1, at - 1) .. value .. line:sub(to + 1), at + #value - 1
     end
-    at = at + 1
+    local _, to = core.find_interpolation(line, at)
+    if not to then
+      return driver.unit:error "this ${ is never closed with }"
+    end
+    local value = require("tideasm.script").interpolate(driver, line:sub(at + 2, to - 1), nil, "")
+    if not value then
+      return nil
+    end
+    line, at = line:sub(1, at - 1) .. value .. line:sub(to + 1), at + #value
   end
 end
 
@@ -66,10 +54,10 @@ local function clean(driver, text, go_to)
   if not (has ";" or has "//" or has "${" or has "\t") then
     return text
   end
-  local lines, count = {}, 0
+  local lines, count, plain_yaml = {}, 0, yaml_grammar()
   for line in text:gmatch "([^\r\n]*)\r?\n?" do
     go_to(count)
-    lines[#lines + 1], count = clean_line(driver, line), count + 1
+    lines[#lines + 1], count = clean_line(driver, line, plain_yaml), count + 1
   end
   return #lines == count and table.concat(lines, "\n") .. "\n" or nil
 end

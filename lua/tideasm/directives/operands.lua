@@ -11,8 +11,6 @@
 local Operands = {}
 Operands.__index = Operands
 
-local ESCAPES = { b = "\b", f = "\f", n = "\n", r = "\r", t = "\t", ['"'] = '"', ["\\"] = "\\" }
-
 ---@param unit tideasm.Unit
 ---@param text string  the operands in hand
 ---@param usage string
@@ -132,20 +130,6 @@ function Operands:number_in(what, least, most)
   return number
 end
 
----@param text string
----@param at integer  just after a backslash
----@return string? byte
----@return integer next_index
-local function unescape(text, at)
-  local octal, hex = text:match("^[0-7][0-7]?[0-7]?", at), text:match("^[xX](%x+)", at)
-  if octal then
-    return tonumber(octal, 8) < 256 and string.char(tonumber(octal, 8)) or nil, at + #octal
-  elseif hex then
-    return string.char(tonumber(hex:sub(-2), 16)), at + 1 + #hex
-  end
-  return ESCAPES[text:sub(at, at)], at + 1
-end
-
 ---The bytes of a string in quotes.
 ---@return string
 function Operands:string()
@@ -153,23 +137,14 @@ function Operands:string()
   if simple or not self:sees '"' then
     return simple or self:fail() or ""
   end
-  local text, parts, at = self.text, {}, self.at + 1
-  while true do
-    local plain, mark, after = text:match('^([^"\\]*)(.?)()', at)
-    parts[#parts + 1] = plain
-    if mark ~= "\\" then
-      self.from, self.at = self.at, text:match("^%s*()", after)
-      return mark == '"' and table.concat(parts) or self:fail 'this string is never closed with "' or ""
-    end
-    local byte
-    byte, at = unescape(text, after)
-    if not byte then
-      self.from, self.at = after - 1, math.min(at, #text + 1)
-      self:fail [[unknown escape; there are \b \f \n \r \t \" \\, \0 to \377, and \x with hexadecimal digits]]
-      return ""
-    end
-    parts[#parts + 1] = byte
+  local text, bytes, stop = self.text, require("tideasm.directives.strings"):match(self.text, self.at)
+  if text:find("^\\", stop) then
+    self.from, self.at = stop, text:match("^\\[0-7][0-7][0-7]()", stop) or text:match("^\\.?()", stop)
+    self:fail [[unknown escape; there are \b \f \n \r \t \" \\, \0 to \377, and \x with hexadecimal digits]]
+    return ""
   end
+  self.from, self.at = self.at, text:match('^"?%s*()', stop)
+  return stop <= #text and bytes or self:fail 'this string is never closed with "' or ""
 end
 
 ---The name of a symbol, bare or in quotes.

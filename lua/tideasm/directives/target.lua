@@ -15,9 +15,9 @@ local function read_id(driver, operands)
   elseif id ~= own then
     local cpu = id:match "gfx.*"
     local flag = cpu and cpu ~= own:match "gfx.*" and "-mcpu=" .. cpu or "another -triple"
-    local mend = id:find "^[^:]*%+" and "modes are now written as in gfx90a:sramecc+:xnack-"
+    local fix_it = id:find "^[^:]*%+" and "modes are now written as in gfx90a:sramecc+:xnack-"
       or "change it, or give " .. flag
-    return unit:error(("the source is for %s, but the target is %s; %s"):format(id, own, mend), 1, #operands)
+    return unit:error(("the source is for %s, but the target is %s; %s"):format(id, own, fix_it), 1, #operands)
   end
   unit.listing:add("\t", unit.statement:callee(), " ", operands, "\n")
   return id

@@ -21,10 +21,9 @@ frames.POINTER_SIZES = { [0] = 8, [2] = 2, [3] = 4, [4] = 8 }
 ---@class tideasm.CallFrame
 ---@field section tideasm.Section
 ---@field steps { offset: integer, gaps: integer, instruction: string? }[]  its start, its rules and its end
----@field start integer?  this and the next three come from `lay_out`
+---@field start integer?  this and the next two come from `lay_out`
 ---@field size integer?
----@field reached integer?  the offset that its program has advanced to
----@field program string[]?
+---@field program string?
 ---@field cfa_offset integer
 ---@field simple boolean
 ---@field signal boolean?
@@ -109,34 +108,32 @@ for name, opcode in pairs { remember_state = "\x0a", restore_state = "\x0b", win
   end)
 end
 
----Adds an instruction that holds from an offset of the frame's section on.
----@param frame tideasm.CallFrame
----@param offset integer
----@param instruction string
-local function add(frame, offset, instruction)
-  local words = (offset - frame.reached) // WORD
-  local advance = words == 0 and ""
+---The DW_CFA_advance_loc* that moves so many words on.
+---@param words integer
+---@return string
+local function advance(words)
+  return words == 0 and ""
     or words < 1 << 6 and char(0x40 | words)
     or words < 1 << 8 and char(0x02, words)
     or words < 1 << 16 and string.pack("<BI2", 0x03, words)
     or string.pack("<BI4", 0x04, words)
-  frame.reached = offset
-  table.insert(frame.program, advance .. instruction)
 end
 
----Works a closed frame's place, size and program out from its steps, once offsets are final.
+---Works a closed frame's start, size and program out from its steps, once offsets are final.
 ---@param unit tideasm.Unit
 ---@param frame tideasm.CallFrame
 function frames.lay_out(unit, frame)
-  for index, step in ipairs(frame.steps) do
+  local program, reached = {}, nil
+  for _, step in ipairs(frame.steps) do
     local offset = unit.sections:moved(frame.section, step.offset, step.gaps)
-    if index == 1 then
-      frame.start, frame.reached, frame.program = offset, offset, {}
+    if not reached then
+      frame.start, reached = offset, offset
     elseif step.instruction then
-      add(frame, offset, step.instruction)
+      program[#program + 1], reached = advance((offset - reached) // WORD) .. step.instruction, offset
     end
     frame.size = offset - frame.start
   end
+  frame.program = table.concat(program)
 end
 
 ---@param unit tideasm.Unit
@@ -181,20 +178,10 @@ end
 ---@param frame tideasm.CallFrame
 ---@return string
 local function common_part(frame)
-  local personality = frame.personality or { name = "", encoding = 0 }
-  local lsda_encoding = frame.lsda and frame.lsda.encoding or 0
+  local personality, lsda = frame.personality or { name = "", encoding = 0 }, frame.lsda
   local signal, simple, column = frame.signal and 1 or 0, frame.simple and 1 or 0, frame.return_column or 0x7fffffff
-  local has_lsda = frame.lsda and 1 or 0
-  return string.pack(
-    ">zBBBBI4B",
-    personality.name,
-    personality.encoding,
-    lsda_encoding,
-    signal,
-    simple,
-    column,
-    has_lsda
-  )
+  return (">zBB"):pack(personality.name, personality.encoding, lsda and lsda.encoding or 0)
+    .. (">BBI4B"):pack(signal, simple, column, lsda and 1 or 0)
 end
 
 ---@param all tideasm.CallFrame[]
@@ -236,8 +223,8 @@ function frames.emit_eh(unit, all)
           if frame.lsda then
             emit_named_pointer(unit, frame.lsda)
           end
-          unit.sections:emit_bytes(table.concat(frame.program))
-          unit.sections:align(frame == last and 8 or 4, 0, 1)
+          unit:emit_bytes(frame.program)
+          unit:align(frame == last and 8 or 4, 0, 1)
         end)
       end
     end
@@ -261,10 +248,10 @@ function frames.emit_debug(unit, all)
     for _, group in ipairs(groups) do
       for _, frame in ipairs(group) do
         writer.with_length(unit, function()
-          unit.sections:emit_value(cie, 4)
-          unit.sections:emit_value(unit.symbols:address(frame.section, frame.start), 8)
-          unit.sections:emit_bytes(string.pack("<I8", frame.size) .. table.concat(frame.program))
-          unit.sections:align(8, 0, 1)
+          unit:emit_value(cie, 4)
+          unit:emit_value(unit:address(frame.section, frame.start), 8)
+          unit:emit_bytes(string.pack("<I8", frame.size) .. frame.program)
+          unit:align(8, 0, 1)
         end)
       end
     end
