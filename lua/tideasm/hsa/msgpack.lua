@@ -51,12 +51,6 @@ local function precedes(a, b)
     return a.bits < b.bits
   elseif kind == "boolean" or kind == "null" then
     return b and not a
-  elseif kind == "string" then
-    local at = 1
-    while at <= #a and a:byte(at) == b:byte(at) do
-      at = at + 1
-    end
-    return (a:byte(at) or -1) < (b:byte(at) or -1)
   end
   return a < b
 end
@@ -65,8 +59,7 @@ end
 ---@param map table
 ---@return any[]
 local function keys_of(map)
-  -- Lua's own order of strings is that of their bytes, unless a host has set a locale.
-  local keys, count, order = {}, 0, os.setlocale(nil, "collate") ~= "C" and precedes or nil
+  local keys, count, order = {}, 0, nil
   for key in next, map do
     count = count + 1
     keys[count] = key
