@@ -1,6 +1,6 @@
 # `make` builds the command $(BUILD)/tideasm, the C library and the Lua module. The other targets are test, lint,
-# format, conformance, conformance-sim, conformance-std, coverage, bench, soak, exhaustion, fuzz and clean, and those of
-# packaging/install.mk.
+# format, conformance, conformance-sim, conformance-std, conformance-macros, coverage, bench, soak, exhaustion, fuzz
+# and clean, and those of packaging/install.mk.
 # V=1 shows the commands. BUILD=dir keeps a build with other flags apart from the usual one.
 # LUA_LINES=1 keeps the names and line numbers of all built-in Lua, for its errors to show.
 
@@ -15,7 +15,7 @@ STYLUA ?= scripts/stylua
 MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
 .PHONY: all test lint lint-format lint-c lint-lua lint-types format conformance conformance-sim conformance-std bench soak clean FORCE
-.PHONY: lint-layers coverage exhaustion fuzz
+.PHONY: lint-layers conformance-macros coverage exhaustion fuzz
 
 say = $(if $(V),,@printf '  %-5s %s\n' '$1' '$2';)
 files = $(sort $(shell find $1 -type f -name '$2' 2>/dev/null))
@@ -160,6 +160,9 @@ conformance-sim: stage
 conformance-std: stage
 	@$(STAGED) $(LUA) tests/conformance/std.lua $(ARGS)
 	@$(STAGED) $(LUA) tests/conformance/descriptors.lua
+
+conformance-macros: stage
+	@$(STAGED) $(LUA) tests/conformance/macros.lua $(ARGS)
 
 bench: stage $(BUILD)/tests/bench/library
 	@$(LUA) tests/bench/run.lua $(ARGS)
