@@ -129,7 +129,8 @@ static int binary_decode(lua_State *L) {
     unit->listing.text.size = start;
     lua_pushinteger(L, inst.size);
     push_holes(L, &unit->target, &inst);
-    return 4;
+    lua_pushstring(L, isa_string(isa_rows[inst.form->row].name));
+    return 5;
 }
 
 int bind_open_binary(lua_State *L) {

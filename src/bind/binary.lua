@@ -56,6 +56,7 @@ function binary.read_elf(bytes, is_brief) end
 ---@return integer size
 ---@return integer? branch  the words from its end to its target
 ---@return integer? literal  the offset of its literal, which runs to its end
+---@return string row  the name of its row in lua/isa, which later renames leave alone
 function binary.decode(unit, bytes, from, to) end
 
 return binary

@@ -35,13 +35,21 @@ end
 
 local COMMENTS = { " ; .endif", " // .endm \\x", " /* .endr */", " /* two\n.endm lines */", " ; it's /* open", "  " }
 
+local function marks_block(text)
+  for _, start in ipairs { ".if", ".else", ".end", ".macro", ".rept", ".irp" } do
+    if text:lower():sub(1, #start) == start then
+      return true
+    end
+  end
+end
+
 local function line(scope, text)
   local before = one_in(25) and pick { "/* .if 0\n.else */ ", "/**/", "\n", "# .rept 2\n" } or pick { "", "  ", "\t" }
   local after = one_in(8) and pick(COMMENTS) or ""
-  -- llvm-mc overlooks the start or the end of a body behind a block comment, and refuses one after the end.
-  if text:find "^%.end[mr]" or text:find "^%.macro" or text:find "^%.rept" or text:find "^%.irp" then
-    before, after = before:gsub("^/%*.*", ""), text:find "^%.end" and after:gsub("^ /%*.*", "") or after
-  end
+  -- In text that it skips or saves, llvm-mc overlooks a directive behind a block comment. It also refuses one after
+  -- the end of a body.
+  before = marks_block(text) and before:find "^/" and "" or before
+  after = text:find "^%.end[mr]" and after:find "^ /%*" and "" or after
   table.insert(scope.source.lines, before .. text .. after)
   scope.source.cost = scope.source.cost + scope.rounds
 end
@@ -158,9 +166,13 @@ local function condition(scope)
   elseif kind == 2 then
     return pick { ".ifb ", ".ifnb " } .. (scope.lists[1] or one_in(2) and term(scope) or "")
   elseif kind == 3 then
-    return pick({ ".ifc %s,%s", ".ifnc %s, %s", '.ifeqs "%s", "%s"', '.ifnes "%s","%s"' }):format(term(scope), term(scope))
+    return pick({ ".ifc %s,%s", ".ifnc %s, %s", '.ifeqs "%s", "%s"', '.ifnes "%s","%s"' }):format(
+      term(scope),
+      term(scope)
+    )
   end
-  return pick { ".if ", ".if ", ".ifeq ", ".ifne ", ".ifgt ", ".ifle ", ".iflt ", ".ifge ", ".IF " } .. expression(scope)
+  return pick { ".if ", ".if ", ".ifeq ", ".ifne ", ".ifgt ", ".ifle ", ".iflt ", ".ifge ", ".IF " }
+    .. expression(scope)
 end
 
 function statements.conditional(scope)
@@ -216,7 +228,10 @@ function statements.irp(scope)
   for index = 1, rounds_for(scope) do
     values[index] = by_character and random(0, 9) or argument(scope, false)
   end
-  local head = (by_character and ".irpc %s, %s" or ".irp %s, %s"):format(name, table.concat(values, by_character and "" or ", "))
+  local head = (by_character and ".irpc %s, %s" or ".irp %s, %s"):format(
+    name,
+    table.concat(values, by_character and "" or ", ")
+  )
   if scope.lists[1] and one_in(2) then
     head = (".irp %s, 1, %s"):format(name, pick(scope.lists))
   end

@@ -48,10 +48,10 @@ end
 ---@param paint fun(style: string, text: string): string
 ---@return string
 local function headline(remark, paint)
-  local place = remark.path and ("%s:%d:%d:"):format(remark.path, remark.line, remark.column)
+  local location = remark.path and ("%s:%d:%d:"):format(remark.path, remark.line, remark.column)
     or printable(remark.place or "tideasm") .. ":"
   local message = printable(remark.message) .. (remark.name and " [-W" .. remark.name .. "]" or "")
-  local line = paint("emphasis", place)
+  local line = paint("emphasis", location)
     .. " "
     .. paint(remark.severity, remark.severity .. ":")
     .. " "

@@ -104,9 +104,9 @@ return function(driver)
 
   driver:directive(".org", function(_, operands)
     local reader = Operands.new(unit, operands, ".org OFFSET or .org OFFSET, BYTE")
-    local place, byte = reader:value(), reader:comma() and reader:number() or 0
+    local address, byte = reader:value(), reader:comma() and reader:number() or 0
     if reader:finish() then
-      data.advance_to(unit, place, byte)
+      data.advance_to(unit, address, byte)
     end
   end)
 end

@@ -113,7 +113,7 @@ return function(driver)
       steps = {},
       cfa_offset = 0,
       simple = operands == "simple",
-      place = unit.diagnostics:keep_location(),
+      location = unit.diagnostics:keep_location(),
     }
     add_step(open[section])
     table.insert(opened, open[section])
@@ -172,7 +172,7 @@ return function(driver)
       elseif not name then
         return unit:error("expected " .. reader.usage)
       end
-      frame[field] = { name = name, encoding = encoding, place = unit.diagnostics:keep_location() }
+      frame[field] = { name = name, encoding = encoding, location = unit.diagnostics:keep_location() }
       return { encoding, name }
     end)
   end
@@ -184,7 +184,7 @@ return function(driver)
         frames.lay_out(unit, frame)
         closed[#closed + 1] = frame
       else
-        unit.diagnostics:revisit(frame.place)
+        unit.diagnostics:revisit(frame.location)
         unit:error "this .cfi_startproc is never closed with .cfi_endproc"
         unit.diagnostics:revisit()
       end

@@ -23,7 +23,7 @@ local function read_field(unit, layout, open, name, operands)
     return unit:error((".amdhsa_%s is given twice for this kernel"):format(name))
   end
   local value, after = unit.statement:read_value(1)
-  open.values[name], open.places[name] = value or 0, unit.diagnostics:keep_location()
+  open.values[name], open.locations[name] = value or 0, unit.diagnostics:keep_location()
   local misfit = value ~= 0
     and type(value) == "number"
     and descriptor.misfit(layout.named[name], value --[[@as integer]])
@@ -43,7 +43,7 @@ return function(driver)
 
   local function report_unclosed()
     if open then
-      unit.diagnostics:revisit(open.place)
+      unit.diagnostics:revisit(open.location)
       unit:error "this .amdhsa_kernel is never closed with .end_amdhsa_kernel"
       unit.diagnostics:revisit()
     end
@@ -61,8 +61,8 @@ return function(driver)
       name = name,
       written = operands,
       values = {},
-      places = {},
-      place = unit.diagnostics:keep_location(),
+      locations = {},
+      location = unit.diagnostics:keep_location(),
       offset = offset,
       section = section,
       faulty = not (name and hsa.expect_hsa(driver)),

@@ -104,7 +104,7 @@ end
 ---@param driver tideasm.Driver
 return function(driver)
   local unit, lines = driver.unit, Lines.new()
-  local rows, last_place, waiting = {}, nil, nil
+  local rows, last_location, waiting = {}, nil, nil
 
   -- A row stands at the next instruction or data, so its address is known only when the next row comes.
   local function settle()
@@ -126,11 +126,11 @@ return function(driver)
       elseif number > 0 and lines.files[number] then
         return unit:error(("file %d is already '%s'"):format(number, lines.files[number].name), 1, after - 1)
       end
-      last_place = number >= lines.last_file and unit.diagnostics:keep_location() or last_place
+      last_location = number >= lines.last_file and unit.diagnostics:keep_location() or last_location
       lines:add_file(number, file)
     end
     if reader:finish() then
-      unit:list("\t.file\t", operands, "\n")
+      unit.listing:add("\t.file\t", operands, "\n")
     end
   end)
 
@@ -158,12 +158,12 @@ return function(driver)
     end
     for number = 1, lines.last_file do
       if not lines.files[number] then
-        unit.diagnostics:revisit(last_place)
+        unit.diagnostics:revisit(last_location)
         unit:error(("files are numbered without a gap, and no .file has the number %d"):format(number))
         return unit.diagnostics:revisit()
       end
     end
-    if last_place then
+    if last_location then
       lines:emit(unit)
     end
   end)

@@ -25,7 +25,7 @@ return function(driver)
   local unit, open = driver.unit, {}
 
   driver:directive(".nowarn", function(_, operands)
-    local region = { bits = named(unit, operands), place = unit.diagnostics:keep_location() }
+    local region = { bits = named(unit, operands), location = unit.diagnostics:keep_location() }
     open[#open + 1] = region
     muting.change(driver, region.bits, 1)
   end)
@@ -42,7 +42,7 @@ return function(driver)
   driver:at_end("before_fixups", function()
     for _, region in ipairs(open) do
       muting.change(driver, region.bits, -1)
-      unit.diagnostics:revisit(region.place)
+      unit.diagnostics:revisit(region.location)
       unit:error "this .nowarn is never closed with .endnowarn"
     end
     unit.diagnostics:revisit()

@@ -6,15 +6,12 @@ local relocations = require "tideasm.disasm.relocations"
 
 local addresses = {}
 
--- What an instruction does with the register that holds a half of the program counter.
+-- What an instruction does with the register that holds a half of the program counter, by its row.
 local ROLES = {
   s_getpc_b64 = "get",
-  s_get_pc_i64 = "get",
   s_sext_i32_i16 = "keep",
   s_add_u32 = "low",
-  s_add_co_u32 = "low",
   s_addc_u32 = "high",
-  s_add_co_ci_u32 = "high",
   s_add_nc_u64 = "whole",
 }
 
@@ -40,17 +37,17 @@ end
 
 ---Takes in an instruction. If it adds to the program counter, it returns that counter and the half that it adds to.
 ---@param counters tideasm.Counters
+---@param row string
 ---@param line string
 ---@param past integer  the offset of its end
 ---@return tideasm.Counter?
 ---@return string?
-function addresses.follow(counters, line, past)
-  local mnemonic, destination, rest = line:match "^\t(s_%S+) ([^%s,]+)(.*)"
-  local role = ROLES[mnemonic]
+function addresses.follow(counters, row, line, past)
+  local role, destination, rest = ROLES[row], line:match "^\t%S+ ([^%s,]+)(.*)"
   if role == "get" then
     local counter, low, high = { offset = past }, halves(destination)
     counters[destination], counters[low], counters[high] = counter, counter, counter
-  elseif mnemonic and role ~= "keep" and next(counters) then
+  elseif destination and role ~= "keep" and next(counters) then
     local first, second = rest:match "^, ([^%s,]+), ([^%s,]+)"
     local counter, low, high = role and (counters[first] or counters[second]), halves(destination)
     counters[destination], counters[low], counters[high] = nil, nil, nil

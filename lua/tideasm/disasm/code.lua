@@ -96,9 +96,9 @@ local function list_run(reader, unit, at, to)
   local part = reader.part
   local relocated = part.relocated
   while at < to do
-    local line, size, branch, literal = binary.decode(unit, part.bytes, at, to)
+    local line, size, branch, literal, row = binary.decode(unit, part.bytes, at, to)
     if line then
-      local counter, role = addresses.follow(reader.counters, line, at + size)
+      local counter, role = addresses.follow(reader.counters, row, line, at + size)
       -- Assembling pads a branch that is relocated, or that names a label at the faulty offset.
       local is_padded = branch and reader.pads_branches and part.bytes:byte(at + 4) == SOPP_BYTE
       if is_padded and relocated[at] and at + 8 <= to and part.bytes:sub(at + 5, at + 8) == NOP then

@@ -16,7 +16,7 @@ frames.POINTER_SIZES = { [0] = 8, [2] = 2, [3] = 4, [4] = 8 }
 ---@class tideasm.FramePointer
 ---@field name string
 ---@field encoding integer
----@field place tideasm.Location
+---@field location tideasm.Location
 
 ---@class tideasm.CallFrame
 ---@field section tideasm.Section
@@ -30,7 +30,7 @@ frames.POINTER_SIZES = { [0] = 8, [2] = 2, [3] = 4, [4] = 8 }
 ---@field return_column integer?
 ---@field personality tideasm.FramePointer?
 ---@field lsda tideasm.FramePointer?
----@field place tideasm.Location
+---@field location tideasm.Location
 
 ---A rule that a register is saved at an offset from the CFA, or is that address. Offsets count in words.
 ---@param unsigned string  the opcode and the register
@@ -147,7 +147,7 @@ end
 ---@param unit tideasm.Unit
 ---@param pointer tideasm.FramePointer
 local function emit_named_pointer(unit, pointer)
-  unit.diagnostics:revisit(pointer.place)
+  unit.diagnostics:revisit(pointer.location)
   emit_pointer(unit, unit.symbols:value(pointer.name), pointer.encoding)
 end
 
@@ -216,15 +216,15 @@ function frames.emit_eh(unit, all)
       end)
       for _, frame in ipairs(group) do
         writer.with_length(unit, function()
-          unit.diagnostics:revisit(frame.place)
+          unit.diagnostics:revisit(frame.location)
           unit.sections:emit_value(unit.sections:position() - cie, 4)
           emit_pointer(unit, unit.symbols:address(frame.section, frame.start), PC_RELATIVE | SIGNED_32)
           unit.sections:emit_bytes(string.pack("<I4B", frame.size, size_of(frame.lsda)))
           if frame.lsda then
             emit_named_pointer(unit, frame.lsda)
           end
-          unit:emit_bytes(frame.program)
-          unit:align(frame == last and 8 or 4, 0, 1)
+          unit.sections:emit_bytes(frame.program)
+          unit.sections:align(frame == last and 8 or 4, 0, 1)
         end)
       end
     end
@@ -248,10 +248,10 @@ function frames.emit_debug(unit, all)
     for _, group in ipairs(groups) do
       for _, frame in ipairs(group) do
         writer.with_length(unit, function()
-          unit:emit_value(cie, 4)
-          unit:emit_value(unit:address(frame.section, frame.start), 8)
-          unit:emit_bytes(string.pack("<I8", frame.size) .. frame.program)
-          unit:align(8, 0, 1)
+          unit.sections:emit_value(cie, 4)
+          unit.sections:emit_value(unit.symbols:address(frame.section, frame.start), 8)
+          unit.sections:emit_bytes(string.pack("<I8", frame.size) .. frame.program)
+          unit.sections:align(8, 0, 1)
         end)
       end
     end

@@ -8,8 +8,8 @@ local kernel = {}
 ---@class tideasm.Kernel
 ---@field name string  of the symbol at its first instruction
 ---@field values table<string, tideasm.Value>  by the names of the descriptor's fields
----@field places table<string, tideasm.Location>  where those were given
----@field place tideasm.Location
+---@field locations table<string, tideasm.Location>  where those were given
+---@field location tideasm.Location
 
 -- These fill a word each, which a relocation can reach. So they alone may be left to a linker.
 local SIZES = { "group_segment_fixed_size", "private_segment_fixed_size" }
@@ -50,7 +50,7 @@ local function encode(unit, layout, given)
     local stated = given.values[name]
     local value = stated --[[@as integer?]]
     if is_late(stated) then
-      unit.diagnostics:revisit(given.places[name])
+      unit.diagnostics:revisit(given.locations[name])
       value = unit.symbols:resolve(stated)
         or (name == SIZES[1] or name == SIZES[2]) and 0
         or unit.symbols:require(stated)
@@ -58,7 +58,7 @@ local function encode(unit, layout, given)
     end
     local misfit = value and descriptor.misfit(field, value)
     if misfit then
-      unit.diagnostics:revisit(given.places[name])
+      unit.diagnostics:revisit(given.locations[name])
       unit:error(misfit)
       is_sound = false
     end
@@ -66,7 +66,7 @@ local function encode(unit, layout, given)
   end
   local bytes, problem, culprit = layout:encode(numbers)
   if is_sound and problem then
-    unit.diagnostics:revisit(given.places[culprit] or given.place)
+    unit.diagnostics:revisit(given.locations[culprit] or given.location)
     unit:error(problem)
   end
   unit.diagnostics:revisit()
@@ -97,9 +97,9 @@ local function emit(unit, given, bytes)
   if not unit.symbols:place_label(label) then
     return
   end
-  unit.diagnostics:revisit(given.places[SIZES[1]] or given.place)
+  unit.diagnostics:revisit(given.locations[SIZES[1]] or given.location)
   unit.sections:add_site()
-  unit.diagnostics:revisit(given.place)
+  unit.diagnostics:revisit(given.location)
   for _, name in ipairs(SIZES) do
     local size = given.values[name]
     unit.sections:emit_value(is_late(size) and size or (size or 0) & 0xffffffff, 4)
@@ -120,7 +120,7 @@ function kernel.add(driver, layout, given)
   local waits, fit = survey(layout, given.values)
   local offset, section = unit.sections:position()
   local bytes = fit and layout:encode(given.values --[[@as table]]) or not waits and encode(unit, layout, given)
-  unit.diagnostics:revisit(given.place)
+  unit.diagnostics:revisit(given.location)
   unit.listing:without(emit, unit, given, bytes or ("\0"):rep(descriptor.SIZE))
   unit.diagnostics:revisit()
   if unit.diagnostics:is_checked() then

@@ -36,20 +36,20 @@ end
 
 ---Fills the current section up to an offset or an address in it.
 ---@param unit tideasm.Unit
----@param place tideasm.Value
+---@param address tideasm.Value
 ---@param byte integer
-function data.advance_to(unit, place, byte)
+function data.advance_to(unit, address, byte)
   local here, current = unit.sections:position()
-  local _, offset, section = unit.symbols:resolve(place)
+  local _, offset, section = unit.symbols:resolve(address)
   if section and section ~= current then
     return unit:error ".org cannot move to an address in another section"
   end
-  offset = offset or unit.symbols:require(place)
+  offset = offset or unit.symbols:require(address)
   if offset and offset < here then
     unit:error((".org cannot move back to offset %d from %d"):format(offset, here))
-  elseif offset and unit.sections:add_org_gap(place, offset - here, byte) then
+  elseif offset and unit.sections:add_org_gap(address, offset - here, byte) then
     unit.listing:without(data.fill, unit, offset - here, 1, byte)
-    unit.listing:add("\t.org\t", unit.symbols:value_text(place), ", ", byte & 0xff, "\n")
+    unit.listing:add("\t.org\t", unit.symbols:value_text(address), ", ", byte & 0xff, "\n")
   elseif offset then
     data.fill(unit, offset - here, 1, byte)
   end
@@ -78,10 +78,10 @@ end
 ---@param is_signed boolean
 local function emit_late_leb128(driver, value, is_signed)
   local unit = driver.unit
-  local place, offset, section = unit.diagnostics:keep_location(), unit.sections:position()
+  local location, offset, section = unit.diagnostics:keep_location(), unit.sections:position()
   unit.listing:without(unit.sections.emit_bytes, unit.sections, "\0")
   driver:at_end("before_fixups", function()
-    unit.diagnostics:revisit(place)
+    unit.diagnostics:revisit(location)
     local number = unit.symbols:require(value)
     local bytes = number and leb128(number, is_signed)
     if bytes and #bytes > 1 then

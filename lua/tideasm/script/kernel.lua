@@ -48,13 +48,14 @@ function makers.descriptor(session)
     if type(fields) ~= "table" then
       fail("descriptor takes the kernel and a table of fields, not %s", describe(fields))
     end
-    local given = { name = name, values = {}, places = {}, place = unit.diagnostics:keep_location() }
+    local given = { name = name, values = {}, locations = {}, location = unit.diagnostics:keep_location() }
     for _, key in ipairs(values.keys(fields)) do
       local field, value = field_named(layout, key), fields[key]
       if type(value) == "boolean" and field.width == 1 then
         value = value and 1 or 0
       end
-      given.values[key], given.places[key] = values.value(session, key, value, 0, (1 << field.width) - 1), given.place
+      given.values[key], given.locations[key] =
+        values.value(session, key, value, 0, (1 << field.width) - 1), given.location
       if not given.values[key] then
         return
       end
