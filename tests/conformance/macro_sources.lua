@@ -98,7 +98,7 @@ function statements.data(scope)
     line(scope, ".quad " .. text)
     return line(scope, ".endif")
   end
-  line(scope, one_in(6) and ('.ascii "%s;/*"\n.p2align 2'):format(term(scope)) or ".quad " .. text)
+  line(scope, one_in(6) and ('.ascii "%s;/*"\n.p2align 2, 1'):format(term(scope)) or ".quad " .. text)
 end
 
 function statements.instruction(scope)
@@ -192,9 +192,9 @@ end
 
 -- stylua: ignore
 local JUNK = {
-  "not an instruction", "v_add_f32 ,,, )(", ".unknown 1 2", '.error "dead"', ".err", "\\nothing \\() @ ?", "= 3", ".exitm",
+  "not an instruction", "v_add_f32 ,,, )(", ".unknown 1 2", '.error "dead"', ".err", "\\nothing \\() @ ?", "= 3",
   ".if undefined(\n.else\njunk\n.endif", ".purgem nothing", ".altmacro", '.ascii ".endif"', "/*\n.endif\n*/", ".end",
-  ".rept -1\n.endr", ".macro 1 2\n.endm", '.include "nowhere"', ".ifc\n.elseif\n.endif", "0x 1e+ 09",
+  ".rept -1\n.endr", ".macro 1 2\n.endm", '.include "nowhere"', ".ifc\n.elseif\n.endif", "0x 1e+ 09", ".exitm",
 }
 
 function statements.dead(scope)

@@ -36,7 +36,7 @@ end
 local function ask_llvm(text)
   local path = os.tmpname()
   assert(assert(io.open(path, "w")):write(text)):close()
-  -- After some errors llvm-mc reads for ever, so it is given a limit.
+  -- Some inputs send llvm-mc into an endless loop, so it is given a limit.
   local command = "ulimit -t 1; llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=%s -filetype=obj -no-warn <%s 2>&1 -o %s.o"
   local pipe = assert(io.popen(command:format(CPU, path, path)))
   local errors = pipe:read "a"
