@@ -47,9 +47,9 @@ local function line(scope, text)
   local before = one_in(25) and pick { "/* .if 0\n.else */ ", "/**/", "\n", "# .rept 2\n" } or pick { "", "  ", "\t" }
   local after = one_in(8) and pick(COMMENTS) or ""
   -- In text that it skips or saves, llvm-mc overlooks a directive behind a block comment. It also refuses one after
-  -- the end of a body.
+  -- the end of a body, and takes one after .ifc for part of the text.
   before = marks_block(text) and before:find "^/" and "" or before
-  after = text:find "^%.end[mr]" and after:find "^ /%*" and "" or after
+  after = (text:find "^%.end[mr]" or text:find "^%.ifn?c ") and after:find "^ /%*" and "" or after
   table.insert(scope.source.lines, before .. text .. after)
   scope.source.cost = scope.source.cost + scope.rounds
 end
@@ -67,7 +67,8 @@ local function expression(scope, blank)
   if kind <= 2 then
     return term(scope)
   end
-  local operator = pick { "+", "-", "*", "&", "|", "^", "==", "!=", "<", ">=", "&&" }
+  -- Under .altmacro, an & straight after a parameter would be dropped.
+  local operator = pick { "+", "-", "*", " &", "|", "^", "==", "!=", "<", ">=", " &&" }
   return (kind == 3 and "(%s)" or "%s"):format(table.concat({ term(scope), operator, term(scope) }, blank))
 end
 
@@ -268,7 +269,10 @@ local function define(scope, macro)
     if parameter.is_vararg then
       lists[1] = "\\" .. name
     else
-      numbers = joined(numbers, { "\\" .. name, "\\" .. name .. "\\()", macro.is_alternate and name or "\\" .. name })
+      numbers = joined(
+        numbers,
+        { "\\" .. name, "\\" .. name .. "\\()", macro.is_alternate and name .. pick { "", "&" } or "\\" .. name }
+      )
     end
   end
   line(scope, (".macro %s %s"):format(macro.name, table.concat(texts, pick { ", ", ",", " " })))
@@ -333,8 +337,8 @@ return function(seed)
     line(scope, pick(UNCLOSED))
   elseif one_in(8) then
     local fault = pick(FAULTS):gsub("MACRO", pick(source.macros).name)
-    -- Within a block, a word that closes or divides one would pair with a directive of another body.
-    local is_loose = fault:find "^%.e[nl]"
+    -- Within a block, a word that closes or divides one would pair with a directive of another body or branch.
+    local is_loose = fault:find "^%.e[nl]" or fault:find "%.else"
     table.insert(source.lines, is_loose and #source.lines + 1 or random(#source.lines), fault)
   end
   return table.concat(source.lines, "\n") .. "\n"
