@@ -22,6 +22,18 @@ void buffer_free(Buffer *buffer) {
     *buffer = (Buffer){.heap = buffer->heap};
 }
 
+size_t buffer_count_up_to(const Buffer *buffer, size_t record_size, uint64_t key) {
+    size_t low = 0, high = buffer->size / record_size;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (*(const uint32_t *)(const void *)(buffer->data + middle * record_size) <= key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 static inline void add_digits(Buffer *buffer, uint64_t value, unsigned base) {
     char digits[20];
     size_t first = sizeof digits;

@@ -47,6 +47,9 @@ static inline const char *buffer_text(Buffer *buffer) {
     return buffer->data;
 }
 
+// In a buffer of records that each begin with a uint32_t and are sorted by it, how many have one of at most `key`.
+size_t buffer_count_up_to(const Buffer *buffer, size_t record_size, uint64_t key);
+
 void buffer_add_int(Buffer *buffer, int64_t value);
 // In lower case, with 0x.
 void buffer_add_hex(Buffer *buffer, uint64_t value);

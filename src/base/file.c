@@ -14,7 +14,7 @@ enum { TEMPORARY_NAMES = 100, PIECES_AT_ONCE = 16 };
 // The temporary file, for a signal handler. Only the command writes files, and one at a time.
 static const char *volatile unfinished;
 
-static bool write_all(int descriptor, const Piece *pieces, size_t count) {
+bool output_write(OutputFile *output, const Piece *pieces, size_t count) {
     size_t done = 0; // of the first piece
     while (count > 0) {
         struct iovec parts[PIECES_AT_ONCE];
@@ -23,7 +23,7 @@ static bool write_all(int descriptor, const Piece *pieces, size_t count) {
             parts[i] = (struct iovec){(void *)pieces[i].data, pieces[i].size};
         if (done)
             parts[0] = (struct iovec){(void *)(pieces->data + done), pieces->size - done};
-        ssize_t written = writev(descriptor, parts, taken);
+        ssize_t written = writev(output->descriptor, parts, taken);
         if (written < 0 && errno != EINTR)
             return false;
         for (done += written < 0 ? 0 : (size_t)written; count > 0 && done >= pieces->size; count--)
@@ -65,10 +65,6 @@ bool output_open(OutputFile *output, const char *path) {
     else
         output->descriptor = -1, errno = ENAMETOOLONG;
     return output->descriptor >= 0;
-}
-
-bool output_write(OutputFile *output, const Piece *pieces, size_t count) {
-    return write_all(output->descriptor, pieces, count);
 }
 
 bool output_close(OutputFile *output, bool keep) {

@@ -65,6 +65,12 @@ static inline char scan_peek(Scanner *s) {
     return *at;
 }
 
+// The same, but returns its position.
+static inline const char *scan_skip(Scanner *s) {
+    scan_peek(s);
+    return s->at;
+}
+
 static inline bool scan_accept(Scanner *s, char c) {
     if (scan_peek(s) != c)
         return false;
@@ -88,10 +94,17 @@ static inline size_t scan_name_length(const char *at) {
     return (size_t)(end - at);
 }
 
+// Steps over the name at the cursor, and returns its length.
+static inline size_t scan_name(Scanner *s) {
+    size_t length = scan_name_length(s->at);
+    s->at += length;
+    return length;
+}
+
 // A padded text ends in this many zeros. Sources are padded; Lua's strings cannot be.
 enum { SCAN_PADDING = 16 };
 
-// The same in a padded text, 16 characters at a time: the end of a loop over a mnemonic's letters is mispredicted.
+// As scan_name_length in a padded text, 16 characters at a time: a loop over letters mispredicts its end.
 static inline size_t scan_padded_name_length(const char *at) {
     if (!scan_is(*at, CHAR_NAME_START))
         return 0;

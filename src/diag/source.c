@@ -111,25 +111,17 @@ const char *source_line(Source *source, uint32_t line) {
     return line ? source->text + ((const uint32_t *)(const void *)starts->data)[line - 1] : NULL;
 }
 
-// The last marker that holds from that line or an earlier one on, or NULL.
+// The last marker at or before the line, or NULL.
 static const Marker *marker_at(const Source *source, uint32_t line) {
-    const Marker *markers = (const Marker *)(const void *)source->markers.data;
-    size_t low = 0, high = source->markers.size / sizeof *markers;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (markers[middle].from <= line)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low ? &markers[low - 1] : NULL;
+    size_t count = buffer_count_up_to(&source->markers, sizeof(Marker), line);
+    return count ? (const Marker *)(const void *)source->markers.data + count - 1 : NULL;
 }
 
 void source_mark(Sources *sources, Source *source, uint32_t from, const char *path, size_t length, uint32_t line) {
     const Marker *last = marker_at(source, UINT32_MAX);
     if (last && last->from >= from) // the file is included once more
         return;
-    Marker marker = {arena_copy(sources->arena, path, length), from, line};
+    Marker marker = {from, line, arena_copy(sources->arena, path, length)};
     buffer_add(&source->markers, &marker, sizeof marker);
 }
 

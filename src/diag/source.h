@@ -9,8 +9,8 @@
 
 // A preprocessor's line marker: from line `from` on, diagnostics name this path and count from `line`.
 typedef struct Marker {
-    const char *path;
     uint32_t from, line;
+    const char *path;
 } Marker;
 
 typedef struct Source {

@@ -32,7 +32,7 @@ static const Warning warnings[] = {
 };
 
 enum { COUNT = sizeof warnings / sizeof *warnings };
-_Static_assert(sizeof warnings / sizeof *warnings <= WARNINGS_MAX, "each warning needs a bit in WarningLevels");
+_Static_assert(sizeof warnings / sizeof *warnings <= WARNINGS_MAX, "each warning needs a bit in a set of muted ones");
 
 const Warning *warning_at(unsigned index) {
     return index < COUNT ? &warnings[index] : NULL;
@@ -49,20 +49,14 @@ WarningLevel warning_level(const WarningLevels *levels, const char *name) {
     unsigned index = warning_index(name);
     if (index == COUNT)
         return WARNING_ON;
-    if (warnings[index].by_default == (levels->toggled >> index & 1))
-        return WARNING_OFF;
-    return levels->fatal >> index & 1 ? WARNING_FATAL : WARNING_ON;
-}
-
-static void set_bit(uint64_t *bits, unsigned index, bool on) {
-    *bits = (*bits & ~(UINT64_C(1) << index)) | (uint64_t)on << index;
+    return levels->is_set[index] ? levels->level[index] : warnings[index].by_default ? WARNING_ON : WARNING_OFF;
 }
 
 bool warning_set_level(WarningLevels *levels, const char *name, WarningLevel level) {
     unsigned index = warning_index(name);
     if (index == COUNT)
         return false;
-    set_bit(&levels->toggled, index, (level != WARNING_OFF) != warnings[index].by_default);
-    set_bit(&levels->fatal, index, level == WARNING_FATAL);
+    levels->is_set[index] = true;
+    levels->level[index] = level;
     return true;
 }

@@ -18,7 +18,8 @@ enum { WARNINGS_MAX = 64 };
 
 // Zeroed, it has every warning at its default.
 typedef struct WarningLevels {
-    uint64_t toggled, fatal; // a bit for each warning; `toggled` is set where it departs from its default
+    bool is_set[WARNINGS_MAX];
+    WarningLevel level[WARNINGS_MAX];
 } WarningLevels;
 
 // The warnings in order, then NULL.

@@ -72,10 +72,8 @@ static bool read_formula(Unit *unit, Scanner *s, CachedLine *cached) {
 
 static LineKind parse(Unit *unit, CachedLine *cached) {
     Scanner s = {cached->text, cached->text};
-    scan_peek(&s);
-    const char *first = s.at;
-    size_t length = scan_name_length(first);
-    s.at += length;
+    const char *first = scan_skip(&s);
+    size_t length = scan_name(&s);
     if (!length || scan_peek(&s) == ':')
         return LINE_TEXT;
     Name *word = name_intern(unit, first, length);

@@ -38,9 +38,9 @@ typedef struct Body {
 
 typedef struct Signature {
     const Name *name;
-    Body body;                // of a macro
-    uint64_t calls;           // how often it has been called
-    const Parameter **sorted; // by name, if there are many
+    Body body;               // of a macro
+    uint64_t calls;          // how often it has been called
+    const Parameter **slots; // a hash table of the parameters, by name
     unsigned count;
     Parameter parameters[];
 } Signature;

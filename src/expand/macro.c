@@ -1,11 +1,9 @@
 #include "expand/macro.h"
 
-#include <stdlib.h>
-
 #include "base/limits.h"
 #include "syntax/expr.h"
 
-enum { FEW_PARAMETERS = 16 };
+enum { SLOTS_PER_PARAMETER = 4 };
 
 // The length of the operator at `at` that joins what stands on both sides into one argument, or 0. % does not.
 static size_t joiner_length(const char *at) {
@@ -103,49 +101,31 @@ bool macro_read_argument(Unit *unit, Scanner *s, Buffer *out) {
     return is_alternate(unit, s->at) ? read_alternate(unit, s, out) : read_tokens(unit, s, out);
 }
 
-typedef struct ParameterKey {
-    const char *text;
-    size_t length;
-} ParameterKey;
-
-static int compare_word(const void *key, const void *entry) {
-    const ParameterKey *word = key;
-    const Name *name = (*(const Parameter *const *)entry)->name;
-    if (word->length != name->length)
-        return word->length < name->length ? -1 : 1;
-    return memcmp(word->text, name->text, word->length);
-}
-
-static int compare_parameters(const void *left, const void *right) {
-    const Name *name = (*(const Parameter *const *)left)->name;
-    return compare_word(&(ParameterKey){name->text, name->length}, right);
+// The slot of the parameter with this name, or the empty one where it would go. These names are too short for text_hash
+// to pay.
+static inline const Parameter **find_slot(const Signature *signature, const char *text, size_t length) {
+    uint32_t hash = 0, size = SLOTS_PER_PARAMETER * signature->count + 1;
+    for (size_t i = 0; i < length; i++)
+        hash = (hash + (unsigned char)text[i]) * 0x9e3779b1u;
+    for (uint32_t i = (uint32_t)((uint64_t)hash * size >> 32);; i++) {
+        const Parameter **slot = &signature->slots[i % size];
+        if (!*slot || ((*slot)->name->length == length && !memcmp((*slot)->name->text, text, length)))
+            return slot;
+    }
 }
 
 void macro_index_parameters(Unit *unit, Signature *signature) {
-    if (signature->count <= FEW_PARAMETERS)
-        return;
-    signature->sorted = (const Parameter **)arena_allocate(&unit->arena, signature->count * sizeof(Parameter *));
-    for (unsigned i = 0; i < signature->count; i++)
-        signature->sorted[i] = &signature->parameters[i];
-    qsort((void *)signature->sorted, signature->count, sizeof(Parameter *), compare_parameters);
-}
-
-__attribute__((noinline)) static unsigned find_among_many(const Signature *signature, ParameterKey word) {
-    const Parameter **found = (const Parameter **)bsearch(&word, (const void *)signature->sorted, signature->count,
-                                                          sizeof(Parameter *), compare_word);
-    return found ? (unsigned)(*found - signature->parameters) : signature->count;
+    size_t size = SLOTS_PER_PARAMETER * (size_t)signature->count + 1;
+    signature->slots = (const Parameter **)arena_allocate(&unit->arena, size * sizeof(Parameter *));
+    for (unsigned i = signature->count; i-- > 0;) {
+        const Parameter *parameter = &signature->parameters[i];
+        *find_slot(signature, parameter->name->text, parameter->name->length) = parameter;
+    }
 }
 
 static inline unsigned find_parameter(const Signature *signature, const char *text, size_t length) {
-    if (signature->sorted)
-        return find_among_many(signature, (ParameterKey){text, length});
-    unsigned i = 0;
-    for (; i < signature->count; i++) {
-        const Name *name = signature->parameters[i].name;
-        if (name->length == length && name->text[0] == *text && memcmp(name->text, text, length) == 0)
-            break;
-    }
-    return i;
+    const Parameter *found = *find_slot(signature, text, length);
+    return found ? (unsigned)(found - signature->parameters) : signature->count;
 }
 
 unsigned macro_find_parameter(const Signature *signature, const char *name) {
@@ -194,8 +174,7 @@ static bool read_arguments(Unit *unit, Scanner *s, const Signature *signature, B
         }
         by_keyword = keyword != 0;
         size_t offset = block->size;
-        scan_peek(s);
-        const char *value = s->at;
+        const char *value = scan_skip(s);
         if (!read_value(unit, s, &signature->parameters[index], block))
             return false;
         if (s->at != value)

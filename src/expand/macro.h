@@ -10,7 +10,7 @@
 // or inside parentheses do not end it, and strings lose their quotes. Under .altmacro it may also be %value or <text>.
 bool macro_read_argument(Unit *unit, Scanner *s, Buffer *out);
 
-// Readies a signature whose parameters are filled in, so that finding one of many takes no search through all.
+// Makes the hash table of a signature whose parameters are filled in.
 void macro_index_parameters(Unit *unit, Signature *signature);
 
 // The index of the parameter of that name, or the count if there is none.

@@ -1,4 +1,5 @@
-#include "expand/preprocessor.h"
+// Lines that start with #. They are comments, but the C preprocessor may have left them, or have been meant to run.
+#include "expand/statement.h"
 
 // Reads the `12 "file"` of a line marker.
 static void read_marker(Unit *unit, const char *at) {

@@ -182,9 +182,8 @@ void reader_take(Unit *unit) {
     else
         take_and_learn(unit, frame, cached);
     Scanner s = {frame->location.text, frame->location.text};
-    frame->callee = scan_peek(&s) == '.' ? statement_word(unit, &s) : NULL;
-    scan_peek(&s);
-    frame->operands = s.at;
+    frame->callee = statement_directive(unit, &s);
+    frame->operands = scan_skip(&s);
 }
 
 bool reader_test(Unit *unit) {

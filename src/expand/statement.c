@@ -1,7 +1,7 @@
 #include "expand/statement.h"
 
+#include "base/text.h"
 #include "expand/macro.h"
-#include "expand/preprocessor.h"
 #include "syntax/expr.h"
 #include "syntax/instruction.h"
 #include "syntax/label.h"
@@ -43,8 +43,7 @@ static bool equate(Unit *unit, Scanner *s, Name *name) {
 }
 
 bool statement_assignment(Unit *unit, Scanner *s, Assignment kind) {
-    scan_peek(s);
-    const char *from = s->at;
+    const char *from = scan_skip(s);
     Name *name = expr_read_name(unit, s);
     if (!name)
         return unexpected(unit, s, "the name of a symbol");
@@ -66,8 +65,7 @@ bool statement_data(Unit *unit, Scanner *s, unsigned size) {
     if (scan_done(s))
         return true;
     do {
-        scan_peek(s);
-        const char *from = s->at;
+        const char *from = scan_skip(s);
         Value value;
         if (!expr_parse(unit, s, &value) || !unit_emit_data(unit, scan_span(s, from), value, size))
             return false;
@@ -81,33 +79,28 @@ static Name *fold_case(Unit *unit, Name *name) {
     if (name->handler || name->text[0] != '.' || name->length > sizeof lower)
         return name;
     for (uint32_t i = 0; i < name->length; i++)
-        lower[i] = (char)(name->text[i] >= 'A' && name->text[i] <= 'Z' ? name->text[i] - 'A' + 'a' : name->text[i]);
+        lower[i] = (char)text_lower(name->text[i]);
     Name *folded = name_find(unit, lower, name->length);
     return folded && folded->handler && !folded->signature ? folded : name;
 }
 
-Name *statement_word(Unit *unit, Scanner *s) {
-    scan_peek(s);
-    size_t length = scan_name_length(s->at);
-    s->at += length;
-    return length ? fold_case(unit, name_intern(unit, s->at - length, length)) : NULL;
+Name *statement_directive(Unit *unit, Scanner *s) {
+    return scan_peek(s) == '.' ? fold_case(unit, expr_read_name(unit, s)) : NULL;
 }
 
 static Outcome dispatch(Unit *unit, Scanner *s, Name *name) {
     Frame *frame = unit->expansion->frame;
     frame->callee = name;
     frame->operands = s->at;
-    if (name->assigns) {
+    if (name->assigns)
         statement_assignment(unit, s, ASSIGN_VARIABLE);
-        return OUTCOME_DONE;
-    }
-    if (name->data_size) {
+    else if (name->data_size)
         statement_data(unit, s, name->data_size);
-        return OUTCOME_DONE;
-    }
-    if (!name->signature)
+    else if (!name->signature)
         return OUTCOME_DIRECTIVE;
-    return macro_enter(unit, s, name->signature) ? OUTCOME_MACRO : OUTCOME_DONE;
+    else if (macro_enter(unit, s, name->signature))
+        return OUTCOME_MACRO;
+    return OUTCOME_DONE;
 }
 
 // The first number in a text, without its sign.
@@ -132,7 +125,7 @@ __attribute__((noinline)) static void mark_script_arguments(Unit *unit, const ch
             operand->flags |= OPERAND_STRICT;
 }
 
-// An operand with a number from Lua in it is held to the rule for a script's integers and floats.
+// An operand with a number from Lua in it follows the rule for a script's integers and floats.
 static void mark_script_numbers(const Unit *unit, Inst *inst) {
     const uint32_t *offsets = (const uint32_t *)(const void *)unit->expansion->script_numbers.data;
     for (size_t i = 0; i < unit->expansion->script_numbers.size / sizeof *offsets; i++)

@@ -16,8 +16,8 @@ typedef enum Outcome {
 // A text that is padded (see base/scan.h) is read faster.
 Outcome statement_assemble(Unit *unit, Scanner *s, bool is_padded);
 
-// Reads a word, and returns its name; for a directive in any case, the name in lower case. NULL if there is no word.
-Name *statement_word(Unit *unit, Scanner *s);
+// Reads a word that starts with a dot, or gives NULL. A directive in any case gives its name in lower case.
+Name *statement_directive(Unit *unit, Scanner *s);
 
 typedef enum Assignment {
     ASSIGN_VARIABLE,
@@ -39,11 +39,14 @@ bool statement_number(Unit *unit, Scanner *s, int64_t *number);
 // Reads a list of values, and emits each in `size` bytes.
 bool statement_data(Unit *unit, Scanner *s, unsigned size);
 
+// At a #, takes note of a line marker, or reports a directive for the C preprocessor. The cursor stays.
+void preprocessor_read_line(Unit *unit, const Scanner *s);
+
 // Whether the statement ends at the cursor; an error if not.
 bool statement_expect_end(Unit *unit, Scanner *s);
 
 // Counts a number from Lua in (1) or out (-1) as an argument of a macro call in progress. Meanwhile an operand with
-// those digits is held to the rule for a script's integers and floats.
+// those digits follows the rule for a script's integers and floats.
 void statement_count_script_number(Unit *unit, const char *text, int step);
 
 #endif

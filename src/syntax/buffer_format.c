@@ -26,10 +26,8 @@ static const Term *unify(const Target *target, uint32_t data, uint32_t number) {
 
 bool build_format_name(Unit *unit, Scanner *s, FormatNames *names) {
     const Target *target = &unit->target;
-    scan_peek(s);
-    const char *from = s->at;
-    size_t length = scan_name_length(from);
-    s->at += length;
+    const char *from = scan_skip(s);
+    size_t length = scan_name(s);
     bool is_first = !names->unified && !names->data && !names->number;
     if (is_first && (names->unified = isa_find_term(target, GROUP_UNIFIED_FORMAT, from, length)))
         return true;
@@ -70,8 +68,7 @@ Parsed parse_buffer_format(Unit *unit, Scanner *s, Spelling *spelling) {
         return parsed_if(unit_error(unit, scan_span(s, from), "this format must follow soffset"));
     if (!is_named)
         return PARSED_NOTHING;
-    scan_peek(s);
-    from = s->at;
+    from = scan_skip(s);
     FormatNames names = {0};
     do {
         if (!build_format_name(unit, s, &names))
@@ -108,8 +105,7 @@ bool build_format_half(Unit *unit, Span span, const Keyword *half, int64_t numbe
 }
 
 static bool parse_format_half(Unit *unit, Scanner *s, const Keyword *half, int64_t *value) {
-    scan_peek(s);
-    const char *from = s->at;
+    const char *from = scan_skip(s);
     int64_t number;
     return expr_parse_known(unit, s, &number) && build_format_half(unit, scan_span(s, from), half, number, value);
 }
@@ -121,10 +117,8 @@ Parsed parse_split_format(Unit *unit, Scanner *s, Spelling *spelling) {
         return PARSED_ERROR;
     Scanner after = *s;
     scan_accept(&after, ',');
-    scan_peek(&after);
-    size_t length = scan_name_length(after.at);
-    const Keyword *other = isa_keyword(after.at, length);
-    after.at += length;
+    const char *word = scan_skip(&after);
+    const Keyword *other = isa_keyword(word, scan_name(&after));
     if (other && other->syntax == SYNTAX_SPLIT_FORMAT && other != spelling->keyword && scan_accept(&after, ':')) {
         *s = after;
         if (!parse_format_half(unit, s, other, &spelling->value))

@@ -37,14 +37,12 @@ static bool parse_hwreg_record(Unit *unit, Scanner *s, int64_t *parts) {
     if (scan_accept(s, '}'))
         return true;
     do {
-        scan_peek(s);
-        const char *from = s->at;
-        size_t length = scan_name_length(from);
+        const char *from = scan_skip(s);
+        size_t length = scan_name(s);
         unsigned part = 0;
         while (part < HWREG_PARTS &&
                (strncmp(hwreg_parts[part].name, from, length) != 0 || hwreg_parts[part].name[length]))
             part++;
-        s->at += length;
         if (part == HWREG_PARTS)
             return unit_error(unit, scan_span(s, from), "expected id, offset or size");
         if (given[part])
@@ -185,8 +183,7 @@ Parsed parse_gpr_idx(Unit *unit, Scanner *s, Spelling *spelling) {
         return PARSED_NOTHING;
     spelling->value = 0;
     for (bool more = scan_peek(s) != ')'; more; more = scan_accept(s, ',')) {
-        scan_peek(s);
-        const char *from = s->at;
+        const char *from = scan_skip(s);
         const Term *operand = term_require(unit, s, GROUP_GPR_IDX);
         if (!operand)
             return PARSED_ERROR;

@@ -4,6 +4,7 @@
 #include "isa/tables.h"
 #include "syntax/label.h"
 #include "syntax/number.h"
+#include "syntax/plain.h"
 #include "unit/function.h"
 #include "unit/unit.h"
 
@@ -66,21 +67,12 @@ Operator expr_operator_named(const char *text, bool unary) {
 
 // Reads a decimal or hexadecimal integer that is too short to overflow, which is nearly every number in a kernel.
 static inline bool read_plain_integer(Scanner *s, Value *value) {
-    const char *from = s->at, *at = from;
-    uint64_t number = 0;
-    if (at[0] != '0') {
-        for (; scan_is(*at, CHAR_DIGIT); at++)
-            number = number * 10 + (uint64_t)(*at - '0');
-    } else if (at[1] == 'x' && number_digit(at[2]) < 16) {
-        for (at += 2; number_digit(*at) < 16; at++)
-            number = number << 4 | number_digit(*at);
-    } else {
-        at++;
-    }
-    if (at == from || at - from > 18 || scan_is(*at, CHAR_NAME))
+    int64_t number;
+    const char *end = plain_integer(s->at, &number);
+    if (!end || scan_is(*end, CHAR_NAME))
         return false;
-    s->at = at;
-    *value = (Value){(int64_t)number, NULL};
+    s->at = end;
+    *value = (Value){number, NULL};
     return true;
 }
 
@@ -103,8 +95,7 @@ static Name *read_quoted_name(Unit *unit, Scanner *s) {
 Name *expr_read_name(Unit *unit, Scanner *s) {
     if (scan_peek(s) == '"')
         return read_quoted_name(unit, s);
-    size_t length = scan_name_length(s->at);
-    s->at += length;
+    size_t length = scan_name(s);
     return length ? name_intern(unit, s->at - length, length) : NULL;
 }
 
@@ -135,8 +126,7 @@ static bool parse_call(Unit *unit, Scanner *s, unsigned depth, const Function *f
 // Reads what follows an @, and puts it on the value that began at `from`.
 static bool parse_specifier(Unit *unit, Scanner *s, const char *from, Value *value) {
     s->at++;
-    scan_peek(s);
-    const char *word = s->at;
+    const char *word = scan_skip(s);
     while (scan_is(*s->at, CHAR_NAME) || *s->at == '@')
         s->at++;
     Specifier specifier = specifier_named(word, (size_t)(s->at - word));
@@ -206,7 +196,7 @@ static bool parse_name(Unit *unit, Scanner *s, unsigned depth, Value *value) {
     return parse_specifier(unit, s, from, value);
 }
 
-static bool parse_term(Unit *unit, Scanner *s, unsigned depth, Value *value) {
+static bool parse_unary(Unit *unit, Scanner *s, unsigned depth, Value *value) {
     char c = scan_peek(s);
     const char *from = s->at;
     if (scan_is(from[c == '.'], CHAR_DIGIT) || c == '\'') {
@@ -232,7 +222,7 @@ static bool parse_term(Unit *unit, Scanner *s, unsigned depth, Value *value) {
     }
     if (c == '-' || c == '+' || c == '~' || c == '!') {
         s->at++;
-        if (!parse_term(unit, s, depth + 1, value))
+        if (!parse_unary(unit, s, depth + 1, value))
             return false;
         Operator op = c == '-' ? OP_NEGATE : c == '~' ? OP_COMPLEMENT : OP_NOT;
         return c == '+' || value_apply(unit, scan_span(s, from), op, value, (Value){0});
@@ -263,9 +253,8 @@ static bool parse_operators(Unit *unit, Scanner *s, unsigned depth, unsigned pre
 }
 
 static bool parse_binary(Unit *unit, Scanner *s, unsigned depth, unsigned precedence, Value *value) {
-    scan_peek(s);
-    const char *from = s->at;
-    return parse_term(unit, s, depth, value) && parse_operators(unit, s, depth, precedence, from, value);
+    const char *from = scan_skip(s);
+    return parse_unary(unit, s, depth, value) && parse_operators(unit, s, depth, precedence, from, value);
 }
 
 static bool has_label(const Expr *expr) {
@@ -289,21 +278,19 @@ static bool settle(Unit *unit, Span span, Value *value) {
 }
 
 bool expr_parse(Unit *unit, Scanner *s, Value *value) {
-    scan_peek(s);
-    const char *from = s->at;
+    const char *from = scan_skip(s);
     if (read_plain_integer(s, value)) {
         if (!scan_is(*s->at, CHAR_OPERATOR | CHAR_BLANK))
             return true;
-    } else if (!parse_term(unit, s, 0, value)) {
+    } else if (!parse_unary(unit, s, 0, value)) {
         return false;
     }
     return parse_operators(unit, s, 0, 1, from, value) && settle(unit, scan_span(s, from), value);
 }
 
 bool expr_parse_primary(Unit *unit, Scanner *s, Value *value) {
-    scan_peek(s);
-    const char *from = s->at;
-    return parse_term(unit, s, 0, value) && settle(unit, scan_span(s, from), value);
+    const char *from = scan_skip(s);
+    return parse_unary(unit, s, 0, value) && settle(unit, scan_span(s, from), value);
 }
 
 bool expr_parse_formula(Unit *unit, Scanner *s, Value *formula) {
@@ -314,8 +301,7 @@ bool expr_parse_formula(Unit *unit, Scanner *s, Value *formula) {
 }
 
 bool expr_parse_known(Unit *unit, Scanner *s, int64_t *number) {
-    scan_peek(s);
-    const char *from = s->at;
+    const char *from = scan_skip(s);
     Value value = {0};
     if (!expr_parse(unit, s, &value))
         return false;
@@ -344,7 +330,7 @@ void expr_print_value(Buffer *out, Value value) {
         buffer_add_int(out, value.number);
 }
 
-static void print_operand(Buffer *out, Value value) {
+static void print_subtree(Buffer *out, Value value) {
     bool bare = !value.expr || value.expr->op < OP_NEGATE;
     buffer_add_string(out, bare ? "" : "(");
     expr_print_value(out, value);
@@ -366,15 +352,15 @@ void expr_print(Buffer *out, const Expr *expr) {
     } else if (expr->op == OP_CALL) {
         print_call(out, expr);
     } else if (expr->op == OP_SPECIFY) {
-        print_operand(out, expr->left);
+        print_subtree(out, expr->left);
         buffer_add_format(out, "@%s", specifier_name(expr->specifier));
     } else if (!operators[expr->op].precedence) {
         buffer_add_string(out, operators[expr->op].text);
-        print_operand(out, expr->left);
+        print_subtree(out, expr->left);
     } else {
-        print_operand(out, expr->left);
+        print_subtree(out, expr->left);
         if (expr->op != OP_ADD || expr->right.expr || expr->right.number >= 0)
             buffer_add_string(out, operators[expr->op].text);
-        print_operand(out, expr->right);
+        print_subtree(out, expr->right);
     }
 }

@@ -5,8 +5,7 @@
 #include "unit/unit.h"
 
 Parsed parse_hint(Unit *unit, Scanner *s, Spelling *spelling) {
-    scan_peek(s);
-    const char *from = s->at;
+    const char *from = scan_skip(s);
     return parsed_if(term_accept(&unit->target, s, GROUP_HINT, &spelling->value) ||
                      unit_error(unit, scan_span(s, from),
                                 "expected a temporal hint, such as TH_LOAD_NT, TH_STORE_WB or TH_ATOMIC_RETURN"));

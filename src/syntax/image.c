@@ -21,8 +21,7 @@ Parsed parse_address_list(Unit *unit, Scanner *s, Inst *inst, Operand *operand) 
     const char *from = s->at++;
     unsigned count = 0;
     do {
-        scan_peek(s);
-        const char *item = s->at;
+        const char *item = scan_skip(s);
         Register reg;
         Parsed parsed = parse_register(unit, s, &reg);
         if (parsed != PARSED_OK)
@@ -47,8 +46,7 @@ Parsed parse_dmask(Unit *unit, Scanner *s, Spelling *spelling) {
 }
 
 Parsed parse_dim(Unit *unit, Scanner *s, Spelling *spelling) {
-    scan_peek(s);
-    const char *from = s->at;
+    const char *from = scan_skip(s);
     if (strncmp(from, DIM_PREFIX, sizeof DIM_PREFIX - 1) == 0)
         s->at += sizeof DIM_PREFIX - 1;
     return parsed_if(
@@ -62,8 +60,7 @@ void print_dim(Buffer *out, const Target *target, const Spelling *spelling) {
 }
 
 Parsed parse_export_target(Unit *unit, Scanner *s, Spelling *spelling) {
-    scan_peek(s);
-    const char *from = s->at;
+    const char *from = scan_skip(s);
     return parsed_if(term_accept(&unit->target, s, GROUP_EXPORT_TARGET, &spelling->value) ||
                      unit_error(unit, scan_span(s, from), "'%.*s' is no export target on %s, as mrt0 and pos0 are",
                                 (int)(s->at - from), from, unit->target.processor->name));

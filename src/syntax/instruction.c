@@ -16,8 +16,7 @@ bool parse_expect(Unit *unit, Scanner *s, char c) {
 }
 
 bool parse_within(Unit *unit, Scanner *s, const char *what, int64_t least, int64_t most, int64_t *value) {
-    scan_peek(s);
-    const char *from = s->at;
+    const char *from = scan_skip(s);
     return expr_parse_known(unit, s, value) && build_within(unit, scan_span(s, from), what, least, most, *value);
 }
 
@@ -28,8 +27,8 @@ static Parsed parse_by_syntax(Unit *unit, Scanner *s, Inst *inst, Operand *opera
     const Slot *slot = build_next_slot(&unit->target, inst);
     if (!slot)
         return PARSED_NOTHING;
-    Spelling spelling = {.inst = inst};
-    Parsed parsed = parse_in_syntax(unit, s, slot->syntax, &spelling);
+    Spelling spelling = {.syntax = slot->syntax, .inst = inst};
+    Parsed parsed = parse_in_syntax(unit, s, &spelling);
     operand->kind = OPERAND_INTEGER;
     operand->integer = spelling.value;
     return parsed;
@@ -39,13 +38,13 @@ bool parse_modifier_value(Unit *unit, Scanner *s, const Keyword *keyword, Inst *
     Modifier *modifier = build_modifier(unit, next_character(s), inst, keyword, 1);
     if (!modifier)
         return false;
-    Spelling spelling = {.inst = inst, .keyword = keyword};
+    Spelling spelling = {.syntax = keyword->syntax, .inst = inst, .keyword = keyword};
     bool may_swizzle = keyword->option == OPT_OFFSET && keyword->syntax == SYNTAX_DECIMAL;
     Parsed parsed = may_swizzle ? parse_swizzle(unit, s, &spelling) : PARSED_NOTHING;
     if (parsed != PARSED_NOTHING)
         modifier->syntax = SYNTAX_SWIZZLE;
     else if (keyword->syntax != SYNTAX_DECIMAL)
-        parsed = parse_in_syntax(unit, s, keyword->syntax, &spelling);
+        parsed = parse_in_syntax(unit, s, &spelling);
     modifier->value = spelling.value;
     if (parsed != PARSED_NOTHING)
         return parsed == PARSED_OK;
@@ -152,9 +151,28 @@ __attribute__((noinline)) static bool parse_item(Unit *unit, Scanner *s, Inst *i
     return build_operand(unit, inst, &operand);
 }
 
-static bool is_plain_special(const OperandWord *word, const char *end, const Inst *inst) {
-    return !inst->modifier_count && inst->operand_count < INST_MAX_OPERANDS && plain_ends(end) &&
-           (word->index != SPECIAL_OFF || inst->mnemonic->takes_off);
+// Reads the `::` between the halves of a dual instruction, and the mnemonic after it.
+__attribute__((noinline)) static bool parse_dual_joint(Unit *unit, Scanner *s, Inst *inst) {
+    const char *joint = s->at;
+    s->at += strlen("::");
+    if (inst->y_mnemonic)
+        return unit_error(unit, scan_span(s, joint), "a dual instruction has two halves, so only one '::'");
+    if (inst->modifier_count)
+        return unit_error(unit, inst->modifiers[0].span, "only the half after '::' can have a modifier");
+    const char *from = scan_skip(s);
+    size_t length = scan_name(s);
+    if (!length)
+        return unit_error(unit, scan_span(s, joint), "expected a v_dual instruction after '::'");
+    Name *name = name_intern(unit, from, length);
+    if (!name->mnemonic)
+        name->mnemonic = isa_mnemonic(from, length);
+    if (name->mnemonic && name->mnemonic->is_listed) {
+        inst_begin_y(inst, name->mnemonic);
+        return true;
+    }
+    const char *near = isa_suggest_mnemonic(&unit->target, from, length);
+    return unit_error(unit, scan_span(s, from), "unknown instruction '%s'%s%s%s", name->text,
+                      near ? "; did you mean '" : "", near ? near : "", near ? "'?" : "");
 }
 
 // Reads a special register, or a modifier that is a flag or has a plain integer or list.
@@ -165,7 +183,8 @@ static const char *parse_plain_word(const char *at, Span span, Inst *inst) {
     if (!word || word->is_keyword_too)
         return NULL;
     if (word->kind == WORD_SPECIAL) {
-        if (!is_plain_special(word, end, inst))
+        if (inst->modifier_count || inst->operand_count == INST_MAX_OPERANDS || !plain_ends(end) ||
+            (word->index == SPECIAL_OFF && !inst->mnemonic->takes_off))
             return NULL;
         span.to = span.from + (uint32_t)length;
         inst->operands[inst->operand_count++] = (Operand){.reg = register_special(word->index), .span = span};

@@ -8,11 +8,6 @@
 
 enum { COMMENT_COLUMN = 40 }; // after the tab
 
-static void add_value(Buffer *out, Value value) {
-    expr_print_value(out, value);
-    buffer_add_char(out, '\n');
-}
-
 static void listing_label(Unit *unit, const Symbol *symbol) {
     expr_print_name(&unit->listing.text, symbol->name);
     buffer_add_string(&unit->listing.text, ":\n");
@@ -22,14 +17,16 @@ static void listing_assignment(Unit *unit, const Name *name, Value value) {
     buffer_add_string(&unit->listing.text, ".set ");
     expr_print_name(&unit->listing.text, name);
     buffer_add_string(&unit->listing.text, ", ");
-    add_value(&unit->listing.text, value);
+    expr_print_value(&unit->listing.text, value);
+    buffer_add_char(&unit->listing.text, '\n');
 }
 
 static void listing_data(Unit *unit, Value value, unsigned size) {
     static const char *const directives[] = {
         [1] = "\t.byte\t", [2] = "\t.short\t", [4] = "\t.long\t", [8] = "\t.quad\t"};
     buffer_add_string(&unit->listing.text, directives[size]);
-    add_value(&unit->listing.text, value);
+    expr_print_value(&unit->listing.text, value);
+    buffer_add_char(&unit->listing.text, '\n');
 }
 
 static void add_section_flags(Buffer *out, uint64_t flags) {

@@ -1,18 +1,12 @@
 #include "syntax/number.h"
 
 #include <float.h>
-#include <stdio.h>
+#include <locale.h>
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "syntax/expr.h"
 #include "unit/unit.h"
-
-// No halfway point between two doubles has more significant digits than this.
-enum { FLOAT_DIGITS = 780, EXPONENT_CAP = 100000 };
-
-static char lower(char c) {
-    return (char)(c | 0x20);
-}
 
 static const char *past_digits(const char *at, unsigned base) {
     while (number_digit(*at) < base)
@@ -20,47 +14,22 @@ static const char *past_digits(const char *at, unsigned base) {
     return at;
 }
 
-static const char *read_exponent(const char *at, long *exponent) {
-    bool negative = *at == '-';
-    at += *at == '-' || *at == '+';
-    for (; scan_is(*at, CHAR_DIGIT); at++)
-        if (*exponent < EXPONENT_CAP)
-            *exponent = *exponent * 10 + (*at - '0');
-    if (negative)
-        *exponent = -*exponent;
-    return at;
-}
-
-// strtod takes its radix point from the locale, so it is given the digits without one.
-static double convert(const char *digits, const char *end, bool hex, long exponent) {
-    char text[FLOAT_DIGITS + 32] = "0x0";
-    size_t first = hex ? 3 : 1, length = first;
-    long step = hex ? 4 : 1;
-    bool fraction = false, inexact = false;
-    for (const char *at = digits; at < end; at++) {
-        if (*at == '.') {
-            fraction = true;
-            continue;
-        }
-        exponent -= fraction ? step : 0;
-        if (length >= FLOAT_DIGITS) {
-            exponent += step;
-            inexact |= *at != '0';
-        } else if (length > first || *at != '0') {
-            text[length++] = *at;
-        }
-    }
+static double convert(const char *from, const char *end) {
     // Up to 15 digits and their power of ten are both exact as doubles, so one division rounds correctly.
-    if (!hex && length <= 15 && exponent <= 0 && exponent >= -22 && FLT_EVAL_METHOD == 0) {
+    const char *point = past_digits(from, 10);
+    if (*point == '.' && past_digits(point + 1, 10) == end && end - from <= 16 && FLT_EVAL_METHOD == 0) {
         double whole = 0, divisor = 1;
-        for (size_t i = first; i < length; i++)
-            whole = whole * 10 + (text[i] - '0');
-        for (; exponent < 0; exponent++)
-            divisor *= 10;
+        for (const char *at = from; at < end; at++) {
+            whole = at == point ? whole : whole * 10 + (*at - '0');
+            divisor *= at > point ? 10 : 1;
+        }
         return whole / divisor;
     }
-    (void)snprintf(text + length, sizeof text - length, "%d%c%ld", inexact, hex ? 'p' : 'e', exponent - step);
-    return strtod(text, NULL);
+    // strtod takes its radix point from the locale, which a host program may have changed.
+    locale_t hosts = uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
+    double real = strtod(from, NULL);
+    freelocale(uselocale(hosts));
+    return real;
 }
 
 bool scan_float(Scanner *s, double *real) {
@@ -68,7 +37,7 @@ bool scan_float(Scanner *s, double *real) {
     const char *at = s->at;
     if (!scan_is(at[first == '.'], CHAR_DIGIT))
         return false;
-    bool hex = first == '0' && lower(at[1]) == 'x';
+    bool hex = first == '0' && text_lower(at[1]) == 'x';
     if (first == '0' && !hex && at[1] != '.')
         return false;
     unsigned base = hex ? 16 : 10;
@@ -76,16 +45,15 @@ bool scan_float(Scanner *s, double *real) {
     bool has_point = *end == '.';
     if (has_point)
         end = past_digits(end + 1, base);
-    bool has_exponent = lower(*end) == (hex ? 'p' : 'e');
+    bool has_exponent = text_lower(*end) == (hex ? 'p' : 'e');
     if (!has_exponent && (hex || !has_point))
         return false;
-    long exponent = 0;
-    const char *after = has_exponent ? read_exponent(end + 1, &exponent) : end;
+    const char *after = has_exponent ? past_digits(end + 1 + (end[1] == '-' || end[1] == '+'), 10) : end;
     if (hex && (end - digits == has_point || !scan_is(after[-1], CHAR_DIGIT)))
         return false;
     if (first == '.' && !has_exponent && scan_is(*after, CHAR_NAME))
         return false;
-    *real = convert(digits, end, hex, exponent);
+    *real = convert(at, after);
     s->at = after;
     return true;
 }
@@ -103,16 +71,16 @@ static bool parse_character(Unit *unit, Scanner *s, int64_t *number) {
 }
 
 static const char *past_suffix(const char *at) {
-    at += lower(*at) == 'u';
-    at += lower(*at) == 'l';
-    return at + (lower(*at) == 'l');
+    at += text_lower(*at) == 'u';
+    at += text_lower(*at) == 'l';
+    return at + (text_lower(*at) == 'l');
 }
 
 static bool parse_integer(Unit *unit, Scanner *s, int64_t *number) {
     const char *from = s->at, *digits = from;
     unsigned base = 10;
     if (*from == '0') {
-        base = lower(from[1]) == 'x' ? 16 : lower(from[1]) == 'b' ? 2 : 8;
+        base = text_lower(from[1]) == 'x' ? 16 : text_lower(from[1]) == 'b' ? 2 : 8;
         digits += base == 8 ? 0 : 2;
     }
     uint64_t value = 0;

@@ -48,11 +48,9 @@ bool parse_within(struct Unit *unit, Scanner *s, const char *what, int64_t least
 Parsed parse_address_list(struct Unit *unit, Scanner *s, Inst *inst, Operand *operand);
 void print_address_list(Buffer *out, const Inst *inst);
 
-// The `::` at the cursor, and the mnemonic after it.
-bool parse_dual_joint(struct Unit *unit, Scanner *s, Inst *inst);
-
 // A value that is being read or printed: an immediate operand's, or a modifier's.
 typedef struct Spelling {
+    Syntax syntax;
     int64_t value;
     const Inst *inst;       // while it is parsed, only its mnemonic and the parts before this one
     const Keyword *keyword; // NULL for an operand
@@ -66,9 +64,9 @@ typedef struct Spelling {
     void print_##name(Buffer *out, const Target *target, const Spelling *spelling);
 EACH_SYNTAX(DECLARE_SYNTAX)
 
-Parsed parse_in_syntax(struct Unit *unit, Scanner *s, Syntax syntax, Spelling *spelling);
+Parsed parse_in_syntax(struct Unit *unit, Scanner *s, Spelling *spelling);
 // Whether a modifier's value is printed as a name, and not as a number or a list.
 bool prints_as_name(const Target *target, const Modifier *modifier);
-void print_in_syntax(Buffer *out, const Target *target, Syntax syntax, const Spelling *spelling);
+void print_in_syntax(Buffer *out, const Target *target, const Spelling *spelling);
 
 #endif

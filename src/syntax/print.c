@@ -46,11 +46,11 @@ static void print_constant(const Printer *p, const Slot *slot, const Operand *op
 }
 
 static void print_immediate(const Printer *p, const Slot *slot) {
-    Spelling spelling = {.value = field_get(p->words, slot->field), .inst = p->inst};
+    Spelling spelling = {.syntax = slot->syntax, .value = field_get(p->words, slot->field), .inst = p->inst};
     bool reads_as_inline = spelling.value >= UINT32_MAX - 15;
     if (isa_types[slot->type].kind == KIND_SIGNED || reads_as_inline)
         spelling.value = sign_extend((uint64_t)spelling.value, isa_fields[slot->field].width);
-    print_in_syntax(p->out, p->target, slot->syntax, &spelling);
+    print_in_syntax(p->out, p->target, &spelling);
 }
 
 static void print_value(const Printer *p, const Slot *slot, const Operand *operand) {
@@ -116,8 +116,9 @@ static void print_option(const Printer *p, const Option *option) {
     if (modifier->expr)
         expr_print(p->out, modifier->expr);
     else
-        print_in_syntax(p->out, p->target, option->syntax ? option->syntax : keyword->syntax,
-                        &(Spelling){modifier->value, p->inst, keyword, option});
+        print_in_syntax(
+            p->out, p->target,
+            &(Spelling){option->syntax ? option->syntax : keyword->syntax, modifier->value, p->inst, keyword, option});
 }
 
 static void print_single(Buffer *out, const Target *target, const Inst *inst) {

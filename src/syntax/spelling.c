@@ -20,6 +20,9 @@ static void print_plain(Buffer *out, const Target *target, const Spelling *spell
 #define print_dmask print_hex
 #define print_flat_offset print_decimal
 #define print_split_format print_decimal
+#define parse_depctr parse_waitcnt
+#define print_depctr print_waitcnt
+#define parse_delay parse_waitcnt
 #define parse_quad_lanes parse_bit_list
 #define print_quad_lanes print_bit_list
 #define parse_eight_lanes parse_bit_list
@@ -31,12 +34,12 @@ static const struct {
     void (*print)(Buffer *, const Target *, const Spelling *);
 } syntaxes[] = {{parse_decimal, print_plain}, EACH_SYNTAX(LIST_SYNTAX)};
 
-Parsed parse_in_syntax(Unit *unit, Scanner *s, Syntax syntax, Spelling *spelling) {
-    return syntaxes[syntax].parse(unit, s, spelling);
+Parsed parse_in_syntax(Unit *unit, Scanner *s, Spelling *spelling) {
+    return syntaxes[spelling->syntax].parse(unit, s, spelling);
 }
 
-void print_in_syntax(Buffer *out, const Target *target, Syntax syntax, const Spelling *spelling) {
-    syntaxes[syntax].print(out, target, spelling);
+void print_in_syntax(Buffer *out, const Target *target, const Spelling *spelling) {
+    syntaxes[spelling->syntax].print(out, target, spelling);
 }
 
 bool prints_as_name(const Target *target, const Modifier *modifier) {
@@ -79,8 +82,7 @@ void print_truth_table(Buffer *out, const Target *target, const Spelling *spelli
 
 // One of the names in the keyword's group. A name that is neither that nor a symbol is most likely a misspelt one.
 Parsed parse_term(Unit *unit, Scanner *s, Spelling *spelling) {
-    scan_peek(s);
-    const char *from = s->at;
+    const char *from = scan_skip(s);
     size_t length = scan_name_length(from);
     Group group = spelling->keyword->group;
     const Term *term = isa_find_term(&unit->target, group, from, length);
@@ -114,8 +116,7 @@ Parsed parse_bit_list(Unit *unit, Scanner *s, Spelling *spelling) {
     if (!parse_expect(unit, s, '['))
         return PARSED_ERROR;
     do {
-        scan_peek(s);
-        const char *item = s->at;
+        const char *item = scan_skip(s);
         int64_t element;
         if (!expr_parse_known(unit, s, &element) ||
             !build_list_element(unit, scan_span(s, item), keyword, count++, element, &spelling->value))

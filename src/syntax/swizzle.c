@@ -104,10 +104,8 @@ static const struct {
 };
 
 static bool parse_pattern(Unit *unit, Scanner *s, int64_t *value) {
-    scan_peek(s);
-    const char *from = s->at;
-    size_t length = scan_name_length(from);
-    s->at += length;
+    const char *from = scan_skip(s);
+    size_t length = scan_name(s);
     for (size_t i = 0; i < sizeof modes / sizeof *modes; i++) {
         if (strlen(modes[i].name) != length || memcmp(modes[i].name, from, length) != 0)
             continue;

@@ -1,16 +1,9 @@
 #include "syntax/term.h"
 
-#include <stdio.h>
-
 #include "base/nearest.h"
 #include "unit/unit.h"
 
 enum { MOST_LISTED = 7 };
-
-bool term_is_call(const Scanner *s) {
-    Scanner after = {s->at + scan_name_length(s->at), s->start};
-    return after.at != s->at && scan_peek(&after) == '(';
-}
 
 bool term_accept(const Target *target, Scanner *s, Group group, int64_t *value) {
     const char *from = s->at;
@@ -32,8 +25,7 @@ static bool is_on_any_target(Group group, const char *text, size_t length) {
 
 // Steps over a term of the group. One that only other targets have is an error.
 static Parsed read_term(Unit *unit, Scanner *s, Group group, const Term **term) {
-    scan_peek(s);
-    const char *from = s->at;
+    const char *from = scan_skip(s);
     size_t length = scan_name_length(from);
     *term = isa_find_term(&unit->target, group, from, length);
     if (!*term && !is_on_any_target(group, from, length))
@@ -52,24 +44,20 @@ static const char *nearest_term(const Target *target, Group group, const char *t
 
 static void refuse_word(Unit *unit, Scanner *s, Group group) {
     const char *from = s->at;
-    size_t length = scan_name_length(from);
-    s->at += length;
-    char list[200] = "";
+    size_t length = scan_name(s);
+    Buffer *list = &unit->scratch;
+    list->size = 0;
     const Term *term = isa_next_term(&unit->target, group, NULL);
-    for (size_t i = 0, size = 0; term && i < MOST_LISTED && size < sizeof list; i++) {
-        const Term *next = isa_next_term(&unit->target, group, term);
-        size += (size_t)snprintf(list + size, sizeof list - size, "%s%s",
-                                 !i     ? ""
-                                 : next ? ", "
-                                        : " or ",
-                                 isa_string(term->text));
-        term = next;
+    for (size_t i = 0; term && i < MOST_LISTED; i++) {
+        const char *text = isa_string(term->text);
+        term = isa_next_term(&unit->target, group, term);
+        buffer_add_format(list, "%s%s", !i ? "" : term ? ", " : " or ", text);
     }
     const char *near = term ? nearest_term(&unit->target, group, from, length) : NULL;
     if (near)
         unit_error(unit, scan_span(s, from), "unknown name '%.*s'; did you mean '%s'?", (int)length, from, near);
     else
-        unit_error(unit, scan_span(s, from), "expected %s%s", list, term ? " or the like" : "");
+        unit_error(unit, scan_span(s, from), "expected %s%s", buffer_text(list), term ? " or the like" : "");
 }
 
 const Term *term_require(Unit *unit, Scanner *s, Group group) {

@@ -4,9 +4,6 @@
 
 #include "syntax/operand.h"
 
-// Whether a name and '(' follow.
-bool term_is_call(const Scanner *s);
-
 // Steps over a word, which may start with a digit, and gives its value. False if it is no term of the group.
 bool term_accept(const Target *target, Scanner *s, Group group, int64_t *value);
 

@@ -63,8 +63,7 @@ bool build_wait_count(Unit *unit, int64_t count, WaitOperand *wait) {
 }
 
 static bool parse_value(Unit *unit, Scanner *s, const WaitOperand *wait, int64_t *value) {
-    scan_peek(s);
-    const char *from = s->at;
+    const char *from = scan_skip(s);
     if (wait->group != GROUP_DELAY)
         return expr_parse_known(unit, s, value) && fit_count(unit, scan_span(s, from), wait, value);
     const Term *term = term_require(unit, s, delay_values(wait->part));
@@ -82,24 +81,26 @@ static bool scan_joint(Scanner *s, Syntax syntax) {
     return syntax == SYNTAX_DELAY ? scan_accept(s, '|') : scan_accept(s, '&') || scan_accept(s, ',') || !scan_done(s);
 }
 
-static Parsed parse_parts(Unit *unit, Scanner *s, Syntax syntax, Spelling *spelling) {
+// It reads the operands of s_waitcnt_depctr and s_delay_alu too.
+Parsed parse_waitcnt(Unit *unit, Scanner *s, Spelling *spelling) {
     WaitOperand wait;
-    if (!term_is_call(s) || !build_wait_begin(&unit->target, syntax, &wait))
+    Scanner ahead = *s;
+    if (!scan_name(&ahead) || scan_peek(&ahead) != '(' || !build_wait_begin(&unit->target, spelling->syntax, &wait))
         return PARSED_NOTHING;
     do {
-        scan_peek(s);
-        const char *from = s->at;
+        const char *from = scan_skip(s);
         int64_t value;
         if (!build_wait_name(unit, s, &wait) || !parse_expect(unit, s, '(') || !parse_value(unit, s, &wait, &value) ||
             !parse_expect(unit, s, ')') || !put_part(unit, scan_span(s, from), (uint64_t)value, &wait))
             return PARSED_ERROR;
-    } while (scan_joint(s, syntax));
+    } while (scan_joint(s, spelling->syntax));
     spelling->value = wait.bits[0];
     return parsed_if(scan_done(s) || parse_expect(unit, s, '|'));
 }
 
-static void print_counters(Buffer *out, const Target *target, Group group, uint32_t value) {
-    uint32_t bits[INST_MAX_WORDS] = {value}, all = all_bits(target, group);
+void print_waitcnt(Buffer *out, const Target *target, const Spelling *spelling) {
+    Group group = spelling->syntax == SYNTAX_WAITCNT ? GROUP_WAITCNT : GROUP_DEPCTR;
+    uint32_t value = (uint32_t)spelling->value, bits[INST_MAX_WORDS] = {value}, all = all_bits(target, group);
     if (value & ~all) {
         buffer_add_hex(out, value);
         return;
@@ -114,33 +115,13 @@ static void print_counters(Buffer *out, const Target *target, Group group, uint3
     }
 }
 
-Parsed parse_waitcnt(Unit *unit, Scanner *s, Spelling *spelling) {
-    return parse_parts(unit, s, SYNTAX_WAITCNT, spelling);
-}
-
-void print_waitcnt(Buffer *out, const Target *target, const Spelling *spelling) {
-    print_counters(out, target, GROUP_WAITCNT, (uint32_t)spelling->value);
-}
-
-Parsed parse_depctr(Unit *unit, Scanner *s, Spelling *spelling) {
-    return parse_parts(unit, s, SYNTAX_DEPCTR, spelling);
-}
-
-void print_depctr(Buffer *out, const Target *target, const Spelling *spelling) {
-    print_counters(out, target, GROUP_DEPCTR, (uint32_t)spelling->value);
-}
-
-Parsed parse_delay(Unit *unit, Scanner *s, Spelling *spelling) {
-    return parse_parts(unit, s, SYNTAX_DELAY, spelling);
-}
-
 void print_delay(Buffer *out, const Target *target, const Spelling *spelling) {
     uint32_t bits[INST_MAX_WORDS] = {(uint32_t)spelling->value};
     bool has_names = bits[0] && !(bits[0] & ~all_bits(target, GROUP_DELAY));
     for (const Term *part = NULL; has_names && (part = isa_next_term(target, GROUP_DELAY, part));)
         has_names = isa_term_for(target, delay_values(part), field_get(bits, part->value));
     if (!has_names) {
-        print_in_syntax(out, target, SYNTAX_NONE, spelling);
+        print_in_syntax(out, target, &(Spelling){.syntax = SYNTAX_NONE, .value = spelling->value});
         return;
     }
     const char *gap = "";

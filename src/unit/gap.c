@@ -8,6 +8,7 @@
 #include "unit/site.h"
 
 typedef struct Gap {
+    uint32_t end; // offset + added, by which gaps are searched
     enum { GAP_BRANCH, GAP_ALIGNMENT, GAP_ORG } kind;
     uint32_t base;         // of a .org: the gaps before its label
     int64_t offset, added; // where it starts and how many bytes it had, as they were added
@@ -44,16 +45,7 @@ int64_t gaps_shift(const Section *section, uint32_t count) {
 }
 
 uint32_t gaps_before(const Section *section, uint64_t offset) {
-    uint32_t low = 0, high = count_of(section);
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        const Gap *gap = &gaps_of(section)[middle];
-        if (gap->offset + gap->added <= (int64_t)offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return (uint32_t)buffer_count_up_to(&section->gaps, sizeof(Gap), offset);
 }
 
 // ---- Adding
@@ -61,6 +53,7 @@ uint32_t gaps_before(const Section *section, uint64_t offset) {
 static void add(Unit *unit, Gap gap) {
     Section *section = unit->sections.current;
     gap.offset = (int64_t)section->bytes.size;
+    gap.end = (uint32_t)(gap.offset + gap.added);
     gap.location = location_keep(unit);
     buffer_add(&section->gaps, &gap, sizeof gap);
     unit->sections.has_open_gaps = true;
@@ -178,7 +171,7 @@ static void move_bytes(Unit *unit, Section *section) {
     for (const Gap *gap = gaps_of(section); gap < gaps_of(section) + count_of(section); gap++) {
         buffer_add(moved, bytes->data + from, (size_t)gap->offset - from);
         padding_add(moved, (uint64_t)gap->size, gap->padding, gap->kind == GAP_BRANCH || section_is_code(section));
-        from = (size_t)(gap->offset + gap->added);
+        from = gap->end;
     }
     buffer_add(moved, bytes->data + from, bytes->size - from);
     bytes->size = 0;
@@ -195,7 +188,9 @@ void gaps_close(Unit *unit) {
             move_bytes(unit, section);
         else
             memset(section->gaps.data, 0, section->gaps.size); // so nothing moves
-        site_move_all(section);
+        Site *sites = (Site *)(void *)section->sites.data;
+        for (size_t i = 0; i < site_count(section); i++)
+            sites[i].offset += (uint32_t)gaps_shift(section, gaps_before(section, sites[i].offset));
     }
     for (const Commitment *made = unit->diagnostics.errors ? NULL : unit->sections.commitments; made;
          made = made->next) {

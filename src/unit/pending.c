@@ -1,7 +1,5 @@
 #include "unit/pending.h"
 
-static const Span whole = {0, 0};
-
 static Pending *add(Unit *unit) {
     Pending *pending = arena_allocate(&unit->arena, sizeof *pending);
     pending->location = location_keep(unit);
@@ -33,8 +31,8 @@ void pending_note_use(Unit *unit, const Symbol *symbol) {
 
 bool pending_refuse_repeat(Unit *unit, const Symbol *label) {
     if (label->pending && label->pending->is_nameless)
-        return unit_error(unit, whole, "the label is placed twice; make one with label() for each place");
-    return unit_error(unit, whole, "the label '%s' is placed twice, so it is already defined", label->name->text);
+        return unit_error(unit, (Span){0}, "the label is placed twice; make one with label() for each place");
+    return unit_error(unit, (Span){0}, "the label '%s' is placed twice, so it is already defined", label->name->text);
 }
 
 // One that a directive has declared is the linker's to find, and one in a stream that nothing needs may stay there.
@@ -44,10 +42,10 @@ static void check_label(Unit *unit, const Pending *pending) {
         return;
     const char *fix = pending->capture ? "emit the stream that holds it" : "put it somewhere with place()";
     if (pending->is_nameless)
-        unit_error(unit, whole, "the label is never placed; %s", fix);
+        unit_error(unit, (Span){0}, "the label is never placed; %s", fix);
     else
-        unit_error(unit, whole, "the label '%s' is never placed; %s", label->name->text, fix);
-    symbol_place(unit, whole, label); // so that its uses draw no second error
+        unit_error(unit, (Span){0}, "the label '%s' is never placed; %s", label->name->text, fix);
+    symbol_place(unit, (Span){0}, label); // so that its uses draw no second error
 }
 
 void pending_finish(Unit *unit) {
@@ -56,12 +54,12 @@ void pending_finish(Unit *unit) {
     for (const Pending *pending = unit->symbols.pending; pending; pending = pending->next) {
         unit->diagnostics.revisited = &pending->location;
         if (!pending->label && !pending->is_kept && !is_excused)
-            unit_error(unit, whole, "%s is half of an instruction, and this one is never used; pass two to dual()",
+            unit_error(unit, (Span){0}, "%s is half of an instruction, and this one is never used; pass two to dual()",
                        isa_mnemonic_name(pending->half));
         else if (pending->label && !is_excused)
             check_label(unit, pending);
         else if (pending->label && pending->label->kind == SYMBOL_UNDEFINED && !pending->label->traits.declared)
-            symbol_place(unit, whole, pending->label);
+            symbol_place(unit, (Span){0}, pending->label);
     }
     unit->diagnostics.revisited = NULL;
     unit->symbols.pending = NULL;

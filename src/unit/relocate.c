@@ -5,14 +5,13 @@
 #include "base/elf.h"
 
 // The halves of a constant need no linker.
-static bool take_half(Sum *sum, int64_t constant) {
+static void take_half(Sum *sum, int64_t constant) {
     if (sum->specifier != R_AMDGPU_ABS32_LO && sum->specifier != R_AMDGPU_ABS32_HI && sum->specifier != R_AMDGPU_ABS64)
-        return false;
+        return;
     uint64_t whole = (uint64_t)constant + (uint64_t)sum->number;
     uint64_t part =
         sum->specifier == R_AMDGPU_ABS32_LO ? (uint32_t)whole : whole >> (sum->specifier == R_AMDGPU_ABS64 ? 0 : 32);
     *sum = (Sum){.number = (int64_t)part};
-    return true;
 }
 
 bool reference_resolve(Unit *unit, Reference *to) {

@@ -1,18 +1,10 @@
 #include "unit/site.h"
 
-#include "unit/gap.h"
-
 void site_add(Unit *unit, bool is_instruction) {
     Section *section = unit->sections.current;
     Site site = {(uint32_t)section->bytes.size, is_instruction, location_keep(unit)};
     section->sites.heap = &unit->heap;
     buffer_add(&section->sites, &site, sizeof site);
-}
-
-void site_move_all(Section *section) {
-    Site *sites = (Site *)(void *)section->sites.data;
-    for (size_t i = 0; i < site_count(section); i++)
-        sites[i].offset += (uint32_t)gaps_shift(section, gaps_before(section, sites[i].offset));
 }
 
 const Section *site_section(const Unit *unit, uint32_t index) {
@@ -23,15 +15,8 @@ const Section *site_section(const Unit *unit, uint32_t index) {
 }
 
 const Site *site_find(const Section *section, uint64_t offset) {
-    size_t low = 0, high = site_count(section);
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (site_list(section)[middle].offset <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low ? &site_list(section)[low - 1] : NULL;
+    size_t count = buffer_count_up_to(&section->sites, sizeof(Site), offset);
+    return count ? &site_list(section)[count - 1] : NULL;
 }
 
 void site_warn(Unit *unit, const Site *site, const char *name, const char *message, const Site *cause,

@@ -22,9 +22,6 @@ static inline size_t site_count(const Section *section) {
 // Notes that what is next added to the current section comes from the current location.
 void site_add(Unit *unit, bool is_instruction);
 
-// Moves the sites with their bytes, once the gaps are closed.
-void site_move_all(Section *section);
-
 // The section that has this index in the object that was last made, or NULL.
 const Section *site_section(const Unit *unit, uint32_t index);
 // The last site at or before an offset, or NULL.

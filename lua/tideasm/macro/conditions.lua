@@ -4,12 +4,12 @@ local grammar = require "tideasm.directives.grammar"
 
 ---@alias tideasm.Condition fun(unit: tideasm.Unit, operands: string): boolean?
 
----@param holds fun(number: integer): boolean
+---@param sign -1|0|1
 ---@return tideasm.Condition
-local function of_number(holds)
+local function has_sign(sign)
   return function(unit)
     local number = unit.statement:read_number()
-    return number and holds(number)
+    return number and (number > 0 and 1 or number < 0 and -1 or 0) == sign
   end
 end
 
@@ -21,17 +21,7 @@ local function negated(condition)
   end
 end
 
-local is_nonzero = of_number(function(number)
-  return number ~= 0
-end)
-
-local is_negative = of_number(function(number)
-  return number < 0
-end)
-
-local is_positive = of_number(function(number)
-  return number > 0
-end)
+local is_nonzero = negated(has_sign(0))
 
 ---@type tideasm.Condition
 local function is_defined(unit)
@@ -71,11 +61,11 @@ return {
   [".if"] = is_nonzero,
   [".elseif"] = is_nonzero,
   [".ifne"] = is_nonzero,
-  [".ifeq"] = negated(is_nonzero),
-  [".iflt"] = is_negative,
-  [".ifge"] = negated(is_negative),
-  [".ifgt"] = is_positive,
-  [".ifle"] = negated(is_positive),
+  [".ifeq"] = has_sign(0),
+  [".iflt"] = has_sign(-1),
+  [".ifge"] = negated(has_sign(-1)),
+  [".ifgt"] = has_sign(1),
+  [".ifle"] = negated(has_sign(1)),
   [".ifdef"] = is_defined,
   [".ifndef"] = negated(is_defined),
   [".ifnotdef"] = negated(is_defined),

@@ -117,7 +117,7 @@ static void push_modifier_value(lua_State *L, const Inst *inst, const Modifier *
         if (modifier->expr)
             expr_print(text, modifier->expr);
         else
-            print_in_syntax(text, &unit->target, keyword->syntax, &(Spelling){modifier->value, inst, keyword, option});
+            print_in_syntax(text, &unit->target, &(Spelling){keyword->syntax, modifier->value, inst, keyword, option});
         lua_pushlstring(L, text->data, text->size);
     } else {
         lua_pushinteger(L, modifier->value);
