@@ -17,8 +17,6 @@ typedef struct Fault {
 
 // Finds a mnemonic of any target, in either case. NULL if there is none.
 const Mnemonic *isa_mnemonic(const char *name, size_t length);
-// All mnemonics in alphabetical order, then NULL.
-const Mnemonic *isa_mnemonic_at(unsigned index);
 const char *isa_mnemonic_name(const Mnemonic *mnemonic);
 // A copy of the mnemonic, in `room`, that is quicker to encode for this one target.
 const Mnemonic *isa_mnemonic_for(const Target *target, const Mnemonic *mnemonic, void *room);
@@ -37,8 +35,6 @@ const char *isa_suggest_keyword(const Target *target, const Mnemonic *mnemonic, 
 
 // Finds a special register of any target by name, such as "vcc_lo".
 bool isa_special_register(const char *name, size_t length, Register *reg);
-// The names of the special registers, then NULL.
-const char *isa_special_name(unsigned index);
 // How many registers the target has in a numbered file.
 unsigned isa_file_size(const Target *target, RegisterFile file);
 

@@ -31,10 +31,6 @@ const Mnemonic *isa_mnemonic(const char *name, size_t length) {
     return NULL;
 }
 
-const Mnemonic *isa_mnemonic_at(unsigned index) {
-    return index < isa_mnemonics_count ? &isa_mnemonics[index] : NULL;
-}
-
 const char *isa_mnemonic_name(const Mnemonic *mnemonic) {
     return isa_string(mnemonic->name);
 }

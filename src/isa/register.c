@@ -12,14 +12,6 @@ bool isa_special_register(const char *name, size_t length, Register *reg) {
     return true;
 }
 
-const char *isa_special_name(unsigned index) {
-    for (const OperandWord *word = isa_words; word < isa_words + isa_words_count; word++) {
-        if (word->kind == WORD_SPECIAL && index-- == 0)
-            return isa_string(word->text);
-    }
-    return NULL;
-}
-
 unsigned isa_file_size(const Target *target, RegisterFile file) {
     switch (file) {
     case FILE_SGPR: return target->isa->sgprs;
