@@ -25,9 +25,11 @@ end
 ---Reads one of the numbers that only blanks divide, and so cannot be expressions.
 ---@param reader tideasm.Operands
 ---@param what string
+---@param default integer?  if it may be left out
 ---@return integer
-local function read_number(reader, what)
-  return in_range(reader, what, reader.unit.symbols:evaluate(reader:take '^([^%s"]*)%s*()' --[[@as string]]))
+local function read_number(reader, what, default)
+  local word = reader:take(default and '^([%d-][^%s"]*)%s*()' or '^([^%s"]*)%s*()')
+  return word and in_range(reader, what, reader.unit.symbols:evaluate(word)) or default or 0
 end
 
 ---@param reader tideasm.Operands
@@ -70,9 +72,8 @@ local function read_row(reader, lines, is_stmt)
   if not lines.files[file] then
     reader:fail(('there is no file %d; name it first with .file %d "NAME"'):format(file, file))
   end
-  local row = { file = file, is_stmt = is_stmt, isa = 0, discriminator = 0 }
-  row.line = reader.text:find("^[%d-]", reader.at) and read_number(reader, "line") or 0
-  row.column = reader.text:find("^[%d-]", reader.at) and read_number(reader, "column") or 0
+  local line, column = read_number(reader, "line", 0), read_number(reader, "column", 0)
+  local row = { file = file, line = line, column = column, is_stmt = is_stmt, isa = 0, discriminator = 0 }
   while reader:more() do
     local option = reader:take "^([%w_]*)%s*()" --[[@as string]]
     if IS_FLAG[option] then
@@ -80,7 +81,7 @@ local function read_row(reader, lines, is_stmt)
     elseif option == "is_stmt" or option == "isa" or option == "discriminator" then
       row[option] = in_range(reader, option, reader:number())
     else
-      reader.at = reader.from
+      reader.at, reader.usage = reader.from, LOC_USAGE
       reader:fail()
     end
   end
@@ -136,7 +137,7 @@ return function(driver)
 
   driver:directive(".loc", function(_, operands)
     local was_stmt = not waiting or waiting.is_stmt
-    local reader = Operands.new(unit, operands, LOC_USAGE)
+    local reader = Operands.new(unit, operands, "a value")
     local row = read_row(reader, lines, was_stmt)
     if reader:finish() then
       settle()

@@ -88,7 +88,7 @@ end
 
 ---@param value any
 ---@return string
-local function scalar_bytes(value)
+local function scalar(value)
   local kind = kind_of(value)
   if kind == "string" then
     return (#value >= 32 and #value < 256 and char(0xd9, #value) or head(#value, 0xa0, 32, 0xda)) .. value
@@ -112,41 +112,38 @@ end
 ---@param root any
 ---@return string
 function msgpack.encode(root)
-  -- Metadata repeats a few scalars and a few sets of keys, so each is worked out once. The keys of a map, as `next`
-  -- gives them, are a path through `shapes` that ends at their sorted list.
-  local out, size, known, shapes = {}, 0, {}, {}
+  -- Metadata repeats a few sets of keys and a few entries, so each is worked out once. The keys of a map, as `next`
+  -- gives them, are a path through `shapes` that ends at their sorted list. `entries[key][item]` has the bytes of
+  -- an entry. What belongs to a shape or a key itself is stored under `Map`, which no key or item can be.
+  local out, size, shapes, entries = {}, 0, {}, {}
+
+  local function sorted_keys(map)
+    local shape = shapes
+    for key in next, map do
+      shape = shape[key] or rawset(shape, key, {})[key]
+    end
+    shape[Map] = shape[Map] or keys_of(map)
+    return shape[Map]
+  end
 
   local function put(value)
-    local kind = kind_of(value)
+    local kind = getmetatable(value) == Map and "map" or kind_of(value)
+    local keys = kind == "map" and sorted_keys(value)
     size = size + 1
-    if kind == "list" then
-      out[size] = head(#value, 0x90, 16, 0xdc)
-      for index = 1, #value do
-        put(value[index])
-      end
-    elseif kind == "map" then
-      local shape = shapes
-      for key in next, value do
-        shape[key] = shape[key] or {}
-        shape = shape[key]
-      end
-      shape[Map] = shape[Map] or keys_of(value)
-      local keys = shape[Map]
-      out[size] = head(#keys, 0x80, 16, 0xde)
-      for index = 1, #keys do
-        local key = keys[index]
-        local item = value[key]
-        if known[key] and known[item] and number_type(item) ~= "float" then
-          out[size + 1], out[size + 2], size = known[key], known[item], size + 2
-        else
-          put(key)
-          put(item)
-        end
-      end
-    else
-      out[size] = scalar_bytes(value)
-      if kind ~= "float" then -- as a key of `known`, 1.0 would be 1
-        known[value] = out[size]
+    out[size] = keys and head(#keys, 0x80, 16, 0xde) or kind == "list" and head(#value, 0x90, 16, 0xdc) or scalar(value)
+    for index = 1, kind == "list" and #value or 0 do
+      put(value[index])
+    end
+    for index = 1, keys and #keys or 0 do
+      local key = keys[index]
+      local item, known = value[key], entries[key] or rawset(entries, key, { [Map] = scalar(key) })[key]
+      local item_kind = number_type(item) or type(item)
+      size = size + 1
+      if item_kind == "integer" or item_kind == "string" then
+        out[size] = known[item] or rawset(known, item, known[Map] .. scalar(item))[item]
+      else
+        out[size] = known[Map]
+        put(item)
       end
     end
   end
