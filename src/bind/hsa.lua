@@ -3,6 +3,7 @@
 
 ---@class tideasm.Target
 ---@field name string  as a target id has it
+---@field generation integer  for scripts; our own code asks for features
 ---@field wave_size 32|64
 ---@field sgprs integer  how many an instruction can name
 ---@field code_object_version integer  so far

@@ -2,8 +2,8 @@
 return {
   -- The version is shown to users, who may do with it as they like.
   { "generation", "src/bind/description.c", "set_integer(" },
-  { "generation", "src/bind/script/script.c", "lua_pushinteger(" },
-  { "generation", "lua/tideasm/script/environment.lua", "core.target()" },
+  { "generation", "src/bind/unit/target.c", "set_integer(" },
+  { "generation", "lua/tideasm/script/environment.lua", "facts.generation" },
   { "generation", "lua/tideasm/cli/commands/info.lua", '"%d.%d.%d"' },
   -- A list of processors is shortened to "gfx9" where it has all of that generation.
   { "generation", "lua/tideasm/cli/info/wording.lua", "chip.major" },

@@ -2,6 +2,7 @@
 
 local params = require "tideasm.script.params"
 local sandbox = require "tideasm.script.sandbox"
+local values = require "tideasm.script.values"
 
 local environment = {}
 
@@ -17,7 +18,6 @@ local ON_DEMAND = {
   metadata = "tideasm.script.kernel",
   check = "tideasm.script.check",
   begin_capture = "tideasm.script.spans",
-  lease = "tideasm.script.spans",
   at_end = "tideasm.script.spans",
 }
 
@@ -38,8 +38,9 @@ end
 ---@param unit tideasm.Unit
 ---@return table
 local function new_target(core, unit)
-  local facts = { has = core.has, is_inline = core.is_inline, vgpr_alignment = core.feature "aligned_vgprs" and 2 or 1 }
-  facts.name, facts.generation, facts.wave_size = core.target()
+  local target = unit:target()
+  local facts = { has = core.has, is_inline = core.is_inline, vgpr_alignment = target.has.aligned_vgprs and 2 or 1 }
+  facts.name, facts.generation, facts.wave_size = target.name, target.generation, target.wave_size
   return setmetatable({}, {
     __index = function(_, name)
       if facts[name] then
@@ -59,10 +60,13 @@ local function new_target(core, unit)
   })
 end
 
----@param core table<string, function>
----@return table
-local function new_sym(core)
-  return setmetatable({}, {
+---@param session tideasm.Session
+---@return table<string, any>
+local function new_helpers(session)
+  local driver, core = session.driver, session.core
+  ---@type table<string, any>
+  local helpers = { target = new_target(core, driver.unit) }
+  helpers.sym = setmetatable({}, {
     __index = function(_, name)
       return core.symbol(name)
     end,
@@ -71,23 +75,12 @@ local function new_sym(core)
     end,
     __metatable = false,
   })
-end
-
----@param session tideasm.Session
----@return table<string, any>
-local function new_helpers(session)
-  local driver, core = session.driver, session.core
-  ---@type table<string, any>
-  local helpers = { sym = new_sym(core), target = new_target(core, driver.unit) }
-  helpers.place = core.place_label
-  for _, name in ipairs { "abs", "sext", "lit", "label", "dual", "capture", "emit", "error_at" } do
+  for _, name in ipairs { "abs", "sext", "lit", "label", "place", "dual", "capture", "emit", "error_at" } do
     helpers[name] = core[name]
   end
 
   function helpers.asm(text)
-    if type(text) ~= "string" then
-      error(("asm takes a string of assembly, not a %s"):format(type(text)), 0)
-    end
+    values.expect(text, "string", "asm takes a string of assembly")
     driver:assemble(text)
   end
 
@@ -106,7 +99,7 @@ end
 ---@param session tideasm.Session
 function environment.install(session)
   local core, globals = session.core, session.globals
-  local builtins, declared = {}, {}
+  local builtins, declared = { lease = core.lease }, {}
   local helpers = new_helpers(session)
   sandbox.install(session, builtins)
   helpers.params = params.new(session.driver, builtins)
@@ -125,7 +118,10 @@ function environment.install(session)
       end
       value = value or ON_DEMAND[name] and require(ON_DEMAND[name])[name](session)
       if not value then
-        local words = core.locals(2)
+        local words = {}
+        while debug.getlocal(2, #words + 1) do
+          words[#words + 1] = debug.getlocal(2, #words + 1)
+        end
         words[#words + 1] = core.nearest_mnemonic(name)
         local hint = suggest(name, words, globals, builtins, ON_DEMAND, session.driver.macros)
         error(("undefined global '%s'%s"):format(name, hint), 0)

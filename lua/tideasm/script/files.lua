@@ -3,6 +3,7 @@
 local access = require "tideasm.driver.access"
 local core = require "tideasm.core"
 local embedded = require "tideasm.embedded"
+local values = require "tideasm.script.values"
 
 local files = {}
 
@@ -23,7 +24,7 @@ function files.new(session, builtins)
   ---The path of the first regular file of that name. It is an error if that lies outside, even by way of a link.
   ---@param name string
   ---@return string?
-  local function find(name)
+  function reader.find(name)
     for _, prefix in ipairs(name:find "^/" and { "" } or access.folders(driver)) do
       local real, regular = core.real_path(prefix .. name)
       if real and not access.allows(driver, real) then
@@ -35,15 +36,12 @@ function files.new(session, builtins)
     end
   end
 
-  reader.find = find
-
   function reader.open(name, mode)
-    if type(name) ~= "string" then
-      error(("a file's name is a string, not a %s"):format(type(name)), 0)
-    elseif mode ~= nil and mode ~= "r" and mode ~= "rb" then
-      error(("cannot open '%s' with mode '%s': scripts may only read, but for -allow-system"):format(name, mode), 0)
+    values.expect(name, "string", "a file's name is a string")
+    if mode ~= nil and mode ~= "r" and mode ~= "rb" then
+      values.fail("cannot open '%s' with mode '%s': scripts may only read, but for -allow-system", name, mode)
     end
-    local path = find(name)
+    local path = reader.find(name)
     if not path then
       return nil, ("cannot find '%s' in the source's folder or the -I folders"):format(name)
     end
@@ -59,7 +57,7 @@ function files.new(session, builtins)
   ---@return function
   local function load_module(name)
     local stem = name:gsub("%.", "/")
-    local path = find(stem .. ".lua") or find(stem .. "/init.lua")
+    local path = reader.find(stem .. ".lua") or reader.find(stem .. "/init.lua")
     if path then
       local file <close> = assert(io.open(path, "rb"))
       local text = assert(file:read "a")
@@ -82,9 +80,8 @@ function files.new(session, builtins)
 
   function reader.require(name)
     local loaded = reader.loaded
-    if type(name) ~= "string" then
-      error(("a module's name is a string, not a %s"):format(type(name)), 0)
-    elseif loaded[name] == LOADING then
+    values.expect(name, "string", "a module's name is a string")
+    if loaded[name] == LOADING then
       error(("module '%s' requires itself, directly or through others"):format(name), 0)
     elseif loaded[name] == nil then
       local chunk, module = load_module(name), nil

@@ -3,12 +3,13 @@
 local environment = require "tideasm.script.environment"
 local interpolation = require "tideasm.script.interpolation"
 local Session = require "tideasm.script.session"
+local values = require "tideasm.script.values"
 
 local script = {}
 
 local STRICT_ARGUMENTS = {
   __index = function(arguments, name)
-    require("tideasm.script.values").choice("parameter", name, arguments)
+    values.choice("parameter", name, arguments)
   end,
   __metatable = false,
 }

@@ -1,12 +1,14 @@
 -- The limits on a script's memory and time, and the changes to Lua's library that let nothing slip past them.
 
+local values = require "tideasm.script.values"
+
 local limits = {}
 
 local DEFAULT_MEBIBYTES, DEFAULT_SECONDS = 512, 8
 
 ---@param original table
 ---@return table
-local function copy(original)
+function limits.copy(original)
   local result = {}
   for key, value in next, original do
     result[key] = value
@@ -18,7 +20,7 @@ end
 ---@param core table<string, function>
 ---@return table
 function limits.strings(core)
-  local library = copy(string)
+  local library = limits.copy(string)
   library.format = core.new_format(string.format)
   return library
 end
@@ -28,7 +30,7 @@ end
 ---@param options tideasm.DriverOptions
 ---@return userdata
 function limits.new(core, options)
-  local metatable = copy(debug.getmetatable "")
+  local metatable = limits.copy(debug.getmetatable "")
   metatable.__index = limits.strings(core)
   return core.limits(options.script_memory or DEFAULT_MEBIBYTES, options.script_seconds or DEFAULT_SECONDS, metatable)
 end
@@ -48,9 +50,7 @@ function limits.install(session, builtins)
   local unit, watch = session.driver.unit, session.core.watch
 
   function builtins.xpcall(fn, handler, ...)
-    if type(handler) ~= "function" then
-      error(("xpcall's handler is a function, not a %s"):format(type(handler)), 0)
-    end
+    values.expect(handler, "function", "xpcall's handler is a function")
     return xpcall(fn, function(problem)
       return unit.diagnostics:stopped() and problem or handler(problem)
     end, ...)
@@ -62,11 +62,9 @@ function limits.install(session, builtins)
   end
 
   for _, name in ipairs { "create", "wrap" } do
-    local make = builtins.coroutine[name]
+    local make, rule = builtins.coroutine[name], ("coroutine.%s takes a function"):format(name)
     builtins.coroutine[name] = function(fn)
-      if type(fn) ~= "function" then
-        error(("coroutine.%s takes a function, not a %s"):format(name, type(fn)), 0)
-      end
+      values.expect(fn, "function", rule)
       return make(function(...)
         watch()
         return rethrow(xpcall(fn, remember, ...))

@@ -35,10 +35,6 @@ local function restricted(name, allowed)
   })
 end
 
-local function stable_sort(list, before)
-  require "tideasm.script.sort"(list, before)
-end
-
 ---@param log fun(message: string)?  takes the place of standard error
 ---@param to_text fun(value: any): string
 ---@return function
@@ -88,6 +84,7 @@ end
 ---@param session tideasm.Session
 ---@param builtins table<string, any>
 function sandbox.install(session, builtins)
+  local options = session.driver.options
   for _, name in ipairs(HARMLESS) do
     builtins[name] = _G[name]
   end
@@ -95,12 +92,12 @@ function sandbox.install(session, builtins)
   builtins.collectgarbage = collect_only
   builtins.getmetatable = table_metatable
   builtins.setmetatable = set_plain_metatable
-  builtins.pairs, builtins.next = order.new(session.core, not session.driver.options.allow_system)
+  builtins.pairs, builtins.next = order.new(session.core, not options.allow_system)
   builtins.tostring = session.core.tostring
-  builtins.print = new_print(session.driver.options.log, builtins.tostring)
+  builtins.print = new_print(options.log, builtins.tostring)
 
-  function builtins.load(chunk, name, _, env)
-    return load(chunk, name, "t", env or session.globals)
+  function builtins.load(chunk, name, mode, env)
+    return load(chunk, name, not options.allow_system and "t" or mode, env or session.globals)
   end
 
   local reader = files.new(session, builtins)
@@ -117,7 +114,9 @@ function sandbox.install(session, builtins)
   for _, name in ipairs { "coroutine", "math", "table", "utf8" } do
     libraries[name] = session.core.library(name)
   end
-  libraries.table.sort = stable_sort
+  function libraries.table.sort(list, before)
+    require "tideasm.script.sort"(list, before)
+  end
   local seed = libraries.math.randomseed
   function libraries.math.randomseed(high, low)
     return seed(high or RANDOM_SEED, low)
@@ -127,7 +126,7 @@ function sandbox.install(session, builtins)
     builtins[name] = library
   end
   limits.install(session, builtins)
-  if session.driver.options.allow_system then
+  if options.allow_system then
     require "tideasm.script.system"(session, builtins, reader)
   else
     for _, name in ipairs { "dofile", "loadfile" } do

@@ -153,31 +153,16 @@ function Session:compile(text, name, line)
   return load(("\n"):rep(line - 1) .. text, name, "t", self.globals)
 end
 
----`v` and `s` are read more than all other globals, and each read goes through a metatable, so a file gets them as
----constants. A text that assigns to one then fails to compile, and takes the plain road to its proper error.
----@param text string
----@param name string
----@param globals table
----@return function?
-local function compile_with_files(text, name, globals)
-  return not text:find("_ENV", 1, true) and load("local v <const>, s <const> = v, s; " .. text, name, "t", globals)
-    or nil
-end
-
 ---Compiles Lua that starts at a line of a known source, or raises its syntax error.
 ---@param path string
 ---@param line integer
 ---@param text string
----@param is_file boolean?
 ---@return function
-function Session:load(path, line, text, is_file)
+function Session:load(path, line, text)
   local key = ("%s:%d:"):format(path, line) .. text
   if not self.chunks[key] then
     self:add_path(path)
-    local chunk, problem = is_file and compile_with_files(text, "@" .. path, self.globals), nil
-    if not chunk then
-      chunk, problem = self:compile(text, "@" .. path, line)
-    end
+    local chunk, problem = self:compile(text, "@" .. path, line)
     self.chunks[key] = chunk or error(problem, 0)
   end
   return self.chunks[key]
@@ -189,7 +174,13 @@ end
 ---@return function
 function Session:load_file(path, text)
   self.driver.unit.sources:add(path, text)
-  return self:load(path, 1, (text:gsub("^" .. BYTE_ORDER_MARK, ""):gsub("^#[^\r\n]*", "")), true)
+  self:add_path(path)
+  text = text:gsub("^" .. BYTE_ORDER_MARK, ""):gsub("^#[^\r\n]*", "")
+  -- `v` and `s` are the most read globals, and each read goes through a metatable, so a file gets them as constants.
+  -- A text that assigns to one fails to compile that way, and gets its proper error from the plain way.
+  local constants = "local v <const>, s <const> = v, s; "
+  return not text:find("_ENV", 1, true) and load(constants .. text, "@" .. path, "t", self.globals)
+    or self:load(path, 1, text)
 end
 
 ---@param expression string

@@ -1,4 +1,6 @@
--- What a script begins in one call and ends in another: `begin_capture`, `lease` and `at_end`.
+-- What a script begins in one call and ends in another: `begin_capture` and `at_end`.
+
+local values = require "tideasm.script.values"
 
 local makers = {}
 
@@ -33,18 +35,10 @@ function makers.begin_capture(session)
 end
 
 ---@param session tideasm.Session
----@return function
-function makers.lease(session)
-  return session.core.lease
-end
-
----@param session tideasm.Session
 ---@return fun(fn: function)
 function makers.at_end(session)
   return function(fn)
-    if type(fn) ~= "function" then
-      error(("at_end takes a function, not a %s"):format(type(fn)), 0)
-    end
+    values.expect(fn, "function", "at_end takes a function")
     session.driver:at_end("before_fixups", function()
       session:call(fn)
     end)

@@ -1,5 +1,7 @@
 -- What -allow-system gives back to scripts: programs, writing, any file, C modules, bytecode and `debug`.
 
+local limits = require "tideasm.script.limits"
+
 ---@param session tideasm.Session
 ---@param builtins table<string, any>
 ---@param reader tideasm.ScriptFiles
@@ -8,10 +10,7 @@ return function(session, builtins, reader)
     builtins[name] = _G[name]
   end
   for _, name in ipairs { "debug", "io", "os" } do
-    builtins[name] = {}
-    for key, value in pairs(_G[name]) do
-      builtins[name][key] = value
-    end
+    builtins[name] = limits.copy(_G[name])
   end
   builtins.string.dump = string.dump
 
@@ -21,10 +20,6 @@ return function(session, builtins, reader)
 
   function builtins.io.lines(name, ...)
     return io.lines(name and reader.find(name) or name, ...)
-  end
-
-  function builtins.load(chunk, name, mode, env)
-    return load(chunk, name, mode, env or session.globals)
   end
 
   function builtins.loadfile(name, mode, env)

@@ -1,4 +1,4 @@
--- Checks the arguments of the functions that make sections, data and symbols. A bad one raises an error.
+-- Checks the arguments of the functions that scripts call. A bad one raises an error.
 
 local values = {}
 
@@ -7,6 +7,15 @@ function values.fail(format, ...)
   error(format:format(...), 0)
 end
 local fail = values.fail
+
+---@param value any
+---@param wanted type
+---@param rule string  what the error starts with
+function values.expect(value, wanted, rule)
+  if type(value) ~= wanted then
+    fail("%s, not a %s", rule, type(value))
+  end
+end
 
 ---A value as an error names it.
 ---@param value any

@@ -89,9 +89,8 @@ static int find_mnemonic(lua_State *L) {
         return 0;
     Unit *unit = script_unit(L);
     void *room = arena_allocate(&unit->arena, isa_mnemonic_size());
-    script_push_upvalues(L);
     lua_pushlightuserdata(L, (void *)isa_mnemonic_for(&unit->target, mnemonic, room));
-    lua_pushcclosure(L, is_half(mnemonic) ? call_half : call_mnemonic, 3);
+    script_push_closure(L, is_half(mnemonic) ? call_half : call_mnemonic, 1);
     return 1;
 }
 

@@ -1,24 +1,20 @@
 // `capture` and `emit`. While a capture is open, the unit hands it every instruction and label, from calls or text.
-#include "bind/fields.h"
 #include "bind/script/value.h"
 #include "unit/pending.h"
 
-// The unit's open captures are a stack of tables with these items, whose top is RANGES.capture.
+// The unit's open captures are a stack of tables with these items, whose top is SCRIPT_STATE.capture.
 enum { STREAM = 1, THREAD, OUTER, SERIAL };
-
-// A weak table in the registry, from a unit to its `collect` closure.
-#define COLLECTORS "tideasm.collectors"
 
 // Pushes the innermost open capture, or nil. An error that ends a coroutine closes nothing, so its status tells.
 static bool push_open_capture(lua_State *L) {
-    while (lua_getfield(L, SCRIPT_RANGES, "capture") != LUA_TNIL) {
+    while (lua_getfield(L, SCRIPT_STATE, "capture") != LUA_TNIL) {
         lua_rawgeti(L, -1, THREAD);
         lua_State *thread = lua_tothread(L, -1);
         lua_pop(L, 1);
         if (thread && lua_status(thread) == LUA_OK)
             return true;
         lua_rawgeti(L, -1, OUTER);
-        lua_setfield(L, SCRIPT_RANGES, "capture");
+        lua_setfield(L, SCRIPT_STATE, "capture");
         lua_pop(L, 1);
     }
     script_unit(L)->collect = NULL;
@@ -37,9 +33,11 @@ static int collect(lua_State *L) {
     Unit *unit = script_unit(L);
     const Inst *inst = lua_touserdata(L, 1);
     Symbol *label = lua_touserdata(L, 2);
-    bool is_open = push_open_capture(L);
-    lua_Integer serial = is_open && lua_rawgeti(L, 3, SERIAL) ? lua_tointeger(L, -1) : 0;
-    if (is_open && label) {
+    if (!push_open_capture(L))
+        return 0;
+    lua_rawgeti(L, 3, SERIAL);
+    lua_Integer serial = lua_tointeger(L, -1);
+    if (label) {
         Pending *pending = pending_label(unit, label);
         if (pending->capture == serial) {
             pending_refuse_repeat(unit, label);
@@ -49,15 +47,15 @@ static int collect(lua_State *L) {
         if (!pending->first_capture)
             pending->first_capture = serial;
     }
-    if (is_open && (inst || label)) {
+    if (inst || label) {
         lua_rawgeti(L, 3, STREAM);
         if (inst)
-            script_push_inst(L, inst, serial);
+            script_push_inst(L, inst, (ScriptOrigin){location_keep(unit), serial});
         else
             script_push_label(L, label);
         lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
     }
-    lua_pushboolean(L, is_open);
+    lua_pushboolean(L, true);
     return 1;
 }
 
@@ -65,7 +63,7 @@ static int collect(lua_State *L) {
 static bool call_collect(Unit *unit, const Inst *inst, Symbol *label) {
     lua_State *L = unit->heap.context;
     bind_reserve_stack(L, 4);
-    lua_getfield(L, LUA_REGISTRYINDEX, COLLECTORS);
+    lua_getfield(L, LUA_REGISTRYINDEX, SCRIPT_COLLECTORS);
     lua_rawgetp(L, -1, unit);
     lua_pushlightuserdata(L, (void *)inst);
     lua_pushlightuserdata(L, label);
@@ -75,25 +73,8 @@ static bool call_collect(Unit *unit, const Inst *inst, Symbol *label) {
     return is_open;
 }
 
-// Pushes the metatable of the unit's captures. It counts them, and keeps the `collect` closure alive.
-static void push_capture_metatable(lua_State *L) {
-    static const luaL_Reg functions[] = {{"__close", close_capture}, {"collect", collect}, {NULL, NULL}};
-    if (lua_getfield(L, SCRIPT_RANGES, "captures") != LUA_TNIL)
-        return;
-    lua_pop(L, 1);
-    lua_newtable(L);
-    script_push_upvalues(L);
-    luaL_setfuncs(L, functions, 2);
-    luaL_getsubtable(L, LUA_REGISTRYINDEX, COLLECTORS);
-    set_string(L, "__mode", "v");
-    lua_pushvalue(L, -1);
-    lua_setmetatable(L, -2);
-    lua_getfield(L, -2, "collect");
-    lua_rawsetp(L, -2, script_unit(L));
-    lua_pop(L, 1);
-    lua_pushvalue(L, -1);
-    lua_setfield(L, SCRIPT_RANGES, "captures");
-}
+static const luaL_Reg capture_methods[] = {{"__close", close_capture}, {NULL, NULL}};
+static const ScriptClass capture_class = {"capture", capture_methods};
 
 void script_open_capture(lua_State *L) {
     lua_newtable(L);
@@ -105,18 +86,12 @@ void script_open_capture(lua_State *L) {
     lua_rawseti(L, capture, THREAD);
     push_open_capture(L);
     lua_rawseti(L, capture, OUTER);
-
-    push_capture_metatable(L);
-    lua_getfield(L, -1, "count");
-    lua_pushinteger(L, lua_tointeger(L, -1) + 1);
-    lua_pushvalue(L, -1);
+    lua_pushinteger(L, script_count(L, "captures"));
     lua_rawseti(L, capture, SERIAL);
-    lua_setfield(L, -3, "count");
-    lua_pop(L, 1);
-    lua_setmetatable(L, capture);
+    script_set_class(L, &capture_class);
 
     lua_pushvalue(L, capture);
-    lua_setfield(L, SCRIPT_RANGES, "capture");
+    lua_setfield(L, SCRIPT_STATE, "capture");
     script_unit(L)->collect = call_collect;
 }
 
@@ -201,14 +176,14 @@ static bool choose_stand_in(Unit *unit, Symbol *label) {
 }
 
 // What goes wrong with it later is reported where it was made.
-static void emit_inst(Unit *unit, Inst *inst, const Location *location, int64_t capture) {
-    unit->diagnostics.revisited = location;
+static void emit_inst(Unit *unit, Inst *inst, const ScriptOrigin *origin) {
+    unit->diagnostics.revisited = &origin->location;
     for (unsigned i = 0; inst->symbolic && i < inst->operand_count; i++) {
         if (inst->operands[i].kind == OPERAND_SYMBOLIC)
-            inst->operands[i].expr = renew(unit, inst->operands[i].expr, capture, 0);
+            inst->operands[i].expr = renew(unit, inst->operands[i].expr, origin->capture, 0);
     }
     for (unsigned i = 0; inst->symbolic && i < inst->modifier_count; i++)
-        inst->modifiers[i].expr = renew(unit, inst->modifiers[i].expr, capture, 0);
+        inst->modifiers[i].expr = renew(unit, inst->modifiers[i].expr, origin->capture, 0);
     unit_emit_encoded(unit, inst);
     unit->diagnostics.revisited = NULL;
 }
@@ -250,9 +225,9 @@ static int emit(lua_State *L) {
     for (lua_Integer i = 1; good && i <= length && !unit->diagnostics.stopped; i++, lua_pop(L, 1)) {
         Inst inst;
         lua_rawgeti(L, 1, i);
-        const Location *location = script_to_inst(L, -1, &inst);
-        if (location)
-            emit_inst(unit, &inst, location, script_capture_of(L, -1));
+        const ScriptOrigin *origin = script_to_inst(L, -1, &inst);
+        if (origin)
+            emit_inst(unit, &inst, origin);
         else
             symbol_place(unit, whole, script_to_label(L, -1)->pending->stand_in);
     }
@@ -265,8 +240,6 @@ static int emit(lua_State *L) {
     return 0;
 }
 
-const luaL_Reg script_capture_functions[] = {{"capture", capture},
-                                             {"open_capture", open_capture},
-                                             {"close_capture", close_capture},
-                                             {"emit", emit},
-                                             {NULL, NULL}};
+const luaL_Reg script_capture_functions[] = {
+    {"capture", capture}, {"open_capture", open_capture}, {"close_capture", close_capture},
+    {"emit", emit},       {"collect", collect},           {NULL, NULL}};

@@ -3,6 +3,8 @@
 #include "bind/script/value.h"
 #include "bind/semantics.h"
 #include "isa/field.h"
+#include "isa/register.h"
+#include "isa/uses.h"
 #include "syntax/expr.h"
 #include "syntax/operand.h"
 #include "syntax/print.h"
@@ -11,8 +13,7 @@
 
 typedef struct ScriptInst {
     ScriptObject object;
-    Location location;
-    int64_t capture;
+    ScriptOrigin origin;
     Pending *pending; // of a half from a call: that it will be joined
     bool is_refused;  // its call was, so `packed` is empty
     char packed[];    // the Inst's head, operands and modifiers
@@ -37,14 +38,8 @@ static ScriptInst *push_item(lua_State *L, const ScriptClass *class, const Inst 
     return item;
 }
 
-void script_push_inst(lua_State *L, const Inst *inst, int64_t capture) {
-    ScriptInst *item = push_item(L, &inst_class, inst);
-    item->location = location_keep(script_unit(L));
-    item->capture = capture;
-}
-
-int64_t script_capture_of(lua_State *L, int index) {
-    return ((const ScriptInst *)script_check_object(L, index, &inst_class))->capture;
+void script_push_inst(lua_State *L, const Inst *inst, ScriptOrigin origin) {
+    push_item(L, &inst_class, inst)->origin = origin;
 }
 
 // Reports at the item's location. One that is refused becomes a no-op, so that the script can go on.
@@ -52,7 +47,7 @@ static void encode(Unit *unit, ScriptInst *item, Inst *inst) {
     // One that waits for a value gets its warnings when it is encoded again.
     if (!(isa_encode_quietly(&unit->target, inst) && inst->symbolic)) {
         inst_unpack(inst, item->packed);
-        unit->diagnostics.revisited = &item->location;
+        unit->diagnostics.revisited = &item->origin.location;
         bool is_encoded = fixup_encode(unit, inst);
         unit->diagnostics.revisited = NULL;
         if (!is_encoded) {
@@ -64,7 +59,7 @@ static void encode(Unit *unit, ScriptInst *item, Inst *inst) {
     inst_pack(inst, item->packed);
 }
 
-const Location *script_to_inst(lua_State *L, int index, Inst *inst) {
+const ScriptOrigin *script_to_inst(lua_State *L, int index, Inst *inst) {
     ScriptInst *item = script_to_object(L, index, &inst_class);
     if (!item)
         return NULL;
@@ -73,7 +68,7 @@ const Location *script_to_inst(lua_State *L, int index, Inst *inst) {
         encode(script_unit(L), item, inst);
         bind_check_running(L, script_unit(L));
     }
-    return &item->location;
+    return &item->origin;
 }
 
 void script_push_half(lua_State *L, const Inst *inst) {
@@ -88,7 +83,7 @@ static void push_operands(lua_State *L, const Inst *inst) {
         if (inst->operands[i].kind == OPERAND_LIST) {
             lua_createtable(L, inst->list_count, 0);
             for (int k = 0; k < inst->list_count; k++) {
-                script_push_register(L, inst->list[k]);
+                script_push_range(L, inst->list[k], 0, NULL);
                 lua_rawseti(L, -2, k + 1);
             }
         } else {
@@ -147,6 +142,41 @@ static void push_modifiers(lua_State *L, const Inst *inst) {
     }
 }
 
+// Adds a register to the list on top of the stack, unless it is there.
+static void add_single(lua_State *L, Register reg) {
+    lua_Integer length = (lua_Integer)lua_rawlen(L, -1);
+    script_push_range(L, reg, 0, NULL);
+    for (lua_Integer i = 1; i <= length; i++) {
+        lua_rawgeti(L, -2, i);
+        bool is_listed = lua_rawequal(L, -1, -2);
+        lua_pop(L, is_listed ? 2 : 1);
+        if (is_listed)
+            return;
+    }
+    lua_rawseti(L, -2, length + 1);
+}
+
+static void add_range(lua_State *L, Register reg) {
+    bool is_special = reg.file == FILE_SPECIAL;
+    if (is_special && isa_specials[reg.index].least != 2) {
+        add_single(L, reg);
+        return;
+    }
+    for (unsigned i = 0; i < (is_special ? 2 : reg.count); i++)
+        add_single(L, is_special ? register_half(reg, i) : (Register){reg.file, 1, (uint16_t)(reg.index + i)});
+}
+
+// The registers that it reads or writes are listed singly, so that `==` finds an overlap.
+static void push_accessed(lua_State *L, const Inst *inst, unsigned role) {
+    lua_newtable(L);
+    Uses uses;
+    uses_find(&uses, &script_unit(L)->target, inst);
+    for (const Use *use = uses.items; use < uses.items + uses.count; use++) {
+        if (use_role(use) & role)
+            add_range(L, use->reg);
+    }
+}
+
 static const ScriptInst *check_inst(lua_State *L, Inst *inst) {
     const ScriptInst *item = script_check_object(L, 1, &inst_class);
     inst_unpack(inst, item->packed);
@@ -190,9 +220,7 @@ static int inst_with(lua_State *L) {
     lua_settop(L, 3);
     if (replace_operand(L, unit, &inst, (unsigned)position - 1)) {
         inst.form = inst.y_form = NULL;
-        ScriptInst *copy = push_item(L, &inst_class, &inst);
-        copy->location = item->location;
-        copy->capture = item->capture;
+        script_push_inst(L, &inst, item->origin);
     } else {
         lua_pushvalue(L, 1);
     }
@@ -215,8 +243,7 @@ static int inst_index(lua_State *L) {
     check_inst(L, &inst);
     const char *field = luaL_tolstring(L, 2, NULL);
     if (strcmp(field, "with") == 0) {
-        script_push_upvalues(L);
-        lua_pushcclosure(L, inst_with, 2);
+        script_push_closure(L, inst_with, 0);
         return 1;
     }
     if (!inst.form && strcmp(field, "mnemonic") != 0 && strcmp(field, "operands") != 0 && strcmp(field, "name") != 0)
@@ -232,9 +259,9 @@ static int inst_index(lua_State *L) {
     else if (strcmp(field, "modifiers") == 0)
         push_modifiers(L, &inst);
     else if (strcmp(field, "reads") == 0)
-        script_push_accessed(L, &inst, ROLE_READ);
+        push_accessed(L, &inst, ROLE_READ);
     else if (strcmp(field, "writes") == 0)
-        script_push_accessed(L, &inst, ROLE_WRITE);
+        push_accessed(L, &inst, ROLE_WRITE);
     else if (strcmp(field, "name") == 0)
         lua_pushnil(L);
     else
@@ -292,7 +319,7 @@ static int error_at(lua_State *L) {
     Unit *unit = script_unit(L);
     const ScriptInst *item = script_check_object(L, 1, &inst_class);
     const char *message = luaL_checkstring(L, 2);
-    unit->diagnostics.revisited = &item->location;
+    unit->diagnostics.revisited = &item->origin.location;
     unit_error(unit, whole, "%s", message);
     unit->diagnostics.revisited = NULL;
     bind_check_running(L, unit);

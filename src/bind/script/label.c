@@ -15,13 +15,13 @@ static const luaL_Reg label_methods[] = {
 static const ScriptClass label_class = {"label", label_methods};
 
 void script_push_label(lua_State *L, Symbol *symbol) {
-    if (lua_rawgetp(L, SCRIPT_RANGES, symbol) != LUA_TNIL)
+    if (lua_rawgetp(L, SCRIPT_STATE, symbol) != LUA_TNIL)
         return;
     lua_pop(L, 1);
     Label *label = script_new_object(L, &label_class, sizeof *label);
     label->symbol = symbol;
     lua_pushvalue(L, -1);
-    lua_rawsetp(L, SCRIPT_RANGES, symbol);
+    lua_rawsetp(L, SCRIPT_STATE, symbol);
 }
 
 Symbol *script_to_label(lua_State *L, int index) {
@@ -90,4 +90,4 @@ static int place_label(lua_State *L) {
     return 1;
 }
 
-const luaL_Reg script_label_functions[] = {{"label", make_label}, {"place_label", place_label}, {NULL, NULL}};
+const luaL_Reg script_label_functions[] = {{"label", make_label}, {"place", place_label}, {NULL, NULL}};

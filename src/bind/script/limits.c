@@ -161,7 +161,8 @@ static void check(lua_State *L, lua_Debug *event) {
         check_as_usual(L, limits);
 }
 
-int limits_watch(lua_State *L) {
+// watch(): puts the calling coroutine under the limits.
+static int watch(lua_State *L) {
     const Limits *limits = limits_in_force(L);
     lua_sethook(L, check, LUA_MASKCOUNT | (limits && limits->timer ? LUA_MASKCALL : 0), CHECK_PERIOD);
     return 0;
@@ -192,7 +193,8 @@ const char *limits_tick(const ScriptTimer *timer, Location *location) {
     return limits->too_long;
 }
 
-int limits_new(lua_State *L) {
+// limits(mebibytes, seconds, metatable), where 0 is no limit. While scripts run, strings have that metatable.
+static int new_limits(lua_State *L) {
     double mebibytes = luaL_checknumber(L, 1), seconds = luaL_checknumber(L, 2);
     luaL_checktype(L, 3, LUA_TTABLE);
     Limits *limits = lua_newuserdatauv(L, sizeof *limits, 1);
@@ -266,3 +268,6 @@ int limits_protect(lua_State *L) {
     lua_insert(L, -2);
     return 2;
 }
+
+const luaL_Reg script_limits_functions[] = {
+    {"limits", new_limits}, {"protect", limits_protect}, {"watch", watch}, {NULL, NULL}};

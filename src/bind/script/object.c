@@ -1,20 +1,38 @@
-// What labels, constants and captured instructions share as userdata.
+// What the types of userdata that scripts see have in common.
 #include "bind/fields.h"
 #include "bind/script/value.h"
+
+void script_push_metatable(lua_State *L, const ScriptClass *class) {
+    lua_newtable(L);
+    lua_pushvalue(L, SCRIPT_UNIT);
+    lua_pushvalue(L, SCRIPT_STATE);
+    luaL_setfuncs(L, class->methods, 2);
+    set_string(L, "__name", class->name);
+}
+
+void script_set_class(lua_State *L, const ScriptClass *class) {
+    if (lua_rawgetp(L, SCRIPT_STATE, class) == LUA_TNIL) {
+        lua_pop(L, 1);
+        script_push_metatable(L, class);
+        lua_pushvalue(L, -1);
+        lua_rawsetp(L, SCRIPT_STATE, class);
+    }
+    lua_setmetatable(L, -2);
+}
+
+lua_Integer script_count(lua_State *L, const char *counter) {
+    lua_getfield(L, SCRIPT_STATE, counter);
+    lua_Integer count = lua_tointeger(L, -1) + 1;
+    lua_pop(L, 1);
+    lua_pushinteger(L, count);
+    lua_setfield(L, SCRIPT_STATE, counter);
+    return count;
+}
 
 void *script_new_object(lua_State *L, const ScriptClass *class, size_t size) {
     ScriptObject *object = lua_newuserdatauv(L, size, 0);
     *object = (ScriptObject){class, script_unit(L), ++script_unit(L)->script_serial};
-    if (lua_rawgetp(L, SCRIPT_RANGES, class) == LUA_TNIL) {
-        lua_pop(L, 1);
-        lua_newtable(L);
-        script_push_upvalues(L);
-        luaL_setfuncs(L, class->methods, 2);
-        set_string(L, "__name", class->name);
-        lua_pushvalue(L, -1);
-        lua_rawsetp(L, SCRIPT_RANGES, class);
-    }
-    lua_setmetatable(L, -2);
+    script_set_class(L, class);
     return object;
 }
 

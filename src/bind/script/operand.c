@@ -63,7 +63,7 @@ static int constant_text(lua_State *L) {
 
 void script_push_operand(lua_State *L, const Operand *operand) {
     if (operand->kind == OPERAND_REGISTER) {
-        script_push_register_operand(L, operand->reg, operand->flags & (OPERAND_SOURCE_MODIFIERS | OPERAND_HALVES));
+        script_push_range(L, operand->reg, operand->flags & (OPERAND_SOURCE_MODIFIERS | OPERAND_HALVES), NULL);
     } else if (operand->flags & (OPERAND_SOURCE_MODIFIERS | LITERALS)) {
         Constant *constant = script_new_object(L, &constant_class, sizeof *constant);
         constant->operand = *operand;

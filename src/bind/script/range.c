@@ -4,13 +4,11 @@
 
 #include <stdio.h>
 
-#include "bind/fields.h"
 #include "isa/register.h"
 
 typedef struct RegisterRange {
     const void *tag;
-    uint8_t file;
-    uint16_t first, count;
+    Register reg;
     uint16_t flags; // of OperandFlag: its source modifiers and its half
     const Lease *lease;
 } RegisterRange;
@@ -19,7 +17,7 @@ typedef struct RegisterRange {
 static const char *const file_names[] = {
     [FILE_SGPR] = "s", [FILE_VGPR] = "v", [FILE_AGPR] = "a", [FILE_TTMP] = "ttmp", [FILE_SPECIAL] = NULL};
 
-static void push_metatable(lua_State *L);
+static const ScriptClass range_class;
 
 static const RegisterRange *to_range(lua_State *L, int index) {
     const RegisterRange *range = lua_touserdata(L, index);
@@ -32,15 +30,11 @@ static const RegisterRange *check_range(lua_State *L, int index) {
     return range;
 }
 
-static Register as_register(const RegisterRange *range) {
-    return (Register){.file = range->file, .count = range->count, .index = range->first};
-}
-
 static RegisterName plain_name(const RegisterRange *range) {
-    if (range->count)
-        return register_name(as_register(range));
+    if (range->reg.count)
+        return register_name(range->reg);
     RegisterName name;
-    snprintf(name.text, sizeof name.text, "%s", file_names[range->file]);
+    snprintf(name.text, sizeof name.text, "%s", file_names[range->reg.file]);
     return name;
 }
 
@@ -56,50 +50,26 @@ static RegisterName range_name(const RegisterRange *range) {
     return name;
 }
 
-static inline void push_range(lua_State *L, unsigned file, unsigned first, unsigned count, unsigned flags,
-                              const Lease *lease) {
-    lua_Integer key = (lua_Integer)flags << 29 | (lua_Integer)file << 26 | count << 13 | first;
+void script_push_range(lua_State *L, Register reg, unsigned flags, const Lease *lease) {
+    lua_Integer key = (lua_Integer)flags << 29 | (lua_Integer)reg.file << 26 | reg.count << 13 | reg.index;
     key |= lease ? (lua_Integer)lease->serial << 38 : 0;
-    if (lua_rawgeti(L, SCRIPT_RANGES, key) != LUA_TNIL)
+    if (lua_rawgeti(L, SCRIPT_STATE, key) != LUA_TNIL)
         return;
     lua_pop(L, 1);
     RegisterRange *range = lua_newuserdatauv(L, sizeof(RegisterRange), 0);
-    *range = (RegisterRange){.tag = file_names,
-                             .file = (uint8_t)file,
-                             .first = (uint16_t)first,
-                             .count = (uint16_t)count,
-                             .flags = (uint16_t)flags,
-                             .lease = lease};
-    if (lua_getfield(L, SCRIPT_RANGES, "metatable") == LUA_TNIL) {
-        lua_pop(L, 1);
-        push_metatable(L);
-        lua_pushvalue(L, -1);
-        lua_setfield(L, SCRIPT_RANGES, "metatable");
-    }
-    lua_setmetatable(L, -2);
+    *range = (RegisterRange){file_names, reg, (uint16_t)flags, lease};
+    script_set_class(L, &range_class);
     lua_pushvalue(L, -1);
-    lua_rawseti(L, SCRIPT_RANGES, key);
-}
-
-void script_push_register(lua_State *L, Register reg) {
-    push_range(L, reg.file, reg.index, reg.count, 0, NULL);
-}
-
-void script_push_leased(lua_State *L, Register reg, const Lease *lease) {
-    push_range(L, reg.file, reg.index, reg.count, 0, lease);
+    lua_rawseti(L, SCRIPT_STATE, key);
 }
 
 const Lease *script_lease_of(lua_State *L, int index) {
     return check_range(L, index)->lease;
 }
 
-void script_push_register_operand(lua_State *L, Register reg, unsigned flags) {
-    push_range(L, reg.file, reg.index, reg.count, flags, NULL);
-}
-
 static void check_exists(lua_State *L, const RegisterRange *range) {
-    if (range->count == 0)
-        luaL_error(L, "%s has no '%s' registers", script_unit(L)->target.processor->name, file_names[range->file]);
+    if (range->reg.count == 0)
+        luaL_error(L, "%s has no '%s' registers", script_unit(L)->target.processor->name, file_names[range->reg.file]);
 }
 
 bool script_to_register_operand(lua_State *L, int index, Operand *operand) {
@@ -109,14 +79,14 @@ bool script_to_register_operand(lua_State *L, int index, Operand *operand) {
     if (range->lease && range->lease->ended)
         luaL_error(L, "%s", range->lease->ended);
     check_exists(L, range);
-    *operand = (Operand){.kind = OPERAND_REGISTER, .flags = range->flags, .reg = as_register(range)};
+    *operand = (Operand){.kind = OPERAND_REGISTER, .flags = range->flags, .reg = range->reg};
     return true;
 }
 
 bool script_is_file(lua_State *L, int index, const Target *target, const char *name) {
     const RegisterRange *range = to_range(L, index);
-    return range && range->file != FILE_SPECIAL && !strcmp(file_names[range->file], name) &&
-           range->count == isa_file_size(target, range->file);
+    return range && range->reg.file != FILE_SPECIAL && !strcmp(file_names[range->reg.file], name) &&
+           range->reg.count == isa_file_size(target, range->reg.file);
 }
 
 bool script_to_register(lua_State *L, int index, Register *reg) {
@@ -135,25 +105,26 @@ static unsigned check_position(lua_State *L, const RegisterRange *range, int arg
         luaL_error(L, "an index into %s must be a whole number, not %s", range_name(range).text,
                    lua_isnone(L, argument) ? "nil" : luaL_tolstring(L, argument, NULL));
     check_exists(L, range);
-    if (position < 0 || position >= range->count)
-        luaL_error(L, "index %I is outside %s (0 to %d)", position, range_name(range).text, range->count - 1);
+    if (position < 0 || position >= range->reg.count)
+        luaL_error(L, "index %I is outside %s (0 to %d)", position, range_name(range).text, range->reg.count - 1);
     return (unsigned)position;
 }
 
 static void push_part(lua_State *L, const RegisterRange *range, unsigned from, unsigned count) {
-    if (range->file != FILE_SPECIAL || count == range->count) {
-        push_range(L, range->file, range->first + from, count, range->flags, range->lease);
+    if (range->reg.file != FILE_SPECIAL || count == range->reg.count) {
+        Register part = {range->reg.file, (uint16_t)count, (uint16_t)(range->reg.index + from)};
+        script_push_range(L, part, range->flags, range->lease);
         return;
     }
-    if (isa_specials[range->first].least != 2)
+    if (isa_specials[range->reg.index].least != 2)
         luaL_error(L, "%s has no halves", range_name(range).text);
-    script_push_register_operand(L, register_half(as_register(range), from), range->flags);
+    script_push_range(L, register_half(range->reg, from), range->flags, NULL);
 }
 
 static void push_half(lua_State *L, const RegisterRange *range, unsigned half) {
-    if (range->file != FILE_VGPR || range->count != 1 || range->flags & OPERAND_HALVES)
+    if (range->reg.file != FILE_VGPR || range->reg.count != 1 || range->flags & OPERAND_HALVES)
         luaL_error(L, "%s has no halves .l and .h; a single VGPR has", range_name(range).text);
-    push_range(L, range->file, range->first, 1, range->flags | half, range->lease);
+    script_push_range(L, range->reg, range->flags | half, range->lease);
 }
 
 static int range_index(lua_State *L) {
@@ -164,7 +135,7 @@ static int range_index(lua_State *L) {
     }
     const char *field = lua_tostring(L, 2);
     if (strcmp(field, "file") == 0)
-        lua_pushstring(L, range->file == FILE_SPECIAL ? "special" : file_names[range->file]);
+        lua_pushstring(L, range->reg.file == FILE_SPECIAL ? "special" : file_names[range->reg.file]);
     else if (strcmp(field, "l") == 0 || strcmp(field, "h") == 0)
         push_half(L, range, *field == 'l' ? OPERAND_LOW : OPERAND_HIGH);
     else if (strcmp(field, "modified") == 0)
@@ -172,10 +143,10 @@ static int range_index(lua_State *L) {
     else if (strcmp(field, "first") != 0)
         luaL_error(L, "%s has no field '%s'; a range has 'file', 'first', 'modified', 'l' and 'h'",
                    range_name(range).text, field);
-    else if (range->file == FILE_SPECIAL)
+    else if (range->reg.file == FILE_SPECIAL)
         lua_pushnil(L);
     else
-        lua_pushinteger(L, range->first);
+        lua_pushinteger(L, range->reg.index);
     return 1;
 }
 
@@ -198,14 +169,14 @@ static int range_assign(lua_State *L) {
 }
 
 static int range_length(lua_State *L) {
-    lua_pushinteger(L, check_range(L, 1)->count);
+    lua_pushinteger(L, check_range(L, 1)->reg.count);
     return 1;
 }
 
 static int range_next(lua_State *L) {
     const RegisterRange *range = check_range(L, 1);
     lua_Unsigned position = (lua_Unsigned)luaL_checkinteger(L, 2) + 1;
-    if (position >= range->count)
+    if (position >= range->reg.count)
         return 0;
     lua_pushinteger(L, (lua_Integer)position);
     push_part(L, range, (unsigned)position, 1);
@@ -213,8 +184,7 @@ static int range_next(lua_State *L) {
 }
 
 static int range_pairs(lua_State *L) {
-    script_push_upvalues(L);
-    lua_pushcclosure(L, range_next, 2);
+    script_push_closure(L, range_next, 0);
     lua_pushvalue(L, 1);
     lua_pushinteger(L, -1);
     return 3;
@@ -228,24 +198,19 @@ static int range_text(lua_State *L) {
 // Only ranges under different leases are equal without being the same value.
 static int range_equals(lua_State *L) {
     const RegisterRange *a = to_range(L, 1), *b = to_range(L, 2);
-    lua_pushboolean(L, a && b && a->file == b->file && a->first == b->first && a->count == b->count &&
-                           a->flags == b->flags);
+    lua_pushboolean(L, a && b && a->reg.file == b->reg.file && a->reg.index == b->reg.index &&
+                           a->reg.count == b->reg.count && a->flags == b->flags);
     return 1;
 }
 
-static void push_metatable(lua_State *L) {
-    static const luaL_Reg methods[] = {
-        {"__index", range_index},     {"__call", range_slice},
-        {"__newindex", range_assign}, {"__len", range_length},
-        {"__pairs", range_pairs},     {"__tostring", range_text},
-        {"__concat", script_concat},  {"__unm", script_negate},
-        {"__eq", range_equals},       {NULL, NULL},
-    };
-    lua_newtable(L);
-    script_push_upvalues(L);
-    luaL_setfuncs(L, methods, 2);
-    set_string(L, "__name", "register");
-}
+static const luaL_Reg range_methods[] = {
+    {"__index", range_index},     {"__call", range_slice},
+    {"__newindex", range_assign}, {"__len", range_length},
+    {"__pairs", range_pairs},     {"__tostring", range_text},
+    {"__concat", script_concat},  {"__unm", script_negate},
+    {"__eq", range_equals},       {NULL, NULL},
+};
+static const ScriptClass range_class = {"register", range_methods};
 
 // The __index of a file's cache. The file is its third upvalue.
 static int fill_cache(lua_State *L) {
@@ -260,14 +225,13 @@ static int fill_cache(lua_State *L) {
 
 // A whole file is indexed far more often than any other range, so its __index is a table and costs no call.
 static void push_file(lua_State *L, RegisterFile file) {
-    push_range(L, file, 0, isa_file_size(&script_unit(L)->target, file), 0, NULL);
+    script_push_range(L, (Register){file, (uint16_t)isa_file_size(&script_unit(L)->target, file), 0}, 0, NULL);
     int range = lua_gettop(L);
-    push_metatable(L);
+    script_push_metatable(L, &range_class);
     lua_newtable(L);
     lua_newtable(L);
-    script_push_upvalues(L);
     lua_pushvalue(L, range);
-    lua_pushcclosure(L, fill_cache, 3);
+    script_push_closure(L, fill_cache, 1);
     lua_setfield(L, -2, "__index");
     lua_setmetatable(L, -2);
     lua_setfield(L, -2, "__index");
@@ -287,7 +251,7 @@ static int find_register(lua_State *L) {
     Register reg;
     if (!isa_special_register(name, length, &reg))
         return 0;
-    script_push_register(L, reg);
+    script_push_range(L, reg, 0, NULL);
     return 1;
 }
 
@@ -299,8 +263,8 @@ static int rank(lua_State *L) {
         lua_pushinteger(L, script_serial_of(L, 1));
         return lua_tointeger(L, -1) ? 2 : 0;
     }
-    lua_pushinteger(L, (lua_Integer)range->file << 48 | (lua_Integer)range->first << 32 |
-                           (lua_Integer)range->count << 16 | range->flags);
+    lua_pushinteger(L, (lua_Integer)range->reg.file << 48 | (lua_Integer)range->reg.index << 32 |
+                           (lua_Integer)range->reg.count << 16 | range->flags);
     lua_pushinteger(L, range->lease ? range->lease->serial : 0);
     return 2;
 }
@@ -319,18 +283,14 @@ static int start_lease(lua_State *L) {
     Register reg;
     if (!script_to_register(L, 1, &reg) || reg.file == FILE_SPECIAL)
         return luaL_error(L, "lease takes numbered registers, not %s", luaL_tolstring(L, 1, NULL));
-    lua_getfield(L, SCRIPT_RANGES, "leases");
-    lua_Integer serial = lua_tointeger(L, -1) + 1;
+    lua_Integer serial = script_count(L, "leases");
     if (serial > MOST_LEASES)
         return luaL_error(L, "an assembly can have at most %d leases", MOST_LEASES);
-    lua_pushinteger(L, serial);
-    lua_setfield(L, SCRIPT_RANGES, "leases");
     Lease *lease = arena_allocate(&script_unit(L)->arena, sizeof *lease);
     lease->serial = (uint32_t)serial;
-    script_push_leased(L, reg, lease);
-    script_push_upvalues(L);
+    script_push_range(L, reg, 0, lease);
     lua_pushlightuserdata(L, lease);
-    lua_pushcclosure(L, end_lease, 3);
+    script_push_closure(L, end_lease, 1);
     return 2;
 }
 

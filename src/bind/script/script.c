@@ -1,6 +1,7 @@
 // The module "tideasm.script.core", and a script's view of the unit: its symbols and its target.
 #include "bind/script/value.h"
 
+#include "bind/fields.h"
 #include "isa/constant.h"
 #include "syntax/expr.h"
 #include "syntax/operand.h"
@@ -31,7 +32,7 @@ static int get_symbol(lua_State *L) {
         return 0;
     Sum sum;
     if (symbol->kind == SYMBOL_REGISTER)
-        script_push_leased(L, symbol->reg, symbol->lease);
+        script_push_range(L, symbol->reg, 0, symbol->lease);
     else if (value_resolve(unit, whole, symbol_value(unit, symbol), &sum) && sum_is_number(&sum))
         lua_pushinteger(L, sum.number);
     else
@@ -129,21 +130,6 @@ static int name_label(lua_State *L) {
     return 1;
 }
 
-// target(): its name, generation and wave size.
-static int describe_target(lua_State *L) {
-    const Target *target = &script_unit(L)->target;
-    lua_pushstring(L, target->processor->canonical);
-    lua_pushinteger(L, target->processor->major);
-    lua_pushinteger(L, target->wave_size);
-    return 3;
-}
-
-// feature(name): whether the target has that feature of the ISA description.
-static int has_feature(lua_State *L) {
-    lua_pushboolean(L, target_has_named(&script_unit(L)->target, luaL_checkstring(L, 1)));
-    return 1;
-}
-
 // is_inline(x): whether it is a number that an operand can be without a literal.
 static int is_inline(lua_State *L) {
     bool is_integer = lua_isinteger(L, 1);
@@ -168,35 +154,42 @@ static int bind_to_unit(lua_State *L) {
         {"expression", parse_expression},
         {"label_name", name_label},
         {"literal", parse_literal},
-        {"target", describe_target},
-        {"feature", has_feature},
         {"is_inline", is_inline},
         {"stop", stop_unit},
         {NULL, NULL},
     };
-    const luaL_Reg *const lists[] = {functions,
-                                     script_call_functions,
-                                     script_operand_functions,
-                                     script_label_functions,
-                                     script_text_functions,
-                                     script_table_functions,
-                                     script_inst_functions,
-                                     script_capture_functions,
-                                     script_check_functions,
-                                     script_range_functions,
-                                     script_sandbox_functions,
-                                     NULL};
-    Unit *unit = bind_check_unit(L, 1);
+    static const luaL_Reg *const lists[] = {
+        functions,
+        script_call_functions,
+        script_operand_functions,
+        script_label_functions,
+        script_inst_functions,
+        script_capture_functions,
+        script_check_functions,
+        script_range_functions,
+        script_sandbox_functions,
+        script_limits_functions,
+    };
+    enum { UNIT = 1, STATE, FUNCTIONS };
+    Unit *unit = bind_check_unit(L, UNIT);
     lua_newtable(L);
-    int ranges = lua_gettop(L);
-    lua_pushvalue(L, 1);
-    lua_setfield(L, ranges, "unit");
     lua_newtable(L);
-    for (const luaL_Reg *const *list = lists; *list; list++) {
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
         lua_pushlightuserdata(L, unit);
-        lua_pushvalue(L, ranges);
-        luaL_setfuncs(L, *list, 2);
+        lua_pushvalue(L, STATE);
+        luaL_setfuncs(L, lists[i], 2);
     }
+    lua_pushvalue(L, UNIT);
+    lua_setfield(L, STATE, "unit");
+    luaL_getsubtable(L, LUA_REGISTRYINDEX, SCRIPT_COLLECTORS);
+    set_string(L, "__mode", "v");
+    lua_pushvalue(L, -1);
+    lua_setmetatable(L, -2);
+    lua_getfield(L, FUNCTIONS, "collect");
+    lua_pushvalue(L, -1);
+    lua_setfield(L, STATE, "collect"); // which keeps it alive
+    lua_rawsetp(L, -2, unit);
+    lua_settop(L, FUNCTIONS);
     return 1;
 }
 

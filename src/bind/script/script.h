@@ -9,29 +9,27 @@
 int script_open(lua_State *L);
 
 // Each of those functions has these upvalues.
-#define SCRIPT_UNIT lua_upvalueindex(1)   // the Unit, as a light userdata
-#define SCRIPT_RANGES lua_upvalueindex(2) // the interned ranges; it also keeps the unit's userdata alive
+#define SCRIPT_UNIT lua_upvalueindex(1)  // the Unit, as a light userdata
+#define SCRIPT_STATE lua_upvalueindex(2) // a table of interned values, metatables and counters; it keeps the unit alive
 
 static inline Unit *script_unit(lua_State *L) {
     return bind_use(L, lua_touserdata(L, SCRIPT_UNIT));
 }
 
-// Pushes the upvalues of the running function, to make another closure with them.
-static inline void script_push_upvalues(lua_State *L) {
+// Pushes a closure with the upvalues of the running function, and then the `extra` values that it pops.
+static inline void script_push_closure(lua_State *L, lua_CFunction function, int extra) {
     lua_pushvalue(L, SCRIPT_UNIT);
-    lua_pushvalue(L, SCRIPT_RANGES);
+    lua_pushvalue(L, SCRIPT_STATE);
+    lua_rotate(L, -2 - extra, 2);
+    lua_pushcclosure(L, function, 2 + extra);
 }
 
 extern const luaL_Reg script_operand_functions[], script_label_functions[], script_inst_functions[],
-    script_capture_functions[], script_check_functions[], script_text_functions[], script_table_functions[];
-extern const luaL_Reg script_call_functions[], script_range_functions[], script_sandbox_functions[];
+    script_capture_functions[], script_check_functions[], script_call_functions[], script_range_functions[],
+    script_sandbox_functions[], script_limits_functions[];
 
-// Pushes the one userdata that stands for these registers.
-void script_push_register(lua_State *L, Register reg);
-
-// The same for as long as a lease lasts, which may be NULL; and the lease of a range.
-void script_push_leased(lua_State *L, Register reg, const Lease *lease);
-const Lease *script_lease_of(lua_State *L, int index);
+// A weak table in the registry, from a unit to its function `collect`.
+#define SCRIPT_COLLECTORS "tideasm.collectors"
 
 // Whether the value is all of the register file of that name.
 bool script_is_file(lua_State *L, int index, const Target *target, const char *name);

@@ -210,21 +210,3 @@ bool script_add_last_table(lua_State *L, Unit *unit, Inst *inst, int index) {
     return !has_counters || !wait.part ||
            build_operand(unit, inst, &(Operand){.kind = OPERAND_INTEGER, .integer = wait.bits[0]});
 }
-
-// least_key(table): the least of its keys that are numbers, or else strings; or nil.
-static int least_key(lua_State *L) {
-    luaL_checktype(L, 1, LUA_TTABLE);
-    lua_settop(L, 2);
-    int least = LUA_TNIL;
-    for (lua_pushnil(L); lua_next(L, 1); lua_settop(L, 3)) {
-        int type = lua_type(L, 3);
-        if (type == least ? lua_compare(L, 3, 2, LUA_OPLT)
-                          : type == LUA_TNUMBER || (type == LUA_TSTRING && least == LUA_TNIL)) {
-            lua_copy(L, 3, 2);
-            least = type;
-        }
-    }
-    return 1;
-}
-
-const luaL_Reg script_table_functions[] = {{"least_key", least_key}, {NULL, NULL}};

@@ -25,16 +25,19 @@ static Source *users_source(const Unit *unit, lua_Debug *call) {
     return source_find(&unit->sources, path);
 }
 
+// The file of the innermost call that runs in one of the user's, or NULL.
+static Source *find_users_call(lua_State *L, const Unit *unit, lua_Debug *call) {
+    Source *source = NULL;
+    for (int level = 0; !source && level < DEEPEST_LEVEL && lua_getstack(L, level, call); level++)
+        source = lua_getinfo(L, "Sl", call) ? users_source(unit, call) : NULL;
+    return source;
+}
+
 void script_find_line(lua_State *L, const Unit *unit, Location *location) {
     lua_Debug call;
-    for (int level = 0; level < DEEPEST_LEVEL && lua_getstack(L, level, &call) && lua_getinfo(L, "Sl", &call);
-         level++) {
-        Source *source = users_source(unit, &call);
-        if (source) {
-            *location = (Location){.source = source, .line = (uint32_t)call.currentline};
-            return;
-        }
-    }
+    Source *source = find_users_call(L, unit, &call);
+    if (source)
+        *location = (Location){.source = source, .line = (uint32_t)call.currentline};
 }
 
 static bool enters_script(lua_State *thread, lua_Debug *call) {
@@ -82,13 +85,8 @@ static bool takes_registers_from(const char *line, char letter) {
 
 char script_hidden_file(void *L, const Unit *unit) {
     lua_Debug call;
-    Source *source = NULL;
-    for (int level = 0; !source; level++) {
-        if (level == DEEPEST_LEVEL || !lua_getstack(L, level, &call) || !lua_getinfo(L, "Sl", &call))
-            return 0;
-        source = users_source(unit, &call);
-    }
-    const char *line = source_line(source, (uint32_t)call.currentline), *name;
+    Source *source = find_users_call(L, unit, &call);
+    const char *line = source ? source_line(source, (uint32_t)call.currentline) : NULL, *name;
     for (int i = 1; line && lua_checkstack(L, 1) && (name = lua_getlocal(L, &call, i)); i++) {
         bool is_the_file = script_is_file(L, -1, &unit->target, name);
         lua_pop(L, 1);

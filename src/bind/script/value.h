@@ -7,17 +7,25 @@
 // The span of every error in a call, which has no text to point into.
 static const Span whole = {0, 0};
 
-// A type of userdata. Each value of it starts with a ScriptObject.
+// The name and the metamethods of a type of value.
 typedef struct ScriptClass {
     const char *name;
     const luaL_Reg *methods;
 } ScriptClass;
 
+// The start of a label, a constant or an instruction.
 typedef struct ScriptObject {
     const ScriptClass *class;
     const Unit *unit; // whose memory it points into
     int64_t serial;   // in the order of making
 } ScriptObject;
+
+// Pushes a new metatable of the class.
+void script_push_metatable(lua_State *L, const ScriptClass *class);
+// Gives the value on top of the stack the metatable that its class shares.
+void script_set_class(lua_State *L, const ScriptClass *class);
+// Steps the unit's counter of that name, which first gives 1.
+lua_Integer script_count(lua_State *L, const char *counter);
 
 void *script_new_object(lua_State *L, const ScriptClass *class, size_t size);
 // NULL unless the value is of that class. Raises an error if it is another unit's.
@@ -30,8 +38,9 @@ const char *script_describe(lua_State *L, int index);
 // A __concat for whatever has a text.
 int script_concat(lua_State *L);
 
-// A range with any of the flags that a register operand can have, as -v[1] or v[1].h.
-void script_push_register_operand(lua_State *L, Register reg, unsigned flags);
+// Pushes the one userdata for these registers, with these flags (as in -v[1] or v[1].h) and this lease, if any.
+void script_push_range(lua_State *L, Register reg, unsigned flags, const Lease *lease);
+const Lease *script_lease_of(lua_State *L, int index);
 bool script_to_register_operand(lua_State *L, int index, Operand *operand);
 
 // Any operand but a list.
@@ -51,11 +60,16 @@ bool script_add_argument(lua_State *L, Unit *unit, Inst *inst, int index);
 bool script_add_list(lua_State *L, Unit *unit, Inst *inst, int index);
 bool script_add_last_table(lua_State *L, Unit *unit, Inst *inst, int index);
 
-// Pushes a copy of an encoded instruction, for the capture of that number.
-void script_push_inst(lua_State *L, const Inst *inst, int64_t capture);
-int64_t script_capture_of(lua_State *L, int index);
-// Gives the instruction, encoded, and returns the location where it was made; NULL if the value is none.
-const Location *script_to_inst(lua_State *L, int index, Inst *inst);
+// Where an instruction was made, and the number of the capture that took it.
+typedef struct ScriptOrigin {
+    Location location;
+    int64_t capture;
+} ScriptOrigin;
+
+// Pushes a copy of an instruction.
+void script_push_inst(lua_State *L, const Inst *inst, ScriptOrigin origin);
+// Gives the instruction, encoded; NULL if the value is none.
+const ScriptOrigin *script_to_inst(lua_State *L, int index, Inst *inst);
 // Pushes a half for `dual`. `inst` is NULL if its call was refused.
 void script_push_half(lua_State *L, const Inst *inst);
 
@@ -63,8 +77,5 @@ void script_push_half(lua_State *L, const Inst *inst);
 void script_open_capture(lua_State *L);
 // The length of the stream that is the first argument of `taker`. Raises an error if it is none.
 lua_Integer script_check_stream(lua_State *L, const char *taker);
-
-// Pushes the list of single registers that an encoded instruction reads (ROLE_READ) or writes (ROLE_WRITE).
-void script_push_accessed(lua_State *L, const Inst *inst, unsigned role);
 
 #endif

@@ -28,11 +28,8 @@ static int method_callee(lua_State *L) {
 static int method_read_number(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     Scanner s = operands_of(unit);
-    int64_t number;
-    if (!statement_number(unit, &s, &number))
-        return 0;
-    lua_pushinteger(L, number);
-    return 1;
+    Value known = {0};
+    return statement_number(unit, &s, &known.number) && bind_push_value(L, known);
 }
 
 static int method_read_defined(lua_State *L) {

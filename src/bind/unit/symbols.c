@@ -61,13 +61,11 @@ static int method_describe(lua_State *L) {
     const Symbol *symbol = bind_check_name(L, unit, 2)->symbol;
     if (!symbol)
         return 0;
-    lua_createtable(L, 0, 6);
+    lua_createtable(L, 0, 4);
     set_boolean(L, "defined", symbol->kind != SYMBOL_UNDEFINED);
     set_string(L, "binding", BINDINGS[symbol->traits.binding]);
     set_string(L, "visibility", VISIBILITIES[symbol->traits.visibility]);
-    set_integer(L, "type", symbol->traits.type);
     if (symbol->kind == SYMBOL_LABEL) {
-        set_integer(L, "offset", (uint64_t)symbol->value.number);
         lua_pushlightuserdata(L, symbol->section);
         lua_setfield(L, -2, "section");
     }
@@ -90,7 +88,7 @@ int bind_push_value(lua_State *L, Value value) {
 
 static int method_value(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    Value value = symbol_value(unit, symbol_named(unit, bind_check_name(L, unit, 2)));
+    Value value = symbol_value(unit, check_symbol(L, unit, 2));
     if (lua_isnoneornil(L, 3))
         return bind_push_value(L, value);
     size_t length;
@@ -159,11 +157,7 @@ static int method_evaluate(lua_State *L) {
     unit->diagnostics.probing = true;
     bool known = expr_parse(unit, &s, &value) && !value.expr && scan_peek(&s) == '\0' && s.at == text + size;
     unit->diagnostics.probing = false;
-    if (known)
-        lua_pushinteger(L, value.number);
-    else
-        lua_pushnil(L);
-    return 1;
+    return known && bind_push_value(L, value);
 }
 
 static int method_assign(lua_State *L) {

@@ -49,9 +49,9 @@ function Symbols:set_size(name, size) end
 ---@return boolean
 function Symbols:set_common(name, size, alignment, index) end
 
----Nil if nothing has named it yet. A label has a section and an offset.
+---Nil if nothing has named it yet. A label has a section.
 ---@param name string
----@return { defined: boolean, binding: tideasm.Binding, visibility: tideasm.Visibility, type: integer, section: tideasm.Section?, offset: integer? }?
+---@return { defined: boolean, binding: tideasm.Binding, visibility: tideasm.Visibility, section: tideasm.Section? }?
 function Symbols:describe(name) end
 
 ---@param name string

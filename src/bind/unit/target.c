@@ -14,6 +14,7 @@ static int unit_target(lua_State *L) {
     lua_createtable(L, 0, 9);
     set_integer(L, "code_object_version", unit->code_object_version);
     set_string(L, "name", target->processor->canonical);
+    set_integer(L, "generation", target->processor->major);
     set_integer(L, "wave_size", target->wave_size);
     set_integer(L, "sgprs", target->isa->sgprs);
     set_boolean(L, "cumode", target->cumode);
