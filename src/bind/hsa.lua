@@ -6,6 +6,7 @@
 ---@field generation integer  for scripts; our own code asks for features
 ---@field wave_size 32|64
 ---@field sgprs integer  how many an instruction can name
+---@field constant_bus integer  how many values it carries for one instruction
 ---@field code_object_version integer  so far
 ---@field cumode boolean
 ---@field tgsplit boolean

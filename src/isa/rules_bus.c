@@ -66,7 +66,7 @@ static bool fit_bus(Attempt *a, unsigned limit) {
 }
 
 bool rule_constant_bus(Attempt *a) {
-    return fit_bus(a, target_has(a->target, FEATURE_WIDE_BUS) ? 2 : 1);
+    return fit_bus(a, target_constant_bus(a->target));
 }
 
 bool rule_narrow_bus(Attempt *a) {

@@ -49,7 +49,12 @@ static inline bool target_has(const Target *target, Feature feature) {
     return target->processor->features[feature / 64] >> feature % 64 & 1;
 }
 
-// The same by the feature's name in lua/isa/targets.lua. False for a name that is not there.
+// The same by the feature's name in lua/isa/features.lua. False for a name that is not there.
 bool target_has_named(const Target *target, const char *feature);
+
+// How many values the constant bus carries for one instruction.
+static inline unsigned target_constant_bus(const Target *target) {
+    return target_has(target, FEATURE_WIDE_BUS) ? 2 : 1;
+}
 
 #endif

@@ -17,6 +17,7 @@ static int unit_target(lua_State *L) {
     set_integer(L, "generation", target->processor->major);
     set_integer(L, "wave_size", target->wave_size);
     set_integer(L, "sgprs", target->isa->sgprs);
+    set_integer(L, "constant_bus", target_constant_bus(target));
     set_boolean(L, "cumode", target->cumode);
     set_boolean(L, "tgsplit", target->tgsplit);
     set_setting(L, "xnack", target->xnack);
