@@ -2,7 +2,7 @@
 #include "bind/bind.h"
 #include "bind/fields.h"
 #include "isa/tables.h"
-#include "object/elf.h"
+#include "object/object.h"
 #include "object/view.h"
 #include "syntax/listing.h"
 

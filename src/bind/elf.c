@@ -1,7 +1,7 @@
 // The module "tideasm.object.elf": the numbers of base/elf.h that Lua uses, by the same names.
-#include "object/elf.h"
 #include "bind/bind.h"
 #include "bind/fields.h"
+#include "object/object.h"
 
 #define N(name)                                                                                                        \
     { #name, name }

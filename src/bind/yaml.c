@@ -23,11 +23,10 @@ static int close_reader(lua_State *L) {
     return 0;
 }
 
-// Raises { message, line }, with the message from the top of the stack.
-static void fail(lua_State *L, size_t line) {
+// Raises { message, line }.
+static void fail(lua_State *L, size_t line, const char *message) {
     lua_createtable(L, 0, 2);
-    lua_insert(L, -2);
-    lua_setfield(L, -2, "message");
+    set_string(L, "message", message);
     set_integer(L, "line", line);
     lua_error(L);
 }
@@ -47,12 +46,13 @@ static yaml_event_type_t next_event(lua_State *L, Reader *reader) {
         return reader->event.type;
     if (!parser->problem)
         bind_raise_exhausted(L);
-    lua_pushfstring(L, "this is not YAML: %s%s%s", parser->problem, parser->context ? " " : "",
-                    parser->context ? parser->context : "");
+    const char *message = lua_pushfstring(L, "this is not YAML: %s%s%s", parser->problem, parser->context ? " " : "",
+                                          parser->context ? parser->context : "");
     // A key or a string that never ends is noticed only later, so the scanner's faults stand where they began.
-    fail(L, parser->error == YAML_READER_ERROR                       ? line_of_offset(L, parser->problem_offset)
-            : parser->error == YAML_SCANNER_ERROR && parser->context ? parser->context_mark.line
-                                                                     : parser->problem_mark.line);
+    size_t line = parser->error == YAML_READER_ERROR                       ? line_of_offset(L, parser->problem_offset)
+                  : parser->error == YAML_SCANNER_ERROR && parser->context ? parser->context_mark.line
+                                                                           : parser->problem_mark.line;
+    fail(L, line, message);
     return YAML_NO_EVENT;
 }
 
@@ -67,7 +67,7 @@ static void push_scalar(lua_State *L, const yaml_event_t *event, const yaml_char
         lua_pushstring(L, (const char *)tag);
         lua_call(L, 2, 2);
         if (lua_isnil(L, -2))
-            fail(L, event->start_mark.line);
+            fail(L, event->start_mark.line, lua_tostring(L, -1));
         lua_pop(L, 1);
         if (!tag) {
             lua_pushvalue(L, -2);
@@ -79,19 +79,15 @@ static void push_scalar(lua_State *L, const yaml_event_t *event, const yaml_char
 }
 
 static void push_key(lua_State *L, const yaml_event_t *event, int map) {
-    if (event->type != YAML_SCALAR_EVENT) {
-        lua_pushliteral(L, "a key must be a name or a number");
-        fail(L, event->start_mark.line);
-    }
+    if (event->type != YAML_SCALAR_EVENT)
+        fail(L, event->start_mark.line, "a key must be a name or a number");
     push_scalar(L, event, NULL);
     const char *problem = lua_rawequal(L, -1, -1) ? NULL : "'%s' reads as a NaN, which cannot be a key";
     lua_pushvalue(L, -1);
     if (lua_rawget(L, map) != LUA_TNIL)
         problem = "the key '%s' is given twice";
-    if (problem) {
-        lua_pushfstring(L, problem, (const char *)event->data.scalar.value);
-        fail(L, event->start_mark.line);
-    }
+    if (problem)
+        fail(L, event->start_mark.line, lua_pushfstring(L, problem, (const char *)event->data.scalar.value));
     lua_pop(L, 1);
 }
 
@@ -134,19 +130,16 @@ static void push_collection(lua_State *L, Reader *reader, int depth) {
 // Pushes the node that begins with the event in hand. As in llvm-mc, a value that is left out is an empty list.
 static void push_node(lua_State *L, Reader *reader, int depth) {
     const yaml_event_t *event = &reader->event;
-    if (event->type == YAML_ALIAS_EVENT) {
-        lua_pushliteral(L, "metadata takes no alias; write the value out");
-        fail(L, event->start_mark.line);
-    } else if (depth > MOST_DEPTH) {
-        lua_pushfstring(L, "lists and maps are nested over %d deep", MOST_DEPTH);
-        fail(L, event->start_mark.line);
-    } else if (event->type != YAML_SCALAR_EVENT) {
+    if (event->type == YAML_ALIAS_EVENT)
+        fail(L, event->start_mark.line, "metadata takes no alias; write the value out");
+    else if (depth > MOST_DEPTH)
+        fail(L, event->start_mark.line, lua_pushfstring(L, "lists and maps are nested over %d deep", MOST_DEPTH));
+    else if (event->type != YAML_SCALAR_EVENT)
         push_collection(L, reader, depth);
-    } else if (!event->data.scalar.length && event->data.scalar.plain_implicit) {
+    else if (!event->data.scalar.length && event->data.scalar.plain_implicit)
         lua_newtable(L);
-    } else {
+    else
         push_scalar(L, event, event->data.scalar.tag);
-    }
 }
 
 static int parse(lua_State *L) {

@@ -2,7 +2,7 @@
 #ifndef TIDEASM_OBJECT_IMAGE_H
 #define TIDEASM_OBJECT_IMAGE_H
 
-#include "object/elf.h"
+#include "object/object.h"
 
 typedef struct ElfSection {
     const char *name;

@@ -1,5 +1,4 @@
-#include "object/link.h"
-
+// The linker: it takes a unit's sections and symbols, and runs the stages of linker.h.
 #include "object/linker.h"
 
 // Common symbols get their room at the start of .bss.

@@ -131,7 +131,7 @@ static void put_dynamic(const Linker *linker, Buffer *out) {
     put_entry(out, DT_NULL, 0);
 }
 
-static void hold(Output *output, const Buffer *table) {
+static void set_contents(Output *output, const Buffer *table) {
     output->elf.data = table->data;
     output->elf.size = table->size;
 }
@@ -139,7 +139,7 @@ static void hold(Output *output, const Buffer *table) {
 static void fill(Linker *linker, Output *output, void (*put)(const Linker *, Buffer *)) {
     Buffer *table = image_table(linker->object, linker->unit);
     put(linker, table);
-    hold(output, table);
+    set_contents(output, table);
 }
 
 static void fill_symbols(Linker *linker) {
@@ -149,8 +149,8 @@ static void fill_symbols(Linker *linker) {
         ElfSymbol symbol = link_final_symbol(linker->exported[i]);
         image_add_symbol(symbols, strings, &symbol);
     }
-    hold(linker->dynsym, symbols);
-    hold(linker->dynstr, strings);
+    set_contents(linker->dynsym, symbols);
+    set_contents(linker->dynstr, strings);
 }
 
 static Output *add_table(Linker *linker, const char *name, uint32_t type, uint64_t alignment, uint64_t entry_size) {

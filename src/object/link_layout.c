@@ -57,12 +57,9 @@ Output *link_add_output(Linker *linker, ElfSection elf) {
     output->elf = elf;
     if (!*slot)
         *slot = output;
-    // Sorting may have moved the one that was last.
-    Output **last = linker->newest ? &linker->newest->next : &linker->outputs;
-    while (*last)
-        last = &(*last)->next;
+    *(linker->newest ? &linker->newest->next : &linker->outputs) = output;
     linker->output_count++;
-    return *last = linker->newest = output;
+    return linker->newest = output;
 }
 
 Output *link_find_output(const Linker *linker, const char *name) {

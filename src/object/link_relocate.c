@@ -39,18 +39,18 @@ typedef struct Patch {
     uint64_t offset; // in the output
 } Patch;
 
-static void each_site(Linker *linker, void (*visit)(Linker *, const Patch *)) {
+static void each_patch(Linker *linker, void (*visit)(Linker *, const Patch *)) {
     for (const Section *section = linker->unit->sections.first; section; section = section->next) {
         Placement placement = linker->placements[section->index];
         const Relocation *relocations = (const Relocation *)(const void *)section->relocations.data;
         for (size_t i = 0; placement.output && i < section->relocations.size / sizeof *relocations; i++) {
             const Relocation *relocation = &relocations[i];
             LinkSymbol *symbol = &linker->symbols[relocation->symbol ? relocation->symbol->index : 0];
-            Patch site = {relocation, formula_of(relocation->type), symbol, placement.output,
-                          placement.offset + relocation->offset};
+            Patch patch = {relocation, formula_of(relocation->type), symbol, placement.output,
+                           placement.offset + relocation->offset};
             linker->unit->diagnostics.revisited = relocation->location;
             if (relocation->type != R_AMDGPU_NONE && !linker->unit->diagnostics.stopped)
-                visit(linker, &site);
+                visit(linker, &patch);
         }
     }
     linker->unit->diagnostics.revisited = NULL;
@@ -61,8 +61,8 @@ static bool varies(const LinkSymbol *symbol) {
     return symbol->output || link_is_preemptible(symbol);
 }
 
-static bool is_for_loader(const Patch *site) {
-    return site->output->elf.flags & SHF_ALLOC && site->formula.base == BASE_ABSOLUTE && varies(site->symbol);
+static bool is_for_loader(const Patch *patch) {
+    return patch->output->elf.flags & SHF_ALLOC && patch->formula.base == BASE_ABSOLUTE && varies(patch->symbol);
 }
 
 static void count_for_loader(Linker *linker, const LinkSymbol *symbol) {
@@ -72,51 +72,45 @@ static void count_for_loader(Linker *linker, const LinkSymbol *symbol) {
         linker->relative_count++;
 }
 
-static bool refuse(Linker *linker, const Patch *site, const char *problem) {
-    const LinkSymbol *symbol = site->symbol;
-    if (symbol->elf.type == STT_SECTION && symbol->output)
-        return unit_error(linker->unit, (Span){0}, "cannot link this label of %s: %s", symbol->output->elf.name,
-                          problem);
-    return unit_error(linker->unit, (Span){0}, "cannot link '%s': %s", symbol->elf.name ? symbol->elf.name : "",
-                      problem);
-}
-
 // Why a code object cannot hold the relocation, or NULL.
-static const char *problem_of(const Patch *site) {
-    const LinkSymbol *symbol = site->symbol;
+static const char *problem_of(const Patch *patch) {
+    const LinkSymbol *symbol = patch->symbol;
     bool undefined = link_is_undefined(symbol);
-    if (site->formula.base == BASE_NONE)
+    if (patch->formula.base == BASE_NONE)
         return "this type of relocation is one that a linker writes, not one that it reads; use R_AMDGPU_ABS64";
     if (undefined && symbol->elf.binding == STB_GLOBAL && !link_is_preemptible(symbol))
         return "it is hidden or protected, so it must be defined in this source";
-    if (!(site->output->elf.flags & SHF_ALLOC))
+    if (!(patch->output->elf.flags & SHF_ALLOC))
         return NULL;
     if (symbol->output && !(symbol->output->elf.flags & SHF_ALLOC))
         return "its section is not loaded, so it has no address; give the section the flag \"a\"";
-    if (site->formula.base == BASE_RELATIVE && link_is_preemptible(symbol))
+    if (patch->formula.base == BASE_RELATIVE && link_is_preemptible(symbol))
         return undefined ? "it is never defined; define it, or load its address from the GOT with @gotpcrel32"
                          : "a global symbol may be replaced at load time, so its distance is not known; "
                            "declare it .protected or .hidden";
-    if (site->formula.base == BASE_RELATIVE && !symbol->output && !undefined)
+    if (patch->formula.base == BASE_RELATIVE && !symbol->output && !undefined)
         return "it is a number, so its distance from here is not known until the code is loaded";
-    if (is_for_loader(site) && site->formula.size != SLOT_SIZE)
+    if (is_for_loader(patch) && patch->formula.size != SLOT_SIZE)
         return undefined ? "it is never defined, and a loader fills in only 64-bit addresses"
                          : "a loader fills in only 64-bit addresses; use .quad, or a distance such as @rel32@lo";
-    if (is_for_loader(site) && !(site->output->elf.flags & SHF_WRITE))
+    if (is_for_loader(patch) && !(patch->output->elf.flags & SHF_WRITE))
         return "a loader cannot write its address into a read-only section; use .data or .data.rel.ro";
     return NULL;
 }
 
-static void scan(Linker *linker, const Patch *site) {
-    const char *problem = problem_of(site);
-    if (!linker->may_import && link_is_undefined(site->symbol) && site->symbol->elf.binding == STB_GLOBAL)
+static void scan(Linker *linker, const Patch *patch) {
+    LinkSymbol *symbol = patch->symbol;
+    const char *problem = problem_of(patch);
+    if (!linker->may_import && link_is_undefined(symbol) && symbol->elf.binding == STB_GLOBAL)
         problem = "it is never defined, and with clang's flags nothing is left for the loader to find";
-    if (problem)
-        refuse(linker, site, problem);
-    else if (site->formula.base == BASE_SLOT)
-        site->symbol->needs_slot = true;
-    else if (is_for_loader(site))
-        count_for_loader(linker, site->symbol);
+    if (problem && symbol->elf.type == STT_SECTION && symbol->output)
+        unit_error(linker->unit, (Span){0}, "cannot link this label of %s: %s", symbol->output->elf.name, problem);
+    else if (problem)
+        unit_error(linker->unit, (Span){0}, "cannot link '%s': %s", symbol->elf.name ? symbol->elf.name : "", problem);
+    else if (patch->formula.base == BASE_SLOT)
+        symbol->needs_slot = true;
+    else if (is_for_loader(patch))
+        count_for_loader(linker, symbol);
 }
 
 static void add_slots(Linker *linker, bool local) {
@@ -133,7 +127,7 @@ static void add_slots(Linker *linker, bool local) {
 }
 
 void link_scan(Linker *linker) {
-    each_site(linker, scan);
+    each_patch(linker, scan);
     add_slots(linker, false);
     add_slots(linker, true);
     uint64_t count = (uint64_t)linker->relative_count + linker->symbolic_count;
@@ -165,19 +159,19 @@ static uint64_t branch_words(Linker *linker, int64_t distance) {
     return (uint64_t)words;
 }
 
-static void apply(Linker *linker, const Patch *site) {
-    const LinkSymbol *symbol = site->symbol;
-    uint64_t here = site->output->elf.address + site->offset;
-    if (is_for_loader(site)) {
-        leave_to_loader(linker, here, symbol, site->relocation->addend);
+static void apply(Linker *linker, const Patch *patch) {
+    const LinkSymbol *symbol = patch->symbol;
+    uint64_t here = patch->output->elf.address + patch->offset;
+    if (is_for_loader(patch)) {
+        leave_to_loader(linker, here, symbol, patch->relocation->addend);
         return;
     }
-    uint64_t value = site->formula.base == BASE_SLOT ? linker->got->elf.address + symbol->slot : link_address(symbol);
-    value += (uint64_t)site->relocation->addend - (site->formula.base == BASE_ABSOLUTE ? 0 : here);
-    if (site->relocation->type == R_AMDGPU_REL16)
+    uint64_t value = patch->formula.base == BASE_SLOT ? linker->got->elf.address + symbol->slot : link_address(symbol);
+    value += (uint64_t)patch->relocation->addend - (patch->formula.base == BASE_ABSOLUTE ? 0 : here);
+    if (patch->relocation->type == R_AMDGPU_REL16)
         value = branch_words(linker, (int64_t)value);
-    if (site->output->elf.data)
-        little_write(site->output->elf.data + site->offset, site->formula.size, value >> site->formula.shift);
+    if (patch->output->elf.data)
+        little_write(patch->output->elf.data + patch->offset, patch->formula.size, value >> patch->formula.shift);
 }
 
 void link_relocate(Linker *linker) {
@@ -189,10 +183,10 @@ void link_relocate(Linker *linker) {
         else if (symbol->needs_slot)
             little_write(linker->got->elf.data + symbol->slot, SLOT_SIZE, link_address(symbol));
     }
-    each_site(linker, apply);
+    each_patch(linker, apply);
     if (!linker->rela)
         return;
-    // DT_RELACOUNT promises that those without a symbol come first.
+    // DT_RELACOUNT says that those without a symbol come first.
     buffer_add(linker->relative, linker->symbolic->data, linker->symbolic->size);
     linker->rela->elf.data = linker->relative->data;
     linker->rela->elf.link = linker->dynsym->index;

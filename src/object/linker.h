@@ -73,7 +73,7 @@ void link_check(Unit *unit, const ElfSymbol *symbols, size_t count);
 
 // ---- link_layout.c
 
-// Adds a section after the others of its rank.
+// Adds a section after the others of its rank. None can be added after link_lay_out.
 Output *link_add_output(Linker *linker, ElfSection elf);
 Output *link_find_output(const Linker *linker, const char *name);
 // Makes room for `size` more bytes, and returns their offset in the section.

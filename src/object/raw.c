@@ -1,4 +1,4 @@
-#include "object/raw.h"
+#include "object/object.h"
 
 void raw_check(Unit *unit) {
     const Section *text = unit->sections.first;

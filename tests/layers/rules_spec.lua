@@ -25,7 +25,7 @@ describe("the lint of layers", function()
     refuses("order", "src/unit/a.c", {
       '#include "syntax/expression.h"',
       '#include "sim/wave.h"',
-      "#include <object/elf.h>",
+      "#include <object/object.h>",
       '#include "../syntax/expression.h"',
     })
   end)

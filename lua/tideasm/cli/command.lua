@@ -147,6 +147,16 @@ function command.protect_input(output, input)
   end
 end
 
+---Passes on what was read, or fails with the reason why nothing was.
+---@generic T
+---@param path string?  nil for standard input
+---@param contents T?
+---@param problem string?
+---@return T
+function command.check_read(path, contents, problem)
+  return contents or command.fail(command.BAD_INPUT, "cannot read '%s': %s", path or "<stdin>", problem)
+end
+
 local EPIPE = 32
 
 ---Writes a file whole or not at all, as `produce` hands over its pieces. A pipe that closes ends that quietly.

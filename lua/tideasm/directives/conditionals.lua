@@ -46,9 +46,9 @@ end
 return function(driver)
   local unit, open = driver.unit, driver.conditionals
 
-  for word, holds in pairs(conditions) do
+  for word, is_true in pairs(conditions) do
     driver:directive(word, function(_, operands)
-      local taken = holds(unit, operands)
+      local taken = is_true(unit, operands)
       open[#open + 1] = { line = unit.expansion:where(), depth = unit.expansion:depth(), taken = taken }
       if not taken then
         skip(driver)

@@ -189,6 +189,7 @@ return function(driver)
         unit.diagnostics:revisit()
       end
     end
+    frames.sort(closed)
     if closed[1] and sections[".eh_frame"] then
       frames.emit_eh(unit, closed)
     end

@@ -1,6 +1,7 @@
 -- The binding, visibility, type and size of symbols; .comm and .lcomm; .ident and .addrsig
 
 local Operands = require "tideasm.directives.operands"
+local elf = require "tideasm.object.elf"
 local symbols = require "tideasm.object.symbols"
 
 local TYPE_ALIASES = {
@@ -93,7 +94,11 @@ handlers[".ident"] = function(driver, operands)
   local reader = Operands.new(unit, operands, '.ident "TEXT"')
   local text = reader:string()
   if reader:finish() then
-    unit.listing:without(symbols.identify, unit, text)
+    -- The section begins with an empty string.
+    local comment = unit.sections:get(".comment", { flags = elf.SHF_MERGE | elf.SHF_STRINGS, entry_size = 1 })
+    require("tideasm.object.sections").append(unit, comment, function()
+      unit.sections:emit_bytes((unit.sections:position() == 0 and "\0" or "") .. text .. "\0")
+    end)
     unit.listing:add("\t.ident\t", operands, "\n")
   end
 end

@@ -16,17 +16,16 @@ local OLDEST_VERSION = hsa.OLDEST_VERSION
 
 ---@param file tideasm.ElfFile
 ---@return integer?  nil if it is not for HSA
-local function version_of(file)
+function disasm.version_of(file)
   return file.os_abi == elf.OSABI_HSA and file.abi_version + 2 or nil
 end
-disasm.version_of = version_of
 
 ---The target id that the header gives, or nil if it names no processor. Before version 4 it has no modes to go by.
 ---@param file tideasm.ElfFile
 ---@return string?
 function disasm.target_id(file)
   local id = file.processor
-  if id and (version_of(file) or 0) >= OLDEST_VERSION then
+  if id and (disasm.version_of(file) or 0) >= OLDEST_VERSION then
     local sramecc, xnack = MODE_SIGNS[file.flags >> 10 & 3], MODE_SIGNS[file.flags >> 8 & 3]
     id = id .. (sramecc and ":sramecc" .. sramecc or "") .. (xnack and ":xnack" .. xnack or "")
   end
@@ -38,7 +37,7 @@ end
 ---@param attributes string[]
 ---@return string[]
 local function heading(program, id, attributes)
-  local file, version = program.file, version_of(program.file)
+  local file, version = program.file, disasm.version_of(program.file)
   local flags = { "-mcpu=" .. id }
   flags[#flags + 1] = attributes[1] and "-mattr=" .. table.concat(attributes, ",")
   flags[#flags + 1] = not version and "-triple=amdgcn-amd-" .. (SYSTEMS[file.os_abi] or "unknown") or nil
@@ -63,7 +62,7 @@ end
 ---@return string? source
 ---@return string? problem  words that follow the file's name
 function disasm.list(file, unit, id, attributes)
-  local program, version = Program.new(file), version_of(file)
+  local program, version = Program.new(file), disasm.version_of(file)
   local found = version and version >= OLDEST_VERSION and kernels.find(program) or {}
   if not table.concat(attributes):find "wavefrontsize" and kernels.need_wave64(unit, found) then
     unit:set_attribute("wavefrontsize64", true)

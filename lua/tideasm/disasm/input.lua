@@ -58,11 +58,7 @@ function input.read(given)
     command.fail(command.BAD_USAGE, "there are two inputs, '%s' and '%s'; give one", given[1], given[2])
   end
   local path = command.paths(given)
-  local bytes, problem = read(path)
-  if not bytes then
-    command.fail(command.BAD_INPUT, "cannot read '%s': %s", path or "<stdin>", problem)
-  end
-  return path or "<stdin>", bytes --[[@as string]]
+  return path or "<stdin>", command.check_read(path, read(path))
 end
 
 ---@param bytes string

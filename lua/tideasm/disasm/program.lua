@@ -1,4 +1,4 @@
--- An ELF file as its source would have it: the sections that no tool made, and names for the places in them.
+-- An ELF file as its source would have it: the sections that no tool made, and names for the addresses in them.
 
 local elf = require "tideasm.object.elf"
 local sections = require "tideasm.object.sections"

@@ -1,6 +1,7 @@
 -- Call frame information, for .eh_frame and .debug_frame: how to unwind from each address of a function.
 
 local elf = require "tideasm.object.elf"
+local sections = require "tideasm.object.sections"
 local writer = require "tideasm.dwarf.writer"
 
 local char, sleb, uleb = string.char, writer.sleb, writer.uleb
@@ -184,76 +185,66 @@ local function common_part(frame)
     .. (">BBI4B"):pack(signal, simple, column, lsda and 1 or 0)
 end
 
+---Sorts frames by their CIE, and keeps the order of those that share one.
 ---@param all tideasm.CallFrame[]
----@return tideasm.CallFrame[][]
-local function group_by_cie(all)
-  local keys, groups = {}, {}
-  for _, frame in ipairs(all) do
-    local key = common_part(frame)
-    if not groups[key] then
-      keys[#keys + 1], groups[key] = key, {}
-    end
-    table.insert(groups[key], frame)
+function frames.sort(all)
+  local keys = {}
+  for index, frame in ipairs(all) do
+    keys[frame] = common_part(frame) .. (">I4"):pack(index)
   end
-  table.sort(keys)
-  local sorted = {}
-  for index, key in ipairs(keys) do
-    sorted[index] = groups[key]
-  end
-  return sorted
+  table.sort(all, function(a, b)
+    return keys[a] < keys[b]
+  end)
 end
 
 ---@param unit tideasm.Unit
----@param all tideasm.CallFrame[]  closed, and at least one
+---@param all tideasm.CallFrame[]  closed and sorted, and at least one
 function frames.emit_eh(unit, all)
-  local groups = group_by_cie(all)
-  local last = groups[#groups][#groups[#groups]]
-  writer.into(unit, unit.sections:get(".eh_frame", { flags = elf.SHF_ALLOC }), function()
-    for _, group in ipairs(groups) do
-      local cie = unit.sections:position()
-      writer.with_length(unit, function()
-        emit_eh_cie(unit, group[1])
-      end)
-      for _, frame in ipairs(group) do
+  sections.append(unit, unit.sections:get(".eh_frame", { flags = elf.SHF_ALLOC }), function()
+    local cie
+    for index, frame in ipairs(all) do
+      if index == 1 or common_part(frame) ~= common_part(all[index - 1]) then
+        cie = unit.sections:position()
         writer.with_length(unit, function()
-          unit.diagnostics:revisit(frame.location)
-          unit.sections:emit_value(unit.sections:position() - cie, 4)
-          emit_pointer(unit, unit.symbols:address(frame.section, frame.start), PC_RELATIVE | SIGNED_32)
-          unit.sections:emit_bytes(string.pack("<I4B", frame.size, size_of(frame.lsda)))
-          if frame.lsda then
-            emit_named_pointer(unit, frame.lsda)
-          end
-          unit.sections:emit_bytes(frame.program)
-          unit.sections:align(frame == last and 8 or 4, 0, 1)
+          emit_eh_cie(unit, frame)
         end)
       end
+      writer.with_length(unit, function()
+        unit.diagnostics:revisit(frame.location)
+        unit.sections:emit_value(unit.sections:position() - cie, 4)
+        emit_pointer(unit, unit.symbols:address(frame.section, frame.start), PC_RELATIVE | SIGNED_32)
+        unit.sections:emit_bytes(string.pack("<I4B", frame.size, size_of(frame.lsda)))
+        if frame.lsda then
+          emit_named_pointer(unit, frame.lsda)
+        end
+        unit.sections:emit_bytes(frame.program)
+        unit.sections:align(index == #all and 8 or 4, 0, 1)
+      end)
     end
   end)
   unit.diagnostics:revisit()
 end
 
 ---@param unit tideasm.Unit
----@param all tideasm.CallFrame[]  closed, and at least one
+---@param all tideasm.CallFrame[]  closed and sorted, and at least one
 function frames.emit_debug(unit, all)
   local section = unit.sections:get(".debug_frame", {})
-  writer.into(unit, section, function()
+  sections.append(unit, section, function()
     -- As in llvm-mc, all frames share the CIE of the first.
-    local groups, cie = group_by_cie(all), unit.symbols:address(section, (unit.sections:position()))
+    local cie = unit.symbols:address(section, (unit.sections:position()))
     writer.with_length(unit, function()
       -- Version 4, with no augmentation, addresses of 8 bytes, and no segment selector.
       unit.sections:emit_bytes(string.pack("<i4BzBBBB", -1, 4, "", 8, 0, WORD, WORD))
-      unit.sections:emit_bytes(uleb(groups[1][1].return_column or PROGRAM_COUNTER))
+      unit.sections:emit_bytes(uleb(all[1].return_column or PROGRAM_COUNTER))
       unit.sections:align(8, 0, 1)
     end)
-    for _, group in ipairs(groups) do
-      for _, frame in ipairs(group) do
-        writer.with_length(unit, function()
-          unit.sections:emit_value(cie, 4)
-          unit.sections:emit_value(unit.symbols:address(frame.section, frame.start), 8)
-          unit.sections:emit_bytes(string.pack("<I8", frame.size) .. frame.program)
-          unit.sections:align(8, 0, 1)
-        end)
-      end
+    for _, frame in ipairs(all) do
+      writer.with_length(unit, function()
+        unit.sections:emit_value(cie, 4)
+        unit.sections:emit_value(unit.symbols:address(frame.section, frame.start), 8)
+        unit.sections:emit_bytes(string.pack("<I8", frame.size) .. frame.program)
+        unit.sections:align(8, 0, 1)
+      end)
     end
   end)
 end

@@ -1,6 +1,7 @@
 -- The line table, .debug_line: the files, and for each section a program that gives its addresses their lines.
 
 local elf = require "tideasm.object.elf"
+local sections = require "tideasm.object.sections"
 local writer = require "tideasm.dwarf.writer"
 
 local char, sleb, uleb = string.char, writer.sleb, writer.uleb
@@ -45,8 +46,7 @@ local PATH, DIRECTORY_INDEX, MD5, SOURCE = "\x01\x1f", "\x02\x0f", "\x05\x1e", u
 ---@field program string[]  and after it
 
 ---@class tideasm.LineTable
----@field version 4|5
----@field files table<integer, tideasm.LineFile>  0 is the unit's own, in version 5
+---@field files table<integer, tideasm.LineFile>  0 is the unit's own, and makes the table one of version 5
 ---@field last_file integer
 ---@field folders string[]
 ---@field sequences tideasm.LineSequence[]
@@ -56,7 +56,7 @@ Lines.__index = Lines
 
 ---@return tideasm.LineTable
 function Lines.new()
-  return setmetatable({ version = 4, files = {}, last_file = 0, folders = {}, sequences = {}, sequence_of = {} }, Lines)
+  return setmetatable({ files = {}, last_file = 0, folders = {}, sequences = {}, sequence_of = {} }, Lines)
 end
 
 ---@param folder string
@@ -71,14 +71,13 @@ function Lines:index_of_folder(folder)
   return #self.folders
 end
 
----Gives a file its number. File 0 makes the table one of version 5.
 ---@param number integer
 ---@param file tideasm.LineFile
 function Lines:add_file(number, file)
   local root = self.files[0]
   self.files[number], self.last_file = file, math.max(self.last_file, number)
   if number == 0 then
-    self.version, file.folder_index = 5, 0
+    file.folder_index = 0
     return
   elseif file.name == "" then
     file.name, file.folder = "<stdin>", ""
@@ -162,26 +161,22 @@ function Lines:emit_files_4(unit)
   unit.sections:emit_bytes "\0"
 end
 
----A function that emits the offset of a text in .debug_line_str, which holds each text once.
 ---@param unit tideasm.Unit
----@return fun(text: string)
-local function string_emitter(unit)
-  local section = unit.sections:get(".debug_line_str", { flags = elf.SHF_MERGE | elf.SHF_STRINGS, entry_size = 1 })
-  local offsets = {}
-  return function(text)
+function Lines:emit_files_5(unit)
+  local strings = unit.sections:get(".debug_line_str", { flags = elf.SHF_MERGE | elf.SHF_STRINGS, entry_size = 1 })
+  local offsets, root = {}, self.files[0]
+
+  ---Emits the offset of a text in .debug_line_str, which has each text once.
+  local function emit_string(text)
     if not offsets[text] then
-      local previous = unit.sections:switch(section)
+      local previous = unit.sections:switch(strings)
       offsets[text] = unit.sections:position()
       unit.sections:emit_bytes(text .. "\0")
       unit.sections:switch(previous)
     end
-    unit.sections:emit_value(unit.symbols:address(section, offsets[text]), 4)
+    unit.sections:emit_value(unit.symbols:address(strings, offsets[text]), 4)
   end
-end
 
----@param unit tideasm.Unit
-function Lines:emit_files_5(unit)
-  local emit_string, root = string_emitter(unit), self.files[0]
   unit.sections:emit_bytes("\1" .. PATH .. uleb(#self.folders + 1))
   emit_string(root.folder ~= "" and root.folder or os.getenv "PWD" or ".")
   for _, folder in ipairs(self.folders) do
@@ -219,16 +214,16 @@ end
 ---Adds the table to .debug_line. No number up to the last may be without its file.
 ---@param unit tideasm.Unit
 function Lines:emit(unit)
-  writer.into(unit, unit.sections:get(".debug_line", {}), function()
+  sections.append(unit, unit.sections:get(".debug_line", {}), function()
     writer.with_length(unit, function()
       -- Version 5 gives the sizes of an address and of a segment selector.
-      unit.sections:emit_bytes(string.pack("<I2", self.version) .. (self.version == 5 and "\8\0" or ""))
+      unit.sections:emit_bytes(self.files[0] and string.pack("<I2BB", 5, 8, 0) or string.pack("<I2", 4))
       writer.with_length(unit, function()
         -- An instruction is one operation, and a row begins a statement unless it says otherwise.
         unit.sections:emit_bytes(
           string.pack("BBBbBB", WORD, 1, 1, LINE_BASE, LINE_RANGE, OPCODE_BASE) .. OPERAND_COUNTS
         )
-        local emit_files = self.version == 5 and self.emit_files_5 or self.emit_files_4
+        local emit_files = self.files[0] and self.emit_files_5 or self.emit_files_4
         emit_files(self, unit)
       end)
       for _, sequence in ipairs(self.sequences) do

@@ -32,16 +32,4 @@ function writer.with_length(unit, body)
   unit.sections:patch(section, start, string.pack("<I4", unit.sections:position() - start - 4))
 end
 
----Emits what `body` emits at the end of a section, and lists none of it: the listing has the directives instead.
----@param unit tideasm.Unit
----@param section tideasm.Section
----@param body fun()
-function writer.into(unit, section, body)
-  unit.listing:without(function()
-    local previous = unit.sections:switch(section)
-    body()
-    unit.sections:switch(previous)
-  end)
-end
-
 return writer

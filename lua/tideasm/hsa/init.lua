@@ -95,14 +95,13 @@ end
 ---@param contents string
 function hsa.add_note(driver, owner, type, contents)
   local unit, flags = driver.unit, hsa.is_hsa(driver) and elf.SHF_ALLOC or 0
-  unit.listing:without(function()
-    local previous = unit.sections:switch(unit.sections:get(".note", { type = elf.SHT_NOTE, flags = flags }))
+  local section = unit.sections:get(".note", { type = elf.SHT_NOTE, flags = flags })
+  require("tideasm.object.sections").append(unit, section, function()
     unit.sections:add_site()
     for _, part in ipairs { ("<I4I4I4z"):pack(#owner + 1, #contents, type, owner), contents } do
       unit.sections:emit_bytes(part)
       unit.sections:align(4, 0, 1)
     end
-    unit.sections:switch(previous)
   end)
 end
 

@@ -109,41 +109,55 @@ local function scalar(value)
     or "\xc2"
 end
 
+---The head of a map, and for each key in order its bytes and room for those of the entries that it has had. Integers
+---are kept apart from strings and booleans, since as an index 1.0 would find 1.
+---@param map table
+---@return table
+local function layout_of(map)
+  local layout = {}
+  for index, key in ipairs(keys_of(map)) do
+    layout[index] = { key = key, head = scalar(key), strings = {}, integers = {} }
+  end
+  layout.head = head(#layout, 0x80, 16, 0xde)
+  return layout
+end
+
 ---@param root any
 ---@return string
 function msgpack.encode(root)
   -- Metadata repeats a few sets of keys and a few entries, so each is worked out once. The keys of a map, as `next`
-  -- gives them, are a path through `shapes` that ends at their sorted list. `entries[key][item]` has the bytes of
-  -- an entry. What belongs to a shape or a key itself is stored under `Map`, which no key or item can be.
-  local out, size, shapes, entries = {}, 0, {}, {}
-
-  local function sorted_keys(map)
-    local shape = shapes
-    for key in next, map do
-      shape = shape[key] or rawset(shape, key, {})[key]
-    end
-    shape[Map] = shape[Map] or keys_of(map)
-    return shape[Map]
-  end
+  -- gives them, are a path through `shapes`. At its end, under `Map`, which no key can be, is the map's layout.
+  local out, size, shapes = {}, 0, {}
 
   local function put(value)
     local kind = getmetatable(value) == Map and "map" or kind_of(value)
-    local keys = kind == "map" and sorted_keys(value)
     size = size + 1
-    out[size] = keys and head(#keys, 0x80, 16, 0xde) or kind == "list" and head(#value, 0x90, 16, 0xdc) or scalar(value)
-    for index = 1, kind == "list" and #value or 0 do
-      put(value[index])
+    if kind ~= "map" then
+      out[size] = kind == "list" and head(#value, 0x90, 16, 0xdc) or scalar(value)
+      for index = 1, kind == "list" and #value or 0 do
+        put(value[index])
+      end
+      return
     end
-    for index = 1, keys and #keys or 0 do
-      local key = keys[index]
-      local item, known = value[key], entries[key] or rawset(entries, key, { [Map] = scalar(key) })[key]
-      local item_kind = number_type(item) or type(item)
+    local shape = shapes
+    for key in next, value do
+      shape = shape[key] or rawset(shape, key, {})[key]
+    end
+    local layout = shape[Map] or rawset(shape, Map, layout_of(value))[Map]
+    out[size] = layout.head
+    for index = 1, #layout do
+      local entry = layout[index]
+      local item = value[entry.key]
+      local bytes = entry.strings[item] or number_type(item) == "integer" and entry.integers[item]
       size = size + 1
-      if item_kind == "integer" or item_kind == "string" then
-        out[size] = known[item] or rawset(known, item, known[Map] .. scalar(item))[item]
-      else
-        out[size] = known[Map]
+      if bytes then
+        out[size] = bytes
+      elseif type(item) == "table" or number_type(item) == "float" then
+        out[size] = entry.head
         put(item)
+      else
+        out[size] = entry.head .. scalar(item)
+        entry[number_type(item) and "integers" or "strings"][item] = out[size]
       end
     end
   end

@@ -8,6 +8,8 @@ local yaml = {}
 
 local BASES = { x = 16, X = 16, b = 2, B = 2, o = 8 }
 local BOOLEANS = { ["true"] = true, ["false"] = false }
+local TAGGED_BOOLEANS =
+  { ["true"] = true, yes = true, y = true, on = true, ["false"] = false, no = false, n = false, off = false }
 local INFINITY, NAN = math.huge, string.unpack(">d", "\x7f\xf8\0\0\0\0\0\0")
 
 ---@param text string
@@ -73,12 +75,7 @@ function yaml.scalar(text, tag)
   elseif tag == "!float" then
     value = to_float(text)
   elseif tag == "!bool" then
-    local word = text:lower()
-    if word == "true" or word == "yes" or word == "y" or word == "on" then
-      value = true
-    elseif word == "false" or word == "no" or word == "n" or word == "off" then
-      value = false
-    end
+    value = TAGGED_BOOLEANS[text:lower()]
   else
     value = tag == "!nil" and msgpack.null or text
   end

@@ -64,26 +64,17 @@ function data.align(unit, alignment, value, size, most)
   unit.sections:align(alignment, value and cut(unit, value, size), size, most)
 end
 
----@param number integer
----@param is_signed boolean
----@return string
-local function leb128(number, is_signed)
-  local writer = require "tideasm.dwarf.writer"
-  return (is_signed and writer.sleb or writer.uleb)(number)
-end
-
 ---Nothing moves once it is placed, so a value that is not known yet gets one byte and must fit in it.
 ---@param driver tideasm.Driver
 ---@param value tideasm.Value
----@param is_signed boolean
-local function emit_late_leb128(driver, value, is_signed)
+---@param encode fun(number: integer): string
+local function patch_at_end(driver, value, encode)
   local unit = driver.unit
   local location, offset, section = unit.diagnostics:keep_location(), unit.sections:position()
-  unit.listing:without(unit.sections.emit_bytes, unit.sections, "\0")
   driver:at_end("before_fixups", function()
     unit.diagnostics:revisit(location)
     local number = unit.symbols:require(value)
-    local bytes = number and leb128(number, is_signed)
+    local bytes = number and encode(number)
     if bytes and #bytes > 1 then
       unit:error(("%d takes %d bytes, but was not known here and got one; define it first"):format(number, #bytes))
     elseif bytes then
@@ -97,13 +88,12 @@ end
 ---@param value tideasm.Value
 ---@param is_signed boolean
 function data.emit_leb128(driver, value, is_signed)
-  local unit = driver.unit
+  local unit, encode = driver.unit, require("tideasm.dwarf.writer")[is_signed and "sleb" or "uleb"]
   local number = unit.symbols:resolve(value)
-  if number then
-    unit.listing:without(unit.sections.emit_bytes, unit.sections, leb128(number, is_signed))
-  else
-    emit_late_leb128(driver, value, is_signed)
+  if not number then
+    patch_at_end(driver, value, encode)
   end
+  unit.listing:without(unit.sections.emit_bytes, unit.sections, encode(number or 0))
   if unit.listing:is_on() then
     unit.listing:add(is_signed and "\t.sleb128 " or "\t.uleb128 ", unit.symbols:value_text(number or value), "\n")
   end

@@ -99,6 +99,18 @@ function sections.declare(unit, name, given)
   return section
 end
 
+---Emits what `body` emits at the end of a section, and lists none of it: the listing has the directive instead.
+---@param unit tideasm.Unit
+---@param section tideasm.Section
+---@param body fun()
+function sections.append(unit, section, body)
+  unit.listing:without(function()
+    local previous = unit.sections:switch(section)
+    body()
+    unit.sections:switch(previous)
+  end)
+end
+
 ---@class tideasm.Driver
 ---@field previous_section tideasm.Section?
 ---@field pushed_sections { current: tideasm.Section, previous: tideasm.Section? }[]?

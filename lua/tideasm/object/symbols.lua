@@ -83,20 +83,6 @@ function symbols.set_size(unit, name, size)
   end
 end
 
----@param unit tideasm.Unit
----@param name string
----@param size integer
----@param alignment integer
-local function reserve_in_bss(unit, name, size, alignment)
-  local previous =
-    unit.sections:switch(unit.sections:get(".bss", { type = elf.SHT_NOBITS, flags = elf.SHF_ALLOC | elf.SHF_WRITE }))
-  if unit.sections:align(alignment) and unit.symbols:place_label(name) and unit.sections:fill(size, 0, 1) then
-    unit.symbols:set_type(name, elf.STT_OBJECT)
-    unit.symbols:set_size(name, size)
-  end
-  unit.sections:switch(previous)
-end
-
 ---Makes a zeroed object: in .bss if the symbol is local, and otherwise wherever a linker puts it.
 ---@param unit tideasm.Unit
 ---@param name string
@@ -105,21 +91,17 @@ end
 function symbols.make_common(unit, name, size, power)
   local symbol = unit.symbols:describe(name)
   if symbol and symbol.binding == "local" then
-    unit.listing:without(reserve_in_bss, unit, name, size, 1 << power)
+    local bss = unit.sections:get(".bss", { type = elf.SHT_NOBITS, flags = elf.SHF_ALLOC | elf.SHF_WRITE })
+    require("tideasm.object.sections").append(unit, bss, function()
+      if unit.sections:align(1 << power) and unit.symbols:place_label(name) and unit.sections:fill(size, 0, 1) then
+        unit.symbols:set_type(name, elf.STT_OBJECT)
+        unit.symbols:set_size(name, size)
+      end
+    end)
   else
     unit.symbols:set_common(name, size, 1 << power, elf.SHN_COMMON)
   end
   symbols.list(unit, ".comm", name, ",", size, ",", power)
-end
-
----Adds the name of a tool to .comment, which begins with an empty string.
----@param unit tideasm.Unit
----@param text string
-function symbols.identify(unit, text)
-  local previous =
-    unit.sections:switch(unit.sections:get(".comment", { flags = elf.SHF_MERGE | elf.SHF_STRINGS, entry_size = 1 }))
-  unit.sections:emit_bytes((unit.sections:position() == 0 and "\0" or "") .. text .. "\0")
-  unit.sections:switch(previous)
 end
 
 return symbols

@@ -76,18 +76,6 @@ local FLAGS = {
 
 local FILETYPE_OF_EXTENSION = { o = "obj", hsaco = "hsaco", co = "hsaco", bin = "bin" }
 
----Reads a source before there is a unit for it.
----@param input string?
----@return string
-local function read_text(input)
-  local reader = core.new(core.processors()[1]) --[[@as tideasm.Unit]] -- any unit can read a source
-  local source, problem = reader.sources:read(input)
-  if not source then
-    fail(BAD_INPUT, "cannot read '%s': %s", input or "<stdin>", problem)
-  end
-  return reader.sources:text(source --[[@as tideasm.Source]])
-end
-
 ---@param given table
 ---@param is_listed boolean
 ---@param text string?  the input, if it has been read
@@ -96,7 +84,10 @@ end
 local function assemble(given, is_listed, text)
   local input = command.paths(given)
   if not given.mcpu and not given.disassemble then
-    text = text or read_text(input)
+    if not text then
+      local reader = core.new(core.processors()[1]) --[[@as tideasm.Unit]] -- any unit can read a source
+      text = reader.sources:text(command.check_read(input, reader.sources:read(input)))
+    end
     local misfit = core.misfit(text)
     if misfit then
       fail(BAD_INPUT, "'%s' is %s", input or "<stdin>", misfit)
@@ -105,17 +96,7 @@ local function assemble(given, is_listed, text)
   end
   local driver, system = setup.new_driver(given, is_listed, { print = command.print })
   local unit, path = driver.unit, input or "<stdin>"
-
-  local source, unreadable
-  if text then
-    source = unit.sources:add(path, text)
-  else
-    source, unreadable = unit.sources:read(input)
-  end
-  if not source then
-    fail(BAD_INPUT, "cannot read '%s': %s", path, unreadable)
-  end
-  ---@cast source tideasm.Source
+  local source = text and unit.sources:add(path, text) or command.check_read(input, unit.sources:read(input))
   driver.sources[path] = source
   if input then
     driver:record_input(input)

@@ -13,24 +13,13 @@ Raw code needs -mcpu; an ELF file names its own target.
 ---@param given table
 ---@param path string
 ---@param bytes string
----@return string
-local function list_elf(given, path, bytes)
-  local file, unit, id = input.open_elf(given, path, bytes, "list")
-  local source, problem = require("tideasm.disasm").list(file, unit, id, given.mattr)
-  if not source then
-    command.fail(command.BAD_INPUT, "'%s' %s", path, problem)
-  end
-  return source --[[@as string]]
-end
-
----@param given table
----@param path string
----@param bytes string
 ---@return string|tideasm.Unit listing  that of raw code is left in its unit, as it may be huge
 local function list(given, path, bytes)
   input.refuse_foreign(path, bytes)
   if input.is_elf(bytes) then
-    return list_elf(given, path, bytes)
+    local file, unit, id = input.open_elf(given, path, bytes, "list")
+    local source, problem = require("tideasm.disasm").list(file, unit, id, given.mattr)
+    return source or command.fail(command.BAD_INPUT, "'%s' %s", path, problem)
   elseif not given.mcpu then
     command.fail(command.BAD_USAGE, "'%s' is no ELF file; if it is raw code, name its processor with -mcpu", path)
   end

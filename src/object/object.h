@@ -1,6 +1,6 @@
-// ELF64 objects for AMD GPUs.
-#ifndef TIDEASM_OBJECT_ELF_H
-#define TIDEASM_OBJECT_ELF_H
+// What a unit is written as: an ELF64 object, a code object, or raw code.
+#ifndef TIDEASM_OBJECT_OBJECT_H
+#define TIDEASM_OBJECT_OBJECT_H
 
 #include "base/elf.h"
 #include "base/file.h"
@@ -19,6 +19,12 @@ typedef struct Object {
 void elf_check_section_count(Unit *unit);
 // Lays out a unit that finished without errors as a relocatable object, in a zeroed Object.
 void elf_build(Object *object, Unit *unit, OsAbi os);
+// The same as a code object, which is what ld.lld -shared makes of that. What cannot be linked is reported to the
+// unit, and then the result is false. Unless it `may_import`, so is a use of an undefined symbol.
+bool link_build(Object *object, Unit *unit, OsAbi os, bool may_import);
 void elf_free(Object *object);
+
+// Raw code is the bytes of .text alone. This reports what of a finished unit's code they would lack.
+void raw_check(Unit *unit);
 
 #endif
