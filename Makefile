@@ -71,7 +71,7 @@ endif
 
 SOURCES := $(call files,src,*.c)
 HEADERS := $(call files,src,*.h)
-ISA_DESCRIPTION := $(call files,lua/isa,*.lua)
+ISA_DESCRIPTION := $(call files,lua/isa,*.lua) lua/tideasm/sorted_keys.lua
 EMBEDDED := $(call files,lua/tideasm stdlib,*.lua) $(call files,stdlib,*.inc)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/gen/isa_tables.o $(BUILD)/gen/embedded_files.o $(EXTRA_OBJECTS)
 COMMAND_OBJECTS := $(BUILD)/src/main.o $(BUILD)/src/signals.o

@@ -148,7 +148,7 @@ local function share(catalog, form)
     local size = sizes[i]
     local ordinary = texts[i] --[[@as string]]
     list[i] = {
-      name = pattern.operand_name(slot),
+      name = slot.name,
       type = slot.type,
       role = slot.role,
       registers = slot.accepts.immediate and 0 or type(size) == "table" and registers.total(size) or size,
@@ -181,7 +181,7 @@ local function describe(catalog, form, shared)
   public.format, public.half, public.opcode, public.size = form.format, form.half, form.opcode, shape.size
   public.implicit, public.modifiers = {}, {}
   for i, slot in ipairs(shape.implicit) do
-    public.implicit[i] = { name = slot.register:gsub("^src_", ""), role = slot.role }
+    public.implicit[i] = { name = slot.name:gsub("^src_", ""), role = slot.role }
   end
   for i, modifier in ipairs(shaped.modifiers) do
     public.modifiers[i] =

@@ -1,18 +1,8 @@
 // The module "tideasm.description": the ISA tables as plain Lua tables. src/bind/description.lua has their members.
 #include "bind/bind.h"
-#include "bind/fields.h"
+#include "bind/names.h"
 #include "bind/semantics.h"
 #include "isa/field.h"
-
-#define LIST_NAME(id, name) [id] = #name,
-static const char *const syntax_names[] = {NULL, EACH_SYNTAX(LIST_NAME)};
-static const char *const sizing_names[] = {NULL, EACH_SIZING(LIST_NAME)};
-static const char *const rule_names[] = {NULL, EACH_RULE(LIST_NAME)};
-
-// Pops a value, and adds it to the list beneath it.
-static void append(lua_State *L) {
-    lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
-}
 
 static void set_selector(lua_State *L, uint64_t selector) {
     lua_newtable(L);
@@ -34,7 +24,7 @@ static void push_field(lua_State *L, unsigned index) {
     for (const FieldPiece *piece = field->pieces; piece < field->pieces + field->piece_count; piece++) {
         for (unsigned i = 0; i < piece->width; i++) {
             lua_pushinteger(L, 32 * piece->word + piece->shift + i);
-            append(L);
+            add_to_list(L);
         }
     }
 }
@@ -53,9 +43,20 @@ static void set_bit(lua_State *L, const char *key, unsigned at) {
 
 static void set_classes(lua_State *L, const char *key, uint32_t classes) {
     lua_newtable(L);
-    for (unsigned i = 0; i < isa_class_names_count; i++)
-        set_flag(L, isa_string(isa_class_names[i]), classes >> i & 1);
+    set_named_bits(L, isa_class_names, classes);
     lua_setfield(L, -2, key);
+}
+
+static bool is_special(const Slot *slot) {
+    return !slot->field && !(slot->accepts & (CLASS_LITERAL | CLASS_VGPR | CLASS_OFF));
+}
+
+static const char *name_of(const Slot *slot) {
+    if (slot->field)
+        return isa_string(isa_fields[slot->field].name);
+    if (is_special(slot))
+        return isa_string(isa_specials[slot->special].name);
+    return slot->accepts & CLASS_LITERAL ? "literal" : "off";
 }
 
 static void push_slot(lua_State *L, const Slot *slot) {
@@ -64,17 +65,12 @@ static void push_slot(lua_State *L, const Slot *slot) {
     set_string(L, "type", isa_string(isa_types[slot->type].name));
     set_string(L, "role", roles[slot->role]);
     set_integer(L, "count", slot->count);
-    set_integer(L, "shift", slot->shift);
     set_field(L, "field", slot->field);
-    set_string(L, "syntax", syntax_names[slot->syntax]);
-    set_string(L, "sizing", sizing_names[slot->sizing]);
-    set_flag(L, "optional", slot->flags & SLOT_OPTIONAL);
-    set_flag(L, "tied", slot->flags & SLOT_TIED);
-    set_flag(L, "no_comma", slot->flags & SLOT_NO_COMMA);
-    set_flag(L, "half", slot->flags & SLOT_HALF);
-    set_flag(L, "below_128", slot->flags & SLOT_BELOW_128);
-    set_flag(L, "odd_start", slot->flags & SLOT_UNALIGNED);
-    set_flag(L, "even_start", slot->flags & SLOT_EVEN);
+    set_string(L, "name", name_of(slot));
+    set_flag(L, "is_special", is_special(slot));
+    set_name(L, "syntax", isa_syntax_names, slot->syntax);
+    set_name(L, "sizing", isa_sizing_names, slot->sizing);
+    set_named_bits(L, isa_slot_flag_names, slot->flags);
     set_flag(L, "is_address", slot->parts);
     set_integer(L, "type_bits", isa_types[slot->type].bits);
     set_flag(L, "is_float", isa_types[slot->type].kind == KIND_FLOAT);
@@ -91,7 +87,7 @@ static void push_slot(lua_State *L, const Slot *slot) {
     lua_newtable(L);
     for (const uint16_t *field = &isa_list_fields[slot->list]; slot->parts && *field; field++) {
         push_field(L, *field);
-        append(L);
+        add_to_list(L);
     }
     lua_setfield(L, -2, "list");
 }
@@ -100,17 +96,27 @@ static void set_slots(lua_State *L, const char *key, const Slot *slots, unsigned
     lua_newtable(L);
     for (const Slot *slot = slots; slot < slots + count; slot++) {
         push_slot(L, slot);
-        if (!slot->field && !(slot->accepts & (CLASS_LITERAL | CLASS_VGPR | CLASS_OFF)))
-            set_string(L, "register", isa_string(isa_specials[slot->special].name));
-        append(L);
+        add_to_list(L);
     }
     lua_setfield(L, -2, key);
+}
+
+static void push_terms(lua_State *L, Group group) {
+    lua_newtable(L);
+    for (unsigned i = isa_group_starts[group]; i < isa_group_starts[group + 1]; i++) {
+        lua_newtable(L);
+        set_string(L, "name", isa_string(isa_terms[i].text));
+        set_selector(L, isa_terms[i].selector);
+        if (group == GROUP_WAITCNT || group == GROUP_DEPCTR)
+            set_integer(L, "most", field_max(isa_terms[i].value));
+        add_to_list(L);
+    }
 }
 
 static void push_keyword(lua_State *L, const Keyword *keyword) {
     lua_newtable(L);
     set_string(L, "name", isa_string(keyword->name));
-    set_string(L, "syntax", syntax_names[keyword->syntax]);
+    set_name(L, "syntax", isa_syntax_names, keyword->syntax);
     set_selector(L, keyword->selector);
     lua_newtable(L);
     for (unsigned i = 0; i < keyword->run_count; i++) {
@@ -119,16 +125,10 @@ static void push_keyword(lua_State *L, const Keyword *keyword) {
         set_integer(L, "least", run->least);
         set_integer(L, "most", run->most);
         set_integer(L, "base", run->base);
-        append(L);
+        add_to_list(L);
     }
     lua_setfield(L, -2, "values");
-    lua_newtable(L);
-    for (unsigned i = isa_group_starts[keyword->group]; i < isa_group_starts[keyword->group + 1]; i++) {
-        lua_newtable(L);
-        set_string(L, "name", isa_string(isa_terms[i].text));
-        set_selector(L, isa_terms[i].selector);
-        append(L);
-    }
+    push_terms(L, keyword->group);
     lua_setfield(L, -2, "terms");
 }
 
@@ -141,20 +141,17 @@ static void push_keywords(lua_State *L, unsigned option) {
     lua_newtable(L);
     for (unsigned i = start[0]; i < start[1]; i++) {
         push_keyword(L, &isa_keywords[i]);
-        append(L);
+        add_to_list(L);
     }
     lua_pushvalue(L, -1);
     lua_rawsetp(L, LUA_REGISTRYINDEX, start);
 }
 
-static void push_option(lua_State *L, const Shape *shape, const Option *option) {
+static void push_option(lua_State *L, const Option *option) {
     lua_newtable(L);
     set_field(L, "field", option->field);
-    set_integer(L, "initial", field_get(shape->fixed, option->field));
-    set_string(L, "syntax", syntax_names[option->syntax]);
-    set_flag(L, "required", option->flags & OPTION_REQUIRED);
-    set_flag(L, "signed", option->flags & OPTION_SIGNED);
-    set_flag(L, "plus_one", option->flags & OPTION_PLUS_ONE);
+    set_name(L, "syntax", isa_syntax_names, option->syntax);
+    set_named_bits(L, isa_option_flag_names, option->flags);
     set_integer(L, "unusable", option->unusable);
     set_integer(L, "id", option->id);
     push_keywords(L, option->id);
@@ -169,18 +166,18 @@ static void set_shape(lua_State *L, const Shape *shape) {
     set_slots(L, "implicit", shape_slots(shape) + shape->operand_count, shape->implicit_count);
     lua_newtable(L);
     for (unsigned i = 0; i < shape->option_count; i++) {
-        push_option(L, shape, &shape_options(shape)[i]);
-        append(L);
+        push_option(L, &shape_options(shape)[i]);
+        add_to_list(L);
     }
     lua_setfield(L, -2, "options");
     lua_newtable(L);
     for (const uint8_t *rule = &isa_rules[shape->first_rule]; *rule != RULE_NONE; rule++)
-        set_flag(L, rule_names[*rule], true);
+        set_flag(L, isa_string(isa_rule_names[*rule]), true);
     lua_setfield(L, -2, "rules");
     lua_newtable(L);
     for (unsigned i = 0; i < shape->size / 4u; i++) {
         lua_pushinteger(L, i < sizeof shape->fixed / sizeof *shape->fixed ? shape->fixed[i] : 0);
-        append(L);
+        add_to_list(L);
     }
     lua_setfield(L, -2, "fixed");
 }
@@ -199,10 +196,9 @@ static int forms(lua_State *L) {
         set_integer(L, "id", mnemonic->first_form + i);
         set_string(L, "row", isa_string(isa_rows[form->row].name));
         set_integer(L, "opcode", form->opcode);
-        set_flag(L, "is_alias", form->is_alias);
         set_selector(L, form->selector);
         set_shape(L, form_shape(form));
-        append(L);
+        add_to_list(L);
     }
     return 1;
 }
@@ -232,7 +228,6 @@ static int describe_target(lua_State *L) {
     lua_newtable(L);
     set_string(L, "name", processor->canonical);
     set_string(L, "set", isa_string(target.isa->name));
-    set_string(L, "lineage", isa_string(target.isa->lineage));
     set_integer(L, "major", processor->major);
     set_integer(L, "minor", processor->minor);
     set_integer(L, "stepping", processor->stepping);
@@ -256,7 +251,7 @@ static int mnemonics(lua_State *L) {
     for (const Mnemonic *mnemonic = isa_mnemonics; mnemonic < isa_mnemonics + isa_mnemonics_count; mnemonic++) {
         if (mnemonic->is_listed && (all || isa_target_has(&target, mnemonic))) {
             lua_pushstring(L, isa_string(mnemonic->name));
-            append(L);
+            add_to_list(L);
         }
     }
     return 1;
@@ -270,7 +265,7 @@ static int fields(lua_State *L) {
     for (const FormatField *each = isa_format_fields; each < isa_format_fields + isa_format_fields_count; each++) {
         if (isa_selects(&target, each->selector) && strcmp(isa_string(isa_format_names[each->format]), format) == 0) {
             push_field(L, each->field);
-            append(L);
+            add_to_list(L);
         }
     }
     return 1;
@@ -310,7 +305,7 @@ static int outlines(lua_State *L) {
             set_string(L, "format", isa_string(isa_format_names[form_shape(form)->format]));
             set_integer(L, "opcode", form->opcode);
             set_integer(L, "shape", form->shape);
-            append(L);
+            add_to_list(L);
         }
     }
     return 1;
@@ -322,31 +317,22 @@ static int specials(lua_State *L) {
     for (unsigned id = 0; id < SPECIAL_COUNT; id++) {
         lua_newtable(L);
         set_string(L, "name", isa_string(isa_specials[id].name));
-        set_classes(L, "classes", isa_specials[id].class);
+        set_classes(L, "is", isa_specials[id].class);
+        set_integer(L, "classes", isa_specials[id].class);
         set_integer(L, "least", isa_specials[id].least);
         set_integer(L, "most", isa_specials[id].most);
         set_flag(L, "exists", target->isa->special_codes[id]);
-        append(L);
+        add_to_list(L);
     }
     return 1;
 }
 
 static int terms(lua_State *L) {
-    const Target *target = &bind_check_unit(L, 1)->target;
-    int group = 0;
-    while (group < GROUP_COUNT && strcmp(isa_string(isa_group_names[group]), luaL_checkstring(L, 2)) != 0)
+    Group group = 0;
+    while (group < GROUP_COUNT && strcmp(isa_string(isa_group_names[group]), luaL_checkstring(L, 1)) != 0)
         group++;
-    luaL_argcheck(L, group < GROUP_COUNT, 2, "no such group");
-    lua_newtable(L);
-    for (const Term *term = &isa_terms[isa_group_starts[group]]; term < &isa_terms[isa_group_starts[group + 1]];
-         term++) {
-        lua_newtable(L);
-        set_string(L, "name", isa_string(term->text));
-        set_flag(L, "exists", isa_selects(target, term->selector));
-        if (group == GROUP_WAITCNT || group == GROUP_DEPCTR)
-            set_integer(L, "most", field_max(term->value));
-        append(L);
-    }
+    luaL_argcheck(L, group < GROUP_COUNT, 1, "no such group");
+    push_terms(L, group);
     return 1;
 }
 

@@ -57,7 +57,6 @@
 ---@class tideasm.TargetInfo: tideasm.Selector, tideasm.Counting
 ---@field name string as a target id has it
 ---@field set string
----@field lineage string that set and its ancestors, with spaces between
 ---@field major integer
 ---@field minor integer
 ---@field stepping integer
@@ -70,26 +69,20 @@
 ---@field name string
 ---@field [integer] integer the position of each bit, from the least significant one
 
----@class tideasm.Slot the place of an operand
+---@class tideasm.Slot the place of an operand; lua/isa/tools/shapes.lua explains its flags
 ---@field type string
 ---@field role "read"|"write"|"update"
 ---@field count integer of registers, unless it has a `sizing`
----@field shift integer
 ---@field accepts table<string, true> the words of lua/isa/operands.lua
 ---@field classes integer the same, as bits
 ---@field bits table<"acc"|"neg"|"abs"|"sext"|"high", integer> the positions of the bits that qualify it
 ---@field field tideasm.Field?
 ---@field list tideasm.Field[] the fields of an operand that is a list of registers
----@field register string? the special register that it always is
+---@field name string of its field or its special register; else "literal" or "off"
+---@field is_special boolean? it is always that special register
 ---@field syntax string?
 ---@field sizing string?
----@field optional boolean?
----@field tied boolean? it repeats the earlier operand that has its field
----@field no_comma boolean?
----@field half boolean? a VGPR here is a half of one
----@field below_128 boolean?
----@field odd_start boolean? it may start at an odd VGPR even where ranges may not
----@field even_start boolean? it must start at an even VGPR there, though it is a single one
+---@field [string] true? its flags, such as `optional` and `tied`
 ---@field is_address boolean? of an image
 ---@field type_bits integer
 ---@field is_float boolean?
@@ -97,6 +90,7 @@
 
 ---@class tideasm.Term: tideasm.Selector
 ---@field name string
+---@field most integer? the greatest count of a counter
 
 ---@class tideasm.Keyword: tideasm.Selector
 ---@field name string
@@ -104,14 +98,11 @@
 ---@field values { least: integer, most: integer, base: integer }[] empty if the field holds the value as it is
 ---@field terms tideasm.Term[] the names of its values
 
----@class tideasm.Option the place of a modifier
+---@class tideasm.Option the place of a modifier; lua/isa/tools/shapes.lua explains its flags
 ---@field field tideasm.Field?
 ---@field keywords tideasm.Keyword[] the ways to set it
----@field initial integer
 ---@field syntax string?
----@field required boolean?
----@field signed boolean?
----@field plus_one boolean? the field holds one more than the value
+---@field [string] true? its flags, such as `required` and `signed`
 ---@field unusable integer the bits of its value that must be 0
 ---@field id integer
 
@@ -119,7 +110,6 @@
 ---@field id integer
 ---@field name string as it is printed
 ---@field row string the instruction's first name
----@field is_alias boolean?
 ---@field opcode integer
 
 ---@class tideasm.Outline a form, without its shape
@@ -132,7 +122,8 @@
 
 ---@class tideasm.Special
 ---@field name string
----@field classes table<string, true>
+---@field is table<string, true> the words by which a slot accepts it
+---@field classes integer the same, as bits
 ---@field least integer the narrowest operand that it can be, in registers
 ---@field most integer
 ---@field exists boolean?
@@ -192,10 +183,9 @@ function description.outlines(unit) end
 ---@return tideasm.Special[]
 function description.specials(unit) end
 
----The names that a place in the syntax takes, on all targets. A counter has its greatest count.
----@param unit tideasm.Unit
+---The names that a place in the syntax takes, on all targets.
 ---@param group string
----@return { name: string, exists: boolean?, most: integer? }[]
-function description.terms(unit, group) end
+---@return tideasm.Term[]
+function description.terms(group) end
 
 return description

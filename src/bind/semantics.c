@@ -1,15 +1,10 @@
 #include "bind/semantics.h"
 
-#include "bind/fields.h"
-
-// The name of an enum's value, or NULL for the 0 that stands for none.
-static const char *name_or_null(const uint32_t *names, unsigned value) {
-    return value ? isa_string(names[value]) : NULL;
-}
+#include "bind/names.h"
 
 static void append_string(lua_State *L, const char *text) {
     lua_pushstring(L, text);
-    lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
+    add_to_list(L);
 }
 
 static void set_steps(lua_State *L, const char *key, const uint16_t *steps, unsigned count) {
@@ -30,7 +25,7 @@ static void push_matrix(lua_State *L, const Matrix *matrix, unsigned passes) {
     set_integer(L, "k", matrix->k);
     set_integer(L, "blocks", matrix->blocks);
     set_boolean(L, "sparse", matrix->is_sparse);
-    set_string(L, "pipe", name_or_null(isa_pipe_names, matrix->pipe));
+    set_name(L, "pipe", isa_pipe_names, matrix->pipe);
     if (passes)
         set_integer(L, "passes", passes);
     for (unsigned side = 0; side < MATRIX_SIDES; side++)
@@ -53,9 +48,9 @@ static void push_matrix(lua_State *L, const Matrix *matrix, unsigned passes) {
 
 static void push_access(lua_State *L, const MemoryAccess *access, DataHalf half) {
     lua_createtable(L, 0, 8);
-    set_string(L, "space", isa_string(isa_space_names[access->space]));
-    set_string(L, "direction", isa_string(isa_direction_names[access->direction]));
-    set_string(L, "atomic", name_or_null(isa_atomic_names, access->atomic));
+    set_name(L, "space", isa_space_names, access->space);
+    set_name(L, "direction", isa_direction_names, access->direction);
+    set_name(L, "atomic", isa_atomic_names, access->atomic);
     set_string(L, "half", half == HALF_LOW ? "l" : half == HALF_HIGH ? "h" : NULL);
     if (access->size) {
         set_integer(L, "size", access->size);
@@ -63,8 +58,7 @@ static void push_access(lua_State *L, const MemoryAccess *access, DataHalf half)
     }
     if (access->transposed)
         set_integer(L, "transposed", access->transposed);
-    for (unsigned bit = 0; bit < isa_access_flag_names_count; bit++)
-        set_flag(L, isa_string(isa_access_flag_names[bit]), access->flags >> bit & 1);
+    set_named_bits(L, isa_access_flag_names, access->flags);
 }
 
 // Those from MEMBER_IS on are always tables.
@@ -156,9 +150,9 @@ void bind_set_counting(lua_State *L, const Target *target) {
             continue;
         append_string(L, isa_string(isa_event_names[event]));
         lua_createtable(L, 0, 5);
-        set_string(L, "counter", isa_string(isa_counter_names[rule->counter]));
-        set_string(L, "queue", name_or_null(isa_event_names, rule->queue));
-        set_string(L, "path", name_or_null(isa_event_names, rule->path));
+        set_name(L, "counter", isa_counter_names, rule->counter);
+        set_name(L, "queue", isa_event_names, rule->queue);
+        set_name(L, "path", isa_event_names, rule->path);
         set_boolean(L, "is_ordered", rule->is_ordered);
         set_boolean(L, "locks", rule->locks);
         lua_setfield(L, -2, isa_string(isa_event_names[event]));

@@ -7,12 +7,6 @@
 #include "gen/isa_semantics.h"
 #include "isa/tables.h"
 
-// For isa_string, by the enum's value; for an AccessFlag, by the number of its bit.
-extern const uint32_t isa_inst_class_names[], isa_flow_names[], isa_trait_names[], isa_space_names[],
-    isa_direction_names[], isa_element_names[], isa_atomic_names[], isa_access_flag_names[], isa_counter_names[],
-    isa_event_names[], isa_pipe_names[];
-extern const unsigned isa_access_flag_names_count;
-
 typedef struct FormatClass {
     uint64_t traits;
     uint8_t class;

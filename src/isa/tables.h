@@ -1,5 +1,6 @@
 // The ISA description as constant C data. lua/isa/generate.lua writes the arrays; a uint32_t that is called a name or
-// a text is an offset into `isa_strings`.
+// a text is an offset into `isa_strings`. It also declares the enums, and for some an array `isa_*_names` that spells
+// their constants, by value or by the number of the bit.
 #ifndef TIDEASM_ISA_TABLES_H
 #define TIDEASM_ISA_TABLES_H
 
@@ -31,7 +32,6 @@ enum {
 
 typedef struct Isa {
     uint32_t name;
-    uint32_t lineage; // that name and those of its ancestors, with spaces between
     uint8_t sgprs, ttmps, first_ttmp;
     uint8_t nop_states;                   // the most wait states that one s_nop gives
     uint8_t special_codes[SPECIAL_COUNT]; // 0 where it lacks the register
@@ -79,21 +79,6 @@ typedef struct FormatField {
 
 typedef enum Role { ROLE_READ = 1, ROLE_WRITE = 2, ROLE_UPDATE = ROLE_READ | ROLE_WRITE } Role;
 
-typedef enum SlotFlag {
-    SLOT_OPTIONAL = 1 << 0,  // is its special register, or else 0, if it is left out
-    SLOT_UNALIGNED = 1 << 1, // may start at an odd VGPR even where ranges may not
-    SLOT_EVEN = 1 << 2,      // must start at an even VGPR there, though it is a single one
-    SLOT_TIED = 1 << 3,      // repeats what an earlier operand put in its field
-    SLOT_NO_COMMA = 1 << 4,  // is printed after a space
-    SLOT_HALF = 1 << 5,      // a VGPR here is a half of one: v1.l or v1.h
-    SLOT_BELOW_128 = 1 << 6, // the top bit of a VGPR's number is not its own
-    SLOT_INVERTED = 1 << 7,  // bit 8 of the field is set for a scalar source, not for a VGPR
-    SLOT_FOLDS = 1 << 8,     // has no bits for neg and abs, but applies them to a constant
-    SLOT_ALWAYS = 1 << 9,    // is printed even where it could be left out
-    SLOT_SPLAT = 1 << 10,    // a floating inline constant fills both halves
-    SLOT_EXTENDED = 1 << 11, // reads a whole register, so sext of a constant changes nothing
-} SlotFlag;
-
 // What the address of an image instruction is made of, in the order of its registers.
 typedef enum AddressPart {
     PART_OFFSET = 1 << 0,
@@ -122,7 +107,7 @@ typedef struct Plain {
 typedef struct Slot {
     uint32_t accepts; // of Class
     uint16_t field;
-    uint16_t flags;
+    uint16_t flags; // of SlotFlag, in lua/isa/tools/shapes.lua
     uint16_t parts; // of AddressPart, if it is an image address
     uint16_t list;  // then its fields, in `isa_list_fields`
     uint8_t type, role;
@@ -135,19 +120,10 @@ typedef struct Slot {
     Plain plain[2];                    // by RegisterFile
 } Slot;
 
-typedef enum OptionFlag {
-    OPTION_REQUIRED = 1 << 0,
-    OPTION_ALWAYS = 1 << 1, // is printed even with its initial value
-    OPTION_SIGNED = 1 << 2,
-    OPTION_PLUS_ONE = 1 << 3,  // the field holds 1 or 2 for the values 0 and 1
-    OPTION_SPARE_ONE = 1 << 4, // a list may end in one more 1, for a bit that is set anyway
-    OPTION_ZERO_SETS = 1 << 5, // 0 is an old spelling of 1
-} OptionFlag;
-
 // The place of one modifier in a form.
 typedef struct Option {
     uint8_t id;
-    uint8_t flags;
+    uint8_t flags;    // of OptionFlag, in lua/isa/tools/shapes.lua
     uint8_t syntax;   // that it has here, beside its keyword's
     uint8_t unusable; // the bits of its value that must be 0
     uint16_t field;
@@ -271,7 +247,6 @@ typedef struct Term {
 
 extern const char isa_strings[];
 extern const Processor isa_processors[];
-extern const uint32_t isa_feature_names[];
 extern const Isa isa_sets[];
 extern const Special isa_specials[];
 extern const Type isa_types[];
@@ -279,8 +254,6 @@ extern const InlineFloat isa_floats[];
 extern const Field isa_fields[];
 extern const uint16_t isa_list_fields[]; // lists that end in 0
 extern const FormatField isa_format_fields[];
-extern const uint32_t isa_format_names[], isa_class_names[];
-extern const unsigned isa_format_fields_count, isa_class_names_count;
 extern const Slot isa_slots[];
 extern const Option isa_options[];
 extern const Shape isa_shapes[];
@@ -301,9 +274,8 @@ extern const OperandWord isa_words[];
 extern const uint16_t isa_word_starts[]; // by first letter, then length
 extern const Term isa_terms[];
 extern const uint16_t isa_group_starts[];
-extern const uint32_t isa_group_names[];
-extern const unsigned isa_processors_count, isa_sets_count, isa_floats_count, isa_forms_count, isa_mnemonics_count,
-    isa_keywords_count, isa_words_count;
+extern const uint32_t isa_processors_count, isa_format_fields_count, isa_sets_count, isa_floats_count, isa_forms_count,
+    isa_mnemonics_count, isa_keywords_count, isa_words_count;
 
 static inline const char *isa_string(uint32_t offset) {
     return isa_strings + offset;

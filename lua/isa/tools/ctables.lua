@@ -9,7 +9,7 @@ local declarations, semantic_enums, arrays = {}, {}, {}
 ---@class isa.Array
 ---@field type string
 ---@field name string
----@field items string[]
+---@field items (string|integer)[]
 ---@field known table<string, integer>
 local Array = {}
 Array.__index = Array
@@ -24,7 +24,7 @@ function ctables.array(type, name)
   return array
 end
 
----@param item string
+---@param item string|integer
 ---@return integer index
 function Array:add(item)
   self.items[#self.items + 1] = item
@@ -32,7 +32,7 @@ function Array:add(item)
 end
 
 ---Adds a run of items, unless the same run is there already.
----@param items string[]
+---@param items (string|integer)[]
 ---@return integer first
 function Array:share(items)
   local key = table.concat(items, "\n")
@@ -84,6 +84,17 @@ function ctables.flags(prefix, words)
   return flags[1] and table.concat(flags, " | ")
 end
 
+---Declares the array `isa_NAME_names`, which spells the constants of an enum.
+---@param name string
+---@param words string[]
+function ctables.names(name, words)
+  local array = ctables.array("uint32_t", name .. "_names")
+  for _, word in ipairs(words) do
+    array:add(ctables.string(word))
+  end
+  table.insert(declarations, ("extern const uint32_t isa_%s[], isa_%s_count;\n"):format(array.name, array.name))
+end
+
 ---Declares an enum that counts its names from 0 and ends in `PREFIX_COUNT`, or one that gives each a bit.
 ---@param type string
 ---@param prefix string
@@ -108,10 +119,11 @@ end
 ---@return fun(word: string|false|nil): string? constant
 ---@return fun(words: string?): string? set  with a bit for each of some words
 function ctables.named_enum(type, prefix, name, words, as_bits)
-  local names, numbers = ctables.array("uint32_t", name .. "_names"), {}
-  for _, word in ipairs(words) do
-    numbers[word] = names:add(tostring(ctables.string(word)))
+  local numbers = {}
+  for i, word in ipairs(words) do
+    numbers[word] = i - 1
   end
+  ctables.names(name, words)
   ctables.enum(type, prefix, words, as_bits, semantic_enums)
   local function number(word)
     return numbers[word] or error(("'%s' is no %s; there are: %s"):format(word, name, table.concat(words, " ")))
@@ -153,7 +165,9 @@ local function declare_hooks()
     for i, name in ipairs(names) do
       calls[i] = (" X(%s, %s)"):format(ctables.constant(kind:upper(), name), name)
     end
-    ctables.enum(kind, kind:upper(), { "none", table.unpack(names) })
+    table.insert(names, 1, "none")
+    ctables.enum(kind, kind:upper(), names)
+    ctables.names(kind:lower(), names)
     table.insert(declarations, ("#define EACH_%s(X)%s\n"):format(kind:upper(), table.concat(calls)))
   end
 end
@@ -200,7 +214,10 @@ function ctables.write(folder)
   declare_hooks()
   local banner = "// Generated from lua/isa by lua/isa/generate.lua.\n"
   for name, enums in pairs { isa_ids = declarations, isa_semantics = semantic_enums } do
-    local guard = ("#ifndef TIDEASM_GEN_@_H\n#define TIDEASM_GEN_@_H\n\n"):gsub("@", name:upper())
+    local guard = ("#ifndef TIDEASM_GEN_@_H\n#define TIDEASM_GEN_@_H\n\n#include <stdint.h>\n\n"):gsub(
+      "@",
+      name:upper()
+    )
     update(("%s/%s.h"):format(folder, name), banner .. guard .. table.concat(enums, "\n") .. "\n#endif\n")
   end
 
@@ -208,7 +225,7 @@ function ctables.write(folder)
   for _, array in ipairs(arrays) do
     local items = table.concat(array.items, ",\n")
     table.insert(parts, ("const %s isa_%s[] = {\n%s\n};"):format(array.type, array.name, items))
-    table.insert(parts, ("const unsigned isa_%s_count = %d;\n"):format(array.name, #array.items))
+    table.insert(parts, ("const uint32_t isa_%s_count = %d;\n"):format(array.name, #array.items))
   end
   table.insert(parts, "const char isa_strings[] =\n" .. table.concat(strings, "\n") .. ";\n")
   update(folder .. "/isa_tables.c", table.concat(parts, "\n"))

@@ -45,11 +45,11 @@ function decoding.add(form, entry)
   end
   local fields, opcode = entry.encoding.layout, entry.opcode
   by_layout[fields] = by_layout[fields] or table_of(fields)
-  local held = by_layout[fields]
-  held.sets, held.count = held.sets | entry.sets, math.max(held.count, opcode + 1)
-  held.opcodes[opcode] = held.opcodes[opcode] or {}
+  local opcode_table = by_layout[fields]
+  opcode_table.sets, opcode_table.count = opcode_table.sets | entry.sets, math.max(opcode_table.count, opcode + 1)
+  opcode_table.opcodes[opcode] = opcode_table.opcodes[opcode] or {}
   -- Where a half of a register can be named, the listing names it. Of two rows with one opcode, it names the first.
-  local list, is_true16 = held.opcodes[opcode], (entry.encoding.form.modes or ""):find "true16"
+  local list, is_true16 = opcode_table.opcodes[opcode], (entry.encoding.form.modes or ""):find "true16"
   local at = is_true16 and 1 or #list + 1
   while at > 1 and not list[at - 1].is_true16 and list[at - 1].entry.row > entry.row do
     at = at - 1
@@ -61,11 +61,14 @@ end
 function decoding.write(mnemonics)
   local array, candidates = c.array("OpcodeTable", "opcode_tables"), c.array("Candidate", "candidates")
   local starts = c.array("uint32_t", "candidate_starts")
-  for _, held in ipairs(tables) do
-    array:add(c.struct("selector", c.selector(held.sets), "first", #starts.items, "count", held.count, "op", held.op))
-    for opcode = 0, held.count do
-      starts:add(tostring(#candidates.items))
-      for _, candidate in ipairs(held.opcodes[opcode] or {}) do
+  for _, opcode_table in ipairs(tables) do
+    local selector = c.selector(opcode_table.sets)
+    array:add(
+      c.struct("selector", selector, "first", #starts.items, "count", opcode_table.count, "op", opcode_table.op)
+    )
+    for opcode = 0, opcode_table.count do
+      starts:add(#candidates.items)
+      for _, candidate in ipairs(opcode_table.opcodes[opcode] or {}) do
         candidates:add(("{%d, %d}"):format(candidate.form, mnemonics[candidate.entry.name]))
       end
     end
@@ -74,11 +77,11 @@ function decoding.write(mnemonics)
   local prefixes, lists = c.array("uint16_t", "prefixes"), c.array("int16_t", "prefix_tables")
   for prefix = 0, (1 << PREFIX_BITS) - 1 do
     local list = {}
-    for i, held in ipairs(tables) do
-      list[#list + 1] = prefix & held.mask == held.value and tostring(i - 1) or nil
+    for i, opcode_table in ipairs(tables) do
+      list[#list + 1] = prefix & opcode_table.mask == opcode_table.value and i - 1 or nil
     end
     table.insert(list, "-1")
-    prefixes:add(tostring(lists:share(list)))
+    prefixes:add(lists:share(list))
   end
 end
 

@@ -6,6 +6,7 @@ local description = require "isa"
 local dsl = require "isa.tools.dsl"
 local encoding_of = require "isa.tools.shapes"
 local meanings = require "isa.tools.meanings"
+local sorted_keys = require "tideasm.sorted_keys"
 local targets = require "isa.targets"
 
 -- The order in which the forms of a mnemonic are tried: the shortest first.
@@ -82,18 +83,6 @@ for _, row in ipairs(description.rows) do
       end
     end
   end
-end
-
----@generic K
----@param map table<K, any>
----@return K[]
-local function sorted_keys(map)
-  local keys = {}
-  for key in pairs(map) do
-    keys[#keys + 1] = key
-  end
-  table.sort(keys)
-  return keys
 end
 
 local forms, mnemonics = c.array("Form", "forms"), {}

@@ -1,6 +1,7 @@
 -- Turns a format's bit fields, as they are on one instruction set, into C tables.
 local c = require "isa.tools.ctables"
 local dsl = require "isa.tools.dsl"
+local sorted_keys = require "tideasm.sorted_keys"
 
 local MAX_PIECES = 4
 
@@ -36,13 +37,13 @@ function layout.field(name, positions)
     end
   end
   assert(#pieces <= MAX_PIECES, name .. " has too many pieces")
-  local list = "{" .. table.concat(pieces, ", ") .. "}"
-  local text = c.struct("name", c.string(name), "width", #positions, "piece_count", #pieces, "pieces", list)
+  local text = c.struct("name", c.string(name), "width", #positions, "piece_count", #pieces, "pieces", c.list(pieces))
   return fields:share { text }
 end
 
 ---@class isa.Layout
 ---@field name string
+---@field names string[] of its fields, in alphabetical order
 ---@field bits table<string, integer[]> the positions of each field
 ---@field constants table<string, integer>
 ---@field size integer in bytes
@@ -66,17 +67,18 @@ function layout.of(format, set)
         self.size = math.max(self.size, math.max(table.unpack(self.bits[name])) // 32 * 4 + 4)
       end
     end
+    self.names = sorted_keys(self.bits)
     known[format][set] = self
   end
   return known[format][set]
 end
 
----Whether a form has asked for the format's layout on the set.
+---The format's layout on the set, if a form has asked for it.
 ---@param format isa.Format
 ---@param set isa.Set
----@return boolean
-function layout.is_used(format, set)
-  return known[format] ~= nil and known[format][set] ~= nil
+---@return isa.Layout?
+function layout.used(format, set)
+  return known[format] and known[format][set]
 end
 
 ---The bits that a reference names. It lists fields, or single bits of them as in "neg.1", from the low end.

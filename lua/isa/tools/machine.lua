@@ -3,10 +3,10 @@ local c = require "isa.tools.ctables"
 local dsl = require "isa.tools.dsl"
 local operands = require "isa.operands"
 local registers = require "isa.registers"
+local sorted_keys = require "tideasm.sorted_keys"
 local targets = require "isa.targets"
 
 local features, feature_numbers = {}, {}
-local feature_names = c.array("uint32_t", "feature_names")
 
 ---A set of features as a C initialiser.
 ---@param words string
@@ -16,7 +16,7 @@ local function feature_set(words)
   for name in words:gmatch "%S+" do
     if not feature_numbers[name] then
       table.insert(features, name)
-      feature_numbers[name] = feature_names:add(tostring(c.string(name)))
+      feature_numbers[name] = #features - 1
     end
     local number = feature_numbers[name]
     bits[number // 64 + 1] = bits[number // 64 + 1] | 1 << number % 64
@@ -33,21 +33,17 @@ for _, set in ipairs(targets.sets) do
   -- stylua: ignore
   sets:add(c.struct(
     "name",          c.string(set.name),
-    "lineage",       c.string(table.concat(set.lineage, " ")),
     "sgprs",         dsl.resolve(registers.files.sgprs, set),
     "ttmps",         dsl.resolve(registers.files.ttmps, set),
     "first_ttmp",    dsl.resolve(registers.files.first_ttmp, set),
     "nop_states",    dsl.resolve(require("isa.counters").nop_states, set),
-    "special_codes", "{" .. table.concat(codes, ", ") .. "}"))
+    "special_codes", c.list(codes)))
 end
 
 local processors = c.array("Processor", "processors")
 for _, processor in ipairs(targets.processors) do
-  local set, inherited = targets.set_named[processor.set], {}
-  for feature in pairs(set.features) do
-    table.insert(inherited, feature)
-  end
-  table.sort(inherited)
+  local set = targets.set_named[processor.set]
+  local inherited = table.concat(sorted_keys(set.features), " ")
   local major, minor, stepping = processor.version:match "(%d+)%.(%d+)%.(%d+)"
   for name in (processor.name .. " " .. processor.old_names):gmatch "%S+" do
     -- stylua: ignore
@@ -55,17 +51,18 @@ for _, processor in ipairs(targets.processors) do
       "name", ("%q"):format(name), "canonical", ("%q"):format(processor.name),
       "major", major, "minor", minor, "stepping", stepping, "elf_machine", processor.machine,
       "generic_version", processor.features:find "generic" and 1, "isa", set.index,
-      "features", feature_set(table.concat(inherited, " ") .. " " .. processor.features)))
+      "features", feature_set(inherited .. " " .. processor.features)))
   end
 end
 c.enum("Feature", "FEATURE", features)
+c.names("feature", features)
 
-local classes, class_names = {}, c.array("uint32_t", "class_names")
+local classes = {}
 for class in operands.classes:gmatch "%S+" do
-  class_names:add(tostring(c.string(class)))
   table.insert(classes, class)
 end
 c.enum("Class", "CLASS", classes, true)
+c.names("class", classes)
 
 local specials, special_names = c.array("Special", "specials"), {}
 for i, special in ipairs(registers.specials) do
@@ -100,3 +97,4 @@ for i, format in ipairs(require("isa").formats) do
   formats[i] = format.name
 end
 c.enum("FormatId", "FORMAT", formats)
+c.names("format", formats)

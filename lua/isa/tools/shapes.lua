@@ -9,21 +9,35 @@ local slots, options, shapes = c.array("Slot", "slots"), c.array("Option", "opti
 local rules = c.array("uint8_t", "rules")
 local list_fields = c.array("uint16_t", "list_fields")
 
+-- The members of an operand that are the SLOT_ flags in C, and members of tideasm.Slot again in Lua.
 local SLOT_FLAGS = {
-  "optional",
-  "always",
-  "unaligned",
-  "even",
-  "tied",
-  "no_comma",
-  "half",
-  "below_128",
-  "inverted",
-  "folds",
-  "splat",
-  "extended",
+  "optional", -- is its special register, or else 0, if it is left out
+  "unaligned", -- may start at an odd VGPR even where ranges may not
+  "even", -- must start at an even VGPR there, though it is a single one
+  "tied", -- repeats what an earlier operand put in its field
+  "no_comma", -- is printed after a space
+  "half", -- a VGPR here is a half of one: v1.l or v1.h
+  "below_128", -- the top bit of a VGPR's number is not its own
+  "inverted", -- bit 8 of the field is set for a scalar source, not for a VGPR
+  "folds", -- has no bits for neg and abs, but applies them to a constant
+  "always", -- is printed even where it could be left out
+  "splat", -- a floating inline constant fills both halves
+  "extended", -- reads a whole register, so sext of a constant changes nothing
 }
-local OPTION_FLAGS = { "required", "always", "signed", "plus_one", "zero_sets", "spare_one" }
+c.enum("SlotFlag", "SLOT", SLOT_FLAGS, true)
+c.names("slot_flag", SLOT_FLAGS)
+
+-- The same for an option, and its OPTION_ flags.
+local OPTION_FLAGS = {
+  "required",
+  "always", -- is printed even with its initial value
+  "signed",
+  "plus_one", -- the field holds 1 or 2 for the values 0 and 1
+  "spare_one", -- a list may end in one more 1, for a bit that is set anyway
+  "zero_sets", -- 0 is an old spelling of 1
+}
+c.enum("OptionFlag", "OPTION", OPTION_FLAGS, true)
+c.names("option_flag", OPTION_FLAGS)
 
 local specials = {}
 for _, special in ipairs(registers.specials) do
@@ -80,7 +94,7 @@ end
 local function field_list(names, fields)
   local list = {}
   for i, name in ipairs(names) do
-    list[i] = tostring(fields:field(name))
+    list[i] = fields:field(name)
   end
   table.insert(list, "0")
   return list_fields:share(list)
@@ -182,7 +196,7 @@ return function(form, format, set)
     "implicit_count", #implicit,
     "first_option",   options:share(option_list),
     "option_count",   #option_list,
-    "option_ids",     ids[1] and "{" .. table.concat(ids, ", ") .. "}",
+    "option_ids",     ids[1] and c.list(ids),
     "bus_reads",      bus_reads,
     "first_rule",     rules:share(rule_list),
     "required",       required)

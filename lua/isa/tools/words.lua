@@ -2,6 +2,7 @@
 local c = require "isa.tools.ctables"
 local dsl = require "isa.tools.dsl"
 local layout = require "isa.tools.layout"
+local sorted_keys = require "tideasm.sorted_keys"
 local targets = require "isa.targets"
 local vocabulary = require "isa.tools.vocabulary"
 
@@ -41,11 +42,11 @@ c.enum("OptionId", "OPT", options)
 local keywords, runs = c.array("Keyword", "keywords"), c.array("ValueRun", "value_runs")
 local keyword_starts = c.array("uint16_t", "keyword_starts")
 for _, option in ipairs(options) do
-  keyword_starts:add(tostring(#keywords.items))
+  keyword_starts:add(#keywords.items)
   for _, keyword in ipairs(by_option[option]) do
     local values = {}
     for i, run in ipairs(keyword.values or {}) do
-      values[i] = "{" .. table.concat(run, ", ") .. "}"
+      values[i] = c.list(run)
     end
     -- stylua: ignore
     word(keyword.name, "WORD_KEYWORD", keywords:add(c.struct(
@@ -58,7 +59,7 @@ for _, option in ipairs(options) do
       "run_count", #values)))
   end
 end
-keyword_starts:add(tostring(#keywords.items))
+keyword_starts:add(#keywords.items)
 
 -- In buckets by first letter and length, as isa_word finds them. A register comes before a keyword of the same name.
 local LENGTHS = 32
@@ -81,7 +82,7 @@ for i, each in ipairs(words) do
   local twin = words[i + 1] and words[i + 1].text == each.text and words[i + 1]
   assert(not twin or twin.kind ~= each.kind, each.text .. " is declared twice")
   while #starts.items <= bucket(each.text) do
-    starts:add(tostring(#sorted.items))
+    starts:add(#sorted.items)
   end
   -- stylua: ignore
   sorted:add(c.struct(
@@ -91,24 +92,17 @@ for i, each in ipairs(words) do
     "is_keyword_too", twin and 1))
 end
 while #starts.items <= 26 * LENGTHS do
-  starts:add(tostring(#sorted.items))
+  starts:add(#sorted.items)
 end
 
-local groups, group_names = vocabulary.groups, {}
-for name in pairs(groups) do
-  table.insert(group_names, name)
-end
-table.sort(group_names)
-c.enum("Group", "GROUP", { "none", table.unpack(group_names) })
+local group_names = { "none", table.unpack(sorted_keys(vocabulary.groups)) }
+c.enum("Group", "GROUP", group_names)
+c.names("group", group_names)
 
 local names, group_starts = c.array("Term", "terms"), c.array("uint16_t", "group_starts")
-local spelt_groups = c.array("uint32_t", "group_names")
-group_starts:add "0"
-spelt_groups:add(tostring(c.string "none"))
 for _, group in ipairs(group_names) do
-  spelt_groups:add(tostring(c.string(group)))
-  group_starts:add(tostring(#names.items))
-  for _, entry in ipairs(groups[group]) do
+  group_starts:add(#names.items)
+  for _, entry in ipairs(vocabulary.groups[group] or {}) do
     local values, sets = {}, {}
     for _, set in ipairs(targets.sets) do
       local value = math.type(entry[2]) and entry[2] or dsl.choose(entry[2] --[[@as table]], set)
@@ -123,4 +117,4 @@ for _, group in ipairs(group_names) do
     end
   end
 end
-group_starts:add(tostring(#names.items))
+group_starts:add(#names.items)

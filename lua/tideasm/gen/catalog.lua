@@ -2,6 +2,7 @@
 
 local command = require "tideasm.cli.command"
 local description = require "tideasm.description"
+local sorted_keys = require "tideasm.sorted_keys"
 
 ---@class tideasm.gen.Form: tideasm.Outline
 ---@field mnemonics string[]  all that lead to it, with its own name first
@@ -84,12 +85,6 @@ function Catalog:once(key, make, ...)
   return self.known[key]
 end
 
----@param group string
----@return { name: string, exists: boolean?, most: integer? }[]
-function Catalog:terms(group)
-  return description.terms(self.unit, group)
-end
-
 ---Why a line is refused.
 ---@param text string
 ---@return string?
@@ -126,14 +121,13 @@ end
 ---@param names_for fun(form: tideasm.gen.Form): string[]
 ---@return string[] names  sorted and each once
 local function gather(forms, names_for)
-  local list, seen = {}, {}
+  local seen = {}
   for _, form in ipairs(forms) do
     for _, name in ipairs(names_for(form)) do
-      list[#list + 1], seen[name] = not seen[name] and name or nil, true
+      seen[name] = true
     end
   end
-  table.sort(list)
-  return list
+  return sorted_keys(seen)
 end
 
 ---@return string[]

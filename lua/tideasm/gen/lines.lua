@@ -84,13 +84,13 @@ end
 ---@param visit tideasm.gen.Visit
 function lines.sweep(catalog, forms, visit)
   -- A shape's variations are kept only up to its last form.
-  local last_with, variations_of, foreign = {}, {}, {}
+  local last_with, variations_of = {}, {}
   for _, form in ipairs(forms) do
     last_with[form.shape] = form
   end
   for _, form in ipairs(forms) do
-    foreign[form.format] = foreign[form.format] or modifiers_in(catalog, form.format)
-    local variations = variations_of[form.shape] or pattern.new(catalog, form):sweep(foreign[form.format])
+    local foreign = catalog:once("modifiers of " .. form.format, modifiers_in, form.format)
+    local variations = variations_of[form.shape] or pattern.new(catalog, form):sweep(foreign)
     variations_of[form.shape] = last_with[form.shape] ~= form and variations or nil
     if form.half then
       sweep_half(catalog, form, variations, visit)

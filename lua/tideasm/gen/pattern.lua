@@ -179,12 +179,6 @@ end
 
 ---@alias tideasm.gen.Add fun(tail: string, varied: string, only_if_refused: boolean?)
 
----@param slot tideasm.Slot
----@return string
-function pattern.operand_name(slot)
-  return slot.field and slot.field.name or slot.register or slot.accepts.literal and "literal" or "off"
-end
-
 ---The ordinary tail with some operands and modifiers changed, by name.
 ---@param changes table<string, string|number|false>
 ---@return string? tail
@@ -203,7 +197,7 @@ function Pattern:changed(changes)
   end
   local texts = { table.unpack((self:operands_for(chosen))) }
   for i, slot in ipairs(self.slots) do
-    if change(texts, i, pattern.operand_name(slot)) then
+    if change(texts, i, slot.name) then
       self:follow(texts, i)
     end
   end
@@ -220,17 +214,16 @@ function Pattern:sweep_operands(add)
   local texts, sizes = self:operands_for(self.chosen)
   local after = spell_modifiers(self.chosen)
   for i, slot in ipairs(self.slots) do
-    local name = pattern.operand_name(slot)
     local stands_alone = not slot.bits.acc and not next(self.repeats)
     local head, rest = (self:spell_operands(with(texts, i, "\n")) .. after):match "(.*)\n(.*)"
     for _, text in ipairs(self:edges(i)) do
       local tail = stands_alone and head .. text .. rest
-      add(tail or self:spell_operands(self:follow(with(texts, i, text), i)) .. after, name)
+      add(tail or self:spell_operands(self:follow(with(texts, i, text), i)) .. after, slot.name)
     end
     if slot.bits.acc then
-      add(self:spell_operands(with(texts, i, registers.range("a", 64, sizes[i] --[[@as integer]]))) .. after, name)
+      add(self:spell_operands(with(texts, i, registers.range("a", 64, sizes[i] --[[@as integer]]))) .. after, slot.name)
     elseif slot.optional then
-      add(self:spell_operands(with(texts, i, false)) .. after, name)
+      add(self:spell_operands(with(texts, i, false)) .. after, slot.name)
     end
   end
   add(self:spell_operands(with(texts, #texts + 1, "v0")) .. after, "operands", true)

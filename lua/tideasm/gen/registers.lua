@@ -35,7 +35,7 @@ end
 function registers.starts(target, slot, file, count)
   local step, size = count > 2 and 4 or count, file == "s" and target.sgprs or target.ttmps
   if file == "v" or file == "a" then
-    local is_even = count > 1 and not slot.odd_start or slot.even_start
+    local is_even = count > 1 and not slot.unaligned or slot.even
     step, size = is_even and target.features.aligned_vgprs and 2 or 1, slot.below_128 and VGPRS // 2 or VGPRS
   end
   return step, (size - count) // step * step
@@ -95,17 +95,6 @@ function registers.addresses(sizes)
   }
 end
 
----@param slot tideasm.Slot
----@param special tideasm.Special
----@return string? class  by which it is accepted
-local function accepting_class(slot, special)
-  for class in pairs(special.classes) do
-    if slot.accepts[class] then
-      return class
-    end
-  end
-end
-
 ---The special registers that an operand takes; and for each reason to refuse one, the first that has it.
 ---@param catalog tideasm.gen.Catalog
 ---@param slot tideasm.Slot
@@ -115,16 +104,16 @@ local function sort_specials(catalog, slot, count)
   local taken, refused, reasons = {}, {}, {}
   local is_scalar = slot.accepts.sgpr or slot.accepts.vcc or slot.accepts.m0
   for _, special in ipairs(catalog.specials) do
-    local fits, is_accepted = count >= special.least and count <= special.most, accepting_class(slot, special)
+    local fits, is_accepted = count >= special.least and count <= special.most, special.classes & slot.classes ~= 0
     local reason = not is_accepted and fits and special.exists and (is_scalar and "class" or "kind")
       or is_accepted and fits and not special.exists and "absence"
       or is_accepted and not fits and special.exists and "width"
-    if special.classes.off then
+    if special.is.off then
       taken[#taken + 1] = is_accepted and special.name or nil
     elseif is_accepted and fits and special.exists then
       table.insert(taken, special.name)
     elseif reason and not reasons[reason] then
-      reasons[reason], refused[#refused + 1] = reason ~= "class" or special.classes.supplied, special.name
+      reasons[reason], refused[#refused + 1] = reason ~= "class" or special.is.supplied, special.name
     end
   end
   return { taken, refused }

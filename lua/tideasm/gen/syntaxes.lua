@@ -1,6 +1,8 @@
 -- The values of each syntax that is more than a number, such as hwreg(...). The first of each is an ordinary one. Names
 -- come from the description, and those of other targets are among them, to be refused.
 
+local description = require "tideasm.description"
+
 local syntaxes = {}
 
 ---Each name of a group in each of the templates: first those that the target has.
@@ -11,8 +13,8 @@ local syntaxes = {}
 local function named(catalog, group, ...)
   local list = {}
   for _, exists in ipairs { true, false } do
-    for _, term in ipairs(catalog:terms(group)) do
-      for _, template in ipairs((term.exists or false) == exists and { ... } or {}) do
+    for _, term in ipairs(description.terms(group)) do
+      for _, template in ipairs(catalog:has(term) == exists and { ... } or {}) do
         list[#list + 1] = template:format(term.name)
       end
     end
@@ -26,11 +28,11 @@ end
 ---@return string[]
 local function counters(catalog, group)
   local list, all = {}, {}
-  for _, counter in ipairs(catalog:terms(group)) do
-    for _, count in ipairs(counter.exists and { 0, counter.most, counter.most + 1 } or {}) do
+  for _, counter in ipairs(description.terms(group)) do
+    for _, count in ipairs(catalog:has(counter) and { 0, counter.most, counter.most + 1 } or {}) do
       list[#list + 1] = ("%s(%d)"):format(counter.name, count)
     end
-    all[#all + 1] = counter.exists and ("%s(%d)"):format(counter.name, counter.most // 2) or nil
+    all[#all + 1] = catalog:has(counter) and ("%s(%d)"):format(counter.name, counter.most // 2) or nil
   end
   list[#list + 1] = table.concat(all, " ")
   list[#list + 1] = table.concat(all, " & ")

@@ -132,11 +132,11 @@ end
 local function print_form(form, target, drawn, does, is_simulated)
   local names, rows, modifiers, required = {}, {}, {}, {}
   for i, slot in ipairs(form.operands) do
-    names[i] = wording.operand_name(slot)
+    names[i] = slot.name
     rows[i] = { names[i], wording.type(slot), ROLES[slot.role], wording.operand(slot) }
   end
   for _, slot in ipairs(form.implicit) do
-    table.insert(rows, { (wording.operand_name(slot):gsub("^src_", "")), "", ROLES[slot.role], "implicit" })
+    table.insert(rows, { (slot.name:gsub("^src_", "")), "", ROLES[slot.role], "implicit" })
   end
   for _, option in ipairs(form.options) do
     local ways = wording.modifier(option, target)

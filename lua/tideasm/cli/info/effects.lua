@@ -1,16 +1,6 @@
 -- Puts what an instruction does into words.
 
----@param set table<string, any>
----@param only any if given, the value that a key must have
----@return string[]
-local function sorted_keys(set, only)
-  local keys = {}
-  for key, value in pairs(set) do
-    keys[#keys + 1] = (only == nil or value == only) and key or nil
-  end
-  table.sort(keys)
-  return keys
-end
+local sorted_keys = require "tideasm.sorted_keys"
 
 ---@param memory tideasm.MemoryAccess
 ---@return string
@@ -19,8 +9,10 @@ local function access(memory)
   parts[#parts + 1] = memory.size and memory.size .. (memory.size == 1 and " byte" or " bytes")
   parts[#parts + 1] = memory.element ~= "unsigned" and memory.element or nil
   parts[#parts + 1] = memory.transposed and ("transposes %d-bit elements"):format(memory.transposed)
-  local flags = sorted_keys(memory, true)
-  return table.concat(table.move(flags, 1, #flags, #parts + 1, parts), ", ")
+  for _, key in ipairs(sorted_keys(memory)) do
+    parts[#parts + 1] = memory[key] == true and key or nil
+  end
+  return table.concat(parts, ", ")
 end
 
 ---The bits of the lane's and the item's number that make one coordinate, from the highest: "item[3:2] lane[5]".

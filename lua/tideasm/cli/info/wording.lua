@@ -38,12 +38,6 @@ function wording.targets(sets, chips)
   return table.concat(runs, ", ")
 end
 
----@param slot tideasm.Slot
----@return string
-function wording.operand_name(slot)
-  return slot.field and slot.field.name or slot.register or slot.accepts.off and "off" or "literal"
-end
-
 -- stylua: ignore
 local KINDS = {
   { "vgpr", "VGPR" }, { "agpr", "AGPR" }, { "sgpr", "SGPR" }, { "inline", "inline constant" },
@@ -66,7 +60,7 @@ function wording.operand(slot)
   for _, qualifier in ipairs(QUALIFIERS) do
     qualifiers[#qualifiers + 1] = slot.bits[qualifier[1]] and qualifier[2] or nil
   end
-  local parts = { slot.register or table.concat(kinds, ", ") }
+  local parts = { slot.is_special and slot.name or table.concat(kinds, ", ") }
   parts[#parts + 1] = qualifiers[1] and "also " .. table.concat(qualifiers, " ")
   parts[#parts + 1] = slot.list[2] and ("a list of up to %d"):format(#slot.list)
   parts[#parts + 1] = slot.sizing and (slot.sizing == "wave" and "a bit for each lane" or "its size varies")
