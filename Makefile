@@ -93,7 +93,7 @@ $(BUILD)/gen/%.o: $(BUILD)/gen/%.c $(BUILD)/compile.flags | $(BUILD)/gen/isa_ids
 	$(call say,CC,$<) $(COMPILE) -MMD -MP -c -o $@ $<
 
 # The generator leaves an unchanged header alone, so that a new opcode does not recompile everything.
-$(BUILD)/gen/isa_ids.h $(BUILD)/gen/isa_semantics.h $(BUILD)/gen/isa_tables.c: $(BUILD)/gen/isa.stamp ;
+$(addprefix $(BUILD)/gen/isa_,ids.h semantics.h arrays.h tables.c): $(BUILD)/gen/isa.stamp ;
 $(BUILD)/gen/isa.stamp: $(ISA_DESCRIPTION)
 	@mkdir -p $(@D)
 	$(call say,GEN,lua/isa) $(LUA) lua/isa/generate.lua $(@D) && touch $@

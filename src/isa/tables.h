@@ -109,7 +109,7 @@ typedef struct Slot {
     uint16_t field;
     uint16_t flags; // of SlotFlag, in lua/isa/tools/shapes.lua
     uint16_t parts; // of AddressPart, if it is an image address
-    uint16_t list;  // then its fields, in `isa_list_fields`
+    uint16_t list;  // then its fields, in `isa_list_fields`, up to a 0
     uint8_t type, role;
     uint8_t syntax;                    // how an immediate is written
     uint8_t count;                     // of registers
@@ -131,10 +131,10 @@ typedef struct Option {
 
 // All that forms with different opcodes can share. The implicit slots follow the written ones.
 typedef struct Shape {
-    uint32_t fixed[4];      // the format's constants and the options' initial values
-    uint8_t option_ids[16]; // each one more than its option's, for a search without a loop
-    uint32_t required;      // a bit for each option that must be given
-    uint16_t op, first_slot, first_option, first_rule;
+    uint32_t fixed[4];                                 // the format's constants and the options' initial values
+    uint8_t option_ids[16];                            // each one more than its option's, for a search without a loop
+    uint32_t required;                                 // a bit for each option that must be given
+    uint16_t op, first_slot, first_option, first_rule; // its `isa_rules` end in RULE_NONE
     uint8_t format;
     uint8_t size; // in bytes, without a literal
     uint8_t least_operands, operand_count, implicit_count, option_count;
@@ -192,6 +192,7 @@ typedef struct Form {
     bool is_alias;   // another mnemonic has the same form under its own name
 } Form;
 
+// `isa_mnemonics` is sorted by name.
 struct Mnemonic {
     uint32_t name, first_form;
     uint16_t form_count;
@@ -201,7 +202,8 @@ struct Mnemonic {
     bool is_listed;  // false for a suffix that is accepted and says nothing, as in s_nop_e32
 };
 
-// The decoder's index. The top bits of an instruction's first word lead to the tables of the formats that start so.
+// The decoder's index. The top bits of an instruction's first word lead to the tables of the formats that start so:
+// `isa_prefixes` says where their list starts in `isa_prefix_tables`, and it ends in -1.
 enum { PREFIX_BITS = 9 };
 
 typedef struct OpcodeTable {
@@ -221,6 +223,7 @@ typedef struct ValueRun {
 } ValueRun;
 
 // A keyword without runs puts its value in the field as it is. A flag has SYNTAX_NONE, and the value 1.
+// `isa_keyword_starts` has the first of each option.
 struct Keyword {
     uint64_t selector;
     uint32_t name;
@@ -230,7 +233,7 @@ struct Keyword {
 
 typedef enum WordKind { WORD_SPECIAL, WORD_KEYWORD } WordKind;
 
-// A word that means something among the operands of any instruction.
+// A word that means something among the operands of any instruction. `isa_word_starts` goes by letter and length.
 typedef struct OperandWord {
     uint32_t text;
     uint8_t kind;
@@ -245,37 +248,8 @@ typedef struct Term {
     uint32_t value; // or a field's index, for the name of a part
 } Term;
 
-extern const char isa_strings[];
-extern const Processor isa_processors[];
-extern const Isa isa_sets[];
-extern const Special isa_specials[];
-extern const Type isa_types[];
-extern const InlineFloat isa_floats[];
-extern const Field isa_fields[];
-extern const uint16_t isa_list_fields[]; // lists that end in 0
-extern const FormatField isa_format_fields[];
-extern const Slot isa_slots[];
-extern const Option isa_options[];
-extern const Shape isa_shapes[];
-extern const Matrix isa_matrices[];
-extern const Row isa_rows[];
-extern const Form isa_forms[];
-extern const Mnemonic isa_mnemonics[];    // sorted
-extern const uint8_t isa_rules[];         // lists that end in RULE_NONE
-extern const uint16_t isa_prefixes[];     // where the list of each starts
-extern const int16_t isa_prefix_tables[]; // lists that end in -1
-extern const OpcodeTable isa_opcode_tables[];
-extern const uint32_t isa_candidate_starts[];
-extern const Candidate isa_candidates[];
-extern const Keyword isa_keywords[];
-extern const uint16_t isa_keyword_starts[]; // by option
-extern const ValueRun isa_value_runs[];
-extern const OperandWord isa_words[];
-extern const uint16_t isa_word_starts[]; // by first letter, then length
-extern const Term isa_terms[];
-extern const uint16_t isa_group_starts[];
-extern const uint32_t isa_processors_count, isa_format_fields_count, isa_sets_count, isa_floats_count, isa_forms_count,
-    isa_mnemonics_count, isa_keywords_count, isa_words_count;
+// Each array of the structs above, such as `isa_slots`, with its length, such as `isa_slots_count`.
+#include "gen/isa_arrays.h"
 
 static inline const char *isa_string(uint32_t offset) {
     return isa_strings + offset;

@@ -3,8 +3,10 @@
 
 local ctables = {}
 
----@type string[], string[], isa.Array[]
-local declarations, semantic_enums, arrays = {}, {}, {}
+-- The declarations of each generated header.
+local headers = { isa_ids = {}, isa_semantics = {}, isa_arrays = { "extern const char isa_strings[];\n" } }
+---@type isa.Array[]
+local arrays = {}
 
 ---@class isa.Array
 ---@field type string
@@ -17,10 +19,15 @@ Array.__index = Array
 ---Declares the array `isa_NAME`, and `isa_NAME_count` for its length.
 ---@param type string
 ---@param name string
+---@param is_declared boolean? by hand, as its type is not one of src/isa/tables.h
 ---@return isa.Array
-function ctables.array(type, name)
+function ctables.array(type, name, is_declared)
   local array = setmetatable({ type = type, name = name, items = {}, known = {} }, Array)
   table.insert(arrays, array)
+  if not is_declared then
+    table.insert(headers.isa_arrays, ("extern const %s isa_%s[];"):format(type, name))
+    table.insert(headers.isa_arrays, ("extern const unsigned isa_%s_count;"):format(name))
+  end
   return array
 end
 
@@ -92,7 +99,6 @@ function ctables.names(name, words)
   for _, word in ipairs(words) do
     array:add(ctables.string(word))
   end
-  table.insert(declarations, ("extern const uint32_t isa_%s[], isa_%s_count;\n"):format(array.name, array.name))
 end
 
 ---Declares an enum that counts its names from 0 and ends in `PREFIX_COUNT`, or one that gives each a bit.
@@ -107,7 +113,7 @@ function ctables.enum(type, prefix, names, as_bits, header)
     lines[i] = "    " .. ctables.constant(prefix, name) .. (as_bits and " = 1 << " .. i - 1 or "") .. ",\n"
   end
   lines[#lines + 1] = not as_bits and "    " .. prefix .. "_COUNT\n" or nil
-  table.insert(header or declarations, ("typedef enum %s {\n%s} %s;\n"):format(type, table.concat(lines), type))
+  table.insert(header or headers.isa_ids, ("typedef enum %s {\n%s} %s;\n"):format(type, table.concat(lines), type))
 end
 
 ---Declares an enum of isa_semantics.h with the table `isa_NAME_names`. Its two results refuse any other word.
@@ -124,7 +130,7 @@ function ctables.named_enum(type, prefix, name, words, as_bits)
     numbers[word] = i - 1
   end
   ctables.names(name, words)
-  ctables.enum(type, prefix, words, as_bits, semantic_enums)
+  ctables.enum(type, prefix, words, as_bits, headers.isa_semantics)
   local function number(word)
     return numbers[word] or error(("'%s' is no %s; there are: %s"):format(word, name, table.concat(words, " ")))
   end
@@ -168,7 +174,7 @@ local function declare_hooks()
     table.insert(names, 1, "none")
     ctables.enum(kind, kind:upper(), names)
     ctables.names(kind:lower(), names)
-    table.insert(declarations, ("#define EACH_%s(X)%s\n"):format(kind:upper(), table.concat(calls)))
+    table.insert(headers.isa_ids, ("#define EACH_%s(X)%s\n"):format(kind:upper(), table.concat(calls)))
   end
 end
 
@@ -213,19 +219,16 @@ end
 function ctables.write(folder)
   declare_hooks()
   local banner = "// Generated from lua/isa by lua/isa/generate.lua.\n"
-  for name, enums in pairs { isa_ids = declarations, isa_semantics = semantic_enums } do
-    local guard = ("#ifndef TIDEASM_GEN_@_H\n#define TIDEASM_GEN_@_H\n\n#include <stdint.h>\n\n"):gsub(
-      "@",
-      name:upper()
-    )
-    update(("%s/%s.h"):format(folder, name), banner .. guard .. table.concat(enums, "\n") .. "\n#endif\n")
+  for name, lines in pairs(headers) do
+    local guard = ("#ifndef TIDEASM_GEN_@_H\n#define TIDEASM_GEN_@_H\n\n"):gsub("@", name:upper())
+    update(("%s/%s.h"):format(folder, name), banner .. guard .. table.concat(lines, "\n") .. "\n#endif\n")
   end
 
   local parts = { banner .. '#include "isa/semantics.h"\n' }
   for _, array in ipairs(arrays) do
     local items = table.concat(array.items, ",\n")
     table.insert(parts, ("const %s isa_%s[] = {\n%s\n};"):format(array.type, array.name, items))
-    table.insert(parts, ("const uint32_t isa_%s_count = %d;\n"):format(array.name, #array.items))
+    table.insert(parts, ("const unsigned isa_%s_count = %d;\n"):format(array.name, #array.items))
   end
   table.insert(parts, "const char isa_strings[] =\n" .. table.concat(strings, "\n") .. ";\n")
   update(folder .. "/isa_tables.c", table.concat(parts, "\n"))

@@ -44,13 +44,13 @@ local function shared_by(format)
   error(format.name .. " has no class in semantics.lua")
 end
 
-local formats = c.array("FormatClass", "format_classes")
+local formats = c.array("FormatClass", "format_classes", true)
 for _, format in ipairs(dsl.formats) do
   local shared = shared_by(format)
   formats:add(c.struct("class", class(shared.class), "traits", traits(format.name:find "_DPP" and "dpp" or shared.is)))
 end
 
-local counting = c.array("Counting", "countings")
+local counting = c.array("Counting", "countings", true)
 for _, set in ipairs(targets.sets) do
   local limits, rules, has = { "0" }, { "{0}" }, {}
   for i, entry in ipairs(counters.counters) do

@@ -192,11 +192,11 @@ local function narrow(forms, wishes, fulfils, refuse)
   return kept
 end
 
----@param names string[]
+---@param form tideasm.gen.Form
 ---@param glob string
 ---@return boolean
-local function any_matches(names, glob)
-  for _, name in ipairs(names) do
+local function has_mnemonic(form, glob)
+  for _, name in ipairs(glob:find "[^%w_*?]" and {} or form.mnemonics) do
     if glob_matches(glob, name) then
       return true
     end
@@ -211,17 +211,14 @@ end
 function Catalog:select(formats, globs)
   local cpu = self.target.name
   local in_formats = narrow(self.forms, formats, function(form, format)
-    return form.format == format:lower()
-      or ("_" .. form.format .. "_"):find("_" .. format:lower() .. "_", 1, true) ~= nil
+    return ("_" .. form.format .. "_"):find("_" .. format:lower() .. "_", 1, true) ~= nil
   end, function(format)
     local choices = gather(self.forms, function(form)
       return names_of(form.format)
     end)
     command.fail(command.BAD_USAGE, "%s has no format '%s'; it has %s", cpu, format, table.concat(choices, ", "))
   end)
-  return narrow(in_formats, globs, function(form, glob)
-    return not glob:find "[^%w_*?]" and any_matches(form.mnemonics, glob)
-  end, function(glob)
+  return narrow(in_formats, globs, has_mnemonic, function(glob)
     refuse_glob(glob, in_formats, (formats[1] and "of " .. table.concat(formats, " or ") .. " " or "") .. "on " .. cpu)
   end)
 end

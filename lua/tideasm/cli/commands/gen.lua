@@ -78,7 +78,6 @@ local function run(given)
     seed = natural(given, "seed"),
     disputed = given.disputed,
   }
-  collectgarbage "generational" -- as the description stays, and the cases die young
   local style = require("tideasm.gen.styles")[given.json and "json" or request.kind]
   collectgarbage "generational" -- The catalog lives throughout, and nearly all else dies at once.
   command.stream(select(2, command.paths(given)), function(write)
