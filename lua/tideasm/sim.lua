@@ -120,20 +120,16 @@ local function request_of(options)
   }
 end
 
--- Tells a kernel's fault from what a trace callback raises.
-local Fault = {}
-
 ---@param options any
 ---@return tideasm.sim.Plan
----@return function? trace
+---@return fun(fault: tideasm.sim.Fault): string describe
 local function prepare(options)
   local request = request_of(options)
   local loaded = program.load(request.code)
   local kernel = program.kernel(loaded, request.kernel)
-  local plan = dispatch.plan(loaded, kernel, request)
-  function plan.describe(fault)
+  local function describe(fault)
     local group = table.concat(fault.group, ", ", 1, request.dimensions)
-    local message = ("%s, workgroup %s, wave %d%s: %s%s"):format(
+    return ("%s, workgroup %s, wave %d%s: %s%s"):format(
       program.location(loaded, kernel, fault.offset),
       request.dimensions > 1 and "(" .. group .. ")" or group,
       fault.wave,
@@ -141,29 +137,26 @@ local function prepare(options)
       fault.problem,
       fault.text and "\n    " .. fault.text or ""
     )
-    return setmetatable({ message = message }, Fault)
   end
-  return plan, request.trace
+  return dispatch.plan(loaded, kernel, request), describe
 end
 
 ---Runs a grid to its end. What is wrong with the options or goes wrong in the kernel is raised.
 ---@param options tideasm.sim.Options
 ---@return tideasm.sim.Counts
 function sim.run(options)
-  local is_ready, plan, trace = pcall(prepare, options)
+  local is_ready, plan, describe = pcall(prepare, options)
   if not is_ready then
     error(require("tideasm.cli.command").failure(plan).message, 2)
   end
-  local has_ended, result = pcall(core.run, plan, trace)
-  if getmetatable(result) == Fault then
-    error((result --[[@as table]]).message, 2)
-  elseif not has_ended then
-    error(result, 0)
+  local result = core.run(plan, options.trace)
+  if result.problem then
+    error(describe(result --[[@as tideasm.sim.Fault]]), 2)
   end
-  return result
+  return result --[[@as tideasm.sim.Counts]]
 end
 
--- sim.f32(x) and its kin: a number with a type, as an argument.
+-- sim.f32(x), and the like for each type: a number with a type, as an argument.
 for _, type in ipairs(core.types) do
   sim[type] = function(value)
     return arguments.scalar(type, value) or error(("%s is no %s"):format(show(value), type), 2)

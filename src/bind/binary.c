@@ -94,13 +94,13 @@ static int binary_read_elf(lua_State *L) {
 }
 
 // Pushes the words that a branch goes, and the offset of the literal; each nil if there is none.
-static void push_holes(lua_State *L, const Target *target, const Inst *inst) {
+static void push_holes(lua_State *L, const Inst *inst) {
     bool branches = false;
     unsigned literal = 0;
     for (unsigned i = 0; i < inst->operand_count; i++) {
         if (inst->operands[i].kind == OPERAND_REGISTER || inst->operands[i].kind == OPERAND_LIST)
             continue;
-        Hole hole = isa_hole(target, inst, i);
+        Hole hole = isa_hole(inst, i);
         branches |= hole.kind == HOLE_BRANCH;
         if (hole.kind == HOLE_LITERAL && hole.size)
             literal = hole.offset;
@@ -129,7 +129,7 @@ static int binary_decode(lua_State *L) {
     lua_pushlstring(L, unit->listing.text.data + start, unit->listing.text.size - start - 1);
     unit->listing.text.size = start;
     lua_pushinteger(L, inst.size);
-    push_holes(L, &unit->target, &inst);
+    push_holes(L, &inst);
     lua_pushstring(L, isa_string(isa_rows[inst.form->row].name));
     return 5;
 }

@@ -137,7 +137,7 @@ static void mark_script_numbers(const Unit *unit, Inst *inst) {
 static const Mnemonic *mnemonic_of(Unit *unit, Name *name) {
     const Mnemonic *found = name->mnemonic ? NULL : isa_mnemonic(name->text, name->length);
     if (found)
-        name->mnemonic = isa_mnemonic_for(&unit->target, found, arena_allocate(&unit->arena, isa_mnemonic_size()));
+        name->mnemonic = isa_mnemonic_for(&unit->target, found, &unit->arena);
     return name->mnemonic;
 }
 

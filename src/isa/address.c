@@ -34,7 +34,7 @@ static unsigned most_size(const Slot *slot) {
 }
 
 // The node, the ray's extent, its origin, and then its direction and the inverse of that, which a16 packs together.
-// For an instance, a mask comes with the extent, and offsets to nodes take the place of the inverse.
+// For an instance, a mask comes with the extent, and offsets to nodes take the item of the inverse.
 static Division ray_vectors(const Slot *slot, bool a16) {
     uint8_t node = 1 + has(slot, PART_NODE64);
     if (has(slot, PART_INSTANCE))
@@ -62,7 +62,7 @@ static unsigned address_size(const Shape *shape, const Slot *slot, const uint32_
     return leading_parts(slot) + gradients + (a16 ? (position + 1) / 2 : position);
 }
 
-static unsigned place_count(const Slot *slot) {
+static unsigned field_count(const Slot *slot) {
     unsigned count = 0;
     while (isa_list_fields[slot->list + count])
         count++;
@@ -72,16 +72,16 @@ static unsigned place_count(const Slot *slot) {
 // Each field names one register, and the last of them all that are left. False if the form cannot hold the address.
 static bool divide(const Target *target, const Shape *shape, const Slot *slot, const uint32_t *words, unsigned size,
                    Division *division) {
-    unsigned places = place_count(slot);
+    unsigned fields = field_count(slot);
     bool takes_ranges = target_has(target, FEATURE_PARTIAL_NSA);
-    if (has(slot, PART_RAY) && places > 1 && takes_ranges) {
+    if (has(slot, PART_RAY) && fields > 1 && takes_ranges) {
         *division = ray_vectors(slot, shape_option_value(shape, words, OPT_A16));
         return true;
     }
-    division->count = size < places ? size : places;
+    division->count = size < fields ? size : fields;
     memset(division->sizes, 1, sizeof division->sizes);
     division->sizes[division->count - 1] = (uint8_t)(size - division->count + 1);
-    return places == 1 || size <= places || takes_ranges;
+    return fields == 1 || size <= fields || takes_ranges;
 }
 
 // Whether a range of that size is one that the instruction takes with some image. It may be padded to 4 or to 8.
@@ -92,7 +92,7 @@ static bool is_possible_range(const Slot *slot, unsigned size) {
 
 // Only an instruction without a sampler has a list of four coordinates.
 static bool is_possible(const Attempt *a, const Slot *slot, unsigned size) {
-    if (place_count(slot) == 1)
+    if (field_count(slot) == 1)
         return is_possible_range(slot, size);
     return size <= most_size(slot) || (size == 4 && a->shape->operand_count == 3);
 }
@@ -100,10 +100,10 @@ static bool is_possible(const Attempt *a, const Slot *slot, unsigned size) {
 // The size that was given, where llvm-mc lets unused registers follow the address: a range of 5 to 7 may have 8, and
 // a list that just fills its fields may end in a range.
 static unsigned padded_size(const Attempt *a, const Slot *slot, unsigned size, const Division *given) {
-    unsigned places = place_count(slot), written = total(given);
-    if (places == 1)
+    unsigned fields = field_count(slot), written = total(given);
+    if (fields == 1)
         return written == 8 && size > 4 && size < 8 ? written : size;
-    bool is_full = target_has(a->target, FEATURE_PARTIAL_NSA) && size == places && given->count == places;
+    bool is_full = target_has(a->target, FEATURE_PARTIAL_NSA) && size == fields && given->count == fields;
     return is_full && written <= most_size(slot) ? written : size;
 }
 
@@ -140,11 +140,11 @@ RARE static bool refuse_division(Attempt *a, const Operand *operand, const Divis
 }
 
 static bool fit_items(Attempt *a, const Slot *slot, Span span, const Register *items, unsigned count) {
-    Slot place = *slot;
+    Slot item = *slot;
     for (unsigned i = 0; i < count; i++) {
-        place.field = isa_list_fields[slot->list + i];
-        place.count = items[i].count;
-        if (!fit_register(a, &place, &(Operand){.kind = OPERAND_REGISTER, .reg = items[i], .span = span}))
+        item.field = isa_list_fields[slot->list + i];
+        item.count = items[i].count;
+        if (!fit_register(a, &item, &(Operand){.kind = OPERAND_REGISTER, .reg = items[i], .span = span}))
             return false;
     }
     return true;
@@ -171,7 +171,7 @@ bool fit_address(Attempt *a, const Slot *slot, const Operand *operand) {
     }
     if (total(&given) != size)
         return refuse_size(a, slot, operand, size, total(&given));
-    if (!divide(a->target, a->shape, slot, a->words, size, &wanted) || (is_list && place_count(slot) == 1))
+    if (!divide(a->target, a->shape, slot, a->words, size, &wanted) || (is_list && field_count(slot) == 1))
         return attempt_refuse(a, BY_KIND, operand->span, "this encoding has no room for the list");
     if (given.count != wanted.count || memcmp(given.sizes, wanted.sizes, given.count) != 0)
         return refuse_division(a, operand, &wanted);

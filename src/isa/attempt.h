@@ -62,7 +62,7 @@ bool attempt_form(Attempt *a, const Form *form);
 // Encodes `x :: y`, or unless it is to be quiet says why it cannot.
 bool attempt_dual(const Attempt *whole, bool quietly);
 
-// Each checks one part of the instruction against its place, and writes its bits.
+// Each checks one part of the instruction against the form, and writes its bits.
 bool fit_register(Attempt *a, const Slot *slot, const Operand *operand);
 bool fit_number(Attempt *a, const Slot *slot, const Operand *operand);
 bool fit_source_modifiers(Attempt *a, const Slot *slot, const Operand *operand);
@@ -78,8 +78,6 @@ const Modifier *attempt_modifier(const Attempt *a, OptionId id);
 
 // The misfit of an operand that is not of a kind that the slot accepts.
 bool refuse_kind(Attempt *a, const Slot *slot, const Operand *operand);
-// The misfit of a float whose literal would be an f32, where 16 bits are read.
-bool refuse_f32_literal(Attempt *a, const Operand *operand) __attribute__((cold));
 // The misfit of an instruction that the target has in no form.
 bool refuse_target(Attempt *a);
 

@@ -1,7 +1,144 @@
 // Finds the form that some bytes encode.
-#include "isa/decode.h"
-
+//
+// A reading only has to say what the fields hold. It checks no rule, and no bit that the form fixes, since it counts
+// only if the encoder makes the same bytes from it.
+#include "isa/address.h"
 #include "isa/dual.h"
+#include "isa/register.h"
+
+// An instruction's words, read as one form.
+typedef struct Reading {
+    const Target *target;
+    const uint8_t *bytes;
+    size_t size;                    // of the bytes that there are, up to the longest instruction
+    uint32_t words[INST_MAX_WORDS]; // the same, and zeros after them
+    Inst *inst;
+    const Shape *shape;
+    uint32_t literals; // a bit for each of the operands of `inst` that is the literal
+    bool is_wide;      // that literal has 64 bits
+    uint32_t guesses;  // a bit for each doubt, with the answer to try
+    unsigned doubts;   // that have come up so far
+} Reading;
+
+// Answers a question that the bits at hand leave open. The form is read again with every combination of answers, from
+// all false on.
+static bool reading_guess(Reading *r) {
+    return r->guesses >> r->doubts++ & 1;
+}
+
+static bool read_special(const Reading *r, const Slot *slot, unsigned code, unsigned count, Operand *operand) {
+    for (unsigned id = 0; id < SPECIAL_COUNT; id++) {
+        const Special *special = &isa_specials[id];
+        if (r->target->isa->special_codes[id] == code && slot->accepts & special->class &&
+            slot_fits_special(slot, special, count)) {
+            operand->reg = register_special(id);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool read_scalar(const Reading *r, const Slot *slot, unsigned code, unsigned count, Operand *operand) {
+    const Isa *isa = r->target->isa;
+    if (code < isa->sgprs)
+        operand->reg = (Register){FILE_SGPR, (uint8_t)count, (uint16_t)code};
+    else if (code - isa->first_ttmp < isa->ttmps)
+        operand->reg = (Register){FILE_TTMP, (uint8_t)count, (uint16_t)(code - isa->first_ttmp)};
+    else
+        return read_special(r, slot, code, count, operand);
+    return true;
+}
+
+static bool read_vector(const Reading *r, const Slot *slot, unsigned index, unsigned count, Operand *operand) {
+    bool acc = slot->acc ? bit_get(r->words, slot->acc) : !(slot->accepts & CLASS_VGPR);
+    if (slot->flags & SLOT_HALF)
+        operand->flags |= bit_get(r->words, slot->high) ? OPERAND_HIGH : OPERAND_LOW;
+    if (slot->flags & SLOT_BELOW_128)
+        index %= 128;
+    operand->reg = (Register){acc ? FILE_AGPR : FILE_VGPR, (uint8_t)count, (uint16_t)index};
+    return true;
+}
+
+static bool read_integer(int64_t value, Operand *operand) {
+    operand->kind = OPERAND_INTEGER;
+    operand->integer = value;
+    return true;
+}
+
+static bool read_float(const Slot *slot, const InlineFloat *constant, Operand *operand) {
+    operand->kind = OPERAND_FLOAT;
+    operand->real = constant->real;
+    if (isa_types[slot->type].floats == FLOATS_F64)
+        memcpy(&operand->real, &constant->bits[FLOATS_F64], sizeof operand->real);
+    return true;
+}
+
+static bool read_literal(Reading *r, const Slot *slot, bool wide, Operand *operand) {
+    unsigned at = r->shape->size / 4;
+    if (r->size / 4 <= at + wide)
+        return false;
+    r->literals |= UINT32_C(1) << (operand - r->inst->operands);
+    r->is_wide = wide;
+    if (isa_types[slot->type].bits < 32)
+        return read_integer(sign_extend(r->words[at], 32), operand);
+    return read_integer((int64_t)(r->words[at] | (wide ? (uint64_t)r->words[at + 1] << 32 : 0)), operand);
+}
+
+static bool read_source(Reading *r, const Slot *slot, unsigned count, Operand *operand) {
+    unsigned code = slot_code(r->words, slot);
+    // A field that has no room for the bit that says "VGPR" holds nothing else.
+    if (slot->accepts & (CLASS_VGPR | CLASS_AGPR) && (code >= CODE_VGPR || field_max(slot->field) < CODE_VGPR))
+        return read_vector(r, slot, code % CODE_VGPR, count, operand);
+    if (code >= CODE_ZERO && code < CODE_MINUS_ONE)
+        return read_integer(code - CODE_ZERO, operand);
+    if (code >= CODE_MINUS_ONE && code < CODE_MINUS_ONE + 16)
+        return read_integer(CODE_MINUS_ONE - 1 - (int)code, operand);
+    if (code - CODE_FIRST_FLOAT < isa_floats_count)
+        return read_float(slot, &isa_floats[code - CODE_FIRST_FLOAT], operand);
+    if (code == CODE_LITERAL || (code == CODE_LITERAL64 && target_has(r->target, FEATURE_LITERAL64)))
+        return read_literal(r, slot, code == CODE_LITERAL64, operand);
+    return read_scalar(r, slot, code, count, operand);
+}
+
+static bool read_immediate(const Reading *r, const Slot *slot, Operand *operand) {
+    uint32_t value = field_get(r->words, slot->field);
+    bool is_signed = isa_types[slot->type].kind == KIND_SIGNED;
+    return read_integer(is_signed ? sign_extend(value, isa_fields[slot->field].width) : value, operand);
+}
+
+static unsigned flag_if_set(const Reading *r, unsigned bit, OperandFlag flag) {
+    return bit && bit_get(r->words, bit) ? flag : 0;
+}
+
+// `off` leaves the field as it is, which may also name a register. Then some other bit tells, which a rule sets.
+static bool is_off(Reading *r, const Slot *slot, unsigned count) {
+    if (!(slot->accepts & CLASS_OFF) || slot->sizing)
+        return !count;
+    return field_get(r->words, slot->field) == field_get(r->shape->fixed, slot->field) && !reading_guess(r);
+}
+
+// Adds the operand that a slot holds, as the parser would give it for the printed text. False if the field names none.
+static bool read_operand(Reading *r, const Slot *slot) {
+    Operand *operand = &r->inst->operands[r->inst->operand_count++];
+    unsigned flags = flag_if_set(r, slot->neg, OPERAND_NEG) | flag_if_set(r, slot->abs, OPERAND_ABS) |
+                     flag_if_set(r, slot->sext, OPERAND_SEXT);
+    *operand = (Operand){.kind = OPERAND_REGISTER, .flags = (uint16_t)flags};
+    if (slot->parts)
+        return address_read(r->target, r->shape, slot, r->words, r->inst, operand);
+    unsigned count = slot_count(r->target, r->shape, slot, r->words);
+    if (is_off(r, slot, count)) {
+        operand->reg = register_special(SPECIAL_OFF);
+        return true;
+    }
+    if (slot->accepts & CLASS_IMMEDIATE)
+        return read_immediate(r, slot, operand);
+    if (slot->field)
+        return read_source(r, slot, count, operand);
+    if (slot->accepts & CLASS_LITERAL)
+        return read_literal(r, slot, isa_types[slot->type].bits == 64, operand);
+    operand->reg = register_of_slot(r->target, slot);
+    return true;
+}
 
 // The same modifiers as the printer shows.
 static bool read_modifiers(const Reading *r) {
@@ -20,7 +157,7 @@ static bool read_modifiers(const Reading *r) {
 
 static bool read_operands(Reading *r) {
     for (unsigned i = 0; i < r->shape->operand_count; i++) {
-        if (!decode_operand(r, &shape_slots(r->shape)[i]))
+        if (!read_operand(r, &shape_slots(r->shape)[i]))
             return false;
     }
     return true;
@@ -34,7 +171,7 @@ static bool encodes_alike(const Reading *r) {
            memcmp(inst->code, r->bytes, inst->size) == 0;
 }
 
-// A literal that could have been inline, or shorter, has to ask for its place.
+// A literal that could have been inline, or shorter, needs lit() or lit64() to encode as it was.
 static bool encodes_alike_with_lit(const Reading *r) {
     for (unsigned i = 0; i < r->inst->operand_count; i++) {
         if (r->literals >> i & 1)
@@ -43,7 +180,38 @@ static bool encodes_alike_with_lit(const Reading *r) {
     return r->literals && encodes_alike(r);
 }
 
-static bool try_y_candidate(const Reading *x, const Candidate *candidate) {
+static bool names_halves(const Form *form) {
+    const Shape *shape = form_shape(form);
+    unsigned flags = 0;
+    for (unsigned i = 0; i < shape->operand_count; i++)
+        flags |= shape_slots(shape)[i].flags;
+    return flags & SLOT_HALF;
+}
+
+// Tries each form that has the prefix and the opcode of the words.
+static inline bool try_candidates(Reading *r, bool (*try_one)(Reading *, const Candidate *)) {
+    for (const int16_t *at = &isa_prefix_tables[isa_prefixes[r->words[0] >> (32 - PREFIX_BITS)]]; *at >= 0; at++) {
+        const OpcodeTable *table = &isa_opcode_tables[*at];
+        if (!isa_selects(r->target, table->selector))
+            continue;
+        uint32_t opcode = field_get(r->words, table->op);
+        if (opcode >= table->count)
+            continue;
+        const uint32_t *start = &isa_candidate_starts[table->first + opcode];
+        // A few forms take halves of registers even without true16. There they are the last resort.
+        for (unsigned round = 0; round < 2; round++) {
+            for (uint32_t i = start[0]; i < start[1]; i++) {
+                bool is_last = !r->target->true16 && names_halves(&isa_forms[isa_candidates[i].form]);
+                if (is_last == round && try_one(r, &isa_candidates[i]))
+                    return true;
+            }
+        }
+    }
+    return false;
+}
+
+// Reads the rest of a dual instruction, whose X half has been read.
+static bool try_y_candidate(Reading *x, const Candidate *candidate) {
     const Form *form = &isa_forms[candidate->form];
     Reading r = *x;
     r.shape = form_shape(form);
@@ -61,22 +229,6 @@ static bool try_y_candidate(const Reading *x, const Candidate *candidate) {
     return encodes_alike(&r) || encodes_alike_with_lit(&r);
 }
 
-// Reads the rest of a dual instruction, whose X half has been read.
-static bool try_y_half(const Reading *x) {
-    for (const int16_t *at = &isa_prefix_tables[isa_prefixes[x->words[0] >> (32 - PREFIX_BITS)]]; *at >= 0; at++) {
-        const OpcodeTable *table = &isa_opcode_tables[*at];
-        uint32_t opcode = field_get(x->words, table->op);
-        if (opcode >= table->count)
-            continue;
-        const uint32_t *start = &isa_candidate_starts[table->first + opcode];
-        for (uint32_t i = start[0]; i < start[1]; i++) {
-            if (try_y_candidate(x, &isa_candidates[i]))
-                return true;
-        }
-    }
-    return false;
-}
-
 static bool try_candidate(Reading *r, const Candidate *candidate) {
     const Form *form = &isa_forms[candidate->form];
     if (!isa_selects(r->target, form->selector) || form_shape(form)->size > r->size)
@@ -88,33 +240,9 @@ static bool try_candidate(Reading *r, const Candidate *candidate) {
         r->literals = r->doubts = 0;
         inst_begin(r->inst, &isa_mnemonics[candidate->mnemonic]);
         if (read_operands(r) && read_modifiers(r) &&
-            (is_x_half ? try_y_half(r) : encodes_alike(r) || encodes_alike_with_lit(r)))
+            (is_x_half ? try_candidates(r, try_y_candidate) : encodes_alike(r) || encodes_alike_with_lit(r)))
             return true;
     } while (++r->guesses < UINT32_C(1) << r->doubts);
-    return false;
-}
-
-static bool names_halves(const Form *form) {
-    const Shape *shape = form_shape(form);
-    unsigned flags = 0;
-    for (unsigned i = 0; i < shape->operand_count; i++)
-        flags |= shape_slots(shape)[i].flags;
-    return flags & SLOT_HALF;
-}
-
-static bool try_table(Reading *r, const OpcodeTable *table) {
-    uint32_t opcode = field_get(r->words, table->op);
-    if (opcode >= table->count)
-        return false;
-    const uint32_t *start = &isa_candidate_starts[table->first + opcode];
-    // A few forms take halves of registers even without true16. There they are the last resort.
-    for (unsigned round = 0; round < 2; round++) {
-        for (uint32_t i = start[0]; i < start[1]; i++) {
-            bool is_last = !r->target->true16 && names_halves(&isa_forms[isa_candidates[i].form]);
-            if (is_last == round && try_candidate(r, &isa_candidates[i]))
-                return true;
-        }
-    }
     return false;
 }
 
@@ -126,10 +254,5 @@ bool isa_decode(const Target *target, const uint8_t *bytes, size_t size, Inst *i
         return false;
     memcpy(padded, bytes, r.size);
     copy_little_endian(r.words, padded);
-    for (const int16_t *at = &isa_prefix_tables[isa_prefixes[r.words[0] >> (32 - PREFIX_BITS)]]; *at >= 0; at++) {
-        const OpcodeTable *table = &isa_opcode_tables[*at];
-        if (isa_selects(target, table->selector) && try_table(&r, table))
-            return true;
-    }
-    return false;
+    return try_candidates(&r, try_candidate);
 }

@@ -165,8 +165,7 @@ bool isa_encode_quietly(const Target *target, Inst *inst) {
     return encode(target, inst, &fault, true);
 }
 
-Hole isa_hole(const Target *target, const Inst *inst, unsigned operand) {
-    (void)target;
+Hole isa_hole(const Inst *inst, unsigned operand) {
     bool is_y = inst->y_mnemonic && operand >= inst->y_first;
     const Shape *shape = form_shape(is_y ? inst->y_form : inst->form);
     const Slot *slot = &shape_slots(shape)[is_y ? operand - inst->y_first : operand];

@@ -81,13 +81,19 @@ static bool use_inline(Attempt *a, const Slot *slot, const Operand *operand, uin
     return code;
 }
 
-bool refuse_f32_literal(Attempt *a, const Operand *operand) {
+RARE static bool refuse_f32_literal(Attempt *a, const Operand *operand) {
     uint64_t half = 0;
     constant_from_real(operand->real, FLOATS_F16, &half);
     return attempt_refuse(a, BY_RULE, operand->span,
                           "%s reads 16 bits at a time here, but the literal for %g would be an f32; "
                           "write the bits that you mean, such as 0x%x for an f16",
                           attempt_name(a), operand->real, (unsigned)half);
+}
+
+// For 16-bit sources that llvm-mc takes for 32 bits. An inline constant is right either way: the hardware converts it.
+bool rule_f32_for_f16(Attempt *a) {
+    const Operand *operand = a->literal_owner;
+    return !operand || operand->kind != OPERAND_FLOAT || !a->literal || refuse_f32_literal(a, operand);
 }
 
 // A float's literal is an f32 for a 16-bit integer, and else has 16 bits in its low half. That suits only a source

@@ -4,37 +4,32 @@
 
 // The register of that width which is nearest to the one that was written.
 static Register resized(const Target *target, Register reg, unsigned count) {
-    Register mended = {reg.file, (uint8_t)count, reg.index};
+    Register fitting = {reg.file, (uint8_t)count, reg.index};
     if (reg.file == FILE_SGPR || reg.file == FILE_TTMP)
-        mended.index -= mended.index % (count > 2 ? 4 : count);
+        fitting.index -= fitting.index % (count > 2 ? 4 : count);
     else if (count > 1 && target_has(target, FEATURE_ALIGNED_VGPRS))
-        mended.index -= mended.index % 2;
-    return mended;
-}
-
-RARE static bool refuse_mask(Attempt *a, const Operand *operand, unsigned count) {
-    Register reg = operand->reg;
-    Register mended = reg.file == FILE_SPECIAL ? register_special(count == 1 ? SPECIAL_VCC_LO : SPECIAL_VCC)
-                                               : resized(a->target, reg, count);
-    return attempt_refuse(a, BY_VALUE, operand->span, "%s has %u bits, but a lane mask has %u in wave%u, as %s does",
-                          register_name(reg).text, 32u * reg.count, 32 * count, 32 * count, register_name(mended).text);
+        fitting.index -= fitting.index % 2;
+    return fitting;
 }
 
 RARE static bool refuse_width(Attempt *a, const Slot *slot, const Operand *operand, unsigned count) {
     if (!a->explain)
         return false;
     Register reg = operand->reg;
+    Register fitting = reg.file == FILE_SPECIAL ? register_special(count == 1 ? SPECIAL_VCC_LO : SPECIAL_VCC)
+                                                : resized(a->target, reg, count);
     if (slot->sizing == SIZING_WAVE)
-        return refuse_mask(a, operand, count);
+        return attempt_refuse(a, BY_VALUE, operand->span,
+                              "%s has %u bits, but a lane mask has %u in wave%u, as %s does", register_name(reg).text,
+                              32u * reg.count, 32 * count, 32 * count, register_name(fitting).text);
     if (reg.file == FILE_SPECIAL)
         return attempt_refuse(a, BY_VALUE, operand->span, "%s has %u bits, but %s of %s has %u",
                               register_name(reg).text, 32u * reg.count, slot_name(slot), attempt_name(a), 32 * count);
     bool is_image_data = slot->sizing == SIZING_CHANNELS || slot->sizing == SIZING_TEXELS;
     const char *cause = is_image_data ? "given dmask, d16 and tfe, " : "";
-    Register mended = resized(a->target, reg, count);
     return attempt_refuse(a, BY_VALUE, operand->span, "%s has %u bits, but %s%s of %s has %u, as %s does",
                           register_name(reg).text, 32u * reg.count, cause, slot_name(slot), attempt_name(a), 32 * count,
-                          register_name(mended).text);
+                          register_name(fitting).text);
 }
 
 RARE static bool refuse_absent(Attempt *a, const Operand *operand) {

@@ -2,6 +2,7 @@
 #ifndef TIDEASM_ISA_ISA_H
 #define TIDEASM_ISA_ISA_H
 
+#include "base/arena.h"
 #include "isa/inst.h"
 #include "isa/target.h"
 
@@ -18,9 +19,8 @@ typedef struct Fault {
 // Finds a mnemonic of any target, in either case. NULL if there is none.
 const Mnemonic *isa_mnemonic(const char *name, size_t length);
 const char *isa_mnemonic_name(const Mnemonic *mnemonic);
-// A copy of the mnemonic, in `room`, that is quicker to encode for this one target.
-const Mnemonic *isa_mnemonic_for(const Target *target, const Mnemonic *mnemonic, void *room);
-size_t isa_mnemonic_size(void);
+// A copy of the mnemonic that is quicker to encode for this one target.
+const Mnemonic *isa_mnemonic_for(const Target *target, const Mnemonic *mnemonic, Arena *arena);
 bool isa_target_has(const Target *target, const Mnemonic *mnemonic);
 // The target's mnemonic that is nearest to a misspelt one, or NULL if none is near.
 const char *isa_suggest_mnemonic(const Target *target, const char *name, size_t length);
@@ -59,6 +59,6 @@ typedef struct Hole {
     bool is_signed;       // the operand is a signed integer
 } Hole;
 
-Hole isa_hole(const Target *target, const Inst *inst, unsigned operand);
+Hole isa_hole(const Inst *inst, unsigned operand);
 
 #endif

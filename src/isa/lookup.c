@@ -44,8 +44,8 @@ const Form *isa_first_form(const Target *target, const Mnemonic *mnemonic) {
     return NULL;
 }
 
-const Mnemonic *isa_mnemonic_for(const Target *target, const Mnemonic *mnemonic, void *room) {
-    Mnemonic *copy = room;
+const Mnemonic *isa_mnemonic_for(const Target *target, const Mnemonic *mnemonic, Arena *arena) {
+    Mnemonic *copy = arena_allocate(arena, sizeof *copy);
     const Form *first = isa_first_form(target, mnemonic);
     *copy = *mnemonic;
     if (first) {
@@ -53,10 +53,6 @@ const Mnemonic *isa_mnemonic_for(const Target *target, const Mnemonic *mnemonic,
         copy->form_count -= (uint16_t)(copy->first_form - mnemonic->first_form);
     }
     return copy;
-}
-
-size_t isa_mnemonic_size(void) {
-    return sizeof(Mnemonic);
 }
 
 bool isa_target_has(const Target *target, const Mnemonic *mnemonic) {

@@ -1,5 +1,6 @@
-// The rules of SDWA and DPP.
+// The rules of SDWA, DPP and interpolation.
 #include "isa/attempt.h"
+#include "isa/interp.h"
 
 enum { SDWA_DWORD = 6, DPP_ROW_SHARE = 0x150, DPP_ROW_LANES = 16 };
 
@@ -18,4 +19,18 @@ bool rule_wide_dpp(Attempt *a) {
         return true;
     return attempt_refuse(a, BY_RULE, control->span, "the only DPP pattern for %s is %s", attempt_name(a),
                           target_has(a->target, FEATURE_DPP8) ? "row_share" : "row_newbcast");
+}
+
+// Text cannot break this rule, but a script's numbers and the decoder's bits can.
+bool rule_interpolation(Attempt *a) {
+    for (unsigned i = 0; i < a->shape->operand_count; i++) {
+        const Slot *slot = &shape_slots(a->shape)[i];
+        uint32_t value = field_get(a->words, slot->field);
+        if (slot->syntax == SYNTAX_ATTRIBUTE && value >> CHANNEL_BITS > LAST_ATTRIBUTE)
+            return attempt_refuse(a, BY_VALUE, a->operands[i]->span, "attr%u is out of range: the last is attr%d",
+                                  value >> CHANNEL_BITS, LAST_ATTRIBUTE);
+        if (slot->syntax == SYNTAX_PARAMETER && !isa_term_for(a->target, GROUP_PARAMETER, value))
+            return attempt_refuse(a, BY_VALUE, a->operands[i]->span, "%u is not the parameter p10, p20 or p0", value);
+    }
+    return true;
 }

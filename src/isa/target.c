@@ -39,63 +39,39 @@ static void set_wave_size(Target *target) {
     }
 }
 
-static void set_wave64(Target *target, bool on) {
-    target->wave64_asked = on;
-    set_wave_size(target);
-}
-
-static void set_wave32(Target *target, bool on) {
-    target->wave32_asked = on ? SETTING_ON : SETTING_OFF;
-    set_wave_size(target);
-}
-
 static void set_if_supported(Setting *setting, bool on) {
     if (*setting != SETTING_UNSUPPORTED)
         *setting = on ? SETTING_ON : SETTING_OFF;
 }
 
-static void set_xnack(Target *target, bool on) {
-    set_if_supported(&target->xnack, on);
-}
-
-static void set_sramecc(Target *target, bool on) {
-    set_if_supported(&target->sramecc, on);
-}
-
-static void set_true16(Target *target, bool on) {
-    target->true16 = on && target_has(target, FEATURE_TRUE16);
-}
-
-static void set_cumode(Target *target, bool on) {
-    target->cumode = on;
-}
-
-static void set_tgsplit(Target *target, bool on) {
-    target->tgsplit = on;
-}
-
-static const struct {
-    const char *name;
-    void (*set)(Target *, bool on);
-} attributes[] = {
-    {"wavefrontsize32", set_wave32}, {"wavefrontsize64", set_wave64}, {"xnack", set_xnack},
-    {"sramecc", set_sramecc},        {"real-true16", set_true16},     {"cumode", set_cumode},
-    {"tgsplit", set_tgsplit},
+enum { WAVE32, WAVE64, XNACK, SRAMECC, TRUE16, CUMODE, TGSPLIT, ATTRIBUTE_COUNT };
+static const char *const attributes[] = {
+    [WAVE32] = "wavefrontsize32", [WAVE64] = "wavefrontsize64", [XNACK] = "xnack",     [SRAMECC] = "sramecc",
+    [TRUE16] = "real-true16",     [CUMODE] = "cumode",          [TGSPLIT] = "tgsplit",
 };
 
 const char *target_attribute(unsigned index) {
-    return index < sizeof attributes / sizeof *attributes ? attributes[index].name : NULL;
+    return index < ATTRIBUTE_COUNT ? attributes[index] : NULL;
 }
 
 bool target_set(Target *target, const char *feature, bool on) {
-    for (unsigned i = 0; target_attribute(i); i++) {
-        if (strcmp(attributes[i].name, feature) == 0) {
-            attributes[i].set(target, on);
-            select_forms(target);
-            return true;
-        }
+    unsigned attribute = 0;
+    while (attribute < ATTRIBUTE_COUNT && strcmp(attributes[attribute], feature) != 0)
+        attribute++;
+    switch (attribute) {
+    case WAVE32: target->wave32_asked = on ? SETTING_ON : SETTING_OFF; break;
+    case WAVE64: target->wave64_asked = on; break;
+    case XNACK: set_if_supported(&target->xnack, on); break;
+    case SRAMECC: set_if_supported(&target->sramecc, on); break;
+    case TRUE16: target->true16 = on && target_has(target, FEATURE_TRUE16); break;
+    case CUMODE: target->cumode = on; break;
+    case TGSPLIT: target->tgsplit = on; break;
+    default: return false;
     }
-    return false;
+    if (attribute == WAVE32 || attribute == WAVE64)
+        set_wave_size(target);
+    select_forms(target);
+    return true;
 }
 
 bool target_has_named(const Target *target, const char *feature) {

@@ -4,8 +4,8 @@
 #include "isa/field.h"
 #include "isa/register.h"
 
-// GDS and a source of lds_direct read M0, which no role says.
-static bool reads_m0_unsaid(const Inst *inst) {
+// GDS and a source of lds_direct read M0, though no slot of the form stands for it.
+static bool reads_m0_without_slot(const Inst *inst) {
     uint32_t words[INST_MAX_WORDS];
     inst_words(inst, words);
     bool reads = shape_option_value(form_shape(inst->form), words, OPT_GDS);
@@ -32,7 +32,7 @@ static void add_uses(Uses *uses, const Target *target, const Inst *inst) {
     }
     for (const Slot *end = slot + shape->implicit_count; slot < end; slot++)
         add_use(uses, (Use){slot, 0, register_of_slot(target, slot), true});
-    if (reads_m0_unsaid(inst))
+    if (reads_m0_without_slot(inst))
         add_use(uses, (Use){NULL, 0, register_special(SPECIAL_M0), true});
 }
 

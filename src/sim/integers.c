@@ -24,7 +24,7 @@ static inline int64_t clamped(int64_t value, int64_t least, int64_t most) {
 }
 
 static inline uint64_t field(uint64_t shifted, unsigned width) {
-    return width < 64 ? shifted & low_bits(width) : shifted;
+    return shifted & low_bits(width);
 }
 
 static inline int64_t signed_field(int64_t shifted, unsigned width) {

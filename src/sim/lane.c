@@ -18,17 +18,13 @@ static Arg indexed(const Wave *wave, Arg arg, unsigned bit) {
     return arg;
 }
 
+// v_readfirstlane_b32 names no lane, and reads the first active one, or lane 0 if none is.
 static void read_lane(Wave *wave, const void *detail) {
     const Arg *args = ((const Move *)detail)->args;
+    uint64_t exec = wave_exec(wave), first = exec ? (unsigned)__builtin_ctzll(exec) : 0;
+    uint64_t lane = args[2].count ? arg_read(wave, &args[2]) % wave->lanes : first;
     Arg source = indexed(wave, args[1], INDEXED_SOURCE);
-    arg_write(wave, &args[0], lane_value(wave, &source, arg_read(wave, &args[2]) % wave->lanes));
-}
-
-static void read_first_lane(Wave *wave, const void *detail) {
-    const Arg *args = ((const Move *)detail)->args;
-    uint64_t exec = wave_exec(wave);
-    Arg source = indexed(wave, args[1], INDEXED_SOURCE);
-    arg_write(wave, &args[0], lane_value(wave, &source, exec ? (unsigned)__builtin_ctzll(exec) : 0));
+    arg_write(wave, &args[0], lane_value(wave, &source, (unsigned)lane));
 }
 
 static void write_lane(Wave *wave, const void *detail) {
@@ -78,8 +74,8 @@ static void swap_groups(Wave *wave, const void *detail) {
 
 static Run *run_of(const Row *row) {
     switch (row->operation) {
-    case OPERATION_READLANE_B32: return read_lane;
-    case OPERATION_READFIRSTLANE_B32: return read_first_lane;
+    case OPERATION_READLANE_B32:
+    case OPERATION_READFIRSTLANE_B32: return read_lane;
     case OPERATION_WRITELANE_B32: return write_lane;
     case OPERATION_PERMLANE16_B32:
     case OPERATION_PERMLANEX16_B32: return permute_rows;

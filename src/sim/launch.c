@@ -32,7 +32,7 @@ static void set_system_sgprs(const Launch *launch, Wave *wave) {
         ttmps[9] = machine->group[0];
     } else {
         for (unsigned axis = 0; axis < 3; axis++) {
-            if (launch->wants_group_id[axis])
+            if (launch->group_ids >> axis & 1)
                 *next++ = machine->group[axis];
         }
     }

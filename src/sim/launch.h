@@ -14,7 +14,8 @@ typedef struct Launch {
     uint32_t vgprs; // that a wave is given, AGPRs included
     uint32_t user_sgprs[MOST_USER_SGPRS];
     uint32_t user_sgpr_count;
-    bool wants_group_id[3], wants_group_info, wants_scratch;
+    uint32_t group_ids; // a bit for each axis whose workgroup id it gets
+    bool wants_group_info, wants_scratch;
     uint32_t item_ids; // how many of a work-item's three ids it gets
 } Launch;
 

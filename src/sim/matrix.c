@@ -37,7 +37,7 @@ typedef struct MatrixOperand {
     uint8_t stride, start;           // in bits
     uint16_t items;
     uint8_t lanes;
-    uint8_t source[LANES]; // the lane whose registers are read in index of each
+    uint8_t source[LANES]; // the lane whose registers each lane reads
     // Item t of lane l is element `item_indices[t] + lane_indices[l]`, counted by block, row and column.
     uint16_t item_indices[32], lane_indices[LANES];
 } MatrixOperand;
@@ -74,7 +74,7 @@ static void read_item(const Wave *wave, const MatrixOperand *side, unsigned item
     case BF16: CONVERT(bf16_value((uint32_t)x));
     case FP8: CONVERT(fp8_value((uint32_t)x, side->has_unsigned_zero));
     case BF8: CONVERT(bf8_value((uint32_t)x, side->has_unsigned_zero));
-    default: CONVERT(side->is_signed ? (double)sign_extend(x & low_bits(width), width) : (double)(x & low_bits(width)));
+    default: CONVERT(side->is_signed ? (double)sign_extend(x, width) : (double)(x & low_bits(width)));
     }
 }
 

@@ -96,8 +96,7 @@ static inline uint8_t *lds_at(const Wave *wave, int lane, uint32_t address, unsi
 void scratch_run(Wave *wave, const Transfer *transfer, uint64_t mask, const Lanes *offsets);
 
 static inline Space memory_space(const Machine *machine, uint64_t address) {
-    return machine->scratch && address - machine->scratch->address < machine->scratch->size ? SPACE_SCRATCH
-                                                                                            : SPACE_GLOBAL;
+    return address - machine->scratch->address < machine->scratch->size ? SPACE_SCRATCH : SPACE_GLOBAL;
 }
 
 static inline void memory_count(Wave *wave, Space space, Direction direction, uint64_t bytes) {

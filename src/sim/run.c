@@ -37,13 +37,6 @@ bool machine_simulates(const Target *target, const Form *form) {
     return family_of(target, form);
 }
 
-static const Family *family_or_fail(const Wave *wave, const Form *form) {
-    const Family *family = family_of(&wave->machine->target, form);
-    if (!family)
-        wave_fail(wave, NO_LANE, "%s is not simulated", isa_string(form->name));
-    return family;
-}
-
 // For gfx90a, clang sets glc and scc in buffer_wbl2, which no text can say. Like all cache bits, they change nothing.
 static bool decode_write_back(const Target *target, const uint8_t *bytes, size_t size, Inst *inst) {
     uint8_t plain[8];
@@ -62,9 +55,10 @@ static Op *decode(Wave *wave, uint64_t offset) {
     size_t size = machine->code->size - offset;
     if (!isa_decode(&machine->target, bytes, size, &inst) && !decode_write_back(&machine->target, bytes, size, &inst))
         wave_fail(wave, NO_LANE, "these bytes are no instruction of %s", machine->target.processor->name);
-    if (inst.y_mnemonic)
-        family_or_fail(wave, inst.y_form);
-    const Family *family = family_or_fail(wave, inst.form);
+    bool lacks_y = inst.y_mnemonic && !family_of(&machine->target, inst.y_form);
+    const Family *family = family_of(&machine->target, inst.form);
+    if (lacks_y || !family)
+        wave_fail(wave, NO_LANE, "%s is not simulated", isa_string((lacks_y ? inst.y_form : inst.form)->name));
     Op *op = arena_allocate(&machine->arena, sizeof *op);
     *op = (Op){.address = wave->pc, .size = inst.size, .tally = family->tally};
     Draft draft = {wave, &machine->target, &inst, form_shape(inst.form), form_row(inst.form), {0}, op};

@@ -124,12 +124,12 @@ static void listing_align(Unit *unit, uint64_t alignment, Padding padding) {
 }
 
 // A bit for each byte of the instruction that awaits a fixup.
-static uint32_t awaited_bytes(const Unit *unit, const Inst *inst) {
+static uint32_t awaited_bytes(const Inst *inst) {
     uint32_t mask = 0;
     for (unsigned i = 0; inst->symbolic && i < inst->operand_count; i++) {
         if (inst->operands[i].kind != OPERAND_SYMBOLIC)
             continue;
-        Hole hole = isa_hole(&unit->target, inst, i);
+        Hole hole = isa_hole(inst, i);
         if (hole.kind != HOLE_FIELD)
             mask |= ((1u << hole.size) - 1) << hole.offset;
     }
@@ -154,7 +154,7 @@ size_t listing_inst(Unit *unit, const Inst *inst) {
         buffer_add_repeated(out, ' ', column < COMMENT_COLUMN ? COMMENT_COLUMN - column : 1);
         buffer_add_string(out, "; encoding: [");
         offset = out->size;
-        uint32_t awaited = awaited_bytes(unit, inst);
+        uint32_t awaited = awaited_bytes(inst);
         for (unsigned i = 0; i < inst->size; i++) {
             if (awaited >> i & 1) {
                 buffer_add_char(out, 'A');

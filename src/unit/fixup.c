@@ -182,7 +182,7 @@ static void resolve_inst(Unit *unit, const Fixup *fixup) {
     inst_unpack(&inst, fixup->inst);
     for (unsigned i = 0; i < inst.operand_count; i++)
         if (inst.operands[i].kind == OPERAND_SYMBOLIC &&
-            !resolve_operand(unit, fixup, &inst, i, isa_hole(&unit->target, &reserved, i)))
+            !resolve_operand(unit, fixup, &inst, i, isa_hole(&reserved, i)))
             return;
     for (Modifier *modifier = inst.modifiers; modifier < inst.modifiers + inst.modifier_count; modifier++) {
         if (modifier->expr && !value_require(unit, modifier->span, (Value){0, modifier->expr}, &modifier->value))
@@ -201,7 +201,7 @@ static void resolve_inst(Unit *unit, const Fixup *fixup) {
     memcpy(fixup->section->bytes.data + fixup->offset, inst.code, inst.size);
     // As in llvm-mc, a branch that is left to the linker points at itself.
     for (unsigned i = 0; i < inst.operand_count; i++)
-        if (inst.operands[i].kind == OPERAND_SYMBOLIC && isa_hole(&unit->target, &inst, i).kind == HOLE_BRANCH)
+        if (inst.operands[i].kind == OPERAND_SYMBOLIC && isa_hole(&inst, i).kind == HOLE_BRANCH)
             little_write(fixup->section->bytes.data + fixup->offset, 2, UINT16_MAX);
     if (fixup->listed)
         unit->listing.lister->revise(unit, fixup->listed, &inst);

@@ -47,12 +47,18 @@ local show = arguments.show
 ---@param value any
 ---@return tideasm.sim.Scalar?  nil if it is none of that type
 function arguments.scalar(type, value)
-  local bytes = core.pack(type, value)
-  return bytes and setmetatable({ type = type, value = value, bytes = bytes }, Scalar)
+  local fits, buffer = pcall(core.buffer, type, { value or false })
+  return fits and setmetatable({ type = type, value = value, bytes = buffer:string() }, Scalar) or nil
 end
 
 local function round_up(size, alignment)
   return (size + alignment - 1) // alignment * alignment
+end
+
+---@param region integer  its index in the plan
+---@return integer
+function arguments.address(region)
+  return core.SCRATCH_ADDRESS + (region << core.REGION_BITS)
 end
 
 ---The address of a buffer, which gets a region the first time that it is passed.
@@ -64,14 +70,14 @@ local function address_of(plan, buffer, name)
   local regions = plan.regions
   for index, region in ipairs(regions) do
     if region.contents == buffer then
-      return core.address(index)
+      return arguments.address(index)
     end
   end
   if #regions == core.MOST_REGIONS then
     refuse("%s is one buffer more than there are addresses for", name)
   end
   regions[#regions + 1] = { name = name, contents = buffer }
-  return core.address(#regions)
+  return arguments.address(#regions)
 end
 
 ---The bytes of any value but a plain number.
@@ -102,7 +108,8 @@ local function number_bytes(value, name, size, type_name)
   elseif math.type(value) == "float" and not FLOATS[type_name] and not IS_INTEGER[type_name] then
     refuse("%s is the float %s; give an integer, or say which type it has, as in sim.f32(%s)", name, value, value)
   end
-  local bytes = core.pack(type, value)
+  local scalar = arguments.scalar(type, value)
+  local bytes = scalar and scalar.bytes
   return bytes or refuse("%s is %s, which is no integer of %d bytes", name, value, size) --[[@as string]]
 end
 

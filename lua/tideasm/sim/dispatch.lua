@@ -53,9 +53,9 @@ local function user_sgprs(plan, target, kernel, get)
   local parts = {}
   for _, row in ipairs {
     { "private_segment_buffer", scratch_resource(target, plan.wave_size) },
-    { "dispatch_ptr", ("<i8"):pack(core.address(PACKET)) },
-    { "queue_ptr", ("<i8"):pack(core.address(QUEUE)) },
-    { "kernarg_segment_ptr", ("<i8"):pack(core.address(KERNARG)) },
+    { "dispatch_ptr", ("<i8"):pack(arguments.address(PACKET)) },
+    { "queue_ptr", ("<i8"):pack(arguments.address(QUEUE)) },
+    { "kernarg_segment_ptr", ("<i8"):pack(arguments.address(KERNARG)) },
     { "dispatch_id", ("<i8"):pack(0) },
     { "flat_scratch_init", ("<i8"):pack(flat_scratch) },
     { "private_segment_size", ("<I4"):pack(plan.scratch_size) },
@@ -85,7 +85,7 @@ local function packet(plan, kernel)
   return ("<I2I2 I2I2I2xx"):pack(KERNEL_DISPATCH, plan.dimensions, table.unpack(size))
     .. ("<I4I4I4"):pack(groups[1] * size[1], groups[2] * size[2], groups[3] * size[3])
     .. ("<I4I4"):pack(plan.scratch_size, plan.lds_size)
-    .. ("<i8i8c16"):pack(core.CODE_ADDRESS + kernel.section.address + kernel.offset, core.address(KERNARG), "")
+    .. ("<i8i8c16"):pack(core.CODE_ADDRESS + kernel.section.address + kernel.offset, arguments.address(KERNARG), "")
 end
 
 -- An amd_queue_t, of which kernels read the high words of the two apertures.
@@ -129,12 +129,12 @@ end
 ---@param plan tideasm.sim.Plan
 ---@param get tideasm.sim.Fields
 local function set_wave_state(plan, get)
-  plan.mode = 0
+  plan.mode, plan.group_ids = 0, 0
   for name, bit in pairs(MODE_BITS) do
     plan.mode = plan.mode | get(name) << bit
   end
-  for _, letter in ipairs { "x", "y", "z" } do
-    plan["wants_group_" .. letter] = get("system_sgpr_workgroup_id_" .. letter) == 1
+  for axis, letter in ipairs { "x", "y", "z" } do
+    plan.group_ids = plan.group_ids | get("system_sgpr_workgroup_id_" .. letter) << (axis - 1)
   end
   plan.wants_group_info = get "system_sgpr_workgroup_info" == 1
   plan.wants_scratch = get "enable_private_segment" + get "system_sgpr_private_segment_wavefront_offset" > 0
@@ -167,7 +167,7 @@ function dispatch.plan(loaded, kernel, request)
     max_steps = request.max_steps,
     lds_size = fixed_lds + request.dynamic_lds,
     scratch_size = (get "private_segment_fixed_size" + stack + 3) // 4 * 4,
-    queue_address = core.address(QUEUE),
+    queue_address = arguments.address(QUEUE),
     regions = {
       [KERNARG] = { name = "the kernel's arguments" },
       [PACKET] = { name = "the dispatch packet" },

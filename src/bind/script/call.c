@@ -88,8 +88,7 @@ static int find_mnemonic(lua_State *L) {
     if (!mnemonic)
         return 0;
     Unit *unit = script_unit(L);
-    void *room = arena_allocate(&unit->arena, isa_mnemonic_size());
-    lua_pushlightuserdata(L, (void *)isa_mnemonic_for(&unit->target, mnemonic, room));
+    lua_pushlightuserdata(L, (void *)isa_mnemonic_for(&unit->target, mnemonic, &unit->arena));
     script_push_closure(L, is_half(mnemonic) ? call_half : call_mnemonic, 1);
     return 1;
 }

@@ -196,25 +196,13 @@ static int is_buffer(lua_State *L) {
     return 1;
 }
 
-static int pack(lua_State *L) {
-    const ElementType *type = sim_check_type(L, 1);
-    uint64_t bits;
-    if (!to_bits(L, 2, type, &bits))
-        return 0;
-    SimBuffer *buffer = push_buffer(L, type, 1);
-    put(buffer, 0, bits);
-    lua_pushlstring(L, (const char *)buffer->bytes, type->size);
-    return 1;
-}
-
 void sim_open_buffers(lua_State *L) {
     static const luaL_Reg events[] = {{"__index", buffer_index},
                                       {"__newindex", buffer_assign},
                                       {"__len", buffer_length},
                                       {"__tostring", buffer_describe},
                                       {NULL, NULL}};
-    static const luaL_Reg functions[] = {
-        {"buffer", buffer_new}, {"is_buffer", is_buffer}, {"pack", pack}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"buffer", buffer_new}, {"is_buffer", is_buffer}, {NULL, NULL}};
     luaL_newmetatable(L, BUFFER);
     luaL_setfuncs(L, events, 0);
     lua_pop(L, 1);

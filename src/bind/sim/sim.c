@@ -139,18 +139,15 @@ static void read_launch(lua_State *L, Launch *launch) {
     launch->mode = (uint32_t)get_integer(L, PLAN, "mode", UINT32_MAX);
     launch->vgprs = (uint32_t)get_integer(L, PLAN, "vgprs", UINT32_MAX);
     launch->item_ids = (uint32_t)get_integer(L, PLAN, "item_ids", 3);
-    launch->wants_group_id[0] = get_flag(L, PLAN, "wants_group_x");
-    launch->wants_group_id[1] = get_flag(L, PLAN, "wants_group_y");
-    launch->wants_group_id[2] = get_flag(L, PLAN, "wants_group_z");
+    launch->group_ids = (uint32_t)get_integer(L, PLAN, "group_ids", 7);
     launch->wants_group_info = get_flag(L, PLAN, "wants_group_info");
     launch->wants_scratch = get_flag(L, PLAN, "wants_scratch");
 }
 
-// Raises what the plan's `describe` makes of the fault.
+// Unwinds to run_plan, with a tideasm.sim.Fault.
 static void fail(void *context, const Wave *wave, int lane, const char *problem) {
     SimRun *run = context;
     lua_State *L = run->heap.context;
-    lua_getfield(L, PLAN, "describe");
     lua_newtable(L);
     sim_push_location(L, run, wave);
     lua_setfield(L, -3, "offset");
@@ -161,7 +158,7 @@ static void fail(void *context, const Wave *wave, int lane, const char *problem)
     if (lane != NO_LANE)
         set_integer(L, "lane", (uint64_t)lane);
     set_string(L, "problem", problem);
-    lua_call(L, 1, 1);
+    run->has_faulted = true;
     lua_error(L);
 }
 
@@ -195,14 +192,6 @@ static void push_counts(lua_State *L, const Counts *counts) {
     set_counts(L, "written", spaces, counts->written, SPACE_COUNT);
 }
 
-static void release(SimRun *run) {
-    arena_free(&run->machine.arena);
-    buffer_free(&run->text);
-    free(run->image);
-    free((void *)run->machine.ops);
-    *run = (SimRun){0};
-}
-
 static int run_machine(lua_State *L) {
     SimRun *run = lua_touserdata(L, RUN);
     Machine *machine = &run->machine;
@@ -230,8 +219,13 @@ static int run_plan(lua_State *L) {
     for (int i = PLAN; i <= RUN; i++)
         lua_pushvalue(L, i);
     int status = lua_pcall(L, RUN, 1, 0);
-    release(run);
-    return status == LUA_OK ? 1 : lua_error(L);
+    bool has_raised = status != LUA_OK && !run->has_faulted;
+    arena_free(&run->machine.arena);
+    buffer_free(&run->text);
+    free(run->image);
+    free((void *)run->machine.ops);
+    *run = (SimRun){0};
+    return has_raised ? lua_error(L) : 1;
 }
 
 static int simulates(lua_State *L) {
@@ -248,15 +242,8 @@ static int simulates(lua_State *L) {
     return 1;
 }
 
-static int address(lua_State *L) {
-    lua_Integer index = luaL_checkinteger(L, 1);
-    lua_pushinteger(L, (lua_Integer)region_address((unsigned)index + FIRST_PLAN_REGION - 1));
-    return 1;
-}
-
 int bind_open_sim(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"run", run_plan}, {"address", address}, {"simulates", simulates}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"run", run_plan}, {"simulates", simulates}, {NULL, NULL}};
     luaL_newmetatable(L, SIM_RUN);
     lua_pushcfunction(L, sim_index_wave);
     lua_setfield(L, -2, "__index");
@@ -264,6 +251,7 @@ int bind_open_sim(lua_State *L) {
     sim_open_buffers(L);
     set_integer(L, "CODE_ADDRESS", region_address(CODE_REGION));
     set_integer(L, "SCRATCH_ADDRESS", region_address(SCRATCH_REGION));
+    set_integer(L, "REGION_BITS", REGION_BITS);
     set_integer(L, "MOST_REGIONS", MOST_REGIONS - FIRST_PLAN_REGION);
     set_integer(L, "SHARED_APERTURE", SHARED_APERTURE);
     set_integer(L, "PRIVATE_APERTURE", PRIVATE_APERTURE);

@@ -36,6 +36,7 @@ typedef struct SimRun {
     Buffer text;
     uint8_t *image;
     const Wave *traced;
+    bool has_faulted; // what was raised is a fault of the kernel, and no error of the trace callback
 } SimRun;
 
 #define SIM_RUN "tideasm.sim wave"

@@ -66,13 +66,10 @@ function Buffer:string() end
 ---@field user_sgprs string?
 ---@field mode integer?
 ---@field item_ids integer?
----@field wants_group_x boolean?
----@field wants_group_y boolean?
----@field wants_group_z boolean?
+---@field group_ids integer?  a bit for each axis
 ---@field wants_group_info boolean?
 ---@field wants_scratch boolean?
 ---@field max_steps integer
----@field describe (fun(fault: tideasm.sim.Fault): any)?  gives what is then raised
 
 ---@class tideasm.sim.Core
 ---@field types string[]  of elements
@@ -80,6 +77,7 @@ function Buffer:string() end
 ---@field SCRATCH_ADDRESS integer
 ---@field SHARED_APERTURE integer
 ---@field PRIVATE_APERTURE integer
+---@field REGION_BITS integer  regions lie 2^REGION_BITS bytes apart, and those of a plan follow scratch
 ---@field MOST_REGIONS integer  of a plan
 ---@field POISON integer
 local core = {}
@@ -93,17 +91,6 @@ function core.buffer(type, contents) end
 ---@return boolean
 function core.is_buffer(value) end
 
----The bytes of a number, or nil if it is none of that type.
----@param type string
----@param value any
----@return string?
-function core.pack(type, value) end
-
----The address that a plan's region gets.
----@param index integer
----@return integer
-function core.address(index) end
-
 ---Whether a processor is simulated; or on it, the form that has this index in `description.forms(mnemonic)`.
 ---@param processor string
 ---@param mnemonic string?
@@ -113,7 +100,7 @@ function core.simulates(processor, mnemonic, index) end
 
 ---@param plan tideasm.sim.Plan
 ---@param trace fun(wave: tideasm.sim.Wave)?
----@return tideasm.sim.Counts
+---@return tideasm.sim.Counts|tideasm.sim.Fault
 function core.run(plan, trace) end
 
 return core
