@@ -122,10 +122,14 @@ void bind_set_semantics(lua_State *L, const Target *target, const Semantics *sem
     }
 }
 
-bool bind_push_semantics(lua_State *L, const Target *target, const Semantics *semantics, const char *member) {
+bool bind_push_semantics(lua_State *L, const Target *target, const Inst *inst, const char *member) {
     for (unsigned i = 0; i < sizeof members / sizeof *members; i++) {
         if (!strcmp(members[i], member)) {
-            push_member(L, target, semantics, i);
+            // Passes read these three of every instruction, and the form alone gives them.
+            bool is_of_form = i == MEMBER_CLASS || i == MEMBER_FLOW || i == MEMBER_IS;
+            Semantics semantics =
+                inst && !is_of_form ? inst_semantics(target, inst) : (Semantics){.form = inst ? inst->form : NULL};
+            push_member(L, target, inst ? &semantics : NULL, i);
             return true;
         }
     }

@@ -11,7 +11,7 @@ void bind_set_semantics(lua_State *L, const Target *target, const Semantics *sem
 
 // Pushes one of them; false if none has that name. A label, for which both pointers are NULL, has nil or an empty
 // table.
-bool bind_push_semantics(lua_State *L, const Target *target, const Semantics *semantics, const char *member);
+bool bind_push_semantics(lua_State *L, const Target *target, const Inst *inst, const char *member);
 
 // Sets the members of tideasm.Counting in the table on top of the stack.
 void bind_set_counting(lua_State *L, const Target *target);

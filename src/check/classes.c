@@ -90,7 +90,7 @@ uint32_t code_class_of(Code *code, const Inst *inst, const Use *uses, unsigned u
     make_key(&key, inst, uses, use_count);
     uint32_t *entry = find(code, &key);
     if (!*entry) {
-        CodeClass code_class = {.form = key.form, .node = code_nodes_count(code), .use_count = use_count};
+        CodeClass code_class = {.form = key.form, .use_count = use_count};
         inst_words(inst, code_class.words);
         code_class.has_immediate = read_immediate(inst, &code_class.immediate);
         memcpy(code_class.uses, uses, use_count * sizeof *uses);

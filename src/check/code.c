@@ -6,8 +6,8 @@
 
 #define EACH_BUFFER(code)                                                                                              \
     {                                                                                                                  \
-        &(code)->nodes, &(code)->accesses, &(code)->blocks, &(code)->predecessors, &(code)->classes, &(code)->keys,    \
-            &(code)->lookup, &(code)->node_at, &(code)->worklist                                                       \
+        &(code)->nodes, &(code)->accesses, &(code)->blocks, &(code)->classes, &(code)->keys, &(code)->lookup,          \
+            &(code)->node_at, &(code)->worklist                                                                        \
     }
 
 void code_init(Code *code, const Target *target, Heap *heap) {
@@ -105,11 +105,8 @@ void code_begin(Code *code, size_t size) {
 void code_read(Code *code, const uint8_t *bytes, size_t size, uint32_t offset) {
     uint32_t first = code_nodes_count(code);
     read_run(code, bytes, size, offset);
-    while (code->worklist.size) {
-        code->worklist.size -= sizeof offset;
-        memcpy(&offset, code->worklist.data + code->worklist.size, sizeof offset);
-        read_run(code, bytes, size, offset);
-    }
+    while (code->worklist.size)
+        read_run(code, bytes, size, worklist_pop(&code->worklist));
     for (uint32_t i = first; i < code_nodes_count(code); i++) {
         CodeNode *node = &code_nodes(code)[i];
         node->next = flow_goes_on(node->flow) ? code_node_at(code, node->offset + node->size) : NO_NODE;
@@ -131,66 +128,52 @@ static void mark_leaders(CodeNode *nodes, uint32_t count) {
     }
 }
 
-static void link_predecessors(Code *code) {
-    BasicBlock *blocks = code_blocks(code);
-    uint32_t total = 0;
-    for (uint32_t i = 0; i < code_blocks_count(code); i++) {
-        blocks[i].first_predecessor = total;
-        total += blocks[i].predecessor_count;
-        blocks[i].predecessor_count = 0;
-    }
-    buffer_add_repeated(&code->predecessors, 0, total * sizeof total);
-    for (uint32_t i = 0; i < code_blocks_count(code); i++) {
-        for (int k = 0; k < 2; k++) {
-            if (blocks[i].successors[k] == NO_NODE)
-                continue;
-            BasicBlock *successor = &blocks[blocks[i].successors[k]];
-            code_predecessors(code)[successor->first_predecessor + successor->predecessor_count++] = i;
-        }
-    }
-}
-
 void code_link(Code *code) {
     CodeNode *nodes = code_nodes(code);
     mark_leaders(nodes, code_nodes_count(code));
     for (uint32_t i = 0; i < code_nodes_count(code); i++) {
         if (nodes[i].block)
-            buffer_add(&code->blocks, &(BasicBlock){.first = i}, sizeof(BasicBlock));
+            buffer_add(&code->blocks, &(BasicBlock){.first = i, .first_edge = NO_NODE}, sizeof(BasicBlock));
         nodes[i].block = code_blocks_count(code) - 1;
         code_blocks(code)[nodes[i].block].count++;
     }
-    for (uint32_t i = 0; i < code_blocks_count(code); i++) {
+    // Backwards, so that each list of edges is in the order of the code.
+    for (uint32_t i = code_blocks_count(code); i-- > 0;) {
         BasicBlock *block = &code_blocks(code)[i];
         const CodeNode *last = &nodes[block->first + block->count - 1];
         uint32_t ways[] = {last->next, last->target == last->next ? NO_NODE : last->target};
-        for (int k = 0; k < 2; k++) {
+        for (unsigned k = 0; k < 2; k++) {
             block->successors[k] = ways[k] == NO_NODE ? NO_NODE : nodes[ways[k]].block;
-            if (ways[k] != NO_NODE)
-                code_blocks(code)[block->successors[k]].predecessor_count++;
+            if (ways[k] == NO_NODE)
+                continue;
+            BasicBlock *successor = &code_blocks(code)[block->successors[k]];
+            block->next_edges[k] = successor->first_edge;
+            successor->first_edge = 2 * i + k;
+            successor->predecessor_count++;
         }
     }
-    link_predecessors(code);
 }
 
-static bool node_has(const Code *code, const CodeNode *node, unsigned reg, Role role) {
-    const RegisterAccess *accesses = code_accesses(code) + node->first_access;
+bool code_touches(const Code *code, uint32_t index, RegisterAccess registers) {
+    const CodeNode *node = &code_nodes(code)[index];
     for (unsigned i = 0; i < node->access_count; i++) {
-        if (accesses[i].role & role && reg - accesses[i].first < accesses[i].count)
+        RegisterAccess access = code_accesses(code)[node->first_access + i];
+        if (access.role & registers.role && accesses_overlap(access, registers))
             return true;
     }
     return false;
 }
 
 uint32_t code_last_reader(const Code *code, uint32_t index) {
-    const CodeNode *nodes = code_nodes(code);
-    const BasicBlock *block = &code_blocks(code)[nodes[index].block];
+    const BasicBlock *block = &code_blocks(code)[code_nodes(code)[index].block];
     uint32_t last = index;
     for (unsigned reg = 0; reg < CODE_VGPR; reg++) {
-        bool is_held = node_has(code, &nodes[index], reg, ROLE_WRITE);
-        for (uint32_t i = index + 1; is_held && i < block->first + block->count; i++) {
-            if (i > last && node_has(code, &nodes[i], reg, ROLE_READ))
+        RegisterAccess read = {(uint16_t)reg, 1, ROLE_READ}, write = {(uint16_t)reg, 1, ROLE_WRITE};
+        bool is_live = code_touches(code, index, write);
+        for (uint32_t i = index + 1; is_live && i < block->first + block->count; i++) {
+            if (i > last && code_touches(code, i, read))
                 last = i;
-            is_held = !node_has(code, &nodes[i], reg, ROLE_WRITE);
+            is_live = !code_touches(code, i, write);
         }
     }
     return last;

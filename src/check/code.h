@@ -19,6 +19,10 @@ typedef struct RegisterAccess {
     uint8_t role; // a Role
 } RegisterAccess;
 
+static inline bool accesses_overlap(RegisterAccess a, RegisterAccess b) {
+    return a.first < b.first + b.count && b.first < a.first + a.count;
+}
+
 // Whether it is a branch, a jump or a direct call.
 bool form_has_label(const Form *form);
 
@@ -40,16 +44,16 @@ typedef struct CodeNode {
 } CodeNode;
 
 // Nodes `first` to `first + count - 1` run one after another. A block that no other leads to starts with nothing
-// outstanding, and a call ends its block.
+// outstanding, and a call ends its block. An edge is twice the block that it leaves, plus its index in `successors`.
 typedef struct BasicBlock {
     uint32_t first, count;
-    uint32_t first_predecessor, predecessor_count;
-    uint32_t successors[2]; // blocks, or NO_NODE
+    uint32_t predecessor_count, first_edge; // of the edges that lead here
+    uint32_t next_edges[2];                 // for each edge that leaves, another to the same block, or NO_NODE
+    uint32_t successors[2];                 // blocks, or NO_NODE
 } BasicBlock;
 
 typedef struct CodeClass {
     const Form *form;               // of the X half, if it is a dual instruction
-    uint32_t node;                  // the first of the class
     uint32_t words[INST_MAX_WORDS]; // of the first node
     uint32_t immediate;
     bool has_immediate;
@@ -61,7 +65,7 @@ typedef struct CodeClass {
 typedef struct Code {
     const Target *target;
     Heap *heap;
-    Buffer nodes, accesses, blocks, predecessors, classes;
+    Buffer nodes, accesses, blocks, classes;
     Buffer keys;     // of the classes
     Buffer lookup;   // a hash table over those
     Buffer node_at;  // while bytes are read: for each word, one more than the node that starts there
@@ -79,9 +83,13 @@ typedef struct Code {
 CODE_ARRAY(CodeNode, nodes)
 CODE_ARRAY(RegisterAccess, accesses)
 CODE_ARRAY(BasicBlock, blocks)
-CODE_ARRAY(uint32_t, predecessors)
 CODE_ARRAY(CodeClass, classes)
 // NOLINTEND(bugprone-macro-parentheses)
+
+static inline uint32_t worklist_pop(Buffer *worklist) {
+    worklist->size -= sizeof(uint32_t);
+    return *(const uint32_t *)(const void *)(worklist->data + worklist->size);
+}
 
 void code_init(Code *code, const Target *target, Heap *heap);
 void code_free(Code *code);
@@ -98,6 +106,9 @@ uint32_t code_node_at(const Code *code, uint64_t offset);
 
 // Makes the blocks, once all nodes have their `next` and `target`.
 void code_link(Code *code);
+
+// Whether a node has one of the roles of `registers` for any of them.
+bool code_touches(const Code *code, uint32_t index, RegisterAccess registers);
 
 // The last node of the block that reads a scalar result of this one, or this one if there is none.
 uint32_t code_last_reader(const Code *code, uint32_t index);

@@ -12,6 +12,7 @@ typedef struct NodeMarks {
 
 // How a walk last came to the end of a block.
 typedef struct BlockVisit {
+    uint64_t primed; // for all walks: the pairs of SGPRs that are primed at its start
     uint64_t walk;
     uint32_t distance, open;
 } BlockVisit;
@@ -53,28 +54,18 @@ static uint64_t prime_block(const HazardWalk *walk, const BasicBlock *block, uin
 }
 
 // A block is visited again only when it gains a pair, so at most SGPR_PAIRS times.
-static void prime(const HazardWalk *walk, Buffer *scratch) {
-    typedef struct PrimedPairs {
-        uint64_t primed;
-        uint32_t next; // in the list of those to visit
-        bool is_listed;
-    } PrimedPairs;
-    uint32_t count = code_blocks_count(walk->code);
-    for (uint32_t i = 0; i < count; i++)
-        buffer_add(scratch, &(PrimedPairs){0, i + 1, true}, sizeof(PrimedPairs));
-    PrimedPairs *entries = (PrimedPairs *)(void *)scratch->data;
-    for (uint32_t at = 0; at < count;) {
+static void prime(const HazardWalk *walk, Buffer *worklist) {
+    for (uint32_t i = code_blocks_count(walk->code); i-- > 0;)
+        buffer_add(worklist, &i, sizeof i);
+    while (worklist->size) {
+        uint32_t at = worklist_pop(worklist);
         const BasicBlock *block = &code_blocks(walk->code)[at];
-        uint64_t primed = prime_block(walk, block, entries[at].primed);
-        entries[at].is_listed = false;
-        at = entries[at].next;
-        for (int k = 0; k < 2; k++) {
-            PrimedPairs *entry = block->successors[k] == NO_NODE ? NULL : &entries[block->successors[k]];
-            if (!entry || !(primed & ~entry->primed))
-                continue;
-            *entry = (PrimedPairs){entry->primed | primed, entry->is_listed ? entry->next : at, entry->is_listed};
-            at = entry->is_listed ? at : block->successors[k];
-            entry->is_listed = true;
+        uint64_t primed = prime_block(walk, block, walk->visits[at].primed);
+        for (const uint32_t *next = block->successors; next < block->successors + 2; next++) {
+            if (*next != NO_NODE && primed & ~walk->visits[*next].primed) {
+                walk->visits[*next].primed |= primed;
+                buffer_add(worklist, next, sizeof *next);
+            }
         }
     }
 }
@@ -116,9 +107,6 @@ static uint32_t meet(HazardWalk *walk, const HazardRole *role, uint32_t open) {
     return open;
 }
 
-// Looks at all that can run before a node, which is `distance` before the second.
-static void walk_back(HazardWalk *walk, uint32_t at, unsigned distance, uint32_t open);
-
 // Looks at one node. False if nothing before it matters.
 static bool pass(HazardWalk *walk, uint32_t at, unsigned *distance, uint32_t *open) {
     const CodeNode *node = &code_nodes(walk->code)[at];
@@ -142,10 +130,11 @@ static bool visit(HazardWalk *walk, uint32_t block, unsigned distance, uint32_t 
     BlockVisit *last = &walk->visits[block];
     if (last->walk == walk->number && last->distance <= distance && !(open & ~last->open))
         return false;
-    *last = (BlockVisit){walk->number, distance, open};
+    *last = (BlockVisit){last->primed, walk->number, distance, open};
     return true;
 }
 
+// Looks at all that can run before a node, which is `distance` before the second.
 static void walk_back(HazardWalk *walk, uint32_t at, unsigned distance, uint32_t open) {
     const BasicBlock *block = &code_blocks(walk->code)[code_nodes(walk->code)[at].block];
     for (;; at--) {
@@ -157,9 +146,10 @@ static void walk_back(HazardWalk *walk, uint32_t at, unsigned distance, uint32_t
         if (!pass(walk, at - 1, &distance, &open))
             return;
     }
-    for (uint32_t i = 0; i < block->predecessor_count && walk->budget; i++) {
-        uint32_t index = code_predecessors(walk->code)[block->first_predecessor + i];
+    for (uint32_t edge = block->first_edge; edge != NO_NODE && walk->budget;) {
+        uint32_t index = edge / 2;
         const BasicBlock *before = &code_blocks(walk->code)[index];
+        edge = before->next_edges[edge % 2];
         uint32_t last = before->first + before->count - 1, still_open = open;
         unsigned further = distance;
         if (!visit(walk, index, distance, open))
@@ -193,7 +183,6 @@ void hazards_find(const Code *code, const HazardSearch *search) {
         prime(&walk, &scratch[1]);
 
     // By class, the rules in which it is a second.
-    scratch[1].size = 0;
     unsigned reaches[MOST_HAZARD_RULES] = {0};
     for (uint32_t class_id = 0; class_id < code_classes_count(code); class_id++) {
         uint64_t rules = 0;

@@ -83,12 +83,9 @@ void pending_assume(Buffer *state, const Code *code, Fact fact) {
 void pending_forget(Buffer *state, const Code *code, RegisterAccess written) {
     for (uint32_t i = 0; i < pending_count(state); i++) {
         PendingAccess *pending = &pending_in(state)[i];
-        const CodeNode *node = &code_nodes(code)[pending->fact.node];
-        for (unsigned k = 0; has_fact(pending) && k < node->access_count; k++) {
-            RegisterAccess access = code_accesses(code)[node->first_access + k];
-            if (access.role == ROLE_READ && accesses_overlap(access, written))
-                pending->other_age = pending->age;
-        }
+        if (has_fact(pending) &&
+            code_touches(code, pending->fact.node, (RegisterAccess){written.first, written.count, ROLE_READ}))
+            pending->other_age = pending->age;
     }
 }
 

@@ -34,10 +34,6 @@ static inline uint32_t pending_count(const Buffer *state) {
     return (uint32_t)(state->size / sizeof(PendingAccess));
 }
 
-static inline bool accesses_overlap(RegisterAccess a, RegisterAccess b) {
-    return a.first < b.first + b.count && b.first < a.first + a.count;
-}
-
 void pending_add(Buffer *state, PendingAccess pending);
 void pending_wait(Buffer *state, const WaitQueue *queues, const Wait *wait);
 // Another operation has joined an ordered queue.

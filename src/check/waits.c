@@ -142,15 +142,6 @@ static void record(WaitAnalysis *a, MissingWait missing) {
     ((uint32_t *)(void *)a->fixit_of->data)[missing.node] = (uint32_t)(a->fixits->size / sizeof missing);
 }
 
-static bool touches(const Code *code, uint32_t index, RegisterAccess access) {
-    const CodeNode *node = &code_nodes(code)[index];
-    for (unsigned i = 0; i < node->access_count; i++) {
-        if (accesses_overlap(code_accesses(code)[node->first_access + i], access))
-            return true;
-    }
-    return false;
-}
-
 static void follow_facts(WaitAnalysis *a, uint32_t index, const WaitEffects *effects) {
     const CodeNode *node = &code_nodes(a->code)[index];
     for (unsigned i = 0; i < node->access_count; i++) {
@@ -158,7 +149,8 @@ static void follow_facts(WaitAnalysis *a, uint32_t index, const WaitEffects *eff
         if (!effects->writes[i] || access.first >= CODE_VGPR)
             continue;
         pending_forget(a->state, a->code, access);
-        if (a->comparison != NO_NODE && touches(a->code, a->comparison, access))
+        access.role = ROLE_READ | ROLE_WRITE;
+        if (a->comparison != NO_NODE && code_touches(a->code, a->comparison, access))
             a->comparison = NO_NODE;
     }
     // Without a literal, one word says what is compared.
@@ -201,7 +193,7 @@ static void run_node(WaitAnalysis *a, uint32_t index, WaitPass pass) {
 // Such a block keeps no state of its own: it is run along with the one before it.
 static bool only_follows(const Code *code, uint32_t index) {
     const BasicBlock *block = &code_blocks(code)[index];
-    return block->predecessor_count == 1 && code_predecessors(code)[block->first_predecessor] + 1 == index;
+    return block->predecessor_count == 1 && block->first_edge / 2 + 1 == index;
 }
 
 static void list_block(WaitAnalysis *a, uint32_t block) {

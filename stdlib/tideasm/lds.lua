@@ -21,7 +21,7 @@ local ACCESSES = {
 ---@class tideasm.LdsPiece
 ---@field access table a row of ACCESSES
 ---@field data tideasm.Range
----@field offset integer
+---@field modifiers table<string, integer>  its offsets
 
 local function check_registers(what, range, count)
   if type(range) ~= "userdata" or range.file ~= "v" and (count or range.file ~= "a") or count and #range ~= count then
@@ -84,21 +84,13 @@ local function plan(direction, data, address, options)
   end
   local pieces, at = {}, 0
   while at < #data do
-    local access = choice[at]
-    pieces[#pieces + 1] = { access = access, data = data(at, at + access.registers - 1), offset = offset + 4 * at }
+    local access, bytes = choice[at], offset + 4 * at
+    local element = bytes // access.align
+    local modifiers = access.paired and { offset0 = element, offset1 = element + 1 } or { offset = bytes }
+    pieces[#pieces + 1] = { access = access, data = data(at, at + access.registers - 1), modifiers = modifiers }
     at = at + access.registers
   end
   return pieces
-end
-
----@param piece tideasm.LdsPiece
----@return table
-local function offsets(piece)
-  if not piece.access.paired then
-    return { offset = piece.offset }
-  end
-  local element = piece.offset // piece.access.align
-  return { offset0 = element, offset1 = element + 1 }
 end
 
 ---Reads 4 bytes for each register of `data`. The caller waits for them.
@@ -117,7 +109,7 @@ function lds.read(data, address, options)
     end
   end
   for _, piece in ipairs(pieces) do
-    _ENV[piece.access.read](piece.data, address, offsets(piece))
+    _ENV[piece.access.read](piece.data, address, piece.modifiers)
   end
   return #pieces
 end
@@ -133,9 +125,9 @@ function lds.write(address, data, options)
     local write, part = _ENV[piece.access.write], piece.data
     if piece.access.paired then
       local half = #part // 2
-      write(address, part(0, half - 1), part(half, #part - 1), offsets(piece))
+      write(address, part(0, half - 1), part(half, #part - 1), piece.modifiers)
     else
-      write(address, part, offsets(piece))
+      write(address, part, piece.modifiers)
     end
   end
   return #pieces

@@ -80,7 +80,7 @@ function check.code(unit, code, is_wanted, is_conservative)
   return findings
 end
 
----Findings in the order of the code. Those at one place stay in the order in which they were made.
+---Findings in the order of the code. Those at one offset stay in the order in which they were made.
 ---@param findings tideasm.check.Finding[]
 ---@return tideasm.check.Finding[]
 function check.sorted(findings)
@@ -104,10 +104,9 @@ local function starts_of(file)
   local starts = {}
   for _, table_ in ipairs(file.sections) do
     for _, symbol in ipairs(table_.symbols or {}) do
-      local section = file.sections[symbol.index]
-      if section and (symbol.type == elf.STT_FUNC or symbol.type == elf.STT_NOTYPE) then
+      if file.sections[symbol.index] and (symbol.type == elf.STT_FUNC or symbol.type == elf.STT_NOTYPE) then
         starts[symbol.index] = starts[symbol.index] or {}
-        table.insert(starts[symbol.index], symbol.value - (file.is_linked and section.address or 0))
+        table.insert(starts[symbol.index], kernels.offset_of(file, symbol))
       end
     end
   end
@@ -120,28 +119,20 @@ end
 ---@field documents tideasm.check.Document[]
 ---@field is_quick boolean?  the unit kept no lines for its instructions, so code is decoded only where there is a doubt
 
----@alias tideasm.check.Stated { vgprs: integer, sgprs: integer }
-
 ---@param file tideasm.ElfFile
 ---@param unit tideasm.Unit
 ---@param is_own boolean
 ---@param is_wanted fun(warning: string): boolean
----@param found tideasm.check.Kernel[]  get their `reach`
+---@param groups table<integer, tideasm.check.KernelGroup>  their kernels get a `reach`
 ---@return tideasm.check.Finding[]
-local function check_sections(file, unit, is_own, is_wanted, found)
-  local starts, borders, by_section = is_own and {} or starts_of(file), kernels.borders(file), {}
-  for _, kernel in ipairs(found) do
-    local index = kernel.code and kernel.code.index
-    if index then
-      by_section[index], starts[index] = by_section[index] or {}, starts[index] or {}
-      table.insert(by_section[index], kernel)
-      table.insert(starts[index], kernel.entry)
-    end
-  end
-  local parts = {}
+local function check_sections(file, unit, is_own, is_wanted, groups)
+  local starts, parts = is_own and {} or starts_of(file), {}
   for index, section in ipairs(file.sections) do
     if kernels.is_code(section) then
-      local entries = starts[index] or { not is_own and 0 or nil }
+      local entries = starts[index] or { not (is_own or groups[index]) and 0 or nil }
+      for _, kernel in ipairs(groups[index] or {}) do
+        entries[#entries + 1] = kernel.entry
+      end
       table.sort(entries)
       parts[#parts + 1] =
         { bytes = section.bytes, starts = entries, index = index, own_index = is_own and index or nil }
@@ -158,9 +149,12 @@ local function check_sections(file, unit, is_own, is_wanted, found)
     finding.section = parts[parts_before + 1].index
   end
   for _, part in ipairs(parts) do
-    if by_section[part.index] then
+    local group = groups[part.index]
+    if group then
       local alone <close> = parts[2] and core.read(unit, { part })
-      kernels.follow(by_section[part.index], alone or code, borders[part.index] or {})
+      for i, reach in ipairs((alone or code):reach(part.bytes, group.entries, group.borders)) do
+        group[i].reach = reach
+      end
     end
   end
   return findings
@@ -193,10 +187,11 @@ function check.file(file, unit, origins, is_wanted)
     end
     return findings
   end
-  if origins and origins.is_quick and kernels.bound(found, unit, file) and not add_declared({})[1] then
+  local groups = kernels.by_section(found, file)
+  if origins and origins.is_quick and kernels.bound(groups, unit) and not add_declared({})[1] then
     return {}, found
   end
-  local findings = add_declared(check_sections(file, unit, origins ~= nil, is_wanted, found))
+  local findings = add_declared(check_sections(file, unit, origins ~= nil, is_wanted, groups))
   return check.sorted(findings), found, damage
 end
 

@@ -20,7 +20,7 @@ local ENTRY_AT = descriptor.ENTRY_OFFSET
 ---@field code tideasm.ElfSection?  nil if it leads to none
 ---@field entry integer?
 ---@field reach tideasm.check.Reach?
----@field stated tideasm.check.Stated?
+---@field stated { vgprs: integer, sgprs: integer }?  the counts in its source
 ---@field metadata table?
 
 ---@param section tideasm.ElfSection?
@@ -113,64 +113,53 @@ function kernels.find(file)
   return found
 end
 
----Where functions start and end in each section. Control that passes such a place has left its function.
+---The kernels whose code lies in one section.
+---@class tideasm.check.KernelGroup
+---@field [integer] tideasm.check.Kernel
+---@field entries integer[]
+---@field borders integer[]  where functions start and end; control that passes one has left its function
+
+---@param list tideasm.check.Kernel[]
 ---@param file tideasm.ElfFile
----@return table<integer, integer[]>
-function kernels.borders(file)
-  local borders = {}
-  for _, symbol in ipairs(kernels.symbols(file)) do
-    if symbol.type == elf.STT_FUNC and file.sections[symbol.index] then
-      local list, offset = borders[symbol.index] or {}, kernels.offset_of(file, symbol)
-      borders[symbol.index], list[#list + 1], list[#list + 2] = list, offset, offset + symbol.size
+---@return table<integer, tideasm.check.KernelGroup>
+function kernels.by_section(list, file)
+  local groups = {}
+  for _, kernel in ipairs(list) do
+    if kernel.code then
+      local group = groups[kernel.code.index] or { entries = {}, borders = {} }
+      groups[kernel.code.index] = group
+      table.insert(group, kernel)
+      group.entries[#group], group.borders[#group] = kernel.entry, kernel.entry
     end
   end
-  return borders
-end
-
----Gives the kernels of one section their `reach`.
----@param list tideasm.check.Kernel[]
----@param code tideasm.check.Code
----@param borders integer[]
-function kernels.follow(list, code, borders)
-  local entries = {}
-  for i, kernel in ipairs(list) do
-    entries[i], borders[#borders + 1] = kernel.entry, kernel.entry
+  for _, symbol in ipairs(kernels.symbols(file)) do
+    if symbol.type == elf.STT_FUNC and groups[symbol.index] then
+      local borders, offset = groups[symbol.index].borders, kernels.offset_of(file, symbol)
+      borders[#borders + 1], borders[#borders + 2] = offset, offset + symbol.size
+    end
   end
-  for i, reach in ipairs(code:reach(list[1].code.bytes, entries, borders)) do
-    list[i].reach = reach
-  end
+  return groups
 end
 
 ---Gives the kernels of a unit a `reach` that may be too high. False if that takes following their code.
----@param list tideasm.check.Kernel[]
+---@param groups table<integer, tideasm.check.KernelGroup>
 ---@param unit tideasm.Unit
----@param file tideasm.ElfFile  its object
 ---@return boolean
-function kernels.bound(list, unit, file)
-  local all_borders, by_section = kernels.borders(file), {}
-  for _, kernel in ipairs(list) do
-    if kernel.code then
-      by_section[kernel.code.index] = by_section[kernel.code.index] or {}
-      table.insert(by_section[kernel.code.index], kernel)
-    end
-  end
-  for index, members in pairs(by_section) do
-    local borders, entries, ends = all_borders[index] or {}, {}, {}
-    for i, kernel in ipairs(members) do
-      entries[i], borders[#borders + 1] = kernel.entry, kernel.entry
-    end
-    table.sort(borders)
-    for i, entry in ipairs(entries) do
-      local passed = bisect(borders, function(border)
-        return border <= entry
+function kernels.bound(groups, unit)
+  for index, group in pairs(groups) do
+    local ends = {}
+    table.sort(group.borders)
+    for i, kernel in ipairs(group) do
+      local passed = bisect(group.borders, function(border)
+        return border <= kernel.entry
       end)
-      ends[i] = borders[passed + 1] or file.sections[index].size
+      ends[i] = group.borders[passed + 1] or kernel.code.size
     end
-    local reaches = core.bound(unit, index, entries, ends)
+    local reaches = core.bound(unit, index, group.entries, ends)
     if not reaches then
       return false
     end
-    for i, kernel in ipairs(members) do
+    for i, kernel in ipairs(group) do
       kernel.reach = reaches[i]
     end
   end

@@ -1,4 +1,4 @@
--- Holds the metadata of each kernel against itself, its descriptor and its code.
+-- Checks the metadata of each kernel against itself, its descriptor and its code.
 
 local elf = require "tideasm.object.elf"
 local hsa = require "tideasm.hsa"
@@ -129,16 +129,6 @@ local function check_agreement(layout, kernel, entry, complain)
   end
 end
 
----@param symbol string
----@param by_symbol table<string, tideasm.check.Kernel>
----@param kernels tideasm.check.Kernel[]
----@param entry table
----@return string
-local function hint(symbol, by_symbol, kernels, entry)
-  local meant = by_symbol[symbol .. ".kd"] or by_symbol[entry[".name"] .. ".kd"] or not kernels[2] and kernels[1]
-  return meant and ("; did you mean '%s.kd'?"):format(meant.name) or ""
-end
-
 ---Also gives each kernel its `metadata`.
 ---@param layout tideasm.DescriptorLayout
 ---@param documents tideasm.check.Document[]
@@ -168,8 +158,10 @@ function metadata.check(layout, documents, kernels, symbols, findings)
         }
       end
       if not kernel and not imported[symbol] then
+        local meant = by_symbol[symbol .. ".kd"] or by_symbol[entry[".name"] .. ".kd"] or not kernels[2] and kernels[1]
+        local hint = meant and ("; did you mean '%s.kd'?"):format(meant.name) or ""
         local format = ".symbol is '%s', which is no kernel descriptor in this file%s"
-        complain("kernel-metadata", ".symbol", nil, format, symbol, hint(symbol, by_symbol, kernels, entry))
+        complain("kernel-metadata", ".symbol", nil, format, symbol, hint)
       elseif kernel and kernel.metadata and kernel.metadata[".name"] ~= entry[".name"] then
         local format = ".symbol of '%s' is '%s', which is the descriptor of '%s' already"
         complain("kernel-metadata", ".symbol", nil, format, entry[".name"], symbol, kernel.metadata[".name"])

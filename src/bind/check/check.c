@@ -118,6 +118,9 @@ static int name_register(lua_State *L) {
 static void push_metatable(lua_State *L) {
     static const luaL_Reg methods[] = {
         {"classes", list_classes},
+        {"hazards", check_hazards},
+        {"missing_waits", check_missing_waits},
+        {"reach", check_reach},
         {"last_reader", find_last_reader},
         {"node", describe_node},
         {"register", name_register},
@@ -128,9 +131,6 @@ static void push_metatable(lua_State *L) {
     if (!luaL_newmetatable(L, CODE_TYPE))
         return;
     luaL_setfuncs(L, methods, 0);
-    luaL_setfuncs(L, check_reach_methods, 0);
-    luaL_setfuncs(L, check_wait_methods, 0);
-    luaL_setfuncs(L, check_hazard_methods, 0);
     lua_pushvalue(L, -1);
     lua_setfield(L, -2, "__index");
 }

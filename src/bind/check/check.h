@@ -20,12 +20,18 @@ CheckBox *check_push_code(lua_State *L, const Target *target);
 // The one at `index`, ready for use and with its scratch buffers empty.
 CheckBox *check_to_code(lua_State *L, int index);
 
-// The module's function `bound`.
-int check_bound(lua_State *L);
+// An item of a list, or 0 if it is no integer.
+static inline lua_Integer check_integer_at(lua_State *L, int list, lua_Integer index) {
+    lua_rawgeti(L, list, index);
+    lua_Integer value = lua_tointeger(L, -1);
+    lua_pop(L, 1);
+    return value;
+}
 
-// The methods of a Code that each analysis adds.
-extern const luaL_Reg check_wait_methods[];
-extern const luaL_Reg check_hazard_methods[];
-extern const luaL_Reg check_reach_methods[];
+// The module's function `bound`, and the methods of a Code that run the analyses.
+int check_bound(lua_State *L);
+int check_reach(lua_State *L);
+int check_missing_waits(lua_State *L);
+int check_hazards(lua_State *L);
 
 #endif

@@ -9,14 +9,6 @@ typedef struct HazardCallbacks {
     const Code *code;
 } HazardCallbacks;
 
-// The number that the list at `index` has for a class, or 0.
-static uint32_t number_for(lua_State *L, int index, uint32_t class_id) {
-    lua_rawgeti(L, index, class_id + 1);
-    uint32_t number = (uint32_t)lua_tointeger(L, -1);
-    lua_pop(L, 1);
-    return number;
-}
-
 static unsigned ask_need(void *context, const Hazard *hazard) {
     lua_State *L = ((HazardCallbacks *)context)->L;
     const CodeNode *nodes = code_nodes(((HazardCallbacks *)context)->code);
@@ -48,17 +40,17 @@ static HazardRule read_rule(lua_State *L, HazardRole *roles, uint32_t classes) {
     int rule = lua_gettop(L);
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
         lua_getfield(L, rule, keys[i]);
-    for (uint32_t class_id = 0; class_id < classes; class_id++)
-        roles[class_id] =
-            (HazardRole){number_for(L, rule + 1, class_id), number_for(L, rule + 2, class_id),
-                         (uint8_t)number_for(L, rule + 3, class_id), (uint8_t)number_for(L, rule + 4, class_id)};
+    for (uint32_t i = 1; i <= classes; i++)
+        roles[i - 1] =
+            (HazardRole){(uint32_t)check_integer_at(L, rule + 1, i), (uint32_t)check_integer_at(L, rule + 2, i),
+                         (uint8_t)check_integer_at(L, rule + 3, i), (uint8_t)check_integer_at(L, rule + 4, i)};
     HazardRule read = {roles, (uint8_t)lua_tointeger(L, -3), lua_toboolean(L, -2), lua_toboolean(L, -1)};
     luaL_argcheck(L, read.fixit < MOST_HAZARD_FIXITS, RULES, "too many fixits");
     lua_settop(L, rule);
     return read;
 }
 
-static int find_hazards(lua_State *L) {
+int check_hazards(lua_State *L) {
     CheckBox *box = check_to_code(L, CODE);
     HazardRule rules[MOST_HAZARD_RULES];
     HazardCallbacks context = {L, &box->code};
@@ -72,12 +64,10 @@ static int find_hazards(lua_State *L) {
         rules[i] = read_rule(L, (HazardRole *)(void *)box->scratch[0].data + i * classes, (uint32_t)classes);
     }
     for (uint32_t class_id = 0; lua_istable(L, PRIMING) && class_id < classes; class_id++) {
-        uint32_t accesses = number_for(L, PRIMING, class_id);
+        uint32_t accesses = (uint32_t)check_integer_at(L, PRIMING, class_id + 1);
         buffer_add(&box->scratch[1], &accesses, sizeof accesses);
         search.priming = (const uint32_t *)(const void *)box->scratch[1].data;
     }
     hazards_find(&box->code, &search);
     return 0;
 }
-
-const luaL_Reg check_hazard_methods[] = {{"hazards", find_hazards}, {NULL, NULL}};

@@ -10,22 +10,21 @@ static const char *const measure_names[MEASURE_COUNT] = {
     [MEASURE_SPECIALS] = "specials", [MEASURE_OVERRUN] = "overrun",
 };
 
-static uint64_t offset_in(lua_State *L, int list, lua_Integer index) {
-    lua_rawgeti(L, list, index);
-    uint64_t offset = (uint64_t)lua_tointeger(L, -1);
+// Sets a measure in the table on top of the stack, for the kernel that has this number.
+static void set_peak(lua_State *L, lua_Integer kernel, int measure, uint32_t value, uint32_t offset) {
+    if (lua_rawgeti(L, -1, kernel) == LUA_TNIL) {
+        lua_createtable(L, 0, MEASURE_COUNT);
+        lua_copy(L, -1, -2);
+        lua_rawseti(L, -3, kernel);
+    }
+    lua_createtable(L, 0, 2);
+    set_integer(L, "value", value);
+    set_integer(L, "offset", offset);
+    lua_setfield(L, -2, measure_names[measure]);
     lua_pop(L, 1);
-    return offset;
 }
 
-// Sets a field of the table at `index` in the list that lies under the top of the stack to the value on top.
-static void set_in_item(lua_State *L, lua_Integer index, const char *key) {
-    lua_rawgeti(L, -2, index);
-    lua_insert(L, -2);
-    lua_setfield(L, -2, key);
-    lua_pop(L, 1);
-}
-
-static int code_reach(lua_State *L) {
+int check_reach(lua_State *L) {
     enum { BYTES = 2, ENTRIES, BORDERS };
     CheckBox *box = check_to_code(L, 1);
     const Code *code = &box->code;
@@ -35,23 +34,16 @@ static int code_reach(lua_State *L) {
     lua_Integer entries = luaL_len(L, ENTRIES), borders = luaL_len(L, BORDERS);
     reach_begin(&reach);
     for (lua_Integer i = 1; i <= borders; i++)
-        reach_add_border(&reach, offset_in(L, BORDERS, i));
+        reach_add_border(&reach, (uint64_t)check_integer_at(L, BORDERS, i));
     reach_link(&reach);
 
     lua_createtable(L, (int)entries, 0);
-    for (lua_Integer i = 1; i <= entries; i++) {
-        lua_createtable(L, 0, MEASURE_COUNT + 1);
-        lua_rawseti(L, -2, i);
-    }
     for (int measure = 0; measure < MEASURE_COUNT; measure++) {
         reach_measure(&reach, (Measure)measure);
         for (lua_Integer i = 1; i <= entries; i++) {
-            uint32_t node = code_node_at(code, offset_in(L, ENTRIES, i));
+            uint32_t node = code_node_at(code, (uint64_t)check_integer_at(L, ENTRIES, i));
             Peak peak = node == NO_NODE ? (Peak){0} : reach_peak(&reach, node);
-            lua_createtable(L, 0, 2);
-            set_integer(L, "value", peak.value);
-            set_integer(L, "offset", peak.value ? code_nodes(code)[peak.node].offset : 0);
-            set_in_item(L, i, measure_names[measure]);
+            set_peak(L, i, measure, peak.value, peak.value ? code_nodes(code)[peak.node].offset : 0);
         }
     }
     return 1;
@@ -67,22 +59,15 @@ int check_bound(lua_State *L) {
     lua_createtable(L, (int)count, 0);
     for (lua_Integer i = 1; i <= count; i++) {
         Extent extent;
-        if (!bound_kernel(&bounder, section, offset_in(L, ENTRIES, i), offset_in(L, ENDS, i), &extent))
+        if (!bound_kernel(&bounder, section, (uint64_t)check_integer_at(L, ENTRIES, i),
+                          (uint64_t)check_integer_at(L, ENDS, i), &extent))
             return 0;
         const unsigned values[MEASURE_COUNT] = {[MEASURE_VGPRS] = extent.vgprs,
                                                 [MEASURE_AGPRS] = extent.agprs,
                                                 [MEASURE_SGPRS] = extent.sgprs,
                                                 [MEASURE_SPECIALS] = extent.specials};
-        lua_createtable(L, 0, MEASURE_COUNT);
-        for (int measure = 0; measure < MEASURE_COUNT; measure++) {
-            lua_createtable(L, 0, 2);
-            set_integer(L, "value", values[measure]);
-            set_integer(L, "offset", 0);
-            lua_setfield(L, -2, measure_names[measure]);
-        }
-        lua_rawseti(L, -2, i);
+        for (int measure = 0; measure < MEASURE_COUNT; measure++)
+            set_peak(L, i, measure, values[measure], 0);
     }
     return 1;
 }
-
-const luaL_Reg check_reach_methods[] = {{"reach", code_reach}, {NULL, NULL}};

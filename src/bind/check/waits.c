@@ -1,4 +1,4 @@
-// The methods of a Code that find missing waits.
+// Code:missing_waits, which gives the rules of lua/tideasm/check/waits.lua to the analysis of waits.
 #include "check/waits.h"
 #include "bind/check/check.h"
 #include "bind/fields.h"
@@ -67,16 +67,11 @@ static void read_effects(lua_State *L, const CodeClass *code_class, WaitEffects 
 }
 
 static void push_missing(lua_State *L, const MissingWait *missing) {
-    const struct {
-        const char *key;
-        lua_Integer value;
-    } numbers[] = {{"node", missing->node + 1},
-                   {"cause", missing->cause + 1},
-                   {"first", missing->access.first},
-                   {"count", missing->access.count}};
     lua_createtable(L, 0, 8);
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
-        set_integer(L, numbers[i].key, numbers[i].value);
+    set_integer(L, "node", missing->node + 1);
+    set_integer(L, "cause", missing->cause + 1);
+    set_integer(L, "first", missing->access.first);
+    set_integer(L, "count", missing->access.count);
     set_boolean(L, "is_memory", missing->access.first >= CODE_MEMORY);
     set_boolean(L, "is_read", missing->access.role == ROLE_READ);
     set_boolean(L, "is_source", missing->is_source);
@@ -89,7 +84,7 @@ static void push_missing(lua_State *L, const MissingWait *missing) {
     }
 }
 
-static int find_missing_waits(lua_State *L) {
+int check_missing_waits(lua_State *L) {
     CheckBox *box = check_to_code(L, 1);
     const Code *code = &box->code;
     luaL_checktype(L, 2, LUA_TTABLE);
@@ -120,5 +115,3 @@ static int find_missing_waits(lua_State *L) {
     }
     return 1;
 }
-
-const luaL_Reg check_wait_methods[] = {{"missing_waits", find_missing_waits}, {NULL, NULL}};

@@ -228,16 +228,6 @@ static int inst_with(lua_State *L) {
     return 1;
 }
 
-static void push_semantics(lua_State *L, const Inst *inst, const char *field) {
-    const Target *target = &script_unit(L)->target;
-    Semantics semantics = inst_semantics(target, inst);
-    if (!bind_push_semantics(L, target, &semantics, field))
-        luaL_error(L,
-                   "an instruction has no field '%s'; it has mnemonic, operands, modifiers, size, reads, writes, with, "
-                   "class, flow, is, memory, matrix, events, counters and waits",
-                   field);
-}
-
 static int inst_index(lua_State *L) {
     Inst inst;
     check_inst(L, &inst);
@@ -264,8 +254,11 @@ static int inst_index(lua_State *L) {
         push_accessed(L, &inst, ROLE_WRITE);
     else if (strcmp(field, "name") == 0)
         lua_pushnil(L);
-    else
-        push_semantics(L, &inst, field);
+    else if (!bind_push_semantics(L, &script_unit(L)->target, &inst, field))
+        luaL_error(L,
+                   "an instruction has no field '%s'; it has mnemonic, operands, modifiers, size, reads, writes, with, "
+                   "class, flow, is, memory, matrix, events, counters and waits",
+                   field);
     return 1;
 }
 

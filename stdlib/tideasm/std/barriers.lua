@@ -10,7 +10,7 @@ local barriers = {}
 
 ---How often a work-item runs a part of a block.
 ---@class tideasm.std.Rounds
----@field count fun(ids: integer[]): integer
+---@field count (fun(id: integer?): integer)?  once by default
 ---@field factor string?  names a further factor, which is the same for all but not known at assembly
 ---@field id tideasm.Range?  the register that it goes by, which must still hold the id
 ---@field counter tideasm.Range?  which only the loop itself may write
@@ -21,18 +21,13 @@ local barriers = {}
 ---@field first tideasm.Label?  without one, it begins at the first branch to `last`
 ---@field last tideasm.Label
 ---@field rounds tideasm.std.Rounds?  if that is known
+---@field to integer?  the position of `last` in the finished body
 
 ---@type tideasm.std.Part[]?  those of the open kernel
 local parts
 
 local REFUSAL = "this barrier is in a divergent %s, and not every wave is sure to reach it with all its lanes; "
   .. "move it out or, if the condition is the same for a whole wave, keep that in SGPRs"
-
-local function once()
-  return 1
-end
-
-barriers.BY_SCC = { count = once, factor = "scc" }
 
 ---@param is_in_kernel boolean
 function barriers.reset(is_in_kernel)
@@ -50,27 +45,16 @@ function barriers.part(kind, first, last, rounds)
   return part
 end
 
----@param part tideasm.std.Part?  the first side of a `when`
+---@param part tideasm.std.Part  the first side of a `when`
 ---@param last tideasm.Label
----@return tideasm.std.Part?
+---@return tideasm.std.Part
 function barriers.otherwise(part, last)
-  local first, rounds = part and part.rounds, nil
-  if first and first.factor then
-    rounds = { count = once, factor = "not " .. first.factor }
-  elseif first then
-    local function count(ids)
-      return 1 - first.count(ids)
-    end
-    rounds = { count = count, id = first.id }
+  local first = part.rounds
+  local function count(id)
+    return first and 1 - first.count(id)
   end
-  return part and barriers.part(part.kind, part.last, last, rounds)
-end
-
----@param part tideasm.std.Part?  a loop that some lanes may leave early
-function barriers.forget(part)
-  if part then
-    part.rounds = nil
-  end
+  local rounds = first and (first.factor and { factor = "not " .. first.factor } or { count = count, id = first.id })
+  return barriers.part(part.kind, part.last, last, rounds)
 end
 
 -- stylua: ignore
@@ -82,17 +66,14 @@ local HOLDS = {
 ---@param test tideasm.std.Test
 ---@return tideasm.std.Rounds?
 function barriers.truth(test)
-  local id, bound =
-    test.x, --[[@as tideasm.Range]]
-    test.y
+  local id, bound = test.x, test.y ---@type any, any
   if test.is_uniform then
-    return { count = once, factor = ("%s %s %s"):format(test.x, test.relation, test.y) }
+    return { factor = ("%s %s %s"):format(test.x, test.relation, test.y) }
   elseif types.of(id) ~= "item_id" or math.type(bound) ~= "integer" then
     return nil
   end
   bound = test.type == "u32" and bound & 0xffffffff or bound
-  local function count(ids)
-    local value = ids[id.first + 1]
+  local function count(value)
     return HOLDS[test.relation][value < bound and -1 or value > bound and 1 or 0] or 0
   end
   return { count = count, id = v[id.first] }
@@ -107,13 +88,13 @@ function barriers.rounds(counter, first, limit, step)
   if machine.file(limit) == "v" or machine.file(step) == "v" then
     return nil
   end
-  local rounds = { count = once, counter = counter.file == "v" and v[counter.first] or nil }
+  local rounds = { counter = counter.file == "v" and v[counter.first] or nil }
   local id = types.of(first) == "item_id" and v[first.first] or nil
   local is_constant = type(limit) == "number" and type(step) == "number" and limit >= 0 and step > 0
   if is_constant and (id or type(first) == "number" and first >= 0) then
     rounds.id = id
-    function rounds.count(ids)
-      return math.max(0, (limit - (id and ids[id.first + 1] or first) - 1) // step + 1)
+    function rounds.count(value)
+      return math.max(0, (limit - (value or first) - 1) // step + 1)
     end
   elseif machine.file(first) == "v" then
     return nil
@@ -122,8 +103,6 @@ function barriers.rounds(counter, first, limit, step)
   end
   return rounds
 end
-
----@alias tideasm.std.Stretch { part: tideasm.std.Part, to: integer, is_known: boolean? }
 
 ---@param item tideasm.StreamItem
 ---@param register tideasm.Range
@@ -156,19 +135,18 @@ local function first_changed(body, placed, register)
   return first
 end
 
----The stretch of the body that each part takes, by where it begins.
+---Finds each part in the body, and drops its rounds if the body changes the id or the counter that they go by.
 ---@param body tideasm.std.Stream
----@param list tideasm.std.Part[]
----@return table<integer, tideasm.std.Stretch>
-local function stretches(body, list)
-  local placed, first_branch, changed, found = {}, {}, {}, {}
+---@return table<integer, tideasm.std.Part>  by where they begin
+local function locate_parts(body)
+  local placed, first_branch, changed, starting = {}, {}, {}, {}
   for index, item in ipairs(body) do
     placed[item] = index
     if item.flow == "branch" then
       first_branch[item.operands[1]] = first_branch[item.operands[1]] or index
     end
   end
-  for _, part in ipairs(list) do
+  for _, part in ipairs(parts or {}) do
     local from, to = part.first and placed[part.first] or first_branch[part.last], placed[part.last]
     if from and to then
       local id, counter, steps = part.rounds and part.rounds.id, part.rounds and part.rounds.counter, 0
@@ -178,101 +156,84 @@ local function stretches(body, list)
       if id then
         changed[id] = changed[id] or first_changed(body, placed, id)
       end
-      local is_known = part.rounds and steps <= 1 and (not id or changed[id] > from)
-      found[from] = { part = part, to = to, is_known = is_known }
+      part.rounds = steps <= 1 and (not id or changed[id] > from) and part.rounds or nil
+      starting[from], part.to = part, to
     end
   end
-  return found
+  return starting
 end
 
----How often each wave runs what lies in some stretches. If a wave's lanes may differ in that, it gives only the kind.
----@param around tideasm.std.Stretch[]
----@param group_size integer[]
----@param items integer
----@return integer[]? counts  empty if all waves are alike
+---How often each wave runs what lies in some parts. If a wave's lanes may differ in that, it gives only the kind.
+---@param around tideasm.std.Part[]
+---@param kernel tideasm.std.Kernel
 ---@return string kind  of the innermost block in which work-items may differ
-local function by_wave(around, group_size, items)
-  local kind, is_known = nil, true
-  for _, stretch in ipairs(around) do
-    is_known = is_known and stretch.is_known == true
-    kind = (not stretch.is_known or stretch.part.rounds.id) and stretch.part.kind or kind
+---@return integer[]? counts  empty if all waves are alike
+---@return string? factors  of the counts, which are not known at assembly
+local function by_wave(around, kernel)
+  local kind, is_known, factors = nil, true, {}
+  for _, part in ipairs(around) do
+    is_known = is_known and part.rounds ~= nil
+    kind = (not part.rounds or part.rounds.id) and part.kind or kind
+    factors[#factors + 1] = part.rounds and part.rounds.factor
   end
   if not is_known then
-    return nil, kind
+    return kind
   end
-  local counts, width, height = {}, group_size[1], group_size[2] or 1
-  for item = 0, kind and items - 1 or -1 do
-    local ids, count, wave =
-      { item % width, item // width % height, item // width // height }, 1, item // machine.wave_size + 1
-    for _, stretch in ipairs(around) do
-      count = count * stretch.part.rounds.count(ids)
+  local counts, width, height = {}, kernel.group_size[1], kernel.group_size[2] or 1
+  for item = 0, kind and kernel.items - 1 or -1 do
+    local ids = { [v[0]] = item % width, [v[1]] = item // width % height, [v[2]] = item // width // height }
+    local count, wave = 1, item // machine.wave_size + 1
+    for _, part in ipairs(around) do
+      count = count * (part.rounds.count and part.rounds.count(ids[part.rounds.id]) or 1)
     end
     if (counts[wave] or count) ~= count then
-      return nil, kind
+      return kind
     end
     counts[wave] = count
   end
-  return counts, kind
-end
-
----Barriers make up for each other only if their counts have the same unknown factors.
----@param around tideasm.std.Stretch[]
----@return string
-local function factors(around)
-  local list = {}
-  for _, stretch in ipairs(around) do
-    list[#list + 1] = stretch.part.rounds.factor
-  end
-  return table.concat(list, ", ")
-end
-
----@param item tideasm.StreamItem
----@return boolean?
-local function is_barrier(item)
-  local is = item.is
-  return is.barrier or is.barrier_wait
+  return kind, counts, table.concat(factors, ", ")
 end
 
 ---Reports the barriers of a kernel at which its waves may wait for ever.
+---@param kernel tideasm.std.Kernel
 ---@param body tideasm.std.Stream
----@param group_size integer[]
-function barriers.check(body, group_size)
-  local items, has_barrier = group_size[1] * (group_size[2] or 1) * (group_size[3] or 1), false
-  for _, item in ipairs(parts and parts[1] and items > machine.wave_size and body or {}) do
-    has_barrier = has_barrier or is_barrier(item)
+function barriers.check(kernel, body)
+  local is_barrier = {}
+  for index, item in ipairs(parts and parts[1] and kernel.items > machine.wave_size and body or {}) do
+    local is = item.is
+    is_barrier[index] = is.barrier or is.barrier_wait
   end
-  if not has_barrier then
+  if not next(is_barrier) then
     return
   end
-  -- A lead has, by wave, how many more barriers it has reached than the first wave.
-  local starting, around, leads, uneven = stretches(body, parts or {}), {}, {}, {}
+  -- A lead has, by wave, how many more barriers it has reached than the first wave. Barriers make up for each other
+  -- only if their counts have the same unknown factors, so there is a lead for each set of those.
+  local starting, around, leads = locate_parts(body), {}, {}
   for index, item in ipairs(body) do
     while around[1] and around[#around].to <= index do
       around[#around] = nil
     end
     around[#around + 1] = starting[index]
-    if is_barrier(item) then
-      local counts, kind = by_wave(around, group_size, items)
-      if not counts then
+    if is_barrier[index] then
+      local kind, counts, factors = by_wave(around, kernel)
+      if not (counts and factors) then
         return error_at(item, REFUSAL:format(kind))
       end
-      local key = factors(around)
       for wave, count in ipairs(counts) do
         if count ~= counts[1] then
-          if not leads[key] then
-            leads[key] = { item = item, kind = kind }
-            table.insert(uneven, leads[key])
+          if not leads[factors] then
+            leads[factors] = { item = item, kind = kind, waves = {} }
+            table.insert(leads, leads[factors])
           end
-          leads[key][wave] = (leads[key][wave] or 0) + count - counts[1]
+          local ahead = (leads[factors].waves[wave] or 0) + count - counts[1]
+          leads[factors].waves[wave] = ahead ~= 0 and ahead or nil
         end
       end
     end
   end
-  for _, lead in ipairs(uneven) do
-    for wave = 2, (items - 1) // machine.wave_size + 1 do
-      if (lead[wave] or 0) ~= 0 then
-        return error_at(lead.item, REFUSAL:format(lead.kind))
-      end
+  for _, lead in ipairs(leads) do
+    if next(lead.waves) then
+      return error_at(lead.item, REFUSAL:format(lead.kind))
     end
   end
 end

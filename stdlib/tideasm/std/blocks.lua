@@ -1,15 +1,16 @@
 -- What opens and later closes: kernels, scopes, branches and loops. Lua gives each a function as its body, and text a
 -- pair of macros. Each is a scope for registers.
 
-local fail = require("tideasm.std.machine").fail
+local machine = require "tideasm.std.machine"
 local registers = require "tideasm.std.registers"
+local fail = machine.fail
 
 local blocks = {}
 
 ---@class tideasm.std.Block
 ---@field kind string
 ---@field is_loop boolean?
----@field finish (fun(): any)?  emits its end, while its registers are still held
+---@field finish (fun(block: any): any)?  emits its end, while its registers are still held
 ---@field is_always_finished boolean?  also if its body fails, as its start has been emitted
 ---@field restore fun()?  runs after that, and also if its body fails
 
@@ -23,27 +24,20 @@ function blocks.enter(block)
 end
 
 ---@param depth integer  of the blocks that stay
-local function unwind(depth)
-  while #blocks.open > depth do
-    local block = table.remove(blocks.open)
-    if block.is_always_finished and block.finish then
-      pcall(block.finish) -- The error on its way out is the one to report.
-    end
-    registers.leave()
-    if block.restore then
-      block.restore()
-    end
-  end
-end
-
----@param depth integer
----@return table  a value that unwinds to that depth when it is closed
+---@return table  a value that ends the others when it is closed
 local function unwinder(depth)
-  return setmetatable({}, {
-    __close = function()
-      unwind(depth)
-    end,
-  })
+  return machine.deferred(function()
+    while #blocks.open > depth do
+      local block = table.remove(blocks.open)
+      if block.is_always_finished and block.finish then
+        pcall(block.finish, block) -- The error on its way out is the one to report.
+      end
+      registers.leave()
+      if block.restore then
+        block.restore()
+      end
+    end
+  end)
 end
 
 ---@param kind string
@@ -63,7 +57,7 @@ function blocks.close(kind)
   local block = blocks.innermost(kind, "end_" .. kind)
   local _ <close> = unwinder(#blocks.open - 1)
   block.is_always_finished = false
-  local result = block.finish and block.finish()
+  local result = block.finish and block:finish()
   return result
 end
 

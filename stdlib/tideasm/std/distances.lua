@@ -2,7 +2,7 @@
 -- They must keep their meaning when instructions are put in or moved.
 --
 -- A number that leads to an instruction of the stream becomes labels. An operand that counts from its own literal, as
--- `x@rel32@lo+4` does, or from a label, gets the bytes that have come between that place and its s_getpc_b64.
+-- `x@rel32@lo+4` does, or from a label, gets the bytes that have come between there and its s_getpc_b64.
 
 local machine = require "tideasm.std.machine"
 
@@ -11,52 +11,39 @@ local distances = {}
 ---The distance from the end of one item to the start of another, on which an instruction counts.
 ---@class tideasm.std.Span
 ---@field user tideasm.StreamItem
----@field from tideasm.StreamItem|"start"
----@field to tideasm.StreamItem|"end"
----@field bytes integer
+---@field from tideasm.std.Point?  nil until it is known to count from an s_getpc_b64
+---@field to tideasm.std.Point?
 ---@field operand integer?  the position of the operand to change; without one, the distance must stay
 ---@field base string?  the label that the operand subtracts, if it does not count from its own literal
 ---@field address string?  a name in the operand that is taken for an address, and may yet be defined as a number
 
+---@alias tideasm.std.Point tideasm.StreamItem|{ size: 0 }  an item, START or END
+
+local START, END = { size = 0 }, { size = 0 }
 local NAME = "[%a_.$][%w_.$]*"
+local HAS_TARGET = { branch = true, jump = true, call = true }
 
 ---@param stream tideasm.std.Stream
----@return table<tideasm.StreamItem|string, integer>
+---@return table<tideasm.std.Point, integer>
 local function offsets_in(stream)
-  local offsets, offset = { start = 0 }, 0
+  local offsets, offset = { [START] = 0 }, 0
   for _, item in ipairs(stream) do
     offsets[item], offset = offset, offset + item.size
   end
-  offsets["end"] = offset
+  offsets[END] = offset
   return offsets
 end
 
----@param offsets table<tideasm.StreamItem|string, integer>
----@param span { from: any, to: any }
----@return integer
-local function length(offsets, span)
-  return offsets[span.to] - offsets[span.from] - (span.from ~= "start" and span.from.size or 0)
-end
-
----One stream while it is searched.
+---One stream while it is searched. No span names an item that is replaced.
 ---@class tideasm.std.Pinning
----@field items tideasm.std.Stream  each a value of its own, even where the stream repeats one
----@field offsets table<tideasm.StreamItem|string, integer>
----@field at table<integer, tideasm.StreamItem|"end">  the first item at each offset
+---@field offsets table<tideasm.std.Point, integer>
+---@field at table<integer, tideasm.std.Point>  the first item at each offset
 ---@field named table<string, tideasm.StreamItem>  the labels
----@field labels table<tideasm.StreamItem|string, tideasm.Label>  to put before an item
+---@field labels table<tideasm.std.Point, tideasm.Label>  to put before an item
 ---@field replaced table<tideasm.StreamItem, tideasm.StreamItem>
 ---@field spans tideasm.std.Span[]
 local Pinning = {}
 Pinning.__index = Pinning
-
----@param span table
----@return tideasm.std.Span
-function Pinning:keep(span)
-  span.bytes = length(self.offsets, span)
-  table.insert(self.spans, span)
-  return span
-end
 
 ---A label for what lies some bytes behind the end of an item. If no instruction starts there, that stretch must stay.
 ---@param user tideasm.StreamItem
@@ -64,13 +51,12 @@ end
 ---@param bytes integer
 ---@return tideasm.Label?
 function Pinning:label(user, origin, bytes)
-  local offset = self.offsets[origin] + origin.size + bytes
-  local there = self.at[offset]
+  local there = self.at[self.offsets[origin] + origin.size + bytes]
   if there then
     self.labels[there] = self.labels[there] or label()
     return self.labels[there]
   end
-  self:keep { user = user, from = bytes < 0 and "start" or origin, to = bytes < 0 and origin or "end" }
+  table.insert(self.spans, { user = user, from = bytes < 0 and START or origin, to = bytes < 0 and origin or END })
 end
 
 ---@param item tideasm.StreamItem
@@ -81,7 +67,7 @@ function Pinning:branch(item)
     local there = self:label(item, item, 4 * ((words + 0x8000 & 0xffff) - 0x8000))
     self.replaced[item] = there and item:with(#operands, there)
   elseif not machine.is_range(words) and not self.named[tostring(words)] then
-    self:keep { user = item, from = "start", to = "end", address = tostring(words) }
+    table.insert(self.spans, { user = item, from = START, to = END, address = tostring(words) })
   end
 end
 
@@ -111,7 +97,7 @@ function Pinning:references(item, getpc)
     elseif text then
       local is_address = is_relocated or not text:find "[@-]"
       list[#list + 1] = { user = item, operand = position, to = is_address and item or nil }
-      list[#list].from = is_relocated and (getpc or "start") or nil
+      list[#list].from = is_relocated and (getpc or START) or nil
       list[#list].address = not is_relocated and text:match(NAME) or nil
     end
   end
@@ -152,8 +138,8 @@ function Pinning:combine(item, address, references, is_labelled)
     reference.from = getpc
     if reference.address and not self.named[reference.address] then
       -- As a difference of labels, the name is wrong only if it has been adjusted as an address.
-      local from, to = is_labelled and getpc or "start", is_labelled and reference.user or "end"
-      self:keep { user = reference.user, from = from, to = to, address = reference.address }
+      local from, to = is_labelled and getpc or START, is_labelled and reference.user or END
+      table.insert(self.spans, { user = reference.user, from = from, to = to, address = reference.address })
     end
   end
   if references[1] then
@@ -163,17 +149,18 @@ function Pinning:combine(item, address, references, is_labelled)
   elseif not address.is_sum and self:sum(item, getpc) then
     return { getpc = getpc, is_low = true, is_sum = true }
   elseif not is_labelled then
-    self:keep { user = item, from = "start", to = getpc }
-    self:keep { user = item, from = getpc, to = "end" }
+    table.insert(self.spans, { user = item, from = START, to = getpc })
+    table.insert(self.spans, { user = item, from = getpc, to = END })
   end
 end
 
 ---Follows the result of each s_getpc_b64 through the registers, in the order of the stream.
-function Pinning:addresses()
-  local held, labelled, all, getpc = {}, {}, {}, nil
-  for index, item in ipairs(self.items) do
+---@param items tideasm.std.Stream
+function Pinning:addresses(items)
+  local held, labelled, references, getpc = {}, {}, {}, nil
+  for index, item in ipairs(items) do
     local result, address = item.flow == "next" and self:references(item, getpc) or {}, nil ---@type any, any
-    table.move(result, 1, #result, #all + 1, all)
+    table.move(result, 1, #result, #references + 1, references)
     for _, register in ipairs(item.reads) do
       local value = held[register] or {}
       address = value.getpc and (value.is_low or not address) and value or address
@@ -189,13 +176,11 @@ function Pinning:addresses()
     end
     if item.is.getpc then
       held[writes[1]], held[writes[2]] = { getpc = item, is_low = true }, { getpc = item }
-      getpc, labelled[item] = item, (self.items[index + 1] or item).name ~= nil
+      getpc, labelled[item] = item, (items[index + 1] or item).name ~= nil
     end
   end
-  for _, reference in ipairs(all) do
-    if reference.from and reference.to then
-      self:keep(reference)
-    end
+  for _, reference in ipairs(references) do
+    self.spans[#self.spans + 1] = reference.from and reference.to and reference or nil
   end
 end
 
@@ -216,14 +201,13 @@ end
 local STAYS = "this counts on a distance in bytes, and %s would change it; "
   .. "write a label for a branch, and label@rel32@lo or a difference of labels for an address"
 
----@param spans tideasm.std.Span[]
 ---@param stream tideasm.std.Stream
 ---@param cause string
 ---@return tideasm.std.Stream
-local function settle(spans, stream, cause)
-  local offsets, replaced = offsets_in(stream), {}
-  for _, span in ipairs(spans) do
-    local growth = length(offsets, span) - span.bytes
+function Pinning:settle(stream, cause)
+  local before, after, replaced = self.offsets, offsets_in(stream), {}
+  for _, span in ipairs(self.spans) do
+    local growth = after[span.to] - after[span.from] - (before[span.to] - before[span.from])
     if growth ~= 0 and span.operand then
       replaced[span.user] = adjusted(span, growth)
     elseif growth ~= 0 and span.address then
@@ -253,10 +237,10 @@ local function has_distances(stream, is_whole)
     if not flow then
       placed[item] = true
     elseif flow == "next" then
-      if item.is.getpc or not is_whole and item.size > 4 and tostring(item):find "@" then
+      if item.mnemonic == "s_getpc_b64" or not is_whole and item.size > 4 and tostring(item):find "@" then
         return true
       end
-    elseif flow == "branch" or flow == "jump" or flow == "call" then
+    elseif HAS_TARGET[flow] then
       local operands = item.operands
       targets[#targets + 1] = operands[#operands]
     end
@@ -269,10 +253,6 @@ local function has_distances(stream, is_whole)
   return false
 end
 
-local function unchanged(stream)
-  return stream
-end
-
 ---Gives a stream with the same meaning, into which instructions can be put, and a function to call on the outcome.
 ---That corrects the distances, and reports one that it cannot.
 ---@param stream tideasm.std.Stream
@@ -281,39 +261,34 @@ end
 ---@return fun(changed: tideasm.std.Stream, cause: string): tideasm.std.Stream
 function distances.pin(stream, is_whole)
   if not has_distances(stream, is_whole) then
-    return stream, unchanged
+    return stream, function(changed)
+      return changed
+    end
   end
-  local self = setmetatable({ items = {}, at = {}, named = {}, labels = {}, replaced = {}, spans = {} }, Pinning)
-  local seen = {}
+  local self = setmetatable({ at = {}, named = {}, labels = {}, replaced = {}, spans = {} }, Pinning)
+  -- Items are keys, so one that the stream repeats is copied.
+  local items, seen, pinned = {}, {}, {}
   for index, item in ipairs(stream) do
-    self.items[index], seen[item] = seen[item] and item.mnemonic and capture(emit, { item })[1] or item, true
+    items[index], seen[item] = seen[item] and item.mnemonic and capture(emit, { item })[1] or item, true
     self.named[item.name or false] = item
   end
-  self.offsets = offsets_in(self.items)
-  self.at[self.offsets["end"]] = "end"
-  for index = #self.items, 1, -1 do
-    self.at[self.offsets[self.items[index]]] = self.items[index]
+  self.offsets = offsets_in(items)
+  for index = #items + 1, 1, -1 do
+    self.at[self.offsets[items[index] or END]] = items[index] or END
   end
-  for _, item in ipairs(self.items) do
-    if item.flow == "branch" or item.flow == "jump" or item.flow == "call" then
+  for _, item in ipairs(items) do
+    if HAS_TARGET[item.flow] then
       self:branch(item)
     end
   end
-  self:addresses()
-
-  local pinned = {}
-  for _, item in ipairs(self.items) do
+  self:addresses(items)
+  for _, item in ipairs(items) do
     pinned[#pinned + 1] = self.labels[item]
     pinned[#pinned + 1] = self.replaced[item] or item
   end
-  pinned[#pinned + 1] = self.labels["end"]
-  for _, span in ipairs(self.spans) do
-    for _, key in ipairs { "user", "from", "to" } do
-      span[key] = self.replaced[span[key]] or span[key]
-    end
-  end
+  pinned[#pinned + 1] = self.labels[END]
   return pinned, function(changed, cause)
-    return settle(self.spans, changed, cause)
+    return self:settle(changed, cause)
   end
 end
 

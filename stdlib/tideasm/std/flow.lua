@@ -40,17 +40,6 @@ local function to_vcc(test)
   operation.run(compare.to_mask, VCC, test)
 end
 
----@param kind string
----@param is_divergent boolean
----@param is_loop boolean?
----@return tideasm.std.Branching
-local function enter(kind, is_divergent, is_loop)
-  local block = { kind = kind, skip = label(), is_loop = is_loop, is_always_finished = true }
-  blocks.enter(block)
-  block.saved = is_divergent and registers.named("s", "the lanes of a " .. kind, machine.mask_size) or nil
-  return block
-end
-
 ---@param block tideasm.std.Branching
 local function rejoin(block)
   place(block.skip)
@@ -63,14 +52,21 @@ local function rejoin(block)
   end
 end
 
+---@param kind string
+---@param is_divergent boolean
+---@param is_loop boolean?
+---@return tideasm.std.Branching
+local function enter(kind, is_divergent, is_loop)
+  local block = { kind = kind, skip = label(), is_loop = is_loop, finish = rejoin, is_always_finished = true }
+  blocks.enter(block)
+  block.saved = is_divergent and registers.named("s", "the lanes of a " .. kind, machine.mask_size) or nil
+  return block
+end
+
 ---Opens a block in the place of one that was refused, so that the lines which belong to it are not errors too.
 ---@param kind string
 function flow.stand_in(kind)
-  local block = enter(kind, false, kind ~= "when")
-  block.saved = VCC
-  function block.finish()
-    rejoin(block)
-  end
+  enter(kind, false, kind ~= "when").saved = VCC
 end
 
 ---@param x any  with no condition, a lane mask or SCC
@@ -96,11 +92,8 @@ function flow.when(x, condition, y)
     on_masks.and_saveexec(block.saved, mask)
     s_cbranch_execz(block.skip)
   end
-  block.part =
-    barriers.part("when", nil, block.skip, is_scc and barriers.BY_SCC or test and barriers.truth(test) or nil)
-  function block.finish()
-    rejoin(block)
-  end
+  local rounds = is_scc and { factor = "scc" } or test and barriers.truth(test) or nil
+  block.part = barriers.part("when", nil, block.skip, rounds)
   -- What the first part allocates ends with it.
   registers.enter()
   block.restore = registers.leave
@@ -119,7 +112,7 @@ function flow.otherwise()
     on_masks.andn2(EXEC, block.saved, EXEC)
     s_cbranch_execz(finish)
   end
-  block.part = barriers.otherwise(block.part, finish)
+  block.part = block.part and barriers.otherwise(block.part, finish)
   block.skip, block.has_otherwise = finish, true
   registers.leave()
   registers.enter()
@@ -252,7 +245,9 @@ function flow.leave_if(x, condition, y)
     )
   end
   to_vcc(test)
-  barriers.forget(left.part)
+  if left.part then
+    left.part.rounds = nil
+  end
   for index, block in ipairs(divergent) do
     block.after_leaving = divergent[index + 1] or left
     on_masks.andn2(block.saved, block.saved, VCC)

@@ -66,7 +66,7 @@ end
 ---@param body tideasm.std.Stream
 ---@return tideasm.std.Resources
 local function finish(self, body)
-  barriers.check(body, self.group_size)
+  barriers.check(self, body)
   local stream = capture(entry.prologue, self)
   table.move(body, 1, #body, #stream + 1, stream)
   if not body[1] or body[#body].mnemonic ~= "s_endpgm" then

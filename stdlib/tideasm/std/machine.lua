@@ -9,6 +9,12 @@ function machine.fail(format, ...)
   error(format:format(...), 0)
 end
 
+---@param action function
+---@return table  a value that calls it when it is closed
+function machine.deferred(action)
+  return setmetatable({}, { __close = action })
+end
+
 if not target.features.dpp or target.features.vgpr_banks then
   machine.fail("tideasm.std is for gfx8 to gfx12.0, and the target is %s", target.name)
 end

@@ -66,16 +66,14 @@ end
 local function opening(kind, begin)
   return function(...)
     local depth = #blocks.open
-    local _ <close> = setmetatable({}, {
-      __close = function()
-        if #blocks.open == depth and kind ~= "kernel" then
-          flow.stand_in(kind)
-        elseif #blocks.open == 0 then
-          begin("refused", 1, 1, 1)
-          blocks.open[1].finish = nil
-        end
-      end,
-    })
+    local _ <close> = machine.deferred(function()
+      if #blocks.open == depth and kind ~= "kernel" then
+        flow.stand_in(kind)
+      elseif #blocks.open == 0 then
+        begin("refused", 1, 1, 1)
+        blocks.open[1].finish = nil
+      end
+    end)
     begin(...)
   end
 end

@@ -272,19 +272,6 @@ function registers.free(range)
   release(holding, "it was freed")
 end
 
-local scope = setmetatable({}, {
-  __close = function()
-    registers.leave()
-  end,
-})
-
----@param repeats boolean?  it is the body of a loop
----@return table  a value that ends the scope when it is closed
-function registers.enter(repeats)
-  table.insert(pool.scopes, { repeats = repeats })
-  return scope
-end
-
 function registers.leave()
   local left = table.remove(pool.scopes)
   for _, holding in ipairs(left) do
@@ -293,6 +280,15 @@ function registers.leave()
   while left.endings and left.endings[1] do
     table.remove(left.endings)()
   end
+end
+
+local scope = machine.deferred(registers.leave)
+
+---@param repeats boolean?  it is the body of a loop
+---@return table  a value that ends the scope when it is closed
+function registers.enter(repeats)
+  table.insert(pool.scopes, { repeats = repeats })
+  return scope
 end
 
 ---Has a function called when the present scope ends, before those that were given earlier.
@@ -310,11 +306,9 @@ end
 function registers.retaining(action, ...)
   local owner, outer, taken = pool, pool.taken, {}
   owner.taken = taken
-  local _ <close> = setmetatable({}, {
-    __close = function()
-      owner.taken = outer and table.move(taken, 1, #taken, #outer + 1, outer)
-    end,
-  })
+  local _ <close> = machine.deferred(function()
+    owner.taken = outer and table.move(taken, 1, #taken, #outer + 1, outer)
+  end)
   local result = action(...)
   for index = 1, #taken do
     local holding = taken[index]

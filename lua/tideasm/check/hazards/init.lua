@@ -36,21 +36,6 @@ local function applies(group, target)
   return true
 end
 
----@param subject tideasm.check.Subject
----@return { rule: tideasm.check.Rule, warning: string, source: string }[]
-local function wanted_rules(subject)
-  local list = {}
-  for _, name in ipairs(TABLES) do
-    for _, group in ipairs(require("tideasm.check.hazards." .. name)) do
-      local warning = group.is_caution and "possible-hazard" or "hazard"
-      for _, rule in ipairs(applies(group, subject.target) and subject.is_wanted(warning) and group or {}) do
-        list[#list + 1] = { rule = rule, warning = warning, source = group.source }
-      end
-    end
-  end
-  return list
-end
-
 ---@param selector tideasm.check.Selector
 ---@param classes tideasm.check.Traits[]
 ---@return table<integer, integer>  by class, the accesses that it selects
@@ -88,13 +73,22 @@ local function nops(count, most)
   return ("s_nop %d\n"):format(most - 1):rep((count - 1) // most) .. ("s_nop %d"):format((count - 1) % most)
 end
 
----@param rule tideasm.check.Rule
----@param first tideasm.check.Traits
----@param registers string?
----@return string
-local function describe_cause(rule, first, registers)
-  local what = registers or rule[2].what
-  return what and ("%s %s %s"):format(first.name, rule[2].role, what) or first.name
+---The rules that are wanted, and for which the code has a pair.
+---@param subject tideasm.check.Subject
+---@param classes tideasm.check.Traits[]
+---@return { rule: tideasm.check.Rule, warning: string, source: string, compiled: tideasm.check.CompiledRule }[]
+local function live_rules(subject, classes)
+  local list = {}
+  for _, name in ipairs(TABLES) do
+    for _, group in ipairs(require("tideasm.check.hazards." .. name)) do
+      local warning = group.is_caution and "possible-hazard" or "hazard"
+      for _, rule in ipairs(applies(group, subject.target) and subject.is_wanted(warning) and group or {}) do
+        local compiled = compile(rule, classes)
+        list[#list + 1] = compiled and { rule = rule, warning = warning, source = group.source, compiled = compiled }
+      end
+    end
+  end
+  return list
 end
 
 ---@type tideasm.check.Analysis
@@ -104,16 +98,16 @@ return function(subject)
     classes[i] = traits.of(inst, target)
   end
 
-  local entries, compiled, fixits, priming = {}, {}, {}, nil
-  for _, entry in ipairs(wanted_rules(subject)) do
-    local rule, made = entry.rule, compile(entry.rule, classes)
-    if made and rule.fixit then
+  local entries, compiled, fixits, priming = live_rules(subject, classes), {}, {}, nil
+  for i, entry in ipairs(entries) do
+    local rule = entry.rule
+    compiled[i] = entry.compiled
+    if rule.fixit then
       fixits[#fixits + 1] = not fixits[rule.fixit] and rule.fixit or nil
       fixits[rule.fixit] = fixits[rule.fixit] or #fixits
-      made.fixit, made.is_primed = fixits[rule.fixit], rule.primed ~= nil
+      compiled[i].fixit, compiled[i].is_primed = fixits[rule.fixit], rule.primed ~= nil
       priming = priming or rule.primed and select_all(rule.primed, classes)
     end
-    entries[#entries + 1], compiled[#compiled + 1] = made and entry or nil, made
   end
 
   local function need(rule, first, second, exact)
@@ -125,7 +119,8 @@ return function(subject)
   code:hazards(compiled, priming, need, function(index, cause, node, distance, needed, register, count)
     local entry, rule = entries[index], entries[index].rule
     local first, second = classes[select(2, code:node(cause))], classes[select(2, code:node(node))]
-    local done = describe_cause(rule, first, count > 0 and code:register(register, count) or nil)
+    local what = count > 0 and code:register(register, count) or rule[2].what
+    local done = what and ("%s %s %s"):format(first.name, rule[2].role, what) or first.name
     local fixit = rule.fixit or nops(needed - distance, target.nop_states)
     local fault = rule.fixit and ("%s comes too soon after %s"):format(second.name, done)
       or ("%s needs %d wait state%s after %s, and has %d"):format(

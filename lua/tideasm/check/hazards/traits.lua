@@ -6,16 +6,6 @@ local traits = {}
 ---@class tideasm.check.Traits: tideasm.check.InstClass
 ---@field wait_states integer  that it gives
 
----@param text string
----@return string[]
-local function words(text)
-  local list = {}
-  for word in text:gmatch "%S+" do
-    list[#list + 1] = word
-  end
-  return list
-end
-
 local SDWA_DWORD, OP_SEL_RESULT = 6, 8
 
 ---Adds to a class's `is` its row's name, and the words that follow from its modifiers and its semantics.
@@ -52,14 +42,17 @@ end
 ---@param text string  traits of which one must hold, and with a minus those that must not
 ---@return fun(inst: tideasm.check.Traits): boolean
 local function having(text)
-  local list = words(text)
+  local wanted, barred = {}, {}
+  for sign, word in text:gmatch "(%-?)(%S+)" do
+    (sign == "-" and barred or wanted)[word] = true
+  end
   return function(inst)
     local found = false
-    for _, word in ipairs(list) do
-      if word:byte() == 45 and inst.is[word:sub(2)] then
+    for word in next, inst.is do
+      if barred[word] then
         return false
       end
-      found = found or inst.is[word] == true
+      found = found or wanted[word] == true
     end
     return found
   end
@@ -99,7 +92,7 @@ traits.reads, traits.writes, traits.touches = accessing "reads", accessing "writ
 ---@return fun(use: tideasm.check.Use): any
 local function named(names)
   local set = {}
-  for _, name in ipairs(words(names)) do
+  for name in names:gmatch "%S+" do
     set[name] = true
   end
   return function(use)

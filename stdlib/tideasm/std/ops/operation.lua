@@ -10,11 +10,9 @@ local operation = {}
 -- While this is true, the code around the operation puts in the nops.
 operation.defers_nops = false
 
-local restorer = setmetatable({}, {
-  __close = function()
-    operation.defers_nops = false
-  end,
-})
+local restorer = machine.deferred(function()
+  operation.defers_nops = false
+end)
 
 ---Calls a function that emits instructions, with a scope for temporaries.
 ---@param action function
