@@ -80,8 +80,8 @@ static const char *const members[] = {
 static void fill_member(lua_State *L, const Target *target, const Semantics *s, unsigned member) {
     if (member == MEMBER_IS) {
         set_flag(L, isa_string(isa_inst_class_names[form_class(s->form)]), true);
-        for (unsigned trait = 0; trait < TRAIT_COUNT; trait++)
-            set_flag(L, isa_string(isa_trait_names[trait]), form_is(s->form, trait));
+        for (uint64_t traits = form_traits(s->form); traits; traits &= traits - 1)
+            set_flag(L, isa_string(isa_trait_names[__builtin_ctzll(traits)]), true);
     } else if (member == MEMBER_WAITS) {
         for (unsigned counter = 0; counter < COUNTER_COUNT; counter++) {
             if (s->waits[counter] != NOT_AWAITED)

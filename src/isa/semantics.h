@@ -43,8 +43,13 @@ static inline Flow form_flow(const Form *form) {
     return isa_rows[form->row].flow;
 }
 
+// A bit for each Trait.
+static inline uint64_t form_traits(const Form *form) {
+    return isa_rows[form->row].traits | isa_format_classes[form_shape(form)->format].traits;
+}
+
 static inline bool form_is(const Form *form, Trait trait) {
-    return (isa_rows[form->row].traits | isa_format_classes[form_shape(form)->format].traits) >> trait & 1;
+    return form_traits(form) >> trait & 1;
 }
 
 // Before the modifiers have their say. Its direction is DIRECTION_NONE if the form moves no data.

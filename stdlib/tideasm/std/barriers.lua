@@ -10,7 +10,7 @@ local barriers = {}
 
 ---How often a work-item runs a part of a block.
 ---@class tideasm.std.Rounds
----@field count (fun(id: integer?): integer)?  once by default
+---@field count (fun(id: any): integer)?  once by default
 ---@field factor string?  names a further factor, which is the same for all but not known at assembly
 ---@field id tideasm.Range?  the register that it goes by, which must still hold the id
 ---@field counter tideasm.Range?  which only the loop itself may write
@@ -49,11 +49,15 @@ end
 ---@param last tideasm.Label
 ---@return tideasm.std.Part
 function barriers.otherwise(part, last)
-  local first = part.rounds
-  local function count(id)
-    return first and 1 - first.count(id)
+  local first, rounds = part.rounds, nil
+  if first and first.factor then
+    rounds = { factor = "not " .. first.factor }
+  elseif first then
+    rounds = { id = first.id }
+    function rounds.count(id)
+      return 1 - first.count(id)
+    end
   end
-  local rounds = first and (first.factor and { factor = "not " .. first.factor } or { count = count, id = first.id })
   return barriers.part(part.kind, part.last, last, rounds)
 end
 
@@ -181,10 +185,11 @@ local function by_wave(around, kernel)
   end
   local counts, width, height = {}, kernel.group_size[1], kernel.group_size[2] or 1
   for item = 0, kind and kernel.items - 1 or -1 do
-    local ids = { [v[0]] = item % width, [v[1]] = item // width % height, [v[2]] = item // width // height }
+    local ids = { item % width, item // width % height, item // width // height }
     local count, wave = 1, item // machine.wave_size + 1
     for _, part in ipairs(around) do
-      count = count * (part.rounds.count and part.rounds.count(ids[part.rounds.id]) or 1)
+      local rounds = part.rounds --[[@as tideasm.std.Rounds]]
+      count = count * (rounds.count and rounds.count(rounds.id and ids[rounds.id.first + 1]) or 1)
     end
     if (counts[wave] or count) ~= count then
       return kind

@@ -2,14 +2,18 @@
 
 local distances = require "tideasm.std.distances"
 
-local fixits = { CAUSE = "the waits and nops that must go in" }
+local fixits = {
+  CAUSE = "the waits and nops that must go in",
+  WAITS = "missing-wait",
+  NOPS = { "hazard", "possible-hazard" },
+}
 
 ---@type table<string|tideasm.StreamItem, tideasm.std.Stream>  each fix-it, by its text and by its last item
 local assembled = {}
 
 local LONGEST_CLAUSE = 64
 
----A clause holds instructions of one kind, so one into which a wait goes is given up.
+---A clause holds instructions of one class, so one into which a wait goes is given up.
 ---@param stream tideasm.std.Stream  up to the wait
 local function break_clause(stream)
   local count = 0
@@ -25,10 +29,11 @@ local function break_clause(stream)
   end
 end
 
+---It moves instructions apart, so it takes a stream that is pinned, or that counts on no distance.
 ---@param stream tideasm.std.Stream
----@param names string|string[]  of warnings
+---@param names string|string[]  WAITS or NOPS
 ---@return tideasm.std.Stream
-local function with_fixits(stream, names)
+function fixits.insert(stream, names)
   local result, copied, has_clauses = {}, 0, target.has "s_clause"
   for _, found in ipairs(check(stream, names)) do
     table.move(stream, copied + 1, found.index - 1, #result + 1, result)
@@ -43,27 +48,13 @@ local function with_fixits(stream, names)
   return table.move(stream, copied + 1, #stream, #result + 1, result)
 end
 
--- These two move instructions apart, so they take a stream that is pinned, or that counts on no distance.
-
----@param stream tideasm.std.Stream
----@return tideasm.std.Stream
-function fixits.with_waits(stream)
-  return with_fixits(stream, "missing-wait")
-end
-
----@param stream tideasm.std.Stream
----@return tideasm.std.Stream
-function fixits.with_nops(stream)
-  return with_fixits(stream, { "hazard", "possible-hazard" })
-end
-
 ---A wait is a wait state too, so the nops come second.
 ---@param stream tideasm.std.Stream
 ---@return tideasm.std.Stream
 function fixits.mend(stream)
   check(stream, {}) -- It refuses what is no stream.
   local pinned, settle = distances.pin(stream)
-  return settle(fixits.with_nops(fixits.with_waits(pinned)), fixits.CAUSE)
+  return settle(fixits.insert(fixits.insert(pinned, fixits.WAITS), fixits.NOPS), fixits.CAUSE)
 end
 
 return fixits

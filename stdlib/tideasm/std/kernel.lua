@@ -74,7 +74,8 @@ local function finish(self, body)
   end
   local pinned, settle = distances.pin(stream, true)
   stream = entry.with_write_back(pinned)
-  stream = settle(fixits.with_nops(self.auto_waits and fixits.with_waits(stream) or stream), fixits.CAUSE)
+  stream = self.auto_waits and fixits.insert(stream, fixits.WAITS) or stream
+  stream = settle(fixits.insert(stream, fixits.NOPS), fixits.CAUSE)
 
   local peak = self.pool.peak
   section(".text", function()

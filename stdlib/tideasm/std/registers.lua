@@ -5,7 +5,7 @@ local fail = machine.fail
 
 local registers = {}
 
----@class tideasm.std.Holding
+---@class tideasm.std.Allocation
 ---@field name string
 ---@field file "v"|"s"|"a"
 ---@field first integer
@@ -16,18 +16,18 @@ local registers = {}
 ---@field type string?  of a kernel's argument or id; see types.lua
 
 ---@class tideasm.std.Scope
----@field [integer] tideasm.std.Holding
+---@field [integer] tideasm.std.Allocation
 ---@field repeats boolean?  it is the body of a loop
 ---@field endings fun()[]?
 
 ---All that one kernel has given out.
 ---@class tideasm.std.Pool
----@field holders table<string, table<integer, tideasm.std.Holding>>  by file and register
+---@field holders table<string, table<integer, tideasm.std.Allocation>>  by file and register
 ---@field peak table<string, integer>  by file, one past the highest register so far
 ---@field limits table<string, integer>  by file
 ---@field group_size integer?
 ---@field scopes tideasm.std.Scope[]
----@field taken tideasm.std.Holding[]?  all since `registers.retaining` began
+---@field taken tideasm.std.Allocation[]?  all since `registers.retaining` began
 ---@field lds { name: string, offset: integer, size: integer }[]
 ---@field lds_size integer
 
@@ -48,17 +48,22 @@ function registers.fit(counts, group_size, is_cu_mode)
   return (is_cu_mode and 2 or 4) * target.occupancy(counts) * machine.wave_size >= group_size
 end
 
+---@type tideasm.std.Pool
+local pool
+
+---Starts afresh, as a kernel does.
 ---@param group_size integer?
 ---@return tideasm.std.Pool
-local function new_pool(group_size)
-  local limits = {}
+---@return fun() restore
+function registers.new_pool(group_size)
+  local outer, limits = pool, {}
   for file, key in pairs { v = "vgprs", s = "sgprs", a = "agprs" } do
     limits[file] = LIMITS[file]
     while group_size and not registers.fit({ [key] = limits[file] }, group_size) do
       limits[file] = limits[file] - 1
     end
   end
-  return {
+  pool = {
     holders = { v = {}, s = {}, a = {} },
     peak = { v = 0, s = 0, a = 0 },
     limits = limits,
@@ -67,26 +72,16 @@ local function new_pool(group_size)
     lds = {},
     lds_size = 0,
   }
-end
-
-local pool = new_pool()
-
----Starts afresh, as a kernel does.
----@param group_size integer
----@return tideasm.std.Pool
----@return fun() restore
-function registers.new_pool(group_size)
-  local outer = pool
-  pool = new_pool(group_size)
   return pool, function()
     pool = outer
   end
 end
+registers.new_pool()
 
----@param holding tideasm.std.Holding
+---@param allocation tideasm.std.Allocation
 ---@return tideasm.Range
-local function range_of(holding)
-  return FILES[holding.file](holding.first, holding.first + holding.count - 1)
+local function range_of(allocation)
+  return FILES[allocation.file](allocation.first, allocation.first + allocation.count - 1)
 end
 
 ---@param file string
@@ -101,9 +96,9 @@ end
 local function holders_of(file)
   local list = {}
   for number = 0, pool.peak[file] - 1 do
-    local holding = pool.holders[file][number]
-    if holding and holding.first == number then
-      list[#list + 1] = ("%s %s"):format(range_of(holding), holding.name)
+    local allocation = pool.holders[file][number]
+    if allocation and allocation.first == number then
+      list[#list + 1] = ("%s %s"):format(range_of(allocation), allocation.name)
     end
   end
   return list[1] and "held are " .. table.concat(list, ", ") or "none is held"
@@ -113,19 +108,19 @@ end
 ---@param file "v"|"s"|"a"
 ---@param first integer
 ---@param count integer
----@return tideasm.std.Holding
-local function hold(name, file, first, count)
-  local holding = { name = name, file = file, first = first, count = count, depth = #pool.scopes }
+---@return tideasm.std.Allocation
+local function reserve(name, file, first, count)
+  local allocation = { name = name, file = file, first = first, count = count, depth = #pool.scopes }
   local holders = pool.holders[file]
   for number = first, first + count - 1 do
-    holders[number] = holding
+    holders[number] = allocation
   end
   pool.peak[file] = math.max(pool.peak[file], first + count)
-  table.insert(pool.scopes[#pool.scopes], holding)
+  table.insert(pool.scopes[#pool.scopes], allocation)
   if pool.taken then
-    table.insert(pool.taken, holding)
+    table.insert(pool.taken, allocation)
   end
-  return holding
+  return allocation
 end
 
 ---@param name string
@@ -133,7 +128,7 @@ end
 ---@param count integer
 ---@param align integer
 ---@param from integer
----@return tideasm.std.Holding
+---@return tideasm.std.Allocation
 local function allocate(name, file, count, align, from)
   if LIMITS[file] == 0 then
     fail("%s has no AGPRs for %s", target.name, name)
@@ -148,26 +143,26 @@ local function allocate(name, file, count, align, from)
     local wanted = count == 1 and "a free " .. WORDS[file] or ("%d free %ss in a row"):format(count, WORDS[file])
     fail("%s needs %s, and %s has %d in all; %s", name, wanted, limiter(file), limit, holders_of(file))
   end
-  return hold(name, file, first, count)
+  return reserve(name, file, first, count)
 end
 
----@param holding tideasm.std.Holding
+---@param allocation tideasm.std.Allocation
 ---@return tideasm.Range
-local function lend(holding)
-  holding.range, holding.revoke = lease(range_of(holding))
-  return holding.range
+local function lend(allocation)
+  allocation.range, allocation.revoke = lease(range_of(allocation))
+  return allocation.range
 end
 
----@param holding tideasm.std.Holding
+---@param allocation tideasm.std.Allocation
 ---@param why string
-local function release(holding, why)
-  local holders = pool.holders[holding.file]
-  if holders[holding.first] == holding then
-    for number = holding.first, holding.first + holding.count - 1 do
+local function release(allocation, why)
+  local holders = pool.holders[allocation.file]
+  if holders[allocation.first] == allocation then
+    for number = allocation.first, allocation.first + allocation.count - 1 do
       holders[number] = nil
     end
-    if holding.revoke then
-      holding.revoke(("%s (%s) is used after %s"):format(holding.name, range_of(holding), why))
+    if allocation.revoke then
+      allocation.revoke(("%s (%s) is used after %s"):format(allocation.name, range_of(allocation), why))
     end
   end
 end
@@ -219,7 +214,7 @@ function registers.spare(range)
   local file = range.file --[[@as "v"|"s"|"a"]]
   for number = range.first or 0, FILES[file] and range.first + #range - 1 or -1 do
     if not pool.holders[file][number] then
-      hold("an operand", file, number, 1)
+      reserve("an operand", file, number, 1)
     end
   end
 end
@@ -241,14 +236,14 @@ function registers.fix(name, range)
       fail("%s cannot be %s: %s holds %s", name, range, other.name, range_of(other))
     end
   end
-  return lend(hold(name, file --[[@as "v"|"s"|"a"]], range.first, #range))
+  return lend(reserve(name, file --[[@as "v"|"s"|"a"]], range.first, #range))
 end
 
 ---@param x any
----@return tideasm.std.Holding?  the allocation of which this is all
-function registers.holding(x)
-  local holding = type(x) == "userdata" and FILES[x.file] and pool.holders[x.file][x.first]
-  return holding and holding.first == x.first and holding.count == #x and holding or nil
+---@return tideasm.std.Allocation?  the allocation of which this is all
+function registers.allocation(x)
+  local allocation = type(x) == "userdata" and FILES[x.file] and pool.holders[x.file][x.first]
+  return allocation and allocation.first == x.first and allocation.count == #x and allocation or nil
 end
 
 ---@param range tideasm.Range
@@ -259,23 +254,23 @@ function registers.free(range)
   if file then
     lease(range) -- A stale value may equal what another holds by now, and this refuses it.
   end
-  local holding = file and pool.holders[file][range.first]
-  if not (holding and holding.range == range) then
+  local allocation = file and pool.holders[file][range.first]
+  if not (allocation and allocation.range == range) then
     fail("free takes all of an allocation that is still held, not %s", range)
   end
-  ---@cast holding tideasm.std.Holding
-  for depth = holding.depth + 1, #pool.scopes do
+  ---@cast allocation tideasm.std.Allocation
+  for depth = allocation.depth + 1, #pool.scopes do
     if pool.scopes[depth].repeats then
-      fail("%s is from outside this loop, whose next round may need it; free it after the loop", holding.name)
+      fail("%s is from outside this loop, whose next round may need it; free it after the loop", allocation.name)
     end
   end
-  release(holding, "it was freed")
+  release(allocation, "it was freed")
 end
 
 function registers.leave()
   local left = table.remove(pool.scopes)
-  for _, holding in ipairs(left) do
-    release(holding, "its scope has ended")
+  for _, allocation in ipairs(left) do
+    release(allocation, "its scope has ended")
   end
   while left.endings and left.endings[1] do
     table.remove(left.endings)()
@@ -311,10 +306,10 @@ function registers.retaining(action, ...)
   end)
   local result = action(...)
   for index = 1, #taken do
-    local holding = taken[index]
-    for number = holding.first, holding.first + holding.count - 1 do
-      if not pool.holders[holding.file][number] then
-        hold("a captured stream", holding.file, number, 1)
+    local allocation = taken[index]
+    for number = allocation.first, allocation.first + allocation.count - 1 do
+      if not pool.holders[allocation.file][number] then
+        reserve("a captured stream", allocation.file, number, 1)
       end
     end
   end

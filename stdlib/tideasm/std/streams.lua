@@ -26,13 +26,6 @@ end
 local BRANCHES = { branch = true, jump = true }
 local EXEC = { [exec[0]] = true, [exec[1]] = true }
 
----@param item tideasm.StreamItem
----@return integer  how many of the next instructions it counts on being next
-local function followers(item)
-  local is = item.is
-  return is.clause and (item.operands[1] & 63) + 1 or is.delay and 1 or 0
-end
-
 ---What changes EXEC for good, or jumps away, would take the other streams' instructions with it.
 ---@param stream tideasm.std.Stream
 ---@param number integer
@@ -68,17 +61,18 @@ local function survey(stream)
     return to
   end
   for index, item in ipairs(stream) do
-    local bounds = item.flow ~= "next"
+    local bounds, is = item.flow ~= "next", item.is
     for _, register in ipairs(item.reads) do
       needed[register] = needed[register] or not (written[register] or EXEC[register]) or nil
       set_at[register] = set_at[register] and glue(set_at[register], index)
     end
     for _, register in ipairs(item.writes) do
       bounds, written[register] = bounds or EXEC[register], true
-      local is_carried = item.is.getpc or not (register.first or EXEC[register])
+      local is_carried = is.getpc or not (register.first or EXEC[register])
       set_at[register] = is_carried and index or nil
     end
-    glue(index, math.min(index + followers(item), #stream))
+    local followers = is.clause and (item.operands[1] & 63) + 1 or is.delay and 1 or 0
+    glue(index, math.min(index + followers, #stream))
     region = bounds and glue(region or index, index) or region
   end
   return { written = written, needed = needed, glued = glued }

@@ -44,15 +44,15 @@ end
 local function having(text)
   local wanted, barred = {}, {}
   for sign, word in text:gmatch "(%-?)(%S+)" do
-    (sign == "-" and barred or wanted)[word] = true
+    table.insert(sign == "-" and barred or wanted, word)
   end
   return function(inst)
-    local found = false
-    for word in next, inst.is do
-      if barred[word] then
-        return false
-      end
-      found = found or wanted[word] == true
+    local is, found = inst.is, false
+    for i = 1, #wanted do
+      found = found or is[wanted[i]] == true
+    end
+    for i = 1, #barred do
+      found = found and not is[barred[i]]
     end
     return found
   end

@@ -54,35 +54,27 @@ local function is_native_64(name, d, x, y)
   return is_pair(d) and lower.has(name .. "64", file(d)) and is_pair(x) and is_pair(y)
 end
 
----@param name "add"|"sub"
----@param d tideasm.Range
----@param x tideasm.std.Source
----@param y tideasm.std.Source
-local function sum(name, d, x, y)
-  if y == 0 or x == 0 and name == "add" then
-    mov(d, y == 0 and x or y)
-  elseif #d == 1 then
-    emit_row(name, d, x, y)
-  elseif is_native_64(name, d, x, y) then
-    emit_row(name .. "64", d, x, y)
-  elseif name == "sub" and type(y) == "number" and is_native_64("add", d, x, -y) then
-    emit_row("add64", d, x, -y)
-  else
-    into(spares_high_words(d, x, y), d, function(result)
-      if word(y, 0) == 0 then
-        mov(result[0], word(x, 0))
-        emit_row(name, result[1], word(x, 1), word(y, 1))
-      else
-        emit_row(name .. "_out", result[0], word(x, 0), word(y, 0))
-        emit_row(name .. "_in", result[1], word(x, 1), word(y, 1))
-      end
-    end)
-  end
-end
-
 for _, name in ipairs { "add", "sub" } do
   arithmetic[name] = function(d, x, y)
-    sum(name, d, x, y)
+    if y == 0 or x == 0 and name == "add" then
+      mov(d, y == 0 and x or y)
+    elseif #d == 1 then
+      emit_row(name, d, x, y)
+    elseif is_native_64(name, d, x, y) then
+      emit_row(name .. "64", d, x, y)
+    elseif name == "sub" and type(y) == "number" and is_native_64("add", d, x, -y) then
+      emit_row("add64", d, x, -y)
+    else
+      into(spares_high_words(d, x, y), d, function(result)
+        if word(y, 0) == 0 then
+          mov(result[0], word(x, 0))
+          emit_row(name, result[1], word(x, 1), word(y, 1))
+        else
+          emit_row(name .. "_out", result[0], word(x, 0), word(y, 0))
+          emit_row(name .. "_in", result[1], word(x, 1), word(y, 1))
+        end
+      end)
+    end
   end
 end
 

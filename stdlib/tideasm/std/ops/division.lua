@@ -218,13 +218,8 @@ local function by_signed_register(d, x, y, wants_remainder)
   sub(d, d, sign)
 end
 
-for name, traits in pairs {
-  div = {},
-  rem = { rest = true },
-  sdiv = { signed = true },
-  srem = { signed = true, rest = true },
-} do
-  local is_signed, wants_remainder = traits.signed or false, traits.rest or false
+for _, name in ipairs { "div", "rem", "sdiv", "srem" } do
+  local is_signed, wants_remainder = name == "sdiv" or name == "srem", name == "rem" or name == "srem"
   division[name] = function(d, x, y)
     if type(y) ~= "number" then
       return (is_signed and by_signed_register or by_register)(d, x, y, wants_remainder)

@@ -76,18 +76,19 @@ end
 ---Cuts a range into the pieces that one instruction each can move.
 ---@param data tideasm.Range
 ---@param widths integer[]
----@return fun(): tideasm.Range?, integer  a piece, and its offset in bytes
+---@return { data: tideasm.Range, at: integer }[]  with their offsets in bytes
 local function pieces(data, widths)
-  local at = 0
-  return function()
+  local list, at = {}, 0
+  while at < #data do
     for _, width in ipairs(widths) do
-      if at + width <= #data and machine.is_aligned(data(at, at + width - 1)) then
-        at = at + width
-        return data(at - width, at - 1), 4 * (at - width)
+      local piece = at + width <= #data and data(at, at + width - 1)
+      if piece and machine.is_aligned(piece) then
+        list[#list + 1], at = { data = piece, at = 4 * at }, at + width
+        break
       end
     end
-    return nil, 0
   end
+  return list
 end
 
 ---@param data tideasm.Range
@@ -97,7 +98,8 @@ local function load_scalar(data, address)
   if file(base) == "v" or file(index) == "v" then
     fail("a load into %s is scalar, so its address cannot differ from lane to lane", data)
   end
-  local is_whole = pieces(data, { 16, 8, 4, 2, 1 })() == data
+  local list = pieces(data, { 16, 8, 4, 2, 1 })
+  local is_whole = list[1].data == data
   local lacks_offset = not features.smem_two_offsets and (offset ~= 0 or not is_whole)
   if index and (lacks_offset or not is_whole and machine.overlap(data, index)) then
     base, index = sum_of("s", base, index), nil
@@ -109,12 +111,12 @@ local function load_scalar(data, address)
   if not fits or not is_whole and machine.overlap(data, base) then
     base, offset = sum_of("s", base, offset), 0
   end
-  for piece, at in pieces(data, { 16, 8, 4, 2, 1 }) do
-    local load = SCALAR_LOADS[#piece]
-    if index and offset + at ~= 0 then
-      load(piece, base, index, { offset = offset + at })
+  for _, piece in ipairs(list) do
+    local load, at = SCALAR_LOADS[#piece.data], offset + piece.at
+    if index and at ~= 0 then
+      load(piece.data, base, index, { offset = at })
     else
-      load(piece, base, index or offset + at)
+      load(piece.data, base, index or at)
     end
   end
 end
@@ -160,10 +162,7 @@ end
 ---@param address tideasm.std.Address
 ---@param part table?
 local function access_global(direction, data, address, part)
-  local list = {}
-  for piece, at in pieces(data, { 4, 3, 2, 1 }) do
-    list[#list + 1] = { data = piece, at = at }
-  end
+  local list = pieces(data, { 4, 3, 2, 1 })
   local vector, scalar, offset = (features.flat_segments and global_operands or flat_operands)(address, list[#list].at)
   if direction == "load" and list[2] and machine.overlap(data, vector) then
     vector = lower.copy(vector, "v")

@@ -1,5 +1,6 @@
 -- What every pseudo-operation shares: checked operands, a scope for its temporaries, and its own nops.
 
+local fixits = require "tideasm.std.fixits"
 local lower = require "tideasm.std.ops.lower"
 local machine = require "tideasm.std.machine"
 local registers = require "tideasm.std.registers"
@@ -24,7 +25,7 @@ function operation.run(action, ...)
   end
   operation.defers_nops = true
   local _ <close> = restorer
-  emit(require("tideasm.std.fixits").with_nops(capture(action, ...)))
+  emit(fixits.insert(capture(action, ...), fixits.NOPS))
 end
 
 ---@param name string

@@ -13,22 +13,22 @@ local MAY_HAVE_TOP_BIT = { u32 = 1, u64 = 2 }
 ---@param range tideasm.Range  all of an allocation
 ---@param name string  an argument's type, "item_id" or "group_id"
 function types.give(range, name)
-  registers.holding(range).type = name
+  registers.allocation(range).type = name
 end
 
 ---@param x tideasm.std.Source?
 ---@return string?
 function types.of(x)
-  local holding = registers.holding(x)
-  return holding and holding.type
+  local allocation = registers.allocation(x)
+  return allocation and allocation.type
 end
 
 ---@param x tideasm.std.Source
 ---@return string  such as "'n' is an i32"
 local function statement(x)
-  local holding = registers.holding(x) --[[@as tideasm.std.Holding]]
-  local name = holding.type:find "_id$" and "u32" or holding.type --[[@as string]]
-  return ("%s is %s %s"):format(holding.name, name:find "^[if]" and "an" or "a", name)
+  local allocation = registers.allocation(x) --[[@as tideasm.std.Allocation]]
+  local name = allocation.type:find "_id$" and "u32" or allocation.type --[[@as string]]
+  return ("%s is %s %s"):format(allocation.name, name:find "^[if]" and "an" or "a", name)
 end
 
 ---@param x tideasm.std.Source?
