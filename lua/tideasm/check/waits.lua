@@ -80,7 +80,7 @@ local function effects_of(inst, subject, numbers)
   local reads, writes = halves_of(inst, subject.is_conservative)
   local effects = { reads = reads, writes = writes, compares = is.compare and not subject.is_conservative }
   for e, event in ipairs(events) do
-    local uses, queue = 0, number_in(numbers.queues, event.queue)
+    local uses, queue = 0, number_in(numbers.queues, event.queue) ---@cast queue -nil
     for i, use in ipairs(inst.uses) do
       if event.sources and event.sources(use) or not event.sources and writes[i] ~= NEITHER then
         uses = uses | 1 << i - 1

@@ -72,7 +72,7 @@ end
 ---@param stream tideasm.std.Stream
 ---@return tideasm.std.Stream
 function entry.with_write_back(stream)
-  local stores = false
+  local stores = false ---@type any
   for _, item in ipairs(target.has "s_dcache_wb" and stream or {}) do
     local access = item.class == "smem" and item.memory
     stores = stores or access and access.direction ~= "load"

@@ -15,6 +15,7 @@ local SDWA_DWORD, OP_SEL_RESULT = 6, 8
 function traits.of(inst, target)
   ---@cast inst tideasm.check.Traits
   local is, modifiers, memory, matrix = inst.is, inst.modifiers, inst.memory or {}, inst.matrix or {}
+  ---@cast is table<string, any>
   is[inst.row] = true
   is.gds, is.addtid = modifiers.gds == 1 or nil, memory.by_lane
   is.scalar_buffer_load = is.smem and memory.space == "buffer" and memory.direction == "load" or nil
