@@ -207,7 +207,7 @@ end
 
 local Diagnostic = {
   __tostring = function(diagnostic)
-    return (require("tideasm.cli.report").format(diagnostic):gsub("\n$", ""))
+    return (core.format_diagnostic(diagnostic):gsub("\n$", ""))
   end,
 }
 

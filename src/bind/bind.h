@@ -61,6 +61,7 @@ extern const luaL_Reg bind_symbols_methods[], bind_sections_methods[], bind_list
 extern const luaL_Reg bind_target_methods[], bind_trial_methods[];
 int bind_error(lua_State *L);
 int bind_warning(lua_State *L);
+int bind_format_diagnostic(lua_State *L);
 
 // core.open_output.
 int bind_open_output(lua_State *L);

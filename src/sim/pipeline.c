@@ -160,7 +160,7 @@ static void modify_floats(const Wave *wave, const Vector *vector, const Operatio
 
 WIDENED static void blend(Lanes *restrict to, const Lanes *restrict from, uint64_t exec, uint32_t bits,
                           unsigned lanes) {
-    if (bits == UINT32_MAX && exec == UINT64_MAX >> (64 - lanes)) {
+    if (bits == UINT32_MAX && exec == (lanes == 64 ? UINT64_MAX : UINT32_MAX)) {
         for (unsigned at = 0; at < lanes; at += 32)
             memcpy(&to->at[at], &from->at[at], sizeof *to / 2);
         return;

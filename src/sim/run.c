@@ -10,7 +10,7 @@ enum { TURN = 4096 };
 
 static const Family *const families[] = {
     &control_family, &smem_family,   &ds_family,   &flat_family,   &buffer_family,
-    &matrix_family,  &scalar_family, &lane_family, &vector_family,
+    &matrix_family,  &scalar_family, &lane_family, &vector_family, NULL,
 };
 
 void wave_fail(const Wave *wave, int lane, const char *format, ...) {
@@ -26,11 +26,10 @@ void wave_fail(const Wave *wave, int lane, const char *format, ...) {
 static const Family *family_of(const Target *target, const Form *form) {
     if (!target_has(target, FEATURE_FLAT) || target_has(target, FEATURE_VGPR_BANKS))
         return NULL;
-    for (size_t i = 0; i < sizeof families / sizeof(Family *); i++) {
-        if (families[i]->has(form))
-            return families[i];
-    }
-    return NULL;
+    const Family *const *family = families;
+    while (*family && !(*family)->has(form))
+        family++;
+    return *family;
 }
 
 bool machine_simulates(const Target *target, const Form *form) {

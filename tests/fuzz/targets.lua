@@ -5,7 +5,6 @@ local input = require "tests.fuzz.input"
 local library = require "tideasm.cli.library"
 local metadata = require "tideasm.hsa.metadata"
 local msgpack = require "tideasm.hsa.msgpack"
-local report = require "tideasm.cli.report"
 local sim = require "tideasm.sim"
 local yaml = require "tideasm.hsa.yaml"
 
@@ -24,7 +23,7 @@ local function check(bytes)
     return "in.o", bytes
   end)
   rawset(command, "show", function(diagnostic)
-    shown[#shown + 1] = report.format(diagnostic)
+    shown[#shown + 1] = require("tideasm.core").format_diagnostic(diagnostic)
   end)
   rawset(command, "write_text", function() end)
   local finished, problem = pcall(require("tideasm.cli.commands.check").run, library.parse("check", {}))

@@ -91,7 +91,8 @@ local function atomics(name, operation, opcode, more)
     for returns, infix in pairs { [0] = "_", "_rtn_" } do
       local shape = (returns == 1 and exchange or update)(operation, type, more.flags)
       ---@type table<string, integer|false|table>
-      local opcodes = { [more.from or "gfx6"] = opcode + 0x40 * wide + 0x20 * returns }
+      local opcodes = {}
+      opcodes[more.from or "gfx6"] = opcode + 0x40 * wide + 0x20 * returns
       opcodes.alias = more.alias and by { gfx12 = more.alias .. infix .. type }
       if more.to then
         opcodes[more.to] = false

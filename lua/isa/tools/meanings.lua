@@ -102,7 +102,7 @@ function meanings.row(row)
   for name in (said.waits or ""):gmatch "%S+" do
     table.insert(waits, counter(name))
   end
-  local raised = said.events or row.shape.events or shared.events or access and vector_events(access, where)
+  local raised = said.events or row.shape.events or shared.events or access and vector_events(access, assert(where))
   local operation, variations, condition = operations.of(row)
   -- stylua: ignore
   return rows:add(c.struct(

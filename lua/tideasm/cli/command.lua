@@ -48,9 +48,9 @@ end
 ---@param diagnostics tideasm.Diagnostic[]
 function command.show(diagnostics)
   local in_colour = core.errors_go_to_terminal() and (os.getenv "NO_COLOR" or "") == "" and os.getenv "TERM" ~= "dumb"
-  local format, texts = require("tideasm.cli.report").format, {}
+  local texts = {}
   for i, diagnostic in ipairs(diagnostics) do
-    texts[i] = format(diagnostic, in_colour)
+    texts[i] = core.format_diagnostic(diagnostic, in_colour)
   end
   io.stderr:write(table.concat(texts))
 end

@@ -96,7 +96,7 @@ function library.run(action, words, input, path)
   local results, texts = { printed = table.concat(run.printed) }, {}
   local function add(diagnostic)
     local notes = diagnostic.notes or {}
-    texts[#texts + 1], results[#results + 1] = require("tideasm.cli.report").format(diagnostic), diagnostic
+    texts[#texts + 1], results[#results + 1] = require("tideasm.core").format_diagnostic(diagnostic), diagnostic
     table.move(notes, 1, #notes, #results + 1, results)
   end
   if run.unit then

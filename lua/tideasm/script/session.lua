@@ -7,7 +7,7 @@ local memory = require "tideasm.driver.memory"
 ---@class tideasm.Session
 ---@field driver tideasm.Driver
 ---@field core table<string, function> the functions of src/bind/script/, for this unit
----@field failure { message: string, location: lightuserdata }?  the last error that ended a coroutine
+---@field failure { message: string, location: tideasm.Location }?  the last error that ended a coroutine
 ---@field limits userdata
 ---@field globals table the user's _ENV
 ---@field paths table<integer|string, string|true> the files whose Lua has been compiled, as a list and as a set

@@ -174,7 +174,7 @@ static int bind_to_unit(lua_State *L) {
     Unit *unit = bind_check_unit(L, UNIT);
     lua_newtable(L);
     lua_newtable(L);
-    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
+    for (size_t i = 0; i < sizeof lists / sizeof(luaL_Reg *); i++) {
         lua_pushlightuserdata(L, unit);
         lua_pushvalue(L, STATE);
         luaL_setfuncs(L, lists[i], 2);

@@ -3,6 +3,20 @@
 
 ---@class tideasm.Location: lightuserdata
 
+---@class tideasm.Diagnostic
+---@field severity "error"|"warning"|"note"
+---@field message string
+---@field name string?  of a warning
+---@field path string?  with line, column and width, unless it is about no source
+---@field place string?  instead of those, in a file that is no source
+---@field instruction string?  the one at that place
+---@field line integer
+---@field column integer
+---@field width integer
+---@field text string?  the line as written
+---@field statement string?  what was assembled, where the line does not show it
+---@field notes tideasm.Diagnostic[]?
+
 ---@class tideasm.core.Diagnostics
 local Diagnostics = {}
 

@@ -37,8 +37,10 @@ typedef struct Box {
 static Box *to_box(lua_State *L, int index) {
     const Handle *handle = lua_touserdata(L, index);
     size_t size = lua_rawlen(L, index);
-    if (!handle || (size != sizeof(Handle) && size != sizeof(Box)) || handle->self != handle)
+    if (!handle || (size != sizeof(Handle) && size != sizeof(Box)) || handle->self != handle) {
         luaL_typeerror(L, index, "tideasm.Unit");
+        __builtin_unreachable();
+    }
     return handle->box;
 }
 
@@ -408,6 +410,7 @@ int bind_open_core(lua_State *L) {
         {"misfit", core_misfit},
         {"is_same_file", core_is_same_file},
         {"real_path", core_real_path},
+        {"format_diagnostic", bind_format_diagnostic},
         {"errors_go_to_terminal", core_errors_go_to_terminal},
         {NULL, NULL},
     };

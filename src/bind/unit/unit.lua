@@ -157,4 +157,9 @@ function core.real_path(path) end
 ---@return boolean
 function core.errors_go_to_terminal() end
 
+---@param diagnostic tideasm.Diagnostic
+---@param in_colour boolean?
+---@return string
+function core.format_diagnostic(diagnostic, in_colour) end
+
 return core

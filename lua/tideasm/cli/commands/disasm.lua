@@ -19,7 +19,7 @@ local function list(given, path, bytes)
   if input.is_elf(bytes) then
     local file, unit, id = input.open_elf(given, path, bytes, "list")
     local source, problem = require("tideasm.disasm").list(file, unit, id, given.mattr)
-    return source or command.fail(command.BAD_INPUT, "'%s' %s", path, problem)
+    return source or command.fail(command.BAD_INPUT, "'%s' %s", path, problem) --[[@as string]]
   elseif not given.mcpu then
     command.fail(command.BAD_USAGE, "'%s' is no ELF file; if it is raw code, name its processor with -mcpu", path)
   end

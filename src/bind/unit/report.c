@@ -1,0 +1,119 @@
+// core.format_diagnostic: a tideasm.Diagnostic as text. It is C because a long source may draw thousands of warnings.
+#include "bind/bind.h"
+
+// Of a longer line, only so many bytes on each side of the caret are shown.
+enum { CONTEXT = 200 };
+
+typedef struct Report {
+    lua_State *L;
+    luaL_Buffer text;
+    bool in_colour;
+} Report;
+
+// A string member of the remark at `index`, which keeps it alive.
+static const char *member(lua_State *L, int index, const char *key, size_t *length) {
+    const char *text = lua_getfield(L, index, key) == LUA_TSTRING ? lua_tolstring(L, -1, length) : NULL;
+    lua_pop(L, 1);
+    return text;
+}
+
+static size_t number(lua_State *L, int index, const char *key) {
+    lua_getfield(L, index, key);
+    lua_Integer value = lua_tointeger(L, -1);
+    lua_pop(L, 1);
+    return value > 0 ? (size_t)value : 0;
+}
+
+static void paint(Report *report, const char *escape) {
+    if (report->in_colour)
+        luaL_addstring(&report->text, escape);
+}
+
+// Keeps a source's control characters from the terminal.
+static void add_printable(Report *report, const char *text, size_t length) {
+    for (const unsigned char *at = (const unsigned char *)text; length--; at++)
+        luaL_addchar(&report->text, (*at < ' ' && *at != '\t' && *at != '\n') || *at == 127 ? '?' : (char)*at);
+}
+
+// All of a remark's first line that comes before its message.
+static void add_heading(Report *report, int remark, const char *severity) {
+    lua_State *L = report->L;
+    const char *path = member(L, remark, "path", NULL), *place = member(L, remark, "place", NULL);
+    paint(report, "\33[1m");
+    if (path) {
+        lua_pushfstring(L, "%s:%I:%I", path, (lua_Integer)number(L, remark, "line"),
+                        (lua_Integer)number(L, remark, "column"));
+        luaL_addvalue(&report->text);
+    } else {
+        add_printable(report, place ? place : "tideasm", strlen(place ? place : "tideasm"));
+    }
+    luaL_addstring(&report->text, report->in_colour ? ":\33[0m " : ": ");
+    paint(report, *severity == 'e' ? "\33[1;31m" : *severity == 'w' ? "\33[1;35m" : "\33[1;36m");
+    luaL_addstring(&report->text, severity);
+    luaL_addstring(&report->text, report->in_colour ? ":\33[0m " : ": ");
+}
+
+static void add_headline(Report *report, int remark) {
+    lua_State *L = report->L;
+    size_t length = 0;
+    const char *message = member(L, remark, "message", &length), *name = member(L, remark, "name", NULL);
+    const char *severity = member(L, remark, "severity", NULL), *instruction = member(L, remark, "instruction", NULL);
+    add_heading(report, remark, severity ? severity : "error");
+    add_printable(report, message, length);
+    lua_pushfstring(L, name ? " [-W%s]\n" : "\n", name);
+    luaL_addvalue(&report->text);
+    if (instruction) {
+        luaL_addstring(&report->text, instruction);
+        luaL_addchar(&report->text, '\n');
+    }
+}
+
+// The line, and a caret under the column. Tabs are kept and a UTF-8 character counts once, so that the two line up.
+static void add_excerpt(Report *report, const char *line, size_t length, size_t column, size_t width) {
+    size_t caret = column - 1 < length ? column - 1 : length, first = caret > CONTEXT ? caret - CONTEXT : 0;
+    size_t end = length - caret > CONTEXT ? caret + CONTEXT + 1 : length;
+    add_printable(report, line + first, end - first);
+    luaL_addchar(&report->text, '\n');
+    for (size_t i = first; i < caret; i++) {
+        if ((line[i] & 0xc0) != 0x80)
+            luaL_addchar(&report->text, line[i] == '\t' ? '\t' : ' ');
+    }
+    paint(report, "\33[1;32m");
+    luaL_addchar(&report->text, '^');
+    for (size_t i = caret + 1; i < end && i < caret + width; i++) {
+        if ((line[i] & 0xc0) != 0x80)
+            luaL_addchar(&report->text, '~');
+    }
+    luaL_addstring(&report->text, report->in_colour ? "\33[0m\n" : "\n");
+}
+
+int bind_format_diagnostic(lua_State *L) {
+    enum { DIAGNOSTIC = 1, IN_COLOUR, NOTES, NOTE };
+    luaL_checktype(L, DIAGNOSTIC, LUA_TTABLE);
+    lua_settop(L, IN_COLOUR);
+    lua_getfield(L, DIAGNOSTIC, "notes");
+    lua_settop(L, NOTE);
+    Report report;
+    report.L = L;
+    report.in_colour = lua_toboolean(L, IN_COLOUR);
+    luaL_buffinit(L, &report.text);
+    add_headline(&report, DIAGNOSTIC);
+    size_t length;
+    const char *line = member(L, DIAGNOSTIC, "text", &length), *statement = member(L, DIAGNOSTIC, "statement", NULL);
+    if (line)
+        add_excerpt(&report, line, length, number(L, DIAGNOSTIC, "column"), number(L, DIAGNOSTIC, "width"));
+    if (statement) {
+        statement += strspn(statement, " \t\r\n\v\f");
+        add_heading(&report, DIAGNOSTIC, "note");
+        luaL_addstring(&report.text, "in the text '");
+        add_printable(&report, statement, strcspn(statement, "\r\n"));
+        luaL_addstring(&report.text, "'\n");
+    }
+    for (lua_Integer i = 1; lua_istable(L, NOTES) && i <= (lua_Integer)lua_rawlen(L, NOTES); i++) {
+        lua_rawgeti(L, NOTES, i);
+        lua_replace(L, NOTE);
+        add_headline(&report, NOTE);
+    }
+    luaL_pushresult(&report.text);
+    return 1;
+}
