@@ -45,7 +45,7 @@ local function modifiers_of(forms)
     end
     for _, slot in ipairs(form.operands) do
       local has_counters = slot.syntax == "waitcnt" or slot.syntax == "depctr"
-      for _, counter in ipairs(has_counters and description.terms(unit, slot.syntax) or {}) do
+      for _, counter in ipairs(has_counters and description.terms(slot.syntax) or {}) do
         types[counter.name] = "integer"
       end
     end
@@ -65,7 +65,7 @@ local function summary_of(forms)
   for _, form in ipairs(forms) do
     local operands = {}
     for index, slot in ipairs(form.operands) do
-      operands[index] = wording.operand_name(slot) .. ": " .. wording.type(slot)
+      operands[index] = slot.name .. ": " .. wording.type(slot)
     end
     local line = ("`%s(%s)`"):format(form.format, table.concat(operands, ", "))
     lines[#lines + 1] = not sets[line] and line or nil
@@ -94,7 +94,7 @@ local function parameters_of(forms)
   end
   local names, seen = {}, {}
   for index, slot in ipairs(longest) do
-    local name = wording.operand_name(slot)
+    local name = slot.name
     names[index], seen[name] = seen[name] and name .. "_" .. index or name, true
   end
   return names, least
