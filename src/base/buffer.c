@@ -66,13 +66,15 @@ void buffer_add_repeated(Buffer *buffer, char c, size_t count) {
 }
 
 void buffer_add_vformat(Buffer *buffer, const char *format, va_list arguments) {
+    enum { USUAL = 200 }; // a longer text is formatted twice
+    char *at = buffer_reserve(buffer, USUAL);
     va_list again;
     va_copy(again, arguments);
-    int length = vsnprintf(NULL, 0, format, again);
+    int length = vsnprintf(at, USUAL + 1, format, again);
     va_end(again);
-    if (length > 0)
-        buffer->size +=
-            (size_t)vsnprintf(buffer_reserve(buffer, (size_t)length), (size_t)length + 1, format, arguments);
+    if (length > USUAL)
+        length = vsnprintf(buffer_reserve(buffer, (size_t)length), (size_t)length + 1, format, arguments);
+    buffer->size += length > 0 ? (size_t)length : 0;
 }
 
 void buffer_add_format(Buffer *buffer, const char *format, ...) {

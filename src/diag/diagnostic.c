@@ -146,7 +146,7 @@ void diagnostics_warning(Diagnostics *d, const char *name, Span span, const char
     if (muted_bits(d, location.muting) >> index & 1)
         return;
     format_message(d, format, arguments);
-    uint64_t gist = gist_of(&d->message, index, &location);
+    uint64_t gist = location.may_repeat ? gist_of(&d->message, index, &location) : 0;
     if ((location.may_repeat && count_repeat(d, gist)) || !admit(d, level == WARNING_FATAL))
         return;
     if (level == WARNING_FATAL)

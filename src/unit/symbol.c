@@ -9,7 +9,7 @@
 #include "unit/gap.h"
 #include "unit/unit.h"
 
-enum { FIRST_SLOTS = 256 };
+enum { FIRST_SLOTS = 1024 };
 
 static inline Name **find_slot(const Names *names, const char *text, size_t length, uint32_t hash) {
     for (uint32_t i = hash;; i++) {
