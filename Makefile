@@ -15,7 +15,7 @@ STYLUA ?= scripts/stylua
 MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
 .PHONY: all test lint lint-format lint-c lint-lua lint-types format conformance conformance-sim conformance-std bench soak clean FORCE
-.PHONY: lint-layers conformance-macros coverage exhaustion fuzz
+.PHONY: rule-tables lint-layers conformance-macros coverage exhaustion fuzz
 
 say = $(if $(V),,@printf '  %-5s %s\n' '$1' '$2';)
 files = $(sort $(shell find $1 -type f -name '$2' 2>/dev/null))
@@ -246,6 +246,9 @@ $(BUILD)/tidy/%.ok: %.c $(HEADERS) .clang-tidy $(BUILD)/gen/isa_ids.h
 	@mkdir -p $(@D)
 	$(call say,TIDY,$<) $(CLANG_TIDY) --quiet $< -- $(LANGUAGE) -Werror -fno-caret-diagnostics \
 	    $(if $(TIDY_NODES),-Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES)) && touch $@
+
+rule-tables: $(BUILD)/native.so
+	@$(or $(SPEC_HOST),$(LUA)) packaging/generate.lua $< rule_tables docs/checks.md
 
 format:
 	$(CLANG_FORMAT) -i $(C_FILES)

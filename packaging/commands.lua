@@ -30,7 +30,7 @@ for index, name in ipairs { "assemble", table.unpack(commands.names) } do
 end
 
 -- For the flags that list their values when they are given "help".
-local LISTS = { mcpu = core.processors(), mattr = {}, W = { "all", "error", "help" } }
+local LISTS = { mcpu = core.processors(), mattr = {}, W = { "all", "extra", "error", "help" } }
 for _, name in ipairs(core.attributes()) do
   table.move({ "+" .. name, "-" .. name }, 1, 2, #LISTS.mattr + 1, LISTS.mattr)
 end

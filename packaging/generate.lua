@@ -1,5 +1,5 @@
--- Writes the man page, a shell's completion or the editor's definitions, from the tables of a built module.
--- usage: lua5.4 packaging/generate.lua NATIVE.so man|bash|zsh|instructions PATH
+-- Writes the man page, a shell's completion, the editor's definitions or the tables of rules, from a built module.
+-- usage: lua5.4 packaging/generate.lua NATIVE.so man|bash|zsh|instructions|rule_tables PATH
 package.path = arg[0]:gsub("packaging/generate%.lua$", "?.lua;") .. package.path
 
 local native, name, path = table.unpack(arg)

@@ -50,7 +50,7 @@ return function(path)
     end
   end
   for index, warning in ipairs(core.warnings()) do
-    local when = warning.by_default and "" or " (\\-Wall)"
+    local when = warning.group and (" (\\-W%s)"):format(warning.group) or ""
     warnings[index] = (".TP\n\\fB%s\\fR%s\n%s"):format(roff(warning.name), when, roff(warning.meaning))
   end
   template.fill("tideasm.1.in", {

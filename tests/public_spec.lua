@@ -132,7 +132,7 @@ describe("the public names of the command", function()
       branch-offset hazard possible-hazard inexact-literal inline-bf16 invalid-encoding kernel-arguments
       kernel-end kernel-entry kernel-lds kernel-metadata kernel-registers masked-count
       missing-wait negative-count preprocessor repeated-counter sign-change truncated-fill unaligned undeclared
-      unsigned-dot unused-param user wide-shift
+      possible-wait unsigned-dot unused-param user wide-shift
     ]]
     pins(matches(command.run("-Whelp").stdout, "(%S+)[^\n]*"), warnings, function(name)
       return "-W" .. name

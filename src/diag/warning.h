@@ -5,10 +5,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+// What turns a warning on, beside its name: nothing, -Wall or -Wextra. Each group includes those before it.
+typedef enum WarningGroup { GROUP_DEFAULT, GROUP_ALL, GROUP_EXTRA } WarningGroup;
+
 typedef struct Warning {
     const char *name;
     const char *meaning;
-    bool by_default; // or else only by -Wall or its name
+    WarningGroup group;
     bool is_checked; // it comes from the checker, once the unit is finished
 } Warning;
 

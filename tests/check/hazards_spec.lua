@@ -98,26 +98,9 @@ describe("the hazard rule", function()
     it(("%s asks for its mend on %s"):format(rule, cpu), function()
       expect_line(cpu, text)
       local bare = text:gsub("%+[^|]*", ""):gsub("|", "\n")
-      assert.matches("(rule " .. rule .. ",", command.assemble(bare, "-Wall -mcpu=" .. cpu).stderr, 1, true)
+      assert.matches("(rule " .. rule .. ",", command.assemble(bare, "-Wextra -mcpu=" .. cpu).stderr, 1, true)
     end)
   end
-
-  it("is in the manual and in this file, whichever it is", function()
-    local manual <close> = assert(io.open "docs/checks.md")
-    local text, tested, count = manual:read "a", {}, 0
-    for _, case in ipairs(CASES) do
-      tested[case[1]] = true
-    end
-    for _, name in ipairs { "gcn", "matrix", "rdna" } do
-      local file <close> = assert(io.open("lua/tideasm/check/hazards/" .. name .. ".lua"))
-      for rule in file:read("a"):gmatch '\n    { "([%w-]+)",' do
-        assert.matches("`" .. rule .. "`", text, 1, true)
-        assert.is_true(tested[rule], rule)
-        count = count + 1
-      end
-    end
-    assert.is_true(count >= #CASES)
-  end)
 end)
 
 describe("the search for hazards", function()

@@ -39,7 +39,7 @@ local check = {}
 
 -- The analyses of instructions, each a module of this folder, with the warnings that it gives.
 local ANALYSES = {
-  { "waits", "missing-wait" },
+  { "waits", "missing-wait", "possible-wait" },
   { "hazards", "hazard", "possible-hazard" },
 }
 

@@ -5,16 +5,29 @@ local core = require "tideasm.core"
 
 local warnings = {}
 
+local GROUPS = { all = true, extra = true }
+
 ---@return string
 function warnings.describe()
   local lines = {}
   for i, warning in ipairs(core.warnings()) do
-    lines[i] = ("%-24s %-8s %s\n"):format(warning.name, warning.by_default and "default" or "-Wall", warning.meaning)
+    local when = warning.group and "-W" .. warning.group or "default"
+    lines[i] = ("%-24s %-8s %s\n"):format(warning.name, when, warning.meaning)
   end
   return table.concat(lines)
 end
 
----As in clang, a flag that names a warning wins over -Wall and -Werror wherever it stands, and else the last one does.
+---@param ... boolean?
+---@return boolean?
+local function first_given(...)
+  for i = 1, select("#", ...) do
+    if select(i, ...) ~= nil then
+      return (select(i, ...))
+    end
+  end
+end
+
+---As in clang, a flag that names a warning wins over a group and -Werror wherever it stands, and else the last one does.
 ---As in GCC, an unknown name may be turned off, so a build need not know which warnings a release has.
 ---@param unit tideasm.Unit
 ---@param given table
@@ -32,7 +45,7 @@ function warnings.apply(unit, given, is_lenient)
       on = { all = false } -- llvm-mc's short form of -no-warn
     elseif positive == "error" then
       fatal.all = positive == word or given["fatal-warnings"]
-    elseif name ~= "all" and not names[name] and not is_lenient and positive == word then
+    elseif not GROUPS[name] and not names[name] and not is_lenient and positive == word then
       command.fail_unknown("warning", name, names, "-Whelp")
     elseif name == positive then
       on[name] = positive == word
@@ -41,11 +54,12 @@ function warnings.apply(unit, given, is_lenient)
       on[name] = fatal[name] or on[name]
     end
   end
+  on.all = first_given(on.all, on.extra or nil)
   for _, warning in ipairs(known) do
-    local name = warning.name
-    local is_on = on[name] or on[name] == nil and (on.all or on.all == nil and warning.by_default)
-    local is_fatal = fatal[name] or fatal[name] == nil and fatal.all
-    unit.diagnostics:set_warning(name, not is_on and "off" or is_fatal and "fatal" or "on", on[name] or on.all)
+    local name, group = warning.name, warning.group or "all"
+    local is_on = first_given(on[name], on[group], not warning.group)
+    local is_fatal = first_given(fatal[name], fatal[group], fatal.all)
+    unit.diagnostics:set_warning(name, not is_on and "off" or is_fatal and "fatal" or "on", on[name] or on[group])
   end
 end
 

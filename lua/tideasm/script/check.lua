@@ -4,7 +4,7 @@ local check = require "tideasm.check"
 
 local makers = {}
 
-local NAMES = { ["missing-wait"] = true, hazard = true, ["possible-hazard"] = true }
+local NAMES = { ["missing-wait"] = true, ["possible-wait"] = true, hazard = true, ["possible-hazard"] = true }
 
 ---@param names any
 ---@return fun(name: string): boolean

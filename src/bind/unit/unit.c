@@ -105,7 +105,8 @@ static int core_warnings(lua_State *L) {
     for (unsigned i = 0; warning_at(i); i++) {
         lua_newtable(L);
         set_string(L, "name", warning_at(i)->name);
-        set_boolean(L, "by_default", warning_at(i)->by_default);
+        WarningGroup group = warning_at(i)->group;
+        set_string(L, "group", group == GROUP_EXTRA ? "extra" : group == GROUP_ALL ? "all" : NULL);
         set_string(L, "meaning", warning_at(i)->meaning);
         lua_rawseti(L, -2, i + 1);
     }

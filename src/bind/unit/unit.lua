@@ -102,7 +102,7 @@ function core.processors() end
 ---@return string[]
 function core.attributes() end
 
----@return { name: string, by_default: boolean, meaning: string }[]
+---@return { name: string, group: "all"|"extra"|nil, meaning: string }[]
 function core.warnings() end
 
 ---A file that is written whole or not at all. Closing it as a variable, without `commit`, leaves the earlier one.

@@ -4,7 +4,7 @@ local distances = require "tideasm.std.distances"
 
 local fixits = {
   CAUSE = "the waits and nops that must go in",
-  WAITS = "missing-wait",
+  WAITS = { "missing-wait", "possible-wait" },
   NOPS = { "hazard", "possible-hazard" },
 }
 

@@ -86,7 +86,7 @@ end
 
 -- Each rule is its name, the first instruction, the second, and the wait states between them.
 -- stylua: ignore
----@type tideasm.check.Rules[]
+---@type tideasm.check.RuleFile
 return {
   { on = "wait_states", source = VEGA,
     { "setreg-getreg", setreg,                     any "s_getreg_b32",            if_same_register(2) },
@@ -136,5 +136,36 @@ return {
   { on = "permlane_hazard", source = CDNA4,
     { "permlane-exec", valu_exec,            any "permlane",          4 },
     { "permlane-vgpr", writes("valu", VGPR), reads("permlane", VGPR), 2 },
+  },
+
+  title = "gfx6 to gfx9, and CDNA",
+  words = {
+    ["setreg-getreg"] = { "`s_setreg`", "`s_getreg` of that register", "2" },
+    ["setreg-setreg"] = { "`s_setreg`", "`s_setreg` of that register", "2; 1 before gfx8" },
+    ["setreg-rfe"] = { "`s_setreg` of TRAPSTS", "`s_rfe`" },
+    ["vskip-getreg"] = { "`s_setvskip`", "`s_getreg` of MODE" },
+    ["vskip-vector"] = { "`s_setreg` of the VSKIP bit", "any vector instruction" },
+    ["vccz-source"] = { "VALU writes VCC", "VALU reads `vccz`" },
+    ["execz-source"] = { "VALU writes EXEC", "VALU reads `execz`" },
+    ["lane-select"] = { "VALU writes an SGPR", "`v_readlane` or `v_writelane` selects by it" },
+    ["div-fmas"] = { "VALU writes VCC", "`v_div_fmas`" },
+    ["smrd-sgpr"] = { "VALU writes an SGPR", "a scalar load reads it" },
+    ["smrd-descriptor"] = { "SALU writes an SGPR", "a scalar buffer load reads it" },
+    ["store-data"] = { "a store of over 64 bits, with no SGPR offset", "VALU overwrites its data" },
+    ["vmem-sgpr"] = { "VALU writes an SGPR", "a vector memory instruction reads it" },
+    ["dpp-vgpr"] = { "VALU writes a VGPR", "DPP permutes it" },
+    ["dpp-exec"] = { "VALU writes EXEC", "any DPP" },
+    ["m0-message"] = { "SALU writes M0", "`s_sendmsg`, `s_ttracedata`, GDS" },
+    ["m0-movrel"] = { "SALU writes M0", "`s_movrel`" },
+    ["m0-lds"] = { "SALU writes M0", "`addtid`, a load into the LDS, interpolation" },
+    ["m0-lds-direct"] = { "SALU writes M0", "VALU reads `lds_direct`" },
+    ["sgpr-constant"] = { "VALU writes an SGPR", "VALU reads it as a value, and not as a carry" },
+    ["sgpr-mask"] = { "VALU writes an SGPR", "`v_cndmask` reads it as its mask" },
+    ["exec-lane"] = { "VALU writes EXEC", "a lane instruction" },
+    ["vgpr-readlane"] = { "VALU writes a VGPR", "a lane instruction reads it" },
+    ["moved-result"] = { "VALU writes through `dst_sel` or `op_sel`", "VALU reads that" },
+    ["trans-result"] = { "a transcendental instruction writes", "other VALU reads that" },
+    ["permlane-exec"] = { "VALU writes EXEC", "`v_permlane`" },
+    ["permlane-vgpr"] = { "VALU writes a VGPR", "`v_permlane` reads it" },
   },
 }

@@ -22,7 +22,13 @@ local traits = require "tideasm.check.hazards.traits"
 ---@field source string
 ---@field is_caution boolean?  LLVM pads these, but no manual plainly asks for that, and shipped kernels go without
 
-local TABLES = { "gcn", "matrix", "rdna" }
+---A file of rules. `make rule-tables` turns each into a table of docs/checks.md.
+---@class tideasm.check.RuleFile
+---@field [integer] tideasm.check.Rules
+---@field title string
+---@field words table<string, string[]>  by rule: the first instruction, the second, and a distance that is no number
+
+local TABLES = require "tideasm.check.hazards.files"
 
 ---@param group tideasm.check.Rules
 ---@param target tideasm.TargetInfo

@@ -70,7 +70,7 @@ local acc_read, acc_write = reads("v_accvgpr_read_b32", AGPR), writes("v_accvgpr
 
 -- Each rule is its name, the first instruction, the second, and the wait states between them.
 -- stylua: ignore
----@type tideasm.check.Rules[]
+---@type tideasm.check.RuleFile
 return {
   { on = "agprs -mfma_vgprs", source = CDNA1,
     { "valu-mfma",        writes("valu -mfma", VGPR), reads("mfma v_accvgpr_write_b32", VGPR), 2 },
@@ -124,5 +124,22 @@ return {
   { on = "mfma_vgprs", source = CDNA3,
     { "mfma-result",      dgemm,      reads("vmem ds export", VECTOR), by_size(9, 18) },
     { "addend-overwrite", xdl_addend, writes("valu -mfma", VECTOR),    passes(-1) },
+  },
+
+  title = "Matrix instructions, gfx908 to gfx950",
+  words = {
+    ["valu-mfma"] = { "VALU writes a register", "MFMA reads it" },
+    ["exec-mfma"] = { "VALU writes EXEC", "any MFMA" },
+    ["mfma-addend"] = { "MFMA writes D", "MFMA reads it as C", "about P; mostly 0 for the very same range" },
+    ["mfma-factor"] = { "MFMA writes D", "MFMA reads it as A, B or an index", "about P + 3" },
+    ["mfma-result"] = { "MFMA writes D", "anything else reads or writes it", "about P + 3" },
+    ["mfma-overwrite"] = { "MFMA writes D", "`v_accvgpr_write` overwrites it", "P - 1" },
+    ["addend-overwrite"] = { "MFMA reads C", "VALU overwrites it", "about P - 1" },
+    ["dot-factor"] = { "a dot product writes", "a dot product reads that as a factor" },
+    ["dot-result"] = { "a dot product writes", "another instruction uses that", "3" },
+    ["acc-addend"] = { "`v_accvgpr_write`", "MFMA reads it as C" },
+    ["acc-factor"] = { "`v_accvgpr_write`", "MFMA reads it as A or B" },
+    ["acc-read"] = { "`v_accvgpr_write`", "`v_accvgpr_read` reads it" },
+    ["acc-memory"] = { "`v_accvgpr_read`", "a memory instruction reads its result" },
   },
 }

@@ -88,7 +88,7 @@ local memory, read_by_valu = any "vmem smem", reads("valu", SCALAR)
 local memory_or_salu = any("vmem smem salu", ends_valu_writes)
 
 -- stylua: ignore
----@type tideasm.check.Rules[]
+---@type tideasm.check.RuleFile
 return {
   { on = "scalar_write_hazard", source = LLVM,
     { "vmem-scalar-write", reads("vmem ds", is_any_scalar), writes("salu smem", is_named),
@@ -130,5 +130,21 @@ return {
       weight = ended_by(VA_SDST, memory_or_salu), fixit = waiting_for(VA_SDST, "s_wait_alu") },
     { "valu-vcc", writes("valu", VCC), reads("valu", VCC), primed = read_by_valu,
       weight = ended_by(VA_VCC, memory_or_salu), fixit = waiting_for(VA_VCC, "s_wait_alu") },
+  },
+
+  title = "gfx10 to gfx12.0",
+  words = {
+    ["vmem-scalar-write"] = { "a vector memory or DS instruction reads an SGPR", "SALU or SMEM writes it" },
+    ["smem-vector-write"] = { "SMEM reads an SGPR", "VALU writes it" },
+    ["exec-overwrite"] = { "SALU reads EXEC", "VALU writes it" },
+    ["cmpx-permlane"] = { "VALU writes EXEC", "`v_permlane`, with no VALU but `v_nop` between" },
+    ["trans-use"] = { "a transcendental instruction writes", "one of the next six VALU reads that" },
+    ["wmma-factor"] = { "WMMA writes D", "the next VALU is a WMMA that reads it as A, B or an index" },
+    ["lds-load-valu"] = { "VALU uses a VGPR", "`lds_param_load` or `lds_direct_load` overwrites it" },
+    ["lds-load-vmem"] = { "a memory instruction reads a VGPR", "`lds_param_load` or `lds_direct_load` overwrites it" },
+    ["dealloc-nop"] = { "anything but `s_nop`", "`s_sendmsg` of `MSG_DEALLOC_VGPRS`" },
+    ["salu-sgpr"] = { "SALU writes to a pair of SGPRs that VALU has once read", "SALU or VALU reads it" },
+    ["valu-sgpr"] = { "VALU writes to a pair of SGPRs that VALU has once read", "VALU reads it" },
+    ["valu-vcc"] = { "VALU writes VCC, which VALU has once read", "VALU reads it" },
   },
 }

@@ -51,7 +51,7 @@ local FLAGS = {
     many = true,
     joined = true,
     optional = true,
-    help = "also -Wno-NAME, -Wall, -Werror; -Whelp lists them",
+    help = "also -Wno-NAME, -Wall, -Wextra, -Werror; see -Whelp",
   },
   { name = "no-warn", help = "print no warnings" },
   { name = "w", help = "as -no-warn" },

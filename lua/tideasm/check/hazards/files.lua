@@ -1,0 +1,6 @@
+-- The files of this folder that hold rules, in the manual's order.
+return {
+  "gcn",
+  "matrix",
+  "rdna",
+}
