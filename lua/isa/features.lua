@@ -14,6 +14,8 @@ feature("aligned_vgprs", { gfx90a = true, gfx125 = true })      -- a range of VG
 feature("wide_bus",      { gfx10 = true })                      -- the constant bus carries two values
 feature("vop3_literal",  { gfx10 = true })
 feature("vgpr_banks",    { gfx125 = true })                     -- a range may run past v255, into the next bank
+feature("setreg_sets_banks", { gfx125 = true, gfx1251 = false }) -- any literal for MODE sets them, whatever the field
+feature("expert_scheduling", { gfx12 = true })                  -- mode 2 leaves some dependences to s_wait_alu
 feature("wave32",        { gfx10 = true })
 feature("wave32_only",   { gfx125 = true })
 feature("true16",        { gfx11 = true })                      -- v1.l and v1.h, given -mattr=+real-true16

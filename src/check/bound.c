@@ -2,7 +2,7 @@
 
 #include "check/code.h"
 
-enum { KNOWN = 1, BRANCHES = 2, STOPS = 4, FILLS = 8 };
+enum { KNOWN = 1, BRANCHES = 2, STOPS = 4, FILLS = 8, MAY_SET_BANKS = 16 };
 
 // On every generation, an instruction that changes the flow is one word with these top four bits. A literal may look
 // like one too, which at worst has a sound kernel decoded.
@@ -10,9 +10,12 @@ enum { SCALAR_PREFIX = 0xb };
 
 static unsigned classify(const Target *target, const uint8_t *word) {
     Inst inst;
-    if (!isa_decode(target, (const uint8_t[]){0, 0, word[2], word[3]}, 4, &inst))
+    if (!isa_decode(target, (const uint8_t[]){0, 0, word[2], word[3], 0, 0, 0, 0}, 8, &inst))
         return KNOWN;
     bool fills = form_is(inst.form, TRAIT_NOP) || form_is(inst.form, TRAIT_CODE_END);
+    if (target_has(target, FEATURE_VGPR_BANKS) &&
+        (form_is(inst.form, TRAIT_VGPR_MSB) || form_is(inst.form, TRAIT_SETREG)))
+        return KNOWN | MAY_SET_BANKS;
     return KNOWN | (flow_goes_on(form_flow(inst.form)) ? 0 : STOPS) | (form_has_label(inst.form) ? BRANCHES : 0) |
            (fills ? FILLS : 0);
 }
@@ -29,8 +32,9 @@ static bool is_closed(Bounder *bounder, const uint8_t *bytes, int64_t words) {
         words--;
     for (int64_t i = 0; i < words; i++) {
         const uint8_t *word = bytes + 4 * i;
-        if (flags_of(bounder, word) & BRANCHES &&
-            (uint64_t)(i + 1 + (int16_t)(word[0] | word[1] << 8)) >= (uint64_t)words)
+        unsigned flags = flags_of(bounder, word);
+        if (flags & MAY_SET_BANKS ||
+            (flags & BRANCHES && (uint64_t)(i + 1 + (int16_t)(word[0] | word[1] << 8)) >= (uint64_t)words))
             return false;
     }
     return words && flags_of(bounder, bytes + 4 * (words - 1)) & STOPS;

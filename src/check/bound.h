@@ -11,7 +11,8 @@ typedef struct Bounder {
     uint8_t flags[1 << 12]; // of the scalar words met so far, by the bits that hold their opcodes
 } Bounder;
 
-// The registers that the code from `entry` to `end` names, at most. False if control may leave that code.
+// The registers that the code from `entry` to `end` names, at most. False if control may leave that code, or if it may
+// choose other banks of VGPRs.
 bool bound_kernel(Bounder *bounder, const Section *section, uint64_t entry, uint64_t end, Extent *extent);
 
 #endif

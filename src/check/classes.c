@@ -44,6 +44,9 @@ static void make_key(ClassKey *key, const Inst *inst, const Use *uses, unsigned 
     inst_words(inst, words);
     for (const Option *option = shape_options(shape); option < shape_options(shape) + shape->option_count; option++)
         key->modifiers = key->modifiers << 4 | (class_has_modifier(option) ? field_get(words, option->field) : 0);
+    // What s_setreg writes may change a mode.
+    if (shape->format == FORMAT_SOPK_IMM32)
+        key->modifiers = words[1];
     read_immediate(inst, &key->immediate);
     for (unsigned i = 0; i < use_count; i++) {
         Register reg = uses[i].reg;

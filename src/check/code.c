@@ -1,13 +1,14 @@
 // From instructions to nodes, and from nodes to blocks.
 #include "check/code.h"
 
+#include "check/mode.h"
 #include "isa/field.h"
 #include "isa/register.h"
 
 #define EACH_BUFFER(code)                                                                                              \
     {                                                                                                                  \
         &(code)->nodes, &(code)->accesses, &(code)->blocks, &(code)->classes, &(code)->keys, &(code)->lookup,          \
-            &(code)->node_at, &(code)->worklist                                                                        \
+            &(code)->node_at, &(code)->modes, &(code)->worklist                                                        \
     }
 
 void code_init(Code *code, const Target *target, Heap *heap) {
@@ -28,11 +29,9 @@ static RegisterAccess access_of(const Target *target, const Use *use) {
     unsigned first = reg.file == FILE_SPECIAL ? target->isa->special_codes[reg.index]
                      : reg.file == FILE_TTMP  ? target->isa->first_ttmp + reg.index
                      : reg.file == FILE_VGPR  ? CODE_VGPR + reg.index
-                     : reg.file == FILE_AGPR  ? CODE_ACC + reg.index
+                     : reg.file == FILE_AGPR  ? CODE_AGPR + reg.index
                                               : reg.index;
-    // A range may run on into a bank that has no numbers here.
-    unsigned room = CODE_VGPR - first % CODE_VGPR, count = reg.count ? reg.count : 1;
-    return (RegisterAccess){(uint16_t)first, (uint8_t)(count < room ? count : room), (uint8_t)use_role(use)};
+    return (RegisterAccess){(uint16_t)first, reg.count ? reg.count : 1, (uint8_t)use_role(use)};
 }
 
 bool form_has_label(const Form *form) {
@@ -152,6 +151,7 @@ void code_link(Code *code) {
             successor->predecessor_count++;
         }
     }
+    modes_follow(code);
 }
 
 bool code_touches(const Code *code, uint32_t index, RegisterAccess registers) {

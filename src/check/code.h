@@ -11,8 +11,10 @@
 
 #define NO_NODE UINT32_MAX
 
-// The registers of a Use, by their codes in a source field: scalars below CODE_VGPR, then VGPRs, then AGPRs from
-// CODE_ACC.
+enum { CODE_AGPR = CODE_VGPR + MSB_BANKS * VGPRS_IN_BANK };
+
+// The registers of a Use: scalars by their codes in a source field, the VGPRs of all banks from CODE_VGPR, and AGPRs
+// from CODE_AGPR. VGPRs whose bank is not known have a count of 0, and so overlap nothing.
 typedef struct RegisterAccess {
     uint16_t first;
     uint8_t count;
@@ -30,6 +32,11 @@ static inline bool flow_goes_on(Flow flow) {
     return flow != FLOW_JUMP && flow != FLOW_LEAVE && flow != FLOW_END;
 }
 
+typedef enum NodeMode {
+    NODE_LACKS_BANK = 1, // that of one of its VGPRs is not known
+    NODE_IS_EXPERT = 2,  // scheduling mode 2 may be on
+} NodeMode;
+
 // One instruction in the graph. `next` and `target` are NO_NODE where there is none, or it lies outside the code or
 // does not decode.
 typedef struct CodeNode {
@@ -41,6 +48,7 @@ typedef struct CodeNode {
     uint32_t word; // the first of its encoding
     uint8_t size, flow;
     uint8_t access_count;
+    uint8_t mode; // of NodeMode
 } CodeNode;
 
 // Nodes `first` to `first + count - 1` run one after another. A block that no other leads to starts with nothing
@@ -69,6 +77,7 @@ typedef struct Code {
     Buffer keys;     // of the classes
     Buffer lookup;   // a hash table over those
     Buffer node_at;  // while bytes are read: for each word, one more than the node that starts there
+    Buffer modes;    // at the start of each block; empty if the code sets none
     Buffer worklist; // offsets that are still to be read
 } Code;
 
@@ -104,7 +113,7 @@ void code_read(Code *code, const uint8_t *bytes, size_t size, uint32_t offset);
 // The node that code_read has found at an offset, or NO_NODE.
 uint32_t code_node_at(const Code *code, uint64_t offset);
 
-// Makes the blocks, once all nodes have their `next` and `target`.
+// Makes the blocks and follows the modes, once all nodes have their `next` and `target`.
 void code_link(Code *code);
 
 // Whether a node has one of the roles of `registers` for any of them.

@@ -2,7 +2,7 @@
 
 #include "isa/register.h"
 
-enum { MOST_VALUE = 256 };
+enum { MOST_VALUE = MSB_BANKS * VGPRS_IN_BANK };
 
 // An edge is twice the node that it leaves, and one more if it is a branch.
 typedef struct ReachState {
@@ -35,9 +35,10 @@ static void raise_to(uint16_t *value, unsigned least) {
 }
 
 static void measure_access(const Isa *isa, RegisterAccess access, uint16_t *values) {
-    if (access.first >= CODE_VGPR) {
-        raise_to(&values[access.first >= CODE_ACC ? MEASURE_AGPRS : MEASURE_VGPRS],
-                 access.first % CODE_VGPR + access.count);
+    if (access.first >= CODE_AGPR) {
+        raise_to(&values[MEASURE_AGPRS], access.first - CODE_AGPR + access.count);
+    } else if (access.first >= CODE_VGPR) {
+        raise_to(&values[MEASURE_VGPRS], access.first - CODE_VGPR + access.count);
     } else if (access.first < isa->sgprs) {
         raise_to(&values[MEASURE_SGPRS], access.first + access.count);
     } else if ((access.first & ~1) == isa->special_codes[SPECIAL_VCC]) {

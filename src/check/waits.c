@@ -10,7 +10,7 @@ enum { VISITS_PER_NODE = 128, STORED_PER_NODE = 4, GRANTED_NODES = 1 << 17 };
 typedef struct BlockState {
     uint32_t first, count, capacity; // in the pool
     uint32_t next;                   // in the list of blocks to visit
-    bool is_listed, is_banked;
+    bool is_listed;
 } BlockState;
 
 typedef enum WaitPass {
@@ -29,7 +29,7 @@ typedef struct WaitAnalysis {
     uint32_t head, tail;       // of the list of blocks to visit
     uint32_t comparison;       // the node whose outcome is in SCC and still true of its operands, or NO_NODE
     int64_t visits_left, room_left;
-    bool is_banked, lacks_waits;
+    bool lacks_waits;
 } WaitAnalysis;
 
 static BlockState *entry_of(const WaitAnalysis *a, uint32_t block) {
@@ -43,10 +43,6 @@ static bool is_wait(const Wait *wait) {
 
 // ---- One node
 
-static bool is_known(const WaitAnalysis *a, RegisterAccess access) {
-    return !a->is_banked || access.first < CODE_VGPR;
-}
-
 static void issue(WaitAnalysis *a, uint32_t index, const WaitEffects *effects, const WaitEvent *event) {
     const CodeNode *node = &code_nodes(a->code)[index];
     if (a->rules->queues[event->queue].is_ordered)
@@ -54,7 +50,7 @@ static void issue(WaitAnalysis *a, uint32_t index, const WaitEffects *effects, c
     for (unsigned i = 0; i < node->access_count; i++) {
         RegisterAccess access = code_accesses(a->code)[node->first_access + i];
         uint8_t halves = event->is_source ? effects->reads[i] : effects->writes[i];
-        if (event->uses >> i & 1 && is_known(a, access))
+        if (event->uses >> i & 1)
             pending_add(a->state, (PendingAccess){access.first, access.count, halves, event->queue, event->path,
                                                   event->is_source, .cause = index});
     }
@@ -104,7 +100,7 @@ static MissingWait find_missing(const WaitAnalysis *a, uint32_t index, const Wai
         RegisterAccess access = code_accesses(a->code)[node->first_access + i];
         for (const PendingAccess *pending = state;
              pending < state + count && pending->first < access.first + access.count; pending++) {
-            if (pending->first + pending->count <= access.first || !is_known(a, access))
+            if (pending->first + pending->count <= access.first)
                 continue;
             if (!pending->is_source && effects->reads[i] & pending->halves)
                 cover(a, &missing, pending, access, ROLE_READ);
@@ -179,8 +175,6 @@ static void run_node(WaitAnalysis *a, uint32_t index, WaitPass pass) {
     for (unsigned i = 0; i < effects->event_count; i++)
         issue(a, index, effects, &effects->events[i]);
     follow_facts(a, index, effects);
-    if (effects->is_banked != TRISTATE_UNSET)
-        a->is_banked = effects->is_banked == TRISTATE_YES;
     // A function waits for everything when it starts, and again before it returns.
     if (node->flow == FLOW_CALL) {
         a->state->size = 0;
@@ -208,10 +202,6 @@ static void list_block(WaitAnalysis *a, uint32_t block) {
 
 static void hand_on(WaitAnalysis *a, uint32_t block) {
     BlockState *entry = entry_of(a, block);
-    if (a->is_banked && !entry->is_banked) {
-        entry->is_banked = true;
-        list_block(a, block);
-    }
     const PendingAccess *old = entry->count ? pending_in(a->pool) + entry->first : NULL;
     if (!a->state->size || a->room_left < 0)
         return;
@@ -289,7 +279,6 @@ static void run_blocks(WaitAnalysis *a, uint32_t index, WaitPass pass) {
     a->state->size = 0;
     if (entry->count && pass != PASS_DRAIN)
         buffer_add(a->state, pending_in(a->pool) + entry->first, entry->count * sizeof(PendingAccess));
-    a->is_banked = entry->is_banked;
     a->comparison = NO_NODE;
     do {
         const BasicBlock *block = &code_blocks(a->code)[index];

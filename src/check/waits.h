@@ -11,7 +11,7 @@
 enum { MOST_COUNTERS = 8, MOST_QUEUES = 16, MOST_EVENTS = 3, NO_WAIT = UINT8_MAX };
 
 // Memory is followed as registers are, under numbers past theirs. Lua says what each of these stands for.
-enum { CODE_MEMORY = CODE_ACC + 256, MOST_MEMORIES = 2 };
+enum { CODE_MEMORY = CODE_AGPR + 256, MOST_MEMORIES = 2 };
 
 // For each counter, the count to wait for, or NO_WAIT.
 typedef struct Wait {
@@ -42,7 +42,6 @@ typedef struct WaitEffects {
     uint8_t memories;                            // a bit for each that must have no pending access when it starts
     WaitEvent events[MOST_EVENTS];
     uint8_t event_count;
-    Tristate is_banked;   // whether VGPR banks are in use after it, so that a number no longer names one VGPR
     Tristate is_taken_if; // the value of SCC on which it branches
     bool waits;
     bool may_use_all; // it may reach any register, itself or in the code that it jumps to

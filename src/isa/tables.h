@@ -115,10 +115,18 @@ typedef struct Slot {
     uint8_t count;                     // of registers
     uint8_t sizing;                    // what decides that instead, if it depends on the modifiers or the mode
     uint8_t shift;                     // the field holds the register's code without that many low bits
+    uint8_t msb;                       // which pair of s_set_vgpr_msb's bits gives its bank, from 1; or 0
     uint8_t special;                   // the register of an operand that has no field
     uint8_t acc, neg, abs, sext, high; // the bits that say so, or 0
     Plain plain[2];                    // by RegisterFile
 } Slot;
+
+enum { VGPRS_IN_BANK = 256, MSB_BANKS = 4 };
+
+// The bank of a VGPR in this slot, under an immediate of s_set_vgpr_msb.
+static inline unsigned slot_bank(const Slot *slot, unsigned msbs) {
+    return slot->msb ? msbs >> 2 * (slot->msb - 1) & 3 : 0;
+}
 
 // The place of one modifier in a form.
 typedef struct Option {

@@ -168,19 +168,6 @@ describe("the check of waits", function()
     expect("gfx900", source:format "ds_write_b32 v0, v0")
   end)
 
-  it("passes over VGPRs whose bank it does not know", function()
-    expect(
-      "gfx1250",
-      [[
-      global_load_b32 v2, v[0:1], off
-      s_set_vgpr_msb 1
-      v_mov_b32 v3, v2
-      s_set_vgpr_msb 0x100
-      + s_wait_loadcnt 0x0
-      v_mov_b32 v3, v2]]
-    )
-  end)
-
   it("trusts a called function to wait", function()
     expect(
       "gfx900",

@@ -64,7 +64,8 @@ vop2("v_mul_legacy_f32", f32,
 -- Multiply and add. The sum is the destination, or one of the three values is a literal.
 local function accumulate(types, details) return shape("+" .. types, with({ sdwa = false }, details or {})) end
 local function mac(type) return accumulate(("%s %s %s"):format(type, type, type), { sdwa = by { gfx9 = false } }) end
-local function times_k(type) return with({ dst(type), src(type), constant(type), src(type) }, alone) end
+local addend = { is_addend = true }
+local function times_k(type) return with({ dst(type), src(type), constant(type), src(type, addend) }, alone) end
 local function plus_k(type) return with({ dst(type), src(type), src(type), constant(type) }, alone) end
 local legacy = accumulate("f32 f32 f32", { dpp = false })
 vop2("v_mac_f32",         mac "f32",     { gfx6 = 0x1f, gfx8 = 0x16, gfx94 = false, gfx10 = 0x1f, gfx103 = false })

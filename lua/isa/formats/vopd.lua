@@ -100,7 +100,8 @@ local function accumulating(type)
 end
 
 local constant = src("f32", { field = false, accepts = "literal" })
-local fmaak, fmamk = { dst "f32", src "f32", src "f32", constant }, { dst "f32", src "f32", constant, src "f32" }
+local fmaak = { dst "f32", src "f32", src "f32", constant }
+local fmamk = { dst "f32", src "f32", constant, src("f32", { is_addend = true }) }
 local fma32, fma64 = dsl.with(binary "f32", { src "f32" }), dsl.with(binary "f64", { src "f64" })
 local cndmask = dsl.with(binary "b32", { reads "vcc_lo", negates = true })
 local bitop = dsl.with(binary "b32", { options = { { "bitop3", "vsrc2" } } })

@@ -4,6 +4,7 @@ local dsl = require "isa.tools.dsl"
 local layout = require "isa.tools.layout"
 local operands = require "isa.operands"
 local registers = require "isa.registers"
+local vgpr_msb = require "isa.vgpr_msb"
 
 local slots, options, shapes = c.array("Slot", "slots"), c.array("Option", "options"), c.array("Shape", "shapes")
 local rules = c.array("uint8_t", "rules")
@@ -119,6 +120,7 @@ local function slot(operand, fields, set)
     "sizing",  c.hook("Sizing", operand.sizing),
     "plain",   plain_registers(operand, dsl.resolve(operand.accepts, set) or "", fields, set),
     "shift",   operand.shift,
+    "msb",     vgpr_msb(operand, fields.name),
     "special", specials[operand.implicit or operand.special],
     "acc",     fields:bit(operand.acc),
     "neg",     fields:bit(operand.neg),

@@ -104,9 +104,7 @@ local function effects_of(inst, subject, numbers)
       effects.wait[i] = inst.waits[name]
     end
   end
-  if is.vgpr_msb then
-    effects.is_banked = inst.immediate & 0xff ~= 0
-  elseif is.if_scc0 or is.if_scc1 then
+  if is.if_scc0 or is.if_scc1 then
     effects.is_taken_if = is.if_scc1 or false
   end
   return effects

@@ -95,10 +95,26 @@ static int find_last_reader(lua_State *L) {
     return 1;
 }
 
+static int find_in_mode(lua_State *L) {
+    static const char *const names[] = {"lacks_bank", "is_expert", NULL}; // by the bits of NodeMode
+    const Code *code = &check_to_code(L, 1)->code;
+    int bit = luaL_checkoption(L, 2, NULL, names);
+    lua_newtable(L);
+    for (uint32_t i = 0; code->modes.size && i < code_nodes_count(code); i++) {
+        if (code_nodes(code)[i].mode >> bit & 1) {
+            lua_pushboolean(L, true);
+            lua_rawseti(L, -2, i + 1);
+        }
+    }
+    return 1;
+}
+
 static Register register_numbered(const Target *target, unsigned first, unsigned count) {
     const Isa *isa = target->isa;
+    if (first >= CODE_AGPR)
+        return (Register){FILE_AGPR, (uint8_t)count, (uint16_t)(first - CODE_AGPR)};
     if (first >= CODE_VGPR)
-        return (Register){first >= CODE_ACC ? FILE_AGPR : FILE_VGPR, (uint8_t)count, first % CODE_VGPR};
+        return (Register){FILE_VGPR, (uint8_t)count, (uint16_t)(first - CODE_VGPR)};
     if (first - isa->first_ttmp < isa->ttmps)
         return (Register){FILE_TTMP, (uint8_t)count, (uint16_t)(first - isa->first_ttmp)};
     for (unsigned id = 0; first >= isa->sgprs && id < SPECIAL_COUNT; id++) {
@@ -111,7 +127,7 @@ static Register register_numbered(const Target *target, unsigned first, unsigned
 static int name_register(lua_State *L) {
     const Target *target = &check_to_code(L, 1)->target;
     unsigned first = (unsigned)luaL_checkinteger(L, 2), count = (unsigned)luaL_optinteger(L, 3, 1);
-    lua_pushstring(L, register_name(register_numbered(target, first, count)).text);
+    lua_pushstring(L, count ? register_name(register_numbered(target, first, count)).text : "a VGPR");
     return 1;
 }
 
@@ -123,6 +139,7 @@ static void push_metatable(lua_State *L) {
         {"reach", check_reach},
         {"last_reader", find_last_reader},
         {"node", describe_node},
+        {"nodes_with", find_in_mode},
         {"register", name_register},
         {"__gc", code_collect},
         {"__close", code_collect},

@@ -37,6 +37,11 @@ function Code:node(node) end
 ---@return integer
 function Code:last_reader(node) end
 
+---The nodes with a VGPR whose bank is not known, or those at which scheduling mode 2 may be on.
+---@param mode "lacks_bank"|"is_expert"
+---@return table<integer, true>
+function Code:nodes_with(mode) end
+
 ---How a register is written, from its number in src/check/code.h.
 ---@param first integer
 ---@param count integer?
@@ -56,7 +61,6 @@ function Code:register(first, count) end
 ---@field wait table<integer, integer>?  by counter
 ---@field memories integer?
 ---@field may_use_all boolean?
----@field is_banked boolean?  what it sets that to
 ---@field compares boolean?
 ---@field is_taken_if boolean?
 

@@ -49,7 +49,6 @@ static void read_effects(lua_State *L, const CodeClass *code_class, WaitEffects 
     bytes_field(L, "reads", effects->reads, code_class->use_count, 0);
     bytes_field(L, "writes", effects->writes, code_class->use_count, 0);
     effects->waits = bytes_field(L, "wait", effects->wait.counts, MOST_COUNTERS, NO_WAIT);
-    effects->is_banked = tristate_field(L, "is_banked");
     effects->is_taken_if = tristate_field(L, "is_taken_if");
     effects->memories = (uint8_t)number_field(L, "memories", (1U << MOST_MEMORIES) - 1);
     effects->may_use_all = tristate_field(L, "may_use_all") == TRISTATE_YES;

@@ -1,0 +1,67 @@
+local command = require "tests.support.command"
+local expect, findings = require "tests.support.check" "-Wall -Wextra"
+local kernel = require "tests.support.kernel"
+
+local function lines(text)
+  return (text:gsub("%s*|%s*", "\n"))
+end
+
+describe("the banks of VGPRs", function()
+  -- Each of these names v2 in an operand that the mode's field puts in the second bank.
+  -- stylua: ignore
+  local GOVERNED = {
+    [0x01] = { "v_mov_b32 v0, v2", "ds_load_b32 v0, v2", "global_load_b32 v0, v2, s[0:1]",
+               "buffer_load_b32 v0, v2, s[0:3], null offen", "v_dual_mov_b32 v0, v1 :: v_dual_mov_b32 v1, v2" },
+    [0x04] = { "v_subrev_f32 v0, v1, v2", "v_fmaak_f32 v0, v1, v2, 7", "ds_store_b32 v0, v2", "v_cmp_eq_u32 v0, v2",
+               "global_store_b32 v0, v2, s[0:1]", "scratch_store_b32 off, v2, off" },
+    [0x10] = { "v_fma_f32 v0, v1, v1, v2", "v_fmamk_f32 v0, v1, 7, v2", "ds_store_2addr_b32 v0, v1, v2",
+               "v_dual_fmamk_f32 v0, v1, 7, v2 :: v_dual_mov_b32 v1, v0" },
+    [0x40] = { "v_fmac_f32 v2, v0, v1", "buffer_store_b32 v2, off, s[0:3], null",
+               "global_load_async_to_lds_b32 v2, v0, s[0:1]" },
+  }
+  for field, instructions in pairs(GOVERNED) do
+    for _, instruction in ipairs(instructions) do
+      it(("follow the field 0x%02x in %s"):format(field, instruction), function()
+        local source = "s_set_vgpr_msb 0x40 | ds_load_b32 v2, v9 | s_set_vgpr_msb %d | %s"
+        expect("gfx1250", lines(source:format(field, "+s_wait_dscnt 0x0 | " .. instruction)))
+        expect("gfx1250", lines(source:format(0x55 & ~field, instruction)))
+      end)
+    end
+  end
+
+  it("leave a product's scales in the first", function()
+    local source = "ds_load_b32 v2, v9 | s_set_vgpr_msb 0x55 | +s_wait_dscnt 0x0 | v_wmma_ld_scale_paired_b32 v2, v3"
+    expect("gfx1250", lines(source))
+  end)
+
+  it("hold the rest of a range that passes v255", function()
+    local source = "ds_load_b128 v[254:257], v9 | s_set_vgpr_msb 1 | +s_wait_dscnt 0x0 | v_mov_b32 v0, v1"
+    expect("gfx1250", lines(source))
+  end)
+
+  it("are set by a write to MODE, which on gfx1250 sets them whatever its field", function()
+    local source = "s_set_vgpr_msb 0x80 | ds_load_b32 v2, v9 | s_setreg_imm32_b32 hwreg(1, %s | %s v_mov_b32 v0, v2"
+    expect("gfx1251", lines(source:format("14, 2), 2", "+s_wait_dscnt 0x0 |")))
+    expect("gfx1251", lines(source:format("0, 4), 0x8000", "")))
+    expect("gfx1250", lines(source:format("0, 4), 0x8000", "+s_wait_dscnt 0x0 |")))
+  end)
+
+  it("last through branches, and past padding that never runs", function()
+    local source = "s_set_vgpr_msb 0x41 | ds_load_b32 v2, v9 | s_branch a | s_nop 0 | a: | +s_wait_dscnt 0x0 | "
+    expect("gfx1250", lines(source .. "v_mov_b32 v0, v2 | s_cbranch_scc0 a"))
+  end)
+
+  it("are not guessed where paths disagree", function()
+    local source = "ds_load_b32 v2, v9 | s_cbranch_scc0 a | s_set_vgpr_msb 1 | a: | v_mov_b32 v0, v2"
+    assert.same({}, findings("gfx1250", { lines(source) }))
+    expect("gfx1250", lines(source .. " | +s_wait_dscnt 0x0 | v_add_f32 v0, 0, v2"))
+  end)
+
+  it("count among a kernel's registers, by default too", function()
+    local text = kernel.source("k", "s_set_vgpr_msb 0xc0\nv_mov_b32 v7, 0\ns_endpgm")
+    for _, flags in ipairs { "", "-Wall" } do
+      local run = command.assemble(text, "-mcpu=gfx1250 -filetype=null " .. flags)
+      assert.matches("'k' uses v775,.* it needs .amdhsa_next_free_vgpr 776", run.stderr)
+    end
+  end)
+end)
