@@ -4,51 +4,69 @@
 
 enum { MOST_VALUE = MSB_BANKS * VGPRS_IN_BANK };
 
-// An edge is twice the node that it leaves, and one more if it is a branch.
+// The flags of a word.
+enum { BORDER = 1, START = 2 };
+
+// A run of nodes that control enters only at the first, and leaves only at the last. An edge is twice the run that it
+// leaves, and one more if it is a branch.
 typedef struct ReachState {
+    uint32_t first, last;   // nodes
     uint32_t first_edge;    // of those that lead here
-    uint32_t next_edges[2]; // for each that leaves, another to the same node
-    uint32_t next_alike;    // a later node with the same value
-    uint32_t peak;          // a node
-    uint16_t values[MEASURE_COUNT], peak_value;
+    uint32_t next_edges[2]; // for each that leaves, another to the same run
+    uint32_t next_alike;    // a later run with the same value
+    Peak own[MEASURE_COUNT], peak;
 } ReachState;
 
 static ReachState *states_of(const Reach *reach) {
     return (ReachState *)(void *)reach->states->data;
 }
 
+static uint32_t run_count(const Reach *reach) {
+    return (uint32_t)(reach->states->size / sizeof(ReachState));
+}
+
+static uint32_t run_of(const Reach *reach, uint32_t node) {
+    return (uint32_t)buffer_count_up_to(reach->states, sizeof(ReachState), node) - 1;
+}
+
 void reach_begin(Reach *reach) {
-    buffer_add_repeated(reach->borders, 0, reach->size / 4 + 1);
+    buffer_add_repeated(reach->flags, 0, reach->size / 4 + 1);
 }
 
 void reach_add_border(Reach *reach, uint64_t offset) {
     if (offset < reach->size)
-        reach->borders->data[offset / 4] = true;
+        reach->flags->data[offset / 4] |= BORDER;
+}
+
+void reach_add_start(Reach *reach, uint64_t offset) {
+    if (offset < reach->size)
+        reach->flags->data[offset / 4] |= START;
 }
 
 static bool is_border(const Reach *reach, uint64_t offset) {
-    return offset >= reach->size || reach->borders->data[offset / 4];
+    return offset >= reach->size || reach->flags->data[offset / 4] & BORDER;
 }
 
-static void raise_to(uint16_t *value, unsigned least) {
-    *value = *value < least ? (uint16_t)least : *value;
+static inline void raise_to(Peak *peak, unsigned least, uint32_t node) {
+    if (peak->value < least)
+        *peak = (Peak){least, node};
 }
 
-static void measure_access(const Isa *isa, RegisterAccess access, uint16_t *values) {
+static inline void measure_access(const Isa *isa, RegisterAccess access, uint32_t node, Peak *peaks) {
     if (access.first >= CODE_AGPR) {
-        raise_to(&values[MEASURE_AGPRS], access.first - CODE_AGPR + access.count);
+        raise_to(&peaks[MEASURE_AGPRS], access.first - CODE_AGPR + access.count, node);
     } else if (access.first >= CODE_VGPR) {
-        raise_to(&values[MEASURE_VGPRS], access.first - CODE_VGPR + access.count);
+        raise_to(&peaks[MEASURE_VGPRS], access.first - CODE_VGPR + access.count, node);
     } else if (access.first < isa->sgprs) {
-        raise_to(&values[MEASURE_SGPRS], access.first + access.count);
+        raise_to(&peaks[MEASURE_SGPRS], access.first + access.count, node);
     } else if ((access.first & ~1) == isa->special_codes[SPECIAL_VCC]) {
-        raise_to(&values[MEASURE_SPECIALS], 1);
+        raise_to(&peaks[MEASURE_SPECIALS], 1, node);
     } else if (access.role & ROLE_WRITE) {
         // Every flat instruction reads flat_scratch, though only an address in scratch memory needs it.
         if ((access.first & ~1) == isa->special_codes[SPECIAL_XNACK_MASK])
-            raise_to(&values[MEASURE_SPECIALS], 2);
+            raise_to(&peaks[MEASURE_SPECIALS], 2, node);
         if ((access.first & ~1) == isa->special_codes[SPECIAL_FLAT_SCRATCH])
-            raise_to(&values[MEASURE_SPECIALS], 3);
+            raise_to(&peaks[MEASURE_SPECIALS], 3, node);
     }
 }
 
@@ -58,14 +76,20 @@ static bool is_padding(const Code *code, const CodeNode *node) {
     return form_is(code_class->form, TRAIT_NOP) && !code_class->immediate;
 }
 
-// The instruction that a run of padding follows, or the node itself.
-static uint32_t before_padding(const Reach *reach, uint32_t index) {
+// The instruction that some padding at the end of a run follows, or the run's last.
+static uint32_t before_padding(const Reach *reach, const ReachState *run) {
     const CodeNode *nodes = code_nodes(reach->code);
+    uint32_t index = run->last;
     while (!is_border(reach, nodes[index].offset) && is_padding(reach->code, &nodes[index])) {
-        uint32_t edge = states_of(reach)[index].first_edge;
+        if (index > run->first) {
+            index--;
+            continue;
+        }
+        uint32_t edge = run->first_edge;
         if (edge == NO_NODE || edge % 2 || states_of(reach)[edge / 2].next_edges[0] != NO_NODE)
             break;
-        index = edge / 2;
+        run = &states_of(reach)[edge / 2];
+        index = run->last;
     }
     return index;
 }
@@ -76,64 +100,83 @@ static uint32_t target_offset(const Reach *reach, const CodeNode *node) {
     return node->offset + node->size + 4 * (uint32_t)(int16_t)(word[0] | word[1] << 8);
 }
 
-static void add_edge(ReachState *states, uint32_t edge, uint32_t to) {
-    if (to != NO_NODE) {
-        states[edge / 2].next_edges[edge % 2] = states[to].first_edge;
-        states[to].first_edge = edge;
+static void add_edge(Reach *reach, uint32_t edge, uint32_t node) {
+    if (node != NO_NODE) {
+        ReachState *to = &states_of(reach)[run_of(reach, node)];
+        states_of(reach)[edge / 2].next_edges[edge % 2] = to->first_edge;
+        to->first_edge = edge;
     }
 }
 
-static void link_node(Reach *reach, uint32_t index) {
+static void link_run(Reach *reach, uint32_t index) {
     const Code *code = reach->code;
-    const CodeNode *node = &code_nodes(code)[index];
-    ReachState *states = states_of(reach);
-    for (unsigned i = 0; i < node->access_count; i++)
-        measure_access(code->target->isa, code_accesses(code)[node->first_access + i], states[index].values);
+    ReachState *run = &states_of(reach)[index];
+    const CodeNode *node = &code_nodes(code)[run->last];
     if (!is_border(reach, node->offset + node->size))
-        add_edge(states, 2 * index, node->next);
+        add_edge(reach, 2 * index, node->next);
     if (form_has_label(code_classes(code)[node->class_id].form)) {
         uint32_t target = target_offset(reach, node);
-        states[index].values[MEASURE_OVERRUN] = target >= reach->size;
+        raise_to(&run->own[MEASURE_OVERRUN], target >= reach->size, run->last);
         // A compiler branches to the end of a function for a case that cannot arise, and the next may start there.
         if (node->flow != FLOW_BRANCH || !is_border(reach, target))
-            add_edge(states, 2 * index + 1, code_node_at(code, target));
+            add_edge(reach, 2 * index + 1, code_node_at(code, target));
+    }
+}
+
+static void make_runs(Reach *reach) {
+    const Code *code = reach->code;
+    const CodeNode *nodes = code_nodes(code);
+    const Isa *isa = code->target->isa;
+    for (const BasicBlock *block = code_blocks(code); block < code_blocks(code) + code_blocks_count(code); block++) {
+        const CodeNode *last = &nodes[block->first + block->count - 1];
+        const Form *form = code_classes(code)[last->class_id].form;
+        if (last->flow == FLOW_CALL && form_has_label(form))
+            reach_add_start(reach, target_offset(reach, last));
+    }
+    ReachState *run = NULL;
+    for (uint32_t i = 0, count = code_nodes_count(code); i < count; i++) {
+        if (form_is(code_classes(code)[nodes[i].class_id].form, TRAIT_CODE_END))
+            reach_add_border(reach, nodes[i].offset);
+        if (!run || nodes[i].block != nodes[i - 1].block || reach->flags->data[nodes[i].offset / 4]) {
+            buffer_add(reach->states, &(ReachState){.first = i, .first_edge = NO_NODE}, sizeof *run);
+            run = &states_of(reach)[run_count(reach) - 1];
+        }
+        run->last = i;
+        const RegisterAccess *access = &code_accesses(code)[nodes[i].first_access];
+        for (const RegisterAccess *end = access + nodes[i].access_count; access < end; access++)
+            measure_access(isa, *access, i, run->own);
     }
 }
 
 void reach_link(Reach *reach) {
     const CodeNode *nodes = code_nodes(reach->code);
-    uint32_t count = code_nodes_count(reach->code);
-    buffer_add_repeated(reach->states, 0, count * sizeof(ReachState));
-    buffer_add_repeated(reach->worklist, 0, count * sizeof(uint32_t));
+    make_runs(reach);
+    buffer_add_repeated(reach->worklist, 0, run_count(reach) * sizeof(uint32_t));
     ReachState *states = states_of(reach);
-    for (uint32_t i = 0; i < count; i++) {
-        states[i].first_edge = NO_NODE;
-        if (form_is(code_classes(reach->code)[nodes[i].class_id].form, TRAIT_CODE_END))
-            reach_add_border(reach, nodes[i].offset);
-    }
-    for (uint32_t i = 0; i < count; i++)
-        link_node(reach, i);
-    for (uint32_t i = 0; i < count; i++) {
-        if (flow_goes_on(nodes[i].flow) && is_border(reach, nodes[i].offset + nodes[i].size)) {
+    for (uint32_t i = 0; i < run_count(reach); i++)
+        link_run(reach, i);
+    for (uint32_t i = 0; i < run_count(reach); i++) {
+        const CodeNode *node = &nodes[states[i].last];
+        if (flow_goes_on(node->flow) && is_border(reach, node->offset + node->size)) {
             // A call or a trap need not come back.
-            uint32_t last = before_padding(reach, i);
-            states[last].values[MEASURE_OVERRUN] |= nodes[last].flow != FLOW_CALL && nodes[last].flow != FLOW_TRAP;
+            uint32_t last = before_padding(reach, &states[i]);
+            raise_to(&states[run_of(reach, last)].own[MEASURE_OVERRUN],
+                     nodes[last].flow != FLOW_CALL && nodes[last].flow != FLOW_TRAP, last);
         }
     }
 }
 
-// Gives a node's value to all that lead to it and have none yet.
-static void spread(Reach *reach, uint32_t peak, uint16_t value) {
+// Gives a run's peak to all that lead to it and have none yet.
+static void spread(Reach *reach, uint32_t run, Peak peak) {
     ReachState *states = states_of(reach);
     uint32_t *worklist = (uint32_t *)(void *)reach->worklist->data, count = 0;
-    states[peak].peak = worklist[count++] = peak;
-    states[peak].peak_value = value;
+    states[run].peak = peak;
+    worklist[count++] = run;
     while (count) {
         for (uint32_t edge = states[worklist[--count]].first_edge; edge != NO_NODE;) {
             ReachState *from = &states[edge / 2];
-            if (!from->peak_value) {
+            if (!from->peak.value) {
                 from->peak = peak;
-                from->peak_value = value;
                 worklist[count++] = edge / 2;
             }
             edge = from->next_edges[edge % 2];
@@ -145,19 +188,19 @@ void reach_measure(Reach *reach, Measure measure) {
     ReachState *states = states_of(reach);
     uint32_t firsts[MOST_VALUE + 1];
     memset(firsts, 0xff, sizeof firsts);
-    for (uint32_t i = code_nodes_count(reach->code); i-- > 0;) {
-        states[i].peak_value = 0;
-        states[i].next_alike = firsts[states[i].values[measure]];
-        firsts[states[i].values[measure]] = i;
+    for (uint32_t i = run_count(reach); i-- > 0;) {
+        states[i].peak.value = 0;
+        states[i].next_alike = firsts[states[i].own[measure].value];
+        firsts[states[i].own[measure].value] = i;
     }
     for (unsigned value = MOST_VALUE; value > 0; value--) {
         for (uint32_t i = firsts[value]; i != NO_NODE; i = states[i].next_alike) {
-            if (!states[i].peak_value)
-                spread(reach, i, (uint16_t)value);
+            if (!states[i].peak.value)
+                spread(reach, i, states[i].own[measure]);
         }
     }
 }
 
 Peak reach_peak(const Reach *reach, uint32_t node) {
-    return (Peak){states_of(reach)[node].peak_value, states_of(reach)[node].peak};
+    return states_of(reach)[run_of(reach, node)].peak;
 }

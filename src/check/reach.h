@@ -17,7 +17,7 @@ typedef struct Reach {
     const Code *code;
     const uint8_t *bytes; // from which it was read
     size_t size;
-    Buffer *borders; // a byte for each word: whether a function starts or ends there
+    Buffer *flags; // a byte for each word: whether it is a border or a start
     Buffer *states, *worklist;
 } Reach;
 
@@ -28,7 +28,8 @@ typedef struct Peak {
 
 // These come in this order. The buffers start empty.
 void reach_begin(Reach *reach);
-void reach_add_border(Reach *reach, uint64_t offset);
+void reach_add_border(Reach *reach, uint64_t offset); // where a function starts or ends
+void reach_add_start(Reach *reach, uint64_t offset);  // where reach_peak may be asked
 void reach_link(Reach *reach);
 
 // Works a measure out for all nodes at once, so code that many kernels share is visited once.

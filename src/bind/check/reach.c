@@ -28,13 +28,15 @@ int check_reach(lua_State *L) {
     enum { BYTES = 2, ENTRIES, BORDERS };
     CheckBox *box = check_to_code(L, 1);
     const Code *code = &box->code;
-    Reach reach = {.code = code, .borders = &box->scratch[0], .states = &box->scratch[1], .worklist = &box->scratch[2]};
+    Reach reach = {.code = code, .flags = &box->scratch[0], .states = &box->scratch[1], .worklist = &box->scratch[2]};
     reach.bytes = (const uint8_t *)luaL_checklstring(L, BYTES, &reach.size);
     luaL_argcheck(L, reach.size >= code->node_at.size, BYTES, "the code was read from others");
     lua_Integer entries = luaL_len(L, ENTRIES), borders = luaL_len(L, BORDERS);
     reach_begin(&reach);
     for (lua_Integer i = 1; i <= borders; i++)
         reach_add_border(&reach, (uint64_t)check_integer_at(L, BORDERS, i));
+    for (lua_Integer i = 1; i <= entries; i++)
+        reach_add_start(&reach, (uint64_t)check_integer_at(L, ENTRIES, i));
     reach_link(&reach);
 
     lua_createtable(L, (int)entries, 0);
