@@ -51,6 +51,7 @@ semantics.traits = {
   "trans",         -- runs on the transcendental unit
   "dot",           -- a dot product
   "signed_by_neg", -- its sources are unsigned unless neg_lo says otherwise, whatever an alias is called
+  "prefix",        -- its bytes may also be the start of a longer instruction
   "high_result",   -- always writes the high half of its destination
   "carry_in",      -- reads a lane mask as a carry
   "div_fmas",      -- reads VCC as the scale of a division

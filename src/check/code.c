@@ -8,7 +8,7 @@
 #define EACH_BUFFER(code)                                                                                              \
     {                                                                                                                  \
         &(code)->nodes, &(code)->accesses, &(code)->blocks, &(code)->classes, &(code)->keys, &(code)->lookup,          \
-            &(code)->node_at, &(code)->modes, &(code)->worklist                                                        \
+            &(code)->node_at, &(code)->modes, &(code)->worklist, &(code)->memo                                         \
     }
 
 void code_init(Code *code, const Target *target, Heap *heap) {
@@ -69,6 +69,8 @@ uint32_t code_add(Code *code, const Inst *inst, uint32_t offset) {
 
 // ---- Reading bytes
 
+enum { MOST_MEMO_SIZE = 1 << 18 };
+
 static uint32_t *node_slot(const Code *code, uint64_t offset) {
     return offset % 4 == 0 && offset < code->node_at.size ? (uint32_t *)(void *)(code->node_at.data + offset) : NULL;
 }
@@ -77,18 +79,71 @@ uint32_t code_node_at(const Code *code, uint64_t offset) {
     return node_slot(code, offset) ? *node_slot(code, offset) - 1 : NO_NODE;
 }
 
+// The entry of the memo for an instruction, by its first two words at most.
+static inline uint32_t *memo_entry(const Code *code, const uint8_t *bytes, size_t size) {
+    uint64_t words = 0;
+    memcpy(&words, bytes, size < sizeof words ? sizeof(uint32_t) : sizeof words);
+    uint64_t hash = (words ^ words >> 29) * 0x9e3779b97f4a7c15 >> 32;
+    return (uint32_t *)(void *)code->memo.data + (hash & (code->memo.size / sizeof(uint32_t) - 1));
+}
+
+// An earlier node that has the same encoding as the bytes at an offset, if that has `length` bytes or more.
+static inline const CodeNode *find_twin(const Code *code, const uint8_t *bytes, size_t size, uint32_t offset,
+                                        unsigned length) {
+    uint32_t entry = size - offset >= length ? *memo_entry(code, bytes + offset, length) : 0;
+    const CodeNode *twin = entry ? &code_nodes(code)[entry - 1] : NULL;
+    if (!twin || twin->size < length || twin->size > size - offset ||
+        memcmp(bytes + twin->offset, bytes + offset, length) != 0)
+        return NULL;
+    return twin->size == length || memcmp(bytes + twin->offset, bytes + offset, twin->size) == 0 ? twin : NULL;
+}
+
+static uint32_t add_copy(Code *code, CodeNode node, uint32_t offset) {
+    // A copy of fixed size is a few moves, where one of the true size would be a call.
+    enum { USUAL = 8 * sizeof(RegisterAccess) };
+    size_t size = node.access_count * sizeof(RegisterAccess);
+    char *to = buffer_reserve(&code->accesses, size + USUAL), usual[USUAL];
+    const RegisterAccess *from = &code_accesses(code)[node.first_access];
+    memcpy(to, memcpy(usual, from, USUAL), USUAL);
+    if (size > USUAL)
+        memcpy(to, from, size);
+    node.first_access = code_accesses_count(code);
+    node.offset = offset;
+    node.next = node.target = NO_NODE;
+    code->accesses.size += size;
+    buffer_add(&code->nodes, &node, sizeof node);
+    return code_nodes_count(code) - 1;
+}
+
+// Adds the instruction at an offset, or returns NO_NODE. Unrolled code repeats most of its instructions to the bit, so
+// each encoding is decoded once.
+static uint32_t read_node(Code *code, const uint8_t *bytes, size_t size, uint32_t offset) {
+    const CodeNode *twin = find_twin(code, bytes, size, offset, 4);
+    if (twin || (twin = find_twin(code, bytes, size, offset, 8)))
+        return add_copy(code, *twin, offset);
+    Inst inst;
+    if (!isa_decode(code->target, bytes + offset, size - offset, &inst))
+        return NO_NODE;
+    uint32_t index = code_add(code, &inst, offset);
+    if (!form_is(inst.form, TRAIT_PREFIX))
+        *memo_entry(code, bytes + offset, inst.size) = index + 1;
+    return index;
+}
+
 // Adds the instructions from an offset up to one that does not go on, or that is there already. Until all are read, a
 // node's `target` is an offset.
 static void read_run(Code *code, const uint8_t *bytes, size_t size, uint32_t offset) {
-    Inst inst;
-    while (node_slot(code, offset) && !*node_slot(code, offset) &&
-           isa_decode(code->target, bytes + offset, size - offset, &inst)) {
-        uint32_t index = code_add(code, &inst, offset);
+    while (node_slot(code, offset) && !*node_slot(code, offset)) {
+        uint32_t index = read_node(code, bytes, size, offset);
+        if (index == NO_NODE)
+            break;
         CodeNode *node = &code_nodes(code)[index];
         *node_slot(code, offset) = index + 1;
-        offset += inst.size;
-        if (form_has_label(inst.form)) {
-            node->target = offset + 4 * (uint32_t)(int16_t)(inst.code[0] | inst.code[1] << 8);
+        offset += node->size;
+        if (node->flow == FLOW_NEXT)
+            continue;
+        if (form_has_label(code_classes(code)[node->class_id].form)) {
+            node->target = offset + 4 * (uint32_t)(int16_t)node->word;
             buffer_add(&code->worklist, &node->target, sizeof node->target);
         }
         if (!flow_goes_on(node->flow))
@@ -97,8 +152,12 @@ static void read_run(Code *code, const uint8_t *bytes, size_t size, uint32_t off
 }
 
 void code_begin(Code *code, size_t size) {
-    code->node_at.size = 0;
+    size_t memo_size = sizeof(uint32_t);
+    while (memo_size < size && memo_size < MOST_MEMO_SIZE)
+        memo_size *= 2;
+    code->node_at.size = code->memo.size = 0;
     buffer_add_repeated(&code->node_at, 0, size / 4 * 4);
+    buffer_add_repeated(&code->memo, 0, memo_size);
 }
 
 void code_read(Code *code, const uint8_t *bytes, size_t size, uint32_t offset) {

@@ -79,6 +79,7 @@ typedef struct Code {
     Buffer node_at;  // while bytes are read: for each word, one more than the node that starts there
     Buffer modes;    // at the start of each block; empty if the code sets none
     Buffer worklist; // offsets that are still to be read
+    Buffer memo;     // a hash table of one more than a node of those bytes, by its encoding
 } Code;
 
 #define CODE_ARRAY(Type, name)                                                                                         \

@@ -17,6 +17,11 @@ typedef struct BlockVisit {
     uint32_t distance, open;
 } BlockVisit;
 
+// A bit for each rule in which a class is a first, and for each in which it is a second.
+typedef struct ClassRules {
+    uint64_t firsts, seconds;
+} ClassRules;
+
 typedef struct HazardWalk {
     const Code *code;
     const HazardSearch *search;
@@ -27,6 +32,8 @@ typedef struct HazardWalk {
     Hazard candidate;
     Hazard worst[MOST_HAZARD_FIXITS];
     unsigned reach, budget;
+    bool has_found; // some of `worst` are hazards
+    bool has_met;   // it has come to a first instruction, or to one that hides it
 } HazardWalk;
 
 static const RegisterAccess *accesses_of(const Code *code, uint32_t node) {
@@ -77,8 +84,10 @@ static void consider(HazardWalk *walk, RegisterAccess registers, bool is_exact) 
     hazard->registers = registers;
     hazard->is_exact = is_exact;
     hazard->need = walk->search->need(walk->search->context, hazard);
-    if (hazard->need > hazard->distance && hazard->need - hazard->distance > worst->need - worst->distance)
+    if (hazard->need > hazard->distance && hazard->need - hazard->distance > worst->need - worst->distance) {
         *worst = *hazard;
+        walk->has_found = true;
+    }
 }
 
 // Compares a first instruction with the second's `open` accesses. Returns those that it does not overwrite.
@@ -116,6 +125,7 @@ static bool pass(HazardWalk *walk, uint32_t at, unsigned *distance, uint32_t *op
     walk->budget--;
     if (node->flow == FLOW_CALL)
         return false;
+    walk->has_met |= role->first != 0;
     if (role->first && (!walk->rule->needs_priming || walk->marks[at].is_primed)) {
         walk->candidate.first = at;
         walk->candidate.distance = *distance;
@@ -160,6 +170,7 @@ static void walk_back(HazardWalk *walk, uint32_t at, unsigned distance, uint32_t
 }
 
 static void report(HazardWalk *walk, uint32_t at) {
+    walk->has_found = false;
     for (unsigned fixit = 0; fixit < MOST_HAZARD_FIXITS; fixit++) {
         Hazard *worst = &walk->worst[fixit];
         if (!worst->need)
@@ -182,30 +193,42 @@ void hazards_find(const Code *code, const HazardSearch *search) {
     if (search->priming)
         prime(&walk, &scratch[1]);
 
-    // By class, the rules in which it is a second.
     unsigned reaches[MOST_HAZARD_RULES] = {0};
     for (uint32_t class_id = 0; class_id < code_classes_count(code); class_id++) {
-        uint64_t rules = 0;
+        ClassRules rules = {0};
         for (unsigned i = 0; i < search->rule_count; i++) {
             const HazardRole *role = &search->rules[i].roles[class_id];
-            rules |= (uint64_t)(role->second != 0) << i;
+            if (!role->first && !role->second)
+                continue;
+            rules.firsts |= (uint64_t)(role->reach != 0) << i;
+            rules.seconds |= (uint64_t)(role->second != 0) << i;
             reaches[i] = role->reach > reaches[i] ? role->reach : reaches[i];
         }
         buffer_add(&scratch[1], &rules, sizeof rules);
     }
 
+    // Once a rule's walk has met nothing, later ones of the block would not either, up to its next first.
+    uint64_t live = 0;
     for (uint32_t at = 0; at < code_nodes_count(code); at++) {
         uint32_t class_id = code_nodes(code)[at].class_id;
-        for (uint64_t rules = ((const uint64_t *)(const void *)scratch[1].data)[class_id]; rules; rules &= rules - 1) {
+        const ClassRules *of_class = (const ClassRules *)(const void *)scratch[1].data + class_id;
+        if (code_blocks(code)[code_nodes(code)[at].block].first == at)
+            live = UINT64_MAX;
+        for (uint64_t rules = of_class->seconds & live; rules; rules &= rules - 1) {
             unsigned rule = (unsigned)__builtin_ctzll(rules);
             walk.rule = &search->rules[rule];
             walk.candidate.rule = rule;
             walk.candidate.second = at;
             walk.reach = reaches[rule];
             walk.budget = WALK_BUDGET;
+            walk.has_met = false;
             walk.number++;
             walk_back(&walk, at, 0, walk.rule->roles[class_id].second);
+            if (!walk.has_met && walk.budget)
+                live &= ~(UINT64_C(1) << rule);
         }
-        report(&walk, at);
+        if (walk.has_found)
+            report(&walk, at);
+        live |= of_class->firsts;
     }
 }

@@ -185,5 +185,5 @@ vop3p("v_accvgpr_read_b32",  move("vgpr", "agpr"), { gfx908 = 0x58, alias = "v_a
 vop3p("v_accvgpr_write_b32", to_agpr,              { gfx908 = 0x59, alias = "v_accvgpr_write" })
 
 -- The block scales of the MFMA that follows.
-vop3p("v_mfma_ld_scale_b32", { src "b32", src "b32", negates = 0, clamp = false }, { gfx950 = 0x2c })
+vop3p("v_mfma_ld_scale_b32", { src "b32", src "b32", negates = 0, clamp = false }, { gfx950 = 0x2c, is = "prefix" })
 -- stylua: ignore end

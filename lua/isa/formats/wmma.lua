@@ -215,8 +215,8 @@ local scaled = dsl.format("VOP3P_WMMA_SCALE", scaled_fields, function(shape, set
 end)
 
 -- A scale covers 32 elements, or 16.
-load_scale("v_wmma_ld_scale_paired_b32", { scales = "b32" }, { gfx125 = 0x35 })
-load_scale("v_wmma_ld_scale16_paired_b64", { scales = "b64" }, { gfx125 = 0x3a })
+load_scale("v_wmma_ld_scale_paired_b32", { scales = "b32" }, { gfx125 = 0x35, is = "prefix" })
+load_scale("v_wmma_ld_scale16_paired_b64", { scales = "b64" }, { gfx125 = 0x3a, is = "prefix" })
 
 local unscaled = products {}
 local by32, by16 = products { scales = "b32", scale_op = 0x35 }, products { scales = "b64", scale_op = 0x3a }

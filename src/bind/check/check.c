@@ -43,9 +43,22 @@ static void push_use(lua_State *L, const Use *use) {
     set_string(L, "half", use->flags & OPERAND_HIGH ? "h" : use->flags & OPERAND_LOW ? "l" : NULL);
 }
 
-static void push_class(lua_State *L, const Code *code, const CodeClass *code_class) {
+// Classes share the tables of uses that are alike. Those so far are in the table at `known`.
+static void push_shared_use(lua_State *L, const Use *use, int known) {
+    uint64_t field = use->slot ? use->slot->field : 0, name = use->reg.file == FILE_SPECIAL ? use->reg.index : 0;
+    uint64_t what = ((field << 8 | name) << 4 | use->reg.file) << 12 | use->reg.count;
+    lua_Integer key = (lua_Integer)(((what << 16 | use->flags) << 4 | use_role(use)) << 1 | use->is_implicit);
+    if (lua_rawgeti(L, known, key) != LUA_TNIL)
+        return;
+    lua_pop(L, 1);
+    push_use(L, use);
+    lua_pushvalue(L, -1);
+    lua_rawseti(L, known, key);
+}
+
+static void push_class(lua_State *L, const Code *code, const CodeClass *code_class, int known_uses) {
     const Shape *shape = form_shape(code_class->form);
-    lua_createtable(L, 0, 8);
+    lua_createtable(L, 0, 16);
     set_string(L, "name", isa_string(code_class->form->name));
     set_string(L, "row", isa_string(isa_rows[code_class->form->row].name));
     set_string(L, "format", isa_string(isa_format_names[shape->format]));
@@ -55,11 +68,11 @@ static void push_class(lua_State *L, const Code *code, const CodeClass *code_cla
         set_integer(L, "immediate", code_class->immediate);
     lua_createtable(L, (int)code_class->use_count, 0);
     for (unsigned i = 0; i < code_class->use_count; i++) {
-        push_use(L, &code_class->uses[i]);
+        push_shared_use(L, &code_class->uses[i], known_uses);
         lua_rawseti(L, -2, i + 1);
     }
     lua_setfield(L, -2, "uses");
-    lua_newtable(L);
+    lua_createtable(L, 0, shape->option_count);
     for (const Option *option = shape_options(shape); option < shape_options(shape) + shape->option_count; option++) {
         if (class_has_modifier(option))
             set_integer(L, isa_keyword_name(&isa_keywords[isa_keyword_starts[option->id]]),
@@ -70,9 +83,11 @@ static void push_class(lua_State *L, const Code *code, const CodeClass *code_cla
 
 static int list_classes(lua_State *L) {
     const Code *code = &check_to_code(L, 1)->code;
+    lua_newtable(L);
+    int known_uses = lua_gettop(L);
     lua_createtable(L, (int)code_classes_count(code), 0);
     for (uint32_t i = 0; i < code_classes_count(code); i++) {
-        push_class(L, code, &code_classes(code)[i]);
+        push_class(L, code, &code_classes(code)[i], known_uses);
         lua_rawseti(L, -2, i + 1);
     }
     return 1;

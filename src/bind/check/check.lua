@@ -1,7 +1,8 @@
 ---@meta tideasm.check.core
 -- What src/bind/check/ gives to Lua. Nodes and classes count from 1.
 
----Registers that an instruction reads or writes. The items of an image's address list are one each.
+---Registers that an instruction reads or writes. The items of an image's address list are one each. Classes share
+---these tables.
 ---@class tideasm.check.Use
 ---@field field string?  such as "vdst", "src0" or "soffset"; nil if it has none
 ---@field file "sgpr"|"vgpr"|"agpr"|"special"  a trap temporary counts as an SGPR
@@ -100,7 +101,7 @@ function Code:reach(bytes, entries, borders) end
 ---@field first table<integer, integer>
 ---@field second table<integer, integer>
 ---@field reach table<integer, integer>
----@field weight integer[]
+---@field weight table<integer, integer>  1 where it has none
 ---@field fixit integer
 ---@field shares_registers boolean
 ---@field is_primed boolean?

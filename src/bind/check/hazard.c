@@ -34,16 +34,34 @@ static void report(void *context, const Hazard *hazard) {
     lua_call(L, count, 0);
 }
 
+// Steps through a table by class that has few entries. The last key stays on the stack.
+static bool next_entry(lua_State *L, int table, uint32_t classes, uint32_t *class_id, uint32_t *value) {
+    if (!lua_next(L, table))
+        return false;
+    *class_id = (uint32_t)lua_tointeger(L, -2) - 1;
+    *value = (uint32_t)lua_tointeger(L, -1);
+    lua_pop(L, 1);
+    luaL_argcheck(L, *class_id < classes, RULES, "no such class");
+    return true;
+}
+
 // Reads the rule on top of the stack.
 static HazardRule read_rule(lua_State *L, HazardRole *roles, uint32_t classes) {
     static const char *const keys[] = {"first", "second", "reach", "weight", "fixit", "shares_registers", "is_primed"};
     int rule = lua_gettop(L);
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
         lua_getfield(L, rule, keys[i]);
-    for (uint32_t i = 1; i <= classes; i++)
-        roles[i - 1] =
-            (HazardRole){(uint32_t)check_integer_at(L, rule + 1, i), (uint32_t)check_integer_at(L, rule + 2, i),
-                         (uint8_t)check_integer_at(L, rule + 3, i), (uint8_t)check_integer_at(L, rule + 4, i)};
+    for (uint32_t i = 0; i < classes; i++)
+        roles[i].weight = 1;
+    uint32_t i, value;
+    for (lua_pushnil(L); next_entry(L, rule + 1, classes, &i, &value);)
+        roles[i].first = value;
+    for (lua_pushnil(L); next_entry(L, rule + 2, classes, &i, &value);)
+        roles[i].second = value;
+    for (lua_pushnil(L); next_entry(L, rule + 3, classes, &i, &value);)
+        roles[i].reach = (uint8_t)value;
+    for (lua_pushnil(L); next_entry(L, rule + 4, classes, &i, &value);)
+        roles[i].weight = (uint8_t)value;
     HazardRule read = {roles, (uint8_t)lua_tointeger(L, -3), lua_toboolean(L, -2), lua_toboolean(L, -1)};
     luaL_argcheck(L, read.fixit < MOST_HAZARD_FIXITS, RULES, "too many fixits");
     lua_settop(L, rule);

@@ -42,31 +42,24 @@ local function applies(group, target)
   return true
 end
 
----@param selector tideasm.check.Selector
----@param classes tideasm.check.Traits[]
----@return table<integer, integer>  by class, the accesses that it selects
-local function select_all(selector, classes)
-  local masks = {}
-  for i, inst in ipairs(classes) do
-    masks[i] = selector.select(inst)
-  end
-  return masks
-end
-
 ---@param rule tideasm.check.Rule
----@param classes tideasm.check.Traits[]
+---@param classes tideasm.check.ClassIndex
 ---@return tideasm.check.CompiledRule?  nil if the code has no such pair
 local function compile(rule, classes)
-  local first = select_all(rule[2], classes)
-  local second = next(first) and select_all(rule[3], classes)
-  if not (second and next(second)) then
+  local selected, second = classes:select_pair(rule[2], rule[3])
+  if not (selected and second) then
     return nil
   end
-  local most, hiding, reach, weight = rule.most or rule[4] or 1, rule[2].hidden_by, {}, {}
-  for i, inst in ipairs(classes) do
-    reach[i] = first[i] and (type(most) == "function" and most(inst, inst, false) or most)
-    first[i] = first[i] or hiding and hiding.select(inst)
-    weight[i] = rule.weight and rule.weight(inst) or inst.wait_states
+  local most, hiding, first, reach = rule.most or rule[4] or 1, rule[2].hidden_by, {}, {}
+  for i, mask in next, hiding and classes:select(hiding) or {} do
+    first[i] = mask
+  end
+  for i, mask in next, selected do
+    first[i], reach[i] = mask, type(most) == "function" and most(classes[i], classes[i], false) or most
+  end
+  local weight = rule.weight and {} or classes.wait_states
+  for i = 1, rule.weight and #classes or 0 do
+    weight[i] = rule.weight(classes[i]) or classes[i].wait_states
   end
   local shares = rule[2].role ~= nil and rule[3].role ~= nil
   return { first = first, second = second, reach = reach, weight = weight, shares_registers = shares, fixit = 0 }
@@ -81,7 +74,7 @@ end
 
 ---The rules that are wanted, and for which the code has a pair.
 ---@param subject tideasm.check.Subject
----@param classes tideasm.check.Traits[]
+---@param classes tideasm.check.ClassIndex
 ---@return { rule: tideasm.check.Rule, warning: string, source: string, compiled: tideasm.check.CompiledRule }[]
 local function live_rules(subject, classes)
   local list = {}
@@ -99,10 +92,7 @@ end
 
 ---@type tideasm.check.Analysis
 return function(subject)
-  local code, target, classes = subject.code, subject.target, {}
-  for i, inst in ipairs(subject.classes) do
-    classes[i] = traits.of(inst, target)
-  end
+  local code, target, classes = subject.code, subject.target, traits.index(subject.classes, subject.target)
 
   local entries, compiled, fixits, priming = live_rules(subject, classes), {}, {}, nil
   for i, entry in ipairs(entries) do
@@ -112,7 +102,7 @@ return function(subject)
       fixits[#fixits + 1] = not fixits[rule.fixit] and rule.fixit or nil
       fixits[rule.fixit] = fixits[rule.fixit] or #fixits
       compiled[i].fixit, compiled[i].is_primed = fixits[rule.fixit], rule.primed ~= nil
-      priming = priming or rule.primed and select_all(rule.primed, classes)
+      priming = priming or rule.primed and classes:select(rule.primed)
     end
   end
 

@@ -34,29 +34,50 @@ end
 
 ---@class tideasm.check.Selector
 ---@field select fun(inst: tideasm.check.Traits): integer?  a bit for each of its uses that is meant
+---@field text string?  the traits that it asks for
+---@field mask_of (fun(inst: tideasm.check.Traits): integer?)?  `select`, for a class that has those
 ---@field role string?  "reads" or "writes", if it names registers
 ---@field hidden_by tideasm.check.Selector?  later writes to the same registers that take its place
 ---@field what string?  those registers in words, if they are always the same
 
 ---@alias tideasm.check.Test fun(use: tideasm.check.Use, inst: tideasm.check.Traits): any
 
----@param text string  traits of which one must hold, and with a minus those that must not
----@return fun(inst: tideasm.check.Traits): boolean
-local function having(text)
-  local wanted, barred = {}, {}
-  for sign, word in text:gmatch "(%-?)(%S+)" do
-    table.insert(sign == "-" and barred or wanted, word)
-  end
-  return function(inst)
-    local is, found = inst.is, false
-    for i = 1, #wanted do
-      found = found or is[wanted[i]] == true
+-- By a selector's text, the traits of which one must hold, and those with a minus, which must not. A text is split when
+-- it is first used, so the selectors of other targets' rules cost next to nothing.
+---@type table<string, { [integer]: string, barred: string[] }>
+local words_of = setmetatable({}, {
+  __index = function(known, text)
+    local words = { barred = {} }
+    for sign, word in text:gmatch "(%-?)(%S+)" do
+      table.insert(sign == "-" and words.barred or words, word)
     end
-    for i = 1, #barred do
-      found = found and not is[barred[i]]
+    known[text] = words
+    return words
+  end,
+})
+
+---@param inst tideasm.check.Traits
+---@param words string[]
+---@return boolean
+local function is_one_of(inst, words)
+  local is = inst.is
+  for i = 1, #words do
+    if is[words[i]] == true then
+      return true
     end
-    return found
   end
+  return false
+end
+
+---@param text string
+---@param mask_of fun(inst: tideasm.check.Traits): integer?
+---@return tideasm.check.Selector
+local function selector_of(text, mask_of)
+  local function select(inst)
+    local words = words_of[text]
+    return is_one_of(inst, words) and not is_one_of(inst, words.barred) and mask_of(inst) or nil
+  end
+  return { select = select, text = text, mask_of = mask_of }
 end
 
 ---An instruction, whatever its registers.
@@ -64,27 +85,28 @@ end
 ---@param test (fun(inst: tideasm.check.Traits): any)?
 ---@return tideasm.check.Selector
 function traits.any(text, test)
-  local matches = having(text)
-  return {
-    select = function(inst)
-      return matches(inst) and (not test or test(inst)) and 1 or nil
-    end,
-  }
+  return selector_of(text, function(inst)
+    return (not test or test(inst)) and 1 or nil
+  end)
 end
 
 ---@param role "reads"|"writes"|"touches"
 ---@return fun(text: string, test: tideasm.check.Test, what: string?): tideasm.check.Selector
 local function accessing(role)
+  local is_any = role == "touches"
   return function(text, test, what)
-    local matches = having(text)
-    local function select(inst)
-      local mask = 0
-      for i, use in ipairs(matches(inst) and inst.uses or {}) do
-        mask = (role == "touches" or use[role]) and test(use, inst) and mask | 1 << i - 1 or mask
+    local selector = selector_of(text, function(inst)
+      local mask, uses = nil, inst.uses
+      for i = 1, #uses do
+        local use = uses[i]
+        if (is_any or use[role]) and test(use, inst) then
+          mask = (mask or 0) | 1 << i - 1
+        end
       end
-      return mask ~= 0 and mask or nil
-    end
-    return { select = select, role = role, what = what }
+      return mask
+    end)
+    selector.role, selector.what = role, what
+    return selector
   end
 end
 traits.reads, traits.writes, traits.touches = accessing "reads", accessing "writes", accessing "touches"
@@ -109,5 +131,87 @@ traits.SGPR, traits.SCALAR = named "sgpr", named "sgpr vcc vcc_lo vcc_hi"
 -- A scalar write to EXEC waits for a vector one, so nothing after it can see that one.
 traits.VALU_EXEC = traits.writes("valu", traits.EXEC, "EXEC")
 traits.VALU_EXEC.hidden_by = traits.writes("salu", traits.EXEC)
+
+-- Selecting from all classes -----------------------------------------------------------------------------------------
+
+---The classes of some code, by their traits. A selector looks only at those that it can match, and only once.
+---@class tideasm.check.ClassIndex
+---@field [integer] tideasm.check.Traits
+---@field having table<string, integer[]>  by trait, and once it has been asked for by a selector's text
+---@field masks table<tideasm.check.Selector, table<integer, integer>>
+---@field wait_states table<integer, integer>  of those that give other than one
+local Index = {}
+Index.__index = Index
+
+---@param classes tideasm.check.InstClass[]
+---@param target tideasm.TargetInfo
+---@return tideasm.check.ClassIndex
+function traits.index(classes, target)
+  local having, wait_states = {}, {}
+  local index = { having = having, masks = {}, wait_states = wait_states }
+  for i = 1, #classes do
+    local inst = traits.of(classes[i], target)
+    index[i], wait_states[i] = inst, inst.wait_states ~= 1 and inst.wait_states or nil
+    for word, holds in next, inst.is do
+      local list = having[word] or {}
+      having[word], list[#list + 1] = list, holds == true and i or nil
+    end
+  end
+  return setmetatable(index, Index)
+end
+
+---The classes that have the traits of a selector.
+---@param selector tideasm.check.Selector
+---@return integer[]
+function Index:candidates(selector)
+  local having, text = self.having, selector.text or ""
+  if not having[text] then
+    local words, list, is_listed = words_of[text], {}, {}
+    for i = 1, text == "" and #self or 0 do
+      list[i] = i
+    end
+    for _, word in ipairs(words) do
+      local classes = having[word]
+      for k = 1, classes and #classes or 0 do
+        local i = classes[k]
+        if not (is_listed[i] or words.barred[1] and is_one_of(self[i], words.barred)) then
+          list[#list + 1], is_listed[i] = i, true
+        end
+      end
+    end
+    having[text] = list
+  end
+  return having[text]
+end
+
+---@param selector tideasm.check.Selector
+---@return table<integer, integer>  by class, the accesses that it selects; it is shared, and must not be changed
+function Index:select(selector)
+  local masks = self.masks[selector]
+  if not masks then
+    local list, mask_of = self:candidates(selector), selector.mask_of or selector.select
+    masks = {}
+    for k = 1, #list do
+      local mask = mask_of(self[list[k]])
+      if mask then
+        masks[list[k]] = mask
+      end
+    end
+    self.masks[selector] = masks
+  end
+  return masks
+end
+
+---What two selectors select, unless one finds nothing. The one with fewer candidates is asked first.
+---@param first tideasm.check.Selector
+---@param second tideasm.check.Selector
+---@return table<integer, integer>?
+---@return table<integer, integer>?
+function Index:select_pair(first, second)
+  local rarer = #self:candidates(first) < #self:candidates(second) and first or second
+  if next(self:select(rarer)) and next(self:select(first)) and next(self:select(second)) then
+    return self:select(first), self:select(second)
+  end
+end
 
 return traits
