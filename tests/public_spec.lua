@@ -97,11 +97,11 @@ describe("the public names of the command", function()
   local SOURCE = [[
     -mcpu -mattr -triple -arch -I -defsym -D -allow-system -script-memory -script-seconds -amdhsa-code-object-version
     -legacy-altmacro -Wa, -W -no-warn -w -fatal-warnings -x -c -target -mcode-object-version -mwavefrontsize64
-    -mno-wavefrontsize64 -mcumode -mno-cumode -mtgsplit -mno-tgsplit -nogpulib -O
+    -mno-wavefrontsize64 -mcumode -mno-cumode -mtgsplit -mno-tgsplit -nogpulib -O -no-fold
   ]]
   for name, flags in pairs {
     assemble = SOURCE .. "-o -filetype -show-encoding -disassemble -MD -MMD -MF -MT -MP",
-    check = SOURCE,
+    check = SOURCE .. "-json",
     disasm = "-mcpu -mattr -o -show-encoding",
     gen = "-mcpu -mattr -format -kind -random -seed -json -disputed -o",
     info = "-mcpu -mattr",

@@ -15,34 +15,45 @@ void diagnostics_free(Diagnostics *d) {
     buffer_free(&d->mutings);
 }
 
-static uint64_t muted_bits(const Diagnostics *d, uint32_t muting) {
-    return muting ? ((const uint64_t *)(const void *)d->mutings.data)[muting - 1] : 0;
+static const Muting *muted_bits(const Diagnostics *d, uint32_t muting) {
+    static const Muting none = {{0}};
+    return muting ? (const Muting *)(const void *)d->mutings.data + muting - 1 : &none;
 }
 
 // The number of the set that has these bits.
-static uint32_t muting_of(Diagnostics *d, uint64_t bits) {
+static uint32_t muting_of(Diagnostics *d, const Muting *bits) {
     enum { RECENT = 64 }; // so many sets are searched for an equal one; a source has far fewer
-    if (!bits)
+    if (memcmp(muted_bits(d, 0), bits, sizeof *bits) == 0)
         return 0;
-    uint32_t count = (uint32_t)(d->mutings.size / sizeof bits);
+    uint32_t count = (uint32_t)(d->mutings.size / sizeof *bits);
     for (uint32_t muting = count; muting && count - muting < RECENT; muting--) {
-        if (muted_bits(d, muting) == bits)
+        if (memcmp(muted_bits(d, muting), bits, sizeof *bits) == 0)
             return muting;
     }
-    buffer_add(&d->mutings, &bits, sizeof bits);
+    buffer_add(&d->mutings, bits, sizeof *bits);
     return count + 1;
 }
 
-void diagnostics_mute(Diagnostics *d, uint64_t bits) {
+static uint32_t union_of(Diagnostics *d, uint32_t one, uint32_t other) {
+    Muting bits = *muted_bits(d, one);
+    for (unsigned i = 0; i < MUTING_WORDS; i++)
+        bits.words[i] |= muted_bits(d, other)->words[i];
+    return muting_of(d, &bits);
+}
+
+void diagnostics_mute(Diagnostics *d, const Muting *bits) {
     d->muting = muting_of(d, bits);
+}
+
+bool diagnostics_is_muted(const Diagnostics *d, uint32_t muting, unsigned bit) {
+    return muting_has(&d->disabled, bit) || muting_has(muted_bits(d, muting), bit);
 }
 
 Location diagnostics_locate(Diagnostics *d, bool keep) {
     Location location = d->revisited ? *d->revisited : d->locator.locate(d->locator.context, keep);
     // A captured instruction is in the .nowarn regions where it was made, and in those where it is emitted.
     if (d->muting)
-        location.muting =
-            d->revisited ? muting_of(d, muted_bits(d, location.muting) | muted_bits(d, d->muting)) : d->muting;
+        location.muting = d->revisited ? union_of(d, location.muting, d->muting) : d->muting;
     return location;
 }
 
@@ -130,7 +141,7 @@ static bool count_repeat(Diagnostics *d, uint64_t gist) {
     Diagnostic *all = (Diagnostic *)(void *)d->list.data;
     for (uint32_t at = *bucket_of(d, gist); at; at = all[at - 1].next) {
         if (all[at - 1].gist == gist) {
-            all[at - 1].repeats++;
+            all[at - 1].repeats += 1 + d->more_sites;
             return true;
         }
     }
@@ -143,7 +154,7 @@ void diagnostics_warning(Diagnostics *d, const char *name, Span span, const char
         return;
     Location location = diagnostics_locate(d, false);
     unsigned index = warning_index(name);
-    if (muted_bits(d, location.muting) >> index & 1)
+    if (diagnostics_is_muted(d, location.muting, index))
         return;
     format_message(d, format, arguments);
     uint64_t gist = location.may_repeat ? gist_of(&d->message, index, &location) : 0;
@@ -155,6 +166,7 @@ void diagnostics_warning(Diagnostics *d, const char *name, Span span, const char
     record(d, (Diagnostic){.is_error = level == WARNING_FATAL,
                            .warning = arena_copy(d->arena, name, strlen(name)),
                            .span = span,
+                           .repeats = d->more_sites,
                            .gist = gist,
                            .next = bucket ? *bucket : 0});
     if (bucket)

@@ -38,10 +38,12 @@ typedef struct Diagnostics {
 
     WarningLevels levels;
     bool no_warnings;
-    // Each set of warnings that .nowarn has turned off, as a uint64_t. A location has the number of its set, so a
+    // Each set of warnings that .nowarn has turned off, as a Muting. A location has the number of its set, so a
     // warning that comes at the end obeys the regions that were open at its line. Set 0 is empty, and is not stored.
     Buffer mutings;
-    uint32_t muting; // the current set
+    uint32_t muting;     // the current set
+    Muting disabled;     // the rules that flags have turned off everywhere
+    uint64_t more_sites; // that the next warning stands for, beside its own
 
     bool probing;  // a text is being parsed on trial: nothing is reported, and no symbol is made
     bool finished; // the fixups are resolved, so no statement can follow
@@ -55,8 +57,10 @@ void diagnostics_free(Diagnostics *d);
 // The revisited location, or else the current one. `keep` is as for a Locator.
 Location diagnostics_locate(Diagnostics *d, bool keep);
 
-// Turns off the warnings that have these bits, by their indices, and all others back to their levels.
-void diagnostics_mute(Diagnostics *d, uint64_t bits);
+// Turns off what has these bits, and all other warnings back to their levels.
+void diagnostics_mute(Diagnostics *d, const Muting *bits);
+// Whether a flag or the set with this number turns a bit off.
+bool diagnostics_is_muted(const Diagnostics *d, uint32_t muting, unsigned bit);
 
 static inline WarningLevel diagnostics_level(const Diagnostics *d, const char *name) {
     return d->no_warnings ? WARNING_OFF : warning_level(&d->levels, name);

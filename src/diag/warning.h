@@ -19,6 +19,16 @@ typedef enum WarningLevel { WARNING_OFF, WARNING_ON, WARNING_FATAL } WarningLeve
 
 enum { WARNINGS_MAX = 64 };
 
+// What is turned off: a bit for each warning by its index, and from WARNINGS_MAX on one for each hazard rule.
+enum { MUTING_WORDS = 4 };
+typedef struct Muting {
+    uint64_t words[MUTING_WORDS];
+} Muting;
+
+static inline bool muting_has(const Muting *muting, unsigned bit) {
+    return muting->words[bit / 64] >> bit % 64 & 1;
+}
+
 // Zeroed, it has every warning at its default.
 typedef struct WarningLevels {
     bool is_set[WARNINGS_MAX];

@@ -5,6 +5,7 @@
 #include "syntax/expr.h"
 #include "syntax/instruction.h"
 #include "syntax/label.h"
+#include "unit/site.h"
 
 enum { LONGEST_DIRECTIVE = 64 };
 
@@ -62,6 +63,8 @@ bool statement_number(Unit *unit, Scanner *s, int64_t *number) {
 }
 
 bool statement_data(Unit *unit, Scanner *s, unsigned size) {
+    if (unit->sections.keeps_sites && section_is_code(unit->sections.current))
+        site_add(unit, false);
     if (scan_done(s))
         return true;
     do {

@@ -19,11 +19,11 @@ const Site *site_find(const Section *section, uint64_t offset) {
     return count ? &site_list(section)[count - 1] : NULL;
 }
 
-void site_warn(Unit *unit, const Site *site, const char *name, const char *message, const Site *cause,
+void site_warn(Unit *unit, const Location *site, const char *name, const char *message, const Location *cause,
                const char *note) {
-    Location *location = arena_copy(&unit->arena, &site->location, sizeof *location);
+    Location *location = arena_copy(&unit->arena, site, sizeof *location);
     if (cause) {
-        Note link = {arena_copy(&unit->arena, note, strlen(note)), cause->location};
+        Note link = {arena_copy(&unit->arena, note, strlen(note)), *cause};
         link.location.notes = location->notes;
         location->notes = arena_copy(&unit->arena, &link, sizeof link);
     }

@@ -27,8 +27,8 @@ const Section *site_section(const Unit *unit, uint32_t index);
 // The last site at or before an offset, or NULL.
 const Site *site_find(const Section *section, uint64_t offset);
 
-// A warning at a site, and unless `cause` is NULL a note at that one.
-void site_warn(Unit *unit, const Site *site, const char *name, const char *message, const Site *cause,
+// A warning at the location of a site, and unless `cause` is NULL a note at that one.
+void site_warn(Unit *unit, const Location *site, const char *name, const char *message, const Location *cause,
                const char *note);
 
 #endif

@@ -13,7 +13,8 @@ local metadata = require "tideasm.check.metadata"
 local check = {}
 
 ---@class tideasm.check.Finding
----@field name string  of the warning
+---@field name string  of the warning, or "unchecked" for a place that the checker cannot follow
+---@field rule string?  of a hazard; for what is "unchecked", the reason
 ---@field message string
 ---@field node integer?  an analysis gives this, and `check` turns it into the next two
 ---@field section integer?  its index in the file
@@ -22,9 +23,15 @@ local check = {}
 ---@field note string?  about its cause
 ---@field cause integer?  the node that the note is about, which `check` turns into an offset in the same section
 ---@field cause_section integer?  if it lies in another
----@field site lightuserdata?  instead of an offset, for the metadata of a source
+---@field site tideasm.Location?  instead of an offset, for the metadata of a source
 ---@field line integer?
 ---@field descriptor { section: integer, offset: integer }?  of the kernel, if the finding is at an instruction
+---@field owner tideasm.check.Owner?  the kernel or function that it lies in
+---@field count integer?  of the findings that it stands for, once repeats are folded
+---@field location tideasm.Location?  in a source
+---@field cause_location tideasm.Location?
+
+---@alias tideasm.check.Filter fun(warning: string, rule: string?): boolean
 
 ---What an analysis reads: the code of a file, or a stream.
 ---@class tideasm.check.Subject
@@ -32,7 +39,7 @@ local check = {}
 ---@field target tideasm.TargetInfo
 ---@field code tideasm.check.Code
 ---@field classes tideasm.check.InstClass[]
----@field is_wanted fun(warning: string): boolean
+---@field is_wanted tideasm.check.Filter
 ---@field is_conservative boolean?  assume the worst of what the code does not show, as is right for inserting waits
 
 ---@alias tideasm.check.Analysis fun(subject: tideasm.check.Subject): tideasm.check.Finding[]
@@ -62,7 +69,7 @@ end
 
 ---@param unit tideasm.Unit
 ---@param code tideasm.check.Code
----@param is_wanted fun(warning: string): boolean
+---@param is_wanted tideasm.check.Filter
 ---@param is_conservative boolean?
 ---@return tideasm.check.Finding[]
 function check.code(unit, code, is_wanted, is_conservative)
@@ -72,9 +79,14 @@ function check.code(unit, code, is_wanted, is_conservative)
   for _, analysis in ipairs(ANALYSES) do
     local runs = is_wanted(analysis[2]) or analysis[3] and is_wanted(analysis[3])
     for _, finding in ipairs(runs and require("tideasm.check." .. analysis[1])(subject) or {}) do
-      add_getpc_advice(subject, finding)
+      if finding.mend then
+        add_getpc_advice(subject, finding)
+      end
+      if finding.rule and finding.name ~= "unchecked" then
+        finding.message = ("rule %s: %s"):format(finding.rule, finding.message)
+      end
       finding.offset, finding.cause = code:node(finding.node), finding.cause and code:node(finding.cause)
-      findings[#findings + 1] = finding
+      findings[#findings + 1] = is_wanted(finding.name, finding.rule) and finding or nil
     end
   end
   return findings
@@ -113,6 +125,23 @@ local function starts_of(file)
   return starts
 end
 
+---What a unit's flags ask for.
+---@param unit tideasm.Unit
+---@param wants_gaps boolean?  also what is "unchecked"
+---@param location tideasm.Location?  whose regions turn rules off too
+---@return tideasm.check.Filter
+function check.filter(unit, wants_gaps, location)
+  local diagnostics = unit.diagnostics
+  local minds_rules = location or diagnostics:has_muted()
+  return function(warning, rule)
+    if warning == "unchecked" then
+      return wants_gaps == true
+    end
+    local bit = minds_rules and rule and require("tideasm.warning_bits").rules()[rule]
+    return diagnostics:is_warning_on(warning) and not (bit and diagnostics:is_muted(bit, location))
+  end
+end
+
 ---What a source says of its kernels, beyond what the object keeps.
 ---@class tideasm.check.Origins
 ---@field counts table<string, { vgprs: tideasm.Value, sgprs: tideasm.Value }>  by kernel, before they are rounded up
@@ -122,9 +151,10 @@ end
 ---@param file tideasm.ElfFile
 ---@param unit tideasm.Unit
 ---@param is_own boolean
----@param is_wanted fun(warning: string): boolean
+---@param is_wanted tideasm.check.Filter
 ---@param groups table<integer, tideasm.check.KernelGroup>  their kernels get a `reach`
 ---@return tideasm.check.Finding[]
+---@return tideasm.check.Border[]
 local function check_sections(file, unit, is_own, is_wanted, groups)
   local starts, parts = is_own and {} or starts_of(file), {}
   for index, section in ipairs(file.sections) do
@@ -142,11 +172,14 @@ local function check_sections(file, unit, is_own, is_wanted, groups)
   -- All at once, so that the rules look at each class once, even if each function has a section of its own.
   local code <close>, ends = core.read(unit, parts)
   local findings = check.code(unit, code, is_wanted)
-  for _, finding in ipairs(findings) do
-    local parts_before = bisect(ends, function(last)
-      return last < finding.node
-    end)
-    finding.section = parts[parts_before + 1].index
+  local borders = is_wanted "unchecked" and code:borders() or {}
+  for _, list in ipairs { findings, borders } do
+    for _, item in ipairs(list) do
+      local parts_before = bisect(ends, function(last)
+        return last < item.node
+      end)
+      item.section, item.offset = parts[parts_before + 1].index, code:node(item.node)
+    end
   end
   for _, part in ipairs(parts) do
     local group = groups[part.index]
@@ -157,13 +190,13 @@ local function check_sections(file, unit, is_own, is_wanted, groups)
       end
     end
   end
-  return findings
+  return findings, borders
 end
 
 ---@param file tideasm.ElfFile
 ---@param unit tideasm.Unit  for the file's target
 ---@param origins tideasm.check.Origins?  if the unit made the file, and so knows where the instructions are
----@param is_wanted fun(warning: string): boolean
+---@param is_wanted tideasm.check.Filter
 ---@return tideasm.check.Finding[]
 ---@return tideasm.check.Kernel[]
 ---@return string? damage  to the metadata, in words that follow the file's name
@@ -191,31 +224,17 @@ function check.file(file, unit, origins, is_wanted)
   if origins and origins.is_quick and kernels.bound(groups, unit) and not add_declared({})[1] then
     return {}, found
   end
-  local findings = add_declared(check_sections(file, unit, origins ~= nil, is_wanted, groups))
-  return check.sorted(findings), found, damage
-end
-
----Checks a finished unit that has no errors, and gives it the findings as warnings.
----@param unit tideasm.Unit
----@param system string
----@param origins tideasm.check.Origins
----@return tideasm.check.Kernel[]
-function check.unit(unit, system, origins)
-  local file = assert(require("tideasm.binary").read_elf(unit:output("obj", system), origins.is_quick))
-  local findings, found_kernels = check.file(file, unit, origins, function(warning)
-    return unit.diagnostics:is_warning_on(warning)
-  end)
-  for _, found in ipairs(findings) do
-    if found.site then
-      core.warn_at(unit, found.name, found.message, found.site, found.line)
-    elseif origins.is_quick and found.descriptor then
-      core.warn(unit, found.name, found.message, found.descriptor.section, found.descriptor.offset)
-    else
-      local cause_section = found.cause_section or found.section
-      core.warn(unit, found.name, found.message, found.section, found.offset, found.note, cause_section, found.cause)
+  local findings, borders = check_sections(file, unit, origins ~= nil, is_wanted, groups)
+  if add_declared(findings)[1] or is_wanted "unchecked" then
+    local repeats = require "tideasm.check.repeats"
+    local owners = repeats.owners(file, found)
+    if is_wanted "unchecked" then
+      repeats.assign(borders, owners)
+      require("tideasm.check.gaps").add(findings, file, unit, borders, owners)
     end
+    repeats.assign(findings, owners)
   end
-  return found_kernels
+  return check.sorted(findings), found, damage
 end
 
 return check

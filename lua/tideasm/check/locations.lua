@@ -33,7 +33,7 @@ end
 ---@param path string
 ---@param file tideasm.ElfFile
 ---@param unit tideasm.Unit  for the file's target, with a listing
----@return fun(finding: tideasm.check.Finding, severity: "warning"|"error"): tideasm.Diagnostic
+---@return fun(finding: tideasm.check.Finding, severity: string): tideasm.Diagnostic
 return function(path, file, unit)
   local landmarks = landmarks_of(file)
 
@@ -45,12 +45,13 @@ return function(path, file, unit)
     local mark = list[nearest] or { name = section.name, offset = 0 }
     local text = kernels.is_code(section) and binary.decode(unit, section.bytes, offset, #section.bytes)
     local location = ("%s:%s+0x%x"):format(path, mark.name, offset - mark.offset)
-    return { severity = severity, message = message, place = location, instruction = text or nil }
+    local diagnostic = { severity = severity, message = message, place = location, instruction = text or nil }
+    diagnostic.symbol, diagnostic.offset = mark.name, offset - mark.offset
+    return diagnostic
   end
 
   return function(found, severity)
     local diagnostic = remark(severity, found.message, found.section, found.offset)
-    diagnostic.name = found.name
     if found.note and found.cause then
       diagnostic.notes = { remark("note", found.note, found.cause_section or found.section, found.cause) }
     end

@@ -1,8 +1,10 @@
--- The table of kernels that `tideasm check` prints.
+-- What each kernel takes, and the table of that which `tideasm check` prints.
 
 local descriptor = require "tideasm.hsa.descriptor"
 local limits = require "tideasm.hsa.limits"
 local number = require("tideasm.check.metadata").number
+
+local summary = {}
 
 local HEADINGS = { "VGPRs", "AGPRs", "SGPRs", "LDS", "Scratch", "Occupancy", "Bound by" }
 local BOUNDS = { vgprs = "VGPRs", sgprs = "SGPRs", lds = "LDS", group_size = "group size" }
@@ -32,10 +34,19 @@ local function group_sizes(entry, most)
   return 1, clamp(entry[".max_flat_workgroup_size"] or most)
 end
 
+---@class tideasm.check.Usage
+---@field name string
+---@field vgprs { used: integer?, given: integer }  what is used is unknown if another object has the code
+---@field agprs { used: integer?, given: integer }?
+---@field sgprs { used: integer?, given: integer }
+---@field lds integer
+---@field scratch integer
+---@field occupancy { waves: integer, most: integer, bound_by: string? }
+
 ---@param layout tideasm.DescriptorLayout
 ---@param kernel tideasm.check.Kernel
----@return (string|integer)[]
-local function row_of(layout, kernel)
+---@return tideasm.check.Usage
+local function usage_of(layout, kernel)
   local target, bytes, entry, stated = layout.target, kernel.bytes, kernel.metadata or {}, kernel.stated
   local given, most = layout:registers(bytes), limits.of(target)
   local function count(key)
@@ -55,28 +66,49 @@ local function row_of(layout, kernel)
     most_group = most_group,
   })
   local function used(name, of)
-    return ("%s/%d"):format(kernel.reach and kernel.reach[name].value or "?", of)
+    return { used = kernel.reach and kernel.reach[name].value, given = of }
   end
   local has_no_agprs = kernel.reach and kernel.reach.agprs.value == 0
   local vgprs = math.min(total, has_no_agprs and most.vgprs or given.accum_offset or total)
   return {
-    used("vgprs", vgprs + given.shared),
-    target.has.agprs and used("agprs", given.accum_offset and total - vgprs or total) or "-",
-    used("sgprs", sgprs or most.sgprs),
-    lds,
-    layout:get(bytes, "private_segment_fixed_size"),
-    ("%d/%d"):format(waves, most.waves),
-    BOUNDS[bound] or "-",
+    name = kernel.name,
+    vgprs = used("vgprs", vgprs + given.shared),
+    agprs = target.has.agprs and used("agprs", given.accum_offset and total - vgprs or total) or nil,
+    sgprs = used("sgprs", sgprs or most.sgprs),
+    lds = lds,
+    scratch = layout:get(bytes, "private_segment_fixed_size"),
+    occupancy = { waves = waves, most = most.waves, bound_by = BOUNDS[bound] and bound },
   }
 end
 
 ---@param target tideasm.Target
 ---@param kernels tideasm.check.Kernel[]
----@return string
-return function(target, kernels)
-  local layout, rows, names, widths = descriptor.layout(target), { HEADINGS }, { "Kernel" }, {}
+---@return tideasm.check.Usage[]
+function summary.usages(target, kernels)
+  local layout, usages = descriptor.layout(target), {}
   for i, kernel in ipairs(kernels) do
-    rows[i + 1], names[i + 1] = row_of(layout, kernel), kernel.name:gsub("%c", "?")
+    usages[i] = usage_of(layout, kernel)
+  end
+  return usages
+end
+
+---@param usage tideasm.check.Usage
+---@return (string|integer)[]
+local function row_of(usage)
+  local function share(registers)
+    return registers and ("%s/%d"):format(registers.used or "?", registers.given) or "-"
+  end
+  local occupancy = usage.occupancy
+  local waves, bound = ("%d/%d"):format(occupancy.waves, occupancy.most), BOUNDS[occupancy.bound_by] or "-"
+  return { share(usage.vgprs), share(usage.agprs), share(usage.sgprs), usage.lds, usage.scratch, waves, bound }
+end
+
+---@param kernels tideasm.check.Usage[]
+---@return string
+function summary.table(kernels)
+  local rows, names, widths = { HEADINGS }, { "Kernel" }, {}
+  for i, kernel in ipairs(kernels) do
+    rows[i + 1], names[i + 1] = row_of(kernel), kernel.name:gsub("%c", "?")
   end
   for _, row in ipairs(rows) do
     for column, cell in ipairs(row) do
@@ -90,3 +122,5 @@ return function(target, kernels)
   end
   return table.concat(lines)
 end
+
+return summary

@@ -102,6 +102,8 @@ function setup.new_driver(given, is_listed, sinks)
     system = system,
     legacy_altmacro = given["legacy-altmacro"],
     allow_system = given["allow-system"],
+    leaves_check = given.leaves_check,
+    no_fold = given["no-fold"],
     script_memory = read_limit(given, "script-memory"),
     script_seconds = read_limit(given, "script-seconds"),
     print = sinks.print,

@@ -2,6 +2,7 @@
 
 local command = require "tideasm.cli.command"
 local core = require "tideasm.core"
+local warning_bits = require "tideasm.warning_bits"
 
 local warnings = {}
 
@@ -27,21 +28,26 @@ local function first_given(...)
   end
 end
 
----As in clang, a flag that names a warning wins over a group and -Werror wherever it stands, and else the last one does.
+---As in clang, a flag that names a warning wins over a group and -Werror wherever it stands; else the last one does.
 ---As in GCC, an unknown name may be turned off, so a build need not know which warnings a release has.
 ---@param unit tideasm.Unit
 ---@param given table
 ---@param is_lenient boolean?  unknown names are passed over, as they may be meant for the C compiler
 function warnings.apply(unit, given, is_lenient)
-  local known, names = core.warnings(), {}
-  for i, warning in ipairs(known) do
-    names[i], names[warning.name] = warning.name, true
-  end
+  local names, disabled = warning_bits.warnings, {}
   local on, fatal = {}, { all = given["fatal-warnings"] }
   for _, word in ipairs(given.W) do
     local positive = word:gsub("^no%-", "")
     local name = positive:gsub("^error=", "")
-    if word == "" and not is_lenient then
+    local rule = warning_bits.rule_in(name)
+    if rule and word == "no-" .. name then
+      local bit = warning_bits.rules()[rule]
+      if bit then
+        disabled[bit] = true
+      end
+    elseif rule then
+      command.fail(command.BAD_USAGE, "-W%s names a rule, which can only be turned off: -Wno-hazard=%s", word, rule)
+    elseif word == "" and not is_lenient then
       on = { all = false } -- llvm-mc's short form of -no-warn
     elseif positive == "error" then
       fatal.all = positive == word or given["fatal-warnings"]
@@ -54,8 +60,9 @@ function warnings.apply(unit, given, is_lenient)
       on[name] = fatal[name] or on[name]
     end
   end
+  unit.diagnostics:disable(disabled)
   on.all = first_given(on.all, on.extra or nil)
-  for _, warning in ipairs(known) do
+  for _, warning in ipairs(core.warnings()) do
     local name, group = warning.name, warning.group or "all"
     local is_on = first_given(on[name], on[group], not warning.group)
     local is_fatal = first_given(fatal[name], fatal[group], fatal.all)

@@ -132,8 +132,7 @@ local function read_block(driver, operands)
     hsa.add_note(driver, metadata.NOTE_OWNER, metadata.NOTE_TYPE, msgpack.encode(document))
     if unit.diagnostics:is_checked() then
       go_to(-1)
-      local site, line_of =
-        require("tideasm.check.core").keep_site(unit), not pinned and line_finder(text, first) or nil
+      local site, line_of = unit.diagnostics:keep_location(), not pinned and line_finder(text, first) or nil
       table.insert(driver.origins.documents, { kernels = document["amdhsa.kernels"], site = site, line_of = line_of })
     end
     if unit.listing:is_on() then

@@ -5,17 +5,16 @@ local muting = require "tideasm.driver.muting"
 ---The warnings that the operands name. A wrong name is reported, and passed over.
 ---@param unit tideasm.Unit
 ---@param operands string
----@return integer
+---@return integer[]
 local function named(unit, operands)
-  local bits = 0
+  local bits = {}
   for from, name, past in (operands .. ","):gmatch "%s*()([^,]-)()%s*," do
-    local bit, problem = muting.bit(name)
+    local problem = muting.add(bits, name)
     if name == "" then
       unit:error "expected the name of a warning: .nowarn NAME, ..."
     elseif problem then
       unit:error(problem, from --[[@as integer]], past - 1)
     end
-    bits = bits | (bit or 0)
   end
   return bits
 end

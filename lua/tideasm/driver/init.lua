@@ -21,6 +21,8 @@ local MOST_NAMES_COMPARED = 20000
 ---@field triple string?
 ---@field legacy_altmacro boolean?
 ---@field allow_system boolean?  lifts the sandbox
+---@field leaves_check boolean?  the caller runs the checker on the finished unit
+---@field no_fold boolean?  repeats of a finding in a kernel are reported one by one
 ---@field script_memory number?  in MiB; 0 for no limit
 ---@field script_seconds number?  0 for no limit
 ---@field print fun(message: string)?  gets what .print says
@@ -37,13 +39,12 @@ local MOST_NAMES_COMPARED = 20000
 ---@field macros table<string, boolean>
 ---@field conditionals tideasm.Conditional[]  the open ones, innermost last
 ---@field origins tideasm.check.Origins
----@field kernels tideasm.check.Kernel[]?  once the checker has followed their code
 ---@field hooks table<"before_fixups"|"after_fixups", function[]>
 ---@field reader tideasm.Reader
 ---@field exiting boolean?  .exitm has ended the text that is being read
 ---@field ended boolean?  by .end
 ---@field broken boolean?  an error has unwound the reading, so the unit cannot go on
----@field muted integer[]?  for each warning, the open regions that turn it off
+---@field muted table<integer, integer>?  by the bit of a warning or a rule, the open regions that turn it off
 ---@field names_compared integer  in search of suggestions
 ---@field read_params table<string, true>?  the -D values that scripts have read
 ---@field script tideasm.Session?
@@ -389,10 +390,15 @@ local function resolve(driver)
   for _, document in ipairs(origins.documents) do
     has_kernels = has_kernels or document.kernels[1] ~= nil
   end
+  is_checked = is_checked and not driver.options.leaves_check
   if is_checked and (has_sites or has_kernels) and not driver.unit.diagnostics:failed() then
+    local source = require "tideasm.check.source"
     origins.is_quick = not has_sites
-    local kernels = require("tideasm.check").unit(driver.unit, driver.options.system or "amdhsa", origins)
-    driver.kernels, origins.is_quick = has_sites and kernels or nil, nil
+    source.warn(
+      driver.unit,
+      source.check(driver.unit, driver.options.system or "amdhsa", origins),
+      driver.options.no_fold
+    )
   end
   if next(driver.options.params) and not driver.unit.diagnostics:failed() then
     require("tideasm.script.params").warn_unread(driver)

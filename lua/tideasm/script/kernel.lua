@@ -196,7 +196,7 @@ function makers.metadata(session)
         driver:at_end("before_fixups", finish)
       end
       if unit.diagnostics:is_checked() then
-        local kernels, site = part["amdhsa.kernels"], require("tideasm.check.core").keep_site(unit)
+        local kernels, site = part["amdhsa.kernels"], unit.diagnostics:keep_location()
         table.insert(driver.origins.documents, { kernels = table.move(kernels, 1, #kernels, 1, {}), site = site })
       end
       merge(whole, part)

@@ -4,15 +4,17 @@ local muting = require "tideasm.driver.muting"
 local values = require "tideasm.script.values"
 
 ---@param names any
----@return integer
+---@return integer[]
 local function bits_of(names)
-  local bits, list = 0, type(names) == "table" and names or { names }
+  local bits, list = {}, type(names) == "table" and names or { names }
   for i = 1, math.max(#list, 1) do
     if type(list[i]) ~= "string" then
       values.fail("nowarn takes the name of a warning or a list of them, not %s", values.describe(list[i]))
     end
-    local bit, problem = muting.bit(list[i])
-    bits = bits | (bit or error(problem, 0))
+    local problem = muting.add(bits, list[i])
+    if problem then
+      error(problem, 0)
+    end
   end
   return bits
 end

@@ -152,6 +152,8 @@ static void push_metatable(lua_State *L) {
         {"hazards", check_hazards},
         {"missing_waits", check_missing_waits},
         {"reach", check_reach},
+        {"borders", check_borders},
+        {"is_leader", check_is_leader},
         {"last_reader", find_last_reader},
         {"node", describe_node},
         {"nodes_with", find_in_mode},
@@ -217,37 +219,37 @@ static int read_code(lua_State *L) {
     return 2;
 }
 
-static const Site *check_site(lua_State *L, Unit *unit, int index) {
-    const Section *section = site_section(unit, (uint32_t)luaL_checkinteger(L, index));
-    return section ? site_find(section, (uint64_t)luaL_checkinteger(L, index + 1)) : NULL;
+static int locate(lua_State *L) {
+    const Section *section = site_section(bind_check_unit(L, 1), (uint32_t)luaL_checkinteger(L, 2));
+    const Site *site = section ? site_find(section, (uint64_t)luaL_checkinteger(L, 3)) : NULL;
+    lua_pushlightuserdata(L, site ? (void *)&site->location : NULL);
+    return site != NULL;
 }
 
-static int warn(lua_State *L) {
-    Unit *unit = bind_check_unit(L, 1);
-    const Site *site = check_site(L, unit, 4), *cause = lua_isnoneornil(L, 6) ? NULL : check_site(L, unit, 7);
-    if (site)
-        site_warn(unit, site, luaL_checkstring(L, 2), luaL_checkstring(L, 3), cause, lua_tostring(L, 6));
-    return 0;
-}
-
-static int keep_site(lua_State *L) {
-    Unit *unit = bind_check_unit(L, 1);
-    Site site = {.location = location_keep(unit)};
-    lua_pushlightuserdata(L, arena_copy(&unit->arena, &site, sizeof site));
+static int at_line(lua_State *L) {
+    luaL_checktype(L, 2, LUA_TLIGHTUSERDATA);
+    Location location = *(const Location *)lua_touserdata(L, 2);
+    location.line = (uint32_t)luaL_optinteger(L, 3, location.line);
+    lua_pushlightuserdata(L, arena_copy(&bind_check_unit(L, 1)->arena, &location, sizeof location));
     return 1;
 }
 
-static int warn_at(lua_State *L) {
-    luaL_checktype(L, 4, LUA_TLIGHTUSERDATA);
-    Site site = *(const Site *)lua_touserdata(L, 4);
-    site.location.line = (uint32_t)luaL_optinteger(L, 5, site.location.line);
-    site_warn(bind_check_unit(L, 1), &site, luaL_checkstring(L, 2), luaL_checkstring(L, 3), NULL, NULL);
+static int warn(lua_State *L) {
+    enum { UNIT = 1, LOCATION, NAME, MESSAGE, COUNT, CAUSE, NOTE };
+    Unit *unit = bind_check_unit(L, UNIT);
+    luaL_checktype(L, LOCATION, LUA_TLIGHTUSERDATA);
+    const char *name = luaL_checkstring(L, NAME), *message = luaL_checkstring(L, MESSAGE);
+    const Location *cause = lua_touserdata(L, CAUSE);
+    const char *note = cause ? luaL_checkstring(L, NOTE) : NULL;
+    unit->diagnostics.more_sites = (uint64_t)luaL_checkinteger(L, COUNT) - 1;
+    site_warn(unit, lua_touserdata(L, LOCATION), name, message, cause, note);
+    unit->diagnostics.more_sites = 0;
     return 0;
 }
 
 int bind_open_check(lua_State *L) {
-    static const luaL_Reg functions[] = {{"read", read_code},      {"bound", check_bound}, {"warn", warn},
-                                         {"keep_site", keep_site}, {"warn_at", warn_at},   {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"read", read_code}, {"bound", check_bound}, {"warn", warn},
+                                         {"locate", locate},  {"at_line", at_line},   {NULL, NULL}};
     luaL_newlib(L, functions);
     return 1;
 }

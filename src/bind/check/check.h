@@ -33,5 +33,7 @@ int check_bound(lua_State *L);
 int check_reach(lua_State *L);
 int check_missing_waits(lua_State *L);
 int check_hazards(lua_State *L);
+int check_borders(lua_State *L);
+int check_is_leader(lua_State *L);
 
 #endif

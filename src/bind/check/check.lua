@@ -33,6 +33,23 @@ function Code:classes() end
 ---@return integer class
 function Code:node(node) end
 
+---A node at which the flow graph does not show all that happens.
+---@class tideasm.check.Border
+---@field node integer
+---@field section integer  which `check` adds, with the next two
+---@field offset integer
+---@field owner tideasm.check.Owner?
+---@field size integer
+---@field kind "call"|"jump"|"return"|"branch"|"end"|"index"  a branch has no target; at an end, no node comes next
+
+---@return tideasm.check.Border[]
+function Code:borders() end
+
+---Whether a node starts a block, so that others than the one before may lead to it.
+---@param node integer
+---@return boolean?  nil if there is no such node
+function Code:is_leader(node) end
+
 ---The last node of the block that reads a scalar result of this one, or this one if there is none.
 ---@param node integer
 ---@return integer
@@ -114,17 +131,18 @@ function Code:hazards(rules, priming, need, report) end
 
 local core = {}
 
----The current source location, with the warnings that are on there.
+---The location of the statement that an offset of the unit's object came from.
 ---@param unit tideasm.Unit
----@return lightuserdata
-function core.keep_site(unit) end
+---@param section integer
+---@param offset integer
+---@return tideasm.Location?
+function core.locate(unit, section, offset) end
 
 ---@param unit tideasm.Unit
----@param name string
----@param message string
----@param site lightuserdata
+---@param location tideasm.Location
 ---@param line integer?  another of the same source
-function core.warn_at(unit, name, message, site, line) end
+---@return tideasm.Location
+function core.at_line(unit, location, line) end
 
 ---@class tideasm.check.SectionCode
 ---@field bytes string  of a section
@@ -138,16 +156,15 @@ function core.warn_at(unit, name, message, site, line) end
 ---@return integer[] ends  the last node of each part
 function core.read(unit, parts) end
 
----Gives a unit a warning at the statement that an offset of its object came from, with a note at another.
+---Gives a unit a warning, with a note at its cause.
 ---@param unit tideasm.Unit
+---@param location tideasm.Location
 ---@param name string
 ---@param message string
----@param section integer
----@param offset integer
+---@param count integer  of the findings that it stands for
+---@param cause tideasm.Location?
 ---@param note string?
----@param cause_section integer?
----@param cause_offset integer?
-function core.warn(unit, name, message, section, offset, note, cause_section, cause_offset) end
+function core.warn(unit, location, name, message, count, cause, note) end
 
 ---At most what each kernel in a section of the unit reaches; nil if control may leave one. It decodes nothing.
 ---@param unit tideasm.Unit

@@ -60,9 +60,47 @@ static int method_set_warning(lua_State *L) {
     return 1;
 }
 
+static unsigned check_bit(lua_State *L, int index) {
+    lua_Unsigned bit = (lua_Unsigned)luaL_checkinteger(L, index);
+    luaL_argcheck(L, bit < 8 * sizeof(Muting), index, "no such bit");
+    return (unsigned)bit;
+}
+
+// The bits that are the keys of the table at `index`.
+static Muting check_muting(lua_State *L, int index) {
+    Muting muting = {{0}};
+    luaL_checktype(L, index, LUA_TTABLE);
+    for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
+        unsigned bit = check_bit(L, -2);
+        muting.words[bit / 64] |= UINT64_C(1) << bit % 64;
+    }
+    return muting;
+}
+
 static int method_mute(lua_State *L) {
-    diagnostics_mute(&bind_check_unit(L, 1)->diagnostics, (uint64_t)luaL_checkinteger(L, 2));
+    Muting muting = check_muting(L, 2);
+    diagnostics_mute(&bind_check_unit(L, 1)->diagnostics, &muting);
     return 0;
+}
+
+static int method_disable(lua_State *L) {
+    bind_check_unit(L, 1)->diagnostics.disabled = check_muting(L, 2);
+    return 0;
+}
+
+static int method_is_muted(lua_State *L) {
+    const Location *location = lua_touserdata(L, 3);
+    uint32_t muting = location ? location->muting : 0;
+    lua_pushboolean(L, diagnostics_is_muted(&bind_check_unit(L, 1)->diagnostics, muting, check_bit(L, 2)));
+    lua_pushinteger(L, muting);
+    return 2;
+}
+
+static int method_has_muted(lua_State *L) {
+    const Diagnostics *d = &bind_check_unit(L, 1)->diagnostics;
+    lua_pushboolean(L, memcmp(&d->disabled, &(Muting){{0}}, sizeof(Muting)) != 0);
+    lua_pushboolean(L, d->mutings.size != 0);
+    return 2;
 }
 
 static int method_is_warning_on(lua_State *L) {
@@ -139,7 +177,16 @@ static int method_get(lua_State *L) {
         message = lua_pushfstring(L, "%s (%I times)", message, (lua_Integer)diagnostic->repeats + 1);
     push_remark(L, diagnostic->is_error ? "error" : "warning", message, &diagnostic->location, diagnostic->span);
     set_string(L, "name", diagnostic->warning);
+    set_integer(L, "count", (lua_Integer)diagnostic->repeats + 1);
     push_notes(L, diagnostic->location.notes);
+    lua_setfield(L, -2, "notes");
+    return 1;
+}
+
+static int method_describe(lua_State *L) {
+    const Location *location = lua_islightuserdata(L, 2) ? lua_touserdata(L, 2) : &(Location){0};
+    push_remark(L, luaL_checkstring(L, 3), luaL_checkstring(L, 4), location, (Span){0});
+    push_notes(L, location->notes);
     lua_setfield(L, -2, "notes");
     return 1;
 }
@@ -160,6 +207,10 @@ const luaL_Reg bind_diagnostics_methods[] = {
     {"error_at", method_error_at},
     {"set_warning", method_set_warning},
     {"mute", method_mute},
+    {"disable", method_disable},
+    {"is_muted", method_is_muted},
+    {"has_muted", method_has_muted},
+    {"describe", method_describe},
     {"is_warning_on", method_is_warning_on},
     {"is_checked", method_is_checked},
     {"stopped", method_stopped},

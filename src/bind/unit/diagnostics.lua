@@ -7,8 +7,11 @@
 ---@field severity "error"|"warning"|"note"
 ---@field message string
 ---@field name string?  of a warning
+---@field count integer?  of the warnings that it stands for
 ---@field path string?  with line, column and width, unless it is about no source
 ---@field place string?  instead of those, in a file that is no source
+---@field symbol string?  with offset, what that place consists of
+---@field offset integer?
 ---@field instruction string?  the one at that place
 ---@field line integer
 ---@field column integer
@@ -34,8 +37,29 @@ function Diagnostics:error_at(path, line, message, location) end
 function Diagnostics:set_warning(name, level, is_asked) end
 
 ---Turns warnings off for the statements from here on, and all others back to their levels.
----@param bits integer  one for each, in the order of `core.warnings`
+---@param bits table<integer, any>  its keys are bits, which tideasm.warning_bits gives
 function Diagnostics:mute(bits) end
+
+---Turns rules off everywhere.
+---@param bits table<integer, any>
+function Diagnostics:disable(bits) end
+
+---@param bit integer
+---@param location tideasm.Location?  whose regions count too
+---@return boolean
+---@return integer regions  the same for locations at which the same is turned off
+function Diagnostics:is_muted(bit, location) end
+
+---@return boolean has_disabled
+---@return boolean has_regions
+function Diagnostics:has_muted() end
+
+---A diagnostic at a kept location, which the unit does not keep.
+---@param location tideasm.Location?
+---@param severity string
+---@param message string
+---@return tideasm.Diagnostic
+function Diagnostics:describe(location, severity, message) end
 
 ---@param name string
 ---@return boolean

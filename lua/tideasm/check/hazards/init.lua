@@ -82,7 +82,7 @@ local function live_rules(subject, classes)
     for _, group in ipairs(require("tideasm.check.hazards." .. name)) do
       local warning = group.is_caution and "possible-hazard" or "hazard"
       for _, rule in ipairs(applies(group, subject.target) and subject.is_wanted(warning) and group or {}) do
-        local compiled = compile(rule, classes)
+        local compiled = subject.is_wanted(warning, rule[1]) and compile(rule, classes) or nil
         list[#list + 1] = compiled and { rule = rule, warning = warning, source = group.source, compiled = compiled }
       end
     end
@@ -128,6 +128,7 @@ return function(subject)
       )
     findings[#findings + 1] = {
       name = entry.warning,
+      rule = rule[1],
       message = ("%s; put '%s' before this"):format(fault, (fixit:gsub("\n", "' and '"))),
       node = node,
       mend = fixit,

@@ -53,6 +53,7 @@ local FLAGS = {
     optional = true,
     help = "also -Wno-NAME, -Wall, -Wextra, -Werror; see -Whelp",
   },
+  { name = "no-fold", help = "report each repeat of a hazard or a missing wait in a kernel" },
   { name = "no-warn", help = "print no warnings" },
   { name = "w", help = "as -no-warn" },
   { name = "fatal-warnings", help = "make warnings errors, as -Werror does" },
@@ -76,6 +77,12 @@ local FLAGS = {
 
 local FILETYPE_OF_EXTENSION = { o = "obj", hsaco = "hsaco", co = "hsaco", bin = "bin" }
 
+---For what .print says, where standard output is a JSON document.
+---@param message string
+local function print_aside(message)
+  io.stderr:write(message, "\n")
+end
+
 ---@param given table
 ---@param is_listed boolean
 ---@param text string?  the input, if it has been read
@@ -94,7 +101,7 @@ local function assemble(given, is_listed, text)
     end
     setup.adopt_target(given, text)
   end
-  local driver, system = setup.new_driver(given, is_listed, { print = command.print })
+  local driver, system = setup.new_driver(given, is_listed, { print = given.json and print_aside or command.print })
   local unit, path = driver.unit, input or "<stdin>"
   local source = text and unit.sources:add(path, text) or command.check_read(input, unit.sources:read(input))
   driver.sources[path] = source

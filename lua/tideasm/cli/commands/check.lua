@@ -6,12 +6,15 @@ local clang = require "tideasm.cli.clang"
 local command = require "tideasm.cli.command"
 local core = require "tideasm.core"
 local input = require "tideasm.disasm.input"
+local report = require "tideasm.cli.report"
+local warning_bits = require "tideasm.warning_bits"
 
 local USAGE = [[
 usage: tideasm check [OPTIONS] [FILE]
 
 Reports missing waits, hazards, wrong descriptors and all else that -Wall does, in a source, an object or a code object.
-Prints each kernel's registers, LDS and occupancy. The status is 1 if anything is found.
+Says what it left unchecked. Prints each kernel's registers, LDS and occupancy, and a summary by rule.
+The status is 1 if there is a warning.
 No FILE, or -, is standard input.
 ]]
 
@@ -24,45 +27,55 @@ for name in ("o filetype show-encoding disassemble MD MMD MF MT MP"):gmatch "%S+
   LEFT_OUT[name] = true
 end
 
-local FLAGS = {}
+local FLAGS = { { name = "json", help = "print one JSON document, with every site, in place of the text" } }
 for _, flag in ipairs(assemble.flags) do
   FLAGS[#FLAGS + 1] = not LEFT_OUT[flag.name] and flag or nil
 end
 
 ---@param given table
----@param text string
----@return tideasm.Unit
----@return tideasm.check.Kernel[]
----@return boolean is_sound
-local function check_source(given, text)
-  local driver, system = assemble.assemble(given, false, text)
-  local unit = driver.unit
-  local kernels = driver.kernels or not unit.diagnostics:failed() and check.unit(unit, system, driver.origins) or {}
-  command.show_all(unit)
-  return unit, kernels, not unit.diagnostics:get(1)
+---@return boolean
+local function is_quiet(given)
+  return given.w or given["no-warn"]
 end
 
----What the flags make of each warning.
+---What the flags have made of each warning that is on.
 ---@param unit tideasm.Unit
----@param given table
----@return table<string, "warning"|"error">
-local function severities_of(unit, given)
-  require("tideasm.cli.warnings").apply(unit, given, clang.is_meant(given))
-  local severities = {}
-  for _, warning in ipairs(core.warnings()) do
-    local level = unit.diagnostics:is_warning_on(warning.name) and unit.diagnostics:set_warning(warning.name, "on")
-    severities[warning.name] = level == "fatal" and "error" or level == "on" and "warning" or nil
+---@return table<string, string>
+local function severities_of(unit)
+  local severities = { unchecked = "note" }
+  for _, name in ipairs(warning_bits.warnings) do
+    local level = unit.diagnostics:is_warning_on(name) and unit.diagnostics:set_warning(name, "on")
+    severities[name] = level == "fatal" and "error" or level == "on" and "warning" or nil
   end
   return severities
 end
 
+---@param result tideasm.CheckResult
+---@param given table
+---@param text string
+local function check_source(result, given, text)
+  local source = require "tideasm.check.source"
+  given.leaves_check = true
+  local driver, system = assemble.assemble(given, false, text)
+  local unit = driver.unit
+  for diagnostic in command.diagnostics(unit) do
+    table.insert(result.diagnostics, diagnostic)
+  end
+  result.target = unit:target()
+  if not unit.diagnostics:failed() then
+    local severities = severities_of(unit)
+    result.findings, result.kernels = source.check(unit, system, driver.origins, not is_quiet(given))
+    function result.diagnose(finding)
+      return source.diagnose(unit, finding, severities[finding.name])
+    end
+  end
+end
+
+---@param result tideasm.CheckResult
 ---@param given table
 ---@param path string
 ---@param bytes string
----@return tideasm.Unit
----@return tideasm.check.Kernel[]
----@return boolean is_sound
-local function check_elf(given, path, bytes)
+local function check_elf(result, given, path, bytes)
   local file, unit = input.open_elf(given, path, bytes, "check")
   if require("tideasm.disasm").version_of(file) == 2 then
     command.fail(command.BAD_INPUT, "'%s' is a code object of version 2, which is not supported", path)
@@ -72,18 +85,32 @@ local function check_elf(given, path, bytes)
       unit:set_attribute("wavefrontsize64", true)
     end
   end
-  local severities = severities_of(unit, given)
-  local findings, kernels, damage = check.file(file, unit, nil, function(warning)
-    return severities[warning] ~= nil
-  end)
+  require("tideasm.cli.warnings").apply(unit, given, clang.is_meant(given))
+  local severities = severities_of(unit)
+  local findings, kernels, damage = check.file(file, unit, nil, check.filter(unit, not is_quiet(given)))
   local diagnose = findings[1] and require "tideasm.check.locations"(path, file, unit)
-  for _, finding in ipairs(findings) do
-    command.show { diagnose(finding, severities[finding.name]) }
+  function result.diagnose(finding)
+    return diagnose(finding, severities[finding.name])
   end
+  result.findings, result.kernels, result.target = findings, damage and {} or kernels, unit:target()
   if damage then
     command.fail(command.BAD_INPUT, "'%s' %s", path, damage)
   end
-  return unit, kernels, not findings[1]
+end
+
+---@param result tideasm.CheckResult
+---@param given table
+local function check_input(result, given)
+  local path, bytes = input.read(given)
+  result.path = path
+  input.refuse_foreign(path, bytes)
+  if input.is_elf(bytes) then
+    check_elf(result, given, path, bytes)
+  elseif bytes:sub(1, IDENT_SIZE):find("\0", 1, true) and not core.misfit(bytes) then
+    command.fail(command.BAD_INPUT, "'%s' is neither a source nor an ELF file", path)
+  else
+    check_source(result, given, bytes)
+  end
 end
 
 ---@param given table
@@ -91,18 +118,15 @@ end
 local function run(given)
   clang.translate(given)
   table.insert(given.W, 1, "all")
-  local path, bytes = input.read(given)
-  input.refuse_foreign(path, bytes)
-  local unit, kernels, is_sound
-  if input.is_elf(bytes) then
-    unit, kernels, is_sound = check_elf(given, path, bytes)
-  elseif bytes:sub(1, IDENT_SIZE):find("\0", 1, true) and not core.misfit(bytes) then
-    command.fail(command.BAD_INPUT, "'%s' is neither a source nor an ELF file", path)
+  local result = { path = given[1], diagnostics = {}, findings = {}, kernels = {} } ---@type tideasm.CheckResult
+  local is_read, problem = pcall(check_input, result, given)
+  result.failure = not is_read and command.failure(problem) or nil
+  if given.json then
+    report.json(result)
   else
-    unit, kernels, is_sound = check_source(given, bytes)
+    report.text(result, given["no-fold"])
   end
-  command.write_text(nil, require "tideasm.check.summary"(unit:target(), kernels))
-  return is_sound and command.DONE or command.BAD_INPUT
+  return result.failure and result.failure.status or report.is_sound(result) and command.DONE or command.BAD_INPUT
 end
 
 ---@type tideasm.Command
