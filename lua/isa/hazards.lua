@@ -16,11 +16,18 @@ feature("late_mfma_results",      { gfx950 = true })              -- a product's
 
 -- Those that a certain instruction ends.
 feature("scalar_write_hazard",    { gfx10 = true, gfx103 = false }) -- a write overtakes another unit's read of an SGPR
-feature("cmpx_permlane_hazard",   { gfx10 = true, gfx103 = false, gfx11 = true, gfx125 = false })
+feature("cmpx_permlane_hazard",   { gfx10 = true, gfx103 = false, gfx11 = true })
 feature("trans_use_hazard",       { gfx11 = true, gfx115 = false })
 feature("wmma_factor_hazard",     { gfx11 = true, gfx125 = false })
 feature("lds_load_valu_hazard",   { gfx11 = true, gfx125 = false })
 feature("lds_load_vmem_hazard",   { gfx11 = true, gfx12 = false })
 feature("dealloc_hazard",         { gfx11 = true, gfx125 = false })
 feature("sgpr_read_hazard",       { gfx12 = true, gfx125 = false })
+
+-- Those of gfx1250.
+feature("coexecution_hazard",     { gfx125 = true }) -- products and transcendental instructions run beside the VALU
+feature("hwreg_idle_hazard",      { gfx125 = true }) -- s_getreg does not wait for the wave to be idle
+feature("setreg_mode_hazard",     { gfx125 = true })
+feature("barrier_arrive_hazard",  { gfx125 = true })
+feature("scratch_base_hazard",    { gfx125 = true })
 -- stylua: ignore end

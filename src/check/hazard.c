@@ -93,7 +93,8 @@ static void consider(HazardWalk *walk, RegisterAccess registers, bool is_exact) 
 // Compares a first instruction with the second's `open` accesses. Returns those that it does not overwrite.
 static uint32_t meet(HazardWalk *walk, const HazardRole *role, uint32_t open) {
     const RegisterAccess *firsts = accesses_of(walk->code, walk->candidate.first);
-    const RegisterAccess *seconds = accesses_of(walk->code, walk->candidate.second);
+    const RegisterAccess *seconds =
+        walk->rule->stand_in.count ? &walk->rule->stand_in : accesses_of(walk->code, walk->candidate.second);
     bool is_near = walk->candidate.distance < role->reach;
     if (!walk->rule->shares_registers) {
         if (is_near)

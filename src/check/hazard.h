@@ -18,6 +18,7 @@ typedef struct HazardRule {
     uint8_t fixit;           // 0 for s_nop; rules with the same other fix-it share another number
     bool shares_registers;   // the two must touch the same register
     bool needs_priming;      // the first must write to a pair of SGPRs that has been primed
+    RegisterAccess stand_in; // if it has a count, the second is taken to use these registers and not its own
 } HazardRule;
 
 typedef struct Hazard {

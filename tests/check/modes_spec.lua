@@ -65,3 +65,36 @@ describe("the banks of VGPRs", function()
     end
   end)
 end)
+
+describe("scheduling mode 2", function()
+  local ON, OFF = "s_setreg_imm32_b32 hwreg(26, 0, 2), 2 | ", "s_setreg_imm32_b32 hwreg(26, 0, 2), 0 | "
+  local STORE = "ds_store_b32 v0, v1"
+
+  local function expect_on_both(source)
+    expect("gfx1201", lines(source))
+    expect("gfx1250", lines(source))
+  end
+
+  it("holds a memory instruction for the vector results that it reads or overwrites", function()
+    expect_on_both(ON .. "v_mov_b32 v1, 0 | v_mov_b32 v2, v1 | +s_wait_alu depctr_va_vdst(1) |" .. STORE)
+    expect_on_both(ON .. "v_mov_b32 v1, 0 | v_mov_b32 v1, 1 | +s_wait_alu depctr_va_vdst(0) | ds_load_b32 v1, v0")
+  end)
+
+  it("counts each unit's results apart", function()
+    expect_on_both(ON .. "v_exp_f32 v1, 0 | v_mov_b32 v2, 0 | +s_wait_alu depctr_va_vdst(0) |" .. STORE)
+  end)
+
+  it("holds a write for the memory instruction that has yet to read the register", function()
+    expect_on_both(ON .. STORE .. "| ds_store_b32 v2, v3 | +s_wait_alu depctr_vm_vsrc(1) | v_mov_b32 v1, 0")
+    expect_on_both(
+      ON .. STORE .. "| s_wait_loadcnt 0 | s_mov_b32 s0, 0 | +s_wait_alu depctr_vm_vsrc(0) | v_mov_b32 v1, 0"
+    )
+    expect_on_both(ON .. STORE .. "| s_wait_dscnt 0 | s_mov_b32 s0, 0 | v_mov_b32 v1, 0")
+  end)
+
+  it("applies where some path has turned it on", function()
+    local pair = "v_mov_b32 v1, 0 | %s" .. STORE
+    expect_on_both(pair:format "" .. "|" .. ON .. OFF .. pair:format "")
+    expect_on_both("s_cbranch_scc0 a |" .. ON .. "a: |" .. pair:format "+s_wait_alu depctr_va_vdst(0) |")
+  end)
+end)

@@ -6,7 +6,8 @@ local function findings(flags, cpu, lines)
   local result = command.assemble(table.concat(lines, "\n") .. "\n", flags .. " -filetype=null -mcpu=" .. cpu)
   assert(result.status == 0, result.stderr)
   local found = {}
-  for line, mend in result.stderr:gmatch "in.s:(%d+):%d+: warning: [^\n]-put '([^\n]*)' before" do
+  for line, mend, rest in result.stderr:gmatch "in.s:(%d+):%d+: warning: [^\n]-put '([^\n]*)' before([^\n]*)" do
+    mend = mend:rep(tonumber(rest:match "^ this, (%d+) times") or 1, "\n")
     table.insert(found, { line = tonumber(line), mend = (mend:gsub("' and '", "\n")) })
   end
   return found

@@ -68,16 +68,16 @@ local function of_scalar(type)
   local source = src(type, { accepts = by { gfx12 = accepts.ssrc, gfx125 = accepts.src }, whole = true })
   return { result, source, dpp = false, exec = false }
 end
-vop3("v_s_exp_f32",  of_scalar "f32", { gfx12 = 0x280 })
-vop3("v_s_exp_f16",  of_scalar "f16", { gfx12 = 0x281 })
-vop3("v_s_log_f32",  of_scalar "f32", { gfx12 = 0x282 })
-vop3("v_s_log_f16",  of_scalar "f16", { gfx12 = 0x283 })
-vop3("v_s_rcp_f32",  of_scalar "f32", { gfx12 = 0x284 })
-vop3("v_s_rcp_f16",  of_scalar "f16", { gfx12 = 0x285 })
-vop3("v_s_rsq_f32",  of_scalar "f32", { gfx12 = 0x286 })
-vop3("v_s_rsq_f16",  of_scalar "f16", { gfx12 = 0x287 })
-vop3("v_s_sqrt_f32", of_scalar "f32", { gfx12 = 0x288 })
-vop3("v_s_sqrt_f16", of_scalar "f16", { gfx12 = 0x289 })
+vop3("v_s_exp_f32",  of_scalar "f32", { gfx12 = 0x280, is = "trans" })
+vop3("v_s_exp_f16",  of_scalar "f16", { gfx12 = 0x281, is = "trans" })
+vop3("v_s_log_f32",  of_scalar "f32", { gfx12 = 0x282, is = "trans" })
+vop3("v_s_log_f16",  of_scalar "f16", { gfx12 = 0x283, is = "trans" })
+vop3("v_s_rcp_f32",  of_scalar "f32", { gfx12 = 0x284, is = "trans" })
+vop3("v_s_rcp_f16",  of_scalar "f16", { gfx12 = 0x285, is = "trans" })
+vop3("v_s_rsq_f32",  of_scalar "f32", { gfx12 = 0x286, is = "trans" })
+vop3("v_s_rsq_f16",  of_scalar "f16", { gfx12 = 0x287, is = "trans" })
+vop3("v_s_sqrt_f32", of_scalar "f32", { gfx12 = 0x288, is = "trans" })
+vop3("v_s_sqrt_f16", of_scalar "f16", { gfx12 = 0x289, is = "trans" })
 
 -- Minima and maxima. From gfx12 on, the float ones that prefer a number to a NaN say "num".
 vop3("v_min3_f32",   f32,

@@ -12,6 +12,7 @@ local LEFT_OUT = {
   ["indirect-jump"] = "the waits and hazards across this jump, whose target is in a register",
   ["branch-out"] = "the waits and hazards across this branch, whose target is outside the code or no instruction",
   ["indexed-register"] = "the waits and hazards of registers that are reached by an index",
+  ["unknown-bank"] = "a VGPR whose bank is not known here; set it with s_set_vgpr_msb on every path",
   ["long-search"] = "hazards whose first instruction lies beyond the bound of the search from here",
   ["many-paths"] = "waits on some of the paths that meet here, which are too many to follow",
 }

@@ -47,6 +47,8 @@ local check = {}
 -- The analyses of instructions, each a module of this folder, with the warnings that it gives.
 local ANALYSES = {
   { "waits", "missing-wait", "possible-wait" },
+  { "banks", "unchecked" },
+  { "scheduling", "missing-wait" },
   { "hazards", "hazard", "possible-hazard" },
 }
 

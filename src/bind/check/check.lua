@@ -122,6 +122,7 @@ function Code:reach(bytes, entries, borders) end
 ---@field fixit integer
 ---@field shares_registers boolean
 ---@field is_primed boolean?
+---@field sgpr integer?
 
 ---@param rules tideasm.check.CompiledRule[]
 ---@param priming table<integer, integer>?

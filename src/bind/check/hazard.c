@@ -62,7 +62,9 @@ static HazardRule read_rule(lua_State *L, HazardRole *roles, uint32_t classes) {
         roles[i].reach = (uint8_t)value;
     for (lua_pushnil(L); next_entry(L, rule + 4, classes, &i, &value);)
         roles[i].weight = (uint8_t)value;
-    HazardRule read = {roles, (uint8_t)lua_tointeger(L, -3), lua_toboolean(L, -2), lua_toboolean(L, -1)};
+    HazardRule read = {roles, (uint8_t)lua_tointeger(L, -3), lua_toboolean(L, -2), lua_toboolean(L, -1), {0}};
+    if (lua_getfield(L, rule, "sgpr") != LUA_TNIL)
+        read.stand_in = (RegisterAccess){(uint16_t)lua_tointeger(L, -1), 1, ROLE_READ};
     luaL_argcheck(L, read.fixit < MOST_HAZARD_FIXITS, RULES, "too many fixits");
     lua_settop(L, rule);
     return read;

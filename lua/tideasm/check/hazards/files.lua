@@ -3,4 +3,5 @@ return {
   "gcn",
   "matrix",
   "rdna",
+  "cdna5",
 }

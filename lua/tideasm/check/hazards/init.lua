@@ -14,6 +14,8 @@ local traits = require "tideasm.check.hazards.traits"
 ---@field most (integer|fun(first: tideasm.check.Traits): integer)?  bounds a distance that depends on the second
 ---@field weight (fun(between: tideasm.check.Traits): integer)?  what counts as distance, if not wait states
 ---@field fixit string?  the instruction that ends the hazard, if it is not s_nop
+---@field padding string?  the instruction that adds one to the distance, if it is not s_nop; a target has only one
+---@field sgpr integer?  the second counts as reading this SGPR, and no other register
 ---@field primed tideasm.check.Selector?  what must have read the first's pair of SGPRs at some time before
 
 ---@class tideasm.check.Rules
@@ -61,7 +63,7 @@ local function compile(rule, classes)
   for i = 1, rule.weight and #classes or 0 do
     weight[i] = rule.weight(classes[i]) or classes[i].wait_states
   end
-  local shares = rule[2].role ~= nil and rule[3].role ~= nil
+  local shares = rule[2].role ~= nil and (rule[3].role or rule.sgpr) ~= nil
   return { first = first, second = second, reach = reach, weight = weight, shares_registers = shares, fixit = 0 }
 end
 
@@ -98,6 +100,7 @@ return function(subject)
   for i, entry in ipairs(entries) do
     local rule = entry.rule
     compiled[i] = entry.compiled
+    compiled[i].sgpr = rule.sgpr
     if rule.fixit then
       fixits[#fixits + 1] = not fixits[rule.fixit] and rule.fixit or nil
       fixits[rule.fixit] = fixits[rule.fixit] or #fixits
@@ -117,11 +120,13 @@ return function(subject)
     local first, second = classes[select(2, code:node(cause))], classes[select(2, code:node(node))]
     local what = count > 0 and code:register(register, count) or rule[2].what
     local done = what and ("%s %s %s"):format(first.name, rule[2].role, what) or first.name
-    local fixit = rule.fixit or nops(needed - distance, target.nop_states)
+    local fixit = rule.fixit or rule.padding or nops(needed - distance, target.nop_states)
+    local times = rule.padding and needed - distance or 1
     local fault = rule.fixit and ("%s comes too soon after %s"):format(second.name, done)
-      or ("%s needs %d wait state%s after %s, and has %d"):format(
+      or ("%s needs %d %s%s after %s, and has %d"):format(
         second.name,
         needed,
+        rule.padding and "vector instruction" or "wait state",
         needed > 1 and "s" or "",
         done,
         distance
@@ -129,9 +134,13 @@ return function(subject)
     findings[#findings + 1] = {
       name = entry.warning,
       rule = rule[1],
-      message = ("%s; put '%s' before this"):format(fault, (fixit:gsub("\n", "' and '"))),
+      message = ("%s; put '%s' before this%s"):format(
+        fault,
+        (fixit:gsub("\n", "' and '")),
+        times > 1 and (", %d times"):format(times) or ""
+      ),
       node = node,
-      mend = fixit,
+      mend = fixit:rep(times, "\n"),
       cause = cause,
       note = ("%s here (rule %s, from %s)"):format(done, rule[1], entry.source),
     }
