@@ -57,6 +57,19 @@ describe("the banks of VGPRs", function()
     expect("gfx1250", lines(source .. " | +s_wait_dscnt 0x0 | v_add_f32 v0, 0, v2"))
   end)
 
+  it("are reported as unchecked where they are not known", function()
+    for _, start in ipairs {
+      "s_cbranch_scc0 a | s_set_vgpr_msb 1",
+      "s_nop 0 | s_setreg_b32 hwreg(1, 12, 8), s0",
+      "s_set_vgpr_msb 1 | s_swap_pc_i64 s[30:31], s[0:1]",
+    } do
+      local source = lines(start .. " | a: v_mov_b32 v0, v2 | s_set_vgpr_msb 0 | v_mov_b32 v0, v2 | s_endpgm\n")
+      local run = command.run("check -mcpu=gfx1250 in.s", { ["in.s"] = source })
+      assert.matches("in.s:3:1: note: left unchecked: a VGPR whose bank", run.stderr)
+      assert.matches(" 1  unchecked: unknown%-bank", run.stdout)
+    end
+  end)
+
   it("count among a kernel's registers, by default too", function()
     local text = kernel.source("k", "s_set_vgpr_msb 0xc0\nv_mov_b32 v7, 0\ns_endpgm")
     for _, flags in ipairs { "", "-Wall" } do
