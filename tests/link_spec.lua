@@ -105,7 +105,7 @@ describe("a code object", function()
   end)
 
   it("leaves addresses in data to the loader, by name only if the symbol can be replaced", function()
-    local file = link ".globl g\ng: s_nop 0\nl: s_nop 0\n.data\n.quad g + 1, l + 2"
+    local file = link ".globl g\n.type g, @function\ng: s_nop 0\nl: s_nop 0\n.data\n.quad g + 1, l + 2"
     local data, text = file.sections[".data"].address, file.sections[".text"].address
     assert.same({
       { offset = data + 8, type = RELATIVE64, symbol = 0, addend = text + 6 },

@@ -133,6 +133,7 @@ describe("the public names of the command", function()
       kernel-end kernel-entry kernel-lds kernel-metadata kernel-registers masked-count
       missing-wait negative-count preprocessor repeated-counter sign-change truncated-fill unaligned undeclared
       possible-wait unsigned-dot unused-param user wide-shift
+      kernel-prefetch kernel-preload kernel-user-sgprs packed-constant untyped-global
     ]]
     pins(matches(command.run("-Whelp").stdout, "(%S+)[^\n]*"), warnings, function(name)
       return "-W" .. name

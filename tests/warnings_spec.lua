@@ -58,6 +58,19 @@ describe("a suspect operand", function()
     }, { "v_dual_mov_b32 v0, 40 :: v_dual_lshlrev_b32 v1, 31, v2", "v_pk_lshlrev_b16 v0, 0x80008, v1" })
   end)
 
+  it("is an inline float that the high half of a packed f32 does not get", function()
+    tells("packed-constant", "gfx942", {
+      "v_pk_mul_f32 v[0:1], 2.0, v[0:1]",
+      "v_pk_add_f32 v[0:1], v[0:1], 0x3f800000",
+      "v_pk_fma_f32 v[0:1], v[0:1], v[2:3], 0.5 op_sel_hi:[0,1,1]",
+    }, {
+      "v_pk_mul_f32 v[0:1], 2.0, v[0:1] op_sel_hi:[0,1]",
+      "v_pk_fma_f32 v[0:1], v[0:1], v[2:3], 0",
+      "v_pk_mov_b32 v[0:1], 1.0, 1.0",
+    })
+    tells("packed-constant", "gfx1250", {}, { "v_pk_mul_f32 v[0:1], 2.0, v[0:1]" })
+  end)
+
   it("is an inline bf16 that is read from the wrong half", function()
     tells("inline-bf16", "gfx1250", {
       "v_rcp_bf16 v0, 2.0",

@@ -31,6 +31,7 @@ feature("fixed_sgprs",     { gfx10 = true })                    -- every wave ge
 feature("unified_vgprs",   { gfx90a = true })                   -- VGPRs and AGPRs share a file of 512
 feature("shared_vgprs",    { gfx10 = true, gfx12 = false })     -- between the halves of a wave64
 feature("kernarg_preload", { gfx90a = true, gfx125 = true })
+feature("preload_prologue", { gfx90a = true })                  -- a wave that preloads starts 256 bytes past the entry
 feature("user_sgprs_32",   { gfx125 = true })                   -- and not 16
 feature("ieee_mode",       { gfx6 = true, gfx12 = false })      -- MODE has the IEEE and DX10_CLAMP bits
 feature("fp16_overflow",   { gfx9 = true })

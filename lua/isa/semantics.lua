@@ -52,6 +52,7 @@ semantics.traits = {
   "dot",           -- a dot product
   "signed_by_neg", -- its sources are unsigned unless neg_lo says otherwise, whatever an alias is called
   "prefix",        -- its bytes may also be the start of a longer instruction
+  "packed_f32",    -- works on pairs of f32, each in two registers
   "high_result",   -- always writes the high half of its destination
   "carry_in",      -- reads a lane mask as a carry
   "div_fmas",      -- reads VCC as the scale of a division

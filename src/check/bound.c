@@ -57,3 +57,19 @@ bool bound_kernel(Bounder *bounder, const Section *section, uint64_t entry, uint
         extent_widen(extent, stretches[i].extent);
     return is_closed(bounder, (const uint8_t *)section->bytes.data + entry, (int64_t)(end - entry) / 4);
 }
+
+bool bound_is_prologue(const Target *target, const uint8_t *bytes) {
+    const uint8_t *end = bytes + PRELOAD_PROLOGUE_SIZE, *last = end - 4;
+    bool is_zero = !(last[0] | last[1] | last[2] | last[3]);
+    if (!is_zero && (last[3] >> 4 != SCALAR_PREFIX || !(classify(target, last) & (FILLS | STOPS))))
+        return false;
+    Inst inst;
+    for (; bytes < end && isa_decode(target, bytes, (size_t)(end - bytes), &inst); bytes += inst.size) {
+        InstClass kind = form_class(inst.form);
+        if (kind != INST_SALU && kind != INST_SMEM && kind != INST_CONTROL)
+            return false;
+        if (!flow_goes_on(form_flow(inst.form)) || form_flow(inst.form) == FLOW_TRAP)
+            return true;
+    }
+    return bytes == end;
+}

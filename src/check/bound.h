@@ -15,4 +15,10 @@ typedef struct Bounder {
 // choose other banks of VGPRs.
 bool bound_kernel(Bounder *bounder, const Section *section, uint64_t entry, uint64_t end, Extent *extent);
 
+enum { PRELOAD_PROLOGUE_SIZE = 256 };
+
+// Whether a kernel can do without so many bytes at its start: only scalar instructions run there, and they end in
+// padding or a jump.
+bool bound_is_prologue(const Target *target, const uint8_t *bytes);
+
 #endif

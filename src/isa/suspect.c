@@ -64,6 +64,25 @@ static bool is_low_half(const Subject *s) {
                         is_packed ? "give it a 1 in op_sel" : "write lit() around it");
 }
 
+// An inline float fills the low word of a pair, and the high word is 0. Where scalars are read as one word, both
+// halves get the constant.
+static bool is_missing_from_high_half(const Subject *s) {
+    const Shape *shape = form_shape(s->form);
+    uint32_t words[INST_MAX_WORDS];
+    inst_words(s->inst, words);
+    unsigned source = s->position - 1;
+    uint32_t high = shape_option_value(shape, words, OPT_OP_SEL_HI);
+    if (target_has(s->target, FEATURE_LOW_SCALAR) || !(high >> source & 1) ||
+        slot_code(words, &shape_slots(shape)[s->position]) - CODE_FIRST_FLOAT >= isa_floats_count)
+        return false;
+    high &= ~(1U << source);
+    const char *third = shape->operand_count < 4 ? "" : high & 4 ? ",1" : ",0";
+    return suspect_warn(s, "packed-constant",
+                        "the high half of %s gets 0 in place of this constant; write op_sel_hi:[%u,%u%s] to give it "
+                        "to both",
+                        s->name, high & 1, high >> 1 & 1, third);
+}
+
 static bool is_unsigned_alias(const Subject *s, const Row *row) {
     for (unsigned i = 0; i < s->inst->modifier_count; i++) {
         if (s->inst->modifiers[i].keyword->option == OPT_NEG_LO)
@@ -92,5 +111,7 @@ bool isa_suspect(const Target *target, const Inst *inst, unsigned operand, Fault
     const Row *row = &isa_rows[s.form->row];
     if (!is_number)
         return s.form->is_alias && form_is(s.form, TRAIT_SIGNED_BY_NEG) && is_unsigned_alias(&s, row);
+    if (form_is(s.form, TRAIT_PACKED_F32))
+        return is_missing_from_high_half(&s);
     return kind == OPERAND_INTEGER && row->counts >> s.position & 1 ? is_masked(&s, row) : is_low_half(&s);
 }

@@ -8,7 +8,8 @@
 // A quick test that most encoded instructions fail.
 static inline bool isa_may_be_suspect(const Target *target, const Inst *inst) {
     const Row *row = &isa_rows[inst->form->row];
-    return row->counts || row->traits & UINT64_C(1) << TRAIT_SIGNED_BY_NEG || target_has(target, FEATURE_HIGH_BF16) ||
+    const uint64_t traits = UINT64_C(1) << TRAIT_SIGNED_BY_NEG | UINT64_C(1) << TRAIT_PACKED_F32;
+    return row->counts || row->traits & traits || target_has(target, FEATURE_HIGH_BF16) ||
            (inst->y_mnemonic && isa_rows[inst->y_form->row].counts);
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/little.h"
 #include "object/linker.h"
+#include "unit/relocate.h"
 
 enum { SLOT_SIZE = 8 };
 
@@ -111,6 +112,8 @@ static void scan(Linker *linker, const Patch *patch) {
         symbol->needs_slot = true;
     else if (is_for_loader(patch))
         count_for_loader(linker, symbol);
+    if (!problem && is_for_loader(patch) && link_is_preemptible(symbol))
+        relocate_check_type(linker->unit, (Span){0}, patch->relocation->symbol);
 }
 
 static void add_slots(Linker *linker, bool local) {

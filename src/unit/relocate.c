@@ -78,6 +78,15 @@ static bool is_linkable(const Sum *sum) {
            (symbol->kind != SYMBOL_UNDEFINED || !symbol_is_temporary(symbol));
 }
 
+// ROCm's loader takes a symbol without a type for one of another code object, even where it is defined here.
+void relocate_check_type(Unit *unit, Span span, const Symbol *symbol) {
+    if (symbol->kind == SYMBOL_LABEL && symbol_is_exported(symbol) && symbol->traits.visibility == STV_DEFAULT &&
+        symbol->traits.type == STT_NOTYPE)
+        unit_warning(unit, "untyped-global", span,
+                     "'%s' has no type, so the loader takes it for undefined; add .type %s, @%s", symbol->name->text,
+                     symbol->name->text, symbol->section->flags & SHF_EXECINSTR ? "function" : "object");
+}
+
 bool relocate(Unit *unit, Section *section, Reference to, bool is_branch) {
     Symbol *symbol = to.sum.plus, *base = to.sum.minus;
     uint64_t addend = (uint64_t)to.sum.number;
@@ -94,6 +103,8 @@ bool relocate(Unit *unit, Section *section, Reference to, bool is_branch) {
         addend += (uint64_t)symbol->value.number;
         symbol = &symbol->section->symbol;
     }
+    if (type == R_AMDGPU_GOTPCREL || type == R_AMDGPU_GOTPCREL32_LO)
+        relocate_check_type(unit, to.span, symbol);
     symbol->external = true;
     Relocation relocation = {to.offset, type, symbol, (int64_t)addend, unit->diagnostics.revisited};
     buffer_add(&section->relocations, &relocation, sizeof relocation);

@@ -163,3 +163,77 @@ metadata { kernels = { {
     warns("kernel-metadata at metadata {", k .. script)
   end)
 end)
+
+describe("a kernel that preloads arguments", function()
+  local PRELOADS = { user_sgpr_kernarg_segment_ptr = 1, user_sgpr_kernarg_preload_length = 2, accum_offset = 8 }
+  local function preloading(body)
+    return source("k", body .. "\ns_endpgm", PRELOADS), "-mcpu=gfx942"
+  end
+
+  it("may start with loads, a trap or an end, and then padding", function()
+    is_silent(preloading "s_load_dwordx2 s[2:3], s[0:1], 0\ns_waitcnt 0\ns_branch rest\n.p2align 8\nrest:")
+    is_silent(preloading "s_trap 2\n.p2align 8")
+    is_silent(preloading "s_endpgm\n.p2align 8, 0")
+    is_silent(preloading ".rept 64\ns_nop 0\n.endr")
+  end)
+
+  it("must not end or work in the 256 bytes that are skipped", function()
+    warns("a wave starts 256 bytes in, past its end", preloading "v_mov_b32 v1, s2")
+    warns("in the middle of its work", preloading "v_mov_b32 v1, s2\n.p2align 8")
+    warns("in the middle of its work", preloading ".rept 70\ns_add_u32 s4, s4, s2\n.endr")
+  end)
+
+  it("is followed from both entries", function()
+    warns("'k' uses v9", preloading "s_endpgm\n.p2align 8\nv_mov_b32 v9, 0")
+    warns("'k' uses v9", preloading "s_endpgm\n.p2align 8\n.long 0x7e120280, 0xbf810000")
+    warns("'k' uses s9", preloading "s_mov_b32 s9, 0\ns_endpgm\n.p2align 8")
+  end)
+
+  it("needs no prologue on gfx1250", function()
+    is_silent(source("k", "s_endpgm", { user_sgpr_kernarg_preload_length = 2 }), "-mcpu=gfx1250")
+  end)
+end)
+
+describe("a kernel's start", function()
+  it("prefetches up to the last line of the code, and no further", function()
+    local function prefetching(nops, lines)
+      return source("k", ("s_nop 0\n"):rep(nops) .. "s_endpgm", { inst_pref_size = lines }), "-mcpu=gfx1201"
+    end
+    is_silent(prefetching(0, 1))
+    is_silent(prefetching(32, 2))
+    warns("256 bytes prefetched, but the code ends after 128; it needs .amdhsa_inst_pref_size 1", prefetching(31, 2))
+  end)
+
+  it("has 16 SGPRs where a wave32 needs them, by -Wall", function()
+    local text = source("k", "s_endpgm", { user_sgpr_kernarg_segment_ptr = 1, system_sgpr_workgroup_id_y = 1 })
+    warns("with 4 user and system SGPRs", text, "-mcpu=gfx1100")
+    warns("it needs .amdhsa_user_sgpr_count 14", text, "-mcpu=gfx1102")
+    is_silent(text, "-mcpu=gfx1101")
+    is_silent(text, "-mcpu=gfx1100 -mattr=+wavefrontsize64")
+    is_silent(source("k", "s_endpgm", { user_sgpr_count = 15 }), "-mcpu=gfx1100")
+    assert.equal("", command.assemble(text, "-mcpu=gfx1100 -filetype=null").stderr)
+  end)
+end)
+
+describe("a global without a type", function()
+  local USE = "s_add_u32 s0, s0, x@gotpcrel32@lo+4\ns_addc_u32 s1, s1, x@gotpcrel32@hi+12\n.data\n.globl x\n"
+
+  it("is reported where the loader must find its address", function()
+    warns("untyped-global at s_add_u32 s0, s0, x@gotpcrel32@lo+4: 'x' has no type", USE .. "x: .long 0")
+    local run = command.assemble(".data\n.globl x\nx: .quad x", "-filetype=hsaco -o /dev/null")
+    assert.matches("add .type x, @object", run.stderr, 1, true)
+  end)
+
+  it("is not if it has one, is protected or is defined elsewhere", function()
+    is_silent(USE .. "x: .long 0\n.type x, @object")
+    is_silent(USE .. ".protected x\nx: .long 0")
+    is_silent(USE)
+  end)
+end)
+
+describe("code that is written as data", function()
+  it("draws warnings at its own lines", function()
+    local text = source("k", "s_nop 0\n.long 0x7e020280\n.long 0x7e120280\n.long 0xbf810000")
+    warns("kernel-registers at .long 0x7e120280: 'k' uses v9", text)
+  end)
+end)

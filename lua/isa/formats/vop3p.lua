@@ -130,9 +130,9 @@ vop3p("v_pk_mul_bf16",     binary.bf16,  { gfx125 = 0x2a })
 vop3p("v_pk_min_num_bf16", binary.bf16,  { gfx125 = 0x2b })
 vop3p("v_pk_max_num_bf16", binary.bf16,  { gfx125 = 0x2c })
 
-vop3p("v_pk_fma_f32", ternary.f32, { gfx90a = 0x30, gfx125 = 0x1f })
-vop3p("v_pk_mul_f32", binary.f32,  { gfx90a = 0x31, gfx125 = 0x28 })
-vop3p("v_pk_add_f32", binary.f32,  { gfx90a = 0x32, gfx125 = 0x29 })
+vop3p("v_pk_fma_f32", ternary.f32, { gfx90a = 0x30, gfx125 = 0x1f, is = "packed_f32" })
+vop3p("v_pk_mul_f32", binary.f32,  { gfx90a = 0x31, gfx125 = 0x28, is = "packed_f32" })
+vop3p("v_pk_add_f32", binary.f32,  { gfx90a = 0x32, gfx125 = 0x29, is = "packed_f32" })
 vop3p("v_pk_mov_b32", binary.b32,  { gfx90a = 0x33 })
 
 -- Each source is an f32 or a 16-bit float. A 16-bit result leaves the other half of its register as it is.

@@ -8,6 +8,9 @@ local descriptors = {}
 -- The offset in a descriptor that stands for all of it. A source blames offset 0 on the line that gives the LDS.
 local WHOLE = descriptor.ENTRY_OFFSET
 local SPECIALS = { "vcc", "xnack_mask", "flat_scratch" }
+local PREFETCH_LINE = 128
+-- For user_sgpr_init16_bug. The offset into scratch does not count, as the hardware sets that up without an SGPR.
+local LEAST_INITIAL_SGPRS, SYSTEM_SGPRS = 16, { "id_x", "id_y", "id_z", "info" }
 
 ---@alias tideasm.check.Report fun(name: string, at: integer|tideasm.check.Peak, format: string, ...)
 
@@ -34,6 +37,42 @@ local function check_locations(file, kernel, report)
     check_alignment("entry", kernel.code, kernel.entry, descriptor.ENTRY_ALIGNMENT)
   elseif not kernel.is_elsewhere then
     report("kernel-entry", WHOLE, "the entry of '%s' lies in no section of code", kernel.name)
+  end
+end
+
+---@param layout tideasm.DescriptorLayout
+---@param kernel tideasm.check.Kernel  one that has code
+---@param report tideasm.check.Report
+local function check_start(layout, kernel, report)
+  local skipped = layout:prologue_size(kernel.bytes)
+  if skipped > 0 and not kernel.preload_entry then
+    local fault = kernel.entry + skipped >= kernel.limit and "past its end" or "in the middle of its work"
+    local format = "'%s' preloads arguments, so a wave starts %d bytes in, %s; begin it with loads of those "
+      .. "arguments, a wait, a branch to the rest and .p2align 8"
+    report("kernel-preload", WHOLE, format, kernel.name, skipped, fault)
+  end
+  local lines, size = layout:get(kernel.bytes, "inst_pref_size"), kernel.code.size - kernel.entry
+  local most = (size + PREFETCH_LINE - 1) // PREFETCH_LINE
+  if lines > most then
+    local format =
+      "'%s' has %d bytes prefetched, but the code ends after %d; it needs .amdhsa_inst_pref_size %d or less"
+    report("kernel-prefetch", WHOLE, format, kernel.name, lines * PREFETCH_LINE, size, most)
+  end
+end
+
+---@param layout tideasm.DescriptorLayout
+---@param kernel tideasm.check.Kernel
+---@param report tideasm.check.Report
+local function check_initial_sgprs(layout, kernel, report)
+  local user, system = layout:get(kernel.bytes, "user_sgpr_count"), 0
+  for _, name in ipairs(SYSTEM_SGPRS) do
+    system = system + layout:get(kernel.bytes, "system_sgpr_workgroup_" .. name)
+  end
+  if user + system < LEAST_INITIAL_SGPRS then
+    local format = "'%s' starts with %d user and system SGPRs, but a wave32 of %s must have %d; it needs "
+      .. ".amdhsa_user_sgpr_count %d, which moves the system SGPRs up"
+    local least = LEAST_INITIAL_SGPRS
+    report("kernel-user-sgprs", WHOLE, format, kernel.name, user + system, layout.target.name, least, least - system)
   end
 end
 
@@ -102,6 +141,7 @@ function descriptors.check(file, layout, kernels, findings)
         finding.section, finding.offset = kernel.section.index, kernel.offset + at
       else
         finding.section, finding.offset = kernel.code.index, at.offset
+        finding.is_from_reach = true
         finding.descriptor = { section = kernel.section.index, offset = kernel.offset + WHOLE }
       end
       if name == "kernel-registers" then
@@ -111,6 +151,12 @@ function descriptors.check(file, layout, kernels, findings)
       findings[#findings + 1] = finding
     end
     check_locations(file, kernel, report)
+    if kernel.code then
+      check_start(layout, kernel, report)
+    end
+    if layout.target.has.user_sgpr_init16_bug and layout:wave_size(kernel.bytes) == 32 then
+      check_initial_sgprs(layout, kernel, report)
+    end
     local lds = layout:get(kernel.bytes, "group_segment_fixed_size")
     if lds > most_lds then
       local format = "'%s' asks for %d bytes of LDS, but a work-group of %s has at most %d"

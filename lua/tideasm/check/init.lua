@@ -25,6 +25,7 @@ local check = {}
 ---@field cause_section integer?  if it lies in another
 ---@field site tideasm.Location?  instead of an offset, for the metadata of a source
 ---@field line integer?
+---@field is_from_reach boolean?  it rests on a kernel's `reach`, so a mere bound of that does not prove it
 ---@field descriptor { section: integer, offset: integer }?  of the kernel, if the finding is at an instruction
 ---@field owner tideasm.check.Owner?  the kernel or function that it lies in
 ---@field count integer?  of the findings that it stands for, once repeats are folded
@@ -162,8 +163,8 @@ local function check_sections(file, unit, is_own, is_wanted, groups)
   for index, section in ipairs(file.sections) do
     if kernels.is_code(section) then
       local entries = starts[index] or { not (is_own or groups[index]) and 0 or nil }
-      for _, kernel in ipairs(groups[index] or {}) do
-        entries[#entries + 1] = kernel.entry
+      for _, entry in ipairs(groups[index] and groups[index].entries or {}) do
+        entries[#entries + 1] = entry
       end
       table.sort(entries)
       parts[#parts + 1] =
@@ -187,12 +188,21 @@ local function check_sections(file, unit, is_own, is_wanted, groups)
     local group = groups[part.index]
     if group then
       local alone <close> = parts[2] and core.read(unit, { part })
-      for i, reach in ipairs((alone or code):reach(part.bytes, group.entries, group.borders)) do
-        group[i].reach = reach
-      end
+      kernels.measure(group, alone or code)
     end
   end
   return findings, borders
+end
+
+---@param findings tideasm.check.Finding[]
+---@return boolean
+local function depends_on_code(findings)
+  for _, finding in ipairs(findings) do
+    if finding.is_from_reach then
+      return true
+    end
+  end
+  return false
 end
 
 ---@param file tideasm.ElfFile
@@ -217,14 +227,20 @@ function check.file(file, unit, origins, is_wanted)
     local declared = {}
     descriptors.check(file, layout, found, declared)
     metadata.check(layout, documents, found, kernels.symbols(file), declared)
+    if not origins then
+      require "tideasm.check.loading"(file, declared)
+    end
     for _, finding in ipairs(declared) do
       findings[#findings + 1] = is_wanted(finding.name) and finding or nil
     end
     return findings
   end
-  local groups = kernels.by_section(found, file)
-  if origins and origins.is_quick and kernels.bound(groups, unit) and not add_declared({})[1] then
-    return {}, found
+  local groups = kernels.by_section(found, file, unit, layout)
+  if origins and origins.is_quick and kernels.bound(groups, unit) then
+    local findings = add_declared {}
+    if not depends_on_code(findings) then
+      return check.sorted(findings), found
+    end
   end
   local findings, borders = check_sections(file, unit, origins ~= nil, is_wanted, groups)
   if add_declared(findings)[1] or is_wanted "unchecked" then

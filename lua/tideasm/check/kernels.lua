@@ -19,6 +19,8 @@ local ENTRY_AT = descriptor.ENTRY_OFFSET
 ---@field is_elsewhere boolean?  another object has its code
 ---@field code tideasm.ElfSection?  nil if it leads to none
 ---@field entry integer?
+---@field limit integer?  where its function ends
+---@field preload_entry integer?  where a wave with preloaded arguments starts, if a prologue comes before that
 ---@field reach tideasm.check.Reach?
 ---@field stated { vgprs: integer, sgprs: integer }?  the counts in its source
 ---@field metadata table?
@@ -116,13 +118,35 @@ end
 ---The kernels whose code lies in one section.
 ---@class tideasm.check.KernelGroup
 ---@field [integer] tideasm.check.Kernel
----@field entries integer[]
+---@field entries integer[]  those of the kernels, and then their entries for preloading
 ---@field borders integer[]  where functions start and end; control that passes one has left its function
 
+---@param group tideasm.check.KernelGroup
+---@param unit tideasm.Unit
+---@param layout tideasm.DescriptorLayout
+local function find_extents(group, unit, layout)
+  local borders, entry = group.borders, 0
+  local function is_passed(border)
+    return border <= entry
+  end
+  table.sort(borders)
+  for _, kernel in ipairs(group) do
+    entry = kernel.entry --[[@as integer]]
+    kernel.limit = borders[bisect(borders, is_passed) + 1] or kernel.code.size
+    local start = entry + layout:prologue_size(kernel.bytes)
+    if start > entry and start < kernel.limit and core.is_prologue(unit, kernel.code.bytes:sub(entry + 1, start)) then
+      kernel.preload_entry, group.entries[#group.entries + 1] = start, start
+    end
+  end
+end
+
+---Also gives the kernels their `limit` and `preload_entry`.
 ---@param list tideasm.check.Kernel[]
 ---@param file tideasm.ElfFile
+---@param unit tideasm.Unit  for the file's target
+---@param layout tideasm.DescriptorLayout
 ---@return table<integer, tideasm.check.KernelGroup>
-function kernels.by_section(list, file)
+function kernels.by_section(list, file, unit, layout)
   local groups = {}
   for _, kernel in ipairs(list) do
     if kernel.code then
@@ -138,7 +162,25 @@ function kernels.by_section(list, file)
       borders[#borders + 1], borders[#borders + 2] = offset, offset + symbol.size
     end
   end
+  for _, group in pairs(groups) do
+    find_extents(group, unit, layout)
+  end
   return groups
+end
+
+---Gives the kernels of a section their `reach`, from both entries where they have two.
+---@param group tideasm.check.KernelGroup
+---@param code tideasm.check.Code  of that section alone
+function kernels.measure(group, code)
+  local reaches, last = code:reach(group[1].code.bytes, group.entries, group.borders), #group
+  for i, kernel in ipairs(group) do
+    local reach = reaches[i]
+    last = kernel.preload_entry and last + 1 or last
+    for name, peak in pairs(kernel.preload_entry and reaches[last] or {}) do
+      reach[name] = peak.value > reach[name].value and peak or reach[name]
+    end
+    kernel.reach = reach
+  end
 end
 
 ---Gives the kernels of a unit a `reach` that may be too high. False if that takes following their code.
@@ -148,12 +190,8 @@ end
 function kernels.bound(groups, unit)
   for index, group in pairs(groups) do
     local ends = {}
-    table.sort(group.borders)
     for i, kernel in ipairs(group) do
-      local passed = bisect(group.borders, function(border)
-        return border <= kernel.entry
-      end)
-      ends[i] = group.borders[passed + 1] or kernel.code.size
+      ends[i] = kernel.limit
     end
     local reaches = core.bound(unit, index, group.entries, ends)
     if not reaches then

@@ -16,7 +16,7 @@ local metadata = {}
 ---@field site lightuserdata?  where the source has it
 ---@field line_of (fun(kernel: integer, key: string, item: integer?): integer?)?
 
----@alias tideasm.check.Complain fun(name: string, key: string, item: integer?, format: string, ...)
+---@alias tideasm.check.Complain fun(name: string, key: string, item: integer?, format: string, ...): tideasm.check.Finding
 
 ---The metadata in a file's notes; or what is wrong with it, in words that follow the file's name.
 ---@param file tideasm.ElfFile
@@ -96,7 +96,16 @@ local REPEATED = {
 ---@param complain tideasm.check.Complain
 local function check_agreement(layout, kernel, entry, complain)
   local function differs(key, format, ...)
-    complain("kernel-metadata", key, nil, "%s of '%s' is %d, but " .. format, key, kernel.name, number(entry[key]), ...)
+    return complain(
+      "kernel-metadata",
+      key,
+      nil,
+      "%s of '%s' is %d, but " .. format,
+      key,
+      kernel.name,
+      number(entry[key]),
+      ...
+    )
   end
   for _, row in ipairs(REPEATED) do
     local key, name = row[1], row[2]
@@ -115,7 +124,7 @@ local function check_agreement(layout, kernel, entry, complain)
   -- A count of 0 is a way to give none. What the descriptor lacks too is reported against that.
   local function check_use(key, used, room)
     if entry[key] ~= 0 and used > number(entry[key]) and used <= (room or used) then
-      differs(key, "its code uses %d", used)
+      differs(key, "its code uses %d", used).is_from_reach = true
     end
   end
   local reach, stated = kernel.reach, kernel.stated or given
@@ -156,6 +165,7 @@ function metadata.check(layout, documents, kernels, symbols, findings)
           site = document.site,
           line = document.line_of and document.line_of(index, key, item),
         }
+        return findings[#findings]
       end
       if not kernel and not imported[symbol] then
         local meant = by_symbol[symbol .. ".kd"] or by_symbol[entry[".name"] .. ".kd"] or not kernels[2] and kernels[1]

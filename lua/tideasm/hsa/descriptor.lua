@@ -330,6 +330,13 @@ function Layout:wave_size(bytes)
   return (self.target.has.wave32_only or self:get(bytes, "wavefront_size32") == 1) and 32 or 64
 end
 
+---How far past the entry a wave starts. Firmware that preloads arguments skips the code that would load them.
+---@param bytes string
+---@return integer
+function Layout:prologue_size(bytes)
+  return self.target.has.preload_prologue and self:get(bytes, "user_sgpr_kernarg_preload_length") > 0 and 256 or 0
+end
+
 ---The registers that the blocks hold. `sgprs` includes the extra ones, and is nil where every wave gets all.
 ---@param bytes string
 ---@return { vgprs: integer, granule: integer, shared: integer, accum_offset: integer?, sgprs: integer? }

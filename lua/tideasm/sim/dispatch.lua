@@ -11,8 +11,6 @@ local dispatch = {}
 local KERNARG, PACKET, QUEUE = 1, 2, 3 -- among the plan's regions
 local MOST_SCRATCH, DYNAMIC_STACK = 1 << 18, 1 << 14 -- for a lane
 local MOST_USER_SGPRS = 16
--- Firmware that preloads arguments skips the code that would load them.
-local PRELOAD_PROLOGUE = 256
 
 -- Where the descriptor's fields go in the hardware register MODE.
 local MODE_BITS = {
@@ -139,7 +137,6 @@ local function set_wave_state(plan, get)
   plan.wants_group_info = get "system_sgpr_workgroup_info" == 1
   plan.wants_scratch = get "enable_private_segment" + get "system_sgpr_private_segment_wavefront_offset" > 0
   plan.item_ids = math.min(get "system_vgpr_workitem_id" + 1, 3)
-  plan.start = plan.entry + (get "user_sgpr_kernarg_preload_length" > 0 and PRELOAD_PROLOGUE or 0)
 end
 
 ---@param loaded tideasm.sim.Program
@@ -161,6 +158,7 @@ function dispatch.plan(loaded, kernel, request)
     vgprs = layout:registers(kernel.bytes).vgprs,
     image = loaded.image,
     entry = kernel.code.address + kernel.entry,
+    start = kernel.code.address + kernel.entry + layout:prologue_size(kernel.bytes),
     groups = request.groups,
     group_size = request.group_size,
     dimensions = request.dimensions,

@@ -171,8 +171,14 @@ function core.warn(unit, location, name, message, count, cause, note) end
 ---@param unit tideasm.Unit
 ---@param section integer
 ---@param entries integer[]
----@param ends integer[]
+---@param ends integer[]  one for each kernel; further entries do not count
 ---@return tideasm.check.Reach[]?
 function core.bound(unit, section, entries, ends) end
+
+---Whether the first 256 bytes of a kernel are a prologue that it can do without.
+---@param unit tideasm.Unit  for its target
+---@param bytes string
+---@return boolean
+function core.is_prologue(unit, bytes) end
 
 return core

@@ -57,7 +57,7 @@ int check_bound(lua_State *L) {
     const Section *section = site_section(unit, (uint32_t)luaL_checkinteger(L, SECTION));
     luaL_argcheck(L, section, SECTION, "no such section");
     Bounder bounder = {.target = &unit->target};
-    lua_Integer count = luaL_len(L, ENTRIES);
+    lua_Integer count = luaL_len(L, ENDS);
     lua_createtable(L, (int)count, 0);
     for (lua_Integer i = 1; i <= count; i++) {
         Extent extent;
@@ -71,5 +71,12 @@ int check_bound(lua_State *L) {
         for (int measure = 0; measure < MEASURE_COUNT; measure++)
             set_peak(L, i, measure, values[measure], 0);
     }
+    return 1;
+}
+
+int check_is_prologue(lua_State *L) {
+    size_t size;
+    const uint8_t *bytes = (const uint8_t *)luaL_checklstring(L, 2, &size);
+    lua_pushboolean(L, size == PRELOAD_PROLOGUE_SIZE && bound_is_prologue(&bind_check_unit(L, 1)->target, bytes));
     return 1;
 }
