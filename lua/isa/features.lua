@@ -22,7 +22,7 @@ feature("true16",        { gfx11 = true })                      -- v1.l and v1.h
 feature("true16_on",     { gfx11 = true, gfx12 = false })       -- and without it
 feature("high_bf16",     { gfx125 = true })                     -- an inline float for a bf16 comes as an f32
 feature("smem_two_offsets",  { gfx9 = true })                   -- a scalar load adds both an SGPR and a number
-feature("mad64_overlap_bug", { gfx11 = true, gfx12 = false })   -- v_mad_u64_u32 must not write over its sources
+feature("mad64_overlap_bug", { gfx11 = true, gfx115 = false })  -- v_mad_u64_u32 must not write over its sources
 
 -- What a kernel descriptor asks for.
 feature("flat_sgprs",      { gfx7 = true, gfx94 = false, gfx11 = false }) -- a kernel sets flat_scratch up itself

@@ -16,11 +16,19 @@ feature("late_mfma_results",      { gfx950 = true })              -- a product's
 
 -- Those that a certain instruction ends.
 feature("scalar_write_hazard",    { gfx10 = true, gfx103 = false }) -- a write overtakes another unit's read of an SGPR
+feature("lds_branch_vmem_hazard", { gfx10 = true, gfx103 = false })
+feature("nsa_hazard",             { gfx10 = true, gfx103 = false }) -- of an image with a list of addresses
+feature("inst_prefetch_bug",      { gfx10 = true, gfx103 = false }) -- s_inst_prefetch may hang the wave
+feature("denorm_mode_hazard",     { gfx10 = true, gfx11 = false })
+feature("strict_clauses",         { gfx103 = true, gfx125 = false }) -- before, a stray instruction ends the clause
+feature("clauses_by_direction",   { gfx11 = true })                 -- loads, stores and atomics do not share one
+feature("partial_forwarding_hazard", { gfx11 = true, gfx12 = false })
+feature("mask_write_hazard",      { gfx11 = true, gfx12 = false })
 feature("cmpx_permlane_hazard",   { gfx10 = true, gfx103 = false, gfx11 = true })
 feature("trans_use_hazard",       { gfx11 = true, gfx115 = false })
 feature("wmma_factor_hazard",     { gfx11 = true, gfx125 = false })
 feature("lds_load_valu_hazard",   { gfx11 = true, gfx125 = false })
-feature("lds_load_vmem_hazard",   { gfx11 = true, gfx12 = false })
+feature("lds_load_vmem_hazard",   { gfx11 = true, gfx125 = false })
 feature("dealloc_hazard",         { gfx11 = true, gfx125 = false })
 feature("sgpr_read_hazard",       { gfx12 = true, gfx125 = false })
 

@@ -63,6 +63,7 @@ end
 
 -- Two faults of a wave's start are features of single processors. With sgpr_init_bug every wave must be given 96 SGPRs.
 -- With user_sgpr_init16_bug a wave32 must start with at least 16 user and system SGPRs.
+-- With export_priority_bug a wave must lower its priority after its exports.
 -- stylua: ignore start
 processor("gfx600",          "gfx6",    "6.0.0",  0x20, "", "tahiti")
 processor("gfx601",          "gfx6",    "6.0.1",  0x21, "", "pitcairn verde")
@@ -105,10 +106,10 @@ processor("gfx1100",         "gfx11",   "11.0.0", 0x41, "vgprs_1536 user_sgpr_in
 processor("gfx1101",         "gfx11",   "11.0.1", 0x46, "vgprs_1536")
 processor("gfx1102",         "gfx11",   "11.0.2", 0x47, "user_sgpr_init16_bug")
 processor("gfx1103",         "gfx11",   "11.0.3", 0x44)
-processor("gfx1150",         "gfx115",  "11.5.0", 0x43)
-processor("gfx1151",         "gfx115",  "11.5.1", 0x4a, "vgprs_1536")
-processor("gfx1152",         "gfx115",  "11.5.2", 0x55)
-processor("gfx1153",         "gfx115",  "11.5.3", 0x58)
+processor("gfx1150",         "gfx115",  "11.5.0", 0x43, "export_priority_bug")
+processor("gfx1151",         "gfx115",  "11.5.1", 0x4a, "vgprs_1536 export_priority_bug")
+processor("gfx1152",         "gfx115",  "11.5.2", 0x55, "export_priority_bug")
+processor("gfx1153",         "gfx115",  "11.5.3", 0x58, "export_priority_bug")
 processor("gfx1200",         "gfx12",   "12.0.0", 0x48, "vgprs_1536")
 processor("gfx1201",         "gfx12",   "12.0.1", 0x4e, "vgprs_1536")
 processor("gfx1250",         "gfx125",  "12.5.0", 0x49, "xnack sramecc")
@@ -118,7 +119,7 @@ processor("gfx9-generic",    "gfx9",    "9.0.0",  0x51, "generic xnack")
 processor("gfx9-4-generic",  "gfx94",   "9.4.0",  0x5f, "generic xnack sramecc")
 processor("gfx10-1-generic", "gfx10",   "10.1.0", 0x52, "generic xnack")
 processor("gfx10-3-generic", "gfx103",  "10.3.0", 0x53, "generic")
-processor("gfx11-generic",   "gfx11",   "11.0.3", 0x54, "generic user_sgpr_init16_bug")
+processor("gfx11-generic",   "gfx11",   "11.0.3", 0x54, "generic user_sgpr_init16_bug export_priority_bug")
 processor("gfx12-generic",   "gfx12",   "12.0.0", 0x59, "generic vgprs_1536")
 -- stylua: ignore end
 

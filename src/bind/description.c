@@ -107,8 +107,12 @@ static void push_terms(lua_State *L, Group group) {
         lua_newtable(L);
         set_string(L, "name", isa_string(isa_terms[i].text));
         set_selector(L, isa_terms[i].selector);
-        if (group == GROUP_WAITCNT || group == GROUP_DEPCTR)
+        if (group == GROUP_WAITCNT || group == GROUP_DEPCTR) {
+            uint32_t words[INST_MAX_WORDS] = {0};
+            field_put(words, isa_terms[i].value, UINT64_MAX);
             set_integer(L, "most", field_max(isa_terms[i].value));
+            set_integer(L, "mask", words[0]);
+        }
         add_to_list(L);
     }
 }

@@ -91,6 +91,7 @@
 ---@class tideasm.Term: tideasm.Selector
 ---@field name string
 ---@field most integer? the greatest count of a counter
+---@field mask integer? its bits in the immediate
 
 ---@class tideasm.Keyword: tideasm.Selector
 ---@field name string

@@ -52,10 +52,10 @@ static void push_access(lua_State *L, const MemoryAccess *access, DataHalf half)
     set_name(L, "direction", isa_direction_names, access->direction);
     set_name(L, "atomic", isa_atomic_names, access->atomic);
     set_string(L, "half", half == HALF_LOW ? "l" : half == HALF_HIGH ? "h" : NULL);
-    if (access->size) {
+    if (access->size)
         set_integer(L, "size", access->size);
+    if (access->size || access->atomic)
         set_string(L, "element", isa_string(isa_element_names[access->element]));
-    }
     if (access->transposed)
         set_integer(L, "transposed", access->transposed);
     set_named_bits(L, isa_access_flag_names, access->flags);

@@ -2,17 +2,15 @@
 #include "check/hazard.h"
 
 // How many nodes one walk may visit, on all paths together, which keeps the time linear in the code.
-enum { WALK_BUDGET = 128, SGPR_PAIRS = 64 };
+enum { WALK_BUDGET = 128 };
 
 typedef struct NodeMarks {
     uint8_t nops;   // the wait states that were found missing before this node
     uint8_t fixits; // a bit for each other fix-it
-    bool is_primed;
 } NodeMarks;
 
 // How a walk last came to the end of a block.
 typedef struct BlockVisit {
-    uint64_t primed; // for all walks: the pairs of SGPRs that are primed at its start
     uint64_t walk;
     uint32_t distance, open;
 } BlockVisit;
@@ -39,45 +37,6 @@ typedef struct HazardWalk {
 static const RegisterAccess *accesses_of(const Code *code, uint32_t node) {
     return &code_accesses(code)[code_nodes(code)[node].first_access];
 }
-
-// ---- Priming
-
-static uint64_t pairs_of(RegisterAccess access) {
-    return access.first < 2 * SGPR_PAIRS
-               ? ((UINT64_C(1) << (access.first % 2 + access.count + 1) / 2) - 1) << access.first / 2
-               : 0;
-}
-
-static uint64_t prime_block(const HazardWalk *walk, const BasicBlock *block, uint64_t primed) {
-    for (uint32_t at = block->first; at < block->first + block->count; at++) {
-        const CodeNode *node = &code_nodes(walk->code)[at];
-        const RegisterAccess *accesses = accesses_of(walk->code, at);
-        for (unsigned i = 0; i < node->access_count; i++)
-            primed |= walk->search->priming[node->class_id] >> i & 1 ? pairs_of(accesses[i]) : 0;
-        for (unsigned i = 0; i < node->access_count; i++)
-            walk->marks[at].is_primed |= accesses[i].role & ROLE_WRITE && primed & pairs_of(accesses[i]);
-    }
-    return primed;
-}
-
-// A block is visited again only when it gains a pair, so at most SGPR_PAIRS times.
-static void prime(const HazardWalk *walk, Buffer *worklist) {
-    for (uint32_t i = code_blocks_count(walk->code); i-- > 0;)
-        buffer_add(worklist, &i, sizeof i);
-    while (worklist->size) {
-        uint32_t at = worklist_pop(worklist);
-        const BasicBlock *block = &code_blocks(walk->code)[at];
-        uint64_t primed = prime_block(walk, block, walk->visits[at].primed);
-        for (const uint32_t *next = block->successors; next < block->successors + 2; next++) {
-            if (*next != NO_NODE && primed & ~walk->visits[*next].primed) {
-                walk->visits[*next].primed |= primed;
-                buffer_add(worklist, next, sizeof *next);
-            }
-        }
-    }
-}
-
-// ---- The walk
 
 static void consider(HazardWalk *walk, RegisterAccess registers, bool is_exact) {
     Hazard *hazard = &walk->candidate, *worst = &walk->worst[walk->rule->fixit];
@@ -127,7 +86,7 @@ static bool pass(HazardWalk *walk, uint32_t at, unsigned *distance, uint32_t *op
     if (node->flow == FLOW_CALL)
         return false;
     walk->has_met |= role->first != 0;
-    if (role->first && (!walk->rule->needs_priming || walk->marks[at].is_primed)) {
+    if (role->first) {
         walk->candidate.first = at;
         walk->candidate.distance = *distance;
         *open = meet(walk, role, *open);
@@ -141,7 +100,7 @@ static bool visit(HazardWalk *walk, uint32_t block, unsigned distance, uint32_t 
     BlockVisit *last = &walk->visits[block];
     if (last->walk == walk->number && last->distance <= distance && !(open & ~last->open))
         return false;
-    *last = (BlockVisit){last->primed, walk->number, distance, open};
+    *last = (BlockVisit){walk->number, distance, open};
     return true;
 }
 
@@ -191,8 +150,6 @@ void hazards_find(const Code *code, const HazardSearch *search) {
     HazardWalk walk = {.code = code, .search = search, .marks = (NodeMarks *)(void *)scratch[0].data};
     buffer_add_repeated(&scratch[2], 0, code_blocks_count(code) * sizeof(BlockVisit));
     walk.visits = (BlockVisit *)(void *)scratch[2].data;
-    if (search->priming)
-        prime(&walk, &scratch[1]);
 
     unsigned reaches[MOST_HAZARD_RULES] = {0};
     for (uint32_t class_id = 0; class_id < code_classes_count(code); class_id++) {

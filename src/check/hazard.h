@@ -17,7 +17,6 @@ typedef struct HazardRule {
     const HazardRole *roles; // by class
     uint8_t fixit;           // 0 for s_nop; rules with the same other fix-it share another number
     bool shares_registers;   // the two must touch the same register
-    bool needs_priming;      // the first must write to a pair of SGPRs that has been primed
     RegisterAccess stand_in; // if it has a count, the second is taken to use these registers and not its own
 } HazardRule;
 
@@ -32,7 +31,6 @@ typedef struct Hazard {
 typedef struct HazardSearch {
     const HazardRule *rules;
     unsigned rule_count;
-    const uint32_t *priming; // by class, a bit for each access that primes its pairs of SGPRs for the rest of the wave
     // Asked of each pair that is within the first's reach.
     unsigned (*need)(void *context, const Hazard *hazard);
     void (*report)(void *context, const Hazard *hazard);

@@ -212,7 +212,8 @@ row("image_msaa_load", by {
 -- An atomic returns the old value in its data, if the cache policy asks for it.
 local function atomic(type)
   return function(operation)
-    local rules, memory = operation == "compare_swap" and "pair_dmask" or "atomic_dmask", access(operation)
+    local rules = operation == "compare_swap" and "pair_dmask" or "atomic_dmask"
+    local memory = semantics.access(operation, (type:gsub("%d+$", "0")))
     return { acc(type, channels), address(plain), image, access = "atomic", rules = rules, memory = memory }
   end
 end

@@ -36,5 +36,9 @@ int check_missing_waits(lua_State *L);
 int check_hazards(lua_State *L);
 int check_borders(lua_State *L);
 int check_is_leader(lua_State *L);
+int check_sequences(lua_State *L);
+
+// The methods that show its graph.
+extern const luaL_Reg check_graph_methods[];
 
 #endif

@@ -121,14 +121,52 @@ function Code:reach(bytes, entries, borders) end
 ---@field weight table<integer, integer>  1 where it has none
 ---@field fixit integer
 ---@field shares_registers boolean
----@field is_primed boolean?
 ---@field sgpr integer?
 
 ---@param rules tideasm.check.CompiledRule[]
----@param priming table<integer, integer>?
 ---@param need fun(rule: integer, first_class: integer, second_class: integer, exact: boolean): integer
 ---@param report fun(rule: integer, first: integer, second: integer, distance: integer, need: integer, register: integer, count: integer)
-function Code:hazards(rules, priming, need, report) end
+function Code:hazards(rules, need, report) end
+
+---A rule as src/check/sequence.h has it. The lists are by class.
+---@class tideasm.check.CompiledSequence
+---@field primes table<integer, integer>
+---@field unprimes table<integer, integer>
+---@field first table<integer, integer>
+---@field second table<integer, integer>
+---@field ends table<integer, integer>
+---@field needs_priming boolean
+---@field primes_pairs boolean?
+
+---@param rules tideasm.check.CompiledSequence[]  that share a fix-it
+---@param report fun(rule: integer, first: integer, second: integer, register: integer)
+function Code:sequences(rules, report) end
+
+---@param classes table<integer, integer>  a number other than 0 for each that is wanted
+---@return integer[]
+function Code:nodes_of(classes) end
+
+---@param node integer
+---@return integer? next
+---@return integer? target  of a branch, if that is another
+function Code:successors(node) end
+
+---@param node integer
+---@param most integer  that are wanted
+---@return integer[]
+function Code:predecessors(node, most) end
+
+---The registers of one of the `uses` of the node's class.
+---@param node integer
+---@param use integer
+---@return integer first
+---@return integer count
+function Code:access(node, use) end
+
+---@param node integer
+---@return integer word  the first
+---@return integer size  in bytes
+function Code:encoding(node) end
 
 local core = {}
 

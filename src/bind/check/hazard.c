@@ -2,7 +2,7 @@
 #include "check/hazard.h"
 #include "bind/check/check.h"
 
-enum { CODE = 1, RULES, PRIMING, NEED, REPORT };
+enum { CODE = 1, RULES, NEED, REPORT };
 
 typedef struct HazardCallbacks {
     lua_State *L;
@@ -47,7 +47,7 @@ static bool next_entry(lua_State *L, int table, uint32_t classes, uint32_t *clas
 
 // Reads the rule on top of the stack.
 static HazardRule read_rule(lua_State *L, HazardRole *roles, uint32_t classes) {
-    static const char *const keys[] = {"first", "second", "reach", "weight", "fixit", "shares_registers", "is_primed"};
+    static const char *const keys[] = {"first", "second", "reach", "weight", "fixit", "shares_registers"};
     int rule = lua_gettop(L);
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
         lua_getfield(L, rule, keys[i]);
@@ -62,7 +62,7 @@ static HazardRule read_rule(lua_State *L, HazardRole *roles, uint32_t classes) {
         roles[i].reach = (uint8_t)value;
     for (lua_pushnil(L); next_entry(L, rule + 4, classes, &i, &value);)
         roles[i].weight = (uint8_t)value;
-    HazardRule read = {roles, (uint8_t)lua_tointeger(L, -3), lua_toboolean(L, -2), lua_toboolean(L, -1), {0}};
+    HazardRule read = {roles, (uint8_t)lua_tointeger(L, -2), lua_toboolean(L, -1), {0}};
     if (lua_getfield(L, rule, "sgpr") != LUA_TNIL)
         read.stand_in = (RegisterAccess){(uint16_t)lua_tointeger(L, -1), 1, ROLE_READ};
     luaL_argcheck(L, read.fixit < MOST_HAZARD_FIXITS, RULES, "too many fixits");
@@ -74,7 +74,7 @@ int check_hazards(lua_State *L) {
     CheckBox *box = check_to_code(L, CODE);
     HazardRule rules[MOST_HAZARD_RULES];
     HazardCallbacks context = {L, &box->code};
-    HazardSearch search = {rules, (unsigned)luaL_len(L, RULES), NULL, ask_need, report, &context, &box->scratch[2]};
+    HazardSearch search = {rules, (unsigned)luaL_len(L, RULES), ask_need, report, &context, &box->scratch[2]};
     luaL_argcheck(L, search.rule_count <= MOST_HAZARD_RULES, RULES, "too many rules");
 
     size_t classes = code_classes_count(&box->code);
@@ -82,11 +82,6 @@ int check_hazards(lua_State *L) {
     for (unsigned i = 0; i < search.rule_count; i++, lua_pop(L, 1)) {
         lua_rawgeti(L, RULES, i + 1);
         rules[i] = read_rule(L, (HazardRole *)(void *)box->scratch[0].data + i * classes, (uint32_t)classes);
-    }
-    for (uint32_t class_id = 0; lua_istable(L, PRIMING) && class_id < classes; class_id++) {
-        uint32_t accesses = (uint32_t)check_integer_at(L, PRIMING, class_id + 1);
-        buffer_add(&box->scratch[1], &accesses, sizeof accesses);
-        search.priming = (const uint32_t *)(const void *)box->scratch[1].data;
     }
     hazards_find(&box->code, &search);
     return 0;

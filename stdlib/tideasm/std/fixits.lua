@@ -29,23 +29,45 @@ local function break_clause(stream)
   end
 end
 
----It moves instructions apart, so it takes a stream that is pinned, or that counts on no distance.
 ---@param stream tideasm.std.Stream
----@param names string|string[]  WAITS or NOPS
+---@param findings table[]  of `check`
 ---@return tideasm.std.Stream
-function fixits.insert(stream, names)
+local function apply(stream, findings)
   local result, copied, has_clauses = {}, 0, target.has "s_clause"
-  for _, found in ipairs(check(stream, names)) do
+  for _, found in ipairs(findings) do
     table.move(stream, copied + 1, found.index - 1, #result + 1, result)
     copied = found.index - 1
     if has_clauses then
       break_clause(result)
     end
-    local fixit = assembled[found.mend] or capture(asm, found.mend)
-    assembled[found.mend], assembled[fixit[#fixit]] = fixit, fixit
-    table.move(fixit, 1, #fixit, #result + 1, result)
+    if found.mend then
+      local fixit = assembled[found.mend] or capture(asm, found.mend)
+      assembled[found.mend], assembled[fixit[#fixit]] = fixit, fixit
+      table.move(fixit, 1, #fixit, #result + 1, result)
+    end
   end
   return table.move(stream, copied + 1, #stream, #result + 1, result)
+end
+
+local MOST_ROUNDS = 8
+
+---It moves instructions apart, so it takes a stream that is pinned, or that counts on no distance. One hazard's fix-it
+---can make another, as by parting a nop from what must follow it, so those are looked for until none is left.
+---@param stream tideasm.std.Stream
+---@param names string|string[]  WAITS or NOPS
+---@return tideasm.std.Stream
+function fixits.insert(stream, names)
+  for _ = 1, MOST_ROUNDS do
+    local findings, has_fixits = check(stream, names), false
+    for _, found in ipairs(findings) do
+      has_fixits = has_fixits or found.mend ~= nil
+    end
+    stream = apply(stream, findings)
+    if names == fixits.WAITS or not has_fixits then
+      return stream
+    end
+  end
+  error "the fix-its of hazards keep making new hazards"
 end
 
 ---A wait is a wait state too, so the nops come second.

@@ -3,5 +3,6 @@ return {
   "gcn",
   "matrix",
   "rdna",
+  "rdna_lasting",
   "cdna5",
 }

@@ -16,7 +16,35 @@ local traits = require "tideasm.check.hazards.traits"
 ---@field fixit string?  the instruction that ends the hazard, if it is not s_nop
 ---@field padding string?  the instruction that adds one to the distance, if it is not s_nop; a target has only one
 ---@field sgpr integer?  the second counts as reading this SGPR, and no other register
----@field primed tideasm.check.Selector?  what must have read the first's pair of SGPRs at some time before
+---@field detail string?  more words on the first instruction
+---@field ended tideasm.check.Selectors?  no distance ends it, but only these; sequences.lua runs such a rule
+---@field primed tideasm.check.Selectors?  what must have met the first's registers at some time before
+---@field unprimed tideasm.check.Selectors?  what undoes that
+---@field primes_pairs boolean?  it counts for each aligned pair of SGPRs
+---@field find tideasm.check.Pattern?  looks around each first instruction; patterns.lua runs such a rule
+---@field fault string?  what is wrong with the instruction and how to mend it, where inserting one would not
+
+---A rule that is wanted.
+---@alias tideasm.check.Entry { rule: tideasm.check.Rule, warning: string, source: string }
+
+---What an engine has found.
+---@class tideasm.check.Hazard
+---@field entry tideasm.check.Entry
+---@field node integer
+---@field cause integer?
+---@field register integer?  the first of those that the two share
+---@field count integer?
+---@field distance integer?
+---@field needed integer?
+---@field is_cut_short boolean?  it is no hazard, but a search from the node that did not end
+
+---Runs some rules, and adds to the job's `found`.
+---@alias tideasm.check.Engine fun(job: tideasm.check.EngineJob, entries: tideasm.check.Entry[])
+
+---@class tideasm.check.EngineJob
+---@field subject tideasm.check.Subject
+---@field classes tideasm.check.ClassIndex
+---@field found tideasm.check.Hazard[]
 
 ---@class tideasm.check.Rules
 ---@field [integer] tideasm.check.Rule
@@ -37,7 +65,7 @@ local TABLES = require "tideasm.check.hazards.files"
 ---@return boolean
 local function applies(group, target)
   for sign, feature in group.on:gmatch "(%-?)(%S+)" do
-    if (sign == "-") == (target.features[feature] == true) then
+    if (sign == "-") == ((target.features[feature] or target.modes[feature]) == true) then
       return false
     end
   end
@@ -64,7 +92,15 @@ local function compile(rule, classes)
     weight[i] = rule.weight(classes[i]) or classes[i].wait_states
   end
   local shares = rule[2].role ~= nil and (rule[3].role or rule.sgpr) ~= nil
-  return { first = first, second = second, reach = reach, weight = weight, shares_registers = shares, fixit = 0 }
+  return {
+    first = first,
+    second = second,
+    reach = reach,
+    weight = weight,
+    shares_registers = shares,
+    fixit = 0,
+    sgpr = rule.sgpr,
+  }
 end
 
 ---@param count integer  of wait states
@@ -74,76 +110,98 @@ local function nops(count, most)
   return ("s_nop %d\n"):format(most - 1):rep((count - 1) // most) .. ("s_nop %d"):format((count - 1) % most)
 end
 
----The rules that are wanted, and for which the code has a pair.
+---@type tideasm.check.Engine
+local function find_pairs(job, entries)
+  local classes, live, compiled, fixits = job.classes, {}, {}, {}
+  for _, entry in ipairs(entries) do
+    local pair, fixit = compile(entry.rule, classes), entry.rule.fixit
+    if pair and fixit then
+      fixits[#fixits + 1] = not fixits[fixit] and fixit or nil
+      fixits[fixit] = fixits[fixit] or #fixits
+      pair.fixit = fixits[fixit]
+    end
+    live[#live + 1], compiled[#compiled + 1] = pair and entry, pair
+  end
+
+  local function need(rule, first, second, exact)
+    local distance = live[rule].rule[4] or 1
+    return type(distance) == "function" and distance(classes[first], classes[second], exact) or distance
+  end
+
+  job.subject.code:hazards(compiled, need, function(index, cause, node, distance, needed, register, count)
+    local found = { entry = live[index], node = node, cause = cause, distance = distance, needed = needed }
+    found.register, found.count = count > 0 and register or nil, count
+    table.insert(job.found, found)
+  end)
+end
+
+---The rules that are wanted, by their engine.
 ---@param subject tideasm.check.Subject
----@param classes tideasm.check.ClassIndex
----@return { rule: tideasm.check.Rule, warning: string, source: string, compiled: tideasm.check.CompiledRule }[]
-local function live_rules(subject, classes)
-  local list = {}
+---@return table<"pairs"|"sequences"|"patterns", tideasm.check.Entry[]>
+local function wanted_rules(subject)
+  local lists = { pairs = {}, sequences = {}, patterns = {} }
   for _, name in ipairs(TABLES) do
     for _, group in ipairs(require("tideasm.check.hazards." .. name)) do
       local warning = group.is_caution and "possible-hazard" or "hazard"
       for _, rule in ipairs(applies(group, subject.target) and subject.is_wanted(warning) and group or {}) do
-        local compiled = subject.is_wanted(warning, rule[1]) and compile(rule, classes) or nil
-        list[#list + 1] = compiled and { rule = rule, warning = warning, source = group.source, compiled = compiled }
+        local list = rule.ended and lists.sequences or rule.find and lists.patterns or lists.pairs
+        list[#list + 1] = subject.is_wanted(warning, rule[1])
+            and { rule = rule, warning = warning, source = group.source }
+          or nil
       end
     end
   end
-  return list
+  return lists
+end
+
+---@param job tideasm.check.EngineJob
+---@param hazard tideasm.check.Hazard
+---@return tideasm.check.Finding
+local function finding_of(job, hazard)
+  local code, entry, rule, node = job.subject.code, hazard.entry, hazard.entry.rule, hazard.node
+  local cause, needed, distance = hazard.cause or node, hazard.needed or 1, hazard.distance or 0
+  local first, second = job.classes[select(2, code:node(cause))], job.classes[select(2, code:node(node))]
+  local what = hazard.register and code:register(hazard.register, hazard.count) or rule[2].what
+  local done = what and ("%s %s %s"):format(first.name, rule[2].role, what) or first.name
+  local finding = { name = entry.warning, rule = rule[1], node = node, cause = cause }
+  finding.note = ("%s here (rule %s, from %s)"):format(done, rule[1], entry.source)
+  if rule.fault then
+    finding.message = ("%s %s"):format(second.name, rule.fault)
+    return finding
+  end
+
+  local fixit = rule.fixit or rule.padding or nops(needed - distance, job.subject.target.nop_states)
+  local times = rule.padding and needed - distance or 1
+  local unit = (rule.padding and "vector instruction" or "wait state") .. (needed > 1 and "s" or "")
+  local fault = rule.fixit and ("comes too soon after %s%s"):format(done, rule.detail and ", " .. rule.detail or "")
+    or ("needs %d %s after %s, and has %d"):format(needed, unit, done, distance)
+  local repeats = times > 1 and (", %d times"):format(times) or ""
+  finding.message = ("%s %s; put '%s' before this%s"):format(second.name, fault, fixit:gsub("\n", "' and '"), repeats)
+  finding.mend = fixit:rep(times, "\n")
+  return finding
 end
 
 ---@type tideasm.check.Analysis
 return function(subject)
-  local code, target, classes = subject.code, subject.target, traits.index(subject.classes, subject.target)
-
-  local entries, compiled, fixits, priming = live_rules(subject, classes), {}, {}, nil
-  for i, entry in ipairs(entries) do
-    local rule = entry.rule
-    compiled[i] = entry.compiled
-    compiled[i].sgpr = rule.sgpr
-    if rule.fixit then
-      fixits[#fixits + 1] = not fixits[rule.fixit] and rule.fixit or nil
-      fixits[rule.fixit] = fixits[rule.fixit] or #fixits
-      compiled[i].fixit, compiled[i].is_primed = fixits[rule.fixit], rule.primed ~= nil
-      priming = priming or rule.primed and classes:select(rule.primed)
+  local job = { subject = subject, classes = traits.index(subject.classes, subject.target), found = {} }
+  local lists = wanted_rules(subject)
+  find_pairs(job, lists.pairs)
+  for _, engine in ipairs { "sequences", "patterns" } do
+    if lists[engine][1] then
+      require("tideasm.check.hazards." .. engine)(job, lists[engine])
     end
   end
 
-  local function need(rule, first, second, exact)
-    local distance = entries[rule].rule[4] or 1
-    return type(distance) == "function" and distance(classes[first], classes[second], exact) or distance
+  -- Two engines may ask for the same fix-it at one place.
+  local findings, is_asked = {}, {}
+  for _, hazard in ipairs(job.found) do
+    local fixit = hazard.entry.rule.fixit
+    local key = fixit and hazard.node .. fixit or hazard
+    if hazard.is_cut_short then
+      findings[#findings + 1] = require("tideasm.check.gaps").new("long-search", hazard.node)
+    elseif not is_asked[key] then
+      findings[#findings + 1], is_asked[key] = finding_of(job, hazard), true
+    end
   end
-
-  local findings = {}
-  code:hazards(compiled, priming, need, function(index, cause, node, distance, needed, register, count)
-    local entry, rule = entries[index], entries[index].rule
-    local first, second = classes[select(2, code:node(cause))], classes[select(2, code:node(node))]
-    local what = count > 0 and code:register(register, count) or rule[2].what
-    local done = what and ("%s %s %s"):format(first.name, rule[2].role, what) or first.name
-    local fixit = rule.fixit or rule.padding or nops(needed - distance, target.nop_states)
-    local times = rule.padding and needed - distance or 1
-    local fault = rule.fixit and ("%s comes too soon after %s"):format(second.name, done)
-      or ("%s needs %d %s%s after %s, and has %d"):format(
-        second.name,
-        needed,
-        rule.padding and "vector instruction" or "wait state",
-        needed > 1 and "s" or "",
-        done,
-        distance
-      )
-    findings[#findings + 1] = {
-      name = entry.warning,
-      rule = rule[1],
-      message = ("%s; put '%s' before this%s"):format(
-        fault,
-        (fixit:gsub("\n", "' and '")),
-        times > 1 and (", %d times"):format(times) or ""
-      ),
-      node = node,
-      mend = fixit:rep(times, "\n"),
-      cause = cause,
-      note = ("%s here (rule %s, from %s)"):format(done, rule[1], entry.source),
-    }
-  end)
   return findings
 end
