@@ -15,27 +15,34 @@ local LEAST_INITIAL_SGPRS, SYSTEM_SGPRS = 16, { "id_x", "id_y", "id_z", "info" }
 ---@alias tideasm.check.Report fun(name: string, at: integer|tideasm.check.Peak, format: string, ...)
 
 ---@param file tideasm.ElfFile
+---@param section tideasm.ElfSection
+---@param offset integer
+---@param alignment integer
+---@return string?
+local function misalignment(file, section, offset, alignment)
+  local past = (section.address + offset) % alignment
+  if past ~= 0 then
+    return ("lies %d bytes past a multiple of %d"):format(past, alignment)
+  elseif not file.is_linked and section.alignment < alignment then
+    return ("must be aligned to %d bytes, but %s is only to %d"):format(alignment, section.name, section.alignment)
+  end
+end
+
+---@param file tideasm.ElfFile
 ---@param kernel tideasm.check.Kernel
 ---@param report tideasm.check.Report
 local function check_locations(file, kernel, report)
-  local function check_alignment(what, section, offset, alignment)
-    local past, fault = (section.address + offset) % alignment, nil
-    if past ~= 0 then
-      fault = ("lies %d bytes past a multiple of %d"):format(past, alignment)
-    elseif not file.is_linked and section.alignment < alignment then
-      fault = ("must be aligned to %d bytes, but %s is only to %d"):format(alignment, section.name, section.alignment)
-    end
-    if fault then
-      local format = "the %s of '%s' %s; put .p2align %d before the %s"
-      report("kernel-entry", WHOLE, format, what, kernel.name, fault, math.log(alignment, 2), what)
-    end
+  local format = "the %s of '%s' %s; put .p2align %d before the %s"
+  local fault = misalignment(file, kernel.section, kernel.offset, descriptor.SIZE)
+  if fault then
+    report("kernel-entry", WHOLE, format, "descriptor", kernel.name, fault, math.log(descriptor.SIZE, 2), "descriptor")
   end
-  check_alignment("descriptor", kernel.section, kernel.offset, descriptor.SIZE)
+  fault = kernel.code and misalignment(file, kernel.code, kernel.entry, descriptor.ENTRY_ALIGNMENT)
   if kernel.code and kernel.entry == #kernel.code.bytes then
     report("kernel-end", WHOLE, "'%s' has no instructions; it needs at least s_endpgm", kernel.name)
-  elseif kernel.code then
-    check_alignment("entry", kernel.code, kernel.entry, descriptor.ENTRY_ALIGNMENT)
-  elseif not kernel.is_elsewhere then
+  elseif fault then
+    report("kernel-entry", WHOLE, format, "entry", kernel.name, fault, math.log(descriptor.ENTRY_ALIGNMENT, 2), "entry")
+  elseif not kernel.code and not kernel.is_elsewhere then
     report("kernel-entry", WHOLE, "the entry of '%s' lies in no section of code", kernel.name)
   end
 end
@@ -95,17 +102,21 @@ end
 ---@param report tideasm.check.Report
 local function check_vector_registers(layout, kernel, report)
   local has, reach = layout.target.has, kernel.reach --[[@as tideasm.check.Reach]]
-  local given = layout:registers(kernel.bytes)
+  local given = kernel.given
   local total = given.shared > 0 and given.vgprs + given.shared or kernel.stated and kernel.stated.vgprs or given.vgprs
   local vgprs, agprs = reach.vgprs.value, reach.agprs.value
   -- From accum_offset on, a VGPR is an AGPR by another name, which does no harm to a kernel that names no AGPR.
   local offset = agprs > 0 and given.accum_offset or nil
   local least_offset = offset and math.max(offset, vgprs + 3 & ~3)
+  local most_vgprs, most_agprs = math.min(total, offset or total), math.max(total - (offset or 0), 0)
+  if vgprs <= most_vgprs and agprs <= most_agprs then
+    return
+  end
   local needed, fixits = limits.vector_total(has, least_offset or vgprs, agprs), {}
   fixits[#fixits + 1] = needed > total and ".amdhsa_next_free_vgpr " .. needed or nil
   fixits[#fixits + 1] = least_offset ~= offset and ".amdhsa_accum_offset " .. least_offset or nil
-  check_count(kernel, report, "v", math.min(total, offset or total), table.concat(fixits, " and "))
-  check_count(kernel, report, "a", math.max(total - (offset or 0), 0), table.concat(fixits, " and "))
+  check_count(kernel, report, "v", most_vgprs, table.concat(fixits, " and "))
+  check_count(kernel, report, "a", most_agprs, table.concat(fixits, " and "))
 end
 
 ---@param layout tideasm.DescriptorLayout
@@ -113,15 +124,16 @@ end
 ---@param report tideasm.check.Report
 local function check_scalar_registers(layout, kernel, report)
   local reach = kernel.reach --[[@as tideasm.check.Reach]]
-  local given = layout:registers(kernel.bytes).sgprs
+  local given = kernel.given.sgprs
   if not given then
     return
   end
   local used, special = reach.sgprs.value, SPECIALS[reach.specials.value]
   local room = given - limits.extra_sgprs(layout.target.has, reach.specials.value)
   local count = kernel.stated and kernel.stated.sgprs or room
-  check_count(kernel, report, "s", count, ".amdhsa_next_free_sgpr " .. used)
-  if special and used <= count and used > room then
+  if used > count then
+    check_count(kernel, report, "s", count, ".amdhsa_next_free_sgpr " .. used)
+  elseif special and used > room then
     local format = "'%s' uses %s, for which its descriptor leaves no room above s%d; it needs .amdhsa_reserve_%s 1"
     report("kernel-registers", reach.specials, format, kernel.name, special, used - 1, special)
   end

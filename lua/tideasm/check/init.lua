@@ -216,6 +216,7 @@ function check.file(file, unit, origins, is_wanted)
   local found, layout = kernels.find(file), descriptor.layout(unit:target())
   for _, kernel in ipairs(found) do
     local counts = origins and origins.counts[kernel.name]
+    kernel.given = layout:registers(kernel.bytes)
     kernel.stated = counts
       and { vgprs = unit.symbols:resolve(counts.vgprs), sgprs = unit.symbols:resolve(counts.sgprs) }
   end

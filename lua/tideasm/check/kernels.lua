@@ -22,6 +22,7 @@ local ENTRY_AT = descriptor.ENTRY_OFFSET
 ---@field limit integer?  where its function ends
 ---@field preload_entry integer?  where a wave with preloaded arguments starts, if a prologue comes before that
 ---@field reach tideasm.check.Reach?
+---@field given { vgprs: integer, shared: integer, accum_offset: integer?, sgprs: integer? }  by its descriptor
 ---@field stated { vgprs: integer, sgprs: integer }?  the counts in its source
 ---@field metadata table?
 
@@ -89,8 +90,10 @@ end
 ---@return tideasm.check.Kernel[]
 function kernels.find(file)
   local found, symbols, relocated, locate = {}, kernels.symbols(file), relocations_of(file), locator(file)
-  for _, symbol in ipairs(symbols) do
-    local section = symbol.name:sub(-3) == ".kd" and file.sections[symbol.index]
+  for i = 1, #symbols do
+    local symbol = symbols[i]
+    local section = file.sections[symbol.index]
+    section = section and symbol.name:sub(-3) == ".kd" and section or nil
     local offset = section and section.bytes and kernels.offset_of(file, symbol)
     if section and offset and offset >= 0 and offset <= #section.bytes - descriptor.SIZE then
       local kernel = { name = symbol.name:sub(1, -4), section = section, offset = offset }
@@ -156,8 +159,10 @@ function kernels.by_section(list, file, unit, layout)
       group.entries[#group], group.borders[#group] = kernel.entry, kernel.entry
     end
   end
-  for _, symbol in ipairs(kernels.symbols(file)) do
-    if symbol.type == elf.STT_FUNC and groups[symbol.index] then
+  local symbols = kernels.symbols(file)
+  for i = 1, #symbols do
+    local symbol = symbols[i]
+    if groups[symbol.index] and symbol.type == elf.STT_FUNC then
       local borders, offset = groups[symbol.index].borders, kernels.offset_of(file, symbol)
       borders[#borders + 1], borders[#borders + 2] = offset, offset + symbol.size
     end

@@ -16,7 +16,7 @@ local metadata = {}
 ---@field site lightuserdata?  where the source has it
 ---@field line_of (fun(kernel: integer, key: string, item: integer?): integer?)?
 
----@alias tideasm.check.Complain fun(name: string, key: string, item: integer?, format: string, ...): tideasm.check.Finding
+---@alias tideasm.check.Complain fun(name: string, key: string, item: integer?, format: string, ...): table
 
 ---The metadata in a file's notes; or what is wrong with it, in words that follow the file's name.
 ---@param file tideasm.ElfFile
@@ -45,39 +45,35 @@ end
 ---@param value integer|{ bits: integer }
 ---@return integer
 local function number(value)
-  return math.type(value) and math.max(math.min(value --[[@as integer]], 1 << 61), -1 << 61) or 1 << 61
+  if type(value) ~= "number" or value > 1 << 61 then
+    return 1 << 61
+  end
+  return value < -1 << 61 and -1 << 61 or value
 end
 metadata.number = number
+
+---@param arguments table[]
+---@param index integer
+---@return string
+local function describe(arguments, index)
+  local argument = arguments[index]
+  local name, offset, size = argument[".name"], number(argument[".offset"]), number(argument[".size"])
+  return ("argument %s (bytes %d to %d)"):format(name and "'" .. name .. "'" or index, offset, offset + size - 1)
+end
 
 ---@param entry table
 ---@param complain tideasm.check.Complain
 local function check_arguments(entry, complain)
   local arguments, segment = entry[".args"] or {}, number(entry[".kernarg_segment_size"])
-  local function describe(index)
-    local argument = arguments[index]
-    local name, offset = argument[".name"], number(argument[".offset"])
-    return ("argument %s (bytes %d to %d)"):format(
-      name and "'" .. name .. "'" or index,
-      offset,
-      offset + number(argument[".size"]) - 1
-    )
-  end
   local last_offset, last_end = 0, 0
-  for index, argument in ipairs(arguments) do
-    local offset, size = number(argument[".offset"]), number(argument[".size"])
+  for index = 1, #arguments do
+    local offset, size = number(arguments[index][".offset"]), number(arguments[index][".size"])
     if offset < 0 or size < 0 or offset + size > segment then
       local format = "%s of '%s' lies outside the %d bytes of .kernarg_segment_size"
-      complain("kernel-arguments", ".args", index, format, describe(index), entry[".name"], segment)
-    elseif math.max(offset, last_offset) < math.min(offset + size, last_end) then
-      complain(
-        "kernel-arguments",
-        ".args",
-        index,
-        "%s of '%s' overlaps %s",
-        describe(index),
-        entry[".name"],
-        describe(index - 1)
-      )
+      complain("kernel-arguments", ".args", index, format, describe(arguments, index), entry[".name"], segment)
+    elseif offset < last_end and math.max(offset, last_offset) < math.min(offset + size, last_end) then
+      local this, last = describe(arguments, index), describe(arguments, index - 1)
+      complain("kernel-arguments", ".args", index, "%s of '%s' overlaps %s", this, entry[".name"], last)
     end
     last_offset, last_end = offset, offset + size
   end
@@ -117,7 +113,7 @@ local function check_agreement(layout, kernel, entry, complain)
   if entry[".wavefront_size"] ~= layout:wave_size(kernel.bytes) then
     differs(".wavefront_size", "its descriptor starts waves of %d", layout:wave_size(kernel.bytes))
   end
-  local given = layout:registers(kernel.bytes)
+  local given = kernel.given
   if number(entry[".vgpr_count"]) > given.vgprs + given.shared then
     differs(".vgpr_count", "its descriptor gives it only %d", given.vgprs + given.shared)
   end
@@ -145,12 +141,19 @@ end
 ---@param symbols tideasm.ElfSymbol[]
 ---@param findings tideasm.check.Finding[]  is added to
 function metadata.check(layout, documents, kernels, symbols, findings)
-  local by_symbol, imported, most_group = {}, {}, limits.of(layout.target).group_size
+  local by_symbol, most_group = {}, limits.of(layout.target).group_size
   for _, kernel in ipairs(kernels) do
     by_symbol[kernel.name .. ".kd"] = kernel
   end
-  for _, symbol in ipairs(symbols) do
-    imported[symbol.name] = symbol.index == 0 or nil
+  local imported
+  local function is_imported(name)
+    if not imported then
+      imported = {}
+      for _, symbol in ipairs(symbols) do
+        imported[symbol.name] = symbol.index == 0 or nil
+      end
+    end
+    return imported[name]
   end
   for _, document in ipairs(documents) do
     for index, entry in ipairs(document.kernels) do
@@ -167,7 +170,7 @@ function metadata.check(layout, documents, kernels, symbols, findings)
         }
         return findings[#findings]
       end
-      if not kernel and not imported[symbol] then
+      if not kernel and not is_imported(symbol) then
         local meant = by_symbol[symbol .. ".kd"] or by_symbol[entry[".name"] .. ".kd"] or not kernels[2] and kernels[1]
         local hint = meant and ("; did you mean '%s.kd'?"):format(meant.name) or ""
         local format = ".symbol is '%s', which is no kernel descriptor in this file%s"

@@ -43,17 +43,37 @@ static void push_use(lua_State *L, const Use *use) {
     set_string(L, "half", use->flags & OPERAND_HIGH ? "h" : use->flags & OPERAND_LOW ? "l" : NULL);
 }
 
-// Classes share the tables of uses that are alike. Those so far are in the table at `known`.
-static void push_shared_use(lua_State *L, const Use *use, int known) {
+// What tells a use from another in Lua.
+static lua_Integer key_of(const Use *use) {
     uint64_t field = use->slot ? use->slot->field : 0, name = use->reg.file == FILE_SPECIAL ? use->reg.index : 0;
     uint64_t what = ((field << 8 | name) << 4 | use->reg.file) << 12 | use->reg.count;
-    lua_Integer key = (lua_Integer)(((what << 16 | use->flags) << 4 | use_role(use)) << 1 | use->is_implicit);
-    if (lua_rawgeti(L, known, key) != LUA_TNIL)
-        return;
-    lua_pop(L, 1);
-    push_use(L, use);
+    return (lua_Integer)(((what << 16 | use->flags) << 4 | use_role(use)) << 1 | use->is_implicit);
+}
+
+// Classes share the uses that are alike, and the lists of them. Those so far are in the table at `known`.
+static void push_uses(lua_State *L, const CodeClass *code_class, int known) {
+    lua_Integer keys[MOST_USES] = {0};
+    for (unsigned i = 0; i < code_class->use_count; i++)
+        keys[i] = key_of(&code_class->uses[i]);
+    lua_pushlstring(L, (const char *)keys, code_class->use_count * sizeof *keys);
     lua_pushvalue(L, -1);
-    lua_rawseti(L, known, key);
+    if (lua_rawget(L, known) == LUA_TNIL) {
+        lua_pop(L, 1);
+        lua_createtable(L, (int)code_class->use_count, 0);
+        for (unsigned i = 0; i < code_class->use_count; i++) {
+            if (lua_rawgeti(L, known, keys[i]) == LUA_TNIL) {
+                lua_pop(L, 1);
+                push_use(L, &code_class->uses[i]);
+                lua_pushvalue(L, -1);
+                lua_rawseti(L, known, keys[i]);
+            }
+            lua_rawseti(L, -2, i + 1);
+        }
+        lua_pushvalue(L, -2);
+        lua_pushvalue(L, -2);
+        lua_rawset(L, known);
+    }
+    lua_remove(L, -2);
 }
 
 static void push_class(lua_State *L, const Code *code, const CodeClass *code_class, int known_uses) {
@@ -66,11 +86,7 @@ static void push_class(lua_State *L, const Code *code, const CodeClass *code_cla
     bind_set_semantics(L, code->target, &semantics);
     if (code_class->has_immediate)
         set_integer(L, "immediate", code_class->immediate);
-    lua_createtable(L, (int)code_class->use_count, 0);
-    for (unsigned i = 0; i < code_class->use_count; i++) {
-        push_shared_use(L, &code_class->uses[i], known_uses);
-        lua_rawseti(L, -2, i + 1);
-    }
+    push_uses(L, code_class, known_uses);
     lua_setfield(L, -2, "uses");
     lua_createtable(L, 0, shape->option_count);
     for (const Option *option = shape_options(shape); option < shape_options(shape) + shape->option_count; option++) {

@@ -2,7 +2,7 @@
 -- What src/bind/check/ gives to Lua. Nodes and classes count from 1.
 
 ---Registers that an instruction reads or writes. The items of an image's address list are one each. Classes share
----these tables.
+---these tables, and the lists of them.
 ---@class tideasm.check.Use
 ---@field field string?  such as "vdst", "src0" or "soffset"; nil if it has none
 ---@field file "sgpr"|"vgpr"|"agpr"|"special"  a trap temporary counts as an SGPR

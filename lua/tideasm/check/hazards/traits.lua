@@ -36,6 +36,7 @@ end
 ---@field select fun(inst: tideasm.check.Traits): integer?  a bit for each of its uses that is meant
 ---@field text string?  the traits that it asks for
 ---@field mask_of (fun(inst: tideasm.check.Traits): integer?)?  `select`, for a class that has those
+---@field key table?  if `mask_of` depends on the uses alone; it is the same for selectors that differ only in `text`
 ---@field role string?  "reads" or "writes", if it names registers
 ---@field hidden_by tideasm.check.Selector?  later writes to the same registers that take its place
 ---@field what string?  those registers in words, if they are always the same
@@ -90,6 +91,10 @@ function traits.any(text, test)
   end)
 end
 
+-- The tests that look at a use alone, each with a key for every role.
+---@type table<tideasm.check.Test, table<string, table>>
+local plain_tests = setmetatable({}, { __mode = "k" })
+
 ---@param role "reads"|"writes"|"touches"
 ---@return fun(text: string, test: tideasm.check.Test, what: string?): tideasm.check.Selector
 local function accessing(role)
@@ -105,7 +110,7 @@ local function accessing(role)
       end
       return mask
     end)
-    selector.role, selector.what = role, what
+    selector.role, selector.what, selector.key = role, what, plain_tests[test] and plain_tests[test][role]
     return selector
   end
 end
@@ -118,9 +123,11 @@ local function named(names)
   for name in names:gmatch "%S+" do
     set[name] = true
   end
-  return function(use)
+  local function test(use)
     return set[use.name or use.file]
   end
+  plain_tests[test] = { reads = {}, writes = {}, touches = {} }
+  return test
 end
 traits.named = named
 
@@ -139,6 +146,7 @@ traits.VALU_EXEC.hidden_by = traits.writes("salu", traits.EXEC)
 ---@field [integer] tideasm.check.Traits
 ---@field having table<string, integer[]>  by trait, and once it has been asked for by a selector's text
 ---@field masks table<tideasm.check.Selector, table<integer, integer>>
+---@field by_uses table<table, table<tideasm.check.Use[], integer|false>>  by a selector's key
 ---@field wait_states table<integer, integer>  of those that give other than one
 local Index = {}
 Index.__index = Index
@@ -148,13 +156,17 @@ Index.__index = Index
 ---@return tideasm.check.ClassIndex
 function traits.index(classes, target)
   local having, wait_states = {}, {}
-  local index = { having = having, masks = {}, wait_states = wait_states }
+  local index = { having = having, masks = {}, by_uses = {}, wait_states = wait_states }
   for i = 1, #classes do
     local inst = traits.of(classes[i], target)
     index[i], wait_states[i] = inst, inst.wait_states ~= 1 and inst.wait_states or nil
     for word, holds in next, inst.is do
-      local list = having[word] or {}
-      having[word], list[#list + 1] = list, holds == true and i or nil
+      local list = having[word]
+      if holds == true and list then
+        list[#list + 1] = i
+      elseif holds == true then
+        having[word] = { i }
+      end
     end
   end
   return setmetatable(index, Index)
@@ -190,12 +202,24 @@ function Index:select(selector)
   local masks = self.masks[selector]
   if not masks then
     local list, mask_of = self:candidates(selector), selector.mask_of or selector.select
+    local key = selector.key
+    local known = key and (self.by_uses[key] or {})
     masks = {}
     for k = 1, #list do
-      local mask = mask_of(self[list[k]])
-      if mask then
-        masks[list[k]] = mask
+      local i = list[k]
+      local mask = known and known[self[i].uses]
+      if mask == nil then
+        mask = mask_of(self[i]) or false
+        if known then
+          known[self[i].uses] = mask
+        end
       end
+      if mask then
+        masks[i] = mask
+      end
+    end
+    if key then
+      self.by_uses[key] = known
     end
     self.masks[selector] = masks
   end
