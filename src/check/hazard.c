@@ -1,4 +1,4 @@
-// The one engine for all hazard rules: from each second instruction, it walks back along every path for a first.
+// The engine for hazards of distance: from each second instruction, it walks back along every path for a first.
 #include "check/hazard.h"
 
 // How many nodes one walk may visit, on all paths together, which keeps the time linear in the code.

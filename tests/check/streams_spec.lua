@@ -37,8 +37,9 @@ describe("check on a stream", function()
 
   it("gives a mend for a hazard that needs no wait of its own", function()
     local script = [[mend { "ds_read_b32 v0, v1", "v_cmpx_eq_u32 v2, v3", "v_permlane16_b32 v4, v5, s0, s1" }]]
-    for _, cpu in ipairs { "gfx1010", "gfx1100", "gfx1201 -mattr=+wavefrontsize64" } do
-      assert.same({ 1, 0, 0 }, { mend(cpu, script) })
+    -- On gfx1010 the write of EXEC under the load is a hazard too.
+    for cpu, count in pairs { gfx1010 = 2, gfx1100 = 1, ["gfx1201 -mattr=+wavefrontsize64"] = 1 } do
+      assert.same({ count, 0, 0 }, { mend(cpu, script) })
     end
   end)
 
