@@ -159,6 +159,7 @@ describe("the public names of the source language", function()
       .elseif .else .endif .macro .endm .endmacro .exitm .purgem .altmacro .noaltmacro .rept .rep .irp .irpc .endr
       .byte .short .value .2byte .int .long .4byte .quad .8byte .octa .ascii .asciz .string .uleb128 .sleb128
       .fill .zero .space .skip .org .float .single .double .reloc .include .incbin .lua .endlua .nowarn .endnowarn
+      .lds_block .end_lds_block
       .print .warning .error .err .end .abort .file .loc
       .cfi_sections .cfi_startproc .cfi_endproc .cfi_def_cfa .cfi_def_cfa_offset .cfi_def_cfa_register
       .cfi_adjust_cfa_offset .cfi_llvm_def_aspace_cfa .cfi_offset .cfi_rel_offset .cfi_val_offset .cfi_register
@@ -213,7 +214,7 @@ describe("the public names for scripts", function()
     end
     local names = [[
       abs sext lit label place dual capture emit begin_capture lease asm macro sym params
-      target nowarn check error_at at_end
+      target nowarn lds_block check error_at at_end
       section align data symbol reloc descriptor metadata
     ]]
     pins(found, names)

@@ -4,6 +4,9 @@ local dsl = require "isa.tools.dsl"
 local bits, by = dsl.bits, dsl.by
 
 dsl.feature("split_counters", { gfx12 = true }) -- each counter has a wait of its own, and s_waitcnt waits for all
+dsl.feature("block_accesses", { gfx12 = true }) -- M0 says which of 32 registers a load or a store moves
+dsl.feature("smem_spoils_vccz", { gfx6 = true, gfx8 = false }) -- LLVM's ReadVCCZBug
+dsl.feature("point_samples", { gfx115 = true, gfx12 = false }) -- a sample may come back by the path of a load
 
 -- stylua: ignore start
 local vmcnt   = { gfx6 = bits(0, 3), gfx9 = bits(0, 3) .. bits(14, 15), gfx11 = bits(10, 15) }
@@ -31,7 +34,7 @@ local counters = {
 ---@class isa.Event something that raises a counter when an instruction issues, and lowers it when it is done
 ---@field [1] string
 ---@field [2] any its counter; the event does not happen on a set that lacks that
----@field queue any the event among which it is counted off, if not itself; false if no register depends on it
+---@field queue any the event among which it is counted off, if not itself; false if nothing checked depends on it
 ---@field unordered any whether the events of its queue are counted off in any order
 ---@field path any results that come by the same path, which is named for an event, reach their registers in order
 ---@field locks boolean? whether it stands for the late read of the instruction's sources, and not for its result
@@ -52,7 +55,8 @@ local events = {
                   path = by { gfx6 = "load", gfx10 = "sample", gfx12 = false } },
   { "bvh",        split("vmcnt", "bvhcnt"), queue = split("load", "bvh"), path = split("bvh", false) },
   { "store",      by { gfx6 = "vmcnt", gfx10 = "vscnt", gfx12 = "storecnt" },
-                  queue = by { gfx6 = "load", gfx10 = false }, path = by { gfx6 = "load", gfx10 = false } },
+                  queue = by { gfx6 = "load", gfx10 = false, gfx125 = "store" },
+                  path = by { gfx6 = "load", gfx10 = false } },
   { "scalar",     km, unordered = true },
   { "message",    km, path = "message" }, -- one that has an answer
   { "send",       km, queue = false },
@@ -60,8 +64,13 @@ local events = {
   { "parameter",  "expcnt", path = "parameter" },
   { "gds_data",   split("expcnt", false), locks = true },
   { "store_data", by { gfx6 = "expcnt", gfx7 = false }, locks = true },
-  { "async",      "asynccnt", queue = false },
-  { "tensor",     "tensorcnt", queue = false },
+  { "async",      "asynccnt" },
+  { "async_store", "asynccnt" },
+  { "tensor",     "tensorcnt" },
+  { "barrier_scc", km, unordered = true }, -- the answer of the barrier unit
+  -- Until its address is translated, an access may be replayed, and then reads its sources again.
+  { "translation",        "xcnt", locks = true },
+  { "scalar_translation", "xcnt", locks = true, unordered = true },
 }
 -- stylua: ignore end
 

@@ -11,7 +11,7 @@ semantics.classes = { "salu", "control", "smem", "valu", "mfma", "wmma", "vmem",
 semantics.formats = {
   SOP         = { class = "salu" },
   SOPP        = { class = "control" },
-  SM          = { class = "smem",   events = "scalar" },
+  SM          = { class = "smem",   events = "scalar scalar_translation" },
   VOP         = { class = "valu" },
   VINTERP     = { class = "valu" },
   VINTRP      = { class = "valu",   is = "interpolation" },

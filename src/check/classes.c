@@ -37,6 +37,20 @@ static bool read_immediate(const Inst *inst, uint32_t *value) {
     return true;
 }
 
+// Reads an operand on which waits depend: the target of an export, the number of a barrier, or a mask that goes to M0.
+static bool read_selector(const Target *target, const Inst *inst, uint32_t *value) {
+    const Operand *operand = inst->operands;
+    if (form_class(inst->form) == INST_SALU && inst->operand_count == 2 && operand->kind == OPERAND_REGISTER &&
+        operand->reg.file == FILE_SPECIAL && operand->reg.index == SPECIAL_M0 &&
+        target_has(target, FEATURE_BLOCK_ACCESSES))
+        operand++;
+    else if (!inst->operand_count || (form_class(inst->form) != INST_EXPORT && !form_is(inst->form, TRAIT_BARRIER)))
+        return false;
+    if (operand->kind == OPERAND_INTEGER)
+        *value = (uint32_t)operand->integer;
+    return operand->kind == OPERAND_INTEGER;
+}
+
 static void make_key(ClassKey *key, const Inst *inst, const Use *uses, unsigned use_count) {
     *key = (ClassKey){.form = inst->form, .y_form = inst->y_mnemonic ? inst->y_form : NULL, .use_count = use_count};
     const Shape *shape = form_shape(inst->form);
@@ -91,11 +105,14 @@ uint32_t code_class_of(Code *code, const Inst *inst, const Use *uses, unsigned u
         grow(code);
     ClassKey key;
     make_key(&key, inst, uses, use_count);
+    bool has_selector = read_selector(code->target, inst, &key.immediate);
+    key.modifiers ^= (uint64_t)has_selector << 63;
     uint32_t *entry = find(code, &key);
     if (!*entry) {
         CodeClass code_class = {.form = key.form, .use_count = use_count};
         inst_words(inst, code_class.words);
-        code_class.has_immediate = read_immediate(inst, &code_class.immediate);
+        code_class.immediate = key.immediate;
+        code_class.has_immediate = has_selector || read_immediate(inst, &code_class.immediate);
         memcpy(code_class.uses, uses, use_count * sizeof *uses);
         buffer_add(&code->keys, &key, sizeof key);
         buffer_add(&code->classes, &code_class, sizeof code_class);

@@ -37,6 +37,13 @@ typedef enum NodeMode {
     NODE_IS_EXPERT = 2,  // scheduling mode 2 may be on
 } NodeMode;
 
+enum { LDS_BLOCKS = 64 };
+
+// The block for the number of a name. Names that share one are taken to overlap.
+static inline uint8_t code_lds_block(uint32_t number) {
+    return (uint8_t)((number - 1) % LDS_BLOCKS + 1);
+}
+
 // One instruction in the graph. `next` and `target` are NO_NODE where there is none, or it lies outside the code or
 // does not decode.
 typedef struct CodeNode {
@@ -48,7 +55,8 @@ typedef struct CodeNode {
     uint32_t word; // the first of its encoding
     uint8_t size, flow;
     uint8_t access_count;
-    uint8_t mode; // of NodeMode
+    uint8_t mode;      // of NodeMode
+    uint8_t lds_block; // from 1 to LDS_BLOCKS, or 0 if it may use all of the LDS
 } CodeNode;
 
 // Nodes `first` to `first + count - 1` run one after another. A block that no other leads to starts with nothing

@@ -1,8 +1,9 @@
 #include "check/pending.h"
 
 static uint64_t key_of(const PendingAccess *pending) {
-    return (uint64_t)pending->first << 40 | (uint64_t)pending->count << 32 | (uint64_t)pending->halves << 24 |
-           (uint64_t)pending->queue << 16 | (uint64_t)pending->path << 8 | pending->is_source;
+    return (uint64_t)pending->first << 48 | (uint64_t)pending->count << 40 | (uint64_t)pending->halves << 32 |
+           (uint64_t)pending->queue << 24 | (uint64_t)pending->path << 16 | (uint64_t)pending->lds_block << 8 |
+           (uint64_t)pending->is_doubtful << 1 | pending->is_source;
 }
 
 void pending_add(Buffer *state, PendingAccess pending) {
@@ -32,22 +33,45 @@ static uint8_t age_below(unsigned age, unsigned count) {
     return age < count ? (uint8_t)age : FINISHED;
 }
 
+bool pending_is_witnessed(const PendingAccess *pending, const WaitQueue *queues, const Wait *wait) {
+    const uint8_t *witnesses = queues[pending->queue].witnesses;
+    for (int i = 0; i < MOST_WITNESSES && witnesses[i]; i++) {
+        if (wait->counts[queues[witnesses[i] - 1].counter] < pending->witnessed[i])
+            return true;
+    }
+    return false;
+}
+
 void pending_wait(Buffer *state, const WaitQueue *queues, const Wait *wait) {
     for (uint32_t i = 0; i < pending_count(state); i++) {
         PendingAccess *pending = &pending_in(state)[i];
-        unsigned count = wait->counts[queues[pending->queue].counter];
+        unsigned count = pending_is_witnessed(pending, queues, wait) ? 0 : wait->counts[queues[pending->queue].counter];
         pending->age = age_below(pending->age, count);
         pending->other_age = age_below(pending->other_age, count);
     }
     drop_finished(state);
 }
 
+void pending_end(Buffer *state, uint32_t ended) {
+    for (uint32_t i = 0; i < pending_count(state); i++) {
+        if (ended >> pending_in(state)[i].queue & 1)
+            pending_in(state)[i].age = FINISHED;
+    }
+    drop_finished(state);
+}
+
 void pending_age(Buffer *state, const WaitQueue *queues, unsigned queue) {
+    const WaitQueue *joined = &queues[queue];
     for (uint32_t i = 0; i < pending_count(state); i++) {
         PendingAccess *pending = &pending_in(state)[i];
-        if (pending->queue == queue) {
-            pending->age = age_below(pending->age + 1U, queues[queue].limit);
-            pending->other_age = age_below(pending->other_age + 1U, queues[queue].limit);
+        if (pending->queue == queue && joined->is_ordered) {
+            pending->age = age_below(pending->age + 1U, joined->limit);
+            pending->other_age = age_below(pending->other_age + 1U, joined->limit);
+        }
+        const uint8_t *witnesses = queues[pending->queue].witnesses;
+        for (int k = 0; k < MOST_WITNESSES && witnesses[k]; k++) {
+            if (witnesses[k] == queue + 1 && pending->witnessed[k] < (joined->is_ordered ? joined->limit : 1))
+                pending->witnessed[k]++;
         }
     }
     drop_finished(state);
@@ -97,6 +121,8 @@ static PendingAccess join(const Code *code, const PendingAccess *old, const Pend
     uint8_t other_age = age_unless(code, pending->age < old->age ? old : pending, joined.fact);
     if (other_age < joined.other_age)
         joined.other_age = other_age;
+    for (int i = 0; i < MOST_WITNESSES; i++)
+        joined.witnessed[i] = old->witnessed[i] < pending->witnessed[i] ? old->witnessed[i] : pending->witnessed[i];
     return joined;
 }
 
@@ -111,7 +137,8 @@ bool pending_join(Buffer *joined, const Code *code, const PendingAccess *old, ui
         const PendingAccess *twin = at < old_count && key_of(&old[at]) == key_of(&pending) ? &old[at++] : NULL;
         if (twin)
             pending = join(code, twin, &pending);
-        is_more |= !twin || pending.age != twin->age || pending.other_age != twin->other_age;
+        is_more |= !twin || pending.age != twin->age || pending.other_age != twin->other_age ||
+                   memcmp(pending.witnessed, twin->witnessed, sizeof pending.witnessed) != 0;
         buffer_add(joined, &pending, sizeof pending);
     }
     if (at < old_count)

@@ -19,9 +19,11 @@ typedef struct Fact {
 typedef struct PendingAccess {
     uint16_t first;
     uint8_t count, halves, queue, path;
-    bool is_source;
-    uint8_t age;       // how many operations are sure to finish after it
-    uint8_t other_age; // the same where `fact` is false; if that is no greater, there is no fact
+    bool is_source, is_doubtful;
+    uint8_t lds_block;                 // of memory, whose `halves` are its role in that block
+    uint8_t witnessed[MOST_WITNESSES]; // how many operations have joined each of those queues since
+    uint8_t age;                       // how many operations are sure to finish after it
+    uint8_t other_age;                 // the same where `fact` is false; if that is no greater, there is no fact
     Fact fact;
     uint32_t cause; // the node that issued it
 } PendingAccess;
@@ -36,7 +38,11 @@ static inline uint32_t pending_count(const Buffer *state) {
 
 void pending_add(Buffer *state, PendingAccess pending);
 void pending_wait(Buffer *state, const WaitQueue *queues, const Wait *wait);
-// Another operation has joined an ordered queue.
+// Whether a wait ends an access by way of its queue's witnesses.
+bool pending_is_witnessed(const PendingAccess *pending, const WaitQueue *queues, const Wait *wait);
+// Empties the queues that have these bits.
+void pending_end(Buffer *state, uint32_t ended);
+// Another operation has joined a queue.
 void pending_age(Buffer *state, const WaitQueue *queues, unsigned queue);
 
 // Narrows the state to the paths on which the fact is true.

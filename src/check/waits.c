@@ -1,10 +1,14 @@
 // Forward dataflow over the outstanding operations. Where paths meet, an operation is as young as on any of them, so a
 // block's state can change only a bounded number of times, whatever the shape of the graph.
+#include "check/barriers.h"
 #include "check/pending.h"
+#include "isa/register.h"
 
 // That bound is high, so one solution may visit and store only so many pending accesses for each node. All code
 // gets the budget of GRANTED_NODES further nodes, so that small kernels never run out.
 enum { VISITS_PER_NODE = 128, STORED_PER_NODE = 4, GRANTED_NODES = 1 << 17 };
+
+enum { UNKNOWN = -1 };
 
 // The state at the start of a block.
 typedef struct BlockState {
@@ -27,7 +31,10 @@ typedef struct WaitAnalysis {
     Buffer *joined, *saved, *pool, *entries;
     Buffer *fixits, *fixit_of; // for each node, one more than its fix-it; empty while there is none
     uint32_t head, tail;       // of the list of blocks to visit
+    uint32_t last_visited;     // block
     uint32_t comparison;       // the node whose outcome is in SCC and still true of its operands, or NO_NODE
+    int64_t m0;                // the constant in it, or UNKNOWN
+    const Phase *phases;       // by node; NULL if no barrier orders the LDS
     int64_t visits_left, room_left;
     bool lacks_waits;
 } WaitAnalysis;
@@ -43,20 +50,36 @@ static bool is_wait(const Wait *wait) {
 
 // ---- One node
 
+// A bit for each register of a masked use that takes part.
+static uint32_t mask_of(const WaitAnalysis *a) {
+    return a->m0 != UNKNOWN ? (uint32_t)a->m0 : a->rules->is_cautious ? UINT32_MAX : 0;
+}
+
 static void issue(WaitAnalysis *a, uint32_t index, const WaitEffects *effects, const WaitEvent *event) {
     const CodeNode *node = &code_nodes(a->code)[index];
-    if (a->rules->queues[event->queue].is_ordered)
-        pending_age(a->state, a->rules->queues, event->queue);
-    for (unsigned i = 0; i < node->access_count; i++) {
-        RegisterAccess access = code_accesses(a->code)[node->first_access + i];
-        uint8_t halves = event->is_source ? effects->reads[i] : effects->writes[i];
-        if (event->uses >> i & 1)
-            pending_add(a->state, (PendingAccess){access.first, access.count, halves, event->queue, event->path,
-                                                  event->is_source, .cause = index});
+    pending_age(a->state, a->rules->queues, event->queue);
+    for (uint32_t uses = event->uses; uses; uses &= uses - 1) {
+        int i = __builtin_ctz(uses);
+        RegisterAccess access = code_accesses(a->code)[node->first_access + (unsigned)i];
+        PendingAccess pending = {
+            access.first,       access.count,  event->is_source ? effects->reads[i] : effects->writes[i],
+            event->queue,       event->path,   event->is_source,
+            event->is_doubtful, .cause = index};
+        if (!(effects->masked >> i & 1 && access.count)) {
+            pending_add(a->state, pending);
+            continue;
+        }
+        pending.count = 1;
+        for (uint32_t mask = mask_of(a); mask; mask &= mask - 1) {
+            pending.first = (uint16_t)(access.first + __builtin_ctz(mask));
+            pending_add(a->state, pending);
+        }
     }
-    for (unsigned i = 0; i < MOST_MEMORIES; i++) {
+    for (unsigned i = 0; event->memories >> i; i++) {
         if (event->memories >> i & 1)
-            pending_add(a->state, (PendingAccess){CODE_MEMORY + i, 1, .queue = event->queue, .cause = index});
+            pending_add(a->state,
+                        (PendingAccess){(uint16_t)(CODE_MEMORY + i), 1, effects->lds_role, event->queue,
+                                        .lds_block = effects->lds_role ? node->lds_block : 0, .cause = index});
     }
 }
 
@@ -92,28 +115,84 @@ static void cover(const WaitAnalysis *a, MissingWait *missing, const PendingAcce
     *count = pending->age;
 }
 
-static MissingWait find_missing(const WaitAnalysis *a, uint32_t index, const WaitEffects *effects) {
-    const CodeNode *node = &code_nodes(a->code)[index];
-    const PendingAccess *state = pending_in(a->state);
-    MissingWait missing = {.node = index, .wait = wait_for_nothing()};
-    for (unsigned i = 0, count = pending_count(a->state); count && i < node->access_count; i++) {
+typedef struct Round {
+    bool is_second, has_late;
+} Round;
+
+// Covers a pending access in its round. The second is for those that depend on what the first waits for.
+static void require(const WaitAnalysis *a, MissingWait *missing, const PendingAccess *pending, RegisterAccess access,
+                    Role role, Round *round) {
+    bool is_late = pending->is_doubtful || a->rules->queues[pending->queue].witnesses[0];
+    round->has_late |= is_late;
+    if (is_late != round->is_second || (pending->is_doubtful && !is_wait(&missing->wait)) ||
+        (is_late && pending_is_witnessed(pending, a->rules->queues, &missing->wait)))
+        return;
+    cover(a, missing, pending, access, role);
+}
+
+// One past the last of some registers.
+static unsigned end_of(const WaitAnalysis *a, unsigned first, unsigned count) {
+    return count || !a->rules->is_conservative ? first + count : CODE_AGPR;
+}
+
+static void require_registers(const WaitAnalysis *a, MissingWait *missing, const WaitEffects *effects, Round *round) {
+    const CodeNode *node = &code_nodes(a->code)[missing->node];
+    const PendingAccess *state = pending_in(a->state), *past = state + pending_count(a->state);
+    for (unsigned i = 0; i < node->access_count; i++) {
         RegisterAccess access = code_accesses(a->code)[node->first_access + i];
-        for (const PendingAccess *pending = state;
-             pending < state + count && pending->first < access.first + access.count; pending++) {
-            if (pending->first + pending->count <= access.first)
+        unsigned end = end_of(a, access.first, access.count);
+        for (const PendingAccess *pending = state; pending < past && pending->first < end; pending++) {
+            if (pending->first + pending->count <= access.first && pending->count)
+                continue;
+            unsigned from = pending->first > access.first ? pending->first : access.first;
+            unsigned to =
+                end_of(a, pending->first, pending->count) < end ? end_of(a, pending->first, pending->count) : end;
+            if (from >= to || (effects->masked >> i & 1 && access.count &&
+                               !(mask_of(a) >> (from - access.first) & ((UINT64_C(1) << (to - from)) - 1))))
                 continue;
             if (!pending->is_source && effects->reads[i] & pending->halves)
-                cover(a, &missing, pending, access, ROLE_READ);
+                require(a, missing, pending, access, ROLE_READ, round);
             else if (effects->writes[i] & pending->halves && (!pending->path || pending->path != path_of(effects)))
-                cover(a, &missing, pending, access, ROLE_WRITE);
+                require(a, missing, pending, access, ROLE_WRITE, round);
         }
     }
-    for (unsigned i = 0; (effects->memories || effects->may_use_all) && i < pending_count(a->state); i++) {
-        const PendingAccess *pending = &state[i];
-        if (pending->first >= CODE_MEMORY ? effects->memories >> (pending->first - CODE_MEMORY) & 1
-                                          : effects->may_use_all)
-            cover(a, &missing, pending, (RegisterAccess){pending->first, pending->count, ROLE_READ}, ROLE_READ);
+}
+
+// Whether a pending access to memory must finish before a node: for its own sake, or for the waves that it releases.
+static bool needs_order(const WaitAnalysis *a, uint32_t index, const WaitEffects *effects,
+                        const PendingAccess *pending) {
+    if (!(effects->memories >> (pending->first - CODE_MEMORY) & 1))
+        return false;
+    if (!pending->halves || (effects->arrives && !pending->lds_block && a->rules->is_conservative))
+        return true;
+    LdsUse use =
+        effects->arrives ? a->phases[index].after : lds_use_of(code_nodes(a->code)[index].lds_block, effects->lds_role);
+    return lds_uses_conflict(use, lds_use_of(pending->lds_block, pending->halves));
+}
+
+static void require_others(const WaitAnalysis *a, MissingWait *missing, const WaitEffects *effects) {
+    for (uint32_t i = pending_count(a->state); i-- > 0;) {
+        const PendingAccess *pending = &pending_in(a->state)[i];
+        bool is_memory = pending->first >= CODE_MEMORY;
+        if (!is_memory && !effects->may_use_all)
+            break;
+        if (is_memory ? needs_order(a, missing->node, effects, pending)
+                      : !(effects->ends >> pending->queue & 1 && a->rules->queues[pending->queue].witnesses[0]))
+            cover(a, missing, pending, (RegisterAccess){pending->first, pending->count, ROLE_READ}, ROLE_READ);
     }
+}
+
+static MissingWait find_missing(const WaitAnalysis *a, uint32_t index, const WaitEffects *effects) {
+    MissingWait missing = {.node = index, .wait = wait_for_nothing()};
+    if (!a->state->size)
+        return missing;
+    Round round = {0};
+    require_registers(a, &missing, effects, &round);
+    if (effects->memories || effects->may_use_all)
+        require_others(a, &missing, effects);
+    round.is_second = true;
+    if (round.has_late)
+        require_registers(a, &missing, effects, &round);
     return missing;
 }
 
@@ -145,6 +224,8 @@ static void follow_facts(WaitAnalysis *a, uint32_t index, const WaitEffects *eff
         if (!effects->writes[i] || access.first >= CODE_VGPR)
             continue;
         pending_forget(a->state, a->code, access);
+        if (access.first == a->code->target->isa->special_codes[SPECIAL_M0])
+            a->m0 = effects->sets_m0 ? (int64_t)effects->m0 : UNKNOWN;
         access.role = ROLE_READ | ROLE_WRITE;
         if (a->comparison != NO_NODE && code_touches(a->code, a->comparison, access))
             a->comparison = NO_NODE;
@@ -158,9 +239,17 @@ static void run_node(WaitAnalysis *a, uint32_t index, WaitPass pass) {
     const CodeNode *node = &code_nodes(a->code)[index];
     const WaitEffects *effects = &a->rules->effects[node->class_id];
     a->visits_left -= pending_count(a->state);
+    if (a->rules->given && is_wait(&a->rules->given[index]))
+        pending_wait(a->state, a->rules->queues, &a->rules->given[index]);
     if (effects->waits)
         pending_wait(a->state, a->rules->queues, &effects->wait);
     MissingWait missing = find_missing(a, index, effects), *fixit = fixit_at(a, index);
+    if (effects->interlock && missing.wait.counts[effects->interlock - 1] != NO_WAIT) {
+        Wait stall = wait_for_nothing();
+        stall.counts[effects->interlock - 1] = missing.wait.counts[effects->interlock - 1];
+        pending_wait(a->state, a->rules->queues, &stall);
+        missing = find_missing(a, index, effects);
+    }
     if (fixit) {
         pending_wait(a->state, a->rules->queues, &fixit->wait);
         if (pass == PASS_TRIM)
@@ -172,13 +261,15 @@ static void run_node(WaitAnalysis *a, uint32_t index, WaitPass pass) {
         if (pass == PASS_RECORD || pass == PASS_DRAIN)
             record(a, missing);
     }
+    if (effects->ends)
+        pending_end(a->state, effects->ends);
     for (unsigned i = 0; i < effects->event_count; i++)
         issue(a, index, effects, &effects->events[i]);
     follow_facts(a, index, effects);
-    // A function waits for everything when it starts, and again before it returns.
     if (node->flow == FLOW_CALL) {
-        a->state->size = 0;
+        pending_forget(a->state, a->code, (RegisterAccess){0, UINT8_MAX, ROLE_WRITE});
         a->comparison = NO_NODE;
+        a->m0 = UNKNOWN;
     }
 }
 
@@ -280,6 +371,7 @@ static void run_blocks(WaitAnalysis *a, uint32_t index, WaitPass pass) {
     if (entry->count && pass != PASS_DRAIN)
         buffer_add(a->state, pending_in(a->pool) + entry->first, entry->count * sizeof(PendingAccess));
     a->comparison = NO_NODE;
+    a->m0 = UNKNOWN;
     do {
         const BasicBlock *block = &code_blocks(a->code)[index];
         for (uint32_t i = 0; i < block->count; i++)
@@ -305,6 +397,7 @@ static bool solve(WaitAnalysis *a) {
         uint32_t block = a->head;
         a->head = entry_of(a, block)->next;
         entry_of(a, block)->is_listed = false;
+        a->last_visited = a->room_left >= 0 ? block : a->last_visited;
         run_blocks(a, block, PASS_SOLVE);
     }
     return a->head == NO_NODE && a->room_left >= 0;
@@ -332,7 +425,7 @@ static bool find_fixits(WaitAnalysis *a) {
     return is_whole;
 }
 
-void waits_find(const Code *code, const WaitRules *rules, Buffer *scratch, Buffer *found) {
+uint32_t waits_find(const Code *code, const WaitRules *rules, Buffer *scratch, Buffer *found) {
     WaitAnalysis a = {
         .code = code,
         .rules = rules,
@@ -343,8 +436,10 @@ void waits_find(const Code *code, const WaitRules *rules, Buffer *scratch, Buffe
         .entries = &scratch[4],
         .fixit_of = &scratch[5],
         .fixits = found,
+        .phases = phases_find(code, rules->effects, &scratch[6]),
     };
-    if (!find_fixits(&a) && rules->is_conservative) {
+    bool is_whole = find_fixits(&a);
+    if (!is_whole && rules->is_conservative) {
         a.fixits->size = a.fixit_of->size = 0;
         run_all(&a, PASS_DRAIN);
     }
@@ -356,4 +451,5 @@ void waits_find(const Code *code, const WaitRules *rules, Buffer *scratch, Buffe
             fixits[kept++] = fixits[i];
     }
     found->size = kept * sizeof *fixits;
+    return is_whole || rules->is_conservative ? NO_NODE : code_blocks(code)[a.last_visited].first;
 }

@@ -8,10 +8,10 @@
 
 #include "check/code.h"
 
-enum { MOST_COUNTERS = 8, MOST_QUEUES = 16, MOST_EVENTS = 3, NO_WAIT = UINT8_MAX };
+enum { MOST_COUNTERS = 8, MOST_QUEUES = 24, MOST_EVENTS = 3, MOST_WITNESSES = 2, NO_WAIT = UINT8_MAX };
 
 // Memory is followed as registers are, under numbers past theirs. Lua says what each of these stands for.
-enum { CODE_MEMORY = CODE_AGPR + 256, MOST_MEMORIES = 2 };
+enum { CODE_MEMORY = CODE_AGPR + 256, MOST_MEMORIES = 8 };
 
 // For each counter, the count to wait for, or NO_WAIT.
 typedef struct Wait {
@@ -22,6 +22,8 @@ typedef struct WaitQueue {
     uint8_t counter;
     uint8_t limit; // the counter's greatest value: the hardware issues nothing that would take it further
     bool is_ordered;
+    // One more than each queue whose operations, once finished, show that this one's are too, up to their own.
+    uint8_t witnesses[MOST_WITNESSES];
 } WaitQueue;
 
 // What an instruction adds to a queue.
@@ -29,8 +31,9 @@ typedef struct WaitEvent {
     uint32_t uses;    // a bit for each use that stays pending until the event finishes
     uint8_t memories; // the same for memory
     uint8_t queue;
-    uint8_t path;   // results that come by the same path, other than 0, reach their registers in order
-    bool is_source; // it has yet to read the registers, not to write them
+    uint8_t path;     // results that come by the same path, other than 0, reach their registers in order
+    bool is_source;   // it has yet to read the registers, not to write them
+    bool is_doubtful; // it may write nothing, so it is waited for only where another operation is
 } WaitEvent;
 
 typedef enum Tristate { TRISTATE_UNSET, TRISTATE_NO, TRISTATE_YES } Tristate;
@@ -40,18 +43,28 @@ typedef struct WaitEffects {
     uint8_t reads[MOST_USES], writes[MOST_USES]; // of each use: 1 for the low halves, 2 for the high ones
     Wait wait;                                   // before it starts
     uint8_t memories;                            // a bit for each that must have no pending access when it starts
+    uint8_t lds_role;  // a Role: what it does in its block of the LDS. Two accesses need an order only if one writes.
+    uint32_t masked;   // a bit for each use of which only those registers take part that have a bit in M0
+    uint32_t m0;       // the constant that it puts there, if `sets_m0`
+    uint32_t ends;     // a bit for each queue that is empty after it
+    uint8_t interlock; // one more than the counter for which the hardware makes it wait as it needs
     WaitEvent events[MOST_EVENTS];
     uint8_t event_count;
     Tristate is_taken_if; // the value of SCC on which it branches
-    bool waits;
-    bool may_use_all; // it may reach any register, itself or in the code that it jumps to
-    bool compares;    // it sets SCC from its operands alone
+    bool waits, sets_m0;
+    bool arrives, departs; // at a barrier of the whole workgroup, and from it once all waves have arrived
+    bool may_use_all;      // it may reach any register, itself or in the code that it jumps to
+    bool compares;         // it sets SCC from its operands alone
 } WaitEffects;
 
 typedef struct WaitRules {
     WaitQueue queues[MOST_QUEUES];
     const WaitEffects *effects; // by class
-    bool is_conservative; // where there are too many paths to follow, wait for everything rather than leave some out
+    const Wait *given;          // by node, the waits that are taken to stand before it; or NULL
+    bool is_cautious;           // all of a masked use takes part if M0 is not known
+    // Where there are too many paths to follow, wait for everything rather than leave some out. A VGPR in an unknown
+    // bank may be any, and a barrier waits for an access to an unknown block whatever follows.
+    bool is_conservative;
 } WaitRules;
 
 // A wait that is missing before a node. `cause` is the node whose access is pending.
@@ -63,7 +76,7 @@ typedef struct MissingWait {
     Wait wait;
 } MissingWait;
 
-enum { WAITS_SCRATCH = 6 };
+enum { WAITS_SCRATCH = 7 };
 
 static inline Wait wait_for_nothing(void) {
     Wait wait;
@@ -72,7 +85,7 @@ static inline Wait wait_for_nothing(void) {
 }
 
 // Adds to `found` a MissingWait for each node that needs one, given that all the others are put in. It works in
-// WAITS_SCRATCH buffers.
-void waits_find(const Code *code, const WaitRules *rules, Buffer *scratch, Buffer *found);
+// WAITS_SCRATCH buffers. Returns the node at which it began to leave paths out, or NO_NODE.
+uint32_t waits_find(const Code *code, const WaitRules *rules, Buffer *scratch, Buffer *found);
 
 #endif

@@ -6,54 +6,70 @@
 
 void diagnostics_init(Diagnostics *d, Arena *arena) {
     d->arena = arena;
-    d->list.heap = d->message.heap = d->mutings.heap = arena->heap;
+    d->list.heap = d->message.heap = d->regions.heap = arena->heap;
 }
 
 void diagnostics_free(Diagnostics *d) {
     buffer_free(&d->list);
     buffer_free(&d->message);
-    buffer_free(&d->mutings);
+    buffer_free(&d->regions);
 }
 
-static const Muting *muted_bits(const Diagnostics *d, uint32_t muting) {
-    static const Muting none = {{0}};
-    return muting ? (const Muting *)(const void *)d->mutings.data + muting - 1 : &none;
+static const Regions *regions_at(const Diagnostics *d, uint32_t number) {
+    static const Regions none = {0};
+    return number ? (const Regions *)(const void *)d->regions.data + number - 1 : &none;
 }
 
-// The number of the set that has these bits.
-static uint32_t muting_of(Diagnostics *d, const Muting *bits) {
-    enum { RECENT = 64 }; // so many sets are searched for an equal one; a source has far fewer
-    if (memcmp(muted_bits(d, 0), bits, sizeof *bits) == 0)
+static bool are_same(const Regions *a, const Regions *b) {
+    return a->lds.number == b->lds.number && !a->lds.name == !b->lds.name &&
+           memcmp(&a->muted, &b->muted, sizeof a->muted) == 0;
+}
+
+static uint32_t number_of(Diagnostics *d, Regions regions) {
+    enum { RECENT = 64 }; // so many states are searched for an equal one; a source has far fewer
+    if (are_same(regions_at(d, 0), &regions))
         return 0;
-    uint32_t count = (uint32_t)(d->mutings.size / sizeof *bits);
-    for (uint32_t muting = count; muting && count - muting < RECENT; muting--) {
-        if (memcmp(muted_bits(d, muting), bits, sizeof *bits) == 0)
-            return muting;
+    uint32_t count = (uint32_t)(d->regions.size / sizeof regions);
+    for (uint32_t number = count; number && count - number < RECENT; number--) {
+        if (are_same(regions_at(d, number), &regions))
+            return number;
     }
-    buffer_add(&d->mutings, bits, sizeof *bits);
+    if (regions.lds.name)
+        regions.lds.name = arena_copy(d->arena, regions.lds.name, strlen(regions.lds.name));
+    buffer_add(&d->regions, &regions, sizeof regions);
     return count + 1;
 }
 
-static uint32_t union_of(Diagnostics *d, uint32_t one, uint32_t other) {
-    Muting bits = *muted_bits(d, one);
+static uint32_t nested(Diagnostics *d, uint32_t inner, uint32_t outer) {
+    Regions regions = *regions_at(d, outer);
     for (unsigned i = 0; i < MUTING_WORDS; i++)
-        bits.words[i] |= muted_bits(d, other)->words[i];
-    return muting_of(d, &bits);
+        regions.muted.words[i] |= regions_at(d, inner)->muted.words[i];
+    if (!regions.lds.number)
+        regions.lds = regions_at(d, inner)->lds;
+    return number_of(d, regions);
 }
 
 void diagnostics_mute(Diagnostics *d, const Muting *bits) {
-    d->muting = muting_of(d, bits);
+    d->current_regions = number_of(d, (Regions){*bits, regions_at(d, d->current_regions)->lds});
 }
 
-bool diagnostics_is_muted(const Diagnostics *d, uint32_t muting, unsigned bit) {
-    return muting_has(&d->disabled, bit) || muting_has(muted_bits(d, muting), bit);
+bool diagnostics_is_muted(const Diagnostics *d, uint32_t regions, unsigned bit) {
+    return muting_has(&d->disabled, bit) || muting_has(&regions_at(d, regions)->muted, bit);
+}
+
+void diagnostics_mark_lds(Diagnostics *d, LdsMark mark) {
+    d->current_regions = number_of(d, (Regions){regions_at(d, d->current_regions)->muted, mark});
+}
+
+LdsMark diagnostics_lds_mark(const Diagnostics *d, const Location *location) {
+    return regions_at(d, location->regions)->lds;
 }
 
 Location diagnostics_locate(Diagnostics *d, bool keep) {
     Location location = d->revisited ? *d->revisited : d->locator.locate(d->locator.context, keep);
-    // A captured instruction is in the .nowarn regions where it was made, and in those where it is emitted.
-    if (d->muting)
-        location.muting = d->revisited ? union_of(d, location.muting, d->muting) : d->muting;
+    // A captured instruction is in the regions where it was made, and in those where it is emitted.
+    if (d->current_regions)
+        location.regions = d->revisited ? nested(d, location.regions, d->current_regions) : d->current_regions;
     return location;
 }
 
@@ -154,7 +170,7 @@ void diagnostics_warning(Diagnostics *d, const char *name, Span span, const char
         return;
     Location location = diagnostics_locate(d, false);
     unsigned index = warning_index(name);
-    if (diagnostics_is_muted(d, location.muting, index))
+    if (diagnostics_is_muted(d, location.regions, index))
         return;
     format_message(d, format, arguments);
     uint64_t gist = location.may_repeat ? gist_of(&d->message, index, &location) : 0;

@@ -26,6 +26,18 @@ typedef struct Locator {
     void (*explain)(void *context, Buffer *message);
 } Locator;
 
+// The block of the LDS that an instruction is said to use. The checker tells only those with a name apart.
+typedef struct LdsMark {
+    uint32_t number;  // of the name, or else one more than an offset in the block; 0 if there is no mark
+    const char *name; // NULL for an offset
+} LdsMark;
+
+// What the regions around a statement say of it.
+typedef struct Regions {
+    Muting muted;
+    LdsMark lds;
+} Regions;
+
 typedef struct Diagnostics {
     Arena *arena;
     Locator locator;
@@ -38,10 +50,10 @@ typedef struct Diagnostics {
 
     WarningLevels levels;
     bool no_warnings;
-    // Each set of warnings that .nowarn has turned off, as a Muting. A location has the number of its set, so a
-    // warning that comes at the end obeys the regions that were open at its line. Set 0 is empty, and is not stored.
-    Buffer mutings;
-    uint32_t muting;     // the current set
+    // Each state of the Regions so far. A location has the number of its own, so the checker, which runs at the end,
+    // obeys those that were open at its line. Number 0 has no region, and is not stored.
+    Buffer regions;
+    uint32_t current_regions;
     Muting disabled;     // the rules that flags have turned off everywhere
     uint64_t more_sites; // that the next warning stands for, beside its own
 
@@ -59,8 +71,11 @@ Location diagnostics_locate(Diagnostics *d, bool keep);
 
 // Turns off what has these bits, and all other warnings back to their levels.
 void diagnostics_mute(Diagnostics *d, const Muting *bits);
-// Whether a flag or the set with this number turns a bit off.
-bool diagnostics_is_muted(const Diagnostics *d, uint32_t muting, unsigned bit);
+// Whether a flag or the regions with this number turn a bit off.
+bool diagnostics_is_muted(const Diagnostics *d, uint32_t regions, unsigned bit);
+// Marks the statements from here on. The name is copied.
+void diagnostics_mark_lds(Diagnostics *d, LdsMark mark);
+LdsMark diagnostics_lds_mark(const Diagnostics *d, const Location *location);
 
 static inline WarningLevel diagnostics_level(const Diagnostics *d, const char *name) {
     return d->no_warnings ? WARNING_OFF : warning_level(&d->levels, name);

@@ -8,7 +8,7 @@
 typedef struct Location {
     Source *source; // NULL on the command line
     uint32_t line;
-    unsigned muting : 30;       // the number of the set of warnings that are off here
+    unsigned regions : 30;      // the number of its Regions
     unsigned may_repeat : 1;    // it lies in an expansion or a script, so it can be reached many times
     unsigned has_arguments : 1; // macro arguments are substituted here
     const char *text;           // the statement as assembled, from which spans count; NULL in a script

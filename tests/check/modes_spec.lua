@@ -22,7 +22,7 @@ describe("the banks of VGPRs", function()
   for field, instructions in pairs(GOVERNED) do
     for _, instruction in ipairs(instructions) do
       it(("follow the field 0x%02x in %s"):format(field, instruction), function()
-        local source = "s_set_vgpr_msb 0x40 | ds_load_b32 v2, v9 | s_set_vgpr_msb %d | %s"
+        local source = "s_set_vgpr_msb 0x40 | ds_swizzle_b32 v2, v9 | s_set_vgpr_msb %d | %s"
         expect("gfx1250", lines(source:format(field, "+s_wait_dscnt 0x0 | " .. instruction)))
         expect("gfx1250", lines(source:format(0x55 & ~field, instruction)))
       end)

@@ -168,6 +168,64 @@ describe("the check of waits", function()
     expect("gfx900", source:format "ds_write_b32 v0, v0")
   end)
 
+  it("makes the VALU wait for a load of the other half", function()
+    local source = "global_load_d16_hi_b16 v1, v[2:3], off\n+ s_waitcnt vmcnt(0)\n"
+    expect("gfx1100", source .. "v_mov_b16 v1.l, 1")
+    expect("gfx1100", source .. "v_mov_b16 v4.l, v1.l")
+  end)
+
+  it("keeps exports in order only within a kind", function()
+    local source = "exp pos0 v0, v0, v0, v0\nexp %s v1, v1, v1, v1\n+ s_waitcnt expcnt(%d)\nv_mov_b32 v0, 0"
+    for other, count in pairs { pos1 = 1, param0 = 0, mrt0 = 0 } do
+      expect("gfx900", source:format(other, count))
+    end
+  end)
+
+  it("follows the registers of a block that a constant in M0 picks", function()
+    expect(
+      "gfx1201",
+      [[
+      s_mov_b32 m0, 0x80000005
+      scratch_load_block v[32:63], off, s0
+      v_mov_b32 v0, v33
+      + s_wait_loadcnt 0x0
+      v_mov_b32 v0, v63
+      global_load_b32 v33, v[0:1], off
+      global_load_b32 v34, v[0:1], off
+      s_mov_b32 m0, 2
+      + s_wait_loadcnt 0x1
+      scratch_store_block off, v[32:63], s0
+      s_mov_b32 m0, s1
+      scratch_store_block off, v[32:63], s0]]
+    )
+  end)
+
+  it("waits for the SCC of a barrier, unless the wave has waited at that barrier", function()
+    local source = "s_barrier_signal_isfirst -1\n%s\ns_cselect_b32 s0, 1, 0"
+    expect("gfx1201", source:format "+ s_wait_kmcnt 0x0")
+    expect("gfx1201", source:format "s_barrier_wait -1")
+    expect("gfx1250", source:format "s_barrier_wait 1\n+ s_wait_kmcnt 0x0")
+  end)
+
+  it("guards the sources of an access of gfx1250 until its address is translated", function()
+    local load, store = "global_load_b32 v1, v[2:3], off\n", "global_store_b32 v[4:5], v6, off\n"
+    for _, source in ipairs {
+      load .. store .. "+ s_wait_xcnt 0x1\nv_mov_b32 v2, 0\n+ s_wait_xcnt 0x0\nv_mov_b32 v6, 0",
+      load .. "+ s_wait_xcnt 0x0\ns_mov_b32 exec_lo, 0",
+      "s_load_b32 s2, s[0:1], 0\ns_load_b32 s3, s[4:5], 0\n+ s_wait_xcnt 0x0\ns_mov_b32 s0, 0",
+      store .. "s_wait_loadcnt 0\n+ s_wait_xcnt 0x0\nv_mov_b32 v6, 0",
+      -- Each of these shows that it is translated.
+      load .. "+ s_wait_loadcnt 0x0\nv_mov_b32 v2, v1",
+      store .. load .. "s_wait_loadcnt 0\nv_mov_b32 v6, 0",
+      "s_load_b32 s2, s[0:1], 0\ns_wait_kmcnt 0\ns_mov_b32 s0, 0",
+      load .. "s_load_b32 s2, s[0:1], 0\nv_mov_b32 v2, 0",
+      load .. "global_load_b32 v2, v[8:9], off\nv_mov_b32 v3, 0",
+      load .. "s_cbranch_vccz on\non:\nv_mov_b32 v2, 0",
+    } do
+      expect("gfx1250", source)
+    end
+  end)
+
   it("trusts a called function to wait", function()
     expect(
       "gfx900",

@@ -66,7 +66,7 @@ sopp("s_wait_tensorcnt",      hex,              { gfx125 = 0x4b, waits = "tensor
 
 sopp("s_barrier",        none,   { gfx6 = 0x0a, gfx11 = 0x3d, gfx12 = false, is = "barrier barrier_wait" })
 sopp("s_barrier_wait",   number, { gfx12 = 0x14, is = "barrier_wait" })
-sopp("s_barrier_leave",  { writes "scc" }, { gfx12 = 0x15 })
+sopp("s_barrier_leave",  { writes "scc" }, { gfx12 = 0x15, events = "barrier_scc" })
 sopp("s_setkill",        number, { gfx6 = 0x0b, gfx11 = 0x01, gfx125 = false })
 sopp("s_sethalt",        number, { gfx6 = 0x0d, gfx11 = 0x02, flow = "trap" })
 sopp("s_sleep",          number, { gfx6 = 0x0e, gfx11 = 0x03 })

@@ -74,8 +74,11 @@ end
 ---@param where string
 ---@return string
 local function vector_events(access, where)
-  local own = access.direction == "load" and "load" or "store store_data"
-  return access.flags:find "async" and "async" or where == "flat" and own .. " flat_lds" or own
+  local is_load = access.direction == "load"
+  if access.flags:find "async" then
+    return is_load and "async" or "async_store"
+  end
+  return (is_load and "load" or "store store_data") .. (where == "flat" and " flat_lds" or "") .. " translation"
 end
 
 ---@param shape table

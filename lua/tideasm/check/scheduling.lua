@@ -51,6 +51,7 @@ local function effects_of(inst, is_conservative)
   local wait = wait_of(inst)
   local effects = { reads = reads, writes = writes, wait = next(wait) and wait or nil }
   effects.may_use_all = is_conservative and (inst.flow == "leave" or inst.flow == "call")
+  effects.ends = inst.flow == "call" and (1 << #QUEUES) - 1 or nil
   if is.valu then
     -- They share a path, as the hardware still orders the vector ALU's own writes.
     local queue = (is.dot or is.wmma and inst.matrix.a ~= "f32") and MATRIX or is.trans and TRANS or PLAIN
@@ -128,7 +129,8 @@ return function(subject)
     effects[i] = effects_of(inst, subject.is_conservative)
   end
   -- Where the mode is off, the hardware itself makes the wait that is missing.
-  for _, missing in ipairs(subject.code:missing_waits(QUEUES, effects, subject.is_conservative)) do
+  local level = subject.is_conservative and "conservative" or "sure"
+  for _, missing in ipairs((subject.code:missing_waits(QUEUES, effects, level))) do
     findings[#findings + 1] = is_expert[missing.node] and finding_of(subject, missing) or nil
   end
   return findings

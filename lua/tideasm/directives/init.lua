@@ -76,6 +76,7 @@ directives.modules = {
   lines = { ".file", ".loc" },
   lua = { ".lua", ".endlua" },
   macros = { ".macro", ".endm", ".endmacro", ".exitm", ".purgem", ".altmacro", ".noaltmacro" },
+  lds_block = { ".lds_block", ".end_lds_block" },
   messages = { ".print", ".warning", ".error", ".err", ".end", ".abort" },
   metadata = { ".amdgpu_metadata", ".end_amdgpu_metadata" },
   nowarn = { ".nowarn", ".endnowarn" },

@@ -45,6 +45,7 @@ local MOST_NAMES_COMPARED = 20000
 ---@field ended boolean?  by .end
 ---@field broken boolean?  an error has unwound the reading, so the unit cannot go on
 ---@field muted table<integer, integer>?  by the bit of a warning or a rule, the open regions that turn it off
+---@field lds_regions tideasm.LdsRegions?
 ---@field names_compared integer  in search of suggestions
 ---@field read_params table<string, true>?  the -D values that scripts have read
 ---@field script tideasm.Session?

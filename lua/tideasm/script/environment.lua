@@ -14,6 +14,7 @@ local ON_DEMAND = {
   symbol = "tideasm.script.object",
   reloc = "tideasm.script.object",
   nowarn = "tideasm.script.nowarn",
+  lds_block = "tideasm.script.lds_block",
   descriptor = "tideasm.script.kernel",
   metadata = "tideasm.script.kernel",
   check = "tideasm.script.check",

@@ -207,8 +207,14 @@ static void read_part(lua_State *L, Unit *unit, Code *code) {
             code_read(code, bytes, size, (uint32_t)lua_tointeger(L, -1));
     }
     for (size_t i = 0; section && i < site_count(section); i++) {
-        if (site_list(section)[i].is_instruction)
-            code_read(code, bytes, size, site_list(section)[i].offset);
+        const Site *site = &site_list(section)[i];
+        if (!site->is_instruction)
+            continue;
+        code_read(code, bytes, size, site->offset);
+        LdsMark mark =
+            site->location.regions ? diagnostics_lds_mark(&unit->diagnostics, &site->location) : (LdsMark){0};
+        if (mark.name && code_node_at(code, site->offset) != NO_NODE)
+            code_nodes(code)[code_node_at(code, site->offset)].lds_block = code_lds_block(mark.number);
     }
     lua_settop(L, part);
 }

@@ -5,7 +5,7 @@
 #include "bind/bind.h"
 #include "check/code.h"
 
-enum { CHECK_SCRATCH = 8 };
+enum { CHECK_SCRATCH = 10 };
 
 // The userdata of a Code.
 typedef struct CheckBox {

@@ -20,7 +20,8 @@
 ---@field format string  such as "VOP2_SDWA"
 ---@field uses tideasm.check.Use[]
 ---@field modifiers table<string, integer>  what the field holds, for each of at most 4 bits, by its first keyword
----@field immediate integer?  the 16 bits of a SOPP or SOPK instruction that neither branches nor computes with them
+---@field immediate integer?  the 16 bits of a SOPP or SOPK instruction that neither branches nor computes with them;
+---the target of an export, the number of a barrier, or from gfx12 on a constant for M0
 
 ---@class tideasm.check.Code
 local Code = {}
@@ -71,13 +72,21 @@ function Code:register(first, count) end
 ---@field counter integer
 ---@field limit integer
 ---@field is_ordered boolean
+---@field witnesses integer[]?
 
 ---@class tideasm.check.WaitEffects
----@field [integer] { queue: integer, uses: integer, memories: integer?, path: integer?, is_source: boolean }  its events
+---@field [integer] { queue: integer, uses: integer, memories: integer?, path: integer?, is_source: boolean, is_doubtful: boolean? }  its events
 ---@field reads integer[]
 ---@field writes integer[]
 ---@field wait table<integer, integer>?  by counter
 ---@field memories integer?
+---@field lds_role integer?
+---@field masked integer?
+---@field m0 integer?
+---@field ends integer?
+---@field interlock integer?
+---@field arrives boolean?
+---@field departs boolean?
 ---@field may_use_all boolean?
 ---@field compares boolean?
 ---@field is_taken_if boolean?
@@ -88,16 +97,18 @@ function Code:register(first, count) end
 ---@field cause integer
 ---@field first integer  of the registers
 ---@field count integer
----@field is_memory boolean  and not registers
+---@field memory integer?  its bit, if they are no registers
 ---@field is_read boolean
 ---@field is_source boolean
 ---@field is_precaution boolean
 
 ---@param queues tideasm.check.WaitQueue[]
 ---@param classes tideasm.check.WaitEffects[]
----@param is_conservative boolean?
+---@param level tideasm.check.WaitLevel
+---@param given tideasm.check.MissingWait[]?  taken to be put in
 ---@return tideasm.check.MissingWait[]
-function Code:missing_waits(queues, classes, is_conservative) end
+---@return integer? cut  the node at which it began to leave paths out
+function Code:missing_waits(queues, classes, level, given) end
 
 ---The greatest value that an entry leads to, and the offset of an instruction that has it, unless it is 0.
 ---@class tideasm.check.Peak

@@ -24,9 +24,13 @@ static int read_stream(lua_State *L) {
     for (lua_Integer i = 1; i <= length; i++, lua_pop(L, 1)) {
         Inst inst;
         lua_rawgeti(L, STREAM, i);
-        if (script_to_inst(L, -1, &inst)) {
+        const ScriptOrigin *origin = script_to_inst(L, -1, &inst);
+        if (origin) {
             lua_pushlightuserdata(L, (void *)label_of(&inst));
             lua_rawseti(L, BRANCHES, code_add(code, &inst, (uint32_t)i) + 1);
+            LdsMark mark = diagnostics_lds_mark(&script_unit(L)->diagnostics, &origin->location);
+            if (mark.name)
+                code_nodes(code)[code_nodes_count(code) - 1].lds_block = code_lds_block(mark.number);
         } else {
             const Symbol *label = script_to_label(L, -1);
             lua_pushinteger(L, code_nodes_count(code));

@@ -177,6 +177,14 @@ static void push_accessed(lua_State *L, const Inst *inst, unsigned role) {
     }
 }
 
+static void push_lds_block(lua_State *L, const ScriptInst *item) {
+    LdsMark mark = diagnostics_lds_mark(&script_unit(L)->diagnostics, &item->origin.location);
+    if (mark.number && !mark.name)
+        lua_pushinteger(L, mark.number - 1);
+    else
+        lua_pushstring(L, mark.name);
+}
+
 static const ScriptInst *check_inst(lua_State *L, Inst *inst) {
     const ScriptInst *item = script_check_object(L, 1, &inst_class);
     inst_unpack(inst, item->packed);
@@ -252,12 +260,14 @@ static int inst_index(lua_State *L) {
         push_accessed(L, &inst, ROLE_READ);
     else if (strcmp(field, "writes") == 0)
         push_accessed(L, &inst, ROLE_WRITE);
+    else if (strcmp(field, "lds_block") == 0)
+        push_lds_block(L, lua_touserdata(L, 1));
     else if (strcmp(field, "name") == 0)
         lua_pushnil(L);
     else if (!bind_push_semantics(L, &script_unit(L)->target, &inst, field))
         luaL_error(L,
                    "an instruction has no field '%s'; it has mnemonic, operands, modifiers, size, reads, writes, with, "
-                   "class, flow, is, memory, matrix, events, counters and waits",
+                   "lds_block, class, flow, is, memory, matrix, events, counters and waits",
                    field);
     return 1;
 }

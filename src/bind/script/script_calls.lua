@@ -8,6 +8,7 @@
 ---@field operands any[]
 ---@field modifiers table<string, any>
 ---@field size integer
+---@field lds_block string|integer|nil
 ---@field reads tideasm.Range[]
 ---@field writes tideasm.Range[]
 ---@field flow "next"|"branch"|"jump"|"call"|"leave"|"end"|"trap"|nil
@@ -67,6 +68,12 @@ function error_at(item, message) end
 ---@param fn function
 ---@return any ...
 function nowarn(names, fn, ...) end
+
+---Calls `fn`, whose accesses to the LDS stay in that block, and returns what it does.
+---@param block string|integer  a name, or an offset from `std.lds`
+---@param fn function
+---@return any ...
+function lds_block(block, fn, ...) end
 
 ---@return fun(): tideasm.StreamItem[]
 function begin_capture() end

@@ -90,17 +90,23 @@ static int method_disable(lua_State *L) {
 
 static int method_is_muted(lua_State *L) {
     const Location *location = lua_touserdata(L, 3);
-    uint32_t muting = location ? location->muting : 0;
-    lua_pushboolean(L, diagnostics_is_muted(&bind_check_unit(L, 1)->diagnostics, muting, check_bit(L, 2)));
-    lua_pushinteger(L, muting);
+    uint32_t regions = location ? location->regions : 0;
+    lua_pushboolean(L, diagnostics_is_muted(&bind_check_unit(L, 1)->diagnostics, regions, check_bit(L, 2)));
+    lua_pushinteger(L, regions);
     return 2;
 }
 
 static int method_has_muted(lua_State *L) {
     const Diagnostics *d = &bind_check_unit(L, 1)->diagnostics;
     lua_pushboolean(L, memcmp(&d->disabled, &(Muting){{0}}, sizeof(Muting)) != 0);
-    lua_pushboolean(L, d->mutings.size != 0);
+    lua_pushboolean(L, d->regions.size != 0);
     return 2;
+}
+
+static int method_mark_lds(lua_State *L) {
+    LdsMark mark = {(uint32_t)luaL_checkinteger(L, 2), luaL_optstring(L, 3, NULL)};
+    diagnostics_mark_lds(&bind_check_unit(L, 1)->diagnostics, mark);
+    return 0;
 }
 
 static int method_is_warning_on(lua_State *L) {
@@ -207,6 +213,7 @@ const luaL_Reg bind_diagnostics_methods[] = {
     {"error_at", method_error_at},
     {"set_warning", method_set_warning},
     {"mute", method_mute},
+    {"mark_lds", method_mark_lds},
     {"disable", method_disable},
     {"is_muted", method_is_muted},
     {"has_muted", method_has_muted},

@@ -61,6 +61,11 @@ function Diagnostics:has_muted() end
 ---@return tideasm.Diagnostic
 function Diagnostics:describe(location, severity, message) end
 
+---Gives the statements from here on an LdsMark of src/diag/diagnostic.h.
+---@param number integer
+---@param name string?
+function Diagnostics:mark_lds(number, name) end
+
 ---@param name string
 ---@return boolean
 function Diagnostics:is_warning_on(name) end

@@ -1,6 +1,8 @@
 -- Puts into a stream the waits and nops that the checker asks for.
 
+local blocks = require "tideasm.std.blocks"
 local distances = require "tideasm.std.distances"
+local lds_blocks = require "tideasm.std.lds_blocks"
 
 local fixits = {
   CAUSE = "the waits and nops that must go in",
@@ -75,8 +77,14 @@ end
 ---@return tideasm.std.Stream
 function fixits.mend(stream)
   check(stream, {}) -- It refuses what is no stream.
-  local pinned, settle = distances.pin(stream)
-  return settle(fixits.insert(fixits.insert(pinned, fixits.WAITS), fixits.NOPS), fixits.CAUSE)
+  local named, originals = lds_blocks.named(stream)
+  local pinned, settle = distances.pin(named)
+  local mended = settle(fixits.insert(fixits.insert(pinned, fixits.WAITS), fixits.NOPS), fixits.CAUSE)
+  -- A kernel names the blocks anew, as it sees where the addresses come from.
+  for index, item in ipairs(blocks.open[1] and blocks.open[1].kind == "kernel" and mended or {}) do
+    mended[index] = originals[item] or item
+  end
+  return mended
 end
 
 return fixits

@@ -7,6 +7,7 @@ local blocks = require "tideasm.std.blocks"
 local descriptors = require "tideasm.std.descriptors"
 local distances = require "tideasm.std.distances"
 local entry = require "tideasm.std.entry"
+local lds_blocks = require "tideasm.std.lds_blocks"
 local machine = require "tideasm.std.machine"
 local fixits = require "tideasm.std.fixits"
 local operation = require "tideasm.std.ops.operation"
@@ -72,7 +73,7 @@ local function finish(self, body)
   if not body[1] or body[#body].mnemonic ~= "s_endpgm" then
     stream[#stream + 1] = capture(s_endpgm)[1]
   end
-  local pinned, settle = distances.pin(stream, true)
+  local pinned, settle = distances.pin(lds_blocks.named(stream), true)
   stream = entry.with_write_back(pinned)
   stream = self.auto_waits and fixits.insert(stream, fixits.WAITS) or stream
   stream = settle(fixits.insert(stream, fixits.NOPS), fixits.CAUSE)

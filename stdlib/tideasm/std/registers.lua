@@ -321,6 +321,7 @@ end
 ---@param align integer?
 ---@return integer offset
 function registers.lds(name, size, align)
+  local block = { name = name }
   name = quoted(name)
   if target.features.tgsplit then
     fail("%s needs LDS, and under +tgsplit the waves of a workgroup share none", name)
@@ -331,14 +332,20 @@ function registers.lds(name, size, align)
   if offset + size > target.limits.lds then
     local list = {}
     for index, part in ipairs(pool.lds) do
-      list[index] = ("%s holds %d"):format(part.name, part.size)
+      list[index] = ("%s holds %d"):format(quoted(part.name), part.size)
     end
     local held = list[1] and "; " .. table.concat(list, ", ") or ""
     fail("%s needs %d bytes of LDS, and a workgroup has %d on %s%s", name, size, target.limits.lds, target.name, held)
   end
-  table.insert(pool.lds, { name = name, offset = offset, size = size })
-  pool.lds_size = offset + size
+  block.offset, block.size, pool.lds_size = offset, size, offset + size
+  table.insert(pool.lds, block)
   return offset
+end
+
+---@return { name: string, offset: integer, size: integer }[]
+---@return integer size  of them all
+function registers.lds_blocks()
+  return pool.lds, pool.lds_size
 end
 
 return registers

@@ -2,6 +2,7 @@
 
 local arithmetic = require "tideasm.std.ops.arithmetic"
 local lds = require "tideasm.lds"
+local lds_blocks = require "tideasm.std.lds_blocks"
 local lower = require "tideasm.std.ops.lower"
 local machine = require "tideasm.std.machine"
 local operation = require "tideasm.std.ops.operation"
@@ -189,6 +190,7 @@ end
 ---@param direction "read"|"write"
 ---@param part table?
 local function access_lds(name, direction, part, data, address, offset, align, ...)
+  local is_placed = offset ~= nil or type(address) == "number"
   data = vector_data(name, data, part)
   offset = machine.whole("an offset", offset or 0, -0x80000000, 0xffffffff)
   align = machine.whole("the alignment", align or 4, 1, 1 << 31)
@@ -203,6 +205,7 @@ local function access_lds(name, direction, part, data, address, offset, align, .
   else
     address = types.integer(name, operation.range(name, address, 1))
   end
+  local given = is_placed and offset or nil
   local fits = offset >= 0 and offset + 4 * (#data - 1) <= limits.lds_offset and (part or offset % 4 == 0)
   if not fits or file(address) ~= "v" then
     local sum = registers.temporary "v"
@@ -214,9 +217,9 @@ local function access_lds(name, direction, part, data, address, offset, align, .
     first, second = address, data
   end
   if part then
-    part[direction](first, second, { offset = offset })
+    lds_blocks.at(given, part[direction], first, second, { offset = offset })
   else
-    lds[direction](first, second, { offset = offset, align = align })
+    lds_blocks.at(given, lds[direction], first, second, { offset = offset, align = align })
   end
 end
 
