@@ -130,7 +130,9 @@ return function(subject)
   end
   -- Where the mode is off, the hardware itself makes the wait that is missing.
   local level = subject.is_conservative and "conservative" or "sure"
-  for _, missing in ipairs((subject.code:missing_waits(QUEUES, effects, level))) do
+  local found, cut = subject.code:missing_waits(QUEUES, effects, level)
+  findings[1] = cut and require("tideasm.check.gaps").new("many-paths", cut)
+  for _, missing in ipairs(found) do
     findings[#findings + 1] = is_expert[missing.node] and finding_of(subject, missing) or nil
   end
   return findings
