@@ -129,6 +129,20 @@ static void walk_back(HazardWalk *walk, uint32_t at, unsigned distance, uint32_t
     }
 }
 
+static void give_up(HazardWalk *walk) {
+    Hazard guess = {
+        .rule = walk->candidate.rule, .first = NO_NODE, .second = walk->candidate.second, .need = walk->reach};
+    Hazard *worst = &walk->worst[walk->rule->fixit];
+    if (worst->need - worst->distance >= (walk->rule->fixit ? 1 : guess.need))
+        return;
+    if (walk->search->is_conservative) {
+        *worst = guess;
+        walk->has_found = true;
+    } else {
+        walk->search->report(walk->search->context, &guess);
+    }
+}
+
 static void report(HazardWalk *walk, uint32_t at) {
     walk->has_found = false;
     for (unsigned fixit = 0; fixit < MOST_HAZARD_FIXITS; fixit++) {
@@ -182,7 +196,9 @@ void hazards_find(const Code *code, const HazardSearch *search) {
             walk.has_met = false;
             walk.number++;
             walk_back(&walk, at, 0, walk.rule->roles[class_id].second);
-            if (!walk.has_met && walk.budget)
+            if (!walk.budget)
+                give_up(&walk);
+            else if (!walk.has_met)
                 live &= ~(UINT64_C(1) << rule);
         }
         if (walk.has_found)

@@ -22,7 +22,7 @@ typedef struct HazardRule {
 
 typedef struct Hazard {
     unsigned rule;
-    uint32_t first, second;   // nodes
+    uint32_t first, second;   // nodes; `first` is NO_NODE if the search was cut short, and the worst is assumed
     RegisterAccess registers; // that they share, or else those of the first
     bool is_exact;            // both name the same range
     unsigned distance, need;
@@ -35,7 +35,8 @@ typedef struct HazardSearch {
     unsigned (*need)(void *context, const Hazard *hazard);
     void (*report)(void *context, const Hazard *hazard);
     void *context;
-    Buffer *scratch; // three empty ones
+    Buffer *scratch;      // three empty ones
+    bool is_conservative; // the fix-it for a search that is cut short will be applied too
 } HazardSearch;
 
 // Reports, for each node and fix-it, the hazard that lacks most. It goes on as if that fix-it had been applied.

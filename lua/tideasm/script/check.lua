@@ -27,6 +27,7 @@ function makers.check(session)
     for i, finding in ipairs(check.sorted(check.code(session.driver.unit, code, chosen(names), true))) do
       local name, message = finding.name, finding.message
       found[i] = { index = finding.offset, cause = finding.cause, name = name, message = message, mend = finding.mend }
+      found[i].rule = finding.rule
     end
     return found
   end

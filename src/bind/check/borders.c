@@ -16,6 +16,7 @@ static void add_border(lua_State *L, uint32_t index, const CodeNode *node, const
 int check_borders(lua_State *L) {
     const Code *code = &check_to_code(L, 1)->code;
     lua_newtable(L);
+    set_integer(L, "count", code_nodes_count(code));
     for (uint32_t i = 0; i < code_nodes_count(code); i++) {
         const CodeNode *node = &code_nodes(code)[i];
         const Form *form = code_classes(code)[node->class_id].form;
@@ -32,14 +33,5 @@ int check_borders(lua_State *L) {
         if (node->next == NO_NODE && flow_goes_on(node->flow) && !form_is(form, TRAIT_CODE_END))
             add_border(L, i, node, "end");
     }
-    return 1;
-}
-
-int check_is_leader(lua_State *L) {
-    const Code *code = &check_to_code(L, 1)->code;
-    lua_Unsigned index = (lua_Unsigned)luaL_checkinteger(L, 2) - 1;
-    if (index >= code_nodes_count(code))
-        return 0;
-    lua_pushboolean(L, code_blocks(code)[code_nodes(code)[index].block].first == index);
     return 1;
 }

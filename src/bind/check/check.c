@@ -164,13 +164,19 @@ static int name_register(lua_State *L) {
 
 static void push_metatable(lua_State *L) {
     static const luaL_Reg methods[] = {
-        {"classes", list_classes},      {"hazards", check_hazards},
-        {"sequences", check_sequences}, {"missing_waits", check_missing_waits},
-        {"reach", check_reach},         {"borders", check_borders},
-        {"is_leader", check_is_leader}, {"last_reader", find_last_reader},
-        {"node", describe_node},        {"nodes_with", find_in_mode},
-        {"register", name_register},    {"__gc", code_collect},
-        {"__close", code_collect},      {NULL, NULL},
+        {"classes", list_classes},
+        {"hazards", check_hazards},
+        {"sequences", check_sequences},
+        {"missing_waits", check_missing_waits},
+        {"reach", check_reach},
+        {"borders", check_borders},
+        {"last_reader", find_last_reader},
+        {"node", describe_node},
+        {"nodes_with", find_in_mode},
+        {"register", name_register},
+        {"__gc", code_collect},
+        {"__close", code_collect},
+        {NULL, NULL},
     };
     if (!luaL_newmetatable(L, CODE_TYPE))
         return;

@@ -35,7 +35,6 @@ int check_reach(lua_State *L);
 int check_missing_waits(lua_State *L);
 int check_hazards(lua_State *L);
 int check_borders(lua_State *L);
-int check_is_leader(lua_State *L);
 int check_sequences(lua_State *L);
 
 // The methods that show its graph.

@@ -43,13 +43,12 @@ function Code:node(node) end
 ---@field size integer
 ---@field kind "call"|"jump"|"return"|"branch"|"end"|"index"  a branch has no target; at an end, no node comes next
 
----@return tideasm.check.Border[]
-function Code:borders() end
+---@class tideasm.check.Borders
+---@field [integer] tideasm.check.Border
+---@field count integer  of all nodes
 
----Whether a node starts a block, so that others than the one before may lead to it.
----@param node integer
----@return boolean?  nil if there is no such node
-function Code:is_leader(node) end
+---@return tideasm.check.Borders
+function Code:borders() end
 
 ---The last node of the block that reads a scalar result of this one, or this one if there is none.
 ---@param node integer
@@ -137,7 +136,8 @@ function Code:reach(bytes, entries, borders) end
 ---@param rules tideasm.check.CompiledRule[]
 ---@param need fun(rule: integer, first_class: integer, second_class: integer, exact: boolean): integer
 ---@param report fun(rule: integer, first: integer, second: integer, distance: integer, need: integer, register: integer, count: integer)
-function Code:hazards(rules, need, report) end
+---@param is_conservative boolean?  where a search is cut short, `report` gets 0 as the first
+function Code:hazards(rules, need, report, is_conservative) end
 
 ---A rule as src/check/sequence.h has it. The lists are by class.
 ---@class tideasm.check.CompiledSequence

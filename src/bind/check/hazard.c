@@ -2,7 +2,7 @@
 #include "check/hazard.h"
 #include "bind/check/check.h"
 
-enum { CODE = 1, RULES, NEED, REPORT };
+enum { CODE = 1, RULES, NEED, REPORT, IS_CONSERVATIVE };
 
 typedef struct HazardCallbacks {
     lua_State *L;
@@ -74,7 +74,13 @@ int check_hazards(lua_State *L) {
     CheckBox *box = check_to_code(L, CODE);
     HazardRule rules[MOST_HAZARD_RULES];
     HazardCallbacks context = {L, &box->code};
-    HazardSearch search = {rules, (unsigned)luaL_len(L, RULES), ask_need, report, &context, &box->scratch[2]};
+    HazardSearch search = {rules,
+                           (unsigned)luaL_len(L, RULES),
+                           ask_need,
+                           report,
+                           &context,
+                           &box->scratch[2],
+                           lua_toboolean(L, IS_CONSERVATIVE)};
     luaL_argcheck(L, search.rule_count <= MOST_HAZARD_RULES, RULES, "too many rules");
 
     size_t classes = code_classes_count(&box->code);

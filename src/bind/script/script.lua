@@ -69,7 +69,7 @@ function macro(name, fn) end
 
 ---@param stream table
 ---@param names string|string[]|nil
----@return { index: integer, cause: integer?, name: string, message: string, mend: string? }[]
+---@return { index: integer, cause: integer?, name: string, rule: string?, message: string, mend: string? }[]
 function check(stream, names) end
 
 ---@type tideasm.Range, tideasm.Range, tideasm.Range

@@ -132,6 +132,7 @@ local arrival = any "ds_atomic_async_barrier_arrive_b64"
 -- stylua: ignore
 ---@type tideasm.check.RuleFile
 return {
+  longest = 9,
   title = "gfx1250 and gfx1251",
   { on = "coexecution_hazard", source = "CDNA5 ISA 7.12.1",
     vector { "wmma-factor", product, factors, slots_before_product, most = 9 },

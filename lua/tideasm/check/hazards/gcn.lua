@@ -138,6 +138,7 @@ return {
     { "permlane-vgpr", writes("valu", VGPR), reads("permlane", VGPR), 2 },
   },
 
+  longest = 2,
   title = "gfx6 to gfx9, and CDNA",
   words = {
     ["setreg-getreg"] = { "`s_setreg`", "`s_getreg` of that register", "2" },

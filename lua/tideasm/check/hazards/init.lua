@@ -25,7 +25,7 @@ local traits = require "tideasm.check.hazards.traits"
 ---@field fault string?  what is wrong with the instruction and how to mend it, where inserting one would not
 
 ---A rule that is wanted.
----@alias tideasm.check.Entry { rule: tideasm.check.Rule, warning: string, source: string }
+---@alias tideasm.check.Entry { rule: tideasm.check.Rule, warning: string, source: string, longest: integer? }
 
 ---What an engine has found.
 ---@class tideasm.check.Hazard
@@ -36,6 +36,7 @@ local traits = require "tideasm.check.hazards.traits"
 ---@field count integer?
 ---@field distance integer?
 ---@field needed integer?
+---@field doubt string?  why the worst is assumed, if no first instruction was seen
 ---@field is_cut_short boolean?  it is no hazard, but a search from the node that did not end
 
 ---Runs some rules, and adds to the job's `found`.
@@ -56,6 +57,7 @@ local traits = require "tideasm.check.hazards.traits"
 ---@class tideasm.check.RuleFile
 ---@field [integer] tideasm.check.Rules
 ---@field title string
+---@field longest integer?  bounds the distances that are functions, if they are shorter than those of an MFMA
 ---@field words table<string, string[]>  by rule: the first instruction, the second, and a distance that is no number
 
 local TABLES = require "tideasm.check.hazards.files"
@@ -131,8 +133,12 @@ local function find_pairs(job, entries)
   job.subject.code:hazards(compiled, need, function(index, cause, node, distance, needed, register, count)
     local found = { entry = live[index], node = node, cause = cause, distance = distance, needed = needed }
     found.register, found.count = count > 0 and register or nil, count
+    if cause == 0 then
+      found.cause, found.doubt = node, "the search back from here was cut short"
+      found.is_cut_short = not job.subject.is_conservative
+    end
     table.insert(job.found, found)
-  end)
+  end, job.subject.is_conservative)
 end
 
 ---The rules that are wanted, by their engine.
@@ -141,12 +147,13 @@ end
 local function wanted_rules(subject)
   local lists = { pairs = {}, sequences = {}, patterns = {} }
   for _, name in ipairs(TABLES) do
-    for _, group in ipairs(require("tideasm.check.hazards." .. name)) do
+    local file = require("tideasm.check.hazards." .. name)
+    for _, group in ipairs(file) do
       local warning = group.is_caution and "possible-hazard" or "hazard"
       for _, rule in ipairs(applies(group, subject.target) and subject.is_wanted(warning) and group or {}) do
         local list = rule.ended and lists.sequences or rule.find and lists.patterns or lists.pairs
         list[#list + 1] = subject.is_wanted(warning, rule[1])
-            and { rule = rule, warning = warning, source = group.source }
+            and { rule = rule, warning = warning, source = group.source, longest = file.longest }
           or nil
       end
     end
@@ -173,7 +180,8 @@ local function finding_of(job, hazard)
   local fixit = rule.fixit or rule.padding or nops(needed - distance, job.subject.target.nop_states)
   local times = rule.padding and needed - distance or 1
   local unit = (rule.padding and "vector instruction" or "wait state") .. (needed > 1 and "s" or "")
-  local fault = rule.fixit and ("comes too soon after %s%s"):format(done, rule.detail and ", " .. rule.detail or "")
+  local fault = hazard.doubt and "may be part of a hazard, as " .. hazard.doubt
+    or rule.fixit and ("comes too soon after %s%s"):format(done, rule.detail and ", " .. rule.detail or "")
     or ("needs %d %s after %s, and has %d"):format(needed, unit, done, distance)
   local repeats = times > 1 and (", %d times"):format(times) or ""
   finding.message = ("%s %s; put '%s' before this%s"):format(second.name, fault, fixit:gsub("\n", "' and '"), repeats)
@@ -191,16 +199,19 @@ return function(subject)
       require("tideasm.check.hazards." .. engine)(job, lists[engine])
     end
   end
+  if subject.is_conservative then
+    require "tideasm.check.hazards.unknown"(job, { lists.pairs, lists.sequences })
+  end
 
   -- Two engines may ask for the same fix-it at one place.
   local findings, is_asked = {}, {}
   for _, hazard in ipairs(job.found) do
     local fixit = hazard.entry.rule.fixit
-    local key = fixit and hazard.node .. fixit or hazard
-    if hazard.is_cut_short then
-      findings[#findings + 1] = require("tideasm.check.gaps").new("long-search", hazard.node)
-    elseif not is_asked[key] then
-      findings[#findings + 1], is_asked[key] = finding_of(job, hazard), true
+    local key = hazard.is_cut_short and hazard.node or fixit and hazard.node .. fixit or hazard
+    if not is_asked[key] then
+      findings[#findings + 1] = hazard.is_cut_short and require("tideasm.check.gaps").new("long-search", hazard.node)
+        or finding_of(job, hazard)
+      is_asked[key] = true
     end
   end
   return findings
