@@ -89,7 +89,7 @@ local function random_body(count, depth, is_divergent)
   return table.concat(lines, "\n")
 end
 
-local KERNELS = tonumber(os.getenv "SILENCE_KERNELS") or 4
+local KERNELS = 4
 
 for index, target in ipairs(targets) do
   target.warnings = { "all", "extra", "error" }

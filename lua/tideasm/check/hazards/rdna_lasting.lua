@@ -52,7 +52,7 @@ end)
 
 -- gfx10.1 ------------------------------------------------------------------------------------------------------------
 
-local ends_exec_read = { sa_sdst.drained, any("valu", writes("valu", is_any_scalar).select), call }
+local ends_exec_read = { sa_sdst.drained, any("valu -read_lane", writes("valu", is_any_scalar).select), call }
 
 local lds, vmem = any "ds", any "vmem"
 local ends_switch = { lds, vmem, draining "vscnt", call }
