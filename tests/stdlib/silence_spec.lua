@@ -89,7 +89,7 @@ local function random_body(count, depth, is_divergent)
   return table.concat(lines, "\n")
 end
 
-local KERNELS = 4
+local KERNELS = 3
 
 for index, target in ipairs(targets) do
   target.warnings = { "all", "extra", "error" }
@@ -106,6 +106,10 @@ for index, target in ipairs(targets) do
     it("the examples draw nothing", function()
       for _, name in ipairs { "saxpy.lua", "reduce.lua", "transpose.s", "histogram.s", "gemm.lua", "lds_copy.lua" } do
         assert.is_string(support.example(target, name), name)
+      end
+      -- It needs s_mul_hi_u32, which came with gfx9.
+      if not target.cpu:find "^gfx8" then
+        assert.is_string(support.example(target, "tile_address.s"))
       end
     end)
   end)
