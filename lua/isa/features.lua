@@ -28,6 +28,7 @@ feature("mad64_overlap_bug", { gfx11 = true, gfx115 = false })  -- v_mad_u64_u32
 feature("flat_sgprs",      { gfx7 = true, gfx94 = false, gfx11 = false }) -- a kernel sets flat_scratch up itself
 feature("sgprs_apart",     { gfx8 = true })                     -- vcc and its kin take none of the numbered SGPRs
 feature("fixed_sgprs",     { gfx10 = true })                    -- every wave gets all SGPRs
+feature("sgprs_by_16",     { gfx9 = true, gfx10 = false })      -- they are handed out in two blocks at a time
 feature("unified_vgprs",   { gfx90a = true })                   -- VGPRs and AGPRs share a file of 512
 feature("shared_vgprs",    { gfx10 = true, gfx12 = false })     -- between the halves of a wave64
 feature("kernarg_preload", { gfx90a = true, gfx125 = true })

@@ -34,6 +34,24 @@ describe("tideasm check", function()
     end)
   end
 
+  it("gives an object of gfx9 its SGPRs in blocks of 16", function()
+    local function using(register)
+      return check(".globl k\n" .. kernel.source("k", "s_mov_b32 " .. register .. ", 0\ns_endpgm", {
+        next_free_sgpr = 12,
+      }), "k.o").stderr
+    end
+    assert.equal("", using "s31")
+    assert.matches("uses s32", using "s32")
+  end)
+
+  it("finds a global that the loader would take for undefined", function()
+    local text = "s_add_u32 s0, s0, x@gotpcrel32@lo+4\ns_endpgm\n.data\n.globl x\nx: .long 0\n"
+    for _, file in ipairs { "k.o", "k.hsaco" } do
+      assert.matches(":x%+0x0: warning: 'x' has no type", check(text, file).stderr)
+      assert.equal("", check(text .. ".type x, @object", file).stderr)
+    end
+  end)
+
   it("runs a generator with the assembler's flags, and reads standard input", function()
     local files = { ["g.lua"] = ("asm((%q):gsub('v40', params.top) .. '')"):format(FAULTY) }
     assert.matches("uses v50", command.run("check -mcpu=gfx900 -D top=v50 g.lua", files).stderr)

@@ -220,7 +220,7 @@ describe("a global without a type", function()
 
   it("is reported where the loader must find its address", function()
     warns("untyped-global at s_add_u32 s0, s0, x@gotpcrel32@lo+4: 'x' has no type", USE .. "x: .long 0")
-    local run = command.assemble(".data\n.globl x\nx: .quad x", "-filetype=hsaco -o /dev/null")
+    local run = command.assemble(".data\n.globl x\nx: .quad x", "-filetype=hsaco -o out.hsaco")
     assert.matches("add .type x, @object", run.stderr, 1, true)
   end)
 
@@ -232,6 +232,11 @@ describe("a global without a type", function()
 end)
 
 describe("code that is written as data", function()
+  it("is read by all its words, where it repeats only the first", function()
+    local loads = ".long 0xdc508000, 0x017f0002\n.long 0xdc508000, 0x097f0002\n.long 0xbf810000"
+    warns("'k' uses v9", source("k", loads))
+  end)
+
   it("draws warnings at its own lines", function()
     local text = source("k", "s_nop 0\n.long 0x7e020280\n.long 0x7e120280\n.long 0xbf810000")
     warns("kernel-registers at .long 0x7e120280: 'k' uses v9", text)

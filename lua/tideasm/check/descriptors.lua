@@ -128,6 +128,8 @@ local function check_scalar_registers(layout, kernel, report)
   if not given then
     return
   end
+  -- A source is held to what it asks for, and an object to what a wave gets.
+  given = not kernel.stated and layout.target.has.sgprs_by_16 and given + 15 & ~15 or given
   local used, special = reach.sgprs.value, SPECIALS[reach.specials.value]
   local room = given - limits.extra_sgprs(layout.target.has, reach.specials.value)
   local count = kernel.stated and kernel.stated.sgprs or room
