@@ -105,11 +105,16 @@ void pending_assume(Buffer *state, const Code *code, Fact fact) {
 }
 
 void pending_forget(Buffer *state, const Code *code, RegisterAccess written) {
-    for (uint32_t i = 0; i < pending_count(state); i++) {
+    // Most accesses have the same fact.
+    uint32_t unaffected = NO_NODE;
+    for (uint32_t i = 0, count = pending_count(state); i < count; i++) {
         PendingAccess *pending = &pending_in(state)[i];
-        if (has_fact(pending) &&
-            code_touches(code, pending->fact.node, (RegisterAccess){written.first, written.count, ROLE_READ}))
+        if (!has_fact(pending) || pending->fact.node == unaffected)
+            continue;
+        if (code_touches(code, pending->fact.node, (RegisterAccess){written.first, written.count, ROLE_READ}))
             pending->other_age = pending->age;
+        else
+            unaffected = pending->fact.node;
     }
 }
 

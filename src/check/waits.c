@@ -2,6 +2,7 @@
 // block's state can change only a bounded number of times, whatever the shape of the graph.
 #include "check/barriers.h"
 #include "check/pending.h"
+#include "check/register_set.h"
 #include "isa/register.h"
 
 // That bound is high, so one solution may visit and store only so many pending accesses for each node. All code
@@ -35,6 +36,7 @@ typedef struct WaitAnalysis {
     uint32_t comparison;       // the node whose outcome is in SCC and still true of its operands, or NO_NODE
     int64_t m0;                // the constant in it, or UNKNOWN
     const Phase *phases;       // by node; NULL if no barrier orders the LDS
+    RegisterSet busy;          // at least the registers of `state`
     int64_t visits_left, room_left;
     bool lacks_waits;
 } WaitAnalysis;
@@ -55,6 +57,12 @@ static uint32_t mask_of(const WaitAnalysis *a) {
     return a->m0 != UNKNOWN ? (uint32_t)a->m0 : a->rules->is_cautious ? UINT32_MAX : 0;
 }
 
+static void find_busy(WaitAnalysis *a) {
+    a->busy = (RegisterSet){0};
+    for (uint32_t i = 0; i < pending_count(a->state); i++)
+        register_set_add(&a->busy, pending_in(a->state)[i].first, pending_in(a->state)[i].count);
+}
+
 static void issue(WaitAnalysis *a, uint32_t index, const WaitEffects *effects, const WaitEvent *event) {
     const CodeNode *node = &code_nodes(a->code)[index];
     pending_age(a->state, a->rules->queues, event->queue);
@@ -65,6 +73,7 @@ static void issue(WaitAnalysis *a, uint32_t index, const WaitEffects *effects, c
             access.first,       access.count,  event->is_source ? effects->reads[i] : effects->writes[i],
             event->queue,       event->path,   event->is_source,
             event->is_doubtful, .cause = index};
+        register_set_add(&a->busy, access.first, access.count);
         if (!(effects->masked >> i & 1 && access.count)) {
             pending_add(a->state, pending);
             continue;
@@ -235,14 +244,8 @@ static void follow_facts(WaitAnalysis *a, uint32_t index, const WaitEffects *eff
         a->comparison = index;
 }
 
-static void run_node(WaitAnalysis *a, uint32_t index, WaitPass pass) {
-    const CodeNode *node = &code_nodes(a->code)[index];
-    const WaitEffects *effects = &a->rules->effects[node->class_id];
-    a->visits_left -= pending_count(a->state);
-    if (a->rules->given && is_wait(&a->rules->given[index]))
-        pending_wait(a->state, a->rules->queues, &a->rules->given[index]);
-    if (effects->waits)
-        pending_wait(a->state, a->rules->queues, &effects->wait);
+// Waits for what the node needs, and in some passes notes that down.
+static void await_needs(WaitAnalysis *a, uint32_t index, const WaitEffects *effects, WaitPass pass) {
     MissingWait missing = find_missing(a, index, effects), *fixit = fixit_at(a, index);
     if (effects->interlock && missing.wait.counts[effects->interlock - 1] != NO_WAIT) {
         Wait stall = wait_for_nothing();
@@ -261,6 +264,23 @@ static void run_node(WaitAnalysis *a, uint32_t index, WaitPass pass) {
         if (pass == PASS_RECORD || pass == PASS_DRAIN)
             record(a, missing);
     }
+}
+
+static void run_node(WaitAnalysis *a, uint32_t index, WaitPass pass) {
+    const CodeNode *node = &code_nodes(a->code)[index];
+    const WaitEffects *effects = &a->rules->effects[node->class_id];
+    size_t size = a->state->size;
+    a->visits_left -= pending_count(a->state);
+    if (a->rules->given && is_wait(&a->rules->given[index]))
+        pending_wait(a->state, a->rules->queues, &a->rules->given[index]);
+    if (effects->waits)
+        pending_wait(a->state, a->rules->queues, &effects->wait);
+    if (a->state->size < size)
+        find_busy(a);
+    // Most instructions have nothing to do with what is pending.
+    if (effects->memories || effects->may_use_all || fixit_at(a, index) ||
+        (a->state->size && register_set_meets(&a->busy, a->code, node)))
+        await_needs(a, index, effects, pass);
     if (effects->ends)
         pending_end(a->state, effects->ends);
     for (unsigned i = 0; i < effects->event_count; i++)
@@ -372,6 +392,7 @@ static void run_blocks(WaitAnalysis *a, uint32_t index, WaitPass pass) {
         buffer_add(a->state, pending_in(a->pool) + entry->first, entry->count * sizeof(PendingAccess));
     a->comparison = NO_NODE;
     a->m0 = UNKNOWN;
+    find_busy(a);
     do {
         const BasicBlock *block = &code_blocks(a->code)[index];
         for (uint32_t i = 0; i < block->count; i++)
