@@ -85,10 +85,11 @@ static void issue(WaitAnalysis *a, uint32_t index, const WaitEffects *effects, c
         }
     }
     for (unsigned i = 0; event->memories >> i; i++) {
+        // What a translation holds is no block of the LDS, even if the access is a flat one.
+        uint8_t role = event->is_source ? 0 : effects->lds_role;
         if (event->memories >> i & 1)
-            pending_add(a->state,
-                        (PendingAccess){(uint16_t)(CODE_MEMORY + i), 1, effects->lds_role, event->queue,
-                                        .lds_block = effects->lds_role ? node->lds_block : 0, .cause = index});
+            pending_add(a->state, (PendingAccess){(uint16_t)(CODE_MEMORY + i), 1, role, event->queue,
+                                                  .lds_block = role ? node->lds_block : 0, .cause = index});
     }
 }
 
@@ -247,7 +248,8 @@ static void follow_facts(WaitAnalysis *a, uint32_t index, const WaitEffects *eff
 // Waits for what the node needs, and in some passes notes that down.
 static void await_needs(WaitAnalysis *a, uint32_t index, const WaitEffects *effects, WaitPass pass) {
     MissingWait missing = find_missing(a, index, effects), *fixit = fixit_at(a, index);
-    if (effects->interlock && missing.wait.counts[effects->interlock - 1] != NO_WAIT) {
+    if (effects->interlock && missing.access.first < CODE_MEMORY &&
+        missing.wait.counts[effects->interlock - 1] != NO_WAIT) {
         Wait stall = wait_for_nothing();
         stall.counts[effects->interlock - 1] = missing.wait.counts[effects->interlock - 1];
         pending_wait(a->state, a->rules->queues, &stall);

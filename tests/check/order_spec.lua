@@ -20,22 +20,36 @@ end
 
 describe("possible-wait", function()
   it("asks a flat load that has its vmcnt for lgkmcnt too", function()
-    expect_possible("gfx942", "flat_load_dword v2, v[0:1]\ns_waitcnt vmcnt(0)\n+ s_waitcnt lgkmcnt(0)\nv_mov_b32 v3, v2")
+    expect_possible(
+      "gfx942",
+      "flat_load_dword v2, v[0:1]\ns_waitcnt vmcnt(0)\n+ s_waitcnt lgkmcnt(0)\nv_mov_b32 v3, v2"
+    )
     expect("gfx803", "flat_load_dword v2, v[0:1]\ns_waitcnt vmcnt(0)\nv_mov_b32 v3, v2")
   end)
 
   it("does not repeat a wait that is surely missing", function()
-    expect("gfx942", "global_load_lds_dword v[2:3], off\nglobal_load_dword v0, v[2:3], off\n+ s_waitcnt vmcnt(0)\nds_read_b32 v1, v0")
+    expect(
+      "gfx942",
+      "global_load_lds_dword v[2:3], off\nglobal_load_dword v0, v[2:3], off\n+ s_waitcnt vmcnt(0)\nds_read_b32 v1, v0"
+    )
   end)
 
   it("takes memory accesses of one half for accesses of the register", function()
-    expect_possible("gfx900", "ds_read_u16_d16 v2, v0\n+ s_waitcnt lgkmcnt(0)\nglobal_load_short_d16_hi v2, v[0:1], off")
+    expect_possible(
+      "gfx900",
+      "ds_read_u16_d16 v2, v0\n+ s_waitcnt lgkmcnt(0)\nglobal_load_short_d16_hi v2, v[0:1], off"
+    )
   end)
 
   it("lets a sample overtake another on gfx11.5", function()
     local sample = "image_sample v2, v[0:1], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D\n"
     expect_possible("gfx1150", sample .. "+ s_waitcnt vmcnt(0)\n" .. sample)
     expect("gfx1100", sample .. sample)
+  end)
+
+  it("keeps an atomic of gfx1250 out of the replay of other accesses", function()
+    local atomic = "flat_atomic_add_u32 v[4:5], v6\n"
+    expect_possible("gfx1250", "flat_load_b32 v1, v[2:3]\n+ s_wait_xcnt 0x0\n" .. atomic .. atomic)
   end)
 
   it("waits for all registers before a return or an indexed access", function()
@@ -89,7 +103,10 @@ describe("the order of the LDS", function()
   end)
 
   it("orders only the accesses of one block, and those of none", function()
-    expect("gfx942", load "a" .. load "b" .. read "c" .. ".lds_block a\n+ s_waitcnt vmcnt(1)\nds_read_b32 v1, v0\n.end_lds_block")
+    expect(
+      "gfx942",
+      load "a" .. load "b" .. read "c" .. ".lds_block a\n+ s_waitcnt vmcnt(1)\nds_read_b32 v1, v0\n.end_lds_block"
+    )
     expect("gfx942", load "a" .. load "b" .. "+ s_waitcnt vmcnt(0)\nds_read_b32 v1, v0")
   end)
 
@@ -99,7 +116,10 @@ describe("the order of the LDS", function()
 
   it("leaves a load outstanding until the last barrier before its block is used", function()
     local function half(coming, present)
-      return load(coming) .. "+ s_waitcnt vmcnt(1)\ns_barrier\n" .. read(present) .. "+ s_waitcnt lgkmcnt(0)\ns_barrier\n"
+      return load(coming)
+        .. "+ s_waitcnt vmcnt(1)\ns_barrier\n"
+        .. read(present)
+        .. "+ s_waitcnt lgkmcnt(0)\ns_barrier\n"
     end
     local loop = load "a" .. "again:\n" .. half("b", "a") .. half("a", "b") .. "s_cbranch_scc1 again\n"
     expect("gfx942", loop .. "+ s_waitcnt vmcnt(0)\ns_barrier\nds_write_b32 v0, v0\ns_endpgm")
@@ -109,8 +129,43 @@ describe("the order of the LDS", function()
     local producer = load "a" .. "+ s_waitcnt vmcnt(0)\ns_barrier\ns_endpgm\n"
     expect("gfx942", "s_cbranch_vccz consume\n" .. producer .. "consume:\ns_barrier\n" .. read "a" .. "s_endpgm")
     -- Some waves run one barrier behind the others.
-    local staggered = "s_cbranch_vccz ahead\ns_barrier\nahead:\n" .. load "a" .. "+ s_waitcnt vmcnt(0)\ns_barrier\ns_barrier\n"
+    local staggered = "s_cbranch_vccz ahead\ns_barrier\nahead:\n"
+      .. load "a"
+      .. "+ s_waitcnt vmcnt(0)\ns_barrier\ns_barrier\n"
     expect("gfx942", staggered .. read "a" .. "s_endpgm")
+  end)
+
+  it("gives mends that leave any tangle of blocks and barriers clean", function()
+    local _, findings = require "tests.support.check" "-Wmissing-wait -Wpossible-wait"
+    local patterns = {
+      "global_load_async_to_lds_b32 v%d, v[8:9], off",
+      "global_store_async_from_lds_b32 v[8:9], v%d, off",
+      "flat_load_b32 v%d, v[8:9]",
+      "global_store_b32 v[8:9], v%d, off",
+      "s_load_b32 s%d, s[2:3], 0",
+      "ds_load_b32 v%d, v%d",
+      "ds_store_b32 v%d, v%d",
+      "v_add_f32 v%d, s%d, v8",
+      "s_barrier_signal -1",
+      "s_barrier_wait -1",
+      "s_cbranch_vccz l%d",
+    }
+    for seed = 1, 10 do
+      math.randomseed(seed)
+      local lines = {}
+      for i = 1, 56 do
+        local line = patterns[math.random(#patterns)]:format(math.random(7), math.random(7))
+        table.insert(lines, ".lds_block b" .. math.random(3))
+        table.insert(lines, i % 8 == 0 and ("l%d:"):format(i // 8) or line)
+        table.insert(lines, ".end_lds_block")
+      end
+      local found = findings("gfx1250", lines)
+      assert.is_true(#found > 0)
+      for i = #found, 1, -1 do
+        table.insert(lines, found[i].line, found[i].mend)
+      end
+      assert.same({}, findings("gfx1250", lines))
+    end
   end)
 
   it("refuses a region without a name or an end", function()

@@ -7,7 +7,7 @@ local order = {}
 
 local READ, WRITE = 1, 2
 -- DS and flat accesses reach the LDS in order. A load into it and a store from it take another path.
-local DIRECT, LOAD_INTO, STORE_FROM, SCALAR_LOAD, GLOBAL_SYNC = 1, 2, 4, 8, 16
+local DIRECT, LOAD_INTO, STORE_FROM, SCALAR_LOAD, GLOBAL_SYNC, TRANSLATION = 1, 2, 4, 8, 16, 32
 local ALL_OF_LDS = DIRECT | LOAD_INTO | STORE_FROM
 local LDS_QUEUES = { lds = true, flat_lds = true }
 local ROLES = { load = READ, store = WRITE, atomic = READ | WRITE }
@@ -90,6 +90,14 @@ function order.rules(subject, level)
     elseif spoils_vccz and inst.flow == "branch" and (uses(inst, "vcc") or uses(inst, "src_vccz")) then
       effects.memories = SCALAR_LOAD
     end
+    -- The replay of an earlier access would run an atomic twice. LLVM lets atomics follow one another.
+    if level ~= "sure" and events[1] and events[1].queue == "translation" then
+      if inst.memory and inst.memory.atomic then
+        effects.memories = (effects.memories or 0) | TRANSLATION
+      else
+        effects[1].memories = TRANSLATION
+      end
+    end
     if has_global_sync then
       effects.memories = (effects.memories or 0) | GLOBAL_SYNC
       pending = is_global_sync(inst, level) and GLOBAL_SYNC or pending
@@ -108,6 +116,8 @@ end
 function order.describe(memory, inst, operation)
   if memory == SCALAR_LOAD then
     return ("%s may spoil the VCCZ that this reads"):format(operation), "s_mov_b64 vcc, vcc"
+  elseif memory == TRANSLATION then
+    return ("this atomic may run twice if %s is replayed"):format(operation)
   elseif memory == GLOBAL_SYNC then
     return ("%s must be waited for at once"):format(operation)
   end

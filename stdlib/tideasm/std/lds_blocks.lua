@@ -91,7 +91,7 @@ end
 ---@param item tideasm.StreamItem  that accesses memory
 ---@return string?
 local function block_of(known, item)
-  local memory, modifiers, claimed = item.memory, item.modifiers, item.lds_block
+  local memory, modifiers, claimed = item.memory, item.modifiers, item.lds_block ---@cast memory -nil
   local offset = modifiers.offset or 0
   if type(claimed) == "string" or math.type(offset) ~= "integer" then
     return nil
