@@ -9,7 +9,7 @@ local traits = require "tideasm.check.hazards.traits"
 ---@class tideasm.check.Rule
 ---@field [1] string  its name
 ---@field [2] tideasm.check.Selector  the first instruction
----@field [3] tideasm.check.Selector  the second; if both selectors name registers, the two must share one
+---@field [3] tideasm.check.Selector?  the second; if both selectors name registers, the two must share one
 ---@field [4] tideasm.check.Need?  the distance between them, by default 1
 ---@field most (integer|fun(first: tideasm.check.Traits): integer)?  bounds a distance that depends on the second
 ---@field weight (fun(between: tideasm.check.Traits): integer)?  what counts as distance, if not wait states
@@ -78,7 +78,7 @@ end
 ---@param classes tideasm.check.ClassIndex
 ---@return tideasm.check.CompiledRule?  nil if the code has no such pair
 local function compile(rule, classes)
-  local selected, second = classes:select_pair(rule[2], rule[3])
+  local selected, second = classes:select_pair(rule[2], assert(rule[3]))
   if not (selected and second) then
     return nil
   end
