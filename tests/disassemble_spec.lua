@@ -66,6 +66,43 @@ describe("tideasm disasm", function()
     assert.equal("", listing "")
   end)
 
+  it("skips what it cannot read by the length of its format, and so invents nothing from an operand", function()
+    local ADD = 0x80050201
+    for _, case in ipairs {
+      { "gfx900", 0xd3ff0000, ADD }, -- VOP3P
+      { "gfx900", 0xbe80fdff, ADD }, -- SOP1 with a literal
+      { "gfx900", 0x7e01fef9, ADD }, -- VOP1 with SDWA
+      { "gfx900", 0x30000000, ADD }, -- v_madak_f32 with an SGPR beside its literal
+      { "gfx900", 0xdc50c000, ADD }, -- FLAT in no segment
+      { "gfx1030", 0x7e01fee9, ADD }, -- VOP1 with DPP8
+      { "gfx1030", 0x7e01feeb }, -- the code after DPP8's is a plain source
+      { "gfx1030", 0xd7ff0000, 0x0001fe00, ADD }, -- VOP3 with a literal
+      { "gfx1030", 0xf1fc0005, 0, ADD, ADD }, -- MIMG with two words of addresses
+      { "gfx1100", 0xcbfe0000, 0x000000ff, ADD }, -- VOPD with a literal in Y
+      { "gfx1200", 0xee3fc000, ADD, ADD }, -- GLOBAL
+      { "gfx1250", 0xbe80fdfe, ADD, ADD }, -- SOP1 with a literal of 64 bits
+    } do
+      local expected = ("\t.long\t0x%08x" .. (", 0x%08x"):rep(#case - 2)):format(table.unpack(case, 2))
+      local bytes = words(table.unpack(case, 2)) .. words(0xbf800000)
+      assert.equal(expected .. "\n\ts_nop 0\n", listing(bytes, "-mcpu=" .. case[1]))
+    end
+  end)
+
+  it("names the VGPRs beyond the first bank, in raw code and in an object", function()
+    local lines = {
+      "s_set_vgpr_msb 0xc9",
+      "v_fma_f64 v[2:3] /*v[770:771]*/, -v[4:5] /*v[260:261]*/, |v[6:7] /*v[518:519]*/|, v[8:9]",
+      "v_dual_mov_b32 v0 /*v768*/, s1 :: v_dual_mov_b32 v1 /*v769*/, v2 /*v258*/",
+      "s_endpgm",
+      "v_mov_b32_e32 v1, v2",
+    }
+    local text = "\t" .. table.concat(lines, "\n\t") .. "\n"
+    for _, output in ipairs { "out.bin", "out.o" } do
+      local script = "tideasm -mcpu=gfx1250 in.s -o @ && tideasm disasm -mcpu=gfx1250 @"
+      assert.matches(text, command.shell(script:gsub("@", output), { ["in.s"] = text }).stdout, 1, true)
+    end
+  end)
+
   it("reads standard input, shows encodings and writes a file", function()
     local result = command.run("disasm -mcpu=gfx900 -show-encoding -o out.s <in", { ["in"] = words(0x80050201) })
     assert.matches("^\ts_add_u32 s5, s1, s2 +; encoding: %[0x01,0x02,0x05,0x80%]\n$", result.files["out.s"])
@@ -136,7 +173,7 @@ describe("any bytes, disassembled and assembled again,", function()
   local processors = require("isa.targets").processors
   package.path = path
 
-  -- Most formats have bits that must be 0, which evenly random words would hardly ever leave alone.
+  -- Evenly random words would hardly ever keep to the rules of a format.
   local function sparse_word()
     local word = 0xffffffff
     for _ = 1, math.random(5) do
@@ -173,6 +210,7 @@ describe("any bytes, disassembled and assembled again,", function()
         )
         assert.same({ 0, "" }, { result.status, result.stderr })
         assert.is_true(select(2, result.files["text.s"]:gsub("\n\t%l", "")) > 1000, "hardly anything is decoded")
+        assert.is_true(select(2, result.files["text.s"]:gsub(" unused:", "")) > 50, "hardly any bits are unused")
         local again, at = result.files["out.bin"], 1
         while at <= #code and code:byte(at) == again:byte(at) do
           at = at + 1

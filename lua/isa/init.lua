@@ -5,6 +5,7 @@ require "isa.features"
 require "isa.hazards"
 require "isa.control"
 require "isa.counters"
+require "isa.unused"
 
 require "isa.formats.sop2"
 require "isa.formats.sop1"

@@ -122,16 +122,21 @@ static int binary_decode(lua_State *L) {
     size_t from = (size_t)luaL_checkinteger(L, 3), to = (size_t)luaL_checkinteger(L, 4);
     luaL_argcheck(L, from <= to && to <= size, 4, "lies outside the bytes");
     Inst inst;
-    if (!isa_decode(&unit->target, (const uint8_t *)bytes + from, to - from, &inst))
-        return 0;
+    if (!isa_decode(&unit->target, (const uint8_t *)bytes + from, to - from, &inst)) {
+        lua_pushnil(L);
+        lua_pushinteger(L, (lua_Integer)isa_length(&unit->target, (const uint8_t *)bytes + from, to - from));
+        return 2;
+    }
     size_t start = unit->listing.text.size;
-    listing_inst(unit, &inst);
+    Mode mode = mode_known(BANK_BITS, (unsigned)luaL_optinteger(L, 5, 0));
+    listing_decoded(unit, &inst, &mode);
     lua_pushlstring(L, unit->listing.text.data + start, unit->listing.text.size - start - 1);
     unit->listing.text.size = start;
     lua_pushinteger(L, inst.size);
     push_holes(L, &inst);
     lua_pushstring(L, isa_string(isa_rows[inst.form->row].name));
-    return 5;
+    lua_pushinteger(L, mode.ones & ~mode.zeros & BANK_BITS);
+    return 6;
 }
 
 int bind_open_binary(lua_State *L) {

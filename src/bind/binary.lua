@@ -52,11 +52,13 @@ function binary.read_elf(bytes, is_brief) end
 ---@param bytes string
 ---@param from integer
 ---@param to integer
+---@param banks integer?  of its VGPRs, as s_set_vgpr_msb has them
 ---@return string? line  nil if there is none
----@return integer size
+---@return integer size  without a line, that of the bytes to skip
 ---@return integer? branch  the words from its end to its target
 ---@return integer? literal  the offset of its literal, which runs to its end
 ---@return string row  the name of its row in lua/isa, which later renames leave alone
-function binary.decode(unit, bytes, from, to) end
+---@return integer? banks  for the next instruction
+function binary.decode(unit, bytes, from, to, banks) end
 
 return binary

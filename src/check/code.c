@@ -71,12 +71,16 @@ uint32_t code_add(Code *code, const Inst *inst, uint32_t offset) {
 
 enum { MOST_MEMO_SIZE = 1 << 18 };
 
+// In `node_at`, for bytes that are no instruction.
+#define SKIPPED UINT32_MAX
+
 static uint32_t *node_slot(const Code *code, uint64_t offset) {
     return offset % 4 == 0 && offset < code->node_at.size ? (uint32_t *)(void *)(code->node_at.data + offset) : NULL;
 }
 
 uint32_t code_node_at(const Code *code, uint64_t offset) {
-    return node_slot(code, offset) ? *node_slot(code, offset) - 1 : NO_NODE;
+    const uint32_t *slot = node_slot(code, offset);
+    return slot && *slot != SKIPPED ? *slot - 1 : NO_NODE;
 }
 
 // The entry of the memo for an instruction, by its first two words at most.
@@ -131,12 +135,15 @@ static uint32_t read_node(Code *code, const uint8_t *bytes, size_t size, uint32_
 }
 
 // Adds the instructions from an offset up to one that does not go on, or that is there already. Until all are read, a
-// node's `target` is an offset.
+// node's `target` is an offset. Nothing says what unknown bytes do, so no edge leads across them.
 static void read_run(Code *code, const uint8_t *bytes, size_t size, uint32_t offset) {
     while (node_slot(code, offset) && !*node_slot(code, offset)) {
         uint32_t index = read_node(code, bytes, size, offset);
-        if (index == NO_NODE)
-            break;
+        if (index == NO_NODE) {
+            *node_slot(code, offset) = SKIPPED;
+            offset += (uint32_t)isa_length(code->target, bytes + offset, size - offset);
+            continue;
+        }
         CodeNode *node = &code_nodes(code)[index];
         *node_slot(code, offset) = index + 1;
         offset += node->size;

@@ -28,10 +28,6 @@ static inline bool accesses_overlap(RegisterAccess a, RegisterAccess b) {
 // Whether it is a branch, a jump or a direct call.
 bool form_has_label(const Form *form);
 
-static inline bool flow_goes_on(Flow flow) {
-    return flow != FLOW_JUMP && flow != FLOW_LEAVE && flow != FLOW_END;
-}
-
 typedef enum NodeMode {
     NODE_LACKS_BANK = 1, // that of one of its VGPRs is not known
     NODE_IS_EXPERT = 2,  // scheduling mode 2 may be on

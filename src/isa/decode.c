@@ -1,10 +1,11 @@
 // Finds the form that some bytes encode.
 //
-// A reading only has to say what the fields hold. It checks no rule, and no bit that the form fixes, since it counts
-// only if the encoder makes the same bytes from it.
+// A reading only has to say what the fields hold. It checks no rule, since it counts only if the encoder makes the same
+// bytes from it, but for those that the hardware does not look at.
 #include "isa/address.h"
 #include "isa/dual.h"
 #include "isa/register.h"
+#include "isa/unused.h"
 
 // An instruction's words, read as one form.
 typedef struct Reading {
@@ -16,15 +17,7 @@ typedef struct Reading {
     const Shape *shape;
     uint32_t literals; // a bit for each of the operands of `inst` that is the literal
     bool is_wide;      // that literal has 64 bits
-    uint32_t guesses;  // a bit for each doubt, with the answer to try
-    unsigned doubts;   // that have come up so far
 } Reading;
-
-// Answers a question that the bits at hand leave open. The form is read again with every combination of answers, from
-// all false on.
-static bool reading_guess(Reading *r) {
-    return r->guesses >> r->doubts++ & 1;
-}
 
 static bool read_special(const Reading *r, const Slot *slot, unsigned code, unsigned count, Operand *operand) {
     for (unsigned id = 0; id < SPECIAL_COUNT; id++) {
@@ -79,8 +72,10 @@ static bool read_literal(Reading *r, const Slot *slot, bool wide, Operand *opera
         return false;
     r->literals |= UINT32_C(1) << (operand - r->inst->operands);
     r->is_wide = wide;
-    if (isa_types[slot->type].bits < 32)
-        return read_integer(sign_extend(r->words[at], 32), operand);
+    if (isa_types[slot->type].bits < 32) {
+        int64_t value = sign_extend(r->words[at], 32);
+        return read_integer(value >= INT16_MIN && value < 0 ? value : value & UINT16_MAX, operand);
+    }
     return read_integer((int64_t)(r->words[at] | (wide ? (uint64_t)r->words[at + 1] << 32 : 0)), operand);
 }
 
@@ -110,11 +105,11 @@ static unsigned flag_if_set(const Reading *r, unsigned bit, OperandFlag flag) {
     return bit && bit_get(r->words, bit) ? flag : 0;
 }
 
-// `off` leaves the field as it is, which may also name a register. Then some other bit tells, which a rule sets.
-static bool is_off(Reading *r, const Slot *slot, unsigned count) {
+// Where a VGPR may be `off`, either the options say so, or the bit above its number does.
+static bool is_off(const Reading *r, const Slot *slot, unsigned count) {
     if (!(slot->accepts & CLASS_OFF) || slot->sizing)
         return !count;
-    return field_get(r->words, slot->field) == field_get(r->shape->fixed, slot->field) && !reading_guess(r);
+    return !(slot->accepts & CLASS_VGPR) || slot_code(r->words, slot) < CODE_VGPR;
 }
 
 // Adds the operand that a slot holds, as the parser would give it for the printed text. False if the field names none.
@@ -168,7 +163,7 @@ static bool encodes_alike(const Reading *r) {
     Inst *inst = r->inst;
     inst->form = inst->y_form = NULL;
     return isa_encode_quietly(r->target, inst) && inst->size <= r->size &&
-           memcmp(inst->code, r->bytes, inst->size) == 0;
+           (memcmp(inst->code, r->bytes, inst->size) == 0 || unused_adopt(r->target, inst, r->words));
 }
 
 // A literal that could have been inline, or shorter, needs lit() or lit64() to encode as it was.
@@ -188,6 +183,17 @@ static bool names_halves(const Form *form) {
     return flags & SLOT_HALF;
 }
 
+// A quick test that most forms with the right opcode fail, unless they are the right one.
+static inline bool may_be(const Reading *r, const Form *form) {
+    if (!isa_selects(r->target, form->selector))
+        return false;
+    const Shape *shape = form_shape(form);
+    uint32_t wrong = 0;
+    for (unsigned i = 0; i < sizeof shape->fixed / sizeof *shape->fixed; i++)
+        wrong |= (r->words[i] ^ shape->fixed[i]) & isa_bit_masks[shape->constant].words[i];
+    return !wrong && shape->size <= r->size;
+}
+
 // Tries each form that has the prefix and the opcode of the words.
 static inline bool try_candidates(Reading *r, bool (*try_one)(Reading *, const Candidate *)) {
     for (const int16_t *at = &isa_prefix_tables[isa_prefixes[r->words[0] >> (32 - PREFIX_BITS)]]; *at >= 0; at++) {
@@ -201,8 +207,9 @@ static inline bool try_candidates(Reading *r, bool (*try_one)(Reading *, const C
         // A few forms take halves of registers even without true16. There they are the last resort.
         for (unsigned round = 0; round < 2; round++) {
             for (uint32_t i = start[0]; i < start[1]; i++) {
-                bool is_last = !r->target->true16 && names_halves(&isa_forms[isa_candidates[i].form]);
-                if (is_last == round && try_one(r, &isa_candidates[i]))
+                const Form *form = &isa_forms[isa_candidates[i].form];
+                if (may_be(r, form) && (!r->target->true16 && names_halves(form)) == round &&
+                    try_one(r, &isa_candidates[i]))
                     return true;
             }
         }
@@ -215,7 +222,7 @@ static bool try_y_candidate(Reading *x, const Candidate *candidate) {
     const Form *form = &isa_forms[candidate->form];
     Reading r = *x;
     r.shape = form_shape(form);
-    if (r.shape->format != dual_y_format(x->shape->format) || !isa_selects(r.target, form->selector))
+    if (r.shape->format != dual_y_format(x->shape->format))
         return false;
     Inst *inst = r.inst;
     inst->operand_count = x->shape->operand_count;
@@ -230,29 +237,21 @@ static bool try_y_candidate(Reading *x, const Candidate *candidate) {
 }
 
 static bool try_candidate(Reading *r, const Candidate *candidate) {
-    const Form *form = &isa_forms[candidate->form];
-    if (!isa_selects(r->target, form->selector) || form_shape(form)->size > r->size)
+    r->shape = form_shape(&isa_forms[candidate->form]);
+    r->literals = 0;
+    inst_begin(r->inst, &isa_mnemonics[candidate->mnemonic]);
+    if (!read_operands(r) || !read_modifiers(r))
         return false;
-    r->shape = form_shape(form);
-    r->guesses = 0;
-    bool is_x_half = dual_y_format(r->shape->format) != FORMAT_COUNT;
-    do {
-        r->literals = r->doubts = 0;
-        inst_begin(r->inst, &isa_mnemonics[candidate->mnemonic]);
-        if (read_operands(r) && read_modifiers(r) &&
-            (is_x_half ? try_candidates(r, try_y_candidate) : encodes_alike(r) || encodes_alike_with_lit(r)))
-            return true;
-    } while (++r->guesses < UINT32_C(1) << r->doubts);
-    return false;
+    if (dual_y_format(r->shape->format) != FORMAT_COUNT)
+        return try_candidates(r, try_y_candidate);
+    return encodes_alike(r) || encodes_alike_with_lit(r);
 }
 
 bool isa_decode(const Target *target, const uint8_t *bytes, size_t size, Inst *inst) {
     Reading r = {.target = target, .bytes = bytes, .inst = inst};
     r.size = size < sizeof r.words ? size : sizeof r.words;
-    uint8_t padded[sizeof r.words] = {0};
     if (size < sizeof *r.words)
         return false;
-    memcpy(padded, bytes, r.size);
-    copy_little_endian(r.words, padded);
+    bytes_words(bytes, size, r.words);
     return try_candidates(&r, try_candidate);
 }

@@ -4,6 +4,7 @@
 #include "isa/address.h"
 #include "isa/attempt.h"
 #include "isa/register.h"
+#include "isa/unused.h"
 
 static inline bool fit_count(Attempt *a) {
     const Shape *shape = a->shape;
@@ -144,7 +145,7 @@ __attribute__((always_inline)) static inline bool encode(const Target *target, I
     a.explain = false;
     a.distance = 0;
     if (inst->y_mnemonic)
-        return attempt_dual(&a, quietly);
+        return unused_modifier(inst) ? unused_encode(target, inst, fault) : attempt_dual(&a, quietly);
     const Form *first = inst->form ? inst->form : &isa_forms[inst->mnemonic->first_form];
     const Form *end = first + (inst->form ? 1 : inst->mnemonic->form_count);
     for (const Form *form = first; form < end; form++) {
@@ -153,6 +154,9 @@ __attribute__((always_inline)) static inline bool encode(const Target *target, I
             return true;
         }
     }
+    // No form takes `unused`, so other instructions pay nothing for it.
+    if (unused_modifier(inst))
+        return unused_encode(target, inst, fault);
     return !quietly && explain(&a, first, end);
 }
 

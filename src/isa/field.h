@@ -65,6 +65,12 @@ static inline void copy_little_endian(void *to, const void *from) {
 #endif
 }
 
+// The words that some bytes start with, and zeros after their end.
+static inline void bytes_words(const uint8_t *bytes, size_t size, uint32_t words[INST_MAX_WORDS]) {
+    uint8_t padded[4 * INST_MAX_WORDS] = {0};
+    copy_little_endian(words, size < sizeof padded ? memcpy(padded, bytes, size) : bytes);
+}
+
 static inline void inst_words(const Inst *inst, uint32_t words[INST_MAX_WORDS]) {
     copy_little_endian(words, inst->code);
 }

@@ -79,6 +79,7 @@ typedef struct Inst {
     uint8_t code[4 * INST_MAX_WORDS];
     uint8_t list_count; // means nothing unless an operand is an OPERAND_LIST, which at most one is
     Register list[INST_MAX_LIST];
+    uint32_t unused[INST_MAX_WORDS]; // the value of the modifier `unused`, if it has that
     Operand operands[INST_MAX_OPERANDS];
     Modifier modifiers[INST_MAX_MODIFIERS];
 } Inst;

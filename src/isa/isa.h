@@ -47,8 +47,12 @@ bool isa_encode(const Target *target, Inst *inst, Fault *fault);
 bool isa_encode_quietly(const Target *target, Inst *inst);
 
 // Makes the instruction that the bytes start with, as isa_encode leaves it. Its text assembles to the same bytes.
-// False if no text does: the opcode is unknown, a rule is broken, an unused bit is set, or the bytes end too soon.
+// False if no text does: the opcode is unknown, a rule is broken, a bit of unknown effect is set, or the bytes end too
+// soon.
 bool isa_decode(const Target *target, const uint8_t *bytes, size_t size, Inst *inst);
+// How many bytes to skip where isa_decode fails: the length of the format that they start with, and of its literal. One
+// word if they are of no format, and never more than `size`.
+size_t isa_length(const Target *target, const uint8_t *bytes, size_t size);
 
 typedef enum HoleKind { HOLE_FIELD, HOLE_LITERAL, HOLE_BRANCH } HoleKind;
 

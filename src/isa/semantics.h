@@ -39,6 +39,10 @@ static inline InstClass form_class(const Form *form) {
     return isa_format_classes[form_shape(form)->format].class;
 }
 
+static inline bool flow_goes_on(Flow flow) {
+    return flow != FLOW_JUMP && flow != FLOW_LEAVE && flow != FLOW_END;
+}
+
 static inline Flow form_flow(const Form *form) {
     return isa_rows[form->row].flow;
 }

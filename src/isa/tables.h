@@ -137,12 +137,18 @@ typedef struct Option {
     uint16_t field;
 } Option;
 
+typedef struct BitMask {
+    uint32_t words[INST_MAX_WORDS];
+} BitMask;
+
 // All that forms with different opcodes can share. The implicit slots follow the written ones.
 typedef struct Shape {
     uint32_t fixed[4];                                 // the format's constants and the options' initial values
     uint8_t option_ids[16];                            // each one more than its option's, for a search without a loop
     uint32_t required;                                 // a bit for each option that must be given
     uint16_t op, first_slot, first_option, first_rule; // its `isa_rules` end in RULE_NONE
+    uint16_t unused;   // in `isa_bit_masks`: the bits that the hardware does not look at
+    uint16_t constant; // the same for bits that are always as in `fixed`
     uint8_t format;
     uint8_t size; // in bytes, without a literal
     uint8_t least_operands, operand_count, implicit_count, option_count;
@@ -224,6 +230,15 @@ typedef struct OpcodeTable {
 typedef struct Candidate {
     uint32_t form, mnemonic;
 } Candidate;
+
+// The instructions whose words are `value` under `mask`: a format, or an opcode that is longer than its format.
+typedef struct LengthRule {
+    uint64_t selector;
+    uint32_t mask[4], value[4];
+    uint16_t sources[3]; // the fields that may announce a literal
+    uint8_t size;        // in bytes, without a literal
+    bool has_literal;    // whatever those hold
+} LengthRule;
 
 // The values from `least` to `most` put `base` and up in the field.
 typedef struct ValueRun {

@@ -36,23 +36,11 @@ bool machine_simulates(const Target *target, const Form *form) {
     return family_of(target, form);
 }
 
-// For gfx90a, clang sets glc and scc in buffer_wbl2, which no text can say. Like all cache bits, they change nothing.
-static bool decode_write_back(const Target *target, const uint8_t *bytes, size_t size, Inst *inst) {
-    uint8_t plain[8];
-    if (size < sizeof plain)
-        return false;
-    memcpy(plain, bytes, sizeof plain);
-    plain[1] &= 0x3f;
-    return isa_decode(target, plain, sizeof plain, inst) && form_row(inst->form)->operation == OPERATION_BUFFER_WBL2;
-}
-
 static Op *decode(Wave *wave, uint64_t offset) {
     Machine *machine = wave->machine;
     Inst inst;
     wave->op = NULL;
-    const uint8_t *bytes = machine->code->bytes + offset;
-    size_t size = machine->code->size - offset;
-    if (!isa_decode(&machine->target, bytes, size, &inst) && !decode_write_back(&machine->target, bytes, size, &inst))
+    if (!isa_decode(&machine->target, machine->code->bytes + offset, machine->code->size - offset, &inst))
         wave_fail(wave, NO_LANE, "these bytes are no instruction of %s", machine->target.processor->name);
     bool lacks_y = inst.y_mnemonic && !family_of(&machine->target, inst.y_form);
     const Family *family = family_of(&machine->target, inst.form);

@@ -47,7 +47,7 @@ Modifier *build_modifier(Unit *unit, Span span, Inst *inst, const Keyword *keywo
 
 bool build_takes_number(Unit *unit, Span span, const Inst *inst, const Keyword *keyword) {
     const char *name = isa_keyword_name(keyword);
-    if (list_shape(keyword->syntax).width)
+    if (list_shape(keyword->syntax).width || keyword->option == OPT_UNUSED)
         return unit_error(unit, span, "'%s' takes a list, not a number", name);
     if (keyword->syntax == SYNTAX_DIM || keyword->syntax == SYNTAX_HINT)
         return unit_error(unit, span, "'%s' takes a name such as %s, not a number", name,

@@ -44,6 +44,8 @@ static inline ListShape list_shape(Syntax syntax) {
 bool build_list_length(struct Unit *unit, Span span, const Keyword *keyword, size_t length);
 bool build_list_element(struct Unit *unit, Span span, const Keyword *keyword, unsigned index, int64_t element,
                         int64_t *value);
+// Sets a word of the modifier `unused`. They must come in order.
+bool build_unused_word(struct Unit *unit, Span span, Inst *inst, unsigned index, int64_t word);
 // The way back: puts the elements of an option's value in `elements`, and returns their number, which is 0 for no list.
 unsigned list_elements(const Keyword *keyword, const Option *option, int64_t value, uint8_t elements[static 8]);
 

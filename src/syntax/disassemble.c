@@ -6,31 +6,34 @@
 #include "syntax/number.h"
 
 // Lists the instruction that the bytes start with, and returns its size; or 0 if there is none.
-static size_t list_inst(Unit *unit, const uint8_t *bytes, size_t size) {
+static size_t list_inst(Unit *unit, const uint8_t *bytes, size_t size, Mode *mode) {
     Inst inst;
     if (!isa_decode(&unit->target, bytes, size, &inst))
         return 0;
     if (unit->listing.lister)
-        listing_inst(unit, &inst);
+        listing_decoded(unit, &inst, mode);
     return inst.size;
 }
 
-// Lists one word, or all of a shorter tail, and returns its size.
+// Lists the words of what is no instruction, as many as its format has, or else a shorter tail. Returns their size.
 static size_t list_data(Unit *unit, const uint8_t *bytes, size_t size) {
     Buffer *out = &unit->listing.text;
     if (size >= 4) {
-        buffer_add_format(out, "\t.long\t0x%02x%02x%02x%02x\n", bytes[3], bytes[2], bytes[1], bytes[0]);
-        return 4;
+        size = isa_length(&unit->target, bytes, size / 4 * 4);
+        for (const uint8_t *at = bytes; at < bytes + size; at += 4)
+            buffer_add_format(out, "%s0x%02x%02x%02x%02x", at > bytes ? ", " : "\t.long\t", at[3], at[2], at[1], at[0]);
+    } else {
+        for (size_t i = 0; i < size; i++)
+            buffer_add_format(out, "%s0x%02x", i ? ", " : "\t.byte\t", bytes[i]);
     }
-    for (size_t i = 0; i < size; i++)
-        buffer_add_format(out, "%s0x%02x", i ? ", " : "\t.byte\t", bytes[i]);
     buffer_add_char(out, '\n');
     return size;
 }
 
 void disassemble_bytes(Unit *unit, const uint8_t *bytes, size_t size) {
+    Mode mode = {0};
     for (size_t at = 0; at < size;) {
-        size_t taken = list_inst(unit, bytes + at, size - at);
+        size_t taken = list_inst(unit, bytes + at, size - at, &mode);
         at += taken ? taken : list_data(unit, bytes + at, size - at);
     }
 }
@@ -50,6 +53,7 @@ typedef struct Window {
     uint8_t bytes[4 * INST_MAX_WORDS];
     Token tokens[4 * INST_MAX_WORDS];
     size_t size;
+    Mode mode;
     Token bracket;      // the one that is open, or of length 0
     Location *location; // of the next diagnostic
 } Window;
@@ -117,7 +121,7 @@ static void report_invalid(const Window *w) {
 }
 
 static void list_first(Window *w) {
-    size_t taken = list_inst(w->unit, w->bytes, w->size);
+    size_t taken = list_inst(w->unit, w->bytes, w->size, &w->mode);
     if (!taken) {
         report_invalid(w);
         taken = list_data(w->unit, w->bytes, w->size);

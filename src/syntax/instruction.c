@@ -38,6 +38,8 @@ bool parse_modifier_value(Unit *unit, Scanner *s, const Keyword *keyword, Inst *
     Modifier *modifier = build_modifier(unit, next_character(s), inst, keyword, 1);
     if (!modifier)
         return false;
+    if (keyword->option == OPT_UNUSED)
+        return parse_unused(unit, s, inst);
     Spelling spelling = {.syntax = keyword->syntax, .inst = inst, .keyword = keyword};
     bool may_swizzle = keyword->option == OPT_OFFSET && keyword->syntax == SYNTAX_DECIMAL;
     Parsed parsed = may_swizzle ? parse_swizzle(unit, s, &spelling) : PARSED_NOTHING;

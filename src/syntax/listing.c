@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/elf.h"
+#include "isa/field.h"
 #include "syntax/expr.h"
 #include "syntax/print.h"
 
@@ -144,11 +145,11 @@ static void put_byte(char *to, uint8_t byte) {
     to[3] = digits[byte & 15];
 }
 
-size_t listing_inst(Unit *unit, const Inst *inst) {
+static size_t add_inst(Unit *unit, const Inst *inst, unsigned msbs) {
     Buffer *out = &unit->listing.text;
     buffer_add_char(out, '\t');
     size_t start = out->size, offset = 0;
-    print_inst(out, &unit->target, inst);
+    print_inst_in_banks(out, &unit->target, inst, msbs);
     if (unit->listing.shows_encodings) {
         size_t column = out->size - start;
         buffer_add_repeated(out, ' ', column < COMMENT_COLUMN ? COMMENT_COLUMN - column : 1);
@@ -167,6 +168,18 @@ size_t listing_inst(Unit *unit, const Inst *inst) {
     }
     buffer_add_char(out, '\n');
     return offset;
+}
+
+static size_t listing_inst(Unit *unit, const Inst *inst) {
+    return add_inst(unit, inst, 0);
+}
+
+// A listing is made in one pass, so code that is reached only by a jump starts with the banks at 0.
+void listing_decoded(Unit *unit, const Inst *inst, Mode *mode) {
+    add_inst(unit, inst, mode->ones & ~mode->zeros & BANK_BITS);
+    uint32_t words[INST_MAX_WORDS];
+    inst_words(inst, words);
+    *mode = flow_goes_on(form_flow(inst->form)) ? mode_after(&unit->target, inst->form, words, *mode) : (Mode){0};
 }
 
 static void listing_revise(Unit *unit, size_t offset, const Inst *inst) {

@@ -2,11 +2,12 @@
 #ifndef TIDEASM_SYNTAX_LISTING_H
 #define TIDEASM_SYNTAX_LISTING_H
 
+#include "isa/mode.h"
 #include "unit/unit.h"
 
 extern const Lister listing_lister;
 
-// As `inst` of a Lister.
-size_t listing_inst(Unit *unit, const Inst *inst);
+// Lists a decoded instruction with the banks that its VGPRs lie in, and updates the mode for the one after it.
+void listing_decoded(Unit *unit, const Inst *inst, Mode *mode);
 
 #endif

@@ -47,6 +47,8 @@ bool parse_within(struct Unit *unit, Scanner *s, const char *what, int64_t least
 // [v4, v9, v[2:3]], from the bracket at the cursor. A list of one item is that item; more go into the Inst's `list`.
 Parsed parse_address_list(struct Unit *unit, Scanner *s, Inst *inst, Operand *operand);
 void print_address_list(Buffer *out, const Inst *inst);
+// The value of the modifier `unused`, which goes into the Inst.
+bool parse_unused(struct Unit *unit, Scanner *s, Inst *inst);
 
 // A value that is being read or printed: an immediate operand's, or a modifier's.
 typedef struct Spelling {

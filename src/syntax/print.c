@@ -3,6 +3,7 @@
 #include "isa/dual.h"
 #include "isa/field.h"
 #include "isa/register.h"
+#include "isa/unused.h"
 #include "syntax/expr.h"
 #include "syntax/operand.h"
 
@@ -12,6 +13,7 @@ typedef struct Printer {
     const Target *target;
     const Inst *inst;
     const Shape *shape;
+    unsigned msbs;
     uint32_t words[INST_MAX_WORDS];
 } Printer;
 
@@ -70,6 +72,21 @@ static bool has_bit(const Printer *p, unsigned bit) {
     return bit && bit_get(p->words, bit);
 }
 
+static void print_half(const Printer *p, const Operand *operand) {
+    if (operand->flags & OPERAND_HALVES)
+        buffer_add_string(p->out, operand->flags & OPERAND_HIGH ? ".h" : ".l");
+}
+
+static void print_bank(const Printer *p, const Slot *slot, const Operand *operand) {
+    Register reg = operand->reg;
+    if (reg.file != FILE_VGPR || !slot_bank(slot, p->msbs))
+        return;
+    reg.index += VGPRS_IN_BANK * slot_bank(slot, p->msbs);
+    buffer_add_format(p->out, " /*%s", register_name(reg).text);
+    print_half(p, operand);
+    buffer_add_string(p->out, "*/");
+}
+
 // A minus sign before a number would be read as part of it, so there it is spelt neg().
 static void print_operand(const Printer *p, const Slot *slot, const Operand *operand) {
     bool is_register = operand->kind == OPERAND_REGISTER, has_bars = has_bit(p, slot->abs);
@@ -81,8 +98,10 @@ static void print_operand(const Printer *p, const Slot *slot, const Operand *ope
     if (has_bars)
         buffer_add_char(p->out, '|');
     print_value(p, slot, operand);
-    if (is_register && operand->flags & OPERAND_HALVES)
-        buffer_add_string(p->out, operand->flags & OPERAND_HIGH ? ".h" : ".l");
+    if (is_register) {
+        print_half(p, operand);
+        print_bank(p, slot, operand);
+    }
     if (has_bars)
         buffer_add_char(p->out, '|');
     if (strchr(opening, '('))
@@ -121,9 +140,12 @@ static void print_option(const Printer *p, const Option *option) {
             &(Spelling){option->syntax ? option->syntax : keyword->syntax, modifier->value, p->inst, keyword, option});
 }
 
-static void print_single(Buffer *out, const Target *target, const Inst *inst) {
-    Printer p = {out, target, inst, form_shape(inst->form), {0}};
+static void print_single(Buffer *out, const Target *target, const Inst *inst, unsigned msbs) {
+    Printer p = {out, target, inst, form_shape(inst->form), msbs, {0}};
     inst_words(inst, p.words);
+    bool has_unused = unused_modifier(inst);
+    for (unsigned i = 0; has_unused && i < INST_MAX_WORDS; i++)
+        p.words[i] ^= inst->unused[i];
     buffer_add_string(out, isa_string(inst->form->name));
     for (unsigned i = 0; i < inst->operand_count; i++) {
         const Slot *slot = &shape_slots(p.shape)[i];
@@ -136,16 +158,24 @@ static void print_single(Buffer *out, const Target *target, const Inst *inst) {
     }
     for (unsigned i = 0; i < p.shape->option_count; i++)
         print_option(&p, &shape_options(p.shape)[i]);
+    if (has_unused) {
+        buffer_add_string(out, " unused:");
+        print_words(out, target, &(Spelling){.inst = inst});
+    }
 }
 
 void print_inst(Buffer *out, const Target *target, const Inst *inst) {
+    print_inst_in_banks(out, target, inst, 0);
+}
+
+void print_inst_in_banks(Buffer *out, const Target *target, const Inst *inst, unsigned msbs) {
     if (!inst->y_mnemonic) {
-        print_single(out, target, inst);
+        print_single(out, target, inst, msbs);
         return;
     }
     Inst x, y;
     dual_split(inst, &x, &y);
-    print_single(out, target, &x);
+    print_single(out, target, &x, msbs);
     buffer_add_string(out, " :: ");
-    print_single(out, target, &y);
+    print_single(out, target, &y, msbs);
 }

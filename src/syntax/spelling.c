@@ -17,6 +17,7 @@ static void print_plain(Buffer *out, const Target *target, const Spelling *spell
 #define parse_hex parse_decimal
 #define parse_hex16 parse_decimal
 #define parse_truth_table parse_decimal
+#define parse_words parse_decimal // parse_unused reads them, as they do not fit in a Spelling
 #define print_dmask print_hex
 #define print_flat_offset print_decimal
 #define print_split_format print_decimal

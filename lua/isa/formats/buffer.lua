@@ -39,6 +39,7 @@ local mtbuf_fields = with(common, {
   encoding = bits(26, 31):is(0x3a),
   scc = by { gfx90a = bits(53) },
   slc = by { gfx6 = bits(54), gfx11 = bits(12) },
+  tfe = mubuf_fields.tfe,
 })
 
 local vbuffer = dsl.format("VBUFFER", {
@@ -56,6 +57,7 @@ local vbuffer = dsl.format("VBUFFER", {
   idxen = bits(63),
   vaddr = bits(64, 71),
   offset = bits(72, 94),
+  sign = bits(95), -- of the offset, which must not be negative
 }, function()
   return {}
 end)
@@ -86,7 +88,7 @@ local function form_with(shape, set, data, access, first)
   local resource = { with(srsrc, { shift = 2 }), soffset, reads "exec" }
   if set.features.temporal_hints then
     resource = { srsrc, with(soffset, { accepts = operands.accepts.sdst }), reads "exec" }
-    form.format, form.fixed = vbuffer, { format = 1 }
+    form.format, form.fixed, form.unused = vbuffer, { format = 1 }, "format"
   end
   form.operands, form.options = with(form.operands, resource), with(form.options, { { "offset" } })
   return cache.policy(form, set, shape.kind, access)

@@ -20,6 +20,7 @@ local function fields_of(segment)
   return by {
     gfx7 = {
       offset = by { gfx7 = bits(0, 11 + sign), gfx10 = bits(0, 10 + sign), gfx11 = bits(0, 11 + sign) },
+      sign = segment == FLAT and by { gfx9 = bits(12), gfx10 = bits(11), gfx11 = bits(12) },
       dlc = by { gfx10 = bits(12), gfx11 = bits(13) },
       lds = by { gfx9 = bits(13), gfx94 = false, gfx11 = false },
       sve = by { gfx94 = bits(13), gfx11 = bits(55) },
@@ -32,6 +33,8 @@ local function fields_of(segment)
       vaddr = bits(32, 39),
       vdata = bits(40, 47),
       saddr = by { gfx9 = bits(48, 54) },
+      tfe = by { gfx7 = bits(55), gfx9 = false },
+      nv = by { gfx9 = bits(55), gfx90a = false, gfx10 = false },
       acc = by { gfx90a = bits(55) },
       vdst = bits(56, 63),
     },
@@ -137,6 +140,7 @@ local function form_of(shape, set, segment, mode, variant)
 
   local offset = { "offset", signed = segment ~= FLAT or set.features.temporal_hints }
   local form = { operands = list, options = { offset }, fixed = fixed, modes = variant.modes }
+  form.unused = segment == FLAT and by { gfx9 = "saddr", gfx125 = false } or nil
   form.rules = not set.features.flat_segments and "no_offset" or nil
   local without = dsl.resolve(shape.without, set)
   cache.policy(form, set, shape.kind, { scales = mode.scales, returns = variant.returns, without = without })

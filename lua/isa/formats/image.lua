@@ -29,6 +29,7 @@ vocabulary.group("dim", dims)
 
 -- stylua: ignore start
 local mimg_fields = {
+  opm      = by { gfx9 = bits(0), gfx10 = false }, -- above the opcode
   nsa      = by { gfx10 = bits(1, 2), gfx11 = bits(0) },
   dim      = by { gfx10 = bits(3, 5), gfx11 = bits(2, 4) },
   scc      = by { gfx90a = bits(7) },

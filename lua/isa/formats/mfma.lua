@@ -74,6 +74,7 @@ local scaled = dsl.format("VOP3P_MAI_SCALE", scaled_fields, function(shape, set)
     }),
     options = { { "op_sel", unusable = 4 }, { "op_sel_hi", unusable = 4, always = true }, { "cbsz" }, { "blgp" } },
     fixed = { abid = 1 },
+    unused = "op_sel op_sel_hi",
   }
   return { packed.form(form) }
 end)

@@ -4,7 +4,7 @@ local accepts = require("isa.operands").accepts
 local dsl = require "isa.tools.dsl"
 local valu = require "isa.formats.valu"
 local vocabulary = require "isa.tools.vocabulary"
-local bits, with = dsl.bits, dsl.with
+local bits, by, with = dsl.bits, dsl.by, dsl.with
 
 dsl.feature("sdwa", { gfx8 = true, gfx11 = false })
 dsl.feature("sdwa_scalar", { gfx9 = true }) -- scalar sources and destinations, and an output modifier
@@ -27,19 +27,19 @@ local word = {
   dst_sel = bits(40, 42),
   dst_unused = bits(43, 44),
   clamp = bits(45),
-  omod = bits(46, 47),
+  omod = by { gfx9 = bits(46, 47) },
   sdst = bits(40, 46), -- of a compare, in place of the four above
-  sd = bits(47),
+  sd = by { gfx9 = bits(47) },
   src0_sel = bits(48, 50),
   src0_sext = bits(51),
   src0_neg = bits(52),
   src0_abs = bits(53),
-  s0 = bits(55),
+  s0 = by { gfx9 = bits(55) },
   src1_sel = bits(56, 58),
   src1_sext = bits(59),
   src1_neg = bits(60),
   src1_abs = bits(61),
-  s1 = bits(63),
+  s1 = by { gfx9 = bits(63) },
 }
 
 ---@param profile isa.Profile
@@ -99,6 +99,7 @@ return function(base, is_compare)
       bare = is_compare and not features.sdwa_scalar,
       operands = operands_of(profile, valu.vcc(optional_vcc and not is_compare)),
       fixed = profile.shape.whole_dst and { dst_sel = DWORD } or nil,
+      unused = is_compare and "sdst dst_sel dst_unused" or nil,
       options = options_of(profile, is_compare),
       rules = profile.shape[1]
           and profile.shape[1].role == "update"

@@ -28,7 +28,7 @@ local fields = {
   glc = by { gfx8 = bits(16), gfx11 = bits(14), gfx12 = false },
   imm = by { gfx8 = bits(17), gfx10 = false },
   op = by { gfx8 = bits(18, 25), gfx12 = bits(13, 18) },
-  nv = by { gfx125 = bits(20) },
+  nv = by { gfx9 = bits(15), gfx10 = false, gfx125 = bits(20) },
   scope = by { gfx12 = bits(21, 22) },
   th = by { gfx12 = bits(23, 24) },
   encoding = by { gfx8 = bits(26, 31):is(0x30), gfx10 = bits(26, 31):is(0x3d) },
@@ -56,7 +56,7 @@ local function offsets(set, signed)
   local short = { optional, format = smrd, fixed = { imm = 1 } }
   local in_smrd = { with(soffset, { accepts = accepts.sdst .. " status" }), format = smrd }
   local alone = { optional, fixed = { imm = 1 } }
-  local register = { with(soffset, { field = "offset_register" }) }
+  local register = { with(soffset, { field = "offset_register" }), unused = "offset" }
   local beside_null = { optional, fixed = { soffset = dsl.resolve(NULL, set) } }
   return dsl.choose({
     gfx6 = { short, in_smrd },
@@ -78,7 +78,8 @@ local smem = dsl.format("SMEM", fields, function(shape, set)
   local sdata = { field = "sdata", accepts = "sgpr vcc special null" }
   local operands = dsl.place(shape, { sdata }, { sdata })
   if not shape.address then
-    return { { operands = operands, format = dsl.choose({ gfx6 = smrd, gfx8 = false }, set) or nil } }
+    local format = dsl.choose({ gfx6 = smrd, gfx8 = false }, set) or nil
+    return { { operands = operands, format = format, unused = "sbase offset imm soe glc dlc nv" } }
   end
   local forms, is_pointer = {}, shape.address == "pointer"
   for i, offset in ipairs(offsets(set, is_pointer)) do
@@ -86,6 +87,7 @@ local smem = dsl.format("SMEM", fields, function(shape, set)
       operands = with(operands, { offset[1] }),
       format = offset.format,
       fixed = offset.fixed,
+      unused = offset.unused,
       options = offset.options,
     }
     if shape.access then

@@ -272,6 +272,7 @@ function valu.long_form(profile)
     operands = placed,
     options = options,
     fixed = profile:says "fixed",
+    unused = profile:says "unused",
   })
 end
 

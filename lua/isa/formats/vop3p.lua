@@ -51,6 +51,7 @@ end
 --   negates        a bit for each source that neg_lo and neg_hi reach, if not all
 --   mixed          op_sel_hi says which sources have 16 bits, and the bits of neg_lo and neg_hi are neg and abs
 --   dpp            it has DPP forms, in which this many sources must be VGPRs
+--   unused         as a form's
 --   wide           it works on pairs of registers
 --   reversed       the hardware swaps its sources, which keeps lds_direct out
 local vop3p = dsl.format("VOP3P", packed.fields_with_modifiers(0), function(shape, set)
@@ -67,6 +68,7 @@ local vop3p = dsl.format("VOP3P", packed.fields_with_modifiers(0), function(shap
     operands = operands,
     options = options_of(shape, #shape - (shape[1].role == "read" and 0 or 1), set),
     fixed = { op_sel_hi = 7 },
+    unused = shape.unused,
     rules = shape.wide and set.features.low_scalar and "constant_bus low_scalar" or "constant_bus",
   }
   return shape.dpp and set.features.vop3p_dpp and { form, table.unpack(dpp_forms(form, shape.dpp, set)) } or { form }
@@ -178,7 +180,8 @@ vop3p("v_dot4_f32_fp8_fp8", dot_float8, { gfx12 = 0x26, gfx125 = false })
 vop3p("v_dot4_f32_bf8_bf8", dot_float8, { gfx12 = 0x27, gfx125 = false })
 
 local function move(to, from)
-  return { dst("b32", { accepts = to }), src("b32", { accepts = from }), op_sel = false, negates = 0, clamp = false }
+  local shape = { dst("b32", { accepts = to }), src("b32", { accepts = from }) }
+  return with(shape, { op_sel = false, negates = 0, clamp = false, unused = "op_sel_hi" })
 end
 local to_agpr = by { gfx908 = move("agpr", "vgpr lds_direct inline"), gfx90a = move "agpr" }
 vop3p("v_accvgpr_read_b32",  move("vgpr", "agpr"), { gfx908 = 0x58, alias = "v_accvgpr_read" })

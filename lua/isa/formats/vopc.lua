@@ -21,7 +21,7 @@ local EXEC_LO = 126
 local function shapes(first, second, details)
   details = with(details, { dpp = operands.count(first) == 1 })
   local to_mask = with({ valu.mask_out, first, second }, details)
-  local to_exec = with({ first, second, writes "exec", fixed = { vdst = EXEC_LO } }, details)
+  local to_exec = with({ first, second, writes "exec", fixed = { vdst = EXEC_LO }, unused = "vdst" }, details)
   return { to_mask, by { gfx6 = with(to_mask, { writes "exec" }), gfx10 = to_exec } }
 end
 

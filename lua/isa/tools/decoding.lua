@@ -32,7 +32,8 @@ local function table_of(fields)
   local key = ("%d %d %d"):format(mask, value, op)
   if not by_key[key] then
     by_key[key] = { mask = mask, value = value, op = op, sets = 0, opcodes = {}, count = 0 }
-    table.insert(tables, by_key[key])
+    -- A product with block scales starts with what could be an instruction by itself, so it is tried first.
+    table.insert(tables, op > 0 and fields.bits.op[1] >= 64 and 1 or #tables + 1, by_key[key])
   end
   return by_key[key]
 end

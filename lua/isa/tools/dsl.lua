@@ -152,6 +152,7 @@ end
 ---@field operands isa.Operand[]
 ---@field options isa.Option[]? in the order in which they are printed
 ---@field fixed table<string, integer>? constants in fields
+---@field unused any? fields that the hardware does not look at, beside those that unused.lua finds
 ---@field suffix string? such as "e64"; without one, the form is also known as _e32
 ---@field bare boolean? whether it is printed without its suffix
 ---@field rules string? checks on the whole instruction: NAME is the C function rule_NAME

@@ -5,6 +5,7 @@ local decoding = require "isa.tools.decoding"
 local description = require "isa"
 local dsl = require "isa.tools.dsl"
 local encoding_of = require "isa.tools.shapes"
+local lengths = require "isa.tools.lengths"
 local meanings = require "isa.tools.meanings"
 local sorted_keys = require "tideasm.sorted_keys"
 local targets = require "isa.targets"
@@ -78,9 +79,11 @@ for _, row in ipairs(description.rows) do
     local opcode, names, format = description.standing(row, set)
     for _, encoding in ipairs(opcode and encodings(format, dsl.resolve(row.shape, set), set) or {}) do
       local matrix = row.shape.matrix and meanings.matrix(row.shape.matrix, set, encoding.form) or 0
+      local own_opcode = opcode + (encoding.form.opcode_offset or 0)
       for _, name in ipairs(names) do
-        enter(name, names[1], index, opcode + (encoding.form.opcode_offset or 0), encoding, set, matrix)
+        enter(name, names[1], index, own_opcode, encoding, set, matrix)
       end
+      lengths.add(encoding, own_opcode, set)
     end
   end
 end
@@ -130,3 +133,4 @@ for _, name in ipairs(sorted_keys(mnemonics)) do
   indexes[name] = array:add(mnemonics[name])
 end
 decoding.write(indexes)
+lengths.write()

@@ -116,12 +116,12 @@ function Layout:bit(reference)
   return reference and self:positions(reference)[1] or nil
 end
 
----The words of an instruction that has only the format's constants and these, as a C initialiser.
+---The words of an instruction that has only these fields, as a C initialiser.
 ---@param values table<string, integer>
 ---@return string
 function Layout:words(values)
   local words = { 0, 0, 0, 0 }
-  for reference, value in pairs(dsl.with(self.constants, values)) do
+  for reference, value in pairs(values) do
     for i, at in ipairs(self:positions(reference)) do
       words[at // 32 + 1] = words[at // 32 + 1] | (value >> i - 1 & 1) << at % 32
     end

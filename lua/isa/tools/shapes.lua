@@ -4,10 +4,12 @@ local dsl = require "isa.tools.dsl"
 local layout = require "isa.tools.layout"
 local operands = require "isa.operands"
 local registers = require "isa.registers"
+local unused_bits = require "isa.unused"
 local vgpr_msb = require "isa.vgpr_msb"
 
 local slots, options, shapes = c.array("Slot", "slots"), c.array("Option", "options"), c.array("Shape", "shapes")
 local rules = c.array("uint8_t", "rules")
+local bit_masks = c.array("BitMask", "bit_masks")
 local list_fields = c.array("uint16_t", "list_fields")
 
 -- The members of an operand that are the SLOT_ flags in C, and members of tideasm.Slot again in Lua.
@@ -142,6 +144,18 @@ local function option(spec, fields)
     "syntax", c.hook("Syntax", spec.syntax))
 end
 
+---@param bits isa.BitSet
+---@return integer index in `isa_bit_masks`
+local function bit_mask(bits)
+  local words = { 0, 0, 0, 0, 0 }
+  for at = 0, #bits do
+    if bits[at] then
+      words[at // 32 + 1] = words[at // 32 + 1] | 1 << at % 32
+    end
+  end
+  return bit_masks:share { ("{{%#x, %#x, %#x, %#x, %#x}}"):format(table.unpack(words)) }
+end
+
 ---@class isa.Encoding
 ---@field shape integer its index in `isa_shapes`
 ---@field form isa.Form
@@ -150,6 +164,7 @@ end
 ---@field most integer
 ---@field has_syntax boolean
 ---@field takes_off boolean
+---@field has_literal boolean? always; lengths.lua finds that out
 
 ---@param form isa.Form
 ---@param format isa.Format
@@ -185,10 +200,12 @@ return function(form, format, set)
     table.insert(rule_list, c.hook("Rule", rule))
   end
   table.insert(rule_list, "RULE_NONE")
-  local most = #written
+  local most, unused, constant = #written, unused_bits(form, fields, set)
   -- stylua: ignore
   local shape = c.struct(
-    "fixed",          fields:words(fixed),
+    "fixed",          fields:words(dsl.with(fields.constants, fixed)),
+    "unused",         bit_mask(unused),
+    "constant",       bit_mask(constant),
     "op",             fields.bits.op and fields:field "op",
     "format",         c.constant("FORMAT", fields.name),
     "size",           fields.size,

@@ -17,6 +17,7 @@ local FAULTY_OFFSET, SOPP_BYTE, NOP = 0x3f, 0xbf, "\0\0\x80\xbf" -- as in src/un
 ---@field part tideasm.Part
 ---@field counters tideasm.Counters
 ---@field pads_branches boolean
+---@field banks integer?  of VGPRs, as s_set_vgpr_msb has them
 
 ---@param line string
 ---@param operand string  a pattern for the operand that is replaced
@@ -96,7 +97,8 @@ local function list_run(reader, unit, at, to)
   local part = reader.part
   local relocated = part.relocated
   while at < to do
-    local line, size, branch, literal, row = binary.decode(unit, part.bytes, at, to)
+    local line, size, branch, literal, row, banks = binary.decode(unit, part.bytes, at, to, reader.banks)
+    reader.banks = banks or reader.banks
     if line then
       local counter, role = addresses.follow(reader.counters, row, line, at + size)
       -- Assembling pads a branch that is relocated, or that names a label at the faulty offset.
@@ -115,7 +117,7 @@ local function list_run(reader, unit, at, to)
       end
       part.lines[at], part.sizes[at] = line, size
     end
-    at = at + (size or 4)
+    at = at + size
   end
 end
 
@@ -136,7 +138,9 @@ function code.list(program, part, unit)
         or symbol.type == OLD_KERNEL and OLD_HEADER_SIZE
         or 0
       data_end = math.max(data_end, starts[i] + math.min(data_size, part.size))
-      reader.counters = symbol.size > 0 and {} or reader.counters
+      if symbol.size > 0 then
+        reader.counters, reader.banks = {}, nil
+      end
     end
     list_run(reader, unit, math.max(starts[i], data_end) + 3 & ~3, starts[i + 1])
   end

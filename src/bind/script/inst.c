@@ -4,6 +4,7 @@
 #include "bind/semantics.h"
 #include "isa/field.h"
 #include "isa/register.h"
+#include "isa/unused.h"
 #include "isa/uses.h"
 #include "syntax/expr.h"
 #include "syntax/operand.h"
@@ -100,10 +101,12 @@ static void push_modifier_value(lua_State *L, const Inst *inst, const Modifier *
     const Option *option = shape_option(form_shape(inst->y_mnemonic ? inst->y_form : inst->form), keyword->option);
     uint8_t elements[8];
     unsigned count = option ? list_elements(keyword, option, modifier->value, elements) : 0;
+    if (keyword->option == OPT_UNUSED)
+        count = unused_word_count(inst);
     if (count) {
         lua_createtable(L, (int)count, 0);
         for (unsigned i = 0; i < count; i++) {
-            lua_pushinteger(L, elements[i]);
+            lua_pushinteger(L, option ? elements[i] : inst->unused[i]);
             lua_rawseti(L, -2, i + 1);
         }
     } else if (modifier->expr || (option && prints_as_name(&unit->target, modifier))) {
@@ -290,6 +293,7 @@ static bool join(Unit *unit, Inst *x, const Inst *y) {
     inst_begin_y(x, y->mnemonic);
     memcpy(x->operands + x->operand_count, y->operands, y->operand_count * sizeof(Operand));
     memcpy(x->modifiers, y->modifiers, y->modifier_count * sizeof(Modifier));
+    memcpy(x->unused, y->unused, sizeof x->unused);
     x->operand_count += y->operand_count;
     x->modifier_count = y->modifier_count;
     return true;

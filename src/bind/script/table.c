@@ -60,14 +60,15 @@ static bool unknown_modifier(Unit *unit, const Inst *inst, const char *name, siz
 }
 
 // op_sel = { 1, 0 } is op_sel:[1,0], and format = { "BUF_FMT_32_FLOAT" } is format:[BUF_FMT_32_FLOAT].
-static bool read_list(lua_State *L, Unit *unit, const Keyword *keyword, int64_t *value) {
+static bool read_list(lua_State *L, Unit *unit, Inst *inst, const Keyword *keyword, int64_t *value) {
     const char *name = isa_keyword_name(keyword);
     bool is_format = keyword->syntax == SYNTAX_BUFFER_FORMAT;
-    if (!is_format && !list_shape(keyword->syntax).width)
+    bool has_elements = list_shape(keyword->syntax).width;
+    if (!is_format && !has_elements && keyword->option != OPT_UNUSED)
         return unit_error(unit, whole, "'%s' takes a number or a string, not a table", name);
     int list = lua_gettop(L);
     lua_Integer length = list_length(L, list);
-    if (length && !is_format && !build_list_length(unit, whole, keyword, (size_t)length))
+    if (length && has_elements && !build_list_length(unit, whole, keyword, (size_t)length))
         return false;
     FormatNames names = {0};
     unsigned count = 0;
@@ -81,7 +82,8 @@ static bool read_list(lua_State *L, Unit *unit, const Keyword *keyword, int64_t 
             if (!build_format_name(unit, &s, &names) || !script_read_all(L, -1, &s))
                 return false;
         } else if (!read_number(L, unit, keyword, &element) ||
-                   !build_list_element(unit, whole, keyword, count, element, value)) {
+                   !(has_elements ? build_list_element(unit, whole, keyword, count, element, value)
+                                  : build_unused_word(unit, whole, inst, count, element))) {
             return false;
         }
     }
@@ -121,7 +123,7 @@ static bool add_modifier(lua_State *L, Unit *unit, Inst *inst) {
         return parse_modifier_value(unit, &s, keyword, inst) && script_read_all(L, -1, &s);
     }
     int64_t value = keyword->syntax == SYNTAX_NONE;
-    if (type == LUA_TTABLE && !read_list(L, unit, keyword, &value))
+    if (type == LUA_TTABLE && !read_list(L, unit, inst, keyword, &value))
         return false;
     if (type != LUA_TTABLE && keyword->syntax != SYNTAX_NONE &&
         !(read_number(L, unit, keyword, &value) &&
