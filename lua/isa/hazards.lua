@@ -13,6 +13,11 @@ feature("m0_hazard",              { gfx9 = true, gfx10 = false }) -- so does all
 feature("valu_forwarding_hazard", { gfx94 = true })               -- some vector results are not forwarded
 feature("permlane_hazard",        { gfx950 = true })
 feature("late_mfma_results",      { gfx950 = true })              -- a product's result needs more wait states
+feature("dgemm_hides_hazard",     { gfx90a = true, gfx94 = false }) -- a DGEMM hides a VALU write from a memory read
+feature("vmem_clause_replay",     { gfx8 = true, gfx10 = false }) -- XNACK replays clauses of vector memory too
+
+-- Those that only other registers end.
+feature("shift64_hazard",         { gfx90a = true, gfx94 = false }) -- a 64-bit shift's count is checked as a pair
 
 -- Those that a certain instruction ends.
 feature("scalar_write_hazard",    { gfx10 = true, gfx103 = false }) -- a write overtakes another unit's read of an SGPR

@@ -54,6 +54,8 @@ semantics.traits = {
   "prefix",        -- its bytes may also be the start of a longer instruction
   "packed_f32",    -- works on pairs of f32, each in two registers
   "high_result",   -- always writes the high half of its destination
+  "byte_result",   -- the last two bits of op_sel pick the byte of its destination
+  "late_result",   -- its result is never forwarded to the next instruction
   "carry_in",      -- reads a lane mask as a carry
   "div_fmas",      -- reads VCC as the scale of a division
   "lane_select",   -- an operand is the number of a lane

@@ -3,7 +3,7 @@
 
 ---@class tideasm.Selector where something exists
 ---@field sets table<string, true> instruction sets
----@field modes table<"wave32"|"wave64"|"true16"|"fake16", true>
+---@field modes table<string, true>  wave32, wave64, true16 or fake16; the checker adds xnack_on, xnack_any or xnack_off
 
 ---@class tideasm.Semantics what an instruction does, in the words of lua/isa/semantics.lua and counters.lua
 ---@field class "salu"|"control"|"smem"|"valu"|"mfma"|"wmma"|"vmem"|"ds"|"ldsdir"|"export"

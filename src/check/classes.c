@@ -6,7 +6,7 @@ typedef struct ClassKey {
     const Form *form, *y_form;
     uint64_t modifiers;
     uint32_t immediate;
-    uint32_t use_count;
+    uint16_t use_count, overwrites_source;
     uint32_t uses[MOST_USES];
 } ClassKey;
 
@@ -51,8 +51,25 @@ static bool read_selector(const Target *target, const Inst *inst, uint32_t *valu
     return operand->kind == OPERAND_INTEGER;
 }
 
+// Only XNACK's rules ask, and only of what it can run again.
+static bool overwrites_source(const Form *form, const Use *uses, unsigned use_count) {
+    if (form_class(form) != INST_SMEM && form_class(form) != INST_VMEM)
+        return false;
+    for (const Use *result = uses; result < uses + use_count; result++) {
+        for (const Use *source = uses; use_role(result) & ROLE_WRITE && source < uses + use_count; source++) {
+            Register a = result->reg, b = source->reg;
+            if (use_role(source) == ROLE_READ && a.file == b.file && a.index < b.index + b.count &&
+                b.index < a.index + a.count && (a.file != FILE_SPECIAL || a.index == b.index))
+                return true;
+        }
+    }
+    return false;
+}
+
 static void make_key(ClassKey *key, const Inst *inst, const Use *uses, unsigned use_count) {
-    *key = (ClassKey){.form = inst->form, .y_form = inst->y_mnemonic ? inst->y_form : NULL, .use_count = use_count};
+    *key = (ClassKey){
+        .form = inst->form, .y_form = inst->y_mnemonic ? inst->y_form : NULL, .use_count = (uint16_t)use_count};
+    key->overwrites_source = overwrites_source(inst->form, uses, use_count);
     const Shape *shape = form_shape(inst->form);
     uint32_t words[INST_MAX_WORDS];
     inst_words(inst, words);
@@ -109,7 +126,7 @@ uint32_t code_class_of(Code *code, const Inst *inst, const Use *uses, unsigned u
     key.modifiers ^= (uint64_t)has_selector << 63;
     uint32_t *entry = find(code, &key);
     if (!*entry) {
-        CodeClass code_class = {.form = key.form, .use_count = use_count};
+        CodeClass code_class = {.form = key.form, .use_count = use_count, .overwrites_source = key.overwrites_source};
         inst_words(inst, code_class.words);
         code_class.immediate = key.immediate;
         code_class.has_immediate = has_selector || read_immediate(inst, &code_class.immediate);

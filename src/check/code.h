@@ -69,6 +69,7 @@ typedef struct CodeClass {
     uint32_t words[INST_MAX_WORDS]; // of the first node
     uint32_t immediate;
     bool has_immediate;
+    bool overwrites_source; // a scalar or vector memory instruction, with its result
     unsigned use_count;
     Use uses[MOST_USES]; // with the registers of the first node
 } CodeClass;

@@ -30,6 +30,7 @@ typedef struct HazardWalk {
     Hazard candidate;
     Hazard worst[MOST_HAZARD_FIXITS];
     unsigned reach, budget;
+    int held_back;  // the distance after the last busy instruction that the walk has passed, or -1
     bool has_found; // some of `worst` are hazards
     bool has_met;   // it has come to a first instruction, or to one that hides it
 } HazardWalk;
@@ -86,6 +87,11 @@ static bool pass(HazardWalk *walk, uint32_t at, unsigned *distance, uint32_t *op
     if (node->flow == FLOW_CALL)
         return false;
     walk->has_met |= role->first != 0;
+    if (role->busy) {
+        if (walk->held_back >= 0 && (unsigned)walk->held_back + role->busy > *distance)
+            *distance = (unsigned)walk->held_back + role->busy;
+        walk->held_back = (int)*distance;
+    }
     if (role->first) {
         walk->candidate.first = at;
         walk->candidate.distance = *distance;
@@ -116,7 +122,9 @@ static void walk_back(HazardWalk *walk, uint32_t at, unsigned distance, uint32_t
         if (!pass(walk, at - 1, &distance, &open))
             return;
     }
+    int held_back = walk->held_back;
     for (uint32_t edge = block->first_edge; edge != NO_NODE && walk->budget;) {
+        walk->held_back = held_back;
         uint32_t index = edge / 2;
         const BasicBlock *before = &code_blocks(walk->code)[index];
         edge = before->next_edges[edge % 2];
@@ -194,6 +202,7 @@ void hazards_find(const Code *code, const HazardSearch *search) {
             walk.reach = reaches[rule];
             walk.budget = WALK_BUDGET;
             walk.has_met = false;
+            walk.held_back = -1;
             walk.number++;
             walk_back(&walk, at, 0, walk.rule->roles[class_id].second);
             if (!walk.budget)

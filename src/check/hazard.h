@@ -11,6 +11,7 @@ typedef struct HazardRole {
     uint32_t first, second; // a bit for each access by which it is the first, or the second
     uint8_t reach;          // as the first: the greatest distance that a second can need; 0 if it only hides others
     uint8_t weight;         // between the two: the distance that it makes, or 255 if it ends the hazard
+    uint8_t busy;           // the wait states for which it holds back the next instruction that has some too
 } HazardRole;
 
 typedef struct HazardRule {

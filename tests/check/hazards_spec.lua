@@ -24,9 +24,9 @@ local CASES = {
   { "smrd-descriptor", "gfx600", "s_mov_b32 s3, 0 | +s_nop 3 | s_buffer_load_dword s4, s[0:3], 0" },
   { "store-data", "gfx900", "global_store_dwordx4 v[0:1], v[4:7], off | +s_nop 0 | v_mov_b32 v7, 0" },
   { "store-data", "gfx942",
-    "buffer_store_dwordx4 v[4:7], off, s[0:3], s4 | v_mov_b32 v4, 0 | buffer_store_dwordx3 v[4:6], off, s[0:3], 0 | "
-    .. "+s_nop 1 | v_mov_b32 v5, 0" },
-  { "dpp-vgpr", "gfx803", "v_mov_b32 v0, 0 | v_add_f32 v1, v2, v0 row_shr:1 | +s_nop 1 | v_mov_b32 v3, v1 row_shr:1" },
+    "buffer_store_dwordx4 v[4:7], off, s[0:3], s4 | v_nop | v_mov_b32 v4, 0 | "
+    .. "buffer_store_dwordx3 v[4:6], off, s[0:3], 0 | +s_nop 1 | v_mov_b32 v5, 0" },
+  { "dpp-vgpr", "gfx803", "v_mov_b32 v0, 0 | v_add_f32 v1, v2, v4 row_shr:1 | +s_nop 1 | v_mov_b32 v3, v1 row_shr:1" },
   { "dpp-exec", "gfx900", "v_cmpx_eq_u32 vcc, v0, v1 | +s_nop 4 | v_mov_b32 v3, v1 row_shr:1" },
   { "m0-message", "gfx803", "s_mov_b32 m0, 0 | +s_nop 0 | s_sendmsg 1" },
   { "m0-movrel", "gfx900", "s_mov_b32 m0, 0 | +s_nop 0 | s_movrels_b32 s0, s1" },
@@ -120,7 +120,10 @@ describe("the search for hazards", function()
   end)
 
   it("reports one fault once, for the rule that lacks most", function()
-    expect_line("gfx900", "v_cmpx_eq_u32 vcc, v0, v1 | v_mov_b32 v0, 0 | +s_nop 3 |" .. DPP .. "|" .. DPP)
+    expect_line(
+      "gfx900",
+      "v_cmpx_eq_u32 vcc, v0, v1 | v_mov_b32 v0, 0 | +s_nop 3 |" .. DPP .. "| v_mov_b32 v2, v0 row_shr:1"
+    )
   end)
 
   it("leaves targets alone that have no such rule", function()

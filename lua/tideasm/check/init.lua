@@ -78,6 +78,7 @@ end
 function check.code(unit, code, is_wanted, is_conservative)
   local subject, findings =
     { unit = unit, target = description.target(unit), code = code, classes = code:classes() }, {}
+  subject.target.modes["xnack_" .. (unit:target().xnack or "off")] = true
   subject.is_wanted, subject.is_conservative = is_wanted, is_conservative
   for _, analysis in ipairs(ANALYSES) do
     local runs = is_wanted(analysis[2]) or analysis[3] and is_wanted(analysis[3])

@@ -40,6 +40,7 @@ end
 
 function makers.features(target)
   local features = { cumode = target.has.wgp_mode and target.cumode or nil, tgsplit = target.tgsplit or nil }
+  features.xnack_off = target.xnack == "off" or nil
   for name in pairs(target.has) do
     features[name] = true
   end

@@ -84,6 +84,8 @@ static void push_class(lua_State *L, const Code *code, const CodeClass *code_cla
     set_string(L, "format", isa_string(isa_format_names[shape->format]));
     Semantics semantics = semantics_of(code->target, code_class->form, code_class->words);
     bind_set_semantics(L, code->target, &semantics);
+    if (code_class->overwrites_source)
+        set_boolean(L, "overwrites_source", true);
     if (code_class->has_immediate)
         set_integer(L, "immediate", code_class->immediate);
     push_uses(L, code_class, known_uses);
@@ -95,6 +97,9 @@ static void push_class(lua_State *L, const Code *code, const CodeClass *code_cla
                         field_get(code_class->words, option->field));
     }
     lua_setfield(L, -2, "modifiers");
+    const Option *op_sel = shape_option(shape, OPT_OP_SEL);
+    if (op_sel)
+        set_integer(L, "op_sel_width", isa_fields[op_sel->field].width);
 }
 
 static int list_classes(lua_State *L) {
@@ -165,6 +170,7 @@ static int name_register(lua_State *L) {
 static void push_metatable(lua_State *L) {
     static const luaL_Reg methods[] = {
         {"classes", list_classes},
+        {"last_vgprs", check_last_vgprs},
         {"hazards", check_hazards},
         {"sequences", check_sequences},
         {"missing_waits", check_missing_waits},

@@ -34,6 +34,7 @@ int check_is_prologue(lua_State *L);
 int check_reach(lua_State *L);
 int check_missing_waits(lua_State *L);
 int check_hazards(lua_State *L);
+int check_last_vgprs(lua_State *L);
 int check_borders(lua_State *L);
 int check_sequences(lua_State *L);
 

@@ -20,6 +20,8 @@
 ---@field format string  such as "VOP2_SDWA"
 ---@field uses tideasm.check.Use[]
 ---@field modifiers table<string, integer>  what the field holds, for each of at most 4 bits, by its first keyword
+---@field op_sel_width integer?  the elements of its op_sel
+---@field overwrites_source boolean?  a scalar or vector memory instruction, with its result
 ---@field immediate integer?  the 16 bits of a SOPP or SOPK instruction that neither branches nor computes with them;
 ---the target of an export, the number of a barrier, or from gfx12 on a constant for M0
 
@@ -123,18 +125,23 @@ function Code:missing_waits(queues, classes, level, given) end
 ---@return tideasm.check.Reach[]  one for each entry
 function Code:reach(bytes, entries, borders) end
 
+---For each instruction that names the highest VGPR of its function, that register.
+---@return table<integer, integer>  by node
+function Code:last_vgprs() end
+
 ---A hazard rule as src/check/hazard.h has it. The lists are by class.
 ---@class tideasm.check.CompiledRule
 ---@field first table<integer, integer>
 ---@field second table<integer, integer>
 ---@field reach table<integer, integer>
 ---@field weight table<integer, integer>  1 where it has none
+---@field busy table<integer, integer>
 ---@field fixit integer
 ---@field shares_registers boolean
 ---@field sgpr integer?
 
 ---@param rules tideasm.check.CompiledRule[]
----@param need fun(rule: integer, first_class: integer, second_class: integer, exact: boolean): integer
+---@param need fun(rule: integer, first_class: integer, second_class: integer, exact: boolean, distance: integer): integer
 ---@param report fun(rule: integer, first: integer, second: integer, distance: integer, need: integer, register: integer, count: integer)
 ---@param is_conservative boolean?  where a search is cut short, `report` gets 0 as the first
 function Code:hazards(rules, need, report, is_conservative) end

@@ -17,7 +17,8 @@ static unsigned ask_need(void *context, const Hazard *hazard) {
     lua_pushinteger(L, nodes[hazard->first].class_id + 1);
     lua_pushinteger(L, nodes[hazard->second].class_id + 1);
     lua_pushboolean(L, hazard->is_exact);
-    lua_call(L, 4, 1);
+    lua_pushinteger(L, hazard->distance);
+    lua_call(L, 5, 1);
     unsigned need = (unsigned)lua_tointeger(L, -1);
     lua_pop(L, 1);
     return need;
@@ -47,7 +48,7 @@ static bool next_entry(lua_State *L, int table, uint32_t classes, uint32_t *clas
 
 // Reads the rule on top of the stack.
 static HazardRule read_rule(lua_State *L, HazardRole *roles, uint32_t classes) {
-    static const char *const keys[] = {"first", "second", "reach", "weight", "fixit", "shares_registers"};
+    static const char *const keys[] = {"first", "second", "reach", "weight", "busy", "fixit", "shares_registers"};
     int rule = lua_gettop(L);
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
         lua_getfield(L, rule, keys[i]);
@@ -62,6 +63,8 @@ static HazardRule read_rule(lua_State *L, HazardRole *roles, uint32_t classes) {
         roles[i].reach = (uint8_t)value;
     for (lua_pushnil(L); next_entry(L, rule + 4, classes, &i, &value);)
         roles[i].weight = (uint8_t)value;
+    for (lua_pushnil(L); next_entry(L, rule + 5, classes, &i, &value);)
+        roles[i].busy = (uint8_t)value;
     HazardRule read = {roles, (uint8_t)lua_tointeger(L, -2), lua_toboolean(L, -1), {0}};
     if (lua_getfield(L, rule, "sgpr") != LUA_TNIL)
         read.stand_in = (RegisterAccess){(uint16_t)lua_tointeger(L, -1), 1, ROLE_READ};

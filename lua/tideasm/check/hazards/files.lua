@@ -2,6 +2,7 @@
 return {
   "gcn",
   "matrix",
+  "replay",
   "rdna",
   "rdna_lasting",
   "cdna5",

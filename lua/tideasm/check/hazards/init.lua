@@ -2,8 +2,10 @@
 
 local traits = require "tideasm.check.hazards.traits"
 
----A distance, or a function of the two instructions and of whether they name the very same range.
----@alias tideasm.check.Need integer|fun(a: tideasm.check.Traits, b: tideasm.check.Traits, exact: boolean): integer
+---A distance, or a function of the two instructions, of whether they name the very same range, and of what they have.
+---@alias tideasm.check.Need
+---| integer
+---| fun(a: tideasm.check.Traits, b: tideasm.check.Traits, exact: boolean, distance: integer?): integer
 
 ---A pair of instructions that must be kept apart.
 ---@class tideasm.check.Rule
@@ -13,6 +15,7 @@ local traits = require "tideasm.check.hazards.traits"
 ---@field [4] tideasm.check.Need?  the distance between them, by default 1
 ---@field most (integer|fun(first: tideasm.check.Traits): integer)?  bounds a distance that depends on the second
 ---@field weight (fun(between: tideasm.check.Traits): integer)?  what counts as distance, if not wait states
+---@field busy (fun(inst: tideasm.check.Traits): integer)?  for how long one like the first holds back the next such
 ---@field fixit string?  the instruction that ends the hazard, if it is not s_nop
 ---@field padding string?  the instruction that adds one to the distance, if it is not s_nop; a target has only one
 ---@field sgpr integer?  the second counts as reading this SGPR, and no other register
@@ -93,12 +96,17 @@ local function compile(rule, classes)
   for i = 1, rule.weight and #classes or 0 do
     weight[i] = rule.weight(classes[i]) or classes[i].wait_states
   end
+  local busy = {}
+  for i in next, rule.busy and selected or {} do
+    busy[i] = rule.busy(classes[i])
+  end
   local shares = rule[2].role ~= nil and (rule[3].role or rule.sgpr) ~= nil
   return {
     first = first,
     second = second,
     reach = reach,
     weight = weight,
+    busy = busy,
     shares_registers = shares,
     fixit = 0,
     sgpr = rule.sgpr,
@@ -125,9 +133,9 @@ local function find_pairs(job, entries)
     live[#live + 1], compiled[#compiled + 1] = pair and entry, pair
   end
 
-  local function need(rule, first, second, exact)
+  local function need(rule, first, second, exact, has)
     local distance = live[rule].rule[4] or 1
-    return type(distance) == "function" and distance(classes[first], classes[second], exact) or distance
+    return type(distance) == "function" and distance(classes[first], classes[second], exact, has) or distance
   end
 
   job.subject.code:hazards(compiled, need, function(index, cause, node, distance, needed, register, count)

@@ -5,6 +5,7 @@ local any, reads, writes, touches = traits.any, traits.reads, traits.writes, tra
 local AGPR, VECTOR, VGPR = traits.AGPR, traits.VECTOR, traits.VGPR
 
 local CDNA1, CDNA2, CDNA3, CDNA4 = "CDNA1 ISA 7.2", "CDNA2 ISA 7.2", "CDNA3 ISA 7.5", "CDNA4 ISA 7.6"
+local LLVM = "LLVM's output"
 
 -- A sparse product accumulates in its destination, and has an index where others have C.
 local function is_addend(use, inst)
@@ -54,6 +55,31 @@ local function if_other_row(first, second)
   return first.row ~= second.row and 3 or 0
 end
 
+-- The matrix core takes one product at a time, so the next is held back for this one's passes.
+local function on_matrix_core(inst)
+  return inst.matrix.passes
+end
+
+---A pair that the hardware keeps apart, unless one instruction of a certain kind is all that stands between them.
+---@param name string
+---@param kind string
+---@return tideasm.check.Rule
+local function memory_read_across(name, kind)
+  local between = any(kind)
+  return {
+    name,
+    writes("valu -mfma", VECTOR),
+    reads("vmem ds", VECTOR),
+    function(_, _, _, distance)
+      return distance == 1 and 2 or 0
+    end,
+    most = 2,
+    weight = function(inst)
+      return between.select(inst) or 2
+    end,
+  }
+end
+
 ---@param unit string
 ---@return tideasm.check.Selector
 local function result_of(unit)
@@ -77,7 +103,8 @@ return {
     { "exec-mfma",        traits.VALU_EXEC,           any "mfma v_accvgpr_write_b32",          4 },
     { "mfma-addend",      xdl,                        addend,                                  unless_chained(2, 0) },
     { "mfma-factor",      xdl,                        factor,                                  4 },
-    { "mfma-result",      xdl,                        acc_read,                                passes(2) },
+    { "mfma-result",      xdl,                        acc_read,                                passes(2),
+      busy = on_matrix_core },
     { "mfma-overwrite",   xdl,                        acc_write,                               passes(-1) },
     { "addend-overwrite", addend,                     acc_write,                               passes(-2, -3) },
     { "acc-addend",       acc_write,                  addend,                                  1 },
@@ -91,8 +118,11 @@ return {
     { "dot-factor",  writes("dot", VGPR),          reads("dot", is_unforwarded), 3 },
     { "dot-result",  writes("dot", VGPR),          other,                        if_other_row, most = 3 },
   },
-  { on = "agprs -mfma_vgprs", source = "LLVM's output", is_caution = true,
-    { "acc-memory", writes("v_accvgpr_read_b32", VGPR), reads("vmem ds", VGPR), 2 },
+  { on = "mfma_vgprs", source = LLVM,
+    { "dgemm-fma", any "dgemm", any "v_fma_f64 v_fmac_f64", 2 },
+  },
+  { on = "dgemm_hides_hazard", source = LLVM,
+    memory_read_across("dgemm-memory", "dgemm"),
   },
   { on = "mfma_vgprs -mfma_xdl_apart", source = CDNA2,
     { "mfma-addend", xdl, xdl_addend,  unless_chained(passes(0), 0) },
@@ -107,7 +137,7 @@ return {
     { "mfma-addend", dgemm, gemm_addend,                 unless_chained(by_size(4, 17), 4) },
     { "mfma-factor", xdl,   factor,                      passes(3, 4) },
     { "mfma-factor", dgemm, factor,                      by_size(6, 19) },
-    { "mfma-result", xdl,   other,                       passes(3, 4) },
+    { "mfma-result", xdl,   other,                       passes(3, 4), busy = on_matrix_core },
     { "mfma-result", dgemm, reads("valu -mfma", VECTOR), by_size(6, 19) },
   },
   { on = "mfma_xdl_apart", source = CDNA3,
@@ -115,15 +145,34 @@ return {
     { "mfma-factor", sgemm, factor,      passes(2) },
     { "mfma-result", sgemm, other,       passes(2) },
   },
+  { on = "mfma_xdl_apart", source = LLVM,
+    { "mfma-addend", sgemm, xdl_addend, unless_chained(0, 2), most = 2 },
+  },
   { on = "mfma_vgprs -late_mfma_results", source = CDNA2,
     { "mfma-addend", dgemm, gemm_addend, unless_chained(by_size(4, 9), 4) },
     { "mfma-factor", xdl,   factor,      passes(3) },
     { "mfma-factor", dgemm, factor,      by_size(6, 11) },
-    { "mfma-result", xdl,   other,       passes(3) },
+    { "mfma-result", xdl,   other,       passes(3), busy = on_matrix_core },
   },
   { on = "mfma_vgprs", source = CDNA3,
     { "mfma-result",      dgemm,      reads("vmem ds export", VECTOR), by_size(9, 18) },
     { "addend-overwrite", xdl_addend, writes("valu -mfma", VECTOR),    passes(-1) },
+  },
+
+  -- LLVM counts a product between the two as one wait state, however long it waits for the matrix core.
+  { on = "agprs -mfma_vgprs", source = LLVM, is_caution = true,
+    { "mfma-queued", xdl,                                acc_read,               passes(2) },
+    { "acc-memory",  writes("v_accvgpr_read_b32", VGPR), reads("vmem ds", VGPR), 2 },
+    memory_read_across("acc-between", "v_accvgpr_read_b32 v_accvgpr_write_b32"),
+  },
+  { on = "mfma_vgprs -late_mfma_results", source = LLVM, is_caution = true,
+    { "mfma-queued", xdl, other, passes(3) },
+  },
+  { on = "late_mfma_results", source = LLVM, is_caution = true,
+    { "mfma-queued", xdl, other, passes(3, 4) },
+  },
+  { on = "mfma_vgprs", source = LLVM, is_caution = true,
+    { "addend-load", xdl_addend, writes("vmem ds", VECTOR), passes(-1) },
   },
 
   title = "Matrix instructions, gfx908 to gfx950",
@@ -133,6 +182,11 @@ return {
     ["mfma-addend"] = { "MFMA writes D", "MFMA reads it as C", "about P; mostly 0 for the very same range" },
     ["mfma-factor"] = { "MFMA writes D", "MFMA reads it as A, B or an index", "about P + 3" },
     ["mfma-result"] = { "MFMA writes D", "anything else reads or writes it", "about P + 3" },
+    ["mfma-queued"] = { "MFMA writes D", "the same, where only the wait of MFMAs between makes the time", "the same" },
+    ["addend-load"] = { "MFMA reads C", "a load overwrites it", "P - 1" },
+    ["dgemm-fma"] = { "an MFMA of f64", "`v_fma_f64` or `v_fmac_f64`, of any registers" },
+    ["dgemm-memory"] = { "VALU writes, and an MFMA of f64 is next", "a memory instruction reads that", "2" },
+    ["acc-between"] = { "VALU writes, and `v_accvgpr_*` is next", "a memory instruction reads that", "2" },
     ["mfma-overwrite"] = { "MFMA writes D", "`v_accvgpr_write` overwrites it", "P - 1" },
     ["addend-overwrite"] = { "MFMA reads C", "VALU overwrites it", "about P - 1" },
     ["dot-factor"] = { "a dot product writes", "a dot product reads that as a factor" },

@@ -6,7 +6,14 @@ local traits = {}
 ---@class tideasm.check.Traits: tideasm.check.InstClass
 ---@field wait_states integer  that it gives
 
-local SDWA_DWORD, OP_SEL_RESULT = 6, 8
+local SDWA_DWORD = 6
+
+---The last element of op_sel picks the half of the destination, or the last two its byte.
+---@param inst tideasm.check.InstClass
+---@return integer
+local function result_part(inst)
+  return (inst.modifiers.op_sel or 0) >> (inst.op_sel_width or 0) - (inst.is.byte_result and 2 or 1)
+end
 
 ---Adds to a class's `is` its row's name, and the words that follow from its modifiers and its semantics.
 ---@param inst tideasm.check.InstClass
@@ -20,8 +27,9 @@ function traits.of(inst, target)
   is.gds, is.addtid = modifiers.gds == 1 or nil, memory.by_lane
   is.scalar_buffer_load = is.smem and memory.space == "buffer" and memory.direction == "load" or nil
   is.moves_result = is.high_result
+    or is.late_result
     or (modifiers.dst_sel or SDWA_DWORD) ~= SDWA_DWORD
-    or inst.format == "VOP3" and (modifiers.op_sel or 0) & OP_SEL_RESULT ~= 0
+    or inst.format == "VOP3" and result_part(inst) ~= 0
     or nil
   if matrix.pipe then
     is[matrix.pipe] = true

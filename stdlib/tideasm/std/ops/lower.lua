@@ -120,6 +120,18 @@ function lower.fit(row, sources)
   end
 end
 
+---A 64-bit shift misreads a count in the kernel's last VGPR, and any that ends a block of 8 may turn out to be that.
+---@param count tideasm.std.Source
+---@return tideasm.std.Source
+local function safe_count(count)
+  if file(count) ~= "v" or count.first % 8 ~= 7 then
+    return count
+  end
+  local even = registers.temporary("v", 2)[0]
+  mov(even, count)
+  return even
+end
+
 ---@param row tideasm.std.Row
 ---@param d tideasm.Range
 ---@param sources any[]
@@ -129,6 +141,9 @@ local function emit_vector(row, d, sources, modifiers)
   if row.reversed or row.swap and file(sources[1]) == "v" and file(sources[2]) ~= "v" then
     sources[1], sources[2] = sources[2], sources[1]
     name = row.swap ~= true and row.swap or name
+  end
+  if row.reversed and row.wide and target.features.shift64_hazard then
+    sources[1] = safe_count(sources[1])
   end
   lower.fit(row, sources)
   if row.shifts then

@@ -101,15 +101,17 @@ local function load_scalar(data, address)
   end
   local list = pieces(data, { 16, 8, 4, 2, 1 })
   local is_whole = list[1].data == data
+  -- A later piece reads the address again, and so does an XNACK replay of over one dword.
+  local may_overwrite = is_whole and (#data == 1 or not features.xnack or features.xnack_off)
   local lacks_offset = not features.smem_two_offsets and (offset ~= 0 or not is_whole)
-  if index and (lacks_offset or not is_whole and machine.overlap(data, index)) then
+  if index and (lacks_offset or not may_overwrite and machine.overlap(data, index)) then
     base, index = sum_of("s", base, index), nil
   end
   local fits = offset >= 0 and offset % 4 == 0 and offset + 4 * #data - 1 <= limits.scalar_offset
   if not fits and not index and offset & ~0x7ffffffc == 0 and (is_whole or features.smem_two_offsets) then
     index, offset, fits = lower.copy(offset, "s"), 0, true
   end
-  if not fits or not is_whole and machine.overlap(data, base) then
+  if not fits or not may_overwrite and machine.overlap(data, base) then
     base, offset = sum_of("s", base, offset), 0
   end
   for _, piece in ipairs(list) do
