@@ -13,7 +13,7 @@ local metadata = {}
 ---@field kernels table[]
 ---@field section integer?  where the note is
 ---@field offset integer?
----@field site lightuserdata?  where the source has it
+---@field site tideasm.Location?  where the source has it
 ---@field line_of (fun(kernel: integer, key: string, item: integer?): integer?)?
 
 ---@alias tideasm.check.Complain fun(name: string, key: string, item: integer?, format: string, ...): table

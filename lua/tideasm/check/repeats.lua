@@ -70,10 +70,10 @@ function repeats.fold(findings, group_of)
     local kind = kind_of(finding)
     local group = kind and (finding.owner or group_of and group_of(finding))
     local first = finding
-    if group then
-      firsts[group] = firsts[group] or {}
-      first = firsts[group][kind] or finding
-      firsts[group][kind] = first
+    if kind and group then
+      local kinds = firsts[group] or {}
+      first = kinds[kind] or finding
+      firsts[group], kinds[kind] = kinds, first
     end
     first.count = first == finding and 1 or first.count + 1
     folded[#folded + 1] = first == finding and finding or nil

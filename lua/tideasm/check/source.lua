@@ -16,8 +16,9 @@ local function locate(unit, findings, is_quick)
     elseif is_quick and found.descriptor then
       found.location = core.locate(unit, found.descriptor.section, found.descriptor.offset)
     else
+      local section, cause = found.cause_section or found.section, found.note and found.cause
       found.location = core.locate(unit, found.section, found.offset)
-      found.cause_location = found.note and core.locate(unit, found.cause_section or found.section, found.cause)
+      found.cause_location = section and cause and core.locate(unit, section, cause)
     end
   end
   return findings
@@ -33,7 +34,7 @@ local function obey_regions(unit, findings, search)
   local bits, diagnostics = require "tideasm.warning_bits", unit.diagnostics
   local kept, redone = {}, {}
   local function keep(found)
-    local bit = bits.warnings[found.name]
+    local bit = bits.warnings[found.name] --[[@as integer?]]
     kept[#kept + 1] = not (bit and diagnostics:is_muted(bit, found.location)) and found or nil
   end
   local function regions_of(found)

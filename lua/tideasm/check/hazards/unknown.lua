@@ -39,7 +39,7 @@ local function blind(entry, classes)
   -- The other side may have the step between the one that primes and the second.
   local firsts = rule.primed and not rule[2].role and rule.primed or rule[2]
   for i, inst in ipairs(classes) do
-    needs[i] = selects(firsts, inst) and (type(most) == "function" and most(inst, inst, false, 0) or most) or nil
+    needs[i] = selects(firsts, inst) and (type(most) == "function" and most(inst, inst, false) or most) or nil
     seconds[i], most_here = selects(rule[3], inst), math.max(most_here, needs[i] or 0)
     if rule.ended then
       weights[i] = inst.flow == "next" and selects(rule.ended, inst, true) and ENDED or 0
