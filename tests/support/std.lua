@@ -22,7 +22,7 @@ function support.unit(target, params)
   return tideasm.new {
     cpu = target.cpu,
     attributes = target.attributes,
-    warnings = target.warnings or { "all", "error" },
+    warnings = target.warnings or { "extra", "error" },
     include_dirs = { "examples" },
     params = params,
   }
