@@ -12,12 +12,11 @@ static unsigned matching_bits(const LengthRule *rule, const uint32_t *words) {
     return bits;
 }
 
-// Only an instruction of one word has room for a literal of two.
 static unsigned length_by(const Target *target, const LengthRule *rule, const uint32_t *words) {
     bool has_literal = rule->has_literal;
     for (unsigned i = 0; i < sizeof rule->sources / sizeof *rule->sources; i++) {
         uint32_t code = field_get(words, rule->sources[i]);
-        if (code == CODE_LITERAL64 && rule->size == 4 && target_has(target, FEATURE_LITERAL64))
+        if (code == CODE_LITERAL64 && target_has(target, FEATURE_LITERAL64))
             return rule->size + 8;
         has_literal |= code == CODE_LITERAL;
     }
