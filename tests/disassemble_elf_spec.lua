@@ -35,6 +35,7 @@ table: .long 1, 2, 3
 .data
 .p2align 3
 .globl shared
+.type shared, @object
 shared: .quad table+4, shared
 .bss
 space: .zero 40
