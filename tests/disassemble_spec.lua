@@ -82,6 +82,7 @@ describe("tideasm disasm", function()
       { "gfx1200", 0xee3fc000, ADD, ADD }, -- GLOBAL
       { "gfx1250", 0xbe80fdfe, ADD, ADD }, -- SOP1 with a literal of 64 bits
       { "gfx1250", 0xd7ff0000, 0x000000fe, ADD, ADD }, -- VOP3 with one
+      { "gfx1250", 0x48020301, ADD, ADD }, -- v_fmaak_f64 with odd registers
     } do
       local expected = ("\t.long\t0x%08x" .. (", 0x%08x"):rep(#case - 2)):format(table.unpack(case, 2))
       local bytes = words(table.unpack(case, 2)) .. words(0xbf800000)

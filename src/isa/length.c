@@ -13,14 +13,15 @@ static unsigned matching_bits(const LengthRule *rule, const uint32_t *words) {
 }
 
 static unsigned length_by(const Target *target, const LengthRule *rule, const uint32_t *words) {
-    bool has_literal = rule->has_literal;
+    unsigned literal_size = rule->literal_size;
     for (unsigned i = 0; i < sizeof rule->sources / sizeof *rule->sources; i++) {
         uint32_t code = field_get(words, rule->sources[i]);
         if (code == CODE_LITERAL64 && target_has(target, FEATURE_LITERAL64))
             return rule->size + 8;
-        has_literal |= code == CODE_LITERAL;
+        if (code == CODE_LITERAL && !literal_size)
+            literal_size = 4;
     }
-    return rule->size + 4u * has_literal;
+    return rule->size + literal_size;
 }
 
 // One format lies within the opcodes of another, as VOP1 does in VOP2, so the closest match counts. The two halves of

@@ -235,9 +235,9 @@ typedef struct Candidate {
 typedef struct LengthRule {
     uint64_t selector;
     uint32_t mask[4], value[4];
-    uint16_t sources[3]; // the fields that may announce a literal
-    uint8_t size;        // in bytes, without a literal
-    bool has_literal;    // whatever those hold
+    uint16_t sources[3];  // the fields that may announce a literal
+    uint8_t size;         // in bytes, without a literal
+    uint8_t literal_size; // of one that it has whatever those hold
 } LengthRule;
 
 // The values from `least` to `most` put `base` and up in the field.

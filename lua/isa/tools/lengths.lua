@@ -1,6 +1,7 @@
 -- How long an instruction is, as far as that shows without knowing it: LengthRule of src/isa/tables.h.
 local c = require "isa.tools.ctables"
 local dsl = require "isa.tools.dsl"
+local operands = require "isa.operands"
 
 local MOST_SOURCES = 3
 
@@ -18,7 +19,7 @@ local lengths = {}
 ---@class isa.LengthRule
 ---@field layout isa.Layout
 ---@field values table<string, integer>
----@field has_literal boolean
+---@field literal_size integer
 ---@field set isa.Set
 
 ---@type isa.LengthRule[]
@@ -31,18 +32,19 @@ local sources = {}
 
 ---@param encoding isa.Encoding
 ---@param set isa.Set
----@return boolean  whether the form always has a literal
+---@return integer  the size of the literal that the form always has, or 0
 local function note_sources(encoding, set)
-  local fields, has_literal = encoding.layout, false
+  local fields, literal_size = encoding.layout, 0
   sources[fields] = sources[fields] or {}
   for _, operand in ipairs(encoding.form.operands) do
     local takes_literal = (dsl.resolve(operand.accepts, set) or ""):find "literal"
     if takes_literal and operand.field then
       sources[fields][operand.field] = true
+    elseif takes_literal then
+      literal_size = 4 * operands.count(operand)
     end
-    has_literal = has_literal or takes_literal ~= nil and not operand.field
   end
-  return has_literal
+  return literal_size
 end
 
 ---@param encoding isa.Encoding
@@ -50,10 +52,8 @@ end
 ---@param set isa.Set
 function lengths.add(encoding, opcode, set)
   local fields = encoding.layout
-  if encoding.has_literal == nil then
-    encoding.has_literal = note_sources(encoding, set)
-  end
-  local told_by = encoding.has_literal and "op" or TOLD_BY[fields.name]
+  encoding.literal_size = encoding.literal_size or note_sources(encoding, set)
+  local told_by = encoding.literal_size > 0 and "op" or TOLD_BY[fields.name]
   local key = told_by and ("%p %d"):format(fields, opcode) or fields
   if known[key] then
     return
@@ -68,7 +68,7 @@ function lengths.add(encoding, opcode, set)
   for _, variant in ipairs(fields.bits.dpp8 and { { fi = 1 }, { fi = 2 } } or { {} }) do
     table.insert(
       rules,
-      { layout = fields, values = dsl.with(values, variant), has_literal = encoding.has_literal, set = set }
+      { layout = fields, values = dsl.with(values, variant), literal_size = encoding.literal_size, set = set }
     )
   end
 end
@@ -87,7 +87,7 @@ function lengths.write()
     -- stylua: ignore
     local text = c.struct(
       "mask", fields:words(ones), "value", fields:words(rule.values), "sources", c.list(list),
-      "size", fields.size, "has_literal", rule.has_literal)
+      "size", fields.size, "literal_size", rule.literal_size)
     texts[#texts + 1] = not sets[text] and text or nil
     sets[text] = (sets[text] or 0) | 1 << rule.set.index
   end

@@ -164,7 +164,7 @@ end
 ---@field most integer
 ---@field has_syntax boolean
 ---@field takes_off boolean
----@field has_literal boolean? always; lengths.lua finds that out
+---@field literal_size integer? of one that it always has; lengths.lua finds that out
 
 ---@param form isa.Form
 ---@param format isa.Format
