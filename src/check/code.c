@@ -230,7 +230,8 @@ bool code_touches(const Code *code, uint32_t index, RegisterAccess registers) {
     return false;
 }
 
-uint32_t code_last_reader(const Code *code, uint32_t index) {
+// The last node of the block that reads a scalar result of this one, or this one if there is none.
+static uint32_t last_reader(const Code *code, uint32_t index) {
     const BasicBlock *block = &code_blocks(code)[code_nodes(code)[index].block];
     uint32_t last = index;
     for (unsigned reg = 0; reg < CODE_VGPR; reg++) {
@@ -243,4 +244,15 @@ uint32_t code_last_reader(const Code *code, uint32_t index) {
         }
     }
     return last;
+}
+
+bool code_is_after_getpc(const Code *code, uint32_t index) {
+    // Compilers put only a few instructions between it and its uses.
+    enum { REACH = 32 };
+    for (uint32_t at = index; at-- > 0 && index - at <= REACH;) {
+        if (form_is(code_classes(code)[code_nodes(code)[at].class_id].form, TRAIT_GETPC) &&
+            last_reader(code, at) >= index)
+            return true;
+    }
+    return false;
 }

@@ -125,8 +125,8 @@ void code_link(Code *code);
 // Whether a node has one of the roles of `registers` for any of them.
 bool code_touches(const Code *code, uint32_t index, RegisterAccess registers);
 
-// The last node of the block that reads a scalar result of this one, or this one if there is none.
-uint32_t code_last_reader(const Code *code, uint32_t index);
+// Whether a node stands between an s_getpc_b64 and the last use of its result, or is that use.
+bool code_is_after_getpc(const Code *code, uint32_t index);
 
 // Whether classes differ by this modifier. Wide ones, such as offsets, would make too many.
 bool class_has_modifier(const Option *option);

@@ -443,8 +443,10 @@ static bool find_fixits(WaitAnalysis *a) {
     // reached later blocks. So solve afresh with the fix-its in place, drop what is then needless, and fill any gap.
     if (solve(a))
         run_all(a, PASS_TRIM);
+    a->lacks_waits = false;
     is_whole = solve(a);
-    run_all(a, PASS_RECORD);
+    if (!is_whole || a->lacks_waits)
+        run_all(a, PASS_RECORD);
     return is_whole;
 }
 

@@ -53,20 +53,13 @@ local ANALYSES = {
   { "hazards", "hazard", "possible-hazard" },
 }
 
--- Compilers put a few instructions between s_getpc_b64 and its uses. This bounds the search for it.
-local GETPC_REACH = 32
-
 ---An offset such as `@rel32@lo+4` has the distance from s_getpc_b64 built in, so a fix-it in between changes it.
 ---@param subject tideasm.check.Subject
 ---@param finding tideasm.check.Finding
 local function add_getpc_advice(subject, finding)
-  local code = subject.code
-  for node = finding.node - 1, math.max(finding.node - GETPC_REACH, 1), -1 do
-    if subject.classes[select(2, code:node(node))].is.getpc and code:last_reader(node) >= finding.node then
-      local advice = ", and add %d to each offset from here on that counts from the s_getpc_b64, as @rel32@lo+4 does"
-      finding.message = finding.message .. advice:format(4 * select(2, finding.mend:gsub("[^\n]+", "")))
-      return
-    end
+  if subject.code:is_after_getpc(finding.node) then
+    local advice = ", and add %d to each offset from here on that counts from the s_getpc_b64, as @rel32@lo+4 does"
+    finding.message = finding.message .. advice:format(4 * select(2, finding.mend:gsub("[^\n]+", "")))
   end
 end
 

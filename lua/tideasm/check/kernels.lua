@@ -93,8 +93,7 @@ function kernels.find(file)
   for i = 1, #symbols do
     local symbol = symbols[i]
     local section = file.sections[symbol.index]
-    section = section and symbol.name:sub(-3) == ".kd" and section or nil
-    local offset = section and section.bytes and kernels.offset_of(file, symbol)
+    local offset = section and section.bytes and symbol.name:sub(-3) == ".kd" and kernels.offset_of(file, symbol)
     if section and offset and offset >= 0 and offset <= #section.bytes - descriptor.SIZE then
       local kernel = { name = symbol.name:sub(1, -4), section = section, offset = offset }
       kernel.bytes, kernel.relocated =

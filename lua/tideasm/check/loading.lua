@@ -12,8 +12,8 @@ return function(file, findings)
   local is_reported = {}
   for _, section in ipairs(file.sections) do
     local is_left = section.relocations and (not file.is_linked or section.flags & elf.SHF_ALLOC ~= 0)
-    local symbols = is_left and (file.sections[section.link] or {}).symbols
-    for _, relocation in ipairs(symbols and section.relocations or {}) do
+    local symbols = (file.sections[section.link] or {}).symbols or {}
+    for _, relocation in ipairs(is_left and section.relocations or {}) do
       local symbol = (file.is_linked or THROUGH_GOT[relocation.type]) and symbols[relocation.symbol]
       local is_untyped = symbol and symbol.type == elf.STT_NOTYPE and file.sections[symbol.index]
       local may_be_replaced = symbol and symbol.binding ~= elf.STB_LOCAL and symbol.visibility == elf.STV_DEFAULT

@@ -123,11 +123,11 @@ static int describe_node(lua_State *L) {
     return 2;
 }
 
-static int find_last_reader(lua_State *L) {
+static int is_after_getpc(lua_State *L) {
     const Code *code = &check_to_code(L, 1)->code;
     lua_Unsigned index = (lua_Unsigned)luaL_checkinteger(L, 2) - 1;
     luaL_argcheck(L, index < code_nodes_count(code), 2, "no such node");
-    lua_pushinteger(L, code_last_reader(code, (uint32_t)index) + 1);
+    lua_pushboolean(L, code_is_after_getpc(code, (uint32_t)index));
     return 1;
 }
 
@@ -176,7 +176,7 @@ static void push_metatable(lua_State *L) {
         {"missing_waits", check_missing_waits},
         {"reach", check_reach},
         {"borders", check_borders},
-        {"last_reader", find_last_reader},
+        {"is_after_getpc", is_after_getpc},
         {"node", describe_node},
         {"nodes_with", find_in_mode},
         {"register", name_register},

@@ -52,10 +52,10 @@ function Code:node(node) end
 ---@return tideasm.check.Borders
 function Code:borders() end
 
----The last node of the block that reads a scalar result of this one, or this one if there is none.
+---Whether a node stands between an s_getpc_b64 and the last use of its result, or is that use.
 ---@param node integer
----@return integer
-function Code:last_reader(node) end
+---@return boolean
+function Code:is_after_getpc(node) end
 
 ---The nodes with a VGPR whose bank is not known, or those at which scheduling mode 2 may be on.
 ---@param mode "lacks_bank"|"is_expert"
