@@ -114,6 +114,7 @@ static uint32_t add_copy(Code *code, CodeNode node, uint32_t offset) {
     node.first_access = code_accesses_count(code);
     node.offset = offset;
     node.next = node.target = NO_NODE;
+    node.lds_block = 0; // It comes from the place in the source, not from the encoding.
     code->accesses.size += size;
     buffer_add(&code->nodes, &node, sizeof node);
     return code_nodes_count(code) - 1;

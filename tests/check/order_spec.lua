@@ -110,6 +110,10 @@ describe("the order of the LDS", function()
     expect("gfx942", load "a" .. load "b" .. "+ s_waitcnt vmcnt(0)\nds_read_b32 v1, v0")
   end)
 
+  it("gives an access no block for being encoded like one in an earlier function", function()
+    expect("gfx942", read "b" .. "s_endpgm\n" .. load "a" .. "+ s_waitcnt vmcnt(0)\nds_read_b32 v1, v0\ns_endpgm")
+  end)
+
   it("goes by the outermost region", function()
     expect("gfx942", load "a" .. in_block("b", read "a"))
   end)
