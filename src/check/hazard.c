@@ -13,6 +13,7 @@ typedef struct NodeMarks {
 typedef struct BlockVisit {
     uint64_t walk;
     uint32_t distance, open;
+    int held_back;
 } BlockVisit;
 
 // A bit for each rule in which a class is a first, and for each in which it is a second.
@@ -104,9 +105,10 @@ static bool pass(HazardWalk *walk, uint32_t at, unsigned *distance, uint32_t *op
 // False if the walk has been there already at no greater distance. This keeps loops from using up its budget.
 static bool visit(HazardWalk *walk, uint32_t block, unsigned distance, uint32_t open) {
     BlockVisit *last = &walk->visits[block];
-    if (last->walk == walk->number && last->distance <= distance && !(open & ~last->open))
+    if (last->walk == walk->number && last->distance <= distance && last->held_back <= walk->held_back &&
+        !(open & ~last->open))
         return false;
-    *last = (BlockVisit){walk->number, distance, open};
+    *last = (BlockVisit){walk->number, distance, open, walk->held_back};
     return true;
 }
 

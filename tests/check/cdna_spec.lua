@@ -134,3 +134,18 @@ describe("the stdlib", function()
     assert.no.matches("v_lshlrev_b64 v%b[], v7", built("gfx90a", "std.shl(v(2, 3), v(2, 3), v[7])"))
   end)
 end)
+
+describe("the time that an MFMA waits for the matrix core", function()
+  it("counts only on the path that has it", function()
+    local lines = {
+      A,
+      B,
+      "s_cbranch_scc0 far",
+      C,
+      "join: v_mov_b32 v30, v0",
+      "s_endpgm",
+      "far: s_branch join",
+    }
+    assert.matches(":5:.*rule mfma%-result", command.assemble(table.concat(lines, "\n"), "-Wall -mcpu=gfx942").stderr)
+  end)
+end)
