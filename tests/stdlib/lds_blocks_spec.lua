@@ -45,32 +45,51 @@ describe("blocks of the LDS in a kernel", function()
     assert.same({ 1, 1 }, counts(body))
   end)
 
-  it("are known from a constant address, and from a block's offset that is added into M0", function()
+  it("are known from a constant address, and from a bounded register that is added into M0", function()
     assert.same({ 1 }, counts "load(a) load(b) std.lds_load(x, a + 8)")
-    assert.same({ 1 }, counts "load(a) s_add_u32(m0, k.n, b) global_load_lds_dword(at, k.from) std.lds_load(x, at, a)")
+    local sum = "load(a) s_add_u32(m0, k.n, std.lds('c', 512)) global_load_lds_dword(at, k.from) std.lds_load(x, at, a)"
+    assert.same({ 1 }, counts("std.band(k.n, k.n, 256) " .. sum))
+    assert.same({ 0 }, counts(sum))
   end)
 
-  it("are not known without an offset, or from a register in M0", function()
-    assert.same({ 0 }, counts "load(a) load(b) std.lds_load(x, at)")
+  it("are not known where a register may reach another block", function()
+    for _, move in ipairs {
+      "std.add(at, at, k.n)",
+      "std.band(x, k.n, 1) std.shl(x, x, 8) std.add(at, at, x)",
+      "std.shl(at, k.item_id_x, 3)",
+      "std.for_each(std.sgpr 'i', 0, k.n, function() std.add(at, at, 4) end)",
+      "std.mov(at, k.n) s_mov_b64(exec, 1) std.mov(at, 0) s_mov_b64(exec, -1)",
+    } do
+      assert.same({ 0 }, counts(move .. " load(a) load(b) std.lds_load(x, at, a)"), move)
+    end
     assert.same({ 0 }, counts "load(a) load(k.n) std.lds_load(x, at, a)")
   end)
 
   it("are not known where the address holds another block's offset", function()
     assert.same({ 0 }, counts "load(a) load(b) std.add(at, at, b) std.lds_load(x, at, 0)")
-    local toggled = "std.for_each(std.sgpr 'i', 0, k.n, function() load(b) std.lds_load(x, at, a) std.bxor(at, at, b) end)"
+    local toggled =
+      "std.for_each(std.sgpr 'i', 0, k.n, function() load(b) std.lds_load(x, at, a) std.bxor(at, at, b) end)"
     assert.same({ 0 }, counts(toggled))
-    assert.same({ 0 }, counts "std.add(at, at, b) emit(std.mend(capture(function() load(b) std.lds_load(x, at, 0) end)))")
+    assert.same(
+      { 0 },
+      counts "std.add(at, at, b) emit(std.mend(capture(function() load(b) std.lds_load(x, at, 0) end)))"
+    )
   end)
 
   it("are not known where paths differ in M0, or a load runs past its block", function()
-    local forked = "s_mov_b32(m0, b) std.when(k.n, '==', 0, function() s_mov_b32(m0, a) end) global_load_lds_dword(at, k.from)"
+    local forked =
+      "s_mov_b32(m0, b) std.when(k.n, '==', 0, function() s_mov_b32(m0, a) end) global_load_lds_dword(at, k.from)"
     assert.same({ 0 }, counts(forked .. " std.lds_load(x, at, a)"))
     assert.same({ 0 }, counts "load(a + 128) std.lds_load(x, at, b)")
   end)
 
   it("can be named, by their own names or by others", function()
+    assert.same({ 1 }, counts "load(a) load(b) lds_block(a, std.lds_load, x, k.n)")
     assert.same({ 1 }, counts "load(a) lds_block('b', load, k.n) std.lds_load(x, at, a)")
-    assert.same({ 1 }, counts "lds_block('p', load, k.n) lds_block('q', load, k.n) lds_block('p', std.lds_load, x, at, b)")
+    assert.same(
+      { 1 },
+      counts "lds_block('p', load, k.n) lds_block('q', load, k.n) lds_block('p', std.lds_load, x, at, b)"
+    )
   end)
 
   it("may overlap a name that std.lds did not give", function()

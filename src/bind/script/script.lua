@@ -72,5 +72,5 @@ function macro(name, fn) end
 ---@return { index: integer, cause: integer?, name: string, rule: string?, message: string, mend: string? }[]
 function check(stream, names) end
 
----@type tideasm.Range, tideasm.Range, tideasm.Range
-vcc_lo, exec_lo, scc = nil, nil, nil
+---@type tideasm.Range, tideasm.Range, tideasm.Range, tideasm.Range
+vcc_lo, exec_lo, exec_hi, scc = nil, nil, nil, nil

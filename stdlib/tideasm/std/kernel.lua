@@ -68,12 +68,17 @@ end
 ---@return tideasm.std.Resources
 local function finish(self, body)
   barriers.check(self, body)
+  local ids = {}
+  for axis, size in ipairs(self.group_size) do
+    ids[v[axis - 1]] = { 0, size - 1 }
+  end
+  body = lds_blocks.named(body, ids)
   local stream = capture(entry.prologue, self)
   table.move(body, 1, #body, #stream + 1, stream)
   if not body[1] or body[#body].mnemonic ~= "s_endpgm" then
     stream[#stream + 1] = capture(s_endpgm)[1]
   end
-  local pinned, settle = distances.pin(lds_blocks.named(stream), true)
+  local pinned, settle = distances.pin(stream, true)
   stream = entry.with_write_back(pinned)
   stream = self.auto_waits and fixits.insert(stream, fixits.WAITS) or stream
   stream = settle(fixits.insert(stream, fixits.NOPS), fixits.CAUSE)

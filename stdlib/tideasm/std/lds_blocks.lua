@@ -1,116 +1,46 @@
--- Names the block of std.lds that each access stays in, so that the checker orders only those of one block.
---
--- An access is of the block in which its offset lies, or the constant in M0. But a register may hold a block's offset
--- too. So this follows the greatest constant that has gone into each register, and gives no name where that would take
--- the access out of its block.
+-- Names the block of std.lds that each access stays in, so that the checker orders only those of one block. An access
+-- gets a name only if every address that it can have lies in that block.
 
+local bounds = require "tideasm.std.bounds"
 local machine = require "tideasm.std.machine"
 local registers = require "tideasm.std.registers"
 
 local lds_blocks = {}
 
----What is known at a point in the code.
----@class tideasm.std.Addresses
----@field reach table<tideasm.Range, integer>  the greatest constant below the size of the LDS that went into each
----@field base integer|false  the constant in M0, to which a register may have been added
-
----@param offset integer?
----@return string? name
----@return integer? start
-local function block_at(offset)
-  for _, block in ipairs(offset and registers.lds_blocks() or {}) do
-    if offset >= block.offset and offset < block.offset + block.size then
-      return block.name, block.offset
+---The name of the block that holds both bytes.
+---@param first integer
+---@param last integer
+---@return string?
+local function block_with(first, last)
+  for _, block in ipairs(registers.lds_blocks()) do
+    if first >= block.offset and last < block.offset + block.size then
+      return block.name
     end
   end
 end
 
----Runs `action`, whose accesses were given that offset.
----@param offset integer?
----@param action function
-function lds_blocks.at(offset, action, ...)
-  local _, start = block_at(offset)
-  if start then
-    return lds_block(start, action, ...)
-  end
-  return action(...)
-end
+local PLAIN_ACCESSES = { read = true, write = true, load = true, store = true }
 
----@param known tideasm.std.Addresses
----@param item tideasm.StreamItem
----@param size integer  of the LDS
-local function step(known, item, size)
-  local writes, operands, carried, constant = item.writes, item.operands, 0, nil
-  for _, register in ipairs(writes[1] and not item.memory and item.reads or {}) do
-    carried = math.max(carried, register.first and known.reach[register] or 0)
-  end
-  for _, operand in ipairs(operands) do
-    constant = math.type(operand) == "integer"
-        and math.abs(operand) < size
-        and math.max(constant or 0, math.abs(operand))
-      or constant
-  end
-  for _, register in ipairs(writes) do
-    known.reach[register] = math.max(carried, constant or 0) > 0 and math.max(carried, constant or 0) or nil
-    if register == m0 then
-      local x, y = operands[2], operands[3]
-      if math.type(x) == "integer" then
-        x, y = y, x
-      end
-      local is_sum, is_move = item.is.add, item.mnemonic == "s_mov_b32" or item.mnemonic == "s_movk_i32"
-      if math.type(y) ~= "integer" or math.type(x) or not (is_sum or is_move) then
-        known.base = false
-      elseif x == m0 then
-        known.base = known.base and known.base + y
-      else
-        known.base = (is_move or select(2, block_at(y)) == y and block_at(y + carried) == block_at(y)) and y
-      end
-    end
-  end
-  known.base = item.flow ~= "call" and known.base
-end
-
----Adds what is known on one path to what is known where it leads.
----@param into tideasm.std.Addresses?
----@param known tideasm.std.Addresses
----@return tideasm.std.Addresses
----@return boolean is_changed
-local function join(into, known)
-  local is_changed = not into or into.base and into.base ~= known.base
-  into = into or { reach = {}, base = known.base }
-  into.base = into.base == known.base and known.base
-  for register, reach in pairs(known.reach) do
-    if reach > (into.reach[register] or 0) then
-      into.reach[register], is_changed = reach, true
-    end
-  end
-  return into, is_changed
-end
-
----@param known tideasm.std.Addresses
+---@param known tideasm.std.Bounds
 ---@param item tideasm.StreamItem  that accesses memory
 ---@return string?
 local function block_of(known, item)
-  local memory, modifiers, claimed = item.memory, item.modifiers, item.lds_block ---@cast memory -nil
-  local offset = modifiers.offset or 0
-  if type(claimed) == "string" or math.type(offset) ~= "integer" then
+  local memory, modifiers, marked = item.memory, item.modifiers, item.lds_block ---@cast memory -nil
+  local offset, other = modifiers.offset0 or modifiers.offset or 0, modifiers.offset1 or 0
+  if marked then
+    return type(marked) == "number" and block_with(marked, marked) or nil
+  elseif math.type(offset) ~= "integer" or math.type(other) ~= "integer" then
     return nil
-  elseif claimed and item.class == "ds" and not memory.by_lane and type(item.operands[1]) == "userdata" then
-    local returns = memory.direction == "load" or memory.returns
-    local reach, unit =
-      known.reach[item.operands[returns and 2 or 1]] or 0, memory.size * (memory.stride_64 and 64 or 1)
-    local first = memory.two and (modifiers.offset0 or 0) * unit or offset
-    local second = memory.two and (modifiers.offset1 or 0) * unit or offset
-    local block = block_at(claimed)
-    return block_at(reach + math.min(first, second)) == block
-        and block_at(reach + math.max(first, second) + memory.size - 1) == block
-        and block
-      or nil
-  elseif claimed then
-    return (block_at(claimed))
-  elseif memory.lds and not memory.async and known.base then
-    local last = known.base + offset + machine.wave_size * math.max(memory.size, 4) - 1
-    return block_at(last) == block_at(known.base + math.min(offset, 0)) and block_at(last) or nil
+  elseif PLAIN_ACCESSES[item.mnemonic:match "^ds_(%a+)"] and not (memory.by_lane or item.mnemonic:find "src2") then
+    local address, low, high = known.of[item.operands[memory.direction == "load" and 2 or 1]], offset, offset
+    if memory.two then
+      local unit = memory.size * (memory.stride_64 and 64 or 1)
+      low, high = math.min(offset, other) * unit, math.max(offset, other) * unit
+    end
+    return address and block_with(address[1] + low, address[2] + high + memory.size - 1)
+  elseif memory.lds and not memory.async and known.of[m0] then
+    local base, pitch = known.of[m0], memory.size > 4 and 16 or 4
+    return block_with(base[1] + math.min(offset, 0), base[2] + math.max(offset, 0) + machine.wave_size * pitch - 1)
   end
 end
 
@@ -138,37 +68,51 @@ local function is_worth_naming(stream)
   return is_worth
 end
 
+---Whether it makes an instruction reach other registers than it names.
+---@param mnemonic string
+---@return boolean
+local function hides_registers(mnemonic)
+  return (mnemonic:find "movrel" or mnemonic:find "swaprel" or mnemonic:find "gpr_idx" or mnemonic:find "vgpr_msb")
+    ~= nil
+end
+
 -- Each round carries what is known over one more backward branch.
 local MOST_ROUNDS = 16
 
 ---The stream with each access whose block is known replaced by a copy that has its name.
 ---@param stream tideasm.std.Stream
+---@param at_entry table<tideasm.Range, tideasm.std.Interval>?  if the stream is a kernel's body
 ---@return tideasm.std.Stream
 ---@return table<tideasm.StreamItem, tideasm.StreamItem> originals  of the copies
-function lds_blocks.named(stream)
-  local blocks, size = registers.lds_blocks()
-  if not (blocks[2] and is_worth_naming(stream)) then
+function lds_blocks.named(stream, at_entry)
+  if not (registers.lds_blocks()[2] and is_worth_naming(stream)) then
     return stream, {}
   end
-  local at_label, names = {}, {}
+  local at_label, names, labels = {}, {}, {}
+  for _, item in ipairs(stream) do
+    labels[item.name or false] = true
+  end
   for round = 1, MOST_ROUNDS + 1 do
     local passed, is_settled = {}, true
-    local known = { reach = {}, base = false } ---@type tideasm.std.Addresses?
+    ---@type tideasm.std.Bounds?
+    local known = bounds.join(nil, { of = at_entry or {}, is_masked = not at_entry, partial = {} })
     for index, item in ipairs(stream) do
       local flow, label = item.flow, item.name
-      if label then
-        at_label[label], passed[label] = known and join(at_label[label], known) or at_label[label], true
-        known = at_label[label] and join(nil, at_label[label])
+      if flow == "leave" or not label and hides_registers(item.mnemonic) then
+        return stream, {}
+      elseif label then
+        at_label[label], passed[label] = known and bounds.join(at_label[label], known) or at_label[label], true
+        known = at_label[label] and bounds.join(nil, at_label[label])
       elseif known then
         names[index] = item.memory and block_of(known, item)
-        step(known, item, size)
+        bounds.step(known, item)
       end
       if known and (flow == "branch" or flow == "jump") then
         local to = item.operands[#item.operands]
-        if math.type(to) or round > MOST_ROUNDS then
+        if not labels[tostring(to)] and at_entry or math.type(to) or round > MOST_ROUNDS then
           return stream, {}
         end
-        local joined, is_changed = join(at_label[tostring(to)], known)
+        local joined, is_changed = bounds.join(at_label[tostring(to)], known, passed[tostring(to)])
         at_label[tostring(to)], is_settled = joined, is_settled and not (is_changed and passed[tostring(to)])
       end
       known = flow ~= "jump" and flow ~= "end" and known or nil

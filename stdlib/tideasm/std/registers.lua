@@ -343,9 +343,8 @@ function registers.lds(name, size, align)
 end
 
 ---@return { name: string, offset: integer, size: integer }[]
----@return integer size  of them all
 function registers.lds_blocks()
-  return pool.lds, pool.lds_size
+  return pool.lds
 end
 
 return registers

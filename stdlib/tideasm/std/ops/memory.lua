@@ -2,7 +2,6 @@
 
 local arithmetic = require "tideasm.std.ops.arithmetic"
 local lds = require "tideasm.lds"
-local lds_blocks = require "tideasm.std.lds_blocks"
 local lower = require "tideasm.std.ops.lower"
 local machine = require "tideasm.std.machine"
 local operation = require "tideasm.std.ops.operation"
@@ -192,7 +191,6 @@ end
 ---@param direction "read"|"write"
 ---@param part table?
 local function access_lds(name, direction, part, data, address, offset, align, ...)
-  local is_placed = offset ~= nil or type(address) == "number"
   data = vector_data(name, data, part)
   offset = machine.whole("an offset", offset or 0, -0x80000000, 0xffffffff)
   align = machine.whole("the alignment", align or 4, 1, 1 << 31)
@@ -207,7 +205,6 @@ local function access_lds(name, direction, part, data, address, offset, align, .
   else
     address = types.integer(name, operation.range(name, address, 1))
   end
-  local given = is_placed and offset or nil
   local fits = offset >= 0 and offset + 4 * (#data - 1) <= limits.lds_offset and (part or offset % 4 == 0)
   if not fits or file(address) ~= "v" then
     local sum = registers.temporary "v"
@@ -219,9 +216,9 @@ local function access_lds(name, direction, part, data, address, offset, align, .
     first, second = address, data
   end
   if part then
-    lds_blocks.at(given, part[direction], first, second, { offset = offset })
+    part[direction](first, second, { offset = offset })
   else
-    lds_blocks.at(given, lds[direction], first, second, { offset = offset, align = align })
+    lds[direction](first, second, { offset = offset, align = align })
   end
 end
 
