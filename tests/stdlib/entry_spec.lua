@@ -62,6 +62,12 @@ describe("a kernel is refused", function()
     assert.matches("too many .* in CU mode", refusal({ cpu = "gfx1030" }, options, body))
   end)
 
+  it("at a hazard that no nop can end, with no warning turned on", function()
+    local target, body = { cpu = "gfx1100", warnings = {} }, "v_mad_u64_u32(v(%d, %d), vcc_lo, v[2], v[6], 0)"
+    assert.matches("^2: rule mad64%-overlap", refusal(target, "group_size = 64", body:format(2, 3)))
+    assert.is_nil(refusal(target, "group_size = 64", body:format(4, 5)))
+  end)
+
   it("if it has LDS under +tgsplit", function()
     local target = { cpu = "gfx942", attributes = { "+tgsplit" } }
     assert.matches("share none", refusal(target, "group_size = 64", 'std.lds("x", 4)'))

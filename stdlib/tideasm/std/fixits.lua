@@ -58,6 +58,7 @@ local MOST_ROUNDS = 8
 ---@param stream tideasm.std.Stream
 ---@param names string|string[]  WAITS or NOPS
 ---@return tideasm.std.Stream
+---@return boolean has_rest  some findings had no fix-it
 function fixits.insert(stream, names)
   for _ = 1, MOST_ROUNDS do
     local findings, has_fixits = check(stream, names), false
@@ -66,10 +67,21 @@ function fixits.insert(stream, names)
     end
     stream = apply(stream, findings)
     if names == fixits.WAITS or not has_fixits then
-      return stream
+      return stream, findings[1] ~= nil and not has_fixits
     end
   end
   error "the fix-its of hazards keep making new hazards"
+end
+
+---The nops of a whole kernel. A hazard that only another instruction can end is an error at its line.
+---@param stream tideasm.std.Stream
+---@return tideasm.std.Stream
+function fixits.end_hazards(stream)
+  local mended, has_rest = fixits.insert(stream, fixits.NOPS)
+  for _, found in ipairs(has_rest and check(mended, "hazard") or {}) do
+    error_at(mended[found.index], found.message)
+  end
+  return mended
 end
 
 ---A wait is a wait state too, so the nops come second.

@@ -81,7 +81,7 @@ local function finish(self, body)
   local pinned, settle = distances.pin(stream, true)
   stream = entry.with_write_back(pinned)
   stream = self.auto_waits and fixits.insert(stream, fixits.WAITS) or stream
-  stream = settle(fixits.insert(stream, fixits.NOPS), fixits.CAUSE)
+  stream = settle(fixits.end_hazards(stream), fixits.CAUSE)
 
   local peak = self.pool.peak
   section(".text", function()

@@ -25,7 +25,7 @@ function operation.run(action, ...)
   end
   operation.defers_nops = true
   local _ <close> = restorer
-  emit(fixits.insert(capture(action, ...), fixits.NOPS))
+  emit((fixits.insert(capture(action, ...), fixits.NOPS)))
 end
 
 ---@param name string
