@@ -97,7 +97,7 @@ static void push_missing(lua_State *L, const MissingWait *missing) {
 static const Wait *read_given(lua_State *L, int list, const Code *code, Buffer *buffer) {
     if (!lua_istable(L, list) || !lua_rawlen(L, list))
         return NULL;
-    buffer_add_repeated(buffer, NO_WAIT, code_nodes_count(code) * sizeof(Wait));
+    buffer_add_repeated(buffer, (char)NO_WAIT, code_nodes_count(code) * sizeof(Wait));
     Wait *given = (Wait *)(void *)buffer->data;
     for (lua_Integer i = 1; lua_rawgeti(L, list, i) == LUA_TTABLE; i++, lua_pop(L, 1)) {
         unsigned node = number_field(L, "node", code_nodes_count(code));

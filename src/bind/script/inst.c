@@ -239,39 +239,41 @@ static int inst_with(lua_State *L) {
     return 1;
 }
 
-static int inst_index(lua_State *L) {
-    Inst inst;
-    check_inst(L, &inst);
-    const char *field = luaL_tolstring(L, 2, NULL);
-    if (strcmp(field, "with") == 0) {
-        script_push_closure(L, inst_with, 0);
-        return 1;
-    }
-    if (!inst.form && strcmp(field, "mnemonic") != 0 && strcmp(field, "operands") != 0 && strcmp(field, "name") != 0)
-        script_to_inst(L, 1, &inst);
-    if (strcmp(field, "mnemonic") == 0 && inst.y_mnemonic)
-        lua_pushfstring(L, "%s :: %s", isa_mnemonic_name(inst.mnemonic), isa_mnemonic_name(inst.y_mnemonic));
-    else if (strcmp(field, "mnemonic") == 0)
-        lua_pushstring(L, isa_mnemonic_name(inst.mnemonic));
-    else if (strcmp(field, "size") == 0)
-        lua_pushinteger(L, inst.size);
-    else if (strcmp(field, "operands") == 0)
-        push_operands(L, &inst);
+// The fields that only an encoded instruction has.
+static void push_encoded_field(lua_State *L, const Inst *inst, const char *field) {
+    if (strcmp(field, "size") == 0)
+        lua_pushinteger(L, inst->size);
     else if (strcmp(field, "modifiers") == 0)
-        push_modifiers(L, &inst);
+        push_modifiers(L, inst);
     else if (strcmp(field, "reads") == 0)
-        push_accessed(L, &inst, ROLE_READ);
+        push_accessed(L, inst, ROLE_READ);
     else if (strcmp(field, "writes") == 0)
-        push_accessed(L, &inst, ROLE_WRITE);
+        push_accessed(L, inst, ROLE_WRITE);
     else if (strcmp(field, "lds_block") == 0)
         push_lds_block(L, lua_touserdata(L, 1));
-    else if (strcmp(field, "name") == 0)
-        lua_pushnil(L);
-    else if (!bind_push_semantics(L, &script_unit(L)->target, &inst, field))
+    else if (!bind_push_semantics(L, &script_unit(L)->target, inst, field))
         luaL_error(L,
                    "an instruction has no field '%s'; it has mnemonic, operands, modifiers, size, reads, writes, with, "
                    "lds_block, class, flow, is, memory, matrix, events, counters and waits",
                    field);
+}
+
+static int inst_index(lua_State *L) {
+    Inst inst;
+    check_inst(L, &inst);
+    const char *field = luaL_tolstring(L, 2, NULL);
+    if (strcmp(field, "with") == 0)
+        script_push_closure(L, inst_with, 0);
+    else if (strcmp(field, "mnemonic") == 0 && inst.y_mnemonic)
+        lua_pushfstring(L, "%s :: %s", isa_mnemonic_name(inst.mnemonic), isa_mnemonic_name(inst.y_mnemonic));
+    else if (strcmp(field, "mnemonic") == 0)
+        lua_pushstring(L, isa_mnemonic_name(inst.mnemonic));
+    else if (strcmp(field, "operands") == 0)
+        push_operands(L, &inst);
+    else if (strcmp(field, "name") == 0)
+        lua_pushnil(L);
+    else if (inst.form || script_to_inst(L, 1, &inst))
+        push_encoded_field(L, &inst, field);
     return 1;
 }
 
