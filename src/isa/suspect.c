@@ -111,7 +111,7 @@ bool isa_suspect(const Target *target, const Inst *inst, unsigned operand, Fault
     const Row *row = &isa_rows[s.form->row];
     if (!is_number)
         return s.form->is_alias && form_is(s.form, TRAIT_SIGNED_BY_NEG) && is_unsigned_alias(&s, row);
-    if (form_is(s.form, TRAIT_PACKED_F32))
+    if (s.position && form_is(s.form, TRAIT_PACKED_F32))
         return is_missing_from_high_half(&s);
     return kind == OPERAND_INTEGER && row->counts >> s.position & 1 ? is_masked(&s, row) : is_low_half(&s);
 }

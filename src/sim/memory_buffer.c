@@ -243,7 +243,7 @@ static void access_formatted(Wave *wave, const void *detail) {
         resource.check != CHECK_ALL)
         wave_fail(wave, NO_LANE, "a store with a dst_sel that is not x, y, z, w is not simulated");
     EACH_LANE (lane, wave_exec(wave)) {
-        Pieces pieces;
+        Pieces pieces = {0};
         BufferPosition position = position_of(&resource, lane);
         unsigned alignment = format.size < 4 ? format.size : 4;
         find_pieces(wave, &resource, lane, position, transfer.direction, format.size, format.size, &pieces);

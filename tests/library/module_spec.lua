@@ -30,7 +30,7 @@ describe("the Lua module", function()
 
   it("gives each output as the command does, in any order", function()
     local files = {
-      ["k.s"] = ".globl k\nk: s_mov_b32 s0, N\ns_getpc_b64 s[0:1]\n.data\nd: .quad k\n",
+      ["k.s"] = ".globl k\n.type k,@function\nk: s_mov_b32 s0, N\ns_getpc_b64 s[0:1]\n.data\nd: .quad k\n",
       ["host.lua"] = [[
         local options = { cpu = "gfx1030", attributes = { "+wavefrontsize64" }, symbols = { N = 77 } }
         options.code_object_version = 5

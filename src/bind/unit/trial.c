@@ -71,7 +71,7 @@ static int operand_sizes(lua_State *L) {
     lua_Integer id = luaL_checkinteger(L, 2);
     luaL_argcheck(L, id >= 0 && id < isa_forms_count, 2, "no such form");
     const char *modifiers = luaL_checkstring(L, 3), *name = isa_string(isa_forms[id].name);
-    Inst inst;
+    Inst inst = {0};
     Fault fault;
     Attempt a = {.target = &unit->target, .inst = &inst, .form = &isa_forms[id], .fault = &fault};
     a.shape = form_shape(a.form);
