@@ -137,7 +137,7 @@ end)
 
 describe("the time that an MFMA waits for the matrix core", function()
   it("counts only on the path that has it", function()
-    local lines = {
+    local fork = {
       A,
       B,
       "s_cbranch_scc0 far",
@@ -146,6 +146,6 @@ describe("the time that an MFMA waits for the matrix core", function()
       "s_endpgm",
       "far: s_branch join",
     }
-    assert.matches(":5:.*rule mfma%-result", command.assemble(table.concat(lines, "\n"), "-Wall -mcpu=gfx942").stderr)
+    assert.matches(":5:.*rule mfma%-result", command.assemble(table.concat(fork, "\n"), "-Wall -mcpu=gfx942").stderr)
   end)
 end)

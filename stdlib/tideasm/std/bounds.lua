@@ -71,7 +71,7 @@ local RULES = {
 ---@param item tideasm.StreamItem
 ---@return tideasm.std.Interval?  of its first operand
 local function result_of(known, item)
-  local name, operands = item.mnemonic:gsub("_e%d%d$", ""), item.operands
+  local name, operands = item.mnemonic, item.operands
   local function source(index)
     local operand = operands[index]
     return math.type(operand) == "integer" and operand >= 0 and operand <= LARGEST and { operand, operand }

@@ -19,8 +19,6 @@ local function block_with(first, last)
   end
 end
 
-local PLAIN_ACCESSES = { read = true, write = true, load = true, store = true }
-
 ---@param known tideasm.std.Bounds
 ---@param item tideasm.StreamItem  that accesses memory
 ---@return string?
@@ -31,7 +29,7 @@ local function block_of(known, item)
     return type(marked) == "number" and block_with(marked, marked) or nil
   elseif math.type(offset) ~= "integer" or math.type(other) ~= "integer" then
     return nil
-  elseif PLAIN_ACCESSES[item.mnemonic:match "^ds_(%a+)"] and not (memory.by_lane or item.mnemonic:find "src2") then
+  elseif item.class == "ds" and memory.direction ~= "atomic" and not (memory.by_lane or memory.src2) then
     local address, low, high = known.of[item.operands[memory.direction == "load" and 2 or 1]], offset, offset
     if memory.two then
       local unit = memory.size * (memory.stride_64 and 64 or 1)
@@ -68,14 +66,6 @@ local function is_worth_naming(stream)
   return is_worth
 end
 
----Whether it makes an instruction reach other registers than it names.
----@param mnemonic string
----@return boolean
-local function hides_registers(mnemonic)
-  return (mnemonic:find "movrel" or mnemonic:find "swaprel" or mnemonic:find "gpr_idx" or mnemonic:find "vgpr_msb")
-    ~= nil
-end
-
 -- Each round carries what is known over one more backward branch.
 local MOST_ROUNDS = 16
 
@@ -98,7 +88,7 @@ function lds_blocks.named(stream, at_entry)
     local known = bounds.join(nil, { of = at_entry or {}, is_masked = not at_entry, partial = {} })
     for index, item in ipairs(stream) do
       local flow, label = item.flow, item.name
-      if flow == "leave" or not label and hides_registers(item.mnemonic) then
+      if flow == "leave" or not label and (item.is.indexed or item.is.vgpr_msb) then
         return stream, {}
       elseif label then
         at_label[label], passed[label] = known and bounds.join(at_label[label], known) or at_label[label], true
