@@ -140,7 +140,9 @@ local mubuf = dsl.format("MUBUF", mubuf_fields, function(shape, set)
 end)
 
 local mtbuf = dsl.format("MTBUF", mtbuf_fields, function(shape, set)
-  return { form_with(shape, set, dsl.resolve(shape[1], set), nil, { "format", initial = 1 }) }
+  local form = form_with(shape, set, dsl.resolve(shape[1], set), nil, { "format", initial = 1 })
+  -- In VBUFFER, the top bit of the opcode says that the instruction gives the format.
+  return { with(form, { opcode_offset = form.format == vbuffer and 0x80 or nil }) }
 end)
 
 return { mubuf = mubuf, mtbuf = mtbuf }

@@ -78,57 +78,71 @@ local function exchange(operation, type, flags)
   return { dst(data.type), addr, data, memory = access(operation, type, "returns " .. (flags or "")) }
 end
 
----A family of atomics, under the name of its first. ds_add_u32 has ds_add_rtn_u32, which returns the old value, 0x20
----further on, and ds_add_src2_u32 at 0x80. Each of the three has a 64-bit twin at 0x40.
----@param name string
----@param operation string
----@param opcode integer
----@param more { two_sources: boolean?, flags: string?, from: string?, to: string?, gfx12: string?, alias: string? }?
-local function atomics(name, operation, opcode, more)
-  more = more or {}
-  local stem, letter = name:match "^(.*)_(%a)32$"
-  for wide, type in pairs { [0] = letter .. 32, letter .. 64 } do
-    for returns, infix in pairs { [0] = "_", "_rtn_" } do
-      local shape = (returns == 1 and exchange or update)(operation, type, more.flags)
-      ---@type table<string, integer|false|table>
-      local opcodes = {}
-      opcodes[more.from or "gfx6"] = opcode + 0x40 * wide + 0x20 * returns
-      opcodes.alias = more.alias and by { gfx12 = more.alias .. infix .. type }
-      if more.to then
-        opcodes[more.to] = false
-      elseif more.gfx12 then
-        opcodes.gfx12 = renamed(more.gfx12 .. infix .. type)
-      end
-      ds(stem .. infix .. type, more.two_sources and with_second(shape) or shape, opcodes)
-    end
-    if not more.two_sources then
-      local opcodes = { gfx6 = opcode + 0x40 * wide + 0x80, gfx90a = false, gfx103 = false }
-      ds(stem .. "_src2_" .. type, update(operation, type, "src2"), opcodes)
-    end
+---An atomic, the one that returns the old value 0x20 further on, and if there is a third name, the one 0x80 further on
+---whose operand is at a second address.
+---@param names string
+---@param shapes table[]
+---@param opcodes table
+local function atomics(names, shapes, opcodes)
+  local plain, returning, src2 = table.unpack(dsl.words(names))
+  ds(plain, shapes[1], dsl.sibling(opcodes, 1, 0))
+  ds(returning, shapes[2], dsl.sibling(opcodes, 2, 0x20))
+  if src2 then
+    ds(src2, shapes[3], { gfx6 = opcodes.gfx6 + 0x80, gfx90a = false, gfx103 = false })
   end
 end
 
 -- stylua: ignore start
-atomics("ds_add_u32",      "add",          0x00)
-atomics("ds_sub_u32",      "sub",          0x01)
-atomics("ds_rsub_u32",     "reverse_sub",  0x02, { alias = "ds_subrev" })
-atomics("ds_inc_u32",      "inc",          0x03)
-atomics("ds_dec_u32",      "dec",          0x04)
-atomics("ds_min_i32",      "min",          0x05)
-atomics("ds_max_i32",      "max",          0x06)
-atomics("ds_min_u32",      "min",          0x07)
-atomics("ds_max_u32",      "max",          0x08)
-atomics("ds_and_b32",      "and",          0x09)
-atomics("ds_or_b32",       "or",           0x0a)
-atomics("ds_xor_b32",      "xor",          0x0b)
-atomics("ds_mskor_b32",    "masked_or",    0x0c, { two_sources = true })
-atomics("ds_min_f32",      "min",          0x12, { gfx12 = "ds_min_num" })
-atomics("ds_max_f32",      "max",          0x13, { gfx12 = "ds_max_num" })
+local function one(op, type) return { update(op, type), exchange(op, type), update(op, type, "src2") } end
+local function two(op, type, flags)
+  return { with_second(update(op, type, flags)), with_second(exchange(op, type, flags)) }
+end
+
+atomics("ds_add_u32 ds_add_rtn_u32 ds_add_src2_u32", one("add", "u32"), { gfx6 = 0x00 })
+atomics("ds_sub_u32 ds_sub_rtn_u32 ds_sub_src2_u32", one("sub", "u32"), { gfx6 = 0x01 })
+atomics("ds_inc_u32 ds_inc_rtn_u32 ds_inc_src2_u32", one("inc", "u32"), { gfx6 = 0x03 })
+atomics("ds_dec_u32 ds_dec_rtn_u32 ds_dec_src2_u32", one("dec", "u32"), { gfx6 = 0x04 })
+atomics("ds_min_i32 ds_min_rtn_i32 ds_min_src2_i32", one("min", "i32"), { gfx6 = 0x05 })
+atomics("ds_max_i32 ds_max_rtn_i32 ds_max_src2_i32", one("max", "i32"), { gfx6 = 0x06 })
+atomics("ds_min_u32 ds_min_rtn_u32 ds_min_src2_u32", one("min", "u32"), { gfx6 = 0x07 })
+atomics("ds_max_u32 ds_max_rtn_u32 ds_max_src2_u32", one("max", "u32"), { gfx6 = 0x08 })
+atomics("ds_and_b32 ds_and_rtn_b32 ds_and_src2_b32", one("and", "b32"), { gfx6 = 0x09 })
+atomics("ds_or_b32 ds_or_rtn_b32 ds_or_src2_b32",    one("or", "b32"),  { gfx6 = 0x0a })
+atomics("ds_xor_b32 ds_xor_rtn_b32 ds_xor_src2_b32", one("xor", "b32"), { gfx6 = 0x0b })
+atomics("ds_add_u64 ds_add_rtn_u64 ds_add_src2_u64", one("add", "u64"), { gfx6 = 0x40 })
+atomics("ds_sub_u64 ds_sub_rtn_u64 ds_sub_src2_u64", one("sub", "u64"), { gfx6 = 0x41 })
+atomics("ds_inc_u64 ds_inc_rtn_u64 ds_inc_src2_u64", one("inc", "u64"), { gfx6 = 0x43 })
+atomics("ds_dec_u64 ds_dec_rtn_u64 ds_dec_src2_u64", one("dec", "u64"), { gfx6 = 0x44 })
+atomics("ds_min_i64 ds_min_rtn_i64 ds_min_src2_i64", one("min", "i64"), { gfx6 = 0x45 })
+atomics("ds_max_i64 ds_max_rtn_i64 ds_max_src2_i64", one("max", "i64"), { gfx6 = 0x46 })
+atomics("ds_min_u64 ds_min_rtn_u64 ds_min_src2_u64", one("min", "u64"), { gfx6 = 0x47 })
+atomics("ds_max_u64 ds_max_rtn_u64 ds_max_src2_u64", one("max", "u64"), { gfx6 = 0x48 })
+atomics("ds_and_b64 ds_and_rtn_b64 ds_and_src2_b64", one("and", "b64"), { gfx6 = 0x49 })
+atomics("ds_or_b64 ds_or_rtn_b64 ds_or_src2_b64",    one("or", "b64"),  { gfx6 = 0x4a })
+atomics("ds_xor_b64 ds_xor_rtn_b64 ds_xor_src2_b64", one("xor", "b64"), { gfx6 = 0x4b })
+atomics("ds_rsub_u32 ds_rsub_rtn_u32 ds_rsub_src2_u32", one("reverse_sub", "u32"),
+        { gfx6 = 0x02, alias = by { gfx12 = "ds_subrev_u32 ds_subrev_rtn_u32" } })
+atomics("ds_min_f32 ds_min_rtn_f32 ds_min_src2_f32", one("min", "f32"),
+        { gfx6 = 0x12, gfx12 = renamed "ds_min_num_f32 ds_min_num_rtn_f32" })
+atomics("ds_max_f32 ds_max_rtn_f32 ds_max_src2_f32", one("max", "f32"),
+        { gfx6 = 0x13, gfx12 = renamed "ds_max_num_f32 ds_max_num_rtn_f32" })
+atomics("ds_rsub_u64 ds_rsub_rtn_u64 ds_rsub_src2_u64", one("reverse_sub", "u64"),
+        { gfx6 = 0x42, alias = by { gfx12 = "ds_subrev_u64 ds_subrev_rtn_u64" } })
+atomics("ds_min_f64 ds_min_rtn_f64 ds_min_src2_f64", one("min", "f64"),
+        { gfx6 = 0x52, gfx12 = renamed "ds_min_num_f64 ds_min_num_rtn_f64" })
+atomics("ds_max_f64 ds_max_rtn_f64 ds_max_src2_f64", one("max", "f64"),
+        { gfx6 = 0x53, gfx12 = renamed "ds_max_num_f64 ds_max_num_rtn_f64" })
+atomics("ds_mskor_b32 ds_mskor_rtn_b32", two("masked_or", "b32"), { gfx6 = 0x0c })
+atomics("ds_mskor_b64 ds_mskor_rtn_b64", two("masked_or", "b64"), { gfx6 = 0x4c })
 -- cmpstore takes its two sources in the other order than cmpst, so it is no mere rename.
-atomics("ds_cmpst_b32",    "compare_swap", 0x10, { two_sources = true, flags = "compare_first", to = "gfx11" })
-atomics("ds_cmpst_f32",    "compare_swap", 0x11, { two_sources = true, flags = "compare_first", to = "gfx11" })
-atomics("ds_cmpstore_b32", "compare_swap", 0x10, { two_sources = true, from = "gfx11" })
-atomics("ds_cmpstore_f32", "compare_swap", 0x11, { two_sources = true, from = "gfx11", to = "gfx12" })
+atomics("ds_cmpst_b32 ds_cmpst_rtn_b32", two("compare_swap", "b32", "compare_first"), { gfx6 = 0x10, gfx11 = false })
+atomics("ds_cmpst_b64 ds_cmpst_rtn_b64", two("compare_swap", "b64", "compare_first"), { gfx6 = 0x50, gfx11 = false })
+atomics("ds_cmpst_f32 ds_cmpst_rtn_f32", two("compare_swap", "f32", "compare_first"), { gfx6 = 0x11, gfx11 = false })
+atomics("ds_cmpst_f64 ds_cmpst_rtn_f64", two("compare_swap", "f64", "compare_first"), { gfx6 = 0x51, gfx11 = false })
+atomics("ds_cmpstore_b32 ds_cmpstore_rtn_b32", two("compare_swap", "b32"), { gfx11 = 0x10 })
+atomics("ds_cmpstore_b64 ds_cmpstore_rtn_b64", two("compare_swap", "b64"), { gfx11 = 0x50 })
+atomics("ds_cmpstore_f32 ds_cmpstore_rtn_f32", two("compare_swap", "f32"), { gfx11 = 0x11, gfx12 = false })
+atomics("ds_cmpstore_f64 ds_cmpstore_rtn_f64", two("compare_swap", "f64"), { gfx11 = 0x51, gfx12 = false })
 
 ds("ds_add_f32",            update("add", "f32"),                 { gfx8 = 0x15 })
 ds("ds_add_rtn_f32",        exchange("add", "f32"),               { gfx8 = 0x35, gfx10 = 0x55, gfx11 = 0x79 })
@@ -148,10 +162,10 @@ ds("ds_wrap_rtn_b32",       with_second(exchange("wrap", "b32")), { gfx7 = 0x34,
 
 ---The same access at two addresses, whose offsets count elements or runs of 64.
 local function twice(shape, stride)
-  local type, two = shape[1] == addr and shape[2].type or shape[1].type, with(shape, { offsets = two_offsets })
-  two.memory = with(shape.memory, { flags = ("%s two %s"):format(shape.memory.flags, stride and "stride_64" or "") })
-  two[1] = shape[1] == addr and addr or dst(type == "b32" and "b64" or "b128")
-  return shape.memory.direction == "load" and two or with_second(two)
+  local type, both = shape[1] == addr and shape[2].type or shape[1].type, with(shape, { offsets = two_offsets })
+  both.memory = with(shape.memory, { flags = ("%s two %s"):format(shape.memory.flags, stride and "stride_64" or "") })
+  both[1] = shape[1] == addr and addr or dst(type == "b32" and "b64" or "b128")
+  return shape.memory.direction == "load" and both or with_second(both)
 end
 local function swap(type) return exchange("swap", type) end
 

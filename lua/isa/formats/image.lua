@@ -219,31 +219,29 @@ local function atomic(type)
   end
 end
 local b32, u32, i32, f32 = atomic "b32", atomic "u32", atomic "i32", atomic "f32"
-local function now(name) return renamed("image_atomic_" .. name) end
-local function also(name) return by { gfx12 = ("image_atomic_f%s image_atomic_%s_num_flt"):format(name, name) } end
 
 row("image_atomic_swap",    b32 "swap", { gfx6 = 0x0f, gfx8 = 0x10, gfx10 = 0x0f, gfx11 = 0x0a })
 row("image_atomic_cmpswap", b32 "compare_swap", { gfx6 = 0x10, gfx8 = 0x11, gfx10 = 0x10, gfx11 = 0x0b })
 row("image_atomic_add",     u32 "add",  { gfx6 = 0x11, gfx8 = 0x12, gfx10 = 0x11, gfx11 = 0x0c,
-                                          gfx12 = now "add_uint" })
+                                          gfx12 = renamed "image_atomic_add_uint" })
 row("image_atomic_sub",     u32 "sub",  { gfx6 = 0x12, gfx8 = 0x13, gfx10 = 0x12, gfx11 = 0x0d,
-                                          gfx12 = now "sub_uint" })
+                                          gfx12 = renamed "image_atomic_sub_uint" })
 row("image_atomic_rsub",    u32 "reverse_sub", { gfx6 = 0x13, gfx8 = false })
-row("image_atomic_smin",    i32 "min",  { gfx6 = 0x14, gfx11 = 0x0e, gfx12 = now "min_int" })
-row("image_atomic_umin",    u32 "min",  { gfx6 = 0x15, gfx11 = 0x0f, gfx12 = now "min_uint" })
-row("image_atomic_smax",    i32 "max",  { gfx6 = 0x16, gfx11 = 0x10, gfx12 = now "max_int" })
-row("image_atomic_umax",    u32 "max",  { gfx6 = 0x17, gfx11 = 0x11, gfx12 = now "max_uint" })
+row("image_atomic_smin",    i32 "min",  { gfx6 = 0x14, gfx11 = 0x0e, gfx12 = renamed "image_atomic_min_int" })
+row("image_atomic_umin",    u32 "min",  { gfx6 = 0x15, gfx11 = 0x0f, gfx12 = renamed "image_atomic_min_uint" })
+row("image_atomic_smax",    i32 "max",  { gfx6 = 0x16, gfx11 = 0x10, gfx12 = renamed "image_atomic_max_int" })
+row("image_atomic_umax",    u32 "max",  { gfx6 = 0x17, gfx11 = 0x11, gfx12 = renamed "image_atomic_max_uint" })
 row("image_atomic_and",     b32 "and",  { gfx6 = 0x18, gfx11 = 0x12 })
 row("image_atomic_or",      b32 "or",   { gfx6 = 0x19, gfx11 = 0x13 })
 row("image_atomic_xor",     b32 "xor",  { gfx6 = 0x1a, gfx11 = 0x14 })
-row("image_atomic_inc",     u32 "inc",  { gfx6 = 0x1b, gfx11 = 0x15, gfx12 = now "inc_uint" })
-row("image_atomic_dec",     u32 "dec",  { gfx6 = 0x1c, gfx11 = 0x16, gfx12 = now "dec_uint" })
+row("image_atomic_inc",     u32 "inc",  { gfx6 = 0x1b, gfx11 = 0x15, gfx12 = renamed "image_atomic_inc_uint" })
+row("image_atomic_dec",     u32 "dec",  { gfx6 = 0x1c, gfx11 = 0x16, gfx12 = renamed "image_atomic_dec_uint" })
 row("image_atomic_fcmpswap", f32 "compare_swap", { gfx6 = 0x1d, gfx8 = false, gfx10 = 0x1d, gfx11 = false })
 row("image_atomic_fmin",    f32 "min",  { gfx6 = 0x1e, gfx8 = false, gfx10 = 0x1e, gfx11 = false })
 row("image_atomic_fmax",    f32 "max",  { gfx6 = 0x1f, gfx8 = false, gfx10 = 0x1f, gfx11 = false })
 row("image_atomic_add_flt", f32 "add",  { gfx12 = 0x83 })
-row("image_atomic_min_flt", f32 "min",  { gfx12 = 0x84, alias = also "min" })
-row("image_atomic_max_flt", f32 "max",  { gfx12 = 0x85, alias = also "max" })
+row("image_atomic_min_flt", f32 "min",  { gfx12 = 0x84, alias = "image_atomic_fmin image_atomic_min_num_flt" })
+row("image_atomic_max_flt", f32 "max",  { gfx12 = 0x85, alias = "image_atomic_fmax image_atomic_max_num_flt" })
 row("image_atomic_pk_add_f16",  atomic "v2f16" "add",  { gfx12 = 0x86 })
 row("image_atomic_pk_add_bf16", atomic "v2bf16" "add", { gfx12 = 0x87 })
 
@@ -265,8 +263,9 @@ local function filter(name, opcodes)
   row(name, shape, with({ needs = name ~= "image_sample" and "image_filters" or nil, events = "sample" }, opcodes))
 end
 
----A filter in its four variants: plain, with a depth comparison (_c, after the first two words), with an offset (_o,
----last but for _g16), and with both. Until gfx11 their opcodes lie at fixed distances, which are shorter for _cd.
+---A filter in its four variants: plain, with a depth comparison, with an offset, and with both. Their names are
+---image_sample[_c]PARTS[_o][_g16] and image_gather4[_c]PARTS[_o], so image_sample_c_d_cl_o is on the row of
+---image_sample_d_cl. Until gfx11 their opcodes lie at fixed distances, which are shorter for _cd.
 ---@param name string of the plain one
 ---@param opcodes table with the four opcodes of gfx11; those that are left out end there
 local function variants(name, opcodes)
@@ -307,16 +306,16 @@ variants("image_gather4_lz",       { gfx6 = 0x47,  gfx11 = { 0x32, 0x34, 0x36, 0
 filter("image_gather4h", { gfx9 = 0x42, gfx10 = 0x61, gfx11 = 0x90 })
 
 -- Ray tracing. The instructions that enter an instance's node give back the ray in that instance's space.
-local function ray(name, shape, opcodes)
-  row(name, shape, with(opcodes, { alias = by { gfx12 = name:match "^image_(.*)" }, events = "bvh" }))
-end
-local function intersect(parts) return { dst "b128", address(parts), src "b128", only = "a16" } end
-local function traverse(parts)  return { dst "b320", address(parts, acc), src "b128", only = "" } end
+local function intersect(parts) return { dst "b128", address(parts), src "b128", only = "a16", events = "bvh" } end
+local function traverse(parts)  return { dst "b320", address(parts, acc), src "b128", only = "", events = "bvh" } end
 
-ray("image_bvh_intersect_ray",      intersect "ray",        { gfx1013 = 0xe6, gfx103 = 0xe6, gfx11 = 0x19 })
-ray("image_bvh64_intersect_ray",    intersect "ray node64", { gfx1013 = 0xe7, gfx103 = 0xe7, gfx11 = 0x1a })
-ray("image_bvh_dual_intersect_ray", traverse "ray node64 instance two_nodes", { gfx12 = 0x80 })
-ray("image_bvh8_intersect_ray",     traverse "ray node64 instance",           { gfx12 = 0x81 })
+row("image_bvh_intersect_ray",      intersect "ray",
+    { gfx1013 = 0xe6, gfx103 = 0xe6, gfx11 = 0x19, alias = by { gfx12 = "bvh_intersect_ray" } })
+row("image_bvh64_intersect_ray",    intersect "ray node64",
+    { gfx1013 = 0xe7, gfx103 = 0xe7, gfx11 = 0x1a, alias = by { gfx12 = "bvh64_intersect_ray" } })
+row("image_bvh_dual_intersect_ray", traverse "ray node64 instance two_nodes",
+    { gfx12 = 0x80, alias = "bvh_dual_intersect_ray" })
+row("image_bvh8_intersect_ray",     traverse "ray node64 instance", { gfx12 = 0x81, alias = "bvh8_intersect_ray" })
 
 -- A tensor's descriptor comes in groups of SGPRs: two for up to two dimensions, four for more.
 local function group(type, field) return src(type, { field = field, accepts = "sgpr" }) end

@@ -91,13 +91,13 @@ local function products(result)
 end
 local f32, f64, i32 = products "f32", products "f64", products "i32"
 
----Adds a sparse product. It also answers to its name without the underscores before the types of A and B.
+---Adds a sparse product.
 ---@param name string
+---@param alias string
 ---@param shape table
 ---@param opcodes table
-local function smfmac(name, shape, opcodes)
-  local stem, inputs = name:match "^(.*x%d+)(.*)$"
-  shape.matrix.sparse, opcodes.alias = true, stem .. inputs:gsub("_", "")
+local function smfmac(name, alias, shape, opcodes)
+  shape.matrix.sparse, opcodes.alias = true, alias
   mai(name, shape, opcodes)
 end
 
@@ -159,35 +159,35 @@ mai("v_mfma_f32_32x32x16_bf8_fp8", f32 "32x32x16 bf8_fp8", { gfx942 = 0x75 })
 mai("v_mfma_f32_32x32x16_fp8_bf8", f32 "32x32x16 fp8_bf8", { gfx942 = 0x76 })
 mai("v_mfma_f32_32x32x16_fp8_fp8", f32 "32x32x16 fp8_fp8", { gfx942 = 0x77 })
 
-smfmac("v_smfmac_f32_16x16x32_f16",  f32 "16x16x32 f16",  { gfx94 = 0x62 })
-smfmac("v_smfmac_f32_32x32x16_f16",  f32 "32x32x16 f16",  { gfx94 = 0x64 })
-smfmac("v_smfmac_f32_16x16x64_f16",  f32 "16x16x64 f16",  { gfx950 = 0x5a })
-smfmac("v_smfmac_f32_32x32x32_f16",  f32 "32x32x32 f16",  { gfx950 = 0x5b })
-smfmac("v_smfmac_f32_16x16x32_bf16", f32 "16x16x32 bf16", { gfx94 = 0x66 })
-smfmac("v_smfmac_f32_32x32x16_bf16", f32 "32x32x16 bf16", { gfx94 = 0x68 })
-smfmac("v_smfmac_f32_16x16x64_bf16", f32 "16x16x64 bf16", { gfx950 = 0x39 })
-smfmac("v_smfmac_f32_32x32x32_bf16", f32 "32x32x32 bf16", { gfx950 = 0x46 })
-smfmac("v_smfmac_i32_16x16x64_i8",   i32 "16x16x64 i8",   { gfx94 = 0x6a })
-smfmac("v_smfmac_i32_32x32x32_i8",   i32 "32x32x32 i8",   { gfx94 = 0x6c })
-smfmac("v_smfmac_i32_16x16x128_i8",  i32 "16x16x128 i8",  { gfx950 = 0x3a })
-smfmac("v_smfmac_i32_32x32x64_i8",   i32 "32x32x64 i8",   { gfx950 = 0x47 })
+smfmac("v_smfmac_f32_16x16x32_f16",  "v_smfmac_f32_16x16x32f16",  f32 "16x16x32 f16",  { gfx94 = 0x62 })
+smfmac("v_smfmac_f32_32x32x16_f16",  "v_smfmac_f32_32x32x16f16",  f32 "32x32x16 f16",  { gfx94 = 0x64 })
+smfmac("v_smfmac_f32_16x16x64_f16",  "v_smfmac_f32_16x16x64f16",  f32 "16x16x64 f16",  { gfx950 = 0x5a })
+smfmac("v_smfmac_f32_32x32x32_f16",  "v_smfmac_f32_32x32x32f16",  f32 "32x32x32 f16",  { gfx950 = 0x5b })
+smfmac("v_smfmac_f32_16x16x32_bf16", "v_smfmac_f32_16x16x32bf16", f32 "16x16x32 bf16", { gfx94 = 0x66 })
+smfmac("v_smfmac_f32_32x32x16_bf16", "v_smfmac_f32_32x32x16bf16", f32 "32x32x16 bf16", { gfx94 = 0x68 })
+smfmac("v_smfmac_f32_16x16x64_bf16", "v_smfmac_f32_16x16x64bf16", f32 "16x16x64 bf16", { gfx950 = 0x39 })
+smfmac("v_smfmac_f32_32x32x32_bf16", "v_smfmac_f32_32x32x32bf16", f32 "32x32x32 bf16", { gfx950 = 0x46 })
+smfmac("v_smfmac_i32_16x16x64_i8",   "v_smfmac_i32_16x16x64i8",   i32 "16x16x64 i8",   { gfx94 = 0x6a })
+smfmac("v_smfmac_i32_32x32x32_i8",   "v_smfmac_i32_32x32x32i8",   i32 "32x32x32 i8",   { gfx94 = 0x6c })
+smfmac("v_smfmac_i32_16x16x128_i8",  "v_smfmac_i32_16x16x128i8",  i32 "16x16x128 i8",  { gfx950 = 0x3a })
+smfmac("v_smfmac_i32_32x32x64_i8",   "v_smfmac_i32_32x32x64i8",   i32 "32x32x64 i8",   { gfx950 = 0x47 })
 
-smfmac("v_smfmac_f32_16x16x64_bf8_bf8",  f32 "16x16x64 bf8_bf8",  { gfx942 = 0x78 })
-smfmac("v_smfmac_f32_16x16x64_bf8_fp8",  f32 "16x16x64 bf8_fp8",  { gfx942 = 0x79 })
-smfmac("v_smfmac_f32_16x16x64_fp8_bf8",  f32 "16x16x64 fp8_bf8",  { gfx942 = 0x7a })
-smfmac("v_smfmac_f32_16x16x64_fp8_fp8",  f32 "16x16x64 fp8_fp8",  { gfx942 = 0x7b })
-smfmac("v_smfmac_f32_32x32x32_bf8_bf8",  f32 "32x32x32 bf8_bf8",  { gfx942 = 0x7c })
-smfmac("v_smfmac_f32_32x32x32_bf8_fp8",  f32 "32x32x32 bf8_fp8",  { gfx942 = 0x7d })
-smfmac("v_smfmac_f32_32x32x32_fp8_bf8",  f32 "32x32x32 fp8_bf8",  { gfx942 = 0x7e })
-smfmac("v_smfmac_f32_32x32x32_fp8_fp8",  f32 "32x32x32 fp8_fp8",  { gfx942 = 0x7f })
-smfmac("v_smfmac_f32_16x16x128_bf8_bf8", f32 "16x16x128 bf8_bf8", { gfx950 = 0x3b })
-smfmac("v_smfmac_f32_16x16x128_bf8_fp8", f32 "16x16x128 bf8_fp8", { gfx950 = 0x3c })
-smfmac("v_smfmac_f32_16x16x128_fp8_bf8", f32 "16x16x128 fp8_bf8", { gfx950 = 0x3d })
-smfmac("v_smfmac_f32_16x16x128_fp8_fp8", f32 "16x16x128 fp8_fp8", { gfx950 = 0x43 })
-smfmac("v_smfmac_f32_32x32x64_bf8_bf8",  f32 "32x32x64 bf8_bf8",  { gfx950 = 0x4b })
-smfmac("v_smfmac_f32_32x32x64_bf8_fp8",  f32 "32x32x64 bf8_fp8",  { gfx950 = 0x4e })
-smfmac("v_smfmac_f32_32x32x64_fp8_bf8",  f32 "32x32x64 fp8_bf8",  { gfx950 = 0x4f })
-smfmac("v_smfmac_f32_32x32x64_fp8_fp8",  f32 "32x32x64 fp8_fp8",  { gfx950 = 0x53 })
+smfmac("v_smfmac_f32_16x16x64_bf8_bf8",  "v_smfmac_f32_16x16x64bf8bf8",  f32 "16x16x64 bf8_bf8",  { gfx942 = 0x78 })
+smfmac("v_smfmac_f32_16x16x64_bf8_fp8",  "v_smfmac_f32_16x16x64bf8fp8",  f32 "16x16x64 bf8_fp8",  { gfx942 = 0x79 })
+smfmac("v_smfmac_f32_16x16x64_fp8_bf8",  "v_smfmac_f32_16x16x64fp8bf8",  f32 "16x16x64 fp8_bf8",  { gfx942 = 0x7a })
+smfmac("v_smfmac_f32_16x16x64_fp8_fp8",  "v_smfmac_f32_16x16x64fp8fp8",  f32 "16x16x64 fp8_fp8",  { gfx942 = 0x7b })
+smfmac("v_smfmac_f32_32x32x32_bf8_bf8",  "v_smfmac_f32_32x32x32bf8bf8",  f32 "32x32x32 bf8_bf8",  { gfx942 = 0x7c })
+smfmac("v_smfmac_f32_32x32x32_bf8_fp8",  "v_smfmac_f32_32x32x32bf8fp8",  f32 "32x32x32 bf8_fp8",  { gfx942 = 0x7d })
+smfmac("v_smfmac_f32_32x32x32_fp8_bf8",  "v_smfmac_f32_32x32x32fp8bf8",  f32 "32x32x32 fp8_bf8",  { gfx942 = 0x7e })
+smfmac("v_smfmac_f32_32x32x32_fp8_fp8",  "v_smfmac_f32_32x32x32fp8fp8",  f32 "32x32x32 fp8_fp8",  { gfx942 = 0x7f })
+smfmac("v_smfmac_f32_16x16x128_bf8_bf8", "v_smfmac_f32_16x16x128bf8bf8", f32 "16x16x128 bf8_bf8", { gfx950 = 0x3b })
+smfmac("v_smfmac_f32_16x16x128_bf8_fp8", "v_smfmac_f32_16x16x128bf8fp8", f32 "16x16x128 bf8_fp8", { gfx950 = 0x3c })
+smfmac("v_smfmac_f32_16x16x128_fp8_bf8", "v_smfmac_f32_16x16x128fp8bf8", f32 "16x16x128 fp8_bf8", { gfx950 = 0x3d })
+smfmac("v_smfmac_f32_16x16x128_fp8_fp8", "v_smfmac_f32_16x16x128fp8fp8", f32 "16x16x128 fp8_fp8", { gfx950 = 0x43 })
+smfmac("v_smfmac_f32_32x32x64_bf8_bf8",  "v_smfmac_f32_32x32x64bf8bf8",  f32 "32x32x64 bf8_bf8",  { gfx950 = 0x4b })
+smfmac("v_smfmac_f32_32x32x64_bf8_fp8",  "v_smfmac_f32_32x32x64bf8fp8",  f32 "32x32x64 bf8_fp8",  { gfx950 = 0x4e })
+smfmac("v_smfmac_f32_32x32x64_fp8_bf8",  "v_smfmac_f32_32x32x64fp8bf8",  f32 "32x32x64 fp8_bf8",  { gfx950 = 0x4f })
+smfmac("v_smfmac_f32_32x32x64_fp8_fp8",  "v_smfmac_f32_32x32x64fp8fp8",  f32 "32x32x64 fp8_fp8",  { gfx950 = 0x53 })
 
 mai("v_mfma_f32_16x16x128_f8f6f4",          f32 "16x16x128 f8f6f4", { gfx950 = 0x2d })
 mai("v_mfma_f32_32x32x64_f8f6f4",           f32 "32x32x64 f8f6f4",  { gfx950 = 0x2e })

@@ -114,66 +114,64 @@ local function access(operation, space, type)
   return { data("b" .. width), bases[address], address = address, access = memory.direction, memory = memory }
 end
 
----A row through a pointer, and its twin through a buffer resource: s_load_dword has s_buffer_load_dword. The twin's
----opcode lies 8 further on, and on gfx12 16.
----@param name string
----@param direction "load"|"store"
----@param type string
----@param opcodes table
-local function twins(name, direction, type, opcodes)
-  local function buffered(text)
-    return (text:gsub("^s_", "s_buffer_"))
-  end
-  local twin = {}
-  for set, entry in pairs(opcodes) do
-    twin[set] = math.type(entry) and entry + (set == "gfx12" and 16 or 8) or entry and renamed(buffered(entry.name))
-  end
-  smem(name, access(direction, "global", type), opcodes)
-  smem(buffered(name), access(direction, "buffer", type), twin)
-end
-
----An atomic with its 64-bit twin NAME_x2, 0x20 further on. The s_buffer_atomic_ of each lies 0x40 before it.
----@param name string
----@param operation string
----@param letter string of its type
----@param opcode integer
-local function atomics(name, operation, letter, opcode)
-  for wide, suffix in pairs { [0] = "", "_x2" } do
-    local type, own = letter .. (32 << wide), opcode + 0x20 * wide
-    smem(name .. suffix, access(operation, "global", type), { gfx9 = own, gfx103 = false })
-    local twin = name:gsub("^s_", "s_buffer_") .. suffix
-    smem(twin, access(operation, "buffer", type), { gfx9 = own - 0x40, gfx103 = false })
+---An access through a pointer, and the same through a buffer resource, whose opcode lies at a distance.
+---@param distance any
+---@return fun(names: string, operation: string, type: string, opcodes: table)
+local function twins(distance)
+  return function(names, operation, type, opcodes)
+    local pointer, buffer = table.unpack(dsl.words(names))
+    smem(pointer, access(operation, "global", type), dsl.sibling(opcodes, 1, 0))
+    smem(buffer, access(operation, "buffer", type), dsl.sibling(opcodes, 2, distance))
   end
 end
+local moves, atomics = twins(by { gfx6 = 8, gfx12 = 16 }), twins(-0x40)
 
 -- stylua: ignore start
-twins("s_load_dword",    "load",  "b32",  { gfx6 = 0x00, gfx11 = renamed "s_load_b32",  gfx12 = 0x00 })
-twins("s_load_dwordx2",  "load",  "b64",  { gfx6 = 0x01, gfx11 = renamed "s_load_b64",  gfx12 = 0x01 })
-twins("s_load_dwordx4",  "load",  "b128", { gfx6 = 0x02, gfx11 = renamed "s_load_b128", gfx12 = 0x02 })
-twins("s_load_dwordx8",  "load",  "b256", { gfx6 = 0x03, gfx11 = renamed "s_load_b256", gfx12 = 0x03 })
-twins("s_load_dwordx16", "load",  "b512", { gfx6 = 0x04, gfx11 = renamed "s_load_b512", gfx12 = 0x04 })
-twins("s_load_b96",      "load",  "b96",  { gfx12 = 0x05 })
-twins("s_load_i8",       "load",  "i8",   { gfx12 = 0x08 })
-twins("s_load_u8",       "load",  "u8",   { gfx12 = 0x09 })
-twins("s_load_i16",      "load",  "i16",  { gfx12 = 0x0a })
-twins("s_load_u16",      "load",  "u16",  { gfx12 = 0x0b })
-twins("s_store_dword",   "store", "b32",  { gfx8 = 0x10, gfx103 = false })
-twins("s_store_dwordx2", "store", "b64",  { gfx8 = 0x11, gfx103 = false })
-twins("s_store_dwordx4", "store", "b128", { gfx8 = 0x12, gfx103 = false })
+moves("s_load_dword s_buffer_load_dword", "load", "b32",
+      { gfx6 = 0x00, gfx11 = renamed "s_load_b32 s_buffer_load_b32", gfx12 = 0x00 })
+moves("s_load_dwordx2 s_buffer_load_dwordx2", "load", "b64",
+      { gfx6 = 0x01, gfx11 = renamed "s_load_b64 s_buffer_load_b64", gfx12 = 0x01 })
+moves("s_load_dwordx4 s_buffer_load_dwordx4", "load", "b128",
+      { gfx6 = 0x02, gfx11 = renamed "s_load_b128 s_buffer_load_b128", gfx12 = 0x02 })
+moves("s_load_dwordx8 s_buffer_load_dwordx8", "load", "b256",
+      { gfx6 = 0x03, gfx11 = renamed "s_load_b256 s_buffer_load_b256", gfx12 = 0x03 })
+moves("s_load_dwordx16 s_buffer_load_dwordx16", "load", "b512",
+      { gfx6 = 0x04, gfx11 = renamed "s_load_b512 s_buffer_load_b512", gfx12 = 0x04 })
+moves("s_load_b96 s_buffer_load_b96",           "load",  "b96",  { gfx12 = 0x05 })
+moves("s_load_i8 s_buffer_load_i8",             "load",  "i8",   { gfx12 = 0x08 })
+moves("s_load_u8 s_buffer_load_u8",             "load",  "u8",   { gfx12 = 0x09 })
+moves("s_load_i16 s_buffer_load_i16",           "load",  "i16",  { gfx12 = 0x0a })
+moves("s_load_u16 s_buffer_load_u16",           "load",  "u16",  { gfx12 = 0x0b })
+moves("s_store_dword s_buffer_store_dword",     "store", "b32",  { gfx8 = 0x10, gfx103 = false })
+moves("s_store_dwordx2 s_buffer_store_dwordx2", "store", "b64",  { gfx8 = 0x11, gfx103 = false })
+moves("s_store_dwordx4 s_buffer_store_dwordx4", "store", "b128", { gfx8 = 0x12, gfx103 = false })
 
-atomics("s_atomic_swap",    "swap",         "b", 0x80)
-atomics("s_atomic_cmpswap", "compare_swap", "b", 0x81)
-atomics("s_atomic_add",     "add",          "u", 0x82)
-atomics("s_atomic_sub",     "sub",          "u", 0x83)
-atomics("s_atomic_smin",    "min",          "i", 0x84)
-atomics("s_atomic_umin",    "min",          "u", 0x85)
-atomics("s_atomic_smax",    "max",          "i", 0x86)
-atomics("s_atomic_umax",    "max",          "u", 0x87)
-atomics("s_atomic_and",     "and",          "b", 0x88)
-atomics("s_atomic_or",      "or",           "b", 0x89)
-atomics("s_atomic_xor",     "xor",          "b", 0x8a)
-atomics("s_atomic_inc",     "inc",          "u", 0x8b)
-atomics("s_atomic_dec",     "dec",          "u", 0x8c)
+atomics("s_atomic_swap s_buffer_atomic_swap",             "swap",         "b32", { gfx9 = 0x80, gfx103 = false })
+atomics("s_atomic_cmpswap s_buffer_atomic_cmpswap",       "compare_swap", "b32", { gfx9 = 0x81, gfx103 = false })
+atomics("s_atomic_add s_buffer_atomic_add",               "add",          "u32", { gfx9 = 0x82, gfx103 = false })
+atomics("s_atomic_sub s_buffer_atomic_sub",               "sub",          "u32", { gfx9 = 0x83, gfx103 = false })
+atomics("s_atomic_smin s_buffer_atomic_smin",             "min",          "i32", { gfx9 = 0x84, gfx103 = false })
+atomics("s_atomic_umin s_buffer_atomic_umin",             "min",          "u32", { gfx9 = 0x85, gfx103 = false })
+atomics("s_atomic_smax s_buffer_atomic_smax",             "max",          "i32", { gfx9 = 0x86, gfx103 = false })
+atomics("s_atomic_umax s_buffer_atomic_umax",             "max",          "u32", { gfx9 = 0x87, gfx103 = false })
+atomics("s_atomic_and s_buffer_atomic_and",               "and",          "b32", { gfx9 = 0x88, gfx103 = false })
+atomics("s_atomic_or s_buffer_atomic_or",                 "or",           "b32", { gfx9 = 0x89, gfx103 = false })
+atomics("s_atomic_xor s_buffer_atomic_xor",               "xor",          "b32", { gfx9 = 0x8a, gfx103 = false })
+atomics("s_atomic_inc s_buffer_atomic_inc",               "inc",          "u32", { gfx9 = 0x8b, gfx103 = false })
+atomics("s_atomic_dec s_buffer_atomic_dec",               "dec",          "u32", { gfx9 = 0x8c, gfx103 = false })
+atomics("s_atomic_swap_x2 s_buffer_atomic_swap_x2",       "swap",         "b64", { gfx9 = 0xa0, gfx103 = false })
+atomics("s_atomic_cmpswap_x2 s_buffer_atomic_cmpswap_x2", "compare_swap", "b64", { gfx9 = 0xa1, gfx103 = false })
+atomics("s_atomic_add_x2 s_buffer_atomic_add_x2",         "add",          "u64", { gfx9 = 0xa2, gfx103 = false })
+atomics("s_atomic_sub_x2 s_buffer_atomic_sub_x2",         "sub",          "u64", { gfx9 = 0xa3, gfx103 = false })
+atomics("s_atomic_smin_x2 s_buffer_atomic_smin_x2",       "min",          "i64", { gfx9 = 0xa4, gfx103 = false })
+atomics("s_atomic_umin_x2 s_buffer_atomic_umin_x2",       "min",          "u64", { gfx9 = 0xa5, gfx103 = false })
+atomics("s_atomic_smax_x2 s_buffer_atomic_smax_x2",       "max",          "i64", { gfx9 = 0xa6, gfx103 = false })
+atomics("s_atomic_umax_x2 s_buffer_atomic_umax_x2",       "max",          "u64", { gfx9 = 0xa7, gfx103 = false })
+atomics("s_atomic_and_x2 s_buffer_atomic_and_x2",         "and",          "b64", { gfx9 = 0xa8, gfx103 = false })
+atomics("s_atomic_or_x2 s_buffer_atomic_or_x2",           "or",           "b64", { gfx9 = 0xa9, gfx103 = false })
+atomics("s_atomic_xor_x2 s_buffer_atomic_xor_x2",         "xor",          "b64", { gfx9 = 0xaa, gfx103 = false })
+atomics("s_atomic_inc_x2 s_buffer_atomic_inc_x2",         "inc",          "u64", { gfx9 = 0xab, gfx103 = false })
+atomics("s_atomic_dec_x2 s_buffer_atomic_dec_x2",         "dec",          "u64", { gfx9 = 0xac, gfx103 = false })
 
 smem("s_scratch_load_dword",    access("load", "scratch", "b32"),   { gfx9 = 0x05, gfx103 = false })
 smem("s_scratch_load_dwordx2",  access("load", "scratch", "b64"),   { gfx9 = 0x06, gfx103 = false })

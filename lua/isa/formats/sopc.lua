@@ -22,7 +22,7 @@ local function compare(first, second)
   return { src(first), src(second or first), writes "scc", is = not is_float and "compare" or nil }
 end
 
----Comparisons of one type, whose opcodes follow each other.
+---The comparisons s_cmp_CONDITION_TYPE of one type, such as s_cmp_eq_u32. Their opcodes follow each other.
 ---@param type string
 ---@param since string
 ---@param opcode integer the first one's

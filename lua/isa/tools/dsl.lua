@@ -92,6 +92,16 @@ function dsl.with(base, changes)
   return copy
 end
 
+---@param text string?
+---@return string[]
+function dsl.words(text)
+  local words = {}
+  for word in (text or ""):gmatch "%S+" do
+    table.insert(words, word)
+  end
+  return words
+end
+
 ---@class isa.Operand
 ---@field type string from operands.lua
 ---@field role "read"|"write"|"update"
@@ -139,6 +149,38 @@ end
 ---@return table
 function dsl.called(name, opcode)
   return { name = name, opcode = opcode, replaces = true }
+end
+
+---What an entry of a row with several names says of the one at that index.
+---@param entry any
+---@param index integer
+---@param distance integer
+---@return any
+local function sibling_entry(entry, index, distance)
+  if type(entry) == "string" then
+    return dsl.words(entry)[index]
+  elseif type(entry) ~= "table" then
+    return math.type(entry) and entry + distance or entry
+  end
+  local own = setmetatable({}, getmetatable(entry))
+  for key, part in pairs(entry) do
+    own[key] = sibling_entry(part, index, distance)
+  end
+  return own
+end
+
+---Instructions whose opcodes move together share a row, with their names side by side, in `renamed` and `alias` too.
+---This gives the opcodes of the one at that index.
+---@param opcodes table
+---@param index integer
+---@param distance any how far its opcodes lie from those that the row gives: an integer, or a `by` of them
+---@return table
+function dsl.sibling(opcodes, index, distance)
+  local own = {}
+  for key, entry in pairs(opcodes) do
+    own[key] = sibling_entry(entry, index, targets.set_named[key] and dsl.resolve(distance, targets.set_named[key]))
+  end
+  return own
 end
 
 ---@class isa.Option the place of a modifier
