@@ -1,4 +1,4 @@
-local description = require "isa"
+local description = require "isa.init"
 local targets = require "isa.targets"
 
 -- The regular families, whose names a loop builds. The comment above each loop gives the pattern.
