@@ -44,12 +44,9 @@ local numbers = {
   { "BUF_NUM_FORMAT_RESERVED_6", { gfx8 = 6, gfx10 = false } },
   { "BUF_NUM_FORMAT_FLOAT", 7 },
 }
-for number in FIXED:gmatch "%S+" do
-  table.insert(numbers, { "BUF_NUM_FORMAT_" .. number, #numbers - 3 })
-end
 
 vocabulary.group("data_format", data)
-vocabulary.group("number_format", numbers)
+vocabulary.group("number_format", dsl.with(numbers, vocabulary.counted(FIXED, "BUF_NUM_FORMAT_")))
 vocabulary.group("unified_format", unified)
 vocabulary.keyword("format", { syntax = "buffer_format" })
 

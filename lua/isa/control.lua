@@ -1,17 +1,7 @@
 -- The words inside the immediates of the scalar instructions: dependencies, delays, hardware registers and messages.
 local dsl = require "isa.tools.dsl"
-local bits, group = dsl.bits, require("isa.tools.vocabulary").group
-
----Terms that stand for 0, 1, 2 and so on.
----@param names string
----@return [string, integer][]
-local function counted(names)
-  local terms = {}
-  for name in names:gmatch "%S+" do
-    table.insert(terms, { name, #terms })
-  end
-  return terms
-end
+local vocabulary = require "isa.tools.vocabulary"
+local bits, group, counted = dsl.bits, vocabulary.group, vocabulary.counted
 
 -- stylua: ignore start
 group("depctr", {

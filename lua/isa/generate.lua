@@ -7,5 +7,5 @@ require "isa"
 require "isa.tools.machine"
 require "isa.tools.words"
 require "isa.tools.forms"
-require "isa.tools.fields"
+require("isa.tools.layout").write()
 require("isa.tools.ctables").write(assert(arg[1], "usage: generate.lua FOLDER"))

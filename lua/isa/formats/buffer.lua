@@ -58,9 +58,7 @@ local vbuffer = dsl.format("VBUFFER", {
   vaddr = bits(64, 71),
   offset = bits(72, 94),
   sign = bits(95), -- of the offset, which must not be negative
-}, function()
-  return {}
-end)
+})
 
 local vaddr = src("u32", { field = "vaddr", accepts = "vgpr off", sizing = "buffer_address" })
 local srsrc = src("b128", { field = "srsrc", accepts = "sgpr" })

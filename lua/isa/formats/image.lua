@@ -20,12 +20,7 @@ vocabulary.flag("d16", "d16", 1, { gfx8 = true })
 vocabulary.flag("nod16", "d16", 0)
 vocabulary.numbers("dmask", "dmask")
 vocabulary.keyword("dim", { syntax = "dim", group = "dim" })
-
-local dims = {}
-for name in ("1D 2D 3D CUBE 1D_ARRAY 2D_ARRAY 2D_MSAA 2D_MSAA_ARRAY"):gmatch "%S+" do
-  table.insert(dims, { name, #dims })
-end
-vocabulary.group("dim", dims)
+vocabulary.group("dim", vocabulary.counted "1D 2D 3D CUBE 1D_ARRAY 2D_ARRAY 2D_MSAA 2D_MSAA_ARRAY")
 
 -- stylua: ignore start
 local mimg_fields = {

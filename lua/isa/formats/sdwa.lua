@@ -11,11 +11,8 @@ dsl.feature("sdwa_scalar", { gfx9 = true }) -- scalar sources and destinations, 
 
 local DWORD, UNUSED_PRESERVE = 6, 2
 
--- stylua: ignore
-vocabulary.group("sdwa_sel", {
-  { "BYTE_0", 0 }, { "BYTE_1", 1 }, { "BYTE_2", 2 }, { "BYTE_3", 3 }, { "WORD_0", 4 }, { "WORD_1", 5 }, { "DWORD", 6 },
-})
-vocabulary.group("sdwa_unused", { { "UNUSED_PAD", 0 }, { "UNUSED_SEXT", 1 }, { "UNUSED_PRESERVE", 2 } })
+vocabulary.group("sdwa_sel", vocabulary.counted "BYTE_0 BYTE_1 BYTE_2 BYTE_3 WORD_0 WORD_1 DWORD")
+vocabulary.group("sdwa_unused", vocabulary.counted "UNUSED_PAD UNUSED_SEXT UNUSED_PRESERVE")
 for name in ("dst_sel src0_sel src1_sel"):gmatch "%S+" do
   vocabulary.keyword(name, { syntax = "term", group = "sdwa_sel", values = { { 0, DWORD, 0 } } })
 end

@@ -6,12 +6,6 @@ local valu = require "isa.formats.valu"
 local vop3 = require "isa.formats.vop3"
 local with = dsl.with
 
----@param list isa.Form[]
----@param more isa.Form[]
-local function append(list, more)
-  table.move(more, 1, #more, #list + 1, list)
-end
-
 ---@param name string
 ---@param fields table
 ---@param vop3_offset any what is added to a row's opcode in VOP3
@@ -42,23 +36,20 @@ return function(name, fields, vop3_offset)
         table.insert(forms, with(form, { opcode_offset = dsl.resolve(vop3_offset, set) }))
       end
     end
-    append(forms, sdwa_forms(profile, set.features.wave32))
+    forms = with(forms, sdwa_forms(profile, set.features.wave32))
     local rules = (not is_compare or set.features.vop3_dpp) and valu.dpp_rules(profile)
     if rules then
       local base = valu.form(profile, { rules = rules, bare = is_compare or not profile.shape[1] })
       local dpp16 = dpp_forms(with(base, { operands = valu.short_operands(profile, set.features.wave32, true) }), set)
       local dpp8 = dpp_forms(with(base, { operands = valu.short_operands(profile, set.features.wave32) }), set)
-      append(forms, { dpp16[1], not profile.is_wide and dpp8[2] or nil })
+      forms = with(forms, { dpp16[1], not profile.is_wide and dpp8[2] or nil })
     end
     return forms
   end
 
   local format = dsl.format(name, fields, function(shape, set)
-    local forms = {}
-    for _, profile in ipairs(valu.profiles(shape, set)) do
-      append(forms, forms_of(profile))
-    end
-    return forms
+    local first, second = table.unpack(valu.profiles(shape, set))
+    return with(forms_of(first), second and forms_of(second) or {})
   end)
   sdwa_forms, dpp_forms = sdwa(format, is_compare), dpp.extend(format, 32)
   return format

@@ -18,9 +18,7 @@ local vop3 = dsl.format("VOP3", {
   src2 = bits(50, 58),
   omod = bits(59, 60),
   neg = bits(61, 63),
-}, function()
-  return {}
-end)
+})
 
 local dpp_forms = dpp.extend(vop3)
 

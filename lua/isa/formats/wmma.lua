@@ -18,10 +18,8 @@ vocabulary.flag("matrix_b_reuse", "matrix_b_reuse", 1)
 ---@param name string
 ---@param values string
 local function for_both_inputs(name, values)
-  local group, terms = "matrix_" .. name, {}
-  for value in values:gmatch "%S+" do
-    table.insert(terms, { group:upper() .. "_" .. value, #terms })
-  end
+  local group = "matrix_" .. name
+  local terms = vocabulary.counted(values, group:upper() .. "_")
   vocabulary.group(group, terms)
   for _, prefix in ipairs { "matrix_a_", "matrix_b_" } do
     vocabulary.keyword(prefix .. name, { syntax = "term", group = group, values = { { 0, #terms - 1, 0 } } })

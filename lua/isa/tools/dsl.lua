@@ -262,7 +262,7 @@ function dsl.extension(base, name, fields)
   for _, set in ipairs(targets.sets) do
     merged[set.name] = dsl.with(dsl.resolve(base.fields, set) or {}, fields)
   end
-  return dsl.format(base.name .. "_" .. name, merged, base.derive)
+  return dsl.format(base.name .. "_" .. name, merged)
 end
 
 ---Gives each operand of a shape the next place for its role, unless it has its own or is implicit. What the operand

@@ -2,6 +2,7 @@
 local c = require "isa.tools.ctables"
 local dsl = require "isa.tools.dsl"
 local sorted_keys = require "tideasm.sorted_keys"
+local targets = require "isa.targets"
 
 local MAX_PIECES = 4
 
@@ -73,14 +74,6 @@ function layout.of(format, set)
   return known[format][set]
 end
 
----The format's layout on the set, if a form has asked for it.
----@param format isa.Format
----@param set isa.Set
----@return isa.Layout?
-function layout.used(format, set)
-  return known[format] and known[format][set]
-end
-
 ---The bits that a reference names. It lists fields, or single bits of them as in "neg.1", from the low end.
 ---@param reference string
 ---@return integer[]
@@ -127,6 +120,26 @@ function Layout:words(values)
     end
   end
   return ("{%#x, %#x, %#x, %#x}"):format(table.unpack(words))
+end
+
+---Lists all the fields of each format on the sets where a form has that format: FormatField of src/isa/tables.h.
+function layout.write()
+  local array = c.array("FormatField", "format_fields")
+  for _, format in ipairs(dsl.formats) do
+    local sets, indexes = {}, {}
+    for _, set in ipairs(targets.sets) do
+      local used = known[format] and known[format][set]
+      for _, name in ipairs(used and used.names or {}) do
+        local index = used:field(name) --[[@as integer]]
+        indexes[#indexes + 1] = not sets[index] and index or nil
+        sets[index] = (sets[index] or 0) | 1 << set.index
+      end
+    end
+    local id = c.constant("FORMAT", format.name)
+    for _, index in ipairs(indexes) do
+      array:add(c.struct("selector", c.selector(sets[index]), "field", index, "format", id))
+    end
+  end
 end
 
 return layout

@@ -57,10 +57,7 @@ end
 c.enum("Feature", "FEATURE", features)
 c.names("feature", features)
 
-local classes = {}
-for class in operands.classes:gmatch "%S+" do
-  table.insert(classes, class)
-end
+local classes = dsl.words(operands.classes)
 c.enum("Class", "CLASS", classes, true)
 c.names("class", classes)
 

@@ -161,7 +161,6 @@ end
 ---@field form isa.Form
 ---@field layout isa.Layout
 ---@field least integer how many operands must be written
----@field most integer
 ---@field has_syntax boolean
 ---@field takes_off boolean
 ---@field literal_size integer? of one that it always has; lengths.lua finds that out
@@ -224,7 +223,6 @@ return function(form, format, set)
     form = form,
     layout = fields,
     least = least,
-    most = most,
     has_syntax = has_syntax,
     takes_off = takes_off,
   }

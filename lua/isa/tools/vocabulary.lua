@@ -58,4 +58,16 @@ function vocabulary.group(name, terms)
   vocabulary.groups[name] = terms
 end
 
+---Terms that stand for 0, 1, 2 and so on.
+---@param names string
+---@param prefix string? of each name
+---@return [string, integer][]
+function vocabulary.counted(names, prefix)
+  local terms = {}
+  for name in names:gmatch "%S+" do
+    table.insert(terms, { (prefix or "") .. name, #terms })
+  end
+  return terms
+end
+
 return vocabulary
