@@ -41,8 +41,11 @@ typedef enum Distance {
 // Records a misfit and returns false.
 bool attempt_refuse(Attempt *a, Distance distance, Span span, const char *format, ...)
     __attribute__((format(printf, 4, 5), cold));
-void attempt_warn(Attempt *a, const char *name, Span span, const char *format, ...)
-    __attribute__((format(printf, 4, 5), cold));
+
+// Only the first warning is kept, and none while an error is being worded.
+static inline bool attempt_warns(const Attempt *a) {
+    return !a->explain && !a->fault->warning;
+}
 
 static inline const char *attempt_cpu(const Attempt *a) {
     return a->target->processor->name;

@@ -95,9 +95,8 @@ static bool join_literals(Attempt *x, const Attempt *y) {
 }
 
 static bool is_scalar(const Operand *operand) {
-    Register reg = operand->reg;
-    return operand->kind == OPERAND_REGISTER && reg.file != FILE_VGPR &&
-           !(reg.file == FILE_SPECIAL && reg.index == SPECIAL_NULL);
+    return operand->kind == OPERAND_REGISTER && operand->reg.file != FILE_VGPR &&
+           !operand_is_special(operand, SPECIAL_NULL);
 }
 
 // The mask comes first among the implicit operands, and EXEC is always one.

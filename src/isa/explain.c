@@ -6,27 +6,30 @@
 #include "isa/attempt.h"
 #include "isa/register.h"
 
+__attribute__((format(printf, 4, 0))) static void word(Fault *fault, const char *warning, Span span, const char *format,
+                                                       va_list arguments) {
+    (void)vsnprintf(fault->text, sizeof fault->text, format, arguments);
+    fault->span = span;
+    fault->warning = warning;
+}
+
+bool fault_set(Fault *fault, const char *warning, Span span, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    word(fault, warning, span, format, arguments);
+    va_end(arguments);
+    return warning;
+}
+
 bool attempt_refuse(Attempt *a, Distance distance, Span span, const char *format, ...) {
     if (a->explain && a->distance == 0) {
         va_list arguments;
         va_start(arguments, format);
-        (void)vsnprintf(a->fault->text, sizeof a->fault->text, format, arguments);
+        word(a->fault, NULL, span, format, arguments);
         va_end(arguments);
-        a->fault->span = span;
     }
     a->distance += distance;
     return false;
-}
-
-void attempt_warn(Attempt *a, const char *name, Span span, const char *format, ...) {
-    if (a->explain || a->fault->warning)
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(a->fault->text, sizeof a->fault->text, format, arguments);
-    va_end(arguments);
-    a->fault->span = span;
-    a->fault->warning = name;
 }
 
 // A list in prose: "a, b or c".

@@ -90,17 +90,12 @@ static const Shape *other_arity(const Attempt *a, OptionId id, bool has_option) 
 
 // Another of the modifiers that no form takes together with this one, though each has a form.
 static const Modifier *rival_of(const Attempt *a, const Modifier *modifier) {
-    const Form *first = &isa_forms[a->inst->mnemonic->first_form], *end = first + a->inst->mnemonic->form_count;
-    for (unsigned i = 0; a->explain && i < a->inst->modifier_count; i++) {
-        const Modifier *rival = &a->inst->modifiers[i];
-        bool has_form = false, shares_form = false;
-        for (const Form *form = first; form < end; form++) {
-            if (isa_selects(a->target, form->selector) && shape_option(form_shape(form), modifier->keyword->option)) {
-                has_form = true;
-                shares_form |= shape_option(form_shape(form), rival->keyword->option) != NULL;
-            }
-        }
-        if (has_form && !shares_form && shape_option(a->shape, rival->keyword->option))
+    OptionId own = modifier->keyword->option;
+    if (!a->explain || !isa_takes_options(a->target, a->inst->mnemonic, own, own))
+        return NULL;
+    for (const Modifier *rival = a->inst->modifiers; rival < a->inst->modifiers + a->inst->modifier_count; rival++) {
+        OptionId other = rival->keyword->option;
+        if (shape_option(a->shape, other) && !isa_takes_options(a->target, a->inst->mnemonic, own, other))
             return rival;
     }
     return NULL;

@@ -37,10 +37,10 @@ static bool fit_immediate(Attempt *a, const Slot *slot, const Operand *operand) 
     if (value < least || value > most)
         return attempt_refuse(a, BY_VALUE, operand->span, "%" PRId64 " does not fit in %u bits (%" PRId64 " to %u)",
                               value, width, least, most);
-    if (type->kind == KIND_SIGNED && value > ~least && !(operand->flags & OPERAND_BITS))
-        attempt_warn(a, "sign-change", operand->span,
-                     "the immediate has %u bits and a sign, so %s reads %" PRId64 " as %" PRId64, width,
-                     attempt_name(a), value, sign_extend((uint64_t)value, width));
+    if (type->kind == KIND_SIGNED && value > ~least && !(operand->flags & OPERAND_BITS) && attempt_warns(a))
+        fault_set(a->fault, "sign-change", operand->span,
+                  "the immediate has %u bits and a sign, so %s reads %" PRId64 " as %" PRId64, width, attempt_name(a),
+                  value, sign_extend((uint64_t)value, width));
     field_put(a->words, slot->field, (uint64_t)value);
     return true;
 }
@@ -166,9 +166,9 @@ static bool fit_integer64(Attempt *a, const Slot *slot, const Operand *operand) 
                            wide ? 8 : 4);
     }
     int64_t read = isa_types[slot->type].kind == KIND_SIGNED ? sign_extend((uint64_t)value, 32) : (uint32_t)value;
-    if (read != value)
-        attempt_warn(a, "sign-change", operand->span, "the literal has 32 bits, so %s reads %" PRId64 " as %" PRId64,
-                     attempt_name(a), value, read);
+    if (read != value && attempt_warns(a))
+        fault_set(a->fault, "sign-change", operand->span,
+                  "the literal has 32 bits, so %s reads %" PRId64 " as %" PRId64, attempt_name(a), value, read);
     return use_literal(a, slot, operand, (uint32_t)value, 4);
 }
 
@@ -204,9 +204,9 @@ static bool fit_float64(Attempt *a, const Slot *slot, const Operand *operand) {
         return refuse_wide(a, operand, 32);
     if (has_wide && (uint32_t)bits && !(operand->flags & OPERAND_LIT))
         return use_literal(a, slot, operand, bits, 8);
-    if ((uint32_t)bits)
-        attempt_warn(a, "inexact-literal", operand->span,
-                     "a literal holds only the high 32 bits of an f64, so %.17g loses its low half", operand->real);
+    if ((uint32_t)bits && attempt_warns(a))
+        fault_set(a->fault, "inexact-literal", operand->span,
+                  "a literal holds only the high 32 bits of an f64, so %.17g loses its low half", operand->real);
     if (!slot->field || (has_wide && has_constant(a->shape)))
         return use_inline(a, slot, operand, bits) || use_literal(a, slot, operand, bits, 8);
     return use_inline(a, slot, operand, bits & ~low_bits(32)) ||

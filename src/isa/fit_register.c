@@ -64,7 +64,7 @@ static bool put_register(Attempt *a, const Slot *slot, const Operand *operand, u
 
 // A sizing of no registers demands `off`, and any other forbids it.
 static bool fit_off(Attempt *a, const Slot *slot, const Operand *operand, unsigned count) {
-    bool is_off = operand->reg.file == FILE_SPECIAL && operand->reg.index == SPECIAL_OFF;
+    bool is_off = operand_is_special(operand, SPECIAL_OFF);
     if (!is_off && shape_option(a->shape, OPT_OFFEN))
         return attempt_refuse(a, BY_VALUE, operand->span,
                               "%s reads its %s only with offen or idxen; add one of them, or write off",

@@ -16,6 +16,10 @@ typedef struct Fault {
     char text[400];
 } Fault;
 
+// Fills in a fault. Returns whether the instruction stands, as it does after a warning.
+bool fault_set(Fault *fault, const char *warning, Span span, const char *format, ...)
+    __attribute__((format(printf, 4, 5), cold));
+
 // Finds a mnemonic of any target, in either case. NULL if there is none.
 const Mnemonic *isa_mnemonic(const char *name, size_t length);
 const char *isa_mnemonic_name(const Mnemonic *mnemonic);
@@ -28,8 +32,6 @@ const char *isa_suggest_mnemonic(const Target *target, const char *name, size_t 
 // Finds the name of a modifier, such as "offset". NULL if there is none.
 const Keyword *isa_keyword(const char *name, size_t length);
 const char *isa_keyword_name(const Keyword *keyword);
-// Whether it stands bare, like `gds`, and takes no value.
-bool isa_keyword_is_flag(const Keyword *keyword);
 // The modifier of the mnemonic that is nearest to a misspelt one, or NULL if none is near.
 const char *isa_suggest_keyword(const Target *target, const Mnemonic *mnemonic, const char *name, size_t length);
 

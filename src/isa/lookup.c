@@ -91,21 +91,21 @@ const char *isa_keyword_name(const Keyword *keyword) {
     return isa_string(keyword->name);
 }
 
-bool isa_keyword_is_flag(const Keyword *keyword) {
-    return keyword->syntax == SYNTAX_NONE;
-}
-
-const char *isa_suggest_keyword(const Target *target, const Mnemonic *mnemonic, const char *name, size_t length) {
-    bool offered[OPT_COUNT] = {false};
+bool isa_takes_options(const Target *target, const Mnemonic *mnemonic, OptionId first, OptionId second) {
     const Form *form = &isa_forms[mnemonic->first_form];
     for (const Form *end = form + mnemonic->form_count; form < end; form++) {
         const Shape *shape = form_shape(form);
-        for (unsigned i = 0; i < shape->option_count && isa_selects(target, form->selector); i++)
-            offered[shape_options(shape)[i].id] = true;
+        if (isa_selects(target, form->selector) && shape_option(shape, first) && shape_option(shape, second))
+            return true;
     }
+    return false;
+}
+
+const char *isa_suggest_keyword(const Target *target, const Mnemonic *mnemonic, const char *name, size_t length) {
     Nearest nearest = nearest_begin(name, length);
     for (const Keyword *keyword = isa_keywords; keyword < isa_keywords + isa_keywords_count; keyword++) {
-        if (offered[keyword->option] && isa_selects(target, keyword->selector))
+        if (isa_selects(target, keyword->selector) &&
+            isa_takes_options(target, mnemonic, keyword->option, keyword->option))
             nearest_offer(&nearest, isa_string(keyword->name));
     }
     return nearest.best;

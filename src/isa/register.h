@@ -19,6 +19,10 @@ static inline Register register_special(unsigned id) {
     return (Register){FILE_SPECIAL, isa_specials[id].least, (uint16_t)id};
 }
 
+static inline bool operand_is_special(const Operand *operand, SpecialId id) {
+    return operand->kind == OPERAND_REGISTER && operand->reg.file == FILE_SPECIAL && operand->reg.index == id;
+}
+
 // The low (0) or high (1) half of a 64-bit special register. The halves follow their pair in the table.
 static inline Register register_half(Register pair, unsigned half) {
     return register_special(pair.index + 1 + half);

@@ -75,7 +75,5 @@ bool rule_narrow_bus(Attempt *a) {
 
 // The lane that v_writelane_b32 writes may come from M0 without the bus.
 bool rule_lane_bus(Attempt *a) {
-    const Operand *lane = a->operands[2];
-    return (lane->kind == OPERAND_REGISTER && lane->reg.file == FILE_SPECIAL && lane->reg.index == SPECIAL_M0) ||
-           rule_constant_bus(a);
+    return operand_is_special(a->operands[2], SPECIAL_M0) || rule_constant_bus(a);
 }

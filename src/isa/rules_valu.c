@@ -1,6 +1,5 @@
 // The rules of SDWA, DPP and interpolation.
 #include "isa/attempt.h"
-#include "isa/interp.h"
 
 enum { SDWA_DWORD = 6, DPP_ROW_SHARE = 0x150, DPP_ROW_LANES = 16 };
 

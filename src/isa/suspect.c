@@ -1,8 +1,5 @@
 #include "isa/suspect.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 // An operand, in its half of the instruction.
 typedef struct Subject {
     const Target *target;
@@ -14,32 +11,21 @@ typedef struct Subject {
     Fault *fault;
 } Subject;
 
-static bool suspect_warn(const Subject *s, const char *name, const char *format, ...)
-    __attribute__((format(printf, 3, 4), cold));
-
-static bool suspect_warn(const Subject *s, const char *name, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(s->fault->text, sizeof s->fault->text, format, arguments);
-    va_end(arguments);
-    s->fault->span = s->operand->span;
-    s->fault->warning = name;
-    return true;
-}
-
 static bool is_masked(const Subject *s, const Row *row) {
     uint32_t mask = row->count_mask ? row->count_mask : s->target->selector & MODE_WAVE32 ? 31 : 63;
     long long value = s->operand->integer, read = value & mask;
     if (read == value)
         return false;
     if (!row->count_mask)
-        return suspect_warn(s, "masked-count", "a wave has %u lanes, so %s reads lane %lld as %lld", mask + 1, s->name,
-                            value, read);
+        return fault_set(s->fault, "masked-count", s->operand->span,
+                         "a wave has %u lanes, so %s reads lane %lld as %lld", mask + 1, s->name, value, read);
     if (mask & (mask + 1))
-        return suspect_warn(s, "masked-count", "%s uses only the bits 0x%x here, so it reads 0x%x as 0x%llx", s->name,
-                            mask, (uint32_t)value, read);
-    return suspect_warn(s, "masked-count", "%s uses only the low %d bits here, so it reads %lld as %lld", s->name,
-                        __builtin_popcount(mask), value, read);
+        return fault_set(s->fault, "masked-count", s->operand->span,
+                         "%s uses only the bits 0x%x here, so it reads 0x%x as 0x%llx", s->name, mask, (uint32_t)value,
+                         read);
+    return fault_set(s->fault, "masked-count", s->operand->span,
+                     "%s uses only the low %d bits here, so it reads %lld as %lld", s->name, __builtin_popcount(mask),
+                     value, read);
 }
 
 // The constant is an f32, whose high half is the bf16. Only a dual instruction takes that half by itself.
@@ -60,8 +46,9 @@ static bool is_low_half(const Subject *s) {
     bool reads_half = is_packed ? is_pair || shape_option_value(shape, words, OPT_OP_SEL_HI) >> source & 1 : !is_pair;
     if (!reads_half || shape_option_value(shape, words, OPT_OP_SEL) >> source & 1)
         return false;
-    return suspect_warn(s, "inline-bf16", "%s gets this constant as an f32, and reads its low half; %s", s->name,
-                        is_packed ? "give it a 1 in op_sel" : "write lit() around it");
+    return fault_set(s->fault, "inline-bf16", s->operand->span,
+                     "%s gets this constant as an f32, and reads its low half; %s", s->name,
+                     is_packed ? "give it a 1 in op_sel" : "write lit() around it");
 }
 
 // An inline float fills the low word of a pair, and the high word is 0. Where scalars are read as one word, both
@@ -77,10 +64,10 @@ static bool is_missing_from_high_half(const Subject *s) {
         return false;
     high &= ~(1U << source);
     const char *third = shape->operand_count < 4 ? "" : high & 4 ? ",1" : ",0";
-    return suspect_warn(s, "packed-constant",
-                        "the high half of %s gets 0 in place of this constant; write op_sel_hi:[%u,%u%s] to give it "
-                        "to both",
-                        s->name, high & 1, high >> 1 & 1, third);
+    return fault_set(s->fault, "packed-constant", s->operand->span,
+                     "the high half of %s gets 0 in place of this constant; write op_sel_hi:[%u,%u%s] to give it "
+                     "to both",
+                     s->name, high & 1, high >> 1 & 1, third);
 }
 
 static bool is_unsigned_alias(const Subject *s, const Row *row) {
@@ -88,11 +75,9 @@ static bool is_unsigned_alias(const Subject *s, const Row *row) {
         if (s->inst->modifiers[i].keyword->option == OPT_NEG_LO)
             return false;
     }
-    suspect_warn(s, "unsigned-dot",
-                 "on %s, %s is %s, whose sources are unsigned; add neg_lo:[1,1,0] to have them signed",
-                 s->target->processor->name, s->name, isa_string(row->name));
-    s->fault->span = (Span){0, 0};
-    return true;
+    return fault_set(s->fault, "unsigned-dot", (Span){0, 0},
+                     "on %s, %s is %s, whose sources are unsigned; add neg_lo:[1,1,0] to have them signed",
+                     s->target->processor->name, s->name, isa_string(row->name));
 }
 
 bool isa_suspect(const Target *target, const Inst *inst, unsigned operand, Fault *fault) {

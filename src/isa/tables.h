@@ -19,6 +19,9 @@ static inline bool isa_selects(const Target *target, uint64_t selector) {
     return (selector & target->selector) == target->selector;
 }
 
+// Selects the forms and the terms of all targets.
+#define ANY_TARGET (&(const Target){.selector = 0})
+
 // What a source field holds. Bit 9 is no part of the field: it tells AGPRs from VGPRs.
 enum {
     CODE_ZERO = 128,
@@ -120,6 +123,9 @@ typedef struct Slot {
     uint8_t acc, neg, abs, sext, high; // the bits that say so, or 0
     Plain plain[2];                    // by RegisterFile
 } Slot;
+
+// The value of an operand such as attr3.x has the channel in its low bits, and the attribute above them.
+enum { CHANNEL_BITS = 2, LAST_ATTRIBUTE = 32 };
 
 enum { VGPRS_IN_BANK = 256, MSB_BANKS = 4 };
 
@@ -294,6 +300,9 @@ const OperandWord *isa_word(const char *text, size_t length);
 
 // The first of the mnemonic's forms that the target has, or NULL.
 const Form *isa_first_form(const Target *target, const Mnemonic *mnemonic);
+
+// Whether one of those forms has both options, which may be the same.
+bool isa_takes_options(const Target *target, const Mnemonic *mnemonic, OptionId first, OptionId second);
 
 // Walks the names that the target has in a group: pass NULL for the first. NULL after the last.
 const Term *isa_next_term(const Target *target, Group group, const Term *previous);

@@ -1,14 +1,9 @@
 #include "isa/unused.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 #include "isa/field.h"
-
-static bool is_off(const Operand *operand) {
-    return operand->kind == OPERAND_REGISTER && operand->reg.file == FILE_SPECIAL && operand->reg.index == SPECIAL_OFF;
-}
+#include "isa/register.h"
 
 // Adds the fields that these operands leave empty: the number of a VGPR that is `off`, and the end of an address list.
 // Two channels of a compressed export share a field.
@@ -20,12 +15,12 @@ static void add_empty_fields(const Inst *inst, uint32_t *mask) {
             unsigned given = operand->kind == OPERAND_LIST ? inst->list_count : 1;
             for (const uint16_t *field = &isa_list_fields[slots[i].list + given]; *field; field++)
                 field_put(mask, *field, UINT8_MAX);
-        } else if (is_off(operand) && slots[i].accepts & CLASS_VGPR) {
+        } else if (operand_is_special(operand, SPECIAL_OFF) && slots[i].accepts & CLASS_VGPR) {
             field_put(mask, slots[i].field, UINT8_MAX);
         }
     }
     for (unsigned i = 0; i < inst->operand_count; i++) {
-        if (slots[i].accepts & CLASS_OFF && !is_off(&inst->operands[i]))
+        if (slots[i].accepts & CLASS_OFF && !operand_is_special(&inst->operands[i], SPECIAL_OFF))
             field_put(mask, slots[i].field, 0);
     }
 }
@@ -61,16 +56,6 @@ static bool keeps_length(const Target *target, const Inst *inst) {
     return isa_length(target, inst->code, sizeof inst->code) == inst->size;
 }
 
-__attribute__((format(printf, 3, 4))) static bool refuse(Fault *fault, Span span, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(fault->text, sizeof fault->text, format, arguments);
-    va_end(arguments);
-    fault->span = span;
-    fault->warning = NULL;
-    return false;
-}
-
 static bool flip(const Target *target, Inst *inst, Span span, Fault *fault) {
     const char *name = isa_string(inst->form->name);
     uint32_t mask[INST_MAX_WORDS], words[INST_MAX_WORDS];
@@ -78,24 +63,24 @@ static bool flip(const Target *target, Inst *inst, Span span, Fault *fault) {
     inst_words(inst, words);
     for (unsigned i = 0; i < INST_MAX_WORDS; i++) {
         if (inst->unused[i] & ~mask[i])
-            return refuse(fault, span,
-                          "0x%" PRIx32 " is not within the unused bits of word %u of %s, counted from 0; those are "
-                          "0x%" PRIx32,
-                          inst->unused[i], i, name, mask[i]);
+            return fault_set(fault, NULL, span,
+                             "0x%" PRIx32 " is not within the unused bits of word %u of %s, counted from 0; those are "
+                             "0x%" PRIx32,
+                             inst->unused[i], i, name, mask[i]);
         words[i] ^= inst->unused[i];
     }
     inst_set_words(inst, words);
     return keeps_length(target, inst) ||
-           refuse(fault, span,
-                  "these bits would make %s longer: an unused source cannot announce a literal, SDWA or DPP", name);
+           fault_set(fault, NULL, span,
+                     "these bits would make %s longer: an unused source cannot announce a literal, SDWA or DPP", name);
 }
 
 bool unused_encode(const Target *target, Inst *inst, Fault *fault) {
-    Modifier *place = &inst->modifiers[unused_modifier(inst) - inst->modifiers], modifier = *place;
+    Modifier *found = &inst->modifiers[unused_modifier(inst) - inst->modifiers], modifier = *found;
     Modifier *last = &inst->modifiers[--inst->modifier_count];
-    memmove(place, place + 1, (size_t)(last - place) * sizeof *place);
+    memmove(found, found + 1, (size_t)(last - found) * sizeof *found);
     const Modifier *second = unused_modifier(inst);
-    bool is_encoded = second ? refuse(fault, second->span, "'unused' repeats an earlier modifier")
+    bool is_encoded = second ? fault_set(fault, NULL, second->span, "'unused' repeats an earlier modifier")
                              : isa_encode(target, inst, fault) && flip(target, inst, modifier.span, fault);
     inst->modifiers[inst->modifier_count++] = modifier;
     return is_encoded;

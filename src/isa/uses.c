@@ -10,8 +10,7 @@ static bool reads_m0_without_slot(const Inst *inst) {
     inst_words(inst, words);
     bool reads = shape_option_value(form_shape(inst->form), words, OPT_GDS);
     for (const Operand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++)
-        reads |= operand->kind == OPERAND_REGISTER && operand->reg.file == FILE_SPECIAL &&
-                 operand->reg.index == SPECIAL_SRC_LDS_DIRECT;
+        reads |= operand_is_special(operand, SPECIAL_SRC_LDS_DIRECT);
     return reads;
 }
 

@@ -87,14 +87,8 @@ static bool means_keyword(const Target *target, const Scanner *s, const OperandW
 
 // `a16` is an AGPR to an instruction that takes no modifier of that name.
 static bool means_agpr(const Keyword *keyword, const Inst *inst) {
-    if (keyword->option != OPT_A16 || inst->modifier_count)
-        return false;
-    const Form *form = &isa_forms[inst->mnemonic->first_form];
-    for (const Form *end = form + inst->mnemonic->form_count; form < end; form++) {
-        if (shape_option(form_shape(form), OPT_A16))
-            return false;
-    }
-    return true;
+    return keyword->option == OPT_A16 && !inst->modifier_count &&
+           !isa_takes_options(ANY_TARGET, inst->mnemonic, OPT_A16, OPT_A16);
 }
 
 // A modifier's name is free for symbols too: it is the modifier only before a colon, or where no operand is due.

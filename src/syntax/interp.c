@@ -1,5 +1,4 @@
 // The operands of interpolation: an attribute's channel, as in attr3.x, and the parameter p10, p20 or p0.
-#include "isa/interp.h"
 #include "syntax/term.h"
 #include "unit/unit.h"
 

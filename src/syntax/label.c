@@ -1,5 +1,7 @@
 #include "syntax/label.h"
 
+#include "syntax/number.h"
+
 // The first reference to a label that was still to come.
 typedef struct Forward {
     struct Forward *earlier;
@@ -9,15 +11,9 @@ typedef struct Forward {
     Span span;
 } Forward;
 
-static const char *past_digits(const char *at) {
-    while (scan_is(*at, CHAR_DIGIT))
-        at++;
-    return at;
-}
-
 // The name `1b` or `1f`, whose symbol is the temporary one that it stands for just now.
 static Name *name_of(Unit *unit, const char *digits, char direction) {
-    const char *end = past_digits(digits);
+    const char *end = past_digits(digits, 10);
     while (*digits == '0' && digits + 1 < end)
         digits++;
     unit->scratch.size = 0;
@@ -29,7 +25,7 @@ static Name *name_of(Unit *unit, const char *digits, char direction) {
 
 bool label_accept(Unit *unit, Scanner *s) {
     const char *from = s->at;
-    Scanner after = {past_digits(from), s->start};
+    Scanner after = {past_digits(from, 10), s->start};
     if (after.at == from || !scan_accept(&after, ':'))
         return false;
     *s = after;
@@ -42,13 +38,13 @@ bool label_accept(Unit *unit, Scanner *s) {
 }
 
 bool label_is_reference(const char *at) {
-    const char *end = past_digits(at);
+    const char *end = past_digits(at, 10);
     return end != at && (*end == 'b' || *end == 'f') && !scan_is(end[1], CHAR_NAME);
 }
 
 bool label_refer(Unit *unit, Scanner *s, Value *value) {
     const char *from = s->at;
-    s->at = past_digits(from) + 1;
+    s->at = past_digits(from, 10) + 1;
     if (unit->diagnostics.probing)
         return false;
     Name *name = name_of(unit, from, s->at[-1]);
@@ -70,7 +66,7 @@ void label_finish(Unit *unit) {
             continue;
         unit->diagnostics.revisited = &forward->location;
         const char *text = forward->name->text;
-        unit_error(unit, forward->span, "no label '%.*s:' follows this", (int)(past_digits(text) - text), text);
+        unit_error(unit, forward->span, "no label '%.*s:' follows this", (int)(past_digits(text, 10) - text), text);
         unit->diagnostics.revisited = NULL;
         symbol_place(unit, (Span){0}, forward->symbol); // so that its uses draw no second error
     }

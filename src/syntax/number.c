@@ -8,12 +8,6 @@
 #include "syntax/expr.h"
 #include "unit/unit.h"
 
-static const char *past_digits(const char *at, unsigned base) {
-    while (number_digit(*at) < base)
-        at++;
-    return at;
-}
-
 static double convert(const char *from, const char *end) {
     // Up to 15 digits and their power of ten are both exact as doubles, so one division rounds correctly.
     const char *point = past_digits(from, 10);

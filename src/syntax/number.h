@@ -16,4 +16,10 @@ static inline unsigned number_digit(char c) {
     return decimal < 10 ? decimal : letter < 6 ? letter + 10 : 16;
 }
 
+static inline const char *past_digits(const char *at, unsigned base) {
+    while (number_digit(*at) < base)
+        at++;
+    return at;
+}
+
 #endif

@@ -28,91 +28,70 @@ static bool group_size(Unit *unit, Scanner *s, int64_t least, int64_t most, int6
             unit_error(unit, scan_span(s, from), "group size %" PRId64 " is not a power of two", *size));
 }
 
-static bool parse_quad_perm(Unit *unit, Scanner *s, int64_t *value) {
-    *value = QUAD_PERM;
+// Each pattern's parser gives its value, or -1 after an error.
+static int64_t parse_quad_perm(Unit *unit, Scanner *s) {
+    int64_t value = QUAD_PERM;
     for (int64_t i = 0, lane; i < 4; i++) {
         if (!argument(unit, s, "lane", 0, 3, &lane))
-            return false;
-        *value |= lane << 2 * i;
+            return -1;
+        value |= lane << 2 * i;
     }
-    return true;
+    return value;
 }
 
 // A letter for each bit of the lane number, from the top: 0 and 1 force it, p preserves it and i inverts it.
-static bool parse_bitmask_perm(Unit *unit, Scanner *s, int64_t *value) {
+static int64_t parse_bitmask_perm(Unit *unit, Scanner *s) {
     if (!parse_expect(unit, s, ',') || !parse_expect(unit, s, '"'))
-        return false;
+        return -1;
     const char *from = s->at;
     s->at += strspn(from, "01pi");
-    if (s->at != from + LANE_BITS || *s->at != '"')
-        return unit_error(unit, scan_span(s, from - 1), "expected five of the letters 0, 1, p and i, in quotes");
+    if (s->at != from + LANE_BITS || *s->at != '"') {
+        unit_error(unit, scan_span(s, from - 1), "expected five of the letters 0, 1, p and i, in quotes");
+        return -1;
+    }
     s->at++;
-    *value = 0;
+    int64_t value = 0;
     for (int i = 0; i < LANE_BITS; i++)
-        *value = *value << 1 | masks(from[i] == 'p' || from[i] == 'i', from[i] == '1', from[i] == 'i');
-    return true;
+        value = value << 1 | masks(from[i] == 'p' || from[i] == 'i', from[i] == '1', from[i] == 'i');
+    return value;
 }
 
-static bool parse_broadcast(Unit *unit, Scanner *s, int64_t *value) {
-    int64_t size, lane;
-    if (!group_size(unit, s, 2, 32, &size) || !argument(unit, s, "lane", 0, size - 1, &lane))
-        return false;
-    *value = masks(LANES + 1 - size, lane, 0);
-    return true;
-}
-
-static bool parse_swap(Unit *unit, Scanner *s, int64_t *value) {
-    int64_t size;
-    if (!group_size(unit, s, 1, 16, &size))
-        return false;
-    *value = masks(LANES, 0, size);
-    return true;
-}
-
-static bool parse_reverse(Unit *unit, Scanner *s, int64_t *value) {
-    int64_t size;
-    if (!group_size(unit, s, 2, 32, &size))
-        return false;
-    *value = masks(LANES, 0, size - 1);
-    return true;
-}
-
-static bool parse_fft(Unit *unit, Scanner *s, int64_t *value) {
-    if (!argument(unit, s, "FFT mask", 0, LANES, value))
-        return false;
-    *value |= FFT;
-    return true;
-}
-
-static bool parse_rotate(Unit *unit, Scanner *s, int64_t *value) {
-    int64_t right, lanes;
-    if (!argument(unit, s, "direction", 0, 1, &right) || !argument(unit, s, "lane count", 0, LANES, &lanes))
-        return false;
-    *value = ROTATE | (right ? ROTATE_RIGHT : 0) | lanes << LANE_BITS;
-    return true;
-}
-
-static const struct {
-    const char *name;
-    bool (*parse)(Unit *, Scanner *, int64_t *value);
-    bool is_later; // needs FEATURE_SWIZZLE_ROTATE
-} modes[] = {
-    {"QUAD_PERM", parse_quad_perm, false}, {"BITMASK_PERM", parse_bitmask_perm, false},
-    {"BROADCAST", parse_broadcast, false}, {"SWAP", parse_swap, false},
-    {"REVERSE", parse_reverse, false},     {"FFT", parse_fft, true},
-    {"ROTATE", parse_rotate, true},
+typedef enum Pattern { BY_QUADS, BY_BITMASK, BY_BROADCAST, BY_SWAP, BY_REVERSE, BY_FFT, BY_ROTATE, PATTERNS } Pattern;
+static const char *const names[PATTERNS] = {
+    [BY_QUADS] = "QUAD_PERM", [BY_BITMASK] = "BITMASK_PERM", [BY_BROADCAST] = "BROADCAST",
+    [BY_SWAP] = "SWAP",       [BY_REVERSE] = "REVERSE",      [BY_FFT] = "FFT",
+    [BY_ROTATE] = "ROTATE",
 };
+
+static int64_t parse_arguments(Unit *unit, Scanner *s, Pattern pattern) {
+    int64_t size, lane, right;
+    switch (pattern) {
+    case BY_QUADS: return parse_quad_perm(unit, s);
+    case BY_BITMASK: return parse_bitmask_perm(unit, s);
+    case BY_BROADCAST:
+        if (!group_size(unit, s, 2, 32, &size) || !argument(unit, s, "lane", 0, size - 1, &lane))
+            return -1;
+        return masks(LANES + 1 - size, lane, 0);
+    case BY_SWAP: return group_size(unit, s, 1, 16, &size) ? masks(LANES, 0, size) : -1;
+    case BY_REVERSE: return group_size(unit, s, 2, 32, &size) ? masks(LANES, 0, size - 1) : -1;
+    case BY_FFT: return argument(unit, s, "FFT mask", 0, LANES, &lane) ? FFT | lane : -1;
+    default:
+        if (!argument(unit, s, "direction", 0, 1, &right) || !argument(unit, s, "lane count", 0, LANES, &size))
+            return -1;
+        return ROTATE | (right ? ROTATE_RIGHT : 0) | size << LANE_BITS;
+    }
+}
 
 static bool parse_pattern(Unit *unit, Scanner *s, int64_t *value) {
     const char *from = scan_skip(s);
     size_t length = scan_name(s);
-    for (size_t i = 0; i < sizeof modes / sizeof *modes; i++) {
-        if (strlen(modes[i].name) != length || memcmp(modes[i].name, from, length) != 0)
+    for (Pattern i = 0; i < PATTERNS; i++) {
+        if (strlen(names[i]) != length || memcmp(names[i], from, length) != 0)
             continue;
-        if (modes[i].is_later && !target_has(&unit->target, FEATURE_SWIZZLE_ROTATE))
-            return unit_error(unit, scan_span(s, from), "%s has no %s swizzle", unit->target.processor->name,
-                              modes[i].name);
-        return modes[i].parse(unit, s, value) && parse_expect(unit, s, ')');
+        if ((i == BY_FFT || i == BY_ROTATE) && !target_has(&unit->target, FEATURE_SWIZZLE_ROTATE))
+            return unit_error(unit, scan_span(s, from), "%s has no %s swizzle", unit->target.processor->name, names[i]);
+        *value = parse_arguments(unit, s, i);
+        return *value >= 0 && parse_expect(unit, s, ')');
     }
     return unit_error(unit, scan_span(s, from),
                       "expected QUAD_PERM, BITMASK_PERM, BROADCAST, SWAP, REVERSE, FFT or ROTATE");

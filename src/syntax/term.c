@@ -14,21 +14,12 @@ bool term_accept(const Target *target, Scanner *s, Group group, int64_t *value) 
     return term;
 }
 
-static bool is_on_any_target(Group group, const char *text, size_t length) {
-    for (unsigned i = isa_group_starts[group]; i < isa_group_starts[group + 1]; i++) {
-        const char *name = isa_string(isa_terms[i].text);
-        if (strncmp(name, text, length) == 0 && !name[length])
-            return true;
-    }
-    return false;
-}
-
 // Steps over a term of the group. One that only other targets have is an error.
 static Parsed read_term(Unit *unit, Scanner *s, Group group, const Term **term) {
     const char *from = scan_skip(s);
     size_t length = scan_name_length(from);
     *term = isa_find_term(&unit->target, group, from, length);
-    if (!*term && !is_on_any_target(group, from, length))
+    if (!*term && !isa_find_term(ANY_TARGET, group, from, length))
         return PARSED_NOTHING;
     s->at += length;
     return parsed_if(*term || unit_error(unit, scan_span(s, from), "%s has no %.*s", unit->target.processor->name,

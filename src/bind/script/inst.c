@@ -137,7 +137,7 @@ static void push_modifiers(lua_State *L, const Inst *inst) {
     lua_createtable(L, 0, inst->modifier_count);
     for (unsigned i = 0; i < inst->modifier_count; i++) {
         Modifier modifier = as_shown(&script_unit(L)->target, inst, inst->modifiers[i]);
-        if (isa_keyword_is_flag(modifier.keyword))
+        if (modifier.keyword->syntax == SYNTAX_NONE)
             lua_pushboolean(L, true);
         else
             push_modifier_value(L, inst, &modifier);
