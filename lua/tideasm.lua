@@ -124,8 +124,6 @@ end
 ---One assembly. It takes input until it is finished, and then gives outputs.
 ---@class tideasm.PublicUnit
 ---@field package driver tideasm.Driver
----@field package system string
----@field package is_listed boolean
 ---@field package is_finished boolean
 ---@field package texts integer  how many have needed a name
 ---@field package outputs table<string, string>
@@ -229,20 +227,20 @@ function Unit:output(filetype)
   checked(expect_unit, self)
   if not FILETYPES[filetype] then
     error(('an output is "asm", "bin", "obj" or "hsaco", not %q'):format(tostring(filetype)), 2)
-  elseif filetype == "asm" and not self.is_listed then
+  elseif filetype == "asm" and not self.driver.unit.listing:is_on() then
     error("this unit keeps no listing, as it was made with listing = false", 2)
   end
   checked(finish, self)
-  local unit = self.driver.unit
+  local unit, system = self.driver.unit, self.driver.options.system
   if not self.outputs[filetype] then
-    if not unit:prepare(filetype, self.system, true) then
+    if not unit:prepare(filetype, system, true) then
       local texts = {}
       for index, diagnostic in ipairs(self:diagnostics()) do
         texts[index] = tostring(diagnostic)
       end
       error(table.concat(texts, "\n"), 0)
     end
-    self.outputs[filetype] = unit:output(filetype, self.system)
+    self.outputs[filetype] = unit:output(filetype, system)
   end
   return self.outputs[filetype]
 end
@@ -254,11 +252,10 @@ local function new(options)
   if not options.cpu then
     refuse 'a unit needs a processor, as in tideasm.new { cpu = "gfx900" }'
   end
-  local sink, is_listed = options.print or print_to_stderr, options.listing ~= false
-  local driver, system = setup.new_driver(given, is_listed, { print = sink, log = sink })
+  local sink = options.print or print_to_stderr
+  local driver = setup.new_driver(given, options.listing ~= false, { print = sink, log = sink })
   driver.options.host_params = options.params
-  local unit = { driver = driver, system = system, is_listed = is_listed, is_finished = false, texts = 0, outputs = {} }
-  return setmetatable(unit, Unit)
+  return setmetatable({ driver = driver, is_finished = false, texts = 0, outputs = {} }, Unit)
 end
 
 ---@param options tideasm.Options

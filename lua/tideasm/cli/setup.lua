@@ -79,7 +79,7 @@ end
 ---Raises a bad flag as command.fail does.
 ---@param given table  the flags of tideasm.cli.commands.assemble, as flags.parse gives them
 ---@param is_listed boolean  whether the unit keeps a listing
----@param sinks { print: fun(message: string)?, log: fun(message: string)? }  as in tideasm.DriverOptions
+---@param sinks { print: fun(message: string), log: fun(message: string) }  as in tideasm.DriverOptions
 ---@return tideasm.Driver
 ---@return string system  for the unit's `prepare`, `write` and `output`
 function setup.new_driver(given, is_listed, sinks)

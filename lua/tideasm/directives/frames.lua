@@ -177,7 +177,7 @@ return function(driver)
     end)
   end
 
-  driver:at_end("before_fixups", function()
+  driver:at_end(function()
     local closed = {}
     for _, frame in ipairs(opened) do
       if open[frame.section] ~= frame then

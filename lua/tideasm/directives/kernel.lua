@@ -48,7 +48,7 @@ return function(driver)
       unit.diagnostics:revisit()
     end
   end
-  driver:at_end("before_fixups", report_unclosed)
+  driver:at_end(report_unclosed)
 
   driver:directive(".amdhsa_kernel", function(_, operands)
     report_unclosed()

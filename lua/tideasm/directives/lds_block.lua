@@ -24,7 +24,7 @@ return function(driver)
     end
   end)
 
-  driver:at_end("before_fixups", function()
+  driver:at_end(function()
     while open[1] do
       local region = table.remove(open)
       lds_marks.close(driver, region)

@@ -148,7 +148,7 @@ return function(driver)
     end
   end)
 
-  driver:at_end("before_fixups", function()
+  driver:at_end(function()
     settle()
     for _, row in ipairs(rows) do
       local offset = unit.sections:moved(row.section, row.offset)

@@ -23,11 +23,7 @@ return function(driver)
     end)
   end
 
-  message_directive(".print", function(message)
-    if driver.options.print then
-      driver.options.print(message)
-    end
-  end)
+  message_directive(".print", driver.options.print)
   message_directive(".warning", function(message)
     unit:warning("user", message)
   end, ".warning was reached")

@@ -38,7 +38,7 @@ return function(driver)
     end
   end)
 
-  driver:at_end("before_fixups", function()
+  driver:at_end(function()
     for _, region in ipairs(open) do
       muting.change(driver, region.bits, -1)
       unit.diagnostics:revisit(region.location)

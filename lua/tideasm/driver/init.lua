@@ -17,16 +17,16 @@ local MOST_NAMES_COMPARED = 20000
 ---@field include_dirs string[]
 ---@field params table<string, string|true>  the -D values
 ---@field host_params table<string, any>?  more of them, which are Lua values already
----@field system string?  that the triple names
----@field triple string?
+---@field system string  that the triple names
+---@field triple string
 ---@field legacy_altmacro boolean?
 ---@field allow_system boolean?  lifts the sandbox
 ---@field leaves_check boolean?  the caller runs the checker on the finished unit
 ---@field no_fold boolean?  repeats of a finding in a kernel are reported one by one
 ---@field script_memory number?  in MiB; 0 for no limit
 ---@field script_seconds number?  0 for no limit
----@field print fun(message: string)?  gets what .print says
----@field log fun(message: string)?  gets what scripts print, in place of standard error
+---@field print fun(message: string)  gets what .print says
+---@field log fun(message: string)  gets what scripts print
 
 ---@class tideasm.Driver
 ---@field unit tideasm.Unit
@@ -39,7 +39,7 @@ local MOST_NAMES_COMPARED = 20000
 ---@field macros table<string, boolean>
 ---@field conditionals tideasm.Conditional[]  the open ones, innermost last
 ---@field origins tideasm.check.Origins
----@field hooks table<"before_fixups"|"after_fixups", function[]>
+---@field end_actions fun()[]
 ---@field reader tideasm.Reader
 ---@field exiting boolean?  .exitm has ended the text that is being read
 ---@field ended boolean?  by .end
@@ -84,12 +84,11 @@ end
 ---@return tideasm.Driver
 function Driver.new(unit, options)
   local self = { unit = unit, options = options, sources = {}, directives = {}, macros = {}, conditionals = {} }
-  self.inputs, self.admitted, self.names_compared = {}, {}, 0
-  self.hooks = { before_fixups = {}, after_fixups = {} }
+  self.inputs, self.admitted, self.end_actions, self.names_compared = {}, {}, {}, 0
   self.origins = { counts = {}, documents = {} }
   self.reader = unit.expansion:reader { unknown = report_unknown, interpolate = run_interpolated }
   setmetatable(self, Driver)
-  unit:predefine((options.triple or "amdhsa"):find "amdhsa" ~= nil)
+  unit:predefine(options.triple:find "amdhsa" ~= nil)
   for module, names in pairs(directives.modules) do
     for _, name in ipairs(names) do
       self:directive(name, function(_, operands)
@@ -349,11 +348,10 @@ function Driver:read_source(path)
   return source, problem, is_absent
 end
 
----Has a function called after the last statement, in the order of asking.
----@param stage "before_fixups"|"after_fixups"
+---Has a function called after the last statement and before the fixups, in the order of asking.
 ---@param action fun()
-function Driver:at_end(stage, action)
-  table.insert(self.hooks[stage], action)
+function Driver:at_end(action)
+  table.insert(self.end_actions, action)
 end
 
 ---Calls a function that gives the unit more input, unless the input has ended. What it raises becomes a diagnostic.
@@ -377,31 +375,24 @@ end
 
 ---@param driver tideasm.Driver
 local function resolve(driver)
-  driver.unit.expansion:leave(0)
-  driver.unit.sections:close_gaps()
-  for _, action in ipairs(driver.hooks.before_fixups) do
+  local unit, options, origins = driver.unit, driver.options, driver.origins
+  unit.expansion:leave(0)
+  unit.sections:close_gaps()
+  for _, action in ipairs(driver.end_actions) do
     action()
   end
-  driver.unit:finish()
-  for _, action in ipairs(driver.hooks.after_fixups) do
-    action()
-  end
-  local origins, is_checked, has_sites = driver.origins, driver.unit.diagnostics:is_checked()
+  unit:finish()
+  local is_checked, has_sites = unit.diagnostics:is_checked()
   local has_kernels = next(origins.counts) ~= nil
   for _, document in ipairs(origins.documents) do
     has_kernels = has_kernels or document.kernels[1] ~= nil
   end
-  is_checked = is_checked and not driver.options.leaves_check
-  if is_checked and (has_sites or has_kernels) and not driver.unit.diagnostics:failed() then
+  if is_checked and not options.leaves_check and (has_sites or has_kernels) and not unit.diagnostics:failed() then
     local source = require "tideasm.check.source"
     origins.is_quick = not has_sites
-    source.warn(
-      driver.unit,
-      source.check(driver.unit, driver.options.system or "amdhsa", origins),
-      driver.options.no_fold
-    )
+    source.warn(unit, source.check(unit, options.system, origins), options.no_fold)
   end
-  if next(driver.options.params) and not driver.unit.diagnostics:failed() then
+  if next(options.params) and not unit.diagnostics:failed() then
     require("tideasm.script.params").warn_unread(driver)
   end
 end

@@ -127,7 +127,7 @@ function kernel.add(driver, layout, given)
     driver.origins.counts[given.name] = { vgprs = given.values.next_free_vgpr, sgprs = given.values.next_free_sgpr }
   end
   if waits and unit.sections:position() == offset + descriptor.SIZE then
-    driver:at_end("before_fixups", function()
+    driver:at_end(function()
       bytes = encode(unit, layout, given)
       if bytes then
         unit.sections:patch(section, unit.sections:moved(section, offset) + #SIZES * 4, bytes:sub(#SIZES * 4 + 1))

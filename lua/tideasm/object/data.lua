@@ -71,7 +71,7 @@ end
 local function patch_at_end(driver, value, encode)
   local unit = driver.unit
   local location, offset, section = unit.diagnostics:keep_location(), unit.sections:position()
-  driver:at_end("before_fixups", function()
+  driver:at_end(function()
     unit.diagnostics:revisit(location)
     local number = unit.symbols:require(value)
     local bytes = number and encode(number)

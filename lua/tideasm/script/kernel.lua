@@ -193,7 +193,7 @@ function makers.metadata(session)
     elseif check(unit, part) then
       if not whole then
         whole = setmetatable({}, msgpack.Map)
-        driver:at_end("before_fixups", finish)
+        driver:at_end(finish)
       end
       if unit.diagnostics:is_checked() then
         local kernels, site = part["amdhsa.kernels"], unit.diagnostics:keep_location()

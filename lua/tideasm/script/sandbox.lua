@@ -35,23 +35,6 @@ local function restricted(name, allowed)
   })
 end
 
----@param log fun(message: string)?  takes the place of standard error
----@param to_text fun(value: any): string
----@return function
-local function new_print(log, to_text)
-  return function(...)
-    local words = table.pack(...)
-    for index = 1, words.n do
-      words[index] = to_text(words[index])
-    end
-    if log then
-      log(table.concat(words, "\t"))
-    else
-      io.stderr:write(table.concat(words, "\t"), "\n")
-    end
-  end
-end
-
 ---The metatables of strings, files and registers are shared with the driver.
 local function table_metatable(subject)
   if type(subject) == "table" then
@@ -94,7 +77,14 @@ function sandbox.install(session, builtins)
   builtins.setmetatable = set_plain_metatable
   builtins.pairs, builtins.next = order.new(session.core, not options.allow_system)
   builtins.tostring = session.core.tostring
-  builtins.print = new_print(options.log, builtins.tostring)
+
+  function builtins.print(...)
+    local words = table.pack(...)
+    for index = 1, words.n do
+      words[index] = session.core.tostring(words[index])
+    end
+    options.log(table.concat(words, "\t"))
+  end
 
   function builtins.load(chunk, name, mode, env)
     return load(chunk, name, not options.allow_system and "t" or mode, env or session.globals)

@@ -8,7 +8,7 @@ local makers = {}
 ---@return fun(): fun(): table
 function makers.begin_capture(session)
   local unit, core, open = session.driver.unit, session.core, {}
-  session.driver:at_end("before_fixups", function()
+  session.driver:at_end(function()
     for _, begun in ipairs(open) do
       core.close_capture(begun.capture)
       if not unit.diagnostics:failed() then
@@ -39,7 +39,7 @@ end
 function makers.at_end(session)
   return function(fn)
     values.expect(fn, "function", "at_end takes a function")
-    session.driver:at_end("before_fixups", function()
+    session.driver:at_end(function()
       session:call(fn)
     end)
   end

@@ -101,7 +101,8 @@ local function assemble(given, is_listed, text)
     end
     setup.adopt_target(given, text)
   end
-  local driver, system = setup.new_driver(given, is_listed, { print = given.json and print_aside or command.print })
+  local sinks = { print = given.json and print_aside or command.print, log = print_aside }
+  local driver, system = setup.new_driver(given, is_listed, sinks)
   local unit, path = driver.unit, input or "<stdin>"
   local source = text and unit.sources:add(path, text) or command.check_read(input, unit.sources:read(input))
   driver.sources[path] = source
