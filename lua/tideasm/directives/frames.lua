@@ -184,9 +184,7 @@ return function(driver)
         frames.lay_out(unit, frame)
         closed[#closed + 1] = frame
       else
-        unit.diagnostics:revisit(frame.location)
-        unit:error "this .cfi_startproc is never closed with .cfi_endproc"
-        unit.diagnostics:revisit()
+        driver:error_at(frame.location, "this .cfi_startproc is never closed with .cfi_endproc")
       end
     end
     frames.sort(closed)

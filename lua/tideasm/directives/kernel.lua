@@ -43,9 +43,7 @@ return function(driver)
 
   local function report_unclosed()
     if open then
-      unit.diagnostics:revisit(open.location)
-      unit:error "this .amdhsa_kernel is never closed with .end_amdhsa_kernel"
-      unit.diagnostics:revisit()
+      driver:error_at(open.location, "this .amdhsa_kernel is never closed with .end_amdhsa_kernel")
     end
   end
   driver:at_end(report_unclosed)

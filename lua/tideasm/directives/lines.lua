@@ -159,9 +159,10 @@ return function(driver)
     end
     for number = 1, lines.last_file do
       if not lines.files[number] then
-        unit.diagnostics:revisit(last_location)
-        unit:error(("files are numbered without a gap, and no .file has the number %d"):format(number))
-        return unit.diagnostics:revisit()
+        return driver:error_at(
+          last_location,
+          ("files are numbered without a gap, and no .file has the number %d"):format(number)
+        )
       end
     end
     if last_location then

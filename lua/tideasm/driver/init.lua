@@ -44,8 +44,8 @@ local MOST_NAMES_COMPARED = 20000
 ---@field exiting boolean?  .exitm has ended the text that is being read
 ---@field ended boolean?  by .end
 ---@field broken boolean?  an error has unwound the reading, so the unit cannot go on
----@field muted table<integer, integer>?  by the bit of a warning or a rule, the open regions that turn it off
----@field lds_regions tideasm.LdsRegions?
+---@field muted table<integer, integer>  by the bit of a warning or a rule, the open regions that turn it off
+---@field lds_regions { open: { block: string|integer }[], numbers: table<string, integer>, count: integer }
 ---@field names_compared integer  in search of suggestions
 ---@field read_params table<string, true>?  the -D values that scripts have read
 ---@field script tideasm.Session?
@@ -85,6 +85,7 @@ end
 function Driver.new(unit, options)
   local self = { unit = unit, options = options, sources = {}, directives = {}, macros = {}, conditionals = {} }
   self.inputs, self.admitted, self.end_actions, self.names_compared = {}, {}, {}, 0
+  self.muted, self.lds_regions = {}, { open = {}, numbers = {}, count = 0 }
   self.origins = { counts = {}, documents = {} }
   self.reader = unit.expansion:reader { unknown = report_unknown, interpolate = run_interpolated }
   setmetatable(self, Driver)
@@ -189,6 +190,14 @@ function Driver:expect_no_operands(word, operands)
   if operands ~= "" then
     self.unit:error(("nothing can follow %s on its line"):format(word), 1, #operands)
   end
+end
+
+---@param location tideasm.Location?
+---@param message string
+function Driver:error_at(location, message)
+  self.unit.diagnostics:revisit(location)
+  self.unit:error(message)
+  self.unit.diagnostics:revisit()
 end
 
 ---@param line integer

@@ -6,6 +6,8 @@ local values = require "tideasm.script.values"
 
 local environment = {}
 
+---@alias tideasm.Makers table<string, fun(session: tideasm.Session): any>  each makes the value of its name
+
 -- Names that few scripts use, by the module that makes their values when they are first read.
 local ON_DEMAND = {
   section = "tideasm.script.object",
@@ -13,8 +15,8 @@ local ON_DEMAND = {
   data = "tideasm.script.object",
   symbol = "tideasm.script.object",
   reloc = "tideasm.script.object",
-  nowarn = "tideasm.script.nowarn",
-  lds_block = "tideasm.script.lds_block",
+  nowarn = "tideasm.script.regions",
+  lds_block = "tideasm.script.regions",
   descriptor = "tideasm.script.kernel",
   metadata = "tideasm.script.kernel",
   check = "tideasm.script.check",

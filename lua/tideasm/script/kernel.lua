@@ -11,8 +11,7 @@ local yaml = require "tideasm.hsa.yaml"
 
 local describe, fail = values.describe, values.fail
 
----Each makes the value of its name for a session.
----@type table<string, fun(session: tideasm.Session): any>
+---@type tideasm.Makers
 local makers = {}
 
 ---@param driver tideasm.Driver
@@ -45,9 +44,7 @@ function makers.descriptor(session)
   return function(subject, fields)
     expect_hsa(driver, "descriptor")
     local name = values.name(session, "descriptor", subject)
-    if type(fields) ~= "table" then
-      fail("descriptor takes the kernel and a table of fields, not %s", describe(fields))
-    end
+    values.demand(type(fields) == "table", "descriptor takes the kernel and a table of fields", fields)
     local given = { name = name, values = {}, locations = {}, location = unit.diagnostics:keep_location() }
     for _, key in ipairs(values.keys(fields)) do
       local field, value = field_named(layout, key), fields[key]
@@ -78,9 +75,8 @@ local MOST_DEPTH = 64
 ---@param schema tideasm.Schema?
 ---@return any
 local function full_key(key, schema)
-  if type(key) ~= "string" and type(key) ~= "number" then
-    fail("a key in the metadata is a string or a number, not %s", describe(key))
-  elseif not schema or not schema.entries or type(key) == "string" and key:find(".", 1, true) then
+  values.demand(type(key) == "string" or type(key) == "number", "a key in the metadata is a string or a number", key)
+  if not schema or not schema.entries or type(key) == "string" and key:find(".", 1, true) then
     return key
   end
   ---@cast schema -nil

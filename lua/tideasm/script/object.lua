@@ -8,8 +8,7 @@ local values = require "tideasm.script.values"
 
 local describe, fail = values.describe, values.fail
 
----Each makes the value of its name for a session.
----@type table<string, fun(session: tideasm.Session): any>
+---@type tideasm.Makers
 local object = {}
 
 ---@param words string[]
@@ -26,25 +25,17 @@ end
 
 local SECTION_FIELDS = set_of { "flags", "type", "entry_size", "group", "comdat" }
 
----@param letters any
----@return integer
-local function flags_of(letters)
-  if type(letters) ~= "string" or letters:find "[^awxeMSTR]" then
-    fail("a section's flags are a string of a, w, x, e, M, S, T and R, not %s", describe(letters))
-  end
-  local flags = 0
-  for letter in letters:gmatch "." do
-    flags = flags | sections.flags[letter]
-  end
-  return flags
-end
-
 ---@param session tideasm.Session
 ---@param given any
 ---@return tideasm.SectionTraits
 local function traits_of(session, given)
   values.record("section", given, SECTION_FIELDS)
-  local traits = { flags = flags_of(given.flags or "") }
+  local letters, traits = given.flags or "", { flags = 0 }
+  local is_known = type(letters) == "string" and not letters:find "[^awxeMSTR]"
+  values.demand(is_known, "a section's flags are a string of a, w, x, e, M, S, T and R", letters)
+  for letter in letters:gmatch "." do
+    traits.flags = traits.flags | sections.flags[letter]
+  end
   traits.type = given.type and values.choice("section type", given.type, sections.types) or nil
   if traits.flags & elf.SHF_MERGE ~= 0 then
     traits.entry_size = values.integer("with flag M, entry_size", given.entry_size, 1, 0xffffffff)
@@ -71,11 +62,8 @@ function object.section(session)
     if type(given) == "function" and body == nil then
       given, body = nil, given
     end
-    if type(name) ~= "string" or not name:find '^[^%c"\\]+$' then
-      fail('section takes a name such as ".rodata", not %s', describe(name))
-    elseif body ~= nil and type(body) ~= "function" then
-      fail("the body of a section is a function, not %s", describe(body))
-    end
+    values.demand(type(name) == "string" and name:find '^[^%c"\\]+$', 'section takes a name such as ".rodata"', name)
+    values.demand(body == nil or type(body) == "function", "the body of a section is a function", body)
     local section = sections.declare(driver.unit, name, given == nil and {} or traits_of(session, given))
     if section and body then
       sections.push(driver, section)
@@ -194,20 +182,6 @@ local BINDINGS = set_of { "local", "global", "weak" }
 local VISIBILITIES = set_of { "internal", "hidden", "protected" }
 local TYPES = set_of { "function", "object", "notype" }
 
----@param session tideasm.Session
----@param name string
----@param size any  a value, or the label at which the symbol ends
-local function set_size(session, name, size)
-  local unit = session.driver.unit
-  local value = values.value(session, "the size", size, 0, math.maxinteger)
-  if value and session.core.label_name(size) then
-    value = unit.symbols:compute("-", value, unit.symbols:value(name))
-  end
-  if value then
-    symbols.set_size(unit, name, value)
-  end
-end
-
 function object.symbol(session)
   local unit = session.driver.unit
   return function(subject, given)
@@ -222,8 +196,12 @@ function object.symbol(session)
     if given.type then
       symbols.set_type(unit, name, values.choice("symbol type", given.type, TYPES))
     end
-    if given.size then
-      set_size(session, name, given.size)
+    local size = given.size and values.value(session, "the size", given.size, 0, math.maxinteger)
+    if size and session.core.label_name(given.size) then -- the symbol ends at that label
+      size = unit.symbols:compute("-", size, unit.symbols:value(name))
+    end
+    if size then
+      symbols.set_size(unit, name, size)
     end
     return subject
   end

@@ -2,19 +2,16 @@
 
 local values = require "tideasm.script.values"
 
+---@type tideasm.Makers
 local makers = {}
 
----@param session tideasm.Session
----@return fun(): fun(): table
 function makers.begin_capture(session)
   local unit, core, open = session.driver.unit, session.core, {}
   session.driver:at_end(function()
     for _, begun in ipairs(open) do
       core.close_capture(begun.capture)
       if not unit.diagnostics:failed() then
-        unit.diagnostics:revisit(begun.location)
-        unit:error "the block that begins here is never ended"
-        unit.diagnostics:revisit()
+        session.driver:error_at(begun.location, "the block that begins here is never ended")
       end
     end
   end)
@@ -34,8 +31,6 @@ function makers.begin_capture(session)
   end
 end
 
----@param session tideasm.Session
----@return fun(fn: function)
 function makers.at_end(session)
   return function(fn)
     values.expect(fn, "function", "at_end takes a function")

@@ -50,16 +50,12 @@ end
 function makers.occupancy(target)
   local most = limits.of(target)
   return function(given)
-    if type(given) ~= "table" then
-      values.fail("target.occupancy takes a table, as in { vgprs = 64, lds = 4096 }, not %s", values.describe(given))
-    end
+    values.demand(type(given) == "table", "target.occupancy takes a table, as in { vgprs = 64, lds = 4096 }", given)
     local asked = { vgprs = 0, agprs = 0, sgprs = 0, lds = 0, group_size = 0 }
     for _, key in ipairs(values.keys(given)) do
       values.choice("resource", key, asked)
       local count, least = math.type(given[key]) and math.tointeger(given[key]), key == "group_size" and 1 or 0
-      if not count or count < least then
-        values.fail("%s must be a whole number from %d up, not %s", key, least, values.describe(given[key]))
-      end
+      values.demand(count and count >= least, ("%s must be a whole number from %d up"):format(key, least), given[key])
       asked[key] = count
     end
     for _, key in ipairs(values.keys(asked)) do

@@ -29,6 +29,15 @@ function values.describe(value)
 end
 local describe = values.describe
 
+---@param is_met any
+---@param rule string  what the error starts with
+---@param value any  what it names
+function values.demand(is_met, rule, value)
+  if not is_met then
+    fail("%s, not %s", rule, describe(value))
+  end
+end
+
 ---The keys of a table in a fixed order, so that the same fault is always the first.
 ---@param given table
 ---@return any[]
@@ -59,19 +68,15 @@ function values.choice(what, word, choices)
   return choices[word]
 end
 
----A table with none but the known keys.
+---Demands a table with none but the known keys.
 ---@param what string
 ---@param given any
 ---@param known table<string, any>
----@return table
 function values.record(what, given, known)
-  if type(given) ~= "table" then
-    fail("%s takes a table of fields, not %s", what, describe(given))
-  end
+  values.demand(type(given) == "table", what .. " takes a table of fields", given)
   for _, key in ipairs(values.keys(given)) do
     values.choice(what .. " field", key, known)
   end
-  return given
 end
 
 ---A whole number in a range; a whole float counts as one.
@@ -97,9 +102,9 @@ function values.name(session, what, value)
   if type(value) == "string" and value:find '^[^%c"\\]+$' and value ~= "." then
     return value
   end
-  return session.core.label_name(value)
-    or fail("%s takes a label or the name of a symbol, not %s", what, describe(value))
-    or ""
+  local name = session.core.label_name(value)
+  values.demand(name, what .. " takes a label or the name of a symbol", value)
+  return name
 end
 
 ---A whole number in a range, a label, or the text of an expression. Nil after an error in that text.
