@@ -33,7 +33,8 @@ end
 ---@return tideasm.Source? source
 ---@return string? problem
 local function read(driver, path, word)
-  if not driver.options.allow_system then
+  -- A file that is asked for again and again is judged once.
+  if not (driver.options.allow_system or driver.admitted[word .. path]) then
     local real, regular = core.real_path(path)
     if not real then
       return nil
@@ -44,29 +45,26 @@ local function read(driver, path, word)
     end
   end
   local source, problem, is_absent = driver:read_source(path)
+  driver.admitted[word .. path] = source ~= nil
   return source, not (source or is_absent) and ("cannot read '%s': %s"):format(path, problem) or nil
 end
 
+---Nil after an error.
 ---@param driver tideasm.Driver
 ---@param name string
 ---@param word ".include"|".incbin"
----@return tideasm.Source? source
----@return string? problem
-local function find(driver, name, word)
+---@param last integer  the index in the operands at which the name ends
+---@return tideasm.Source?
+local function find(driver, name, word, last)
   for _, path in ipairs(candidates(driver, name)) do
-    -- A file that is asked for again and again is judged once.
-    local source, problem = driver.admitted[word .. path], nil ---@type tideasm.Source?, string?
-    if not source then
-      source, problem = read(driver, path, word)
-    end
+    local source, problem = read(driver, path, word)
     if source or problem then
-      driver.admitted[word .. path] = source
-      return source, problem
+      return source or driver.unit:error(problem --[[@as string]], 1, last)
     end
   end
   local text = embedded.read("stdlib/" .. name)
   if not text then
-    return nil, ("cannot find '%s'; name its folder with -I"):format(name)
+    return driver.unit:error(("cannot find '%s'; name its folder with -I"):format(name), 1, last)
   end
   local path = "<stdlib>/" .. name
   driver.sources[path] = driver.sources[path] or driver.unit.sources:add(path, text)
@@ -95,9 +93,9 @@ local function incbin(driver, operands)
   if not name then
     return unit:error("expected " .. INCBIN_USAGE)
   end
-  local source, problem = find(driver, name, ".incbin")
+  local source = find(driver, name, ".incbin", at - 1)
   if not source then
-    return unit:error(problem --[[@as string]], 1, at - 1)
+    return
   end
   local reader = require("tideasm.directives.operands").new(unit, operands, INCBIN_USAGE, at)
   local skip = reader:comma() and not reader:sees "," and read_count(reader) or 0
@@ -116,14 +114,12 @@ return function(driver)
     if not name then
       return driver.unit:error 'expected the name of a file in quotes: .include "file"'
     end
-    local source, problem = find(driver, name, ".include")
+    local source = find(driver, name, ".include", #operands)
     local misfit = source and core.misfit(source)
     if misfit then
       driver.unit:error(("'%s' is %s"):format(name, misfit), 1, #operands)
     elseif source then
       driver:assemble_source(source)
-    else
-      driver.unit:error(problem --[[@as string]], 1, #operands)
     end
   end)
 end

@@ -11,7 +11,6 @@ local ifs = {
 
 directives.modules = {
   alignment = { ".align", ".balign", ".balignw", ".balignl", ".p2align", ".p2alignw", ".p2alignl" },
-  assignment = { ".set", ".equ", ".equiv", ".eqv" },
   conditionals = { ".elseif", ".else", ".endif", table.unpack(ifs) },
   data = {
     ".byte",
@@ -72,7 +71,6 @@ directives.modules = {
   },
   include = { ".include", ".incbin" },
   kernel = { ".amdhsa_kernel", ".end_amdhsa_kernel" },
-  lds = { ".amdgpu_lds" },
   lines = { ".file", ".loc" },
   lua = { ".lua", ".endlua" },
   macros = { ".macro", ".endm", ".endmacro", ".exitm", ".purgem", ".altmacro", ".noaltmacro" },
@@ -94,6 +92,10 @@ directives.modules = {
     ".previous",
   },
   symbols = {
+    ".set",
+    ".equ",
+    ".equiv",
+    ".eqv",
     ".globl",
     ".global",
     ".weak",
@@ -107,6 +109,7 @@ directives.modules = {
     ".comm",
     ".common",
     ".lcomm",
+    ".amdgpu_lds",
     ".ident",
     ".addrsig",
     ".addrsig_sym",

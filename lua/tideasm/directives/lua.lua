@@ -2,5 +2,6 @@
 
 ---@param driver tideasm.Driver
 return function(driver)
-  driver:raw_block(".lua", ".endlua", require("tideasm.script").run_block)
+  driver:directive(".lua", require("tideasm.script").run_block)
+  driver:closer(".endlua", ".lua")
 end

@@ -96,23 +96,19 @@ end
 local function read_block(driver, operands)
   local unit = driver.unit
   local is_hsa = hsa.expect_hsa(driver)
-  driver:expect_no_operands(OPENER, operands)
-  local opened = unit.expansion:where()
-  local from, first, pinned = unit.expansion:cursor()
-  local closed, rest, to = unit.expansion:skim(CLOSER)
-  if not closed then
-    return driver:report_unclosed(opened, OPENER, CLOSER)
+  local block = driver:skim_raw(OPENER, CLOSER, operands)
+  if not block then
+    return
   end
-  driver:expect_no_operands(CLOSER, rest)
 
   local function go_to(line)
-    unit.expansion:return_to((pinned or line < 0) and opened or first + line)
+    unit.expansion:return_to((block.pinned or line < 0) and block.opened or block.line + line)
   end
   local function report(line, message)
     go_to(line)
     unit:error(message)
   end
-  local text = is_hsa and clean(driver, unit.expansion:text(from, to), go_to)
+  local text = is_hsa and clean(driver, unit.expansion:text(block.from, block.to), go_to)
   if not text then
     return
   end
@@ -132,7 +128,7 @@ local function read_block(driver, operands)
     hsa.add_note(driver, metadata.NOTE_OWNER, metadata.NOTE_TYPE, msgpack.encode(document))
     if unit.diagnostics:is_checked() then
       go_to(-1)
-      local site, line_of = unit.diagnostics:keep_location(), not pinned and line_finder(text, first) or nil
+      local site, line_of = unit.diagnostics:keep_location(), not block.pinned and line_finder(text, block.line) or nil
       table.insert(driver.origins.documents, { kernels = document["amdhsa.kernels"], site = site, line_of = line_of })
     end
     if unit.listing:is_on() then

@@ -39,12 +39,21 @@ local function rept(driver)
   end
 end
 
----@param driver tideasm.Driver
----@param values string[]
+---The values of the current .irp or .irpc, which start at an index of its operands. Nil after an error.
+---@param unit tideasm.Unit
+---@param word ".irp"|".irpc"
+---@param operands string
+---@param at integer?
 ---@return string[]?
-local function characters_of(driver, values)
-  if #values ~= 1 then
-    return driver.unit:error "expected one word or string after the comma: .irpc NAME, CHARACTERS"
+local function read_values(unit, word, operands, at)
+  local values = {}
+  while at and at <= #operands do
+    values[#values + 1], at = unit.statement:read_argument(at)
+  end
+  if not at or word == ".irp" then
+    return at and values
+  elseif #values ~= 1 then
+    return unit:error "expected one word or string after the comma: .irpc NAME, CHARACTERS"
   end
   local characters = {}
   for character in values[1]:gmatch "." do
@@ -61,10 +70,7 @@ local function over_values(word)
     if not name then
       driver.unit:error(("expected a name and a comma: %s NAME, VALUE"):format(word))
     end
-    local values = name and driver:split_arguments(operands, at)
-    if values and word == ".irpc" then
-      values = characters_of(driver, values)
-    end
+    local values = read_values(driver.unit, word, operands, at)
     local parameters = { { name = name } }
     local body = Body.read(driver, word, ".endr", parameters)
     if body and values then

@@ -1,4 +1,4 @@
--- The binding, visibility, type and size of symbols; .comm and .lcomm; .ident and .addrsig
+-- The value, binding, visibility, type and size of symbols; .comm, .lcomm and .amdgpu_lds; .ident and .addrsig
 
 local Operands = require "tideasm.directives.operands"
 local elf = require "tideasm.object.elf"
@@ -46,6 +46,12 @@ local handlers = {
   end),
 }
 
+for word, kind in pairs { [".set"] = "variable", [".equ"] = "variable", [".equiv"] = "constant", [".eqv"] = "formula" } do
+  handlers[word] = function(driver)
+    driver.unit.statement:read_assignment(kind)
+  end
+end
+
 handlers[".type"] = function(driver, operands)
   local plain_name, plain_type = operands:match(NAME_AND_TYPE)
   if symbols.types[plain_type] then
@@ -86,6 +92,24 @@ handlers[".lcomm"] = function(driver, operands)
   if reader:finish() then
     symbols.set_binding(driver.unit, name, "local")
     symbols.make_common(driver.unit, name, size, 0)
+  end
+end
+
+-- A variable in the LDS, to which a linker gives room.
+handlers[".amdgpu_lds"] = function(driver, operands)
+  local unit, target = driver.unit, driver.unit:target()
+  local reader = Operands.new(unit, operands, ".amdgpu_lds NAME, SIZE or .amdgpu_lds NAME, SIZE, ALIGNMENT")
+  local written = reader:take "^([%a_.$][%w_.$?@]*)%s*()" or reader:take '^("[^"]+")%s*()' or reader:fail() or ""
+  local size, alignment = reader:next():number(), reader:comma() and reader:number() or 4
+  local most = require("tideasm.hsa.limits").of(target).lds * (target.has.wgp_mode and not target.cumode and 2 or 1)
+  if not reader:finish() then
+    return
+  elseif size < 0 or size > most then
+    unit:error(("the size is %d, and the LDS of %s holds 0 to %d bytes"):format(size, target.name, most))
+  elseif alignment < 1 or alignment >= 1 << 31 or alignment & alignment - 1 ~= 0 then
+    unit:error(("the alignment is %d, and must be a power of two below 2^31"):format(alignment))
+  elseif unit.symbols:set_common(written:match '^"(.*)"$' or written, size, alignment, elf.SHN_AMDGPU_LDS) then
+    unit.listing:add("\t.amdgpu_lds ", written, ", ", size, ", ", alignment, "\n")
   end
 end
 

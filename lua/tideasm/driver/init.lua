@@ -33,7 +33,7 @@ local MOST_NAMES_COMPARED = 20000
 ---@field options tideasm.DriverOptions
 ---@field path string  of the main file; in the module, of the current text
 ---@field sources table<string, tideasm.Source>  the files read so far
----@field admitted table<string, tideasm.Source>  what .include and .incbin have read, by directive and path
+---@field admitted table<string, boolean>  whether .include or .incbin has read a file, by directive and path
 ---@field inputs table<integer|string, string|true>  the path of every file that was read, as a list and as a set
 ---@field directives table<string, tideasm.Handler>
 ---@field macros table<string, boolean>
@@ -125,27 +125,6 @@ function Driver:closer(name, opener)
   end)
 end
 
----Registers a block whose handler gets the lines between, just as they are written.
----@param name string
----@param closer string
----@param handler fun(driver: tideasm.Driver, body: { path: string, line: integer, text: string })
-function Driver:raw_block(name, closer, handler)
-  local unit = self.unit
-  self:closer(closer, name)
-  self:directive(name, function(_, operands)
-    self:expect_no_operands(name, operands)
-    local opened, path = unit.expansion:where()
-    local from, line = unit.expansion:cursor()
-    local closed, rest, to = unit.expansion:skim(closer)
-    if not closed then
-      return self:report_unclosed(opened, name, closer)
-    end
-    self:expect_no_operands(closer, rest)
-    unit.expansion:return_to(opened)
-    handler(self, { path = path, line = line, text = unit.expansion:text(from, to, true) })
-  end)
-end
-
 ---Defines a macro, unless its name is taken. With a signature, the core enters a frame with the call's arguments
 ---before it hands over, and the handler assembles the body in that frame.
 ---@param name string
@@ -172,18 +151,6 @@ end
 
 -- For handlers -------------------------------------------------------------------------------------------------------
 
----The arguments from an index of the current operands. Nil after an error.
----@param operands string
----@param at integer?
----@return string[]?
-function Driver:split_arguments(operands, at)
-  local arguments = {}
-  while at and at <= #operands do
-    arguments[#arguments + 1], at = self.unit.statement:read_argument(at)
-  end
-  return at and arguments
-end
-
 ---@param word string
 ---@param operands string
 function Driver:expect_no_operands(word, operands)
@@ -207,6 +174,23 @@ function Driver:report_unclosed(line, opener, closer)
   self.unit.expansion:return_to(line)
   local hint = require("tideasm.driver.pasted").before_closer(self, closer)
   self.unit:error(("this %s is never closed with %s%s"):format(opener, closer, hint))
+end
+
+---Reads past the closer of a block whose lines are no assembly, and gives their offsets. Nil after an error.
+---@param opener string
+---@param closer string
+---@param operands string
+---@return { opened: integer, path: string, from: integer, to: integer, line: integer, pinned: boolean }?
+function Driver:skim_raw(opener, closer, operands)
+  self:expect_no_operands(opener, operands)
+  local opened, path = self.unit.expansion:where()
+  local from, line, pinned = self.unit.expansion:cursor()
+  local closed, rest, to = self.unit.expansion:skim(closer)
+  if not closed then
+    return self:report_unclosed(opened, opener, closer)
+  end
+  self:expect_no_operands(closer, rest)
+  return { opened = opened, path = path, from = from, to = to, line = line, pinned = pinned }
 end
 
 ---Reads on to the next directive that divides or closes the open block of that kind. Returns as `skim` does.

@@ -68,17 +68,22 @@ end
 
 ---Runs the lines between .lua and .endlua.
 ---@param driver tideasm.Driver
----@param body { path: string, line: integer, text: string }
-function script.run_block(driver, body)
-  local session = session_of(driver)
-  local arguments = arguments_for(driver.unit, body.text)
+---@param operands string
+function script.run_block(driver, operands)
+  local block = driver:skim_raw(".lua", ".endlua", operands)
+  if not block then
+    return
+  end
+  driver.unit.expansion:return_to(block.opened)
+  local session, code = session_of(driver), driver.unit.expansion:text(block.from, block.to, true)
+  local arguments = arguments_for(driver.unit, code)
   -- As a local, `args` stays right in a function that outlives the block.
   local preamble = (next(arguments) or driver.unit.expansion:frame_kind() == "macro") and "local args = ...;" or ""
   session:call(function()
     for name, text in pairs(arguments) do
       arguments[name] = session:argument(text)
     end
-    session:load(body.path, body.line, preamble .. body.text)(setmetatable(arguments, STRICT_ARGUMENTS))
+    session:load(block.path, block.line, preamble .. code)(setmetatable(arguments, STRICT_ARGUMENTS))
   end)
 end
 
