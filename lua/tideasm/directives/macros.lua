@@ -74,7 +74,7 @@ local function define(driver, operands)
     if calls <= CALLS_BEFORE_COMPILING then
       return plain(driver)
     end
-    local compiled = body:compiled(driver)
+    local compiled = require "tideasm.macro.compiler"(driver, body)
     unit.expansion:define(macro, compiled, signature, plain)
     compiled(driver)
   end, signature, plain)

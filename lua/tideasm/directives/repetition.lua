@@ -17,7 +17,7 @@ local irp_head = grammar.compiled(lpeg.C(grammar.name) * grammar.blanks * "," * 
 local function run(driver, body, rounds, signature, values)
   local unit = driver.unit
   local plain = body:plain()
-  local usual = rounds >= ROUNDS_WORTH_COMPILING and body:compiled(driver) or plain
+  local usual = rounds >= ROUNDS_WORTH_COMPILING and require "tideasm.macro.compiler"(driver, body) or plain
   unit.expansion:enter_repetition(rounds)
   for round = 1, rounds do
     unit.expansion:begin_round(signature, values and values[round])

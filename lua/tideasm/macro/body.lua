@@ -1,4 +1,4 @@
--- The body of a macro or a repetition: its text, and the two ways to run it.
+-- The body of a macro or a repetition: its text, and the plain way to run it.
 
 local structure = require("tideasm.directives").structure
 
@@ -59,13 +59,6 @@ function Body:plain()
     local exited = driver:run()
     return self and exited
   end
-end
-
----The runner that is compiled, if the body allows.
----@param driver tideasm.Driver
----@return tideasm.Runner
-function Body:compiled(driver)
-  return require "tideasm.macro.compiler"(driver, self) or self:plain()
 end
 
 return Body

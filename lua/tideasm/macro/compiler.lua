@@ -16,9 +16,14 @@ local structure = require("tideasm.directives").structure
 
 local C, Cc, P, S = lpeg.C, lpeg.Cc, lpeg.P, lpeg.S
 
-local PROLOGUE = [[
+local FUNCTION = [[
 local expansion, plain, run, proceed, test, holds, rounds, is_harmless = ...
-return function(driver) local handler, operands, entered]]
+return function(driver) local handler, operands, entered
+%s
+%s
+end]]
+
+local GUARD = "if not is_harmless(%d) then return plain(driver) end"
 
 local RUN = [[
 handler, operands, entered = run(%d)
@@ -35,11 +40,11 @@ do
   first_words = grammar.compiled(lpeg.Ct((lpeg.Ct(line) ^ -1 * (1 - S "\r\n") ^ 0 * S "\r\n") ^ 0))
 end
 
----The parameters that begin a statement, whose arguments must be looked at before each call. Nil if the structure
----cannot be told from the text at all.
+---Code that leaves a call to the plain path, if an argument that begins a statement may be a directive. Nil if the
+---structure cannot be told from the text at all.
 ---@param body tideasm.Body
----@return integer[]?
-local function leading_parameters(body)
+---@return string?
+local function guards_of(body)
   local leads = {}
   for _, line in ipairs(first_words:match(body.text)) do
     local labelled, word, assigns = table.unpack(line)
@@ -50,11 +55,11 @@ local function leading_parameters(body)
       return nil
     end
   end
-  local indices = {}
+  local guards = {}
   for index, parameter in ipairs(body.parameters) do
-    indices[#indices + 1] = leads[parameter.name] and index or nil
+    guards[#guards + 1] = leads[parameter.name] and GUARD:format(index) or nil
   end
-  return indices
+  return table.concat(guards, "\n")
 end
 
 ---@param word string
@@ -77,36 +82,21 @@ end
 
 ---Follows one structural directive on the stack of open blocks. Returns its block, or nil if it is out of place.
 ---Blocks that are not compiled, and all inside them, stay in their run of lines for the directive's own handler.
----@param open { name: string, compiled: boolean, has_else: boolean? }[]
+---@param open { name: string, compiled: boolean, in_loop: boolean? }[]  at 0 is the body itself
 ---@param word string
 ---@param operands string
----@return { compiled: boolean }?
+---@return { compiled: boolean, in_loop: boolean? }?
 local function follow(open, word, operands)
   local part, block = structure[word], open[#open]
   if part.step == 1 then
-    local compiled = (not block or block.compiled) and (part.block == ".if" or word == ".rept" or word == ".rep")
-    open[#open + 1] = { name = part.block, compiled = compiled }
+    local is_loop = word == ".rept" or word == ".rep"
+    local compiled = block.compiled and (is_loop or part.block == ".if")
+    open[#open + 1] = { name = part.block, compiled = compiled, in_loop = is_loop or block.in_loop }
     return open[#open]
-  elseif not block or block.name ~= part.block or word ~= ".elseif" and operands ~= "" then
+  elseif word ~= ".exitm" and block.name ~= part.block or word ~= ".elseif" and operands ~= "" then
     return nil
-  elseif part.step == -1 then
-    return table.remove(open)
-  elseif not block.has_else then
-    block.has_else = word == ".else"
-    return block
   end
-end
-
----.exitm leaves the innermost repetition, or else the body.
----@param open { name: string }[]
----@return string
-local function exit(open)
-  for _, block in ipairs(open) do
-    if block.name == ".rept" then
-      return "do break end"
-    end
-  end
-  return "do return true end"
+  return part.step == -1 and table.remove(open) or block
 end
 
 ---Translates the text of the innermost frame, whose first line is 0. Nil if its blocks do not nest.
@@ -114,39 +104,31 @@ end
 ---@param size integer
 ---@return string?
 local function translate(unit, size)
-  local code, open = {}, {}
+  local code, open = {}, { [0] = { name = "", compiled = true } }
   local from, line = 0, 0
   local function run_up_to(to)
     code[#code + 1] = to > from and RUN:format(unit.expansion:passage(from, to, line)) or nil
   end
-  for word, operands, start in
-    function()
-      return unit.expansion:skim()
-    end
-  do
+  local word, operands, start = unit.expansion:skim()
+  while word do
     local raw_until = structure[word].raw_until
-    local block
-    if raw_until then
-      block = unit.expansion:skim(raw_until) and {}
-    elseif word == ".exitm" then
-      block = operands == "" and (open[#open] or { compiled = true })
-    else
-      block = follow(open, word, operands)
-    end
-    if not block then
+    local block = not raw_until and follow(open, word, operands)
+    if not (block or raw_until and unit.expansion:skim(raw_until)) then
       return nil
-    elseif block.compiled then
+    elseif block and block.compiled then
       run_up_to(start)
       from, line = unit.expansion:cursor()
-      code[#code + 1] = word == ".exitm" and exit(open)
+      -- .exitm leaves the innermost repetition, or else the body.
+      code[#code + 1] = word == ".exitm" and (block.in_loop and "do break end" or "do return true end")
         or control_flow(word, operands, assert(unit.expansion:passage(start, from, (unit.expansion:where()))))
     end
+    word, operands, start = unit.expansion:skim()
   end
   run_up_to(size)
   return not open[1] and table.concat(code, "\n") or nil
 end
 
----What compiled code calls, in the order of PROLOGUE.
+---What compiled code calls, in the order of FUNCTION.
 ---@param driver tideasm.Driver
 ---@param body tideasm.Body
 local function runtime(driver, body)
@@ -171,30 +153,21 @@ local function runtime(driver, body)
   return unit.expansion, body:plain(), reader.run, reader.proceed, reader.test, holds, rounds, is_harmless
 end
 
----Returns false if every call needs the plain path.
+---Returns the plain runner if every call needs it.
 ---@param driver tideasm.Driver
 ---@param body tideasm.Body
----@return false|tideasm.Runner
+---@return tideasm.Runner
 return function(driver, body)
   local unit = driver.unit
-  local guards = unit.expansion:passage(0, #body.text, 0) and leading_parameters(body)
+  local guards = unit.expansion:passage(0, #body.text, 0) and guards_of(body)
   if not guards then
-    return false
+    return body:plain()
   end
   unit.expansion:enter "text"
   unit.expansion:open(body.text, nil, 0)
   local code = translate(unit, #body.text)
   unit.expansion:leave()
-  if not code then
-    return false
-  end
-  local lines = { PROLOGUE }
-  for _, index in ipairs(guards) do
-    lines[#lines + 1] = ("if not is_harmless(%d) then return plain(driver) end"):format(index)
-  end
-  lines[#lines + 1] = code
-  lines[#lines + 1] = "end"
-  -- This fails only where blocks nest deeper than Lua's do.
-  local chunk = load(table.concat(lines, "\n"), "=body", "t", {})
-  return chunk and chunk(runtime(driver, body)) or false
+  -- Lua refuses a branch after .else, and blocks that nest deeper than its own do.
+  local chunk = code and load(FUNCTION:format(guards, code), "=body", "t", {})
+  return chunk and chunk(runtime(driver, body)) or body:plain()
 end
