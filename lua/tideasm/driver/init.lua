@@ -47,7 +47,7 @@ local MOST_NAMES_COMPARED = 20000
 ---@field muted table<integer, integer>  by the bit of a warning or a rule, the open regions that turn it off
 ---@field lds_regions { open: { block: string|integer }[], numbers: table<string, integer>, count: integer }
 ---@field names_compared integer  in search of suggestions
----@field read_params table<string, true>?  the -D values that scripts have read
+---@field read_params table<string, true>  the -D values that scripts have read
 ---@field script tideasm.Session?
 local Driver = {}
 Driver.__index = Driver
@@ -84,7 +84,7 @@ end
 ---@return tideasm.Driver
 function Driver.new(unit, options)
   local self = { unit = unit, options = options, sources = {}, directives = {}, macros = {}, conditionals = {} }
-  self.inputs, self.admitted, self.end_actions, self.names_compared = {}, {}, {}, 0
+  self.inputs, self.admitted, self.read_params, self.end_actions, self.names_compared = {}, {}, {}, {}, 0
   self.muted, self.lds_regions = {}, { open = {}, numbers = {}, count = 0 }
   self.origins = { counts = {}, documents = {} }
   self.reader = unit.expansion:reader { unknown = report_unknown, interpolate = run_interpolated }
@@ -227,11 +227,8 @@ function Driver:interpolate(operands, numbers)
     return operands
   end
   local pieces, size, before, at = {}, 0, "", 1
-  for from, to in
-    function()
-      return core.find_interpolation(operands, at)
-    end
-  do
+  local from, to = core.find_interpolation(operands, at)
+  while from do
     if not to then
       self.unit:error("this ${ is never closed with }", from, from + 1)
       return false
@@ -248,6 +245,7 @@ function Driver:interpolate(operands, numbers)
     end
     pieces[#pieces + 1] = plain .. value
     size, before, at = size + #plain + #value, before .. value, to + 1
+    from, to = core.find_interpolation(operands, at)
   end
   if at > 1 then
     operands = table.concat(pieces) .. operands:sub(at)

@@ -2,8 +2,9 @@
 
 local order = {}
 
-local GROUPS = { number = 1, string = 2, boolean = 3, userdata = 4 }
-local UNORDERED = 5
+-- Keys come in four groups: numbers, strings, those with a rank, and the rest.
+local GROUPS = { number = 1, string = 2 }
+local RANKED, UNORDERED = 3, 4
 
 ---@class tideasm.KeyOrder
 ---@field rank fun(value: any): integer?, integer?  orders registers, labels and the like; the second breaks a tie
@@ -14,44 +15,38 @@ local UNORDERED = 5
 ---@return function pairs
 ---@return function next
 function order.new(core, is_strict)
-  local rank, least_key = core.rank, core.least_key
-
-  local function group_of(key)
-    local group = GROUPS[type(key)]
-    return group == GROUPS.userdata and not rank(key) and UNORDERED or group or UNORDERED
+  ---False and true come before all that the core ranks.
+  local function rank(key)
+    if type(key) == "boolean" then
+      return -1, key and 1 or 0
+    elseif type(key) == "userdata" then
+      return core.rank(key)
+    end
   end
 
   local function before(left, right)
-    local group, other = group_of(left), group_of(right)
-    if group ~= other or group == UNORDERED then
-      return group < other
-    elseif group == GROUPS.userdata then
-      local first, first_tie = rank(left)
-      local second, second_tie = rank(right)
-      return first < second or first == second and first_tie < second_tie
-    end
-    return group == GROUPS.boolean and right and not left or group ~= GROUPS.boolean and left < right
+    local first, first_tie = rank(left)
+    local second, second_tie = rank(right)
+    return first < second or first == second and first_tie < second_tie
   end
 
   local function sorted_keys(subject)
-    local groups = { {}, {}, {}, {}, {} }
+    local groups = { {}, {}, {}, {} }
     for key in next, subject do
-      local group = groups[group_of(key)]
+      local group = groups[GROUPS[type(key)] or rank(key) and RANKED or UNORDERED]
       group[#group + 1] = key
     end
-    if is_strict and groups[UNORDERED][2] then
+    local keys, strings, ranked, unordered = table.unpack(groups)
+    if is_strict and unordered[2] then
       local format =
         "a %s as a key has no order that holds from run to run; keep such keys in a list too, and walk that"
-      error(format:format(type(groups[UNORDERED][1])), 0)
+      error(format:format(type(unordered[1])), 0)
     end
-    local keys = groups[1]
     table.sort(keys)
+    table.sort(strings)
+    table.sort(ranked, before)
     for index = 2, UNORDERED do
-      local group = groups[index]
-      if group[1] ~= nil then
-        table.sort(group, index > GROUPS.string and before or nil)
-        table.move(group, 1, #group, #keys + 1, keys)
-      end
+      table.move(groups[index], 1, #groups[index], #keys + 1, keys)
     end
     return keys
   end
@@ -79,20 +74,16 @@ function order.new(core, is_strict)
 
   ---Most calls only ask whether there is a key, so this does not sort.
   local function first_key(subject)
-    local first = least_key(subject)
-    if first then
+    local first = core.least_key(subject)
+    if first or next(subject) == nil then
       return first
     end
-    first = next(subject)
-    for key in next, subject, first do
-      if before(key, first) then
+    for key in next, subject do
+      if rank(key) and (first == nil or before(key, first)) then
         first = key
       end
     end
-    if first ~= nil and group_of(first) == UNORDERED then
-      return sorted_keys(subject)[1]
-    end
-    return first
+    return first == nil and sorted_keys(subject)[1] or first
   end
 
   ---@param key any  it may have been cleared, as Lua allows during a walk

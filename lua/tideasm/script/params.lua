@@ -23,7 +23,7 @@ end
 ---@param builtins table<string, any>
 ---@return table<string, any>
 function params.new(driver, builtins)
-  local visible, waiting, read = {}, {}, {}
+  local visible, waiting, read = {}, {}, driver.read_params
   for name, value in pairs(driver.options.host_params or {}) do
     visible[name] = value
   end
@@ -33,7 +33,6 @@ function params.new(driver, builtins)
   if not next(waiting) then
     return visible
   end
-  driver.read_params = read
 
   local function take(_, name)
     local value = waiting[name]
@@ -72,15 +71,12 @@ end
 
 ---@param driver tideasm.Driver
 function params.warn_unread(driver)
-  local unread = {}
-  for name in pairs(driver.options.params) do
-    unread[#unread + 1] = not (driver.read_params or {})[name] and name or nil
-  end
-  table.sort(unread)
-  for _, name in ipairs(unread) do
-    local text = driver.options.params[name]
-    local format = "no script reads params.%s, which -D gives; for a symbol of the assembly, write -defsym=%s=%s"
-    driver.unit:warning("unused-param", format:format(name, name, text == true and 1 or text))
+  for _, name in ipairs(require "tideasm.sorted_keys"(driver.options.params)) do
+    if not driver.read_params[name] then
+      local text = driver.options.params[name]
+      local format = "no script reads params.%s, which -D gives; for a symbol of the assembly, write -defsym=%s=%s"
+      driver.unit:warning("unused-param", format:format(name, name, text == true and 1 or text))
+    end
   end
 end
 

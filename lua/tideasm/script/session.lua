@@ -105,12 +105,8 @@ function Session:report(problem)
     -- Going on would let a macro that calls itself twice fail at every leaf of an enormous tree.
     self.core.stop "Lua and text call each other too deeply; does a macro call itself for ever?"
   elseif path then
-    unit.diagnostics:error_at(
-      path,
-      line --[[@as integer]],
-      message,
-      self:is_last_failure(problem) and self.failure.location or nil
-    )
+    local location = self:is_last_failure(problem) and self.failure.location or nil
+    unit.diagnostics:error_at(path, line --[[@as integer]], message, location)
   else
     unit:error(message)
   end
@@ -136,23 +132,6 @@ function Session:call(fn, ...)
   end
 end
 
----As `load`, for a text that starts at a line.
----@param text string
----@param name string
----@param line integer
----@return function?, string?
-function Session:compile(text, name, line)
-  -- Lua would take a text that starts with an escape, as one in terminal colours does, for bytecode.
-  text = text:byte() == 27 and text:sub(2, 4) ~= "Lua" and " " .. text or text
-  local chunk = line > MOST_EMPTY_LINES and load(text, name .. "+" .. line - 1, "t", self.globals)
-  if chunk then
-    self.skips[tostring(line - 1)] = true
-    return chunk
-  end
-  -- The message of a syntax error may quote other lines, so it always comes from here.
-  return load(("\n"):rep(line - 1) .. text, name, "t", self.globals)
-end
-
 ---Compiles Lua that starts at a line of a known source, or raises its syntax error.
 ---@param path string
 ---@param line integer
@@ -162,7 +141,16 @@ function Session:load(path, line, text)
   local key = ("%s:%d:"):format(path, line) .. text
   if not self.chunks[key] then
     self:add_path(path)
-    local chunk, problem = self:compile(text, "@" .. path, line)
+    -- Lua would take a text that starts with an escape, as one in terminal colours does, for bytecode.
+    text = text:byte() == 27 and text:sub(2, 4) ~= "Lua" and " " .. text or text
+    local chunk = line > MOST_EMPTY_LINES and load(text, ("@%s+%d"):format(path, line - 1), "t", self.globals)
+    local problem
+    if chunk then
+      self.skips[tostring(line - 1)] = true
+    else
+      -- The message of a syntax error may quote other lines, so it always comes from here.
+      chunk, problem = load(("\n"):rep(line - 1) .. text, "@" .. path, "t", self.globals)
+    end
     self.chunks[key] = chunk or error(problem, 0)
   end
   return self.chunks[key]
