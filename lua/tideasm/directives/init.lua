@@ -118,23 +118,19 @@ directives.modules = {
 }
 
 ---The part that a directive plays in a block. Text that is skipped or saved is searched for these alone.
----@type table<string, { block: string, step: 1|0|-1, raw_until: string? }>
+---The core is told which kind of block to search for by its `bit`.
+---@type table<string, { block: string, bit: integer, step: 1|0|-1, raw_until: string|false|nil }>
 directives.structure = {}
-
----A bit for each kind of block, by which the core is told what to search for.
----@type table<string, integer>
-directives.block_bits = {}
 
 for index, block in ipairs {
   { name = ".if", opens = ifs, divides = { ".elseif", ".else" }, ".endif" },
   { name = ".macro", opens = { ".macro" }, ".endm", ".endmacro" },
   { name = ".rept", opens = { ".rept", ".rep", ".irp", ".irpc" }, ".endr" },
   { name = ".exitm", divides = { ".exitm" } },
-  { name = ".lua", opens = { ".lua" }, raw = true, ".endlua" },
+  { name = ".lua", opens = { ".lua" }, raw_until = ".endlua", ".endlua" },
 } do
-  directives.block_bits[block.name] = 1 << index - 1
   for step, words in pairs { [1] = block.opens, [0] = block.divides, [-1] = block } do
-    local part = { block = block.name, step = step, raw_until = block.raw and step == 1 and block[1] or nil }
+    local part = { block = block.name, bit = 1 << index - 1, step = step, raw_until = step == 1 and block.raw_until }
     for _, word in ipairs(words) do
       directives.structure[word] = part
     end

@@ -4,6 +4,8 @@ local Operands = require "tideasm.directives.operands"
 local elf = require "tideasm.object.elf"
 local symbols = require "tideasm.object.symbols"
 
+local ASSIGNMENTS = { [".set"] = "variable", [".equ"] = "variable", [".equiv"] = "constant", [".eqv"] = "formula" }
+
 local TYPE_ALIASES = {
   STT_NOTYPE = "notype",
   STT_OBJECT = "object",
@@ -46,7 +48,7 @@ local handlers = {
   end),
 }
 
-for word, kind in pairs { [".set"] = "variable", [".equ"] = "variable", [".equiv"] = "constant", [".eqv"] = "formula" } do
+for word, kind in pairs(ASSIGNMENTS) do
   handlers[word] = function(driver)
     driver.unit.statement:read_assignment(kind)
   end

@@ -99,7 +99,7 @@ function Driver.new(unit, options)
     end
   end
   for name, part in pairs(structure) do
-    unit.expansion:mark_structural(name, part.raw_until and 0xff or directives.block_bits[part.block])
+    unit.expansion:mark_structural(name, part.raw_until and 0xff or part.bit)
   end
   return self
 end
@@ -193,20 +193,20 @@ function Driver:skim_raw(opener, closer, operands)
   return { opened = opened, path = path, from = from, to = to, line = line, pinned = pinned }
 end
 
----Reads on to the next directive that divides or closes the open block of that kind. Returns as `skim` does.
----@param block string
+---Reads on to the next directive that divides or closes the block of that opener. Returns as `skim` does.
+---@param opener string
 ---@param on_raw fun(from: integer, to: integer)?  is told of each raw block on the way
 ---@return string? word
 ---@return string operands
 ---@return integer start
-function Driver:skim_block(block, on_raw)
-  local unit, depth = self.unit, 0
+function Driver:skim_block(opener, on_raw)
+  local unit, bit, depth = self.unit, structure[opener].bit, 0
   while true do
-    local word, operands, start = unit.expansion:skim(directives.block_bits[block])
+    local word, operands, start = unit.expansion:skim(bit)
     local part = structure[word]
-    if not word or part.block == block and depth == 0 and part.step < 1 then
+    if not word or part.bit == bit and depth == 0 and part.step < 1 then
       return word, operands, start
-    elseif part.block == block then
+    elseif part.bit == bit then
       depth = depth + part.step
     elseif part.raw_until then
       local from = unit.expansion:cursor()
@@ -267,24 +267,18 @@ end
 
 -- Assembling ---------------------------------------------------------------------------------------------------------
 
----Reports the conditionals that the innermost frame has left open.
-function Driver:close_conditionals()
-  local open = self.conditionals
-  while open[1] and open[#open].depth >= self.unit.expansion:depth() do
-    self:report_unclosed(table.remove(open).line, ".if", ".endif")
-  end
-end
-
----Assembles the text of the innermost frame.
+---Assembles the text of the innermost frame, and reports the conditionals that it leaves open.
 ---@return boolean? exited  by .exitm
 function Driver:run()
-  local proceed = self.reader.proceed
+  local proceed, open = self.reader.proceed, self.conditionals
   local handler, operands, entered = proceed()
   while handler do
     handler(self, operands)
     handler, operands, entered = proceed(entered)
   end
-  self:close_conditionals()
+  while open[1] and open[#open].depth >= self.unit.expansion:depth() do
+    self:report_unclosed(table.remove(open).line, ".if", ".endif")
+  end
   local exited = self.exiting
   self.exiting = nil
   return exited

@@ -27,18 +27,6 @@ local LOOKALIKES = {
 -- A byte that is no UTF-8 is read as Windows-1252, which is Latin-1 but for these.
 local WINDOWS = { [0x91] = 0x2018, [0x92] = 0x2019, [0x93] = 0x201c, [0x94] = 0x201d, [0x96] = 0x2013, [0x97] = 0x2014 }
 
----A line without its strings and comments.
----@param line string
----@param is_lua boolean?
----@return string
-local function code_of(line, is_lua)
-  local code = line:gsub("\\.", ""):gsub("([\"']).-%1", "")
-  for _, opener in ipairs(is_lua and { "%-%-" } or { ";", "//", "/%*", "^%s*#", "%s#%s", "%-%-%s" }) do
-    code = code:sub(1, (code:find(opener) or 0) - 1)
-  end
-  return code
-end
-
 ---Names the first lookalike in a text, with its fix.
 ---@param text string
 ---@return string?
@@ -56,11 +44,18 @@ local function describe(text)
   end
 end
 
+---The same for a line, outside its strings and comments.
 ---@param line string?
 ---@param is_lua boolean?
 ---@return string?
 local function in_line(line, is_lua)
-  return line and line:find "[\128-\255]" and describe(code_of(line, is_lua)) or nil
+  if line and line:find "[\128-\255]" then
+    local code = line:gsub("\\.", ""):gsub("([\"']).-%1", "")
+    for _, opener in ipairs(is_lua and { "%-%-" } or { ";", "//", "/%*", "^%s*#", "%s#%s", "%-%-%s" }) do
+      code = code:sub(1, (code:find(opener) or 0) - 1)
+    end
+    return describe(code)
+  end
 end
 
 ---Adds the cause to an error if its line holds a lookalike, or the text that was assembled there, or a call on the way.

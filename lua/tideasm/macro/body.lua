@@ -1,7 +1,5 @@
 -- The body of a macro or a repetition: its text, and the plain way to run it.
 
-local structure = require("tideasm.directives").structure
-
 ---@class tideasm.Body
 ---@field text string
 ---@field source tideasm.Source
@@ -23,7 +21,7 @@ function Body.read(driver, opener, closer, parameters)
   local opened, _, source = unit.expansion:where()
   local from, line, pinned = unit.expansion:cursor()
   local pieces = {}
-  local word, operands, to = driver:skim_block(structure[opener].block, function(raw_from, raw_to)
+  local word, operands, to = driver:skim_block(opener, function(raw_from, raw_to)
     pieces[#pieces + 1] = unit.expansion:text(from, raw_from) .. unit.expansion:text(raw_from, raw_to, true)
     from = raw_to
   end)

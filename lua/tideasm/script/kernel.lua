@@ -24,18 +24,9 @@ end
 
 -- Descriptors --------------------------------------------------------------------------------------------------------
 
----@param layout tideasm.DescriptorLayout
----@param key any
----@return tideasm.DescriptorField
-local function field_named(layout, key)
-  if not layout.named[key] then
-    for _, field in ipairs(descriptor.fields) do
-      if field.name == key then
-        fail("%s", layout:absence(key))
-      end
-    end
-  end
-  return values.choice("descriptor field", key, layout.named)
+local IS_FIELD = {} -- on any target
+for _, field in ipairs(descriptor.fields) do
+  IS_FIELD[field.name] = true
 end
 
 function makers.descriptor(session)
@@ -47,7 +38,10 @@ function makers.descriptor(session)
     values.demand(type(fields) == "table", "descriptor takes the kernel and a table of fields", fields)
     local given = { name = name, values = {}, locations = {}, location = unit.diagnostics:keep_location() }
     for _, key in ipairs(values.keys(fields)) do
-      local field, value = field_named(layout, key), fields[key]
+      if IS_FIELD[key] and not layout.named[key] then
+        fail("%s", layout:absence(key))
+      end
+      local field, value = values.choice("descriptor field", key, layout.named), fields[key]
       if type(value) == "boolean" and field.width == 1 then
         value = value and 1 or 0
       end
