@@ -39,6 +39,9 @@ local SHAPES = {
   function()
     local mnemonic = pick { "s_add_u32", "s_subb_u32", "s_min_i32", "s_xor_b32", "s_lshr_b32", "s_mul_i32" }
     local source = pick { sgpr(), sgpr(), random(-16, 64), ("0x%x"):format(random(0, 0xffffffff)), "exec_lo" }
+    if mnemonic == "s_lshr_b32" and tonumber(source) then
+      source = tonumber(source) & 31
+    end
     return ("%s %s, %s, %s"):format(mnemonic, sgpr(), sgpr(), source)
   end,
   function()
