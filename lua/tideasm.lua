@@ -116,11 +116,6 @@ local function checked(action, ...)
   return result
 end
 
----@param line string
-local function print_to_stderr(line)
-  io.stderr:write(line, "\n")
-end
-
 ---One assembly. It takes input until it is finished, and then gives outputs.
 ---@class tideasm.PublicUnit
 ---@field package driver tideasm.Driver
@@ -252,7 +247,7 @@ local function new(options)
   if not options.cpu then
     refuse 'a unit needs a processor, as in tideasm.new { cpu = "gfx900" }'
   end
-  local sink = options.print or print_to_stderr
+  local sink = options.print or command.print_aside
   local driver = setup.new_driver(given, options.listing ~= false, { print = sink, log = sink })
   driver.options.host_params = options.params
   return setmetatable({ driver = driver, is_finished = false, texts = 0, outputs = {} }, Unit)

@@ -191,6 +191,12 @@ function command.print(line)
   command.write_text(nil, line .. "\n")
 end
 
+---Prints to standard error, which leaves standard output to a listing or a JSON document.
+---@param line string
+function command.print_aside(line)
+  io.stderr:write(line, "\n")
+end
+
 ---@param unit tideasm.Unit
 ---@param filetype string
 ---@param output string?

@@ -77,12 +77,6 @@ local FLAGS = {
 
 local FILETYPE_OF_EXTENSION = { o = "obj", hsaco = "hsaco", co = "hsaco", bin = "bin" }
 
----For what .print says, where standard output is a JSON document.
----@param message string
-local function print_aside(message)
-  io.stderr:write(message, "\n")
-end
-
 ---@param given table
 ---@param is_listed boolean
 ---@param text string?  the input, if it has been read
@@ -101,7 +95,7 @@ local function assemble(given, is_listed, text)
     end
     setup.adopt_target(given, text)
   end
-  local sinks = { print = given.json and print_aside or command.print, log = print_aside }
+  local sinks = { print = given.json and command.print_aside or command.print, log = command.print_aside }
   local driver, system = setup.new_driver(given, is_listed, sinks)
   local unit, path = driver.unit, input or "<stdin>"
   local source = text and unit.sources:add(path, text) or command.check_read(input, unit.sources:read(input))
