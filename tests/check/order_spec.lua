@@ -172,6 +172,13 @@ describe("the order of the LDS", function()
     end
   end)
 
+  it("names the function of a region in the notes of an error within it", function()
+    for name, argument in pairs { lds_block = "a", nowarn = "user" } do
+      local source = (".lua\n%s(%q, function() error 'x' end)\n.endlua"):format(name, argument)
+      assert.matches(("in function '%s'"):format(name), command.assemble(source, "-filetype=null").stderr, 1, true)
+    end
+  end)
+
   it("refuses a region without a name or an end", function()
     for source, message in pairs {
       [".lds_block\n.end_lds_block"] = "in.s:1:1: error: expected the name of a block",

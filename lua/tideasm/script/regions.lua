@@ -1,4 +1,5 @@
--- A script's `nowarn` and `lds_block`.
+-- A script's `nowarn` and `lds_block`. Their functions cannot yield, or the region would cover the code of whoever runs
+-- next.
 
 local core = require "tideasm.core"
 local regions = require "tideasm.driver.regions"
@@ -8,14 +9,6 @@ local LAST_OFFSET = 0xffffff
 
 ---@type tideasm.Makers
 local makers = {}
-
----Calls a function and closes its region. It cannot yield, or the region would cover the code of whoever runs next.
----@param close fun()
----@param fn function
-local function call_within(close, fn, ...)
-  local _ <close> = setmetatable({}, { __close = close })
-  return core.call_whole(fn, ...)
-end
 
 function makers.nowarn(session)
   return function(names, fn, ...)
@@ -28,7 +21,8 @@ function makers.nowarn(session)
       end
     end
     values.demand(type(fn) == "function", "nowarn takes a function after the names", fn)
-    return call_within(regions.nowarn(session.driver, bits), fn, ...)
+    local _ <close> = setmetatable({}, { __close = regions.nowarn(session.driver, bits) })
+    return core.call_whole(fn, ...)
   end
 end
 
@@ -38,7 +32,8 @@ function makers.lds_block(session)
     local rule = "lds_block takes the name of a block or an offset in the LDS"
     values.demand(is_offset or type(block) == "string", rule, block)
     values.demand(type(fn) == "function", "lds_block takes a function after the block", fn)
-    return call_within(regions.lds_block(session.driver, block), fn, ...)
+    local _ <close> = setmetatable({}, { __close = regions.lds_block(session.driver, block) })
+    return core.call_whole(fn, ...)
   end
 end
 
