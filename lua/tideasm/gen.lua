@@ -4,11 +4,10 @@ if not package.preload["tideasm.core"] then
   require "tideasm.native"
 end
 
+local Pattern = require "tideasm.gen.pattern"
 local cases = require "tideasm.gen.cases"
 local command = require "tideasm.cli.command"
 local description = require "tideasm.description"
-local operands = require "tideasm.gen.operands"
-local pattern = require "tideasm.gen.pattern"
 local registers = require "tideasm.gen.registers"
 
 local gen = {}
@@ -52,14 +51,8 @@ local function take(value)
   return list, "list"
 end
 
----@param value string|string[]|nil
----@return string[]
-local function to_list(value)
-  return type(value) == "table" and value or { value }
-end
-
 ---@param options tideasm.gen.Options
----@return tideasm.gen.Catalog, tideasm.gen.Form[], tideasm.gen.Options
+---@return tideasm.gen.Catalog, tideasm.gen.Request
 local function read(options)
   local checked = {}
   for name, value in pairs(type(options) == "table" and options or {}) do
@@ -71,33 +64,33 @@ local function read(options)
     elseif given_type == "integer" and copy < 0 then
       command.fail(command.BAD_USAGE, "the option %s takes a whole number from 0 up, not %d", name, copy)
     end
-    checked[name] = copy
+    checked[name] = given_type == "string" and name ~= "cpu" and { copy } or copy
   end
   if not checked.cpu then
     command.fail(command.BAD_USAGE, 'the options must name a processor, as in { cpu = "gfx900" }')
   end
   local catalog = require("tideasm.gen.catalog").new { mcpu = checked.cpu, mattr = checked.attributes }
-  return catalog, catalog:select(to_list(checked.format), to_list(checked.match)), checked
+  checked.forms = catalog:select(checked.format or {}, checked.match or {})
+  return catalog, checked
 end
 
 ---What is wrong with the options is an error at the line that called the module.
 ---@param options tideasm.gen.Options
----@return tideasm.gen.Catalog, tideasm.gen.Form[], tideasm.gen.Options
+---@return tideasm.gen.Catalog, tideasm.gen.Request
 local function open(options)
-  local finished, catalog, forms, checked = pcall(read, options)
+  local finished, catalog, request = pcall(read, options)
   if not finished then
     error(command.failure(catalog).message, 3)
   end
-  return catalog, forms, checked
+  return catalog, request
 end
 
 ---@param kind "encodings"|"refusals"|"disassembly"
 ---@return fun(options: tideasm.gen.Options): fun(): tideasm.gen.Case?
 local function iterator_of(kind)
   return function(options)
-    local catalog, forms, checked = open(options)
-    local request = { kind = kind, forms = forms, random = checked.random, seed = checked.seed }
-    request.disputed = checked.disputed
+    local catalog, request = open(options)
+    request.kind = kind
     return cases.iterate(catalog, request)
   end
 end
@@ -133,51 +126,37 @@ end
 ---@field modifiers { name: string, ordinary: string?, edges: string[] }[]
 ---@field line fun(changes: table<string, string|number|false>?): string
 
----What the forms of one shape share. A caller gets only copies of it.
----@class tideasm.gen.Shared
----@field pattern tideasm.gen.Pattern
----@field operands tideasm.gen.Operand[]
-
----@param catalog tideasm.gen.Catalog
----@param form tideasm.gen.Form
----@return tideasm.gen.Shared
-local function share(catalog, form)
-  local shaped, list = pattern.new(catalog, form), {}
-  local texts, sizes = shaped:operands_for(shaped.chosen)
+---@param shaped tideasm.gen.Pattern
+---@return tideasm.gen.Operand[]
+local function operands_of(shaped)
+  local list, texts, sizes = {}, shaped:operands_for(shaped.chosen)
   for i, slot in ipairs(shaped.slots) do
-    local size = sizes[i]
-    local ordinary = texts[i] --[[@as string]]
+    local size, accepts = sizes[i], {}
+    for class in pairs(slot.accepts) do
+      accepts[class] = true
+    end
     list[i] = {
       name = slot.name,
       type = slot.type,
       role = slot.role,
-      registers = slot.accepts.immediate and 0 or type(size) == "table" and registers.total(size) or size,
-      accepts = slot.accepts,
-      ordinary = ordinary,
-      edges = operands.edges(catalog, slot, size, ordinary),
+      registers = accepts.immediate and 0 or type(size) == "table" and registers.total(size) or size,
+      accepts = accepts,
+      ordinary = tostring(texts[i]),
+      edges = shaped:edges(i),
     }
   end
-  return { pattern = shaped, operands = list }
+  return list
 end
 
----@param original table
----@return table
-local function deep_copy(original)
-  local result = { table.unpack(original) }
-  for key, value in pairs(original) do
-    result[key] = type(value) == "table" and deep_copy(value) or value
-  end
-  return result
-end
-
+---The caller may change what it gets, so no table is shared with the catalog.
 ---@param catalog tideasm.gen.Catalog
 ---@param form tideasm.gen.Form
----@param shared tideasm.gen.Shared
+---@param shaped tideasm.gen.Pattern
 ---@return tideasm.gen.PublicForm
-local function describe(catalog, form, shared)
-  local shaped, shape = shared.pattern, catalog:shape(form)
+local function describe(catalog, form, shaped)
+  local shape = catalog:shape(form)
   local public = description.semantics(form.id, catalog.unit) --[[@as tideasm.gen.PublicForm]]
-  public.name, public.mnemonics, public.operands = form.name, deep_copy(form.mnemonics), deep_copy(shared.operands)
+  public.name, public.mnemonics, public.operands = form.name, { table.unpack(form.mnemonics) }, operands_of(shaped)
   public.format, public.half, public.opcode, public.size = form.format, form.half, form.opcode, shape.size
   public.implicit, public.modifiers = {}, {}
   for i, slot in ipairs(shape.implicit) do
@@ -200,15 +179,15 @@ end
 ---@param options tideasm.gen.Options
 ---@return fun(): tideasm.gen.PublicForm?
 function gen.forms(options)
-  local catalog, forms = open(options)
-  local index, by_shape = 0, {}
+  local catalog, request = open(options)
+  local forms, index = request.forms, 0
   return function()
     while forms[index + 1] do
       index = index + 1
       local form = forms[index]
-      by_shape[form.shape] = by_shape[form.shape] or share(catalog, form)
-      if by_shape[form.shape].pattern.is_reachable then
-        return describe(catalog, form, by_shape[form.shape])
+      local shaped = catalog:once("pattern " .. form.shape, Pattern.new, form)
+      if shaped.is_reachable then
+        return describe(catalog, form, shaped)
       end
     end
   end

@@ -26,7 +26,7 @@ end
 ---@return string
 local function encode(value)
   if type(value) == "string" then
-    return '"' .. valid_utf8(value):gsub('[\0-\31"\\\127]', ESCAPES) .. '"'
+    return '"' .. (utf8.len(value) and value or valid_utf8(value)):gsub('[\0-\31"\\\127]', ESCAPES) .. '"'
   elseif type(value) ~= "table" then
     return tostring(value)
   end

@@ -22,8 +22,6 @@ local sorted_keys = require "tideasm.sorted_keys"
 local Catalog = {}
 Catalog.__index = Catalog
 
-local catalog = {}
-
 -- A unit keeps a little of each error, so another takes over after this many.
 local REFUSALS_FOR_A_UNIT = 10000
 
@@ -39,7 +37,7 @@ end
 
 ---@param given table  with mcpu and mattr
 ---@return tideasm.gen.Catalog
-function catalog.new(given)
+function Catalog.new(given)
   local unit, forms, form_with_id, known = command.new_unit(given, false), {}, {}, {}
   for _, outline in ipairs(description.outlines(unit)) do
     local key = outline.name .. " " .. (outline.shape << 16 | outline.opcode)
@@ -106,35 +104,13 @@ function Catalog:has(selector)
   return selector.sets[self.target.set] or false
 end
 
----A format answers to its name and to each part of it, so vop2 and sdwa both take in vop2_sdwa.
----@param format string
----@return string[]
-local function names_of(format)
-  local names = { format }
-  for part in format:gmatch "[^_]+" do
-    names[#names + 1] = part ~= format and part or nil
-  end
-  return names
-end
-
----@param forms tideasm.gen.Form[]
----@param names_for fun(form: tideasm.gen.Form): string[]
----@return string[] names  sorted and each once
-local function gather(forms, names_for)
-  local seen = {}
-  for _, form in ipairs(forms) do
-    for _, name in ipairs(names_for(form)) do
-      seen[name] = true
-    end
-  end
-  return sorted_keys(seen)
-end
-
 ---@return string[]
 function Catalog:formats()
-  return gather(self.forms, function(form)
-    return { form.format }
-  end)
+  local formats = {}
+  for _, form in ipairs(self.forms) do
+    formats[form.format] = true
+  end
+  return sorted_keys(formats)
 end
 
 ---Each piece between stars takes its first place, so no number of stars makes this backtrack.
@@ -157,12 +133,14 @@ end
 ---@param forms tideasm.gen.Form[]
 ---@param where string
 local function refuse_glob(glob, forms, where)
-  local mnemonics = gather(forms, function(form)
-    return form.mnemonics
-  end)
-  local stems = gather(forms, function(form)
-    return { (form.name:gsub("^(%a_%a+)%A.*", "%1*"):gsub("^(%a%a+_).+", "%1*")) }
-  end)
+  local mnemonics, stems = {}, {}
+  for _, form in ipairs(forms) do
+    stems[form.name:gsub("^(%a_%a+)%A.*", "%1*"):gsub("^(%a%a+_).+", "%1*")] = true
+    for _, name in ipairs(form.mnemonics) do
+      mnemonics[name] = true
+    end
+  end
+  mnemonics, stems = sorted_keys(mnemonics), sorted_keys(stems)
   local hint = require("tideasm.core").suggest(glob, mnemonics)
   local format = "no instruction %s matches '%s'%s\nThe choices are: %s"
   command.fail(command.BAD_USAGE, format, where, glob, hint, table.concat(#mnemonics < 200 and mnemonics or stems, " "))
@@ -210,17 +188,22 @@ end
 ---@return tideasm.gen.Form[]
 function Catalog:select(formats, globs)
   local cpu = self.target.name
+  -- A format answers to its name and to each part of it, so vop2 and sdwa both take in vop2_sdwa.
   local in_formats = narrow(self.forms, formats, function(form, format)
     return ("_" .. form.format .. "_"):find("_" .. format:lower() .. "_", 1, true) ~= nil
   end, function(format)
-    local choices = gather(self.forms, function(form)
-      return names_of(form.format)
-    end)
-    command.fail(command.BAD_USAGE, "%s has no format '%s'; it has %s", cpu, format, table.concat(choices, ", "))
+    local names = {}
+    for _, known in ipairs(self:formats()) do
+      for part in known:gmatch "[^_]+" do
+        names[known], names[part] = true, true
+      end
+    end
+    local choices = table.concat(sorted_keys(names), ", ")
+    command.fail(command.BAD_USAGE, "%s has no format '%s'; it has %s", cpu, format, choices)
   end)
   return narrow(in_formats, globs, has_mnemonic, function(glob)
     refuse_glob(glob, in_formats, (formats[1] and "of " .. table.concat(formats, " or ") .. " " or "") .. "on " .. cpu)
   end)
 end
 
-return catalog
+return Catalog

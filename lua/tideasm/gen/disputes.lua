@@ -145,31 +145,32 @@ local function matches(patterns, text)
   return false
 end
 
----Whether llvm-mc has no disassembler for a target.
+---The tool that a lit test runs. llvm-mc has no disassembler for gfx6 and gfx7.
 ---@param target tideasm.TargetInfo
----@return boolean
-function disputes.is_unreadable(target)
-  return matches("^gfx[67]", target.set)
+---@param kind string
+---@return string
+function disputes.tool(target, kind)
+  return kind == "disassembly" and matches("^gfx[67]", target.set) and "tideasm" or "llvm-mc"
 end
 
 ---A function that says how llvm-mc differs on a case, if it does.
 ---@param target tideasm.TargetInfo
 ---@param kind string
----@return fun(case: tideasm.gen.Case): string?
+---@return fun(case: tideasm.gen.Case, form: tideasm.gen.Form): string?
 function disputes.finder(target, kind)
-  local by_mnemonic = {}
-  return function(case)
-    local key = case.mnemonic .. " " .. case.format
-    local candidates = by_mnemonic[key]
+  local by_form = {}
+  return function(case, form)
+    local candidates = by_form[form]
     if not candidates then
       candidates = {}
       for _, dispute in ipairs(KNOWN[kind]) do
-        local applies = matches(dispute.set, target.set) and matches(dispute.format, case.format)
-        candidates[#candidates + 1] = applies and matches(dispute.mnemonic, case.mnemonic) and dispute or nil
+        local applies = matches(dispute.set, target.set) and matches(dispute.format, form.format)
+        candidates[#candidates + 1] = applies and matches(dispute.mnemonic, form.name) and dispute or nil
       end
-      by_mnemonic[key] = candidates
+      by_form[form] = candidates
     end
-    for _, dispute in ipairs(candidates) do
+    for i = 1, #candidates do
+      local dispute = candidates[i]
       if matches(dispute.reason, case.reason) and matches(dispute.text, case.text) then
         return "llvm-mc " .. dispute[1]
       end

@@ -1,7 +1,7 @@
 -- The lines to try for a list of forms, right and wrong alike: all of the sweep, or random ones without end.
 
+local Pattern = require "tideasm.gen.pattern"
 local modifiers = require "tideasm.gen.modifiers"
-local pattern = require "tideasm.gen.pattern"
 
 local lines = {}
 
@@ -12,14 +12,12 @@ local lines = {}
 ---@param format string
 ---@return tideasm.gen.Modifier[]
 local function modifiers_in(catalog, format)
-  local list, seen_shapes, seen_options = {}, {}, {}
+  local list, seen = {}, {}
   for _, form in ipairs(catalog.forms) do
-    local is_new = form.format == format and not seen_shapes[form.shape]
-    for _, option in ipairs(is_new and catalog:shape(form).options or {}) do
-      list[#list + 1] = not seen_options[option.id] and modifiers.of(catalog, option) or nil
-      seen_options[option.id] = true
+    for _, option in ipairs(form.format == format and catalog:shape(form).options or {}) do
+      list[#list + 1] = not seen[option.id] and modifiers.of(catalog, option) or nil
+      seen[option.id] = true
     end
-    seen_shapes[form.shape] = true
   end
   return list
 end
@@ -51,7 +49,7 @@ end
 local function partner_tails(catalog, partner)
   local tails = {}
   for bank = 0, 3 do
-    tails[bank + 1] = pattern.new(catalog, partner, 10 + bank):tail()
+    tails[bank + 1] = Pattern.new(catalog, partner, 10 + bank):tail()
   end
   return tails
 end
@@ -90,7 +88,7 @@ function lines.sweep(catalog, forms, visit)
   end
   for _, form in ipairs(forms) do
     local foreign = catalog:once("modifiers of " .. form.format, modifiers_in, form.format)
-    local variations = variations_of[form.shape] or pattern.new(catalog, form):sweep(foreign)
+    local variations = variations_of[form.shape] or Pattern.new(catalog, form):sweep(foreign)
     variations_of[form.shape] = last_with[form.shape] ~= form and variations or nil
     if form.half then
       sweep_half(catalog, form, variations, visit)
@@ -110,17 +108,16 @@ end
 ---@param seed integer
 ---@param visit tideasm.gen.Visit
 function lines.draw(catalog, forms, seed, visit)
-  local random, patterns, partners = require "tideasm.gen.random"(seed), {}, {}
+  local random = require "tideasm.gen.random"(seed)
   local function draw(form)
-    patterns[form.shape] = patterns[form.shape] or pattern.new(catalog, form)
-    return (random:one_in(3) and random:pick(form.mnemonics) or form.name) .. patterns[form.shape]:draw(random)
+    local shaped = catalog:once("pattern " .. form.shape, Pattern.new, form)
+    return (random:one_in(3) and random:pick(form.mnemonics) or form.name) .. shaped:draw(random)
   end
   while true do
     local form = random:pick(forms)
     local text = draw(form)
     if form.half then
-      partners[form] = partners[form] or partners_of(catalog, form)
-      text = pair(form, text, draw(random:pick(partners[form])))
+      text = pair(form, text, draw(random:pick(catalog:once(form, partners_of, form))))
     end
     visit(text, form, "random")
   end

@@ -22,8 +22,6 @@ local registers = require "tideasm.gen.registers"
 local Pattern = {}
 Pattern.__index = Pattern
 
-local pattern = {}
-
 ---@param texts tideasm.gen.Texts
 ---@param at integer
 ---@param text string|false
@@ -161,7 +159,7 @@ end
 ---@param form tideasm.gen.Form
 ---@param first_vgpr integer?
 ---@return tideasm.gen.Pattern
-function pattern.new(catalog, form, first_vgpr)
+function Pattern.new(catalog, form, first_vgpr)
   local shape = catalog:shape(form)
   local self = { catalog = catalog, form = form, slots = shape.operands, modifiers = {}, chosen = {}, forced = {} }
   self.first_vgpr, self.repeats = first_vgpr or 1, find_repeats(shape)
@@ -176,8 +174,6 @@ function pattern.new(catalog, form, first_vgpr)
   self.is_reachable = form.half ~= nil or self:find_ordinary()
   return self
 end
-
----@alias tideasm.gen.Add fun(tail: string, varied: string, only_if_refused: boolean?)
 
 ---The ordinary tail with some operands and modifiers changed, by name.
 ---@param changes table<string, string|number|false>
@@ -208,6 +204,8 @@ function Pattern:changed(changes)
   end
   return self:spell_operands(texts) .. spell_modifiers(chosen)
 end
+
+---@alias tideasm.gen.Add fun(tail: string, varied: string, only_if_refused: boolean?)
 
 ---@param add tideasm.gen.Add
 function Pattern:sweep_operands(add)
@@ -316,4 +314,4 @@ function Pattern:draw(random)
   return self:spell_operands(texts) .. spell_modifiers(chosen)
 end
 
-return pattern
+return Pattern

@@ -26,7 +26,7 @@ function registers.files(slot)
   return files
 end
 
----The step between the places where an operand may start in a file, and the last of them.
+---The step between the registers of a file at which an operand may start, and the last of them.
 ---@param target tideasm.TargetInfo
 ---@param slot tideasm.Slot
 ---@param file string

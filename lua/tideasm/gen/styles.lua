@@ -1,18 +1,16 @@
 -- How cases are written down: as a lit test of each kind, or as JSON lines.
 
-local disputes = require "tideasm.gen.disputes"
+local json = require "tideasm.json"
 
 local styles = {}
 
 ---@class tideasm.gen.Style
----@field head fun(flags: string, target: tideasm.TargetInfo): string
+---@field head string  a format, for the tool that the test runs and its flags
 ---@field case fun(case: tideasm.gen.Case): string
 
 ---@type tideasm.gen.Style
 styles.encodings = {
-  head = function(flags)
-    return ("// RUN: llvm-mc %s -show-encoding %%s | FileCheck %%s\n"):format(flags)
-  end,
+  head = "// RUN: %s %s -show-encoding %%s | FileCheck %%s\n",
   case = function(case)
     return "\n" .. case.text .. "\n// CHECK: [" .. case.encoding .. "]\n"
   end,
@@ -21,9 +19,7 @@ styles.encodings = {
 -- Each tool words its errors in its own way, so a check asks only for the line.
 ---@type tideasm.gen.Style
 styles.refusals = {
-  head = function(flags)
-    return ("// RUN: not llvm-mc %s -filetype=null %%s 2>&1 | FileCheck %%s\n"):format(flags)
-  end,
+  head = "// RUN: not %s %s -filetype=null %%s 2>&1 | FileCheck %%s\n",
   case = function(case)
     return "\n// " .. case.reason .. "\n" .. case.text .. "\n// CHECK: :[[@LINE-1]]:{{[0-9]+}}: error:\n"
   end,
@@ -31,53 +27,39 @@ styles.refusals = {
 
 ---@type tideasm.gen.Style
 styles.disassembly = {
-  head = function(flags, target)
-    local tool = disputes.is_unreadable(target) and "tideasm" or "llvm-mc"
-    return ("# RUN: %s %s -disassemble -show-encoding %%s | FileCheck %%s\n"):format(tool, flags)
-  end,
+  head = "# RUN: %s %s -disassemble -show-encoding %%s | FileCheck %%s\n",
   case = function(case)
     local encoding = case.encoding
     return "\n" .. encoding .. "\n# CHECK: " .. case.text .. " ; encoding: [" .. encoding .. "]\n"
   end,
 }
 
-local ESCAPES = { ['"'] = '\\"', ["\\"] = "\\\\" }
+local MEMBERS = { "reason", "mnemonic", "format", "varied", "dispute" }
 
----@param name string
----@param text string?
+---@param case tideasm.gen.Case
 ---@return string
-local function member(name, text)
-  return text and ',"' .. name .. '":"' .. text:gsub('["\\]', ESCAPES) .. '"' or ""
-end
-
----@param fields table<string, integer>
----@return string
-local function fields_member(fields)
-  local members = {}
-  for name, value in pairs(fields) do
+local function encoding_members(case)
+  local fields = {}
+  for name, value in pairs(case.fields) do
     -- A 64-bit literal is more than a JSON number can be trusted with.
-    members[#members + 1] = name == "literal" and ('"literal":"0x%x"'):format(value) or '"' .. name .. '":' .. value
+    fields[#fields + 1] = name == "literal" and ('"literal":"0x%x"'):format(value) or '"' .. name .. '":' .. value
   end
-  table.sort(members)
-  return ',"fields":{' .. table.concat(members, ",") .. "}"
+  table.sort(fields)
+  return (',"bytes":[%s],"fields":{%s}'):format(
+    table.concat({ case.bytes:byte(1, -1) }, ","),
+    table.concat(fields, ",")
+  )
 end
 
 ---@type tideasm.gen.Style
 styles.json = {
-  head = function()
-    return ""
-  end,
+  head = "",
   case = function(case)
-    local bytes = case.bytes
-    return "{"
-      .. member("text", case.text):sub(2)
-      .. (bytes and ',"bytes":[' .. table.concat({ bytes:byte(1, -1) }, ",") .. "]" .. fields_member(case.fields) or "")
-      .. member("reason", case.reason)
-      .. member("mnemonic", case.mnemonic)
-      .. member("format", case.format)
-      .. member("varied", case.varied)
-      .. member("dispute", case.dispute)
-      .. "}\n"
+    local line = '{"text":' .. json.encode(case.text) .. (case.bytes and encoding_members(case) or "")
+    for _, name in ipairs(MEMBERS) do
+      line = case[name] and line .. ',"' .. name .. '":' .. json.encode(case[name]) or line
+    end
+    return line .. "}\n"
   end,
 }
 

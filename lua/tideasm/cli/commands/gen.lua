@@ -79,17 +79,19 @@ local function run(given)
     disputed = given.disputed,
   }
   local style = require("tideasm.gen.styles")[given.json and "json" or request.kind]
+  local tool = require("tideasm.gen.disputes").tool(catalog.target, request.kind)
   collectgarbage "generational" -- The catalog lives throughout, and nearly all else dies at once.
   command.stream(select(2, command.paths(given)), function(write)
-    local texts, spell = { style.head(oracle_flags(given), catalog.target) }, style.case
-    require("tideasm.gen.cases").each(catalog, request, function(case)
+    local texts, spell = { style.head:format(tool, oracle_flags(given)) }, style.case
+    for case in require("tideasm.gen.cases").iterate(catalog, request) do
       texts[#texts + 1] = spell(case)
       if #texts == CASES_AT_ONCE then
-        local piece = table.concat(texts)
+        if not write(table.concat(texts)) then
+          return
+        end
         texts = {}
-        return not write(piece)
       end
-    end)
+    end
     write(table.concat(texts))
   end)
   return command.DONE
