@@ -130,7 +130,7 @@ return function(driver)
     in_frame(".cfi_" .. name, function(frame, operands)
       local values = read_operands(unit, rule.operands, operands)
       if values then
-        add_step(frame, rule.encode(frame, table.unpack(values)))
+        add_step(frame, frames.encode(frame, rule, values))
       end
       return values
     end)
@@ -181,18 +181,11 @@ return function(driver)
     local closed = {}
     for _, frame in ipairs(opened) do
       if open[frame.section] ~= frame then
-        frames.lay_out(unit, frame)
         closed[#closed + 1] = frame
       else
         driver:error_at(frame.location, "this .cfi_startproc is never closed with .cfi_endproc")
       end
     end
-    frames.sort(closed)
-    if closed[1] and sections[".eh_frame"] then
-      frames.emit_eh(unit, closed)
-    end
-    if closed[1] and sections[".debug_frame"] then
-      frames.emit_debug(unit, closed)
-    end
+    frames.emit(unit, closed, sections)
   end)
 end

@@ -33,80 +33,56 @@ frames.POINTER_SIZES = { [0] = 8, [2] = 2, [3] = 4, [4] = 8 }
 ---@field lsda tideasm.FramePointer?
 ---@field location tideasm.Location
 
----A rule that a register is saved at an offset from the CFA, or is that address. Offsets count in words.
----@param unsigned string  the opcode and the register
----@param signed string  the same, for an offset below 0
----@param offset integer
----@return string
-local function at_offset(unsigned, signed, offset)
-  local words = offset < 0 and -(-offset // WORD) or offset // WORD
-  return words < 0 and signed .. sleb(words) or unsigned .. uleb(words)
-end
-
----@param frame tideasm.CallFrame
----@param offset integer
----@return string
-local function set_cfa_offset(frame, offset)
-  frame.cfa_offset = offset
-  return uleb(offset)
-end
-
----@param register integer
----@param offset integer
----@return string
-local function saved_at(register, offset)
-  local unsigned = register < 64 and char(0x80 | register) or "\x05" .. uleb(register)
-  return at_offset(unsigned, "\x11" .. uleb(register), offset)
-end
-
 ---@class tideasm.FrameRule
+---@field opcode integer  of its DW_CFA_* instruction
 ---@field operands ("register"|"offset"|"space")[]
----@field encode fun(frame: tideasm.CallFrame, ...: integer): string  gives its DW_CFA_* instruction
+---@field short integer?  the opcode that has a register below 64 in its low bits
+---@field signed integer?  the opcode for an offset below 0. With it the offset counts in words; else it is the CFA's.
+---@field relative integer?  1 if the CFA's offset is added to the operand, and -1 if it is subtracted
 
+local REGISTER, REGISTER_OFFSET = { "register" }, { "register", "offset" }
+
+-- stylua: ignore
 ---By the names of their directives.
 ---@type table<string, tideasm.FrameRule>
-frames.rules = {}
+frames.rules = {
+  def_cfa             = { opcode = 0x0c, operands = REGISTER_OFFSET },
+  def_cfa_register    = { opcode = 0x0d, operands = REGISTER },
+  def_cfa_offset      = { opcode = 0x0e, operands = { "offset" } },
+  adjust_cfa_offset   = { opcode = 0x0e, operands = { "offset" }, relative = 1 },
+  llvm_def_aspace_cfa = { opcode = 0x30, operands = { "register", "offset", "space" } },
+  offset              = { opcode = 0x05, operands = REGISTER_OFFSET, signed = 0x11, short = 0x80 },
+  rel_offset          = { opcode = 0x05, operands = REGISTER_OFFSET, signed = 0x11, short = 0x80, relative = -1 },
+  val_offset          = { opcode = 0x14, operands = REGISTER_OFFSET, signed = 0x15 },
+  restore             = { opcode = 0x06, operands = REGISTER, short = 0xc0 },
+  undefined           = { opcode = 0x07, operands = REGISTER },
+  same_value          = { opcode = 0x08, operands = REGISTER },
+  register            = { opcode = 0x09, operands = { "register", "register" } },
+  remember_state      = { opcode = 0x0a, operands = {} },
+  restore_state       = { opcode = 0x0b, operands = {} },
+  window_save         = { opcode = 0x2d, operands = {} },
+}
 
-local function rule(name, operands, encode)
-  frames.rules[name] = { operands = operands, encode = encode }
-end
-
-rule("def_cfa", { "register", "offset" }, function(frame, register, offset)
-  return "\x0c" .. uleb(register) .. set_cfa_offset(frame, offset)
-end)
-rule("llvm_def_aspace_cfa", { "register", "offset", "space" }, function(frame, register, offset, space)
-  return "\x30" .. uleb(register) .. set_cfa_offset(frame, offset) .. uleb(space & 0xffffffff)
-end)
-rule("def_cfa_offset", { "offset" }, function(frame, offset)
-  return "\x0e" .. set_cfa_offset(frame, offset)
-end)
-rule("adjust_cfa_offset", { "offset" }, function(frame, offset)
-  return "\x0e" .. set_cfa_offset(frame, frame.cfa_offset + offset)
-end)
-rule("offset", { "register", "offset" }, function(_, register, offset)
-  return saved_at(register, offset)
-end)
-rule("rel_offset", { "register", "offset" }, function(frame, register, offset)
-  return saved_at(register, offset - frame.cfa_offset)
-end)
-rule("val_offset", { "register", "offset" }, function(_, register, offset)
-  return at_offset("\x14" .. uleb(register), "\x15" .. uleb(register), offset)
-end)
-rule("register", { "register", "register" }, function(_, register, holder)
-  return "\x09" .. uleb(register) .. uleb(holder)
-end)
-rule("restore", { "register" }, function(_, register)
-  return register < 64 and char(0xc0 | register) or "\x06" .. uleb(register)
-end)
-for name, opcode in pairs { undefined = "\x07", same_value = "\x08", def_cfa_register = "\x0d" } do
-  rule(name, { "register" }, function(_, register)
-    return opcode .. uleb(register)
-  end)
-end
-for name, opcode in pairs { remember_state = "\x0a", restore_state = "\x0b", window_save = "\x2d" } do
-  rule(name, {}, function()
-    return opcode
-  end)
+---@param frame tideasm.CallFrame
+---@param rule tideasm.FrameRule
+---@param values integer[]  one for each operand
+---@return string instruction
+function frames.encode(frame, rule, values)
+  local parts = {}
+  for i, operand in ipairs(rule.operands) do
+    local value = operand == "offset" and values[i] + (rule.relative or 0) * frame.cfa_offset or values[i] & 0xffffffff
+    if operand == "offset" and rule.signed then
+      value = value < 0 and -(-value // WORD) or value // WORD
+      if value < 0 then
+        return char(rule.signed) .. parts[1] .. sleb(value)
+      end
+    elseif operand == "offset" then
+      frame.cfa_offset = value
+    end
+    parts[i] = uleb(value)
+  end
+  local is_short = rule.short and values[1] < 64
+  return char(is_short and rule.short | values[1] or rule.opcode) .. table.concat(parts, "", is_short and 2 or 1)
 end
 
 ---The DW_CFA_advance_loc* that moves so many words on.
@@ -123,7 +99,7 @@ end
 ---Works a closed frame's start, size and program out from its steps, once offsets are final.
 ---@param unit tideasm.Unit
 ---@param frame tideasm.CallFrame
-function frames.lay_out(unit, frame)
+local function lay_out(unit, frame)
   local program, reached = {}, nil
   for _, step in ipairs(frame.steps) do
     local offset = unit.sections:moved(frame.section, step.offset, step.gaps)
@@ -185,21 +161,9 @@ local function common_part(frame)
     .. (">BBI4B"):pack(signal, simple, column, lsda and 1 or 0)
 end
 
----Sorts frames by their CIE, and keeps the order of those that share one.
----@param all tideasm.CallFrame[]
-function frames.sort(all)
-  local keys = {}
-  for index, frame in ipairs(all) do
-    keys[frame] = common_part(frame) .. (">I4"):pack(index)
-  end
-  table.sort(all, function(a, b)
-    return keys[a] < keys[b]
-  end)
-end
-
 ---@param unit tideasm.Unit
 ---@param all tideasm.CallFrame[]  closed and sorted, and at least one
-function frames.emit_eh(unit, all)
+local function emit_eh(unit, all)
   sections.append(unit, unit.sections:get(".eh_frame", { flags = elf.SHF_ALLOC }), function()
     local cie
     for index, frame in ipairs(all) do
@@ -227,7 +191,7 @@ end
 
 ---@param unit tideasm.Unit
 ---@param all tideasm.CallFrame[]  closed and sorted, and at least one
-function frames.emit_debug(unit, all)
+local function emit_debug(unit, all)
   local section = unit.sections:get(".debug_frame", {})
   sections.append(unit, section, function()
     -- As in llvm-mc, all frames share the CIE of the first.
@@ -247,6 +211,26 @@ function frames.emit_debug(unit, all)
       end)
     end
   end)
+end
+
+---@param unit tideasm.Unit
+---@param all tideasm.CallFrame[]  closed ones, which this sorts by their CIE and then by their order
+---@param chosen table<string, true>  the names of the sections to write
+function frames.emit(unit, all, chosen)
+  local keys = {}
+  for index, frame in ipairs(all) do
+    lay_out(unit, frame)
+    keys[frame] = common_part(frame) .. (">I4"):pack(index)
+  end
+  table.sort(all, function(a, b)
+    return keys[a] < keys[b]
+  end)
+  if all[1] and chosen[".eh_frame"] then
+    emit_eh(unit, all)
+  end
+  if all[1] and chosen[".debug_frame"] then
+    emit_debug(unit, all)
+  end
 end
 
 return frames

@@ -32,43 +32,23 @@ local PATH, DIRECTORY_INDEX, MD5, SOURCE = "\x01\x1f", "\x02\x0f", "\x05\x1e", u
 ---@field isa integer
 ---@field discriminator integer
 ---@field section tideasm.Section?
----@field offset integer?  before the gaps are closed
+---@field offset integer?  final once the row is in the table
 ---@field basic_block boolean?
 ---@field prologue_end boolean?
 ---@field epilogue_begin boolean?
 
----@class tideasm.LineSequence
----@field section tideasm.Section
----@field start integer  the offset of its first row
----@field offset integer  that of its last
----@field row tideasm.LineRow  its last
----@field opening string  what stands before the first row's address
----@field program string[]  and after it
-
 ---@class tideasm.LineTable
 ---@field files table<integer, tideasm.LineFile>  0 is the unit's own, and makes the table one of version 5
 ---@field last_file integer
----@field folders string[]
----@field sequences tideasm.LineSequence[]
----@field sequence_of table<tideasm.Section, tideasm.LineSequence>
+---@field folders { [integer]: string, [string]: integer }  in order, and the index of each
+---@field sections tideasm.Section[]  that have rows, in the order of their first
+---@field rows table<tideasm.Section, tideasm.LineRow[]>
 local Lines = {}
 Lines.__index = Lines
 
 ---@return tideasm.LineTable
 function Lines.new()
-  return setmetatable({ files = {}, last_file = 0, folders = {}, sequences = {}, sequence_of = {} }, Lines)
-end
-
----@param folder string
----@return integer
-function Lines:index_of_folder(folder)
-  for index, known in ipairs(self.folders) do
-    if known == folder then
-      return index
-    end
-  end
-  table.insert(self.folders, folder)
-  return #self.folders
+  return setmetatable({ files = {}, last_file = 0, folders = {}, sections = {}, rows = {} }, Lines)
 end
 
 ---@param number integer
@@ -85,7 +65,11 @@ function Lines:add_file(number, file)
     local folder, name = file.name:match "^(.-)/+([^/]+)$"
     file.folder, file.name = folder == "" and "/" or folder or "", name or file.name
   end
-  file.folder_index = file.folder == "" and 0 or self:index_of_folder(file.folder)
+  if file.folder ~= "" and not self.folders[file.folder] then
+    table.insert(self.folders, file.folder)
+    self.folders[file.folder] = #self.folders
+  end
+  file.folder_index = self.folders[file.folder] or 0
 end
 
 ---@param operation string  an opcode and its operands
@@ -136,17 +120,11 @@ local FIRST_STATE = { file = 1, line = 1, column = 0, is_stmt = true, isa = 0, d
 ---@param offset integer
 ---@param row tideasm.LineRow
 function Lines:add_row(section, offset, row)
-  local sequence = self.sequence_of[section]
-  if sequence then
-    local program, last = sequence.program, sequence.row
-    program[#program + 1] = changes(last, row) .. advance(row.line - last.line, (offset - sequence.offset) // WORD)
-    sequence.offset, sequence.row = offset, row
-    return
+  if not self.rows[section] then
+    self.rows[section], self.sections[#self.sections + 1] = {}, section
   end
-  local opening, program = changes(FIRST_STATE, row), { advance(row.line - FIRST_STATE.line, 0) }
-  sequence = { section = section, start = offset, offset = offset, row = row, opening = opening, program = program }
-  self.sequence_of[section] = sequence
-  table.insert(self.sequences, sequence)
+  row.offset = offset
+  table.insert(self.rows[section], row)
 end
 
 ---@param unit tideasm.Unit
@@ -202,13 +180,20 @@ function Lines:emit_files_5(unit)
 end
 
 ---@param unit tideasm.Unit
----@param sequence tideasm.LineSequence
-local function emit_sequence(unit, sequence)
-  local words = (unit.sections:describe(sequence.section).size - sequence.offset) // WORD
+---@param section tideasm.Section
+---@param rows tideasm.LineRow[]
+local function emit_sequence(unit, section, rows)
+  local last = rows[1]
+  unit.sections:emit_bytes(changes(FIRST_STATE, last) .. extended(SET_ADDRESS, 8))
+  unit.sections:emit_value(unit.symbols:address(section, last.offset), 8)
+  local program = { advance(last.line - FIRST_STATE.line, 0) }
+  for i = 2, #rows do
+    local row = rows[i]
+    program[i], last = changes(last, row) .. advance(row.line - last.line, (row.offset - last.offset) // WORD), row
+  end
+  local words = (unit.sections:describe(section).size - last.offset) // WORD
   local to_end = words == CONSTANT_ADVANCE and CONST_ADD_PC or words > 0 and ADVANCE_PC .. uleb(words) or ""
-  unit.sections:emit_bytes(sequence.opening .. extended(SET_ADDRESS, 8))
-  unit.sections:emit_value(unit.symbols:address(sequence.section, sequence.start), 8)
-  unit.sections:emit_bytes(table.concat(sequence.program) .. to_end .. extended(END_SEQUENCE))
+  unit.sections:emit_bytes(table.concat(program) .. to_end .. extended(END_SEQUENCE))
 end
 
 ---Adds the table to .debug_line. No number up to the last may be without its file.
@@ -226,8 +211,8 @@ function Lines:emit(unit)
         local emit_files = self.files[0] and self.emit_files_5 or self.emit_files_4
         emit_files(self, unit)
       end)
-      for _, sequence in ipairs(self.sequences) do
-        emit_sequence(unit, sequence)
+      for _, section in ipairs(self.sections) do
+        emit_sequence(unit, section, self.rows[section])
       end
     end)
   end)
