@@ -10,6 +10,7 @@ local setup = {}
 
 local DEFAULT_TRIPLE = "amdgcn-amd-amdhsa"
 local SYSTEMS = { amdhsa = true, amdpal = true, mesa3d = true }
+local MOST_INDENT = 256
 
 ---@param triple string
 ---@return string
@@ -61,17 +62,41 @@ local function read_params(definitions)
   return params
 end
 
+---What a pattern captures after a directive, on each line that begins with it. The search is plain, as a pattern would
+---take longer over a large source than assembling it does.
+---@param text string
+---@param directive string
+---@param pattern string
+---@return string[]
+local function operands_of(text, directive, pattern)
+  local found, at = {}, text:find(directive, 1, true)
+  while at do
+    local before = "\n" .. text:sub(math.max(at - MOST_INDENT, 1), at - 1)
+    if before:find "[\r\n][ \t\xef\xbb\xbf]*$" then
+      found[#found + 1] = text:match("^[ \t]*" .. pattern, at + #directive)
+    end
+    at = text:find(directive, at + 1, true)
+  end
+  return found
+end
+
 ---Adds to the flags the target that a source states with .amdgcn_target.
 ---@param given table
 ---@param text string
 function setup.adopt_target(given, text)
-  local hsa = require "tideasm.hsa"
-  local problem
-  given.mcpu, given.triple, problem = hsa.stated_target(text, given.triple)
-  if problem then
-    fail(BAD_USAGE, "%s; give one with -mcpu, such as -mcpu=gfx900", problem)
+  local ids, advice = operands_of(text, ".amdgcn_target", '"([^"\r\n]*)"'), "give one with -mcpu, such as -mcpu=gfx900"
+  for _, id in ipairs(ids) do
+    if id ~= ids[1] then
+      fail(BAD_USAGE, "the source names two processors, in %s and %s; %s", ids[1], id, advice)
+    end
   end
-  if hsa.states_wave64(text) then
+  local triple, cpu = (ids[1] or ""):match "^([^-]*%-[^-]*%-[^-]*%-[^-]*)%-(.+)$"
+  if not cpu then
+    fail(BAD_USAGE, "no processor is named, by a flag or by .amdgcn_target; %s", advice)
+  end
+  given.mcpu, given.triple = cpu, given.triple or triple:match "^(.-)%-?$"
+  -- A target id has no wave size, so only the descriptors can tell it.
+  if table.concat(operands_of(text, ".amdhsa_wavefront_size32", "(%S+)")):find "^0+$" then
     table.insert(given.mattr, 1, "+wavefrontsize64")
   end
 end

@@ -5,7 +5,6 @@ local hsa = require "tideasm.hsa"
 local kernel = require "tideasm.hsa.kernel"
 
 ---@class tideasm.OpenKernel: tideasm.Kernel
----@field written string  its name as the source has it
 ---@field offset integer
 ---@field section tideasm.Section
 ---@field faulty boolean?
@@ -89,7 +88,6 @@ return function(driver)
       unit:error(missing)
     elseif not open.faulty then
       kernel.add(driver, layout, open)
-      kernel.list(unit, layout, open.written, open.values)
     end
     open = nil
   end)

@@ -12,7 +12,7 @@ local descriptor = { SIZE = 64, ENTRY_OFFSET = 16, ENTRY_ALIGNMENT = 256 }
 ---@field width integer
 ---@field needs string?  a feature
 ---@field unless string?  a feature
----@field default integer|nil|fun(target: tideasm.Target): boolean  0 if nil
+---@field default integer|string|nil  0 if nil; the name of a mode stands for 1 where the target is in it
 ---@field required boolean?
 ---@field sgprs integer?  the user SGPRs that it takes for each 1 of its value
 
@@ -22,20 +22,8 @@ local ACCUM_BLOCKS = { word = RSRC3, bit = 0, width = 6 }
 local ARCHITECTED = "architected_flat_scratch"
 local SGPRS_WITH_INIT_BUG, most_sgprs, most_vgprs = limits.SGPRS_WITH_INIT_BUG, limits.most_sgprs, limits.most_vgprs
 
-local function is_wave32(target)
-  return target.wave_size == 32
-end
-
 local function may_replay(target)
   return target.xnack == "any" or target.xnack == "on"
-end
-
-local function splits_groups(target)
-  return target.tgsplit
-end
-
-local function is_wgp_mode(target)
-  return not target.cumode
 end
 
 ---@type tideasm.DescriptorField[]
@@ -62,7 +50,7 @@ field("user_sgpr_flat_scratch_init",      PROPERTIES, 5,  1, { sgprs = 2, unless
 field("user_sgpr_kernarg_preload_length", PROPERTIES, 16, 7, { sgprs = 1, needs = "kernarg_preload" })
 field("user_sgpr_kernarg_preload_offset", PROPERTIES, 23, 9, { needs = "kernarg_preload" })
 field("user_sgpr_private_segment_size",   PROPERTIES, 6,  1, { sgprs = 1 })
-field("wavefront_size32",                 PROPERTIES, 10, 1, { needs = "wave32", default = is_wave32 })
+field("wavefront_size32",                 PROPERTIES, 10, 1, { needs = "wave32", default = "wave32" })
 field("uses_dynamic_stack",               PROPERTIES, 11, 1)
 field("enable_private_segment",           RSRC2,      0,  1, { needs = ARCHITECTED })
 field("system_sgpr_private_segment_wavefront_offset", RSRC2, 0, 1, { unless = ARCHITECTED })
@@ -77,7 +65,7 @@ field("accum_offset",                     nil,        0, 32, { required = true, 
 field("named_barrier_count",              RSRC3,      14, 3, { needs = "named_barriers" })
 field("reserve_vcc",                      nil,        0,  1, { default = 1 })
 field("reserve_flat_scratch",             nil,        0,  1, { default = 1, needs = "flat_sgprs" })
-field("reserve_xnack_mask",               nil,        0,  1, { default = may_replay, needs = "sgprs_apart" })
+field("reserve_xnack_mask",               nil,        0,  1, { default = "xnack", needs = "sgprs_apart" })
 field("float_round_mode_32",              RSRC1,      12, 2)
 field("float_round_mode_16_64",           RSRC1,      14, 2)
 field("float_denorm_mode_32",             RSRC1,      16, 2)
@@ -85,8 +73,8 @@ field("float_denorm_mode_16_64",          RSRC1,      18, 2, { default = 3 })
 field("dx10_clamp",                       RSRC1,      21, 1, { default = 1, needs = "ieee_mode" })
 field("ieee_mode",                        RSRC1,      23, 1, { default = 1, needs = "ieee_mode" })
 field("fp16_overflow",                    RSRC1,      26, 1, { needs = "fp16_overflow" })
-field("tg_split",                         RSRC3,      16, 1, { default = splits_groups, needs = "unified_vgprs" })
-field("workgroup_processor_mode",         RSRC1,      29, 1, { default = is_wgp_mode, needs = "wgp_mode" })
+field("tg_split",                         RSRC3,      16, 1, { default = "tgsplit", needs = "unified_vgprs" })
+field("workgroup_processor_mode",         RSRC1,      29, 1, { default = "wgp", needs = "wgp_mode" })
 field("memory_ordered",                   RSRC1,      30, 1, { default = 1, needs = "wave32" })
 field("forward_progress",                 RSRC1,      31, 1, { default = 1, needs = "wave32" })
 field("shared_vgpr_count",                RSRC3,      0,  4, { needs = "shared_vgprs" })
@@ -119,12 +107,11 @@ Layout.__index = Layout
 ---@return tideasm.DescriptorLayout
 function descriptor.layout(target)
   local fields, named, defaults, required, user_sgprs = {}, {}, {}, {}, {}
+  local modes =
+    { wave32 = target.wave_size == 32, xnack = may_replay(target), tgsplit = target.tgsplit, wgp = not target.cumode }
   for _, row in ipairs(FIELDS) do
     if (not row.needs or target.has[row.needs]) and not target.has[row.unless] then
-      local default = row.default or 0
-      if type(default) == "function" then
-        default = default(target) and 1 or 0
-      end
+      local default = modes[row.default] and 1 or tonumber(row.default) or 0
       fields[#fields + 1], named[row.name], defaults[row.name] = row, row, default
       required[#required + 1] = row.required and row or nil
       user_sgprs[#user_sgprs + 1] = row.sgprs and row or nil

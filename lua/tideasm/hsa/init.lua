@@ -6,7 +6,6 @@ local elf = require "tideasm.object.elf"
 local hsa = { OLDEST_VERSION = 4, NEWEST_VERSION = 6 }
 
 local SIGNS = { on = "+", off = "-" }
-local MOST_INDENT = 256
 local NOTE_HEADER_SIZE = 12
 
 ---@param driver tideasm.Driver
@@ -41,51 +40,6 @@ function hsa.target_id(driver)
     id = SIGNS[target[mode]] and id .. ":" .. mode .. SIGNS[target[mode]] or id
   end
   return id
-end
-
----What a pattern captures after a directive, on each line that begins with it. The search is plain, as a pattern would
----take longer over a large source than assembling it does.
----@param text string
----@param directive string
----@param pattern string
----@return string[]
-local function operands_of(text, directive, pattern)
-  local found, at = {}, text:find(directive, 1, true)
-  while at do
-    local before = "\n" .. text:sub(math.max(at - MOST_INDENT, 1), at - 1)
-    if before:find "[\r\n][ \t\xef\xbb\xbf]*$" then
-      found[#found + 1] = text:match("^[ \t]*" .. pattern, at + #directive)
-    end
-    at = text:find(directive, at + 1, true)
-  end
-  return found
-end
-
----Whether a source's descriptors all say wave64. A target id has no wave size, so they alone can tell it.
----@param text string
----@return boolean
-function hsa.states_wave64(text)
-  return table.concat(operands_of(text, ".amdhsa_wavefront_size32", "(%S+)")):find "^0+$" ~= nil
-end
-
----The processor with its modes, and the triple, that the .amdgcn_target lines of a source name; or why they name none.
----@param text string
----@param triple string?  one that is settled already
----@return string? cpu
----@return string? triple
----@return string? problem
-function hsa.stated_target(text, triple)
-  local stated
-  for _, id in ipairs(operands_of(text, ".amdgcn_target", '"([^"\r\n]*)"')) do
-    if stated and id ~= stated then
-      return nil, nil, ("the source names two processors, in %s and %s"):format(stated, id)
-    end
-    stated = id
-  end
-  local own_triple, cpu = (stated or ""):match "^([^-]*%-[^-]*%-[^-]*%-[^-]*)%-(.+)$"
-  return cpu,
-    triple or own_triple and own_triple:match "^(.-)%-?$",
-    not cpu and "no processor is named, by a flag or by .amdgcn_target" or nil
 end
 
 ---Adds a note to the section .note. The listing does not show it.

@@ -7,7 +7,8 @@ local kernel = {}
 
 ---@class tideasm.Kernel
 ---@field name string  of the symbol at its first instruction
----@field values table<string, tideasm.Value>  by the names of the descriptor's fields
+---@field written string  that name as source writes it
+---@field values table<string, tideasm.Value>  by the names of the descriptor's fields; a number fits its field
 ---@field locations table<string, tideasm.Location>  where those were given
 ---@field location tideasm.Location
 
@@ -18,24 +19,6 @@ local SIZES = { "group_segment_fixed_size", "private_segment_fixed_size" }
 ---@return boolean
 local function is_late(value)
   return type(value) == "userdata"
-end
-
----Whether any value is not known yet; and whether all are numbers that fit their fields.
----@param layout tideasm.DescriptorLayout
----@param values table<string, tideasm.Value>
----@return boolean waits
----@return boolean fit
-local function survey(layout, values)
-  local named, fit = layout.named, true
-  for name, value in next, values do
-    if value ~= 0 then
-      if is_late(value) then
-        return true, false
-      end
-      fit = fit and not descriptor.misfit(named[name], value --[[@as integer]])
-    end
-  end
-  return false, fit
 end
 
 ---The descriptor's bytes, with the values that are known by now, which all but the sizes must be. Nil after an error.
@@ -111,15 +94,20 @@ local function emit(unit, given, bytes)
   unit.sections:emit_bytes(bytes:sub(entry + 9))
 end
 
----Adds the descriptor to the current section, as NAME.kd. Values that are not known yet are filled in at the end.
+---Adds the descriptor to the current section, as NAME.kd, and lists it as the block that makes it. Values that are not
+---known yet are filled in at the end.
 ---@param driver tideasm.Driver
 ---@param layout tideasm.DescriptorLayout
 ---@param given tideasm.Kernel
 function kernel.add(driver, layout, given)
-  local unit = driver.unit
-  local waits, fit = survey(layout, given.values)
+  local unit, waits = driver.unit, false
+  for _, value in next, given.values do
+    waits = waits or value ~= 0 and is_late(value)
+  end
   local offset, section = unit.sections:position()
-  local bytes = fit and layout:encode(given.values --[[@as table]]) or not waits and encode(unit, layout, given)
+  local bytes = not waits and (
+      layout:encode(given.values --[[@as table]]) or encode(unit, layout, given)
+    )
   unit.diagnostics:revisit(given.location)
   unit.listing:without(emit, unit, given, bytes or ("\0"):rep(descriptor.SIZE))
   unit.diagnostics:revisit()
@@ -134,20 +122,12 @@ function kernel.add(driver, layout, given)
       end
     end)
   end
-end
-
----Lists a descriptor as the block that makes it.
----@param unit tideasm.Unit
----@param layout tideasm.DescriptorLayout
----@param written string  the kernel's name, as source writes it
----@param values table<string, tideasm.Value>
-function kernel.list(unit, layout, written, values)
   if unit.listing:is_on() then
     local texts = {}
-    for name, value in pairs(values) do
+    for name, value in pairs(given.values) do
       texts[name] = unit.symbols:value_text(value)
     end
-    unit.listing:add(layout:text(written, texts))
+    unit.listing:add(layout:text(given.written, texts))
   end
 end
 

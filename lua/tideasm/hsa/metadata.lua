@@ -16,9 +16,9 @@ local metadata = { NOTE_OWNER = "AMDGPU", NOTE_TYPE = 32 }
 ---@field what string?  what a map stands for
 ---@field required string[]?
 ---@field entries table<string, tideasm.Schema>?
----@field unchecked table<string, true>?  keys that runtimes know, whose values may be anything
 
 local INTEGER, STRING, BOOLEAN = { kind = "integer" }, { kind = "string" }, { kind = "boolean" }
+local ANY = { kind = "any" } -- for a key that runtimes know, and llvm-mc does not check
 
 local function one_of(choices)
   for _, choice in ipairs(choices) do
@@ -63,6 +63,7 @@ local ARGUMENT = map("this argument", { [".size"] = INTEGER, [".offset"] = INTEG
   [".is_restrict"] = BOOLEAN,
   [".is_volatile"] = BOOLEAN,
   [".is_pipe"] = BOOLEAN,
+  [".value_type"] = ANY,
 })
 
 local KERNEL = map("this kernel", {
@@ -89,24 +90,19 @@ local KERNEL = map("this kernel", {
   [".sgpr_spill_count"] = INTEGER,
   [".vgpr_spill_count"] = INTEGER,
   [".uniform_work_group_size"] = INTEGER,
+  [".agpr_count"] = ANY,
+  [".kind"] = ANY,
+  [".cluster_dims"] = ANY,
+  [".max_num_workgroups_x"] = ANY,
+  [".max_num_workgroups_y"] = ANY,
+  [".max_num_workgroups_z"] = ANY,
 })
 
 local ROOT = map(
   "the metadata",
   { ["amdhsa.version"] = list(INTEGER, 2), ["amdhsa.kernels"] = list(KERNEL) },
-  { ["amdhsa.printf"] = list(STRING) }
+  { ["amdhsa.printf"] = list(STRING), ["amdhsa.target"] = ANY }
 )
-
-ROOT.unchecked = { ["amdhsa.target"] = true }
-ARGUMENT.unchecked = { [".value_type"] = true }
-KERNEL.unchecked = {
-  [".agpr_count"] = true,
-  [".kind"] = true,
-  [".cluster_dims"] = true,
-  [".max_num_workgroups_x"] = true,
-  [".max_num_workgroups_y"] = true,
-  [".max_num_workgroups_z"] = true,
-}
 metadata.schema = ROOT
 
 local KIND_NAMES = { integer = "an integer", boolean = "true or false", string = "a string", list = "a list" }
@@ -168,9 +164,9 @@ local function check(schema, holder, key, name, faults)
     local entries, required = schema.entries, schema.required --[[@as string[] ]]
     ---@cast entries -nil
     for entry, item in next, value do
-      local wanted = entries[entry]
+      local wanted = entries[entry] or ANY
       -- Nearly every entry is a sound scalar, which is not worth a call.
-      local is_sound = not wanted
+      local is_sound = wanted == ANY
         or wanted == INTEGER and number_type(item) == "integer"
         or wanted == STRING and type(item) == "string"
         or wanted.choices and wanted.choices[item] == true

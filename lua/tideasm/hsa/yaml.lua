@@ -1,7 +1,6 @@
 -- YAML, to and from the values of tideasm.hsa.msgpack. Scalars mean what they do to LLVM, for which quotes make no
 -- difference: "12" is a number, and only `!str 12` is a string.
 
-local memory = require "tideasm.driver.memory"
 local msgpack = require "tideasm.hsa.msgpack"
 
 local yaml = {}
@@ -111,9 +110,8 @@ end
 ---@param text string
 ---@return string
 local function string_text(text)
-  if not utf8.len(text) then
-    error("a string in the metadata is not UTF-8", 0)
-  elseif text:find "^%.?[%w_][%w_.* +-]*$" and not text:find " $" and not text:find "^%.end_" then
+  local is_plain = text:find "^%.?[%w_][%w_.* +-]*$" and not text:find " $" and not text:find "^%.end_"
+  if is_plain or not utf8.len(text) then -- `encode` refuses the latter
     return text
   end
   return '"' .. text:gsub('["\\]', "\\%0"):gsub("[%c\xc2-\xf4][\x80-\xbf]*", escape) .. '"'
@@ -162,15 +160,15 @@ end
 ---@return string? text
 ---@return string? problem
 function yaml.encode(value)
-  local out = { "---" }
-  local done, problem = pcall(function()
-    out[2] = inline_text(value)
-    if not out[2] then
-      put_collection(out, value, "", "")
-    end
-  end)
-  memory.pass_on(problem)
-  return done and table.concat(out, "\n") .. "\n...\n" or nil, problem
+  local out = { "---", inline_text(value) }
+  if not out[2] then
+    put_collection(out, value, "", "")
+  end
+  local text = table.concat(out, "\n") .. "\n...\n"
+  if not utf8.len(text) then
+    return nil, "a string in the metadata is not UTF-8"
+  end
+  return text
 end
 
 return yaml

@@ -36,7 +36,8 @@ function makers.descriptor(session)
     expect_hsa(driver, "descriptor")
     local name = values.name(session, "descriptor", subject)
     values.demand(type(fields) == "table", "descriptor takes the kernel and a table of fields", fields)
-    local given = { name = name, values = {}, locations = {}, location = unit.diagnostics:keep_location() }
+    local location = unit.diagnostics:keep_location()
+    local given = { name = name, written = symbols.spelling(name), values = {}, locations = {}, location = location }
     for _, key in ipairs(values.keys(fields)) do
       if IS_FIELD[key] and not layout.named[key] then
         fail("%s", layout:absence(key))
@@ -56,7 +57,6 @@ function makers.descriptor(session)
       fail("%s", (missing:gsub("%.amdhsa_", "")))
     end
     kernel.add(driver, layout, given)
-    kernel.list(unit, layout, symbols.spelling(name), given.values)
   end
 end
 
@@ -75,10 +75,8 @@ local function full_key(key, schema)
   end
   ---@cast schema -nil
   local short = {}
-  for _, names in ipairs { schema.entries, schema.unchecked } do
-    for name in pairs(names) do
-      short[name:match "[^.]*$"] = name
-    end
+  for name in pairs(schema.entries) do
+    short[name:match "[^.]*$"] = name
   end
   return values.choice("metadata key", key, short)
 end
