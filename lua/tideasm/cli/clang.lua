@@ -55,6 +55,7 @@ function clang.translate(given)
       table.insert(given.mattr, (given["m" .. mode] and "+" or "-") .. mode)
     end
   end
+  given["no-warn"] = given["no-warn"] or given.w
   given.triple = given.target or given.triple
   given["amdhsa-code-object-version"] = given["mcode-object-version"] or given["amdhsa-code-object-version"]
   if clang.is_meant(given) and not (given.filetype or given["show-encoding"] or given.disassemble) then

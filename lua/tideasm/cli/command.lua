@@ -23,7 +23,7 @@ command.flags = {
   show_encoding = { name = "show-encoding", help = "show each instruction's bytes in the listing" },
 }
 
--- What the driver catches it reports as text, at the line in hand.
+-- The driver reports an error that it catches by its `tostring`, at the current line.
 local Failure = {
   __tostring = function(failure)
     return failure.message
@@ -117,7 +117,7 @@ function command.new_unit(given, is_listed)
   end
   local listing = not is_listed and "none" or given["show-encoding"] and "encodings" or "text"
   local processor = given.mcpu:match "^[^:]*"
-  local unit = core.new(processor, listing, given["no-warn"] or given.w)
+  local unit = core.new(processor, listing, given["no-warn"])
   if not unit then
     command.fail_unknown("processor", processor, core.processors(), "-mcpu=help")
   end

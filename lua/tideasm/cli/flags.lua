@@ -1,5 +1,10 @@
 -- Reads a command line by a table of flags, in llvm-mc's manner: one dash or two, and a value after = or a space.
 
+local command = require "tideasm.cli.command"
+local core = require "tideasm.core"
+
+local fail, BAD_USAGE = command.fail, command.BAD_USAGE
+
 local flags = {}
 
 ---@class tideasm.Flag
@@ -13,10 +18,11 @@ local flags = {}
 ---@field negatable boolean?  -mno-NAME sets -mNAME to false
 
 ---@param known tideasm.Flag[]
----@param word string  without its dashes
----@return tideasm.Flag? flag
+---@param argument string
+---@return tideasm.Flag flag
 ---@return string|false|nil value
-local function find(known, word)
+local function find(known, argument)
+  local word, names = argument:match "^%-%-?(.+)", {}
   local name, value = word:match "^([^=]*)=(.*)$"
   for _, flag in ipairs(known) do
     if flag.name == (name or word) then
@@ -25,46 +31,37 @@ local function find(known, word)
       return flag, false
     end
   end
-  for _, flag in ipairs(known) do
+  for i, flag in ipairs(known) do
     if flag.joined and word:sub(1, #flag.name) == flag.name then
       return flag, word:sub(#flag.name + 1)
     end
+    names[i] = "-" .. flag.name
   end
+  return fail(BAD_USAGE, "unknown option '%s'%s", argument, core.suggest(argument:match "^-?(-[^=]*)", names))
 end
 
 ---@param flag tideasm.Flag
 ---@param value string|false|nil
----@return string|false|nil problem
 local function check(flag, value)
-  if not flag.value then
-    return value and ("-%s takes no value"):format(flag.name)
-  elseif not value then
-    return ("-%s needs a value: -%s=%s"):format(flag.name, flag.name, flag.value)
+  if value and not flag.value then
+    fail(BAD_USAGE, "-%s takes no value", flag.name)
+  elseif flag.value and not value then
+    fail(BAD_USAGE, "-%s needs a value: -%s=%s", flag.name, flag.name, flag.value)
   end
-  for _, choice in ipairs(flag.choices or { value }) do
+  for _, choice in ipairs(flag.choices or {}) do
     if choice == value then
-      return nil
+      return
     end
   end
-  return ("-%s cannot be '%s'; it takes %s"):format(flag.name, value, table.concat(flag.choices, ", "))
-end
-
----@param known tideasm.Flag[]
----@param argument string
----@return string
-local function unknown(known, argument)
-  local names = {}
-  for i, flag in ipairs(known) do
-    names[i] = "-" .. flag.name
+  if flag.choices then
+    fail(BAD_USAGE, "-%s cannot be '%s'; it takes %s", flag.name, value, table.concat(flag.choices, ", "))
   end
-  local hint = require("tideasm.core").suggest(argument:match "^-?(-[^=]*)", names)
-  return ("unknown option '%s'%s"):format(argument, hint)
 end
 
----Returns each flag's value by its name, with the other arguments as a list in the same table; or nil and the reason.
+---Returns each flag's value by its name, with the other arguments as a list in the same table; or fails the command.
 ---@param known tideasm.Flag[]
 ---@param arguments string[]
----@return table?, string?
+---@return table
 function flags.parse(known, arguments)
   local given = {}
   for _, flag in ipairs(known) do
@@ -72,19 +69,14 @@ function flags.parse(known, arguments)
   end
   local at = 1
   while arguments[at] and arguments[at] ~= "--" do
-    local word = arguments[at]:match "^%-%-?(.+)"
-    if word then
-      local flag, value = find(known, word)
-      if not flag then
-        return nil, unknown(known, arguments[at])
-      elseif flag.value and not value then
+    if arguments[at]:find "^%-." then
+      local flag, value = find(known, arguments[at])
+      if flag.value and not value then
         at = flag.optional and at or at + 1
         value = flag.optional and "" or arguments[at]
       end
-      local problem = check(flag, value)
-      if problem then
-        return nil, problem
-      elseif flag.many then
+      check(flag, value)
+      if flag.many then
         table.insert(given[flag.name], value)
       else
         given[flag.name] = value == nil or value

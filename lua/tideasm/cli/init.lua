@@ -29,10 +29,8 @@ end
 ---@return integer status
 local function run(arguments)
   local chosen, known = cli.load(cli.COMMANDS[arguments[1]] and table.remove(arguments, 1) or "assemble")
-  local given, problem = flags.parse(known, arguments)
-  if not given then
-    command.fail(command.BAD_USAGE, "%s", problem)
-  elseif given.help then
+  local given = flags.parse(known, arguments)
+  if given.help then
     command.write_text(nil, chosen.usage .. "\n" .. flags.describe(known))
   elseif given.version then
     command.print("tideasm " .. core.version)

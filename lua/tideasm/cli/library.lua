@@ -28,11 +28,7 @@ local COMMAND_ONLY = { "o", "MD", "MMD", "MF", "MP", "disassemble" }
 ---@param words string[]
 ---@return table
 function library.parse(name, words)
-  local given, problem = flags.parse(require("tideasm.cli.commands." .. name).flags, words)
-  if not given then
-    command.fail(command.BAD_USAGE, "%s", problem)
-  end
-  ---@cast given table
+  local given = flags.parse(require("tideasm.cli.commands." .. name).flags, words)
   if given[1] then
     command.fail(command.BAD_USAGE, "'%s' is no flag; the input is given in memory", given[1])
   end

@@ -18,16 +18,6 @@ function warnings.describe()
   return table.concat(lines)
 end
 
----@param ... boolean?
----@return boolean?
-local function first_given(...)
-  for i = 1, select("#", ...) do
-    if select(i, ...) ~= nil then
-      return (select(i, ...))
-    end
-  end
-end
-
 ---As in clang, a flag that names a warning wins over a group and -Werror wherever it stands; else the last one does.
 ---As in GCC, an unknown name may be turned off, so a build need not know which warnings a release has.
 ---@param unit tideasm.Unit
@@ -35,11 +25,11 @@ end
 ---@param is_lenient boolean?  unknown names are passed over, as they may be meant for the C compiler
 function warnings.apply(unit, given, is_lenient)
   local names, disabled = warning_bits.warnings, {}
-  local on, fatal = {}, { all = given["fatal-warnings"] }
+  local on, fatal = {}, { all = given["fatal-warnings"] and "yes" } -- "yes" or "no", where a flag has said
   for _, word in ipairs(given.W) do
     local positive = word:gsub("^no%-", "")
     local name = positive:gsub("^error=", "")
-    local rule = warning_bits.rule_in(name)
+    local rule, answer = warning_bits.rule_in(name), positive == word and "yes" or "no"
     if rule and word == "no-" .. name then
       local bit = warning_bits.rules()[rule]
       if bit then
@@ -48,25 +38,25 @@ function warnings.apply(unit, given, is_lenient)
     elseif rule then
       command.fail(command.BAD_USAGE, "-W%s names a rule, which can only be turned off: -Wno-hazard=%s", word, rule)
     elseif word == "" and not is_lenient then
-      on = { all = false } -- llvm-mc's short form of -no-warn
+      on = { all = "no" } -- llvm-mc's short form of -no-warn
     elseif positive == "error" then
-      fatal.all = positive == word or given["fatal-warnings"]
+      fatal.all = given["fatal-warnings"] and "yes" or answer
     elseif not GROUPS[name] and not names[name] and not is_lenient and positive == word then
       command.fail_unknown("warning", name, names, "-Whelp")
     elseif name == positive then
-      on[name] = positive == word
+      on[name] = answer
     else
-      fatal[name] = positive == word
-      on[name] = fatal[name] or on[name]
+      fatal[name] = answer
+      on[name] = answer == "yes" and answer or on[name]
     end
   end
   unit.diagnostics:disable(disabled)
-  on.all = first_given(on.all, on.extra or nil)
+  on.all = on.all or on.extra == "yes" and "yes" or nil
   for _, warning in ipairs(core.warnings()) do
     local name, group = warning.name, warning.group or "all"
-    local is_on = first_given(on[name], on[group], not warning.group)
-    local is_fatal = first_given(fatal[name], fatal[group], fatal.all)
-    unit.diagnostics:set_warning(name, not is_on and "off" or is_fatal and "fatal" or "on", on[name] or on[group])
+    local asked, is_fatal = on[name] or on[group], (fatal[name] or fatal[group] or fatal.all) == "yes"
+    local is_on = asked == "yes" or not asked and not warning.group
+    unit.diagnostics:set_warning(name, not is_on and "off" or is_fatal and "fatal" or "on", asked == "yes")
   end
 end
 

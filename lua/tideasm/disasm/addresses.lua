@@ -21,11 +21,12 @@ local SPECIFIERS = {
 }
 local DISTANCES = { low = "(%s-%s)&0xffffffff", high = "(%s-%s)>>32", whole = "%s-%s" }
 
----@class tideasm.Counter
+---@class tideasm.ProgramCounter
 ---@field offset integer  that s_getpc_b64 gave
 ---@field distance integer?  that was added to its low half
 
----@alias tideasm.Counters table<string, tideasm.Counter>  by the operands that hold them: a pair and each half
+---By the operands that hold them: a pair and each half.
+---@alias tideasm.ProgramCounters table<string, tideasm.ProgramCounter>
 
 ---@param pair string
 ---@return string low
@@ -36,11 +37,11 @@ local function halves(pair)
 end
 
 ---Takes in an instruction. If it adds to the program counter, it returns that counter and the half that it adds to.
----@param counters tideasm.Counters
+---@param counters tideasm.ProgramCounters
 ---@param row string
 ---@param line string
 ---@param past integer  the offset of its end
----@return tideasm.Counter?
+---@return tideasm.ProgramCounter?
 ---@return string?
 function addresses.follow(counters, row, line, past)
   local role, destination, rest = ROLES[row], line:match "^\t%S+ ([^%s,]+)(.*)"
@@ -58,7 +59,7 @@ end
 ---The expression for a literal that is added to the program counter, or nil if it leads to nothing that is listed.
 ---@param program tideasm.Program
 ---@param part tideasm.Part
----@param counter tideasm.Counter
+---@param counter tideasm.ProgramCounter
 ---@param role string
 ---@param at integer  the literal's offset
 ---@param size integer  the literal's

@@ -4,6 +4,7 @@ local addresses = require "tideasm.disasm.addresses"
 local binary = require "tideasm.binary"
 local elf = require "tideasm.object.elf"
 local relocations = require "tideasm.disasm.relocations"
+local sorted_keys = require "tideasm.sorted_keys"
 local types = require "tideasm.object.relocations"
 
 local code = {}
@@ -15,7 +16,7 @@ local FAULTY_OFFSET, SOPP_BYTE, NOP = 0x3f, 0xbf, "\0\0\x80\xbf" -- as in src/un
 ---@class tideasm.CodeReader
 ---@field program tideasm.Program
 ---@field part tideasm.Part
----@field counters tideasm.Counters
+---@field counters tideasm.ProgramCounters
 ---@field pads_branches boolean
 ---@field banks integer?  of VGPRs, as s_set_vgpr_msb has them
 
@@ -52,7 +53,7 @@ end
 ---@param line string
 ---@param at integer  the literal's offset
 ---@param size integer  the literal's
----@param counter tideasm.Counter?
+---@param counter tideasm.ProgramCounter?
 ---@param role string?
 ---@return string?
 local function name_literal(reader, line, at, size, counter, role)
@@ -125,11 +126,9 @@ end
 ---@param part tideasm.Part
 ---@param unit tideasm.Unit
 function code.list(program, part, unit)
-  local starts = { 0, part.size }
-  for offset in pairs(part.named) do
-    starts[#starts + 1] = offset
-  end
-  table.sort(starts)
+  local starts = sorted_keys(part.named)
+  table.insert(starts, 1, 0)
+  table.insert(starts, part.size)
   local reader, data_end = { program = program, part = part, counters = {} }, 0
   reader.pads_branches = unit:target().has.offset_3f_bug or false
   for i = 1, #starts - 1 do

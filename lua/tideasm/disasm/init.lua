@@ -12,7 +12,6 @@ local disasm = {}
 
 local SYSTEMS = { [elf.OSABI_HSA] = "amdhsa", [elf.OSABI_PAL] = "amdpal", [elf.OSABI_MESA] = "mesa3d" }
 local MODE_SIGNS = { [2] = "-", [3] = "+" }
-local OLDEST_VERSION = hsa.OLDEST_VERSION
 
 ---@param file tideasm.ElfFile
 ---@return integer?  nil if it is not for HSA
@@ -25,7 +24,7 @@ end
 ---@return string?
 function disasm.target_id(file)
   local id = file.processor
-  if id and (disasm.version_of(file) or 0) >= OLDEST_VERSION then
+  if id and (disasm.version_of(file) or 0) >= hsa.OLDEST_VERSION then
     local sramecc, xnack = MODE_SIGNS[file.flags >> 10 & 3], MODE_SIGNS[file.flags >> 8 & 3]
     id = id .. (sramecc and ":sramecc" .. sramecc or "") .. (xnack and ":xnack" .. xnack or "")
   end
@@ -46,7 +45,7 @@ local function heading(program, id, attributes)
   if program.omitted[1] then
     lines[#lines + 1] = "; Left out: " .. table.concat(program.omitted, " "):gsub("%c", "?")
   end
-  if version and version < OLDEST_VERSION then
+  if version and version < hsa.OLDEST_VERSION then
     lines[#lines + 1] = ("; This was a code object of version %d, which tideasm does not write."):format(version)
   elseif version then
     lines[#lines + 1] = ('\t.amdgcn_target "amdgcn-amd-amdhsa--%s"'):format(id)
@@ -58,22 +57,19 @@ end
 ---@param file tideasm.ElfFile
 ---@param unit tideasm.Unit  for the file's target, with a listing
 ---@param id string  that target's
----@param attributes string[]  as the user gave them to -mattr
+---@param attributes string[]  as the user gave them to -mattr; the wave size may be added
 ---@return string? source
 ---@return string? problem  words that follow the file's name
 function disasm.list(file, unit, id, attributes)
   local program, version = Program.new(file), disasm.version_of(file)
-  local found = version and version >= OLDEST_VERSION and kernels.find(program) or {}
-  if not table.concat(attributes):find "wavefrontsize" and kernels.need_wave64(unit, found) then
-    unit:set_attribute("wavefrontsize64", true)
-    attributes = { "+wavefrontsize64", table.unpack(attributes) }
-  end
+  local found = version and version >= hsa.OLDEST_VERSION and kernels.find(program) or {}
+  kernels.adopt_wave_size(unit, found, attributes)
   for _, part in ipairs(program.parts) do
     if part.is_code then
       code.list(program, part, unit)
     end
   end
-  if version and version >= OLDEST_VERSION then
+  if version and version >= hsa.OLDEST_VERSION then
     kernels.list(program, unit, found)
   end
   for _, part in ipairs(program.parts) do

@@ -14,7 +14,6 @@ local ENTRY_AT = descriptor.ENTRY_OFFSET
 
 ---@class tideasm.FoundKernel
 ---@field descriptor tideasm.PlacedSymbol
----@field part tideasm.Part  the descriptor's
 ---@field bytes string
 ---@field entry tideasm.PlacedSymbol?  the symbol that it is named for, if it does lead there
 
@@ -53,7 +52,6 @@ function kernels.find(program)
       end
       found[#found + 1] = {
         descriptor = symbol,
-        part = part,
         bytes = part.bytes:sub(offset + 1, offset + descriptor.SIZE),
         entry = code and entry and entry.part == code and entry.offset == at and entry or nil,
       }
@@ -62,17 +60,21 @@ function kernels.find(program)
   return found
 end
 
+---Turns wave64 on if the target runs wave32 by default, these kernels do not, and -mattr names no wave size.
 ---@param unit tideasm.Unit
 ---@param found { bytes: string }[]
----@return boolean  whether the target runs wave32 by default, and these kernels do not
-function kernels.need_wave64(unit, found)
+---@param attributes string[]  of -mattr, which gain the mode
+function kernels.adopt_wave_size(unit, found, attributes)
   local layout = descriptor.layout(unit:target())
   for _, kernel in ipairs(found) do
     if not layout.named.wavefront_size32 or layout:wave_size(kernel.bytes) == 32 then
-      return false
+      return
     end
   end
-  return found[1] ~= nil
+  if found[1] and not table.concat(attributes):find "wavefrontsize" then
+    unit:set_attribute("wavefrontsize64", true)
+    table.insert(attributes, 1, "+wavefrontsize64")
+  end
 end
 
 ---.amdhsa_kernel gives the descriptor the binding and the visibility that the kernel has so far, and then makes a
@@ -80,7 +82,7 @@ end
 ---@param kernel tideasm.FoundKernel
 ---@param layout tideasm.DescriptorLayout
 local function list_descriptor(kernel, layout)
-  local part, symbol, entry = kernel.part, kernel.descriptor, kernel.entry
+  local part, symbol, entry = assert(kernel.descriptor.part), kernel.descriptor, kernel.entry
   local values, is_exact = layout:decode(kernel.bytes)
   for offset = symbol.offset, symbol.offset + descriptor.SIZE - 1 do
     local is_named = offset > symbol.offset and part.named[offset]

@@ -1,6 +1,7 @@
 -- Relocations as the expressions that make them.
 
 local Program = require "tideasm.disasm.program"
+local sorted_keys = require "tideasm.sorted_keys"
 local types = require "tideasm.object.relocations"
 
 local relocations = {}
@@ -76,12 +77,8 @@ end
 ---@param part tideasm.Part
 ---@return string? problem
 function relocations.list(program, part)
-  local offsets, free = {}, 0
-  for offset in pairs(part.relocated) do
-    offsets[#offsets + 1] = offset
-  end
-  table.sort(offsets)
-  for _, offset in ipairs(offsets) do
+  local free = 0
+  for _, offset in ipairs(sorted_keys(part.relocated)) do
     local code, expression = part.relocated[offset].type, relocations.expression(program, part, offset)
     if not expression or offset < free then
       return ("has a relocation of type %d at %s+0x%x that no source can make"):format(code, part.name, offset)

@@ -4,6 +4,7 @@ local Program = require "tideasm.disasm.program"
 local descriptor = require "tideasm.hsa.descriptor"
 local elf = require "tideasm.object.elf"
 local sections = require "tideasm.object.sections"
+local sorted_keys = require "tideasm.sorted_keys"
 
 local text = {}
 
@@ -43,7 +44,7 @@ end
 
 ---@param out string[]
 ---@param name string
----@param beyond integer  how far past the current place it lies
+---@param beyond integer  how far past the current offset it lies
 local function add_label(out, name, beyond)
   out[#out + 1] = beyond == 0 and name .. ":" or ("\t.set\t%s, %s"):format(name, Program.plus(".", beyond))
 end
@@ -155,27 +156,21 @@ end
 ---@return table<integer, tideasm.PlacedSymbol[]>
 ---@return integer[]
 local function find_marks(part)
-  local ending, starts, marks, seen = {}, {}, {}, {}
-  for offset in pairs(part.named) do
-    starts[#starts + 1] = offset
-  end
-  table.sort(starts)
-  for _, offset in ipairs(starts) do
+  local ending, marks = {}, { [part.size] = true }
+  for _, offset in ipairs(sorted_keys(part.named)) do
+    marks[offset] = true
     for _, symbol in ipairs(part.named[offset]) do
       local past = symbol.offset + symbol.size
       if symbol.type == elf.STT_FUNC and past > offset and past <= part.size then
-        ending[past] = ending[past] or {}
+        ending[past], marks[past] = ending[past] or {}, true
         table.insert(ending[past], symbol)
       end
     end
   end
-  for _, offsets in ipairs { part.named, part.labels, ending, { [part.size] = true } } do
-    for offset in pairs(offsets) do
-      marks[#marks + 1], seen[offset] = not seen[offset] and offset or nil, true
-    end
+  for offset in pairs(part.labels) do
+    marks[offset] = true
   end
-  table.sort(marks)
-  return ending, marks
+  return ending, sorted_keys(marks)
 end
 
 ---@param out string[]

@@ -32,12 +32,6 @@ for _, flag in ipairs(assemble.flags) do
   FLAGS[#FLAGS + 1] = not LEFT_OUT[flag.name] and flag or nil
 end
 
----@param given table
----@return boolean
-local function is_quiet(given)
-  return given.w or given["no-warn"]
-end
-
 ---What the flags have made of each warning that is on.
 ---@param unit tideasm.Unit
 ---@return table<string, string>
@@ -64,7 +58,7 @@ local function check_source(result, given, text)
   result.target = unit:target()
   if not unit.diagnostics:failed() then
     local severities = severities_of(unit)
-    result.findings, result.kernels = source.check(unit, system, driver.origins, not is_quiet(given))
+    result.findings, result.kernels = source.check(unit, system, driver.origins, not given["no-warn"])
     function result.diagnose(finding)
       return source.diagnose(unit, finding, severities[finding.name])
     end
@@ -80,14 +74,10 @@ local function check_elf(result, given, path, bytes)
   if require("tideasm.disasm").version_of(file) == 2 then
     command.fail(command.BAD_INPUT, "'%s' is a code object of version 2, which is not supported", path)
   end
-  if not table.concat(given.mattr):find "wavefrontsize" then
-    if require("tideasm.disasm.kernels").need_wave64(unit, require("tideasm.check.kernels").find(file)) then
-      unit:set_attribute("wavefrontsize64", true)
-    end
-  end
+  require("tideasm.disasm.kernels").adopt_wave_size(unit, require("tideasm.check.kernels").find(file), given.mattr)
   require("tideasm.cli.warnings").apply(unit, given, clang.is_meant(given))
   local severities = severities_of(unit)
-  local findings, kernels, damage = check.file(file, unit, nil, check.filter(unit, not is_quiet(given)))
+  local findings, kernels, damage = check.file(file, unit, nil, check.filter(unit, not given["no-warn"]))
   local diagnose = findings[1] and require "tideasm.check.locations"(path, file, unit)
   function result.diagnose(finding)
     return diagnose(finding, severities[finding.name])

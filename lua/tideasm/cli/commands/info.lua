@@ -169,17 +169,6 @@ local function print_form(form, target, drawn, does, is_simulated)
   end
 end
 
----@param forms tideasm.Form[]
----@param target tideasm.TargetInfo
----@return tideasm.Form[]
-local function forms_on(forms, target)
-  local found = {}
-  for _, form in ipairs(forms) do
-    found[#found + 1] = wording.is_on(form, target) and form or nil
-  end
-  return found
-end
-
 ---@param mnemonic string
 ---@param processor string?
 ---@param attributes table<string, boolean>
@@ -189,15 +178,22 @@ local function print_instruction(mnemonic, processor, attributes)
     fail(BAD_INPUT, "unknown instruction '%s'%s", mnemonic, suggest(mnemonic, description.mnemonics(processor)))
   end
   ---@cast forms tideasm.Form[]
+  local function has_a_form(target)
+    for _, form in ipairs(forms) do
+      if wording.is_on(form, target) then
+        return true
+      end
+    end
+  end
   local chips, target, sets = {}, processor and description.target(processor, attributes), {}
   for _, chip in ipairs((processors())) do
     if not chip.features.generic then
       table.insert(chips, chip)
-      local in_modes = assert(description.target(chip.name, attributes))
-      target = not processor and forms_on(forms, in_modes)[1] and in_modes or target
+      local in_modes = description.target(chip.name, attributes)
+      target = not processor and has_a_form(in_modes) and in_modes or target
     end
   end
-  if not (target and forms_on(forms, target)[1]) then
+  if not (target and has_a_form(target)) then
     for _, form in ipairs(forms) do
       for set in pairs(form.sets) do
         sets[set] = true
