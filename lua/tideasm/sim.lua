@@ -43,17 +43,6 @@ end
 
 ---@param name string
 ---@param value any
----@param wanted string
----@return any
-local function optional(name, value, wanted)
-  if value ~= nil and type(value) ~= wanted then
-    refuse("%s must be a %s, not %s", name, wanted, show(value))
-  end
-  return value
-end
-
----@param name string
----@param value any
 ---@param least integer
 ---@param most integer
 ---@return integer
@@ -103,39 +92,44 @@ local function request_of(options)
   end
   local groups, group_axes = axes("groups", options.groups == nil and 1 or options.groups, 0xffffffff)
   local group_size, item_axes = axes("group_size", options.group_size, 1024)
+  for _, row in ipairs { { "kernel", "string" }, { "args", "table" }, { "trace", "function" } } do
+    local name, wanted = table.unpack(row)
+    if options[name] ~= nil and type(options[name]) ~= wanted then
+      refuse("%s must be a %s, not %s", name, wanted, show(options[name]))
+    end
+  end
   local function count(name, least, most)
     return options[name] ~= nil and integer(name, options[name], least, most) or nil
   end
   return {
     code = options.code,
-    kernel = optional("kernel", options.kernel, "string"),
+    kernel = options.kernel,
     groups = groups,
     group_size = group_size,
     dimensions = math.max(group_axes, item_axes),
-    args = optional("args", options.args, "table") or {},
+    args = options.args or {},
     dynamic_lds = count("dynamic_lds", 0, 0xffffffff) or 0,
     dynamic_stack = count("dynamic_stack", 0, 0xffffffff),
     max_steps = count("max_steps", 1, math.maxinteger) or MAX_STEPS,
-    trace = optional("trace", options.trace, "function"),
   }
 end
 
 ---@param options any
 ---@return tideasm.sim.Plan
----@return fun(fault: tideasm.sim.Fault): string describe
+---@return fun(wave: tideasm.sim.Wave, problem: string, lane: integer?): string describe
 local function prepare(options)
   local request = request_of(options)
   local loaded = program.load(request.code)
   local kernel = program.kernel(loaded, request.kernel)
-  local function describe(fault)
-    local group = table.concat(fault.group, ", ", 1, request.dimensions)
+  local function describe(wave, problem, lane)
+    local group = table.concat(wave.group, ", ", 1, request.dimensions)
     return ("%s, workgroup %s, wave %d%s: %s%s"):format(
-      program.location(loaded, kernel, fault.offset),
+      program.location(loaded, kernel, wave.offset),
       request.dimensions > 1 and "(" .. group .. ")" or group,
-      fault.wave,
-      fault.lane and ", lane " .. fault.lane or "",
-      fault.problem,
-      fault.text and "\n    " .. fault.text or ""
+      wave.index,
+      lane and ", lane " .. lane or "",
+      problem,
+      wave.text and "\n    " .. wave.text or ""
     )
   end
   return dispatch.plan(loaded, kernel, request), describe
@@ -149,11 +143,11 @@ function sim.run(options)
   if not is_ready then
     error(require("tideasm.cli.command").failure(plan).message, 2)
   end
-  local result = core.run(plan, options.trace)
-  if result.problem then
-    error(describe(result --[[@as tideasm.sim.Fault]]), 2)
+  local result = core.run(plan, describe, options.trace)
+  if type(result) == "string" then
+    error(result, 2)
   end
-  return result --[[@as tideasm.sim.Counts]]
+  return result
 end
 
 -- sim.f32(x), and the like for each type: a number with a type, as an argument.

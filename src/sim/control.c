@@ -208,28 +208,27 @@ static const struct Handler {
     {OPERATION_SET_GPR_IDX_MODE, TALLY_salu, set_indexed},
     {OPERATION_SET_GPR_IDX_ON, TALLY_salu, start_indexing},
     {OPERATION_SET_GPR_IDX_OFF, TALLY_salu, stop_indexing},
+    {0},
 };
 
+// The empty one, if the row has none.
 static const struct Handler *handler_of(const Row *row) {
-    for (size_t i = 0; i < sizeof handlers / sizeof *handlers; i++) {
-        if (handlers[i].operation == row->operation)
-            return &handlers[i];
-    }
-    return NULL;
+    const struct Handler *handler = handlers;
+    while (handler->run && handler->operation != row->operation)
+        handler++;
+    return handler;
 }
 
-static bool has(const Form *form) {
-    return handler_of(form_row(form));
+static Run *run_of(const Form *form) {
+    return handler_of(form_row(form))->run;
 }
 
 static void prepare(const Draft *draft) {
-    const struct Handler *handler = handler_of(draft->row);
     Control *control = draft_detail(draft, sizeof *control);
     for (unsigned i = 0; i < draft->inst->operand_count && i < 2; i++)
         control->args[i] = draft_arg(draft, i);
     control->immediate = sign_extend(draft->words[0], 16);
-    draft->op->run = handler->run;
-    draft->op->tally = handler->tally;
+    draft->op->tally = handler_of(draft->row)->tally;
 }
 
-const Family control_family = {has, prepare, TALLY_other};
+const Family control_family = {run_of, prepare, TALLY_other};

@@ -9,7 +9,6 @@
 //     HOT       it is worth a second copy for wider vectors
 //     FLUSH     it flushes denormals whatever the mode
 //     KEEP      it never does
-#include "sim/number.h"
 #include "sim/operation.h"
 
 // For each ValueType: its C type in expressions, how bits become that, and how it becomes bits.

@@ -2,7 +2,6 @@
 #include <float.h>
 
 #include "isa/field.h"
-#include "sim/number.h"
 #include "sim/operation.h"
 
 // A product must be rounded before it is added, wherever no row says fma.

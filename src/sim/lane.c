@@ -7,10 +7,6 @@ typedef struct Move {
     bool reads_inactive, zeroes_invalid;
 } Move;
 
-static uint32_t lane_value(const Wave *wave, const Arg *arg, unsigned lane) {
-    return arg->kind == ARG_VECTOR ? wave->vgprs[arg->index].at[lane] : (uint32_t)arg_read(wave, arg);
-}
-
 // The operand that GPR indexing makes of one, if M0 has this bit for it.
 static Arg indexed(const Wave *wave, Arg arg, unsigned bit) {
     if (wave_has(wave, FEATURE_GPR_INDEXING) && wave->mode & MODE_GPR_INDEX && wave_m0(wave) >> 12 & bit)
@@ -24,7 +20,7 @@ static void read_lane(Wave *wave, const void *detail) {
     uint64_t exec = wave_exec(wave), first = exec ? (unsigned)__builtin_ctzll(exec) : 0;
     uint64_t lane = args[2].count ? arg_read(wave, &args[2]) % wave->lanes : first;
     Arg source = indexed(wave, args[1], INDEXED_SOURCE);
-    arg_write(wave, &args[0], lane_value(wave, &source, (unsigned)lane));
+    arg_write(wave, &args[0], lane_read(wave, &source, lane));
 }
 
 static void write_lane(Wave *wave, const void *detail) {
@@ -41,7 +37,7 @@ static void permute_rows(Wave *wave, const void *detail) {
     Lanes from = wave->vgprs[args[1].index];
     uint64_t exec = wave_exec(wave), nibbles = (uint32_t)arg_read(wave, &args[2]) | arg_read(wave, &args[3]) << 32;
     EACH_LANE (lane, exec) {
-        uint64_t position = args[2].kind == ARG_VECTOR ? lane_value(wave, &args[2], lane) : nibbles >> 4 * (lane % 16);
+        uint64_t position = args[2].kind == ARG_VECTOR ? lane_read(wave, &args[2], lane) : nibbles >> 4 * (lane % 16);
         uint64_t source = ((lane & ~15U) ^ move->distance) | (position & 15);
         bool is_valid = move->reads_inactive || exec >> source & 1;
         if (is_valid || move->zeroes_invalid)
@@ -72,8 +68,8 @@ static void swap_groups(Wave *wave, const void *detail) {
     }
 }
 
-static Run *run_of(const Row *row) {
-    switch (row->operation) {
+static Run *run_of(const Form *form) {
+    switch (form_row(form)->operation) {
     case OPERATION_READLANE_B32:
     case OPERATION_READFIRSTLANE_B32: return read_lane;
     case OPERATION_WRITELANE_B32: return write_lane;
@@ -86,10 +82,6 @@ static Run *run_of(const Row *row) {
     }
 }
 
-static bool has(const Form *form) {
-    return run_of(form_row(form));
-}
-
 static void prepare(const Draft *draft) {
     Move *move = draft_detail(draft, sizeof *move);
     for (unsigned i = 0; i < draft->inst->operand_count; i++)
@@ -99,7 +91,6 @@ static void prepare(const Draft *draft) {
     // A permutation has its fi and bound_ctrl in op_sel.
     move->reads_inactive = draft_option(draft, OPT_OP_SEL) & 1;
     move->zeroes_invalid = draft_option(draft, OPT_OP_SEL) & 2;
-    draft->op->run = run_of(draft->row);
 }
 
-const Family lane_family = {has, prepare, TALLY_valu};
+const Family lane_family = {run_of, prepare, TALLY_valu};

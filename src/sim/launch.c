@@ -1,18 +1,15 @@
-#include "sim/launch.h"
-
+// A launch: the workgroups of a grid, each set up as the hardware would and run in turn.
 #include <string.h>
 
-// `size` is a multiple of 4. Copying what is done already is as fast as memset.
+#include "sim/machine.h"
+
+// Doubling the part that is filled is as fast as memset.
 static void poison(void *bytes, size_t size) {
     const uint32_t word = POISON;
     if (size)
-        memcpy(bytes, &word, sizeof word);
+        memcpy(bytes, &word, size < sizeof word ? size : sizeof word);
     for (size_t done = sizeof word; done < size; done *= 2)
         memcpy((char *)bytes + done, bytes, done < size - done ? done : size - done);
-}
-
-static uint64_t scratch_offset(const Wave *wave) {
-    return (uint64_t)wave->index * wave->lanes * wave->machine->scratch_size;
 }
 
 static uint32_t group_info(const Wave *wave) {
@@ -40,9 +37,9 @@ static void set_system_sgprs(const Launch *launch, Wave *wave) {
         *next++ = group_info(wave);
     wave->flat_scratch = (uint64_t)POISON << 32 | POISON;
     if (launch->wants_scratch && target_has(&machine->target, FEATURE_ARCHITECTED_FLAT_SCRATCH))
-        wave->flat_scratch = machine->scratch->address + scratch_offset(wave);
+        wave->flat_scratch = machine->scratch->address + wave_scratch_offset(wave);
     else if (launch->wants_scratch)
-        *next = (uint32_t)scratch_offset(wave);
+        *next = (uint32_t)wave_scratch_offset(wave);
 }
 
 // Work-items fill the waves with x running fastest. The lanes that are left over stay off.
@@ -86,10 +83,6 @@ static void start_wave(const Launch *launch, Wave *wave) {
     wave->barriers = 0;
 }
 
-static size_t lds_room(const Machine *machine) {
-    return ((size_t)machine->lds_size + 3) / 4 * 4;
-}
-
 static void make_group(const Launch *launch, Machine *machine) {
     unsigned lanes = machine->target.wave_size;
     machine->wave_count = (launch_items(launch) + lanes - 1) / lanes;
@@ -101,13 +94,13 @@ static void make_group(const Launch *launch, Machine *machine) {
         wave->lanes = lanes;
         poison(wave->vgprs, sizeof wave->vgprs);
     }
-    machine->lds = arena_allocate(&machine->arena, lds_room(machine));
+    machine->lds = arena_allocate(&machine->arena, machine->lds_size);
     machine->scratch->size = (uint64_t)machine->wave_count * lanes * machine->scratch_size;
     machine->scratch->bytes = arena_allocate(&machine->arena, machine->scratch->size);
 }
 
 static void run_group(const Launch *launch, Machine *machine) {
-    poison(machine->lds, lds_room(machine));
+    poison(machine->lds, machine->lds_size);
     poison(machine->scratch->bytes, machine->scratch->size);
     for (unsigned i = 0; i < machine->wave_count; i++)
         start_wave(launch, &machine->waves[i]);

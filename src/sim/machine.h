@@ -70,6 +70,25 @@ typedef struct Wave {
     uint64_t barriers; // that it has signalled
 } Wave;
 
+enum { MOST_USER_SGPRS = 32, MOST_GROUP_SIZE = 1024 };
+
+// What a dispatch and the kernel's descriptor ask for.
+typedef struct Launch {
+    uint32_t groups[3], group_size[3];
+    uint64_t start; // where waves begin, which is past the entry if arguments are preloaded
+    uint32_t mode;
+    uint32_t vgprs; // that a wave is given, AGPRs included
+    uint32_t user_sgprs[MOST_USER_SGPRS];
+    uint32_t user_sgpr_count;
+    uint32_t group_ids; // a bit for each axis whose workgroup id it gets
+    bool wants_group_info, wants_scratch;
+    uint32_t item_ids; // how many of a work-item's three ids it gets
+} Launch;
+
+static inline unsigned launch_items(const Launch *launch) {
+    return launch->group_size[0] * launch->group_size[1] * launch->group_size[2];
+}
+
 // Its owner fills in all but the counts, frees `arena`, and must survive the unwinding of a callback.
 typedef struct Machine {
     Target target; // with the kernel's wave size, and true16 wherever the hardware has it
@@ -88,9 +107,8 @@ typedef struct Machine {
     uint64_t most_steps; // for all the waves of a workgroup together
 
     // Does not return. `wave` is never NULL; the instruction is its `op`, or else the bytes at its `pc`.
-    void (*fail)(void *context, const Wave *wave, int lane, const char *problem);
-    void (*trace)(void *context, Wave *wave); // NULL, or called before each instruction, which is the wave's `op`
-    void *context;
+    void (*fail)(const Wave *wave, int lane, const char *problem);
+    void (*trace)(const Wave *wave); // NULL, or called before each instruction, which is the wave's `op`
 
     Counts counts;
     struct Op **ops; // for each word of the code, NULL or the instruction that has been decoded there
@@ -101,6 +119,10 @@ static inline void *machine_allocate_lanes(Machine *machine, size_t size) {
     char *memory = arena_allocate(&machine->arena, size + _Alignof(Lanes));
     return memory + -(uintptr_t)memory % _Alignof(Lanes);
 }
+
+// Gives the machine its waves, its LDS and the bytes of its scratch region, and runs the grid. The rest of the
+// machine must be filled in.
+void launch_run(const Launch *launch, Machine *machine);
 
 // Runs the waves, which must be set up, until all have ended.
 void machine_run_group(Machine *machine);
@@ -126,6 +148,11 @@ static inline uint64_t wave_mask(const Wave *wave, unsigned code) {
 
 static inline uint64_t wave_exec(const Wave *wave) {
     return wave_mask(wave, CODE_EXEC);
+}
+
+// Where the wave's part of the scratch region starts.
+static inline uint64_t wave_scratch_offset(const Wave *wave) {
+    return (uint64_t)wave->index * wave->lanes * wave->machine->scratch_size;
 }
 
 static inline uint32_t wave_m0(const Wave *wave) {

@@ -32,7 +32,7 @@ static MatrixElement element_named(uint32_t name) {
 typedef struct MatrixOperand {
     Arg arg;
     MatrixElement element;
-    bool is_signed, has_unsigned_zero;
+    bool is_signed;
     bool is_absolute, is_negated[2]; // the even items, and the odd ones
     uint8_t stride, start;           // in bits
     uint16_t items;
@@ -50,6 +50,7 @@ typedef struct Product {
 
 static void read_item(const Wave *wave, const MatrixOperand *side, unsigned item, double *values) {
     unsigned at = side->start + item * side->stride, width = elements[side->element].bits;
+    bool has_unsigned_zero = wave_has(wave, FEATURE_FLOAT8_UNSIGNED_ZERO);
     uint64_t bits[LANES];
     const Lanes *vgpr = &wave->vgprs[side->arg.index + at / 32];
     for (unsigned lane = 0; lane < side->lanes; lane++) {
@@ -72,8 +73,8 @@ static void read_item(const Wave *wave, const MatrixOperand *side, unsigned item
     case XF32: CONVERT(isnan(f32_value((uint32_t)x)) ? NAN : f32_value((uint32_t)x & ~0x1fffU));
     case F16: CONVERT(f16_value((uint32_t)x));
     case BF16: CONVERT(bf16_value((uint32_t)x));
-    case FP8: CONVERT(fp8_value((uint32_t)x, side->has_unsigned_zero));
-    case BF8: CONVERT(bf8_value((uint32_t)x, side->has_unsigned_zero));
+    case FP8: CONVERT(fp8_value((uint32_t)x, has_unsigned_zero));
+    case BF8: CONVERT(bf8_value((uint32_t)x, has_unsigned_zero));
     default: CONVERT(side->is_signed ? (double)sign_extend(x, width) : (double)(x & low_bits(width)));
     }
 }
@@ -138,9 +139,24 @@ static void add_row(double *restrict d, double a, const double *restrict b, unsi
     }
 }
 
+static void expect_repeated(const Wave *wave, const MatrixOperand *side, char name) {
+    for (unsigned i = 0; i < side->arg.count; i++) {
+        const uint32_t *at = wave->vgprs[side->arg.index + i].at;
+        for (unsigned lane = WMMA_SIDE; lane < wave->lanes; lane++) {
+            if (at[lane] != at[lane % WMMA_SIDE])
+                wave_fail(wave, (int)lane, "v%u differs from lane %u; on %s every 16 lanes must hold the same %c",
+                          side->arg.index + i, lane % WMMA_SIDE, wave->machine->target.processor->name, name);
+        }
+    }
+}
+
 static void multiply(Wave *wave, const void *detail) {
     const Product *product = detail;
     const Matrix *matrix = product->matrix;
+    if (wave_has(wave, FEATURE_WMMA_REPEATED)) {
+        expect_repeated(wave, &product->a, 'A');
+        expect_repeated(wave, &product->b, 'B');
+    }
     size_t m = matrix->m, n = matrix->n, depth = matrix->k, rows = matrix->blocks * m;
     bool flushes_sources = product->flushes_by_mode && !(wave->mode >> MODE_DENORMALS_32 & 1);
     bool flushes_results = product->flushes_by_mode && !(wave->mode >> MODE_DENORMALS_32 & 2);
@@ -161,28 +177,10 @@ static void multiply(Wave *wave, const void *detail) {
         write_item(wave, &product->d, item, d + product->d.item_indices[item]);
 }
 
-static void expect_repeated(const Wave *wave, const MatrixOperand *side, char name) {
-    for (unsigned i = 0; i < side->arg.count; i++) {
-        const uint32_t *at = wave->vgprs[side->arg.index + i].at;
-        for (unsigned lane = WMMA_SIDE; lane < wave->lanes; lane++) {
-            if (at[lane] != at[lane % WMMA_SIDE])
-                wave_fail(wave, (int)lane, "v%u differs from lane %u; on %s every 16 lanes must hold the same %c",
-                          side->arg.index + i, lane % WMMA_SIDE, wave->machine->target.processor->name, name);
-        }
-    }
-}
-
-static void multiply_repeated(Wave *wave, const void *detail) {
-    expect_repeated(wave, &((const Product *)detail)->a, 'A');
-    expect_repeated(wave, &((const Product *)detail)->b, 'B');
-    multiply(wave, detail);
-}
-
 // ---- Decoding
 
 static MatrixOperand matrix_operand(const Draft *draft, unsigned position, uint32_t type, const MatrixLayout *layout) {
     MatrixOperand side = {.arg = draft_arg(draft, position), .element = element_named(type), .is_signed = true};
-    side.has_unsigned_zero = target_has(draft->target, FEATURE_FLOAT8_UNSIGNED_ZERO);
     side.stride = layout->stride;
     side.lanes = layout->lanes;
     side.items = layout->items;
@@ -234,10 +232,8 @@ static void prepare_mfma(const Draft *draft, Product *product) {
 }
 
 static void prepare_wmma(const Draft *draft, Product *product) {
-    if (target_has(draft->target, FEATURE_WMMA_REPEATED)) {
+    if (target_has(draft->target, FEATURE_WMMA_REPEATED))
         product->c.start = product->d.start = draft_option(draft, OPT_OP_SEL) & 4 ? 16 : 0;
-        draft->op->run = multiply_repeated;
-    }
     unsigned low = draft_option(draft, OPT_NEG_LO), high = draft_option(draft, OPT_NEG_HI);
     if (product->d.element == I32) {
         product->a.is_signed = low & 1, product->b.is_signed = low & 2;
@@ -250,8 +246,8 @@ static void prepare_wmma(const Draft *draft, Product *product) {
     product->clamps_by_mode = product->d.element == F16;
 }
 
-static bool has(const Form *form) {
-    return form_matrix(form) && form_matrix(form)->layouts[MATRIX_A].lanes;
+static Run *run_of(const Form *form) {
+    return form_matrix(form) && form_matrix(form)->layouts[MATRIX_A].lanes ? multiply : NULL;
 }
 
 static void prepare(const Draft *draft) {
@@ -264,8 +260,7 @@ static void prepare(const Draft *draft) {
         .b = matrix_operand(draft, 2, matrix->b, &matrix->layouts[MATRIX_B]),
         .c = matrix_operand(draft, 3, matrix->c, &matrix->layouts[MATRIX_C]),
     };
-    draft->op->run = multiply;
     (form_class(draft->inst->form) == INST_MFMA ? prepare_mfma : prepare_wmma)(draft, product);
 }
 
-const Family matrix_family = {has, prepare, TALLY_matrix};
+const Family matrix_family = {run_of, prepare, TALLY_matrix};

@@ -18,19 +18,14 @@ static Phrase access_of(Direction direction, unsigned size) {
 
 // The region that an address is in, or has run out of at either end. NULL if it is far from all.
 static const Region *nearest_region(const Machine *machine, uint64_t address) {
-    uint64_t index = (address >> REGION_BITS) - 1;
-    if (index < machine->region_count && address - machine->regions[index].address < machine->regions[index].size)
-        return &machine->regions[index];
-    index += address >> (REGION_BITS - 1) & 1;
-    return index < machine->region_count ? &machine->regions[index] : NULL;
+    const Region *region = memory_region(machine, address);
+    if (region && address - region->address < region->size)
+        return region;
+    return memory_region(machine, address + (UINT64_C(1) << (REGION_BITS - 1)));
 }
 
 static bool is_misaligned_atomic(uint64_t address, unsigned size, Direction direction) {
     return direction == DIRECTION_ATOMIC && address & (size - 1);
-}
-
-static uint64_t wave_scratch_size(const Wave *wave) {
-    return (uint64_t)wave->machine->scratch_size * wave->lanes;
 }
 
 static _Noreturn void memory_fail(const Wave *wave, int lane, uint64_t address, unsigned size, Direction direction) {
@@ -55,26 +50,7 @@ static _Noreturn void memory_fail(const Wave *wave, int lane, uint64_t address, 
               region->name, region->size);
 }
 
-AddressWindow memory_window(const Wave *wave, int lane, uint64_t address, unsigned size, Direction direction) {
-    const Machine *machine = wave->machine;
-    uint64_t index = (address >> REGION_BITS) - 1;
-    if (index >= machine->region_count)
-        memory_fail(wave, lane, address, size, direction);
-    const Region *region = &machine->regions[index];
-    uint64_t offset = address - region->address, first = direction == DIRECTION_LOAD ? 0 : region->read_only,
-             end = region->size;
-    if (region == machine->scratch) {
-        first = wave->index * wave_scratch_size(wave);
-        end = first + wave_scratch_size(wave);
-    }
-    if (offset < first || offset > end || size > end - offset || is_misaligned_atomic(address, size, direction))
-        memory_fail(wave, lane, address, size, direction);
-    if (direction == DIRECTION_ATOMIC)
-        return (AddressWindow){address, 1, region->bytes + offset};
-    return (AddressWindow){region->address + first, end - first - size + 1, region->bytes + first};
-}
-
-AddressWindow lds_window(const Wave *wave, int lane, uint32_t address, unsigned size, Direction direction) {
+static AddressWindow lds_window(const Wave *wave, int lane, uint32_t address, unsigned size, Direction direction) {
     const Machine *machine = wave->machine;
     if ((uint64_t)address + size > machine->lds_size)
         wave_fail(wave, lane, "%s at 0x%" PRIx32 " is outside the LDS, which has %" PRIu32 " bytes",
@@ -85,6 +61,27 @@ AddressWindow lds_window(const Wave *wave, int lane, uint32_t address, unsigned 
     if (direction == DIRECTION_ATOMIC)
         return (AddressWindow){address, 1, machine->lds + address};
     return (AddressWindow){0, machine->lds_size - size + 1, machine->lds};
+}
+
+AddressWindow memory_window(const Wave *wave, int lane, Space space, uint64_t address, unsigned size,
+                            Direction direction) {
+    if (space == SPACE_LDS)
+        return lds_window(wave, lane, (uint32_t)address, size, direction);
+    const Machine *machine = wave->machine;
+    const Region *region = memory_region(machine, address);
+    if (!region)
+        memory_fail(wave, lane, address, size, direction);
+    uint64_t offset = address - region->address, first = direction == DIRECTION_LOAD ? 0 : region->read_only,
+             end = region->size;
+    if (region == machine->scratch) {
+        first = wave_scratch_offset(wave);
+        end = first + (uint64_t)machine->scratch_size * wave->lanes;
+    }
+    if (offset < first || offset > end || size > end - offset || is_misaligned_atomic(address, size, direction))
+        memory_fail(wave, lane, address, size, direction);
+    if (direction == DIRECTION_ATOMIC)
+        return (AddressWindow){address, 1, region->bytes + offset};
+    return (AddressWindow){region->address + first, end - first - size + 1, region->bytes + first};
 }
 
 // Before gfx9 the high half of FLAT_SCRATCH counts 256 bytes from the start of all scratch.
@@ -115,7 +112,7 @@ void scratch_run(Wave *wave, const Transfer *transfer, uint64_t mask, const Lane
     if (!mask)
         return;
     const Region *scratch = wave->machine->scratch;
-    uint64_t first = wave->index * wave_scratch_size(wave), whole = mask;
+    uint64_t first = wave_scratch_offset(wave), whole = mask;
     if (scratch->size && scratch_base(wave) != scratch->address + first)
         wave_fail(wave, NO_LANE, "FLAT_SCRATCH leads to 0x%" PRIx64 ", and not to the wave's scratch at 0x%" PRIx64,
                   scratch_base(wave), scratch->address + first);

@@ -44,9 +44,8 @@ typedef struct Pieces {
 
 void transfer_run_pieces(Wave *wave, const Transfer *transfer, unsigned lane, const Pieces *pieces);
 
-// Copy between the pieces and a run of bytes, and count them.
-void pieces_read(Wave *wave, const Pieces *pieces, uint8_t *bytes);
-void pieces_write(Wave *wave, const Pieces *pieces, const uint8_t *bytes);
+// Loads the pieces into a run of bytes, which must be zeros so far, or stores them from it; and counts them.
+void pieces_copy(Wave *wave, const Pieces *pieces, Direction direction, uint8_t *bytes);
 
 // Puts a loaded dword, the `index`th of the lane, where the transfer has its result.
 void transfer_deliver(Wave *wave, const Transfer *transfer, unsigned lane, unsigned index, uint32_t value);
@@ -54,6 +53,35 @@ void transfer_deliver(Wave *wave, const Transfer *transfer, unsigned lane, unsig
 // Changes the bytes, and returns what they were.
 uint64_t atomic_apply(const Wave *wave, const Transfer *transfer, Space space, uint8_t *bytes, uint64_t data,
                       uint64_t second);
+
+// ---- The formats of buffers
+
+typedef enum NumberFormat {
+    NUMBER_UNORM,
+    NUMBER_SNORM,
+    NUMBER_USCALED,
+    NUMBER_SSCALED,
+    NUMBER_UINT,
+    NUMBER_SINT,
+    NUMBER_FLOAT,
+    NUMBER_COUNT
+} NumberFormat;
+
+typedef struct BufferFormat {
+    unsigned count, size;         // of components, and of bytes in all
+    uint8_t starts[4], widths[4]; // in bits, from x on
+    NumberFormat number;
+    bool is_d16; // a value has 16 bits, and not 32
+} BufferFormat;
+
+// By its number in a typed instruction. Fails, with its name, for one that is not simulated.
+BufferFormat format_of(const Wave *wave, unsigned code, bool is_store);
+
+// These convert one lane's element. `selects` has a dst_sel in each three bits.
+void format_load(Wave *wave, const Transfer *transfer, const BufferFormat *format, unsigned selects, unsigned lane,
+                 const Pieces *pieces);
+void format_store(Wave *wave, const Transfer *transfer, const BufferFormat *format, unsigned lane,
+                  const Pieces *pieces);
 
 // ---- Where an address leads. Each of these fails unless all `size` bytes are there and allow the direction.
 
@@ -63,33 +91,29 @@ typedef struct AddressWindow {
     uint8_t *bytes;
 } AddressWindow;
 
-// The window around an address. An atomic's has that address alone, as each must be checked for its alignment.
-AddressWindow memory_window(const Wave *wave, int lane, uint64_t address, unsigned size, Direction direction);
-AddressWindow lds_window(const Wave *wave, int lane, uint32_t address, unsigned size, Direction direction);
+// The window around an address, in the LDS or for any other space in the regions. An atomic's has that address alone,
+// as each must be checked for its alignment.
+AddressWindow memory_window(const Wave *wave, int lane, Space space, uint64_t address, unsigned size,
+                            Direction direction);
 
-// These two keep in `window`, which starts empty, what one lane has found for the next.
-static inline uint8_t *memory_through(AddressWindow *window, const Wave *wave, uint64_t lane, uint64_t address,
-                                      const Transfer *transfer) {
+// This keeps in `window`, which starts empty, what one lane has found for the next.
+static inline uint8_t *memory_through(AddressWindow *window, const Wave *wave, uint64_t lane, Space space,
+                                      uint64_t address, const Transfer *transfer) {
     if (address - window->start >= window->count)
-        *window = memory_window(wave, (int)lane, address, transfer->size, transfer->direction);
+        *window = memory_window(wave, (int)lane, space, address, transfer->size, transfer->direction);
     return window->bytes + (address - window->start);
 }
 
-static inline uint8_t *lds_through(AddressWindow *window, const Wave *wave, uint64_t lane, uint32_t address,
-                                   const Transfer *transfer) {
-    if (address - window->start >= window->count)
-        *window = lds_window(wave, (int)lane, address, transfer->size, transfer->direction);
-    return window->bytes + (address - window->start);
-}
-
-static inline uint8_t *memory_at(const Wave *wave, int lane, uint64_t address, unsigned size, Direction direction) {
-    AddressWindow window = memory_window(wave, lane, address, size, direction);
+static inline uint8_t *memory_at(const Wave *wave, int lane, Space space, uint64_t address, unsigned size,
+                                 Direction direction) {
+    AddressWindow window = memory_window(wave, lane, space, address, size, direction);
     return window.bytes + (address - window.start);
 }
 
-static inline uint8_t *lds_at(const Wave *wave, int lane, uint32_t address, unsigned size, Direction direction) {
-    AddressWindow window = lds_window(wave, lane, address, size, direction);
-    return window.bytes + (address - window.start);
+// The region whose range of addresses has this one, or NULL. The address may lie past its end.
+static inline const Region *memory_region(const Machine *machine, uint64_t address) {
+    uint64_t index = (address >> REGION_BITS) - 1;
+    return index < machine->region_count ? &machine->regions[index] : NULL;
 }
 
 // Does a transfer for each lane of the mask, at an offset in its own scratch.
@@ -104,8 +128,9 @@ static inline void memory_count(Wave *wave, Space space, Direction direction, ui
     wave->machine->counts.written[space] += direction == DIRECTION_LOAD ? 0 : bytes;
 }
 
-// ---- Memory has the least significant byte first.
+// ---- Registers and bytes
 
+// These two become one move each, which the loops of little_read and little_write do not.
 static inline uint32_t dword_read(const uint8_t *bytes) {
     return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
 }
@@ -117,22 +142,16 @@ static inline void dword_write(uint8_t *bytes, uint32_t value) {
     bytes[3] = (uint8_t)(value >> 24);
 }
 
-// A load of less than a dword, extended to one.
-static inline uint32_t transfer_extend(const Transfer *transfer, const uint8_t *bytes) {
+// A dword of a load, to which a shorter one is extended.
+static inline uint32_t transfer_read(const Transfer *transfer, const uint8_t *bytes) {
+    if (transfer->size >= 4)
+        return dword_read(bytes);
     unsigned width = transfer->size == 1 ? 8 : 16;
     uint64_t value = little_read(bytes, width / 8);
     return (uint32_t)(transfer->element == ELEMENT_SIGNED ? (uint64_t)sign_extend(value, width) : value);
 }
 
-// A lane's value in one or two VGPRs; 0 if there are none.
-static inline uint64_t lane_read(const Wave *wave, const Arg *arg, uint64_t lane) {
-    if (arg->kind != ARG_VECTOR)
-        return 0;
-    const Lanes *registers = &wave->vgprs[arg->index];
-    return registers[0].at[lane] | (arg->count > 1 ? (uint64_t)registers[1].at[lane] << 32 : 0);
-}
-
-// The same for a loop over the lanes: a register of the range, or zeros if it has none such.
+// For a loop over the lanes: a register of the range, or zeros if it has none such.
 static inline const uint32_t *lanes_of(const Wave *wave, const Arg *arg, unsigned index) {
     static const Lanes zeros;
     return arg->kind == ARG_VECTOR && index < arg->count ? wave->vgprs[arg->index + index].at : zeros.at;

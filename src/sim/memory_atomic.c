@@ -1,30 +1,18 @@
 // The atomic operations, which are the same in every kind of memory but for their denormals.
 #include "sim/memory.h"
-#include "sim/number.h"
+#include "sim/operation.h"
 
 typedef struct FloatFormat {
     uint64_t sign, exponent, quiet; // masks
-    unsigned mode_shift;            // where MODE says what becomes of its denormals
+    ValueType type;
 } FloatFormat;
 
-static const FloatFormat F16 = {0x8000, 0x7c00, 0x200, MODE_DENORMALS_16_64};
-static const FloatFormat BF16 = {0x8000, 0x7f80, 0x40, MODE_DENORMALS_16_64};
-static const FloatFormat F32 = {0x80000000, 0x7f800000, 0x400000, MODE_DENORMALS_32};
-static const FloatFormat F64 = {UINT64_C(1) << 63, UINT64_C(0x7ff) << 52, UINT64_C(1) << 51, MODE_DENORMALS_16_64};
+static const FloatFormat F16 = {0x8000, 0x7c00, 0x200, VALUE_f16};
+static const FloatFormat BF16 = {0x8000, 0x7f80, 0x40, VALUE_bf16};
+static const FloatFormat F32 = {0x80000000, 0x7f800000, 0x400000, VALUE_f32};
+static const FloatFormat F64 = {UINT64_C(1) << 63, UINT64_C(0x7ff) << 52, UINT64_C(1) << 51, VALUE_f64};
 
 enum { KEEPS_SOURCES = 1, KEEPS_RESULTS = 2, KEEPS_BOTH = 3 };
-
-static double value_of(const FloatFormat *real, uint64_t bits) {
-    if (real == &F64)
-        return f64_value(bits);
-    return (real == &F32 ? f32_value : real == &F16 ? f16_value : bf16_value)((uint32_t)bits);
-}
-
-static uint64_t bits_of(const FloatFormat *real, double value) {
-    if (real == &F64)
-        return f64_bits(value);
-    return real == &F32 ? f32_bits((float)value) : real == &F16 ? f16_bits(value) : bf16_bits(value);
-}
 
 static uint64_t flushed(const FloatFormat *real, uint64_t bits, bool keeps) {
     return keeps || bits & real->exponent ? bits : bits & real->sign;
@@ -41,16 +29,17 @@ static unsigned denormals_kept(const Wave *wave, const FloatFormat *real, Atomic
         return KEEPS_BOTH;
     if (space != SPACE_LDS && (atomic == ATOMIC_ADD || wave_has(wave, FEATURE_ATOMICS_IGNORE_MODE)))
         return real == &F32 ? 0 : KEEPS_BOTH;
-    return real == &F64 && atomic == ATOMIC_ADD ? KEEPS_BOTH : wave->mode >> real->mode_shift & KEEPS_BOTH;
+    unsigned shift = real == &F32 ? MODE_DENORMALS_32 : MODE_DENORMALS_16_64;
+    return real == &F64 && atomic == ATOMIC_ADD ? KEEPS_BOTH : wave->mode >> shift & KEEPS_BOTH;
 }
 
 static uint64_t real_result(const Wave *wave, const FloatFormat *real, Atomic atomic, Space space, uint64_t old,
                             uint64_t data, uint64_t second) {
     unsigned kept = denormals_kept(wave, real, atomic, space);
-    double a = value_of(real, flushed(real, old, kept & KEEPS_SOURCES));
-    double b = value_of(real, flushed(real, data, kept & KEEPS_SOURCES));
+    double a = value_real(real->type, flushed(real, old, kept & KEEPS_SOURCES));
+    double b = value_real(real->type, flushed(real, data, kept & KEEPS_SOURCES));
     if (atomic == ATOMIC_COMPARE_SWAP) {
-        bool is_equal = a == value_of(real, flushed(real, second, kept & KEEPS_SOURCES));
+        bool is_equal = a == value_real(real->type, flushed(real, second, kept & KEEPS_SOURCES));
         return flushed(real, is_equal ? data : old, kept & KEEPS_SOURCES);
     }
     // A NaN goes through a sum. It counts as missing in a minimum or a maximum, unless it signals before gfx12.
@@ -62,7 +51,7 @@ static uint64_t real_result(const Wave *wave, const FloatFormat *real, Atomic at
     if (atomic == ATOMIC_ADD && isnan(a + b))
         return real->sign | real->exponent | real->quiet;
     if (atomic == ATOMIC_ADD)
-        return flushed(real, bits_of(real, a + b), kept & KEEPS_RESULTS);
+        return flushed(real, value_bits(real->type, a + b), kept & KEEPS_RESULTS);
     if (isnan(a) && isnan(b))
         return old | real->quiet;
     // Before gfx12 the one that is chosen stays as it is, though it was flushed for the comparison.

@@ -1,6 +1,5 @@
 // MUBUF, MTBUF and VBUFFER: access through a resource, which gives the layout and the range.
 #include "sim/memory.h"
-#include "sim/memory_format.h"
 
 typedef struct BufferAccess {
     Transfer transfer;
@@ -155,7 +154,7 @@ static void find_pieces(const Wave *wave, const Resource *resource, uint64_t lan
         step = run_length(resource, position, at, unit - at % unit);
         uint8_t *bytes = NULL;
         if (is_in_range(resource, position, at - at % unit, unit))
-            bytes = memory_at(wave, (int)lane, address_of(resource, position, at), step, direction);
+            bytes = memory_at(wave, (int)lane, SPACE_GLOBAL, address_of(resource, position, at), step, direction);
         pieces->at[pieces->count++] = (struct Fragment){bytes, step};
     }
 }
@@ -173,7 +172,8 @@ static void access(Wave *wave, const void *detail) {
     EACH_LANE (lane, wave_exec(wave)) {
         BufferPosition position = position_of(&resource, lane);
         if (is_in_range(&resource, position, size - unit, unit) && run_length(&resource, position, 0, size) == size) {
-            pointers[lane] = memory_through(&window, wave, lane, address_of(&resource, position, 0), transfer);
+            pointers[lane] =
+                memory_through(&window, wave, lane, SPACE_GLOBAL, address_of(&resource, position, 0), transfer);
             contiguous |= UINT64_C(1) << lane;
         } else {
             Pieces pieces;
@@ -186,37 +186,7 @@ static void access(Wave *wave, const void *detail) {
 
 // ---- With conversion
 
-enum { SELECT_ZERO, SELECT_ONE, SELECT_X = 4, SELECT_IN_ORDER = 07654 };
-
-static void load_element(Wave *wave, const Transfer *transfer, const BufferFormat *format, unsigned selects,
-                         unsigned lane, const Pieces *pieces) {
-    uint8_t bytes[MOST_BYTES];
-    pieces_read(wave, pieces, bytes);
-    for (unsigned i = 0; i < transfer->size / 4U; i++, selects >>= 3) {
-        unsigned select = selects & 7;
-        uint32_t value = 0;
-        if (select > SELECT_ONE && select < SELECT_X)
-            wave_fail(wave, NO_LANE, "the resource is not valid: a dst_sel is %u", select);
-        if (select >= SELECT_X + format->count && pieces->at[0].bytes)
-            wave_fail(wave, NO_LANE, "a dst_sel of a component that the format lacks is not simulated");
-        if (select >= SELECT_X && pieces->at[0].bytes)
-            value = format_read(format, bytes, select - SELECT_X);
-        else if (select == SELECT_ONE)
-            value = format_one(format);
-        transfer_deliver(wave, transfer, lane, i, value);
-    }
-}
-
-static void store_element(Wave *wave, const Transfer *transfer, const BufferFormat *format, unsigned lane,
-                          const Pieces *pieces) {
-    uint8_t bytes[MOST_BYTES] = {0};
-    unsigned halves = transfer->flags & ACCESS_D16 ? 2 : 1;
-    for (unsigned i = 0; i < format->count; i++) {
-        uint32_t value = wave->vgprs[transfer->data.index + i / halves].at[lane];
-        format_write(format, bytes, i, transfer->flags & ACCESS_HIGH || i % halves ? value >> 16 : value);
-    }
-    pieces_write(wave, pieces, bytes);
-}
+enum { SELECT_IN_ORDER = 07654 };
 
 static void access_formatted(Wave *wave, const void *detail) {
     const BufferAccess *buffer = detail;
@@ -226,8 +196,8 @@ static void access_formatted(Wave *wave, const void *detail) {
     Resource resource = resource_of(wave, buffer);
     unsigned code = buffer->is_typed ? buffer->format : resource.format, components = transfer.size / 4U;
 
-    BufferFormat format = {
-        .count = 1, .size = 1, .widths = {8}, .number = NUMBER_UINT}; // will do for an unbound resource
+    // An unbound resource has no format, and any will do for it.
+    BufferFormat format = {.count = 1, .size = 1, .widths = {8}, .number = NUMBER_UINT};
     if (buffer->is_typed || resource.check != CHECK_ALL)
         format = format_of(wave, code, transfer.direction == DIRECTION_STORE);
     format.is_d16 = transfer.flags & ACCESS_D16;
@@ -251,17 +221,19 @@ static void access_formatted(Wave *wave, const void *detail) {
             wave_fail(wave, (int)lane, "address 0x%llx is not a multiple of %u, as the format needs",
                       (unsigned long long)address_of(&resource, position, 0), alignment);
         if (transfer.direction == DIRECTION_LOAD)
-            load_element(wave, &transfer, &format, selects, (unsigned)lane, &pieces);
+            format_load(wave, &transfer, &format, selects, (unsigned)lane, &pieces);
         else
-            store_element(wave, &transfer, &format, (unsigned)lane, &pieces);
+            format_store(wave, &transfer, &format, (unsigned)lane, &pieces);
     }
 }
 
 // ---- Decoding
 
-static bool has(const Form *form) {
-    return form_class(form) == INST_VMEM && form_access(form)->space == MEMORY_BUFFER &&
-           transfer_is_simulated(form_access(form));
+static Run *run_of(const Form *form) {
+    const MemoryAccess *memory = form_access(form);
+    if (form_class(form) != INST_VMEM || memory->space != MEMORY_BUFFER || !transfer_is_simulated(memory))
+        return NULL;
+    return memory->flags & ACCESS_FORMAT ? access_formatted : access;
 }
 
 static void prepare(const Draft *draft) {
@@ -287,7 +259,6 @@ static void prepare(const Draft *draft) {
         buffer->index = (Arg){ARG_VECTOR, 1, vaddr.index, 0};
     if (draft_option(draft, OPT_OFFEN))
         buffer->offset = (Arg){ARG_VECTOR, 1, (uint16_t)(vaddr.index + has_index), 0};
-    draft->op->run = transfer->flags & ACCESS_FORMAT ? access_formatted : access;
 }
 
-const Family buffer_family = {has, prepare, TALLY_vmem};
+const Family buffer_family = {run_of, prepare, TALLY_vmem};

@@ -1,10 +1,11 @@
-#include "sim/memory_format.h"
-
+// The formats of buffers: how the components of an element become the values of registers, and back.
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "sim/memory.h"
 #include "sim/number.h"
+
+enum { SELECT_ZERO, SELECT_ONE, SELECT_X = 4 }; // the values of a dst_sel
 
 static const char *name_in(const Target *target, Group group, unsigned code, const char *prefix) {
     const Term *term = isa_term_for(target, group, code);
@@ -22,12 +23,13 @@ BufferFormat format_of(const Wave *wave, unsigned code, bool is_store) {
         snprintf(name, sizeof name, "%s_%s", name_in(target, GROUP_DATA_FORMAT, code & 15, "BUF_DATA_FORMAT_"),
                  name_in(target, GROUP_NUMBER_FORMAT, code >> 4, "BUF_NUM_FORMAT_"));
     BufferFormat format = {0};
-    unsigned bits = 0;
     for (; *at >= '0' && *at <= '9'; at++, format.count++) {
         memmove(format.widths + 1, format.widths, 3);
         format.widths[0] = (uint8_t)strtoul(at, &at, 10);
-        bits += format.widths[0];
     }
+    unsigned bits = 0;
+    for (unsigned i = 0; i < format.count; bits += format.widths[i++])
+        format.starts[i] = (uint8_t)bits;
     format.size = bits / 8;
     while (format.number < NUMBER_COUNT && strcmp(at, numbers[format.number]) != 0)
         format.number++;
@@ -48,23 +50,12 @@ static bool is_signed(const BufferFormat *format) {
     return format->number == NUMBER_SNORM || format->number == NUMBER_SSCALED || format->number == NUMBER_SINT;
 }
 
-static unsigned first_bit(const BufferFormat *format, unsigned component) {
-    unsigned first = 0;
-    for (unsigned i = 0; i < component; i++)
-        first += format->widths[i];
-    return first;
-}
-
 static uint32_t register_bits(const BufferFormat *format, double value) {
     return format->is_d16 ? f16_bits(value) : f32_bits((float)value);
 }
 
-uint32_t format_one(const BufferFormat *format) {
-    return is_integer(format) ? 1 : register_bits(format, 1);
-}
-
-uint32_t format_read(const BufferFormat *format, const uint8_t *bytes, unsigned component) {
-    unsigned first = first_bit(format, component), width = format->widths[component];
+static uint32_t read_component(const BufferFormat *format, const uint8_t *bytes, unsigned component) {
+    unsigned first = format->starts[component], width = format->widths[component];
     uint32_t bits =
         (uint32_t)(little_read(bytes + first / 8, (first % 8 + width + 7) / 8) >> first % 8 & low_bits(width));
     int64_t integer = is_signed(format) ? sign_extend(bits, width) : bits;
@@ -95,9 +86,40 @@ static uint64_t component_bits(const BufferFormat *format, unsigned width, uint3
     return (uint64_t)(int64_t)number_min(number_max(real, least), most);
 }
 
-void format_write(const BufferFormat *format, uint8_t *bytes, unsigned component, uint32_t value) {
-    unsigned first = first_bit(format, component), width = format->widths[component];
+// The component's bits must be 0 so far.
+static void write_component(const BufferFormat *format, uint8_t *bytes, unsigned component, uint32_t value) {
+    unsigned first = format->starts[component], width = format->widths[component];
     uint64_t bits = (component_bits(format, width, value) & low_bits(width)) << first % 8;
     for (uint8_t *at = bytes + first / 8; bits; bits >>= 8)
         *at++ |= (uint8_t)bits;
+}
+
+void format_load(Wave *wave, const Transfer *transfer, const BufferFormat *format, unsigned selects, unsigned lane,
+                 const Pieces *pieces) {
+    uint8_t bytes[MOST_BYTES] = {0};
+    pieces_copy(wave, pieces, DIRECTION_LOAD, bytes);
+    for (unsigned i = 0; i < transfer->size / 4U; i++, selects >>= 3) {
+        unsigned select = selects & 7;
+        uint32_t value = 0;
+        if (select > SELECT_ONE && select < SELECT_X)
+            wave_fail(wave, NO_LANE, "the resource is not valid: a dst_sel is %u", select);
+        if (select >= SELECT_X + format->count && pieces->at[0].bytes)
+            wave_fail(wave, NO_LANE, "a dst_sel of a component that the format lacks is not simulated");
+        if (select >= SELECT_X && pieces->at[0].bytes)
+            value = read_component(format, bytes, select - SELECT_X);
+        else if (select == SELECT_ONE)
+            value = is_integer(format) ? 1 : register_bits(format, 1);
+        transfer_deliver(wave, transfer, lane, i, value);
+    }
+}
+
+void format_store(Wave *wave, const Transfer *transfer, const BufferFormat *format, unsigned lane,
+                  const Pieces *pieces) {
+    uint8_t bytes[MOST_BYTES] = {0};
+    unsigned halves = transfer->flags & ACCESS_D16 ? 2 : 1;
+    for (unsigned i = 0; i < format->count; i++) {
+        uint32_t value = wave->vgprs[transfer->data.index + i / halves].at[lane];
+        write_component(format, bytes, i, transfer->flags & ACCESS_HIGH || i % halves ? value >> 16 : value);
+    }
+    pieces_copy(wave, pieces, DIRECTION_STORE, bytes);
 }

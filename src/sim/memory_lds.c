@@ -5,7 +5,7 @@ typedef struct LdsAccess {
     Transfer transfer;
     Arg address;
     uint32_t offsets[2]; // in bytes
-    bool reads_inactive;
+    uint16_t operation;
 } LdsAccess;
 
 // Before gfx9, M0 limits the address, and low bits that do not suit the size would be ignored.
@@ -22,7 +22,7 @@ static void check_limit_and_alignment(const Wave *wave, int lane, uint32_t addre
 }
 
 static uint8_t *checked_bytes(const Wave *wave, const Transfer *transfer, uint64_t lane, uint32_t address) {
-    uint8_t *bytes = lds_at(wave, (int)lane, address, transfer->size, transfer->direction);
+    uint8_t *bytes = memory_at(wave, (int)lane, SPACE_LDS, address, transfer->size, transfer->direction);
     if (wave_has(wave, FEATURE_LDS_LIMIT_IN_M0))
         check_limit_and_alignment(wave, (int)lane, address, transfer);
     return bytes;
@@ -32,7 +32,7 @@ static void find_bytes(const Wave *wave, const LdsAccess *lds, uint32_t offset, 
     const uint32_t *addresses = wave->vgprs[lds->address.index].at;
     AddressWindow window = {0};
     EACH_LANE (lane, wave_exec(wave))
-        pointers[lane] = lds_through(&window, wave, lane, addresses[lane] + offset, &lds->transfer);
+        pointers[lane] = memory_through(&window, wave, lane, SPACE_LDS, addresses[lane] + offset, &lds->transfer);
     if (wave_has(wave, FEATURE_LDS_LIMIT_IN_M0)) {
         EACH_LANE (lane, wave_exec(wave))
             check_limit_and_alignment(wave, (int)lane, addresses[lane] + offset, &lds->transfer);
@@ -115,7 +115,7 @@ static void count_lanes(Wave *wave, const void *detail) {
     uint64_t exec = wave_exec(wave);
     if (!exec)
         return;
-    uint8_t *bytes = lds_at(wave, NO_LANE, address_in_m0(wave, lds), 4, DIRECTION_ATOMIC);
+    uint8_t *bytes = memory_at(wave, NO_LANE, SPACE_LDS, address_in_m0(wave, lds), 4, DIRECTION_ATOMIC);
     uint32_t old = dword_read(bytes), count = (uint32_t)__builtin_popcountll(exec);
     dword_write(bytes, lds->transfer.atomic == ATOMIC_APPEND ? old + count : old - count);
     memory_count(wave, SPACE_LDS, DIRECTION_ATOMIC, 4);
@@ -125,33 +125,9 @@ static void count_lanes(Wave *wave, const void *detail) {
 
 // ---- Between lanes
 
-static void write_active(Wave *wave, const LdsAccess *lds, const Lanes *values) {
-    EACH_LANE (lane, wave_exec(wave))
-        wave->vgprs[lds->transfer.result.index].at[lane] = values->at[lane];
-}
-
 static unsigned addressed_lane(const Wave *wave, const LdsAccess *lds, uint64_t lane) {
     unsigned reach = wave_has(wave, FEATURE_HALF_WAVE_PERMUTE) ? 31 : wave->lanes - 1;
     return ((wave->vgprs[lds->address.index].at[lane] + lds->offsets[0]) / 4 & reach) | ((unsigned)lane & ~reach);
-}
-
-static void permute(Wave *wave, const void *detail) {
-    const LdsAccess *lds = detail;
-    Lanes values = {{0}};
-    EACH_LANE (lane, wave_exec(wave))
-        values.at[addressed_lane(wave, lds, lane)] = wave->vgprs[lds->transfer.data.index].at[lane];
-    write_active(wave, lds, &values);
-}
-
-static void backward_permute(Wave *wave, const void *detail) {
-    const LdsAccess *lds = detail;
-    uint64_t readable = lds->reads_inactive ? UINT64_MAX : wave_exec(wave);
-    Lanes values = {{0}};
-    EACH_LANE (lane, wave_exec(wave)) {
-        unsigned from = addressed_lane(wave, lds, lane);
-        values.at[lane] = readable >> from & 1 ? wave->vgprs[lds->transfer.data.index].at[from] : 0;
-    }
-    write_active(wave, lds, &values);
 }
 
 // Within 32 lanes: the FFT's order, a rotation, any order in each four, or masks on the lane's number.
@@ -168,21 +144,32 @@ static unsigned swizzled_lane(const Target *target, unsigned pattern, unsigned l
     return ((lane & mask) | middle) ^ pattern >> 10;
 }
 
-static void swizzle(Wave *wave, const void *detail) {
+// Each lane picks another, by a swizzle's pattern or else by its address. A forward permute writes to that one, and the
+// others read from it.
+static void cross_lanes(Wave *wave, const void *detail) {
     const LdsAccess *lds = detail;
+    bool swizzles = lds->operation == OPERATION_DS_SWIZZLE_B32;
+    const Lanes *data = &wave->vgprs[swizzles ? lds->address.index : lds->transfer.data.index];
     uint64_t exec = wave_exec(wave);
     Lanes values = {{0}};
     EACH_LANE (lane, exec) {
-        uint64_t from = (lane & 32) | swizzled_lane(&wave->machine->target, lds->offsets[0], lane & 31);
-        values.at[lane] = exec >> from & 1 ? wave->vgprs[lds->address.index].at[from] : 0;
+        uint64_t other = swizzles ? (lane & 32) | swizzled_lane(&wave->machine->target, lds->offsets[0], lane & 31)
+                                  : addressed_lane(wave, lds, lane);
+        if (lds->operation == OPERATION_DS_PERMUTE_B32)
+            values.at[other] = data->at[lane];
+        else if (exec >> other & 1 || lds->operation == OPERATION_DS_BPERMUTE_FI_B32)
+            values.at[lane] = data->at[other];
     }
-    write_active(wave, lds, &values);
+    EACH_LANE (lane, exec)
+        wave->vgprs[lds->transfer.result.index].at[lane] = values.at[lane];
 }
 
 // ---- Decoding
 
-static Run *run_of(const Row *row) {
-    const MemoryAccess *access = &row->access;
+static Run *run_of(const Form *form) {
+    const MemoryAccess *access = form_access(form);
+    if (form_class(form) != INST_DS)
+        return NULL;
     if (access->atomic == ATOMIC_APPEND || access->atomic == ATOMIC_CONSUME)
         return count_lanes;
     if (transfer_is_simulated(access)) {
@@ -190,17 +177,13 @@ static Run *run_of(const Row *row) {
             return access->atomic ? exchange_two : access_two;
         return access->flags & ACCESS_SRC2 ? access_src2 : access->flags & ACCESS_BY_LANE ? access_by_lane : access_one;
     }
-    switch (row->operation) {
-    case OPERATION_DS_PERMUTE_B32: return permute;
+    switch (form_row(form)->operation) {
+    case OPERATION_DS_PERMUTE_B32:
     case OPERATION_DS_BPERMUTE_B32:
-    case OPERATION_DS_BPERMUTE_FI_B32: return backward_permute;
-    case OPERATION_DS_SWIZZLE_B32: return swizzle;
+    case OPERATION_DS_BPERMUTE_FI_B32:
+    case OPERATION_DS_SWIZZLE_B32: return cross_lanes;
     default: return NULL;
     }
-}
-
-static bool has(const Form *form) {
-    return form_class(form) == INST_DS && run_of(form_row(form));
 }
 
 static void prepare(const Draft *draft) {
@@ -209,12 +192,11 @@ static void prepare(const Draft *draft) {
     LdsAccess *lds = draft_detail(draft, sizeof *lds);
     Transfer *transfer = &lds->transfer;
     *transfer = transfer_of(draft);
-    draft->op->run = run_of(draft->row);
     bool is_reversed = transfer->flags & ACCESS_COMPARE_FIRST;
     transfer->result = draft_field(draft, "vdst");
     transfer->data = draft_field(draft, is_reversed ? "data1" : "data0");
     transfer->second = draft_field(draft, is_reversed ? "data0" : "data1");
-    lds->reads_inactive = draft->row->operation == OPERATION_DS_BPERMUTE_FI_B32;
+    lds->operation = draft->row->operation;
     lds->address = draft_field(draft, "addr");
     lds->offsets[0] = draft_option(draft, OPT_OFFSET);
     if (transfer->flags & ACCESS_TWO) {
@@ -224,4 +206,4 @@ static void prepare(const Draft *draft) {
     }
 }
 
-const Family ds_family = {has, prepare, TALLY_lds};
+const Family ds_family = {run_of, prepare, TALLY_lds};

@@ -15,31 +15,25 @@ static void move(Wave *wave, const Transfer *transfer, unsigned index, uint8_t *
     } else if (transfer->direction == DIRECTION_STORE && bytes) {
         dword_write(bytes, transfer->data.kind == ARG_SCALAR ? wave->sgprs[transfer->data.index + index] : 0);
     } else if (transfer->direction == DIRECTION_LOAD && transfer->result.kind == ARG_SCALAR) {
-        uint32_t *result = &wave->sgprs[transfer->result.index + index];
-        *result = !bytes ? 0 : transfer->size < 4 ? transfer_extend(transfer, bytes) : dword_read(bytes);
+        wave->sgprs[transfer->result.index + index] = bytes ? transfer_read(transfer, bytes) : 0;
     }
 }
 
 // Compilers widen a scalar load, from bytes to a dword or from three dwords to four, where that cannot fault. So a load
-// may run past the end of a region if it needs its width for the part inside. It finds poison there.
-static bool is_overhang(const Wave *wave, const Transfer *transfer, uint64_t start, uint64_t address) {
-    uint64_t index = (start >> REGION_BITS) - 1;
-    if (transfer->direction != DIRECTION_LOAD || transfer->size < 4 || index >= wave->machine->region_count)
+// may run past the end of a region if it needs its width for the part inside. It finds poison there. If the dword `at`
+// bytes after `start` is such a one, this gives its bytes.
+static bool read_overhang(const Wave *wave, const Transfer *transfer, uint64_t start, unsigned at, uint8_t bytes[4]) {
+    const Region *region = memory_region(wave->machine, start);
+    if (transfer->direction != DIRECTION_LOAD || transfer->size < 4 || !region)
         return false;
-    const Region *region = &wave->machine->regions[index];
-    uint64_t end = region->address + region->size, narrower = transfer->size == 4    ? 0
-                                                              : transfer->size == 12 ? 8
-                                                                                     : transfer->size / 2;
-    return start >= region->address && start + narrower < end && address + 4 > end;
-}
-
-static void load_overhang(Wave *wave, const Transfer *transfer, unsigned index, uint64_t address) {
-    const Region *region = &wave->machine->regions[(address >> REGION_BITS) - 1];
-    uint8_t bytes[4];
+    uint64_t offset = start - region->address;
+    unsigned narrower = transfer->size == 4 ? 0 : transfer->size == 12 ? 8 : transfer->size / 2;
+    if (offset + narrower >= region->size || offset + at + 4 <= region->size)
+        return false;
     dword_write(bytes, POISON);
-    for (uint64_t offset = address - region->address, i = 0; offset + i < region->size; i++)
-        bytes[i] = region->bytes[offset + i];
-    move(wave, transfer, index, bytes);
+    for (unsigned i = 0; offset + at + i < region->size; i++)
+        bytes[i] = region->bytes[offset + at + i];
+    return true;
 }
 
 // Each part of the address loses its low bits. A resource limits the offset, for each dword apart.
@@ -59,12 +53,13 @@ static void access(Wave *wave, const void *detail) {
     uint64_t start = (base & aligned) + offset;
     unsigned step = transfer->direction == DIRECTION_ATOMIC || transfer->size < 4 ? transfer->size : 4;
     for (unsigned at = 0; at < transfer->size; at += step) {
+        uint8_t overhang[4];
         if (limit != UINT64_MAX && offset + at >= limit) {
             move(wave, transfer, at / 4, NULL);
-        } else if (is_overhang(wave, transfer, start, start + at)) {
-            load_overhang(wave, transfer, at / 4, start + at);
+        } else if (read_overhang(wave, transfer, start, at, overhang)) {
+            move(wave, transfer, at / 4, overhang);
         } else {
-            move(wave, transfer, at / 4, memory_at(wave, NO_LANE, start + at, step, transfer->direction));
+            move(wave, transfer, at / 4, memory_at(wave, NO_LANE, SPACE_GLOBAL, start + at, step, transfer->direction));
             memory_count(wave, memory_space(wave->machine, start), transfer->direction, step);
         }
     }
@@ -82,7 +77,10 @@ static void read_wave_index(Wave *wave, const void *detail) {
     arg_write(wave, &((const ScalarAccess *)detail)->transfer.result, wave->index);
 }
 
-static Run *run_of(const Row *row) {
+static Run *run_of(const Form *form) {
+    const Row *row = form_row(form);
+    if (form_class(form) != INST_SMEM)
+        return NULL;
     if (transfer_is_simulated(&row->access))
         return access;
     if (row->operation == OPERATION_MEMTIME)
@@ -90,13 +88,8 @@ static Run *run_of(const Row *row) {
     return row->operation == OPERATION_GET_WAVEID_IN_WORKGROUP ? read_wave_index : NULL;
 }
 
-static bool has(const Form *form) {
-    return form_class(form) == INST_SMEM && run_of(form_row(form));
-}
-
 static void prepare(const Draft *draft) {
     ScalarAccess *scalar = draft_detail(draft, sizeof *scalar);
-    draft->op->run = run_of(draft->row);
     scalar->transfer = transfer_of(draft);
     transfer_take_data(&scalar->transfer, draft_arg(draft, 0));
     if (draft->op->run != access)
@@ -113,4 +106,4 @@ static void prepare(const Draft *draft) {
         scalar->offset = last->integer * (draft->shape->format == FORMAT_SMEM ? 1 : 4);
 }
 
-const Family smem_family = {has, prepare, TALLY_smem};
+const Family smem_family = {run_of, prepare, TALLY_smem};

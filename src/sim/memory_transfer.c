@@ -30,8 +30,8 @@ static uint8_t *data_in_lds(Wave *wave, const Transfer *transfer, unsigned lane,
     if (wave_m0(wave) == POISON)
         wave_fail(wave, NO_LANE, "M0 says where in the LDS the data is, and was never written");
     memory_count(wave, SPACE_LDS, direction, 4);
-    return lds_at(wave, (int)lane, start + transfer->lds_offset + lane * (transfer->size > 4 ? 16 : 4) + 4 * index, 4,
-                  direction);
+    return memory_at(wave, (int)lane, SPACE_LDS,
+                     start + transfer->lds_offset + lane * (transfer->size > 4 ? 16 : 4) + 4 * index, 4, direction);
 }
 
 void transfer_deliver(Wave *wave, const Transfer *transfer, unsigned lane, unsigned index, uint32_t value) {
@@ -52,16 +52,12 @@ void transfer_deliver(Wave *wave, const Transfer *transfer, unsigned lane, unsig
 }
 
 static void load(Wave *wave, const Transfer *transfer, uint64_t mask, uint8_t *const *pointers) {
-    if (transfer->size < 4) {
-        EACH_LANE (lane, mask)
-            transfer_deliver(wave, transfer, (unsigned)lane, 0, transfer_extend(transfer, pointers[lane]));
-        return;
-    }
-    for (size_t i = 0, at = 0; i < transfer->size / 4; i++, at += transfer->step) {
+    for (size_t i = 0, at = 0; 4 * i < transfer->size; i++, at += transfer->step) {
         uint32_t *result = wave->vgprs[transfer->result.index + i].at;
-        if (transfer->flags & ACCESS_LDS) {
+        if (transfer->size < 4 || transfer->flags & ACCESS_LDS) {
             EACH_LANE (lane, mask)
-                transfer_deliver(wave, transfer, (unsigned)lane, (unsigned)i, dword_read(pointers[lane] + at));
+                transfer_deliver(wave, transfer, (unsigned)lane, (unsigned)i,
+                                 transfer_read(transfer, pointers[lane] + at));
         } else {
             EACH_LANE (lane, mask)
                 result[lane] = dword_read(pointers[lane] + at);
@@ -129,22 +125,12 @@ void transfer_transpose(Wave *wave, const Transfer *transfer, Space space, unsig
     }
 }
 
-void pieces_read(Wave *wave, const Pieces *pieces, uint8_t *bytes) {
+void pieces_copy(Wave *wave, const Pieces *pieces, Direction direction, uint8_t *bytes) {
+    bool is_load = direction == DIRECTION_LOAD;
     for (const struct Fragment *piece = pieces->at; piece < pieces->at + pieces->count; bytes += piece++->size) {
         if (piece->bytes) {
-            memcpy(bytes, piece->bytes, piece->size);
-            memory_count(wave, pieces->space, DIRECTION_LOAD, piece->size);
-        } else {
-            memset(bytes, 0, piece->size);
-        }
-    }
-}
-
-void pieces_write(Wave *wave, const Pieces *pieces, const uint8_t *bytes) {
-    for (const struct Fragment *piece = pieces->at; piece < pieces->at + pieces->count; bytes += piece++->size) {
-        if (piece->bytes) {
-            memcpy(piece->bytes, bytes, piece->size);
-            memory_count(wave, pieces->space, DIRECTION_STORE, piece->size);
+            memcpy(is_load ? bytes : piece->bytes, is_load ? piece->bytes : bytes, piece->size);
+            memory_count(wave, pieces->space, direction, piece->size);
         }
     }
 }
@@ -153,8 +139,8 @@ void transfer_run_pieces(Wave *wave, const Transfer *transfer, unsigned lane, co
     uint8_t bytes[MOST_BYTES] = {0}, *pointers[LANES];
     pointers[lane] = bytes;
     if (transfer->direction != DIRECTION_STORE)
-        pieces_read(wave, pieces, bytes);
+        pieces_copy(wave, pieces, DIRECTION_LOAD, bytes);
     move(wave, transfer, pieces->space, UINT64_C(1) << lane, pointers);
     if (transfer->direction != DIRECTION_LOAD)
-        pieces_write(wave, pieces, bytes);
+        pieces_copy(wave, pieces, DIRECTION_STORE, bytes);
 }

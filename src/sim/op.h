@@ -28,8 +28,8 @@ typedef struct Draft {
 
 // The instructions that one part of the simulator runs.
 typedef struct Family {
-    bool (*has)(const Form *form);
-    // Sets the op's `run` and `detail`, or fails for a modifier or an operand that is not simulated.
+    Run *(*run_of)(const Form *form); // NULL for a form that it lacks
+    // Sets the op's `detail` and may choose another `run`, or fails for a modifier or an operand that is not simulated.
     void (*prepare)(const Draft *draft);
     Tally tally; // unless `prepare` sets another
 } Family;
@@ -86,6 +86,14 @@ static inline uint64_t arg_read(const Wave *wave, const Arg *arg) {
     }
 }
 
+// The same for any Arg, in one lane.
+static inline uint64_t lane_read(const Wave *wave, const Arg *arg, uint64_t lane) {
+    if (arg->kind != ARG_VECTOR)
+        return arg_read(wave, arg);
+    const Lanes *registers = &wave->vgprs[arg->index];
+    return registers[0].at[lane] | (arg->count > 1 ? (uint64_t)registers[1].at[lane] << 32 : 0);
+}
+
 static inline void arg_write(Wave *wave, const Arg *arg, uint64_t value) {
     if (arg->kind != ARG_SCALAR)
         return;
@@ -94,7 +102,7 @@ static inline void arg_write(Wave *wave, const Arg *arg, uint64_t value) {
         wave->sgprs[arg->index + 1] = (uint32_t)(value >> 32);
 }
 
-// `for (unsigned lane = 0; ...)` over the bits of a mask, from the lowest.
+// A loop over the numbers of the bits that a mask has set, from the lowest.
 #define EACH_LANE(lane, mask)                                                                                          \
     for (uint64_t left_##lane = (mask), lane; left_##lane && ((lane) = (uint64_t)__builtin_ctzll(left_##lane), true);  \
          left_##lane &= left_##lane - 1)

@@ -3,6 +3,7 @@
 #define TIDEASM_SIM_OPERATION_H
 
 #include "sim/machine.h"
+#include "sim/number.h"
 
 // The type of a source or a result.
 typedef enum ValueType {
@@ -70,6 +71,19 @@ void operation_check_mode(const Operation *operation, const Wave *wave);
 
 static inline bool value_is_float(ValueType type) {
     return type >= VALUE_f16 && type <= VALUE_f64;
+}
+
+// These two are for a floating type or bf16.
+static inline double value_real(ValueType type, uint64_t bits) {
+    if (type == VALUE_f64)
+        return f64_value(bits);
+    return (type == VALUE_f32 ? f32_value : type == VALUE_f16 ? f16_value : bf16_value)((uint32_t)bits);
+}
+
+static inline uint64_t value_bits(ValueType type, double real) {
+    if (type == VALUE_f64)
+        return f64_bits(real);
+    return type == VALUE_f32 ? f32_bits((float)real) : type == VALUE_f16 ? f16_bits(real) : bf16_bits(real);
 }
 
 // Whether denormals of this type become zeros, as a source or as a result.

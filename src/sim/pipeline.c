@@ -1,5 +1,4 @@
 // Runs a vector ALU instruction. Every stage is a loop over all the lanes, and only the last heeds EXEC.
-#include "sim/number.h"
 #include "sim/vector.h"
 
 #define SIGN UINT32_C(0x80000000)
@@ -148,12 +147,11 @@ static void modify_floats(const Wave *wave, const Vector *vector, const Operatio
                   (!has_modes || (!(wave->mode & MODE_IEEE) && operation_flushes(operation, type, true, wave->mode)));
     bool zeroes_nan = !has_modes || wave->mode & MODE_DX10_CLAMP;
     FOR_LANES (i, wave->lanes) {
-        uint64_t bits = value_at(rows, type, i);
-        double value = type == VALUE_f64 ? f64_value(bits) : (type == VALUE_f32 ? f32_value : f16_value)(bits);
+        double value = value_real(type, value_at(rows, type, i));
         value = scales ? value * factors[vector->omod] + 0 : value;
         if (vector->clamps && (zeroes_nan || !isnan(value)))
             value = value > 1 ? 1 : value > 0 ? value : 0;
-        bits = type == VALUE_f64 ? f64_bits(value) : type == VALUE_f32 ? f32_bits((float)value) : f16_bits(value);
+        uint64_t bits = value_bits(type, value);
         put_value(rows, i, scales ? value_flushed(type, bits) : bits);
     }
 }
@@ -217,7 +215,7 @@ static Lanes *compute(const Wave *wave, const Vector *vector, const Track *track
         for (unsigned row = 0; row < track->result.arg.count; row++)
             blend(&rows[row], &spare[row], wave_mask(wave, CODE_VCC), UINT32_MAX, lanes);
     }
-    if (vector->is_compare) {
+    if (vector->variations & VARIATION_COMPARE) {
         *mask = gather(rows, vector->condition, lanes);
     } else if (vector->mask.kind != ARG_NONE) {
         if (vector->flag)
@@ -260,8 +258,8 @@ void vector_move_by(const Wave *wave, Arg *arg, uint32_t offset) {
 
 static void run_indexed(Wave *wave, Vector vector) {
     uint32_t m0 = wave_m0(wave), operands = vector.relative ? vector.relative : m0 >> 12;
-    uint32_t offset = !vector.relative ? m0 & 0xff : vector.splits_m0 ? m0 & 0x3ff : m0;
-    uint32_t offsets[] = {offset, vector.splits_m0 ? m0 >> 16 & 0x3ff : offset};
+    uint32_t offset = vector.relative ? m0 : m0 & 0xff, halves[] = {m0 & 0x3ff, m0 >> 16 & 0x3ff};
+    const uint32_t *offsets = vector.variations & VARIATION_SPLIT_M0 ? halves : (uint32_t[]){offset, offset};
     for (unsigned which = 0; which < vector.track_count; which++) {
         Track *track = &vector.tracks[which];
         for (VectorSource *source = track->sources; source < track->sources + 3; source++) {

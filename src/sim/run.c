@@ -19,7 +19,7 @@ void wave_fail(const Wave *wave, int lane, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(problem, sizeof problem, format, arguments);
     va_end(arguments);
-    wave->machine->fail(wave->machine->context, wave, lane, problem);
+    wave->machine->fail(wave, lane, problem);
     abort();
 }
 
@@ -27,7 +27,7 @@ static const Family *family_of(const Target *target, const Form *form) {
     if (!target_has(target, FEATURE_FLAT) || target_has(target, FEATURE_VGPR_BANKS))
         return NULL;
     const Family *const *family = families;
-    while (*family && !(*family)->has(form))
+    while (*family && !(*family)->run_of(form))
         family++;
     return *family;
 }
@@ -47,7 +47,7 @@ static Op *decode(Wave *wave, uint64_t offset) {
     if (lacks_y || !family)
         wave_fail(wave, NO_LANE, "%s is not simulated", isa_string((lacks_y ? inst.y_form : inst.form)->name));
     Op *op = arena_allocate(&machine->arena, sizeof *op);
-    *op = (Op){.address = wave->pc, .size = inst.size, .tally = family->tally};
+    *op = (Op){.run = family->run_of(inst.form), .address = wave->pc, .size = inst.size, .tally = family->tally};
     Draft draft = {wave, &machine->target, &inst, form_shape(inst.form), form_row(inst.form), {0}, op};
     inst_words(&inst, draft.words);
     family->prepare(&draft);
@@ -67,7 +67,7 @@ static uint64_t take_turn(Wave *wave, uint64_t most) {
             *op = decode(wave, offset);
         wave->op = *op;
         if (machine->trace)
-            machine->trace(machine->context, wave);
+            machine->trace(wave);
         wave->pc += (*op)->size;
         machine->counts.instructions[(*op)->tally]++;
         (*op)->run(wave, (*op)->detail);

@@ -60,8 +60,13 @@ static void run_relative(Wave *wave, const void *detail) {
     run_integer(wave, &scalar);
 }
 
-static bool has(const Form *form) {
-    return form_class(form) == INST_SALU && operation_find(form_row(form)->operation);
+static Run *run_of(const Form *form) {
+    const Operation *operation = operation_find(form_row(form)->operation);
+    if (form_class(form) != INST_SALU || !operation)
+        return NULL;
+    if (form_row(form)->variations & (VARIATION_RELATIVE_SOURCE | VARIATION_RELATIVE_RESULT))
+        return run_relative;
+    return value_is_float(operation->result) || value_is_float(operation->sources[0]) ? run_float : run_integer;
 }
 
 static SccUpdate scc_update_of(ScalarAlu *scalar) {
@@ -104,9 +109,6 @@ static void prepare(const Draft *draft) {
     scalar->width = scalar->result.count > 1 ? UINT64_MAX : UINT32_MAX;
     if (variations & VARIATION_COMPARE)
         scalar->width = draft->row->condition;
-    bool is_relative = variations & (VARIATION_RELATIVE_SOURCE | VARIATION_RELATIVE_RESULT);
-    bool has_floats = value_is_float(scalar->operation->result) || value_is_float(scalar->operation->sources[0]);
-    draft->op->run = is_relative ? run_relative : has_floats ? run_float : run_integer;
 }
 
-const Family scalar_family = {has, prepare, TALLY_salu};
+const Family scalar_family = {run_of, prepare, TALLY_salu};

@@ -5,12 +5,12 @@
 
 enum { SDWA_WORD_0 = 4, SDWA_DWORD = 6, HIGH = 16 };
 
-static bool has(const Form *form) {
+static Run *run_of(const Form *form) {
     const Row *row = form_row(form);
     if (row->variations & VARIATION_PACKED && shape_option(form_shape(form), OPT_SRC0_SEL))
-        return false;
+        return NULL;
     const Operation *operation = operation_find(row->operation);
-    return operation && operation->all;
+    return operation && operation->all ? vector_run : NULL;
 }
 
 static unsigned type_bits(const Slot *slot) {
@@ -277,7 +277,7 @@ static bool make_simple(const Draft *draft, Vector *vector) {
 
 static void prepare(const Draft *draft) {
     Vector *vector = draft_detail(draft, sizeof *vector);
-    unsigned variations = draft->row->variations;
+    unsigned variations = vector->variations = draft->row->variations;
     vector->dpp = dpp_prepare(draft);
     vector->k = draft_option(draft, OPT_BITOP3) |
                 (target_has(draft->target, FEATURE_FLOAT8_UNSIGNED_ZERO) ? K_UNSIGNED_ZERO : 0) |
@@ -285,9 +285,7 @@ static void prepare(const Draft *draft) {
     vector->omod = (uint8_t)draft_option(draft, OPT_OMOD);
     vector->clamps = draft_option(draft, OPT_CLAMP);
     vector->unusual_modes = target_has(draft->target, FEATURE_GPR_INDEXING) ? MODE_GPR_INDEX : 0;
-    vector->is_compare = variations & VARIATION_COMPARE;
     vector->condition = draft->row->condition;
-    vector->splits_m0 = variations & VARIATION_SPLIT_M0;
     vector->relative = (variations & VARIATION_RELATIVE_SOURCE ? INDEXED_SOURCE : 0) |
                        (variations & VARIATION_RELATIVE_RESULT ? INDEXED_RESULT : 0);
     Inst halves[2];
@@ -311,4 +309,4 @@ static void prepare(const Draft *draft) {
     draft->op->run = make_simple(draft, vector) ? vector_run_simple : vector_run;
 }
 
-const Family vector_family = {has, prepare, TALLY_valu};
+const Family vector_family = {run_of, prepare, TALLY_valu};

@@ -54,15 +54,15 @@ typedef struct Vector {
     const Dpp *dpp;
     uint32_t k;
     uint32_t unusual_modes; // the bits of MODE that turn on indexing or are not simulated
+    uint16_t variations;    // of its row
     uint8_t omod;
     bool clamps;
 
     Arg mask;           // where a compare or a carry goes
     uint32_t condition; // the bits of the result for which a compare holds
-    bool is_compare, writes_exec;
+    bool writes_exec;
 
     uint8_t relative; // INDEXED_ bits for the operands to whose numbers M0 is added
-    bool splits_m0;
 
     const Lanes *constants[3]; // for vector_run_simple: each constant source, in all lanes
 } Vector;

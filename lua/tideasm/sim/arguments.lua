@@ -35,7 +35,7 @@ end
 function arguments.show(value)
   if type(value) == "string" then
     return ("a string of %d bytes"):format(#value)
-  elseif core.is_buffer(value) then
+  elseif getmetatable(value) == core.Buffer then
     return "a " .. tostring(value)
   end
   local is_plain = value == nil or type(value) == "number" or getmetatable(value) == Scalar
@@ -69,14 +69,14 @@ end
 local function address_of(plan, buffer, name)
   local regions = plan.regions
   for index, region in ipairs(regions) do
-    if region.contents == buffer then
+    if region.buffer == buffer then
       return arguments.address(index)
     end
   end
   if #regions == core.MOST_REGIONS then
     refuse("%s is one buffer more than there are addresses for", name)
   end
-  regions[#regions + 1] = { name = name, contents = buffer }
+  regions[#regions + 1] = { name = name, buffer = buffer }
   return arguments.address(#regions)
 end
 
@@ -86,7 +86,7 @@ end
 ---@param name string
 ---@return string
 local function bytes_of(plan, value, name)
-  if core.is_buffer(value) then
+  if getmetatable(value) == core.Buffer then
     return ("<i8"):pack(address_of(plan, value, name))
   elseif getmetatable(value) == Scalar then
     return value.bytes
@@ -139,7 +139,7 @@ local function explicit_bytes(plan, entry, value, name)
   local kind, size, type_name = entry[".value_kind"], entry[".size"], entry[".type_name"] or entry[".value_type"]
   if kind == "dynamic_shared_pointer" then
     value, type_name = allocate_lds(plan, value, name, entry[".pointee_align"] or 16), nil
-  elseif kind == "global_buffer" and not core.is_buffer(value) and value ~= 0 then
+  elseif kind == "global_buffer" and getmetatable(value) ~= core.Buffer and value ~= 0 then
     refuse("%s is a pointer, and takes a buffer or 0, not %s", name, show(value))
   elseif kind ~= "global_buffer" and kind ~= "by_value" then
     refuse("%s is of the kind '%s', which is not simulated", name, kind)
@@ -192,11 +192,10 @@ end
 
 ---@param plan tideasm.sim.Plan
 ---@param kernel tideasm.check.Kernel
----@param args table
 ---@param count integer
 ---@param fixed_lds integer
 ---@return tideasm.sim.Piece[]
-local function as_described(plan, kernel, args, count, fixed_lds)
+local function as_described(plan, kernel, count, fixed_lds)
   local pieces, names, explicit, hidden = {}, {}, entries_of(kernel)
   if count ~= #explicit then
     for i, entry in ipairs(explicit) do
@@ -208,7 +207,7 @@ local function as_described(plan, kernel, args, count, fixed_lds)
   for i, entry in ipairs(explicit) do
     local label = entry[".name"] or entry[".type_name"]
     local name = ("argument %d%s"):format(i, label and " (" .. label .. ")" or "")
-    pieces[i] = { offset = entry[".offset"], bytes = explicit_bytes(plan, entry, args[i], name) }
+    pieces[i] = { offset = entry[".offset"], bytes = explicit_bytes(plan, entry, plan.args[i], name) }
   end
   local values = hidden_values(plan, fixed_lds)
   for _, entry in ipairs(hidden) do
@@ -219,13 +218,12 @@ local function as_described(plan, kernel, args, count, fixed_lds)
 end
 
 ---@param plan tideasm.sim.Plan
----@param args table
 ---@param count integer
 ---@return tideasm.sim.Piece[]
-local function as_given(plan, args, count)
+local function as_given(plan, count)
   local pieces, offset = {}, 0
   for i = 1, count do
-    local value, name = args[i], "argument " .. i
+    local value, name = plan.args[i], "argument " .. i
     local bytes = type(value) == "number" and number_bytes(value, name, 4) or bytes_of(plan, value, name)
     offset = round_up(offset, math.max(math.min(#bytes & -#bytes, 8), 1))
     pieces[i], offset = { offset = offset, bytes = bytes }, offset + #bytes
@@ -237,12 +235,11 @@ end
 ---plan's regions, and what they take of the LDS to its size.
 ---@param plan tideasm.sim.Plan
 ---@param kernel tideasm.check.Kernel
----@param args table
 ---@param stated { kernarg_size: integer, fixed_lds: integer }  by the descriptor
 ---@return string
-function arguments.lay_out(plan, kernel, args, stated)
+function arguments.lay_out(plan, kernel, stated)
   local count, size = 0, kernel.metadata and kernel.metadata[".kernarg_segment_size"] or stated.kernarg_size
-  for key in pairs(args) do
+  for key in pairs(plan.args) do
     if math.type(key) ~= "integer" or key < 1 then
       refuse("args must be a list, and has the key '%s'", key)
     end
@@ -252,8 +249,7 @@ function arguments.lay_out(plan, kernel, args, stated)
     refuse("kernel '%s' asks for more than %d bytes of arguments", kernel.name, MOST_BYTES)
   end
   local is_described = kernel.metadata and kernel.metadata[".args"]
-  local pieces = is_described and as_described(plan, kernel, args, count, stated.fixed_lds)
-    or as_given(plan, args, count)
+  local pieces = is_described and as_described(plan, kernel, count, stated.fixed_lds) or as_given(plan, count)
   table.sort(pieces, function(a, b)
     return a.offset < b.offset or a.offset == b.offset and #a.bytes < #b.bytes
   end)

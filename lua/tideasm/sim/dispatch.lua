@@ -61,8 +61,7 @@ local function user_sgprs(plan, target, kernel, get)
     parts[#parts + 1] = get("user_sgpr_" .. row[1]) == 1 and row[2] or nil
   end
   local from, size = 4 * get "user_sgpr_kernarg_preload_offset", 4 * get "user_sgpr_kernarg_preload_length"
-  local segment = plan.regions[KERNARG].contents --[[@as string]]
-  parts[#parts + 1] = segment:sub(from + 1, from + size)
+  parts[#parts + 1] = plan.regions[KERNARG].buffer:string():sub(from + 1, from + size)
   local bytes, count = table.concat(parts), get "user_sgpr_count"
   if #parts[#parts] < size then
     refuse("kernel '%s' preloads arguments up to byte %d, which is past their end", kernel.name, from + size)
@@ -151,7 +150,7 @@ function dispatch.plan(loaded, kernel, request)
   local has_stack = get "uses_dynamic_stack" == 1 or (kernel.metadata or {})[".uses_dynamic_stack"]
   local stack = request.dynamic_stack or has_stack and DYNAMIC_STACK or 0
   local fixed_lds = get "group_segment_fixed_size"
-  local plan = {
+  local own = {
     processor = loaded.file.processor,
     wave_size = layout:wave_size(kernel.bytes),
     has_sramecc = loaded.has_sramecc,
@@ -159,24 +158,21 @@ function dispatch.plan(loaded, kernel, request)
     image = loaded.image,
     entry = kernel.code.address + kernel.entry,
     start = kernel.code.address + kernel.entry + layout:prologue_size(kernel.bytes),
-    groups = request.groups,
-    group_size = request.group_size,
-    dimensions = request.dimensions,
-    max_steps = request.max_steps,
     lds_size = fixed_lds + request.dynamic_lds,
     scratch_size = (get "private_segment_fixed_size" + stack + 3) // 4 * 4,
     queue_address = arguments.address(QUEUE),
     regions = {
-      [KERNARG] = { name = "the kernel's arguments" },
-      [PACKET] = { name = "the dispatch packet" },
-      [QUEUE] = { name = "the queue", contents = QUEUE_BYTES },
+      [KERNARG] = { name = "the kernel's arguments", is_read_only = true },
+      [PACKET] = { name = "the dispatch packet", is_read_only = true },
+      [QUEUE] = { name = "the queue", is_read_only = true, buffer = core.buffer("u8", QUEUE_BYTES) },
     },
   }
+  local plan = setmetatable(own, { __index = request }) --[[@as tideasm.sim.Plan]]
   check_grid(plan, target, kernel)
   local stated = { kernarg_size = get "kernarg_size", fixed_lds = fixed_lds }
-  plan.regions[KERNARG].contents = arguments.lay_out(plan, kernel, request.args, stated)
+  plan.regions[KERNARG].buffer = core.buffer("u8", arguments.lay_out(plan, kernel, stated))
   check_memory(plan, target, kernel)
-  plan.regions[PACKET].contents = packet(plan, kernel)
+  plan.regions[PACKET].buffer = core.buffer("u8", packet(plan, kernel))
   plan.user_sgprs = user_sgprs(plan, target, kernel, get)
   set_wave_state(plan, get)
   return plan

@@ -189,13 +189,14 @@ function program.kernel(self, name)
   return kernel
 end
 
----An offset in the image, as one in the kernel or else in the function that holds it.
+---An offset from the kernel's entry, as one in the kernel or else in the function that holds it.
 ---@param self tideasm.sim.Program
 ---@param kernel tideasm.check.Kernel
 ---@param offset integer
 ---@return string
 function program.location(self, kernel, offset)
   local name, start = kernel.name, kernel.code.address + kernel.entry
+  offset = start + offset
   for _, symbol in ipairs(kernels.symbols(self.file)) do
     local holds = symbol.type == elf.STT_FUNC and offset >= symbol.value and offset - symbol.value < symbol.size
     if holds and symbol.value ~= start and (start > offset or symbol.value > start) then

@@ -1,17 +1,14 @@
 // The simulator's buffers: arrays of one type of number, which Lua indexes from 0.
 #include "base/little.h"
 #include "bind/sim/sim.h"
-#include "sim/number.h"
-
-#define BUFFER "tideasm.sim buffer"
 
 // Half a region, so that a gap is left before the next.
 #define MOST_BYTES (UINT64_C(1) << (REGION_BITS - 1))
 
 static const ElementType types[] = {
-    {"u8", 1, AS_UNSIGNED},  {"i8", 1, AS_SIGNED},  {"u16", 2, AS_UNSIGNED}, {"i16", 2, AS_SIGNED},
-    {"u32", 4, AS_UNSIGNED}, {"i32", 4, AS_SIGNED}, {"u64", 8, AS_UNSIGNED}, {"i64", 8, AS_SIGNED},
-    {"f16", 2, AS_F16},      {"bf16", 2, AS_BF16},  {"f32", 4, AS_F32},      {"f64", 8, AS_F64},
+    {"u8", 1, VALUE_u64},  {"i8", 1, VALUE_i64},    {"u16", 2, VALUE_u64}, {"i16", 2, VALUE_i64},
+    {"u32", 4, VALUE_u64}, {"i32", 4, VALUE_i64},   {"u64", 8, VALUE_u64}, {"i64", 8, VALUE_i64},
+    {"f16", 2, VALUE_f16}, {"bf16", 2, VALUE_bf16}, {"f32", 4, VALUE_f32}, {"f64", 8, VALUE_f64},
 };
 enum { ELEMENT_TYPES = sizeof types / sizeof *types };
 
@@ -44,26 +41,21 @@ const ElementType *sim_check_type(lua_State *L, int index) {
 
 void sim_push_element(lua_State *L, const ElementType *type, uint64_t bits) {
     unsigned spare = (64 - 8 * type->size) % 64;
-    switch (type->reading) {
-    case AS_UNSIGNED: lua_pushinteger(L, (lua_Integer)(bits << spare >> spare)); break;
-    case AS_SIGNED: lua_pushinteger(L, (lua_Integer)(bits << spare) >> spare); break;
-    case AS_F16: lua_pushnumber(L, f16_value((uint32_t)bits)); break;
-    case AS_BF16: lua_pushnumber(L, bf16_value((uint32_t)bits)); break;
-    case AS_F32: lua_pushnumber(L, f32_value((uint32_t)bits)); break;
-    case AS_F64: lua_pushnumber(L, f64_value(bits)); break;
-    }
+    if (type->holder == VALUE_u64)
+        lua_pushinteger(L, (lua_Integer)(bits << spare >> spare));
+    else if (type->holder == VALUE_i64)
+        lua_pushinteger(L, (lua_Integer)(bits << spare) >> spare);
+    else
+        lua_pushnumber(L, value_real(type->holder, bits));
 }
 
 // As with .long, an integer may fit with a sign or without. False if the value is none of this type's.
 static bool to_bits(lua_State *L, int index, const ElementType *type, uint64_t *bits) {
     if (lua_type(L, index) != LUA_TNUMBER)
         return false;
-    switch (type->reading) {
-    case AS_F16: *bits = f16_bits(lua_tonumber(L, index)); return true;
-    case AS_BF16: *bits = bf16_bits(lua_tonumber(L, index)); return true;
-    case AS_F32: *bits = f32_bits((float)lua_tonumber(L, index)); return true;
-    case AS_F64: *bits = f64_bits(lua_tonumber(L, index)); return true;
-    default: break;
+    if (type->holder <= VALUE_f64) {
+        *bits = value_bits(type->holder, lua_tonumber(L, index));
+        return true;
     }
     int is_integer;
     lua_Integer value = lua_tointegerx(L, index, &is_integer);
@@ -80,10 +72,6 @@ static void push_at(lua_State *L, const SimBuffer *buffer, size_t at) {
     sim_push_element(L, buffer->type, little_read(buffer->bytes + at * buffer->type->size, buffer->type->size));
 }
 
-SimBuffer *sim_to_buffer(lua_State *L, int index) {
-    return luaL_testudata(L, index, BUFFER);
-}
-
 static SimBuffer *push_buffer(lua_State *L, const ElementType *type, lua_Integer length) {
     if ((uint64_t)length > MOST_BYTES / type->size)
         luaL_error(L, "a buffer of %s has 0 to %I elements, not %I", type->name, (lua_Integer)(MOST_BYTES / type->size),
@@ -91,7 +79,7 @@ static SimBuffer *push_buffer(lua_State *L, const ElementType *type, lua_Integer
     SimBuffer *buffer = lua_newuserdatauv(L, sizeof *buffer + (size_t)length * type->size, 0);
     buffer->type = type;
     buffer->length = (size_t)length;
-    luaL_setmetatable(L, BUFFER);
+    luaL_setmetatable(L, SIM_BUFFER);
     return buffer;
 }
 
@@ -142,7 +130,7 @@ static size_t check_index(lua_State *L, const SimBuffer *buffer) {
 }
 
 static int buffer_list(lua_State *L) {
-    const SimBuffer *buffer = luaL_checkudata(L, 1, BUFFER);
+    const SimBuffer *buffer = luaL_checkudata(L, 1, SIM_BUFFER);
     lua_newtable(L);
     for (size_t i = 0; i < buffer->length; i++) {
         push_at(L, buffer, i);
@@ -152,13 +140,13 @@ static int buffer_list(lua_State *L) {
 }
 
 static int buffer_string(lua_State *L) {
-    const SimBuffer *buffer = luaL_checkudata(L, 1, BUFFER);
+    const SimBuffer *buffer = luaL_checkudata(L, 1, SIM_BUFFER);
     lua_pushlstring(L, (const char *)buffer->bytes, buffer->length * buffer->type->size);
     return 1;
 }
 
 static int buffer_index(lua_State *L) {
-    const SimBuffer *buffer = luaL_checkudata(L, 1, BUFFER);
+    const SimBuffer *buffer = luaL_checkudata(L, 1, SIM_BUFFER);
     if (lua_type(L, 2) != LUA_TSTRING)
         push_at(L, buffer, check_index(L, buffer));
     else if (!strcmp(lua_tostring(L, 2), "list"))
@@ -171,7 +159,7 @@ static int buffer_index(lua_State *L) {
 }
 
 static int buffer_assign(lua_State *L) {
-    SimBuffer *buffer = luaL_checkudata(L, 1, BUFFER);
+    SimBuffer *buffer = luaL_checkudata(L, 1, SIM_BUFFER);
     size_t at = check_index(L, buffer);
     uint64_t bits = 0;
     if (!to_bits(L, 3, buffer->type, &bits))
@@ -181,18 +169,13 @@ static int buffer_assign(lua_State *L) {
 }
 
 static int buffer_length(lua_State *L) {
-    lua_pushinteger(L, (lua_Integer)((const SimBuffer *)luaL_checkudata(L, 1, BUFFER))->length);
+    lua_pushinteger(L, (lua_Integer)((const SimBuffer *)luaL_checkudata(L, 1, SIM_BUFFER))->length);
     return 1;
 }
 
 static int buffer_describe(lua_State *L) {
-    const SimBuffer *buffer = luaL_checkudata(L, 1, BUFFER);
+    const SimBuffer *buffer = luaL_checkudata(L, 1, SIM_BUFFER);
     lua_pushfstring(L, "buffer of %I %s", (lua_Integer)buffer->length, buffer->type->name);
-    return 1;
-}
-
-static int is_buffer(lua_State *L) {
-    lua_pushboolean(L, sim_to_buffer(L, 1) != NULL);
     return 1;
 }
 
@@ -202,11 +185,11 @@ void sim_open_buffers(lua_State *L) {
                                       {"__len", buffer_length},
                                       {"__tostring", buffer_describe},
                                       {NULL, NULL}};
-    static const luaL_Reg functions[] = {{"buffer", buffer_new}, {"is_buffer", is_buffer}, {NULL, NULL}};
-    luaL_newmetatable(L, BUFFER);
+    luaL_newmetatable(L, SIM_BUFFER);
     luaL_setfuncs(L, events, 0);
-    lua_pop(L, 1);
-    luaL_setfuncs(L, functions, 0);
+    lua_setfield(L, -2, "Buffer");
+    lua_pushcfunction(L, buffer_new);
+    lua_setfield(L, -2, "buffer");
     lua_newtable(L);
     for (unsigned i = 0; i < ELEMENT_TYPES; i++) {
         lua_pushstring(L, types[i].name);

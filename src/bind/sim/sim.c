@@ -4,10 +4,9 @@
 #include <stdlib.h>
 
 #include "bind/fields.h"
-#include "sim/launch.h"
 
 // The stack of run_machine, which the machine's callbacks find as it is.
-enum { PLAN = 1, TRACE, RUN };
+enum { PLAN = 1, DESCRIBE, TRACE, RUN };
 
 // Regions in the order of their addresses. The plan's own follow.
 enum { CODE_REGION, SCRATCH_REGION, FIRST_PLAN_REGION };
@@ -86,20 +85,14 @@ static void read_image(lua_State *L, SimRun *run, Region *region) {
 }
 
 // From the table on the top of the stack.
-static void read_region(lua_State *L, Machine *machine, Region *region) {
-    region->name = get_string(L, -1, "name", NULL);
-    lua_getfield(L, -1, "contents");
-    SimBuffer *buffer = sim_to_buffer(L, -1);
+static void read_region(lua_State *L, Region *region) {
+    lua_getfield(L, -1, "buffer");
+    SimBuffer *buffer = luaL_checkudata(L, -1, SIM_BUFFER);
     lua_pop(L, 1);
-    if (buffer) {
-        region->bytes = buffer->bytes;
-        region->size = buffer->length * buffer->type->size;
-    } else {
-        size_t size;
-        const char *bytes = get_string(L, -1, "contents", &size);
-        region->bytes = arena_copy(&machine->arena, bytes, size);
-        region->size = region->read_only = size;
-    }
+    region->name = get_string(L, -1, "name", NULL);
+    region->bytes = buffer->bytes;
+    region->size = buffer->length * buffer->type->size;
+    region->read_only = get_flag(L, -1, "is_read_only") ? region->size : 0;
 }
 
 static void read_memory(lua_State *L, SimRun *run) {
@@ -113,7 +106,7 @@ static void read_memory(lua_State *L, SimRun *run) {
         regions[i].address = region_address(i);
         if (i >= FIRST_PLAN_REGION) {
             lua_geti(L, -1, i - FIRST_PLAN_REGION + 1);
-            read_region(L, machine, &regions[i]);
+            read_region(L, &regions[i]);
             lua_pop(L, 1);
         }
     }
@@ -144,31 +137,30 @@ static void read_launch(lua_State *L, Launch *launch) {
     launch->wants_scratch = get_flag(L, PLAN, "wants_scratch");
 }
 
-// Unwinds to run_plan, with a tideasm.sim.Fault.
-static void fail(void *context, const Wave *wave, int lane, const char *problem) {
-    SimRun *run = context;
+// Pushes a callback, and the wave as its first argument.
+static SimRun *push_callback(const Wave *wave, int callback) {
+    SimRun *run = (SimRun *)wave->machine;
+    run->traced = wave;
+    lua_pushvalue(run->heap.context, callback);
+    lua_pushvalue(run->heap.context, RUN);
+    return run;
+}
+
+// Unwinds to run_plan, with the fault's description.
+static void fail(const Wave *wave, int lane, const char *problem) {
+    SimRun *run = push_callback(wave, DESCRIBE);
     lua_State *L = run->heap.context;
-    lua_newtable(L);
-    sim_push_location(L, run, wave);
-    lua_setfield(L, -3, "offset");
-    lua_setfield(L, -2, "text");
-    sim_push_group(L, &run->machine);
-    lua_setfield(L, -2, "group");
-    set_integer(L, "wave", wave->index);
+    lua_pushstring(L, problem);
     if (lane != NO_LANE)
-        set_integer(L, "lane", (uint64_t)lane);
-    set_string(L, "problem", problem);
+        lua_pushinteger(L, lane);
+    lua_call(L, lane != NO_LANE ? 3 : 2, 1);
     run->has_faulted = true;
     lua_error(L);
 }
 
-static void trace(void *context, Wave *wave) {
-    SimRun *run = context;
-    lua_State *L = run->heap.context;
-    run->traced = wave;
-    lua_pushvalue(L, TRACE);
-    lua_pushvalue(L, RUN);
-    lua_call(L, 1, 0);
+static void trace(const Wave *wave) {
+    SimRun *run = push_callback(wave, TRACE);
+    lua_call(run->heap.context, 1, 0);
     run->traced = NULL;
 }
 
@@ -195,7 +187,7 @@ static void push_counts(lua_State *L, const Counts *counts) {
 static int run_machine(lua_State *L) {
     SimRun *run = lua_touserdata(L, RUN);
     Machine *machine = &run->machine;
-    *machine = (Machine){.arena.heap = &run->heap, .fail = fail, .context = run};
+    *machine = (Machine){.arena.heap = &run->heap, .fail = fail};
     machine->trace = lua_isnil(L, TRACE) ? NULL : trace;
     machine->entry = region_address(CODE_REGION) + get_integer(L, PLAN, "entry", UINT32_MAX);
     machine->most_steps = get_integer(L, PLAN, "max_steps", INT64_MAX);

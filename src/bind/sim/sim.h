@@ -3,14 +3,12 @@
 #define TIDEASM_BIND_SIM_SIM_H
 
 #include "bind/bind.h"
-#include "sim/machine.h"
-
-typedef enum ElementReading { AS_UNSIGNED, AS_SIGNED, AS_F16, AS_BF16, AS_F32, AS_F64 } ElementReading;
+#include "sim/operation.h"
 
 typedef struct ElementType {
     const char *name;
     unsigned size;
-    ElementReading reading;
+    ValueType holder; // a floating type, or u64 or i64 for an integer
 } ElementType;
 
 // The type that the argument at `index` names.
@@ -24,15 +22,15 @@ typedef struct SimBuffer {
     uint8_t bytes[];
 } SimBuffer;
 
-// NULL if the value is no buffer.
-SimBuffer *sim_to_buffer(lua_State *L, int index);
-// Adds the functions for buffers to the table on the top of the stack.
+#define SIM_BUFFER "tideasm.sim buffer"
+
+// Adds the fields for buffers to the table on the top of the stack.
 void sim_open_buffers(lua_State *L);
 
-// A run's userdata. It is also what the trace callback gets, and then stands for the wave that is `traced`.
+// A run's userdata. It is also what the callbacks get, and then stands for the wave that is `traced`.
 typedef struct SimRun {
-    Machine machine;
-    Heap heap; // its context is the thread that runs it
+    Machine machine; // the first member, so that a wave leads to its run
+    Heap heap;       // its context is the thread that runs it
     Buffer text;
     uint8_t *image;
     const Wave *traced;
@@ -41,10 +39,6 @@ typedef struct SimRun {
 
 #define SIM_RUN "tideasm.sim wave"
 
-// Pushes the text of the instruction that a wave is at, or nil if it is at none; and its offset in the code object.
-void sim_push_location(lua_State *L, SimRun *run, const Wave *wave);
-// Pushes the workgroup's id, as a list.
-void sim_push_group(lua_State *L, const Machine *machine);
 // The `__index` of a run.
 int sim_index_wave(lua_State *L);
 

@@ -12,9 +12,9 @@ function Buffer:list() end
 ---@return string
 function Buffer:string() end
 
----A wave before an instruction. It can be read only while the trace callback runs.
+---A wave before an instruction. It can be read only while a callback runs.
 ---@class tideasm.sim.Wave
----@field text string
+---@field text string?  nil only at a fault, if the bytes there are no instruction
 ---@field offset integer  from the kernel's first instruction
 ---@field kind string  as the counts name it
 ---@field group integer[]
@@ -40,15 +40,8 @@ function Buffer:string() end
 ---@field size integer
 ---@field read_only integer  bytes at its start
 
----@class tideasm.sim.Fault
----@field problem string
----@field group integer[]
----@field wave integer
----@field lane integer?
----@field offset integer  in the image
----@field text string?  of the instruction, if the bytes there are one
-
----@class tideasm.sim.Plan
+---A request, with what the code object and the runtime add to it.
+---@class tideasm.sim.Plan: tideasm.sim.Request
 ---@field processor string
 ---@field wave_size integer
 ---@field has_sramecc boolean  if the processor can
@@ -56,10 +49,7 @@ function Buffer:string() end
 ---@field image tideasm.sim.Image
 ---@field entry integer  in the image
 ---@field start integer?  where waves begin, likewise
----@field regions { name: string, contents: string|tideasm.sim.Buffer|nil }[]  a string is read-only
----@field groups integer[]
----@field group_size integer[]
----@field dimensions integer
+---@field regions { name: string, buffer: tideasm.sim.Buffer, is_read_only: boolean? }[]
 ---@field lds_size integer
 ---@field scratch_size integer  of a lane
 ---@field queue_address integer
@@ -69,9 +59,9 @@ function Buffer:string() end
 ---@field group_ids integer?  a bit for each axis
 ---@field wants_group_info boolean?
 ---@field wants_scratch boolean?
----@field max_steps integer
 
 ---@class tideasm.sim.Core
+---@field Buffer table  the metatable of buffers
 ---@field types string[]  of elements
 ---@field CODE_ADDRESS integer
 ---@field SCRATCH_ADDRESS integer
@@ -87,10 +77,6 @@ local core = {}
 ---@return tideasm.sim.Buffer
 function core.buffer(type, contents) end
 
----@param value any
----@return boolean
-function core.is_buffer(value) end
-
 ---Whether a processor is simulated; or on it, the form that has this index in `description.forms(mnemonic)`.
 ---@param processor string
 ---@param mnemonic string?
@@ -99,8 +85,9 @@ function core.is_buffer(value) end
 function core.simulates(processor, mnemonic, index) end
 
 ---@param plan tideasm.sim.Plan
+---@param describe fun(wave: tideasm.sim.Wave, problem: string, lane: integer?): string  words a fault
 ---@param trace fun(wave: tideasm.sim.Wave)?
----@return tideasm.sim.Counts|tideasm.sim.Fault
-function core.run(plan, trace) end
+---@return tideasm.sim.Counts|string  the latter after a fault
+function core.run(plan, describe, trace) end
 
 return core

@@ -1,4 +1,4 @@
-// A wave as a trace callback sees it. It can only be read, and only while the callback runs.
+// A wave as the callbacks for a trace and for a fault see it. It can only be read, and only while one runs.
 #include "bind/sim/sim.h"
 #include "sim/op.h"
 #include "syntax/print.h"
@@ -10,7 +10,8 @@ static uint64_t address_of(const Wave *wave) {
     return wave->op ? wave->op->address : wave->pc;
 }
 
-void sim_push_location(lua_State *L, SimRun *run, const Wave *wave) {
+// Nil if the wave is at no instruction.
+static void push_text(lua_State *L, SimRun *run, const Wave *wave) {
     const Machine *machine = &run->machine;
     uint64_t offset = address_of(wave) - machine->code->address;
     Inst inst;
@@ -22,10 +23,9 @@ void sim_push_location(lua_State *L, SimRun *run, const Wave *wave) {
     } else {
         lua_pushnil(L);
     }
-    lua_pushinteger(L, (lua_Integer)offset);
 }
 
-void sim_push_group(lua_State *L, const Machine *machine) {
+static void push_group(lua_State *L, const Machine *machine) {
     lua_createtable(L, 3, 0);
     for (int axis = 0; axis < 3; axis++) {
         lua_pushinteger(L, machine->group[axis]);
@@ -47,46 +47,30 @@ static unsigned check_below(lua_State *L, int index, const char *what, unsigned 
     return (unsigned)value;
 }
 
-// The type at `index`, or u32; and the first of the registers that hold a value of it.
-static const ElementType *check_register(lua_State *L, int index, const char *file, unsigned count, unsigned *first) {
-    lua_settop(L, index);
-    if (lua_isnil(L, index)) {
+// The methods sgpr, vgpr and agpr, whose upvalue is their RegisterFile. The type is u32 by default.
+static int read_register(lua_State *L) {
+    static const char *const names[] = {[FILE_SGPR] = "SGPR", [FILE_VGPR] = "VGPR", [FILE_AGPR] = "AGPR"};
+    const Wave *wave = check_wave(L);
+    lua_Integer file = lua_tointeger(L, lua_upvalueindex(1));
+    unsigned vectors = file == FILE_VGPR || wave_has(wave, FEATURE_AGPRS) ? VECTOR_REGISTERS / 2 : 0;
+    unsigned count = file == FILE_SGPR ? wave->machine->target.isa->sgprs : vectors;
+    lua_settop(L, file == FILE_SGPR ? 3 : 4);
+    if (lua_isnil(L, -1))
         lua_pushliteral(L, "u32");
-        lua_replace(L, index);
-    }
-    const ElementType *type = sim_check_type(L, index);
-    *first = check_below(L, 2, file, count);
-    if (type->size > 4 && *first + 1 == count)
-        luaL_error(L, "%s %d is the last, and %s takes two", file, (int)*first, type->name);
-    return type;
-}
-
-static int wave_sgpr(lua_State *L) {
-    const Wave *wave = check_wave(L);
-    unsigned first;
-    const ElementType *type = check_register(L, 3, "SGPR", wave->machine->target.isa->sgprs, &first);
-    sim_push_element(L, type, wave_pair(wave, first));
+    const ElementType *type = sim_check_type(L, lua_gettop(L));
+    unsigned first = check_below(L, 2, names[file], count);
+    if (type->size > 4 && first + 1 == count)
+        luaL_error(L, "%s %d is the last, and %s takes two", names[file], (int)first, type->name);
+    Arg arg = {ARG_VECTOR, type->size > 4 ? 2 : 1, (uint16_t)(file == FILE_AGPR ? vectors + first : first), 0};
+    sim_push_element(L, type,
+                     file == FILE_SGPR ? wave_pair(wave, first)
+                                       : lane_read(wave, &arg, check_below(L, 3, "lane", wave->lanes)));
     return 1;
 }
 
-static int push_vector(lua_State *L, const Wave *wave, const char *file, const Lanes *registers, unsigned count) {
-    unsigned first;
-    const ElementType *type = check_register(L, 4, file, count, &first);
-    unsigned lane = check_below(L, 3, "lane", wave->lanes);
-    uint64_t high = type->size > 4 ? registers[first + 1].at[lane] : 0;
-    sim_push_element(L, type, high << 32 | registers[first].at[lane]);
-    return 1;
-}
-
-static int wave_vgpr(lua_State *L) {
-    const Wave *wave = check_wave(L);
-    return push_vector(L, wave, "VGPR", wave->vgprs, VECTOR_REGISTERS / 2);
-}
-
-static int wave_agpr(lua_State *L) {
-    const Wave *wave = check_wave(L);
-    unsigned count = wave_has(wave, FEATURE_AGPRS) ? VECTOR_REGISTERS / 2 : 0;
-    return push_vector(L, wave, "AGPR", wave->vgprs + VECTOR_REGISTERS / 2, count);
+static void push_reader(lua_State *L, RegisterFile file) {
+    lua_pushinteger(L, file);
+    lua_pushcclosure(L, read_register, 1);
 }
 
 #define EACH_KEY(X)                                                                                                    \
@@ -104,22 +88,19 @@ int sim_index_wave(lua_State *L) {
     while (key < KEY_COUNT && strcmp(names[key], name) != 0)
         key++;
     switch ((WaveKey)key) {
-    case KEY_text:
-        sim_push_location(L, lua_touserdata(L, 1), wave);
-        lua_pop(L, 1);
-        break;
+    case KEY_text: push_text(L, lua_touserdata(L, 1), wave); break;
     case KEY_offset: lua_pushinteger(L, (lua_Integer)(address_of(wave) - wave->machine->entry)); break;
     case KEY_kind: lua_pushstring(L, sim_tally_names[wave->op->tally]); break;
-    case KEY_group: sim_push_group(L, wave->machine); break;
+    case KEY_group: push_group(L, wave->machine); break;
     case KEY_index: lua_pushinteger(L, wave->index); break;
     case KEY_lanes: lua_pushinteger(L, wave->lanes); break;
     case KEY_exec: lua_pushinteger(L, (lua_Integer)wave_exec(wave)); break;
     case KEY_vcc: lua_pushinteger(L, (lua_Integer)wave_mask(wave, CODE_VCC)); break;
     case KEY_scc: lua_pushinteger(L, wave->scc); break;
     case KEY_m0: lua_pushinteger(L, wave_m0(wave)); break;
-    case KEY_sgpr: lua_pushcfunction(L, wave_sgpr); break;
-    case KEY_vgpr: lua_pushcfunction(L, wave_vgpr); break;
-    case KEY_agpr: lua_pushcfunction(L, wave_agpr); break;
+    case KEY_sgpr: push_reader(L, FILE_SGPR); break;
+    case KEY_vgpr: push_reader(L, FILE_VGPR); break;
+    case KEY_agpr: push_reader(L, FILE_AGPR); break;
     case KEY_COUNT: return luaL_error(L, "a wave has no '%s'; it has" EACH_KEY(KEY_WORD), name);
     }
     return 1;
