@@ -1,4 +1,4 @@
-// ELF's numbers, for the writers and the reader alike.
+// ELF's numbers and its symbols, for the writers and the reader alike.
 #ifndef TIDEASM_BASE_ELF_H
 #define TIDEASM_BASE_ELF_H
 
@@ -29,5 +29,12 @@ enum {
 };
 enum { R_AMDGPU_ABS32 = 6, R_AMDGPU_GOTPCREL = 7, R_AMDGPU_GOTPCREL32_LO = 8, R_AMDGPU_GOTPCREL32_HI = 9 };
 enum { R_AMDGPU_REL32_LO = 10, R_AMDGPU_REL32_HI = 11, R_AMDGPU_RELATIVE64 = 13, R_AMDGPU_REL16 = 14 };
+
+typedef struct ElfSymbol {
+    const char *name; // NULL or empty for none
+    uint8_t binding, type, visibility;
+    uint32_t section; // an index, or from SHN_LORESERVE on a code such as SHN_ABS
+    uint64_t value, size;
+} ElfSymbol;
 
 #endif

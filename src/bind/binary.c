@@ -6,7 +6,7 @@
 #include "object/view.h"
 #include "syntax/listing.h"
 
-static void push_symbol(lua_State *L, ViewSymbol symbol) {
+static void push_symbol(lua_State *L, ElfSymbol symbol) {
     lua_createtable(L, 0, 8);
     set_string(L, "name", symbol.name);
     set_integer(L, "binding", symbol.binding);
@@ -43,7 +43,7 @@ static void push_section(lua_State *L, const View *view, uint32_t index, bool is
         lua_createtable(L, (int)section.count, 0);
         bool is_constant = false;
         for (size_t i = 1; i < section.count; i++) {
-            ViewSymbol symbol = view_symbol(view, &section, i);
+            ElfSymbol symbol = view_symbol(view, &section, i);
             if (is_brief && is_constant && symbol.section == SHN_ABS)
                 lua_rawgeti(L, -1, (lua_Integer)i - 1);
             else

@@ -33,7 +33,7 @@ static uint32_t add_string(Buffer *strings, const char *name) {
 void image_add_symbol(Buffer *symbols, Buffer *strings, const ElfSymbol *symbol) {
     buffer_add_little(symbols, add_string(strings, symbol->name), 4);
     buffer_add_little(symbols, (unsigned)symbol->binding << 4 | symbol->type, 1);
-    buffer_add_little(symbols, symbol->other, 1);
+    buffer_add_little(symbols, symbol->visibility, 1);
     buffer_add_little(symbols, symbol->section, 2);
     buffer_add_little(symbols, symbol->value, 8);
     buffer_add_little(symbols, symbol->size, 8);

@@ -17,13 +17,6 @@ typedef struct ElfSegment {
     uint64_t offset, address, file_size, memory_size, alignment;
 } ElfSegment;
 
-typedef struct ElfSymbol {
-    const char *name; // NULL for none
-    uint8_t binding, type, other;
-    uint32_t section;
-    uint64_t value, size;
-} ElfSymbol;
-
 typedef struct ElfFile {
     uint16_t type;
     OsAbi os;

@@ -1,5 +1,48 @@
 // The linker: it takes a unit's sections and symbols, and runs the stages of linker.h.
+#include <inttypes.h>
+
 #include "object/linker.h"
+
+// ---- What a unit can hold and a code object cannot
+
+// No sum of addresses overflows below this, and no GPU has as much memory.
+#define MOST_COMMON_BYTES (UINT64_C(1) << 40)
+
+static bool is_made_by_linker(const char *name) {
+    static const char *const names[] = {".dynsym", ".dynstr", ".dynamic", ".hash", ".gnu.hash", ".rela.dyn", ".got"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strcmp(name, names[i]) == 0)
+            return true;
+    return false;
+}
+
+static void check_section(Unit *unit, const Section *section) {
+    if (section->flags & SHF_EXCLUDE)
+        return;
+    if (section->flags & SHF_TLS)
+        unit_error_at(unit, &section->location,
+                      "cannot link the section '%s': a code object has no thread-local storage; use .data or .bss",
+                      section->name);
+    else if (is_made_by_linker(section->name))
+        unit_error_at(unit, &section->location,
+                      "cannot link the section '%s': the linker makes that one; give it another name", section->name);
+}
+
+static void check_symbol(Unit *unit, const ElfSymbol *symbol, uint64_t *common_bytes) {
+    if (symbol->type == STT_TLS || symbol->type == STT_GNU_IFUNC)
+        unit_error(unit, (Span){0}, "cannot link '%s': a code object has no %s", symbol->name,
+                   symbol->type == STT_TLS ? "thread-local storage" : "indirect functions");
+    if (symbol->section != SHN_COMMON)
+        return;
+    uint64_t left = MOST_COMMON_BYTES - *common_bytes, alignment = symbol->value;
+    if (symbol->size > left || alignment > left - symbol->size)
+        unit_error(unit, (Span){0}, "cannot link '%s': with it the .comm symbols take more than %" PRIu64 " GiB",
+                   symbol->name, MOST_COMMON_BYTES >> 30);
+    else
+        *common_bytes += symbol->size + alignment;
+}
+
+// ---- Symbols
 
 // Common symbols get their room at the start of .bss.
 static void place_common(Linker *linker, LinkSymbol *symbol) {
@@ -37,7 +80,7 @@ static void define_boundary(Linker *linker, LinkSymbol *symbol) {
         symbol->elf.value = output && boundaries[i].is_end ? output->elf.size : 0;
         symbol->elf.binding = STB_GLOBAL;
         if (!link_is_hidden(symbol))
-            symbol->elf.other = section ? STV_HIDDEN : STV_PROTECTED;
+            symbol->elf.visibility = section ? STV_HIDDEN : STV_PROTECTED;
     }
 }
 
@@ -55,6 +98,8 @@ static void place_symbol(Linker *linker, LinkSymbol *symbol) {
     }
 }
 
+// ---- The stages
+
 // Takes the sections and the symbols that the relocatable object would have.
 static void read_unit(Linker *linker) {
     Unit *unit = linker->unit;
@@ -66,8 +111,11 @@ static void read_unit(Linker *linker) {
     linker->section_count = section_count;
     linker->symbol_count = (uint32_t)(table->size / sizeof *symbols);
     linker->symbols = arena_allocate(&unit->arena, linker->symbol_count * sizeof(LinkSymbol));
-    link_check(unit, symbols, linker->symbol_count);
+    for (const Section *section = unit->sections.first; section; section = section->next)
+        check_section(unit, section);
+    uint64_t common_bytes = 0;
     for (uint32_t i = 0; i < linker->symbol_count; i++) {
+        check_symbol(unit, &symbols[i], &common_bytes);
         linker->symbols[i].elf = symbols[i];
         if (symbols[i].section == SHN_COMMON)
             place_common(linker, &linker->symbols[i]);
@@ -120,7 +168,7 @@ bool link_build(Object *object, Unit *unit, OsAbi os, bool may_import) {
     link_scan(&linker);
     if (unit->diagnostics.errors)
         return false;
-    link_size_dynamic(&linker);
+    link_fill_dynamic(&linker);
     link_lay_out(&linker);
     link_fill_dynamic(&linker);
     copy_sections(&linker);

@@ -158,7 +158,6 @@ static Output *add_table(Linker *linker, const char *name, uint32_t type, uint64
     return link_add_output(linker, elf);
 }
 
-// The tables that hold addresses are filled twice: here for their size, and again after the layout.
 void link_export(Linker *linker) {
     order_symbols(linker);
     linker->dynsym = add_table(linker, ".dynsym", SHT_DYNSYM, 8, ELF_SYMBOL_SIZE);
@@ -167,13 +166,8 @@ void link_export(Linker *linker) {
     linker->dynstr = add_table(linker, ".dynstr", SHT_STRTAB, 1, 0);
     linker->dynamic = add_table(linker, ".dynamic", SHT_DYNAMIC, 8, 16);
     linker->dynamic->elf.flags |= SHF_WRITE;
-    fill_symbols(linker);
     fill(linker, linker->gnu_hash, put_gnu_hash);
     fill(linker, linker->hash, put_sysv_hash);
-}
-
-void link_size_dynamic(Linker *linker) {
-    fill(linker, linker->dynamic, put_dynamic);
 }
 
 void link_fill_dynamic(Linker *linker) {

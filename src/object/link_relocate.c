@@ -67,10 +67,8 @@ static bool is_for_loader(const Patch *patch) {
 }
 
 static void count_for_loader(Linker *linker, const LinkSymbol *symbol) {
-    if (link_is_preemptible(symbol))
-        linker->symbolic_count++;
-    else
-        linker->relative_count++;
+    linker->loader_count++;
+    linker->relative_count += !link_is_preemptible(symbol);
 }
 
 // Why a code object cannot hold the relocation, or NULL.
@@ -133,12 +131,12 @@ void link_scan(Linker *linker) {
     each_patch(linker, scan);
     add_slots(linker, false);
     add_slots(linker, true);
-    uint64_t count = (uint64_t)linker->relative_count + linker->symbolic_count;
-    if (count)
+    uint64_t size = (uint64_t)linker->loader_count * ELF_RELOCATION_SIZE;
+    if (size)
         linker->rela = link_add_output(linker, (ElfSection){.name = ".rela.dyn",
                                                             .type = SHT_RELA,
                                                             .flags = SHF_ALLOC,
-                                                            .size = count * ELF_RELOCATION_SIZE,
+                                                            .size = size,
                                                             .alignment = 8,
                                                             .entry_size = ELF_RELOCATION_SIZE});
 }

@@ -62,14 +62,9 @@ typedef struct Linker {
     uint32_t symbol_count;
     LinkSymbol **exported;                   // in the order of .dynsym, whose null symbol is left out
     uint32_t exported_count, imported_count; // the imported ones are the first among them
-    uint32_t relative_count, symbolic_count; // of the relocations that are left to the loader
+    uint32_t loader_count, relative_count;   // the relocations that are left to the loader, and those without a symbol
     Buffer *relative, *symbolic;             // their entries
 } Linker;
-
-// ---- link_check.c
-
-// Reports the sections and the symbols that no code object can have.
-void link_check(Unit *unit, const ElfSymbol *symbols, size_t count);
 
 // ---- link_layout.c
 
@@ -78,7 +73,7 @@ Output *link_add_output(Linker *linker, ElfSection elf);
 Output *link_find_output(const Linker *linker, const char *name);
 // Makes room for `size` more bytes, and returns their offset in the section.
 uint64_t link_append(Output *output, uint64_t size, uint64_t alignment);
-// Gives each section of the unit its place in one of the code object.
+// Gives each section of the unit its offset in one of the code object.
 void link_gather(Linker *linker);
 // Numbers the sections, whose sizes must be final, gives them addresses, and makes the segments.
 void link_lay_out(Linker *linker);
@@ -95,16 +90,10 @@ void link_relocate(Linker *linker);
 uint32_t link_gnu_hash(const char *name);
 // Chooses and orders the dynamic symbols, and adds the sections that hold and find them.
 void link_export(Linker *linker);
-// Gives the dynamic section its size, once all the sections that it tells of are there.
-void link_size_dynamic(Linker *linker);
-// Fills in all of these, once there are addresses.
+// Fills in the tables that hold addresses. It runs before the layout for their sizes, and again after it.
 void link_fill_dynamic(Linker *linker);
 
 // ---- Symbols
-
-static inline unsigned link_visibility(const LinkSymbol *symbol) {
-    return symbol->elf.other & 3;
-}
 
 static inline bool link_is_undefined(const LinkSymbol *symbol) {
     return !symbol->output && symbol->elf.section == SHN_UNDEF;
@@ -112,7 +101,7 @@ static inline bool link_is_undefined(const LinkSymbol *symbol) {
 
 // Whether another code object may give the definition, so that only the loader knows the address.
 static inline bool link_is_preemptible(const LinkSymbol *symbol) {
-    return symbol->elf.binding != STB_LOCAL && link_visibility(symbol) == STV_DEFAULT;
+    return symbol->elf.binding != STB_LOCAL && symbol->elf.visibility == STV_DEFAULT;
 }
 
 static inline uint64_t link_address(const LinkSymbol *symbol) {
@@ -120,7 +109,7 @@ static inline uint64_t link_address(const LinkSymbol *symbol) {
 }
 
 static inline bool link_is_hidden(const LinkSymbol *symbol) {
-    return link_visibility(symbol) == STV_HIDDEN || link_visibility(symbol) == STV_INTERNAL;
+    return symbol->elf.visibility == STV_HIDDEN || symbol->elf.visibility == STV_INTERNAL;
 }
 
 // The symbol as the code object's tables have it.

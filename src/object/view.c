@@ -5,12 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/elf.h"
 #include "base/little.h"
 
-static bool refuse(View *view, const char *format, ...) __attribute__((format(printf, 2, 3)));
-
-static bool refuse(View *view, const char *format, ...) {
+__attribute__((format(printf, 2, 3))) static bool refuse(View *view, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(view->problem, sizeof view->problem, format, arguments);
@@ -49,8 +46,13 @@ static unsigned table_entry_size(uint32_t type) {
                                                     : 0;
 }
 
+// NULL unless the section is a string table that has the string, and ends in a NUL.
 static const char *string_at(const View *view, uint32_t table, const uint8_t *reference) {
-    return (const char *)view->bytes + offset_of(view, table) + little_read(reference, 4);
+    if (table >= view->section_count || type_of(view, table) != SHT_STRTAB)
+        return NULL;
+    const char *strings = (const char *)view->bytes + offset_of(view, table);
+    uint64_t offset = little_read(reference, 4), size = size_of(view, table);
+    return offset < size && !strings[size - 1] ? strings + offset : NULL;
 }
 
 ViewSection view_section(const View *view, uint32_t index) {
@@ -74,15 +76,15 @@ ViewSection view_section(const View *view, uint32_t index) {
     return section;
 }
 
-ViewSymbol view_symbol(const View *view, const ViewSection *table, size_t index) {
+ElfSymbol view_symbol(const View *view, const ViewSection *table, size_t index) {
     const uint8_t *entry = table->bytes + index * ELF_SYMBOL_SIZE;
-    return (ViewSymbol){.name = string_at(view, table->link, entry),
-                        .binding = entry[4] >> 4,
-                        .type = entry[4] & 15,
-                        .visibility = entry[5] & 3,
-                        .section = (uint16_t)little_read(entry + 6, 2),
-                        .value = little_read(entry + 8, 8),
-                        .size = little_read(entry + 16, 8)};
+    return (ElfSymbol){.name = string_at(view, table->link, entry),
+                       .binding = entry[4] >> 4,
+                       .type = entry[4] & 15,
+                       .visibility = entry[5] & 3,
+                       .section = (uint16_t)little_read(entry + 6, 2),
+                       .value = little_read(entry + 8, 8),
+                       .size = little_read(entry + 16, 8)};
 }
 
 ViewRelocation view_relocation(const ViewSection *table, size_t index) {
@@ -175,17 +177,11 @@ static bool check_extents(View *view) {
     return true;
 }
 
-static bool is_string(const View *view, uint32_t table, const uint8_t *reference) {
-    return table < view->section_count && type_of(view, table) == SHT_STRTAB &&
-           little_read(reference, 4) < size_of(view, table) &&
-           view->bytes[offset_of(view, table) + size_of(view, table) - 1] == '\0';
-}
-
 static bool check_symbols(View *view, const ViewSection *table) {
     for (size_t i = 0; i < table->count; i++) {
-        if (!is_string(view, table->link, table->bytes + i * ELF_SYMBOL_SIZE))
+        ElfSymbol symbol = view_symbol(view, table, i);
+        if (!symbol.name)
             return refuse(view, "is a damaged ELF file: the name of symbol %zu lies in no string table", i);
-        ViewSymbol symbol = view_symbol(view, table, i);
         if (symbol.section >= view->section_count && symbol.section < SHN_LORESERVE)
             return refuse(view, "is a damaged ELF file: symbol %zu lies in section %u, and there are %" PRIu32, i,
                           symbol.section, view->section_count);
@@ -224,7 +220,7 @@ bool view_open(View *view, const uint8_t *bytes, size_t size) {
     if (!open_header(view) || !open_section_headers(view) || !check_extents(view))
         return false;
     for (uint32_t i = 0; i < view->section_count; i++)
-        if (!is_string(view, view->names_index, section_header(view, i)))
+        if (!string_at(view, view->names_index, section_header(view, i)))
             return refuse(view, "is a damaged ELF file: the name of section %" PRIu32 " lies in no string table", i);
     for (uint32_t i = 0; i < view->section_count; i++) {
         ViewSection section = view_section(view, i);

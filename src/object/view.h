@@ -4,10 +4,9 @@
 #ifndef TIDEASM_OBJECT_VIEW_H
 #define TIDEASM_OBJECT_VIEW_H
 
-#include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
+#include "base/elf.h"
 #include "isa/target.h"
 
 typedef struct View {
@@ -33,13 +32,6 @@ typedef struct ViewSection {
     size_t count; // of the table's entries
 } ViewSection;
 
-typedef struct ViewSymbol {
-    const char *name;
-    uint8_t binding, type, visibility;
-    uint16_t section; // an index, or from SHN_LORESERVE on a code such as SHN_ABS
-    uint64_t value, size;
-} ViewSymbol;
-
 typedef struct ViewRelocation {
     uint64_t offset;
     uint32_t type, symbol; // an index into the table that the section links to
@@ -51,7 +43,7 @@ typedef struct ViewRelocation {
 bool view_open(View *view, const uint8_t *bytes, size_t size);
 
 ViewSection view_section(const View *view, uint32_t index);
-ViewSymbol view_symbol(const View *view, const ViewSection *table, size_t index);
+ElfSymbol view_symbol(const View *view, const ViewSection *table, size_t index);
 ViewRelocation view_relocation(const ViewSection *table, size_t index);
 
 #endif

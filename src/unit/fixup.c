@@ -6,60 +6,20 @@
 #include "unit/gap.h"
 #include "unit/pending.h"
 
-typedef struct Fixup {
-    struct Fixup *next;
-    Location location;
-    Section *section;
-    uint64_t offset;
-    const char *inst; // its head, operands and modifiers, packed; NULL for data
-    size_t listed;
-    const Spelled *spelled; // of .reloc
-    const Expr *expr;       // of data, with its span and size; of no size, it is only checked
-    Span span;
-    unsigned size;
-    bool is_number; // what is only checked must come to a number
-} Fixup;
-
-static Fixup *add(Unit *unit) {
+void fixup_add(Unit *unit, const Fixup *given) {
     Fixup *fixup = arena_allocate(&unit->arena, sizeof *fixup);
+    *fixup = *given;
     fixup->location = location_keep(unit);
     fixup->section = unit->sections.current;
     fixup->offset = unit->sections.current->bytes.size;
     *unit->sections.last_fixup = fixup;
     unit->sections.last_fixup = &fixup->next;
-    return fixup;
 }
 
 void fixup_add_inst(Unit *unit, const Inst *inst, size_t listed) {
     char *packed = arena_allocate(&unit->arena, inst_packed_size(inst));
     inst_pack(inst, packed);
-    Fixup *fixup = add(unit);
-    fixup->inst = packed;
-    fixup->listed = listed;
-}
-
-void fixup_add_data(Unit *unit, Span span, Value value, unsigned size) {
-    Fixup *fixup = add(unit);
-    fixup->expr = value.expr;
-    fixup->span = span;
-    fixup->size = size;
-}
-
-void fixup_add_check(Unit *unit, Span span, Value value, bool is_number) {
-    Fixup *fixup = add(unit);
-    fixup->expr = value.expr;
-    fixup->span = span;
-    fixup->is_number = is_number;
-}
-
-void fixup_add_relocation(Unit *unit, Spelled spelled) {
-    const Spelled *kept = arena_copy(&unit->arena, &spelled, sizeof spelled);
-    add(unit)->spelled = kept;
-}
-
-void fixup_move_all(Unit *unit) {
-    for (Fixup *fixup = unit->sections.fixups; fixup; fixup = fixup->next)
-        fixup->offset += (uint64_t)gaps_shift(fixup->section, gaps_before(fixup->section, fixup->offset));
+    fixup_add(unit, &(Fixup){.inst = packed, .listed = listed});
 }
 
 void fixup_warn(Unit *unit, const Inst *inst, Fault *fault) {

@@ -5,19 +5,26 @@
 #include "isa/suspect.h"
 #include "unit/relocate.h"
 
-// Each is for what is about to be added to the current section. `listed` is what the Lister returned.
+// It has `inst`, `spelled` or `expr`.
+typedef struct Fixup {
+    const char *inst;       // packed
+    size_t listed;          // what the Lister returned for that
+    const Spelled *spelled; // of .reloc, which is made when its labels are placed
+    const Expr *expr;       // of data, or of a value that is resolved only so that an error in it is reported
+    Span span;
+    unsigned size;  // of the data; 0 for such a value
+    bool is_number; // that value must come to a number
+
+    // Set by fixup_add.
+    Location location;
+    Section *section;
+    uint64_t offset;
+    struct Fixup *next;
+} Fixup;
+
+// Both are for what is about to be added to the current section.
+void fixup_add(Unit *unit, const Fixup *given);
 void fixup_add_inst(Unit *unit, const Inst *inst, size_t listed);
-void fixup_add_data(Unit *unit, Span span, Value value, unsigned size);
-
-// Has a value resolved at the end, only so that an error in it is reported here: a cycle, a division by zero or, with
-// `is_number`, that it comes to no number.
-void fixup_add_check(Unit *unit, Span span, Value value, bool is_number);
-
-// Has the relocation made at the end, when its labels are placed.
-void fixup_add_relocation(Unit *unit, Spelled spelled);
-
-// Moves the fixups with their bytes, once the gaps are closed.
-void fixup_move_all(Unit *unit);
 
 // Gives the encoder's warning, if it had one, and those about suspect operands.
 void fixup_warn(Unit *unit, const Inst *inst, Fault *fault);

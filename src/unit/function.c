@@ -1,6 +1,17 @@
 #include "unit/function.h"
 
-#include "unit/unit.h"
+#include <string.h>
+
+enum { MAX, OR, ALIGNTO, EXTRASGPRS, TOTALNUMVGPRS, OCCUPANCY };
+
+static const Function functions[] = {
+    [MAX] = {"max", 0},
+    [OR] = {"or", 0},
+    [ALIGNTO] = {"alignto", 2},
+    [EXTRASGPRS] = {"extrasgprs", 3},
+    [TOTALNUMVGPRS] = {"totalnumvgprs", 2},
+    [OCCUPANCY] = {"occupancy", 7},
+};
 
 static uint64_t least(uint64_t a, uint64_t b) {
     return a < b ? a : b;
@@ -14,46 +25,19 @@ static uint64_t round_up(uint64_t value, uint64_t step) {
     return (value / step + (value % step != 0)) * step;
 }
 
-static const char *compute_max(const Unit *unit, const int64_t *arguments, int64_t *result) {
-    (void)unit;
-    *result = arguments[0] > arguments[1] ? arguments[0] : arguments[1];
-    return NULL;
-}
-
-static const char *compute_or(const Unit *unit, const int64_t *arguments, int64_t *result) {
-    (void)unit;
-    *result = arguments[0] | arguments[1];
-    return NULL;
-}
-
-static const char *compute_alignto(const Unit *unit, const int64_t *arguments, int64_t *result) {
-    (void)unit;
-    if (!arguments[1])
-        return "cannot align to 0";
-    *result = (int64_t)round_up((uint64_t)arguments[0], (uint64_t)arguments[1]);
-    return NULL;
-}
-
 // Before gfx10, vcc, xnack_mask and flat_scratch lie in that order at the top of a wave's own SGPRs.
-static const char *compute_extrasgprs(const Unit *unit, const int64_t *arguments, int64_t *result) {
-    bool vcc = arguments[0], flat_scratch = arguments[1], xnack = arguments[2];
-    bool is_apart = target_has(&unit->target, FEATURE_SGPRS_APART);
-    *result = vcc ? 2 : 0;
-    if (target_has(&unit->target, FEATURE_FIXED_SGPRS))
-        return NULL;
-    if (is_apart ? xnack : flat_scratch)
-        *result = 4;
-    if (is_apart && (flat_scratch || target_has(&unit->target, FEATURE_ARCHITECTED_FLAT_SCRATCH)))
-        *result = 6;
-    return NULL;
+static int extra_sgprs(const Target *target, bool vcc, bool flat_scratch, bool xnack) {
+    bool is_apart = target_has(target, FEATURE_SGPRS_APART);
+    if (target_has(target, FEATURE_FIXED_SGPRS))
+        return vcc ? 2 : 0;
+    if (is_apart && (flat_scratch || target_has(target, FEATURE_ARCHITECTED_FLAT_SCRATCH)))
+        return 6;
+    return (is_apart ? xnack : flat_scratch) ? 4 : vcc ? 2 : 0;
 }
 
 // Where both kinds share a register file, the accumulators start at the next multiple of four.
-static const char *compute_totalnumvgprs(const Unit *unit, const int64_t *arguments, int64_t *result) {
-    uint64_t agprs = (uint64_t)arguments[0], vgprs = (uint64_t)arguments[1];
-    bool shared = target_has(&unit->target, FEATURE_MEMORY_AGPRS);
-    *result = (int64_t)(shared && agprs ? round_up(vgprs, 4) + agprs : most(vgprs, agprs));
-    return NULL;
+static uint64_t total_vgprs(const Target *target, uint64_t agprs, uint64_t vgprs) {
+    return target_has(target, FEATURE_MEMORY_AGPRS) && agprs ? round_up(vgprs, 4) + agprs : most(vgprs, agprs);
 }
 
 // `generation` is as LLVM numbers them.
@@ -66,8 +50,7 @@ static uint64_t waves_with_sgprs(uint64_t sgprs, uint64_t generation, uint64_t m
     return sgprs <= 48 ? 10 : sgprs > 80 ? 5 : 10 - round_up(sgprs - 48, 8) / 8;
 }
 
-static const char *compute_occupancy(const Unit *unit, const int64_t *arguments, int64_t *result) {
-    (void)unit;
+static const char *occupancy(const int64_t *arguments, int64_t *result) {
     uint64_t most_waves = (uint32_t)arguments[0], granule = (uint32_t)arguments[1], file = (uint32_t)arguments[2];
     uint64_t waves = (uint32_t)arguments[4], sgprs = (uint32_t)arguments[5], vgprs = (uint32_t)arguments[6];
     if (vgprs && !granule)
@@ -81,15 +64,24 @@ static const char *compute_occupancy(const Unit *unit, const int64_t *arguments,
     return NULL;
 }
 
+const char *function_compute(const Function *function, const Target *target, const int64_t *arguments,
+                             int64_t *result) {
+    int64_t a = arguments[0], b = arguments[1];
+    switch (function - functions) {
+    case MAX: *result = a > b ? a : b; return NULL;
+    case OR: *result = a | b; return NULL;
+    case EXTRASGPRS: *result = extra_sgprs(target, a, b, arguments[2]); return NULL;
+    case TOTALNUMVGPRS: *result = (int64_t)total_vgprs(target, (uint64_t)a, (uint64_t)b); return NULL;
+    case ALIGNTO:
+        if (!b)
+            return "cannot align to 0";
+        *result = (int64_t)round_up((uint64_t)a, (uint64_t)b);
+        return NULL;
+    default: return occupancy(arguments, result);
+    }
+}
+
 const Function *function_named(const char *name, size_t length) {
-    static const Function functions[] = {
-        {"max", 0, compute_max},
-        {"or", 0, compute_or},
-        {"alignto", 2, compute_alignto},
-        {"extrasgprs", 3, compute_extrasgprs},
-        {"totalnumvgprs", 2, compute_totalnumvgprs},
-        {"occupancy", 7, compute_occupancy},
-    };
     for (size_t i = 0; i < sizeof functions / sizeof *functions; i++)
         if (strlen(functions[i].name) == length && !memcmp(functions[i].name, name, length))
             return &functions[i];

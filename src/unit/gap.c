@@ -7,19 +7,7 @@
 #include "unit/fixup.h"
 #include "unit/site.h"
 
-typedef struct Gap {
-    uint32_t end; // offset + added, by which gaps are searched
-    enum { GAP_BRANCH, GAP_ALIGNMENT, GAP_ORG } kind;
-    uint32_t base;         // of a .org: the gaps before its label
-    int64_t offset, added; // where it starts and how many bytes it had, as they were added
-    int64_t size, shift;   // how many it has, and how far that and the earlier gaps move what follows
-    const Expr *target;    // of a branch
-    uint64_t alignment;
-    Padding padding;
-    Location location;
-} Gap;
-
-// A distance that was needed before the gaps in it were closed.
+// A distance that was used before the gaps in it were closed, and so must not change.
 typedef struct Commitment {
     struct Commitment *next;
     const Section *section;
@@ -50,12 +38,12 @@ uint32_t gaps_before(const Section *section, uint64_t offset) {
 
 // ---- Adding
 
-static void add(Unit *unit, Gap gap) {
+void gap_add(Unit *unit, Gap *gap) {
     Section *section = unit->sections.current;
-    gap.offset = (int64_t)section->bytes.size;
-    gap.end = (uint32_t)(gap.offset + gap.added);
-    gap.location = location_keep(unit);
-    buffer_add(&section->gaps, &gap, sizeof gap);
+    gap->offset = (int64_t)section->bytes.size;
+    gap->end = (uint32_t)(gap->offset + gap->added);
+    gap->location = location_keep(unit);
+    buffer_add(&section->gaps, gap, sizeof *gap);
     unit->sections.has_open_gaps = true;
 }
 
@@ -63,21 +51,6 @@ bool gap_is_faulty_branch(const Target *target, const Inst *inst) {
     const Shape *shape = form_shape(inst->form);
     return target_has(target, FEATURE_OFFSET_3F_BUG) && shape->format == FORMAT_SOPP &&
            shape_slots(shape)->accepts & CLASS_BRANCH;
-}
-
-void gap_add_branch(Unit *unit, const Inst *inst) {
-    add(unit, (Gap){.kind = GAP_BRANCH, .target = inst->operands[0].expr});
-}
-
-void gap_add_alignment(Unit *unit, uint64_t size, uint64_t alignment, Padding padding) {
-    add(unit, (Gap){.kind = GAP_ALIGNMENT, .added = (int64_t)size, .alignment = alignment, .padding = padding});
-}
-
-void gap_add_org(Unit *unit, uint64_t size, const Symbol *base, uint8_t byte) {
-    add(unit, (Gap){.kind = GAP_ORG,
-                    .base = base ? base->gaps : 0,
-                    .added = (int64_t)size,
-                    .padding = {.pattern = byte, .size = 1}});
 }
 
 // ---- Sizing
@@ -131,6 +104,7 @@ static void size_gaps(Unit *unit, const Section *section, uint32_t first) {
               "each padded branch brings another to the offset 0x3f, more than %d times in a row; "
               "put s_nop 0 after this one",
               LIMIT_PADDING_ROUNDS);
+    unit->diagnostics.revisited = NULL;
 }
 
 int64_t gaps_commit(Unit *unit, const Symbol *plus, const Symbol *minus) {
@@ -154,13 +128,10 @@ int64_t gaps_commit(Unit *unit, const Symbol *plus, const Symbol *minus) {
 // Whether the gaps can have their sizes.
 static bool size_section(Unit *unit, const Section *section) {
     size_gaps(unit, section, 0);
-    for (const Gap *gap = gaps_of(section); gap < gaps_of(section) + count_of(section); gap++) {
-        if (gap->size >= 0)
-            continue;
-        unit->diagnostics.revisited = arena_copy(&unit->arena, &gap->location, sizeof gap->location);
-        return unit_error(unit, (Span){0}, ".org cannot move back %" PRId64 " bytes, over the padding of branches",
-                          -gap->size);
-    }
+    for (const Gap *gap = gaps_of(section); gap < gaps_of(section) + count_of(section); gap++)
+        if (gap->size < 0)
+            return unit_error_at(unit, &gap->location,
+                                 ".org cannot move back %" PRId64 " bytes, over the padding of branches", -gap->size);
     return !unit->diagnostics.stopped;
 }
 
@@ -194,19 +165,19 @@ void gaps_close(Unit *unit) {
     }
     for (const Commitment *made = unit->diagnostics.errors ? NULL : unit->sections.commitments; made;
          made = made->next) {
-        unit->diagnostics.revisited = &made->location;
         if (gaps_shift(made->section, made->plus) - gaps_shift(made->section, made->minus) != made->shift)
-            unit_error(unit, (Span){0},
-                       "a distance was needed here, and the s_nop that %s needs after a branch has changed it since; "
-                       "use it after the branch's label, or put s_nop 0 after the branch",
-                       unit->target.processor->name);
+            unit_error_at(
+                unit, &made->location,
+                "a distance was needed here, and the s_nop that %s needs after a branch has changed it since; "
+                "use it after the branch's label, or put s_nop 0 after the branch",
+                unit->target.processor->name);
     }
-    unit->diagnostics.revisited = NULL;
     for (Symbol *label = unit->symbols.first; label; label = label->next) {
         label->value.number += gaps_shift(label->section, label->gaps);
         label->gaps = 0;
     }
-    fixup_move_all(unit);
+    for (Fixup *fixup = unit->sections.fixups; fixup; fixup = fixup->next)
+        fixup->offset += (uint64_t)gaps_shift(fixup->section, gaps_before(fixup->section, fixup->offset));
     unit->sections.has_open_gaps = false;
     unit->symbols.epoch++;
 }

@@ -13,11 +13,21 @@ enum { FAULTY_BRANCH_OFFSET = 0x3f };
 // Whether the instruction is a branch that the target mishandles at that offset.
 bool gap_is_faulty_branch(const Target *target, const Inst *inst);
 
-// Each is for the current section: after a branch was added, and before `size` bytes of padding are.
-void gap_add_branch(Unit *unit, const Inst *inst);
-void gap_add_alignment(Unit *unit, uint64_t size, uint64_t alignment, Padding padding);
-// `base` is the label that the target of the .org counts from, or NULL.
-void gap_add_org(Unit *unit, uint64_t size, const Symbol *base, uint8_t byte);
+typedef struct Gap {
+    uint32_t end; // offset + added, by which gaps are searched
+    enum { GAP_BRANCH, GAP_ALIGNMENT, GAP_ORG } kind;
+    uint32_t base;         // of a .org: the gaps before the label that its target counts from
+    int64_t offset, added; // where it starts and how many bytes it had, as they were added
+    int64_t size, shift;   // how many it has, and how far that and the earlier gaps move what follows
+    const Expr *target;    // of a branch
+    uint64_t alignment;
+    Padding padding;
+    Location location;
+} Gap;
+
+// Opens it at the end of the current section, after a branch or before `added` bytes of padding, and sets its `offset`,
+// `end` and `location`.
+void gap_add(Unit *unit, Gap *gap);
 
 // How many gaps the section has, while they are open.
 uint32_t gaps_count(const Unit *unit, const Section *section);

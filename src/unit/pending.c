@@ -1,24 +1,18 @@
 #include "unit/pending.h"
 
-static Pending *add(Unit *unit) {
+Pending *pending_new(Unit *unit, const Mnemonic *half) {
     Pending *pending = arena_allocate(&unit->arena, sizeof *pending);
-    pending->location = location_keep(unit);
+    *pending = (Pending){.location = location_keep(unit), .half = half};
     *(unit->symbols.pending ? &unit->symbols.last_pending->next : &unit->symbols.pending) = pending;
     return unit->symbols.last_pending = pending;
 }
 
 Pending *pending_label(Unit *unit, Symbol *label) {
     if (!label->pending) {
-        label->pending = add(unit);
+        label->pending = pending_new(unit, NULL);
         label->pending->label = label;
     }
     return label->pending;
-}
-
-Pending *pending_half(Unit *unit, const Mnemonic *half) {
-    Pending *pending = add(unit);
-    pending->half = half;
-    return pending;
 }
 
 void pending_note_use(Unit *unit, const Symbol *symbol) {
@@ -49,7 +43,7 @@ static void check_label(Unit *unit, const Pending *pending) {
 }
 
 void pending_finish(Unit *unit) {
-    // A script that an error has ended had no chance to finish them.
+    // After an error the script may have had no chance to finish them, so none is reported.
     bool is_excused = unit->diagnostics.errors > 0;
     for (const Pending *pending = unit->symbols.pending; pending; pending = pending->next) {
         unit->diagnostics.revisited = &pending->location;

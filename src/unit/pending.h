@@ -18,9 +18,10 @@ typedef struct Pending {
     bool is_nameless, is_used, is_emitted;
 } Pending;
 
+// A new entry, for a half unless that is NULL.
+Pending *pending_new(Unit *unit, const Mnemonic *half);
 // The label's entry, which is made here if it has none.
 Pending *pending_label(Unit *unit, Symbol *label);
-Pending *pending_half(Unit *unit, const Mnemonic *half);
 
 // Notes that the current statement refers to the symbol.
 void pending_note_use(Unit *unit, const Symbol *symbol);

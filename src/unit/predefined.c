@@ -32,20 +32,12 @@ static void raise_count(const Name *counter, int64_t count) {
         symbol->value.number = count;
 }
 
-static unsigned specials_of(Register reg) {
-    switch (reg.index) {
-    case SPECIAL_VCC:
-    case SPECIAL_VCC_LO:
-    case SPECIAL_VCC_HI: return 1;
-    case SPECIAL_XNACK_MASK:
-    case SPECIAL_XNACK_MASK_LO:
-    case SPECIAL_XNACK_MASK_HI: return 2;
-    case SPECIAL_FLAT_SCRATCH:
-    case SPECIAL_FLAT_SCRATCH_LO:
-    case SPECIAL_FLAT_SCRATCH_HI: return 3;
-    default: return 0;
-    }
-}
+// As an Extent counts them.
+static const uint8_t special_ranks[SPECIAL_COUNT] = {
+    [SPECIAL_VCC] = 1,          [SPECIAL_VCC_LO] = 1,          [SPECIAL_VCC_HI] = 1,
+    [SPECIAL_XNACK_MASK] = 2,   [SPECIAL_XNACK_MASK_LO] = 2,   [SPECIAL_XNACK_MASK_HI] = 2,
+    [SPECIAL_FLAT_SCRATCH] = 3, [SPECIAL_FLAT_SCRATCH_LO] = 3, [SPECIAL_FLAT_SCRATCH_HI] = 3,
+};
 
 static void widen_stretch(Unit *unit, Extent extent) {
     const Buffer *stretches = &unit->sections.current->stretches;
@@ -56,7 +48,7 @@ static void widen_stretch(Unit *unit, Extent extent) {
 void usage_raise(Unit *unit, Register reg) {
     Usage *usage = &unit->usage;
     if (reg.file > FILE_AGPR) {
-        unsigned specials = reg.file == FILE_SPECIAL ? specials_of(reg) : 0;
+        unsigned specials = reg.file == FILE_SPECIAL ? special_ranks[reg.index] : 0;
         if (specials > usage->specials) {
             usage->specials = (uint8_t)specials;
             widen_stretch(unit, (Extent){.specials = specials});

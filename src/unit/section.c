@@ -17,19 +17,14 @@ Section *section_find(Unit *unit, SectionKey key) {
 Section *section_add(Unit *unit, SectionKey key, uint32_t type, uint64_t flags) {
     Section *section = arena_allocate(&unit->arena, sizeof *section);
     *section = (Section){.name = key.name->text, .key = key, .type = type, .flags = flags, .alignment = 1};
-    section->bytes.heap = section->relocations.heap = section->gaps.heap = section->stretches.heap = &unit->heap;
+    section->bytes.heap = section->relocations.heap = &unit->heap;
+    section->sites.heap = section->gaps.heap = section->stretches.heap = &unit->heap;
     section->symbol = (Symbol){.name = key.name, .kind = SYMBOL_LABEL, .section = section};
     section->location = location_keep(unit);
     name_intern(unit, (const char *)&key, sizeof key)->sections = section;
     key.name->sections = *unit->sections.last = section;
     unit->sections.last = &section->next;
     return section;
-}
-
-Section *section_named(Unit *unit, const char *name, uint32_t type, uint64_t flags) {
-    SectionKey key = {.name = name_intern(unit, name, strlen(name))};
-    Section *section = section_find(unit, key);
-    return section ? section : section_add(unit, key, type, flags);
 }
 
 void sections_free(Sections *sections) {
@@ -140,7 +135,8 @@ bool section_align(Unit *unit, uint64_t alignment, Padding padding) {
         unit->sections.mark.offset += missing;
     // The padding of a branch is a whole word, so it changes no smaller alignment.
     if (alignment > 4 && gaps_count(unit, section))
-        gap_add_alignment(unit, missing, alignment, padding);
+        gap_add(unit,
+                &(Gap){.kind = GAP_ALIGNMENT, .added = (int64_t)missing, .alignment = alignment, .padding = padding});
     padding_add(&section->bytes, missing, padding, section_is_code(section));
     return true;
 }

@@ -66,8 +66,6 @@ void sections_free(Sections *sections);
 Section *section_find(struct Unit *unit, SectionKey key);
 // Adds an empty section, which is aligned to one byte.
 Section *section_add(struct Unit *unit, SectionKey key, uint32_t type, uint64_t flags);
-// The section of that name alone. The type and the flags are for a new one.
-Section *section_named(struct Unit *unit, const char *name, uint32_t type, uint64_t flags);
 // Makes it the current one.
 void section_switch(struct Unit *unit, Section *section);
 

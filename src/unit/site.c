@@ -3,7 +3,6 @@
 void site_add(Unit *unit, bool is_instruction) {
     Section *section = unit->sections.current;
     Site site = {(uint32_t)section->bytes.size, is_instruction, location_keep(unit)};
-    section->sites.heap = &unit->heap;
     buffer_add(&section->sites, &site, sizeof site);
 }
 

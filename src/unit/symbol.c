@@ -166,7 +166,7 @@ bool symbol_assign(Unit *unit, Span span, Name *name, Value value) {
     symbol->kind = SYMBOL_VALUE;
     symbol->value = shortened;
     if (shortened.expr)
-        fixup_add_check(unit, span, shortened, false);
+        fixup_add(unit, &(Fixup){.expr = shortened.expr, .span = span});
     if (unit->listing.lister)
         unit->listing.lister->assignment(unit, name, value);
     return true;
@@ -188,7 +188,7 @@ void symbol_set_size(Unit *unit, Span span, Symbol *symbol, Value size) {
     symbol->traits.sized = true;
     symbol->traits.size = size;
     if (size.expr)
-        fixup_add_check(unit, span, size, true);
+        fixup_add(unit, &(Fixup){.expr = size.expr, .span = span, .is_number = true});
 }
 
 bool symbol_set_common(Unit *unit, Symbol *symbol, int64_t size, int64_t alignment, uint16_t index) {

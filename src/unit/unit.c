@@ -15,7 +15,8 @@ void unit_init(Unit *unit) {
     diagnostics_init(&unit->diagnostics, &unit->arena);
     unit->symbols = (Symbols){.last = &unit->symbols.first, .epoch = 1};
     unit->sections = (Sections){.last = &unit->sections.first, .last_fixup = &unit->sections.fixups};
-    unit->sections.current = section_named(unit, ".text", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR);
+    SectionKey text = {.name = name_intern(unit, ".text", strlen(".text"))};
+    unit->sections.current = section_add(unit, text, SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR);
     unit->sections.current->alignment = 4;
 }
 
@@ -38,10 +39,14 @@ bool unit_error(Unit *unit, Span span, const char *format, ...) {
     return false;
 }
 
-void unit_error_at(Unit *unit, const Location *location, const char *message) {
+bool unit_error_at(Unit *unit, const Location *location, const char *format, ...) {
     unit->diagnostics.revisited = arena_copy(&unit->arena, location, sizeof *location);
-    unit_error(unit, (Span){0}, "%s", message);
+    va_list arguments;
+    va_start(arguments, format);
+    diagnostics_error(&unit->diagnostics, (Span){0}, format, arguments);
+    va_end(arguments);
     unit->diagnostics.revisited = NULL;
+    return false;
 }
 
 void unit_warning(Unit *unit, const char *name, Span span, const char *format, ...) {
@@ -105,7 +110,7 @@ bool unit_emit_encoded(Unit *unit, const Inst *inst) {
         fixup_add_inst(unit, inst, listed);
     bytes->size += inst->size;
     if (inst->symbolic && gap_is_faulty_branch(&unit->target, inst))
-        gap_add_branch(unit, inst);
+        gap_add(unit, &(Gap){.kind = GAP_BRANCH, .target = inst->operands[0].expr});
     return true;
 }
 
@@ -122,7 +127,7 @@ bool unit_emit_data(Unit *unit, Span span, Value value, unsigned size) {
         unit->listing.lister->data(unit, value, size);
     buffer_reserve(&unit->sections.current->bytes, size);
     if (value.expr)
-        fixup_add_data(unit, span, value, size);
+        fixup_add(unit, &(Fixup){.expr = value.expr, .span = span, .size = size});
     buffer_add_little(&unit->sections.current->bytes, value.expr ? 0 : (uint64_t)value.number, size);
     return true;
 }

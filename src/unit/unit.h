@@ -41,8 +41,8 @@ static inline Location location_keep(Unit *unit) {
 
 // Reports an error in the current statement, and returns false. An empty span at 0 means the whole statement.
 bool unit_error(Unit *unit, Span span, const char *format, ...) __attribute__((format(printf, 3, 4)));
-// Reports an error at another location.
-void unit_error_at(Unit *unit, const Location *location, const char *message);
+// The same at another location.
+bool unit_error_at(Unit *unit, const Location *location, const char *format, ...) __attribute__((format(printf, 3, 4)));
 // The name is one of the table in diag/warning.c.
 void unit_warning(Unit *unit, const char *name, Span span, const char *format, ...)
     __attribute__((format(printf, 4, 5)));

@@ -251,7 +251,7 @@ static bool resolve_call(Unit *unit, Span span, unsigned depth, const Expr *call
         numbers[count++] = sum->number;
         if (count < (function->arity ? function->arity : 2))
             continue;
-        const char *problem = function->compute(unit, numbers, &sum->number);
+        const char *problem = function_compute(function, &unit->target, numbers, &sum->number);
         if (problem)
             return unit_error(unit, span, "%s %s", function->name, problem);
         numbers[0] = sum->number;

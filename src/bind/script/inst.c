@@ -75,7 +75,7 @@ const ScriptOrigin *script_to_inst(lua_State *L, int index, Inst *inst) {
 void script_push_half(lua_State *L, const Inst *inst) {
     ScriptInst *item = push_item(L, &half_class, inst);
     if (inst)
-        item->pending = pending_half(script_unit(L), inst->mnemonic);
+        item->pending = pending_new(script_unit(L), inst->mnemonic);
 }
 
 static void push_operands(lua_State *L, const Inst *inst) {

@@ -38,7 +38,7 @@ static int method_error_at(lua_State *L) {
         location = *blamed;
     else if (source)
         location = (Location){.source = source, .line = line, .notes = location.notes};
-    unit_error_at(unit, &location, message);
+    unit_error_at(unit, &location, "%s", message);
     return 0;
 }
 

@@ -72,7 +72,10 @@ static int method_add_org_gap(lua_State *L) {
     bool is_gap =
         gaps_count(unit, unit->sections.current) && value_resolve(unit, (Span){0}, bind_check_value(L, 2), &target);
     if (is_gap)
-        gap_add_org(unit, (uint64_t)luaL_checkinteger(L, 3), target.plus, (uint8_t)luaL_checkinteger(L, 4));
+        gap_add(unit, &(Gap){.kind = GAP_ORG,
+                             .base = target.plus ? target.plus->gaps : 0,
+                             .added = luaL_checkinteger(L, 3),
+                             .padding = {.pattern = (uint8_t)luaL_checkinteger(L, 4), .size = 1}});
     lua_pushboolean(L, is_gap);
     return 1;
 }
@@ -142,7 +145,8 @@ static int method_patch(lua_State *L) {
 static int method_add_relocation(lua_State *L) {
     Spelled spelled = {bind_check_value(L, 2), bind_check_value(L, 3), (uint32_t)luaL_checkinteger(L, 4),
                        check_size(L, 5)};
-    fixup_add_relocation(bind_check_unit(L, 1), spelled);
+    Unit *unit = bind_check_unit(L, 1);
+    fixup_add(unit, &(Fixup){.spelled = arena_copy(&unit->arena, &spelled, sizeof spelled)});
     return 0;
 }
 
