@@ -4,6 +4,7 @@
 
 #include "base/pool.h"
 #include "bind/bind.h"
+#include "bind/fields.h"
 #include "bind/signals.h"
 
 // Most runs end before they have allocated this much, and so never collect garbage.
@@ -19,10 +20,8 @@ static int run(lua_State *L) {
     lua_call(L, 1, 1);
     lua_getfield(L, -1, "main");
     lua_newtable(L);
-    for (int i = 1; arguments[0] && arguments[i]; i++) {
-        lua_pushstring(L, arguments[i]);
-        lua_rawseti(L, -2, i);
-    }
+    for (int i = 1; arguments[0] && arguments[i]; i++)
+        append_string(L, arguments[i]);
     lua_call(L, 1, 1);
     return 1;
 }

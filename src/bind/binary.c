@@ -1,7 +1,6 @@
 // The module tideasm.binary: reading ELF files and machine code. src/bind/binary.lua describes it.
 #include "bind/bind.h"
 #include "bind/fields.h"
-#include "isa/tables.h"
 #include "object/object.h"
 #include "object/view.h"
 #include "syntax/listing.h"

@@ -1,6 +1,6 @@
 // The module "tideasm.description": the ISA tables as plain Lua tables. src/bind/description.lua has their members.
 #include "bind/bind.h"
-#include "bind/names.h"
+#include "bind/fields.h"
 #include "bind/semantics.h"
 #include "isa/field.h"
 
@@ -22,10 +22,8 @@ static void push_field(lua_State *L, unsigned index) {
     lua_newtable(L);
     set_string(L, "name", isa_string(field->name));
     for (const FieldPiece *piece = field->pieces; piece < field->pieces + field->piece_count; piece++) {
-        for (unsigned i = 0; i < piece->width; i++) {
-            lua_pushinteger(L, 32 * piece->word + piece->shift + i);
-            add_to_list(L);
-        }
+        for (unsigned i = 0; i < piece->width; i++)
+            append_integer(L, 32 * piece->word + piece->shift + i);
     }
 }
 
@@ -179,10 +177,8 @@ static void set_shape(lua_State *L, const Shape *shape) {
         set_flag(L, isa_string(isa_rule_names[*rule]), true);
     lua_setfield(L, -2, "rules");
     lua_newtable(L);
-    for (unsigned i = 0; i < shape->size / 4u; i++) {
-        lua_pushinteger(L, i < sizeof shape->fixed / sizeof *shape->fixed ? shape->fixed[i] : 0);
-        add_to_list(L);
-    }
+    for (unsigned i = 0; i < shape->size / 4u; i++)
+        append_integer(L, i < sizeof shape->fixed / sizeof *shape->fixed ? shape->fixed[i] : 0);
     lua_setfield(L, -2, "fixed");
 }
 
@@ -253,10 +249,8 @@ static int mnemonics(lua_State *L) {
     luaL_argcheck(L, all || to_target(L, 1, &target), 1, "unknown processor");
     lua_newtable(L);
     for (const Mnemonic *mnemonic = isa_mnemonics; mnemonic < isa_mnemonics + isa_mnemonics_count; mnemonic++) {
-        if (mnemonic->is_listed && (all || isa_target_has(&target, mnemonic))) {
-            lua_pushstring(L, isa_string(mnemonic->name));
-            add_to_list(L);
-        }
+        if (mnemonic->is_listed && (all || isa_target_has(&target, mnemonic)))
+            append_string(L, isa_string(mnemonic->name));
     }
     return 1;
 }

@@ -1,18 +1,11 @@
 #include "bind/semantics.h"
 
-#include "bind/names.h"
-
-static void append_string(lua_State *L, const char *text) {
-    lua_pushstring(L, text);
-    add_to_list(L);
-}
+#include "bind/fields.h"
 
 static void set_steps(lua_State *L, const char *key, const uint16_t *steps, unsigned count) {
     lua_newtable(L);
-    for (unsigned bit = 0; 1U << bit < count; bit++) {
-        lua_pushinteger(L, steps[bit]);
-        lua_rawseti(L, -2, bit + 1);
-    }
+    for (unsigned bit = 0; 1U << bit < count; bit++)
+        append_integer(L, steps[bit]);
     lua_setfield(L, -2, key);
 }
 

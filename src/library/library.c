@@ -5,6 +5,7 @@
 
 #include "base/pool.h"
 #include "bind/bind.h"
+#include "bind/fields.h"
 #include "tideasm.h"
 
 // All of it points into the Lua values that the registry holds under the assembler's address.
@@ -66,21 +67,6 @@ static bool start(TideasmAssembler *assembler) {
     return lua_pcall(assembler->L, 0, 0, 0) == LUA_OK;
 }
 
-// Of the table on top, which keeps the string alive.
-static const char *string_field(lua_State *L, const char *key, size_t *size) {
-    lua_getfield(L, -1, key);
-    const char *text = lua_tolstring(L, -1, size);
-    lua_pop(L, 1);
-    return text;
-}
-
-static unsigned number_field(lua_State *L, const char *key) {
-    lua_getfield(L, -1, key);
-    unsigned number = (unsigned)lua_tointeger(L, -1);
-    lua_pop(L, 1);
-    return number;
-}
-
 static TideasmDiagnostic read_diagnostic(lua_State *L) {
     static const char *const severities[] = {
         [TIDEASM_ERROR] = "error", [TIDEASM_WARNING] = "warning", [TIDEASM_NOTE] = "note", NULL};
@@ -89,20 +75,20 @@ static TideasmDiagnostic read_diagnostic(lua_State *L) {
     lua_pop(L, 1);
     return (TideasmDiagnostic){
         .severity = severity,
-        .message = string_field(L, "message", NULL),
-        .name = string_field(L, "name", NULL),
-        .path = string_field(L, "path", NULL),
-        .line = number_field(L, "line"),
-        .column = number_field(L, "column"),
+        .message = string_field(L, -1, "message", NULL),
+        .name = string_field(L, -1, "name", NULL),
+        .path = string_field(L, -1, "path", NULL),
+        .line = (unsigned)integer_field(L, -1, "line", 0),
+        .column = (unsigned)integer_field(L, -1, "column", 0),
     };
 }
 
 // From the tideasm.Results on top, which also takes charge of the array of diagnostics.
 static Results read_results(lua_State *L) {
-    Results results = {.status = (TideasmStatus)number_field(L, "status"), .count = lua_rawlen(L, -1)};
-    results.output = string_field(L, "output", &results.size);
-    results.report = string_field(L, "report", NULL);
-    results.printed = string_field(L, "printed", NULL);
+    Results results = {.status = (TideasmStatus)integer_field(L, -1, "status", 0), .count = lua_rawlen(L, -1)};
+    results.output = string_field(L, -1, "output", &results.size);
+    results.report = string_field(L, -1, "report", NULL);
+    results.printed = string_field(L, -1, "printed", NULL);
     TideasmDiagnostic *diagnostics = lua_newuserdatauv(L, results.count * sizeof *diagnostics, 0);
     lua_setfield(L, -2, "array");
     for (size_t i = 0; i < results.count; i++) {
@@ -120,10 +106,8 @@ static int serve(lua_State *L) {
     lua_getfield(L, -1, "run");
     lua_pushstring(L, request->function);
     lua_newtable(L);
-    for (int i = 0; request->flags && request->flags[i]; i++) {
-        lua_pushstring(L, request->flags[i]);
-        lua_rawseti(L, -2, i + 1);
-    }
+    for (int i = 0; request->flags && request->flags[i]; i++)
+        append_string(L, request->flags[i]);
     if (request->input || !request->size)
         lua_pushlstring(L, request->input, request->size);
     else

@@ -1,4 +1,5 @@
 // `capture` and `emit`. While a capture is open, the unit hands it every instruction and label, from calls or text.
+#include "bind/fields.h"
 #include "bind/script/value.h"
 #include "unit/pending.h"
 
@@ -53,7 +54,7 @@ static int collect(lua_State *L) {
             script_push_inst(L, inst, (ScriptOrigin){location_keep(unit), serial});
         else
             script_push_label(L, label);
-        lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
+        add_to_list(L);
     }
     lua_pushboolean(L, true);
     return 1;

@@ -1,5 +1,6 @@
 // Instructions as Lua values: those that `capture` gives, copies of them, and the halves that `dual` joins.
 // A copy and a half have no `form` yet. A copy is encoded when something first needs its bytes or its form.
+#include "bind/fields.h"
 #include "bind/script/value.h"
 #include "bind/semantics.h"
 #include "isa/field.h"
@@ -105,10 +106,8 @@ static void push_modifier_value(lua_State *L, const Inst *inst, const Modifier *
         count = unused_word_count(inst);
     if (count) {
         lua_createtable(L, (int)count, 0);
-        for (unsigned i = 0; i < count; i++) {
-            lua_pushinteger(L, option ? elements[i] : inst->unused[i]);
-            lua_rawseti(L, -2, i + 1);
-        }
+        for (unsigned i = 0; i < count; i++)
+            append_integer(L, option ? elements[i] : inst->unused[i]);
     } else if (modifier->expr || (option && prints_as_name(&unit->target, modifier))) {
         Buffer *text = &unit->scratch;
         text->size = 0;

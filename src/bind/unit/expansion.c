@@ -1,5 +1,6 @@
 // unit.expansion: defining directives and macros, entering frames and reading their text.
 #include "bind/bind.h"
+#include "bind/fields.h"
 #include "expand/macro.h"
 #include "expand/reader.h"
 
@@ -359,29 +360,22 @@ static int method_set_dialect(lua_State *L) {
     return 0;
 }
 
-static Body to_body(lua_State *L, int table) {
-    Body body = {0};
-    lua_getfield(L, table, "text");
+static void read_body(lua_State *L, int table, Body *body) {
+    body->text = string_field(L, table, "text", &body->size);
+    body->line = (uint32_t)integer_field(L, table, "line", 0);
+    body->pinned = flag_field(L, table, "pinned");
     lua_getfield(L, table, "source");
-    lua_getfield(L, table, "line");
-    lua_getfield(L, table, "pinned");
-    body.text = luaL_checklstring(L, -4, &body.size);
-    body.source = lua_touserdata(L, -3);
-    body.line = (uint32_t)lua_tointeger(L, -2);
-    body.pinned = lua_toboolean(L, -1);
-    return body;
+    body->source = lua_touserdata(L, -1);
 }
 
 static Parameter to_parameter(lua_State *L, Unit *unit, int table) {
+    size_t size = 0;
+    const char *fallback = string_field(L, table, "default", &size);
     lua_getfield(L, table, "name");
-    lua_getfield(L, table, "default");
-    lua_getfield(L, table, "required");
-    lua_getfield(L, table, "variadic");
-    const char *fallback = luaL_optstring(L, -3, "");
-    return (Parameter){.name = bind_check_name(L, unit, -4),
-                       .fallback = arena_copy(&unit->arena, fallback, strlen(fallback)),
-                       .required = lua_toboolean(L, -2),
-                       .variadic = lua_toboolean(L, -1)};
+    return (Parameter){.name = bind_check_name(L, unit, -1),
+                       .fallback = arena_copy(&unit->arena, fallback, size),
+                       .required = flag_field(L, table, "required"),
+                       .variadic = flag_field(L, table, "variadic")};
 }
 
 // Against the limit on expansion, defining a macro counts as what it costs in time.
@@ -395,7 +389,7 @@ static int method_signature(lua_State *L) {
     signature->name = bind_check_name(L, unit, 2);
     signature->count = count;
     if (lua_istable(L, 4)) {
-        signature->body = to_body(L, 4);
+        read_body(L, 4, &signature->body);
         unit_charge(unit, LINES_PER_DEFINITION);
     }
     for (unsigned i = 0; i < count; i++) {

@@ -1,5 +1,6 @@
 // core.format_diagnostic: a tideasm.Diagnostic as text. It is C because a long source may draw thousands of warnings.
 #include "bind/bind.h"
+#include "bind/fields.h"
 
 // Of a longer line, only so many bytes on each side of the caret are shown.
 enum { CONTEXT = 200 };
@@ -9,20 +10,6 @@ typedef struct Report {
     luaL_Buffer text;
     bool in_colour;
 } Report;
-
-// A string member of the remark at `index`, which keeps it alive.
-static const char *member(lua_State *L, int index, const char *key, size_t *length) {
-    const char *text = lua_getfield(L, index, key) == LUA_TSTRING ? lua_tolstring(L, -1, length) : NULL;
-    lua_pop(L, 1);
-    return text;
-}
-
-static size_t number(lua_State *L, int index, const char *key) {
-    lua_getfield(L, index, key);
-    lua_Integer value = lua_tointeger(L, -1);
-    lua_pop(L, 1);
-    return value > 0 ? (size_t)value : 0;
-}
 
 static void paint(Report *report, const char *escape) {
     if (report->in_colour)
@@ -38,11 +25,11 @@ static void add_printable(Report *report, const char *text, size_t length) {
 // All of a remark's first line that comes before its message.
 static void add_heading(Report *report, int remark, const char *severity) {
     lua_State *L = report->L;
-    const char *path = member(L, remark, "path", NULL), *place = member(L, remark, "place", NULL);
+    const char *path = string_field(L, remark, "path", NULL), *place = string_field(L, remark, "place", NULL);
     paint(report, "\33[1m");
     if (path) {
-        lua_pushfstring(L, "%s:%I:%I", path, (lua_Integer)number(L, remark, "line"),
-                        (lua_Integer)number(L, remark, "column"));
+        lua_pushfstring(L, "%s:%I:%I", path, (lua_Integer)integer_field(L, remark, "line", 0),
+                        (lua_Integer)integer_field(L, remark, "column", 0));
         luaL_addvalue(&report->text);
     } else {
         add_printable(report, place ? place : "tideasm", strlen(place ? place : "tideasm"));
@@ -56,8 +43,9 @@ static void add_heading(Report *report, int remark, const char *severity) {
 static void add_headline(Report *report, int remark) {
     lua_State *L = report->L;
     size_t length = 0;
-    const char *message = member(L, remark, "message", &length), *name = member(L, remark, "name", NULL);
-    const char *severity = member(L, remark, "severity", NULL), *instruction = member(L, remark, "instruction", NULL);
+    const char *message = string_field(L, remark, "message", &length), *name = string_field(L, remark, "name", NULL);
+    const char *severity = string_field(L, remark, "severity", NULL),
+               *instruction = string_field(L, remark, "instruction", NULL);
     add_heading(report, remark, severity ? severity : "error");
     add_printable(report, message, length);
     lua_pushfstring(L, name ? " [-W%s]\n" : "\n", name);
@@ -99,9 +87,11 @@ int bind_format_diagnostic(lua_State *L) {
     luaL_buffinit(L, &report.text);
     add_headline(&report, DIAGNOSTIC);
     size_t length;
-    const char *line = member(L, DIAGNOSTIC, "text", &length), *statement = member(L, DIAGNOSTIC, "statement", NULL);
+    const char *line = string_field(L, DIAGNOSTIC, "text", &length),
+               *statement = string_field(L, DIAGNOSTIC, "statement", NULL);
     if (line)
-        add_excerpt(&report, line, length, number(L, DIAGNOSTIC, "column"), number(L, DIAGNOSTIC, "width"));
+        add_excerpt(&report, line, length, integer_field(L, DIAGNOSTIC, "column", 0),
+                    integer_field(L, DIAGNOSTIC, "width", 0));
     if (statement) {
         statement += strspn(statement, " \t\r\n\v\f");
         add_heading(&report, DIAGNOSTIC, "note");

@@ -5,13 +5,6 @@
 #include "unit/gap.h"
 #include "unit/site.h"
 
-static uint64_t integer_field(lua_State *L, int table, const char *key, lua_Integer fallback) {
-    lua_getfield(L, table, key);
-    lua_Integer value = luaL_optinteger(L, -1, fallback);
-    lua_pop(L, 1);
-    return (uint64_t)value;
-}
-
 static Symbol *symbol_field(lua_State *L, Unit *unit, int table, const char *key) {
     Symbol *symbol = lua_getfield(L, table, key) == LUA_TNIL ? NULL : symbol_named(unit, bind_check_name(L, unit, -1));
     lua_pop(L, 1);
@@ -27,8 +20,7 @@ static int method_get(lua_State *L) {
     if (!section) {
         section = section_add(unit, key, (uint32_t)integer_field(L, 3, "type", 1), integer_field(L, 3, "flags", 0));
         section->entry_size = integer_field(L, 3, "entry_size", 0);
-        lua_getfield(L, 3, "comdat");
-        section->comdat = lua_toboolean(L, -1);
+        section->comdat = flag_field(L, 3, "comdat");
     }
     uint64_t alignment = integer_field(L, 3, "alignment", 1);
     if (section->alignment < alignment)

@@ -1,7 +1,6 @@
 // The methods of a unit that concern its target, which src/bind/hsa.lua describes.
 #include "bind/bind.h"
 #include "bind/fields.h"
-#include "isa/tables.h"
 
 static void set_setting(lua_State *L, const char *key, Setting setting) {
     static const char *const names[] = {[SETTING_ANY] = "any", [SETTING_OFF] = "off", [SETTING_ON] = "on"};

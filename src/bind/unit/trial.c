@@ -1,5 +1,6 @@
 // Trying single instructions on a unit's target, with nothing emitted. src/bind/unit/trial.lua describes the methods.
 #include "bind/bind.h"
+#include "bind/fields.h"
 #include "isa/address.h"
 #include "syntax/instruction.h"
 #include "syntax/print.h"
@@ -60,10 +61,8 @@ static void push_address_sizes(lua_State *L, const Attempt *a, const Slot *slot)
     Inst read;
     bool has_room = address_read(a->target, a->shape, slot, a->words, &read, &(Operand){0});
     lua_newtable(L);
-    for (unsigned i = 0; has_room && i < read.list_count; i++) {
-        lua_pushinteger(L, read.list[i].count);
-        lua_rawseti(L, -2, i + 1);
-    }
+    for (unsigned i = 0; has_room && i < read.list_count; i++)
+        append_integer(L, read.list[i].count);
 }
 
 static int operand_sizes(lua_State *L) {

@@ -84,19 +84,15 @@ static int unit_collect(lua_State *L) {
 
 static int core_processors(lua_State *L) {
     lua_newtable(L);
-    for (unsigned i = 0; target_processor(i); i++) {
-        lua_pushstring(L, target_processor(i)->name);
-        lua_rawseti(L, -2, i + 1);
-    }
+    for (unsigned i = 0; target_processor(i); i++)
+        append_string(L, target_processor(i)->name);
     return 1;
 }
 
 static int core_attributes(lua_State *L) {
     lua_newtable(L);
-    for (unsigned i = 0; target_attribute(i); i++) {
-        lua_pushstring(L, target_attribute(i));
-        lua_rawseti(L, -2, i + 1);
-    }
+    for (unsigned i = 0; target_attribute(i); i++)
+        append_string(L, target_attribute(i));
     return 1;
 }
 
