@@ -74,7 +74,7 @@ HEADERS := $(call files,src,*.h)
 ISA_DESCRIPTION := $(call files,lua/isa,*.lua) lua/tideasm/sorted_keys.lua
 EMBEDDED := $(call files,lua/tideasm stdlib,*.lua) $(call files,stdlib,*.inc)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/gen/isa_tables.o $(BUILD)/gen/embedded_files.o $(EXTRA_OBJECTS)
-COMMAND_OBJECTS := $(BUILD)/src/main.o $(BUILD)/src/signals.o
+COMMAND_OBJECTS := $(BUILD)/src/main.o $(BUILD)/src/bind/signals.o
 
 LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -Wall -Wextra -Isrc -I$(BUILD) $(LUA_CFLAGS) $(YAML_CFLAGS)
 # Position-independent, so that libraries can be linked from the same objects; hidden, so that this costs no speed.

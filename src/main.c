@@ -5,7 +5,6 @@
 #include "base/pool.h"
 #include "bind/bind.h"
 #include "bind/fields.h"
-#include "bind/signals.h"
 
 // Most runs end before they have allocated this much, and so never collect garbage.
 enum { KIB_BEFORE_COLLECTING = 2048 };

@@ -61,13 +61,17 @@ extern const luaL_Reg bind_symbols_methods[], bind_sections_methods[], bind_list
 extern const luaL_Reg bind_target_methods[], bind_trial_methods[];
 int bind_error(lua_State *L);
 int bind_warning(lua_State *L);
-int bind_format_diagnostic(lua_State *L);
 
-// core.open_output.
+// Functions of tideasm.core.
+int bind_format_diagnostic(lua_State *L);
+int bind_in_c_locale(lua_State *L);
 int bind_open_output(lua_State *L);
 
-// Lets `require` find all our modules, of C and of Lua. The state must have the standard libraries.
+// Lets `require` find all our modules, of C and of Lua, before any on disk. The state must have the standard libraries.
 void bind_install(lua_State *L);
+
+// For the command alone: sees that no signal leaves a temporary file behind, and starts the timer for its scripts.
+void signals_install(lua_State *L);
 
 // Each of these opens one of the modules that modules.c names.
 int bind_open_core(lua_State *L);

@@ -2,7 +2,6 @@
 #ifndef TIDEASM_BIND_EMBEDDED_H
 #define TIDEASM_BIND_EMBEDDED_H
 
-#include <lua.h>
 #include <stddef.h>
 
 typedef struct {
@@ -14,11 +13,5 @@ typedef struct {
 // Sorted by path.
 extern const EmbeddedFile embedded_files[];
 extern const size_t embedded_file_count;
-
-/* Lets `require` find "lpeg", the modules of lua/tideasm/ and "tideasm.embedded" before anything on disk, and loads
- * none of them. Needs the package library. "tideasm.embedded" has two functions, each nil for an unknown path:
- *   read(path)       the text of a file that is not Lua
- *   load(path, env)  the chunk of a Lua file, with `env` as its globals */
-void embedded_install(lua_State *L);
 
 #endif

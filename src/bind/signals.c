@@ -1,5 +1,4 @@
-#include "bind/signals.h"
-
+// The command's signals. The libraries leave their host's alone.
 #include <errno.h>
 #include <signal.h>
 #include <sys/time.h>

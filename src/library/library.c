@@ -1,5 +1,4 @@
 // tideasm.h. An assembler is a Lua state of its own, in which lua/tideasm/cli/library.lua does each run on a new unit.
-#include <locale.h>
 #include <lualib.h>
 #include <stdlib.h>
 
@@ -20,8 +19,7 @@ typedef struct Results {
 struct TideasmAssembler {
     lua_State *L;
     Pool pool;
-    bool is_spent;   // there is no state, or it has run out of memory and may have left something half made
-    locale_t locale; // the host's own would change how numbers are written and strings are sorted
+    bool is_spent; // there is no state, or it has run out of memory and may have left something half made
     Results results;
 };
 
@@ -103,7 +101,8 @@ static Results read_results(lua_State *L) {
 static int serve(lua_State *L) {
     const Request *request = lua_touserdata(L, 1);
     push_library(L);
-    lua_getfield(L, -1, "run");
+    lua_pushcfunction(L, bind_in_c_locale);
+    lua_getfield(L, -2, "run");
     lua_pushstring(L, request->function);
     lua_newtable(L);
     for (int i = 0; request->flags && request->flags[i]; i++)
@@ -116,7 +115,7 @@ static int serve(lua_State *L) {
     // The arguments may point into the last results, so those are let go only now.
     lua_pushnil(L);
     lua_rawsetp(L, LUA_REGISTRYINDEX, request->assembler);
-    lua_call(L, 4, 1);
+    lua_call(L, 5, 1);
     request->assembler->results = read_results(L);
     lua_rawsetp(L, LUA_REGISTRYINDEX, request->assembler);
     return 0;
@@ -134,7 +133,6 @@ static TideasmStatus run(Request *request) {
     TideasmAssembler *assembler = request->assembler;
     if (!assembler)
         return TIDEASM_BAD_USAGE;
-    locale_t hosts = uselocale(assembler->locale);
     // The arguments may point into a spent state, so it outlives the run.
     lua_State *spent = assembler->is_spent ? assembler->L : NULL;
     bool is_ready = !assembler->is_spent || start(assembler);
@@ -148,7 +146,6 @@ static TideasmStatus run(Request *request) {
     }
     if (spent)
         lua_close(spent);
-    uselocale(hosts);
     return assembler->results.status;
 }
 
@@ -165,8 +162,7 @@ TideasmAssembler *tideasm_new(void) {
     if (!assembler)
         return NULL;
     assembler->results = no_results;
-    assembler->locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (assembler->locale && start(assembler))
+    if (start(assembler))
         return assembler;
     tideasm_free(assembler);
     return NULL;
@@ -177,8 +173,6 @@ void tideasm_free(TideasmAssembler *assembler) {
         return;
     if (assembler->L)
         lua_close(assembler->L);
-    if (assembler->locale)
-        freelocale(assembler->locale);
     pool_free(&assembler->pool);
     free(assembler);
 }

@@ -145,7 +145,7 @@ static int core_errors_go_to_terminal(lua_State *L) {
     return 1;
 }
 
-static int core_in_c_locale(lua_State *L) {
+int bind_in_c_locale(lua_State *L) {
     luaL_checkany(L, 1);
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain)
@@ -401,7 +401,7 @@ int bind_open_core(lua_State *L) {
         {"warnings", core_warnings},
         {"open_output", bind_open_output},
         {"find_interpolation", core_find_interpolation},
-        {"in_c_locale", core_in_c_locale},
+        {"in_c_locale", bind_in_c_locale},
         {"call_whole", core_call_whole},
         {"suggest", core_suggest},
         {"misfit", core_misfit},
