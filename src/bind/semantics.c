@@ -73,8 +73,7 @@ static const char *const members[] = {
 static void fill_member(lua_State *L, const Target *target, const Semantics *s, unsigned member) {
     if (member == MEMBER_IS) {
         set_flag(L, isa_string(isa_inst_class_names[form_class(s->form)]), true);
-        for (uint64_t traits = form_traits(s->form); traits; traits &= traits - 1)
-            set_flag(L, isa_string(isa_trait_names[__builtin_ctzll(traits)]), true);
+        set_named_bits(L, isa_trait_names, form_traits(s->form));
     } else if (member == MEMBER_WAITS) {
         for (unsigned counter = 0; counter < COUNTER_COUNT; counter++) {
             if (s->waits[counter] != NOT_AWAITED)

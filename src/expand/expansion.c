@@ -10,7 +10,7 @@ enum { SHOWN_ARGUMENT = 60, SHOWN_ARGUMENTS = 32 };
 // Brings a script's location up to date. That costs a walk of the Lua stack, so it is done only on demand.
 static void locate(Unit *unit) {
     if (unit->expansion->frame->kind == FRAME_SCRIPT)
-        unit->expansion->locate_script(unit->heap.context, unit, unit->expansion->frame);
+        unit->expansion->locate_script(unit);
 }
 
 Frame *frame_enter(Unit *unit, FrameKind kind) {
@@ -129,16 +129,7 @@ static Location current_location(void *context, bool keep) {
     return location;
 }
 
-static void explain(void *context, Buffer *message) {
-    const Unit *unit = context;
-    if (unit->expansion->frame->kind != FRAME_SCRIPT)
-        return;
-    char file = unit->expansion->hidden_file(unit->heap.context, unit);
-    if (file)
-        buffer_add_format(message, "; a local hides the register file '%c'", file);
-}
-
-void expansion_init(Expansion *expansion, Unit *unit) {
+void expansion_init(Expansion *expansion, Unit *unit, void (*explain)(void *unit, Buffer *message)) {
     expansion->frame = &expansion->root;
     expansion->root.statement.heap = expansion->note.heap = expansion->script_numbers.heap = &unit->heap;
     unit->expansion = expansion;

@@ -17,15 +17,12 @@ typedef struct Expansion {
 
     int script_arguments;  // how many numbers from Lua are arguments of the macro calls in progress
     Buffer script_numbers; // the uint32_t offset of each number that a ${...} put into the current statement
-    // The bindings set these two, which are called with the heap's context.
-    // Sets the frame's location and calls from the stack of the running script.
-    void (*locate_script)(void *context, const Unit *unit, Frame *frame);
-    // The register file (v, s or a) that a script's line seems to use while a local hides it, or 0.
-    char (*hidden_file)(void *context, const Unit *unit);
+    // From the bindings: sets the innermost frame's location and calls from the stack of the running script.
+    void (*locate_script)(const Unit *unit);
 } Expansion;
 
-// Attaches a zeroed Expansion to a unit, before unit_init. It must not move afterwards.
-void expansion_init(Expansion *expansion, Unit *unit);
+// Attaches a zeroed Expansion to a unit, before unit_init. It must not move afterwards. `explain` is for the Locator.
+void expansion_init(Expansion *expansion, Unit *unit, void (*explain)(void *unit, Buffer *message));
 // Call it before unit_free.
 void expansion_free(Expansion *expansion);
 

@@ -26,7 +26,8 @@ typedef struct Unit {
 
     // Offers an encoded instruction, a label or neither to a script's open capture. False if there is none.
     bool (*collect)(struct Unit *unit, const Inst *inst, Symbol *label);
-    int64_t script_serial; // the last number that a script's value was given for its printed form
+    int64_t script_serial;    // the last number that a script's value was given for its printed form
+    int64_t captures, leases; // how many scripts have opened so far, which numbers them
 } Unit;
 
 // Sets up a zeroed unit whose `target`, `heap` and diagnostics' locator are filled in. It must not move afterwards.

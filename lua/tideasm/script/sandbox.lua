@@ -102,7 +102,7 @@ function sandbox.install(session, builtins)
   }
   libraries.string.dump = nil
   for _, name in ipairs { "coroutine", "math", "table", "utf8" } do
-    libraries[name] = session.core.library(name)
+    libraries[name] = session.core["open_" .. name]()
   end
   function libraries.table.sort(list, before)
     require "tideasm.script.sort"(list, before)

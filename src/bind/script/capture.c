@@ -87,7 +87,7 @@ void script_open_capture(lua_State *L) {
     lua_rawseti(L, capture, THREAD);
     push_open_capture(L);
     lua_rawseti(L, capture, OUTER);
-    lua_pushinteger(L, script_count(L, "captures"));
+    lua_pushinteger(L, ++script_unit(L)->captures);
     lua_rawseti(L, capture, SERIAL);
     script_set_class(L, &capture_class);
 

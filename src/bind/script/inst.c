@@ -326,10 +326,7 @@ static int emit_dual(lua_State *L) {
 static int error_at(lua_State *L) {
     Unit *unit = script_unit(L);
     const ScriptInst *item = script_check_object(L, 1, &inst_class);
-    const char *message = luaL_checkstring(L, 2);
-    unit->diagnostics.revisited = &item->origin.location;
-    unit_error(unit, whole, "%s", message);
-    unit->diagnostics.revisited = NULL;
+    unit_error_at(unit, &item->origin.location, luaL_checkstring(L, 2));
     bind_check_running(L, unit);
     return 0;
 }

@@ -40,7 +40,7 @@ static int label_index(lua_State *L) {
     const char *field = luaL_tolstring(L, 2, NULL);
     if (strcmp(field, "name") == 0)
         return label_text(L);
-    if (strcmp(field, "mnemonic") == 0)
+    if (strcmp(field, "mnemonic") == 0 || strcmp(field, "lds_block") == 0)
         return 0;
     if (bind_push_semantics(L, NULL, NULL, field))
         return 1;

@@ -20,15 +20,6 @@ void script_set_class(lua_State *L, const ScriptClass *class) {
     lua_setmetatable(L, -2);
 }
 
-lua_Integer script_count(lua_State *L, const char *counter) {
-    lua_getfield(L, SCRIPT_STATE, counter);
-    lua_Integer count = lua_tointeger(L, -1) + 1;
-    lua_pop(L, 1);
-    lua_pushinteger(L, count);
-    lua_setfield(L, SCRIPT_STATE, counter);
-    return count;
-}
-
 void *script_new_object(lua_State *L, const ScriptClass *class, size_t size) {
     ScriptObject *object = lua_newuserdatauv(L, size, 0);
     *object = (ScriptObject){class, script_unit(L), ++script_unit(L)->script_serial};

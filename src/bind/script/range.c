@@ -283,7 +283,7 @@ static int start_lease(lua_State *L) {
     Register reg;
     if (!script_to_register(L, 1, &reg) || reg.file == FILE_SPECIAL)
         return luaL_error(L, "lease takes numbered registers, not %s", luaL_tolstring(L, 1, NULL));
-    lua_Integer serial = script_count(L, "leases");
+    lua_Integer serial = ++script_unit(L)->leases;
     if (serial > MOST_LEASES)
         return luaL_error(L, "an assembly can have at most %d leases", MOST_LEASES);
     Lease *lease = arena_allocate(&script_unit(L)->arena, sizeof *lease);

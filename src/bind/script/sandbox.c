@@ -103,23 +103,10 @@ static int least_key(lua_State *L) {
     return 1;
 }
 
-// library(name): a new instance of a standard library that touches nothing outside Lua, or nothing.
-static int new_library(lua_State *L) {
-    static const luaL_Reg libraries[] = {
-        {LUA_COLIBNAME, luaopen_coroutine},
-        {LUA_MATHLIBNAME, luaopen_math},
-        {LUA_TABLIBNAME, luaopen_table},
-        {LUA_UTF8LIBNAME, luaopen_utf8},
-        {NULL, NULL},
-    };
-    const char *name = luaL_checkstring(L, 1);
-    for (const luaL_Reg *library = libraries; library->name; library++) {
-        if (strcmp(name, library->name) == 0)
-            return library->func(L);
-    }
-    return 0;
-}
-
+// Each open_* gives a new instance of a standard library that touches nothing outside Lua.
 const luaL_Reg script_sandbox_functions[] = {
-    {"tostring", to_text}, {"new_format", new_format}, {"least_key", least_key}, {"library", new_library}, {NULL, NULL},
+    {"tostring", to_text},       {"new_format", new_format},
+    {"least_key", least_key},    {"open_coroutine", luaopen_coroutine},
+    {"open_math", luaopen_math}, {"open_table", luaopen_table},
+    {"open_utf8", luaopen_utf8}, {NULL, NULL},
 };

@@ -10,7 +10,7 @@ int script_open(lua_State *L);
 
 // Each of those functions has these upvalues.
 #define SCRIPT_UNIT lua_upvalueindex(1)  // the Unit, as a light userdata
-#define SCRIPT_STATE lua_upvalueindex(2) // a table of interned values, metatables and counters; it keeps the unit alive
+#define SCRIPT_STATE lua_upvalueindex(2) // a table of interned values and metatables; it keeps the unit alive
 
 static inline Unit *script_unit(lua_State *L) {
     return bind_use(L, lua_touserdata(L, SCRIPT_UNIT));
@@ -42,10 +42,10 @@ bool script_to_register(lua_State *L, int index, Register *reg);
 void script_find_line(lua_State *L, const Unit *unit, Location *location);
 
 // A unit's locate_script.
-void script_locate(void *L, const Unit *unit, Frame *frame);
+void script_locate(const Unit *unit);
 
-// A unit's hidden_file.
-char script_hidden_file(void *L, const Unit *unit);
+// Adds to an error that a local hides the register file which a script's line seems to use.
+void script_explain(void *unit, Buffer *message);
 
 // A cursor at the start of the string at `index`.
 static inline Scanner script_scanner(lua_State *L, int index) {

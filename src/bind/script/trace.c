@@ -83,24 +83,28 @@ static bool takes_registers_from(const char *line, char letter) {
     return false;
 }
 
-char script_hidden_file(void *L, const Unit *unit) {
+void script_explain(void *context, Buffer *message) {
+    const Unit *unit = context;
+    lua_State *L = unit->heap.context;
     lua_Debug call;
-    Source *source = find_users_call(L, unit, &call);
+    Source *source = unit->expansion->frame->kind == FRAME_SCRIPT ? find_users_call(L, unit, &call) : NULL;
     const char *line = source ? source_line(source, (uint32_t)call.currentline) : NULL, *name;
     for (int i = 1; line && lua_checkstack(L, 1) && (name = lua_getlocal(L, &call, i)); i++) {
         bool is_the_file = script_is_file(L, -1, &unit->target, name);
         lua_pop(L, 1);
-        if (!is_the_file && strchr("vsa", name[0]) && !name[1] && takes_registers_from(line, name[0]))
-            return name[0];
+        if (!is_the_file && strchr("vsa", name[0]) && !name[1] && takes_registers_from(line, name[0])) {
+            buffer_add_format(message, "; a local hides the register file '%s'", name);
+            return;
+        }
     }
-    return 0;
 }
 
 // A coroutine does not know what resumed it, so its trace goes on in the thread that entered the script.
-void script_locate(void *L, const Unit *unit, Frame *frame) {
+void script_locate(const Unit *unit) {
+    Frame *frame = unit->expansion->frame;
     unsigned found = 0;
     frame->call_count = 0;
-    lua_State *first = limits_thread(L);
+    lua_State *L = unit->heap.context, *first = limits_thread(L);
     if (trace_thread(L, unit, frame, &found) && first && first != L)
         trace_thread(first, unit, frame, &found);
 }

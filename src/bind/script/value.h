@@ -24,8 +24,6 @@ typedef struct ScriptObject {
 void script_push_metatable(lua_State *L, const ScriptClass *class);
 // Gives the value on top of the stack the metatable that its class shares.
 void script_set_class(lua_State *L, const ScriptClass *class);
-// Steps the unit's counter of that name, which first gives 1.
-lua_Integer script_count(lua_State *L, const char *counter);
 
 void *script_new_object(lua_State *L, const ScriptClass *class, size_t size);
 // NULL unless the value is of that class. Raises an error if it is another unit's.

@@ -383,9 +383,8 @@ static int core_new(lua_State *L) {
     Unit *unit = &box->unit;
     unit->target = target;
     unit->heap = (Heap){bind_raise_exhausted, L};
-    expansion_init(&box->expansion, unit);
+    expansion_init(&box->expansion, unit, script_explain);
     unit->expansion->locate_script = script_locate;
-    unit->expansion->hidden_file = script_hidden_file;
     unit->listing =
         (Listing){.lister = listing == NONE ? NULL : &listing_lister, .shows_encodings = listing == ENCODINGS};
     unit->diagnostics.no_warnings = no_warnings;
