@@ -7,6 +7,9 @@
 void diagnostics_init(Diagnostics *d, Arena *arena) {
     d->arena = arena;
     d->list.heap = d->message.heap = d->regions.heap = arena->heap;
+    // A name that is not in the table is on, so that nothing is lost by a slip.
+    for (unsigned i = 0; i < WARNINGS_MAX; i++)
+        d->levels[i] = warning_at(i) && warning_at(i)->group != GROUP_DEFAULT ? WARNING_OFF : WARNING_ON;
 }
 
 void diagnostics_free(Diagnostics *d) {

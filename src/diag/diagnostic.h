@@ -48,7 +48,7 @@ typedef struct Diagnostics {
     size_t repeated[2];   // counts the warnings and the errors in macros and scripts, which are limited
     uint32_t *repeatable; // a hash table of the warnings that may come again: indices into `list`, plus one
 
-    WarningLevels levels;
+    WarningLevel levels[WARNINGS_MAX]; // by warning_index
     bool no_warnings;
     // Each state of the Regions so far. A location has the number of its own, so the checker, which runs at the end,
     // obeys those that were open at its line. Number 0 has no region, and is not stored.
@@ -78,7 +78,7 @@ void diagnostics_mark_lds(Diagnostics *d, LdsMark mark);
 LdsMark diagnostics_lds_mark(const Diagnostics *d, const Location *location);
 
 static inline WarningLevel diagnostics_level(const Diagnostics *d, const char *name) {
-    return d->no_warnings ? WARNING_OFF : warning_level(&d->levels, name);
+    return d->no_warnings ? WARNING_OFF : d->levels[warning_index(name)];
 }
 
 // Each reports at the location that diagnostics_locate gives.

@@ -38,7 +38,8 @@ static const Warning warnings[] = {
 };
 
 enum { COUNT = sizeof warnings / sizeof *warnings };
-_Static_assert(sizeof warnings / sizeof *warnings <= WARNINGS_MAX, "each warning needs a bit in a set of muted ones");
+_Static_assert(sizeof warnings / sizeof *warnings < WARNINGS_MAX,
+               "each warning, and any other name, has a level and a bit");
 
 const Warning *warning_at(unsigned index) {
     return index < COUNT ? &warnings[index] : NULL;
@@ -49,22 +50,4 @@ unsigned warning_index(const char *name) {
     while (index < COUNT && (warnings[index].name[0] != name[0] || strcmp(warnings[index].name, name) != 0))
         index++;
     return index;
-}
-
-WarningLevel warning_level(const WarningLevels *levels, const char *name) {
-    unsigned index = warning_index(name);
-    if (index == COUNT)
-        return WARNING_ON;
-    if (levels->is_set[index])
-        return levels->level[index];
-    return warnings[index].group == GROUP_DEFAULT ? WARNING_ON : WARNING_OFF;
-}
-
-bool warning_set_level(WarningLevels *levels, const char *name, WarningLevel level) {
-    unsigned index = warning_index(name);
-    if (index == COUNT)
-        return false;
-    levels->is_set[index] = true;
-    levels->level[index] = level;
-    return true;
 }

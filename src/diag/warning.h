@@ -29,21 +29,10 @@ static inline bool muting_has(const Muting *muting, unsigned bit) {
     return muting->words[bit / 64] >> bit % 64 & 1;
 }
 
-// Zeroed, it has every warning at its default.
-typedef struct WarningLevels {
-    bool is_set[WARNINGS_MAX];
-    WarningLevel level[WARNINGS_MAX];
-} WarningLevels;
-
 // The warnings in order, then NULL.
 const Warning *warning_at(unsigned index);
 
 // Its index in that order, which is past the last if there is no such warning.
 unsigned warning_index(const char *name);
-
-// A name that is not in the table is on, so that nothing is lost by a slip.
-WarningLevel warning_level(const WarningLevels *levels, const char *name);
-// False if there is no such warning.
-bool warning_set_level(WarningLevels *levels, const char *name, WarningLevel level);
 
 #endif

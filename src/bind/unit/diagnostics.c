@@ -50,12 +50,12 @@ static int method_set_warning(lua_State *L) {
     static const char *const levels[] = {[WARNING_OFF] = "off", [WARNING_ON] = "on", [WARNING_FATAL] = "fatal", NULL};
     Unit *unit = bind_check_unit(L, 1);
     const char *name = luaL_checkstring(L, 2);
-    WarningLevel before = warning_level(&unit->diagnostics.levels, name);
-    WarningLevel level = (WarningLevel)luaL_checkoption(L, 3, NULL, levels);
-    if (!warning_set_level(&unit->diagnostics.levels, name, level))
+    unsigned index = warning_index(name);
+    if (!warning_at(index))
         return 0;
-    unit->sections.keeps_sites |=
-        lua_toboolean(L, 4) && is_on(unit, name) && warning_at(warning_index(name))->is_checked;
+    WarningLevel before = unit->diagnostics.levels[index];
+    unit->diagnostics.levels[index] = (WarningLevel)luaL_checkoption(L, 3, NULL, levels);
+    unit->sections.keeps_sites |= lua_toboolean(L, 4) && is_on(unit, name) && warning_at(index)->is_checked;
     lua_pushstring(L, levels[before]);
     return 1;
 }
