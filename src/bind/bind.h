@@ -39,7 +39,10 @@ static inline void *bind_check_pointer(lua_State *L, int index) {
 }
 
 // Raises an error if the unit has passed a limit, to unwind to the driver. The diagnostic is made already.
-void bind_check_running(lua_State *L, const Unit *unit);
+static inline void bind_check_running(lua_State *L, const Unit *unit) {
+    if (unit->diagnostics.stopped)
+        luaL_error(L, "the assembly has stopped at a limit");
+}
 
 // Pushes whether something was done and returns 1, unless it passed a limit.
 static inline int bind_push_outcome(lua_State *L, const Unit *unit, bool done) {
@@ -65,6 +68,7 @@ int bind_warning(lua_State *L);
 // Functions of tideasm.core.
 int bind_format_diagnostic(lua_State *L);
 int bind_in_c_locale(lua_State *L);
+int bind_parse_yaml(lua_State *L);
 int bind_open_output(lua_State *L);
 
 // Lets `require` find all our modules, of C and of Lua, before any on disk. The state must have the standard libraries.
@@ -79,7 +83,6 @@ int bind_open_binary(lua_State *L);
 int bind_open_elf(lua_State *L);
 int bind_open_check(lua_State *L);
 int bind_open_description(lua_State *L);
-int bind_open_yaml(lua_State *L);
 int bind_open_sim(lua_State *L);
 
 #endif

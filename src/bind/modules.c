@@ -1,8 +1,8 @@
 // The modules that the command, the Lua module and the C library all put into a Lua state.
 #include <stdlib.h>
 
+#include "bind/bind.h"
 #include "bind/embedded.h"
-#include "bind/script/script.h"
 
 // Not every system installs a header for LPeg.
 int luaopen_lpeg(lua_State *L);
@@ -72,8 +72,6 @@ void bind_install(lua_State *L) {
         {"tideasm.object.elf", bind_open_elf},
         {"tideasm.check.core", bind_open_check},
         {"tideasm.description", bind_open_description},
-        {"tideasm.script.core", script_open},
-        {"tideasm.yaml.core", bind_open_yaml},
         {"tideasm.sim.core", bind_open_sim},
         {NULL, NULL},
     };

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "bind/script/limits.h"
+#include "bind/script/script.h"
 
 enum { TICK_MICROSECONDS = 20000 };
 

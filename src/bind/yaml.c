@@ -1,4 +1,4 @@
-// The module "tideasm.yaml.core": libyaml's events, built into Lua tables. src/bind/hsa.lua describes it.
+// core.parse_yaml: libyaml's events, built into Lua tables.
 #include <yaml.h>
 
 #include "bind/bind.h"
@@ -6,7 +6,7 @@
 
 enum { MOST_DEPTH = 64 };
 
-// Where `parse` keeps things on the stack.
+// Where the parse keeps things on the stack.
 enum { TEXT = 1, RESOLVE, MAP, LINES, READER, MEANINGS };
 
 // A userdata, so that libyaml's memory is freed however the parse ends.
@@ -142,7 +142,7 @@ static void push_node(lua_State *L, Reader *reader, int depth) {
         push_scalar(L, event, event->data.scalar.tag);
 }
 
-static int parse(lua_State *L) {
+int bind_parse_yaml(lua_State *L) {
     size_t size;
     const char *text = luaL_checklstring(L, TEXT, &size);
     luaL_checktype(L, MAP, LUA_TTABLE);
@@ -165,11 +165,5 @@ static int parse(lua_State *L) {
     }
     next_event(L, reader);
     push_node(L, reader, 1);
-    return 1;
-}
-
-int bind_open_yaml(lua_State *L) {
-    static const luaL_Reg functions[] = {{"parse", parse}, {NULL, NULL}};
-    luaL_newlib(L, functions);
     return 1;
 }

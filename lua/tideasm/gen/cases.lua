@@ -1,5 +1,6 @@
 -- Makes cases of lines: the encoder sorts them into encodings and refusals.
 
+local binary = require "tideasm.binary"
 local description = require "tideasm.description"
 local disputes = require "tideasm.gen.disputes"
 local lines = require "tideasm.gen.lines"
@@ -123,7 +124,11 @@ local function judge(catalog, request)
     end
     local bytes, id, y_id = trial:try_line(text)
     form = form_with_id[form.half == "Y" and y_id or id]
-    local shown = bytes and is_wanted[form] and (not is_disassembly and text or trial:decode(bytes))
+    local shown = bytes and is_wanted[form] and text
+    if bytes and shown and is_disassembly then
+      local line, size = binary.decode(catalog.unit, bytes, 0, #bytes)
+      shown = size == #bytes and line and line:match "^\t(.*)"
+    end
     if not (bytes and shown) then
       return nil, form
     end

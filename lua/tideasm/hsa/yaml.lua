@@ -88,7 +88,7 @@ end
 ---@return string? problem
 ---@return integer? line
 function yaml.decode(text, lines)
-  local done, result = pcall(require("tideasm.yaml.core").parse, text, yaml.scalar, msgpack.Map, lines)
+  local done, result = pcall(require("tideasm.core").parse_yaml, text, yaml.scalar, msgpack.Map, lines)
   if done then
     return result
   elseif type(result) ~= "table" then

@@ -1,6 +1,6 @@
 -- A session compiles and calls the user Lua of one unit, and turns its errors into diagnostics.
 
-local bind = require "tideasm.script.core"
+local bind = require("tideasm.core").script_functions
 local limits = require "tideasm.script.limits"
 local memory = require "tideasm.driver.memory"
 

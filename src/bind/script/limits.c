@@ -1,12 +1,10 @@
+// The bounds on the memory and the running time of a unit's scripts.
 // A wrapper round the state's allocator counts a script's memory, and a hook checks both limits. Any hook slows every
 // Lua instruction, so a program that has a timer runs scripts without one until their time is up.
-#include "bind/script/limits.h"
-
 #include <stdio.h>
 #include <time.h>
 
 #include "bind/script/script.h"
-#include "diag/diagnostic.h"
 
 enum {
     CHECK_PERIOD = 200,           // in Lua instructions

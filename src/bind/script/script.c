@@ -1,4 +1,4 @@
-// The module "tideasm.script.core", and a script's view of the unit: its symbols and its target.
+// core.script_functions, and a script's view of the unit: its symbols and its target.
 #include "bind/script/value.h"
 
 #include "bind/fields.h"
@@ -147,7 +147,7 @@ static int stop_unit(lua_State *L) {
     return 0;
 }
 
-static int bind_to_unit(lua_State *L) {
+int script_functions(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"symbol", get_symbol},
         {"assign", assign_symbol},
@@ -190,10 +190,5 @@ static int bind_to_unit(lua_State *L) {
     lua_setfield(L, STATE, "collect"); // which keeps it alive
     lua_rawsetp(L, -2, unit);
     lua_settop(L, FUNCTIONS);
-    return 1;
-}
-
-int script_open(lua_State *L) {
-    lua_pushcfunction(L, bind_to_unit);
     return 1;
 }

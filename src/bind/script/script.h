@@ -5,8 +5,8 @@
 #include "base/scan.h"
 #include "bind/bind.h"
 
-// Opens the module "tideasm.script.core": a function that takes a unit and returns the functions that work on it.
-int script_open(lua_State *L);
+// core.script_functions(unit): a table of the functions that work on that unit.
+int script_functions(lua_State *L);
 
 // Each of those functions has these upvalues.
 #define SCRIPT_UNIT lua_upvalueindex(1)  // the Unit, as a light userdata
@@ -46,6 +46,25 @@ void script_locate(const Unit *unit);
 
 // Adds to an error that a local hides the register file which a script's line seems to use.
 void script_explain(void *unit, Buffer *message);
+
+// protect(limits, handler, fn, ...): as xpcall, within the limits. No yield can cross it and leave the driver halfway
+// through a statement. The state's allocator, its hook and the metatable of strings are as before when it returns.
+int limits_protect(lua_State *L);
+
+// The thread that entered the running script, or NULL if none is running.
+lua_State *limits_thread(lua_State *L);
+
+// What a program shares with its scripts if it has a timer, whose signal comes to the thread that runs them.
+typedef struct ScriptTimer {
+    const struct Limits *_Atomic running;
+} ScriptTimer;
+
+// Declares that limits_tick is called many times in each second of processor time.
+void limits_use_timer(lua_State *L, ScriptTimer *timer);
+
+// For the timer's signal handler: has the hook end a script whose time is up. If the script is in a call of C, which no
+// hook ends, it sets the location and returns the error with which the process should exit. Otherwise it returns NULL.
+const char *limits_tick(const ScriptTimer *timer, Location *location);
 
 // A cursor at the start of the string at `index`.
 static inline Scanner script_scanner(lua_State *L, int index) {

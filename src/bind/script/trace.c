@@ -2,7 +2,6 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "bind/script/limits.h"
 #include "bind/script/script.h"
 
 // Finding a level costs as much as it is deep, so a runaway recursion is not followed to its start.

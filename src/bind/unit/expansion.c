@@ -47,8 +47,7 @@ static void push_operands(lua_State *L, Unit *unit) {
 // Pushes the handler that the statement needs, its operands, and whether a macro's frame was entered for it.
 static inline int push_outcome(lua_State *L, Unit *unit, Outcome outcome) {
     const Frame *frame = unit->expansion->frame;
-    if (unit->diagnostics.stopped)
-        bind_check_running(L, unit);
+    bind_check_running(L, unit);
     if (outcome == OUTCOME_DONE)
         return 0;
     if (outcome == OUTCOME_MACRO) {
@@ -101,8 +100,7 @@ static int inner_proceed(lua_State *L) {
 static int inner_test(lua_State *L) {
     Unit *unit = select_passage(L);
     lua_pushboolean(L, reader_test(unit));
-    if (unit->diagnostics.stopped)
-        bind_check_running(L, unit);
+    bind_check_running(L, unit);
     return 1;
 }
 

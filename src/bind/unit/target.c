@@ -1,4 +1,4 @@
-// The methods of a unit that concern its target, which src/bind/hsa.lua describes.
+// The methods of a unit that concern its target, which unit.lua describes.
 #include "bind/bind.h"
 #include "bind/fields.h"
 

@@ -3,7 +3,6 @@
 #include "bind/fields.h"
 #include "isa/address.h"
 #include "syntax/instruction.h"
-#include "syntax/print.h"
 
 static bool parse(Unit *unit, const char *text, Inst *inst) {
     size_t length = scan_name_length(text);
@@ -44,19 +43,6 @@ static int refusal(lua_State *L) {
     return 1;
 }
 
-static int decode(lua_State *L) {
-    Unit *unit = bind_check_unit(L, 1);
-    size_t size;
-    const char *bytes = luaL_checklstring(L, 2, &size);
-    Inst inst;
-    if (!isa_decode(&unit->target, (const uint8_t *)bytes, size, &inst) || inst.size != size)
-        return 0;
-    unit->scratch.size = 0;
-    print_inst(&unit->scratch, &unit->target, &inst);
-    lua_pushlstring(L, unit->scratch.data, unit->scratch.size);
-    return 1;
-}
-
 static void push_address_sizes(lua_State *L, const Attempt *a, const Slot *slot) {
     Inst read;
     bool has_room = address_read(a->target, a->shape, slot, a->words, &read, &(Operand){0});
@@ -94,5 +80,8 @@ static int operand_sizes(lua_State *L) {
 }
 
 const luaL_Reg bind_trial_methods[] = {
-    {"try_line", try_line}, {"refusal", refusal}, {"decode", decode}, {"operand_sizes", operand_sizes}, {NULL, NULL},
+    {"try_line", try_line},
+    {"refusal", refusal},
+    {"operand_sizes", operand_sizes},
+    {NULL, NULL},
 };

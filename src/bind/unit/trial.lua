@@ -15,11 +15,6 @@ function Trial:try_line(text) end
 ---@return string?
 function Trial:refusal(text) end
 
----The text of the one instruction that the bytes are.
----@param bytes string
----@return string?
-function Trial:decode(bytes) end
-
 ---How many registers each operand of a form has, given these modifiers. An image's address has a count for each item of
 ---its list, or none if the form has no room for it.
 ---@param form integer

@@ -44,19 +44,10 @@ static Box *to_box(lua_State *L, int index) {
     return handle->box;
 }
 
-static Box *check_box(lua_State *L, int index) {
+Unit *bind_check_unit(lua_State *L, int index) {
     Box *box = to_box(L, index);
     luaL_argexpected(L, !box->is_freed, index, "tideasm.Unit");
-    return box;
-}
-
-Unit *bind_check_unit(lua_State *L, int index) {
-    return bind_use(L, &check_box(L, index)->unit);
-}
-
-void bind_check_running(lua_State *L, const Unit *unit) {
-    if (unit->diagnostics.stopped)
-        luaL_error(L, "the assembly has stopped at a limit");
+    return bind_use(L, &box->unit);
 }
 
 void bind_raise_exhausted(void *L) {
@@ -196,7 +187,7 @@ static int sources_add(lua_State *L) {
 
 static int sources_read(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
-    Box *box = check_box(L, 1);
+    Box *box = to_box(L, 1);
     const char *path = luaL_optstring(L, 2, NULL);
     close_descriptor(box);
     box->descriptor = path ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
@@ -268,7 +259,7 @@ static int unit_prepare(lua_State *L) {
     if (!unit->diagnostics.errors && type == BIN)
         raw_check(unit);
     if (!unit->diagnostics.errors && type == HSACO) {
-        Object *object = &check_box(L, 1)->object;
+        Object *object = &to_box(L, 1)->object;
         elf_free(object);
         link_build(object, unit, check_system(L, 3), lua_toboolean(L, 4));
     }
@@ -286,7 +277,7 @@ static const Piece *check_output(lua_State *L, int system, Piece *single, size_t
         *count = 1;
         return single;
     }
-    Object *object = &check_box(L, 1)->object;
+    Object *object = &to_box(L, 1)->object;
     if (type == OBJ) {
         elf_free(object);
         elf_build(object, unit, check_system(L, system));
@@ -407,6 +398,8 @@ int bind_open_core(lua_State *L) {
         {"is_same_file", core_is_same_file},
         {"real_path", core_real_path},
         {"format_diagnostic", bind_format_diagnostic},
+        {"parse_yaml", bind_parse_yaml},
+        {"script_functions", script_functions},
         {"errors_go_to_terminal", core_errors_go_to_terminal},
         {NULL, NULL},
     };

@@ -1,6 +1,19 @@
 ---@meta tideasm.core
 -- What src/bind/unit/unit.c gives to Lua. The files beside this one describe the parts of a unit.
 
+---@class tideasm.Target
+---@field name string  as a target id has it
+---@field generation integer  for scripts; our own code asks for features
+---@field wave_size 32|64
+---@field sgprs integer  how many an instruction can name
+---@field constant_bus integer  how many values it carries for one instruction
+---@field code_object_version integer  so far
+---@field cumode boolean
+---@field tgsplit boolean
+---@field xnack "any"|"off"|"on"|nil  nil where the processor has no such mode
+---@field sramecc "any"|"off"|"on"|nil
+---@field has table<string, true>  its features, by their names in lua/isa
+
 ---@class tideasm.Unit
 ---@field sources tideasm.core.Sources
 ---@field diagnostics tideasm.core.Diagnostics
@@ -17,6 +30,12 @@ local Unit = {}
 ---@return boolean known
 ---@return boolean supported  whether the processor has a feature of that name
 function Unit:set_attribute(name, on) end
+
+---@return tideasm.Target
+function Unit:target() end
+
+---@param version integer  4, 5 or 6
+function Unit:set_code_object_version(version) end
 
 ---Fills in all that waited for a value.
 function Unit:finish() end
@@ -161,5 +180,18 @@ function core.errors_go_to_terminal() end
 ---@param in_colour boolean?
 ---@return string
 function core.format_diagnostic(diagnostic, in_colour) end
+
+---The first document of a text. A fault is raised as { message = string, line = integer }. Lines count from 0.
+---@param text string
+---@param resolve fun(text: string, tag: string?): any, string?  what a scalar means; or nil, and why
+---@param map table  the metatable for maps
+---@param lines table<table, table<any, integer>>?  gets, for each list and map, the line of each of its entries
+---@return any
+function core.parse_yaml(text, resolve, map, lines) end
+
+---The C half of the script environment: the functions of src/bind/script/, for this unit.
+---@param unit tideasm.Unit
+---@return table<string, function>
+function core.script_functions(unit) end
 
 return core
