@@ -29,6 +29,13 @@ static bool ends_line(char c) {
     return c == '\n' || c == '\r' || c == '\0';
 }
 
+bool scan_has_pair(const char *at, const char *end, const char *pair) {
+    for (; (at = memchr(at, pair[0], (size_t)(end - at))); at++)
+        if (at[1] == pair[1])
+            return true;
+    return false;
+}
+
 const char *scan_past_comment(const char *at) {
     for (at += 2; *at; at++)
         if (at[0] == '*' && at[1] == '/')

@@ -58,13 +58,6 @@ CachedLine *cache_lines(Unit *unit, CachedCall *call) {
     return call->cached_lines;
 }
 
-static bool has_counter(const char *at, const char *end) {
-    for (; (at = memchr(at, '\\', (size_t)(end - at))); at++)
-        if (at[1] == '@' || at[1] == '+')
-            return true;
-    return false;
-}
-
 static bool read_formula(Unit *unit, Scanner *s, CachedLine *cached) {
     return afford(unit, strlen(s->at) * FORMULA_GROWTH) && expr_parse_formula(unit, s, &cached->formula) &&
            scan_done(s);
@@ -98,9 +91,10 @@ void cache_learn(Unit *unit, CachedLine *cached, const char *written, uint32_t l
     const Frame *frame = unit->expansion->frame;
     const char *text = frame->location.text;
     size_t length = (size_t)(scan_statement_end(text) - text);
+    bool has_counter = scan_has_pair(written, frame->next, "\\@") || scan_has_pair(written, frame->next, "\\+");
     cached->kind = LINE_VARIES;
     if (length > LONGEST || cost > UINT8_MAX || frame->next_line - line > UINT16_MAX || unit->diagnostics.stopped ||
-        has_counter(written, frame->next) || scan_interpolation(text) || !afford(unit, length + SCAN_PADDING))
+        has_counter || scan_interpolation(text) || !afford(unit, length + SCAN_PADDING))
         return;
     cached->text = arena_copy_padded(&unit->arena, text, length, SCAN_PADDING);
     cached->next = (uint32_t)(frame->next - frame->text);

@@ -52,11 +52,9 @@ static void describe_arguments(Buffer *out, const Frame *frame) {
         }
         Argument argument = frame_arguments(frame)[i];
         bool cut = argument.length > SHOWN_ARGUMENT;
-        buffer_add_string(out, separator);
-        buffer_add_string(out, frame->signature->parameters[i].name->text);
-        buffer_add_char(out, '=');
-        buffer_add(out, frame->arguments + argument.offset, cut ? SHOWN_ARGUMENT : argument.length);
-        buffer_add_string(out, cut ? "..." : "");
+        buffer_add_format(out, "%s%s=%.*s%s", separator, frame->signature->parameters[i].name->text,
+                          cut ? SHOWN_ARGUMENT : (int)argument.length, frame->arguments + argument.offset,
+                          cut ? "..." : "");
         separator = ", ";
     }
 }
@@ -96,15 +94,13 @@ static const Note *keep_notes(Unit *unit, Frame *frame) {
 static const Note *keep_calls(Unit *unit, Frame *frame) {
     const Note *notes = keep_notes(unit, frame);
     for (unsigned i = frame->call_count; i-- > 0;) {
-        const ScriptCall *call = &frame->calls[i];
-        Note *note = arena_allocate(&unit->arena, sizeof *note);
-        *note = (Note){"called from here", {.source = call->source, .line = call->line, .notes = notes}};
-        if (call->callee) {
-            Buffer *text = &unit->expansion->note;
-            text->size = 0;
-            buffer_add_format(text, "in function '%s', called here", call->callee);
-            note->text = arena_copy(&unit->arena, text->data, text->size);
-        }
+        const char *callee = frame->calls[i].text;
+        Buffer *text = &unit->expansion->note;
+        text->size = 0;
+        buffer_add_format(text, callee ? "in function '%s', called here" : "called from here", callee);
+        Note *note = arena_copy(&unit->arena, &frame->calls[i], sizeof *note);
+        note->text = arena_copy(&unit->arena, text->data, text->size);
+        note->location.notes = notes;
         notes = note;
     }
     return notes;

@@ -5,13 +5,6 @@
 #include "diag/location.h"
 #include "unit/symbol.h"
 
-// A line of a script that has called a function, and waits for it.
-typedef struct ScriptCall {
-    Source *source;
-    uint32_t line;
-    const char *callee; // NULL if it has no name
-} ScriptCall;
-
 enum { FRAME_CALLS = 32 };
 
 typedef struct Parameter {
@@ -69,9 +62,9 @@ typedef struct Frame {
     size_t size;
     const char *next, *end; // the part of the text that is still to be read
     uint32_t first_line, next_line;
-    bool pinned;       // all of the text stands at one line
-    bool spans_lines;  // the text may hold a block comment, which can carry a statement over a line end
-    bool interpolates; // the text may hold a ${...}
+    bool pinned;      // all of the text stands at one line
+    bool in_place;    // it is the outermost and has no ${...}, so its statements are assembled where they lie
+    bool spans_lines; // and a block comment may carry one of them over a line end
 
     const struct Frame *scope;       // the frame whose arguments are substituted here, or NULL
     const Signature *signature;      // of a macro or a repetition
@@ -89,7 +82,8 @@ typedef struct Frame {
     const char *operands; // the text after that
     size_t operands_size; // their length when Lua last got them
     unsigned call_count;
-    ScriptCall calls[FRAME_CALLS]; // the calls that led to a script's current line, innermost first
+    // The calls that led to a script's current line, innermost first. Each text is the callee's name, or NULL.
+    Note calls[FRAME_CALLS];
 } Frame;
 
 static inline const Argument *frame_arguments(const Frame *frame) {

@@ -231,7 +231,6 @@ static inline void begin(Unit *unit, Frame *frame, Signature *signature) {
     frame->text = frame->next = body->text;
     frame->size = body->size;
     frame->end = body->text + body->size;
-    frame->spans_lines = frame->interpolates = true;
 }
 
 bool macro_enter(Unit *unit, Scanner *s, Signature *signature) {

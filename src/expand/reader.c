@@ -5,21 +5,14 @@
 #include "base/limits.h"
 #include "expand/macro.h"
 
-static bool has_pair(const char *at, const char *end, char first, char second) {
-    for (; (at = memchr(at, first, (size_t)(end - at))); at++)
-        if (at[1] == second)
-            return true;
-    return false;
-}
-
 void reader_open(Unit *unit, const char *text, size_t size, uint32_t line) {
     Frame *frame = unit->expansion->frame;
     frame->text = frame->next = text;
     frame->end = text + size;
     frame->size = size;
     frame->first_line = frame->next_line = line;
-    frame->spans_lines = frame->scope || has_pair(text, frame->end, '/', '*');
-    frame->interpolates = frame->scope || has_pair(text, frame->end, '$', '{');
+    frame->in_place = frame->depth == 1 && !frame->scope && !scan_has_pair(text, frame->end, "${");
+    frame->spans_lines = frame->in_place && scan_has_pair(text, frame->end, "/*");
 }
 
 void reader_select(Unit *unit, size_t from, size_t to, uint32_t lines) {
@@ -167,7 +160,7 @@ static Outcome run_in_place(Unit *unit, Frame *frame, bool is_padded) {
 
 Outcome reader_run(Unit *unit) {
     Frame *frame = unit->expansion->frame;
-    bool in_place = frame->depth == 1 && !frame->interpolates, is_padded = is_source(frame);
+    bool in_place = frame->in_place, is_padded = is_source(frame);
     Outcome outcome = OUTCOME_DONE;
     while (outcome == OUTCOME_DONE && frame->next < frame->end && !unit->diagnostics.stopped)
         outcome = in_place ? run_in_place(unit, frame, is_padded) : run_substituted(unit, frame);

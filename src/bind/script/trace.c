@@ -66,7 +66,7 @@ static bool trace_thread(lua_State *thread, const Unit *unit, Frame *frame, unsi
             frame->location = (Location){.source = source, .line = (uint32_t)call.currentline};
         else if (source)
             frame->calls[frame->call_count++] =
-                (ScriptCall){source, (uint32_t)call.currentline, name_at(thread, level - 1)};
+                (Note){name_at(thread, level - 1), {.source = source, .line = (uint32_t)call.currentline}};
     }
     return true;
 }
