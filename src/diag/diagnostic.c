@@ -133,7 +133,8 @@ void diagnostics_stop(Diagnostics *d, const char *format, va_list arguments) {
     record_stop(d);
 }
 
-enum { REPEATABLE_BUCKETS = 1 << 14 };
+enum { REPEATABLE_SLOTS = 1 << 15 };
+_Static_assert(REPEATABLE_SLOTS > 2 * LIMIT_EXPANDED_DIAGNOSTICS, "the table holds all that `admit` lets in");
 
 // Warnings are the same if they have one line and one message, apart from its numbers: registers and values change from
 // call to call.
@@ -149,22 +150,15 @@ static uint64_t gist_of(const Buffer *message, unsigned warning, const Location 
     return hash;
 }
 
-static uint32_t *bucket_of(Diagnostics *d, uint64_t gist) {
+// The slot of the warning with this gist, or the empty one where it would go.
+static uint32_t *find_repeatable(Diagnostics *d, uint64_t gist) {
     if (!d->repeatable)
-        d->repeatable = arena_allocate(d->arena, REPEATABLE_BUCKETS * sizeof *d->repeatable);
-    return &d->repeatable[(gist >> 32) % REPEATABLE_BUCKETS];
-}
-
-// Counts the warning with an earlier one of the same gist. False if there is none.
-static bool count_repeat(Diagnostics *d, uint64_t gist) {
-    Diagnostic *all = (Diagnostic *)(void *)d->list.data;
-    for (uint32_t at = *bucket_of(d, gist); at; at = all[at - 1].next) {
-        if (all[at - 1].gist == gist) {
-            all[at - 1].repeats += 1 + d->more_sites;
-            return true;
-        }
+        d->repeatable = arena_allocate(d->arena, REPEATABLE_SLOTS * sizeof *d->repeatable);
+    for (uint64_t i = gist >> 32;; i++) {
+        uint32_t *slot = &d->repeatable[i % REPEATABLE_SLOTS];
+        if (!*slot || ((const Diagnostic *)(const void *)d->list.data)[*slot - 1].gist == gist)
+            return slot;
     }
-    return false;
 }
 
 void diagnostics_warning(Diagnostics *d, const char *name, Span span, const char *format, va_list arguments) {
@@ -177,17 +171,17 @@ void diagnostics_warning(Diagnostics *d, const char *name, Span span, const char
         return;
     format_message(d, format, arguments);
     uint64_t gist = location.may_repeat ? gist_of(&d->message, index, &location) : 0;
-    if ((location.may_repeat && count_repeat(d, gist)) || !admit(d, level == WARNING_FATAL))
+    uint32_t *slot = location.may_repeat ? find_repeatable(d, gist) : &(uint32_t){0};
+    if (*slot)
+        ((Diagnostic *)(void *)d->list.data)[*slot - 1].repeats += 1 + d->more_sites;
+    if (*slot || !admit(d, level == WARNING_FATAL))
         return;
     if (level == WARNING_FATAL)
         d->locator.explain(d->locator.context, &d->message);
-    uint32_t *bucket = location.may_repeat ? bucket_of(d, gist) : NULL;
     record(d, (Diagnostic){.is_error = level == WARNING_FATAL,
                            .warning = arena_copy(d->arena, name, strlen(name)),
                            .span = span,
                            .repeats = d->more_sites,
-                           .gist = gist,
-                           .next = bucket ? *bucket : 0});
-    if (bucket)
-        *bucket = (uint32_t)(d->list.size / sizeof(Diagnostic));
+                           .gist = gist});
+    *slot = (uint32_t)(d->list.size / sizeof(Diagnostic));
 }

@@ -14,7 +14,6 @@ typedef struct Diagnostic {
     Span span;
     uint64_t repeats; // how often a warning came again from its line
     uint64_t gist;    // a hash of what those repeats share
-    uint32_t next;    // in its bucket of `repeatable`
 } Diagnostic;
 
 // How diagnostics find the current statement, which only the reader of the source knows.

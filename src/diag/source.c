@@ -44,7 +44,6 @@ static bool map(Source *source, int descriptor, size_t size) {
         return false;
     }
     source->mapping = mapping;
-    source->mapped = size + SCAN_PADDING;
     set_text(source, mapping, size);
     return true;
 }
@@ -59,6 +58,7 @@ Source *source_read(Sources *sources, const char *path, int descriptor) {
         return source;
     Buffer *bytes = &source->read;
     while (size < LIMIT_SOURCE_SIZE && bytes->size < LIMIT_SOURCE_SIZE - READ_SIZE) {
+        // A regular file is read in one call, and one more byte is asked for to find its end.
         size_t wanted = size > bytes->size ? size - bytes->size : size == bytes->size && size ? 1 : READ_SIZE;
         ssize_t got = read(descriptor, buffer_reserve(bytes, wanted + SCAN_PADDING), wanted);
         if (got == 0) {
@@ -136,7 +136,7 @@ const char *source_origin(const Source *source, uint32_t *line) {
 void sources_free(Sources *sources) {
     for (Source *source = sources->newest; source; source = source->next) {
         if (source->mapping)
-            munmap(source->mapping, source->mapped);
+            munmap(source->mapping, source->skipped + source->size + SCAN_PADDING);
         buffer_free(&source->read);
         buffer_free(&source->line_starts);
         buffer_free(&source->markers);

@@ -19,8 +19,7 @@ typedef struct Source {
     size_t size;
     size_t skipped; // the bytes of a byte order mark, before the text
     void *mapping;  // what holds the text, if the file is mapped
-    size_t mapped;
-    Buffer read; // or the bytes, if they were read
+    Buffer read;    // or the bytes, if they were read
     struct Source *next;
     Buffer line_starts; // a uint32_t for each line, as far as they have been looked up
     Buffer markers;     // of Marker, in the order of their lines
