@@ -7,6 +7,7 @@
 
 #include "base/scan.h"
 #include "expand/expansion.h"
+#include "isa/semantics.h"
 
 // Tells the unit which thread is calling: the one on which it raises "not enough memory", and whose stack gives a
 // script's line. A binding that keeps a Unit pointer, in an upvalue say, calls this before it uses the unit.
@@ -54,6 +55,16 @@ static inline int bind_push_outcome(lua_State *L, const Unit *unit, bool done) {
 // To Lua a value is an integer, or else its tree as a light userdata. Pushing returns 1.
 Value bind_check_value(lua_State *L, int index);
 int bind_push_value(lua_State *L, Value value);
+
+// Sets the members of tideasm.Semantics in the table on top of the stack.
+void bind_set_semantics(lua_State *L, const Target *target, const Semantics *semantics);
+
+// Pushes one of them; false if none has that name. A label, for which both pointers are NULL, has nil or an empty
+// table.
+bool bind_push_semantics(lua_State *L, const Target *target, const Inst *inst, const char *member);
+
+// Sets the members of tideasm.Counting in the table on top of the stack.
+void bind_set_counting(lua_State *L, const Target *target);
 
 // The user values of a unit's part. Only `expansion` has the last two.
 enum { BIND_OWNER = 1, BIND_HANDLERS, BIND_TEXTS };

@@ -1,7 +1,6 @@
 // The module "tideasm.description": the ISA tables as plain Lua tables. src/bind/description.lua has their members.
 #include "bind/bind.h"
 #include "bind/fields.h"
-#include "bind/semantics.h"
 #include "isa/field.h"
 
 static void set_selector(lua_State *L, uint64_t selector) {

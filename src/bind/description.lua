@@ -69,7 +69,7 @@
 ---@field name string
 ---@field [integer] integer the position of each bit, from the least significant one
 
----@class tideasm.Slot the place of an operand; lua/isa/tools/shapes.lua explains its flags
+---@class tideasm.Slot how a form holds an operand; lua/isa/tools/shapes.lua explains its flags
 ---@field type string
 ---@field role "read"|"write"|"update"
 ---@field count integer of registers, unless it has a `sizing`
@@ -99,7 +99,7 @@
 ---@field values { least: integer, most: integer, base: integer }[] empty if the field holds the value as it is
 ---@field terms tideasm.Term[] the names of its values
 
----@class tideasm.Option the place of a modifier; lua/isa/tools/shapes.lua explains its flags
+---@class tideasm.Option how a form holds a modifier; lua/isa/tools/shapes.lua explains its flags
 ---@field field tideasm.Field?
 ---@field keywords tideasm.Keyword[] the ways to set it
 ---@field syntax string?
@@ -184,7 +184,7 @@ function description.outlines(unit) end
 ---@return tideasm.Special[]
 function description.specials(unit) end
 
----The names that a place in the syntax takes, on all targets.
+---The names of a group, such as the counters of s_waitcnt, on all targets.
 ---@param group string
 ---@return tideasm.Term[]
 function description.terms(group) end

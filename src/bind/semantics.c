@@ -1,5 +1,5 @@
-#include "bind/semantics.h"
-
+// The one Lua view of what instructions do. src/bind/description.lua has its members.
+#include "bind/bind.h"
 #include "bind/fields.h"
 
 static void set_steps(lua_State *L, const char *key, const uint16_t *steps, unsigned count) {

@@ -31,7 +31,7 @@ typedef struct LdsMark {
     const char *name; // NULL for an offset
 } LdsMark;
 
-// What the regions around a statement say of it.
+// The state that the enclosing .nowarn and .lds_block regions give a statement.
 typedef struct Regions {
     Muting muted;
     LdsMark lds;
@@ -54,7 +54,7 @@ typedef struct Diagnostics {
     Buffer regions;
     uint32_t current_regions;
     Muting disabled;     // the rules that flags have turned off everywhere
-    uint64_t more_sites; // that the next warning stands for, beside its own
+    uint64_t more_sites; // how many further occurrences the next warning counts for
 
     bool probing;  // a text is being parsed on trial: nothing is reported, and no symbol is made
     bool finished; // the fixups are resolved, so no statement can follow

@@ -2,7 +2,6 @@
 #include "bind/check/check.h"
 
 #include "bind/fields.h"
-#include "bind/semantics.h"
 #include "isa/field.h"
 #include "isa/register.h"
 #include "unit/site.h"

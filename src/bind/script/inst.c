@@ -2,7 +2,6 @@
 // A copy and a half have no `form` yet. A copy is encoded when something first needs its bytes or its form.
 #include "bind/fields.h"
 #include "bind/script/value.h"
-#include "bind/semantics.h"
 #include "isa/field.h"
 #include "isa/register.h"
 #include "isa/unused.h"

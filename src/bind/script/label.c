@@ -1,6 +1,5 @@
 // Labels as Lua values. They are interned by their symbols.
 #include "bind/script/value.h"
-#include "bind/semantics.h"
 #include "unit/pending.h"
 
 typedef struct Label {

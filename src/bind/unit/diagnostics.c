@@ -2,7 +2,7 @@
 #include "bind/bind.h"
 #include "bind/fields.h"
 
-// Of a longer chain of expansions, the innermost and the outermost are told.
+// Of a longer chain of expansions, only the innermost and the outermost are shown.
 enum { INNER_NOTES = 8, OUTER_NOTES = 2 };
 
 int bind_error(lua_State *L) {
@@ -152,24 +152,24 @@ static void push_remark(lua_State *L, const char *severity, const char *message,
     }
 }
 
-static void push_notes(lua_State *L, const Note *chain) {
-    int length = 0, count = 0;
-    for (const Note *link = chain; link; link = link->location.notes)
-        length++;
-    int skipped = length - INNER_NOTES - OUTER_NOTES;
+static void push_diagnostic(lua_State *L, const char *severity, const char *message, const Location *location,
+                            Span span) {
+    push_remark(L, severity, message, location, span);
+    int skipped = -INNER_NOTES - OUTER_NOTES, i = 0;
+    for (const Note *note = location->notes; note; note = note->location.notes)
+        skipped++;
+    char summary[64];
     lua_newtable(L);
-    for (int i = 0; chain; chain = chain->location.notes, i++) {
-        char summary[64];
-        const char *note = chain->text;
-        if (skipped > 1 && i >= INNER_NOTES && i < INNER_NOTES + skipped) {
-            if (i > INNER_NOTES)
-                continue;
+    for (const Note *note = location->notes; note; note = note->location.notes, i++) {
+        bool is_summary = skipped > 1 && i == INNER_NOTES;
+        if (is_summary)
             (void)snprintf(summary, sizeof summary, "in %d more expansions, from here outwards", skipped);
-            note = summary;
-        }
-        push_remark(L, "note", note, &chain->location, (Span){0});
-        lua_rawseti(L, -2, ++count);
+        else if (i > INNER_NOTES && i < INNER_NOTES + skipped)
+            continue;
+        push_remark(L, "note", is_summary ? summary : note->text, &note->location, (Span){0});
+        add_to_list(L);
     }
+    lua_setfield(L, -2, "notes");
 }
 
 static int method_get(lua_State *L) {
@@ -181,19 +181,15 @@ static int method_get(lua_State *L) {
     const char *message = diagnostic->message;
     if (diagnostic->repeats)
         message = lua_pushfstring(L, "%s (%I times)", message, (lua_Integer)diagnostic->repeats + 1);
-    push_remark(L, diagnostic->is_error ? "error" : "warning", message, &diagnostic->location, diagnostic->span);
+    push_diagnostic(L, diagnostic->is_error ? "error" : "warning", message, &diagnostic->location, diagnostic->span);
     set_string(L, "name", diagnostic->warning);
     set_integer(L, "count", (lua_Integer)diagnostic->repeats + 1);
-    push_notes(L, diagnostic->location.notes);
-    lua_setfield(L, -2, "notes");
     return 1;
 }
 
 static int method_describe(lua_State *L) {
     const Location *location = lua_islightuserdata(L, 2) ? lua_touserdata(L, 2) : &(Location){0};
-    push_remark(L, luaL_checkstring(L, 3), luaL_checkstring(L, 4), location, (Span){0});
-    push_notes(L, location->notes);
-    lua_setfield(L, -2, "notes");
+    push_diagnostic(L, luaL_checkstring(L, 3), luaL_checkstring(L, 4), location, (Span){0});
     return 1;
 }
 

@@ -4,13 +4,6 @@
 #include "expand/macro.h"
 #include "expand/reader.h"
 
-// Lua strings that frames read, by depth, so that they live as long as the frame may.
-static void anchor_text(lua_State *L, const Unit *unit, int index) {
-    lua_getiuservalue(L, 1, BIND_TEXTS);
-    lua_pushvalue(L, index);
-    lua_rawseti(L, -2, unit->expansion->frame->depth);
-}
-
 static size_t check_offset(lua_State *L, int index, const Frame *frame) {
     size_t offset = (size_t)luaL_checkinteger(L, index);
     luaL_argcheck(L, offset <= frame->size, index, "outside the text");
@@ -130,6 +123,8 @@ static int method_reader(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     luaL_checktype(L, 2, LUA_TTABLE);
     lua_newtable(L);
+    lua_setiuservalue(L, 1, BIND_TEXTS);
+    lua_newtable(L);
     lua_pushlightuserdata(L, unit);
     lua_pushvalue(L, 2);
     lua_pushvalue(L, 2);
@@ -187,7 +182,10 @@ static int method_open(lua_State *L) {
         frame->location.source = lua_touserdata(L, 3);
     frame->location.line = (uint32_t)luaL_optinteger(L, 4, frame->location.line);
     frame->pinned = lua_toboolean(L, 5);
-    anchor_text(L, unit, 2);
+    // The string is kept under the depth of its frame, so that it lives as long as the frame may.
+    lua_getiuservalue(L, 1, BIND_TEXTS);
+    lua_pushvalue(L, 2);
+    lua_rawseti(L, -2, frame->depth);
     reader_open(unit, text, size, frame->location.line);
     lua_pushboolean(L, frame->scope && frame->scope->needs_reading);
     return 1;

@@ -84,7 +84,7 @@ function Expansion:arguments(only) end
 ---@return integer?
 function Expansion:passage(from, to, line) end
 
----Call it once, before `define`.
+---Call it once, before `define` and `open`.
 ---`unknown` is for a directive that is not defined, and `interpolate` gets the whole of a statement with a ${...}.
 ---@param handlers { unknown: tideasm.Handler, interpolate: tideasm.Handler }  the core keeps all others in it too
 ---@return tideasm.Reader

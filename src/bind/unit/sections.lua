@@ -4,7 +4,7 @@
 
 ---@class tideasm.Section: lightuserdata
 
----@class tideasm.SectionTraits  with ELF's numbers, which tideasm.elf names
+---@class tideasm.SectionTraits  with ELF's numbers, which tideasm.object.elf names
 ---@field type integer?  SHT_PROGBITS by default
 ---@field flags integer?
 ---@field alignment integer?  raises that of an existing section too

@@ -23,8 +23,7 @@ static int unit_target(lua_State *L) {
     set_setting(L, "sramecc", target->sramecc);
     lua_newtable(L);
     for (unsigned i = 0; i < FEATURE_COUNT; i++)
-        if (target_has(target, (Feature)i))
-            set_boolean(L, isa_string(isa_feature_names[i]), true);
+        set_flag(L, isa_string(isa_feature_names[i]), target_has(target, (Feature)i));
     lua_setfield(L, -2, "has");
     return 1;
 }

@@ -314,10 +314,6 @@ static void add_part(lua_State *L, Box *box, const char *name, const luaL_Reg *m
     *handle = (Handle){handle, box};
     lua_pushvalue(L, -4);
     lua_setiuservalue(L, -2, BIND_OWNER);
-    if (methods == bind_expansion_methods) {
-        lua_newtable(L);
-        lua_setiuservalue(L, -2, BIND_TEXTS);
-    }
     lua_createtable(L, 0, 1);
     lua_newtable(L);
     luaL_setfuncs(L, methods, 0);
