@@ -122,6 +122,10 @@ describe("a stream", function()
     assert.equal(expected, (printed(source):gsub("\t", " ")))
   end)
 
+  it("gives a label no block of the LDS, so that a loop over a stream can ask every item", function()
+    emits({ "s_nop 1" }, "assert(capture(place, label 'top')[1].lds_block == nil) s_nop(1)")
+  end)
+
   it("ends with an error in its function", function()
     emits({ "s_nop 1" }, "pcall(capture, function() s_nop(0) error 'x' end) s_nop(1)")
     emits({ "s_nop 1" }, "coroutine.resume(coroutine.create(capture), error) s_nop(1)")
