@@ -75,7 +75,6 @@ static int method_add_org_gap(lua_State *L) {
 static int method_describe(lua_State *L) {
     const Section *section = bind_check_pointer(L, 2);
     lua_createtable(L, 0, 6);
-    set_string(L, "name", section->name);
     set_integer(L, "type", section->type);
     set_integer(L, "flags", section->flags);
     set_integer(L, "entry_size", section->entry_size);

@@ -60,7 +60,7 @@ function Sections:moved(section, offset, gaps) end
 function Sections:add_org_gap(target, size, byte) end
 
 ---@param section tideasm.Section
----@return { name: string, type: integer, flags: integer, entry_size: integer, size: integer, group: string?, comdat: boolean? }
+---@return { type: integer, flags: integer, entry_size: integer, size: integer, group: string?, comdat: boolean? }
 function Sections:describe(section) end
 
 ---@param bytes string
