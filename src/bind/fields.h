@@ -62,8 +62,7 @@ static inline const char *string_field(lua_State *L, int table, const char *key,
 }
 
 static inline uint64_t integer_field(lua_State *L, int table, const char *key, lua_Integer fallback) {
-    lua_getfield(L, table, key);
-    lua_Integer value = luaL_optinteger(L, -1, fallback);
+    lua_Integer value = lua_getfield(L, table, key) == LUA_TNIL ? fallback : luaL_checkinteger(L, -1);
     lua_pop(L, 1);
     return (uint64_t)value;
 }
