@@ -59,9 +59,10 @@ end
 
 ---A row for each rule, and another wherever its need, level or modes differ.
 ---@param file tideasm.check.RuleFile
+---@param on string  what it is loaded for
 ---@return table[][]  the rows of each rule
-local function rows_of(file)
-  local rules, named = {}, {}
+local function rows_of(file, on)
+  local rules, named, loaded = {}, {}, scope_of(on)
   for _, group in ipairs(file) do
     local families, modes = scope_of(group.on)
     for _, rule in ipairs(group) do
@@ -80,7 +81,7 @@ local function rows_of(file)
       end
       local row = rows[key]
       for i in pairs(families) do
-        row.families[i] = true
+        row.families[i] = assert(loaded[i], "a rule's file is not loaded for all its targets")
       end
       row.sources[#row.sources + 1] = not row.sources[group.source] and group.source or nil
       row.sources[group.source] = true
@@ -92,12 +93,13 @@ local function rows_of(file)
   return rules
 end
 
----@param file tideasm.check.RuleFile
+---@param listed { name: string, on: string }
 ---@return string
-local function table_of(file)
+local function table_of(listed)
+  local file = require("tideasm.check.hazards." .. listed.name)
   local lines =
     { "### " .. file.title, "", "| Rule | First | Second | Needs | On | Source |", "|---|---|---|---|---|---|" }
-  for _, rows in ipairs(rows_of(file)) do
+  for _, rows in ipairs(rows_of(file, listed.on)) do
     for i, row in ipairs(rows) do
       local words, on = i == 1 and row.words or { "", "" }, ranges_of(row.families) .. row.modes
       local cells = { row.title, words[1], words[2], row.need, on, table.concat(row.sources, "; ") }
@@ -113,8 +115,8 @@ return function(path)
   local old <close> = assert(io.open(path))
   local before, after = old:read("a"):match "^(.*<!%-%- `make rule%-tables`[^\n]*\n).*(<!%-%- End of the tables.*)$"
   local tables = {}
-  for i, name in ipairs(require "tideasm.check.hazards.files") do
-    tables[i] = table_of(require("tideasm.check.hazards." .. name))
+  for i, file in ipairs(require "tideasm.check.hazards.files") do
+    tables[i] = table_of(file)
   end
   local page = before .. "\n" .. table.concat(tables) .. after
   local new <close> = assert(io.open(path, "w"))

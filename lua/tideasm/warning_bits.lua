@@ -28,7 +28,7 @@ function warning_bits.rules()
   if not rules then
     local bits, free = {}, FIRST_RULE
     for _, file in ipairs(require "tideasm.check.hazards.files") do
-      for _, name in ipairs(sorted_keys(require("tideasm.check.hazards." .. file).words)) do
+      for _, name in ipairs(sorted_keys(require("tideasm.check.hazards." .. file.name).words)) do
         bits[name], free = bits[name] or free, free + 1
       end
     end

@@ -91,7 +91,7 @@ static void fill_member(lua_State *L, const Target *target, const Semantics *s, 
 
 static void push_member(lua_State *L, const Target *target, const Semantics *s, unsigned member) {
     if (member >= MEMBER_IS) {
-        lua_newtable(L);
+        lua_createtable(L, 0, member == MEMBER_IS ? 4 : 0);
         if (s)
             fill_member(L, target, s, member);
     } else if (s && member == MEMBER_CLASS) {

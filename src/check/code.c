@@ -103,19 +103,9 @@ static inline const CodeNode *find_twin(const Code *code, const uint8_t *bytes, 
 }
 
 static uint32_t add_copy(Code *code, CodeNode node, uint32_t offset) {
-    // A copy of fixed size is a few moves, where one of the true size would be a call.
-    enum { USUAL = 8 * sizeof(RegisterAccess) };
-    size_t size = node.access_count * sizeof(RegisterAccess);
-    char *to = buffer_reserve(&code->accesses, size + USUAL), usual[USUAL];
-    const RegisterAccess *from = &code_accesses(code)[node.first_access];
-    memcpy(to, memcpy(usual, from, USUAL), USUAL);
-    if (size > USUAL)
-        memcpy(to, from, size);
-    node.first_access = code_accesses_count(code);
     node.offset = offset;
     node.next = node.target = NO_NODE;
-    node.lds_block = 0; // It comes from the place in the source, not from the encoding.
-    code->accesses.size += size;
+    node.lds_block = 0; // It comes from the source location, not from the encoding.
     buffer_add(&code->nodes, &node, sizeof node);
     return code_nodes_count(code) - 1;
 }
@@ -161,11 +151,13 @@ static void read_run(Code *code, const uint8_t *bytes, size_t size, uint32_t off
 
 void code_begin(Code *code, size_t size) {
     size_t memo_size = sizeof(uint32_t);
-    while (memo_size < size && memo_size < MOST_MEMO_SIZE)
+    while (memo_size < size / 2 && memo_size < MOST_MEMO_SIZE)
         memo_size *= 2;
     code->node_at.size = code->memo.size = 0;
     buffer_add_repeated(&code->node_at, 0, size / 4 * 4);
     buffer_add_repeated(&code->memo, 0, memo_size);
+    // Room that is never used costs nothing, and growing would copy.
+    buffer_reserve(&code->nodes, size / 8 * sizeof(CodeNode));
 }
 
 void code_read(Code *code, const uint8_t *bytes, size_t size, uint32_t offset) {

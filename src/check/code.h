@@ -45,13 +45,13 @@ static inline uint8_t code_lds_block(uint32_t number) {
 typedef struct CodeNode {
     uint32_t offset; // in bytes; in a stream, the position in its list
     uint32_t class_id;
-    uint32_t first_access; // its class says how many it has, and what each is
+    uint32_t first_access; // its class says what each is; nodes with one encoding may share them
     uint32_t next, target;
     uint32_t block;
     uint32_t word; // the first of its encoding
-    uint8_t size, flow;
-    uint8_t access_count;
-    uint8_t mode;      // of NodeMode
+    uint8_t size, access_count;
+    uint8_t flow : 4;
+    uint8_t mode : 4;  // of NodeMode
     uint8_t lds_block; // from 1 to LDS_BLOCKS, or 0 if it may use all of the LDS
 } CodeNode;
 

@@ -48,7 +48,15 @@ static bool is_padding(const Code *code, const BasicBlock *block) {
 
 static void apply(Code *code, CodeNode *node, Mode mode) {
     node->mode = mode.ones & EXPERT ? NODE_IS_EXPERT : 0;
-    for (unsigned i = 0; mode.ones & BANK_BITS && i < node->access_count; i++) {
+    if (!(mode.ones & BANK_BITS))
+        return;
+    // Other nodes may share its accesses.
+    size_t size = node->access_count * sizeof(RegisterAccess);
+    buffer_reserve(&code->accesses, size);
+    uint32_t own = code_accesses_count(code);
+    buffer_add(&code->accesses, &code_accesses(code)[node->first_access], size);
+    node->first_access = own;
+    for (unsigned i = 0; i < node->access_count; i++) {
         const Use *use = &code_classes(code)[node->class_id].uses[i];
         RegisterAccess *access = &code_accesses(code)[node->first_access + i];
         if (use->reg.file != FILE_VGPR)

@@ -1,6 +1,6 @@
 #include "check/pending.h"
 
-static uint64_t key_of(const PendingAccess *pending) {
+static inline uint64_t key_of(const PendingAccess *pending) {
     return (uint64_t)pending->first << 48 | (uint64_t)pending->count << 40 | (uint64_t)pending->halves << 32 |
            (uint64_t)pending->queue << 24 | (uint64_t)pending->path << 16 | (uint64_t)pending->lds_block << 8 |
            (uint64_t)pending->is_doubtful << 1 | pending->is_source;
@@ -10,7 +10,7 @@ void pending_add(Buffer *state, PendingAccess pending) {
     buffer_reserve(state, sizeof pending);
     PendingAccess *list = pending_in(state);
     uint32_t count = pending_count(state), at = 0;
-    while (at < count && key_of(&list[at]) < key_of(&pending))
+    while (at < count && (list[at].first < pending.first || key_of(&list[at]) < key_of(&pending)))
         at++;
     if (at == count || key_of(&list[at]) != key_of(&pending)) {
         memmove(list + at + 1, list + at, (count - at) * sizeof pending);
@@ -21,8 +21,10 @@ void pending_add(Buffer *state, PendingAccess pending) {
 
 static void drop_finished(Buffer *state) {
     PendingAccess *list = pending_in(state);
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < pending_count(state); i++) {
+    uint32_t count = pending_count(state), kept = 0;
+    while (kept < count && list[kept].age != FINISHED)
+        kept++;
+    for (uint32_t i = kept; i < count; i++) {
         if (list[i].age != FINISHED)
             list[kept++] = list[i];
     }
@@ -43,17 +45,17 @@ bool pending_is_witnessed(const PendingAccess *pending, const WaitQueue *queues,
 }
 
 void pending_wait(Buffer *state, const WaitQueue *queues, const Wait *wait) {
-    for (uint32_t i = 0; i < pending_count(state); i++) {
+    for (uint32_t i = 0, count = pending_count(state); i < count; i++) {
         PendingAccess *pending = &pending_in(state)[i];
-        unsigned count = pending_is_witnessed(pending, queues, wait) ? 0 : wait->counts[queues[pending->queue].counter];
-        pending->age = age_below(pending->age, count);
-        pending->other_age = age_below(pending->other_age, count);
+        unsigned left = pending_is_witnessed(pending, queues, wait) ? 0 : wait->counts[queues[pending->queue].counter];
+        pending->age = age_below(pending->age, left);
+        pending->other_age = age_below(pending->other_age, left);
     }
     drop_finished(state);
 }
 
 void pending_end(Buffer *state, uint32_t ended) {
-    for (uint32_t i = 0; i < pending_count(state); i++) {
+    for (uint32_t i = 0, count = pending_count(state); i < count; i++) {
         if (ended >> pending_in(state)[i].queue & 1)
             pending_in(state)[i].age = FINISHED;
     }
@@ -62,7 +64,7 @@ void pending_end(Buffer *state, uint32_t ended) {
 
 void pending_age(Buffer *state, const WaitQueue *queues, unsigned queue) {
     const WaitQueue *joined = &queues[queue];
-    for (uint32_t i = 0; i < pending_count(state); i++) {
+    for (uint32_t i = 0, count = pending_count(state); i < count; i++) {
         PendingAccess *pending = &pending_in(state)[i];
         if (pending->queue == queue && joined->is_ordered) {
             pending->age = age_below(pending->age + 1U, joined->limit);
@@ -79,12 +81,8 @@ void pending_age(Buffer *state, const WaitQueue *queues, unsigned queue) {
 
 // ---- Facts
 
-static bool has_fact(const PendingAccess *pending) {
-    return pending->other_age > pending->age;
-}
-
 static bool is_about(const Code *code, const PendingAccess *pending, Fact fact) {
-    return has_fact(pending) && code_nodes(code)[pending->fact.node].word == code_nodes(code)[fact.node].word;
+    return pending_has_fact(pending) && code_nodes(code)[pending->fact.node].word == code_nodes(code)[fact.node].word;
 }
 
 static uint8_t age_unless(const Code *code, const PendingAccess *pending, Fact fact) {
@@ -92,10 +90,10 @@ static uint8_t age_unless(const Code *code, const PendingAccess *pending, Fact f
 }
 
 void pending_assume(Buffer *state, const Code *code, Fact fact) {
-    for (uint32_t i = 0; i < pending_count(state); i++) {
+    for (uint32_t i = 0, count = pending_count(state); i < count; i++) {
         PendingAccess *pending = &pending_in(state)[i];
         // A fact that tells two ages apart is worth more than the latest.
-        if (has_fact(pending) && pending->other_age != FINISHED && !is_about(code, pending, fact))
+        if (pending_has_fact(pending) && pending->other_age != FINISHED && !is_about(code, pending, fact))
             continue;
         pending->age = age_unless(code, pending, (Fact){fact.node, !fact.is_true});
         pending->other_age = FINISHED;
@@ -109,7 +107,7 @@ void pending_forget(Buffer *state, const Code *code, RegisterAccess written) {
     uint32_t unaffected = NO_NODE;
     for (uint32_t i = 0, count = pending_count(state); i < count; i++) {
         PendingAccess *pending = &pending_in(state)[i];
-        if (!has_fact(pending) || pending->fact.node == unaffected)
+        if (!pending_has_fact(pending) || pending->fact.node == unaffected)
             continue;
         if (code_touches(code, pending->fact.node, (RegisterAccess){written.first, written.count, ROLE_READ}))
             pending->other_age = pending->age;
@@ -135,7 +133,7 @@ bool pending_join(Buffer *joined, const Code *code, const PendingAccess *old, ui
     uint32_t at = 0;
     bool is_more = false;
     joined->size = 0;
-    for (uint32_t i = 0; i < pending_count(state); i++) {
+    for (uint32_t i = 0, count = pending_count(state); i < count; i++) {
         PendingAccess pending = pending_in(state)[i];
         while (at < old_count && key_of(&old[at]) < key_of(&pending))
             buffer_add(joined, &old[at++], sizeof pending);

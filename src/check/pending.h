@@ -36,6 +36,10 @@ static inline uint32_t pending_count(const Buffer *state) {
     return (uint32_t)(state->size / sizeof(PendingAccess));
 }
 
+static inline bool pending_has_fact(const PendingAccess *pending) {
+    return pending->other_age > pending->age;
+}
+
 void pending_add(Buffer *state, PendingAccess pending);
 void pending_wait(Buffer *state, const WaitQueue *queues, const Wait *wait);
 // Whether a wait ends an access by way of its queue's witnesses.

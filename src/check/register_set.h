@@ -31,16 +31,31 @@ static inline void register_set_add(RegisterSet *set, unsigned first, unsigned c
     }
 }
 
+static inline void register_set_add_reads(RegisterSet *set, const Code *code, uint32_t index) {
+    const CodeNode *node = &code_nodes(code)[index];
+    const RegisterAccess *access = &code_accesses(code)[node->first_access];
+    for (const RegisterAccess *end = access + node->access_count; access < end; access++) {
+        if (access->role & ROLE_READ)
+            register_set_add(set, access->first, access->count);
+    }
+}
+
+// Whether an access may touch one of them.
+static inline bool register_set_has(const RegisterSet *set, RegisterAccess access) {
+    const uint32_t *words = &set->words[access.first / 32];
+    uint64_t bits;
+    return !register_bits(access.first, access.count, &bits) || (words[0] | (uint64_t)words[1] << 32) & bits ||
+           set->has_all;
+}
+
 // Whether a node may read or write one of them.
 static inline bool register_set_meets(const RegisterSet *set, const Code *code, const CodeNode *node) {
     const RegisterAccess *access = &code_accesses(code)[node->first_access];
     for (const RegisterAccess *end = access + node->access_count; access < end; access++) {
-        const uint32_t *words = &set->words[access->first / 32];
-        uint64_t bits;
-        if (!register_bits(access->first, access->count, &bits) || (words[0] | (uint64_t)words[1] << 32) & bits)
+        if (register_set_has(set, *access))
             return true;
     }
-    return set->has_all;
+    return false;
 }
 
 #endif

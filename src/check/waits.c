@@ -16,6 +16,7 @@ typedef struct BlockState {
     uint32_t first, count, capacity; // in the pool
     uint32_t next;                   // in the list of blocks to visit
     bool is_listed;
+    bool has_findings; // in its last run, it or a block that only follows it had a fix-it or lacked a wait
 } BlockState;
 
 typedef enum WaitPass {
@@ -37,8 +38,10 @@ typedef struct WaitAnalysis {
     int64_t m0;                // the constant in it, or UNKNOWN
     const Phase *phases;       // by node; NULL if no barrier orders the LDS
     RegisterSet busy;          // at least the registers of `state`
+    RegisterSet compared;      // at least those that its facts are about
     int64_t visits_left, room_left;
-    bool lacks_waits;
+    bool has_findings; // the blocks that are being run
+    bool lacks_waits, has_trimmed;
 } WaitAnalysis;
 
 static BlockState *entry_of(const WaitAnalysis *a, uint32_t block) {
@@ -61,6 +64,16 @@ static void find_busy(WaitAnalysis *a) {
     a->busy = (RegisterSet){0};
     for (uint32_t i = 0; i < pending_count(a->state); i++)
         register_set_add(&a->busy, pending_in(a->state)[i].first, pending_in(a->state)[i].count);
+}
+
+static void find_compared(WaitAnalysis *a) {
+    a->compared = (RegisterSet){0};
+    uint32_t last = NO_NODE;
+    for (uint32_t i = 0; i < pending_count(a->state); i++) {
+        const PendingAccess *pending = &pending_in(a->state)[i];
+        if (pending_has_fact(pending) && pending->fact.node != last)
+            register_set_add_reads(&a->compared, a->code, last = pending->fact.node);
+    }
 }
 
 static void issue(WaitAnalysis *a, uint32_t index, const WaitEffects *effects, const WaitEvent *event) {
@@ -229,11 +242,10 @@ static void record(WaitAnalysis *a, MissingWait missing) {
 
 static void follow_facts(WaitAnalysis *a, uint32_t index, const WaitEffects *effects) {
     const CodeNode *node = &code_nodes(a->code)[index];
-    for (unsigned i = 0; i < node->access_count; i++) {
-        RegisterAccess access = code_accesses(a->code)[node->first_access + i];
-        if (!effects->writes[i] || access.first >= CODE_VGPR)
-            continue;
-        pending_forget(a->state, a->code, access);
+    for (uint32_t results = effects->scalar_results; results; results &= results - 1) {
+        RegisterAccess access = code_accesses(a->code)[node->first_access + (unsigned)__builtin_ctz(results)];
+        if (register_set_has(&a->compared, access))
+            pending_forget(a->state, a->code, access);
         if (access.first == a->code->target->isa->special_codes[SPECIAL_M0])
             a->m0 = effects->sets_m0 ? (int64_t)effects->m0 : UNKNOWN;
         access.role = ROLE_READ | ROLE_WRITE;
@@ -257,9 +269,12 @@ static void await_needs(WaitAnalysis *a, uint32_t index, const WaitEffects *effe
     }
     if (fixit) {
         pending_wait(a->state, a->rules->queues, &fixit->wait);
-        if (pass == PASS_TRIM)
+        if (pass == PASS_TRIM) {
+            a->has_trimmed |= memcmp(&fixit->wait, &missing.wait, sizeof missing.wait) != 0;
             *fixit = missing;
+        }
     }
+    a->has_findings |= fixit || is_wait(&missing.wait);
     if (is_wait(&missing.wait)) {
         a->lacks_waits = true;
         pending_wait(a->state, a->rules->queues, &missing.wait);
@@ -272,14 +287,12 @@ static void run_node(WaitAnalysis *a, uint32_t index, WaitPass pass) {
     const CodeNode *node = &code_nodes(a->code)[index];
     const WaitEffects *effects = &a->rules->effects[node->class_id];
     size_t size = a->state->size;
-    a->visits_left -= pending_count(a->state);
     if (a->rules->given && is_wait(&a->rules->given[index]))
         pending_wait(a->state, a->rules->queues, &a->rules->given[index]);
     if (effects->waits)
         pending_wait(a->state, a->rules->queues, &effects->wait);
     if (a->state->size < size)
         find_busy(a);
-    // Most instructions have nothing to do with what is pending.
     if (effects->memories || effects->may_use_all || fixit_at(a, index) ||
         (a->state->size && register_set_meets(&a->busy, a->code, node)))
         await_needs(a, index, effects, pass);
@@ -292,6 +305,21 @@ static void run_node(WaitAnalysis *a, uint32_t index, WaitPass pass) {
         pending_forget(a->state, a->code, (RegisterAccess){0, UINT8_MAX, ROLE_WRITE});
         a->comparison = NO_NODE;
         a->m0 = UNKNOWN;
+    }
+}
+
+// Most instructions are plain, and have nothing to do with what is pending.
+static void run_nodes(WaitAnalysis *a, const BasicBlock *block, WaitPass pass) {
+    const CodeNode *nodes = code_nodes(a->code);
+    const WaitEffects *by_class = a->rules->effects;
+    for (uint32_t i = block->first, end = i + block->count; i < end; i++) {
+        const WaitEffects *effects = &by_class[nodes[i].class_id];
+        a->visits_left -= pending_count(a->state);
+        if (!effects->is_plain || fixit_at(a, i) ||
+            (a->state->size && (a->rules->given || register_set_meets(&a->busy, a->code, &nodes[i]))))
+            run_node(a, i, pass);
+        else if (effects->scalar_results)
+            follow_facts(a, i, effects);
     }
 }
 
@@ -388,19 +416,21 @@ static void leave_block(WaitAnalysis *a, const BasicBlock *block, WaitPass pass)
 
 // Runs a block and those that only follow it.
 static void run_blocks(WaitAnalysis *a, uint32_t index, WaitPass pass) {
-    const BlockState *entry = entry_of(a, index);
+    BlockState *entry = entry_of(a, index);
     a->state->size = 0;
     if (entry->count && pass != PASS_DRAIN)
         buffer_add(a->state, pending_in(a->pool) + entry->first, entry->count * sizeof(PendingAccess));
     a->comparison = NO_NODE;
     a->m0 = UNKNOWN;
+    a->has_findings = false;
     find_busy(a);
     do {
         const BasicBlock *block = &code_blocks(a->code)[index];
-        for (uint32_t i = 0; i < block->count; i++)
-            run_node(a, block->first + i, pass);
+        find_compared(a);
+        run_nodes(a, block, pass);
         leave_block(a, block, pass);
     } while (++index < code_blocks_count(a->code) && only_follows(a->code, index));
+    entry->has_findings = a->has_findings;
 }
 
 // Finds the state at the start of each block, with the fix-its so far put in. False if that takes too much: each state
@@ -426,9 +456,10 @@ static bool solve(WaitAnalysis *a) {
     return a->head == NO_NODE && a->room_left >= 0;
 }
 
-static void run_all(WaitAnalysis *a, WaitPass pass) {
+// After a whole solution, a block that had no findings in it would have none again.
+static void run_all(WaitAnalysis *a, WaitPass pass, bool is_whole) {
     for (uint32_t i = 0; i < code_blocks_count(a->code); i++) {
-        if (!only_follows(a->code, i))
+        if (!only_follows(a->code, i) && (!is_whole || entry_of(a, i)->has_findings))
             run_blocks(a, i, pass);
     }
 }
@@ -438,15 +469,19 @@ static bool find_fixits(WaitAnalysis *a) {
     bool is_whole = solve(a);
     if (is_whole && !a->lacks_waits)
         return true;
-    run_all(a, PASS_RECORD);
+    run_all(a, PASS_RECORD, is_whole);
     // That a loop needs a wait may show only on its second round, when operations that this wait would have ended have
     // reached later blocks. So solve afresh with the fix-its in place, drop what is then needless, and fill any gap.
-    if (solve(a))
-        run_all(a, PASS_TRIM);
     a->lacks_waits = false;
     is_whole = solve(a);
+    if (is_whole)
+        run_all(a, PASS_TRIM, is_whole);
+    if (a->has_trimmed) {
+        a->lacks_waits = false;
+        is_whole = solve(a);
+    }
     if (!is_whole || a->lacks_waits)
-        run_all(a, PASS_RECORD);
+        run_all(a, PASS_RECORD, is_whole);
     return is_whole;
 }
 
@@ -466,7 +501,7 @@ uint32_t waits_find(const Code *code, const WaitRules *rules, Buffer *scratch, B
     bool is_whole = find_fixits(&a);
     if (!is_whole && rules->is_conservative) {
         a.fixits->size = a.fixit_of->size = 0;
-        run_all(&a, PASS_DRAIN);
+        run_all(&a, PASS_DRAIN, is_whole);
     }
 
     MissingWait *fixits = (MissingWait *)(void *)found->data;

@@ -46,6 +46,7 @@ typedef struct WaitEffects {
     uint8_t lds_role;  // a Role: what it does in its block of the LDS. Two accesses need an order only if one writes.
     uint32_t masked;   // a bit for each use of which only those registers take part that have a bit in M0
     uint32_t m0;       // the constant that it puts there, if `sets_m0`
+    uint32_t scalar_results; // a bit for each use that writes a scalar register
     uint32_t ends;     // a bit for each queue that is empty after it
     uint8_t interlock; // one more than the counter for which the hardware makes it wait as it needs
     WaitEvent events[MOST_EVENTS];
@@ -55,6 +56,7 @@ typedef struct WaitEffects {
     bool arrives, departs; // at a barrier of the whole workgroup, and from it once all waves have arrived
     bool may_use_all;      // it may reach any register, itself or in the code that it jumps to
     bool compares;         // it sets SCC from its operands alone
+    bool is_plain;         // it only reads and writes its registers
 } WaitEffects;
 
 typedef struct WaitRules {

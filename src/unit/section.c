@@ -18,7 +18,7 @@ Section *section_add(Unit *unit, SectionKey key, uint32_t type, uint64_t flags) 
     Section *section = arena_allocate(&unit->arena, sizeof *section);
     *section = (Section){.name = key.name->text, .key = key, .type = type, .flags = flags, .alignment = 1};
     section->bytes.heap = section->relocations.heap = &unit->heap;
-    section->sites.heap = section->gaps.heap = section->stretches.heap = &unit->heap;
+    section->sites.heap = section->site_anchors.heap = section->gaps.heap = section->stretches.heap = &unit->heap;
     section->symbol = (Symbol){.name = key.name, .kind = SYMBOL_LABEL, .section = section};
     section->location = location_keep(unit);
     name_intern(unit, (const char *)&key, sizeof key)->sections = section;
@@ -32,6 +32,7 @@ void sections_free(Sections *sections) {
         buffer_free(&section->bytes);
         buffer_free(&section->relocations);
         buffer_free(&section->sites);
+        buffer_free(&section->site_anchors);
         buffer_free(&section->gaps);
         buffer_free(&section->stretches);
     }

@@ -23,6 +23,7 @@ typedef struct Section {
     Buffer bytes;
     Buffer relocations;   // of Relocation
     Buffer sites;         // of Site, if the unit keeps them
+    Buffer site_anchors;
     Buffer gaps;          // see gap.h
     uint32_t sized_gaps;  // how many there were when a distance across one was last needed
     Buffer stretches;     // of Stretch

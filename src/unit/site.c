@@ -1,9 +1,36 @@
 #include "unit/site.h"
 
+static const SiteAnchor *anchors_of(const Section *section) {
+    return (const SiteAnchor *)(const void *)section->site_anchors.data;
+}
+
+// Whether a location is the same as the anchor's but for lying a little further on in the source.
+static bool is_near(const Location *anchor, const Location *at) {
+    return at->source == anchor->source && at->notes == anchor->notes && at->regions == anchor->regions &&
+           at->may_repeat == anchor->may_repeat && at->has_arguments == anchor->has_arguments &&
+           at->line - anchor->line <= INT16_MAX && (uintptr_t)at->text - (uintptr_t)anchor->text <= UINT16_MAX;
+}
+
 void site_add(Unit *unit, bool is_instruction) {
     Section *section = unit->sections.current;
-    Site site = {(uint32_t)section->bytes.size, is_instruction, location_keep(unit)};
+    SiteAnchor here = {(uint32_t)site_count(section), location_keep(unit)};
+    size_t count = section->site_anchors.size / sizeof here;
+    if (!count || !is_near(&anchors_of(section)[count - 1].location, &here.location)) {
+        buffer_add(&section->site_anchors, &here, sizeof here);
+        count++;
+    }
+    const Location *anchor = &anchors_of(section)[count - 1].location;
+    Site site = {(uint32_t)section->bytes.size, (uint16_t)((uintptr_t)here.location.text - (uintptr_t)anchor->text),
+                 (uint16_t)(here.location.line - anchor->line), is_instruction};
     buffer_add(&section->sites, &site, sizeof site);
+}
+
+Location site_location(const Section *section, const Site *site) {
+    size_t count = buffer_count_up_to(&section->site_anchors, sizeof(SiteAnchor), (uint64_t)(site - site_list(section)));
+    Location location = anchors_of(section)[count - 1].location;
+    location.line += site->lines;
+    location.text = location.text ? location.text + site->characters : NULL;
+    return location;
 }
 
 const Section *site_section(const Unit *unit, uint32_t index) {

@@ -5,11 +5,18 @@
 
 #include "unit/unit.h"
 
+// Its location is given by its distance from the last SiteAnchor, as most statements follow one another in one file.
 typedef struct Site {
     uint32_t offset;
-    bool is_instruction;
-    Location location;
+    uint16_t characters;
+    uint16_t lines : 15;
+    uint16_t is_instruction : 1;
 } Site;
+
+typedef struct SiteAnchor {
+    uint32_t first_site;
+    Location location;
+} SiteAnchor;
 
 static inline const Site *site_list(const Section *section) {
     return (const Site *)(const void *)section->sites.data;
@@ -26,6 +33,7 @@ void site_add(Unit *unit, bool is_instruction);
 const Section *site_section(const Unit *unit, uint32_t index);
 // The last site at or before an offset, or NULL.
 const Site *site_find(const Section *section, uint64_t offset);
+Location site_location(const Section *section, const Site *site);
 
 // A warning at the location of a site, and unless `cause` is NULL a note at that one.
 void site_warn(Unit *unit, const Location *site, const char *name, const char *message, const Location *cause,

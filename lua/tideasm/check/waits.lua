@@ -11,12 +11,12 @@ local NEITHER, LOW, HIGH, WHOLE = 0, 1, 2, 3
 local HALVES = { l = LOW, h = HIGH }
 local DATA_FIELDS = { vdst = true, vdata = true, data0 = true }
 
----The halves of each operand that an instruction reads, and those that it writes. Only memory accesses are followed
----by halves: a VALU operand such as v0.l depends on the whole register (LLVM's D16Writes32BitVgpr).
+---Adds the halves of each operand that a memory access reads, and those that it writes. Other instructions use whole
+---registers: even a VALU operand such as v0.l depends on all of v0 (LLVM's D16Writes32BitVgpr).
 ---@param inst tideasm.check.InstClass
 ---@param level tideasm.check.WaitLevel
----@return tideasm.check.WaitEffects
-local function register_effects(inst, level)
+---@param effects tideasm.check.WaitEffects
+local function add_halves(inst, level, effects)
   local reads, writes, masked, memory = {}, {}, 0, inst.memory or {}
   local returns = not memory.atomic or memory.returns
   for i, use in ipairs(inst.uses) do
@@ -28,7 +28,7 @@ local function register_effects(inst, level)
     writes[i] = use.writes and returns and halves or NEITHER
     masked = is_masked and masked | 1 << i - 1 or masked
   end
-  return { reads = reads, writes = writes, masked = masked, m0 = inst.row == "s_mov_b32" and inst.immediate or nil }
+  effects.reads, effects.writes, effects.masked = reads, writes, masked
 end
 
 ---The number of a name in a list, to which it is added if it is new.
@@ -75,7 +75,7 @@ local function add_events(inst, events, effects, target, numbers)
   end
 end
 
-local ALL_QUEUES = 0xffffffff
+local ALL_QUEUES, NO_EVENTS = 0xffffffff, {}
 
 ---The queues that are empty after an instruction, though it is no wait.
 ---@param inst tideasm.check.InstClass
@@ -113,8 +113,12 @@ local function find_missing(subject, level, names, given)
   local target, classes, add_order = subject.target, {}, order.rules(subject, level)
   local numbers = { counters = names, queues = {}, paths = {}, queue_list = {} }
   for i, inst in ipairs(subject.classes) do
-    local is, events, effects = inst.is, counters.events(inst, target, level), register_effects(inst, level)
-    add_events(inst, events, effects, target, numbers)
+    local is, events, effects = inst.is, NO_EVENTS, {}
+    if inst.events[1] or inst.memory then
+      events = counters.events(inst, target, level)
+      add_halves(inst, level, effects)
+      add_events(inst, events, effects, target, numbers)
+    end
     add_order(inst, events, effects)
     for counter, count in pairs(inst.waits) do
       if names[counter] then
@@ -122,9 +126,14 @@ local function find_missing(subject, level, names, given)
         effects.wait[names[counter]] = count
       end
     end
-    effects.may_use_all = level ~= "sure" and (inst.flow == "leave" or is.indexed)
-      or level == "conservative" and inst.flow == "call"
-    effects.compares = is.compare and level ~= "conservative"
+    if level ~= "sure" then
+      effects.may_use_all = inst.flow == "leave" or is.indexed or level == "conservative" and inst.flow == "call"
+    end
+    if is.compare and level ~= "conservative" then
+      effects.compares = true
+    elseif inst.row == "s_mov_b32" then
+      effects.m0 = inst.immediate
+    end
     if is.if_scc0 or is.if_scc1 then
       effects.is_taken_if = is.if_scc1 or false
     end
@@ -135,7 +144,9 @@ local function find_missing(subject, level, names, given)
     return numbers.queues[queue] and 1 << numbers.queues[queue] - 1 or 0
   end
   for i, inst in ipairs(subject.classes) do
-    classes[i].ends = (target.features.split_counters or inst.flow == "call") and ended_by(inst, level, bit) or nil
+    if inst.flow == "call" or target.features.split_counters then
+      classes[i].ends = ended_by(inst, level, bit)
+    end
   end
   for i, queue in ipairs(numbers.queues) do
     local witnesses = {}

@@ -222,8 +222,8 @@ static void read_part(lua_State *L, Unit *unit, Code *code) {
         if (!site->is_instruction)
             continue;
         code_read(code, bytes, size, site->offset);
-        LdsMark mark =
-            site->location.regions ? diagnostics_lds_mark(&unit->diagnostics, &site->location) : (LdsMark){0};
+        Location location = unit->diagnostics.regions.size ? site_location(section, site) : (Location){0};
+        LdsMark mark = location.regions ? diagnostics_lds_mark(&unit->diagnostics, &location) : (LdsMark){0};
         if (mark.name && code_node_at(code, site->offset) != NO_NODE)
             code_nodes(code)[code_node_at(code, site->offset)].lds_block = code_lds_block(mark.number);
     }
@@ -248,10 +248,14 @@ static int read_code(lua_State *L) {
 }
 
 static int locate(lua_State *L) {
-    const Section *section = site_section(bind_check_unit(L, 1), (uint32_t)luaL_checkinteger(L, 2));
+    Unit *unit = bind_check_unit(L, 1);
+    const Section *section = site_section(unit, (uint32_t)luaL_checkinteger(L, 2));
     const Site *site = section ? site_find(section, (uint64_t)luaL_checkinteger(L, 3)) : NULL;
-    lua_pushlightuserdata(L, site ? (void *)&site->location : NULL);
-    return site != NULL;
+    if (!site)
+        return 0;
+    Location location = site_location(section, site);
+    lua_pushlightuserdata(L, arena_copy(&unit->arena, &location, sizeof location));
+    return 1;
 }
 
 static int at_line(lua_State *L) {

@@ -77,8 +77,8 @@ function Code:register(first, count) end
 
 ---@class tideasm.check.WaitEffects
 ---@field [integer] { queue: integer, uses: integer, memories: integer?, path: integer?, is_source: boolean, is_doubtful: boolean? }  its events
----@field reads integer[]
----@field writes integer[]
+---@field reads integer[]?  the halves of each use; without these two, all of what its role says
+---@field writes integer[]?
 ---@field wait table<integer, integer>?  by counter
 ---@field memories integer?
 ---@field lds_role integer?

@@ -46,8 +46,18 @@ static bool bytes_field(lua_State *L, const char *key, uint8_t *bytes, unsigned 
 }
 
 static void read_effects(lua_State *L, const CodeClass *code_class, WaitEffects *effects) {
-    bytes_field(L, "reads", effects->reads, code_class->use_count, 0);
-    bytes_field(L, "writes", effects->writes, code_class->use_count, 0);
+    enum { BOTH_HALVES = 3 };
+    bool has_halves = bytes_field(L, "reads", effects->reads, code_class->use_count, 0) &&
+                      bytes_field(L, "writes", effects->writes, code_class->use_count, 0);
+    for (unsigned i = 0; i < code_class->use_count; i++) {
+        const Use *use = &code_class->uses[i];
+        if (!has_halves) {
+            effects->reads[i] = use_role(use) & ROLE_READ ? BOTH_HALVES : 0;
+            effects->writes[i] = use_role(use) & ROLE_WRITE ? BOTH_HALVES : 0;
+        }
+        if (effects->writes[i] && use->reg.file != FILE_VGPR && use->reg.file != FILE_AGPR)
+            effects->scalar_results |= UINT32_C(1) << i;
+    }
     effects->waits = bytes_field(L, "wait", effects->wait.counts, MOST_COUNTERS, NO_WAIT);
     effects->is_taken_if = tristate_field(L, "is_taken_if");
     effects->memories = (uint8_t)number_field(L, "memories", (1U << MOST_MEMORIES) - 1);
@@ -72,6 +82,8 @@ static void read_effects(lua_State *L, const CodeClass *code_class, WaitEffects 
         event->is_doubtful = tristate_field(L, "is_doubtful") == TRISTATE_YES;
         lua_pop(L, 1);
     }
+    effects->is_plain = !(effects->waits || effects->memories || effects->may_use_all || effects->ends ||
+                          effects->event_count || effects->compares || form_flow(code_class->form) == FLOW_CALL);
 }
 
 static void push_missing(lua_State *L, const MissingWait *missing) {

@@ -72,9 +72,7 @@ local function is_other_vgpr(use)
   return VGPR(use) and use.field ~= "src0"
 end
 
-local function is_scalar_or_exec(use)
-  return SCALAR(use) or EXEC(use)
-end
+local is_scalar_or_exec = named "sgpr vcc vcc_lo vcc_hi exec exec_lo exec_hi"
 
 -- A carry or a mask: the only pair that its instruction reads, beside EXEC.
 local function is_mask(use, inst)
@@ -82,7 +80,7 @@ local function is_mask(use, inst)
 end
 
 local function is_constant(use, inst)
-  return (SCALAR(use) or EXEC(use) and not use.is_implicit) and not is_mask(use, inst)
+  return is_scalar_or_exec(use) and not (use.is_implicit and EXEC(use) or is_mask(use, inst))
 end
 
 local function is_buffer_load(inst)
@@ -124,7 +122,9 @@ end
 ---@param name string  of a source that the hardware supplies
 ---@return tideasm.check.Selector
 local function sourcing(name)
-  return any("valu", reads("valu", named(name)).select)
+  local selector = reads("valu", named(name))
+  selector.role = nil -- The first instruction writes another register.
+  return selector
 end
 
 -- Each rule is its name, the first instruction, the second, and the wait states between them.

@@ -63,9 +63,9 @@ local traits = require "tideasm.check.hazards.traits"
 ---@field longest integer?  bounds the distances that are functions, if they are shorter than those of an MFMA
 ---@field words table<string, string[]>  by rule: the first instruction, the second, and a distance that is no number
 
-local TABLES = require "tideasm.check.hazards.files"
+local FILES = require "tideasm.check.hazards.files"
 
----@param group tideasm.check.Rules
+---@param group { on: string }
 ---@param target tideasm.TargetInfo
 ---@return boolean
 local function applies(group, target)
@@ -154,8 +154,8 @@ end
 ---@return table<"pairs"|"sequences"|"patterns", tideasm.check.Entry[]>
 local function wanted_rules(subject)
   local lists = { pairs = {}, sequences = {}, patterns = {} }
-  for _, name in ipairs(TABLES) do
-    local file = require("tideasm.check.hazards." .. name)
+  for _, listed in ipairs(FILES) do
+    local file = applies(listed, subject.target) and require("tideasm.check.hazards." .. listed.name) or {}
     for _, group in ipairs(file) do
       local warning = group.is_caution and "possible-hazard" or "hazard"
       for _, rule in ipairs(applies(group, subject.target) and subject.is_wanted(warning) and group or {}) do
