@@ -43,12 +43,12 @@ typedef struct WaitEffects {
     uint8_t reads[MOST_USES], writes[MOST_USES]; // of each use: 1 for the low halves, 2 for the high ones
     Wait wait;                                   // before it starts
     uint8_t memories;                            // a bit for each that must have no pending access when it starts
-    uint8_t lds_role;  // a Role: what it does in its block of the LDS. Two accesses need an order only if one writes.
-    uint32_t masked;   // a bit for each use of which only those registers take part that have a bit in M0
-    uint32_t m0;       // the constant that it puts there, if `sets_m0`
+    uint8_t lds_role; // a Role: what it does in its block of the LDS. Two accesses need an order only if one writes.
+    uint32_t masked;  // a bit for each use of which only those registers take part that have a bit in M0
+    uint32_t m0;      // the constant that it puts there, if `sets_m0`
     uint32_t scalar_results; // a bit for each use that writes a scalar register
-    uint32_t ends;     // a bit for each queue that is empty after it
-    uint8_t interlock; // one more than the counter for which the hardware makes it wait as it needs
+    uint32_t ends;           // a bit for each queue that is empty after it
+    uint8_t interlock;       // one more than the counter for which the hardware makes it wait as it needs
     WaitEvent events[MOST_EVENTS];
     uint8_t event_count;
     Tristate is_taken_if; // the value of SCC on which it branches

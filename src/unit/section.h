@@ -21,8 +21,8 @@ typedef struct Section {
     bool comdat; // of its group, a linker keeps one copy
     bool has_instructions;
     Buffer bytes;
-    Buffer relocations;   // of Relocation
-    Buffer sites;         // of Site, if the unit keeps them
+    Buffer relocations; // of Relocation
+    Buffer sites;       // of Site, if the unit keeps them
     Buffer site_anchors;
     Buffer gaps;          // see gap.h
     uint32_t sized_gaps;  // how many there were when a distance across one was last needed

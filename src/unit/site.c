@@ -26,7 +26,8 @@ void site_add(Unit *unit, bool is_instruction) {
 }
 
 Location site_location(const Section *section, const Site *site) {
-    size_t count = buffer_count_up_to(&section->site_anchors, sizeof(SiteAnchor), (uint64_t)(site - site_list(section)));
+    size_t count =
+        buffer_count_up_to(&section->site_anchors, sizeof(SiteAnchor), (uint64_t)(site - site_list(section)));
     Location location = anchors_of(section)[count - 1].location;
     location.line += site->lines;
     location.text = location.text ? location.text + site->characters : NULL;

@@ -33,10 +33,9 @@ static Tristate tristate_field(lua_State *L, const char *key) {
     return value;
 }
 
-// Reads a field that is a list of bytes, and says whether it is there.
+// Reads a field that is a list of bytes, if it is there, and says whether it is.
 static bool bytes_field(lua_State *L, const char *key, uint8_t *bytes, unsigned count, uint8_t absent) {
     bool is_there = lua_getfield(L, -1, key) == LUA_TTABLE;
-    memset(bytes, absent, count);
     for (unsigned i = 0; is_there && i < count; i++) {
         lua_rawgeti(L, -1, i + 1);
         bytes[i] = (uint8_t)pop_number(L, UINT8_MAX, absent);
@@ -45,19 +44,9 @@ static bool bytes_field(lua_State *L, const char *key, uint8_t *bytes, unsigned 
     return is_there;
 }
 
-static void read_effects(lua_State *L, const CodeClass *code_class, WaitEffects *effects) {
-    enum { BOTH_HALVES = 3 };
-    bool has_halves = bytes_field(L, "reads", effects->reads, code_class->use_count, 0) &&
-                      bytes_field(L, "writes", effects->writes, code_class->use_count, 0);
-    for (unsigned i = 0; i < code_class->use_count; i++) {
-        const Use *use = &code_class->uses[i];
-        if (!has_halves) {
-            effects->reads[i] = use_role(use) & ROLE_READ ? BOTH_HALVES : 0;
-            effects->writes[i] = use_role(use) & ROLE_WRITE ? BOTH_HALVES : 0;
-        }
-        if (effects->writes[i] && use->reg.file != FILE_VGPR && use->reg.file != FILE_AGPR)
-            effects->scalar_results |= UINT32_C(1) << i;
-    }
+static void read_fields(lua_State *L, const CodeClass *code_class, WaitEffects *effects) {
+    bytes_field(L, "reads", effects->reads, code_class->use_count, 0);
+    bytes_field(L, "writes", effects->writes, code_class->use_count, 0);
     effects->waits = bytes_field(L, "wait", effects->wait.counts, MOST_COUNTERS, NO_WAIT);
     effects->is_taken_if = tristate_field(L, "is_taken_if");
     effects->memories = (uint8_t)number_field(L, "memories", (1U << MOST_MEMORIES) - 1);
@@ -81,6 +70,24 @@ static void read_effects(lua_State *L, const CodeClass *code_class, WaitEffects 
         event->is_source = tristate_field(L, "is_source") == TRISTATE_YES;
         event->is_doubtful = tristate_field(L, "is_doubtful") == TRISTATE_YES;
         lua_pop(L, 1);
+    }
+}
+
+// Reads the tideasm.check.WaitEffects on top of the stack. Most are empty.
+static void read_effects(lua_State *L, const CodeClass *code_class, WaitEffects *effects) {
+    enum { BOTH_HALVES = 3 };
+    for (unsigned i = 0; i < code_class->use_count; i++) {
+        effects->reads[i] = use_role(&code_class->uses[i]) & ROLE_READ ? BOTH_HALVES : 0;
+        effects->writes[i] = use_role(&code_class->uses[i]) & ROLE_WRITE ? BOTH_HALVES : 0;
+    }
+    lua_pushnil(L);
+    if (lua_next(L, -2)) {
+        lua_pop(L, 2);
+        read_fields(L, code_class, effects);
+    }
+    for (unsigned i = 0; i < code_class->use_count; i++) {
+        unsigned file = code_class->uses[i].reg.file;
+        effects->scalar_results |= (uint32_t)(effects->writes[i] && file != FILE_VGPR && file != FILE_AGPR) << i;
     }
     effects->is_plain = !(effects->waits || effects->memories || effects->may_use_all || effects->ends ||
                           effects->event_count || effects->compares || form_flow(code_class->form) == FLOW_CALL);
