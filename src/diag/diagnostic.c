@@ -68,12 +68,14 @@ LdsMark diagnostics_lds_mark(const Diagnostics *d, const Location *location) {
     return regions_at(d, location->regions)->lds;
 }
 
-Location diagnostics_locate(Diagnostics *d, bool keep) {
-    Location location = d->revisited ? *d->revisited : d->locator.locate(d->locator.context, keep);
+void diagnostics_locate(Diagnostics *d, bool keep, Location *location) {
+    if (d->revisited)
+        *location = *d->revisited;
+    else
+        d->locator.locate(d->locator.context, keep, location);
     // A captured instruction is in the regions where it was made, and in those where it is emitted.
     if (d->current_regions)
-        location.regions = d->revisited ? nested(d, location.regions, d->current_regions) : d->current_regions;
-    return location;
+        location->regions = d->revisited ? nested(d, location->regions, d->current_regions) : d->current_regions;
 }
 
 __attribute__((format(printf, 2, 0))) static void format_message(Diagnostics *d, const char *format,
@@ -86,7 +88,7 @@ __attribute__((format(printf, 2, 0))) static void format_message(Diagnostics *d,
 static void record(Diagnostics *d, Diagnostic diagnostic) {
     d->errors += diagnostic.is_error;
     diagnostic.message = arena_copy(d->arena, d->message.data, d->message.size);
-    diagnostic.location = diagnostics_locate(d, true);
+    diagnostics_locate(d, true, &diagnostic.location);
     buffer_add(&d->list, &diagnostic, sizeof diagnostic);
 }
 
@@ -97,8 +99,9 @@ static void record_stop(Diagnostics *d) {
 }
 
 static bool is_at_line_read_once(Diagnostics *d) {
-    return !d->locator.locate(d->locator.context, false).may_repeat &&
-           !(d->revisited && (d->revisited->may_repeat || d->revisited->notes));
+    Location location;
+    d->locator.locate(d->locator.context, false, &location);
+    return !location.may_repeat && !(d->revisited && (d->revisited->may_repeat || d->revisited->notes));
 }
 
 // Whether one more may be reported. A source's size bounds the diagnostics of its own lines, but not those of its
@@ -165,7 +168,8 @@ void diagnostics_warning(Diagnostics *d, const char *name, Span span, const char
     WarningLevel level = diagnostics_level(d, name);
     if (level == WARNING_OFF || d->stopped || d->probing)
         return;
-    Location location = diagnostics_locate(d, false);
+    Location location;
+    diagnostics_locate(d, false, &location);
     unsigned index = warning_index(name);
     if (diagnostics_is_muted(d, location.regions, index))
         return;

@@ -20,7 +20,7 @@ typedef struct Diagnostic {
 typedef struct Locator {
     void *context;
     // With `keep`, the location has its notes and outlasts the statement.
-    Location (*locate)(void *context, bool keep);
+    void (*locate)(void *context, bool keep, Location *location);
     // May add a likely cause to the message of an error.
     void (*explain)(void *context, Buffer *message);
 } Locator;
@@ -65,8 +65,8 @@ typedef struct Diagnostics {
 void diagnostics_init(Diagnostics *d, Arena *arena);
 void diagnostics_free(Diagnostics *d);
 
-// The revisited location, or else the current one. `keep` is as for a Locator.
-Location diagnostics_locate(Diagnostics *d, bool keep);
+// Gives the revisited location, or else the current one. `keep` is as for a Locator.
+void diagnostics_locate(Diagnostics *d, bool keep, Location *location);
 
 // Turns off what has these bits, and all other warnings back to their levels.
 void diagnostics_mute(Diagnostics *d, const Muting *bits);

@@ -72,7 +72,7 @@ static void describe(Buffer *out, const Frame *frame) {
     describe_arguments(out, frame);
 }
 
-static Location keep_location(Unit *unit, Frame *frame);
+static void keep_location(Unit *unit, Frame *frame, Location *at);
 static const Note *keep_calls(Unit *unit, Frame *frame);
 
 // The notes about the frames around this one.
@@ -86,7 +86,8 @@ static const Note *keep_notes(Unit *unit, Frame *frame) {
         return frame->notes = keep_calls(unit, frame->outer);
     Note *note = arena_allocate(&unit->arena, sizeof *note);
     note->text = arena_copy(&unit->arena, text->data, text->size);
-    note->location = keep_location(unit, frame->outer);
+    note->location = frame->outer->location;
+    keep_location(unit, frame->outer, &note->location);
     return frame->notes = note;
 }
 
@@ -106,23 +107,28 @@ static const Note *keep_calls(Unit *unit, Frame *frame) {
     return notes;
 }
 
-static Location keep_location(Unit *unit, Frame *frame) {
-    Location at = frame->location;
-    bool lasts = at.source && (uintptr_t)at.text - (uintptr_t)at.source->text <= at.source->size;
-    if (at.text && !lasts)
-        at.text = arena_copy(&unit->arena, at.text, (size_t)(scan_statement_end(at.text) - at.text));
-    at.notes = keep_calls(unit, frame);
-    return at;
+// Makes a copy of the frame's location outlast the statement.
+static inline void keep_location(Unit *unit, Frame *frame, Location *at) {
+    bool lasts = at->source && (uintptr_t)at->text - (uintptr_t)at->source->text <= at->source->size;
+    if (at->text && !lasts)
+        at->text = arena_copy(&unit->arena, at->text, (size_t)(scan_statement_end(at->text) - at->text));
+    at->notes = frame->depth > 1 || frame->call_count ? keep_calls(unit, frame) : NULL;
 }
 
-static Location current_location(void *context, bool keep) {
+static void current_location(void *context, bool keep, Location *location) {
     Unit *unit = context;
     Frame *frame = unit->expansion->frame;
     locate(unit);
-    Location location = keep ? keep_location(unit, frame) : frame->location;
-    location.may_repeat = frame->kind != FRAME_FILE || (frame->outer && frame->outer->location.source);
-    location.has_arguments = frame->scope != NULL;
-    return location;
+    // Field by field, as a wider load would wait for the stores that have just set them.
+    *location = (Location){
+        .source = frame->location.source,
+        .line = frame->location.line,
+        .may_repeat = frame->kind != FRAME_FILE || (frame->outer && frame->outer->location.source),
+        .has_arguments = frame->scope != NULL,
+        .text = frame->location.text,
+    };
+    if (keep)
+        keep_location(unit, frame, location);
 }
 
 void expansion_init(Expansion *expansion, Unit *unit, void (*explain)(void *unit, Buffer *message)) {

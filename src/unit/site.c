@@ -13,7 +13,8 @@ static bool is_near(const Location *anchor, const Location *at) {
 
 void site_add(Unit *unit, bool is_instruction) {
     Section *section = unit->sections.current;
-    SiteAnchor here = {(uint32_t)site_count(section), location_keep(unit)};
+    SiteAnchor here = {.first_site = (uint32_t)site_count(section)};
+    diagnostics_locate(&unit->diagnostics, true, &here.location);
     size_t count = section->site_anchors.size / sizeof here;
     if (!count || !is_near(&anchors_of(section)[count - 1].location, &here.location)) {
         buffer_add(&section->site_anchors, &here, sizeof here);

@@ -37,7 +37,9 @@ void unit_free(Unit *unit);
 
 // The current location, in a form that lasts as long as the unit.
 static inline Location location_keep(Unit *unit) {
-    return diagnostics_locate(&unit->diagnostics, true);
+    Location location;
+    diagnostics_locate(&unit->diagnostics, true, &location);
+    return location;
 }
 
 // Reports an error in the current statement, and returns false. An empty span at 0 means the whole statement.
