@@ -98,8 +98,7 @@ static void issue(WaitAnalysis *a, uint32_t index, const WaitEffects *effects, c
         }
     }
     for (unsigned i = 0; event->memories >> i; i++) {
-        // What a translation holds is no block of the LDS, even if the access is a flat one.
-        uint8_t role = event->is_source ? 0 : effects->lds_role;
+        uint8_t role = i < LDS_MEMORIES ? effects->lds_role : 0;
         if (event->memories >> i & 1)
             pending_add(a->state, (PendingAccess){(uint16_t)(CODE_MEMORY + i), 1, role, event->queue,
                                                   .lds_block = role ? node->lds_block : 0, .cause = index});

@@ -12,6 +12,7 @@ enum { MOST_COUNTERS = 8, MOST_QUEUES = 24, MOST_EVENTS = 3, MOST_WITNESSES = 2,
 
 // Memory is followed as registers are, under numbers past theirs. Lua says what each of these stands for.
 enum { CODE_MEMORY = CODE_AGPR + 256, MOST_MEMORIES = 8 };
+enum { LDS_MEMORIES = 3 }; // the first are accesses to the LDS, and only they have a block and a role
 
 // For each counter, the count to wait for, or NO_WAIT.
 typedef struct Wait {
