@@ -125,6 +125,11 @@ void code_link(Code *code);
 // Whether a node has one of the roles of `registers` for any of them.
 bool code_touches(const Code *code, uint32_t index, RegisterAccess registers);
 
+// The calling convention has a function's return address in s[30:31].
+static inline bool code_is_return(const Code *code, uint32_t index) {
+    return code_nodes(code)[index].flow == FLOW_LEAVE && code_touches(code, index, (RegisterAccess){30, 2, ROLE_READ});
+}
+
 // Whether a node stands between an s_getpc_b64 and the last use of its result, or is that use.
 bool code_is_after_getpc(const Code *code, uint32_t index);
 

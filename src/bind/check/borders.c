@@ -2,9 +2,6 @@
 #include "bind/check/check.h"
 #include "bind/fields.h"
 
-// The calling convention has a function's return address in s[30:31].
-enum { RETURN_ADDRESS = 30 };
-
 static void add_border(lua_State *L, uint32_t index, const CodeNode *node, const char *kind) {
     lua_createtable(L, 0, 3);
     set_integer(L, "node", index + 1);
@@ -23,8 +20,7 @@ int check_borders(lua_State *L) {
         if (node->flow == FLOW_CALL) {
             add_border(L, i, node, "call");
         } else if (node->flow == FLOW_LEAVE) {
-            RegisterAccess address = {.first = RETURN_ADDRESS, .count = 2, .role = ROLE_READ};
-            add_border(L, i, node, code_touches(code, i, address) ? "return" : "jump");
+            add_border(L, i, node, code_is_return(code, i) ? "return" : "jump");
         } else if (node->flow != FLOW_NEXT && node->target == NO_NODE && form_has_label(form)) {
             add_border(L, i, node, "branch");
         } else if (form_is(form, TRAIT_INDEXED)) {
