@@ -23,6 +23,8 @@ local traits = require "tideasm.check.hazards.traits"
 ---@field ended tideasm.check.Selectors?  no distance ends it, but only these; sequences.lua runs such a rule
 ---@field primed tideasm.check.Selectors?  what must have met the first's registers at some time before
 ---@field unprimed tideasm.check.Selectors?  what undoes that
+---@field unpriming_run (fun(target: tideasm.TargetInfo): integer)?  how many of those must stand in a row
+---@field is_primed_by_caller boolean?  a function starts with all registers primed
 ---@field primes_pairs boolean?  it counts for each aligned pair of SGPRs
 ---@field find tideasm.check.Pattern?  looks around each first instruction; patterns.lua runs such a rule
 ---@field fault string?  what is wrong with the instruction and how to mend it, where inserting one would not
@@ -55,6 +57,7 @@ local traits = require "tideasm.check.hazards.traits"
 ---@field on string  the features that a target must have, and with a minus those that it must lack
 ---@field source string
 ---@field is_caution boolean?  LLVM pads these, but no manual plainly asks for that, and shipped kernels go without
+---@field is_disputed boolean?  a manual asks for these, but LLVM goes without; outside a stream each is only a gap
 
 ---A file of rules. `make rule-tables` turns each into a table of docs/checks.md.
 ---@class tideasm.check.RuleFile
@@ -151,15 +154,19 @@ end
 
 ---The rules that are wanted, by their engine.
 ---@param subject tideasm.check.Subject
----@return table<"pairs"|"sequences"|"patterns", tideasm.check.Entry[]>
+---@return table<"pairs"|"gaps"|"sequences"|"patterns", tideasm.check.Entry[]>
 local function wanted_rules(subject)
-  local lists = { pairs = {}, sequences = {}, patterns = {} }
+  local lists = { pairs = {}, gaps = {}, sequences = {}, patterns = {} }
   for _, listed in ipairs(FILES) do
     local file = applies(listed, subject.target) and require("tideasm.check.hazards." .. listed.name) or {}
     for _, group in ipairs(file) do
-      local warning = group.is_caution and "possible-hazard" or "hazard"
+      local is_gap = group.is_disputed and not subject.is_conservative
+      local warning = is_gap and "unchecked" or group.is_caution and "possible-hazard" or "hazard"
       for _, rule in ipairs(applies(group, subject.target) and subject.is_wanted(warning) and group or {}) do
-        local list = rule.ended and lists.sequences or rule.find and lists.patterns or lists.pairs
+        local list = rule.ended and lists.sequences
+          or rule.find and lists.patterns
+          or is_gap and lists.gaps
+          or lists.pairs
         list[#list + 1] = subject.is_wanted(warning, rule[1])
             and { rule = rule, warning = warning, source = group.source, longest = file.longest }
           or nil
@@ -202,6 +209,9 @@ return function(subject)
   local job = { subject = subject, classes = traits.index(subject.classes, subject.target), found = {} }
   local lists = wanted_rules(subject)
   find_pairs(job, lists.pairs)
+  if lists.gaps[1] then
+    find_pairs(job, lists.gaps)
+  end
   for _, engine in ipairs { "sequences", "patterns" } do
     if lists[engine][1] then
       require("tideasm.check.hazards." .. engine)(job, lists[engine])
@@ -217,8 +227,8 @@ return function(subject)
     local fixit = hazard.entry.rule.fixit
     local key = hazard.is_cut_short and hazard.node or fixit and hazard.node .. fixit or hazard
     if not is_asked[key] then
-      findings[#findings + 1] = hazard.is_cut_short and require("tideasm.check.gaps").new("long-search", hazard.node)
-        or finding_of(job, hazard)
+      local gap = hazard.is_cut_short and "long-search" or hazard.entry.warning == "unchecked" and hazard.entry.rule[1]
+      findings[#findings + 1] = gap and require("tideasm.check.gaps").new(gap, hazard.node) or finding_of(job, hazard)
       is_asked[key] = true
     end
   end
