@@ -2,6 +2,7 @@
 #include "bind/check/check.h"
 
 #include "bind/fields.h"
+#include "check/unreached.h"
 #include "isa/field.h"
 #include "isa/register.h"
 #include "unit/site.h"
@@ -217,6 +218,8 @@ static void read_part(lua_State *L, Unit *unit, Code *code) {
         if ((lua_Unsigned)lua_tointeger(L, -1) < size)
             code_read(code, bytes, size, (uint32_t)lua_tointeger(L, -1));
     }
+    if (!section)
+        unreached_read(code, bytes, size);
     for (size_t i = 0; section && i < site_count(section); i++) {
         const Site *site = &site_list(section)[i];
         if (!site->is_instruction)
