@@ -7,6 +7,8 @@ dsl.feature("split_counters", { gfx12 = true }) -- each counter has a wait of it
 dsl.feature("block_accesses", { gfx12 = true }) -- M0 says which of 32 registers a load or a store moves
 dsl.feature("smem_spoils_vccz", { gfx6 = true, gfx8 = false }) -- LLVM's ReadVCCZBug
 dsl.feature("point_samples", { gfx115 = true, gfx12 = false }) -- a sample may come back by the path of a load
+dsl.feature("system_store_waits", { gfx12 = true, gfx125 = false }) -- a store of system scope follows all accesses
+dsl.feature("prefetch_waits", { gfx125 = true }) -- a scalar prefetch follows all translations
 
 -- stylua: ignore start
 local vmcnt   = { gfx6 = bits(0, 3), gfx9 = bits(0, 3) .. bits(14, 15), gfx11 = bits(10, 15) }
@@ -55,7 +57,7 @@ local events = {
                   path = by { gfx6 = "load", gfx10 = "sample", gfx12 = false } },
   { "bvh",        split("vmcnt", "bvhcnt"), queue = split("load", "bvh"), path = split("bvh", false) },
   { "store",      by { gfx6 = "vmcnt", gfx10 = "vscnt", gfx12 = "storecnt" },
-                  queue = by { gfx6 = "load", gfx10 = false, gfx125 = "store" },
+                  queue = by { gfx6 = "load", gfx10 = false, gfx12 = "store" },
                   path = by { gfx6 = "load", gfx10 = false } },
   { "scalar",     km, unordered = true },
   { "message",    km, path = "message" }, -- one that has an answer

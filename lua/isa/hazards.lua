@@ -25,8 +25,9 @@ feature("lds_branch_vmem_hazard", { gfx10 = true, gfx103 = false })
 feature("nsa_hazard",             { gfx10 = true, gfx103 = false }) -- of an image with a list of addresses
 feature("inst_prefetch_bug",      { gfx10 = true, gfx103 = false }) -- s_inst_prefetch may hang the wave
 feature("denorm_mode_hazard",     { gfx10 = true, gfx11 = false })
-feature("strict_clauses",         { gfx103 = true, gfx125 = false }) -- before, a stray instruction ends the clause
-feature("clauses_by_direction",   { gfx11 = true })                 -- loads, stores and atomics do not share one
+feature("strict_clauses",         { gfx103 = true })                -- before, a stray instruction ends the clause
+feature("clauses_by_direction",   { gfx11 = true, gfx125 = false }) -- loads, stores and atomics do not share one
+feature("narrow_clauses",         { gfx11 = true, gfx12 = false })  -- nor do buffers, images, samples, rays and waits
 feature("partial_forwarding_hazard", { gfx11 = true, gfx12 = false })
 feature("mask_write_hazard",      { gfx11 = true, gfx12 = false })
 feature("cmpx_permlane_hazard",   { gfx10 = true, gfx103 = false, gfx11 = true })

@@ -49,6 +49,7 @@ semantics.traits = {
   "dpp",           -- the form takes its first source from another lane
   "interpolation", -- reads an attribute's parameters from the LDS
   "trans",         -- runs on the transcendental unit
+  "double",        -- vector arithmetic with an operand of f64; the row's shape says so
   "dot",           -- a dot product
   "signed_by_neg", -- its sources are unsigned unless neg_lo says otherwise, whatever an alias is called
   "prefix",        -- its bytes may also be the start of a longer instruction
@@ -69,6 +70,7 @@ semantics.traits = {
   "compare",       -- sets SCC from a test of scalar integers, and does nothing else
   "if_scc0",       -- branches if SCC is 0
   "if_scc1",
+  "prefetch",      -- a scalar one, of data or of instructions, into the cache
   "getpc",         -- gives the address of the next instruction
   "rfe",           -- returns from a trap handler
   "setreg",        -- writes a hardware register

@@ -199,9 +199,9 @@ smem("s_atc_probe_buffer", { number, bases.buffer, address = "buffer" },   { gfx
 
 local offset = src("i32", { field = "offset", accepts = "immediate", syntax = "hex", optional = true, always = true })
 local unsigned_offset = with(offset, { type = "u32", field = "unsigned_offset" })
-smem("s_prefetch_inst",        { bases.pointer, offset, soffset, number },         { gfx12 = 0x24 })
-smem("s_prefetch_inst_pc_rel", { offset, soffset, number },                        { gfx12 = 0x25 })
-smem("s_prefetch_data",        { bases.pointer, offset, soffset, number },         { gfx12 = 0x26 })
-smem("s_buffer_prefetch_data", { bases.buffer, unsigned_offset, soffset, number }, { gfx12 = 0x27 })
-smem("s_prefetch_data_pc_rel", { offset, soffset, number },                        { gfx12 = 0x28 })
+smem("s_prefetch_inst",        { bases.pointer, offset, soffset, number },         { gfx12 = 0x24, is = "prefetch" })
+smem("s_prefetch_inst_pc_rel", { offset, soffset, number },                        { gfx12 = 0x25, is = "prefetch" })
+smem("s_prefetch_data",        { bases.pointer, offset, soffset, number },         { gfx12 = 0x26, is = "prefetch" })
+smem("s_buffer_prefetch_data", { bases.buffer, unsigned_offset, soffset, number }, { gfx12 = 0x27, is = "prefetch" })
+smem("s_prefetch_data_pc_rel", { offset, soffset, number },                        { gfx12 = 0x28, is = "prefetch" })
 -- stylua: ignore end

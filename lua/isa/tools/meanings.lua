@@ -92,6 +92,18 @@ local function takes_label(shape)
   return false
 end
 
+---@param row isa.Row
+---@return string?
+local function traits_of(row)
+  local words = row.opcodes.is or row.shape.is
+  for _, operand in ipairs(shared_by(row.format).class == "valu" and row.shape or {}) do
+    if operand.type == "f64" then
+      return (words or "") .. " double"
+    end
+  end
+  return words
+end
+
 local rows = c.array("Row", "rows")
 
 ---@param row isa.Row
@@ -110,7 +122,7 @@ function meanings.row(row)
   -- stylua: ignore
   return rows:add(c.struct(
     "name",       c.string(row.name),
-    "traits",     traits(said.is or row.shape.is),
+    "traits",     traits(traits_of(row)),
     "operation",  c.hook("Operation", operation),
     "variations", c.flags("VARIATION", variations),
     "condition",  condition,
