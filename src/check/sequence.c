@@ -68,6 +68,16 @@ static PendingOrigin origin_of(const SequenceFlow *flow, unsigned rule, uint32_t
     return (PendingOrigin){origin->registers & set, origin->node, 0};
 }
 
+// Whether enough nodes that unprime lead up to this one, which does.
+static bool ends_run(const Code *code, const CodeNode *node, const SequenceRule *rule) {
+    const CodeNode *first = &code_nodes(code)[code_blocks(code)[node->block].first];
+    for (unsigned length = 1; length < rule->unpriming_run; length++) {
+        if (node == first || !rule->roles[(--node)->class_id].unprimes)
+            return false;
+    }
+    return true;
+}
+
 static void step(const Code *code, const CodeNode *node, const SequenceRule *rule, SequenceState *state) {
     const SequenceRole *role = &rule->roles[node->class_id];
     if (!(role->primes | role->unprimes | role->first | role->ends))
@@ -77,7 +87,9 @@ static void step(const Code *code, const CodeNode *node, const SequenceRule *rul
         state->primed |= pairs_of(primes);
     state->pending &= ~registers_of(code, node, role->ends);
     state->pending |= registers_of(code, node, role->first) & (rule->needs_priming ? state->primed : ALL_SCALARS);
-    state->primed = (state->primed & ~registers_of(code, node, role->unprimes)) | primes;
+    if (role->unprimes && ends_run(code, node, rule))
+        state->primed &= ~registers_of(code, node, role->unprimes);
+    state->primed |= primes;
 }
 
 // Leaves the state of each rule at the block's end in `states`.
@@ -123,15 +135,37 @@ static bool merge(const SequenceFlow *flow, uint32_t from, const SequenceState *
     return grew;
 }
 
+// Goes back from each return to the start of its function, which is a block that no earlier one leads to.
+static void prime_functions(const SequenceFlow *flow, Buffer *is_seen, Buffer *worklist) {
+    const BasicBlock *blocks = code_blocks(flow->code);
+    for (uint32_t i = 0; i < code_blocks_count(flow->code); i++) {
+        if (code_is_return(flow->code, blocks[i].first + blocks[i].count - 1))
+            buffer_add(worklist, &i, sizeof i);
+    }
+    while (worklist->size) {
+        uint32_t at = worklist_pop(worklist);
+        if (is_seen->data[at])
+            continue;
+        is_seen->data[at] = true;
+        for (uint32_t edge = blocks[at].first_edge; edge != NO_NODE; edge = blocks[edge / 2].next_edges[edge % 2])
+            buffer_add(worklist, &(uint32_t){edge / 2}, sizeof edge);
+        for (unsigned i = 0; blocks[at].first_edge / 2 >= at && i < flow->search->rule_count; i++)
+            start_of(flow, at)[i].primed = flow->search->rules[i].is_primed_by_caller ? ALL_SCALARS : 0;
+    }
+}
+
 void sequences_find(const Code *code, const SequenceSearch *search) {
     uint32_t blocks = code_blocks_count(code);
     Buffer *starts = &search->scratch[0], *queued = &search->scratch[1], *worklist = &search->scratch[2];
     buffer_add_repeated(starts, 0, (size_t)blocks * search->rule_count * sizeof(SequenceState));
-    buffer_add_repeated(queued, true, blocks);
-    for (uint32_t i = blocks; i-- > 0;)
-        buffer_add(worklist, &i, sizeof i);
-
+    buffer_add_repeated(queued, false, blocks);
     SequenceFlow flow = {code, search, (SequenceState *)(void *)starts->data, &search->scratch[3]};
+    prime_functions(&flow, queued, worklist);
+    for (uint32_t i = blocks; i-- > 0;) {
+        queued->data[i] = true;
+        buffer_add(worklist, &i, sizeof i);
+    }
+
     SequenceState states[MOST_SEQUENCE_RULES];
     while (worklist->size) {
         uint32_t at = worklist_pop(worklist);

@@ -22,6 +22,8 @@ typedef struct SequenceRule {
     const SequenceRole *roles; // by class
     bool needs_priming;
     bool primes_pairs; // priming covers each aligned pair that it touches, and counts for the same instruction's write
+    bool is_primed_by_caller; // all registers are primed where code starts that goes on to a return
+    unsigned unpriming_run;   // so many instructions that unprime must stand in a row, if that is over 1
 } SequenceRule;
 
 typedef struct SequenceSearch {

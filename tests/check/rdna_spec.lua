@@ -4,6 +4,7 @@ local checker = require "tests.support.check"
 local WAVE64 = "gfx1100 -mattr=+wavefrontsize64"
 local DS, LOAD, STORE_WAIT = "ds_write_b32 v0, v1", "global_load_dword v2, v[0:1], off", "s_waitcnt_vscnt null, 0"
 local NSA = "image_sample_d v[0:3], [v4,v6,v8,v10,v12,v14], s[0:7], s[8:11] dmask:0xf dim:2D"
+local IMAGE_LOAD = "image_load v3, v0, s[0:7] dmask:1 dim:1D"
 local SELECT, VA_VDST = "v_cndmask_b32 v0, v1, v2, ", "s_waitcnt_depctr 0x0fff"
 local A, EXEC, B, BOTH = "v_mov_b32 v0, 0 |", "s_mov_b64 exec, -1 |", "v_mov_b32 v1, 0 |", "v_add_f32 v2, v0, v1"
 
@@ -19,6 +20,11 @@ end
 
 local function nops(count)
   return ("v_nop |"):rep(count)
+end
+
+-- VALU reads s0, and after some ds_nop SALU writes it.
+local function ds_nops(count)
+  return "v_mov_b32 v0, s0 |" .. ("ds_nop |"):rep(count) .. "s_mov_b32 s0, 1 |"
 end
 
 -- A rule, a target, and lines between bars. Those with a plus are the fix-its.
@@ -59,6 +65,8 @@ local HAZARDS = {
     "v_mov_b32 v0, s0 | s_mov_b32 s1, 1 | global_store_b32 v[0:1], v2, off | +s_wait_alu 0xfffe | s_mov_b32 s2, s1" },
   { "salu-sgpr", "gfx1200",
     "v_mov_b32 v0, vcc_lo | s_mov_b32 vcc_lo, 1 | +s_wait_alu 0xfffe | s_cbranch_vccz on | on:" },
+  { "salu-sgpr", "gfx1200", ds_nops(3) .. "ds_nop | +s_wait_alu 0xfffe | s_mov_b32 s2, s0" },
+  { "salu-sgpr", "gfx1200 -mattr=+wavefrontsize64", ds_nops(7) .. "+s_wait_alu 0xfffe | s_mov_b32 s2, s0" },
 }
 
 -- stylua: ignore
@@ -68,6 +76,9 @@ local CAUTIONS = {
   { "salu-sgpr", "gfx1200", "v_mov_b32 v0, s0 | s_mov_b32 s0, 1 | +s_wait_alu 0xfffe | s_setpc_b64 s[30:31]" },
   { "valu-sgpr", "gfx1200",
     "s_swappc_b64 s[30:31], s[0:1] | v_readfirstlane_b32 s4, v0 | +s_wait_alu 0xf1ff | v_mov_b32 v0, s4" },
+  { "salu-sgpr", "gfx1200",
+    "s_mov_b32 s0, 1 | s_mov_b32 s1, s0 | s_endpgm | f: s_mov_b32 s0, 1 | +s_wait_alu 0xfffe | s_cmp_eq_u32 s0, s1 |"
+    .. "s_cbranch_scc0 f | s_setpc_b64 s[30:31]" },
   { "lds-load-trans", "gfx1100",
     "v_rcp_f32 v1, v0 | v_nop | +" .. VA_VDST .. "| lds_param_load v0, attr0.x wait_vdst:1" },
 }
@@ -80,6 +91,10 @@ local FAULTS = {
   { "inst-prefetch", "gfx1010", "s_inst_prefetch 1" },
   { "clause-type", "gfx1030", "s_clause 1 |" .. LOAD .. "| s_mov_b32 s0, 0" },
   { "clause-type", "gfx1100", "s_clause 2 |" .. LOAD .. "| s_nop 0 | global_store_b32 v[0:1], v3, off" },
+  { "clause-type", "gfx1100", "s_clause 1 |" .. LOAD .. "|" .. IMAGE_LOAD },
+  { "clause-type", "gfx1150", "s_clause 1 |" .. IMAGE_LOAD .. "| image_sample v4, v0, s[0:7], s[8:11] dmask:1 dim:1D" },
+  { "clause-type", "gfx1100", "s_clause 2 |" .. LOAD .. "| s_waitcnt lgkmcnt(0)" },
+  { "clause-type", "gfx1250", "s_clause 1 | global_load_b32 v2, v[0:1], off | flat_load_b32 v3, v[0:1]" },
   { "mad64-overlap", "gfx1100", "v_mad_u64_u32 v[0:1], null, v1, v2, 0" },
 }
 
@@ -91,6 +106,12 @@ local SAFE = {
     DS .. "| s_cbranch_scc0 63 | s_inst_prefetch 1 | s_clause 1 |" .. LOAD .. "|" .. NSA },
   { "an integer atomic", "gfx1010", "global_atomic_add v[0:1], v2, off | s_denorm_mode 0" },
   { "an image after its clause", "gfx1010", "s_clause 1 |" .. LOAD .. "|" .. LOAD .. "|" .. NSA },
+  { "a clause of buffer and global loads", "gfx1100", "s_clause 1 | buffer_load_b32 v3, off, s[0:3], 0 |" .. LOAD },
+  { "a clause of image atomics with and without a result", "gfx1100",
+    "s_clause 1 | image_atomic_or v3, v0, s[0:7] dmask:1 dim:1D | image_atomic_or v4, v0, s[0:7] dmask:1 dim:1D glc" },
+  { "a clause of an image and a global load", "gfx1200", "s_clause 1 |" .. IMAGE_LOAD .. "|" .. LOAD },
+  { "a clause of a store and a load", "gfx1250", "s_clause 1 | global_store_b32 v[0:1], v3, off |" .. LOAD },
+  { "a pair that was read before four ds_nop", "gfx1200", ds_nops(4) .. "s_mov_b32 s2, s0" },
   { "wave32", "gfx1100", A .. "s_mov_b32 exec_lo, -1 |" .. B .. BOTH },
   { "three VALU around the write of EXEC", WAVE64, A .. nops(2) .. EXEC .. nops(1) .. B .. BOTH },
   { "five VALU before the read", WAVE64, A .. EXEC .. B .. nops(5) .. BOTH },

@@ -155,6 +155,8 @@ function Code:hazards(rules, need, report, is_conservative) end
 ---@field ends table<integer, integer>
 ---@field needs_priming boolean
 ---@field primes_pairs boolean?
+---@field is_primed_by_caller boolean?
+---@field unpriming_run integer?
 
 ---@param rules tideasm.check.CompiledSequence[]  that share a fix-it
 ---@param report fun(rule: integer, first: integer, second: integer, register: integer)

@@ -16,8 +16,9 @@ static void report(void *context, unsigned rule, uint32_t first, uint32_t second
 
 // Reads the rule on top of the stack.
 static SequenceRule read_rule(lua_State *L, SequenceRole *roles, uint32_t classes) {
-    static const char *const keys[] = {"primes", "unprimes",      "first",       "second",
-                                       "ends",   "needs_priming", "primes_pairs"};
+    static const char *const keys[] = {"primes",       "unprimes",      "first",        "second",
+                                       "ends",         "needs_priming", "primes_pairs", "is_primed_by_caller",
+                                       "unpriming_run"};
     int rule = lua_gettop(L);
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
         lua_getfield(L, rule, keys[i]);
@@ -26,7 +27,8 @@ static SequenceRule read_rule(lua_State *L, SequenceRole *roles, uint32_t classe
         for (size_t k = 0; k < sizeof masks / sizeof *masks; k++)
             *masks[k] = (uint32_t)check_integer_at(L, rule + 1 + (int)k, i + 1);
     }
-    SequenceRule read = {roles, lua_toboolean(L, -2), lua_toboolean(L, -1)};
+    SequenceRule read = {roles, lua_toboolean(L, -4), lua_toboolean(L, -3), lua_toboolean(L, -2),
+                         (unsigned)lua_tointeger(L, -1)};
     lua_settop(L, rule);
     return read;
 }

@@ -17,31 +17,46 @@ local function members(site)
   end
 end
 
----Waits, nops and other such control pass through a clause, and have no type.
+-- No clause may hold an instruction of the first type. Any may hold one of the second.
+local BARRED, INTERNAL = "barred", "internal"
+
+---@param inst tideasm.check.Traits  of vector memory
+---@param features table<string, boolean>
+---@return string
+local function memory_type(inst, features)
+  local space, direction = inst.memory.space, inst.memory.direction
+  if features.narrow_clauses and space == "image" then
+    return "image " .. (direction == "load" and inst.events[1] or direction) -- "load", "sample" or "bvh"
+  end
+  return (space == "flat" and "flat " or "vector ") .. (features.clauses_by_direction and direction or "")
+end
+
 ---@param inst tideasm.check.Traits
----@param is_directed boolean?  loads, stores and atomics are types of their own
----@return string?  "barred" if no clause may hold it
-local function type_of(inst, is_directed)
-  local is, memory = inst.is, inst.memory
-  if is.vmem and not memory then
-    return nil
-  elseif is.vmem and memory then
-    return (memory.space == "flat" and "flat " or "") .. (is_directed and memory.direction or "")
+---@param features table<string, boolean>
+---@return string
+local function type_of(inst, features)
+  local is = inst.is
+  if is.vmem or is.ds_atomic_async_barrier_arrive_b64 then
+    return inst.memory and memory_type(inst, features) or INTERNAL
   elseif is.valu or is.smem or is.ds and not is.gds then
     return is.valu and "valu" or inst.class
+  elseif next(inst.waits) or is.waitcnt or is.wait_idle or is.s_waitcnt_depctr then
+    return features.narrow_clauses and BARRED or INTERNAL
   end
-  local is_internal = (is.control or next(inst.waits)) and not (is.message or is.clause)
-  return not (is_internal and (inst.flow == "next" or inst.flow == "trap")) and "barred" or nil
+  local goes_on = inst.flow == "next" or inst.flow == "trap"
+  return is.control and goes_on and not (is.message or is.clause) and INTERNAL or BARRED
 end
 
 ---@type tideasm.check.Pattern
 function clauses.mixed(site)
-  local is_directed, wanted = site.target.features.clauses_by_direction, nil
+  local wanted
   for node, inst in members(site) do
-    local found = type_of(inst, is_directed)
-    wanted = wanted or found
-    if found == "barred" or found and found ~= wanted then
-      return site.report(node, site.node)
+    local found = type_of(inst, site.target.features)
+    if found ~= INTERNAL then
+      wanted = wanted or found
+      if found == BARRED or found ~= wanted then
+        return site.report(node, site.node)
+      end
     end
   end
 end

@@ -86,10 +86,10 @@ local salu_write, sgpr_write, vcc_write = writes("salu", SCALAR), writes("valu",
 local scalar_read, sgpr_read, vcc_read = reads("salu valu control", SCALAR), reads("valu", SGPR), reads("valu", VCC)
 local read_by_valu = reads("valu", SCALAR)
 
--- These wait for all scalar results. A flat, global or scratch instruction does not.
-local SEGMENTS = { flat = true, global = true, scratch = true }
+-- These wait for all scalar results. The flat formats do not, and control of the cache is of one of those.
 local memory = any("vmem smem", function(inst)
-  return inst.is.smem or not SEGMENTS[inst.memory and inst.memory.space or "global"]
+  local space = inst.memory and inst.memory.space
+  return inst.is.smem or space == "buffer" or space == "image"
 end)
 
 -- SALU waits for the vector unit's scalar results before it reads one.
@@ -99,18 +99,30 @@ local ENDS = {
   [va_vcc] = { va_vcc.drained, memory, call, reads("salu control", VCC), writes("salu", VCC) },
 }
 
----@param name string
----@param primed tideasm.check.Selectors
----@param write tideasm.check.Selector
----@param read tideasm.check.Selectors
----@param counter tideasm.check.DependencyCounter
----@return tideasm.check.Rule
-local function pair_rule(name, primed, write, read, counter)
-  return { name, write, read, primed = primed, primes_pairs = true, ended = ENDS[counter], fixit = counter.alu_fixit }
+-- A ds_nop for every 8 lanes, all in a row, makes the hardware forget which pairs were read.
+local ds_nop = any "ds_nop"
+local function ds_nops_to_forget(target)
+  return target.modes.wave64 and 8 or 4
 end
 
--- The other side of a call may have read any pair, and may read any register next.
-local read_or_call = { read_by_valu, call }
+---@param name string
+---@param write tideasm.check.Selector
+---@param read tideasm.check.Selector
+---@param counter tideasm.check.DependencyCounter
+---@return tideasm.check.Rule
+local function pair_rule(name, write, read, counter)
+  local rule = { name, write, read, primed = read_by_valu, primes_pairs = true, ended = ENDS[counter] }
+  rule.unprimed, rule.unpriming_run, rule.fixit = ds_nop, ds_nops_to_forget, counter.alu_fixit
+  return rule
+end
+
+---The other side of a call may have read any pair, and may read any register next.
+---@param rule tideasm.check.Rule
+---@return tideasm.check.Rule
+local function across_calls(rule)
+  rule[3], rule.primed, rule.is_primed_by_caller = { rule[3], call_or_return }, { read_by_valu, call }, true
+  return rule
+end
 
 -- stylua: ignore
 ---@type tideasm.check.RuleFile
@@ -143,14 +155,14 @@ return {
   },
   -- A pair of SGPRs that a vector instruction has once read is forwarded wrongly ever after.
   { on = "sgpr_read_hazard", source = "RDNA4 ISA 5.7",
-    pair_rule("salu-sgpr", read_by_valu, salu_write, scalar_read, sa_sdst),
-    pair_rule("valu-sgpr", read_by_valu, sgpr_write, sgpr_read, va_sdst),
-    pair_rule("valu-vcc", read_by_valu, vcc_write, vcc_read, va_vcc),
+    pair_rule("salu-sgpr", salu_write, scalar_read, sa_sdst),
+    pair_rule("valu-sgpr", sgpr_write, sgpr_read, va_sdst),
+    pair_rule("valu-vcc", vcc_write, vcc_read, va_vcc),
   },
   { on = "sgpr_read_hazard", source = LLVM, is_caution = true,
-    pair_rule("salu-sgpr", read_or_call, salu_write, { scalar_read, call_or_return }, sa_sdst),
-    pair_rule("valu-sgpr", read_or_call, sgpr_write, { sgpr_read, call_or_return }, va_sdst),
-    pair_rule("valu-vcc", read_or_call, vcc_write, { vcc_read, call_or_return }, va_vcc),
+    across_calls(pair_rule("salu-sgpr", salu_write, scalar_read, sa_sdst)),
+    across_calls(pair_rule("valu-sgpr", sgpr_write, sgpr_read, va_sdst)),
+    across_calls(pair_rule("valu-vcc", vcc_write, vcc_read, va_vcc)),
   },
 
   title = "gfx10 to gfx12.0, at any distance",
@@ -165,7 +177,8 @@ return {
                       "SALU or VALU reads it; for *, any read of an SGPR, branch or end" },
     ["valu-mask"] = { "VALU writes such an SGPR", "VALU reads it; for *, as above" },
     ["valu-vcc-mask"] = { "VALU writes such a VCC", "VALU reads it; for *, as above" },
-    ["salu-sgpr"] = { "SALU writes to a pair of SGPRs that VALU has once read; for *, to any after a call",
+    ["salu-sgpr"] = { "SALU writes to a pair of SGPRs that VALU has read since the last run of 4 `ds_nop`, or 8 in "
+                        .. "wave64; for *, to any in a function or after a call",
                       "SALU or VALU reads it; for *, also a call or a return" },
     ["valu-sgpr"] = { "VALU writes to such a pair", "VALU reads it; for *, as above" },
     ["valu-vcc"] = { "VALU writes such a VCC", "VALU reads it; for *, as above" },

@@ -20,10 +20,12 @@ end
 
 ---@param rule tideasm.check.Rule
 ---@param classes tideasm.check.ClassIndex
+---@param target tideasm.TargetInfo
 ---@return tideasm.check.CompiledSequence?  nil if the code lacks one of its steps
-local function compile(rule, classes)
+local function compile(rule, classes, target)
   local primes, first = masks_of(rule.primed, classes), masks_of(rule[2], classes)
-  local second = next(first) and (next(primes) or not rule.primed) and masks_of(rule[3], classes)
+  local may_be_primed = next(primes) or rule.is_primed_by_caller or not rule.primed
+  local second = next(first) and may_be_primed and masks_of(rule[3], classes)
   if not (second and next(second)) then
     return nil
   end
@@ -35,6 +37,8 @@ local function compile(rule, classes)
     ends = masks_of(rule.ended, classes),
     needs_priming = rule.primed ~= nil,
     primes_pairs = rule.primes_pairs,
+    is_primed_by_caller = rule.is_primed_by_caller,
+    unpriming_run = rule.unpriming_run and rule.unpriming_run(target),
   }
 end
 
@@ -44,7 +48,8 @@ return function(job, entries)
   local groups = {}
   for _, warning in ipairs { "hazard", "possible-hazard" } do
     for _, entry in ipairs(entries) do
-      local compiled, fixit = entry.warning == warning and compile(entry.rule, job.classes), entry.rule.fixit
+      local compiled = entry.warning == warning and compile(entry.rule, job.classes, job.subject.target)
+      local fixit = entry.rule.fixit
       if compiled then
         if not groups[fixit] then
           groups[fixit] = { entries = {} }
