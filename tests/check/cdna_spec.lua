@@ -83,6 +83,18 @@ describe("on gfx6 to gfx9 and CDNA", function()
     expect_hazard("gfx942", lines(A .. "|" .. B .. "| s_cbranch_scc0 there | there: | +s_nop 1 | v_mov_b32 v30, v0"))
   end)
 
+  it("sgemm-addend is a gap of gfx942, which the stdlib pads", function()
+    local text =
+      lines "v_mfma_f32_16x16x4f32 a[0:3], v0, v1, 0 | v_mfma_f32_16x16x16f16 a[8:11], v[0:1], v[0:1], a[2:5]"
+    local function checked(cpu)
+      return command.run("check in.s -mcpu=" .. cpu, { ["in.s"] = text }).stderr
+    end
+    assert.matches("^in.s:2:%d+: note: left unchecked: an addend", checked "gfx942")
+    assert.equal("", checked "gfx950" .. warnings("gfx942", text, "-Wextra"))
+    local source = ('emit(require("tideasm.std").mend(capture(asm, %q)))'):format(text)
+    assert.matches("s_nop 7", command.run("in.lua -mcpu=gfx942", { ["in.lua"] = source }).stdout)
+  end)
+
   it("shift64-count finds a count in the last VGPR of a function and of a block", function()
     local shift = "v_lshlrev_b64 v[0:1], v7, v[2:3]\n"
     assert.matches("shift64%-count.*last VGPR", warnings("gfx90a", shift))

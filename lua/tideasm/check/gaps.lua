@@ -15,6 +15,7 @@ local LEFT_OUT = {
   ["unknown-bank"] = "a VGPR whose bank is not known here; set it with s_set_vgpr_msb on every path",
   ["long-search"] = "hazards whose first instruction lies beyond the bound of the search from here",
   ["many-paths"] = "waits on some of the paths that meet here, which are too many to follow",
+  ["sgemm-addend"] = "an addend that overlaps a fresh SGEMM result; the manual asks for wait states, and LLVM for none",
 }
 
 local REASONS = { call = "call", jump = "indirect-jump", branch = "branch-out", index = "indexed-register" }

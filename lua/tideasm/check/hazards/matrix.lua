@@ -175,6 +175,11 @@ return {
     { "addend-load", xdl_addend, writes("vmem ds", VECTOR), passes(-1) },
   },
 
+  -- LLVM leaves these out on purpose, and CDNA4's manual has none.
+  { on = "mfma_xdl_apart -late_mfma_results", source = CDNA3, is_caution = true, is_disputed = true,
+    { "sgemm-addend", sgemm, xdl_addend, unless_chained(passes(0), 0) },
+  },
+
   title = "Matrix instructions, gfx908 to gfx950",
   words = {
     ["valu-mfma"] = { "VALU writes a register", "MFMA reads it" },
@@ -184,6 +189,8 @@ return {
     ["mfma-result"] = { "MFMA writes D", "anything else reads or writes it", "about P + 3" },
     ["mfma-queued"] = { "MFMA writes D", "the same, where only the wait of MFMAs between makes the time", "the same" },
     ["addend-load"] = { "MFMA reads C", "a load overwrites it", "P - 1" },
+    ["sgemm-addend"] = { "an MFMA of f32 inputs writes D",
+                         "one of narrower inputs reads an overlapping C; [only a note](#what-is-left-unchecked)", "P" },
     ["dgemm-fma"] = { "an MFMA of f64", "`v_fma_f64` or `v_fmac_f64`, of any registers" },
     ["dgemm-memory"] = { "VALU writes, and an MFMA of f64 is next", "a memory instruction reads that", "2" },
     ["acc-between"] = { "VALU writes, and `v_accvgpr_*` is next", "a memory instruction reads that", "2" },
