@@ -1,5 +1,5 @@
 local command = require "tests.support.command"
-local expect = require "tests.support.check" "-Wmissing-wait -Wpossible-wait"
+local expect, _, mend_tangles = require "tests.support.check" "-Wmissing-wait -Wpossible-wait"
 local _, surely_missing = require "tests.support.check" "-Wmissing-wait"
 
 ---Holds a source against its marks, none of which -Wall may ask for.
@@ -140,7 +140,6 @@ describe("the order of the LDS", function()
   end)
 
   it("gives mends that leave any tangle of blocks and barriers clean", function()
-    local _, findings = require "tests.support.check" "-Wmissing-wait -Wpossible-wait"
     local patterns = {
       "global_load_async_to_lds_b32 v%d, v[8:9], off",
       "global_store_async_from_lds_b32 v[8:9], v%d, off",
@@ -154,22 +153,7 @@ describe("the order of the LDS", function()
       "s_barrier_wait -1",
       "s_cbranch_vccz l%d",
     }
-    for seed = 1, 10 do
-      math.randomseed(seed)
-      local lines = {}
-      for i = 1, 56 do
-        local line = patterns[math.random(#patterns)]:format(math.random(7), math.random(7))
-        table.insert(lines, ".lds_block b" .. math.random(3))
-        table.insert(lines, i % 8 == 0 and ("l%d:"):format(i // 8) or line)
-        table.insert(lines, ".end_lds_block")
-      end
-      local found = findings("gfx1250", lines)
-      assert.is_true(#found > 0)
-      for i = #found, 1, -1 do
-        table.insert(lines, found[i].line, found[i].mend)
-      end
-      assert.same({}, findings("gfx1250", lines))
-    end
+    mend_tangles("gfx1250", patterns, true)
   end)
 
   it("names the function of a region in the notes of an error within it", function()
@@ -193,6 +177,23 @@ end)
 describe("a wait that no register asks for", function()
   it("follows a GWS instruction at once", function()
     expect("gfx900", "ds_gws_barrier v0 gds\n+ s_waitcnt lgkmcnt(0)\ns_nop 0\ns_nop 0")
+  end)
+
+  it("comes before a store of system scope on gfx12.0, out of caution", function()
+    local store = "global_store_b32 v[0:1], v2, off scope:SCOPE_SYS\n"
+    local others = "s_load_b32 s0, s[2:3], 0\nflat_load_b32 v3, v[0:1]\nglobal_store_b32 v[0:1], v2, off\n"
+    local waits = "+ s_wait_loadcnt 0x0\n+ s_wait_kmcnt 0x0\n+ s_wait_storecnt 0x0\n"
+    expect_possible("gfx1200", others .. waits .. store .. "+ s_wait_storecnt 0x0\n" .. store)
+    expect("gfx1200", "ds_load_b32 v3, v0\n" .. store)
+    expect("gfx1200", others .. "global_atomic_add_u32 v[0:1], v2, off scope:SCOPE_SYS")
+    expect("gfx1250", others .. store)
+  end)
+
+  it("comes before a scalar prefetch of gfx1250", function()
+    local access, prefetch = "global_load_b32 v2, v[0:1], off\n", "s_prefetch_data s[2:3], 0, null, 1\n"
+    assert.same({ { line = 2, mend = "s_wait_xcnt 0x0" } }, surely_missing("gfx1250", { access .. prefetch }))
+    expect("gfx1250", access .. "s_wait_loadcnt 0\n" .. prefetch)
+    expect("gfx1200", access .. prefetch)
   end)
 
   it("keeps a scalar load from spoiling VCCZ before gfx8", function()

@@ -1,5 +1,5 @@
 local command = require "tests.support.command"
-local expect, findings = require "tests.support.check" "-Wmissing-wait"
+local expect, _, mend_tangles = require "tests.support.check" "-Wmissing-wait"
 
 describe("the check of waits", function()
   it("names the registers, the load and the mend", function()
@@ -307,19 +307,6 @@ describe("the check of waits", function()
       "s_cbranch_vccz l%d",
       "s_cbranch_execz l%d",
     }
-    for seed = 1, 10 do
-      math.randomseed(seed)
-      local lines = {}
-      for i = 1, 56 do
-        local line = patterns[math.random(#patterns)]:format(math.random(7), math.random(7))
-        table.insert(lines, i % 8 == 0 and ("l%d:"):format(i // 8) or line)
-      end
-      local found = findings("gfx1030", lines)
-      assert.is_true(#found > 0)
-      for i = #found, 1, -1 do
-        table.insert(lines, found[i].line, found[i].mend)
-      end
-      assert.same({}, findings("gfx1030", lines))
-    end
+    mend_tangles("gfx1030", patterns)
   end)
 end)

@@ -30,11 +30,34 @@ local function expect(flags, cpu, source)
   assert.same({}, findings(flags, cpu, mended))
 end
 
----Those two functions, for the warnings that `flags` turn on.
-return function(flags)
-  return function(...)
-    return expect(flags, ...)
-  end, function(...)
-    return findings(flags, ...)
+---Makes random programs with seven labels, and sees that each is clean once its mends are in.
+---@param patterns string[]  lines, in which each %d becomes a number from 1 to 7
+---@param in_blocks boolean?  each line stands in one of three blocks of the LDS
+local function mend_tangles(flags, cpu, patterns, in_blocks)
+  for seed = 1, 10 do
+    math.randomseed(seed)
+    local lines = {}
+    for i = 1, 56 do
+      local line = patterns[math.random(#patterns)]:format(math.random(7), math.random(7))
+      lines[#lines + 1] = in_blocks and ".lds_block b" .. math.random(3) or nil
+      lines[#lines + 1] = i % 8 == 0 and ("l%d:"):format(i // 8) or line
+      lines[#lines + 1] = in_blocks and ".end_lds_block" or nil
+    end
+    local found = findings(flags, cpu, lines)
+    assert.is_true(#found > 0)
+    for i = #found, 1, -1 do
+      table.insert(lines, found[i].line, found[i].mend)
+    end
+    assert.same({}, findings(flags, cpu, lines))
   end
+end
+
+---`expect`, `findings` and `mend_tangles`, for the warnings that `flags` turn on.
+return function(flags)
+  local function with_flags(check)
+    return function(...)
+      return check(flags, ...)
+    end
+  end
+  return with_flags(expect), with_flags(findings), with_flags(mend_tangles)
 end

@@ -6,8 +6,9 @@ local counters = require "tideasm.check.counters"
 local order = {}
 
 local READ, WRITE = 1, 2
--- DS and flat accesses reach the LDS in order. A load into it and a store from it take another path.
-local DIRECT, LOAD_INTO, STORE_FROM, SCALAR_LOAD, GLOBAL_SYNC, TRANSLATION = 1, 2, 4, 8, 16, 32
+-- The kinds. DS and flat accesses reach the LDS in order. A load into it and a store from it take another path.
+local DIRECT, LOAD_INTO, STORE_FROM = 1, 2, 4
+local SCALAR_LOAD, GLOBAL_SYNC, TRANSLATION, OUTSIDE_LDS, UNTRANSLATED = 8, 16, 32, 64, 128
 local ALL_OF_LDS = DIRECT | LOAD_INTO | STORE_FROM
 local LDS_QUEUES = { lds = true, flat_lds = true }
 local ROLES = { load = READ, store = WRITE, atomic = READ | WRITE }
@@ -73,12 +74,51 @@ local function is_global_sync(inst, level)
   return inst.events[1] == "gds" and not inst.memory and not inst.is.cross_lane and (level ~= "sure" or not has_result)
 end
 
+local SCOPE_SYS = 3
+
+-- Rare instructions that wait for all events of some counters. Those are followed only in code that has one.
+local DRAINS = {
+  -- LLVM has a store of system scope wait unless it stands for an atomic one, which the instruction does not show.
+  {
+    memory = OUTSIDE_LDS,
+    feature = "system_store_waits",
+    is_caution = true,
+    counters = { loadcnt = true, samplecnt = true, bvhcnt = true, kmcnt = true, storecnt = true },
+    waits = function(inst)
+      return inst.modifiers.scope == SCOPE_SYS and inst.memory and inst.memory.direction == "store"
+    end,
+  },
+  -- CDNA5 ISA 8.5.1.
+  {
+    memory = UNTRANSLATED,
+    feature = "prefetch_waits",
+    counters = { xcnt = true },
+    waits = function(inst)
+      return inst.is.prefetch
+    end,
+  },
+}
+
+---@param subject tideasm.check.Subject
+---@param level tideasm.check.WaitLevel
+---@return table?  the one of DRAINS that the code needs; no target has two
+local function drain_of(subject, level)
+  for _, drain in ipairs(DRAINS) do
+    local applies = subject.target.features[drain.feature] and not (drain.is_caution and level == "sure")
+    for _, inst in ipairs(applies and subject.classes or {}) do
+      if drain.waits(inst) then
+        return drain
+      end
+    end
+  end
+end
+
 ---A function that adds to a class's effects what it waits for and what it makes pending.
 ---@param subject tideasm.check.Subject
 ---@param level tideasm.check.WaitLevel
 ---@return fun(inst: tideasm.check.InstClass, events: tideasm.check.Event[], effects: tideasm.check.WaitEffects)
 function order.rules(subject, level)
-  local spoils_vccz, has_global_sync = subject.target.features.smem_spoils_vccz, false
+  local spoils_vccz, has_global_sync, drain = subject.target.features.smem_spoils_vccz, false, drain_of(subject, level)
   for _, inst in ipairs(subject.classes) do
     has_global_sync = has_global_sync or is_global_sync(inst, level)
   end
@@ -105,6 +145,12 @@ function order.rules(subject, level)
     if pending and main then
       effects[main].memories = pending
     end
+    if drain then
+      effects.memories = (effects.memories or 0) | (drain.waits(inst) and drain.memory or 0)
+      for i, event in ipairs(events) do
+        effects[i].memories = (effects[i].memories or 0) | (drain.counters[event.counter] and drain.memory or 0)
+      end
+    end
   end
 end
 
@@ -118,6 +164,10 @@ function order.describe(memory, inst, operation)
     return ("%s may spoil the VCCZ that this reads"):format(operation), "s_mov_b64 vcc, vcc"
   elseif memory == TRANSLATION then
     return ("this atomic may run twice if %s is replayed"):format(operation)
+  elseif memory == OUTSIDE_LDS then
+    return ("%s may have to finish before a store of system scope"):format(operation)
+  elseif memory == UNTRANSLATED then
+    return ("a prefetch must not start before the address of %s is translated"):format(operation)
   elseif memory == GLOBAL_SYNC then
     return ("%s must be waited for at once"):format(operation)
   end
