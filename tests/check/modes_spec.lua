@@ -1,4 +1,5 @@
 local command = require "tests.support.command"
+local _, surely_missing = require "tests.support.check" "-Wall"
 local expect, findings = require "tests.support.check" "-Wall -Wextra"
 local kernel = require "tests.support.kernel"
 
@@ -93,6 +94,39 @@ describe("scheduling mode 2", function()
     expect_on_both(ON .. "v_mov_b32 v1, 0 | v_mov_b32 v1, 1 | +s_wait_alu depctr_va_vdst(0) | ds_load_b32 v1, v0")
   end)
 
+  ---Holds a source against its marks, none of which -Wall may ask for.
+  local function expect_possible(source)
+    expect_on_both(source)
+    assert.same({}, surely_missing("gfx1201", { lines((source:gsub("%+[^|]*", ""))) }))
+  end
+
+  it("counts double precision apart, and out of caution where LLVM 22 does not", function()
+    local FMA, WAIT = "v_fma_f64 v[2:3], v[4:5], v[4:5], v[4:5] |", "+s_wait_alu depctr_va_vdst(%d) |"
+    expect_on_both(ON .. "v_mov_b32 v1, 0 |" .. FMA .. WAIT:format(0) .. STORE)
+    expect_on_both(ON .. "v_cvt_f32_f64 v1, v[4:5] |" .. FMA .. "v_mov_b32 v6, 0 |" .. WAIT:format(1) .. STORE)
+    for _, disputed in ipairs { "v_add_f64 v[2:3], v[4:5], v[4:5]", "v_cmp_lt_f64 vcc_lo, v[4:5], v[4:5]" } do
+      expect_possible(ON .. "v_mov_b32 v1, 0 |" .. disputed .. "| s_wait_alu 0x1fff |" .. WAIT:format(0) .. STORE)
+    end
+  end)
+
+  it("takes an access's sources to be read once it has finished, and not for a wait that ends another", function()
+    local LOAD, WAIT = "global_load_b32 v2, v1, s[0:1] |", "s_mov_b32 s2, 0 | +s_wait_alu depctr_vm_vsrc(%d) |"
+    local SAMPLE = "image_sample v2, v1, s[0:7], s[8:11] dmask:1 dim:1D |"
+    expect("gfx1201", lines(ON .. LOAD .. "global_load_b32 v3, v4, s[0:1] | s_wait_loadcnt 1 | v_mov_b32 v1, 0"))
+    expect("gfx1201", lines(ON .. SAMPLE .. "s_wait_samplecnt 0 | s_nop 0 | v_mov_b32 v5, 0 | v_mov_b32 v1, 0"))
+    local stored = LOAD .. "global_store_b32 v4, v4, s[0:1] | s_wait_loadcnt 1 |"
+    expect("gfx1201", lines(ON .. stored .. WAIT:format(1) .. "v_mov_b32 v1, 0"))
+    expect("gfx1201", lines(ON .. SAMPLE .. "s_wait_bvhcnt 0 |" .. WAIT:format(0) .. "v_mov_b32 v1, 0"))
+    expect_possible(ON .. STORE .. "| s_wait_loadcnt 0 | +s_wait_alu depctr_vm_vsrc(0) | v_mov_b32 v1, 0")
+  end)
+
+  it("waits for everything before the mode is turned off or control leaves, out of caution", function()
+    for _, last in ipairs { OFF, "s_setpc_b64 s[30:31]" } do
+      expect_possible(ON .. "v_mov_b32 v1, 0 | +s_wait_alu depctr_va_vdst(0) |" .. last)
+    end
+    expect_on_both(ON .. "v_mov_b32 v1, 0 | s_setreg_imm32_b32 hwreg(26, 2, 1), 1")
+  end)
+
   it("counts each unit's results apart", function()
     expect_on_both(ON .. "v_exp_f32 v1, 0 | v_mov_b32 v2, 0 | +s_wait_alu depctr_va_vdst(0) |" .. STORE)
   end)
@@ -107,7 +141,7 @@ describe("scheduling mode 2", function()
 
   it("applies where some path has turned it on", function()
     local pair = "v_mov_b32 v1, 0 | %s" .. STORE
-    expect_on_both(pair:format "" .. "|" .. ON .. OFF .. pair:format "")
+    expect_on_both(pair:format "" .. "| s_wait_idle |" .. ON .. OFF .. pair:format "")
     expect_on_both("s_cbranch_scc0 a |" .. ON .. "a: |" .. pair:format "+s_wait_alu depctr_va_vdst(0) |")
   end)
 end)

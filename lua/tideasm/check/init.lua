@@ -49,7 +49,7 @@ local check = {}
 local ANALYSES = {
   { "waits", "missing-wait", "possible-wait" },
   { "banks", "unchecked" },
-  { "scheduling", "missing-wait" },
+  { "scheduling", "missing-wait", "possible-wait" },
   { "hazards", "hazard", "possible-hazard" },
 }
 
