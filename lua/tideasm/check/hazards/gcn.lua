@@ -149,7 +149,7 @@ return {
   },
   { on = "early_read_hazard", source = VEGA,
     { "vmem-sgpr",  valu_scalar, reads("vmem", is_named_scalar), 5 },
-    { "dpp-vgpr",   valu_vgpr,   reads("dpp", is_first_source),      2 },
+    { "dpp-vgpr",   valu_vgpr,   reads("dpp", is_first_source), 2 },
     { "dpp-exec",   valu_exec,   any "dpp",                      5 },
     { "m0-message", salu_m0,     any "message gds",              1 },
   },

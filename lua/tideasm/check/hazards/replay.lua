@@ -41,7 +41,7 @@ local function stores(inst)
   return memory and (memory.direction ~= "load" or memory.lds)
 end
 
--- One dword arrives whole or not at all.
+-- One dword arrives whole or not at all. LLVM trusts a load that is aligned to its size too, but no code shows that.
 local function is_wide_and_spoiling(inst)
   return inst.overwrites_source and inst.memory.direction == "load" and inst.memory.size > 4
 end
@@ -93,6 +93,7 @@ end
 
 add_clause_rules("smem", "xnack -coexecution_hazard", CDNA3)
 add_clause_rules("vmem", "xnack vmem_clause_replay", LLVM)
+-- gfx1250 pads with v_nop, and a target has only one padding, so there the s_nop is a fix-it.
 add_clause_rules("smem", "xnack coexecution_hazard", LLVM, "s_nop 0")
 
 return file

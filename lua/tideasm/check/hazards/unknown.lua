@@ -114,23 +114,34 @@ local function line_of(code, classes, borders)
   return line, indexed
 end
 
----Returns a function that asks for a distance before a node. Of the rules that share a padding, the longest wins.
+---Of the hazards that ask for one padding before one node, only the longest counts. They have the same key.
+---@param hazard tideasm.check.Hazard
+---@return string?  nil if it has a fix-it
+local function padding_key(hazard)
+  local rule = hazard.entry.rule
+  return not rule.fixit and hazard.needed and hazard.node .. (rule.padding or "") or nil
+end
+
+---Returns a function that asks for a distance before a node.
 ---@param found tideasm.check.Hazard[]
 ---@return fun(entry: tideasm.check.Entry, cause: integer, node: integer, lack: integer, doubt: string)
 local function asker(found)
-  local padded = {}
-  local function key_of(hazard)
-    return not hazard.entry.rule.fixit and hazard.needed and hazard.node .. (hazard.entry.rule.padding or "")
+  local index_of = {}
+  local function put(index, hazard)
+    local key = padding_key(hazard)
+    found[index] = hazard
+    if key then
+      index_of[key] = index
+    end
   end
-  for i, hazard in ipairs(found) do
-    padded[key_of(hazard) or found] = i
+  for index, hazard in ipairs(found) do
+    put(index, hazard)
   end
   return function(entry, cause, node, lack, doubt)
     local hazard = { entry = entry, cause = cause, node = node, distance = 0, needed = lack, doubt = doubt }
-    local key = lack > 0 and key_of(hazard)
-    local at = key and padded[key] or #found + 1
-    if lack > (found[at] and found[at].needed - found[at].distance or 0) then
-      found[at], padded[key or found] = hazard, at
+    local index = lack > 0 and index_of[padding_key(hazard)]
+    if lack > (index and found[index].needed - found[index].distance or 0) then
+      put(index or #found + 1, hazard)
     end
   end
 end
