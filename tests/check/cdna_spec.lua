@@ -95,6 +95,17 @@ describe("on gfx6 to gfx9 and CDNA", function()
     assert.matches("s_nop 7", command.run("in.lua -mcpu=gfx942", { ["in.lua"] = source }).stdout)
   end)
 
+  it("sgemm-addend is turned off by its name, like any rule", function()
+    local text =
+      lines "v_mfma_f32_16x16x4f32 a[0:3], v0, v1, 0 | v_mfma_f32_16x16x16f16 a[8:11], v[0:1], v[0:1], a[2:5]"
+    local function checked(source, flags)
+      return command.run("check in.s -mcpu=gfx942 " .. flags, { ["in.s"] = source }).stderr
+    end
+    assert.equal("", checked(text, "-Wno-hazard=sgemm-addend"))
+    assert.equal("", checked(".nowarn hazard=sgemm-addend\n" .. text .. "\n.endnowarn\n", ""))
+    assert.matches("left unchecked: an addend", checked(text, "-Wno-hazard=mfma-result"))
+  end)
+
   it("shift64-count finds a count in the last VGPR of a function and of a block", function()
     local shift = "v_lshlrev_b64 v[0:1], v7, v[2:3]\n"
     assert.matches("shift64%-count.*last VGPR", warnings("gfx90a", shift))

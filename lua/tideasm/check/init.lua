@@ -131,11 +131,12 @@ function check.filter(unit, wants_gaps, location)
   local diagnostics = unit.diagnostics
   local minds_rules = location or diagnostics:has_muted()
   return function(warning, rule)
-    if warning == "unchecked" then
-      return wants_gaps == true
+    local is_on = wants_gaps == true
+    if warning ~= "unchecked" then
+      is_on = diagnostics:is_warning_on(warning)
     end
     local bit = minds_rules and rule and require("tideasm.warning_bits").rules()[rule]
-    return diagnostics:is_warning_on(warning) and not (bit and diagnostics:is_muted(bit, location))
+    return is_on and not (bit and diagnostics:is_muted(bit, location))
   end
 end
 
