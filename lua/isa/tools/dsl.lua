@@ -183,7 +183,7 @@ function dsl.sibling(opcodes, index, distance)
   return own
 end
 
----@class isa.Option the place of a modifier
+---@class isa.Option how a form holds a modifier
 ---@field [1] string the option that its keywords set
 ---@field [2] string? its field, if that has another name
 ---@field initial integer? what the field holds without it, if not 0

@@ -19,7 +19,7 @@ local check = {}
 ---@field node integer?  an analysis gives this, and `check` turns it into the next two
 ---@field section integer?  its index in the file
 ---@field offset integer?  from the section's start; in a stream, the position in its list
----@field mend string?  instructions to put before it, a line each
+---@field fixit string?  instructions to put before it, a line each
 ---@field note string?  about its cause
 ---@field cause integer?  the node that the note is about, which `check` turns into an offset in the same section
 ---@field cause_section integer?  if it lies in another
@@ -59,7 +59,7 @@ local ANALYSES = {
 local function add_getpc_advice(subject, finding)
   if subject.code:is_after_getpc(finding.node) then
     local advice = ", and add %d to each offset from here on that counts from the s_getpc_b64, as @rel32@lo+4 does"
-    finding.message = finding.message .. advice:format(4 * select(2, finding.mend:gsub("[^\n]+", "")))
+    finding.message = finding.message .. advice:format(4 * select(2, finding.fixit:gsub("[^\n]+", "")))
   end
 end
 
@@ -76,7 +76,7 @@ function check.code(unit, code, is_wanted, is_conservative)
   for _, analysis in ipairs(ANALYSES) do
     local runs = is_wanted(analysis[2]) or analysis[3] and is_wanted(analysis[3])
     for _, finding in ipairs(runs and require("tideasm.check." .. analysis[1])(subject) or {}) do
-      if finding.mend then
+      if finding.fixit then
         add_getpc_advice(subject, finding)
       end
       if finding.rule and finding.name ~= "unchecked" then

@@ -44,8 +44,8 @@ return function(path, file, unit)
     end)
     local mark = list[nearest] or { name = section.name, offset = 0 }
     local text = kernels.is_code(section) and binary.decode(unit, section.bytes, offset, #section.bytes)
-    local location = ("%s:%s+0x%x"):format(path, mark.name, offset - mark.offset)
-    local diagnostic = { severity = severity, message = message, place = location, instruction = text or nil }
+    local address = ("%s:%s+0x%x"):format(path, mark.name, offset - mark.offset)
+    local diagnostic = { severity = severity, message = message, address = address, instruction = text or nil }
     diagnostic.symbol, diagnostic.offset = mark.name, offset - mark.offset
     return diagnostic
   end

@@ -6,7 +6,8 @@ local counters = require "tideasm.check.counters"
 local order = {}
 
 local READ, WRITE = 1, 2
--- The kinds. DS and flat accesses reach the LDS in order. A load into it and a store from it take another path.
+-- A bit for each kind of operation. Those of the LDS come first, as LDS_MEMORIES in src/check/waits.h expects. DS and
+-- flat accesses reach it in order; a load into it and a store from it take another path.
 local DIRECT, LOAD_INTO, STORE_FROM = 1, 2, 4
 local SCALAR_LOAD, GLOBAL_SYNC, TRANSLATION, OUTSIDE_LDS, UNTRANSLATED = 8, 16, 32, 64, 128
 local ALL_OF_LDS = DIRECT | LOAD_INTO | STORE_FROM

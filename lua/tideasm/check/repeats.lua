@@ -57,7 +57,7 @@ end
 ---@param finding tideasm.check.Finding
 ---@return string?  nil if it never folds
 local function kind_of(finding)
-  local kind = finding.rule or finding.mend and finding.mend:gsub("%d%w*", "")
+  local kind = finding.rule or finding.fixit and finding.fixit:gsub("%d%w*", "")
   return kind and finding.name .. " " .. kind
 end
 

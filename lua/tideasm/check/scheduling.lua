@@ -172,7 +172,7 @@ local function finding_of(subject, missing, warning)
       missing.is_source and "read" or "written",
       fixit
     ),
-    mend = fixit,
+    fixit = fixit,
     cause = missing.cause,
     note = ("the %s that %s %s is here"):format(cause, missing.is_source and "reads" or "writes", register),
   }

@@ -24,7 +24,7 @@ local function locate(unit, findings, is_quick)
   return findings
 end
 
----The search gives only the rule that lacks most at an instruction, and goes on as if that were mended. So where a
+---The search gives only the rule that lacks most at an instruction, and goes on as if that were fixed. So where a
 ---region has turned that rule off, others may hide behind it, and the region is searched again without it.
 ---@param unit tideasm.Unit
 ---@param findings tideasm.check.Finding[]

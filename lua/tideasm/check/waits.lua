@@ -186,7 +186,7 @@ local function finding_of(subject, names, missing, warning)
     name = warning,
     node = missing.node,
     message = ("%s; put '%s' before this"):format(fault, table.concat(fixit, "' and '")),
-    mend = table.concat(fixit, "\n"),
+    fixit = table.concat(fixit, "\n"),
     cause = missing.cause,
     note = note,
   }

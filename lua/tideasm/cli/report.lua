@@ -138,7 +138,7 @@ function report.json(result)
       entry.reason = finding.rule
     else
       entry = add_diagnostic(result.diagnose(finding), finding.name)
-      entry.rule, entry.fixit = finding.rule, finding.mend
+      entry.rule, entry.fixit = finding.rule, finding.fixit
     end
     entry["function"] = finding.owner and finding.owner.name
   end

@@ -20,7 +20,7 @@ function makers.check(session)
     end
     for i, finding in ipairs(check.sorted(check.code(session.driver.unit, code, is_chosen, true))) do
       local name, message = finding.name, finding.message
-      found[i] = { index = finding.offset, cause = finding.cause, name = name, message = message, mend = finding.mend }
+      found[i] = { index = finding.offset, cause = finding.cause, name = name, message = message, mend = finding.fixit }
       found[i].rule = finding.rule
     end
     return found

@@ -9,10 +9,10 @@
 ---@field name string?  of a warning
 ---@field count integer?  of the warnings that it stands for
 ---@field path string?  with line, column and width, unless it is about no source
----@field place string?  instead of those, in a file that is no source
----@field symbol string?  with offset, what that place consists of
+---@field address string?  instead of those, in a file that is no source
+---@field symbol string?  with offset, what that address consists of
 ---@field offset integer?
----@field instruction string?  the one at that place
+---@field instruction string?  the one at that address
 ---@field line integer
 ---@field column integer
 ---@field width integer

@@ -25,14 +25,14 @@ static void add_printable(Report *report, const char *text, size_t length) {
 // All of a remark's first line that comes before its message.
 static void add_heading(Report *report, int remark, const char *severity) {
     lua_State *L = report->L;
-    const char *path = string_field(L, remark, "path", NULL), *place = string_field(L, remark, "place", NULL);
+    const char *path = string_field(L, remark, "path", NULL), *address = string_field(L, remark, "address", NULL);
     paint(report, "\33[1m");
     if (path) {
         lua_pushfstring(L, "%s:%I:%I", path, (lua_Integer)integer_field(L, remark, "line", 0),
                         (lua_Integer)integer_field(L, remark, "column", 0));
         luaL_addvalue(&report->text);
     } else {
-        add_printable(report, place ? place : "tideasm", strlen(place ? place : "tideasm"));
+        add_printable(report, address ? address : "tideasm", strlen(address ? address : "tideasm"));
     }
     luaL_addstring(&report->text, report->in_colour ? ":\33[0m " : ": ");
     paint(report, *severity == 'e' ? "\33[1;31m" : *severity == 'w' ? "\33[1;35m" : "\33[1;36m");

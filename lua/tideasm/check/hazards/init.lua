@@ -27,7 +27,7 @@ local traits = require "tideasm.check.hazards.traits"
 ---@field is_primed_by_caller boolean?  a function starts with all registers primed
 ---@field primes_pairs boolean?  it counts for each aligned pair of SGPRs
 ---@field find tideasm.check.Pattern?  looks around each first instruction; patterns.lua runs such a rule
----@field fault string?  what is wrong with the instruction and how to mend it, where inserting one would not
+---@field fault string?  what is wrong with the instruction and how to fix it, where inserting one would not
 
 ---A rule that is wanted.
 ---@alias tideasm.check.Entry { rule: tideasm.check.Rule, warning: string, source: string, longest: integer? }
@@ -200,7 +200,7 @@ local function finding_of(job, hazard)
     or ("needs %d %s after %s, and has %d"):format(needed, unit, done, distance)
   local repeats = times > 1 and (", %d times"):format(times) or ""
   finding.message = ("%s %s; put '%s' before this%s"):format(second.name, fault, fixit:gsub("\n", "' and '"), repeats)
-  finding.mend = fixit:rep(times, "\n")
+  finding.fixit = fixit:rep(times, "\n")
   return finding
 end
 
