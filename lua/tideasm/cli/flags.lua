@@ -37,7 +37,8 @@ local function find(known, argument)
     end
     names[i] = "-" .. flag.name
   end
-  return fail(BAD_USAGE, "unknown option '%s'%s", argument, core.suggest(argument:match "^-?(-[^=]*)", names))
+  local hint = core.suggest(argument:match "^-?(-[^=]*)", names)
+  return fail(BAD_USAGE, "unknown option '%s'%s", argument, hint) --[[@as any]]
 end
 
 ---@param flag tideasm.Flag

@@ -120,7 +120,8 @@ end
 ---@param rule tideasm.check.Rule
 ---@return tideasm.check.Rule
 local function across_calls(rule)
-  rule[3], rule.primed, rule.is_primed_by_caller = { rule[3], call_or_return }, { read_by_valu, call }, true
+  local second = { rule[3], call_or_return } ---@type tideasm.check.Selectors
+  rule[3], rule.primed, rule.is_primed_by_caller = second, { read_by_valu, call }, true
   return rule
 end
 
