@@ -76,7 +76,7 @@ EMBEDDED := $(call files,lua/tideasm stdlib,*.lua) $(call files,stdlib,*.inc)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/gen/isa_tables.o $(BUILD)/gen/embedded_files.o $(EXTRA_OBJECTS)
 COMMAND_OBJECTS := $(BUILD)/src/main.o $(BUILD)/src/bind/signals.o
 
-LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -Wall -Wextra -Isrc -I$(BUILD) $(LUA_CFLAGS) $(YAML_CFLAGS)
+LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -Wall -Wextra -Wformat-security -Isrc -I$(BUILD) $(LUA_CFLAGS) $(YAML_CFLAGS)
 # Position-independent, so that libraries can be linked from the same objects; hidden, so that this costs no speed.
 COMPILE := $(CC) $(LANGUAGE) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
 # At a fixed address, the tables need no relocation at start-up.

@@ -161,3 +161,10 @@ describe("a label that is emitted twice", function()
     end
   end)
 end)
+
+describe("error_at", function()
+  it("reports its message as it is, at the line of the instruction", function()
+    local run = script.generate 'local item = capture(s_nop, 0)[1]\nerror_at(item, "100%s %d %n")'
+    assert.matches("main.lua:1:1: error: 100%s %d %n", run.stderr, 1, true)
+  end)
+end)

@@ -325,7 +325,7 @@ static int emit_dual(lua_State *L) {
 static int error_at(lua_State *L) {
     Unit *unit = script_unit(L);
     const ScriptInst *item = script_check_object(L, 1, &inst_class);
-    unit_error_at(unit, &item->origin.location, luaL_checkstring(L, 2));
+    unit_error_at(unit, &item->origin.location, "%s", luaL_checkstring(L, 2));
     bind_check_running(L, unit);
     return 0;
 }

@@ -44,8 +44,8 @@ void script_find_line(lua_State *L, const Unit *unit, Location *location);
 // A unit's locate_script.
 void script_locate(const Unit *unit);
 
-// Adds to an error that a local hides the register file which a script's line seems to use.
-void script_explain(void *unit, Buffer *message);
+// Adds to an error that a local hides the register file which a script's line seems to use. `context` is the unit.
+void script_explain(void *context, Buffer *message);
 
 // protect(limits, handler, fn, ...): as xpcall, within the limits. No yield can cross it and leave the driver halfway
 // through a statement. The state's allocator, its hook and the metatable of strings are as before when it returns.
