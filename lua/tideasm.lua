@@ -16,6 +16,7 @@ local tideasm = { version = core.version }
 
 ---@class tideasm.Options: tideasm.DisassemblyOptions
 ---@field cpu string
+---@field annotate boolean?
 ---@field triple string?
 ---@field code_object_version integer?
 ---@field include_dirs string[]?
@@ -34,6 +35,7 @@ local OPTIONS = {
   cpu = { type = "string", flag = "-mcpu=", disassembles = true },
   attributes = { type = "table", flag = "-mattr=", disassembles = true },
   show_encoding = { type = "boolean", flag = "-show-encoding", disassembles = true },
+  annotate = { type = "boolean", flag = "-annotate" },
   triple = { type = "string", flag = "-triple=" },
   code_object_version = { type = "number", flag = "-amdhsa-code-object-version=" },
   include_dirs = { type = "table", flag = "-I=" },

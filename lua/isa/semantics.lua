@@ -13,6 +13,7 @@ semantics.formats = {
   SOPP        = { class = "control" },
   SM          = { class = "smem",   events = "scalar scalar_translation" },
   VOP         = { class = "valu" },
+  VOPD        = { class = "valu",   is = "dual" },
   VINTERP     = { class = "valu" },
   VINTRP      = { class = "valu",   is = "interpolation" },
   VOP3_INTERP = { class = "valu",   is = "interpolation" },
@@ -47,10 +48,12 @@ semantics.flows = {
 semantics.traits = {
   "valu",          -- a matrix product counts as an instruction of the vector ALU
   "dpp",           -- the form takes its first source from another lane
+  "dual",          -- a half of a dual instruction
   "interpolation", -- reads an attribute's parameters from the LDS
   "trans",         -- runs on the transcendental unit
   "double",        -- vector arithmetic with an operand of f64; the row's shape says so
   "dot",           -- a dot product
+  "accumulates",   -- its destination is a source too, as that of a dot or a matrix product is
   "signed_by_neg", -- its sources are unsigned unless neg_lo says otherwise, whatever an alias is called
   "prefix",        -- its bytes may also be the start of a longer instruction
   "packed_f32",    -- works on pairs of f32, each in two registers

@@ -69,13 +69,14 @@ LdsMark diagnostics_lds_mark(const Diagnostics *d, const Location *location) {
 }
 
 void diagnostics_locate(Diagnostics *d, bool keep, Location *location) {
-    if (d->revisited)
-        *location = *d->revisited;
+    const Location *given = d->revisited ? d->revisited : d->assumed;
+    if (given)
+        *location = *given;
     else
         d->locator.locate(d->locator.context, keep, location);
     // A captured instruction is in the regions where it was made, and in those where it is emitted.
     if (d->current_regions)
-        location->regions = d->revisited ? nested(d, location->regions, d->current_regions) : d->current_regions;
+        location->regions = given ? nested(d, location->regions, d->current_regions) : d->current_regions;
 }
 
 __attribute__((format(printf, 2, 0))) static void format_message(Diagnostics *d, const char *format,

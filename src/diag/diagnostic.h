@@ -41,6 +41,7 @@ typedef struct Diagnostics {
     Arena *arena;
     Locator locator;
     const Location *revisited; // if set, it replaces the current location, as it does while a fixup is resolved
+    const Location *assumed;   // the same, for as long as a script says
     Buffer list;               // of Diagnostic
     Buffer message;            // the one that is being formatted
     size_t errors;
@@ -65,7 +66,7 @@ typedef struct Diagnostics {
 void diagnostics_init(Diagnostics *d, Arena *arena);
 void diagnostics_free(Diagnostics *d);
 
-// Gives the revisited location, or else the current one. `keep` is as for a Locator.
+// Gives the revisited or assumed location, or else the current one. `keep` is as for a Locator.
 void diagnostics_locate(Diagnostics *d, bool keep, Location *location);
 
 // Turns off what has these bits, and all other warnings back to their levels.

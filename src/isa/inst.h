@@ -15,9 +15,8 @@ typedef enum RegisterFile { FILE_SGPR, FILE_VGPR, FILE_AGPR, FILE_TTMP, FILE_SPE
 
 // A range of 32-bit registers. In FILE_SPECIAL, `index` counts the special registers of the ISA description.
 typedef struct Register {
-    uint16_t file : 4;
-    uint16_t count : 12;
-    uint16_t index;
+    uint16_t file, count;
+    uint32_t index;
 } Register;
 
 typedef enum OperandKind {
@@ -46,9 +45,9 @@ typedef enum OperandFlag {
 typedef struct Operand {
     uint8_t kind;
     uint16_t flags;
-    Register reg;
     Span span;
     union {
+        Register reg;
         int64_t integer;
         double real;
         const struct Expr *expr;

@@ -25,4 +25,18 @@ static inline unsigned use_role(const Use *use) {
 // Those of an encoded instruction, and of both halves of a dual one. `null` and `off` are none.
 void uses_find(Uses *uses, const Target *target, const Inst *inst);
 
+// What a write reaches of each register, in the lanes that are on.
+typedef enum PartWritten { PART_WRITTEN_ALL, PART_WRITTEN_LOW, PART_WRITTEN_HIGH, PART_WRITTEN_SOME } PartWritten;
+
+typedef struct UseEffect {
+    bool reads; // it needs the value, and does not merely keep some of it
+    bool writes;
+    bool reads_all_lanes; // also some that are off
+    bool is_early;        // it may be written before the sources are read
+    uint8_t starts;       // a bit for each remainder by 8 that the number of its first register may have
+    PartWritten part;
+} UseEffect;
+
+UseEffect use_effect(const Target *target, const Inst *inst, const Use *use);
+
 #endif

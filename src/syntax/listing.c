@@ -145,15 +145,40 @@ static void put_byte(char *to, uint8_t byte) {
     to[3] = digits[byte & 15];
 }
 
+static void open_comment(Buffer *out, size_t start) {
+    size_t column = out->size - start;
+    buffer_add_repeated(out, ' ', column < COMMENT_COLUMN ? COMMENT_COLUMN - column : 1);
+    buffer_add_string(out, "; ");
+}
+
+static void annotate(Unit *unit, size_t start) {
+    Buffer *out = &unit->listing.text;
+    Location location;
+    diagnostics_locate(&unit->diagnostics, false, &location);
+    if (!location.source)
+        return;
+    open_comment(out, start);
+    start = out->size;
+    const char *path = source_origin(location.source, &location.line);
+    buffer_add_format(out, "%s:%" PRIu32, path, location.line);
+    const char *parts[] = {unit->listing.comment, unit->origin.note};
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
+        if (parts[i])
+            buffer_add_format(out, "; %s", parts[i]);
+    }
+    // A line end in a name must not end the comment.
+    for (char *at = out->data + start; at < out->data + out->size; at++)
+        *at = (unsigned char)*at < ' ' ? ' ' : *at;
+}
+
 static size_t add_inst(Unit *unit, const Inst *inst, unsigned msbs) {
     Buffer *out = &unit->listing.text;
     buffer_add_char(out, '\t');
     size_t start = out->size, offset = 0;
     print_inst_in_banks(out, &unit->target, inst, msbs);
     if (unit->listing.shows_encodings) {
-        size_t column = out->size - start;
-        buffer_add_repeated(out, ' ', column < COMMENT_COLUMN ? COMMENT_COLUMN - column : 1);
-        buffer_add_string(out, "; encoding: [");
+        open_comment(out, start);
+        buffer_add_string(out, "encoding: [");
         offset = out->size;
         uint32_t awaited = awaited_bytes(inst);
         for (unsigned i = 0; i < inst->size; i++) {
@@ -166,6 +191,8 @@ static size_t add_inst(Unit *unit, const Inst *inst, unsigned msbs) {
             buffer_add_char(out, i + 1 < inst->size ? ',' : ']');
         }
     }
+    if (unit->listing.annotates)
+        annotate(unit, start);
     buffer_add_char(out, '\n');
     return offset;
 }

@@ -6,6 +6,7 @@
 #include "syntax/expr.h"
 #include "syntax/operand.h"
 #include "unit/unit.h"
+#include "unit/virtual.h"
 
 enum { INDEX_LIMIT = 1024 };
 
@@ -74,7 +75,7 @@ static Parsed parse_numbered_register(Unit *unit, Scanner *s, Register *reg) {
     int64_t first, last;
     if (!parse_bounds(unit, s, from, &first, &last))
         return PARSED_ERROR;
-    *reg = (Register){file, last - first + 1, (uint16_t)first};
+    *reg = (Register){file, (uint16_t)(last - first + 1), (uint16_t)first};
     return PARSED_OK;
 }
 
@@ -97,10 +98,11 @@ static Parsed parse_named_range(Unit *unit, Scanner *s, size_t length, Register 
     if (range->file == FILE_SPECIAL)
         return parsed_if(unit_error(unit, scan_span(s, from), "%s has no numbered parts", register_name(*range).text));
     if (last >= range->count)
-        return parsed_if(unit_error(unit, scan_span(s, from), "%.*s is %s, so its parts count from 0 to %d",
-                                    (int)length, from, register_name(*range).text, range->count - 1));
-    reg->index += (uint16_t)first;
-    reg->count = last - first + 1;
+        return parsed_if(
+            unit_error(unit, scan_span(s, from), "%.*s is %s, so its parts count from 0 to %d", (int)length, from,
+                       register_is_virtual(*range) ? "a value" : register_name(*range).text, range->count - 1));
+    reg->index += (uint32_t)first;
+    reg->count = (uint16_t)(last - first + 1);
     return PARSED_OK;
 }
 

@@ -21,6 +21,8 @@ typedef struct Lister {
 typedef struct Listing {
     const Lister *lister; // NULL while nothing is listed
     bool shows_encodings;
+    bool annotates;      // each instruction has a comment with its source line
+    const char *comment; // more for that of the next one, or NULL
     Buffer text;
 } Listing;
 

@@ -6,11 +6,13 @@
 #include "base/limits.h"
 #include "unit/fixup.h"
 #include "unit/gap.h"
+#include "unit/named.h"
 #include "unit/site.h"
+#include "unit/virtual.h"
 
 void unit_init(Unit *unit) {
     unit->code_object_version = 6;
-    unit->arena.heap = unit->scratch.heap = unit->listing.text.heap = &unit->heap;
+    unit->arena.heap = unit->scratch.heap = unit->virtuals.heap = unit->listing.text.heap = &unit->heap;
     unit->sources.arena = &unit->arena;
     diagnostics_init(&unit->diagnostics, &unit->arena);
     unit->symbols = (Symbols){.last = &unit->symbols.first, .epoch = 1};
@@ -25,6 +27,7 @@ void unit_free(Unit *unit) {
     sources_free(&unit->sources);
     diagnostics_free(&unit->diagnostics);
     buffer_free(&unit->scratch);
+    buffer_free(&unit->virtuals);
     buffer_free(&unit->listing.text);
     free((void *)unit->symbols.names.slots);
     arena_free(&unit->arena);
@@ -114,7 +117,31 @@ bool unit_emit_encoded(Unit *unit, const Inst *inst) {
     return true;
 }
 
+bool unit_encode(Unit *unit, Inst *inst) {
+    Register *virtuals[MOST_INST_REGISTERS];
+    if (!unit->virtuals.size || !inst_virtuals(inst, virtuals))
+        return fixup_encode(unit, inst);
+    Fault fault;
+    return virtual_encode(unit, inst, &fault) || unit_error(unit, fault.span, "%s", fault.text);
+}
+
+bool unit_takes_registers(Unit *unit, Inst *inst) {
+    Register *virtuals[MOST_INST_REGISTERS];
+    return !unit->virtuals.size || !inst_virtuals(inst, virtuals) || unit_is_capturing(unit) ||
+           unit_error(unit, (Span){0}, "'%s' has no registers outside a kernel", virtual_of(unit, *virtuals[0])->name);
+}
+
+__attribute__((noinline)) static bool emit_for_library(Unit *unit, Inst *inst) {
+    if (!unit_encode(unit, inst) || !unit_takes_registers(unit, inst))
+        return false;
+    if (unit->named)
+        named_note(unit, inst);
+    return unit_emit_encoded(unit, inst);
+}
+
 bool unit_emit_inst(Unit *unit, Inst *inst) {
+    if (unit->virtuals.size || unit->named)
+        return emit_for_library(unit, inst);
     return fixup_encode(unit, inst) && unit_emit_encoded(unit, inst);
 }
 

@@ -8,6 +8,17 @@
 #include "unit/section.h"
 #include "unit/symbol.h"
 
+// Where a captured instruction was made, and what a script has said of it.
+typedef struct Origin {
+    Location location;
+    int64_t serial;          // in the order of making, from 1
+    const char *mark, *note; // or NULL; the first is words for passes, and the second is for the listing
+} Origin;
+
+static inline bool origin_has(const Origin *origin, const char *word) {
+    return origin->mark && strstr(origin->mark, word);
+}
+
 typedef struct Unit {
     Target target;
     unsigned code_object_version;
@@ -26,8 +37,11 @@ typedef struct Unit {
 
     // Offers an encoded instruction, a label or neither to a script's open capture. False if there is none.
     bool (*collect)(struct Unit *unit, const Inst *inst, Symbol *label);
-    int64_t script_serial;    // the last number that a script's value was given for its printed form
-    int64_t captures, leases; // how many scripts have opened so far, which numbers them
+    int64_t script_serial;             // the last number that a script's value was given for its printed form
+    int64_t captures, leases, origins; // how many scripts have made so far, which numbers them
+    Origin origin;                     // of what is being made, if it has a serial
+    Buffer virtuals;                   // of Virtual
+    struct Named *named;               // NULL until a script asks
 } Unit;
 
 // Sets up a zeroed unit whose `target`, `heap` and diagnostics' locator are filled in. It must not move afterwards.
@@ -40,6 +54,12 @@ static inline Location location_keep(Unit *unit) {
     Location location;
     diagnostics_locate(&unit->diagnostics, true, &location);
     return location;
+}
+
+// Has what follows come from there, or with no serial from the current location again.
+static inline void unit_assume_origin(Unit *unit, const Origin *origin) {
+    unit->origin = *origin;
+    unit->diagnostics.assumed = origin->serial ? &unit->origin.location : NULL;
 }
 
 // Reports an error in the current statement, and returns false. An empty span at 0 means the whole statement.
@@ -63,9 +83,13 @@ static inline bool unit_is_capturing(Unit *unit) {
     return unit->collect && unit->collect(unit, NULL, NULL);
 }
 
+// Encodes an instruction that may have virtual registers, or reports why not.
+bool unit_encode(Unit *unit, Inst *inst);
+// Whether it has none, or is being captured. An error if not.
+bool unit_takes_registers(Unit *unit, Inst *inst);
 // Encodes the instruction and adds it to the current section, or reports why not.
 bool unit_emit_inst(Unit *unit, Inst *inst);
-// The same for one that is encoded already.
+// The same for one that is encoded already, and has no virtual registers unless it is captured.
 bool unit_emit_encoded(Unit *unit, const Inst *inst);
 // Adds a value of 1, 2, 4 or 8 bytes to the current section.
 bool unit_emit_data(Unit *unit, Span span, Value value, unsigned size);

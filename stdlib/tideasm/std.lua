@@ -1,20 +1,20 @@
 -- The standard library for kernels. docs/stdlib.md describes each name here; the modules below are not public.
 
-local arithmetic = require "tideasm.std.ops.arithmetic"
 local barriers = require "tideasm.std.barriers"
 local blocks = require "tideasm.std.blocks"
 local compare = require "tideasm.std.ops.compare"
-local division = require "tideasm.std.ops.division"
 local flow = require "tideasm.std.flow"
+local integer = require "tideasm.std.ops.integer"
 local kernel = require "tideasm.std.kernel"
 local machine = require "tideasm.std.machine"
 local memory = require "tideasm.std.ops.memory"
 local fixits = require "tideasm.std.fixits"
 local operation = require "tideasm.std.ops.operation"
+local passes = require "tideasm.std.passes"
 local registers = require "tideasm.std.registers"
 local streams = require "tideasm.std.streams"
 local sync = require "tideasm.std.ops.sync"
-local types = require "tideasm.std.ops.types"
+local values = require "tideasm.std.values"
 local wave = require "tideasm.std.ops.wave"
 local fail = machine.fail
 
@@ -27,6 +27,7 @@ local std = {
   loop_while = blocks.around("loop_while", flow.loop_while),
   for_each = blocks.around("for_each", flow.for_each),
   leave_if = flow.leave_if,
+  passes = passes,
 
   fix = registers.fix,
   free = registers.free,
@@ -55,6 +56,15 @@ for name, file in pairs { vgpr = "v", sgpr = "s", agpr = "a" } do
   std[name] = allocate
 end
 
+for name, file in pairs { value = "v", scalar = "s" } do
+  ---@param holder string
+  ---@param count integer?
+  local function declare(holder, count)
+    return (values.new(file, holder, count))
+  end
+  std[name] = declare
+end
+
 ---@param holder string
 ---@return tideasm.Range
 function std.mask(holder)
@@ -65,50 +75,9 @@ for name, access in pairs(memory) do
   std[name] = operation.new(name, access)
 end
 
-std.mov = operation.new("mov", function(d, x)
-  d = operation.range("mov", d, math.maxinteger)
-  if math.type(x) == "float" then
-    x = machine.float_bits(x, #d)
-  elseif type(x) == "number" then
-    x = operation.source("mov", #d == 2 and d or d[0], x)
-  else
-    x = operation.range("mov", x, math.maxinteger)
-    if #x > #d or machine.file(d) == "s" and machine.file(x) ~= "s" then
-      fail("mov cannot put %s into %s", x, d)
-    end
-    x = #d == 2 and types.widened(x) or x
-  end
-  arithmetic.mov(d, x)
-end, 2)
-
-local SHIFTS = { shl = true, shr = true, sar = true }
-
----@param names string
----@param most integer  registers in the result
----@param count integer  of sources
-local function define(names, most, count)
-  for name in names:gmatch "%S+" do
-    std[name] = operation.new(name, function(d, ...)
-      local sources = { ... }
-      d = operation.range(name, d, most)
-      for index = 1, count do
-        sources[index] = operation.source(name, d, sources[index])
-      end
-      local chosen = types.operation(name, table.unpack(sources))
-      types.operation(name, d)
-      for index = 1, count do
-        local is_count = index == 2 and SHIFTS[name]
-        sources[index] = #d == 2 and not is_count and types.widened(sources[index]) or sources[index]
-        sources[index] = d.file == "v" and operation.steady(sources[index]) or sources[index]
-      end
-      local action = arithmetic[chosen] or division[chosen]
-      action(d, table.unpack(sources))
-    end, count + 1)
-  end
+for name, action in pairs(integer) do
+  std[name] = action
 end
-define("add sub mul shl shr sar band bor bxor", 2, 2)
-define("mul_hi smul_hi min max smin smax div rem sdiv srem", 1, 2)
-define("shl_add", 1, 3)
 
 return setmetatable(std, {
   __index = function(_, name)

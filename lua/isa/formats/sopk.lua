@@ -31,9 +31,9 @@ local wait = { src("u32", { accepts = by { gfx10 = accepts.sdst, gfx11 = "null" 
 -- stylua: ignore start
 sopk("s_movk_i32",  { dst "i32", signed },               { gfx6 = 0x00 })
 sopk("s_cmovk_i32", { acc "i32", signed, reads "scc" },  { gfx6 = 0x02, gfx8 = 0x01, gfx10 = 0x02 })
-sopk("s_addk_i32",  { acc "i32", signed, writes "scc" },
+sopk("s_addk_i32",  { acc "i32", signed, writes "scc", is = "accumulates" },
      { gfx6 = 0x0f, gfx8 = 0x0e, gfx10 = 0x0f, gfx12 = renamed "s_addk_co_i32" })
-sopk("s_mulk_i32",  { acc "i32", signed },               { gfx6 = 0x10, gfx8 = 0x0f, gfx10 = 0x10 })
+sopk("s_mulk_i32",  { acc "i32", signed, is = "accumulates" }, { gfx6 = 0x10, gfx8 = 0x0f, gfx10 = 0x10 })
 
 local compare_i32 = { src "i32", signed, writes "scc", is = "compare" }
 local compare_u32 = { src "u32", simm16 "u16", writes "scc", is = "compare" }

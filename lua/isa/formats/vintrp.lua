@@ -74,7 +74,7 @@ local p2 =
 
 -- stylua: ignore start
 vintrp("v_interp_p1_f32",  interpolation(dst "f32", src "f32"), { gfx6 = 0, needs = "vintrp" })
-vintrp("v_interp_p2_f32",  interpolation(acc "f32", src "f32"), { gfx6 = 1, needs = "vintrp" })
+vintrp("v_interp_p2_f32",  interpolation(acc "f32", src "f32"), { gfx6 = 1, needs = "vintrp", is = "accumulates" })
 vintrp("v_interp_mov_f32", interpolation(dst "f32", parameter), { gfx6 = 2, needs = "vintrp" })
 
 vop3("v_interp_p1ll_f16",      p1ll,      { gfx8 = 0x274, gfx10 = 0x342, needs = "vintrp" })

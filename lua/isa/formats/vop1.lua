@@ -31,7 +31,8 @@ relative_source.dpp = relative_source.sdwa
 local relative_result = with(relative_source, {})
 relative_result[2] = src "b32"
 local function swap(type, details)
-  return with({ acc(type), acc(type, { source = true, accepts = "vgpr" }), sdwa = false, dpp = false }, details)
+  local other = acc(type, { source = true, accepts = "vgpr" })
+  return with({ acc(type), other, sdwa = false, dpp = false, is = "accumulates" }, details)
 end
 local function row_options(zero_sets)
   return { { "bound_ctrl", "op_sel.1", zero_sets = zero_sets }, { "fi", "op_sel.0" } }

@@ -62,7 +62,9 @@ vop2("v_mul_legacy_f32", f32,
      { gfx6 = 0x07, gfx8 = 0x04, gfx90a = long(0x2a1), gfx10 = 0x07, gfx11 = renamed "v_mul_dx9_zero_f32" })
 
 -- Multiply and add. The sum is the destination, or one of the three values is a literal.
-local function accumulate(types, details) return shape("+" .. types, with({ sdwa = false }, details or {})) end
+local function accumulate(types, details)
+  return shape("+" .. types, with({ sdwa = false, is = "accumulates" }, details or {}))
+end
 local function mac(type) return accumulate(("%s %s %s"):format(type, type, type), { sdwa = by { gfx9 = false } }) end
 local addend = { is_addend = true }
 local function times_k(type) return with({ dst(type), src(type), constant(type), src(type, addend) }, alone) end

@@ -20,6 +20,7 @@ local check = {}
 ---@field section integer?  its index in the file
 ---@field offset integer?  from the section's start; in a stream, the position in its list
 ---@field fixit string?  instructions to put before it, a line each
+---@field is_overwrite boolean?  a wait is missing before a register is written, and not before it is read
 ---@field note string?  about its cause
 ---@field cause integer?  the node that the note is about, which `check` turns into an offset in the same section
 ---@field cause_section integer?  if it lies in another

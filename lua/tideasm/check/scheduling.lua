@@ -173,6 +173,7 @@ local function finding_of(subject, missing, warning)
       fixit
     ),
     fixit = fixit,
+    is_overwrite = not missing.is_read,
     cause = missing.cause,
     note = ("the %s that %s %s is here"):format(cause, missing.is_source and "reads" or "writes", register),
   }

@@ -188,6 +188,7 @@ local function finding_of(subject, names, missing, warning)
     message = ("%s; put '%s' before this"):format(fault, table.concat(fixit, "' and '")),
     fixit = table.concat(fixit, "\n"),
     cause = missing.cause,
+    is_overwrite = not (missing.memory or missing.is_read),
     note = note,
   }
 end

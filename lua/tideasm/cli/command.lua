@@ -117,7 +117,7 @@ function command.new_unit(given, is_listed)
   end
   local listing = not is_listed and "none" or given["show-encoding"] and "encodings" or "text"
   local processor = given.mcpu:match "^[^:]*"
-  local unit = core.new(processor, listing, given["no-warn"])
+  local unit = core.new(processor, listing, given["no-warn"], given.annotate)
   if not unit then
     command.fail_unknown("processor", processor, core.processors(), "-mcpu=help")
   end

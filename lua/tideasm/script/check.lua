@@ -21,7 +21,7 @@ function makers.check(session)
     for i, finding in ipairs(check.sorted(check.code(session.driver.unit, code, is_chosen, true))) do
       local name, message = finding.name, finding.message
       found[i] = { index = finding.offset, cause = finding.cause, name = name, message = message, mend = finding.fixit }
-      found[i].rule = finding.rule
+      found[i].rule, found[i].is_overwrite = finding.rule, finding.is_overwrite
     end
     return found
   end

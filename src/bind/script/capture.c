@@ -2,6 +2,7 @@
 #include "bind/fields.h"
 #include "bind/script/value.h"
 #include "unit/pending.h"
+#include "unit/virtual.h"
 
 // The unit's open captures are a stack of tables with these items, whose top is SCRIPT_STATE.capture.
 enum { STREAM = 1, THREAD, OUTER, SERIAL };
@@ -51,7 +52,7 @@ static int collect(lua_State *L) {
     if (inst || label) {
         lua_rawgeti(L, 3, STREAM);
         if (inst)
-            script_push_inst(L, inst, (ScriptOrigin){location_keep(unit), serial});
+            script_push_inst(L, inst, (ScriptOrigin){script_present_origin(unit), serial});
         else
             script_push_label(L, label);
         add_to_list(L);
@@ -177,16 +178,22 @@ static bool choose_stand_in(Unit *unit, Symbol *label) {
 }
 
 // What goes wrong with it later is reported where it was made.
-static void emit_inst(Unit *unit, Inst *inst, const ScriptOrigin *origin) {
-    unit->diagnostics.revisited = &origin->location;
+static void emit_inst(Unit *unit, Inst *inst, const ScriptOrigin *origin, const char *comment) {
+    Origin outer = unit->origin;
+    unit->origin = origin->made;
+    unit->diagnostics.revisited = &origin->made.location;
     for (unsigned i = 0; inst->symbolic && i < inst->operand_count; i++) {
         if (inst->operands[i].kind == OPERAND_SYMBOLIC)
             inst->operands[i].expr = renew(unit, inst->operands[i].expr, origin->capture, 0);
     }
     for (unsigned i = 0; inst->symbolic && i < inst->modifier_count; i++)
         inst->modifiers[i].expr = renew(unit, inst->modifiers[i].expr, origin->capture, 0);
-    unit_emit_encoded(unit, inst);
+    unit->listing.comment = comment;
+    if (unit_takes_registers(unit, inst))
+        unit_emit_encoded(unit, inst);
+    unit->listing.comment = NULL;
     unit->diagnostics.revisited = NULL;
+    unit->origin = outer;
 }
 
 lua_Integer script_check_stream(lua_State *L, const char *taker) {
@@ -214,9 +221,46 @@ static Symbol *label_at(lua_State *L, lua_Integer position) {
     return label;
 }
 
-// emit(stream)
+// NULL unless it is a string, which the list keeps alive.
+static const char *string_at(lua_State *L, int list, lua_Integer position) {
+    const char *text = lua_rawgeti(L, list, position) == LUA_TSTRING ? lua_tostring(L, -1) : NULL;
+    lua_pop(L, 1);
+    return text;
+}
+
+// Replaces a stream that is on its way to a section by what the function of `on_emit` makes of it.
+static void offer_virtuals(lua_State *L) {
+    if (!script_unit(L)->virtuals.size || unit_is_capturing(script_unit(L)))
+        return;
+    bool has_virtuals = false;
+    for (lua_Integer i = script_check_stream(L, "emit"); i > 0 && !has_virtuals; i--, lua_pop(L, 1)) {
+        Inst inst;
+        Register *found[MOST_INST_REGISTERS];
+        lua_rawgeti(L, 1, i);
+        has_virtuals = script_to_inst(L, -1, &inst) && inst_virtuals(&inst, found);
+    }
+    if (has_virtuals && lua_getfield(L, SCRIPT_STATE, "on_emit") != LUA_TNIL) {
+        lua_pushvalue(L, 1);
+        lua_call(L, 1, 1);
+        lua_replace(L, 1);
+    }
+}
+
+static int on_emit(lua_State *L) {
+    lua_setfield(L, SCRIPT_STATE, "on_emit");
+    return 0;
+}
+
+// open_stream(): the list that the innermost open capture adds to, or nothing.
+static int open_stream(lua_State *L) {
+    return push_open_capture(L) && lua_rawgeti(L, -1, STREAM);
+}
+
+// emit(stream, comments?)
 static int emit(lua_State *L) {
     Unit *unit = script_unit(L);
+    bool has_comments = lua_istable(L, 2);
+    offer_virtuals(L);
     lua_Integer length = script_check_stream(L, "emit");
     bool good = true;
     for (lua_Integer i = 1; good && i <= length; i++) {
@@ -225,10 +269,11 @@ static int emit(lua_State *L) {
     }
     for (lua_Integer i = 1; good && i <= length && !unit->diagnostics.stopped; i++, lua_pop(L, 1)) {
         Inst inst;
+        const char *comment = has_comments ? string_at(L, 2, i) : NULL;
         lua_rawgeti(L, 1, i);
         const ScriptOrigin *origin = script_to_inst(L, -1, &inst);
         if (origin)
-            emit_inst(unit, &inst, origin);
+            emit_inst(unit, &inst, origin, comment);
         else
             symbol_place(unit, whole, script_to_label(L, -1)->pending->stand_in);
     }
@@ -242,5 +287,5 @@ static int emit(lua_State *L) {
 }
 
 const luaL_Reg script_capture_functions[] = {
-    {"capture", capture}, {"open_capture", open_capture}, {"close_capture", close_capture},
-    {"emit", emit},       {"collect", collect},           {NULL, NULL}};
+    {"capture", capture}, {"open_capture", open_capture}, {"close_capture", close_capture}, {"emit", emit},
+    {"collect", collect}, {"on_emit", on_emit},           {"open_stream", open_stream},     {NULL, NULL}};

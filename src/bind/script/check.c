@@ -1,6 +1,7 @@
 // A captured stream as code for the checker.
 #include "bind/check/check.h"
 #include "bind/script/value.h"
+#include "unit/virtual.h"
 
 enum { STREAM = 1, CODE, LABELS, BRANCHES };
 
@@ -12,6 +13,18 @@ static const Symbol *label_of(const Inst *inst) {
             return operand->expr->symbol;
     }
     return NULL;
+}
+
+// Gives virtual registers numbers that no real one has, so that the checker can follow them. Where those run out they
+// come round again, which can only add to the findings.
+static void number_virtuals(const Unit *unit, Inst *inst) {
+    enum { SCALARS = 64, VECTORS = 2 * VGPRS_IN_BANK };
+    Register *found[MOST_INST_REGISTERS];
+    for (unsigned i = unit->virtuals.size ? inst_virtuals(inst, found) : 0; i-- > 0;) {
+        Register *reg = found[i];
+        uint32_t first = virtual_of(unit, *reg)->first, offset = reg->index - first;
+        reg->index = offset + (reg->file == FILE_VGPR ? VGPRS_IN_BANK + first % VECTORS : CODE_ZERO + first % SCALARS);
+    }
 }
 
 // read_stream(stream): the Code. A branch to a label outside the stream leads nowhere.
@@ -26,9 +39,10 @@ static int read_stream(lua_State *L) {
         lua_rawgeti(L, STREAM, i);
         const ScriptOrigin *origin = script_to_inst(L, -1, &inst);
         if (origin) {
+            number_virtuals(script_unit(L), &inst);
             lua_pushlightuserdata(L, (void *)label_of(&inst));
             lua_rawseti(L, BRANCHES, code_add(code, &inst, (uint32_t)i) + 1);
-            LdsMark mark = diagnostics_lds_mark(&script_unit(L)->diagnostics, &origin->location);
+            LdsMark mark = diagnostics_lds_mark(&script_unit(L)->diagnostics, &origin->made.location);
             if (mark.name)
                 code_nodes(code)[code_nodes_count(code) - 1].lds_block = code_lds_block(mark.number);
         } else {

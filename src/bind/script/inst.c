@@ -5,12 +5,11 @@
 #include "isa/field.h"
 #include "isa/register.h"
 #include "isa/unused.h"
-#include "isa/uses.h"
 #include "syntax/expr.h"
 #include "syntax/operand.h"
 #include "syntax/print.h"
-#include "unit/fixup.h"
 #include "unit/pending.h"
+#include "unit/virtual.h"
 
 typedef struct ScriptInst {
     ScriptObject object;
@@ -48,8 +47,8 @@ static void encode(Unit *unit, ScriptInst *item, Inst *inst) {
     // One that waits for a value gets its warnings when it is encoded again.
     if (!(isa_encode_quietly(&unit->target, inst) && inst->symbolic)) {
         inst_unpack(inst, item->packed);
-        unit->diagnostics.revisited = &item->origin.location;
-        bool is_encoded = fixup_encode(unit, inst);
+        unit->diagnostics.revisited = &item->origin.made.location;
+        bool is_encoded = unit_encode(unit, inst);
         unit->diagnostics.revisited = NULL;
         if (!is_encoded) {
             inst_begin(inst, isa_mnemonic("s_nop", strlen("s_nop")));
@@ -70,6 +69,11 @@ const ScriptOrigin *script_to_inst(lua_State *L, int index, Inst *inst) {
         bind_check_running(L, script_unit(L));
     }
     return &item->origin;
+}
+
+const ScriptOrigin *script_origin_of(lua_State *L, int index) {
+    const ScriptInst *item = script_to_object(L, index, &inst_class);
+    return item ? &item->origin : NULL;
 }
 
 void script_push_half(lua_State *L, const Inst *inst) {
@@ -143,43 +147,8 @@ static void push_modifiers(lua_State *L, const Inst *inst) {
     }
 }
 
-// Adds a register to the list on top of the stack, unless it is there.
-static void add_single(lua_State *L, Register reg) {
-    lua_Integer length = (lua_Integer)lua_rawlen(L, -1);
-    script_push_range(L, reg, 0, NULL);
-    for (lua_Integer i = 1; i <= length; i++) {
-        lua_rawgeti(L, -2, i);
-        bool is_listed = lua_rawequal(L, -1, -2);
-        lua_pop(L, is_listed ? 2 : 1);
-        if (is_listed)
-            return;
-    }
-    lua_rawseti(L, -2, length + 1);
-}
-
-static void add_range(lua_State *L, Register reg) {
-    bool is_special = reg.file == FILE_SPECIAL;
-    if (is_special && isa_specials[reg.index].least != 2) {
-        add_single(L, reg);
-        return;
-    }
-    for (unsigned i = 0; i < (is_special ? 2 : reg.count); i++)
-        add_single(L, is_special ? register_half(reg, i) : (Register){reg.file, 1, (uint16_t)(reg.index + i)});
-}
-
-// The registers that it reads or writes are listed singly, so that `==` finds an overlap.
-static void push_accessed(lua_State *L, const Inst *inst, unsigned role) {
-    lua_newtable(L);
-    Uses uses;
-    uses_find(&uses, &script_unit(L)->target, inst);
-    for (const Use *use = uses.items; use < uses.items + uses.count; use++) {
-        if (use_role(use) & role)
-            add_range(L, use->reg);
-    }
-}
-
 static void push_lds_block(lua_State *L, const ScriptInst *item) {
-    LdsMark mark = diagnostics_lds_mark(&script_unit(L)->diagnostics, &item->origin.location);
+    LdsMark mark = diagnostics_lds_mark(&script_unit(L)->diagnostics, &item->origin.made.location);
     if (mark.number && !mark.name)
         lua_pushinteger(L, mark.number - 1);
     else
@@ -237,6 +206,47 @@ static int inst_with(lua_State *L) {
     return 1;
 }
 
+// Puts in the registers that the table at index 2 has for whole virtual ranges, as the number of the first. Returns
+// whether there was one.
+static bool place_virtuals(lua_State *L, Inst *inst) {
+    luaL_checktype(L, 2, LUA_TTABLE);
+    Register *found[MOST_INST_REGISTERS];
+    bool has_changed = false;
+    for (unsigned i = inst_virtuals(inst, found); i-- > 0; lua_pop(L, 1)) {
+        const Virtual *virtual = virtual_of(script_unit(L), *found[i]);
+        script_push_range(L, (Register){virtual->file, virtual->count, virtual->first}, 0, NULL);
+        if (lua_rawget(L, 2) == LUA_TNIL)
+            continue;
+        lua_Unsigned first = (lua_Unsigned)luaL_checkinteger(L, -1);
+        luaL_argcheck(L, first <= FIRST_VIRTUAL - MOST_VIRTUAL_COUNT, 2, "no register has such a number");
+        found[i]->index += (uint32_t)first - virtual->first;
+        has_changed = true;
+    }
+    if (has_changed)
+        inst->form = inst->y_form = NULL;
+    return has_changed;
+}
+
+// item:placed(firsts): a copy with those registers, or the item itself if it has none of them.
+static int inst_placed(lua_State *L) {
+    Inst inst;
+    const ScriptInst *item = check_inst(L, &inst);
+    if (place_virtuals(L, &inst))
+        script_push_inst(L, &inst, item->origin);
+    else
+        lua_settop(L, 1);
+    return 1;
+}
+
+// item:fits(firsts): whether that copy can be encoded, for some places of its other virtual registers.
+static int inst_fits(lua_State *L) {
+    Inst inst;
+    check_inst(L, &inst);
+    place_virtuals(L, &inst);
+    lua_pushboolean(L, virtual_encode(script_unit(L), &inst, NULL));
+    return 1;
+}
+
 // The fields that only an encoded instruction has.
 static void push_encoded_field(lua_State *L, const Inst *inst, const char *field) {
     if (strcmp(field, "size") == 0)
@@ -244,21 +254,24 @@ static void push_encoded_field(lua_State *L, const Inst *inst, const char *field
     else if (strcmp(field, "modifiers") == 0)
         push_modifiers(L, inst);
     else if (strcmp(field, "reads") == 0)
-        push_accessed(L, inst, ROLE_READ);
+        script_push_accessed(L, inst, ROLE_READ);
     else if (strcmp(field, "writes") == 0)
-        push_accessed(L, inst, ROLE_WRITE);
+        script_push_accessed(L, inst, ROLE_WRITE);
+    else if (strcmp(field, "uses") == 0)
+        script_push_uses(L, inst);
     else if (strcmp(field, "lds_block") == 0)
         push_lds_block(L, lua_touserdata(L, 1));
     else if (!bind_push_semantics(L, &script_unit(L)->target, inst, field))
         luaL_error(L,
-                   "an instruction has no field '%s'; it has mnemonic, operands, modifiers, size, reads, writes, with, "
-                   "lds_block, class, flow, is, memory, matrix, events, counters and waits",
+                   "an instruction has no field '%s'; it has mnemonic, operands, modifiers, size, reads, writes, uses, "
+                   "with, placed, fits, origin, mark, lds_block, "
+                   " class, flow, is, memory, matrix, events, counters and waits",
                    field);
 }
 
 static int inst_index(lua_State *L) {
     Inst inst;
-    check_inst(L, &inst);
+    const ScriptInst *item = check_inst(L, &inst);
     const char *field = luaL_tolstring(L, 2, NULL);
     if (strcmp(field, "with") == 0)
         script_push_closure(L, inst_with, 0);
@@ -270,6 +283,14 @@ static int inst_index(lua_State *L) {
         push_operands(L, &inst);
     else if (strcmp(field, "name") == 0)
         lua_pushnil(L);
+    else if (strcmp(field, "mark") == 0)
+        lua_pushstring(L, item->origin.made.mark);
+    else if (strcmp(field, "origin") == 0)
+        script_push_origin(L, &item->origin.made);
+    else if (strcmp(field, "placed") == 0)
+        script_push_closure(L, inst_placed, 0);
+    else if (strcmp(field, "fits") == 0)
+        script_push_closure(L, inst_fits, 0);
     else if (inst.form || script_to_inst(L, 1, &inst))
         push_encoded_field(L, &inst, field);
     return 1;
@@ -281,6 +302,9 @@ static int inst_text(lua_State *L) {
     luaL_argexpected(L, script_to_inst(L, 1, &inst), 1, inst_class.name);
     unit->scratch.size = 0;
     print_inst(&unit->scratch, &unit->target, &inst);
+    const char *text = lua_pushlstring(L, unit->scratch.data, unit->scratch.size);
+    unit->scratch.size = 0;
+    virtual_respell(unit, &unit->scratch, text, &inst);
     lua_pushlstring(L, unit->scratch.data, unit->scratch.size);
     return 1;
 }
@@ -321,13 +345,4 @@ static int emit_dual(lua_State *L) {
     return 0;
 }
 
-// error_at(instruction, message)
-static int error_at(lua_State *L) {
-    Unit *unit = script_unit(L);
-    const ScriptInst *item = script_check_object(L, 1, &inst_class);
-    unit_error_at(unit, &item->origin.location, "%s", luaL_checkstring(L, 2));
-    bind_check_running(L, unit);
-    return 0;
-}
-
-const luaL_Reg script_inst_functions[] = {{"dual", emit_dual}, {"error_at", error_at}, {NULL, NULL}};
+const luaL_Reg script_inst_functions[] = {{"dual", emit_dual}, {NULL, NULL}};

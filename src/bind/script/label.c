@@ -35,11 +35,12 @@ static int label_text(lua_State *L) {
 
 // A label has an instruction's fields too, so that a loop over a stream needs no case for it.
 static int label_index(lua_State *L) {
-    static const char *const lists[] = {"operands", "modifiers", "reads", "writes"};
+    static const char *const lists[] = {"operands", "modifiers", "reads", "writes", "uses"};
     const char *field = luaL_tolstring(L, 2, NULL);
     if (strcmp(field, "name") == 0)
         return label_text(L);
-    if (strcmp(field, "mnemonic") == 0 || strcmp(field, "lds_block") == 0)
+    if (strcmp(field, "mnemonic") == 0 || strcmp(field, "lds_block") == 0 || strcmp(field, "mark") == 0 ||
+        strcmp(field, "origin") == 0)
         return 0;
     if (bind_push_semantics(L, NULL, NULL, field))
         return 1;

@@ -2,9 +2,8 @@
 // them makes no garbage.
 #include "bind/script/value.h"
 
-#include <stdio.h>
-
 #include "isa/register.h"
+#include "unit/virtual.h"
 
 typedef struct RegisterRange {
     const void *tag;
@@ -30,29 +29,29 @@ static const RegisterRange *check_range(lua_State *L, int index) {
     return range;
 }
 
-static RegisterName plain_name(const RegisterRange *range) {
-    if (range->reg.count)
-        return register_name(range->reg);
-    RegisterName name;
-    snprintf(name.text, sizeof name.text, "%s", file_names[range->reg.file]);
-    return name;
-}
-
-static RegisterName range_name(const RegisterRange *range) {
+// It pushes the text too.
+static const char *range_name(lua_State *L, const RegisterRange *range) {
+    Unit *unit = script_unit(L);
     unsigned flags = range->flags;
+    unit->scratch.size = 0;
+    if (register_is_virtual(range->reg))
+        virtual_print(unit, &unit->scratch, range->reg, flags & OPERAND_HALVES);
+    else
+        buffer_add_string(&unit->scratch,
+                          range->reg.count ? register_name(range->reg).text : file_names[range->reg.file]);
     const char *bar = flags & OPERAND_ABS ? "|" : "";
     const char *opening = flags & OPERAND_SEXT ? "sext(" : flags & OPERAND_NEG ? "-" : "";
     const char *half = flags & OPERAND_LOW ? ".l" : flags & OPERAND_HIGH ? ".h" : "";
-    RegisterName name = plain_name(range);
-    if (flags)
-        snprintf(name.text, sizeof name.text, "%s%s%.21s%s%s%s", opening, bar, plain_name(range).text, half, bar,
-                 flags & OPERAND_SEXT ? ")" : "");
-    return name;
+    return lua_pushfstring(L, "%s%s%s%s%s%s", opening, bar, buffer_text(&unit->scratch), half, bar,
+                           flags & OPERAND_SEXT ? ")" : "");
 }
 
 void script_push_range(lua_State *L, Register reg, unsigned flags, const Lease *lease) {
     lua_Integer key = (lua_Integer)flags << 29 | (lua_Integer)reg.file << 26 | reg.count << 13 | reg.index;
     key |= lease ? (lua_Integer)lease->serial << 38 : 0;
+    // Virtual registers have no lease, and longer numbers.
+    if (register_is_virtual(reg))
+        key = ~((lua_Integer)flags << 48 | (lua_Integer)reg.count << 32 | reg.index);
     if (lua_rawgeti(L, SCRIPT_STATE, key) != LUA_TNIL)
         return;
     lua_pop(L, 1);
@@ -102,29 +101,37 @@ static unsigned check_position(lua_State *L, const RegisterRange *range, int arg
     int whole = 0;
     lua_Integer position = lua_type(L, argument) == LUA_TNUMBER ? lua_tointegerx(L, argument, &whole) : 0;
     if (!whole)
-        luaL_error(L, "an index into %s must be a whole number, not %s", range_name(range).text,
+        luaL_error(L, "an index into %s must be a whole number, not %s", range_name(L, range),
                    lua_isnone(L, argument) ? "nil" : luaL_tolstring(L, argument, NULL));
     check_exists(L, range);
     if (position < 0 || position >= range->reg.count)
-        luaL_error(L, "index %I is outside %s (0 to %d)", position, range_name(range).text, range->reg.count - 1);
+        luaL_error(L, "index %I is outside %s (0 to %d)", position, range_name(L, range), range->reg.count - 1);
     return (unsigned)position;
 }
 
 static void push_part(lua_State *L, const RegisterRange *range, unsigned from, unsigned count) {
     if (range->reg.file != FILE_SPECIAL || count == range->reg.count) {
-        Register part = {range->reg.file, (uint16_t)count, (uint16_t)(range->reg.index + from)};
+        Register part = {range->reg.file, (uint16_t)count, range->reg.index + from};
         script_push_range(L, part, range->flags, range->lease);
         return;
     }
     if (isa_specials[range->reg.index].least != 2)
-        luaL_error(L, "%s has no halves", range_name(range).text);
+        luaL_error(L, "%s has no halves", range_name(L, range));
     script_push_range(L, register_half(range->reg, from), range->flags, NULL);
 }
 
 static void push_half(lua_State *L, const RegisterRange *range, unsigned half) {
     if (range->reg.file != FILE_VGPR || range->reg.count != 1 || range->flags & OPERAND_HALVES)
-        luaL_error(L, "%s has no halves .l and .h; a single VGPR has", range_name(range).text);
+        luaL_error(L, "%s has no halves .l and .h; a single VGPR has", range_name(L, range));
     script_push_range(L, range->reg, range->flags | half, range->lease);
+}
+
+static void push_whole_virtual(lua_State *L, Register reg) {
+    const Virtual *virtual = register_is_virtual(reg) ? virtual_of(script_unit(L), reg) : NULL;
+    if (virtual)
+        script_push_range(L, (Register){virtual->file, virtual->count, virtual->first}, 0, NULL);
+    else
+        lua_pushnil(L);
 }
 
 static int range_index(lua_State *L) {
@@ -140,9 +147,11 @@ static int range_index(lua_State *L) {
         push_half(L, range, *field == 'l' ? OPERAND_LOW : OPERAND_HIGH);
     else if (strcmp(field, "modified") == 0)
         lua_pushboolean(L, range->flags);
+    else if (strcmp(field, "virtual") == 0)
+        push_whole_virtual(L, range->reg);
     else if (strcmp(field, "first") != 0)
-        luaL_error(L, "%s has no field '%s'; a range has 'file', 'first', 'modified', 'l' and 'h'",
-                   range_name(range).text, field);
+        luaL_error(L, "%s has no field '%s'; a range has 'file', 'first', 'modified', 'virtual', 'l' and 'h'",
+                   range_name(L, range), field);
     else if (range->reg.file == FILE_SPECIAL)
         lua_pushnil(L);
     else
@@ -154,18 +163,18 @@ static int range_slice(lua_State *L) {
     const RegisterRange *range = check_range(L, 1);
     if (lua_gettop(L) != 3)
         return luaL_error(L, "a part of %s takes its first and last index, as in (0, 3); one register is [0]",
-                          range_name(range).text);
+                          range_name(L, range));
     unsigned from = check_position(L, range, 2), to = check_position(L, range, 3);
     if (to < from)
         return luaL_error(L, "the part (%d, %d) of %s ends before it starts; the second number is the last index",
-                          (int)from, (int)to, range_name(range).text);
+                          (int)from, (int)to, range_name(L, range));
     push_part(L, range, from, to - from + 1);
     return 1;
 }
 
 static int range_assign(lua_State *L) {
     return luaL_error(L, "cannot assign to a part of %s; an instruction such as v_mov_b32 sets a register",
-                      range_name(check_range(L, 1)).text);
+                      range_name(L, check_range(L, 1)));
 }
 
 static int range_length(lua_State *L) {
@@ -191,7 +200,7 @@ static int range_pairs(lua_State *L) {
 }
 
 static int range_text(lua_State *L) {
-    lua_pushstring(L, range_name(check_range(L, 1)).text);
+    range_name(L, check_range(L, 1));
     return 1;
 }
 
@@ -263,8 +272,8 @@ static int rank(lua_State *L) {
         lua_pushinteger(L, script_serial_of(L, 1));
         return lua_tointeger(L, -1) ? 2 : 0;
     }
-    lua_pushinteger(L, (lua_Integer)range->reg.file << 48 | (lua_Integer)range->reg.index << 32 |
-                           (lua_Integer)range->reg.count << 16 | range->flags);
+    lua_pushinteger(L, (lua_Integer)range->reg.file << 56 | (lua_Integer)range->reg.index << 24 |
+                           (lua_Integer)range->reg.count << 12 | range->flags);
     lua_pushinteger(L, range->lease ? range->lease->serial : 0);
     return 2;
 }
@@ -281,7 +290,7 @@ static int end_lease(lua_State *L) {
 static int start_lease(lua_State *L) {
     enum { MOST_LEASES = 1 << 24 }; // which leaves the serial room in a key
     Register reg;
-    if (!script_to_register(L, 1, &reg) || reg.file == FILE_SPECIAL)
+    if (!script_to_register(L, 1, &reg) || reg.file == FILE_SPECIAL || register_is_virtual(reg))
         return luaL_error(L, "lease takes numbered registers, not %s", luaL_tolstring(L, 1, NULL));
     lua_Integer serial = ++script_unit(L)->leases;
     if (serial > MOST_LEASES)
@@ -294,5 +303,20 @@ static int start_lease(lua_State *L) {
     return 2;
 }
 
+// virtual(file, count, name): new registers of "v" or "s" that have no place yet.
+static int new_virtual(lua_State *L) {
+    static const char *const files[] = {[FILE_SGPR] = "s", [FILE_VGPR] = "v", NULL};
+    enum { MOST_SCALARS = 32, MOST_NUMBERS = 1 << 22 }; // which keeps their numbers within 32 bits
+    Unit *unit = script_unit(L);
+    RegisterFile file = (RegisterFile)luaL_checkoption(L, 1, NULL, files);
+    lua_Integer count = luaL_checkinteger(L, 2);
+    luaL_argcheck(L, count >= 1 && count <= (file == FILE_VGPR ? MOST_VIRTUAL_COUNT : MOST_SCALARS), 2,
+                  "no such count");
+    if (unit->virtuals.size / sizeof(Virtual) == MOST_NUMBERS)
+        return luaL_error(L, "an assembly can have at most %d values and temporaries", MOST_NUMBERS);
+    script_push_range(L, virtual_new(unit, file, (unsigned)count, luaL_checkstring(L, 3)), 0, NULL);
+    return 1;
+}
+
 const luaL_Reg script_range_functions[] = {
-    {"lease", start_lease}, {"register", find_register}, {"rank", rank}, {NULL, NULL}};
+    {"virtual", new_virtual}, {"lease", start_lease}, {"register", find_register}, {"rank", rank}, {NULL, NULL}};

@@ -5,6 +5,7 @@
 #include "isa/constant.h"
 #include "syntax/expr.h"
 #include "syntax/operand.h"
+#include "unit/named.h"
 #include "unit/pending.h"
 
 bool script_read_all(lua_State *L, int index, Scanner *s) {
@@ -141,6 +142,19 @@ static int is_inline(lua_State *L) {
     return 1;
 }
 
+// named(register?): whether the unit has named it. The first call begins to keep track.
+static int is_named(lua_State *L) {
+    Register reg;
+    named_begin(script_unit(L));
+    lua_pushboolean(L, script_to_register(L, 1, &reg) && named_has(script_unit(L)->named, reg));
+    return 1;
+}
+
+static int annotates(lua_State *L) {
+    lua_pushboolean(L, script_unit(L)->listing.lister && script_unit(L)->listing.annotates);
+    return 1;
+}
+
 // stop(message): reports that a limit was passed, and ends the assembly.
 static int stop_unit(lua_State *L) {
     unit_stop(script_unit(L), "%s", luaL_checkstring(L, 1));
@@ -156,6 +170,8 @@ int script_functions(lua_State *L) {
         {"literal", parse_literal},
         {"is_inline", is_inline},
         {"stop", stop_unit},
+        {"named", is_named},
+        {"annotates", annotates},
         {NULL, NULL},
     };
     static const luaL_Reg *const lists[] = {
@@ -167,6 +183,7 @@ int script_functions(lua_State *L) {
         script_capture_functions,
         script_check_functions,
         script_range_functions,
+        script_origin_functions,
         script_sandbox_functions,
         script_limits_functions,
     };

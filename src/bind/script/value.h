@@ -58,11 +58,23 @@ bool script_add_argument(lua_State *L, Unit *unit, Inst *inst, int index);
 bool script_add_list(lua_State *L, Unit *unit, Inst *inst, int index);
 bool script_add_last_table(lua_State *L, Unit *unit, Inst *inst, int index);
 
-// Where an instruction was made, and the number of the capture that took it.
+// The origin of an instruction, and the number of the capture that took it.
 typedef struct ScriptOrigin {
-    Location location;
+    Origin made;
     int64_t capture;
 } ScriptOrigin;
+
+// That of what is made now.
+Origin script_present_origin(Unit *unit);
+void script_push_origin(lua_State *L, const Origin *origin);
+// Raises an error unless the value is an origin or an instruction.
+const Origin *script_check_origin(lua_State *L, int index);
+// NULL unless the value is an instruction.
+const ScriptOrigin *script_origin_of(lua_State *L, int index);
+
+// An item's `reads` or `writes`, by a Role; and its `uses`.
+void script_push_accessed(lua_State *L, const Inst *inst, unsigned role);
+void script_push_uses(lua_State *L, const Inst *inst);
 
 // Pushes a copy of an instruction.
 void script_push_inst(lua_State *L, const Inst *inst, ScriptOrigin origin);

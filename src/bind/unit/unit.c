@@ -365,15 +365,16 @@ static int core_new(lua_State *L) {
     if (!target_init(&target, luaL_checkstring(L, 1)))
         return 0;
     int listing = luaL_checkoption(L, 2, "none", listings);
-    bool no_warnings = lua_toboolean(L, 3);
+    bool no_warnings = lua_toboolean(L, 3), annotates = lua_toboolean(L, 4);
     Box *box = push_box(L);
     Unit *unit = &box->unit;
     unit->target = target;
     unit->heap = (Heap){bind_raise_exhausted, L};
     expansion_init(&box->expansion, unit, script_explain);
     unit->expansion->locate_script = script_locate;
-    unit->listing =
-        (Listing){.lister = listing == NONE ? NULL : &listing_lister, .shows_encodings = listing == ENCODINGS};
+    unit->listing = (Listing){.lister = listing == NONE ? NULL : &listing_lister,
+                              .shows_encodings = listing == ENCODINGS,
+                              .annotates = annotates};
     unit->diagnostics.no_warnings = no_warnings;
     unit_init(unit);
     return 1;

@@ -92,7 +92,7 @@ function barriers.rounds(counter, first, limit, step)
   if machine.file(limit) == "v" or machine.file(step) == "v" then
     return nil
   end
-  local rounds = { counter = counter.file == "v" and v[counter.first] or nil }
+  local rounds = { counter = counter.file == "v" and counter[0] or nil }
   local id = types.of(first) == "item_id" and v[first.first] or nil
   local is_constant = type(limit) == "number" and type(step) == "number" and limit >= 0 and step > 0
   if is_constant and (id or type(first) == "number" and first >= 0) then

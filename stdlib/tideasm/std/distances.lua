@@ -185,9 +185,10 @@ function Pinning:addresses(items)
 end
 
 ---@param span tideasm.std.Span
+---@param user tideasm.StreamItem  as it is now
 ---@param growth integer  of its distance
 ---@return tideasm.StreamItem
-local function adjusted(span, growth)
+local function adjusted(span, user, growth)
   local text = symbolic(span.user.operands[span.operand]) --[[@as string]]
   if span.base then
     text = text:gsub(NAME, { [span.base] = ("(%s%+d)"):format(span.base, -growth) })
@@ -195,7 +196,7 @@ local function adjusted(span, growth)
     local front, addend = text:match "^(.-)([+-]%d+)$"
     text = ("%s+%d"):format(front or text, tonumber(addend or 0) + growth)
   end
-  return span.user:with(span.operand, text)
+  return user:with(span.operand, text)
 end
 
 local STAYS = "this counts on a distance in bytes, and %s would change it; "
@@ -203,13 +204,20 @@ local STAYS = "this counts on a distance in bytes, and %s would change it; "
 
 ---@param stream tideasm.std.Stream
 ---@param cause string
+---@param originals table<tideasm.StreamItem, tideasm.StreamItem>  of the items that have been replaced by copies
 ---@return tideasm.std.Stream
-function Pinning:settle(stream, cause)
-  local before, after, replaced = self.offsets, offsets_in(stream), {}
+function Pinning:settle(stream, cause, originals)
+  local before, after, replaced, copies = self.offsets, offsets_in(stream), {}, {}
+  for _, item in ipairs(stream) do
+    copies[originals[item] or item], after[originals[item] or item] = item, after[item]
+  end
   for _, span in ipairs(self.spans) do
-    local growth = after[span.to] - after[span.from] - (before[span.to] - before[span.from])
-    if growth ~= 0 and span.operand then
-      replaced[span.user] = adjusted(span, growth)
+    local is_there = after[span.to] and after[span.from] and copies[span.user]
+    local growth = is_there and after[span.to] - after[span.from] - (before[span.to] - before[span.from])
+    if not growth then
+      error_at(span.user, STAYS:format "a pass that replaces instructions")
+    elseif growth ~= 0 and span.operand then
+      replaced[span.user] = adjusted(span, copies[span.user], growth)
     elseif growth ~= 0 and span.address then
       at_end(function()
         if type(sym[span.address]) == "number" then
@@ -217,12 +225,12 @@ function Pinning:settle(stream, cause)
         end
       end)
     elseif growth ~= 0 and not replaced[span.user] then
-      replaced[span.user] = span.user
+      replaced[span.user] = copies[span.user]
       error_at(span.user, STAYS:format(cause))
     end
   end
   for index, item in ipairs(stream) do
-    stream[index] = replaced[item] or item
+    stream[index] = replaced[originals[item] or item] or item
   end
   return stream
 end
@@ -258,7 +266,7 @@ end
 ---@param stream tideasm.std.Stream
 ---@param is_whole boolean?  no s_getpc_b64 has run before it
 ---@return tideasm.std.Stream
----@return fun(changed: tideasm.std.Stream, cause: string): tideasm.std.Stream
+---@return fun(changed: tideasm.std.Stream, cause: string, originals: table?): tideasm.std.Stream
 function distances.pin(stream, is_whole)
   if not has_distances(stream, is_whole) then
     return stream, function(changed)
@@ -287,8 +295,8 @@ function distances.pin(stream, is_whole)
     pinned[#pinned + 1] = self.replaced[item] or item
   end
   pinned[#pinned + 1] = self.labels[END]
-  return pinned, function(changed, cause)
-    return self:settle(changed, cause)
+  return pinned, function(changed, cause, originals)
+    return self:settle(changed, cause, originals or {})
   end
 end
 

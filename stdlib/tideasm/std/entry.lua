@@ -42,7 +42,7 @@ local function load_arguments(arguments)
         and after.offset // 4 * 4 == start + 4 * count
         and after.registers.first == first.registers.first + count
       )
-    memory.load(s(first.registers.first, first.registers.first + count - 1), entry.ARGUMENTS_ADDRESS, start)
+    memory.load(s(first.registers.first, first.registers.first + count - 1), entry.ARGUMENTS_ADDRESS, start)()
   end
 end
 

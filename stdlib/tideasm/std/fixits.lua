@@ -1,8 +1,9 @@
 -- Puts into a stream the waits and nops that the checker asks for.
 
-local blocks = require "tideasm.std.blocks"
 local distances = require "tideasm.std.distances"
 local lds_blocks = require "tideasm.std.lds_blocks"
+local registers = require "tideasm.std.registers"
+local values = require "tideasm.std.values"
 
 local fixits = {
   CAUSE = "the waits and nops that must go in",
@@ -31,8 +32,19 @@ local function break_clause(stream)
   end
 end
 
+---A fix-it at the line of the instruction that needs it, with a note for the listing.
 ---@param stream tideasm.std.Stream
----@param findings table[]  of `check`
+---@param found tideasm.Finding
+---@return tideasm.std.Stream
+local function with_reason(stream, found)
+  local cause = stream[found.cause or found.index]
+  local reason = found.rule and ("hazard %s, after"):format(found.rule) or "waits for"
+  local note = ("%s %s at line %d"):format(reason, cause.mnemonic, cause.origin.line)
+  return capture(ir.from, ir.origin(stream[found.index], nil, note), asm, found.mend)
+end
+
+---@param stream tideasm.std.Stream
+---@param findings tideasm.Finding[]
 ---@return tideasm.std.Stream
 local function apply(stream, findings)
   local result, copied, has_clauses = {}, 0, target.has "s_clause"
@@ -43,7 +55,7 @@ local function apply(stream, findings)
       break_clause(result)
     end
     if found.mend then
-      local fixit = assembled[found.mend] or capture(asm, found.mend)
+      local fixit = ir.annotates and with_reason(stream, found) or assembled[found.mend] or capture(asm, found.mend)
       assembled[found.mend], assembled[fixit[#fixit]] = fixit, fixit
       table.move(fixit, 1, #fixit, #result + 1, result)
     end
@@ -57,12 +69,14 @@ local MOST_ROUNDS = 8
 ---can make another, as by parting a nop from what must follow it, so those are looked for until none is left.
 ---@param stream tideasm.std.Stream
 ---@param names string|string[]  WAITS or NOPS
+---@param is_wanted (fun(found: tideasm.Finding): boolean)?
 ---@return tideasm.std.Stream
 ---@return boolean has_rest  some findings had no fix-it
-function fixits.insert(stream, names)
+function fixits.insert(stream, names, is_wanted)
   for _ = 1, MOST_ROUNDS do
-    local findings, has_fixits = check(stream, names), false
-    for _, found in ipairs(findings) do
+    local findings, has_fixits = {}, false
+    for _, found in ipairs(check(stream, names)) do
+      findings[#findings + 1] = (not is_wanted or is_wanted(found)) and found or nil
       has_fixits = has_fixits or found.mend ~= nil
     end
     stream = apply(stream, findings)
@@ -73,30 +87,21 @@ function fixits.insert(stream, names)
   error "the fix-its of hazards keep making new hazards"
 end
 
----The nops of a whole kernel. A hazard that only another instruction can end is an error at its line.
----@param stream tideasm.std.Stream
----@return tideasm.std.Stream
-function fixits.end_hazards(stream)
-  local mended, has_rest = fixits.insert(stream, fixits.NOPS)
-  for _, found in ipairs(has_rest and check(mended, "hazard") or {}) do
-    error_at(mended[found.index], found.message)
-  end
-  return mended
-end
-
 ---A wait is a wait state too, so the nops come second.
 ---@param stream tideasm.std.Stream
 ---@return tideasm.std.Stream
 function fixits.mend(stream)
   check(stream, {}) -- It refuses what is no stream.
-  local named, originals = lds_blocks.named(stream)
+  -- Temporaries that share a register may need waits too. A kernel sees to those itself.
+  local is_in_kernel = registers.kernel_stream() ~= nil
+  local named, originals = lds_blocks.named(is_in_kernel and stream or values.place(stream, true))
   local pinned, settle = distances.pin(named)
-  local mended = settle(fixits.insert(fixits.insert(pinned, fixits.WAITS), fixits.NOPS), fixits.CAUSE)
+  local fixed = settle(fixits.insert(fixits.insert(pinned, fixits.WAITS), fixits.NOPS), fixits.CAUSE)
   -- A kernel names the blocks anew, as it sees where the addresses come from.
-  for index, item in ipairs(blocks.open[1] and blocks.open[1].kind == "kernel" and mended or {}) do
-    mended[index] = originals[item] or item
+  for index, item in ipairs(is_in_kernel and fixed or {}) do
+    fixed[index] = originals[item] or item
   end
-  return mended
+  return fixed
 end
 
 return fixits

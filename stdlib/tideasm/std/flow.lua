@@ -1,13 +1,14 @@
 -- Branches and loops. One whose condition reads a VGPR is divergent: it turns lanes off, and on again at its end.
 
-local arithmetic = require "tideasm.std.ops.arithmetic"
 local barriers = require "tideasm.std.barriers"
 local blocks = require "tideasm.std.blocks"
 local compare = require "tideasm.std.ops.compare"
+local integer = require "tideasm.std.ops.integer"
 local machine = require "tideasm.std.machine"
 local operation = require "tideasm.std.ops.operation"
 local registers = require "tideasm.std.registers"
 local types = require "tideasm.std.ops.types"
+local values = require "tideasm.std.values"
 local EXEC, VCC, fail, on_masks = machine.exec, machine.vcc, machine.fail, machine.on_masks
 
 local flow = {}
@@ -24,27 +25,44 @@ local BRANCHES = {
   vcc = { [true] = s_cbranch_vccnz, [false] = s_cbranch_vccz },
 }
 
+-- The marks of what works out a condition and turns lanes off by it, and of what only moves masks.
+local TESTING, MASKING = "scc vcc exec", "scc exec"
+
+---@param test tideasm.std.Test
+---@return tideasm.std.Test  which does not read VCC
+local function steadied(test)
+  local x, y = operation.steady(test.x), operation.steady(test.y)
+  return { x = x, y = y, relation = test.relation, type = test.type, is_uniform = test.is_uniform }
+end
+
 ---@param test tideasm.std.Test
 ---@param outcome boolean
 ---@param to tideasm.Label
 local function branch(test, outcome, to)
-  local flag
-  operation.run(function()
-    flag = compare.to_flag(test)
+  operation.now(TESTING, function()
+    BRANCHES[compare.to_flag(steadied(test))][outcome](to)
   end)
-  BRANCHES[flag][outcome](to)
 end
 
----@param test tideasm.std.Test
-local function to_vcc(test)
-  operation.run(compare.to_mask, VCC, test)
+---Leaves on those lanes for which a test holds, or that a mask has.
+---@param block tideasm.std.Branching
+---@param test tideasm.std.Test|false
+---@param mask tideasm.Range
+local function diverge(block, test, mask)
+  operation.now(test and TESTING or MASKING, function()
+    if test then
+      compare.to_mask(mask, steadied(test))
+    end
+    on_masks.and_saveexec(block.saved, mask)
+    operation.marked("diverge", s_cbranch_execz, block.skip)
+  end)
 end
 
 ---@param block tideasm.std.Branching
 local function rejoin(block)
   place(block.skip)
   if block.saved then
-    on_masks.mov(EXEC, block.saved)
+    operation.marked("exec converge", on_masks.mov, EXEC, block.saved)
   end
   -- Scalar instructions take no notice of EXEC, so no body may run without a lane.
   if block.after_leaving then
@@ -58,8 +76,18 @@ end
 ---@return tideasm.std.Branching
 local function enter(kind, is_divergent, is_loop)
   local block = { kind = kind, skip = label(), is_loop = is_loop, finish = rejoin, is_always_finished = true }
+  local name, give_back = "the lanes of a " .. kind, nil
+  if is_divergent and registers.kernel_stream() then
+    block.saved = values.new("s", name, machine.mask_size)
+  elseif is_divergent then
+    local first
+    first, give_back = registers.borrow(name, "s", machine.mask_size, ir.open_stream() ~= nil)
+    block.saved = s(first, first + machine.mask_size - 1)
+  end
   blocks.enter(block)
-  block.saved = is_divergent and registers.named("s", "the lanes of a " .. kind, machine.mask_size) or nil
+  if give_back then
+    registers.at_end(give_back)
+  end
   return block
 end
 
@@ -86,11 +114,7 @@ function flow.when(x, condition, y)
   elseif test and test.is_uniform then
     branch(test, false, block.skip)
   else
-    if test then
-      to_vcc(test)
-    end
-    on_masks.and_saveexec(block.saved, mask)
-    s_cbranch_execz(block.skip)
+    diverge(block, test, mask)
   end
   local rounds = is_scc and { factor = "scc" } or test and barriers.truth(test) or nil
   block.part = barriers.part("when", nil, block.skip, rounds)
@@ -109,8 +133,10 @@ function flow.otherwise()
   end
   place(block.skip)
   if block.saved then
-    on_masks.andn2(EXEC, block.saved, EXEC)
-    s_cbranch_execz(finish)
+    operation.now(MASKING, function()
+      on_masks.andn2(EXEC, block.saved, EXEC)
+      operation.marked("otherwise", s_cbranch_execz, finish)
+    end)
   end
   block.part = block.part and barriers.otherwise(block.part, finish)
   block.skip, block.has_otherwise = finish, true
@@ -126,11 +152,9 @@ end
 local function loop(kind, test, holds_at_first, advance, rounds)
   local block = enter(kind, not test.is_uniform, true)
   if block.saved and holds_at_first then
-    on_masks.mov(block.saved, EXEC)
+    operation.marked("diverge", on_masks.mov, block.saved, EXEC)
   elseif block.saved then
-    to_vcc(test)
-    on_masks.and_saveexec(block.saved, VCC)
-    s_cbranch_execz(block.skip)
+    diverge(block, test, VCC)
   elseif not holds_at_first then
     branch(test, false, block.skip)
   end
@@ -138,12 +162,14 @@ local function loop(kind, test, holds_at_first, advance, rounds)
   block.part = barriers.part(kind, again, block.skip, rounds)
   function block.finish()
     if advance then
-      operation.run(advance)
+      advance()
     end
     if block.saved then
-      to_vcc(test)
-      on_masks.band(EXEC, EXEC, VCC)
-      s_cbranch_execnz(again)
+      operation.now(TESTING, function()
+        compare.to_mask(VCC, steadied(test))
+        on_masks.band(EXEC, EXEC, VCC)
+        s_cbranch_execnz(again)
+      end)
     else
       branch(test, true, again)
     end
@@ -212,17 +238,12 @@ function flow.for_each(counter, first, limit, step)
     fail("for_each changes its counter %s, so that cannot be its limit or its step too", counter)
   end
   expect_no_wrap(counter, first, limit, step, is_signed)
-  local function as_wide(x)
-    return #counter == 2 and types.widened(x) or x
-  end
-  operation.run(function()
-    arithmetic.mov(counter, as_wide(first))
-  end)
+  integer.mov(counter, first)
   local test = compare.test("for_each", counter, "<u", limit)
   test.type = is_signed and test.type:gsub("u", "i") or test.type
   local is_known = not is_signed and type(first) == "number" and type(limit) == "number" and math.ult(first, limit)
   loop("for_each", test, is_known, function()
-    arithmetic.add(counter, counter, as_wide(step))
+    integer.add(counter, counter, step)
   end, barriers.rounds(counter, first, limit, step))
 end
 
@@ -244,16 +265,18 @@ function flow.leave_if(x, condition, y)
       left.kind
     )
   end
-  to_vcc(test)
   if left.part then
     left.part.rounds = nil
   end
-  for index, block in ipairs(divergent) do
-    block.after_leaving = divergent[index + 1] or left
-    on_masks.andn2(block.saved, block.saved, VCC)
-  end
-  on_masks.andn2(EXEC, EXEC, VCC)
-  s_cbranch_execz((divergent[1] or left).skip)
+  operation.now(TESTING, function()
+    compare.to_mask(VCC, steadied(test))
+    for index, block in ipairs(divergent) do
+      block.after_leaving = divergent[index + 1] or left
+      on_masks.andn2(block.saved, block.saved, VCC)
+    end
+    on_masks.andn2(EXEC, EXEC, VCC)
+    s_cbranch_execz((divergent[1] or left).skip)
+  end)
 end
 
 return flow

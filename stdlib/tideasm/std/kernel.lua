@@ -1,16 +1,13 @@
--- A kernel: its arguments and ids, and the steps that finish its body.
+-- A kernel: its arguments and ids, and its body.
 --
--- The body is captured, so that the code before it can be written once all that it needs is known.
+-- The body is captured, and the passes finish it once all that it needs is known.
 
 local barriers = require "tideasm.std.barriers"
 local blocks = require "tideasm.std.blocks"
 local descriptors = require "tideasm.std.descriptors"
-local distances = require "tideasm.std.distances"
 local entry = require "tideasm.std.entry"
-local lds_blocks = require "tideasm.std.lds_blocks"
 local machine = require "tideasm.std.machine"
-local fixits = require "tideasm.std.fixits"
-local operation = require "tideasm.std.ops.operation"
+local passes = require "tideasm.std.passes"
 local registers = require "tideasm.std.registers"
 local types = require "tideasm.std.ops.types"
 local fail = machine.fail
@@ -27,6 +24,7 @@ local kernel = {}
 
 ---@class tideasm.std.Kernel: tideasm.std.Block
 ---@field name string
+---@field origin tideasm.Origin  of its entry
 ---@field group_size integer[]
 ---@field values table<string, tideasm.Range>  its arguments and ids
 ---@field arguments tideasm.std.Argument[]
@@ -36,70 +34,21 @@ local kernel = {}
 ---@field auto_waits boolean
 ---@field descriptor table<string, any>
 
----What a finished kernel takes.
----@class tideasm.std.Resources
----@field vgprs integer
----@field agprs integer
----@field sgprs integer
----@field lds integer
----@field occupancy integer
-
 local TYPE_NAMES = "u8, i8, u16, i16, u32, i32, u64, i64, f16, bf16, f32 and f64"
 local AXES = { "x", "y", "z" }
-local NEXT_FREE = { v = ".amdgcn.next_free_vgpr", s = ".amdgcn.next_free_sgpr" }
-
----@param stream tideasm.std.Stream
----@return integer bytes
----@return integer agprs  one past the highest that it writes
-local function measure(stream)
-  local bytes, agprs = 0, 0
-  for _, item in ipairs(stream) do
-    bytes = bytes + item.size
-    local first = target.limits.agprs > 0 and item.operands[1]
-    if machine.is_range(first) and first.file == "a" then
-      agprs = math.max(agprs, first.first + #first)
-    end
-  end
-  return bytes, agprs
-end
 
 ---@param self tideasm.std.Kernel
----@param body tideasm.std.Stream
----@return tideasm.std.Resources
-local function finish(self, body)
-  barriers.check(self, body)
-  local ids = {}
-  for axis, size in ipairs(self.group_size) do
-    ids[v[axis - 1]] = { 0, size - 1 }
+---@param stream tideasm.std.Stream
+---@return tideasm.std.Resources?
+local function finish(self, stream)
+  local body = { stream = stream, kernel = self, firsts = {}, originals = {}, comments = {} }
+  for index, pass in ipairs(passes) do
+    if type(pass) ~= "table" or type(pass.run) ~= "function" then
+      fail("a pass is a table with a name and a function `run`, and item %d of std.passes is %s", index, pass)
+    end
+    pass.run(body)
   end
-  body = lds_blocks.named(body, ids)
-  local stream = capture(entry.prologue, self)
-  table.move(body, 1, #body, #stream + 1, stream)
-  if not body[1] or body[#body].mnemonic ~= "s_endpgm" then
-    stream[#stream + 1] = capture(s_endpgm)[1]
-  end
-  local pinned, settle = distances.pin(stream, true)
-  stream = entry.with_write_back(pinned)
-  stream = self.auto_waits and fixits.insert(stream, fixits.WAITS) or stream
-  stream = settle(fixits.end_hazards(stream), fixits.CAUSE)
-
-  local peak = self.pool.peak
-  section(".text", function()
-    sym[NEXT_FREE.v], sym[NEXT_FREE.s] = peak.v, peak.s
-    align(256)
-    local start = place(label(self.name))
-    emit(stream)
-    symbol(start, { binding = "global", visibility = "protected", type = "function", size = place(label()) })
-    entry.pad()
-  end)
-
-  local bytes, agprs = measure(stream)
-  local used = { vgprs = sym[NEXT_FREE.v], sgprs = sym[NEXT_FREE.s], agprs = math.max(peak.a, agprs) }
-  used.lds, used.group_size = self.pool.lds_size, self.items
-  descriptors.expect_room(self, used)
-  used.occupancy, used.group_size = target.occupancy(used), nil
-  descriptors.write(self, used, bytes)
-  return used
+  return body.resources
 end
 
 ---@param name any
@@ -125,10 +74,12 @@ function kernel.begin(name, sizes)
 
   local pool, restore_pool = registers.new_pool(items)
   local end_capture = begin_capture() ---@type function?
+  pool.stream = ir.open_stream()
   ---@type tideasm.std.Kernel
   local self = {
     kind = "kernel",
     name = name,
+    origin = ir.origin(nil, "scc vcc"),
     group_size = group_size,
     items = items,
     auto_waits = true,
@@ -149,11 +100,9 @@ function kernel.begin(name, sizes)
   function self.restore()
     take_body()
     restore_pool()
-    operation.defers_nops = false
     barriers.reset(false)
   end
   blocks.enter(self)
-  operation.defers_nops = true
   barriers.reset(true)
 
   self.values.kernarg = registers.fix("kernarg", entry.ARGUMENTS_ADDRESS)

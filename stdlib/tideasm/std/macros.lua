@@ -6,6 +6,7 @@ local kernel = require "tideasm.std.kernel"
 local machine = require "tideasm.std.machine"
 local registers = require "tideasm.std.registers"
 local std = require "tideasm.std"
+local values = require "tideasm.std.values"
 
 ---@type table<string, function>
 local macros = { otherwise = flow.otherwise, descriptor_field = kernel.field }
@@ -14,9 +15,9 @@ local macros = { otherwise = flow.otherwise, descriptor_field = kernel.field }
 ---@param name string
 ---@param earlier any
 local function restore(name, earlier)
-  if earlier ~= nil and (type(earlier) ~= "userdata" or pcall(lease, earlier)) then
+  if earlier ~= nil and (type(earlier) ~= "userdata" or earlier.virtual or pcall(lease, earlier)) then
     sym[name] = earlier
-  elseif type(sym[name]) == "number" then
+  elseif type(sym[name]) == "number" or machine.is_range(sym[name]) and sym[name].virtual then
     local range, revoke = lease(s[0])
     sym[name] = range
     revoke(("'%s' is used after its kernel has ended"):format(name))
@@ -42,6 +43,13 @@ end
 
 for _, name in ipairs { "vgpr", "sgpr", "agpr", "mask", "fix" } do
   macros[name] = naming(std[name] --[[@as function]])
+end
+-- A value lasts as long as the kernel. Its name can be given again, to a new one, as by a macro that is called twice.
+for _, name in ipairs { "value", "scalar" } do
+  local declare = naming(std[name] --[[@as function]], true)
+  macros[name] = function(given, ...)
+    declare(values.names[given] or given, ...)
+  end
 end
 macros.arg, macros.lds = naming(kernel.argument), naming(std.lds, true)
 
@@ -109,7 +117,7 @@ end
 -- stylua: ignore
 local MOST_ARGUMENTS = {
   scope = 0, otherwise = 0, auto_waits = 1, mask = 1, free = 1, mend = 1, arg = 2, fix = 2, descriptor_field = 2,
-  vgpr = 3, sgpr = 3, agpr = 3, lds = 3, when = 3, loop_while = 3, leave_if = 3, for_each = 4,
+  value = 2, scalar = 2, vgpr = 3, sgpr = 3, agpr = 3, lds = 3, when = 3, loop_while = 3, leave_if = 3, for_each = 4,
 }
 for name, action in pairs(macros) do
   local most = name:find "^end_" and 0 or MOST_ARGUMENTS[name]

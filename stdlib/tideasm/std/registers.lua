@@ -1,19 +1,21 @@
 -- Named registers that last as long as their scope, and the LDS.
 
 local machine = require "tideasm.std.machine"
-local fail = machine.fail
+local fail, quoted = machine.fail, machine.quoted
 
 local registers = {}
 
 ---@class tideasm.std.Allocation
----@field name string
+---@field name string  as a message has it
+---@field given string?  as the user gave it
 ---@field file "v"|"s"|"a"
 ---@field first integer
 ---@field count integer
 ---@field range tideasm.Range?  as its holder has it
 ---@field revoke fun(message: string)?
 ---@field depth integer  of its scope
----@field type string?  of a kernel's argument or id; see types.lua
+---@field made integer?  the serial of the last origin before it was given out
+---@field ended integer?  the same before it was given back
 
 ---@class tideasm.std.Scope
 ---@field [integer] tideasm.std.Allocation
@@ -23,6 +25,9 @@ local registers = {}
 ---All that one kernel has given out.
 ---@class tideasm.std.Pool
 ---@field holders table<string, table<integer, tideasm.std.Allocation>>  by file and register
+---@field history table<string, table<integer, tideasm.std.Allocation[]>>  all that each register has been given to
+---@field set_aside table<string, table<integer, true>>  for the temporaries of streams that are yet to be emitted
+---@field stream tideasm.std.Stream?  the kernel's body
 ---@field peak table<string, integer>  by file, one past the highest register so far
 ---@field limits table<string, integer>  by file
 ---@field group_size integer?
@@ -32,6 +37,7 @@ local registers = {}
 ---@field lds_size integer
 
 local FILES = { v = v, s = s, a = a }
+local KEYS = { v = "vgprs", s = "sgprs", a = "agprs" }
 local WORDS = { v = "VGPR", s = "SGPR", a = "AGPR" }
 local LIMITS = { v = target.limits.vgprs, s = target.limits.sgprs, a = target.limits.agprs }
 
@@ -48,8 +54,45 @@ function registers.fit(counts, group_size, is_cu_mode)
   return (is_cu_mode and 2 or 4) * target.occupancy(counts) * machine.wave_size >= group_size
 end
 
+---The greatest count for which a test holds, if it holds up to some count.
+---@param least integer  which is the answer if it holds for none
+---@param most integer
+---@param holds fun(count: integer): boolean
+---@return integer
+local function greatest(least, most, holds)
+  least = holds(most) and most or least
+  while least < most do
+    local middle = (least + most + 1) // 2
+    if holds(middle) then
+      least = middle
+    else
+      most = middle - 1
+    end
+  end
+  return least
+end
+
 ---@type tideasm.std.Pool
 local pool
+
+---@return tideasm.std.Stream?  the body of the kernel that is open
+function registers.kernel_stream()
+  return pool.stream
+end
+
+---How many registers of a file the kernel can take, and have as many waves as with `count` of them.
+---@param file "v"|"s"
+---@param count integer
+---@return integer
+function registers.most_at_same_occupancy(file, count)
+  local counts = { vgprs = pool.peak.v, agprs = pool.peak.a, lds = pool.lds_size, group_size = pool.group_size }
+  counts[KEYS[file]] = count
+  local waves = target.occupancy(counts)
+  return greatest(count, pool.limits[file], function(more)
+    counts[KEYS[file]] = more
+    return target.occupancy(counts) >= waves
+  end)
+end
 
 ---Starts afresh, as a kernel does.
 ---@param group_size integer?
@@ -57,14 +100,15 @@ local pool
 ---@return fun() restore
 function registers.new_pool(group_size)
   local outer, limits = pool, {}
-  for file, key in pairs { v = "vgprs", s = "sgprs", a = "agprs" } do
-    limits[file] = LIMITS[file]
-    while group_size and not registers.fit({ [key] = limits[file] }, group_size) do
-      limits[file] = limits[file] - 1
-    end
+  for file, key in pairs(KEYS) do
+    limits[file] = greatest(0, LIMITS[file], function(count)
+      return not group_size or registers.fit({ [key] = count }, group_size)
+    end)
   end
   pool = {
     holders = { v = {}, s = {}, a = {} },
+    history = { v = {}, s = {}, a = {} },
+    set_aside = { v = {}, s = {}, a = {} },
     peak = { v = 0, s = 0, a = 0 },
     limits = limits,
     group_size = group_size,
@@ -86,7 +130,7 @@ end
 
 ---@param file string
 ---@return string  what sets the limit on a file
-local function limiter(file)
+function registers.limiter(file)
   local is_shared = pool.limits[file] < LIMITS[file]
   return is_shared and ("a wave in a workgroup of %d on %s"):format(pool.group_size, target.name) or target.name
 end
@@ -109,13 +153,23 @@ end
 ---@param first integer
 ---@param count integer
 ---@return tideasm.std.Allocation
-local function reserve(name, file, first, count)
+local function hold(name, file, first, count)
   local allocation = { name = name, file = file, first = first, count = count, depth = #pool.scopes }
-  local holders = pool.holders[file]
   for number = first, first + count - 1 do
-    holders[number] = allocation
+    pool.holders[file][number] = allocation
   end
   pool.peak[file] = math.max(pool.peak[file], first + count)
+  return allocation
+end
+
+---Holds registers until the present scope ends.
+---@param name string
+---@param file "v"|"s"|"a"
+---@param first integer
+---@param count integer
+---@return tideasm.std.Allocation
+local function reserve(name, file, first, count)
+  local allocation = hold(name, file, first, count)
   table.insert(pool.scopes[#pool.scopes], allocation)
   if pool.taken then
     table.insert(pool.taken, allocation)
@@ -128,27 +182,35 @@ end
 ---@param count integer
 ---@param align integer
 ---@param from integer
----@return tideasm.std.Allocation
-local function allocate(name, file, count, align, from)
+---@param is_barred fun(number: integer): boolean?
+---@return integer first
+local function find_room(name, file, count, align, from, is_barred)
   if LIMITS[file] == 0 then
     fail("%s has no AGPRs for %s", target.name, name)
   end
   local holders, first = pool.holders[file], from + -from % align
   local number, limit = first, pool.limits[file]
   while number < first + count and first + count <= limit do
-    first = holders[number] and (number // align + 1) * align or first
+    first = (holders[number] or is_barred(number)) and (number // align + 1) * align or first
     number = math.max(number + 1, first)
   end
   if first + count > limit then
     local wanted = count == 1 and "a free " .. WORDS[file] or ("%d free %ss in a row"):format(count, WORDS[file])
-    fail("%s needs %s, and %s has %d in all; %s", name, wanted, limiter(file), limit, holders_of(file))
+    fail("%s needs %s, and %s has %d in all; %s", name, wanted, registers.limiter(file), limit, holders_of(file))
   end
-  return reserve(name, file, first, count)
+  return first
 end
 
 ---@param allocation tideasm.std.Allocation
+---@param given string
 ---@return tideasm.Range
-local function lend(allocation)
+local function lend(allocation, given)
+  local history = pool.history[allocation.file]
+  for number = allocation.first, allocation.first + allocation.count - 1 do
+    history[number] = history[number] or {}
+    table.insert(history[number], allocation)
+  end
+  allocation.given, allocation.made = given, ir.serial()
   allocation.range, allocation.revoke = lease(range_of(allocation))
   return allocation.range
 end
@@ -162,6 +224,7 @@ local function release(allocation, why)
       holders[number] = nil
     end
     if allocation.revoke then
+      allocation.ended = ir.serial()
       allocation.revoke(("%s (%s) is used after %s"):format(allocation.name, range_of(allocation), why))
     end
   end
@@ -174,61 +237,67 @@ local function file_of(x)
   return FILES[file] and file
 end
 
----@param name any
----@return string
-local function quoted(name)
-  if type(name) ~= "string" then
-    fail("the first argument is a name, not %s", name)
-  end
-  return "'" .. name .. "'"
-end
-
 ---@param file "v"|"s"|"a"
----@param name string
+---@param given string
 ---@param count integer?
 ---@param align integer?
 ---@param is_fresh boolean?  no earlier code may have used them
 ---@return tideasm.Range
-function registers.named(file, name, count, align, is_fresh)
-  name = quoted(name)
+function registers.named(file, given, count, align, is_fresh)
+  local name = quoted(given)
   count = machine.whole("the count of " .. name, count or 1, 1, math.maxinteger)
   align = machine.whole("the alignment of " .. name, align or 1, 1, 256)
   if not machine.log2(align) then
     fail("the alignment of %s must be a power of two, not %d", name, align)
   end
   align = math.max(align, machine.alignment(file, count))
-  return lend(allocate(name, file, math.min(count, 1 << 30), align, is_fresh and pool.peak[file] or 0))
-end
-
----Registers for a pseudo-operation, until it ends.
----@param file "v"|"s"
----@param count integer?
----@return tideasm.Range
-function registers.temporary(file, count)
-  return range_of(allocate("a temporary", file, count or 1, machine.alignment(file, count or 1), 0))
-end
-
----Keeps temporaries off an operand that the user never allocated, until the scope ends.
----@param range tideasm.Range
-function registers.spare(range)
-  local file = range.file --[[@as "v"|"s"|"a"]]
-  for number = range.first or 0, FILES[file] and range.first + #range - 1 or -1 do
-    if not pool.holders[file][number] then
-      reserve("an operand", file, number, 1)
+  local first = find_room(
+    name,
+    file,
+    math.min(count, 1 << 30),
+    align,
+    is_fresh and pool.peak[file] or 0,
+    function(number)
+      return pool.set_aside[file][number]
     end
+  )
+  return lend(reserve(name, file, first, count), given)
+end
+
+---Registers for the library outside a kernel, which the unit has neither named nor allocated.
+---@param name string
+---@param file "v"|"s"
+---@param count integer
+---@param is_kept boolean?  their instructions may be emitted later, so no allocation of this scope may have them
+---@return integer first
+---@return fun() give_back
+function registers.borrow(name, file, count, is_kept)
+  local first = find_room(name, file, count, machine.alignment(file, count), 0, function(number)
+    return ir.named(FILES[file][number])
+  end)
+  local owner, allocation = pool, hold(name, file, first, count)
+  for number = first, is_kept and first + count - 1 or -1 do
+    if not owner.set_aside[file][number] then
+      owner.set_aside[file][number] = true
+      registers.at_end(function()
+        owner.set_aside[file][number] = nil
+      end)
+    end
+  end
+  return first, function()
+    release(allocation, "")
   end
 end
 
----@param name string
+---@param given string
 ---@param range tideasm.Range
 ---@return tideasm.Range
-function registers.fix(name, range)
-  name = quoted(name)
-  local file = file_of(range)
-  if not file or range.modified then
+function registers.fix(given, range)
+  local name, file = quoted(given), file_of(range)
+  if not file or range.modified or range.virtual then
     fail("%s can be fixed to VGPRs, SGPRs or AGPRs, not to %s", name, range)
   elseif range.first + #range > pool.limits[file] then
-    fail("%s cannot be %s: %s has %d %ss", name, range, limiter(file), pool.limits[file], WORDS[file])
+    fail("%s cannot be %s: %s has %d %ss", name, range, registers.limiter(file), pool.limits[file], WORDS[file])
   end
   for number = range.first, range.first + #range - 1 do
     local other = pool.holders[file][number]
@@ -236,7 +305,7 @@ function registers.fix(name, range)
       fail("%s cannot be %s: %s holds %s", name, range, other.name, range_of(other))
     end
   end
-  return lend(reserve(name, file --[[@as "v"|"s"|"a"]], range.first, #range))
+  return lend(reserve(name, file --[[@as "v"|"s"|"a"]], range.first, #range), given)
 end
 
 ---@param x any
@@ -251,7 +320,9 @@ function registers.free(range)
   -- A text macro is given the name of registers whose scope has ended.
   range = type(range) == "string" and sym[range] or range
   local file = machine.is_range(range) and file_of(range)
-  if file then
+  if file and range.virtual then
+    fail("%s is a value, which needs no freeing; its registers are free wherever it is not live", range)
+  elseif file then
     lease(range) -- A stale value may equal what another holds by now, and this refuses it.
   end
   local allocation = file and pool.holders[file][range.first]

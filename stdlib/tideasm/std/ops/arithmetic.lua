@@ -1,10 +1,10 @@
 -- Sums, shifts, logic and products of 32 and 64 bits. The result's registers say which, and whether the work is
--- scalar or vector. These functions trust their operands: std.lua checks those of a user.
+-- scalar or vector. These functions trust their operands: integer.lua checks those of a user.
 
 local lower = require "tideasm.std.ops.lower"
 local machine = require "tideasm.std.machine"
 local mov = require "tideasm.std.ops.move"
-local registers = require "tideasm.std.registers"
+local values = require "tideasm.std.values"
 local emit_row, file, overlap, size, word = lower.emit, machine.file, machine.overlap, machine.size, machine.word
 local is_pair = machine.is_pair
 
@@ -14,7 +14,7 @@ local arithmetic = { mov = mov }
 ---@param count integer?
 ---@return tideasm.Range  registers of the kind that `d` has
 local function temporary(d, count)
-  return registers.temporary(d.file == "v" and "v" or "s", count)
+  return values.temporary(d.file == "v" and "v" or "s", count)
 end
 arithmetic.temporary = temporary
 
@@ -203,7 +203,7 @@ function arithmetic.shl_add(d, x, count, y)
     return _ENV[scalar](d, x, y)
   end
   local is_uniform = file(x) ~= "v" and file(count) ~= "v"
-  local shifted = is_uniform and registers.temporary "s" or d == y and temporary(d) or d
+  local shifted = is_uniform and values.temporary "s" or d == y and temporary(d) or d
   arithmetic.shl(shifted, x, count)
   arithmetic.add(d, shifted, y)
 end

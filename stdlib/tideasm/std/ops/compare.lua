@@ -117,6 +117,8 @@ end
 ---@param x tideasm.std.Source
 ---@param condition string
 ---@param y tideasm.std.Source
+---@return fun() lower
+---@return string mark
 function compare.into(d, x, condition, y)
   local test = compare.test("compare", x, condition, y)
   if d ~= scc then
@@ -124,12 +126,18 @@ function compare.into(d, x, condition, y)
     if file(d) ~= "s" or #d ~= machine.mask_size then
       fail("compare writes scc, or a lane mask of %d SGPRs in wave%d, not %s", machine.mask_size, machine.wave_size, d)
     end
-    compare.to_mask(d, test)
+    return function()
+      compare.to_mask(d, test)
+    end, "scc"
   elseif not test.is_uniform then
     fail "compare cannot put into scc what differs from lane to lane; give it a lane mask"
-  elseif compare.to_flag(test) == "vcc" then
-    machine.on_masks.band(machine.vcc, machine.vcc, machine.exec)
   end
+  return function()
+    if compare.to_flag(test) == "vcc" then
+      machine.on_masks.band(machine.vcc, machine.vcc, machine.exec)
+    end
+  end,
+    "vcc"
 end
 
 return compare

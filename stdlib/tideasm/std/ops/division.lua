@@ -4,7 +4,7 @@ local arithmetic = require "tideasm.std.ops.arithmetic"
 local compare = require "tideasm.std.ops.compare"
 local lower = require "tideasm.std.ops.lower"
 local machine = require "tideasm.std.machine"
-local registers = require "tideasm.std.registers"
+local values = require "tideasm.std.values"
 local add, mov, mul, sub = arithmetic.add, arithmetic.mov, arithmetic.mul, arithmetic.sub
 local emit_row, sar, shr, temporary = lower.emit, arithmetic.sar, arithmetic.shr, arithmetic.temporary
 
@@ -145,7 +145,7 @@ local JUST_BELOW_2_TO_32 = 4294966784.0
 ---@param y tideasm.Range
 ---@return tideasm.Range  a temporary of the kind that `d` is
 local function first_quotient(d, x, y)
-  local inverse = registers.temporary "v"
+  local inverse = values.temporary "v"
   v_cvt_f32_u32(inverse, y)
   v_rcp_iflag_f32(inverse, inverse)
   v_mul_f32(inverse, JUST_BELOW_2_TO_32, inverse)
@@ -208,7 +208,7 @@ end
 ---@param wants_remainder boolean
 local function by_signed_register(d, x, y, wants_remainder)
   local is_vector = machine.file(x) == "v" or y.file == "v" and not wants_remainder
-  local sign = registers.temporary(is_vector and "v" or "s")
+  local sign = values.temporary(is_vector and "v" or "s")
   if not wants_remainder then
     arithmetic.bxor(sign, x, y)
   end
@@ -223,8 +223,6 @@ for _, name in ipairs { "div", "rem", "sdiv", "srem" } do
   division[name] = function(d, x, y)
     if type(y) ~= "number" then
       return (is_signed and by_signed_register or by_register)(d, x, y, wants_remainder)
-    elseif y == 0 then
-      machine.fail("%s divides by zero", name)
     end
     y = is_signed and y or y & 0xffffffff
     if type(x) == "number" then

@@ -2,7 +2,7 @@
 
 local machine = require "tideasm.std.machine"
 local mov = require "tideasm.std.ops.move"
-local registers = require "tideasm.std.registers"
+local values = require "tideasm.std.values"
 local file, VCC = machine.file, machine.vcc
 
 local lower = {}
@@ -92,9 +92,15 @@ end
 ---@param size integer?  by default its own, and 1 for a constant
 ---@return tideasm.Range  a temporary that holds it
 function lower.copy(x, where, size)
-  local to = registers.temporary(where, size or math.max(machine.size(x), 1))
+  local to = values.temporary(where, size or math.max(machine.size(x), 1))
   mov(to, math.type(x) == "float" and machine.float_bits(x --[[@as number]], #to) or x)
   return to
+end
+
+---@param x tideasm.std.Source
+---@return any  the same for equal sources, which a range with a type is not
+local function key_of(x)
+  return type(x) == "userdata" and x.first and ("%s%d+%d"):format(x.file, x.first, #x) or x
 end
 
 ---Moves into temporaries the sources of a vector instruction that its constant bus or its encoding has no room for.
@@ -104,7 +110,7 @@ function lower.fit(row, sources)
   local room = (row.narrow and 1 or target.limits.constant_bus) - (row.reads_vcc and 1 or 0)
   local on_bus, literal = {}, nil
   local function is_free(x)
-    return file(x) == "v" or target.is_inline(x) or on_bus[tostring(x)]
+    return file(x) == "v" or target.is_inline(x) or on_bus[key_of(x)]
   end
   for index, x in ipairs(sources) do
     if not is_free(x) then
@@ -114,22 +120,18 @@ function lower.fit(row, sources)
       elseif type(x) == "number" and (literal or not (is_short or target.features.vop3_literal)) then
         room, sources[index] = room - 1, lower.copy(x, "s", row.wide and 2 or 1)
       else
-        room, literal, on_bus[tostring(x)] = room - 1, literal or type(x) == "number", true
+        room, literal, on_bus[key_of(x)] = room - 1, literal or type(x) == "number", true
       end
     end
   end
 end
 
 ---A 64-bit shift misreads a count in the kernel's last VGPR, and any that ends a block of 8 may turn out to be that.
+---The allocator keeps a value or a temporary off those.
 ---@param count tideasm.std.Source
 ---@return tideasm.std.Source
 local function safe_count(count)
-  if file(count) ~= "v" or count.first % 8 ~= 7 then
-    return count
-  end
-  local even = registers.temporary("v", 2)[0]
-  mov(even, count)
-  return even
+  return file(count) == "v" and count.first % 8 == 7 and not count.virtual and lower.copy(count, "v") or count
 end
 
 ---@param row tideasm.std.Row
@@ -168,7 +170,7 @@ function lower.emit(name, d, ...)
   end
   local scalar, x, y = for_target(row[2]), ...
   if not scalar then
-    local result = registers.temporary "v"
+    local result = values.temporary "v"
     emit_vector(row, result, sources)
     return v_readfirstlane_b32(d, result)
   end

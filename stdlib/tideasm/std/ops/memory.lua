@@ -5,10 +5,11 @@ local lds = require "tideasm.lds"
 local lower = require "tideasm.std.ops.lower"
 local machine = require "tideasm.std.machine"
 local operation = require "tideasm.std.ops.operation"
-local registers = require "tideasm.std.registers"
 local types = require "tideasm.std.ops.types"
+local values = require "tideasm.std.values"
 local fail, file, features, limits = machine.fail, machine.file, target.features, target.limits
 
+---@type table<string, tideasm.std.Prepare>
 local memory = {}
 
 -- Parts of a dword, by the suffix of the function: the size in a global or flat mnemonic, and the LDS instructions.
@@ -27,14 +28,14 @@ local SCALAR_LOADS =
 ---@param y tideasm.std.Source
 ---@return tideasm.Range
 local function sum_of(where, x, y)
-  local sum = registers.temporary(where == "v" and "v" or "s", 2)
+  local sum = values.temporary(where == "v" and "v" or "s", 2)
   arithmetic.add(sum, x, y)
   return sum
 end
 
 ---@class tideasm.std.Address
 ---@field base tideasm.Range  of 64 bits
----@field index tideasm.Range?  of 32, unsigned
+---@field index tideasm.Range?  of 32
 ---@field offset integer
 
 ---@param name string
@@ -51,12 +52,17 @@ local function address_of(name, ...)
       address[part] = address[part] and fail("%s takes one %s, not %s and %s", name, part, address[part], term) or term
     end
   end
-  address.base = operation.steady(address.base or fail("%s needs a base address in a pair of registers", name))
-  address.index = address.index and operation.steady(address.index)
-  if types.is_signed(address.index) then
-    address.base, address.index = sum_of(file(address.base), address.base, types.widened(address.index)), nil
-  end
+  address.base = address.base or fail("%s needs a base address in a pair of registers", name)
   return address
+end
+
+---@param address tideasm.std.Address
+---@return tideasm.std.Address  with a signed index added to its base
+local function without_sign(address)
+  if not types.is_signed(address.index) then
+    return address
+  end
+  return { base = sum_of(file(address.base), address.base, types.widened(address.index)), offset = address.offset }
 end
 
 ---@param name string
@@ -95,9 +101,6 @@ end
 ---@param address tideasm.std.Address
 local function load_scalar(data, address)
   local base, index, offset = arithmetic.as_pair(address.base), address.index, address.offset
-  if file(base) == "v" or file(index) == "v" then
-    fail("a load into %s is scalar, so its address cannot differ from lane to lane", data)
-  end
   local list = pieces(data, { 16, 8, 4, 2, 1 })
   local is_whole = list[1].data == data
   -- A later piece reads the address again, and so does an XNACK replay of over one dword.
@@ -176,7 +179,7 @@ local function access_global(direction, data, address, part)
     if scalar then
       operands[3], operands[4] = scalar, { offset = at ~= 0 and at }
     elseif at ~= 0 then
-      moved = moved or registers.temporary("v", 2)
+      moved = moved or values.temporary("v", 2)
       arithmetic.add(moved, vector, at)
       operands[2] = moved
     end
@@ -187,27 +190,16 @@ local function access_global(direction, data, address, part)
   end
 end
 
----@param name string
 ---@param direction "read"|"write"
 ---@param part table?
-local function access_lds(name, direction, part, data, address, offset, align, ...)
-  data = vector_data(name, data, part)
-  offset = machine.whole("an offset", offset or 0, -0x80000000, 0xffffffff)
-  align = machine.whole("the alignment", align or 4, 1, 1 << 31)
-  if select("#", ...) > 0 then
-    fail("%s takes its data, an address, an offset and an alignment, and no more", name)
-  elseif type(address) == "number" then
-    local last = limits.lds - (part and 1 or 4 * #data)
-    address, offset, align = 0, machine.whole("an address in the LDS", offset + address, 0, last), 16
-    if not part and offset % 4 ~= 0 then
-      fail("%s needs an address that is a multiple of 4, not %d", name, offset)
-    end
-  else
-    address = types.integer(name, operation.range(name, address, 1))
-  end
+---@param data tideasm.Range
+---@param address tideasm.std.Source
+---@param offset integer
+---@param align integer
+local function access_lds(direction, part, data, address, offset, align)
   local fits = offset >= 0 and offset + 4 * (#data - 1) <= limits.lds_offset and (part or offset % 4 == 0)
   if not fits or file(address) ~= "v" then
-    local sum = registers.temporary "v"
+    local sum = values.temporary "v"
     arithmetic.add(sum, address, fits and 0 or machine.wrapped(offset))
     address, offset, align = sum, fits and offset or 0, fits and align or math.max(4, math.min(align, offset & -offset))
   end
@@ -222,27 +214,66 @@ local function access_lds(name, direction, part, data, address, offset, align, .
   end
 end
 
+---@param name string
+---@param direction "read"|"write"
+---@param part table?
+---@return tideasm.std.Prepare
+local function lds_access(name, direction, part)
+  return function(data, address, offset, align, ...)
+    data = vector_data(name, data, part)
+    offset = machine.whole("an offset", offset or 0, -0x80000000, 0xffffffff)
+    align = machine.whole("the alignment", align or 4, 1, 1 << 31)
+    if select("#", ...) > 0 then
+      fail("%s takes its data, an address, an offset and an alignment, and no more", name)
+    elseif type(address) == "number" then
+      local last = limits.lds - (part and 1 or 4 * #data)
+      address, offset, align = 0, machine.whole("an address in the LDS", offset + address, 0, last), 16
+      if not part and offset % 4 ~= 0 then
+        fail("%s needs an address that is a multiple of 4, not %d", name, offset)
+      end
+    else
+      address = types.integer(name, operation.range(name, address, 1))
+    end
+    if not part and (align < 4 or not machine.log2(align)) then
+      fail("align %s is not a power of two from 4 up", align)
+    end
+    return function()
+      access_lds(direction, part, data, address, offset, align)
+    end, "scc vcc"
+  end
+end
+
+---@param name string
+---@param direction "load"|"store"
+---@param part table?
+---@return tideasm.std.Prepare
+local function global_access(name, direction, part)
+  return function(data, ...)
+    data = operation.range(name, data, math.maxinteger)
+    local is_scalar = direction == "load" and not part and file(data) == "s"
+    data = is_scalar and data or vector_data(name, data, part)
+    local address = address_of(name, ...)
+    if not is_scalar then
+      return function()
+        access_global(direction, data, without_sign(address), part)
+      end, "scc vcc"
+    elseif file(address.base) == "v" or file(address.index) == "v" then
+      fail("a load into %s is scalar, so its address cannot differ from lane to lane", data)
+    end
+    return function()
+      load_scalar(data, without_sign(address))
+    end, "scc"
+  end
+end
+
 ---@param suffix string
 ---@param part table?
 local function define(suffix, part)
-  memory["load" .. suffix] = function(data, ...)
-    local name = "load" .. suffix
-    if not part and file(operation.range(name, data, math.maxinteger)) == "s" then
-      return load_scalar(operation.range(name, data, math.maxinteger), address_of(name, ...))
-    end
-    access_global("load", vector_data(name, data, part), address_of(name, ...), part)
-  end
-  memory["lds_load" .. suffix] = function(...)
-    access_lds("lds_load" .. suffix, "read", part, ...)
-  end
-  if part and not part.store then
-    return
-  end
-  memory["store" .. suffix] = function(data, ...)
-    access_global("store", vector_data("store" .. suffix, data, part), address_of("store" .. suffix, ...), part)
-  end
-  memory["lds_store" .. suffix] = function(...)
-    access_lds("lds_store" .. suffix, "write", part, ...)
+  memory["load" .. suffix] = global_access("load" .. suffix, "load", part)
+  memory["lds_load" .. suffix] = lds_access("lds_load" .. suffix, "read", part)
+  if not part or part.store then
+    memory["store" .. suffix] = global_access("store" .. suffix, "store", part)
+    memory["lds_store" .. suffix] = lds_access("lds_store" .. suffix, "write", part)
   end
 end
 

@@ -1,7 +1,7 @@
 -- Moves of any size between any registers, and of constants into them.
 
 local machine = require "tideasm.std.machine"
-local registers = require "tideasm.std.registers"
+local values = require "tideasm.std.values"
 local file, overlap, size, word = machine.file, machine.overlap, machine.size, machine.word
 
 ---@param d tideasm.Range
@@ -16,7 +16,7 @@ local function move_word(d, x)
       or target.is_inline(x)
       or target.features.unified_vgprs and file(x) ~= nil
     if not is_direct then
-      local between = registers.temporary "v"
+      local between = values.temporary "v"
       move_word(between, x)
       x = between
     end

@@ -2,6 +2,7 @@
 
 local machine = require "tideasm.std.machine"
 local registers = require "tideasm.std.registers"
+local values = require "tideasm.std.values"
 local fail = machine.fail
 
 local types = {}
@@ -10,25 +11,35 @@ local SIGNED = { i8 = true, i16 = true, i32 = true, i64 = true }
 local FLOATS = { f16 = true, bf16 = true, f32 = true, f64 = true }
 local MAY_HAVE_TOP_BIT = { u32 = 1, u64 = 2 }
 
+---A range that has a type is a lease of its own, which outlasts the allocation.
+---@type table<tideasm.std.Allocation, tideasm.Range>, table<tideasm.Range, { name: string, type: string }>
+local range_of, facts = {}, {}
+
 ---@param range tideasm.Range  all of an allocation
 ---@param name string  an argument's type, "item_id" or "group_id"
 function types.give(range, name)
-  registers.allocation(range).type = name
+  local allocation = registers.allocation(range) --[[@as tideasm.std.Allocation]]
+  range_of[allocation] = lease(range)
+  facts[range_of[allocation]] = { name = allocation.name, type = name }
 end
 
----@param x tideasm.std.Source?
+---@param x tideasm.Range
+---@return tideasm.Range?  the same registers with their type, if they have one
+function types.typed(x)
+  return range_of[registers.allocation(x)]
+end
+
+---@param x tideasm.std.Source?  as `operation.range` gives it
 ---@return string?
 function types.of(x)
-  local allocation = registers.allocation(x)
-  return allocation and allocation.type
+  return facts[x] and facts[x].type
 end
 
 ---@param x tideasm.std.Source
 ---@return string  such as "'n' is an i32"
 local function statement(x)
-  local allocation = registers.allocation(x) --[[@as tideasm.std.Allocation]]
-  local name = allocation.type:find "_id$" and "u32" or allocation.type --[[@as string]]
-  return ("%s is %s %s"):format(allocation.name, name:find "^[if]" and "an" or "a", name)
+  local name = facts[x].type:find "_id$" and "u32" or facts[x].type
+  return ("%s is %s %s"):format(facts[x].name, name:find "^[if]" and "an" or "a", name)
 end
 
 ---@param x tideasm.std.Source?
@@ -55,7 +66,7 @@ function types.widened(x)
   if not types.is_signed(x) or #x == 2 then
     return x
   end
-  local pair = registers.temporary("s", 2)
+  local pair = values.temporary("s", 2)
   s_mov_b32(pair[0], x)
   s_ashr_i32(pair[1], x, 31)
   return pair

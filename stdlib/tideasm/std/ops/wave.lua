@@ -4,8 +4,8 @@ local arithmetic = require "tideasm.std.ops.arithmetic"
 local lower = require "tideasm.std.ops.lower"
 local machine = require "tideasm.std.machine"
 local operation = require "tideasm.std.ops.operation"
-local registers = require "tideasm.std.registers"
 local types = require "tideasm.std.ops.types"
+local values = require "tideasm.std.values"
 
 local wave = {}
 
@@ -18,20 +18,28 @@ local IDENTITIES = {
 
 local STRAIGHT = { 0, 1, 2, 3 }
 
----Turns all lanes on, and scans. A lane that DPP finds no source for keeps its value.
+local MARK = "scc vcc exec"
+
 ---@param name string
 ---@param x any
 ---@param combine any
----@return tideasm.Range sums
----@return tideasm.Range active  the lanes that were on
-local function scan(name, x, combine)
-  x = operation.steady(operation.range(name, x, 1))
+---@return tideasm.Range
+---@return string
+local function checked(name, x, combine)
+  x = operation.range(name, x, 1)
   if not IDENTITIES[combine] then
     machine.fail("%s combines by add, band, bor, bxor, min, max, smin, smax, fadd, fmin or fmax, not %s", name, combine)
-  elseif not combine:find "^f" then
-    combine = types.operation(combine, x)
   end
-  local sums, active = registers.temporary "v", registers.temporary("s", machine.mask_size)
+  return x, combine:find "^f" and combine or types.operation(combine, x)
+end
+
+---Turns all lanes on, and scans. A lane that DPP finds no source for keeps its value.
+---@param x tideasm.Range
+---@param combine string
+---@return tideasm.Range sums
+---@return tideasm.Range active  the lanes that were on
+local function scan(x, combine)
+  local sums, active = values.temporary "v", values.temporary("s", machine.mask_size)
   local sources = { IDENTITIES[combine], x }
   machine.on_masks.or_saveexec(active, -1)
   lower.fit({ long = true, reads_vcc = true }, sources)
@@ -44,11 +52,11 @@ local function scan(name, x, combine)
     lower.across(combine, sums, sums, sums, { row_bcast = 31, row_mask = 0xc })
     return sums, active
   end
-  local before = registers.temporary "v"
+  local before = values.temporary "v"
   v_permlanex16_b32(before, sums, -1, -1)
   lower.across(combine, sums, before, sums, { quad_perm = STRAIGHT, row_mask = 0xa })
   if machine.wave_size == 64 then
-    local half = registers.temporary "s"
+    local half = values.temporary "s"
     v_readlane_b32(half, sums, 31)
     v_mov_b32(before, half)
     lower.across(combine, sums, before, sums, { quad_perm = STRAIGHT, row_mask = 0xc })
@@ -56,29 +64,33 @@ local function scan(name, x, combine)
   return sums, active
 end
 
----@param d tideasm.Range  an SGPR, or a VGPR all of whose active lanes get it
----@param x tideasm.Range
----@param combine string
+---`d` is an SGPR, or a VGPR all of whose active lanes get the total.
+---@type tideasm.std.Prepare
 function wave.reduce(d, x, combine)
-  d = operation.range("reduce", d, 1)
-  local sums, active = scan("reduce", x, combine)
-  local total = d.file == "s" and d or registers.temporary "s"
-  v_readlane_b32(total, sums, machine.wave_size - 1)
-  machine.on_masks.mov(machine.exec, active)
-  arithmetic.mov(d, total)
+  d, x, combine = operation.range("reduce", d, 1), checked("reduce", x, combine)
+  return function()
+    local sums, active = scan(x, combine)
+    local total = d.file == "s" and d or values.temporary "s"
+    v_readlane_b32(total, sums, machine.wave_size - 1)
+    machine.on_masks.mov(machine.exec, active)
+    arithmetic.mov(d, total)
+  end,
+    MARK
 end
 
----@param d tideasm.Range
----@param x tideasm.Range
----@param combine string
+---@type tideasm.std.Prepare
 function wave.scan(d, x, combine)
   d = operation.range("scan", d, 1)
   if d.file ~= "v" then
     machine.fail("scan gives each lane a value of its own, so it writes a VGPR, not %s", d)
   end
-  local sums, active = scan("scan", x, combine)
-  machine.on_masks.mov(machine.exec, active)
-  v_mov_b32(d, sums)
+  x, combine = checked("scan", x, combine)
+  return function()
+    local sums, active = scan(x, combine)
+    machine.on_masks.mov(machine.exec, active)
+    v_mov_b32(d, sums)
+  end,
+    MARK
 end
 
 return wave

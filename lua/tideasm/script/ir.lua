@@ -1,0 +1,23 @@
+-- `ir`: what a library needs to build passes over streams.
+
+local values = require "tideasm.script.values"
+
+---@type tideasm.Makers
+local makers = {}
+
+function makers.ir(session)
+  local core = session.core
+  local ir = { annotates = core.annotates() }
+  for _, name in ipairs { "virtual", "origin", "serial", "from", "open_stream", "named" } do
+    ir[name] = core[name]
+  end
+
+  function ir.on_emit(fn)
+    values.expect(fn, "function", "on_emit takes a function")
+    core.on_emit(fn)
+  end
+
+  return ir
+end
+
+return makers

@@ -1,0 +1,58 @@
+-- Writes the kernel's code, its descriptor and its metadata.
+
+local annotate = require "tideasm.std.annotate"
+local descriptors = require "tideasm.std.descriptors"
+local entry = require "tideasm.std.entry"
+local fixits = require "tideasm.std.fixits"
+local machine = require "tideasm.std.machine"
+
+local encode = {}
+
+---What a finished kernel takes.
+---@class tideasm.std.Resources
+---@field vgprs integer
+---@field agprs integer
+---@field sgprs integer
+---@field lds integer
+---@field occupancy integer
+
+local NEXT_FREE = { v = ".amdgcn.next_free_vgpr", s = ".amdgcn.next_free_sgpr" }
+
+---@param stream tideasm.std.Stream
+---@return integer bytes
+---@return integer agprs  one past the highest that it writes
+local function measure(stream)
+  local bytes, agprs = 0, 0
+  for _, item in ipairs(stream) do
+    bytes = bytes + item.size
+    local first = target.limits.agprs > 0 and item.operands[1]
+    if machine.is_range(first) and first.file == "a" then
+      agprs = math.max(agprs, first.first + #first)
+    end
+  end
+  return bytes, agprs
+end
+
+---@param body tideasm.std.Body
+function encode.run(body)
+  local kernel, comments = body.kernel, ir.annotates and annotate.comments(body) or nil
+  local stream, peak = body.settle(body.stream, fixits.CAUSE, body.originals), kernel.pool.peak
+  section(".text", function()
+    sym[NEXT_FREE.v], sym[NEXT_FREE.s] = peak.v, peak.s
+    align(256)
+    local start = place(label(kernel.name))
+    emit(stream, comments)
+    symbol(start, { binding = "global", visibility = "protected", type = "function", size = place(label()) })
+    entry.pad()
+  end)
+
+  local bytes, agprs = measure(stream)
+  local used = { vgprs = sym[NEXT_FREE.v], sgprs = sym[NEXT_FREE.s], agprs = math.max(peak.a, agprs) }
+  used.lds, used.group_size = kernel.pool.lds_size, kernel.items
+  descriptors.expect_room(kernel, used)
+  used.occupancy, used.group_size = target.occupancy(used), nil
+  descriptors.write(kernel, used, bytes)
+  body.resources = used
+end
+
+return encode

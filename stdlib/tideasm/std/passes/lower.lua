@@ -1,0 +1,40 @@
+-- Turns pseudo-operations into instructions, and adds the kernel's entry and its end. It also reads what only the code
+-- as it was written shows: the rounds of its barriers, its blocks of the LDS, and the distances that it counts on.
+
+local barriers = require "tideasm.std.barriers"
+local distances = require "tideasm.std.distances"
+local entry = require "tideasm.std.entry"
+local lds_blocks = require "tideasm.std.lds_blocks"
+
+local lower = {}
+
+---@param items (tideasm.StreamItem|tideasm.std.Operation)[]
+local function expand(items)
+  local stream = ir.open_stream()
+  for _, item in ipairs(items) do
+    if type(item) == "table" then
+      ir.from(item.origin, item.lower)
+    else
+      stream[#stream + 1] = item
+    end
+  end
+end
+
+---@param body tideasm.std.Body
+function lower.run(body)
+  local kernel, code, ids = body.kernel, capture(expand, body.stream), {}
+  barriers.check(kernel, code)
+  for axis, size in ipairs(kernel.group_size) do
+    ids[v[axis - 1]] = { 0, size - 1 }
+  end
+  code = lds_blocks.named(code, ids)
+  local stream = capture(ir.from, kernel.origin, entry.prologue, kernel)
+  table.move(code, 1, #code, #stream + 1, stream)
+  if not code[1] or code[#code].mnemonic ~= "s_endpgm" then
+    stream[#stream + 1] = capture(s_endpgm)[1]
+  end
+  stream, body.settle = distances.pin(stream, true)
+  body.stream = entry.with_write_back(stream)
+end
+
+return lower
