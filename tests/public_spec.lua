@@ -100,7 +100,7 @@ describe("the public names of the command", function()
     -mno-wavefrontsize64 -mcumode -mno-cumode -mtgsplit -mno-tgsplit -nogpulib -O -no-fold
   ]]
   for name, flags in pairs {
-    assemble = SOURCE .. "-o -filetype -show-encoding -disassemble -MD -MMD -MF -MT -MP",
+    assemble = SOURCE .. "-o -filetype -show-encoding -annotate -disassemble -MD -MMD -MF -MT -MP",
     check = SOURCE .. "-json",
     disasm = "-mcpu -mattr -o -show-encoding",
     gen = "-mcpu -mattr -format -kind -random -seed -json -disputed -o",
@@ -214,10 +214,14 @@ describe("the public names for scripts", function()
     end
     local names = [[
       abs sext lit label place dual capture emit begin_capture lease asm macro sym params
-      target nowarn lds_block check error_at at_end
+      target nowarn lds_block check error_at at_end ir
       section align data symbol reloc descriptor metadata
     ]]
     pins(found, names)
+  end)
+
+  it("include the fields of ir", function()
+    pinning "passes"(environment().ir, "virtual unleased origin serial from open_stream named on_emit annotates")
   end)
 
   it("include the fields of target", function()
@@ -234,12 +238,13 @@ describe("the public names of the standard library", function()
   local pins = pinning "stdlib operations"
 
   local SHARED = [[
-    kernel scope when loop_while for_each leave_if vgpr sgpr agpr mask fix free lds interleave mend wait barrier
+    kernel scope when loop_while for_each leave_if value scalar vgpr sgpr agpr mask fix free lds interleave mend
+    wait barrier
     mov add sub mul shl shr sar band bor bxor mul_hi smul_hi min max smin smax div rem sdiv srem shl_add compare reduce
     scan load load_u8 load_i8 load_u16 load_i16 store store_u8 store_u16
     lds_load lds_load_u8 lds_load_i8 lds_load_u16 lds_load_i16 lds_store lds_store_u8 lds_store_u16
   ]]
-  local MODULES = { ["tideasm.std"] = SHARED .. "capture vcc exec", ["tideasm.lds"] = "read write" }
+  local MODULES = { ["tideasm.std"] = SHARED .. "capture passes vcc exec", ["tideasm.lds"] = "read write" }
   local INCLUDES = {
     ["std.inc"] = SHARED .. [[
       end_kernel end_scope end_when end_loop_while end_for_each otherwise arg auto_waits descriptor_field
@@ -283,7 +288,7 @@ describe("the public names of the libraries", function()
     pins(tideasm, "new disassemble version")
     pins(names_of(getmetatable(tideasm.new { cpu = "gfx900" })), "asm script finish diagnostics output")
     local options = [[
-      cpu attributes show_encoding triple code_object_version include_dirs symbols warnings legacy_altmacro
+      cpu attributes show_encoding annotate triple code_object_version include_dirs symbols warnings legacy_altmacro
       allow_system script_memory script_seconds params listing print
     ]]
     pins(upvalue(tideasm.new, "OPTIONS"), options)

@@ -55,7 +55,10 @@ describe("an allocation is refused with", function()
   lua('std.vgpr("a", 200)\nstd.vgpr("b", 60) !', "gfx900 has 256 in all; held are v0 'item_id_x', v[1:200] 'a'")
   lua('std.sgpr("a", 200) !', "'a' needs 200 free SGPRs in a row")
   lua('std.vgpr("a", 64) !', "a wave in a workgroup of 1024 on gfx900 has 64 in all", "gfx900", 1024)
-  lua('std.vgpr("a", 255)\nstd.div(k.item_id_x, k.item_id_x, k.n) !', "a temporary needs a free VGPR")
+  lua(
+    'local a = std.vgpr("a", 255)\nstd.mov(a, 0)\nstd.div(v[0], v[0], k.n) !\nstd.lds_store(a, v[0])',
+    "VGPRs are live here, and gfx900 has 256; live are 'a' (255), temporaries (2), 'item_id_x'"
+  )
   lua('std.agpr "a" !', "gfx900 has no AGPRs for 'a'")
   lua('std.vgpr("a", 1, 3) !', "must be a power of two, not 3")
   lua('std.fix("a", s(4, 5)) !', "'a' cannot be s[4:5]: 'n' holds s4")

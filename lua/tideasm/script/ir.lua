@@ -8,7 +8,7 @@ local makers = {}
 function makers.ir(session)
   local core = session.core
   local ir = { annotates = core.annotates() }
-  for _, name in ipairs { "virtual", "origin", "serial", "from", "open_stream", "named" } do
+  for _, name in ipairs { "virtual", "unleased", "origin", "serial", "from", "open_stream", "named" } do
     ir[name] = core[name]
   end
 

@@ -303,6 +303,14 @@ static int start_lease(lua_State *L) {
     return 2;
 }
 
+// unleased(range): the same registers under no lease. It is an error if theirs has ended.
+static int drop_lease(lua_State *L) {
+    Operand operand;
+    luaL_argexpected(L, script_to_register_operand(L, 1, &operand), 1, "register");
+    script_push_range(L, operand.reg, operand.flags, NULL);
+    return 1;
+}
+
 // virtual(file, count, name): new registers of "v" or "s" that have no place yet.
 static int new_virtual(lua_State *L) {
     static const char *const files[] = {[FILE_SGPR] = "s", [FILE_VGPR] = "v", NULL};
@@ -318,5 +326,6 @@ static int new_virtual(lua_State *L) {
     return 1;
 }
 
-const luaL_Reg script_range_functions[] = {
-    {"virtual", new_virtual}, {"lease", start_lease}, {"register", find_register}, {"rank", rank}, {NULL, NULL}};
+const luaL_Reg script_range_functions[] = {{"virtual", new_virtual}, {"unleased", drop_lease},
+                                           {"lease", start_lease},   {"register", find_register},
+                                           {"rank", rank},           {NULL, NULL}};

@@ -5,6 +5,7 @@
 ---@field file "v"|"s"|"a"|"ttmp"|"special"
 ---@field first integer
 ---@field modified boolean
+---@field virtual tideasm.Range?
 ---@field l tideasm.Range
 ---@field h tideasm.Range
 ---@field [integer] tideasm.Range
@@ -67,10 +68,19 @@ function at_end(fn) end
 ---@param fn function
 function macro(name, fn) end
 
+---@class tideasm.Finding
+---@field index integer
+---@field cause integer?
+---@field name string
+---@field rule string?
+---@field message string
+---@field mend string?
+---@field is_overwrite boolean?
+
 ---@param stream table
 ---@param names string|string[]|nil
----@return { index: integer, cause: integer?, name: string, rule: string?, message: string, mend: string? }[]
+---@return tideasm.Finding[]
 function check(stream, names) end
 
----@type tideasm.Range, tideasm.Range, tideasm.Range, tideasm.Range
-vcc_lo, exec_lo, exec_hi, scc = nil, nil, nil, nil
+---@type tideasm.Range, tideasm.Range, tideasm.Range, tideasm.Range, tideasm.Range
+vcc_lo, exec_lo, exec_hi, scc, src_vccz = nil, nil, nil, nil, nil

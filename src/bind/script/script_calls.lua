@@ -8,6 +8,11 @@
 ---@field operands any[]
 ---@field modifiers table<string, any>
 ---@field size integer
+---@field uses tideasm.Use[]
+---@field origin tideasm.Origin
+---@field mark string?
+---@field placed fun(item: tideasm.StreamItem, firsts: table<tideasm.Range, integer>): tideasm.StreamItem
+---@field fits fun(item: tideasm.StreamItem, firsts: table<tideasm.Range, integer>): boolean
 ---@field lds_block string|integer|nil
 ---@field reads tideasm.Range[]
 ---@field writes tideasm.Range[]
@@ -56,10 +61,11 @@ function dual(x, y) end
 function capture(fn, ...) end
 
 ---@param stream tideasm.StreamItem[]
-function emit(stream) end
+---@param comments table<integer, string>?  for a listing under -annotate
+function emit(stream, comments) end
 
 ---Reports an error at the line that made a captured instruction.
----@param item tideasm.StreamItem
+---@param item tideasm.StreamItem|tideasm.Origin
 ---@param message string
 function error_at(item, message) end
 

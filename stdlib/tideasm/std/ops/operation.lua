@@ -108,8 +108,6 @@ function operation.new(name, prepare, count)
   end
 end
 
-local FILES = { v = v, s = s, a = a, ttmp = ttmp }
-
 ---The registers of an operand, in a form that outlasts their scope.
 ---@param name string  of the operation
 ---@param x any
@@ -129,11 +127,9 @@ function operation.range(name, x, most)
     fail("%s works on %s, and %s has %d", name, most == 1 and "32 bits" or "32 or 64 bits", x, 32 * count)
   elseif where == "a" and (most or 2) <= 2 then
     fail("%s cannot reach AGPRs such as %s; mov can", name, x)
-  elseif not first or x.virtual then
-    return x
   end
-  abs(x) -- It refuses registers whose lease has ended.
-  return types.typed(x) or count == 1 and FILES[where][first] or FILES[where](first, first + count - 1)
+  x = ir.unleased(x)
+  return types.typed(x) or x
 end
 
 ---A source of an integer operation whose result is `d`.
