@@ -20,6 +20,7 @@ local registers = {}
 ---@class tideasm.std.Scope
 ---@field [integer] tideasm.std.Allocation
 ---@field repeats boolean?  it is the body of a loop
+---@field is_captured boolean?  its code goes into a stream, which may outlast it
 ---@field endings fun()[]?
 
 ---All that one kernel has given out.
@@ -264,22 +265,33 @@ function registers.named(file, given, count, align, is_fresh)
   return lend(reserve(name, file, first, count), given)
 end
 
+---@param scope tideasm.std.Scope
+---@param action fun()
+local function at_end_of(scope, action)
+  scope.endings = scope.endings or {}
+  table.insert(scope.endings, action)
+end
+
 ---Registers for the library outside a kernel, which the unit has neither named nor allocated.
 ---@param name string
 ---@param file "v"|"s"
 ---@param count integer
----@param is_kept boolean?  their instructions may be emitted later, so no allocation of this scope may have them
+---@param is_kept boolean?  their instructions may be emitted later, so they are set aside until then
+---@param may_share boolean?  it may have registers that are set aside, as no stream is emitted while it holds them
 ---@return integer first
 ---@return fun() give_back
-function registers.borrow(name, file, count, is_kept)
+function registers.borrow(name, file, count, is_kept, may_share)
   local first = find_room(name, file, count, machine.alignment(file, count), 0, function(number)
-    return ir.named(FILES[file][number])
+    return ir.named(FILES[file][number]) or not may_share and pool.set_aside[file][number]
   end)
-  local owner, allocation = pool, hold(name, file, first, count)
+  local owner, allocation, depth = pool, hold(name, file, first, count), #pool.scopes
+  while pool.scopes[depth].is_captured do
+    depth = depth - 1
+  end
   for number = first, is_kept and first + count - 1 or -1 do
     if not owner.set_aside[file][number] then
       owner.set_aside[file][number] = true
-      registers.at_end(function()
+      at_end_of(pool.scopes[depth], function()
         owner.set_aside[file][number] = nil
       end)
     end
@@ -353,7 +365,7 @@ local scope = machine.deferred(registers.leave)
 ---@param repeats boolean?  it is the body of a loop
 ---@return table  a value that ends the scope when it is closed
 function registers.enter(repeats)
-  table.insert(pool.scopes, { repeats = repeats })
+  table.insert(pool.scopes, { repeats = repeats, is_captured = ir.open_stream() ~= nil })
   return scope
 end
 
@@ -361,9 +373,7 @@ end
 ---@param action fun()
 ---@param is_kernels boolean?  when the kernel's does instead
 function registers.at_end(action, is_kernels)
-  local ending = pool.scopes[is_kernels and (pool.group_size and 2 or 1) or #pool.scopes]
-  ending.endings = ending.endings or {}
-  table.insert(ending.endings, action)
+  at_end_of(pool.scopes[is_kernels and (pool.group_size and 2 or 1) or #pool.scopes], action)
 end
 
 ---Calls a function, and then keeps all that it has taken and given back until the present scope ends.
