@@ -1,6 +1,6 @@
 # `make` builds the command $(BUILD)/tideasm, the C library and the Lua module. The other targets are test, lint,
-# format, conformance, conformance-sim, conformance-std, conformance-macros, coverage, bench, soak, exhaustion, fuzz
-# and clean, and those of packaging/install.mk.
+# format, conformance, conformance-sim, conformance-std, conformance-macros, conformance-passes, coverage, bench, soak,
+# exhaustion, fuzz and clean, and those of packaging/install.mk.
 # V=1 shows the commands. BUILD=dir keeps a build with other flags apart from the usual one.
 # LUA_LINES=1 keeps the names and line numbers of all built-in Lua, for its errors to show.
 
@@ -15,7 +15,7 @@ STYLUA ?= scripts/stylua
 MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
 .PHONY: all test lint lint-format lint-c lint-lua lint-types format conformance conformance-sim conformance-std bench soak clean FORCE
-.PHONY: rule-tables lint-layers conformance-macros coverage exhaustion fuzz
+.PHONY: rule-tables lint-layers conformance-macros conformance-passes coverage exhaustion fuzz
 
 say = $(if $(V),,@printf '  %-5s %s\n' '$1' '$2';)
 files = $(sort $(shell find $1 -type f -name '$2' 2>/dev/null))
@@ -163,6 +163,9 @@ conformance-std: stage
 
 conformance-macros: stage
 	@$(STAGED) $(LUA) tests/conformance/macros.lua $(ARGS)
+
+conformance-passes: stage
+	@$(STAGED) $(LUA) tests/conformance/passes.lua $(ARGS)
 
 bench: stage $(BUILD)/tests/bench/library
 	@$(LUA) tests/bench/run.lua $(ARGS)
