@@ -64,7 +64,7 @@ local function rewrite(stream, is_live)
     positions[item] = item.name and position
   end
   local function add(flag, action, ...)
-    ir.from(ir.origin(overwriters[flag], nil, ("keeps %s"):format(flag.name:upper())), action, ...)
+    ir.from(ir.origin(overwriters[flag], "keep", ("keeps %s"):format(flag.name:upper())), action, ...)
   end
   local function restore(flag)
     add(flag, flag.restore, copies[flag])
