@@ -5,7 +5,7 @@ exclude_files = { "packaging/luals" }
 -- What a script finds in its environment: see docs/scripting.md.
 stds.script = {
   globals = { "sym" },
-  read_globals = { "a", "s", "ttmp", "v", "exec", "exec_lo", "exec_hi", "m0", "scc", "vcc", "vcc_lo", "src_vccz", "args", "asm", "macro", "params", "target" },
+  read_globals = { "a", "s", "ttmp", "v", "exec", "exec_lo", "exec_hi", "m0", "scc", "vcc", "vcc_lo", "src_vccz", "src_execz", "src_lds_direct", "args", "asm", "macro", "params", "target" },
 }
 stds.script_object = { read_globals = { "section", "align", "data", "symbol", "reloc", "descriptor", "metadata" } }
 stds.script_calls = {

@@ -181,9 +181,9 @@ function std.barrier(scope) end
 ---@return tideasm.StreamItem[]
 function std.capture(fn, ...) end
 
----Merges streams.
----@param streams tideasm.StreamItem[][]
----@param ratio? integer[]  how many instructions of each make a round; by default they end together
+---Merges streams, so that they mean what they do one after another. `disjoint` says that they touch different memory.
+---@param streams tideasm.StreamItem[][]|{ disjoint: boolean? }
+---@param ratio? integer[]|{ disjoint: boolean? }  how many instructions of each make a round
 ---@return tideasm.StreamItem[]
 function std.interleave(streams, ratio) end
 

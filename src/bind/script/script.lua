@@ -83,4 +83,4 @@ function macro(name, fn) end
 function check(stream, names) end
 
 ---@type tideasm.Range, tideasm.Range, tideasm.Range, tideasm.Range, tideasm.Range
-vcc_lo, exec_lo, exec_hi, scc, src_vccz = nil, nil, nil, nil, nil
+vcc_lo, exec_lo, exec_hi, scc, src_vccz, src_execz, src_lds_direct = nil, nil, nil, nil, nil, nil, nil

@@ -69,15 +69,10 @@ end
 -- Each round carries what is known over one more backward branch.
 local MOST_ROUNDS = 16
 
----The stream with each access whose block is known replaced by a copy that has its name.
 ---@param stream tideasm.std.Stream
 ---@param at_entry table<tideasm.Range, tideasm.std.Interval>?  if the stream is a kernel's body
----@return tideasm.std.Stream
----@return table<tideasm.StreamItem, tideasm.StreamItem> originals  of the copies
-function lds_blocks.named(stream, at_entry)
-  if not (registers.lds_blocks()[2] and is_worth_naming(stream)) then
-    return stream, {}
-  end
+---@return table<integer, string>  by position, the block of each access that has no name, where it is known
+function lds_blocks.find(stream, at_entry)
   local at_label, names, labels = {}, {}, {}
   for _, item in ipairs(stream) do
     labels[item.name or false] = true
@@ -89,7 +84,7 @@ function lds_blocks.named(stream, at_entry)
     for index, item in ipairs(stream) do
       local flow, label = item.flow, item.name
       if flow == "leave" or not label and (item.is.indexed or item.is.vgpr_msb) then
-        return stream, {}
+        return {}
       elseif label then
         at_label[label], passed[label] = known and bounds.join(at_label[label], known) or at_label[label], true
         known = at_label[label] and bounds.join(nil, at_label[label])
@@ -100,7 +95,7 @@ function lds_blocks.named(stream, at_entry)
       if known and (flow == "branch" or flow == "jump") then
         local to = item.operands[#item.operands]
         if not labels[tostring(to)] and at_entry or math.type(to) or round > MOST_ROUNDS then
-          return stream, {}
+          return {}
         end
         local joined, is_changed = bounds.join(at_label[tostring(to)], known, passed[tostring(to)])
         at_label[tostring(to)], is_settled = joined, is_settled and not (is_changed and passed[tostring(to)])
@@ -111,7 +106,19 @@ function lds_blocks.named(stream, at_entry)
       break
     end
   end
-  local named, originals = {}, {}
+  return names
+end
+
+---The stream with each access whose block is known replaced by a copy that has its name.
+---@param stream tideasm.std.Stream
+---@param at_entry table<tideasm.Range, tideasm.std.Interval>?  if the stream is a kernel's body
+---@return tideasm.std.Stream
+---@return table<tideasm.StreamItem, tideasm.StreamItem> originals  of the copies
+function lds_blocks.named(stream, at_entry)
+  if not (registers.lds_blocks()[2] and is_worth_naming(stream)) then
+    return stream, {}
+  end
+  local names, named, originals = lds_blocks.find(stream, at_entry), {}, {}
   for index, item in ipairs(stream) do
     named[index] = names[index] and capture(lds_block, names[index], emit, { item })[1] or item
     originals[named[index]] = item

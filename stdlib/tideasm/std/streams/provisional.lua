@@ -1,0 +1,81 @@
+-- Merges that are made again when their kernel ends, as only then is it known which blocks of the LDS they access.
+--
+-- What an address register holds before the streams cannot be told earlier: the result may be emitted anywhere, and a
+-- loop may change the register further down. The first merge assumes nothing of it, so it is right as it stands.
+
+local lds_blocks = require "tideasm.std.lds_blocks"
+local order = require "tideasm.std.streams.order"
+local registers = require "tideasm.std.registers"
+
+local provisional = {}
+
+---The merges of the open kernel that may gain so, as a tree. An emitted item is a copy, so the path to a merge is the
+---serial of its first instruction, and then the text of each item.
+---@class tideasm.std.Merges
+---@field [integer|string] tideasm.std.Merges
+---@field merge { steps: tideasm.std.Step[], count: integer, ratio: integer[]? }?  the one that ends here
+
+---@type tideasm.std.Merges?
+local noted
+
+---@param item tideasm.StreamItem
+---@return string  without the names of labels, which each `emit` makes anew
+local function text_of(item)
+  local flow = item.flow
+  return flow == "next" and tostring(item) or flow and item.mnemonic or ":"
+end
+
+---@param steps tideasm.std.Step[]
+---@param count integer  of the streams
+---@param ratio integer[]?
+function provisional.note(steps, count, ratio)
+  if not noted then
+    noted = {}
+    registers.at_end(function()
+      noted = nil
+    end, true)
+  end
+  local tree = noted
+  local function descend(key)
+    tree[key] = tree[key] or {}
+    tree = tree[key]
+  end
+  descend(steps[1].item.mnemonic and steps[1].item.origin.serial or ":")
+  for _, step in ipairs(steps) do
+    descend(text_of(step.item))
+  end
+  tree.merge = { steps = steps, count = count, ratio = ratio }
+end
+
+---Merges again each provisional result that is still in one piece in a kernel's code, with the blocks that this shows.
+---@param code tideasm.std.Stream  which is changed
+---@param at_entry table<tideasm.Range, tideasm.std.Interval>
+function provisional.refine(code, at_entry)
+  if not noted then
+    return
+  end
+  local names, first = lds_blocks.find(code, at_entry), 1
+  while code[first] do
+    local tree, past, longest = noted[code[first].mnemonic and code[first].origin.serial or ":"], first, nil
+    while tree and code[past] do
+      tree, past = tree[text_of(code[past])], past + 1
+      longest = tree and tree.merge or longest
+    end
+    if longest then
+      local list, found = {}, {}
+      for index = 1, longest.count do
+        list[index], found[index] = {}, {}
+      end
+      for index, step in ipairs(longest.steps) do
+        list[step.chain][step.position] = code[first + index - 1]
+        found[step.chain][step.position] = names[first + index - 1] or step.block
+      end
+      for index, step in ipairs((order(list, longest.ratio, false, found))) do
+        code[first + index - 1] = step.item
+      end
+    end
+    first = first + (longest and #longest.steps or 1)
+  end
+end
+
+return provisional
