@@ -95,8 +95,9 @@ end
 
 -- A stream is a line of text, which most often calls a macro.
 function macros.interleave(...)
-  local list, ratio = {}, {}
-  for _, given in ipairs { ... } do
+  local list, ratio, arguments = {}, {}, { ... }
+  list.disjoint = arguments[3] ~= nil and arguments[#arguments] == "disjoint" and table.remove(arguments) ~= nil
+  for _, given in ipairs(arguments) do
     table.insert(
       type(given) == "number" and ratio or list,
       type(given) == "number" and given or std.capture(asm, given)
