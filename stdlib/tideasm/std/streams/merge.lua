@@ -20,15 +20,32 @@ local fixits = require "tideasm.std.fixits"
 ---@field start_time number  from when it keeps its pace
 ---@field start integer  what it had taken by then
 
+---@type table<string, boolean>  by the kinds of two instructions
+local needs_nop = {}
+
+---@param write tideasm.std.Step  of M0
+---@param following tideasm.std.Step
+---@return boolean
+local function is_gap(write, following)
+  local space, reads = following.memory and following.memory.space, following.reads
+  for index = 1, #reads do
+    if reads[index] == m0 then
+      local kinds = ("%s %s %s"):format(write.item.mnemonic, following.item.mnemonic, space)
+      if needs_nop[kinds] == nil then
+        needs_nop[kinds] = check({ write.item, following.item }, fixits.NOPS)[1] ~= nil
+      end
+      return needs_nop[kinds]
+    end
+  end
+  return false
+end
+
 ---@param feed tideasm.std.Feed
 local function find_gaps(feed)
-  local survey = feed.survey
-  for position in pairs(survey.sets_m0) do
-    if survey.holds_m0[position] and not survey.glued[position] then
-      local pair = { survey.nodes[position].item, survey.nodes[position + 1].item }
-      if pair[2].flow == "next" and check(pair, fixits.NOPS)[1] then
-        feed.gaps[position], feed.gap_count = true, feed.gap_count + 1
-      end
+  local survey, nodes = feed.survey, feed.survey.nodes
+  for position = 1, #nodes - 1 do
+    if survey.sets_m0[position] and not survey.glued[position] and is_gap(nodes[position], nodes[position + 1]) then
+      feed.gaps[position], feed.gap_count = true, feed.gap_count + 1
     end
   end
 end
