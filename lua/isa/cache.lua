@@ -4,6 +4,9 @@ local dsl = require "isa.tools.dsl"
 local vocabulary = require "isa.tools.vocabulary"
 
 dsl.feature("temporal_hints", { gfx12 = true })
+dsl.feature("scope_bits", { gfx94 = true }) -- sc0 and sc1 give a scope, and nt is a bit of its own
+dsl.feature("dlc_skips_l1", { gfx10 = true, gfx11 = false })
+dsl.feature("dlc_skips_mall", { gfx11 = true, gfx12 = false }) -- the last level of cache
 
 vocabulary.flags "glc slc dlc scc sc0 sc1 nt nv tfe lds"
 vocabulary.flag("scale_offset", "scale_offset", 1)

@@ -22,6 +22,7 @@ feature("true16",        { gfx11 = true })                      -- v1.l and v1.h
 feature("true16_on",     { gfx11 = true, gfx12 = false })       -- and without it
 feature("high_bf16",     { gfx125 = true })                     -- an inline float for a bf16 comes as an f32
 feature("smem_two_offsets",  { gfx9 = true })                   -- a scalar load adds both an SGPR and a number
+feature("signed_global_index", { gfx125 = true })               -- the VGPR that is added to a scalar base has a sign
 feature("mad64_overlap_bug", { gfx11 = true, gfx115 = false })  -- v_mad_u64_u32 must not write over its sources
 
 -- What a kernel descriptor asks for.
@@ -50,6 +51,8 @@ feature("waves_16",        { gfx103 = true })                   -- on a SIMD, wi
 feature("packed_ids",   { gfx90a = true, gfx11 = true })        -- v0 holds a work-item's three ids, 10 bits each
 feature("wave_id_sgpr", { gfx94 = true, gfx103 = true, gfx12 = false }) -- the workgroup's info numbers the wave
 feature("ids_in_ttmps", { gfx12 = true })                       -- those of the workgroup and the wave
+feature("clusters",     { gfx125 = true })                      -- those ids are a cluster's, if the launch has clusters
+feature("replay_mode",  { gfx125 = true })                      -- MODE says if XNACK replays several groups of accesses
 feature("flat_scratch_address", { gfx9 = true })                -- and not an offset and a size
 
 -- Where results differ from one generation to the next.
