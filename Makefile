@@ -160,6 +160,7 @@ conformance-sim: stage
 conformance-std: stage
 	@$(STAGED) $(LUA) tests/conformance/std.lua $(ARGS)
 	@$(STAGED) $(LUA) tests/conformance/descriptors.lua
+	@$(STAGED) $(LUA) tests/conformance/options.lua
 
 conformance-macros: stage
 	@$(STAGED) $(LUA) tests/conformance/macros.lua $(ARGS)

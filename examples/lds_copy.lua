@@ -18,7 +18,11 @@ end
 for offset = 0, bytes - 1, 4 * #buffer do
   local data = buffer(0, math.min(#buffer, (bytes - offset) // 4) - 1)
   lds.read(data, from, { offset = offset, align = align })
-  s_waitcnt { lgkmcnt = 0 }
+  if target.features.split_counters then
+    s_wait_dscnt(0)
+  else
+    s_waitcnt { lgkmcnt = 0 }
+  end
   lds.write(to, data, { offset = offset, align = align })
 end
 s_endpgm()

@@ -248,6 +248,7 @@ describe("the public names of the standard library", function()
   local INCLUDES = {
     ["std.inc"] = SHARED .. [[
       end_kernel end_scope end_when end_loop_while end_for_each otherwise arg auto_waits descriptor_field
+      preload dynamic_lds
     ]],
     ["lds.inc"] = "lds_read lds_write",
   }

@@ -36,8 +36,16 @@ local function theirs(cpu, flags)
 end
 
 local function ours(cpu, attributes)
-  return tideasm.new({ cpu = cpu, attributes = attributes }):script(function(env)
+  local sizes = {}
+  local unit = tideasm.new({ cpu = cpu, attributes = attributes }):script(function(env)
     local std = env.require "tideasm.std"
+    local function measure(body)
+      sizes[#sizes + 1] = 0
+      for _, item in ipairs(body.stream) do
+        sizes[#sizes] = sizes[#sizes] + item.size
+      end
+    end
+    table.insert(std.passes, { name = "measure", run = measure })
     for _, size in ipairs(SIZES) do
       std.kernel({ name = "k" .. #size, group_size = size, args = { "out: *u32", "n: u32" } }, function(k)
         std.lds_store(k.item_id_x, std.lds("shared", 64))
@@ -45,6 +53,7 @@ local function ours(cpu, attributes)
       end)
     end
   end)
+  return unit, sizes
 end
 
 -- The register counts follow each side's own code. Where a wave does not set scratch up itself, clang always asks for
@@ -78,10 +87,17 @@ end
 local compared, failed = 0, 0
 
 local function compare(cpu, attributes, flags)
-  local text, mine = theirs(cpu, flags), ours(cpu, attributes)
+  local text, mine, sizes = theirs(cpu, flags), ours(cpu, attributes)
   local expected, found = fields_of(tideasm.new({ cpu = cpu, attributes = attributes }):asm(text)), fields_of(mine)
   expected.padding, found.padding = padding_of(text), padding_of(mine:output "asm")
   assert(expected["k3 kernarg_size"], "no descriptor was read")
+  -- The prefetch is of each side's own code, so what counts is how far it is from the lines of that.
+  for index, size in ipairs(sizes) do
+    local key = ("k%d inst_pref_size"):format(index)
+    local their_size = text:match("\nk" .. index .. ":.-codeLenInByte = (%d+)")
+    expected[key] = expected[key] and expected[key] - (their_size + 127) // 128
+    found[key] = found[key] and found[key] - (size + 127) // 128
+  end
   for key, value in pairs(expected) do
     compared = compared + 1
     if found[key] ~= value then
@@ -93,9 +109,9 @@ end
 
 for _, processor in ipairs(targets.processors) do
   local version = tonumber(processor.version:match "^%d+%.%d")
-  if version >= 8 and version <= 12 and processor.set ~= "gfx940" then -- clang 22 has dropped that set
+  if version >= 8 and processor.set ~= "gfx940" then -- clang 22 has dropped that set
     compare(processor.name, {}, "")
-    if version >= 10 then
+    if version >= 10 and version <= 12 then
       compare(processor.name, { "+wavefrontsize64", "+cumode" }, "-mwavefrontsize64 -mcumode")
     end
   end

@@ -2,7 +2,7 @@
 -- Waits and nops count on neither side. With -v it prints the code of each case that fails.
 local tideasm = require "tideasm"
 
-local CPUS = { "gfx803", "gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1201" }
+local CPUS = { "gfx803", "gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1201", "gfx1250" }
 local is_verbose = arg[1] == "-v"
 
 -- An operand is a constant, or a file and a number of registers: "v2". "mask" is a lane mask.
@@ -128,7 +128,7 @@ end
 local function counts(text)
   return text:find "^%l+_"
     and not (text:find "^s_wait" or text:find "^s_nop" or text:find "^s_delay_alu")
-    and not (text:find "^s_setpc" or text:find "^s_clause")
+    and not (text:find "^s_set_?pc" or text:find "^s_clause")
 end
 
 ---Starts clang. The function that it returns waits for the instructions of each case.
@@ -164,8 +164,8 @@ local function start_clang(cpu)
   end
 end
 
-local function lowered(cpu)
-  local lists = {}
+---Outside a kernel VCC is kept once it has been written, so the compares, which write it, have a unit of their own.
+local function lower_cases(cpu, are_compares, lists)
   tideasm.new({ cpu = cpu }):script(function(script)
     local std = script.require "tideasm.std"
     local function instructions(name, operands)
@@ -177,6 +177,9 @@ local function lowered(cpu)
     end
     for index, test in ipairs(cases) do
       std.scope(function()
+        if (test.name == "compare") ~= are_compares then
+          return
+        end
         local operands = {}
         for position, operand in ipairs(test.operands) do
           operands[position] = operand == "mask" and std.vcc
@@ -197,6 +200,10 @@ local function lowered(cpu)
   return lists
 end
 
+local function lowered(cpu)
+  return lower_cases(cpu, true, lower_cases(cpu, false, {}))
+end
+
 local function title(test)
   local words = {}
   for position, operand in ipairs(test.operands) do
@@ -205,7 +212,11 @@ local function title(test)
   return test.name .. " " .. table.concat(words, ", ")
 end
 
-local function allowance(test)
+local function allowance(test, cpu)
+  -- clang leaves an unsigned index to the hardware, which by the manual extends it with its sign.
+  if cpu == "gfx1250" and title(test):find "^%S+ v%d, s2, v1, " then
+    return 1
+  end
   for _, pattern in ipairs(LONGER) do
     if title(test):find(pattern) then
       return 1
@@ -223,7 +234,7 @@ for at, cpu in ipairs(CPUS) do
   for index, test in ipairs(cases) do
     our_total, their_total = our_total + #ours[index], their_total + #theirs[index]
     longer = longer + (#ours[index] > #theirs[index] and 1 or 0)
-    if #ours[index] > #theirs[index] + allowance(test) then
+    if #ours[index] > #theirs[index] + allowance(test, cpu) then
       failures = failures + 1
       print(("%s: %s takes %d, and clang %d"):format(cpu, title(test), #ours[index], #theirs[index]))
       if is_verbose then

@@ -48,6 +48,61 @@ describe("a kernel's entry", function()
   end)
 end)
 
+describe("on gfx1250", function()
+  local function code(body, options)
+    return support.code(support.source({ cpu = "gfx1250" }, options or "group_size = 64", body))
+  end
+
+  it("a kernel first sets the replay mode", function()
+    assert.matches("^s_setreg_imm32_b32 hwreg%(HW_REG_WAVE_MODE, 25, 1%), 1;", code "")
+  end)
+
+  -- The simulator lacks gfx1250, so the entry's scalar code runs as gfx1201, with SGPRs for the hardware's state.
+  it("a workgroup's ids are right with clusters and without", function()
+    local entry = code("", "group_size = { 4, 4, 4 }"):match "; (.-) v_bfe"
+    entry = entry:gsub("s_getreg_b32 (%w+), hwreg%b()", "s_mov_b32 %1, s20"):gsub("ttmp(%d)", "s2%1"):gsub(";", "\n")
+    for cluster, expected in pairs { [0] = { 5, 6, 7 }, [3] = { 5 * 2 + 1, 6 * 3 + 2, 7 * 4 + 3 } } do
+      local body = ([[
+        local out, ids = std.fix("address", s(30, 31)), std.value("ids", 3)
+        std.mov(out, k.out) std.mov(s[20], %d) std.mov(s[26], 0x321321) std.mov(s[27], 0x70006) std.mov(s[29], 5)
+        asm %q std.mov(ids, s(2, 4)) std.store(ids, out)]]):format(cluster, entry)
+      local unit = support.source({ cpu = "gfx1201" }, 'group_size = 1, args = { "out: *u32" }', body)
+      local out = sim.buffer("u32", 3)
+      sim.run { code = unit:output "hsaco", group_size = 1, args = { out } }
+      assert.same(expected, out:list())
+    end
+  end)
+
+  it("an index has no sign, though the hardware's has", function()
+    local sum = "v_mad_nc_u64_u32 (%S+), v0, 1, s%[0:1%]; global_load_b32 v4, %1, off offset:8;"
+    assert.matches(sum, code "std.load(v[4], s(0, 1), v[0], 8)")
+    assert.matches("s_add_nc_u64 %S+ s%[0:1%], %S*0x90000000", code "std.load(v[4], s(0, 1), 0x90000000)")
+  end)
+
+  it("64-bit arithmetic takes one instruction", function()
+    local body =
+      "std.add(v(0, 1), v(2, 3), 1 << 40) std.sub(v(0, 1), v(0, 1), s(0, 1)) std.mul(v(0, 1), v(0, 1), v(2, 3))"
+    assert.matches("v_add_nc_u64_e32 [^;]*; v_sub_nc_u64_e64 [^;]*; v_mul_u64_e32 [^;]*; s_endpgm", code(body))
+  end)
+
+  it("a global barrier invalidates no cache", function()
+    assert.matches("s_barrier_wait %S+ s_endpgm", code 'std.barrier "global"')
+  end)
+
+  it("a kernel whose waits are the user's still gets those for a replay", function()
+    local body = "std.load(v[4], v(2, 3)) std.mov(v[2], 0)"
+    assert.matches("off; s_wait_xcnt 0x0; v_mov", code(body, "group_size = 64, auto_waits = false"))
+  end)
+
+  it("a kernel has v0 to v255", function()
+    local function refusal(body)
+      return support.refusal(support.source({ cpu = "gfx1250" }, "group_size = 32", body))
+    end
+    assert.matches("has 256 in all", refusal 'std.vgpr("x", 256)')
+    assert.matches("^2: .*another bank", refusal "s_set_vgpr_msb(1)")
+  end)
+end)
+
 describe("a kernel is refused", function()
   local function refusal(target, options, body)
     return support.refusal(support.source(target, options, body))

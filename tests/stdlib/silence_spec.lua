@@ -5,10 +5,10 @@ local targets, seen = {}, {}
 for _, processor in ipairs(require("isa.targets").processors) do
   local cpu, major, minor = processor.name, processor.version:match "(%d+)%.(%d+)"
   local version = 100 * major + minor
-  if version >= 800 and version <= 1200 and not seen[processor.set] then
+  if version >= 800 and not seen[processor.set] then
     seen[processor.set] = true
     table.insert(targets, { name = cpu, cpu = cpu })
-    if version >= 1000 then
+    if version >= 1000 and version <= 1200 then
       table.insert(targets, { name = cpu .. " in wave64", cpu = cpu, attributes = { "+wavefrontsize64" } })
     end
   end
@@ -28,6 +28,8 @@ local STATEMENTS = {
   "std.load_u16(@V, k.out, @V)",
   "std.store(@V, k.out, @V)",
   "std.store(@W, @W)",
+  "std.load(@W, k.out, @S, @HINT)",
+  "std.store(@V, k.out, @V, @HINT)",
   "std.lds_load(@V, @V, @LDS)",
   "std.lds_store(@W, @V, @LDS)",
   "std.reduce(@S, @V, @HOW)",
@@ -52,13 +54,14 @@ local DIVERGENT =
 local CHOICES = {
   V = { "x[0]", "x[1]", "x[2]", "x[3]" },
   W = { "x(0, 1)", "x(2, 3)" },
-  S = { "a", "b", "c" },
+  S = { "a", "b", "c", "k.p.h[1]" },
   X = { "@V", "@S", "7", "100000" },
   M = { "m", "std.vcc" },
   OP = { "add", "sub", "mul", "band", "shl", "mul_hi", "min", "div", "srem" },
   COND = { "'<'", "'=='", "'>=s'" },
   HOW = { "'add'", "'smax'", "'fadd'" },
-  LDS = { "near", "far" },
+  LDS = { "near", "far", "k.dynamic_lds" },
+  HINT = { "{ nt = true }", "{ volatile = true }", "{ coherent = 'system' }" },
 }
 
 local PROLOGUE = [[local x, a, b, c, m = std.vgpr("x", 4, 2), std.sgpr "a", std.sgpr "b", std.sgpr "c", std.mask "m"
@@ -90,6 +93,7 @@ local function random_body(count, depth, is_divergent)
 end
 
 local KERNELS = 3
+local OPTIONS = 'group_size = 128, preload = %d, dynamic_lds = true, args = { "out: *u32", "p: { h: u16[3] }" }'
 
 for index, target in ipairs(targets) do
   target.warnings = { "all", "extra", "error" }
@@ -99,7 +103,7 @@ for index, target in ipairs(targets) do
       for round = 1, KERNELS do
         math.randomseed(index, round)
         local body = PROLOGUE .. random_body(30, 0, false)
-        assert.is_nil(support.refusal(support.source(target, 'group_size = 128, args = { "out: *u32" }', body)), body)
+        assert.is_nil(support.refusal(support.source(target, OPTIONS:format(round - 1), body)), body)
       end
     end)
 

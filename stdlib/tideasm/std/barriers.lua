@@ -262,7 +262,7 @@ function barriers.barrier(scope)
     s_barrier()
   end
   -- On RDNA, and under +tgsplit, a workgroup may span compute units, each with a cache of its own.
-  if scope and target.has "global_inv" then
+  if scope and target.features.wgp_mode and target.has "global_inv" then
     global_inv { scope = "SCOPE_SE" }
   elseif scope and target.has "buffer_gl0_inv" then
     buffer_gl0_inv()

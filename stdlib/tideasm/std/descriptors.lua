@@ -7,13 +7,6 @@ local fail, features = machine.fail, target.features
 
 local descriptors = {}
 
--- The types of arguments as OpenCL names them, which is what readers of the metadata know.
--- stylua: ignore
-descriptors.C_NAMES = {
-  u8 = "uchar", i8 = "char", u16 = "ushort", i16 = "short", u32 = "uint", i32 = "int", u64 = "ulong", i64 = "long",
-  f16 = "half", bf16 = "__bf16", f32 = "float", f64 = "double",
-}
-
 ---The allocator does not see registers that are named by number, that VGPRs and AGPRs may share a file, or a mode
 ---that the descriptor's own fields set.
 ---@param kernel tideasm.std.Kernel
@@ -29,7 +22,7 @@ function descriptors.expect_room(kernel, used)
   local mode = fields.workgroup_processor_mode
   if features.wgp_mode and (mode == false or mode == 0) and not registers.fit({ vgprs = used.vgprs }, items, true) then
     fail("the kernel uses %d VGPRs, which is too many for %s in CU mode", used.vgprs, wave)
-  elseif used.lds > 0 and (fields.tg_split == true or fields.tg_split == 1) then
+  elseif kernel.pool.lds[1] and (fields.tg_split == true or fields.tg_split == 1) then
     fail "the kernel uses LDS, and with tg_split the waves of a workgroup share none"
   end
   local agprs = used.agprs
@@ -42,19 +35,39 @@ function descriptors.expect_room(kernel, used)
 end
 
 ---@param kernel tideasm.std.Kernel
+---@return table[]  the metadata's entries
+---@return integer size
+local function describe_arguments(kernel)
+  local args = {}
+  for index, argument in ipairs(kernel.arguments) do
+    local of = argument.type
+    args[index] = { name = argument.name, offset = argument.offset, size = of.size, type_name = of.c_name }
+    args[index].value_kind = of.is_pointer and "global_buffer" or "by_value"
+    args[index].address_space = of.is_pointer and "global" or nil
+  end
+  if not kernel.dynamic_lds_size then
+    return args, kernel.arguments_size + -kernel.arguments_size % 4
+  end
+  local offset, size = entry.hidden_arguments(kernel)
+  args[#args + 1] = { offset = offset, size = 4, value_kind = "hidden_dynamic_lds_size" }
+  return args, size
+end
+
+---@param kernel tideasm.std.Kernel
 ---@param used tideasm.std.Resources
 ---@param code_size integer
 function descriptors.write(kernel, used, code_size)
   local dimensions, accum_offset = #kernel.group_size, used.vgprs + -used.vgprs % 4
   local vector = features.unified_vgprs and used.agprs > 0 and accum_offset + used.agprs
     or math.max(used.vgprs, used.agprs)
-  local arguments_size = kernel.arguments_size + -kernel.arguments_size % 4
+  local args, arguments_size = describe_arguments(kernel)
   local lines = math.min((code_size - 1) // entry.CACHE_LINE + 1, features.long_prefetch and 255 or 63)
   local fields = {
     group_segment_fixed_size = used.lds,
     kernarg_size = arguments_size,
-    user_sgpr_count = entry.user_sgprs(dimensions),
+    user_sgpr_count = entry.user_sgprs(kernel),
     user_sgpr_kernarg_segment_ptr = true,
+    user_sgpr_kernarg_preload_length = kernel.preloaded > 0 and kernel.preloaded or nil,
     system_sgpr_workgroup_id_y = dimensions > 1,
     system_sgpr_workgroup_id_z = dimensions > 2,
     system_vgpr_workitem_id = dimensions - 1,
@@ -72,13 +85,6 @@ function descriptors.write(kernel, used, code_size)
     descriptor(kernel.name, fields)
   end)
 
-  local args = {}
-  for index, argument in ipairs(kernel.arguments) do
-    args[index] = { name = argument.name, offset = argument.offset, size = argument.size }
-    args[index].type_name = descriptors.C_NAMES[argument.type] .. (argument.is_pointer and "*" or "")
-    args[index].value_kind = argument.is_pointer and "global_buffer" or "by_value"
-    args[index].address_space = argument.is_pointer and "global" or nil
-  end
   -- stylua: ignore
   metadata { kernels = { {
     name = kernel.name, symbol = kernel.name .. ".kd", args = args,

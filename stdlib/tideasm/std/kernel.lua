@@ -2,9 +2,9 @@
 --
 -- The body is captured, and the passes finish it once all that it needs is known.
 
+local arguments = require "tideasm.std.arguments"
 local barriers = require "tideasm.std.barriers"
 local blocks = require "tideasm.std.blocks"
-local descriptors = require "tideasm.std.descriptors"
 local entry = require "tideasm.std.entry"
 local machine = require "tideasm.std.machine"
 local passes = require "tideasm.std.passes"
@@ -14,33 +14,44 @@ local fail = machine.fail
 
 local kernel = {}
 
----@class tideasm.std.Argument
----@field name string
----@field type string  of its elements, if it is a pointer
----@field is_pointer boolean
----@field offset integer
----@field size integer
----@field registers tideasm.Range  without its lease, as the body may free it
-
 ---@class tideasm.std.Kernel: tideasm.std.Block
 ---@field name string
 ---@field origin tideasm.Origin  of its entry
 ---@field group_size integer[]
----@field values table<string, tideasm.Range>  its arguments and ids
+---@field values table<string, any>  its ids, its arguments and their parts
 ---@field arguments tideasm.std.Argument[]
 ---@field arguments_size integer
+---@field preload integer  how many arguments are preloaded, if they fit
+---@field preloaded integer  the dwords of those
+---@field dynamic_lds_align integer?  if it has the option dynamic_lds
+---@field dynamic_lds_size tideasm.Range?
 ---@field pool tideasm.std.Pool
 ---@field items integer  in a workgroup
 ---@field auto_waits boolean
 ---@field descriptor table<string, any>
 
-local TYPE_NAMES = "u8, i8, u16, i16, u32, i32, u64, i64, f16, bf16, f32 and f64"
-local AXES = { "x", "y", "z" }
+local ITEM_IDS = { "item_id_x", "item_id_y", "item_id_z" }
+
+---Lua's names for the dynamic LDS are made when they are first read, as the fixed blocks must come before that.
+---@param self tideasm.std.Kernel
+---@param key any
+---@return any
+local function on_demand(self, key)
+  if self.dynamic_lds_align and key == "dynamic_lds" then
+    self.values[key] = require("tideasm.std.dynamic_lds").begin(self, key, self.dynamic_lds_align)
+  elseif self.dynamic_lds_align and key == "dynamic_lds_size" then
+    self.values[key] = require("tideasm.std.dynamic_lds").size(self, key)
+  end
+  return self.values[key]
+end
 
 ---@param self tideasm.std.Kernel
 ---@param stream tideasm.std.Stream
 ---@return tideasm.std.Resources?
 local function finish(self, stream)
+  if not self.pool.dynamic_lds then
+    on_demand(self, "dynamic_lds")
+  end
   local body = { stream = stream, kernel = self, firsts = {}, originals = {}, comments = {} }
   for index, pass in ipairs(passes) do
     if type(pass) ~= "table" or type(pass.run) ~= "function" then
@@ -87,6 +98,8 @@ function kernel.begin(name, sizes)
     values = {},
     arguments = {},
     arguments_size = 0,
+    preload = 0,
+    preloaded = 0,
     descriptor = {},
   }
   local function take_body()
@@ -107,41 +120,17 @@ function kernel.begin(name, sizes)
 
   self.values.kernarg = registers.fix("kernarg", entry.ARGUMENTS_ADDRESS)
   for axis = 1, #group_size do
-    for prefix, register in pairs { group_id_ = s[entry.FIRST_GROUP_ID + axis - 1], item_id_ = v[axis - 1] } do
-      self.values[prefix .. AXES[axis]] = registers.fix(prefix .. AXES[axis], register)
-      types.give(register, prefix == "item_id_" and "item_id" or "group_id")
-    end
+    self.values[ITEM_IDS[axis]] = registers.fix(ITEM_IDS[axis], v[axis - 1])
+    types.give(v[axis - 1], "item_id")
   end
-  -- The arguments start where the widest load can put them.
-  pool.peak.s = pool.peak.s + -pool.peak.s % 4
+  arguments.place(self)
   return self
 end
 
----@param name any
----@param type_name any  with a * before it for a pointer
----@return tideasm.Range
-function kernel.argument(name, type_name)
-  local self = blocks.innermost("kernel", "an argument") ---@cast self tideasm.std.Kernel
-  local star, element = tostring(type_name):match "^(%*?)(.*)$"
-  if not descriptors.C_NAMES[element] then
-    fail("the type of '%s' is %s; the types are %s, with a * before one for a pointer", name, type_name, TYPE_NAMES)
-  elseif self.values[name] then
-    fail("the kernel has a '%s' already", name)
-  end
-  local size = star == "*" and 8 or tonumber(element:match "%d+") // 8
-  local range = registers.named("s", name, (size + 3) // 4, 1, true)
-  local offset = self.arguments_size + -self.arguments_size % size
-  self.values[name], self.arguments_size = range, offset + size
-  types.give(range, star == "*" and "u64" or element)
-  table.insert(self.arguments, {
-    name = name,
-    type = element,
-    is_pointer = star == "*",
-    offset = offset,
-    size = size,
-    registers = s(range.first, range.first + #range - 1),
-  })
-  return range
+---@param name string  of what asks
+---@return tideasm.std.Kernel
+function kernel.open(name)
+  return blocks.innermost("kernel", name) --[[@as tideasm.std.Kernel]]
 end
 
 -- The fields on which the entry's code and the metadata rest.
@@ -154,7 +143,7 @@ local OWN_FIELDS = {
 ---@param name any
 ---@param value any
 function kernel.field(name, value)
-  local self = blocks.innermost("kernel", "descriptor_field") ---@cast self tideasm.std.Kernel
+  local self = kernel.open "descriptor_field"
   if type(name) ~= "string" or value == nil then
     fail("a descriptor's field takes a name and a value, not %s and %s", name, value)
   end
@@ -168,7 +157,7 @@ end
 
 ---@param is_on any
 function kernel.auto_waits(is_on)
-  local self = blocks.innermost("kernel", "auto_waits") ---@cast self tideasm.std.Kernel
+  local self = kernel.open "auto_waits"
   if is_on ~= true and is_on ~= false and is_on ~= 1 and is_on ~= 0 then
     fail("auto_waits is true or false, or in text 1 or 0, not %s", is_on)
   end
@@ -186,15 +175,18 @@ local function table_option(options, key)
   return value
 end
 
-local OPTIONS = { name = true, group_size = true, args = true, auto_waits = true, descriptor = true }
+-- stylua: ignore
+local OPTIONS = {
+  name = true, group_size = true, args = true, preload = true, dynamic_lds = true, auto_waits = true, descriptor = true,
+}
 
 ---Begins a kernel from the table that Lua describes it with.
 ---@param options any
----@return table<string, tideasm.Range>
+---@return table<string, any>
 function kernel.declare(options)
   for key in pairs(type(options) == "table" and options or fail("kernel takes a table, not %s", options)) do
     if not OPTIONS[key] then
-      fail("a kernel has a name, group_size, args, auto_waits and descriptor, not '%s'", key)
+      fail("a kernel has a name, group_size, args, preload, dynamic_lds, auto_waits and descriptor, not '%s'", key)
     end
   end
   local self = kernel.begin(options.name, options.group_size)
@@ -207,15 +199,25 @@ function kernel.declare(options)
       fail('args is a list of "name: type" in the order of the call, and cannot have the key %s', index)
     end
     local name, type_name = tostring(text):match "^%s*([%a_][%w_]*)%s*:%s*(.-)%s*$"
-    kernel.argument(name or fail('an argument is declared as "name: type", not as "%s"', text), type_name)
+    arguments.add(self, name or fail('an argument is declared as "name: type", not as "%s"', text), type_name)
+  end
+  if options.preload then
+    arguments.preload(self, options.preload)
+  end
+  if options.dynamic_lds then
+    local align = options.dynamic_lds == true and 16 or options.dynamic_lds
+    self.dynamic_lds_align = require("tideasm.std.dynamic_lds").alignment(align)
+    if self.values.dynamic_lds or self.values.dynamic_lds_size then
+      fail "with the option dynamic_lds, no argument can be named dynamic_lds or dynamic_lds_size"
+    end
   end
   return setmetatable({}, {
     __index = function(_, key)
-      local names = {}
-      for name in pairs(self.values[key] and {} or self.values) do
-        names[#names + 1] = name
+      local value, names = self.values[key] or on_demand(self, key), {}
+      for name in pairs(value and {} or self.values) do
+        names[#names + 1] = not name:find "%." and name or nil
       end
-      return self.values[key] or fail("the kernel has no '%s'; it has %s", key, table.concat(names, ", "))
+      return value or fail("the kernel has no '%s'; it has %s", key, table.concat(names, ", "))
     end,
   })
 end

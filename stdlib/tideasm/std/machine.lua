@@ -15,8 +15,8 @@ function machine.deferred(action)
   return setmetatable({}, { __close = action })
 end
 
-if not target.features.dpp or target.features.vgpr_banks then
-  machine.fail("tideasm.std is for gfx8 to gfx12.0, and the target is %s", target.name)
+if not target.features.dpp then
+  machine.fail("tideasm.std is for gfx8 and later, and the target is %s", target.name)
 end
 
 machine.wave_size = target.wave_size

@@ -1,5 +1,6 @@
 -- The library as text macros. Where Lua gets a value, text gets a symbol; where Lua gives a body, text ends a block.
 
+local arguments = require "tideasm.std.arguments"
 local blocks = require "tideasm.std.blocks"
 local flow = require "tideasm.std.flow"
 local kernel = require "tideasm.std.kernel"
@@ -25,19 +26,32 @@ local function restore(name, earlier)
 end
 
 ---A name that stands for something already arrives as that.
----@param declare function
+---@param name any
+---@return string
+local function new_name(name)
+  if type(name) ~= "string" then
+    machine.fail("this name stands for %s already; put it in quotes to give it anew", name)
+  end
+  return name
+end
+
+---@param name string
+---@param value any
 ---@param lasts boolean?  as long as the kernel
+local function define(name, value, lasts)
+  local earlier = sym[name]
+  sym[name] = value
+  registers.at_end(function()
+    restore(name, earlier ~= name and earlier or nil)
+  end, lasts)
+end
+
+---@param declare function
+---@param lasts boolean?
 ---@return function
 local function naming(declare, lasts)
   return function(name, ...)
-    if type(name) ~= "string" then
-      machine.fail("this name stands for %s already; put it in quotes to give it anew", name)
-    end
-    local earlier = sym[name]
-    sym[name] = declare(name, ...)
-    registers.at_end(function()
-      restore(name, earlier ~= name and earlier or nil)
-    end, lasts)
+    define(name, declare(new_name(name), ...), lasts)
   end
 end
 
@@ -51,11 +65,52 @@ for _, name in ipairs { "value", "scalar" } do
     declare(values.names[given] or given, ...)
   end
 end
-macros.arg, macros.lds = naming(kernel.argument), naming(std.lds, true)
+macros.lds = naming(std.lds, true)
+
+---@type table<string, any>  the values of the open kernel, as their symbols have them
+local published = {}
+
+---Gives the kernel's new values their symbols, and follows those that a preload has moved.
+---@param open tideasm.std.Kernel
+local function publish(open)
+  for path, value in pairs(open.values) do
+    if published[path] == nil and type(value) ~= "table" then
+      define(path, value)
+    elseif not rawequal(published[path], value) and type(value) ~= "table" then
+      sym[path] = value
+    end
+    published[path] = value
+  end
+end
 
 function macros.kernel(name, ...)
-  for id, register in pairs(kernel.begin(name, { ... }).values) do
-    sym[id] = register
+  local open = kernel.begin(name, { ... })
+  published = {}
+  for id, register in pairs(open.values) do
+    sym[id], published[id] = register, register
+  end
+end
+
+function macros.arg(name, type_name)
+  local open = kernel.open "an argument"
+  arguments.add(open, new_name(name), tostring(type_name))
+  publish(open)
+end
+
+function macros.preload(count)
+  local open = kernel.open "preload"
+  arguments.preload(open, count or true)
+  publish(open)
+end
+
+function macros.dynamic_lds(name, align, size_name)
+  local open, dynamic_lds = kernel.open "dynamic_lds", require "tideasm.std.dynamic_lds"
+  if name == nil then
+    machine.fail "dynamic_lds takes a name for its offset"
+  end
+  define(name, dynamic_lds.begin(open, new_name(name), dynamic_lds.alignment(align or 16)))
+  if size_name then
+    define(size_name, dynamic_lds.size(open, new_name(size_name)))
   end
 end
 
@@ -118,6 +173,7 @@ end
 -- stylua: ignore
 local MOST_ARGUMENTS = {
   scope = 0, otherwise = 0, auto_waits = 1, mask = 1, free = 1, mend = 1, arg = 2, fix = 2, descriptor_field = 2,
+  preload = 1, dynamic_lds = 3,
   value = 2, scalar = 2, vgpr = 3, sgpr = 3, agpr = 3, lds = 3, when = 3, loop_while = 3, leave_if = 3, for_each = 4,
 }
 for name, action in pairs(macros) do

@@ -35,12 +35,14 @@ local registers = {}
 ---@field scopes tideasm.std.Scope[]
 ---@field taken tideasm.std.Allocation[]?  all since `registers.retaining` began
 ---@field lds { name: string, offset: integer, size: integer }[]
----@field lds_size integer
+---@field lds_size integer  without the dynamic LDS
+---@field dynamic_lds string?  the name of that block, which is the last
 
 local FILES = { v = v, s = s, a = a }
 local KEYS = { v = "vgprs", s = "sgprs", a = "agprs" }
 local WORDS = { v = "VGPR", s = "SGPR", a = "AGPR" }
-local LIMITS = { v = target.limits.vgprs, s = target.limits.sgprs, a = target.limits.agprs }
+-- An instruction names up to v255. The library does not switch the banks that reach further.
+local LIMITS = { v = math.min(target.limits.vgprs, 256), s = target.limits.sgprs, a = target.limits.agprs }
 
 ---All the waves of a workgroup run at once on four SIMDs, or on two in RDNA's CU mode, so a large one leaves each of
 ---them fewer registers.
@@ -50,7 +52,7 @@ local LIMITS = { v = target.limits.vgprs, s = target.limits.sgprs, a = target.li
 ---@return boolean
 function registers.fit(counts, group_size, is_cu_mode)
   if is_cu_mode == nil then
-    is_cu_mode = target.features.cumode
+    is_cu_mode = target.features.cumode and target.features.wgp_mode
   end
   return (is_cu_mode and 2 or 4) * target.occupancy(counts) * machine.wave_size >= group_size
 end
@@ -406,6 +408,8 @@ function registers.lds(name, size, align)
   name = quoted(name)
   if target.features.tgsplit then
     fail("%s needs LDS, and under +tgsplit the waves of a workgroup share none", name)
+  elseif pool.dynamic_lds then
+    fail("%s must come before '%s', as the dynamic LDS follows all other blocks", name, pool.dynamic_lds)
   end
   size = machine.whole("the size of " .. name, size, 1, 1 << 40)
   align = machine.whole("the alignment of " .. name, align or 16, 1, target.limits.lds)

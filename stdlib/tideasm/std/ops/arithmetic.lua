@@ -45,13 +45,19 @@ local function spares_high_words(d, x, y)
   return d[0] ~= word(x, 1) and d[0] ~= word(y, 1)
 end
 
+---@param x tideasm.std.Source
+---@return boolean  whether a row of 64 bits takes it as it is
+local function is_wide_source(x)
+  return target.features.literal64 and type(x) == "number" or is_pair(x)
+end
+
 ---@param name string  of a row that has one for 64 bits beside it
 ---@param d tideasm.Range
 ---@param x tideasm.std.Source
 ---@param y tideasm.std.Source
 ---@return boolean  whether one instruction does it all
 local function is_native_64(name, d, x, y)
-  return is_pair(d) and lower.has(name .. "64", file(d)) and is_pair(x) and is_pair(y)
+  return is_pair(d) and lower.has(name .. "64", file(d)) and is_wide_source(x) and is_wide_source(y)
 end
 
 for _, name in ipairs { "add", "sub" } do
@@ -60,7 +66,7 @@ for _, name in ipairs { "add", "sub" } do
       mov(d, y == 0 and x or y)
     elseif #d == 1 then
       emit_row(name, d, x, y)
-    elseif is_native_64(name, d, x, y) then
+    elseif is_native_64(name, d, x, y) and (name == "add" or is_pair(y)) then
       emit_row(name .. "64", d, x, y)
     elseif name == "sub" and type(y) == "number" and is_native_64("add", d, x, -y) then
       emit_row("add64", d, x, -y)
@@ -130,11 +136,12 @@ end
 ---@param y tideasm.std.Source
 local function multiply_64(d, x, y)
   local x_low, y_low = word(x, 0), word(y, 0)
-  if y_low == 0 then
+  local is_native = lower.has("mul64", file(d)) and is_pair(d) and size(x) == 2 and size(y) ~= 1
+  if y_low == 0 and not (is_native and is_wide_source(y)) then
     arithmetic.mul(d[1], x_low, word(y, 1))
     return mov(d[0], 0)
-  elseif lower.has("mul64", file(d)) and is_pair(d) and size(x) == 2 and size(y) ~= 1 then
-    return emit_row("mul64", d, as_pair(x), as_pair(y))
+  elseif is_native then
+    return emit_row("mul64", d, as_pair(x), is_wide_source(y) and y or as_pair(y))
   end
   if d.file == "v" and size(x) == 2 and type(y) == "number" and not target.features.vop3_literal then
     y_low = target.is_inline(y_low) and y_low or lower.copy(y_low, "s") -- Two products read it.

@@ -22,6 +22,9 @@ local lower = {}
 -- Where a sum with a carry has no name of its own, every sum has one.
 local ALWAYS_CARRIES = not target.has "v_add_co_u32"
 
+-- Sums of 64 bits have instructions of their own, or else are a shift by 0 and a sum.
+local HAS_ADD_64 = target.has "v_add_nc_u64"
+
 -- stylua: ignore
 ---@type table<string, tideasm.std.Row>
 local ROWS = {
@@ -37,12 +40,13 @@ local ROWS = {
   mul     = { "v_mul_lo_u32", "s_mul_i32", long = true },
   mul_hi  = { "v_mul_hi_u32", "s_mul_hi_u32", long = true },
   smul_hi = { "v_mul_hi_i32", "s_mul_hi_i32", long = true },
-  mad64   = { "v_mad_u64_u32", long = true, carries = true },
+  mad64   = { "v_mad_nc_u64_u32 v_mad_u64_u32", long = true, carries = not target.has "v_mad_nc_u64_u32" },
   mul24   = { "v_mul_u32_u24", swap = true },
   smul24  = { "v_mul_i32_i24", swap = true },
-  add64   = { "v_lshl_add_u64", "s_add_nc_u64", long = true, wide = true, shifts = true },
-  sub64   = { false, "s_sub_nc_u64", wide = true },
-  mul64   = { false, "s_mul_u64", wide = true },
+  add64   = { "v_add_nc_u64 v_lshl_add_u64", "s_add_nc_u64", wide = true,
+              swap = HAS_ADD_64 or nil, long = not HAS_ADD_64, shifts = not HAS_ADD_64 },
+  sub64   = { "v_sub_nc_u64", "s_sub_nc_u64", wide = true },
+  mul64   = { "v_mul_u64", "s_mul_u64", swap = true, wide = true },
   band64  = { false, "s_and_b64", wide = true },
   bor64   = { false, "s_or_b64",  wide = true },
   bxor64  = { false, "s_xor_b64", wide = true },
@@ -103,6 +107,12 @@ local function key_of(x)
   return type(x) == "userdata" and x.first and ("%s%d+%d"):format(x.file, x.first, #x) or x
 end
 
+---@param x tideasm.std.Source
+---@return boolean
+local function is_long_literal(x)
+  return math.type(x) == "integer" and not machine.is_pair(x)
+end
+
 ---Moves into temporaries the sources of a vector instruction that its constant bus or its encoding has no room for.
 ---@param row { long: boolean?, narrow: boolean?, wide: boolean?, reads_vcc: boolean? }
 ---@param sources tideasm.std.Source[]
@@ -115,9 +125,11 @@ function lower.fit(row, sources)
   for index, x in ipairs(sources) do
     if not is_free(x) then
       local is_short = index == 1 and not row.long and file(sources[2] or v[0]) == "v"
+      -- Only a short form has room for a literal of 64 bits.
+      local has_room = is_short or target.features.vop3_literal and not (row.wide and is_long_literal(x))
       if room == 0 then
         sources[index] = lower.copy(x, "v", row.wide and type(x) == "number" and 2 or nil)
-      elseif type(x) == "number" and (literal or not (is_short or target.features.vop3_literal)) then
+      elseif type(x) == "number" and (literal or not has_room) then
         room, sources[index] = room - 1, lower.copy(x, "s", row.wide and 2 or 1)
       else
         room, literal, on_bus[key_of(x)] = room - 1, literal or type(x) == "number", true

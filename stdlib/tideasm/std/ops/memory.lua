@@ -20,6 +20,9 @@ local PARTS = {
   i16 = { load = "sshort", read = ds_read_i16 },
 }
 
+---@type tideasm.std.Policy
+local NO_HINTS = {}
+
 local SCALAR_LOADS =
   { s_load_dword, s_load_dwordx2, [4] = s_load_dwordx4, [8] = s_load_dwordx8, [16] = s_load_dwordx16 }
 
@@ -39,11 +42,12 @@ end
 ---@field offset integer
 
 ---@param name string
+---@param terms table  as table.pack gives them
 ---@return tideasm.std.Address
-local function address_of(name, ...)
+local function address_of(name, terms)
   local address = { offset = 0 } ---@type table<string, any>
-  for position = 1, select("#", ...) do
-    local term = select(position, ...)
+  for position = 1, terms.n do
+    local term = terms[position]
     if type(term) == "number" then
       address.offset = address.offset + machine.whole("an offset", term, math.mininteger, math.maxinteger)
     else
@@ -97,9 +101,23 @@ local function pieces(data, widths)
   return list
 end
 
+---@param hints table<string, any>?
+---@param offset integer
+---@return table<string, any>
+local function modifiers_of(hints, offset)
+  local modifiers = { offset = offset ~= 0 and offset }
+  if hints then
+    for name, value in pairs(hints) do
+      modifiers[name] = value
+    end
+  end
+  return modifiers
+end
+
 ---@param data tideasm.Range
 ---@param address tideasm.std.Address
-local function load_scalar(data, address)
+---@param hints table<string, any>?
+local function load_scalar(data, address, hints)
   local base, index, offset = arithmetic.as_pair(address.base), address.index, address.offset
   local list = pieces(data, { 16, 8, 4, 2, 1 })
   local is_whole = list[1].data == data
@@ -118,11 +136,7 @@ local function load_scalar(data, address)
   end
   for _, piece in ipairs(list) do
     local load, at = SCALAR_LOADS[#piece.data], offset + piece.at
-    if index and at ~= 0 then
-      load(piece.data, base, index, { offset = at })
-    else
-      load(piece.data, base, index or at)
-    end
+    load(piece.data, base, index or at, modifiers_of(hints, index and at or 0))
   end
 end
 
@@ -142,7 +156,17 @@ local function global_operands(address, size)
     end
     return base, off, offset - excess
   end
-  local is_index = not index and excess >> 32 == 0
+  -- Where the hardware extends the VGPR by its sign, an index of 2 GiB or more must be added beforehand.
+  if index and features.signed_global_index then
+    local sum = values.temporary(index.file == "v" and "v" or "s", 2)
+    if index.file == "v" then
+      lower.emit("mad64", sum, index, 1, excess ~= 0 and sum_of("s", base, excess) or arithmetic.as_pair(base))
+      return sum, off, offset - excess
+    end
+    arithmetic.add(sum, base, index)
+    base, index = sum, nil
+  end
+  local is_index = not index and excess >> (features.signed_global_index and 31 or 32) == 0
   local scalar = excess ~= 0 and not is_index and sum_of("s", base, excess) or arithmetic.as_pair(base)
   return index and index.file == "v" and index or lower.copy(index or is_index and excess or 0, "v"),
     scalar,
@@ -166,19 +190,23 @@ end
 ---@param data tideasm.Range
 ---@param address tideasm.std.Address
 ---@param part table?
-local function access_global(direction, data, address, part)
+---@param policy tideasm.std.Policy
+local function access_global(direction, data, address, part, policy)
   local list = pieces(data, { 4, 3, 2, 1 })
   local vector, scalar, offset = (features.flat_segments and global_operands or flat_operands)(address, list[#list].at)
   if direction == "load" and list[2] and machine.overlap(data, vector) then
     vector = lower.copy(vector, "v")
   end
+  if policy.before then
+    policy.before()
+  end
   local moved
   for _, piece in ipairs(list) do
     local size = part and part[direction] or #piece.data > 1 and "dwordx" .. #piece.data or "dword"
     local operands, at = { piece.data, vector }, offset + piece.at
-    if scalar then
-      operands[3], operands[4] = scalar, { offset = at ~= 0 and at }
-    elseif at ~= 0 then
+    operands[3] = scalar
+    operands[#operands + 1] = modifiers_of(policy.modifiers, scalar and at or 0)
+    if not scalar and at ~= 0 then
       moved = moved or values.temporary("v", 2)
       arithmetic.add(moved, vector, at)
       operands[2] = moved
@@ -187,6 +215,9 @@ local function access_global(direction, data, address, part)
       operands[1], operands[2] = operands[2], operands[1]
     end
     _ENV[("%s_%s_%s"):format(scalar and "global" or "flat", direction, size)](table.unpack(operands))
+  end
+  if policy.after then
+    policy.after()
   end
 end
 
@@ -252,16 +283,21 @@ local function global_access(name, direction, part)
     data = operation.range(name, data, math.maxinteger)
     local is_scalar = direction == "load" and not part and file(data) == "s"
     data = is_scalar and data or vector_data(name, data, part)
-    local address = address_of(name, ...)
+    local terms, policy = table.pack(...), NO_HINTS
+    local last = terms[terms.n]
+    if type(last) == "table" or type(last) == "string" or rawequal(last, scc) then
+      policy = require("tideasm.std.ops.hints").policy(name, is_scalar and "scalar" or direction, terms)
+    end
+    local address = address_of(name, terms)
     if not is_scalar then
       return function()
-        access_global(direction, data, without_sign(address), part)
+        access_global(direction, data, without_sign(address), part, policy)
       end, "scc vcc"
     elseif file(address.base) == "v" or file(address.index) == "v" then
       fail("a load into %s is scalar, so its address cannot differ from lane to lane", data)
     end
     return function()
-      load_scalar(data, without_sign(address))
+      load_scalar(data, without_sign(address), policy.modifiers)
     end, "scc"
   end
 end

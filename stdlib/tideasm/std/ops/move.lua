@@ -31,7 +31,8 @@ end
 ---@return function?  the instruction that moves both words at once
 local function pair_mover(d, x)
   local is_inline_f64 = type(x) == "number" and target.is_inline((("<d"):unpack(("<i8"):pack(x))))
-  if not (machine.is_pair(d) and file(x) ~= "a" and (machine.is_pair(x) or is_inline_f64)) then
+  local fits = is_inline_f64 or target.features.literal64 and type(x) == "number" or machine.is_pair(x)
+  if not (machine.is_pair(d) and file(x) ~= "a" and fits) then
     return nil
   end
   return file(d) == "s" and s_mov_b64 or d.file == "v" and target.has "v_mov_b64" and v_mov_b64 or nil

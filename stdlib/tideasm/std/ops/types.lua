@@ -23,9 +23,26 @@ function types.give(range, name)
   facts[range_of[allocation]] = { name = allocation.name, type = name }
 end
 
+---@type table<tideasm.Range, { array: tideasm.Range, allocation: tideasm.std.Allocation, range: tideasm.Range }>
+local elements = {}
+
+---@param range tideasm.Range  all of an allocation, with an element in each register
+---@param name string  their type
+function types.give_elements(range, name)
+  local array, allocation = ir.unleased(range), registers.allocation(range) ---@cast allocation -nil
+  for index, register in pairs(array) do
+    elements[register] = { array = array, allocation = allocation, range = lease(register) }
+    facts[elements[register].range] = { name = ("'%s[%d]'"):format(allocation.given, index), type = name }
+  end
+end
+
 ---@param x tideasm.Range
 ---@return tideasm.Range?  the same registers with their type, if they have one
 function types.typed(x)
+  local element = elements[x]
+  if element and registers.allocation(element.array) == element.allocation then
+    return element.range
+  end
   return range_of[registers.allocation(x)]
 end
 

@@ -41,6 +41,7 @@ function encode.run(body)
     sym[NEXT_FREE.v], sym[NEXT_FREE.s] = peak.v, peak.s
     align(256)
     local start = place(label(kernel.name))
+    ir.from(kernel.origin, entry.preload_prologue, kernel)
     emit(stream, comments)
     symbol(start, { binding = "global", visibility = "protected", type = "function", size = place(label()) })
     entry.pad()

@@ -25,6 +25,7 @@ end
 function lower.run(body)
   local kernel, code, ids = body.kernel, capture(expand, body.stream), {}
   barriers.check(kernel, code)
+  entry.expect_first_bank(code)
   for axis, size in ipairs(kernel.group_size) do
     ids[v[axis - 1]] = { 0, size - 1 }
   end
