@@ -221,7 +221,10 @@ describe("the public names for scripts", function()
   end)
 
   it("include the fields of ir", function()
-    pinning "passes"(environment().ir, "virtual unleased origin serial from open_stream named on_emit annotates")
+    pinning "passes"(
+      environment().ir,
+      "virtual unleased origin serial from open_stream named on_emit annotates find liveness"
+    )
   end)
 
   it("include the fields of target", function()

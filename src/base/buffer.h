@@ -47,6 +47,23 @@ static inline const char *buffer_text(Buffer *buffer) {
     return buffer->data;
 }
 
+// For an Owner with a Buffer `name` of Type, defines prefix_name(owner) for its elements, and prefix_name_count(owner).
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define BUFFER_ARRAY(Owner, prefix, Type, name)                                                                        \
+    static inline Type *prefix##_##name(const Owner *owner) {                                                          \
+        return (Type *)(void *)owner->name.data;                                                                       \
+    }                                                                                                                  \
+    static inline uint32_t prefix##_##name##_count(const Owner *owner) {                                               \
+        return (uint32_t)(owner->name.size / sizeof(Type));                                                            \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+
+// Takes the last of a buffer of uint32_t.
+static inline uint32_t worklist_pop(Buffer *worklist) {
+    worklist->size -= sizeof(uint32_t);
+    return *(const uint32_t *)(const void *)(worklist->data + worklist->size);
+}
+
 // In a buffer of records that each begin with a uint32_t and are sorted by it, how many have one of at most `key`.
 size_t buffer_count_up_to(const Buffer *buffer, size_t record_size, uint64_t key);
 

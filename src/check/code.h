@@ -87,24 +87,10 @@ typedef struct Code {
     Buffer memo;     // a hash table of one more than a node of those bytes, by its encoding
 } Code;
 
-#define CODE_ARRAY(Type, name)                                                                                         \
-    static inline Type *code_##name(const Code *code) {                                                                \
-        return (Type *)(void *)code->name.data;                                                                        \
-    }                                                                                                                  \
-    static inline uint32_t code_##name##_count(const Code *code) {                                                     \
-        return (uint32_t)(code->name.size / sizeof(Type));                                                             \
-    }
-// NOLINTBEGIN(bugprone-macro-parentheses)
-CODE_ARRAY(CodeNode, nodes)
-CODE_ARRAY(RegisterAccess, accesses)
-CODE_ARRAY(BasicBlock, blocks)
-CODE_ARRAY(CodeClass, classes)
-// NOLINTEND(bugprone-macro-parentheses)
-
-static inline uint32_t worklist_pop(Buffer *worklist) {
-    worklist->size -= sizeof(uint32_t);
-    return *(const uint32_t *)(const void *)(worklist->data + worklist->size);
-}
+BUFFER_ARRAY(Code, code, CodeNode, nodes)
+BUFFER_ARRAY(Code, code, RegisterAccess, accesses)
+BUFFER_ARRAY(Code, code, BasicBlock, blocks)
+BUFFER_ARRAY(Code, code, CodeClass, classes)
 
 void code_init(Code *code, const Target *target, Heap *heap);
 void code_free(Code *code);

@@ -54,6 +54,18 @@ static bool is_written_early(const Form *form, const Use *use) {
     return use->reg.count > 1 || form_is(form, TRAIT_INTERPOLATION) || form_is(form, TRAIT_PERMLANE);
 }
 
+// A product uses its result and its addend for its passes, a WMMA all its operands, and a wide store its data.
+static uint8_t lingering(const Target *target, const Inst *inst, const Use *use) {
+    enum { ADDEND = 3, AFTER_PASSES = 4, AFTER_WMMA = 9, AFTER_STORE = 2 };
+    ptrdiff_t index = use->slot - shape_slots(form_shape(inst->form));
+    switch (use->reg.file == FILE_SGPR ? INST_SALU : form_class(inst->form)) {
+    case INST_WMMA: return AFTER_WMMA;
+    case INST_MFMA: return index == 0 || index == ADDEND ? inst_semantics(target, inst).passes + AFTER_PASSES : 0;
+    case INST_VMEM: return use->reg.count > 2 && target_has(target, FEATURE_STORE_DATA_HAZARD) ? AFTER_STORE : 0;
+    default: return 0;
+    }
+}
+
 UseEffect use_effect(const Target *target, const Inst *inst, const Use *use) {
     const Form *form = inst->form;
     unsigned role = use_role(use);
@@ -63,6 +75,7 @@ UseEffect use_effect(const Target *target, const Inst *inst, const Use *use) {
     uint32_t words[INST_MAX_WORDS];
     inst_words(inst, words);
     effect.starts = starts_of(target, form, use);
+    effect.lingers = lingering(target, inst, use);
     if (effect.writes && !inst->y_mnemonic) {
         effect.reads &= needs_old_value(form);
         effect.part = use->reg.file == FILE_SGPR && role == ROLE_WRITE ? PART_WRITTEN_ALL

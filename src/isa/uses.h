@@ -34,6 +34,7 @@ typedef struct UseEffect {
     bool reads_all_lanes; // also some that are off
     bool is_early;        // it may be written before the sources are read
     uint8_t starts;       // a bit for each remainder by 8 that the number of its first register may have
+    uint8_t lingers;      // for so many further instructions the hardware may use it, though it is no load
     PartWritten part;
 } UseEffect;
 

@@ -33,7 +33,7 @@ void virtual_print(Unit *unit, Buffer *out, Register reg, bool is_indexed) {
         buffer_add_char(out, scan_is(*at, CHAR_NAME) && *at != '.' ? *at : '_');
     buffer_add_format(out, "$%u", (unsigned)(virtual - virtuals(unit)) + 1);
     symbol_assign_register(unit, (Span){0}, name_intern(unit, out->data + start, out->size - start),
-                           (Register){virtual->file, virtual->count, virtual->first}, NULL);
+                           virtual_whole(unit, reg), NULL);
     unsigned from = reg.index - virtual->first;
     if (is_indexed || reg.count != virtual->count)
         buffer_add_format(out, reg.count == 1 ? "[%u]" : "[%u:%u]", from, from + reg.count - 1);

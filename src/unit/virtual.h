@@ -24,6 +24,11 @@ Register virtual_new(struct Unit *unit, RegisterFile file, unsigned count, const
 // The one that these registers are a part of.
 const Virtual *virtual_of(const struct Unit *unit, Register reg);
 
+static inline Register virtual_whole(const struct Unit *unit, Register reg) {
+    const Virtual *virtual = virtual_of(unit, reg);
+    return (Register){virtual->file, virtual->count, virtual->first};
+}
+
 // Adds a text that reads back as these registers, such as "sum$3" or "tile$7[0:3]". With `is_indexed`, even all of
 // them are written with an index.
 void virtual_print(struct Unit *unit, Buffer *out, Register reg, bool is_indexed);

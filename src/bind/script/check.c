@@ -5,7 +5,7 @@
 
 enum { STREAM = 1, CODE, LABELS, BRANCHES };
 
-static const Symbol *label_of(const Inst *inst) {
+const Symbol *script_branch_label(const Inst *inst) {
     const Slot *slots = shape_slots(form_shape(inst->form));
     for (unsigned i = 0; !inst->y_mnemonic && i < inst->operand_count; i++) {
         const Operand *operand = &inst->operands[i];
@@ -40,7 +40,7 @@ static int read_stream(lua_State *L) {
         const ScriptOrigin *origin = script_to_inst(L, -1, &inst);
         if (origin) {
             number_virtuals(script_unit(L), &inst);
-            lua_pushlightuserdata(L, (void *)label_of(&inst));
+            lua_pushlightuserdata(L, (void *)script_branch_label(&inst));
             lua_rawseti(L, BRANCHES, code_add(code, &inst, (uint32_t)i) + 1);
             LdsMark mark = diagnostics_lds_mark(&script_unit(L)->diagnostics, &origin->made.location);
             if (mark.name)

@@ -213,13 +213,13 @@ static bool place_virtuals(lua_State *L, Inst *inst) {
     Register *found[MOST_INST_REGISTERS];
     bool has_changed = false;
     for (unsigned i = inst_virtuals(inst, found); i-- > 0; lua_pop(L, 1)) {
-        const Virtual *virtual = virtual_of(script_unit(L), *found[i]);
-        script_push_range(L, (Register){virtual->file, virtual->count, virtual->first}, 0, NULL);
+        Register virtual = virtual_whole(script_unit(L), *found[i]);
+        script_push_range(L, virtual, 0, NULL);
         if (lua_rawget(L, 2) == LUA_TNIL)
             continue;
         lua_Unsigned first = (lua_Unsigned)luaL_checkinteger(L, -1);
         luaL_argcheck(L, first <= FIRST_VIRTUAL - MOST_VIRTUAL_COUNT, 2, "no register has such a number");
-        found[i]->index += (uint32_t)first - virtual->first;
+        found[i]->index += (uint32_t)first - virtual.index;
         has_changed = true;
     }
     if (has_changed)
@@ -272,7 +272,7 @@ static void push_encoded_field(lua_State *L, const Inst *inst, const char *field
 static int inst_index(lua_State *L) {
     Inst inst;
     const ScriptInst *item = check_inst(L, &inst);
-    const char *field = luaL_tolstring(L, 2, NULL);
+    const char *field = lua_type(L, 2) == LUA_TSTRING ? lua_tostring(L, 2) : luaL_tolstring(L, 2, NULL);
     if (strcmp(field, "with") == 0)
         script_push_closure(L, inst_with, 0);
     else if (strcmp(field, "mnemonic") == 0 && inst.y_mnemonic)

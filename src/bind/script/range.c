@@ -126,14 +126,6 @@ static void push_half(lua_State *L, const RegisterRange *range, unsigned half) {
     script_push_range(L, range->reg, range->flags | half, range->lease);
 }
 
-static void push_whole_virtual(lua_State *L, Register reg) {
-    const Virtual *virtual = register_is_virtual(reg) ? virtual_of(script_unit(L), reg) : NULL;
-    if (virtual)
-        script_push_range(L, (Register){virtual->file, virtual->count, virtual->first}, 0, NULL);
-    else
-        lua_pushnil(L);
-}
-
 static int range_index(lua_State *L) {
     const RegisterRange *range = check_range(L, 1);
     if (lua_type(L, 2) != LUA_TSTRING) {
@@ -147,8 +139,10 @@ static int range_index(lua_State *L) {
         push_half(L, range, *field == 'l' ? OPERAND_LOW : OPERAND_HIGH);
     else if (strcmp(field, "modified") == 0)
         lua_pushboolean(L, range->flags);
+    else if (strcmp(field, "virtual") == 0 && register_is_virtual(range->reg))
+        script_push_range(L, virtual_whole(script_unit(L), range->reg), 0, NULL);
     else if (strcmp(field, "virtual") == 0)
-        push_whole_virtual(L, range->reg);
+        lua_pushnil(L);
     else if (strcmp(field, "first") != 0)
         luaL_error(L, "%s has no field '%s'; a range has 'file', 'first', 'modified', 'virtual', 'l' and 'h'",
                    range_name(L, range), field);

@@ -184,6 +184,8 @@ int script_functions(lua_State *L) {
         script_check_functions,
         script_range_functions,
         script_origin_functions,
+        script_liveness_functions,
+        script_find_functions,
         script_sandbox_functions,
         script_limits_functions,
     };

@@ -18,6 +18,19 @@
 ---@field mark string?
 ---@field note string?
 
+---Slot 2p - 1 is when the instruction at position p reads, and slot 2p when it writes.
+---@class tideasm.Liveness
+---@field is_opaque boolean
+---@field is_live fun(self: tideasm.Liveness, register: tideasm.Range, position: integer): boolean
+---@field pressure fun(self: tideasm.Liveness, file: "v"|"s"): integer[]
+---@field registers fun(self: tideasm.Liveness, file: "v"|"s", slot: integer): tideasm.Range[]
+---@field loses_flag fun(self: tideasm.Liveness): boolean
+---@field fault fun(self: tideasm.Liveness): "unwritten"|"misaligned"|nil, integer, tideasm.Range
+---@field values fun(self: tideasm.Liveness, file: "v"|"s"): tideasm.Range[]
+---@field begin fun(self: tideasm.Liveness, file: "v"|"s", reserved: integer): integer, boolean
+---@field find fun(self: tideasm.Liveness, value: tideasm.Range, from: integer, limit: integer, is_wary: boolean?): integer?
+---@field take fun(self: tideasm.Liveness, value: tideasm.Range, first: integer)
+
 ---@class tideasm.Ir
 ---@field annotates boolean
 ir = {}
@@ -46,8 +59,17 @@ function ir.serial() end
 ---@return any ...
 function ir.from(origin, fn, ...) end
 
----@return table?
+---@return any
 function ir.open_stream() end
+
+---@param stream table
+---@param ... string
+---@return integer[]
+function ir.find(stream, ...) end
+
+---@param stream tideasm.StreamItem[]
+---@return tideasm.Liveness
+function ir.liveness(stream) end
 
 ---@param register tideasm.Range?
 ---@return boolean

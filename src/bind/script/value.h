@@ -83,6 +83,9 @@ const ScriptOrigin *script_to_inst(lua_State *L, int index, Inst *inst);
 // Pushes a half for `dual`. `inst` is NULL if its call was refused.
 void script_push_half(lua_State *L, const Inst *inst);
 
+// The label that a branch leads to, or NULL.
+const Symbol *script_branch_label(const Inst *inst);
+
 // Opens a capture, and pushes its stream and then the capture itself, which is a value to be closed.
 void script_open_capture(lua_State *L);
 // The length of the stream that is the first argument of `taker`. Raises an error if it is none.

@@ -112,8 +112,9 @@ local core = { version = "" }
 ---@param processor string
 ---@param listing "none"|"text"|"encodings"?
 ---@param no_warnings boolean?
+---@param annotates boolean?
 ---@return tideasm.Unit?  nil if there is no such processor
-function core.new(processor, listing, no_warnings) end
+function core.new(processor, listing, no_warnings, annotates) end
 
 ---@return string[]
 function core.processors() end

@@ -1,5 +1,7 @@
 -- What a listing says of a kernel's instructions under -annotate: the live VGPRs, and the names of the registers.
 
+local values = require "tideasm.std.values"
+
 local annotate = {}
 
 ---@param body tideasm.std.Body
@@ -20,12 +22,12 @@ end
 
 ---The name of the value or the allocation that a register is a part of at an instruction.
 ---@param body tideasm.std.Body
----@param track tideasm.std.Track
+---@param register tideasm.Range
 ---@param item tideasm.StreamItem
 ---@return string?
-function annotate.name_of(body, track, item)
-  local holder = not track.value and holder_of(body, track.register, item)
-  return holder and holder.given or track.value and track.value.name
+function annotate.name_of(body, register, item)
+  local holder = holder_of(body, register, item)
+  return holder and holder.given or values.names[register.virtual]
 end
 
 local FILES = { v = v, s = s, a = a }
@@ -38,7 +40,7 @@ local function describe(body, item, use)
   local register, name, offset, size = use[1], nil, nil, nil
   local whole, first = register.virtual, register.first
   if whole then
-    name, offset, size = body.live.value_of[whole].name, first - whole.first, #whole
+    name, offset, size = values.names[whole], first - whole.first, #whole
     first = body.firsts[whole] + offset
   elseif FILES[register.file] then
     local holder = holder_of(body, register, item)
@@ -55,12 +57,8 @@ end
 ---Fills in the comments of a body whose values have just been placed.
 ---@param body tideasm.std.Body
 function annotate.add(body)
-  local live, vgprs = body.live, {} ---@cast live -nil
-  for _, track in ipairs(live.tracks) do
-    vgprs[#vgprs + 1] = track.file == "v" and track or nil
-  end
-  local counts = live:pressure(vgprs)
-  for position, item in ipairs(live.stream) do
+  local counts = body.live:pressure "v"
+  for position, item in ipairs(body.analysed) do
     local names = {}
     for _, use in ipairs(item.uses) do
       local text = describe(body, item, use)
@@ -69,8 +67,8 @@ function annotate.add(body)
       end
     end
     body.comments[body.stream[position]] = {
-      live_before = counts[2 * position],
-      live = counts[2 * position + 1],
+      live_before = counts[2 * position - 1],
+      live = counts[2 * position],
       names = names[1] and table.concat(names, ", "),
     }
   end

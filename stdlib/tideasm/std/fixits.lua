@@ -39,7 +39,7 @@ end
 local function with_reason(stream, found)
   local cause = stream[found.cause or found.index]
   local reason = found.rule and ("hazard %s, after"):format(found.rule) or "waits for"
-  local note = ("%s %s at line %d"):format(reason, cause.mnemonic, cause.origin.line)
+  local note = ("%s %s%s"):format(reason, cause.mnemonic, cause.origin.file and " at line " .. cause.origin.line or "")
   return capture(ir.from, ir.origin(stream[found.index], nil, note), asm, found.mend)
 end
 

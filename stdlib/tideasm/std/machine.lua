@@ -26,8 +26,6 @@ machine.mask_size = target.wave_size // 32
 machine.vcc = target.wave_size == 32 and vcc_lo or vcc
 machine.exec = target.wave_size == 32 and exec_lo or exec
 
-machine.IS_EXEC = { [exec[0]] = true, [exec[1]] = true }
-
 -- The scalar instructions on those.
 -- stylua: ignore
 machine.on_masks = target.wave_size == 32
@@ -150,23 +148,6 @@ function machine.quoted(name)
     machine.fail("the first argument is a name, not %s", name)
   end
   return "'" .. name .. "'"
-end
-
----The index of the first number in a rising list that is above `bound`, or one past its end.
----@param list integer[]
----@param bound integer
----@return integer
-function machine.first_above(list, bound)
-  local low, high = 1, #list + 1
-  while low < high do
-    local middle = (low + high) // 2
-    if list[middle] > bound then
-      high = middle
-    else
-      low = middle + 1
-    end
-  end
-  return low
 end
 
 return machine

@@ -4,7 +4,8 @@
 ---@class tideasm.std.Body
 ---@field stream tideasm.std.Stream  until `lower`, it holds pseudo-operations too
 ---@field kernel tideasm.std.Kernel
----@field live tideasm.std.Liveness?
+---@field live tideasm.Liveness?
+---@field analysed tideasm.std.Stream?  the stream that it is of
 ---@field firsts table<tideasm.Range, integer>  where `allocate` has put each value
 ---@field originals table<tideasm.StreamItem, tideasm.StreamItem>  of the copies that it has made
 ---@field comments table<tideasm.StreamItem, { live: integer, live_before: integer, names: string? }>  for the listing
@@ -15,20 +16,14 @@
 ---@field name string
 ---@field run fun(body: tideasm.std.Body)
 
----@type tideasm.std.Pass[]
-local passes = {}
-
 -- stylua: ignore
-for index, name in ipairs {
-  "lower",    -- pseudo-operations become instructions, and the body gets its entry and its end
-  "liveness", -- where each register holds something that is still needed
-  "flags",    -- VCC and SCC are saved and restored where they are live
-  "allocate", -- values and temporaries get their registers
-  "waits",
-  "nops",
-  "encode",   -- the code, the descriptor and the metadata go into the object
-} do
-  passes[index] = { name = name, run = require("tideasm.std.passes." .. name).run }
-end
-
-return passes
+---@type tideasm.std.Pass[]
+return {
+  { name = "lower",    run = require("tideasm.std.passes.lower").run },
+  { name = "liveness", run = require("tideasm.std.passes.liveness").run },
+  { name = "flags",    run = require("tideasm.std.passes.flags").run },
+  { name = "allocate", run = require("tideasm.std.passes.allocate").run },
+  { name = "waits",    run = require("tideasm.std.passes.waits").run },
+  { name = "nops",     run = require("tideasm.std.passes.nops").run },
+  { name = "encode",   run = require("tideasm.std.passes.encode").run },
+}

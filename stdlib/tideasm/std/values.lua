@@ -70,7 +70,8 @@ local function place_in(item, is_kept)
   for _, value in ipairs(list) do
     local group = groups[value] or machine.fail("'%s' has no registers outside a kernel", values.names[value])
     if not firsts[value] then
-      firsts[value], returns[value] = registers.borrow("a temporary", value.file, #value, is_kept, is_kept)
+      local file = value.file --[[@as "v"|"s"]]
+      firsts[value], returns[value] = registers.borrow("a temporary", file, #value, is_kept, is_kept)
       group[#group + 1] = value
     end
   end

@@ -1,6 +1,5 @@
 -- Writes the kernel's code, its descriptor and its metadata.
 
-local annotate = require "tideasm.std.annotate"
 local descriptors = require "tideasm.std.descriptors"
 local entry = require "tideasm.std.entry"
 local fixits = require "tideasm.std.fixits"
@@ -35,7 +34,7 @@ end
 
 ---@param body tideasm.std.Body
 function encode.run(body)
-  local kernel, comments = body.kernel, ir.annotates and annotate.comments(body) or nil
+  local kernel, comments = body.kernel, ir.annotates and require("tideasm.std.annotate").comments(body) or nil
   local stream, peak = body.settle(body.stream, fixits.CAUSE, body.originals), kernel.pool.peak
   section(".text", function()
     sym[NEXT_FREE.v], sym[NEXT_FREE.s] = peak.v, peak.s

@@ -139,13 +139,8 @@ function flags.run(body)
     local last = #flag.register - 1
     return not position or live:is_live(flag.register[0], position) or live:is_live(flag.register[last], position)
   end
-  for _, flag in ipairs(FLAGS) do
-    for _, position in ipairs(live.scratch[flag.name]) do
-      if is_live(flag, position) then
-        body.stream = capture(rewrite, body.stream, is_live)
-        return
-      end
-    end
+  if live:loses_flag() then
+    body.stream = capture(rewrite, body.stream, is_live)
   end
 end
 

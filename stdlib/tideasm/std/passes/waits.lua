@@ -17,7 +17,7 @@ function waits.run(body)
   local stream, originals = body.stream, body.originals
   if body.kernel.auto_waits then
     body.stream = fixits.insert(stream, fixits.WAITS)
-  elseif target.features.replay_mode or body.live and body.live.values[1] then
+  elseif target.features.replay_mode or ir.find(body.analysed or {}, "virtual")[1] then
     -- A user who writes the waits cannot know which registers the allocator has used twice.
     body.stream = fixits.insert(stream, fixits.WAITS, function(found)
       return found.is_overwrite and (originals[stream[found.index]] or originals[stream[found.cause]]) ~= nil

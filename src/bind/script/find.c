@@ -1,0 +1,57 @@
+// ir.find, which picks items from a stream much faster than a script can look at each.
+#include "bind/fields.h"
+#include "bind/script/value.h"
+#include "unit/virtual.h"
+
+// A bit for each of what is asked for.
+typedef struct Wanted {
+    uint64_t classes, flows, traits;
+    bool labels, virtuals;
+} Wanted;
+
+static uint64_t bit_named(const uint32_t *names, unsigned count, const char *word) {
+    for (unsigned i = 0; i < count; i++) {
+        if (strcmp(isa_string(names[i]), word) == 0)
+            return UINT64_C(1) << i;
+    }
+    return 0;
+}
+
+static Wanted read_words(lua_State *L) {
+    Wanted wanted = {0};
+    for (int i = 2; i <= lua_gettop(L); i++) {
+        const char *word = luaL_checkstring(L, i);
+        Wanted one = {bit_named(isa_inst_class_names, INST_COUNT, word), bit_named(isa_flow_names, FLOW_COUNT, word),
+                      bit_named(isa_trait_names, TRAIT_COUNT, word), !strcmp(word, "label"), !strcmp(word, "virtual")};
+        luaL_argcheck(L, one.classes || one.flows || one.traits || one.labels || one.virtuals, i,
+                      "no class, flow or trait has that name");
+        wanted = (Wanted){wanted.classes | one.classes, wanted.flows | one.flows, wanted.traits | one.traits,
+                          wanted.labels || one.labels, wanted.virtuals || one.virtuals};
+    }
+    return wanted;
+}
+
+static bool is_wanted(Wanted wanted, Inst *inst) {
+    Register *found[MOST_INST_REGISTERS];
+    return wanted.classes >> form_class(inst->form) & 1 || wanted.flows >> form_flow(inst->form) & 1 ||
+           wanted.traits & form_traits(inst->form) || (wanted.virtuals && inst_virtuals(inst, found));
+}
+
+// find(stream, word, ...): the positions of the items that have one of those classes, flows or traits.
+static int find_items(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    Wanted wanted = read_words(L);
+    lua_newtable(L);
+    for (lua_Integer i = 1; lua_rawgeti(L, 1, i) != LUA_TNIL; i++) {
+        Inst inst;
+        bool is_found =
+            script_to_inst(L, -1, &inst) ? is_wanted(wanted, &inst) : wanted.labels && script_to_label(L, -1);
+        lua_pop(L, 1);
+        if (is_found)
+            append_integer(L, i);
+    }
+    lua_pop(L, 1);
+    return 1;
+}
+
+const luaL_Reg script_find_functions[] = {{"find", find_items}, {NULL, NULL}};

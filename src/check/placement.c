@@ -1,0 +1,74 @@
+// Each register has two calendars, with a bit for each slot: where it is live, and where it is live or in flight.
+#include "check/placement.h"
+
+static size_t calendar_words(const Liveness *live) {
+    return graph_items_count(&live->graph) / 32 + 1;
+}
+
+static uint64_t *calendar_of(const Liveness *live, unsigned number, bool is_wary) {
+    return (uint64_t *)(void *)live->calendars.data + (2 * number + is_wary) * calendar_words(live);
+}
+
+static uint64_t bits_in(LiveSpan span, uint32_t word) {
+    return (word == span.from / 64 ? UINT64_MAX << span.from % 64 : UINT64_MAX) &
+           (word == span.to / 64 ? UINT64_MAX >> (63 - span.to % 64) : UINT64_MAX);
+}
+
+static void book(const Liveness *live, uint64_t *calendar, SpanList list) {
+    for (uint32_t i = list.first; i < list.first + list.count; i++) {
+        LiveSpan span = live_spans(live)[i];
+        for (uint32_t word = span.from / 64; word <= span.to / 64; word++)
+            calendar[word] |= bits_in(span, word);
+    }
+}
+
+static bool is_booked(const Liveness *live, const uint64_t *calendar, SpanList list) {
+    for (uint32_t i = list.first; i < list.first + list.count; i++) {
+        LiveSpan span = live_spans(live)[i];
+        for (uint32_t word = span.from / 64; word <= span.to / 64; word++) {
+            if (calendar[word] & bits_in(span, word))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void take(const Liveness *live, const Track *track, unsigned number) {
+    book(live, calendar_of(live, number, false), track->spans);
+    book(live, calendar_of(live, number, true), track->spans);
+    book(live, calendar_of(live, number, true), track->in_flight);
+}
+
+unsigned placement_begin(Liveness *live, RegisterFile file, unsigned reserved) {
+    size_t size = 2 * calendar_words(live) * sizeof(uint64_t);
+    unsigned count = live_is_opaque(live) ? reserved : 0;
+    live->calendars.size = 0;
+    buffer_add_repeated(&live->calendars, (char)UINT8_MAX, count * size);
+    buffer_add_repeated(&live->calendars, 0, (VGPRS_IN_BANK - count) * size);
+    for (unsigned number = 0; number < VGPRS_IN_BANK; number++) {
+        const Track *track = &live_tracks(live)[file * VGPRS_IN_BANK + number];
+        take(live, track, number);
+        count = track->spans.count && number >= count ? number + 1 : count;
+    }
+    return count;
+}
+
+uint32_t placement_find(const Liveness *live, const LiveValue *value, unsigned from, unsigned limit, bool is_wary) {
+    const Track *tracks = &live_tracks(live)[value->first_track];
+    for (unsigned first = from; first + value->reg.count <= limit; first++) {
+        bool fits = value->starts >> first % 8 & 1;
+        for (unsigned i = 0; fits && i < value->reg.count; i++) {
+            const uint64_t *calendar = calendar_of(live, first + i, is_wary);
+            fits = !is_booked(live, calendar, tracks[i].spans) &&
+                   !(is_wary && is_booked(live, calendar, tracks[i].in_flight));
+        }
+        if (fits)
+            return first;
+    }
+    return NOWHERE;
+}
+
+void placement_take(Liveness *live, const LiveValue *value, unsigned first) {
+    for (unsigned i = 0; i < value->reg.count; i++)
+        take(live, &live_tracks(live)[value->first_track + i], first + i);
+}
