@@ -223,7 +223,7 @@ describe("the public names for scripts", function()
   it("include the fields of ir", function()
     pinning "passes"(
       environment().ir,
-      "virtual unleased origin serial from open_stream named on_emit annotates find liveness"
+      "virtual is_range unleased origin serial from open_stream named on_emit annotates find liveness"
     )
   end)
 

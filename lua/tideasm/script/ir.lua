@@ -5,12 +5,12 @@ local values = require "tideasm.script.values"
 ---@type tideasm.Makers
 local makers = {}
 
-local FUNCTIONS = "virtual unleased origin serial from open_stream named find liveness"
+local FUNCTIONS = "virtual is_range unleased origin serial from open_stream named find liveness"
 
 function makers.ir(session)
   local core = session.core
   local ir = { annotates = core.annotates() }
-  for _, name in FUNCTIONS:gmatch "%S+" do
+  for name in FUNCTIONS:gmatch "%S+" do
     ir[name] = core[name]
   end
 

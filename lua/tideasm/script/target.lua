@@ -47,6 +47,8 @@ function makers.features(target)
   return features
 end
 
+local RESOURCES = { "agprs", "group_size", "lds", "sgprs", "vgprs" }
+
 function makers.occupancy(target)
   local most = limits.of(target)
   return function(given)
@@ -58,7 +60,7 @@ function makers.occupancy(target)
       values.demand(count and count >= least, ("%s must be a whole number from %d up"):format(key, least), given[key])
       asked[key] = count
     end
-    for _, key in ipairs(values.keys(asked)) do
+    for _, key in ipairs(RESOURCES) do
       if asked[key] > most[key] then
         return 0, key
       end

@@ -6,7 +6,7 @@
 // A bit for each of what is asked for.
 typedef struct Wanted {
     uint64_t classes, flows, traits;
-    bool labels, virtuals;
+    bool labels, virtuals, symbolics;
 } Wanted;
 
 static uint64_t bit_named(const uint32_t *names, unsigned count, const char *word) {
@@ -21,12 +21,17 @@ static Wanted read_words(lua_State *L) {
     Wanted wanted = {0};
     for (int i = 2; i <= lua_gettop(L); i++) {
         const char *word = luaL_checkstring(L, i);
-        Wanted one = {bit_named(isa_inst_class_names, INST_COUNT, word), bit_named(isa_flow_names, FLOW_COUNT, word),
-                      bit_named(isa_trait_names, TRAIT_COUNT, word), !strcmp(word, "label"), !strcmp(word, "virtual")};
-        luaL_argcheck(L, one.classes || one.flows || one.traits || one.labels || one.virtuals, i,
+        Wanted one = {bit_named(isa_inst_class_names, INST_COUNT, word),
+                      bit_named(isa_flow_names, FLOW_COUNT, word),
+                      bit_named(isa_trait_names, TRAIT_COUNT, word),
+                      !strcmp(word, "label"),
+                      !strcmp(word, "virtual"),
+                      !strcmp(word, "symbolic")};
+        luaL_argcheck(L, one.classes || one.flows || one.traits || one.labels || one.virtuals || one.symbolics, i,
                       "no class, flow or trait has that name");
-        wanted = (Wanted){wanted.classes | one.classes, wanted.flows | one.flows, wanted.traits | one.traits,
-                          wanted.labels || one.labels, wanted.virtuals || one.virtuals};
+        wanted =
+            (Wanted){wanted.classes | one.classes, wanted.flows | one.flows,        wanted.traits | one.traits,
+                     wanted.labels || one.labels,  wanted.virtuals || one.virtuals, wanted.symbolics || one.symbolics};
     }
     return wanted;
 }
@@ -34,7 +39,8 @@ static Wanted read_words(lua_State *L) {
 static bool is_wanted(Wanted wanted, Inst *inst) {
     Register *found[MOST_INST_REGISTERS];
     return wanted.classes >> form_class(inst->form) & 1 || wanted.flows >> form_flow(inst->form) & 1 ||
-           wanted.traits & form_traits(inst->form) || (wanted.virtuals && inst_virtuals(inst, found));
+           wanted.traits & form_traits(inst->form) || (wanted.virtuals && inst_virtuals(inst, found)) ||
+           (wanted.symbolics && inst->symbolic);
 }
 
 // find(stream, word, ...): the positions of the items that have one of those classes, flows or traits.

@@ -135,21 +135,19 @@ static int range_index(lua_State *L) {
     const char *field = lua_tostring(L, 2);
     if (strcmp(field, "file") == 0)
         lua_pushstring(L, range->reg.file == FILE_SPECIAL ? "special" : file_names[range->reg.file]);
+    else if (strcmp(field, "first") == 0 && range->reg.file != FILE_SPECIAL)
+        lua_pushinteger(L, range->reg.index);
     else if (strcmp(field, "l") == 0 || strcmp(field, "h") == 0)
         push_half(L, range, *field == 'l' ? OPERAND_LOW : OPERAND_HIGH);
     else if (strcmp(field, "modified") == 0)
         lua_pushboolean(L, range->flags);
     else if (strcmp(field, "virtual") == 0 && register_is_virtual(range->reg))
         script_push_range(L, virtual_whole(script_unit(L), range->reg), 0, NULL);
-    else if (strcmp(field, "virtual") == 0)
-        lua_pushnil(L);
-    else if (strcmp(field, "first") != 0)
-        luaL_error(L, "%s has no field '%s'; a range has 'file', 'first', 'modified', 'virtual', 'l' and 'h'",
-                   range_name(L, range), field);
-    else if (range->reg.file == FILE_SPECIAL)
+    else if (strcmp(field, "virtual") == 0 || strcmp(field, "first") == 0)
         lua_pushnil(L);
     else
-        lua_pushinteger(L, range->reg.index);
+        luaL_error(L, "%s has no field '%s'; a range has 'file', 'first', 'modified', 'virtual', 'l' and 'h'",
+                   range_name(L, range), field);
     return 1;
 }
 
@@ -297,6 +295,12 @@ static int start_lease(lua_State *L) {
     return 2;
 }
 
+// is_range(value)
+static int is_range(lua_State *L) {
+    lua_pushboolean(L, to_range(L, 1) != NULL);
+    return 1;
+}
+
 // unleased(range): the same registers under no lease. It is an error if theirs has ended.
 static int drop_lease(lua_State *L) {
     Operand operand;
@@ -320,6 +324,10 @@ static int new_virtual(lua_State *L) {
     return 1;
 }
 
-const luaL_Reg script_range_functions[] = {{"virtual", new_virtual}, {"unleased", drop_lease},
-                                           {"lease", start_lease},   {"register", find_register},
-                                           {"rank", rank},           {NULL, NULL}};
+const luaL_Reg script_range_functions[] = {{"virtual", new_virtual},
+                                           {"unleased", drop_lease},
+                                           {"is_range", is_range},
+                                           {"lease", start_lease},
+                                           {"register", find_register},
+                                           {"rank", rank},
+                                           {NULL, NULL}};

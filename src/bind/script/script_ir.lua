@@ -41,6 +41,10 @@ ir = {}
 ---@return tideasm.Range
 function ir.virtual(file, count, name) end
 
+---@param x any
+---@return boolean
+function ir.is_range(x) end
+
 ---@param range tideasm.Range
 ---@return tideasm.Range
 function ir.unleased(range) end

@@ -144,11 +144,12 @@ end
 ---@return table<integer, tideasm.std.Part>  by where they begin
 local function locate_parts(body)
   local placed, first_branch, changed, starting = {}, {}, {}, {}
-  for index, item in ipairs(body) do
-    placed[item] = index
-    if item.flow == "branch" then
-      first_branch[item.operands[1]] = first_branch[item.operands[1]] or index
-    end
+  for _, index in ipairs(ir.find(body, "label")) do
+    placed[body[index]] = index
+  end
+  for _, index in ipairs(ir.find(body, "branch")) do
+    local to = body[index].operands[1]
+    first_branch[to] = first_branch[to] or index
   end
   for _, part in ipairs(parts or {}) do
     local from, to = part.first and placed[part.first] or first_branch[part.last], placed[part.last]
@@ -204,12 +205,12 @@ end
 ---@param body tideasm.std.Stream
 function barriers.check(kernel, body)
   local is_barrier = {}
-  for index, item in ipairs(parts and parts[1] and kernel.items > machine.wave_size and body or {}) do
-    local is = item.is
-    is_barrier[index] = is.barrier or is.barrier_wait
-  end
-  if not next(is_barrier) then
+  local found = parts and parts[1] and kernel.items > machine.wave_size and ir.find(body, "barrier", "barrier_wait")
+  if not (found and found[1]) then
     return
+  end
+  for _, index in ipairs(found) do
+    is_barrier[index] = true
   end
   -- A lead has, by wave, how many more barriers it has reached than the first wave. Barriers make up for each other
   -- only if their counts have the same unknown factors, so there is a lead for each set of those.

@@ -239,22 +239,18 @@ end
 ---@param is_whole boolean?
 ---@return boolean  whether it may count on a distance
 local function has_distances(stream, is_whole)
-  local placed, targets = {}, {}
-  for _, item in ipairs(stream) do
-    local flow = item.flow
-    if not flow then
-      placed[item] = true
-    elseif flow == "next" then
-      if item.mnemonic == "s_getpc_b64" or not is_whole and item.size > 4 and tostring(item):find "@" then
-        return true
-      end
-    elseif HAS_TARGET[flow] then
-      local operands = item.operands
-      targets[#targets + 1] = operands[#operands]
+  local placed = {}
+  for _, index in ipairs(ir.find(stream, "label")) do
+    placed[stream[index]] = true
+  end
+  for _, index in ipairs(ir.find(stream, "getpc", "branch", "jump", "call")) do
+    local operands = stream[index].operands
+    if not placed[operands[#operands]] then
+      return true
     end
   end
-  for _, there in ipairs(targets) do
-    if not placed[there] then
+  for _, index in ipairs(is_whole and {} or ir.find(stream, "symbolic")) do
+    if tostring(stream[index]):find "@" then
       return true
     end
   end

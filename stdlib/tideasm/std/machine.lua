@@ -26,6 +26,8 @@ machine.mask_size = target.wave_size // 32
 machine.vcc = target.wave_size == 32 and vcc_lo or vcc
 machine.exec = target.wave_size == 32 and exec_lo or exec
 
+machine.IS_EXEC = { [exec[0]] = true, [exec[1]] = true }
+
 -- The scalar instructions on those.
 -- stylua: ignore
 machine.on_masks = target.wave_size == 32
@@ -41,11 +43,7 @@ function machine.file(x)
   return (file == "v" or file == "a") and file or file and "s"
 end
 
----@param x any
----@return boolean
-function machine.is_range(x)
-  return type(x) == "userdata" and pcall(machine.file, x) -- A label or a lit() has no such field.
-end
+machine.is_range = ir.is_range
 
 ---@param x tideasm.std.Source
 ---@return integer  its registers; 0 for a constant

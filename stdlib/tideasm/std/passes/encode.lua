@@ -18,18 +18,16 @@ local encode = {}
 local NEXT_FREE = { v = ".amdgcn.next_free_vgpr", s = ".amdgcn.next_free_sgpr" }
 
 ---@param stream tideasm.std.Stream
----@return integer bytes
----@return integer agprs  one past the highest that it writes
-local function measure(stream)
-  local bytes, agprs = 0, 0
-  for _, item in ipairs(stream) do
-    bytes = bytes + item.size
-    local first = target.limits.agprs > 0 and item.operands[1]
+---@return integer  one past the highest AGPR that it writes
+local function agprs_of(stream)
+  local agprs = 0
+  for _, position in ipairs(target.limits.agprs > 0 and ir.find(stream, "valu", "vmem", "ds") or {}) do
+    local first = stream[position].operands[1]
     if machine.is_range(first) and first.file == "a" then
       agprs = math.max(agprs, first.first + #first)
     end
   end
-  return bytes, agprs
+  return agprs
 end
 
 ---@param body tideasm.std.Body
@@ -46,8 +44,11 @@ function encode.run(body)
     entry.pad()
   end)
 
-  local bytes, agprs = measure(stream)
-  local used = { vgprs = sym[NEXT_FREE.v], sgprs = sym[NEXT_FREE.s], agprs = math.max(peak.a, agprs) }
+  local bytes = 0
+  for _, item in ipairs(target.features.prefetch and stream or {}) do
+    bytes = bytes + item.size
+  end
+  local used = { vgprs = sym[NEXT_FREE.v], sgprs = sym[NEXT_FREE.s], agprs = math.max(peak.a, agprs_of(stream)) }
   used.lds, used.group_size = kernel.pool.lds_size, kernel.items
   descriptors.expect_room(kernel, used)
   used.occupancy, used.group_size = target.occupancy(used), nil
