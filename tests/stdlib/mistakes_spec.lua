@@ -57,7 +57,7 @@ describe("an allocation is refused with", function()
   lua('std.vgpr("a", 64) !', "a wave in a workgroup of 1024 on gfx900 has 64 in all", "gfx900", 1024)
   lua(
     'local a = std.vgpr("a", 255)\nstd.mov(a, 0)\nstd.div(v[0], v[0], k.n) !\nstd.lds_store(a, v[0])',
-    "VGPRs are live here, and gfx900 has 256; live are 'a' (255), temporaries (2), 'item_id_x'"
+    "VGPRs are live here, and gfx900 has 256; live are 'item_id_x', 'a' (255), temporaries (2)"
   )
   lua('std.agpr "a" !', "gfx900 has no AGPRs for 'a'")
   lua('std.vgpr("a", 1, 3) !', "must be a power of two, not 3")
