@@ -69,6 +69,11 @@ describe("cache hints", function()
     end
   end)
 
+  it("are refused for the LDS", function()
+    local unit = support.source({ cpu = "gfx942" }, "group_size = 1", "std.lds_load(v[1], v[0], { nt = true })")
+    assert.matches("^2: .*the LDS has no cache", support.refusal(unit))
+  end)
+
   for _, target in ipairs(support.targets) do
     it("move the same data on " .. target.name, function()
       local body = [[

@@ -25,9 +25,10 @@ function aggregates.parse(name, text, scalar)
     at = after or at
     return found
   end
+  ---@return string  never
   local function expected(what)
     local rest = text:match("^%s*(.*)", at)
-    fail("the type of '%s' needs %s %s", name, what, rest == "" and "at its end" or ("before '%s'"):format(rest))
+    return fail("the type of '%s' needs %s %s", name, what, rest == "" and "at its end" or ("before '%s'"):format(rest))
   end
   local function expect_room(size, depth)
     if size > MOST_BYTES or depth > MOST_DEPTH then
@@ -35,7 +36,7 @@ function aggregates.parse(name, text, scalar)
     end
   end
 
-  local read_type
+  local read_type ---@type fun(depth: integer): tideasm.std.Type
   local function read_structure(depth)
     local self = { c_name = "struct", size = 0, align = 1, fields = {} }
     repeat
@@ -63,8 +64,8 @@ function aggregates.parse(name, text, scalar)
     end
     expect_room(self.size, depth)
     for index = #counts, 1, -1 do
-      self = { element = self, count = counts[index], size = counts[index] * self.size, align = self.align }
-      self.c_name = ("%s[%s]"):format(c_name, table.concat(counts, "][", index))
+      local count, array_name = counts[index], ("%s[%s]"):format(c_name, table.concat(counts, "][", index))
+      self = { c_name = array_name, element = self, count = count, size = count * self.size, align = self.align }
       expect_room(self.size, depth)
     end
     return self

@@ -93,6 +93,9 @@ end
 
 function macros.arg(name, type_name)
   local open = kernel.open "an argument"
+  if type_name == nil then
+    machine.fail "arg takes a name and a type, as in arg n, u32"
+  end
   arguments.add(open, new_name(name), tostring(type_name))
   publish(open)
 end

@@ -101,7 +101,7 @@ function lower.copy(x, where, size)
   return to
 end
 
----@param x tideasm.std.Source
+---@param x any
 ---@return any  the same for equal sources, which a range with a type is not
 local function key_of(x)
   return type(x) == "userdata" and x.first and ("%s%d+%d"):format(x.file, x.first, #x) or x

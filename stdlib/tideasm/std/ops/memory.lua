@@ -234,7 +234,7 @@ local function access_lds(direction, part, data, address, offset, align)
     arithmetic.add(sum, address, fits and 0 or machine.wrapped(offset))
     address, offset, align = sum, fits and offset or 0, fits and align or math.max(4, math.min(align, offset & -offset))
   end
-  local first, second = data, address
+  local first, second = data, address ---@type any, any
   if direction == "write" then
     first, second = address, data
   end
@@ -252,6 +252,9 @@ end
 local function lds_access(name, direction, part)
   return function(data, address, offset, align, ...)
     data = vector_data(name, data, part)
+    if type(offset) == "table" or type(align) == "table" then
+      fail("%s takes its offset and its alignment as numbers, and no hints, as the LDS has no cache", name)
+    end
     offset = machine.whole("an offset", offset or 0, -0x80000000, 0xffffffff)
     align = machine.whole("the alignment", align or 4, 1, 1 << 31)
     if select("#", ...) > 0 then

@@ -99,7 +99,7 @@ function operation.new(name, prepare, count)
     end
     local lower, mark = prepare(...)
     lower = by_copies(prepare, operands, marks[mark]) or lower
-    local stream = registers.kernel_stream()
+    local stream = registers.kernel_stream() --[[@as (tideasm.StreamItem|tideasm.std.Operation)[]?]]
     if stream and stream == ir.open_stream() then
       stream[#stream + 1] = { operation = name, operands = operands, origin = ir.origin(nil, mark), lower = lower }
     else
