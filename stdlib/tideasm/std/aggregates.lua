@@ -25,7 +25,7 @@ function aggregates.parse(name, text, scalar)
     at = after or at
     return found
   end
-  ---@return string  never
+  ---@return any  never
   local function expected(what)
     local rest = text:match("^%s*(.*)", at)
     return fail("the type of '%s' needs %s %s", name, what, rest == "" and "at its end" or ("before '%s'"):format(rest))

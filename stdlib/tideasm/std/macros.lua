@@ -153,9 +153,9 @@ end
 
 -- A stream is a line of text, which most often calls a macro.
 function macros.interleave(...)
-  local list, ratio, arguments = {}, {}, { ... }
-  list.disjoint = arguments[3] ~= nil and arguments[#arguments] == "disjoint" and table.remove(arguments) ~= nil
-  for _, given in ipairs(arguments) do
+  local list, ratio, operands = {}, {}, { ... }
+  list.disjoint = operands[3] ~= nil and operands[#operands] == "disjoint" and table.remove(operands) ~= nil
+  for _, given in ipairs(operands) do
     table.insert(
       type(given) == "number" and ratio or list,
       type(given) == "number" and given or std.capture(asm, given)
