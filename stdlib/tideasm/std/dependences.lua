@@ -253,9 +253,8 @@ local WRITTEN_BY = {
 }
 
 ---@param node tideasm.std.Node  with no access to memory
----@param name string
 ---@return string[]?
-local function states_written(node, name)
+local function states_written(node)
   local is = node.is
   if is.setreg then
     local field = math.tointeger(node.item.operands[1]) or 0
@@ -269,22 +268,21 @@ local function states_written(node, name)
   elseif (is.vmem or is.smem) and not (node.writes[1] or is.prefetch) then
     return CACHE
   end
-  return WRITTEN_BY[name]
+  return WRITTEN_BY[node.item.mnemonic]
 end
 
 ---@param node tideasm.std.Node  that is not of the vector ALU
-function Builder:effects(node)
-  local item, memory = node.item, node.memory
-  local name, counters = item.mnemonic, item.counters
+---@param states string[]?  that it writes
+---@param waits table<string, integer>?
+function Builder:effects(node, states, waits)
+  local memory, counters = node.memory, node.item.counters
   if memory then
     self:memory(node, counters)
-  elseif name then
-    for _, state in ipairs(states_written(node, name) or {}) do
+  elseif waits then
+    self:wait(node, waits)
+  elseif states then
+    for _, state in ipairs(states) do
       access(self.state[state], node, true)
-    end
-    local waits = item.waits
-    if next(waits) then
-      self:wait(node, waits)
     end
   end
   if memory and memory.atomic or node.is.salu then
@@ -319,17 +317,28 @@ function dependences.link(nodes, assumed)
   self.pending = on_demand(function()
     return { count = 0, touched = {}, is_written = {} }
   end)
-  local blocks, writes_lds = self.blocks, false
-  for _, node in ipairs(nodes) do
-    if node.block and not blocks[node.block] then
-      blocks[node.block] = {}
-      blocks[#blocks + 1] = blocks[node.block]
+  local blocks, states, waits, writes_lds = self.blocks, {}, {}, false
+  local has_registers = not assumed.registers or next(assumed.registers) ~= nil
+  local has_edges = has_registers
+  for index = 1, #nodes do
+    local node = nodes[index]
+    local is, memory = node.is, node.memory
+    if memory then
+      if node.block and not blocks[node.block] then
+        blocks[node.block] = {}
+        blocks[#blocks + 1] = blocks[node.block]
+      end
+      writes_lds = writes_lds or dependences.in_lds(memory) == "store"
+      has_edges = has_edges or writes_lds or memory.direction ~= "load"
+    elseif not is.valu or is.indexed then
+      local counts = node.item.waits
+      states[index], waits[index] = states_written(node), next(counts) and counts or nil
+      has_edges = has_edges or states[index] ~= nil or waits[index] ~= nil
     end
-    writes_lds = writes_lds or node.memory and dependences.in_lds(node.memory) == "store"
   end
   local wave, mode, gates = self.state.wave, self.state.mode, self.gates.all
-  local has_registers = not assumed.registers or next(assumed.registers) ~= nil
-  for _, node in ipairs(nodes) do
+  for index = 1, has_edges and #nodes or 0 do
+    local node = nodes[index]
     if has_registers then
       self:registers(node, node.reads, false)
       self:registers(node, node.writes, true)
@@ -339,7 +348,7 @@ function dependences.link(nodes, assumed)
     end
     access(wave, node, node.is.indexed)
     if not node.is.valu then
-      self:effects(node)
+      self:effects(node, states[index], waits[index])
     else
       access(mode, node)
       if writes_lds and sources_lds(node) then

@@ -2,8 +2,6 @@
 
 local distances = require "tideasm.std.distances"
 local machine = require "tideasm.std.machine"
-local order = require "tideasm.std.streams.order"
-local provisional = require "tideasm.std.streams.provisional"
 local registers = require "tideasm.std.registers"
 local fail = machine.fail
 
@@ -54,9 +52,11 @@ function streams.interleave(list, options)
     pinned[index], settles[index] = distances.pin(stream)
     has_distances = has_distances or pinned[index] ~= stream
   end
+  -- These are loaded here, so that a program which merges nothing does not pay for them.
+  local order = require "tideasm.std.streams.order"
   local steps, is_provisional = order(pinned, ratio, is_disjoint, {})
   if is_provisional and not has_distances then
-    provisional.note(steps, #list, ratio)
+    require("tideasm.std.streams.provisional").note(steps, #list, ratio)
   end
   local result = {}
   for index, step in ipairs(steps) do

@@ -5,7 +5,6 @@ local barriers = require "tideasm.std.barriers"
 local distances = require "tideasm.std.distances"
 local entry = require "tideasm.std.entry"
 local lds_blocks = require "tideasm.std.lds_blocks"
-local provisional = require "tideasm.std.streams.provisional"
 
 local lower = {}
 
@@ -29,7 +28,9 @@ function lower.run(body)
   for axis, size in ipairs(kernel.group_size) do
     ids[v[axis - 1]] = { 0, size - 1 }
   end
-  provisional.refine(code, ids)
+  if kernel.merges then
+    require("tideasm.std.streams.provisional").refine(kernel.merges, code, ids)
+  end
   code = lds_blocks.named(code, ids)
   local stream = capture(ir.from, kernel.origin, entry.prologue, kernel)
   table.move(code, 1, #code, #stream + 1, stream)

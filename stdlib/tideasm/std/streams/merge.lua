@@ -9,6 +9,7 @@ local fixits = require "tideasm.std.fixits"
 ---@class tideasm.std.Feed
 ---@field survey tideasm.std.Survey
 ---@field share integer?  of a round
+---@field count integer
 ---@field taken integer
 ---@field cleared integer  up to here, nothing depends on what is yet to be taken
 ---@field piece_end integer
@@ -17,6 +18,7 @@ local fixits = require "tideasm.std.fixits"
 ---@field shares_m0 boolean  an earlier stream writes it too
 ---@field gaps table<integer, true>  the positions after which a nop is needed, unless another instruction comes
 ---@field gap_count integer
+---@field due number  when its next piece should come: the number of a round, or without a ratio a time from 0 to 1
 ---@field start_time number  from when it keeps its pace
 ---@field start integer  what it had taken by then
 
@@ -58,6 +60,8 @@ local function find_piece(feed)
     last = last + 1
     sets_m0 = sets_m0 or survey.sets_m0[last]
   end
+  local done, time, share = feed.taken - feed.start, feed.start_time, feed.share
+  feed.due = time + (share and done // share or done / (feed.count - feed.start) * (1 - time))
   feed.piece_end, feed.sets_m0 = last, sets_m0 or false
   if last > feed.reach then
     while sets_m0 and feed.shares_m0 and (glued[last] or survey.holds_m0[last]) do
@@ -72,26 +76,18 @@ end
 ---@return boolean
 local function is_ready(feed, feeds)
   local nodes = feed.survey.nodes
-  for position = feed.cleared + 1, feed.reach do
+  for position = feed.cleared + 1, feed.count do
     local after = nodes[position].after
     for index = after and #after or 0, 1, -1 do
       local needed = after[index] --[[@as tideasm.std.Step]]
       if needed.position > feeds[needed.chain].taken then
-        return false
+        return position > feed.reach
       end
       after[index] = nil
     end
     feed.cleared = position
   end
   return true
-end
-
----When its next piece should come: the number of a round, or without a ratio a time from 0 to 1.
----@param feed tideasm.std.Feed
----@return number
-local function due(feed)
-  local done, time = feed.taken - feed.start, feed.start_time
-  return time + (feed.share and done // feed.share or done / (#feed.survey.nodes - feed.start) * (1 - time))
 end
 
 ---@param feeds tideasm.std.Feed[]
@@ -104,9 +100,9 @@ local function choose(feeds, holder, previous, is_saving)
   local chosen, earliest, is_last_resort, stalled
   for index = 1, #feeds do
     local feed = feeds[index]
-    if feed.taken < #feed.survey.nodes then
-      if not (feed.sets_m0 and holder and holder ~= feed) and is_ready(feed, feeds) then
-        local time = due(feed)
+    if feed.taken < feed.count then
+      if not (feed.sets_m0 and holder and holder ~= feed) and (feed.cleared >= feed.reach or is_ready(feed, feeds)) then
+        local time = feed.due
         local yields = is_saving and feed.gap_count == 0
         if at_gap then
           -- An access to the LDS may need a wait, which costs more than a nop, so it is not taken against a ratio.
@@ -124,8 +120,8 @@ local function choose(feeds, holder, previous, is_saving)
   -- A stream that has had to wait goes on at an even pace, and does not catch up all at once.
   for index = 1, stalled and #stalled or 0 do
     local feed = stalled[index]
-    if due(feed) < earliest then
-      feed.start_time, feed.start = earliest, feed.taken
+    if feed.due < earliest then
+      feed.due, feed.start_time, feed.start = earliest, earliest, feed.taken
     end
   end
   return chosen
@@ -138,6 +134,7 @@ return function(surveys, ratio)
   local feeds, shares_m0, spare = {}, false, 0
   for index, survey in ipairs(surveys) do
     local feed = { survey = survey, share = ratio and ratio[index], shares_m0 = shares_m0, gaps = {}, gap_count = 0 }
+    feed.count = #survey.nodes
     feed.taken, feed.cleared, feed.reach, feed.start_time, feed.start = 0, 0, 0, 0, 0
     find_gaps(feed)
     find_piece(feed)

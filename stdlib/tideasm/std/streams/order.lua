@@ -15,12 +15,13 @@ local WRITE_HINT = "nothing reads the first value, and std.capture keeps their t
 
 ---A stream may overwrite what an earlier one is done with. It may not read or destroy that one's result.
 ---@param usages tideasm.std.Usage[]  of one register, in the order of the streams
-local function expect_no_clash(usages)
+---@param surveys tideasm.std.Survey[]
+local function expect_no_clash(usages, surveys)
   local result
   for _, usage in ipairs(usages) do
     if result and usage.last_input then
       fail(CLASH, result.chain, usage.register, usage.last_input.chain, "reads", READ_HINT)
-    elseif result and usage.result and not (usage.is_carried or result.is_read) then
+    elseif result and usage.result and not (usage.is_carried or surveys[result.chain].is_read[result.position]) then
       fail(CLASH, result.chain, usage.register, usage.result.chain, "writes", WRITE_HINT)
     end
     result = usage.result or result
@@ -46,24 +47,32 @@ end
 ---@param surveys tideasm.std.Survey[]
 ---@return table<tideasm.Range, true>  the registers whose accesses must all keep their order
 local function share_registers(surveys)
-  local lists, list_of, ordered, changes_exec = {}, {}, {}, false
+  local first_of, shared, list_of, ordered, changes_exec = {}, {}, {}, {}, false
   for _, one in ipairs(surveys) do
     for _, usage in ipairs(one.usages) do
-      local list = list_of[usage.register] or {}
-      lists[#lists + 1], list_of[usage.register] = not list[1] and list or nil, list
-      list[#list + 1], list.is_written = usage, list.is_written or usage.first_write ~= nil
-      list.is_skippable = list.is_skippable or usage.is_skippable
+      local register = usage.register
+      if list_of[register] then
+        table.insert(list_of[register], usage)
+      elseif first_of[register] then
+        shared[#shared + 1], list_of[register] = register, { first_of[register], usage }
+      else
+        first_of[register] = usage
+      end
     end
     changes_exec = changes_exec or one.changes_exec
   end
-  for _, list in ipairs(lists) do
-    local register = list[1].register
+  for _, register in ipairs(shared) do
+    local usages, is_written, is_skippable = list_of[register], false, false
+    for _, usage in ipairs(usages) do
+      is_written, is_skippable = is_written or usage.first_write ~= nil, is_skippable or usage.is_skippable
+    end
     if IS_EXEC[register] then
       ordered[register] = changes_exec or nil
-    elseif list[2] and list.is_written then
-      expect_no_clash(list)
-      if list[1].is_carried and not list.is_skippable then
-        order_ends(list)
+    elseif is_written then
+      expect_no_clash(usages, surveys)
+      -- Where a branch passes over a write, the value from before it lasts, so no other may have come between.
+      if usages[1].is_carried and not is_skippable then
+        order_ends(usages)
       else
         ordered[register] = true
       end

@@ -3,9 +3,9 @@
 -- What an address register holds before the streams cannot be told earlier: the result may be emitted anywhere, and a
 -- loop may change the register further down. The first merge assumes nothing of it, so it is right as it stands.
 
+local blocks = require "tideasm.std.blocks"
 local lds_blocks = require "tideasm.std.lds_blocks"
 local order = require "tideasm.std.streams.order"
-local registers = require "tideasm.std.registers"
 
 local provisional = {}
 
@@ -15,8 +15,8 @@ local provisional = {}
 ---@field [integer|string] tideasm.std.Merges
 ---@field merge { steps: tideasm.std.Step[], count: integer, ratio: integer[]? }?  the one that ends here
 
----@type tideasm.std.Merges?
-local noted
+---@class tideasm.std.Kernel
+---@field merges tideasm.std.Merges?
 
 ---@param item tideasm.StreamItem
 ---@return string  without the names of labels, which each `emit` makes anew
@@ -29,13 +29,9 @@ end
 ---@param count integer  of the streams
 ---@param ratio integer[]?
 function provisional.note(steps, count, ratio)
-  if not noted then
-    noted = {}
-    registers.at_end(function()
-      noted = nil
-    end, true)
-  end
-  local tree = noted
+  local kernel = blocks.open[1] --[[@as tideasm.std.Kernel]]
+  kernel.merges = kernel.merges or {}
+  local tree = kernel.merges
   local function descend(key)
     tree[key] = tree[key] or {}
     tree = tree[key]
@@ -48,15 +44,13 @@ function provisional.note(steps, count, ratio)
 end
 
 ---Merges again each provisional result that is still in one piece in a kernel's code, with the blocks that this shows.
+---@param merges tideasm.std.Merges
 ---@param code tideasm.std.Stream  which is changed
 ---@param at_entry table<tideasm.Range, tideasm.std.Interval>
-function provisional.refine(code, at_entry)
-  if not noted then
-    return
-  end
+function provisional.refine(merges, code, at_entry)
   local names, first = lds_blocks.find(code, at_entry), 1
   while code[first] do
-    local tree, past, longest = noted[code[first].mnemonic and code[first].origin.serial or ":"], first, nil
+    local tree, past, longest = merges[code[first].mnemonic and code[first].origin.serial or ":"], first, nil
     while tree and code[past] do
       tree, past = tree[text_of(code[past])], past + 1
       longest = tree and tree.merge or longest

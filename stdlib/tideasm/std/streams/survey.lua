@@ -14,12 +14,11 @@ local fail, IS_EXEC = machine.fail, machine.IS_EXEC
 ---@field first_write tideasm.std.Node?
 ---@field result tideasm.std.Step?  the last write that is not the library's own matter
 ---@field is_skippable boolean?  a branch may pass over such a write
----@field set_at integer?  the position from which its value ties instructions together
+---@field set_at integer|false|nil  the position from which its value ties instructions together
 ---@field own_at integer?  the same for the library's value of a flag
 
 ---@class tideasm.std.Step: tideasm.std.Node
 ---@field position integer
----@field is_read boolean?  the stream reads a register of its result
 
 ---@class tideasm.std.Survey
 ---@field nodes tideasm.std.Step[]
@@ -27,6 +26,7 @@ local fail, IS_EXEC = machine.fail, machine.IS_EXEC
 ---@field glued table<integer, true>  the positions from which the next must not be parted
 ---@field holds_m0 table<integer, true>  those after which M0 has a value that the stream has written and will read
 ---@field sets_m0 table<integer, true>
+---@field is_read table<integer, true>  those of whose result the stream reads a register
 ---@field changes_exec boolean  it is not known to leave EXEC as it was
 
 -- The flags that are the library's own matter in an instruction, by the words of its mark.
@@ -62,7 +62,8 @@ end
 ---@return integer? last
 local function follow_control(self, stream, number)
   local placed, branches, skippable, first, last = {}, {}, {}, nil, nil
-  for position, item in ipairs(stream) do
+  for position = 1, #stream do
+    local item = stream[position]
     self.nodes[position] = dependences.node(item, number) --[[@as tideasm.std.Step]]
     local flow = item.flow
     if flow ~= "next" then
@@ -128,19 +129,25 @@ end
 ---@param is_in_kernel boolean  where the pass `flags` keeps the user's flags across the library's use of them
 ---@return tideasm.std.Survey
 return function(stream, number, is_in_kernel)
-  local self = { nodes = {}, usages = {}, glued = {}, holds_m0 = {}, sets_m0 = {}, changes_exec = false }
+  local self = { nodes = {}, usages = {}, glued = {}, holds_m0 = {}, sets_m0 = {}, is_read = {}, changes_exec = false }
   local skippable, first, last = follow_control(self, stream, number)
   local glued, usages, exec_writes = self.glued, self.usages, {}
   local usage_of = setmetatable({}, {
     __index = function(known, register)
-      usages[#usages + 1] = { register = register, is_carried = not (register.first or IS_EXEC[register]) }
-      known[register] = usages[#usages]
-      return usages[#usages]
+      local is_carried = not (register.first or IS_EXEC[register])
+      -- The fields that are nil make room for later.
+      local usage = { register = register, is_carried = is_carried, last = nil, first_write = nil, result = nil }
+      usages[#usages + 1], known[register] = usage, usage
+      return usage
     end,
   })
-  for position, node in ipairs(self.nodes) do
+  for position = 1, #stream do
+    local node = self.nodes[position]
     local own, is, reads, writes = own_flags(node.words), node.is, node.reads, node.writes
-    node.position, node.ignored = position, is_in_kernel and own ~= NEITHER and own or nil
+    node.position = position
+    if is_in_kernel and own ~= NEITHER then
+      node.ignored = own
+    end
     for index = 1, #reads do
       local register = reads[index]
       local usage = usage_of[register]
@@ -151,7 +158,10 @@ return function(stream, number, is_in_kernel)
       elseif usage.is_carried then
         usage.set_at, usage.last = cover(register == m0 and self.holds_m0 or glued, usage.set_at, position), node
       else
-        usage.set_at, usage.result.is_read = usage.set_at and cover(glued, usage.set_at, position), true
+        self.is_read[usage.result.position] = true
+        if usage.set_at then
+          usage.set_at = cover(glued, usage.set_at, position)
+        end
       end
     end
     for index = 1, #writes do
@@ -160,8 +170,10 @@ return function(stream, number, is_in_kernel)
       if own[register] then
         usage.own_at = position
       else
-        usage.result, usage.is_skippable = node, usage.is_skippable or skippable[position]
-        usage.set_at = (usage.is_carried or is.getpc or node.words.keep) and position or nil
+        usage.result, usage.set_at = node, (usage.is_carried or is.getpc or node.words.keep) and position
+        if skippable[position] then
+          usage.is_skippable = true
+        end
         if IS_EXEC[register] and exec_writes[#exec_writes] ~= position then
           exec_writes[#exec_writes + 1] = position
         elseif rawequal(register, m0) then
