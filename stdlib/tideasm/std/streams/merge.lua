@@ -71,14 +71,16 @@ local function find_piece(feed)
   end
 end
 
+local NONE = {}
+
 ---@param feed tideasm.std.Feed
 ---@param feeds tideasm.std.Feed[]
 ---@return boolean
 local function is_ready(feed, feeds)
   local nodes = feed.survey.nodes
   for position = feed.cleared + 1, feed.count do
-    local after = nodes[position].after
-    for index = after and #after or 0, 1, -1 do
+    local after = nodes[position].after or NONE
+    for index = #after, 1, -1 do
       local needed = after[index] --[[@as tideasm.std.Step]]
       if needed.position > feeds[needed.chain].taken then
         return position > feed.reach

@@ -31,7 +31,7 @@ end
 function provisional.note(steps, count, ratio)
   local kernel = blocks.open[1] --[[@as tideasm.std.Kernel]]
   kernel.merges = kernel.merges or {}
-  local tree = kernel.merges
+  local tree = kernel.merges --[[@as tideasm.std.Merges]]
   local function descend(key)
     tree[key] = tree[key] or {}
     tree = tree[key]

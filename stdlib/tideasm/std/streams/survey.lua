@@ -115,7 +115,7 @@ local function restores_exec(nodes)
     end
     if writes_exec and not node.words.exec then
       local is_set = operands[1] == machine.exec and (MOVES[name] or ORS[name])
-      local copy = is_set and operands[operands[2] == machine.exec and 3 or 2]
+      local copy = is_set and operands[operands[2] == machine.exec and 3 or 2] ---@type any
       is_changed = not (machine.is_range(copy) and saved[copy[0]] and saved[copy[#copy - 1]])
     end
   end
