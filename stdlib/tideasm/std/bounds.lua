@@ -69,9 +69,14 @@ local RULES = {
 
 ---@param known tideasm.std.Bounds
 ---@param item tideasm.StreamItem
----@return tideasm.std.Interval?  of its first operand
+---@return tideasm.std.Interval?
+---@return tideasm.Range? destination  which has that
 local function result_of(known, item)
-  local name, operands = item.mnemonic, item.operands
+  local name = item.mnemonic
+  if not RULES[name] and name ~= "v_readfirstlane_b32" then
+    return nil
+  end
+  local operands = item.operands
   local function source(index)
     local operand = operands[index]
     return math.type(operand) == "integer" and operand >= 0 and operand <= LARGEST and { operand, operand }
@@ -80,20 +85,20 @@ local function result_of(known, item)
   local result
   if name == "v_readfirstlane_b32" then
     result = not known.partial[operands[2]] and source(2) or nil
-  elseif RULES[name] and not next(item.modifiers) then
+  elseif not next(item.modifiers) then
     local first = RULES[name] == add and #operands - 1 or 2 -- A carry may come before the sources.
     result = RULES[name](source(first), source(first + 1), source(first + 2))
   end
-  return result and result[2] <= LARGEST and result or nil
+  return result and result[2] <= LARGEST and result or nil, operands[1]
 end
 
 ---@param known tideasm.std.Bounds
 ---@param item tideasm.StreamItem  an instruction
 function bounds.step(known, item)
-  local result, destination = result_of(known, item), item.operands[1]
+  local result, destination = result_of(known, item)
   for _, register in ipairs(item.writes) do
     known.of[register] = register == destination and result or nil
-    known.partial[register] = item.class ~= "salu" and known.is_masked and known.of[register] and true or nil
+    known.partial[register] = known.is_masked and known.of[register] and item.class ~= "salu" or nil
     if register == exec_lo or register == exec_hi then
       for vgpr in pairs(known.partial) do
         known.of[vgpr] = nil

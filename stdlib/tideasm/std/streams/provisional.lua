@@ -9,11 +9,17 @@ local order = require "tideasm.std.streams.order"
 
 local provisional = {}
 
+---@class tideasm.std.Merge
+---@field [integer] integer  the stream of each item
+---@field blocks table<integer, string>  of the items for which that is known
+---@field count integer  of the streams
+---@field ratio integer[]?
+
 ---The merges of the open kernel that may gain so, as a tree. An emitted item is a copy, so the path to a merge is the
 ---serial of its first instruction, and then the text of each item.
 ---@class tideasm.std.Merges
 ---@field [integer|string] tideasm.std.Merges
----@field merge { steps: tideasm.std.Step[], count: integer, ratio: integer[]? }?  the one that ends here
+---@field merge tideasm.std.Merge?  the one that ends here
 
 ---@class tideasm.std.Kernel
 ---@field merges tideasm.std.Merges?
@@ -37,10 +43,31 @@ function provisional.note(steps, count, ratio)
     tree = tree[key]
   end
   descend(steps[1].item.mnemonic and steps[1].item.origin.serial or ":")
-  for _, step in ipairs(steps) do
+  local merge = { blocks = {}, count = count, ratio = ratio }
+  for index, step in ipairs(steps) do
     descend(text_of(step.item))
+    merge[index], merge.blocks[index] = step.chain, step.block
   end
-  tree.merge = { steps = steps, count = count, ratio = ratio }
+  tree.merge = merge
+end
+
+---@param merge tideasm.std.Merge
+---@param code tideasm.std.Stream
+---@param before integer  the items before its result
+---@param names table<integer, string>  the blocks, by position in the code
+local function merge_again(merge, code, before, names)
+  local list, found, knows_more = {}, {}, false
+  for number = 1, merge.count do
+    list[number], found[number] = {}, {}
+  end
+  for index, number in ipairs(merge) do
+    local position, name = #list[number] + 1, names[before + index]
+    list[number][position], found[number][position] = code[before + index], name or merge.blocks[index]
+    knows_more = knows_more or name and not merge.blocks[index]
+  end
+  for index, step in ipairs(knows_more and order(list, merge.ratio, false, found) or {}) do
+    code[before + index] = step.item
+  end
 end
 
 ---Merges again each provisional result that is still in one piece in a kernel's code, with the blocks that this shows.
@@ -56,19 +83,9 @@ function provisional.refine(merges, code, at_entry)
       longest = tree and tree.merge or longest
     end
     if longest then
-      local list, found = {}, {}
-      for index = 1, longest.count do
-        list[index], found[index] = {}, {}
-      end
-      for index, step in ipairs(longest.steps) do
-        list[step.chain][step.position] = code[first + index - 1]
-        found[step.chain][step.position] = names[first + index - 1] or step.block
-      end
-      for index, step in ipairs((order(list, longest.ratio, false, found))) do
-        code[first + index - 1] = step.item
-      end
+      merge_again(longest, code, first - 1, names)
     end
-    first = first + (longest and #longest.steps or 1)
+    first = first + (longest and #longest or 1)
   end
 end
 
