@@ -5,7 +5,7 @@ local Scope = require "tests.property.scope"
 local SOME, ON, ALL = Scope.SOME, Scope.ON, Scope.ALL
 local random = math.random
 
-local STATEMENTS, MOST_DEPTH = 16, 4
+local STATEMENTS, MOST_DEPTH = 14, 4
 
 ---@class tests.RandomKernel
 ---@field seed integer
@@ -66,6 +66,17 @@ local function any_lane(scope)
   return random(0, (scope.kernel.group_size - 1) % scope.kernel.target.wave_size)
 end
 
+---Overwrites the lowest VGPRs that the library takes for dead: in the lanes that are on, and in one that may be off.
+local function overwrite_dead(scope)
+  local all = {}
+  for index = 1, 3 do
+    all[index] = scope:call("v_mov_b32", Scope.part(scope:declare("v", 1)), index)
+  end
+  for _, x in ipairs(all) do
+    scope:call("v_writelane_b32", x, 0, any_lane(scope))
+  end
+end
+
 -- Each kind of statement is a function of a scope. One that does not suit the scope writes nothing.
 local simple, compound = {}, {}
 
@@ -78,7 +89,10 @@ end
 local function statements(scope, count)
   for _ = 1, count do
     local kernel = scope.kernel
-    local is_compound = kernel.budget > 0 and scope.depth < MOST_DEPTH and not scope.is_straight and one_in(3)
+    local is_compound = kernel.budget > 0
+      and scope.depth < MOST_DEPTH
+      and not scope.is_straight
+      and one_in(scope.depth == 0 and 2 or 3)
     local before = #kernel.lines
     kernel.budget = kernel.budget - 1
     repeat
@@ -242,19 +256,33 @@ kind(simple, 3, function(scope)
   end
 end)
 
+---Has a function write a part of a register. Often that is all that keeps the rest of it live.
+local function partly(scope, level, write)
+  local d = scope:result("v", 1, true, level)
+  if one_in(2) then
+    overwrite_dead(scope)
+  end
+  write(scope:wrote(d, SOME))
+  return one_in(2) and scope:store(d)
+end
+
 kind(simple, 2, function(scope)
-  local x, d = scope:source("s", 1), scope:result("v", 1)
-  scope:line("v_writelane_b32(%s, %s, %d)", scope:wrote(d, SOME), x, any_lane(scope))
-  scope.kernel.crosses[d[1]] = true
+  local x = scope:source("s", 1)
+  partly(scope, one_in(2) and ON or nil, function(d)
+    scope:line("v_writelane_b32(%s, %s, %d)", d, x, any_lane(scope))
+    scope.kernel.crosses[d[1]] = true
+  end)
 end)
 
 kind(simple, 3, function(scope)
   local kernel = scope.kernel
   local has_fi = kernel.target.has_fi and kernel.group_size % kernel.target.wave_size == 0
   local whole = has_fi and scope:source("v", 1, true, ALL)
-  local x, d = whole or scope:source("v", 1), scope:result("v", 1)
+  local x = whole or scope:source("v", 1)
   local how = pick { "quad_perm = { 1, 3, 0, 2 }", "row_shr = " .. random(15) } .. (whole and ", fi = 1" or "")
-  scope:line("v_mov_b32_dpp(%s, %s, { %s, row_mask = %d })", scope:wrote(d, SOME), x, how, pick { 15, 15, 5, 10 })
+  partly(scope, one_in(2) and ON or nil, function(d)
+    scope:line("v_mov_b32_dpp(%s, %s, { %s, row_mask = %d })", d, x, how, pick { 15, 15, 5, 10 })
+  end)
 end)
 
 local function write_half(scope, d, half)
@@ -267,7 +295,9 @@ local function write_half(scope, d, half)
 end
 
 kind(simple, 2, function(scope)
-  write_half(scope, scope:result("v", 1, true, ON), random(0, 1))
+  partly(scope, ON, function(d)
+    write_half(scope, d, random(0, 1))
+  end)
 end)
 
 kind(simple, 1, function(scope)
@@ -280,41 +310,58 @@ end)
 
 -- Control flow --------------------------------------------------------------------------------------------------------
 
----Fills the two sides of a branch, and often has both write a variable that is new.
-local function sides(scope, changes, open, between)
-  local variable = one_in(2) and scope:declare(any_file(), random(2))
+---Fills the two sides of a branch, often around a new variable that little else keeps live. It may be written before
+---the branch, on either side, or both; and read on a side, by its own lanes or by others, or after the branch.
+---`open`, `between` and `close` are the lines around the sides. Without `between` there is only one.
+local function sides(scope, changes, open, between, close)
+  local variable = not one_in(4) and scope:declare(one_in(5) and "s" or "v", pick { 1, 1, 2 })
+  local x = variable and Scope.part(variable)
   local function side(inner)
-    if variable and not one_in(5) then
-      statements(inner, random(0, 1))
-      inner:load(Scope.part(variable))
+    if x and one_in(2) then
+      overwrite_dead(inner)
+    end
+    if x and not one_in(3) then
+      inner:load(x)
+    end
+    if x and x.file == "v" and inner:level(x) == ALL and one_in(2) then
+      local d = inner:declare("s", 2)
+      for index = 0, 1 do
+        inner:call("v_readlane_b32", Scope.part(d, index, 1), Scope.part(variable, 0, 1), any_lane(scope))
+      end
+      inner:store(Scope.part(d))
+    elseif x and inner:level(x) >= SOME and one_in(2) then
+      inner:store(x)
     end
     return block(inner)
   end
-  open()
-  local first, second = side(scope:inner(changes())), scope:inner(changes())
+  if x and not one_in(3) then
+    scope:load(x)
+    overwrite_dead(scope)
+  end
+  scope:line("%s", open)
+  local first, second = side(scope:inner(changes)), scope:inner(changes)
   if between then
-    between()
+    scope:line("%s", between)
     for key in pairs(second.runs_both and first.known or {}) do
       second.known[key] = second.known[key] or scope.kernel.crosses[key] and SOME or nil
     end
     side(second)
   end
+  scope:line("%s", close)
   scope:join(first, second)
-  return variable and scope:show(variable)
+  if x and scope:level(x) >= SOME and one_in(2) then
+    scope:store(x)
+  end
+  return x and one_in(3) and scope:show(variable)
 end
 
 kind(compound, 8, function(scope)
   local file = any_file()
   local test = one_in(3) and (file == "v" and mask_source(scope) or scope:flag "scc") or condition(scope, file)
-  sides(scope, function()
-    local leaves = file == "v" and scope.leaves == "s" and "" or scope.leaves
-    return { is_full = scope.is_full and file == "s", runs_both = file == "v", leaves = leaves }
-  end, function()
-    scope:line("std.when(%s, function()", test)
-  end, not one_in(3) and function()
-    scope:line "end, function()"
-  end)
-  scope:line "end)"
+  local leaves = file == "v" and scope.leaves == "s" and "" or scope.leaves
+  local changes = { is_full = scope.is_full and file == "s", runs_both = file == "v", leaves = leaves }
+  local open = ("std.when(%s, function()"):format(type(test) == "table" and test.text or test)
+  sides(scope, changes, open, not one_in(3) and "end, function()", "end)")
 end)
 
 -- `leaves` is "v" where any lanes may leave a loop, and "s" where only the whole wave may.
@@ -393,28 +440,23 @@ local function save_exec(scope)
   return scope:call(on_masks(scope, "mov"), Scope.part(scope:declare("s", mask_size(scope))), "std.exec")
 end
 
-local function restore_exec(scope, saved)
-  scope:line("end) %s(std.exec, %s)", on_masks(scope, "mov"), saved)
+local function restoring(scope, saved)
+  return ("end) %s(std.exec, %s)"):format(on_masks(scope, "mov"), saved.text)
 end
 
 -- Some operations need a lane, so where none would be left all stay on.
-kind(compound, 3, function(scope)
+kind(compound, 5, function(scope)
   local scc = scope:flag("scc", true)
   if scc then
     local mask, saved = mask_source(scope), save_exec(scope)
-    local function narrow(start, name, x)
-      local format = "%s%s(std.exec, std.exec, %s) %s(std.exec, std.exec, %s) std.scope(function()"
-      scope:line(format, start, on_masks(scope, name), x, on_masks(scope, "cselect"), saved)
+    local function narrowing(name, x)
+      local format = "%s(std.exec, std.exec, %s) %s(std.exec, std.exec, %s) std.scope(function()"
+      return format:format(on_masks(scope, name), x.text, on_masks(scope, "cselect"), saved.text)
     end
     scope:wrote(scc)
-    sides(scope, function()
-      return { is_full = false, runs_both = true, leaves = "" }
-    end, function()
-      narrow("", "and", mask)
-    end, one_in(2) and function()
-      narrow("end) ", "xor", saved)
-    end)
-    restore_exec(scope, saved)
+    local changes = { is_full = false, runs_both = true, leaves = "" }
+    local between = one_in(2) and "end) " .. narrowing("xor", saved)
+    sides(scope, changes, narrowing("and", mask), between, restoring(scope, saved))
   end
 end)
 
@@ -426,7 +468,7 @@ kind(compound, 3, function(scope)
     end
     scope:line("%s(std.exec, everyone) std.scope(function()", on_masks(scope, "mov"))
     scope:join(block(inner), inner)
-    restore_exec(scope, saved)
+    scope:line(restoring(scope, saved))
   end
 end)
 
@@ -454,22 +496,18 @@ kind(simple, 6, function(scope)
   end
 end)
 
--- Each variable is one stream's own, or is only read. A flag is one stream's own, from its first write there.
--- Outside a kernel each operation saves and restores the flags, which interleave takes for a dependence.
+-- Each variable is one stream's own, or is only read. A stream reads its own flag only once it has written it.
 kind(compound, 2, function(scope)
-  if scope.kernel.is_bare then
-    return
-  end
   local count, owners, streams, names, ratio = random(2, 3), {}, {}, {}, {}
   for index, variable in ipairs(scope.variables) do
-    owners[index] = variable.is_constant and 0 or random(variable.is_flag and 1 or 0, count)
+    owners[index] = variable.is_constant and 0 or random(0, count)
   end
   for number = 1, count do
     local view = scope:inner { variables = {}, indent = scope.indent }
     for index, variable in ipairs(scope.variables) do
       if owners[index] == number or owners[index] == 0 then
         local part = view:show(setmetatable({ is_constant = owners[index] == 0 }, { __index = variable }))
-        for _, key in ipairs(variable.is_flag and part or {}) do
+        for _, key in ipairs(variable.is_flag and owners[index] == number and part or {}) do
           view.known[key] = nil
         end
       end

@@ -7,6 +7,7 @@ local random = math.random
 ---@field file "v"|"s"|"scc"
 ---@field count integer
 ---@field is_constant boolean?  it may not be written here
+---@field is_flag boolean?
 ---@field is_dull boolean?  its bits are far from random, so it is seldom read
 
 ---@class tests.Operand  some registers of a variable
@@ -37,6 +38,7 @@ end
 
 ---A scope within this one, with some fields changed. What is written there stays unknown here until it is joined.
 function Scope:inner(changes)
+  changes = copy(changes)
   changes.variables, changes.known = changes.variables or copy(self.variables), copy(self.known)
   changes.streams, changes.indent = changes.streams or copy(self.streams), changes.indent or self.indent .. "  "
   return setmetatable(changes, { __index = self })
@@ -165,7 +167,8 @@ function Scope:flag(name, is_written)
   for _, variable in ipairs(self.variables) do
     if variable.name == name then
       local operand = Scope.part(variable)
-      return (is_written or self:level(operand) >= ON) and operand or nil
+      local suits = is_written and not variable.is_constant or not is_written and self:level(operand) >= ON
+      return suits and operand or nil
     end
   end
 end

@@ -139,9 +139,13 @@ local function cuts(lines, first)
   return { without, last > first and opened or nil }
 end
 
----Takes statements away for as long as the fault stays of its kind.
+---Takes statements away for as long as the fault stays of its kind. Those with a variable that it names all stay, as an
+---error about the variable would be right without them.
 local function reduce(kernel, fault)
-  local lines = kernel.lines
+  local lines, name = kernel.lines, fault:match "'(%l%d+)'"
+  local function mentions(list)
+    return name and select(2, table.concat(list, " "):gsub(name .. "%D", ""))
+  end
   local function kind(text)
     return text and text:gsub("0x%x+", ""):gsub("[%d%p]", ""):sub(1, 24)
   end
@@ -149,7 +153,7 @@ local function reduce(kernel, fault)
     local count = #lines
     for index = count, 1, -1 do
       for _, cut in ipairs(lines[index]:find "^ *end" and {} or cuts(lines, index)) do
-        local other = judge(kernel, cut)
+        local other = mentions(cut) == mentions(lines) and judge(kernel, cut) or nil
         if kind(other) == kind(fault) then
           lines, fault = cut, other
           break
