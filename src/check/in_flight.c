@@ -39,7 +39,7 @@ void in_flight_find(Liveness *live) {
     buffer_add_repeated(&live->graph.worklist, (char)UINT8_MAX, count * sizeof count);
     uint32_t *landed = (uint32_t *)(void *)live->graph.worklist.data;
     find_landings(live, landed);
-    for (Track *track = live_tracks(live); track < live_tracks(live) + live_tracks_count(live); track++) {
+    for (RegisterTrack *track = live_tracks(live); track < live_tracks(live) + live_tracks_count(live); track++) {
         track->in_flight.first = live_spans_count(live);
         const Touch *touch = track->first_touch == NOWHERE ? NULL : &live_touches(live)[track->first_touch];
         for (; touch; touch = next_touch(live, touch)) {

@@ -13,7 +13,7 @@
     }
 
 static void add_track(Liveness *live, Register reg) {
-    buffer_add(&live->tracks, &(Track){reg, NOWHERE, NOWHERE, {0}, {0}, false}, sizeof(Track));
+    buffer_add(&live->tracks, &(RegisterTrack){reg, NOWHERE, NOWHERE, {0}, {0}, false}, sizeof(RegisterTrack));
 }
 
 void live_init(Liveness *live, Heap *heap) {
@@ -92,7 +92,7 @@ static TrackRange tracks_of(const Liveness *live, const Unit *unit, Register reg
     }
 }
 
-Track *live_track(const Liveness *live, const Unit *unit, Register reg) {
+RegisterTrack *live_track(const Liveness *live, const Unit *unit, Register reg) {
     TrackRange range = tracks_of(live, unit, reg);
     return range.count ? &live_tracks(live)[range.first] : NULL;
 }
@@ -100,7 +100,7 @@ Track *live_track(const Liveness *live, const Unit *unit, Register reg) {
 // ---- One instruction
 
 static void add_touch(Liveness *live, uint32_t index, Touch touch) {
-    Track *track = &live_tracks(live)[index];
+    RegisterTrack *track = &live_tracks(live)[index];
     Touch *last = track->last_touch == NOWHERE ? NULL : &live_touches(live)[track->last_touch];
     if (last && last->position == touch.position) {
         last->how |= touch.how;
@@ -177,20 +177,20 @@ void live_add(Liveness *live, const Unit *unit, const Inst *inst, unsigned mark)
 
 // ---- The whole stream
 
-static void keep_live_throughout(Liveness *live, Track *track) {
+static void keep_live_throughout(Liveness *live, RegisterTrack *track) {
     track->spans = (SpanList){live_spans_count(live), 1};
     buffer_add(&live->spans, &(LiveSpan){0, 2 * graph_items_count(&live->graph) - 1}, sizeof(LiveSpan));
 }
 
 // Whether a register starts anew in the one block that has all its touches.
-static bool is_local(const Liveness *live, const Track *track) {
+static bool is_local(const Liveness *live, const RegisterTrack *track) {
     const Touch *first = &live_touches(live)[track->first_touch], *last = &live_touches(live)[track->last_touch];
     return (first->how & (TOUCH_READS | TOUCH_KILLS)) == TOUCH_KILLS && !track->is_read_across &&
            graph_block_at(&live->graph, first->position)->last >= last->position;
 }
 
 // Returns the slots in which it is live.
-static uint64_t follow(Liveness *live, Track *track, bool may_be_indexed) {
+static uint64_t follow(Liveness *live, RegisterTrack *track, bool may_be_indexed) {
     bool is_touched = track->first_touch != NOWHERE, is_flag = track->reg.file == FILE_SPECIAL;
     if (may_be_indexed ||
         (is_touched && live_is_opaque(live) && !is_flag && !(register_is_virtual(track->reg) && is_local(live, track))))
@@ -219,7 +219,7 @@ void live_solve(Liveness *live) {
     in_flight_find(live);
 }
 
-bool live_covers(const Liveness *live, const Track *track, uint32_t from, uint32_t to) {
+bool live_covers(const Liveness *live, const RegisterTrack *track, uint32_t from, uint32_t to) {
     Buffer own = {.data = live->spans.data + track->spans.first * sizeof(LiveSpan),
                   .size = track->spans.count * sizeof(LiveSpan)};
     size_t count = own.size ? buffer_count_up_to(&own, sizeof(LiveSpan), from) : 0;

@@ -35,13 +35,13 @@ typedef struct SpanList {
 } SpanList;
 
 // One register.
-typedef struct Track {
+typedef struct RegisterTrack {
     Register reg;
     uint32_t first_touch, last_touch; // NOWHERE if there is none
     SpanList spans;                   // in order, and apart
     SpanList in_flight;               // where it is dead, but a write would have to wait
     bool is_read_across;              // by other lanes
-} Track;
+} RegisterTrack;
 
 // A virtual range.
 typedef struct LiveValue {
@@ -75,7 +75,7 @@ typedef struct Liveness {
     LiveFault fault;
 } Liveness;
 
-BUFFER_ARRAY(Liveness, live, Track, tracks)
+BUFFER_ARRAY(Liveness, live, RegisterTrack, tracks)
 BUFFER_ARRAY(Liveness, live, LiveValue, values)
 BUFFER_ARRAY(Liveness, live, Touch, touches)
 BUFFER_ARRAY(Liveness, live, LiveSpan, spans)
@@ -94,14 +94,14 @@ static inline bool live_is_opaque(const Liveness *live) {
 // NULL unless the stream names that virtual range.
 LiveValue *live_value(const Liveness *live, Register whole);
 // That of a single register, or NULL if it is none that is followed.
-Track *live_track(const Liveness *live, const struct Unit *unit, Register reg);
+RegisterTrack *live_track(const Liveness *live, const struct Unit *unit, Register reg);
 // Whether one span has both slots.
-bool live_covers(const Liveness *live, const Track *track, uint32_t from, uint32_t to);
+bool live_covers(const Liveness *live, const RegisterTrack *track, uint32_t from, uint32_t to);
 // Whether the library overwrites VCC or SCC where the user's value is live.
 bool live_loses_flag(const Liveness *live);
 
 // For the parts of this module.
-void spans_find(Liveness *live, Track *track);
+void spans_find(Liveness *live, RegisterTrack *track);
 void in_flight_find(Liveness *live);
 
 #endif

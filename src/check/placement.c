@@ -33,7 +33,7 @@ static bool is_booked(const Liveness *live, const uint64_t *calendar, SpanList l
     return false;
 }
 
-static void take(const Liveness *live, const Track *track, unsigned number) {
+static void take(const Liveness *live, const RegisterTrack *track, unsigned number) {
     book(live, calendar_of(live, number, false), track->spans);
     book(live, calendar_of(live, number, true), track->spans);
     book(live, calendar_of(live, number, true), track->in_flight);
@@ -46,7 +46,7 @@ unsigned placement_begin(Liveness *live, RegisterFile file, unsigned reserved) {
     buffer_add_repeated(&live->calendars, (char)UINT8_MAX, count * size);
     buffer_add_repeated(&live->calendars, 0, (VGPRS_IN_BANK - count) * size);
     for (unsigned number = 0; number < VGPRS_IN_BANK; number++) {
-        const Track *track = &live_tracks(live)[file * VGPRS_IN_BANK + number];
+        const RegisterTrack *track = &live_tracks(live)[file * VGPRS_IN_BANK + number];
         take(live, track, number);
         count = track->spans.count && number >= count ? number + 1 : count;
     }
@@ -54,7 +54,7 @@ unsigned placement_begin(Liveness *live, RegisterFile file, unsigned reserved) {
 }
 
 uint32_t placement_find(const Liveness *live, const LiveValue *value, unsigned from, unsigned limit, bool is_wary) {
-    const Track *tracks = &live_tracks(live)[value->first_track];
+    const RegisterTrack *tracks = &live_tracks(live)[value->first_track];
     for (unsigned first = from; first + value->reg.count <= limit; first++) {
         bool fits = value->starts >> first % 8 & 1;
         for (unsigned i = 0; fits && i < value->reg.count; i++) {

@@ -18,7 +18,7 @@ enum {
 typedef struct Follower {
     Liveness *live;
     StreamGraph *graph;
-    Track *track;
+    RegisterTrack *track;
     Traveller traveller;
     bool needs_all_lanes; // to kill it
     uint8_t *states;      // by block; all 0 between two runs
@@ -164,7 +164,7 @@ static void join_halves(const Follower *f) {
     }
 }
 
-static bool crosses_exec_write(const Liveness *live, const Track *track) {
+static bool crosses_exec_write(const Liveness *live, const RegisterTrack *track) {
     const uint32_t *writes = (const uint32_t *)(const void *)live->exec_writes.data;
     for (uint32_t i = 0; live->exec_writes.size && i < track->spans.count; i++) {
         LiveSpan span = live_spans(live)[track->spans.first + i];
@@ -175,7 +175,7 @@ static bool crosses_exec_write(const Liveness *live, const Track *track) {
     return false;
 }
 
-void spans_find(Liveness *live, Track *track) {
+void spans_find(Liveness *live, RegisterTrack *track) {
     if (!live->states.size)
         buffer_add_repeated(&live->states, 0, graph_blocks_count(&live->graph));
     bool is_vector = track->reg.file == FILE_VGPR;

@@ -265,6 +265,20 @@ describe("a value", function()
     end)
   end
 
+  it("leaves its macro's name to a macro of the user's, earlier or later", function()
+    local unit = support.unit({ cpu = "gfx900" }):asm [[
+      .macro value n
+          s_nop \n
+      .endm
+      .include "tideasm/std.inc"
+      .macro scalar n
+          s_sleep \n
+      .endm
+      value 1
+      scalar 2]]
+    assert.equal("s_nop 1; s_sleep 2;", support.code(unit))
+  end)
+
   it("is refused outside a kernel", function()
     for _, use in ipairs { "v_mov_b32(x, 0)", "std.mov(x, 0)", "emit(capture(v_mov_b32, x, 0))" } do
       local source = 'local std = require "tideasm.std"\nlocal x = std.value "x"\n' .. use

@@ -46,11 +46,12 @@ local check = {}
 
 ---@alias tideasm.check.Analysis fun(subject: tideasm.check.Subject): tideasm.check.Finding[]
 
--- The analyses of instructions, each a module of this folder, with the warnings that it gives.
+-- The analyses of instructions, each a module of this folder, with the warnings that it gives and the feature that
+-- a target needs for it.
 local ANALYSES = {
   { "waits", "missing-wait", "possible-wait" },
-  { "banks", "unchecked" },
-  { "scheduling", "missing-wait", "possible-wait" },
+  { "banks", "unchecked", on = "vgpr_banks" },
+  { "scheduling", "missing-wait", "possible-wait", on = "expert_scheduling" },
   { "hazards", "hazard", "possible-hazard" },
 }
 
@@ -75,7 +76,8 @@ function check.code(unit, code, is_wanted, is_conservative)
   subject.target.modes["xnack_" .. (unit:target().xnack or "off")] = true
   subject.is_wanted, subject.is_conservative = is_wanted, is_conservative
   for _, analysis in ipairs(ANALYSES) do
-    local runs = is_wanted(analysis[2]) or analysis[3] and is_wanted(analysis[3])
+    local runs = (not analysis.on or subject.target.features[analysis.on])
+      and (is_wanted(analysis[2]) or analysis[3] and is_wanted(analysis[3]))
     for _, finding in ipairs(runs and require("tideasm.check." .. analysis[1])(subject) or {}) do
       if finding.fixit then
         add_getpc_advice(subject, finding)

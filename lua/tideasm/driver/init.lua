@@ -36,7 +36,7 @@ local MOST_NAMES_COMPARED = 20000
 ---@field admitted table<string, boolean>  whether .include or .incbin has read a file, by directive and path
 ---@field inputs table<integer|string, string|true>  the path of every file that was read, as a list and as a set
 ---@field directives table<string, tideasm.Handler>
----@field macros table<string, boolean>
+---@field macros table<string, true|"weak">
 ---@field conditionals tideasm.Conditional[]  the open ones, innermost last
 ---@field origins tideasm.check.Origins
 ---@field end_actions fun()[]
@@ -125,14 +125,14 @@ function Driver:closer(name, opener)
   end)
 end
 
----Defines a macro, unless its name is taken. With a signature, the core enters a frame with the call's arguments
----before it hands over, and the handler assembles the body in that frame.
+---Defines a macro, unless one that is not weak has its name. With a signature, the core enters a frame with the call's
+---arguments before it hands over, and the handler assembles the body in that frame.
 ---@param name string
 ---@param handler tideasm.Handler
 ---@param signature tideasm.Signature?
 ---@param plain tideasm.Runner?
 function Driver:define_macro(name, handler, signature, plain)
-  if self.macros[name] then
+  if self.macros[name] == true then
     self.unit:error(("macro '%s' is already defined"):format(name))
   elseif structure[name:lower()] then
     self.unit:error(("a macro cannot be named '%s', which marks a block"):format(name))

@@ -88,11 +88,11 @@ local function new_helpers(session)
     driver:assemble(text)
   end
 
-  function helpers.macro(name, fn)
+  function helpers.macro(name, fn, options)
     if type(name) ~= "string" or not name:find "^[%a_.][%w_.$]*$" or type(fn) ~= "function" then
       error('macro takes a name and a function, as in macro("zero", function(range) ... end)', 0)
     end
-    require("tideasm.script.macros").define(session, name, fn)
+    require("tideasm.script.macros").define(session, name, fn, type(options) == "table" and options.weak)
   end
 
   return helpers

@@ -53,11 +53,28 @@ function files.new(session, builtins)
     return file:lines(...), nil, nil, file
   end
 
+  local has_own_library = {} ---@type table<string, boolean>  by folder
+
+  ---Whether a folder of the search has one named "tideasm". Asking once spares a search for each module of the stdlib.
+  ---@return boolean
+  local function may_replace_library()
+    for _, prefix in ipairs(access.folders(driver)) do
+      if has_own_library[prefix] == nil then
+        has_own_library[prefix] = core.real_path(prefix .. "tideasm") ~= nil
+      end
+      if has_own_library[prefix] then
+        return true
+      end
+    end
+    return false
+  end
+
   ---@param name string
   ---@return function
   local function load_module(name)
     local stem = name:gsub("%.", "/")
-    local path = reader.find(stem .. ".lua") or reader.find(stem .. "/init.lua")
+    local may_be_file = not stem:find "^tideasm/" or may_replace_library()
+    local path = may_be_file and (reader.find(stem .. ".lua") or reader.find(stem .. "/init.lua"))
     if path then
       local file <close> = assert(io.open(path, "rb"))
       local text = assert(file:read "a")

@@ -58,13 +58,19 @@ end
 ---@param session tideasm.Session
 ---@param name string
 ---@param fn function
-function macros.define(session, name, fn)
+---@param is_weak boolean?  it gives way to another of its name, earlier or later
+function macros.define(session, name, fn, is_weak)
+  local defined = session.driver.macros
+  if is_weak and defined[name] then
+    return
+  end
   session.driver:define_macro(name, function(_, operands)
     local arguments = read_arguments(session, operands)
     if arguments then
       session:call(fn, table.unpack(arguments))
     end
   end)
+  defined[name] = is_weak and defined[name] and "weak" or defined[name]
 end
 
 ---@param name string  of the macro

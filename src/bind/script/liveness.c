@@ -46,7 +46,7 @@ static int is_live(lua_State *L) {
     const Liveness *live = check_live(L);
     Register reg;
     luaL_argexpected(L, script_to_register(L, 2, &reg), 2, "register");
-    const Track *track = live_track(live, script_unit(L), reg);
+    const RegisterTrack *track = live_track(live, script_unit(L), reg);
     uint32_t slot = 2 * check_position(L, live, 3) + 1;
     lua_pushboolean(L, track && live_covers(live, track, slot, slot + 1));
     return 1;
@@ -59,7 +59,7 @@ static int list_pressure(lua_State *L) {
     live->graph.worklist.size = 0;
     buffer_add_repeated(&live->graph.worklist, 0, (slots + 1) * sizeof(int32_t));
     int32_t *changes = (int32_t *)(void *)live->graph.worklist.data, count = 0;
-    for (const Track *track = live_tracks(live); track < live_tracks(live) + live_tracks_count(live); track++) {
+    for (const RegisterTrack *track = live_tracks(live); track < live_tracks(live) + live_tracks_count(live); track++) {
         for (uint32_t i = 0; track->reg.file == file && i < track->spans.count; i++) {
             changes[live_spans(live)[track->spans.first + i].from]++;
             changes[live_spans(live)[track->spans.first + i].to + 1]--;
@@ -76,7 +76,7 @@ static int list_live(lua_State *L) {
     RegisterFile file = check_file(L, 2);
     uint32_t slot = check_up_to(L, 3, 2 * graph_items_count(&live->graph)) - 1;
     lua_newtable(L);
-    for (const Track *track = live_tracks(live); track < live_tracks(live) + live_tracks_count(live); track++) {
+    for (const RegisterTrack *track = live_tracks(live); track < live_tracks(live) + live_tracks_count(live); track++) {
         if (track->reg.file == file && live_covers(live, track, slot, slot)) {
             script_push_range(L, track->reg, 0, NULL);
             add_to_list(L);
@@ -120,7 +120,7 @@ static int begin_file(lua_State *L) {
     RegisterFile file = check_file(L, 2);
     lua_pushinteger(L, placement_begin(live, file, check_up_to(L, 3, VGPRS_IN_BANK)));
     bool has_in_flight = false;
-    for (const Track *track = live_tracks(live); track < live_tracks(live) + live_tracks_count(live); track++)
+    for (const RegisterTrack *track = live_tracks(live); track < live_tracks(live) + live_tracks_count(live); track++)
         has_in_flight |= track->reg.file == file && track->in_flight.count;
     lua_pushboolean(L, has_in_flight);
     return 2;

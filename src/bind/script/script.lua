@@ -66,7 +66,8 @@ function at_end(fn) end
 
 ---@param name string
 ---@param fn function
-function macro(name, fn) end
+---@param options { weak: boolean? }?
+function macro(name, fn, options) end
 
 ---@class tideasm.Finding
 ---@field index integer

@@ -186,6 +186,6 @@ for name, action in pairs(macros) do
       machine.fail("%s takes %s arguments, not %d", name, most == 0 and "no" or "up to " .. most, select("#", ...))
     end
     action(...)
-  end)
+  end, { weak = true })
 end
 sym.wave_size, sym.wave_vcc, sym.wave_exec = machine.wave_size, std.vcc, std.exec
