@@ -229,17 +229,18 @@ static const char *string_at(lua_State *L, int list, lua_Integer position) {
 }
 
 // Replaces a stream that is on its way to a section by what the function of `on_emit` makes of it.
-static void offer_virtuals(lua_State *L) {
-    if (!script_unit(L)->virtuals.size || unit_is_capturing(script_unit(L)))
+static void offer(lua_State *L) {
+    if (unit_is_capturing(script_unit(L)) || lua_getfield(L, SCRIPT_STATE, "on_emit") == LUA_TNIL)
         return;
-    bool has_virtuals = false;
-    for (lua_Integer i = script_check_stream(L, "emit"); i > 0 && !has_virtuals; i--, lua_pop(L, 1)) {
+    bool is_unfinished = false;
+    for (lua_Integer i = script_check_stream(L, "emit"); i > 0 && !is_unfinished; i--, lua_pop(L, 1)) {
         Inst inst;
         Register *found[MOST_INST_REGISTERS];
         lua_rawgeti(L, 1, i);
-        has_virtuals = script_to_inst(L, -1, &inst) && inst_virtuals(&inst, found);
+        const ScriptOrigin *origin = script_to_inst(L, -1, &inst);
+        is_unfinished = origin && (origin->made.mark || inst_virtuals(&inst, found));
     }
-    if (has_virtuals && lua_getfield(L, SCRIPT_STATE, "on_emit") != LUA_TNIL) {
+    if (is_unfinished) {
         lua_pushvalue(L, 1);
         lua_call(L, 1, 1);
         lua_replace(L, 1);
@@ -260,7 +261,7 @@ static int open_stream(lua_State *L) {
 static int emit(lua_State *L) {
     Unit *unit = script_unit(L);
     bool has_comments = lua_istable(L, 2);
-    offer_virtuals(L);
+    offer(L);
     lua_Integer length = script_check_stream(L, "emit");
     bool good = true;
     for (lua_Integer i = 1; good && i <= length; i++) {

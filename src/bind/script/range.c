@@ -36,9 +36,10 @@ static const char *range_name(lua_State *L, const RegisterRange *range) {
     unit->scratch.size = 0;
     if (register_is_virtual(range->reg))
         virtual_print(unit, &unit->scratch, range->reg, flags & OPERAND_HALVES);
+    else if (range->reg.count || range->reg.file == FILE_SPECIAL)
+        buffer_add_string(&unit->scratch, register_name(range->reg).text);
     else
-        buffer_add_string(&unit->scratch,
-                          range->reg.count ? register_name(range->reg).text : file_names[range->reg.file]);
+        buffer_add_string(&unit->scratch, file_names[range->reg.file]);
     const char *bar = flags & OPERAND_ABS ? "|" : "";
     const char *opening = flags & OPERAND_SEXT ? "sext(" : flags & OPERAND_NEG ? "-" : "";
     const char *half = flags & OPERAND_LOW ? ".l" : flags & OPERAND_HIGH ? ".h" : "";
@@ -303,7 +304,7 @@ static int is_range(lua_State *L) {
 
 // unleased(range): the same registers under no lease. It is an error if theirs has ended.
 static int drop_lease(lua_State *L) {
-    Operand operand;
+    Operand operand = {0};
     luaL_argexpected(L, script_to_register_operand(L, 1, &operand), 1, "register");
     script_push_range(L, operand.reg, operand.flags, NULL);
     return 1;

@@ -102,6 +102,5 @@ function values.place(stream, is_kept)
 end
 
 ir.named()
-ir.on_emit(values.place)
 
 return values

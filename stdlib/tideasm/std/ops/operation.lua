@@ -35,6 +35,14 @@ function operation.now(mark, action, ...)
   emit((fixits.insert(ir.open_stream() and stream or values.place(stream), fixits.NOPS)))
 end
 
+ir.on_emit(function(stream)
+  if registers.kernel_stream() then
+    return stream
+  end
+  local kept = flags.keep_named_since(stream)
+  return kept and (fixits.insert(values.place(kept), fixits.NOPS)) or values.place(stream)
+end)
+
 ---Makes instructions with another mark, among those of an operation.
 ---@param mark string
 ---@param action function

@@ -122,14 +122,47 @@ local function rewrite(stream, is_live)
   end
 end
 
+---@type table<string, integer>  by flag, the serial of the last origin that was captured before the unit had written it
+local unnamed_until = {}
+
 ---The instructions of an operation outside a kernel, where a flag counts as live once the unit has written it.
 ---@param stream tideasm.std.Stream
 ---@return tideasm.std.Stream
 function flags.keep_named(stream)
-  local named = { vcc = ir.named(machine.vcc), scc = ir.named(scc) }
-  return (named.vcc or named.scc) and capture(rewrite, stream, function(flag)
+  local named = {}
+  for _, flag in ipairs(FLAGS) do
+    named[flag.name] = ir.named(flag.register) or nil
+    if not named[flag.name] and ir.open_stream() then
+      unnamed_until[flag.name] = ir.serial()
+    end
+  end
+  return next(named) and capture(rewrite, stream, function(flag)
     return named[flag.name]
   end) or stream
+end
+
+---The same for a stream that is emitted there, and was captured before the unit wrote a flag.
+---@param stream tideasm.std.Stream
+---@return tideasm.std.Stream?  nil if it loses none
+function flags.keep_named_since(stream)
+  local losers = {}
+  for _, flag in ipairs(FLAGS) do
+    local last = ir.named(flag.register) and unnamed_until[flag.name]
+    for position, item in ipairs(last and stream or {}) do
+      if marks[item.mark or false][flag.name] and item.origin.serial <= last then
+        if not losers[flag.name] and holds(item.reads, flag) then
+          machine.fail("this stream starts within an operation that uses %s; emit that whole", flag.name:upper())
+        elseif holds(item.writes, flag) then
+          losers[flag.name] = losers[flag.name] or {}
+          losers[flag.name][position] = true
+        end
+      end
+    end
+  end
+  return next(losers)
+    and capture(rewrite, stream, function(flag, position)
+      return losers[flag.name] and (not position or losers[flag.name][position] or stream[position].name ~= nil)
+    end)
 end
 
 ---@param body tideasm.std.Body
