@@ -28,7 +28,7 @@ typedef struct Follower {
 } Follower;
 
 #define EACH_TOUCH(touch, live, track)                                                                                 \
-    for (Touch *touch = &live_touches(live)[(track)->first_touch]; touch;                                              \
+    for (Touch * (touch) = &live_touches(live)[(track)->first_touch]; touch;                                           \
          (touch) = (touch)->next == NOWHERE ? NULL : &live_touches(live)[(touch)->next])
 
 static bool kills(const Follower *f, const Touch *touch) {
