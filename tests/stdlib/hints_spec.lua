@@ -53,6 +53,22 @@ describe("cache hints", function()
     assert.matches("off glc;", code ", descriptor = { tg_split = 1 }")
   end)
 
+  it("and a global barrier follow it in text, where it cannot come after them", function()
+    local function kernel(cpu, ...)
+      return unit_of(cpu, ("kernel k, 128\n%s\n%s\nend_kernel"):format(...))
+    end
+    local split = "descriptor_field tg_split, 1"
+    assert.matches("s_barrier; buffer_inv sc0;", support.code(kernel("gfx942", split, "barrier global")))
+    assert.matches("s_barrier; buffer_wbinvl1_vol;", support.code(kernel("gfx90a", split, "barrier global")))
+    assert.matches(
+      "s_barrier; s_endpgm",
+      support.code(kernel("gfx942", "barrier global", "descriptor_field tg_split, 0"))
+    )
+    for _, line in ipairs { "barrier global", "load v2, v[0:1], coherent:workgroup" } do
+      assert.matches("^4: tg_split changes .* comes before", support.refusal(kernel("gfx90a", line, split)))
+    end
+  end)
+
   it("are refused at their line if they cannot be given", function()
     for line, message in pairs {
       ["load v2, v[0:1], fast"] = "not 'fast'",

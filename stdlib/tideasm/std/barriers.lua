@@ -244,6 +244,18 @@ function barriers.check(kernel, body)
   end
 end
 
+---Whether the waves of a workgroup may run on several compute units, each with a cache of its own. The open kernel
+---notes a no, as its descriptor cannot say otherwise once code rests on that.
+---@return boolean
+function barriers.spans_units()
+  local kernel = blocks.open[1] or {} --[[@as tideasm.std.Kernel]]
+  local fields, features = kernel.descriptor or {}, target.features
+  local asked = fields.workgroup_processor_mode or fields.tg_split
+  local spans = asked and asked ~= 0 or features.tgsplit or features.wgp_mode and not features.cumode or false
+  kernel.assumes_one_unit = kernel.assumes_one_unit or not spans
+  return spans
+end
+
 ---@param scope "global"?  the workgroup's global accesses too, and not those of the LDS alone
 function barriers.barrier(scope)
   if scope ~= nil and scope ~= "global" then
@@ -262,15 +274,17 @@ function barriers.barrier(scope)
   else
     s_barrier()
   end
-  -- On RDNA, and under +tgsplit, a workgroup may span compute units, each with a cache of its own.
+  -- RDNA drops its cache in CU mode too, which is safe whatever the descriptor says.
   if scope and target.features.wgp_mode and target.has "global_inv" then
     global_inv { scope = "SCOPE_SE" }
   elseif scope and target.has "buffer_gl0_inv" then
     buffer_gl0_inv()
-  elseif scope and target.features.tgsplit and target.has "buffer_inv" then
-    buffer_inv { sc0 = true }
-  elseif scope and target.features.tgsplit then
-    buffer_wbinvl1_vol()
+  elseif scope and barriers.spans_units() then
+    if target.has "buffer_inv" then
+      buffer_inv { sc0 = true }
+    elseif target.has "buffer_wbinvl1_vol" then
+      buffer_wbinvl1_vol()
+    end
   end
 end
 

@@ -29,6 +29,7 @@ local kernel = {}
 ---@field items integer  in a workgroup
 ---@field auto_waits boolean
 ---@field descriptor table<string, any>
+---@field assumes_one_unit boolean?  its code is right only if a workgroup runs on one compute unit
 
 local ITEM_IDS = { "item_id_x", "item_id_y", "item_id_z" }
 
@@ -151,6 +152,9 @@ function kernel.field(name, value)
     if name:find(pattern) then
       fail("the kernel sets the descriptor's %s itself", name)
     end
+  end
+  if self.assumes_one_unit and (name == "tg_split" or name == "workgroup_processor_mode") and value and value ~= 0 then
+    fail("%s changes what a global barrier or a coherent access needs, so it comes before the first of those", name)
   end
   self.descriptor[name] = value
 end

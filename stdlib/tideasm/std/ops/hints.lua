@@ -1,7 +1,7 @@
 -- The cache hints of a load or a store: portable ones, which become the bits that LLVM's memory model gives the target,
 -- and the target's own modifiers.
 
-local blocks = require "tideasm.std.blocks"
+local barriers = require "tideasm.std.barriers"
 local machine = require "tideasm.std.machine"
 local sync = require "tideasm.std.ops.sync"
 local fail, features = machine.fail, target.features
@@ -95,14 +95,6 @@ local function take(name, operands)
   return given
 end
 
----@return boolean  whether the waves of a workgroup may run on several compute units
-local function spans_units()
-  local kernel = blocks.open[1] --[[@as tideasm.std.Kernel?]]
-  local fields = kernel and kernel.descriptor or {}
-  local asked = fields.workgroup_processor_mode or fields.tg_split
-  return asked and asked ~= 0 or features.tgsplit or features.wgp_mode and not features.cumode or false
-end
-
 ---@param name string  of the operation
 ---@param access "load"|"store"|"scalar"
 ---@param operands table  as table.pack gives them; the hints are taken off
@@ -119,7 +111,7 @@ function hints.policy(name, access, operands)
       modifiers[key] = value
     end
   end
-  add(scope == "workgroup" and not spans_units() and "unit" or scope)
+  add(scope == "workgroup" and not barriers.spans_units() and "unit" or scope)
   -- Until gfx12 the two share bits, and volatile wins.
   add(given.nt and access ~= "scalar" and (features.temporal_hints or not given.volatile) and "nt")
   for key, value in pairs(given) do
