@@ -156,6 +156,20 @@ describe("interleave by dependence", function()
     end
   end)
 
+  it("keeps volatile and coherent loads in their order", function()
+    for _, case in ipairs {
+      { "gfx900", "glc", "glc slc" },
+      { "gfx942", "sc1", "nt" },
+      { "gfx1100", "glc dlc", "slc dlc" },
+      { "gfx1201", "scope:SCOPE_SYS", "th:TH_LOAD_NT" },
+    } do
+      local cpu, first, second = case[1], LOAD .. " ", "global_load_dword v4, v0, s[0:1] "
+      assert.is_true(is_ordered(cpu, first .. case[2], second .. case[2]), cpu)
+      assert.is_false(is_ordered(cpu, first .. case[2], second .. case[2], { disjoint = true }), cpu)
+      assert.is_false(is_ordered(cpu, first .. case[2], second .. case[3]), cpu)
+    end
+  end)
+
   it("takes disjoint beside the counts, beside the streams and in text", function()
     local streams = { LDS_STORE .. ";" .. LDS_STORE, "ds_read_b32 v1, v0;ds_read_b32 v3, v0;ds_read_b32 v4, v0" }
     assert.equal("12212", turns("gfx900", streams, { 1, 2, disjoint = true }))

@@ -16,6 +16,7 @@ local dependences = {}
 ---@field writes tideasm.Range[]
 ---@field words table<string, true>  of its mark
 ---@field memory table<string, any>|false|nil
+---@field is_coherent boolean?  it is a load that sees what other waves write meanwhile
 ---@field block string?  of the LDS, if it is known to stay in one
 ---@field ignored table<tideasm.Range, true>?  registers for which it needs no order
 ---@field after tideasm.std.Node[]?  the nodes that must come before it
@@ -183,6 +184,20 @@ function Builder:memory(node, counters)
     access(self.state.global_fence, node)
     self:touch(node, counters, self.state[memory.space == "gds" and "gds" or "global"], memory.direction ~= "load")
   end
+  if node.is_coherent and not self.assumed.is_disjoint then
+    access(self.state.coherent_loads, node, true)
+  end
+end
+
+---Volatile and coherent loads show their order, as other waves write between them. `glc slc` is only the hint `nt`.
+---@param node tideasm.std.Node  that accesses memory
+---@return boolean
+local function is_coherent_load(node)
+  if node.is.ds or node.memory.direction ~= "load" then
+    return false
+  end
+  local bits = node.item.modifiers
+  return (bits.glc and not bits.slc or bits.sc0 or bits.sc1 or bits.scope) and true or false
 end
 
 local LIMITS = {}
@@ -329,7 +344,8 @@ function dependences.link(nodes, assumed)
         blocks[#blocks + 1] = blocks[node.block]
       end
       writes_lds = writes_lds or dependences.in_lds(memory) == "store"
-      has_edges = has_edges or writes_lds or memory.direction ~= "load"
+      node.is_coherent = is_coherent_load(node) or nil
+      has_edges = has_edges or writes_lds or node.is_coherent or memory.direction ~= "load"
     elseif not is.valu or is.indexed then
       local counts = node.item.waits
       states[index], waits[index] = states_written(node), next(counts) and counts or nil
