@@ -299,6 +299,16 @@ describe("interleave with blocks of the LDS", function()
     assert.is_true(passes(loop:format ""))
     assert.is_false(passes(loop:format "std.sub(at, at, 4)"))
   end)
+
+  it("does not lend one merge's mark to another with the same instructions", function()
+    assert.is_false(passes [[
+      std.shl(at, k.item_id_x, 2) std.mov(y, k.n)
+      local write = std.capture(function() v_mov_b32(x, 1) ds_write_b32(at, x) end)
+      local read = std.capture(ds_read_b32, y, y)
+      local plain = std.interleave { write, read }
+      std.interleave { write, capture(lds_block, b, emit, read) }
+      emit(plain)]])
+  end)
 end)
 
 describe("mend", function()

@@ -25,10 +25,14 @@ local provisional = {}
 ---@field merges tideasm.std.Merges?
 
 ---@param item tideasm.StreamItem
----@return string  without the names of labels, which each `emit` makes anew
+---@return string  with its mark of a block, and without the names of labels, which each `emit` makes anew
 local function text_of(item)
   local flow = item.flow
-  return flow == "next" and tostring(item) or flow and item.mnemonic or ":"
+  local block = flow == "next" and item.lds_block
+  return block and ("%s in %s"):format(item, block)
+    or flow == "next" and tostring(item)
+    or flow and item.mnemonic
+    or ":"
 end
 
 ---@param steps tideasm.std.Step[]
