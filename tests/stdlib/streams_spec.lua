@@ -46,6 +46,19 @@ describe("interleave", function()
     end
   end)
 
+  it("drops no stream and no option in silence", function()
+    for operands, message in pairs {
+      ["{ one, nil, one }"] = "item 2 is nil",
+      ["{ [2] = one }"] = "item 1 is nil",
+      ["{ one, one, ratio = { 1, 2 } }"] = "only other key is disjoint, not 'ratio'",
+      ["{ one, one }, { disjiont = true }"] = "not 'disjiont'",
+      ["{ one, { v[0] } }"] = "stream 2 holds v0",
+    } do
+      local source = ('local one = capture(v_nop) require("tideasm.std").interleave(%s)'):format(operands)
+      assert.matches(message, support.refusal(support.unit({ cpu = "gfx900" }):script(source)))
+    end
+  end)
+
   it("takes lines in text", function()
     local source = ".macro twice line\n\\line\n\\line\n.endm\n.macro one\ntwice v_nop\n.endm\n"
     local found = lines("gfx900", source .. 'interleave one, "s_sleep 1", 1, 1', true)

@@ -18,25 +18,44 @@ function streams.capture(body, ...)
   return registers.retaining(capture, body, ...)
 end
 
----@param options table
+---@param options table  a list, which may have that key too
 ---@return boolean
 local function says_disjoint(options)
+  local count = 0
+  for key in pairs(options) do
+    if math.type(key) == "integer" and key > 0 then
+      count = count + 1
+    elseif key ~= "disjoint" then
+      fail("interleave takes lists, whose only other key is disjoint, not '%s'", key)
+    end
+  end
+  for index = 1, count do
+    if options[index] == nil then
+      fail("interleave takes lists without gaps, and item %d is nil; an empty stream is {}", index)
+    end
+  end
   if options.disjoint ~= nil and type(options.disjoint) ~= "boolean" then
     fail("disjoint is true or false, not %s", options.disjoint)
   end
   return options.disjoint == true
 end
 
+local USAGE =
+  "interleave takes a list of streams, and may take a list with a count for each, and disjoint = true in either"
+
 ---@param list tideasm.std.Stream[]|{ disjoint: boolean? }
 ---@param options integer[]|{ disjoint: boolean? }|nil  how many items of each make a round
 ---@return tideasm.std.Stream
 function streams.interleave(list, options)
-  local has_counts = options ~= nil and not (type(options) == "table" and #options == 0 and options.disjoint ~= nil)
-  if type(list) ~= "table" or has_counts and (type(options) ~= "table" or #options ~= #list) then
-    fail "interleave takes a list of streams, and may take a list with a count for each, and disjoint = true in either"
+  if type(list) ~= "table" or options ~= nil and type(options) ~= "table" then
+    fail(USAGE)
   end
   local is_disjoint = says_disjoint(list)
   is_disjoint = says_disjoint(options or {}) or is_disjoint
+  local has_counts = options ~= nil and (options[1] ~= nil or options.disjoint == nil)
+  if has_counts and #options ~= #list then
+    fail(USAGE)
+  end
   local ratio, pinned, settles, has_distances = has_counts and {} or nil, {}, {}, false
   for index, stream in ipairs(list) do
     if type(stream) ~= "table" then
@@ -45,7 +64,7 @@ function streams.interleave(list, options)
       ratio[index] = machine.whole("a count of the ratio", options[index], 1, math.maxinteger)
     end
     for _, item in ipairs(stream) do
-      if type(item) ~= "userdata" then
+      if type(item) ~= "userdata" or machine.is_range(item) then
         fail("interleave takes captured streams, and stream %d holds %s", index, item)
       end
     end
