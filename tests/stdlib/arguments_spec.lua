@@ -201,3 +201,13 @@ describe("a structure", function()
     assert.matches("not the structure 'p'", refusal(args, "std.load(v[0], k.p)"))
   end)
 end)
+
+describe("the length of an array", function()
+  it("may be a symbol, and is named if it is none", function()
+    assert.matches("uint%[4%]", text_unit("gfx942", "TAPS = 4\narg w, u32[TAPS]"):output "asm")
+    assert.matches(
+      "^3: the length of an array in 'w' .*, not TAPS",
+      support.refusal(text_unit("gfx942", "arg w, u32[TAPS]"))
+    )
+  end)
+end)

@@ -73,6 +73,11 @@ describe("the dynamic LDS", function()
     assert.matches("vmcnt%(0%); ds_read", code "k.dynamic_lds")
   end)
 
+  it("is refused a second time", function()
+    local unit = support.unit({ cpu = "gfx942" }):asm((TEXT:gsub("value at", "dynamic_lds more\n%0")))
+    assert.matches("^6: a kernel has one dynamic LDS, and that is 'rest' already", support.refusal(unit))
+  end)
+
   it("is refused before a fixed block, under tgsplit, and with a wrong alignment", function()
     assert.matches(
       "^2: 'x' must come before 'dynamic_lds'",

@@ -86,8 +86,13 @@ describe("cache hints", function()
   end)
 
   it("are refused for the LDS", function()
-    local unit = support.source({ cpu = "gfx942" }, "group_size = 1", "std.lds_load(v[1], v[0], { nt = true })")
-    assert.matches("^2: .*the LDS has no cache", support.refusal(unit))
+    for _, before in ipairs { "", "0, ", "0, 4, " } do
+      local body = ("std.lds_load(v[1], v[0], %s{ nt = true })"):format(before)
+      assert.matches(
+        "^2: .*the LDS has no cache",
+        support.refusal(support.source({ cpu = "gfx942" }, "group_size = 1", body))
+      )
+    end
   end)
 
   for _, target in ipairs(support.targets) do

@@ -58,7 +58,8 @@ function aggregates.parse(name, text, scalar)
     local self = accept "({)" and read_structure(depth) or scalar(name, accept "(%*?[%w_]+)" or expected "a type")
     local c_name, counts = self.c_name, {}
     while accept "(%[)" do
-      local count = tonumber(accept "(%w+)%s*%]" or expected "a count and ']'")
+      local word = accept "([%w_.$]+)%s*%]" or expected "a count and ']'"
+      local count = tonumber(word) or sym[word] or word
       counts[#counts + 1] = machine.whole(("the length of an array in '%s'"):format(name), count, 1, MOST_BYTES)
       expect_room(0, depth + #counts)
     end

@@ -22,6 +22,9 @@ end
 ---@return integer offset
 function dynamic_lds.begin(kernel, name, align)
   local pool = kernel.pool
+  if pool.dynamic_lds then
+    machine.fail("a kernel has one dynamic LDS, and that is '%s' already", pool.dynamic_lds)
+  end
   local offset = registers.lds(name, math.max(1, target.limits.lds - pool.lds_size - -pool.lds_size % align), align)
   pool.lds_size, pool.dynamic_lds = offset, name
   return offset

@@ -252,7 +252,7 @@ end
 local function lds_access(name, direction, part)
   return function(data, address, offset, align, ...)
     data = vector_data(name, data, part)
-    if type(offset) == "table" or type(align) == "table" then
+    if type(offset) == "table" or type(align) == "table" or type((...)) == "table" then
       fail("%s takes its offset and its alignment as numbers, and no hints, as the LDS has no cache", name)
     end
     offset = machine.whole("an offset", offset or 0, -0x80000000, 0xffffffff)
