@@ -211,3 +211,12 @@ describe("the length of an array", function()
     )
   end)
 end)
+
+describe("a whole structure", function()
+  it("is refused as the last operand of an instruction", function()
+    assert.matches(
+      "^2: argument 3 of s_load_dword is the structure 'p', which is neither",
+      refusal('args = { "n: u32", "p: &{ x: u32 }" }', "s_load_dword(s[9], k.kernarg, k.p)")
+    )
+  end)
+end)

@@ -201,6 +201,10 @@ bool script_add_last_table(lua_State *L, Unit *unit, Inst *inst, int index) {
     Keys keys;
     if (!sort_keys(L, index, &keys))
         return has_counters ? refuse_counters(unit, inst) : script_add_list(L, unit, inst, index);
+    // An object that shows its parts only by a metatable would pass for no modifiers, and its operand be left out.
+    if (!keys.count && luaL_callmeta(L, index, "__tostring"))
+        return unit_error(unit, whole, "argument %d of %s is %s, which is neither an operand nor modifiers", index,
+                          isa_mnemonic_name(inst->mnemonic), luaL_tolstring(L, -1, NULL));
     if (keys.count > MOST_KEYS)
         return unit_error(unit, whole, "too many modifiers for %s", isa_mnemonic_name(inst->mnemonic));
     for (size_t i = 0; i < keys.count; i++) {
