@@ -248,7 +248,7 @@ end
 ---notes a no, as its descriptor cannot say otherwise once code rests on that.
 ---@return boolean
 function barriers.spans_units()
-  local kernel = blocks.open[1] or {} --[[@as tideasm.std.Kernel]]
+  local kernel = (blocks.open[1] or {}) --[[@as tideasm.std.Kernel]]
   local fields, features = kernel.descriptor or {}, target.features
   local asked = fields.workgroup_processor_mode or fields.tg_split
   local spans = asked and asked ~= 0 or features.tgsplit or features.wgp_mode and not features.cumode or false
