@@ -6,9 +6,10 @@
 enum { SDWA_DWORD = 6, SDWA_PRESERVE = 2 };
 
 // A destination that is read too most often only keeps what the result does not replace.
-static bool needs_old_value(const Form *form) {
-    return form_is(form, TRAIT_ACCUMULATES) || form_is(form, TRAIT_DOT) || form_matrix(form) ||
-           form_access(form)->direction == DIRECTION_ATOMIC;
+static bool needs_old_value(const Form *form, const Use *use) {
+    bool is_source = use->slot != shape_slots(form_shape(form));
+    return is_source || form_is(form, TRAIT_ACCUMULATES) || form_is(form, TRAIT_DOT) ||
+           (form_matrix(form) && form_matrix(form)->is_sparse) || form_access(form)->direction == DIRECTION_ATOMIC;
 }
 
 static PartWritten part_written(const Target *target, const Inst *inst, const Use *use, const uint32_t *words) {
@@ -24,7 +25,7 @@ static PartWritten part_written(const Target *target, const Inst *inst, const Us
                    : PART_WRITTEN_ALL;
     if (use->flags & OPERAND_HALVES || half != HALF_BOTH)
         return use->flags & OPERAND_HIGH || half == HALF_HIGH ? PART_WRITTEN_HIGH : PART_WRITTEN_LOW;
-    if (use_role(use) == ROLE_UPDATE && !needs_old_value(inst->form))
+    if (use_role(use) == ROLE_UPDATE && !needs_old_value(inst->form, use))
         return PART_WRITTEN_SOME;
     if (isa_types[use->slot->type].bits >= 32)
         return PART_WRITTEN_ALL;
@@ -77,7 +78,7 @@ UseEffect use_effect(const Target *target, const Inst *inst, const Use *use) {
     effect.starts = starts_of(target, form, use);
     effect.lingers = lingering(target, inst, use);
     if (effect.writes && !inst->y_mnemonic) {
-        effect.reads &= needs_old_value(form);
+        effect.reads &= needs_old_value(form, use);
         effect.part = use->reg.file == FILE_SGPR && role == ROLE_WRITE ? PART_WRITTEN_ALL
                                                                        : part_written(target, inst, use, words);
         effect.is_early = is_written_early(form, use);

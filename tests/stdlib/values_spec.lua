@@ -82,6 +82,35 @@ describe("a value", function()
     assert.matches("^5: no place aligns the part from register 1 of 'x'", refusal_of("gfx90a", body))
   end)
 
+  it("is needed by an instruction that swaps it or moves it on, even if what it gets in return is dead", function()
+    for call, cpu in pairs {
+      ["v_permlane16_swap_b32(x, v[0])"] = "gfx950",
+      ["v_permlane32_swap_b32(v[0], x)"] = "gfx950",
+      ["ds_bvh_stack_rtn_b32(v[0], x, v[0], v(4, 7))"] = "gfx1100",
+    } do
+      assert.matches("'x' is read here, and no path", refusal_of(cpu, 'local x = std.value "x" ' .. call))
+    end
+    local code = code_of(
+      "gfx950",
+      [[
+      local x, y = std.value "x", std.value "y"
+      std.mov(x, 1)
+      std.mov(y, 2)
+      v_permlane32_swap_b32(x, y)
+      ds_write_b32(y, y)]]
+    )
+    assert.matches("v_permlane32_swap_b32_e32 v0, v1", code)
+  end)
+
+  it("can be new as the result of a product that writes halves, but not of a sparse one", function()
+    local function refusal(cpu, call)
+      return refusal_of(cpu, 'local d = std.value("d", 8) ' .. call)
+    end
+    assert.is_nil(refusal("gfx1100", "v_wmma_f16_16x16x16_f16(d, v(0, 7), v(0, 7), v(8, 15))"))
+    assert.matches("no path", refusal("gfx1201", "v_swmmac_f32_16x16x32_f16(d, v(0, 3), v(4, 11), v[12])"))
+    assert.matches("no path", refusal("gfx942", "v_smfmac_f32_16x16x32_f16(d(0, 3), v(0, 1), v(4, 7), v[12])"))
+  end)
+
   it("gets the banks that a dual instruction needs", function()
     local code = code_of(
       "gfx1100",

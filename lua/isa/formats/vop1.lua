@@ -51,10 +51,10 @@ vop1("v_movrelsd_b32",        relative_source, { gfx6 = 0x44, gfx8 = 0x38, gfx9 
 vop1("v_movrelsd_2_b32",      relative_source,                                     { gfx10 = 0x48, is = "indexed" })
 vop1("v_swap_b32",            swap("b32", alone),                                  { gfx9 = 0x51, gfx10 = 0x65 })
 vop1("v_swap_b16",            swap("b16", with(alone, { true16_only = true })),    { gfx11 = 0x66 })
-vop1("v_swaprel_b32",         swap("b32", with(alone, { reads "m0" })),            { gfx10 = 0x68, is = "indexed" })
+vop1("v_swaprel_b32",         swap("b32", with(alone, { reads "m0" })), { gfx10 = 0x68, is = "indexed accumulates" })
 vop1("v_permlane64_b32",      with({ dst "b32", from_vgpr }, alone),               { gfx11 = 0x67, is = "permlane" })
-vop1("v_permlane16_swap_b32", row_swap, { gfx950 = 0x59, gfx125 = 0x49, is = "permlane" })
-vop1("v_permlane32_swap_b32", row_swap,                                            { gfx950 = 0x5a, is = "permlane" })
+vop1("v_permlane16_swap_b32", row_swap, { gfx950 = 0x59, gfx125 = 0x49, is = "permlane accumulates" })
+vop1("v_permlane32_swap_b32", row_swap, { gfx950 = 0x5a, is = "permlane accumulates" })
 
 -- Bits
 vop1("v_not_b32",   b32,             { gfx6 = 0x37, gfx8 = 0x2b, gfx10 = 0x37 })
