@@ -26,7 +26,7 @@ static void find_successors(StreamGraph *graph) {
         uint32_t *to = block->edges[WAVE].to;
         to[0] = flow_goes_on(flow) && index + 1 < graph_blocks_count(graph) ? index + 1 : NOWHERE;
         to[1] = has_target && last->target != NOWHERE ? graph_items(graph)[last->target].block : NOWHERE;
-        graph->is_opaque |= flow == FLOW_CALL || flow == FLOW_LEAVE || (has_target && to[1] == NOWHERE);
+        graph->is_opaque |= item_goes_out(last);
         block->edges[LANE] = block->edges[WAVE];
     }
 }

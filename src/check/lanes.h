@@ -25,6 +25,13 @@ typedef struct StreamItem {
     uint8_t mark; // of MarkWord
 } StreamItem;
 
+// Whether control may pass from it to code that the stream does not show.
+static inline bool item_goes_out(const StreamItem *item) {
+    Flow flow = item->form ? form_flow(item->form) : FLOW_NEXT;
+    bool has_target = flow == FLOW_BRANCH || flow == FLOW_JUMP;
+    return flow == FLOW_CALL || flow == FLOW_LEAVE || (has_target && item->target == NOWHERE);
+}
+
 // A lane takes one side of a divergent branch, where the wave takes both.
 typedef enum Traveller { WAVE, LANE, TRAVELLERS } Traveller;
 

@@ -154,10 +154,10 @@ static bool is_exec(Register reg) {
            (reg.index == SPECIAL_EXEC || reg.index == SPECIAL_EXEC_LO || reg.index == SPECIAL_EXEC_HI);
 }
 
-void live_add(Liveness *live, const Unit *unit, const Inst *inst, unsigned mark) {
+void live_add(Liveness *live, const Unit *unit, const Inst *inst, unsigned mark, uint32_t target) {
     uint32_t position = graph_items_count(&live->graph);
-    buffer_add(&live->graph.items, &(StreamItem){inst ? inst->form : NULL, NOWHERE, 0, (uint8_t)mark},
-               sizeof(StreamItem));
+    StreamItem item = {inst ? inst->form : NULL, target, 0, (uint8_t)mark};
+    buffer_add(&live->graph.items, &item, sizeof item);
     if (!inst)
         return;
     Uses uses;
@@ -169,7 +169,7 @@ void live_add(Liveness *live, const Unit *unit, const Inst *inst, unsigned mark)
             buffer_add(&live->exec_writes, &position, sizeof position);
     }
     live->is_indexed |= form_is(inst->form, TRAIT_INDEXED);
-    if (form_flow(inst->form) == FLOW_CALL || form_flow(inst->form) == FLOW_LEAVE) {
+    if (item_goes_out(&item)) {
         add_use(live, unit, register_special(SPECIAL_VCC), (UseEffect){.reads = true});
         add_use(live, unit, register_special(SPECIAL_SRC_SCC), (UseEffect){.reads = true});
     }

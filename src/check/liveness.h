@@ -82,8 +82,8 @@ BUFFER_ARRAY(Liveness, live, LiveSpan, spans)
 
 void live_init(Liveness *live, Heap *heap);
 void live_free(Liveness *live);
-// Adds an encoded instruction, or with none a label. The caller sets the targets of the items before live_solve.
-void live_add(Liveness *live, const struct Unit *unit, const Inst *inst, unsigned mark);
+// Adds an encoded instruction, or with none a label. `target` is as in a StreamItem.
+void live_add(Liveness *live, const struct Unit *unit, const Inst *inst, unsigned mark, uint32_t target);
 void live_solve(Liveness *live);
 
 // Whether registers may be used in ways that the stream does not show.

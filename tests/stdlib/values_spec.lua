@@ -345,6 +345,32 @@ describe("VCC and SCC", function()
     assert.equal(2, select(2, code:gsub("s_mov_b64", "")))
   end)
 
+  it("are saved anew after a call, which may have changed them", function()
+    local unit = unit_of(
+      "gfx900",
+      [[
+      local x, back, callee = std.scalar "x", std.scalar("back", 2), label()
+      s_cmp_eq_u32(0, 1)
+      std.add(x, k.group_id_x, 1)
+      s_call_b64(back, callee)
+      std.add(x, x, 1)
+      s_cselect_b32(x, 7, 8)
+      std.mov(v[1], x)
+      std.store(v[1], k.out)
+      s_endpgm()
+      place(callee)
+      s_cmp_eq_u32(1, 1)
+      s_setpc_b64(back)]]
+    )
+    assert.equal(7, stored_by(unit))
+  end)
+
+  it("are live at a branch out of the kernel", function()
+    local body = "v_cmp_eq_u32(vcc, 0, v[0]) " .. WIDE .. ' asm "s_cbranch_execz far"'
+    local code = support.code(unit_of("gfx900", body):asm "far: s_endpgm")
+    assert.matches("s_mov_b64 vcc, .*s_cbranch_execz far", code)
+  end)
+
   it("are kept outside a kernel once they have been written, and temporaries avoid what has been named", function()
     local unit = support.unit({ cpu = "gfx900" }):script [[
       v_mov_b32(v[0], 1)

@@ -181,7 +181,7 @@ static unsigned mark_of(const Origin *origin) {
 
 // liveness(stream)
 static int find_liveness(lua_State *L) {
-    enum { STREAM = 1, BOX, LABELS, BRANCHES };
+    enum { STREAM = 1, BOX, LABELS };
     lua_settop(L, STREAM);
     lua_Integer length = script_check_stream(L, "liveness");
     LiveBox *box = script_new_object(L, &live_class, sizeof *box);
@@ -189,24 +189,21 @@ static int find_liveness(lua_State *L) {
     Liveness *live = &box->live;
     live_init(live, &box->heap);
     lua_newtable(L);
-    lua_newtable(L);
     for (lua_Integer i = 1; i <= length; i++, lua_pop(L, 1)) {
-        Inst inst;
         lua_rawgeti(L, STREAM, i);
-        const ScriptOrigin *origin = script_to_inst(L, -1, &inst);
-        live_add(live, script_unit(L), origin ? &inst : NULL, origin ? mark_of(&origin->made) : 0);
-        const Symbol *label = origin ? script_branch_label(&inst) : script_to_label(L, -1);
-        if (origin && label) {
-            lua_pushlightuserdata(L, (void *)label);
-            lua_rawseti(L, BRANCHES, i);
-        } else if (label) {
+        const Symbol *label = script_to_label(L, -1);
+        if (label) {
             lua_pushinteger(L, i - 1);
             lua_rawsetp(L, LABELS, label);
         }
     }
-    for (lua_pushnil(L); lua_next(L, BRANCHES); lua_pop(L, 1)) {
-        if (lua_rawget(L, LABELS) != LUA_TNIL)
-            graph_items(&live->graph)[lua_tointeger(L, -2) - 1].target = (uint32_t)lua_tointeger(L, -1);
+    for (lua_Integer i = 1; i <= length; i++, lua_settop(L, LABELS)) {
+        Inst inst;
+        lua_rawgeti(L, STREAM, i);
+        const ScriptOrigin *origin = script_to_inst(L, -1, &inst);
+        bool has_target = origin && lua_rawgetp(L, LABELS, script_branch_label(&inst)) != LUA_TNIL;
+        live_add(live, script_unit(L), origin ? &inst : NULL, origin ? mark_of(&origin->made) : 0,
+                 has_target ? (uint32_t)lua_tointeger(L, -1) : NOWHERE);
     }
     live_solve(live);
     lua_settop(L, BOX);

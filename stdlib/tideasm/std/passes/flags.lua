@@ -105,7 +105,7 @@ local function rewrite(stream, is_live)
           copies[flag] = values.temporary("s", #flag.register)
           add(flag, flag.save, copies[flag])
         end
-      elseif item.name or writes and not is_scratch then
+      elseif item.name or item.flow == "call" or item.flow == "leave" or writes and not is_scratch then
         copies[flag] = nil
       end
     end
