@@ -92,6 +92,18 @@ static void find_reached(StreamGraph *graph) {
     }
 }
 
+// Code that no edge reaches may be what a call runs.
+static bool has_hidden_ways(const StreamGraph *graph) {
+    for (uint32_t index = 0; graph->is_opaque && index < graph_blocks_count(graph); index++) {
+        const StreamBlock *block = &graph_blocks(graph)[index];
+        const StreamItem *last = &graph_items(graph)[block->last];
+        if (!block->is_reached ||
+            (item_goes_out(last) && (form_flow(last->form) != FLOW_CALL || last->target != NOWHERE)))
+            return true;
+    }
+    return false;
+}
+
 void graph_link(StreamGraph *graph) {
     find_blocks(graph);
     find_successors(graph);
@@ -100,4 +112,5 @@ void graph_link(StreamGraph *graph) {
     find_predecessors(graph, LANE);
     find_loops(graph);
     find_reached(graph);
+    graph->has_hidden_ways = has_hidden_ways(graph);
 }

@@ -15,6 +15,7 @@ typedef enum MarkWord {
     MARK_DIVERGE = 1 << 3,
     MARK_OTHERWISE = 1 << 4,
     MARK_CONVERGE = 1 << 5,
+    MARK_KEEP = 1 << 6,
 } MarkWord;
 
 // An instruction or a label. Its position counts from 0.
@@ -54,7 +55,8 @@ typedef struct StreamBlock {
 typedef struct StreamGraph {
     Buffer items, blocks;
     Buffer worklist;
-    bool is_opaque; // control may go where the stream does not show
+    bool is_opaque;       // control may go where the stream does not show
+    bool has_hidden_ways; // and come back elsewhere than after a call
 } StreamGraph;
 
 BUFFER_ARRAY(StreamGraph, graph, StreamItem, items)

@@ -168,6 +168,9 @@ void live_add(Liveness *live, const Unit *unit, const Inst *inst, unsigned mark,
         else if (use_role(use) & ROLE_WRITE && !(mark & MARK_EXEC))
             buffer_add(&live->exec_writes, &position, sizeof position);
     }
+    // What is called may change EXEC.
+    if (form_flow(inst->form) == FLOW_CALL)
+        buffer_add(&live->exec_writes, &position, sizeof position);
     live->is_indexed |= form_is(inst->form, TRAIT_INDEXED);
     if (item_goes_out(&item)) {
         add_use(live, unit, register_special(SPECIAL_VCC), (UseEffect){.reads = true});
@@ -189,14 +192,47 @@ static bool is_local(const Liveness *live, const RegisterTrack *track) {
            graph_block_at(&live->graph, first->position)->last >= last->position;
 }
 
+// Whether it holds the lanes of a divergent block that control leaves only at its end.
+static bool is_closed_mask(const Liveness *live, const RegisterTrack *track) {
+    const StreamItem *items = graph_items(&live->graph);
+    uint32_t first = live_touches(live)[track->first_touch].position,
+             last = live_touches(live)[track->last_touch].position;
+    bool is_closed = items[last].mark & MARK_CONVERGE;
+    for (uint32_t block = items[first].block; is_closed && block <= items[last].block; block++) {
+        const StreamItem *end = &items[graph_blocks(&live->graph)[block].last];
+        is_closed = !item_goes_out(end) && (end->target == NOWHERE || (end->target > first && end->target < last));
+    }
+    return is_closed;
+}
+
+// Whether the stream shows all that is done with a register. Code outside it cannot name a virtual one.
+static bool is_in_sight(const Liveness *live, const RegisterTrack *track) {
+    if (!register_is_virtual(track->reg))
+        return !live_is_opaque(live) || track->reg.file == FILE_SPECIAL;
+    bool is_copy = graph_items(&live->graph)[live_touches(live)[track->first_touch].position].mark & MARK_KEEP;
+    return !live->graph.has_hidden_ways || is_copy || is_local(live, track) || is_closed_mask(live, track);
+}
+
+static void expect_some_write(Liveness *live, const RegisterTrack *track) {
+    for (uint32_t at = track->first_touch; at != NOWHERE; at = live_touches(live)[at].next) {
+        if (live_touches(live)[at].how & TOUCH_WRITES)
+            return;
+    }
+    if (register_is_virtual(track->reg) && !live->fault.kind)
+        live->fault = (LiveFault){FAULT_UNWRITTEN, live_touches(live)[track->first_touch].position, track->reg};
+}
+
 // Returns the slots in which it is live.
 static uint64_t follow(Liveness *live, RegisterTrack *track, bool may_be_indexed) {
-    bool is_touched = track->first_touch != NOWHERE, is_flag = track->reg.file == FILE_SPECIAL;
-    if (may_be_indexed ||
-        (is_touched && live_is_opaque(live) && !is_flag && !(register_is_virtual(track->reg) && is_local(live, track))))
+    bool is_touched = track->first_touch != NOWHERE;
+    if (may_be_indexed) {
         keep_live_throughout(live, track);
-    else if (is_touched)
+    } else if (is_touched && is_in_sight(live, track)) {
         spans_find(live, track);
+    } else if (is_touched) {
+        keep_live_throughout(live, track);
+        expect_some_write(live, track);
+    }
     uint64_t slots = 0;
     for (uint32_t i = track->spans.first; i < track->spans.first + track->spans.count; i++)
         slots += live_spans(live)[i].to - live_spans(live)[i].from;

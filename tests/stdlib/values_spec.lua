@@ -207,6 +207,34 @@ describe("a value", function()
     assert.equal(13, stored_by(unit))
   end)
 
+  it("and the lanes of a branch give their registers back beside an index, a call or a jump to a register", function()
+    for _, hidden in ipairs { "v_movrels_b32(v[0], v[0])", "s_swappc_b64(s(8, 9), s(8, 9))", "s_setpc_b64(s(8, 9))" } do
+      local body = [[
+        for n = 1, 60 do
+          std.when(v[0], "==", n, function() std.add(v[0], v[0], 1) end, function() end)
+        end ]] .. hidden
+      assert.is_nil(refusal_of("gfx803", body))
+      assert.matches("'x' is read here", refusal_of("gfx803", 'v_mov_b32(v[0], std.value "x") ' .. hidden))
+    end
+  end)
+
+  it("is not the mask of a branch that calls code in its kernel, nor is the mask of a branch there", function()
+    local unit = unit_of(
+      "gfx900",
+      [[
+      local x, back, callee = std.value "x", std.scalar("back", 2), label()
+      std.when(k.item_id_x, ">", 0, function() s_call_b64(back, callee) end)
+      std.mov(x, 42)
+      std.store(x, k.out)
+      std.when(k.item_id_x, "==", 0, function() std.mov(x, 43) std.store(x, k.out) end)
+      s_endpgm()
+      place(callee)
+      std.when(k.item_id_x, ">", 1, function() s_mov_b64(std.scalar("other", 2), 0) end)
+      s_setpc_b64(back)]]
+    )
+    assert.equal(43, stored_by(unit))
+  end)
+
   it("stays across a call of code in its kernel", function()
     local unit = unit_of(
       "gfx900",

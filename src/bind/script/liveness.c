@@ -172,7 +172,8 @@ static const ScriptClass live_class = {"liveness", live_methods};
 // ---- Reading a stream
 
 static unsigned mark_of(const Origin *origin) {
-    static const char *const words[] = {"scc", "vcc", "exec", "diverge", "otherwise", "converge"}; // as in MarkWord
+    // In the order of MarkWord.
+    static const char *const words[] = {"scc", "vcc", "exec", "diverge", "otherwise", "converge", "keep"};
     unsigned mark = 0;
     for (unsigned i = 0; origin->mark && i < sizeof words / sizeof *words; i++)
         mark |= (unsigned)origin_has(origin, words[i]) << i;
