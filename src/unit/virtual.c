@@ -78,15 +78,21 @@ static Register free_range(Inst *inst, Register reg, unsigned bank) {
     return reg;
 }
 
-// Equal ranges get one stand-in. Each two bits of `banks` give the bank of one.
-static void stand_in(Inst *inst, Register *const *places, const Register *given, unsigned count, unsigned banks) {
+// Equal ranges get one stand-in. Each two bits of `banks` give the bank of one, but in a dual instruction the parts of
+// a value keep their distance.
+static void stand_in(const Unit *unit, Inst *inst, Register *const *places, const Register *given, unsigned count,
+                     unsigned banks) {
     for (unsigned i = 0; i < count; i++)
         *places[i] = given[i];
     for (unsigned i = 0; i < count; i++, banks /= BANKS) {
         unsigned twin = 0;
         while (!are_same(given[twin], given[i]))
             twin++;
-        *places[i] = twin < i ? *places[twin] : free_range(inst, given[i], banks % BANKS);
+        unsigned kin = inst->y_mnemonic ? 0 : i;
+        while (kin < i && virtual_of(unit, given[kin]) != virtual_of(unit, given[i]))
+            kin++;
+        unsigned bank = kin < i ? places[kin]->index + given[i].index - given[kin].index : banks;
+        *places[i] = twin < i ? *places[twin] : free_range(inst, given[i], bank % BANKS);
     }
 }
 
@@ -128,7 +134,7 @@ bool virtual_encode(Unit *unit, Inst *inst, Fault *fault) {
     unsigned choices = inst->y_mnemonic && count <= MOST_DUAL_RANGES ? 1U << 2 * count : 1;
     bool fits = false;
     for (unsigned banks = 0; !fits && banks < choices; banks++) {
-        stand_in(inst, places, given, count, banks);
+        stand_in(unit, inst, places, given, count, banks);
         for (unsigned i = 0; i < count; i++)
             chosen[i] = *places[i];
         fits = isa_encode_quietly(&unit->target, inst);

@@ -125,6 +125,20 @@ describe("a value", function()
     assert.matches("v_dual_mul_f32 v0, v1, v2 :: v_dual_mul_f32 v5, v6, v7;", code, 1, true)
   end)
 
+  it("gets a bank that suits a chain of dual instructions, or an error at one of them", function()
+    local function refusal(calls)
+      local body = [[
+        local a, b, c, d, t = std.value "a", std.value "b", std.value "c", std.value "d", std.value("t", 4)
+        local function pair(x, y) dual(v_dual_mov_b32(x, 1), v_dual_mov_b32(y, 2)) end ]]
+      return refusal_of("gfx1100", body .. calls)
+    end
+    assert.is_nil(refusal "pair(a, b) pair(c, d) pair(a, c)")
+    assert.is_nil(refusal "pair(a, b) pair(c, d) pair(a, d)")
+    assert.is_nil(refusal "pair(t[0], t[3])")
+    assert.matches("no banks were found", refusal "pair(a, b) pair(b, c) pair(a, c)")
+    assert.matches("even", refusal "pair(t[0], t[2])")
+  end)
+
   it("is no count of a 64-bit shift in the last VGPR of a block on gfx90a", function()
     local code = code_of(
       "gfx90a",

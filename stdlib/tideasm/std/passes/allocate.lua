@@ -7,6 +7,9 @@ local registers = require "tideasm.std.registers"
 
 local allocate = {}
 
+-- A value that is refused at so many free places lacks a bank, and not room.
+local ENOUGH_MISFITS = 8
+
 ---The allocation of one file.
 ---@class tideasm.std.Job
 ---@field body tideasm.std.Body
@@ -14,6 +17,7 @@ local allocate = {}
 ---@field file "v"|"s"
 ---@field values tideasm.Range[]  in the order in which they are placed
 ---@field duals table<tideasm.Range, tideasm.StreamItem[]>  the dual instructions that name each
+---@field misfit tideasm.StreamItem?  the one of those for which a value has found no bank
 
 ---@param list tideasm.Range[]
 ---@return tideasm.Range[]
@@ -47,6 +51,30 @@ local function duals_by_value(stream)
   return duals
 end
 
+---One result of a dual instruction is even and the other odd, so each value is followed by those that it settles.
+---@param list tideasm.Range[]
+---@param duals table<tideasm.Range, tideasm.StreamItem[]>
+---@return tideasm.Range[]
+local function with_partners(list, duals)
+  local sorted, is_listed, done = {}, {}, 0
+  local function add(value)
+    if value and not is_listed[value] then
+      sorted[#sorted + 1], is_listed[value] = value, true
+    end
+  end
+  for _, first in ipairs(list) do
+    add(first)
+    while done < #sorted do
+      done = done + 1
+      for _, item in ipairs(duals[sorted[done]] or {}) do
+        local x, y = item.writes[1].virtual, item.writes[#item.writes].virtual
+        add(x == sorted[done] and y or y == sorted[done] and x)
+      end
+    end
+  end
+  return sorted
+end
+
 ---The halves of a dual instruction need their VGPRs in different banks, so each place is tried on those.
 ---@param job tideasm.std.Job
 ---@param value tideasm.Range
@@ -55,14 +83,18 @@ end
 ---@return boolean
 local function place(job, value, limit, is_wary)
   local firsts, first = job.body.firsts, -1 ---@type table, integer?
+  local misfits = 0
   repeat
     first = job.live:find(value, first + 1, limit, is_wary)
     firsts[value] = first
     local suits = true
     for _, item in ipairs(first and job.duals[value] or {}) do
-      suits = suits and item:fits(firsts)
+      if suits and not item:fits(firsts) then
+        suits, job.misfit, misfits = false, item, misfits + 1
+      end
     end
   until suits
+  job.misfit = not first and misfits >= ENOUGH_MISFITS and job.misfit or nil
   return first ~= nil
 end
 
@@ -90,7 +122,10 @@ end
 local function allocate_file(job)
   local peak = job.body.kernel.pool.peak
   local count, has_in_flight = place_all(job)
-  if not count then
+  if not count and job.misfit then
+    local message = "no banks were found for the values of this dual instruction that suit their others too; split one"
+    return ir.from(job.misfit, machine.fail, message)
+  elseif not count then
     return require("tideasm.std.pressure")(job.body, job.file)
   elseif has_in_flight then
     local spare = registers.most_at_same_occupancy(job.file, math.max(count, peak[job.file]))
@@ -107,7 +142,8 @@ function allocate.run(body)
   local live, stream = liveness.run(body), body.stream
   local duals = machine.wave_size == 32 and duals_by_value(stream) or {}
   for _, file in ipairs { "v", "s" } do
-    local job = { body = body, live = live, file = file, values = widest_first(live:values(file)), duals = duals }
+    local values = with_partners(widest_first(live:values(file)), duals)
+    local job = { body = body, live = live, file = file, values = values, duals = duals }
     if job.values[1] then
       allocate_file(job)
     end
