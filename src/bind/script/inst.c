@@ -217,8 +217,9 @@ static bool place_virtuals(lua_State *L, Inst *inst) {
         script_push_range(L, virtual, 0, NULL);
         if (lua_rawget(L, 2) == LUA_TNIL)
             continue;
-        lua_Unsigned first = (lua_Unsigned)luaL_checkinteger(L, -1);
-        luaL_argcheck(L, first <= FIRST_VIRTUAL - MOST_VIRTUAL_COUNT, 2, "no register has such a number");
+        lua_Unsigned first = (lua_Unsigned)lua_tointeger(L, -1);
+        luaL_argcheck(L, lua_isinteger(L, -1) && first <= FIRST_VIRTUAL - MOST_VIRTUAL_COUNT, 2,
+                      "no register has such a number");
         found[i]->index += (uint32_t)first - virtual.index;
         has_changed = true;
     }
@@ -265,7 +266,7 @@ static void push_encoded_field(lua_State *L, const Inst *inst, const char *field
         luaL_error(L,
                    "an instruction has no field '%s'; it has mnemonic, operands, modifiers, size, reads, writes, uses, "
                    "with, placed, fits, origin, mark, lds_block, "
-                   " class, flow, is, memory, matrix, events, counters and waits",
+                   "class, flow, is, memory, matrix, events, counters and waits",
                    field);
 }
 
