@@ -139,6 +139,20 @@ describe("a value", function()
     assert.matches("even", refusal "pair(t[0], t[2])")
   end)
 
+  it("lies below v128 if a short form of 16 bits names it", function()
+    local code = code_of(
+      "gfx1100",
+      [[
+      local tile, x = std.value("tile", 200), std.value "x"
+      std.mov(tile, 0)
+      std.mov(x, 1)
+      v_fmaak_f16(x, x, x, 3.0)
+      std.store(x, k.out)
+      std.store(tile, k.out)]]
+    )
+    assert.matches("v_fmaak_f16 v0, v0, v0,", code)
+  end)
+
   it("is no count of a 64-bit shift in the last VGPR of a block on gfx90a", function()
     local code = code_of(
       "gfx90a",

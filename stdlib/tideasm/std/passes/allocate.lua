@@ -9,6 +9,7 @@ local allocate = {}
 
 -- A value that is refused at so many free places lacks a bank, and not room.
 local ENOUGH_MISFITS = 8
+local LOW_VGPRS = 128
 
 ---The allocation of one file.
 ---@class tideasm.std.Job
@@ -118,18 +119,51 @@ local function place_all(job, spare)
   return count, has_in_flight
 end
 
+---The short forms of 16-bit instructions reach only the lower half of the VGPRs. If one is left with a value above
+---that, all values that such forms name go first.
+---@param job tideasm.std.Job
+---@return boolean has_changed
+local function prefer_low(job)
+  local stream, is_met = job.body.stream, true
+  local positions = ir.find(stream, "virtual")
+  for _, position in ipairs(positions) do
+    is_met = is_met and stream[position]:fits(job.body.firsts)
+  end
+  if is_met then
+    return false
+  end
+  local low, rest, is_low = {}, {}, {}
+  for _, position in ipairs(positions) do
+    for _, use in ipairs(stream[position].uses) do
+      local value = use[1].file == "v" and use[1].virtual
+      if value and not stream[position]:fits { [value] = (2 * LOW_VGPRS - #value) & ~3 } then
+        is_low[value] = true
+      end
+    end
+  end
+  for _, value in ipairs(job.values) do
+    table.insert(is_low[value] and low or rest, value)
+  end
+  job.values = with_partners(table.move(rest, 1, #rest, #low + 1, low), job.duals)
+  return true
+end
+
 ---@param job tideasm.std.Job
 local function allocate_file(job)
   local peak = job.body.kernel.pool.peak
   local count, has_in_flight = place_all(job)
+  if count and has_in_flight then
+    local spare = registers.most_at_same_occupancy(job.file, math.max(count, peak[job.file]))
+    count = place_all(job, spare) or place_all(job)
+  end
+  if count and count > LOW_VGPRS and target.features.true16 and prefer_low(job) then
+    count = place_all(job)
+  end
   if not count and job.misfit then
     local message = "no banks were found for the values of this dual instruction that suit their others too; split one"
     return ir.from(job.misfit, machine.fail, message)
   elseif not count then
     return require("tideasm.std.pressure")(job.body, job.file)
-  elseif has_in_flight then
-    local spare = registers.most_at_same_occupancy(job.file, math.max(count, peak[job.file]))
-    count = place_all(job, spare) or place_all(job)
   end
   -- Otherwise the instructions show all that are used.
   if job.live.is_opaque then
