@@ -132,6 +132,12 @@ static bool extend(Register *range, Register next) {
 }
 
 bool build_range_item(Unit *unit, Span span, unsigned index, Register item, Register *range) {
+    if (index && (register_is_virtual(*range) || register_is_virtual(item))) {
+        bool is_one_value = register_is_virtual(*range) && register_is_virtual(item) &&
+                            virtual_of(unit, *range) == virtual_of(unit, item);
+        return (is_one_value && extend(range, item)) ||
+               unit_error(unit, span, "a list can join only successive registers of one value; make one value of them");
+    }
     if (index)
         return extend(range, item) ||
                unit_error(unit, span, "expected the single register that follows %s", register_name(*range).text);

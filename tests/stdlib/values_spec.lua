@@ -153,6 +153,16 @@ describe("a value", function()
     assert.matches("v_fmaak_f16 v0, v0, v0,", code)
   end)
 
+  it("cannot be joined to another in a list, as the two need not lie side by side", function()
+    local function refusal(call)
+      return refusal_of("gfx900", 'local x, y = std.value("x", 2), std.value "y" std.mov(x, 0) std.mov(y, 0) ' .. call)
+    end
+    assert.is_nil(refusal 'global_store_dword({ x[0], x[1] }, y, "off")')
+    assert.matches("of one value", refusal 'global_store_dword({ x[1], y }, y, "off")')
+    assert.matches("of one value", refusal 'asm(("global_store_dword [%s, %s], v0, off"):format(x[1], y))')
+    assert.matches("of one value", refusal 'global_store_dword({ v[0], y }, y, "off")')
+  end)
+
   it("is no count of a 64-bit shift in the last VGPR of a block on gfx90a", function()
     local code = code_of(
       "gfx90a",
