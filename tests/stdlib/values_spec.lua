@@ -163,6 +163,13 @@ describe("a value", function()
     assert.matches("of one value", refusal 'global_store_dword({ v[0], y }, y, "off")')
   end)
 
+  it("avoids registers in flight only as far as the numbered AGPRs leave room", function()
+    local body = [[
+      v_accvgpr_write_b32(a[111], 0)
+      for n = 1, 12 do global_load_dwordx4(std.value("unread", 4), k.item_id_x, k.out) end]]
+    assert.is_nil(support.refusal(unit_of("gfx90a", body, 'group_size = 1024, args = { "out: *u32" }')))
+  end)
+
   it("is no count of a 64-bit shift in the last VGPR of a block on gfx90a", function()
     local code = code_of(
       "gfx90a",

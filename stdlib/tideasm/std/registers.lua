@@ -83,6 +83,19 @@ function registers.kernel_stream()
   return pool.stream
 end
 
+---@param stream tideasm.std.Stream
+---@return integer  one past the highest AGPR that it writes, or that has been allocated
+function registers.agprs_of(stream)
+  local agprs = pool.peak.a
+  for _, position in ipairs(target.limits.agprs > 0 and ir.find(stream, "valu", "vmem", "ds") or {}) do
+    local first = stream[position].operands[1]
+    if machine.is_range(first) and first.file == "a" then
+      agprs = math.max(agprs, first.first + #first)
+    end
+  end
+  return agprs
+end
+
 ---How many registers of a file the kernel can take, and have as many waves as with `count` of them.
 ---@param file "v"|"s"
 ---@param count integer

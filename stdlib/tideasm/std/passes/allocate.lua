@@ -153,8 +153,14 @@ local function allocate_file(job)
   local peak = job.body.kernel.pool.peak
   local count, has_in_flight = place_all(job)
   if count and has_in_flight then
-    local spare = registers.most_at_same_occupancy(job.file, math.max(count, peak[job.file]))
-    count = place_all(job, spare) or place_all(job)
+    local least = math.max(count, peak[job.file])
+    count = place_all(job, registers.most_at_same_occupancy(job.file, least))
+    -- AGPRs that are named by number count too, but it takes time to find them.
+    if count and count > least and job.file == "v" and target.limits.agprs > 0 then
+      peak.a = registers.agprs_of(job.body.stream)
+      count = place_all(job, registers.most_at_same_occupancy(job.file, least))
+    end
+    count = count or place_all(job)
   end
   if count and count > LOW_VGPRS and target.features.true16 and prefer_low(job) then
     count = place_all(job)

@@ -3,7 +3,7 @@
 local descriptors = require "tideasm.std.descriptors"
 local entry = require "tideasm.std.entry"
 local fixits = require "tideasm.std.fixits"
-local machine = require "tideasm.std.machine"
+local registers = require "tideasm.std.registers"
 
 local encode = {}
 
@@ -16,19 +16,6 @@ local encode = {}
 ---@field occupancy integer
 
 local NEXT_FREE = { v = ".amdgcn.next_free_vgpr", s = ".amdgcn.next_free_sgpr" }
-
----@param stream tideasm.std.Stream
----@return integer  one past the highest AGPR that it writes
-local function agprs_of(stream)
-  local agprs = 0
-  for _, position in ipairs(target.limits.agprs > 0 and ir.find(stream, "valu", "vmem", "ds") or {}) do
-    local first = stream[position].operands[1]
-    if machine.is_range(first) and first.file == "a" then
-      agprs = math.max(agprs, first.first + #first)
-    end
-  end
-  return agprs
-end
 
 ---@param body tideasm.std.Body
 function encode.run(body)
@@ -48,7 +35,7 @@ function encode.run(body)
   for _, item in ipairs(target.features.prefetch and stream or {}) do
     bytes = bytes + item.size
   end
-  local used = { vgprs = sym[NEXT_FREE.v], sgprs = sym[NEXT_FREE.s], agprs = math.max(peak.a, agprs_of(stream)) }
+  local used = { vgprs = sym[NEXT_FREE.v], sgprs = sym[NEXT_FREE.s], agprs = registers.agprs_of(stream) }
   used.lds, used.group_size = kernel.pool.lds_size, kernel.items
   descriptors.expect_room(kernel, used)
   used.occupancy, used.group_size = target.occupancy(used), nil
