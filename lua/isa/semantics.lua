@@ -77,6 +77,7 @@ semantics.traits = {
   "getpc",         -- gives the address of the next instruction
   "rfe",           -- returns from a trap handler
   "setreg",        -- writes a hardware register
+  "vskip",         -- may make the wave skip its vector instructions
   "message",       -- sends M0 out of the shader
   "barrier",       -- the wave arrives at a barrier
   "barrier_wait",  -- it waits there for the others

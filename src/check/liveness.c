@@ -168,8 +168,8 @@ void live_add(Liveness *live, const Unit *unit, const Inst *inst, unsigned mark,
         else if (use_role(use) & ROLE_WRITE && !(mark & MARK_EXEC))
             buffer_add(&live->exec_writes, &position, sizeof position);
     }
-    // What is called may change EXEC.
-    if (form_flow(inst->form) == FLOW_CALL)
+    // What is called may change EXEC, and under VSKIP no lane is written.
+    if (form_flow(inst->form) == FLOW_CALL || form_is(inst->form, TRAIT_VSKIP))
         buffer_add(&live->exec_writes, &position, sizeof position);
     live->is_indexed |= form_is(inst->form, TRAIT_INDEXED);
     if (item_goes_out(&item)) {

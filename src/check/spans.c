@@ -27,9 +27,10 @@ typedef struct Follower {
     uint32_t unwritten;   // the position of a read that no write reaches, or NOWHERE
 } Follower;
 
-#define EACH_TOUCH(touch, live, track)                                                                                 \
-    for (Touch * (touch) = &live_touches(live)[(track)->first_touch]; touch;                                           \
-         (touch) = (touch)->next == NOWHERE ? NULL : &live_touches(live)[(touch)->next])
+// A loop in which `touch` is each of them in turn.
+#define EACH_TOUCH(live, track)                                                                                        \
+    for (Touch *touch = &live_touches(live)[(track)->first_touch]; touch;                                              \
+         touch = touch->next == NOWHERE ? NULL : &live_touches(live)[touch->next])
 
 static bool kills(const Follower *f, const Touch *touch) {
     if (!f->needs_all_lanes || !(touch->how & TOUCH_KILLS))
@@ -54,7 +55,7 @@ static void need(Follower *f, uint32_t block) {
 
 static void find_needed(Follower *f) {
     const StreamBlock *blocks = graph_blocks(f->graph);
-    EACH_TOUCH (touch, f->live, f->track) {
+    EACH_TOUCH (f->live, f->track) {
         uint32_t block = graph_items(f->graph)[touch->position].block;
         if (touch->how & TOUCH_READS)
             need(f, block);
@@ -76,7 +77,7 @@ static void find_needed(Follower *f) {
 }
 
 static void find_written(Follower *f) {
-    EACH_TOUCH (touch, f->live, f->track) {
+    EACH_TOUCH (f->live, f->track) {
         if (touch->how & TOUCH_WRITES)
             buffer_add(&f->graph->worklist, &graph_items(f->graph)[touch->position].block, sizeof(uint32_t));
     }
@@ -152,9 +153,9 @@ static void follow(Follower *f) {
 static void join_halves(const Follower *f) {
     enum { BOTH = TOUCH_LOW | TOUCH_HIGH };
     unsigned written = register_is_virtual(f->track->reg) ? 0 : BOTH;
-    EACH_TOUCH (touch, f->live, f->track)
+    EACH_TOUCH (f->live, f->track)
         written |= !(touch->how & TOUCH_WRITES) ? 0 : touch->how & BOTH ? touch->how & BOTH : BOTH;
-    EACH_TOUCH (touch, f->live, f->track) {
+    EACH_TOUCH (f->live, f->track) {
         const Touch *next = touch->next == NOWHERE ? NULL : &live_touches(f->live)[touch->next];
         unsigned half = touch->how & BOTH;
         bool is_joined = next && !(next->how & TOUCH_READS) && (half | (next->how & BOTH)) == BOTH &&
@@ -182,7 +183,7 @@ void spans_find(Liveness *live, RegisterTrack *track) {
     Follower f = {live, &live->graph, track, is_vector ? LANE : WAVE, .states = (uint8_t *)live->states.data};
     if (register_is_virtual(track->reg)) {
         f.earliest = NOWHERE;
-        EACH_TOUCH (touch, live, track) {
+        EACH_TOUCH (live, track) {
             if (touch->how & TOUCH_WRITES && f.earliest == NOWHERE)
                 f.earliest = graph_earliest(f.graph, touch->position);
         }

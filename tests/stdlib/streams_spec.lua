@@ -252,6 +252,9 @@ describe("interleave by dependence", function()
     assert.is_true(is_ordered("gfx900", "s_mov_b32 m0, 0", "s_mov_b32 m0, 1"))
     assert.is_true(is_ordered("gfx900", "s_mov_b64 exec, 1;s_mov_b64 exec, -1", ADD))
     assert.is_false(is_ordered("gfx900", "s_mov_b64 s[0:1], exec;s_mov_b64 exec, 1;s_mov_b64 exec, s[0:1]", ADD))
+    local restore = ";s_or_b64 exec, exec, s[0:1]"
+    assert.is_false(is_ordered("gfx900", "s_and_saveexec_b64 s[0:1], s[2:3]" .. restore, ADD))
+    assert.is_true(is_ordered("gfx900", "s_or_saveexec_b64 s[0:1], -1" .. restore, ADD))
     local skipped = "s_cbranch_execz 1;s_mov_b32 m0, 1;s_mov_b32 s0, m0"
     assert.is_true(is_ordered("gfx900", skipped, "s_mov_b32 m0, 2;s_mov_b32 m0, 3"))
   end)

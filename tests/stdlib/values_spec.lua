@@ -492,6 +492,24 @@ describe("the passes", function()
   end)
 end)
 
+describe("a write that s_setvskip may skip", function()
+  it("does not end a value's life", function()
+    local code = code_of(
+      "gfx900",
+      [[
+      local x, y = std.value "x", std.value "y"
+      v_mov_b32(x, 1)
+      v_mov_b32(y, 2)
+      v_readfirstlane_b32(s[9], y)
+      s_setvskip(s[9], 0)
+      v_mov_b32(x, 3)
+      s_setvskip(0, 0)
+      v_readfirstlane_b32(s[9], x)]]
+    )
+    assert.are_not.equal(assert(code:match "(v%d+), 1;"), code:match "(v%d+), 2;")
+  end)
+end)
+
 describe("with values alone, an example takes no more VGPRs than by hand:", function()
   for _, name in ipairs { "saxpy", "reduce", "gemm" } do
     it(name, function()

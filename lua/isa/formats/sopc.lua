@@ -49,6 +49,6 @@ sopc("s_bitcmp0_b32",    compare("b32", "u32"),             { gfx6 = 0x0c, count
 sopc("s_bitcmp1_b32",    compare("b32", "u32"),             { gfx6 = 0x0d, counts = { mask = 0x1f, 1 } })
 sopc("s_bitcmp0_b64",    compare("b64", "u32"),             { gfx6 = 0x0e, counts = { mask = 0x3f, 1 } })
 sopc("s_bitcmp1_b64",    compare("b64", "u32"),             { gfx6 = 0x0f, counts = { mask = 0x3f, 1 } })
-sopc("s_setvskip",       { src "b32", src "u32" },          { gfx6 = 0x10, gfx10 = false })
+sopc("s_setvskip",       { src "b32", src "u32", is = "vskip" }, { gfx6 = 0x10, gfx10 = false })
 sopc("s_set_gpr_idx_on", { src "b32", mode, updates "m0" }, { gfx8 = 0x11, gfx10 = false, is = "indexed" })
 -- stylua: ignore end

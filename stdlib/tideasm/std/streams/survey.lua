@@ -98,11 +98,22 @@ local COPY_NEW_EXEC = {
   s_andn1_wrexec_b64 = true, s_andn2_wrexec_b64 = true, s_and_not0_wrexec_b64 = true, s_and_not1_wrexec_b64 = true,
 }
 
----Whether the user's writes of EXEC end with a move or an `or` from a register in which the stream has saved it.
+-- They give EXEC no lane that their first source lacks, or for a saveexec none that it lacked itself.
+-- stylua: ignore
+local NARROWS = {
+  s_and_b32 = true, s_andn2_b32 = true, s_and_not1_b32 = true, s_and_saveexec_b32 = true,
+  s_and_b64 = true, s_andn2_b64 = true, s_and_not1_b64 = true, s_and_saveexec_b64 = true,
+}
+
+---Whether the user's writes of EXEC end with a move from a register in which the stream has saved it, or with an `or`
+---from one if no lane has been turned on since.
 ---@param nodes tideasm.std.Node[]
 ---@return boolean
 local function restores_exec(nodes)
-  local saved, is_changed = {}, false
+  local saved, is_changed, may_be_wider = {}, false, false
+  local function is_saved(copy)
+    return machine.is_range(copy) and saved[copy[0]] and saved[copy[#copy - 1]]
+  end
   for _, node in ipairs(nodes) do
     local name, operands, writes_exec = node.item.mnemonic, node.is.salu and node.item.operands or {}, false
     for _, register in ipairs(node.writes) do
@@ -114,9 +125,11 @@ local function restores_exec(nodes)
       saved[register] = is_save and not (is_changed or IS_EXEC[register])
     end
     if writes_exec and not node.words.exec then
-      local is_set = operands[1] == machine.exec and (MOVES[name] or ORS[name])
-      local copy = is_set and operands[operands[2] == machine.exec and 3 or 2] ---@type any
-      is_changed = not (machine.is_range(copy) and saved[copy[0]] and saved[copy[#copy - 1]])
+      local is_set = operands[1] == machine.exec and (MOVES[name] or ORS[name] and not may_be_wider)
+      local is_within = not operands[3] or operands[2] == machine.exec or is_saved(operands[2])
+      is_changed = not (is_set and is_saved(operands[operands[2] == machine.exec and 3 or 2]))
+        or ORS[name] and operands[2] ~= machine.exec and operands[3] ~= machine.exec
+      may_be_wider = is_changed and (may_be_wider or node.is.salu and not (NARROWS[name] and is_within))
     end
   end
   return not is_changed
