@@ -57,6 +57,25 @@ static inline float bf8_value(uint32_t bits, bool has_unsigned_zero) {
     return (bits & 0x7c) == 0x7c ? f16_value((bits - 4) << 8) : f16_value(bits << 8) / 2;
 }
 
+// OCP's microscaling formats, from the low 4 or 6 bits: E2M1, E2M3 and E3M2. They have no infinity and no NaN.
+static inline float fp4_value(uint32_t bits) {
+    return f16_value((bits & 8) << 12 | (bits & 7) << 9) * 0x1p14F;
+}
+
+static inline float fp6_value(uint32_t bits) {
+    return f16_value((bits & 0x20) << 10 | (bits & 0x1f) << 7) * 0x1p14F;
+}
+
+static inline float bf6_value(uint32_t bits) {
+    return f16_value((bits & 0x20) << 10 | (bits & 0x1f) << 8) * 0x1p12F;
+}
+
+// A scale, from the low 8 bits: 2^(bits - 127), or NaN for 255.
+static inline float e8m0_value(uint32_t bits) {
+    uint32_t exponent = bits & 0xff;
+    return exponent == 0xff ? NAN : exponent ? f32_value(exponent << 23) : 0x1p-127F;
+}
+
 uint32_t f16_bits(double value);
 uint32_t f16_bits_toward_zero(double value);
 uint32_t bf16_bits(double value);
