@@ -7,6 +7,7 @@ end
 local arguments = require "tideasm.sim.arguments"
 local core = require "tideasm.sim.core"
 local dispatch = require "tideasm.sim.dispatch"
+local fault = require "tideasm.sim.fault"
 local program = require "tideasm.sim.program"
 local refuse = require "tideasm.sim.refuse"
 
@@ -121,18 +122,7 @@ local function prepare(options)
   local request = request_of(options)
   local loaded = program.load(request.code)
   local kernel = program.kernel(loaded, request.kernel)
-  local function describe(wave, problem, lane)
-    local group = table.concat(wave.group, ", ", 1, request.dimensions)
-    return ("%s, workgroup %s, wave %d%s: %s%s"):format(
-      program.location(loaded, kernel, wave.offset),
-      request.dimensions > 1 and "(" .. group .. ")" or group,
-      wave.index,
-      lane and ", lane " .. lane or "",
-      problem,
-      wave.text and "\n    " .. wave.text or ""
-    )
-  end
-  return dispatch.plan(loaded, kernel, request), describe
+  return dispatch.plan(loaded, kernel, request), fault.describer(loaded, kernel, request.dimensions)
 end
 
 ---Runs a grid to its end. What is wrong with the options or goes wrong in the kernel is raised.

@@ -1,0 +1,37 @@
+-- Words a kernel's fault: where it happened, in which wave, and what went wrong.
+
+local program = require "tideasm.sim.program"
+
+local fault = {}
+
+---An instruction's place, as "kernel+0x18", and the lines that go below a message about it, each after a newline.
+---@param loaded tideasm.sim.Program
+---@param kernel tideasm.check.Kernel
+---@param offset integer  from the kernel's entry
+---@param text string?  the instruction
+---@return string place
+---@return string lines
+local function place(loaded, kernel, offset, text)
+  return program.location(loaded, kernel, offset), text and "\n    " .. text or ""
+end
+
+---@param loaded tideasm.sim.Program
+---@param kernel tideasm.check.Kernel
+---@param dimensions integer  of the grid
+---@return fun(wave: tideasm.sim.Wave, problem: string, lane: integer?): string
+function fault.describer(loaded, kernel, dimensions)
+  return function(wave, problem, lane)
+    local group = table.concat(wave.group, ", ", 1, dimensions)
+    local where, lines = place(loaded, kernel, wave.offset, wave.text)
+    return ("%s, workgroup %s, wave %d%s: %s%s"):format(
+      where,
+      dimensions > 1 and "(" .. group .. ")" or group,
+      wave.index,
+      lane and ", lane " .. lane or "",
+      problem,
+      lines
+    )
+  end
+end
+
+return fault
