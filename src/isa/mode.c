@@ -2,13 +2,7 @@
 
 #include "isa/field.h"
 
-enum { HWREG_MODE = 1, HWREG_SCHED_MODE = 26, MODE_BANKS_SHIFT = 12 };
-
-// MODE has the destination's bank first, and s_set_vgpr_msb has it last.
-static unsigned banks_in(uint64_t hwreg) {
-    unsigned banks = hwreg >> MODE_BANKS_SHIFT & BANK_BITS;
-    return (banks >> 2 | banks << 6) & BANK_BITS;
-}
+enum { HWREG_MODE = 1, HWREG_SCHED_MODE = 26 };
 
 Mode mode_setting(const Target *target, const Form *form, const uint32_t *words) {
     unsigned immediate = words[0] & UINT16_MAX;

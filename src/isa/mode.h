@@ -12,6 +12,18 @@ enum {
     EXPERT = 2 << SCHEDULING_SHIFT
 };
 
+// The hardware register MODE has the destination's bank first, and s_set_vgpr_msb has it last.
+enum { MODE_BANKS_SHIFT = 12 };
+
+static inline unsigned banks_in(uint64_t hwreg) {
+    unsigned banks = hwreg >> MODE_BANKS_SHIFT & BANK_BITS;
+    return (banks >> 2 | banks << 6) & BANK_BITS;
+}
+
+static inline uint32_t banks_as_hwreg(unsigned banks) {
+    return ((banks << 2 | banks >> 6) & BANK_BITS) << MODE_BANKS_SHIFT;
+}
+
 // The bits that may be 0, and those that may be 1.
 typedef struct Mode {
     uint16_t zeros, ones;

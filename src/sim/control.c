@@ -1,9 +1,11 @@
 // Branches, barriers, waits and the hardware registers.
+#include "isa/mode.h"
 #include "sim/op.h"
 
 typedef struct Control {
     Arg args[2];
     int64_t immediate;
+    Mode setting; // what it is known to do to the banks of VGPRs
 } Control;
 
 static void nothing(Wave *wave, const void *detail) {
@@ -105,7 +107,7 @@ static HwregBits hardware_bits(const Control *control) {
 
 static uint32_t hardware_value(const Wave *wave, unsigned id) {
     if (id == HW_MODE)
-        return wave->mode;
+        return wave->mode | banks_as_hwreg(wave->banks);
     if ((id == HW_FLAT_SCRATCH_LO || id == HW_FLAT_SCRATCH_HI) && wave_has(wave, FEATURE_FLAT_SCRATCH_HWREG))
         return (uint32_t)(wave->flat_scratch >> 32 * (id - HW_FLAT_SCRATCH_LO));
     if (is_term(wave, GROUP_HWREG, "HW_REG_SH_MEM_BASES", id))
@@ -118,6 +120,20 @@ static void get_register(Wave *wave, const void *detail) {
     arg_write(wave, ((const Control *)detail)->args, (hardware_value(wave, bits.id) & bits.mask) >> bits.shift);
 }
 
+// Where MODE has the banks of VGPRs, a literal may set them though the field does not cover them.
+static void set_mode(Wave *wave, uint32_t value, Mode setting) {
+    if (wave_has(wave, FEATURE_VGPR_BANKS)) {
+        unsigned known = setting.zeros ^ setting.ones;
+        wave->banks = (uint8_t)((banks_in(value) & ~known) | (setting.ones & known));
+        value &= ~banks_as_hwreg(BANK_BITS);
+    }
+    wave->mode = value;
+}
+
+static void set_banks(Wave *wave, const void *detail) {
+    wave->banks = (uint8_t)((const Control *)detail)->immediate;
+}
+
 static void set_register(Wave *wave, const void *detail) {
     HwregBits bits = hardware_bits(detail);
     uint32_t given = (uint32_t)arg_read(wave, &((const Control *)detail)->args[1]) << bits.shift;
@@ -127,7 +143,7 @@ static void set_register(Wave *wave, const void *detail) {
     else if (bits.id == HW_FLAT_SCRATCH_HI)
         wave->flat_scratch = (uint32_t)wave->flat_scratch | (uint64_t)value << 32;
     else if (bits.id == HW_MODE && !(value & MODE_VSKIP))
-        wave->mode = value;
+        set_mode(wave, value, ((const Control *)detail)->setting);
     else
         wave_fail(wave, NO_LANE, "setting %s is not simulated", bits.id == HW_MODE ? "VSKIP" : "the apertures");
 }
@@ -202,6 +218,7 @@ static const struct Handler {
     {OPERATION_BARRIER_WAIT, TALLY_other, await_barrier},
     {OPERATION_GETREG_B32, TALLY_salu, get_register},
     {OPERATION_SETREG_B32, TALLY_salu, set_register},
+    {OPERATION_SET_VGPR_MSB, TALLY_other, set_banks},
     {OPERATION_ROUND_MODE, TALLY_salu, set_rounding},
     {OPERATION_DENORM_MODE, TALLY_salu, set_denormals},
     {OPERATION_SET_GPR_IDX_IDX, TALLY_salu, set_index},
@@ -228,6 +245,7 @@ static void prepare(const Draft *draft) {
     for (unsigned i = 0; i < draft->inst->operand_count && i < 2; i++)
         control->args[i] = draft_arg(draft, i);
     control->immediate = sign_extend(draft->words[0], 16);
+    control->setting = mode_setting(draft->target, draft->inst->form, draft->words);
     draft->op->tally = handler_of(draft->row)->tally;
 }
 

@@ -66,16 +66,17 @@ static void set_items(const Launch *launch, Wave *wave) {
 }
 
 static void start_wave(const Launch *launch, Wave *wave) {
-    enum { FILE_SIZE = VECTOR_REGISTERS / 2 };
-    size_t size = (launch->vgprs < FILE_SIZE ? launch->vgprs : FILE_SIZE) * sizeof(Lanes);
+    unsigned most = target_vgprs(&wave->machine->target);
+    size_t size = (launch->vgprs < most ? launch->vgprs : most) * sizeof(Lanes);
     poison(wave->vgprs, size);
     if (wave_has(wave, FEATURE_AGPRS))
-        poison(wave->vgprs + FILE_SIZE, size);
+        poison(wave->vgprs + FIRST_AGPR, size);
     poison(wave->sgprs, sizeof wave->sgprs);
     memcpy(wave->sgprs, launch->user_sgprs, launch->user_sgpr_count * sizeof(uint32_t));
     set_system_sgprs(launch, wave);
     set_items(launch, wave);
     wave->scc = false;
+    wave->banks = 0;
     wave->mode = launch->mode;
     wave->pc = launch->start;
     wave->op = NULL;
@@ -86,13 +87,15 @@ static void start_wave(const Launch *launch, Wave *wave) {
 static void make_group(const Launch *launch, Machine *machine) {
     unsigned lanes = machine->target.wave_size;
     machine->wave_count = (launch_items(launch) + lanes - 1) / lanes;
-    machine->waves = machine_allocate_lanes(machine, machine->wave_count * sizeof(Wave));
+    machine->waves = arena_allocate(&machine->arena, machine->wave_count * sizeof(Wave));
     for (unsigned i = 0; i < machine->wave_count; i++) {
         Wave *wave = &machine->waves[i];
         wave->machine = machine;
         wave->index = i;
         wave->lanes = lanes;
-        poison(wave->vgprs, sizeof wave->vgprs);
+        size_t size = target_vgprs(&machine->target) * sizeof(Lanes) << wave_has(wave, FEATURE_AGPRS);
+        wave->vgprs = machine_allocate_lanes(machine, size);
+        poison(wave->vgprs, size);
     }
     machine->lds = arena_allocate(&machine->arena, machine->lds_size);
     machine->scratch->size = (uint64_t)machine->wave_count * lanes * machine->scratch_size;

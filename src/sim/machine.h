@@ -5,7 +5,14 @@
 #include "base/arena.h"
 #include "isa/semantics.h"
 
-enum { LANES = 64, SCALAR_CODES = 128, VECTOR_REGISTERS = 512, NO_LANE = -1 };
+enum { LANES = 64, SCALAR_CODES = 128, NO_LANE = -1 };
+
+// The most that a wave has. A target with AGPRs has one bank of VGPRs, which they follow.
+enum { VECTOR_REGISTERS = MSB_BANKS * VGPRS_IN_BANK, FIRST_AGPR = VGPRS_IN_BANK };
+
+static inline unsigned target_vgprs(const Target *target) {
+    return target_has(target, FEATURE_VGPR_BANKS) ? VECTOR_REGISTERS : VGPRS_IN_BANK;
+}
 
 // What registers, the LDS and scratch start as: a NaN as an f32, an f64 or an f16, and an address that nothing has.
 #define POISON UINT32_C(0x7ffbffad)
@@ -57,9 +64,10 @@ typedef struct Counts {
 typedef enum WaveState { WAVE_RUNNING, WAVE_WAITING, WAVE_ENDED } WaveState;
 
 typedef struct Wave {
-    Lanes vgprs[VECTOR_REGISTERS]; // AGPRs from 256 on
+    Lanes *vgprs; // and any AGPRs
     uint32_t sgprs[SCALAR_CODES];
     bool scc;
+    uint8_t banks; // of VGPRs, as s_set_vgpr_msb has them; `mode` does not hold them
     uint32_t mode;
     uint64_t flat_scratch; // unless the target keeps it in SGPRs
     uint64_t pc;           // while an instruction runs, that of the next

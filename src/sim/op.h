@@ -13,6 +13,8 @@ typedef struct Op {
     uint64_t address;
     uint8_t size;
     uint8_t tally;
+    uint8_t banks;    // of VGPRs, under which it was decoded
+    struct Op *other; // the same instruction under other banks
 } Op;
 
 // A decoded instruction, with what is needed to make its Op.
@@ -71,6 +73,8 @@ typedef struct Arg {
     uint64_t bits;  // of a constant, as an operand of its type and width gets them
 } Arg;
 
+// A register that this slot holds, with a VGPR in the bank that the wave has chosen. `slot` may be NULL for M0.
+Arg draft_register(const Draft *draft, const Slot *slot, Register reg);
 // An operand by its position.
 Arg draft_arg(const Draft *draft, unsigned position);
 // The operand in the field of that name, or ARG_NONE.

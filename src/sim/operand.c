@@ -6,20 +6,26 @@ static Arg constant(uint64_t bits, unsigned count) {
     return (Arg){ARG_CONSTANT, (uint8_t)count, 0, count > 1 ? bits : (uint32_t)bits};
 }
 
-// A literal is the high half of an f64. A 64-bit integer extends it as its type says.
+// A literal of 32 bits is the high half of an f64. A 64-bit integer extends it as its type says.
 static Arg number(const Draft *draft, const Slot *slot, const Operand *operand, unsigned count) {
     const Type *type = &isa_types[slot->type];
     unsigned code = slot->field ? slot_code(draft->words, slot) : CODE_LITERAL;
     if (slot->accepts & CLASS_IMMEDIATE || code < CODE_FIRST_FLOAT)
         return constant((uint64_t)operand->integer, count);
-    if (code == CODE_LITERAL) {
-        uint64_t literal = draft->words[draft->inst->size / 4 - 1];
+    if (code >= CODE_LITERAL64) {
+        const uint32_t *last = &draft->words[draft->inst->size / 4 - 1];
+        uint64_t literal = *last;
+        if (draft->inst->size - draft->shape->size == sizeof literal)
+            return constant(literal << 32 | last[-1], count);
         if (type->bits == 64 && type->kind == KIND_FLOAT)
             return constant(literal << 32, count);
         return constant(type->bits == 64 && type->kind == KIND_SIGNED ? (uint64_t)sign_extend(literal, 32) : literal,
                         count);
     }
-    uint64_t bits = isa_floats[code - CODE_FIRST_FLOAT].bits[type->floats];
+    // The manual has a bf16 instruction without op_sel take the high half by itself. LLVM has found that it does not.
+    bool is_f32 = type->floats == FLOATS_BF16 && target_has(draft->target, FEATURE_HIGH_BF16) &&
+                  form_class(draft->inst->form) == INST_VALU;
+    uint64_t bits = isa_floats[code - CODE_FIRST_FLOAT].bits[is_f32 ? FLOATS_F32 : type->floats];
     return constant(slot->flags & SLOT_SPLAT ? bits * 0x10001 : bits, count);
 }
 
@@ -42,20 +48,29 @@ static Arg special(const Draft *draft, Register reg, unsigned count) {
     }
 }
 
-Arg draft_arg(const Draft *draft, unsigned position) {
-    const Slot *slot = &shape_slots(draft->shape)[position];
-    const Operand *operand = &draft->inst->operands[position];
-    unsigned count = slot_count(draft->target, draft->shape, slot, draft->words);
-    Register reg = operand->reg;
-    if (operand->kind != OPERAND_REGISTER)
-        return number(draft, slot, operand, count);
+static Arg vgpr(const Draft *draft, const Slot *slot, Register reg) {
+    unsigned index = reg.index + VGPRS_IN_BANK * slot_bank(slot, draft->wave->banks);
+    if (index + reg.count > VECTOR_REGISTERS)
+        wave_fail(draft->wave, NO_LANE, "in its bank, %s leads outside the VGPRs", register_name(reg).text);
+    return (Arg){ARG_VECTOR, reg.count, (uint16_t)index, 0};
+}
+
+Arg draft_register(const Draft *draft, const Slot *slot, Register reg) {
     switch (reg.file) {
     case FILE_SGPR: return (Arg){ARG_SCALAR, reg.count, reg.index, 0};
     case FILE_TTMP: return (Arg){ARG_SCALAR, reg.count, (uint16_t)(draft->target->isa->first_ttmp + reg.index), 0};
-    case FILE_VGPR: return (Arg){ARG_VECTOR, reg.count, reg.index, 0};
-    case FILE_AGPR: return (Arg){ARG_VECTOR, reg.count, (uint16_t)(VECTOR_REGISTERS / 2 + reg.index), 0};
-    default: return special(draft, reg, count);
+    case FILE_VGPR: return vgpr(draft, slot, reg);
+    case FILE_AGPR: return (Arg){ARG_VECTOR, reg.count, (uint16_t)(FIRST_AGPR + reg.index), 0};
+    default: return special(draft, reg, slot ? slot_count(draft->target, draft->shape, slot, draft->words) : 1);
     }
+}
+
+Arg draft_arg(const Draft *draft, unsigned position) {
+    const Slot *slot = &shape_slots(draft->shape)[position];
+    const Operand *operand = &draft->inst->operands[position];
+    if (operand->kind == OPERAND_REGISTER)
+        return draft_register(draft, slot, operand->reg);
+    return number(draft, slot, operand, slot_count(draft->target, draft->shape, slot, draft->words));
 }
 
 Arg draft_field(const Draft *draft, const char *field) {

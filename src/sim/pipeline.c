@@ -248,10 +248,10 @@ static void run_directly(Wave *wave, const Vector *vector) {
 }
 
 void vector_move_by(const Wave *wave, Arg *arg, uint32_t offset) {
-    enum { FILE_SIZE = VECTOR_REGISTERS / 2 };
+    unsigned count = target_vgprs(&wave->machine->target);
     if (arg->kind != ARG_VECTOR)
         return;
-    if ((uint64_t)arg->index % FILE_SIZE + offset + arg->count > FILE_SIZE)
+    if ((uint64_t)arg->index % count + offset + arg->count > count)
         wave_fail(wave, NO_LANE, "the index %u leads outside the VGPRs", offset);
     arg->index += offset;
 }

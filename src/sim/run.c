@@ -48,10 +48,22 @@ static Op *decode(Wave *wave, uint64_t offset) {
         wave_fail(wave, NO_LANE, "%s is not simulated", isa_string((lacks_y ? inst.y_form : inst.form)->name));
     Op *op = arena_allocate(&machine->arena, sizeof *op);
     *op = (Op){.run = family->run_of(inst.form), .address = wave->pc, .size = inst.size, .tally = family->tally};
+    op->banks = wave->banks;
     Draft draft = {wave, &machine->target, &inst, form_shape(inst.form), form_row(inst.form), {0}, op};
     inst_words(&inst, draft.words);
     family->prepare(&draft);
     return op;
+}
+
+// The op for the wave's banks of VGPRs, which becomes the first at its offset.
+static void bring_forward(Wave *wave, uint64_t offset) {
+    Op **first = &wave->machine->ops[offset / 4], **link = first;
+    while (*link && (*link)->banks != wave->banks)
+        link = &(*link)->other;
+    Op *op = *link ? *link : decode(wave, offset);
+    *link = op->other;
+    op->other = *first;
+    *first = op;
 }
 
 // Returns the steps that it took.
@@ -63,8 +75,8 @@ static uint64_t take_turn(Wave *wave, uint64_t most) {
         if (offset % 4 || offset / 4 >= words)
             wave_fail(wave, NO_LANE, "it leads to 0x%llx, where there is no code", (unsigned long long)wave->pc);
         Op **op = &machine->ops[offset / 4];
-        if (!*op)
-            *op = decode(wave, offset);
+        if (!*op || (*op)->banks != wave->banks)
+            bring_forward(wave, offset);
         wave->op = *op;
         if (machine->trace)
             machine->trace(wave);

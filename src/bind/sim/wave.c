@@ -52,7 +52,7 @@ static int read_register(lua_State *L) {
     static const char *const names[] = {[FILE_SGPR] = "SGPR", [FILE_VGPR] = "VGPR", [FILE_AGPR] = "AGPR"};
     const Wave *wave = check_wave(L);
     lua_Integer file = lua_tointeger(L, lua_upvalueindex(1));
-    unsigned vectors = file == FILE_VGPR || wave_has(wave, FEATURE_AGPRS) ? VECTOR_REGISTERS / 2 : 0;
+    unsigned vectors = file == FILE_VGPR || wave_has(wave, FEATURE_AGPRS) ? target_vgprs(&wave->machine->target) : 0;
     unsigned count = file == FILE_SGPR ? wave->machine->target.isa->sgprs : vectors;
     lua_settop(L, file == FILE_SGPR ? 3 : 4);
     if (lua_isnil(L, -1))
@@ -61,7 +61,7 @@ static int read_register(lua_State *L) {
     unsigned first = check_below(L, 2, names[file], count);
     if (type->size > 4 && first + 1 == count)
         luaL_error(L, "%s %d is the last, and %s takes two", names[file], (int)first, type->name);
-    Arg arg = {ARG_VECTOR, type->size > 4 ? 2 : 1, (uint16_t)(file == FILE_AGPR ? vectors + first : first), 0};
+    Arg arg = {ARG_VECTOR, type->size > 4 ? 2 : 1, (uint16_t)(file == FILE_AGPR ? FIRST_AGPR + first : first), 0};
     sim_push_element(L, type,
                      file == FILE_SGPR ? wave_pair(wave, first)
                                        : lane_read(wave, &arg, check_below(L, 3, "lane", wave->lanes)));
