@@ -20,7 +20,7 @@ local show = arguments.show
 ---@field kernel string?  may be left out if there is only one
 ---@field groups integer|integer[]|nil  workgroups, in up to three dimensions; 1 by default
 ---@field group_size integer|integer[]  work-items in each
----@field args any[]?
+---@field args any[]|tideasm.sim.Packed|nil
 ---@field dynamic_lds integer?  bytes, after those that the descriptor asks for
 ---@field dynamic_stack integer?  bytes of scratch for each lane, likewise
 ---@field max_steps integer?  instructions, for all the waves of one workgroup
@@ -31,7 +31,7 @@ local show = arguments.show
 ---@field groups integer[]
 ---@field group_size integer[]
 ---@field dimensions integer
----@field args any[]
+---@field args any[]|tideasm.sim.Packed
 ---@field dynamic_lds integer
 ---@field max_steps integer
 
@@ -138,6 +138,15 @@ function sim.run(options)
     error(result, 2)
   end
   return result
+end
+
+---Bytes with values at given offsets: all of a kernel's arguments, or one that is a structure.
+---@param contents string|integer  the bytes, or a number of zeros
+---@param values table<integer, any>?  buffers, numbers, typed numbers and strings, by their offsets from 0
+---@return tideasm.sim.Packed
+function sim.packed(contents, values)
+  local is_made, block = pcall(arguments.packed, contents, values)
+  return is_made and block or error(require("tideasm.cli.command").failure(block).message, 2)
 end
 
 -- sim.f32(x), and the like for each type: a number with a type, as an argument.

@@ -77,3 +77,65 @@ describe("a kernel's arguments", function()
     assert.matches("has 64 bytes for its arguments, and these take 68$", refusal({ "64 4 by_value" }, 1))
   end)
 end)
+
+describe("a packed block", function()
+  local function problem(...)
+    return (select(2, pcall(sim.packed, ...)))
+  end
+
+  it("is all the arguments, whatever the metadata lists", function()
+    local a = sim.buffer("u8", 1)
+    local block = sim.packed(("x"):rep(34), { [4] = a, [12] = -2, [18] = sim.u16(7), [21] = "ab", [24] = a })
+    for _, entries in ipairs { false, { "0 8 image", "8 4 by_value" } } do
+      local at = segment(entries or nil, { args = block })
+      assert.same({ 0x78787878, -2, 0x77878, 0x78626178 }, { at(0), at(3, "i32"), at(4), at(5) })
+      assert.same({ POISON & 0xffff0000 | 0x7878, POISON }, { at(8), at(9) })
+      assert.is_true(at(1, "u64") >= 1 << 32 and at(1, "u64") == at(6, "u64"))
+    end
+  end)
+
+  it("leaves the hidden arguments to be filled in, inside it and after it", function()
+    local entries = { "0 4 by_value", "4 4 hidden_block_count_x", "16 2 hidden_group_size_x" }
+    local at = segment(entries, { args = sim.packed(12, { [0] = 9 }), groups = 3, group_size = 5 })
+    assert.same({ 9, 3, 0, POISON, 5 }, { at(0), at(1), at(2), at(3), at(4, "u16") })
+    assert.matches(
+      "^the value at byte 0 overlaps the argument hidden_block_count_x at byte 4",
+      sim.failure(segment, entries, { args = sim.packed(8, { [0] = sim.u64(1) }) })
+    )
+  end)
+
+  it("is a structure among the arguments, with the addresses of buffers", function()
+    local a = sim.buffer("u8", 1)
+    local at = segment({ "0 8 global_buffer", "8 16 by_value" }, { args = { a, sim.packed(16, { [0] = 3, [8] = a }) } })
+    assert.same({ 3, 0, at(0, "u64") }, { at(2), at(3), at(4, "u64") })
+    assert.equal(
+      "argument 1 takes 16 bytes, and a packed block of 12 bytes gives 12",
+      refusal({ "0 16 by_value" }, sim.packed(12))
+    )
+  end)
+
+  it("names its buffers in a fault", function()
+    local lines = "s_load_dwordx2 s[2:3], s[0:1], 8\ns_waitcnt lgkmcnt(0)\ns_load_dword s4, s[2:3], 4"
+    local block = sim.packed(16, { [8] = sim.buffer("u32", 1) })
+    assert.matches(
+      "of the buffer at byte 8 of the arguments,",
+      sim.failure(sim.lines, "gfx900", lines, { args = block })
+    )
+    assert.matches("byte 8 of argument 1,", sim.failure(sim.lines, "gfx900", lines, { args = { block } }))
+  end)
+
+  it("refuses values that overlap, are misaligned or do not fit", function()
+    local a = sim.buffer("u8", 1)
+    assert.equal("the value at byte 4 overlaps the one of 8 bytes at byte 0", problem(16, { [0] = a, [4] = 1 }))
+    assert.matches("^the value at byte 1 has 8 bytes, and must start at a multiple of 4", problem(16, { a }))
+    assert.equal("the value at byte 12 has 8 bytes, and ends past the block's 16", problem(16, { [12] = a }))
+    assert.matches("ends past", problem(16, { [math.maxinteger] = "ab" }))
+    assert.matches("offsets from 0, and 'x' is none$", problem(16, { x = a }))
+    assert.matches("^the value at byte 0 is the float 1.5", problem(16, { [0] = 1.5 }))
+    assert.matches("^the value at byte 0 is a table", problem(16, { [0] = {} }))
+    assert.matches("first, not a table$", problem { [0] = a })
+    assert.matches("second, not 3$", problem(16, 3))
+    local options = { args = sim.packed(68) }
+    assert.matches("has 64 bytes for its arguments, and these take 68$", sim.failure(segment, {}, options))
+  end)
+end)

@@ -1,4 +1,4 @@
--- Lays out a kernel's arguments: where its metadata says, or else each at its natural alignment.
+-- Lays out a kernel's arguments: where its metadata says, each at its natural alignment, or as one packed block.
 
 local core = require "tideasm.sim.core"
 local refuse = require "tideasm.sim.refuse"
@@ -18,6 +18,8 @@ for name in ("char uchar short ushort int uint long ulong i8 u8 i16 u16 i32 u32 
 end
 local INTEGERS = { [1] = "u8", [2] = "u16", [4] = "u32", [8] = "u64" }
 
+---@alias tideasm.sim.Piece { offset: integer, bytes: string }
+
 ---A number with a type, as `sim.f32` makes it.
 ---@class tideasm.sim.Scalar
 ---@field type string
@@ -29,6 +31,22 @@ function Scalar:__tostring()
   return ("sim.%s(%s)"):format(self.type, self.value)
 end
 
+---Bytes with values laid over them, as `sim.packed` makes it.
+---@class tideasm.sim.Packed
+---@field bytes string
+---@field fields { offset: integer, size: integer, value: any }[]  in order, and none overlaps the next
+local Packed = {}
+
+function Packed:__tostring()
+  return ("a packed block of %d bytes"):format(#self.bytes)
+end
+
+---@param value any
+---@return boolean
+local function is_packed(value)
+  return getmetatable(value) == Packed
+end
+
 ---A value as a message shows it.
 ---@param value any
 ---@return string
@@ -38,7 +56,7 @@ function arguments.show(value)
   elseif getmetatable(value) == core.Buffer then
     return "a " .. tostring(value)
   end
-  local is_plain = value == nil or type(value) == "number" or getmetatable(value) == Scalar
+  local is_plain = value == nil or type(value) == "number" or getmetatable(value) == Scalar or is_packed(value)
   return is_plain and tostring(value) or "a " .. type(value)
 end
 local show = arguments.show
@@ -80,6 +98,17 @@ local function address_of(plan, buffer, name)
   return arguments.address(#regions)
 end
 
+---@param bytes string
+---@param pieces tideasm.sim.Piece[]  in order, and apart
+---@return string
+local function overlay(bytes, pieces)
+  local parts, at = {}, 0
+  for i, piece in ipairs(pieces) do
+    parts[i], at = bytes:sub(at + 1, piece.offset) .. piece.bytes, piece.offset + #piece.bytes
+  end
+  return table.concat(parts) .. bytes:sub(at + 1)
+end
+
 ---The bytes of any value but a plain number.
 ---@param plan tideasm.sim.Plan
 ---@param value any
@@ -90,8 +119,15 @@ local function bytes_of(plan, value, name)
     return ("<i8"):pack(address_of(plan, value, name))
   elseif getmetatable(value) == Scalar then
     return value.bytes
+  elseif is_packed(value) then
+    local pieces = {}
+    for i, field in ipairs(value.fields) do
+      local label = ("the buffer at byte %d of %s"):format(field.offset, name)
+      pieces[i] = { offset = field.offset, bytes = bytes_of(plan, field.value, label) }
+    end
+    return overlay(value.bytes, pieces)
   elseif type(value) ~= "string" then
-    refuse("%s is %s; an argument is a buffer, a number, a typed number or a string of bytes", name, show(value))
+    refuse("%s is %s; an argument is a buffer, a number, a typed number, a string or a packed block", name, show(value))
   end
   return value
 end
@@ -111,6 +147,61 @@ local function number_bytes(value, name, size, type_name)
   local scalar = arguments.scalar(type, value)
   local bytes = scalar and scalar.bytes
   return bytes or refuse("%s is %s, which is no integer of %d bytes", name, value, size) --[[@as string]]
+end
+
+---Adds a value to the fields of a packed block. Kernels load their arguments by dwords, so no value needs to be
+---aligned to more than 4 bytes.
+---@param fields table[]
+---@param offset any
+---@param value any
+---@param room integer  the block's size
+local function add_field(fields, offset, value, room)
+  if math.type(offset) ~= "integer" or offset < 0 then
+    refuse("the keys of a packed block are offsets from 0, and '%s' is none", offset)
+  end
+  local name, size, alignment = "the value at byte " .. offset, 8, 4
+  if type(value) == "number" then
+    value, size = number_bytes(value, name, 4), 4
+  elseif type(value) == "string" then
+    size, alignment = #value, 1
+  elseif getmetatable(value) == Scalar then
+    size, alignment = #value.bytes, math.min(#value.bytes, 4)
+  elseif getmetatable(value) ~= core.Buffer then
+    refuse("%s is %s; a packed block takes buffers, numbers, typed numbers and strings", name, show(value))
+  end
+  if offset % alignment ~= 0 then
+    refuse("%s has %d bytes, and must start at a multiple of %d; offsets count from 0", name, size, alignment)
+  elseif size > room - offset then
+    refuse("%s has %d bytes, and ends past the block's %d", name, size, room)
+  end
+  fields[#fields + 1] = size > 0 and { offset = offset, size = size, value = value } or nil
+end
+
+---@param contents any  the bytes, or their number
+---@param values any  by offset
+---@return tideasm.sim.Packed
+function arguments.packed(contents, values)
+  local size = type(contents) == "string" and #contents or math.type(contents) and math.tointeger(contents)
+  if not size or size < 0 or size > MOST_BYTES then
+    refuse("sim.packed takes a string or a size of at most %d bytes first, not %s", MOST_BYTES, show(contents))
+  elseif values ~= nil and (type(values) ~= "table" or getmetatable(values) == Scalar or is_packed(values)) then
+    refuse("sim.packed takes a table of values by their offsets second, not %s", show(values))
+  end
+  local fields = {}
+  for offset, value in pairs(values or {}) do
+    add_field(fields, offset, value, size --[[@as integer]])
+  end
+  table.sort(fields, function(a, b)
+    return a.offset < b.offset
+  end)
+  for i = 2, #fields do
+    local last, offset = fields[i - 1], fields[i].offset
+    if offset < last.offset + last.size then
+      refuse("the value at byte %d overlaps the one of %d bytes at byte %d", offset, last.size, last.offset)
+    end
+  end
+  local bytes = type(contents) == "string" and contents or ("\0"):rep(size --[[@as integer]])
+  return setmetatable({ bytes = bytes, fields = fields }, Packed)
 end
 
 ---A pointer into the LDS is given as the size of what it points to, and is placed after all before it.
@@ -176,7 +267,7 @@ end
 ---@return table[] hidden
 local function entries_of(kernel)
   local explicit, hidden, total = {}, {}, 0
-  for i, entry in ipairs(kernel.metadata[".args"]) do
+  for i, entry in ipairs(kernel.metadata and kernel.metadata[".args"] or {}) do
     local offset, size = entry[".offset"], entry[".size"]
     local are_counts = math.type(offset) and math.type(size) and offset >= 0 and size >= 0
     if not are_counts or size > MOST_BYTES - math.max(offset, total) then
@@ -188,15 +279,13 @@ local function entries_of(kernel)
   return explicit, hidden
 end
 
----@alias tideasm.sim.Piece { offset: integer, bytes: string }
-
 ---@param plan tideasm.sim.Plan
 ---@param kernel tideasm.check.Kernel
 ---@param count integer
----@param fixed_lds integer
+---@param explicit table[]
 ---@return tideasm.sim.Piece[]
-local function as_described(plan, kernel, count, fixed_lds)
-  local pieces, names, explicit, hidden = {}, {}, entries_of(kernel)
+local function as_described(plan, kernel, count, explicit)
+  local pieces, names = {}, {}
   if count ~= #explicit then
     for i, entry in ipairs(explicit) do
       names[i] = entry[".name"] or entry[".type_name"] or entry[".value_kind"]
@@ -208,11 +297,6 @@ local function as_described(plan, kernel, count, fixed_lds)
     local label = entry[".name"] or entry[".type_name"]
     local name = ("argument %d%s"):format(i, label and " (" .. label .. ")" or "")
     pieces[i] = { offset = entry[".offset"], bytes = explicit_bytes(plan, entry, plan.args[i], name) }
-  end
-  local values = hidden_values(plan, fixed_lds)
-  for _, entry in ipairs(hidden) do
-    local bytes = ("<i8"):pack(values[entry[".value_kind"]] or 0) .. ("\0"):rep(entry[".size"] - 8)
-    pieces[#pieces + 1] = { offset = entry[".offset"], bytes = bytes:sub(1, entry[".size"]) }
   end
   return pieces
 end
@@ -231,6 +315,60 @@ local function as_given(plan, count)
   return pieces
 end
 
+---A packed block may run on over the hidden arguments, which replace its bytes there. Its values must keep off them.
+---@param plan tideasm.sim.Plan
+---@param hidden table[]
+---@return string
+local function block_bytes(plan, hidden)
+  local block = plan.args --[[@as tideasm.sim.Packed]]
+  local taken = {}
+  for _, entry in ipairs(hidden) do
+    for at = entry[".offset"], math.min(entry[".offset"] + entry[".size"], #block.bytes) - 1 do
+      taken[at] = entry
+    end
+  end
+  for _, field in ipairs(block.fields) do
+    for at = field.offset, field.offset + field.size - 1 do
+      if taken[at] then
+        local format = "the value at byte %d overlaps the argument %s at byte %d, which is filled in for you"
+        refuse(format, field.offset, taken[at][".value_kind"], taken[at][".offset"])
+      end
+    end
+  end
+  return bytes_of(plan, block, "the arguments")
+end
+
+---@param args table
+---@return integer
+local function length_of(args)
+  local count = 0
+  for key in pairs(args) do
+    if math.type(key) ~= "integer" or key < 1 then
+      refuse("args must be a list, or a block from sim.packed, and has the key '%s'", key)
+    end
+    count = math.max(count, key)
+  end
+  return count
+end
+
+---Sorts the pieces, and gives the end of the last.
+---@param kernel tideasm.check.Kernel
+---@param pieces tideasm.sim.Piece[]
+---@return integer
+local function put_in_order(kernel, pieces)
+  table.sort(pieces, function(a, b)
+    return a.offset < b.offset or a.offset == b.offset and #a.bytes < #b.bytes
+  end)
+  local at = 0
+  for _, piece in ipairs(pieces) do
+    if piece.offset < at then
+      refuse("the metadata is damaged: two arguments of kernel '%s' overlap at byte %d", kernel.name, piece.offset)
+    end
+    at = piece.offset + #piece.bytes
+  end
+  return at
+end
+
 ---The kernarg segment, with poison wherever there is no argument. The buffers among the arguments are added to the
 ---plan's regions, and what they take of the LDS to its size.
 ---@param plan tideasm.sim.Plan
@@ -238,37 +376,29 @@ end
 ---@param stated { kernarg_size: integer, fixed_lds: integer }  by the descriptor
 ---@return string
 function arguments.lay_out(plan, kernel, stated)
-  local count, size = 0, kernel.metadata and kernel.metadata[".kernarg_segment_size"] or stated.kernarg_size
-  for key in pairs(plan.args) do
-    if math.type(key) ~= "integer" or key < 1 then
-      refuse("args must be a list, and has the key '%s'", key)
-    end
-    count = math.max(count, key)
-  end
+  local size = kernel.metadata and kernel.metadata[".kernarg_segment_size"] or stated.kernarg_size
   if not math.type(size) or size < 0 or size > MOST_BYTES then
     refuse("kernel '%s' asks for more than %d bytes of arguments", kernel.name, MOST_BYTES)
   end
-  local is_described = kernel.metadata and kernel.metadata[".args"]
-  local pieces = is_described and as_described(plan, kernel, count, stated.fixed_lds) or as_given(plan, count)
-  table.sort(pieces, function(a, b)
-    return a.offset < b.offset or a.offset == b.offset and #a.bytes < #b.bytes
-  end)
-  local parts, at = {}, 0
-  local function pad(to)
-    parts[#parts + 1] = POISON:rep((to - at) // 4 + 2):sub(at % 4 + 1, at % 4 + to - at)
+  local explicit, hidden = entries_of(kernel)
+  local block, pieces = "", {}
+  if is_packed(plan.args) then
+    block = block_bytes(plan, hidden)
+  elseif kernel.metadata and kernel.metadata[".args"] then
+    pieces = as_described(plan, kernel, length_of(plan.args), explicit)
+  else
+    pieces = as_given(plan, length_of(plan.args))
   end
-  for _, piece in ipairs(pieces) do
-    if piece.offset < at then
-      refuse("the metadata is damaged: two arguments of kernel '%s' overlap at byte %d", kernel.name, piece.offset)
-    end
-    pad(piece.offset)
-    parts[#parts + 1], at = piece.bytes, piece.offset + #piece.bytes
+  local values = hidden_values(plan, stated.fixed_lds)
+  for _, entry in ipairs(hidden) do
+    local bytes = ("<i8"):pack(values[entry[".value_kind"]] or 0) .. ("\0"):rep(entry[".size"] - 8)
+    pieces[#pieces + 1] = { offset = entry[".offset"], bytes = bytes:sub(1, entry[".size"]) }
   end
-  if at > size and (size > 0 or kernel.metadata) then
-    refuse("kernel '%s' has %d bytes for its arguments, and these take %d", kernel.name, size, at)
+  local used = math.max(put_in_order(kernel, pieces), #block)
+  if used > size and (size > 0 or kernel.metadata) then
+    refuse("kernel '%s' has %d bytes for its arguments, and these take %d", kernel.name, size, used)
   end
-  pad(round_up(math.max(size, at, 1), PADDING))
-  return table.concat(parts)
+  return overlay(block .. POISON:rep(round_up(math.max(size, used, 1), PADDING) // 4):sub(#block + 1), pieces)
 end
 
 return arguments
