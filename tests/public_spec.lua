@@ -301,7 +301,7 @@ describe("the public names of the libraries", function()
   it("include those of tideasm.sim", function()
     local sim = from_source "sim"
     pins(sim, "run buffer u8 i8 u16 i16 u32 i32 u64 i64 f16 bf16 f32 f64")
-    local options = "code kernel groups group_size args dynamic_lds dynamic_stack max_steps trace"
+    local options = "code kernel groups group_size args dynamic_lds dynamic_stack max_steps trace unchecked"
     pins(names_of(upvalue(sim.run, "OPTIONS")), options)
   end)
 

@@ -25,6 +25,7 @@ local show = arguments.show
 ---@field dynamic_stack integer?  bytes of scratch for each lane, likewise
 ---@field max_steps integer?  instructions, for all the waves of one workgroup
 ---@field trace fun(wave: tideasm.sim.Wave)?  called before each instruction
+---@field unchecked boolean?  races in the LDS and missing waits are not looked for
 
 ---Those options, checked and with their defaults.
 ---@class tideasm.sim.Request: tideasm.sim.Options
@@ -36,8 +37,18 @@ local show = arguments.show
 ---@field max_steps integer
 
 local MAX_STEPS = 50000000
-local OPTIONS =
-  { "code", "kernel", "groups", "group_size", "args", "dynamic_lds", "dynamic_stack", "max_steps", "trace" }
+local OPTIONS = {
+  "code",
+  "kernel",
+  "groups",
+  "group_size",
+  "args",
+  "dynamic_lds",
+  "dynamic_stack",
+  "max_steps",
+  "trace",
+  "unchecked",
+}
 for _, name in ipairs(OPTIONS) do
   OPTIONS[name] = true
 end
@@ -93,7 +104,12 @@ local function request_of(options)
   end
   local groups, group_axes = axes("groups", options.groups == nil and 1 or options.groups, 0xffffffff)
   local group_size, item_axes = axes("group_size", options.group_size, 1024)
-  for _, row in ipairs { { "kernel", "string" }, { "args", "table" }, { "trace", "function" } } do
+  for _, row in ipairs {
+    { "kernel", "string" },
+    { "args", "table" },
+    { "trace", "function" },
+    { "unchecked", "boolean" },
+  } do
     local name, wanted = table.unpack(row)
     if options[name] ~= nil and type(options[name]) ~= wanted then
       refuse("%s must be a %s, not %s", name, wanted, show(options[name]))
@@ -112,12 +128,13 @@ local function request_of(options)
     dynamic_lds = count("dynamic_lds", 0, 0xffffffff) or 0,
     dynamic_stack = count("dynamic_stack", 0, 0xffffffff),
     max_steps = count("max_steps", 1, math.maxinteger) or MAX_STEPS,
+    unchecked = options.unchecked,
   }
 end
 
 ---@param options any
 ---@return tideasm.sim.Plan
----@return fun(wave: tideasm.sim.Wave, problem: string, lane: integer?): string describe
+---@return tideasm.sim.Describe
 local function prepare(options)
   local request = request_of(options)
   local loaded = program.load(request.code)

@@ -41,6 +41,7 @@
 
 ---@class tideasm.std
 ---@field vcc tideasm.Range  VCC, as wide as the wave
+---@field passes { name: string, run: fun(body: table) }[]  that finish a kernel, in their order
 ---@field exec tideasm.Range  EXEC, as wide as the wave
 ---@field vgpr tideasm.std.Allocator  the lowest free VGPRs
 ---@field sgpr tideasm.std.Allocator  the lowest free SGPRs

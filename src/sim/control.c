@@ -1,6 +1,6 @@
 // Branches, barriers, waits and the hardware registers.
 #include "isa/mode.h"
-#include "sim/op.h"
+#include "sim/race.h"
 
 typedef struct Control {
     Arg args[2];
@@ -56,9 +56,14 @@ static void call(Wave *wave, const void *detail) {
 
 // ---- Barriers
 
+static void arrive(Wave *wave) {
+    wave->barriers++;
+    races_arrive(wave, &wave->machine->handoffs[wave->barriers % 2]);
+}
+
 static void barrier(Wave *wave, const void *detail) {
     (void)detail;
-    wave->barriers++;
+    arrive(wave);
     wave->state = WAVE_WAITING;
 }
 
@@ -69,7 +74,7 @@ static void expect_own_barrier(const Wave *wave, const void *detail) {
 
 static void signal_barrier(Wave *wave, const void *detail) {
     expect_own_barrier(wave, detail);
-    wave->barriers++;
+    arrive(wave);
 }
 
 static void signal_barrier_is_first(Wave *wave, const void *detail) {

@@ -1,7 +1,7 @@
 // A launch: the workgroups of a grid, each set up as the hardware would and run in turn.
 #include <string.h>
 
-#include "sim/machine.h"
+#include "sim/race.h"
 
 // Doubling the part that is filled is as fast as memset.
 static void poison(void *bytes, size_t size) {
@@ -82,6 +82,8 @@ static void start_wave(const Launch *launch, Wave *wave) {
     wave->op = NULL;
     wave->state = WAVE_RUNNING;
     wave->barriers = 0;
+    if (wave->counters)
+        counters_restart(wave->counters);
 }
 
 static void make_group(const Launch *launch, Machine *machine) {
@@ -93,17 +95,21 @@ static void make_group(const Launch *launch, Machine *machine) {
         wave->machine = machine;
         wave->index = i;
         wave->lanes = lanes;
+        wave->counters = machine->is_checked ? arena_allocate(&machine->arena, sizeof(Counters)) : NULL;
         size_t size = target_vgprs(&machine->target) * sizeof(Lanes) << wave_has(wave, FEATURE_AGPRS);
         wave->vgprs = machine_allocate_lanes(machine, size);
         poison(wave->vgprs, size);
     }
     machine->lds = arena_allocate(&machine->arena, machine->lds_size);
+    machine->races = machine->is_checked ? races_new(machine) : NULL;
     machine->scratch->size = (uint64_t)machine->wave_count * lanes * machine->scratch_size;
     machine->scratch->bytes = arena_allocate(&machine->arena, machine->scratch->size);
 }
 
 static void run_group(const Launch *launch, Machine *machine) {
     poison(machine->lds, machine->lds_size);
+    if (machine->races)
+        races_restart(machine);
     poison(machine->scratch->bytes, machine->scratch->size);
     for (unsigned i = 0; i < machine->wave_count; i++)
         start_wave(launch, &machine->waves[i]);

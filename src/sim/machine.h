@@ -75,7 +75,8 @@ typedef struct Wave {
     struct Machine *machine;
     unsigned index, lanes;
     WaveState state;
-    uint64_t barriers; // that it has signalled
+    uint64_t barriers;         // that it has signalled
+    struct Counters *counters; // NULL in a run that is unchecked
 } Wave;
 
 enum { MOST_USER_SGPRS = 32, MOST_GROUP_SIZE = 1024 };
@@ -97,7 +98,14 @@ static inline unsigned launch_items(const Launch *launch) {
     return launch->group_size[0] * launch->group_size[1] * launch->group_size[2];
 }
 
-// Its owner fills in all but the counts, frees `arena`, and must survive the unwinding of a callback.
+// The earlier instruction that has a part in a fault.
+typedef struct Cause {
+    const struct Op *op; // NULL if there is none
+    uint8_t counter;     // for which the faulting instruction must wait, if that would mend it
+    uint64_t count;
+} Cause;
+
+// Its owner fills in all before the counts, frees `arena`, and must survive the unwinding of a callback.
 typedef struct Machine {
     Target target; // with the kernel's wave size, and true16 wherever the hardware has it
     Arena arena;
@@ -113,13 +121,17 @@ typedef struct Machine {
     unsigned wave_count;
     uint32_t group[3];   // the workgroup's id
     uint64_t most_steps; // for all the waves of a workgroup together
+    bool is_checked;     // for races in the LDS and for missing waits
 
     // Does not return. `wave` is never NULL; the instruction is its `op`, or else the bytes at its `pc`.
     void (*fail)(const Wave *wave, int lane, const char *problem);
     void (*trace)(const Wave *wave); // NULL, or called before each instruction, which is the wave's `op`
 
     Counts counts;
-    struct Op **ops; // for each word of the code, NULL or the instruction that has been decoded there
+    Cause cause;
+    struct Races *races;         // NULL unless it is checked
+    struct Handoff *handoffs[2]; // of the workgroup's barrier, by the parity of its phase
+    struct Op **ops;             // for each word of the code, NULL or the instruction that has been decoded there
 } Machine;
 
 // Zeroed memory from the arena, aligned for Lanes.

@@ -3,7 +3,7 @@
 #define TIDEASM_SIM_MEMORY_H
 
 #include "base/little.h"
-#include "sim/op.h"
+#include "sim/race.h"
 
 // ---- What an instruction does
 
@@ -84,6 +84,7 @@ void format_store(Wave *wave, const Transfer *transfer, const BufferFormat *form
                   const Pieces *pieces);
 
 // ---- Where an address leads. Each of these fails unless all `size` bytes are there and allow the direction.
+// Those that give bytes of the LDS also show them to the race check.
 
 // The `count` addresses from `start` on at which an access of one size and direction may begin.
 typedef struct AddressWindow {
@@ -101,12 +102,16 @@ static inline uint8_t *memory_through(AddressWindow *window, const Wave *wave, u
                                       uint64_t address, const Transfer *transfer) {
     if (address - window->start >= window->count)
         *window = memory_window(wave, (int)lane, space, address, transfer->size, transfer->direction);
+    if (space == SPACE_LDS)
+        races_touch(wave, (int)lane, (uint32_t)address, transfer->size, transfer->direction);
     return window->bytes + (address - window->start);
 }
 
 static inline uint8_t *memory_at(const Wave *wave, int lane, Space space, uint64_t address, unsigned size,
                                  Direction direction) {
     AddressWindow window = memory_window(wave, lane, space, address, size, direction);
+    if (space == SPACE_LDS)
+        races_touch(wave, lane, (uint32_t)address, size, direction);
     return window.bytes + (address - window.start);
 }
 

@@ -10,6 +10,7 @@ typedef void Run(Wave *wave, const void *detail);
 typedef struct Op {
     Run *run;
     const void *detail;
+    const struct Footprint *footprint; // in a run that is checked
     uint64_t address;
     uint8_t size;
     uint8_t tally;

@@ -1,6 +1,8 @@
 // Runs a vector ALU instruction. Every stage is a loop over all the lanes, and only the last heeds EXEC.
 #include "sim/vector.h"
 
+#include "sim/counters.h"
+
 #define SIGN UINT32_C(0x80000000)
 #define EIGHT(n) 1U << (n), 2U << (n), 4U << (n), 8U << (n), 16U << (n), 32U << (n), 64U << (n), 128U << (n)
 #define THIRTY_TWO EIGHT(0), EIGHT(8), EIGHT(16), EIGHT(24)
@@ -253,6 +255,7 @@ void vector_move_by(const Wave *wave, Arg *arg, uint32_t offset) {
         return;
     if ((uint64_t)arg->index % count + offset + arg->count > count)
         wave_fail(wave, NO_LANE, "the index %u leads outside the VGPRs", offset);
+    counters_note_index(wave, arg, offset);
     arg->index += offset;
 }
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "sim/op.h"
+#include "sim/race.h"
 
 // A wave's turn ends after so many steps, so that one which spins on another's store lets that one go on.
 enum { TURN = 4096 };
@@ -52,6 +52,7 @@ static Op *decode(Wave *wave, uint64_t offset) {
     Draft draft = {wave, &machine->target, &inst, form_shape(inst.form), form_row(inst.form), {0}, op};
     inst_words(&inst, draft.words);
     family->prepare(&draft);
+    op->footprint = wave->counters ? counters_prepare(&draft) : NULL;
     return op;
 }
 
@@ -82,7 +83,10 @@ static uint64_t take_turn(Wave *wave, uint64_t most) {
             machine->trace(wave);
         wave->pc += (*op)->size;
         machine->counts.instructions[(*op)->tally]++;
-        (*op)->run(wave, (*op)->detail);
+        if (wave->counters)
+            counters_run(wave);
+        else
+            (*op)->run(wave, (*op)->detail);
     }
     return steps;
 }
@@ -97,7 +101,10 @@ static void try_release(Wave *wave) {
             wave_fail(wave, NO_LANE, "wave %u has ended, and never reaches this barrier", other->index);
         is_complete &= other->barriers >= wave->barriers;
     }
-    wave->state = is_complete ? WAVE_RUNNING : WAVE_WAITING;
+    if (is_complete) {
+        wave->state = WAVE_RUNNING;
+        races_depart(wave, machine->handoffs[wave->barriers % 2]);
+    }
 }
 
 void machine_run_group(Machine *machine) {
@@ -107,6 +114,8 @@ void machine_run_group(Machine *machine) {
         for (Wave *wave = machine->waves; wave < machine->waves + machine->wave_count; wave++) {
             if (wave->state == WAVE_WAITING)
                 try_release(wave);
+        }
+        for (Wave *wave = machine->waves; wave < machine->waves + machine->wave_count; wave++) {
             if (wave->state == WAVE_RUNNING && !left)
                 wave_fail(wave, NO_LANE, "the workgroup has not ended after %llu steps; max_steps sets that limit",
                           (unsigned long long)machine->most_steps);

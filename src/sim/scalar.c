@@ -1,5 +1,5 @@
 // The scalar ALU.
-#include "sim/op.h"
+#include "sim/counters.h"
 #include "sim/operation.h"
 
 // What SCC becomes.
@@ -47,6 +47,7 @@ static void run_float(Wave *wave, const void *detail) {
 static void move_by(const Wave *wave, Arg *arg, uint32_t offset) {
     if (arg->kind != ARG_SCALAR || (uint64_t)arg->index + offset + arg->count > wave->machine->target.isa->sgprs)
         wave_fail(wave, NO_LANE, "the index %u leads outside the SGPRs", offset);
+    counters_note_index(wave, arg, offset);
     arg->index += offset;
 }
 

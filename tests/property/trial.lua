@@ -74,7 +74,7 @@ local function source_of(kernel, lines)
   })
 end
 
----Bare code that is not mended has no waits, which the simulator does not need.
+---Bare code that is not mended has no waits.
 local function warnings_of(kernel)
   return kernel.is_bare and not kernel.is_mended and { "error" } or { "all", "extra", "error" }
 end
@@ -96,7 +96,15 @@ local function simulate(kernel, lines, code)
   code = code or build(kernel, source_of(kernel, lines))
   local output = sim.buffer("u32", 4 * kernel.group_size * kernel.rows + 1)
   local args = { sim.buffer("u32", INPUT), output }
-  sim.run { code = code, kernel = kernel.name, group_size = kernel.group_size, args = args, max_steps = 100000 }
+  local unchecked = kernel.is_bare and not kernel.is_mended
+  sim.run {
+    code = code,
+    kernel = kernel.name,
+    group_size = kernel.group_size,
+    args = args,
+    max_steps = 100000,
+    unchecked = unchecked,
+  }
   return output:list()
 end
 

@@ -43,10 +43,11 @@ local RUN_OPTIONS = { "groups", "group_size", "args", "dynamic_lds", "dynamic_st
 
 ---Runs such a kernel, as one full wave unless `options` has more of sim.run's. To sim.run's result it adds the
 ---registers of the last wave to end: s(n, type), v(n, lane, type) and a(n, lane, type) for n below 64, and exec, vcc,
----scc and m0. They are read by a trace, so `options.trace` takes their place.
+---scc and m0. They are read by a trace, so `options.trace` takes their place. Such lines show what
+---instructions compute, so they need no waits unless `options.unchecked` is false.
 function sim.lines(cpu, lines, options)
   options = options or {}
-  local run = { code = sim.kernel(cpu, lines, options) }
+  local run = { code = sim.kernel(cpu, lines, options), unchecked = options.unchecked ~= false }
   for _, name in ipairs(RUN_OPTIONS) do
     run[name] = options[name]
   end

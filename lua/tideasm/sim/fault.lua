@@ -18,11 +18,21 @@ end
 ---@param loaded tideasm.sim.Program
 ---@param kernel tideasm.check.Kernel
 ---@param dimensions integer  of the grid
----@return fun(wave: tideasm.sim.Wave, problem: string, lane: integer?): string
+---@return tideasm.sim.Describe
 function fault.describer(loaded, kernel, dimensions)
-  return function(wave, problem, lane)
+  return function(wave, problem, lane, cause)
     local group = table.concat(wave.group, ", ", 1, dimensions)
     local where, lines = place(loaded, kernel, wave.offset, wave.text)
+    if cause then
+      lines = lines .. ("\n  the other access is at %s%s"):format(place(loaded, kernel, cause.offset, cause.text))
+    end
+    if cause and cause.waits then
+      local target = assert(require("tideasm.description").target(loaded.file.processor))
+      problem = ("%s; put '%s' before this"):format(
+        problem,
+        require("tideasm.check.counters").fixit(cause.waits, target)[1]
+      )
+    end
     return ("%s, workgroup %s, wave %d%s: %s%s"):format(
       where,
       dimensions > 1 and "(" .. group .. ")" or group,

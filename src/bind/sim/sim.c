@@ -153,7 +153,10 @@ static void fail(const Wave *wave, int lane, const char *problem) {
     lua_pushstring(L, problem);
     if (lane != NO_LANE)
         lua_pushinteger(L, lane);
-    lua_call(L, lane != NO_LANE ? 3 : 2, 1);
+    else
+        lua_pushnil(L);
+    sim_push_cause(L, run);
+    lua_call(L, 4, 1);
     run->has_faulted = true;
     lua_error(L);
 }
@@ -191,6 +194,7 @@ static int run_machine(lua_State *L) {
     machine->trace = lua_isnil(L, TRACE) ? NULL : trace;
     machine->entry = region_address(CODE_REGION) + get_integer(L, PLAN, "entry", UINT32_MAX);
     machine->most_steps = get_integer(L, PLAN, "max_steps", INT64_MAX);
+    machine->is_checked = !get_flag(L, PLAN, "unchecked");
     read_target(L, &machine->target);
     read_memory(L, run);
     Launch launch = {0};

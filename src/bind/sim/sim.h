@@ -42,6 +42,9 @@ typedef struct SimRun {
 // The `__index` of a run.
 int sim_index_wave(lua_State *L);
 
+// Pushes the table for the cause of a fault, or nil.
+void sim_push_cause(lua_State *L, SimRun *run);
+
 extern const char *const sim_tally_names[];
 
 #endif

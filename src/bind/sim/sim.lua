@@ -28,6 +28,14 @@ function Buffer:string() end
 ---@field vgpr fun(self: tideasm.sim.Wave, number: integer, lane: integer, type: string?): number
 ---@field agpr fun(self: tideasm.sim.Wave, number: integer, lane: integer, type: string?): number
 
+---The earlier instruction that has a part in a fault.
+---@class tideasm.sim.Cause
+---@field offset integer
+---@field text string
+---@field waits table<string, integer>?  by counter, the wait that is missing
+
+---@alias tideasm.sim.Describe fun(wave: tideasm.sim.Wave, problem: string, lane: integer?, cause: tideasm.sim.Cause?): string
+
 ---@class tideasm.sim.Counts
 ---@field steps integer
 ---@field instructions table<string, integer>  by kind
@@ -85,7 +93,7 @@ function core.buffer(type, contents) end
 function core.simulates(processor, mnemonic, index) end
 
 ---@param plan tideasm.sim.Plan
----@param describe fun(wave: tideasm.sim.Wave, problem: string, lane: integer?): string  words a fault
+---@param describe tideasm.sim.Describe  words a fault
 ---@param trace fun(wave: tideasm.sim.Wave)?
 ---@return tideasm.sim.Counts|string  the latter after a fault
 function core.run(plan, describe, trace) end

@@ -1,4 +1,5 @@
 // A wave as the callbacks for a trace and for a fault see it. It can only be read, and only while one runs.
+#include "bind/fields.h"
 #include "bind/sim/sim.h"
 #include "sim/op.h"
 #include "syntax/print.h"
@@ -10,10 +11,10 @@ static uint64_t address_of(const Wave *wave) {
     return wave->op ? wave->op->address : wave->pc;
 }
 
-// Nil if the wave is at no instruction.
-static void push_text(lua_State *L, SimRun *run, const Wave *wave) {
+// Nil if no instruction is there.
+static void push_text(lua_State *L, SimRun *run, uint64_t address) {
     const Machine *machine = &run->machine;
-    uint64_t offset = address_of(wave) - machine->code->address;
+    uint64_t offset = address - machine->code->address;
     Inst inst;
     if (offset < machine->code->size &&
         isa_decode(&machine->target, machine->code->bytes + offset, machine->code->size - offset, &inst)) {
@@ -22,6 +23,23 @@ static void push_text(lua_State *L, SimRun *run, const Wave *wave) {
         lua_pushlstring(L, run->text.data, run->text.size);
     } else {
         lua_pushnil(L);
+    }
+}
+
+void sim_push_cause(lua_State *L, SimRun *run) {
+    const Cause *cause = &run->machine.cause;
+    if (!cause->op) {
+        lua_pushnil(L);
+        return;
+    }
+    lua_newtable(L);
+    set_integer(L, "offset", cause->op->address - run->machine.entry);
+    push_text(L, run, cause->op->address);
+    lua_setfield(L, -2, "text");
+    if (cause->counter) {
+        lua_newtable(L);
+        set_integer(L, isa_string(isa_counter_names[cause->counter]), cause->count);
+        lua_setfield(L, -2, "waits");
     }
 }
 
@@ -88,7 +106,7 @@ int sim_index_wave(lua_State *L) {
     while (key < KEY_COUNT && strcmp(names[key], name) != 0)
         key++;
     switch ((WaveKey)key) {
-    case KEY_text: push_text(L, lua_touserdata(L, 1), wave); break;
+    case KEY_text: push_text(L, lua_touserdata(L, 1), address_of(wave)); break;
     case KEY_offset: lua_pushinteger(L, (lua_Integer)(address_of(wave) - wave->machine->entry)); break;
     case KEY_kind: lua_pushstring(L, sim_tally_names[wave->op->tally]); break;
     case KEY_group: push_group(L, wave->machine); break;

@@ -1,0 +1,294 @@
+// Each cell of the LDS has a list of the accesses that some wave does not yet know to have finished.
+//
+// An access is fresh in the bytes that have kept their value since, and stale in the others. A write races with the
+// stale bytes of an access that is not ordered before it. So does a read with those of a write; and with its fresh
+// ones, unless the same value was also written by an access that is ordered.
+#include "sim/race.h"
+
+enum { CELL = 16 };
+typedef uint16_t ByteMask; // within a cell
+
+typedef struct Visit {
+    struct Visit *next;
+    const Op *op;
+    uint64_t ticket;
+    uint32_t arrivals; // of its wave, so far
+    ByteMask fresh, stale;
+    uint8_t wave, queue, direction;
+    bool is_transfer;
+} Visit;
+
+typedef struct Cell {
+    Visit *visits;
+    ByteMask unsettled;  // the bytes whose value does not come from a write that all waves know of
+    uint8_t bytes[CELL]; // as they were before the running instruction
+} Cell;
+
+// By wave. In place of a ticket, EVENT_NONE counts its arrivals at barriers.
+struct Handoff {
+    Tickets known[MOST_GROUP_SIZE / 32];
+};
+
+typedef struct Shadow {
+    Cell *cells;
+    Visit *spare;
+    Handoff *views;    // what each wave knows
+    Handoff published; // what each had finished when it last arrived at a barrier
+    Handoff common;    // what all know
+    bool is_common_old;
+} Shadow;
+
+static size_t cell_count(const Machine *machine) {
+    return (machine->lds_size + CELL - 1) / CELL;
+}
+
+Races *races_new(Machine *machine) {
+    Races *races = arena_allocate(&machine->arena, sizeof *races);
+    Shadow *shadow = races->shadow = arena_allocate(&machine->arena, sizeof *shadow);
+    shadow->cells = arena_allocate(&machine->arena, cell_count(machine) * sizeof(Cell));
+    shadow->views = arena_allocate(&machine->arena, machine->wave_count * sizeof(Handoff));
+    return races;
+}
+
+static void forget(Shadow *shadow, Visit **link) {
+    Visit *visit = *link;
+    *link = visit->next;
+    visit->next = shadow->spare;
+    shadow->spare = visit;
+}
+
+void races_restart(Machine *machine) {
+    Shadow *shadow = machine->races->shadow;
+    for (size_t i = 0, start = 0; start < machine->lds_size; i++, start += CELL) {
+        Cell *cell = &shadow->cells[i];
+        while (cell->visits)
+            forget(shadow, &cell->visits);
+        cell->unsettled = 0;
+        memcpy(cell->bytes, machine->lds + start, machine->lds_size - start < CELL ? machine->lds_size - start : CELL);
+    }
+}
+
+void races_grow(Machine *machine) {
+    Races *races = machine->races;
+    size_t size = races->touch_count * sizeof(LdsTouch);
+    races->touch_room = 2 * races->touch_room + LANES;
+    races->touches =
+        arena_copy_padded(&machine->arena, races->touches, size, races->touch_room * sizeof(LdsTouch) - size);
+}
+
+uint64_t races_lanes(const Races *races) {
+    uint64_t lanes = 0;
+    for (size_t i = 0; i < races->touch_count; i++)
+        lanes |= UINT64_C(1) << (races->touches[i].lane & (LANES - 1));
+    return lanes;
+}
+
+// ---- Barriers
+
+static void learn(Handoff *to, const Handoff *from, unsigned waves) {
+    for (unsigned wave = 0; wave < waves; wave++) {
+        for (unsigned queue = 0; queue < EVENT_COUNT; queue++) {
+            if (to->known[wave].of[queue] < from->known[wave].of[queue])
+                to->known[wave].of[queue] = from->known[wave].of[queue];
+        }
+    }
+}
+
+void races_arrive(const Wave *wave, Handoff **handoff) {
+    Machine *machine = wave->machine;
+    if (!machine->races)
+        return;
+    Shadow *shadow = machine->races->shadow;
+    if (!*handoff)
+        *handoff = arena_allocate(&machine->arena, sizeof **handoff);
+    wave->counters->finished.of[EVENT_NONE] = ++wave->counters->issued.of[EVENT_NONE];
+    learn(*handoff, &shadow->views[wave->index], machine->wave_count);
+    (*handoff)->known[wave->index] = shadow->published.known[wave->index] = wave->counters->finished;
+}
+
+void races_depart(const Wave *wave, const Handoff *handoff) {
+    const Races *races = wave->machine->races;
+    if (races && handoff) {
+        learn(&races->shadow->views[wave->index], handoff, wave->machine->wave_count);
+        races->shadow->is_common_old = true;
+    }
+}
+
+static void find_common(Shadow *shadow, unsigned waves) {
+    memcpy(&shadow->common, shadow->views, waves * sizeof(Tickets));
+    for (const Handoff *view = shadow->views + 1; view < shadow->views + waves; view++) {
+        for (unsigned wave = 0; wave < waves; wave++) {
+            for (unsigned queue = 0; queue < EVENT_COUNT; queue++) {
+                if (shadow->common.known[wave].of[queue] > view->known[wave].of[queue])
+                    shadow->common.known[wave].of[queue] = view->known[wave].of[queue];
+            }
+        }
+    }
+    shadow->is_common_old = false;
+}
+
+static inline bool knows_of(const Handoff *view, const Visit *visit) {
+    return visit->ticket <= view->known[visit->wave].of[visit->queue];
+}
+
+// ---- Accesses
+
+// The running instruction at one cell.
+typedef struct Visitor {
+    const Wave *wave;
+    Shadow *shadow;
+    const Handoff *view;
+    Visit visit; // as it is kept, but for its bytes
+    int lane;
+    uint32_t start; // of the cell
+    ByteMask bytes, changed;
+} Visitor;
+
+static _Noreturn void fail_unordered(const Visitor *visitor, const Visit *other, unsigned bytes) {
+    static const char *const verbs[] = {
+        [DIRECTION_LOAD] = "reads", [DIRECTION_STORE] = "writes", [DIRECTION_ATOMIC] = "updates"};
+    const Wave *wave = visitor->wave;
+    const char *own = verbs[visitor->visit.direction], *its = verbs[other->direction];
+    uint32_t address = visitor->start + (uint32_t)__builtin_ctz(bytes);
+    counters_blame(wave, other->op, other->queue, other->ticket);
+    if (other->wave == wave->index)
+        wave_fail(wave, visitor->lane, "this %s 0x%x in the LDS with no wait for the access that %s it", own, address,
+                  its);
+    const char *counter = isa_string(isa_counter_names[wave->machine->cause.counter]);
+    wave->machine->cause.counter = COUNTER_NONE;
+    if ((int32_t)((uint32_t)visitor->view->known[other->wave].of[EVENT_NONE] - other->arrivals) <= 0)
+        wave_fail(wave, visitor->lane, "a race at 0x%x in the LDS: this %s what wave %u %s, with no barrier between",
+                  address, own, other->wave, its);
+    wave_fail(wave, visitor->lane,
+              "a race at 0x%x in the LDS: this %s what wave %u %s, and that wave does not wait for it with %s before "
+              "the barrier",
+              address, own, other->wave, its, counter);
+}
+
+// A wave's accesses reach the LDS in order, unless one is a transfer that takes another path. A load into the LDS has
+// far to go, so it is taken to land after what was issued before it.
+static bool is_own_ordered(const Visitor *visitor, const Visit *other) {
+    const Visit *own = &visitor->visit;
+    if (!other->is_transfer && !(own->is_transfer && own->direction == DIRECTION_LOAD))
+        return true;
+    const Wave *wave = visitor->wave;
+    return other->ticket <= wave->counters->finished.of[other->queue] ||
+           (other->queue == own->queue &&
+            (other->ticket == own->ticket || target_counting(&wave->machine->target)->events[own->queue].path));
+}
+
+static inline bool is_ordered(const Visitor *visitor, const Visit *other) {
+    return other->wave == visitor->visit.wave ? is_own_ordered(visitor, other) : knows_of(visitor->view, other);
+}
+
+static inline void meet_write(const Visitor *visitor, Visit *other) {
+    other->stale |= other->fresh & visitor->changed;
+    other->fresh &= (ByteMask)~visitor->changed;
+    bool are_atomics = other->direction == DIRECTION_ATOMIC && visitor->visit.direction == DIRECTION_ATOMIC;
+    if (other->stale & visitor->bytes && !are_atomics && !is_ordered(visitor, other))
+        fail_unordered(visitor, other, other->stale & visitor->bytes);
+}
+
+static void check_read(const Visitor *visitor, const Cell *cell) {
+    unsigned unknown = visitor->bytes & cell->unsettled;
+    for (const Visit *other = cell->visits; other; other = other->next) {
+        if (other->direction != DIRECTION_LOAD && is_ordered(visitor, other))
+            unknown &= ~(unsigned)other->fresh;
+    }
+    for (const Visit *other = cell->visits; other; other = other->next) {
+        unsigned doubted = other->wave == visitor->visit.wave ? visitor->bytes : unknown;
+        unsigned bytes = (other->stale & visitor->bytes) | (other->fresh & doubted);
+        if (bytes && other->direction != DIRECTION_LOAD && !is_ordered(visitor, other))
+            fail_unordered(visitor, other, bytes);
+    }
+}
+
+static void keep(const Visitor *visitor, Cell *cell, Visit *same, ByteMask stale) {
+    Shadow *shadow = visitor->shadow;
+    if (!same) {
+        same = shadow->spare ? shadow->spare : arena_allocate(&visitor->wave->machine->arena, sizeof *same);
+        shadow->spare = same->next;
+        *same = visitor->visit;
+        same->next = cell->visits;
+        cell->visits = same;
+    }
+    same->fresh |= visitor->bytes;
+    same->stale |= stale;
+}
+
+// The new access stands in for the wave's earlier ones of its kind, unless a barrier has told others of those.
+static void visit_cell(const Visitor *visitor, Cell *cell) {
+    const Visit *own = &visitor->visit;
+    Shadow *shadow = visitor->shadow;
+    Visit *same = NULL;
+    ByteMask stale = own->direction == DIRECTION_ATOMIC ? visitor->bytes : 0;
+    bool has_writes = false;
+    for (Visit **link = &cell->visits, *other; (other = *link);) {
+        if (knows_of(&shadow->common, other)) {
+            cell->unsettled &= other->direction == DIRECTION_LOAD ? UINT16_MAX : (ByteMask)~other->fresh;
+            forget(shadow, link);
+            continue;
+        }
+        if (own->direction != DIRECTION_LOAD)
+            meet_write(visitor, other);
+        has_writes |= other->direction != DIRECTION_LOAD;
+        bool is_alike = other->wave == own->wave && other->queue == own->queue && other->direction == own->direction;
+        if (is_alike && other->ticket == own->ticket) {
+            same = other;
+        } else if (is_alike && !knows_of(&shadow->published, other)) {
+            stale |= other->stale & visitor->bytes;
+            other->stale &= (ByteMask)~visitor->bytes;
+            other->fresh &= (ByteMask)~visitor->bytes;
+        }
+        if (other->stale | other->fresh)
+            link = &other->next;
+        else
+            forget(shadow, link);
+    }
+    if (own->direction == DIRECTION_LOAD && has_writes)
+        check_read(visitor, cell);
+    cell->unsettled |= visitor->changed;
+    keep(visitor, cell, same, stale);
+}
+
+static ByteMask take_changes(Cell *cell, const uint8_t *bytes, unsigned from, unsigned to) {
+    unsigned changed = 0;
+    for (unsigned i = from; i < to; i++) {
+        changed |= (unsigned)(cell->bytes[i] != bytes[i]) << i;
+        cell->bytes[i] = bytes[i];
+    }
+    return (ByteMask)changed;
+}
+
+static void visit_cells(Visitor *visitor, const LdsTouch *touch) {
+    visitor->lane = touch->lane;
+    visitor->visit.direction = touch->direction;
+    for (uint32_t at = touch->address, end = at + touch->size; at < end; at = visitor->start + CELL) {
+        Cell *cell = &visitor->shadow->cells[at / CELL];
+        uint32_t start = visitor->start = at / CELL * CELL, to = end - start < CELL ? end - start : CELL;
+        visitor->bytes = (ByteMask)((1U << to) - (1U << (at - start)));
+        visitor->changed = touch->direction == DIRECTION_ATOMIC ? visitor->bytes : 0;
+        if (touch->direction != DIRECTION_LOAD)
+            visitor->changed |= take_changes(cell, visitor->wave->machine->lds + start, at - start, to);
+        visit_cell(visitor, cell);
+    }
+}
+
+void races_check(const Wave *wave, Event queue, uint64_t ticket, bool is_transfer) {
+    Races *races = wave->machine->races;
+    Shadow *shadow = races->shadow;
+    if (!races->touch_count)
+        return;
+    if (shadow->is_common_old)
+        find_common(shadow, wave->machine->wave_count);
+    Visitor visitor = {wave, shadow, &shadow->views[wave->index], .lane = NO_LANE};
+    visitor.visit = (Visit){.op = wave->op,
+                            .ticket = ticket,
+                            .arrivals = (uint32_t)wave->counters->issued.of[EVENT_NONE],
+                            .wave = (uint8_t)wave->index,
+                            .queue = (uint8_t)queue,
+                            .is_transfer = is_transfer};
+    for (size_t i = 0; i < races->touch_count; i++)
+        visit_cells(&visitor, &races->touches[i]);
+    races->touch_count = 0;
+}
