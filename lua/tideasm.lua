@@ -17,6 +17,7 @@ local tideasm = { version = core.version }
 ---@class tideasm.Options: tideasm.DisassemblyOptions
 ---@field cpu string
 ---@field annotate boolean?
+---@field debug boolean?  objects and code objects get a line table
 ---@field triple string?
 ---@field code_object_version integer?
 ---@field include_dirs string[]?
@@ -36,6 +37,7 @@ local OPTIONS = {
   attributes = { type = "table", flag = "-mattr=", disassembles = true },
   show_encoding = { type = "boolean", flag = "-show-encoding", disassembles = true },
   annotate = { type = "boolean", flag = "-annotate" },
+  debug = { type = "boolean", flag = "-g" },
   triple = { type = "string", flag = "-triple=" },
   code_object_version = { type = "number", flag = "-amdhsa-code-object-version=" },
   include_dirs = { type = "table", flag = "-I=" },

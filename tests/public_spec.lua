@@ -100,7 +100,7 @@ describe("the public names of the command", function()
     -mno-wavefrontsize64 -mcumode -mno-cumode -mtgsplit -mno-tgsplit -nogpulib -O -no-fold
   ]]
   for name, flags in pairs {
-    assemble = SOURCE .. "-o -filetype -show-encoding -annotate -disassemble -MD -MMD -MF -MT -MP",
+    assemble = SOURCE .. "-o -filetype -show-encoding -annotate -g -disassemble -MD -MMD -MF -MT -MP",
     check = SOURCE .. "-json",
     disasm = "-mcpu -mattr -o -show-encoding",
     gen = "-mcpu -mattr -format -kind -random -seed -json -disputed -o",
@@ -223,7 +223,7 @@ describe("the public names for scripts", function()
   it("include the fields of ir", function()
     pinning "passes"(
       environment().ir,
-      "virtual is_range unleased origin serial from open_stream named on_emit annotates find liveness"
+      "virtual is_range unleased origin serial from open_stream named on_emit annotates keeps_lines find liveness"
     )
   end)
 
@@ -292,15 +292,15 @@ describe("the public names of the libraries", function()
     pins(tideasm, "new disassemble version")
     pins(names_of(getmetatable(tideasm.new { cpu = "gfx900" })), "asm script finish diagnostics output")
     local options = [[
-      cpu attributes show_encoding annotate triple code_object_version include_dirs symbols warnings legacy_altmacro
-      allow_system script_memory script_seconds params listing print
+      cpu attributes show_encoding annotate debug triple code_object_version include_dirs symbols warnings
+      legacy_altmacro allow_system script_memory script_seconds params listing print
     ]]
     pins(upvalue(tideasm.new, "OPTIONS"), options)
   end)
 
   it("include those of tideasm.sim", function()
     local sim = from_source "sim"
-    pins(sim, "run buffer u8 i8 u16 i16 u32 i32 u64 i64 f16 bf16 f32 f64")
+    pins(sim, "run buffer packed u8 i8 u16 i16 u32 i32 u64 i64 f16 bf16 f32 f64")
     local options = "code kernel groups group_size args dynamic_lds dynamic_stack max_steps trace unchecked"
     pins(names_of(upvalue(sim.run, "OPTIONS")), options)
   end)

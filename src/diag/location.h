@@ -19,6 +19,7 @@ typedef struct Location {
 typedef struct Note {
     const char *text;
     Location location;
+    bool is_expansion; // the location calls a macro of text, or opens a repetition
 } Note;
 
 // The line that the user wrote, and the part of it that a span of the assembled statement came from.

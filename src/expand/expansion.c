@@ -87,6 +87,7 @@ static const Note *keep_notes(Unit *unit, Frame *frame) {
     Note *note = arena_allocate(&unit->arena, sizeof *note);
     note->text = arena_copy(&unit->arena, text->data, text->size);
     note->location = frame->outer->location;
+    note->is_expansion = frame->kind == FRAME_MACRO || frame->kind == FRAME_REPEAT;
     keep_location(unit, frame->outer, &note->location);
     return frame->notes = note;
 }

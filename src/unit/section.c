@@ -28,6 +28,7 @@ Section *section_add(Unit *unit, SectionKey key, uint32_t type, uint64_t flags) 
 }
 
 void sections_free(Sections *sections) {
+    buffer_free(&sections->lines);
     for (Section *section = sections->first; section; section = section->next) {
         buffer_free(&section->bytes);
         buffer_free(&section->relocations);

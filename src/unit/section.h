@@ -52,6 +52,8 @@ typedef struct Sections {
     Section *current;
     Mark mark;
     bool keeps_sites; // offsets of instructions map back to source lines; the checker needs that
+    bool keeps_lines; // for -g
+    Buffer lines;     // of LineRow, in the order of assembly
 
     struct Fixup *fixups, **last_fixup;
     const Location *loose_branch; // the first branch to an undefined label, which is an error except in a listing

@@ -51,7 +51,7 @@ void site_warn(Unit *unit, const Location *site, const char *name, const char *m
                const char *note) {
     Location *location = arena_copy(&unit->arena, site, sizeof *location);
     if (cause) {
-        Note link = {arena_copy(&unit->arena, note, strlen(note)), *cause};
+        Note link = {.text = arena_copy(&unit->arena, note, strlen(note)), .location = *cause};
         link.location.notes = location->notes;
         location->notes = arena_copy(&unit->arena, &link, sizeof link);
     }

@@ -6,6 +6,7 @@
 #include "base/limits.h"
 #include "unit/fixup.h"
 #include "unit/gap.h"
+#include "unit/lines.h"
 #include "unit/named.h"
 #include "unit/site.h"
 #include "unit/virtual.h"
@@ -94,6 +95,13 @@ __attribute__((cold)) static void warn_unaligned(Unit *unit, size_t size) {
     section->unaligned_end = offset + size;
 }
 
+__attribute__((noinline)) static void note_source(Unit *unit) {
+    if (unit->sections.keeps_sites)
+        site_add(unit, true);
+    if (unit->sections.keeps_lines)
+        lines_add(unit);
+}
+
 bool unit_emit_encoded(Unit *unit, const Inst *inst) {
     if (unit->collect && unit->collect(unit, inst, NULL))
         return true;
@@ -102,8 +110,8 @@ bool unit_emit_encoded(Unit *unit, const Inst *inst) {
     unit->sections.current->has_instructions = true;
     if (unit->sections.current->bytes.size % 4)
         warn_unaligned(unit, inst->size);
-    if (unit->sections.keeps_sites)
-        site_add(unit, true);
+    if (unit->sections.keeps_sites || unit->sections.keeps_lines)
+        note_source(unit);
     usage_note(unit, &unit->usage, inst);
     size_t listed = unit->listing.lister ? unit->listing.lister->inst(unit, inst) : 0;
     // A copy of fixed size is a few moves, where one of inst->size would be a call.

@@ -1,4 +1,4 @@
--- Holds random macro-heavy sources against llvm-mc: both must give the same code, or both must refuse.
+-- Holds random macro-heavy sources against llvm-mc: both must give the same code and line table, or both must refuse.
 -- docs/testing.md has the arguments.
 local tideasm = require "tideasm"
 local binary = require "tideasm.binary"
@@ -17,18 +17,18 @@ end
 
 local CPU, BATCH = "gfx900", 50
 
+---The code, and after it the line table. Without an instruction only llvm-mc writes a table, which has no rows.
 local function code_of(object)
+  local named = {}
   for _, section in ipairs(assert(binary.read_elf(object)).sections) do
-    if section.name == ".text" then
-      return section.bytes
-    end
+    named[section.name] = section.bytes or true
   end
-  return ""
+  return (named[".text"] or "") .. (named[".rela.debug_line"] and named[".debug_line"] or "")
 end
 
 ---The code; or nil, and the first error.
 local function ask_tideasm(text)
-  local unit = tideasm.new({ cpu = CPU, listing = false }):asm(text)
+  local unit = tideasm.new({ cpu = CPU, listing = false, debug = true }):asm(text, "<stdin>")
   local is_sound, result = pcall(unit.output, unit, "obj")
   return is_sound and code_of(result) or nil, not is_sound and (result:match "[^\n]*error[^\n]*" or result) or nil
 end
@@ -37,7 +37,8 @@ local function ask_llvm(text)
   local path = os.tmpname()
   assert(assert(io.open(path, "w")):write(text)):close()
   -- Some inputs send llvm-mc into an endless loop, so it is given a limit.
-  local command = "ulimit -t 1; llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=%s -filetype=obj -no-warn <%s 2>&1 -o %s.o"
+  local command =
+    "ulimit -t 1; llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=%s -g -filetype=obj -no-warn <%s 2>&1 -o %s.o"
   local pipe = assert(io.popen(command:format(CPU, path, path)))
   local errors = pipe:read "a"
   local _, _, status = pipe:close()

@@ -125,6 +125,7 @@ function setup.new_driver(given, is_listed, sinks)
     params = read_params(given.D),
     triple = triple,
     system = system,
+    debug = given.g,
     legacy_altmacro = given["legacy-altmacro"],
     allow_system = given["allow-system"],
     leaves_check = given.leaves_check,

@@ -129,6 +129,7 @@ return function(driver)
       end
       last_location = number >= lines.last_file and unit.diagnostics:keep_location() or last_location
       lines:add_file(number, file)
+      driver.has_line_table = true
     end
     if reader:finish() then
       unit.listing:add("\t.file\t", operands, "\n")

@@ -19,6 +19,7 @@ local MOST_NAMES_COMPARED = 20000
 ---@field host_params table<string, any>?  more of them, which are Lua values already
 ---@field system string  that the triple names
 ---@field triple string
+---@field debug boolean?  the object gets a line table, unless the source has its own
 ---@field legacy_altmacro boolean?
 ---@field allow_system boolean?  lifts the sandbox
 ---@field leaves_check boolean?  the caller runs the checker on the finished unit
@@ -42,6 +43,7 @@ local MOST_NAMES_COMPARED = 20000
 ---@field end_actions fun()[]
 ---@field reader tideasm.Reader
 ---@field exiting boolean?  .exitm has ended the text that is being read
+---@field has_line_table boolean?  the source has numbered a file with .file
 ---@field ended boolean?  by .end
 ---@field broken boolean?  an error has unwound the reading, so the unit cannot go on
 ---@field muted table<integer, integer>  by the bit of a warning or a rule, the open regions that turn it off
@@ -90,6 +92,9 @@ function Driver.new(unit, options)
   self.reader = unit.expansion:reader { unknown = report_unknown, interpolate = run_interpolated }
   setmetatable(self, Driver)
   unit:predefine(options.triple:find "amdhsa" ~= nil)
+  if options.debug then
+    unit.sections:keep_lines()
+  end
   for module, names in pairs(directives.modules) do
     for _, name in ipairs(names) do
       self:directive(name, function(_, operands)
@@ -365,6 +370,9 @@ local function resolve(driver)
   unit.sections:close_gaps()
   for _, action in ipairs(driver.end_actions) do
     action()
+  end
+  if options.debug and not driver.has_line_table then
+    require "tideasm.dwarf.debug"(unit, driver.path)
   end
   unit:finish()
   local is_checked, has_sites = unit.diagnostics:is_checked()

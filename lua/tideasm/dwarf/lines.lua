@@ -32,23 +32,29 @@ local PATH, DIRECTORY_INDEX, MD5, SOURCE = "\x01\x1f", "\x02\x0f", "\x05\x1e", u
 ---@field isa integer
 ---@field discriminator integer
 ---@field section tideasm.Section?
----@field offset integer?  final once the row is in the table
+---@field offset integer?
 ---@field basic_block boolean?
 ---@field prologue_end boolean?
 ---@field epilogue_begin boolean?
+
+---The rows of one section. They are encoded as they come, since -g makes one for each instruction.
+---@class tideasm.LineSequence
+---@field first tideasm.LineRow
+---@field last tideasm.LineRow
+---@field [integer] string  the step to each row
 
 ---@class tideasm.LineTable
 ---@field files table<integer, tideasm.LineFile>  0 is the unit's own, and makes the table one of version 5
 ---@field last_file integer
 ---@field folders { [integer]: string, [string]: integer }  in order, and the index of each
 ---@field sections tideasm.Section[]  that have rows, in the order of their first
----@field rows table<tideasm.Section, tideasm.LineRow[]>
+---@field sequences table<tideasm.Section, tideasm.LineSequence>
 local Lines = {}
 Lines.__index = Lines
 
 ---@return tideasm.LineTable
 function Lines.new()
-  return setmetatable({ files = {}, last_file = 0, folders = {}, sections = {}, rows = {} }, Lines)
+  return setmetatable({ files = {}, last_file = 0, folders = {}, sections = {}, sequences = {} }, Lines)
 end
 
 ---@param number integer
@@ -120,11 +126,16 @@ local FIRST_STATE = { file = 1, line = 1, column = 0, is_stmt = true, isa = 0, d
 ---@param offset integer
 ---@param row tideasm.LineRow
 function Lines:add_row(section, offset, row)
-  if not self.rows[section] then
-    self.rows[section], self.sections[#self.sections + 1] = {}, section
-  end
+  local sequence = self.sequences[section]
   row.offset = offset
-  table.insert(self.rows[section], row)
+  if sequence then
+    local last = sequence.last
+    sequence[#sequence + 1] = changes(last, row) .. advance(row.line - last.line, (offset - last.offset) // WORD)
+    sequence.last = row
+  else
+    self.sequences[section] = { advance(row.line - FIRST_STATE.line, 0), first = row, last = row }
+    self.sections[#self.sections + 1] = section
+  end
 end
 
 ---@param unit tideasm.Unit
@@ -181,19 +192,14 @@ end
 
 ---@param unit tideasm.Unit
 ---@param section tideasm.Section
----@param rows tideasm.LineRow[]
-local function emit_sequence(unit, section, rows)
-  local last = rows[1]
-  unit.sections:emit_bytes(changes(FIRST_STATE, last) .. extended(SET_ADDRESS, 8))
-  unit.sections:emit_value(unit.symbols:address(section, last.offset), 8)
-  local program = { advance(last.line - FIRST_STATE.line, 0) }
-  for i = 2, #rows do
-    local row = rows[i]
-    program[i], last = changes(last, row) .. advance(row.line - last.line, (row.offset - last.offset) // WORD), row
-  end
+---@param sequence tideasm.LineSequence
+local function emit_sequence(unit, section, sequence)
+  local first, last = sequence.first, sequence.last
+  unit.sections:emit_bytes(changes(FIRST_STATE, first) .. extended(SET_ADDRESS, 8))
+  unit.sections:emit_value(unit.symbols:address(section, first.offset), 8)
   local words = (unit.sections:describe(section).size - last.offset) // WORD
   local to_end = words == CONSTANT_ADVANCE and CONST_ADD_PC or words > 0 and ADVANCE_PC .. uleb(words) or ""
-  unit.sections:emit_bytes(table.concat(program) .. to_end .. extended(END_SEQUENCE))
+  unit.sections:emit_bytes(table.concat(sequence) .. to_end .. extended(END_SEQUENCE))
 end
 
 ---Adds the table to .debug_line. No number up to the last may be without its file.
@@ -212,7 +218,7 @@ function Lines:emit(unit)
         emit_files(self, unit)
       end)
       for _, section in ipairs(self.sections) do
-        emit_sequence(unit, section, self.rows[section])
+        emit_sequence(unit, section, self.sequences[section])
       end
     end)
   end)

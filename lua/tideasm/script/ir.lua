@@ -9,7 +9,7 @@ local FUNCTIONS = "virtual is_range unleased origin serial from open_stream name
 
 function makers.ir(session)
   local core = session.core
-  local ir = { annotates = core.annotates() }
+  local ir = { annotates = core.annotates(), keeps_lines = core.keeps_lines() }
   for name in FUNCTIONS:gmatch "%S+" do
     ir[name] = core[name]
   end

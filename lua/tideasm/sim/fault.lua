@@ -12,7 +12,9 @@ local fault = {}
 ---@return string place
 ---@return string lines
 local function place(loaded, kernel, offset, text)
-  return program.location(loaded, kernel, offset), text and "\n    " .. text or ""
+  local path, line = require "tideasm.dwarf.find_line"(loaded.file, kernel.code.address + kernel.entry + offset)
+  local source = path and ("\n    at %s:%d"):format(path:gsub("%c", "?"), line) or ""
+  return program.location(loaded, kernel, offset), (text and "\n    " .. text or "") .. source
 end
 
 ---@param loaded tideasm.sim.Program

@@ -150,6 +150,11 @@ static int is_named(lua_State *L) {
     return 1;
 }
 
+static int keeps_lines(lua_State *L) {
+    lua_pushboolean(L, script_unit(L)->sections.keeps_lines);
+    return 1;
+}
+
 static int annotates(lua_State *L) {
     lua_pushboolean(L, script_unit(L)->listing.lister && script_unit(L)->listing.annotates);
     return 1;
@@ -172,6 +177,7 @@ int script_functions(lua_State *L) {
         {"stop", stop_unit},
         {"named", is_named},
         {"annotates", annotates},
+        {"keeps_lines", keeps_lines},
         {NULL, NULL},
     };
     static const luaL_Reg *const lists[] = {

@@ -33,6 +33,7 @@
 
 ---@class tideasm.Ir
 ---@field annotates boolean
+---@field keeps_lines boolean
 ir = {}
 
 ---@param file "v"|"s"

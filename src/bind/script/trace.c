@@ -65,8 +65,8 @@ static bool trace_thread(lua_State *thread, const Unit *unit, Frame *frame, unsi
         if (source && (*found)++ == 0)
             frame->location = (Location){.source = source, .line = (uint32_t)call.currentline};
         else if (source)
-            frame->calls[frame->call_count++] =
-                (Note){name_at(thread, level - 1), {.source = source, .line = (uint32_t)call.currentline}};
+            frame->calls[frame->call_count++] = (Note){
+                .text = name_at(thread, level - 1), .location = {.source = source, .line = (uint32_t)call.currentline}};
     }
     return true;
 }

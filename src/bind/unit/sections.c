@@ -3,6 +3,7 @@
 #include "bind/fields.h"
 #include "unit/fixup.h"
 #include "unit/gap.h"
+#include "unit/lines.h"
 #include "unit/site.h"
 
 static Symbol *symbol_field(lua_State *L, Unit *unit, int table, const char *key) {
@@ -158,6 +159,28 @@ static int method_add_site(lua_State *L) {
     return 0;
 }
 
+static int method_keep_lines(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    unit->sections.keeps_lines = true;
+    unit->sections.lines.heap = &unit->heap;
+    return 0;
+}
+
+static int method_line_row(lua_State *L) {
+    const Buffer *rows = &bind_check_unit(L, 1)->sections.lines;
+    size_t index = (size_t)luaL_checkinteger(L, 2) - 1;
+    if (index >= rows->size / sizeof(LineRow))
+        return 0;
+    const LineRow *row = (const LineRow *)(const void *)rows->data + index;
+    uint32_t line = row->line;
+    const char *path = row->source ? source_origin(row->source, &line) : NULL;
+    lua_pushlightuserdata(L, row->section);
+    lua_pushinteger(L, row->offset);
+    lua_pushinteger(L, line);
+    lua_pushstring(L, path);
+    return 4;
+}
+
 static int method_renew_mark(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     Mark last = unit->sections.mark;
@@ -185,6 +208,8 @@ const luaL_Reg bind_sections_methods[] = {
     {"add_relocation", method_add_relocation},
     {"emit_file", method_emit_file},
     {"add_site", method_add_site},
+    {"keep_lines", method_keep_lines},
+    {"line_row", method_line_row},
     {"renew_mark", method_renew_mark},
     {NULL, NULL},
 };

@@ -27,6 +27,17 @@ function Sections:emit_file(source, skip, count) end
 ---Has the checker blame the current location for the data that is next added to the current section.
 function Sections:add_site() end
 
+---Has the unit note the source line of each instruction in a section of code.
+function Sections:keep_lines() end
+
+---One of those, in the order of assembly. Nothing after the last.
+---@param index integer  from 1
+---@return tideasm.Section? section
+---@return integer offset  for `moved`
+---@return integer line
+---@return string? path
+function Sections:line_row(index) end
+
 ---Finds the section of that name, `group`, `linked` and `unique`, or makes it with these traits.
 ---@param name string
 ---@param traits tideasm.SectionTraits

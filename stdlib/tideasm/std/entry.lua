@@ -191,7 +191,7 @@ function entry.with_write_back(stream)
   local result = {}
   for index, item in ipairs(stream) do
     if item.mnemonic == "s_endpgm" and (stream[index - 1] or item).mnemonic ~= "s_dcache_wb" then
-      result[#result + 1] = capture(s_dcache_wb)[1]
+      result[#result + 1] = capture(ir.from, ir.origin(item), s_dcache_wb)[1]
     end
     result[#result + 1] = item
   end

@@ -55,7 +55,10 @@ local function apply(stream, findings)
       break_clause(result)
     end
     if found.mend then
-      local fixit = ir.annotates and with_reason(stream, found) or assembled[found.mend] or capture(asm, found.mend)
+      -- Unless its line is shown, one fix-it serves for all with its text, which is faster.
+      local fixit = (ir.annotates or ir.keeps_lines) and with_reason(stream, found)
+        or assembled[found.mend]
+        or capture(asm, found.mend)
       assembled[found.mend], assembled[fixit[#fixit]] = fixit, fixit
       table.move(fixit, 1, #fixit, #result + 1, result)
     end

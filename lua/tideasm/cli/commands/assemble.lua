@@ -35,6 +35,7 @@ local FLAGS = {
   },
   command.flags.show_encoding,
   { name = "annotate", help = "show each instruction's source line, and in a kernel its names and live VGPRs" },
+  { name = "g", help = "give an object or a code object a DWARF line table" },
   { name = "disassemble", help = "read bytes written as numbers, such as 0x01 0x02 0x05 0x80, and list them" },
   { name = "I", value = "FOLDER", many = true, joined = true, help = "search here for .include and require" },
   { name = "defsym", value = "NAME=VALUE", many = true, help = "define a symbol" },

@@ -23,7 +23,7 @@ local IDENT_SIZE = 16
 
 -- The assembler's flags that concern only what it writes.
 local LEFT_OUT = {}
-for name in ("o filetype show-encoding annotate disassemble MD MMD MF MT MP"):gmatch "%S+" do
+for name in ("o filetype show-encoding annotate g disassemble MD MMD MF MT MP"):gmatch "%S+" do
   LEFT_OUT[name] = true
 end
 
