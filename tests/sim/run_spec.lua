@@ -96,7 +96,7 @@ describe("sim.run", function()
       ["kernel 'k' requires a group_size of 2 in y, not 1"] = { group_size = 8 },
       ["the grid has 8589934592 work-items in x, which does not fit in 32 bits"] = { groups = 1 << 30 },
       ["kernel 'k' needs 65537 bytes of LDS, and gfx900 has 65536"] = { dynamic_lds = 65537 },
-      ["args must be a list, and has the key 'n'"] = { args = { n = 1 } },
+      ["args must be a list, or a block from sim.packed, and has the key 'n'"] = { args = { n = 1 } },
       ["trace must be a function, not a boolean"] = { trace = true },
     } do
       options.code, options.group_size = code, options.group_size or { 8, 2 }
