@@ -64,6 +64,8 @@ feature("lds_limit_in_m0",     { gfx6 = true, gfx9 = false })   -- and an addres
 feature("half_wave_permute",   { gfx10 = true, gfx12 = false }) -- ds_permute stays within each 32 lanes
 feature("atomics_ignore_mode", { gfx9 = true, gfx10 = false })  -- in memory, they always flush f32 denormals
 feature("ieee_atomics",        { gfx12 = true })                -- they keep denormals, and treat all NaNs alike
+feature("shared_scratch",      { gfx125 = true })               -- a flat address names the wave and the lane
+feature("wide_lds_addtid",     { gfx125 = true })               -- M0 adds 20 bits to an LDS address, and not 16
 feature("d16_keeps_half",      { gfx9 = true })                 -- a load of one 16-bit component writes only a half
 
 -- How a buffer resource is read.
@@ -77,6 +79,7 @@ feature("element_size_field",   { gfx6 = true, gfx9 = false })  -- ELEMENT_SIZE 
 feature("wide_swizzle",         { gfx11 = true })               -- SWIZZLE_ENABLE does, and the format has 6 bits
 feature("stride_scale",         { gfx12 = true })
 feature("swizzled_soffset",     { gfx12 = true })
+feature("wide_resource",        { gfx125 = true })              -- 57 bits of address, 45 of range, no format
 
 -- How far past a wave's last instruction the hardware fetches.
 feature("long_cache_line", { gfx11 = true })                    -- of instructions: 128 bytes, and not 64

@@ -59,7 +59,8 @@ local RULES = {
   { "(nand)_b32 (nor)_b32 (%a+n2)_b32 (cselect)_b32 (wqm)_b32 (quadmask)_b32 (bcnt1_i32)_b32", "%1_b64" },
   -- These change no register and no data.
   { "nop waitcnt.* wait_%a+cnt.* wait_idle delay_alu sleep.*", "wait" },
-  { "setprio$ wakeup$ clause version %a+perflevel ttracedata.* clrexcp pipeflush ds_nop", "hint" },
+  { "monitor_sleep",                          "wait" },
+  { "setprio.* wakeup.* clause version %a+perflevel ttracedata.* clrexcp pipeflush ds_nop", "hint" },
   { "[id]cache_.* gl1_inv atc_probe.* .*prefetch.* buffer_.*inv.* global_inv global_wb.*", "cache_control" },
   { "code_end illegal",                       "trap" },
   { "cbranch_cdbg.*",                         "cbranch_debug" },

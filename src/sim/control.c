@@ -43,6 +43,10 @@ static void set_pc(Wave *wave, const void *detail) {
     wave->pc = arg_read(wave, ((const Control *)detail)->args);
 }
 
+static void add_pc(Wave *wave, const void *detail) {
+    wave->pc += arg_read(wave, ((const Control *)detail)->args);
+}
+
 static void swap_pc(Wave *wave, const void *detail) {
     uint64_t target = arg_read(wave, &((const Control *)detail)->args[1]);
     get_pc(wave, detail);
@@ -92,7 +96,7 @@ static void await_barrier(Wave *wave, const void *detail) {
 // ---- Hardware registers
 
 enum { HW_MODE = 1, HW_FLAT_SCRATCH_LO = 20, HW_FLAT_SCRATCH_HI = 21 };
-enum { MODE_VSKIP = 1 << 28 };
+enum { MODE_VSKIP = 1 << 28, CLUSTER_ID_SHIFT = 6 };
 
 // Whether the target has this name in the group, for this value.
 static bool is_term(const Wave *wave, Group group, const char *name, int64_t value) {
@@ -117,6 +121,14 @@ static uint32_t hardware_value(const Wave *wave, unsigned id) {
         return (uint32_t)(wave->flat_scratch >> 32 * (id - HW_FLAT_SCRATCH_LO));
     if (is_term(wave, GROUP_HWREG, "HW_REG_SH_MEM_BASES", id))
         return (uint32_t)(SHARED_APERTURE >> 48 << 16 | PRIVATE_APERTURE >> 48);
+    if (is_term(wave, GROUP_HWREG, "HW_REG_IB_STS2", id))
+        return (uint32_t)wave->machine->is_cluster << CLUSTER_ID_SHIFT;
+    if (is_term(wave, GROUP_HWREG, "HW_REG_SHADER_CYCLES", id))
+        return (uint32_t)(machine_clock(wave->machine) & low_bits(20));
+    if (is_term(wave, GROUP_HWREG, "HW_REG_SHADER_CYCLES_LO", id))
+        return (uint32_t)machine_clock(wave->machine);
+    if (is_term(wave, GROUP_HWREG, "HW_REG_SHADER_CYCLES_HI", id))
+        return (uint32_t)(machine_clock(wave->machine) >> 32);
     wave_fail(wave, NO_LANE, "hardware register %u is not simulated", id);
 }
 
@@ -141,16 +153,21 @@ static void set_banks(Wave *wave, const void *detail) {
 
 static void set_register(Wave *wave, const void *detail) {
     HwregBits bits = hardware_bits(detail);
+    // It only moves the duty to wait for some dependences to the program, and no result depends on time.
+    if (is_term(wave, GROUP_HWREG, "HW_REG_WAVE_SCHED_MODE", bits.id))
+        return;
     uint32_t given = (uint32_t)arg_read(wave, &((const Control *)detail)->args[1]) << bits.shift;
     uint32_t value = (hardware_value(wave, bits.id) & ~bits.mask) | (given & bits.mask);
     if (bits.id == HW_FLAT_SCRATCH_LO)
         wave->flat_scratch = wave->flat_scratch >> 32 << 32 | value;
     else if (bits.id == HW_FLAT_SCRATCH_HI)
         wave->flat_scratch = (uint32_t)wave->flat_scratch | (uint64_t)value << 32;
-    else if (bits.id == HW_MODE && !(value & MODE_VSKIP))
-        set_mode(wave, value, ((const Control *)detail)->setting);
+    else if (bits.id != HW_MODE)
+        wave_fail(wave, NO_LANE, "setting hardware register %u is not simulated", bits.id);
+    else if (value & MODE_VSKIP)
+        wave_fail(wave, NO_LANE, "setting VSKIP is not simulated");
     else
-        wave_fail(wave, NO_LANE, "setting %s is not simulated", bits.id == HW_MODE ? "VSKIP" : "the apertures");
+        set_mode(wave, value, ((const Control *)detail)->setting);
 }
 
 static void set_rounding(Wave *wave, const void *detail) {
@@ -164,6 +181,16 @@ static void set_denormals(Wave *wave, const void *detail) {
 static void send_message(Wave *wave, const void *detail) {
     if (!is_term(wave, GROUP_MESSAGE, "MSG_DEALLOC_VGPRS", ((const Control *)detail)->immediate))
         wave_fail(wave, NO_LANE, "of the messages, only MSG_DEALLOC_VGPRS is simulated");
+}
+
+static void read_clock(Wave *wave, const void *detail) {
+    arg_write(wave, ((const Control *)detail)->args, machine_clock(wave->machine));
+}
+
+static void ask_message(Wave *wave, const void *detail) {
+    if (!is_term(wave, GROUP_MESSAGE, "MSG_RTN_GET_REALTIME", (int64_t)((const Control *)detail)->args[1].bits))
+        wave_fail(wave, NO_LANE, "of the messages that return a value, only MSG_RTN_GET_REALTIME is simulated");
+    read_clock(wave, detail);
 }
 
 // ---- Indexing of VGPRs: M0 has the index in its bits 0 to 7, and in 12 to 15 the operands that it applies to.
@@ -205,6 +232,9 @@ static const struct Handler {
     {OPERATION_ENDPGM, TALLY_other, end},
     {OPERATION_TRAP, TALLY_other, trap},
     {OPERATION_SENDMSG, TALLY_other, send_message},
+    {OPERATION_SENDMSG_RTN_B32, TALLY_other, ask_message},
+    {OPERATION_SENDMSG_RTN_B64, TALLY_other, ask_message},
+    {OPERATION_GET_SHADER_CYCLES_U64, TALLY_salu, read_clock},
     {OPERATION_BRANCH, TALLY_branch, branch},
     {OPERATION_CBRANCH_SCC0, TALLY_branch, if_scc0},
     {OPERATION_CBRANCH_SCC1, TALLY_branch, if_scc1},
@@ -215,6 +245,7 @@ static const struct Handler {
     {OPERATION_CBRANCH_DEBUG, TALLY_branch, nothing},
     {OPERATION_GETPC_B64, TALLY_salu, get_pc},
     {OPERATION_SETPC_B64, TALLY_branch, set_pc},
+    {OPERATION_ADD_PC_I64, TALLY_branch, add_pc},
     {OPERATION_SWAPPC_B64, TALLY_branch, swap_pc},
     {OPERATION_CALL_B64, TALLY_branch, call},
     {OPERATION_BARRIER, TALLY_other, barrier},

@@ -24,6 +24,7 @@ static void set_system_sgprs(const Launch *launch, Wave *wave) {
     uint32_t *next = wave->sgprs + launch->user_sgpr_count;
     if (target_has(&machine->target, FEATURE_IDS_IN_TTMPS)) {
         uint32_t *ttmps = wave->sgprs + machine->target.isa->first_ttmp;
+        ttmps[6] = machine->is_cluster ? 0 : POISON; // the cluster's size less one, and the workgroup's place in it
         ttmps[7] = machine->group[2] << 16 | machine->group[1];
         ttmps[8] = 1U << 30 | wave->index << 25; // bit 30 says that ttmp7 is valid
         ttmps[9] = machine->group[0];
@@ -40,6 +41,8 @@ static void set_system_sgprs(const Launch *launch, Wave *wave) {
         wave->flat_scratch = machine->scratch->address + wave_scratch_offset(wave);
     else if (launch->wants_scratch)
         *next = (uint32_t)wave_scratch_offset(wave);
+    wave->sgprs[CODE_SCRATCH_BASE] = (wave->index + 1) << SCRATCH_WAVE_SHIFT;
+    wave->sgprs[CODE_SCRATCH_BASE + 1] = SCRATCH_APERTURE >> 32;
 }
 
 // Work-items fill the waves with x running fastest. The lanes that are left over stay off.

@@ -19,6 +19,8 @@ static inline unsigned target_vgprs(const Target *target) {
 
 // Scalar registers go by their codes in a source field. Those of M0 and FLAT_SCRATCH depend on the target.
 enum { CODE_VCC = 106, CODE_EXEC = 126 };
+// The pair src_flat_scratch_base, which can only be read, is kept after them.
+enum { CODE_SCRATCH_BASE = SCALAR_CODES };
 
 // The bits of the hardware register MODE.
 enum {
@@ -36,6 +38,10 @@ enum { REGION_BITS = 36 };
 // Flat addresses with these high words reach the LDS and the lane's scratch.
 #define SHARED_APERTURE UINT64_C(0x0001000000000000)
 #define PRIVATE_APERTURE UINT64_C(0x0002000000000000)
+// Where scratch is shared, its aperture is the top 6 bits, and an address names its lane. Below that, the waves lie far
+// apart, so that a wave which overruns its scratch meets no other.
+#define SCRATCH_APERTURE UINT64_C(0x2000000000000000)
+enum { SCRATCH_APERTURE_SHIFT = 58, SCRATCH_LANE_SHIFT = 52, SCRATCH_WAVE_SHIFT = 24 };
 
 typedef struct Region {
     uint64_t address, size;
@@ -65,7 +71,7 @@ typedef enum WaveState { WAVE_RUNNING, WAVE_WAITING, WAVE_ENDED } WaveState;
 
 typedef struct Wave {
     Lanes *vgprs; // and any AGPRs
-    uint32_t sgprs[SCALAR_CODES];
+    uint32_t sgprs[SCALAR_CODES + 2];
     bool scc;
     uint8_t banks; // of VGPRs, as s_set_vgpr_msb has them; `mode` does not hold them
     uint32_t mode;
@@ -119,6 +125,7 @@ typedef struct Machine {
     uint32_t scratch_size; // of a lane, a multiple of 4
     Wave *waves;
     unsigned wave_count;
+    bool is_cluster;     // each workgroup is a cluster by itself
     uint32_t group[3];   // the workgroup's id
     uint64_t most_steps; // for all the waves of a workgroup together
     bool is_checked;     // for races in the LDS and for missing waits
@@ -138,6 +145,14 @@ typedef struct Machine {
 static inline void *machine_allocate_lanes(Machine *machine, size_t size) {
     char *memory = arena_allocate(&machine->arena, size + _Alignof(Lanes));
     return memory + -(uintptr_t)memory % _Alignof(Lanes);
+}
+
+// The clocks count the instructions of the run, so that they only go up and every run is the same.
+static inline uint64_t machine_clock(const Machine *machine) {
+    uint64_t steps = 0;
+    for (unsigned i = 0; i < TALLY_COUNT; i++)
+        steps += machine->counts.instructions[i];
+    return steps;
 }
 
 // Gives the machine its waves, its LDS and the bytes of its scratch region, and runs the grid. The rest of the

@@ -108,7 +108,7 @@ static uint8_t *scratch_byte(uint8_t *rows, size_t row_size, uint64_t lane, uint
     return rows + offset / 4 * row_size + 4 * lane + offset % 4;
 }
 
-void scratch_run(Wave *wave, const Transfer *transfer, uint64_t mask, const Lanes *offsets) {
+void scratch_run(Wave *wave, const Transfer *transfer, uint64_t mask, const Lanes *offsets, const Lanes *owners) {
     if (!mask)
         return;
     const Region *scratch = wave->machine->scratch;
@@ -123,12 +123,14 @@ void scratch_run(Wave *wave, const Transfer *transfer, uint64_t mask, const Lane
     EACH_LANE (lane, mask) {
         uint32_t offset = offsets->at[lane];
         check_scratch(wave, (int)lane, offset, size, by_rows.direction);
-        pointers[lane] = scratch_byte(scratch->bytes + first, by_rows.step, lane, offset);
+        uint64_t column = owners ? owners->at[lane] % wave->lanes : lane;
+        uint8_t *rows = scratch->bytes + (owners ? (owners->at[lane] - column) * wave->machine->scratch_size : first);
+        pointers[lane] = scratch_byte(rows, by_rows.step, column, offset);
         if (offset % 4 + size <= 4 || (offset % 4 == 0 && by_rows.direction != DIRECTION_ATOMIC))
             continue;
         Pieces pieces = {size, SPACE_SCRATCH, {{0}}};
         for (unsigned i = 0; i < size; i++)
-            pieces.at[i] = (struct Fragment){scratch_byte(scratch->bytes + first, by_rows.step, lane, offset + i), 1};
+            pieces.at[i] = (struct Fragment){scratch_byte(rows, by_rows.step, column, offset + i), 1};
         transfer_run_pieces(wave, transfer, (unsigned)lane, &pieces);
         whole &= ~(UINT64_C(1) << lane);
     }

@@ -54,7 +54,15 @@ void transfer_deliver(Wave *wave, const Transfer *transfer, unsigned lane, unsig
 uint64_t atomic_apply(const Wave *wave, const Transfer *transfer, Space space, uint8_t *bytes, uint64_t data,
                       uint64_t second);
 
-// ---- The formats of buffers
+// ---- Buffers
+
+// The fields of a resource that scalar and vector accesses both read.
+typedef struct BufferExtent {
+    uint64_t base, stride, records;
+} BufferExtent;
+
+// Of the resource that starts at this SGPR.
+BufferExtent buffer_extent(const Wave *wave, unsigned first);
 
 typedef enum NumberFormat {
     NUMBER_UNORM,
@@ -121,8 +129,9 @@ static inline const Region *memory_region(const Machine *machine, uint64_t addre
     return index < machine->region_count ? &machine->regions[index] : NULL;
 }
 
-// Does a transfer for each lane of the mask, at an offset in its own scratch.
-void scratch_run(Wave *wave, const Transfer *transfer, uint64_t mask, const Lanes *offsets);
+// Does a transfer for each lane of the mask, at an offset in its own scratch. With `owners`, it is that of the
+// work-items with those numbers in the workgroup.
+void scratch_run(Wave *wave, const Transfer *transfer, uint64_t mask, const Lanes *offsets, const Lanes *owners);
 
 static inline Space memory_space(const Machine *machine, uint64_t address) {
     return address - machine->scratch->address < machine->scratch->size ? SPACE_SCRATCH : SPACE_GLOBAL;

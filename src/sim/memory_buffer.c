@@ -18,12 +18,16 @@ typedef enum RangeCheck {
     CHECK_RECORD, // that, or an offset of `stride` or more
     CHECK_BYTES,  // an offset of `records` or more
     CHECK_LINEAR, // the same for the sum of the offset and the index's part
+    CHECK_BOTH,   // that, or an offset of `record_size` or more
 } RangeCheck;
 
 // A resource as one instruction sees it.
 typedef struct Resource {
     uint64_t base, stride, records;
-    uint32_t offset;       // that all lanes add to theirs
+    uint64_t record_size;  // what soffset leaves of the stride
+    uint64_t offset;       // that all lanes add to theirs
+    uint64_t offset_mask;  // the bits that stay of that sum
+    bool splits;           // an access that runs out of a swizzled element goes on in the next
     unsigned element_bits; // of a swizzled one: the logarithm of the bytes that stay together; else 0
     unsigned index_bits;   // and of the indices that are interleaved
     unsigned format, selects;
@@ -50,59 +54,101 @@ static RangeCheck check_of(const Wave *wave, const BufferAccess *buffer, const R
     return !resource->stride ? CHECK_BYTES : has_index ? CHECK_RECORD : CHECK_INDEX;
 }
 
-static Resource resource_of(const Wave *wave, const BufferAccess *buffer) {
-    static const uint8_t stride_scales[] = {1, 4, 8, 32};
+BufferExtent buffer_extent(const Wave *wave, unsigned first) {
+    uint64_t low = wave_pair(wave, first), high = wave_pair(wave, first + 2);
+    if (wave_has(wave, FEATURE_WIDE_RESOURCE))
+        return (BufferExtent){low & low_bits(57), high >> 44 & 0x3fff, (low >> 57 | high << 7) & low_bits(45)};
+    return (BufferExtent){low & low_bits(48), low >> 48 & 0x3fff, (uint32_t)high};
+}
+
+static const uint8_t stride_scales[] = {1, 4, 8, 32};
+
+static uint64_t less_or_zero(uint64_t value, uint64_t less) {
+    return less < value ? value - less : 0;
+}
+
+// Its range is always in bytes. A swizzled one has none, and interleaves elements of 16 bytes for 32 indices.
+static void read_wide_fields(Resource *resource, uint32_t last, uint32_t soffset) {
+    resource->stride *= stride_scales[last >> 26 & 3];
+    resource->offset_mask = low_bits(45);
+    if (last >> 28 & 1) {
+        resource->element_bits = 4;
+        resource->index_bits = 5;
+        resource->offset += soffset;
+        resource->check = CHECK_NOTHING;
+        return;
+    }
+    resource->base += soffset;
+    resource->records = less_or_zero(resource->records, soffset);
+    resource->record_size = less_or_zero(resource->stride, soffset);
+    resource->check = last >> 29 & 1 ? CHECK_BOTH : CHECK_LINEAR;
+    resource->is_exact = true;
+}
+
+static void read_fields(const Wave *wave, const BufferAccess *buffer, Resource *resource, uint32_t soffset) {
     const uint32_t *words = &wave->sgprs[buffer->resource.index];
     unsigned swizzle = words[1] >> 30, select = words[3] >> 28 & 3;
     bool has_wide_swizzle = wave_has(wave, FEATURE_WIDE_SWIZZLE);
-    uint32_t soffset = (uint32_t)arg_read(wave, &buffer->soffset);
+    if (has_wide_swizzle && swizzle == 2)
+        wave_fail(wave, NO_LANE, "the resource is not valid: its swizzle is 2");
+    resource->offset_mask = UINT32_MAX;
+    resource->index_bits = 3 + (words[3] >> 21 & 3);
+    resource->format = words[3] >> 12 & (has_wide_swizzle ? 0x3f : 0x7f);
+    resource->selects = words[3] & 0xfff;
+    resource->adds_lane = words[3] >> 23 & 1;
+    resource->is_exact = wave_has(wave, FEATURE_EXACT_RANGE) || (wave_has(wave, FEATURE_OOB_SELECT) && select == 3);
+    if (has_wide_swizzle)
+        resource->element_bits = swizzle ? swizzle + 1 : 0;
+    else if (swizzle & 2)
+        resource->element_bits = wave_has(wave, FEATURE_ELEMENT_SIZE_FIELD) ? 1 + (words[3] >> 19 & 3) : 2;
+    resource->splits = resource->element_bits;
+    if (wave_has(wave, FEATURE_STRIDE_SCALE))
+        resource->stride *= stride_scales[words[3] >> 18 & 3];
+
+    // Before gfx10 a resource has the two halves of a format in the other order than an instruction.
+    unsigned data_format = resource->format;
+    if (!wave_has(wave, FEATURE_UNIFIED_FORMATS)) {
+        data_format >>= 3;
+        resource->format = data_format | (resource->format & 7) << 4;
+    }
+    bool is_untyped = !(buffer->transfer.flags & ACCESS_FORMAT);
+    if (wave_has(wave, FEATURE_WIDE_TID_STRIDE) && resource->adds_lane && is_untyped)
+        resource->stride |= data_format << 14;
+    bool is_unbound = !data_format && !(resource->adds_lane && is_untyped);
+    resource->check = is_unbound ? CHECK_ALL : check_of(wave, buffer, resource, select);
+
+    if (wave_has(wave, FEATURE_SWIZZLED_SOFFSET) && resource->element_bits) {
+        resource->offset += soffset;
+        return;
+    }
+    resource->base += soffset;
+    if (!wave_has(wave, FEATURE_RANGE_BY_IDXEN) && (resource->check == CHECK_BYTES || resource->check == CHECK_LINEAR))
+        resource->records = less_or_zero(resource->records, soffset);
+}
+
+static Resource resource_of(const Wave *wave, const BufferAccess *buffer) {
+    const uint32_t *words = &wave->sgprs[buffer->resource.index];
     for (unsigned i = 0; i < 4; i++) {
         if (words[i] == POISON)
             wave_fail(wave, NO_LANE, "dword %u of the resource was never written", i);
     }
-    if (words[3] >> 30 || (has_wide_swizzle && swizzle == 2))
-        wave_fail(wave, NO_LANE, "the resource is not valid: its %s",
-                  words[3] >> 30 ? "type is not 0" : "swizzle is 2");
+    if (words[3] >> 30)
+        wave_fail(wave, NO_LANE, "the resource is not valid: its type is not 0");
+    BufferExtent extent = buffer_extent(wave, buffer->resource.index);
     Resource resource = {
-        .base = wave_pair(wave, buffer->resource.index) & low_bits(48),
-        .stride = words[1] >> 16 & 0x3fff,
-        .records = words[2],
+        .base = extent.base,
+        .stride = extent.stride,
+        .records = extent.records,
         .offset = buffer->immediate,
-        .index_bits = 3 + (words[3] >> 21 & 3),
-        .format = words[3] >> 12 & (has_wide_swizzle ? 0x3f : 0x7f),
-        .selects = words[3] & 0xfff,
         .pointers = {lanes_of(wave, &buffer->pointer, 0), lanes_of(wave, &buffer->pointer, 1)},
         .indices = lanes_of(wave, &buffer->index, 0),
         .offsets = lanes_of(wave, &buffer->offset, 0),
-        .adds_lane = words[3] >> 23 & 1,
-        .is_exact = wave_has(wave, FEATURE_EXACT_RANGE) || (wave_has(wave, FEATURE_OOB_SELECT) && select == 3),
     };
-    if (has_wide_swizzle)
-        resource.element_bits = swizzle ? swizzle + 1 : 0;
-    else if (swizzle & 2)
-        resource.element_bits = wave_has(wave, FEATURE_ELEMENT_SIZE_FIELD) ? 1 + (words[3] >> 19 & 3) : 2;
-    if (wave_has(wave, FEATURE_STRIDE_SCALE))
-        resource.stride *= stride_scales[words[3] >> 18 & 3];
-
-    // Before gfx10 a resource has the two halves of a format in the other order than an instruction.
-    unsigned data_format = resource.format;
-    if (!wave_has(wave, FEATURE_UNIFIED_FORMATS)) {
-        data_format >>= 3;
-        resource.format = data_format | (resource.format & 7) << 4;
-    }
-    bool is_untyped = !(buffer->transfer.flags & ACCESS_FORMAT);
-    if (wave_has(wave, FEATURE_WIDE_TID_STRIDE) && resource.adds_lane && is_untyped)
-        resource.stride |= data_format << 14;
-    bool is_unbound = !data_format && !(resource.adds_lane && is_untyped);
-    resource.check = is_unbound ? CHECK_ALL : check_of(wave, buffer, &resource, select);
-
-    if (wave_has(wave, FEATURE_SWIZZLED_SOFFSET) && resource.element_bits) {
-        resource.offset += soffset;
-        return resource;
-    }
-    resource.base += soffset;
-    if (!wave_has(wave, FEATURE_RANGE_BY_IDXEN) && (resource.check == CHECK_BYTES || resource.check == CHECK_LINEAR))
-        resource.records -= soffset < resource.records ? soffset : resource.records;
+    uint32_t soffset = (uint32_t)arg_read(wave, &buffer->soffset);
+    if (wave_has(wave, FEATURE_WIDE_RESOURCE))
+        read_wide_fields(&resource, words[3], soffset);
+    else
+        read_fields(wave, buffer, &resource, soffset);
     return resource;
 }
 
@@ -114,7 +160,7 @@ static inline BufferPosition position_of(const Resource *resource, uint64_t lane
     return (BufferPosition){resource->base +
                                 (resource->pointers[0][lane] | (uint64_t)resource->pointers[1][lane] << 32),
                             (uint32_t)(resource->indices[lane] + (resource->adds_lane ? lane : 0)),
-                            resource->offsets[lane] + resource->offset};
+                            (resource->offsets[lane] + resource->offset) & resource->offset_mask};
 }
 
 // Whether the `size` bytes that start `at` so many past the position are in range.
@@ -126,6 +172,8 @@ static inline bool is_in_range(const Resource *resource, BufferPosition position
     case CHECK_RECORD: return position.index < resource->records && offset < resource->stride;
     case CHECK_BYTES: return offset < resource->records;
     case CHECK_LINEAR: return position.index * resource->stride + offset < resource->records;
+    case CHECK_BOTH:
+        return position.index * resource->stride + offset < resource->records && offset < resource->record_size;
     default: return false;
     }
 }
@@ -142,7 +190,7 @@ static inline uint64_t address_of(const Resource *resource, BufferPosition posit
 // How many bytes lie together from there on, up to `most`.
 static inline unsigned run_length(const Resource *resource, BufferPosition position, unsigned at, unsigned most) {
     uint64_t element = UINT64_C(1) << resource->element_bits, left = element - ((position.offset + at) & (element - 1));
-    return resource->element_bits && left < most ? (unsigned)left : most;
+    return resource->splits && left < most ? (unsigned)left : most;
 }
 
 // The range is checked for each `unit` of bytes.

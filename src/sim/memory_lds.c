@@ -82,7 +82,7 @@ static void exchange_two(Wave *wave, const void *detail) {
 static uint32_t address_in_m0(const Wave *wave, const LdsAccess *lds) {
     if (wave_m0(wave) == POISON)
         wave_fail(wave, NO_LANE, "M0 is a part of the address, and was never written");
-    return (wave_m0(wave) & 0xffff) + lds->offsets[0];
+    return (wave_m0(wave) & (wave_has(wave, FEATURE_WIDE_LDS_ADDTID) ? 0xfffff : 0xffff)) + lds->offsets[0];
 }
 
 static void access_by_lane(Wave *wave, const void *detail) {

@@ -45,10 +45,10 @@ static void access(Wave *wave, const void *detail) {
     uint64_t offset =
         ((uint64_t)scalar->offset & aligned) + (arg_read(wave, &scalar->soffset) * scalar->scale & aligned);
     if (scalar->base.count == 4) {
-        uint64_t stride = base >> 48 & 0x3fff;
-        limit = (stride ? stride : 1) * wave->sgprs[scalar->base.index + 2];
+        BufferExtent extent = buffer_extent(wave, scalar->base.index);
+        limit = (extent.stride ? extent.stride : 1) * extent.records;
         limit &= wave_has(wave, FEATURE_ALIGNED_SCALAR_RANGE) ? aligned : UINT64_MAX;
-        base &= low_bits(48);
+        base = extent.base;
     }
     uint64_t start = (base & aligned) + offset;
     unsigned step = transfer->direction == DIRECTION_ATOMIC || transfer->size < 4 ? transfer->size : 4;
@@ -65,12 +65,8 @@ static void access(Wave *wave, const void *detail) {
     }
 }
 
-// The clocks count the instructions of the run, so that they only go up and every run is the same.
 static void read_clock(Wave *wave, const void *detail) {
-    uint64_t steps = 0;
-    for (unsigned i = 0; i < TALLY_COUNT; i++)
-        steps += wave->machine->counts.instructions[i];
-    arg_write(wave, &((const ScalarAccess *)detail)->transfer.result, steps);
+    arg_write(wave, &((const ScalarAccess *)detail)->transfer.result, machine_clock(wave->machine));
 }
 
 static void read_wave_index(Wave *wave, const void *detail) {
@@ -96,6 +92,8 @@ static void prepare(const Draft *draft) {
         return;
     scalar->base = draft_arg(draft, 1);
     scalar->scale = draft->row->access.space == MEMORY_SCRATCH ? 64 : 1;
+    if (draft_option(draft, OPT_SCALE_OFFSET))
+        scalar->scale = scalar->transfer.size;
     scalar->offset = draft_offset(draft);
     if (draft->inst->operand_count < 3)
         return;

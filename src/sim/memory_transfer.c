@@ -2,7 +2,7 @@
 #include "sim/memory.h"
 
 bool transfer_is_simulated(const MemoryAccess *access) {
-    return access->direction && !(access->flags & (ACCESS_ASYNC | ACCESS_MONITOR)) && access->size &&
+    return access->direction && !(access->flags & ACCESS_ASYNC) && access->size &&
            access->atomic != ATOMIC_ORDERED_ADD && access->atomic != ATOMIC_BARRIER_ARRIVE &&
            (!access->transposed || access->transposed == 16);
 }

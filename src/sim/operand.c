@@ -39,6 +39,9 @@ static Arg special(const Draft *draft, Register reg, unsigned count) {
     case SPECIAL_SRC_EXECZ: return (Arg){ARG_IS_ZERO, (uint8_t)count, CODE_EXEC, 0};
     case SPECIAL_SRC_SHARED_BASE: return constant(SHARED_APERTURE, count);
     case SPECIAL_SRC_SHARED_LIMIT: return constant(SHARED_APERTURE | UINT32_MAX, count);
+    case SPECIAL_SRC_FLAT_SCRATCH_BASE_LO: return (Arg){ARG_SCALAR, (uint8_t)count, CODE_SCRATCH_BASE, 0};
+    case SPECIAL_SRC_FLAT_SCRATCH_BASE_HI:
+        return (Arg){ARG_SCALAR, (uint8_t)count, CODE_SCRATCH_BASE + (count == 1), 0};
     case SPECIAL_SRC_PRIVATE_BASE: return constant(PRIVATE_APERTURE, count);
     case SPECIAL_SRC_PRIVATE_LIMIT: return constant(PRIVATE_APERTURE | UINT32_MAX, count);
     default:

@@ -24,7 +24,7 @@ void wave_fail(const Wave *wave, int lane, const char *format, ...) {
 }
 
 static const Family *family_of(const Target *target, const Form *form) {
-    if (!target_has(target, FEATURE_FLAT) || target_has(target, FEATURE_VGPR_BANKS))
+    if (!target_has(target, FEATURE_FLAT))
         return NULL;
     const Family *const *family = families;
     while (*family && !(*family)->run_of(form))

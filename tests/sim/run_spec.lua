@@ -59,12 +59,8 @@ describe("the loader", function()
     assert.matches("^the code is an object that is not linked", refusal(object))
     assert.matches("^the code is a truncated", refusal(sim.kernel("gfx900", ""):sub(1, 200)))
     assert.matches("has no kernel", refusal(sim.assemble("gfx900", "s_endpgm")))
-    for _, cpu in ipairs { "gfx600", "gfx1250" } do
-      assert.equal(
-        "the code is for " .. cpu .. ", which is not simulated; gfx7 to gfx12.0 are",
-        refusal(sim.kernel(cpu, ""))
-      )
-    end
+    local too_old = sim.kernel("gfx600", "")
+    assert.equal("the code is for gfx600, which is not simulated; gfx7 and later are", refusal(too_old))
   end)
 
   it("runs a damaged file or refuses it, and never stumbles", function()

@@ -10,7 +10,6 @@ local dispatch = {}
 
 local KERNARG, PACKET, QUEUE = 1, 2, 3 -- among the plan's regions
 local MOST_SCRATCH, DYNAMIC_STACK = 1 << 18, 1 << 14 -- for a lane
-local MOST_USER_SGPRS = 16
 
 -- Where the descriptor's fields go in the hardware register MODE.
 local MODE_BITS = {
@@ -63,10 +62,11 @@ local function user_sgprs(plan, target, kernel, get)
   local from, size = 4 * get "user_sgpr_kernarg_preload_offset", 4 * get "user_sgpr_kernarg_preload_length"
   parts[#parts + 1] = plan.regions[KERNARG].buffer:string():sub(from + 1, from + size)
   local bytes, count = table.concat(parts), get "user_sgpr_count"
+  local most = target.has.user_sgprs_32 and 32 or 16
   if #parts[#parts] < size then
     refuse("kernel '%s' preloads arguments up to byte %d, which is past their end", kernel.name, from + size)
-  elseif count > MOST_USER_SGPRS then
-    refuse("the descriptor of kernel '%s' asks for %d user SGPRs, of %d", kernel.name, count, MOST_USER_SGPRS)
+  elseif count > most then
+    refuse("the descriptor of kernel '%s' asks for %d user SGPRs, of %d", kernel.name, count, most)
   elseif #bytes > 4 * count then
     refuse("the descriptor of kernel '%s' turns on %d user SGPRs, and counts %d", kernel.name, #bytes // 4, count)
   end
@@ -109,6 +109,19 @@ local function check_grid(plan, target, kernel)
       refuse("%s has at most %d workgroups in %s, not %d", target.name, 1 << 16, letter, plan.groups[axis])
     end
   end
+end
+
+---Workgroups run one after another, so those of a larger cluster could not wait for each other.
+---@param kernel tideasm.check.Kernel
+---@return boolean
+local function is_cluster(kernel)
+  local sizes = (kernel.metadata or {})[".cluster_dims"]
+  for _, size in ipairs(type(sizes) == "table" and sizes or {}) do
+    if math.type(size) and size > 1 then
+      refuse("kernel '%s' asks for clusters of more than one workgroup, which are not simulated", kernel.name)
+    end
+  end
+  return type(sizes) == "table" and sizes[1] == 1
 end
 
 ---@param plan tideasm.sim.Plan
@@ -160,6 +173,7 @@ function dispatch.plan(loaded, kernel, request)
     start = kernel.code.address + kernel.entry + layout:prologue_size(kernel.bytes),
     lds_size = fixed_lds + request.dynamic_lds,
     scratch_size = (get "private_segment_fixed_size" + stack + 3) // 4 * 4,
+    is_cluster = target.has.clusters and is_cluster(kernel),
     queue_address = arguments.address(QUEUE),
     regions = {
       [KERNARG] = { name = "the kernel's arguments", is_read_only = true },

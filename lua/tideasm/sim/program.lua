@@ -52,7 +52,7 @@ local function open(bytes)
   elseif not file.processor then
     refuse("the code is for an unknown processor (EF_AMDGPU_MACH is 0x%02x)", file.flags & 0xff)
   elseif not core.simulates(file.processor) then
-    refuse("the code is for %s, which is not simulated; gfx7 to gfx12.0 are", file.processor)
+    refuse("the code is for %s, which is not simulated; gfx7 and later are", file.processor)
   end
   return file
 end
