@@ -66,19 +66,23 @@ feature("atomics_ignore_mode", { gfx9 = true, gfx10 = false })  -- in memory, th
 feature("ieee_atomics",        { gfx12 = true })                -- they keep denormals, and treat all NaNs alike
 feature("shared_scratch",      { gfx125 = true })               -- a flat address names the wave and the lane
 feature("wide_lds_addtid",     { gfx125 = true })               -- M0 adds 20 bits to an LDS address, and not 16
+feature("aligned_transposes",  { gfx950 = true })               -- their addresses in the LDS must be aligned
+feature("transposes_all_lanes", { gfx125 = true })              -- from the LDS, whichever EXEC has
 feature("d16_keeps_half",      { gfx9 = true })                 -- a load of one 16-bit component writes only a half
 
 -- How a buffer resource is read.
 feature("linear_range",         { gfx8 = true, gfx9 = false })  -- the range limits index * stride + offset
-feature("range_by_idxen",       { gfx9 = true, gfx10 = false }) -- it limits the index or the offset, never soffset
+feature("range_by_idxen",       { gfx9 = true, gfx10 = false }) -- it limits the index or the offset, not both
+feature("range_skips_soffset",  { gfx9 = true, gfx908 = false, gfx10 = false }) -- measured on gfx950 not to
 feature("oob_select",           { gfx10 = true })               -- the resource says what it limits
-feature("exact_range",          { gfx11 = true })               -- a dword's last byte must be in range too
+feature("exact_range",          { gfx908 = true, gfx11 = true }) -- a dword's last byte must be in range too
 feature("aligned_scalar_range", { gfx12 = true })               -- SMEM rounds the range down to the size of an access
 feature("wide_tid_stride",      { gfx8 = true, gfx10 = false }) -- with ADD_TID, the data format extends the stride
 feature("element_size_field",   { gfx6 = true, gfx9 = false })  -- ELEMENT_SIZE gives the bytes of a swizzled element
 feature("wide_swizzle",         { gfx11 = true })               -- SWIZZLE_ENABLE does, and the format has 6 bits
 feature("stride_scale",         { gfx12 = true })
-feature("swizzled_soffset",     { gfx12 = true })
+feature("idxen_drops_tid",      { gfx90a = true })              -- unless it is swizzled; measured on gfx950
+feature("one_index_source",     { gfx11 = true })               -- idxen, or else ADD_TID, or else nothing is swizzled
 feature("wide_resource",        { gfx125 = true })              -- 57 bits of address, 45 of range, no format
 
 -- How far past a wave's last instruction the hardware fetches.

@@ -123,6 +123,7 @@ semantics.access_flags = {
 ---@field atomic string?
 ---@field space string? if it is not the format's
 ---@field transposed integer? the bits of the elements that the lanes exchange
+---@field gathers integer? the bits in which the numbers of the lanes differ whose elements one lane gets
 
 local ELEMENTS = { b = "unsigned", u = "unsigned", i = "signed", f = "float", v2f = "2_f16", v2bf = "2_bf16" }
 
@@ -140,6 +141,18 @@ function semantics.access(direction, type, flags)
     element = ELEMENTS[letters],
     flags = flags or "",
   }
+end
+
+---A load that transposes. Each lane addresses a run of n elements. Lane l gets element l mod n of n lanes in turn,
+---whose numbers count up in the bits of `gathers`, and have l div n in the others.
+---@param type string
+---@param width integer of an element, in bits
+---@param gathers integer
+---@return isa.MemoryAccess
+function semantics.transposing(type, width, gathers)
+  local access = semantics.access("load", type)
+  access.transposed, access.gathers = width, gathers
+  return access
 end
 
 ---The type of the registers that hold data of a type.

@@ -186,6 +186,7 @@ typedef struct MemoryAccess {
     uint8_t space, direction, atomic, element;
     uint8_t size; // in bytes for each lane, or for the wave if it is scalar; 0 if a descriptor or a modifier decides
     uint8_t transposed; // the bits of the elements that the lanes exchange, or 0
+    uint8_t gathers;    // the bits in which the numbers of the lanes differ whose elements one lane gets
     uint16_t flags;     // of AccessFlag
 } MemoryAccess;
 

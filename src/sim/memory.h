@@ -11,7 +11,7 @@
 typedef struct Transfer {
     uint8_t direction, atomic, element, size;
     uint16_t flags;
-    bool transposes;
+    uint8_t transposed, gathers;
     uint16_t step;            // from one of its dwords to the next, in bytes
     uint32_t lds_offset;      // that ACCESS_LDS adds to M0
     Arg result, data, second; // the last is an atomic's other source
@@ -28,8 +28,11 @@ void transfer_take_data(Transfer *transfer, Arg data);
 // Does it for each lane of the mask, whose bytes are at `pointers[lane]`.
 void transfer_run(Wave *wave, const Transfer *transfer, Space space, uint64_t mask, uint8_t *const *pointers);
 
-// A transposing load. Each `group` lanes load the rows of a matrix with that many columns, and each gets a column.
-void transfer_transpose(Wave *wave, const Transfer *transfer, Space space, unsigned group, uint8_t *const *pointers);
+// The lanes that give a transposing load its addresses, or none if it is skipped.
+uint64_t transpose_sources(const Wave *wave, Space space);
+
+// Loads from those, and deals the elements out to all lanes.
+void transpose_run(Wave *wave, const Transfer *transfer, Space space, uint64_t sources, uint8_t *const *pointers);
 
 // One lane's bytes, where they are not all in one run.
 enum { MOST_BYTES = 16 };

@@ -101,6 +101,9 @@ static void read_fields(const Wave *wave, const BufferAccess *buffer, Resource *
         resource->element_bits = swizzle ? swizzle + 1 : 0;
     else if (swizzle & 2)
         resource->element_bits = wave_has(wave, FEATURE_ELEMENT_SIZE_FIELD) ? 1 + (words[3] >> 19 & 3) : 2;
+    bool has_index = buffer->index.kind == ARG_VECTOR, has_one_source = wave_has(wave, FEATURE_ONE_INDEX_SOURCE);
+    if (has_one_source && !has_index && !resource->adds_lane)
+        resource->element_bits = 0;
     resource->splits = resource->element_bits;
     if (wave_has(wave, FEATURE_STRIDE_SCALE))
         resource->stride *= stride_scales[words[3] >> 18 & 3];
@@ -112,17 +115,16 @@ static void read_fields(const Wave *wave, const BufferAccess *buffer, Resource *
         resource->format = data_format | (resource->format & 7) << 4;
     }
     bool is_untyped = !(buffer->transfer.flags & ACCESS_FORMAT);
+    bool is_unbound = !data_format && !(resource->adds_lane && is_untyped && !wave_has(wave, FEATURE_OOB_SELECT));
+    if (has_index && (has_one_source || (wave_has(wave, FEATURE_IDXEN_DROPS_TID) && !resource->element_bits)))
+        resource->adds_lane = false;
     if (wave_has(wave, FEATURE_WIDE_TID_STRIDE) && resource->adds_lane && is_untyped)
         resource->stride |= data_format << 14;
-    bool is_unbound = !data_format && !(resource->adds_lane && is_untyped);
     resource->check = is_unbound ? CHECK_ALL : check_of(wave, buffer, resource, select);
 
-    if (wave_has(wave, FEATURE_SWIZZLED_SOFFSET) && resource->element_bits) {
-        resource->offset += soffset;
-        return;
-    }
     resource->base += soffset;
-    if (!wave_has(wave, FEATURE_RANGE_BY_IDXEN) && (resource->check == CHECK_BYTES || resource->check == CHECK_LINEAR))
+    if (!wave_has(wave, FEATURE_RANGE_SKIPS_SOFFSET) &&
+        (resource->check == CHECK_BYTES || resource->check == CHECK_LINEAR))
         resource->records = less_or_zero(resource->records, soffset);
 }
 

@@ -17,15 +17,16 @@ static bool needs_alignment(const Transfer *transfer) {
 static void access_global(Wave *wave, const FlatAccess *flat, const uint32_t *low, const uint32_t *high) {
     const Transfer *transfer = &flat->transfer;
     uint8_t *pointers[LANES];
-    uint64_t exec = wave_exec(wave), base = arg_read(wave, &flat->saddr) + flat->offset;
+    uint64_t exec = transfer->transposed ? transpose_sources(wave, SPACE_GLOBAL) : wave_exec(wave);
+    uint64_t base = arg_read(wave, &flat->saddr) + flat->offset;
     uint64_t stride = transfer->flags & ACCESS_BY_LANE ? 4 : 0;
     AddressWindow window = {0};
     EACH_LANE (lane, exec) {
         uint64_t address = base + (low[lane] | (uint64_t)high[lane] << 32) + stride * lane;
         pointers[lane] = memory_through(&window, wave, lane, SPACE_GLOBAL, address, transfer);
     }
-    if (transfer->transposes)
-        transfer_transpose(wave, transfer, SPACE_GLOBAL, 8, pointers);
+    if (transfer->transposed)
+        transpose_run(wave, transfer, SPACE_GLOBAL, exec, pointers);
     else
         transfer_run(wave, transfer, SPACE_GLOBAL, exec, pointers);
 }
@@ -144,8 +145,6 @@ static void prepare(const Draft *draft) {
     FlatAccess *flat = draft_detail(draft, sizeof *flat);
     Transfer *transfer = &flat->transfer;
     *transfer = transfer_of(draft);
-    if (transfer->transposes && draft->wave->lanes == 64)
-        wave_fail(draft->wave, NO_LANE, "%s is not simulated", isa_string(draft->inst->form->name));
     transfer_take_data(transfer, draft_field(draft, "vdata"));
     transfer->result = draft_field(draft, "vdst");
     flat->vaddr = draft_field(draft, "vaddr");

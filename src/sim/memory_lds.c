@@ -43,10 +43,24 @@ static void access_one(Wave *wave, const void *detail) {
     const LdsAccess *lds = detail;
     uint8_t *pointers[LANES];
     find_bytes(wave, lds, lds->offsets[0], pointers);
-    if (lds->transfer.transposes)
-        transfer_transpose(wave, &lds->transfer, SPACE_LDS, 16, pointers);
-    else
-        transfer_run(wave, &lds->transfer, SPACE_LDS, wave_exec(wave), pointers);
+    transfer_run(wave, &lds->transfer, SPACE_LDS, wave_exec(wave), pointers);
+}
+
+static void transpose(Wave *wave, const void *detail) {
+    const LdsAccess *lds = detail;
+    const Transfer *transfer = &lds->transfer;
+    unsigned alignment = wave_has(wave, FEATURE_ALIGNED_TRANSPOSES) ? transfer->size & -transfer->size : 1;
+    uint64_t sources = transpose_sources(wave, SPACE_LDS);
+    uint8_t *pointers[LANES];
+    AddressWindow window = {0};
+    EACH_LANE (lane, sources) {
+        uint32_t address = wave->vgprs[lds->address.index].at[lane] + lds->offsets[0];
+        pointers[lane] = memory_through(&window, wave, lane, SPACE_LDS, address, transfer);
+        if (address & (alignment - 1))
+            wave_fail(wave, (int)lane, "address 0x%x in the LDS is not a multiple of %u, as a transposing load needs",
+                      address, alignment);
+    }
+    transpose_run(wave, transfer, SPACE_LDS, sources, pointers);
 }
 
 static void access_two(Wave *wave, const void *detail) {
@@ -172,6 +186,8 @@ static Run *run_of(const Form *form) {
         return NULL;
     if (access->atomic == ATOMIC_APPEND || access->atomic == ATOMIC_CONSUME)
         return count_lanes;
+    if (access->transposed)
+        return transpose;
     if (transfer_is_simulated(access)) {
         if (access->flags & ACCESS_TWO)
             return access->atomic ? exchange_two : access_two;

@@ -3,14 +3,15 @@
 
 bool transfer_is_simulated(const MemoryAccess *access) {
     return access->direction && !(access->flags & ACCESS_ASYNC) && access->size &&
-           access->atomic != ATOMIC_ORDERED_ADD && access->atomic != ATOMIC_BARRIER_ARRIVE &&
-           (!access->transposed || access->transposed == 16);
+           access->atomic != ATOMIC_ORDERED_ADD && access->atomic != ATOMIC_BARRIER_ARRIVE;
 }
 
 Transfer transfer_of(const Draft *draft) {
     MemoryAccess access = semantics_of(draft->target, draft->inst->form, draft->words).access;
-    return (Transfer){access.direction, access.atomic,     access.element, access.size,
-                      access.flags,     access.transposed, .step = 4};
+    // A lane addresses as many bytes in either size of wave, though in a wider one it gets fewer.
+    uint8_t size = access.transposed ? draft->row->access.size : access.size;
+    return (Transfer){access.direction, access.atomic,     access.element, size,
+                      access.flags,     access.transposed, access.gathers, .step = 4};
 }
 
 void transfer_take_data(Transfer *transfer, Arg data) {
@@ -107,22 +108,6 @@ void transfer_run(Wave *wave, const Transfer *transfer, Space space, uint64_t ma
         return;
     memory_count(wave, space, transfer->direction, (uint64_t)__builtin_popcountll(mask) * transfer->size);
     move(wave, transfer, space, mask, pointers);
-}
-
-void transfer_transpose(Wave *wave, const Transfer *transfer, Space space, unsigned group, uint8_t *const *pointers) {
-    if (!wave_exec(wave))
-        return;
-    if (wave_exec(wave) != low_bits(wave->lanes))
-        wave_fail(wave, NO_LANE, "a transposing load needs all lanes to be active");
-    memory_count(wave, space, DIRECTION_LOAD, (uint64_t)wave->lanes * transfer->size);
-    size_t rows = transfer->size / 2U;
-    EACH_LANE (lane, wave_exec(wave)) {
-        uint8_t column[MOST_BYTES] = {0};
-        for (size_t row = 0, at = lane % group; row < rows; row++, at += group)
-            memcpy(column + 2 * row, pointers[lane - lane % group + at / rows] + 2 * (at % rows), 2);
-        for (size_t i = 0; i < rows / 2; i++)
-            wave->vgprs[transfer->result.index + i].at[lane] = dword_read(column + 4 * i);
-    }
 }
 
 void pieces_copy(Wave *wave, const Pieces *pieces, Direction direction, uint8_t *bytes) {

@@ -26,11 +26,42 @@ describe("a buffer access", function()
     end
   end)
 
-  it("counts soffset against the range, but not on gfx9", function()
-    for cpu, wanted in pairs { gfx704 = 0, gfx803 = 0, gfx900 = 14, gfx1030 = 0, gfx1201 = 0 } do
+  it("counts soffset against the range, but not on Vega", function()
+    for cpu, wanted in pairs { gfx704 = 0, gfx803 = 0, gfx900 = 14, gfx950 = 0, gfx1030 = 0, gfx1201 = 0 } do
       local lines = "s10 = 8; buffer_load_dwordx2 v[2:3], off, RSRC, s10 offset:4"
       assert.same({ 13, wanted }, run(cpu, { records = 16 }, lines).vs(2, 2))
     end
+  end)
+
+  it("needs a dword's last byte to be in range on CDNA, and wraps only the lane's offset", function()
+    for cpu, wanted in pairs { gfx900 = 11, gfx950 = 0 } do
+      assert.equal(wanted, run(cpu, { records = 7 }, "buffer_load_dword v1, off, RSRC, 0 offset:4").v(1))
+    end
+    local lines = [[v1 = -4; s10 = -4; buffer_load_dword v2, v1, RSRC, 0 offen offset:8
+      buffer_load_dword v3, off, RSRC, s10 offset:8]]
+    assert.same({ 11, 0 }, run("gfx950", {}, lines).vs(2, 2))
+  end)
+
+  it("adds the lane's number to a given index only where the hardware does", function()
+    local ADD_TID, lines = 1 << 23, "v1 = 2; buffer_load_dword v1, v1, RSRC, 0 idxen"
+    assert.same({ 12, 13 }, run("gfx900", { stride = 4, last = ADD_TID }, lines, nil, 2).lanes(1))
+    assert.same({ 12, 12 }, run("gfx950", { stride = 4, last = ADD_TID }, lines, nil, 2).lanes(1))
+    assert.same({ 12, 12 }, run("gfx1100", { stride = 4, last = ADD_TID | 20 << 12 }, lines, nil, 2).lanes(1))
+    assert.same({ 0, 0 }, run("gfx1100", { stride = 4, last = ADD_TID }, lines, nil, 2).lanes(1))
+  end)
+
+  it("is swizzled from gfx11 on only with an index, and never in its soffset", function()
+    local lines = "s10 = 4; buffer_load_b32 v1, off, RSRC, s10 offset:4; buffer_load_b32 v2, v0, RSRC, s10 idxen"
+    for _, cpu in ipairs { "gfx1100", "gfx1201" } do
+      assert.same({ 12, 11 }, run(cpu, { stride = 8, swizzle = 1 }, lines).vs(1, 2))
+    end
+  end)
+
+  it("gives each lane 16 bytes of the LDS for 12, and zeros for what is out of range", function()
+    local lines = [[s_mov_b32 m0, 0; v_lshlrev_b32 v1, 4, v0; buffer_load_dwordx3 v1, RSRC, 0 offen lds
+      s_waitcnt vmcnt(0); ds_read_b128 v[4:7], v1]]
+    local result, POISON = run("gfx950", { records = 20 }, lines, nil, 2), 0x7ffbffad
+    assert.same({ { 10, 11, 12, POISON }, { 14, 0, 0, POISON } }, { result.vs(4, 4, 0), result.vs(4, 4, 1) })
   end)
 
   it("has records of a stride, which gfx8 counts in bytes", function()

@@ -219,19 +219,17 @@ ds("ds_read_u16_d16_hi",  half("u16", HIGH),  { gfx9 = 0x5b, gfx10 = 0xa7, gfx11
 ds("ds_write_addtid_b32", lane_store,         { gfx9 = 0x1d, gfx10 = 0xb0, gfx11 = renamed "ds_store_addtid_b32" })
 ds("ds_read_addtid_b32",  lane_load,          { gfx9 = 0xb6, gfx10 = 0xb1, gfx11 = renamed "ds_load_addtid_b32" })
 
----A load that transposes a matrix whose elements have that many bits.
-local function transposing(type, width)
-  local memory = with(access("load", type), { transposed = width })
-  return { dst(type, { unaligned = type == "b96" }), addr, memory = memory }
+local function transposing(type, width, gathers)
+  return { dst(type, { unaligned = type == "b96" }), addr, memory = semantics.transposing(type, width, gathers) }
 end
-ds("ds_read_b64_tr_b4",  transposing("b64", 4),   { gfx950 = 0xe0 })
-ds("ds_read_b96_tr_b6",  transposing("b96", 6),   { gfx950 = 0xe1 })
-ds("ds_read_b64_tr_b8",  transposing("b64", 8),   { gfx950 = 0xe2 })
-ds("ds_read_b64_tr_b16", transposing("b64", 16),  { gfx950 = 0xe3 })
-ds("ds_load_tr4_b64",    transposing("b64", 4),   { gfx125 = 0xfa })
-ds("ds_load_tr6_b96",    transposing("b96", 6),   { gfx125 = 0xfb })
-ds("ds_load_tr16_b128",  transposing("b128", 16), { gfx125 = 0xfc, alias = "ds_load_tr_b128" })
-ds("ds_load_tr8_b64",    transposing("b64", 8),   { gfx125 = 0xfd, alias = "ds_load_tr_b64" })
+ds("ds_read_b64_tr_b4",  transposing("b64", 4, 0x0f),   { gfx950 = 0xe0 })
+ds("ds_read_b96_tr_b6",  transposing("b96", 6, 0x0f),   { gfx950 = 0xe1 })
+ds("ds_read_b64_tr_b8",  transposing("b64", 8, 0x0e),   { gfx950 = 0xe2 })
+ds("ds_read_b64_tr_b16", transposing("b64", 16, 0x0c),  { gfx950 = 0xe3 })
+ds("ds_load_tr4_b64",    transposing("b64", 4, 0x17),   { gfx125 = 0xfa })
+ds("ds_load_tr6_b96",    transposing("b96", 6, 0x1b),   { gfx125 = 0xfb })
+ds("ds_load_tr16_b128",  transposing("b128", 16, 0x07), { gfx125 = 0xfc, alias = "ds_load_tr_b128" })
+ds("ds_load_tr8_b64",    transposing("b64", 8, 0x0b),   { gfx125 = 0xfd, alias = "ds_load_tr_b64" })
 
 local swizzle = { dst "b32", addr, offsets = { { "offset", syntax = "swizzle" } } }
 local permute = { dst "b32", addr, src "b32", gds = "never" }

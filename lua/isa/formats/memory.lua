@@ -342,16 +342,17 @@ end
 memory("global_load_block scratch_load_block",   block("load", acc),  { gfx12 = 0x53 })
 memory("global_store_block scratch_store_block", block("store", src), { gfx12 = 0x54 })
 
----A load that transposes a matrix whose elements have that many bits. It takes half the registers in a wave of 64.
-local function transposing(type, width, wave64)
-  local moved = with(access("load", type), { transposed = width })
+---It takes half the registers in a wave of 64.
+local function transposing(type, width, gathers, wave64)
+  local moved = semantics.transposing(type, width, gathers)
   return { dst(type, { unaligned = type == "b96" }), kind = "load", wave64 = wave64 and dst(wave64), memory = moved }
 end
-global("global_load_tr_b128", transposing("b128", 16, "b64"),
+global("global_load_tr_b128", transposing("b128", 16, 0x07, "b64"),
        { gfx12 = 0x57, gfx125 = renamed "global_load_tr16_b128" })
-global("global_load_tr_b64",  transposing("b64", 8, "b32"),   { gfx12 = 0x58, gfx125 = renamed "global_load_tr8_b64" })
-global("global_load_tr4_b64", transposing("b64", 4),          { gfx125 = 0x73 })
-global("global_load_tr6_b96", transposing("b96", 6),          { gfx125 = 0x74 })
+global("global_load_tr_b64",  transposing("b64", 8, 0x0b, "b32"),
+       { gfx12 = 0x58, gfx125 = renamed "global_load_tr8_b64" })
+global("global_load_tr4_b64", transposing("b64", 4, 0x17), { gfx125 = 0x73 })
+global("global_load_tr6_b96", transposing("b96", 6, 0x1b), { gfx125 = 0x74 })
 
 -- Cache control.
 local control = { kind = "control" }

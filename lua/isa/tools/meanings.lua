@@ -134,7 +134,7 @@ function meanings.row(row)
     "access",     access and c.struct(
       "space", space(where), "direction", direction(access.direction), "atomic", atomic(access.atomic),
       "element", element(access.element), "size", access.size, "transposed", access.transposed,
-      "flags", access_flags(access.flags))))
+      "gathers", access.gathers, "flags", access_flags(access.flags))))
 end
 
 local matrices = c.array("Matrix", "matrices")
