@@ -260,13 +260,24 @@ static ByteMask take_changes(Cell *cell, const uint8_t *bytes, unsigned from, un
     return (ByteMask)changed;
 }
 
-static void visit_cells(Visitor *visitor, const LdsTouch *touch) {
-    visitor->lane = touch->lane;
-    visitor->visit.direction = touch->direction;
-    for (uint32_t at = touch->address, end = at + touch->size; at < end; at = visitor->start + CELL) {
+static inline bool has_read_already(const Visit *own, const Cell *cell, unsigned bytes) {
+    const Visit *last = cell->visits;
+    return last && last->ticket == own->ticket && last->wave == own->wave && last->queue == own->queue &&
+           last->direction == DIRECTION_LOAD && !(bytes & ~(unsigned)last->fresh);
+}
+
+static inline void visit_cells(Visitor *visitor, const LdsTouch *touch) {
+    for (uint32_t at = touch->address, end = at + touch->size, start; at < end; at = start + CELL) {
         Cell *cell = &visitor->shadow->cells[at / CELL];
-        uint32_t start = visitor->start = at / CELL * CELL, to = end - start < CELL ? end - start : CELL;
-        visitor->bytes = (ByteMask)((1U << to) - (1U << (at - start)));
+        start = at / CELL * CELL;
+        uint32_t to = end - start < CELL ? end - start : CELL, bytes = (1U << to) - (1U << (at - start));
+        // Many lanes often read the same bytes.
+        if (touch->direction == DIRECTION_LOAD && has_read_already(&visitor->visit, cell, bytes))
+            continue;
+        visitor->lane = touch->lane;
+        visitor->visit.direction = touch->direction;
+        visitor->start = start;
+        visitor->bytes = (ByteMask)bytes;
         visitor->changed = touch->direction == DIRECTION_ATOMIC ? visitor->bytes : 0;
         if (touch->direction != DIRECTION_LOAD)
             visitor->changed |= take_changes(cell, visitor->wave->machine->lds + start, at - start, to);
