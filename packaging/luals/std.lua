@@ -41,11 +41,13 @@
 
 ---@class tideasm.std
 ---@field vcc tideasm.Range  VCC, as wide as the wave
----@field passes { name: string, run: fun(body: table) }[]  that finish a kernel, in their order
 ---@field exec tideasm.Range  EXEC, as wide as the wave
+---@field passes { name: string, run: fun(body: table) }[]  that finish a kernel, in their order
 ---@field vgpr tideasm.std.Allocator  the lowest free VGPRs
 ---@field sgpr tideasm.std.Allocator  the lowest free SGPRs
 ---@field agpr tideasm.std.Allocator  the lowest free AGPRs
+---@field value fun(name: string, count?: integer): tideasm.Range  VGPRs that the kernel places
+---@field scalar fun(name: string, count?: integer): tideasm.Range  SGPRs that the kernel places
 ---@field add tideasm.std.Binary  x + y
 ---@field sub tideasm.std.Binary  x - y
 ---@field mul tideasm.std.Binary  the low bits of x * y

@@ -283,7 +283,8 @@ void counters_run(Wave *wave) {
         await(wave, footprint);
     wave->op->run(wave, wave->op->detail);
     if (counters->load_count && (counters->indexed_count || meets_load(counters, footprint))) {
-        for (unsigned i = 0; i < footprint->use_count; i++)
+        // From the last, so that sources come before the result.
+        for (unsigned i = footprint->use_count; i-- > 0;)
             check_use(wave, &footprint->uses[i], exec);
     }
     counters->indexed_count = 0;
