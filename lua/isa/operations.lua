@@ -8,7 +8,7 @@ operations.variations = {
   "reversed", -- the first two sources are swapped
   "packed", -- once for each half of the operands
   "pairs", -- a source is two elements of 16 bits
-  "mixed", -- op_sel_hi says which sources are f16
+  "mixed", -- op_sel_hi says which sources have 16 bits
   "compare", -- the result is tested against a condition
   "swap", -- the source gets the destination's old value
   "saves_exec", -- the result goes to EXEC, and the destination gets the old EXEC
@@ -20,6 +20,7 @@ operations.variations = {
 -- Patterns for the start of a name, what replaces it, and the variations that this implies. They apply in order.
 -- stylua: ignore
 local RULES = {
+  { "v_pk_(m%a%a3_i16)",                      "relu_%1",    "packed" }, -- only these heed clamp
   { "v_pk_",                                  "",           "packed" },
   { "s_bfe_",                                 "bfe_packed_" }, -- one source has both the offset and the width
   { "v_dual_ v_s_ [sv]_",                     "" },
@@ -33,6 +34,7 @@ local RULES = {
   { "movreld",                                "mov",        "relative_result" },
   { "swap_",                                  "mov_",       "swap" },
   { "dot2acc dot2c dot2",                     "dot2",       "pairs" },
+  { "(fma_mix_f32)_bf16",                     "%1" }, -- the sources' type tells them apart
   { "(%a+)_mixhi",                            "%1_mixlo" },
   { "(%a+_mixlo) (%a+)_mix%f[_]",             "%1",         "mixed" },
   -- The operands say where a constant, an accumulator, a carry or EXEC is.
@@ -43,8 +45,9 @@ local RULES = {
   { "cmovk?_.*",                              "cselect_b64" },
   -- Other names for the same result.
   { "(%a+)_legacy(_%a16) (div_fixup)_legacy(_f16) (exp)_legacy(_) (log)_legacy(_)", "%1%2" },
-  { "(%a+)_num%f[_] (rcp)_iflag (permlanex?16)_var (endpgm)_saved", "%1" },
+  { "(%w+)_num%f[_] (rcp)_iflag (permlanex?16)_var (endpgm)_saved", "%1" },
   { "mul_lo_i32 mulk?_i32",                   "mul_lo_u32" },
+  { "bitop2",                                 "bitop3" }, -- the third source reads as 0
   { "mul_dx9_zero",                           "mul_legacy" },
   { "cvt_pk_rtz",                             "cvt_pkrtz" },
   { "cvt_u32_u16",                            "mov_b16" },

@@ -77,6 +77,17 @@ static double cosine(double turns) {
     return sin(2 * M_PI * (0.25 - fabs(turns - rint(turns))));
 }
 
+// The hardware approximates only between these bounds.
+static double hyperbolic_tangent(double value) {
+    return fabs(value) < 0x1p-10 ? value : fabs(value) >= 8 ? copysign(1, value) : tanh(value);
+}
+
+// An inexact sum becomes its odd neighbour, so that it is no tie when it is rounded again.
+static inline double sticky_sum(double a, double b) {
+    double sum = a + b, lost = fabs(a) > fabs(b) ? b - (sum - a) : a - (sum - b);
+    return !isfinite(sum) || lost == 0 || f64_bits(sum) & 1 ? sum : nextafter(sum, copysign(INFINITY, lost));
+}
+
 static inline double capped(double value, double most) {
     return isinf(value) ? copysign(most, value) : value;
 }

@@ -100,6 +100,14 @@ static uint32_t averages(uint32_t a, uint32_t b, uint32_t c) {
     return result;
 }
 
+// Each byte, saturated to 4 bits.
+static uint32_t nibbles(uint32_t bytes, bool is_signed) {
+    uint32_t result = 0;
+    for (unsigned at = 0; at < 16; at += 4, bytes >>= 8)
+        result |= (uint32_t)(is_signed ? clamped(sign_extend(bytes, 8), -8, 7) & 15 : MIN(bytes & 0xff, 15)) << at;
+    return result;
+}
+
 // Bit 0 of `signs` says that the elements of a are signed, and bit 1 those of b.
 static inline int64_t dot(uint32_t a, uint32_t b, unsigned width, unsigned signs) {
     int64_t sum = 0;

@@ -3,6 +3,7 @@
 
 typedef struct Move {
     Arg args[4];
+    OperationId operation;
     unsigned distance; // in lanes, between the rows or groups that trade values
     bool reads_inactive, zeroes_invalid;
 } Move;
@@ -53,18 +54,54 @@ static void swap_halves(Wave *wave, const void *detail) {
         wave->vgprs[args[0].index].at[lane] = from.at[lane ^ 32];
 }
 
-// The odd groups of lanes of the first register change places with the even groups of the second.
+// The odd groups of lanes of the first register change places with the even groups of the second. Only for wave32 does
+// a manual say what EXEC does.
 static void swap_groups(Wave *wave, const void *detail) {
     const Move *move = detail;
-    if (wave_exec(wave) != UINT64_MAX)
+    if (wave->lanes == 64 && wave_exec(wave) != UINT64_MAX)
         wave_fail(wave, NO_LANE, "this is simulated only with all lanes on");
-    Lanes *first = &wave->vgprs[move->args[0].index], *second = &wave->vgprs[move->args[1].index];
-    for (unsigned lane = 0; lane < LANES; lane++) {
-        uint32_t value = second->at[lane];
-        if (!(lane & move->distance)) {
-            second->at[lane] = first->at[lane + move->distance];
-            first->at[lane + move->distance] = value;
-        }
+    Lanes old[] = {wave->vgprs[move->args[0].index], wave->vgprs[move->args[1].index]};
+    EACH_LANE (lane, wave_exec(wave)) {
+        bool is_even = !(lane & move->distance);
+        wave->vgprs[move->args[is_even].index].at[lane] = old[!is_even].at[lane ^ move->distance];
+    }
+}
+
+static uint32_t group_width(const Wave *wave, const Arg *arg) {
+    uint32_t width = (uint32_t)arg_read(wave, arg);
+    if (!width || width & (width - 1) || width > wave->lanes)
+        wave_fail(wave, NO_LANE, "a group of %u lanes is undefined; it must be a power of 2 up to %u", width,
+                  wave->lanes);
+    return width;
+}
+
+// A lane reads itself where it would leave its group. An exclusive or may still reach a lower group.
+static uint64_t lane_in_group(OperationId operation, uint64_t lane, uint64_t amount, uint64_t width) {
+    uint64_t position = lane % width, first = lane - position;
+    switch (operation) {
+    case OPERATION_PERMLANE_UP_B32: return amount <= position ? lane - amount : lane;
+    case OPERATION_PERMLANE_DOWN_B32: return position + amount < width ? lane + amount : lane;
+    case OPERATION_PERMLANE_XOR_B32: return (lane ^ amount) < first + width ? lane ^ amount : lane;
+    default: return first + amount % width;
+    }
+}
+
+// This reads lanes that are off too.
+static void permute_groups(Wave *wave, const void *detail) {
+    const Move *move = detail;
+    Lanes from = wave->vgprs[move->args[1].index];
+    uint32_t amount = (uint32_t)arg_read(wave, &move->args[2]), width = group_width(wave, &move->args[3]);
+    EACH_LANE (lane, wave_exec(wave))
+        wave->vgprs[move->args[0].index].at[lane] = from.at[lane_in_group(move->operation, lane, amount, width)];
+}
+
+// The address at which ds_bpermute_b32 finds a lane of this one's group.
+static void address_in_group(Wave *wave, const void *detail) {
+    const Move *move = detail;
+    uint32_t width = group_width(wave, &move->args[2]);
+    EACH_LANE (lane, wave_exec(wave)) {
+        uint64_t source = lane_in_group(move->operation, lane, lane_read(wave, &move->args[1], lane), width);
+        wave->vgprs[move->args[0].index].at[lane] = (uint32_t)(4 * source);
     }
 }
 
@@ -78,6 +115,11 @@ static Run *run_of(const Form *form) {
     case OPERATION_PERMLANE64_B32: return swap_halves;
     case OPERATION_PERMLANE16_SWAP_B32:
     case OPERATION_PERMLANE32_SWAP_B32: return swap_groups;
+    case OPERATION_PERMLANE_BCAST_B32:
+    case OPERATION_PERMLANE_UP_B32:
+    case OPERATION_PERMLANE_DOWN_B32:
+    case OPERATION_PERMLANE_XOR_B32: return permute_groups;
+    case OPERATION_PERMLANE_IDX_GEN_B32: return address_in_group;
     default: return NULL;
     }
 }
@@ -86,7 +128,7 @@ static void prepare(const Draft *draft) {
     Move *move = draft_detail(draft, sizeof *move);
     for (unsigned i = 0; i < draft->inst->operand_count; i++)
         move->args[i] = draft_arg(draft, i);
-    OperationId operation = draft->row->operation;
+    OperationId operation = move->operation = draft->row->operation;
     move->distance = operation == OPERATION_PERMLANE16_B32 ? 0 : operation == OPERATION_PERMLANE32_SWAP_B32 ? 32 : 16;
     // A permutation has its fi and bound_ctrl in op_sel.
     move->reads_inactive = draft_option(draft, OPT_OP_SEL) & 1;

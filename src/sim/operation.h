@@ -42,9 +42,10 @@ typedef struct Controls {
 
 // Added to an OperationId, these name a second result of that operation.
 enum {
-    FLAG = 1 << 13,   // the lane mask or SCC that it writes, if that is no carry
-    IF_VCC = 1 << 14, // the result in the lanes that VCC has
-    UPPER = 1 << 15,  // the upper 64 bits of 128
+    CLAMPED = 1 << 12, // the result under `clamp`, where that is not its type's range
+    FLAG = 1 << 13,    // the lane mask or SCC that it writes, if that is no carry
+    IF_VCC = 1 << 14,  // the result in the lanes that VCC has
+    UPPER = 1 << 15,   // the upper 64 bits of 128
 };
 
 typedef struct Operation {

@@ -228,7 +228,7 @@ static Lanes *compute(const Wave *wave, const Vector *vector, const Track *track
     ValueType type = operation->result;
     if (vector->clamps && type >= VALUE_xu16)
         saturate(rows, type, lanes);
-    else if ((vector->clamps || vector->omod) && value_is_float(type))
+    else if ((vector->clamps || vector->omod) && (value_is_float(type) || type == VALUE_bf16))
         modify_floats(wave, vector, operation, rows);
     if (type == VALUE_f32 || !operation_flushes(operation, type, true, wave->mode))
         return rows;

@@ -30,10 +30,13 @@ static void add_source(TrackBuilder *builder, unsigned position) {
     unsigned flags = builder->draft->inst->operands[position].flags;
     uint32_t sign = type_bits(slot) == 16 ? 0x8000 : 0x80000000;
     uint8_t indexed_by = slot->role == ROLE_UPDATE && !position ? INDEXED_RESULT : INDEXED_SOURCE << builder->count;
+    // VOPD3 is for wave32 alone, so its mask is an ordinary scalar.
+    bool is_mask =
+        slot->sizing == SIZING_WAVE || (builder->count == 2 && builder->draft->row->operation == OPERATION_CNDMASK_B32);
     builder->slots[builder->count] = slot;
     builder->track->sources[builder->count++] = (VectorSource){
         .arg = draft_arg(builder->draft, position),
-        .is_mask = slot->sizing == SIZING_WAVE,
+        .is_mask = is_mask,
         .shift = flags & OPERAND_HIGH ? HIGH : 0,
         .is_signed = flags & OPERAND_SEXT,
         .clear = flags & OPERAND_ABS ? sign : 0,
@@ -117,7 +120,7 @@ static void apply_op_sel(const TrackBuilder *builder) {
         builder->track->result.shift = HIGH;
 }
 
-// op_sel_hi says which sources are f16.
+// op_sel_hi says which sources have 16 bits. A bf16 is widened as the high half of a pair whose low half is cleared.
 static void apply_mixing(const TrackBuilder *builder) {
     const Draft *draft = builder->draft;
     for (unsigned i = 0; i < builder->count; i++) {
@@ -129,9 +132,15 @@ static void apply_mixing(const TrackBuilder *builder) {
         source->flip <<= 16;
         if (!source->widens && constant < isa_floats_count)
             source->arg.bits = isa_floats[constant].bits[FLOATS_F32];
+        if (source->widens && builder->slots[i]->type == TYPE_BF16) {
+            source->widens = false;
+            source->is_pair = true;
+            source->high_shift = source->shift;
+            source->clear |= UINT16_MAX;
+        }
     }
     VectorResult *result = &builder->track->result;
-    if (builder->track->operation->result == VALUE_f16)
+    if (builder->track->operation->result != VALUE_f32)
         *result = (VectorResult){result->arg, form_is(draft->inst->form, TRAIT_HIGH_RESULT) ? HIGH : 0, 16, REST_KEPT};
 }
 
@@ -171,6 +180,7 @@ static void take_word(Arg *arg, bool high) {
 static void split_packed(const TrackBuilder *builder, Vector *vector) {
     const Draft *draft = builder->draft;
     bool is_wide = builder->track->result.arg.count == 2;
+    bool repeats_scalars = target_has(draft->target, FEATURE_LOW_SCALAR);
     vector->tracks[1] = vector->tracks[0];
     vector->track_count = 2;
     for (unsigned half = 0; half < 2; half++) {
@@ -181,7 +191,7 @@ static void split_packed(const TrackBuilder *builder, Vector *vector) {
             VectorSource *source = &track->sources[i];
             bool high = picks(draft, is_move ? 0 : half) >> i & 1;
             if (is_wide)
-                take_word(&source->arg, high);
+                take_word(&source->arg, high && (source->arg.kind == ARG_VECTOR || !repeats_scalars));
             source->shift = high && !is_wide ? HIGH : 0;
             source->flip ^= (draft_option(draft, half ? OPT_NEG_HI : OPT_NEG_LO) >> i & 1) << (is_wide ? 31 : 15);
         }
@@ -217,7 +227,10 @@ static void lay_out(const Draft *draft, Vector *vector) {
     Track *track = builder.track;
     unsigned id = draft->row->operation, variations = draft->row->variations;
     bool is_reversed = variations & VARIATION_REVERSED;
-    track->operation = operation_find(id);
+    const Operation *clamped = vector->clamps ? operation_find(id | CLAMPED) : NULL;
+    track->operation = clamped ? clamped : operation_find(id);
+    vector->clamps &= !clamped;
+    vector->k |= draft_option(draft, OPT_BITOP3);
     set_operands(&builder, vector);
     vector->flag = vector->mask.count ? operation_find(id | FLAG) : NULL;
     vector->if_vcc = operation_find(id | IF_VCC);
@@ -279,8 +292,7 @@ static void prepare(const Draft *draft) {
     Vector *vector = draft_detail(draft, sizeof *vector);
     unsigned variations = vector->variations = draft->row->variations;
     vector->dpp = dpp_prepare(draft);
-    vector->k = draft_option(draft, OPT_BITOP3) |
-                (target_has(draft->target, FEATURE_FLOAT8_UNSIGNED_ZERO) ? K_UNSIGNED_ZERO : 0) |
+    vector->k = (target_has(draft->target, FEATURE_FLOAT8_UNSIGNED_ZERO) ? K_UNSIGNED_ZERO : 0) |
                 (target_has(draft->target, FEATURE_UNIFIED_VGPRS) ? K_FLUSHED_DOTS : 0);
     vector->omod = (uint8_t)draft_option(draft, OPT_OMOD);
     vector->clamps = draft_option(draft, OPT_CLAMP);
@@ -302,7 +314,9 @@ static void prepare(const Draft *draft) {
     ValueType result = vector->tracks[0].operation->result;
     if (target_has(draft->target, FEATURE_DOT2_IGNORES_CLAMP) && variations & VARIATION_PAIRS)
         vector->clamps = false;
-    bool has_range = result != VALUE_pair && result != VALUE_bf16 && result != VALUE_u64;
+    bool has_range = result != VALUE_pair && result != VALUE_u64;
+    if (vector->tracks[0].result.arg.kind == ARG_SCALAR && vector->tracks[0].sources[0].arg.kind == ARG_VECTOR)
+        wave_fail(draft->wave, NO_LANE, "%s is not simulated for a VGPR", isa_string(draft->row->name));
     if ((vector->clamps || vector->omod) && !has_range)
         wave_fail(draft->wave, NO_LANE, "%s is not simulated for %s", vector->omod ? "omod" : "clamp",
                   isa_string(draft->row->name));

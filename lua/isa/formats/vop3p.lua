@@ -149,7 +149,7 @@ vop3p("v_fma_mixlo_f16",    mix(acc "v2f16", "f16"),   { gfx904 = 0x21, gfx10 = 
 vop3p("v_fma_mixhi_f16",    mix(acc "v2f16", "f16"),   { gfx904 = 0x22, gfx10 = 0x22, is = "high_result" })
 vop3p("v_fma_mix_f32_bf16", mix(dst "f32", "bf16"),    { gfx125 = 0x3d })
 vop3p("v_fma_mixlo_bf16",   mix(acc "v2bf16", "bf16"), { gfx125 = 0x3e })
-vop3p("v_fma_mixhi_bf16",   mix(acc "v2bf16", "bf16"), { gfx125 = 0x3f })
+vop3p("v_fma_mixhi_bf16",   mix(acc "v2bf16", "bf16"), { gfx125 = 0x3f, is = "high_result" })
 
 local function dot2(sum, pair, dpp_vgprs)
   return { dst(sum), src(pair), src(pair), src(sum), op_sel = by { gfx94 = false }, dpp = dpp_vgprs }
