@@ -5,9 +5,9 @@ local sources = require "tests.conformance.sources"
 
 local settings = {
   -- A name with /64 is run in wave64.
-  cpu = "gfx704,gfx803,gfx900,gfx90a,gfx942,gfx950,gfx1010,gfx1030,gfx1100,gfx1151,gfx1201,"
+  cpu = "gfx704,gfx803,gfx900,gfx90a,gfx942,gfx950,gfx1010,gfx1030,gfx1100,gfx1151,gfx1201,gfx1250,"
     .. "gfx1030/64,gfx1100/64,gfx1201/64",
-  file = "integers,floats,flow,memory,builtins",
+  file = "integers,floats,flow,memory,builtins,gfx125", -- one that is named after processors is for those alone,
   O = "0,2",
   match = "",
   seed = "1",
@@ -140,7 +140,8 @@ end
 for file in settings.file:gmatch "[^,]+" do
   output("cc -O1 %s %s%s.c %shost.c -lm -o %s/%s", FLAGS, KERNELS, file, KERNELS, folder, file)
   for target in settings.cpu:gmatch "[^,]+" do
-    for level in settings.O:gmatch "[^,]+" do
+    local applies = not file:find "^gfx" or target:find("^" .. file)
+    for level in (applies and settings.O or ""):gmatch "[^,]+" do
       check(file, target, level)
     end
   end

@@ -20,9 +20,9 @@ local trial = {}
 
 ---@type tests.PropertyTarget[]
 trial.targets = {}
-for cpu in ("gfx803 gfx900 gfx90a gfx942 gfx950 gfx1010 gfx1030 gfx1100 gfx1201"):gmatch "%S+" do
+for cpu in ("gfx803 gfx900 gfx90a gfx942 gfx950 gfx1010 gfx1030 gfx1100 gfx1201 gfx1250"):gmatch "%S+" do
   local major = tonumber(cpu:match "^gfx(%d+)..$")
-  for wave_size = major >= 10 and 32 or 64, 64, 32 do
+  for wave_size = major >= 10 and 32 or 64, cpu == "gfx1250" and 32 or 64, 32 do
     table.insert(trial.targets, {
       name = ("%s in wave%d"):format(cpu, wave_size),
       cpu = cpu,

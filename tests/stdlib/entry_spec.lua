@@ -57,7 +57,7 @@ describe("on gfx1250", function()
     assert.matches("^s_setreg_imm32_b32 hwreg%(HW_REG_WAVE_MODE, 25, 1%), 1;", code "")
   end)
 
-  -- The simulator lacks gfx1250, so the entry's scalar code runs as gfx1201, with SGPRs for the hardware's state.
+  -- The simulator lacks clusters, so the entry's scalar code runs as gfx1201, with SGPRs for the hardware's state.
   it("a workgroup's ids are right with clusters and without", function()
     local entry = code("", "group_size = { 4, 4, 4 }"):match "; (.-) v_bfe"
     entry = entry:gsub("s_getreg_b32 (%w+), hwreg%b()", "s_mov_b32 %1, s20"):gsub("ttmp(%d)", "s2%1"):gsub(";", "\n")

@@ -10,9 +10,9 @@ local support = {}
 ---@field cpu string
 ---@field attributes string[]?
 
--- The six that the library is held to, and one of them again in wave64.
+-- The seven that the library is held to, and one of them again in wave64.
 support.targets = {}
-for index, cpu in ipairs { "gfx803", "gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1201" } do
+for index, cpu in ipairs { "gfx803", "gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1201", "gfx1250" } do
   support.targets[index] = { name = cpu, cpu = cpu }
 end
 table.insert(support.targets, { name = "gfx1100 in wave64", cpu = "gfx1100", attributes = { "+wavefrontsize64" } })

@@ -111,6 +111,21 @@ LANE_CASE(permlanex16, u32,
           SINCE_GFX10(GPU(permlanex16)(b, a, 0x4b5a6978, 0x0f1e2d3c, false, false),
                       from_lane(a, ((lane() & ~15) ^ 16) + PICKED)))
 
+// As HIP's __shfl and its kin, in groups of 8 lanes.
+#if HAS(permlane_bcast)
+#define ON_GFX1250(gpu, plain) (gpu)
+#else
+#define ON_GFX1250(gpu, plain) (plain)
+#endif
+#define SHUFFLE(name, amount, source)                                                                                  \
+    LANE_CASE(permlane_##name, u32, ON_GFX1250(GPU(permlane_##name)(a, amount, 8), from_lane(a, source)))
+SHUFFLE(bcast, 11, (lane() & ~7) + 3)
+SHUFFLE(up, 3, lane() % 8 >= 3 ? lane() - 3 : lane())
+SHUFFLE(down, 3, lane() % 8 < 5 ? lane() + 3 : lane())
+SHUFFLE(xor, 9, lane() & 8 ? lane() ^ 9 : lane())
+LANE_CASE(permlane_idx_gen, u32,
+          ON_GFX1250(GPU(ds_bpermute)(GPU(permlane_idx_gen)(b, 8), a), from_lane(a, (lane() & ~7) + b % 8)))
+
 // ---- Dot products
 
 INLINE i64 element(u32 word, u32 index, u32 width, bool is_signed) {
