@@ -11,6 +11,7 @@ local dsl = require "isa.tools.dsl"
 ---@field c string
 ---@field d string
 ---@field sparse boolean? A holds two of every four elements, an operand says which, and D is C
+---@field scaled integer? how many elements along k share a scale, if A and B have scales
 
 local matrix = {}
 
@@ -80,6 +81,40 @@ function matrix.timing(product, set)
   return pipe, product.m // 2
 end
 
+-- How the terms of a sum, which are the products along k, are added to C. docs/simulator.md has the rules and their
+-- sources.
+-- stylua: ignore
+matrix.sums = {
+  "exact",        -- integers, and floats of which no measurements are public
+  "fused",        -- a chain of fused multiply-adds
+  "pairwise",     -- a tree of additions of f32, without denormals
+  "truncated",    -- aligned to the greatest term, toward zero
+  "floored",      -- aligned to the greatest term, downward
+  "complemented", -- aligned toward zero, and then subtracted as a one's complement
+}
+
+---How a product sums, and how many terms it takes between one rounding or saturation and the next.
+---@param product isa.Matrix
+---@param set isa.Set
+---@return string, integer
+function matrix.sum(product, set)
+  local has, bits, terms = set.features, matrix.element_bits[product.a], product.k // (product.sparse and 2 or 1)
+  if product.a == "f32" or product.a == "f64" then
+    return "fused", terms
+  elseif product.d == "i32" then
+    return "exact", has.wmma_repeated and 16 // bits or (has.agprs or has.wmma_deep) and terms or terms // 2
+  elseif has.wmma_repeated then
+    return "complemented", 2
+  elseif not (has.agprs or has.wmma_deep) then
+    return "floored", 64 // bits
+  elseif has.mfma_flushes then
+    return "pairwise", product.blocks * product.m * terms // 64
+  elseif has.mfma_truncates and not product.sparse then
+    return "truncated", math.min(terms, 128 // bits)
+  end
+  return "exact", terms
+end
+
 ---Where a matrix lies. The elements that a lane holds are its items, `stride` bits apart from the low end of its
 ---registers. Each bit of a lane's or an item's number adds a step to the element's number, which counts by block, row
 ---and column.
@@ -109,7 +144,7 @@ end
 local function result_layout(product, set, lanes, type)
   local m, n, blocks, is_repeated = product.m, product.n, product.blocks, set.features.wmma_repeated
   local items = blocks * m * n // lanes
-  local height = (is_repeated or type == "f64") and 1 or set.features.agprs and 4 or items
+  local height = (is_repeated or type == "f64") and 1 or set.features.agprs and 4 or math.min(items, 8)
   local lane_steps = steps({ n, 1 }, { lanes // n, height * n })
   if type == "f64" and blocks > 1 then
     lane_steps = steps({ n, 1 }, { blocks, m * n }, { m, n })
@@ -123,28 +158,80 @@ local function result_layout(product, set, lanes, type)
   }
 end
 
----Those of A, B, C and D. None is described for a sparse product, for inputs of a chosen format, or for gfx125.
----
----Lanes go through the rows of A or the columns of B, then the blocks, then k; a lane's items are a run along k. The
----manual of gfx12 numbers k in another order, but alike in A and B, so the sums have the same terms.
+---A matrix with `lines` rows or columns in each block, and `depth` elements along k. Lanes go through the lines, then
+---the blocks, and then take turns along k, each with `run` elements at a time. Lines that are left go to further items.
+---@param of { lines: integer, depth: integer, blocks: integer, bits: integer, lanes: integer, run: integer,
+---by_column: boolean? }
+---@return isa.MatrixLayout
+local function input_layout(of)
+  local line_step, k_step = of.by_column and 1 or of.depth, of.by_column and of.lines or 1
+  local across = math.min(of.lines, of.lanes)
+  local turns = of.lanes // (across * of.blocks)
+  local run = math.min(of.run, of.depth // turns)
+  return {
+    stride = of.bits,
+    lane_steps = steps({ across, line_step }, { of.blocks, of.lines * of.depth }, { turns, run * k_step }),
+    item_steps = steps({ run, k_step }, { of.depth // (turns * run), turns * run * k_step }),
+  }
+end
+
+---A, as it is stored, or B.
 ---@param product isa.Matrix
 ---@param set isa.Set
 ---@param lanes integer
----@return isa.MatrixLayout[]
+---@param side "a"|"b"
+---@param bits integer of an element
+---@return isa.MatrixLayout
+local function factor_layout(product, set, lanes, side, bits)
+  local has, is_b = set.features, side == "b"
+  local of = { lines = is_b and product.n or product.m, blocks = product.blocks, bits = bits, by_column = is_b }
+  of.depth = product.k // (product.sparse and not is_b and 2 or 1)
+  if has.agprs or has.wmma_repeated then
+    of.lanes, of.run = has.agprs and 64 or 16, has.agprs and 128 // bits or of.depth
+    return input_layout(of)
+  end
+  -- The manual of CDNA5 halves the runs of a sparse product of 8 bits. AMD's emulator says that kernels which were
+  -- checked on hardware need these.
+  local is_long = has.wmma_deep and (bits ~= 8 or product.sparse or product.a == "f8f6f4")
+  of.lanes, of.run = 32, (is_long and 128 or 64) // bits * (product.sparse and is_b and 2 or 1)
+  local parts = of.lines // 16
+  of.lines = 16
+  local layout = input_layout(of)
+  layout.item_steps = dsl.with(layout.item_steps, steps { parts, 16 * of.depth })
+  -- A wave of 64 has the later half of each lane's registers in its upper lanes.
+  if lanes == 64 and bits << #layout.item_steps > 32 then
+    table.insert(layout.lane_steps, table.remove(layout.item_steps))
+  end
+  return layout
+end
+
+-- The keys of `layouts`, in the order of MatrixSide.
+matrix.sides = { "a", "b", "c", "d", "index", "a_scale", "b_scale", "a_narrow", "b_narrow" }
+
+---docs/scripting.md says what each of them is.
+---@param product isa.Matrix
+---@param set isa.Set
+---@param lanes integer
+---@return table<string, isa.MatrixLayout>
 function matrix.layouts(product, set, lanes)
-  if product.sparse or product.a == "f8f6f4" or dsl.choose({ gfx125 = true }, set) then
-    return {}
+  local layouts = {}
+  for side, lines in pairs { a = product.m, b = product.n } do
+    layouts[side] = factor_layout(product, set, lanes, side, matrix.element_bits[product[side]])
+    layouts[side .. "_narrow"] = product[side] == "f8f6f4" and factor_layout(product, set, lanes, side, 4) or nil
+    if product.scaled then
+      local depth = product.k // product.scaled
+      local of = { lines = lines, depth = depth, blocks = 1, bits = 8, run = depth, by_column = side == "b" }
+      of.lanes = set.features.agprs and lanes or lines
+      layouts[side .. "_scale"] = input_layout(of)
+    end
   end
-  local m, n, k, blocks, bits = product.m, product.n, product.k, product.blocks, matrix.element_bits[product.a]
-  -- A matrix that is too small to fill a register of every lane leaves the last lanes out.
-  local used = math.min(blocks * m * k * bits // 32, set.features.wmma_repeated and 16 or lanes)
-  local items = blocks * m * k // used
-  local function input(line_step, k_step)
-    local lane_steps = steps({ m, line_step }, { blocks, m * k }, { k // items, items * k_step })
-    return { stride = bits, lane_steps = lane_steps, item_steps = steps { items, k_step } }
+  if product.sparse and set.features.wmma_deep then
+    layouts.index = input_layout { lines = 16, depth = product.k // 2, blocks = 1, bits = 2, lanes = 32, run = 32 }
+  elseif product.sparse then
+    layouts.index = dsl.with(layouts.a, { stride = 2 })
   end
-  local c, d = result_layout(product, set, lanes, product.c), result_layout(product, set, lanes, product.d)
-  return { input(k, 1), input(1, n), c, d }
+  layouts.c, layouts.d = result_layout(product, set, lanes, product.c), result_layout(product, set, lanes, product.d)
+  return layouts
 end
 
 return matrix

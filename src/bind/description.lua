@@ -37,7 +37,7 @@
 ---@field sparse boolean
 ---@field pipe "xdl"|"sgemm"|"dgemm"|nil of an MFMA
 ---@field passes integer? of an MFMA, of four cycles each
----@field layouts table<"a"|"b"|"c"|"d", tideasm.MatrixLayout>?
+---@field layouts table<string, tideasm.MatrixLayout> by the names of docs/scripting.md
 
 ---@class tideasm.MatrixLayout as in src/isa/tables.h
 ---@field lanes integer

@@ -10,7 +10,17 @@ static void set_steps(lua_State *L, const char *key, const uint16_t *steps, unsi
 }
 
 static void push_matrix(lua_State *L, const Matrix *matrix, unsigned passes) {
-    static const char *const sides[] = {[MATRIX_A] = "a", [MATRIX_B] = "b", [MATRIX_C] = "c", [MATRIX_D] = "d"};
+    static const char *const sides[] = {
+        [MATRIX_A] = "a",
+        [MATRIX_B] = "b",
+        [MATRIX_C] = "c",
+        [MATRIX_D] = "d",
+        [MATRIX_INDEX] = "index",
+        [MATRIX_A_SCALE] = "a_scale",
+        [MATRIX_B_SCALE] = "b_scale",
+        [MATRIX_A_NARROW] = "a_narrow",
+        [MATRIX_B_NARROW] = "b_narrow",
+    };
     const uint32_t types[] = {matrix->a, matrix->b, matrix->c, matrix->d};
     lua_createtable(L, 0, 12);
     set_integer(L, "m", matrix->m);
@@ -21,13 +31,13 @@ static void push_matrix(lua_State *L, const Matrix *matrix, unsigned passes) {
     set_name(L, "pipe", isa_pipe_names, matrix->pipe);
     if (passes)
         set_integer(L, "passes", passes);
-    for (unsigned side = 0; side < MATRIX_SIDES; side++)
+    for (unsigned side = 0; side <= MATRIX_D; side++)
         set_string(L, sides[side], isa_string(types[side]));
-    if (!matrix->layouts[0].lanes)
-        return;
     lua_createtable(L, 0, MATRIX_SIDES);
     for (unsigned side = 0; side < MATRIX_SIDES; side++) {
         const MatrixLayout *layout = &matrix->layouts[side];
+        if (!layout->lanes)
+            continue;
         lua_createtable(L, 0, 5);
         set_integer(L, "lanes", layout->lanes);
         set_integer(L, "items", layout->items);

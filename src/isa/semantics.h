@@ -1,6 +1,7 @@
 // What an instruction does. lua/isa/semantics.lua and counters.lua explain the constants of these enums, which are
 // generated: InstClass (INST_), Flow, Trait, AddressSpace (MEMORY_), Direction, AccessElement (ELEMENT_), Atomic,
-// AccessFlag (ACCESS_), Counter, Event and MatrixPipe (PIPE_). MemoryAccess, Matrix and Row are in tables.h.
+// AccessFlag (ACCESS_), Counter, Event, MatrixPipe (PIPE_) and MatrixSum (SUM_). MemoryAccess, Matrix and Row are in
+// tables.h.
 #ifndef TIDEASM_ISA_SEMANTICS_H
 #define TIDEASM_ISA_SEMANTICS_H
 

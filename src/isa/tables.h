@@ -161,8 +161,19 @@ typedef struct Shape {
     uint8_t bus_reads; // how many implicit and optional operands may take the constant bus
 } Shape;
 
-enum { LAYOUT_BITS = 6 };
-enum { MATRIX_A, MATRIX_B, MATRIX_C, MATRIX_D, MATRIX_SIDES };
+enum { LAYOUT_BITS = 7 };
+typedef enum MatrixSide {
+    MATRIX_A, // if it is sparse, the half that is stored
+    MATRIX_B,
+    MATRIX_C,
+    MATRIX_D,
+    MATRIX_INDEX,   // for each element of a sparse A, its place among four
+    MATRIX_A_SCALE, // these two have an element for each block along k
+    MATRIX_B_SCALE,
+    MATRIX_A_NARROW, // these two are for f8f6f4 in a format of 4 bits, or with a greater stride of 6
+    MATRIX_B_NARROW,
+    MATRIX_SIDES
+} MatrixSide;
 
 // Where a matrix lies. The elements that a lane holds are its items, from the low end of its registers. Each bit of a
 // lane's or an item's number adds a step to the element's number, which counts by block, row and column.
@@ -178,7 +189,8 @@ typedef struct Matrix {
     uint8_t m, n, k, blocks;
     bool is_sparse;
     uint8_t pipe, passes;               // of an MFMA; Semantics has the passes that its modifiers leave
-    MatrixLayout layouts[MATRIX_SIDES]; // with no lanes where the description has none
+    uint8_t sum, step;                  // its MatrixSum, and the terms between one rounding or saturation and the next
+    MatrixLayout layouts[MATRIX_SIDES]; // with no lanes where it has no such matrix
 } Matrix;
 
 // The enums of this and of Row are those of semantics.h.

@@ -1,143 +1,20 @@
-// MFMA and WMMA: D = A * B + C, with each matrix spread over the lanes of a wave. EXEC is ignored.
-#include <float.h>
-
+// MFMA and WMMA, dense, sparse and scaled: D = A * B + C, with each matrix spread over the lanes of a wave. EXEC is
+// ignored.
+#include "sim/matrix.h"
 #include "sim/number.h"
-#include "sim/op.h"
+#include "sim/operation.h"
 
-enum { MOST_INPUTS = 1024, MOST_RESULTS = 2048, WMMA_SIDE = 16 };
-
-// ---- Elements. A double holds each of them exactly, and every sum of an integer product.
-
-typedef enum MatrixElement { F64, F32, XF32, F16, BF16, FP8, BF8, I32, I8, IU8, IU4, NO_ELEMENT } MatrixElement;
-
-static const struct {
-    const char *name;
-    uint8_t bits;
-    double least_normal;
-} elements[] = {
-    [F64] = {"f64", 64, 0},       [F32] = {"f32", 32, FLT_MIN},   [XF32] = {"xf32", 32, 0},
-    [F16] = {"f16", 16, 0x1p-14}, [BF16] = {"bf16", 16, FLT_MIN}, [FP8] = {"fp8", 8, 0},
-    [BF8] = {"bf8", 8, 0},        [I32] = {"i32", 32, 0},         [I8] = {"i8", 8, 0},
-    [IU8] = {"iu8", 8, 0},        [IU4] = {"iu4", 4, 0},
-};
-
-static MatrixElement element_named(uint32_t name) {
-    MatrixElement element = 0;
-    while (element < NO_ELEMENT && strcmp(elements[element].name, isa_string(name)) != 0)
-        element++;
-    return element;
-}
-
-// One of the four matrices. The elements that a lane holds are its items, packed from the low end of its registers.
-typedef struct MatrixOperand {
-    Arg arg;
-    MatrixElement element;
-    bool is_signed;
-    bool is_absolute, is_negated[2]; // the even items, and the odd ones
-    uint8_t stride, start;           // in bits
-    uint16_t items;
-    uint8_t lanes;
-    uint8_t source[LANES]; // the lane whose registers each lane reads
-    // Item t of lane l is element `item_indices[t] + lane_indices[l]`, counted by block, row and column.
-    uint16_t item_indices[32], lane_indices[LANES];
-} MatrixOperand;
+enum { WMMA_SIDE = 16, MOST_SCALES = 256, MOST_INDICES = 1024 };
 
 typedef struct Product {
     const Matrix *matrix;
-    MatrixOperand a, b, c, d;
-    bool clamps, clamps_by_mode, flushes, flushes_by_mode;
+    bool negates[2]; // the even terms of each sum, and the odd ones
+    bool negates_c, is_c_absolute;
+    bool saturates, saturates_by_mode, flushes_by_mode;
+    MatrixOperand a, b, c, d, index, a_scale, b_scale;
 } Product;
 
-static void read_item(const Wave *wave, const MatrixOperand *side, unsigned item, double *values) {
-    unsigned at = side->start + item * side->stride, width = elements[side->element].bits;
-    bool has_unsigned_zero = wave_has(wave, FEATURE_FLOAT8_UNSIGNED_ZERO);
-    uint64_t bits[LANES];
-    const Lanes *vgpr = &wave->vgprs[side->arg.index + at / 32];
-    for (unsigned lane = 0; lane < side->lanes; lane++) {
-        unsigned from = side->source[lane];
-        if (side->arg.kind != ARG_VECTOR)
-            bits[lane] = arg_read(wave, &side->arg);
-        else
-            bits[lane] = width == 64 ? vgpr->at[from] | (uint64_t)vgpr[1].at[from] << 32 : vgpr->at[from] >> at % 32;
-    }
-#define CONVERT(expression)                                                                                            \
-    for (unsigned lane = 0; lane < side->lanes; lane++) {                                                              \
-        uint64_t x = bits[lane];                                                                                       \
-        values[side->lane_indices[lane]] = (expression);                                                               \
-    }                                                                                                                  \
-    break
-    switch (side->element) {
-    case F64: CONVERT(f64_value(x));
-    case F32: CONVERT(f32_value((uint32_t)x));
-    // The mantissa is cut to 10 bits.
-    case XF32: CONVERT(isnan(f32_value((uint32_t)x)) ? NAN : f32_value((uint32_t)x & ~0x1fffU));
-    case F16: CONVERT(f16_value((uint32_t)x));
-    case BF16: CONVERT(bf16_value((uint32_t)x));
-    case FP8: CONVERT(fp8_value((uint32_t)x, has_unsigned_zero));
-    case BF8: CONVERT(bf8_value((uint32_t)x, has_unsigned_zero));
-    default: CONVERT(side->is_signed ? (double)sign_extend(x, width) : (double)(x & low_bits(width)));
-    }
-}
-
-static void flush(double *values, unsigned count, MatrixElement element) {
-    for (unsigned i = 0; i < count; i++)
-        values[i] = fabs(values[i]) < elements[element].least_normal ? copysign(0, values[i]) : values[i];
-}
-
-static void read_matrix(const Wave *wave, const MatrixOperand *side, bool flushes, double *values) {
-    for (unsigned item = 0; item < side->items; item++) {
-        double *start = values + side->item_indices[item];
-        read_item(wave, side, item, start);
-        for (unsigned lane = 0; (side->is_absolute || side->is_negated[item % 2]) && lane < side->lanes; lane++) {
-            double *value = &start[side->lane_indices[lane]];
-            *value = (side->is_absolute ? fabs(*value) : *value) * (side->is_negated[item % 2] ? -1 : 1);
-        }
-    }
-    if (flushes)
-        flush(values, side->items * side->lanes, side->element);
-}
-
-static void write_item(Wave *wave, const MatrixOperand *side, unsigned item, const double *values) {
-    unsigned at = side->start + item * side->stride, shift = at % 32;
-    Lanes *vgpr = &wave->vgprs[side->arg.index + at / 32];
-    for (unsigned lane = 0; lane < side->lanes; lane++) {
-        double value = values[side->lane_indices[lane]];
-        uint32_t *word = &vgpr->at[lane];
-        switch (side->element) {
-        case F32: *word = f32_bits((float)value); break;
-        case I32: *word = (uint32_t)(int64_t)value; break;
-        case F64: *word = (uint32_t)f64_bits(value), vgpr[1].at[lane] = (uint32_t)(f64_bits(value) >> 32); break;
-        default: *word = (*word & ~(0xffffU << shift)) | (side->element == F16 ? f16_bits : bf16_bits)(value) << shift;
-        }
-    }
-}
-
-static void clamp(double *values, unsigned count, MatrixElement element) {
-    double most = element == I32 ? INT32_MAX : element == F16 ? 65504 : (double)FLT_MAX;
-    double least = element == I32 ? INT32_MIN : -most;
-    for (unsigned i = 0; i < count; i++)
-        values[i] = isfinite(values[i]) ? fmin(fmax(values[i], least), most) : values[i];
-}
-
-// ---- The product
-
-// Products of f32 and f64 are chains of fused multiply-adds. The manuals do not say where the others round: here they
-// do so once, at the end.
-static void add_row(double *restrict d, double a, const double *restrict b, unsigned n, MatrixElement element) {
-    if (element == F64) {
-        for (unsigned j = 0; j < n; j++)
-            d[j] = fma(a, b[j], d[j]);
-    } else if (element == F32) {
-        for (unsigned j = 0; j < n; j++)
-            d[j] = fmaf((float)a, (float)b[j], (float)d[j]);
-    } else {
-        // Every n is a multiple of 4.
-        for (; n; n -= 4, d += 4, b += 4) {
-            for (unsigned j = 0; j < 4; j++)
-                d[j] += a * b[j];
-        }
-    }
-}
+// ---- Running
 
 static void expect_repeated(const Wave *wave, const MatrixOperand *side, char name) {
     for (unsigned i = 0; i < side->arg.count; i++) {
@@ -150,6 +27,46 @@ static void expect_repeated(const Wave *wave, const MatrixOperand *side, char na
     }
 }
 
+// Each line of scales serves a block of the factor's lines.
+WIDENED static void scale(const Wave *wave, const MatrixOperand *scales, const MatrixOperand *factor,
+                          double *restrict values) {
+    double by[MOST_SCALES];
+    matrix_read(wave, scales, by);
+    for (size_t line = 0, width = factor->width, block = factor->size / scales->size; line < scales->size;
+         line += width) {
+        for (size_t i = 0; i < block; i++) {
+            for (size_t at = line; at < line + width; at += STRIP, values += STRIP) {
+                for (size_t j = 0; j < STRIP; j++)
+                    values[j] *= by[at + j];
+            }
+        }
+    }
+}
+
+// Finds the row of B for each element of a sparse A. The order of two indices does not matter if both elements are 0.
+static void pick_rows(const Wave *wave, const MatrixOperand *index, const double *a, uint8_t *picks) {
+    double places[MOST_INDICES];
+    matrix_read(wave, index, places);
+    for (unsigned width = index->width, k = 0, line = 0; line < index->size; k += 4, line += 2 * width) {
+        for (unsigned first = line, second = line + width; first < line + width; first++, second++) {
+            if (places[first] >= places[second] && (a[first] != 0 || a[second] != 0))
+                wave_fail(wave, NO_LANE,
+                          "row %u of A has the indices %g and %g for columns %u to %u; the first must be less",
+                          first - line, places[first], places[second], k, k + 3);
+            picks[first] = (uint8_t)(k + places[first]), picks[second] = (uint8_t)(k + places[second]);
+        }
+    }
+}
+
+static void change_signs(const Product *product, double *a, double *c) {
+    for (unsigned i = 0; (product->negates[0] || product->negates[1]) && i < product->a.size; i++)
+        a[i] = product->negates[i / product->a.width % 2] ? -a[i] : a[i];
+    for (unsigned i = 0; product->is_c_absolute && i < product->c.size; i++)
+        c[i] = fabs(c[i]);
+    for (unsigned i = 0; product->negates_c && i < product->c.size; i++)
+        c[i] = -c[i];
+}
+
 static void multiply(Wave *wave, const void *detail) {
     const Product *product = detail;
     const Matrix *matrix = product->matrix;
@@ -157,41 +74,97 @@ static void multiply(Wave *wave, const void *detail) {
         expect_repeated(wave, &product->a, 'A');
         expect_repeated(wave, &product->b, 'B');
     }
-    size_t m = matrix->m, n = matrix->n, depth = matrix->k, rows = matrix->blocks * m;
-    bool flushes_sources = product->flushes_by_mode && !(wave->mode >> MODE_DENORMALS_32 & 1);
-    bool flushes_results = product->flushes_by_mode && !(wave->mode >> MODE_DENORMALS_32 & 2);
+    _Alignas(64) double a[MOST_ELEMENTS], b[MOST_ELEMENTS / 2], d[MOST_ELEMENTS / 2];
+    uint8_t picks[MOST_INDICES];
+    matrix_read(wave, &product->a, a);
+    matrix_read(wave, &product->b, b);
+    matrix_read(wave, &product->c, d);
+    change_signs(product, a, d);
+    if (matrix->is_sparse)
+        pick_rows(wave, &product->index, a, picks);
+    if (product->a_scale.lanes)
+        scale(wave, &product->a_scale, &product->a, a);
+    if (product->b_scale.lanes)
+        scale(wave, &product->b_scale, &product->b, b);
+
+    unsigned flushed = product->flushes_by_mode ? ~wave->mode >> MODE_DENORMALS_32 & 3 : 0;
     bool sums_may_flush = !wave_has(wave, FEATURE_MFMA_XDL_APART);
-    double a[MOST_INPUTS] = {0}, b[MOST_INPUTS] = {0}, d[MOST_RESULTS] = {0};
-    read_matrix(wave, &product->a, product->flushes || flushes_sources, a);
-    read_matrix(wave, &product->b, product->flushes || flushes_sources, b);
-    read_matrix(wave, &product->c, product->flushes || (flushes_sources && sums_may_flush), d);
-    for (size_t row = 0; row < rows; row++) {
-        for (size_t k = 0; k < depth; k++)
-            add_row(d + row * n, a[row * depth + k], b + (row / m * depth + k) * n, (unsigned)n, product->a.element);
+    if (flushed & 1 || matrix->sum == SUM_PAIRWISE) {
+        matrix_flush(a, product->a.size, product->a.element);
+        matrix_flush(b, product->b.size, product->b.element);
     }
-    if (product->flushes || (flushes_results && sums_may_flush))
-        flush(d, (unsigned)(rows * n), product->d.element);
-    if (product->clamps || (product->clamps_by_mode && wave->mode & MODE_FP16_OVERFLOW))
-        clamp(d, (unsigned)(rows * n), product->d.element);
-    for (unsigned item = 0; item < product->d.items; item++)
-        write_item(wave, &product->d, item, d + product->d.item_indices[item]);
+    if (flushed & 1 && sums_may_flush)
+        matrix_flush(d, product->c.size, AS_F32);
+    for (unsigned block = 0; block < matrix->blocks; block++) {
+        matrix_sum(&(Sum){
+            .matrix = matrix,
+            .a_element = product->a.element,
+            .b_element = product->b.element,
+            .d_element = product->d.element,
+            .terms = matrix->k >> matrix->is_sparse,
+            .saturates = product->saturates || (product->saturates_by_mode && wave->mode & MODE_FP16_OVERFLOW),
+            .a = a + block * matrix->k * product->a.width,
+            .b = b + block * matrix->k * product->b.width,
+            .picks = matrix->is_sparse ? picks : NULL,
+            .d = d + block * matrix->m * product->d.width,
+        });
+    }
+    if (flushed & 2 && sums_may_flush)
+        matrix_flush(d, product->d.size, AS_F32);
+    matrix_write(wave, &product->d, d);
 }
 
-// ---- Decoding
+// ---- Decoding the matrices
 
-static MatrixOperand matrix_operand(const Draft *draft, unsigned position, uint32_t type, const MatrixLayout *layout) {
-    MatrixOperand side = {.arg = draft_arg(draft, position), .element = element_named(type), .is_signed = true};
-    side.stride = layout->stride;
-    side.lanes = layout->lanes;
-    side.items = layout->items;
-    for (unsigned lane = 0; lane < LANES; lane++) {
-        side.source[lane] = (uint8_t)lane;
-        side.lane_indices[lane] = (uint16_t)layout_element(layout, lane, 0);
-    }
-    for (unsigned item = 0; item < side.items; item++)
-        side.item_indices[item] = (uint16_t)layout_element(layout, 0, item);
-    return side;
+typedef struct NamedElement {
+    const char *name;
+    MatrixElement element;
+    uint8_t bits;
+} NamedElement;
+
+// The formats of an f8f6f4 come first, by their numbers.
+static const NamedElement named_elements[] = {
+    {"fp8", AS_FP8, 8},   {"bf8", AS_BF8, 8},     {"fp6", AS_FP6, 6},    {"bf6", AS_BF6, 6},    {"f4", AS_FP4, 4},
+    {"f16", AS_F16, 16},  {"bf16", AS_BF16, 16},  {"xf32", AS_XF32, 32}, {"f32", AS_F32, 32},   {"f64", AS_F64, 64},
+    {"i8", AS_SIGNED, 8}, {"i32", AS_SIGNED, 32}, {"iu8", AS_SIGNED, 8}, {"iu4", AS_SIGNED, 4},
+};
+
+static MatrixOperand of_type(const Draft *draft, MatrixSide side, unsigned position, uint32_t type) {
+    const NamedElement *named = named_elements;
+    while (strcmp(named->name, isa_string(type)) != 0)
+        named++;
+    MatrixElement element = named->element;
+    if (element <= AS_BF8 && target_has(draft->target, FEATURE_FLOAT8_UNSIGNED_ZERO))
+        element = element == AS_FP8 ? AS_FP8_UNSIGNED_ZERO : AS_BF8_UNSIGNED_ZERO;
+    return matrix_operand(form_matrix(draft->inst->form), side, draft_arg(draft, position), element, named->bits);
 }
+
+// MFMA and WMMA number the formats alike, and a form has the option of one of them.
+static MatrixOperand of_format(const Draft *draft, MatrixSide side, MatrixSide narrow, OptionId mfma, OptionId wmma) {
+    unsigned format = draft_option(draft, mfma) | draft_option(draft, wmma);
+    if (format > AS_FP4)
+        wave_fail(draft->wave, NO_LANE, "format %u of %c is undefined: 0 to 4 are fp8, bf8, fp6, bf6 and fp4", format,
+                  'A' + side);
+    unsigned bits = named_elements[format].bits;
+    return matrix_operand(form_matrix(draft->inst->form), bits < 8 ? narrow : side, draft_arg(draft, 1 + side), format,
+                          bits);
+}
+
+// How many sets of indices the operand has room for.
+static unsigned index_sets(const MatrixOperand *index) {
+    return 32U * index->arg.count / (index->items * index->bits);
+}
+
+static void pick_index_set(MatrixOperand *index, unsigned set) {
+    index->start = (uint8_t)(set * index->items * index->bits);
+}
+
+static void negate(Product *product, unsigned even, unsigned odd) {
+    product->negates[0] = (even ^ even >> 1) & 1, product->negates[1] = (odd ^ odd >> 1) & 1;
+    product->negates_c = even & 4;
+}
+
+// ---- MFMA
 
 static void broadcast(const Draft *draft, Product *product) {
     unsigned cbsz = draft_option(draft, OPT_CBSZ), abid = draft_option(draft, OPT_ABID);
@@ -202,64 +175,115 @@ static void broadcast(const Draft *draft, Product *product) {
     if (abid >= 1U << cbsz)
         wave_fail(draft->wave, NO_LANE, "abid:%u is undefined: with cbsz:%u it must be below %u", abid, cbsz,
                   1U << cbsz);
-    for (unsigned lane = 0; lane < LANES; lane++) {
-        // In each run of 2^cbsz blocks, all use the A of the one that abid picks.
-        unsigned m = product->matrix->m, run = m << cbsz;
-        product->a.source[lane] = (uint8_t)(lane / run * run + abid * m + lane % m);
+    for (unsigned run = 0, lane = 0; lane < LANES; run++, lane += product->a.run) {
+        // Of each 2^cbsz blocks, all use the A of the one that abid picks.
+        unsigned m = product->matrix->m, span = m << cbsz;
+        product->a.run_lanes[run] = (uint8_t)(lane / span * span + abid * m + lane % m);
         unsigned half = lane % 32 + 32 * (blgp - 1), quarter = lane % 16 + 16 * (blgp - 4);
-        product->b.source[lane] = (uint8_t)(!blgp ? lane : blgp < 3 ? half : blgp == 3 ? (lane + 16) % LANES : quarter);
+        product->b.run_lanes[run] = (uint8_t)(!blgp       ? lane
+                                              : blgp < 3  ? half
+                                              : blgp == 3 ? (lane + 16) % LANES
+                                                          : quarter);
     }
 }
 
-static void negate(MatrixOperand *side, unsigned even, unsigned odd) {
-    side->is_negated[0] = even & 1, side->is_negated[1] = odd & 1;
+// op_sel and op_sel_hi each give a bit of the number of the byte that holds the scale.
+static MatrixOperand mfma_scale(const Draft *draft, const Matrix *matrix, unsigned which) {
+    MatrixOperand scales = matrix_operand(matrix, MATRIX_A_SCALE + which, draft_arg(draft, 4 + which), AS_E8M0, 8);
+    unsigned low = draft_option(draft, OPT_OP_SEL) >> which & 1, high = draft_option(draft, OPT_OP_SEL_HI) >> which & 1;
+    scales.start = (uint8_t)(8 * low + 16 * high);
+    return scales;
 }
 
 static void prepare_mfma(const Draft *draft, Product *product) {
-    const Target *target = draft->target;
-    MatrixElement element = product->a.element;
-    if (element == F64) {
-        unsigned neg = draft_option(draft, OPT_NEG);
+    const Matrix *matrix = product->matrix;
+    if (product->a.element == AS_F64) {
         if (draft_option(draft, OPT_BLGP))
             wave_fail(draft->wave, NO_LANE, "blgp is undefined for a product of f64");
-        negate(&product->a, neg, neg), negate(&product->b, neg >> 1, neg >> 1), negate(&product->c, neg >> 2, neg >> 2);
+        negate(product, draft_option(draft, OPT_NEG), draft_option(draft, OPT_NEG));
         return;
     }
-    broadcast(draft, product);
-    product->flushes = (element == F16 || element == BF16) && target_has(target, FEATURE_MFMA_FLUSHES);
-    product->flushes_by_mode = element == F32;
-    product->clamps_by_mode = target_has(target, FEATURE_MFMA_XDL_APART);
+    if (matrix->is_sparse) {
+        unsigned set = draft_option(draft, OPT_CBSZ) & 3 ? 0 : draft_option(draft, OPT_ABID);
+        pick_index_set(&product->index, set % index_sets(&product->index));
+    } else if (matrix->layouts[MATRIX_A_SCALE].lanes) {
+        product->a_scale = mfma_scale(draft, matrix, 0), product->b_scale = mfma_scale(draft, matrix, 1);
+    } else if (!matrix->layouts[MATRIX_A_NARROW].lanes) {
+        broadcast(draft, product);
+    }
+    product->flushes_by_mode = product->a.element == AS_F32;
+    product->saturates_by_mode = target_has(draft->target, FEATURE_MFMA_XDL_APART);
+}
+
+// ---- WMMA
+
+// An SGPR has one scale for all of the matrix, and the constant 0 stands for no scale.
+static MatrixOperand wmma_scale(const Draft *draft, const Product *product, unsigned which) {
+    unsigned format = draft_option(draft, which ? OPT_MATRIX_B_SCALE_FMT : OPT_MATRIX_A_SCALE_FMT);
+    unsigned other = draft_option(draft, which ? OPT_MATRIX_A_SCALE_FMT : OPT_MATRIX_B_SCALE_FMT);
+    bool is_fp4 = (which ? product->b : product->a).element == AS_FP4;
+    bool are_both_fp4 = product->a.element == AS_FP4 && product->b.element == AS_FP4;
+    if (AS_E8M0 + format > AS_E4M3 || (format && !is_fp4) || (are_both_fp4 && format != other))
+        wave_fail(
+            draft->wave, NO_LANE,
+            "the format of %c's scales is undefined: only fp4 may have E5M3 or E4M3, and two of fp4 need the same",
+            'A' + which);
+    Arg arg = draft_arg(draft, 4 + which);
+    if (arg.kind == ARG_CONSTANT && !arg.bits)
+        return (MatrixOperand){0};
+    if (arg.kind != ARG_VECTOR && arg.kind != ARG_SCALAR)
+        wave_fail(draft->wave, NO_LANE, "the scale of %c is undefined: it must be a VGPR, an SGPR or 0", 'A' + which);
+    MatrixOperand scales = matrix_operand(product->matrix, MATRIX_A_SCALE + which, arg, AS_E8M0 + format, 8);
+    if (scales.lanes == WMMA_SIDE && draft_option(draft, which ? OPT_MATRIX_B_SCALE : OPT_MATRIX_A_SCALE))
+        scales.run_lanes[0] = WMMA_SIDE;
+    return scales;
 }
 
 static void prepare_wmma(const Draft *draft, Product *product) {
+    bool is_deep = target_has(draft->target, FEATURE_WMMA_DEEP);
     if (target_has(draft->target, FEATURE_WMMA_REPEATED))
         product->c.start = product->d.start = draft_option(draft, OPT_OP_SEL) & 4 ? 16 : 0;
     unsigned low = draft_option(draft, OPT_NEG_LO), high = draft_option(draft, OPT_NEG_HI);
-    if (product->d.element == I32) {
-        product->a.is_signed = low & 1, product->b.is_signed = low & 2;
-    } else {
-        negate(&product->a, low, high), negate(&product->b, low >> 1, high >> 1);
-        negate(&product->c, low >> 2, low >> 2);
-        product->c.is_absolute = high & 4;
+    if (product->d.element == AS_SIGNED) {
+        product->a.element = low & 1 ? AS_SIGNED : AS_UNSIGNED, product->b.element = low & 2 ? AS_SIGNED : AS_UNSIGNED;
+    } else if (is_deep && (low | high) & 3) {
+        wave_fail(draft->wave, NO_LANE, "neg_lo and neg_hi are undefined for floats of A and B on %s",
+                  draft->target->processor->name);
+    } else if (is_deep || product->a.bits > 8) { // gfx1201 was seen to ignore them with inputs of 8 bits
+        negate(product, low, high);
+        product->is_c_absolute = high & 4;
     }
-    product->clamps = draft_option(draft, OPT_CLAMP);
-    product->clamps_by_mode = product->d.element == F16;
+    if (product->matrix->is_sparse) {
+        unsigned key = draft_option(draft, OPT_INDEX_KEY);
+        if (key >= index_sets(&product->index))
+            wave_fail(draft->wave, NO_LANE, "index_key:%u is undefined: the operand holds one set of indices", key);
+        pick_index_set(&product->index, key);
+    }
+    if (product->matrix->layouts[MATRIX_A_SCALE].lanes)
+        product->a_scale = wmma_scale(draft, product, 0), product->b_scale = wmma_scale(draft, product, 1);
+    product->saturates = draft_option(draft, OPT_CLAMP);
+    product->saturates_by_mode = is_deep ? product->a.element != AS_F32 : product->d.element == AS_F16;
 }
 
 static Run *run_of(const Form *form) {
-    return form_matrix(form) && form_matrix(form)->layouts[MATRIX_A].lanes ? multiply : NULL;
+    return form_matrix(form) ? multiply : NULL;
 }
 
 static void prepare(const Draft *draft) {
     const Matrix *matrix = form_matrix(draft->inst->form);
     Product *product = draft_detail(draft, sizeof *product);
-    *product = (Product){
-        .matrix = matrix,
-        .d = matrix_operand(draft, 0, matrix->d, &matrix->layouts[MATRIX_D]),
-        .a = matrix_operand(draft, 1, matrix->a, &matrix->layouts[MATRIX_A]),
-        .b = matrix_operand(draft, 2, matrix->b, &matrix->layouts[MATRIX_B]),
-        .c = matrix_operand(draft, 3, matrix->c, &matrix->layouts[MATRIX_C]),
-    };
+    product->matrix = matrix;
+    if (matrix->layouts[MATRIX_A_NARROW].lanes) {
+        product->a = of_format(draft, MATRIX_A, MATRIX_A_NARROW, OPT_CBSZ, OPT_MATRIX_A_FMT);
+        product->b = of_format(draft, MATRIX_B, MATRIX_B_NARROW, OPT_BLGP, OPT_MATRIX_B_FMT);
+    } else {
+        product->a = of_type(draft, MATRIX_A, 1, matrix->a);
+        product->b = of_type(draft, MATRIX_B, 2, matrix->b);
+    }
+    product->c = of_type(draft, MATRIX_C, matrix->is_sparse ? 0 : 3, matrix->c);
+    product->d = of_type(draft, MATRIX_D, 0, matrix->d);
+    if (matrix->is_sparse)
+        product->index = matrix_operand(matrix, MATRIX_INDEX, draft_arg(draft, 3), AS_UNSIGNED, 2);
     (form_class(draft->inst->form) == INST_MFMA ? prepare_mfma : prepare_wmma)(draft, product);
 }
 

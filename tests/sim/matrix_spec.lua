@@ -1,82 +1,23 @@
--- MFMA and WMMA. Where an element lies is taken from the manuals' formulas and tables, which go from the element to
--- its register; the simulator goes the other way.
+-- Dense MFMA and WMMA. Where an element lies is taken from the manuals' formulas and tables, which go from the element
+-- to its register; the simulator goes the other way.
+local matrix = require "tests.support.matrix"
 local sim = require "tests.support.sim"
 
-local WIDTHS = { f64 = 64, f32 = 32, i32 = 32, f16 = 16, bf16 = 16, i8 = 8, i4 = 4 }
-local FIRST = { a = 0, b = 8, c = 16, d = 16 } -- their registers
+local A, B, C, WIDTHS, registers = matrix.A, matrix.B, matrix.C, matrix.widths, matrix.registers
 
-local function bits_of(type, value)
-  local width = WIDTHS[type]
-  return type:find "^i" and value & (1 << width) - 1
-    or ("<I" .. width // 8):unpack(sim.buffer(type, { value }):string())
-end
-
----Runs a line on registers that are filled by `fill(put)`, and returns a function that reads an element of D.
-local function run(cpu, lanes, line, fill)
-  local words = sim.buffer("u32", 64 * 48)
-  fill(function(matrix, type, value, lane, item)
-    local bits, at = bits_of(type, value), item * WIDTHS[type]
-    local word = lane * 48 + FIRST[matrix] + at // 32
-    words[word] = words[word] | bits << at % 32 & 0xffffffff
-    if type == "f64" then
-      words[word + 1] = bits >> 32
-    end
-  end)
-  local source = { "s_load_dwordx2 s[2:3], s[0:1], 0", "v_mul_u32_u24 v60, 192, v0", "s_waitcnt lgkmcnt(0)" }
-  for n = 0, 44, 4 do
-    table.insert(source, ("global_load_dwordx4 v[%d:%d], v60, s[2:3] offset:%d"):format(n, n + 3, 4 * n))
-  end
-  table.insert(source, "s_waitcnt vmcnt(0)\n" .. line)
-  local options = { args = { words }, fields = { kernarg_size = 8 }, wave64 = lanes == 64 and #cpu == 7 }
-  local result = sim.lines(cpu, table.concat(source, "\n"), options)
-  return function(type, lane, item)
-    local at = item * WIDTHS[type]
-    local n = FIRST.d + at // 32
-    return sim.buffer(type, ("<I8"):pack(result.v(n, lane, "u64") >> at % 32))[0]
-  end
-end
-
-local function noise(seed)
-  return function(block, row, column)
-    return ((seed + block * 4099 + row * 67 + column) * 2654435761 >> 13) % 7 - 3
-  end
-end
-local A, B, C = noise(1), noise(100000), noise(200000)
-
----`case.input(block, row or column, k)` and `case.result(block, row, column)` give a lane and an item. `case.a`, `b`
----and `c` give the elements that the product is to use, if not those in the registers.
+---`case.input(block, row or column, k)` gives a lane and an item. `case.a`, `b` and `c` give the elements that the
+---product is to use, if not those in the registers.
 local function check(case)
-  local blocks, side, lanes = case.blocks or 1, case.side or 16, case.lanes or 64
-  local function each(rows, columns, action)
-    for n = 0, blocks * rows * columns - 1 do
-      action(n // (rows * columns), n // columns % rows, n % columns)
-    end
-  end
-  local read = run(case.cpu, lanes, case.line, function(put)
-    each(side, case.k, function(block, i, k)
+  local lanes = case.lanes or 64
+  matrix.check(case, function(put)
+    matrix.each(case.blocks or 1, case.m or 16, case.k, function(block, i, k)
       local lane, item = case.input(block, i, k)
       for copy = lane, lanes - 1, case.repeats or lanes do
         put("a", case.from, A(block, i, k), copy, item)
         put("b", case.from, B(block, k, i), copy, item)
       end
     end)
-    each(side, side, function(block, i, j)
-      put("c", case.to, C(block, i, j), case.result(block, i, j))
-    end)
   end)
-  each(side, side, function(block, i, j)
-    local sum = (case.c or C)(block, i, j)
-    for k = 0, case.k - 1 do
-      sum = sum + (case.a or A)(block, i, k) * (case.b or B)(block, k, j)
-    end
-    if read(case.to, case.result(block, i, j)) ~= sum then
-      error(("%s: D[%d,%d,%d] is not %d"):format(case.line, block, i, j, sum))
-    end
-  end)
-end
-
-local function registers(matrix, count)
-  return ("v[%d:%d]"):format(FIRST[matrix], FIRST[matrix] + math.max(count, 1) - 1)
 end
 
 local function operands(results, inputs, addend)
@@ -94,7 +35,7 @@ describe("MFMA", function()
     local B_I = math.ceil(64 / (M * M / H))
     local M_I = 64 // B_I // M
     local G = M // (H * M_I)
-    case.cpu, case.side, case.k, case.blocks, case.to, case.from = cpu, M, K, blocks, to, name:match "%w+$"
+    case.cpu, case.m, case.k, case.blocks, case.to, case.from = cpu, M, K, blocks, to, name:match "%w+$"
     function case.input(b, i, k)
       return i + M * (b + blocks * (k // K_L)), k % K_L
     end
@@ -158,12 +99,10 @@ describe("MFMA", function()
     assert.equal(2 ^ -20, uniform("gfx942", "v_mfma_f32_16x16x16f16", 0x00010001, 0x3c003c00))
   end)
 
-  it("refuses what is undefined, sparse or scaled", function()
+  it("refuses what is undefined", function()
     for line, message in pairs {
       ["v_mfma_f32_16x16x4_f32 v[0:3], v4, v5, 0 cbsz:1"] = "cbsz:1 is undefined",
       ["v_mfma_f32_4x4x1_16b_f32 v[0:3], v4, v5, 0 cbsz:1 abid:2"] = "abid:2 is undefined",
-      ["v_smfmac_f32_16x16x32_f16 v[0:3], v[4:5], v[8:11], v12"] = "is not simulated",
-      ["v_mfma_scale_f32_16x16x128_f8f6f4 v[0:3], v[8:15], v[8:15], 0, v4, v5"] = "is not simulated",
     } do
       assert.matches(message, sim.failure(sim.lines, "gfx950", line), 1, true)
     end
@@ -178,7 +117,7 @@ describe("WMMA", function()
     local width, is_narrow = WIDTHS[case.from], WIDTHS[case.to] == 16
     local results, inputs = 256 // lanes, case.k * width // 32
     if cpu == "gfx1100" then
-      case.repeats = 16
+      case.repeats, case.off = 16, case.to == "i32" and 0 or case.to == "bf16" and 1 or 1e-4 -- as the hardware is
       function case.input(_, i, k)
         return i, k
       end
@@ -200,6 +139,12 @@ describe("WMMA", function()
         return i // 8 * 16 + j + (lanes == 64 and i // 4 % 2 * 32 or 0), i % (256 // lanes)
       end
     end
+    if cpu == "gfx1250" then
+      function case.input(_, i, k)
+        local run = width == 32 and 2 or 8
+        return i + k // run % 2 * 16, k % run + k // (2 * run) * run
+      end
+    end
     local modifiers = case.modifiers or case.to == "i32" and "neg_lo:[1,1,0]" or ""
     case.line = "v_wmma_" .. name .. operands(results, inputs) .. modifiers
     check(case)
@@ -213,6 +158,25 @@ describe("WMMA", function()
         wmma("gfx1201", lanes, name)
       end
     end
+  end)
+
+  it("lays out the deeper products of gfx1250", function()
+    local names = "f32_16x16x4_f32 f32_16x16x32_f16 f16_16x16x32_f16 bf16_16x16x32_bf16 i32_16x16x64_iu8 "
+      .. "f32_16x16x64_fp8_fp8 f16_16x16x128_bf8_bf8"
+    for name in names:gmatch "%S+" do
+      wmma("gfx1250", 32, name)
+    end
+  end)
+
+  it("adds to f32 and gives bf16 in a bf16f32 product", function()
+    local lines = "v_mov_b32 v%d, 0x3f803f80\n"
+    lines = lines:rep(8):format(0, 1, 2, 3, 4, 5, 6, 7) .. "v_wmma_bf16f32_16x16x32_bf16 v[8:11], v[0:7], v[0:7], 2.0"
+    assert.equal(0x42084208, sim.lines("gfx1250", lines).v(11, 31))
+  end)
+
+  it("refuses to negate A or B on gfx1250", function()
+    local line = "v_wmma_f32_16x16x32_f16 v[8:15], v[0:7], v[0:7], 0 neg_hi:[0,1,0]"
+    assert.matches("neg_hi are undefined for floats of A and B", sim.failure(sim.lines, "gfx1250", line), 1, true)
   end)
 
   it("picks a half of C and D by op_sel on gfx11", function()

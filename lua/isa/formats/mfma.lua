@@ -9,6 +9,7 @@ dsl.feature("mfma_vgprs", { gfx90a = true }) -- C and D may be VGPRs, and C a co
 dsl.feature("mfma_xdl_apart", { gfx94 = true }) -- products of under 32 bits have a faster unit of their own
 dsl.feature("mfma_f64_neg", { gfx94 = true }) -- the bits of blgp negate the matrices of an f64 product
 dsl.feature("mfma_flushes", { gfx90a = true, gfx94 = false }) -- products of 16-bit floats have no denormals
+dsl.feature("mfma_truncates", { gfx94 = true, gfx950 = false }) -- it is known how narrow products are aligned and cut
 -- fp8 and bf8 have a bias that is greater by one, no infinity, and their only NaN where -0 would be.
 dsl.feature("float8_unsigned_zero", { gfx94 = true, gfx950 = false })
 
@@ -66,7 +67,7 @@ local scaled_fields = with(fields(64), {
   scale_src1 = bits(41, 49),
   op_sel_hi = bits(59, 60) .. bits(14),
 })
-local scaled = dsl.format("VOP3P_MAI_SCALE", scaled_fields, function(shape, set)
+local mai_scale = dsl.format("VOP3P_MAI_SCALE", scaled_fields, function(shape, set)
   local form = {
     operands = with(operands(shape.matrix, set), {
       dsl.src("b32", { field = "scale_src0", accepts = "vgpr" }),
@@ -99,6 +100,15 @@ local f32, f64, i32 = products "f32", products "f64", products "i32"
 local function smfmac(name, alias, shape, opcodes)
   shape.matrix.sparse, opcodes.alias = true, alias
   mai(name, shape, opcodes)
+end
+
+---Adds a product with a scale for each 32 elements along k.
+---@param name string
+---@param shape table
+---@param opcodes table
+local function scaled(name, shape, opcodes)
+  shape.matrix.scaled = 32
+  mai_scale(name, shape, opcodes)
 end
 
 -- Up to gfx90a a name runs together. Later ones have underscores and the number of blocks, and still answer to the

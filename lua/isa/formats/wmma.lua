@@ -9,6 +9,9 @@ local bits, with = dsl.bits, dsl.with
 
 -- Every 16 lanes hold all of A and B, and an element of C or D has a register to itself, of which op_sel picks a half.
 dsl.feature("wmma_repeated", { gfx11 = true, gfx12 = false })
+-- The products have a greater k, and their inputs lie in longer runs. They cannot be negated, the indices of a sparse A
+-- lie in the order of k, and FP16_OVFL saturates every sum of narrow inputs.
+dsl.feature("wmma_deep", { gfx125 = true })
 
 vocabulary.numbers "index_key"
 vocabulary.flag("matrix_a_reuse", "matrix_a_reuse", 1)
@@ -94,7 +97,10 @@ end)
 ---@return fun(result: string, size: string, inputs: string, d: string?): table
 local function products(details, is_sparse)
   return function(result, size, inputs, d)
-    return with(details, { matrix = matrix.product(result, size, inputs, { sparse = is_sparse, d = d }) })
+    return with(
+      details,
+      { matrix = matrix.product(result, size, inputs, { sparse = is_sparse, d = d, scaled = details.scaled }) }
+    )
   end
 end
 
@@ -217,7 +223,8 @@ load_scale("v_wmma_ld_scale_paired_b32", { scales = "b32" }, { gfx125 = 0x35, is
 load_scale("v_wmma_ld_scale16_paired_b64", { scales = "b64" }, { gfx125 = 0x3a, is = "prefix" })
 
 local unscaled = products {}
-local by32, by16 = products { scales = "b32", scale_op = 0x35 }, products { scales = "b64", scale_op = 0x3a }
+local by32 = products { scaled = 32, scales = "b32", scale_op = 0x35 }
+local by16 = products { scaled = 16, scales = "b64", scale_op = 0x3a }
 -- stylua: ignore start
 wmma("v_wmma_f32_16x16x128_f8f6f4",           unscaled("f32", "16x16x128", "f8f6f4"), { gfx125 = 0x33 })
 scaled("v_wmma_scale_f32_16x16x128_f8f6f4",   by32("f32", "16x16x128", "f8f6f4"),     { gfx125 = 0x33 })

@@ -31,6 +31,7 @@ local _, access_flags = c.named_enum("AccessFlag", "ACCESS", "access_flag", sema
 local counter = c.named_enum("Counter", "COUNTER", "counter", names_of(counters.counters))
 local event, events = c.named_enum("Event", "EVENT", "event", names_of(counters.events))
 local pipe = c.named_enum("MatrixPipe", "PIPE", "pipe", matrix.pipes)
+local sum = c.named_enum("MatrixSum", "SUM", "sum", matrix.sums)
 c.enum("Variation", "VARIATION", operations.variations, true)
 
 ---@param format isa.Format
@@ -145,18 +146,20 @@ matrices:add "{0}"
 ---@param form isa.Form
 ---@return integer index
 function meanings.matrix(product, set, form)
-  local layouts = {}
-  for i, each in ipairs(matrix.layouts(product, set, (form.modes or ""):find "wave32" and 32 or 64)) do
+  local layouts, by_side = {}, matrix.layouts(product, set, (form.modes or ""):find "wave32" and 32 or 64)
+  for i, side in ipairs(matrix.sides) do
+    local each = by_side[side]
     -- stylua: ignore
-    layouts[i] = c.struct("lanes", 1 << #each.lane_steps, "items", 1 << #each.item_steps, "stride", each.stride,
-      "lane_steps", c.list(each.lane_steps), "item_steps", c.list(each.item_steps))
+    layouts[i] = each and c.struct("lanes", 1 << #each.lane_steps, "items", 1 << #each.item_steps,
+      "stride", each.stride, "lane_steps", c.list(each.lane_steps), "item_steps", c.list(each.item_steps)) or "{0}"
   end
+  local kind, step = matrix.sum(product, set)
   local unit, passes = matrix.timing(product, set)
   -- stylua: ignore
   return matrices:share { c.struct(
     "a", c.string(product.a), "b", c.string(product.b), "c", c.string(product.c), "d", c.string(product.d),
     "m", product.m, "n", product.n, "k", product.k, "blocks", product.blocks, "is_sparse", product.sparse,
-    "pipe", pipe(unit), "passes", passes, "layouts", layouts[1] and c.list(layouts)) }
+    "pipe", pipe(unit), "passes", passes, "sum", sum(kind), "step", step, "layouts", c.list(layouts)) }
 end
 
 return meanings

@@ -51,11 +51,22 @@ local function add_matrix(rows, matrix)
   parts[#parts + 1] = matrix.sparse and "sparse" or nil
   parts[#parts + 1] = matrix.passes and ("%d passes on %s"):format(matrix.passes, matrix.pipe)
   table.insert(rows, { "matrix", table.concat(parts, ", ") })
-  for _, side in ipairs(matrix.layouts and { { "a", m, k }, { "b", k, n }, { "d", m, n } } or {}) do
-    local layout, height, width = matrix.layouts[side[1]], side[2], side[3]
-    local text = ("row %s, column %s"):format(coordinate(layout, width, height), coordinate(layout, 1, width))
-    local block = matrix.blocks > 1 and ("block %s, "):format(coordinate(layout, height * width, matrix.blocks))
-    table.insert(rows, { side[1] == "d" and "C and D" or side[1]:upper(), (block or "") .. text })
+  local scales = matrix.layouts.a_scale
+  local stored, blocks = matrix.sparse and k // 2 or k, scales and scales.lanes * scales.items // m
+  -- stylua: ignore
+  local sides = {
+    { "a", "A", m, stored }, { "a_narrow", "A, f6 or f4", m, k }, { "index", "A's indices", m, stored },
+    { "a_scale", "A's scales", m, blocks },
+    { "b", "B", k, n }, { "b_narrow", "B, f6 or f4", k, n }, { "b_scale", "B's scales", blocks, n },
+    { "d", "C and D", m, n },
+  }
+  for _, side in ipairs(sides) do
+    local layout, height, width = matrix.layouts[side[1]], side[3], side[4]
+    if layout then
+      local text = ("row %s, column %s"):format(coordinate(layout, width, height), coordinate(layout, 1, width))
+      local block = matrix.blocks > 1 and ("block %s, "):format(coordinate(layout, height * width, matrix.blocks))
+      table.insert(rows, { side[2], (block or "") .. text })
+    end
   end
 end
 
