@@ -68,7 +68,7 @@ local events = {
   { "store_data", by { gfx6 = "expcnt", gfx7 = false }, locks = true },
   { "async",      "asynccnt" },
   { "async_store", "asynccnt" },
-  { "tensor",     "tensorcnt" },
+  { "tensor",     "tensorcnt", path = "tensor" },
   { "barrier_scc", km, unordered = true }, -- the answer of the barrier unit
   -- Until its address is translated, an access may be replayed, and then reads its sources again.
   { "translation",        "xcnt", locks = true },

@@ -58,6 +58,7 @@ feature("flat_scratch_address", { gfx9 = true })                -- and not an of
 -- Where results differ from one generation to the next.
 feature("keeps_high_half",     { gfx10 = true })                -- of the register, with any 16-bit result of the VALU
 feature("gpr_indexing",        { gfx8 = true, gfx10 = false })  -- MODE can add M0 to the numbers of VGPRs
+feature("vskip",               { gfx6 = true, gfx10 = false })  -- MODE can make a wave skip vector instructions
 feature("dot2_ignores_clamp",  { gfx11 = true })
 feature("flat_scratch_hwreg",  { gfx10 = true })                -- flat_scratch is a hardware register, not SGPRs
 feature("lds_limit_in_m0",     { gfx6 = true, gfx9 = false })   -- and an address in the LDS must be aligned

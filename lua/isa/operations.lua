@@ -45,7 +45,7 @@ local RULES = {
   { "cmovk?_.*",                              "cselect_b64" },
   -- Other names for the same result.
   { "(%a+)_legacy(_%a16) (div_fixup)_legacy(_f16) (exp)_legacy(_) (log)_legacy(_)", "%1%2" },
-  { "(%w+)_num%f[_] (rcp)_iflag (permlanex?16)_var (endpgm)_saved", "%1" },
+  { "(%w+)_num%f[_] (rcp)_iflag (permlanex?16)_var (endpgm)_.*", "%1" },
   { "mul_lo_i32 mulk?_i32",                   "mul_lo_u32" },
   { "bitop2",                                 "bitop3" }, -- the third source reads as 0
   { "mul_dx9_zero",                           "mul_legacy" },

@@ -1,6 +1,6 @@
-// Branches, barriers, waits and the hardware registers.
+// Branches, waits and the hardware registers.
 #include "isa/mode.h"
-#include "sim/race.h"
+#include "sim/op.h"
 
 typedef struct Control {
     Arg args[2];
@@ -58,45 +58,55 @@ static void call(Wave *wave, const void *detail) {
     branch(wave, detail);
 }
 
-// ---- Barriers
+// ---- Forks. MODE points to the top of a stack in the first SGPRs, where each entry has an EXEC and a PC.
 
-static void arrive(Wave *wave) {
-    wave->barriers++;
-    races_arrive(wave, &wave->machine->handoffs[wave->barriers % 2]);
+enum { STACK_SHIFT = 29, STACK_DEPTH = 7 };
+
+static void set_pair(Wave *wave, unsigned code, uint64_t value) {
+    arg_write(wave, &(Arg){ARG_SCALAR, 2, (uint16_t)code, 0}, value);
 }
 
-static void barrier(Wave *wave, const void *detail) {
-    (void)detail;
-    arrive(wave);
-    wave->state = WAVE_WAITING;
+// The side with fewer lanes runs first.
+static void fork_to(Wave *wave, uint64_t condition, uint64_t target) {
+    uint64_t taken = wave_exec(wave) & condition, others = wave_exec(wave) & ~condition;
+    bool takes = !others || (taken && __builtin_popcountll(taken) <= __builtin_popcountll(others));
+    if (taken && others) {
+        unsigned depth = wave->mode >> STACK_SHIFT;
+        if (depth == STACK_DEPTH)
+            wave_fail(wave, NO_LANE, "the stack of forks is full");
+        set_pair(wave, 4 * depth, takes ? others : taken);
+        set_pair(wave, 4 * depth + 2, takes ? wave->pc : target);
+        set_pair(wave, CODE_EXEC, takes ? taken : others);
+        wave->mode += 1U << STACK_SHIFT;
+    }
+    wave->pc = takes ? target : wave->pc;
 }
 
-static void expect_own_barrier(const Wave *wave, const void *detail) {
-    if ((uint16_t)arg_read(wave, ((const Control *)detail)->args) != UINT16_MAX)
-        wave_fail(wave, NO_LANE, "only the workgroup's own barrier, -1, is simulated");
+static void fork_by_distance(Wave *wave, const void *detail) {
+    const Control *control = detail;
+    fork_to(wave, arg_read(wave, control->args), wave->pc + (uint64_t)(4 * control->immediate));
 }
 
-static void signal_barrier(Wave *wave, const void *detail) {
-    expect_own_barrier(wave, detail);
-    arrive(wave);
+static void fork_by_address(Wave *wave, const void *detail) {
+    const Control *control = detail;
+    fork_to(wave, arg_read(wave, control->args), arg_read(wave, &control->args[1]));
 }
 
-static void signal_barrier_is_first(Wave *wave, const void *detail) {
-    signal_barrier(wave, detail);
-    wave->scc = true;
-    for (unsigned i = 0; i < wave->machine->wave_count; i++)
-        wave->scc &= i == wave->index || wave->machine->waves[i].barriers < wave->barriers;
-}
-
-static void await_barrier(Wave *wave, const void *detail) {
-    expect_own_barrier(wave, detail);
-    wave->state = WAVE_WAITING;
+static void join(Wave *wave, const void *detail) {
+    unsigned depth = wave->mode >> STACK_SHIFT;
+    if (depth == arg_read(wave, ((const Control *)detail)->args))
+        return;
+    if (!depth--)
+        wave_fail(wave, NO_LANE, "the stack of forks is empty, and the operand says that it is not");
+    wave->mode -= 1U << STACK_SHIFT;
+    set_pair(wave, CODE_EXEC, wave_pair(wave, 4 * depth));
+    wave->pc = wave_pair(wave, 4 * depth + 2);
 }
 
 // ---- Hardware registers
 
 enum { HW_MODE = 1, HW_FLAT_SCRATCH_LO = 20, HW_FLAT_SCRATCH_HI = 21 };
-enum { MODE_VSKIP = 1 << 28, CLUSTER_ID_SHIFT = 6 };
+enum { CLUSTER_ID_SHIFT = 6 };
 
 // Whether the target has this name in the group, for this value.
 static bool is_term(const Wave *wave, Group group, const char *name, int64_t value) {
@@ -164,10 +174,16 @@ static void set_register(Wave *wave, const void *detail) {
         wave->flat_scratch = (uint32_t)wave->flat_scratch | (uint64_t)value << 32;
     else if (bits.id != HW_MODE)
         wave_fail(wave, NO_LANE, "setting hardware register %u is not simulated", bits.id);
-    else if (value & MODE_VSKIP)
-        wave_fail(wave, NO_LANE, "setting VSKIP is not simulated");
+    else if (value & MODE_VSKIP && !wave_has(wave, FEATURE_VSKIP))
+        wave_fail(wave, NO_LANE, "this sets VSKIP, which %s lacks", wave->machine->target.processor->name);
     else
         set_mode(wave, value, ((const Control *)detail)->setting);
+}
+
+static void set_vskip(Wave *wave, const void *detail) {
+    const Arg *args = ((const Control *)detail)->args;
+    bool skips = arg_read(wave, args) >> (arg_read(wave, &args[1]) & 31) & 1;
+    wave->mode = (wave->mode & ~(uint32_t)MODE_VSKIP) | (skips ? MODE_VSKIP : 0);
 }
 
 static void set_rounding(Wave *wave, const void *detail) {
@@ -248,10 +264,10 @@ static const struct Handler {
     {OPERATION_ADD_PC_I64, TALLY_branch, add_pc},
     {OPERATION_SWAPPC_B64, TALLY_branch, swap_pc},
     {OPERATION_CALL_B64, TALLY_branch, call},
-    {OPERATION_BARRIER, TALLY_other, barrier},
-    {OPERATION_BARRIER_SIGNAL, TALLY_other, signal_barrier},
-    {OPERATION_BARRIER_SIGNAL_ISFIRST, TALLY_other, signal_barrier_is_first},
-    {OPERATION_BARRIER_WAIT, TALLY_other, await_barrier},
+    {OPERATION_CBRANCH_I_FORK, TALLY_branch, fork_by_distance},
+    {OPERATION_CBRANCH_G_FORK, TALLY_branch, fork_by_address},
+    {OPERATION_CBRANCH_JOIN, TALLY_branch, join},
+    {OPERATION_SETVSKIP, TALLY_salu, set_vskip},
     {OPERATION_GETREG_B32, TALLY_salu, get_register},
     {OPERATION_SETREG_B32, TALLY_salu, set_register},
     {OPERATION_SET_VGPR_MSB, TALLY_other, set_banks},

@@ -85,6 +85,8 @@ static void start_wave(const Launch *launch, Wave *wave) {
     wave->op = NULL;
     wave->state = WAVE_RUNNING;
     wave->barriers = 0;
+    wave->joined = 0;
+    wave->has_heard = false;
     if (wave->counters)
         counters_restart(wave->counters);
 }
@@ -111,6 +113,8 @@ static void make_group(const Launch *launch, Machine *machine) {
 
 static void run_group(const Launch *launch, Machine *machine) {
     poison(machine->lds, machine->lds_size);
+    for (unsigned i = 1; i <= machine->named_barrier_count; i++)
+        machine->named_barriers[i].members = machine->named_barriers[i].signals = 0;
     if (machine->races)
         races_restart(machine);
     poison(machine->scratch->bytes, machine->scratch->size);

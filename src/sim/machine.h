@@ -31,6 +31,7 @@ enum {
     MODE_IEEE = 1 << 9,
     MODE_FP16_OVERFLOW = 1 << 23,
     MODE_GPR_INDEX = 1 << 27,
+    MODE_VSKIP = 1 << 28,
 };
 
 // Region i lies at the addresses whose bits from REGION_BITS up are i + 1, so one that is overrun meets no other.
@@ -67,7 +68,15 @@ typedef struct Counts {
     uint64_t read[SPACE_COUNT], written[SPACE_COUNT]; // bytes
 } Counts;
 
-typedef enum WaveState { WAVE_RUNNING, WAVE_WAITING, WAVE_ENDED } WaveState;
+// It waits at the workgroup's barrier, or listens at a named one.
+typedef enum WaveState { WAVE_RUNNING, WAVE_WAITING, WAVE_LISTENING, WAVE_ENDED } WaveState;
+
+enum { MOST_NAMED_BARRIERS = 16 };
+
+typedef struct NamedBarrier {
+    unsigned members, signals;
+    struct Handoff *handoff;
+} NamedBarrier;
 
 typedef struct Wave {
     Lanes *vgprs; // and any AGPRs
@@ -82,6 +91,9 @@ typedef struct Wave {
     unsigned index, lanes;
     WaveState state;
     uint64_t barriers;         // that it has signalled
+    unsigned joined;           // the number of its named barrier, or 0
+    bool has_heard;            // that has completed since the wave last waited for it
+    struct Handoff *heard;     // from those completions
     struct Counters *counters; // NULL in a run that is unchecked
 } Wave;
 
@@ -125,10 +137,12 @@ typedef struct Machine {
     uint32_t scratch_size; // of a lane, a multiple of 4
     Wave *waves;
     unsigned wave_count;
-    bool is_cluster;     // each workgroup is a cluster by itself
-    uint32_t group[3];   // the workgroup's id
-    uint64_t most_steps; // for all the waves of a workgroup together
-    bool is_checked;     // for races in the LDS and for missing waits
+    unsigned named_barrier_count;                         // that the descriptor asks for
+    NamedBarrier named_barriers[MOST_NAMED_BARRIERS + 1]; // by their numbers
+    bool is_cluster;                                      // each workgroup is a cluster by itself
+    uint32_t group[3];                                    // the workgroup's id
+    uint64_t most_steps;                                  // for all the waves of a workgroup together
+    bool is_checked;                                      // for races in the LDS and for missing waits
 
     // Does not return. `wave` is never NULL; the instruction is its `op`, or else the bytes at its `pc`.
     void (*fail)(const Wave *wave, int lane, const char *problem);

@@ -13,7 +13,7 @@ typedef struct Transfer {
     uint16_t flags;
     uint8_t transposed, gathers;
     uint16_t step;            // from one of its dwords to the next, in bytes
-    uint32_t lds_offset;      // that ACCESS_LDS adds to M0
+    uint32_t lds_offset;      // that ACCESS_LDS adds to its address there
     Arg result, data, second; // the last is an atomic's other source
 } Transfer;
 
@@ -56,6 +56,10 @@ void transfer_deliver(Wave *wave, const Transfer *transfer, unsigned lane, unsig
 // Changes the bytes, and returns what they were.
 uint64_t atomic_apply(const Wave *wave, const Transfer *transfer, Space space, uint8_t *bytes, uint64_t data,
                       uint64_t second);
+
+// Arrives `count` times at the barrier at this address in the LDS, after all that the wave has put into `queue`.
+// Returns what the barrier was.
+uint64_t lds_barrier_arrive(Wave *wave, int lane, uint32_t address, uint32_t count, Event queue);
 
 // ---- Buffers
 

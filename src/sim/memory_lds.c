@@ -137,6 +137,40 @@ static void count_lanes(Wave *wave, const void *detail) {
         wave->vgprs[lds->transfer.result.index].at[lane] = old;
 }
 
+// ---- Barriers
+
+// The first dword has the arrivals that are missing, less one, below a phase that counts down. The second has the count
+// with which each phase starts. The manual leaves the count's width to a setting, and AMD's emulator takes 29 bits.
+uint64_t lds_barrier_arrive(Wave *wave, int lane, uint32_t address, uint32_t count, Event queue) {
+    enum { WIDTH = 29, SIZE = 8 };
+    uint8_t *bytes = memory_window(wave, lane, SPACE_LDS, address, SIZE, DIRECTION_ATOMIC).bytes;
+    uint64_t old = little_read(bytes, SIZE);
+    if ((uint32_t)old == POISON || old >> 32 == POISON)
+        wave_fail(wave, lane, "the barrier at 0x%x in the LDS has not been set up", address);
+    uint32_t state = (uint32_t)old - count;
+    bool completes = state >> (WIDTH - 1) & 1;
+    dword_write(bytes, completes ? state >> WIDTH << WIDTH | (uint16_t)(old >> 32) : state);
+    memory_count(wave, SPACE_LDS, DIRECTION_ATOMIC, SIZE);
+    races_arrive_in_lds(wave, lane, address, queue, completes);
+    return old;
+}
+
+static void arrive(Wave *wave, const void *detail) {
+    const LdsAccess *lds = detail;
+    const Transfer *transfer = &lds->transfer;
+    EACH_LANE (lane, wave_exec(wave)) {
+        uint32_t address = wave->vgprs[lds->address.index].at[lane] + lds->offsets[0];
+        if (transfer->flags & ACCESS_ASYNC) {
+            lds_barrier_arrive(wave, (int)lane, address, 1, EVENT_ASYNC);
+            continue;
+        }
+        uint32_t count = wave->vgprs[transfer->data.index].at[lane];
+        uint64_t old = lds_barrier_arrive(wave, (int)lane, address, count, EVENT_LDS);
+        wave->vgprs[transfer->result.index].at[lane] = (uint32_t)old;
+        wave->vgprs[transfer->result.index + 1].at[lane] = (uint32_t)(old >> 32);
+    }
+}
+
 // ---- Between lanes
 
 static unsigned addressed_lane(const Wave *wave, const LdsAccess *lds, uint64_t lane) {
@@ -186,6 +220,8 @@ static Run *run_of(const Form *form) {
         return NULL;
     if (access->atomic == ATOMIC_APPEND || access->atomic == ATOMIC_CONSUME)
         return count_lanes;
+    if (access->atomic == ATOMIC_BARRIER_ARRIVE)
+        return arrive;
     if (access->transposed)
         return transpose;
     if (transfer_is_simulated(access)) {

@@ -2,8 +2,8 @@
 #include "sim/memory.h"
 
 bool transfer_is_simulated(const MemoryAccess *access) {
-    return access->direction && !(access->flags & ACCESS_ASYNC) && access->size &&
-           access->atomic != ATOMIC_ORDERED_ADD && access->atomic != ATOMIC_BARRIER_ARRIVE;
+    return access->direction && access->size && access->atomic != ATOMIC_ORDERED_ADD &&
+           access->atomic != ATOMIC_BARRIER_ARRIVE;
 }
 
 Transfer transfer_of(const Draft *draft) {
@@ -23,6 +23,19 @@ void transfer_take_data(Transfer *transfer, Arg data) {
     }
     if (transfer->direction != DIRECTION_ATOMIC || transfer->flags & ACCESS_RETURNS)
         transfer->result = transfer->data;
+}
+
+// Each lane names its own place in the LDS, to which the offset is added as it is to the address in memory.
+static void copy_async(Wave *wave, const Transfer *transfer, uint64_t mask, uint8_t *const *pointers) {
+    bool is_load = transfer->direction == DIRECTION_LOAD;
+    Direction in_lds = is_load ? DIRECTION_STORE : DIRECTION_LOAD;
+    const uint32_t *addresses = lanes_of(wave, is_load ? &transfer->result : &transfer->data, 0);
+    EACH_LANE (lane, mask) {
+        uint32_t address = addresses[lane] + transfer->lds_offset;
+        uint8_t *bytes = memory_at(wave, (int)lane, SPACE_LDS, address, transfer->size, in_lds);
+        memcpy(is_load ? bytes : pointers[lane], is_load ? pointers[lane] : bytes, transfer->size);
+        memory_count(wave, SPACE_LDS, in_lds, transfer->size);
+    }
 }
 
 // A lane's data takes 4 bytes of the LDS, or 16 if it has more than a dword.
@@ -95,7 +108,9 @@ static void update(Wave *wave, const Transfer *transfer, Space space, uint64_t m
 }
 
 static void move(Wave *wave, const Transfer *transfer, Space space, uint64_t mask, uint8_t *const *pointers) {
-    if (transfer->direction == DIRECTION_LOAD)
+    if (transfer->flags & ACCESS_ASYNC)
+        copy_async(wave, transfer, mask, pointers);
+    else if (transfer->direction == DIRECTION_LOAD)
         load(wave, transfer, mask, pointers);
     else if (transfer->direction == DIRECTION_STORE)
         store(wave, transfer, mask, pointers);

@@ -39,6 +39,7 @@ typedef struct Family {
 
 extern const Family control_family, scalar_family, vector_family, lane_family, lookup_family;
 extern const Family matrix_family, smem_family, ds_family, flat_family, buffer_family;
+extern const Family tensor_family, barrier_family, named_barrier_family;
 
 static inline const Row *form_row(const Form *form) {
     return &isa_rows[form->row];

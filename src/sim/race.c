@@ -29,7 +29,14 @@ struct Handoff {
     Tickets known[MOST_GROUP_SIZE / 32];
 };
 
+enum { LDS_BARRIER_SIZE = 8 };
+
+typedef struct LdsBarrier {
+    Handoff *arrived, *completed;
+} LdsBarrier;
+
 typedef struct Shadow {
+    LdsBarrier *barriers; // for each address at which one may lie; NULL until the first arrival
     Cell *cells;
     Visit *spare;
     Handoff *views;    // what each wave knows
@@ -85,25 +92,38 @@ uint64_t races_lanes(const Races *races) {
 
 // ---- Barriers
 
-static void learn(Handoff *to, const Handoff *from, unsigned waves) {
-    for (unsigned wave = 0; wave < waves; wave++) {
-        for (unsigned queue = 0; queue < EVENT_COUNT; queue++) {
-            if (to->known[wave].of[queue] < from->known[wave].of[queue])
-                to->known[wave].of[queue] = from->known[wave].of[queue];
-        }
+static void raise_to(Tickets *to, const Tickets *from) {
+    for (unsigned queue = 0; queue < EVENT_COUNT; queue++) {
+        if (to->of[queue] < from->of[queue])
+            to->of[queue] = from->of[queue];
     }
+}
+
+static void learn(Handoff *to, const Handoff *from, unsigned waves) {
+    for (unsigned wave = 0; wave < waves; wave++)
+        raise_to(&to->known[wave], &from->known[wave]);
+}
+
+void races_pass(Machine *machine, Handoff **to, const Handoff *from) {
+    if (!from)
+        return;
+    if (!*to)
+        *to = arena_allocate(&machine->arena, sizeof **to);
+    learn(*to, from, machine->wave_count);
+}
+
+static void publish(const Wave *wave, Handoff *handoff, const Tickets *finished) {
+    raise_to(&handoff->known[wave->index], finished);
+    raise_to(&wave->machine->races->shadow->published.known[wave->index], finished);
 }
 
 void races_arrive(const Wave *wave, Handoff **handoff) {
     Machine *machine = wave->machine;
     if (!machine->races)
         return;
-    Shadow *shadow = machine->races->shadow;
-    if (!*handoff)
-        *handoff = arena_allocate(&machine->arena, sizeof **handoff);
     wave->counters->finished.of[EVENT_NONE] = ++wave->counters->issued.of[EVENT_NONE];
-    learn(*handoff, &shadow->views[wave->index], machine->wave_count);
-    (*handoff)->known[wave->index] = shadow->published.known[wave->index] = wave->counters->finished;
+    races_pass(machine, handoff, &machine->races->shadow->views[wave->index]);
+    publish(wave, *handoff, &wave->counters->finished);
 }
 
 void races_depart(const Wave *wave, const Handoff *handoff) {
@@ -111,6 +131,40 @@ void races_depart(const Wave *wave, const Handoff *handoff) {
     if (races && handoff) {
         learn(&races->shadow->views[wave->index], handoff, wave->machine->wave_count);
         races->shadow->is_common_old = true;
+    }
+}
+
+// The arrival is kept as a read, so it races with the store that sets the barrier up and not with the loads that poll
+// it.
+void races_arrive_in_lds(const Wave *wave, int lane, uint32_t address, Event queue, bool completes) {
+    Machine *machine = wave->machine;
+    if (!machine->races)
+        return;
+    Shadow *shadow = machine->races->shadow;
+    if (!shadow->barriers)
+        shadow->barriers =
+            arena_allocate(&machine->arena, (machine->lds_size / LDS_BARRIER_SIZE + 1) * sizeof(LdsBarrier));
+    LdsBarrier *barrier = &shadow->barriers[address / LDS_BARRIER_SIZE];
+    Tickets ahead = {{0}};
+    ahead.of[queue] = wave->counters->issued.of[queue] + 1;
+    races_arrive(wave, &barrier->arrived);
+    publish(wave, barrier->arrived, &ahead);
+    if (completes)
+        races_pass(machine, &barrier->completed, barrier->arrived);
+    memcpy(shadow->cells[address / CELL].bytes + address % CELL, machine->lds + address, LDS_BARRIER_SIZE);
+    races_touch(wave, lane, address, LDS_BARRIER_SIZE, DIRECTION_LOAD);
+    machine->races->touches[machine->races->touch_count - 1].is_blind = queue != EVENT_LDS;
+}
+
+static void poll_barriers(const Wave *wave) {
+    const Races *races = wave->machine->races;
+    uint32_t last = UINT32_MAX;
+    for (const LdsTouch *touch = races->touches; touch < races->touches + races->touch_count; touch++) {
+        bool polls = touch->direction == DIRECTION_LOAD && !touch->is_blind && touch->address % LDS_BARRIER_SIZE == 0;
+        if (polls && touch->address != last) {
+            last = touch->address;
+            races_depart(wave, races->shadow->barriers[last / LDS_BARRIER_SIZE].completed);
+        }
     }
 }
 
@@ -172,7 +226,7 @@ static bool is_own_ordered(const Visitor *visitor, const Visit *other) {
     if (!other->is_transfer && !(own->is_transfer && own->direction == DIRECTION_LOAD))
         return true;
     const Wave *wave = visitor->wave;
-    return other->ticket <= wave->counters->finished.of[other->queue] ||
+    return other->ticket <= wave->counters->finished.of[other->queue] || knows_of(visitor->view, other) ||
            (other->queue == own->queue &&
             (other->ticket == own->ticket || target_counting(&wave->machine->target)->events[own->queue].path));
 }
@@ -301,5 +355,7 @@ void races_check(const Wave *wave, Event queue, uint64_t ticket, bool is_transfe
                             .is_transfer = is_transfer};
     for (size_t i = 0; i < races->touch_count; i++)
         visit_cells(&visitor, &races->touches[i]);
+    if (shadow->barriers && !is_transfer)
+        poll_barriers(wave);
     races->touch_count = 0;
 }

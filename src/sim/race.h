@@ -13,6 +13,7 @@ typedef struct LdsTouch {
     uint32_t address, size;
     int16_t lane;
     uint8_t direction;
+    bool is_blind; // an arrival at a barrier that gives the wave no answer
 } LdsTouch;
 
 typedef struct Races {
@@ -30,9 +31,16 @@ Races *races_new(Machine *machine);
 // Forgets all accesses, once the LDS has its first bytes.
 void races_restart(Machine *machine);
 
-// These two and races_touch do nothing in a run that is unchecked. A handoff starts as NULL.
+// These four and races_touch do nothing in a run that is unchecked. A handoff starts as NULL.
 void races_arrive(const Wave *wave, Handoff **handoff);
 void races_depart(const Wave *wave, const Handoff *handoff);
+
+// Adds to one handoff what another has.
+void races_pass(Machine *machine, Handoff **to, const Handoff *from);
+
+// The running instruction, which follows all that its wave has put into `queue`, has arrived at the barrier that lies
+// at this address in the LDS. Once a phase is complete, a load of the barrier hands on what the arrivals knew.
+void races_arrive_in_lds(const Wave *wave, int lane, uint32_t address, Event queue, bool completes);
 
 // The lanes of the touches so far.
 uint64_t races_lanes(const Races *races);
@@ -49,7 +57,7 @@ static inline void races_touch(const Wave *wave, int lane, uint32_t address, uns
         return;
     if (races->touch_count == races->touch_room)
         races_grow(wave->machine);
-    races->touches[races->touch_count++] = (LdsTouch){address, size, (int16_t)lane, (uint8_t)direction};
+    races->touches[races->touch_count++] = (LdsTouch){address, size, (int16_t)lane, (uint8_t)direction, false};
 }
 
 #endif

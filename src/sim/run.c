@@ -9,8 +9,9 @@
 enum { TURN = 4096 };
 
 static const Family *const families[] = {
-    &control_family, &smem_family, &ds_family,     &flat_family,   &buffer_family, &matrix_family,
-    &scalar_family,  &lane_family, &lookup_family, &vector_family, NULL,
+    &control_family, &barrier_family, &named_barrier_family, &tensor_family, &smem_family,
+    &ds_family,      &flat_family,    &buffer_family,        &matrix_family, &scalar_family,
+    &lane_family,    &lookup_family,  &vector_family,        NULL,
 };
 
 void wave_fail(const Wave *wave, int lane, const char *format, ...) {
@@ -29,7 +30,7 @@ static const Family *family_of(const Target *target, const Form *form) {
     const Family *const *family = families;
     while (*family && !(*family)->run_of(form))
         family++;
-    return *family;
+    return *family == &named_barrier_family && !target_has(target, FEATURE_NAMED_BARRIERS) ? NULL : *family;
 }
 
 bool machine_simulates(const Target *target, const Form *form) {
@@ -67,6 +68,10 @@ static void bring_forward(Wave *wave, uint64_t offset) {
     *first = op;
 }
 
+static bool is_vector(const Op *op) {
+    return op->tally == TALLY_valu || op->tally == TALLY_matrix || op->tally == TALLY_vmem || op->tally == TALLY_lds;
+}
+
 // Returns the steps that it took.
 static uint64_t take_turn(Wave *wave, uint64_t most) {
     Machine *machine = wave->machine;
@@ -83,6 +88,8 @@ static uint64_t take_turn(Wave *wave, uint64_t most) {
             machine->trace(wave);
         wave->pc += (*op)->size;
         machine->counts.instructions[(*op)->tally]++;
+        if (wave->mode & MODE_VSKIP && is_vector(*op))
+            continue;
         if (wave->counters)
             counters_run(wave);
         else
@@ -107,9 +114,22 @@ static void try_release(Wave *wave) {
     }
 }
 
+// No wave can go on, so a named barrier that one waits for will never complete.
+static void fail_listeners(const Machine *machine) {
+    for (const Wave *wave = machine->waves; wave < machine->waves + machine->wave_count; wave++) {
+        const NamedBarrier *barrier = &machine->named_barriers[wave->joined];
+        if (wave->state == WAVE_LISTENING)
+            wave_fail(wave, NO_LANE,
+                      "named barrier %u has %u of its %u signals, and no wave is left to give more; a wave hears only "
+                      "of a completion after its s_barrier_join",
+                      wave->joined, barrier->signals, barrier->members);
+    }
+}
+
 void machine_run_group(Machine *machine) {
     uint64_t left = machine->most_steps;
     for (bool is_alive = true; is_alive;) {
+        uint64_t before = left;
         is_alive = false;
         for (Wave *wave = machine->waves; wave < machine->waves + machine->wave_count; wave++) {
             if (wave->state == WAVE_WAITING)
@@ -122,5 +142,7 @@ void machine_run_group(Machine *machine) {
             left -= take_turn(wave, left < TURN ? left : TURN);
             is_alive |= wave->state != WAVE_ENDED;
         }
+        if (left == before)
+            fail_listeners(machine);
     }
 }

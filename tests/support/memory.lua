@@ -39,6 +39,7 @@ function memory.run(cpu, lines, words, options)
     fields = fields,
     wave64 = options.wave64,
     attributes = options.attributes,
+    unchecked = options.unchecked,
   })
   function result.words()
     return memory.list(#(words or { 0 }), function(i)

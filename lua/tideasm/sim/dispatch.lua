@@ -10,6 +10,7 @@ local dispatch = {}
 
 local KERNARG, PACKET, QUEUE = 1, 2, 3 -- among the plan's regions
 local MOST_SCRATCH, DYNAMIC_STACK = 1 << 18, 1 << 14 -- for a lane
+local MOST_NAMED_BARRIERS = 16 -- which a descriptor counts in fours
 
 -- Where the descriptor's fields go in the hardware register MODE.
 local MODE_BITS = {
@@ -173,6 +174,7 @@ function dispatch.plan(loaded, kernel, request)
     start = kernel.code.address + kernel.entry + layout:prologue_size(kernel.bytes),
     lds_size = fixed_lds + request.dynamic_lds,
     scratch_size = (get "private_segment_fixed_size" + stack + 3) // 4 * 4,
+    named_barriers = math.min(4 * get "named_barrier_count", MOST_NAMED_BARRIERS),
     is_cluster = target.has.clusters and is_cluster(kernel),
     queue_address = arguments.address(QUEUE),
     regions = {

@@ -195,6 +195,7 @@ static int run_machine(lua_State *L) {
     machine->entry = region_address(CODE_REGION) + get_integer(L, PLAN, "entry", UINT32_MAX);
     machine->most_steps = get_integer(L, PLAN, "max_steps", INT64_MAX);
     machine->is_checked = !get_flag(L, PLAN, "unchecked");
+    machine->named_barrier_count = (unsigned)get_integer(L, PLAN, "named_barriers", MOST_NAMED_BARRIERS);
     machine->is_cluster = get_flag(L, PLAN, "is_cluster");
     read_target(L, &machine->target);
     read_memory(L, run);

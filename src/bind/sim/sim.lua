@@ -67,6 +67,7 @@ function Buffer:string() end
 ---@field group_ids integer?  a bit for each axis
 ---@field wants_group_info boolean?
 ---@field wants_scratch boolean?
+---@field named_barriers integer
 ---@field is_cluster boolean?  each workgroup is a cluster by itself
 
 ---@class tideasm.sim.Core
