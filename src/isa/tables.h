@@ -202,6 +202,14 @@ typedef struct MemoryAccess {
     uint16_t flags;     // of AccessFlag
 } MemoryAccess;
 
+// lua/isa/conversions.lua explains it.
+typedef struct Conversion {
+    uint8_t to, from; // FloatTypes
+    uint8_t count;    // of the values in a lane; 0 if the row is no such conversion
+    uint8_t scale;    // a Scale
+    bool is_stochastic;
+} Conversion;
+
 // One instruction, on all generations and in all its forms.
 typedef struct Row {
     uint64_t traits; // a bit for each Trait
@@ -215,6 +223,7 @@ typedef struct Row {
     uint8_t counts;      // a bit for each operand that is a shift, a position or a lane
     uint8_t flow;
     uint8_t waits[2]; // the Counters whose counts its immediate holds
+    Conversion conversion;
 } Row;
 
 typedef struct Form {

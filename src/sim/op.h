@@ -37,7 +37,7 @@ typedef struct Family {
     Tally tally; // unless `prepare` sets another
 } Family;
 
-extern const Family control_family, scalar_family, vector_family, lane_family, lookup_family;
+extern const Family control_family, scalar_family, vector_family, lane_family, lookup_family, convert_family;
 extern const Family matrix_family, smem_family, ds_family, flat_family, buffer_family;
 extern const Family tensor_family, barrier_family, named_barrier_family;
 

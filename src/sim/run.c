@@ -11,7 +11,7 @@ enum { TURN = 4096 };
 static const Family *const families[] = {
     &control_family, &barrier_family, &named_barrier_family, &tensor_family, &smem_family,
     &ds_family,      &flat_family,    &buffer_family,        &matrix_family, &scalar_family,
-    &lane_family,    &lookup_family,  &vector_family,        NULL,
+    &lane_family,    &lookup_family,  &convert_family,       &vector_family, NULL,
 };
 
 void wave_fail(const Wave *wave, int lane, const char *format, ...) {

@@ -9,6 +9,10 @@ local by, renamed, with, shape, src, dst = dsl.by, dsl.renamed, dsl.with, valu.s
 
 vocabulary.numbers "scale_sel"
 
+dsl.feature("e5m3", { gfx125 = true }) -- with clamp, a conversion's fp8 is that unsigned format
+dsl.feature("split_seed", { gfx125 = true }) -- each half of a seed rounds one of two values
+dsl.feature("scaled_infinity_is_nan", { gfx125 = true }) -- as an 8-bit float, where FP16_OVFL saturates all else
+
 local halves = { op_sel = true }
 local bare = { clamp = false, omod = false }
 local part = with(bare, halves) -- op_sel picks the part of a source or of the result

@@ -1,5 +1,6 @@
 -- Turns what instructions do into C tables: Row and Matrix of src/isa/tables.h, and the tables of src/isa/semantics.h.
 local c = require "isa.tools.ctables"
+local conversions = require "isa.conversions"
 local counters = require "isa.counters"
 local dsl = require "isa.tools.dsl"
 local layout = require "isa.tools.layout"
@@ -23,6 +24,8 @@ end
 local class = c.named_enum("InstClass", "INST", "inst_class", semantics.classes)
 local flow = c.named_enum("Flow", "FLOW", "flow", semantics.flows)
 local _, traits = c.named_enum("Trait", "TRAIT", "trait", semantics.traits)
+local float_type = c.named_enum("FloatType", "FLOAT", "float_type", conversions.types)
+local scale = c.named_enum("Scale", "SCALE", "scale", conversions.scales)
 local space = c.named_enum("AddressSpace", "MEMORY", "space", semantics.spaces)
 local direction = c.named_enum("Direction", "DIRECTION", "direction", semantics.directions)
 local element = c.named_enum("AccessElement", "ELEMENT", "element", semantics.elements)
@@ -120,6 +123,7 @@ function meanings.row(row)
   end
   local raised = said.events or row.shape.events or shared.events or access and vector_events(access, assert(where))
   local operation, variations, condition = operations.of(row)
+  local conversion = conversions.of(row)
   -- stylua: ignore
   return rows:add(c.struct(
     "name",       c.string(row.name),
@@ -132,6 +136,9 @@ function meanings.row(row)
     "waits",      waits[1] and c.list(waits),
     "count_mask", said.counts and said.counts.mask,
     "counts",     counted,
+    "conversion", conversion and c.struct(
+      "to", float_type(conversion.to), "from", float_type(conversion.from), "count", conversion.count,
+      "scale", scale(conversion.scale), "is_stochastic", conversion.is_stochastic),
     "access",     access and c.struct(
       "space", space(where), "direction", direction(access.direction), "atomic", atomic(access.atomic),
       "element", element(access.element), "size", access.size, "transposed", access.transposed,
