@@ -28,6 +28,41 @@ describe("a buffer", function()
     assert.equal(("<f"):pack(0.1), sim.buffer("f32", { 0.1 }):string())
   end)
 
+  it("holds the 8-bit floats of OCP and of gfx942", function()
+    local list = { 1, -0.0, 240, 17, 1e6 }
+    assert.equal("\x38\x80\x77\x58\x7f", sim.buffer("fp8", list):string())
+    assert.equal("\x3c\x80\x5c\x4c\x7c", sim.buffer("bf8", list):string())
+    assert.equal("\x40\x00\x7f\x60\x80", sim.buffer("fp8_fnuz", list):string())
+    assert.equal("\x40\x00\x60\x50\x80", sim.buffer("bf8_fnuz", list):string())
+    assert.same({ 2 ^ -127, 1, 2 ^ 127 }, sim.buffer("e8m0", "\0\x7f\xfe"):list())
+    assert.same({ 2 ^ -17, 1, 114688 }, sim.buffer("e5m3", "\1\x78\xfe"):list())
+  end)
+
+  it("packs floats of 4 and 6 bits from the low bits up", function()
+    local buffer = sim.buffer("fp4", { 0.5, -100, 2.5 })
+    assert.same({ 3, "\xf1\x04" }, { #buffer, buffer:string() })
+    buffer[0] = 3
+    assert.same({ 3, -6, 2, 0 }, sim.buffer("fp4", buffer:string()):list())
+    assert.equal("\xc1\x8f\x00", sim.buffer("fp6", { 0.125, -7.5, 1, 0 }):string())
+    assert.same({ 0.0625, -28, 0.5, 0 }, sim.buffer("bf6", "\xc1\x8f\x00"):list())
+  end)
+
+  it("gives back every number of a small float as the same bits", function()
+    for type in ("fp8 bf8 fp8_fnuz bf8_fnuz fp6 bf6 fp4 e8m0 e5m3"):gmatch "%S+" do
+      for byte = 0, (1 << tonumber(type:match "^..([46])" or 8)) - 1 do
+        local value = sim.buffer(type, string.char(byte))[0]
+        assert(value ~= value or sim.buffer(type, { value }):string():byte() == byte, type .. " " .. byte)
+      end
+    end
+  end)
+
+  it("refuses a NaN or a sign that its type lacks, and a scale that is no power of two", function()
+    assert.matches("nan is no fp4", failure(sim.fp4, 0 / 0))
+    assert.equal("-1 is no e5m3", failure(sim.e5m3, -1))
+    assert.equal("127 is no e8m0", failure(sim.e8m0, 127))
+    assert.equal("0 is no e8m0", failure(sim.e8m0, 0))
+  end)
+
   it("refuses an index or a value that it has no place for", function()
     local buffer = sim.buffer("i32", 3)
     local function get(index)

@@ -6,9 +6,17 @@
 #define MOST_BYTES (UINT64_C(1) << (REGION_BITS - 1))
 
 static const ElementType types[] = {
-    {"u8", 1, VALUE_u64},  {"i8", 1, VALUE_i64},    {"u16", 2, VALUE_u64}, {"i16", 2, VALUE_i64},
-    {"u32", 4, VALUE_u64}, {"i32", 4, VALUE_i64},   {"u64", 8, VALUE_u64}, {"i64", 8, VALUE_i64},
-    {"f16", 2, VALUE_f16}, {"bf16", 2, VALUE_bf16}, {"f32", 4, VALUE_f32}, {"f64", 8, VALUE_f64},
+    {"u8", 8, VALUE_u64, FLOAT_NONE},           {"i8", 8, VALUE_i64, FLOAT_NONE},
+    {"u16", 16, VALUE_u64, FLOAT_NONE},         {"i16", 16, VALUE_i64, FLOAT_NONE},
+    {"u32", 32, VALUE_u64, FLOAT_NONE},         {"i32", 32, VALUE_i64, FLOAT_NONE},
+    {"u64", 64, VALUE_u64, FLOAT_NONE},         {"i64", 64, VALUE_i64, FLOAT_NONE},
+    {"f16", 16, VALUE_f64, FLOAT_F16},          {"bf16", 16, VALUE_f64, FLOAT_BF16},
+    {"f32", 32, VALUE_f64, FLOAT_F32},          {"f64", 64, VALUE_f64, FLOAT_NONE},
+    {"fp8", 8, VALUE_f64, FLOAT_FP8},           {"bf8", 8, VALUE_f64, FLOAT_BF8},
+    {"fp8_fnuz", 8, VALUE_f64, FLOAT_FP8_FNUZ}, {"bf8_fnuz", 8, VALUE_f64, FLOAT_BF8_FNUZ},
+    {"fp6", 6, VALUE_f64, FLOAT_FP6},           {"bf6", 6, VALUE_f64, FLOAT_BF6},
+    {"fp4", 4, VALUE_f64, FLOAT_FP4},           {"e8m0", 8, VALUE_f64, FLOAT_E8M0},
+    {"e5m3", 8, VALUE_f64, FLOAT_E5M3},
 };
 enum { ELEMENT_TYPES = sizeof types / sizeof *types };
 
@@ -40,43 +48,61 @@ const ElementType *sim_check_type(lua_State *L, int index) {
 }
 
 void sim_push_element(lua_State *L, const ElementType *type, uint64_t bits) {
-    unsigned spare = (64 - 8 * type->size) % 64;
+    unsigned spare = 64 - type->bits;
     if (type->holder == VALUE_u64)
         lua_pushinteger(L, (lua_Integer)(bits << spare >> spare));
     else if (type->holder == VALUE_i64)
         lua_pushinteger(L, (lua_Integer)(bits << spare) >> spare);
     else
-        lua_pushnumber(L, value_real(type->holder, bits));
+        lua_pushnumber(L, type->floats ? float_value(type->floats, (uint32_t)bits) : f64_value(bits));
+}
+
+// False for what rounding cannot bring into the type: a sign or a NaN that it lacks. A scale must be exact.
+static bool float_to_bits(FloatType type, double value, uint64_t *bits) {
+    *bits = float_nearest(type, value, false);
+    double kept = float_value(type, (uint32_t)*bits);
+    if (isnan(value))
+        return isnan(kept);
+    return type == FLOAT_E8M0 ? kept == value : value >= 0 || !float_layouts[type].is_unsigned;
 }
 
 // As with .long, an integer may fit with a sign or without. False if the value is none of this type's.
 static bool to_bits(lua_State *L, int index, const ElementType *type, uint64_t *bits) {
     if (lua_type(L, index) != LUA_TNUMBER)
         return false;
-    if (type->holder <= VALUE_f64) {
-        *bits = value_bits(type->holder, lua_tonumber(L, index));
+    if (type->floats)
+        return float_to_bits(type->floats, lua_tonumber(L, index), bits);
+    if (type->holder == VALUE_f64) {
+        *bits = f64_bits(lua_tonumber(L, index));
         return true;
     }
     int is_integer;
     lua_Integer value = lua_tointegerx(L, index, &is_integer);
     *bits = (uint64_t)value;
-    unsigned width = 8 * type->size;
+    unsigned width = type->bits;
     return is_integer && (width == 64 || value >> width == 0 || value >> (width - 1) == -1);
 }
 
 static void put(SimBuffer *buffer, size_t at, uint64_t bits) {
-    little_write(buffer->bytes + at * buffer->type->size, buffer->type->size, bits);
+    unsigned width = buffer->type->bits, shift = at * width % 8, size = (shift + width + 7) / 8;
+    uint8_t *bytes = buffer->bytes + at * width / 8;
+    if (width < 8)
+        bits = bits << shift | (little_read(bytes, size) & ~(((1U << width) - 1) << shift));
+    little_write(bytes, size, bits);
 }
 
 static void push_at(lua_State *L, const SimBuffer *buffer, size_t at) {
-    sim_push_element(L, buffer->type, little_read(buffer->bytes + at * buffer->type->size, buffer->type->size));
+    unsigned width = buffer->type->bits, shift = at * width % 8;
+    sim_push_element(L, buffer->type, little_read(buffer->bytes + at * width / 8, (shift + width + 7) / 8) >> shift);
 }
 
 static SimBuffer *push_buffer(lua_State *L, const ElementType *type, lua_Integer length) {
-    if ((uint64_t)length > MOST_BYTES / type->size)
-        luaL_error(L, "a buffer of %s has 0 to %I elements, not %I", type->name, (lua_Integer)(MOST_BYTES / type->size),
-                   length);
-    SimBuffer *buffer = lua_newuserdatauv(L, sizeof *buffer + (size_t)length * type->size, 0);
+    uint64_t most = MOST_BYTES * 8 / type->bits;
+    if ((uint64_t)length > most)
+        luaL_error(L, "a buffer of %s has 0 to %I elements, not %I", type->name, (lua_Integer)most, length);
+    size_t size = sim_bytes_of(type, (size_t)length);
+    SimBuffer *buffer = lua_newuserdatauv(L, sizeof *buffer + size, 0);
+    memset(buffer->bytes, 0, size);
     buffer->type = type;
     buffer->length = (size_t)length;
     luaL_setmetatable(L, SIM_BUFFER);
@@ -104,14 +130,14 @@ static int buffer_new(lua_State *L) {
     if (lua_type(L, 2) == LUA_TSTRING) {
         size_t size;
         const char *bytes = lua_tolstring(L, 2, &size);
-        if (size % type->size)
+        size_t count = size * 8 / type->bits;
+        if (sim_bytes_of(type, count) != size)
             luaL_error(L, "a string of %I bytes holds no whole number of %s", (lua_Integer)size, type->name);
-        memcpy(push_buffer(L, type, (lua_Integer)(size / type->size))->bytes, bytes, size);
+        memcpy(push_buffer(L, type, (lua_Integer)count)->bytes, bytes, size);
     } else if (lua_istable(L, 2)) {
         push_from_list(L, type, 2);
     } else if (is_integer) {
-        SimBuffer *buffer = push_buffer(L, type, length);
-        memset(buffer->bytes, 0, buffer->length * type->size);
+        push_buffer(L, type, length);
     } else {
         luaL_error(L, "a buffer is made from a length, a list or a string, not from %s", shown(L, 2));
     }
@@ -141,7 +167,7 @@ static int buffer_list(lua_State *L) {
 
 static int buffer_string(lua_State *L) {
     const SimBuffer *buffer = luaL_checkudata(L, 1, SIM_BUFFER);
-    lua_pushlstring(L, (const char *)buffer->bytes, buffer->length * buffer->type->size);
+    lua_pushlstring(L, (const char *)buffer->bytes, sim_bytes_of(buffer->type, buffer->length));
     return 1;
 }
 

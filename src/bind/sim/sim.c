@@ -91,7 +91,7 @@ static void read_region(lua_State *L, Region *region) {
     lua_pop(L, 1);
     region->name = get_string(L, -1, "name", NULL);
     region->bytes = buffer->bytes;
-    region->size = buffer->length * buffer->type->size;
+    region->size = sim_bytes_of(buffer->type, buffer->length);
     region->read_only = get_flag(L, -1, "is_read_only") ? region->size : 0;
 }
 

@@ -3,12 +3,14 @@
 #define TIDEASM_BIND_SIM_SIM_H
 
 #include "bind/bind.h"
+#include "sim/float_type.h"
 #include "sim/operation.h"
 
 typedef struct ElementType {
     const char *name;
-    unsigned size;
-    ValueType holder; // a floating type, or u64 or i64 for an integer
+    unsigned bits;
+    ValueType holder; // u64 or i64 for an integer, and f64 for a float
+    FloatType floats; // of a float of fewer than 64 bits
 } ElementType;
 
 // The type that the argument at `index` names.
@@ -21,6 +23,11 @@ typedef struct SimBuffer {
     size_t length;
     uint8_t bytes[];
 } SimBuffer;
+
+// Elements of 4 and 6 bits are packed, from the low bits of each byte up.
+static inline size_t sim_bytes_of(const ElementType *type, size_t length) {
+    return (length * type->bits + 7) / 8;
+}
 
 #define SIM_BUFFER "tideasm.sim buffer"
 

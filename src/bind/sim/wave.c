@@ -77,9 +77,9 @@ static int read_register(lua_State *L) {
         lua_pushliteral(L, "u32");
     const ElementType *type = sim_check_type(L, lua_gettop(L));
     unsigned first = check_below(L, 2, names[file], count);
-    if (type->size > 4 && first + 1 == count)
+    if (type->bits > 32 && first + 1 == count)
         luaL_error(L, "%s %d is the last, and %s takes two", names[file], (int)first, type->name);
-    Arg arg = {ARG_VECTOR, type->size > 4 ? 2 : 1, (uint16_t)(file == FILE_AGPR ? FIRST_AGPR + first : first), 0};
+    Arg arg = {ARG_VECTOR, type->bits > 32 ? 2 : 1, (uint16_t)(file == FILE_AGPR ? FIRST_AGPR + first : first), 0};
     sim_push_element(L, type,
                      file == FILE_SGPR ? wave_pair(wave, first)
                                        : lane_read(wave, &arg, check_below(L, 3, "lane", wave->lanes)));
