@@ -96,7 +96,7 @@ static void multiply(Wave *wave, const void *detail) {
     if (flushed & 1 && sums_may_flush)
         matrix_flush(d, product->c.size, AS_F32);
     for (unsigned block = 0; block < matrix->blocks; block++) {
-        matrix_sum(&(Sum){
+        matrix_sum(&(Summation){
             .matrix = matrix,
             .a_element = product->a.element,
             .b_element = product->b.element,

@@ -8,7 +8,7 @@
 // The arrays hold doubles, which are exact for every element, scaled or not, and for every sum of integers. The lines
 // of an array are the columns of A, or the rows of B, C and D, so that neighbouring lanes fill neighbouring places.
 // The loops take a strip of a line at a time, and a shorter line is padded to a strip.
-enum { STRIP = 16, MOST_ELEMENTS = 4096, MOST_ITEMS = 1 << LAYOUT_BITS };
+enum { STRIP = 16, SHORT_RUN = 4, MOST_ELEMENTS = 4096, MOST_ITEMS = 1 << LAYOUT_BITS };
 
 static inline unsigned padded(unsigned width) {
     return width < STRIP ? STRIP : width;
@@ -57,11 +57,11 @@ typedef struct MatrixOperand {
     MatrixElement element;
     uint8_t bits, stride, start; // of an item, from one to the next, and before the first
     uint8_t lanes, items;        // no lanes if the product has no such matrix
-    uint8_t run;                 // how many lanes in a row hold neighbours in a line: 4, or a strip
+    uint8_t run;                 // how many lanes in a row hold neighbours in a line: SHORT_RUN or STRIP
     uint16_t width, size;        // of a line and of the array, with padding
     // Item t of run r starts at `item_places[t] + run_places[r]` in the array, and comes from lane `run_lanes[r]` on.
-    uint8_t run_lanes[LANES / 4];
-    uint16_t run_places[LANES / 4], item_places[MOST_ITEMS];
+    uint8_t run_lanes[LANES / SHORT_RUN];
+    uint16_t run_places[LANES / SHORT_RUN], item_places[MOST_ITEMS];
 } MatrixOperand;
 
 MatrixOperand matrix_operand(const Matrix *matrix, MatrixSide side, Arg arg, MatrixElement element, unsigned bits);
@@ -71,7 +71,7 @@ void matrix_write(Wave *wave, const MatrixOperand *operand, const double *values
 // ---- Sums
 
 // One block of a product.
-typedef struct Sum {
+typedef struct Summation {
     const Matrix *matrix;
     MatrixElement a_element, b_element, d_element;
     unsigned terms; // of each element's sum: the columns of A that are stored
@@ -79,19 +79,19 @@ typedef struct Sum {
     const double *a, *b;
     const uint8_t *picks; // if A is sparse, the row of B for each of its elements; else NULL
     double *d;            // C at first
-} Sum;
+} Summation;
 
 // Where a term of a row's sums has its element of A, and where its row of B starts.
-static inline unsigned sum_place_a(const Sum *sum, unsigned row, unsigned term) {
+static inline unsigned sum_place_a(const Summation *sum, unsigned row, unsigned term) {
     return term * padded(sum->matrix->m) + row;
 }
 
-static inline unsigned sum_place_b(const Sum *sum, unsigned row, unsigned term) {
+static inline unsigned sum_place_b(const Summation *sum, unsigned row, unsigned term) {
     return (sum->picks ? sum->picks[sum_place_a(sum, row, term)] : term) * padded(sum->matrix->n);
 }
 
-void matrix_sum(const Sum *sum);
-void matrix_sum_aligned(const Sum *sum);
+void matrix_sum(const Summation *sum);
+void matrix_sum_aligned(const Summation *sum);
 void matrix_flush(double *values, unsigned count, MatrixElement element);
 
 #endif

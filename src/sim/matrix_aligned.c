@@ -16,7 +16,8 @@ enum {
 };
 
 #define INLINE __attribute__((always_inline)) static inline
-#define EACH_COLUMN(j) for (unsigned j = 0; (j) < STRIP; (j)++)
+// It is unrolled once it is in vectors, so that a strip stays in registers.
+#define EACH_COLUMN(j) _Pragma("GCC unroll 2") for (unsigned(j) = 0; (j) < STRIP; (j)++)
 
 #define SIGN UINT32_C(0x80000000)
 #define INFINITE UINT32_C(0x7f800000)
@@ -32,9 +33,8 @@ typedef struct Factors {
 // What one step adds to a strip of D.
 typedef struct Step {
     unsigned terms;
-    float a_significands[MOST_STEP];
-    int32_t a_exponents[MOST_STEP];
-    const Factors *b[MOST_STEP];
+    unsigned row; // within the strips of A
+    const Factors *a[MOST_STEP], *b[MOST_STEP];
 } Step;
 
 INLINE int32_t greater(int32_t a, int32_t b) {
@@ -99,18 +99,19 @@ WIDENED static int32_t split(const double *restrict values, unsigned strips, Mat
 // ---- Terms
 
 INLINE int32_t term_exponent(const Step *step, unsigned term, unsigned j) {
-    return step->a_exponents[term] + step->b[term]->exponents[j];
+    return step->a[term]->exponents[step->row] + step->b[term]->exponents[j];
 }
 
 // It is exact, since a factor has at most 11 bits.
 INLINE float term_significand(const Step *step, unsigned term, unsigned j) {
-    return step->a_significands[term] * step->b[term]->significands[j];
+    return step->a[term]->significands[step->row] * step->b[term]->significands[j];
 }
 
 // A term in units of 2^(top - POINT), toward zero.
 INLINE int32_t term_truncated(const Step *step, unsigned term, unsigned j, int32_t top) {
-    int32_t exponent = greater(term_exponent(step, term, j) - top + POINT, -8);
-    return (int32_t)(term_significand(step, term, j) * f32_value((uint32_t)(exponent + 127) << 23));
+    // The limit leaves less than a unit, and keeps the host from its slow denormals.
+    int32_t biased = greater(term_exponent(step, term, j) - (top - POINT - 127), 127 - 8);
+    return (int32_t)(term_significand(step, term, j) * f32_value((uint32_t)biased << 23));
 }
 
 // The sums of some terms, each in units of 2^(top - POINT), where top is the greatest of their exponents.
@@ -196,27 +197,28 @@ INLINE void step_complemented(const Step *step, int32_t least, const uint32_t *c
 
 // ---- Rounding
 
-// To the nearest number with so many bits of fraction, and an exponent of `least` or more.
-INLINE double rounded(double value, int32_t fraction, int32_t least) {
-    int32_t exponent = greater((int32_t)(f64_bits(value) >> 52 & 0x7ff) - 1023, least);
-    double pusher = 1.5 * power_of_two(exponent + 52 - fraction);
-    return value + pusher - pusher;
+// The sum with a great number has the unit of an f16. It leaves the range to the caller.
+INLINE double nearest_f16(double value) {
+    int32_t exponent = greater((int32_t)(f64_bits(value) >> 52 & 0x7ff) - 1023, least_exponent(AS_F16));
+    double great = 1.5 * power_of_two(exponent + 52 - 10);
+    return value + great - great;
 }
 
 // Takes the place of C, unless that is not finite. WMMA has no negative zero, and cuts an f32 to get a bf16.
-INLINE void round_totals(const Sum *sum, const double *totals, uint32_t *d) {
+INLINE void round_totals(const Summation *sum, const double *totals, uint32_t *d) {
     uint32_t results[STRIP], most = INFINITE - 1, kept = sum->d_element == AS_BF16 ? 0xffff0000 : UINT32_MAX;
     if (sum->matrix->sum == SUM_TRUNCATED) {
         EACH_COLUMN(j) results[j] = f32_bits((float)totals[j]);
     } else if (sum->d_element == AS_F16) {
         most = f32_bits(65504);
-        EACH_COLUMN(j) results[j] = f32_bits((float)rounded(totals[j], 10, -14));
+        EACH_COLUMN(j) results[j] = f32_bits((float)nearest_f16(totals[j]));
     } else if (sum->matrix->sum == SUM_FLOORED) {
         EACH_COLUMN(j) results[j] = f32_bits((float)totals[j] + 0.0F);
     } else {
+        // A denormal is flushed if it is still one when rounded to 24 bits.
         EACH_COLUMN(j) {
-            double result = rounded(totals[j], 23, -1022);
-            results[j] = choose((int32_t)(f64_bits(result) >> 52 & 0x7ff) >= 1023 - 126, f32_bits((float)result), 0);
+            bool is_normal = (f32_bits((float)(2 * totals[j])) & INFINITE) > 1 << 23;
+            results[j] = choose(is_normal, f32_bits((float)totals[j]), 0);
         }
     }
     uint32_t overflow = sum->saturates ? most : INFINITE;
@@ -228,12 +230,12 @@ INLINE void round_totals(const Sum *sum, const double *totals, uint32_t *d) {
 
 // ---- Infinities and NaNs
 
-static double factor_value(const Sum *sum, double value) {
+static double factor_value(const Summation *sum, double value) {
     return sum->matrix->sum == SUM_COMPLEMENTED && fabs(value) < 0x1p-126 ? 0 : value;
 }
 
 // Where a step has a term that is not finite, puts the result in the place of C. For MFMA that is any term from 2^128.
-static void add_infinite_terms(const Sum *sum, unsigned row, unsigned column, unsigned first, uint32_t *d) {
+static void add_infinite_terms(const Summation *sum, unsigned row, unsigned column, unsigned first, uint32_t *d) {
     const Matrix *matrix = sum->matrix;
     double limit = matrix->sum == SUM_TRUNCATED && !sum->saturates ? 0x1p128 : INFINITY;
     uint32_t invalid = matrix->layouts[MATRIX_A].stride == 8 ? FACTOR_NAN : INVALID_NAN;
@@ -253,7 +255,7 @@ static void add_infinite_terms(const Sum *sum, unsigned row, unsigned column, un
     }
 }
 
-WIDENED void matrix_sum_aligned(const Sum *sum) {
+WIDENED void matrix_sum_aligned(const Summation *sum) {
     const Matrix *matrix = sum->matrix;
     unsigned height = padded(matrix->m), width = padded(matrix->n), size = matrix->m * width;
     bool is_mfma = matrix->sum == SUM_TRUNCATED, flushes = matrix->sum == SUM_COMPLEMENTED;
@@ -264,26 +266,27 @@ WIDENED void matrix_sum_aligned(const Sum *sum) {
     uint32_t d[MOST_STRIPS * STRIP];
     for (size_t at = 0; at < size; at += STRIP)
         EACH_COLUMN(j) d[at + j] = f32_bits((float)sum->d[at + j]);
-    Step step = {.terms = matrix->step};
+    Step step;
+    step.terms = matrix->step;
     for (unsigned first = 0; first < sum->terms; first += step.terms) {
-        for (unsigned at = 0; at < size; at += STRIP) {
-            unsigned row = at >> __builtin_ctz(width), column = at & (width - 1);
-            for (unsigned term = 0; term < step.terms; term++) {
-                unsigned place = sum_place_a(sum, row, first + term);
-                step.a_significands[term] = a[place / STRIP].significands[place % STRIP];
-                step.a_exponents[term] = a[place / STRIP].exponents[place % STRIP];
-                step.b[term] = &b[(sum_place_b(sum, row, first + term) + column) / STRIP];
+        for (unsigned column = 0; column < width; column += STRIP) {
+            for (unsigned row = 0, at = column; at < size; row++, at += width) {
+                step.row = row % STRIP;
+                for (unsigned term = 0; (!step.row || sum->picks) && term < step.terms; term++) {
+                    step.a[term] = &a[sum_place_a(sum, row, first + term) / STRIP];
+                    step.b[term] = &b[(sum_place_b(sum, row, first + term) + column) / STRIP];
+                }
+                if (greatest >= 127)
+                    add_infinite_terms(sum, row, column, first, d + at);
+                double totals[STRIP];
+                if (is_mfma)
+                    step_truncated(&step, matrix->layouts[MATRIX_A].stride == 8, d + at, totals);
+                else if (flushes)
+                    step_complemented(&step, least, d + at, totals);
+                else
+                    step_floored(&step, least, d + at, totals);
+                round_totals(sum, totals, d + at);
             }
-            if (greatest >= 127)
-                add_infinite_terms(sum, row, column, first, d + at);
-            double totals[STRIP];
-            if (is_mfma)
-                step_truncated(&step, matrix->layouts[MATRIX_A].stride == 8, d + at, totals);
-            else if (flushes)
-                step_complemented(&step, least, d + at, totals);
-            else
-                step_floored(&step, least, d + at, totals);
-            round_totals(sum, totals, d + at);
         }
     }
     uint32_t most = is_mfma ? INFINITE : ~SIGN; // MFMA has one NaN

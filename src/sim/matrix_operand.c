@@ -3,19 +3,20 @@
 #include "sim/number.h"
 #include "sim/operation.h"
 
-// From an element's number, which counts by block, row and column, to its place in the array.
-static uint16_t place_of(const MatrixOperand *operand, unsigned element, unsigned rows, unsigned columns, bool turns) {
-    unsigned row = element / columns, column = element % columns;
-    if (turns)
-        return (uint16_t)((row / rows * columns + column) * operand->width + row % rows);
-    return (uint16_t)(row * operand->width + column);
+// From an element's number, which counts by block, row and column, to its place in the array. `columns` is 0 if the
+// lines are rows.
+static uint16_t place_of(unsigned element, unsigned width, unsigned columns) {
+    if (!columns)
+        return (uint16_t)(element / width * padded(width) + element % width);
+    unsigned row = element / columns;
+    return (uint16_t)((row / width * columns + element % columns) * padded(width) + row % width);
 }
 
 MatrixOperand matrix_operand(const Matrix *matrix, MatrixSide side, Arg arg, MatrixElement element, unsigned bits) {
     const MatrixLayout *layout = &matrix->layouts[side];
     bool is_like_a = side == MATRIX_A || side == MATRIX_A_NARROW || side == MATRIX_A_SCALE || side == MATRIX_INDEX;
     unsigned width = is_like_a ? matrix->m : matrix->n, lines = layout->lanes * layout->items / width;
-    unsigned columns = is_like_a ? lines / matrix->blocks : width;
+    unsigned columns = is_like_a ? lines / matrix->blocks : 0;
     MatrixOperand operand = {
         .arg = arg,
         .element = element,
@@ -23,16 +24,16 @@ MatrixOperand matrix_operand(const Matrix *matrix, MatrixSide side, Arg arg, Mat
         .stride = (uint8_t)(bits > layout->stride ? bits : layout->stride),
         .lanes = layout->lanes,
         .items = layout->items,
-        .run = (uint8_t)(width < STRIP ? width : STRIP),
+        .run = width < STRIP ? SHORT_RUN : STRIP,
         .width = (uint16_t)padded(width),
         .size = (uint16_t)(lines * padded(width)),
     };
     for (unsigned run = 0, lane = 0; lane < operand.lanes; run++, lane += operand.run) {
         operand.run_lanes[run] = (uint8_t)lane;
-        operand.run_places[run] = place_of(&operand, layout_element(layout, lane, 0), width, columns, is_like_a);
+        operand.run_places[run] = place_of(layout_element(layout, lane, 0), width, columns);
     }
     for (unsigned item = 0; item < operand.items; item++)
-        operand.item_places[item] = place_of(&operand, layout_element(layout, 0, item), width, columns, is_like_a);
+        operand.item_places[item] = place_of(layout_element(layout, 0, item), width, columns);
     return operand;
 }
 
@@ -94,21 +95,19 @@ WIDENED void matrix_read(const Wave *wave, const MatrixOperand *operand, double 
         fill(wave, operand, values);
         return;
     }
-    unsigned runs = operand->lanes / operand->run;
+    bool is_padded = operand->run == SHORT_RUN;
+    if (is_padded)
+        memset(values, 0, operand->size * sizeof *values);
     for (unsigned item = 0, at = operand->start; item < operand->items; item++, at += operand->stride) {
         const Lanes *low = &wave->vgprs[operand->arg.index + at / 32], *high = low + (at % 32 + operand->bits > 32);
-        for (unsigned run = 0; run < runs; run++) {
-            double *line = values + operand->item_places[item] + operand->run_places[run];
-            unsigned lane = operand->run_lanes[run];
-            const uint32_t *lows = &low->at[lane], *highs = &high->at[lane];
-            uint32_t short_run[2][STRIP];
-            if (operand->run < STRIP) {
-                memset(short_run, 0, sizeof short_run);
-                lows = memcpy(short_run[0], lows, operand->run * sizeof *lows);
-                highs = memcpy(short_run[1], highs, operand->run * sizeof *highs);
-            }
-            convert(operand, lows, highs, at % 32, line);
+        double *start = values + operand->item_places[item], by_lane[LANES];
+        for (unsigned strip = 0; strip < operand->lanes / STRIP; strip++) {
+            unsigned lane = is_padded ? strip * STRIP : operand->run_lanes[strip];
+            double *line = is_padded ? by_lane + lane : start + operand->run_places[strip];
+            convert(operand, &low->at[lane], &high->at[lane], at % 32, line);
         }
+        for (unsigned run = 0; is_padded && run < LANES / SHORT_RUN; run++)
+            memcpy(start + operand->run_places[run], by_lane + operand->run_lanes[run], SHORT_RUN * sizeof *values);
     }
 }
 

@@ -28,15 +28,15 @@ static void saturate(double *values, MatrixElement element) {
 
 // The functions below do the strip of D that starts at a row and a column.
 
-static inline double factor_a(const Sum *sum, unsigned row, unsigned term) {
+static inline double factor_a(const Summation *sum, unsigned row, unsigned term) {
     return sum->a[sum_place_a(sum, row, term)];
 }
 
-static inline const double *factors_b(const Sum *sum, unsigned row, unsigned column, unsigned term) {
+static inline const double *factors_b(const Summation *sum, unsigned row, unsigned column, unsigned term) {
     return sum->b + sum_place_b(sum, row, term) + column;
 }
 
-WIDENED static void add_exactly(const Sum *sum, unsigned row, unsigned column, double *restrict d) {
+WIDENED static void add_exactly(const Summation *sum, unsigned row, unsigned column, double *restrict d) {
     unsigned step = sum->saturates ? sum->matrix->step : sum->terms;
     for (unsigned first = 0; first < sum->terms; first += step) {
         double total[STRIP];
@@ -54,7 +54,7 @@ WIDENED static void add_exactly(const Sum *sum, unsigned row, unsigned column, d
     }
 }
 
-WIDENED static void add_fused(const Sum *sum, unsigned row, unsigned column, double *restrict d) {
+WIDENED static void add_fused(const Summation *sum, unsigned row, unsigned column, double *restrict d) {
     for (unsigned term = 0; term < sum->terms; term++) {
         const double a = factor_a(sum, row, term), *restrict b = factors_b(sum, row, column, term);
         if (sum->d_element == AS_F64) {
@@ -73,7 +73,7 @@ static inline float flushed(float value) {
 }
 
 // A step has one pair of terms, or two.
-WIDENED static void add_pairwise(const Sum *sum, unsigned row, unsigned column, double *restrict d) {
+WIDENED static void add_pairwise(const Summation *sum, unsigned row, unsigned column, double *restrict d) {
     for (unsigned term = 0; term < sum->terms;) {
         float total[STRIP] = {0};
         for (unsigned end = term + sum->matrix->step; term < end; term += 2) {
@@ -87,8 +87,8 @@ WIDENED static void add_pairwise(const Sum *sum, unsigned row, unsigned column, 
     }
 }
 
-void matrix_sum(const Sum *sum) {
-    void (*add)(const Sum *, unsigned, unsigned, double *);
+void matrix_sum(const Summation *sum) {
+    void (*add)(const Summation *, unsigned, unsigned, double *);
     switch (sum->matrix->sum) {
     case SUM_EXACT: add = add_exactly; break;
     case SUM_FUSED: add = add_fused; break;

@@ -1,6 +1,7 @@
 -- How matrix products align and round. The values that are called captured were taken on an MI300X, a W7900 and an
 -- R9700 for AMD's emulator, rocjitsu. The others follow from the rules in docs/simulator.md.
 local matrix = require "tests.support.matrix"
+local sim = require "tests.support.sim"
 
 local function f32(bits)
   return (("<f"):unpack(("<I4"):pack(bits)))
@@ -136,4 +137,122 @@ describe("WMMA", function()
       assert.equal(0x7bff7bff, uniform(cpu, SATURATING .. line, words))
     end
   end)
+end)
+
+describe("a random product of bf16", function()
+  local function exponent(x, least)
+    return math.max(x == 0 and least or (("<I8"):unpack(("<d"):pack(x)) >> 52 & 0x7ff) - 1023, least)
+  end
+
+  local function down(x, unit)
+    return x / 2 ^ unit // 1 * 2 ^ unit
+  end
+
+  local function is_negative(x)
+    return x < 0 or 1 / x < 0
+  end
+
+  local function cut(x, unit)
+    return x < 0 and -down(-x, unit) or down(x, unit)
+  end
+
+  local function nearest(x)
+    return sim.buffer("f32", { x })[0]
+  end
+
+  local function flushed(x)
+    return math.abs(x) < 2 ^ -126 and x * 0 or x
+  end
+
+  ---The sum of some terms, each aligned by `align`, and the greatest of their exponents.
+  local function aligned(a, b, from, to, align)
+    local sum, top = 0, -400
+    for k = from, to do
+      top = a[k] * b[k] == 0 and top or math.max(top, exponent(a[k], -126) + exponent(b[k], -126))
+    end
+    for k = from, to do
+      sum = sum + align(a[k] * b[k], top - 24)
+    end
+    return sum, top
+  end
+
+  -- Each adds the terms of one step, from k on.
+  local steps = {}
+
+  function steps.gfx942(a, b, c, k)
+    local sum, top = aligned(a, b, k, k + 7, cut)
+    top = math.max(top, exponent(c, -126))
+    sum = down(sum, top - 32) + down(c, top - 24)
+    return nearest(down(sum, exponent(sum, -126) - 31))
+  end
+
+  function steps.gfx1201(a, b, c, k)
+    local early, early_top = aligned(a, b, k, k + 1, down)
+    local late, late_top = aligned(a, b, k + 2, k + 3, down)
+    local unit = math.max(early_top, late_top, exponent(c, -126) - 2) - 24
+    c = math.abs(c) < 2 ^ unit and unit > -126 and 0 or c
+    return nearest(down(early, unit) + down(late, unit) + down(c, unit))
+  end
+
+  function steps.gfx1100(a, b, c, k)
+    a, b, c = { flushed(a[k]), flushed(a[k + 1]) }, { flushed(b[k]), flushed(b[k + 1]) }, flushed(c)
+    local unit = math.max(select(2, aligned(a, b, 1, 2, cut)), exponent(c, -400) - 2) - 24
+    local sum = cut(c, unit)
+    for i = 1, 2 do
+      local term = a[i] * b[i]
+      local lost = is_negative(term) == is_negative(c) and 0 or is_negative(term) and -1 or 1
+      sum = sum + cut(term, unit) + lost * 2 ^ unit
+    end
+    return (sum == 0 or math.abs(nearest(2 * sum)) < 2 ^ -125) and 0.0 or nearest(sum)
+  end
+
+  for cpu, case in pairs {
+    gfx942 = { "v_mfma_f32_16x16x16_bf16 v[32:35], v[0:1], v[16:17], v[32:35]", lanes = 64, step = 8, height = 4 },
+    gfx1201 = { "v_wmma_f32_16x16x16_bf16 v[32:39], v[0:3], v[16:19], v[32:39]", lanes = 32, step = 4, height = 8 },
+    gfx1100 = { "v_wmma_f32_16x16x16_bf16 v[32:39], v[0:7], v[16:23], v[32:39]", lanes = 32, step = 2, height = 1 },
+  } do
+    it("follows the rule of " .. cpu .. ", from denormals to great numbers", function()
+      math.randomseed(5)
+      local groups = case.lanes // 16
+      local function result(i, j)
+        return j + i // case.height % groups * 16, i % case.height + i // (case.height * groups) * case.height
+      end
+      for _, range in ipairs {
+        { 0, 0, 2 },
+        { 0, 0, 20 },
+        { -66, -66, 6 },
+        { -126, 10, 6 },
+        { -75, -70, 9 },
+        { 50, 55, 7 },
+      } do
+        local function random(type, middle)
+          local size = math.random(8) == 1 and 0 or 2 ^ (middle + math.random(-range[3], range[3]))
+          return sim.buffer(type, { (math.random() - 0.5) * size })[0]
+        end
+        local a, b, c = {}, {}, {}
+        local read = matrix.run(cpu, case.lanes, case[1], function(put)
+          matrix.each(1, 16, 16, function(_, i, k)
+            a[i], b[i] = a[i] or {}, b[i] or {}
+            a[i][k], b[i][k], c[16 * i + k] =
+              random("bf16", range[1]), random("bf16", range[2]), random("f32", range[1] + range[2])
+            for group = 0, groups - 1 do
+              if cpu == "gfx1100" or k // 4 % groups == group then
+                local item = cpu == "gfx1100" and k or k % 4 + k // (4 * groups) * 4
+                put("a", "bf16", a[i][k], i + 16 * group, item)
+                put("b", "bf16", b[i][k], i + 16 * group, item)
+              end
+            end
+            put("c", "f32", c[16 * i + k], result(i, k))
+          end)
+        end)
+        matrix.each(1, 16, 16, function(_, i, j)
+          local sum = c[16 * i + j]
+          for k = 0, 15, case.step do
+            sum = steps[cpu](a[i], b[j], sum, k)
+          end
+          assert.equal(sum, read("f32", result(i, j)))
+        end)
+      end
+    end)
+  end
 end)
