@@ -2,7 +2,7 @@
 
 #include "isa/constant.h"
 
-uint32_t f16_bits(double value) {
+uint32_t f16_bits_in_general(double value) {
     return constant_narrow(value, 5, 10, true);
 }
 

@@ -76,9 +76,18 @@ static inline float e8m0_value(uint32_t bits) {
     return exponent == 0xff ? NAN : exponent ? f32_value(exponent << 23) : 0x1p-127F;
 }
 
-uint32_t f16_bits(double value);
+uint32_t f16_bits_in_general(double value);
 uint32_t f16_bits_toward_zero(double value);
 uint32_t bf16_bits(double value);
+
+// A normal number is the common case: it needs only another bias, and a carry out of its fraction is right.
+static inline uint32_t f16_bits(double value) {
+    uint64_t bits = f64_bits(value), size = (bits & INT64_MAX) - ((uint64_t)(1023 - 15) << 52);
+    if (size - (UINT64_C(1) << 52) >= UINT64_C(30) << 52)
+        return f16_bits_in_general(value);
+    return (uint32_t)((size + (UINT64_C(1) << 41) - 1 + (size >> 42 & 1)) >> 42 | (bits >> 48 & 0x8000));
+}
+
 // An fp8 has 3 bits of fraction, and a bf8 has 2. What is too large becomes the greatest number if `saturates`, and
 // else infinity, or NaN where the format has none.
 uint32_t float8_bits(double value, int fraction_bits, bool has_unsigned_zero, bool saturates);
