@@ -60,6 +60,9 @@ feature("keeps_high_half",     { gfx10 = true })                -- of the regist
 feature("gpr_indexing",        { gfx8 = true, gfx10 = false })  -- MODE can add M0 to the numbers of VGPRs
 feature("vskip",               { gfx6 = true, gfx10 = false })  -- MODE can make a wave skip vector instructions
 feature("dot2_ignores_clamp",  { gfx11 = true })
+feature("dot2_repeats_constant", { gfx11 = true })              -- an inline one, in both halves of a source
+feature("aligned_dots",        { gfx11 = true })                -- a dot product of floats cuts its terms to one unit
+feature("complemented_dots",   { gfx11 = true, gfx12 = false }) -- and subtracts one by its ones' complement
 feature("flat_scratch_hwreg",  { gfx10 = true })                -- flat_scratch is a hardware register, not SGPRs
 feature("lds_limit_in_m0",     { gfx6 = true, gfx9 = false })   -- and an address in the LDS must be aligned
 feature("half_wave_permute",   { gfx10 = true, gfx12 = false }) -- ds_permute stays within each 32 lanes

@@ -3,7 +3,8 @@
 //     OP(operation, result, a, b, c, expression)
 //
 // with an operation of lua/isa/operations.lua, the types of its result and its sources, and the result in terms of a,
-// b, c and k. In place of OP, a row may start with
+// b, c and k. The operation may have rules added, such as PRODUCT. In place of OP,
+// a row may start with
 //
 //     SCALAR    no vector instruction has it
 //     HOT       it is worth a second copy for wider vectors
@@ -37,7 +38,7 @@
 #define BITS_xu32 (uint64_t)(int64_t)
 #define BITS_xi32 (uint64_t)(int64_t)
 #define BITS_bf16 bf16_bits
-#define BITS_f16  f16_bits
+#define BITS_f16(...) value_f16_bits((__VA_ARGS__), k)
 #define BITS_f32  f32_bits
 #define BITS_f64  f64_bits
 // clang-format on
@@ -46,13 +47,43 @@
 #define NUMBERED(stem, line) PASTE(stem, line)
 #define ONE NUMBERED(one_, __LINE__)
 #define ALL NUMBERED(all_, __LINE__)
-#define LANE(E, from, i)                                                                                               \
-    (VALUE_##E >= VALUE_f64 ? (from)[0].at[i] | (uint64_t)(from)[1].at[i] << 32                                        \
-                            : low_word(VALUE_##E, (from)->at[i], controls.kept_of_sources))
 
-static inline uint32_t low_word(ValueType type, uint32_t bits, uint32_t kept) {
-    return type == VALUE_f32 ? bits & (kept | -(uint32_t)((bits & 0x7f800000) != 0)) : bits;
+// The least key of a loop's floats tells whether it has met an edge. A key is the magnitude less one, so that a zero
+// has the greatest. It is below TINY_KEY up to the least normal number, and for an f64 a little further.
+enum { TINY_KEY = 1 << 23 };
+static inline uint32_t key_of(ValueType type, const Lanes *rows, size_t i) {
+    uint32_t bits = rows->at[i];
+    if (type <= VALUE_f16)
+        bits = (bits & 0x7fff) << (type == VALUE_f16 ? 13 : 16);
+    if (type == VALUE_f64)
+        bits = rows[1].at[i] | (bits != 0);
+    return (bits - 1) & 0x7fffffff;
 }
+
+// Where NaNs matter, theirs is 0.
+static inline uint32_t least_key(uint32_t least, ValueType type, const Lanes *rows, size_t i, bool heeds_nan) {
+    if (!value_is_real(type))
+        return least;
+    uint32_t key = key_of(type, rows, i), bits = rows->at[i];
+    bool is_nan = type == VALUE_f32   ? isnan(f32_value(bits))
+                  : type <= VALUE_f16 ? (bits & 0x7fff) > (type == VALUE_f16 ? 0x7c00 : 0x7f80)
+                                      : key - 0x7ff00000 < 0xfffff;
+    key &= -(uint32_t) !(heeds_nan && is_nan);
+    return key < least ? key : least;
+}
+
+// Denormals of f16 and f64 are seldom flushed, so such sources have a loop of their own, which is seldom run.
+static inline uint32_t least_of_source(uint32_t least, ValueType type, const Lanes *rows, Controls controls,
+                                       bool is_flushed) {
+    if (value_is_float(type) && type != VALUE_f32 && (is_flushed || !value_is_kept(type, false, controls.k))) {
+        for (size_t i = 0; i < controls.lanes; i++)
+            least = least_key(least, type, rows, i, false);
+    }
+    return least;
+}
+
+#define SOURCE_KEY(T, rows)                                                                                            \
+    least = VALUE_##T == VALUE_f32 || is_choice ? least_key(least, VALUE_##T, rows, i, is_choice) : least
 
 #define SCALAR(id, D, A, B, C, ...)                                                                                    \
     static inline uint64_t ONE(uint64_t a_bits, uint64_t b_bits, uint64_t c_bits, uint32_t k) {                        \
@@ -63,20 +94,27 @@ static inline uint32_t low_word(ValueType type, uint32_t bits, uint32_t kept) {
         return BITS_##D(__VA_ARGS__);                                                                                  \
     }
 
-#define VECTOR(attributes, id, D, A, B, C, ...)                                                                        \
+#define VECTOR(attributes, is_flushed, id, D, A, B, C, ...)                                                            \
     SCALAR(id, D, A, B, C, __VA_ARGS__)                                                                                \
-    attributes static void ALL(Lanes *d, const Lanes *a, const Lanes *b, const Lanes *c, Controls controls) {          \
+    attributes static unsigned ALL(Lanes *d, const Lanes *a, const Lanes *b, const Lanes *c, Controls controls) {      \
+        bool is_choice = (OPERATION_##id) & CHOICE;                                                                    \
+        uint32_t least = least_of_source(UINT32_MAX, VALUE_##A, a, controls, is_flushed);                              \
+        least = least_of_source(least, VALUE_##B, b, controls, is_flushed);                                            \
+        least = least_of_source(least, VALUE_##C, c, controls, is_flushed);                                            \
         FOR_LANES (i, controls.lanes) {                                                                                \
-            uint64_t result = ONE(LANE(A, a, i), LANE(B, b, i), LANE(C, c, i), controls.k);                            \
-            d[0].at[i] = low_word(VALUE_##D, (uint32_t)result, controls.kept_of_result);                               \
-            if (VALUE_##D >= VALUE_f64)                                                                                \
-                d[1].at[i] = (uint32_t)(result >> 32);                                                                 \
+            SOURCE_KEY(A, a);                                                                                          \
+            SOURCE_KEY(B, b);                                                                                          \
+            SOURCE_KEY(C, c);                                                                                          \
+            uint64_t x = value_at(a, VALUE_##A, i), y = value_at(b, VALUE_##B, i), z = value_at(c, VALUE_##C, i);      \
+            value_put(d, VALUE_##D, i, ONE(x, y, z, controls.k));                                                      \
+            least = is_choice ? least : least_key(least, VALUE_##D, d, i, true);                                       \
         }                                                                                                              \
+        return least >= TINY_KEY ? 0 : least ? EDGE_TINY : EDGE_TINY | EDGE_NAN;                                       \
     }
 
-#define OP(...) VECTOR(, __VA_ARGS__)
-#define HOT(...) VECTOR(WIDENED, __VA_ARGS__)
-#define FLUSH OP
+#define OP(...) VECTOR(, false, __VA_ARGS__)
+#define HOT(...) VECTOR(WIDENED, false, __VA_ARGS__)
+#define FLUSH(...) VECTOR(, true, __VA_ARGS__)
 #define KEEP OP
 #include TABLE
 #undef SCALAR
@@ -85,8 +123,16 @@ static inline uint32_t low_word(ValueType type, uint32_t bits, uint32_t kept) {
 #undef FLUSH
 #undef KEEP
 
+#define IS_FLOAT(T) (VALUE_##T >= VALUE_bf16 && VALUE_##T <= VALUE_f64)
 #define ENTRY(all, denormals, id, D, A, B, C, ...)                                                                     \
-    {ONE, all, OPERATION_##id, VALUE_##D, {VALUE_##A, VALUE_##B, VALUE_##C}, DENORMALS_##denormals},
+    {ONE,                                                                                                              \
+     all,                                                                                                              \
+     (uint16_t)(OPERATION_##id),                                                                                       \
+     VALUE_##D,                                                                                                        \
+     {VALUE_##A, VALUE_##B, VALUE_##C},                                                                                \
+     DENORMALS_##denormals,                                                                                            \
+     IS_FLOAT(D) || IS_FLOAT(A) || IS_FLOAT(B) || IS_FLOAT(C),                                                         \
+     (OPERATION_##id) >> 16 << 16},
 #define SCALAR(...) ENTRY(NULL, BY_MODE, __VA_ARGS__)
 #define OP(...) ENTRY(ALL, BY_MODE, __VA_ARGS__)
 #define HOT OP

@@ -1,7 +1,9 @@
 // The operations on floating numbers: what the rows of floats.def call.
 #include <float.h>
+#include <stdlib.h>
 
 #include "isa/field.h"
+#include "sim/dot.h"
 #include "sim/operation.h"
 
 // A product must be rounded before it is added, wherever no row says fma.
@@ -40,8 +42,12 @@ static inline float flushed(float value) {
     return f32_value((uint32_t)value_flushed(VALUE_f32, f32_bits(value)));
 }
 
-static inline double half(double value) {
-    return f16_value(f16_bits(value));
+static inline double half(double value, uint32_t k) {
+    return f16_value(value_f16_bits(value, k));
+}
+
+static inline bool is_directed(uint32_t k) {
+    return k >> K_ROUNDING_SHIFT & 3;
 }
 
 // By the rule of Direct3D 9, zero times anything is zero.
@@ -51,7 +57,7 @@ static inline float legacy_product(float a, float b) {
 
 // It never reaches 1, so it is at most the number of its format that is `step` below that.
 static double fraction(double value, double step) {
-    double rest = value - floor(value);
+    double rest = fabs(value - floor(value));
     return rest > 1 - step ? 1 - step : rest;
 }
 
@@ -88,6 +94,11 @@ static inline double sticky_sum(double a, double b) {
     return !isfinite(sum) || lost == 0 || f64_bits(sum) & 1 ? sum : nextafter(sum, copysign(INFINITY, lost));
 }
 
+// Directed rounding has no ties.
+static inline double mixed_sum(double a, double b, uint32_t k) {
+    return is_directed(k) ? a + b : sticky_sum(a, b);
+}
+
 static inline double capped(double value, double most) {
     return isinf(value) ? copysign(most, value) : value;
 }
@@ -95,6 +106,11 @@ static inline double capped(double value, double most) {
 // Toward zero, with a NaN as 0.
 static inline int64_t to_integer(double value, double least, double most) {
     return isnan(value) ? 0 : (int64_t)(value < least ? least : value > most ? most : value);
+}
+
+// For these the hardware takes a NaN as the infinity of its sign, though the manuals say 0.
+static inline int64_t floor_to_i32(double value) {
+    return to_integer(isnan(value) ? copysign(INFINITY, value) : floor(value), INT32_MIN, INT32_MAX);
 }
 
 static inline uint32_t to_snorm(double value) {
@@ -122,38 +138,35 @@ static inline unsigned class_of(uint64_t bits, unsigned exponent_bits, unsigned 
     return bits >> (exponent_bits + fraction_bits) & 1 ? 5 - size : 6 + size;
 }
 
-static inline double dot_f16(uint32_t a, uint32_t b) {
-    return (double)f16_value(a) * f16_value(b) + (double)f16_value(a >> 16) * f16_value(b >> 16);
+// ---- The halves of a packed result, which follow MODE's denormals and FP16_OVFL but not its rounding
+
+static inline uint32_t saturated(uint32_t bits, uint32_t infinity, float value, uint32_t k) {
+    return bits - (k & K_SATURATES && (bits & 0x7fff) == infinity && isfinite(value));
 }
 
-static inline double dot_bf16(uint32_t a, uint32_t b) {
-    return (double)bf16_value(a) * bf16_value(b) + (double)bf16_value(a >> 16) * bf16_value(b >> 16);
+static inline uint32_t nearest_f16(float value, uint32_t k) {
+    bool is_flushed = !value_is_kept(VALUE_f16, true, k) && fabsf(value) < 0x1.ffep-15F;
+    return saturated(f16_bits(is_flushed ? copysignf(0, value) : value), 0x7c00, value, k);
 }
 
-// `exponent` is the mask of that field in each half.
-static inline uint32_t flushed_pair(uint32_t pair, uint32_t exponent) {
-    return pair & ((pair & exponent ? 0xffff : 0x8000) | (pair >> 16 & exponent ? 0xffff0000 : 0x80000000));
+static inline uint32_t nearest_bf16(float value, uint32_t k) {
+    return saturated(bf16_bits(value), 0x7f80, value, k);
 }
 
-static inline float dot2_f16(uint32_t a, uint32_t b, float c, bool flushes) {
-    return flushes ? flushed((float)(dot_f16(flushed_pair(a, 0x7c00), flushed_pair(b, 0x7c00)) + flushed(c)))
-                   : (float)(dot_f16(a, b) + c);
+static inline uint32_t cut_f16(float value, uint32_t k) {
+    uint32_t bits = f16_bits_toward_zero(value);
+    return value_is_kept(VALUE_f16, true, k) ? bits : (uint32_t)value_flushed(VALUE_f16, bits);
 }
 
-static inline double dot2_bf16(uint32_t a, uint32_t b, double c, bool flushes) {
-    if (!flushes)
-        return dot_bf16(a, b) + c;
-    double sum = dot_bf16(flushed_pair(a, 0x7f80), flushed_pair(b, 0x7f80)) + flushed((float)c);
-    return fabs(sum) < FLT_MIN ? copysign(0, sum) : sum;
+static inline uint32_t copied_f16(uint32_t bits, uint32_t k) {
+    if ((bits & 0x7fff) > 0x7c00)
+        return k & K_QUIETS ? bits | 0x200 : bits;
+    return value_is_kept(VALUE_f16, false, k) ? bits : (uint32_t)value_flushed(VALUE_f16, bits);
 }
+
+// ---- 8-bit floats
 
 typedef float Float8(uint32_t bits, bool has_unsigned_zero);
-
-static inline float dot4(Float8 *of_a, uint32_t a, Float8 *of_b, uint32_t b, float sum, uint32_t k) {
-    for (unsigned at = 0; at < 32; at += 8)
-        sum += of_a(a >> at, k & K_UNSIGNED_ZERO) * of_b(b >> at, k & K_UNSIGNED_ZERO);
-    return sum;
-}
 
 static inline uint64_t from_float8s(Float8 *value, uint32_t pair, uint32_t k) {
     uint64_t high = f32_bits(value(pair >> 8, k & K_UNSIGNED_ZERO));
@@ -165,14 +178,25 @@ static inline uint32_t to_float8s(float low, float high, int fraction_bits, uint
            float8_bits(high, fraction_bits, k & K_UNSIGNED_ZERO, k & K_SATURATES) << 8;
 }
 
-// Of a cube map's axes, the one that is longest gives its value.
+// ---- Cube maps, for which a denormal counts as 0 but is passed on as it is
+
+// Of the axes, the one that is longest gives its value.
 static inline float by_axis(float x, float y, float z, float of_x, float of_y, float of_z) {
-    return fabsf(z) >= fabsf(x) && fabsf(z) >= fabsf(y) ? of_z : fabsf(y) >= fabsf(x) ? of_y : of_x;
+    x = fabsf(flushed(x)), y = fabsf(flushed(y)), z = fabsf(flushed(z));
+    return z >= x && z >= y ? of_z : y >= x ? of_y : of_x;
+}
+
+static inline float signed_by(float axis, float value) {
+    return flushed(axis) < 0 ? -value : value;
+}
+
+static inline float twice_axis(float axis) {
+    return isnan(axis) ? axis : 2 * axis + 0.0F;
 }
 
 // ---- Division: div_scale moves the operands away from the ends of the range, Newton's steps follow, div_fmas takes
 // the last one and moves the quotient back, and div_fixup sees to the special cases. The manuals' pseudo-code has other
-// signs and powers for two of these moves; only those here give the quotients that compilers rely on.
+// signs and powers for two of these moves; those here are the ones measured on gfx1100 and gfx1201.
 
 typedef struct FloatRange {
     double least;                // normal number
@@ -185,46 +209,45 @@ static int biased_exponent(const FloatRange *range, double value) {
     return !isfinite(value) ? 2 * range->bias + 1 : fabs(value) < range->least ? 0 : ilogb(value) + range->bias;
 }
 
-static bool is_huge_quotient(const FloatRange *range, double divisor, double dividend) {
-    return biased_exponent(range, dividend) - biased_exponent(range, divisor) >= range->far;
-}
-
-static bool is_tiny_quotient(const FloatRange *range, double divisor, double dividend) {
-    return fabs(dividend) / range->least < fabs(divisor);
+static int exponent_gap(const FloatRange *range, double divisor, double dividend) {
+    return biased_exponent(range, dividend) - biased_exponent(range, divisor);
 }
 
 static bool moves_quotient(const FloatRange *range, double divisor, double dividend) {
-    return divisor != 0 && dividend != 0 &&
-           (is_huge_quotient(range, divisor, dividend) || is_tiny_quotient(range, divisor, dividend));
+    return abs(exponent_gap(range, divisor, dividend)) >= range->far;
 }
 
 static double scaled(const FloatRange *range, double value, double divisor, double dividend) {
-    bool is_tiny = is_tiny_quotient(range, divisor, dividend);
+    int gap = exponent_gap(range, divisor, dividend), of_divisor = biased_exponent(range, divisor);
+    bool is_divisor = value == divisor, is_tiny = gap <= -range->far;
     if (divisor == 0 || dividend == 0)
-        return NAN;
-    if (is_huge_quotient(range, divisor, dividend))
-        return value == divisor ? ldexp(value, range->move) : value;
-    if (fabs(divisor) > 1 / range->least)
-        return !is_tiny || value == divisor ? ldexp(value, -range->move) : value;
+        return -NAN;
+    if (gap >= range->far)
+        return is_divisor ? ldexp(value, range->move) : value;
+    if (of_divisor >= 2 * range->bias - 1)
+        return !is_tiny || is_divisor ? ldexp(value, -range->move) : value;
     if (is_tiny)
-        return value == dividend ? ldexp(value, range->move) : value;
-    bool is_low = fabs(divisor) < range->least || biased_exponent(range, dividend) <= range->digits;
-    return is_low ? ldexp(value, range->move) : value;
+        return is_divisor ? value : ldexp(value, range->move);
+    return !of_divisor || biased_exponent(range, dividend) <= range->digits ? ldexp(value, range->move) : value;
 }
 
 // What the fma has lost breaks a tie when the move rounds again.
-static long double moved_fma(const FloatRange *range, double a, double b, double c) {
-    double sum = fma(a, b, c), lost = isfinite(sum) ? fma(a, b, c - sum) : 0;
-    long double sticky = lost == 0 ? 0 : copysignl(sum * 0x1p-60L, lost);
-    return ldexpl(sum + sticky, fabs(c) >= 2 ? range->move : -range->move);
+static long double moved_fma(const FloatRange *range, double a, double b, double c, uint32_t k) {
+    double sum = fma(a, b, c), lost = isfinite(sum) && !is_directed(k) ? fma(a, b, c - sum) : 0;
+    long double sticky = copysignl(sum * 0x1p-60L, lost);
+    return ldexpl(lost == 0 ? sum : sum + sticky, fabs(c) >= 2 ? range->move : -range->move);
 }
 
+// A quotient that is out of range rounds as MODE says.
 static double fixed_up(const FloatRange *range, double quotient, double divisor, double dividend) {
+    if (isnan(dividend) || isnan(divisor))
+        return isnan(dividend) ? dividend + dividend : divisor + divisor;
     if (!isfinite(divisor) || !isfinite(dividend) || divisor == 0 || dividend == 0)
-        return dividend / divisor;
-    int gap = biased_exponent(range, dividend) - biased_exponent(range, divisor);
-    double size = gap < 1 - range->bias - range->digits ? 0 : isfinite(quotient) ? fabs(quotient) : INFINITY;
-    return !signbit(divisor) == !signbit(dividend) ? size : -size;
+        return isnan(dividend / divisor) ? -NAN : dividend / divisor;
+    double signed_dividend = signbit(divisor) ? -dividend : dividend;
+    if (exponent_gap(range, divisor, dividend) < 1 - range->bias - range->digits)
+        return ldexp(signed_dividend, -4 * DBL_MAX_EXP);
+    return isfinite(quotient) ? copysign(quotient, signed_dividend) : ldexp(signed_dividend, 4 * DBL_MAX_EXP);
 }
 
 // 53 bits of 2/pi, for reducing a large angle.

@@ -29,16 +29,45 @@ typedef enum ValueType {
 // What an operation does with denormal numbers.
 typedef enum Denormals { DENORMALS_BY_MODE, DENORMALS_FLUSHED, DENORMALS_KEPT } Denormals;
 
-// The bits of k above the 8 that modifiers give.
-enum { K_UNSIGNED_ZERO = 1 << 8, K_FLUSHED_DOTS = 1 << 9, K_SATURATES = MODE_FP16_OVERFLOW };
+// The bits of k above the 8 that modifiers give: from the target, then from MODE.
+enum {
+    K_UNSIGNED_ZERO = 1 << 8,
+    K_FLUSHED_DOTS = 1 << 9,
+    K_ALIGNED_DOTS = 1 << 10,
+    K_COMPLEMENTED_DOTS = 1 << 11,
+    K_NO_IEEE_MODE = 1 << 12,
+    K_ROUNDING_SHIFT = 20, // where the result's Rounding is
+    K_MODE_SHIFT = 20,     // how far MODE's bits for denormals, and the next two, are moved
+    K_DX10_CLAMP = MODE_DX10_CLAMP << K_MODE_SHIFT,
+    K_IEEE = MODE_IEEE << K_MODE_SHIFT,
+    K_SATURATES = MODE_FP16_OVERFLOW,
+    K_QUIETS = K_IEEE | K_NO_IEEE_MODE, // with either, a signalling NaN becomes a quiet one
+};
+
+// As MODE numbers them.
+typedef enum Rounding { ROUND_NEAREST, ROUND_UP, ROUND_DOWN, ROUND_TO_ZERO } Rounding;
 
 // What a loop over the lanes takes, beside its sources.
 typedef struct Controls {
     uint32_t k; // a number from the instruction's modifiers, the target and MODE
     unsigned lanes;
-    // The bits that stay of a denormal f32: all, or its sign. Flushing those within the loop spares a pass for each.
-    uint32_t kept_of_sources, kept_of_result;
 } Controls;
+
+// What that loop has met in some lane, for mode_correct to look at: a source or a result that may have to be flushed,
+// and a NaN that may not be the hardware's.
+enum { EDGE_TINY = 1, EDGE_NAN = 2 };
+
+// Added to the OperationId of a row, these say how it differs from arithmetic such as a sum.
+enum {
+    PRODUCT = 1 << 16, // its result is a, times b or 2^b, plus c, as far as it has those
+    CHOICE = 1 << 17,  // its result is one of its sources, and is not flushed
+    EXACT = 1 << 18,   // it does not round
+    NEAREST = 1 << 19, // it rounds to the nearest whatever MODE says, and so does its omod
+    OWN_NAN = 1 << 20, // its expression gives the hardware's NaN
+    QUIET = 1 << 21,   // it treats a signalling NaN as a quiet one, whatever MODE says
+    STRICT_CHOICE = CHOICE | QUIET,
+    DOT = NEAREST | OWN_NAN,
+};
 
 // Added to an OperationId, these name a second result of that operation.
 enum {
@@ -50,11 +79,13 @@ enum {
 
 typedef struct Operation {
     uint64_t (*one)(uint64_t a, uint64_t b, uint64_t c, uint32_t k);
-    // The result may be a source too, as a lane reads only itself.
-    void (*all)(Lanes *d, const Lanes *a, const Lanes *b, const Lanes *c, Controls controls);
+    // Returns EDGE_ bits. The result may be a source too, as a lane reads only itself.
+    unsigned (*all)(Lanes *d, const Lanes *a, const Lanes *b, const Lanes *c, Controls controls);
     uint16_t id;
     uint8_t result, sources[3];
     uint8_t denormals;
+    bool has_floats; // so that `all` may return edges
+    uint32_t rules;  // PRODUCT and the like
 } Operation;
 
 // Each ends in an empty one.
@@ -66,12 +97,13 @@ const Operation *operation_find(unsigned id);
 // What a RELATE operation returns. A compare's condition is a set of these.
 enum { RELATION_LESS = 1, RELATION_EQUAL = 2, RELATION_GREATER = 4, RELATION_UNORDERED = 8 };
 
-// The bits of MODE whose effect on an operation is not simulated; and the error for those.
-uint32_t operation_unknown_modes(const Operation *operation);
-void operation_check_mode(const Operation *operation, const Wave *wave);
-
 static inline bool value_is_float(ValueType type) {
     return type >= VALUE_f16 && type <= VALUE_f64;
+}
+
+// A bf16 is rounded to the nearest and never flushed, so it counts as a float only here.
+static inline bool value_is_real(ValueType type) {
+    return type >= VALUE_bf16 && type <= VALUE_f64;
 }
 
 // These two are for a floating type or bf16.
@@ -87,12 +119,30 @@ static inline uint64_t value_bits(ValueType type, double real) {
     return type == VALUE_f32 ? f32_bits((float)real) : type == VALUE_f16 ? f16_bits(real) : bf16_bits(real);
 }
 
-// Whether denormals of this type become zeros, as a source or as a result.
-static inline bool operation_flushes(const Operation *operation, ValueType type, bool is_result, uint32_t mode) {
-    if (!value_is_float(type) || operation->denormals == DENORMALS_KEPT)
-        return false;
-    return operation->denormals == DENORMALS_FLUSHED ||
-           !(mode >> ((type == VALUE_f32 ? MODE_DENORMALS_32 : MODE_DENORMALS_16_64) + is_result) & 1);
+// A value of 64 bits has two rows.
+static inline uint64_t value_at(const Lanes *rows, ValueType type, size_t lane) {
+    return rows[0].at[lane] | (type >= VALUE_f64 ? (uint64_t)rows[1].at[lane] << 32 : 0);
+}
+
+static inline void value_put(Lanes *rows, ValueType type, size_t lane, uint64_t value) {
+    rows[0].at[lane] = (uint32_t)value;
+    if (type >= VALUE_f64)
+        rows[1].at[lane] = (uint32_t)(value >> 32);
+}
+
+// Whether MODE keeps denormals of this type, as sources or as results.
+static inline bool value_is_kept(ValueType type, bool is_result, uint32_t k) {
+    return k >> (K_MODE_SHIFT + (type == VALUE_f32 ? MODE_DENORMALS_32 : MODE_DENORMALS_16_64) + is_result) & 1;
+}
+
+// The bits of an f16, rounded as k says.
+static inline uint32_t value_f16_bits(double value, uint32_t k) {
+    Rounding rounding = k >> K_ROUNDING_SHIFT & 3;
+    if (rounding == ROUND_NEAREST)
+        return f16_bits(value);
+    uint32_t bits = f16_bits_toward_zero(value);
+    return bits + (rounding == ROUND_UP ? value > 0 && value > f16_value(bits)
+                                        : rounding == ROUND_DOWN && value < 0 && value < f16_value(bits));
 }
 
 static inline uint64_t value_flushed(ValueType type, uint64_t bits) {

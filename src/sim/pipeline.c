@@ -2,8 +2,8 @@
 #include "sim/vector.h"
 
 #include "sim/counters.h"
+#include "sim/mode.h"
 
-#define SIGN UINT32_C(0x80000000)
 #define EIGHT(n) 1U << (n), 2U << (n), 4U << (n), 8U << (n), 16U << (n), 32U << (n), 64U << (n), 128U << (n)
 #define THIRTY_TWO EIGHT(0), EIGHT(8), EIGHT(16), EIGHT(24)
 static const Lanes lane_bits = {{THIRTY_TWO, THIRTY_TWO}};
@@ -36,19 +36,10 @@ WIDENED static void fill(Lanes *to, uint32_t value, unsigned lanes) {
         to->at[i] = value;
 }
 
-static inline uint64_t value_at(const Lanes *rows, ValueType type, size_t lane) {
-    return rows[0].at[lane] | (type >= VALUE_f64 ? (uint64_t)rows[1].at[lane] << 32 : 0);
-}
-
-static inline void put_value(Lanes *rows, size_t lane, uint64_t value) {
-    rows[0].at[lane] = (uint32_t)value;
-    rows[1].at[lane] = (uint32_t)(value >> 32);
-}
-
-static const Lanes *flush(Values *room, const Lanes *from, ValueType type, unsigned lanes) {
-    FOR_LANES (i, lanes)
-        put_value(room->rows, i, value_flushed(type, value_at(from, type, i)));
-    return room->rows;
+WIDENED static void copy(Lanes *restrict to, const Lanes *restrict from, unsigned lanes) {
+    memcpy(to->at, from->at, sizeof *to / 2);
+    if (lanes > 32)
+        memcpy(to->at + 32, from->at + 32, sizeof *to / 2);
 }
 
 // ---- Sources
@@ -64,8 +55,7 @@ static inline uint32_t shaped(const VectorSource *source, uint32_t bits) {
     return source->is_signed ? (uint32_t)sign_extend(part, source->width) : part & (uint32_t)low_bits(source->width);
 }
 
-static const Lanes *fetch_uniform(const Wave *wave, const VectorSource *source, ValueType type, bool flushes,
-                                  Values *room) {
+static const Lanes *fetch_uniform(const Wave *wave, const VectorSource *source, ValueType type, Values *room) {
     uint64_t bits = arg_read(wave, &source->arg);
     if (source->is_lane) {
         FOR_LANES (i, wave->lanes)
@@ -78,7 +68,6 @@ static const Lanes *fetch_uniform(const Wave *wave, const VectorSource *source, 
         int top = type >= VALUE_f64 ? 32 : 0;
         bits = top ? bits : shaped(source, (uint32_t)bits);
         bits = (bits & ~((uint64_t)source->clear << top)) ^ (uint64_t)source->flip << top;
-        bits = flushes ? value_flushed(type, bits) : bits;
         for (int row = 0; row <= top / 32; row++)
             fill(&room->rows[row], (uint32_t)(bits >> 32 * row), wave->lanes);
     }
@@ -98,14 +87,12 @@ static void permute(const Wave *wave, const Dpp *dpp, const Arg *arg, Values *ro
     *exec &= dpp->enabled;
 }
 
-// `room` is two Values.
 static const Lanes *fetch(const Wave *wave, const Vector *vector, const Track *track, int which, Values *room,
                           uint64_t *exec) {
     const VectorSource *source = &track->sources[which];
     ValueType type = track->operation->sources[which];
-    bool flushes = type != VALUE_f32 && operation_flushes(track->operation, type, false, wave->mode);
     if (source->arg.kind != ARG_VECTOR)
-        return fetch_uniform(wave, source, type, flushes, room);
+        return fetch_uniform(wave, source, type, room);
     const Lanes *from = &wave->vgprs[source->arg.index];
     unsigned lanes = wave->lanes, top = type >= VALUE_f64;
     if (source->is_permuted) {
@@ -125,7 +112,7 @@ static const Lanes *fetch(const Wave *wave, const Vector *vector, const Track *t
             room->rows[top].at[i] = (room->rows[top].at[i] & keep) ^ flip;
         from = room->rows;
     }
-    return flushes ? flush(room + 1, from, type, lanes) : from;
+    return from;
 }
 
 // ---- Results
@@ -140,29 +127,10 @@ static void saturate(Lanes *rows, ValueType type, unsigned lanes) {
     }
 }
 
-// Before gfx12, omod does nothing in IEEE mode, or where denormal results are kept.
-static void modify_floats(const Wave *wave, const Vector *vector, const Operation *operation, Lanes *rows) {
-    static const double factors[] = {1, 2, 4, 0.5};
-    ValueType type = operation->result;
-    bool has_modes = wave_has(wave, FEATURE_IEEE_MODE);
-    bool scales = vector->omod &&
-                  (!has_modes || (!(wave->mode & MODE_IEEE) && operation_flushes(operation, type, true, wave->mode)));
-    bool zeroes_nan = !has_modes || wave->mode & MODE_DX10_CLAMP;
-    FOR_LANES (i, wave->lanes) {
-        double value = value_real(type, value_at(rows, type, i));
-        value = scales ? value * factors[vector->omod] + 0 : value;
-        if (vector->clamps && (zeroes_nan || !isnan(value)))
-            value = value > 1 ? 1 : value > 0 ? value : 0;
-        uint64_t bits = value_bits(type, value);
-        put_value(rows, i, scales ? value_flushed(type, bits) : bits);
-    }
-}
-
 WIDENED static void blend(Lanes *restrict to, const Lanes *restrict from, uint64_t exec, uint32_t bits,
                           unsigned lanes) {
     if (bits == UINT32_MAX && exec == (lanes == 64 ? UINT64_MAX : UINT32_MAX)) {
-        for (unsigned at = 0; at < lanes; at += 32)
-            memcpy(&to->at[at], &from->at[at], sizeof *to / 2);
+        copy(to, from, lanes);
         return;
     }
     Lanes taken;
@@ -191,29 +159,34 @@ static void write_back(Wave *wave, const VectorResult *result, Lanes *rows, uint
 
 // ---- The instruction
 
-static inline Controls controls_of(const Wave *wave, const Vector *vector, const Operation *operation) {
-    return (Controls){vector->k | (wave->mode & K_SATURATES), wave->lanes,
-                      operation_flushes(operation, VALUE_f32, false, wave->mode) ? SIGN : UINT32_MAX,
-                      operation_flushes(operation, VALUE_f32, true, wave->mode) ? SIGN : UINT32_MAX};
+// The result must not be a source, if the operation has floats. A scalar result is that of lane 0, whatever EXEC is.
+static inline void operate(const Wave *wave, const Vector *vector, const Operation *operation, Lanes *result,
+                           const Lanes *const in[3], uint32_t mode) {
+    uint32_t k = vector->k | mode_bits(mode);
+    unsigned edges = operation->all(result, in[0], in[1], in[2], (Controls){k, wave->lanes});
+    if (edges || mode & vector->unusual_modes)
+        mode_correct(operation, result, in, k, mode, wave_exec(wave) | 1, edges);
 }
 
 // Returns where the result is, in the two Values of `room`.
 static Lanes *compute(const Wave *wave, const Vector *vector, const Track *track, Values *room, uint64_t *exec,
                       uint64_t *mask) {
     const Operation *operation = track->operation;
-    Values fetched[3][2];
+    Values fetched[3];
     const Lanes *in[3] = {wave->vgprs, wave->vgprs, wave->vgprs};
     unsigned lanes = wave->lanes;
     for (int i = 0; i < 3 && operation->sources[i]; i++) {
         const VectorSource *source = &track->sources[i];
-        in[i] = source->is_plain ? &wave->vgprs[source->arg.index] : fetch(wave, vector, track, i, fetched[i], exec);
+        in[i] = source->is_plain ? &wave->vgprs[source->arg.index] : fetch(wave, vector, track, i, &fetched[i], exec);
     }
-    Controls controls = controls_of(wave, vector, operation);
+    uint32_t k = vector->k | mode_bits(wave->mode);
+    unsigned omod = vector->omod && mode_heeds_omod(operation, k) ? vector->omod : 0;
+    uint32_t mode = omod ? wave->mode & ~(uint32_t)MODE_KEEPS_RESULTS : wave->mode;
     Lanes *rows = room[0].rows, *spare = room[1].rows;
-    operation->all(rows, in[0], in[1], in[2], controls);
+    operate(wave, vector, operation, rows, in, mode);
 
     if (vector->if_vcc && wave_mask(wave, CODE_VCC)) {
-        vector->if_vcc->all(spare, in[0], in[1], in[2], controls);
+        operate(wave, vector, vector->if_vcc, spare, in, mode);
         for (unsigned row = 0; row < track->result.arg.count; row++)
             blend(&rows[row], &spare[row], wave_mask(wave, CODE_VCC), UINT32_MAX, lanes);
     }
@@ -221,19 +194,16 @@ static Lanes *compute(const Wave *wave, const Vector *vector, const Track *track
         *mask = gather(rows, vector->condition, lanes);
     } else if (vector->mask.kind != ARG_NONE) {
         if (vector->flag)
-            vector->flag->all(spare, in[0], in[1], in[2], controls);
+            operate(wave, vector, vector->flag, spare, in, mode);
         *mask = gather(vector->flag ? spare : &rows[1], UINT32_MAX, lanes);
     }
 
     ValueType type = operation->result;
     if (vector->clamps && type >= VALUE_xu16)
         saturate(rows, type, lanes);
-    else if ((vector->clamps || vector->omod) && (value_is_float(type) || type == VALUE_bf16))
-        modify_floats(wave, vector, operation, rows);
-    if (type == VALUE_f32 || !operation_flushes(operation, type, true, wave->mode))
-        return rows;
-    flush(&room[1], rows, type, lanes);
-    return spare;
+    else if ((vector->clamps || omod) && value_is_real(type))
+        mode_modify(operation, rows, lanes, omod, vector->clamps, k, mode);
+    return rows;
 }
 
 static void run_directly(Wave *wave, const Vector *vector) {
@@ -278,10 +248,7 @@ static void run_indexed(Wave *wave, Vector vector) {
 
 void vector_run(Wave *wave, const void *detail) {
     const Vector *vector = detail;
-    uint32_t unusual = wave->mode & vector->unusual_modes;
-    for (unsigned i = 0; unusual && i < vector->track_count; i++)
-        operation_check_mode(vector->tracks[i].operation, wave);
-    if (unusual || vector->relative)
+    if (wave->mode & vector->unusual_modes & MODE_GPR_INDEX || vector->relative)
         run_indexed(wave, *vector);
     else
         run_directly(wave, vector);
@@ -297,6 +264,7 @@ void vector_run_simple(Wave *wave, const void *detail) {
     }
     Lanes room[4];
     const Lanes *in[3];
+#pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
         const Arg *arg = &track->sources[i].arg;
         in[i] = arg->kind == ARG_SCALAR ? &room[i]
@@ -307,9 +275,10 @@ void vector_run_simple(Wave *wave, const void *detail) {
     }
     Lanes *result = &wave->vgprs[track->result.arg.index];
     uint64_t exec = wave_exec(wave);
-    bool is_full = exec == UINT64_MAX >> (64 - wave->lanes);
-    track->operation->all(is_full ? result : &room[3], in[0], in[1], in[2],
-                          controls_of(wave, vector, track->operation));
+    bool is_full = exec == UINT64_MAX >> (64 - wave->lanes), is_in_place = is_full && !vector->rereads_result;
+    operate(wave, vector, track->operation, is_in_place ? result : &room[3], in, wave->mode);
     if (!is_full)
         blend(result, &room[3], exec, UINT32_MAX, wave->lanes);
+    else if (!is_in_place)
+        copy(result, &room[3], wave->lanes);
 }

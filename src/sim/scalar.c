@@ -1,6 +1,6 @@
 // The scalar ALU.
 #include "sim/counters.h"
-#include "sim/operation.h"
+#include "sim/mode.h"
 
 // What SCC becomes.
 typedef enum SccUpdate { SCC_KEPT, SCC_NONZERO, SCC_CARRY, SCC_OVERFLOW, SCC_FLAG } SccUpdate;
@@ -10,6 +10,7 @@ typedef struct ScalarAlu {
     Arg result, sources[3];
     Arg exec;       // where the result goes too, or goes instead with VARIATION_SAVES_EXEC
     uint64_t width; // the bits of the result that count for SCC_NONZERO
+    uint32_t k;
     uint8_t scc_update;
     uint16_t variations;
 } ScalarAlu;
@@ -31,17 +32,14 @@ static void run_integer(Wave *wave, const void *detail) {
 }
 
 static void run_float(Wave *wave, const void *detail) {
-    ScalarAlu scalar = *(const ScalarAlu *)detail;
-    const Operation *operation = scalar.operation;
-    operation_check_mode(operation, wave);
-    for (int i = 0; i < 3; i++) {
-        if (operation_flushes(operation, operation->sources[i], false, wave->mode))
-            scalar.sources[i] =
-                (Arg){ARG_CONSTANT, 1, 0, value_flushed(operation->sources[i], arg_read(wave, &scalar.sources[i]))};
-    }
-    run_integer(wave, &scalar);
-    if (operation_flushes(operation, operation->result, true, wave->mode))
-        arg_write(wave, &scalar.result, value_flushed(operation->result, arg_read(wave, &scalar.result)));
+    const ScalarAlu *scalar = detail;
+    uint64_t sources[3];
+    for (int i = 0; i < 3; i++)
+        sources[i] = arg_read(wave, &scalar->sources[i]);
+    uint64_t result = mode_apply(scalar->operation, sources, scalar->k | mode_bits(wave->mode), wave->mode);
+    arg_write(wave, &scalar->result, result);
+    if (scalar->scc_update == SCC_NONZERO)
+        wave->scc = result & scalar->width;
 }
 
 static void move_by(const Wave *wave, Arg *arg, uint32_t offset) {
@@ -67,7 +65,7 @@ static Run *run_of(const Form *form) {
         return NULL;
     if (form_row(form)->variations & (VARIATION_RELATIVE_SOURCE | VARIATION_RELATIVE_RESULT))
         return run_relative;
-    return value_is_float(operation->result) || value_is_float(operation->sources[0]) ? run_float : run_integer;
+    return operation->has_floats ? run_float : run_integer;
 }
 
 static SccUpdate scc_update_of(ScalarAlu *scalar) {
@@ -101,6 +99,7 @@ static void prepare(const Draft *draft) {
     ScalarAlu *scalar = draft_detail(draft, sizeof *scalar);
     unsigned variations = scalar->variations = draft->row->variations;
     scalar->operation = operation_find(draft->row->operation);
+    scalar->k = mode_target_bits(draft->target);
     set_operands(scalar, draft);
     if (variations & VARIATION_REVERSED) {
         Arg first = scalar->sources[0];

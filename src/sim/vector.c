@@ -2,6 +2,7 @@
 #include "sim/vector.h"
 
 #include "isa/dual.h"
+#include "sim/mode.h"
 
 enum { SDWA_WORD_0 = 4, SDWA_DWORD = 6, HIGH = 16 };
 
@@ -164,11 +165,23 @@ static void apply_dot(const TrackBuilder *builder, Vector *vector) {
         source->high_shift = picks(draft, 1) >> i & 1 ? HIGH : 0;
         source->flip = (low >> i & 1) << 15 | (high >> i & 1) << 31;
     }
-    if (is_float)
+    // neg_hi is the sum's abs.
+    if (is_float) {
         builder->track->sources[2].flip = (low >> 2 & 1) << 31;
-    // With 8-bit floats, neg_hi is the sum's abs.
-    if (is_float && !has_pairs)
         builder->track->sources[2].clear = (high >> 2 & 1) << 31;
+    }
+}
+
+// An inline constant fills both halves of a pair, except that one of f16 leaves the high half 0 where op_sel picks.
+static void repeat_constants(const TrackBuilder *builder) {
+    const Draft *draft = builder->draft;
+    for (unsigned i = 0; i < 2; i++) {
+        const Slot *slot = builder->slots[i];
+        Arg *arg = &builder->track->sources[i].arg;
+        bool is_picked = isa_types[slot->type].floats != FLOATS_BF16 && shape_option(draft->shape, OPT_OP_SEL_HI);
+        if (arg->kind == ARG_CONSTANT && slot_code(draft->words, slot) != CODE_LITERAL && !is_picked)
+            arg->bits = (arg->bits & 0xffff) * 0x10001;
+    }
 }
 
 static void take_word(Arg *arg, bool high) {
@@ -215,10 +228,8 @@ static void split_wide(Vector *vector) {
 
 // ---- The instruction
 
-// An f16 or an f64 may have to be flushed.
-static bool is_unmodified(const VectorSource *source, ValueType type) {
-    return type != VALUE_f16 && type != VALUE_f64 &&
-           !(source->is_mask | source->is_lane | source->is_permuted | source->shift | source->width | source->is_pair |
+static bool is_unmodified(const VectorSource *source) {
+    return !(source->is_mask | source->is_lane | source->is_permuted | source->shift | source->width | source->is_pair |
              source->widens | source->clear | source->flip);
 }
 
@@ -249,6 +260,8 @@ static void lay_out(const Draft *draft, Vector *vector) {
     else if (shape_option(draft->shape, OPT_OP_SEL))
         apply_op_sel(&builder);
 
+    if (variations & VARIATION_PAIRS && target_has(draft->target, FEATURE_DOT2_REPEATS_CONSTANT))
+        repeat_constants(&builder);
     if (track->result.arg.count == 4)
         split_wide(vector);
     if (variations & VARIATION_SWAP) {
@@ -260,9 +273,8 @@ static void lay_out(const Draft *draft, Vector *vector) {
         track->sources[0] = track->sources[is_reversed];
         track->sources[is_reversed] = first;
         for (int i = 0; i < 3; i++)
-            track->sources[i].is_plain = track->sources[i].arg.kind == ARG_VECTOR &&
-                                         is_unmodified(&track->sources[i], track->operation->sources[i]);
-        vector->unusual_modes |= operation_unknown_modes(track->operation);
+            track->sources[i].is_plain = track->sources[i].arg.kind == ARG_VECTOR && is_unmodified(&track->sources[i]);
+        vector->unusual_modes |= mode_unusual_bits(track->operation);
     }
 }
 
@@ -276,8 +288,10 @@ static bool make_simple(const Draft *draft, Vector *vector) {
     for (int i = 0; i < 3; i++) {
         const VectorSource *source = &track->sources[i];
         ValueType type = track->operation->sources[i];
-        if (!is_unmodified(source, type) || type >= VALUE_f64 || source->arg.kind > ARG_CONSTANT)
+        if (!is_unmodified(source) || type >= VALUE_f64 || source->arg.kind > ARG_CONSTANT)
             return false;
+        vector->rereads_result |= track->operation->has_floats && type && source->arg.kind == ARG_VECTOR &&
+                                  source->arg.index == track->result.arg.index;
         if (type && (source->arg.kind == ARG_CONSTANT || source->arg.kind == ARG_NONE)) {
             Lanes *constant = machine_allocate_lanes(draft->wave->machine, sizeof *constant);
             FOR_LANES (lane, LANES)
@@ -292,8 +306,7 @@ static void prepare(const Draft *draft) {
     Vector *vector = draft_detail(draft, sizeof *vector);
     unsigned variations = vector->variations = draft->row->variations;
     vector->dpp = dpp_prepare(draft);
-    vector->k = (target_has(draft->target, FEATURE_FLOAT8_UNSIGNED_ZERO) ? K_UNSIGNED_ZERO : 0) |
-                (target_has(draft->target, FEATURE_UNIFIED_VGPRS) ? K_FLUSHED_DOTS : 0);
+    vector->k = mode_target_bits(draft->target);
     vector->omod = (uint8_t)draft_option(draft, OPT_OMOD);
     vector->clamps = draft_option(draft, OPT_CLAMP);
     vector->unusual_modes = target_has(draft->target, FEATURE_GPR_INDEXING) ? MODE_GPR_INDEX : 0;

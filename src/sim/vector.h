@@ -53,7 +53,7 @@ typedef struct Vector {
     const Operation *flag, *if_vcc;
     const Dpp *dpp;
     uint32_t k;
-    uint32_t unusual_modes; // the bits of MODE that turn on indexing or are not simulated
+    uint32_t unusual_modes; // the bits of MODE that turn on indexing or change ordinary results
     uint16_t variations;    // of its row
     uint8_t omod;
     bool clamps;
@@ -65,6 +65,7 @@ typedef struct Vector {
     uint8_t relative; // INDEXED_ bits for the operands to whose numbers M0 is added
 
     const Lanes *constants[3]; // for vector_run_simple: each constant source, in all lanes
+    bool rereads_result;       // and whether the result is a source that mode_correct may need
 } Vector;
 
 void vector_run(Wave *wave, const void *detail);

@@ -134,10 +134,7 @@ describe("the vector ALU", function()
     )
   end)
 
-  it("names a mode, an index or an instruction that it cannot follow", function()
-    assert.matches("rounding mode", sim.failure(vector, "gfx1030", "s_round_mode 3; v_add_f32 v4, v1, v1", {}))
-    local saturating = "s_setreg_imm32_b32 hwreg(1, 23, 1), 1; v_cvt_pk_f16_f32 v4, v1, v1"
-    assert.matches("FP16_OVFL", sim.failure(vector, "gfx950", saturating, {}))
+  it("names an index or an instruction that it cannot follow", function()
     assert.matches("outside the VGPRs", sim.failure(vector, "gfx803", "s_mov_b32 m0, 255; v_movrels_b32 v4, v1", {}))
     assert.matches(
       "v_interp_p1_f32.* is not simulated",
