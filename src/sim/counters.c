@@ -23,7 +23,8 @@ typedef struct Footprint {
     } * probes;
     uint8_t probe_count, use_count;
     uint8_t raised[MOST_RAISED], raised_count; // Events; a flat access has its part in the LDS first
-    bool waits, ends_barrier, is_transfer;
+    uint8_t manner;
+    bool waits, ends_barrier;
     int8_t counts[COUNTER_COUNT];
     UsedRegisters *uses;
 } Footprint;
@@ -112,7 +113,7 @@ const Footprint *counters_prepare(const Draft *draft) {
     }
     footprint->ends_barrier = form_is(draft->inst->form, TRAIT_BARRIER_WAIT);
     footprint->waits |= footprint->ends_barrier;
-    footprint->is_transfer = semantics.access.flags & ACCESS_LDS;
+    footprint->manner = races_manner(draft, &semantics.access);
     return footprint;
 }
 
@@ -268,7 +269,7 @@ static void raise_events(const Wave *wave, const Footprint *footprint, uint64_t 
     bool is_flat = event == EVENT_FLAT_LDS && footprint->raised_count > 1;
     uint64_t lanes = event == EVENT_FLAT_LDS ? races_lanes(wave->machine->races) : exec;
     uint64_t ticket = issue(wave, event, lanes);
-    races_check(wave, rule_of(wave, event)->queue, ticket, footprint->is_transfer);
+    races_check(wave, rule_of(wave, event)->queue, ticket, footprint->manner);
     // Until gfx10, the part of a flat access that has no lanes may be counted off early.
     if (is_flat && (exec & ~lanes || rule_of(wave, event)->is_ordered))
         issue(wave, footprint->raised[1], exec & ~lanes);

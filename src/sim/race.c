@@ -14,8 +14,7 @@ typedef struct Visit {
     uint64_t ticket;
     uint32_t arrivals; // of its wave, so far
     ByteMask fresh, stale;
-    uint8_t wave, queue, direction;
-    bool is_transfer;
+    uint8_t wave, queue, direction, manner;
 } Visit;
 
 typedef struct Cell {
@@ -187,6 +186,30 @@ static inline bool knows_of(const Handoff *view, const Visit *visit) {
 
 // ---- Accesses
 
+static bool may_reach_lds(const MemoryAccess *access) {
+    return access->direction && (access->space == MEMORY_LDS || access->space == MEMORY_FLAT);
+}
+
+// Compilers start the loop of a compare-and-swap with a plain load, which shows only in the access that comes next.
+LdsManner races_manner(const Draft *draft, const MemoryAccess *access) {
+    enum { MOST_BETWEEN = 256 };
+    if (access->flags & ACCESS_LDS)
+        return MANNER_TRANSFER;
+    if (!may_reach_lds(access) || access->direction != DIRECTION_LOAD)
+        return MANNER_PLAIN;
+    const Region *code = draft->wave->machine->code;
+    uint64_t offset = draft->op->address + draft->op->size - code->address;
+    Inst next;
+    for (unsigned i = 0; i < MOST_BETWEEN && offset < code->size; i++, offset += next.size) {
+        if (!isa_decode(draft->target, code->bytes + offset, code->size - offset, &next) ||
+            form_flow(next.form) > FLOW_JUMP || form_is(next.form, TRAIT_BARRIER))
+            break;
+        if (may_reach_lds(form_access(next.form)))
+            return form_access(next.form)->atomic == ATOMIC_COMPARE_SWAP ? MANNER_GUESS : MANNER_PLAIN;
+    }
+    return MANNER_PLAIN;
+}
+
 // The running instruction at one cell.
 typedef struct Visitor {
     const Wave *wave;
@@ -223,7 +246,7 @@ static _Noreturn void fail_unordered(const Visitor *visitor, const Visit *other,
 // far to go, so it is taken to land after what was issued before it.
 static bool is_own_ordered(const Visitor *visitor, const Visit *other) {
     const Visit *own = &visitor->visit;
-    if (!other->is_transfer && !(own->is_transfer && own->direction == DIRECTION_LOAD))
+    if (other->manner != MANNER_TRANSFER && !(own->manner == MANNER_TRANSFER && own->direction == DIRECTION_LOAD))
         return true;
     const Wave *wave = visitor->wave;
     return other->ticket <= wave->counters->finished.of[other->queue] || knows_of(visitor->view, other) ||
@@ -231,15 +254,21 @@ static bool is_own_ordered(const Visitor *visitor, const Visit *other) {
             (other->ticket == own->ticket || target_counting(&wave->machine->target)->events[own->queue].path));
 }
 
+static inline bool is_atomic(const Visit *visit) {
+    return visit->direction == DIRECTION_ATOMIC || visit->manner == MANNER_GUESS;
+}
+
+// Whether the earlier access cannot race with the running one.
 static inline bool is_ordered(const Visitor *visitor, const Visit *other) {
+    if (is_atomic(other) && is_atomic(&visitor->visit))
+        return true;
     return other->wave == visitor->visit.wave ? is_own_ordered(visitor, other) : knows_of(visitor->view, other);
 }
 
 static inline void meet_write(const Visitor *visitor, Visit *other) {
     other->stale |= other->fresh & visitor->changed;
     other->fresh &= (ByteMask)~visitor->changed;
-    bool are_atomics = other->direction == DIRECTION_ATOMIC && visitor->visit.direction == DIRECTION_ATOMIC;
-    if (other->stale & visitor->bytes && !are_atomics && !is_ordered(visitor, other))
+    if (other->stale & visitor->bytes && !is_ordered(visitor, other))
         fail_unordered(visitor, other, other->stale & visitor->bytes);
 }
 
@@ -286,7 +315,8 @@ static void visit_cell(const Visitor *visitor, Cell *cell) {
         if (own->direction != DIRECTION_LOAD)
             meet_write(visitor, other);
         has_writes |= other->direction != DIRECTION_LOAD;
-        bool is_alike = other->wave == own->wave && other->queue == own->queue && other->direction == own->direction;
+        bool is_alike = other->wave == own->wave && other->queue == own->queue && other->direction == own->direction &&
+                        other->manner == own->manner;
         if (is_alike && other->ticket == own->ticket) {
             same = other;
         } else if (is_alike && !knows_of(&shadow->published, other)) {
@@ -339,7 +369,7 @@ static inline void visit_cells(Visitor *visitor, const LdsTouch *touch) {
     }
 }
 
-void races_check(const Wave *wave, Event queue, uint64_t ticket, bool is_transfer) {
+void races_check(const Wave *wave, Event queue, uint64_t ticket, LdsManner manner) {
     Races *races = wave->machine->races;
     Shadow *shadow = races->shadow;
     if (!races->touch_count)
@@ -352,10 +382,10 @@ void races_check(const Wave *wave, Event queue, uint64_t ticket, bool is_transfe
                             .arrivals = (uint32_t)wave->counters->issued.of[EVENT_NONE],
                             .wave = (uint8_t)wave->index,
                             .queue = (uint8_t)queue,
-                            .is_transfer = is_transfer};
+                            .manner = (uint8_t)manner};
     for (size_t i = 0; i < races->touch_count; i++)
         visit_cells(&visitor, &races->touches[i]);
-    if (shadow->barriers && !is_transfer)
+    if (shadow->barriers && manner != MANNER_TRANSFER)
         poll_barriers(wave);
     races->touch_count = 0;
 }

@@ -45,9 +45,16 @@ void races_arrive_in_lds(const Wave *wave, int lane, uint32_t address, Event que
 // The lanes of the touches so far.
 uint64_t races_lanes(const Races *races);
 
-// Holds the touches of an instruction that has run against the earlier ones, and keeps them. A transfer is an access
-// between memory and the LDS, which the wave's other accesses may overtake.
-void races_check(const Wave *wave, Event queue, uint64_t ticket, bool is_transfer);
+typedef enum LdsManner {
+    MANNER_PLAIN,
+    MANNER_TRANSFER, // between memory and the LDS; the wave's other accesses may overtake it
+    MANNER_GUESS,    // a load for a compare-and-swap, which will see whether an atomic has come between
+} LdsManner;
+
+LdsManner races_manner(const Draft *draft, const MemoryAccess *access);
+
+// Holds the touches of an instruction that has run against the earlier ones, and keeps them.
+void races_check(const Wave *wave, Event queue, uint64_t ticket, LdsManner manner);
 
 void races_grow(Machine *machine);
 

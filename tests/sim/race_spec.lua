@@ -10,6 +10,7 @@ local WORDS = {
   v = "s_waitcnt vmcnt(0)",
   read = "ds_read_b32 v2, v1",
   add = "ds_add_u32 v1, v1",
+  swap = "ds_cmpst_rtn_b32 v4, v1, v1, v3",
   fetch = "s_mov_b32 m0, 0\ns_nop 0\nglobal_load_lds_dword v1, s[2:3]",
 }
 
@@ -87,6 +88,8 @@ describe("a race in the LDS", function()
     { true, "a byte of a dword", "1@3", "read" },
     { false, "atomics", "add add", "add" },
     { true, "an atomic and a read", "add w", "read" },
+    { false, "loads that each start a compare-and-swap", "read w swap", "read w swap", "add" },
+    { true, "such a load and a write", "read w swap", "1" },
     { true, "an atomic and a write", "add w", "1" },
     { false, "atomics between barriers", "0 w B add w B", "B add w B read" },
     { false, "writes of one value", "1", "1" },
