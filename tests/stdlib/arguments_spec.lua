@@ -56,13 +56,17 @@ local function random_type(depth)
 end
 
 ---The same code object, as firmware that preloads nothing runs it: from the entry, with no argument in the SGPRs.
+---gfx1250 has no such firmware.
 local function as_on_old_firmware(cpu, listing)
+  if cpu == "gfx1250" then
+    return nil
+  end
   local older = listing:gsub("%.amdhsa_user_sgpr_kernarg_preload_length %d+", "")
   return support.unit({ cpu = cpu }):asm(older):output "hsaco"
 end
 
 describe("random arguments, structures and arrays reach the body with their types", function()
-  for seed, cpu in ipairs { "gfx803", "gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201" } do
+  for seed, cpu in ipairs { "gfx803", "gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201", "gfx1250" } do
     it("on " .. cpu .. ", preloaded or not", function()
       for round = 1, 12 do
         math.randomseed(seed, round)
