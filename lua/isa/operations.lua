@@ -50,6 +50,7 @@ local RULES = {
   { "bitop2",                                 "bitop3" }, -- the third source reads as 0
   { "mul_dx9_zero",                           "mul_legacy" },
   { "cvt_pk_rtz",                             "cvt_pkrtz" },
+  { "cvt_pkaccum",                            "cvt_pk" },
   { "cvt_u32_u16",                            "mov_b16" },
   { "sext_i32_i16",                           "cvt_i32_i16" },
   { "brev_b32",                               "bfrev_b32" },

@@ -1,5 +1,6 @@
 // The conversions that lua/isa/conversions.lua describes: scaled, stochastic, or to and from the small floats.
 #include "sim/float_type.h"
+#include "sim/mode.h"
 #include "sim/vector.h"
 
 enum { MOST_WORDS = 32, HALF_WAVE = 16, SDWA_WORD_0 = 4, SDWA_DWORD = 6 };
@@ -21,6 +22,8 @@ typedef struct Convert {
     // Lane i takes its scale from lane `first_scale_lane + (i & scale_lanes)`, at the shift for its half of 32 lanes.
     uint8_t first_scale_lane, scale_lanes, scale_shifts[2];
     const Dpp *dpp;
+    uint8_t omod;
+    bool clamps;
 } Convert;
 
 // ---- Running
@@ -59,8 +62,8 @@ static inline uint32_t next_random(const Convert *convert, unsigned index, uint3
     return convert->splits_seed ? random & 0xffff0000 : random;
 }
 
-// `first_lane` is where DPP finds the first source, or NO_LANE if that reads as 0.
-static void convert_lane(const Wave *wave, const Convert *convert, unsigned lane, int first_lane, Lanes *results) {
+// `first_lane` is where DPP finds the first source, or LANES if that reads as 0.
+static void convert_lane(const Wave *wave, const Convert *convert, unsigned lane, unsigned first_lane, Lanes *results) {
     unsigned width = float_layouts[convert->to].bits, filled = convert->result.shift;
     bool limits = wave->mode & MODE_FP16_OVERFLOW && width < 32;
     double factor = factor_of(wave, convert, lane);
@@ -69,8 +72,8 @@ static void convert_lane(const Wave *wave, const Convert *convert, unsigned lane
     for (unsigned i = 0; i < convert->count; i++) {
         unsigned is_pair = convert->source_count - 1, which = i & is_pair;
         const Packed *source = &convert->sources[which];
-        int from = which ? (int)lane : first_lane;
-        double value = from == NO_LANE ? 0 : value_of(wave, source, convert->from, i >> is_pair, (unsigned)from);
+        unsigned from = which ? lane : first_lane;
+        double value = from == LANES ? 0 : value_of(wave, source, convert->from, i >> is_pair, from);
         value = source->is_absolute ? fabs(value) : value;
         value = (source->is_negated ? -value : value) * factor;
         if (limits && convert->infinity_is_nan && isinf(value))
@@ -91,18 +94,30 @@ static void convert_lane(const Wave *wave, const Convert *convert, unsigned lane
     }
 }
 
+static void modify(const Wave *wave, const Convert *convert, Lanes *result, uint64_t written) {
+    static const Operation to_f32 = {.result = VALUE_f32};
+    uint32_t k = mode_target_bits(&wave->machine->target) | mode_bits(wave->mode);
+    EACH_LANE (lane, ~written)
+        result->at[lane] = 0;
+    unsigned omod = mode_heeds_omod(&to_f32, k) ? convert->omod : 0;
+    mode_modify(&to_f32, result, wave->lanes, omod, convert->clamps, k, wave->mode);
+}
+
 static void run_directly(Wave *wave, const Convert *convert) {
     Lanes results[MOST_WORDS];
     const Dpp *dpp = convert->dpp;
-    uint64_t exec = wave_exec(wave), written = 0;
-    EACH_LANE (lane, dpp ? exec & dpp->enabled : exec) {
-        int from = dpp ? (int)dpp->from[lane] : (int)lane;
-        bool is_valid = !dpp || (from >= 0 && (dpp->reads_inactive || exec >> from & 1));
-        if (is_valid || dpp->zeroes_invalid) {
-            convert_lane(wave, convert, (unsigned)lane, is_valid ? from : NO_LANE, results);
-            written |= UINT64_C(1) << lane;
-        }
+    uint64_t exec = wave_exec(wave), written = dpp ? exec & dpp->enabled : exec;
+    EACH_LANE (lane, written) {
+        unsigned from = dpp ? (uint8_t)dpp->from[lane] : (unsigned)lane;
+        if (!dpp || (from < LANES && (dpp->reads_inactive || exec >> from & 1)))
+            convert_lane(wave, convert, (unsigned)lane, from, results);
+        else if (dpp->zeroes_invalid)
+            convert_lane(wave, convert, (unsigned)lane, LANES, results);
+        else
+            written &= ~(UINT64_C(1) << lane);
     }
+    if (convert->omod || convert->clamps)
+        modify(wave, convert, results, written);
     unsigned width = convert->count * float_layouts[convert->to].bits;
     uint32_t kept = width < 32 ? ~(((1U << width) - 1) << convert->result.shift) : 0;
     for (unsigned word = 0; word * 32 < width; word++) {
@@ -222,10 +237,13 @@ static void prepare(const Draft *draft) {
     if (conversion->scale == SCALE_BYTE)
         pick_scales(draft, convert);
 
-    bool clamps = draft_option(draft, OPT_CLAMP) && convert->to != FLOAT_E5M3 && convert->from != FLOAT_E5M3;
-    // The manuals have SDWA ignore all but src0_sel here.
-    if ((clamps || draft_option(draft, OPT_OMOD)) && !shape_option(draft->shape, OPT_SRC0_SEL))
-        wave_fail(draft->wave, NO_LANE, "%s is not simulated for %s", clamps ? "clamp" : "omod",
+    // The manuals have SDWA ignore all its fields but src0_sel here.
+    if (shape_option(draft->shape, OPT_SRC0_SEL))
+        return;
+    convert->omod = (uint8_t)draft_option(draft, OPT_OMOD);
+    convert->clamps = draft_option(draft, OPT_CLAMP) && convert->to != FLOAT_E5M3 && convert->from != FLOAT_E5M3;
+    if ((convert->clamps || convert->omod) && (convert->to != FLOAT_F32 || convert->count > 1))
+        wave_fail(draft->wave, NO_LANE, "%s is not simulated for %s", convert->omod ? "omod" : "clamp",
                   isa_string(draft->row->name));
 }
 

@@ -17,11 +17,6 @@ const FloatLayout float_layouts[FLOAT_COUNT] = {
     [FLOAT_E8M0] = {8, 0, 127, true, 0xfe, 0xff},
 };
 
-// Its greatest exponent holds numbers too, where that of an f16 does not.
-static float e5m3_number(uint8_t bits) {
-    return bits == 0xff ? NAN : bits >= 0xf8 ? 2 * f16_value((bits - 8U) << 7) : f16_value((uint32_t)bits << 7);
-}
-
 float float_value(FloatType type, uint32_t bits) {
     switch (type) {
     case FLOAT_F16: return f16_value(bits);
@@ -30,7 +25,7 @@ float float_value(FloatType type, uint32_t bits) {
     case FLOAT_FP8_FNUZ: return fp8_value(bits, type == FLOAT_FP8_FNUZ);
     case FLOAT_BF8:
     case FLOAT_BF8_FNUZ: return bf8_value(bits, type == FLOAT_BF8_FNUZ);
-    case FLOAT_E5M3: return e5m3_number((uint8_t)bits);
+    case FLOAT_E5M3: return e5m3_value(bits);
     case FLOAT_FP6: return fp6_value(bits);
     case FLOAT_BF6: return bf6_value(bits);
     case FLOAT_FP4: return fp4_value(bits);

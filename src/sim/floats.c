@@ -129,6 +129,10 @@ static inline uint32_t to_u16(double value) {
     return (uint16_t)to_integer(value, 0, UINT16_MAX);
 }
 
+static inline uint32_t with_byte(uint32_t word, unsigned index, int64_t byte) {
+    return (word & ~(0xffU << 8 * index)) | (uint32_t)byte << 8 * index;
+}
+
 // The bit of a class in the mask of v_cmp_class: the NaNs, then from -infinity up.
 static inline unsigned class_of(uint64_t bits, unsigned exponent_bits, unsigned fraction_bits) {
     uint64_t rest = bits & low_bits(fraction_bits), exponent = bits >> fraction_bits & low_bits(exponent_bits);
@@ -165,18 +169,6 @@ static inline uint32_t copied_f16(uint32_t bits, uint32_t k) {
 }
 
 // ---- 8-bit floats
-
-typedef float Float8(uint32_t bits, bool has_unsigned_zero);
-
-static inline uint64_t from_float8s(Float8 *value, uint32_t pair, uint32_t k) {
-    uint64_t high = f32_bits(value(pair >> 8, k & K_UNSIGNED_ZERO));
-    return f32_bits(value(pair, k & K_UNSIGNED_ZERO)) | high << 32;
-}
-
-static inline uint32_t to_float8s(float low, float high, int fraction_bits, uint32_t k) {
-    return float8_bits(low, fraction_bits, k & K_UNSIGNED_ZERO, k & K_SATURATES) |
-           float8_bits(high, fraction_bits, k & K_UNSIGNED_ZERO, k & K_SATURATES) << 8;
-}
 
 // ---- Cube maps, for which a denormal counts as 0 but is passed on as it is
 

@@ -42,12 +42,6 @@ static inline float xf32_value(uint32_t bits) {
     return f32_value(bits & ~0x1fffU);
 }
 
-// Like the high byte of an f16 without its sign, but with no infinity and one NaN.
-static inline float e5m3_value(uint32_t bits) {
-    bits &= 0xff;
-    return bits == 0xff ? NAN : bits >= 0xf8 ? 2 * f16_value((bits - 8) << 7) : f16_value(bits << 7);
-}
-
 // One item of a strip of lanes. `high` is the next register, for an item that goes on into it.
 __attribute__((always_inline)) static inline void convert(const MatrixOperand *operand, const uint32_t *restrict low,
                                                           const uint32_t *restrict high, unsigned shift,

@@ -38,7 +38,6 @@ static bool is_signalling(ValueType type, uint64_t bits) {
 
 uint32_t mode_target_bits(const Target *target) {
     return (target_has(target, FEATURE_IEEE_MODE) ? 0 : K_NO_IEEE_MODE) |
-           (target_has(target, FEATURE_FLOAT8_UNSIGNED_ZERO) ? K_UNSIGNED_ZERO : 0) |
            (target_has(target, FEATURE_UNIFIED_VGPRS) ? K_FLUSHED_DOTS : 0) |
            (target_has(target, FEATURE_ALIGNED_DOTS) ? K_ALIGNED_DOTS : 0) |
            (target_has(target, FEATURE_COMPLEMENTED_DOTS) ? K_COMPLEMENTED_DOTS : 0);

@@ -70,6 +70,12 @@ static inline float bf6_value(uint32_t bits) {
     return f16_value((bits & 0x20) << 10 | (bits & 0x1f) << 8) * 0x1p12F;
 }
 
+// Like the high byte of an f16 without its sign, but with no infinity and one NaN.
+static inline float e5m3_value(uint32_t bits) {
+    bits &= 0xff;
+    return bits == 0xff ? NAN : bits >= 0xf8 ? 2 * f16_value((bits - 8) << 7) : f16_value(bits << 7);
+}
+
 // A scale, from the low 8 bits: 2^(bits - 127), or NaN for 255.
 static inline float e8m0_value(uint32_t bits) {
     uint32_t exponent = bits & 0xff;
@@ -87,10 +93,6 @@ static inline uint32_t f16_bits(double value) {
         return f16_bits_in_general(value);
     return (uint32_t)((size + (UINT64_C(1) << 41) - 1 + (size >> 42 & 1)) >> 42 | (bits >> 48 & 0x8000));
 }
-
-// An fp8 has 3 bits of fraction, and a bf8 has 2. What is too large becomes the greatest number if `saturates`, and
-// else infinity, or NaN where the format has none.
-uint32_t float8_bits(double value, int fraction_bits, bool has_unsigned_zero, bool saturates);
 
 // The greater and the lesser as the hardware has them: a NaN counts as missing, and -0 is less than 0.
 static inline double number_max(double a, double b) {

@@ -31,7 +31,6 @@ typedef enum Denormals { DENORMALS_BY_MODE, DENORMALS_FLUSHED, DENORMALS_KEPT } 
 
 // The bits of k above the 8 that modifiers give: from the target, then from MODE.
 enum {
-    K_UNSIGNED_ZERO = 1 << 8,
     K_FLUSHED_DOTS = 1 << 9,
     K_ALIGNED_DOTS = 1 << 10,
     K_COMPLEMENTED_DOTS = 1 << 11,

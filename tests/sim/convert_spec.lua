@@ -92,6 +92,14 @@ describe("a conversion", function()
     { "gfx950", "v_cvt_scalef32_sr_pk_fp4_f32 v40, v[2:3], v1, 1.0", { 0x40000000, 1.25, 1.25 }, 0x11223332 },
   })
 
+  holds("rounds to the nearest even byte, and puts that among three others", {
+    { "gfx803", "v_cvt_pk_u8_f32 v40, v1, 5, v2", { 2.5, 0xaabbccdd }, 0xaabb02dd },
+    { "gfx1201", "v_cvt_pk_u8_f32 v40, v1, 3, 0", { 300.0 }, 0xff000000 },
+    { "gfx942", "v_cvt_pkaccum_u8_f32 v40, v1, 2", { 1.5 }, 0x11023344 },
+    { "gfx704", "v_cvt_pkaccum_u8_f32 v40, v1, v2", { -3.0, 0 }, 0x11223300 },
+    { "gfx950", "v_cvt_pk_u8_f32 v40, v1, 0, v40", { NAN }, 0x11223300 },
+  })
+
   holds("flushes a denormal f32 if MODE says so, and follows GPR indexing", {
     { "gfx950", "v_cvt_scalef32_pk_fp4_f32 v40, v1, v1, 0", { 2.0 ^ -127 }, 0x11223322 },
     { "gfx950", "s_setreg_imm32_b32 hwreg(1, 4, 2), 0; v_cvt_scalef32_pk_fp4_f32 v40, v1, v1, 0",
@@ -153,8 +161,13 @@ describe("a conversion", function()
     assert.matches("scale_sel:12 is reserved", sim.failure(picked, "fp8", "v[2:3]", 12))
   end)
 
-  it("refuses an output modifier", function()
-    assert.matches("omod is not simulated for v_cvt_f32_fp8",
-      sim.failure(run, "gfx942", "v_cvt_f32_fp8_e64 v40, v1 mul:2", {}))
+  holds("applies omod and clamp to a single f32", {
+    { "gfx942", "v_cvt_f32_fp8_e64 v40, v1 clamp", { 0x48 }, 1.0 },
+    { "gfx950", "s_setreg_imm32_b32 hwreg(1, 4, 6), 0; v_cvt_f32_bf8_e64 v40, v1 mul:4", { 0x3c }, 4.0 },
+  })
+
+  it("refuses them for a pair", function()
+    assert.matches("omod is not simulated for v_cvt_pk_f32_fp8",
+      sim.failure(run, "gfx942", "v_cvt_pk_f32_fp8_e64 v[40:41], v1 mul:2", {}))
   end)
 end)
