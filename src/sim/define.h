@@ -94,14 +94,14 @@ static inline uint32_t least_of_source(uint32_t least, ValueType type, const Lan
         return BITS_##D(__VA_ARGS__);                                                                                  \
     }
 
-#define VECTOR(attributes, is_flushed, id, D, A, B, C, ...)                                                            \
+#define VECTOR(attributes, EACH, is_flushed, id, D, A, B, C, ...)                                                      \
     SCALAR(id, D, A, B, C, __VA_ARGS__)                                                                                \
     attributes static unsigned ALL(Lanes *d, const Lanes *a, const Lanes *b, const Lanes *c, Controls controls) {      \
         bool is_choice = (OPERATION_##id) & CHOICE;                                                                    \
         uint32_t least = least_of_source(UINT32_MAX, VALUE_##A, a, controls, is_flushed);                              \
         least = least_of_source(least, VALUE_##B, b, controls, is_flushed);                                            \
         least = least_of_source(least, VALUE_##C, c, controls, is_flushed);                                            \
-        FOR_LANES (i, controls.lanes) {                                                                                \
+        EACH(i, controls.lanes) {                                                                                      \
             SOURCE_KEY(A, a);                                                                                          \
             SOURCE_KEY(B, b);                                                                                          \
             SOURCE_KEY(C, c);                                                                                          \
@@ -112,9 +112,9 @@ static inline uint32_t least_of_source(uint32_t least, ValueType type, const Lan
         return least >= TINY_KEY ? 0 : least ? EDGE_TINY : EDGE_TINY | EDGE_NAN;                                       \
     }
 
-#define OP(...) VECTOR(, false, __VA_ARGS__)
-#define HOT(...) VECTOR(WIDENED, false, __VA_ARGS__)
-#define FLUSH(...) VECTOR(, true, __VA_ARGS__)
+#define OP(...) VECTOR(, FOR_LANES, false, __VA_ARGS__)
+#define HOT(...) VECTOR(WIDENED, FOR_LANES_UNROLLED, false, __VA_ARGS__)
+#define FLUSH(...) VECTOR(, FOR_LANES, true, __VA_ARGS__)
 #define KEEP OP
 #include TABLE
 #undef SCALAR

@@ -5,11 +5,11 @@
 #include <fenv.h>
 
 // The bits of a format's sign, of its infinity and of its least normal number.
-typedef struct FloatFormat {
+typedef struct FormatBits {
     uint64_t sign, infinity, least;
-} FloatFormat;
+} FormatBits;
 
-static const FloatFormat formats[] = {
+static const FormatBits formats[] = {
     [VALUE_bf16] = {0x8000, 0x7f80, 0x80},
     [VALUE_f16] = {0x8000, 0x7c00, 0x400},
     [VALUE_f32] = {0x80000000, 0x7f800000, 0x800000},
@@ -105,7 +105,7 @@ static bool was_tiny(const Operation *operation, const uint64_t in[3], uint32_t 
 
 // A NaN keeps its sign and the leading bits of its payload. Narrowing quiets it, or none of them might be left.
 static uint64_t converted_nan(ValueType to, ValueType from, uint64_t bits) {
-    const FloatFormat *old = &formats[from], *new = &formats[to];
+    const FormatBits *old = &formats[from], *new = &formats[to];
     uint64_t payload = bits & (old->least - 1);
     payload = new->least < old->least ? payload / (old->least / new->least) | quiet_bit(to)
                                       : payload *(new->least / old->least);
@@ -205,7 +205,7 @@ bool mode_heeds_omod(const Operation *operation, uint32_t k) {
 static uint64_t scaled(const Operation *operation, uint64_t bits, unsigned omod, uint32_t mode) {
     enum { HALVES = 3 };
     ValueType type = operation->result;
-    const FloatFormat *format = &formats[type];
+    const FormatBits *format = &formats[type];
     uint64_t size = magnitude(type, bits), sign = bits & format->sign;
     if (size < format->least || size >= format->infinity)
         return size < format->least ? 0 : bits;

@@ -161,6 +161,11 @@ static inline uint64_t value_flushed(ValueType type, uint64_t bits) {
 // A loop in which no lane depends on another. The mask tells the compiler that whole vectors make up the count.
 #define FOR_LANES(i, lanes) INDEPENDENT for (size_t i = 0; (i) < ((lanes)&96); (i)++)
 
+// The same with a fixed count for the inner loop, which then becomes a few whole vectors.
+#define FOR_LANES_UNROLLED(i, lanes)                                                                                   \
+    for (size_t first = 0; first < (lanes); first += 32)                                                               \
+    INDEPENDENT for (size_t i = first, j = 0; j < 32; j++, (i)++)
+
 // A second copy of a hot loop, for processors with wider vectors and with FMA, which is chosen when the program loads.
 // That is before ThreadSanitizer has started, which would crash.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && __GNUC__ >= 12 && !defined(__SANITIZE_THREAD__)
