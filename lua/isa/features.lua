@@ -61,6 +61,7 @@ feature("gpr_indexing",        { gfx8 = true, gfx10 = false })  -- MODE can add 
 feature("vskip",               { gfx6 = true, gfx10 = false })  -- MODE can make a wave skip vector instructions
 feature("dot2_ignores_clamp",  { gfx11 = true })
 feature("dot2_repeats_constant", { gfx11 = true })              -- an inline one, in both halves of a source
+feature("negative_float8_nan", { gfx12 = true, gfx125 = false }) -- conversions have one NaN, and keep an infinity
 feature("aligned_dots",        { gfx11 = true })                -- a dot product of floats cuts its terms to one unit
 feature("complemented_dots",   { gfx11 = true, gfx12 = false }) -- and subtracts one by its ones' complement
 feature("flat_scratch_hwreg",  { gfx10 = true })                -- flat_scratch is a hardware register, not SGPRs

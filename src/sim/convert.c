@@ -19,6 +19,7 @@ typedef struct Convert {
     Arg seed, scale;
     bool is_stochastic, splits_seed, is_scaled;
     bool infinity_is_nan; // under FP16_OVFL
+    bool has_one_nan;     // which is negative; and an infinity does not saturate
     // Lane i takes its scale from lane `first_scale_lane + (i & scale_lanes)`, at the shift for its half of 32 lanes.
     uint8_t first_scale_lane, scale_lanes, scale_shifts[2];
     const Dpp *dpp;
@@ -78,11 +79,14 @@ static void convert_lane(const Wave *wave, const Convert *convert, unsigned lane
         value = (source->is_negated ? -value : value) * factor;
         if (limits && convert->infinity_is_nan && isinf(value))
             value = copysign(NAN, value);
+        value = convert->has_one_nan && isnan(value) ? copysign(NAN, -1) : value;
         // FP16_OVFL leaves a true infinity of 16 bits as it is.
-        bool saturates = limits && (width < 16 || !isinf(value));
+        bool saturates = limits && ((width < 16 && !convert->has_one_nan) || !isinf(value));
         uint64_t bits = convert->is_stochastic
                             ? float_stochastic(convert->to, value, saturates, next_random(convert, i, &seed))
                             : float_nearest(convert->to, value, saturates);
+        // That of a bf8 has only the quiet bit.
+        bits = convert->has_one_nan && convert->to == FLOAT_BF8 && isnan(value) ? 0xfe : bits;
         pending |= bits << filled;
         filled += width;
         results->at[lane] = (uint32_t)pending;
@@ -224,6 +228,7 @@ static void prepare(const Draft *draft) {
         .scale_shifts = {23, 23},
         .dpp = dpp_prepare(draft),
     };
+    convert->has_one_nan = target_has(draft->target, FEATURE_NEGATIVE_FLOAT8_NAN);
     convert->infinity_is_nan = convert->is_scaled && float_layouts[convert->to].bits == 8 &&
                                target_has(draft->target, FEATURE_SCALED_INFINITY_IS_NAN);
     if (convert->is_scaled)

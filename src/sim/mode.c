@@ -45,17 +45,23 @@ uint32_t mode_target_bits(const Target *target) {
 
 // ---- Rounding
 
+// Where MODE has the two bits for a result's type.
+static unsigned rounding_shift(ValueType type) {
+    return type == VALUE_f16 || type == VALUE_f64 ? 2 : 0;
+}
+
 static Rounding rounding_of(ValueType type, uint32_t mode) {
-    return mode >> (type == VALUE_f32 ? 0 : 2) & 3;
+    return mode >> rounding_shift(type) & 3;
 }
 
 static bool rounds_by_mode(const Operation *operation) {
-    return value_is_float(operation->result) && !(operation->rules & (EXACT | NEAREST | CHOICE));
+    return value_is_float(operation->result) ? !(operation->rules & (EXACT | NEAREST | CHOICE))
+                                             : operation->rules & ROUNDS;
 }
 
 uint32_t mode_unusual_bits(const Operation *operation) {
     ValueType type = operation->result;
-    uint32_t rounding = !rounds_by_mode(operation) ? 0 : type == VALUE_f32 ? 3 : 3 << 2;
+    uint32_t rounding = rounds_by_mode(operation) ? 3U << rounding_shift(type) : 0;
     return rounding | (type == VALUE_f16 || type == VALUE_bf16 ? MODE_FP16_OVERFLOW : 0);
 }
 

@@ -64,6 +64,7 @@ enum {
     NEAREST = 1 << 19, // it rounds to the nearest whatever MODE says, and so does its omod
     OWN_NAN = 1 << 20, // its expression gives the hardware's NaN
     QUIET = 1 << 21,   // it treats a signalling NaN as a quiet one, whatever MODE says
+    ROUNDS = 1 << 22,  // its result is an integer, but is rounded as MODE says for an f32
     STRICT_CHOICE = CHOICE | QUIET,
     DOT = NEAREST | OWN_NAN,
 };

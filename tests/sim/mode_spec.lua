@@ -38,6 +38,7 @@ describe("MODE's rounding", function()
     { "s_cvt_f32_i32 s4, 0x1000003; v_mov_b32 v4, s4", {}, { 0x4b800002, 0x4b800002, 0x4b800001, 0x4b800001 } },
     { "v_mul_f32 v4, v1, 1.0 mul:2", { 0x7f7fffff }, { 0x7f800000, 0x7f800000, 0x7f7fffff, 0x7f7fffff } },
     { "v_div_fixup_f32 v4, v1, -1.0, 1.0", { 0x7f800000 }, { 0xff800000, 0xff7fffff, 0xff800000, 0xff7fffff } },
+    { "v_cvt_pk_u8_f32 v4, v1, 0, 0; v_cvt_pk_u8_f32 v4, v2, 1, v4", { "2.5", "3.5" }, { 0x402, 0x403, 0x302, 0x302 } },
     -- These ignore it.
     { "v_rndne_f32 v4, v1", { "2.5" }, { 0x40000000, 0x40000000, 0x40000000, 0x40000000 } },
     { "v_fract_f32 v4, v1", { "3.0" }, { 0, 0, 0, 0 } },
@@ -80,6 +81,7 @@ describe("FP16_OVFL", function()
     { "gfx1100", SATURATES,      "v_rcp_f16 v4, v1", { 0x8000 }, 0xfbff },
     { "gfx1100", SATURATES,      "v_mul_f16 v4, v1, v1 div:2", { 0x7000 }, 0x77ff },
     { "gfx1201", SATURATES,      "s_cvt_f16_f32 s4, 1e9; v_mov_b32 v4, s4", {}, 0x7bff },
+    { "gfx1201", SATURATES,      "v_cvt_pk_bf8_f32 v4, v1, v2", { "1e9", 0xff800000 }, 0xfc7b },
     { "gfx950",  SATURATES,      "v_cvt_pk_f16_f32 v4, v1, v2", { "1e9", 0xff800000 }, 0xfc007bff },
   }
 end)
@@ -124,6 +126,9 @@ describe("a NaN", function()
     { "gfx1100", 0,    "v_cvt_f32_f16 v4, v1", { 0x7c01 }, 0x7f802000 },
     { "gfx1100", 0,    "v_cvt_f16_f32 v4, v1", { SIGNALLING }, 0xfe00 },
     { "gfx1100", 0,    "v_cvt_floor_i32_f32 v4, v1", { OTHER }, 0x7fffffff },
+    { "gfx1201", 0,    "v_cvt_pk_bf8_f32 v4, v1, 0", { OTHER }, 0xfe },
+    { "gfx1201", 0,    "v_cvt_pk_fp8_f32 v4, v1, 0", { OTHER }, 0xff },
+    { "gfx1201", 0,    "v_cvt_f32_bf8 v4, v1", { 0x7d }, 0xffc00000 },
     { "gfx942",  0,    "v_max_f32 v4, 1.0, v1", { SIGNALLING }, 0x3f800000 },
     { "gfx942",  IEEE, "v_max_f32 v4, 1.0, v1", { SIGNALLING }, QUIETED },
     { "gfx942",  IEEE, "v_max_f32 v4, 1.0, v1", { OTHER }, 0x3f800000 },
