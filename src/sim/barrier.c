@@ -1,5 +1,5 @@
 // The workgroup's barrier, the cluster's, and the named ones. Those in the LDS are in memory_lds.c.
-#include "sim/race.h"
+#include "sim/handoff.h"
 
 enum { WORKGROUP = -1, CLUSTER = -3, NO_BARRIER = 0 };
 
@@ -47,7 +47,7 @@ static NamedBarrier *named_barrier(const Wave *wave, int id) {
 
 static void arrive(Wave *wave) {
     wave->barriers++;
-    races_arrive(wave, &wave->machine->handoffs[wave->barriers % 2]);
+    handoff_arrive(wave, &wave->machine->handoffs[wave->barriers % 2]);
 }
 
 static void arrive_and_wait(Wave *wave, const void *detail) {
@@ -68,7 +68,7 @@ static unsigned waves_past(const Machine *machine, uint64_t phase) {
 static void listen(Wave *wave) {
     wave->state = wave->has_heard ? WAVE_RUNNING : WAVE_LISTENING;
     if (wave->has_heard)
-        races_depart(wave, wave->heard);
+        handoff_depart(wave, wave->heard);
     wave->has_heard = false;
 }
 
@@ -81,7 +81,7 @@ static void try_complete(Machine *machine, NamedBarrier *barrier) {
         if (&machine->named_barriers[wave->joined] != barrier)
             continue;
         wave->has_heard = true;
-        races_pass(machine, &wave->heard, barrier->handoff);
+        handoff_pass(machine, &wave->heard, barrier->handoff);
         if (wave->state == WAVE_LISTENING)
             listen(wave);
     }
@@ -129,7 +129,7 @@ static void give_signal(Wave *wave, const BarrierOp *op, bool *is_first) {
     if (!barrier->members)
         wave_fail(wave, NO_LANE, "named barrier %d has no members; s_barrier_init sets their number", id);
     *is_first = !barrier->signals++;
-    races_arrive(wave, &barrier->handoff);
+    handoff_arrive(wave, &barrier->handoff);
     try_complete(wave->machine, barrier);
 }
 

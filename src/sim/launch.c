@@ -106,6 +106,7 @@ static void make_group(const Launch *launch, Machine *machine) {
         poison(wave->vgprs, size);
     }
     machine->lds = arena_allocate(&machine->arena, machine->lds_size);
+    machine->knowledge = machine->is_checked ? handoff_start(machine) : NULL;
     machine->races = machine->is_checked ? races_new(machine) : NULL;
     machine->scratch->size = (uint64_t)machine->wave_count * lanes * machine->scratch_size;
     machine->scratch->bytes = arena_allocate(&machine->arena, machine->scratch->size);

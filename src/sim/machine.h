@@ -151,6 +151,7 @@ typedef struct Machine {
     Counts counts;
     Cause cause;
     struct Races *races;         // NULL unless it is checked
+    struct Knowledge *knowledge; // likewise
     struct Handoff *handoffs[2]; // of the workgroup's barrier, by the parity of its phase
     struct Op **ops;             // for each word of the code, NULL or the instruction that has been decoded there
 } Machine;

@@ -23,25 +23,9 @@ typedef struct Cell {
     uint8_t bytes[CELL]; // as they were before the running instruction
 } Cell;
 
-// By wave. In place of a ticket, EVENT_NONE counts its arrivals at barriers.
-struct Handoff {
-    Tickets known[MOST_GROUP_SIZE / 32];
-};
-
-enum { LDS_BARRIER_SIZE = 8 };
-
-typedef struct LdsBarrier {
-    Handoff *arrived, *completed;
-} LdsBarrier;
-
 typedef struct Shadow {
-    LdsBarrier *barriers; // for each address at which one may lie; NULL until the first arrival
     Cell *cells;
     Visit *spare;
-    Handoff *views;    // what each wave knows
-    Handoff published; // what each had finished when it last arrived at a barrier
-    Handoff common;    // what all know
-    bool is_common_old;
 } Shadow;
 
 static size_t cell_count(const Machine *machine) {
@@ -52,7 +36,6 @@ Races *races_new(Machine *machine) {
     Races *races = arena_allocate(&machine->arena, sizeof *races);
     Shadow *shadow = races->shadow = arena_allocate(&machine->arena, sizeof *shadow);
     shadow->cells = arena_allocate(&machine->arena, cell_count(machine) * sizeof(Cell));
-    shadow->views = arena_allocate(&machine->arena, machine->wave_count * sizeof(Handoff));
     return races;
 }
 
@@ -89,70 +72,17 @@ uint64_t races_lanes(const Races *races) {
     return lanes;
 }
 
-// ---- Barriers
-
-static void raise_to(Tickets *to, const Tickets *from) {
-    for (unsigned queue = 0; queue < EVENT_COUNT; queue++) {
-        if (to->of[queue] < from->of[queue])
-            to->of[queue] = from->of[queue];
-    }
-}
-
-static void learn(Handoff *to, const Handoff *from, unsigned waves) {
-    for (unsigned wave = 0; wave < waves; wave++)
-        raise_to(&to->known[wave], &from->known[wave]);
-}
-
-void races_pass(Machine *machine, Handoff **to, const Handoff *from) {
-    if (!from)
-        return;
-    if (!*to)
-        *to = arena_allocate(&machine->arena, sizeof **to);
-    learn(*to, from, machine->wave_count);
-}
-
-static void publish(const Wave *wave, Handoff *handoff, const Tickets *finished) {
-    raise_to(&handoff->known[wave->index], finished);
-    raise_to(&wave->machine->races->shadow->published.known[wave->index], finished);
-}
-
-void races_arrive(const Wave *wave, Handoff **handoff) {
-    Machine *machine = wave->machine;
-    if (!machine->races)
-        return;
-    wave->counters->finished.of[EVENT_NONE] = ++wave->counters->issued.of[EVENT_NONE];
-    races_pass(machine, handoff, &machine->races->shadow->views[wave->index]);
-    publish(wave, *handoff, &wave->counters->finished);
-}
-
-void races_depart(const Wave *wave, const Handoff *handoff) {
-    const Races *races = wave->machine->races;
-    if (races && handoff) {
-        learn(&races->shadow->views[wave->index], handoff, wave->machine->wave_count);
-        races->shadow->is_common_old = true;
-    }
-}
-
 // The arrival is kept as a read, so it races with the store that sets the barrier up and not with the loads that poll
 // it.
 void races_arrive_in_lds(const Wave *wave, int lane, uint32_t address, Event queue, bool completes) {
     Machine *machine = wave->machine;
-    if (!machine->races)
+    Races *races = machine->races;
+    if (!races)
         return;
-    Shadow *shadow = machine->races->shadow;
-    if (!shadow->barriers)
-        shadow->barriers =
-            arena_allocate(&machine->arena, (machine->lds_size / LDS_BARRIER_SIZE + 1) * sizeof(LdsBarrier));
-    LdsBarrier *barrier = &shadow->barriers[address / LDS_BARRIER_SIZE];
-    Tickets ahead = {{0}};
-    ahead.of[queue] = wave->counters->issued.of[queue] + 1;
-    races_arrive(wave, &barrier->arrived);
-    publish(wave, barrier->arrived, &ahead);
-    if (completes)
-        races_pass(machine, &barrier->completed, barrier->arrived);
-    memcpy(shadow->cells[address / CELL].bytes + address % CELL, machine->lds + address, LDS_BARRIER_SIZE);
+    handoff_arrive_in_lds(wave, address, queue, completes);
+    memcpy(races->shadow->cells[address / CELL].bytes + address % CELL, machine->lds + address, LDS_BARRIER_SIZE);
     races_touch(wave, lane, address, LDS_BARRIER_SIZE, DIRECTION_LOAD);
-    machine->races->touches[machine->races->touch_count - 1].is_blind = queue != EVENT_LDS;
+    races->touches[races->touch_count - 1].is_blind = queue != EVENT_LDS;
 }
 
 static void poll_barriers(const Wave *wave) {
@@ -162,29 +92,14 @@ static void poll_barriers(const Wave *wave) {
         bool polls = touch->direction == DIRECTION_LOAD && !touch->is_blind && touch->address % LDS_BARRIER_SIZE == 0;
         if (polls && touch->address != last) {
             last = touch->address;
-            races_depart(wave, races->shadow->barriers[last / LDS_BARRIER_SIZE].completed);
+            handoff_depart(wave, wave->machine->knowledge->lds_barriers[last / LDS_BARRIER_SIZE].completed);
         }
     }
-}
-
-static void find_common(Shadow *shadow, unsigned waves) {
-    memcpy(&shadow->common, shadow->views, waves * sizeof(Tickets));
-    for (const Handoff *view = shadow->views + 1; view < shadow->views + waves; view++) {
-        for (unsigned wave = 0; wave < waves; wave++) {
-            for (unsigned queue = 0; queue < EVENT_COUNT; queue++) {
-                if (shadow->common.known[wave].of[queue] > view->known[wave].of[queue])
-                    shadow->common.known[wave].of[queue] = view->known[wave].of[queue];
-            }
-        }
-    }
-    shadow->is_common_old = false;
 }
 
 static inline bool knows_of(const Handoff *view, const Visit *visit) {
     return visit->ticket <= view->known[visit->wave].of[visit->queue];
 }
-
-// ---- Accesses
 
 static bool may_reach_lds(const MemoryAccess *access) {
     return access->direction && (access->space == MEMORY_LDS || access->space == MEMORY_FLAT);
@@ -214,6 +129,7 @@ LdsManner races_manner(const Draft *draft, const MemoryAccess *access) {
 typedef struct Visitor {
     const Wave *wave;
     Shadow *shadow;
+    const Knowledge *knowledge;
     const Handoff *view;
     Visit visit; // as it is kept, but for its bytes
     int lane;
@@ -307,7 +223,7 @@ static void visit_cell(const Visitor *visitor, Cell *cell) {
     ByteMask stale = own->direction == DIRECTION_ATOMIC ? visitor->bytes : 0;
     bool has_writes = false;
     for (Visit **link = &cell->visits, *other; (other = *link);) {
-        if (knows_of(&shadow->common, other)) {
+        if (knows_of(&visitor->knowledge->common, other)) {
             cell->unsettled &= other->direction == DIRECTION_LOAD ? UINT16_MAX : (ByteMask)~other->fresh;
             forget(shadow, link);
             continue;
@@ -319,7 +235,7 @@ static void visit_cell(const Visitor *visitor, Cell *cell) {
                         other->manner == own->manner;
         if (is_alike && other->ticket == own->ticket) {
             same = other;
-        } else if (is_alike && !knows_of(&shadow->published, other)) {
+        } else if (is_alike && !knows_of(&visitor->knowledge->published, other)) {
             stale |= other->stale & visitor->bytes;
             other->stale &= (ByteMask)~visitor->bytes;
             other->fresh &= (ByteMask)~visitor->bytes;
@@ -371,12 +287,10 @@ static inline void visit_cells(Visitor *visitor, const LdsTouch *touch) {
 
 void races_check(const Wave *wave, Event queue, uint64_t ticket, LdsManner manner) {
     Races *races = wave->machine->races;
-    Shadow *shadow = races->shadow;
     if (!races->touch_count)
         return;
-    if (shadow->is_common_old)
-        find_common(shadow, wave->machine->wave_count);
-    Visitor visitor = {wave, shadow, &shadow->views[wave->index], .lane = NO_LANE};
+    const Knowledge *knowledge = handoff_knowledge(wave->machine);
+    Visitor visitor = {wave, races->shadow, knowledge, &knowledge->views[wave->index], .lane = NO_LANE};
     visitor.visit = (Visit){.op = wave->op,
                             .ticket = ticket,
                             .arrivals = (uint32_t)wave->counters->issued.of[EVENT_NONE],
@@ -385,7 +299,7 @@ void races_check(const Wave *wave, Event queue, uint64_t ticket, LdsManner manne
                             .manner = (uint8_t)manner};
     for (size_t i = 0; i < races->touch_count; i++)
         visit_cells(&visitor, &races->touches[i]);
-    if (shadow->barriers && manner != MANNER_TRANSFER)
+    if (knowledge->lds_barriers && manner != MANNER_TRANSFER)
         poll_barriers(wave);
     races->touch_count = 0;
 }

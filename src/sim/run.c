@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "sim/race.h"
+#include "sim/handoff.h"
 
 // A wave's turn ends after so many steps, so that one which spins on another's store lets that one go on.
 enum { TURN = 4096 };
@@ -110,7 +110,7 @@ static void try_release(Wave *wave) {
     }
     if (is_complete) {
         wave->state = WAVE_RUNNING;
-        races_depart(wave, machine->handoffs[wave->barriers % 2]);
+        handoff_depart(wave, machine->handoffs[wave->barriers % 2]);
     }
 }
 
