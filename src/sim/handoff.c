@@ -6,23 +6,33 @@ Knowledge *handoff_start(Machine *machine) {
     return knowledge;
 }
 
-static void raise_to(Tickets *to, const Tickets *from) {
+// These two return whether anything was new.
+static bool raise_to(Tickets *to, const Tickets *from) {
+    bool is_new = false;
     for (unsigned queue = 0; queue < EVENT_COUNT; queue++) {
-        if (to->of[queue] < from->of[queue])
+        if (to->of[queue] < from->of[queue]) {
             to->of[queue] = from->of[queue];
+            is_new = true;
+        }
     }
+    return is_new;
 }
 
-static void learn(Handoff *to, const Handoff *from, unsigned waves) {
+static bool learn(Handoff *to, const Handoff *from, unsigned waves) {
+    bool is_new = false;
     for (unsigned wave = 0; wave < waves; wave++)
-        raise_to(&to->known[wave], &from->known[wave]);
+        is_new |= raise_to(&to->known[wave], &from->known[wave]);
+    return is_new;
 }
 
 void handoff_pass(Machine *machine, Handoff **to, const Handoff *from) {
     if (!from)
         return;
-    if (!*to)
+    if (!*to) {
         *to = arena_allocate(&machine->arena, sizeof **to);
+        (*to)->next = machine->knowledge->held;
+        machine->knowledge->held = *to;
+    }
     learn(*to, from, machine->wave_count);
 }
 
@@ -42,10 +52,8 @@ void handoff_arrive(const Wave *wave, Handoff **handoff) {
 
 void handoff_depart(const Wave *wave, const Handoff *handoff) {
     Knowledge *knowledge = wave->machine->knowledge;
-    if (knowledge && handoff) {
-        learn(&knowledge->views[wave->index], handoff, wave->machine->wave_count);
+    if (knowledge && handoff && learn(&knowledge->views[wave->index], handoff, wave->machine->wave_count))
         knowledge->is_common_old = true;
-    }
 }
 
 void handoff_arrive_in_lds(const Wave *wave, uint32_t address, Event queue, bool completes) {
@@ -81,4 +89,15 @@ const Knowledge *handoff_knowledge(const Machine *machine) {
     if (machine->knowledge->is_common_old)
         find_common(machine->knowledge, machine->wave_count);
     return machine->knowledge;
+}
+
+// Whatever a wave comes to know is in a handoff already, or is published later and so covers all that has finished.
+bool handoff_go_together(const Wave *wave, Event queue, uint64_t earlier, uint64_t later) {
+    const Knowledge *knowledge = wave->machine->knowledge;
+    bool go_together = later <= wave->counters->finished.of[queue];
+    for (const Handoff *held = knowledge->held; held && go_together; held = held->next)
+        go_together = held->known[wave->index].of[queue] - earlier >= later - earlier;
+    for (unsigned i = 0; i < wave->machine->wave_count && go_together; i++)
+        go_together = knowledge->views[i].known[wave->index].of[queue] - earlier >= later - earlier;
+    return go_together;
 }

@@ -8,6 +8,7 @@
 // What a wave knows, or the waves that have arrived at a barrier. It only ever grows.
 typedef struct Handoff {
     Tickets known[MOST_GROUP_SIZE / 32]; // by wave; in place of a ticket, EVENT_NONE counts its arrivals at barriers
+    struct Handoff *next;                // among those of barriers
 } Handoff;
 
 enum { LDS_BARRIER_SIZE = 8 };
@@ -18,6 +19,7 @@ typedef struct LdsBarrier {
 
 typedef struct Knowledge {
     Handoff *views;    // what each wave knows
+    Handoff *held;     // the list of those that barriers have
     Handoff published; // what each had finished when it last arrived at a barrier
     Handoff common;    // what all know
     bool is_common_old;
@@ -40,5 +42,8 @@ void handoff_pass(Machine *machine, Handoff **to, const Handoff *from);
 // The running instruction, which follows all that its wave has put into `queue`, has arrived at the barrier that lies
 // at this address in the LDS. Once a phase is complete, a load of the barrier hands on what the arrivals knew.
 void handoff_arrive_in_lds(const Wave *wave, uint32_t address, Event queue, bool completes);
+
+// Whether every wave that knows of the earlier of these tickets of a wave knows of the later too, now and from now on.
+bool handoff_go_together(const Wave *wave, Event queue, uint64_t earlier, uint64_t later);
 
 #endif

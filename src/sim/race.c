@@ -215,11 +215,28 @@ static void keep(const Visitor *visitor, Cell *cell, Visit *same, ByteMask stale
     same->stale |= stale;
 }
 
+// Takes bytes from an access for which a later one stands in. Returns the stale ones.
+static inline ByteMask give_up(Visit *visit, ByteMask bytes) {
+    ByteMask stale = visit->stale & bytes;
+    visit->stale &= (ByteMask)~bytes;
+    visit->fresh &= (ByteMask)~bytes;
+    return stale;
+}
+
+// A wave that has no part in a barrier never learns of the accesses before it. So that the list stays short, an access
+// is merged into its wave's next of that kind once no wave can tell them apart. Returns the earliest that is left.
+static Visit *merge(const Wave *wave, Visit *earlier, Visit *later) {
+    ByteMask shared = later ? (later->fresh | later->stale) & (earlier->fresh | earlier->stale) : 0;
+    if (shared && handoff_go_together(wave, earlier->queue, earlier->ticket, later->ticket))
+        later->stale |= give_up(earlier, shared);
+    return earlier->fresh | earlier->stale ? earlier : later;
+}
+
 // The new access stands in for the wave's earlier ones of its kind, unless a barrier has told others of those.
 static void visit_cell(const Visitor *visitor, Cell *cell) {
     const Visit *own = &visitor->visit;
     Shadow *shadow = visitor->shadow;
-    Visit *same = NULL;
+    Visit *same = NULL, *later = NULL;
     ByteMask stale = own->direction == DIRECTION_ATOMIC ? visitor->bytes : 0;
     bool has_writes = false;
     for (Visit **link = &cell->visits, *other; (other = *link);) {
@@ -236,9 +253,9 @@ static void visit_cell(const Visitor *visitor, Cell *cell) {
         if (is_alike && other->ticket == own->ticket) {
             same = other;
         } else if (is_alike && !knows_of(&visitor->knowledge->published, other)) {
-            stale |= other->stale & visitor->bytes;
-            other->stale &= (ByteMask)~visitor->bytes;
-            other->fresh &= (ByteMask)~visitor->bytes;
+            stale |= give_up(other, visitor->bytes);
+        } else if (is_alike && (other->fresh | other->stale) & visitor->bytes) {
+            later = merge(visitor->wave, other, later);
         }
         if (other->stale | other->fresh)
             link = &other->next;

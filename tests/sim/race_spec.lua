@@ -11,6 +11,13 @@ local WORDS = {
   read = "ds_read_b32 v2, v1",
   add = "ds_add_u32 v1, v1",
   swap = "ds_cmpst_rtn_b32 v4, v1, v1, v3",
+  -- Named barrier 1, of two waves.
+  join = "s_barrier_join 1",
+  N = "s_mov_b32 m0, 0x20001\ns_barrier_signal m0\ns_barrier_wait 1",
+  ["{"] = "s_mov_b32 s5, 30000\n2:",
+  ["}"] = "s_sub_u32 s5, s5, 1\ns_cmp_eq_u32 s5, 0\ns_cbranch_scc0 2b",
+  count = "v_mov_b32 v3, s5\nds_write_b32 v1, v3",
+  d = "s_wait_dscnt 0",
   fetch = "s_mov_b32 m0, 0\ns_nop 0\nglobal_load_lds_dword v1, s[2:3]",
 }
 
@@ -26,9 +33,9 @@ local function instruction(word)
 end
 
 local function fault_of(cpu, parts, unchecked)
-  local lanes = cpu == "gfx1201" and 32 or 64
-  local lines =
-    { "s_load_dwordx2 s[2:3], s[0:1], 0\nv_mov_b32 v1, 0\nv_readfirstlane_b32 s4, v0\ns_waitcnt lgkmcnt(0)" }
+  local lanes = cpu:find "^gfx12" and 32 or 64
+  local lines = { "s_load_dwordx2 s[2:3], s[0:1], 0\nv_mov_b32 v1, 0\nv_readfirstlane_b32 s4, v0" }
+  lines[2] = cpu == "gfx1250" and "s_wait_kmcnt 0" or WORDS.w
   for index, part in ipairs(parts) do
     lines[#lines + 1] = ("s_cmp_eq_u32 s4, %d\ns_cbranch_scc0 1f"):format((index - 1) * lanes)
     for word in part:gmatch "%S+" do
@@ -36,7 +43,8 @@ local function fault_of(cpu, parts, unchecked)
     end
     lines[#lines + 1] = "s_endpgm\n1:"
   end
-  local code = sim.kernel(cpu, table.concat(lines, "\n"), { fields = { group_segment_fixed_size = 256 } })
+  local fields = { group_segment_fixed_size = 256, named_barrier_count = cpu == "gfx1250" and 1 or nil }
+  local code = sim.kernel(cpu, table.concat(lines, "\n"), { fields = fields })
   local options = { code = code, group_size = #parts * lanes, groups = 2, args = { sim.buffer("u32", { 7 }) } }
   options.unchecked = unchecked
   local finished, message = pcall(sim.run, options)
@@ -111,6 +119,17 @@ describe("a race in the LDS", function()
     assert.is_false(races("gfx1201", "1 w S A", "S A read"))
     assert.is_true(races("gfx1201", "S 1 w A", "S A read"))
     assert.is_true(races("gfx1201", "1 w S A", "S read A"))
+  end)
+
+  it("is followed through a long loop whose barrier joins only some of the waves", function()
+    local writer, reader = "join S A { count d N N }", "join S A { N read d N }"
+    assert.is_nil(fault_of("gfx1250", { writer .. " S A", reader .. " S A", "S A S A read" }))
+    -- The third wave comes last, and writes the value that the loop has left.
+    assert.matches(
+      "wave 2.* writes what wave",
+      fault_of("gfx1250", { writer, reader, "S A" .. (" { }"):rep(6) .. " 1" })
+    )
+    assert.matches("a race at", fault_of("gfx1250", { writer .. " 0", reader .. " read", "S A" }))
   end)
 
   -- The model: a wave's step is known to others from the barrier after its wait. Every write has a value of its own.
