@@ -144,9 +144,13 @@ static _Noreturn void fail_unordered(const Visitor *visitor, const Visit *other,
     const char *own = verbs[visitor->visit.direction], *its = verbs[other->direction];
     uint32_t address = visitor->start + (uint32_t)__builtin_ctz(bytes);
     counters_blame(wave, other->op, other->queue, other->ticket);
-    if (other->wave == wave->index)
+    if (other->wave == wave->index) {
+        // The running instruction has its ticket already, and the wait goes before it.
+        Cause *cause = &wave->machine->cause;
+        cause->count -= cause->count && other->queue == visitor->visit.queue;
         wave_fail(wave, visitor->lane, "this %s 0x%x in the LDS with no wait for the access that %s it", own, address,
                   its);
+    }
     const char *counter = isa_string(isa_counter_names[wave->machine->cause.counter]);
     wave->machine->cause.counter = COUNTER_NONE;
     if ((int32_t)((uint32_t)visitor->view->known[other->wave].of[EVENT_NONE] - other->arrivals) <= 0)

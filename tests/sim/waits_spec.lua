@@ -5,7 +5,11 @@ local sim = require "tests.support.sim"
 local START = [[
   s_load_dwordx2 s[2:3], s[0:1], 0
   v_lshlrev_b32 v0, 2, v0
+  .if .amdgcn.gfx_generation_number < 12
   s_waitcnt lgkmcnt(0)
+  .else
+  s_wait_kmcnt 0
+  .endif
 ]]
 
 ---The fault of some lines that are apart by semicolons, or nil. s[2:3] has a buffer, and v0 four times the lane.
@@ -122,6 +126,14 @@ describe("a byte of the LDS whose load has not landed", function()
       fault_of("gfx942", "ds_write_b32 v0, v9;v_mov_b32 v9, 0;ds_write_b32 v0, v9;" .. FETCHES .. "ds_read_b32 v1, v0")
     assert.matches("lane 0: this reads 0x0 in the LDS with no wait .*vmcnt%(1%).*global_load_lds_dword", message)
     assert.matches("this writes 0x100", fault_of("gfx942", FETCHES .. "ds_write_b32 v0, v9 offset:256"))
+  end)
+
+  it("names a wait that does not count the instruction at fault", function()
+    local first = "global_store_b32 v0, v0, s[2:3] offset:512;s_wait_storecnt 0;v_add_nc_u32 v1, 512, v0;"
+      .. "global_load_async_to_lds_b32 v0, v0, s[2:3];"
+    local second = "global_load_async_to_lds_b32 v0, v1, s[2:3]"
+    assert.matches("put 's_wait_asynccnt 0x0'", fault_of("gfx1250", first .. second))
+    assert.is_nil(fault_of("gfx1250", first .. "s_wait_asynccnt 0;" .. second))
   end)
 
   it("is told from the bytes of a load that has", function()
