@@ -111,11 +111,13 @@ static void access_by_lane(Wave *wave, const void *detail) {
 static void access_src2(Wave *wave, const void *detail) {
     const LdsAccess *lds = detail;
     const Transfer *transfer = &lds->transfer;
+    Transfer load = *transfer;
+    load.direction = DIRECTION_LOAD;
     EACH_LANE (lane, wave_exec(wave)) {
         uint32_t given = wave->vgprs[lds->address.index].at[lane], offset = lds->offsets[0];
         uint32_t address = offset >> 15 ? given & 0x1ffff : given;
         uint32_t source = address + 4 * (uint32_t)sign_extend(offset >> 15 ? given >> 17 : offset, 15);
-        uint64_t data = little_read(checked_bytes(wave, transfer, lane, source), transfer->size);
+        uint64_t data = little_read(checked_bytes(wave, &load, lane, source), transfer->size);
         atomic_apply(wave, transfer, SPACE_LDS, checked_bytes(wave, transfer, lane, address), data, 0);
         memory_count(wave, SPACE_LDS, DIRECTION_LOAD, transfer->size);
         memory_count(wave, SPACE_LDS, transfer->direction, transfer->size);

@@ -10,6 +10,8 @@ local WORDS = {
   v = "s_waitcnt vmcnt(0)",
   read = "ds_read_b32 v2, v1",
   add = "ds_add_u32 v1, v1",
+  add_next = "ds_add_src2_u32 v1 offset:1",
+  add_4 = "ds_add_u32 v1, v1 offset:4",
   swap = "ds_cmpst_rtn_b32 v4, v1, v1, v3",
   -- Named barrier 1, of two waves.
   join = "s_barrier_join 1",
@@ -114,6 +116,11 @@ describe("a race in the LDS", function()
       assert.equal(case[1], races("gfx942", table.unpack(case, 3)))
     end)
   end
+
+  it("takes the second source of an atomic for a read", function()
+    assert.is_false(races("gfx900", "add_next", "@4"))
+    assert.is_true(races("gfx900", "add_next", "add_4"))
+  end)
 
   it("is ended by a split barrier only from before its signal to after its wait", function()
     assert.is_false(races("gfx1201", "1 w S A", "S A read"))
