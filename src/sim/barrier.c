@@ -45,15 +45,30 @@ static NamedBarrier *named_barrier(const Wave *wave, int id) {
 
 // ---- The workgroup's barrier. run.c lets the waves go on from it.
 
+// The hardware counts signals, whichever waves give them.
 static void arrive(Wave *wave) {
+    if (wave->has_signalled && wave->machine->is_checked && wave->machine->wave_count > 1)
+        wave_fail(wave, NO_LANE,
+                  "the barrier is signalled again with no wait for it, so this may count for another wave; put "
+                  "'s_barrier_wait -1' before this");
+    wave->has_signalled = true;
     wave->barriers++;
     handoff_arrive(wave, &wave->machine->handoffs[wave->barriers % 2]);
+}
+
+static void wait_for_group(Wave *wave) {
+    if (!wave->has_signalled && wave->machine->wave_count > 1)
+        wave_fail(
+            wave, NO_LANE,
+            "this waits for ever, as the wave has not signalled the barrier; put 's_barrier_signal -1' before this");
+    wave->has_signalled = false;
+    wave->state = WAVE_WAITING;
 }
 
 static void arrive_and_wait(Wave *wave, const void *detail) {
     (void)detail;
     arrive(wave);
-    wave->state = WAVE_WAITING;
+    wait_for_group(wave);
 }
 
 static unsigned waves_past(const Machine *machine, uint64_t phase) {
@@ -145,7 +160,7 @@ static void signal_is_first(Wave *wave, const void *detail) {
 // Any number that is not negative stands for the barrier that the wave has joined.
 static void await(Wave *wave, const void *detail) {
     if (id_of(wave, detail) == WORKGROUP)
-        wave->state = WAVE_WAITING;
+        wait_for_group(wave);
     else if (wave->joined && (int16_t)((const BarrierOp *)detail)->id.bits >= 0)
         listen(wave);
 }

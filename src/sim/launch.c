@@ -85,6 +85,7 @@ static void start_wave(const Launch *launch, Wave *wave) {
     wave->op = NULL;
     wave->state = WAVE_RUNNING;
     wave->barriers = 0;
+    wave->has_signalled = false;
     wave->joined = 0;
     wave->has_heard = false;
     if (wave->counters)

@@ -91,6 +91,7 @@ typedef struct Wave {
     unsigned index, lanes;
     WaveState state;
     uint64_t barriers;         // that it has signalled
+    bool has_signalled;        // the workgroup's barrier, and has not waited for it since
     unsigned joined;           // the number of its named barrier, or 0
     bool has_heard;            // that has completed since the wave last waited for it
     struct Handoff *heard;     // from those completions

@@ -46,7 +46,7 @@ for _, cpu in ipairs { "gfx942", "gfx1201" } do
               assert.matches("^s_wait", line)
               assemble(cpu, text, { "error=missing-wait", "error=possible-wait" })
             else
-              assert(message:find "a race at" or message:find "no wait for", message)
+              assert(message:find "a race at" or message:find "no wait for" or message:find "not signalled", message)
               reported = reported + 1
             end
           end

@@ -70,6 +70,15 @@ local function races(cpu, ...)
   return answers[1]
 end
 
+describe("half of a split barrier", function()
+  it("is an error, unless the workgroup has one wave", function()
+    assert.matches("has not signalled the barrier", sim.failure(fault_of, "gfx1201", { "S A A", "S A A" }))
+    assert.matches("signalled again with no wait", sim.failure(fault_of, "gfx1201", { "S S A", "S S A" }))
+    assert.is_nil(fault_of("gfx1201", { "A S S" }))
+    assert.is_nil(fault_of("gfx1201", { "S A S", "S A S" }))
+  end)
+end)
+
 describe("a race in the LDS", function()
   it("is an error with both instructions, both waves and the address", function()
     local message = fault_of("gfx942", { "5@18 w", "@18" })
