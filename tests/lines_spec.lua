@@ -73,6 +73,11 @@ describe("-g", function()
     assert.same({}, { find_line(file, address + 8) })
   end)
 
+  it("keeps the lines that follow an instruction which is not aligned", function()
+    local file = assert(binary.read_elf(build("v_nop\n.byte 1\nv_nop\n.byte 1, 2, 3\nv_nop\nv_nop", "a.s", nil, true)))
+    assert.same({ "a.s", 5 }, { find_line(file, section_of(file, ".text").address + 12) })
+  end)
+
   it("covers each section of code, and moves with the padding after a branch", function()
     local source = '.section .text.b,"ax"\nv_nop\n.text\ns_branch far\n.fill 63, 4, 0xbf800001\nfar: s_endpgm'
     local found = places(source, "dir/a.s", "gfx1010")

@@ -28,7 +28,8 @@ local function line_table(unit)
       lines:add_file(numbers[path], { folder = "", name = path })
     end
     local row = { file = numbers[path], line = line, column = 0, is_stmt = true, isa = 0, discriminator = 0 }
-    lines:add_row(section, unit.sections:moved(section, offset), row)
+    -- The table advances by words, so an instruction between two would shift all later rows.
+    lines:add_row(section, unit.sections:moved(section, offset) & ~3, row)
   end
   return lines
 end
