@@ -3,7 +3,7 @@
 #include "sim/mode.h"
 #include "sim/vector.h"
 
-enum { MOST_WORDS = 32, HALF_WAVE = 16, SDWA_WORD_0 = 4, SDWA_DWORD = 6 };
+enum { MOST_WORDS = 32, HALF_WAVE = 16 };
 
 // Values side by side in registers, the first at bit `shift`.
 typedef struct Packed {

@@ -4,7 +4,7 @@
 #include "isa/dual.h"
 #include "sim/mode.h"
 
-enum { SDWA_WORD_0 = 4, SDWA_DWORD = 6, HIGH = 16 };
+enum { HIGH = 16 };
 
 static Run *run_of(const Form *form) {
     const Row *row = form_row(form);

@@ -6,6 +6,9 @@
 #include "sim/op.h"
 #include "sim/operation.h"
 
+// The parts that SDWA picks: four bytes, two words, and the whole.
+enum { SDWA_WORD_0 = 4, SDWA_DWORD = 6 };
+
 // How a source's bits become what the operation takes, in the order of the members.
 typedef struct VectorSource {
     Arg arg;
