@@ -5,6 +5,7 @@
 #include "sim/operation.h"
 
 enum { WMMA_SIDE = 16, MOST_SCALES = 256, MOST_INDICES = 1024 };
+enum { FIRST_SCALE = 4 }; // among the operands
 
 typedef struct Product {
     const Matrix *matrix;
@@ -187,9 +188,36 @@ static void broadcast(const Draft *draft, Product *product) {
     }
 }
 
-// op_sel and op_sel_hi each give a bit of the number of the byte that holds the scale.
+// The assembler, like LLVM's, takes only VGPRs as the scales of an MFMA. So one with others decodes as two
+// instructions, and is read here as if it had VGPRs.
+void matrix_join_scales(const Target *target, const uint8_t *bytes, size_t size, Inst *inst) {
+    if (strcmp(isa_string(form_row(inst->form)->name), "v_mfma_ld_scale_b32") != 0)
+        return;
+    Inst joined, with_vgprs = {0};
+    size = size < sizeof inst->code ? size : sizeof inst->code;
+    memcpy(with_vgprs.code, bytes, size);
+    uint32_t words[INST_MAX_WORDS];
+    inst_words(&with_vgprs, words);
+    for (unsigned i = 0; i < 2; i++)
+        slot_put_code(words, &shape_slots(form_shape(inst->form))[i], CODE_VGPR);
+    inst_set_words(&with_vgprs, words);
+    if (!isa_decode(target, with_vgprs.code, size, &joined) || !form_matrix(joined.form))
+        return;
+    memcpy(joined.code, bytes, joined.size);
+    memcpy(&joined.operands[FIRST_SCALE], inst->operands, 2 * sizeof *inst->operands);
+    *inst = joined;
+}
+
+// op_sel and op_sel_hi each give a bit of the number of the byte that holds the scale. Of an inline float only the
+// exponent counts.
 static MatrixOperand mfma_scale(const Draft *draft, const Matrix *matrix, unsigned which) {
-    MatrixOperand scales = matrix_operand(matrix, MATRIX_A_SCALE + which, draft_arg(draft, 4 + which), AS_E8M0, 8);
+    Arg arg = draft_arg(draft, FIRST_SCALE + which);
+    if (draft->inst->operands[FIRST_SCALE + which].kind == OPERAND_FLOAT)
+        arg.bits >>= 23;
+    else if (arg.kind != ARG_VECTOR)
+        wave_fail(draft->wave, NO_LANE, "the scale of %c is undefined: it must be a VGPR or an inline float",
+                  'A' + which);
+    MatrixOperand scales = matrix_operand(matrix, MATRIX_A_SCALE + which, arg, AS_E8M0, 8);
     unsigned low = draft_option(draft, OPT_OP_SEL) >> which & 1, high = draft_option(draft, OPT_OP_SEL_HI) >> which & 1;
     scales.start = (uint8_t)(8 * low + 16 * high);
     return scales;
@@ -228,7 +256,7 @@ static MatrixOperand wmma_scale(const Draft *draft, const Product *product, unsi
             draft->wave, NO_LANE,
             "the format of %c's scales is undefined: only fp4 may have E5M3 or E4M3, and two of fp4 need the same",
             'A' + which);
-    Arg arg = draft_arg(draft, 4 + which);
+    Arg arg = draft_arg(draft, FIRST_SCALE + which);
     if (arg.kind == ARG_CONSTANT && !arg.bits)
         return (MatrixOperand){0};
     if (arg.kind != ARG_VECTOR && arg.kind != ARG_SCALAR)

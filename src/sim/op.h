@@ -41,6 +41,9 @@ extern const Family control_family, scalar_family, vector_family, lane_family, l
 extern const Family matrix_family, smem_family, ds_family, flat_family, buffer_family;
 extern const Family tensor_family, barrier_family, named_barrier_family;
 
+// If `inst`, which `bytes` start with, loads the scales of an MFMA that follows, it becomes the scaled product.
+void matrix_join_scales(const Target *target, const uint8_t *bytes, size_t size, Inst *inst);
+
 static inline const Row *form_row(const Form *form) {
     return &isa_rows[form->row];
 }

@@ -41,8 +41,11 @@ static Op *decode(Wave *wave, uint64_t offset) {
     Machine *machine = wave->machine;
     Inst inst;
     wave->op = NULL;
-    if (!isa_decode(&machine->target, machine->code->bytes + offset, machine->code->size - offset, &inst))
+    const uint8_t *bytes = machine->code->bytes + offset;
+    size_t size = machine->code->size - offset;
+    if (!isa_decode(&machine->target, bytes, size, &inst))
         wave_fail(wave, NO_LANE, "these bytes are no instruction of %s", machine->target.processor->name);
+    matrix_join_scales(&machine->target, bytes, size, &inst);
     bool lacks_y = inst.y_mnemonic && !family_of(&machine->target, inst.y_form);
     const Family *family = family_of(&machine->target, inst.form);
     if (lacks_y || !family)

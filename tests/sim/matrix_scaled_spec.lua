@@ -98,6 +98,24 @@ describe("MFMA of f8f6f4", function()
     assert.matches("nan", tostring(scaled(255, 127)))
   end)
 
+  -- No assembler takes a scaled product whose scales are not VGPRs, so its first half is written apart.
+  local function apart(scales)
+    local lines = ("v_mov_b32 v%d, 0x22222222\n"):rep(4):format(4, 5, 6, 7)
+      .. ("v_mov_b32 v8, 0x8100\nv_mfma_ld_scale_b32 %s\n"):format(scales)
+      .. ".long 0xd3ad0c00, 0x82020904 ; the product of v[4:7] with itself as fp4, into v[0:3]"
+    return sim.lines("gfx950", lines, { unchecked = false }).v(3, 63, "f32")
+  end
+
+  it("takes the exponent of an inline float as a scale", function()
+    assert.equal(128 * 2, apart "4.0, -0.5 op_sel_hi:[0,0]")
+    assert.equal(128 / 2, apart "0.15915494, v8 op_sel:[1,1] op_sel_hi:[1,0]")
+  end)
+
+  it("refuses scales that the manual does not define", function()
+    assert.matches("the scale of A is undefined", sim.failure(apart, "s0, v8"))
+    assert.matches("the scale of B is undefined", sim.failure(apart, "v8, 1"))
+  end)
+
   it("refuses a format that is not defined", function()
     local line = "v_mfma_f32_16x16x128_f8f6f4 v[0:3], v[8:15], v[8:15], 0 blgp:5"
     assert.matches("format 5 of B is undefined", sim.failure(sim.lines, "gfx950", line), 1, true)
