@@ -59,10 +59,22 @@ describe("gfx1250's ALU", function()
     { "v_tanh_f32 v6, v0", { f32(-8) }, f32(-1) },
     { "v_tanh_f16 v6, v0", { 0x3800 }, 0x11113765 },
     { "v_sqrt_bf16_e64 v6.h, |v0.h|", { 0xc1100000 }, 0x40402222 },
+    { "v_rsq_bf16 v6, v0", { 0x4000 }, 0x11113f35 },
+    { "v_rsq_bf16 v6, v0", { 0x8000 }, 0x1111ff80 },
+    { "v_exp_bf16 v6, v0", { 0x3f00 }, 0x11113fb5 },
+    { "v_exp_bf16 v6, v0", { 0xff80 }, 0x11110000 },
+    { "v_log_bf16 v6, v0", { 0x4120 }, 0x11114055 },
+    { "v_log_bf16 v6, v0", { 0 }, 0x1111ff80 },
+    -- An angle counts in turns.
+    { "v_sin_bf16 v6, v0", { 0xbe00 }, 0x1111bf35 },
+    { "v_cos_bf16 v6, v0", { 0x3d80 }, 0x11113f6d },
+    { "v_tanh_bf16 v6, v0", { 0x3f00 }, 0x11113eed },
+    { "v_tanh_bf16 v6, v0", { 0xff80 }, 0x1111bf80 },
     { "v_pk_add_bf16 v6, v0, v2 neg_hi:[0,1] clamp", { 0x3f804000, 0x40000000 }, 0x3f80 },
     { "v_pk_add_bf16 v6, v0, v0", { 0x00010040 }, 0x00020080 },
     -- The product is a tie, which the tiny addend breaks.
     { "v_pk_fma_bf16 v6, v0, v2, v4", { 0x3f883f88, 0x3f883f88, 0x80010001 }, 0x3f903f91 },
+    { "v_fma_mixlo_bf16 v6, v0, v0, v2", { 0x3f880000, f32(2 ^ -40) }, 0x11113f91 },
     { "v_fma_mix_f32_bf16 v6, -v0, |v0|, v2 op_sel:[1,0,0] op_sel_hi:[1,1,0]", { 0x4000c040, f32(1) }, f32(-5) },
     { "v_fma_mixhi_bf16 v6, v0, v0, v0", { f32(1) }, 0x40002222 },
   } do

@@ -139,6 +139,56 @@ describe("WMMA", function()
   end)
 end)
 
+-- The simulator has RDNA's rule twice: for one sum, and for a strip of a matrix at a time.
+describe("a WMMA with two terms", function()
+  local EDGES = { f16 = { 0, 1, 0x3ff, 0x400, 0x7bff, 0x7c00, 0x7e00 }, bf16 = { 0, 1, 0x80, 0x7f7f, 0x7f80, 0x7fc0 } }
+  local ADDENDS = { 0, 1, 0x7fffff, 0x800000, 0x7f7fffff, 0x7f800000, 0x7fc00000 }
+
+  local function draw(edges, width, one)
+    local near = one + math.random(-(1 << width - 4), 1 << width - 4)
+    return (math.random(8) == 1 and edges[math.random(#edges)] or near) | math.random(0, 1) << width - 1
+  end
+
+  -- A row of A starts with a pair, and so does a column of B. gfx11 takes two terms at a step and loses a unit for a
+  -- zero of the other sign, so there each later step is a dot product of zeros.
+  for cpu, sources in pairs { gfx1100 = "v[0:7], v[16:23]", gfx1201 = "v[0:3], v[16:19]" } do
+    for type, one in pairs { f16 = 0x3c00, bf16 = 0x3f80 } do
+      it(("of %s gives the bits of a dot product on %s"):format(type, cpu), function()
+        math.randomseed(1)
+        local dot = "v_dot2_f32_" .. type
+        local lines = { ("v_wmma_f32_16x16x16_%s v[40:47], %s, v[32:39]"):format(type, sources) }
+        for item = 0, 7 do
+          local row = cpu == "gfx1100" and 2 * item or item
+          table.insert(
+            lines,
+            ("v_readlane_b32 s4, v0, %d\n%s v%d, s4, v16, v%d"):format(row, dot, 32 + item, 32 + item)
+          )
+          table.insert(
+            lines,
+            ("%s v%d, v1, v1, v%d\n"):format(dot, 32 + item, 32 + item):rep(cpu == "gfx1100" and 7 or 0)
+          )
+        end
+        for _ = 1, 8 do
+          local read = matrix.run(cpu, 32, table.concat(lines, "\n"), function(put)
+            matrix.each(2, 16, 2, function(side, lane, item)
+              local bits = draw(EDGES[type], 16, one) << 16 * item
+              for at = lane, cpu == "gfx1100" and 31 or 15, 16 do
+                put(side == 0 and "a" or "b", "i32", bits, at, 0)
+              end
+            end)
+            matrix.each(1, 16, 8, function(_, lane, item)
+              put("c", "i32", draw(ADDENDS, 32, 0x3f800000), lane, item)
+            end)
+          end)
+          matrix.each(1, 16, 8, function(_, lane, item)
+            assert.equal(read("i32", lane, item), read("i32", lane, 8 + item))
+          end)
+        end
+      end)
+    end
+  end
+end)
+
 describe("a random product of bf16", function()
   local function exponent(x, least)
     return math.max(x == 0 and least or (("<I8"):unpack(("<d"):pack(x)) >> 52 & 0x7ff) - 1023, least)
