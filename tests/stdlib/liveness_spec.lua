@@ -58,6 +58,15 @@ describe("outside a kernel", function()
     end, "starts within an operation that uses SCC")
   end)
 
+  it("mend keeps a stream's temporaries from those of a mended stream that is merged into it", function()
+    local code = code_of [[
+      local first = std.capture(std.scan, v[0], v[0], "add")
+      local second = std.mend(std.capture(std.scan, v[1], v[1], "add"))
+      emit(std.mend(std.interleave { first, second }))]]
+    local one, other = code:match "v_permlanex16_b32 (v%d+),.* v_permlanex16_b32 (v%d+),"
+    assert.are_not.equal(assert(one), other)
+  end)
+
   it("a divergent block does not keep its mask where a mended stream has a temporary", function()
     local code = code_of [[
       local stream = std.mend(std.capture(std.scan, v[0], v[0], "add"))

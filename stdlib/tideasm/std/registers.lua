@@ -292,12 +292,14 @@ end
 ---@param file "v"|"s"
 ---@param count integer
 ---@param is_kept boolean?  their instructions may be emitted later, so they are set aside until then
----@param may_share boolean?  it may have registers that are set aside, as no stream is emitted while it holds them
+---@param own table<tideasm.Range, true>?  all that its stream writes. It may have other registers that are set aside,
+---as no other stream is emitted while it holds them.
 ---@return integer first
 ---@return fun() give_back
-function registers.borrow(name, file, count, is_kept, may_share)
+function registers.borrow(name, file, count, is_kept, own)
   local first = find_room(name, file, count, machine.alignment(file, count), 0, function(number)
-    return ir.named(FILES[file][number]) or not may_share and pool.set_aside[file][number]
+    local register = FILES[file][number]
+    return ir.named(register) or pool.set_aside[file][number] and (not own or own[register])
   end)
   local owner, allocation, depth = pool, hold(name, file, first, count), #pool.scopes
   while pool.scopes[depth].is_captured do

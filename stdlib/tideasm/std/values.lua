@@ -63,15 +63,15 @@ function values.group(stream)
 end
 
 ---@param item tideasm.StreamItem
----@param is_kept boolean?
+---@param own table<tideasm.Range, true>?  the registers that its stream writes, if that is not emitted yet
 ---@return tideasm.StreamItem
-local function place_in(item, is_kept)
+local function place_in(item, own)
   local list = virtuals_of(item)
   for _, value in ipairs(list) do
     local group = groups[value] or machine.fail("'%s' has no registers outside a kernel", values.names[value])
     if not firsts[value] then
       local file = value.file --[[@as "v"|"s"]]
-      firsts[value], returns[value] = registers.borrow("a temporary", file, #value, is_kept, is_kept)
+      firsts[value], returns[value] = registers.borrow("a temporary", file, #value, own ~= nil, own)
       group[#group + 1] = value
     end
   end
@@ -94,9 +94,14 @@ end
 ---@return tideasm.std.Stream
 function values.place(stream, is_kept)
   values.group(stream)
-  local placed = {}
+  local placed, own = {}, is_kept and {} or nil
+  for _, item in ipairs(own and stream or {}) do
+    for _, register in ipairs(item.writes) do
+      own[register] = true
+    end
+  end
   for index, item in ipairs(stream) do
-    placed[index] = item.mnemonic and ir.from(item, place_in, item, is_kept) or item
+    placed[index] = item.mnemonic and ir.from(item, place_in, item, own) or item
   end
   return placed
 end
