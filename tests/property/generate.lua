@@ -360,6 +360,7 @@ kind(compound, 8, function(scope)
   local test = one_in(3) and (file == "v" and mask_source(scope) or scope:flag "scc") or condition(scope, file)
   local leaves = file == "v" and scope.leaves == "s" and "" or scope.leaves
   local changes = { is_full = scope.is_full and file == "s", runs_both = file == "v", leaves = leaves }
+  changes.is_widened = file == "s" and scope.is_widened or false
   local open = ("std.when(%s, function()"):format(type(test) == "table" and test.text or test)
   sides(scope, changes, open, not one_in(3) and "end, function()", "end)")
 end)
