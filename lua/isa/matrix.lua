@@ -81,9 +81,8 @@ function matrix.timing(product, set)
   return pipe, product.m // 2
 end
 
--- How the terms of a sum, which are the products along k, are added to C. docs/simulator.md has the rules and their
--- sources.
--- stylua: ignore
+-- How the terms of a sum, which are the products along k, are added to C. docs/simulator-model.md has the rules and
+-- their sources. stylua: ignore
 matrix.sums = {
   "exact",        -- integers, and floats of which no measurements are public
   "fused",        -- a chain of fused multiply-adds

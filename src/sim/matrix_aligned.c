@@ -1,5 +1,5 @@
 // Sums as matrix cores take them: a few terms at a step, shifted to a common exponent and added as integers. A term's
-// exponent is the sum of its factors' exponents, and it is not normalized. docs/simulator.md states the rules.
+// exponent is the sum of its factors' exponents, and it is not normalized. docs/simulator-model.md states the rules.
 //
 // The loops over a strip have no branches, so that the compiler can put them into vectors.
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 -- Holds the simulator against the host. clang compiles the C of kernels/ for each GPU, cc compiles it for this
--- machine, and all results must have the same bits. docs/simulator.md has the arguments.
+-- machine, and all results must have the same bits. docs/simulator-model.md has the arguments.
 local sim = require "tideasm.sim"
 local sources = require "tests.conformance.sources"
 

@@ -1,4 +1,5 @@
--- Prints how many of each processor's instructions are simulated, for docs/simulator.md. It needs the installed module.
+-- Prints how many of each processor's instructions are simulated, for docs/simulator-model.md. It needs the installed
+-- module.
 --
 --   lua5.4 tests/conformance/sim_share.lua gfx900 gfx1100
 

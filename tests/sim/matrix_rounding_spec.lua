@@ -1,5 +1,5 @@
 -- How matrix products align and round. The values that are called captured were taken on an MI300X, a W7900 and an
--- R9700 for AMD's emulator, rocjitsu. The others follow from the rules in docs/simulator.md.
+-- R9700 for AMD's emulator, rocjitsu. The others follow from the rules in docs/simulator-model.md.
 local matrix = require "tests.support.matrix"
 local sim = require "tests.support.sim"
 
