@@ -82,7 +82,8 @@ function matrix.timing(product, set)
 end
 
 -- How the terms of a sum, which are the products along k, are added to C. docs/simulator-model.md has the rules and
--- their sources. stylua: ignore
+-- their sources.
+-- stylua: ignore
 matrix.sums = {
   "exact",        -- integers, and floats of which no measurements are public
   "fused",        -- a chain of fused multiply-adds
