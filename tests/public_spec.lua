@@ -300,7 +300,11 @@ describe("the public names of the libraries", function()
 
   it("include those of tideasm.sim", function()
     local sim = from_source "sim"
-    pins(sim, "run buffer packed u8 i8 u16 i16 u32 i32 u64 i64 f16 bf16 f32 f64")
+    pins(
+      sim,
+      "run buffer packed u8 i8 u16 i16 u32 i32 u64 i64 f16 bf16 f32 f64 "
+        .. "fp8 bf8 fp8_fnuz bf8_fnuz fp6 bf6 fp4 e8m0 e5m3"
+    )
     local options = "code kernel groups group_size args dynamic_lds dynamic_stack max_steps trace unchecked"
     pins(names_of(upvalue(sim.run, "OPTIONS")), options)
   end)

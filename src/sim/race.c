@@ -106,21 +106,27 @@ static bool may_reach_lds(const MemoryAccess *access) {
 }
 
 // Compilers start the loop of a compare-and-swap with a plain load, which shows only in the access that comes next.
+// A value of 64 bits may come by two loads.
 LdsManner races_manner(const Draft *draft, const MemoryAccess *access) {
-    enum { MOST_BETWEEN = 256 };
+    enum { MOST_BETWEEN = 256, WIDEST_SWAP = 8 };
     if (access->flags & ACCESS_LDS)
         return MANNER_TRANSFER;
     if (!may_reach_lds(access) || access->direction != DIRECTION_LOAD)
         return MANNER_PLAIN;
     const Region *code = draft->wave->machine->code;
     uint64_t offset = draft->op->address + draft->op->size - code->address;
+    unsigned loaded = access->size;
     Inst next;
     for (unsigned i = 0; i < MOST_BETWEEN && offset < code->size; i++, offset += next.size) {
         if (!isa_decode(draft->target, code->bytes + offset, code->size - offset, &next) ||
             form_flow(next.form) > FLOW_JUMP || form_is(next.form, TRAIT_BARRIER))
             break;
-        if (may_reach_lds(form_access(next.form)))
-            return form_access(next.form)->atomic == ATOMIC_COMPARE_SWAP ? MANNER_GUESS : MANNER_PLAIN;
+        const MemoryAccess *later = form_access(next.form);
+        if (!may_reach_lds(later))
+            continue;
+        if (later->direction != DIRECTION_LOAD || loaded + later->size > WIDEST_SWAP)
+            return later->atomic == ATOMIC_COMPARE_SWAP && loaded <= later->size ? MANNER_GUESS : MANNER_PLAIN;
+        loaded += later->size;
     }
     return MANNER_PLAIN;
 }

@@ -175,7 +175,7 @@ static void apply_dot(const TrackBuilder *builder, Vector *vector) {
 // An inline constant fills both halves of a pair, except that one of f16 leaves the high half 0 where op_sel picks.
 static void repeat_constants(const TrackBuilder *builder) {
     const Draft *draft = builder->draft;
-    for (unsigned i = 0; i < 2; i++) {
+    for (unsigned i = 0; i < 2 && builder->slots[i]; i++) {
         const Slot *slot = builder->slots[i];
         Arg *arg = &builder->track->sources[i].arg;
         bool is_picked = isa_types[slot->type].floats != FLOATS_BF16 && shape_option(draft->shape, OPT_OP_SEL_HI);

@@ -20,6 +20,7 @@ local WORDS = {
   ["}"] = "s_sub_u32 s5, s5, 1\ns_cmp_eq_u32 s5, 0\ns_cbranch_scc0 2b",
   count = "v_mov_b32 v3, s5\nds_write_b32 v1, v3",
   d = "s_wait_dscnt 0",
+  swap64 = "ds_cmpst_rtn_b64 v[4:5], v1, v[2:3], v[2:3]",
   fetch = "s_mov_b32 m0, 0\ns_nop 0\nglobal_load_lds_dword v1, s[2:3]",
 }
 
@@ -108,6 +109,8 @@ describe("a race in the LDS", function()
     { false, "atomics", "add add", "add" },
     { true, "an atomic and a read", "add w", "read" },
     { false, "loads that each start a compare-and-swap", "read w swap", "read w swap", "add" },
+    { false, "two loads that start one of 64 bits", "read read w swap64", "add" },
+    { true, "a load before the one that starts one of 32", "read read w swap", "add" },
     { true, "such a load and a write", "read w swap", "1" },
     { true, "an atomic and a write", "add w", "1" },
     { false, "atomics between barriers", "0 w B add w B", "B add w B read" },

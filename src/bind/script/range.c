@@ -52,7 +52,7 @@ void script_push_range(lua_State *L, Register reg, unsigned flags, const Lease *
     key |= lease ? (lua_Integer)lease->serial << 38 : 0;
     // Virtual registers have no lease, and longer numbers.
     if (register_is_virtual(reg))
-        key = ~(lua_Integer)((uint64_t)flags << 48 | (uint64_t)reg.count << 32 | reg.index);
+        key = ~(lua_Integer)(((uint64_t)flags << 16 | reg.count) << 32 | reg.index);
     if (lua_rawgeti(L, SCRIPT_STATE, key) != LUA_TNIL)
         return;
     lua_pop(L, 1);
