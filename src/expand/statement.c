@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "expand/macro.h"
+#include "isa/tables.h"
 #include "syntax/directive.h"
 #include "syntax/expr.h"
 #include "syntax/instruction.h"
@@ -154,6 +155,7 @@ __attribute__((noinline)) static bool find_mnemonic(Unit *unit, Name *name, Span
 
 static inline void assemble_instruction(Unit *unit, Scanner *s, const Mnemonic *mnemonic) {
     Inst inst;
+    mnemonic_prefetch(mnemonic);
     inst_begin(&inst, mnemonic);
     if (!parse_operands(unit, s, &inst))
         return;

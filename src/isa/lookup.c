@@ -45,6 +45,9 @@ const Mnemonic *isa_mnemonic_for(const Target *target, const Mnemonic *mnemonic,
     if (first) {
         copy->first_form = (uint32_t)(first - isa_forms);
         copy->form_count -= (uint16_t)(copy->first_form - mnemonic->first_form);
+        copy->shape = first->shape;
+        copy->slot = form_shape(first)->first_slot;
+        copy->row = first->row;
     }
     return copy;
 }

@@ -257,6 +257,7 @@ struct Mnemonic {
     bool has_syntax; // some operand is more than a register or a number
     bool takes_off;  // elsewhere that word is free for a symbol
     bool is_listed;  // false for a suffix that is accepted and says nothing, as in s_nop_e32
+    uint16_t shape, slot, row; // of the first form, in a copy for one target
 };
 
 // The decoder's index. The top bits of an instruction's first word lead to the tables of the formats that start so:
@@ -331,6 +332,17 @@ static inline const Slot *shape_slots(const Shape *shape) {
 
 static inline const Option *shape_options(const Shape *shape) {
     return &isa_options[shape->first_option];
+}
+
+// The encoder reaches each of these through the one before. Asked for together, they arrive while operands are parsed.
+static inline void mnemonic_prefetch(const Mnemonic *mnemonic) {
+    __builtin_prefetch(&isa_forms[mnemonic->first_form]);
+    __builtin_prefetch(&isa_shapes[mnemonic->shape]);
+    __builtin_prefetch(&isa_shapes[mnemonic->shape].format);
+    __builtin_prefetch(&isa_slots[mnemonic->slot]);
+    __builtin_prefetch(&isa_slots[mnemonic->slot + 1].plain);
+    __builtin_prefetch(&isa_slots[mnemonic->slot + 2].plain);
+    __builtin_prefetch(&isa_rows[mnemonic->row]);
 }
 
 static inline const OperandWord *isa_word(const char *text, size_t length) {
