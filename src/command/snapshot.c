@@ -57,10 +57,13 @@ static void *resize_inside(void *context, void *block, size_t old_size, size_t s
 }
 
 // A block of the snapshot is never used again, as the first write to its page would copy that.
-static void *resize_outside(void *pool, void *block, size_t old_size, size_t size) {
-    if ((uintptr_t)block - (uintptr_t)snapshot.heap >= sizeof snapshot.heap)
-        return pool_resize(pool, block, old_size, size);
+__attribute__((noinline)) static void *move_out(Pool *pool, const void *block, size_t old_size, size_t size) {
     return move(pool_resize(pool, NULL, 0, size), block, old_size, size);
+}
+
+static void *resize_outside(void *pool, void *block, size_t old_size, size_t size) {
+    bool is_inside = (uintptr_t)block - (uintptr_t)snapshot.heap < sizeof snapshot.heap;
+    return is_inside ? move_out(pool, block, old_size, size) : pool_resize(pool, block, old_size, size);
 }
 
 bool snapshot_is_wanted(void) {

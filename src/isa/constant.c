@@ -50,7 +50,8 @@ unsigned constant_inline_code(const Target *target, const Type *type, uint64_t b
         return (unsigned)(integer >= 0 ? CODE_ZERO + integer : CODE_MINUS_ONE - 1 - integer);
     bits &= low_bits(width);
     unsigned count = isa_floats_count - !target_has(target, FEATURE_INV_2PI);
-    for (unsigned i = 0; i < count; i++) {
+    // All but the last, 1/(2 pi), are powers of two, and every format has seven bits of fraction or more.
+    for (unsigned i = bits & low_bits(7) ? isa_floats_count - 1 : 0; i < count; i++) {
         if (isa_floats[i].bits[type->floats] == bits)
             return CODE_FIRST_FLOAT + i;
     }

@@ -116,8 +116,10 @@ __attribute__((always_inline)) static inline void finish(Attempt *a) {
     Inst *inst = a->inst;
     const Shape *shape = a->shape;
     field_put(a->words, shape->op, a->form->opcode);
-    for (unsigned at = 0; at < a->literal_size; at += 4)
-        a->words[(shape->size + at) / 4] = (uint32_t)(a->literal >> 8 * at);
+    if (a->literal_size)
+        a->words[shape->size / 4] = (uint32_t)a->literal;
+    if (a->literal_size == 8)
+        a->words[shape->size / 4 + 1] = (uint32_t)(a->literal >> 32);
     inst_set_words(inst, a->words);
     inst->form = a->form;
     inst->size = (uint8_t)(shape->size + a->literal_size);

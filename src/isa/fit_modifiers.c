@@ -33,7 +33,7 @@ static bool fit_choice(Attempt *a, const Option *option, const Modifier *modifie
 }
 
 // The bits of the elements that are unusable belong to other options.
-static bool fit_bit_list(Attempt *a, const Option *option, const Modifier *modifier) {
+__attribute__((noinline)) static bool fit_bit_list(Attempt *a, const Option *option, const Modifier *modifier) {
     const char *name = isa_string(modifier->keyword->name);
     uint64_t value = (uint64_t)modifier->value, most = field_max(option->field);
     if (option->flags & OPTION_SPARE_ONE && value >> isa_fields[option->field].width == 1)
@@ -50,16 +50,8 @@ static bool fit_bit_list(Attempt *a, const Option *option, const Modifier *modif
                           name);
 }
 
-__attribute__((noinline)) static bool fit_value(Attempt *a, const Option *option, const Modifier *modifier) {
+__attribute__((noinline)) static bool fit_range(Attempt *a, const Option *option, const Modifier *modifier) {
     const char *name = isa_string(modifier->keyword->name);
-    if (modifier->expr)
-        return a->symbolic = true;
-    if (modifier->syntax && modifier->syntax != option->syntax)
-        return attempt_refuse(a, BY_VALUE, modifier->span, "the %s of %s is a plain number", name, attempt_name(a));
-    if (modifier->keyword->run_count)
-        return fit_choice(a, option, modifier);
-    if (modifier->keyword->syntax == SYNTAX_BIT_LIST)
-        return fit_bit_list(a, option, modifier);
     int64_t most = field_max(option->field), least = 0;
     if (option->flags & OPTION_SIGNED) {
         most /= 2;
@@ -73,6 +65,18 @@ __attribute__((noinline)) static bool fit_value(Attempt *a, const Option *option
                               modifier->value, isa_fields[option->field].width - plus_one, least, most, attempt_cpu(a));
     field_put(a->words, option->field, option->flags & OPTION_ZERO_SETS ? 1 : (uint64_t)modifier->value + plus_one);
     return true;
+}
+
+static inline bool fit_value(Attempt *a, const Option *option, const Modifier *modifier) {
+    if (modifier->expr)
+        return a->symbolic = true;
+    if (modifier->syntax && modifier->syntax != option->syntax)
+        return attempt_refuse(a, BY_VALUE, modifier->span, "the %s of %s is a plain number", isa_string(modifier->keyword->name), attempt_name(a));
+    if (modifier->keyword->run_count)
+        return fit_choice(a, option, modifier);
+    if (modifier->keyword->syntax == SYNTAX_BIT_LIST)
+        return fit_bit_list(a, option, modifier);
+    return fit_range(a, option, modifier);
 }
 
 // Another form of the mnemonic that takes another number of operands, and has the option or lacks it as asked.

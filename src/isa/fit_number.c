@@ -18,7 +18,7 @@ RARE static bool refuse_wide(Attempt *a, const Operand *operand, unsigned width)
                           operand->integer, (uint64_t)operand->integer, width);
 }
 
-static bool fit_immediate(Attempt *a, const Slot *slot, const Operand *operand) {
+__attribute__((noinline)) static bool fit_immediate(Attempt *a, const Slot *slot, const Operand *operand) {
     int64_t value = operand->integer;
     if (operand->kind == OPERAND_SYMBOLIC)
         return a->symbolic = true;
@@ -46,7 +46,7 @@ static bool fit_immediate(Attempt *a, const Slot *slot, const Operand *operand) 
 }
 
 // An instruction has room for one literal, which several operands may share.
-static bool use_literal(Attempt *a, const Slot *slot, const Operand *operand, uint64_t bits, unsigned size) {
+__attribute__((noinline)) static bool has_room(Attempt *a, const Slot *slot, const Operand *operand, uint64_t bits, unsigned size) {
     if (!(slot->accepts & CLASS_LITERAL))
         return attempt_refuse(
             a, BY_VALUE, operand->span, "%s of %s cannot be a literal on %s; %s, or put the value in a register",
@@ -61,6 +61,12 @@ static bool use_literal(Attempt *a, const Slot *slot, const Operand *operand, ui
                               "an instruction has room for one literal, and this has two, 0x%" PRIx64 " and 0x%" PRIx64
                               "; put one in a register",
                               a->literal, bits);
+    return true;
+}
+
+static inline bool use_literal(Attempt *a, const Slot *slot, const Operand *operand, uint64_t bits, unsigned size) {
+    if ((a->literal_owner || !(slot->accepts & CLASS_LITERAL)) && !has_room(a, slot, operand, bits, size))
+        return false;
     a->literal_owner = operand;
     a->literal = bits;
     a->literal_size = (uint8_t)size;
@@ -68,7 +74,7 @@ static bool use_literal(Attempt *a, const Slot *slot, const Operand *operand, ui
     return true;
 }
 
-static bool use_inline(Attempt *a, const Slot *slot, const Operand *operand, uint64_t bits) {
+static inline bool use_inline(Attempt *a, const Slot *slot, const Operand *operand, uint64_t bits) {
     if (operand->flags & (OPERAND_LATE | OPERAND_LIT | OPERAND_LIT64) || !(slot->accepts & CLASS_INLINE))
         return false;
     unsigned code = constant_inline_code(a->target, &isa_types[slot->type], bits);
@@ -117,7 +123,7 @@ RARE static bool check_half_literal(Attempt *a, const Slot *slot, const Operand 
                operand->real);
 }
 
-static bool fit_narrow(Attempt *a, const Slot *slot, const Operand *operand) {
+__attribute__((noinline)) static bool fit_narrow(Attempt *a, const Slot *slot, const Operand *operand) {
     const Type *type = &isa_types[slot->type];
     uint64_t bits = (uint64_t)operand->integer;
     if (operand->flags & OPERAND_LIT64 && (slot->neg || slot->flags & SLOT_FOLDS) &&
@@ -149,7 +155,7 @@ static bool has_wide_literals(const Attempt *a, const Operand *operand) {
 }
 
 // A 32-bit literal is extended to a 64-bit integer: with its sign for a signed operand, and else with zeros.
-static bool fit_integer64(Attempt *a, const Slot *slot, const Operand *operand) {
+__attribute__((noinline)) static bool fit_integer64(Attempt *a, const Slot *slot, const Operand *operand) {
     int64_t value = operand->integer;
     if (use_inline(a, slot, operand, (uint64_t)value))
         return true;
@@ -182,7 +188,7 @@ static bool has_constant(const Shape *shape) {
 }
 
 // A 32-bit literal is the high half of an f64, and so is an integer that is written for one, if it has 32 bits.
-static bool fit_float64(Attempt *a, const Slot *slot, const Operand *operand) {
+__attribute__((noinline)) static bool fit_float64(Attempt *a, const Slot *slot, const Operand *operand) {
     uint64_t bits = (uint64_t)operand->integer;
     if (use_inline(a, slot, operand, bits))
         return true;
@@ -213,7 +219,7 @@ static bool fit_float64(Attempt *a, const Slot *slot, const Operand *operand) {
            use_literal(a, slot, operand, bits >> 32, has_wide && operand->flags & OPERAND_LIT ? 8 : 4);
 }
 
-static bool fit_symbol(Attempt *a, const Slot *slot, const Operand *operand) {
+__attribute__((noinline)) static bool fit_symbol(Attempt *a, const Slot *slot, const Operand *operand) {
     const Type *type = &isa_types[slot->type];
     bool wide = type->bits == 64;
     if (type->bits == 16 || (wide && (type->kind == KIND_FLOAT || !has_wide_literals(a, operand))))
@@ -241,7 +247,7 @@ static bool fit_script_number(Attempt *a, const Slot *slot, const Operand *opera
 }
 
 // Applies neg and abs to a constant's sign bit. It leaves alone an integer whose sign bit would be in doubt.
-static void fold(const Slot *slot, Operand *operand) {
+__attribute__((noinline)) static void fold(const Slot *slot, Operand *operand) {
     unsigned width = operand->kind == OPERAND_FLOAT ? 64 : isa_types[slot->type].bits;
     if (operand->kind != OPERAND_FLOAT && (width == 64 || !fits_bits(operand->integer, width)))
         return;
@@ -254,7 +260,7 @@ static void fold(const Slot *slot, Operand *operand) {
     operand->flags &= (uint16_t) ~(OPERAND_NEG | OPERAND_ABS);
 }
 
-bool fit_number(Attempt *a, const Slot *slot, const Operand *operand) {
+__attribute__((noinline)) static bool fit_any_number(Attempt *a, const Slot *slot, const Operand *operand) {
     if (!(slot->accepts & (CLASS_IMMEDIATE | CLASS_INLINE | CLASS_LITERAL)))
         return refuse_kind(a, slot, operand);
     if (operand->flags & OPERAND_SOURCE_MODIFIERS) {
@@ -277,4 +283,15 @@ bool fit_number(Attempt *a, const Slot *slot, const Operand *operand) {
     if (type->floats != FLOATS_F64)
         return fit_narrow(a, slot, operand);
     return type->kind == KIND_FLOAT ? fit_float64(a, slot, operand) : fit_integer64(a, slot, operand);
+}
+
+// The usual number is a bare integer for a source of 32 bits, to which none of the rules above applies.
+__attribute__((flatten)) bool fit_number(Attempt *a, const Slot *slot, const Operand *operand) {
+    const Type *type = &isa_types[slot->type];
+    if (operand->kind != OPERAND_INTEGER || operand->flags & ~(type->kind == KIND_FLOAT ? 0 : OPERAND_STRICT) ||
+        (slot->accepts & (CLASS_IMMEDIATE | CLASS_INLINE)) != CLASS_INLINE || type->bits != 32 ||
+        type->floats != FLOATS_F32 || !fits_bits(operand->integer, 32))
+        return fit_any_number(a, slot, operand);
+    return use_inline(a, slot, operand, (uint64_t)operand->integer) ||
+           use_literal(a, slot, operand, (uint32_t)operand->integer, 4);
 }

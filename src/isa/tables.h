@@ -300,10 +300,10 @@ struct Keyword {
 
 typedef enum WordKind { WORD_SPECIAL, WORD_KEYWORD } WordKind;
 
-// A word that means something among the operands of any instruction. `isa_word_starts` goes by letter and length.
+// A word that means something among the operands of any instruction. `isa_word_starts` has their buckets.
 typedef struct OperandWord {
     uint32_t text;
-    uint8_t kind;
+    uint8_t length, kind;
     uint16_t index;
     bool is_keyword_too; // as scc is; the next OperandWord is the keyword
 } OperandWord;
@@ -345,14 +345,13 @@ static inline void mnemonic_prefetch(const Mnemonic *mnemonic) {
     __builtin_prefetch(&isa_rows[mnemonic->row]);
 }
 
-static inline const OperandWord *isa_word(const char *text, size_t length) {
-    enum { LENGTHS = 32 };
-    unsigned letter = length ? (unsigned char)text[0] - (unsigned)'a' : 26;
-    if (letter >= 26 || length >= LENGTHS)
+__attribute__((always_inline)) static inline const OperandWord *isa_word(const char *text, size_t length) {
+    enum { BUCKETS = 1024 };
+    if (!length)
         return NULL;
-    const uint16_t *bucket = &isa_word_starts[letter * LENGTHS + length];
+    const uint16_t *bucket = &isa_word_starts[(size_t)(text[0] + 31 * text[length - 1] + 127 * length) % BUCKETS];
     for (const OperandWord *word = &isa_words[bucket[0]]; word < &isa_words[bucket[1]]; word++) {
-        if (text_equal(isa_string(word->text), text, length))
+        if (word->length == length && text_equal(isa_string(word->text), text, length))
             return word;
     }
     return NULL;

@@ -19,7 +19,6 @@ typedef struct Results {
 struct TideasmAssembler {
     lua_State *L;
     Pool pool;
-    bool is_spent; // there is no state, or it has run out of memory and may have left something half made
     Results results;
 };
 
@@ -50,17 +49,10 @@ static int prepare(lua_State *L) {
     return 0;
 }
 
-static void *allocate(void *context, void *block, size_t old_size, size_t size) {
-    TideasmAssembler *assembler = context;
-    void *moved = pool_resize(&assembler->pool, block, old_size, size);
-    assembler->is_spent |= size && !moved;
-    return moved;
-}
-
 // Gives the assembler a new state. Closing the one before is left to the caller.
 static bool start(TideasmAssembler *assembler) {
-    assembler->is_spent = false;
-    assembler->L = lua_newstate(allocate, assembler);
+    assembler->pool.has_refused = false;
+    assembler->L = lua_newstate(pool_resize, &assembler->pool);
     if (!assembler->L)
         return false;
     lua_pushcfunction(assembler->L, prepare);
@@ -135,9 +127,10 @@ static TideasmStatus run(Request *request) {
     TideasmAssembler *assembler = request->assembler;
     if (!assembler)
         return TIDEASM_BAD_USAGE;
-    // The arguments may point into a spent state, so it outlives the run.
-    lua_State *spent = assembler->is_spent ? assembler->L : NULL;
-    bool is_ready = !assembler->is_spent || start(assembler);
+    // A state that has run out of memory may have left something half made. The arguments may point into it, so it
+    // outlives the run.
+    lua_State *spent = assembler->pool.has_refused ? assembler->L : NULL;
+    bool is_ready = !assembler->pool.has_refused || start(assembler);
     // Every other error has become a diagnostic by now.
     if (!is_ready || !try_to_serve(assembler->L, request)) {
         assembler->results = (Results){.status = TIDEASM_BAD_INPUT,

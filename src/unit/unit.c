@@ -102,7 +102,7 @@ __attribute__((noinline)) static void note_source(Unit *unit) {
         lines_add(unit);
 }
 
-bool unit_emit_encoded(Unit *unit, const Inst *inst) {
+__attribute__((always_inline)) static inline bool emit_encoded(Unit *unit, const Inst *inst) {
     if (unit->collect && unit->collect(unit, inst, NULL))
         return true;
     if (!has_room(unit, sizeof inst->code) || !section_holds_bytes(unit))
@@ -123,6 +123,10 @@ bool unit_emit_encoded(Unit *unit, const Inst *inst) {
     if (inst->symbolic && gap_is_faulty_branch(&unit->target, inst))
         gap_add(unit, &(Gap){.kind = GAP_BRANCH, .target = inst->operands[0].expr});
     return true;
+}
+
+bool unit_emit_encoded(Unit *unit, const Inst *inst) {
+    return emit_encoded(unit, inst);
 }
 
 bool unit_encode(Unit *unit, Inst *inst) {
@@ -150,7 +154,7 @@ __attribute__((noinline)) static bool emit_for_library(Unit *unit, Inst *inst) {
 bool unit_emit_inst(Unit *unit, Inst *inst) {
     if (unit->virtuals.size || unit->named)
         return emit_for_library(unit, inst);
-    return fixup_encode(unit, inst) && unit_emit_encoded(unit, inst);
+    return fixup_encode(unit, inst) && emit_encoded(unit, inst);
 }
 
 bool unit_emit_data(Unit *unit, Span span, Value value, unsigned size) {

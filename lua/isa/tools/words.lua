@@ -61,14 +61,13 @@ for _, option in ipairs(options) do
 end
 keyword_starts:add(#keywords.items)
 
--- In buckets by first letter and length, as isa_word finds them. A register comes before a keyword of the same name.
-local LENGTHS = 32
+-- In buckets by their ends and length, as isa_word finds them. A register comes before a keyword of the same name.
+local BUCKETS = 1024
 
 ---@param text string
 ---@return integer
 local function bucket(text)
-  assert(#text < LENGTHS, text .. " is too long")
-  return (text:byte() - ("a"):byte()) * LENGTHS + #text
+  return (text:byte() + 31 * text:byte(-1) + 127 * #text) % BUCKETS
 end
 
 table.sort(words, function(a, b)
@@ -87,11 +86,12 @@ for i, each in ipairs(words) do
   -- stylua: ignore
   sorted:add(c.struct(
     "text",           c.string(each.text),
+    "length",         #each.text,
     "kind",           each.kind,
     "index",          each.index,
     "is_keyword_too", twin and 1))
 end
-while #starts.items <= 26 * LENGTHS do
+while #starts.items <= BUCKETS do
   starts:add(#sorted.items)
 end
 

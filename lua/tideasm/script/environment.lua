@@ -99,8 +99,8 @@ local function new_helpers(session)
   return helpers
 end
 
----Fills in the session's globals. They hold only what the user assigns; the rest is behind them in `builtins`, so that
----a new built-in name breaks no script, and no global of the user's changes what the stdlib sees.
+---Fills in the session's globals. The built-in names lie behind them in `builtins`, so that a new one breaks no script,
+---and no global of the user's changes what the stdlib sees.
 ---@param session tideasm.Session
 function environment.install(session)
   local core, globals = session.core, session.globals
@@ -112,35 +112,63 @@ function environment.install(session)
     builtins[name] = helper
   end
 
+  ---Makes the value of a built-in name or of a macro, or raises the error for a global that is not defined.
+  ---@param name any
+  ---@return any
+  local function find(name)
+    if type(name) ~= "string" then
+      return nil
+    end
+    local value = core.register(name) or core.mnemonic(name)
+    if not (value or ON_DEMAND[name]) and session.driver.macros[name] then
+      return require("tideasm.script.macros").as_function(session.driver, name)
+    end
+    value = value or ON_DEMAND[name] and require(ON_DEMAND[name])[name](session)
+    if not value then
+      local words = {}
+      while debug.getlocal(3, #words + 1) do
+        words[#words + 1] = debug.getlocal(3, #words + 1)
+      end
+      words[#words + 1] = core.nearest_mnemonic(name)
+      local hint = suggest(name, words, globals, builtins, ON_DEMAND, session.driver.macros)
+      error(("undefined global '%s'%s"):format(name, hint), 0)
+    end
+    builtins[name] = value
+    return value
+  end
+
+  ---@param name any
+  ---@return string|false?  what it is, if a script cannot assign to it
+  local function reserved_as(name)
+    return helpers[name] and "part of the script interface"
+      or type(name) == "string" and core.register(name) and "a register's name"
+  end
+
   setmetatable(builtins, {
     __index = function(_, name)
-      if declared[name] or type(name) ~= "string" then
+      return (find(name))
+    end,
+  })
+
+  -- A built-in that has been read moves to the globals, where the next read is quickest, unless assigning to it must fail.
+  local reserved = setmetatable({}, {
+    __index = function(self, name)
+      if declared[name] then
         return nil
       end
-      local value = core.register(name) or core.mnemonic(name)
-      if not (value or ON_DEMAND[name]) and session.driver.macros[name] then
-        return require("tideasm.script.macros").as_function(session.driver, name)
+      local value = rawget(builtins, name) or find(name)
+      if rawget(builtins, name) then
+        rawset(reserved_as(name) and self or globals, name, value)
       end
-      value = value or ON_DEMAND[name] and require(ON_DEMAND[name])[name](session)
-      if not value then
-        local words = {}
-        while debug.getlocal(2, #words + 1) do
-          words[#words + 1] = debug.getlocal(2, #words + 1)
-        end
-        words[#words + 1] = core.nearest_mnemonic(name)
-        local hint = suggest(name, words, globals, builtins, ON_DEMAND, session.driver.macros)
-        error(("undefined global '%s'%s"):format(name, hint), 0)
-      end
-      builtins[name] = value
       return value
     end,
   })
 
   setmetatable(globals, {
-    __index = builtins,
+    __index = reserved,
     __newindex = function(_, name, value)
-      if helpers[name] or type(name) == "string" and core.register(name) then
-        local what = helpers[name] and "part of the script interface" or "a register's name"
+      local what = reserved_as(name)
+      if what then
         error(("cannot assign to '%s', which is %s; choose another name or make it local"):format(name, what), 0)
       end
       declared[name] = true

@@ -5,7 +5,13 @@
 #include "isa/tables.h"
 #include "syntax/instruction.h"
 
-#define MNEMONIC lua_upvalueindex(3)
+// What a mnemonic's function has as its third upvalue, so that a call reads only that one.
+typedef struct Callee {
+    Unit *unit;
+    const Mnemonic *mnemonic;
+} Callee;
+
+#define CALLEE lua_upvalueindex(3)
 
 static bool add_text(lua_State *L, Unit *unit, Inst *inst, int index) {
     Scanner s = script_scanner(L, index);
@@ -15,33 +21,38 @@ static bool add_text(lua_State *L, Unit *unit, Inst *inst, int index) {
     return parse_operands(unit, &s, inst) && script_read_all(L, index, &s);
 }
 
+__attribute__((cold)) static bool refuse_argument(lua_State *L, Unit *unit, const Inst *inst, int index) {
+    const char *mnemonic = isa_mnemonic_name(inst->mnemonic);
+    if (inst->operand_count == INST_MAX_OPERANDS)
+        return unit_error(unit, whole, "too many operands for %s", mnemonic);
+    return unit_error(unit, whole, "argument %d of %s is %s; an operand is a register, a number, a label or a string",
+                      index, mnemonic, script_describe(L, index));
+}
+
 __attribute__((always_inline)) static inline bool add_argument(lua_State *L, Unit *unit, Inst *inst, int index,
                                                                bool last) {
-    const Mnemonic *mnemonic = inst->mnemonic;
     bool is_full = inst->operand_count == INST_MAX_OPERANDS;
-    if (!is_full && script_to_operand(L, index, &inst->operands[inst->operand_count])) {
+    int type = is_full ? lua_type(L, index) : LUA_TNONE;
+    if (!is_full && script_to_operand(L, index, &inst->operands[inst->operand_count], &type)) {
         inst->operand_count++;
         return true;
     }
-    switch (lua_type(L, index)) {
+    switch (type) {
     case LUA_TSTRING: return add_text(L, unit, inst, index);
     case LUA_TTABLE: return last ? script_add_last_table(L, unit, inst, index) : script_add_list(L, unit, inst, index);
-    default: break;
+    default: return refuse_argument(L, unit, inst, index);
     }
-    if (is_full)
-        return unit_error(unit, whole, "too many operands for %s", isa_mnemonic_name(mnemonic));
-    return unit_error(unit, whole, "argument %d of %s is %s; an operand is a register, a number, a label or a string",
-                      index, isa_mnemonic_name(mnemonic), script_describe(L, index));
 }
 
 bool script_add_argument(lua_State *L, Unit *unit, Inst *inst, int index) {
     return add_argument(L, unit, inst, index, false);
 }
 
-static inline bool read_call(lua_State *L, Unit *unit, Inst *inst) {
+__attribute__((always_inline)) static inline bool read_call(lua_State *L, const Callee *callee, Inst *inst) {
+    Unit *unit = bind_use(L, callee->unit);
     if (unit->diagnostics.finished)
         luaL_error(L, "this instruction belongs to a unit that is finished");
-    inst_begin(inst, lua_touserdata(L, MNEMONIC));
+    inst_begin(inst, callee->mnemonic);
     bool good = !unit->diagnostics.stopped;
     for (int i = 1, count = lua_gettop(L); good && i <= count; i++)
         good = add_argument(L, unit, inst, i, i == count);
@@ -49,17 +60,19 @@ static inline bool read_call(lua_State *L, Unit *unit, Inst *inst) {
 }
 
 static int call_mnemonic(lua_State *L) {
-    Unit *unit = script_unit(L);
+    const Callee *callee = lua_touserdata(L, CALLEE);
+    Unit *unit = callee->unit;
     Inst inst;
-    if (!read_call(L, unit, &inst) || !unit_emit_inst(unit, &inst))
+    if (!read_call(L, callee, &inst) || !unit_emit_inst(unit, &inst))
         bind_check_running(L, unit);
     return 0;
 }
 
 static int call_half(lua_State *L) {
-    Unit *unit = script_unit(L);
+    const Callee *callee = lua_touserdata(L, CALLEE);
+    Unit *unit = callee->unit;
     Inst inst;
-    bool good = read_call(L, unit, &inst) &&
+    bool good = read_call(L, callee, &inst) &&
                 (!inst.y_mnemonic || unit_error(unit, whole, "a call makes one half; join two with dual()"));
     bind_check_running(L, unit);
     script_push_half(L, good ? &inst : NULL);
@@ -88,7 +101,9 @@ static int find_mnemonic(lua_State *L) {
     if (!mnemonic)
         return 0;
     Unit *unit = script_unit(L);
-    lua_pushlightuserdata(L, (void *)isa_mnemonic_for(&unit->target, mnemonic, &unit->arena));
+    Callee *callee = arena_allocate(&unit->arena, sizeof *callee);
+    *callee = (Callee){unit, isa_mnemonic_for(&unit->target, mnemonic, &unit->arena)};
+    lua_pushlightuserdata(L, callee);
     script_push_closure(L, is_half(mnemonic) ? call_half : call_mnemonic, 1);
     return 1;
 }

@@ -78,24 +78,17 @@ static double portable(double real) {
     return isnan(real) ? (double)NAN : real;
 }
 
-bool script_to_operand(lua_State *L, int index, Operand *operand) {
-    if (script_to_register_operand(L, index, operand)) {
-        if (operand->reg.count > UINT8_MAX) {
-            const char *file = register_prefix(operand->reg.file);
-            luaL_error(L, "%s cannot be used whole; take a register as %s[0], or a part as %s(0, 3)",
-                       register_name(operand->reg).text, file, file);
-        }
-        return true;
-    }
-    if (lua_isinteger(L, index)) {
-        *operand = (Operand){.kind = OPERAND_INTEGER, .flags = OPERAND_STRICT, .integer = lua_tointeger(L, index)};
-        return true;
-    }
-    int type = lua_type(L, index);
-    if (type == LUA_TNUMBER)
+void script_refuse_file(lua_State *L, Register file) {
+    const char *name = register_prefix(file.file);
+    luaL_error(L, "%s cannot be used whole; take a register as %s[0], or a part as %s(0, 3)", register_name(file).text,
+               name, name);
+}
+
+bool script_to_constant(lua_State *L, int index, int type, Operand *operand) {
+    if (type == LUA_TNUMBER) {
         *operand = (Operand){.kind = OPERAND_FLOAT, .flags = OPERAND_STRICT, .real = portable(lua_tonumber(L, index))};
-    if (type != LUA_TUSERDATA)
-        return type == LUA_TNUMBER;
+        return true;
+    }
     Symbol *label = script_to_label(L, index);
     if (label) {
         Unit *unit = script_unit(L);
@@ -117,7 +110,7 @@ static int modify(lua_State *L, const char *name, unsigned flag) {
     }
     Operand operand;
     bool is_literal = flag == OPERAND_LIT;
-    if (!script_to_operand(L, 1, &operand) || operand.kind == (is_literal ? OPERAND_REGISTER : OPERAND_SYMBOLIC))
+    if (!script_to_operand(L, 1, &operand, &(int){0}) || operand.kind == (is_literal ? OPERAND_REGISTER : OPERAND_SYMBOLIC))
         return luaL_error(L, "%s takes %s, not %s", name, is_literal ? "a number or a label" : "a register or a number",
                           script_describe(L, 1));
     unsigned flags = flag == OPERAND_NEG ? operand.flags ^ flag : operand.flags | flag;

@@ -5,26 +5,15 @@
 #include "isa/register.h"
 #include "unit/virtual.h"
 
-typedef struct RegisterRange {
-    const void *tag;
-    Register reg;
-    uint16_t flags; // of OperandFlag: its source modifiers and its half
-    const Lease *lease;
-} RegisterRange;
+const char script_range_tag = 0;
 
-// The tag of every RegisterRange, which is quicker to check than a metatable.
 static const char *const file_names[] = {
     [FILE_SGPR] = "s", [FILE_VGPR] = "v", [FILE_AGPR] = "a", [FILE_TTMP] = "ttmp", [FILE_SPECIAL] = NULL};
 
 static const ScriptClass range_class;
 
-static const RegisterRange *to_range(lua_State *L, int index) {
-    const RegisterRange *range = lua_touserdata(L, index);
-    return range && lua_rawlen(L, index) == sizeof(RegisterRange) && range->tag == file_names ? range : NULL;
-}
-
 static const RegisterRange *check_range(lua_State *L, int index) {
-    const RegisterRange *range = to_range(L, index);
+    const RegisterRange *range = script_to_range(L, index);
     luaL_argexpected(L, range, index, "register");
     return range;
 }
@@ -47,44 +36,43 @@ static const char *range_name(lua_State *L, const RegisterRange *range) {
                            flags & OPERAND_SEXT ? ")" : "");
 }
 
-void script_push_range(lua_State *L, Register reg, unsigned flags, const Lease *lease) {
+// Replaces the nil on top of the stack.
+__attribute__((noinline)) static void intern(lua_State *L, lua_Integer key, Register reg, unsigned flags,
+                                             const Lease *lease) {
+    lua_pop(L, 1);
+    RegisterRange *range = lua_newuserdatauv(L, sizeof(RegisterRange), 0);
+    *range = (RegisterRange){&script_range_tag, reg, (uint16_t)flags, lease};
+    script_set_class(L, &range_class);
+    lua_pushvalue(L, -1);
+    lua_rawseti(L, SCRIPT_STATE, key);
+}
+
+static inline void push_range(lua_State *L, Register reg, unsigned flags, const Lease *lease) {
     lua_Integer key = (lua_Integer)flags << 29 | (lua_Integer)reg.file << 26 | reg.count << 13 | reg.index;
     key |= lease ? (lua_Integer)lease->serial << 38 : 0;
     // Virtual registers have no lease, and longer numbers.
     if (register_is_virtual(reg))
         key = ~(lua_Integer)(((uint64_t)flags << 16 | reg.count) << 32 | reg.index);
-    if (lua_rawgeti(L, SCRIPT_STATE, key) != LUA_TNIL)
-        return;
-    lua_pop(L, 1);
-    RegisterRange *range = lua_newuserdatauv(L, sizeof(RegisterRange), 0);
-    *range = (RegisterRange){file_names, reg, (uint16_t)flags, lease};
-    script_set_class(L, &range_class);
-    lua_pushvalue(L, -1);
-    lua_rawseti(L, SCRIPT_STATE, key);
+    if (lua_rawgeti(L, SCRIPT_STATE, key) == LUA_TNIL)
+        intern(L, key, reg, flags, lease);
+}
+
+void script_push_range(lua_State *L, Register reg, unsigned flags, const Lease *lease) {
+    push_range(L, reg, flags, lease);
 }
 
 const Lease *script_lease_of(lua_State *L, int index) {
     return check_range(L, index)->lease;
 }
 
-static void check_exists(lua_State *L, const RegisterRange *range) {
+void script_refuse_range(lua_State *L, const RegisterRange *range) {
     if (range->reg.count == 0)
         luaL_error(L, "%s has no '%s' registers", script_unit(L)->target.processor->name, file_names[range->reg.file]);
-}
-
-bool script_to_register_operand(lua_State *L, int index, Operand *operand) {
-    const RegisterRange *range = to_range(L, index);
-    if (!range)
-        return false;
-    if (range->lease && range->lease->ended)
-        luaL_error(L, "%s", range->lease->ended);
-    check_exists(L, range);
-    *operand = (Operand){.kind = OPERAND_REGISTER, .flags = range->flags, .reg = range->reg};
-    return true;
+    luaL_error(L, "%s", range->lease->ended);
 }
 
 bool script_is_file(lua_State *L, int index, const Target *target, const char *name) {
-    const RegisterRange *range = to_range(L, index);
+    const RegisterRange *range = script_to_range(L, index);
     return range && range->reg.file != FILE_SPECIAL && !strcmp(file_names[range->reg.file], name) &&
            range->reg.count == isa_file_size(target, range->reg.file);
 }
@@ -97,23 +85,30 @@ bool script_to_register(lua_State *L, int index, Register *reg) {
     return true;
 }
 
-// The argument as a position within the range. A whole float counts as that integer.
-static unsigned check_position(lua_State *L, const RegisterRange *range, int argument) {
-    int whole = 0;
-    lua_Integer position = lua_type(L, argument) == LUA_TNUMBER ? lua_tointegerx(L, argument, &whole) : 0;
-    if (!whole)
+__attribute__((cold)) static void refuse_position(lua_State *L, const RegisterRange *range, int argument) {
+    int is_whole = 0;
+    lua_Integer position = lua_type(L, argument) == LUA_TNUMBER ? lua_tointegerx(L, argument, &is_whole) : 0;
+    if (!is_whole)
         luaL_error(L, "an index into %s must be a whole number, not %s", range_name(L, range),
                    lua_isnone(L, argument) ? "nil" : luaL_tolstring(L, argument, NULL));
-    check_exists(L, range);
-    if (position < 0 || position >= range->reg.count)
-        luaL_error(L, "index %I is outside %s (0 to %d)", position, range_name(L, range), range->reg.count - 1);
+    if (range->reg.count == 0)
+        script_refuse_range(L, range);
+    luaL_error(L, "index %I is outside %s (0 to %d)", position, range_name(L, range), range->reg.count - 1);
+}
+
+// The argument as a position within the range. A whole float counts as that integer.
+static inline unsigned check_position(lua_State *L, const RegisterRange *range, int argument) {
+    int is_whole = 0;
+    lua_Integer position = lua_type(L, argument) == LUA_TNUMBER ? lua_tointegerx(L, argument, &is_whole) : 0;
+    if (!is_whole || (lua_Unsigned)position >= range->reg.count)
+        refuse_position(L, range, argument);
     return (unsigned)position;
 }
 
-static void push_part(lua_State *L, const RegisterRange *range, unsigned from, unsigned count) {
+__attribute__((always_inline)) static inline void push_part(lua_State *L, const RegisterRange *range, unsigned from, unsigned count) {
     if (range->reg.file != FILE_SPECIAL || count == range->reg.count) {
         Register part = {range->reg.file, (uint16_t)count, range->reg.index + from};
-        script_push_range(L, part, range->flags, range->lease);
+        push_range(L, part, range->flags, range->lease);
         return;
     }
     if (isa_specials[range->reg.index].least != 2)
@@ -199,7 +194,7 @@ static int range_text(lua_State *L) {
 
 // Only ranges under different leases are equal without being the same value.
 static int range_equals(lua_State *L) {
-    const RegisterRange *a = to_range(L, 1), *b = to_range(L, 2);
+    const RegisterRange *a = script_to_range(L, 1), *b = script_to_range(L, 2);
     lua_pushboolean(L, a && b && a->reg.file == b->reg.file && a->reg.index == b->reg.index &&
                            a->reg.count == b->reg.count && a->flags == b->flags);
     return 1;
@@ -259,7 +254,7 @@ static int find_register(lua_State *L) {
 
 // rank(value): a number by which ranges sort before labels and the like, and one for a tie; or nothing.
 static int rank(lua_State *L) {
-    const RegisterRange *range = to_range(L, 1);
+    const RegisterRange *range = script_to_range(L, 1);
     if (!range) {
         lua_pushinteger(L, LUA_MAXINTEGER);
         lua_pushinteger(L, script_serial_of(L, 1));
@@ -298,7 +293,7 @@ static int start_lease(lua_State *L) {
 
 // is_range(value)
 static int is_range(lua_State *L) {
-    lua_pushboolean(L, to_range(L, 1) != NULL);
+    lua_pushboolean(L, script_to_range(L, 1) != NULL);
     return 1;
 }
 

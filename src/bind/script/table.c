@@ -103,18 +103,13 @@ static bool add_format_half(lua_State *L, Unit *unit, Inst *inst, const Keyword 
            build_format_half(unit, whole, keyword, number, &both->value);
 }
 
-// The modifier whose name and value are on top of the stack.
-static bool add_modifier(lua_State *L, Unit *unit, Inst *inst) {
-    size_t length;
-    const char *name = lua_tolstring(L, -2, &length);
-    const Keyword *keyword = isa_keyword(name, length);
-    if (!keyword)
-        return unknown_modifier(unit, inst, name, length);
+// The modifier whose value is on top of the stack.
+__attribute__((noinline)) static bool add_any_modifier(lua_State *L, Unit *unit, Inst *inst, const Keyword *keyword) {
     int type = lua_type(L, -1);
     if (type == LUA_TBOOLEAN && !lua_toboolean(L, -1))
         return true;
     if (keyword->syntax == SYNTAX_NONE && type != LUA_TBOOLEAN)
-        return unit_error(unit, whole, "'%s' is a flag, so it takes true or false, not %s", name,
+        return unit_error(unit, whole, "'%s' is a flag, so it takes true or false, not %s", isa_keyword_name(keyword),
                           script_describe(L, -1));
     if (keyword->syntax == SYNTAX_SPLIT_FORMAT)
         return add_format_half(L, unit, inst, keyword);
@@ -132,19 +127,27 @@ static bool add_modifier(lua_State *L, Unit *unit, Inst *inst) {
     return build_modifier(unit, whole, inst, keyword, value);
 }
 
+static inline bool add_modifier(lua_State *L, Unit *unit, Inst *inst, Key name) {
+    const Keyword *keyword = isa_keyword(name.text, name.length);
+    if (!keyword)
+        return unknown_modifier(unit, inst, name.text, name.length);
+    if (keyword->syntax == SYNTAX_DECIMAL && lua_isinteger(L, -1))
+        return build_modifier(unit, whole, inst, keyword, lua_tointeger(L, -1));
+    return add_any_modifier(L, unit, inst, keyword);
+}
+
 // The keys of a table, sorted: its own order changes from run to run, and neither a message nor a byte may follow it.
 typedef struct Keys {
     size_t count; // may pass the room
     int top;      // of the stack, where each key is followed by its value
     struct {
-        const char *text;
+        Key name;
         int index;
     } at[MOST_KEYS];
 } Keys;
 
 // False if a key is no string.
 static bool sort_keys(lua_State *L, int index, Keys *keys) {
-    luaL_checkstack(L, 2 * MOST_KEYS + LUA_MINSTACK, NULL);
     keys->count = 0;
     keys->top = index;
     for (lua_pushnil(L); lua_next(L, index);) {
@@ -157,10 +160,13 @@ static bool sort_keys(lua_State *L, int index, Keys *keys) {
             lua_pop(L, 1);
             continue;
         }
-        const char *text = lua_tostring(L, -2);
-        for (; i > 0 && strcmp(text, keys->at[i - 1].text) < 0; i--)
+        if (i == 1)
+            luaL_checkstack(L, 2 * MOST_KEYS + LUA_MINSTACK, NULL);
+        Key name;
+        name.text = lua_tolstring(L, -2, &name.length);
+        for (; i > 0 && strcmp(name.text, keys->at[i - 1].name.text) < 0; i--)
             keys->at[i] = keys->at[i - 1];
-        keys->at[i].text = text;
+        keys->at[i].name = name;
         keys->at[i].index = keys->top + 1;
         keys->top += 2;
         lua_pushvalue(L, -2);
@@ -201,8 +207,10 @@ static bool add_counter(lua_State *L, Unit *unit, const Inst *inst, WaitOperand 
 // It has modifiers, or the counters that are a wait's one operand, unless its keys are numbers.
 bool script_add_last_table(lua_State *L, Unit *unit, Inst *inst, int index) {
     // A table that fills itself on demand, as `params` does, has all its keys after this.
-    if (luaL_callmeta(L, index, "__pairs"))
-        lua_pop(L, 1);
+    if (lua_getmetatable(L, index)) {
+        luaL_callmeta(L, index, "__pairs");
+        lua_settop(L, index);
+    }
     const Slot *slot = inst->operand_count ? NULL : build_next_slot(&unit->target, inst);
     WaitOperand wait;
     bool has_counters = slot && build_wait_begin(&unit->target, slot->syntax, &wait);
@@ -217,10 +225,9 @@ bool script_add_last_table(lua_State *L, Unit *unit, Inst *inst, int index) {
         return unit_error(unit, whole, "too many modifiers for %s", isa_mnemonic_name(inst->mnemonic));
     for (size_t i = 0; i < keys.count; i++) {
         push_entry(L, &keys, i);
-        if (has_counters ? lua_toboolean(L, -1) && !add_counter(L, unit, inst, &wait) : !add_modifier(L, unit, inst))
+        if (has_counters ? lua_toboolean(L, -1) && !add_counter(L, unit, inst, &wait) : !add_modifier(L, unit, inst, keys.at[i].name))
             return false;
     }
-    lua_settop(L, index);
     return !has_counters || !wait.part ||
            build_operand(unit, inst, &(Operand){.kind = OPERAND_INTEGER, .integer = wait.bits[0]});
 }

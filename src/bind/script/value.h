@@ -56,12 +56,56 @@ int script_concat(lua_State *L);
 // Pushes the one userdata for these registers, with these flags (as in -v[1] or v[1].h) and this lease, if any.
 void script_push_range(lua_State *L, Register reg, unsigned flags, const Lease *lease);
 const Lease *script_lease_of(lua_State *L, int index);
-bool script_to_register_operand(lua_State *L, int index, Operand *operand);
+
+typedef struct RegisterRange {
+    const char *tag; // &script_range_tag, which is quicker to check than a metatable
+    Register reg;
+    uint16_t flags; // of OperandFlag: its source modifiers and its half
+    const Lease *lease;
+} RegisterRange;
+
+extern const char script_range_tag;
+
+// NULL unless the value is a range.
+static inline const RegisterRange *script_to_range(lua_State *L, int index) {
+    const RegisterRange *range = lua_touserdata(L, index);
+    return range && lua_rawlen(L, index) == sizeof *range && range->tag == &script_range_tag ? range : NULL;
+}
+
+// Raises the error for a file that the target lacks, or for a lease that has ended.
+__attribute__((cold)) void script_refuse_range(lua_State *L, const RegisterRange *range);
+
+static inline bool script_to_register_operand(lua_State *L, int index, Operand *operand) {
+    const RegisterRange *range = script_to_range(L, index);
+    if (!range)
+        return false;
+    if (range->reg.count == 0 || (range->lease && range->lease->ended))
+        script_refuse_range(L, range);
+    *operand = (Operand){.kind = OPERAND_REGISTER, .flags = range->flags, .reg = range->reg};
+    return true;
+}
 
 // Any operand but a list.
 void script_push_operand(lua_State *L, const Operand *operand);
-// False unless the value is a range, a number, a label, or what -, abs, sext or lit has made of one.
-bool script_to_operand(lua_State *L, int index, Operand *operand);
+// False unless the value is a float, a label, or what -, abs, sext or lit has made of a number or a label.
+bool script_to_constant(lua_State *L, int index, int type, Operand *operand);
+__attribute__((cold)) void script_refuse_file(lua_State *L, Register file);
+
+// False unless the value is one of those, a range or an integer. Then it gives the value's `type`.
+__attribute__((always_inline)) static inline bool script_to_operand(lua_State *L, int index, Operand *operand, int *type) {
+    if (script_to_register_operand(L, index, operand)) {
+        if (operand->reg.count > UINT8_MAX)
+            script_refuse_file(L, operand->reg);
+        return true;
+    }
+    if (lua_isinteger(L, index)) {
+        *operand = (Operand){.kind = OPERAND_INTEGER, .flags = OPERAND_STRICT, .integer = lua_tointeger(L, index)};
+        return true;
+    }
+    *type = lua_type(L, index);
+    return (*type == LUA_TNUMBER || *type == LUA_TUSERDATA) && script_to_constant(L, index, *type, operand);
+}
+
 // The __unm of an operand.
 int script_negate(lua_State *L);
 
@@ -71,7 +115,7 @@ Symbol *script_to_label(lua_State *L, int index);
 
 // Adds an argument of a call that is not its table of modifiers, or reports why not.
 bool script_add_argument(lua_State *L, Unit *unit, Inst *inst, int index);
-// Each adds the table at `index`, or reports why not. A last table is the top of the stack.
+// Each adds the table at `index`, or reports why not. A last table is the top of the stack, and values may be left above it.
 bool script_add_list(lua_State *L, Unit *unit, Inst *inst, int index);
 bool script_add_last_table(lua_State *L, Unit *unit, Inst *inst, int index);
 
