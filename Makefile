@@ -79,7 +79,7 @@ COMMAND_OBJECTS := $(filter $(BUILD)/src/command/%,$(OBJECTS))
 
 LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -Wall -Wextra -Wformat-security -Isrc -I$(BUILD) $(LUA_CFLAGS) $(YAML_CFLAGS)
 # Position-independent, so that libraries can be linked from the same objects; hidden, so that this costs no speed.
-COMPILE := $(CC) $(LANGUAGE) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
+COMPILE := $(CC) $(LANGUAGE) -fPIC -fvisibility=hidden -fno-plt $(CPPFLAGS) $(CFLAGS)
 # At a fixed address, the tables need no relocation at start-up.
 FIXED_ADDRESS := $(if $(filter Linux,$(shell uname -s)),-no-pie)
 

@@ -146,10 +146,10 @@ describe("the public names of the source language", function()
   local pins = pinning "language directives kernels objects scripting command-line"
 
   it("include the directives, and the fields of a descriptor", function()
-    local driver, modules = tideasm.new({ cpu = "gfx900" }).driver, require("tideasm.directives").modules
+    local modules, handled = require("tideasm.directives").modules, {}
     for module in pairs(modules) do
-      if module ~= "foreign" then -- those exist only to be refused
-        require("tideasm.directives." .. module)(driver)
+      for name in pairs(module ~= "foreign" and require("tideasm.directives." .. module) or {}) do -- those are refused
+        handled[name] = true
       end
     end
     local directives = [[
@@ -182,7 +182,7 @@ describe("the public names of the source language", function()
       exception_fp_ieee_invalid_op exception_fp_denorm_src exception_fp_ieee_div_zero exception_fp_ieee_overflow
       exception_fp_ieee_underflow exception_fp_ieee_inexact exception_int_div_zero
     ]]
-    local found = names_of(driver.directives, require("tideasm.directives").structure)
+    local found = names_of(handled, require("tideasm.directives").structure)
     pins(found, directives .. fields:gsub("%S+", ".amdhsa_%0"), function(name)
       return name:match "^%.cfi_(.*)" or name:match "^%.amdhsa_(.*)"
     end)

@@ -11,6 +11,11 @@ describe("a script's globals", function()
     emits({ "s_endpgm" }, "found = nil s_nop = s_endpgm if not found then s_nop() end")
   end)
 
+  it("hide nothing from the stdlib", function()
+    local kernel = 'require("tideasm.std").kernel({ name = "k", group_size = 64 }, function() end)'
+    emits({ "s_endpgm" }, "s_endpgm, ir, check = 1, 2, 3 " .. kernel)
+  end)
+
   it("leave registers and helpers alone", function()
     for _, name in ipairs { "v", "vcc", "asm", "sym" } do
       refuses(("cannot assign to '%s'"):format(name), name .. " = 1")

@@ -19,32 +19,33 @@ local function read_bytes(reader)
   return math.max(bytes, 1)
 end
 
----@param driver tideasm.Driver
-return function(driver)
-  local unit = driver.unit
+---@type table<string, tideasm.Handler>
+local handlers = {}
 
-  ---@param name string
-  ---@param read_alignment fun(reader: tideasm.Operands): integer
-  ---@param size integer  of the value to pad with
-  local function define(name, read_alignment, size)
-    local usage = name .. " ALIGNMENT, VALUE, MOST, where the last two may be left out"
-    driver:directive(name, function(_, operands)
-      if name == ".p2align" and unit.statement:read_directive "p2align" then
-        return
-      end
-      local reader = Operands.new(unit, operands, usage)
-      local alignment = read_alignment(reader)
-      local value = reader:comma() and not reader:sees "," and reader:number() or nil
-      local most = reader:comma() and reader:number_in("the most to pad", 1, math.maxinteger) or nil
-      if reader:finish() then
-        data.align(unit, alignment, value, size, most)
-      end
-    end)
-  end
-
-  define(".align", read_bytes, 1)
-  for suffix, size in pairs { [""] = 1, w = 2, l = 4 } do
-    define(".balign" .. suffix, read_bytes, size)
-    define(".p2align" .. suffix, read_power, size)
+---@param name string
+---@param read_alignment fun(reader: tideasm.Operands): integer
+---@param size integer  of the value to pad with
+local function define(name, read_alignment, size)
+  local usage = name .. " ALIGNMENT, VALUE, MOST, where the last two may be left out"
+  handlers[name] = function(driver, operands)
+    local unit = driver.unit
+    if name == ".p2align" and unit.statement:read_directive "p2align" then
+      return
+    end
+    local reader = Operands.new(unit, operands, usage)
+    local alignment = read_alignment(reader)
+    local value = reader:comma() and not reader:sees "," and reader:number() or nil
+    local most = reader:comma() and reader:number_in("the most to pad", 1, math.maxinteger) or nil
+    if reader:finish() then
+      data.align(unit, alignment, value, size, most)
+    end
   end
 end
+
+define(".align", read_bytes, 1)
+for suffix, size in pairs { [""] = 1, w = 2, l = 4 } do
+  define(".balign" .. suffix, read_bytes, size)
+  define(".p2align" .. suffix, read_power, size)
+end
+
+return handlers

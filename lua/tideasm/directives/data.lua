@@ -39,54 +39,54 @@ local function read_octa(reader)
   return string.pack("<I4I4I4I4", table.unpack(limbs))
 end
 
----@param driver tideasm.Driver
-return function(driver)
-  local unit = driver.unit
+---@type table<string, tideasm.Handler>
+local handlers = {}
 
-  for name, size in pairs(SIZES) do
-    driver:directive(name, function()
-      unit.statement:read_data(size)
-    end)
+for name, size in pairs(SIZES) do
+  handlers[name] = function(driver)
+    driver.unit.statement:read_data(size)
   end
+end
 
-  for name, kind in pairs(KINDS) do
-    driver:directive(name, function()
-      unit.statement:read_directive(kind)
-    end)
+for name, kind in pairs(KINDS) do
+  handlers[name] = function(driver)
+    driver.unit.statement:read_directive(kind)
   end
+end
 
-  driver:directive(".octa", function(_, operands)
-    Operands.new(unit, operands, "plain numbers, with commas between them"):each(read_octa, function(bytes)
-      unit.sections:emit_bytes(bytes)
-    end)
-  end)
-
-  driver:directive(".fill", function(_, operands)
-    local reader = Operands.new(unit, operands, ".fill COUNT, SIZE, VALUE, where the last two may be left out")
-    local count = reader:number()
-    local size = reader:comma() and reader:number() or 1
-    local value = reader:comma() and reader:number() or 0
-    if reader:finish() then
-      data.fill(unit, count, size, value)
-    end
-  end)
-
-  for _, name in ipairs { ".zero", ".space", ".skip" } do
-    driver:directive(name, function(_, operands)
-      local reader = Operands.new(unit, operands, "a count of bytes, and perhaps a comma and their value")
-      local count = reader:number_in("the count of bytes", 0, math.maxinteger)
-      local byte = reader:comma() and reader:number() or 0
-      if reader:finish() then
-        data.fill(unit, count, 1, byte)
-      end
-    end)
-  end
-
-  driver:directive(".org", function(_, operands)
-    local reader = Operands.new(unit, operands, ".org OFFSET or .org OFFSET, BYTE")
-    local address, byte = reader:value(), reader:comma() and reader:number() or 0
-    if reader:finish() then
-      data.advance_to(unit, address, byte)
-    end
+handlers[".octa"] = function(driver, operands)
+  Operands.new(driver.unit, operands, "plain numbers, with commas between them"):each(read_octa, function(bytes)
+    driver.unit.sections:emit_bytes(bytes)
   end)
 end
+
+handlers[".fill"] = function(driver, operands)
+  local reader = Operands.new(driver.unit, operands, ".fill COUNT, SIZE, VALUE, where the last two may be left out")
+  local count = reader:number()
+  local size = reader:comma() and reader:number() or 1
+  local value = reader:comma() and reader:number() or 0
+  if reader:finish() then
+    data.fill(driver.unit, count, size, value)
+  end
+end
+
+for _, name in ipairs { ".zero", ".space", ".skip" } do
+  handlers[name] = function(driver, operands)
+    local reader = Operands.new(driver.unit, operands, "a count of bytes, and perhaps a comma and their value")
+    local count = reader:number_in("the count of bytes", 0, math.maxinteger)
+    local byte = reader:comma() and reader:number() or 0
+    if reader:finish() then
+      data.fill(driver.unit, count, 1, byte)
+    end
+  end
+end
+
+handlers[".org"] = function(driver, operands)
+  local reader = Operands.new(driver.unit, operands, ".org OFFSET or .org OFFSET, BYTE")
+  local address, byte = reader:value(), reader:comma() and reader:number() or 0
+  if reader:finish() then
+    data.advance_to(driver.unit, address, byte)
+  end
+end
+
+return handlers

@@ -22,9 +22,11 @@ local function read_field(driver, operands)
   end
 end
 
----@param driver tideasm.Driver
-return function(driver)
-  for name in pairs(descriptor.named) do
-    driver:directive(".amdhsa_" .. name, read_field)
-  end
+---@type table<string, tideasm.Handler>
+local handlers = {}
+
+for name in pairs(descriptor.named) do
+  handlers[".amdhsa_" .. name] = read_field
 end
+
+return handlers

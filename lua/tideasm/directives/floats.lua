@@ -43,16 +43,17 @@ local function read_float(reader, size)
   return sign | (size == 4 and f32_bits(number, text) or string.unpack("<i8", string.pack("<d", number)))
 end
 
----@param driver tideasm.Driver
-return function(driver)
-  local unit = driver.unit
-  for name, size in pairs { [".float"] = 4, [".single"] = 4, [".double"] = 8 } do
-    driver:directive(name, function(_, operands)
-      Operands.new(unit, operands, "floating numbers, with commas between them"):each(function(reader)
-        return read_float(reader, size)
-      end, function(bits)
-        unit.sections:emit_value(bits, size)
-      end)
+---@type table<string, tideasm.Handler>
+local handlers = {}
+
+for name, size in pairs { [".float"] = 4, [".single"] = 4, [".double"] = 8 } do
+  handlers[name] = function(driver, operands)
+    Operands.new(driver.unit, operands, "floating numbers, with commas between them"):each(function(reader)
+      return read_float(reader, size)
+    end, function(bits)
+      driver.unit.sections:emit_value(bits, size)
     end)
   end
 end
+
+return handlers

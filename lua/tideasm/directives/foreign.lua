@@ -15,15 +15,17 @@ local DIRECTIVES = {
   [".amdgpu_pal_metadata"] = { PAL, ".amdgpu_metadata", ".end_amdgpu_pal_metadata" },
 }
 
----@param driver tideasm.Driver
-return function(driver)
-  for name, row in pairs(DIRECTIVES) do
-    local cause, successor, closer = table.unpack(row)
-    driver:directive(name, function()
-      driver.unit:error(cause:format(name, successor))
-      if closer then
-        driver.unit.expansion:skim(closer)
-      end
-    end)
+---@type table<string, tideasm.Handler>
+local handlers = {}
+
+for name, row in pairs(DIRECTIVES) do
+  local cause, successor, closer = table.unpack(row)
+  handlers[name] = function(driver)
+    driver.unit:error(cause:format(name, successor))
+    if closer then
+      driver.unit.expansion:skim(closer)
+    end
   end
 end
+
+return handlers

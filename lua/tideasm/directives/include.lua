@@ -106,20 +106,20 @@ local function incbin(driver, operands)
   end
 end
 
----@param driver tideasm.Driver
-return function(driver)
-  driver:directive(".incbin", incbin)
-  driver:directive(".include", function(_, operands)
-    local name = grammar.only_string:match(operands)
-    if not name then
-      return driver.unit:error 'expected the name of a file in quotes: .include "file"'
-    end
-    local source = find(driver, name, ".include", #operands)
-    local misfit = source and core.misfit(source)
-    if misfit then
-      driver.unit:error(("'%s' is %s"):format(name, misfit), 1, #operands)
-    elseif source then
-      driver:assemble_source(source)
-    end
-  end)
+---@type tideasm.Handler
+local function include(driver, operands)
+  local name = grammar.only_string:match(operands)
+  if not name then
+    return driver.unit:error 'expected the name of a file in quotes: .include "file"'
+  end
+  local source = find(driver, name, ".include", #operands)
+  local misfit = source and core.misfit(source)
+  if misfit then
+    driver.unit:error(("'%s' is %s"):format(name, misfit), 1, #operands)
+  elseif source then
+    driver:assemble_source(source)
+  end
 end
+
+---@type table<string, tideasm.Handler>
+return { [".include"] = include, [".incbin"] = incbin }

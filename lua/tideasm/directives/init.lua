@@ -1,5 +1,5 @@
--- The directives, by the module that holds them. A module returns function(driver), which registers its handlers, and
--- is loaded when one of them is first met.
+-- The directives, by the module that holds them. A module is a table of their handlers, and is loaded when one of them
+-- is first met.
 
 local directives = {}
 

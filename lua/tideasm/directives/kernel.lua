@@ -23,9 +23,18 @@ local function report_unclosed(driver)
   end
 end
 
+---@param driver tideasm.Driver
+local function check_at_end(driver)
+  driver:at_end(function()
+    report_unclosed(driver)
+  end)
+  return true
+end
+
 ---@type tideasm.Handler
 local function open_kernel(driver, operands)
   local unit = driver.unit
+  driver:once(check_at_end)
   report_unclosed(driver)
   local name = operands:match "^[%a_.$][%w_.$?@]*$" or operands:match '^"([^"]+)"$'
   if not name then
@@ -67,11 +76,5 @@ local function close_kernel(driver, operands)
   driver.open_kernel = nil
 end
 
----@param driver tideasm.Driver
-return function(driver)
-  driver:at_end(function()
-    report_unclosed(driver)
-  end)
-  driver:directive(".amdhsa_kernel", open_kernel)
-  driver:directive(".end_amdhsa_kernel", close_kernel)
-end
+---@type table<string, tideasm.Handler>
+return { [".amdhsa_kernel"] = open_kernel, [".end_amdhsa_kernel"] = close_kernel }

@@ -83,49 +83,60 @@ local function read_numbered(unit, operands)
   return reader:finish() and number or nil, at, file
 end
 
+---@class tideasm.NumberedFiles
+---@field lines tideasm.LineTable
+---@field last_location tideasm.Location?  of the highest number
+
 ---@param driver tideasm.Driver
-return function(driver)
-  local unit, lines = driver.unit, Lines.new()
-  local last_location
-
-  driver:directive(".file", function(_, operands)
-    if operands:sub(1, 1) == '"' then
-      local reader = Operands.new(unit, operands, FILE_USAGE)
-      reader:string() -- for AMD GPUs, llvm-mc makes no symbol of this name
-      if not reader:finish() then
-        return
-      end
-    else
-      local number, after, file = read_numbered(unit, operands)
-      if not number then
-        return
-      elseif number > 0 and lines.files[number] then
-        return unit:error(("file %d is already '%s'"):format(number, lines.files[number].name), 1, after - 1)
-      end
-      last_location = number >= lines.last_file and unit.diagnostics:keep_location() or last_location
-      lines:add_file(number, file)
-      unit.sections:add_line_file(number)
-      driver.has_line_table = true
-    end
-    unit.listing:add("\t.file\t", operands, "\n")
-  end)
-
-  driver:directive(".loc", function()
-    unit.statement:read_directive "loc"
-  end)
-
+---@return tideasm.NumberedFiles
+local function new_files(driver)
+  local lines = Lines.new()
+  local files = { lines = lines }
   driver:at_end(function()
-    unit.sections:settle_rows()
+    driver.unit.sections:settle_rows()
     for number = 1, lines.last_file do
       if not lines.files[number] then
-        return driver:error_at(
-          last_location,
-          ("files are numbered without a gap, and no .file has the number %d"):format(number)
-        )
+        local problem = ("files are numbered without a gap, and no .file has the number %d"):format(number)
+        return driver:error_at(files.last_location, problem)
       end
     end
-    if last_location then
-      lines:emit(unit)
+    if files.last_location then
+      lines:emit(driver.unit)
     end
   end)
+  return files
 end
+
+---@type tideasm.Handler
+local function name_file(driver, operands)
+  local unit, files = driver.unit, driver:once(new_files)
+  local lines = files.lines
+  if operands:sub(1, 1) == '"' then
+    local reader = Operands.new(unit, operands, FILE_USAGE)
+    reader:string() -- for AMD GPUs, llvm-mc makes no symbol of this name
+    if not reader:finish() then
+      return
+    end
+  else
+    local number, after, file = read_numbered(unit, operands)
+    if not number then
+      return
+    elseif number > 0 and lines.files[number] then
+      return unit:error(("file %d is already '%s'"):format(number, lines.files[number].name), 1, after - 1)
+    end
+    files.last_location = number >= lines.last_file and unit.diagnostics:keep_location() or files.last_location
+    lines:add_file(number, file)
+    unit.sections:add_line_file(number)
+    driver.has_line_table = true
+  end
+  unit.listing:add("\t.file\t", operands, "\n")
+end
+
+---@type tideasm.Handler
+local function add_row(driver)
+  driver:once(new_files)
+  driver.unit.statement:read_directive "loc"
+end
+
+---@type table<string, tideasm.Handler>
+return { [".file"] = name_file, [".loc"] = add_row }

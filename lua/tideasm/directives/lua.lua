@@ -1,7 +1,6 @@
 -- .lua ... .endlua
 
----@param driver tideasm.Driver
-return function(driver)
-  driver:directive(".lua", require("tideasm.script").run_block)
-  driver:closer(".endlua", ".lua")
-end
+local unopened = require "tideasm.directives.unopened"
+
+---@type table<string, tideasm.Handler>
+return { [".lua"] = require("tideasm.script").run_block, [".endlua"] = unopened(".endlua", ".lua") }

@@ -1,6 +1,7 @@
 -- .macro ... .endm, and the directives that end, forget and govern macros.
 
 local grammar = require "tideasm.directives.grammar"
+local unopened = require "tideasm.directives.unopened"
 
 ---@param driver tideasm.Driver
 local function define(driver)
@@ -37,18 +38,19 @@ local function exit(driver, operands)
   driver.exiting = kind == "repetition"
 end
 
----@param driver tideasm.Driver
-return function(driver)
-  driver:directive(".macro", define)
-  driver:closer(".endm", ".macro")
-  driver:closer(".endmacro", ".macro")
-  driver:directive(".purgem", purge)
-  driver:directive(".exitm", exit)
-  local alternate = driver.options.legacy_altmacro and "legacy" or "alternate"
-  for word, dialect in pairs { [".altmacro"] = alternate, [".noaltmacro"] = "plain" } do
-    driver:directive(word, function(_, operands)
-      driver:expect_no_operands(word, operands)
-      driver.unit.expansion:set_dialect(dialect)
-    end)
-  end
-end
+---@type table<string, tideasm.Handler>
+return {
+  [".macro"] = define,
+  [".endm"] = unopened(".endm", ".macro"),
+  [".endmacro"] = unopened(".endmacro", ".macro"),
+  [".purgem"] = purge,
+  [".exitm"] = exit,
+  [".altmacro"] = function(driver, operands)
+    driver:expect_no_operands(".altmacro", operands)
+    driver.unit.expansion:set_dialect(driver.options.legacy_altmacro and "legacy" or "alternate")
+  end,
+  [".noaltmacro"] = function(driver, operands)
+    driver:expect_no_operands(".noaltmacro", operands)
+    driver.unit.expansion:set_dialect "plain"
+  end,
+}

@@ -5,6 +5,7 @@ local hsa = require "tideasm.hsa"
 local lpeg = require "lpeg"
 local metadata = require "tideasm.hsa.metadata"
 local msgpack = require "tideasm.hsa.msgpack"
+local unopened = require "tideasm.directives.unopened"
 local yaml = require "tideasm.hsa.yaml"
 
 local OPENER, CLOSER = ".amdgpu_metadata", ".end_amdgpu_metadata"
@@ -131,8 +132,5 @@ local function read_block(driver, operands)
   end
 end
 
----@param driver tideasm.Driver
-return function(driver)
-  driver:directive(OPENER, read_block)
-  driver:closer(CLOSER, OPENER)
-end
+---@type table<string, tideasm.Handler>
+return { [OPENER] = read_block, [CLOSER] = unopened(CLOSER, OPENER) }

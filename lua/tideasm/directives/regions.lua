@@ -31,28 +31,41 @@ local function open_lds_block(driver, operands)
   return regions.lds_block(driver, name or "")
 end
 
----@param driver tideasm.Driver
-return function(driver)
-  local function define(opener, closer, open_region)
+---@type table<string, tideasm.Handler>
+local handlers = {}
+
+---@param opener string
+---@param closer string
+---@param open_region fun(driver: tideasm.Driver, operands: string): fun()
+local function define(opener, closer, open_region)
+  ---@param driver tideasm.Driver
+  local function new_stack(driver)
     local open = {}
-    driver:directive(opener, function(_, operands)
-      open[#open + 1] = { location = driver.unit.diagnostics:keep_location(), close = open_region(driver, operands) }
-    end)
-    driver:directive(closer, function(_, operands)
-      driver:expect_no_operands(closer, operands)
-      if not open[1] then
-        return driver.unit:error(("%s has no %s before it"):format(closer, opener))
-      end
-      table.remove(open).close()
-    end)
     driver:at_end(function()
       for index, region in ipairs(open) do
         open[#open + 1 - index].close() -- from the innermost, which is the quickest to find
         driver:error_at(region.location, ("this %s is never closed with %s"):format(opener, closer))
       end
     end)
+    return open
   end
 
-  define(".nowarn", ".endnowarn", open_nowarn)
-  define(".lds_block", ".end_lds_block", open_lds_block)
+  handlers[opener] = function(driver, operands)
+    local location = driver.unit.diagnostics:keep_location()
+    table.insert(driver:once(new_stack), { location = location, close = open_region(driver, operands) })
+  end
+
+  handlers[closer] = function(driver, operands)
+    driver:expect_no_operands(closer, operands)
+    local region = table.remove(driver:once(new_stack))
+    if not region then
+      return driver.unit:error(("%s has no %s before it"):format(closer, opener))
+    end
+    region.close()
+  end
 end
+
+define(".nowarn", ".endnowarn", open_nowarn)
+define(".lds_block", ".end_lds_block", open_lds_block)
+
+return handlers

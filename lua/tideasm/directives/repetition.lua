@@ -3,6 +3,7 @@
 
 local lpeg = require "lpeg"
 local grammar = require "tideasm.directives.grammar"
+local unopened = require "tideasm.directives.unopened"
 
 local irp_head = grammar.compiled(lpeg.C(grammar.name) * grammar.blanks * "," * lpeg.Cp())
 
@@ -78,11 +79,11 @@ local function over_values(word)
   end
 end
 
----@param driver tideasm.Driver
-return function(driver)
-  driver:directive(".rept", rept)
-  driver:directive(".rep", rept)
-  driver:directive(".irp", over_values ".irp")
-  driver:directive(".irpc", over_values ".irpc")
-  driver:closer(".endr", ".rept or .irp")
-end
+---@type table<string, tideasm.Handler>
+return {
+  [".rept"] = rept,
+  [".rep"] = rept,
+  [".irp"] = over_values ".irp",
+  [".irpc"] = over_values ".irpc",
+  [".endr"] = unopened(".endr", ".rept or .irp"),
+}

@@ -139,48 +139,54 @@ local function match_compiled(operands)
   end
 end
 
----@param driver tideasm.Driver
-return function(driver)
-  local unit = driver.unit
+---@type table<string, tideasm.Handler>
+local handlers = {}
 
-  for _, name in ipairs { ".text", ".data", ".bss", ".rodata", ".tdata", ".tbss" } do
-    local section
-    driver:directive(name, function(_, operands)
-      if operands ~= "" then
-        local reader = Operands.new(unit, operands, name .. " alone")
-        read_subsection(reader)
-        reader:finish()
-      end
-      section = section or assert(sections.declare(unit, name, {}))
-      sections.enter(driver, section)
-    end)
-  end
+---A compiler enters the same few sections again for each function.
+---@return table<string, tideasm.Section>  by the operands of .section, or by a short form with a space before it
+local function new_known()
+  return {}
+end
 
-  -- A compiler enters the same few sections again for each function.
-  local known = {}
-  driver:directive(".section", function(_, operands)
-    local section = known[operands]
-    if not section then
-      local name, traits = match_compiled(operands)
-      if name and traits then
-        section = sections.declare(unit, name, traits)
-        known[operands] = section
-      else
-        section = read_section(unit, operands)
-      end
+for _, name in ipairs { ".text", ".data", ".bss", ".rodata", ".tdata", ".tbss" } do
+  local key = " " .. name
+  handlers[name] = function(driver, operands)
+    local known = driver:once(new_known)
+    if operands ~= "" then
+      local reader = Operands.new(driver.unit, operands, name .. " alone")
+      read_subsection(reader)
+      reader:finish()
     end
-    if section then
-      sections.enter(driver, section)
-    end
-  end)
-  driver:directive(".pushsection", function(_, operands)
-    -- It pushes after an error too, so that its .popsection is not a second one.
-    sections.push(driver, read_section(unit, operands, true) or select(2, unit.sections:position()))
-  end)
-  for name, action in pairs { [".popsection"] = sections.pop, [".previous"] = sections.go_back } do
-    driver:directive(name, function(_, operands)
-      driver:expect_no_operands(name, operands)
-      action(driver)
-    end)
+    known[key] = known[key] or assert(sections.declare(driver.unit, name, {}))
+    sections.enter(driver, known[key])
   end
 end
+
+handlers[".section"] = function(driver, operands)
+  local known = driver:once(new_known)
+  local section = known[operands]
+  if not section then
+    local name, traits = match_compiled(operands)
+    if name and traits then
+      section = sections.declare(driver.unit, name, traits)
+      known[operands] = section
+    else
+      section = read_section(driver.unit, operands)
+    end
+  end
+  if section then
+    sections.enter(driver, section)
+  end
+end
+handlers[".pushsection"] = function(driver, operands)
+  -- It pushes after an error too, so that its .popsection is not a second one.
+  sections.push(driver, read_section(driver.unit, operands, true) or select(2, driver.unit.sections:position()))
+end
+for name, action in pairs { [".popsection"] = sections.pop, [".previous"] = sections.go_back } do
+  handlers[name] = function(driver, operands)
+    driver:expect_no_operands(name, operands)
+    action(driver)
+  end
+end
+
+return handlers

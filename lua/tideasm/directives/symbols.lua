@@ -130,9 +130,4 @@ end
 
 handlers[".global"], handlers[".common"] = handlers[".globl"], handlers[".comm"]
 
----@param driver tideasm.Driver
-return function(driver)
-  for name, handler in pairs(handlers) do
-    driver:directive(name, handler)
-  end
-end
+return handlers

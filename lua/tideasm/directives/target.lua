@@ -48,9 +48,5 @@ local function set_version(driver, operands)
   end
 end
 
----@param driver tideasm.Driver
-return function(driver)
-  driver:directive(".amdgcn_target", read_id)
-  driver:directive(".amd_amdgpu_isa", name_isa)
-  driver:directive(".amdhsa_code_object_version", set_version)
-end
+---@type table<string, tideasm.Handler>
+return { [".amdgcn_target"] = read_id, [".amd_amdgpu_isa"] = name_isa, [".amdhsa_code_object_version"] = set_version }

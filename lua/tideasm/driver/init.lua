@@ -11,6 +11,7 @@ local END = {}
 -- Suggestions for unknown directives end here, or many errors among many macros would take their product in time.
 local MOST_NAMES_COMPARED = 20000
 
+---It gets the rest of the statement, without comments. A macro of its name hides it.
 ---@alias tideasm.Handler fun(driver: tideasm.Driver, operands: string)
 
 ---@class tideasm.DriverOptions
@@ -36,7 +37,7 @@ local MOST_NAMES_COMPARED = 20000
 ---@field sources table<string, tideasm.Source>  the files read so far
 ---@field admitted table<string, boolean>  whether .include or .incbin has read a file, by directive and path
 ---@field inputs table<integer|string, string|true>  the path of every file that was read, as a list and as a set
----@field directives table<string, tideasm.Handler>  those of the modules that have been needed
+---@field made table<function, any>  by `once`
 ---@field macros table<string, true|"weak">
 ---@field conditionals integer[]  the line of each open one, inverted after its .else
 ---@field exiting boolean?  .exitm has ended the repetition that is being read
@@ -58,7 +59,7 @@ Driver.__index = Driver
 ---@param word string
 local function report_unknown(driver, word)
   local names, is_cheap = {}, driver.names_compared < MOST_NAMES_COMPARED
-  for _, known in ipairs(is_cheap and { module_of, structure, driver.directives, driver.macros } or {}) do
+  for _, known in ipairs(is_cheap and { module_of, structure, driver.macros } or {}) do
     for name in pairs(known) do
       names[#names + 1] = (known == module_of or not module_of[name]) and name or nil
     end
@@ -67,7 +68,7 @@ local function report_unknown(driver, word)
   driver.unit:error(("unknown directive '%s'%s"):format(word, core.suggest(word, names)))
 end
 
----Runs a directive that has no handler yet: its module registers all of its handlers now.
+---Runs a directive that the unit meets for the first time.
 ---@type tideasm.Handler
 local function run_unknown(driver, operands)
   local word = driver.unit.statement:callee()
@@ -75,19 +76,32 @@ local function run_unknown(driver, operands)
   if not module_of[name] or driver.macros[name] then
     return report_unknown(driver, word)
   end
-  require(module_of[name])(driver)
-  return driver.directives[name](driver, operands)
+  local handler = require(module_of[name])[name]
+  driver.unit.expansion:define(name, handler)
+  return handler(driver, operands)
 end
 
 ---@param unit tideasm.Unit
 ---@param options tideasm.DriverOptions
 ---@return tideasm.Driver
 function Driver.new(unit, options)
-  local self = { unit = unit, options = options, sources = {}, directives = {}, macros = {}, conditionals = {} }
-  self.inputs, self.admitted, self.read_params, self.end_actions, self.names_compared = {}, {}, {}, {}, 0
-  self.muted, self.lds_regions = {}, { open = {}, numbers = {}, count = 0 }
-  self.origins = { counts = {}, documents = {} }
-  self.reader = unit.expansion:reader { unknown = run_unknown }
+  local self = {
+    unit = unit,
+    options = options,
+    reader = unit.expansion:reader { unknown = run_unknown },
+    sources = {},
+    inputs = {},
+    admitted = {},
+    made = {},
+    macros = {},
+    conditionals = {},
+    read_params = {},
+    end_actions = {},
+    names_compared = 0,
+    muted = {},
+    lds_regions = { open = {}, numbers = {}, count = 0 },
+    origins = { counts = {}, documents = {} },
+  }
   setmetatable(self, Driver)
   unit:predefine(options.triple:find "amdhsa" ~= nil)
   if options.debug then
@@ -100,26 +114,7 @@ function Driver.new(unit, options)
   return self
 end
 
--- Defining directives and macros -------------------------------------------------------------------------------------
-
----Registers a directive. Its handler gets the rest of the statement, without comments. A macro of that name hides it.
----@param name string
----@param handler tideasm.Handler
-function Driver:directive(name, handler)
-  self.directives[name] = handler
-  if not self.macros[name] then
-    self.unit.expansion:define(name, handler)
-  end
-end
-
----Registers the end of a block. The opener reads past its own, so one that is met has no opener.
----@param name string
----@param opener string
-function Driver:closer(name, opener)
-  self:directive(name, function()
-    self.unit:error(("%s has no %s before it"):format(name, opener))
-  end)
-end
+-- Defining macros ----------------------------------------------------------------------------------------------------
 
 ---Defines a macro, unless one that is not weak has its name.
 ---@param name string
@@ -140,10 +135,20 @@ end
 ---@param name string
 function Driver:purge_macro(name)
   self.macros[name] = nil
-  self.unit.expansion:define(name, self.directives[name])
+  self.unit.expansion:define(name, nil)
 end
 
 -- For handlers -------------------------------------------------------------------------------------------------------
+
+---What `make` gives for this driver, which is asked for only once: the state that some directives share.
+---@generic T
+---@param make fun(driver: tideasm.Driver): T
+---@return T
+function Driver:once(make)
+  local made = self.made[make] or make(self)
+  self.made[make] = made
+  return made
+end
 
 ---@param word string
 ---@param operands string

@@ -7,6 +7,21 @@ static void set_setting(lua_State *L, const char *key, Setting setting) {
     set_string(L, key, names[setting]);
 }
 
+// All that ask about one processor share the set.
+static void push_features(lua_State *L, const Processor *processor) {
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, processor) != LUA_TNIL)
+        return;
+    lua_pop(L, 1);
+    int count = 0;
+    for (unsigned i = 0; i < FEATURE_COUNT; i += 64)
+        count += __builtin_popcountll(processor->features[i / 64]);
+    lua_createtable(L, 0, count);
+    for (unsigned i = 0; i < FEATURE_COUNT; i += 64)
+        set_named_bits(L, isa_feature_names + i, processor->features[i / 64]);
+    lua_pushvalue(L, -1);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, processor);
+}
+
 static int unit_target(lua_State *L) {
     const Unit *unit = bind_check_unit(L, 1);
     const Target *target = &unit->target;
@@ -21,13 +36,7 @@ static int unit_target(lua_State *L) {
     set_boolean(L, "tgsplit", target->tgsplit);
     set_setting(L, "xnack", target->xnack);
     set_setting(L, "sramecc", target->sramecc);
-    const uint64_t *features = target->processor->features;
-    int count = 0;
-    for (unsigned i = 0; i < FEATURE_COUNT; i += 64)
-        count += __builtin_popcountll(features[i / 64]);
-    lua_createtable(L, 0, count);
-    for (unsigned i = 0; i < FEATURE_COUNT; i += 64)
-        set_named_bits(L, isa_feature_names + i, features[i / 64]);
+    push_features(L, target->processor);
     lua_setfield(L, -2, "has");
     return 1;
 }
