@@ -43,11 +43,14 @@ end
 ---@param file tideasm.ElfFile
 ---@return tideasm.ElfSymbol[]
 function kernels.symbols(file)
-  local tables = {}
-  for _, section in ipairs(file.sections) do
-    tables[section.type] = section.symbols
+  local sections, dynamic = file.sections, nil
+  for i = #sections, 1, -1 do
+    if sections[i].type == elf.SHT_SYMTAB and sections[i].symbols then
+      return sections[i].symbols
+    end
+    dynamic = dynamic or sections[i].type == elf.SHT_DYNSYM and sections[i].symbols or nil
   end
-  return tables[elf.SHT_SYMTAB] or tables[elf.SHT_DYNSYM] or {}
+  return dynamic or {}
 end
 
 ---@param file tideasm.ElfFile
@@ -81,7 +84,8 @@ end
 ---@return table<integer, table<integer, tideasm.ElfRelocation>>
 local function relocations_of(file)
   local found = {}
-  for _, section in ipairs(file.is_linked and {} or file.sections) do
+  for i = 1, file.is_linked and 0 or #file.sections do
+    local section = file.sections[i]
     local patched = section.relocations and file.sections[section.info]
     if patched and patched.flags & elf.SHF_ALLOC ~= 0 then
       found[section.info] = found[section.info] or {}

@@ -71,7 +71,10 @@ local function check_arguments(entry, complain)
   local arguments, segment = entry[".args"] or {}, number(entry[".kernarg_segment_size"])
   local last_offset, last_end = 0, 0
   for index = 1, #arguments do
-    local offset, size = number(arguments[index][".offset"]), number(arguments[index][".size"])
+    local offset, size = arguments[index][".offset"], arguments[index][".size"]
+    if not (offset < MOST and size < MOST and offset >= 0 and size >= 0) then
+      offset, size = number(offset), number(size)
+    end
     if offset < 0 or size < 0 or offset + size > segment then
       local format = "%s of '%s' lies outside the %d bytes of .kernarg_segment_size"
       complain("kernel-arguments", ".args", index, format, describe(arguments, index), entry[".name"], segment)

@@ -23,7 +23,7 @@ local flags = {}
 ---@return tideasm.Flag flag
 ---@return string|false|nil value
 local function find(known, by_name, argument)
-  local word, names = argument:match "^%-%-?(.+)", {}
+  local word = argument:match "^%-%-?(.+)"
   local equals = word:find("=", 1, true)
   local exact = by_name[equals and word:sub(1, equals - 1) or word]
   if exact then
@@ -33,6 +33,7 @@ local function find(known, by_name, argument)
   if negated and negated.negatable then
     return negated, false
   end
+  local names = {}
   for i, flag in ipairs(known) do
     if flag.joined and word:sub(1, #flag.name) == flag.name then
       return flag, word:sub(#flag.name + 1)
@@ -51,14 +52,15 @@ local function check(flag, value)
   elseif flag.value and not value then
     fail(BAD_USAGE, "-%s needs a value: -%s=%s", flag.name, flag.name, flag.value)
   end
-  for _, choice in ipairs(flag.choices or {}) do
+  if not flag.choices then
+    return
+  end
+  for _, choice in ipairs(flag.choices) do
     if choice == value then
       return
     end
   end
-  if flag.choices then
-    fail(BAD_USAGE, "-%s cannot be '%s'; it takes %s", flag.name, value, table.concat(flag.choices, ", "))
-  end
+  fail(BAD_USAGE, "-%s cannot be '%s'; it takes %s", flag.name, value, table.concat(flag.choices, ", "))
 end
 
 -- By each list of flags that has been used, as the library parses some for every run.
@@ -81,8 +83,8 @@ end
 ---@return table
 function flags.parse(known, arguments)
   local given, index = {}, indexes[known] or index_of(known)
-  for _, name in ipairs(index.lists) do
-    given[name] = {}
+  for i = 1, #index.lists do
+    given[index.lists[i]] = {}
   end
   local at = 1
   while arguments[at] and arguments[at] ~= "--" do

@@ -32,7 +32,8 @@ function library.parse(name, words)
   if given[1] then
     command.fail(command.BAD_USAGE, "'%s' is no flag; the input is given in memory", given[1])
   end
-  for _, flag in ipairs(COMMAND_ONLY) do
+  for i = 1, #COMMAND_ONLY do
+    local flag = COMMAND_ONLY[i]
     if given[flag] then
       command.fail(command.BAD_USAGE, "-%s is for the command alone; the output is returned in memory", flag)
     end

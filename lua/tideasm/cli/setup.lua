@@ -41,7 +41,7 @@ end
 ---@param flag string
 ---@return number?
 local function read_limit(given, flag)
-  local limit = tonumber(given[flag])
+  local limit = given[flag] and tonumber(given[flag])
   if given[flag] and not (limit and limit >= 0) then
     fail(BAD_USAGE, "-%s cannot be '%s'; it takes a number, or 0 for no limit", flag, given[flag])
   end
@@ -109,7 +109,7 @@ end
 ---@return string system  for the unit's `prepare`, `write` and `output`
 function setup.new_driver(given, is_listed, sinks)
   local triple = given.triple or DEFAULT_TRIPLE
-  local system = system_of(triple)
+  local system = given.triple and system_of(triple) or "amdhsa"
   local unit = command.new_unit(given, is_listed)
   if given.W[1] or given["fatal-warnings"] then
     require("tideasm.cli.warnings").apply(unit, given, clang.is_meant(given))

@@ -72,7 +72,7 @@ end
 ---@type tideasm.Handler
 local function run_unknown(driver, operands)
   local word = driver.unit.statement:callee()
-  local name = word:lower()
+  local name = module_of[word] and word or word:lower()
   if not module_of[name] or driver.macros[name] then
     return report_unknown(driver, word)
   end

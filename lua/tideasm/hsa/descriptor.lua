@@ -106,6 +106,7 @@ descriptor.fields, descriptor.named = FIELDS, NAMED
 
 ---@class tideasm.DescriptorLayout  the descriptor of one target
 ---@field target tideasm.Target
+---@field rows table<string, tideasm.DescriptorField|false>  by name, as far as they have been asked for
 ---@field defaults table<string, integer>  of the fields whose default may be other than 0
 ---@field default_words table<integer, integer>  what those come to
 local Layout = {}
@@ -115,11 +116,16 @@ Layout.__index = Layout
 ---@param name string
 ---@return tideasm.DescriptorField?
 function Layout:field(name)
-  local has, row = self.target.has, NAMED[name]
-  while row and (row.needs and not has[row.needs] or row.unless and has[row.unless]) do
-    row = row.variant
+  local row = self.rows[name]
+  if row == nil and NAMED[name] then
+    local has = self.target.has
+    row = NAMED[name]
+    while row and (row.needs and not has[row.needs] or row.unless and has[row.unless]) do
+      row = row.variant
+    end
+    self.rows[name] = row or false
   end
-  return row
+  return row or nil
 end
 
 ---In the order of a listing.
@@ -132,11 +138,32 @@ function Layout:fields()
   return fields
 end
 
+---The last layout that was made, as a host mostly builds many kernels for one target.
+---@type tideasm.DescriptorLayout?
+local last
+
+---@param a tideasm.Target
+---@param b tideasm.Target
+---@return boolean
+local function is_same(a, b)
+  return a.has == b.has
+    and a.wave_size == b.wave_size
+    and a.xnack == b.xnack
+    and a.tgsplit == b.tgsplit
+    and a.cumode == b.cumode
+end
+
 ---@param target tideasm.Target
 ---@return tideasm.DescriptorLayout
 function descriptor.layout(target)
+  if last and is_same(last.target, target) then
+    return setmetatable(
+      { target = target, rows = last.rows, defaults = last.defaults, default_words = last.default_words },
+      Layout
+    )
+  end
   local defaults, words = {}, { [RSRC3] = 0, [RSRC1] = 0, [RSRC2] = 0, [PROPERTIES] = 0 }
-  local layout = setmetatable({ target = target, defaults = defaults, default_words = words }, Layout)
+  local layout = setmetatable({ target = target, rows = {}, defaults = defaults, default_words = words }, Layout)
   local modes =
     { wave32 = target.wave_size == 32, xnack = may_replay(target), tgsplit = target.tgsplit, wgp = not target.cumode }
   for _, row in ipairs(DEFAULTED) do
@@ -145,6 +172,7 @@ function descriptor.layout(target)
       words[row.word] = words[row.word] | defaults[row.name] << row.bit
     end
   end
+  last = layout
   return layout
 end
 
@@ -268,7 +296,8 @@ end
 ---@return string?
 function Layout:missing(given)
   local names
-  for _, row in ipairs(REQUIRED) do
+  for i = 1, #REQUIRED do
+    local row = REQUIRED[i]
     if not given[row.name] and self:field(row.name) then
       names = (names and names .. " and" or "this kernel needs") .. " .amdhsa_" .. row.name
     end
@@ -283,8 +312,7 @@ end
 ---@return string? name
 function Layout:encode(given)
   local defaults, usual, user_sgprs = self.defaults, self.default_words, 0
-  local words = { [0] = 0, 0, 0, [RSRC3] = usual[RSRC3], [RSRC1] = usual[RSRC1], [RSRC2] = usual[RSRC2] }
-  words[PROPERTIES] = usual[PROPERTIES]
+  local words = { [0] = 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, usual[RSRC3], usual[RSRC1], usual[RSRC2], usual[PROPERTIES] }
   local function put(row, value)
     words[row.word] = words[row.word] & ~((1 << row.width) - 1 << row.bit) | value << row.bit
   end

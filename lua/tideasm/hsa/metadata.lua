@@ -106,6 +106,8 @@ local ROOT = map(
 )
 metadata.schema = ROOT
 
+local DEMAND = core.demand(ROOT)
+
 local KIND_NAMES = { integer = "an integer", boolean = "true or false", string = "a string", list = "a list" }
 
 ---@param value any
@@ -144,7 +146,7 @@ end
 ---@return tideasm.MetadataFault[]
 function metadata.check(document)
   local faults = {}
-  core.check(ROOT, { [ROOT.what] = document }, ROOT.what, yaml.scalar, function(schema, holder, key, name, missing)
+  core.check(DEMAND, { [ROOT.what] = document }, ROOT.what, yaml.scalar, function(schema, holder, key, name, missing)
     local subject, value = name == key and name or "an item of " .. name, holder[key]
     local message = missing and ("%s needs %s"):format(schema.what, missing)
       or ("%s is %s, and must be %s"):format(subject, describe(value), expectation(schema, value))

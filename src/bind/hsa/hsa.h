@@ -50,6 +50,7 @@ static inline void *store_extend(lua_State *L, Store *store, size_t size) {
     return store->data + store->size - size;
 }
 
+int hsa_demand(lua_State *L);
 int hsa_check(lua_State *L);
 int hsa_parse_yaml(lua_State *L);
 int hsa_field_table(lua_State *L);

@@ -23,14 +23,19 @@ function core.precedes(key, other) end
 ---@return string
 function core.encode(value) end
 
+---A schema in the form that `check` reads.
+---@param schema tideasm.Schema
+---@return userdata
+function core.demand(schema) end
+
 ---Checks holder[key]. A string that reads as the wanted kind of value becomes that value. `fault` is told of each value
 ---that does not fit, and of each key that a map lacks; its `name` is the key in the nearest map.
----@param schema tideasm.Schema
+---@param demand userdata
 ---@param holder table
 ---@param key any
 ---@param resolve fun(text: string): any  what a string reads as
 ---@param fault fun(schema: tideasm.Schema, holder: table, key: any, name: string, missing: string?)
-function core.check(schema, holder, key, resolve, fault) end
+function core.check(demand, holder, key, resolve, fault) end
 
 ---The first document of a text. A fault is raised as { message = string, line = integer }. Lines count from 0.
 ---`resolve` is not asked about words and small decimals that have no tag.

@@ -53,7 +53,10 @@ const char *const hsa_kind_names[] = {
     [NODE_FLOAT] = "float",     [NODE_STRING] = "string",     [NODE_LIST] = "list", [NODE_MAP] = "map"};
 
 NodeKind hsa_kind(lua_State *L, int index) {
-    return to_node(L, index).kind;
+    int type = lua_type(L, index);
+    if (type == LUA_TNUMBER)
+        return lua_isinteger(L, index) ? NODE_INTEGER : NODE_FLOAT;
+    return type == LUA_TSTRING ? NODE_STRING : to_node(L, index).kind;
 }
 
 static int compare_nodes(const void *first, const void *second) {
@@ -131,7 +134,7 @@ static inline void put_string(Writer *writer, const char *text, size_t length) {
 static void put_list(Writer *writer, int list, int depth);
 static void put_map(Writer *writer, int map, int depth);
 
-static inline Node put_value(Writer *writer, int index, int depth) {
+__attribute__((always_inline)) static inline Node put_value(Writer *writer, int index, int depth) {
     Node node = to_node(writer->L, index);
     switch (node.kind) {
     case NODE_INTEGER: put_integer(writer, node.integer); break;
@@ -209,6 +212,7 @@ int bind_open_hsa(lua_State *L) {
     static const luaL_Reg functions[] = {{"kind", kind},
                                          {"precedes", precedes},
                                          {"encode", encode},
+                                         {"demand", hsa_demand},
                                          {"check", hsa_check},
                                          {"parse_yaml", hsa_parse_yaml},
                                          {"field_table", hsa_field_table},

@@ -112,14 +112,15 @@ static bool push_decimal(lua_State *L, const char *text, size_t length) {
     return true;
 }
 
-// Lua says what the rarer scalars mean, once for each untagged one, so that equal keys are the same value.
-static void push_scalar(lua_State *L, const yaml_event_t *event, const yaml_char_t *tag) {
+// Lua says what the rarer scalars mean, once for each untagged one, so that equal keys are the same value. Returns
+// whether it is a plain word.
+static bool push_scalar(lua_State *L, const yaml_event_t *event, const yaml_char_t *tag) {
     const char *text = (const char *)event->data.scalar.value;
     if (!tag && push_decimal(L, text, event->data.scalar.length))
-        return;
+        return false;
     lua_pushlstring(L, text, event->data.scalar.length);
     if (!tag && is_word(text))
-        return;
+        return true;
     lua_pushvalue(L, -1);
     if (lua_rawget(L, MEANINGS) == LUA_TNIL || tag) {
         lua_pop(L, 1);
@@ -137,13 +138,14 @@ static void push_scalar(lua_State *L, const yaml_event_t *event, const yaml_char
         }
     }
     lua_remove(L, -2);
+    return false;
 }
 
 static void push_key(lua_State *L, const yaml_event_t *event, int map) {
     if (event->type != YAML_SCALAR_EVENT)
         fail(L, event->start_mark.line, "a key must be a name or a number");
-    push_scalar(L, event, NULL);
-    const char *problem = lua_rawequal(L, -1, -1) ? NULL : "'%s' reads as a NaN, which cannot be a key";
+    bool is_name = push_scalar(L, event, NULL);
+    const char *problem = is_name || lua_rawequal(L, -1, -1) ? NULL : "'%s' reads as a NaN, which cannot be a key";
     lua_pushvalue(L, -1);
     if (lua_rawget(L, map) != LUA_TNIL)
         problem = "the key '%s' is given twice";
@@ -158,7 +160,7 @@ static void push_collection(lua_State *L, Reader *reader, int depth) {
     const yaml_event_t *event = &reader->event;
     bool is_map = event->type == YAML_MAPPING_START_EVENT;
     bind_reserve_stack(L, 8);
-    lua_createtable(L, 0, is_map ? 8 : 0);
+    lua_createtable(L, 0, is_map ? 4 : 0);
     int table = lua_gettop(L);
     if (is_map) {
         lua_pushvalue(L, HSA_MAP);
