@@ -200,8 +200,8 @@ describe("the public names for scripts", function()
   local pins = pinning "scripting command-line waits"
 
   it("include the environment, beside Lua's own, the registers and the mnemonics", function()
-    local builtins = debug.getmetatable(environment()).__index
-    local found = names_of(builtins, upvalue(debug.getmetatable(builtins).__index, "ON_DEMAND"))
+    local read = debug.getmetatable(debug.getmetatable(environment()).__index).__index
+    local found = names_of(upvalue(read, "builtins"), upvalue(upvalue(read, "find"), "ON_DEMAND"))
     local LUA = [[
       _G _VERSION assert collectgarbage coroutine debug dofile error getmetatable io ipairs load loadfile math next os
       package pairs pcall print rawequal rawget rawlen rawset require select setmetatable string table tonumber

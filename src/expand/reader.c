@@ -4,6 +4,8 @@
 #include "expand/data.h"
 #include "expand/macro.h"
 
+enum { READ_AHEAD = 512 }; // in bytes, as the processor does not look across the end of a page
+
 void reader_open(Unit *unit, const char *text, size_t size, uint32_t line) {
     Frame *frame = unit->expansion->frame;
     frame->text = frame->next = frame->comment = text;
@@ -159,6 +161,7 @@ static inline bool spans_lines(Frame *frame, const char *at) {
 static Outcome run_in_place(Unit *unit, Frame *frame, bool is_padded) {
     begin_line(frame);
     const char *start = frame->next;
+    __builtin_prefetch(start + READ_AHEAD);
     Scanner s = {start, start};
     Outcome outcome = statement_assemble(unit, &s, is_padded);
     bool is_at_end = *s.at == '\n' || *s.at == '\r' || *s.at == ';' || (*s.at == '/' && s.at[1] == '/');

@@ -121,7 +121,8 @@ __attribute__((always_inline)) static inline void finish(Attempt *a) {
     if (a->literal_size == 8)
         a->words[shape->size / 4 + 1] = (uint32_t)(a->literal >> 32);
     inst_set_words(inst, a->words);
-    inst->form = a->form;
+    inst->form = &isa_forms[a->form->index];
+    a->fault->form = a->form;
     inst->size = (uint8_t)(shape->size + a->literal_size);
     inst->symbolic = a->symbolic;
     if (inst->operand_count < shape->operand_count)
@@ -161,6 +162,11 @@ __attribute__((always_inline)) static inline bool encode(const Target *target, I
         return unused_modifier(inst) ? unused_encode(target, inst, fault) : attempt_dual(&a, quietly);
     const Form *first = inst->form ? inst->form : &isa_forms[inst->mnemonic->first_form];
     const Form *end = first + (inst->form ? 1 : inst->mnemonic->form_count);
+    if (!inst->form && inst->mnemonic->has_own_forms) {
+        const TargetMnemonic *own = (const TargetMnemonic *)inst->mnemonic;
+        first = own->forms;
+        end = first + own->count;
+    }
     for (const Form *form = first; form < end; form++) {
         if (isa_selects(target, form->selector) && try_form(&a, form)) {
             finish(&a);

@@ -13,7 +13,8 @@ typedef struct Keyword Keyword;
 typedef struct Fault {
     Span span;
     const char *warning;
-    bool saw_number; // set when an operand is one, and never cleared
+    bool saw_number;         // set when an operand is one, and never cleared
+    const struct Form *form; // the one that fitted, or a copy that is in the cache; left alone for a dual instruction
     char text[400];
 } Fault;
 

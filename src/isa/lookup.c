@@ -19,6 +19,7 @@ const Mnemonic *isa_mnemonic(const char *name, size_t length) {
     for (size_t i = 0; i < length; i++)
         hash = (hash + ((unsigned char)name[i] | 0x20u)) * 0x9e3779b1u;
     for (uint32_t i = hash >> 16, entry; (entry = isa_mnemonic_slots[i & (isa_mnemonic_slots_count - 1)]); i++) {
+        __builtin_prefetch(&isa_forms[isa_mnemonics[entry - 1].first_form]);
         if (equals_folded(name, length, isa_string(isa_mnemonics[entry - 1].name)))
             return &isa_mnemonics[entry - 1];
     }
@@ -39,17 +40,23 @@ const Form *isa_first_form(const Target *target, const Mnemonic *mnemonic) {
 }
 
 const Mnemonic *isa_mnemonic_for(const Target *target, const Mnemonic *mnemonic, Arena *arena) {
-    Mnemonic *copy = arena_allocate(arena, sizeof *copy);
-    const Form *first = isa_first_form(target, mnemonic);
-    *copy = *mnemonic;
-    if (first) {
-        copy->first_form = (uint32_t)(first - isa_forms);
-        copy->form_count -= (uint16_t)(copy->first_form - mnemonic->first_form);
-        copy->shape = first->shape;
-        copy->slot = form_shape(first)->first_slot;
-        copy->row = first->row;
-    }
-    return copy;
+    const Form *first = isa_first_form(target, mnemonic),
+               *end = &isa_forms[mnemonic->first_form + mnemonic->form_count];
+    if (!first)
+        return mnemonic;
+    size_t count = 0;
+    for (const Form *form = first; form < end; form++)
+        count += isa_selects(target, form->selector);
+    TargetMnemonic *own = arena_allocate(arena, sizeof *own + count * sizeof(Form));
+    own->mnemonic = *mnemonic;
+    own->mnemonic.has_own_forms = true;
+    own->mnemonic.first_form = first->index;
+    own->mnemonic.form_count = (uint16_t)(end - first);
+    own->first_slot = form_shape(first)->first_slot;
+    for (const Form *form = first; form < end; form++)
+        if (isa_selects(target, form->selector))
+            own->forms[own->count++] = *form;
+    return &own->mnemonic;
 }
 
 bool isa_target_has(const Target *target, const Mnemonic *mnemonic) {

@@ -7,9 +7,10 @@
 
 // A quick test that most encoded instructions fail, given the encoder's fault. Most do before their row is read.
 static inline bool isa_may_be_suspect(const Target *target, const Inst *inst, const Fault *fault) {
-    if (!fault->saw_number && !inst->form->is_alias)
+    const Form *form = fault->form ? fault->form : inst->form;
+    if (!fault->saw_number && !form->is_alias)
         return false;
-    const Row *row = &isa_rows[inst->form->row];
+    const Row *row = &isa_rows[form->row];
     const uint64_t traits = UINT64_C(1) << TRAIT_SIGNED_BY_NEG | UINT64_C(1) << TRAIT_PACKED_F32;
     return row->counts || row->traits & traits || target_has(target, FEATURE_HIGH_BF16) ||
            (inst->y_mnemonic && isa_rows[inst->y_form->row].counts);

@@ -153,7 +153,7 @@ typedef struct BitMask {
 
 // All that forms with different opcodes can share. The implicit slots follow the written ones.
 typedef struct Shape {
-    uint32_t fixed[4];                                 // the format's constants and the options' initial values
+    _Alignas(64) uint32_t fixed[4];                    // the format's constants and the options' initial values
     uint8_t option_ids[16];                            // each one more than its option's, for a search without a loop
     uint32_t required;                                 // a bit for each option that must be given
     uint16_t op, first_slot, first_option, first_rule; // its `isa_rules` end in RULE_NONE
@@ -246,6 +246,7 @@ typedef struct Form {
     uint32_t name; // as it is printed
     uint16_t row, shape, opcode;
     uint16_t matrix; // in `isa_matrices`, or 0
+    uint16_t index;  // in `isa_forms`
     bool is_alias;   // another mnemonic has the same form under its own name
 } Form;
 
@@ -254,10 +255,10 @@ struct Mnemonic {
     uint32_t name, first_form;
     uint16_t form_count;
     uint8_t least_operands;
-    bool has_syntax; // some operand is more than a register or a number
-    bool takes_off;  // elsewhere that word is free for a symbol
-    bool is_listed;  // false for a suffix that is accepted and says nothing, as in s_nop_e32
-    uint16_t shape, slot, row; // of the first form, in a copy for one target
+    bool has_syntax;    // some operand is more than a register or a number
+    bool takes_off;     // elsewhere that word is free for a symbol
+    bool is_listed;     // false for a suffix that is accepted and says nothing, as in s_nop_e32
+    bool has_own_forms; // it begins a TargetMnemonic
 };
 
 // The decoder's index. The top bits of an instruction's first word lead to the tables of the formats that start so:
@@ -334,15 +335,23 @@ static inline const Option *shape_options(const Shape *shape) {
     return &isa_options[shape->first_option];
 }
 
+// A mnemonic with copies of the forms that one target has. Those of the tables lie far apart, among other targets'.
+typedef struct TargetMnemonic {
+    Mnemonic mnemonic;
+    uint16_t count, first_slot;
+    Form forms[];
+} TargetMnemonic;
+
 // The encoder reaches each of these through the one before. Asked for together, they arrive while operands are parsed.
 static inline void mnemonic_prefetch(const Mnemonic *mnemonic) {
-    __builtin_prefetch(&isa_forms[mnemonic->first_form]);
-    __builtin_prefetch(&isa_shapes[mnemonic->shape]);
-    __builtin_prefetch(&isa_shapes[mnemonic->shape].format);
-    __builtin_prefetch(&isa_slots[mnemonic->slot]);
-    __builtin_prefetch(&isa_slots[mnemonic->slot + 1].plain);
-    __builtin_prefetch(&isa_slots[mnemonic->slot + 2].plain);
-    __builtin_prefetch(&isa_rows[mnemonic->row]);
+    if (!mnemonic->has_own_forms)
+        return;
+    const TargetMnemonic *own = (const TargetMnemonic *)mnemonic;
+    __builtin_prefetch(form_shape(own->forms));
+    __builtin_prefetch(&isa_slots[own->first_slot]);
+    __builtin_prefetch(&isa_slots[own->first_slot + 1].plain);
+    __builtin_prefetch(&isa_slots[own->first_slot + 2].plain);
+    __builtin_prefetch(&isa_rows[own->forms->row]);
 }
 
 __attribute__((always_inline)) static inline const OperandWord *isa_word(const char *text, size_t length) {

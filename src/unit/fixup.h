@@ -35,6 +35,7 @@ __attribute__((always_inline)) static inline bool fixup_encode(Unit *unit, Inst 
     Fault fault;
     fault.warning = NULL;
     fault.saw_number = false;
+    fault.form = NULL;
     if (!isa_encode(&unit->target, inst, &fault))
         return unit_error(unit, fault.span, "%s", fault.text);
     // An instruction that waits for a value is encoded again at the end, and its warnings come then.

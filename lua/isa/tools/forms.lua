@@ -127,7 +127,8 @@ for _, name in ipairs(sorted_keys(families)) do
       -- stylua: ignore
       forms:add(c.struct(
         "selector", c.selector(entry.sets, entry.encoding.form.modes), "name", c.string(entry.name), "row", entry.row,
-        "shape", entry.encoding.shape, "opcode", entry.opcode, "matrix", entry.matrix, "is_alias", entry.is_alias))
+        "shape", entry.encoding.shape, "opcode", entry.opcode, "matrix", entry.matrix, "is_alias", entry.is_alias,
+        "index", #forms.items))
       is_printed = is_printed or entry.encoding.form.suffix ~= nil
       table.insert(all, entry)
     end
@@ -137,6 +138,8 @@ for _, name in ipairs(sorted_keys(families)) do
   end
   mnemonic(name, first, all, true)
 end
+
+assert(#forms.items <= 1 << 16, "a form's index needs more bits")
 
 local array, indexes = c.array("Mnemonic", "mnemonics"), {}
 for _, name in ipairs(sorted_keys(mnemonics)) do
