@@ -122,7 +122,8 @@ __attribute__((always_inline)) static inline void finish(Attempt *a) {
         a->words[shape->size / 4 + 1] = (uint32_t)(a->literal >> 32);
     inst_set_words(inst, a->words);
     inst->form = &isa_forms[a->form->index];
-    a->fault->form = a->form;
+    a->fault->saw_number |= a->form->is_alias;
+    a->fault->is_harmless = !a->form->has_pitfall;
     inst->size = (uint8_t)(shape->size + a->literal_size);
     inst->symbolic = a->symbolic;
     if (inst->operand_count < shape->operand_count)

@@ -13,8 +13,8 @@ typedef struct Keyword Keyword;
 typedef struct Fault {
     Span span;
     const char *warning;
-    bool saw_number;         // set when an operand is one, and never cleared
-    const struct Form *form; // the one that fitted, or a copy that is in the cache; left alone for a dual instruction
+    bool saw_number;  // set when an operand is one or the name is an alias, and never cleared
+    bool is_harmless; // set when the form has no pitfall; left alone for a dual instruction
     char text[400];
 } Fault;
 

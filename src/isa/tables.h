@@ -245,9 +245,10 @@ typedef struct Form {
     uint64_t selector;
     uint32_t name; // as it is printed
     uint16_t row, shape, opcode;
-    uint16_t matrix; // in `isa_matrices`, or 0
-    uint16_t index;  // in `isa_forms`
-    bool is_alias;   // another mnemonic has the same form under its own name
+    uint16_t matrix;  // in `isa_matrices`, or 0
+    uint16_t index;   // in `isa_forms`
+    bool is_alias;    // another mnemonic has the same form under its own name
+    bool has_pitfall; // a number or an alias may not mean what it says, so isa_suspect has to look
 } Form;
 
 // `isa_mnemonics` is sorted by name. `isa_mnemonic_slots` is a hash table of their indexes, from 1.
@@ -351,7 +352,6 @@ static inline void mnemonic_prefetch(const Mnemonic *mnemonic) {
     __builtin_prefetch(&isa_slots[own->first_slot]);
     __builtin_prefetch(&isa_slots[own->first_slot + 1].plain);
     __builtin_prefetch(&isa_slots[own->first_slot + 2].plain);
-    __builtin_prefetch(&isa_rows[own->forms->row]);
 }
 
 __attribute__((always_inline)) static inline const OperandWord *isa_word(const char *text, size_t length) {

@@ -83,8 +83,11 @@ for _, set in ipairs(targets.sets) do
   end
 end
 
+local pitfalls = {}
+
 for _, row in ipairs(description.rows) do
   local index = meanings.row(row)
+  pitfalls[index] = meanings.has_pitfall(row)
   for _, set in ipairs(targets.sets) do
     local opcode, names, format = description.standing(row, set)
     for _, encoding in ipairs(opcode and encodings(format, dsl.resolve(row.shape, set), set) or {}) do
@@ -128,7 +131,7 @@ for _, name in ipairs(sorted_keys(families)) do
       forms:add(c.struct(
         "selector", c.selector(entry.sets, entry.encoding.form.modes), "name", c.string(entry.name), "row", entry.row,
         "shape", entry.encoding.shape, "opcode", entry.opcode, "matrix", entry.matrix, "is_alias", entry.is_alias,
-        "index", #forms.items))
+        "index", #forms.items, "has_pitfall", pitfalls[entry.row]))
       is_printed = is_printed or entry.encoding.form.suffix ~= nil
       table.insert(all, entry)
     end

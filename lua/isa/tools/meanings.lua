@@ -156,6 +156,14 @@ function meanings.row(row)
       "gathers", access.gathers, "flags", access_flags(access.flags))))
 end
 
+---Whether src/isa/suspect.c has a rule for the row.
+---@param row isa.Row
+---@return boolean
+function meanings.has_pitfall(row)
+  local _, is = meanings.nature(row)
+  return row.opcodes.counts ~= nil or is.packed_f32 or is.signed_by_neg or false
+end
+
 local matrices = c.array("Matrix", "matrices")
 matrices:add "{0}"
 
