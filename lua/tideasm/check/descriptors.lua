@@ -146,7 +146,7 @@ end
 ---@param kernels tideasm.check.Kernel[]
 ---@param findings tideasm.check.Finding[]  is added to
 function descriptors.check(file, layout, kernels, findings)
-  local most_lds = limits.of(layout.target).lds
+  local most_lds = layout.limits.lds
   for _, kernel in ipairs(kernels) do
     -- At an offset in the descriptor, or at an instruction.
     local function report(name, at, format, ...)

@@ -102,6 +102,9 @@ end
 ---@param findings tideasm.check.Finding[]
 ---@return tideasm.check.Finding[]
 function check.sorted(findings)
+  if not findings[2] then
+    return findings
+  end
   local rank = {}
   for i, finding in ipairs(findings) do
     rank[finding] = i

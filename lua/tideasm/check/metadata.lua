@@ -99,21 +99,14 @@ local REPEATED = {
 ---@param complain tideasm.check.Complain
 local function check_agreement(layout, kernel, entry, complain)
   local function differs(key, format, ...)
-    return complain(
-      "kernel-metadata",
-      key,
-      nil,
-      "%s of '%s' is %d, but " .. format,
-      key,
-      kernel.name,
-      number(entry[key]),
-      ...
-    )
+    format = "%s of '%s' is %d, but " .. format
+    return complain("kernel-metadata", key, nil, format, key, kernel.name, number(entry[key]), ...)
   end
   for _, row in ipairs(REPEATED) do
     local key, name = row[1], row[2]
-    local value, is_late = layout:get(kernel.bytes, name), kernel.relocated[kernel.offset + 4 * layout:field(name).word]
-    if value ~= entry[key] and not is_late and not (row.may_be_unsaid and value == 0) then
+    local value = layout:get(kernel.bytes, name)
+    local is_same = value == entry[key] or row.may_be_unsaid and value == 0
+    if not is_same and not kernel.relocated[kernel.offset + 4 * layout:field(name).word] then
       differs(key, "its descriptor has .amdhsa_%s %d", name, value)
     end
   end
@@ -148,7 +141,7 @@ end
 ---@param symbols tideasm.ElfSymbol[]
 ---@param findings tideasm.check.Finding[]  is added to
 function metadata.check(layout, documents, kernels, symbols, findings)
-  local by_symbol, most_group = {}, limits.of(layout.target).group_size
+  local by_symbol, most_group = {}, layout.limits.group_size
   for _, kernel in ipairs(kernels) do
     by_symbol[kernel.name .. ".kd"] = kernel
   end

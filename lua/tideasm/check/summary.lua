@@ -52,7 +52,7 @@ function summary.demand(layout, kernel)
   local function count(key)
     return entry[key] and number(entry[key])
   end
-  local least_group, most_group = group_sizes(entry, limits.of(layout.target).group_size)
+  local least_group, most_group = group_sizes(entry, layout.limits.group_size)
   return {
     vgprs = unrounded(given.vgprs, given.granule, stated and stated.vgprs or count ".vgpr_count"),
     sgprs = given.sgprs and unrounded(given.sgprs, 8, count ".sgpr_count") or 0,

@@ -50,10 +50,11 @@ function clang.translate(given)
   if given.mwavefrontsize64 then
     table.insert(given.mattr, "+wavefrontsize64")
   end
-  for _, mode in ipairs { "cumode", "tgsplit" } do
-    if given["m" .. mode] ~= nil then
-      table.insert(given.mattr, (given["m" .. mode] and "+" or "-") .. mode)
-    end
+  if given.mcumode ~= nil then
+    table.insert(given.mattr, given.mcumode and "+cumode" or "-cumode")
+  end
+  if given.mtgsplit ~= nil then
+    table.insert(given.mattr, given.mtgsplit and "+tgsplit" or "-tgsplit")
   end
   given["no-warn"] = given["no-warn"] or given.w
   given.triple = given.target or given.triple

@@ -122,10 +122,14 @@ function command.new_unit(given, is_listed)
     command.fail_unknown("processor", processor, core.processors(), "-mcpu=help")
   end
   ---@cast unit tideasm.Unit
-  set_id_modes(unit, given.mcpu)
-  for sign, name in table.concat(given.mattr or {}, ","):gmatch "([+-]?)([^,]+)" do
-    if not unit:set_attribute(name, sign ~= "-") then
-      command.fail_unknown("attribute", name, core.attributes(), "-mattr=help")
+  if processor ~= given.mcpu then
+    set_id_modes(unit, given.mcpu)
+  end
+  for _, list in ipairs(given.mattr or {}) do
+    for sign, name in list:gmatch "([+-]?)([^,]+)" do
+      if not unit:set_attribute(name, sign ~= "-") then
+        command.fail_unknown("attribute", name, core.attributes(), "-mattr=help")
+      end
     end
   end
   return unit

@@ -157,7 +157,7 @@ for _, name in ipairs { ".text", ".data", ".bss", ".rodata", ".tdata", ".tbss" }
       read_subsection(reader)
       reader:finish()
     end
-    known[key] = known[key] or assert(sections.declare(driver.unit, name, {}))
+    known[key] = known[key] or sections.standard(driver.unit, name)
     sections.enter(driver, known[key])
   end
 end

@@ -106,6 +106,7 @@ descriptor.fields, descriptor.named = FIELDS, NAMED
 
 ---@class tideasm.DescriptorLayout  the descriptor of one target
 ---@field target tideasm.Target
+---@field limits tideasm.Limits
 ---@field rows table<string, tideasm.DescriptorField|false>  by name, as far as they have been asked for
 ---@field defaults table<string, integer>  of the fields whose default may be other than 0
 ---@field default_words table<integer, integer>  what those come to
@@ -149,21 +150,21 @@ local function is_same(a, b)
   return a.has == b.has
     and a.wave_size == b.wave_size
     and a.xnack == b.xnack
+    and a.sramecc == b.sramecc
     and a.tgsplit == b.tgsplit
     and a.cumode == b.cumode
+    and a.code_object_version == b.code_object_version
 end
 
 ---@param target tideasm.Target
 ---@return tideasm.DescriptorLayout
 function descriptor.layout(target)
   if last and is_same(last.target, target) then
-    return setmetatable(
-      { target = target, rows = last.rows, defaults = last.defaults, default_words = last.default_words },
-      Layout
-    )
+    return last
   end
   local defaults, words = {}, { [RSRC3] = 0, [RSRC1] = 0, [RSRC2] = 0, [PROPERTIES] = 0 }
-  local layout = setmetatable({ target = target, rows = {}, defaults = defaults, default_words = words }, Layout)
+  local layout = { target = target, limits = limits.of(target), rows = {}, defaults = defaults, default_words = words }
+  setmetatable(layout, Layout)
   local modes =
     { wave32 = target.wave_size == 32, xnack = may_replay(target), tgsplit = target.tgsplit, wgp = not target.cumode }
   for _, row in ipairs(DEFAULTED) do
@@ -305,6 +306,13 @@ function Layout:missing(given)
   return names
 end
 
+---@param words table<integer, integer>
+---@param row { word: integer?, bit: integer, width: integer }
+---@param value integer
+local function put(words, row, value)
+  words[row.word] = words[row.word] & ~((1 << row.width) - 1 << row.bit) | value << row.bit
+end
+
 ---The bytes, with 0 for the offset of the kernel's code; or nil, what is wrong, and the field at fault.
 ---@param given table<string, integer>  only fields of this layout, with values that fit them
 ---@return string? bytes
@@ -313,14 +321,11 @@ end
 function Layout:encode(given)
   local defaults, usual, user_sgprs = self.defaults, self.default_words, 0
   local words = { [0] = 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, usual[RSRC3], usual[RSRC1], usual[RSRC2], usual[PROPERTIES] }
-  local function put(row, value)
-    words[row.word] = words[row.word] & ~((1 << row.width) - 1 << row.bit) | value << row.bit
-  end
   local values = setmetatable({}, { __index = defaults })
   for name, value in next, given do
     local row = value ~= (defaults[name] or 0) and self:field(name)
     if row and row.word then
-      put(row, value)
+      put(words, row, value)
       user_sgprs = user_sgprs + (row.sgprs or 0) * value
     end
     values[name] = value
@@ -334,12 +339,12 @@ function Layout:encode(given)
   end
   check_vgprs(self, values, given.wavefront_size32 == 1, complain)
   values.user_sgpr_count = count_user_sgprs(self, values, given.user_sgpr_count, user_sgprs, complain)
-  put(VGPR_BLOCKS, blocks(values.next_free_vgpr or 0, vgpr_granule(self.target.has, values)))
-  put(SGPR_BLOCKS, sgpr_blocks(self.target, values, complain))
+  put(words, VGPR_BLOCKS, blocks(values.next_free_vgpr or 0, vgpr_granule(self.target.has, values)))
+  put(words, SGPR_BLOCKS, sgpr_blocks(self.target, values, complain))
   if values.accum_offset then
-    put(ACCUM_BLOCKS, blocks(values.accum_offset, 4))
+    put(words, ACCUM_BLOCKS, blocks(values.accum_offset, 4))
   end
-  put(self:field "user_sgpr_count", values.user_sgpr_count)
+  put(words, self:field "user_sgpr_count", values.user_sgpr_count)
   if problem then
     return nil, problem, culprit
   end

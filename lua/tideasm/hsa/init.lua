@@ -61,10 +61,10 @@ function hsa.add_note(driver, owner, type, contents)
   local section = unit.sections:get(".note", { type = elf.SHT_NOTE, flags = flags })
   sections.append(unit, section, function()
     unit.sections:add_site()
-    for _, part in ipairs { ("<I4I4I4z"):pack(#owner + 1, #contents, type, owner), contents } do
-      unit.sections:emit_bytes(part)
-      unit.sections:align(4, 0, 1)
-    end
+    unit.sections:emit_bytes(("<I4I4I4z"):pack(#owner + 1, #contents, type, owner))
+    unit.sections:align(4, 0, 1)
+    unit.sections:emit_bytes(contents)
+    unit.sections:align(4, 0, 1)
   end)
 end
 

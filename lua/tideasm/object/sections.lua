@@ -104,6 +104,14 @@ function sections.declare(unit, name, given)
   return section
 end
 
+---Finds or makes one of the sections that have a directive of their own, such as .text.
+---@param unit tideasm.Unit
+---@param name string
+---@return tideasm.Section
+function sections.standard(unit, name)
+  return (unit.sections:get(name, FAMILIES[name]))
+end
+
 ---Emits what `body` emits at the end of a section, and lists none of it: the listing has the directive instead.
 ---@param unit tideasm.Unit
 ---@param section tideasm.Section

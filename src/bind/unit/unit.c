@@ -323,40 +323,42 @@ static const struct {
 
 enum { PART_COUNT = sizeof parts / sizeof *parts };
 
-// The upvalues of core.new: the metatable of each part.
-static void push_part_metatables(lua_State *L) {
-    for (int i = 0; i < PART_COUNT; i++) {
+static const luaL_Reg unit_methods[] = {
+    {"set_attribute", unit_set_attribute},
+    {"finish", unit_finish_method},
+    {"disassemble", unit_disassemble},
+    {"disassemble_source", unit_disassemble_source},
+    {"prepare", unit_prepare},
+    {"write", unit_write},
+    {"output", unit_output},
+    {"error", bind_error},
+    {"warning", bind_warning},
+    {"free", unit_collect},
+    {NULL, NULL},
+};
+
+// The upvalues of core.new: the metatable of each part, and then the one behind a unit's table of parts.
+static void push_metatables(lua_State *L) {
+    for (int i = 0; i <= PART_COUNT; i++) {
         lua_createtable(L, 0, 1);
         lua_newtable(L);
-        luaL_setfuncs(L, parts[i].methods, 0);
+        luaL_setfuncs(L, i < PART_COUNT ? parts[i].methods : unit_methods, 0);
+        if (i == PART_COUNT)
+            luaL_setfuncs(L, bind_target_methods, 0);
         lua_setfield(L, -2, "__index");
     }
 }
 
 static Box *push_box(lua_State *L) {
-    enum { MEMBERS = 32 };
-    static const luaL_Reg methods[] = {
-        {"set_attribute", unit_set_attribute},
-        {"finish", unit_finish_method},
-        {"disassemble", unit_disassemble},
-        {"disassemble_source", unit_disassemble_source},
-        {"prepare", unit_prepare},
-        {"write", unit_write},
-        {"output", unit_output},
-        {"error", bind_error},
-        {"warning", bind_warning},
-        {"free", unit_collect},
-        {NULL, NULL},
-    };
     Box *box = lua_newuserdatauv(L, sizeof *box, 0);
     int unit = lua_gettop(L);
     *box = (Box){.handle = {&box->handle, box}, .descriptor = -1};
     lua_createtable(L, 0, 2);
     lua_pushcfunction(L, unit_collect);
     lua_setfield(L, -2, "__gc");
-    lua_createtable(L, 0, MEMBERS);
-    luaL_setfuncs(L, methods, 0);
-    luaL_setfuncs(L, bind_target_methods, 0);
+    lua_createtable(L, 0, PART_COUNT);
+    lua_pushvalue(L, lua_upvalueindex(PART_COUNT + 1));
+    lua_setmetatable(L, -2);
     for (int i = 0; i < PART_COUNT; i++) {
         Handle *handle = lua_newuserdatauv(L, sizeof *handle, BIND_TEXTS);
         *handle = (Handle){handle, box};
@@ -412,8 +414,8 @@ int bind_open_core(lua_State *L) {
         {NULL, NULL},
     };
     luaL_newlib(L, functions);
-    push_part_metatables(L);
-    lua_pushcclosure(L, core_new, PART_COUNT);
+    push_metatables(L);
+    lua_pushcclosure(L, core_new, PART_COUNT + 1);
     lua_setfield(L, -2, "new");
     set_string(L, "version", TIDEASM_VERSION);
     return 1;
