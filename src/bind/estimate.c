@@ -59,18 +59,22 @@ static void set_share(lua_State *L, const char *key, const TimingTotals *totals,
     lua_setfield(L, -2, key);
 }
 
-void bind_push_estimate(lua_State *L, Arena *arena, const Target *target, const Round *round) {
-    Estimate estimate = estimate_round(arena, target, round);
-    const TimingTotals *totals = &estimate.totals;
-    lua_createtable(L, 0, 8);
-    set_integer(L, "cycles", nearest(totals->cycles, estimate.rounds));
-    set_integer(L, "waves", (estimate.waves + estimate.simds - 1) / estimate.simds);
+void bind_set_utilization(lua_State *L, const TimingTotals *totals) {
     set_string(L, "bound", timing_bound(totals));
     set_share(L, "matrix_busy", totals, ENGINE_matrix);
     lua_createtable(L, 0, ENGINE_COUNT);
     for (Engine engine = ENGINE_salu; engine < ENGINE_COUNT; engine++)
         set_share(L, timing_engine_names[engine], totals, engine);
     lua_setfield(L, -2, "busy");
+}
+
+void bind_push_estimate(lua_State *L, Arena *arena, const Target *target, const Round *round) {
+    Estimate estimate = estimate_round(arena, target, round);
+    const TimingTotals *totals = &estimate.totals;
+    lua_createtable(L, 0, 8);
+    set_integer(L, "cycles", nearest(totals->cycles, estimate.rounds));
+    set_integer(L, "waves", (estimate.waves + estimate.simds - 1) / estimate.simds);
+    bind_set_utilization(L, totals);
     lua_createtable(L, 0, STALL_COUNT);
     for (Stall stall = 0; stall < STALL_COUNT; stall++)
         set_integer(L, timing_stall_names[stall], nearest(totals->all.stalls[stall], estimate.rounds * estimate.waves));

@@ -1,4 +1,4 @@
-// What the estimate of a stream and that of a loop in an object share.
+// What the bindings that use the timing model share: estimates, the scheduler and the profile.
 #ifndef TIDEASM_BIND_ESTIMATE_H
 #define TIDEASM_BIND_ESTIMATE_H
 
@@ -12,7 +12,10 @@ void bind_check_timing(lua_State *L, const Target *target);
 // tideasm.estimate.Residents at `index` run it. Raises an error if the target has no model.
 Round bind_begin_round(lua_State *L, const Target *target, int index, Arena **arena);
 
-// Pushes its tideasm.Estimate.
+// Sets `bound`, `busy` and `matrix_busy` in the table on top of the stack.
+void bind_set_utilization(lua_State *L, const TimingTotals *totals);
+
+// Pushes a round's tideasm.Estimate.
 void bind_push_estimate(lua_State *L, Arena *arena, const Target *target, const Round *round);
 
 #endif

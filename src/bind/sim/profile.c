@@ -1,11 +1,7 @@
 // What a profiled run adds to its counts.
+#include "bind/estimate.h"
 #include "bind/fields.h"
 #include "bind/sim/sim.h"
-
-static void set_share(lua_State *L, const char *key, const TimingTotals *totals, Engine engine) {
-    lua_pushnumber(L, timing_share(totals, engine));
-    lua_setfield(L, -2, key);
-}
 
 // Sets `stalls`, which has the causes that occurred, and returns their sum.
 static uint64_t set_stalls(lua_State *L, const OpTally *tally) {
@@ -65,15 +61,10 @@ static void push_timeline(lua_State *L, const SimRun *run) {
 void sim_add_profile(lua_State *L, SimRun *run) {
     const TimingTotals *totals = &run->profile.totals;
     set_integer(L, "cycles", totals->cycles);
-    set_string(L, "bound", timing_bound(totals));
-    set_share(L, "matrix_busy", totals, ENGINE_matrix);
+    bind_set_utilization(L, totals);
     set_integer(L, "lds_conflicts", totals->all.conflicts);
     set_integer(L, "cache_lines", totals->all.lines);
     set_stalls(L, &totals->all);
-    lua_newtable(L);
-    for (Engine engine = ENGINE_salu; engine < ENGINE_COUNT; engine++)
-        set_share(L, timing_engine_names[engine], totals, engine);
-    lua_setfield(L, -2, "busy");
     lua_newtable(L);
     for (const ProfileRow *row = run->profile.last_row; row; row = row->earlier) {
         push_row(L, run, row);
