@@ -8,9 +8,9 @@ local function loops_in(run)
   assert.equal("", run.stderr)
   assert.equal(0, run.status)
   local loops = {}
-  for place, cycles, bound, counts, share in
-    run.stdout:gmatch "  loop at (%S+): (%d+) cycles a round, bound by ([%a ]+)\n    ([^\n]+)\n    busy: matrix (%d+)"
-  do
+  local pattern = "  loop at (%S+): ([%d,]+) cycles a round, bound by ([%a ]+)\n    ([^\n]+)\n    busy: matrix (%d+)"
+  for place, cycles, bound, counts, share in run.stdout:gmatch(pattern) do
+    cycles = cycles:gsub(",", "")
     local loop = { place = place, cycles = tonumber(cycles), bound = bound, counts = counts, share = tonumber(share) }
     loops[#loops + 1] = loop
   end

@@ -1,6 +1,9 @@
 -- What `tideasm estimate` has found, as text or as JSON.
 
 local binary = require "tideasm.binary"
+local numerals = require "tideasm.numerals"
+
+local counted = numerals.counted
 
 local report = {}
 
@@ -57,13 +60,6 @@ local function where(place)
 end
 
 local ENGINES = { "matrix", "valu", "trans", "salu", "lds", "memory" }
-
----@param count integer
----@param noun string
----@return string
-local function counted(count, noun)
-  return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
-end
 
 ---@param entry table
 ---@param add fun(format: string, ...)

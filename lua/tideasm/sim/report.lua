@@ -2,8 +2,11 @@
 
 local find_loops = require "tideasm.sim.loops"
 local new_source_reader = require "tideasm.sim.source"
+local numerals = require "tideasm.numerals"
 local program = require "tideasm.sim.program"
 local sorted_keys = require "tideasm.sorted_keys"
+
+local counted, grouped = numerals.counted, numerals.grouped
 
 local BOUNDS = {
   salu = "the scalar ALU",
@@ -24,19 +27,6 @@ local HEADINGS = { "Time", "Hits", "Issue", "Stall", "Cause", "Conflicts", "Unal
 local IS_LEFT = { Cause = true, Where = true }
 
 -- ---- Numbers
-
----@param count integer
----@return string
-local function grouped(count)
-  return (tostring(count):reverse():gsub("%d%d%d", "%0,"):reverse():gsub("^,", ""))
-end
-
----@param count integer
----@param noun string
----@return string
-local function counted(count, noun)
-  return ("%s %s%s"):format(grouped(count), noun, count == 1 and "" or "s")
-end
 
 ---@param share number
 ---@return string
