@@ -12,7 +12,7 @@ static int free_arena(lua_State *L) {
     return 0;
 }
 
-static Arena *push_arena(lua_State *L) {
+Arena *bind_push_arena(lua_State *L) {
     ArenaBox *box = lua_newuserdatauv(L, sizeof *box, 0);
     *box = (ArenaBox){{.heap = &box->heap}, {bind_raise_exhausted, L}};
     if (luaL_newmetatable(L, "tideasm.Arena"))
@@ -46,7 +46,7 @@ Round bind_begin_round(lua_State *L, const Target *target, int index, Arena **ar
         .runs_once = flag_field(L, index, "once"),
         .lead = (unsigned)integer_field(L, index, "lead", 0),
     };
-    *arena = push_arena(L);
+    *arena = bind_push_arena(L);
     return round;
 }
 

@@ -8,8 +8,11 @@
 // Raises an error, which names those that have one, if the target has no timing model.
 void bind_check_timing(lua_State *L, const Target *target);
 
-// Pushes an arena that is freed when the running function ends, and returns a round with no steps yet, as the
-// tideasm.estimate.Residents at `index` run it. Raises an error if the target has no model.
+// Pushes an arena that is freed when the running function ends.
+Arena *bind_push_arena(lua_State *L);
+
+// Pushes such an arena, and returns a round with no steps yet, as the tideasm.estimate.Residents at `index` run it.
+// Raises an error if the target has no model.
 Round bind_begin_round(lua_State *L, const Target *target, int index, Arena **arena);
 
 // Sets `bound`, `busy` and `matrix_busy` in the table on top of the stack.

@@ -25,8 +25,10 @@ static bool is_fence(const Form *form, const TimedOp *op) {
 static TaskGraph read_tasks(lua_State *L, const char *taker) {
     lua_settop(L, RULES);
     TaskGraph graph = {.target = &script_unit(L)->target, .count = (size_t)script_check_stream(L, taker)};
-    lua_newtable(L);
-    Round round = bind_begin_round(L, graph.target, PLACES, &graph.arena);
+    bind_check_timing(L, graph.target);
+    lua_newtable(L); // PLACES
+    graph.arena = bind_push_arena(L);
+    graph.cells = REAL_CELLS;
     graph.tasks = arena_allocate(graph.arena, graph.count * sizeof(Task));
     for (size_t i = 0; i < graph.count; i++, lua_pop(L, 1)) {
         Task *task = &graph.tasks[i];
@@ -38,13 +40,12 @@ static TaskGraph read_tasks(lua_State *L, const char *taker) {
             continue;
         }
         task->step = estimate_step(graph.arena, graph.target, &inst);
-        script_pack_cells(L, PLACES, &round.cells, task->step.op);
+        script_pack_cells(L, PLACES, &graph.cells, task->step.op);
         task->form = inst.form;
         task->is_fence = is_fence(inst.form, task->step.op);
         task->owns_scc = origin->made.mark && origin_has(&origin->made, "scc");
         task->owns_vcc = origin->made.mark && origin_has(&origin->made, "vcc");
     }
-    graph.cells = round.cells;
     return graph;
 }
 
