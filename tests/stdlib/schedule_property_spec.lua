@@ -1,11 +1,9 @@
 -- A random stream must do the same when it is scheduled, draw nothing from the checker, and be estimated no slower.
 
-local support = require "tests.support.std"
-local sim = support.sim
+local chains = require "tests.support.chains"
 
 local SEEDS = tonumber(os.getenv "STREAM_SEEDS") or 9
-local LANES, CELLS, CHAINS = 64, 2, 3
-local RESULTS = 2 * CHAINS + 6
+local CHAINS = 3
 
 local TARGETS = { { name = "gfx1100 in wave64", cpu = "gfx1100", attributes = { "+wavefrontsize64" } } }
 for cpu in ("gfx90a gfx942 gfx950 gfx1100 gfx1201"):gmatch "%S+" do
@@ -15,21 +13,12 @@ end
 -- Chains of work take turns at random. They share two blocks of the LDS, global memory, a register and the flags.
 -- With `by_hand`, the stream has its waits and nops before it is scheduled, and the kernel adds no waits of its own.
 local function build(target, seed, by_hand, arrange)
-  local state = seed
-  local function random(count)
-    state = state * 6364136223846793005 + 1442695040888963407
-    return (state >> 33) % count + 1
-  end
-  local options = { args = { "out: *u32", "zero: u32" }, auto_waits = not by_hand }
-  return support.kernel(target, options, function(env, std, k)
-    local blocks = { std.lds("a", 4 * LANES), std.lds("b", 4 * LANES) }
-    local at, shared = std.vgpr "at", std.vgpr "shared"
+  local random = chains.random(seed)
+  return chains.kernel(target, random, not by_hand, function(env, std, k, work)
+    local blocks, shared, mix = work.blocks, work.shared, work.mix
+    local at = std.vgpr "at"
     local sums, factors = std.vgpr("sums", 8), std.vgpr("factors", 8)
     local pair = std.vgpr("pair", 2)
-    local function mix(x, y)
-      std.mul(x, x, 31)
-      std.add(x, x, y)
-    end
     local function spare()
       return random(3) == 1 and shared or std.value "loaded"
     end
@@ -98,8 +87,8 @@ local function build(target, seed, by_hand, arrange)
       function(x) in_lds(std.lds_store, x) end,
       function(x) local y = spare() in_lds(std.lds_load, y) mix(x, y) end,
       function(x) local y = spare() std.lds_load(y, at, blocks[random(2)]) mix(x, y) end,
-      function(x) std.store(x, k.out, at, 4 * LANES * (random(CELLS) - 1)) end,
-      function(x) local y = spare() std.load(y, k.out, at, 4 * LANES * (random(CELLS) - 1)) mix(x, y) end,
+      function(x) work.in_global(std.store, x, at) end,
+      function(x) local y = spare() work.in_global(std.load, y, at) mix(x, y) end,
       function(x, n) env.s_cmp_lt_u32(n, random(200)) some(random(2) - 1, 1) mix(x, 1) env.s_addc_u32(n, n, 0) end,
       function(x)
         std.compare(std.vcc, x, "<", 1 << random(31)) some(random(2) - 1, 1) env.v_cndmask_b32(x, 5, x, std.vcc)
@@ -164,24 +153,10 @@ local function build(target, seed, by_hand, arrange)
     env.emit(arrange(env, std, (by_hand or random(2) == 1) and std.mend(stream) or stream))
     std.wait()
     emit(function()
-      local condition, mask, first, second = std.scalar "scc", std.value "vcc", std.value "a", std.value "b"
-      env.s_cselect_b32(condition, 1, 0)
-      env.v_cndmask_b32(mask, 0, 1, std.vcc)
-      std.lds_load(first, at, blocks[1])
-      std.lds_load(second, at, blocks[2])
-      local results = { condition, mask, env.m0, first, second, sums[0], table.unpack(xs) }
-      for index, result in ipairs(table.move(ns, 1, CHAINS, #results + 1, results)) do
-        std.mov(shared, result)
-        std.store(shared, k.out, at, 4 * LANES * (CELLS + index - 1))
-      end
+      local results = { sums[0], table.unpack(xs) }
+      work.store_results(at, table.move(ns, 1, CHAINS, #results + 1, results))
     end)
   end)
-end
-
-local function run(code)
-  local out = sim.buffer("u32", LANES * (CELLS + RESULTS))
-  sim.run { code = code, group_size = LANES, args = { out, 0 } }
-  return out:list()
 end
 
 local function as_written(_, _, stream)
@@ -201,7 +176,7 @@ describe("a scheduled stream does the same, draws nothing from the checker and i
           findings = env.check(stream)[1] and {} or env.check(result)
           return result
         end)
-        assert.same(run(build(target, seed, seed % 3 == 0, as_written)), run(scheduled), "seed " .. seed)
+        assert.same(chains.run(build(target, seed, seed % 3 == 0, as_written)), chains.run(scheduled), "seed " .. seed)
         assert.same({}, findings, "seed " .. seed)
         assert.is_true(after <= before, "seed " .. seed)
         faster = faster + (after < before and 1 or 0)

@@ -1,21 +1,16 @@
 -- Random streams must do the same when they are interleaved as when they are emitted one after another.
 
+local chains = require "tests.support.chains"
 local support = require "tests.support.std"
-local sim = support.sim
 
 local SEEDS = tonumber(os.getenv "STREAM_SEEDS") or 12
-local LANES, CELLS, RESULTS = 64, 2, 12
 
--- Each lane has cells of its own, in two blocks of the LDS and in global memory, and all streams share them.
+-- All streams share two blocks of the LDS, global memory, a register and the flags.
 local function build(target, seed, is_merged)
-  local state = seed
-  local function random(count)
-    state = state * 6364136223846793005 + 1442695040888963407
-    return (state >> 33) % count + 1
-  end
-  return support.kernel(target, { args = { "out: *u32", "zero: u32" } }, function(env, std, k)
-    local blocks = { std.lds("a", 4 * LANES), std.lds("b", 4 * LANES) }
-    local at, hidden, shared = std.value "at", std.value "hidden", std.vgpr "shared"
+  local random = chains.random(seed)
+  return chains.kernel(target, random, true, function(env, std, k, work)
+    local blocks, shared, mix = work.blocks, work.shared, work.mix
+    local at, hidden = std.value "at", std.value "hidden"
     std.shl(at, k.item_id_x, 2)
     std.add(hidden, at, k.zero)
     for _, block in ipairs(blocks) do
@@ -23,10 +18,6 @@ local function build(target, seed, is_merged)
     end
     local function address()
       return random(4) == 1 and hidden or at
-    end
-    local function mix(x, y)
-      std.mul(x, x, 31)
-      std.add(x, x, y)
     end
     -- Before gfx9, M0 is also the limit of addresses in the LDS.
     local function set_m0()
@@ -49,8 +40,8 @@ local function build(target, seed, is_merged)
       function(_, n) std.add(n, n, random(99)) end,
       function(x) std.lds_store(x, address(), blocks[random(2)]) end,
       function(x) local y = spare() std.lds_load(y, address(), blocks[random(2)]) mix(x, y) end,
-      function(x) std.store(x, k.out, at, 4 * LANES * (random(CELLS) - 1)) end,
-      function(x) local y = spare() std.load(y, k.out, at, 4 * LANES * (random(CELLS) - 1)) mix(x, y) end,
+      function(x) work.in_global(std.store, x, at) end,
+      function(x) local y = spare() work.in_global(std.load, y, at) mix(x, y) end,
       function(x, n) env.s_cmp_lt_u32(n, random(200)) mix(x, 1) std.add(n, n, 3) env.s_addc_u32(n, n, 0) end,
       function(x) std.compare(std.vcc, x, "<", 1 << random(31)) mix(x, 2) env.v_cndmask_b32(x, 5, x, std.vcc) end,
       function(x) set_m0() mix(x, 3) env.v_xor_b32(x, env.m0, x) end,
@@ -83,23 +74,8 @@ local function build(target, seed, is_merged)
     for _, stream in ipairs(is_merged and { std.interleave(streams, ratio) } or streams) do
       env.emit(stream)
     end
-
-    local condition, mask, first, second = std.scalar "scc", std.value "vcc", std.value "a", std.value "b"
-    env.s_cselect_b32(condition, 1, 0)
-    env.v_cndmask_b32(mask, 0, 1, std.vcc)
-    std.lds_load(first, at, blocks[1])
-    std.lds_load(second, at, blocks[2])
-    for index, result in ipairs { condition, mask, env.m0, first, second, table.unpack(results) } do
-      std.mov(shared, result)
-      std.store(shared, k.out, at, 4 * LANES * (CELLS + index - 1))
-    end
+    work.store_results(at, results)
   end)
-end
-
-local function run(code)
-  local out = sim.buffer("u32", LANES * (CELLS + RESULTS))
-  sim.run { code = code, group_size = LANES, args = { out, 0 } }
-  return out:list()
 end
 
 describe("interleaved streams do what they do in sequence", function()
@@ -108,7 +84,7 @@ describe("interleaved streams do what they do in sequence", function()
       local changed = 0
       for seed = 100000 * index + 1, 100000 * index + SEEDS do
         local merged, sequential = build(target, seed, true), build(target, seed, false)
-        assert.same(run(sequential), run(merged), "seed " .. seed)
+        assert.same(chains.run(sequential), chains.run(merged), "seed " .. seed)
         changed = changed + (merged ~= sequential and 1 or 0)
       end
       assert.is_true(changed > SEEDS // 2)
