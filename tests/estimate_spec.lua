@@ -121,6 +121,7 @@ describe("tideasm estimate", function()
   it("follows a branch that is left to the linker", function()
     local source = "s_nop 0\ntop:\n" .. PRODUCT:rep(8) .. "s_cbranch_scc1 top\n"
     assert.same(estimate(source), estimate(source .. ".globl top"))
+    assert.same(estimate(source), estimate(source .. ".weak top"))
     local leaving = "a: s_nop 0\ns_cbranch_vccz far\ns_cbranch_scc1 a\ns_branch far\n"
     assert.equal("1", places_of(leaving .. '.section .text.b,"ax"\nfar: s_endpgm'))
   end)

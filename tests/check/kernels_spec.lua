@@ -55,6 +55,12 @@ describe("a kernel's registers", function()
     assert.matches("'k' uses v9", default_warnings "s_branch over\n.long 0x7e0002ff\nover: s_cbranch_scc0 tail")
   end)
 
+  it("are counted by default past a branch to a global label", function()
+    local roomy = source("roomy", "s_nop 0\ntail: v_mov_b32 v9, 0\ns_endpgm", { next_free_vgpr = 10 })
+    local text = ".globl tail\n.type k, @function\n.type roomy, @function\n" .. source("k", "s_branch tail") .. roomy
+    assert.matches("'k' uses v9", command.assemble(text, "-filetype=null").stderr)
+  end)
+
   it("are counted through branches and direct calls, and not in dead code or other kernels", function()
     local tail = "tail: v_mov_b32 v9, 0\ns_endpgm\n"
     local roomy = source("roomy", "s_branch tail", { next_free_vgpr = 10 })

@@ -2,6 +2,7 @@
 -- way of its object, so both take the same path.
 
 local bisect = require "tideasm.check.bisect"
+local branches = require "tideasm.check.branches"
 local core = require "tideasm.check.core"
 local description = require "tideasm.description"
 local descriptor = require "tideasm.hsa.descriptor"
@@ -223,7 +224,7 @@ local function depends_on_code(findings)
   return false
 end
 
----@param file tideasm.ElfFile
+---@param file tideasm.ElfFile  whose branches to global labels it fills in
 ---@param unit tideasm.Unit  for the file's target
 ---@param origins tideasm.check.Origins?  if the unit made the file, and so knows where the instructions are
 ---@param is_wanted tideasm.check.Filter
@@ -255,7 +256,9 @@ function check.file(file, unit, origins, is_wanted)
     return findings
   end
   local groups = kernels.by_section(found, file, unit, layout)
-  if origins and origins.is_quick and kernels.bound(groups, unit) then
+  -- The bound scans the unit's own bytes, in which these branches are not filled in.
+  local has_resolved = branches.resolve(file)
+  if origins and origins.is_quick and not has_resolved and kernels.bound(groups, unit) then
     local findings = add_declared {}
     if not depends_on_code(findings) then
       return check.sorted(findings), found

@@ -1,6 +1,8 @@
 -- Does a linker's work on an object, as far as its loops and their lines need it.
 
+local branches = require "tideasm.check.branches"
 local elf = require "tideasm.object.elf"
+local patched = require "tideasm.object.patched"
 local types = require "tideasm.object.relocations"
 
 local link = {}
@@ -26,9 +28,8 @@ end
 local function resolve(file, section, relocation, symbol)
   local offset = symbol.value + (relocation.addend or 0)
   if relocation.type == types.REL16.code then
-    -- Left as it is, a branch leads to itself. One that leaves its section is taken for a call.
-    local words = symbol.index == section.index and (offset - relocation.offset - 4) // 4 or 0
-    return ("<I2"):pack(words & 0xffff)
+    -- Left as it is, a branch to an unknown place leads to itself. It is taken for a call.
+    return "\0\0"
   elseif section.name ~= ".debug_line" then
     return nil
   elseif relocation.type == types.ABS64.code then
@@ -37,23 +38,10 @@ local function resolve(file, section, relocation, symbol)
   return relocation.type == types.ABS32.code and ("<I4"):pack(offset & 0xffffffff) or nil
 end
 
----@param bytes string
----@param patches table<integer, string>  by offset. Those that overlap another or the end are left out.
----@return string
-local function patched(bytes, patches)
-  local pieces, copied = {}, 0
-  for _, offset in ipairs(require "tideasm.sorted_keys"(patches)) do
-    if offset >= copied and offset <= #bytes - #patches[offset] then
-      pieces[#pieces + 1] = bytes:sub(copied + 1, offset) .. patches[offset]
-      copied = offset + #patches[offset]
-    end
-  end
-  return table.concat(pieces) .. bytes:sub(copied + 1)
-end
-
----Fills in the branches to global symbols, and the line table.
+---Fills in the branches and the line table. A weak symbol is taken as the object defines it.
 ---@param file tideasm.ElfFile  which is changed, unless it is linked
 function link.relocate(file)
+  branches.resolve(file, true)
   local patches = {}
   for _, list in ipairs(file.is_linked and {} or file.sections) do
     local section, symbols = file.sections[list.info], (file.sections[list.link] or {}).symbols

@@ -248,7 +248,7 @@ function core.warn(unit, location, name, message, count, cause, note) end
 
 ---What the checks of kernels need of a finished unit's object. Sections that are not loaded are blank, and the others
 ---have `own` in place of their bytes. Left out are constants, labels that are neither functions nor descriptors nor the
----target of a relocation, and the relocations of sections without a descriptor.
+---target of a relocation, and the relocations of sections with neither a descriptor nor a relocated branch.
 ---@param unit tideasm.Unit
 ---@return tideasm.ElfFile
 function core.outline(unit) end

@@ -49,6 +49,14 @@ static void add_section(lua_State *L, Section *section) {
     lua_rawseti(L, SECTIONS, section->index);
 }
 
+static bool has_relocated_branch(const Section *section) {
+    const Relocation *relocations = (const Relocation *)(const void *)section->relocations.data;
+    for (size_t i = 0; i < section->relocations.size / sizeof *relocations; i++)
+        if (relocations[i].type == R_AMDGPU_REL16)
+            return true;
+    return false;
+}
+
 // Their table has the index after that of the section.
 static void add_relocations(lua_State *L, const Section *section) {
     const Relocation *relocations = (const Relocation *)(const void *)section->relocations.data;
@@ -100,7 +108,8 @@ int check_outline(lua_State *L) {
         }
     }
     for (const Section *section = unit->sections.first; section; section = section->next, lua_pop(L, 1))
-        if (lua_rawgeti(L, HOLDERS, section->index) != LUA_TNIL && section->relocations.size)
+        if ((lua_rawgeti(L, HOLDERS, section->index) != LUA_TNIL && section->relocations.size) ||
+            has_relocated_branch(section))
             add_relocations(L, section);
     push_header(L, SHT_SYMTAB, 0);
     lua_pushvalue(L, SYMBOLS);
