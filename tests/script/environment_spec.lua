@@ -11,6 +11,15 @@ describe("a script's globals", function()
     emits({ "s_endpgm" }, "found = nil s_nop = s_endpgm if not found then s_nop() end")
   end)
 
+  it("may hide a built-in with nil, whether or not it has been read", function()
+    emits({ "s_nop 0" }, "s_nop(0) s_nop, s_endpgm = nil, nil assert(s_nop == nil and s_endpgm == nil)")
+  end)
+
+  it("are all that pairs finds in _G", function()
+    local source = "B, A = 2, 1 s_nop(0) for name, value in pairs(_G) do sym[name] = value s_nop(value) end"
+    emits({ "s_nop 0", "s_nop 1", "s_nop 2" }, source)
+  end)
+
   it("hide nothing from the stdlib", function()
     local kernel = 'require("tideasm.std").kernel({ name = "k", group_size = 64 }, function() end)'
     emits({ "s_endpgm" }, "s_endpgm, ir, check = 1, 2, 3 " .. kernel)

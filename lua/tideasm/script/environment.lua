@@ -104,7 +104,7 @@ end
 ---@param session tideasm.Session
 function environment.install(session)
   local core, globals = session.core, session.globals
-  local builtins, declared = { lease = core.lease }, {}
+  local builtins, declared, copies = { lease = core.lease }, {}, {}
   local helpers = new_helpers(session)
   sandbox.install(session, builtins)
   helpers.params = params.new(session.driver, builtins)
@@ -150,15 +150,19 @@ function environment.install(session)
     end,
   })
 
-  -- A built-in that has been read moves to the globals, where the next read is quickest, unless assigning to it must fail.
+  -- A built-in that has been read is copied to the globals, where the next read is quickest. It counts as declared from
+  -- then on, as an assignment to it goes unseen. One that must refuse assignments is kept here instead.
   local reserved = setmetatable({}, {
     __index = function(self, name)
       if declared[name] then
         return nil
       end
       local value = rawget(builtins, name) or find(name)
-      if rawget(builtins, name) then
-        rawset(reserved_as(name) and self or globals, name, value)
+      if reserved_as(name) then
+        rawset(self, name, value)
+      elseif rawget(builtins, name) then
+        declared[name], copies[name] = true, value
+        rawset(globals, name, value)
       end
       return value
     end,
@@ -173,6 +177,15 @@ function environment.install(session)
       end
       declared[name] = true
       rawset(globals, name, value)
+    end,
+    __pairs = function()
+      local own = {}
+      for name, value in next, globals do
+        if not rawequal(value, copies[name]) then
+          own[name] = value
+        end
+      end
+      return next, own, nil
     end,
     __metatable = false,
   })
