@@ -38,7 +38,7 @@ static inline bool fit_operand(Attempt *a, const Slot *slot, const Operand *oper
         a->scalars += operand->reg.file != FILE_VGPR && operand->reg.file != FILE_AGPR;
         return fit_register(a, slot, operand);
     }
-    a->fault->saw_number = true;
+    a->fault->may_mislead = true;
     bool fits = fit_number(a, slot, operand);
     a->scalars += a->literal_owner || !slot->field;
     return fits;
@@ -122,7 +122,8 @@ __attribute__((always_inline)) static inline void finish(Attempt *a) {
         a->words[shape->size / 4 + 1] = (uint32_t)(a->literal >> 32);
     inst_set_words(inst, a->words);
     inst->form = &isa_forms[a->form->index];
-    a->fault->saw_number |= a->form->is_alias;
+    if (a->form->is_alias)
+        a->fault->may_mislead = true;
     a->fault->is_harmless = !a->form->has_pitfall;
     inst->size = (uint8_t)(shape->size + a->literal_size);
     inst->symbolic = a->symbolic;

@@ -13,7 +13,8 @@ typedef struct Keyword Keyword;
 typedef struct Fault {
     Span span;
     const char *warning;
-    bool saw_number;  // set when an operand is one or the name is an alias, and never cleared
+    // The encoder only writes these two, so a caller that does not read them need not clear them.
+    bool may_mislead; // set when an operand is a number or the name is an alias, and never cleared
     bool is_harmless; // set when the form has no pitfall; left alone for a dual instruction
     char text[400];
 } Fault;
@@ -25,7 +26,7 @@ bool fault_set(Fault *fault, const char *warning, Span span, const char *format,
 // Finds a mnemonic of any target, in either case. NULL if there is none.
 const Mnemonic *isa_mnemonic(const char *name, size_t length);
 const char *isa_mnemonic_name(const Mnemonic *mnemonic);
-// A copy of the mnemonic that is quicker to encode for this one target.
+// A copy of the mnemonic that is quicker to encode. It holds only for this target, in its present modes.
 const Mnemonic *isa_mnemonic_for(const Target *target, const Mnemonic *mnemonic, Arena *arena);
 bool isa_target_has(const Target *target, const Mnemonic *mnemonic);
 // The target's mnemonic that is nearest to a misspelt one, or NULL if none is near.

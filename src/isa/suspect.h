@@ -7,7 +7,7 @@
 
 // A quick test that most encoded instructions fail, given the encoder's fault.
 static inline bool isa_may_be_suspect(const Target *target, const Fault *fault) {
-    return fault->saw_number && (!fault->is_harmless || target_has(target, FEATURE_HIGH_BF16));
+    return fault->may_mislead && (!fault->is_harmless || target_has(target, FEATURE_HIGH_BF16));
 }
 
 // Whether an operand of an encoded instruction is one. Then `fault` has the warning.

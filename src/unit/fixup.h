@@ -34,7 +34,7 @@ void fixup_warn(Unit *unit, const Inst *inst, Fault *fault);
 __attribute__((always_inline)) static inline bool fixup_encode(Unit *unit, Inst *inst) {
     Fault fault;
     fault.warning = NULL;
-    fault.saw_number = fault.is_harmless = false;
+    fault.may_mislead = fault.is_harmless = false;
     if (!isa_encode(&unit->target, inst, &fault))
         return unit_error(unit, fault.span, "%s", fault.text);
     // An instruction that waits for a value is encoded again at the end, and its warnings come then.
