@@ -14,7 +14,7 @@ typedef struct PoolLink {
 typedef struct Pool {
     char *next;
     size_t left;
-    bool has_refused; // a block, for lack of memory
+    bool has_refused; // set when a request fails for lack of memory
     PoolLink *slabs;
     PoolLink *spare[POOL_LARGEST / POOL_GRAIN + 1]; // freed blocks, by their size in grains
 } Pool;
@@ -39,7 +39,7 @@ static inline void pool_push(PoolLink **list, void *block) {
     *list = link;
 }
 
-// NULL if that takes a new slab.
+// A block of a size that the pool holds, or NULL if that needs a new slab.
 static inline void *pool_take(Pool *pool, size_t size) {
     PoolLink *spare = pool->spare[pool_grains(size)];
     if (spare) {
@@ -54,7 +54,7 @@ static inline void *pool_take(Pool *pool, size_t size) {
     return pool->next - rounded;
 }
 
-// The cases of pool_resize that take a call of the C library.
+// The rarer cases of pool_resize: a new slab, a large block, or a change of size.
 void *pool_resize_slowly(Pool *pool, void *block, size_t old_size, size_t size);
 
 // A lua_Alloc, whose context is a Pool: as realloc, but a size of 0 frees the block.

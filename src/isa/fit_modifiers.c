@@ -71,7 +71,8 @@ static inline bool fit_value(Attempt *a, const Option *option, const Modifier *m
     if (modifier->expr)
         return a->symbolic = true;
     if (modifier->syntax && modifier->syntax != option->syntax)
-        return attempt_refuse(a, BY_VALUE, modifier->span, "the %s of %s is a plain number", isa_string(modifier->keyword->name), attempt_name(a));
+        return attempt_refuse(a, BY_VALUE, modifier->span, "the %s of %s is a plain number",
+                              isa_string(modifier->keyword->name), attempt_name(a));
     if (modifier->keyword->run_count)
         return fit_choice(a, option, modifier);
     if (modifier->keyword->syntax == SYNTAX_BIT_LIST)

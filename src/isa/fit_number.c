@@ -46,7 +46,8 @@ __attribute__((noinline)) static bool fit_immediate(Attempt *a, const Slot *slot
 }
 
 // An instruction has room for one literal, which several operands may share.
-__attribute__((noinline)) static bool has_room(Attempt *a, const Slot *slot, const Operand *operand, uint64_t bits, unsigned size) {
+__attribute__((noinline)) static bool has_room(Attempt *a, const Slot *slot, const Operand *operand, uint64_t bits,
+                                               unsigned size) {
     if (!(slot->accepts & CLASS_LITERAL))
         return attempt_refuse(
             a, BY_VALUE, operand->span, "%s of %s cannot be a literal on %s; %s, or put the value in a register",

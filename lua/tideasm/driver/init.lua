@@ -11,7 +11,7 @@ local END = {}
 -- Suggestions for unknown directives end here, or many errors among many macros would take their product in time.
 local MOST_NAMES_COMPARED = 20000
 
----It gets the rest of the statement, without comments. A macro of its name hides it.
+---Runs a directive, given the rest of its statement without comments. A macro of the same name hides the directive.
 ---@alias tideasm.Handler fun(driver: tideasm.Driver, operands: string)
 
 ---@class tideasm.DriverOptions
@@ -37,7 +37,7 @@ local MOST_NAMES_COMPARED = 20000
 ---@field sources table<string, tideasm.Source>  the files read so far
 ---@field admitted table<string, boolean>  whether .include or .incbin has read a file, by directive and path
 ---@field inputs table<integer|string, string|true>  the path of every file that was read, as a list and as a set
----@field made table<function, any>  by `once`
+---@field made table<function, any>  what `once` has made, by its maker
 ---@field macros table<string, true|"weak">
 ---@field conditionals integer[]  the line of each open one, inverted after its .else
 ---@field exiting boolean?  .exitm has ended the repetition that is being read
@@ -140,7 +140,7 @@ end
 
 -- For handlers -------------------------------------------------------------------------------------------------------
 
----What `make` gives for this driver, which is asked for only once: the state that some directives share.
+---The state that some directives share in this unit. `make` is called the first time, and must give a true value.
 ---@generic T
 ---@param make fun(driver: tideasm.Driver): T
 ---@return T

@@ -110,7 +110,8 @@ static int modify(lua_State *L, const char *name, unsigned flag) {
     }
     Operand operand;
     bool is_literal = flag == OPERAND_LIT;
-    if (!script_to_operand(L, 1, &operand, &(int){0}) || operand.kind == (is_literal ? OPERAND_REGISTER : OPERAND_SYMBOLIC))
+    if (!script_to_operand(L, 1, &operand, &(int){0}) ||
+        operand.kind == (is_literal ? OPERAND_REGISTER : OPERAND_SYMBOLIC))
         return luaL_error(L, "%s takes %s, not %s", name, is_literal ? "a number or a label" : "a register or a number",
                           script_describe(L, 1));
     unsigned flags = flag == OPERAND_NEG ? operand.flags ^ flag : operand.flags | flag;

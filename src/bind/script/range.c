@@ -105,7 +105,8 @@ static inline unsigned check_position(lua_State *L, const RegisterRange *range, 
     return (unsigned)position;
 }
 
-__attribute__((always_inline)) static inline void push_part(lua_State *L, const RegisterRange *range, unsigned from, unsigned count) {
+__attribute__((always_inline)) static inline void push_part(lua_State *L, const RegisterRange *range, unsigned from,
+                                                            unsigned count) {
     if (range->reg.file != FILE_SPECIAL || count == range->reg.count) {
         Register part = {range->reg.file, (uint16_t)count, range->reg.index + from};
         push_range(L, part, range->flags, range->lease);

@@ -225,7 +225,8 @@ bool script_add_last_table(lua_State *L, Unit *unit, Inst *inst, int index) {
         return unit_error(unit, whole, "too many modifiers for %s", isa_mnemonic_name(inst->mnemonic));
     for (size_t i = 0; i < keys.count; i++) {
         push_entry(L, &keys, i);
-        if (has_counters ? lua_toboolean(L, -1) && !add_counter(L, unit, inst, &wait) : !add_modifier(L, unit, inst, keys.at[i].name))
+        if (has_counters ? lua_toboolean(L, -1) && !add_counter(L, unit, inst, &wait)
+                         : !add_modifier(L, unit, inst, keys.at[i].name))
             return false;
     }
     return !has_counters || !wait.part ||

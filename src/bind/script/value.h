@@ -89,10 +89,12 @@ static inline bool script_to_register_operand(lua_State *L, int index, Operand *
 void script_push_operand(lua_State *L, const Operand *operand);
 // False unless the value is a float, a label, or what -, abs, sext or lit has made of a number or a label.
 bool script_to_constant(lua_State *L, int index, int type, Operand *operand);
+// Raises the error for a whole register file as an operand.
 __attribute__((cold)) void script_refuse_file(lua_State *L, Register file);
 
-// False unless the value is one of those, a range or an integer. Then it gives the value's `type`.
-__attribute__((always_inline)) static inline bool script_to_operand(lua_State *L, int index, Operand *operand, int *type) {
+// False unless the value is such a constant, a range or an integer. If false, `type` has the value's Lua type.
+__attribute__((always_inline)) static inline bool script_to_operand(lua_State *L, int index, Operand *operand,
+                                                                    int *type) {
     if (script_to_register_operand(L, index, operand)) {
         if (operand->reg.count > UINT8_MAX)
             script_refuse_file(L, operand->reg);
@@ -115,7 +117,8 @@ Symbol *script_to_label(lua_State *L, int index);
 
 // Adds an argument of a call that is not its table of modifiers, or reports why not.
 bool script_add_argument(lua_State *L, Unit *unit, Inst *inst, int index);
-// Each adds the table at `index`, or reports why not. A last table is the top of the stack, and values may be left above it.
+// Each adds the table at `index`, or reports why not. A last table is the top of the stack, and values may be left
+// above it.
 bool script_add_list(lua_State *L, Unit *unit, Inst *inst, int index);
 bool script_add_last_table(lua_State *L, Unit *unit, Inst *inst, int index);
 
