@@ -164,7 +164,7 @@ end
 
 handlers[".section"] = function(driver, operands)
   local known = driver:once(new_known)
-  local section = known[operands]
+  local section = known[operands] ---@type tideasm.Section?
   if not section then
     local name, traits = match_compiled(operands)
     if name and traits then

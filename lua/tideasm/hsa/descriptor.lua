@@ -344,7 +344,7 @@ function Layout:encode(given)
   if values.accum_offset then
     put(words, ACCUM_BLOCKS, blocks(values.accum_offset, 4))
   end
-  put(words, self:field "user_sgpr_count", values.user_sgpr_count)
+  put(words, assert(self:field "user_sgpr_count"), values.user_sgpr_count)
   if problem then
     return nil, problem, culprit
   end
