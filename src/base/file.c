@@ -73,8 +73,10 @@ bool output_open(OutputFile *output, const char *path) {
 // An exchange is as atomic, and leaves that to the usual time.
 static bool put_in_place(const OutputFile *output) {
 #ifdef RENAME_EXCHANGE
-    if (output->replaces && renameat2(AT_FDCWD, output->temporary, AT_FDCWD, output->path, RENAME_EXCHANGE) == 0)
-        return unlink(output->temporary), true;
+    if (output->replaces && renameat2(AT_FDCWD, output->temporary, AT_FDCWD, output->path, RENAME_EXCHANGE) == 0) {
+        unlink(output->temporary);
+        return true;
+    }
 #endif
     return rename(output->temporary, output->path) == 0;
 }

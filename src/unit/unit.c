@@ -32,7 +32,7 @@ void unit_free(Unit *unit) {
     buffer_free(&unit->listing.text);
     free((void *)unit->symbols.names.slots);
     arena_free(&unit->arena);
-    *unit = (Unit){0};
+    *unit = (Unit){.diagnostics.finished = true};
 }
 
 bool unit_error(Unit *unit, Span span, const char *format, ...) {

@@ -101,9 +101,8 @@ static int find_mnemonic(lua_State *L) {
     if (!mnemonic)
         return 0;
     Unit *unit = script_unit(L);
-    Callee *callee = arena_allocate(&unit->arena, sizeof *callee);
+    Callee *callee = lua_newuserdatauv(L, sizeof *callee, 0);
     *callee = (Callee){unit, isa_mnemonic_for(&unit->target, mnemonic, &unit->arena)};
-    lua_pushlightuserdata(L, callee);
     script_push_closure(L, is_half(mnemonic) ? call_half : call_mnemonic, 1);
     return 1;
 }
