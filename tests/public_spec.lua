@@ -232,7 +232,7 @@ describe("the public names for scripts", function()
     local found = names_of(debug.getmetatable(target).__index, (require "tideasm.script.target"))
     local tables = "limits features counters timing "
     pins(found, tables .. "name generation wave_size has is_inline vgpr_alignment occupancy code_object_version")
-    local offsets = "global_offset scalar_offset lds_offset lds_pair_offset"
+    local offsets = "global_offset buffer_offset scalar_offset lds_offset lds_pair_offset"
     pins(target.limits, "vgprs agprs vector_registers sgprs extra_sgprs lds group_size waves constant_bus " .. offsets)
   end)
 end)
@@ -243,7 +243,7 @@ describe("the public names of the standard library", function()
   local SHARED = [[
     kernel scope when loop_while for_each leave_if value scalar vgpr sgpr agpr mask fix free lds interleave mend
     schedule
-    wait barrier
+    wait barrier buffer advance
     mov add sub mul shl shr sar band bor bxor mul_hi smul_hi min max smin smax div rem sdiv srem shl_add compare reduce
     scan load load_u8 load_i8 load_u16 load_i16 store store_u8 store_u16
     lds_load lds_load_u8 lds_load_i8 lds_load_u16 lds_load_i16 lds_store lds_store_u8 lds_store_u16

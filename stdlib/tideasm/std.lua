@@ -54,6 +54,25 @@ function std.schedule(stream, options)
   return require "tideasm.std.schedule"(stream, options)
 end
 
+---@param base tideasm.Range
+---@param bytes tideasm.std.Source
+---@param ... any  with three operands, the first is where the buffer goes
+---@return tideasm.Range
+function std.buffer(base, bytes, ...)
+  local make = operation.new("buffer", require("tideasm.std.ops.buffer").buffer, 3)
+  if select("#", ...) > 0 then
+    make(base, bytes, ...)
+    return base
+  end
+  local buffer = values.new("s", "buffer", 4)
+  make(buffer, base, bytes)
+  return buffer
+end
+
+std.advance = operation.new("advance", function(...)
+  return require("tideasm.std.ops.buffer").advance(...)
+end, 2)
+
 for name, file in pairs { vgpr = "v", sgpr = "s", agpr = "a" } do
   ---@param holder string
   ---@param count integer?

@@ -20,6 +20,7 @@ function makers.limits(target)
   most.extra_sgprs = math.max(limits.usual_extra_sgprs(target.has), 2) -- VCC counts even where it takes no room.
   most.constant_bus = target.constant_bus
   most.global_offset = target.has.flat_segments and greatest("GLOBAL", "offset") >> 1 or 0
+  most.buffer_offset = greatest(target.has.temporal_hints and "VBUFFER" or "MUBUF", "offset")
   most.scalar_offset = greatest("SMEM", "unsigned_offset") or (4 * greatest("SMRD", "offset"))
   most.lds_offset, most.lds_pair_offset = greatest("DS", "offset"), greatest("DS", "offset0")
   return most

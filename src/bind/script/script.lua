@@ -29,6 +29,7 @@ v, s, a, ttmp, vcc, exec, m0 = nil, nil, nil, nil, nil, nil, nil
 ---@field extra_sgprs integer
 ---@field constant_bus integer
 ---@field global_offset integer
+---@field buffer_offset integer
 ---@field scalar_offset integer
 ---@field lds_offset integer
 ---@field lds_pair_offset integer

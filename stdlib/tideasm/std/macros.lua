@@ -67,6 +67,17 @@ for _, name in ipairs { "value", "scalar" } do
 end
 macros.lds = naming(std.lds, true)
 
+-- A name that stands for no registers yet becomes a scalar.
+function macros.buffer(name, ...)
+  if select("#", ...) ~= 2 then
+    machine.fail "buffer takes a name or 4 SGPRs, a base and a size in bytes"
+  elseif type(name) == "string" then
+    macros.scalar(name, 4)
+    name = sym[name]
+  end
+  std.buffer(name, ...)
+end
+
 ---@type table<string, any>  the values of the open kernel, as their symbols have them
 local published = {}
 

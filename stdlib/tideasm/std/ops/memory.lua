@@ -1,4 +1,4 @@
--- Loads and stores of any size at any offset: global ones, scalar ones, and those of the LDS.
+-- Loads and stores of any size at any offset: global ones, scalar ones, those in a buffer, and those of the LDS.
 
 local arithmetic = require "tideasm.std.ops.arithmetic"
 local lds = require "tideasm.lds"
@@ -23,6 +23,7 @@ local PARTS = {
 ---@type tideasm.std.Policy
 local NO_HINTS = {}
 
+local SCALAR_WIDTHS = { 16, 8, 4, 2, 1 }
 local SCALAR_LOADS =
   { s_load_dword, s_load_dwordx2, [4] = s_load_dwordx4, [8] = s_load_dwordx8, [16] = s_load_dwordx16 }
 
@@ -101,6 +102,14 @@ local function pieces(data, widths)
   return list
 end
 
+---@param direction "load"|"store"
+---@param data tideasm.Range
+---@param part table?
+---@return string  what follows the format in a mnemonic
+local function stem(direction, data, part)
+  return direction .. "_" .. (part and part[direction] or #data > 1 and "dwordx" .. #data or "dword")
+end
+
 ---@param hints table<string, any>?
 ---@param offset integer
 ---@return table<string, any>
@@ -119,7 +128,7 @@ end
 ---@param hints table<string, any>?
 local function load_scalar(data, address, hints)
   local base, index, offset = arithmetic.as_pair(address.base), address.index, address.offset
-  local list = pieces(data, { 16, 8, 4, 2, 1 })
+  local list = pieces(data, SCALAR_WIDTHS)
   local is_whole = list[1].data == data
   -- A later piece reads the address again, and so does an XNACK replay of over one dword.
   local may_overwrite = is_whole and (#data == 1 or not features.xnack or features.xnack_off)
@@ -202,7 +211,6 @@ local function access_global(direction, data, address, part, policy)
   end
   local moved
   for _, piece in ipairs(list) do
-    local size = part and part[direction] or #piece.data > 1 and "dwordx" .. #piece.data or "dword"
     local operands, at = { piece.data, vector }, offset + piece.at
     operands[3] = scalar
     operands[#operands + 1] = modifiers_of(policy.modifiers, scalar and at or 0)
@@ -214,7 +222,31 @@ local function access_global(direction, data, address, part, policy)
     if direction == "store" then
       operands[1], operands[2] = operands[2], operands[1]
     end
-    _ENV[(scalar and "global_" or "flat_") .. direction .. "_" .. size](table.unpack(operands))
+    _ENV[(scalar and "global_" or "flat_") .. stem(direction, piece.data, part)](table.unpack(operands))
+  end
+  if policy.after then
+    policy.after()
+  end
+end
+
+---@param direction "load"|"store"
+---@param data tideasm.Range
+---@param address tideasm.std.BufferAddress
+---@param part table?
+---@param policy tideasm.std.Policy
+local function access_buffer(direction, data, address, part, policy)
+  local list = pieces(data, { 4, 3, 2, 1 })
+  local vector, resource, scalar, offset = require("tideasm.std.ops.buffer").operands(address, list[#list].at)
+  if vector and direction == "load" and list[2] and machine.overlap(data, vector) then
+    vector = lower.copy(vector, "v")
+  end
+  if policy.before then
+    policy.before()
+  end
+  for _, piece in ipairs(list) do
+    local modifiers = modifiers_of(policy.modifiers, offset + piece.at)
+    modifiers.offen = vector ~= nil
+    _ENV["buffer_" .. stem(direction, piece.data, part)](piece.data, vector or off, resource, scalar, modifiers)
   end
   if policy.after then
     policy.after()
@@ -291,17 +323,25 @@ local function global_access(name, direction, part)
     if type(last) == "table" or type(last) == "string" or rawequal(last, scc) then
       policy = require("tideasm.std.ops.hints").policy(name, is_scalar and "scalar" or direction, terms)
     end
-    local address = address_of(name, terms)
-    if not is_scalar then
-      return function()
-        access_global(direction, data, without_sign(address), part, policy)
-      end, "scc vcc"
-    elseif file(address.base) == "v" or file(address.index) == "v" then
+    local buffer = machine.is_range(terms[1]) and #terms[1] > 2 and require "tideasm.std.ops.buffer"
+    local address = (buffer and buffer.address or address_of)(name, terms) ---@type any
+    if is_scalar and (address.v or file(address.base) == "v" or file(address.index) == "v") then
       fail("a load into %s is scalar, so its address cannot differ from lane to lane", data)
+    elseif is_scalar and buffer and address.offset % 4 ~= 0 then
+      fail("a load into %s is scalar, so its offset in a buffer is a multiple of 4, not %d", data, address.offset)
     end
     return function()
-      load_scalar(data, without_sign(address), policy.modifiers)
-    end, "scc"
+      if buffer and is_scalar then
+        buffer.load_scalar(data, pieces(data, SCALAR_WIDTHS), address, policy.modifiers)
+      elseif buffer then
+        access_buffer(direction, data, address, part, policy)
+      elseif is_scalar then
+        load_scalar(data, without_sign(address), policy.modifiers)
+      else
+        access_global(direction, data, without_sign(address), part, policy)
+      end
+    end,
+      is_scalar and "scc" or "scc vcc"
   end
 end
 
