@@ -296,11 +296,11 @@ static void run_node(WaitAnalysis *a, uint32_t index, WaitPass pass) {
         pending_wait(a->state, a->rules->queues, &a->rules->given[index]);
     if (effects->waits)
         pending_wait(a->state, a->rules->queues, &effects->wait);
-    if (a->state->size < size)
-        find_busy(a);
     if (effects->memories || effects->may_use_all || fixit_at(a, index) ||
         (a->state->size && register_set_meets(&a->busy, a->code, node)))
         await_needs(a, index, effects, pass);
+    if (a->state->size < size)
+        find_busy(a);
     if (effects->ends)
         pending_end(a->state, effects->ends);
     for (unsigned i = 0; i < effects->event_count; i++)

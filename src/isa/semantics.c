@@ -48,9 +48,13 @@ static void resolve_waits(Semantics *s, const Target *target, const Shape *shape
     const uint8_t *limits = target_counting(target)->limits, *named = isa_rows[s->form->row].waits;
     bool is_packed = form_is(s->form, TRAIT_WAITCNT);
     bool is_idle = form_is(s->form, TRAIT_WAIT_IDLE) || (is_packed && target_has(target, FEATURE_SPLIT_COUNTERS));
+    const Option *export_wait = shape_option(shape, OPT_WAIT_EXP);
+    memset(s->waits, NOT_AWAITED, sizeof s->waits);
+    if (!is_packed && !is_idle && !named[0] && !export_wait)
+        return;
     for (unsigned counter = 0; counter < COUNTER_COUNT; counter++) {
         const char *name = isa_string(isa_counter_names[counter]);
-        const Term *term = is_packed ? isa_find_term(target, GROUP_WAITCNT, name, strlen(name)) : NULL;
+        const Term *term = is_packed && limits[counter] ? isa_find_term(target, GROUP_WAITCNT, name, strlen(name)) : NULL;
         int count = NOT_AWAITED;
         if (is_idle)
             count = 0;
@@ -58,8 +62,8 @@ static void resolve_waits(Semantics *s, const Target *target, const Shape *shape
             count = (int)field_get(words, term->value);
         else if (counter == named[0] || counter == named[1])
             count = (int)(words[0] >> (named[1] && counter == named[0] ? 8 : 0) & limits[counter]);
-        else if (counter == COUNTER_EXPCNT && shape_option(shape, OPT_WAIT_EXP))
-            count = (int)shape_option_value(shape, words, OPT_WAIT_EXP);
+        else if (counter == COUNTER_EXPCNT && export_wait)
+            count = (int)field_get(words, export_wait->field);
         s->waits[counter] = (int8_t)(limits[counter] ? count : NOT_AWAITED);
     }
 }

@@ -98,13 +98,15 @@ static void stand_in(const Unit *unit, Inst *inst, Register *const *places, cons
 
 static void respell(Unit *unit, Buffer *out, const char *text, Register *const *written, const Register *meant,
                     unsigned count) {
+    RegisterName names[MOST_INST_REGISTERS];
+    for (unsigned i = 0; i < count; i++)
+        names[i] = register_name(*written[i]);
     for (const char *at = text; *at;) {
         unsigned i = at > text && scan_is(at[-1], CHAR_NAME) ? count : 0;
         size_t length = 0;
         for (; i < count; i++) {
-            RegisterName name = register_name(*written[i]);
-            length = strlen(name.text);
-            if (!strncmp(at, name.text, length) && !scan_is(at[length], CHAR_DIGIT))
+            length = *at == *names[i].text ? strlen(names[i].text) : 0;
+            if (length && !strncmp(at, names[i].text, length) && !scan_is(at[length], CHAR_DIGIT))
                 break;
         }
         if (i < count)

@@ -42,6 +42,21 @@ local function block_of(known, item)
   end
 end
 
+---Whether any access might get a name. Most kernels that care have given them all one.
+---@param stream tideasm.std.Stream
+---@return boolean
+local function has_unnamed(stream)
+  for _, position in ipairs(ir.find(stream, "ds", "vmem", "smem")) do
+    local item = stream[position]
+    local marked = item.lds_block
+    local memory = type(marked) ~= "string" and item.memory
+    if memory and (marked or memory.lds or item.class == "ds") then
+      return true
+    end
+  end
+  return false
+end
+
 ---Whether blocks could spare the stream a wait, and it has no name of the user's own, which may stand for any part.
 ---@param stream tideasm.std.Stream
 ---@return boolean
@@ -75,9 +90,12 @@ local MOST_ROUNDS = 16
 ---@param at_entry table<tideasm.Range, tideasm.std.Interval>?  if the stream is a kernel's body
 ---@return table<integer, string>  by position, the block of each access that has no name, where it is known
 function lds_blocks.find(stream, at_entry)
+  if not has_unnamed(stream) then
+    return {}
+  end
   local at_label, names, labels = {}, {}, {}
-  for _, item in ipairs(stream) do
-    labels[item.name or false] = true
+  for _, position in ipairs(ir.find(stream, "label")) do
+    labels[stream[position].name] = true
   end
   for round = 1, MOST_ROUNDS + 1 do
     local passed, is_settled = {}, true
@@ -128,7 +146,7 @@ end
 ---@return tideasm.std.Stream
 ---@return table<tideasm.StreamItem, tideasm.StreamItem> originals  of the copies
 function lds_blocks.named(stream, at_entry)
-  if not (registers.lds_blocks()[2] and is_worth_naming(stream)) then
+  if not (registers.lds_blocks()[2] and has_unnamed(stream) and is_worth_naming(stream)) then
     return stream, {}
   end
   local names, named, originals = lds_blocks.find(stream, at_entry), {}, {}
