@@ -11,7 +11,7 @@
 
 enum {
     HUGE_PAGE = 2 << 20,
-    ADVISED = 2 * HUGE_PAGE,
+    ADVISED = 6 * HUGE_PAGE,
     GROWS_HEAP = 256 << 10, // more than malloc has at hand when a program starts
 };
 

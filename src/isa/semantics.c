@@ -54,7 +54,8 @@ static void resolve_waits(Semantics *s, const Target *target, const Shape *shape
         return;
     for (unsigned counter = 0; counter < COUNTER_COUNT; counter++) {
         const char *name = isa_string(isa_counter_names[counter]);
-        const Term *term = is_packed && limits[counter] ? isa_find_term(target, GROUP_WAITCNT, name, strlen(name)) : NULL;
+        const Term *term =
+            is_packed && limits[counter] ? isa_find_term(target, GROUP_WAITCNT, name, strlen(name)) : NULL;
         int count = NOT_AWAITED;
         if (is_idle)
             count = 0;

@@ -170,6 +170,19 @@ static void push_lds_block(lua_State *L, const ScriptInst *item) {
         lua_pushstring(L, mark.name);
 }
 
+// Virtual registers are encoded as stand-ins, so their numbers are part of it too.
+static void push_key(lua_State *L, const ScriptInst *item, Inst *inst) {
+    Register *virtuals[MOST_INST_REGISTERS];
+    LdsMark mark = diagnostics_lds_mark(&script_unit(L)->diagnostics, &item->origin.made.location);
+    uint32_t words[2 + INST_MAX_WORDS + MOST_INST_REGISTERS] = {(uint32_t)item->origin.made.serial,
+                                                                mark.number << 1 | (mark.name != NULL)};
+    memcpy(words + 2, inst->code, inst->size);
+    size_t count = 2 + inst->size / sizeof *words;
+    for (unsigned i = inst_virtuals(inst, virtuals); i-- > 0;)
+        words[count++] = virtuals[i]->index;
+    lua_pushlstring(L, (const char *)words, count * sizeof *words);
+}
+
 static const ScriptInst *check_inst(lua_State *L, Inst *inst) {
     const ScriptInst *item = script_check_object(L, 1, &inst_class);
     inst_unpack(inst, item->packed);
@@ -276,7 +289,7 @@ static void push_encoded_field(lua_State *L, const Inst *inst, Key field) {
     else if (!bind_push_semantics(L, &script_unit(L)->target, inst, field.text))
         luaL_error(L,
                    "an instruction has no field '%s'; it has mnemonic, operands, modifiers, size, reads, writes, uses, "
-                   "with, placed, fits, origin, mark, lds_block, "
+                   "with, placed, fits, origin, mark, key, lds_block, "
                    "class, flow, is, memory, matrix, events, counters, waits and timing",
                    field.text);
 }
@@ -315,6 +328,8 @@ static int inst_index(lua_State *L) {
         script_push_closure(L, inst_fits, 0);
     else if (key_is(field, "lds_block"))
         push_lds_block(L, item);
+    else if (key_is(field, "key"))
+        push_key(L, item, encoded_head_of(L, item));
     else if (key_is(field, "size"))
         lua_pushinteger(L, encoded_head_of(L, item)->size);
     else if (key_is(field, "is"))

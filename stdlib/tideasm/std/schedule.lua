@@ -117,18 +117,20 @@ end
 ---@param reordered tideasm.std.Stream
 ---@param written tideasm.std.Stream
 ---@param kernel tideasm.std.Kernel?
+---@param bar integer  the cycles of what was written
 ---@return tideasm.std.Stream
-local function faster(reordered, written, kernel)
-  local bar, best, cycles = cycles_of(written), finish(reordered, kernel)
+---@return integer? cycles
+local function faster(reordered, written, kernel, bar)
+  local best, cycles = finish(reordered, kernel)
   if cycles < bar then
-    return best
+    return best, cycles
   end
   local kept, kept_cycles = finish(written, kernel)
   if kept_cycles <= cycles then
     best, cycles, reordered = kept, kept_cycles, written
   end
   if cycles <= bar then
-    return best
+    return best, cycles
   elseif kernel and kernel.auto_waits and check(written)[1] then
     -- What was written has left its waits and nops to the kernel, and so can this.
     local bare = delays.place(reordered)
@@ -142,12 +144,17 @@ end
 ---@param setting tideasm.std.Setting
 ---@param budget tideasm.std.Budget
 ---@param kernel tideasm.std.Kernel?
+---@param cycles integer?  of what was written
 ---@return tideasm.std.Stream
-local function arrange(written, setting, budget, kernel)
+---@return integer? cycles
+local function arrange(written, setting, budget, kernel, cycles)
   local bare, hazards = padding.remove(written, setting.has_auto_waits)
   local kept, rules = constraints.find(bare, setting)
   local reordered, was_within = reorder(kept, rules, budget, hazards)
-  return was_within and faster(reordered, written, kernel) or (finish(reordered, kernel))
+  if not was_within then
+    return finish(reordered, kernel)
+  end
+  return faster(reordered, written, kernel, cycles or cycles_of(written))
 end
 
 ---@param stream tideasm.std.Stream
@@ -162,7 +169,8 @@ return function(stream, options)
   local budget = { options = { vgprs = options.vgprs, sgprs = options.sgprs }, by_hand = {}, limits = {} }
   local copy = table.move(stream, 1, #stream, 1, {})
   local written, settle = distances.pin(copy)
-  local result = settle(arrange(written, setting, budget, kernel), "schedule")
+  local result, cycles = arrange(written, setting, budget, kernel)
+  result = settle(result, "schedule")
   if kernel then
     kernel.is_scheduled = true
   end
@@ -171,7 +179,7 @@ return function(stream, options)
       setting.blocks, setting.has_auto_waits = lds_blocks.by_item(items, names), kernel.auto_waits
       setting.may_be_counted = kernel.has_counts == true
       local knows_more = setting.lacks_blocks and next(names) or setting.is_held_by_counts and not kernel.has_counts
-      return knows_more and arrange(items, setting, budget, kernel) or nil
+      return knows_more and arrange(items, setting, budget, kernel, cycles) or nil
     end)
   end
   return result

@@ -13,30 +13,13 @@ local provisional = {}
 ---@alias tideasm.std.Redo fun(items: tideasm.std.Stream, names: table<integer, string>): tideasm.std.Stream?
 
 ---The results in the open kernel that may gain so, as a tree. An emitted item is a copy, so the path to a result is the
----serial of its first instruction, and then the text of each item.
+---key of each item.
 ---@class tideasm.std.Merges
----@field [integer|string] tideasm.std.Merges
+---@field [string] tideasm.std.Merges
 ---@field redo tideasm.std.Redo?  of the one that ends here
 
 ---@class tideasm.std.Kernel
 ---@field merges tideasm.std.Merges?
-
----@param item tideasm.StreamItem
----@return string  with its mark of a block, and without the names of labels, which each `emit` makes anew
-local function text_of(item)
-  local flow = item.flow
-  local block = flow == "next" and item.lds_block
-  return block and ("%s in %s"):format(item, block)
-    or flow == "next" and tostring(item)
-    or flow and item.mnemonic
-    or ":"
-end
-
----@param item tideasm.StreamItem
----@return integer|string
-local function root_of(item)
-  return item.mnemonic and item.origin.serial or ":"
-end
 
 ---@param result tideasm.std.Stream
 ---@param redo tideasm.std.Redo
@@ -44,8 +27,8 @@ function provisional.note(result, redo)
   local kernel = blocks.open[1] --[[@as tideasm.std.Kernel]]
   kernel.merges = kernel.merges or {}
   local tree = kernel.merges --[[@as tideasm.std.Merges]]
-  for index = 0, #result do
-    local key = index == 0 and root_of(result[1]) or text_of(result[index])
+  for index = 1, #result do
+    local key = result[index].key
     tree[key] = tree[key] or {}
     tree = tree[key]
   end
@@ -58,21 +41,24 @@ end
 ---@param at_entry table<tideasm.Range, tideasm.std.Interval>
 ---@return tideasm.std.Stream
 function provisional.refine(merges, code, at_entry)
-  local names, refined, first = lds_blocks.find(code, at_entry), {}, 1
+  local names, refined, first, copied = lds_blocks.find(code, at_entry), {}, 1, 0
   while code[first] do
-    local tree, past, redo, last = merges[root_of(code[first])], first, nil, first
+    local tree, past, redo, last = merges, first, nil, first
     while tree and code[past] do
-      tree, past = tree[text_of(code[past])], past + 1
+      tree, past = tree[code[past].key], past + 1
       if tree and tree.redo then
         redo, last = tree.redo, past - 1
       end
     end
-    local items = table.move(code, first, last, 1, {})
-    items = redo and redo(items, table.move(names, first, last, 1, {})) or items
-    table.move(items, 1, #items, #refined + 1, refined)
+    local items = redo and redo(table.move(code, first, last, 1, {}), table.move(names, first, last, 1, {}))
+    if items then
+      table.move(code, copied + 1, first - 1, #refined + 1, refined)
+      table.move(items, 1, #items, #refined + 1, refined)
+      copied = last
+    end
     first = last + 1
   end
-  return refined
+  return table.move(code, copied + 1, #code, #refined + 1, refined)
 end
 
 return provisional
