@@ -243,7 +243,7 @@ describe("the public names of the standard library", function()
   local SHARED = [[
     kernel scope when loop_while for_each leave_if value scalar vgpr sgpr agpr mask fix free lds interleave mend
     schedule
-    wait barrier buffer advance
+    wait barrier buffer advance exchange reduce_lanes reduce_group
     mov add sub mul shl shr sar band bor bxor mul_hi smul_hi min max smin smax div rem sdiv srem shl_add compare reduce
     scan load load_u8 load_i8 load_u16 load_i16 store store_u8 store_u16
     lds_load lds_load_u8 lds_load_i8 lds_load_u16 lds_load_i16 lds_store lds_store_u8 lds_store_u16

@@ -69,9 +69,20 @@ function std.buffer(base, bytes, ...)
   return buffer
 end
 
-std.advance = operation.new("advance", function(...)
-  return require("tideasm.std.ops.buffer").advance(...)
-end, 2)
+---Adds an operation whose module is loaded at its first use.
+---@param module string
+---@param name string
+---@param count integer?  of its operands, if that is fixed
+local function add_on_demand(module, name, count)
+  std[name] = operation.new(name, function(...)
+    return require(module)[name](...)
+  end, count)
+end
+
+add_on_demand("tideasm.std.ops.buffer", "advance", 2)
+add_on_demand("tideasm.std.ops.groups", "exchange", 3)
+add_on_demand("tideasm.std.ops.groups", "reduce_lanes")
+add_on_demand("tideasm.std.ops.groups", "reduce_group", 3)
 
 for name, file in pairs { vgpr = "v", sgpr = "s", agpr = "a" } do
   ---@param holder string

@@ -139,6 +139,9 @@ function entry.prologue(kernel)
   for axis = features.packed_ids and dimensions > 1 and dimensions or 0, 1, -1 do
     v_bfe_u32(v[axis - 1], v[0], 10 * (axis - 1), 10)
   end
+  if kernel.after_entry then
+    kernel.after_entry()
+  end
   if features.lds_limit_in_m0 and kernel.pool.lds[1] then
     s_mov_b32(m0, -1)
   end

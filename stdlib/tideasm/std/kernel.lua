@@ -29,6 +29,9 @@ local kernel = {}
 ---@field items integer  in a workgroup
 ---@field auto_waits boolean
 ---@field descriptor table<string, any>
+---@field after_entry fun()?  adds to the entry, where the ids are as the launch gave them
+---@field wave_slot tideasm.Range?  for reduce_group
+---@field totals { offset: integer, bytes: integer }?  the LDS of reduce_group
 ---@field assumes_one_unit boolean?  its code is right only if a workgroup runs on one compute unit
 
 local ITEM_IDS = { "item_id_x", "item_id_y", "item_id_z" }

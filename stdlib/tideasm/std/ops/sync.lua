@@ -1,5 +1,6 @@
 -- Waits by what they wait for.
 
+local blocks = require "tideasm.std.blocks"
 local machine = require "tideasm.std.machine"
 
 local sync = {}
@@ -52,6 +53,15 @@ function sync.wait(...)
   end
   if stores then
     s_waitcnt_vscnt("null", stores)
+  end
+end
+
+---Waits for an access that an operation has made for itself, unless a kernel will place that wait.
+---@param kind string
+function sync.await_own(kind)
+  local kernel = blocks.open[1] --[[@as tideasm.std.Kernel?]]
+  if not (kernel and kernel.auto_waits) then
+    sync.wait(kind)
   end
 end
 

@@ -21,16 +21,14 @@ local STRAIGHT = { 0, 1, 2, 3 }
 local MARK = "scc vcc exec"
 
 ---@param name string
----@param x any
+---@param x tideasm.Range
 ---@param combine any
----@return tideasm.Range
----@return string
-local function checked(name, x, combine)
-  x = operation.range(name, x, 1)
+---@return string  the row that combines values of that type
+function wave.combination(name, x, combine)
   if not IDENTITIES[combine] then
     machine.fail("%s combines by add, band, bor, bxor, min, max, smin, smax, fadd, fmin or fmax, not %s", name, combine)
   end
-  return x, combine:find "^f" and combine or types.operation(combine, x)
+  return combine:find "^f" and combine or types.operation(combine, x)
 end
 
 ---Turns all lanes on, and scans. A lane that DPP finds no source for keeps its value.
@@ -64,18 +62,24 @@ local function scan(x, combine)
   return sums, active
 end
 
----`d` is an SGPR, or a VGPR all of whose active lanes get the total.
+---@param d tideasm.Range  an SGPR, or a VGPR all of whose active lanes get the total
+---@param x tideasm.Range
+---@param combine string
+function wave.total(d, x, combine)
+  local sums, active = scan(x, combine)
+  local total = d.file == "s" and d or values.temporary "s"
+  v_readlane_b32(total, sums, machine.wave_size - 1)
+  machine.on_masks.mov(machine.exec, active)
+  arithmetic.mov(d, total)
+end
+
 ---@type tideasm.std.Prepare
 function wave.reduce(d, x, combine)
-  d, x, combine = operation.range("reduce", d, 1), checked("reduce", x, combine)
+  d, x = operation.range("reduce", d, 1), operation.range("reduce", x, 1)
+  combine = wave.combination("reduce", x, combine)
   return function()
-    local sums, active = scan(x, combine)
-    local total = d.file == "s" and d or values.temporary "s"
-    v_readlane_b32(total, sums, machine.wave_size - 1)
-    machine.on_masks.mov(machine.exec, active)
-    arithmetic.mov(d, total)
-  end,
-    MARK
+    wave.total(d, x, combine)
+  end, MARK
 end
 
 ---@type tideasm.std.Prepare
@@ -84,7 +88,8 @@ function wave.scan(d, x, combine)
   if d.file ~= "v" then
     machine.fail("scan gives each lane a value of its own, so it writes a VGPR, not %s", d)
   end
-  x, combine = checked("scan", x, combine)
+  x = operation.range("scan", x, 1)
+  combine = wave.combination("scan", x, combine)
   return function()
     local sums, active = scan(x, combine)
     machine.on_masks.mov(machine.exec, active)
