@@ -3,7 +3,7 @@
 #include "isa/semantics.h"
 #include "isa/uses.h"
 
-enum { SDWA_DWORD = 6, SDWA_PRESERVE = 2 };
+enum { SDWA_DWORD = 6, SDWA_PRESERVE = 2, DPP_ALL = 0xf, PERMLANE_BOUND_CTRL = 2 };
 
 // A destination that is read too most often only keeps what the result does not replace.
 static bool needs_old_value(const Form *form, const Use *use) {
@@ -12,11 +12,24 @@ static bool needs_old_value(const Form *form, const Use *use) {
            (form_matrix(form) && form_matrix(form)->is_sparse) || form_access(form)->direction == DIRECTION_ATOMIC;
 }
 
+// With bound_ctrl a lane that has no source reads 0, so DPP leaves out only the lanes that its masks do. A permute has
+// that bit in op_sel.
+static bool reaches_every_lane(const Form *form, const uint32_t *words) {
+    const Shape *shape = form_shape(form);
+    if (form_is(form, TRAIT_PERMLANE))
+        return shape_option_value(shape, words, OPT_OP_SEL) & PERMLANE_BOUND_CTRL;
+    return shape_option_value(shape, words, OPT_BOUND_CTRL) &&
+           shape_option_value(shape, words, OPT_ROW_MASK) == DPP_ALL &&
+           shape_option_value(shape, words, OPT_BANK_MASK) == DPP_ALL;
+}
+
 static PartWritten part_written(const Target *target, const Inst *inst, const Use *use, const uint32_t *words) {
     const Shape *shape = form_shape(inst->form);
     DataHalf half = form_access(inst->form)->direction ? inst_semantics(target, inst).half : HALF_BOTH;
-    if (form_is(inst->form, TRAIT_DPP) || shape_option_value(shape, words, OPT_TFE) ||
-        shape_option_value(shape, words, OPT_LWE))
+    if (form_is(inst->form, TRAIT_PERMLANE) && reaches_every_lane(inst->form, words))
+        return PART_WRITTEN_ALL;
+    if ((form_is(inst->form, TRAIT_DPP) && !reaches_every_lane(inst->form, words)) ||
+        shape_option_value(shape, words, OPT_TFE) || shape_option_value(shape, words, OPT_LWE))
         return PART_WRITTEN_SOME;
     if (shape_option(shape, OPT_DST_SEL))
         return shape_option_value(shape, words, OPT_DST_SEL) != SDWA_DWORD &&
