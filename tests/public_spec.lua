@@ -246,6 +246,7 @@ describe("the public names of the standard library", function()
     wait barrier buffer advance exchange reduce_lanes reduce_group
     mov add sub mul shl shr sar band bor bxor mul_hi smul_hi min max smin smax div rem sdiv srem shl_add compare reduce
     scan load load_u8 load_i8 load_u16 load_i16 store store_u8 store_u16
+    fadd fsub fmul fmin fmax fma fdiv exp2 log2 rcp rsqrt sqrt convert
     lds_load lds_load_u8 lds_load_i8 lds_load_u16 lds_load_i16 lds_store lds_store_u8 lds_store_u16
   ]]
   local MODULES = { ["tideasm.std"] = SHARED .. "capture passes vcc exec", ["tideasm.lds"] = "read write" }

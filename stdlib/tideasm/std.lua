@@ -84,6 +84,20 @@ add_on_demand("tideasm.std.ops.groups", "exchange", 3)
 add_on_demand("tideasm.std.ops.groups", "reduce_lanes")
 add_on_demand("tideasm.std.ops.groups", "reduce_group", 3)
 
+-- These are loaded at their first use too.
+for module, names in pairs {
+  ["tideasm.std.ops.floats"] = "fadd fsub fmul fmin fmax fma fdiv exp2 log2 rcp rsqrt sqrt",
+  ["tideasm.std.ops.convert"] = "convert",
+} do
+  for name in names:gmatch "%S+" do
+    local action
+    std[name] = function(...)
+      action = action or require(module)[name]
+      return action(...)
+    end
+  end
+end
+
 for name, file in pairs { vgpr = "v", sgpr = "s", agpr = "a" } do
   ---@param holder string
   ---@param count integer?

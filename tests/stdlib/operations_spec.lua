@@ -18,6 +18,11 @@ local DIVISORS = {
   1, 2, 3, 5, 6, 7, 10, 14, 19, 28, 64, 255, 257, 641, 1000, 65537, 0x7fffff, 0x800001, 0x40000001, 0x7ffffffe,
   0x7fffffff, 0x80000000, 0x80000001, -1, -2, -3, -4, -7, -300, -0x40000000,
 }
+-- stylua: ignore
+local LONG_DIVISORS = {
+  1, 2, 3, 7, 1000, 0xffffffff, 1 << 32, (1 << 32) + 1, 0x123456789abcdef, math.maxinteger, math.mininteger,
+  math.mininteger + 1, -1, -4, -7,
+}
 
 local function pick(list)
   return list[math.random(#list)]
@@ -29,6 +34,15 @@ end
 
 local function shift_in_sign(x, count)
   return x < 0 and ~(~x >> count) or x >> count
+end
+
+local function unsigned_quotient(x, y)
+  local even = y > 0 and (x >> 1) // y << 1 or 0
+  return math.ult(x - even * y, y) and even or even + 1
+end
+
+local function signed_quotient(x, y)
+  return (x - math.fmod(x, y)) // y
 end
 
 -- Each gets the size of the result and the bits of the sources. It gives nil where any result will do.
@@ -51,10 +65,10 @@ local MODELS = {
   max = function(_, x, y) return math.max(x, y) end,
   smin = function(_, x, y) return math.min(signed(x), signed(y)) end,
   smax = function(_, x, y) return math.max(signed(x), signed(y)) end,
-  div = function(_, x, y) return y ~= 0 and x // y or nil end,
-  rem = function(_, x, y) return y ~= 0 and x % y or nil end,
-  sdiv = function(_, x, y) return y ~= 0 and (signed(x) - math.fmod(signed(x), signed(y))) // signed(y) or nil end,
-  srem = function(_, x, y) return y ~= 0 and math.fmod(signed(x), signed(y)) or nil end,
+  div = function(_, x, y) return y ~= 0 and unsigned_quotient(x, y) or nil end,
+  rem = function(_, x, y) return y ~= 0 and x - y * unsigned_quotient(x, y) or nil end,
+  sdiv = function(size, x, y) return y ~= 0 and signed_quotient(signed(x, size), signed(y, size)) or nil end,
+  srem = function(size, x, y) return y ~= 0 and math.fmod(signed(x, size), signed(y, size)) or nil end,
 }
 
 local function slice(file, size)
@@ -224,6 +238,17 @@ for seed, target in ipairs(support.targets) do
             cases,
             { name = name, slice(pick { "s", "s", "v" }, 1), source(pick { "s", "s", "s", "k" }, 1), divisor }
           )
+        end
+      end
+      run_arithmetic(target, cases)
+    end)
+
+    it("divides 64 bits by registers and by constants", function()
+      local cases = add_cases({}, "div rem sdiv srem", 2, "vvv vvs vsv vvV vkv sss sSs sks", 1)
+      for index, divisor in ipairs(LONG_DIVISORS) do
+        for turn, name in ipairs { "div", "rem", "sdiv", "srem" } do
+          local form = ({ "vv", "ss", "vv", "vs", "ss", "vV", "sk" })[(index + turn + seed) % 7 + 1]
+          table.insert(cases, { name = name, source(form:sub(1, 1), 2), source(form:sub(2), 2), divisor })
         end
       end
       run_arithmetic(target, cases)

@@ -123,6 +123,39 @@ static void push_half(lua_State *L, const RegisterRange *range, unsigned half) {
     script_push_range(L, range->reg, range->flags | half, range->lease);
 }
 
+// The iterator of chunk. The size of a part is its third upvalue.
+static int next_chunk(lua_State *L) {
+    const RegisterRange *range = check_range(L, 1);
+    unsigned size = (unsigned)lua_tointeger(L, lua_upvalueindex(3));
+    lua_Unsigned index = (lua_Unsigned)luaL_checkinteger(L, 2) + 1;
+    if (index >= range->reg.count / size)
+        return 0;
+    lua_pushinteger(L, (lua_Integer)index);
+    push_part(L, range, (unsigned)index * size, size);
+    return 2;
+}
+
+// range:chunk(size): for a loop over its parts of that size, each with its index from 0.
+static int range_chunk(lua_State *L) {
+    const RegisterRange *range = script_to_range(L, 1);
+    if (!range)
+        return luaL_error(L, "chunk is called with a colon, as in r:chunk(4)");
+    lua_settop(L, 2);
+    lua_Integer size = lua_type(L, 2) == LUA_TNUMBER ? lua_tointeger(L, 2) : 0;
+    if (range->reg.count == 0)
+        script_refuse_range(L, range);
+    if (size < 1 || range->reg.count % size) {
+        const char *given = luaL_tolstring(L, 2, NULL);
+        return luaL_error(L, "the size of a chunk must divide the %d registers of %s, and %s does not",
+                          range->reg.count, range_name(L, range), given);
+    }
+    lua_pushinteger(L, size);
+    script_push_closure(L, next_chunk, 1);
+    lua_pushvalue(L, 1);
+    lua_pushinteger(L, -1);
+    return 3;
+}
+
 static int range_index(lua_State *L) {
     const RegisterRange *range = check_range(L, 1);
     if (lua_type(L, 2) != LUA_TSTRING) {
@@ -142,8 +175,10 @@ static int range_index(lua_State *L) {
         script_push_range(L, virtual_whole(script_unit(L), range->reg), 0, NULL);
     else if (key_is(field, "virtual") || key_is(field, "first"))
         lua_pushnil(L);
+    else if (key_is(field, "chunk"))
+        script_push_closure(L, range_chunk, 0);
     else
-        luaL_error(L, "%s has no field '%s'; a range has 'file', 'first', 'modified', 'virtual', 'l' and 'h'",
+        luaL_error(L, "%s has no field '%s'; a range has 'file', 'first', 'modified', 'virtual', 'l', 'h' and 'chunk'",
                    range_name(L, range), field.text);
     return 1;
 }

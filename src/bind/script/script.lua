@@ -8,6 +8,7 @@
 ---@field virtual tideasm.Range?
 ---@field l tideasm.Range
 ---@field h tideasm.Range
+---@field chunk fun(range: tideasm.Range, size: integer): fun(): integer, tideasm.Range
 ---@field [integer] tideasm.Range
 ---@operator unm: tideasm.Range
 ---@operator len: integer

@@ -1,4 +1,4 @@
--- Quotients and remainders of 32 bits. The hardware has neither.
+-- Quotients and remainders. The hardware has neither. Those of 64 bits are in long_division.lua.
 
 local arithmetic = require "tideasm.std.ops.arithmetic"
 local compare = require "tideasm.std.ops.compare"
@@ -221,7 +221,9 @@ end
 for _, name in ipairs { "div", "rem", "sdiv", "srem" } do
   local is_signed, wants_remainder = name == "sdiv" or name == "srem", name == "rem" or name == "srem"
   division[name] = function(d, x, y)
-    if type(y) ~= "number" then
+    if #d == 2 then
+      return require "tideasm.std.ops.long_division"(d, x, y, is_signed, wants_remainder)
+    elseif type(y) ~= "number" then
       return (is_signed and by_signed_register or by_register)(d, x, y, wants_remainder)
     end
     y = is_signed and y or y & 0xffffffff

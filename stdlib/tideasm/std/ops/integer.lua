@@ -58,8 +58,8 @@ local function define(names, most, count)
     end, count + 1)
   end
 end
-define("add sub mul shl shr sar band bor bxor", 2, 2)
-define("mul_hi smul_hi min max smin smax div rem sdiv srem", 1, 2)
+define("add sub mul shl shr sar band bor bxor div rem sdiv srem", 2, 2)
+define("mul_hi smul_hi min max smin smax", 1, 2)
 define("shl_add", 1, 3)
 
 return integer

@@ -74,6 +74,23 @@ function types.integer(name, x)
   return x
 end
 
+---Refuses an argument or an id whose type says that it is not what an operation reads.
+---@param name string  of the operation
+---@param x tideasm.std.Source
+---@param wanted string  a float's type, "i32" or "u32"
+function types.expect(name, x, wanted)
+  local found = types.of(x)
+  if not found or found == wanted then
+    return
+  end
+  local is_word = not FLOATS[found] and #x == 1
+  local is_held = wanted == "i32" and found ~= "u32" or wanted == "u32" and not SIGNED[found]
+  if not (is_word and is_held) then
+    local mend = name == "convert" and "name its own type" or "convert it first"
+    fail("%s takes %s here, and %s; %s, or mov its bits to another register", name, wanted, statement(x), mend)
+  end
+end
+
 ---A source for an operation of 64 bits, which would extend a word with zeros.
 ---@param x tideasm.std.Source
 ---@return tideasm.std.Source
