@@ -35,6 +35,33 @@ describe("tideasm info", function()
     assert.matches("C and D +block lane%[3:2%], row lane%[5:4%], column lane%[1:0%]\n", info "v_mfma_f64_4x4x4f64")
   end)
 
+  it("draws which lane and item hold each element of a matrix", function()
+    local text = info "-mcpu=gfx942 v_mfma_f32_32x32x8_f16"
+    assert.matches("\n +31 │ 31.0 31.1 31.2 31.3 │ 63.0 63.1 63.2 63.3 │\n", text:match "A: 32 by 8.-┘")
+    assert.matches("\n +6 │ 32.2 33.2 … 63.2 │\n", text:match "B: 8 by 32.-┘")
+    assert.matches("\n +21 │ 32.9  33.9  … 63.9  │\n", text:match "C and D: 32 by 32.-┘")
+    assert.matches("A: 4 by 1, block 0 of 16", info "-mcpu=gfx942 v_mfma_f32_4x4x1_16b_f32")
+  end)
+
+  it("draws each layout of the largest products in a box of at most 120 columns", function()
+    for arguments, layouts in pairs {
+      ["gfx950 v_mfma_scale_f32_16x16x128_f8f6f4"] = 7,
+      ["gfx950 v_smfmac_i32_16x16x128_i8"] = 4,
+      ["gfx1201 -mattr=+wavefrontsize64 v_swmmac_i32_16x16x64_iu4"] = 4,
+      ["gfx1250 v_wmma_i32_16x16x64_iu8"] = 3,
+    } do
+      local count = 0
+      for box in info("-mcpu=" .. arguments):gmatch "as lane%.item[^\n]*\n[^\n]*\n(.-┘)" do
+        local width = utf8.len(box:match "[^\n]*")
+        for line in box:gmatch "[^\n]+" do
+          assert.is_true(utf8.len(line) == width and width <= 120, line)
+        end
+        count = count + 1
+      end
+      assert.equal(layouts, count, arguments)
+    end
+  end)
+
   it("says whether a form is simulated on the target", function()
     assert.matches("on gfx900; simulated\n", info "-mcpu=gfx900 s_branch")
     assert.matches("on gfx600; not simulated\n", info "-mcpu=gfx600 s_branch")

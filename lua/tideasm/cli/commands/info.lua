@@ -5,6 +5,7 @@ local core = require "tideasm.core"
 local description = require "tideasm.description"
 local diagram = require "tideasm.cli.info.diagram"
 local effects = require "tideasm.cli.info.effects"
+local layouts = require "tideasm.cli.info.layouts"
 local simulator = require "tideasm.sim.core"
 local suggest = core.suggest
 local wording = require "tideasm.cli.info.wording"
@@ -17,6 +18,7 @@ local USAGE = [[
 usage: tideasm info [OPTIONS] [MNEMONIC]
 
 Shows an instruction's forms, opcodes, operands and bit fields, what it does, and whether it is simulated.
+For a matrix product it draws which lane holds each element.
 Without a MNEMONIC it lists the targets, or with -mcpu that target's mnemonics.
 ]]
 
@@ -163,11 +165,17 @@ local function print_form(form, target, drawn, does, is_simulated)
     command.print ""
   end
   print_table("  ", effects(does))
-  local picture = table.concat(diagram(form, description.fields(form.format, target.name)), "\n  ")
-  if not drawn[picture] then
-    drawn[picture] = true
-    command.print("\n  " .. picture)
+  local function draw(lines)
+    local picture = table.concat(lines, "\n  ")
+    if not drawn[picture] then
+      drawn[picture] = true
+      command.print("\n  " .. picture)
+    end
   end
+  for _, side in ipairs(does.matrix and layouts.sides(does.matrix) or {}) do
+    draw { layouts.caption(side), table.unpack(layouts.picture(side)) }
+  end
+  draw(diagram(form, description.fields(form.format, target.name)))
 end
 
 ---@param mnemonic string

@@ -1,5 +1,6 @@
 -- Puts what an instruction does into words.
 
+local layouts = require "tideasm.cli.info.layouts"
 local sorted_keys = require "tideasm.sorted_keys"
 
 ---@param memory tideasm.MemoryAccess
@@ -15,33 +16,6 @@ local function access(memory)
   return table.concat(parts, ", ")
 end
 
----The bits of the lane's and the item's number that make one coordinate, from the highest: "item[3:2] lane[5]".
----@param layout tideasm.MatrixLayout
----@param step integer between elements that are neighbours in the coordinate
----@param count integer of its values
----@return string
-local function coordinate(layout, step, count)
-  local sources, runs = {}, {}
-  for name, steps in pairs { lane = layout.lane_steps, item = layout.item_steps } do
-    for bit, each in ipairs(steps) do
-      sources[each] = { name = name, high = bit - 1, low = bit - 1 }
-    end
-  end
-  while count > 1 do
-    count = count // 2
-    local source, last = sources[step * count], runs[#runs]
-    if last and last.name == source.name and last.low == source.high + 1 then
-      last.low = source.low
-    else
-      table.insert(runs, source)
-    end
-  end
-  for i, run in ipairs(runs) do
-    runs[i] = ("%s[%s]"):format(run.name, run.high == run.low and run.low or run.high .. ":" .. run.low)
-  end
-  return runs[1] and table.concat(runs, " ") or "0"
-end
-
 ---@param rows string[][]
 ---@param matrix tideasm.Matrix
 local function add_matrix(rows, matrix)
@@ -51,22 +25,8 @@ local function add_matrix(rows, matrix)
   parts[#parts + 1] = matrix.sparse and "sparse" or nil
   parts[#parts + 1] = matrix.passes and ("%d passes on %s"):format(matrix.passes, matrix.pipe)
   table.insert(rows, { "matrix", table.concat(parts, ", ") })
-  local scales = matrix.layouts.a_scale
-  local stored, blocks = matrix.sparse and k // 2 or k, scales and scales.lanes * scales.items // m
-  -- stylua: ignore
-  local sides = {
-    { "a", "A", m, stored }, { "a_narrow", "A, f6 or f4", m, k }, { "index", "A's indices", m, stored },
-    { "a_scale", "A's scales", m, blocks },
-    { "b", "B", k, n }, { "b_narrow", "B, f6 or f4", k, n }, { "b_scale", "B's scales", blocks, n },
-    { "d", "C and D", m, n },
-  }
-  for _, side in ipairs(sides) do
-    local layout, height, width = matrix.layouts[side[1]], side[3], side[4]
-    if layout then
-      local text = ("row %s, column %s"):format(coordinate(layout, width, height), coordinate(layout, 1, width))
-      local block = matrix.blocks > 1 and ("block %s, "):format(coordinate(layout, height * width, matrix.blocks))
-      table.insert(rows, { side[2], (block or "") .. text })
-    end
+  for _, side in ipairs(layouts.sides(matrix)) do
+    table.insert(rows, { side.title, layouts.formula(side) })
   end
 end
 
