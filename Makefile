@@ -187,6 +187,7 @@ conformance-std: stage
 	@$(STAGED) $(LUA) tests/conformance/std.lua $(ARGS)
 	@$(STAGED) $(LUA) tests/conformance/descriptors.lua
 	@$(STAGED) $(LUA) tests/conformance/options.lua
+	@$(STAGED) $(LUA) tests/conformance/examples.lua
 
 conformance-macros: stage
 	@$(STAGED) $(LUA) tests/conformance/macros.lua $(ARGS)
