@@ -69,20 +69,15 @@ function std.buffer(base, bytes, ...)
   return buffer
 end
 
----Adds an operation whose module is loaded at its first use.
----@param module string
----@param name string
----@param count integer?  of its operands, if that is fixed
-local function add_on_demand(module, name, count)
-  std[name] = operation.new(name, function(...)
-    return require(module)[name](...)
-  end, count)
-end
+std.advance = operation.new("advance", function(...)
+  return require("tideasm.std.ops.buffer").advance(...)
+end, 2)
 
-add_on_demand("tideasm.std.ops.buffer", "advance", 2)
-add_on_demand("tideasm.std.ops.groups", "exchange", 3)
-add_on_demand("tideasm.std.ops.groups", "reduce_lanes")
-add_on_demand("tideasm.std.ops.groups", "reduce_group", 3)
+for name, count in pairs { exchange = 3, reduce_group = 3, reduce_lanes = false } do
+  std[name] = operation.new(name, function(...)
+    return require("tideasm.std.ops.groups")[name](...)
+  end, count or nil)
+end
 
 -- These are loaded at their first use too.
 for module, names in pairs {

@@ -176,6 +176,19 @@ function buffer.operands(address, size)
   return vector, aligned_resource(address), scalar or NO_SCALAR, offset
 end
 
+-- The vector instructions, by their dwords or their part of one.
+-- stylua: ignore
+buffer.MOVES = {
+  load = {
+    buffer_load_dword, buffer_load_dwordx2, buffer_load_dwordx3, buffer_load_dwordx4,
+    ubyte = buffer_load_ubyte, sbyte = buffer_load_sbyte, ushort = buffer_load_ushort, sshort = buffer_load_sshort,
+  },
+  store = {
+    buffer_store_dword, buffer_store_dwordx2, buffer_store_dwordx3, buffer_store_dwordx4,
+    byte = buffer_store_byte, short = buffer_store_short,
+  },
+}
+
 -- stylua: ignore
 local SCALAR_LOADS = {
   s_buffer_load_dword, s_buffer_load_dwordx2,

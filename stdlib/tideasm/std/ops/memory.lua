@@ -102,14 +102,6 @@ local function pieces(data, widths)
   return list
 end
 
----@param direction "load"|"store"
----@param data tideasm.Range
----@param part table?
----@return string  what follows the format in a mnemonic
-local function stem(direction, data, part)
-  return direction .. "_" .. (part and part[direction] or #data > 1 and "dwordx" .. #data or "dword")
-end
-
 ---@param hints table<string, any>?
 ---@param offset integer
 ---@return table<string, any>
@@ -211,6 +203,7 @@ local function access_global(direction, data, address, part, policy)
   end
   local moved
   for _, piece in ipairs(list) do
+    local size = part and part[direction] or #piece.data > 1 and "dwordx" .. #piece.data or "dword"
     local operands, at = { piece.data, vector }, offset + piece.at
     operands[3] = scalar
     operands[#operands + 1] = modifiers_of(policy.modifiers, scalar and at or 0)
@@ -222,7 +215,7 @@ local function access_global(direction, data, address, part, policy)
     if direction == "store" then
       operands[1], operands[2] = operands[2], operands[1]
     end
-    _ENV[(scalar and "global_" or "flat_") .. stem(direction, piece.data, part)](table.unpack(operands))
+    _ENV[(scalar and "global_" or "flat_") .. direction .. "_" .. size](table.unpack(operands))
   end
   if policy.after then
     policy.after()
@@ -236,7 +229,8 @@ end
 ---@param policy tideasm.std.Policy
 local function access_buffer(direction, data, address, part, policy)
   local list = pieces(data, { 4, 3, 2, 1 })
-  local vector, resource, scalar, offset = require("tideasm.std.ops.buffer").operands(address, list[#list].at)
+  local buffer = require "tideasm.std.ops.buffer"
+  local vector, resource, scalar, offset = buffer.operands(address, list[#list].at)
   if vector and direction == "load" and list[2] and machine.overlap(data, vector) then
     vector = lower.copy(vector, "v")
   end
@@ -246,7 +240,8 @@ local function access_buffer(direction, data, address, part, policy)
   for _, piece in ipairs(list) do
     local modifiers = modifiers_of(policy.modifiers, offset + piece.at)
     modifiers.offen = vector ~= nil
-    _ENV["buffer_" .. stem(direction, piece.data, part)](piece.data, vector or off, resource, scalar, modifiers)
+    local move = buffer.MOVES[direction][part and part[direction] or #piece.data]
+    move(piece.data, vector or off, resource, scalar, modifiers)
   end
   if policy.after then
     policy.after()
