@@ -31,7 +31,10 @@ local NO_SCALAR = features.temporal_hints and "null" or 0
 ---@return tideasm.Range
 local function resource(name, x)
   x = operation.range(name, x, math.maxinteger)
-  return x.file == "s" and #x == 4 and x or fail("%s takes a buffer, which is 4 SGPRs, not %s", name, x)
+  if x.file ~= "s" or #x ~= 4 then
+    fail("%s takes a buffer, which is 4 SGPRs, not %s", name, x)
+  end
+  return x
 end
 
 ---@param name string
@@ -42,7 +45,10 @@ local function byte_count(name, bytes)
     return machine.whole("the bytes of " .. name, bytes, 0, 0x7fffffff)
   end
   bytes = types.integer(name, operation.range(name, bytes, 1))
-  return file(bytes) == "s" and bytes or fail("%s takes its bytes in an SGPR or as an integer, not in %s", name, bytes)
+  if file(bytes) ~= "s" then
+    fail("%s takes its bytes in an SGPR or as an integer, not in %s", name, bytes)
+  end
+  return bytes
 end
 
 ---@param x tideasm.std.Source
