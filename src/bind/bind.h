@@ -63,6 +63,9 @@ void bind_set_semantics(lua_State *L, const Target *target, const Semantics *sem
 // table.
 bool bind_push_semantics(lua_State *L, const Target *target, const Inst *inst, const char *member);
 
+// Pushes a tideasm.Matrix.
+void bind_push_matrix(lua_State *L, const struct Matrix *matrix, unsigned passes);
+
 // Pushes the tideasm.Timing of the instruction with these words, or nil if the target has no model.
 void bind_push_timing(lua_State *L, const Target *target, const Form *form, const uint32_t *words);
 

@@ -291,6 +291,44 @@ static int semantics(lua_State *L) {
     return 1;
 }
 
+static int products(lua_State *L) {
+    const char *type = luaL_checkstring(L, 1);
+    Target target;
+    luaL_argcheck(L, to_target(L, 2, &target), 2, "unknown processor");
+    lua_newtable(L);
+    for (const Form *form = isa_forms; form < isa_forms + isa_forms_count; form++) {
+        if (!form->matrix || form->is_alias || !isa_selects(&target, form->selector) ||
+            strcmp(isa_string(form_matrix(form)->a), type) != 0)
+            continue;
+        bind_push_matrix(L, form_matrix(form), form_matrix(form)->passes);
+        set_string(L, "mnemonic", isa_string(form->name));
+        add_to_list(L);
+    }
+    return 1;
+}
+
+static void set_phases(lua_State *L, const char *key, const uint8_t by_dwords[static 4]) {
+    lua_newtable(L);
+    for (const uint8_t *index = by_dwords; index < by_dwords + 4; index++) {
+        const Phases *phases = &isa_phases[*index];
+        lua_newtable(L);
+        set_integer(L, "banks", phases->banks);
+        for (unsigned i = 0; i < phases->count; i++)
+            append_integer(L, (lua_Integer)phases->groups[i]);
+        add_to_list(L);
+    }
+    lua_setfield(L, -2, key);
+}
+
+static int phases(lua_State *L) {
+    Target target;
+    luaL_argcheck(L, to_target(L, 1, &target), 1, "unknown processor");
+    lua_newtable(L);
+    set_phases(L, "load", isa_bankings[target.processor->isa].load);
+    set_phases(L, "store", isa_bankings[target.processor->isa].store);
+    return 1;
+}
+
 static int outlines(lua_State *L) {
     const Target *target = &bind_check_unit(L, 1)->target;
     lua_newtable(L);
@@ -348,6 +386,8 @@ int bind_open_description(lua_State *L) {
         {"specials", specials},
         {"terms", terms},
         {"semantics", semantics},
+        {"products", products},
+        {"phases", phases},
         {NULL, NULL},
     };
     luaL_newlib(L, functions);

@@ -10,7 +10,7 @@ static void set_steps(lua_State *L, const char *key, const uint16_t *steps, unsi
     lua_setfield(L, -2, key);
 }
 
-static void push_matrix(lua_State *L, const Matrix *matrix, unsigned passes) {
+void bind_push_matrix(lua_State *L, const Matrix *matrix, unsigned passes) {
     static const char *const sides[] = {
         [MATRIX_A] = "a",
         [MATRIX_B] = "b",
@@ -60,8 +60,10 @@ static void push_access(lua_State *L, const MemoryAccess *access, DataHalf half)
         set_integer(L, "size", access->size);
     if (access->size || access->atomic)
         set_string(L, "element", isa_string(isa_element_names[access->element]));
-    if (access->transposed)
+    if (access->transposed) {
         set_integer(L, "transposed", access->transposed);
+        set_integer(L, "gathers", access->gathers);
+    }
     set_named_bits(L, isa_access_flag_names, access->flags);
 }
 
@@ -112,7 +114,7 @@ static void push_member(lua_State *L, const Target *target, const Semantics *s, 
     } else if (s && member == MEMBER_MEMORY && s->access.direction) {
         push_access(L, &s->access, s->half);
     } else if (s && member == MEMBER_MATRIX && s->form->matrix) {
-        push_matrix(L, form_matrix(s->form), s->passes);
+        bind_push_matrix(L, form_matrix(s->form), s->passes);
     } else {
         lua_pushnil(L);
     }

@@ -39,6 +39,17 @@ function makers.timing(target)
   return assert(description.target(target.name, { cumode = target.cumode })).timing
 end
 
+function makers.products(target)
+  return function(name)
+    values.expect(name, "string", 'target.products takes the type of A, such as "f16"')
+    return description.products(name, target.name, { wavefrontsize64 = target.wave_size == 64 })
+  end
+end
+
+function makers.lds_phases(target)
+  return description.phases(target.name)
+end
+
 function makers.code_object_version(target)
   return target.code_object_version
 end

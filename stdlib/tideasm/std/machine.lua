@@ -147,6 +147,20 @@ function machine.whole(what, value, least, most)
   return number --[[@as integer]]
 end
 
+---@param what string
+---@param options any
+---@param keys string  those that it may have beside 1, with spaces between them
+function machine.options(what, options, keys)
+  if type(options) ~= "table" or getmetatable(options) then
+    machine.fail("%s takes a table with %s, not %s", what, keys:gsub(" ", ", "), options)
+  end
+  for key in pairs(options) do
+    if key ~= 1 and not (" " .. keys .. " "):find(" " .. tostring(key) .. " ", 1, true) then
+      machine.fail("%s has the options %s, not '%s'", what, keys:gsub(" ", ", "), key)
+    end
+  end
+end
+
 ---@param name any
 ---@return string
 function machine.quoted(name)
