@@ -7,8 +7,8 @@ local std = require "tideasm.std"
 
 local mma = std.mma { type = params.type or "bf16", m = params.mma }
 local BITS = ({ f16 = 16, bf16 = 16, mxfp4 = 4 })[mma.type] or 8
-local SIDE = target.features.agprs and 256 or 128
-local TILE_M, TILE_N, WAVES = params.tile_m or SIDE, params.tile_n or SIDE, params.waves or 4
+local SIDE, SOME_WAVES = table.unpack(target.features.agprs and { 256, 4 } or { 128, 8 })
+local TILE_M, TILE_N, WAVES = params.tile_m or SIDE, params.tile_n or SIDE, params.waves or SOME_WAVES
 local TILE_K = params.tile_k or math.max(512 // BITS, 2 * mma.k)
 local HALF, INSIDE = TILE_K // 2, { inside = true }
 

@@ -83,6 +83,7 @@ end
 for module, names in pairs {
   ["tideasm.std.ops.floats"] = "fadd fsub fmul fmin fmax fma fdiv exp2 log2 rcp rsqrt sqrt",
   ["tideasm.std.ops.convert"] = "convert",
+  ["tideasm.std.tiles"] = "mma accumulators multiply tile matrix copy fetch",
 } do
   for name in names:gmatch "%S+" do
     local action

@@ -178,7 +178,7 @@ matrices.accesses = {
 }
 
 -- From gfx12 on, an SGPR offset cannot be a constant.
-local NO_OFFSET = target.features.split_counters and "null" or 0
+local NO_OFFSET = target.features.temporal_hints and "null" or 0
 
 ---@param direction "load"|"store"
 ---@param size integer
