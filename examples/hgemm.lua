@@ -9,7 +9,7 @@ local mma = std.mma { type = params.type or "bf16", m = params.mma }
 local BITS = ({ f16 = 16, bf16 = 16, mxfp4 = 4 })[mma.type] or 8
 local SIDE, SOME_WAVES = table.unpack(target.features.agprs and { 256, 4 } or { 128, 8 })
 local TILE_M, TILE_N, WAVES = params.tile_m or SIDE, params.tile_n or SIDE, params.waves or SOME_WAVES
-local TILE_K = params.tile_k or math.max(512 // BITS, 2 * mma.k)
+local TILE_K = params.tile_k or (target.limits.lds > 65536 and 1024 or 512) // BITS
 local HALF, INSIDE = TILE_K // 2, { inside = true }
 
 local args = { "c: *u8", "a: *u8", "b: *u8", "m: u32", "n: u32", "k: u32" }
@@ -79,9 +79,9 @@ return std.kernel({ name = "hgemm", group_size = { WAVES * target.wave_size, 1 }
     std.for_each(done, 0, whole, 2 * TILE_K, function()
       for turn = 1, 2 do
         local land
-        std.barrier()
         scheduled(function()
           advance()
+          std.barrier()
           land = fetch(3 - turn, INSIDE)
           step(turn, 1, INSIDE)
         end)
