@@ -211,16 +211,7 @@ function Matrix:visit(direction, tile, is_clipped, visit)
     end)
   end
   -- Accesses go column by column, and those of one column share a compare.
-  local order = {}
-  for access = 0, #plan.firsts do
-    order[access + 1] = layout.column(plan.places[access]) << 32 | access
-  end
-  table.sort(order)
-  local firsts, places = plan.firsts, plan.places
-  plan.firsts, plan.places = {}, {}
-  for index, key in ipairs(order) do
-    plan.firsts[index - 1], plan.places[index - 1] = firsts[key & 0xffffffff], places[key & 0xffffffff]
-  end
+  pack.by_columns(plan)
   operation.now("scc vcc", function()
     local room, nowhere, clipped, compared = values.temporary "v", matrices.nowhere(), values.temporary "v", nil
     setup.combine(room, setup.id(), layout.map(tile.threads, layout.column))

@@ -45,6 +45,20 @@ function pack.plan(tile, step, bytes, most)
   return plan
 end
 
+---Puts the accesses in the order of their columns.
+---@param plan tideasm.std.Plan
+function pack.by_columns(plan)
+  local order, firsts, places = {}, plan.firsts, plan.places
+  for access = 0, #firsts do
+    order[access + 1] = layout.column(places[access]) << 32 | access
+  end
+  table.sort(order)
+  plan.firsts, plan.places = {}, {}
+  for index, key in ipairs(order) do
+    plan.firsts[index - 1], plan.places[index - 1] = firsts[key & 0xffffffff], places[key & 0xffffffff]
+  end
+end
+
 ---An item's register, and its first byte in that.
 ---@alias tideasm.std.Cell { [1]: tideasm.Range, [2]: integer }
 

@@ -179,6 +179,7 @@ function tiles.read(to, tile)
   pack.expect_type(tile, to)
   local plan, threads, load = reading(tile, to)
   local address_of = addresser(tile, threads)
+  pack.by_columns(plan) -- as `multiply` wants them
   lds_block(tile.name, pack.give, to, plan, function(data, place)
     load(data, address_of(place))
   end)
