@@ -20,8 +20,9 @@ local SLACK = 8.0
 -- Without a load that transposes, V is transposed on its way into the LDS.
 local READS_ACROSS = target.has "ds_read_b64_tr_b16"
 
-local function scheduled(vgprs, body)
-  emit(std.schedule(std.capture(body), { vgprs = vgprs }))
+-- The scheduler does not see what only passes through its stream: the `idle` fragments, addresses and a few numbers.
+local function scheduled(idle, body)
+  emit(std.schedule(std.capture(body), { vgprs = 256 - #idle - 24 }))
 end
 
 return std.kernel({
@@ -47,7 +48,8 @@ return std.kernel({
   local queries, keys = scores:left("queries", HEAD), scores:right("keys", HEAD)
   local weights, values = result:left("weights", KEYS), result:right("values", KEYS)
   local k_tile = std.tile("K", { rows = KEYS, columns = HEAD, reader = keys })
-  local v_tile = std.tile("V", { rows = KEYS, columns = HEAD, transposed_reader = values, by_columns = not READS_ACROSS })
+  local v_tile =
+    std.tile("V", { rows = KEYS, columns = HEAD, transposed_reader = values, by_columns = not READS_ACROSS })
   local k_matrix, v_matrix = of_head("k", k.n, 0), of_head("v", k.n, 0)
   std.copy(k_tile, k_matrix, INSIDE)
   std.copy(queries, of_head("q", k.m, first), INSIDE)
@@ -79,7 +81,7 @@ return std.kernel({
   std.mov(moved, 0)
   std.add(last, last, 2 * KEYS)
   std.for_each(past, KEYS, last, KEYS, function()
-    scheduled(params.first or 176, function()
+    scheduled(result, function()
       std.barrier()
       local land = std.fetch(v_tile, v_matrix, INSIDE)
       v_matrix:advance(moved)
@@ -106,7 +108,7 @@ return std.kernel({
     end)
 
     local greatest, factor, grown = std.value "greatest", std.value "factor", std.scalar("grown", #std.exec)
-    scheduled(params.second or 200, function()
+    scheduled(queries, function()
       k_matrix:advance(KEYS)
       std.barrier()
       local land = std.fetch(k_tile, k_matrix, INSIDE)

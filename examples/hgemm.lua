@@ -38,7 +38,8 @@ return std.kernel({ name = "hgemm", group_size = { WAVES * target.wave_size, 1 }
     own.matrix = std.matrix(name, { base = k[name], type = mma.type, rows = rows, columns = k.k, top = first })
     own[2]:fill(0)
     if mma.a_scale then
-      own.scales = std.matrix(name, { base = k[name .. "_scales"], type = "u8", rows = rows, columns = blocks, top = first })
+      own.scales =
+        std.matrix(name, { base = k[name .. "_scales"], type = "u8", rows = rows, columns = blocks, top = first })
       own[2].scales:fill(0)
     end
     return own

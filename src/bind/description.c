@@ -377,18 +377,10 @@ static int terms(lua_State *L) {
 
 int bind_open_description(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"target", describe_target},
-        {"mnemonics", mnemonics},
-        {"forms", forms},
-        {"fields", fields},
-        {"shape", shape},
-        {"outlines", outlines},
-        {"specials", specials},
-        {"terms", terms},
-        {"semantics", semantics},
-        {"products", products},
-        {"phases", phases},
-        {NULL, NULL},
+        {"target", describe_target}, {"mnemonics", mnemonics}, {"forms", forms},
+        {"fields", fields},          {"shape", shape},         {"outlines", outlines},
+        {"specials", specials},      {"terms", terms},         {"semantics", semantics},
+        {"products", products},      {"phases", phases},       {NULL, NULL},
     };
     luaL_newlib(L, functions);
     return 1;

@@ -99,6 +99,15 @@ bool pressure_rises(const Pressure *pressure, const Task *task) {
     return false;
 }
 
+bool pressure_consumes(const Pressure *pressure, const Task *task) {
+    for (unsigned i = 0; task->step.op && i < task->step.op->read_count; i++) {
+        const ValueLife *life = life_of(pressure, task, i);
+        if (life && !life->lasts)
+            return true;
+    }
+    return false;
+}
+
 bool pressure_allows(const Pressure *pressure, const Task *task, uint32_t front) {
     Ranks earlier = {front, front};
     int64_t more = 0;

@@ -19,6 +19,8 @@ Pressure pressure_new(const TaskGraph *graph, Task *const *order, RegisterFile f
 
 // Whether the task writes a value that the graph makes.
 bool pressure_rises(const Pressure *pressure, const Task *task);
+// Whether it reads a value that the stream both makes and is done with.
+bool pressure_consumes(const Pressure *pressure, const Task *task);
 
 // `front` is the lowest rank that has not been taken.
 bool pressure_allows(const Pressure *pressure, const Task *task, uint32_t front);

@@ -113,6 +113,10 @@ static Task **order_by_demand(const Scheduler *s) {
             if (!pressure_rises(&s->pressures[FILE_VGPR], task) && !pressure_rises(&s->pressures[FILE_SGPR], task))
                 count = rank_with_sources(task, order, count, stack);
         }
+        for (Task *task = first; task < end; task++) {
+            if (pressure_consumes(&s->pressures[FILE_VGPR], task))
+                count = rank_with_sources(task, order, count, stack);
+        }
         for (Task *task = first; task < end; task++)
             count = rank_with_sources(task, order, count, stack);
     }

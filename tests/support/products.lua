@@ -32,9 +32,12 @@ end
 function products.gemm(target, code, params, m, n, k, options)
   local type, side = params.type or "bf16", target.cpu:find "^gfx9" and 256 or 128
   local a, b, blocks = numbers(m * k, 1), numbers(n * k, 77), (k + 31) // 32
-  local c = sim.buffer(params.out or type == "i8" and "i32" or "f32", list(m * n, function()
-    return 7
-  end))
+  local c = sim.buffer(
+    params.out or type == "i8" and "i32" or "f32",
+    list(m * n, function()
+      return 7
+    end)
+  )
   local element = products.element(target, type)
   local args = { c, sim.buffer(element, a), sim.buffer(element, b), m, n, k }
   local function scales(count, seed)
@@ -68,9 +71,12 @@ end
 function products.attention(target, code, params, heads, m, n, options)
   local type, head = params.type or "bf16", params.head or 128
   local function array(rows, seed, growth)
-    local buffer = sim.buffer(type, list(heads * rows * head, function(index)
-      return ((index + seed) * 2654435761 % 4099 / 2049.5 - 1) * (1 + growth * (index // head % rows))
-    end))
+    local buffer = sim.buffer(
+      type,
+      list(heads * rows * head, function(index)
+        return ((index + seed) * 2654435761 % 4099 / 2049.5 - 1) * (1 + growth * (index // head % rows))
+      end)
+    )
     return buffer, buffer:list()
   end
   local q_buffer, q = array(m, 1, 0)

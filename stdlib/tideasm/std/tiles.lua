@@ -7,7 +7,13 @@ local matrices = require "tideasm.std.tiles.matrix"
 local tiles = require "tideasm.std.tiles.tile"
 local fail = machine.fail
 
-local public = { mma = require "tideasm.std.tiles.mma", accumulators = fragments.sums, multiply = fragments.multiply, tile = tiles.new, matrix = matrices.new }
+local public = {
+  mma = require "tideasm.std.tiles.mma",
+  accumulators = fragments.sums,
+  multiply = fragments.multiply,
+  tile = tiles.new,
+  matrix = matrices.new,
+}
 
 ---By the kinds of the destination and of the source.
 ---@type table<string, fun(to: any, from: any, options: table)>

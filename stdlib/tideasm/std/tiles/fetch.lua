@@ -104,7 +104,8 @@ return function(tile, matrix, options)
       return function() end
     end
     local staged = tiles.staging(tile, 16) --[[@as table]]
-    staged.name, staged.type, staged.rows, staged.columns = tile.name .. " on its way", tile.type, tile.rows, tile.columns
+    staged.name, staged.type, staged.rows, staged.columns =
+      tile.name .. " on its way", tile.type, tile.rows, tile.columns
     matrices.load(fragments.new(staged, 1), matrix, true)
     return function()
       tiles.write(tile, staged)

@@ -48,12 +48,18 @@ function fragments.new(self, least, in_agprs)
     local message = "'%s' takes %d registers in each lane, and there are %d; make it %d times smaller, or add waves"
     fail(message, self.name, count, most, count // most)
   end
-  local size, whole = math.min(math.max(least, 4), count // self.lane_rows), in_agprs and registers.named("a", self.name, count)
+  local size, whole =
+    math.min(math.max(least, 4), count // self.lane_rows), in_agprs and registers.named("a", self.name, count)
   for first = 0, count - 1, size do
     self.pieces[#self.pieces + 1] = whole and whole(first, first + size - 1) or values.new("v", self.name, size)
   end
   self.piece_size = size
   return setmetatable(self, Fragments)
+end
+
+---@return integer  its registers in each lane
+function Fragments:__len()
+  return #self.pieces * self.piece_size
 end
 
 ---Some registers of one piece, counted from the tile's first.
@@ -142,8 +148,10 @@ local function scales_of(factor)
   for _, step in ipairs(factor.items) do
     items[#items + 1] = step >= layout.SCALED and of_scale(step) or nil
   end
-  local self = { name = factor.name .. "'s scales", type = "u8", stride = 32, items = items, lane_rows = factor.lane_rows }
-  self.rows, self.columns, self.threads = factor.rows, factor.columns // layout.SCALED, layout.map(factor.threads, of_scale)
+  local self =
+    { name = factor.name .. "'s scales", type = "u8", stride = 32, items = items, lane_rows = factor.lane_rows }
+  self.rows, self.columns, self.threads =
+    factor.rows, factor.columns // layout.SCALED, layout.map(factor.threads, of_scale)
   return fragments.new(self, 1)
 end
 
@@ -167,7 +175,9 @@ local function factor_of(sums, role, name, depth)
     return is_left and step & -ROW or step % ROW * ROW
   end)
   for bit = 1, lane_bits do
-    threads[bit] = bit > line_bits and (lanes[bit - line_bits] or 0) or is_left and threads[bit] or sums.right_rows.threads[bit] * ROW
+    threads[bit] = bit > line_bits and (lanes[bit - line_bits] or 0)
+      or is_left and threads[bit]
+      or sums.right_rows.threads[bit] * ROW
   end
   local lane_rows = is_left and sums.lane_rows or 1 << #sums.right_rows.items
   for bit = 1, log2(lane_rows) do
@@ -246,12 +256,20 @@ function fragments.multiply(sums, left, right, addend)
   for role, tile in pairs { sums = sums or false, left = left or false, right = right or false } do
     if getmetatable(tile) ~= Fragments or tile.role ~= role then
       fail "multiply takes accumulators, and then a left and a right factor of theirs"
-    elseif tile.sums and table.concat(tile.sums.threads, " ") .. table.concat(tile.sums.items, " ") ~= table.concat(sums.threads, " ") .. table.concat(sums.items, " ") then
+    elseif
+      tile.sums
+      and table.concat(tile.sums.threads, " ") .. table.concat(tile.sums.items, " ") ~= table.concat(sums.threads, " ") .. table.concat(sums.items, " ")
+    then
       fail("'%s' is a factor of '%s', which lies otherwise than '%s'", tile.name, tile.sums.name, sums.name)
     end
   end
   local mma = left.mma
-  if left.columns ~= right.columns or right.mma.mnemonic ~= mma.mnemonic or right.type ~= left.type or mma.result ~= sums.type then
+  if
+    left.columns ~= right.columns
+    or right.mma.mnemonic ~= mma.mnemonic
+    or right.type ~= left.type
+    or mma.result ~= sums.type
+  then
     fail("'%s' and '%s' must have one depth and one product, which gives %s", left.name, right.name, sums.type)
   elseif addend ~= nil and addend ~= 0 then
     fail("multiply adds to its accumulators, or with a last 0 replaces them; it cannot add to %s", addend)
@@ -263,7 +281,14 @@ function fragments.multiply(sums, left, right, addend)
       local b, b_scale = left:registers(x * size, size), left.scales and left.scales:registers(x, 1)
       for column = 0, right.lane_rows - 1 do
         local y, d = column * steps + step, sums:registers((row * right.lane_rows + column) * sum_size, sum_size)
-        mma(d, right:registers(y * size, size), b, step == 0 and addend or d, b_scale and right.scales:registers(y, 1), b_scale)
+        mma(
+          d,
+          right:registers(y * size, size),
+          b,
+          step == 0 and addend or d,
+          b_scale and right.scales:registers(y, 1),
+          b_scale
+        )
       end
     end
   end

@@ -85,10 +85,13 @@ function matrices.new(name, options)
   end
   local type = layout.type(options.type)
   local bits = layout.BITS[type]
-  local rows, columns = uniform("the rows of " .. quoted, options.rows), uniform("the columns of " .. quoted, options.columns)
-  local top, left = uniform("the top of " .. quoted, options.top or 0), uniform("the left of " .. quoted, options.left or 0)
+  local rows, columns =
+    uniform("the rows of " .. quoted, options.rows), uniform("the columns of " .. quoted, options.columns)
+  local top, left =
+    uniform("the top of " .. quoted, options.top or 0), uniform("the left of " .. quoted, options.left or 0)
   local pitch = bytes_of(bits, uniform("the pitch of " .. quoted, options.pitch or columns))
-  local width, corner, size = values.new("s", "the width of " .. quoted, 1), values.temporary("s", 2), values.temporary("s", 2)
+  local width, corner, size =
+    values.new("s", "the width of " .. quoted, 1), values.temporary("s", 2), values.temporary("s", 2)
   std.sub(width, columns, left)
 
   local skipped = bytes_of(bits, left)
@@ -145,10 +148,13 @@ function Matrix:addresser(threads)
       arithmetic.mul(d, flipped(row, layout.row(flips)), self.pitch)
       arithmetic.add(d, d, flipped(column, in_bytes(flips)))
     end)
-    return rows | beyond == 0 and first
-      or anchor:value(("%s ~%d +%d +%d"):format(key, flips, rows, beyond), name, function(d)
+    return rows | beyond == 0 and first or anchor:value(
+      ("%s ~%d +%d +%d"):format(key, flips, rows, beyond),
+      name,
+      function(d)
         arithmetic.add(d, first, computed("add", computed("mul", self.pitch, rows), beyond))
-      end),
+      end
+    ),
       bytes - beyond
   end
 end

@@ -201,7 +201,13 @@ end
 function pack.expect_type(from, to, may_convert)
   local is_float = to.type:find "^[fb]"
   if from.type ~= to.type and not (may_convert and from.type == "f32" and is_float) then
-    machine.fail("'%s' has %s and '%s' has %s; a copy converts only accumulators of f32, to other floats", from.name, from.type, to.name, to.type)
+    machine.fail(
+      "'%s' has %s and '%s' has %s; a copy converts only accumulators of f32, to other floats",
+      from.name,
+      from.type,
+      to.name,
+      to.type
+    )
   end
 end
 

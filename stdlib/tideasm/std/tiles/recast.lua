@@ -20,7 +20,12 @@ local function compare(to, from)
       is_alike = is_alike and to.threads[bit] == step
     end
   end
-  if not is_alike or to.rows ~= from.rows or to.columns ~= from.columns or table.concat(items, " ") ~= table.concat(from.items, " ") then
+  if
+    not is_alike
+    or to.rows ~= from.rows
+    or to.columns ~= from.columns
+    or table.concat(items, " ") ~= table.concat(from.items, " ")
+  then
     machine.fail("'%s' and '%s' lie in different lanes; copy by way of a tile in the LDS", from.name, to.name)
   end
   return lane, items

@@ -245,7 +245,11 @@ end
 ---@param is_transposed boolean?
 ---@return table<integer, integer>
 local function swizzle_for(tile, reader, is_transposed)
-  local read = { direction = "load", size = 16, steps = layout.count({}, math.max(tile.row_bits, tile.column_bits) // 8, tile.size) }
+  local read = {
+    direction = "load",
+    size = 16,
+    steps = layout.count({}, math.max(tile.row_bits, tile.column_bits) // 8, tile.size),
+  }
   if reader then
     local view = is_transposed and tile:transposed() or tile
     local plan, threads = reading(view, reader)
@@ -276,13 +280,28 @@ function tiles.new(name, options)
   local columns = layout.side("the columns of " .. quoted, options.columns, by_columns and 1 or 128 // bits, why)
   local size = rows * columns * bits // 8
   if size < 4 * items then
-    fail("%s has %d bytes, and each of %d work-items copies 4; give it %d rows", quoted, size, items, 4 * items * rows // size)
+    fail(
+      "%s has %d bytes, and each of %d work-items copies 4; give it %d rows",
+      quoted,
+      size,
+      items,
+      4 * items * rows // size
+    )
   end
   local left = target.limits.lds - setup.kernel("a tile").pool.lds_size
   if size > left then
     local fitting = 1 << math.floor(math.log(math.max(left * rows // size, 1), 2))
-    local mend = fitting * size // rows <= left and ("%d rows of %d would fit"):format(fitting, columns) or "shrink the tiles before it"
-    fail("%s needs %d bytes of LDS, and %d of %s's %d are left; %s", quoted, size, left, target.name, target.limits.lds, mend)
+    local mend = fitting * size // rows <= left and ("%d rows of %d would fit"):format(fitting, columns)
+      or "shrink the tiles before it"
+    fail(
+      "%s needs %d bytes of LDS, and %d of %s's %d are left; %s",
+      quoted,
+      size,
+      left,
+      target.name,
+      target.limits.lds,
+      mend
+    )
   end
   for _, block in ipairs(registers.lds_blocks()) do
     if block.name == name then
