@@ -7,7 +7,7 @@
 #include "command/command.h"
 
 // Most runs end before they have allocated this much, and so never collect garbage.
-enum { KIB_BEFORE_COLLECTING = 8192 };
+enum { KIB_BEFORE_COLLECTING = 2048 };
 
 static int open_libraries(lua_State *L) {
     luaL_openlibs(L);

@@ -12,6 +12,12 @@ static bool needs_old_value(const Form *form, const Use *use) {
            (form_matrix(form) && form_matrix(form)->is_sparse) || form_access(form)->direction == DIRECTION_ATOMIC;
 }
 
+bool use_needs_value(const Inst *inst, const Use *use) {
+    if (use_role(use) != ROLE_UPDATE)
+        return use_role(use) & ROLE_READ;
+    return use->reg.file == FILE_SPECIAL || inst->y_mnemonic || needs_old_value(inst->form, use);
+}
+
 // With bound_ctrl a lane that has no source reads 0, so DPP leaves out only the lanes that its masks do. A permute has
 // that bit in op_sel.
 static bool reaches_every_lane(const Form *form, const uint32_t *words) {
@@ -83,7 +89,7 @@ static uint8_t lingering(const Target *target, const Inst *inst, const Use *use)
 UseEffect use_effect(const Target *target, const Inst *inst, const Use *use) {
     const Form *form = inst->form;
     unsigned role = use_role(use);
-    UseEffect effect = {.reads = role & ROLE_READ, .writes = role & ROLE_WRITE, .starts = ANY_START};
+    UseEffect effect = {.reads = use_needs_value(inst, use), .writes = role & ROLE_WRITE, .starts = ANY_START};
     if (use->reg.file == FILE_SPECIAL)
         return effect;
     uint32_t words[INST_MAX_WORDS];
@@ -91,7 +97,6 @@ UseEffect use_effect(const Target *target, const Inst *inst, const Use *use) {
     effect.starts = starts_of(target, form, use);
     effect.lingers = lingering(target, inst, use);
     if (effect.writes && !inst->y_mnemonic) {
-        effect.reads &= needs_old_value(form, use);
         effect.part = use->reg.file == FILE_SGPR && role == ROLE_WRITE ? PART_WRITTEN_ALL
                                                                        : part_written(target, inst, use, words);
         effect.is_early = is_written_early(form, use);

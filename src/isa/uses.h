@@ -40,4 +40,7 @@ typedef struct UseEffect {
 
 UseEffect use_effect(const Target *target, const Inst *inst, const Use *use);
 
+// The effect's `reads` alone.
+bool use_needs_value(const Inst *inst, const Use *use);
+
 #endif

@@ -12,6 +12,26 @@ TimedStep estimate_step(Arena *arena, const Target *target, const Inst *inst) {
     return step;
 }
 
+void estimate_merge_cells(Arena *arena, Round *round) {
+    const TimedStep *steps = round->own.steps, *end = steps + round->own.count;
+    uint32_t *merged = arena_allocate(arena, (round->cells + 1) * sizeof *merged);
+    for (const TimedStep *step = steps; step < end; step++) {
+        const CellRange *writes = step->op->ranges + step->op->read_count;
+        for (const CellRange *range = writes; range < writes + step->op->write_count; range++)
+            merged[range->first] = merged[range->first + range->count] = 1;
+    }
+    for (size_t cell = 1; cell <= round->cells; cell++)
+        merged[cell] += merged[cell - 1];
+    for (const TimedStep *step = steps; step < end; step++) {
+        const TimedOp *op = step->op;
+        for (CellRange *range = op->ranges; range < op->ranges + op->read_count + op->write_count; range++) {
+            range->count = (uint16_t)(merged[range->first + range->count - 1] - merged[range->first] + 1);
+            range->first = merged[range->first];
+        }
+    }
+    round->cells = merged[round->cells] + 1;
+}
+
 typedef struct Feed {
     WaveTrace halves[2]; // of a workgroup's waves
     unsigned groups, waves;

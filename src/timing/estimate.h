@@ -15,7 +15,7 @@ typedef struct Round {
     StepList own;
     StepList other;       // of the second half of a workgroup's waves, with as many barriers; empty if it does the same
     unsigned lead;        // the barriers of its round that this half has passed when the first begins one
-    size_t cells;         // at least REAL_CELLS
+    size_t cells;         // one past the last that an op names
     unsigned waves;       // on each SIMD; whole workgroups come as near to that as they can
     unsigned groups;      // in place of `waves`, unless it is 0
     unsigned group_waves; // 0 for one on each SIMD
@@ -32,5 +32,9 @@ typedef struct Estimate {
 TimedStep estimate_step(Arena *arena, const Target *target, const Inst *inst);
 
 Estimate estimate_round(Arena *arena, const Target *target, const Round *round);
+
+// Gives neighbours that are always written together one cell, which saves time and changes no result. The round
+// must have no `other`.
+void estimate_merge_cells(Arena *arena, Round *round);
 
 #endif

@@ -35,7 +35,7 @@ typedef struct Issue {
 typedef struct Workload {
     unsigned slots; // how many workgroups are resident at once
     unsigned waves; // of each
-    size_t cells;   // at least REAL_CELLS
+    size_t cells;   // one past the last that an op names
     void *context;
     // Gives the traces of the next workgroup, one for each wave, which must last until that slot is asked for again.
     // False if there is none.

@@ -22,17 +22,17 @@ static uint16_t slack_of(const TimedOp *op, const Inst *inst, const Use *use) {
 }
 
 // Returns whether it writes a scalar register.
-static bool find_ranges(TimedOp *op, Arena *arena, const Target *target, const Inst *inst, const Uses *uses) {
+static bool find_ranges(TimedOp *op, Arena *arena, const Inst *inst, const Uses *uses) {
     CellRange reads[MOST_USES], writes[MOST_USES];
     bool writes_scalar = false;
     for (const Use *use = uses->items; use < uses->items + uses->count; use++) {
-        UseEffect effect = use_effect(target, inst, use);
         CellRange cells = timing_cells(use->reg);
-        if (effect.writes)
+        if (use_role(use) & ROLE_WRITE) {
             writes[op->write_count++] = cells;
-        writes_scalar |= effect.writes && use->reg.file != FILE_VGPR && use->reg.file != FILE_AGPR;
+            writes_scalar |= use->reg.file != FILE_VGPR && use->reg.file != FILE_AGPR;
+        }
         cells.slack = slack_of(op, inst, use);
-        if (effect.reads)
+        if (use_needs_value(inst, use))
             reads[op->read_count++] = cells;
     }
     op->ranges = arena_allocate(arena, (op->read_count + op->write_count) * sizeof(CellRange));
@@ -77,7 +77,7 @@ TimedOp *timed_op_new(Arena *arena, const Target *target, const Inst *inst) {
     uses_find(&uses, target, inst);
     TimingModel model;
     target_timing(target, &model);
-    find_lags(op, &model, inst->form, find_ranges(op, arena, target, inst, &uses));
+    find_lags(op, &model, inst->form, find_ranges(op, arena, inst, &uses));
     op->locks = interlocks_of(target, inst, &uses);
     return op;
 }

@@ -6,6 +6,10 @@ local order = {}
 local GROUPS = { number = 1, string = 2 }
 local RANKED, UNORDERED = 3, 4
 
+local function no_more()
+  return nil, nil
+end
+
 ---@class tideasm.KeyOrder
 ---@field rank fun(value: any): integer?, integer?  orders registers, labels and the like; the second breaks a tie
 ---@field least_key fun(subject: table): number|string|nil
@@ -74,6 +78,8 @@ function order.new(core, is_strict)
     local step, state, start = pairs(subject)
     if step ~= next then
       return step, state, start
+    elseif next(state) == nil then
+      return no_more
     end
     local keys, index = sorted_keys(state), 0
     return function()

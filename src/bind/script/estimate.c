@@ -64,6 +64,7 @@ static int estimate_stream(lua_State *L) {
                                              : flow != FLOW_NEXT && flow != FLOW_END;
         i = flow == FLOW_JUMP && to > i ? to : i;
     }
+    estimate_merge_cells(arena, &round);
     bind_push_estimate(L, arena, target, &round);
     return 1;
 }
