@@ -184,3 +184,33 @@ describe("tideasm estimate", function()
     end)
   end
 end)
+
+describe("a stream's estimate, which skips the rounds that repeat", function()
+  -- stylua: ignore
+  local LINES = {
+    "v_add_f32 v1, v4, v9", "v_exp_f32 v4, v1", "s_add_u32 s2, s2, 1", "ds_read_b128 v[4:7], v0", "ds_write_b32 v0, v5",
+    "global_load_dwordx2 v[8:9], v0, s[0:1]", "global_store_dword v0, v1, s[0:1]", "s_load_dword s2, s[0:1], 0",
+    "s_waitcnt lgkmcnt(1)", "s_waitcnt vmcnt(9)", "s_barrier", "v_readfirstlane_b32 s2, v6",
+  }
+  for _, cpu in ipairs { "gfx942", "gfx1100" } do
+    it("equals the command's, which runs them all, on " .. cpu, function()
+      math.randomseed(20)
+      local loops, calls = {}, {}
+      for i = 1, 40 do
+        local lines = { ("round%d:"):format(i) }
+        for _ = 1, math.random(20) do
+          lines[#lines + 1] = LINES[math.random(#LINES)]
+        end
+        loops[i] = ("%s\ns_cbranch_scc1 round%d\n"):format(table.concat(lines, "\n"), i)
+        calls[i] = ("local s = capture(asm, %q) print(estimate(s).cycles) emit(s)"):format(loops[i])
+      end
+      local cycles = {}
+      for i, loop in ipairs(estimate(table.concat(loops), "-mcpu=" .. cpu)) do
+        cycles[i] = loop.cycles .. "\n"
+      end
+      local run = command.run("-filetype=null in.lua -mcpu=" .. cpu, { ["in.lua"] = table.concat(calls, "\n") })
+      assert.equal(#loops, #cycles)
+      assert.equal(table.concat(cycles), run.stderr)
+    end)
+  end
+end)

@@ -71,6 +71,7 @@ static TimingTotals run_rounds(Arena *arena, const Target *target, const Round *
     WaveTrace first = {.steps = round->own.steps, .count = round->own.count, .rounds = rounds};
     Feed feed = {{first, second_half(arena, round, rounds)}, workload.slots, workload.waves, 0};
     workload.context = &feed;
+    workload.may_skip = round->is_summary;
     workload.on_issue = round->runs_once ? note_result : NULL;
     TimingTotals totals = timing_run(arena, target, &workload);
     totals.cycles = feed.done > totals.cycles ? feed.done : totals.cycles;

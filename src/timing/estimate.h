@@ -20,6 +20,7 @@ typedef struct Round {
     unsigned groups;      // in place of `waves`, unless it is 0
     unsigned group_waves; // 0 for one on each SIMD
     bool runs_once;       // from an idle compute unit until the last result is there, and not as a loop's round
+    bool is_summary;      // no tallies are wanted but the issue and the stalls in all
 } Round;
 
 typedef struct Estimate {

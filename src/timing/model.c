@@ -395,6 +395,124 @@ static TimedWave *run_wave(ComputeUnit *cu, TimedWave *wave) {
     return dequeue(cu);
 }
 
+// ---- Rounds that repeat
+
+// A compute unit that comes back to a state, but for the time, does the same again. So those rounds need not be run.
+enum { LONGEST_PERIOD = 16 };
+
+typedef struct Sample {
+    uint64_t hash, time, rounds; // `rounds` are those that the first wave has left
+    TimingTotals totals;
+} Sample;
+
+static TimedWave *nth_wave(const ComputeUnit *cu, unsigned number) {
+    return &cu->groups[number / cu->workload->waves].waves[number % cu->workload->waves];
+}
+
+static inline void mix(Sample *sample, uint64_t value) {
+    sample->hash = (sample->hash ^ sample->hash >> 32 ^ value) * 0x9e3779b97f4a7c15 + 1;
+}
+
+// All that is long past is alike: only a code of s_delay_alu looks back, by a few cycles. Returns whether it is not.
+static inline bool mix_moment(Sample *sample, Moment when) {
+    Moment now = moment(sample->time, 0);
+    bool matters = when + moment(DELAY_SALU_3 - DELAY_SALU_1, 0) >= now;
+    mix(sample, matters ? when - now : UINT64_MAX / 2);
+    return matters;
+}
+
+static void mix_times(Sample *sample, const uint64_t *times, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        mix_moment(sample, moment(times[i], 0));
+}
+
+static void mix_wave(Sample *sample, const TimedWave *wave, size_t cells) {
+    const TimedGroup *group = wave->group;
+    const uint64_t plain[] = {wave->trace.rounds - sample->rounds,
+                              wave->next,
+                              wave->stage,
+                              wave->is_parked,
+                              wave->issue.start - sample->time,
+                              wave->delays,
+                              wave->barriers - group->barriers,
+                              group->arrived};
+    for (size_t i = 0; i < sizeof plain / sizeof *plain; i++)
+        mix(sample, plain[i]);
+    mix_times(sample, (uint64_t[]){wave->issue.done, group->released, group->last_arrival}, 3);
+    mix_times(sample, wave->lagging, LAG_COUNT);
+    mix_moment(sample, wave->operands);
+    for (unsigned back = 1; back <= RECENT; back++)
+        mix_times(sample,
+                  (uint64_t[]){recent(&wave->valu, back), recent(&wave->trans, back), recent(&wave->salu, back)}, 3);
+    for (unsigned lock = 0; lock < LOCK_COUNT; lock++)
+        mix_moment(sample, wave->locks[lock]);
+    for (size_t cell = 0; cell < cells; cell++)
+        mix_moment(sample, wave->cells[cell]);
+    for (unsigned counter = 0; counter < COUNTER_COUNT; counter++) {
+        for (unsigned count = 0; count < PENDING && mix_moment(sample, counted_down(wave, counter, count));)
+            count++;
+    }
+}
+
+// The state between two turns, of which `next` has the second.
+static Sample take_sample(const ComputeUnit *cu, const TimedWave *next) {
+    Sample sample = {.time = next->issue.start, .rounds = cu->groups->waves->trace.rounds, .totals = cu->totals};
+    for (size_t at = cu->first; at <= cu->last; at++) {
+        const Issue *issue = at < cu->last ? &cu->queue[at & cu->queue_mask].wave->issue : &next->issue;
+        mix(&sample, issue->slot * cu->workload->waves + issue->wave);
+    }
+    for (unsigned engine = 0; engine < ENGINE_COUNT; engine++)
+        mix_times(&sample, cu->free[engine], MOST_SIMDS);
+    for (const ValuQueue *queue = cu->valu_queues; queue < cu->valu_queues + MOST_SIMDS; queue++) {
+        for (unsigned back = 1; back <= cu->model.valu_queue; back++)
+            mix_moment(&sample, queue->left[(queue->count - back) % MOST_QUEUED]);
+    }
+    for (unsigned i = 0; i < cu->workload->slots * cu->workload->waves; i++)
+        mix_wave(&sample, nth_wave(cu, i), cu->workload->cells);
+    return sample;
+}
+
+static void extend(uint64_t *totals, const uint64_t *before, size_t count, uint64_t periods) {
+    for (size_t i = 0; i < count; i++)
+        totals[i] += periods * (totals[i] - before[i]);
+}
+
+// Counts as done all further periods that every wave has left. Returns their cycles.
+static uint64_t skip_periods(ComputeUnit *cu, const Sample *before, const Sample *now) {
+    unsigned waves = cu->workload->slots * cu->workload->waves;
+    uint64_t period = before->rounds - now->rounds, periods = UINT64_MAX;
+    for (unsigned i = 0; i < waves; i++) {
+        uint64_t own = (nth_wave(cu, i)->trace.rounds - 1) / period;
+        periods = own < periods ? own : periods;
+    }
+    for (unsigned i = 0; i < waves; i++)
+        nth_wave(cu, i)->trace.rounds -= periods * period;
+    OpTally *all = &cu->totals.all;
+    extend(cu->totals.busy, before->totals.busy, ENGINE_COUNT, periods);
+    extend(all->stalls, before->totals.all.stalls, STALL_COUNT, periods);
+    extend(&all->issue, &before->totals.all.issue, 1, periods);
+    return periods * (now->time - before->time);
+}
+
+// Runs until a state comes back or the last rounds begin. Returns the cycles that it has skipped.
+static uint64_t run_until_steady(ComputeUnit *cu, TimedWave **wave) {
+    Sample samples[LONGEST_PERIOD];
+    const WaveTrace *trace = &cu->groups->waves->trace;
+    for (size_t count = 0; *wave && trace->rounds > 2; count++) {
+        for (uint64_t rounds = trace->rounds; *wave && trace->rounds == rounds;)
+            *wave = run_wave(cu, *wave);
+        if (!*wave)
+            break;
+        Sample now = take_sample(cu, *wave);
+        for (size_t i = 0; i < count && i < LONGEST_PERIOD; i++) {
+            if (samples[i].hash == now.hash)
+                return skip_periods(cu, &samples[i], &now);
+        }
+        samples[count % LONGEST_PERIOD] = now;
+    }
+    return 0;
+}
+
 // ---- A run
 
 // The waves go round the SIMDs, in the order of their slots.
@@ -431,7 +549,10 @@ TimingTotals timing_run(Arena *arena, const Target *target, const Workload *work
     place_waves(&cu, arena);
     for (unsigned slot = 0; slot < workload->slots; slot++)
         start_group(&cu, &cu.groups[slot], 0);
-    for (TimedWave *wave = dequeue(&cu); wave;)
+    TimedWave *wave = dequeue(&cu);
+    uint64_t skipped = workload->may_skip ? run_until_steady(&cu, &wave) : 0;
+    while (wave)
         wave = run_wave(&cu, wave);
+    cu.totals.cycles += skipped;
     return cu.totals;
 }

@@ -36,6 +36,8 @@ typedef struct Workload {
     unsigned slots; // how many workgroups are resident at once
     unsigned waves; // of each
     size_t cells;   // one past the last that an op names
+    // Each slot gets one workgroup, whose traces have no `then`; and only cycles, work and stalls are wanted, in all.
+    bool may_skip;
     void *context;
     // Gives the traces of the next workgroup, one for each wave, which must last until that slot is asked for again.
     // False if there is none.

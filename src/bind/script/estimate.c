@@ -49,6 +49,7 @@ static int estimate_stream(lua_State *L) {
     const Target *target = &script_unit(L)->target;
     Arena *arena;
     Round round = bind_begin_round(L, target, RESIDENTS, &arena);
+    round.is_summary = true;
     round.own.steps = arena_allocate(arena, (size_t)length * sizeof(TimedStep));
     for (lua_Integer i = 1; i <= length; i++, lua_pop(L, 1)) {
         Inst inst;

@@ -94,8 +94,9 @@ end
 ---A wait is a wait state too, so the nops come second.
 ---@param stream tideasm.std.Stream
 ---@param pin (fun(stream: tideasm.std.Stream): tideasm.std.Stream, function)?  unless the stream is pinned already
+---@param is_clear boolean?  it has no hazards
 ---@return tideasm.std.Stream
-function fixits.complete(stream, pin)
+function fixits.complete(stream, pin, is_clear)
   -- Temporaries that share a register may need waits too. A kernel sees to those itself.
   local is_in_kernel = registers.kernel_stream() ~= nil
   local named, originals = lds_blocks.named(is_in_kernel and stream or values.place(stream, true))
@@ -103,7 +104,10 @@ function fixits.complete(stream, pin)
   if pin then
     pinned, settle = pin(named)
   end
-  local fixed = fixits.insert(fixits.insert(pinned, fixits.WAITS), fixits.NOPS)
+  local fixed = fixits.insert(pinned, fixits.WAITS)
+  if not (is_clear and is_in_kernel and target.features.wait_states) then
+    fixed = fixits.insert(fixed, fixits.NOPS)
+  end
   fixed = settle and settle(fixed, fixits.CAUSE) or fixed
   -- A kernel names the blocks anew, as it sees where the addresses come from.
   for index, item in ipairs(is_in_kernel and next(originals) and fixed or {}) do

@@ -134,6 +134,18 @@ function machine.log2(value)
   return power
 end
 
+---@param list any[]
+---@param other any[]
+---@return boolean  whether they have the very same items
+function machine.are_same(list, other)
+  for index = 1, math.max(#list, #other) do
+    if list[index] ~= other[index] then
+      return false
+    end
+  end
+  return true
+end
+
 ---@param what string
 ---@param value any
 ---@param least integer

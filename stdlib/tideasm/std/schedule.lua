@@ -96,21 +96,16 @@ local function reorder(stream, rules, budget, hazards)
   return result, was_within
 end
 
----@param stream tideasm.std.Stream
----@return integer
-local function cycles_of(stream)
-  return estimate(stream).cycles
-end
-
----The stream with its waits, nops and delays, and its cycles.
+---The stream with its waits, nops and delays, and its estimate.
 ---@param stream tideasm.std.Stream
 ---@param kernel tideasm.std.Kernel?
+---@param is_clear boolean?  of hazards
 ---@return tideasm.std.Stream
----@return integer
-local function finish(stream, kernel)
-  local mended = fixits.complete(stream)
+---@return tideasm.Estimate
+local function finish(stream, kernel, is_clear)
+  local mended = fixits.complete(stream, nil, is_clear)
   local result = delays.place(kernel and padding.mark_new(mended, stream) or mended)
-  return result, cycles_of(result)
+  return result, estimate(result)
 end
 
 ---The faster of a new order and the one that was written.
@@ -118,43 +113,45 @@ end
 ---@param written tideasm.std.Stream
 ---@param kernel tideasm.std.Kernel?
 ---@param bar integer  the cycles of what was written
+---@param is_clear boolean?  the new order has no hazards
 ---@return tideasm.std.Stream
----@return integer? cycles
-local function faster(reordered, written, kernel, bar)
-  local best, cycles = finish(reordered, kernel)
-  if cycles < bar then
-    return best, cycles
+---@return tideasm.Estimate?  if it is finished
+local function faster(reordered, written, kernel, bar, is_clear)
+  local best, time = finish(reordered, kernel, is_clear)
+  if time.cycles >= bar and not machine.are_same(reordered, written) then
+    local kept, kept_time = finish(written, kernel)
+    if kept_time.cycles <= time.cycles then
+      best, time, reordered = kept, kept_time, written
+    end
   end
-  local kept, kept_cycles = finish(written, kernel)
-  if kept_cycles <= cycles then
-    best, cycles, reordered = kept, kept_cycles, written
-  end
-  if cycles <= bar then
-    return best, cycles
+  if time.cycles <= bar then
+    return best, time
   elseif kernel and kernel.auto_waits and check(written)[1] then
     -- What was written has left its waits and nops to the kernel, and so can this.
     local bare = delays.place(reordered)
-    return cycles_of(bare) <= bar and bare or written
+    return estimate(bare).cycles <= bar and bare or written
   end
   local mended = fixits.complete(written)
-  return cycles_of(mended) < cycles and mended or best
+  return estimate(mended).cycles < time.cycles and mended or best
 end
 
 ---@param written tideasm.std.Stream  which is pinned
 ---@param setting tideasm.std.Setting
 ---@param budget tideasm.std.Budget
 ---@param kernel tideasm.std.Kernel?
----@param cycles integer?  of what was written
+---@param time tideasm.Estimate?  of what was written, if this function has finished that
 ---@return tideasm.std.Stream
----@return integer? cycles
-local function arrange(written, setting, budget, kernel, cycles)
+---@return tideasm.Estimate?
+local function arrange(written, setting, budget, kernel, time)
   local bare, hazards = padding.remove(written, setting.has_auto_waits)
   local kept, rules = constraints.find(bare, setting)
   local reordered, was_within = reorder(kept, rules, budget, hazards)
-  if not was_within then
-    return finish(reordered, kernel)
+  if time and machine.are_same(reordered, bare) then
+    return written, time
+  elseif not was_within then
+    return finish(reordered, kernel, hazards.is_clear)
   end
-  return faster(reordered, written, kernel, cycles or cycles_of(written))
+  return faster(reordered, written, kernel, (time or estimate(written)).cycles, hazards.is_clear)
 end
 
 ---@param stream tideasm.std.Stream
@@ -169,17 +166,19 @@ return function(stream, options)
   local budget = { options = { vgprs = options.vgprs, sgprs = options.sgprs }, by_hand = {}, limits = {} }
   local copy = table.move(stream, 1, #stream, 1, {})
   local written, settle = distances.pin(copy)
-  local result, cycles = arrange(written, setting, budget, kernel)
+  local result, time = arrange(written, setting, budget, kernel)
   result = settle(result, "schedule")
   if kernel then
     kernel.is_scheduled = true
   end
-  if kernel and (setting.lacks_blocks or setting.is_held_by_counts) and written == copy then
+  -- No order gains on one that keeps the matrix core busy throughout.
+  local may_gain = (setting.lacks_blocks or setting.is_held_by_counts) and not (time and time.matrix_busy == 1)
+  if kernel and may_gain and written == copy then
     provisional.note(result, function(items, names)
       setting.blocks, setting.has_auto_waits = lds_blocks.by_item(items, names), kernel.auto_waits
       setting.may_be_counted = kernel.has_counts == true
       local knows_more = setting.lacks_blocks and next(names) or setting.is_held_by_counts and not kernel.has_counts
-      return knows_more and arrange(items, setting, budget, kernel, cycles) or nil
+      return knows_more and arrange(items, setting, budget, kernel, time) or nil
     end)
   end
   return result

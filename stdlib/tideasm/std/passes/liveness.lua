@@ -24,12 +24,8 @@ local FAULTS = {
 ---@param body tideasm.std.Body
 ---@return tideasm.Liveness
 function liveness.run(body)
-  local stream, known = body.stream, body.analysed or {}
-  local is_same = body.live and #stream == #known
-  for position = 1, is_same and #stream or 0 do
-    is_same = is_same and stream[position] == known[position]
-  end
-  if not is_same then
+  local stream = body.stream
+  if not (body.live and machine.are_same(stream, body.analysed or {})) then
     body.live, body.analysed = ir.liveness(stream), table.move(stream, 1, #stream, 1, {})
     local fault, position, register = body.live:fault()
     if fault then

@@ -9,6 +9,7 @@ local padding = {}
 ---@class tideasm.std.Hazards
 ---@field distances (tideasm.StreamItem|integer)[]  as `ir.reorder` takes them
 ---@field states table<string, integer>  by the mnemonics of a pair
+---@field is_clear boolean?  the last stream that it saw has none
 
 ---@type table<string, integer>  the wait states of each fix-it that only adds distance
 local STATES = setmetatable({}, {
@@ -29,7 +30,9 @@ local STATES = setmetatable({}, {
 ---@return table<integer, true>  the positions that need a nop
 function padding.learn(hazards, stream)
   local is_new, positions, inserted = false, {}, {}
-  for _, found in ipairs(check(stream, fixits.NOPS)) do
+  local findings = check(stream, fixits.NOPS)
+  hazards.is_clear = not findings[1]
+  for _, found in ipairs(findings) do
     local lacking = found.mend and STATES[found.mend] or 0
     if lacking > 0 and found.cause and found.cause < found.index then
       local first, second, states = stream[found.cause], stream[found.index], lacking
