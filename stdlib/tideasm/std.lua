@@ -79,20 +79,28 @@ for name, count in pairs { exchange = 3, reduce_group = 3, reduce_lanes = false 
   end, count or nil)
 end
 
--- These are loaded at their first use too.
-for module, names in pairs {
-  ["tideasm.std.ops.floats"] = "fadd fsub fmul fmin fmax fma fdiv exp2 log2 rcp rsqrt sqrt",
-  ["tideasm.std.ops.convert"] = "convert",
-  ["tideasm.std.tiles"] = "mma accumulators multiply tile matrix copy fetch",
-} do
+---Adds the functions of a module that is loaded at the first call of one.
+---@param names string
+---@param module fun(): table<string, function>
+local function on_demand(names, module)
   for name in names:gmatch "%S+" do
     local action
     std[name] = function(...)
-      action = action or require(module)[name]
+      action = action or module()[name]
       return action(...)
     end
   end
 end
+
+on_demand("fadd fsub fmul fmin fmax fma fdiv exp2 log2 rcp rsqrt sqrt", function()
+  return (require "tideasm.std.ops.floats")
+end)
+on_demand("convert", function()
+  return (require "tideasm.std.ops.convert")
+end)
+on_demand("mma accumulators multiply tile matrix copy fetch", function()
+  return (require "tideasm.std.tiles")
+end)
 
 for name, file in pairs { vgpr = "v", sgpr = "s", agpr = "a" } do
   ---@param holder string

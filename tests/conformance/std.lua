@@ -42,6 +42,22 @@ binary("shl shr sar", 1, { 1, 31 })
 binary("div rem sdiv srem", 1, { 2, 3, 7, 14, 64, 1000, 65537, -0x80000000, -4, -7 })
 binary("add sub mul band bor bxor", 2, { 5, -3, 256, -1000, 0xffffffff, 5 << 32, 0x123456789abcdef })
 binary("shl shr sar", 2, { 1, 32, 40, 63 })
+binary("div rem", 2, { 7, 64, 1000, 0x123456789abcdef })
+binary("sdiv srem", 2, { 7, 64, 1000, -7, 0x123456789abcdef })
+-- stylua: ignore
+for name, c in pairs {
+  fadd = "F(b) + F(c)", fsub = "F(b) - F(c)", fmul = "F(b) * F(c)", fdiv = "F(b) / F(c)",
+  fmin = "__builtin_fminf(F(b), F(c))", fmax = "__builtin_fmaxf(F(b), F(c))",
+} do
+  case(name, ("a = as(u1, %s)"):format(c), "v1", "v1", "v1")
+  case(name, ("a = as(u1, %s)"):format(c), "v1", "v1", "s1")
+  case(name, ("a = as(u1, %s)"):format(c), "v1", "s1", "v1")
+end
+case("fma", "a = as(u1, __builtin_fmaf(F(b), F(c), F(d)))", "v1", "v1", "s1", "v1")
+for name, c in pairs { f16 = "h2", bf16 = "b2" } do
+  case("convert", ("a = as(u1, __builtin_convertvector(as(p2, c), %s))"):format(c), "v1", { name }, "v2", { "f32" })
+  case("convert", ("a = as(u2, __builtin_convertvector(as(%s, c), p2))"):format(c), "v2", { "f32" }, "v1", { name })
+end
 for _, file in ipairs { "v", "s" } do
   local one, two = file .. 1, file .. 2
   case("mul", "a = (U)b * c", two, one, one)
@@ -98,6 +114,10 @@ local PRELUDE = [[
 typedef unsigned u1; typedef unsigned long u2; typedef int i1; typedef long i2; typedef float f1; typedef double f2;
 typedef u1 u4 __attribute__((ext_vector_type(4), aligned(4)));
 typedef u1 u8 __attribute__((ext_vector_type(8), aligned(4)));
+typedef float p2 __attribute__((ext_vector_type(2)));
+typedef _Float16 h2 __attribute__((ext_vector_type(2)));
+typedef __bf16 b2 __attribute__((ext_vector_type(2)));
+#define F(x) __builtin_bit_cast(float, x)
 #define GLOBAL __attribute__((address_space(1)))
 #define LDS __attribute__((address_space(3)))
 #define CONSTANT __attribute__((address_space(4)))
@@ -212,10 +232,16 @@ local function title(test)
   return test.name .. " " .. table.concat(words, ", ")
 end
 
+local DIVISIONS = { div = true, rem = true, sdiv = true, srem = true }
+
 local function allowance(test, cpu)
   -- clang leaves an unsigned index to the hardware, which by the manual extends it with its sign.
   if cpu == "gfx1250" and title(test):find "^%S+ v%d, s2, v1, " then
     return 1
+  elseif cpu == "gfx1100" and title(test) == "convert v1, f16, v2, f32" then
+    return 1
+  elseif DIVISIONS[test.name] and title(test):find " .2, .2, %-?%d+$" then
+    return cpu == "gfx803" and test.operands[1] == "s2" and 8 or 4
   end
   for _, pattern in ipairs(LONGER) do
     if title(test):find(pattern) then

@@ -105,6 +105,18 @@ describe("a register range", function()
     assert.equal("true\ttrue\tfalse\t256\t2\ns\t2\tspecial\tr=v[4:7]\n0\ts6\n1\ts7\n", run.stderr)
   end)
 
+  it("comes in chunks of a size that divides it", function()
+    local run = script.generate "for i, part in v(4, 9):chunk(3) do print(i, part) end"
+    assert.equal("0\tv[4:6]\n1\tv[7:9]\n", run.stderr)
+    for _, size in ipairs { "3", "0", "-2", "8", "1.5", "nil" } do
+      refuses(
+        ("must divide the 4 registers of v[4:7], and %s does not"):format(size),
+        ("v(4, 7):chunk(%s)"):format(size)
+      )
+    end
+    refuses("chunk is called with a colon", "v(4, 7).chunk(2)")
+  end)
+
   it("refuses what lies outside it", function()
     refuses("index 4 is outside v[4:7] (0 to 3)", "local _ = v(4, 7)[4]")
     refuses("index -1 is outside", "local _ = s[-1]")

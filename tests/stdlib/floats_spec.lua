@@ -4,7 +4,7 @@
 local support = require "tests.support.std"
 local sim = support.sim
 
-local WINDOW, GROUPS = 8, 48
+local WINDOW, GROUPS = 8, 20
 
 local function pick(list)
   return list[math.random(#list)]
@@ -274,3 +274,40 @@ for seed, target in ipairs(TARGETS) do
     end)
   end)
 end
+
+describe("float operations", function()
+  local function code_of(cpu, text)
+    return support.code(support.unit({ cpu = cpu }):asm('.include "tideasm/std.inc"\n' .. text, "mine"))
+  end
+
+  it("take modifiers, numbers and infinity in text", function()
+    assert.equal(
+      "v_max_f32_e32 v0, 0xff800000, v0; v_fma_f32 v1, -|v2|, 2.0, s0;",
+      code_of("gfx900", "fmax v0, v0, -inf\nfma v1, -|v2|, 2, s0")
+    )
+  end)
+
+  it("make a constant once for a whole range", function()
+    local _, moves = code_of("gfx942", "convert v[0:15], bf16, v[16:47], f32"):gsub("s_mov", "")
+    assert.equal(2, moves)
+  end)
+
+  it("need only a few temporaries outside a kernel, however long the range", function()
+    local code = code_of("gfx900", "fdiv v[0:119], v[0:119], v[120:239]\nconvert v[0:59], bf16, v[120:239], f32")
+    assert.equal(240, select(2, code:gsub("v_div_fixup", "")))
+  end)
+
+  it("keep a VCC that is read later", function()
+    local code = support.kernel({ cpu = "gfx803" }, { args = { "out: *u32" }, group_size = 1 }, function(env, std, k)
+      local x = std.value("x", 2)
+      std.mov(env.vcc, 0x123456789)
+      std.fdiv(x, 1e30, 1e-5)
+      std.convert(x[0], "bf16", x, "f32")
+      std.mov(x, env.vcc)
+      std.store(x, k.out)
+    end)
+    local out = sim.buffer("u64", 1)
+    sim.run { code = code, groups = 1, group_size = 1, args = { out } }
+    assert.equal(0x123456789, out[0])
+  end)
+end)

@@ -20,7 +20,7 @@ local DIVISORS = {
 }
 -- stylua: ignore
 local LONG_DIVISORS = {
-  1, 2, 3, 7, 1000, 0xffffffff, 1 << 32, (1 << 32) + 1, 0x123456789abcdef, math.maxinteger, math.mininteger,
+  1, 2, 3, 7, 14, 1000, 0xffffffff, 1 << 32, (1 << 32) + 1, 0x123456789abcdef, math.maxinteger, math.mininteger,
   math.mininteger + 1, -1, -4, -7,
 }
 

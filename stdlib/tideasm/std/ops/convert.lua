@@ -15,7 +15,7 @@ local BYTES = { [0] = "BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3" }
 ---@field scratch tideasm.std.Scratch
 ---@field constant fun(bits: integer): tideasm.std.Source  as a long form takes it; an SGPR is filled only once
 
----@class tideasm.std.Type
+---@class tideasm.std.ElementType
 ---@field count integer  of elements in a register
 ---@field is_integer boolean?
 ---@field is_missing boolean?  from the target
@@ -41,7 +41,7 @@ local function rounded_to_bf16(x, work)
   return sum
 end
 
----@type tideasm.std.Type
+---@type tideasm.std.ElementType
 local bf16 = { count = 2 }
 
 function bf16.read(d, x, part)
@@ -62,7 +62,7 @@ function bf16.write(d, floats, work)
   v_perm_b32(d, rounded_to_bf16(floats[2], work), low, work.constant(0x07060302))
 end
 
----@type tideasm.std.Type
+---@type tideasm.std.ElementType
 local f16 = { count = 2 }
 
 function f16.read(d, x, part)
@@ -78,11 +78,11 @@ end
 function f16.write(d, floats, work)
   if target.has "v_cvt_pk_f16_f32" then
     v_cvt_pk_f16_f32(d, floats[1], floats[2] or 0)
+  elseif HAS_SDWA and floats[2] then
+    v_cvt_f16_f32(d, floats[1])
+    v_cvt_f16_f32_sdwa(d, floats[2], { dst_sel = "WORD_1", dst_unused = "UNUSED_PRESERVE" })
   elseif HAS_SDWA then
     v_cvt_f16_f32_sdwa(d, floats[1], { dst_sel = "WORD_0", dst_unused = "UNUSED_PAD" })
-    if floats[2] then
-      v_cvt_f16_f32_sdwa(d, floats[2], { dst_sel = "WORD_1", dst_unused = "UNUSED_PRESERVE" })
-    end
   else
     local halves = {}
     for index, x in ipairs(floats) do
@@ -96,7 +96,7 @@ end
 ---@param single string
 ---@param pair string
 ---@param pack string
----@return tideasm.std.Type
+---@return tideasm.std.ElementType
 local function float8(single, pair, pack)
   return {
     count = 4,
@@ -116,7 +116,7 @@ end
 
 ---@param to_float function
 ---@param from_float function
----@return tideasm.std.Type
+---@return tideasm.std.ElementType
 local function integer(to_float, from_float)
   return {
     count = 1,
@@ -130,7 +130,7 @@ local function integer(to_float, from_float)
   }
 end
 
----@type table<string, tideasm.std.Type>
+---@type table<string, tideasm.std.ElementType>
 local TYPES = {
   f32 = { count = 1 },
   f16 = f16,
@@ -142,7 +142,7 @@ local TYPES = {
 }
 
 ---@param name any
----@return tideasm.std.Type
+---@return tideasm.std.ElementType
 local function type_named(name)
   local found = TYPES[name]
   if not found then
@@ -166,9 +166,9 @@ local function new_work()
 end
 
 ---@param d tideasm.Range
----@param to tideasm.std.Type
+---@param to tideasm.std.ElementType
 ---@param source tideasm.std.Floats
----@param from tideasm.std.Type
+---@param from tideasm.std.ElementType
 ---@param count integer  of elements
 local function emit_elements(d, to, source, from, count)
   local x, work = source[1], new_work()
@@ -179,6 +179,7 @@ local function emit_elements(d, to, source, from, count)
   end
   local takes_scalars = from.count == 1 and to.count == 1 and not (source.negated or source.absolute)
 
+  ---@return any  the register that holds an element, without modifiers
   local function word_of(element)
     local word = is_constant and x or x[element // from.count]
     return takes_scalars and file(word) ~= "a" and word or elements.plain(source, word, scratch)

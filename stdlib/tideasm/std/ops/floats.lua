@@ -10,10 +10,10 @@ local file, modified, size = machine.file, elements.modified, machine.size
 local HAS_VOP3_LITERAL = target.features.vop3_literal
 
 ---Makes one element of a result, in a VGPR. Its sources are on the constant bus only as far as that has room.
----@alias tideasm.std.Step fun(d: tideasm.Range, operands: any[], sources: tideasm.std.Floats[], scratch: function)
+---@alias tideasm.std.FloatStep fun(d: tideasm.Range, operands: any[], sources: table, scratch: function)
 
 ---@param instruction function
----@return tideasm.std.Step
+---@return tideasm.std.FloatStep
 local function unary(instruction)
   return function(d, operands, sources)
     instruction(d, modified(sources[1], operands[1]))
@@ -23,7 +23,7 @@ end
 ---The short form needs a VGPR as its second source.
 ---@param instruction function
 ---@param swapped function?  the same with its sources swapped, if that is another
----@return tideasm.std.Step
+---@return tideasm.std.FloatStep
 local function binary(instruction, swapped)
   return function(d, operands, sources)
     local x, y = modified(sources[1], operands[1]), modified(sources[2], operands[2])
@@ -34,15 +34,19 @@ local function binary(instruction, swapped)
   end
 end
 
----@type tideasm.std.Step
+---@type tideasm.std.FloatStep
 local function fused(d, operands, sources)
   v_fma_f32(d, modified(sources[1], operands[1]), modified(sources[2], operands[2]), modified(sources[3], operands[3]))
 end
 
 ---A quotient that is rounded correctly: Newton's method on operands that are scaled away from overflow and denormals.
----@type tideasm.std.Step
+---@type tideasm.std.FloatStep
 local function quotient(d, operands, sources, scratch)
-  local x, y = elements.plain(sources[1], operands[1], scratch), elements.plain(sources[2], operands[2], scratch)
+  for index, source in ipairs(sources) do -- v_div_scale has no abs
+    operands[index] = source.absolute and elements.plain(source, operands[index], scratch)
+      or modified(source, operands[index])
+  end
+  local x, y = operands[1], operands[2]
   local divisor, dividend, inverse, guess, lack = scratch(), scratch(), scratch(), scratch(), scratch()
   v_div_scale_f32(divisor, machine.vcc, y, y, x)
   v_rcp_f32(inverse, divisor)
@@ -67,11 +71,11 @@ end
 ---A source that serves every element is so copied only once.
 ---@param d tideasm.Range
 ---@param sources tideasm.std.Floats[]
----@param room integer  on the constant bus
+---@param is_short boolean  the instruction has a short form
 ---@return tideasm.std.Source[] ranges
 ---@return table<integer, true> crowded  the ranges of SGPRs that must come through VGPRs
-local function settled(d, sources, room)
-  local ranges, crowded, is_short, has_literal = {}, {}, #sources < 3, false
+local function settled(d, sources, is_short)
+  local ranges, crowded, room, has_literal = {}, {}, target.limits.constant_bus, false
   for _, source in ipairs(sources) do
     is_short = is_short and not (source.negated or source.absolute)
   end
@@ -98,10 +102,9 @@ end
 
 ---@param name string
 ---@param count integer  of sources
----@param step tideasm.std.Step
----@param bus integer?  how many sources may be scalar, if not as many as the target allows
+---@param step tideasm.std.FloatStep
 ---@return function
-local function define(name, count, step, bus)
+local function define(name, count, step)
   return operation.new(name, function(d, ...)
     d = operation.range(name, d, math.maxinteger)
     local sources = { ... }
@@ -114,7 +117,7 @@ local function define(name, count, step, bus)
       end
     end
     return function()
-      local ranges, crowded = settled(d, sources, bus or target.limits.constant_bus)
+      local ranges, crowded = settled(d, sources, count < 3 and step ~= quotient)
       local scratch, operands, is_direct = elements.scratch(), {}, file(d) == "v"
       for element = 0, #d - 1 do
         for index = 1, count do
@@ -141,7 +144,7 @@ return {
   fmin = define("fmin", 2, binary(v_min_f32)),
   fmax = define("fmax", 2, binary(v_max_f32)),
   fma = define("fma", 3, fused),
-  fdiv = define("fdiv", 2, quotient, 0),
+  fdiv = define("fdiv", 2, quotient),
   exp2 = define("exp2", 1, unary(v_exp_f32)),
   log2 = define("log2", 1, unary(v_log_f32)),
   rcp = define("rcp", 1, unary(v_rcp_f32)),

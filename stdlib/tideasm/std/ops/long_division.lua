@@ -27,6 +27,9 @@ local function high_multiplier(like)
     add(d, product, addend)
   end
   return function(d, x, y)
+    if type(y) == "number" and is_vector and not target.features.vop3_literal then
+      y = lower.copy(y, "s", 2) -- Two products read each word.
+    end
     local low, high = word(y, 0), word(y, 1)
     emit_row("mul_hi", carry[0], x[0], low)
     multiply_add(first, x[0], high, carry[0])
@@ -51,20 +54,26 @@ local function power_over(power, divisor)
   return quotient, rest
 end
 
----The method of Granlund and Montgomery.
+---@param divisor integer  unsigned
+---@return integer  the place of its highest bit
+local function top_bit(divisor)
+  return divisor >> 1 == 0 and 0 or 1 + top_bit(divisor >> 1)
+end
+
+---The method of Granlund and Montgomery: the high half of a product with a reciprocal that is rounded up.
 ---@param d tideasm.Range  apart from `x`
 ---@param x tideasm.Range
 ---@param divisor integer  unsigned, and no power of two
----@param is_magnitude boolean  `x` is 2^63 at most
-local function by_constant(d, x, divisor, is_magnitude)
-  local shift, multiply_high = 0, high_multiplier(d)
-  while divisor >> shift > 1 or divisor >> shift < 0 do
-    shift = shift + 1
-  end
+local function by_constant(d, x, divisor)
+  local shift, multiply_high = top_bit(divisor), high_multiplier(d)
   local multiplier, rest = power_over(64 + shift, divisor)
-  if is_magnitude or not math.ult(1 << shift, divisor - rest) then
+  if not math.ult(1 << shift, divisor - rest) then
     multiply_high(d, x, multiplier + 1)
     return shr(d, d, shift)
+  elseif divisor % 2 == 0 then -- The multiplier is exact enough for 63 bits.
+    shr(d, x, 1)
+    multiply_high(d, d, multiplier + 1)
+    return shr(d, d, shift - 1)
   end
   -- The multiplier has a 65th bit, which adds x once more; halving first keeps the sum in range.
   local high = temporary(d, 2)
@@ -73,6 +82,25 @@ local function by_constant(d, x, divisor, is_magnitude)
   shr(d, d, 1)
   add(d, d, high)
   shr(d, d, shift)
+end
+
+---@param d tideasm.Range  apart from `x`
+---@param x tideasm.Range
+---@param divisor integer  whose magnitude is no power of two
+local function by_signed_constant(d, x, divisor)
+  local shift, sign, excess = top_bit(math.abs(divisor)), temporary(x), temporary(x, 2)
+  local multiplier = power_over(64 + shift, math.abs(divisor)) + 1
+  high_multiplier(d)(d, x, multiplier)
+  -- The product took a negative x for 2^64 more than it is.
+  arithmetic.sar(sign, x[1], 31)
+  emit_row("band", excess[0], sign, word(multiplier, 0))
+  emit_row("band", excess[1], sign, word(multiplier, 1))
+  sub(d, d, excess)
+  arithmetic.sar(d, d, shift)
+  for index, row in ipairs { "sub_out", "sub_in" } do
+    local part = d[index - 1]
+    emit_row(row, part, divisor < 0 and sign or part, divisor < 0 and part or sign)
+  end
 end
 
 -- By a register ------------------------------------------------------------------------------------------------------
@@ -196,28 +224,20 @@ end
 ---@param is_signed boolean
 ---@param wants_remainder boolean
 return function(d, x, y, is_signed, wants_remainder)
-  local is_constant = type(y) == "number"
-  local negates = is_signed and is_constant and y < 0 and not wants_remainder
-  x, y = in_pair(x), not is_constant and in_pair(y) or is_signed and math.abs(y) or y
-  if is_constant and machine.log2(y) then
-    by_power(d, x, machine.log2(y) --[[@as integer]], is_signed, wants_remainder)
-    return negates and sub(d, 0, d)
-  end
-
-  local sign
-  if is_signed then
-    x, sign = split_sign(x)
-  end
-  if is_signed and not is_constant then
-    local other, both
-    y, other = split_sign(y --[[@as tideasm.Range]])
-    both = other.file == "v" and other or sign
+  local is_constant, sign = type(y) == "number", nil
+  x, y = in_pair(x), is_constant and y or in_pair(y)
+  local power = type(y) == "number" and machine.log2(is_signed and math.abs(y) or y)
+  if power then
+    by_power(d, x, power, is_signed, wants_remainder)
+    return is_signed and y < 0 and not wants_remainder and sub(d, 0, d)
+  elseif is_signed and not is_constant then
+    local of_x, of_y
+    x, of_x = split_sign(x)
+    y, of_y = split_sign(y --[[@as tideasm.Range]])
+    sign = not wants_remainder and of_y.file == "v" and of_y or of_x
     if not wants_remainder then
-      emit_row("bxor", both, sign, other)
-      sign = both
+      emit_row("bxor", sign, of_x, of_y)
     end
-  elseif negates then
-    emit_row("bxor", sign, sign, -1)
   end
 
   -- Where the scalar unit has no high product, the vector unit does it all.
@@ -227,7 +247,7 @@ return function(d, x, y, is_signed, wants_remainder)
   if not is_constant then
     by_register(result, x, y --[[@as tideasm.Range]], wants_remainder)
   else
-    by_constant(result, x, y --[[@as integer]], is_signed)
+    (is_signed and by_signed_constant or by_constant)(result, x, y --[[@as integer]])
     if wants_remainder then
       mul(result, result, y)
       sub(result, x, result)
