@@ -69,3 +69,17 @@ describe("a range", function()
     emits({}, "assert(not v[1].modified and (-v[1]).modified and v[1].h.modified and not vcc[1].modified)")
   end)
 end)
+
+describe("an item's key", function()
+  it("is shared by the copies that emit makes, and by no others", function()
+    emits(
+      {},
+      [[local x, y = ir.virtual("v", 1, "x"), ir.virtual("v", 1, "y")
+        local i = capture(ds_read_b32, x, v[1])[1]
+        assert(capture(emit, { i })[1].key == i.key and capture(asm, "here:")[1].key == 0)
+        assert(i:with(1, y).key ~= i.key and i:with(2, v[2]).key ~= i.key)
+        assert(capture(ds_read_b32, x, v[1])[1].key ~= i.key)
+        assert(capture(lds_block, "tile", emit, { i })[1].key ~= i.key)]]
+    )
+  end)
+end)

@@ -43,6 +43,7 @@ local check = {}
 ---@field code tideasm.check.Code
 ---@field classes tideasm.check.InstClass[]
 ---@field is_wanted tideasm.check.Filter
+---@field rules table?  those of hazards that are wanted, once they have been picked
 ---@field is_conservative boolean?  assume the worst of what the code does not show, as is right for inserting waits
 
 ---@alias tideasm.check.Analysis fun(subject: tideasm.check.Subject): tideasm.check.Finding[]
@@ -70,11 +71,12 @@ end
 ---@param code tideasm.check.Code
 ---@param is_wanted tideasm.check.Filter
 ---@param is_conservative boolean?
----@param known table?  keeps the target and the classes, for the unit's next code
+---@param known table?  keeps the target, the classes and the rules of each filter, for the unit's next code
 ---@return tideasm.check.Finding[]
 function check.code(unit, code, is_wanted, is_conservative, known)
   known = known or {}
   local subject, findings = { unit = unit, code = code, is_wanted = is_wanted, is_conservative = is_conservative }, {}
+  subject.rules = known[is_wanted]
   for _, analysis in ipairs(ANALYSES) do
     local runs = is_wanted(analysis[2]) or analysis[3] and is_wanted(analysis[3])
     if runs and not known.target then
@@ -96,6 +98,7 @@ function check.code(unit, code, is_wanted, is_conservative, known)
       findings[#findings + 1] = is_wanted(finding.name, finding.rule) and finding or nil
     end
   end
+  known[is_wanted] = subject.rules
   return findings
 end
 

@@ -6,20 +6,20 @@ local values = require "tideasm.script.values"
 ---@type tideasm.Makers
 local makers = {}
 
-local NAMES = { ["missing-wait"] = true, ["possible-wait"] = true, hazard = true, ["possible-hazard"] = true }
+local NAMES = { ["missing-wait"] = 1, ["possible-wait"] = 2, hazard = 4, ["possible-hazard"] = 8 }
 
 function makers.check(session)
-  local known = {}
+  local known, filters = {}, {}
   return function(stream, names)
     local code <close> = session.core.read_stream(stream)
-    local chosen, found = names == nil and NAMES or {}, {}
+    local chosen, found = names == nil and -1 or 0, {}
     for _, name in ipairs(type(names) == "table" and names or { names }) do
-      chosen[name] = values.choice("check", name, NAMES)
+      chosen = chosen | values.choice("check", name, NAMES)
     end
-    local function is_chosen(name)
-      return chosen[name] == true
+    filters[chosen] = filters[chosen] or function(name)
+      return chosen & (NAMES[name] or 0) ~= 0
     end
-    for i, finding in ipairs(check.sorted(check.code(session.driver.unit, code, is_chosen, true, known))) do
+    for i, finding in ipairs(check.sorted(check.code(session.driver.unit, code, filters[chosen], true, known))) do
       local name, message = finding.name, finding.message
       found[i] = { index = finding.offset, cause = finding.cause, name = name, message = message, mend = finding.fixit }
       found[i].rule, found[i].is_overwrite = finding.rule, finding.is_overwrite

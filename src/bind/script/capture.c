@@ -227,23 +227,25 @@ static const char *string_at(lua_State *L, int list, lua_Integer position) {
     return text;
 }
 
-// Replaces a stream that is on its way to a section by what the function of `on_emit` makes of it.
-static void offer(lua_State *L) {
+// Replaces a stream that is on its way to a section by what the function of `on_emit` makes of it. Returns its length.
+static lua_Integer offer(lua_State *L) {
+    lua_Integer length = script_check_stream(L, "emit");
     if (unit_is_capturing(script_unit(L)) || lua_getfield(L, SCRIPT_STATE, "on_emit") == LUA_TNIL)
-        return;
+        return length;
     bool is_unfinished = false;
-    for (lua_Integer i = script_check_stream(L, "emit"); i > 0 && !is_unfinished; i--, lua_pop(L, 1)) {
+    for (lua_Integer i = length; i > 0 && !is_unfinished; i--, lua_pop(L, 1)) {
         Inst inst;
         Register *found[MOST_INST_REGISTERS];
         lua_rawgeti(L, 1, i);
         const ScriptOrigin *origin = script_to_inst(L, -1, &inst);
         is_unfinished = origin && (origin->made.mark || inst_virtuals(&inst, found));
     }
-    if (is_unfinished) {
-        lua_pushvalue(L, 1);
-        lua_call(L, 1, 1);
-        lua_replace(L, 1);
-    }
+    if (!is_unfinished)
+        return length;
+    lua_pushvalue(L, 1);
+    lua_call(L, 1, 1);
+    lua_replace(L, 1);
+    return script_check_stream(L, "emit");
 }
 
 static int on_emit(lua_State *L) {
@@ -260,8 +262,7 @@ static int open_stream(lua_State *L) {
 static int emit(lua_State *L) {
     Unit *unit = script_unit(L);
     bool has_comments = lua_istable(L, 2);
-    offer(L);
-    lua_Integer length = script_check_stream(L, "emit");
+    lua_Integer length = offer(L);
     bool good = true;
     for (lua_Integer i = 1; good && i <= length; i++) {
         Symbol *label = label_at(L, i);

@@ -170,17 +170,23 @@ static void push_lds_block(lua_State *L, const ScriptInst *item) {
         lua_pushstring(L, mark.name);
 }
 
+static uint64_t mixed(uint64_t hash, uint64_t value) {
+    hash = (hash ^ value) * 0x9e3779b97f4a7c15;
+    return hash ^ hash >> 32;
+}
+
 // Virtual registers are encoded as stand-ins, so their numbers are part of it too.
 static void push_key(lua_State *L, const ScriptInst *item, Inst *inst) {
-    Register *virtuals[MOST_INST_REGISTERS];
     LdsMark mark = diagnostics_lds_mark(&script_unit(L)->diagnostics, &item->origin.made.location);
-    uint32_t words[2 + INST_MAX_WORDS + MOST_INST_REGISTERS] = {(uint32_t)item->origin.made.serial,
-                                                                mark.number << 1 | (mark.name != NULL)};
-    memcpy(words + 2, inst->code, inst->size);
-    size_t count = 2 + inst->size / sizeof *words;
+    uint64_t key = mixed(mixed(0, (uint64_t)item->origin.made.serial), (uint64_t)mark.number << 1 | !mark.name);
+    uint32_t words[INST_MAX_WORDS];
+    inst_words(inst, words);
+    for (unsigned i = 0; i < inst->size / sizeof *words; i++)
+        key = mixed(key, words[i]);
+    Register *virtuals[MOST_INST_REGISTERS];
     for (unsigned i = inst_virtuals(inst, virtuals); i-- > 0;)
-        words[count++] = virtuals[i]->index;
-    lua_pushlstring(L, (const char *)words, count * sizeof *words);
+        key = mixed(key, virtuals[i]->index);
+    lua_pushinteger(L, (lua_Integer)key);
 }
 
 static const ScriptInst *check_inst(lua_State *L, Inst *inst) {

@@ -41,13 +41,9 @@ static int label_index(lua_State *L) {
         return label_text(L);
     if (key_is(field, "mnemonic") || key_is(field, "lds_block") || key_is(field, "mark") || key_is(field, "origin"))
         return 0;
-    if (key_is(field, "key")) {
-        lua_pushliteral(L, ":");
-        return 1;
-    }
     if (bind_push_semantics(L, NULL, NULL, field.text))
         return 1;
-    if (key_is(field, "size")) {
+    if (key_is(field, "size") || key_is(field, "key")) {
         lua_pushinteger(L, 0);
         return 1;
     }

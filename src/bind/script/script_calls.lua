@@ -11,7 +11,7 @@
 ---@field uses tideasm.Use[]
 ---@field origin tideasm.Origin
 ---@field mark string?
----@field key string
+---@field key integer
 ---@field placed fun(item: tideasm.StreamItem, firsts: table<tideasm.Range, integer>): tideasm.StreamItem
 ---@field fits fun(item: tideasm.StreamItem, firsts: table<tideasm.Range, integer>): boolean
 ---@field lds_block string|integer|nil

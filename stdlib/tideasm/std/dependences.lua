@@ -29,19 +29,28 @@ local dependences = {}
 ---The registers that an operand tests.
 local TESTED = { [src_vccz] = machine.vcc, [src_execz] = machine.exec }
 
+---A node whose registers are not followed.
+---@param item tideasm.StreamItem
+---@param chain any
+---@return tideasm.std.Node
+function dependences.effect(item, chain)
+  local is = item.is
+  return { item = item, chain = chain, is = is, memory = not is.valu and item.memory }
+end
+
 ---@param item tideasm.StreamItem
 ---@param chain any
 ---@return tideasm.std.Node
 function dependences.node(item, chain)
-  local is, reads = item.is, item.reads
+  local node, reads = dependences.effect(item, chain), item.reads
   for index = 1, #reads do
     local mask = TESTED[reads[index]]
     if mask then
       reads[index], reads[#reads + 1] = mask[0], mask[#mask - 1]
     end
   end
-  local memory, words = not is.valu and item.memory, marks[item.mark or false]
-  return { item = item, chain = chain, is = is, reads = reads, writes = item.writes, words = words, memory = memory }
+  node.reads, node.writes, node.words = reads, item.writes, marks[item.mark or false]
+  return node
 end
 
 ---@param first tideasm.std.Node?
@@ -292,9 +301,9 @@ local function states_written(node)
     return WAVE
   elseif is.barrier or is.barrier_wait or is.message or is.ds and not is.cross_lane then
     return FENCE
-  elseif is.export or is.smem and node.writes[1] then
+  elseif is.export or is.smem and node.item.writes[1] then
     return OUTSIDE
-  elseif (is.vmem or is.smem) and not (node.writes[1] or is.prefetch) then
+  elseif (is.vmem or is.smem) and not (node.item.writes[1] or is.prefetch) then
     return CACHE
   end
   return WRITTEN_BY[node.item.mnemonic]
@@ -326,7 +335,7 @@ end
 ---@param node tideasm.std.Node
 ---@return boolean  whether an instruction of the vector ALU takes a source from the LDS
 local function sources_lds(node)
-  for _, register in ipairs(node.reads) do
+  for _, register in ipairs(node.reads or node.item.reads) do
     if rawequal(register, src_lds_direct) then
       return true
     end

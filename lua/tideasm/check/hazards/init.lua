@@ -213,7 +213,8 @@ end
 ---@type tideasm.check.Analysis
 return function(subject)
   local job = { subject = subject, classes = traits.index(subject.classes, subject.target), found = {} }
-  local lists = wanted_rules(subject)
+  local lists = subject.rules or wanted_rules(subject)
+  subject.rules = lists
   find_pairs(job, lists.pairs)
   if lists.gaps[1] then
     find_pairs(job, lists.gaps)

@@ -242,9 +242,11 @@ end
 ---@return table<integer, integer>?
 ---@return table<integer, integer>?
 function Index:select_pair(first, second)
-  local rarer = #self:candidates(first) < #self:candidates(second) and first or second
-  if next(self:select(rarer)) and next(self:select(first)) and next(self:select(second)) then
-    return self:select(first), self:select(second)
+  local firsts = #self:candidates(first)
+  local rarer = firsts > 0 and (firsts < #self:candidates(second) and first or second)
+  if rarer and self:candidates(rarer)[1] and next(self:select(rarer)) then
+    local one, other = self:select(first), self:select(second)
+    return next(one) and one, next(other) and other
   end
 end
 

@@ -49,10 +49,10 @@ local function mov(d, x)
   end
   local repeats = type(x) == "number" and #d > 2
   local is_backward = overlap(d, x) and d.first and d.first > x.first
-  local done = 0
-  while done < #d do
-    local at = is_backward and #d - done - 2 or done
-    local pair = at >= 0 and at + 1 < #d and (at + 1 < size(x) or type(x) == "number")
+  local done, count, can_pair = 0, #d, file(d) ~= "a"
+  while done < count do
+    local at = is_backward and count - done - 2 or done
+    local pair = can_pair and at >= 0 and at + 1 < count and (at + 1 < size(x) or type(x) == "number")
     local source = pair and (repeats and x << 32 | x & 0xffffffff or type(x) == "number" and x or x(at, at + 1))
     local mover = source and pair_mover(d(at, at + 1), source)
     if mover then

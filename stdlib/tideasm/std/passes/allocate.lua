@@ -57,6 +57,9 @@ end
 ---@param duals table<tideasm.Range, tideasm.StreamItem[]>
 ---@return tideasm.Range[]
 local function with_partners(list, duals)
+  if not next(duals) then
+    return list
+  end
   local sorted, is_listed, done = {}, {}, 0
   local function add(value)
     if value and not is_listed[value] then
@@ -84,14 +87,14 @@ end
 ---@return boolean
 local function place(job, value, limit, is_wary)
   local firsts, first = job.body.firsts, -1 ---@type table, integer?
-  local misfits = 0
+  local misfits, duals = 0, job.duals[value]
   repeat
     first = job.live:find(value, first + 1, limit, is_wary)
     firsts[value] = first
     local suits = true
-    for _, item in ipairs(first and job.duals[value] or {}) do
-      if suits and not item:fits(firsts) then
-        suits, job.misfit, misfits = false, item, misfits + 1
+    for index = 1, first and duals and #duals or 0 do
+      if suits and not duals[index]:fits(firsts) then
+        suits, job.misfit, misfits = false, duals[index], misfits + 1
       end
     end
   until suits
@@ -154,11 +157,13 @@ local function allocate_file(job)
   local count, has_in_flight = place_all(job)
   if count and has_in_flight then
     local least = math.max(count, peak[job.file])
-    count = place_all(job, registers.most_at_same_occupancy(job.file, least))
+    local spare = registers.most_at_same_occupancy(job.file, least)
+    count = place_all(job, spare)
     -- AGPRs that are named by number count too, but it takes time to find them.
     if count and count > least and job.file == "v" and target.limits.agprs > 0 then
       peak.a = registers.agprs_of(job.body.stream)
-      count = place_all(job, registers.most_at_same_occupancy(job.file, least))
+      local most = registers.most_at_same_occupancy(job.file, least)
+      count = most == spare and count or place_all(job, most)
     end
     count = count or place_all(job)
   end
@@ -190,8 +195,8 @@ function allocate.run(body)
   end
   body.stream = table.move(stream, 1, #stream, 1, {})
   for _, position in ipairs(ir.find(stream, "virtual")) do
-    body.stream[position] = stream[position]:placed(body.firsts)
-    body.originals[body.stream[position]] = stream[position]
+    local placed = stream[position]:placed(body.firsts)
+    body.stream[position], body.originals[placed] = placed, stream[position]
   end
   if ir.annotates then
     require("tideasm.std.annotate").add(body)

@@ -16,6 +16,11 @@ local registers = require "tideasm.std.registers"
 
 local constraints = {}
 
+local NONE = {}
+
+-- The classes that have waits. Some of those on gfx10 and gfx11 take an SGPR.
+local WAITING = { "control", target.has "s_waitcnt_vscnt" and "salu" or nil }
+
 ---@param item tideasm.StreamItem
 ---@return table<string, integer>?
 local function waits_of(item)
@@ -80,11 +85,11 @@ local function find_effects(stream, frozen)
       effects = {}
       stretches[#stretches + 1] = effects
     else
-      local waits = (is.control or is.salu) and waits_of(item) or nil
+      local waits = (is.control or is.salu and WAITING[2]) and waits_of(item) or nil
       local fences = frozen[position] or not waits and is_fence(item)
       if waits or fences or not is.salu or is.barrier then
         -- Waits are kept in order here, so to the graph they are one chain.
-        local effect = dependences.node(item, waits and "waits" or position) --[[@as tideasm.std.Effect]]
+        local effect = dependences.effect(item, waits and "waits" or position) --[[@as tideasm.std.Effect]]
         effect.position, effect.counters, effect.waits, effect.is_fence = position, item.counters, waits, fences
         effects[#effects + 1] = effect
       end
@@ -116,7 +121,7 @@ local function judge_waits(effects, has_auto_waits)
   local is_drained, is_shared = {}, {}
   for _, effect in ipairs(effects) do
     effect.is_redundant = effect.waits and not effect.is_fence
-    for counter, count in pairs(effect.waits or {}) do
+    for counter, count in pairs(effect.waits or NONE) do
       effect.is_fence = effect.is_fence or not (is_drained[counter] or has_auto_waits)
       effect.is_redundant = effect.is_redundant and is_drained[counter] and not is_shared[counter]
       is_drained[counter], is_shared[counter] = is_drained[counter] or count == 0, is_shared[counter] and count > 0
@@ -128,11 +133,11 @@ local function judge_waits(effects, has_auto_waits)
   local is_covered = {}
   for index = #effects, 1, -1 do
     local effect = effects[index]
-    for counter, count in pairs(effect.waits or {}) do
+    for counter, count in pairs(effect.waits or NONE) do
       effect.is_redundant = effect.is_redundant and is_covered[counter]
       is_covered[counter] = is_covered[counter] or count == 0
     end
-    for counter in pairs(effect.waits and {} or is_covered) do
+    for counter in pairs(effect.waits and NONE or is_covered) do
       is_covered[counter] = is_covered[counter] and effect.counters[1] == counter and is_private(effect) or nil
     end
   end
@@ -187,7 +192,7 @@ local function order_by_waits(effects, are_counted)
       table.insert(effect.after, gate)
     end
     gate = effect.waits and effect or gate
-    for counter, count in pairs(effect.waits or {}) do
+    for counter, count in pairs(effect.waits or NONE) do
       in_flight[counter] = count > 0 and in_flight[counter] or nil
     end
     for _, counter in ipairs(are_counted and effect.counters or {}) do
@@ -205,9 +210,9 @@ end
 ---@param stream tideasm.std.Stream
 ---@return boolean  whether a wait that `schedule` did not put in leaves some accesses in flight
 function constraints.has_counts(stream)
-  for _, position in ipairs(ir.find(stream, "control", "salu")) do
+  for _, position in ipairs(ir.find(stream, table.unpack(WAITING))) do
     local item = stream[position]
-    for _, count in pairs(waits_of(item) or {}) do
+    for _, count in pairs(waits_of(item) or NONE) do
       if count > 0 and not marks[item.mark or false].provisional then
         return true
       end

@@ -15,7 +15,7 @@ local provisional = {}
 ---The results in the open kernel that may gain so, as a tree. An emitted item is a copy, so the path to a result is the
 ---key of each item.
 ---@class tideasm.std.Merges
----@field [string] tideasm.std.Merges
+---@field [integer] tideasm.std.Merges
 ---@field redo tideasm.std.Redo?  of the one that ends here
 
 ---@class tideasm.std.Kernel
