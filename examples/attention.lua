@@ -1,6 +1,6 @@
--- Flash attention, forward: O = softmax(Q * Kᵀ / sqrt(head)) * V. Q and O are heads by m by head, and K and V are heads
--- by n by head, for any m and any n from 1. With -D causal, query i sees only the keys up to i. A workgroup takes `rows`
--- queries of one head, which is 128 on CDNA and 64 on RDNA, so launch ceil(m / rows) by heads of them.
+-- Flash attention, forward: O = softmax(Q * transpose(K) / sqrt(head)) * V. Q and O are heads by m by head, and K and V
+-- are heads by n by head, for any m, and any n from 1. With -D causal, query i sees only the keys up to i. A workgroup
+-- takes 128 queries of one head on CDNA and 64 on RDNA, so launch ceil(m / that) by heads of them.
 --
 --   tideasm -mcpu=gfx942 -Wall -D type=bf16 -D head=128 -D causal examples/attention.lua -o attention.hsaco
 

@@ -1,5 +1,6 @@
--- C = A * Bᵀ on the matrix cores, for row-major matrices of any size: A is m by k, and B is n by k. A workgroup makes one
--- tile of C, so launch ceil(n / tile_n) by ceil(m / tile_m) of them. mxfp4 has a byte of scale for every 32 along k.
+-- C = A * transpose(B) on the matrix cores, for row-major matrices of any size: A is m by k, and B is n by k. A
+-- workgroup makes one tile of C, so launch ceil(n / tile_n) by ceil(m / tile_m) of them. The type is f16, bf16, i8, fp8,
+-- bf8 or mxfp4, for which k is even, and each 32 along it have a byte of scale.
 --
 --   tideasm -mcpu=gfx942 -Wall -D type=bf16 -D out=f32 -D tile_m=256 -D tile_n=256 examples/hgemm.lua -o hgemm.hsaco
 
@@ -28,7 +29,6 @@ return std.kernel({ name = "hgemm", group_size = { WAVES * target.wave_size, 1 }
   std.add(blocks, k.k, 31)
   std.shr(blocks, blocks, 5)
   local sums = std.accumulators("C", { mma = mma, rows = TILE_M, columns = TILE_N, across = math.min(WAVES, 2) })
-  sums:fill(0)
 
   -- A factor has fragments for the two halves of a slice of k, and two tiles in the LDS that take turns.
   local function factor(name, side, rows, first)
@@ -38,13 +38,14 @@ return std.kernel({ name = "hgemm", group_size = { WAVES * target.wave_size, 1 }
     own.matrix = std.matrix(name, { base = k[name], type = mma.type, rows = rows, columns = k.k, top = first })
     own[2]:fill(0)
     if mma.a_scale then
-      own.scales =
-        std.matrix(name, { base = k[name .. "_scales"], type = "u8", rows = rows, columns = blocks, top = first })
+      local base = k[name .. "_scales"]
+      own.scales = std.matrix(name, { base = base, type = "u8", rows = rows, columns = blocks, top = first })
       own[2].scales:fill(0)
     end
     return own
   end
   local a, b = factor("a", sums.left, k.m, top), factor("b", sums.right, k.n, left)
+  std.multiply(sums, a[2], b[2], 0) -- clears the sums
 
   local function advance()
     a.matrix:advance(0, TILE_K)
@@ -69,11 +70,9 @@ return std.kernel({ name = "hgemm", group_size = { WAVES * target.wave_size, 1 }
     std.multiply(sums, a[3 - half], b[3 - half])
   end
 
-  -- The main loop takes whole pairs of slices, if each row starts at a dword. It fetches a slice ahead.
+  -- The main loop takes whole pairs of slices, if the rows are aligned. It fetches a slice ahead.
   local whole, done = std.scalar "whole", std.scalar "done"
-  std.band(whole, k.k, 32 // BITS - 1)
-  std.compare(scc, whole, "==", 0)
-  s_cselect_b32(whole, k.k, 0)
+  std.min(whole, a.matrix:inside(), b.matrix:inside())
   std.band(whole, whole, -2 * TILE_K)
   std.when(whole, ">", 0, function()
     fetch(1, INSIDE)()

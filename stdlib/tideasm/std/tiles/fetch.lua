@@ -26,8 +26,7 @@ local function load_directly(tile, matrix, size)
     v_readfirstlane_b32(d, v[0])
     s_mul_i32(d, d, size)
   end, "s")
-  local bytes, offset_of = math.max(matrix.bits // 8, 1), matrix:addresser(staged.threads)
-  local places = pack.plan(staged, 8 * bytes // matrix.bits, bytes, size).places
+  local offset_of, places = matrix:addresser(staged.threads), matrix:plan(staged, size).places
   for turn = 0, #places do
     local offset, immediate = offset_of(places[turn])
     -- The immediate counts in the LDS too.
@@ -58,8 +57,10 @@ local function copy_elements(tile, matrix)
     setup.combine(offset, index, layout.map(steps, layout.row))
     setup.combine(column, index, layout.map(steps, layout.column))
     arithmetic.mul(offset, offset, matrix.pitch)
-    v_and_b32(address, (tile.columns * matrix.bits // 8 // bytes) - 1, index)
-    arithmetic.shl_add(offset, address, machine.log2(bytes), offset)
+    if matrix.bits < 8 then
+      arithmetic.shr(address, column, 1)
+    end
+    arithmetic.shl_add(offset, matrix.bits < 8 and address or column, machine.log2(bytes), offset)
     v_cmp_gt_i32(VCC, matrix.width, column)
     v_cndmask_b32(offset, matrices.nowhere(), offset, VCC)
     arithmetic.mul(stride, matrix.pitch, rows)
@@ -67,10 +68,11 @@ local function copy_elements(tile, matrix)
       arithmetic.add(offset, offset, turn > 0 and stride or 0)
       matrix:access("load", bytes, data[turn], offset, 0)
     end
-    setup.combine(address, index, layout.map(steps, in_tile))
+    local in_lds = layout.map(steps, in_tile)
+    setup.combine(address, index, in_lds)
     for turn = 0, unrolled - 1 do
       local at, moved = in_tile(turn * rows * ROW), values.temporary "v"
-      local flips = at & layout.mask(layout.map(steps, in_tile))
+      local flips = at & layout.mask(in_lds)
       local added = tile.offset + (at ~ flips)
       if flips ~= 0 then
         v_xor_b32(moved, flips, address)

@@ -204,11 +204,16 @@ function Fragments:right(name, depth)
   return factor_of(self, "right", name, depth)
 end
 
+---Gives each register the same 32 bits.
 ---@param x number|tideasm.Range
 function Fragments:fill(x)
   for _, piece in ipairs(self.pieces) do
-    for first = 0, #piece - 1, type(x) == "number" and #piece > 2 and #piece or 1 do
-      integer.mov(type(x) == "number" and #piece > 2 and piece or piece[first], x)
+    if type(x) == "number" and #piece > 2 then
+      integer.mov(piece, x)
+    else
+      for _, register in pairs(piece) do
+        integer.mov(register, x)
+      end
     end
   end
 end
@@ -248,21 +253,31 @@ function Fragments:origin()
   return row, column
 end
 
+---@param tile tideasm.std.Fragments
+---@return string  the same for fragments that lie alike
+local function key_of(tile)
+  return table.concat(tile.threads, " ") .. ", " .. table.concat(tile.items, " ")
+end
+
+---@param tile any
+---@param role string
+---@param sums tideasm.std.Fragments
+local function expect_role(tile, role, sums)
+  if getmetatable(tile) ~= Fragments or tile.role ~= role then
+    fail "multiply takes accumulators, and then a left and a right factor of theirs"
+  elseif tile.sums and tile.sums ~= sums and key_of(tile.sums) ~= key_of(sums) then
+    fail("'%s' is a factor of '%s', which lies otherwise than '%s'", tile.name, tile.sums.name, sums.name)
+  end
+end
+
 ---@param sums any
 ---@param left any
 ---@param right any
 ---@param addend any
 function fragments.multiply(sums, left, right, addend)
-  for role, tile in pairs { sums = sums or false, left = left or false, right = right or false } do
-    if getmetatable(tile) ~= Fragments or tile.role ~= role then
-      fail "multiply takes accumulators, and then a left and a right factor of theirs"
-    elseif
-      tile.sums
-      and table.concat(tile.sums.threads, " ") .. table.concat(tile.sums.items, " ") ~= table.concat(sums.threads, " ") .. table.concat(sums.items, " ")
-    then
-      fail("'%s' is a factor of '%s', which lies otherwise than '%s'", tile.name, tile.sums.name, sums.name)
-    end
-  end
+  expect_role(sums, "sums", sums)
+  expect_role(left, "left", sums)
+  expect_role(right, "right", sums)
   local mma = left.mma
   if
     left.columns ~= right.columns

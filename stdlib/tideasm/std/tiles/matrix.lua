@@ -1,5 +1,5 @@
 -- Matrices in global memory, and the copies between them and registers. A matrix is seen from a corner that can move.
--- Its buffer ends with the last element, so the hardware clips the rows. A lane clips a column by going out of range.
+-- Its buffer ends with the last element, so the hardware clips the rows. Columns are clipped element by element.
 
 local arithmetic = require "tideasm.std.ops.arithmetic"
 local layout = require "tideasm.std.tiles.layout"
@@ -25,7 +25,10 @@ local matrices = {}
 local Matrix = { kind = "matrix" }
 Matrix.__index = Matrix
 
-local MOST_BYTES, MOST_OFFSET = 0x7fffffff, 4095
+local MOST_BYTES = 0x7fffffff
+
+-- The immediate offsets that every target has.
+local OFFSETS = 4096
 
 ---@param what string
 ---@param x any
@@ -122,6 +125,18 @@ function Matrix:advance(rows, columns)
   end
 end
 
+---@param x tideasm.Range
+---@param bits integer
+---@return tideasm.Range
+local function flipped(x, bits)
+  if bits == 0 then
+    return x
+  end
+  local d = values.temporary "v"
+  v_xor_b32(d, bits, x)
+  return d
+end
+
 ---Gives the offset register and the immediate for a place.
 ---@param threads integer[]
 ---@return fun(place: integer): tideasm.Range, integer
@@ -137,29 +152,40 @@ function Matrix:addresser(threads)
   local column = anchor:value(key .. " column", name, function(d)
     setup.combine(d, id, layout.map(threads, in_bytes))
   end)
-  local function flipped(x, bits)
-    local d = bits == 0 and x or values.temporary "v"
-    return bits ~= 0 and v_xor_b32(d, bits, x) or d
-  end
-  return function(place)
-    local flips, rows, bytes = place & mask, layout.row(place & ~mask), in_bytes(place & ~mask)
-    local beyond = bytes & ~MOST_OFFSET
+  ---@param flips integer  the part of a place that shares bits with the work-items' own
+  ---@param rows integer
+  ---@param beyond integer  bytes
+  local function register(flips, rows, beyond)
     local first = anchor:value(key .. " ~" .. flips, name, function(d)
       arithmetic.mul(d, flipped(row, layout.row(flips)), self.pitch)
       arithmetic.add(d, d, flipped(column, in_bytes(flips)))
     end)
-    return rows | beyond == 0 and first or anchor:value(
-      ("%s ~%d +%d +%d"):format(key, flips, rows, beyond),
-      name,
-      function(d)
+    return rows | beyond == 0 and first
+      or anchor:value(("%s ~%d +%d +%d"):format(key, flips, rows, beyond), name, function(d)
         arithmetic.add(d, first, computed("add", computed("mul", self.pitch, rows), beyond))
-      end
-    ),
-      bytes - beyond
+      end)
+  end
+  local known, near = {}, ~mask & 8 * OFFSETS // self.bits - 1
+  return function(place)
+    local far = place & ~near
+    known[far] = known[far] or register(far & mask, layout.row(far & ~mask), in_bytes(far & ~mask))
+    return known[far], in_bytes(place & near)
   end
 end
 
----Calls `wide` if so many columns lie inside and each row starts at a dword, and else `narrow`.
+---The columns that wide accesses can copy: those from the corner on, or none unless each row starts at a dword.
+---@return tideasm.Range
+function Matrix:inside()
+  local usable = values.new("s", ("the columns inside '%s'"):format(self.name), 1)
+  operation.now("scc", function()
+    s_or_b32(usable, self.buffer[0], self.pitch)
+    s_and_b32(usable, usable, 3)
+    s_cselect_b32(usable, 0, self.width)
+  end)
+  return usable
+end
+
+---Calls `wide` if so many columns are inside, and else `narrow`.
 ---@param columns integer
 ---@param is_inside boolean?  the user has promised that
 ---@param wide fun()
@@ -168,19 +194,15 @@ function Matrix:choose(columns, is_inside, wide, narrow)
   if is_inside then
     return wide()
   end
-  local usable = values.temporary "s"
-  operation.now("scc", function()
-    s_or_b32(usable, self.buffer[0], self.pitch)
-    s_and_b32(usable, usable, 3)
-    s_cselect_b32(usable, 0, self.width)
-  end)
-  std.when(usable, ">=s", columns, wide, narrow)
+  std.when(self:inside(), ">=s", columns, wide, narrow)
 end
 
 -- stylua: ignore
 matrices.accesses = {
-  load = { buffer_load_ubyte, buffer_load_ushort, [4] = buffer_load_dword, [8] = buffer_load_dwordx2, [16] = buffer_load_dwordx4 },
-  store = { buffer_store_byte, buffer_store_short, [4] = buffer_store_dword, [8] = buffer_store_dwordx2, [16] = buffer_store_dwordx4 },
+  load = { buffer_load_ubyte, buffer_load_ushort,
+           [4] = buffer_load_dword, [8] = buffer_load_dwordx2, [16] = buffer_load_dwordx4 },
+  store = { buffer_store_byte, buffer_store_short,
+            [4] = buffer_store_dword, [8] = buffer_store_dwordx2, [16] = buffer_store_dwordx4 },
 }
 
 -- From gfx12 on, an SGPR offset cannot be a constant.
@@ -203,35 +225,22 @@ function matrices.nowhere()
   return offset
 end
 
----Calls `visit` with a plan, and with a function that accesses a place.
----@param direction "load"|"store"
 ---@param tile { threads: integer[], items: integer[] }
----@param is_clipped boolean
----@param visit fun(plan: tideasm.std.Plan, access: fun(data: tideasm.Range, place: integer))
-function Matrix:visit(direction, tile, is_clipped, visit)
-  local bytes, offset_of = math.max(self.bits // 8, 1), self:addresser(tile.threads)
-  local plan = pack.plan(tile, 8 * bytes // self.bits, bytes, is_clipped and bytes or 16)
-  if not is_clipped then
-    return visit(plan, function(data, place)
-      self:access(direction, plan.size, data, offset_of(place))
-    end)
-  end
-  -- Accesses go column by column, and those of one column share a compare.
-  pack.by_columns(plan)
-  operation.now("scc vcc", function()
-    local room, nowhere, clipped, compared = values.temporary "v", matrices.nowhere(), values.temporary "v", nil
-    setup.combine(room, setup.id(), layout.map(tile.threads, layout.column))
-    arithmetic.sub(room, self.width, room)
-    visit(plan, function(data, place)
-      local offset, immediate = offset_of(place)
-      if compared ~= place % ROW then
-        compared = place % ROW
-        v_cmp_lt_i32(VCC, compared, room)
-      end
-      v_cndmask_b32(clipped, nowhere, offset, VCC)
-      self:access(direction, plan.size, data, clipped, immediate)
-    end)
-  end)
+---@param most integer?  bytes in an access; by default those of one item
+---@return tideasm.std.Plan
+function Matrix:plan(tile, most)
+  local bytes = math.max(self.bits // 8, 1)
+  return pack.plan(tile, 8 * bytes // self.bits, bytes, most or bytes)
+end
+
+---The columns from each work-item's first on.
+---@param tile { threads: integer[] }
+---@return tideasm.Range
+function Matrix:room(tile)
+  local room = values.temporary "v"
+  setup.combine(room, setup.id(), layout.map(tile.threads, layout.column))
+  arithmetic.sub(room, self.width, room)
+  return room
 end
 
 ---@param to tideasm.std.Fragments
@@ -239,13 +248,28 @@ end
 ---@param is_inside boolean?
 function matrices.load(to, matrix, is_inside)
   pack.expect_type(matrix, to)
-  local function load(plan, access)
-    pack.give(to, plan, access)
+  local offset_of = matrix:addresser(to.threads)
+  local function wide()
+    local plan = matrix:plan(to, 16)
+    pack.give(to, plan, function(data, place)
+      matrix:access("load", plan.size, data, offset_of(place))
+    end)
   end
-  matrix:choose(to.columns, is_inside, function()
-    matrix:visit("load", to, false, load)
-  end, function()
-    matrix:visit("load", to, true, load)
+  local function narrow()
+    local plan, room, nowhere = pack.by_columns(matrix:plan(to)), matrix:room(to), matrices.nowhere()
+    local column
+    pack.give(to, plan, function(data, place)
+      local clipped, offset, immediate = values.temporary "v", offset_of(place)
+      if column ~= place % ROW then
+        column = place % ROW
+        v_cmp_lt_i32(VCC, column, room)
+      end
+      v_cndmask_b32(clipped, nowhere, offset, VCC)
+      matrix:access("load", plan.size, data, clipped, immediate)
+    end)
+  end
+  matrix:choose(to.columns, is_inside, wide, function()
+    operation.now("scc vcc", narrow)
   end)
 end
 
@@ -254,16 +278,35 @@ end
 ---@param is_inside boolean?
 function matrices.store(matrix, from, is_inside)
   pack.expect_type(from, matrix, true)
-  local function store(plan, access)
-    local selectors = {}
+  local offset_of = matrix:addresser(from.threads)
+  ---@param plan tideasm.std.Plan
+  ---@param room tideasm.Range?  if lanes are to be turned off as the columns leave the matrix
+  local function store(plan, room)
+    local selectors, column = {}, nil
     for index = 0, #plan.firsts do
-      access(pack.take(from, plan, plan.firsts[index], matrix.type, selectors), plan.places[index])
+      local place = plan.places[index]
+      if room and column ~= place % ROW then
+        column = place % ROW
+        if target.features.wave32 then
+          v_cmpx_lt_i32(column, room)
+        else
+          v_cmpx_lt_i32(VCC, column, room)
+        end
+      end
+      local data = pack.take(from, plan, plan.firsts[index], matrix.type, selectors)
+      matrix:access("store", plan.size, data, offset_of(place))
     end
   end
+  local function narrow()
+    local saved = values.temporary("s", machine.mask_size)
+    machine.on_masks.mov(saved, machine.exec)
+    store(pack.by_columns(matrix:plan(from)), matrix:room(from))
+    machine.on_masks.mov(machine.exec, saved)
+  end
   matrix:choose(from.columns, is_inside, function()
-    matrix:visit("store", from, false, store)
+    store(matrix:plan(from, 16))
   end, function()
-    matrix:visit("store", from, true, store)
+    operation.now("scc vcc exec", narrow)
   end)
 end
 

@@ -4,18 +4,18 @@ local layout = require "tideasm.std.tiles.layout"
 local machine = require "tideasm.std.machine"
 local fail = machine.fail
 
----Where one matrix of an instruction lies: a layout of `ir`'s, and its `registers` in each lane.
----@class tideasm.std.Fragment: tideasm.MatrixLayout
+---Where one matrix of an instruction lies: its layout, and its `registers` in each lane.
+---@class tideasm.std.MmaOperand: tideasm.MatrixLayout
 ---@field registers integer
 ---@field columns integer
-local Fragment = {}
-Fragment.__index = Fragment
+local Operand = {}
+Operand.__index = Operand
 
 ---@param lane integer
 ---@param item integer
 ---@return integer row
 ---@return integer column
-function Fragment:element(lane, item)
+function Operand:element(lane, item)
   local number = layout.at(self.lane_steps, lane) + layout.at(self.item_steps, item)
   return number // self.columns, number % self.columns
 end
@@ -27,11 +27,11 @@ end
 ---@field k integer
 ---@field type string  of A and B
 ---@field result string  the type of C and D
----@field a tideasm.std.Fragment
----@field b tideasm.std.Fragment
----@field c tideasm.std.Fragment
----@field a_scale tideasm.std.Fragment?
----@field b_scale tideasm.std.Fragment?
+---@field a tideasm.std.MmaOperand
+---@field b tideasm.std.MmaOperand
+---@field c tideasm.std.MmaOperand
+---@field a_scale tideasm.std.MmaOperand?
+---@field b_scale tideasm.std.MmaOperand?
 ---@field modifiers table<string, any>  that make the instruction take the type
 local Mma = {}
 
@@ -120,11 +120,11 @@ return function(options)
     fail("%s has no %s product of %s; the nearest is m = %d, n = %d, k = %d", target.name, shape, name, m, n, k)
   end
 
-  local function fragment(side, columns)
+  local function operand(side, columns)
     local found = name == "mxfp4" and best.layouts[side .. "_narrow"] or best.layouts[side]
     if found then
       found.registers, found.columns = (found.items * found.stride + 31) // 32, columns
-      return setmetatable(found, Fragment)
+      return setmetatable(found, Operand)
     end
   end
   return setmetatable({
@@ -135,10 +135,10 @@ return function(options)
     k = k,
     type = name,
     result = best.d,
-    a = fragment("a", k),
-    b = fragment("b", n),
-    c = fragment("d", n),
-    a_scale = fragment("a_scale", k // layout.SCALED),
-    b_scale = fragment("b_scale", n),
+    a = operand("a", k),
+    b = operand("b", n),
+    c = operand("d", n),
+    a_scale = operand("a_scale", k // layout.SCALED),
+    b_scale = operand("b_scale", n),
   }, Mma)
 end

@@ -47,6 +47,7 @@ end
 
 ---Puts the accesses in the order of their columns.
 ---@param plan tideasm.std.Plan
+---@return tideasm.std.Plan plan
 function pack.by_columns(plan)
   local order, firsts, places = {}, plan.firsts, plan.places
   for access = 0, #firsts do
@@ -57,6 +58,7 @@ function pack.by_columns(plan)
   for index, key in ipairs(order) do
     plan.firsts[index - 1], plan.places[index - 1] = firsts[key & 0xffffffff], places[key & 0xffffffff]
   end
+  return plan
 end
 
 ---An item's register, and its first byte in that.

@@ -57,7 +57,8 @@ end
 
 ---@return tideasm.std.Tile
 function Tile:transposed()
-  return self:with { rows = self.columns, columns = self.rows, row_bits = self.column_bits, column_bits = self.row_bits }
+  local rows, columns = self.columns, self.rows
+  return self:with { rows = rows, columns = columns, row_bits = self.column_bits, column_bits = self.row_bits }
 end
 
 ---The part that begins at a row and a column, and has the shape of what it is copied to or from.
@@ -121,7 +122,6 @@ local ACCESSES = {
   load = { ds_read_u8, ds_read_u16, [4] = ds_read_b32, [8] = ds_read_b64, [16] = ds_read_b128 },
   store = { ds_write_b8, ds_write_b16, [4] = ds_write_b32, [8] = ds_write_b64, [16] = ds_write_b128 },
 }
-tiles.accesses = ACCESSES
 
 ---How fragments are read from a tile.
 ---@param tile tideasm.std.Tile
@@ -148,18 +148,21 @@ local function addresser(tile, threads)
   local first = start:value(key, "an address in the LDS", function(address)
     setup.combine(address, v[0], steps)
   end)
+  local function register(flipped, beyond)
+    return start:value(("%s ~%d +%d"):format(key, flipped, beyond), "an address in the LDS", function(moved)
+      if flipped ~= 0 then
+        v_xor_b32(moved, flipped, first)
+      end
+      arithmetic.add(moved, flipped ~= 0 and moved or first, beyond)
+    end)
+  end
+  local known, near = { [0] = first }, target.limits.lds_offset
   return function(place)
     local offset = swizzle.apply(tile.flips, tile.corner + tile:distance(place))
     local flipped, added = offset & mask, tile.offset + (offset & ~mask)
-    local beyond = added & ~target.limits.lds_offset
-    local address = flipped | beyond == 0 and first
-      or start:value(("%s ~%d +%d"):format(key, flipped, beyond), "an address in the LDS", function(moved)
-        if flipped ~= 0 then
-          v_xor_b32(moved, flipped, first)
-        end
-        arithmetic.add(moved, flipped ~= 0 and moved or first, beyond)
-      end)
-    return address, { offset = added - beyond }
+    local far = added & ~near
+    known[far << 32 | flipped] = known[far << 32 | flipped] or register(flipped, far)
+    return known[far << 32 | flipped], { offset = added & near }
   end
 end
 
