@@ -1,6 +1,6 @@
--- C = A * transpose(B) on the matrix cores, for row-major matrices of any size: A is m by k, and B is n by k. A
--- workgroup makes one tile of C, so launch ceil(n / tile_n) by ceil(m / tile_m) of them. The type is f16, bf16, i8, fp8,
--- bf8 or mxfp4, for which k is even, and each 32 along it have a byte of scale.
+-- C = A * transpose(B) on the matrix cores, for row-major matrices of any size: A is m by k, and B is n by k.
+-- A workgroup makes one tile of C, so launch ceil(n / tile_n) by ceil(m / tile_m) of them. The type is f16, bf16, i8,
+-- fp8, bf8 or mxfp4. For that one k is even, and each 32 elements along it have a byte of scale.
 --
 --   tideasm -mcpu=gfx942 -Wall -D type=bf16 -D out=f32 -D tile_m=256 -D tile_n=256 examples/hgemm.lua -o hgemm.hsaco
 

@@ -2,7 +2,7 @@
 
 local support = require "tests.support.std"
 
-local EXAMPLES = { "rmsnorm.s" }
+local EXAMPLES = { "attention.lua", "hgemm.lua", "rmsnorm.s" }
 local CPUS = { "gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201" }
 
 local LINK = "llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=%s -filetype=obj %s -o %s && ld.lld-22 -shared %s -o %s"

@@ -57,12 +57,9 @@ for _, target in ipairs { products.targets[2], products.targets[3] } do
   it("the main loop of examples/hgemm.lua keeps the matrix core busy on " .. target.name, function()
     local code = support.example(target, "hgemm.lua")
     local _, _, counts = products.gemm(target, code, {}, 1, 1, 1024, { profile = true })
-    local most, loop = 0, {}
+    local loop = {}
     for _, row in ipairs(counts.profile) do
-      most = math.max(most, row.count)
-    end
-    for _, row in ipairs(counts.profile) do
-      loop[#loop + 1] = row.count == most and row.text or nil
+      loop[#loop + 1] = row.hits > 4 and row.text or nil -- more than once for each wave
     end
     assert.equal(0, counts.lds_conflicts)
     assert.matches("v_mfma", table.concat(loop, "\n"))

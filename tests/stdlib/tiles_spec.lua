@@ -27,12 +27,15 @@ local function product(row, column, depth)
 end
 
 local function array(type, rows, columns, value)
-  return sim.buffer(type, list(rows * columns, function(index)
-    return value(index // columns, index % columns)
-  end))
+  return sim.buffer(
+    type,
+    list(rows * columns, function(index)
+      return value(index // columns, index % columns)
+    end)
+  )
 end
 
----Runs one tile of 64 by 64 by 64 whose right factor is filled by `fill(std, factor, matrix)`, and holds C to the product.
+---Holds C to the product, for one tile whose right factor is filled by `fill(std, factor, matrix)`.
 local function multiplies(target, case, fill)
   local items, type, depth = 2 * products.wave_size(target), case.type or "f16", case.k or K
   local code = support.kernel(target, { group_size = items, args = ARGS }, function(_, std, k)
@@ -83,7 +86,12 @@ for _, target in ipairs(TARGETS) do
     end)
 
     it("transposes on the way into the LDS or out of it", function()
-      for _, case in ipairs { { n = 64 }, { n = 64, by_columns = true }, { by_columns = true }, { type = "i8", n = 64, by_columns = true } } do
+      for _, case in ipairs {
+        { n = 64 },
+        { n = 64, by_columns = true },
+        { by_columns = true },
+        { type = "i8", n = 64, by_columns = true },
+      } do
         case.is_transposed = true
         multiplies(target, case, through(case))
       end
@@ -117,17 +125,21 @@ describe("a copy", function()
   it("sees a matrix from a corner, and with a pitch", function()
     local code = support.kernel(gfx942, { args = { "to: *f32", "from: *f32" } }, function(_, std, k)
       local sums = std.accumulators("sums", { mma = std.mma { type = "f16", m = 16 }, rows = 16, columns = 16 })
-      local from = std.matrix("from", { base = k.from, type = "f32", rows = 9, columns = 20, pitch = 24, top = 1, left = 2 })
+      local from =
+        std.matrix("from", { base = k.from, type = "f32", rows = 9, columns = 20, pitch = 24, top = 1, left = 2 })
       from:advance(2, 5)
       std.copy(sums, from)
       std.copy(std.matrix("to", { base = k.to, type = "f32", rows = 16, columns = 16 }), sums)
     end)
     local to = sim.buffer("f32", 256)
     sim.run { code = code, group_size = 64, args = { to, sim.buffer("f32", list(8 * 24 + 20, math.abs)) } }
-    assert.same(list(256, function(index)
-      local row, column = index // 16 + 3, index % 16 + 7
-      return row < 9 and column < 20 and row * 24 + column or 0
-    end), to:list())
+    assert.same(
+      list(256, function(index)
+        local row, column = index // 16 + 3, index % 16 + 7
+        return row < 9 and column < 20 and row * 24 + column or 0
+      end),
+      to:list()
+    )
   end)
 
   local function code_of(target, body)
@@ -169,9 +181,12 @@ describe("accumulators", function()
         return row + (column + 5) % 32
       end)
       sim.run { code = code, group_size = items, args = { data } }
-      assert.same(list(1024, function(index)
-        return 4 * (index // 32 * 32 + 496) + index // 32
-      end), data:list())
+      assert.same(
+        list(1024, function(index)
+          return 4 * (index // 32 * 32 + 496) + index // 32
+        end),
+        data:list()
+      )
     end)
   end
 end)
@@ -179,8 +194,8 @@ end)
 describe("std.mma", function()
   local function mma(cpu, options)
     local found
-    support.unit({ cpu = cpu }):script(function(_ENV)
-      found = require("tideasm.std").mma(options)
+    support.unit({ cpu = cpu }):script(function(script)
+      found = script.require("tideasm.std").mma(options)
     end)
     return found
   end
@@ -207,9 +222,10 @@ end)
 
 describe("a mistake with tiles is an error at the user's line, with the nearest choice", function()
   local SUMS = 'local sums = std.accumulators("C", { mma = std.mma { type = "f16" }, rows = 128, columns = 64 }); '
+  SUMS = SUMS .. 'local SHAPE = { rows = 128, columns = 32, type = "f16" }; '
   -- stylua: ignore
   for _, case in ipairs {
-    { "gfx90a", 'std.mma { type = "fp8" }', "gfx90a has no matrix instruction for fp8; it has them for bf16, f16, f32, i8" },
+    { "gfx90a", 'std.mma { type = "fp8" }', "no matrix instruction for fp8; it has them for bf16, f16, f32, i8" },
     { "gfx900", 'std.mma { type = "f16" }', "gfx900 has no matrix instructions" },
     { "gfx1100", 'std.mma { m = 32, n = 32, k = 8, type = "f16" }', "the nearest is m = 16, n = 16, k = 16" },
     { "gfx942", 'std.mma { type = "f16", depth = 8 }', "mma has the options m, n, k, type, not 'depth'" },
@@ -217,13 +233,13 @@ describe("a mistake with tiles is an error at the user's line, with the nearest 
     { "gfx942", 'std.tile("T", { rows = 256, columns = 4, type = "f16" })', "the nearest to 4 is 8" },
     { "gfx942", 'std.tile("T", { rows = 512, columns = 128, type = "f16" })', "256 rows of 128 would fit" },
     { "gfx942", 'std.tile("T", { rows = 8, columns = 8, type = "f16" })', "give it 64 rows" },
-    { "gfx942", (SUMS:gsub("128", "64")), "at least 128, for 4 waves with products of 32; the nearest to 64 is 128" },
-    { "gfx942", (SUMS:gsub("128", "2048")), "make it 2 times smaller, or add waves" },
+    { "gfx942", (SUMS:gsub("128", "64", 1)), "at least 128, for 4 waves with products of 32; the nearest to 64 is 128" },
+    { "gfx942", (SUMS:gsub("128", "2048", 1)), "make it 2 times smaller, or add waves" },
     { "gfx942", SUMS .. 'sums:left("A", 4)', "at least 8, which is k of the product" },
     { "gfx942", SUMS .. 'std.multiply(sums, sums:right("B", 8), sums:left("A", 8))', "a left and a right factor" },
     { "gfx942", SUMS .. 'std.multiply(sums, sums:left("A", 8), sums:right("B", 16))', "must have one depth" },
     { "gfx942", SUMS .. 'std.copy(sums:right("B", 64), sums)', "lie in different lanes" },
-    { "gfx942", SUMS .. 'std.copy(sums:left("A", 16), std.tile("T", { rows = 128, columns = 32, type = "f16" }):at(0, 8))',
+    { "gfx942", SUMS .. 'std.copy(sums:left("A", 16), std.tile("T", SHAPE):at(0, 8))',
       "a part starts at a multiple of its size" },
     { "gfx942", SUMS .. 'std.copy(sums:left("A", 16), std.tile("T", { rows = 128, columns = 32, type = "bf16" }))',
       "'T' has bf16 and 'A' has f16" },

@@ -289,6 +289,11 @@ function fragments.multiply(sums, left, right, addend)
   elseif addend ~= nil and addend ~= 0 then
     fail("multiply adds to its accumulators, or with a last 0 replaces them; it cannot add to %s", addend)
   end
+  -- The first matrix core takes its addend only from AGPRs.
+  if addend and target.features.agprs and not target.features.memory_agprs then
+    sums:fill(0)
+    addend = nil
+  end
   local size, sum_size, steps = mma.a.registers, mma.c.registers, left.columns // mma.k
   for step = 0, steps - 1 do
     for row = 0, left.lane_rows - 1 do

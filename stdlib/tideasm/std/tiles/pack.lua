@@ -172,7 +172,7 @@ function pack.take(tile, plan, first, type, selectors, d)
   return d
 end
 
----Calls `load` with the registers and the place of each access, and then has the tile's registers hold what came.
+---Calls `load` with the registers and the place of each access, and fills each piece of the tile once its items have come.
 ---@param tile tideasm.std.Fragments
 ---@param plan tideasm.std.Plan
 ---@param load fun(data: tideasm.Range, place: integer)
@@ -180,19 +180,21 @@ function pack.give(tile, plan, load)
   local bytes, size, cells = tile.stride // 8, math.max(plan.size // 4, 1), {}
   local fits = plan.is_in_order and (plan.size >= 4 or bytes == 4) and size <= tile.piece_size
   local is_direct = fits and (target.features.memory_agprs or tile.pieces[1].file == "v")
+  local selectors, arrived, in_piece = {}, {}, tile.piece_size * 4 // bytes
   for access = 0, #plan.firsts do
     local first = plan.firsts[access]
     local data = is_direct and tile:registers(first * bytes // 4, size) or values.temporary("v", size)
     load(data, plan.places[access])
     for item = 0, is_direct and -1 or #plan.within do
-      cells[first | plan.within[item]] = { data[item * bytes // 4], item * bytes % 4 }
+      local number = first | plan.within[item]
+      local piece = number // in_piece
+      cells[number], arrived[piece] = { data[item * bytes // 4], item * bytes % 4 }, (arrived[piece] or 0) + 1
+      if arrived[piece] == in_piece then
+        assemble(tile.pieces[piece + 1], bytes, function(each)
+          return cells[piece * in_piece + each]
+        end, selectors)
+      end
     end
-  end
-  local selectors = {}
-  for index, piece in ipairs(is_direct and {} or tile.pieces) do
-    assemble(piece, bytes, function(item)
-      return cells[(index - 1) * #piece * 4 // bytes + item]
-    end, selectors)
   end
 end
 

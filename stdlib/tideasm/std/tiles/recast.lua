@@ -13,7 +13,12 @@ local values = require "tideasm.std.values"
 local function compare(to, from)
   local lane, items, is_alike = nil, table.move(to.items, 1, #to.items, 1, {}), true
   for bit, step in ipairs(from.threads) do
-    if step ~= 0 and to.threads[bit] == 0 and 2 << bit - 1 == machine.wave_size and items[machine.log2(step) + 1] == step then
+    if
+      step ~= 0
+      and to.threads[bit] == 0
+      and 2 << bit - 1 == machine.wave_size
+      and items[machine.log2(step) + 1] == step
+    then
       lane = 1 << bit - 1
       table.remove(items, machine.log2(step) + 1)
     else
