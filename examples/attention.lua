@@ -7,7 +7,7 @@
 local std = require "tideasm.std"
 
 local mma = std.mma { type = params.type or "bf16" }
-local HEAD, WAVES, KEYS = params.head or 128, params.waves or 4, params.keys or 2 * mma.m
+local HEAD, WAVES, KEYS = params.head or 128, params.waves or 4, params.keys or (2 * mma.m)
 local ROWS, INSIDE = WAVES * mma.m, { inside = true }
 
 -- Scores are in powers of two, which is what the hardware raises.

@@ -18,6 +18,7 @@ local function with_busted(lines, files)
 end
 
 local SHELLS = {
+  ["docs/gemm.md"] = installed.shell,
   ["docs/library.md"] = installed.shell,
   ["docs/simulator.md"] = installed.shell,
   ["docs/timing.md"] = installed.shell,

@@ -230,7 +230,7 @@ describe("the public names for scripts", function()
   it("include the fields of target", function()
     local target = environment().target
     local found = names_of(debug.getmetatable(target).__index, (require "tideasm.script.target"))
-    local tables = "limits features counters timing "
+    local tables = "limits features counters timing products lds_phases "
     pins(found, tables .. "name generation wave_size has is_inline vgpr_alignment occupancy code_object_version")
     local offsets = "global_offset buffer_offset scalar_offset lds_offset lds_pair_offset"
     pins(target.limits, "vgprs agprs vector_registers sgprs extra_sgprs lds group_size waves constant_bus " .. offsets)
@@ -238,7 +238,7 @@ describe("the public names for scripts", function()
 end)
 
 describe("the public names of the standard library", function()
-  local pins = pinning "stdlib operations"
+  local pins = pinning "stdlib operations tiles"
 
   local SHARED = [[
     kernel scope when loop_while for_each leave_if value scalar vgpr sgpr agpr mask fix free lds interleave mend
@@ -249,7 +249,7 @@ describe("the public names of the standard library", function()
     fadd fsub fmul fmin fmax fma fdiv exp2 log2 rcp rsqrt sqrt convert
     lds_load lds_load_u8 lds_load_i8 lds_load_u16 lds_load_i16 lds_store lds_store_u8 lds_store_u16
   ]]
-  local MODULES = { ["tideasm.std"] = SHARED .. "capture passes vcc exec", ["tideasm.lds"] = "read write" }
+  local MODULES = { ["tideasm.std"] = SHARED .. "capture passes vcc exec mma accumulators multiply tile matrix copy fetch", ["tideasm.lds"] = "read write" }
   local INCLUDES = {
     ["std.inc"] = SHARED .. [[
       end_kernel end_scope end_when end_loop_while end_for_each otherwise arg auto_waits descriptor_field

@@ -201,4 +201,46 @@ function std.schedule(stream, options) end
 ---@return tideasm.StreamItem[]
 function std.mend(stream) end
 
+---The target's matrix instruction for a type and a shape.
+---@param options { type: string, m: integer?, n: integer?, k: integer? }
+---@return table  which emits the instruction when it is called
+function std.mma(options) end
+
+---A tile of sums in the registers of the whole workgroup.
+---@param name string
+---@param options { mma: table, rows: integer, columns: integer, across: integer?, agprs: boolean? }
+---@return table
+function std.accumulators(name, options) end
+
+---Adds the product of a left factor and a transposed right one to the sums, or with a last 0 replaces them.
+---@param sums table
+---@param left table
+---@param right table
+---@param addend? 0
+function std.multiply(sums, left, right, addend) end
+
+---A tile in the LDS. Its options are rows, columns, type, reader, transposed_reader, by_columns and swizzle.
+---@param name string
+---@param options table
+---@return table
+function std.tile(name, options) end
+
+---A matrix in global memory. Its options are base, type, rows, columns, pitch, top and left.
+---@param name string
+---@param options table
+---@return table
+function std.matrix(name, options) end
+
+---@param to table  a matrix, a tile or fragments
+---@param from table
+---@param options? { inside: boolean?, direct: boolean? }
+function std.copy(to, from, options) end
+
+---Starts a copy from a matrix to a tile, and returns the function that ends it.
+---@param tile table
+---@param matrix table
+---@param options? { inside: boolean?, direct: boolean? }
+---@return fun()
+function std.fetch(tile, matrix, options) end
+
 return std

@@ -47,6 +47,7 @@
 ---@field element string?
 ---@field half "l"|"h"|nil of its data register, if it moves only one
 ---@field transposed integer? the bits of the elements that the lanes exchange
+---@field gathers integer? then the bits in which the numbers of the lanes differ whose elements one lane gets
 ---@field [string] true? its flags, such as `lds`, `block` and `returns`
 
 ---@class tideasm.Matrix D = A * B + C
@@ -61,6 +62,7 @@
 ---@field sparse boolean
 ---@field pipe "xdl"|"sgemm"|"dgemm"|nil of an MFMA
 ---@field passes integer? of an MFMA, of four cycles each
+---@field mnemonic string? where it is listed by `products`
 ---@field layouts table<string, tideasm.MatrixLayout> by the names of docs/scripting.md
 
 ---@class tideasm.MatrixLayout as in src/isa/tables.h
@@ -198,6 +200,20 @@ function description.shape(form) end
 ---@param attributes table<string, boolean>?
 ---@return tideasm.Semantics
 function description.semantics(form, processor, attributes) end
+
+---The matrix products whose A has a type.
+---@param type string
+---@param processor string
+---@param attributes table<string, boolean>?
+---@return tideasm.Matrix[]
+function description.products(type, processor, attributes) end
+
+---For loads and stores, by the dwords in a lane: the count of banks, and a mask of lanes for each phase.
+---@alias tideasm.LdsPhases table<"load"|"store", { banks: integer, [integer]: integer }[]>
+
+---@param processor string
+---@return tideasm.LdsPhases
+function description.phases(processor) end
 
 ---The forms of a unit's target, by mnemonic.
 ---@param unit tideasm.Unit

@@ -47,6 +47,8 @@ v, s, a, ttmp, vcc, exec, m0 = nil, nil, nil, nil, nil, nil, nil
 ---@field is_inline fun(x: any): boolean
 ---@field limits tideasm.ScriptLimits
 ---@field timing tideasm.TimingModel?
+---@field products fun(type: string): tideasm.Matrix[]
+---@field lds_phases tideasm.LdsPhases
 ---@field occupancy fun(resources: table<string, integer>): integer, string?
 target = {}
 

@@ -60,7 +60,7 @@ local function copy_elements(tile, matrix)
     if matrix.bits < 8 then
       arithmetic.shr(address, column, 1)
     end
-    arithmetic.shl_add(offset, matrix.bits < 8 and address or column, machine.log2(bytes), offset)
+    arithmetic.shl_add(offset, matrix.bits < 8 and address or column, bytes // 2, offset)
     v_cmp_gt_i32(VCC, matrix.width, column)
     v_cndmask_b32(offset, matrices.nowhere(), offset, VCC)
     arithmetic.mul(stride, matrix.pitch, rows)

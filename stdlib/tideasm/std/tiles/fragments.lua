@@ -8,6 +8,7 @@ local integer = require "tideasm.std.ops.integer"
 local layout = require "tideasm.std.tiles.layout"
 local machine = require "tideasm.std.machine"
 local registers = require "tideasm.std.registers"
+local row_reductions = require "tideasm.std.tiles.rows"
 local setup = require "tideasm.std.tiles.setup"
 local values = require "tideasm.std.values"
 local ROW, fail, log2 = layout.ROW, machine.fail, machine.log2
@@ -314,10 +315,6 @@ function fragments.multiply(sums, left, right, addend)
   end
 end
 
-for _, name in ipairs { "fold_rows", "join_rows", "reduce_rows" } do
-  Fragments[name] = function(...)
-    return require("tideasm.std.tiles.rows")[name](...)
-  end
-end
+Fragments.fold_rows, Fragments.join_rows, Fragments.reduce_rows = row_reductions.fold, row_reductions.join, row_reductions.reduce
 
 return fragments

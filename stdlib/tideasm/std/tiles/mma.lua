@@ -58,7 +58,7 @@ local TYPES = {
 
 ---The dense and square products of a type with sums of 32 bits, the greatest first.
 ---@param name string
----@return (tideasm.Matrix|{ mnemonic: string })[]
+---@return tideasm.Matrix[]
 local function choices_for(name)
   local list = {}
   for kind in pairs(TYPES[name] or {}) do

@@ -3,6 +3,7 @@
 local arithmetic = require "tideasm.std.ops.arithmetic"
 local layout = require "tideasm.std.tiles.layout"
 local machine = require "tideasm.std.machine"
+local std = require "tideasm.std"
 local values = require "tideasm.std.values"
 
 local pack = {}
@@ -130,7 +131,7 @@ local function convert(tile, first, count, type, d)
   local size = math.max(part * layout.BITS[type] // 32, 1)
   for index = 0, count // part - 1 do
     local from = in_vgprs(tile:registers(first + index * part, part))
-    require("tideasm.std").convert(d(index * size, index * size + size - 1), type, from, tile.type)
+    std.convert(d(index * size, index * size + size - 1), type, from, tile.type)
   end
 end
 
@@ -160,7 +161,7 @@ function pack.take(tile, plan, first, type, selectors, d)
     for item = 0, count - 1 do
       arithmetic.mov(wide[item], tile:registers(first | plan.within[item], 1))
     end
-    require("tideasm.std").convert(d, type, wide, tile.type)
+    std.convert(d, type, wide, tile.type)
   elseif count == 1 then
     v_lshrrev_b32(d, 8 * byte, tile:registers(register, 1))
   else

@@ -3,6 +3,7 @@
 local layout = require "tideasm.std.tiles.layout"
 local machine = require "tideasm.std.machine"
 local pack = require "tideasm.std.tiles.pack"
+local std = require "tideasm.std"
 local values = require "tideasm.std.values"
 
 ---Where a factor repeats in both halves of the wave, each half has only its own part of the sums.
@@ -46,13 +47,13 @@ return function(to, from)
   local plan = { size = 4 * size, is_in_order = true, within = layout.all(layout.count({}, 1, count)) }
   local upper = lane and values.temporary("s", machine.mask_size)
   if upper then
-    require("tideasm.std").mov(upper, -1 << lane & (machine.wave_size == 32 and 0xffffffff or -1))
+    std.mov(upper, -1 << lane & (machine.wave_size == 32 and 0xffffffff or -1))
   end
   for index, piece in ipairs(to.pieces) do
     local own = pack.take(from, plan, (index - 1) * count, to.type, {}, not lane and piece or nil)
     for register = 0, lane and size - 1 or -1 do
       local other = values.temporary "v"
-      require "tideasm.std.ops.exchange"(other, own[register], lane)
+      std.exchange(other, own[register], lane)
       v_cndmask_b32(piece[register], own[register], other, upper)
       v_cndmask_b32(piece[size + register], other, own[register], upper)
     end

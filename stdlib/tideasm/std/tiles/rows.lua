@@ -27,7 +27,7 @@ end
 ---@param tile tideasm.std.Fragments
 ---@param d tideasm.Range
 ---@param how string
-function rows.fold_rows(tile, d, how)
+function rows.fold(tile, d, how)
   expect(tile, d, how)
   local three = THREE_AT_ONCE[how]
   for piece, row in tile:each() do
@@ -45,7 +45,7 @@ end
 ---@param tile tideasm.std.Fragments
 ---@param d tideasm.Range
 ---@param how string
-function rows.join_rows(tile, d, how)
+function rows.join(tile, d, how)
   expect(tile, d, how)
   local wave_bits = table.move(tile.threads, machine.log2(machine.wave_size) + 1, #tile.threads, 1, {})
   if layout.column(layout.mask(wave_bits)) ~= 0 then
@@ -57,13 +57,13 @@ end
 ---@param tile tideasm.std.Fragments
 ---@param d tideasm.Range
 ---@param how string
-function rows.reduce_rows(tile, d, how)
+function rows.reduce(tile, d, how)
   expect(tile, d, how)
   for _, register in pairs(d) do
     std.mov(register, IDENTITIES[how])
   end
-  rows.fold_rows(tile, d, how)
-  rows.join_rows(tile, d, how)
+  rows.fold(tile, d, how)
+  rows.join(tile, d, how)
 end
 
 return rows

@@ -1,7 +1,7 @@
 -- What copies need to know about each work-item. It is worked out once, where a loop does not repeat it: what depends
 -- on the id alone when the kernel starts, and the offsets into a matrix where that is declared.
 
-local kernel = require "tideasm.std.kernel"
+local blocks = require "tideasm.std.blocks"
 local machine = require "tideasm.std.machine"
 local registers = require "tideasm.std.registers"
 local values = require "tideasm.std.values"
@@ -26,7 +26,7 @@ local function new_anchor(position)
     end
   end
   local item = { operation = "setup", operands = {}, origin = ir.origin(nil, "scc vcc"), lower = lower }
-  table.insert(registers.kernel_stream(), position, item)
+  table.insert(registers.kernel_stream() --[[@as table]], position, item)
   return anchor
 end
 
@@ -47,14 +47,16 @@ function Anchor:value(key, name, make, file)
 end
 
 ---@class tideasm.std.Kernel
----@field start tideasm.std.Anchor?
+---@field start tideasm.std.Anchor  once it has a tile
 
 ---The open kernel, which must suit tiles.
 ---@param name string  of what asks
 ---@return tideasm.std.Kernel
 function setup.kernel(name)
-  local open = registers.kernel_stream() and require("tideasm.std.blocks").open[1] or kernel.open(name)
-  ---@cast open tideasm.std.Kernel
+  local open = blocks.open[1] --[[@as tideasm.std.Kernel]]
+  if not registers.kernel_stream() then
+    fail("%s stands in no kernel", name)
+  end
   if not open.start then
     local nearest = math.max(machine.wave_size, 1 << math.floor(math.log(open.items, 2) + 0.5))
     if open.group_size[1] ~= nearest or open.items ~= nearest then

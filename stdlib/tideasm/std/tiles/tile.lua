@@ -84,7 +84,8 @@ local function plan_for(tile, data)
   return pack.plan(data, tile:place(math.max(bits // 8, 1)), math.max(bits // 8, 1), 16)
 end
 
-local TRANSPOSING = { "ds_read_b64_tr_b16", "ds_load_tr16_b128" }
+local TRANSPOSING = target.has "ds_read_b64_tr_b16" and { load = ds_read_b64_tr_b16, size = 8 }
+  or target.has "ds_load_tr16_b128" and { load = ds_load_tr16_b128, size = 16 }
 
 ---A load that transposes: each lane gives the address of elements that lie side by side, and gets one from each of as
 ---many lanes. Nothing if the target has none, or the lanes of the fragments do not want neighbours.
@@ -92,12 +93,11 @@ local TRANSPOSING = { "ds_read_b64_tr_b16", "ds_load_tr16_b128" }
 ---@param to tideasm.std.Fragments
 ---@return tideasm.std.Plan?, integer[]? threads, function? load
 local function transposing(tile, to)
-  local name = target.has(TRANSPOSING[1]) and TRANSPOSING[1] or target.has(TRANSPOSING[2]) and TRANSPOSING[2]
-  if not name or tile.row_bits ~= 16 or to.stride ~= 16 then
+  if not TRANSPOSING or tile.row_bits ~= 16 or to.stride ~= 16 then
     return
   end
-  local size = name == TRANSPOSING[1] and 8 or 16
-  local gathers = capture(_ENV[name], values.temporary("v", size // 4), values.temporary "v")[1].memory.gathers
+  local size = TRANSPOSING.size
+  local gathers = capture(TRANSPOSING.load, values.temporary("v", size // 4), values.temporary "v")[1].memory.gathers
   local bits, plan = machine.log2(size // 2), pack.plan(to, 1, 2, size)
   for bit = 1, bits do
     if to.threads[bit] ~= ROW << bit - 1 or plan.size ~= size or not plan.is_in_order then
@@ -114,7 +114,7 @@ local function transposing(tile, to)
       threads[bit] = to.threads[lanes]
     end
   end
-  return plan, threads, _ENV[name]
+  return plan, threads, TRANSPOSING.load
 end
 
 -- stylua: ignore
@@ -226,7 +226,7 @@ function tiles.staging(tile, most)
   local width = math.min(run, tile.columns, count // height)
   local steps = layout.count({}, ROW * height, ROW * math.min(run, tile.rows))
   layout.count(layout.count(steps, width, tile.columns), ROW * math.min(run, tile.rows), ROW * tile.rows)
-  local own, bits = layout.count(layout.count({}, 1, width), ROW, ROW * height), machine.log2(items)
+  local own, bits = layout.count(layout.count({}, 1, width), ROW, ROW * height), machine.log2(items) --[[@as integer]]
   return { threads = table.move(steps, 1, bits, 1, {}), items = table.move(steps, bits + 1, #steps, #own + 1, own) }
 end
 
