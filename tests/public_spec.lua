@@ -249,7 +249,10 @@ describe("the public names of the standard library", function()
     fadd fsub fmul fmin fmax fma fdiv exp2 log2 rcp rsqrt sqrt convert
     lds_load lds_load_u8 lds_load_i8 lds_load_u16 lds_load_i16 lds_store lds_store_u8 lds_store_u16
   ]]
-  local MODULES = { ["tideasm.std"] = SHARED .. "capture passes vcc exec mma accumulators multiply tile matrix copy fetch", ["tideasm.lds"] = "read write" }
+  local MODULES = {
+    ["tideasm.std"] = SHARED .. "capture passes vcc exec mma accumulators multiply tile matrix copy fetch",
+    ["tideasm.lds"] = "read write",
+  }
   local INCLUDES = {
     ["std.inc"] = SHARED .. [[
       end_kernel end_scope end_when end_loop_while end_for_each otherwise arg auto_waits descriptor_field

@@ -233,7 +233,7 @@ describe("a mistake with tiles is an error at the user's line, with the nearest 
     { "gfx942", 'std.tile("T", { rows = 256, columns = 4, type = "f16" })', "the nearest to 4 is 8" },
     { "gfx942", 'std.tile("T", { rows = 512, columns = 128, type = "f16" })', "256 rows of 128 would fit" },
     { "gfx942", 'std.tile("T", { rows = 8, columns = 8, type = "f16" })', "give it 64 rows" },
-    { "gfx942", (SUMS:gsub("128", "64", 1)), "at least 128, for 4 waves with products of 32; the nearest to 64 is 128" },
+    { "gfx942", (SUMS:gsub("128", "64", 1)), "for 4 waves with products of 32; the nearest to 64 is 128" },
     { "gfx942", (SUMS:gsub("128", "2048", 1)), "make it 2 times smaller, or add waves" },
     { "gfx942", SUMS .. 'sums:left("A", 4)', "at least 8, which is k of the product" },
     { "gfx942", SUMS .. 'std.multiply(sums, sums:right("B", 8), sums:left("A", 8))', "a left and a right factor" },

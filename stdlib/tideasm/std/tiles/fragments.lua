@@ -315,6 +315,7 @@ function fragments.multiply(sums, left, right, addend)
   end
 end
 
-Fragments.fold_rows, Fragments.join_rows, Fragments.reduce_rows = row_reductions.fold, row_reductions.join, row_reductions.reduce
+Fragments.fold_rows, Fragments.join_rows, Fragments.reduce_rows =
+  row_reductions.fold, row_reductions.join, row_reductions.reduce
 
 return fragments

@@ -173,7 +173,7 @@ function pack.take(tile, plan, first, type, selectors, d)
   return d
 end
 
----Calls `load` with the registers and the place of each access, and fills each piece of the tile once its items have come.
+---Calls `load` with the registers and the place of each access, and fills each piece once its items have come.
 ---@param tile tideasm.std.Fragments
 ---@param plan tideasm.std.Plan
 ---@param load fun(data: tideasm.Range, place: integer)
