@@ -18,10 +18,6 @@ if mma.a_scale then
   args[7], args[8] = "a_scales: *u8", "b_scales: *u8"
 end
 
-local function scheduled(body)
-  emit(std.schedule(std.capture(body)))
-end
-
 return std.kernel({ name = "hgemm", group_size = { WAVES * target.wave_size, 1 }, args = args }, function(k)
   local top, left, blocks = std.scalar "top", std.scalar "left", std.scalar "blocks"
   std.mul(top, k.group_id_y, TILE_M)
@@ -78,17 +74,14 @@ return std.kernel({ name = "hgemm", group_size = { WAVES * target.wave_size, 1 }
     fetch(1, INSIDE)()
     std.for_each(done, 0, whole, 2 * TILE_K, function()
       for turn = 1, 2 do
-        local land
-        scheduled(function()
+        emit(std.schedule(std.capture(function()
           advance()
           std.barrier()
-          land = fetch(3 - turn, INSIDE)
+          local land = fetch(3 - turn, INSIDE)
           step(turn, 1, INSIDE)
-        end)
-        scheduled(function()
-          land()
           step(turn, 2, INSIDE)
-        end)
+          land()
+        end)))
       end
     end)
   end)

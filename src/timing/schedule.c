@@ -34,6 +34,7 @@ typedef struct Scheduler {
     uint64_t lagging[LAG_COUNT]; // until when each sort of instruction must wait
     uint64_t locks[LOCK_COUNT];  // when each is free
     unsigned state_cycles;       // of a wait state
+    uint64_t spread;             // what an access to memory is taken to cost, in percent of the least
     struct {
         uint64_t raised, done[PENDING];
     } counters[COUNTER_COUNT];
@@ -65,8 +66,23 @@ static bool is_access(const Task *task) {
 static uint64_t busy_of(const Scheduler *s, const Task *task) {
     const Timing *timing = &op_of(task)->timing;
     uint64_t busy = later(timing->busy, (uint64_t)task->step.lines * s->model.line_cycles);
-    unsigned engines = timing->engine == ENGINE_lds ? s->model.lds_engines : s->model.memory_engines;
-    return is_access(task) ? busy * s->model.simds / engines : busy;
+    if (timing->engine == ENGINE_memory)
+        return busy * s->model.simds / s->model.memory_engines * s->spread / 100;
+    return timing->engine == ENGINE_lds ? busy * s->model.simds / s->model.lds_engines : busy;
+}
+
+// A tile's rows often fill only half of a cache line, and a wave that finds memory's queue full feeds no matrix core.
+// So accesses go up to twice as far apart as they must, if the last still lands before the products end.
+static void find_spread(Scheduler *s) {
+    uint64_t work[ENGINE_COUNT] = {0}, latency = 0;
+    s->spread = 100;
+    for (const Task *task = s->graph->tasks; task < s->graph->tasks + s->graph->count; task++) {
+        const Timing *timing = &op_of(task)->timing;
+        work[timing->engine] += busy_of(s, task);
+        latency = later(latency, timing->engine == ENGINE_memory ? timing->latency : 0);
+    }
+    uint64_t room = 100 * minus(work[ENGINE_matrix], latency) / later(work[ENGINE_memory], 1);
+    s->spread = room > 200 ? 200 : later(room, 100);
 }
 
 static uint32_t end_of_region(const TaskGraph *graph, uint32_t first) {
@@ -337,6 +353,7 @@ Task **schedule_tasks(TaskGraph *graph, RegisterBudget *budget) {
         s->state_cycles = cycles && (!s->state_cycles || cycles < s->state_cycles) ? cycles : s->state_cycles;
     }
     rank_tasks(s, budget);
+    find_spread(s);
     find_heights(s);
     while (s->front < graph->count) {
         s->region_end = end_of_region(graph, s->front);

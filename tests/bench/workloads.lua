@@ -88,6 +88,11 @@ local function kernels(count)
   return text.kernels(count, 16, plain(150))
 end
 
+local function example(file)
+  local about = ("examples/%s to a code object; LLVM reads the finished text"):format(file)
+  return { name = file:match "%a+", about = about, cpu = "gfx942", example = "examples/" .. file, linked = true }
+end
+
 return {
   { name = "conv", about = "as MIOpen's macro-heavy convolutions", cpu = "gfx900", text = styles.convolution },
   { name = "igemm", about = "as MIOpen's implicit GEMMs", cpu = "gfx900", text = styles.implicit_gemm },
@@ -147,13 +152,10 @@ return {
     linked = true,
     grows = true,
   },
-  {
-    name = "gemm",
-    about = "examples/gemm.lua to a code object; LLVM reads the finished text",
-    cpu = "gfx942",
-    example = "examples/gemm.lua",
-    linked = true,
-  },
+  example "gemm.lua",
+  example "hgemm.lua",
+  example "attention.lua",
+  example "rmsnorm.s",
   { name = "start", about = "100 lines, so mostly start-up", cpu = "gfx900", text = plain(100) },
   { name = "gen", about = "writing the tests of gfx942; llvm-mc reads them", cpu = "gfx942", suite = true },
   { name = "sim", cpu = "gfx900", simulated = true },

@@ -188,8 +188,10 @@ function macros.mend(line)
   emit(std.mend(capture(asm, line)))
 end
 
+-- Text has no streams and no tiles.
+local FOR_LUA = " capture mma accumulators multiply tile matrix copy fetch "
 for name, value in pairs(std) do
-  macros[name] = macros[name] or type(value) == "function" and name ~= "capture" and value or nil
+  macros[name] = macros[name] or type(value) == "function" and not FOR_LUA:find(" " .. name .. " ") and value or nil
 end
 
 -- Lua would drop the arguments beyond these in silence.
