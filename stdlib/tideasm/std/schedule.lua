@@ -146,6 +146,10 @@ local function arrange(written, setting, budget, kernel, time)
   local bare, hazards = padding.remove(written, setting.has_auto_waits)
   local kept, rules = constraints.find(bare, setting)
   local reordered, was_within = reorder(kept, rules, budget, hazards)
+  if rules.keeps_counts and setting.is_held_by_counts then
+    rules.keeps_counts = false
+    setting.is_held_by_counts = not machine.are_same(reordered, (ir.reorder(kept, rules)))
+  end
   if time and machine.are_same(reordered, bare) then
     return written, time
   elseif not was_within then
