@@ -55,8 +55,11 @@ unsigned placement_begin(Liveness *live, RegisterFile file, unsigned reserved) {
 
 uint32_t placement_find(const Liveness *live, const LiveValue *value, unsigned from, unsigned limit, bool is_wary) {
     const RegisterTrack *tracks = &live_tracks(live)[value->first_track];
+    // Most places are taken where the value begins, which is quick to see.
+    LiveSpan span = tracks->spans.count ? live_spans(live)[tracks->spans.first] : (LiveSpan){0};
+    uint64_t bits = tracks->spans.count ? bits_in(span, span.from / 64) : 0;
     for (unsigned first = from; first + value->reg.count <= limit; first++) {
-        bool fits = value->starts >> first % 8 & 1;
+        bool fits = value->starts >> first % 8 & 1 && !(calendar_of(live, first, is_wary)[span.from / 64] & bits);
         for (unsigned i = 0; fits && i < value->reg.count; i++) {
             const uint64_t *calendar = calendar_of(live, first + i, is_wary);
             fits = !is_booked(live, calendar, tracks[i].spans) &&

@@ -104,24 +104,26 @@ void tasks_link_registers(TaskGraph *graph) {
             }
         }
     }
+    for (Task *task = graph->tasks; task < graph->tasks + graph->count; task++) {
+        for (const TaskEdge *edge = task->outs; edge && !task->is_awaited; edge = edge->next_out)
+            task->is_awaited = edge->needs_result;
+    }
 }
 
-static bool is_awaited(const Task *task) {
-    const TaskEdge *edge = task->outs;
-    while (edge && !edge->needs_result)
-        edge = edge->next_out;
-    return edge != NULL;
-}
-
-void tasks_keep_counts(TaskGraph *graph) {
+bool tasks_keep_counts(TaskGraph *graph, Task *const *order) {
     Task *in_flight[COUNTER_COUNT] = {0}; // the last, which stands for all
+    bool is_kept = true;
+    for (uint32_t rank = 0; rank < graph->count; rank++)
+        order[rank]->rank = rank;
     for (Task *task = graph->tasks; task < graph->tasks + graph->count; task++) {
         for (unsigned left = task->step.op ? task->step.op->counters : 0; left; left &= left - 1) {
             Task **last = &in_flight[__builtin_ctz(left)];
             add_edge(graph, *last, task, false, 0);
-            *last = is_awaited(task) ? *last : task;
+            is_kept = is_kept && (!*last || (*last)->rank < task->rank);
+            *last = task->is_awaited ? *last : task;
         }
     }
+    return is_kept;
 }
 
 // A wait ends with what it counts, and one engine does not see another's access until that has landed.

@@ -17,6 +17,7 @@ typedef struct Task {
     TimedStep step; // a label has no op
     const Form *form;
     bool is_fence;           // nothing moves past it
+    bool is_awaited; // another task needs a register that it writes
     bool owns_scc, owns_vcc; // its write of that flag leaves the value for later readers as it is
     TaskEdge *ins, *outs;
     uint32_t rank; // its place in the order that the scheduler starts from
@@ -40,8 +41,8 @@ typedef struct TaskGraph {
 void tasks_link_registers(TaskGraph *graph);
 
 // Lets no access go ahead of one on its counter whose result no task awaits, as a later wait may count on their order.
-// The graph must have the edges for registers, and no others.
-void tasks_keep_counts(TaskGraph *graph);
+// Returns whether `order` keeps to that already.
+bool tasks_keep_counts(TaskGraph *graph, Task *const *order);
 
 // Keeps a task after an earlier one.
 void tasks_order(TaskGraph *graph, Task *from, Task *to);

@@ -338,7 +338,7 @@ static void take(Scheduler *s, Choice chosen) {
     }
 }
 
-Task **schedule_tasks(TaskGraph *graph, RegisterBudget *budget) {
+Schedule schedule_tasks(TaskGraph *graph, RegisterBudget *budget) {
     Scheduler *s = arena_allocate(graph->arena, sizeof *s);
     s->graph = graph;
     target_timing(graph->target, &s->model);
@@ -364,5 +364,7 @@ Task **schedule_tasks(TaskGraph *graph, RegisterBudget *budget) {
         while (s->front < s->region_end)
             take(s, choose(s));
     }
-    return s->result;
+    for (Engine engine = 0; engine < ENGINE_COUNT; engine++)
+        s->now = later(s->now, s->free[engine]);
+    return (Schedule){s->result, s->now};
 }

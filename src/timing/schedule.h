@@ -13,8 +13,13 @@ typedef struct RegisterBudget {
     int64_t needed[BUDGET_FILES]; // is set to what they take in the order that the scheduler starts from
 } RegisterBudget;
 
-// The tasks in a new order. It keeps to the limits, unless `needed` is above them.
-Task **schedule_tasks(TaskGraph *graph, RegisterBudget *budget);
+typedef struct Schedule {
+    Task **order;
+    uint64_t cycles; // until the last has issued and all engines are free, by the scheduler's own rough clock
+} Schedule;
+
+// It keeps to the limits, unless `needed` is above them.
+Schedule schedule_tasks(TaskGraph *graph, RegisterBudget *budget);
 
 // What a VALU instruction must wait for, in the terms of s_delay_alu. Each is 0 if there is no such wait.
 typedef struct AluDelay {

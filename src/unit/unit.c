@@ -13,7 +13,7 @@
 
 void unit_init(Unit *unit) {
     unit->code_object_version = 6;
-    unit->arena.heap = unit->scratch.heap = unit->virtuals.heap = unit->listing.text.heap = &unit->heap;
+    unit->arena.heap = unit->scratch.heap = unit->virtuals.heap = unit->owners.heap = unit->listing.text.heap = &unit->heap;
     unit->sources.arena = &unit->arena;
     diagnostics_init(&unit->diagnostics, &unit->arena);
     symbols_init(unit);
@@ -29,6 +29,7 @@ void unit_free(Unit *unit) {
     diagnostics_free(&unit->diagnostics);
     buffer_free(&unit->scratch);
     buffer_free(&unit->virtuals);
+    buffer_free(&unit->owners);
     buffer_free(&unit->listing.text);
     free((void *)unit->symbols.names.slots);
     arena_free(&unit->arena);

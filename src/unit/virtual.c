@@ -16,11 +16,13 @@ Register virtual_new(Unit *unit, RegisterFile file, unsigned count, const char *
     first += -first % (count > 2 ? 4 : count);
     Virtual virtual = {first, file, (uint16_t)count, name_intern(unit, name, strlen(name))->text};
     buffer_add(&unit->virtuals, &virtual, sizeof virtual);
+    for (uint32_t number = (uint32_t)made; unit->owners.size / sizeof number < first + count - FIRST_VIRTUAL;)
+        buffer_add(&unit->owners, &number, sizeof number);
     return (Register){file, (uint16_t)count, first};
 }
 
 const Virtual *virtual_of(const Unit *unit, Register reg) {
-    return &virtuals(unit)[buffer_count_up_to(&unit->virtuals, sizeof(Virtual), reg.index) - 1];
+    return &virtuals(unit)[((const uint32_t *)(const void *)unit->owners.data)[reg.index - FIRST_VIRTUAL]];
 }
 
 // The name is a symbol from its first printing on, as few of them are ever printed.

@@ -263,9 +263,10 @@ static int emit(lua_State *L) {
     Unit *unit = script_unit(L);
     bool has_comments = lua_istable(L, 2);
     lua_Integer length = offer(L);
-    bool good = true;
+    bool good = true, has_labels = false;
     for (lua_Integer i = 1; good && i <= length; i++) {
         Symbol *label = label_at(L, i);
+        has_labels |= label != NULL;
         good = !label || choose_stand_in(unit, label);
     }
     for (lua_Integer i = 1; good && i <= length && !unit->diagnostics.stopped; i++, lua_pop(L, 1)) {
@@ -278,7 +279,7 @@ static int emit(lua_State *L) {
         else
             symbol_place(unit, whole, script_to_label(L, -1)->pending->stand_in);
     }
-    for (lua_Integer i = 1; i <= length; i++) {
+    for (lua_Integer i = 1; has_labels && i <= length; i++) {
         const Symbol *label = label_at(L, i);
         if (label && label->pending)
             label->pending->stand_in = NULL;

@@ -48,6 +48,9 @@ static int find_items(lua_State *L) {
     luaL_checktype(L, 1, LUA_TTABLE);
     Wanted wanted = read_words(L);
     lua_newtable(L);
+    wanted.traits &= script_unit(L)->captured_traits;
+    if (!(wanted.classes || wanted.flows || wanted.traits || wanted.labels || wanted.virtuals || wanted.symbolics))
+        return 1;
     for (lua_Integer i = 1; lua_rawgeti(L, 1, i) != LUA_TNIL; i++) {
         Inst *inst = script_peek_inst(L, -1);
         bool is_found = inst ? is_wanted(wanted, inst) : wanted.labels && script_to_label(L, -1);

@@ -40,6 +40,8 @@ static ScriptInst *push_item(lua_State *L, const ScriptClass *class, const Inst 
 
 void script_push_inst(lua_State *L, const Inst *inst, ScriptOrigin origin) {
     push_item(L, &inst_class, inst)->origin = origin;
+    if (inst->form)
+        script_unit(L)->captured_traits |= form_traits(inst->form);
 }
 
 // Reports at the item's location. One that is refused becomes a no-op, so that the script can go on.
@@ -232,6 +234,7 @@ static int inst_with(lua_State *L) {
     lua_settop(L, 3);
     if (replace_operand(L, unit, &inst, (unsigned)position - 1)) {
         inst.form = inst.y_form = NULL;
+        unit->captured_traits = UINT64_MAX; // as it may get another form
         script_push_inst(L, &inst, item->origin);
     } else {
         lua_pushvalue(L, 1);

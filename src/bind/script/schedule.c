@@ -80,16 +80,13 @@ static void link_tasks(lua_State *L, TaskGraph *graph) {
     for (lua_Integer i = push_list(L, "fences"); i > 0; i--)
         graph->tasks[integer_at(L, i, count) - 1].is_fence = true;
     tasks_link_registers(graph);
-    lua_getfield(L, RULES, "keeps_counts");
-    if (lua_toboolean(L, -1))
-        tasks_keep_counts(graph);
     for (lua_Integer i = 1, length = push_list(L, "edges"); i <= length; i += 2) {
         lua_Integer to = integer_at(L, i + 1, count), from = integer_at(L, i, to - 1);
         tasks_order(graph, &graph->tasks[from - 1], &graph->tasks[to - 1]);
     }
     for (lua_Integer i = 1, length = push_list(L, "distances"); i <= length; i += 3)
         tasks_keep_apart(graph, form_at(L, i), form_at(L, i + 1), (unsigned)integer_at(L, i + 2, UINT16_MAX));
-    lua_pop(L, 4);
+    lua_pop(L, 3);
 }
 
 typedef struct BudgetCall {
@@ -132,23 +129,28 @@ static int64_t ask_limit(void *context, RegisterFile file, int64_t peak) {
     return limit;
 }
 
-// reorder(stream, rules): the stream in a new order, and by file the registers that its values cannot do without.
+// reorder(stream, rules): the stream in a new order; by file the registers that its values cannot do without; and
+// whether `keeps_counts` has cost time.
 static int reorder(lua_State *L) {
     luaL_checktype(L, RULES, LUA_TTABLE);
     TaskGraph graph = read_tasks(L, "reorder");
     find_values(L, &graph);
     link_tasks(L, &graph);
     RegisterBudget budget = {.limit = ask_limit, .context = &(BudgetCall){L, &graph}};
-    Task **order = schedule_tasks(&graph, &budget);
+    Schedule unbound = schedule_tasks(&graph, &budget), schedule = unbound;
+    lua_getfield(L, RULES, "keeps_counts");
+    if (lua_toboolean(L, -1) && !tasks_keep_counts(&graph, unbound.order))
+        schedule = schedule_tasks(&graph, &budget);
     lua_createtable(L, (int)graph.count, 0);
     for (size_t i = 0; i < graph.count; i++) {
-        lua_rawgeti(L, STREAM, order[i] - graph.tasks + 1);
+        lua_rawgeti(L, STREAM, schedule.order[i] - graph.tasks + 1);
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
     lua_createtable(L, 0, BUDGET_FILES);
     for (RegisterFile file = FILE_SGPR; file <= FILE_VGPR; file++)
         set_integer(L, FILE_NAMES[file], (uint64_t)budget.needed[file]);
-    return 2;
+    lua_pushboolean(L, unbound.cycles < schedule.cycles);
+    return 3;
 }
 
 // delays(stream): a list of the instructions that come too soon for a result.

@@ -92,6 +92,7 @@ function ir.liveness(stream) end
 ---@param rules tideasm.ReorderRules
 ---@return tideasm.StreamItem[]
 ---@return { v: integer, s: integer } needed
+---@return boolean is_held  by `keeps_counts`
 function ir.reorder(stream, rules) end
 
 ---@class tideasm.AluDelay

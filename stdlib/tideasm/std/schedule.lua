@@ -67,6 +67,7 @@ local MOST_ROUNDS = 3
 ---@param hazards tideasm.std.Hazards
 ---@return tideasm.std.Stream
 ---@return boolean  whether the order as written is within the budget too
+---@return boolean  whether the order of the counters has cost time
 local function reorder(stream, rules, budget, hazards)
   local options, by_hand, limits, was_within = budget.options, budget.by_hand, budget.limits, true
   function rules.limit(file, peak, named)
@@ -80,7 +81,7 @@ local function reorder(stream, rules, budget, hazards)
     return limits[file]
   end
   rules.distances = hazards.distances
-  local result, needed = ir.reorder(stream, rules)
+  local result, needed, is_held = ir.reorder(stream, rules)
   for file, key in pairs(BUDGETS) do
     if options[key] and needed[file] > limits[file] then
       local message = "no order was found that keeps to %s = %d; the best takes %d, with %d that are placed by hand"
@@ -91,21 +92,19 @@ local function reorder(stream, rules, budget, hazards)
     if not padding.learn(hazards, result) then
       break
     end
-    result = ir.reorder(stream, rules)
+    result, needed, is_held = ir.reorder(stream, rules)
   end
-  return result, was_within
+  return result, was_within, is_held
 end
 
----The stream with its waits, nops and delays, and its estimate.
+---The stream with its waits, nops and delays.
 ---@param stream tideasm.std.Stream
 ---@param kernel tideasm.std.Kernel?
 ---@param is_clear boolean?  of hazards
 ---@return tideasm.std.Stream
----@return tideasm.Estimate
 local function finish(stream, kernel, is_clear)
   local mended = fixits.complete(stream, nil, is_clear)
-  local result = delays.place(kernel and padding.mark_new(mended, stream) or mended)
-  return result, estimate(result)
+  return delays.place(kernel and padding.mark_new(mended, stream) or mended)
 end
 
 ---The faster of a new order and the one that was written.
@@ -115,11 +114,13 @@ end
 ---@param bar integer  the cycles of what was written
 ---@param is_clear boolean?  the new order has no hazards
 ---@return tideasm.std.Stream
----@return tideasm.Estimate?  if it is finished
+---@return tideasm.Estimate?  if it is finished, and has been timed
 local function faster(reordered, written, kernel, bar, is_clear)
-  local best, time = finish(reordered, kernel, is_clear)
+  local best = finish(reordered, kernel, is_clear)
+  local time = estimate(best)
   if time.cycles >= bar and not machine.are_same(reordered, written) then
-    local kept, kept_time = finish(written, kernel)
+    local kept = finish(written, kernel)
+    local kept_time = estimate(kept)
     if kept_time.cycles <= time.cycles then
       best, time, reordered = kept, kept_time, written
     end
@@ -145,11 +146,8 @@ end
 local function arrange(written, setting, budget, kernel, time)
   local bare, hazards = padding.remove(written, setting.has_auto_waits)
   local kept, rules = constraints.find(bare, setting)
-  local reordered, was_within = reorder(kept, rules, budget, hazards)
-  if rules.keeps_counts and setting.is_held_by_counts then
-    rules.keeps_counts = false
-    setting.is_held_by_counts = not machine.are_same(reordered, (ir.reorder(kept, rules)))
-  end
+  local reordered, was_within, is_held = reorder(kept, rules, budget, hazards)
+  setting.is_held_by_counts = setting.is_held_by_counts and is_held
   if time and machine.are_same(reordered, bare) then
     return written, time
   elseif not was_within then

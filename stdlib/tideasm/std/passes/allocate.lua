@@ -194,9 +194,12 @@ function allocate.run(body)
     end
   end
   body.stream = table.move(stream, 1, #stream, 1, {})
-  for _, position in ipairs(ir.find(stream, "virtual")) do
-    local placed = stream[position]:placed(body.firsts)
-    body.stream[position], body.originals[placed] = placed, stream[position]
+  local positions, firsts, originals = ir.find(stream, "virtual"), body.firsts, body.originals
+  local copy_of = positions[1] and stream[positions[1]].placed
+  for index = 1, #positions do
+    local item = stream[positions[index]]
+    local placed = copy_of(item, firsts)
+    body.stream[positions[index]], originals[placed] = placed, item
   end
   if ir.annotates then
     require("tideasm.std.annotate").add(body)
