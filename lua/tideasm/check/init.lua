@@ -44,6 +44,8 @@ local check = {}
 ---@field classes tideasm.check.InstClass[]
 ---@field is_wanted tideasm.check.Filter
 ---@field rules table?  those of hazards that are wanted, once they have been picked
+---@field masks table  what the selectors of those have found
+---@field is_terse boolean?  its findings need no words
 ---@field is_conservative boolean?  assume the worst of what the code does not show, as is right for inserting waits
 
 ---@alias tideasm.check.Analysis fun(subject: tideasm.check.Subject): tideasm.check.Finding[]
@@ -72,11 +74,13 @@ end
 ---@param is_wanted tideasm.check.Filter
 ---@param is_conservative boolean?
 ---@param known table?  keeps the target, the classes and the rules of each filter, for the unit's next code
+---@param is_terse boolean?
 ---@return tideasm.check.Finding[]
-function check.code(unit, code, is_wanted, is_conservative, known)
+function check.code(unit, code, is_wanted, is_conservative, known, is_terse)
   known = known or {}
   local subject, findings = { unit = unit, code = code, is_wanted = is_wanted, is_conservative = is_conservative }, {}
-  subject.rules = known[is_wanted]
+  known.masks = known.masks or {}
+  subject.rules, subject.masks, subject.is_terse = known[is_wanted], known.masks, is_terse
   for _, analysis in ipairs(ANALYSES) do
     local runs = is_wanted(analysis[2]) or analysis[3] and is_wanted(analysis[3])
     if runs and not known.target then
@@ -88,10 +92,10 @@ function check.code(unit, code, is_wanted, is_conservative, known)
     end
     runs = runs and (not analysis.on or subject.target.features[analysis.on])
     for _, finding in ipairs(runs and require("tideasm.check." .. analysis[1])(subject) or {}) do
-      if finding.fixit then
+      if finding.fixit and not is_terse then
         add_getpc_advice(subject, finding)
       end
-      if finding.rule and finding.name ~= "unchecked" then
+      if finding.rule and finding.name ~= "unchecked" and not is_terse then
         finding.message = ("rule %s: %s"):format(finding.rule, finding.message)
       end
       finding.offset, finding.cause = code:node(finding.node), finding.cause and code:node(finding.cause)

@@ -169,6 +169,12 @@ local function finding_of(subject, names, missing, warning)
     counts[name] = missing[i]
   end
   local fixit = counters.fixit(counts, subject.target)
+  local finding = { name = warning, node = missing.node, cause = missing.cause }
+  finding.is_overwrite = not (missing.memory or missing.is_read)
+  if subject.is_terse and not missing.memory then
+    finding.fixit = table.concat(fixit, "\n")
+    return finding
+  end
   local operation = subject.classes[select(2, code:node(missing.cause))].name
   local fault, note
   if missing.memory then
@@ -182,15 +188,9 @@ local function finding_of(subject, names, missing, warning)
     fault = ("%s %s before %s has %s it"):format(register, use, operation, missing.is_source and "read" or "written")
     note = ("the %s that %s %s is here"):format(operation, missing.is_source and "reads" or "writes", register)
   end
-  return {
-    name = warning,
-    node = missing.node,
-    message = ("%s; put '%s' before this"):format(fault, table.concat(fixit, "' and '")),
-    fixit = table.concat(fixit, "\n"),
-    cause = missing.cause,
-    is_overwrite = not (missing.memory or missing.is_read),
-    note = note,
-  }
+  finding.message = ("%s; put '%s' before this"):format(fault, table.concat(fixit, "' and '"))
+  finding.fixit, finding.note = table.concat(fixit, "\n"), note
+  return finding
 end
 
 ---A stream gets all its waits in one run, whichever warning is asked for. Other code gets those of `possible-wait` in

@@ -10,7 +10,7 @@ local NAMES = { ["missing-wait"] = 1, ["possible-wait"] = 2, hazard = 4, ["possi
 
 function makers.check(session)
   local known, filters = {}, {}
-  return function(stream, names)
+  return function(stream, names, is_terse)
     local code <close> = session.core.read_stream(stream)
     local chosen, found = names == nil and -1 or 0, {}
     for _, name in ipairs(type(names) == "table" and names or { names }) do
@@ -19,10 +19,17 @@ function makers.check(session)
     filters[chosen] = filters[chosen] or function(name)
       return chosen & (NAMES[name] or 0) ~= 0
     end
-    for i, finding in ipairs(check.sorted(check.code(session.driver.unit, code, filters[chosen], true, known))) do
-      local name, message = finding.name, finding.message
-      found[i] = { index = finding.offset, cause = finding.cause, name = name, message = message, mend = finding.fixit }
-      found[i].rule, found[i].is_overwrite = finding.rule, finding.is_overwrite
+    local findings = check.code(session.driver.unit, code, filters[chosen], true, known, is_terse)
+    for i, finding in ipairs(check.sorted(findings)) do
+      found[i] = {
+        index = finding.offset,
+        cause = finding.cause,
+        name = finding.name,
+        rule = finding.rule,
+        message = not is_terse and finding.message or nil,
+        mend = finding.fixit,
+        is_overwrite = finding.is_overwrite,
+      }
     end
     return found
   end

@@ -44,12 +44,21 @@ void script_push_inst(lua_State *L, const Inst *inst, ScriptOrigin origin) {
         script_unit(L)->captured_traits |= form_traits(inst->form);
 }
 
+static bool names_symbol(const Inst *inst) {
+    bool does = false;
+    for (unsigned i = 0; i < inst->operand_count; i++)
+        does |= inst->operands[i].kind == OPERAND_SYMBOLIC;
+    for (unsigned i = 0; i < inst->modifier_count; i++)
+        does |= inst->modifiers[i].expr != NULL;
+    return does;
+}
+
 // Reports at the item's location. One that is refused becomes a no-op, so that the script can go on.
 static void encode(Unit *unit, ScriptInst *item) {
     Inst inst;
     inst_unpack(&inst, item->packed);
     // One that waits for a value gets its warnings when it is encoded again.
-    if (!(isa_encode_quietly(&unit->target, &inst) && inst.symbolic)) {
+    if (!(names_symbol(&inst) && isa_encode_quietly(&unit->target, &inst) && inst.symbolic)) {
         inst_unpack(&inst, item->packed);
         unit->diagnostics.revisited = &item->origin.made.location;
         bool is_encoded = unit_encode(unit, &inst);

@@ -79,7 +79,7 @@ local MOST_ROUNDS = 8
 function fixits.insert(stream, names, is_wanted)
   for _ = 1, MOST_ROUNDS do
     local findings, has_fixits, has_rest = {}, false, false
-    for _, found in ipairs(check(stream, names)) do
+    for _, found in ipairs(check(stream, names, true)) do
       findings[#findings + 1] = (not is_wanted or is_wanted(found)) and found or nil
       has_fixits, has_rest = has_fixits or found.mend ~= nil, has_rest or not found.mend
     end

@@ -121,17 +121,15 @@ function machine.is_aligned(range)
   return (range.first or 0) % machine.alignment(machine.file(range) or "s", #range) == 0
 end
 
+local LOGARITHMS = {}
+for power = 0, 63 do
+  LOGARITHMS[1 << power] = power
+end
+
 ---@param value number
 ---@return integer?  its logarithm, if it is a power of two
 function machine.log2(value)
-  if math.type(value) ~= "integer" or value == 0 or value & value - 1 ~= 0 then
-    return nil
-  end
-  local power = 0
-  while value >> power ~= 1 do
-    power = power + 1
-  end
-  return power
+  return math.type(value) == "integer" and LOGARITHMS[value] or nil
 end
 
 ---@param list any[]

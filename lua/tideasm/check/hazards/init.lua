@@ -188,31 +188,34 @@ end
 local function finding_of(job, hazard)
   local code, entry, rule, node = job.subject.code, hazard.entry, hazard.entry.rule, hazard.node
   local cause, needed, distance = hazard.cause or node, hazard.needed or 1, hazard.distance or 0
+  local finding = { name = entry.warning, rule = rule[1], node = node, cause = cause }
+  local fixit = rule.fixit or rule.padding or nops(needed - distance, job.subject.target.nop_states)
+  local times = rule.padding and needed - distance or 1
+  finding.fixit = not rule.fault and fixit:rep(times, "\n") or nil
+  if job.subject.is_terse then
+    return finding
+  end
+
   local first, second = job.classes[select(2, code:node(cause))], job.classes[select(2, code:node(node))]
   local what = hazard.register and code:register(hazard.register, hazard.count) or rule[2].what
   local done = what and ("%s %s %s"):format(first.name, rule[2].role, what) or first.name
-  local finding = { name = entry.warning, rule = rule[1], node = node, cause = cause }
   finding.note = ("%s here (rule %s, from %s)"):format(done, rule[1], entry.source)
   if rule.fault then
     finding.message = ("%s %s"):format(second.name, rule.fault)
     return finding
   end
-
-  local fixit = rule.fixit or rule.padding or nops(needed - distance, job.subject.target.nop_states)
-  local times = rule.padding and needed - distance or 1
   local unit = (rule.padding and "vector instruction" or "wait state") .. (needed > 1 and "s" or "")
   local fault = hazard.doubt and "may be part of a hazard, as " .. hazard.doubt
     or rule.fixit and ("comes too soon after %s%s"):format(done, rule.detail and ", " .. rule.detail or "")
     or ("needs %d %s after %s, and has %d"):format(needed, unit, done, distance)
   local repeats = times > 1 and (", %d times"):format(times) or ""
   finding.message = ("%s %s; put '%s' before this%s"):format(second.name, fault, fixit:gsub("\n", "' and '"), repeats)
-  finding.fixit = fixit:rep(times, "\n")
   return finding
 end
 
 ---@type tideasm.check.Analysis
 return function(subject)
-  local job = { subject = subject, classes = traits.index(subject.classes, subject.target), found = {} }
+  local job = { subject = subject, classes = traits.index(subject.classes, subject.target, subject.masks), found = {} }
   local lists = subject.rules or wanted_rules(subject)
   subject.rules = lists
   find_pairs(job, lists.pairs)

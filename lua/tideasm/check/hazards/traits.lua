@@ -155,17 +155,18 @@ traits.VALU_EXEC.hidden_by = traits.writes("salu", traits.EXEC)
 ---@field [integer] tideasm.check.Traits
 ---@field having table<string, integer[]>  by trait, and once it has been asked for by a selector's text
 ---@field masks table<tideasm.check.Selector, table<integer, integer>>
----@field by_uses table<table, table<tideasm.check.Use[], integer|false>>  by a selector's key
+---@field known table<table, table<table, integer|false>>  masks by a selector's key and uses, or by itself and a class
 ---@field wait_states table<integer, integer>  of those that give other than one
 local Index = {}
 Index.__index = Index
 
 ---@param classes tideasm.check.InstClass[]
 ---@param target tideasm.TargetInfo
+---@param known table  is kept from one piece of code to the next
 ---@return tideasm.check.ClassIndex
-function traits.index(classes, target)
+function traits.index(classes, target, known)
   local having, wait_states = {}, {}
-  local index = { having = having, masks = {}, by_uses = {}, wait_states = wait_states }
+  local index = { having = having, masks = {}, known = known, wait_states = wait_states }
   for i = 1, #classes do
     local inst = classes[i] --[[@as tideasm.check.Traits]]
     inst = inst.wait_states and inst or traits.of(inst, target)
@@ -213,23 +214,17 @@ function Index:select(selector)
   if not masks then
     local list, mask_of = self:candidates(selector), selector.mask_of or selector.select
     local key = selector.key
-    local known = key and (self.by_uses[key] or {})
-    masks = {}
+    local known = self.known[key or selector] or {}
+    masks, self.known[key or selector] = {}, known
     for k = 1, #list do
-      local i = list[k]
-      local mask = known and known[self[i].uses]
-      if mask == nil then
-        mask = mask_of(self[i]) or false
-        if known then
-          known[self[i].uses] = mask
-        end
+      local inst = self[list[k]]
+      local subject = key and inst.uses or inst
+      if known[subject] == nil then
+        known[subject] = mask_of(inst) or false
       end
-      if mask then
-        masks[i] = mask
+      if known[subject] then
+        masks[list[k]] = known[subject]
       end
-    end
-    if key then
-      self.by_uses[key] = known
     end
     self.masks[selector] = masks
   end

@@ -25,6 +25,9 @@ local WAITING = { "control", target.has "s_waitcnt_vscnt" and "salu" or nil }
 ---@return table<string, integer>?
 local function waits_of(item)
   local waits = item.waits
+  if not next(waits) then
+    return nil
+  end
   for counter, count in pairs(waits) do
     waits[counter] = count < (dependences.LIMITS[counter] or math.maxinteger) and count or nil
   end
@@ -74,7 +77,7 @@ local NOT_VALU = { "label", "salu", "control", "smem", "vmem", "ds", "ldsdir", "
 
 ---@param stream tideasm.std.Stream
 ---@param frozen table<integer, true>
----@return tideasm.std.Effect[][]  for each stretch without a label or a branch
+---@return { [integer]: tideasm.std.Effect, has_waits: boolean? }[]  for each stretch without a label or a branch
 local function find_effects(stream, frozen)
   local effects = {}
   local stretches = { effects }
@@ -91,7 +94,7 @@ local function find_effects(stream, frozen)
         -- Waits are kept in order here, so to the graph they are one chain.
         local effect = dependences.effect(item, waits and "waits" or position) --[[@as tideasm.std.Effect]]
         effect.position, effect.counters, effect.waits, effect.is_fence = position, item.counters, waits, fences
-        effects[#effects + 1] = effect
+        effects[#effects + 1], effects.has_waits = effect, effects.has_waits or waits ~= nil
       end
     end
   end
@@ -246,7 +249,9 @@ function constraints.find(stream, setting)
   local assumed = { registers = {}, is_disjoint = setting.is_disjoint, has_auto_waits = has_auto_waits }
   local are_counted = not has_auto_waits or constraints.has_counts(stream)
   for _, all in ipairs(stretches) do
-    judge_waits(all, has_auto_waits)
+    if all.has_waits then
+      judge_waits(all, has_auto_waits)
+    end
     local effects = {}
     for _, effect in ipairs(all) do
       is_dropped[effect.position], frozen[effect.position] = effect.is_redundant or nil, effect.is_fence or nil
@@ -255,7 +260,9 @@ function constraints.find(stream, setting)
     if effects[2] then
       name_blocks(stream, setting.is_disjoint and {} or effects, setting)
       dependences.link(effects, assumed)
-      order_by_waits(effects, are_counted)
+      if all.has_waits or are_counted then
+        order_by_waits(effects, are_counted)
+      end
       setting.is_held_by_counts = setting.is_held_by_counts
         or not are_counted and has_passable_store(effects, setting.is_disjoint)
     end

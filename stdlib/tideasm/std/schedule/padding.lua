@@ -30,7 +30,7 @@ local STATES = setmetatable({}, {
 ---@return table<integer, true>  the positions that need a nop
 function padding.learn(hazards, stream)
   local is_new, positions, inserted = false, {}, {}
-  local findings = check(stream, fixits.NOPS)
+  local findings = check(stream, fixits.NOPS, true)
   hazards.is_clear = not findings[1]
   for _, found in ipairs(findings) do
     local lacking = found.mend and STATES[found.mend] or 0

@@ -50,15 +50,17 @@ end
 ---@param plan tideasm.std.Plan
 ---@return tideasm.std.Plan plan
 function pack.by_columns(plan)
-  local order, firsts, places = {}, plan.firsts, plan.places
-  for access = 0, #firsts do
-    order[access + 1] = layout.column(places[access]) << 32 | access
+  local firsts, steps = {}, {}
+  for bit = 1, machine.log2(#plan.firsts + 1) do
+    local access, at = 1 << bit - 1, bit
+    local step = plan.places[access]
+    while at > 1 and layout.column(steps[at - 1]) > layout.column(step) do
+      at = at - 1
+    end
+    table.insert(firsts, at, plan.firsts[access])
+    table.insert(steps, at, step)
   end
-  table.sort(order)
-  plan.firsts, plan.places = {}, {}
-  for index, key in ipairs(order) do
-    plan.firsts[index - 1], plan.places[index - 1] = firsts[key & 0xffffffff], places[key & 0xffffffff]
-  end
+  plan.firsts, plan.places = layout.all(firsts), layout.all(steps)
   return plan
 end
 

@@ -31,11 +31,9 @@ end
 ---@param moved integer
 ---@return integer
 function swizzle.undo(flips, moved)
-  local offset, bit = moved, 1 << 20
-  while bit >= FIRST_BIT do
-    offset, bit = offset ~ (offset & bit ~= 0 and flips[bit] or 0), bit >> 1
-  end
-  return offset
+  -- Only the first bit both flips others and is flipped.
+  local offset = swizzle.apply(flips, moved & ~FIRST_BIT) ~ moved & FIRST_BIT
+  return offset ~ (offset & FIRST_BIT ~= 0 and flips[FIRST_BIT] or 0)
 end
 
 ---The lanes of a phase are closed under exclusive or, and the other phases are its translations. So an access is free
