@@ -14,8 +14,8 @@ local ROWS, INSIDE = WAVES * mma.m, { inside = true }
 local SCALE = math.log(math.exp(1), 2) / math.sqrt(HEAD)
 
 -- A row's scores are taken relative to a base near their greatest. Moving that costs a pass over the result, so it
--- stays until a score passes it by this much.
-local SLACK = 8.0
+-- stays until a score passes it by this much. The weights then fit every type, fp8 too.
+local SLACK = 7.0
 
 -- Without a load that transposes, V is transposed on its way into the LDS.
 local READS_ACROSS = target.has "ds_read_b64_tr_b16"

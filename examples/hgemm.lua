@@ -1,4 +1,5 @@
 -- C = A * transpose(B) on the matrix cores, for row-major matrices of any size: A is m by k, and B is n by k.
+-- The rows of one tile must lie within 2 GiB, so with 256 of them each may have 8 MB; or else the kernel traps.
 -- A workgroup makes one tile of C, so launch ceil(n / tile_n) by ceil(m / tile_m) of them. The type is f16, bf16, i8,
 -- fp8, bf8 or mxfp4. For that one k is even, and each 32 elements along it have a byte of scale.
 --
@@ -7,10 +8,9 @@
 local std = require "tideasm.std"
 
 local mma = std.mma { type = params.type or "bf16", m = params.mma }
-local BITS = ({ f16 = 16, bf16 = 16, mxfp4 = 4 })[mma.type] or 8
 local SIDE, SOME_WAVES = table.unpack(target.features.agprs and { 256, 4 } or { 128, 8 })
 local TILE_M, TILE_N, WAVES = params.tile_m or SIDE, params.tile_n or SIDE, params.waves or SOME_WAVES
-local TILE_K = params.tile_k or (target.limits.lds > 65536 and 1024 or 512) // BITS
+local TILE_K = params.tile_k or math.max((target.limits.lds > 65536 and 1024 or 512) // mma.bits, 2 * mma.k)
 local HALF, INSIDE = TILE_K // 2, { inside = true }
 
 local args = { "c: *u8", "a: *u8", "b: *u8", "m: u32", "n: u32", "k: u32" }

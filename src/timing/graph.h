@@ -17,7 +17,7 @@ typedef struct Task {
     TimedStep step; // a label has no op
     const Form *form;
     bool is_fence;           // nothing moves past it
-    bool is_awaited; // another task needs a register that it writes
+    bool is_awaited;         // another task needs a register that it writes
     bool owns_scc, owns_vcc; // its write of that flag leaves the value for later readers as it is
     TaskEdge *ins, *outs;
     uint32_t rank; // its place in the order that the scheduler starts from

@@ -118,7 +118,8 @@ bool pressure_allows(const Pressure *pressure, const Task *task, uint32_t front)
             earlier.end = life->first > earlier.end ? life->first : earlier.end;
         }
     }
-    return !more || pressure->tree[1].most + more <= pressure->limit || most_below(pressure->tree, 1, (Ranks){0, pressure->leaves}, earlier) + more <= pressure->limit;
+    return !more || pressure->tree[1].most + more <= pressure->limit ||
+           most_below(pressure->tree, 1, (Ranks){0, pressure->leaves}, earlier) + more <= pressure->limit;
 }
 
 void pressure_take(Pressure *pressure, const Task *task, uint32_t front) {

@@ -13,7 +13,8 @@
 
 void unit_init(Unit *unit) {
     unit->code_object_version = 6;
-    unit->arena.heap = unit->scratch.heap = unit->virtuals.heap = unit->owners.heap = unit->listing.text.heap = &unit->heap;
+    unit->arena.heap = unit->scratch.heap = unit->virtuals.heap = unit->owners.heap = unit->listing.text.heap =
+        &unit->heap;
     unit->sources.arena = &unit->arena;
     diagnostics_init(&unit->diagnostics, &unit->arena);
     symbols_init(unit);

@@ -41,8 +41,8 @@ typedef struct Unit {
     int64_t captures, leases, origins; // how many scripts have made so far, which numbers them
     Origin origin;                     // of what is being made, if it has a serial
     Buffer virtuals;                   // of Virtual
-    Buffer owners; // of uint32_t: for each virtual register, its place in `virtuals`
-    uint64_t captured_traits; // that any captured instruction may have
+    Buffer owners;                     // of uint32_t: for each virtual register, its place in `virtuals`
+    uint64_t captured_traits;          // that any captured instruction may have
     struct TracedCall *traced_calls;   // NULL until a script's stack is read
     struct Named *named;               // NULL until a script asks
 } Unit;

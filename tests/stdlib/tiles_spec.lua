@@ -142,6 +142,52 @@ describe("a copy", function()
     )
   end)
 
+  it("traps rather than let an offset wrap", function()
+    local function stores(rows, columns, moves_down)
+      local code = support.kernel(gfx942, { args = { "c: *f32", "m: u32", "n: u32" } }, function(_, std, k)
+        local sums = std.accumulators("sums", { mma = std.mma { type = "f16", m = 16 }, rows = 64, columns = 16 })
+        local matrix = std.matrix("c", { base = k.c, type = "f32", rows = k.m, columns = k.n })
+        sums:fill(1.0)
+        matrix:advance(moves_down and 1 or 0)
+        std.copy(matrix, sums)
+      end)
+      local c = sim.buffer("f32", 65 * 16)
+      local is_done, problem = pcall(sim.run, { code = code, group_size = 64, args = { c, rows, columns } })
+      return is_done and c[moves_down and 16 or 0] or problem:match "trap"
+    end
+    assert.equal(1, stores(1, (1 << 29) // 65))
+    assert.equal("trap", stores(1, (1 << 29) // 65 + 1))
+    assert.equal("trap", stores(1, 1 << 30))
+    assert.equal(1, stores(1 << 30, 16))
+    assert.equal(1, stores(65, 16, true))
+    assert.equal("trap", stores(1 << 30, 16, true))
+  end)
+
+  for _, case in ipairs { { 1, "f16" }, { 2, "f16" }, { 2, "i8" }, { 5, "i8" } } do
+    local target, type = products.targets[case[1]], case[2]
+    it(("has no conflicts for 8 bytes of %s in a lane on %s"):format(type, target.name), function()
+      local items = products.wave_size(target)
+      local code = support.kernel(target, { group_size = items, args = { "to: *u8", "from: *u8" } }, function(_, std, k)
+        local mma = std.mma { type = type, m = 16 }
+        local a = std.accumulators("C", { mma = mma, rows = 64, columns = 16 }):left("A", mma.k)
+        local tile = std.tile("T", { rows = 64, columns = 64, reader = a })
+        std.copy(tile, std.matrix("from", { base = k.from, type = type, rows = 64, columns = 64 }))
+        local to = std.matrix("to", { base = k.to, type = type, rows = 64, columns = 64 })
+        for column = 0, 63, mma.k do
+          std.copy(a, tile:at(0, column))
+          std.copy(to, a)
+          to:advance(0, mma.k)
+        end
+      end)
+      local to, from =
+        sim.buffer(type, 4096), array(type, 64, 64, function(row, column)
+          return (row * 7 + column) % 127
+        end)
+      assert.equal(0, sim.run({ code = code, group_size = items, args = { to, from }, profile = true }).lds_conflicts)
+      assert.same(from:list(), to:list())
+    end)
+  end
+
   local function code_of(target, body)
     return support.code(support.source(target, 'group_size = 256, args = { "p: *u8" }', [[
       local sums = std.accumulators("C", { mma = std.mma { type = "bf16" }, rows = 128, columns = 64 })
@@ -223,6 +269,9 @@ end)
 describe("a mistake with tiles is an error at the user's line, with the nearest choice", function()
   local SUMS = 'local sums = std.accumulators("C", { mma = std.mma { type = "f16" }, rows = 128, columns = 64 }); '
   SUMS = SUMS .. 'local SHAPE = { rows = 128, columns = 32, type = "f16" }; '
+  local function matrix(options)
+    return ('local M = std.matrix("M", { base = k.kernarg, rows = 1, type = %s }); '):format(options)
+  end
   -- stylua: ignore
   for _, case in ipairs {
     { "gfx90a", 'std.mma { type = "fp8" }', "no matrix instruction for fp8; it has them for bf16, f16, f32, i8" },
@@ -244,6 +293,20 @@ describe("a mistake with tiles is an error at the user's line, with the nearest 
     { "gfx942", SUMS .. 'std.copy(sums:left("A", 16), std.tile("T", { rows = 128, columns = 32, type = "bf16" }))',
       "'T' has bf16 and 'A' has f16" },
     { "gfx942", 'std.matrix("A", { base = v(0, 1), type = "f16", rows = 1, columns = 1 })', "must be a pair of SGPRs" },
+    { "gfx1100", (SUMS:gsub("rows", "agprs = true, rows", 1)), "gfx1100 has no AGPRs for 'C'" },
+    { "gfx908", (SUMS:gsub("rows", "agprs = false, rows", 1)), "gfx908 has its sums only in AGPRs" },
+    { "gfx942", SUMS .. "sums.fill(0)", "fill is a method, so call it with a colon" },
+    { "gfx942", SUMS .. "std.fmul(sums, sums, 2)", "not the fragments 'C', whose registers come from :each()" },
+    { "gfx942", 'std.mma { type = "f16" }.a:element(64, 0)', "a lane must be a whole number from 0 to 63" },
+    { "gfx942", SUMS .. 'SHAPE.swizzle = 3; std.tile("T", SHAPE)', "true or false, not 3" },
+    { "gfx950", matrix('"mxfp4", columns = 65'), "come in pairs; the nearest to 65 is 66" },
+    { "gfx950", matrix('"mxfp4", columns = 64') .. "M:advance(0, 3)", "the nearest to 3 is 4" },
+    { "gfx942", matrix('"f16", columns = 64, pitch = 32'), "less than its 64 columns" },
+    { "gfx942", SUMS .. matrix('"f32", columns = 1 << 23') .. "std.copy(M, sums)", "a copy of 128 rows reaches only" },
+    { "gfx942", SUMS .. matrix('"f32", columns = 6') .. "std.copy(M, sums, { inside = true })", "64 is not inside" },
+    { "gfx942", SUMS .. matrix('"f16", columns = 65') .. "std.copy(M, sums, { inside = true })", "a multiple of 4" },
+    { "gfx942", SUMS .. matrix('"f32", columns = 64') .. "std.copy(sums, M, { direct = true })", "can be direct" },
+    { "gfx950", SUMS .. matrix('"f16", columns = 64') .. 'std.fetch(std.tile("T", SHAPE), M)', "never ends" },
     { "gfx942", "std.copy(v[0], v[1])", "copy goes from a matrix to a tile" },
   } do
     it(case[2], function()

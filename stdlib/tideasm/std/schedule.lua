@@ -92,7 +92,8 @@ local function reorder(stream, rules, budget, hazards)
     if not padding.learn(hazards, result) then
       break
     end
-    result, needed, is_held = ir.reorder(stream, rules)
+    local again = { ir.reorder(stream, rules) }
+    result, is_held = again[1], again[3]
   end
   return result, was_within, is_held
 end

@@ -25,6 +25,7 @@ local HIGH_MASK = (1 << HIGH_BITS) - 1
 
 -- The format that has the temporal hints takes no constant for soffset.
 local NO_SCALAR = features.temporal_hints and "null" or 0
+buffer.NO_SCALAR = NO_SCALAR
 
 ---@param name string
 ---@param x any

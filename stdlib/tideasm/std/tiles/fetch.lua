@@ -1,6 +1,7 @@
 -- Copies from a matrix to a tile in the LDS, by the whole workgroup.
 
 local arithmetic = require "tideasm.std.ops.arithmetic"
+local buffers = require "tideasm.std.ops.buffer"
 local fragments = require "tideasm.std.tiles.fragments"
 local layout = require "tideasm.std.tiles.layout"
 local machine = require "tideasm.std.machine"
@@ -31,7 +32,7 @@ local function load_directly(tile, matrix, size)
     local offset, immediate = offset_of(places[turn])
     -- The immediate counts in the LDS too.
     operation.now("scc", s_add_u32, m0, wave, tile.offset + turn * size * kernel.items - immediate)
-    matrices.accesses.load[size](offset, matrix.buffer, 0, { offen = true, offset = immediate, lds = true })
+    buffers.MOVES.load[size // 4](offset, matrix.buffer, 0, { offen = true, offset = immediate, lds = true })
   end
 end
 
@@ -42,7 +43,7 @@ local UNROLLED = 8
 ---@param tile tideasm.std.Tile
 ---@param matrix tideasm.std.GlobalMatrix
 local function copy_elements(tile, matrix)
-  local bytes, items = math.max(matrix.bits // 8, 1), setup.kernel("a copy").items
+  local bytes, items = layout.bytes(matrix.type), setup.kernel("a copy").items
   local unrolled = math.min(UNROLLED, tile.rows, tile.size // bytes // items)
   local rows, index, done = tile.rows // unrolled, values.temporary "v", values.temporary "s"
   local steps = layout.count(layout.count({}, 8 * bytes // matrix.bits, tile.columns), ROW, ROW * rows)
@@ -96,13 +97,13 @@ return function(tile, matrix, options)
     fail("a matrix is copied to all of '%s', and not to a part", tile.name)
   end
   local share = tile.size // setup.kernel("a copy").items
-  local direct = DIRECT and tile.row_bits > tile.column_bits and (share >= DIRECT and DIRECT or 4)
+  local direct = DIRECT and tile.row_bits > tile.column_bits and (math.min(share, tile.chunk) >= DIRECT and DIRECT or 4)
   if options.direct and not direct then
     fail("%s cannot load '%s' straight into the LDS; leave out the option direct", target.name, tile.name)
   end
   local function wide()
     if options.direct or options.direct == nil and direct == 16 then
-      lds_block(tile.name, load_directly, tile, matrix, direct)
+      lds_block(tile.name, setup.together, load_directly, tile, matrix, direct)
       return function() end
     end
     local staged = tiles.staging(tile, 16) --[[@as table]]
@@ -113,6 +114,7 @@ return function(tile, matrix, options)
       tiles.write(tile, staged)
     end
   end
+  matrix:expect_reach(tile, options.inside)
   if options.inside then
     return wide()
   end

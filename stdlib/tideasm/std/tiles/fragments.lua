@@ -45,7 +45,9 @@ function fragments.new(self, least, in_agprs)
   self.pieces, self.lane_rows = {}, self.lane_rows or 1
   local count = math.max((self.stride << #self.items) // 32, 1)
   local most = in_agprs and target.limits.agprs or math.min(target.limits.vgprs, 256)
-  if count > most then
+  if most == 0 then
+    fail("%s has no AGPRs for '%s'; leave out the option agprs", target.name, self.name)
+  elseif count > most then
     local message = "'%s' takes %d registers in each lane, and there are %d; make it %d times smaller, or add waves"
     fail(message, self.name, count, most, count // most)
   end
@@ -109,9 +111,11 @@ function fragments.sums(name, options)
     fail("%s has %d waves across, and the workgroup has %d", quoted, across, waves)
   end
   local m, down = mma.m, waves // across
-  local why = "for %d waves with products of " .. m
-  local rows = layout.side("the rows of " .. quoted, options.rows, m * down, why:format(down))
-  local columns = layout.side("the columns of " .. quoted, options.columns, m * across, why:format(across))
+  local function why(count)
+    return ("for %d wave%s with products of %d"):format(count, count > 1 and "s" or "", m)
+  end
+  local rows = layout.side("the rows of " .. quoted, options.rows, m * down, why(down))
+  local columns = layout.side("the columns of " .. quoted, options.columns, m * across, why(across))
   local height, width, own = rows // down, columns // across, mma.c
 
   local upper_lanes = table.move(own.lane_steps, log2(m) + 1, #own.lane_steps, 1, {})
@@ -131,6 +135,8 @@ function fragments.sums(name, options)
   if in_agprs == nil then
     local count = height * width // machine.wave_size
     in_agprs = target.features.agprs and (count > 128 or not target.features.memory_agprs)
+  elseif not in_agprs and target.features.agprs and not target.features.memory_agprs then
+    fail("%s has its sums only in AGPRs; leave out the option agprs", target.name)
   end
   local self = { name = name, type = mma.result, rows = rows, columns = columns, mma = mma, role = "sums" }
   self.threads, self.items = threads, layout.count(items, ROW * m, ROW * height)
@@ -317,5 +323,8 @@ end
 
 Fragments.fold_rows, Fragments.join_rows, Fragments.reduce_rows =
   row_reductions.fold, row_reductions.join, row_reductions.reduce
+
+local METHODS = "left right fill each elements origin fold_rows join_rows reduce_rows"
+setup.publish(Fragments, "the fragments '%s', whose registers come from :each()", METHODS)
 
 return fragments

@@ -14,6 +14,30 @@ layout.SCALED = 32
 ---@type table<string, integer>
 layout.BITS = { f32 = 32, i32 = 32, u32 = 32, f16 = 16, bf16 = 16, fp8 = 8, bf8 = 8, i8 = 8, u8 = 8, mxfp4 = 4 }
 
+---The bytes of an item, which is one element, or two of 4 bits.
+---@param type string
+---@return integer
+function layout.bytes(type)
+  return (layout.BITS[type] + 7) // 8
+end
+
+---The greatest power of two that is no more than a number from 1 on.
+---@param number integer
+---@return integer
+function layout.power_below(number)
+  while number & number - 1 ~= 0 do
+    number = number & number - 1
+  end
+  return number
+end
+
+---@param number integer
+---@return integer
+function layout.nearest_power(number)
+  local below = layout.power_below(number)
+  return 2 * number >= 3 * below and 2 * below or below
+end
+
 ---@param place integer
 ---@return integer
 function layout.row(place)
@@ -103,7 +127,7 @@ end
 ---@return integer
 function layout.side(what, size, least, why)
   size = machine.whole(what, size, 1, 1 << 16)
-  local nearest = math.max(least, 1 << math.floor(math.log(size, 2) + 0.5))
+  local nearest = math.max(least, layout.nearest_power(size))
   if size ~= nearest then
     local rule = size < least and why and ("at least %d, %s"):format(least, why) or "a power of two"
     machine.fail("%s must be %s; the nearest to %d is %d", what, rule, size, nearest)

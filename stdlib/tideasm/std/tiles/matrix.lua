@@ -2,6 +2,7 @@
 -- Its buffer ends with the last element, so the hardware clips the rows. Columns are clipped element by element.
 
 local arithmetic = require "tideasm.std.ops.arithmetic"
+local buffers = require "tideasm.std.ops.buffer"
 local layout = require "tideasm.std.tiles.layout"
 local machine = require "tideasm.std.machine"
 local operation = require "tideasm.std.ops.operation"
@@ -22,6 +23,10 @@ local matrices = {}
 ---@field pitch tideasm.std.Source  in bytes
 ---@field width tideasm.Range  the columns from the corner on, with a sign
 ---@field anchor tideasm.std.Anchor
+---@field size tideasm.Range  the bytes of its rows from the first corner on, up to MOST_BYTES
+---@field most_columns integer?  from the corner on, if constants tell
+---@field rows_reached integer  by its highest copy
+---@field moves_down boolean?
 local Matrix = { kind = "matrix" }
 Matrix.__index = Matrix
 
@@ -73,7 +78,30 @@ end
 ---@param columns tideasm.std.Source
 ---@return tideasm.std.Source
 local function bytes_of(bits, columns)
+  if bits < 8 and type(columns) == "number" and columns % 2 == 1 then
+    fail("a byte has two elements of mxfp4, so columns come in pairs; the nearest to %d is %d", columns, columns + 1)
+  end
   return bits < 8 and computed("shr", columns, 1) or computed("mul", columns, bits // 8)
+end
+
+local LLVM_TRAP = 2
+
+---Offsets have 31 bits. Where only the running kernel can tell that they would not do, it stops before it copies.
+---@param matrix tideasm.std.GlobalMatrix
+local function trap_if_too_large(matrix)
+  local function require_below(x, limit)
+    local good = label()
+    s_cmp_lt_u32(x, limit)
+    s_cbranch_scc1(good)
+    s_trap(LLVM_TRAP)
+    place(good)
+  end
+  if matrix.rows_reached > 0 and not math.type(matrix.pitch) then
+    require_below(matrix.pitch, MOST_BYTES // (matrix.rows_reached + 1) + 1)
+  end
+  if matrix.moves_down then
+    require_below(matrix.size, MOST_BYTES)
+  end
 end
 
 ---@param name any
@@ -92,7 +120,13 @@ function matrices.new(name, options)
     uniform("the rows of " .. quoted, options.rows), uniform("the columns of " .. quoted, options.columns)
   local top, left =
     uniform("the top of " .. quoted, options.top or 0), uniform("the left of " .. quoted, options.left or 0)
-  local pitch = bytes_of(bits, uniform("the pitch of " .. quoted, options.pitch or columns))
+  local stride = uniform("the pitch of " .. quoted, options.pitch or columns)
+  -- It is cut off too, so that its bytes do not wrap.
+  local pitch =
+    bytes_of(bits, bits > 8 and not math.type(stride) and computed("min", stride, (1 << 34) // bits) or stride)
+  if math.type(options.pitch) and math.type(columns) and options.pitch < columns then
+    fail("the pitch of %s is %d, which is less than its %d columns", quoted, options.pitch, columns)
+  end
   local width, corner, size =
     values.new("s", "the width of " .. quoted, 1), values.temporary("s", 2), values.temporary("s", 2)
   std.sub(width, columns, left)
@@ -110,8 +144,35 @@ function matrices.new(name, options)
   local unused = options.pitch and computed("add", skipped, computed("sub", pitch, bytes_of(bits, columns))) or skipped
   local buffer = std.buffer(corner, unused == 0 and size[0] or computed("smax", computed("sub", size[0], unused), 0))
   local self = { name = name, type = type, bits = bits, buffer = buffer, pitch = pitch, width = width }
-  self.anchor = setup.here "a matrix"
+  self.size = size[0]
+  self.most_columns = math.type(columns) and columns - (math.type(left) and left or 0)
+  self.anchor, self.rows_reached = setup.here "a matrix", 0
+  self.anchor:at_end(function()
+    trap_if_too_large(self)
+  end)
   return setmetatable(self, Matrix)
+end
+
+---Notes a copy of so many rows and columns, and refuses it if constants show that it cannot work.
+---@param shape { rows: integer, columns: integer }
+---@param is_inside boolean?
+function Matrix:expect_reach(shape, is_inside)
+  local pitch = math.type(self.pitch) and self.pitch --[[@as integer?]]
+  if pitch and (shape.rows + 1) * pitch > MOST_BYTES then
+    local most = MOST_BYTES // (shape.rows + 1)
+    fail(
+      "'%s' has rows of %d bytes, and a copy of %d rows reaches only those of %d",
+      self.name,
+      pitch,
+      shape.rows,
+      most
+    )
+  elseif is_inside and pitch and pitch % 4 ~= 0 then
+    fail("'%s' has rows of %d bytes, and a copy is inside only with a multiple of 4", self.name, pitch)
+  elseif is_inside and shape.columns > (self.most_columns or math.huge) then
+    fail("'%s' has %d columns there, so a copy of %d is not inside it", self.name, self.most_columns, shape.columns)
+  end
+  self.rows_reached = math.max(self.rows_reached, shape.rows)
 end
 
 ---Moves the corner down and to the right.
@@ -120,6 +181,7 @@ end
 function Matrix:advance(rows, columns)
   rows, columns = uniform("the rows to advance by", rows), uniform("the columns to advance by", columns or 0)
   std.advance(self.buffer, computed("add", computed("mul", rows, self.pitch), bytes_of(self.bits, columns)))
+  self.moves_down = self.moves_down or rows ~= 0
   if columns ~= 0 then
     std.sub(self.width, self.width, columns)
   end
@@ -197,16 +259,8 @@ function Matrix:choose(columns, is_inside, wide, narrow)
   std.when(self:inside(), ">=s", columns, wide, narrow)
 end
 
--- stylua: ignore
-matrices.accesses = {
-  load = { buffer_load_ubyte, buffer_load_ushort,
-           [4] = buffer_load_dword, [8] = buffer_load_dwordx2, [16] = buffer_load_dwordx4 },
-  store = { buffer_store_byte, buffer_store_short,
-            [4] = buffer_store_dword, [8] = buffer_store_dwordx2, [16] = buffer_store_dwordx4 },
-}
-
--- From gfx12 on, an SGPR offset cannot be a constant.
-local NO_OFFSET = target.features.temporal_hints and "null" or 0
+local MOVES = buffers.MOVES
+local PARTS = { load = { MOVES.load.ubyte, MOVES.load.ushort }, store = { MOVES.store.byte, MOVES.store.short } }
 
 ---@param direction "load"|"store"
 ---@param size integer
@@ -214,7 +268,8 @@ local NO_OFFSET = target.features.temporal_hints and "null" or 0
 ---@param offset tideasm.Range
 ---@param immediate integer
 function Matrix:access(direction, size, data, offset, immediate)
-  matrices.accesses[direction][size](data, offset, self.buffer, NO_OFFSET, { offen = true, offset = immediate })
+  local move = PARTS[direction][size] or MOVES[direction][size // 4]
+  move(data, offset, self.buffer, buffers.NO_SCALAR, { offen = true, offset = immediate })
 end
 
 ---An offset that no buffer reaches, whatever a tile adds to it.
@@ -229,7 +284,7 @@ end
 ---@param most integer?  bytes in an access; by default those of one item
 ---@return tideasm.std.Plan
 function Matrix:plan(tile, most)
-  local bytes = math.max(self.bits // 8, 1)
+  local bytes = layout.bytes(self.type)
   return pack.plan(tile, 8 * bytes // self.bits, bytes, most or bytes)
 end
 
@@ -251,7 +306,7 @@ function matrices.load(to, matrix, is_inside)
   local offset_of = matrix:addresser(to.threads)
   local function wide()
     local plan = matrix:plan(to, 16)
-    pack.give(to, plan, function(data, place)
+    setup.together(pack.give, to, plan, function(data, place)
       matrix:access("load", plan.size, data, offset_of(place))
     end)
   end
@@ -304,10 +359,12 @@ function matrices.store(matrix, from, is_inside)
     machine.on_masks.mov(machine.exec, saved)
   end
   matrix:choose(from.columns, is_inside, function()
-    store(matrix:plan(from, 16))
+    setup.together(store, matrix:plan(from, 16))
   end, function()
     operation.now("scc vcc exec", narrow)
   end)
 end
+
+setup.publish(Matrix, "the matrix '%s'", "advance inside")
 
 return matrices

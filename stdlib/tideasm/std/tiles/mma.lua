@@ -16,6 +16,11 @@ Operand.__index = Operand
 ---@return integer row
 ---@return integer column
 function Operand:element(lane, item)
+  if getmetatable(self) ~= Operand then
+    fail "element is a method, so call it with a colon, as in x:element(...)"
+  end
+  lane, item =
+    machine.whole("a lane", lane, 0, machine.wave_size - 1), machine.whole("an item", item, 0, self.items - 1)
   local number = layout.at(self.lane_steps, lane) + layout.at(self.item_steps, item)
   return number // self.columns, number % self.columns
 end
@@ -26,6 +31,7 @@ end
 ---@field n integer
 ---@field k integer
 ---@field type string  of A and B
+---@field bits integer  of an element of those
 ---@field result string  the type of C and D
 ---@field a tideasm.std.MmaOperand
 ---@field b tideasm.std.MmaOperand
@@ -134,6 +140,7 @@ return function(options)
     n = n,
     k = k,
     type = name,
+    bits = layout.BITS[name],
     result = best.d,
     a = operand("a", k),
     b = operand("b", n),

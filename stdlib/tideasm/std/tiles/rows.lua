@@ -19,7 +19,7 @@ local function expect(tile, d, how)
   elseif not IDENTITIES[how] then
     fail("rows are reduced by fadd, fmin or fmax, not %s", how)
   elseif not machine.is_range(d) or d.file ~= "v" or #d ~= tile.lane_rows then
-    fail("a lane has part of %d rows of '%s', so the result is as many VGPRs, not %s", tile.lane_rows, tile.name, d)
+    fail("the result has a VGPR for each of a lane's rows of '%s', so %d, and not %s", tile.name, tile.lane_rows, d)
   end
 end
 

@@ -2,6 +2,7 @@
 -- on the id alone when the kernel starts, and the offsets into a matrix where that is declared.
 
 local blocks = require "tideasm.std.blocks"
+local layout = require "tideasm.std.tiles.layout"
 local machine = require "tideasm.std.machine"
 local registers = require "tideasm.std.registers"
 local values = require "tideasm.std.values"
@@ -30,6 +31,12 @@ local function new_anchor(position)
   return anchor
 end
 
+---Has a function called once the kernel's body is whole. Its instructions go to the anchor.
+---@param action fun()
+function Anchor:at_end(action)
+  self[#self + 1] = action
+end
+
 ---The register that is known by a key. If it is new, `make` fills it at the anchor.
 ---@param key string
 ---@param name string
@@ -47,18 +54,18 @@ function Anchor:value(key, name, make, file)
 end
 
 ---@class tideasm.std.Kernel
----@field start tideasm.std.Anchor  once it has a tile
+---@field start tideasm.std.Anchor?  once it has a tile
 
 ---The open kernel, which must suit tiles.
 ---@param name string  of what asks
----@return tideasm.std.Kernel
+---@return tideasm.std.Kernel|{ start: tideasm.std.Anchor }
 function setup.kernel(name)
   local open = blocks.open[1] --[[@as tideasm.std.Kernel]]
   if not registers.kernel_stream() then
     fail("%s stands in no kernel", name)
   end
   if not open.start then
-    local nearest = math.max(machine.wave_size, 1 << math.floor(math.log(open.items, 2) + 0.5))
+    local nearest = math.max(machine.wave_size, layout.nearest_power(open.items))
     if open.group_size[1] ~= nearest or open.items ~= nearest then
       fail("%s needs a workgroup that is one row of 1, 2, 4 or more whole waves, such as { %d, 1 }", name, nearest)
     end
@@ -113,6 +120,31 @@ function setup.id()
   return setup.kernel("a copy").start:value("id", "the work-item's id", function(id)
     v_mov_b32(id, v[0])
   end)
+end
+
+---Calls a function whose instructions all have the user's present line, which is then looked for only once.
+---@param action function
+function setup.together(action, ...)
+  ir.from(ir.origin(), action, ...)
+end
+
+---Makes the objects of a class say what they are, and its public methods refuse a dot in place of their colon.
+---@param class table
+---@param format string  of an object, with its name
+---@param names string
+function setup.publish(class, format, names)
+  function class:__tostring()
+    return format:format(self.name)
+  end
+  for name in names:gmatch "%S+" do
+    local method = class[name]
+    class[name] = function(self, ...)
+      if getmetatable(self) ~= class then
+        fail("%s is a method, so call it with a colon, as in x:%s(...)", name, name)
+      end
+      return method(self, ...)
+    end
+  end
 end
 
 return setup

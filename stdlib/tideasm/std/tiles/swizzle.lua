@@ -1,12 +1,12 @@
 -- Finds a swizzle without bank conflicts. A swizzle has, for each high bit of an offset in the tile, the bits below it
--- that it flips. It moves 16 bytes as a whole.
+-- that it flips. It moves chunks of 16 or 8 bytes as a whole.
 
 local layout = require "tideasm.std.tiles.layout"
 local machine = require "tideasm.std.machine"
 
 local swizzle = {}
 
-local CHUNK, FIRST_BIT, WIDEST_BANKS = 16, 128, 256
+local FIRST_BIT, WIDEST_BANKS = 128, 256
 
 ---One instruction's way through the tile.
 ---@class tideasm.std.Pattern
@@ -48,7 +48,7 @@ local function rivals_of(patterns)
     for lane = 1, machine.wave_size - 1 do
       local offset = phases[1] >> lane & 1 == 1 and layout.at(pattern.steps, lane) & -size or 0
       if offset >= FIRST_BIT then
-        local highest = 1 << math.floor(math.log(offset + 0.5, 2))
+        local highest = layout.power_below(offset)
         rivals[highest] = rivals[highest] or {}
         table.insert(rivals[highest], { offset = offset, banks = 4 * phases.banks - size })
       end
@@ -62,8 +62,9 @@ local MOST_TRIES = 2000
 
 ---@param patterns tideasm.std.Pattern[]
 ---@param size integer  of the tile, in bytes
+---@param chunk integer
 ---@return table<integer, integer>?  nil if there is none
-function swizzle.find(patterns, size)
+function swizzle.find(patterns, size, chunk)
   local rivals, flips, tries = rivals_of(patterns), {}, 0
   local function is_apart(bit)
     for _, rival in ipairs(rivals[bit] or {}) do
@@ -77,7 +78,7 @@ function swizzle.find(patterns, size)
     if bit >= size then
       return true
     end
-    for flipped = 0, math.min(bit, WIDEST_BANKS) - 1, CHUNK do
+    for flipped = 0, math.min(bit, WIDEST_BANKS) - 1, chunk do
       flips[bit], tries = flipped, tries + 1
       if tries < MOST_TRIES and is_apart(bit) and search(2 * bit) then
         return true

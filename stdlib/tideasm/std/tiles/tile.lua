@@ -25,6 +25,7 @@ local tiles = {}
 ---@field column_bits integer
 ---@field corner integer  the offset in the tile at which the view begins
 ---@field flips table<integer, integer>  the swizzle
+---@field chunk integer  the bytes that it keeps side by side
 local Tile = { kind = "tile" }
 Tile.__index = Tile
 
@@ -80,8 +81,8 @@ end
 ---@param data { threads: integer[], items: integer[] }
 ---@return tideasm.std.Plan
 local function plan_for(tile, data)
-  local bits = layout.BITS[tile.type]
-  return pack.plan(data, tile:place(math.max(bits // 8, 1)), math.max(bits // 8, 1), 16)
+  local bytes = layout.bytes(tile.type)
+  return pack.plan(data, tile:place(bytes), bytes, tile.chunk)
 end
 
 local TRANSPOSING = target.has "ds_read_b64_tr_b16" and { load = ds_read_b64_tr_b16, size = 8 }
@@ -93,7 +94,7 @@ local TRANSPOSING = target.has "ds_read_b64_tr_b16" and { load = ds_read_b64_tr_
 ---@param to tideasm.std.Fragments
 ---@return tideasm.std.Plan?, integer[]? threads, function? load
 local function transposing(tile, to)
-  if not TRANSPOSING or tile.row_bits ~= 16 or to.stride ~= 16 then
+  if not TRANSPOSING or TRANSPOSING.size > tile.chunk or tile.row_bits ~= 16 or to.stride ~= 16 then
     return
   end
   local size = TRANSPOSING.size
@@ -182,8 +183,10 @@ function tiles.read(to, tile)
   pack.expect_type(tile, to)
   local plan, threads, load = reading(tile, to)
   local address_of = addresser(tile, threads)
-  pack.by_columns(plan) -- as `multiply` wants them
-  lds_block(tile.name, pack.give, to, plan, function(data, place)
+  if plan.size >= 4 then
+    pack.by_columns(plan) -- as `multiply` wants them
+  end
+  lds_block(tile.name, setup.together, pack.give, to, plan, function(data, place)
     load(data, address_of(place))
   end)
 end
@@ -194,7 +197,7 @@ function tiles.write(tile, from)
   expect_room(tile, from)
   pack.expect_type(from, tile, true)
   local plan, address_of, selectors = plan_for(tile, from), addresser(tile, from.threads), {}
-  lds_block(tile.name, function()
+  lds_block(tile.name, setup.together, function()
     for access = 0, #plan.firsts do
       local address, modifiers = address_of(plan.places[access])
       ACCESSES.store[plan.size](address, pack.take(from, plan, plan.firsts[access], tile.type, selectors), modifiers)
@@ -207,11 +210,11 @@ end
 ---@param most integer  bytes that a lane moves at once
 ---@return { threads: integer[], items: integer[] }
 function tiles.staging(tile, most)
-  local items, bytes = setup.kernel("a copy").items, math.max(layout.BITS[tile.type] // 8, 1)
+  local items, bytes = setup.kernel("a copy").items, layout.bytes(tile.type)
   local share = tile.size // items
   if tile.row_bits > tile.column_bits then
     -- The lanes fill the LDS in order, as a load into it does, and each fetches what the swizzle puts there.
-    local size = math.min(share, most, tile.row_bits // 8)
+    local size = math.min(share, most, tile.chunk, tile.row_bits // 8)
     local function places(steps)
       return layout.map(steps, function(offset)
         return tile:place(swizzle.undo(tile.flips, offset))
@@ -242,25 +245,31 @@ local function pattern(tile, direction, size, threads)
   return { direction = direction, size = size, steps = layout.map(threads, distance) }
 end
 
----A swizzle for the reads of some fragments, or else of 16 bytes from each row; and if it can, for the way in too.
+---Gives a tile a swizzle for the reads of some fragments, or else of 16 bytes from each row; and if it can, for the
+---way in too. Lanes that read 8 bytes may need chunks of that size.
 ---@param tile tideasm.std.Tile
 ---@param reader tideasm.std.Fragments?
 ---@param is_transposed boolean?
----@return table<integer, integer>
-local function swizzle_for(tile, reader, is_transposed)
-  local read = {
-    direction = "load",
-    size = 16,
-    steps = layout.count({}, math.max(tile.row_bits, tile.column_bits) // 8, tile.size),
-  }
+local function choose_swizzle(tile, reader, is_transposed)
+  local line = math.max(tile.row_bits, tile.column_bits) // 8
+  local by_rows = { direction = "load", size = 16, steps = layout.count({}, line, tile.size) }
+  local read = by_rows
   if reader then
     local view = is_transposed and tile:transposed() or tile
     local plan, threads = reading(view, reader)
     read = pattern(view, "load", plan.size, threads)
   end
   local staged = tile.row_bits < tile.column_bits and tiles.staging(tile, 16)
-  local write = staged and pattern(tile, "store", plan_for(tile, staged).size, staged.threads)
-  return write and swizzle.find({ read, write }, tile.size) or swizzle.find({ read }, tile.size) or {}
+  for chunk = 16, read.size == 8 and 8 or 16, -8 do
+    tile.chunk = chunk
+    local write = staged and pattern(tile, "store", plan_for(tile, staged).size, staged.threads)
+    local flips = write and swizzle.find({ read, write }, tile.size, chunk) or swizzle.find({ read }, tile.size, chunk)
+    if flips then
+      tile.flips = flips
+      return
+    end
+  end
+  tile.chunk, tile.flips = 16, swizzle.find({ by_rows }, tile.size, 16) or {}
 end
 
 ---@param name any
@@ -272,6 +281,10 @@ function tiles.new(name, options)
   local reader = options.reader or options.transposed_reader
   if reader ~= nil and (type(reader) ~= "table" or reader.kind ~= "fragments") then
     fail("the reader of %s is the fragments that it will be copied to, not %s", quoted, reader)
+  elseif options.reader and options.transposed_reader then
+    fail("%s has one swizzle, so give it a reader or a transposed_reader, and not both", quoted)
+  elseif options.swizzle ~= nil and type(options.swizzle) ~= "boolean" then
+    fail("the swizzle of %s is true or false, not %s; its reader decides the rest", quoted, options.swizzle)
   end
   local type = layout.type(options.type or reader and reader.type)
   local bits, by_columns = layout.BITS[type], options.by_columns
@@ -293,7 +306,7 @@ function tiles.new(name, options)
   end
   local left = target.limits.lds - setup.kernel("a tile").pool.lds_size
   if size > left then
-    local fitting = 1 << math.floor(math.log(math.max(left * rows // size, 1), 2))
+    local fitting = layout.power_below(math.max(left * rows // size, 1))
     local mend = fitting * size // rows <= left and ("%d rows of %d would fit"):format(fitting, columns)
       or "shrink the tiles before it"
     fail(
@@ -313,11 +326,13 @@ function tiles.new(name, options)
   end
   local tile = setmetatable({ name = name, type = type, rows = rows, columns = columns, size = size, corner = 0 }, Tile)
   tile.row_bits, tile.column_bits = by_columns and bits or bits * columns, by_columns and bits * rows or bits
-  tile.offset, tile.flips = registers.lds(name, size, math.min(size, 256)), {}
+  tile.offset, tile.flips, tile.chunk = registers.lds(name, size, math.min(size, 256)), {}, 16
   if options.swizzle ~= false then
-    tile.flips = swizzle_for(tile, reader, not options.reader)
+    choose_swizzle(tile, reader, not options.reader)
   end
   return tile
 end
+
+setup.publish(Tile, "the tile '%s'", "transposed at")
 
 return tiles
