@@ -72,7 +72,8 @@ static uint64_t busy_of(const Scheduler *s, const Task *task) {
 }
 
 // A tile's rows often fill only half of a cache line, and a wave that finds memory's queue full feeds no matrix core.
-// So accesses go up to twice as far apart as they must, if the last still lands before the products end.
+// So accesses go up to twice as far apart as they must, if the last still lands before the products end, and leaves
+// time for the arithmetic, which may depend on it.
 static void find_spread(Scheduler *s) {
     uint64_t work[ENGINE_COUNT] = {0}, latency = 0;
     s->spread = 100;
@@ -81,7 +82,7 @@ static void find_spread(Scheduler *s) {
         work[timing->engine] += busy_of(s, task);
         latency = later(latency, timing->engine == ENGINE_memory ? timing->latency : 0);
     }
-    uint64_t room = 100 * minus(work[ENGINE_matrix], latency) / later(work[ENGINE_memory], 1);
+    uint64_t room = 100 * minus(work[ENGINE_matrix], latency + work[ENGINE_valu]) / later(work[ENGINE_memory], 1);
     s->spread = room > 200 ? 200 : later(room, 100);
 }
 

@@ -1,5 +1,6 @@
 local products = require "tests.support.products"
 local support = require "tests.support.std"
+local sim = support.sim
 
 -- gfx11's products are a little off even for whole numbers.
 local function assert_near(expected, found)
@@ -56,11 +57,16 @@ end
 for _, target in ipairs { products.targets[2], products.targets[3] } do
   it("the main loop of examples/hgemm.lua keeps the matrix core busy on " .. target.name, function()
     local code = support.example(target, "hgemm.lua")
-    local _, _, counts = products.gemm(target, code, {}, 1, 1, 1024, { profile = true })
-    local loop = {}
+    local c, ones = sim.buffer("f32", 256 * 256), sim.buffer("bf16", ("\x80\x3f"):rep(256 * 512))
+    local counts = sim.run { code = code, group_size = 256, args = { c, ones, ones, 256, 256, 512 }, profile = true }
+    local loop, cycles, busy = {}, 0, 0
     for _, row in ipairs(counts.profile) do
-      loop[#loop + 1] = row.hits > 4 and row.text or nil -- more than once for each wave
+      if row.hits > 4 then -- more than once for each wave
+        loop[#loop + 1], cycles = row.text, cycles + row.issue + row.stalled
+        busy = busy + (row.engine == "matrix" and 32 * row.hits or 0)
+      end
     end
+    assert.is_true(busy / cycles >= 0.9, busy / cycles)
     assert.equal(0, counts.lds_conflicts)
     assert.matches("v_mfma", table.concat(loop, "\n"))
     assert.not_matches("s_nop", table.concat(loop, "\n"))

@@ -85,8 +85,9 @@ function macro(name, fn, options) end
 
 ---@param stream table
 ---@param names string|string[]|nil
+---@param is_terse boolean?  leaves out the messages
 ---@return tideasm.Finding[]
-function check(stream, names) end
+function check(stream, names, is_terse) end
 
 ---The waves that share a compute unit, and how they run.
 ---@class tideasm.Residents

@@ -216,12 +216,14 @@ function barriers.check(kernel, body)
   -- only if their counts have the same unknown factors, so there is a lead for each set of those.
   local starting, around, leads = locate_parts(body), {}, {}
   for index = 1, found[#found] do
-    local item = body[index]
-    while around[1] and around[#around].to <= index do
-      around[#around] = nil
+    if starting[index] or is_barrier[index] then
+      while around[1] and around[#around].to <= index do
+        around[#around] = nil
+      end
+      around[#around + 1] = starting[index]
     end
-    around[#around + 1] = starting[index]
     if is_barrier[index] then
+      local item = body[index]
       local kind, counts, factors = by_wave(around, kernel)
       if not (counts and factors) then
         return error_at(item, REFUSAL:format(kind))

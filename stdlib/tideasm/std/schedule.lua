@@ -92,8 +92,7 @@ local function reorder(stream, rules, budget, hazards)
     if not padding.learn(hazards, result) then
       break
     end
-    local again = { ir.reorder(stream, rules) }
-    result, is_held = again[1], again[3]
+    result = ir.reorder(stream, rules)
   end
   return result, was_within, is_held
 end

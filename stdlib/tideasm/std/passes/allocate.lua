@@ -84,22 +84,21 @@ end
 ---@param value tideasm.Range
 ---@param limit integer
 ---@param is_wary boolean?  of registers in flight
----@return boolean
-local function place(job, value, limit, is_wary)
-  local firsts, first = job.body.firsts, -1 ---@type table, integer?
-  local misfits, duals = 0, job.duals[value]
+---@return integer?  its first register
+local function place_dual(job, value, limit, is_wary)
+  local firsts, first, misfits = job.body.firsts, -1, 0 ---@type table, integer?, integer
   repeat
     first = job.live:find(value, first + 1, limit, is_wary)
     firsts[value] = first
     local suits = true
-    for index = 1, first and duals and #duals or 0 do
-      if suits and not duals[index]:fits(firsts) then
-        suits, job.misfit, misfits = false, duals[index], misfits + 1
+    for _, dual in ipairs(first and job.duals[value] or {}) do
+      if suits and not dual:fits(firsts) then
+        suits, job.misfit, misfits = false, dual, misfits + 1
       end
     end
   until suits
   job.misfit = not first and misfits >= ENOUGH_MISFITS and job.misfit or nil
-  return first ~= nil
+  return first
 end
 
 ---@param job tideasm.std.Job
@@ -107,17 +106,26 @@ end
 ---@return integer? count  of the registers that it takes; nil if a value has no room
 ---@return boolean? has_in_flight
 local function place_all(job, spare)
-  local pool, firsts = job.body.kernel.pool, job.body.firsts
-  local count, has_in_flight = job.live:begin(job.file, pool.peak[job.file])
-  for _, value in ipairs(job.values) do
-    firsts[value] = nil
+  local pool, firsts, live, values = job.body.kernel.pool, job.body.firsts, job.live, job.values
+  local find, take, limit = live.find, live.take, spare or pool.limits[job.file]
+  local count, has_in_flight = live:begin(job.file, pool.peak[job.file])
+  job.misfit = nil
+  for index = 1, #values do
+    firsts[values[index]] = nil
   end
-  for _, value in ipairs(job.values) do
-    if not (spare and place(job, value, spare, true) or place(job, value, spare or pool.limits[job.file])) then
+  for index = 1, #values do
+    local value, first = values[index], nil
+    if job.duals[value] then
+      first = spare and place_dual(job, value, spare, true) or place_dual(job, value, limit)
+    else
+      first = spare and find(live, value, 0, spare, true) or find(live, value, 0, limit)
+    end
+    if not first then
       return nil
     end
-    job.live:take(value, firsts[value])
-    count = math.max(count, firsts[value] + #value)
+    take(live, value, first)
+    local past = first + #value
+    firsts[value], count = first, past > count and past or count
   end
   return count, has_in_flight
 end
@@ -129,8 +137,9 @@ end
 local function prefer_low(job)
   local stream, is_met = job.body.stream, true
   local positions = ir.find(stream, "virtual")
-  for _, position in ipairs(positions) do
-    is_met = is_met and stream[position]:fits(job.body.firsts)
+  local fits = stream[positions[1]].fits
+  for index = 1, #positions do
+    is_met = is_met and fits(stream[positions[index]], job.body.firsts)
   end
   if is_met then
     return false

@@ -273,11 +273,11 @@ function constraints.find(stream, setting)
     end
   end
   local moved, count = {}, 0
-  for position = 1, #stream do
+  for position = 1, (next(is_dropped) or next(frozen)) and #stream or 0 do
     count = count + (is_dropped[position] and 0 or 1)
     moved[position], fences[#fences + 1] = count, frozen[position] and count
   end
-  for index = 1, #edges do
+  for index = 1, moved[1] and #edges or 0 do
     edges[index] = moved[edges[index]]
   end
   local keeps_counts = setting.may_be_counted and not are_counted
