@@ -118,13 +118,24 @@ Estimate estimate_round(Arena *arena, const Target *target, const Round *round) 
 
     size_t simd_steps = round->own.count * ((estimate.waves + model.simds - 1) / model.simds);
     uint64_t warm = WARM_ROUNDS + WARM_STEPS / simd_steps;
-    TimingTotals start = run_rounds(arena, target, round, workload, warm);
+    estimate.rounds = TIMED_ROUNDS + TIMED_STEPS / simd_steps;
+    TimingTotals start = {0};
+    if (round->is_summary) {
+        Workload whole = workload;
+        whole.span = estimate.rounds;
+        whole.span_start = &start;
+        estimate.totals = run_rounds(arena, target, round, whole, warm + estimate.rounds);
+        if (!start.cycles)
+            start = run_rounds(arena, target, round, workload, warm);
+        subtract_totals(&estimate.totals, &start);
+        return estimate;
+    }
+    start = run_rounds(arena, target, round, workload, warm);
     OpTally *starts = arena_allocate(arena, round->own.count * sizeof *starts);
     for (size_t i = 0; i < round->own.count; i++) {
         starts[i] = round->own.steps[i].op->tally;
         round->own.steps[i].op->tally = (OpTally){0};
     }
-    estimate.rounds = TIMED_ROUNDS + TIMED_STEPS / simd_steps;
     estimate.totals = run_rounds(arena, target, round, workload, warm + estimate.rounds);
     subtract_totals(&estimate.totals, &start);
     for (size_t i = 0; i < round->own.count; i++)

@@ -478,12 +478,20 @@ static void extend(uint64_t *totals, const uint64_t *before, size_t count, uint6
 }
 
 // Counts as done all further periods that every wave has left. Returns their cycles.
-static uint64_t skip_periods(ComputeUnit *cu, const Sample *before, const Sample *now) {
+static uint64_t skip_periods(ComputeUnit *cu, const Sample *before, const Sample *now, TimedWave **next) {
     unsigned waves = cu->workload->slots * cu->workload->waves;
     uint64_t period = before->rounds - now->rounds, periods = UINT64_MAX;
     for (unsigned i = 0; i < waves; i++) {
         uint64_t own = (nth_wave(cu, i)->trace.rounds - 1) / period;
         periods = own < periods ? own : periods;
+    }
+    uint64_t span = cu->workload->span;
+    if (span && span % period == 0 && span / period <= periods + 1) {
+        *cu->workload->span_start = before->totals;
+        cu->workload->span_start->cycles = before->time;
+        cu->totals.cycles = now->time;
+        periods = span / period - 1;
+        *next = NULL;
     }
     for (unsigned i = 0; i < waves; i++)
         nth_wave(cu, i)->trace.rounds -= periods * period;
@@ -506,7 +514,7 @@ static uint64_t run_until_steady(ComputeUnit *cu, TimedWave **wave) {
         Sample now = take_sample(cu, *wave);
         for (size_t i = 0; i < count && i < LONGEST_PERIOD; i++) {
             if (samples[i].hash == now.hash)
-                return skip_periods(cu, &samples[i], &now);
+                return skip_periods(cu, &samples[i], &now, wave);
         }
         samples[count % LONGEST_PERIOD] = now;
     }

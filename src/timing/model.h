@@ -38,6 +38,10 @@ typedef struct Workload {
     size_t cells;   // one past the last that an op names
     // Each slot gets one workgroup, whose traces have no `then`; and only cycles, work and stalls are wanted, in all.
     bool may_skip;
+    // With that, the caller may only want what the last `span` rounds add. If the steady state shows it, the run ends
+    // early, and `span_start` is set to what must be taken from its totals.
+    uint64_t span;
+    struct TimingTotals *span_start;
     void *context;
     // Gives the traces of the next workgroup, one for each wave, which must last until that slot is asked for again.
     // False if there is none.

@@ -127,7 +127,13 @@ __attribute__((always_inline)) static inline bool emit_encoded(Unit *unit, const
     return true;
 }
 
-bool unit_emit_encoded(Unit *unit, const Inst *inst) {
+bool unit_emit_encoded(Unit *unit, Inst *inst) {
+    if (unit->collect && unit->collect(unit, inst, NULL))
+        return true;
+    Register *virtuals[MOST_INST_REGISTERS];
+    if (unit->virtuals.size && inst_virtuals(inst, virtuals))
+        return unit_error(unit, (Span){0}, "'%s' has no registers outside a kernel",
+                          virtual_of(unit, *virtuals[0])->name);
     return emit_encoded(unit, inst);
 }
 
@@ -139,14 +145,8 @@ bool unit_encode(Unit *unit, Inst *inst) {
     return virtual_encode(unit, inst, &fault) || unit_error(unit, fault.span, "%s", fault.text);
 }
 
-bool unit_takes_registers(Unit *unit, Inst *inst) {
-    Register *virtuals[MOST_INST_REGISTERS];
-    return !unit->virtuals.size || !inst_virtuals(inst, virtuals) || unit_is_capturing(unit) ||
-           unit_error(unit, (Span){0}, "'%s' has no registers outside a kernel", virtual_of(unit, *virtuals[0])->name);
-}
-
 __attribute__((noinline)) static bool emit_for_library(Unit *unit, Inst *inst) {
-    if (!unit_encode(unit, inst) || !unit_takes_registers(unit, inst))
+    if (!unit_encode(unit, inst))
         return false;
     if (unit->named)
         named_note(unit, inst);

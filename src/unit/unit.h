@@ -88,12 +88,10 @@ static inline bool unit_is_capturing(Unit *unit) {
 
 // Encodes an instruction that may have virtual registers, or reports why not.
 bool unit_encode(Unit *unit, Inst *inst);
-// Whether it has none, or is being captured. An error if not.
-bool unit_takes_registers(Unit *unit, Inst *inst);
 // Encodes the instruction and adds it to the current section, or reports why not.
 bool unit_emit_inst(Unit *unit, Inst *inst);
-// The same for one that is encoded already, and has no virtual registers unless it is captured.
-bool unit_emit_encoded(Unit *unit, const Inst *inst);
+// The same for one that is encoded already. Outside a capture, virtual registers are an error.
+bool unit_emit_encoded(Unit *unit, Inst *inst);
 // Adds a value of 1, 2, 4 or 8 bytes to the current section.
 bool unit_emit_data(Unit *unit, Span span, Value value, unsigned size);
 

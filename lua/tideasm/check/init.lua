@@ -110,19 +110,21 @@ end
 ---@param findings tideasm.check.Finding[]
 ---@return tideasm.check.Finding[]
 function check.sorted(findings)
-  if not findings[2] then
-    return findings
-  end
-  local rank = {}
-  for i, finding in ipairs(findings) do
-    rank[finding] = i
-  end
-  table.sort(findings, function(a, b)
+  local function is_before(a, b)
     if a.section ~= b.section then
       return a.section < b.section
     end
-    return a.offset < b.offset or a.offset == b.offset and rank[a] < rank[b]
-  end)
+    return a.offset < b.offset
+  end
+  local rank, is_sorted = {}, true
+  for i, finding in ipairs(findings) do
+    rank[finding], is_sorted = i, is_sorted and (i == 1 or not is_before(finding, findings[i - 1]))
+  end
+  if not is_sorted then
+    table.sort(findings, function(a, b)
+      return is_before(a, b) or not is_before(b, a) and rank[a] < rank[b]
+    end)
+  end
   return findings
 end
 

@@ -189,8 +189,7 @@ static void emit_inst(Unit *unit, Inst *inst, const ScriptOrigin *origin, const 
     for (unsigned i = 0; inst->symbolic && i < inst->modifier_count; i++)
         inst->modifiers[i].expr = renew(unit, inst->modifiers[i].expr, origin->capture, 0);
     unit->listing.comment = comment;
-    if (unit_takes_registers(unit, inst))
-        unit_emit_encoded(unit, inst);
+    unit_emit_encoded(unit, inst);
     unit->listing.comment = NULL;
     unit->diagnostics.revisited = NULL;
     unit->origin = outer;

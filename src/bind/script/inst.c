@@ -4,6 +4,7 @@
 #include "bind/script/value.h"
 #include "isa/field.h"
 #include "isa/register.h"
+#include "isa/suspect.h"
 #include "isa/unused.h"
 #include "syntax/expr.h"
 #include "syntax/operand.h"
@@ -278,10 +279,18 @@ static bool place_virtuals(lua_State *L, Inst *inst) {
 static int inst_placed(lua_State *L) {
     Inst inst;
     const ScriptInst *item = check_inst(L, &inst);
-    if (place_virtuals(L, &inst))
-        script_push_inst(L, &inst, item->origin);
-    else
+    if (!place_virtuals(L, &inst)) {
         lua_settop(L, 1);
+        return 1;
+    }
+    // Most copies can be encoded at once with nothing to report, and then need no room to grow.
+    const Target *target = &script_unit(L)->target;
+    Register *found[MOST_INST_REGISTERS];
+    Inst encoded = inst;
+    Fault fault = {0};
+    bool is_final = !inst_virtuals(&inst, found) && !names_symbol(&inst) && isa_encode(target, &encoded, &fault) &&
+                    !fault.warning && !isa_may_be_suspect(target, &fault);
+    script_push_inst(L, is_final ? &encoded : &inst, item->origin);
     return 1;
 }
 

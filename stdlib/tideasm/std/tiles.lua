@@ -70,7 +70,7 @@ function public.fetch(to, from, options)
     fail "fetch takes a tile and a matrix"
   end
   local finish, origin, is_ended = fetch(to, from, options or {}), ir.origin(), false
-  setup.kernel("a fetch").start:at_end(function()
+  setup.start():at_end(function()
     if not is_ended then
       ir.from(origin, fail, "this fetch never ends; call the function that it returns")
     end

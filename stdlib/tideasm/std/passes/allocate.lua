@@ -114,7 +114,8 @@ local function place_all(job, spare)
     firsts[values[index]] = nil
   end
   for index = 1, #values do
-    local value, first = values[index], nil
+    local value = values[index]
+    local first
     if job.duals[value] then
       first = spare and place_dual(job, value, spare, true) or place_dual(job, value, limit)
     else

@@ -54,11 +54,17 @@ end
 ---@param is_dropped table<integer, true>  by position
 ---@return tideasm.std.Stream
 function padding.without(stream, is_dropped)
-  local kept = {}
-  for position = 1, next(is_dropped) and #stream or 0 do
-    kept[#kept + 1] = not is_dropped[position] and stream[position] or nil
+  if not next(is_dropped) then
+    return stream
   end
-  return next(is_dropped) and kept or stream
+  local kept, count = {}, 0
+  for position = 1, #stream do
+    if not is_dropped[position] then
+      count = count + 1
+      kept[count] = stream[position]
+    end
+  end
+  return kept
 end
 
 ---The positions of what `schedule` has put in, and the passes of a kernel would put in again.

@@ -23,7 +23,7 @@ local DIRECT = target.has "global_load_lds_dwordx4" and 16 or target.has "global
 ---@param size integer
 local function load_directly(tile, matrix, size)
   local kernel, staged = setup.kernel "a copy", tiles.staging(tile, size)
-  local wave = kernel.start:value("wave " .. size, "the wave's part of a tile", function(d)
+  local wave = setup.start():value("wave " .. size, "the wave's part of a tile", function(d)
     v_readfirstlane_b32(d, v[0])
     s_mul_i32(d, d, size)
   end, "s")

@@ -58,7 +58,7 @@ end
 
 ---The open kernel, which must suit tiles.
 ---@param name string  of what asks
----@return tideasm.std.Kernel|{ start: tideasm.std.Anchor }
+---@return tideasm.std.Kernel
 function setup.kernel(name)
   local open = blocks.open[1] --[[@as tideasm.std.Kernel]]
   if not registers.kernel_stream() then
@@ -72,6 +72,11 @@ function setup.kernel(name)
     open.start = new_anchor(1)
   end
   return open
+end
+
+---@return tideasm.std.Anchor  at the kernel's start
+function setup.start()
+  return setup.kernel("a copy").start --[[@as tideasm.std.Anchor]]
 end
 
 ---An anchor at the present place.
@@ -117,7 +122,7 @@ end
 ---The work-item's id, whatever the body does to `item_id_x`.
 ---@return tideasm.Range
 function setup.id()
-  return setup.kernel("a copy").start:value("id", "the work-item's id", function(id)
+  return setup.start():value("id", "the work-item's id", function(id)
     v_mov_b32(id, v[0])
   end)
 end
