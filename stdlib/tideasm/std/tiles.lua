@@ -2,6 +2,7 @@
 
 local fetch = require "tideasm.std.tiles.fetch"
 local fragments = require "tideasm.std.tiles.fragments"
+local global = require "tideasm.std.tiles.global"
 local machine = require "tideasm.std.machine"
 local matrices = require "tideasm.std.tiles.matrix"
 local setup = require "tideasm.std.tiles.setup"
@@ -29,11 +30,11 @@ local COPIES = {
   ["fragments tile"] = tiles.read,
   ["fragments matrix"] = function(to, from, options)
     from:expect_reach(to, options.inside)
-    matrices.load(to, from, options.inside)
+    global.load(to, from, options.inside)
   end,
   ["matrix fragments"] = function(to, from, options)
     to:expect_reach(from, options.inside)
-    matrices.store(to, from, options.inside)
+    global.store(to, from, options.inside)
   end,
   ["fragments fragments"] = function(to, from)
     require "tideasm.std.tiles.recast"(to, from)

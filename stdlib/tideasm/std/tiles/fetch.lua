@@ -3,6 +3,7 @@
 local arithmetic = require "tideasm.std.ops.arithmetic"
 local buffers = require "tideasm.std.ops.buffer"
 local fragments = require "tideasm.std.tiles.fragments"
+local global = require "tideasm.std.tiles.global"
 local layout = require "tideasm.std.tiles.layout"
 local machine = require "tideasm.std.machine"
 local matrices = require "tideasm.std.tiles.matrix"
@@ -109,7 +110,7 @@ return function(tile, matrix, options)
     local staged = tiles.staging(tile, 16) --[[@as table]]
     staged.name, staged.type, staged.rows, staged.columns =
       tile.name .. " on its way", tile.type, tile.rows, tile.columns
-    matrices.load(fragments.new(staged, 1), matrix, true)
+    global.load(fragments.new(staged, 1), matrix, true)
     return function()
       tiles.write(tile, staged)
     end
