@@ -11,6 +11,7 @@
 ---@alias tideasm.std.Float "==f"|"~=f"|"!=f"|"<f"|"<=f"|">f"|">=f"
 
 ---@alias tideasm.std.How "add"|"band"|"bor"|"bxor"|"min"|"max"|"smin"|"smax"|"fadd"|"fmin"|"fmax"
+---@alias tideasm.std.Type "f32"|"f16"|"bf16"|"fp8"|"bf8"|"i32"|"u32"
 
 ---@class tideasm.std.KernelOptions
 ---@field name string
@@ -34,6 +35,7 @@
 
 ---@alias tideasm.std.Allocator fun(name: string, count?: integer, align?: integer): tideasm.Range
 ---@alias tideasm.std.Binary fun(d: tideasm.Range, x: tideasm.std.Value, y: tideasm.std.Value)
+---@alias tideasm.std.Unary fun(d: tideasm.Range, x: tideasm.std.Value)
 ---@alias tideasm.std.Shift fun(d: tideasm.Range, x: tideasm.std.Value, n: tideasm.std.Value)
 ---@alias tideasm.std.Global fun(data: tideasm.Range, ...: tideasm.std.Value)
 ---@alias tideasm.std.Local fun(data: tideasm.Range, address: tideasm.std.Value, offset?: integer, align?: integer)
@@ -57,6 +59,18 @@
 ---@field sdiv tideasm.std.Binary  x / y, signed
 ---@field rem tideasm.std.Binary  x % y
 ---@field srem tideasm.std.Binary  x % y, signed as in C
+---@field fadd tideasm.std.Binary  x + y, for each f32
+---@field fsub tideasm.std.Binary  x - y
+---@field fmul tideasm.std.Binary  x * y
+---@field fdiv tideasm.std.Binary  x / y, rounded correctly
+---@field fmin tideasm.std.Binary  the lesser
+---@field fmax tideasm.std.Binary  the greater
+---@field exp2 tideasm.std.Unary  2 ^ x
+---@field log2 tideasm.std.Unary  the logarithm to base 2
+---@field rcp tideasm.std.Unary  1 / x
+---@field rsqrt tideasm.std.Unary  1 over the square root
+---@field sqrt tideasm.std.Unary  the square root
+---@field reduce_group tideasm.std.Across  combines all work-items of the workgroup
 ---@field min tideasm.std.Binary  the lesser
 ---@field smin tideasm.std.Binary  the lesser, signed
 ---@field max tideasm.std.Binary  the greater
@@ -162,6 +176,46 @@ function std.mov(d, x) end
 ---@param n tideasm.std.Value
 ---@param y tideasm.std.Value
 function std.shl_add(d, x, n, y) end
+
+---x * y + z for each f32, rounded once.
+---@param d tideasm.Range
+---@param x tideasm.std.Value
+---@param y tideasm.std.Value
+---@param z tideasm.std.Value
+function std.fma(d, x, y, z) end
+
+---Converts each element. Narrow ones are packed from the low end of a range.
+---@param d tideasm.Range
+---@param to tideasm.std.Type
+---@param x tideasm.std.Value
+---@param from tideasm.std.Type
+function std.convert(d, to, x, from) end
+
+---A raw buffer resource, which clips accesses at `bytes`.
+---@param base tideasm.Range
+---@param bytes tideasm.std.Value
+---@return tideasm.Range
+---@overload fun(d: tideasm.Range, base: tideasm.Range, bytes: tideasm.std.Value)
+function std.buffer(base, bytes) end
+
+---Moves a buffer's base on, and keeps its end.
+---@param buffer tideasm.Range
+---@param bytes tideasm.std.Value
+function std.advance(buffer, bytes) end
+
+---Gives each lane the `x` of the one whose number differs from its own in `bit`.
+---@param d tideasm.Range
+---@param x tideasm.Range
+---@param bit integer
+function std.exchange(d, x, bit) end
+
+---Combines each group of `count` lanes, which lie `stride` apart.
+---@param d tideasm.Range
+---@param x tideasm.Range
+---@param how tideasm.std.How
+---@param count integer
+---@param stride? integer
+function std.reduce_lanes(d, x, how, count, stride) end
 
 ---Compares into a lane mask, or into `scc`.
 ---@param d tideasm.Range

@@ -134,7 +134,7 @@ describe("an operation of tideasm.std", function()
       ["add(v[0], v(2, 3), 1)"] = "v[2:3] has 64",
       ["add(v[0], v[1], 8 / 2)"] = "is a float",
       ["add(1, v[1], 1)"] = "takes registers",
-      ["div(v(0, 1), v(2, 3), 3)"] = "div works on 32 bits",
+      ["div(v(0, 2), v(2, 3), 3)"] = "div works on 32 or 64 bits",
       ["rem(v[0], v[1], 0)"] = "divides by zero",
       ["mov(s[0], v[0])"] = "cannot put v0 into s0",
       ["compare(vcc, v[0], '=', 1)"] = "takes a condition",
