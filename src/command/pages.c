@@ -11,8 +11,8 @@
 
 enum {
     HUGE_PAGE = 2 << 20,
-    ADVISED = 6 * HUGE_PAGE,
-    GROWS_HEAP = 256 << 10, // more than malloc has at hand when a program starts
+    ADVISED = 2 * HUGE_PAGE, // more would raise the peak of a large assembly
+    GROWS_HEAP = 256 << 10,  // more than malloc has at hand when a program starts
 };
 
 // Never used, and kept so that the next block begins a huge page.

@@ -275,7 +275,8 @@ static bool place_virtuals(lua_State *L, Inst *inst) {
     return has_changed;
 }
 
-// item:placed(firsts): a copy with those registers, or the item itself if it has none of them.
+// item:placed(firsts): a copy with those registers, and true if it is sure to fit; or the item itself
+// if it has none of them.
 static int inst_placed(lua_State *L) {
     Inst inst;
     const ScriptInst *item = check_inst(L, &inst);
@@ -288,10 +289,11 @@ static int inst_placed(lua_State *L) {
     Register *found[MOST_INST_REGISTERS];
     Inst encoded = inst;
     Fault fault = {0};
-    bool is_final = !inst_virtuals(&inst, found) && !names_symbol(&inst) && isa_encode(target, &encoded, &fault) &&
-                    !fault.warning && !isa_may_be_suspect(target, &fault);
+    bool fits = !inst_virtuals(&inst, found) && isa_encode(target, &encoded, &fault);
+    bool is_final = fits && !names_symbol(&inst) && !fault.warning && !isa_may_be_suspect(target, &fault);
     script_push_inst(L, is_final ? &encoded : &inst, item->origin);
-    return 1;
+    lua_pushboolean(L, fits);
+    return 2;
 }
 
 // item:fits(firsts): whether that copy can be encoded, for some places of its other virtual registers.

@@ -12,7 +12,7 @@
 ---@field origin tideasm.Origin
 ---@field mark string?
 ---@field key integer
----@field placed fun(item: tideasm.StreamItem, firsts: table<tideasm.Range, integer>): tideasm.StreamItem
+---@field placed fun(item: tideasm.StreamItem, firsts: table<tideasm.Range, integer>): tideasm.StreamItem, boolean?
 ---@field fits fun(item: tideasm.StreamItem, firsts: table<tideasm.Range, integer>): boolean
 ---@field lds_block string|integer|nil
 ---@field reads tideasm.Range[]

@@ -162,6 +162,7 @@ local function prefer_low(job)
 end
 
 ---@param job tideasm.std.Job
+---@return integer? count  of the registers that it takes; nil if a value has no room
 local function allocate_file(job)
   local peak = job.body.kernel.pool.peak
   local count, has_in_flight = place_all(job)
@@ -177,9 +178,12 @@ local function allocate_file(job)
     end
     count = count or place_all(job)
   end
-  if count and count > LOW_VGPRS and target.features.true16 and prefer_low(job) then
-    count = place_all(job)
-  end
+  return count
+end
+
+---@param job tideasm.std.Job
+---@param count integer?
+local function conclude(job, count)
   if not count and job.misfit then
     local message = "no banks were found for the values of this dual instruction that suit their others too; split one"
     return ir.from(job.misfit, machine.fail, message)
@@ -188,29 +192,44 @@ local function allocate_file(job)
   end
   -- Otherwise the instructions show all that are used.
   if job.live.is_opaque then
-    peak[job.file] = count
+    job.body.kernel.pool.peak[job.file] = count
   end
+end
+
+---@param body tideasm.std.Body
+---@return tideasm.std.Stream  its stream with the values in their places
+---@return boolean  whether all are sure to fit
+local function with_registers(body)
+  local stream, firsts, originals = body.stream, body.firsts, body.originals
+  local result, positions, all_fit = table.move(stream, 1, #stream, 1, {}), ir.find(stream, "virtual"), true
+  local copy_of = positions[1] and stream[positions[1]].placed
+  for index = 1, #positions do
+    local item = stream[positions[index]]
+    local placed, fits = copy_of(item, firsts)
+    result[positions[index]], originals[placed], all_fit = placed, item, all_fit and fits == true
+  end
+  return result, all_fit
 end
 
 ---@param body tideasm.std.Body
 function allocate.run(body)
   local live, stream = liveness.run(body), body.stream
   local duals = machine.wave_size == 32 and duals_by_value(stream) or {}
+  local jobs, counts = {}, {}
   for _, file in ipairs { "v", "s" } do
     local values = with_partners(widest_first(live:values(file)), duals)
-    local job = { body = body, live = live, file = file, values = values, duals = duals }
-    if job.values[1] then
-      allocate_file(job)
+    if values[1] then
+      jobs[file] = { body = body, live = live, file = file, values = values, duals = duals }
+      counts[file] = allocate_file(jobs[file])
+      conclude(jobs[file], counts[file])
     end
   end
-  body.stream = table.move(stream, 1, #stream, 1, {})
-  local positions, firsts, originals = ir.find(stream, "virtual"), body.firsts, body.originals
-  local copy_of = positions[1] and stream[positions[1]].placed
-  for index = 1, #positions do
-    local item = stream[positions[index]]
-    local placed = copy_of(item, firsts)
-    body.stream[positions[index]], originals[placed] = placed, item
+  local placed, all_fit = with_registers(body)
+  if not all_fit and (counts.v or 0) > LOW_VGPRS and target.features.true16 and prefer_low(jobs.v) then
+    conclude(jobs.v, (place_all(jobs.v)))
+    placed = with_registers(body)
   end
+  body.stream = placed
   if ir.annotates then
     require("tideasm.std.annotate").add(body)
   end
