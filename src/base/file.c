@@ -1,4 +1,3 @@
-#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): for renameat2
 #include "base/file.h"
 
 #include <errno.h>
@@ -56,10 +55,9 @@ static int open_beside(const char *path, char temporary[static PATH_MAX]) {
 bool output_open(OutputFile *output, const char *path) {
     output->temporary[0] = '\0';
     struct stat status;
-    output->replaces = path && stat(path, &status) == 0;
     if (!path)
         output->descriptor = dup(STDOUT_FILENO);
-    else if (output->replaces && !S_ISREG(status.st_mode))
+    else if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         output->descriptor = open(path, O_WRONLY | O_CLOEXEC);
     else if ((lstat(path, &status) == 0 && S_ISLNK(status.st_mode) && realpath(path, output->path)) ||
              snprintf(output->path, PATH_MAX, "%s", path) < PATH_MAX)
@@ -69,23 +67,11 @@ bool output_open(OutputFile *output, const char *path) {
     return output->descriptor >= 0;
 }
 
-// ext4 starts to write a file to the disk when it is renamed over another, which takes a fifth of a kernel's assembly.
-// An exchange is as atomic, and leaves that to the usual time.
-static bool put_in_place(const OutputFile *output) {
-#ifdef RENAME_EXCHANGE
-    if (output->replaces && renameat2(AT_FDCWD, output->temporary, AT_FDCWD, output->path, RENAME_EXCHANGE) == 0) {
-        unlink(output->temporary);
-        return true;
-    }
-#endif
-    return rename(output->temporary, output->path) == 0;
-}
-
 bool output_close(OutputFile *output, bool keep) {
     if (output->descriptor < 0)
         return false;
     int cause = errno;
-    bool kept = close(output->descriptor) == 0 && keep && (!output->temporary[0] || put_in_place(output));
+    bool kept = close(output->descriptor) == 0 && keep && (!output->temporary[0] || rename(output->temporary, output->path) == 0);
     cause = keep ? errno : cause;
     output->descriptor = -1;
     if (!kept && output->temporary[0])

@@ -14,7 +14,6 @@ typedef struct Piece {
 // A file that is being written. A regular one is replaced only once all is written; a device or a pipe is written to.
 typedef struct OutputFile {
     int descriptor; // -1 once it is closed
-    bool replaces;  // there is a file of that name
     char path[PATH_MAX], temporary[PATH_MAX];
 } OutputFile;
 
