@@ -223,7 +223,7 @@ describe("the public names for scripts", function()
     pinning "passes"(
       environment().ir,
       "virtual is_range unleased origin serial from open_stream named on_emit annotates keeps_lines find liveness "
-        .. "measure reorder delays"
+        .. "measure reorder delays expect_stream"
     )
   end)
 

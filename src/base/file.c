@@ -71,7 +71,8 @@ bool output_close(OutputFile *output, bool keep) {
     if (output->descriptor < 0)
         return false;
     int cause = errno;
-    bool kept = close(output->descriptor) == 0 && keep && (!output->temporary[0] || rename(output->temporary, output->path) == 0);
+    bool kept = close(output->descriptor) == 0 && keep &&
+                (!output->temporary[0] || rename(output->temporary, output->path) == 0);
     cause = keep ? errno : cause;
     output->descriptor = -1;
     if (!kept && output->temporary[0])

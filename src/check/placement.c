@@ -58,10 +58,13 @@ uint32_t placement_find(const Liveness *live, const LiveValue *value, unsigned f
     // Most places are taken where the value begins, which is quick to see.
     LiveSpan span = tracks->spans.count ? live_spans(live)[tracks->spans.first] : (LiveSpan){0};
     uint64_t bits = tracks->spans.count ? bits_in(span, span.from / 64) : 0;
+    const uint64_t *calendars = calendar_of(live, 0, is_wary);
+    size_t pitch = 2 * calendar_words(live);
     for (unsigned first = from; first + value->reg.count <= limit; first++) {
-        bool fits = value->starts >> first % 8 & 1 && !(calendar_of(live, first, is_wary)[span.from / 64] & bits);
-        for (unsigned i = 0; fits && i < value->reg.count; i++) {
-            const uint64_t *calendar = calendar_of(live, first + i, is_wary);
+        bool fits = !(calendars[first * pitch + span.from / 64] & bits) && value->starts >> first % 8 & 1;
+        // The last register of a range is the likeliest to be taken, once the first is not.
+        for (unsigned i = value->reg.count; fits && i-- > 0;) {
+            const uint64_t *calendar = calendars + (first + i) * pitch;
             fits = !is_booked(live, calendar, tracks[i].spans) &&
                    !(is_wary && is_booked(live, calendar, tracks[i].in_flight));
         }

@@ -92,11 +92,12 @@ static void step(const Code *code, const CodeNode *node, const SequenceRule *rul
     state->primed |= primes;
 }
 
-// Leaves the state of each rule at the block's end in `states`.
-static void run_block(const SequenceFlow *flow, uint32_t index, SequenceState *states, bool reports) {
+// Leaves the state of each rule at the block's end in `states`. True if the block has a hazard.
+static bool run_block(const SequenceFlow *flow, uint32_t index, SequenceState *states, bool reports) {
     const SequenceSearch *search = flow->search;
     const BasicBlock *block = &code_blocks(flow->code)[index];
     memcpy(states, start_of(flow, index), search->rule_count * sizeof *states);
+    bool has_hazard = false;
     for (uint32_t at = block->first; at < block->first + block->count; at++) {
         const CodeNode *node = &code_nodes(flow->code)[at];
         for (unsigned i = 0; i < search->rule_count; i++) {
@@ -104,6 +105,7 @@ static void run_block(const SequenceFlow *flow, uint32_t index, SequenceState *s
                 continue;
             ScalarSet met =
                 states[i].pending & registers_of(flow->code, node, search->rules[i].roles[node->class_id].second);
+            has_hazard |= met != 0;
             if (met && reports) {
                 PendingOrigin origin = origin_of(flow, i, index, at, met);
                 search->report(search->context, i, origin.node, at, lowest_of(origin.registers));
@@ -114,6 +116,7 @@ static void run_block(const SequenceFlow *flow, uint32_t index, SequenceState *s
         for (unsigned i = 0; i < search->rule_count; i++)
             step(flow->code, node, &search->rules[i], &states[i]);
     }
+    return has_hazard;
 }
 
 // Adds the states at the end of one block to those at the start of another. True if they grew.
@@ -158,7 +161,8 @@ void sequences_find(const Code *code, const SequenceSearch *search) {
     uint32_t blocks = code_blocks_count(code);
     Buffer *starts = &search->scratch[0], *queued = &search->scratch[1], *worklist = &search->scratch[2];
     buffer_add_repeated(starts, 0, (size_t)blocks * search->rule_count * sizeof(SequenceState));
-    buffer_add_repeated(queued, false, blocks);
+    buffer_add_repeated(queued, false, 2 * (size_t)blocks);
+    char *has_hazard = queued->data + blocks;
     SequenceFlow flow = {code, search, (SequenceState *)(void *)starts->data, &search->scratch[3]};
     prime_functions(&flow, queued, worklist);
     for (uint32_t i = blocks; i-- > 0;) {
@@ -170,7 +174,7 @@ void sequences_find(const Code *code, const SequenceSearch *search) {
     while (worklist->size) {
         uint32_t at = worklist_pop(worklist);
         queued->data[at] = false;
-        run_block(&flow, at, states, false);
+        has_hazard[at] = (char)run_block(&flow, at, states, false);
         const uint32_t *successors = code_blocks(code)[at].successors;
         for (const uint32_t *next = successors; next < successors + 2; next++) {
             if (*next != NO_NODE && merge(&flow, at, states, *next) && !queued->data[*next]) {
@@ -179,6 +183,8 @@ void sequences_find(const Code *code, const SequenceSearch *search) {
             }
         }
     }
-    for (uint32_t at = 0; at < blocks; at++)
-        run_block(&flow, at, states, true);
+    for (uint32_t at = 0; at < blocks; at++) {
+        if (has_hazard[at])
+            run_block(&flow, at, states, true);
+    }
 }

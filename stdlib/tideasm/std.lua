@@ -46,61 +46,59 @@ local std = {
   mend = fixits.mend,
 }
 
----It is loaded here, so that a program which schedules nothing does not pay for it.
----@param stream tideasm.std.Stream
----@param options tideasm.std.ScheduleOptions?
----@return tideasm.std.Stream
-function std.schedule(stream, options)
-  return require "tideasm.std.schedule"(stream, options)
+-- These are loaded at the first call of a function, so that a program pays only for what it uses.
+-- stylua: ignore
+local MODULES = {
+  buffer   = function() return require "tideasm.std.ops.buffer" end,
+  convert  = function() return require "tideasm.std.ops.convert" end,
+  floats   = function() return require "tideasm.std.ops.floats" end,
+  groups   = function() return require "tideasm.std.ops.groups" end,
+  schedule = function() return { schedule = require "tideasm.std.schedule" } end,
+  tiles    = function() return require "tideasm.std.tiles" end,
+}
+
+---@param module string
+---@param name string
+---@return function
+local function on_demand(module, name)
+  local action
+  return function(...)
+    action = action or MODULES[module]()[name]
+    return action(...)
+  end
 end
+
+for module, names in pairs {
+  convert = "convert",
+  floats = "fadd fsub fmul fmin fmax fma fdiv exp2 log2 rcp rsqrt sqrt",
+  schedule = "schedule",
+  tiles = "mma accumulators multiply tile matrix copy fetch",
+} do
+  for name in names:gmatch "%S+" do
+    std[name] = on_demand(module, name)
+  end
+end
+
+std.advance = operation.new("advance", on_demand("buffer", "advance"), 2)
+std.exchange = operation.new("exchange", on_demand("groups", "exchange"), 3)
+std.reduce_group = operation.new("reduce_group", on_demand("groups", "reduce_group"), 3)
+std.reduce_lanes = operation.new("reduce_lanes", on_demand("groups", "reduce_lanes"))
+
+local fill_buffer = operation.new("buffer", on_demand("buffer", "buffer"), 3)
 
 ---@param base tideasm.Range
 ---@param bytes tideasm.std.Source
 ---@param ... any  with three operands, the first is where the buffer goes
 ---@return tideasm.Range
 function std.buffer(base, bytes, ...)
-  local make = operation.new("buffer", require("tideasm.std.ops.buffer").buffer, 3)
   if select("#", ...) > 0 then
-    make(base, bytes, ...)
+    fill_buffer(base, bytes, ...)
     return base
   end
   local buffer = values.new("s", "buffer", 4)
-  make(buffer, base, bytes)
+  fill_buffer(buffer, base, bytes)
   return buffer
 end
-
-std.advance = operation.new("advance", function(...)
-  return require("tideasm.std.ops.buffer").advance(...)
-end, 2)
-
-for name, count in pairs { exchange = 3, reduce_group = 3, reduce_lanes = false } do
-  std[name] = operation.new(name, function(...)
-    return require("tideasm.std.ops.groups")[name](...)
-  end, count or nil)
-end
-
----Adds the functions of a module that is loaded at the first call of one.
----@param names string
----@param module fun(): table<string, function>
-local function on_demand(names, module)
-  for name in names:gmatch "%S+" do
-    local action
-    std[name] = function(...)
-      action = action or module()[name]
-      return action(...)
-    end
-  end
-end
-
-on_demand("fadd fsub fmul fmin fmax fma fdiv exp2 log2 rcp rsqrt sqrt", function()
-  return (require "tideasm.std.ops.floats")
-end)
-on_demand("convert", function()
-  return (require "tideasm.std.ops.convert")
-end)
-on_demand("mma accumulators multiply tile matrix copy fetch", function()
-  return (require "tideasm.std.tiles")
-end)
 
 for name, file in pairs { vgpr = "v", sgpr = "s", agpr = "a" } do
   ---@param holder string

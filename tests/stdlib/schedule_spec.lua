@@ -210,9 +210,9 @@ describe("schedule", function()
 
   it("refuses what is no stream, an option that it lacks, and a target with no model", function()
     for call, message in pairs {
-      ["1"] = "schedule takes a captured stream",
-      ["{ v[0] }"] = "item 1 is v0",
-      ["{ [2] = label() }"] = "without gaps",
+      ["1"] = "schedule takes a list of captured instructions",
+      ["{ v[0] }"] = "but item 1 is a ",
+      ["{ [2] = label() }"] = "item 1 of the stream is nil",
       ["{}, { budget = 3 }"] = "not 'budget'",
       ["{}, { vgprs = -1 }"] = "the budget vgprs must be a whole number",
       ["{}, { disjoint = 1 }"] = "true or false",

@@ -131,8 +131,11 @@ end
 ---@return integer
 local function waves_of_groups(has, most, demand, lds)
   local simds, best = simds_of(has, demand), 0
-  for waves = (demand.least_group - 1) // demand.wave_size + 1, (demand.most_group - 1) // demand.wave_size + 1 do
+  for waves = (demand.most_group - 1) // demand.wave_size + 1, (demand.least_group - 1) // demand.wave_size + 1, -1 do
     best = math.max(best, (groups_of(has, most, demand, lds, waves) * waves + simds - 1) // simds)
+    if best == most.waves then
+      break
+    end
   end
   return best
 end
@@ -158,7 +161,9 @@ function limits.occupancy(target, demand)
     limit("sgprs", 512 // round_up(demand.sgprs, 8))
   end
   limit("group_size", waves_of_groups(has, most, demand, 0))
-  limit("lds", demand.lds > most.lds and 0 or waves_of_groups(has, most, demand, demand.lds))
+  if demand.lds > 0 then
+    limit("lds", demand.lds > most.lds and 0 or waves_of_groups(has, most, demand, demand.lds))
+  end
   return waves, bound
 end
 

@@ -5,7 +5,8 @@ local values = require "tideasm.script.values"
 ---@type tideasm.Makers
 local makers = {}
 
-local FUNCTIONS = "virtual is_range unleased origin serial from open_stream named find measure liveness reorder delays"
+local FUNCTIONS =
+  "virtual is_range unleased origin serial from open_stream expect_stream named find measure liveness reorder delays"
 
 -- Passes keep most of what they allocate, so a first collection during a kernel would walk all of it to free little.
 local KIB_BEFORE_COLLECTING = 8192

@@ -147,13 +147,16 @@ function Code:last_vgprs() end
 ---@param is_conservative boolean?  where a search is cut short, `report` gets 0 as the first
 function Code:hazards(rules, need, report, is_conservative) end
 
----A rule as src/check/sequence.h has it. The lists are by class.
+---What one selector has selected. One that names no registers stands for all of them.
+---@alias tideasm.check.Selection { masks: table<integer, integer>, names_registers: boolean }
+
+---A rule as src/check/sequence.h has it.
 ---@class tideasm.check.CompiledSequence
----@field primes table<integer, integer>
----@field unprimes table<integer, integer>
----@field first table<integer, integer>
----@field second table<integer, integer>
----@field ends table<integer, integer>
+---@field primes tideasm.check.Selection[]
+---@field unprimes tideasm.check.Selection[]
+---@field first tideasm.check.Selection[]
+---@field second tideasm.check.Selection[]
+---@field ends tideasm.check.Selection[]
 ---@field needs_priming boolean
 ---@field primes_pairs boolean?
 ---@field is_primed_by_caller boolean?

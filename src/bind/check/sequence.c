@@ -1,6 +1,7 @@
 // Code:sequences, which gives the rules that lua/tideasm/check/hazards/sequences.lua has compiled to their engine.
 #include "check/sequence.h"
 #include "bind/check/check.h"
+#include "bind/fields.h"
 
 enum { CODE = 1, RULES, REPORT };
 
@@ -14,23 +15,31 @@ static void report(void *context, unsigned rule, uint32_t first, uint32_t second
     lua_call(L, 4, 0);
 }
 
+// Adds what some selectors select to one member of each class's role.
+static void read_masks(lua_State *L, const char *key, SequenceRole *roles, size_t member, uint32_t classes) {
+    lua_getfield(L, -1, key);
+    for (lua_Integer i = 1; lua_rawgeti(L, -1, i) == LUA_TTABLE; i++, lua_pop(L, 2)) {
+        bool names_registers = flag_field(L, -1, "names_registers");
+        lua_getfield(L, -1, "masks");
+        for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
+            lua_Unsigned class_id = (lua_Unsigned)lua_tointeger(L, -2) - 1;
+            luaL_argcheck(L, class_id < classes, RULES, "no such class");
+            uint32_t *mask = (uint32_t *)(void *)((char *)&roles[class_id] + member);
+            *mask |= names_registers ? (uint32_t)lua_tointeger(L, -1) : EVERY_REGISTER;
+        }
+    }
+    lua_pop(L, 2);
+}
+
 // Reads the rule on top of the stack.
 static SequenceRule read_rule(lua_State *L, SequenceRole *roles, uint32_t classes) {
-    static const char *const keys[] = {"primes",       "unprimes",      "first",        "second",
-                                       "ends",         "needs_priming", "primes_pairs", "is_primed_by_caller",
-                                       "unpriming_run"};
-    int rule = lua_gettop(L);
-    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
-        lua_getfield(L, rule, keys[i]);
-    for (uint32_t i = 0; i < classes; i++) {
-        uint32_t *masks[] = {&roles[i].primes, &roles[i].unprimes, &roles[i].first, &roles[i].second, &roles[i].ends};
-        for (size_t k = 0; k < sizeof masks / sizeof *masks; k++)
-            *masks[k] = (uint32_t)check_integer_at(L, rule + 1 + (int)k, i + 1);
-    }
-    SequenceRule read = {roles, lua_toboolean(L, -4), lua_toboolean(L, -3), lua_toboolean(L, -2),
-                         (unsigned)lua_tointeger(L, -1)};
-    lua_settop(L, rule);
-    return read;
+    read_masks(L, "primes", roles, offsetof(SequenceRole, primes), classes);
+    read_masks(L, "unprimes", roles, offsetof(SequenceRole, unprimes), classes);
+    read_masks(L, "first", roles, offsetof(SequenceRole, first), classes);
+    read_masks(L, "second", roles, offsetof(SequenceRole, second), classes);
+    read_masks(L, "ends", roles, offsetof(SequenceRole, ends), classes);
+    return (SequenceRule){roles, flag_field(L, -1, "needs_priming"), flag_field(L, -1, "primes_pairs"),
+                          flag_field(L, -1, "is_primed_by_caller"), (unsigned)integer_field(L, -1, "unpriming_run", 0)};
 }
 
 int check_sequences(lua_State *L) {

@@ -1,4 +1,4 @@
-// ir.find and ir.measure, which go through a stream much faster than a script can look at each item.
+// The functions of `ir` that go through a stream much faster than a script can look at each item.
 #include "bind/fields.h"
 #include "bind/script/value.h"
 #include "unit/virtual.h"
@@ -81,4 +81,10 @@ static int measure(lua_State *L) {
     return 2;
 }
 
-const luaL_Reg script_find_functions[] = {{"find", find_items}, {"measure", measure}, {NULL, NULL}};
+static int expect_stream(lua_State *L) {
+    script_check_stream(L, luaL_checkstring(L, 2));
+    return 0;
+}
+
+const luaL_Reg script_find_functions[] = {
+    {"find", find_items}, {"measure", measure}, {"expect_stream", expect_stream}, {NULL, NULL}};

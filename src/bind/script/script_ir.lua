@@ -67,6 +67,11 @@ function ir.from(origin, fn, ...) end
 ---@return any
 function ir.open_stream() end
 
+---Raises an error unless it is a list of captured instructions and labels.
+---@param stream any
+---@param name string  of the function that takes it
+function ir.expect_stream(stream, name) end
+
 ---@param stream table
 ---@param ... string
 ---@return integer[]

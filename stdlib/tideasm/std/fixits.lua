@@ -119,7 +119,7 @@ end
 ---@param stream tideasm.std.Stream
 ---@return tideasm.std.Stream
 function fixits.mend(stream)
-  check(stream, {}) -- It refuses what is no stream.
+  ir.expect_stream(stream, "mend")
   return fixits.complete(stream, distances.pin)
 end
 

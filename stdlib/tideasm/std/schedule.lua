@@ -27,15 +27,9 @@ local BUDGETS = { v = "vgprs", s = "sgprs" }
 ---@param stream any
 ---@param options any
 local function expect_arguments(stream, options)
-  if type(stream) ~= "table" or type(options) ~= "table" then
-    fail "schedule takes a captured stream, and may take a table of options"
-  end
-  for index, item in pairs(stream) do
-    if math.type(index) ~= "integer" or index > 1 and stream[index - 1] == nil then
-      fail("schedule takes a list without gaps or other keys, and this has the key %s", index)
-    elseif type(item) ~= "userdata" or machine.is_range(item) then
-      fail("schedule takes a captured stream, and item %d is %s", index, item)
-    end
+  ir.expect_stream(stream, "schedule")
+  if type(options) ~= "table" then
+    fail("schedule may take a table of options, not %s", options)
   end
   for key, value in pairs(options) do
     if key == "vgprs" or key == "sgprs" then

@@ -1,21 +1,17 @@
 -- Runs the rules that have `ended`: those that no distance ends. src/check/sequence.h explains them.
 
-local EVERY_REGISTER = 1 << 31
-
----One selector or a list of them. One that names no registers stands for all of them.
 ---@alias tideasm.check.Selectors tideasm.check.Selector|tideasm.check.Selector[]
 
 ---@param selectors tideasm.check.Selectors?
 ---@param classes tideasm.check.ClassIndex
----@return table<integer, integer>  by class, the accesses that any of them selects
+---@return tideasm.check.Selection[]  of those that select anything
 local function masks_of(selectors, classes)
-  local masks = {}
+  local found = {}
   for _, selector in ipairs(selectors and selectors.select and { selectors } or selectors or {}) do
-    for class, mask in next, classes:select(selector) do
-      masks[class] = (masks[class] or 0) | (selector.role and mask or EVERY_REGISTER)
-    end
+    local masks = classes:select(selector)
+    found[#found + 1] = next(masks) and { masks = masks, names_registers = selector.role ~= nil } or nil
   end
-  return masks
+  return found
 end
 
 ---@param rule tideasm.check.Rule
@@ -24,9 +20,9 @@ end
 ---@return tideasm.check.CompiledSequence?  nil if the code lacks one of its steps
 local function compile(rule, classes, target)
   local primes, first = masks_of(rule.primed, classes), masks_of(rule[2], classes)
-  local may_be_primed = next(primes) or rule.is_primed_by_caller or not rule.primed
-  local second = next(first) and may_be_primed and masks_of(rule[3], classes)
-  if not (second and next(second)) then
+  local may_be_primed = primes[1] or rule.is_primed_by_caller or not rule.primed
+  local second = first[1] and may_be_primed and masks_of(rule[3], classes)
+  if not (second and second[1]) then
     return nil
   end
   return {
