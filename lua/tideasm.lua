@@ -252,8 +252,8 @@ local function new(options)
     refuse 'a unit needs a processor, as in tideasm.new { cpu = "gfx900" }'
   end
   local sink = options.print or command.print_aside
+  given.host_params = options.params
   local driver = setup.new_driver(given, options.listing ~= false, { print = sink, log = sink })
-  driver.options.host_params = options.params
   return setmetatable({ driver = driver, is_finished = false, texts = 0, outputs = {} }, Unit)
 end
 
@@ -270,6 +270,38 @@ end
 function tideasm.disassemble(bytes, options)
   checked(expect, "the code", bytes, "string")
   return (checked(library.disassemble, checked(to_flags, options or {}, true), bytes))
+end
+
+---What `tideasm check` finds in a source, an object or a code object.
+---@param input string
+---@param options tideasm.Options?  `cpu` is needed only for a source that does not name its target
+---@param name string?  the input's path
+---@return tideasm.Diagnostic[]
+function tideasm.check(input, options, name)
+  checked(expect, "the input", input, "string")
+  checked(expect, "the input's name", name or "", "string")
+  local run = { printed = {}, diagnostics = {} } ---@type tideasm.Results
+  options = options or {} ---@cast options -nil
+  checked(library.check, checked(to_flags, options, false), input, name, run, options.params)
+  local list = {}
+  for diagnostic in run.found do
+    list[#list + 1] = setmetatable(diagnostic, Diagnostic)
+  end
+  run.unit:free()
+  for _, line in
+    ipairs(run.printed --[[@as string[] ]])
+  do
+    (options.print or command.print_aside)(line:sub(1, -2))
+  end
+  return list
+end
+
+---The kernels of a code object, with their arguments and resources.
+---@param code string
+---@return tideasm.KernelInfo[]
+function tideasm.kernels(code)
+  checked(expect, "the code", code, "string")
+  return (checked(require("tideasm.sim.host").kernels, checked(require("tideasm.sim.program").load, code)))
 end
 
 return tideasm

@@ -97,7 +97,7 @@ describe("the public names of the command", function()
   local SOURCE = [[
     -mcpu -mattr -triple -arch -I -defsym -D -allow-system -script-memory -script-seconds -amdhsa-code-object-version
     -legacy-altmacro -Wa, -W -no-warn -w -fatal-warnings -x -c -target -mcode-object-version -mwavefrontsize64
-    -mno-wavefrontsize64 -mcumode -mno-cumode -mtgsplit -mno-tgsplit -nogpulib -O -no-fold
+    -mno-wavefrontsize64 -mcumode -mno-cumode -mtgsplit -mno-tgsplit -nogpulib -O -no-fold -params
   ]]
   for name, flags in pairs {
     assemble = SOURCE .. "-o -filetype -show-encoding -annotate -g -disassemble -MD -MMD -MF -MT -MP",
@@ -294,7 +294,7 @@ describe("the public names of the libraries", function()
   end)
 
   it("include those of the module tideasm", function()
-    pins(tideasm, "new disassemble version")
+    pins(tideasm, "new disassemble check kernels version")
     pins(names_of(getmetatable(tideasm.new { cpu = "gfx900" })), "asm script finish diagnostics output")
     local options = [[
       cpu attributes show_encoding annotate debug triple code_object_version include_dirs symbols warnings
@@ -323,13 +323,19 @@ describe("the public names of the libraries", function()
   it("include the symbols of libtideasm, and the types and constants of its header", function()
     local symbols = [[
       tideasm_version tideasm_new tideasm_free tideasm_assemble tideasm_disassemble tideasm_output tideasm_report
-      tideasm_diagnostic tideasm_printed
+      tideasm_diagnostic tideasm_printed tideasm_check tideasm_load tideasm_kernel tideasm_simulate tideasm_counts
+      tideasm_pack tideasm_assemble_file
     ]]
     pins(matches(installed.output "nm -D --defined-only $prefix/lib/libtideasm.so", "(%S+)\n"), symbols)
     local header = installed.output "grep -v 'TIDEASM_H$\\|define TIDEASM_API' $prefix/include/tideasm.h"
-    pins(matches(header, "Tideasm%w+"), "TideasmAssembler TideasmStatus TideasmSeverity TideasmDiagnostic")
+    local types = [[
+      TideasmAssembler TideasmStatus TideasmSeverity TideasmDiagnostic TideasmArgument TideasmKernel TideasmKind
+      TideasmValue TideasmLaunch TideasmCounts
+    ]]
+    pins(matches(header, "Tideasm%w+"), types)
     local constants = [[
       TIDEASM_VERSION TIDEASM_OK TIDEASM_BAD_INPUT TIDEASM_BAD_USAGE TIDEASM_ERROR TIDEASM_WARNING TIDEASM_NOTE
+      TIDEASM_MEMORY TIDEASM_READ_ONLY_MEMORY TIDEASM_BYTES TIDEASM_INTEGER TIDEASM_FLOAT
     ]]
     pins(matches(header:gsub("TIDEASM_API", ""), "TIDEASM_[%u_]+"), constants)
   end)

@@ -20,7 +20,7 @@ local show = arguments.show
 ---@field code string  the bytes of a code object
 ---@field kernel string?  may be left out if there is only one
 ---@field groups integer|integer[]|nil  workgroups, in up to three dimensions; 1 by default
----@field group_size integer|integer[]  work-items in each
+---@field group_size integer|integer[]|nil  work-items in each; by default as the metadata has it
 ---@field args any[]|tideasm.sim.Packed|nil
 ---@field dynamic_lds integer?  bytes, after those that the descriptor asks for
 ---@field dynamic_stack integer?  bytes of scratch for each lane, likewise
@@ -106,7 +106,10 @@ local function request_of(options)
     refuse("code must be the bytes of a code object, not %s", show(options.code))
   end
   local groups, group_axes = axes("groups", options.groups == nil and 1 or options.groups, 0xffffffff)
-  local group_size, item_axes = axes("group_size", options.group_size, 1024)
+  local group_size, item_axes = nil, 1
+  if options.group_size ~= nil then
+    group_size, item_axes = axes("group_size", options.group_size, 1024)
+  end
   for _, row in ipairs {
     { "kernel", "string" },
     { "args", "table" },
@@ -144,7 +147,14 @@ end
 local function prepare(options)
   local request = request_of(options)
   local loaded = program.load(request.code)
+  if not core.simulates(loaded.file.processor) then
+    refuse("the code is for %s, which is not simulated; gfx7 and later are", loaded.file.processor)
+  end
   local kernel = program.kernel(loaded, request.kernel)
+  request.group_size = request.group_size or dispatch.own_group_size(kernel)
+  for axis = request.dimensions + 1, 3 do
+    request.dimensions = request.group_size[axis] > 1 and axis or request.dimensions
+  end
   return dispatch.plan(loaded, kernel, request), loaded, kernel
 end
 

@@ -1,25 +1,16 @@
 // tideasm.h. An assembler is a Lua state of its own, in which lua/tideasm/cli/library.lua does each run on a new unit.
 #include <lualib.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/pool.h"
-#include "bind/bind.h"
 #include "bind/fields.h"
-#include "tideasm.h"
-
-// All of it points into the Lua values that the registry holds under the assembler's address.
-typedef struct Results {
-    TideasmStatus status;
-    const char *output, *report, *printed;
-    size_t size;
-    const TideasmDiagnostic *diagnostics;
-    size_t count;
-} Results;
+#include "library/convert.h"
 
 struct TideasmAssembler {
     lua_State *L;
     Pool pool;
-    Results results;
+    Results results; // the registry holds their table under the assembler's address
 };
 
 typedef struct Request {
@@ -28,6 +19,7 @@ typedef struct Request {
     const char *name, *input;
     size_t size;
     const char *const *flags;
+    const TideasmLaunch *launch; // in place of the input
 } Request;
 
 #define NO_MEMORY "not enough memory"
@@ -59,39 +51,6 @@ static bool start(TideasmAssembler *assembler) {
     return lua_pcall(assembler->L, 0, 0, 0) == LUA_OK;
 }
 
-static TideasmDiagnostic read_diagnostic(lua_State *L) {
-    static const char *const severities[] = {
-        [TIDEASM_ERROR] = "error", [TIDEASM_WARNING] = "warning", [TIDEASM_NOTE] = "note", NULL};
-    lua_getfield(L, -1, "severity");
-    TideasmSeverity severity = (TideasmSeverity)luaL_checkoption(L, -1, NULL, severities);
-    lua_pop(L, 1);
-    return (TideasmDiagnostic){
-        .severity = severity,
-        .message = string_field(L, -1, "message", NULL),
-        .name = string_field(L, -1, "name", NULL),
-        .path = string_field(L, -1, "path", NULL),
-        .line = (unsigned)integer_field(L, -1, "line", 0),
-        .column = (unsigned)integer_field(L, -1, "column", 0),
-    };
-}
-
-// From the tideasm.Results on top, which also takes charge of the array of diagnostics.
-static Results read_results(lua_State *L) {
-    Results results = {.status = (TideasmStatus)integer_field(L, -1, "status", 0), .count = lua_rawlen(L, -1)};
-    results.output = string_field(L, -1, "output", &results.size);
-    results.report = string_field(L, -1, "report", NULL);
-    results.printed = string_field(L, -1, "printed", NULL);
-    TideasmDiagnostic *diagnostics = lua_newuserdatauv(L, results.count * sizeof *diagnostics, 0);
-    lua_setfield(L, -2, "array");
-    for (size_t i = 0; i < results.count; i++) {
-        lua_rawgeti(L, -1, (lua_Integer)i + 1);
-        diagnostics[i] = read_diagnostic(L);
-        lua_pop(L, 1);
-    }
-    results.diagnostics = diagnostics;
-    return results;
-}
-
 static int serve(lua_State *L) {
     const Request *request = lua_touserdata(L, 1);
     push_library(L);
@@ -101,7 +60,9 @@ static int serve(lua_State *L) {
     lua_newtable(L);
     for (int i = 0; request->flags && request->flags[i]; i++)
         append_string(L, request->flags[i]);
-    if (request->input || !request->size)
+    if (request->launch)
+        convert_launch(L, request->launch);
+    else if (request->input || !request->size)
         lua_pushlstring(L, request->input, request->size);
     else
         lua_pushnil(L);
@@ -110,7 +71,7 @@ static int serve(lua_State *L) {
     lua_pushnil(L);
     lua_rawsetp(L, LUA_REGISTRYINDEX, request->assembler);
     lua_call(L, 5, 1);
-    request->assembler->results = read_results(L);
+    request->assembler->results = convert_results(L);
     lua_rawsetp(L, LUA_REGISTRYINDEX, request->assembler);
     return 0;
 }
@@ -137,7 +98,7 @@ static TideasmStatus run(Request *request) {
                                        .report = "tideasm: error: " NO_MEMORY "\n",
                                        .printed = "",
                                        .diagnostics = &no_memory,
-                                       .count = 1};
+                                       .diagnostic_count = 1};
     }
     if (spent)
         lua_close(spent);
@@ -174,12 +135,33 @@ void tideasm_free(TideasmAssembler *assembler) {
 
 TideasmStatus tideasm_assemble(TideasmAssembler *assembler, const char *name, const char *source, size_t size,
                                const char *const *flags) {
-    return run(&(Request){assembler, "assemble", name, source, size, flags});
+    return run(&(Request){assembler, "assemble", name, source, size, flags, NULL});
+}
+
+TideasmStatus tideasm_assemble_file(TideasmAssembler *assembler, const char *path, const char *const *flags) {
+    return run(&(Request){assembler, "assemble_file", .input = path, .size = path ? strlen(path) : 1, .flags = flags});
 }
 
 TideasmStatus tideasm_disassemble(TideasmAssembler *assembler, const void *bytes, size_t size,
                                   const char *const *flags) {
-    return run(&(Request){assembler, "disassemble", NULL, bytes, size, flags});
+    return run(&(Request){assembler, "disassemble", NULL, bytes, size, flags, NULL});
+}
+
+TideasmStatus tideasm_check(TideasmAssembler *assembler, const char *name, const void *input, size_t size,
+                            const char *const *flags) {
+    return run(&(Request){assembler, "check", name, input, size, flags, NULL});
+}
+
+TideasmStatus tideasm_load(TideasmAssembler *assembler, const void *code, size_t size) {
+    return run(&(Request){assembler, "load", .input = code, .size = size});
+}
+
+TideasmStatus tideasm_simulate(TideasmAssembler *assembler, const TideasmLaunch *launch, const char *const *flags) {
+    return run(&(Request){assembler, "simulate", .size = sizeof *launch, .flags = flags, .launch = launch});
+}
+
+TideasmStatus tideasm_pack(TideasmAssembler *assembler, const TideasmLaunch *launch) {
+    return run(&(Request){assembler, "pack", .size = sizeof *launch, .launch = launch});
 }
 
 const void *tideasm_output(const TideasmAssembler *assembler, size_t *size) {
@@ -194,9 +176,18 @@ const char *tideasm_report(const TideasmAssembler *assembler) {
 
 const TideasmDiagnostic *tideasm_diagnostic(const TideasmAssembler *assembler, size_t index) {
     const Results *results = results_of(assembler);
-    return index < results->count ? &results->diagnostics[index] : NULL;
+    return index < results->diagnostic_count ? &results->diagnostics[index] : NULL;
 }
 
 const char *tideasm_printed(const TideasmAssembler *assembler) {
     return results_of(assembler)->printed;
+}
+
+const TideasmKernel *tideasm_kernel(const TideasmAssembler *assembler, size_t index) {
+    const Results *results = results_of(assembler);
+    return index < results->kernel_count ? &results->kernels[index] : NULL;
+}
+
+const TideasmCounts *tideasm_counts(const TideasmAssembler *assembler) {
+    return results_of(assembler)->counts;
 }

@@ -40,13 +40,55 @@ describe("libtideasm", function()
     assert.equal(table.concat(sizes), installed.output(lines, example "threads.c"))
   end)
 
-  it("serves Python in examples/assemble.py", function()
-    local printed = installed.output("python3 assemble.py", example "assemble.py")
-    assert.matches("^10 00 6c d8 01 00 00 00\nkernel.s:1:20: error: offset 65536 does not fit", printed)
+  it("runs a kernel on the caller's memory in examples/simulate.c", function()
+    local files = example "simulate.c"
+    files["saxpy.lua"] = example("saxpy.lua")["saxpy.lua"]
+    local lines = "cc simulate.c $(pkg-config --cflags --libs tideasm) && tideasm -mcpu=gfx942 saxpy.lua -o k.hsaco"
+    local expected =
+      "saxpy takes 5 VGPRs, and a SIMD holds 8 waves of it\ny[999] is 1999; the bound is memory latency\n"
+    assert.equal(expected, installed.output(lines .. " && ./a.out k.hsaco", files))
+  end)
+
+  it("checks a source, and keeps what that prints", function()
+    local printed = run_c [[
+      const char *text = ".print \"a\"\ns_load_dword s2, s[0:1], 0\nv_mov_b32 v0, s2";
+      printf("%d ", tideasm_check(as, "k.s", text, strlen(text), FLAGS("-mcpu=gfx900")));
+      printf("%s %u %s", tideasm_diagnostic(as, 0)->name, tideasm_diagnostic(as, 0)->line, tideasm_printed(as));
+      printf("%d ", tideasm_check(as, NULL, "s_endpgm", 8, FLAGS("-mcpu=gfx900")));
+      printf("%d", tideasm_check(as, NULL, "s_endpgm", 8, FLAGS("-json")));
+    ]]
+    assert.equal("1 missing-wait 3 a\n0 2", printed)
+  end)
+
+  it("packs arguments, and refuses a launch that is malformed or has no code", function()
+    local printed = run_c [[
+      TideasmValue values[] = {{TIDEASM_MEMORY, .data = (void *)0x1122334455, .size = 8}, {TIDEASM_FLOAT, .number = 1}};
+      TideasmLaunch launch = {.groups = {1, 1, 1}, .values = values, .value_count = 2};
+      printf("%d\n", tideasm_simulate(as, &launch, NULL));
+      ASSEMBLE("k.lua", "require('tideasm.std').kernel({ name = 'k', group_size = 1, args = { 'p: *u8', 'a: f16' } },"
+               "function() end)", "-mcpu=gfx900");
+      size_t size;
+      const unsigned char *bytes = tideasm_output(as, &size);
+      tideasm_load(as, bytes, size);
+      tideasm_pack(as, &launch);
+      bytes = tideasm_output(as, &size);
+      for (size_t i = 0; i < 10; i++)
+          printf("%02x", bytes[i]);
+      printf(" %zu\n%d", size, tideasm_simulate(as, NULL, NULL));
+      printf("%d", tideasm_simulate(as, &launch, FLAGS("-fast")));
+      launch.groups[1] = 0;
+      printf("%d", tideasm_pack(as, &launch));
+      launch.groups[1] = 1, values[0].data = NULL;
+      printf("%d", tideasm_simulate(as, &launch, NULL));
+      values[0].kind = (TideasmKind)7;
+      printf("%d", tideasm_simulate(as, &launch, NULL));
+      printf("%d", tideasm_counts(as) == NULL && tideasm_kernel(as, 0) == NULL);
+    ]]
+    assert.equal("2\n0\n5544332211000000003c 12\n221111", printed)
   end)
 
   it("exports the names of its header and no others", function()
-    local declared = installed.output "grep ^TIDEASM_API $prefix/include/tideasm.h | grep -o 'tideasm_[a-z]*' | sort"
+    local declared = installed.output "grep ^TIDEASM_API $prefix/include/tideasm.h | grep -o 'tideasm_[a-z_]*' | sort"
     for _, listing in ipairs { "-D $prefix/lib/libtideasm.so", "-g $prefix/lib/libtideasm.a" } do
       assert.equal(
         declared,

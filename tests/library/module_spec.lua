@@ -193,3 +193,33 @@ describe("the Lua module", function()
     assert.equal("luaopen_tideasm_native\n1\n0\n", installed.output(lines))
   end)
 end)
+
+describe("the module's", function()
+  local tideasm = require "tideasm"
+
+  it("check finds the same in a source and in its code object", function()
+    local source = "s_load_dword s2, s[0:1], ${params.at}\nv_mov_b32 v0, s2"
+    local options = { cpu = "gfx900", params = { at = 4 } }
+    local found = tideasm.check(source, options, "k.s")
+    assert.same({ 1, "missing-wait", "k.s", 2 }, { #found, found[1].name, found[1].path, found[1].line })
+    assert.equal(found[1].message, tideasm.check(tideasm.new(options):asm(source):output "hsaco")[1].message)
+    assert.same({}, tideasm.check("s_endpgm", { cpu = "gfx900" }))
+    assert.error_matches(function()
+      tideasm.check "s_endpgm"
+    end, "no processor is named")
+  end)
+
+  it("kernels gives arguments and resources, and the simulator takes the workgroup's size from there", function()
+    local code =
+      tideasm.new({ cpu = "gfx1100", include_dirs = { "examples" } }):script('require "saxpy"'):output "hsaco"
+    local kernel, sim = tideasm.kernels(code)[1], require "tideasm.sim"
+    assert.same(
+      { "saxpy", { 256, 1, 1 }, 32, 16 },
+      { kernel.name, kernel.group_size, kernel.wave_size, kernel.occupancy }
+    )
+    assert.same({ name = "a", type = "float", kind = "by_value", offset = 16, size = 4 }, kernel.arguments[3])
+    local y = sim.buffer("f32", ("<f"):pack(1):rep(256))
+    sim.run { code = code, args = { y, y, 2, 256 } }
+    assert.equal(3, y[255])
+  end)
+end)

@@ -67,7 +67,7 @@ end
 ---@param layout tideasm.DescriptorLayout
 ---@param kernel tideasm.check.Kernel
 ---@return tideasm.check.Usage
-local function usage_of(layout, kernel)
+function summary.usage(layout, kernel)
   local target, bytes, demand = layout.target, kernel.bytes, summary.demand(layout, kernel)
   local given, most, total = layout:registers(bytes), limits.of(target), demand.vgprs
   local waves, bound = limits.occupancy(target, demand)
@@ -93,7 +93,7 @@ end
 function summary.usages(target, kernels)
   local layout, usages = descriptor.layout(target), {}
   for i, kernel in ipairs(kernels) do
-    usages[i] = usage_of(layout, kernel)
+    usages[i] = summary.usage(layout, kernel)
   end
   return usages
 end

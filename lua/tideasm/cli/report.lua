@@ -10,6 +10,7 @@ local JSON_VERSION = 1
 
 ---@class tideasm.CheckResult
 ---@field path string?
+---@field unit tideasm.Unit?
 ---@field target tideasm.Target?
 ---@field diagnostics tideasm.Diagnostic[]  of the assembler
 ---@field findings tideasm.check.Finding[]
@@ -66,7 +67,8 @@ end
 
 ---@param result tideasm.CheckResult
 ---@param no_fold boolean?
-function report.text(result, no_fold)
+---@return tideasm.Diagnostic[]
+function report.diagnostics(result, no_fold)
   local diagnostics = table.move(result.diagnostics, 1, #result.diagnostics, 1, {})
   local function line_of(finding)
     local diagnostic = result.diagnose(finding)
@@ -82,6 +84,13 @@ function report.text(result, no_fold)
     end
     diagnostics[#diagnostics + 1] = diagnostic
   end
+  return diagnostics
+end
+
+---@param result tideasm.CheckResult
+---@param no_fold boolean?
+function report.text(result, no_fold)
+  local diagnostics = report.diagnostics(result, no_fold)
   diagnostics[#diagnostics + 1] = result.failure
   command.show(diagnostics)
 

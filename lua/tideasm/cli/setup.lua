@@ -49,15 +49,22 @@ local function read_limit(given, flag)
 end
 
 ---@param definitions string[]
----@return table<string, string|true>
-local function read_params(definitions)
-  local params = {}
+---@param json string?
+---@return table<string, { text: string|true|nil, value: any }>
+local function read_params(definitions, json)
+  local params, members = {}, json and json:find "^%s*{" and require("tideasm.json").decode(json)
+  if json and not members then
+    fail(BAD_USAGE, "-params takes a JSON object, such as {\"tile\": [64, 32]}, and '%s' is not that", json)
+  end
+  for name, value in next, members or {} do
+    params[name] = { value = value }
+  end
   for _, definition in ipairs(definitions) do
     local name, equals, value = definition:match "^([^=]+)(=?)(.*)$"
     if not name then
       fail(BAD_USAGE, "-D takes NAME or NAME=VALUE, and '%s' is not that", definition)
     end
-    params[name] = equals == "" or value
+    params[name] = { text = equals == "" or value }
   end
   return params
 end
@@ -122,7 +129,8 @@ function setup.new_driver(given, is_listed, sinks)
   end
   local options = {
     include_dirs = given.I,
-    params = read_params(given.D),
+    params = read_params(given.D, given.params),
+    host_params = given.host_params,
     triple = triple,
     system = system,
     debug = given.g,

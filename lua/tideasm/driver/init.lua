@@ -16,7 +16,7 @@ local MOST_NAMES_COMPARED = 20000
 
 ---@class tideasm.DriverOptions
 ---@field include_dirs string[]
----@field params table<string, string|true>  the -D values
+---@field params table<string, { text: string|true|nil, value: any }>  a text from -D, or a value from -params
 ---@field host_params table<string, any>?  more of them, which are Lua values already
 ---@field system string  that the triple names
 ---@field triple string

@@ -27,8 +27,11 @@ function params.new(driver, builtins)
   for name, value in pairs(driver.options.host_params or {}) do
     visible[name] = value
   end
-  for name, text in pairs(driver.options.params) do
-    visible[name], waiting[name] = nil, value_of(driver.unit, text)
+  for name, given in pairs(driver.options.params) do
+    visible[name], waiting[name] = nil, given.value
+    if given.text then
+      waiting[name] = value_of(driver.unit, given.text)
+    end
   end
   if not next(waiting) then
     return visible
@@ -73,9 +76,10 @@ end
 function params.warn_unread(driver)
   for _, name in ipairs(require "tideasm.sorted_keys"(driver.options.params)) do
     if not driver.read_params[name] then
-      local text = driver.options.params[name]
-      local format = "no script reads params.%s, which -D gives; for a symbol of the assembly, write -defsym=%s=%s"
-      driver.unit:warning("unused-param", format:format(name, name, text == true and 1 or text))
+      local text = driver.options.params[name].text
+      local advice = ", which -D gives; for a symbol of the assembly, write -defsym=%s=%s"
+      advice = text and advice:format(name, text == true and 1 or text) or ""
+      driver.unit:warning("unused-param", ("no script reads params.%s%s"):format(name, advice))
     end
   end
 end

@@ -94,6 +94,9 @@ local function address_of(plan, buffer, name)
   if #regions == core.MOST_REGIONS then
     refuse("%s is one buffer more than there are addresses for", name)
   end
+  if #buffer >> core.REGION_BITS - 1 > 0 then
+    refuse("%s has more than the %d GiB of a buffer", name, 1 << core.REGION_BITS - 31)
+  end
   regions[#regions + 1] = { name = name, buffer = buffer }
   return arguments.address(#regions)
 end
@@ -116,7 +119,7 @@ end
 ---@return string
 local function bytes_of(plan, value, name)
   if getmetatable(value) == core.Buffer then
-    return ("<i8"):pack(address_of(plan, value, name))
+    return ("<i8"):pack(plan.addresses and plan.addresses[value] or address_of(plan, value, name))
   elseif getmetatable(value) == Scalar then
     return value.bytes
   elseif is_packed(value) then
@@ -265,7 +268,7 @@ end
 ---@param kernel tideasm.check.Kernel
 ---@return table[] explicit
 ---@return table[] hidden
-local function entries_of(kernel)
+function arguments.entries(kernel)
   local explicit, hidden, total = {}, {}, 0
   for i, entry in ipairs(kernel.metadata and kernel.metadata[".args"] or {}) do
     local offset, size = entry[".offset"], entry[".size"]
@@ -279,24 +282,40 @@ local function entries_of(kernel)
   return explicit, hidden
 end
 
----@param plan tideasm.sim.Plan
 ---@param kernel tideasm.check.Kernel
----@param count integer
 ---@param explicit table[]
----@return tideasm.sim.Piece[]
-local function as_described(plan, kernel, count, explicit)
-  local pieces, names = {}, {}
+---@param count integer  of the values that are given
+function arguments.check_count(kernel, explicit, count)
   if count ~= #explicit then
+    local names = {}
     for i, entry in ipairs(explicit) do
       names[i] = entry[".name"] or entry[".type_name"] or entry[".value_kind"]
     end
     local format = "kernel '%s' takes %d argument%s (%s), and is given %d"
     refuse(format, kernel.name, #explicit, #explicit == 1 and "" or "s", table.concat(names, ", "), count)
   end
+end
+
+---An argument as messages call it.
+---@param index integer
+---@param entry table?  of the metadata
+---@return string
+function arguments.name(index, entry)
+  local label = entry and (entry[".name"] or entry[".type_name"])
+  return ("argument %d%s"):format(index, label and " (" .. label .. ")" or "")
+end
+
+---@param plan tideasm.sim.Plan
+---@param kernel tideasm.check.Kernel
+---@param count integer
+---@param explicit table[]
+---@return tideasm.sim.Piece[]
+local function as_described(plan, kernel, count, explicit)
+  arguments.check_count(kernel, explicit, count)
+  local pieces = {}
   for i, entry in ipairs(explicit) do
-    local label = entry[".name"] or entry[".type_name"]
-    local name = ("argument %d%s"):format(i, label and " (" .. label .. ")" or "")
-    pieces[i] = { offset = entry[".offset"], bytes = explicit_bytes(plan, entry, plan.args[i], name) }
+    pieces[i] =
+      { offset = entry[".offset"], bytes = explicit_bytes(plan, entry, plan.args[i], arguments.name(i, entry)) }
   end
   return pieces
 end
@@ -380,7 +399,7 @@ function arguments.lay_out(plan, kernel, stated)
   if not math.type(size) or size < 0 or size > MOST_BYTES then
     refuse("kernel '%s' asks for more than %d bytes of arguments", kernel.name, MOST_BYTES)
   end
-  local explicit, hidden = entries_of(kernel)
+  local explicit, hidden = arguments.entries(kernel)
   local block, pieces = "", {}
   if is_packed(plan.args) then
     block = block_bytes(plan, hidden)

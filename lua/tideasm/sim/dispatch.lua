@@ -4,6 +4,7 @@
 local arguments = require "tideasm.sim.arguments"
 local core = require "tideasm.sim.core"
 local limits = require "tideasm.hsa.limits"
+local program = require "tideasm.sim.program"
 local refuse = require "tideasm.sim.refuse"
 local summary = require "tideasm.check.summary"
 
@@ -90,10 +91,17 @@ end
 -- An amd_queue_t, of which kernels read the high words of the two apertures.
 local QUEUE_BYTES = ("<c64I4I4c184"):pack("", core.SHARED_APERTURE >> 32, core.PRIVATE_APERTURE >> 32, "")
 
----@param plan tideasm.sim.Plan
+---@param kernel tideasm.check.Kernel
+---@return integer[]
+function dispatch.own_group_size(kernel)
+  local format = "kernel '%s' has no metadata with its workgroup's size, so group_size must be given"
+  return program.group_size(kernel) or refuse(format, kernel.name) --[[@as any]]
+end
+
+---@param plan { groups: integer[], group_size: integer[] }
 ---@param target tideasm.Target
 ---@param kernel tideasm.check.Kernel
-local function check_grid(plan, target, kernel)
+function dispatch.check_grid(plan, target, kernel)
   local size, stated = plan.group_size, kernel.metadata or {}
   local items, most = size[1] * size[2] * size[3], stated[".max_flat_workgroup_size"]
   if items > limits.of(target).group_size then
@@ -101,9 +109,11 @@ local function check_grid(plan, target, kernel)
   elseif math.type(most) and items > most then
     refuse("kernel '%s' takes at most %d work-items in a workgroup, not %d", kernel.name, most, items)
   end
-  local required = stated[".reqd_workgroup_size"]
+  local required, largest = stated[".reqd_workgroup_size"], limits.of(target).group_size
   for axis, letter in ipairs { "x", "y", "z" } do
-    if required and math.type(required[axis]) and required[axis] ~= 0 and required[axis] ~= size[axis] then
+    if plan.groups[axis] < 1 or size[axis] < 1 or size[axis] > largest then
+      refuse("a grid cannot have %d workgroups of %d work-items in %s", plan.groups[axis], size[axis], letter)
+    elseif required and math.type(required[axis]) and required[axis] ~= 0 and required[axis] ~= size[axis] then
       refuse("kernel '%s' requires a group_size of %d in %s, not %d", kernel.name, required[axis], letter, size[axis])
     elseif plan.groups[axis] * size[axis] >> 32 ~= 0 then
       refuse("the grid has %d work-items in %s, which does not fit in 32 bits", plan.groups[axis] * size[axis], letter)
@@ -208,7 +218,7 @@ function dispatch.plan(loaded, kernel, request)
     },
   }
   local plan = setmetatable(own, { __index = request }) --[[@as tideasm.sim.Plan]]
-  check_grid(plan, target, kernel)
+  dispatch.check_grid(plan, target, kernel)
   local stated = { kernarg_size = get "kernarg_size", fixed_lds = fixed_lds }
   plan.regions[KERNARG].buffer = core.buffer("u8", arguments.lay_out(plan, kernel, stated))
   check_memory(plan, target, kernel)

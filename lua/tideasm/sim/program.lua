@@ -52,11 +52,9 @@ local function open(bytes)
   elseif not version then
     refuse "the code is not for amdhsa, and so has no kernel descriptors"
   elseif version < OLDEST_VERSION or version > NEWEST_VERSION then
-    refuse("the code object has version %d; versions %d to %d are simulated", version, OLDEST_VERSION, NEWEST_VERSION)
+    refuse("the code object has version %d; versions %d to %d are supported", version, OLDEST_VERSION, NEWEST_VERSION)
   elseif not file.processor then
     refuse("the code is for an unknown processor (EF_AMDGPU_MACH is 0x%02x)", file.flags & 0xff)
-  elseif not core.simulates(file.processor) then
-    refuse("the code is for %s, which is not simulated; gfx7 and later are", file.processor)
   end
   return file
 end
@@ -191,6 +189,18 @@ function program.kernel(self, name)
     refuse("kernel '%s' does not start at a multiple of 256 bytes; put .p2align 8 before it", kernel.name)
   end
   return kernel
+end
+
+---The one that the metadata requires, or else the largest that it allows.
+---@param kernel tideasm.check.Kernel
+---@return integer[]?  in x, y and z
+function program.group_size(kernel)
+  local entry = kernel.metadata or {}
+  local sizes = entry[".reqd_workgroup_size"]
+  if not sizes or sizes[1] == 0 then
+    sizes = { entry[".max_flat_workgroup_size"], 1, 1 }
+  end
+  return math.type(sizes[1]) and math.type(sizes[2]) and math.type(sizes[3]) and { table.unpack(sizes, 1, 3) } or nil
 end
 
 ---@alias tideasm.sim.Function { name: string, start: integer, size: integer, outer: tideasm.sim.Function? }

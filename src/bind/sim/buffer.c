@@ -102,11 +102,17 @@ static SimBuffer *push_buffer(lua_State *L, const ElementType *type, lua_Integer
         luaL_error(L, "a buffer of %s has 0 to %I elements, not %I", type->name, (lua_Integer)most, length);
     size_t size = sim_bytes_of(type, (size_t)length);
     SimBuffer *buffer = lua_newuserdatauv(L, sizeof *buffer + size, 0);
-    memset(buffer->bytes, 0, size);
-    buffer->type = type;
-    buffer->length = (size_t)length;
+    *buffer = (SimBuffer){type, (size_t)length, memset(buffer + 1, 0, size), false};
     luaL_setmetatable(L, SIM_BUFFER);
     return buffer;
+}
+
+void sim_push_borrowed(lua_State *L, void *bytes, size_t size, bool is_read_only) {
+    luaL_requiref(L, "tideasm.sim.core", bind_open_sim, false); // for the metatable
+    lua_pop(L, 1);
+    SimBuffer *buffer = push_buffer(L, types, 0);
+    if (size)
+        *buffer = (SimBuffer){types, size, bytes, is_read_only};
 }
 
 static void push_from_list(lua_State *L, const ElementType *type, int list) {

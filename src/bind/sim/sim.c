@@ -94,7 +94,7 @@ static void read_region(lua_State *L, Region *region) {
     region->name = get_string(L, -1, "name", NULL);
     region->bytes = buffer->bytes;
     region->size = sim_bytes_of(buffer->type, buffer->length);
-    region->read_only = get_flag(L, -1, "is_read_only") ? region->size : 0;
+    region->read_only = buffer->is_read_only || get_flag(L, -1, "is_read_only") ? region->size : 0;
 }
 
 static void read_memory(lua_State *L, SimRun *run) {

@@ -22,7 +22,8 @@ void sim_push_element(lua_State *L, const ElementType *type, uint64_t bits);
 typedef struct SimBuffer {
     const ElementType *type;
     size_t length;
-    uint8_t bytes[];
+    uint8_t *bytes;    // they follow it, unless they are borrowed
+    bool is_read_only; // for kernels
 } SimBuffer;
 
 // Elements of 4 and 6 bits are packed, from the low bits of each byte up.
@@ -31,6 +32,9 @@ static inline size_t sim_bytes_of(const ElementType *type, size_t length) {
 }
 
 #define SIM_BUFFER "tideasm.sim buffer"
+
+// Pushes a buffer of bytes that are the host's, which must not be used once the host has them back.
+void sim_push_borrowed(lua_State *L, void *bytes, size_t size, bool is_read_only);
 
 // Adds the fields for buffers to the table on the top of the stack.
 void sim_open_buffers(lua_State *L);

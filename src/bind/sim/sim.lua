@@ -96,6 +96,7 @@ function Buffer:string() end
 ---@field entry integer  in the image
 ---@field start integer?  where waves begin, likewise
 ---@field regions { name: string, buffer: tideasm.sim.Buffer, is_read_only: boolean? }[]
+---@field addresses table<tideasm.sim.Buffer, integer>?  on a device, which stand in place of regions
 ---@field lds_size integer
 ---@field scratch_size integer  of a lane
 ---@field queue_address integer

@@ -41,6 +41,7 @@ local FLAGS = {
   { name = "I", value = "FOLDER", many = true, joined = true, help = "search here for .include and require" },
   { name = "defsym", value = "NAME=VALUE", many = true, help = "define a symbol" },
   { name = "D", value = "NAME[=VALUE]", many = true, joined = true, help = "give scripts a value in params" },
+  { name = "params", value = "JSON", help = "give scripts the members of an object in params, each with its type" },
   { name = "allow-system", help = "let scripts run programs, write files and load installed modules" },
   { name = "script-memory", value = "MIB", help = "the memory that scripts may hold: 512 by default, 0 for no limit" },
   { name = "script-seconds", value = "N", help = "the processor time for scripts: 8 by default, 0 for no limit" },
@@ -92,17 +93,19 @@ end
 
 local FILETYPE_OF_EXTENSION = { o = "obj", hsaco = "hsaco", co = "hsaco", bin = "bin" }
 
+---A host adds to the flags the input's `name`, its `sinks`, and `on_unit`, which gets the unit as it starts.
 ---@param given table
 ---@param is_listed boolean
 ---@param text string?  the input, if it has been read
 ---@return tideasm.Driver
 ---@return string system
 local function assemble(given, is_listed, text)
-  local input = command.paths(given)
+  local input = given.name or command.paths(given)
   if not given.mcpu and not given.disassemble then
     if not text then
       local reader = core.new(core.processors()[1]) --[[@as tideasm.Unit]] -- any unit can read a source
       text = reader.sources:text(command.check_read(input, reader.sources:read(input)))
+      reader:free()
     end
     local misfit = core.misfit(text)
     if misfit then
@@ -110,9 +113,13 @@ local function assemble(given, is_listed, text)
     end
     setup.adopt_target(given, text)
   end
-  local sinks = { print = given.json and command.print_aside or command.print, log = command.print_aside }
+  local sinks = given.sinks
+    or { print = given.json and command.print_aside or command.print, log = command.print_aside }
   local driver, system = setup.new_driver(given, is_listed, sinks)
   local unit, path = driver.unit, input or "<stdin>"
+  if given.on_unit then
+    given.on_unit(unit)
+  end
   local source = text and unit.sources:add(path, text) or command.check_read(input, unit.sources:read(input))
   driver.sources[path] = source
   if input then

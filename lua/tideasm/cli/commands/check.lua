@@ -41,6 +41,7 @@ local function check_source(result, given, text)
   given.leaves_check = true
   local driver, system = assemble.assemble(given, false, text)
   local unit = driver.unit
+  result.unit = unit
   for diagnostic in command.diagnostics(unit) do
     table.insert(result.diagnostics, diagnostic)
   end
@@ -60,6 +61,7 @@ end
 ---@param bytes string
 local function check_elf(result, given, path, bytes)
   local file, unit = input.open_kernels(given, path, bytes, "check")
+  result.unit = unit
   require("tideasm.cli.warnings").apply(unit, given, clang.is_meant(given))
   local severities = severities_of(unit)
   local findings, kernels, damage = check.file(file, unit, nil, check.filter(unit, not given["no-warn"]))
@@ -73,26 +75,30 @@ local function check_elf(result, given, path, bytes)
   end
 end
 
----@param result tideasm.CheckResult
 ---@param given table
-local function check_input(result, given)
-  local path, bytes = input.read(given)
-  result.path = path
-  if input.is_source(path, bytes) then
-    check_source(result, given, bytes)
-  else
-    check_elf(result, given, path, bytes)
-  end
+---@param read fun(given: table): string, string  gives the input's path and its bytes
+---@return tideasm.CheckResult
+local function examine(given, read)
+  clang.translate(given)
+  table.insert(given.W, 1, "all")
+  local result = { path = given[1], diagnostics = {}, findings = {}, kernels = {} } ---@type tideasm.CheckResult
+  local is_done, problem = pcall(function()
+    local path, bytes = read(given)
+    result.path = path
+    if input.is_source(path, bytes) then
+      check_source(result, given, bytes)
+    else
+      check_elf(result, given, path, bytes)
+    end
+  end)
+  result.failure = not is_done and command.failure(problem) or nil
+  return result
 end
 
 ---@param given table
 ---@return integer status
 local function run(given)
-  clang.translate(given)
-  table.insert(given.W, 1, "all")
-  local result = { path = given[1], diagnostics = {}, findings = {}, kernels = {} } ---@type tideasm.CheckResult
-  local is_read, problem = pcall(check_input, result, given)
-  result.failure = not is_read and command.failure(problem) or nil
+  local result = examine(given, input.read)
   if given.json then
     report.json(result)
   else
@@ -102,4 +108,4 @@ local function run(given)
 end
 
 ---@type tideasm.Command
-return { usage = USAGE, flags = FLAGS, run = run }
+return { usage = USAGE, flags = FLAGS, run = run, examine = examine }
