@@ -1,5 +1,5 @@
 # `make` builds the command $(BUILD)/tideasm, the C library and the Lua module. The other targets are test, lint,
-# format, conformance, conformance-sim, conformance-std, conformance-macros, conformance-passes, coverage, bench, soak,
+# test-python, format, conformance, conformance-sim, conformance-std, conformance-macros, conformance-passes, coverage, bench, soak,
 # exhaustion, fuzz and clean, and those of packaging/install.mk.
 # V=1 shows the commands. BUILD=dir keeps a build with other flags apart from the usual one.
 # docs/install.md has STATIC and SNAPSHOT_MIB, which bear on how soon the command starts.
@@ -16,7 +16,7 @@ STYLUA ?= scripts/stylua
 MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
 .PHONY: all test lint lint-format lint-c lint-lua lint-types format conformance conformance-sim conformance-std bench soak clean FORCE
-.PHONY: rule-tables lint-layers conformance-macros conformance-passes coverage exhaustion fuzz
+.PHONY: test-python lint-python rule-tables lint-layers conformance-macros conformance-passes coverage exhaustion fuzz
 
 say = $(if $(V),,@printf '  %-5s %s\n' '$1' '$2';)
 files = $(sort $(shell find $1 -type f -name '$2' 2>/dev/null))
@@ -173,9 +173,18 @@ STAGED = LUA_PATH_5_4='$(BUILD)/stage/share/lua/5.4/?.lua;;' LUA_CPATH_5_4='$(BU
 
 test conformance bench exhaustion: export TIDEASM = $(abspath $(BUILD)/tideasm)
 
+# The first on the path may be a version manager's, which does not see the system's packages.
+PYTHON ?= $(shell for each in python3 /usr/bin/python3; do \
+    $$each -c 'import numpy, pytest, sys; print(sys.executable)' 2>/dev/null && break; done)
+
 test: export TIDEASM_CC = $(CC) $(CFLAGS)
-test: stage $(SPEC_HOST)
+test: export TIDEASM_PYTHON = $(PYTHON)
+test: stage python $(SPEC_HOST)
 	@$(or $(SPEC_HOST),$(LUA)) tests/run.lua $(ARGS)
+
+test-python: export TIDEASM_BUILD = $(BUILD)
+test-python: python
+	@PYTHONPATH='$(abspath $(BUILD)/python)' PYTHONDONTWRITEBYTECODE=1 $(or $(PYTHON),python3) -m pytest -q $(ARGS)
 
 conformance: stage
 	@$(STAGED) $(LUA) tests/conformance/run.lua $(ARGS)
@@ -195,7 +204,7 @@ conformance-macros: stage
 conformance-passes: stage
 	@$(STAGED) $(LUA) tests/conformance/passes.lua $(ARGS)
 
-bench: stage $(BUILD)/tests/bench/library
+bench: stage python $(BUILD)/tests/bench/library
 	@$(LUA) tests/bench/run.lua $(ARGS)
 
 # It finds leaks only in a build with sanitizers.
@@ -257,7 +266,7 @@ $(BUILD)/fuzzer: tests/fuzz/fuzzer.c $(filter-out $(COMMAND_OBJECTS),$(OBJECTS))
 C_FILES := $(SOURCES) $(HEADERS) $(call files,tests examples,*.[ch])
 LUA_FOLDERS := $(wildcard lua packaging stdlib examples tests)
 
-lint: lint-format lint-layers lint-lua lint-types lint-c
+lint: lint-format lint-layers lint-lua lint-types lint-python lint-c
 
 lint-format:
 	$(call say,LINT,clang-format) $(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
@@ -269,6 +278,10 @@ lint-layers:
 
 lint-lua:
 	$(call say,LINT,luacheck) luacheck --quiet $(LUA_FOLDERS)
+
+lint-python:
+	$(call say,LINT,ruff) ruff check --quiet . && ruff format --check --quiet .
+	$(call say,LINT,mypy) mypy
 
 lint-types:
 	$(call say,LINT,lua-language-server) lua-language-server --check=. --checklevel=Warning --check_format=pretty \
@@ -289,3 +302,4 @@ rule-tables: $(BUILD)/native.so
 format:
 	$(CLANG_FORMAT) -i $(C_FILES)
 	$(STYLUA) src $(LUA_FOLDERS)
+	ruff format .

@@ -1,6 +1,6 @@
-# The targets install, uninstall, stage, deb, rockspec and lint-definitions. See docs/install.md.
+# The targets install, uninstall, stage, python, deb, rockspec and lint-definitions. See docs/install.md.
 
-.PHONY: install install-rock uninstall stage deb rockspec lint-definitions
+.PHONY: install install-rock uninstall stage python deb rockspec lint-definitions
 
 PREFIX ?= /usr/local
 LIBDIR = $(prefix)/lib
@@ -90,6 +90,17 @@ stage: override LUA_CMOD = $(LIBDIR)/lua/5.4
 stage: all
 	@$(install_command_and_module)
 	@$(install_library)
+
+# The Python package as it goes into a wheel. It brings Lua, LPeg and libyaml, whose archives no shared object can take.
+python_package = $(BUILD)/python/tideasm
+python: $(BUILD)/libtideasm-python.so
+	@rm -rf $(python_package) && install -d $(python_package)
+	@install -m 644 src/python/tideasm/*.py src/python/tideasm/py.typed $(python_package)
+	@install $< $(python_package)/libtideasm.so && $(OBJCOPY) --strip-debug $(python_package)/libtideasm.so
+	@packaging/bundle $(python_package)
+
+$(BUILD)/libtideasm-python.so: $(BUILD)/library.o
+	$(call say,LINK,$@) $(call exporting,tideasm_*) -Wl,--disable-new-dtags,-rpath,'$$ORIGIN' $(LIBS)
 
 deb: override DESTDIR = $(BUILD)/deb/debian/tideasm
 deb: override STATIC = no

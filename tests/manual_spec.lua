@@ -20,6 +20,8 @@ end
 local SHELLS = {
   ["docs/gemm.md"] = installed.shell,
   ["docs/library.md"] = installed.shell,
+  ["README.md"] = installed.shell,
+  ["docs/python.md"] = installed.shell,
   ["docs/simulator.md"] = installed.shell,
   ["docs/timing.md"] = installed.shell,
   ["docs/tutorial.md"] = with_busted,

@@ -49,7 +49,9 @@ end
 
 local function measure_library(workload, source)
   local program = TIDEASM:gsub("[^/]*$", "tests/bench/library", 1)
-  local figures = output_of(("%s %s %s"):format(quote(program), quote(source), workload.cpu))
+  local python = ("PYTHONPATH=%s python3 -B tests/bench/python.py"):format(quote((TIDEASM:gsub("[^/]*$", "python", 1))))
+  local figures =
+    output_of(("%s %s %s"):format(workload.in_python and python or quote(program), quote(source), workload.cpu))
   return (figures:gsub("\n$", ""):gsub("\n", "\n" .. (" "):rep(#"workload ")))
 end
 

@@ -168,4 +168,13 @@ return {
       return kernels(1)
     end,
   },
+  {
+    name = "python",
+    cpu = "gfx900",
+    in_process = true,
+    in_python = true,
+    text = function()
+      return kernels(1)
+    end,
+  },
 }

@@ -13,6 +13,7 @@ export LD_LIBRARY_PATH="$prefix/lib" PKG_CONFIG_PATH="$prefix/lib/pkgconfig:$PKG
 export LD_PRELOAD="$(ldd "$prefix/lib/libtideasm.so" | awk '/libasan/ { print $3 }')"
 export ASAN_OPTIONS="$ASAN_OPTIONS:detect_leaks=0"
 cc() { command ${TIDEASM_CC:-cc} "$@"; }
+python3() { PYTHONPATH="$prefix/../python" PYTHONDONTWRITEBYTECODE=1 command ${TIDEASM_PYTHON:-python3} "$@"; }
 ]]
 
 ---As command.shell.
