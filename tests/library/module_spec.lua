@@ -195,6 +195,7 @@ describe("the Lua module", function()
 end)
 
 describe("the module's", function()
+  require "tests.support.sim"
   local tideasm = require "tideasm"
 
   it("check finds the same in a source and in its code object", function()

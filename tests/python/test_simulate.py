@@ -101,6 +101,7 @@ def test_takes_pytorch_s_tensors(saxpy):
         (torch.ones(4, 2).T, "not contiguous"),
         (torch.ones(1).expand(8), "not contiguous"),
         (torch.ones(8, requires_grad=True), "detach"),
+        (torch.tensor([1 + 2j]).conj().imag, "resolve_neg"),
         (torch.ones(8, dtype=torch.float64), "array of f64"),
     ):
         with pytest.raises(tideasm.Error, match=words):
@@ -114,6 +115,9 @@ def test_takes_pytorch_s_tensors(saxpy):
         (np.float32(0.5), ", .type_name: double", struct.pack("d", 0.5)),
         (1.5, ", .value_type: f16", struct.pack("e", 1.5)),
         (-2, ", .type_name: int", struct.pack("i", -2)),
+        (ctypes.c_int(2), ", .type_name: float", struct.pack("f", 2)),
+        (-(2**31), ", .type_name: int", struct.pack("i", -(2**31))),
+        (-(2**63), ", .type_name: long", struct.pack("q", -(2**63))),
         (True, ", .type_name: uchar", b"\1"),
         (2**64 - 2, ", .type_name: ulong", struct.pack("Q", 2**64 - 2)),
         (np.int64(7), "", struct.pack("i", 7)),
@@ -150,9 +154,15 @@ def test_gives_a_value_the_type_of_the_metadata_or_else_its_own(value, entry, ex
         ((1000, ones(), 2.0, 8), "takes an array, not 1000"),
         ((ones(), ones(), ones(1), 8), r"argument 3 \(a\) is no pointer"),
         ((ones(), ones(), None, 8), r"argument 3 \(a\) is no pointer"),
-        ((ones(), ones(), 8, 2.0), r"argument 4 \(n\) is a u32, and is given the float 2.0"),
+        ((ones(), ones(), 8, 2.0), r"argument 4 \(n\) is a u32, and is given 2.0"),
         ((ones(), ones(), 2.0, 2**32), "is a u32, and is given 4294967296"),
-        ((ones(), ones(), 2.0, 2**64 - 1), "does not fit"),
+        ((ones(), ones(), 2.0, 2**64 - 1), "is a u32, and is given 2.63 or more"),
+        ((ones(), ones(), 2.0, -1), "is a u32, and is given -1"),
+        ((ones(), ones(), 2.0, ctypes.c_float(2)), "is a u32, and is given 2.0"),
+        ((ones(), ones(), np.str_("a"), 8), "no kernel takes"),
+        ((ones(), ones(), b"abcdefgh", 8), "takes 4 bytes, and is given 8"),
+        ((ones(), ctypes.pointer(ctypes.c_float()), 2.0, 1), "pass the array itself"),
+        ((np.ma.ones(8, np.float32), ones(), 2.0, 8), "has a mask"),
         ((ones(), ones(), 2.0, 2**64), "does not fit"),
     ],
 )
@@ -161,9 +171,21 @@ def test_checks_arguments_against_the_metadata(saxpy, arguments, words):
         saxpy.simulate(1, *arguments)
 
 
-def test_a_float_needs_a_type():
-    with pytest.raises(tideasm.Error, match="no type for argument 2"):
-        echoed(0.5, "", 4)
+@pytest.mark.parametrize(
+    ("value", "entry", "size", "words"),
+    [
+        (0.5, "", 4, "no type for argument 2"),
+        (np.float64(0.5), "", 4, "takes 4 bytes, and is given a f64"),
+        (np.array(2.0), "", 8, "is no pointer"),
+        (3, ", .type_name: float2", 8, "is the vector float2"),
+        (2**31, ", .type_name: int", 4, "is a i32, and is given 2147483648"),
+        (2**63, ", .type_name: long", 8, "is a i64"),
+        (-1, ", .type_name: ulong", 8, "is a u64"),
+    ],
+)
+def test_refuses_a_value_whose_bits_would_mean_another(value, entry, size, words):
+    with pytest.raises(tideasm.Error, match=words):
+        echoed(value, entry, size)
 
 
 def test_a_store_to_a_const_pointer_s_array_is_a_fault():

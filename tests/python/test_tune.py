@@ -85,7 +85,31 @@ def test_gives_one_ranking_on_any_executor():
         assert sweep(executor=threads) == sweep(executor=processes) == sweep()
 
 
-@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_a_false_of_numpy_is_a_verdict_too():
+    assert sweep(run=lambda module, params: (np.zeros(2) == 1).all(), time=lambda module, params: 1).ranked == ()
+
+
+def test_forks_after_openmp_has_run(tmp_path):
+    (tmp_path / "team.c").write_text(
+        "int team(void) { int n = 0;\n#pragma omp parallel reduction(+:n) num_threads(2)\nn++; return n; }"
+    )
+    subprocess.run(["gcc", "-fopenmp", "-shared", "-fPIC", "team.c", "-o", "team.so"], cwd=tmp_path, check=True)
+    program = """
+import ctypes, tideasm
+team = ctypes.CDLL("./team.so").team
+print(team(), tideasm.tune(source="", cpu="gfx900", space=[{}], run=lambda *_: team(), progress=False).best.score)
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, timeout=60) == b"2 2\n"
+
+
+def test_says_when_an_executor_will_not_do_the_work():
+    with ProcessPoolExecutor(1) as processes, pytest.raises(tideasm.Error, match="cannot take the job"):
+        sweep(run=lambda module, params: 1, executor=processes)
+    with ThreadPoolExecutor(1) as threads, pytest.raises(tideasm.Error, match=r"cancelled|cannot take"):
+        sweep(run=lambda module, params: threads.shutdown(False, cancel_futures=True), executor=threads)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore:the executor has broken")
 def test_a_crashed_worker_loses_only_its_candidate():
     with ProcessPoolExecutor(2) as pool:
         for ranking in (sweep(run=die_at_five), sweep(run=die_at_five, executor=pool)):
@@ -110,7 +134,14 @@ def test_shows_progress(capsys):
 
 @pytest.mark.parametrize(
     ("options", "words"),
-    [({"cpu": "gfx9422"}, "unknown processor"), ({"space": {"delay": 1}}, "space maps"), ({"run": None}, "function")],
+    [
+        ({"cpu": "gfx9422"}, "unknown processor"),
+        ({"space": {"delay": 1}}, "space maps"),
+        ({"run": None}, "function"),
+        ({"cpuu": 1}, "option cpuu"),
+        ({"flags": ["-bogus"]}, "unknown option"),
+        ({"executor": 4}, "executor must"),
+    ],
 )
 def test_refuses_at_once_what_is_no_candidate_s_fault(options, words):
     with pytest.raises(tideasm.Error, match=words):

@@ -48,6 +48,7 @@ local TYPES = {
   uchar = "u8", char = "i8", ushort = "u16", short = "i16", uint = "u32", int = "i32", ulong = "u64", long = "i64",
   half = "f16", __bf16 = "bf16", float = "f32", double = "f64",
 }
+local PARTS = { complex64 = "f32", complex128 = "f64" }
 local IS_TYPE = {}
 for _, type in ipairs(core.types) do
   IS_TYPE[type] = true
@@ -110,13 +111,31 @@ end
 local function check_memory(given, entry, name)
   local type_name = entry[".type_name"] or ""
   local element = TYPES[type_name:match "^(__bf16)%s*%*$" or type_name:match "^(%a+)%d*%s*%*$"]
-  if entry[".value_kind"] == "by_value" and (TYPES[type_name] or entry[".size"] ~= 8) then
+  if entry[".value_kind"] and entry[".value_kind"] ~= "global_buffer" and not type_name:find "%*$" then
     refuse("%s is no pointer, and is given one", name)
-  elseif element and given.type and not suits(element, given.type) then
+  elseif
+    element
+    and given.type
+    and not suits(element, type_name:find "2%s*%*$" and PARTS[given.type] or given.type)
+  then
     refuse("%s points to %s, and is given an array of %s", name, element, given.type)
   elseif given.is_read_only and not (entry[".is_const"] or entry[".actual_access"] == "read_only") then
-    refuse("%s is given a read-only array, and the kernel may write it", name)
+    refuse("%s is given a read-only array, and the metadata lets the kernel write it; pass a copy", name)
   end
+end
+
+---@param given tideasm.sim.HostValue  an integer
+---@param type string  of integers
+---@return boolean
+local function fits(given, type)
+  local value, bits =
+    given.value, --[[@as integer]]
+    tonumber(type:match "%d+")
+  if given.type == "u64" and value < 0 then
+    return type == "u64"
+  end
+  local rest = value >> (type:find "^u" and bits or bits - 1)
+  return rest == 0 and value >= 0 or type:find "^i" ~= nil and rest == -1 >> bits - 1
 end
 
 ---A number takes the type that the metadata names, or else its own.
@@ -125,20 +144,27 @@ end
 ---@param name string
 ---@return tideasm.sim.Scalar|number
 local function typed_number(given, entry, name)
-  local value, stated = given.value, entry[".type_name"] or entry[".value_type"] ---@cast value number
+  local value, size, stated = given.value, entry[".size"], entry[".type_name"] or entry[".value_type"] or ""
+  ---@cast value number
   local is_float, type = math.type(value) == "float", TYPES[stated] or IS_TYPE[stated] and stated
-  local is_wide = given.type == "u64" and value < 0
-  if is_float and type and not type:find "f" then
-    refuse("%s is a %s, and is given the float %s", name, type, value)
-  elseif is_wide and type ~= "u64" and (type or entry[".size"] ~= 8 and entry[".size"]) then
-    refuse("%s is given an integer of 64 bits, which does not fit", name)
+  if not type and TYPES[stated:match "^(%a+)%d+$"] then
+    refuse("%s is the vector %s, and takes its bytes, not a number", name, stated)
+  elseif not type and (is_float or not size or given.type == "u64" and value < 0) then
+    type = given.type
   end
-  type = type or (is_float or not entry[".size"]) and given.type or nil
   if is_float and not type then
-    refuse("the metadata has no type for %s, so the float %s needs one, such as f32", name, value)
+    refuse("the metadata has no type for %s, so the float %s needs one, as np.float32 gives it", name, value)
+  elseif not type then
+    return value
   end
-  local typed = type and arguments.scalar(type, value) or not type and value
-  return typed or refuse("%s is a %s, and is given %s", name, type, value) --[[@as any]]
+  local is_integral = type:find "^[iu]"
+  local scalar = not (is_integral and (is_float or not fits(given, type))) and arguments.scalar(type, value)
+  if not scalar then
+    refuse("%s is a %s, and is given %s", name, type, given.type == "u64" and value < 0 and "2^63 or more" or value)
+  elseif size and #scalar.bytes ~= size then
+    refuse("%s takes %d bytes, and is given a %s", name, size, type)
+  end
+  return scalar --[[@as tideasm.sim.Scalar]]
 end
 
 ---The values of a launch as `sim.run` takes them, once they are found to suit the metadata.
@@ -163,6 +189,8 @@ function host.arguments(kernel, values)
       value = given.address ~= 0 and buffers[key] or is_pointer and 0 or ("\0"):rep(8)
     elseif is_pointer and not (math.type(value) == "integer" and value == 0) then
       refuse("%s is a pointer, and takes an array, not %s", name, type(value) == "string" and "bytes" or value)
+    elseif type(value) == "string" and entry[".size"] and #value ~= entry[".size"] then
+      refuse("%s takes %d bytes, and is given %d", name, entry[".size"], #value)
     elseif type(value) == "number" and not is_pointer and entry[".value_kind"] ~= "dynamic_shared_pointer" then
       value = typed_number(given, entry, name)
     end

@@ -8,7 +8,7 @@ import os
 import threading
 import weakref
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from ctypes import byref, c_char_p, c_int, c_size_t, c_uint, c_void_p
 from typing import Any
 
@@ -26,13 +26,16 @@ _PROPERTIES_ROOM = 4096
 def _open() -> ctypes.CDLL:
     """A runtime that is loaded already comes first, as the tensors belong to it. PyTorch brings its own."""
     installed = os.path.join(os.environ.get("ROCM_PATH", "/opt/rocm"), "lib", _NAMES[0])
-    problem = None
-    for name, mode in [*((name, os.RTLD_NOLOAD) for name in _NAMES), *((name, 0) for name in (*_NAMES, installed))]:
+    for name in _NAMES:
+        with suppress(OSError):
+            return ctypes.CDLL(name, os.RTLD_NOLOAD)
+    refusals = []
+    for name in (*_NAMES, installed):
         try:
-            return ctypes.CDLL(name, mode)
+            return ctypes.CDLL(name)
         except OSError as refusal:
-            problem = problem if mode or name not in (_NAMES[0], installed) else f"{problem or ''}\n  {refusal}"
-    raise Error(f"launch needs HIP's runtime, which was not found; install ROCm, or set ROCM_PATH{problem}")
+            refusals.append(f"\n  {refusal}")
+    raise Error("launch needs HIP's runtime, which was not found; install ROCm, or set ROCM_PATH" + "".join(refusals))
 
 
 class _Runtime:

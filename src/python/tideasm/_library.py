@@ -105,9 +105,12 @@ def version() -> str:
 
 
 def c_string(word: str) -> bytes:
-    if "\0" in word:
-        raise Error(f"{word!r} has a null character")
-    return os.fsencode(word)
+    try:
+        if "\0" not in word:
+            return os.fsencode(word)
+    except UnicodeError:
+        pass
+    raise Error(f"{word!r} has a null character, or one that has no encoding")
 
 
 @functools.lru_cache(maxsize=64)

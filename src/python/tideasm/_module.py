@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import itertools
 import json
+import math
 import os
 import warnings as python_warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, Union
 
 from . import _hip, _library
@@ -108,8 +108,9 @@ class Kernel:
             texts = _library.counts(assembler.handle).contents
             counts.update(report=text(texts.report), timeline=text(texts.timeline))
         # An empty table of Lua's comes as a list.
-        for holder in [counts, *counts["profile"]] if "profile" in counts else []:
-            holder["stalls"] = dict(holder["stalls"])
+        if "profile" in counts:
+            for holder in (counts, *counts["profile"]):
+                holder["stalls"] = dict(holder["stalls"])
         return Counts(**counts)
 
     def launch(
@@ -127,7 +128,9 @@ class Kernel:
         with self.module._loaded.borrow() as assembler:
             packed = assembler.run(_library.pack, launch)
         items = self.group_size if group_size is None and self.group_size else launch.group_size
-        self.module._on_gpu.launch(launch.kernel, values.device, (*launch.groups, *items, dynamic_lds), handle, packed)
+        program = self.module._program or _hip.Program(self.module.code, self.target, self.code_object_version)
+        self.module._program = program
+        program.launch(launch.kernel, values.device, (*launch.groups, *items, dynamic_lds), handle, packed)
 
 
 def _kernel_of(module: Module, info: _library.CKernel) -> Kernel:
@@ -160,25 +163,24 @@ class Module(Mapping[str, Kernel]):
     def __init__(self, code: bytes, diagnostics: Sequence[Diagnostic] = ()) -> None:
         self.code = code
         self.diagnostics = tuple(diagnostics)
+        # No cached_property, whose lock a forked worker may find taken for ever.
+        self._listed: dict[str, Kernel] | None = None
+        self._loaded = _library.Pool(code)
+        self._program: _hip.Program | None = None
 
-    @cached_property
+    @property
     def _kernels(self) -> dict[str, Kernel]:
-        with _library.shared.borrow() as assembler:
-            assembler.run(_library.load, self.code, len(self.code))
-            pointers = itertools.takewhile(bool, (_library.kernel(assembler.handle, i) for i in itertools.count()))
-            return {kernel.name: kernel for kernel in (_kernel_of(self, pointer.contents) for pointer in pointers)}
-
-    @cached_property
-    def _loaded(self) -> _library.Pool:
-        return _library.Pool(self.code)
-
-    @cached_property
-    def _on_gpu(self) -> _hip.Program:
-        kernel = next(iter(self.values()))
-        return _hip.Program(self.code, kernel.target, kernel.code_object_version)
+        if self._listed is None:
+            with _library.shared.borrow() as assembler:
+                assembler.run(_library.load, self.code, len(self.code))
+                pointers = itertools.takewhile(bool, (_library.kernel(assembler.handle, i) for i in itertools.count()))
+                self._listed = {
+                    kernel.name: kernel for kernel in (_kernel_of(self, each.contents) for each in pointers)
+                }
+        return self._listed
 
     def __getitem__(self, name: str) -> Kernel:
-        if name not in self._kernels:
+        if not isinstance(name, str) or name not in self._kernels:
             raise _NoKernelError(f"there is no kernel {name!r}; the code object has {', '.join(self) or 'none'}")
         return self._kernels[name]
 
@@ -202,7 +204,7 @@ class Module(Mapping[str, Kernel]):
 
     def check(self, warnings: Sequence[str] = ()) -> list[Diagnostic]:
         """What `tideasm check` finds in the code. `warnings` are as for `build`."""
-        flags = _library.flag_list(*(f"-W{name}" for name in _listed(warnings)))
+        flags = _library.flag_list(*(f"-W{name}" for name in as_list("warnings", warnings)))
         with _library.shared.borrow() as assembler:
             if _library.check(assembler.handle, b"<code>", self.code, len(self.code), flags) == _library.BAD_USAGE:
                 raise assembler.error()
@@ -214,8 +216,18 @@ class Module(Mapping[str, Kernel]):
             return str(text(assembler.run(_library.disassemble, self.code, len(self.code), None)))
 
 
-def _listed(words: Sequence[Any] | Path) -> Sequence[Any]:
-    return [words] if isinstance(words, (str, os.PathLike)) else words
+def as_list(option: str, words: Any) -> list[Any]:
+    if isinstance(words, (str, os.PathLike)):
+        return [words]
+    if not isinstance(words, Iterable):
+        raise Error(f"{option} must be a list, not {words!r}")
+    return list(words)
+
+
+def _as_dict(option: str, table: Any) -> Mapping[str, Any]:
+    if not isinstance(table, Mapping) or not all(isinstance(name, str) for name in table):
+        raise Error(f"{option} must be a dict whose keys are strings, not {table!r}")
+    return table
 
 
 def read(path: Path) -> bytes:
@@ -229,15 +241,17 @@ def read(path: Path) -> bytes:
     return contents
 
 
-def _as_json(params: Mapping[str, object]) -> str:
-    """None stands for a parameter that is left out, and NumPy's numbers and arrays for Python's."""
-    try:
-        given = {name: value for name, value in params.items() if value is not None}
-        return json.dumps(given, default=lambda value: value.tolist(), ensure_ascii=False, allow_nan=False)
-    except (AttributeError, TypeError, ValueError) as problem:
-        raise Error(
-            f"params maps names to finite numbers, strings, booleans, lists and dicts, not {params!r}"
-        ) from problem
+def _plain(value: Any) -> Any:
+    """A parameter as JSON can hold it. None leaves a member out, and NumPy's numbers and arrays become Python's."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, Mapping):
+        return {name: _plain(each) for name, each in _as_dict("params", value).items() if each is not None}
+    if isinstance(value, (list, tuple)):
+        return [_plain(each) for each in value]
+    is_finite = isinstance(value, float) and math.isfinite(value)
+    if is_finite or isinstance(value, str) or (isinstance(value, int) and -(2**63) <= value < 2**64):
+        return value
+    raise Error(f"params maps names to finite numbers of 64 bits, strings, booleans, lists and dicts, not {value!r}")
 
 
 def build(
@@ -258,16 +272,16 @@ def build(
     if cpu is not None:
         words.append(f"-mcpu={cpu}")
     if params:
-        words.append(f"-params={_as_json(params)}")
+        words.append("-params=" + json.dumps(_plain(_as_dict("params", params)), ensure_ascii=False))
     if warnings or symbols or include_dirs or flags or code_object_version is not None:
-        words += [f"-W{name}" for name in _listed(warnings)]
-        words += [f"-I={folder}" for folder in _listed(include_dirs)]
-        words += [f"-defsym={name}={value}" for name, value in dict(symbols or {}).items()]
+        words += [f"-W{name}" for name in as_list("warnings", warnings)]
+        words += [f"-I={folder}" for folder in as_list("include_dirs", include_dirs)]
+        words += [f"-defsym={name}={value}" for name, value in _as_dict("symbols", symbols or {}).items()]
         words += [f"-amdhsa-code-object-version={code_object_version}"] if code_object_version is not None else []
-        words += [*map(str, _listed(flags)), "-filetype=hsaco"]
-    name = None if path is None else _library.c_string(str(path))
+        words += [*map(str, as_list("flags", flags)), "-filetype=hsaco"]
+    name = _library.c_string(os.fsdecode(path)) if isinstance(path, (str, bytes, os.PathLike)) else None
     if isinstance(source, str):
-        source = source.encode(errors="surrogateescape")
+        source = source.encode(errors="surrogatepass")
     if not (isinstance(source, bytes) or (source is None and name)):
         raise Error("build takes a path, or a source that is a str or bytes")
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import itertools
 import math
 import numbers
@@ -14,8 +15,8 @@ from functools import partial
 from typing import Any, Union
 
 from . import _workers
-from ._errors import Error
-from ._module import Counts, Module, Path, build, read
+from ._errors import AssemblyWarning, Error
+from ._module import Counts, Module, Path, as_list, build, read
 
 Params = dict[str, Any]
 Space = Union[Mapping[str, Iterable[Any]], Iterable[Mapping[str, Any]]]
@@ -40,6 +41,10 @@ class Dropped:
     reason: str
 
 
+def _first_line(text: str) -> str:
+    return text.partition("\n")[0]
+
+
 def _spell(params: Params) -> str:
     return " ".join(f"{name}={value}" for name, value in params.items())
 
@@ -59,11 +64,11 @@ class Ranking:
 
     def __str__(self) -> str:
         lines = [f"{each.score:12.9g}  {_spell(each.params)}" for each in self.ranked]
-        lines += [f"{each.stage:>12}  {_spell(each.params)}: {each.reason.splitlines()[0]}" for each in self.dropped]
+        lines += [f"{each.stage:>12}  {_spell(each.params)}: {_first_line(each.reason)}" for each in self.dropped]
         return "\n".join(lines)
 
 
-def _reason(problem: Exception) -> str:
+def _reason(problem: BaseException) -> str:
     if isinstance(problem, Error):
         return str(problem)
     place = traceback.extract_tb(problem.__traceback__)[-1]
@@ -74,9 +79,13 @@ def _reason(problem: Exception) -> str:
 def _judge(stage: str, measure: Measure, module: Module, params: Params, is_last: bool) -> Candidate | Dropped:
     try:
         result = measure(module, dict(params))
-    except Exception as problem:  # Whatever the user's function raises is a verdict on the candidate.
+    except KeyboardInterrupt:
+        raise
+    except BaseException as problem:  # Whatever else it raises is a verdict on the candidate, as pytest.fail is.
         return Dropped(params, stage, _reason(problem))
-    score = result.cycles if isinstance(result, Counts) else result
+    score: Any = result.cycles if isinstance(result, Counts) else result
+    if getattr(score, "ndim", None) == 0:  # a scalar of NumPy or PyTorch
+        score = score.item()
     if score is False:
         return Dropped(params, stage, f"{stage} has returned False")
     if not is_last:
@@ -90,7 +99,7 @@ def _judge(stage: str, measure: Measure, module: Module, params: Params, is_last
 def _evaluate(make: Callable[..., Module], run: Measure | None, is_last: bool, params: Params) -> Candidate | Dropped:
     try:
         module = make(params=params)
-    except Error as problem:
+    except (Error, AssemblyWarning) as problem:
         return Dropped(params, "build", str(problem))
     return _judge("run", run, module, params, is_last) if run else Candidate(params, 0, module)
 
@@ -131,12 +140,18 @@ def tune(
     """
     if not (callable(run or time) and (time is None or callable(time))):
         raise Error("tune needs a function run(module, params), or time(module, params), to rank by")
-    if options.get("source") is None and path is not None:
+    if unknown := options.keys() - inspect.signature(build).parameters.keys():
+        raise Error(f"neither tune nor build has the option {min(unknown)}")
+    if options.get("source") is None:
+        if path is None:
+            raise Error("tune takes a path, or a source")
         options["source"] = read(path)  # A worker on another machine may not have the file.
     make = partial(build, path, **options)
-    if options.get("cpu"):
-        make(source=b"", flags=["-no-warn"])  # A mistake in the options is no candidate's fault.
+    if options.get("cpu"):  # A mistake in the options is no candidate's fault.
+        make(source=b"", flags=[*as_list("flags", options.get("flags", ())), "-no-warn"])
     executor = getattr(executor, "get_executor", lambda: executor)()  # Dask's client has one.
+    if executor is not None and not hasattr(executor, "submit"):
+        raise Error(f"executor must be one of concurrent.futures, not {executor!r}")
     points = _points(space, params or {})
     report = progress if callable(progress) else _show_progress if progress else lambda done, total: None
     outcomes: dict[int, Candidate | Dropped] = {}
@@ -147,9 +162,10 @@ def tune(
         )
         report(len(outcomes), total)
     in_order = [outcomes[index] for index in range(len(points))]
-    for index, outcome in enumerate(in_order if time else []):
-        if time and isinstance(outcome, Candidate):
-            in_order[index] = _judge("time", time, outcome.module, outcome.params, True)
-        report(len(points) + index + 1, total)
+    if time:
+        for index, outcome in enumerate(in_order):
+            if isinstance(outcome, Candidate):
+                in_order[index] = _judge("time", time, outcome.module, outcome.params, True)
+            report(len(points) + index + 1, total)
     ranked = sorted((each for each in in_order if isinstance(each, Candidate)), key=lambda each: each.score)
     return Ranking(tuple(ranked), tuple(each for each in in_order if isinstance(each, Dropped)))

@@ -102,6 +102,8 @@ def _from_dlpack(array: Any, stream: int | None) -> _Memory:
     device_type, device = array.__dlpack_device__()
     if device_type != _ROCM and device_type not in _HOSTS:
         raise _UnfitError(f"is on a device that is no AMD GPU (DLPack's type {int(device_type)})")
+    if getattr(array, "is_neg", bool)():
+        raise _UnfitError("is negated lazily, which its memory does not show; pass its resolve_neg()")
     # The producer makes that stream wait for what it has queued.
     options = {"stream": stream} if device_type == _ROCM and stream is not None else {}
     try:
@@ -132,6 +134,8 @@ def _from_numpy(array: Any) -> _Memory:
     """The types of ml_dtypes pass through neither of the protocols."""
     if not array.flags.c_contiguous:
         raise _UnfitError(_SCATTERED)
+    if hasattr(array, "mask"):
+        raise _UnfitError("has a mask, which a kernel would not see; pass its data")
     if array.dtype.hasobject or not array.dtype.isnative:
         raise _UnfitError(f"has the type {array.dtype}, which a GPU cannot read")
     name = array.dtype.name
@@ -142,8 +146,8 @@ def _from_buffer(array: Any) -> _Memory:
     view = memoryview(array)
     if not view.c_contiguous:
         raise _UnfitError(_SCATTERED)
-    if (view.format[0] in ">!" and view.itemsize > 1) or "O" in view.format:
-        raise _UnfitError(f"has the format '{view.format}', which a GPU cannot read")
+    if (view.format[0] in ">!" and view.itemsize > 1) or view.format.lstrip("@=<")[0] in "O&PzZX":
+        raise _UnfitError(f"has the format '{view.format}', which a kernel cannot use; pass the array itself")
     buffer = _Buffer()
     _get_buffer(view, buffer, 0)
     address = buffer.data or 0
@@ -195,10 +199,14 @@ class Values:
             return _number(value, None)
         if isinstance(value, c_void_p) and self._stream is not None:
             return CValue(MEMORY, data=value.value)
-        if isinstance(value, (bytes, ctypes.Structure, ctypes._SimpleCData)) or _is_numpy(value, "generic"):
+        if isinstance(value, ctypes._SimpleCData) and isinstance(value.value, (int, float)):
+            return _number(value.value, _from_buffer(value).type or "u8")
+        if isinstance(value, (bytes, ctypes.Structure)) or _is_numpy(value, "void"):
             copy = ctypes.create_string_buffer(bytes(memoryview(value)))
             self._owners.append(copy)
             return CValue(BYTES, data=ctypes.addressof(copy), size=len(copy) - 1)
+        if _is_numpy(value, "generic"):
+            raise _UnfitError(f"is a {type(value).__name__}, which no kernel takes")
         memory = self._memory(value)
         self._owners.append(memory.owner)
         kind = READ_ONLY_MEMORY if memory.is_read_only else MEMORY
