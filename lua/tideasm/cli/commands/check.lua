@@ -1,6 +1,7 @@
 -- tideasm check: all warnings on a source, an object or a code object, and what each of its kernels takes.
 
 local assemble = require "tideasm.cli.commands.assemble"
+local assemble_flags = require "tideasm.cli.assemble_flags"
 local check = require "tideasm.check"
 local clang = require "tideasm.cli.clang"
 local command = require "tideasm.cli.command"
@@ -17,7 +18,7 @@ The status is 1 if there is a warning.
 No FILE, or -, is standard input.
 ]]
 
-local FLAGS = assemble.with_source_flags {
+local FLAGS = assemble_flags.with_source_flags {
   { name = "json", help = "print one JSON document, with every site, in place of the text" },
 }
 

@@ -1,6 +1,7 @@
 -- tideasm estimate: the cycles of each innermost loop of a source, an object or a code object.
 
 local assemble = require "tideasm.cli.commands.assemble"
+local assemble_flags = require "tideasm.cli.assemble_flags"
 local binary = require "tideasm.binary"
 local check_core = require "tideasm.check.core"
 local clang = require "tideasm.cli.clang"
@@ -19,7 +20,7 @@ busy the matrix core is. Nothing is run, so the LDS is taken to have no conflict
 No FILE, or -, is standard input.
 ]]
 
-local FLAGS = assemble.with_source_flags {
+local FLAGS = assemble_flags.with_source_flags {
   { name = "json", help = "print one JSON document in place of the text" },
   { name = "waves", value = "N", help = "the waves on each SIMD, in place of each kernel's occupancy" },
 }
