@@ -10,6 +10,11 @@
 // Sees that no signal leaves a temporary file behind, and starts the timer for scripts.
 void signals_install(lua_State *L);
 
+// Starts that timer, which a fork does not inherit.
+bool signals_start_timer(void);
+
+int workers_open(lua_State *L);
+
 // Asks for huge pages under the first mebibytes that malloc gives out.
 void pages_prefer_huge(void);
 

@@ -12,6 +12,7 @@ enum { KIB_BEFORE_COLLECTING = 2048 };
 static int open_libraries(lua_State *L) {
     luaL_openlibs(L);
     bind_install(L);
+    luaL_requiref(L, "tideasm.workers", workers_open, false);
     return 0;
 }
 

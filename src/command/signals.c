@@ -47,6 +47,11 @@ static void on_tick(int number) {
     errno = cause;
 }
 
+bool signals_start_timer(void) {
+    struct timeval period = {.tv_usec = TICK_MICROSECONDS};
+    return setitimer(ITIMER_PROF, &(struct itimerval){period, period}, NULL) == 0;
+}
+
 void signals_install(lua_State *L) {
     // Passing a limit on file size then fails the write, which is cleaned up, instead of killing the process.
     (void)signal(SIGXFSZ, SIG_IGN);
@@ -62,9 +67,7 @@ void signals_install(lua_State *L) {
     sigset_t tick;
     sigemptyset(&tick);
     sigaddset(&tick, SIGPROF);
-    struct timeval period = {.tv_usec = TICK_MICROSECONDS};
     if (sigaction(SIGPROF, &(struct sigaction){.sa_handler = on_tick, .sa_flags = SA_RESTART}, NULL) == 0 &&
-        sigprocmask(SIG_UNBLOCK, &tick, NULL) == 0 &&
-        setitimer(ITIMER_PROF, &(struct itimerval){period, period}, NULL) == 0)
+        sigprocmask(SIG_UNBLOCK, &tick, NULL) == 0 && signals_start_timer())
         limits_use_timer(L, &timer);
 }

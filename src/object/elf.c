@@ -184,5 +184,18 @@ void elf_build(Object *object, Unit *unit, OsAbi os) {
         if (group)
             sections[group] = group_with(object, unit, &groups[group], section, symbol_table);
     }
-    image_write(object, unit, &(ElfFile){.type = ET_REL, .os = os, .sections = sections, .section_count = count});
+    image_write(object, unit, &(ElfFile){ET_REL, image_header(unit, os), sections, .section_count = count});
+}
+
+void elf_relocation_sites(const Unit *unit, Buffer *sites) {
+    for (const Section *section = unit->sections.first; section; section = section->next) {
+        const Relocation *relocations = (const Relocation *)(const void *)section->relocations.data;
+        for (size_t i = 0; section->flags & SHF_ALLOC && i < relocation_count(section); i++) {
+            const Location *location = relocations[i].location;
+            uint32_t line = location && location->source ? location->line : 0;
+            const char *path = line ? source_origin(location->source, &line) : "";
+            buffer_add_format(sites, "%u %s", (unsigned)line, path);
+            buffer_add_char(sites, '\0');
+        }
+    }
 }

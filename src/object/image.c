@@ -31,10 +31,9 @@ static uint32_t add_string(Buffer *strings, const char *name) {
 }
 
 void image_add_symbol(Buffer *symbols, Buffer *strings, const ElfSymbol *symbol) {
-    buffer_add_little(symbols, add_string(strings, symbol->name), 4);
-    buffer_add_little(symbols, (unsigned)symbol->binding << 4 | symbol->type, 1);
-    buffer_add_little(symbols, symbol->visibility, 1);
-    buffer_add_little(symbols, symbol->section, 2);
+    uint64_t name = add_string(strings, symbol->name), info = (unsigned)symbol->binding << 4 | symbol->type;
+    buffer_add_little(symbols, name | info << 32 | (uint64_t)symbol->visibility << 40 | (uint64_t)symbol->section << 48,
+                      8);
     buffer_add_little(symbols, symbol->value, 8);
     buffer_add_little(symbols, symbol->size, 8);
 }
@@ -111,17 +110,22 @@ static uint32_t header_flags(const Unit *unit, OsAbi os) {
     return flags | (uint32_t)xnack << 8 | (uint32_t)sramecc << 9;
 }
 
-static void put_header(Buffer *out, const Unit *unit, const ElfFile *file, uint64_t section_headers) {
+ElfHeader image_header(const Unit *unit, OsAbi os) {
+    return (ElfHeader){(uint8_t)os, (uint8_t)(os == OSABI_HSA ? unit->code_object_version - 2 : 0),
+                       header_flags(unit, os)};
+}
+
+static void put_header(Buffer *out, const ElfFile *file, uint64_t section_headers) {
     buffer_add(out, "\177ELF\2\1\1", 7); // 64 bits, little-endian, version 1
-    buffer_add_little(out, file->os, 1);
-    buffer_add_little(out, file->os == OSABI_HSA ? unit->code_object_version - 2 : 0, 8); // e_ident[EI_ABIVERSION]
+    buffer_add_little(out, file->header.os, 1);
+    buffer_add_little(out, file->header.abi_version, 8);
     buffer_add_little(out, file->type, 2);
     buffer_add_little(out, EM_AMDGPU, 2);
     buffer_add_little(out, 1, 4); // e_version
     buffer_add_little(out, 0, 8); // e_entry
     buffer_add_little(out, file->segment_count ? ELF_HEADER_SIZE : 0, 8);
     buffer_add_little(out, section_headers, 8);
-    buffer_add_little(out, header_flags(unit, file->os), 4);
+    buffer_add_little(out, file->header.flags, 4);
     buffer_add_little(out, ELF_HEADER_SIZE, 2);
     buffer_add_little(out, file->segment_count ? ELF_SEGMENT_SIZE : 0, 2);
     buffer_add_little(out, file->segment_count, 2);
@@ -157,6 +161,6 @@ void image_write(Object *object, Unit *unit, const ElfFile *file) {
         put_section_header(table, name, section);
     }
     pad_to(object, image_align(object->size, 8));
-    put_header(header, unit, file, object->size);
+    put_header(header, file, object->size);
     add_piece(object, table->data, table->size);
 }

@@ -17,9 +17,17 @@ typedef struct ElfSegment {
     uint64_t offset, address, file_size, memory_size, alignment;
 } ElfSegment;
 
+// What a file says of its target.
+typedef struct ElfHeader {
+    uint8_t os, abi_version;
+    uint32_t flags;
+} ElfHeader;
+
+ElfHeader image_header(const Unit *unit, OsAbi os);
+
 typedef struct ElfFile {
     uint16_t type;
-    OsAbi os;
+    ElfHeader header;
     // In the order of their offsets. The first is the null section, and the last is left to image_write, for their
     // names.
     ElfSection *sections;

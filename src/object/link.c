@@ -1,9 +1,10 @@
-// The linker: it takes a unit's sections and symbols, and runs the stages of linker.h.
+// The linker: it places the symbols of a unit or of files, and runs the stages of linker.h.
 #include <inttypes.h>
 
+#include "base/limits.h"
 #include "object/linker.h"
 
-// ---- What a unit can hold and a code object cannot
+// ---- What an object can hold and a code object cannot
 
 // No sum of addresses overflows below this, and no GPU has as much memory.
 #define MOST_COMMON_BYTES (UINT64_C(1) << 40)
@@ -16,15 +17,16 @@ static bool is_made_by_linker(const char *name) {
     return false;
 }
 
-static void check_section(Unit *unit, const Section *section) {
+static void check_section(Unit *unit, const Input *input) {
+    const ElfSection *section = &input->elf;
     if (section->flags & SHF_EXCLUDE)
         return;
     if (section->flags & SHF_TLS)
-        unit_error_at(unit, &section->location,
+        unit_error_at(unit, input->location,
                       "cannot link the section '%s': a code object has no thread-local storage; use .data or .bss",
                       section->name);
     else if (is_made_by_linker(section->name))
-        unit_error_at(unit, &section->location,
+        unit_error_at(unit, input->location,
                       "cannot link the section '%s': the linker makes that one; give it another name", section->name);
 }
 
@@ -86,54 +88,57 @@ static void define_boundary(Linker *linker, LinkSymbol *symbol) {
 
 static void place_symbol(Linker *linker, LinkSymbol *symbol) {
     uint32_t section = symbol->elf.section;
-    if (section == SHN_UNDEF && symbol->elf.name) {
-        define_boundary(linker, symbol);
-    } else if (section >= SHN_LORESERVE) {
-        symbol->elf.section = SHN_ABS;
-    } else if (section != SHN_UNDEF) {
-        Placement placement = linker->placements[section];
-        symbol->output = placement.output;
-        symbol->elf.value = placement.output ? placement.offset + symbol->elf.value : 0;
+    if (symbol->input) {
+        symbol->output = symbol->input->output;
+        symbol->elf.value = symbol->output ? symbol->input->offset + symbol->elf.value : 0;
         symbol->elf.section = SHN_UNDEF;
+    } else if (section == SHN_UNDEF && symbol->elf.name && symbol->elf.binding != STB_LOCAL) {
+        define_boundary(linker, symbol);
+    } else if (section != SHN_UNDEF) {
+        symbol->elf.section = SHN_ABS;
     }
 }
 
 // ---- The stages
 
-// Takes the sections and the symbols that the relocatable object would have.
-static void read_unit(Linker *linker) {
+Input *link_add_input(Linker *linker, ElfSection elf, size_t relocation_count, const Location *location) {
+    Arena *arena = &linker->unit->arena;
+    Input *input = arena_allocate(arena, sizeof *input);
+    *input = (Input){elf, location, arena_allocate(arena, relocation_count * sizeof(LinkRelocation)),
+                     .relocation_count = relocation_count};
+    *(linker->last_input ? &linker->last_input->next : &linker->inputs) = input;
+    linker->input_count++;
+    return linker->last_input = input;
+}
+
+static void place_all(Linker *linker) {
     Unit *unit = linker->unit;
-    uint32_t section_count = elf_number_sections(unit);
-    const Buffer *table = elf_symbols(linker->object, unit);
-    const ElfSymbol *symbols = (const ElfSymbol *)(const void *)table->data;
-    linker->placements = arena_allocate(&unit->arena, section_count * sizeof(Placement));
-    linker->buckets = (Output **)arena_allocate(&unit->arena, section_count * sizeof(Output *));
-    linker->section_count = section_count;
-    linker->symbol_count = (uint32_t)(table->size / sizeof *symbols);
-    linker->symbols = arena_allocate(&unit->arena, linker->symbol_count * sizeof(LinkSymbol));
-    for (const Section *section = unit->sections.first; section; section = section->next)
-        check_section(unit, section);
+    linker->buckets = (Output **)arena_allocate(&unit->arena, (linker->input_count + 1) * sizeof(Output *));
+    for (const Input *input = linker->inputs; input; input = input->next)
+        check_section(unit, input);
     uint64_t common_bytes = 0;
-    for (uint32_t i = 0; i < linker->symbol_count; i++) {
-        check_symbol(unit, &symbols[i], &common_bytes);
-        linker->symbols[i].elf = symbols[i];
-        if (symbols[i].section == SHN_COMMON)
-            place_common(linker, &linker->symbols[i]);
+    for (LinkSymbol *symbol = linker->symbols; symbol < linker->symbols + linker->symbol_count; symbol++) {
+        check_symbol(unit, &symbol->elf, &common_bytes);
+        if (symbol->elf.section == SHN_COMMON)
+            place_common(linker, symbol);
     }
     link_gather(linker);
-    for (uint32_t i = 0; i < linker->symbol_count; i++)
-        if (!linker->symbols[i].output)
-            place_symbol(linker, &linker->symbols[i]);
+    link_add_build_id(linker);
+    for (LinkSymbol *symbol = linker->symbols; symbol < linker->symbols + linker->symbol_count; symbol++) {
+        if (!symbol->output)
+            place_symbol(linker, symbol);
+    }
+    if (linker->output_count > LIMIT_SECTIONS)
+        unit_error(unit, (Span){0}, "the code object would pass the limit of %d sections", LIMIT_SECTIONS);
 }
 
 static void copy_sections(Linker *linker) {
     for (Output *output = linker->outputs; output; output = output->next)
         if (!output->elf.data && output->elf.type != SHT_NOBITS)
             output->elf.data = arena_allocate(&linker->unit->arena, output->elf.size);
-    for (const Section *section = linker->unit->sections.first; section; section = section->next) {
-        Placement placement = linker->placements[section->index];
-        if (placement.output && section->type != SHT_NOBITS && section->bytes.size)
-            memcpy(placement.output->elf.data + placement.offset, section->bytes.data, section->bytes.size);
+    for (const Input *input = linker->inputs; input; input = input->next) {
+        if (input->output && input->elf.type != SHT_NOBITS && input->elf.size)
+            memcpy(input->output->elf.data + input->offset, input->elf.data, input->elf.size);
     }
 }
 
@@ -147,7 +152,7 @@ static void add_symbols(const Linker *linker, Buffer *symbols, Buffer *strings, 
 }
 
 // After the linked sections come the symbol table, its strings, and the names of the sections.
-static void write_file(Linker *linker, OsAbi os) {
+static void write_file(Linker *linker) {
     Unit *unit = linker->unit;
     uint32_t symtab = linker->output_count + 1, count = symtab + 3;
     ElfSection *sections = arena_allocate(&unit->arena, count * sizeof *sections);
@@ -158,23 +163,59 @@ static void write_file(Linker *linker, OsAbi os) {
     uint32_t first_global = (uint32_t)(symbols->size / ELF_SYMBOL_SIZE);
     add_symbols(linker, symbols, strings, false);
     image_set_symbols(sections, symtab, symbols, strings, first_global);
-    image_write(linker->object, unit, &(ElfFile){ET_DYN, os, sections, linker->segments, count, linker->segment_count});
+    image_write(linker->object, unit,
+                &(ElfFile){ET_DYN, linker->header, sections, linker->segments, count, linker->segment_count});
 }
 
-bool link_build(Object *object, Unit *unit, OsAbi os, bool may_import) {
-    Linker linker = {.object = object, .unit = unit, .may_import = may_import};
-    read_unit(&linker);
-    link_export(&linker);
-    link_scan(&linker);
-    if (unit->diagnostics.errors)
+bool link_run(Linker *linker) {
+    const Diagnostics *diagnostics = &linker->unit->diagnostics;
+    place_all(linker);
+    link_export(linker);
+    link_scan(linker);
+    if (diagnostics->errors)
         return false;
-    link_fill_dynamic(&linker);
-    link_lay_out(&linker);
-    link_fill_dynamic(&linker);
-    copy_sections(&linker);
-    link_relocate(&linker);
-    if (unit->diagnostics.errors)
+    link_fill_dynamic(linker);
+    link_lay_out(linker);
+    link_fill_dynamic(linker);
+    copy_sections(linker);
+    link_relocate(linker);
+    link_unify_metadata(linker);
+    if (diagnostics->errors)
         return false;
-    write_file(&linker, os);
+    write_file(linker);
+    link_fill_build_id(linker);
     return true;
+}
+
+// ---- A unit as the input
+
+static const Input *add_section(Linker *linker, const Section *section) {
+    const Relocation *relocations = (const Relocation *)(const void *)section->relocations.data;
+    size_t count = section->relocations.size / sizeof *relocations;
+    Input *input = link_add_input(linker, elf_section(section), count, &section->location);
+    for (size_t i = 0; i < count; i++) {
+        const Relocation *each = &relocations[i];
+        input->relocations[i] = (LinkRelocation){each->offset, each->type, each->symbol ? each->symbol->index : 0,
+                                                 each->addend, each->location};
+    }
+    return input;
+}
+
+// Takes the sections and the symbols that the relocatable object would have.
+bool link_unit(Object *object, Unit *unit, OsAbi os, LinkOptions options) {
+    Linker linker = {object, unit, options, .header = image_header(unit, os)};
+    const Input **inputs = (const Input **)arena_allocate(&unit->arena, elf_number_sections(unit) * sizeof(Input *));
+    const Buffer *table = elf_symbols(object, unit);
+    for (const Section *section = unit->sections.first; section; section = section->next)
+        inputs[section->index] = add_section(&linker, section);
+    const ElfSymbol *symbols = (const ElfSymbol *)(const void *)table->data;
+    linker.symbol_count = (uint32_t)(table->size / sizeof *symbols);
+    linker.symbols = arena_allocate(&unit->arena, linker.symbol_count * sizeof(LinkSymbol));
+    for (uint32_t i = 0; i < linker.symbol_count; i++) {
+        LinkSymbol *symbol = &linker.symbols[i];
+        symbol->elf = symbols[i];
+        if (symbols[i].section < SHN_LORESERVE)
+            symbol->input = inputs[symbols[i].section], symbol->elf.section = SHN_UNDEF;
+    }
+    return link_run(&linker);
 }

@@ -46,7 +46,7 @@ static Rank rank_of(const ElfSection *elf) {
 
 // The slot that holds the first output of a name, or the empty one where it would go.
 static Output **slot_of(const Linker *linker, const char *name) {
-    Output **slot = &linker->buckets[link_gnu_hash(name) % linker->section_count];
+    Output **slot = &linker->buckets[link_gnu_hash(name) % (linker->input_count + 1)];
     while (*slot && strcmp((*slot)->elf.name, name) != 0)
         slot = &(*slot)->next_in_bucket;
     return slot;
@@ -74,8 +74,8 @@ uint64_t link_append(Output *output, uint64_t size, uint64_t alignment) {
     return offset;
 }
 
-static void place_section(Linker *linker, const Section *section) {
-    ElfSection elf = elf_section(section);
+static void place_section(Linker *linker, Input *input) {
+    ElfSection elf = input->elf;
     elf.name = output_name(elf.name);
     elf.flags &= ~(uint64_t)(SHF_GROUP | SHF_LINK_ORDER);
     Output *output = link_find_output(linker, elf.name);
@@ -87,11 +87,12 @@ static void place_section(Linker *linker, const Section *section) {
         output->elf.type = SHT_PROGBITS;
     if (output->elf.entry_size != elf.entry_size)
         output->elf.entry_size = 0;
-    linker->placements[section->index] = (Placement){output, link_append(output, elf.size, elf.alignment)};
+    input->output = output;
+    input->offset = link_append(output, elf.size, elf.alignment);
 }
 
 // Constructors and destructors run in the order of the number that ends the name of their section.
-static long priority_of(const Section *section) {
+static long priority_of(const ElfSection *section) {
     const char *stem = output_name(section->name);
     if (strcmp(stem, ".init_array") != 0 && strcmp(stem, ".fini_array") != 0)
         return NO_PRIORITY;
@@ -100,32 +101,33 @@ static long priority_of(const Section *section) {
     return *end || priority < 0 || priority > NO_PRIORITY ? NO_PRIORITY : priority;
 }
 
-static bool is_discarded(const Section *section) {
+static bool is_discarded(const ElfSection *section) {
     return section->flags & SHF_EXCLUDE || section->type == SHT_GROUP || strcmp(section->name, ".note.GNU-stack") == 0;
 }
 
-typedef struct Input {
-    const Section *section;
+typedef struct Queued {
+    Input *input;
     long priority;
-} Input;
+    size_t position;
+} Queued;
 
-static int compare_inputs(const void *left, const void *right) {
-    const Input *a = left, *b = right;
+static int compare_queued(const void *left, const void *right) {
+    const Queued *a = left, *b = right;
     if (a->priority != b->priority)
         return a->priority < b->priority ? -1 : 1;
-    return a->section->index < b->section->index ? -1 : a->section->index > b->section->index;
+    return a->position < b->position ? -1 : a->position > b->position;
 }
 
 void link_gather(Linker *linker) {
-    Unit *unit = linker->unit;
-    Input *inputs = arena_allocate(&unit->arena, linker->section_count * sizeof *inputs);
+    Queued *queue = arena_allocate(&linker->unit->arena, linker->input_count * sizeof *queue);
     size_t count = 0;
-    for (const Section *section = unit->sections.first; section; section = section->next)
-        if (!is_discarded(section))
-            inputs[count++] = (Input){section, priority_of(section)};
-    qsort(inputs, count, sizeof *inputs, compare_inputs);
+    for (Input *input = linker->inputs; input; input = input->next) {
+        if (!is_discarded(&input->elf))
+            queue[count] = (Queued){input, priority_of(&input->elf), count}, count++;
+    }
+    qsort(queue, count, sizeof *queue, compare_queued);
     for (size_t i = 0; i < count; i++)
-        place_section(linker, inputs[i].section);
+        place_section(linker, queue[i].input);
     Output *unwind = link_find_output(linker, ".eh_frame");
     if (unwind)
         link_append(unwind, 4, 1); // a record of no length ends the table

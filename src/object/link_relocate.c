@@ -31,9 +31,13 @@ static Formula formula_of(uint32_t type) {
     return type < sizeof formulas / sizeof *formulas ? formulas[type] : (Formula){0};
 }
 
+unsigned link_relocation_size(uint32_t type) {
+    return formula_of(type).size;
+}
+
 // A relocation, with all that it refers to.
 typedef struct Patch {
-    const Relocation *relocation;
+    const LinkRelocation *relocation;
     Formula formula;
     LinkSymbol *symbol;
     Output *output;
@@ -41,14 +45,11 @@ typedef struct Patch {
 } Patch;
 
 static void each_patch(Linker *linker, void (*visit)(Linker *, const Patch *)) {
-    for (const Section *section = linker->unit->sections.first; section; section = section->next) {
-        Placement placement = linker->placements[section->index];
-        const Relocation *relocations = (const Relocation *)(const void *)section->relocations.data;
-        for (size_t i = 0; placement.output && i < section->relocations.size / sizeof *relocations; i++) {
-            const Relocation *relocation = &relocations[i];
-            LinkSymbol *symbol = &linker->symbols[relocation->symbol ? relocation->symbol->index : 0];
-            Patch patch = {relocation, formula_of(relocation->type), symbol, placement.output,
-                           placement.offset + relocation->offset};
+    for (const Input *input = linker->inputs; input; input = input->next) {
+        for (size_t i = 0; input->output && i < input->relocation_count; i++) {
+            const LinkRelocation *relocation = &input->relocations[i];
+            Patch patch = {relocation, formula_of(relocation->type), &linker->symbols[relocation->symbol],
+                           input->output, input->offset + relocation->offset};
             linker->unit->diagnostics.revisited = relocation->location;
             if (relocation->type != R_AMDGPU_NONE && !linker->unit->diagnostics.stopped)
                 visit(linker, &patch);
@@ -78,9 +79,12 @@ static const char *problem_of(const Patch *patch) {
     if (patch->formula.base == BASE_NONE)
         return "this type of relocation is one that a linker writes, not one that it reads; use R_AMDGPU_ABS64";
     if (undefined && symbol->elf.binding == STB_GLOBAL && !link_is_preemptible(symbol))
-        return "it is hidden or protected, so it must be defined in this source";
+        return "it is hidden or protected, so it must be defined in this code object";
     if (!(patch->output->elf.flags & SHF_ALLOC))
         return NULL;
+    if (undefined && symbol->elf.binding == STB_LOCAL && patch->relocation->symbol &&
+        strcmp(patch->output->elf.name, ".eh_frame") != 0)
+        return "its section is left out, as it is excluded or another file has the same group";
     if (symbol->output && !(symbol->output->elf.flags & SHF_ALLOC))
         return "its section is not loaded, so it has no address; give the section the flag \"a\"";
     if (patch->formula.base == BASE_RELATIVE && link_is_preemptible(symbol))
@@ -100,8 +104,9 @@ static const char *problem_of(const Patch *patch) {
 static void scan(Linker *linker, const Patch *patch) {
     LinkSymbol *symbol = patch->symbol;
     const char *problem = problem_of(patch);
-    if (!linker->may_import && link_is_undefined(symbol) && symbol->elf.binding == STB_GLOBAL)
-        problem = "it is never defined, and with clang's flags nothing is left for the loader to find";
+    if (!linker->options.may_import && link_is_undefined(symbol) && symbol->elf.binding == STB_GLOBAL)
+        problem =
+            "it is never defined, and with clang's flags or several inputs nothing is left for the loader to find";
     if (problem && symbol->elf.type == STT_SECTION && symbol->output)
         unit_error(linker->unit, (Span){0}, "cannot link this label of %s: %s", symbol->output->elf.name, problem);
     else if (problem)
@@ -110,8 +115,9 @@ static void scan(Linker *linker, const Patch *patch) {
         symbol->needs_slot = true;
     else if (is_for_loader(patch))
         count_for_loader(linker, symbol);
-    if (!problem && is_for_loader(patch) && link_is_preemptible(symbol))
-        relocate_check_type(linker->unit, (Span){0}, patch->relocation->symbol);
+    if (!problem && is_for_loader(patch) && link_is_preemptible(symbol) && symbol->output &&
+        symbol->elf.type == STT_NOTYPE)
+        relocate_warn_untyped(linker->unit, (Span){0}, symbol->elf.name, symbol->output->elf.flags);
 }
 
 static void add_slots(Linker *linker, bool local) {

@@ -1,4 +1,4 @@
-// What the stages of the linker share. It follows ld.lld -shared, for the one object that a unit is.
+// What the stages of the linker share. It follows ld.lld -shared.
 #ifndef TIDEASM_OBJECT_LINKER_H
 #define TIDEASM_OBJECT_LINKER_H
 
@@ -28,14 +28,27 @@ typedef struct Output {
     struct Output *next, *next_in_bucket;
 } Output;
 
-// Where a section of the unit went; nowhere, if `output` is NULL.
-typedef struct Placement {
-    Output *output;
+typedef struct LinkRelocation {
     uint64_t offset;
-} Placement;
+    uint32_t type, symbol;
+    int64_t addend;
+    const Location *location;
+} LinkRelocation;
+
+// A section of the unit or of a file.
+typedef struct Input {
+    ElfSection elf;
+    const Location *location;
+    LinkRelocation *relocations;
+    size_t relocation_count;
+    Output *output;  // where it went; NULL if it is discarded
+    uint64_t offset; // in that
+    struct Input *next;
+} Input;
 
 typedef struct LinkSymbol {
-    ElfSymbol elf;     // with an `output`, its value counts from there
+    ElfSymbol elf; // its value counts from its `input`, and once that is placed from its `output`
+    const Input *input;
     Output *output;    // NULL if it is absolute or undefined
     uint32_t dynamic;  // its index in .dynsym, or 0
     uint32_t gnu_hash; // of its name, if it is there
@@ -46,25 +59,43 @@ typedef struct LinkSymbol {
 typedef struct Linker {
     Object *object;
     Unit *unit;
-    bool may_import;
+    LinkOptions options;
+    ElfHeader header;
+
+    Input *inputs, *last_input;
+    uint32_t input_count;
 
     Output *outputs; // in the order of the file, once they are ranked
     Output *newest;
-    Output **buckets; // a hash table of them by name
+    Output **buckets; // a hash table of them by name, with one more than there are inputs
     uint32_t output_count;
-    uint32_t section_count; // of the relocatable object, and so of the buckets
-    Placement *placements;  // by the index of the unit's section
-    Output *dynsym, *gnu_hash, *hash, *dynstr, *rela, *dynamic, *got, *padding;
+    Output *dynsym, *gnu_hash, *hash, *dynstr, *rela, *dynamic, *got, *padding, *build_id;
     ElfSegment *segments;
     uint32_t segment_count;
 
-    LinkSymbol *symbols; // by their index in the relocatable object
+    LinkSymbol *symbols; // the first is the null symbol
     uint32_t symbol_count;
     LinkSymbol **exported;                   // in the order of .dynsym, whose null symbol is left out
     uint32_t exported_count, imported_count; // the imported ones are the first among them
     uint32_t loader_count, relative_count;   // the relocations that are left to the loader, and those without a symbol
     Buffer *relative, *symbolic;             // their entries
 } Linker;
+
+// ---- link.c
+
+// Adds a section after the others, with room for its relocations.
+Input *link_add_input(Linker *linker, ElfSection elf, size_t relocation_count, const Location *location);
+// Runs all the stages, once the linker has its header, inputs and symbols.
+bool link_run(Linker *linker);
+
+// ---- link_notes.c
+
+// Adds the note for the build id, if there is to be one.
+void link_add_build_id(Linker *linker);
+// Fills it in, once the file is laid out in the object's pieces.
+void link_fill_build_id(const Linker *linker);
+// Has the notes of metadata agree, so that the runtime reads them all; or reports why they cannot.
+void link_unify_metadata(Linker *linker);
 
 // ---- link_layout.c
 
@@ -73,12 +104,15 @@ Output *link_add_output(Linker *linker, ElfSection elf);
 Output *link_find_output(const Linker *linker, const char *name);
 // Makes room for `size` more bytes, and returns their offset in the section.
 uint64_t link_append(Output *output, uint64_t size, uint64_t alignment);
-// Gives each section of the unit its offset in one of the code object.
+// Gives each input its offset in a section of the code object.
 void link_gather(Linker *linker);
 // Numbers the sections, whose sizes must be final, gives them addresses, and makes the segments.
 void link_lay_out(Linker *linker);
 
 // ---- link_relocate.c
+
+// The bytes that a relocation of this type writes; 0 if it is none that can be linked.
+unsigned link_relocation_size(uint32_t type);
 
 // Reports the relocations that cannot be linked, and makes room for the GOT and for those that the loader applies.
 void link_scan(Linker *linker);

@@ -19,10 +19,29 @@ typedef struct Object {
 void elf_check_section_count(Unit *unit);
 // Lays out a unit that finished without errors as a relocatable object, in a zeroed Object.
 void elf_build(Object *object, Unit *unit, OsAbi os);
-// The same as a code object, which is what ld.lld -shared makes of that. What cannot be linked is reported to the
-// unit, and then the result is false. Unless it `may_import`, so is a use of an undefined symbol.
-bool link_build(Object *object, Unit *unit, OsAbi os, bool may_import);
 void elf_free(Object *object);
+
+typedef struct LinkOptions {
+    bool may_import;   // undefined symbols are left to the loader, and else a use of one is an error
+    unsigned build_id; // its size in bytes, or 0 for none
+} LinkOptions;
+
+// A relocatable object in memory, which must outlast the code object.
+typedef struct LinkFile {
+    const char *name;
+    Piece bytes;
+    Piece sites;  // as elf_relocation_sites gives them, if it was made from a source; or else empty
+    bool is_lazy; // as a member of an archive, it is linked only if it defines a symbol that another needs
+} LinkFile;
+
+// Lays out a unit as a code object, which is what ld.lld -shared makes of its relocatable one. What cannot be linked
+// is reported to the unit, and then the result is false.
+bool link_unit(Object *object, Unit *unit, OsAbi os, LinkOptions options);
+// The same for files. The unit only gives memory and takes the errors. The result is the files' processor, or NULL.
+const Processor *link_files(Object *object, Unit *unit, const LinkFile *files, size_t count, LinkOptions options);
+
+// Adds "LINE PATH" and a NUL for each relocation of a loaded section, in the order of the object.
+void elf_relocation_sites(const Unit *unit, Buffer *sites);
 
 // Raw code is the bytes of .text alone. This reports what of a finished unit's code they would lack.
 void raw_check(Unit *unit);

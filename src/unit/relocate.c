@@ -79,12 +79,16 @@ static bool is_linkable(const Sum *sum) {
 }
 
 // ROCm's loader takes a symbol without a type for one of another code object, even where it is defined here.
-void relocate_check_type(Unit *unit, Span span, const Symbol *symbol) {
+void relocate_warn_untyped(Unit *unit, Span span, const char *name, uint64_t flags) {
+    unit_warning(unit, "untyped-global", span,
+                 "'%s' has no type, so the loader takes it for undefined; add .type %s, @%s", name, name,
+                 flags & SHF_EXECINSTR ? "function" : "object");
+}
+
+static void relocate_check_type(Unit *unit, Span span, const Symbol *symbol) {
     if (symbol->kind == SYMBOL_LABEL && symbol_is_exported(symbol) && symbol->traits.visibility == STV_DEFAULT &&
         symbol->traits.type == STT_NOTYPE)
-        unit_warning(unit, "untyped-global", span,
-                     "'%s' has no type, so the loader takes it for undefined; add .type %s, @%s", symbol->name->text,
-                     symbol->name->text, symbol->section->flags & SHF_EXECINSTR ? "function" : "object");
+        relocate_warn_untyped(unit, span, symbol->name->text, symbol->section->flags);
 }
 
 bool relocate(Unit *unit, Section *section, Reference to, bool is_branch) {

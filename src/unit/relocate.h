@@ -23,8 +23,8 @@ bool reference_is_local(const Reference *to, const Section *section, uint64_t of
 // Whether it is one of the two names under which a GPU's driver fills in the address of the scratch buffer.
 bool relocate_is_for_driver(const Symbol *symbol);
 
-// Warns if the loader is to fill in the address of this symbol, and cannot.
-void relocate_check_type(Unit *unit, Span span, const Symbol *symbol);
+// Warns that the loader cannot fill in the address of a label without a type, in a section with those flags.
+void relocate_warn_untyped(Unit *unit, Span span, const char *name, uint64_t flags);
 
 // Leaves the bytes to the linker, or says why a linker could not fill them. A branch has the size 2.
 bool relocate(Unit *unit, Section *section, Reference to, bool is_branch);

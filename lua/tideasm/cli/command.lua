@@ -46,13 +46,19 @@ function command.failure(problem)
 end
 
 ---@param diagnostics tideasm.Diagnostic[]
-function command.show(diagnostics)
+---@return string  as standard error is to get them
+function command.format(diagnostics)
   local in_colour = core.errors_go_to_terminal() and (os.getenv "NO_COLOR" or "") == "" and os.getenv "TERM" ~= "dumb"
   local texts = {}
   for i, diagnostic in ipairs(diagnostics) do
     texts[i] = core.format_diagnostic(diagnostic, in_colour)
   end
-  io.stderr:write(table.concat(texts))
+  return table.concat(texts)
+end
+
+---@param diagnostics tideasm.Diagnostic[]
+function command.show(diagnostics)
+  io.stderr:write(command.format(diagnostics))
 end
 
 ---@param unit tideasm.Unit

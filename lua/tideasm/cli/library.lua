@@ -77,7 +77,7 @@ function library.assemble(words, text, path, run)
   end
   local driver, system = assemble.assemble(given, filetype == "asm", text)
   local unit = driver.unit
-  if unit:prepare(filetype, system, not clang.is_meant(given)) then
+  if unit:prepare(filetype, system, assemble.may_import(given), given.build_id) then
     return filetype == "null" and "" or unit:output(filetype, system)
   end
 end

@@ -140,6 +140,10 @@ static void push_remark(lua_State *L, const char *severity, const char *message,
     set_string(L, "message", message);
     if (!location->source)
         return;
+    if (!location->line && !location->source->size) { // an object that is being linked
+        set_string(L, "address", location->source->path);
+        return;
+    }
     Excerpt excerpt = location_excerpt(location, span);
     set_string(L, "path", source_origin(location->source, &excerpt.line));
     set_integer(L, "line", excerpt.line);

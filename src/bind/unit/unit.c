@@ -251,6 +251,10 @@ enum { ASM, BIN, OBJ, HSACO, NO_OUTPUT };
 static const char *const filetypes[] = {
     [ASM] = "asm", [BIN] = "bin", [OBJ] = "obj", [HSACO] = "hsaco", [NO_OUTPUT] = "null", NULL};
 
+static LinkOptions link_options(lua_State *L, int index) {
+    return (LinkOptions){lua_toboolean(L, index), (unsigned)luaL_optinteger(L, index + 1, 0)};
+}
+
 static int unit_prepare(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     int type = luaL_checkoption(L, 2, NULL, filetypes);
@@ -261,9 +265,35 @@ static int unit_prepare(lua_State *L) {
     if (!unit->diagnostics.errors && type == HSACO) {
         Object *object = &to_box(L, 1)->object;
         elf_free(object);
-        link_build(object, unit, check_system(L, 3), lua_toboolean(L, 4));
+        link_unit(object, unit, check_system(L, 3), link_options(L, 4));
     }
     lua_pushboolean(L, !unit->diagnostics.errors);
+    return 1;
+}
+
+static int unit_link(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    luaL_checktype(L, 2, LUA_TTABLE);
+    size_t count = lua_rawlen(L, 2);
+    LinkFile *files = arena_allocate(&unit->arena, count * sizeof *files);
+    for (LinkFile *file = files; file < files + count; file++, lua_pop(L, 1)) {
+        lua_rawgeti(L, 2, file - files + 1);
+        file->name = string_field(L, -1, "name", NULL);
+        file->bytes.data = string_field(L, -1, "bytes", &file->bytes.size);
+        file->sites.data = string_field(L, -1, "sites", &file->sites.size);
+        file->is_lazy = flag_field(L, -1, "is_lazy");
+    }
+    unit->diagnostics.finished = true;
+    const Processor *processor = link_files(&to_box(L, 1)->object, unit, files, count, link_options(L, 3));
+    lua_pushstring(L, processor ? processor->name : NULL);
+    return 1;
+}
+
+static int unit_relocation_sites(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    unit->scratch.size = 0;
+    elf_relocation_sites(unit, &unit->scratch);
+    lua_pushlstring(L, unit->scratch.data, unit->scratch.size);
     return 1;
 }
 
@@ -329,6 +359,8 @@ static const luaL_Reg unit_methods[] = {
     {"disassemble", unit_disassemble},
     {"disassemble_source", unit_disassemble_source},
     {"prepare", unit_prepare},
+    {"link", unit_link},
+    {"relocation_sites", unit_relocation_sites},
     {"write", unit_write},
     {"output", unit_output},
     {"error", bind_error},

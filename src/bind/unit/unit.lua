@@ -44,8 +44,22 @@ function Unit:finish() end
 ---@param filetype string
 ---@param system string
 ---@param may_import boolean  undefined symbols are left to the loader
+---@param build_id integer?  the size of a code object's
 ---@return boolean
-function Unit:prepare(filetype, system, may_import) end
+function Unit:prepare(filetype, system, may_import, build_id) end
+
+---@alias tideasm.LinkFile { name: string, bytes: string, sites: string?, is_lazy: boolean? }  see src/object/object.h
+
+---In place of `prepare`: makes an empty unit's "hsaco" of objects, which must be kept until it is written.
+---@param files tideasm.LinkFile[]
+---@param may_import boolean?
+---@param build_id integer?
+---@return string? processor  nil after errors
+function Unit:link(files, may_import, build_id) end
+
+---The source lines of a finished unit's relocations, which its object lacks.
+---@return string
+function Unit:relocation_sites() end
 
 ---@param filetype string  asm, bin, obj or hsaco, after `prepare`
 ---@param path string?  nil for standard output

@@ -9,7 +9,7 @@ local setup = require "tideasm.cli.setup"
 local fail, BAD_INPUT, BAD_USAGE = command.fail, command.BAD_INPUT, command.BAD_USAGE
 
 local USAGE = [[
-usage: tideasm [OPTIONS] [FILE]
+usage: tideasm [OPTIONS] [FILE...]
        tideasm check [OPTIONS] [FILE]
        tideasm disasm [OPTIONS] [FILE]
        tideasm estimate [OPTIONS] [FILE]
@@ -17,6 +17,7 @@ usage: tideasm [OPTIONS] [FILE]
        tideasm gen -mcpu=CPU [OPTIONS] [PATTERN...]
 
 Assembles a .s source, or runs a .lua generator, for an AMD GPU. No FILE, or -, is standard input.
+Several sources, objects and archives are linked into one code object; with -c, each source gives an object.
 An option takes one dash or two, and its value after = or a space. Each command has its own -help.
 ]]
 
@@ -62,23 +63,25 @@ local function assemble(given, is_listed, text)
   return driver, system
 end
 
+---Whether the code object of one source leaves undefined symbols to the loader, as ld.lld does and clang does not.
 ---@param given table
+---@return boolean
+local function may_import(given)
+  return given.may_import or given.may_import == nil and not clang.is_meant(given)
+end
+
+---Assembles the one input, and writes its output and its depfile.
+---@param given table
+---@param filetype string
+---@param show fun(unit: tideasm.Unit)  gets the diagnostics before anything is written
 ---@return integer status
-local function run(given)
-  if given[2] then
-    fail(BAD_USAGE, "there are two inputs, '%s' and '%s'; give one, and .include the other", given[1], given[2])
-  end
-  clang.translate(given)
+local function build(given, filetype, show)
   local input, output = command.paths(given)
   command.protect_input(output, input)
-  local filetype = given.filetype or FILETYPE_OF_EXTENSION[output and output:match "%.(%w+)$"] or "asm"
-  if given.disassemble and filetype ~= "asm" and filetype ~= "null" then
-    fail(BAD_USAGE, "-disassemble writes a listing, so its output cannot be of type %s", filetype)
-  end
   local driver, system = assemble(given, filetype == "asm")
   local unit = driver.unit
-  unit:prepare(filetype, system, not clang.is_meant(given))
-  command.show_all(unit)
+  unit:prepare(filetype, system, may_import(given), given.build_id)
+  show(unit)
 
   for _, read in ipairs(driver.inputs) do
     command.protect_input(output, read)
@@ -92,5 +95,22 @@ local function run(given)
   return unit.diagnostics:failed() and BAD_INPUT or command.DONE
 end
 
+---@param given table
+---@return integer status
+local function run(given)
+  clang.translate(given)
+  local _, output = command.paths(given)
+  local filetype = given.filetype or FILETYPE_OF_EXTENSION[output and output:match "%.(%w+)$"]
+  filetype = filetype or given[2] and output and not output:find "%.[sS]$" and "hsaco" or "asm"
+  if given.disassemble and filetype ~= "asm" and filetype ~= "null" then
+    fail(BAD_USAGE, "-disassemble writes a listing, so its output cannot be of type %s", filetype)
+  end
+  local several = require "tideasm.cli.several"
+  if given[2] or filetype == "hsaco" and several.is_object(given[1] or "-") then
+    return several.run(given, filetype, { assemble = assemble, build = build })
+  end
+  return build(given, filetype, command.show_all)
+end
+
 ---@type tideasm.Command
-return { usage = USAGE, flags = assemble_flags.all, run = run, assemble = assemble }
+return { usage = USAGE, flags = assemble_flags.all, run = run, assemble = assemble, may_import = may_import }
