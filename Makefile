@@ -183,7 +183,7 @@ test: stage python $(SPEC_HOST)
 	@$(or $(SPEC_HOST),$(LUA)) tests/run.lua $(ARGS)
 
 test-python: export TIDEASM_BUILD = $(BUILD)
-test-python: python
+test-python: python $(BUILD)/tideasm
 	@PYTHONPATH='$(abspath $(BUILD)/python)' PYTHONDONTWRITEBYTECODE=1 $(or $(PYTHON),python3) -m pytest -q $(ARGS)
 
 conformance: stage

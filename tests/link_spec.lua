@@ -137,7 +137,7 @@ describe("a code object", function()
       ".globl g\ns_mov_b32 s0, g@rel32@lo\n.data\ng:",
       "declare it .protected",
     },
-    ["an undefined hidden symbol"] = { ".hidden h\ns_mov_b32 s0, h@gotpcrel", "must be defined in this source" },
+    ["an undefined hidden symbol"] = { ".hidden h\ns_mov_b32 s0, h@gotpcrel", "must be defined in this code object" },
     ["a 32-bit address"] = { "l:\ns_mov_b32 s0, l@abs32@lo", "only 64%-bit addresses" },
     ["an address in code"] = { "l:\n.quad l", "read%-only section" },
     ["a branch out of reach"] = { '\ns_branch l\n.zero 200000\n.section .text.far,"ax"\nl:', "use s_setpc_b64" },

@@ -17,6 +17,8 @@ int workers_open(lua_State *L);
 
 // Asks for huge pages under the first mebibytes that malloc gives out.
 void pages_prefer_huge(void);
+// The same for the tens of mebibytes that many inputs take.
+void pages_expect_many(void);
 
 // Whether this binary has room for a snapshot, and none yet.
 bool snapshot_is_wanted(void);

@@ -12,7 +12,8 @@
 enum {
     HUGE_PAGE = 2 << 20,
     ADVISED = 2 * HUGE_PAGE, // more would raise the peak of a large assembly
-    GROWS_HEAP = 256 << 10,  // more than malloc has at hand when a program starts
+    ADVISED_LATER = 32 * HUGE_PAGE,
+    GROWS_HEAP = 256 << 10, // more than malloc has at hand when a program starts
 };
 
 // Never used, and kept so that the next block begins a huge page.
@@ -26,6 +27,17 @@ void pages_prefer_huge(void) {
     if (first && madvise(first + skipped, ADVISED, MADV_HUGEPAGE) == 0)
         gap = realloc(first, skipped + 1);
 }
+
+void pages_expect_many(void) {
+    mallopt(M_TOP_PAD, ADVISED_LATER);
+    mallopt(M_MMAP_THRESHOLD, ADVISED_LATER / 2);
+    mallopt(M_TRIM_THRESHOLD, 2 * ADVISED_LATER);
+    char *volatile block = malloc(ADVISED + 2 * HUGE_PAGE); // more than is left, so that the heap grows now
+    if (block)
+        madvise(block + -(uintptr_t)block % HUGE_PAGE, ADVISED_LATER, MADV_HUGEPAGE);
+    free(block);
+}
 #else
 void pages_prefer_huge(void) {}
+void pages_expect_many(void) {}
 #endif

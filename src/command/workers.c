@@ -1,6 +1,7 @@
 // The module tideasm.workers: a function's calls, shared out among forks of the command. A fork starts from the state
 // as it is, and keeps a script's limits as the command does; a thread would do neither.
 #define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): for sched_getaffinity
+#include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -15,16 +16,16 @@
 #include "bind/bind.h"
 #include "command/command.h"
 
-enum { COUNT = 1, MOST, JOB, RESULTS, MOST_WORKERS = 256 };
+enum { COUNT = 1, MOST, JOB, RESULTS, MOST_WORKERS = 256, PIPE_SIZE = 1 << 20 };
 
 typedef struct Worker {
     pid_t process;
     FILE *results;
 } Worker;
 
-// What goes before each result in a worker's pipe.
+// What goes before each string of a result in a worker's pipe.
 typedef struct Heading {
-    lua_Integer index;
+    lua_Integer job, position;
     size_t size;
 } Heading;
 
@@ -49,6 +50,18 @@ static bool work(lua_State *L, atomic_llong *begun) {
     return true;
 }
 
+// Sends the list of strings on top of the stack.
+static bool send(lua_State *L, lua_Integer job, FILE *pipe) {
+    Heading heading = {job, 1, 0};
+    for (; lua_rawgeti(L, -1, heading.position) == LUA_TSTRING; heading.position++, lua_pop(L, 1)) {
+        const char *bytes = lua_tolstring(L, -1, &heading.size);
+        if (!fwrite(&heading, sizeof heading, 1, pipe) || fwrite(bytes, 1, heading.size, pipe) < heading.size)
+            return false;
+    }
+    lua_pop(L, 1);
+    return true;
+}
+
 // The results are sent at the end, as the parent reads none until it has run out of jobs too.
 static _Noreturn void serve(lua_State *L, atomic_llong *begun, FILE *pipe) {
 #ifdef __linux__
@@ -56,13 +69,8 @@ static _Noreturn void serve(lua_State *L, atomic_llong *begun, FILE *pipe) {
 #endif
     signals_start_timer();
     bool is_done = pipe && work(L, begun);
-    for (Heading heading = {1, 0}; is_done && heading.index <= lua_tointeger(L, COUNT);
-         heading.index++, lua_pop(L, 1)) {
-        const char *bytes =
-            lua_rawgeti(L, RESULTS, heading.index) == LUA_TSTRING ? lua_tolstring(L, -1, &heading.size) : NULL;
-        is_done = !bytes ||
-                  (fwrite(&heading, sizeof heading, 1, pipe) && fwrite(bytes, 1, heading.size, pipe) == heading.size);
-    }
+    for (lua_Integer job = 1; is_done && job <= lua_tointeger(L, COUNT); job++, lua_pop(L, 1))
+        is_done = lua_rawgeti(L, RESULTS, job) != LUA_TTABLE || send(L, job, pipe);
     _exit(fflush(NULL) != 0 || !is_done);
 }
 
@@ -71,6 +79,9 @@ static bool start(lua_State *L, atomic_llong *begun, Worker *worker) {
     int ends[2];
     if (pipe(ends) != 0)
         return false;
+#ifdef F_SETPIPE_SZ
+    fcntl(ends[0], F_SETPIPE_SZ, PIPE_SIZE);
+#endif
     worker->results = fdopen(ends[0], "rb");
     worker->process = worker->results ? fork() : -1;
     if (worker->process == 0)
@@ -83,10 +94,16 @@ static bool start(lua_State *L, atomic_llong *begun, Worker *worker) {
 
 static void collect(lua_State *L, const Worker *worker) {
     for (Heading heading; fread(&heading, sizeof heading, 1, worker->results);) {
+        if (heading.position == 1) {
+            lua_newtable(L);
+            lua_rawseti(L, RESULTS, heading.job);
+        }
+        lua_rawgeti(L, RESULTS, heading.job);
         luaL_Buffer bytes;
         size_t size = fread(luaL_buffinitsize(L, &bytes, heading.size), 1, heading.size, worker->results);
         luaL_pushresultsize(&bytes, size);
-        size == heading.size ? lua_rawseti(L, RESULTS, heading.index) : lua_pop(L, 1);
+        size == heading.size ? lua_rawseti(L, -2, heading.position) : lua_pop(L, 1);
+        lua_pop(L, 1);
     }
     (void)fclose(worker->results);
 }
@@ -98,6 +115,7 @@ static int map(lua_State *L) {
     atomic_llong *begun = mmap(NULL, sizeof *begun, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (begun == MAP_FAILED)
         bind_raise_exhausted(L);
+    pages_expect_many();
     (void)fflush(NULL);
     Worker workers[MOST_WORKERS];
     int started = 0;

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,7 @@ import tideasm
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples"
+COMMAND = ROOT / os.environ.get("TIDEASM_BUILD", "build") / "tideasm"
 
 # Copies n elements, a work-item each. `params.args` declares the arguments.
 COPY = """

@@ -2,21 +2,17 @@ import pickle
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import tideasm
-from conftest import EXAMPLES, described
-
-COMMAND = Path(tideasm.__file__).parents[2] / "tideasm"
+from conftest import COMMAND, EXAMPLES, described
 
 
 def test_gives_the_bytes_of_the_command(tmp_path):
     output = tmp_path / "k.hsaco"
-    command = COMMAND if COMMAND.exists() else EXAMPLES.parent / "build/tideasm"
-    subprocess.run([command, "-mcpu=gfx1201", "-Dtile_m=64", EXAMPLES / "gemm.lua", "-o", output], check=True)
+    subprocess.run([COMMAND, "-mcpu=gfx1201", "-Dtile_m=64", EXAMPLES / "gemm.lua", "-o", output], check=True)
     built = tideasm.build(EXAMPLES / "gemm.lua", cpu="gfx1201", params={"tile_m": 64}, debug=False)
     assert built.code == output.read_bytes()
     assert tideasm.load(output) == tideasm.load(bytearray(built.code)) == pickle.loads(pickle.dumps(built))

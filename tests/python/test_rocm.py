@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import tideasm
-from conftest import EXAMPLES, ROOT
+from conftest import COMMAND, EXAMPLES, ROOT
 from tideasm import _hip
 
 ROCM = os.environ.get("TIDEASM_ROCM")
@@ -31,8 +31,9 @@ class Comgr:
         return result
 
     def string(self, function, handle):
-        size, text = ctypes.c_size_t(4096), ctypes.create_string_buffer(4096)
-        return self.get(function, text, handle, ctypes.byref(size)).value.decode()
+        size = ctypes.c_size_t()
+        assert getattr(self.dll, f"amd_comgr_{function}")(handle, ctypes.byref(size), None) == 0
+        return self.get(function, ctypes.create_string_buffer(size.value), handle, ctypes.byref(size)).value.decode()
 
     def node(self, handle):
         kind = self.get("get_metadata_kind", ctypes.c_int(), handle).value
@@ -72,6 +73,15 @@ def test_comgr_reads_the_examples(cpu, version):
             assert tuple(map(int, entry[".reqd_workgroup_size"])) == kernel.group_size
             listed = [(each[".name"], int(each[".offset"]), int(each[".size"])) for each in entry[".args"]]
             assert listed == [(each.name, each.offset, each.size) for each in kernel.arguments]
+
+
+def test_comgr_lists_every_kernel_of_sources_whose_metadata_differs_in_version(tmp_path):
+    listing = tideasm.build(EXAMPLES / "saxpy.lua", cpu="gfx942", debug=False).disassemble()
+    older, count = re.subn(r"(amdhsa.version:\s*- 1\s*- )2", r"\g<1>0", listing)
+    (tmp_path / "older.s").write_text(older)
+    inputs = [EXAMPLES / "reduce.lua", tmp_path / "older.s", EXAMPLES / "rmsnorm.s"]
+    code = subprocess.check_output([COMMAND, "-mcpu=gfx942", "-filetype=hsaco", *inputs])
+    assert (count, len(Comgr().read(code)[1]["amdhsa.kernels"])) == (1, 3)
 
 
 @without_gpu

@@ -16,12 +16,8 @@ local function records(bytes, size, format, fields)
   return all
 end
 
----Assembles a source that must give no diagnostic, and returns { type, sections, segments }, with sections by index
----and by name.
-function image.assemble(source, arguments)
-  local result = command.assemble(source, arguments)
-  assert(result.status == 0 and result.stderr == "", result.stderr)
-  local bytes = result.stdout
+---Returns { type, sections, segments }, with sections by index and by name.
+function image.read(bytes)
   local kind, segments_at, sections_at = string.unpack("<I2", bytes, 17), string.unpack("<I8I8", bytes, 33)
   local segment_count, _, section_count, names = string.unpack("<I2I2I2I2", bytes, 57)
   local file = { type = kind }
@@ -45,6 +41,13 @@ function image.assemble(source, arguments)
     file.sections[section.name] = section
   end
   return file
+end
+
+---The same for a source, which must give no diagnostic.
+function image.assemble(source, arguments)
+  local result = command.assemble(source, arguments)
+  assert(result.status == 0 and result.stderr == "", result.stderr)
+  return image.read(result.stdout)
 end
 
 ---The symbols of a table, by index and by name.

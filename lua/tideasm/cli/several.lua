@@ -15,16 +15,12 @@ local several = {}
 ---@field assemble fun(given: table, is_listed: boolean): tideasm.Driver, string
 ---@field build fun(given: table, filetype: string, show: fun(unit: tideasm.Unit)): integer
 
----What a source has come to, as a worker hands it over.
+---What a source has come to.
 ---@class tideasm.cli.Outcome
----@field status integer
----@field printed string
----@field report string
 ---@field bytes string  its object, if that is to be linked
 ---@field sites string
 ---@field inputs string  the paths that it has read, each ended by a NUL
 
-local OUTCOME = "<B s4 s4 s4 s4 s4"
 local IS_SOURCE = { s = true, lua = true, asm = true }
 
 ---Whether a path names an object or an archive. A pipe is not looked into, as it can be read only once.
@@ -53,8 +49,8 @@ local function flags_for(given, path)
 end
 
 ---@param given table  for one source
----@param action fun(show: function): integer, string?, string?, string?  gives the status, and the end of an outcome
----@return string  as OUTCOME packs it
+---@param action fun(show: function): integer, string?, string?, string?  gives the status, and those of an outcome
+---@return string[]  the status, what it has printed, its diagnostics, and the fields of its outcome
 local function held_back(given, action)
   local printed, report, made = {}, {}, nil
   given.sinks = {
@@ -81,13 +77,13 @@ local function held_back(given, action)
   if made then
     made:free()
   end
-  return OUTCOME:pack(status, table.concat(printed), table.concat(report), bytes or "", sites or "", inputs or "")
+  return { tostring(status), table.concat(printed), table.concat(report), bytes or "", sites or "", inputs or "" }
 end
 
 ---Runs a job for each source, and shows what they have held back.
 ---@param given table
 ---@param sources string[]
----@param job fun(given: table): string
+---@param job fun(given: table): string[]
 ---@return integer status  the worst
 ---@return tideasm.cli.Outcome[]
 local function run_all(given, sources, job)
@@ -95,19 +91,22 @@ local function run_all(given, sources, job)
   if given.j and not (most and most >= 1) then
     fail(BAD_USAGE, "-j cannot be '%s'; it takes a number from 1 up", given.j)
   end
+  -- The objects pile up and stay, so a full collection would free little.
+  collectgarbage("generational", 0, 1000)
   local results = require("tideasm.workers").map(#sources, most, function(index)
     return job(flags_for(given, sources[index]))
   end)
   local worst, outcomes = command.DONE, {}
   for index, path in ipairs(sources) do
-    local outcome = {}
-    outcome.status, outcome.printed, outcome.report, outcome.bytes, outcome.sites, outcome.inputs =
-      OUTCOME:unpack(results[index] or fail(BAD_INPUT, "the process that assembled '%s' has died", path))
-    if outcome.printed ~= "" then
-      command.write_text(nil, outcome.printed)
+    local status, printed, report, bytes, sites, inputs = table.unpack(results[index] or {})
+    if not inputs then
+      fail(BAD_INPUT, "the process that assembled '%s' has died", path)
     end
-    io.stderr:write(outcome.report)
-    worst, outcomes[index], results[index] = math.max(worst, outcome.status), outcome, nil
+    if printed ~= "" then
+      command.write_text(nil, printed)
+    end
+    io.stderr:write(report)
+    worst, outcomes[index] = math.max(worst, tonumber(status)), { bytes = bytes, sites = sites, inputs = inputs }
   end
   return worst, outcomes
 end
