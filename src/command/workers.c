@@ -79,6 +79,7 @@ static bool start(lua_State *L, atomic_llong *begun, Worker *worker) {
     int ends[2];
     if (pipe(ends) != 0)
         return false;
+    fcntl(ends[1], F_SETFD, FD_CLOEXEC); // a program that a script starts must not hold it open
 #ifdef F_SETPIPE_SZ
     fcntl(ends[0], F_SETPIPE_SZ, PIPE_SIZE);
 #endif

@@ -80,9 +80,30 @@ local function measure_suite(workload, folder)
   return race(ours, theirs, workload)
 end
 
+local function measure_copies(workload, folder)
+  math.randomseed(1)
+  for number = 1, workload.copies do
+    write(("%s/part%d.s"):format(folder, number), workload.text(number))
+  end
+  local parts, flags = quote(folder) .. "/part*.s", "-triple=amdgcn-amd-amdhsa -mcpu=" .. workload.cpu
+  local form = "ls %s | xargs -P $(nproc) -I@ %s %s -filetype=obj @ -o @.o && %s -shared %s.o -o %s/theirs.co"
+  local ours = { command = ("%s %s %s -o %s/ours.co"):format(quote(TIDEASM), flags, parts, quote(folder)) }
+  local theirs = { command = form:format(parts, quote(LLVM_MC), flags, quote(LLD), parts, quote(folder)) }
+  for name, tool in pairs { ours = ours, theirs = theirs } do
+    tool.peak = peak_mib("sh -c " .. quote(tool.command), folder)
+    tool.code = output_of(("%s -O binary --only-section=.text %s/%s.co -"):format(quote(OBJCOPY), quote(folder), name))
+  end
+  if ours.code ~= theirs.code then
+    error("the code differs from ld.lld's", 0)
+  end
+  return race(ours, theirs, workload)
+end
+
 local function measure(workload, folder)
   if workload.suite then
     return measure_suite(workload, folder)
+  elseif workload.copies then
+    return measure_copies(workload, folder)
   elseif workload.grown then
     return require "tests.bench.growth"(TIDEASM, folder)
   elseif workload.simulated then

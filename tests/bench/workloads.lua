@@ -5,6 +5,7 @@
 --   linked  whether the output is a code object, for which ld.lld follows llvm-mc
 --   flags   more of them, for tideasm alone
 --   script  a function that gives a generator, which makes the same code as `text`
+--   copies  so many sources from `text`, each with its own kernel, are linked; llvm-mc runs on all cores
 --   suite   in place of `text`: tideasm writes the target's whole test suite, and llvm-mc reads it
 --   simulated  in place of `text`: the kernel of simulator.lua is run
 --   profiled   in place of `text`: the kernels of profile.lua are run with and without a profile
@@ -151,6 +152,15 @@ return {
     end,
     linked = true,
     grows = true,
+  },
+  {
+    name = "linked",
+    about = "100 sources as hipBLASLt's and MIOpen's, to one code object",
+    cpu = "gfx900",
+    copies = 100,
+    text = function(number)
+      return ((number % 2 == 0 and styles.words or styles.implicit_gemm)():gsub("%f[%w]k1%f[%W]", "k" .. number))
+    end,
   },
   example "gemm.lua",
   example "hgemm.lua",
