@@ -27,9 +27,11 @@ void link_add_build_id(Linker *linker) {
 // An id only tells builds apart, so its style chooses its size and no algorithm, as in ld.lld.
 void link_fill_build_id(const Linker *linker) {
     enum { LANES = 3 };
+    if (!linker->build_id)
+        return;
     uint64_t lanes[LANES] = {1, 2, 3};
     const Piece *pieces = (const Piece *)(const void *)linker->object->pieces.data;
-    for (size_t i = 0; linker->build_id && i < linker->object->pieces.size / sizeof *pieces; i++) {
+    for (size_t i = 0; i < linker->object->pieces.size / sizeof *pieces; i++) {
         for (size_t at = 0; at < pieces[i].size; at += 8) {
             size_t left = pieces[i].size - at;
             uint64_t word = little_read(pieces[i].data + at, left < 8 ? (unsigned)left : 8);

@@ -38,7 +38,7 @@ typedef struct LinkFile {
 // is reported to the unit, and then the result is false.
 bool link_unit(Object *object, Unit *unit, OsAbi os, LinkOptions options);
 // The same for files. The unit only gives memory and takes the errors. The result is the files' processor, or NULL.
-const Processor *link_files(Object *object, Unit *unit, const LinkFile *files, size_t count, LinkOptions options);
+const Processor *link_files(Object *object, Unit *unit, const LinkFile *given, size_t count, LinkOptions options);
 
 // Adds "LINE PATH" and a NUL for each relocation of a loaded section, in the order of the object.
 void elf_relocation_sites(const Unit *unit, Buffer *sites);
