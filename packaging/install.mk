@@ -1,6 +1,6 @@
-# The targets install, uninstall, stage, python, deb, rockspec and lint-definitions. See docs/install.md.
+# The targets install, uninstall, stage, python, deb, rockspec, lint-definitions and test-editors. See docs/install.md.
 
-.PHONY: install install-rock uninstall stage python deb rockspec lint-definitions
+.PHONY: install install-rock uninstall stage python deb rockspec lint-definitions test-editors
 
 PREFIX ?= /usr/local
 LIBDIR = $(prefix)/lib
@@ -21,6 +21,9 @@ man_page = $(share)/man/man1/tideasm.1
 bash_completion = $(share)/bash-completion/completions/tideasm
 zsh_completion = $(DESTDIR)$(ZSH_COMPLETIONS)/_tideasm
 definitions = $(share)/tideasm/luals
+editors = $(share)/tideasm
+vim_package = $(share)/vim/vimfiles/pack/tideasm
+neovim_package = $(share)/nvim/site/pack/tideasm
 
 # A path as sed must be given it, to write it as pkg-config reads it.
 space := $() $()
@@ -57,19 +60,36 @@ install -m 644 packaging/luals/std.lua stdlib/tideasm/lds.lua '$(definitions)/ti
 $(call generate,instructions,$(definitions))
 endef
 
+define install_editors
+rm -rf '$(editors)/vim'
+install -d $(foreach part,autoload compiler ftdetect ftplugin syntax,'$(editors)/vim/$(part)')
+$(call generate,editors.vim,$(editors)/vim)
+$(call generate,editors.vscode,$(editors)/tideasm.vsix)
+endef
+
+# copy_vim_plugin PACKAGE: to where an editor with this prefix loads it unasked.
+copy_vim_plugin = umask 022 && rm -rf '$1' && mkdir -p '$1/start' && cp -R '$(editors)/vim' '$1/start/tideasm'
+
+define install_vim_packages
+$(call copy_vim_plugin,$(vim_package))
+$(call copy_vim_plugin,$(neovim_package))
+endef
+
 define install_help
 $(call generate,man,$(man_page))
 $(call generate,bash,$(bash_completion))
 $(call generate,zsh,$(zsh_completion))
 $(install_definitions)
+$(install_editors)
 endef
 
-install install-rock deb lint-definitions: $(SPEC_HOST)
+install install-rock deb lint-definitions test-editors: $(SPEC_HOST)
 
 install: all
 	$(install_command_and_module)
 	$(install_library)
 	$(install_help)
+	$(install_vim_packages)
 
 install-rock: $(BUILD)/tideasm $(BUILD)/native.so
 	$(install_command_and_module)
@@ -80,6 +100,7 @@ uninstall:
 	rm -f '$(bin)/tideasm' '$(include)/tideasm.h' '$(man_page)' '$(bash_completion)' '$(zsh_completion)'
 	rm -f '$(lib)/libtideasm.a' '$(lib)/libtideasm.so' '$(lib)/$(SONAME)' '$(lib)/pkgconfig/tideasm.pc'
 	rm -rf '$(lmod)/tideasm.lua' '$(lmod)/tideasm' '$(cmod)/tideasm' '$(share)/tideasm'
+	rm -rf '$(vim_package)' '$(neovim_package)'
 
 # The specs use the libraries as users do: from a prefix. No folder on the command line may lead out of it.
 stage: override DESTDIR =
@@ -114,6 +135,7 @@ deb: all
 	@$(install_command_and_module)
 	@$(install_library)
 	@$(install_help)
+	@$(install_vim_packages)
 	@packaging/deb $(BUILD)/deb $(VERSION) $(BUILD)
 
 # The rockspec of this version, for the git repository at URL.
@@ -133,3 +155,14 @@ lint-definitions: $(BUILD)/native.so
 	@echo '{ "runtime.version": "Lua 5.4", "workspace.library": ["$(definitions)"] }' > $(BUILD)/editor/examples/.luarc.json
 	$(call say,LINT,definitions) lua-language-server --check=$(BUILD)/editor/examples --checklevel=Warning \
 	    --check_format=pretty --logpath=$(abspath $(BUILD)/editor/log) --metapath=$(abspath $(BUILD)/editor/meta)
+
+# The editors' files in Vim, in Neovim, and in VS Code's tokenizer with its grammar of Lua, which npm fetches.
+NPM_PACKAGES = vscode-textmate@9.4.1 vscode-oniguruma@2.0.1 tm-grammars@1.32.22
+test-editors: override DESTDIR =
+test-editors: override PREFIX = $(abspath $(BUILD)/editors)
+test-editors: export TIDEASM = $(abspath $(BUILD)/tideasm)
+test-editors: $(BUILD)/tideasm $(BUILD)/native.so
+	@$(install_editors)
+	@$(install_vim_packages)
+	@npm install --silent --prefix '$(prefix)' --prefer-offline --ignore-scripts --no-audit --no-save $(NPM_PACKAGES)
+	@$(or $(SPEC_HOST),$(LUA)) tests/run.lua tests/editors/run.lua $(ARGS)

@@ -10,16 +10,24 @@ function template.write(path, text)
   assert(file:close())
 end
 
----Copies a template to `path`, with the value of NAME for each @NAME@.
+---A template's text, with the value of NAME for each @NAME@.
 ---@param name string
 ---@param values table<string, string>
----@param path string
-function template.fill(name, values, path)
+---@return string
+function template.expand(name, values)
   local file <close> = assert(io.open(arg[0]:match "^.*/" .. name))
   local text = file:read("a"):gsub("@(%u+)@", function(key)
     return values[key] or error(("%s has an unknown @%s@"):format(name, key))
   end)
-  template.write(path, text)
+  return text
+end
+
+---Writes that to `path`.
+---@param name string
+---@param values table<string, string>
+---@param path string
+function template.fill(name, values, path)
+  template.write(path, template.expand(name, values))
 end
 
 return template

@@ -135,6 +135,31 @@ describe("make install", function()
     end
   end)
 
+  it("gives Vim, Neovim and VS Code their files, with every mnemonic and directive", function()
+    local syntax = read(prefix .. "/share/tideasm/vim/syntax/tideasm.vim")
+    local mnemonics = syntax:match "keyword tideasmMnemonic contained([^\n]*)" .. " "
+    for mnemonic in output("tideasm info -mcpu=gfx600; tideasm info -mcpu=gfx1250"):gmatch "%S+" do
+      assert(mnemonics:find(" " .. mnemonic .. " ", 1, true), mnemonic)
+    end
+    for _, directive in ipairs { "p2align", "elseif", "amdhsa_next_free_vgpr" } do
+      assert.matches("\\|" .. directive .. "\\|", syntax, 1, true)
+    end
+    local lines = [[
+      for folder in vim/vimfiles nvim/site; do
+        diff -r "$prefix/share/tideasm/vim" "$prefix/share/$folder/pack/tideasm/start/tideasm"
+      done
+      python3 -m zipfile -e "$prefix/share/tideasm/tideasm.vsix" . && python3 named.py
+    ]]
+    local named = table.concat({
+      "import json, os",
+      "os.chdir('extension')",
+      "parts = json.load(open('package.json'))['contributes']",
+      "print(json.load(open(parts['grammars'][0]['path']))['scopeName'], parts['problemMatchers'][0]['name'])",
+      "print(json.load(open(parts['languages'][0]['configuration']))['comments']['lineComment'])",
+    }, "\n")
+    assert.equal("source.tideasm tideasm\n//\n", with_prefix(lines, { ["named.py"] = named }))
+  end)
+
   it("has the names of tideasm.std in packaging/luals/std.lua, and no others", function()
     local text = read(prefix .. "/share/tideasm/luals/tideasm/std.lua"):match "@class tideasm.std\n.*"
     local defined = {}
