@@ -9,7 +9,7 @@ return function(folder)
     MNEMONICS = table.concat(words.mnemonics, " "),
     REGISTERS = table.concat(words.registers, " "),
     TERMS = table.concat(words.terms, " "),
-    BRANCHES = table.concat(words.branches, [[\|]]),
+    BRANCHES = table.concat(words.branches, " "),
     FLAGS = table.concat(words.flags, [[\|]]),
     MODIFIERS = table.concat(words.modifiers, [[\|]]),
     DIRECTIVES = table.concat(words.directives, [[\|]]):gsub("%.", [[\.]]),

@@ -105,7 +105,9 @@ local function vim(program, folder)
   function editor.problems(path, files)
     local script = [[
       execute 'edit' fnameescape("%s") | compiler tideasm | silent make!
-      let out = map(getqflist(), {_, e -> join([e.bufnr ? bufname(e.bufnr) : '', e.lnum, e.col, e.type, e.text], '|')})]]
+      for e in getqflist()
+        call add(out, join([e.bufnr ? bufname(e.bufnr) : '', e.lnum, e.col, e.type, e.text], '|'))
+      endfor]]
     return editor.run(script:format(path), files)
   end
 
