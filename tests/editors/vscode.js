@@ -63,7 +63,7 @@ const actions = {
   task(tasks, file) {
     const [task] = JSON.parse(read(tasks)).tasks;
     const { pattern } = manifest.contributes.problemMatchers.find(({ name }) => `$${name}` === task.problemMatcher);
-    const run = spawnSync(task.command, task.args.map((word) => word.replace("${file}", file)), { encoding: "utf8" });
+    const run = spawnSync(task.command, task.args.map((word) => word.replace("${relativeFile}", file)), { encoding: "utf8" });
     for (const line of (run.stderr + run.stdout).split("\n")) {
       const match = new RegExp(pattern.regexp).exec(line);
       if (match) {
