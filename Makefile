@@ -1,6 +1,6 @@
 # `make` builds the command $(BUILD)/tideasm, the C library and the Lua module. The other targets are test, lint,
-# test-python, format, conformance, conformance-sim, conformance-std, conformance-macros, conformance-passes, coverage, bench, soak,
-# exhaustion, fuzz and clean, and those of packaging/install.mk.
+# test-python, format, conformance, conformance-sim, conformance-std, conformance-macros, conformance-passes,
+# conformance-bundles, coverage, bench, soak, exhaustion, fuzz and clean, and those of packaging/install.mk.
 # V=1 shows the commands. BUILD=dir keeps a build with other flags apart from the usual one.
 # docs/install.md has STATIC and SNAPSHOT_MIB, which bear on how soon the command starts.
 # LUA_LINES=1 keeps the names and line numbers of all built-in Lua, for its errors to show.
@@ -16,7 +16,7 @@ STYLUA ?= scripts/stylua
 MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
 .PHONY: all test lint lint-format lint-c lint-lua lint-types format conformance conformance-sim conformance-std bench soak clean FORCE
-.PHONY: test-python lint-python rule-tables lint-layers conformance-macros conformance-passes coverage exhaustion fuzz
+.PHONY: test-python lint-python rule-tables lint-layers conformance-macros conformance-passes conformance-bundles coverage exhaustion fuzz
 
 say = $(if $(V),,@printf '  %-5s %s\n' '$1' '$2';)
 files = $(sort $(shell find $1 -type f -name '$2' 2>/dev/null))
@@ -26,7 +26,7 @@ SONAME := libtideasm.so.$(firstword $(subst ., ,$(VERSION)))
 
 all: $(BUILD)/tideasm $(BUILD)/$(SONAME) $(BUILD)/libtideasm.a $(BUILD)/native.so
 
-# ---- Lua, LPeg and libyaml, under the names that the common systems give them
+# ---- The libraries, under the names that the common systems give them
 
 package = $(firstword $(foreach name,$1,$(shell $(PKG_CONFIG) --exists $(name) 2>/dev/null && echo $(name))))
 LUA_PACKAGE := $(call package,lua5.4 lua-5.4 lua54)
@@ -40,7 +40,7 @@ endif
 
 # A library's archive where the system has one, as the binary then starts sooner and its interpreter runs faster.
 archive = $(or $(filter /%,$(shell $(CC) -print-file-name=lib$(1:-l%=%).a)),$1)
-libraries = $(foreach flag,$1,$(if $(filter -llua% -llpeg -lyaml,$(flag)),$(call archive,$(flag)),$(flag)))
+libraries = $(foreach flag,$1,$(if $(filter -llua% -llpeg -lyaml -lzstd -lz -lmd,$(flag)),$(call archive,$(flag)),$(flag)))
 
 ifneq ($(filter-out clean format uninstall rockspec,$(or $(MAKECMDGOALS),all)),)
 ifeq ($(shell command -v $(PKG_CONFIG)),)
@@ -58,14 +58,24 @@ endif
 ifeq ($(call package,yaml-0.1),)
 $(error pkg-config cannot find libyaml (Debian: libyaml-dev))
 endif
-YAML_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags yaml-0.1))
-YAML_LIBS := $(shell $(PKG_CONFIG) --libs yaml-0.1)
+ifeq ($(call package,libzstd),)
+$(error pkg-config cannot find zstd (Debian: libzstd-dev))
+endif
+ifeq ($(call package,zlib),)
+$(error pkg-config cannot find zlib (Debian: zlib1g-dev))
+endif
+ifeq ($(call package,libmd),)
+$(error pkg-config cannot find libmd (Debian: libmd-dev))
+endif
+FORMAT_PACKAGES := yaml-0.1 libzstd zlib libmd
+FORMAT_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(FORMAT_PACKAGES)))
+FORMAT_LIBS := $(shell $(PKG_CONFIG) --libs $(FORMAT_PACKAGES))
 LUA_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LUA_PACKAGE)))
 LUA_LIBS := $(shell $(PKG_CONFIG) --libs $(LUA_PACKAGE))
 ifndef LPEG_LIBS
 LPEG_LIBS := $(filter-out $(LUA_LIBS),$(shell $(PKG_CONFIG) --libs $(LPEG_PACKAGE)))
 endif
-LIBS := $(strip $(YAML_LIBS) $(LPEG_LIBS) $(LUA_LIBS) -lm -ldl)
+LIBS := $(strip $(FORMAT_LIBS) $(LPEG_LIBS) $(LUA_LIBS) -lm -ldl)
 endif
 
 # ---- The objects, and the command
@@ -77,7 +87,7 @@ EMBEDDED := $(call files,lua/tideasm stdlib,*.lua) $(call files,stdlib,*.inc)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/gen/isa_tables.o $(BUILD)/gen/embedded_files.o $(EXTRA_OBJECTS)
 COMMAND_OBJECTS := $(filter $(BUILD)/src/command/%,$(OBJECTS))
 
-LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -Wall -Wextra -Wformat-security -Isrc -I$(BUILD) $(LUA_CFLAGS) $(YAML_CFLAGS)
+LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -Wall -Wextra -Wformat-security -Isrc -I$(BUILD) $(LUA_CFLAGS) $(FORMAT_CFLAGS)
 # Position-independent, so that libraries can be linked from the same objects; hidden, so that this costs no speed.
 COMPILE := $(CC) $(LANGUAGE) -fPIC -fvisibility=hidden -fno-plt $(CPPFLAGS) $(CFLAGS)
 # At a fixed address, the tables need no relocation at start-up.
@@ -91,7 +101,8 @@ $(BUILD)/src/command/snapshot.o: private COMPILE += -DSNAPSHOT_MIB=$(SNAPSHOT_MI
 $(BUILD)/src/command/snapshot.o: $(BUILD)/snapshot.flags
 
 # Loading the C library takes a fifth of a small assembly. A dynamic command exports Lua's functions, for C modules.
-STATIC ?= $(if $(and $(CAN_SNAPSHOT),$(filter /%,$(call archive,-lc)),$(filter %.a,$(call libraries,$(YAML_LIBS)))),yes,no)
+STATIC ?= $(if $(and $(CAN_SNAPSHOT),$(filter /%,$(call archive,-lc)),\
+    $(if $(filter -l%,$(call libraries,$(FORMAT_LIBS))),,yes)),yes,no)
 LINKAGE = $(if $(filter yes,$(STATIC)),-static -Xlinker --wrap=dlopen -Xlinker --wrap=dlerror,-rdynamic)
 
 # objcopy writes in scraps. A copy lies in the page cache in large pieces, which the system maps sooner.
@@ -153,7 +164,7 @@ $(BUILD)/$(SONAME): $(BUILD)/library.o
 
 # Lua's own functions come from the program that loads the module.
 $(BUILD)/native.so: $(BUILD)/library.o
-	$(call say,LINK,$@) $(call exporting,luaopen_tideasm_native) $(YAML_LIBS) $(LPEG_LIBS) -lm
+	$(call say,LINK,$@) $(call exporting,luaopen_tideasm_native) $(FORMAT_LIBS) $(LPEG_LIBS) -lm
 
 $(BUILD)/libtideasm.a: $(BUILD)/library.o
 	$(call say,AR,$@) $(OBJCOPY) --wildcard --keep-global-symbol='tideasm_*' $< $(BUILD)/tideasm.o && \
@@ -171,7 +182,7 @@ clean:
 
 STAGED = LUA_PATH_5_4='$(BUILD)/stage/share/lua/5.4/?.lua;;' LUA_CPATH_5_4='$(BUILD)/stage/lib/lua/5.4/?.so;;'
 
-test conformance bench exhaustion: export TIDEASM = $(abspath $(BUILD)/tideasm)
+test conformance conformance-bundles bench exhaustion: export TIDEASM = $(abspath $(BUILD)/tideasm)
 
 # The first on the path may be a version manager's, which does not see the system's packages.
 PYTHON ?= $(shell for each in python3 /usr/bin/python3; do \
@@ -203,6 +214,9 @@ conformance-macros: stage
 
 conformance-passes: stage
 	@$(STAGED) $(LUA) tests/conformance/passes.lua $(ARGS)
+
+conformance-bundles: stage
+	@$(STAGED) $(LUA) tests/conformance/bundles.lua
 
 bench: stage python $(BUILD)/tests/bench/library
 	@$(LUA) tests/bench/run.lua $(ARGS)

@@ -13,7 +13,8 @@ description = {
 
 supported_platforms = { "linux" }
 
--- LPeg and libyaml are linked as C libraries. The Makefile finds them with pkg-config, and names what is missing.
+-- LPeg, libyaml, zstd, zlib and libmd are linked as C libraries. The Makefile finds them with pkg-config, and names
+-- what is missing.
 dependencies = { "lua >= 5.4, < 5.5" }
 
 build = {

@@ -180,7 +180,7 @@ describe("a file that disasm cannot list", function()
     has(complaint(object:sub(1, -2)), "is a truncated or damaged ELF file")
     has(complaint(object:sub(1, 48) .. "\255" .. object:sub(50)), "is for an unknown processor")
     has(complaint(object, "-mcpu=gfx1030"), "is for gfx900, not for gfx1030")
-    has(complaint "__CLANG_OFFLOAD_BUNDLE__", "is an offload bundle")
+    has(complaint "__CLANG_OFFLOAD_BUNDLE__", "is a truncated offload bundle")
   end)
 
   it("is an error of its own, whichever bytes are damaged", function()

@@ -127,7 +127,11 @@ static int binary_decode(lua_State *L) {
 }
 
 int bind_open_binary(lua_State *L) {
-    static const luaL_Reg functions[] = {{"read_elf", binary_read_elf}, {"decode", binary_decode}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"read_elf", binary_read_elf},
+                                         {"decode", binary_decode},
+                                         {"decompress", bind_decompress},
+                                         {"md5", bind_md5},
+                                         {NULL, NULL}};
     luaL_newlib(L, functions);
     return 1;
 }

@@ -9,4 +9,7 @@
 void bind_push_elf_symbol(lua_State *L, ElfSymbol symbol);
 void bind_push_elf_relocation(lua_State *L, ViewRelocation relocation);
 
+int bind_decompress(lua_State *L);
+int bind_md5(lua_State *L);
+
 #endif

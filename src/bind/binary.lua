@@ -61,4 +61,16 @@ function binary.read_elf(bytes) end
 ---@return integer? banks  for the next instruction
 function binary.decode(unit, bytes, from, to, banks) end
 
+---@param method "zlib"|"zstd"
+---@param bytes string
+---@param size integer  that they must come to; so much is allocated
+---@param may_go_on boolean?  other data may follow the first frame
+---@return string? contents
+---@return integer|string taken  of the bytes; or the library's words for the problem
+function binary.decompress(method, bytes, size, may_go_on) end
+
+---@param bytes string
+---@return string digest  of 16 bytes
+function binary.md5(bytes) end
+
 return binary

@@ -189,6 +189,12 @@ static bool check_symbols(View *view, const ViewSection *table) {
     return true;
 }
 
+// Relocations of a compressed section count in what it decompresses to. Whoever does that checks them.
+static bool is_compressed(const View *view, uint32_t section) {
+    enum { COMPRESSED = 0x800 };
+    return (view_section(view, section).flags & (COMPRESSED | SHF_ALLOC)) == COMPRESSED;
+}
+
 static bool check_relocations(View *view, const ViewSection *table) {
     if (table->link >= view->section_count || table->info >= view->section_count)
         return refuse(view, "is a damaged ELF file: '%.40s' refers to a section that is not there", table->name);
@@ -197,7 +203,7 @@ static bool check_relocations(View *view, const ViewSection *table) {
         ViewRelocation relocation = view_relocation(table, i);
         if (relocation.symbol && (symbols.table != VIEW_SYMBOLS || relocation.symbol >= symbols.count))
             return refuse(view, "is a damaged ELF file: entry %zu of '%.40s' names no symbol", i, table->name);
-        if (!view->is_linked && relocation.offset >= size_of(view, table->info))
+        if (!view->is_linked && relocation.offset >= size_of(view, table->info) && !is_compressed(view, table->info))
             return refuse(view, "is a damaged ELF file: entry %zu of '%.40s' lies outside its section", i, table->name);
     }
     return true;

@@ -1,6 +1,7 @@
 // A view of an AMDGPU object or code object in memory. It allocates nothing, and points into the file's bytes.
 //
 // view_open checks every offset, size and index once, so the other functions cannot fail on what it accepts.
+// Only the offsets of relocations in a compressed section are left unchecked.
 #ifndef TIDEASM_OBJECT_VIEW_H
 #define TIDEASM_OBJECT_VIEW_H
 

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "syntax/addresses.h"
 #include "syntax/listing.h"
 #include "syntax/number.h"
 
@@ -33,8 +34,11 @@ static size_t list_data(Unit *unit, const uint8_t *bytes, size_t size) {
 void disassemble_bytes(Unit *unit, const uint8_t *bytes, size_t size) {
     Mode mode = {0};
     for (size_t at = 0; at < size;) {
-        size_t taken = list_inst(unit, bytes + at, size - at, &mode);
-        at += taken ? taken : list_data(unit, bytes + at, size - at);
+        size_t start = unit->listing.text.size, taken = list_inst(unit, bytes + at, size - at, &mode);
+        taken = taken ? taken : list_data(unit, bytes + at, size - at);
+        if (unit->listing.shows_addresses)
+            addresses_add_plain(unit, start, at);
+        at += taken;
     }
 }
 
@@ -52,7 +56,7 @@ typedef struct Window {
     Source *source;
     uint8_t bytes[4 * INST_MAX_WORDS];
     Token tokens[4 * INST_MAX_WORDS];
-    size_t size;
+    size_t size, offset; // of the first, among all the bytes
     Mode mode;
     Token bracket;      // the one that is open, or of length 0
     Location *location; // of the next diagnostic
@@ -121,11 +125,14 @@ static void report_invalid(const Window *w) {
 }
 
 static void list_first(Window *w) {
-    size_t taken = list_inst(w->unit, w->bytes, w->size, &w->mode);
+    size_t start = w->unit->listing.text.size, taken = list_inst(w->unit, w->bytes, w->size, &w->mode);
     if (!taken) {
         report_invalid(w);
         taken = list_data(w->unit, w->bytes, w->size);
     }
+    if (w->unit->listing.shows_addresses)
+        addresses_add_plain(w->unit, start, w->offset);
+    w->offset += taken;
     w->size -= taken;
     memmove(w->bytes, w->bytes + taken, w->size);
     memmove(w->tokens, w->tokens + taken, w->size * sizeof *w->tokens);

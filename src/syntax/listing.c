@@ -4,6 +4,7 @@
 
 #include "base/elf.h"
 #include "isa/field.h"
+#include "syntax/addresses.h"
 #include "syntax/expr.h"
 #include "syntax/print.h"
 
@@ -145,7 +146,7 @@ static void put_byte(char *to, uint8_t byte) {
     to[3] = digits[byte & 15];
 }
 
-static void open_comment(Buffer *out, size_t start) {
+void listing_open_comment(Buffer *out, size_t start) {
     size_t column = out->size - start;
     buffer_add_repeated(out, ' ', column < COMMENT_COLUMN ? COMMENT_COLUMN - column : 1);
     buffer_add_string(out, "; ");
@@ -157,7 +158,7 @@ static void annotate(Unit *unit, size_t start) {
     diagnostics_locate(&unit->diagnostics, false, &location);
     if (!location.source)
         return;
-    open_comment(out, start);
+    listing_open_comment(out, start);
     start = out->size;
     const char *path = source_origin(location.source, &location.line);
     buffer_add_format(out, "%s:%" PRIu32, path, location.line);
@@ -177,7 +178,7 @@ static size_t add_inst(Unit *unit, const Inst *inst, unsigned msbs) {
     size_t start = out->size, offset = 0;
     print_inst_in_banks(out, &unit->target, inst, msbs);
     if (unit->listing.shows_encodings) {
-        open_comment(out, start);
+        listing_open_comment(out, start);
         buffer_add_string(out, "encoding: [");
         offset = out->size;
         uint32_t awaited = awaited_bytes(inst);
@@ -198,7 +199,10 @@ static size_t add_inst(Unit *unit, const Inst *inst, unsigned msbs) {
 }
 
 static size_t listing_inst(Unit *unit, const Inst *inst) {
-    return add_inst(unit, inst, 0);
+    size_t start = unit->listing.text.size, shown = add_inst(unit, inst, 0);
+    if (unit->listing.shows_addresses)
+        addresses_note(unit, start);
+    return shown;
 }
 
 // A listing is made in one pass, so code that is reached only by a jump starts with the banks at 0.

@@ -20,10 +20,11 @@ typedef struct Lister {
 
 typedef struct Listing {
     const Lister *lister; // NULL while nothing is listed
-    bool shows_encodings;
+    bool shows_encodings, shows_addresses;
     bool annotates;      // each instruction has a comment with its source line
     const char *comment; // more for that of the next one, or NULL
     Buffer text;
+    struct ListedLine *first, *last; // those that await their addresses
 } Listing;
 
 #endif

@@ -115,6 +115,12 @@ for seed, cpu in ipairs(CPUS) do
   end
 end
 
+for target, samples in pairs(require "tests.fuzz.samples") do
+  for _, bytes in ipairs(samples) do
+    add(target, bytes)
+  end
+end
+
 local dictionary = {}
 for word in pairs(words) do
   dictionary[#dictionary + 1] = #word < 64 and ('"%s"\n'):format(word) or nil

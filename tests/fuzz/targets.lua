@@ -75,6 +75,16 @@ function targets.elf(bytes)
   return listed .. (bytes:sub(1, 4) == "\127ELF" and check(bytes) or "")
 end
 
+-- One reader leads to the next, so these differ only in their seeds. Narrowing and addresses come along.
+local function open(bytes)
+  local told = library.run("disassemble", { "-list" }, bytes).report
+  told = told .. library.run("disassemble", { "-index=1", "-kernel=k*", "-addresses" }, bytes).report
+  return told .. (bytes:find("\0", 1, true) and library.run("check", { "-kernel=k*" }, bytes).report or "")
+end
+
+targets.bundle, targets.compressed, targets.offload = open, open, open
+targets.host, targets.archive, targets.lines = open, open, open
+
 function targets.msgpack(bytes)
   local value, problem = msgpack.decode(bytes)
   if value == nil then

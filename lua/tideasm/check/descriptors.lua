@@ -150,7 +150,7 @@ function descriptors.check(file, layout, kernels, findings)
   for _, kernel in ipairs(kernels) do
     -- At an offset in the descriptor, or at an instruction.
     local function report(name, at, format, ...)
-      local finding = { name = name, message = format:format(...) }
+      local finding = { name = name, message = format:format(...), kernel = kernel.name }
       if type(at) == "number" then
         finding.section, finding.offset = kernel.section.index, kernel.offset + at
       else

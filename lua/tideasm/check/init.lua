@@ -29,6 +29,7 @@ local check = {}
 ---@field line integer?
 ---@field is_from_reach boolean?  it rests on a kernel's `reach`, so a mere bound of that does not prove it
 ---@field descriptor { section: integer, offset: integer }?  of the kernel, if the finding is at an instruction
+---@field kernel string?  whose descriptor or metadata it is about
 ---@field owner tideasm.check.Owner?  the kernel or function that it lies in
 ---@field count integer?  of the findings that it stands for, once repeats are folded
 ---@field location tideasm.Location?  in a source

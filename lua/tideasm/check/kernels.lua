@@ -6,7 +6,8 @@ local descriptor = require "tideasm.hsa.descriptor"
 local elf = require "tideasm.object.elf"
 local types = require "tideasm.object.relocations"
 
-local kernels = {}
+-- In a code object of version 2 a kernel has a symbol of this type, STT_AMDGPU_HSA_KERNEL, and no descriptor.
+local kernels = { OLD_TYPE = 10 }
 
 local ENTRY_AT = descriptor.ENTRY_OFFSET
 

@@ -1,52 +1,37 @@
--- Findings in a file without a source, as diagnostics that give a symbol, an offset and the instruction there.
+-- Findings in a file without a source, as diagnostics that give a symbol, an offset and the instruction there, and
+-- the source line if the file has a line table.
 
 local binary = require "tideasm.binary"
-local bisect = require "tideasm.check.bisect"
-local elf = require "tideasm.object.elf"
 local kernels = require "tideasm.check.kernels"
-
-local NAMING = { [elf.STT_NOTYPE] = 1, [elf.STT_OBJECT] = 2, [elf.STT_FUNC] = 2 }
-
----The symbols of each section, by offset. Of those at one offset, the one that names it best comes last.
----@param file tideasm.ElfFile
----@return table<integer, { offset: integer, name: string, rank: integer }[]>
-local function landmarks_of(file)
-  local landmarks = {}
-  for _, symbol in ipairs(kernels.symbols(file)) do
-    if file.sections[symbol.index] and NAMING[symbol.type] and symbol.name ~= "" then
-      landmarks[symbol.index] = landmarks[symbol.index] or {}
-      local mark = { offset = kernels.offset_of(file, symbol), name = symbol.name, rank = NAMING[symbol.type] }
-      table.insert(landmarks[symbol.index], mark)
-    end
-  end
-  for _, list in pairs(landmarks) do
-    table.sort(list, function(a, b)
-      if a.offset ~= b.offset then
-        return a.offset < b.offset
-      end
-      return a.rank < b.rank or a.rank == b.rank and a.name > b.name
-    end)
-  end
-  return landmarks
-end
+local landmarks = require "tideasm.check.landmarks"
+local source_lines = require "tideasm.dwarf.source_lines"
 
 ---@param path string
 ---@param file tideasm.ElfFile
 ---@param unit tideasm.Unit  for the file's target, with a listing
+---@param findings tideasm.check.Finding[]
 ---@return fun(finding: tideasm.check.Finding, severity: string): tideasm.Diagnostic
-return function(path, file, unit)
-  local landmarks = landmarks_of(file)
+return function(path, file, unit, findings)
+  local name_of = landmarks(file)
+  local line_of = source_lines(file, function(want)
+    for _, found in ipairs(findings) do
+      want(found.section, found.offset)
+      if found.note and found.cause then
+        want(found.cause_section or found.section, found.cause)
+      end
+    end
+  end)
 
   local function remark(severity, message, index, offset)
-    local section, list = file.sections[index], landmarks[index] or {}
-    local nearest = bisect(list, function(mark)
-      return mark.offset <= offset
-    end)
-    local mark = list[nearest] or { name = section.name, offset = 0 }
+    local section, symbol, distance = file.sections[index], name_of(index, offset)
     local text = kernels.is_code(section) and binary.decode(unit, section.bytes, offset, #section.bytes)
-    local address = ("%s:%s+0x%x"):format(path, mark.name, offset - mark.offset)
+    local address = ("%s:%s+0x%x"):format(path, symbol, distance)
     local diagnostic = { severity = severity, message = message, address = address, instruction = text or nil }
-    diagnostic.symbol, diagnostic.offset = mark.name, offset - mark.offset
+    diagnostic.symbol, diagnostic.offset = symbol, distance
+    local place = kernels.is_code(section) and line_of(index, offset)
+    if place then
+      diagnostic.path, diagnostic.line, diagnostic.column = place.path, place.line, math.max(place.column, 1)
+    end
     return diagnostic
   end
 

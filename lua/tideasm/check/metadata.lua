@@ -165,6 +165,7 @@ function metadata.check(layout, documents, kernels, symbols, findings)
           message = format:format(...),
           section = document.section or math.maxinteger,
           offset = document.offset or 0,
+          kernel = kernel and kernel.name or entry[".name"],
           site = document.site,
           line = document.line_of and document.first_line + document.line_of(item and entry[key] or entry, item or key),
         }

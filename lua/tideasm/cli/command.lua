@@ -21,6 +21,14 @@ command.flags = {
   mattr = { name = "mattr", value = "+A,-B", many = true, help = "turn modes on or off; -mattr=help lists them" },
   o = { name = "o", value = "FILE", joined = true, help = "the output; standard output by default" },
   show_encoding = { name = "show-encoding", help = "show each instruction's bytes in the listing" },
+  addresses = { name = "addresses", help = "show each instruction's address in the listing, also as label+0x6c" },
+  list = { name = "list", help = "only print the code objects and the kernels that the file holds" },
+  kernel = { name = "kernel", value = "PATTERN", help = "leave out the kernels that do not match; * and ? are wild" },
+  index = {
+    name = "index",
+    value = "N",
+    help = "of the file's code objects, take the one that -list gives this number",
+  },
 }
 
 -- The driver reports an error that it catches by its `tostring`, at the current line.
@@ -122,6 +130,9 @@ function command.new_unit(given, is_listed)
     command.fail_unknown("processor", processor, core.processors(), "-mcpu=help")
   end
   ---@cast unit tideasm.Unit
+  if given.addresses then
+    unit.listing:show_addresses()
+  end
   if processor ~= given.mcpu then
     set_id_modes(unit, given.mcpu)
   end

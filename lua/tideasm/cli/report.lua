@@ -65,6 +65,17 @@ local function usages_of(result)
   return result.kernels[1] and summary.usages(result.target, result.kernels) or {}
 end
 
+---A source line heads the text in place of the address, which then follows the instruction.
+---@param diagnostic tideasm.Diagnostic
+local function keep_address(diagnostic)
+  if diagnostic.path and diagnostic.address then
+    diagnostic.instruction = ("%s  ; %s"):format(diagnostic.instruction or "", (diagnostic.address:gsub("%c", "?")))
+  end
+  for _, note in ipairs(diagnostic.notes or {}) do
+    keep_address(note)
+  end
+end
+
 ---@param result tideasm.CheckResult
 ---@param no_fold boolean?
 ---@return tideasm.Diagnostic[]
@@ -82,6 +93,7 @@ function report.diagnostics(result, no_fold)
     if (finding.count or 1) > 1 then
       diagnostic.message = ("%s (%d times)"):format(diagnostic.message, finding.count)
     end
+    keep_address(diagnostic)
     diagnostics[#diagnostics + 1] = diagnostic
   end
   return diagnostics

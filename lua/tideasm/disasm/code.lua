@@ -9,7 +9,7 @@ local types = require "tideasm.object.relocations"
 
 local code = {}
 
-local OLD_KERNEL = 10 -- STT_AMDGPU_HSA_KERNEL
+local OLD_KERNEL = require("tideasm.check.kernels").OLD_TYPE
 local OLD_HEADER_SIZE = 256 -- of amd_kernel_code_t, which stands before a kernel of code object v2
 local FAULTY_OFFSET, SOPP_BYTE, NOP = 0x3f, 0xbf, "\0\0\x80\xbf" -- as in src/unit/gap.h
 
@@ -141,7 +141,9 @@ function code.list(program, part, unit)
         reader.counters, reader.banks = {}, nil
       end
     end
-    list_run(reader, unit, math.max(starts[i], data_end) + 3 & ~3, starts[i + 1])
+    if part.lines[starts[i]] ~= "" then
+      list_run(reader, unit, math.max(starts[i], data_end) + 3 & ~3, starts[i + 1])
+    end
   end
 end
 

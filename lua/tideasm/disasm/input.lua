@@ -1,24 +1,20 @@
--- Reads the file that a command is given, and opens it if it is ELF.
+-- Reads the file that a command is given, and opens the ELF file that it is or holds.
 
+local Slice = require "tideasm.container.slice"
 local command = require "tideasm.cli.command"
+local container = require "tideasm.container"
+local contents = require "tideasm.container.contents"
 local core = require "tideasm.core"
+local picked = require "tideasm.check.picked"
 
 local input = {}
 
--- What else holds code for AMD GPUs, by its first bytes.
-local UNBUNDLE = "; take a code object out of it with clang-offload-bundler --unbundle"
-local FOREIGN = {
-  __CLANG_OFFLOAD_BUNDLE__ = "an offload bundle" .. UNBUNDLE,
-  CCOB = "a compressed offload bundle" .. UNBUNDLE,
-  ["!<arch>\n"] = "an archive; take an object out of it with ar x",
-  ["BC\xc0\xde"] = "LLVM bitcode, which holds no machine code yet",
-}
+-- The limit also ends the reading of a device that has no end.
+local MAX_SIZE, CHUNK_SIZE = contents.MAX_SIZE, 1 << 20
 
--- As much as a section can hold. It also ends the reading of a device that has no end.
-local MAX_SIZE, CHUNK_SIZE = 1 << 29, 1 << 20
-
+---A container is read piece by piece if its file allows that, and may then have any size.
 ---@param path string?
----@return string? bytes
+---@return tideasm.Bytes? bytes
 ---@return string? problem
 local function read(path)
   ---@type file*?, string?
@@ -28,6 +24,14 @@ local function read(path)
   end
   if not file then
     return nil, tostring(unopened):sub(#path + #": " + 1)
+  end
+  local size = path and file:seek "end"
+  if path and size then
+    local slice = Slice.of_file(file, path, size)
+    if container.is_container(slice) then
+      return slice
+    end
+    file:seek "set"
   end
   local _ <close> = path and file
   local chunks = {}
@@ -44,22 +48,43 @@ end
 ---@param path string
 ---@param bytes string
 function input.refuse_foreign(path, bytes)
-  for magic, what in pairs(FOREIGN) do
-    if bytes:sub(1, #magic) == magic then
-      command.fail(command.BAD_INPUT, "'%s' is %s", path, what)
-    end
+  if bytes:sub(1, 4) == "BC\xc0\xde" then
+    command.fail(command.BAD_INPUT, "'%s' is LLVM bitcode, which holds no machine code yet", path)
   end
 end
 
 ---@param given table
 ---@return string path  as messages name it
----@return string bytes
+---@return tideasm.Bytes bytes
 function input.read(given)
   if given[2] then
     command.fail(command.BAD_USAGE, "there are two inputs, '%s' and '%s'; give one", given[1], given[2])
   end
   local path = command.paths(given)
   return path or "<stdin>", command.check_read(path, read(path))
+end
+
+---Passes a file on, or if it is a container, the code object of it that the flags pick.
+---@param given table
+---@param path string
+---@param bytes tideasm.Bytes
+---@return string path
+---@return string bytes
+function input.unpack(given, path, bytes)
+  if container.is_container(bytes) then
+    return contents.pick(given, path, bytes)
+  elseif given.index and given.index ~= "1" then
+    command.fail(command.BAD_INPUT, "'%s' is no bundle, archive or fat binary, so -index can only be 1", path)
+  end
+  return path, bytes --[[@as string]]
+end
+
+---Does what -list asks for.
+---@param given table
+---@return integer status
+function input.show_contents(given)
+  command.write_text(nil, contents.list(given, input.read(given)))
+  return command.DONE
 end
 
 ---@param bytes string
@@ -98,13 +123,13 @@ function input.open_elf(given, path, bytes, verb)
   end
   ---@cast file tideasm.ElfFile
   local id = disasm.target_id(file)
-  local named = given.mcpu and require("tideasm.description").target(given.mcpu:match "^[^:]*")
   if not id and not given.mcpu then
     local format = "'%s' is for an unknown processor (EF_AMDGPU_MACH is 0x%02x); name one with -mcpu"
     command.fail(command.BAD_INPUT, format, path, file.flags & 0xff)
-  elseif id and given.mcpu and (named and named.name) ~= file.processor then
+  elseif id and given.mcpu and not contents.suits(id, given.mcpu) then
     command.fail(command.BAD_INPUT, "'%s' is for %s, not for %s; leave out -mcpu", path, id, given.mcpu)
   end
+  picked.expect(path, given.kernel and picked.names(file) or {}, given.kernel)
   -- A mode that the processor lacks is the file's fault, and none of the command line.
   local made, unit = pcall(command.new_unit, setmetatable({ mcpu = id }, { __index = given }), true)
   if not made then
@@ -126,7 +151,9 @@ function input.open_kernels(given, path, bytes, verb)
   if require("tideasm.disasm").version_of(file) == 2 then
     command.fail(command.BAD_INPUT, "'%s' is a code object of version 2, which is not supported", path)
   end
-  require("tideasm.disasm.kernels").adopt_wave_size(unit, require("tideasm.check.kernels").find(file), given.mattr)
+  local found = require("tideasm.check.kernels").find(file)
+  found = given.kernel and select(2, picked.narrow({}, found, given.kernel)) or found
+  require("tideasm.disasm.kernels").adopt_wave_size(unit, found, given.mattr)
   return file, unit
 end
 

@@ -13,8 +13,11 @@ local kernels = {}
 local ENTRY_AT = descriptor.ENTRY_OFFSET
 
 ---@class tideasm.FoundKernel
+---@field name string
 ---@field descriptor tideasm.PlacedSymbol
 ---@field bytes string
+---@field code tideasm.Part?  where it leads
+---@field offset integer
 ---@field entry tideasm.PlacedSymbol?  the symbol that it is named for, if it does lead there
 
 ---Where a descriptor leads. In a code object, that distance becomes a relocation again.
@@ -51,6 +54,9 @@ function kernels.find(program)
         code.entries[at] = true
       end
       found[#found + 1] = {
+        name = name,
+        code = code,
+        offset = at,
         descriptor = symbol,
         bytes = part.bytes:sub(offset + 1, offset + descriptor.SIZE),
         entry = code and entry and entry.part == code and entry.offset == at and entry or nil,
@@ -112,13 +118,37 @@ local function metadata_text(bytes)
   return again and msgpack.encode(again) == bytes and text or nil
 end
 
+---@param bytes string
+---@param stays fun(name: string): boolean
+---@return string?  the metadata without the other kernels; nil if it had only those
+local function narrow_metadata(bytes, stays)
+  local value = msgpack.decode(bytes)
+  if value == nil or metadata.check(value)[1] then
+    return bytes
+  end
+  local entries, count = value["amdhsa.kernels"], 0
+  for i = 1, #entries do
+    local entry = entries[i]
+    entries[i] = nil
+    if stays((entry[".symbol"]:gsub("%.kd$", ""))) then
+      count = count + 1
+      entries[count] = entry
+    end
+  end
+  return count > 0 and msgpack.encode(value) or nil
+end
+
 ---@param part tideasm.Part
-local function list_notes(part)
+---@param stays (fun(name: string): boolean)?
+local function list_notes(part, stays)
   for _, note in ipairs(hsa.notes(part.bytes or "")) do
     local is_metadata = note.owner == metadata.NOTE_OWNER and note.type == metadata.NOTE_TYPE
-    local text = is_metadata and note.offset + note.size <= #part.bytes and metadata_text(note.contents)
-    if text then
-      part.lines[note.offset] = "\t.amdgpu_metadata\n" .. text .. "\t.end_amdgpu_metadata"
+    if is_metadata and note.offset + note.size <= #part.bytes then
+      local bytes = not stays and note.contents or stays and narrow_metadata(note.contents, stays)
+      local text = bytes and metadata_text(bytes)
+      part.lines[note.offset] = text and "\t.amdgpu_metadata\n" .. text .. "\t.end_amdgpu_metadata"
+        or not bytes and ""
+        or nil
       part.sizes[note.offset] = note.size
     end
   end
@@ -128,14 +158,15 @@ end
 ---@param program tideasm.Program
 ---@param unit tideasm.Unit
 ---@param found tideasm.FoundKernel[]
-function kernels.list(program, unit, found)
+---@param stays (fun(name: string): boolean)?  if some kernels are left out
+function kernels.list(program, unit, found, stays)
   local layout = descriptor.layout(unit:target())
   for _, kernel in ipairs(found) do
     list_descriptor(kernel, layout)
   end
   for _, part in ipairs(program.parts) do
     if part.name == ".note" and part.type == elf.SHT_NOTE and not next(part.relocated) then
-      list_notes(part)
+      list_notes(part, stays)
     end
   end
 end

@@ -9,7 +9,9 @@ local sections = require "tideasm.object.sections"
 ---@field named table<integer, tideasm.PlacedSymbol[]>  the symbols, by offset
 ---@field labels table<integer, string>  those made for the listing
 ---@field lines table<integer, string>  the statements that are found so far; what they leave is listed as data
----@field sizes table<integer, integer>  of each of those
+---@field sizes table<integer, integer>  of each of those; an empty statement stands for bytes that are left out
+---@field sources table<integer, string>  the comment before a statement, where its source line changes
+---@field with_address (fun(line: string, offset: integer): string)?  if addresses are shown
 ---@field relocated table<integer, tideasm.Reference>
 ---@field entries table<integer, true>  where kernels start
 ---@field group string?
@@ -19,6 +21,8 @@ local sections = require "tideasm.object.sections"
 ---@field text string  its name as a source writes it
 ---@field part tideasm.Part?
 ---@field offset integer
+---@field is_old_kernel boolean?  as a code object of version 2 has them
+---@field is_used boolean?  a statement refers to it
 ---@field is_implied boolean?  a directive defines it
 ---@field implied_visibility integer?  what a directive gives it
 
@@ -90,7 +94,7 @@ local function find_parts(self)
         part.flags = part.flags & ~(elf.SHF_MERGE | elf.SHF_STRINGS)
       end
       part.named, part.labels, part.lines, part.sizes, part.relocated, part.entries = {}, {}, {}, {}, {}, {}
-      by_index[part.index] = part
+      part.sources, by_index[part.index] = {}, part
       table.insert(part.is_code and self.parts or data, part)
     elseif not Program.SECTION_TYPES[section.type] and not TOOL_MADE_TYPES[section.type] then
       table.insert(self.omitted, section.name)

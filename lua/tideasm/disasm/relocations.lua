@@ -38,6 +38,7 @@ relocations.SLACK = 1 << 16
 function relocations.target(program, reference, bias)
   local symbol, addend = reference.symbol, reference.addend or 0
   if symbol and symbol.text then
+    symbol.is_used = true
     return symbol.text, addend
   end
   local part, offset = reference.part, addend - bias

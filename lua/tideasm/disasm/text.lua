@@ -37,7 +37,9 @@ local function add_attributes(out, symbol)
     add(out, "\t%s\t%s", VISIBILITIES[symbol.visibility], symbol.text)
   end
   local type = symbol.binding == elf.STB_GNU_UNIQUE and "@gnu_unique_object" or SYMBOL_TYPES[symbol.type]
-  if type then
+  if symbol.is_old_kernel then
+    add(out, "\t.amdgpu_hsa_kernel\t%s", symbol.text)
+  elseif type then
     add(out, "\t.type\t%s, %s", symbol.text, type)
   end
 end
@@ -73,6 +75,7 @@ local function add_data(out, part, at, to)
       end
       add(out, "\t%s\t%s", width == 4 and ".long" or ".byte", table.concat(values, ", "))
     end
+    out[#out] = part.with_address and part.with_address(out[#out], at) or out[#out]
     at = at + size
   end
 end
@@ -86,15 +89,18 @@ local function add_statements(out, part, at, to)
   local lines, sizes = part.lines, part.sizes
   while at < to do
     local line, past = lines[at], at + (lines[at] and sizes[at] or 1)
-    if line then
+    out[#out + 1] = part.sources[at]
+    if line and line ~= "" and part.with_address then
+      out[#out + 1] = line:find("\n", 1, true) and line or part.with_address(line, at)
+    elseif line and line ~= "" then
       local count = 1
-      while past < to and lines[past] == line do
+      while past < to and lines[past] == line and not part.sources[past] do
         past, count = past + sizes[past], count + 1
       end
       out[#out + 1] = count == 1 and line
         or count < LONG_RUN and line:rep(count, "\n")
         or ("\t.rept\t%d\n%s\n\t.endr"):format(count, line)
-    else
+    elseif not line then
       while past < to and not lines[past] do
         past = part.bytes and past + 1 or to
       end

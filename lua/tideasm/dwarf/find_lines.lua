@@ -7,7 +7,8 @@ local bisect = require "tideasm.check.bisect"
 local SHF_COMPRESSED = 0x800
 local DWARF64 = 0xffffffff
 
-local EXTENDED, COPY, ADVANCE_PC, ADVANCE_LINE, SET_FILE, CONST_ADD_PC, FIXED_ADVANCE_PC = 0, 1, 2, 3, 4, 8, 9
+local EXTENDED, COPY, ADVANCE_PC, ADVANCE_LINE, SET_FILE, SET_COLUMN = 0, 1, 2, 3, 4, 5
+local CONST_ADD_PC, FIXED_ADVANCE_PC = 8, 9
 local END_SEQUENCE, SET_ADDRESS, DEFINE_FILE = 1, 2, 3
 local PATH, DIRECTORY_INDEX = 1, 2 -- DW_LNCT_*
 
@@ -123,10 +124,10 @@ end
 ---Runs a line program until `on_row` returns true. That gets each row, with the address at which the next begins.
 ---@param reader tideasm.DwarfReader
 ---@param header tideasm.LineHeader
----@param on_row fun(from: integer, to: integer, file: integer, line: integer): boolean
+---@param on_row fun(from: integer, to: integer, file: integer, line: integer, column: integer): boolean
 local function each_row(reader, header, on_row)
-  local address, file, line = 0, 1, 1
-  local start, last_address, last_file, last_line -- of the sequence's first row, and of its last so far
+  local address, file, line, column = 0, 1, 1, 0
+  local start, last_address, last_file, last_line, last_column -- of the sequence's first row, and of its last so far
   while reader:more() do
     local opcode, adds_row, ends = reader:read "B", false, false
     if opcode >= header.opcode_base then
@@ -151,6 +152,8 @@ local function each_row(reader, header, on_row)
       line = line + reader:sleb()
     elseif opcode == SET_FILE then
       file = reader:uleb()
+    elseif opcode == SET_COLUMN then
+      column = reader:uleb()
     elseif opcode == CONST_ADD_PC then
       address = address + (255 - header.opcode_base) // header.line_range * header.step
     elseif opcode == FIXED_ADVANCE_PC then
@@ -161,12 +164,12 @@ local function each_row(reader, header, on_row)
       end
     end
     -- A linker gives the sequences of code that it has dropped the address 0 or -1.
-    if adds_row and start and start > 0 and on_row(last_address, address, last_file, last_line) then
+    if adds_row and start and start > 0 and on_row(last_address, address, last_file, last_line, last_column) then
       return
     elseif ends then
-      address, file, line, start = 0, 1, 1, nil
+      address, file, line, column, start = 0, 1, 1, 0, nil
     elseif adds_row then
-      start, last_address, last_file, last_line = start or address, address, file, line
+      start, last_address, last_file, last_line, last_column = start or address, address, file, line, column
     end
   end
 end
@@ -198,13 +201,15 @@ local function file_path(file, header, number)
   return folder .. (folder:sub(-1) == "/" and "" or "/") .. name
 end
 
----@alias tideasm.SourceLines table<integer, { path: string, line: integer }|false>  by address
+---@alias tideasm.SourceLine { path: string, line: integer, column: integer }  the column is 0 if it is unknown
+---@alias tideasm.SourceLines table<integer, tideasm.SourceLine|false>  by address
 
 ---@param file tideasm.ElfFile
+---@param bytes string  of a section of line tables
 ---@param addresses integer[]
 ---@param found tideasm.SourceLines
-local function search(file, addresses, found)
-  local tables, left = Reader.new(contents(file, ".debug_line")), #addresses
+local function search(file, bytes, addresses, found)
+  local tables, left = Reader.new(bytes), #addresses
   while left > 0 and tables:more() do
     local length, offset_format = tables:read "<I4", "<I4"
     if length == DWARF64 then
@@ -213,14 +218,14 @@ local function search(file, addresses, found)
     local reader = Reader.new(tables:take(length))
     pcall(function()
       local header, paths = read_header(reader, offset_format), {}
-      each_row(reader, header, function(from, to, number, line)
+      each_row(reader, header, function(from, to, number, line, column)
         local at = 1 + bisect(addresses, function(address)
           return address < from
         end)
         while addresses[at] and addresses[at] < to and found[addresses[at]] == nil do
           -- Line 0 marks code that comes from no line.
-          paths[number] = paths[number] or line > 0 and file_path(file, header, number)
-          found[addresses[at]] = line > 0 and { path = paths[number], line = line }
+          paths[number] = paths[number] or line > 0 and file_path(file, header, number):gsub("%c", "?")
+          found[addresses[at]] = line > 0 and { path = paths[number], line = line, column = column }
           at, left = at + 1, left - 1
         end
         return left == 0
@@ -235,6 +240,10 @@ end
 ---@return tideasm.SourceLines
 return function(file, addresses)
   local found = {}
-  pcall(search, file, addresses, found)
+  for _, section in ipairs(file.sections) do
+    if section.name == ".debug_line" and section.flags & SHF_COMPRESSED == 0 then
+      pcall(search, file, section.bytes or "", addresses, found)
+    end
+  end
   return found
 end

@@ -7,6 +7,7 @@ local halves = require "tideasm.estimate.halves"
 local kernels = require "tideasm.check.kernels"
 local limits = require "tideasm.hsa.limits"
 local loops = require "tideasm.estimate.loops"
+local picked = require "tideasm.check.picked"
 local repeats = require "tideasm.check.repeats"
 local summary = require "tideasm.check.summary"
 
@@ -75,7 +76,7 @@ end
 ---@param code tideasm.check.Code  of that section
 ---@param section tideasm.ElfSection
 ---@param owners table<integer, tideasm.check.Owner[]>
----@param residents_at fun(owner: tideasm.check.Owner?): tideasm.estimate.Residents
+---@param residents_at fun(owner: tideasm.check.Owner?): tideasm.estimate.Residents?  nil to leave its loops out
 local function time_section(timed, code, section, owners, residents_at)
   local function place_of(node)
     local place = { section = section.index, offset = code:node(node) }
@@ -89,9 +90,8 @@ local function time_section(timed, code, section, owners, residents_at)
     local skip = place_of(node)
     first_skips[skip.owner or section] = math.min(skip.offset, first_skips[skip.owner or section] or skip.offset)
   end
-  for _, loop in ipairs(innermost) do
-    local entry = place_of(loop.path[1]) --[[@as tideasm.estimate.Timed]]
-    local residents, partner = residents_at(entry.owner), partners[loop]
+  local function time_loop(loop, entry, residents)
+    local partner = partners[loop]
     entry.instructions, entry.skipped, entry.is_staggered = #loop.path, loop.size - #loop.path, false
     if residents.shares_simds and partner then
       residents.other_path, residents.lead = partner.loop.path, partner.lead
@@ -105,15 +105,23 @@ local function time_section(timed, code, section, owners, residents_at)
     entry.worst_cycles = stalls[worst]
     timed[#timed + 1] = entry
   end
+  for _, loop in ipairs(innermost) do
+    local entry = place_of(loop.path[1])
+    local residents = residents_at(entry.owner)
+    if residents then
+      time_loop(loop, entry, residents)
+    end
+  end
 end
 
 ---@param file tideasm.ElfFile
 ---@param unit tideasm.Unit  for the file's target, which has a model
 ---@param origins tideasm.check.Origins?  if the unit made the file
 ---@param waves integer?  on each SIMD, in place of each kernel's occupancy
+---@param pattern string?  of the kernels that are wanted
 ---@return tideasm.estimate.Timed[]  in the order of the code
 ---@return string? damage  to the metadata, in words that follow the file's name
-function estimate.file(file, unit, origins, waves)
+function estimate.file(file, unit, origins, waves, pattern)
   local _, found, damage = check.file(file, unit, origins, function()
     return false
   end)
@@ -122,7 +130,8 @@ function estimate.file(file, unit, origins, waves)
     named[kernel.name] = kernel
   end
   local function residents_at(owner)
-    return residents_of(layout, owner and owner.is_kernel and named[owner.name] or nil, waves)
+    local kernel = owner and owner.is_kernel and named[owner.name] or nil
+    return picked.keeps(owner, pattern) and residents_of(layout, kernel, waves) or nil
   end
   for _, part in ipairs(check.parts(file, origins ~= nil, kernels.by_section(found, file, unit, layout))) do
     local code <close> = core.read(unit, { part })

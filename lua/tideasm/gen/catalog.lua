@@ -2,6 +2,7 @@
 
 local command = require "tideasm.cli.command"
 local description = require "tideasm.description"
+local glob_matches = require "tideasm.glob"
 local sorted_keys = require "tideasm.sorted_keys"
 
 ---@class tideasm.gen.Form: tideasm.Outline
@@ -113,22 +114,6 @@ function Catalog:formats()
   return sorted_keys(formats)
 end
 
----Each piece between stars takes its first place, so no number of stars makes this backtrack.
----@param glob string  of letters, digits, _, * and ?
----@param name string
----@return boolean
-local function glob_matches(glob, name)
-  local at, anchor = 1, "^"
-  for piece, star in (glob:lower():gsub("%?", ".") .. "$"):gmatch "([^*]*)(%*?)" do
-    local _, last = name:find(anchor .. piece, at)
-    if not last or star == "" then
-      return last ~= nil
-    end
-    at, anchor = last + 1, ""
-  end
-  return false
-end
-
 ---@param glob string
 ---@param forms tideasm.gen.Form[]
 ---@param where string
@@ -175,7 +160,7 @@ end
 ---@return boolean
 local function has_mnemonic(form, glob)
   for _, name in ipairs(glob:find "[^%w_*?]" and {} or form.mnemonics) do
-    if glob_matches(glob, name) then
+    if glob_matches(glob:lower(), name) then
       return true
     end
   end

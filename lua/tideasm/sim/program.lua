@@ -3,6 +3,7 @@
 local binary = require "tideasm.binary"
 local bisect = require "tideasm.check.bisect"
 local command = require "tideasm.cli.command"
+local container = require "tideasm.container"
 local core = require "tideasm.sim.core"
 local descriptor = require "tideasm.hsa.descriptor"
 local disasm = require "tideasm.disasm"
@@ -41,6 +42,9 @@ end
 ---@return tideasm.ElfFile
 local function open(bytes)
   input.refuse_foreign("code", bytes)
+  if container.is_container(bytes) and not input.is_elf(bytes) then
+    refuse "the code is a bundle or an archive; give the bytes of one code object"
+  end
   local file, problem = binary.read_elf(bytes)
   if not file then
     refuse("the code %s%s", problem, input.is_elf(bytes) and "" or "; give the bytes of a code object")

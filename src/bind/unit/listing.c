@@ -6,6 +6,12 @@ static int method_is_on(lua_State *L) {
     return 1;
 }
 
+static int method_show_addresses(lua_State *L) {
+    Listing *listing = &bind_check_unit(L, 1)->listing;
+    listing->shows_addresses = listing->lister != NULL;
+    return 0;
+}
+
 static int method_add(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     for (int i = 2; unit->listing.lister && i <= lua_gettop(L); i++) {
@@ -27,6 +33,7 @@ static int method_without(lua_State *L) {
 
 const luaL_Reg bind_listing_methods[] = {
     {"is_on", method_is_on},
+    {"show_addresses", method_show_addresses},
     {"add", method_add},
     {"without", method_without},
     {NULL, NULL},

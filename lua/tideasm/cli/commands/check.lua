@@ -6,6 +6,7 @@ local check = require "tideasm.check"
 local clang = require "tideasm.cli.clang"
 local command = require "tideasm.cli.command"
 local input = require "tideasm.disasm.input"
+local picked = require "tideasm.check.picked"
 local report = require "tideasm.cli.report"
 local warning_bits = require "tideasm.warning_bits"
 
@@ -14,12 +15,16 @@ usage: tideasm check [OPTIONS] [FILE]
 
 Reports missing waits, hazards, wrong descriptors and all else that -Wall does, in a source, an object or a code object.
 Says what it left unchecked. Prints each kernel's registers, LDS and occupancy, and a summary by rule.
+Of a bundle, an archive or a fat binary it checks the code object that -mcpu, -kernel or -index picks.
 The status is 1 if there is a warning.
 No FILE, or -, is standard input.
 ]]
 
 local FLAGS = assemble_flags.with_source_flags {
   { name = "json", help = "print one JSON document, with every site, in place of the text" },
+  command.flags.list,
+  command.flags.kernel,
+  command.flags.index,
 }
 
 ---What the flags have made of each warning that is on.
@@ -53,6 +58,14 @@ local function check_source(result, given, text)
     function result.diagnose(finding)
       return source.diagnose(unit, finding, severities[finding.name])
     end
+    if given.kernel then
+      local names = {}
+      for i, kernel in ipairs(result.kernels) do
+        names[i] = kernel.name
+      end
+      result.findings, result.kernels = picked.narrow(result.findings, result.kernels, given.kernel)
+      picked.expect(result.path, names, given.kernel)
+    end
   end
 end
 
@@ -66,7 +79,10 @@ local function check_elf(result, given, path, bytes)
   require("tideasm.cli.warnings").apply(unit, given, clang.is_meant(given))
   local severities = severities_of(unit)
   local findings, kernels, damage = check.file(file, unit, nil, check.filter(unit, not given["no-warn"]))
-  local diagnose = findings[1] and require "tideasm.check.locations"(path, file, unit)
+  if given.kernel then
+    findings, kernels = picked.narrow(findings, kernels, given.kernel)
+  end
+  local diagnose = findings[1] and require "tideasm.check.locations"(path, file, unit, findings)
   function result.diagnose(finding)
     return diagnose(finding, severities[finding.name])
   end
@@ -77,14 +93,17 @@ local function check_elf(result, given, path, bytes)
 end
 
 ---@param given table
----@param read fun(given: table): string, string  gives the input's path and its bytes
+---@param read fun(given: table): string, tideasm.Bytes  gives the input's path and its bytes
 ---@return tideasm.CheckResult
 local function examine(given, read)
   clang.translate(given)
   table.insert(given.W, 1, "all")
   local result = { path = given[1], diagnostics = {}, findings = {}, kernels = {} } ---@type tideasm.CheckResult
   local is_done, problem = pcall(function()
-    local path, bytes = read(given)
+    if given.list then
+      command.fail(command.BAD_USAGE, "-list gives no diagnostics; disassemble takes it")
+    end
+    local path, bytes = input.unpack(given, read(given))
     result.path = path
     if input.is_source(path, bytes) then
       check_source(result, given, bytes)
@@ -99,6 +118,9 @@ end
 ---@param given table
 ---@return integer status
 local function run(given)
+  if given.list then
+    return input.show_contents(given)
+  end
   local result = examine(given, input.read)
   if given.json then
     report.json(result)

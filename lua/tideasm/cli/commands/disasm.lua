@@ -1,6 +1,7 @@
 -- tideasm disasm: an object, a code object or raw machine code, as source that assembles back to it.
 
 local command = require "tideasm.cli.command"
+local contents = require "tideasm.container.contents"
 local input = require "tideasm.disasm.input"
 
 local USAGE = [[
@@ -8,20 +9,27 @@ usage: tideasm disasm [OPTIONS] [FILE]
 
 Lists an object, a code object or raw machine code as source that assembles back. No FILE, or -, is standard input.
 Raw code needs -mcpu; an ELF file names its own target.
+Of a bundle, an archive or a fat binary it lists the code object that -mcpu, -kernel or -index picks.
 ]]
 
 ---@param given table
 ---@param path string
----@param bytes string
+---@param whole tideasm.Bytes
 ---@return string|tideasm.Unit listing  that of raw code is left in its unit, as it may be huge
-local function list(given, path, bytes)
+local function list(given, path, whole)
+  if given.list then
+    return contents.list(given, path, whole)
+  end
+  local name, bytes = input.unpack(given, path, whole)
   input.refuse_foreign(path, bytes)
   if input.is_elf(bytes) then
-    local file, unit, id = input.open_elf(given, path, bytes, "list")
-    local source, problem = require("tideasm.disasm").list(file, unit, id, given.mattr)
-    return source or command.fail(command.BAD_INPUT, "'%s' %s", path, problem) --[[@as string]]
+    local file, unit, id = input.open_elf(given, name, bytes, "list")
+    local source, problem = require("tideasm.disasm").list(file, unit, id, given)
+    return source or command.fail(command.BAD_INPUT, "'%s' %s", name, problem) --[[@as string]]
   elseif not given.mcpu then
     command.fail(command.BAD_USAGE, "'%s' is no ELF file; if it is raw code, name its processor with -mcpu", path)
+  elseif given.kernel then
+    command.fail(command.BAD_USAGE, "'%s' is raw code, which names no kernel; leave out -kernel", path)
   end
   local unit = command.new_unit(given, true)
   unit:disassemble(bytes)
@@ -43,5 +51,7 @@ local function run(given)
 end
 
 local flags = command.flags
+local FLAGS =
+  { flags.mcpu, flags.mattr, flags.o, flags.show_encoding, flags.addresses, flags.list, flags.kernel, flags.index }
 
-return { usage = USAGE, flags = { flags.mcpu, flags.mattr, flags.o, flags.show_encoding }, run = run, list = list }
+return { usage = USAGE, flags = FLAGS, run = run, list = list }

@@ -10,6 +10,7 @@ local estimate = require "tideasm.estimate"
 local input = require "tideasm.disasm.input"
 local limits = require "tideasm.hsa.limits"
 local link = require "tideasm.estimate.link"
+local picked = require "tideasm.check.picked"
 local report = require "tideasm.estimate.report"
 
 local USAGE = [[
@@ -17,12 +18,16 @@ usage: tideasm estimate [OPTIONS] [FILE]
 
 Prints, for each innermost loop of a source, an object or a code object, the cycles of a round, what bounds it, and how
 busy the matrix core is. Nothing is run, so the LDS is taken to have no conflicts, and global accesses to be coalesced.
+Of a bundle, an archive or a fat binary it takes the code object that -mcpu, -kernel or -index picks.
 No FILE, or -, is standard input.
 ]]
 
 local FLAGS = assemble_flags.with_source_flags {
   { name = "json", help = "print one JSON document in place of the text" },
   { name = "waves", value = "N", help = "the waves on each SIMD, in place of each kernel's occupancy" },
+  command.flags.list,
+  command.flags.kernel,
+  command.flags.index,
 }
 
 ---Gives nothing if the source has errors.
@@ -64,16 +69,13 @@ end
 ---@param places tideasm.estimate.Place[]
 ---@param file tideasm.ElfFile
 local function add_table_lines(places, file)
-  local function address_of(place)
-    return link.address(file, place.section, place.offset)
-  end
-  local addresses = {}
+  local line_of = require "tideasm.dwarf.source_lines"(file, function(want)
+    for _, place in ipairs(places) do
+      want(place.section, place.offset)
+    end
+  end)
   for _, place in ipairs(places) do
-    addresses[address_of(place)] = true
-  end
-  local lines = require "tideasm.dwarf.find_lines"(file, require "tideasm.sorted_keys"(addresses))
-  for _, place in ipairs(places) do
-    local found = lines[address_of(place)] or {}
+    local found = line_of(place.section, place.offset) or {}
     place.path, place.line = found.path, found.line
   end
 end
@@ -93,7 +95,10 @@ end
 ---@return integer status
 local function run(given)
   clang.translate(given)
-  local path, bytes = input.read(given)
+  if given.list then
+    return input.show_contents(given)
+  end
+  local path, bytes = input.unpack(given, input.read(given))
   local file, unit, origins
   if input.is_source(path, bytes) then
     file, unit, origins = open_source(given, bytes)
@@ -102,10 +107,12 @@ local function run(given)
   end
   if not file then
     return command.BAD_INPUT
+  elseif origins then
+    picked.expect(path, picked.names(file), given.kernel)
   end
   check_core.require_timing(unit)
   link.relocate(file)
-  local loops, damage = estimate.file(file, unit, origins, read_waves(given.waves, unit:target()))
+  local loops, damage = estimate.file(file, unit, origins, read_waves(given.waves, unit:target()), given.kernel)
   if damage then
     command.fail(command.BAD_INPUT, "'%s' %s", path, damage)
   elseif origins then
