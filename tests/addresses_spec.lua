@@ -57,6 +57,12 @@ describe("-addresses", function()
     )
   end)
 
+  it("is shown for code that is written as words", function()
+    local text =
+      shell("tideasm -mcpu=gfx900 -addresses in.s", "f: .long 0xbf800000, 0xbf810000\n.data\n.long 1\n").stdout
+    assert.matches("; 0x0 f%+0x0\n.*; 0x4 f%+0x4\n[^;]*$", text)
+  end)
+
   it("counts from the start of raw code", function()
     local text = tideasm.disassemble("\0\0\x80\xbf\xff\xff\xff\xff\0\0\x81\xbf", { cpu = "gfx900", addresses = true })
     assert.equal("s_nop 0 ; 0x0 .long 0xffffffff ; 0x4 s_endpgm ; 0x8", text:gsub("%s+", " "):sub(2, -2))

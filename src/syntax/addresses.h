@@ -4,7 +4,7 @@
 
 #include "unit/unit.h"
 
-// Notes that the listing's last line, which begins at `start`, is the instruction that comes next in the section.
+// Notes that the listing's last line, which begins at `start`, is the statement that comes next in the section.
 void addresses_note(Unit *unit, size_t start);
 
 // Adds the comments. Padding may move instructions until the unit is finished, so call it after that.

@@ -26,9 +26,13 @@ static void listing_assignment(Unit *unit, const Name *name, Value value) {
 static void listing_data(Unit *unit, Value value, unsigned size) {
     static const char *const directives[] = {
         [1] = "\t.byte\t", [2] = "\t.short\t", [4] = "\t.long\t", [8] = "\t.quad\t"};
+    size_t start = unit->listing.text.size;
     buffer_add_string(&unit->listing.text, directives[size]);
     expr_print_value(&unit->listing.text, value);
     buffer_add_char(&unit->listing.text, '\n');
+    // Some kernels are written as words.
+    if (unit->listing.shows_addresses && section_is_code(unit->sections.current))
+        addresses_note(unit, start);
 }
 
 static void add_section_flags(Buffer *out, uint64_t flags) {

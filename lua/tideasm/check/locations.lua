@@ -15,7 +15,7 @@ return function(path, file, unit, findings)
   local name_of = landmarks(file)
   local line_of = source_lines(file, function(want)
     for _, found in ipairs(findings) do
-      want(found.section, found.offset)
+      want(assert(found.section), found.offset)
       if found.note and found.cause then
         want(found.cause_section or found.section, found.cause)
       end

@@ -180,7 +180,7 @@ function contents.pick(given, path, bytes)
     local format = "'%s' holds %d code objects%s; pick one with -mcpu, -kernel or -index"
     fail_with(command.BAD_USAGE, candidates, format:format(path, #candidates, wishes_of(given)))
   end
-  return candidates[1].name, first
+  return candidates[1].name, assert(first)
 end
 
 return contents

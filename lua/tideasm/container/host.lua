@@ -36,7 +36,7 @@ function host.read(bytes)
     return damaged "its section headers lie"
   end
   -- Numbers that the header has no room for are kept in the first section's.
-  local many, far_index = select(4, SECTION:unpack(first:sub(1)))
+  local _, _, _, many, far_index = SECTION:unpack(first:sub(1))
   count, names_index = count == 0 and many or count, names_index == SHN_XINDEX and far_index or names_index
   if count > MOST_SECTIONS then
     return nil, ("is a damaged ELF file, or has more than %d sections"):format(MOST_SECTIONS)
@@ -46,7 +46,7 @@ function host.read(bytes)
     return damaged "its section headers lie"
   end
   local rows = headers:sub(1)
-  local names_at, names_size = select(3, SECTION:unpack(rows, names_index * SECTION_SIZE + 1))
+  local _, _, names_at, names_size = SECTION:unpack(rows, names_index * SECTION_SIZE + 1)
   local names, sections, total = Slice.of(bytes, names_at, names_size), {}, 0
   if not names then
     return damaged "the names of its sections lie"

@@ -39,10 +39,11 @@ function Slice.of(bytes, offset, size)
   return setmetatable({ whole = bytes.whole, path = bytes.path, offset = bytes.offset + offset, size = size }, Slice)
 end
 
+---@param self any  as callers hold either kind of tideasm.Bytes
 ---@param first integer
 ---@param last integer?
 ---@return string
-function Slice:sub(first, last)
+function Slice.sub(self, first, last)
   local whole, from, to = self.whole, self.offset + first - 1, self.offset + math.min(last or self.size, self.size)
   if to <= from then
     return ""

@@ -136,7 +136,7 @@ function disasm.list(file, unit, id, given)
     rounds = rounds + 1
     program, missed = read_program(file, unit, given.mattr, given.kernel and rounds <= MOST_ROUNDS and stays or nil)
     if not program then
-      return nil, missed
+      return nil, missed --[[@as string]]
     end
   until not missed[1]
   if given.addresses then

@@ -53,7 +53,7 @@ local function add_patches(file, bytes, list, patches)
 end
 
 ---@param file tideasm.ElfFile
----@return tideasm.ElfFile?  with only the sections that lines are read from; nil if it has no line table
+---@return table?  a file with only the sections that lines are read from; nil if it has no line table
 local function debug_part(file)
   local copies, sections, room, has_table = {}, {}, MOST_DECOMPRESSED, false
   for index, section in ipairs(file.sections) do
@@ -76,7 +76,7 @@ local function debug_part(file)
   for _, copy in ipairs(sections) do
     copy.bytes = patched(copy.bytes, copy.patches)
   end
-  return has_table and { sections = sections } --[[@as tideasm.ElfFile]] or nil
+  return has_table and { sections = sections } or nil
 end
 
 ---@param file tideasm.ElfFile
