@@ -4,6 +4,7 @@
 
 #include "base/elf.h"
 #include "isa/field.h"
+#include "syntax/addresses.h"
 #include "syntax/expr.h"
 #include "syntax/print.h"
 
@@ -25,9 +26,13 @@ static void listing_assignment(Unit *unit, const Name *name, Value value) {
 static void listing_data(Unit *unit, Value value, unsigned size) {
     static const char *const directives[] = {
         [1] = "\t.byte\t", [2] = "\t.short\t", [4] = "\t.long\t", [8] = "\t.quad\t"};
+    size_t start = unit->listing.text.size;
     buffer_add_string(&unit->listing.text, directives[size]);
     expr_print_value(&unit->listing.text, value);
     buffer_add_char(&unit->listing.text, '\n');
+    // Some kernels are written as words.
+    if (unit->listing.shows_addresses && section_is_code(unit->sections.current))
+        addresses_note(unit, start);
 }
 
 static void add_section_flags(Buffer *out, uint64_t flags) {
@@ -145,7 +150,7 @@ static void put_byte(char *to, uint8_t byte) {
     to[3] = digits[byte & 15];
 }
 
-static void open_comment(Buffer *out, size_t start) {
+void listing_open_comment(Buffer *out, size_t start) {
     size_t column = out->size - start;
     buffer_add_repeated(out, ' ', column < COMMENT_COLUMN ? COMMENT_COLUMN - column : 1);
     buffer_add_string(out, "; ");
@@ -157,7 +162,7 @@ static void annotate(Unit *unit, size_t start) {
     diagnostics_locate(&unit->diagnostics, false, &location);
     if (!location.source)
         return;
-    open_comment(out, start);
+    listing_open_comment(out, start);
     start = out->size;
     const char *path = source_origin(location.source, &location.line);
     buffer_add_format(out, "%s:%" PRIu32, path, location.line);
@@ -177,7 +182,7 @@ static size_t add_inst(Unit *unit, const Inst *inst, unsigned msbs) {
     size_t start = out->size, offset = 0;
     print_inst_in_banks(out, &unit->target, inst, msbs);
     if (unit->listing.shows_encodings) {
-        open_comment(out, start);
+        listing_open_comment(out, start);
         buffer_add_string(out, "encoding: [");
         offset = out->size;
         uint32_t awaited = awaited_bytes(inst);
@@ -198,7 +203,10 @@ static size_t add_inst(Unit *unit, const Inst *inst, unsigned msbs) {
 }
 
 static size_t listing_inst(Unit *unit, const Inst *inst) {
-    return add_inst(unit, inst, 0);
+    size_t start = unit->listing.text.size, shown = add_inst(unit, inst, 0);
+    if (unit->listing.shows_addresses)
+        addresses_note(unit, start);
+    return shown;
 }
 
 // A listing is made in one pass, so code that is reached only by a jump starts with the banks at 0.
