@@ -1,6 +1,5 @@
-# `make` builds the command $(BUILD)/tideasm, the C library and the Lua module. The other targets are test, lint,
-# test-python, format, conformance, conformance-sim, conformance-std, conformance-macros, conformance-passes,
-# conformance-bundles, coverage, bench, soak, exhaustion, fuzz and clean, and those of packaging/install.mk.
+# `make` builds the command $(BUILD)/tideasm, the C library and the Lua module. CONTRIBUTING.md has the targets that test and
+# measure, and packaging/install.mk those that install.
 # V=1 shows the commands. BUILD=dir keeps a build with other flags apart from the usual one.
 # docs/install.md has STATIC and SNAPSHOT_MIB, which bear on how soon the command starts.
 # LUA_LINES=1 keeps the names and line numbers of all built-in Lua, for its errors to show.
@@ -15,8 +14,9 @@ STYLUA ?= scripts/stylua
 
 MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
-.PHONY: all test lint lint-format lint-c lint-lua lint-types format conformance conformance-sim conformance-std bench soak clean FORCE
-.PHONY: test-python lint-python rule-tables lint-layers conformance-macros conformance-passes conformance-bundles coverage exhaustion fuzz
+.PHONY: all clean test test-python bench soak coverage exhaustion fuzz format rule-tables FORCE
+.PHONY: lint $(addprefix lint-,format layers lua types python c)
+.PHONY: conformance $(addprefix conformance-,sim std macros passes link bundles)
 
 say = $(if $(V),,@printf '  %-5s %s\n' '$1' '$2';)
 files = $(sort $(shell find $1 -type f -name '$2' 2>/dev/null))
@@ -182,7 +182,7 @@ clean:
 
 STAGED = LUA_PATH_5_4='$(BUILD)/stage/share/lua/5.4/?.lua;;' LUA_CPATH_5_4='$(BUILD)/stage/lib/lua/5.4/?.so;;'
 
-test conformance conformance-bundles bench exhaustion: export TIDEASM = $(abspath $(BUILD)/tideasm)
+test conformance conformance-link conformance-bundles bench exhaustion: export TIDEASM = $(abspath $(BUILD)/tideasm)
 
 # The first on the path may be a version manager's, which does not see the system's packages.
 PYTHON ?= $(shell for each in python3 /usr/bin/python3; do \
@@ -214,6 +214,9 @@ conformance-macros: stage
 
 conformance-passes: stage
 	@$(STAGED) $(LUA) tests/conformance/passes.lua $(ARGS)
+
+conformance-link: stage
+	@$(LUA) tests/conformance/link.lua $(ARGS)
 
 conformance-bundles: stage
 	@$(STAGED) $(LUA) tests/conformance/bundles.lua

@@ -13,6 +13,9 @@ local tideasm = { version = core.version }
 ---@field cpu string?  a processor or a target id, such as "gfx900" or "gfx90a:xnack-"
 ---@field attributes string[]?  such as { "+wavefrontsize64" }
 ---@field show_encoding boolean?
+---@field addresses boolean?
+---@field kernel string?  a pattern; with `index`, it is for `disassemble` and `check` alone
+---@field index integer?  of a code object in a bundle, an archive or a fat binary
 
 ---@class tideasm.Options: tideasm.DisassemblyOptions
 ---@field cpu string
@@ -36,6 +39,9 @@ local OPTIONS = {
   cpu = { type = "string", flag = "-mcpu=", disassembles = true },
   attributes = { type = "table", flag = "-mattr=", disassembles = true },
   show_encoding = { type = "boolean", flag = "-show-encoding", disassembles = true },
+  addresses = { type = "boolean", flag = "-addresses", disassembles = true },
+  kernel = { type = "string", flag = "-kernel=", disassembles = true },
+  index = { type = "number", flag = "-index=", disassembles = true },
   annotate = { type = "boolean", flag = "-annotate" },
   debug = { type = "boolean", flag = "-g" },
   triple = { type = "string", flag = "-triple=" },

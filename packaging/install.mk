@@ -64,7 +64,9 @@ define install_editors
 rm -rf '$(editors)/vim'
 install -d $(foreach part,autoload compiler ftdetect ftplugin syntax,'$(editors)/vim/$(part)')
 $(call generate,editors.vim,$(editors)/vim)
-$(call generate,editors.vscode,$(editors)/tideasm.vsix)
+install -d '$(editors)/vscode/extension'
+$(call generate,editors.vscode,$(editors)/vscode)
+cd '$(editors)/vscode' && rm -f ../tideasm.vsix && umask 022 && zip -qrXD ../tideasm.vsix . && rm -r ../vscode
 endef
 
 # copy_vim_plugin PACKAGE: to where an editor with this prefix loads it unasked.

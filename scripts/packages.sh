@@ -1,6 +1,7 @@
 # Sourced by the other scripts: the Debian packages that the project needs, and the installing of those that are missing.
 
-BUILD_PACKAGES="gcc libc6-dev make pkg-config lua5.4 liblua5.4-dev lua-lpeg-dev libyaml-dev libzstd-dev zlib1g-dev libmd-dev"
+BUILD_PACKAGES="gcc libc6-dev make pkg-config lua5.4 liblua5.4-dev lua-lpeg-dev libyaml-dev
+    libzstd-dev zlib1g-dev libmd-dev zip"
 TEST_PACKAGES="lua-busted cmake python3 python3-numpy python3-pytest python3-venv"
 
 JOBS=$(getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)

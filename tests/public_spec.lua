@@ -100,10 +100,10 @@ describe("the public names of the command", function()
     -mno-wavefrontsize64 -mcumode -mno-cumode -mtgsplit -mno-tgsplit -nogpulib -O -no-fold -params
   ]]
   for name, flags in pairs {
-    assemble = SOURCE .. "-o -filetype -show-encoding -annotate -g -disassemble -MD -MMD -MF -MT -MP",
-    check = SOURCE .. "-json",
-    disasm = "-mcpu -mattr -o -show-encoding",
-    estimate = SOURCE .. "-json -waves",
+    assemble = SOURCE .. "-o -filetype -show-encoding -addresses -annotate -g -disassemble -MD -MMD -MF -MT -MP",
+    check = SOURCE .. "-json -list -kernel -index",
+    disasm = "-mcpu -mattr -o -show-encoding -addresses -list -kernel -index",
+    estimate = SOURCE .. "-json -waves -list -kernel -index",
     gen = "-mcpu -mattr -format -kind -random -seed -json -disputed -o",
     info = "-mcpu -mattr",
   } do
@@ -298,7 +298,7 @@ describe("the public names of the libraries", function()
     pins(names_of(getmetatable(tideasm.new { cpu = "gfx900" })), "asm script finish diagnostics output")
     local options = [[
       cpu attributes show_encoding annotate debug triple code_object_version include_dirs symbols warnings
-      legacy_altmacro allow_system script_memory script_seconds params listing print
+      legacy_altmacro allow_system script_memory script_seconds params listing print addresses kernel index
     ]]
     pins(upvalue(tideasm.new, "OPTIONS"), options)
   end)

@@ -7,7 +7,7 @@
 #include "object/linker.h"
 #include "object/view.h"
 
-enum { SHF_COMPRESSED = 0x800, XNACK_SHIFT = 8, SRAMECC_SHIFT = 10, MODE_BITS = 0xf00, OLDEST_ABI = 2 };
+enum { XNACK_SHIFT = 8, SRAMECC_SHIFT = 10, MODE_BITS = 0xf00, OLDEST_ABI = 2 };
 
 typedef struct File {
     const LinkFile *given;

@@ -1,6 +1,7 @@
 // The notes of a code object: its build id, and the metadata of all its inputs.
+#include <sha1.h>
+
 #include "base/little.h"
-#include "base/text.h"
 #include "object/linker.h"
 
 enum { NOTE_HEADER = 12, NT_GNU_BUILD_ID = 3, NT_AMDGPU_METADATA = 32 };
@@ -26,21 +27,18 @@ void link_add_build_id(Linker *linker) {
 
 // An id only tells builds apart, so its style chooses its size and no algorithm, as in ld.lld.
 void link_fill_build_id(const Linker *linker) {
-    enum { LANES = 3 };
     if (!linker->build_id)
         return;
-    uint64_t lanes[LANES] = {1, 2, 3};
+    SHA1_CTX context;
+    SHA1Init(&context);
     const Piece *pieces = (const Piece *)(const void *)linker->object->pieces.data;
     for (size_t i = 0; i < linker->object->pieces.size / sizeof *pieces; i++) {
-        for (size_t at = 0; at < pieces[i].size; at += 8) {
-            size_t left = pieces[i].size - at;
-            uint64_t word = little_read(pieces[i].data + at, left < 8 ? (unsigned)left : 8);
-            for (unsigned lane = 0; lane < LANES; lane++)
-                lanes[lane] = text_mix(lanes[lane] + lane, word);
-        }
+        if (pieces[i].size)
+            SHA1Update(&context, (const uint8_t *)pieces[i].data, pieces[i].size);
     }
-    for (unsigned i = 0; i < linker->options.build_id; i++)
-        linker->build_id->elf.data[NOTE_HEADER + sizeof GNU + i] = (char)(lanes[i / 8 % LANES] >> i % 8 * 8);
+    uint8_t digest[SHA1_DIGEST_LENGTH];
+    SHA1Final(digest, &context);
+    memcpy(linker->build_id->elf.data + NOTE_HEADER + sizeof GNU, digest, linker->options.build_id);
 }
 
 // ---- Metadata

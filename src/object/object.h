@@ -23,7 +23,7 @@ void elf_free(Object *object);
 
 typedef struct LinkOptions {
     bool may_import;   // undefined symbols are left to the loader, and else a use of one is an error
-    unsigned build_id; // its size in bytes, or 0 for none
+    unsigned build_id; // its size, of up to 20 bytes; or 0 for none
 } LinkOptions;
 
 // A relocatable object in memory, which must outlast the code object.

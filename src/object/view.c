@@ -191,8 +191,7 @@ static bool check_symbols(View *view, const ViewSection *table) {
 
 // Relocations of a compressed section count in what it decompresses to. Whoever does that checks them.
 static bool is_compressed(const View *view, uint32_t section) {
-    enum { COMPRESSED = 0x800 };
-    return (view_section(view, section).flags & (COMPRESSED | SHF_ALLOC)) == COMPRESSED;
+    return (view_section(view, section).flags & (SHF_COMPRESSED | SHF_ALLOC)) == SHF_COMPRESSED;
 }
 
 static bool check_relocations(View *view, const ViewSection *table) {

@@ -18,6 +18,7 @@ local FLAGS = {
     help = "asm, obj, hsaco, bin or null; by default the extension of -o decides",
   },
   command.flags.show_encoding,
+  command.flags.addresses,
   { name = "annotate", help = "show each instruction's source line, and in a kernel its names and live VGPRs" },
   { name = "g", help = "give an object or a code object a DWARF line table" },
   { name = "disassemble", help = "read bytes written as numbers, such as 0x01 0x02 0x05 0x80, and list them" },
@@ -62,7 +63,7 @@ local FLAGS = {
   { name = "O", value = "LEVEL", joined = true, optional = true, help = "has no effect, as when clang assembles" },
 }
 
-local OUTPUT_FLAGS = " o filetype show-encoding annotate g disassemble MD MMD MF MT MP "
+local OUTPUT_FLAGS = " o filetype show-encoding addresses annotate g disassemble MD MMD MF MT MP "
 
 ---Adds to another command's flags those that do not concern what the assembler writes.
 ---@param flags tideasm.Flag[]

@@ -48,6 +48,7 @@ local TYPES = {
   uchar = "u8", char = "i8", ushort = "u16", short = "i16", uint = "u32", int = "i32", ulong = "u64", long = "i64",
   half = "f16", __bf16 = "bf16", float = "f32", double = "f64",
 }
+-- A pointer to pairs takes complex numbers.
 local PARTS = { complex64 = "f32", complex128 = "f64" }
 local IS_TYPE = {}
 for _, type in ipairs(core.types) do
@@ -111,13 +112,10 @@ end
 local function check_memory(given, entry, name)
   local type_name = entry[".type_name"] or ""
   local element = TYPES[type_name:match "^(__bf16)%s*%*$" or type_name:match "^(%a+)%d*%s*%*$"]
+  local given_type = type_name:find "2%s*%*$" and PARTS[given.type] or given.type
   if entry[".value_kind"] and entry[".value_kind"] ~= "global_buffer" and not type_name:find "%*$" then
     refuse("%s is no pointer, and is given one", name)
-  elseif
-    element
-    and given.type
-    and not suits(element, type_name:find "2%s*%*$" and PARTS[given.type] or given.type)
-  then
+  elseif element and given_type and not suits(element, given_type) then
     refuse("%s points to %s, and is given an array of %s", name, element, given.type)
   elseif given.is_read_only and not (entry[".is_const"] or entry[".actual_access"] == "read_only") then
     refuse("%s is given a read-only array, and the metadata lets the kernel write it; pass a copy", name)
@@ -128,9 +126,8 @@ end
 ---@param type string  of integers
 ---@return boolean
 local function fits(given, type)
-  local value, bits =
-    given.value, --[[@as integer]]
-    tonumber(type:match "%d+")
+  local value = given.value --[[@as integer]]
+  local bits = tonumber(type:match "%d+")
   if given.type == "u64" and value < 0 then
     return type == "u64"
   end
@@ -157,6 +154,7 @@ local function typed_number(given, entry, name)
   elseif not type then
     return value
   end
+  ---@cast type string
   local is_integral = type:find "^[iu]"
   local scalar = not (is_integral and (is_float or not fits(given, type))) and arguments.scalar(type, value)
   if not scalar then

@@ -13,6 +13,7 @@
 #include "bind/fields.h"
 #include "bind/script/script.h"
 #include "object/object.h"
+#include "syntax/addresses.h"
 #include "syntax/disassemble.h"
 #include "syntax/label.h"
 #include "syntax/listing.h"
@@ -301,6 +302,8 @@ static int unit_relocation_sites(lua_State *L) {
 static const Piece *check_output(lua_State *L, int system, Piece *single, size_t *count) {
     Unit *unit = bind_check_unit(L, 1);
     int type = luaL_checkoption(L, 2, NULL, filetypes);
+    if (type == ASM)
+        addresses_write(unit);
     if (type == ASM || type == BIN) {
         const Buffer *bytes = type == ASM ? &unit->listing.text : &unit->sections.first->bytes;
         *single = (Piece){bytes->data, bytes->size};
