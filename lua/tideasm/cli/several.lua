@@ -151,8 +151,8 @@ end
 ---@param is_whole boolean?
 local function add_objects(files, path, is_whole)
   local _, bytes = input.read { path }
-  if not archive.is_archive(bytes) then
-    files[#files + 1] = { name = path, bytes = bytes }
+  if not archive.is_archive(bytes:sub(1, 8)) then
+    files[#files + 1] = { name = path, bytes = bytes:sub(1) }
     return
   end
   local members, problem = archive.members(bytes)

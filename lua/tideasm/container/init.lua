@@ -140,13 +140,8 @@ function container.walk(path, bytes, on_leaf)
   if not archive.is_archive(bytes:sub(1, HEAD_SIZE)) then
     return walk_file(walk, path, bytes)
   end
-  for _, member in
-    ipairs(
-      (
-        checked(walk, path, archive.members(bytes --[[@as string]]))
-      )
-    )
-  do
+  local members = checked(walk, path, archive.members(bytes))
+  for _, member in ipairs(members) do
     walk_file(walk, ("%s(%s)"):format(path, member.name), member.bytes)
   end
 end

@@ -27,7 +27,7 @@ local function name_of(field, contents, long_names)
 end
 
 ---The members in order, without the tables of symbols and of names.
----@param bytes string
+---@param bytes tideasm.Bytes
 ---@return { name: string, bytes: string }[]? members
 ---@return string? problem  words that follow the file's name
 function archive.members(bytes)
