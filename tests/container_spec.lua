@@ -73,6 +73,11 @@ describe("a container with several", function()
     has(complaint("disasm -mcpu=gfx90a:xnack+", off), "is for gfx90a:xnack-, not for gfx90a:xnack+")
   end)
 
+  it("has all those of a processor checked in turn", function()
+    local report = run("check -mcpu=gfx90a", three).stdout:gsub("f%(hipv4[^\n]*(xnack.)%):", "%1")
+    assert.equal("xnack-\n" .. run("check", off).stdout .. "xnack+\n" .. run("check", on).stdout, report)
+  end)
+
   it("is listed, as text and as JSON", function()
     local text = run("disasm -list", three).stdout
     assert.matches("2  gfx90a:xnack%-  code object +%d+  f%(hipv4[^\n]*%)\n +gemm_a\n +gemm_b\n +copy\n", text)
@@ -90,7 +95,9 @@ describe("a container with several", function()
         .. containers.offload("gfx90a", on)
       local host = containers.host(".hip_fatbin", row)
       assert.equal(tideasm.disassemble(on), run("disasm -index=3", host).stdout)
-      has(complaint("disasm -index=1", containers.host(".hip_fatbin", row .. "junk")), "there is no bundle")
+      local damaged = containers.host(".hip_fatbin", row .. "junk")
+      has(complaint("disasm -mcpu=gfx900", damaged), "there is no bundle")
+      assert.equal(tideasm.disassemble(one), run("disasm -index=1", damaged).stdout)
     end
   end)
 

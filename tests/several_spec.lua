@@ -124,6 +124,14 @@ describe("several inputs", function()
     assert.equal(4, linked(TIDEASM .. "a.s b.s -o k.co", { ["a.s"] = source, ["b.s"] = source }).sections[".text"].size)
   end)
 
+  it("empty the ranges that describe a discarded copy", function()
+    local source =
+      '.section .text.f,"axG",@progbits,f,comdat\n.La: s_endpgm\n.Lb:\n.section .debug_ranges\n.quad .La, .Lb'
+    local file = linked(TIDEASM .. "a.s b.s -o k.co", { ["a.s"] = source, ["b.s"] = source })
+    local start = file.sections[".text"].address
+    assert.equal(("<I8I8I8I8"):pack(start, start + 4, 1, 1), file.sections[".debug_ranges"].bytes)
+  end)
+
   it("take from an archive what its own members and later files need, or all of it if asked", function()
     local files = { ["main.s"] = ".data\n.quad x\n.weak z\n.quad z", ["z.s"] = datum("globl", "z", 3) }
     files["x.s"], files["y.s"] = datum("globl", "x", 1) .. ".quad y", datum("globl", "y", 2)
@@ -135,7 +143,8 @@ describe("several inputs", function()
   end)
 
   it("name both files of a symbol that is defined twice, and the line of one that never is", function()
-    local files = { ["a.s"] = datum("globl", "x", 1), ["b.s"] = datum("globl", "x", 2), ["c.s"] = ".data\n\n.quad y" }
+    local files =
+      { ["a.s"] = datum("globl", "x", 1), ["b.s"] = datum("globl", "x", 2), ["c.s"] = ".data\n\n.quad y, y" }
     assert.equal("b.s: error: 'x' is defined twice: here, and in 'a.s'\n", refusal(TIDEASM .. "a.s b.s -o k.co", files))
     assert.matches(
       "^c.s:3:1: error: cannot link 'y': it is never defined",
@@ -160,6 +169,8 @@ describe("several inputs", function()
     assert.matches("gfx90a:sramecc%+:xnack%-", command.run("disasm k.co", { ["k.co"] = code }).stdout)
     report = refusal(TIDEASM .. "k.s -o a.o && tideasm -mcpu=gfx942 a.o -o k.co", files)
     assert.matches("are for gfx900, not for gfx942", report)
+    report = refusal("tideasm -mcpu=gfx90a:xnack- k.s -o a.o && tideasm -mcpu=gfx90a:xnack+ a.o -o k.co", files)
+    assert.matches("are for gfx90a:xnack%-, not for gfx90a:xnack%+", report)
   end)
 
   it("give their metadata one version, and refuse a second table for printf", function()
@@ -191,12 +202,15 @@ describe("several inputs", function()
 
   it("refuse what cannot be meant", function()
     local files = { ["a.s"] = '.incbin "k.co"', ["b.s"] = "", ["sub/b.s"] = "", ["cut.a"] = "!<arch>\nx.o/" }
+    files["bitcode.o"], files["bundle.o"] = "BC\xc0\xde", "__CLANG_OFFLOAD_BUNDLE__" .. ("\0"):rep(8)
     for arguments, words in pairs {
       ["a.s b.s -o k.co"] = "the output 'k.co' is also an input",
       ["-c b.s sub/b.s"] = "'b.s' and 'sub/b.s' would both give b.o",
       ["-c a.s b.s -o k.o"] = "gets its own object",
       ["a.s b.s"] = "two inputs",
       ["-j0 b.s b.s -o k.co"] = "%-j cannot be '0'",
+      ["b.s bitcode.o -o k.co"] = "'bitcode.o' is LLVM bitcode",
+      ["b.s bundle.o -o k.co"] = "'bundle.o' is a bundle",
       ["b.s cut.a -o k.co"] = "'cut.a' is a truncated or damaged archive",
       ["b.s -o b.co && tideasm b.co -o k.co"] = "'b.co' is a code object, which is linked already",
       ["b.s -o b.o && head -c 99 b.o > c.o && tideasm c.o -o k.co"] = "'c.o' is a truncated",

@@ -103,8 +103,9 @@ static void collect(lua_State *L, const Worker *worker) {
         luaL_Buffer bytes;
         size_t size = fread(luaL_buffinitsize(L, &bytes, heading.size), 1, heading.size, worker->results);
         luaL_pushresultsize(&bytes, size);
-        size == heading.size ? lua_rawseti(L, -2, heading.position) : lua_pop(L, 1);
-        lua_pop(L, 1);
+        if (size == heading.size)
+            lua_rawseti(L, -2, heading.position);
+        lua_settop(L, RESULTS);
     }
     (void)fclose(worker->results);
 }
@@ -123,8 +124,12 @@ static int map(lua_State *L) {
     while (started + 1 < most && started + 1 < count && started < MOST_WORKERS && start(L, begun, &workers[started]))
         started++;
     bool is_done = work(L, begun);
-    for (int i = 0; i < started; i++)
-        is_done ? collect(L, &workers[i]) : (void)kill(workers[i].process, SIGTERM);
+    for (int i = 0; i < started; i++) {
+        if (is_done)
+            collect(L, &workers[i]);
+        else
+            kill(workers[i].process, SIGTERM);
+    }
     munmap(begun, sizeof *begun);
     for (int i = 0; i < started; i++)
         waitpid(workers[i].process, NULL, 0);

@@ -17,12 +17,6 @@ typedef struct ElfSegment {
     uint64_t offset, address, file_size, memory_size, alignment;
 } ElfSegment;
 
-// What a file says of its target.
-typedef struct ElfHeader {
-    uint8_t os, abi_version;
-    uint32_t flags;
-} ElfHeader;
-
 ElfHeader image_header(const Unit *unit, OsAbi os);
 
 typedef struct ElfFile {

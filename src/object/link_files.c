@@ -319,7 +319,8 @@ static size_t open_file(Resolver *resolver, File *file) {
     return names;
 }
 
-const Processor *link_files(Object *object, Unit *unit, const LinkFile *given, size_t count, LinkOptions options) {
+const Processor *link_files(Object *object, Unit *unit, const LinkFile *given, size_t count, LinkOptions options,
+                            ElfHeader *header) {
     Resolver resolver = {.linker = {object, unit, options, .symbol_count = 1}};
     File *files = allocate(&resolver, count, sizeof *files);
     size_t names = 0, symbols = 1;
@@ -344,5 +345,6 @@ const Processor *link_files(Object *object, Unit *unit, const LinkFile *given, s
         unit_error(unit, (Span){0},
                    "there is nothing to link, as a member of an archive is taken only for a symbol that is "
                    "needed; put -Wl,--whole-archive before it");
+    *header = resolver.linker.header;
     return !unit->diagnostics.errors && link_run(&resolver.linker) ? resolver.first->view.processor : NULL;
 }

@@ -80,7 +80,8 @@ static void survey(Linker *linker, Notes *notes, const Input *input, char *docum
     if (notes->printer) {
         const Source *first = notes->printer->location->source;
         unit_error_at(linker->unit, input->location,
-                      "cannot link a second amdhsa.printf, after that of '%s': the runtime would drop its kernels",
+                      "cannot link a second amdhsa.printf, after that of '%s': the runtime would drop its kernels; "
+                      "compile the two as one unit",
                       first ? first->path : "");
     }
     notes->printer = input;
@@ -93,7 +94,11 @@ static void renew(Linker *linker, Notes *notes, const Input *input, char *docume
         memcpy(version, notes->newest, 2);
 }
 
-// Without a visitor it only counts them.
+static void count(Linker *linker, Notes *notes, const Input *input, char *document, size_t size) {
+    (void)linker, (void)input, (void)document, (void)size;
+    notes->count++;
+}
+
 static void each_document(Linker *linker, Notes *notes, NoteVisitor *visit) {
     static const char owner[] = "AMDGPU";
     for (const Input *input = linker->inputs; input; input = input->next) {
@@ -104,7 +109,7 @@ static void each_document(Linker *linker, Notes *notes, NoteVisitor *visit) {
             uint64_t start = NOTE_HEADER + image_align(name_size, 4);
             if (at + start + length <= size && little_read(note + 8, 4) == NT_AMDGPU_METADATA &&
                 name_size == sizeof owner && memcmp(note + NOTE_HEADER, owner, sizeof owner) == 0)
-                visit ? visit(linker, notes, input, note + start, length) : (void)notes->count++;
+                visit(linker, notes, input, note + start, length);
             at += start + image_align(length, 4);
         }
     }
@@ -112,7 +117,7 @@ static void each_document(Linker *linker, Notes *notes, NoteVisitor *visit) {
 
 void link_unify_metadata(Linker *linker) {
     Notes notes = {0};
-    each_document(linker, &notes, NULL);
+    each_document(linker, &notes, count);
     if (notes.count < 2)
         return;
     each_document(linker, &notes, survey);

@@ -104,9 +104,13 @@ static const char *problem_of(const Patch *patch) {
 static void scan(Linker *linker, const Patch *patch) {
     LinkSymbol *symbol = patch->symbol;
     const char *problem = problem_of(patch);
-    if (!linker->options.may_import && link_is_undefined(symbol) && symbol->elf.binding == STB_GLOBAL)
-        problem =
-            "it is never defined, and with clang's flags or several inputs nothing is left for the loader to find";
+    if (!linker->options.may_import && link_is_undefined(symbol) && symbol->elf.binding == STB_GLOBAL) {
+        const Source *file = patch->relocation->location ? patch->relocation->location->source : NULL;
+        if (file && symbol->missed_in == file)
+            return;
+        symbol->missed_in = file;
+        problem = "it is never defined; define it, or add the file that does";
+    }
     if (problem && symbol->elf.type == STT_SECTION && symbol->output)
         unit_error(linker->unit, (Span){0}, "cannot link this label of %s: %s", symbol->output->elf.name, problem);
     else if (problem)
@@ -175,6 +179,11 @@ static void apply(Linker *linker, const Patch *patch) {
     }
     uint64_t value = patch->formula.base == BASE_SLOT ? linker->got->elf.address + symbol->slot : link_address(symbol);
     value += (uint64_t)patch->relocation->addend - (patch->formula.base == BASE_ABSOLUTE ? 0 : here);
+    // What describes discarded code must lead to none that is kept. In a list of ranges a 0 would end the list.
+    const char *name = patch->output->elf.name;
+    if (!(patch->output->elf.flags & SHF_ALLOC) && link_is_undefined(symbol) && symbol->elf.binding == STB_LOCAL &&
+        patch->relocation->symbol)
+        value = strcmp(name, ".debug_ranges") == 0 || strcmp(name, ".debug_loc") == 0;
     if (patch->relocation->type == R_AMDGPU_REL16)
         value = branch_words(linker, (int64_t)value);
     if (patch->output->elf.data)

@@ -49,11 +49,12 @@ typedef struct Input {
 typedef struct LinkSymbol {
     ElfSymbol elf; // its value counts from its `input`, and once that is placed from its `output`
     const Input *input;
-    Output *output;    // NULL if it is absolute or undefined
-    uint32_t dynamic;  // its index in .dynsym, or 0
-    uint32_t gnu_hash; // of its name, if it is there
-    bool needs_slot;   // in the GOT
-    uint64_t slot;     // its offset there
+    Output *output;          // NULL if it is absolute or undefined
+    uint32_t dynamic;        // its index in .dynsym, or 0
+    uint32_t gnu_hash;       // of its name, if it is there
+    bool needs_slot;         // in the GOT
+    const Source *missed_in; // the last file whose use of it was reported as undefined
+    uint64_t slot;           // its offset there
 } LinkSymbol;
 
 typedef struct Linker {

@@ -8,6 +8,12 @@
 
 typedef enum OsAbi { OSABI_NONE = 0, OSABI_HSA = 64, OSABI_PAL = 65, OSABI_MESA = 66 } OsAbi;
 
+// What a file says of its target.
+typedef struct ElfHeader {
+    uint8_t os, abi_version;
+    uint32_t flags;
+} ElfHeader;
+
 // The parts of an object that are made for it. It must be freed before its unit, even if the heap unwinds.
 typedef struct Object {
     struct Table *tables;
@@ -37,8 +43,10 @@ typedef struct LinkFile {
 // Lays out a unit as a code object, which is what ld.lld -shared makes of its relocatable one. What cannot be linked
 // is reported to the unit, and then the result is false.
 bool link_unit(Object *object, Unit *unit, OsAbi os, LinkOptions options);
-// The same for files. The unit only gives memory and takes the errors. The result is the files' processor, or NULL.
-const Processor *link_files(Object *object, Unit *unit, const LinkFile *given, size_t count, LinkOptions options);
+// The same for files. The unit only gives memory and takes the errors. It gives the code object's header and its
+// processor, or NULL.
+const Processor *link_files(Object *object, Unit *unit, const LinkFile *given, size_t count, LinkOptions options,
+                            ElfHeader *header);
 
 // Adds "LINE PATH" and a NUL for each relocation of a loaded section, in the order of the object.
 void elf_relocation_sites(const Unit *unit, Buffer *sites);

@@ -3,7 +3,10 @@
 
 local archive = require "tideasm.object.archive"
 local command = require "tideasm.cli.command"
+local container = require "tideasm.container"
+local contents = require "tideasm.container.contents"
 local core = require "tideasm.core"
+local disasm = require "tideasm.disasm"
 local input = require "tideasm.disasm.input"
 
 local fail, BAD_INPUT, BAD_USAGE = command.fail, command.BAD_INPUT, command.BAD_USAGE
@@ -23,14 +26,14 @@ local several = {}
 
 local IS_SOURCE = { s = true, lua = true, asm = true }
 
----Whether a path names an object or an archive. A pipe is not looked into, as it can be read only once.
+---Whether a path names an object, an archive or other compiled code. A pipe is not looked into, as it can be read only once.
 ---@param path string
 ---@return boolean
 function several.is_object(path)
   local is_plain = path ~= "-" and not IS_SOURCE[path:lower():match "%.(%a+)$"]
   local file <close> = is_plain and select(2, core.real_path(path)) and io.open(path, "rb") or nil
-  local start = file and file:read(8) or ""
-  return input.is_elf(start) or archive.is_archive(start)
+  local start = file and file:read(32) or ""
+  return input.is_elf(start) or container.is_container(start) or start:find "^BC\xc0\xde" ~= nil
 end
 
 ---The flags for one of the sources.
@@ -151,13 +154,22 @@ end
 ---@param is_whole boolean?
 local function add_objects(files, path, is_whole)
   local _, bytes = input.read { path }
-  if not archive.is_archive(bytes:sub(1, 8)) then
+  local start = bytes:sub(1, 8)
+  input.refuse_foreign(path, start)
+  if not archive.is_archive(start) then
+    if not input.is_elf(start) then
+      fail(BAD_INPUT, "'%s' is a bundle; take an object out of it with clang-offload-bundler --unbundle", path)
+    end
     files[#files + 1] = { name = path, bytes = bytes:sub(1) }
     return
   end
   local members, problem = archive.members(bytes)
   for _, member in ipairs(members or fail(BAD_INPUT, "'%s' %s", path, problem)) do
-    files[#files + 1] = { name = ("%s(%s)"):format(path, member.name), bytes = member.bytes, is_lazy = not is_whole }
+    local name = ("%s(%s)"):format(path, member.name)
+    input.refuse_foreign(name, member.bytes)
+    if is_whole or input.is_elf(member.bytes) then
+      files[#files + 1] = { name = name, bytes = member.bytes, is_lazy = not is_whole }
+    end
   end
 end
 
@@ -185,7 +197,7 @@ local function gather(given, steps)
       return command.DONE, unit:output("obj", system), unit:relocation_sites(), inputs
     end)
   end)
-  local files, inputs = {}, {}
+  local files, inputs, is_listed = {}, {}, {}
   for position, path in ipairs(given) do
     local outcome = outcomes[index_of[position]]
     if outcome then
@@ -194,7 +206,7 @@ local function gather(given, steps)
       add_objects(files, path, (given.whole_archive or {})[position])
     end
     for read in (outcome and outcome.inputs or path):gmatch "[^\0]+" do
-      inputs[#inputs + 1], inputs[read] = not inputs[read] and read or nil, true
+      inputs[#inputs + 1], is_listed[read] = not is_listed[read] and read or nil, true
     end
   end
   return status, files, inputs
@@ -217,12 +229,13 @@ local function link(given, steps)
     false
   )
   require("tideasm.cli.warnings").apply(unit, given, true)
-  local processor = unit:link(files, given.may_import, given.build_id)
+  local header = unit:link(files, given.may_import, given.build_id)
   command.show_all(unit)
-  if not processor then
+  local id = header and disasm.target_id(header)
+  if not id then
     return BAD_INPUT
-  elseif given.mcpu and processor ~= unit:target().name then
-    fail(BAD_INPUT, "the inputs are for %s, not for %s", processor, given.mcpu)
+  elseif given.mcpu and not contents.suits(id, given.mcpu) then
+    fail(BAD_INPUT, "the inputs are for %s, not for %s", id, given.mcpu)
   elseif given.MD or given.MMD or given.MF then
     require("tideasm.cli.depfile").write(given, inputs)
   end

@@ -86,6 +86,7 @@ local function each_entry(given, path, bytes, on_entry)
   container.walk(path, bytes, function(leaf)
     count = count + 1
     on_entry(entry_of(leaf, count))
+    return count == tonumber(given.index)
   end)
   if count == 0 and host.is_host(bytes) then
     local _, foreign = binary.read_elf(bytes:sub(1, 64))
@@ -157,6 +158,23 @@ function contents.list(given, path, bytes)
     return require("tideasm.json").encode { version = JSON_VERSION, file = path, entries = wanted } .. "\n"
   end
   return table_of(wanted, math.maxinteger) .. "\n"
+end
+
+---Hands over each candidate, and gives their number.
+---@param given table
+---@param path string
+---@param bytes tideasm.Bytes
+---@param on_code fun(name: string, bytes: string)
+---@return integer
+function contents.each(given, path, bytes, on_code)
+  local count = 0
+  each_entry(given, path, bytes, function(entry, code)
+    if code and is_wanted(given, entry) then
+      count = count + 1
+      on_code(entry.name, code)
+    end
+  end)
+  return count
 end
 
 ---The only candidate. It fails with a table of the choices if there are none, or several.

@@ -20,7 +20,8 @@ local HEAD_SIZE, PAGE_SIZE, MOST_PIECES = 32, 4096, 1000000
 
 ---@class tideasm.container.Walk
 ---@field path string
----@field visit fun(leaf: tideasm.container.Leaf)
+---@field visit fun(leaf: tideasm.container.Leaf): boolean?
+---@field is_over boolean?  `visit` has said that it needs no more
 ---@field pieces integer  so far
 
 ---@param bytes tideasm.Bytes
@@ -63,8 +64,9 @@ end
 ---@param piece tideasm.container.Piece
 local function visit(walk, name, piece)
   local label = piece.label and piece.label:gsub("%c", "?")
-  if #piece.bytes > 0 and not (label and label:find "^host%-") then
-    walk.visit { name = label and ("%s(%s)"):format(name, label) or name, label = label, bytes = piece.bytes }
+  if not walk.is_over and #piece.bytes > 0 and not (label and label:find "^host%-") then
+    walk.is_over =
+      walk.visit { name = label and ("%s(%s)"):format(name, label) or name, label = label, bytes = piece.bytes }
   end
 end
 
@@ -91,7 +93,7 @@ local walk_file
 ---@param was_compressed boolean?
 local function walk_bundles(walk, name, bytes, was_compressed)
   local at = skip_zeros(bytes, 0)
-  while at < #bytes do
+  while at < #bytes and not walk.is_over do
     local rest = assert(Slice.of(bytes, at, #bytes - at))
     local reader = reader_of(rest)
     if not reader or reader == compressed and was_compressed then
@@ -116,7 +118,9 @@ end
 ---@param bytes tideasm.Bytes  of anything but an archive
 ---@param was_compressed boolean?
 function walk_file(walk, name, bytes, was_compressed)
-  if reader_of(bytes) then
+  if walk.is_over then
+    return
+  elseif reader_of(bytes) then
     walk_bundles(walk, name, bytes, was_compressed)
   elseif host.is_host(bytes) then
     for _, section in ipairs((checked(walk, name, host.read(bytes)))) do
@@ -134,7 +138,7 @@ end
 ---Hands over the leaves in order, and fails the command at the first damage. One bundle is decompressed at a time.
 ---@param path string
 ---@param bytes tideasm.Bytes
----@param on_leaf fun(leaf: tideasm.container.Leaf)
+---@param on_leaf fun(leaf: tideasm.container.Leaf): boolean?  true ends the walk
 function container.walk(path, bytes, on_leaf)
   local walk = { path = path, visit = on_leaf, pieces = 0 }
   if not archive.is_archive(bytes:sub(1, HEAD_SIZE)) then

@@ -285,8 +285,15 @@ static int unit_link(lua_State *L) {
         file->is_lazy = flag_field(L, -1, "is_lazy");
     }
     unit->diagnostics.finished = true;
-    const Processor *processor = link_files(&to_box(L, 1)->object, unit, files, count, link_options(L, 3));
-    lua_pushstring(L, processor ? processor->name : NULL);
+    ElfHeader header;
+    const Processor *processor = link_files(&to_box(L, 1)->object, unit, files, count, link_options(L, 3), &header);
+    if (!processor)
+        return 0;
+    lua_createtable(L, 0, 4);
+    set_string(L, "processor", processor->name);
+    set_integer(L, "os_abi", header.os);
+    set_integer(L, "abi_version", header.abi_version);
+    set_integer(L, "flags", header.flags);
     return 1;
 }
 

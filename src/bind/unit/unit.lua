@@ -54,7 +54,7 @@ function Unit:prepare(filetype, system, may_import, build_id) end
 ---@param files tideasm.LinkFile[]
 ---@param may_import boolean?
 ---@param build_id integer?
----@return string? processor  nil after errors
+---@return tideasm.ElfFile?  its header alone; nil after errors
 function Unit:link(files, may_import, build_id) end
 
 ---The source lines of a finished unit's relocations, which its object lacks.

@@ -5,6 +5,8 @@ local assemble_flags = require "tideasm.cli.assemble_flags"
 local check = require "tideasm.check"
 local clang = require "tideasm.cli.clang"
 local command = require "tideasm.cli.command"
+local container = require "tideasm.container"
+local contents = require "tideasm.container.contents"
 local input = require "tideasm.disasm.input"
 local picked = require "tideasm.check.picked"
 local report = require "tideasm.cli.report"
@@ -116,18 +118,57 @@ local function examine(given, read)
 end
 
 ---@param given table
+---@param read fun(given: table): string, tideasm.Bytes
 ---@return integer status
-local function run(given)
-  if given.list then
-    return input.show_contents(given)
-  end
-  local result = examine(given, input.read)
+local function check_one(given, read)
+  local result = examine(given, read)
   if given.json then
     report.json(result)
   else
     report.text(result, given["no-fold"])
   end
+  if result.unit then
+    result.unit:free()
+  end
   return result.failure and result.failure.status or report.is_sound(result) and command.DONE or command.BAD_INPUT
+end
+
+---A library has a code object for each of its source files. If it has several for the processor, each gets a heading.
+---@param given table
+---@return integer status
+local function check_all(given)
+  local path, bytes = input.read(given)
+  local status, held = command.DONE, nil
+  local function check_held(has_heading)
+    if has_heading then
+      command.print(held.name .. ":")
+    end
+    status = math.max(
+      status,
+      check_one(given, function()
+        return held.name, held.bytes
+      end)
+    )
+  end
+  local count = container.is_container(bytes)
+    and contents.each(given, path, bytes, function(name, code)
+      if held then
+        check_held(true)
+      end
+      held = { name = name, bytes = code }
+    end)
+  held = held or { name = path, bytes = bytes }
+  check_held(count and count > 1)
+  return status
+end
+
+---@param given table
+---@return integer status
+local function run(given)
+  if given.list then
+    return input.show_contents(given)
+  end
+  return given.mcpu and not given.json and check_all(given) or check_one(given, input.read)
 end
 
 ---@type tideasm.Command
