@@ -10,6 +10,7 @@
 typedef struct Expansion {
     Frame root, *frame; // the outermost, which has no text, and the innermost
     Dialect dialect;
+    bool macros_off;           // by .macros_off
     uint64_t macro_calls;      // the next value of \@
     struct CachedCall **cache; // a hash table; see cache.h
     uint32_t cache_buckets, cache_calls;
@@ -30,6 +31,11 @@ typedef struct Expansion {
 void expansion_init(Expansion *expansion, Unit *unit, void (*explain)(void *unit, Buffer *message));
 // Call it before unit_free.
 void expansion_free(Expansion *expansion);
+
+// Whether the name calls a directive that has been met, or a macro while macros are on.
+static inline bool expansion_handles(const Unit *unit, const Name *name) {
+    return name->handler && !(name->is_macro && unit->expansion->macros_off);
+}
 
 // Makes a new innermost frame, which starts at the current location. Too deep a nesting stops the unit.
 Frame *frame_enter(Unit *unit, FrameKind kind);

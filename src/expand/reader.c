@@ -115,7 +115,7 @@ static inline Outcome run_cached(Unit *unit, Frame *frame, CachedLine *cached) {
         symbol_assign(unit, (Span){0}, cached->assigned, (Value){number, NULL});
         return OUTCOME_DONE;
     }
-    CachedCall *call = cached->kind == LINE_CALL ? cached->call : NULL;
+    CachedCall *call = cached->kind == LINE_CALL && !unit->expansion->macros_off ? cached->call : NULL;
     if (call && call->signature == cached->word->signature && call->dialect == unit->expansion->dialect) {
         frame->callee = cached->word;
         return macro_enter_again(unit, call) ? OUTCOME_MACRO : OUTCOME_DONE;

@@ -102,7 +102,7 @@ __attribute__((noinline)) static Outcome dispatch(Unit *unit, Scanner *s, Name *
         statement_data(unit, s, name->data_size);
     else if (name->directive)
         return directive_run(unit, s, (Directive)name->directive) ? OUTCOME_DONE : OUTCOME_DIRECTIVE;
-    else if (!name->signature)
+    else if (!name->signature || unit->expansion->macros_off)
         return OUTCOME_DIRECTIVE;
     else if (macro_enter(unit, s, name->signature))
         return OUTCOME_MACRO;
@@ -147,6 +147,8 @@ __attribute__((noinline)) static bool find_mnemonic(Unit *unit, Name *name, Span
         name->mnemonic = isa_mnemonic_for(&unit->target, found, &unit->arena);
         return true;
     }
+    if (name->is_macro)
+        return unit_error(unit, span, "'%s' is a macro, and .macros_off has turned those off", name->text);
     const char *nearest = isa_suggest_mnemonic(&unit->target, name->text, name->length);
     if (nearest)
         return unit_error(unit, span, "unknown instruction '%s'; did you mean '%s'?", name->text, nearest);
@@ -194,7 +196,7 @@ Outcome statement_assemble(Unit *unit, Scanner *s, bool is_padded) {
             if (!statement_is_assignable(name))
                 return dispatch(unit, s, name_intern(unit, ".org", strlen(".org")));
             assign(unit, s, name, span);
-        } else if (name->handler || *from == '.') {
+        } else if (expansion_handles(unit, name) || *from == '.') {
             FieldBlock *fields = &unit->expansion->fields;
             if (!name->handler && fields->table && fields_read(unit, fields, s, name, false))
                 break;

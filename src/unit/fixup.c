@@ -6,6 +6,7 @@
 #include "base/little.h"
 #include "unit/gap.h"
 #include "unit/pending.h"
+#include "unit/weak.h"
 
 void fixup_add(Unit *unit, const Fixup *given) {
     Fixup *fixup = arena_allocate(&unit->arena, sizeof *fixup);
@@ -183,6 +184,7 @@ static void resolve_inst(Unit *unit, const Fixup *fixup) {
 
 void unit_finish(Unit *unit) {
     pending_finish(unit);
+    weak_finish(unit);
     for (const Fixup *fixup = unit->sections.fixups; fixup && !unit->diagnostics.stopped; fixup = fixup->next) {
         unit->diagnostics.revisited = &fixup->location;
         if (fixup->inst)

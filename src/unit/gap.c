@@ -10,7 +10,7 @@
 // A distance that was used before the gaps in it were closed, and so must not change.
 typedef struct Commitment {
     struct Commitment *next;
-    const Section *section;
+    Section *section;
     uint32_t plus, minus; // the gaps before each label
     int64_t shift;
     Location location;
@@ -34,6 +34,12 @@ int64_t gaps_shift(const Section *section, uint32_t count) {
 
 uint32_t gaps_before(const Section *section, uint64_t offset) {
     return (uint32_t)buffer_count_up_to(&section->gaps, sizeof(Gap), offset);
+}
+
+uint32_t gaps_moved(Section *section, uint64_t offset) {
+    const Section *whole = section_whole(section);
+    offset += section->start;
+    return (uint32_t)((int64_t)offset + gaps_shift(whole, gaps_before(whole, offset)));
 }
 
 // ---- Adding
@@ -61,12 +67,12 @@ static void update_shifts(const Section *section, uint32_t first) {
         if (gap->kind == GAP_ALIGNMENT)
             gap->size = (int64_t)padding_size((uint64_t)(gap->offset + shift), gap->alignment, gap->padding);
         else if (gap->kind == GAP_ORG)
-            gap->size = gap->added + gaps_shift(section, gap->base) - shift;
+            gap->size = gap->added - gap->lead + gaps_shift(section, gap->base) - shift;
         gap->shift = shift += gap->size - gap->added;
     }
 }
 
-static bool needs_nop(Unit *unit, const Section *section, const Gap *gap) {
+static bool needs_nop(Unit *unit, Section *section, const Gap *gap) {
     Sum to;
     if (gap->kind != GAP_BRANCH || gap->size || gap->target->op != OP_SYMBOL)
         return false;
@@ -74,13 +80,14 @@ static bool needs_nop(Unit *unit, const Section *section, const Gap *gap) {
         return true;
     if (!value_resolve_final(unit, (Span){0}, (Value){0, gap->target}, &to) || !sum_is_address(&to))
         return false;
-    return to.plus->section != section ||
-           sum_offset(&to) + (uint64_t)(gaps_shift(section, to.plus->gaps) - gap->offset - gap->shift) ==
+    if (to.plus->section != section)
+        return section_whole(to.plus->section) != section_whole(section);
+    return sum_offset(&to) + (uint64_t)(gaps_shift(section, to.plus->gaps) - gap->offset - gap->shift) ==
                UINT64_C(4) * FAULTY_BRANCH_OFFSET;
 }
 
 // One s_nop can bring another branch to the offset. As in llvm-mc, a round pads all that are there, and none is undone.
-static void size_gaps(Unit *unit, const Section *section, uint32_t first) {
+static void size_gaps(Unit *unit, Section *section, uint32_t first) {
     bool was_probing = unit->diagnostics.probing;
     const Gap *grown;
     unsigned rounds = 0;
@@ -125,13 +132,45 @@ int64_t gaps_commit(Unit *unit, const Symbol *plus, const Symbol *minus) {
 
 // ---- Closing
 
+void gaps_join(Section *part) {
+    part->first_gap = count_of(part->whole);
+    for (uint32_t i = 0; i < count_of(part); i++) {
+        Gap gap = gaps_of(part)[i];
+        gap.offset += part->start;
+        gap.end += part->start;
+        gap.size = 0;
+        if (gap.is_absolute)
+            gap.lead = part->start;
+        else
+            gap.base += part->first_gap;
+        buffer_add(&part->whole->gaps, &gap, sizeof gap);
+    }
+}
+
+static void check_commitment(Unit *unit, const Commitment *made) {
+    const Section *whole = section_whole(made->section);
+    uint32_t first = made->section->first_gap;
+    if (gaps_shift(whole, first + made->plus) - gaps_shift(whole, first + made->minus) == made->shift)
+        return;
+    if (made->section->whole)
+        unit_error_at(unit, &made->location,
+                      "a distance was needed here, and the padding in it depends on where the subsection starts; "
+                      "align the subsection before the first label");
+    else
+        unit_error_at(unit, &made->location,
+                      "a distance was needed here, and the s_nop that %s needs after a branch has changed it since; "
+                      "use it after the branch's label, or put s_nop 0 after the branch",
+                      unit->target.processor->name);
+}
+
 // Whether the gaps can have their sizes.
-static bool size_section(Unit *unit, const Section *section) {
+static bool size_section(Unit *unit, Section *section) {
     size_gaps(unit, section, 0);
     for (const Gap *gap = gaps_of(section); gap < gaps_of(section) + count_of(section); gap++)
         if (gap->size < 0)
             return unit_error_at(unit, &gap->location,
-                                 ".org cannot move back %" PRId64 " bytes, over the padding of branches", -gap->size);
+                                 ".org cannot move back %" PRId64 " bytes, over %s", -gap->size,
+                                 gap->lead ? "the subsections before this one" : "the padding of branches");
     return !unit->diagnostics.stopped;
 }
 
@@ -164,14 +203,8 @@ void gaps_close(Unit *unit) {
             sites[i].offset += (uint32_t)gaps_shift(section, gaps_before(section, sites[i].offset));
     }
     for (const Commitment *made = unit->diagnostics.errors ? NULL : unit->sections.commitments; made;
-         made = made->next) {
-        if (gaps_shift(made->section, made->plus) - gaps_shift(made->section, made->minus) != made->shift)
-            unit_error_at(
-                unit, &made->location,
-                "a distance was needed here, and the s_nop that %s needs after a branch has changed it since; "
-                "use it after the branch's label, or put s_nop 0 after the branch",
-                unit->target.processor->name);
-    }
+         made = made->next)
+        check_commitment(unit, made);
     for (Symbol *label = unit->symbols.first; label; label = label->next) {
         label->value.number += gaps_shift(label->section, label->gaps);
         label->gaps = 0;

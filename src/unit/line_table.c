@@ -74,18 +74,14 @@ void line_table_mark(Unit *unit, const DwarfRow *row) {
     unit->sections.mark = (Mark){unit->sections.current, unit->sections.current->bytes.size};
 }
 
-static uint32_t moved(const Section *section, uint64_t offset) {
-    return (uint32_t)((int64_t)offset + gaps_shift(section, gaps_before(section, offset)));
-}
-
 void line_table_settle(Unit *unit) {
     // A last row that nothing follows is dropped.
     Mark mark = unit->sections.mark;
-    if (mark.section && moved(mark.section, mark.offset) != mark.section->bytes.size)
+    if (mark.section && gaps_moved(mark.section, mark.offset) != section_whole(mark.section)->bytes.size)
         place_marked(unit);
     for (const Sequence *sequence = unit->sections.line_table.first; sequence; sequence = sequence->next)
-        for (DwarfRow *row = sequence->section->gaps.size ? sequence->first : NULL; row; row = row->next)
-            row->offset = moved(sequence->section, row->offset);
+        for (DwarfRow *row = sequence->first; row; row = row->next)
+            row->offset = gaps_moved(sequence->section, row->offset);
 }
 
 // Each `put` writes at `at`, and returns the position after what it wrote.
@@ -168,8 +164,25 @@ static bool emit_sequence(Unit *unit, const Sequence *sequence) {
     return section_emit(unit, program->data, (size_t)(at - program->data));
 }
 
+// The rows of a subsection follow those of its section, which leaves its own sequence empty.
+static void join_rows(Section *part) {
+    Sequence *rows = part->sequence, *before = part->whole->sequence;
+    part->sequence = NULL;
+    if (before) {
+        *before->last = rows->first;
+        before->last = rows->last;
+        rows->first = NULL;
+    } else {
+        rows->section = part->whole;
+        part->whole->sequence = rows;
+    }
+}
+
 void line_table_emit(Unit *unit) {
+    for (Section *part = unit->sections.subsections; part; part = part->next)
+        if (part->sequence)
+            join_rows(part);
     const Sequence *sequence = unit->sections.line_table.first;
-    while (sequence && emit_sequence(unit, sequence))
+    while (sequence && (!sequence->first || emit_sequence(unit, sequence)))
         sequence = sequence->next;
 }

@@ -1,4 +1,4 @@
-// The source line of each instruction, which -g keeps for a DWARF line table.
+// The source line of each instruction and label, which -g keeps for DWARF.
 #ifndef TIDEASM_UNIT_LINES_H
 #define TIDEASM_UNIT_LINES_H
 
@@ -12,6 +12,14 @@ typedef struct LineRow {
     uint32_t offset; // before the gaps have their sizes
 } LineRow;
 
+typedef struct LineLabel {
+    const Symbol *symbol;
+    Source *source; // or NULL
+    uint32_t line;
+} LineLabel;
+
+// Notes the line of a label that has just been placed.
+void lines_add_label(Unit *unit, const Symbol *label);
 // Notes the line of the instruction that is next added to the current section.
 void lines_add(Unit *unit);
 

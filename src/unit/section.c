@@ -14,7 +14,7 @@ Section *section_find(Unit *unit, SectionKey key) {
     return filed ? filed->sections : NULL;
 }
 
-Section *section_add(Unit *unit, SectionKey key, uint32_t type, uint64_t flags) {
+Section *section_new(Unit *unit, SectionKey key, uint32_t type, uint64_t flags) {
     Section *section = arena_allocate(&unit->arena, sizeof *section);
     *section = (Section){.name = key.name->text, .key = key, .type = type, .flags = flags, .alignment = 1};
     section->bytes.heap = section->relocations.heap = &unit->heap;
@@ -22,14 +22,18 @@ Section *section_add(Unit *unit, SectionKey key, uint32_t type, uint64_t flags) 
     section->symbol = (Symbol){.name = key.name, .kind = SYMBOL_LABEL, .section = section};
     section->location = location_keep(unit);
     name_intern(unit, (const char *)&key, sizeof key)->sections = section;
+    return section;
+}
+
+Section *section_add(Unit *unit, SectionKey key, uint32_t type, uint64_t flags) {
+    Section *section = section_new(unit, key, type, flags);
     key.name->sections = *unit->sections.last = section;
     unit->sections.last = &section->next;
     return section;
 }
 
-void sections_free(Sections *sections) {
-    buffer_free(&sections->lines);
-    for (Section *section = sections->first; section; section = section->next) {
+static void free_list(Section *first) {
+    for (Section *section = first; section; section = section->next) {
         buffer_free(&section->bytes);
         buffer_free(&section->relocations);
         buffer_free(&section->sites);
@@ -37,6 +41,13 @@ void sections_free(Sections *sections) {
         buffer_free(&section->gaps);
         buffer_free(&section->stretches);
     }
+}
+
+void sections_free(Sections *sections) {
+    buffer_free(&sections->lines);
+    buffer_free(&sections->labels);
+    free_list(sections->first);
+    free_list(sections->subsections);
 }
 
 static bool is_at_mark(const Unit *unit) {
@@ -48,29 +59,40 @@ static bool refuse_in_capture(Unit *unit, const char *what) {
     return unit_error(unit, (Span){0}, "a capture holds only instructions and labels; put %s outside it", what);
 }
 
+void section_drop_mark(Unit *unit) {
+    if (is_at_mark(unit))
+        unit->sections.mark.section = NULL;
+}
+
 void section_switch(Unit *unit, Section *section) {
     if (section != unit->sections.current && unit_is_capturing(unit))
         refuse_in_capture(unit, "a change of section");
-    if (section != unit->sections.current && is_at_mark(unit))
-        unit->sections.mark.section = NULL;
-    if (unit->listing.lister && section != unit->sections.current)
-        unit->listing.lister->section(unit, section);
+    if (section != unit->sections.current)
+        section_drop_mark(unit);
+    if (unit->listing.lister && section != unit->sections.current) {
+        unit->listing.lister->section(unit, section_whole(section));
+        if (section->whole)
+            buffer_add_format(&unit->listing.text, "\t.subsection\t%" PRIu64 "\n", section->key.subsection);
+    }
     unit->sections.current = section;
     usage_turn(unit);
 }
 
 Value section_address(Unit *unit, Section *section, int64_t offset) {
-    Value address = symbol_reference(unit, &section->symbol);
+    Value address = symbol_reference(unit, &section_whole(section)->symbol);
     value_apply(unit, (Span){0}, OP_ADD, &address, (Value){offset, NULL});
     return address;
+}
+
+bool section_stop_at_limit(Unit *unit, const Section *section) {
+    return unit_stop(unit, "section %s would pass the limit of %d MiB", section->name, LIMIT_SECTION_SIZE >> 20);
 }
 
 bool section_has_room(Unit *unit, uint64_t size) {
     if (unit_is_capturing(unit))
         return refuse_in_capture(unit, "data and padding");
     return size < LIMIT_SECTION_SIZE - unit->sections.current->bytes.size ||
-           unit_stop(unit, "section %s would pass the limit of %d MiB", unit->sections.current->name,
-                     LIMIT_SECTION_SIZE >> 20);
+           section_stop_at_limit(unit, unit->sections.current);
 }
 
 bool section_holds_bytes(Unit *unit) {
@@ -130,19 +152,19 @@ bool section_is_code(const Section *section) {
 bool section_align(Unit *unit, uint64_t alignment, Padding padding) {
     Section *section = unit->sections.current;
     uint64_t missing = padding_size(section->bytes.size, alignment, padding);
-    if (padding.size && missing % padding.size)
+    if (padding.size && missing % padding.size && !section->whole)
         return unit_error(unit, (Span){0}, "the padding is %" PRIu64 " bytes, which values of %u bytes cannot fill",
                           missing, padding.size);
     if (!section_has_room(unit, missing))
         return false;
     if (unit->listing.lister)
         unit->listing.lister->align(unit, alignment, padding);
-    if (section->alignment < alignment)
-        section->alignment = alignment;
+    if (section_whole(section)->alignment < alignment)
+        section_whole(section)->alignment = alignment;
     if (is_at_mark(unit))
         unit->sections.mark.offset += missing;
     // The padding of a branch is a whole word, so it changes no smaller alignment.
-    if (alignment > 4 && gaps_count(unit, section))
+    if (section->whole ? alignment > 1 : alignment > 4 && gaps_count(unit, section))
         gap_add(unit,
                 &(Gap){.kind = GAP_ALIGNMENT, .added = (int64_t)missing, .alignment = alignment, .padding = padding});
     padding_add(&section->bytes, missing, padding, section_is_code(section));

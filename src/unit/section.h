@@ -5,12 +5,13 @@
 #include "diag/location.h"
 #include "unit/symbol.h"
 
-// Sections of one name are the same unless they differ in `group`, `linked` or `unique`.
+// Sections of one name are the same unless they differ in `group`, `linked`, `unique` or `subsection`.
 typedef struct SectionKey {
     Name *name;
     Symbol *group;   // the signature of its group, or NULL
     Symbol *linked;  // for SHF_LINK_ORDER, a symbol of the section that it goes with
     uint64_t unique; // 0, or one more than the number after `unique,`
+    uint64_t subsection;
 } SectionKey;
 
 typedef struct Section {
@@ -32,7 +33,16 @@ typedef struct Section {
     Location location;         // where it was first named
     size_t unaligned_end;      // of the last instruction that began at no multiple of 4
     struct Section *next;
+
+    // Of a subsection; see subsection.h.
+    struct Section *whole;
+    uint32_t start, first_gap; // how many bytes and gaps of `whole` lie before it, once it is joined
 } Section;
+
+// The section that a subsection belongs to; any other is its own.
+static inline Section *section_whole(Section *section) {
+    return section->whole ? section->whole : section;
+}
 
 typedef struct Relocation {
     uint64_t offset;
@@ -56,12 +66,14 @@ typedef struct LineTable {
 
 typedef struct Sections {
     Section *first, **last; // .text is the first
+    Section *subsections;   // of all of them
     Section *current;
     Mark mark;
     LineTable line_table;
     bool keeps_sites; // offsets of instructions map back to source lines; the checker needs that
     bool keeps_lines; // for -g
     Buffer lines;     // of LineRow, in the order of assembly
+    Buffer labels;    // of LineLabel, likewise
 
     struct Fixup *fixups, **last_fixup;
     const Location *loose_branch; // the first branch to an undefined label, which is an error except in a listing
@@ -75,17 +87,23 @@ void sections_free(Sections *sections);
 
 // NULL if there is no such section yet.
 Section *section_find(struct Unit *unit, SectionKey key);
-// Adds an empty section, which is aligned to one byte.
+// An empty section, which is aligned to one byte and is in no list.
+Section *section_new(struct Unit *unit, SectionKey key, uint32_t type, uint64_t flags);
+// Adds such a one to the unit.
 Section *section_add(struct Unit *unit, SectionKey key, uint32_t type, uint64_t flags);
 // Makes it the current one.
 void section_switch(struct Unit *unit, Section *section);
+// Forgets the last .loc if nothing has followed it in the current section.
+void section_drop_mark(struct Unit *unit);
 
 // The address of an offset that is final.
 Value section_address(struct Unit *unit, Section *section, int64_t offset);
 
 // Whether the current section can take `size` more bytes. If not, the unit stops; or in a capture, it is an error.
 bool section_has_room(struct Unit *unit, uint64_t size);
-// Whether it can hold anything but zeros; an error if not.
+// Reports that the section is too large, and returns false.
+bool section_stop_at_limit(struct Unit *unit, const Section *section);
+// Whether the current section can hold anything but zeros; an error if not.
 bool section_holds_bytes(struct Unit *unit);
 // Adds bytes to the current section.
 bool section_emit(struct Unit *unit, const void *bytes, size_t size);

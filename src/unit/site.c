@@ -26,6 +26,19 @@ void site_add(Unit *unit, bool is_instruction) {
     buffer_add(&section->sites, &site, sizeof site);
 }
 
+void sites_join(const Section *part) {
+    for (size_t i = 0; i < part->site_anchors.size / sizeof(SiteAnchor); i++) {
+        SiteAnchor anchor = anchors_of(part)[i];
+        anchor.first_site += (uint32_t)site_count(part->whole);
+        buffer_add(&part->whole->site_anchors, &anchor, sizeof anchor);
+    }
+    for (size_t i = 0; i < site_count(part); i++) {
+        Site site = site_list(part)[i];
+        site.offset += part->start;
+        buffer_add(&part->whole->sites, &site, sizeof site);
+    }
+}
+
 Location site_location(const Section *section, const Site *site) {
     size_t count =
         buffer_count_up_to(&section->site_anchors, sizeof(SiteAnchor), (uint64_t)(site - site_list(section)));

@@ -29,6 +29,9 @@ static inline size_t site_count(const Section *section) {
 // Notes that what is next added to the current section comes from the current location.
 void site_add(Unit *unit, bool is_instruction);
 
+// Adds the sites of a subsection, whose `start` is set, to those of its section.
+void sites_join(const Section *part);
+
 // The section that has this index in the object that was last made, or NULL.
 const Section *site_section(const Unit *unit, uint32_t index);
 // The last site at or before an offset, or NULL.

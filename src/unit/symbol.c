@@ -6,6 +6,7 @@
 #include "base/elf.h"
 #include "unit/fixup.h"
 #include "unit/gap.h"
+#include "unit/lines.h"
 #include "unit/unit.h"
 
 enum { FIRST_SLOTS = 1024 };
@@ -75,7 +76,7 @@ Symbol *symbol_temporary(Unit *unit) {
 }
 
 bool symbol_is_temporary(const Symbol *symbol) {
-    return symbol->name->text[0] == '.' && symbol->name->text[1] == 'L';
+    return (symbol->name->text[0] == '.' && symbol->name->text[1] == 'L') || symbol->is_weak_alias;
 }
 
 Value symbol_value(Unit *unit, Symbol *symbol) {
@@ -105,8 +106,11 @@ bool symbol_place(Unit *unit, Span span, Symbol *symbol) {
         symbol->traits.type = STT_TLS;
     symbol->value = (Value){(int64_t)unit->sections.current->bytes.size, NULL};
     unit->symbols.epoch++;
-    if (!symbol_is_temporary(symbol))
+    if (!symbol_is_temporary(symbol)) {
         usage_note_label(unit, symbol);
+        if (unit->sections.keeps_lines)
+            lines_add_label(unit, symbol);
+    }
     if (unit->listing.lister)
         unit->listing.lister->label(unit, symbol);
     return true;
@@ -136,8 +140,10 @@ static Symbol *assignable(Unit *unit, Span span, Name *name) {
             if (name == unit->usage.counters[file])
                 usage_restart(unit);
     }
-    if (symbol->kind == SYMBOL_UNDEFINED || !symbol->reference)
+    if (symbol->kind == SYMBOL_UNDEFINED || !symbol->reference) {
+        symbol->is_weak_alias = false;
         return symbol;
+    }
     Symbol *successor = add_symbol(unit, name);
     successor->traits = symbol->traits;
     return successor;
@@ -150,7 +156,8 @@ static bool shorten(Unit *unit, Span span, const Name *name, Value *value) {
         return false;
     if (sum.plus && sum.plus == name->symbol && sum.plus->kind == SYMBOL_UNDEFINED)
         return unit_error(unit, span, "'%s' is defined in terms of itself; give it a value first", name->text);
-    if (sum.opaque || sum.specifier || sum.minus || !sum.plus)
+    // One that nothing names directly was reached through a .weakref, and must stay so.
+    if (sum.opaque || sum.specifier || sum.minus || !sum.plus || !sum.plus->reference)
         return true;
     *value = symbol_value(unit, sum.plus);
     return !sum.number || value_apply(unit, span, OP_ADD, value, (Value){sum.number, NULL});

@@ -33,6 +33,7 @@ typedef struct Symbol {
     SymbolKind kind;
     bool resolving;          // its value is being worked out, so to meet it again is a cycle
     bool external;           // a relocation refers to it
+    bool is_weak_alias;      // see weak.h
     Register reg;            // of SYMBOL_REGISTER
     const Lease *lease;      // of SYMBOL_REGISTER, or NULL
     uint32_t group;          // the index of the section group that it is the signature of
@@ -57,6 +58,7 @@ typedef struct Name {
     struct Section *sections;    // the newest of this name
     struct Signature *signature; // of the text macro of this name
     uint8_t structural;          // its BlockRole; see expand/block.h
+    bool is_macro;               // of text or of Lua
     bool assigns;                // it is a directive that means `name = value`
     uint8_t data_size;           // it is a directive that means a list of values of this size
     uint8_t directive;           // the Directive that it is, if syntax/directive.h reads it
@@ -80,6 +82,7 @@ typedef struct Symbols {
     uint64_t epoch;           // counts definitions; a symbol's `sum` is valid for one epoch
     unsigned distances;       // counts the expressions whose number depended on a label
     bool has_register_names;  // some symbol stands for registers
+    bool has_weak_aliases;
     bool quoting;             // a formula is being parsed, in which a symbol stays a reference even if it has a number
     struct Forward *forwards; // references to numeric labels that are still to come
     struct Pending *pending, *last_pending; // see pending.h
@@ -107,6 +110,7 @@ Name *name_find(struct Unit *unit, const char *text, size_t length);
 Symbol *symbol_named(struct Unit *unit, Name *name);
 // A new undefined symbol with a name of its own, which objects leave out.
 Symbol *symbol_temporary(struct Unit *unit);
+// Whether objects leave it out: its name starts with .L, or it is the alias of a .weakref.
 bool symbol_is_temporary(const Symbol *symbol);
 
 // Whether other objects see it.

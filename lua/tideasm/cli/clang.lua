@@ -13,29 +13,50 @@ function clang.is_meant(given)
   return (given.x or given.c or given.target) ~= nil
 end
 
----Adds what -Wa, passes on to the assembler.
+-- What the assembler is passed: the flag of ours that each word stands for, or false if it has no effect.
+local PASSED_SWITCHES = {
+  ["no-warn"] = "no-warn",
+  W = "no-warn",
+  ["fatal-warnings"] = "fatal-warnings",
+  g = "g",
+  noexecstack = false,
+  mnoexecstack = false,
+}
+local PASSED_LISTS = { defsym = "defsym", I = "I", ["target-feature"] = "mattr" }
+
+-- By clang's flag, the attribute that it turns on or off.
+local MODES = { { "mcumode", "cumode" }, { "mtgsplit", "tgsplit" }, { "mxnack", "xnack" }, { "msram-ecc", "sramecc" } }
+
+---Adds what a flag such as -Wa, passes on to the assembler.
 ---@param given table
----@param list string
-local function pass_on(given, list)
-  local words = list:gmatch "[^,]+"
-  for word in words do
-    local name, value = word:match "^%-%-?(defsym)=?(.*)$"
-    if not name then
-      name, value = word:match "^%-(I)(.*)$"
+---@param flag string
+---@param words string[]
+local function pass_on(given, flag, words)
+  local at = 1
+  while words[at] do
+    local word = words[at]
+    local name, value = word:gsub("^%-I([^=])", "-I=%1"):match "^%-%-?([^=]*)=?(.*)$"
+    if PASSED_LISTS[name] then
+      if value == "" then
+        at = at + 1
+        value = words[at] or fail(BAD_USAGE, "%s%s needs a value after %s", flag, word, flag == "-Wa," and "a comma" or "it")
+      end
+      table.insert(given[PASSED_LISTS[name]], value)
+    elseif word:find "^%-%-?gdwarf%-[2-5]$" then
+      given.g, given["dwarf-version"] = true, word:sub(-1)
+    elseif word:find "^%-%-?amdhsa%-code%-object%-version=[4-6]$" then
+      given[name] = value
+    elseif PASSED_SWITCHES[name] == nil or value ~= "" then
+      local taken = "-defsym, -I, --no-warn, --fatal-warnings, -g, -gdwarf-N, -target-feature and -amdhsa-code-object-version"
+      fail(BAD_USAGE, "%s cannot pass on '%s'; it takes %s", flag:match "%S+", word, taken)
+    elseif PASSED_SWITCHES[name] then
+      given[PASSED_SWITCHES[name]] = true
     end
-    if name then
-      value = value ~= "" and value or words() or fail(BAD_USAGE, "-Wa,%s needs a value after a comma", word)
-      table.insert(given[name], value)
-    elseif word == "--no-warn" or word == "-W" then
-      given["no-warn"] = true
-    elseif word == "--fatal-warnings" then
-      given["fatal-warnings"] = true
-    else
-      fail(BAD_USAGE, "-Wa, cannot pass on '%s'; it takes -defsym, -I, --no-warn and --fatal-warnings", word)
-    end
+    at = at + 1
   end
 end
 
+---Also sets what tideasm.cli.linker_flags does. With -c and several inputs it names no output.
 ---@param given table  as flags.parse gives it; it is changed in place
 function clang.translate(given)
   if given.x == "assembler-with-cpp" then
@@ -43,25 +64,37 @@ function clang.translate(given)
   elseif given.x and given.x ~= "assembler" then
     fail(BAD_USAGE, "-x cannot be '%s'; it takes assembler", given.x)
   end
-  for _, list in ipairs(given["Wa,"]) do
-    pass_on(given, list)
+  local words = {}
+  for word in table.concat(given["Wa,"], ","):gmatch "[^,]+" do
+    words[#words + 1] = word
+  end
+  pass_on(given, "-Wa,", words)
+  pass_on(given, "-Xassembler ", given.Xassembler)
+  pass_on(given, "-mllvm ", given.mllvm)
+  given.whole_archive = {}
+  if given.for_linker then
+    require "tideasm.cli.linker_flags"(given)
   end
   -- Under clang, -mno-wavefrontsize64 only takes back an earlier -mwavefrontsize64.
   if given.mwavefrontsize64 then
     table.insert(given.mattr, "+wavefrontsize64")
   end
-  if given.mcumode ~= nil then
-    table.insert(given.mattr, given.mcumode and "+cumode" or "-cumode")
+  for _, mode in ipairs(MODES) do
+    if given[mode[1]] ~= nil then
+      table.insert(given.mattr, (given[mode[1]] and "+" or "-") .. mode[2])
+    end
   end
-  if given.mtgsplit ~= nil then
-    table.insert(given.mattr, given.mtgsplit and "+tgsplit" or "-tgsplit")
-  end
+  pass_on(given, "-Xclangas ", given.Xclangas) -- last, as its attributes win
   given["no-warn"] = given["no-warn"] or given.w
   given.triple = given.target or given.triple
   given["amdhsa-code-object-version"] = given["mcode-object-version"] or given["amdhsa-code-object-version"]
-  if clang.is_meant(given) and not (given.filetype or given["show-encoding"] or given.disassemble) then
+  if (clang.is_meant(given) or given.shared) and not (given.filetype or given["show-encoding"] or given.disassemble) then
     given.filetype = given.c and "obj" or "hsaco"
-    given.o = given.o or given.c and (given[1] or "-"):match("[^/]*$"):gsub("%.[^.]*$", "") .. ".o" or "a.out"
+    if not given.c then
+      given.o = given.o or "a.out"
+    elseif not given[2] then
+      given.o = given.o or (given[1] or "-"):match("[^/]*$"):gsub("%.[^.]*$", "") .. ".o"
+    end
   end
 end
 

@@ -16,13 +16,18 @@ local flags = {}
 ---@field joined boolean?  its value may follow the name at once, as in -Idir
 ---@field optional boolean?  its value is joined, or else empty
 ---@field negatable boolean?  -mno-NAME sets -mNAME to false
+---@field keep fun(given: table, value: string?)?  keeps it, if not under its own name
 
----@param known tideasm.Flag[]
+---@class tideasm.Flags: { [integer]: tideasm.Flag }
+---@field foreign tideasm.ForeignFlags?  those of other tools, which no help shows
+
+---@param known tideasm.Flags
 ---@param by_name table<string, tideasm.Flag>
 ---@param argument string
----@return tideasm.Flag flag
+---@param take fun(): string?  gives the next argument
+---@return tideasm.Flag? flag  nil for one that has no effect
 ---@return string|false|nil value
-local function find(known, by_name, argument)
+local function find(known, by_name, argument, take)
   local word = argument:match "^%-%-?(.+)"
   local equals = word:find("=", 1, true)
   local exact = by_name[equals and word:sub(1, equals - 1) or word]
@@ -33,9 +38,19 @@ local function find(known, by_name, argument)
   if negated and negated.negatable then
     return negated, false
   end
-  local names = {}
+  local row, value
+  if known.foreign then
+    row, value = known.foreign:find(word, take)
+  end
+  if row and row.refused then
+    fail(BAD_USAGE, "'%s' is not supported: %s", argument, row.refused)
+  elseif row and (not row.as or by_name[row.as]) then
+    return by_name[row.as], value
+  end
+  -- After two dashes stands a whole name, so that --output is not -o with the value 'utput'.
+  local names, may_join = {}, not argument:find "^%-%-"
   for i, flag in ipairs(known) do
-    if flag.joined and word:sub(1, #flag.name) == flag.name then
+    if flag.joined and (may_join or flag.optional) and word:sub(1, #flag.name) == flag.name then
       return flag, word:sub(#flag.name + 1)
     end
     names[i] = "-" .. flag.name
@@ -63,6 +78,20 @@ local function check(flag, value)
   fail(BAD_USAGE, "-%s cannot be '%s'; it takes %s", flag.name, value, table.concat(flag.choices, ", "))
 end
 
+---@param given table
+---@param flag tideasm.Flag
+---@param value string|false|nil
+local function keep(given, flag, value)
+  check(flag, value)
+  if flag.keep then
+    flag.keep(given, value --[[@as string?]])
+  elseif flag.many then
+    table.insert(given[flag.name], value)
+  else
+    given[flag.name] = value == nil or value
+  end
+end
+
 -- By each list of flags that has been used, as the library parses some for every run.
 local indexes = {}
 
@@ -87,18 +116,15 @@ function flags.parse(known, arguments)
     given[index.lists[i]] = {}
   end
   local at = 1
+  local function take()
+    at = at + 1
+    return arguments[at]
+  end
   while arguments[at] and arguments[at] ~= "--" do
     if arguments[at]:find "^%-." then
-      local flag, value = find(known, index.by_name, arguments[at])
-      if flag.value and not value then
-        at = flag.optional and at or at + 1
-        value = flag.optional and "" or arguments[at]
-      end
-      check(flag, value)
-      if flag.many then
-        table.insert(given[flag.name], value)
-      else
-        given[flag.name] = value == nil or value
+      local flag, value = find(known, index.by_name, arguments[at], take)
+      if flag then
+        keep(given, flag, flag.value and not value and (flag.optional and "" or take()) or value)
       end
     else
       given[#given + 1] = arguments[at]

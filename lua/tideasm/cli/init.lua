@@ -6,6 +6,8 @@ local flags = require "tideasm.cli.flags"
 
 local cli = {}
 
+local AT = string.byte "@"
+
 -- The first arguments that name a module of tideasm/cli/commands/. Any other line is for "assemble".
 cli.COMMANDS = { check = true, disasm = true, estimate = true, gen = true, info = true }
 
@@ -20,7 +22,7 @@ local COMMON_FLAGS = {
 ---@return tideasm.Command, tideasm.Flag[]
 function cli.load(name)
   local chosen = require("tideasm.cli.commands." .. name)
-  local known = { table.unpack(chosen.flags) }
+  local known = { foreign = chosen.flags.foreign, table.unpack(chosen.flags) }
   table.move(COMMON_FLAGS, 1, #COMMON_FLAGS, #known + 1, known)
   return chosen, known
 end
@@ -28,6 +30,12 @@ end
 ---@param arguments string[]
 ---@return integer status
 local function run(arguments)
+  for _, argument in ipairs(arguments) do
+    if argument:byte() == AT then
+      arguments = require "tideasm.cli.response_files"(arguments)
+      break
+    end
+  end
   local chosen, known = cli.load(cli.COMMANDS[arguments[1]] and table.remove(arguments, 1) or "assemble")
   local given = flags.parse(known, arguments)
   if given.help then

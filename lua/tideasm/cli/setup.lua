@@ -69,6 +69,25 @@ local function read_params(definitions, json)
   return params
 end
 
+---@param given table
+---@return tideasm.DwarfOptions
+local function read_dwarf(given)
+  local maps, folder = {}, given["fdebug-compilation-dir"]
+  for index, map in ipairs(given["fdebug-prefix-map"] or {}) do
+    local from, to = map:match "^([^=]*)=(.*)$"
+    if not from then
+      fail(BAD_USAGE, "a prefix map is OLD=NEW, and '%s' is not that", map)
+    end
+    maps[index] = { from = from, to = to }
+  end
+  return {
+    version = tonumber(given["dwarf-version"] or ""),
+    folder = folder ~= "" and folder or nil,
+    main_name = given["main-file-name"] ~= "" and given["main-file-name"] or nil,
+    prefix_maps = maps,
+  }
+end
+
 ---What a pattern captures after a directive, on each line that begins with it. The search is plain, as a pattern would
 ---take longer over a large source than assembling it does.
 ---@param text string
@@ -134,6 +153,7 @@ function setup.new_driver(given, is_listed, sinks)
     triple = triple,
     system = system,
     debug = given.g,
+    dwarf = read_dwarf(given),
     legacy_altmacro = given["legacy-altmacro"],
     allow_system = given["allow-system"],
     leaves_check = given.leaves_check,

@@ -5,10 +5,10 @@ local data = require "tideasm.object.data"
 
 -- stylua: ignore
 local SIZES = {
-  [".byte"] = 1,
-  [".2byte"] = 2, [".short"] = 2, [".value"] = 2,
-  [".4byte"] = 4, [".long"] = 4, [".int"] = 4,
-  [".8byte"] = 8, [".quad"] = 8,
+  [".byte"] = 1, [".dc.b"] = 1,
+  [".2byte"] = 2, [".short"] = 2, [".value"] = 2, [".dc"] = 2, [".dc.w"] = 2,
+  [".4byte"] = 4, [".long"] = 4, [".int"] = 4, [".dc.l"] = 4,
+  [".8byte"] = 8, [".quad"] = 8, [".dc.a"] = 8,
 }
 
 local KINDS = {

@@ -11,6 +11,11 @@ local other_ifs = {
 
 directives.modules = {
   alignment = { ".align", ".balign", ".balignw", ".balignl", ".p2align", ".p2alignw", ".p2alignl" },
+  -- stylua: ignore
+  blocks = {
+    ".dcb", ".dcb.b", ".dcb.w", ".dcb.l", ".dcb.s", ".dcb.d",
+    ".ds", ".ds.b", ".ds.w", ".ds.l", ".ds.s", ".ds.d", ".ds.p", ".ds.x",
+  },
   data = {
     ".byte",
     ".short",
@@ -21,6 +26,11 @@ directives.modules = {
     ".4byte",
     ".quad",
     ".8byte",
+    ".dc",
+    ".dc.b",
+    ".dc.w",
+    ".dc.l",
+    ".dc.a",
     ".octa",
     ".ascii",
     ".asciz",
@@ -34,7 +44,7 @@ directives.modules = {
     ".org",
   },
   fields = {},
-  floats = { ".float", ".single", ".double" },
+  floats = { ".float", ".single", ".double", ".dc.s", ".dc.d" },
   foreign = {
     ".hsa_code_object_version",
     ".hsa_code_object_isa",
@@ -73,7 +83,7 @@ directives.modules = {
   kernel = { ".amdhsa_kernel", ".end_amdhsa_kernel" },
   lines = { ".file", ".loc" },
   lua = { ".lua", ".endlua" },
-  macros = { ".macro", ".endm", ".endmacro", ".exitm", ".purgem", ".altmacro", ".noaltmacro" },
+  macros = { ".macro", ".endm", ".endmacro", ".exitm", ".purgem", ".altmacro", ".noaltmacro", ".macros_on", ".macros_off" },
   messages = { ".print", ".warning", ".error", ".err", ".end", ".abort" },
   metadata = { ".amdgpu_metadata", ".end_amdgpu_metadata" },
   regions = { ".nowarn", ".endnowarn", ".lds_block", ".end_lds_block" },
@@ -90,6 +100,7 @@ directives.modules = {
     ".pushsection",
     ".popsection",
     ".previous",
+    ".subsection",
   },
   symbols = {
     ".set",
@@ -99,6 +110,7 @@ directives.modules = {
     ".globl",
     ".global",
     ".weak",
+    ".weakref",
     ".local",
     ".hidden",
     ".protected",

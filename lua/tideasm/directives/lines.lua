@@ -90,7 +90,7 @@ end
 ---@param driver tideasm.Driver
 ---@return tideasm.NumberedFiles
 local function new_files(driver)
-  local lines = Lines.new()
+  local lines = Lines.new(driver.options.dwarf)
   local files = { lines = lines }
   driver:at_end(function()
     driver.unit.sections:settle_rows()

@@ -38,6 +38,17 @@ local function exit(driver, operands)
   driver.exiting = kind == "repetition"
 end
 
+---@param name string
+---@param is_off boolean
+---@return tideasm.Handler
+local function switch(name, is_off)
+  return function(driver, operands)
+    driver:expect_no_operands(name, operands)
+    driver.macros_off = is_off
+    driver.unit.expansion:set_macros_off(is_off)
+  end
+end
+
 ---@type table<string, tideasm.Handler>
 return {
   [".macro"] = define,
@@ -45,6 +56,8 @@ return {
   [".endmacro"] = unopened(".endmacro", ".macro"),
   [".purgem"] = purge,
   [".exitm"] = exit,
+  [".macros_on"] = switch(".macros_on", false),
+  [".macros_off"] = switch(".macros_off", true),
   [".altmacro"] = function(driver, operands)
     driver:expect_no_operands(".altmacro", operands)
     driver.unit.expansion:set_dialect(driver.options.legacy_altmacro and "legacy" or "alternate")

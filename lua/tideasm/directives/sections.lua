@@ -1,4 +1,4 @@
--- .section, its short forms such as .text, and .pushsection, .popsection and .previous
+-- .section, its short forms such as .text, .subsection, .pushsection, .popsection and .previous
 
 local Operands = require "tideasm.directives.operands"
 local elf = require "tideasm.object.elf"
@@ -12,10 +12,19 @@ local LETTERS, TYPES = sections.flags, sections.types
 local WORDS = { alloc = LETTERS.a, write = LETTERS.w, execinstr = LETTERS.x, tls = LETTERS.T }
 
 ---@param reader tideasm.Operands
+---@return integer
 local function read_subsection(reader)
-  if reader:number() ~= 0 then
-    reader:fail "subsections are not supported; use a section of another name"
-  end
+  return reader:number_in("the subsection", 0, 0x7fffffff)
+end
+
+---Enters the subsection that is the only operand, or without one the section itself.
+---@param driver tideasm.Driver
+---@param section tideasm.Section
+---@param operands string
+local function enter_subsection(driver, section, operands)
+  local reader = Operands.new(driver.unit, operands, "the number of a subsection, or nothing")
+  local number = reader:more() and read_subsection(reader) or 0
+  sections.enter(driver, driver.unit.sections:subsection(section, reader:finish() and number or 0))
 end
 
 ---Reads #alloc, #write and so on, with the commas between them.
@@ -98,13 +107,14 @@ end
 local function read_section(unit, operands, may_have_subsection)
   local reader = Operands.new(unit, operands, USAGE)
   local name = reader:take '^([^%s,"\128-\255]+)%s*()' or reader:name()
-  local goes_on = reader:comma()
+  local goes_on, number = reader:comma(), 0
   if goes_on and may_have_subsection and not (reader:sees '"' or reader:sees "#") then
-    read_subsection(reader)
+    number = read_subsection(reader)
     goes_on = reader:comma()
   end
   local traits = goes_on and read_traits(reader) or {}
-  return reader:finish() and sections.declare(unit, name, traits) or nil
+  local section = reader:finish() and sections.declare(unit, name, traits)
+  return section and unit.sections:subsection(section, number) or nil
 end
 
 -- The form that a compiler writes: a name, flags, a type, and perhaps an entry size or a comdat group.
@@ -152,14 +162,17 @@ for _, name in ipairs { ".text", ".data", ".bss", ".rodata", ".tdata", ".tbss" }
   local key = " " .. name
   handlers[name] = function(driver, operands)
     local known = driver:once(new_known)
-    if operands ~= "" then
-      local reader = Operands.new(driver.unit, operands, name .. " alone")
-      read_subsection(reader)
-      reader:finish()
-    end
     known[key] = known[key] or sections.standard(driver.unit, name)
-    sections.enter(driver, known[key])
+    if operands == "" then
+      sections.enter(driver, known[key])
+    else
+      enter_subsection(driver, known[key], operands)
+    end
   end
+end
+
+handlers[".subsection"] = function(driver, operands)
+  enter_subsection(driver, select(2, driver.unit.sections:position()), operands)
 end
 
 handlers[".section"] = function(driver, operands)

@@ -1,4 +1,4 @@
--- The value, binding, visibility, type and size of symbols; .comm, .lcomm and .amdgpu_lds; .ident and .addrsig
+-- The value, binding, visibility, type and size of symbols; .weakref; .comm, .lcomm and .amdgpu_lds; .ident and .addrsig
 
 local Operands = require "tideasm.directives.operands"
 local elf = require "tideasm.object.elf"
@@ -65,6 +65,14 @@ handlers[".type"] = function(driver, operands)
     reader:fail(("unknown type '%s'; expected @function, @object or @notype"):format(word))
   elseif reader:finish() then
     symbols.set_type(driver.unit, name, type)
+  end
+end
+
+handlers[".weakref"] = function(driver, operands)
+  local reader = Operands.new(driver.unit, operands, ".weakref ALIAS, NAME")
+  local alias, target = reader:name(), reader:next():name()
+  if reader:finish() and driver.unit.symbols:refer_weakly(alias, target) then
+    symbols.list(driver.unit, ".weakref", alias, ", ", symbols.spelling(target))
   end
 end
 

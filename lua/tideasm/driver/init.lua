@@ -20,7 +20,8 @@ local MOST_NAMES_COMPARED = 20000
 ---@field host_params table<string, any>?  more of them, which are Lua values already
 ---@field system string  that the triple names
 ---@field triple string
----@field debug boolean?  the object gets a line table, unless the source has its own
+---@field debug boolean?  the object gets a line table and its unit, unless the source has its own
+---@field dwarf tideasm.DwarfOptions
 ---@field legacy_altmacro boolean?
 ---@field allow_system boolean?  lifts the sandbox
 ---@field leaves_check boolean?  the caller runs the checker on the finished unit
@@ -39,6 +40,7 @@ local MOST_NAMES_COMPARED = 20000
 ---@field inputs table<integer|string, string|true>  the path of every file that was read, as a list and as a set
 ---@field made table<function, any>  what `once` has made, by its maker
 ---@field macros table<string, true|"weak">
+---@field macros_off boolean?
 ---@field conditionals integer[]  the line of each open one, inverted after its .else
 ---@field exiting boolean?  .exitm has ended the repetition that is being read
 ---@field origins tideasm.check.Origins
@@ -68,16 +70,20 @@ local function report_unknown(driver, word)
   driver.unit:error(("unknown directive '%s'%s"):format(word, core.suggest(word, names)))
 end
 
----Runs a directive that the unit meets for the first time.
+---Runs a directive that the unit meets for the first time, or one whose name a macro has while those are off.
 ---@type tideasm.Handler
 local function run_unknown(driver, operands)
   local word = driver.unit.statement:callee()
   local name = module_of[word] and word or word:lower()
-  if not module_of[name] or driver.macros[name] then
+  if driver.macros_off and driver.macros[word] and not module_of[name] then
+    return driver.unit:error(("'%s' is a macro, and .macros_off has turned those off"):format(word))
+  elseif not module_of[name] or driver.macros[name] and not driver.macros_off then
     return report_unknown(driver, word)
   end
   local handler = require(module_of[name])[name]
-  driver.unit.expansion:define(name, handler)
+  if not driver.macros[name] then
+    driver.unit.expansion:define(name, handler)
+  end
   return handler(driver, operands)
 end
 
@@ -127,7 +133,7 @@ function Driver:define_macro(name, handler, signature)
     self.unit:error(("a macro cannot be named '%s', which marks a block"):format(name))
   else
     self.macros[name] = true
-    self.unit.expansion:define(name, handler, signature)
+    self.unit.expansion:define(name, handler, signature, true)
   end
 end
 
@@ -338,7 +344,7 @@ local function resolve(driver)
     action()
   end
   if options.debug and not driver.has_line_table then
-    require "tideasm.dwarf.debug"(unit, driver.path)
+    require "tideasm.dwarf.debug"(unit, driver.path, options.dwarf)
   end
   unit:finish()
   local is_checked, has_sites = unit.diagnostics:is_checked()

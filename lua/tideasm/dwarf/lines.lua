@@ -1,6 +1,7 @@
 -- The line table, .debug_line: its header and its files. The core has its rows.
 
 local elf = require "tideasm.object.elf"
+local paths = require "tideasm.dwarf.paths"
 local sections = require "tideasm.object.sections"
 local writer = require "tideasm.dwarf.writer"
 
@@ -22,14 +23,26 @@ local PATH, DIRECTORY_INDEX, MD5, SOURCE = "\x01\x1f", "\x02\x0f", "\x05\x1e", u
 
 ---@class tideasm.LineTable
 ---@field files table<integer, tideasm.LineFile>  0 is the unit's own, and makes the table one of version 5
+---@field options tideasm.DwarfOptions
+---@field version integer
+---@field folder string  of the compilation
 ---@field last_file integer
 ---@field folders { [integer]: string, [string]: integer }  in order, and the index of each
 local Lines = {}
 Lines.__index = Lines
 
+---@param options tideasm.DwarfOptions
 ---@return tideasm.LineTable
-function Lines.new()
-  return setmetatable({ files = {}, last_file = 0, folders = {} }, Lines)
+function Lines.new(options)
+  local version, folder = options.version or 4, options.folder or paths.current_folder()
+  return setmetatable({ options = options, version = version, folder = folder, files = {}, last_file = 0, folders = {} }, Lines)
+end
+
+---A folder or the unit's own file, as the prefix maps have it. llvm-mc maps no other names.
+---@param path string
+---@return string
+function Lines:mapped(path)
+  return paths.mapped(path, self.options.prefix_maps)
 end
 
 ---@param number integer
@@ -38,7 +51,7 @@ function Lines:add_file(number, file)
   local root = self.files[0]
   self.files[number], self.last_file = file, math.max(self.last_file, number)
   if number == 0 then
-    file.folder_index = 0
+    self.version, file.folder_index = 5, 0
     return
   elseif file.name == "" then
     file.name, file.folder = "<stdin>", ""
@@ -60,7 +73,7 @@ end
 ---@param unit tideasm.Unit
 function Lines:emit_files_4(unit)
   for _, folder in ipairs(self.folders) do
-    unit.sections:emit_bytes(folder .. "\0")
+    unit.sections:emit_bytes(self:mapped(folder) .. "\0")
   end
   unit.sections:emit_bytes "\0"
   for _, file in ipairs(self.files) do
@@ -83,9 +96,9 @@ function Lines:emit_files_5(unit)
   end
 
   unit.sections:emit_bytes("\1" .. PATH .. uleb(#self.folders + 1))
-  emit_string(root.folder ~= "" and root.folder or os.getenv "PWD" or ".")
+  emit_string(self:mapped(root and root.folder ~= "" and root.folder or self.folder))
   for _, folder in ipairs(self.folders) do
-    emit_string(folder)
+    emit_string(self:mapped(folder))
   end
 
   local all_have_md5, any_has_source = true, false
@@ -97,8 +110,8 @@ function Lines:emit_files_5(unit)
   columns[#columns + 1] = any_has_source and SOURCE or nil
   unit.sections:emit_bytes(char(#columns) .. table.concat(columns) .. uleb(self.last_file + 1))
   for number = 0, self.last_file do
-    local file = self.files[number]
-    emit_string(file.name)
+    local file = self.files[number] or self.files[1] -- which stands in for a missing file 0
+    emit_string(file == root and file.name ~= "" and self:mapped(file.name) or file.name)
     unit.sections:emit_bytes(uleb(file.folder_index) .. (all_have_md5 and file.md5 or ""))
     if any_has_source then
       emit_string(file.source == "" and "\n" or file.source or "") -- an empty text would mean that there is none
@@ -115,13 +128,12 @@ function Lines:emit(unit)
   sections.append(unit, unit.sections:get(".debug_line", {}), function()
     writer.with_length(unit, function()
       -- Version 5 gives the sizes of an address and of a segment selector.
-      unit.sections:emit_bytes(self.files[0] and string.pack("<I2BB", 5, 8, 0) or string.pack("<I2", 4))
+      unit.sections:emit_bytes(string.pack("<I2", self.version) .. (self.version == 5 and char(8, 0) or ""))
       writer.with_length(unit, function()
         -- An instruction is one operation, and a row begins a statement unless it says otherwise.
-        unit.sections:emit_bytes(
-          string.pack("BBBbBB", WORD, 1, 1, LINE_BASE, LINE_RANGE, OPCODE_BASE) .. OPERAND_COUNTS
-        )
-        local emit_files = self.files[0] and self.emit_files_5 or self.emit_files_4
+        unit.sections:emit_bytes(self.version >= 4 and char(WORD, 1) or char(WORD))
+        unit.sections:emit_bytes(string.pack("BbBB", 1, LINE_BASE, LINE_RANGE, OPCODE_BASE) .. OPERAND_COUNTS)
+        local emit_files = self.version == 5 and self.emit_files_5 or self.emit_files_4
         emit_files(self, unit)
       end)
       unit.sections:emit_rows()

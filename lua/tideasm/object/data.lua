@@ -42,7 +42,7 @@ function data.advance_to(unit, address, byte)
   local here, current = unit.sections:position()
   local _, offset, section = unit.symbols:resolve(address)
   if section and section ~= current then
-    return unit:error ".org cannot move to an address in another section"
+    return unit:error ".org cannot move to an address in another section or subsection"
   end
   offset = offset or unit.symbols:require(address)
   if offset and offset < here then

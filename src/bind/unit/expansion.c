@@ -51,7 +51,7 @@ static inline int push_event(lua_State *L, Unit *unit, TextEvent event, int64_t 
         return 0;
     if (event != TEXT_DIRECTIVE)
         lua_pushinteger(L, event);
-    else if (frame->callee->handler)
+    else if (expansion_handles(unit, frame->callee))
         lua_rawgeti(L, UPVALUE_HANDLERS, frame->callee->handler);
     else
         lua_getfield(L, UPVALUE_HANDLERS, "unknown");
@@ -221,6 +221,11 @@ static int method_enter_repetition(lua_State *L) {
     return 1;
 }
 
+static int method_charge(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    return bind_push_outcome(L, unit, unit_charge(unit, (uint64_t)luaL_checkinteger(L, 2)));
+}
+
 static int method_begin_round(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     Frame *frame = unit->expansion->frame;
@@ -302,7 +307,7 @@ static int method_return_to(lua_State *L) {
 static int method_define(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     Name *name = bind_check_name(L, unit, 2);
-    lua_settop(L, 4);
+    lua_settop(L, 5);
     lua_getiuservalue(L, 1, BIND_HANDLERS);
     int handler = name->handler ? name->handler : (int)lua_rawlen(L, -1) + 1;
     for (const Frame *frame = unit->expansion->frame; name->signature && frame; frame = frame->outer) {
@@ -318,6 +323,7 @@ static int method_define(lua_State *L) {
     lua_rawseti(L, -2, handler);
     name->handler = lua_isnil(L, 3) ? 0 : handler;
     name->signature = lua_touserdata(L, 4);
+    name->is_macro = lua_toboolean(L, 5);
     name->assigns = false;
     name->data_size = name->directive = 0;
     return 0;
@@ -338,6 +344,11 @@ static int method_set_dialect(lua_State *L) {
     static const char *const names[] = {
         [DIALECT_PLAIN] = "plain", [DIALECT_ALTERNATE] = "alternate", [DIALECT_LEGACY] = "legacy", NULL};
     bind_check_unit(L, 1)->expansion->dialect = (Dialect)luaL_checkoption(L, 2, NULL, names);
+    return 0;
+}
+
+static int method_set_macros_off(lua_State *L) {
+    bind_check_unit(L, 1)->expansion->macros_off = lua_toboolean(L, 2);
     return 0;
 }
 
@@ -401,9 +412,11 @@ const luaL_Reg bind_expansion_methods[] = {
     {"arguments", method_arguments},
     {"where", method_where},
     {"return_to", method_return_to},
+    {"charge", method_charge},
     {"define", method_define},
     {"mark_structural", method_mark_structural},
     {"set_dialect", method_set_dialect},
+    {"set_macros_off", method_set_macros_off},
     {"read_signature", method_read_signature},
     {"round_signature", method_round_signature},
     {"set_body", method_set_body},

@@ -19,7 +19,8 @@ local Expansion = {}
 ---@param name string
 ---@param handler tideasm.Handler|string|nil  or the body of a text macro; nil to forget the name
 ---@param signature tideasm.Signature?  of a text macro
-function Expansion:define(name, handler, signature) end
+---@param is_macro boolean?
+function Expansion:define(name, handler, signature, is_macro) end
 
 ---@param roles table<string, integer>  by directive, its BlockRole of src/expand/block.h
 function Expansion:mark_structural(roles) end
@@ -49,6 +50,11 @@ function Expansion:enter_file(source) end
 ---@param rounds integer
 ---@return integer
 function Expansion:enter_repetition(rounds) end
+
+---Counts work as so many expanded lines. Past the limit the unit stops.
+---@param lines integer
+---@return boolean
+function Expansion:charge(lines) end
 
 ---@param signature tideasm.Signature?  its parameter, if it has one, takes the value
 ---@param value string?
@@ -124,3 +130,7 @@ function Expansion:return_to(line) end
 ---@param kind "text"|"script"
 ---@return integer
 function Expansion:enter(kind) end
+
+---While they are off, the name of a macro is read as if it were none.
+---@param is_off boolean
+function Expansion:set_macros_off(is_off) end

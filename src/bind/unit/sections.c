@@ -6,6 +6,7 @@
 #include "unit/line_table.h"
 #include "unit/lines.h"
 #include "unit/site.h"
+#include "unit/subsection.h"
 
 static Symbol *symbol_field(lua_State *L, Unit *unit, int table, const char *key) {
     Symbol *symbol = lua_getfield(L, table, key) == LUA_TNIL ? NULL : symbol_named(unit, bind_check_name(L, unit, -1));
@@ -17,7 +18,7 @@ static int method_get(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     luaL_checktype(L, 3, LUA_TTABLE);
     SectionKey key = {bind_check_name(L, unit, 2), symbol_field(L, unit, 3, "group"),
-                      symbol_field(L, unit, 3, "linked"), integer_field(L, 3, "unique", -1) + 1};
+                      symbol_field(L, unit, 3, "linked"), integer_field(L, 3, "unique", -1) + 1, 0};
     Section *section = section_find(unit, key);
     bool is_new = !section;
     if (is_new) {
@@ -31,6 +32,12 @@ static int method_get(lua_State *L) {
     lua_pushlightuserdata(L, section);
     lua_pushboolean(L, is_new);
     return 2;
+}
+
+static int method_subsection(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    lua_pushlightuserdata(L, subsection_get(unit, bind_check_pointer(L, 2), (uint32_t)luaL_checkinteger(L, 3)));
+    return 1;
 }
 
 static int method_switch(lua_State *L) {
@@ -49,14 +56,18 @@ static int method_position(lua_State *L) {
 }
 
 static int method_close_gaps(lua_State *L) {
-    gaps_close(bind_check_unit(L, 1));
+    Unit *unit = bind_check_unit(L, 1);
+    subsections_join(unit);
+    bind_check_running(L, unit);
+    gaps_close(unit);
     return 0;
 }
 
 static int method_moved(lua_State *L) {
-    const Section *section = bind_check_pointer(L, 2);
-    lua_Integer offset = luaL_checkinteger(L, 3), most = gaps_before(section, (uint64_t)offset);
-    lua_Integer gaps = luaL_optinteger(L, 4, most);
+    Section *part = bind_check_pointer(L, 2);
+    const Section *section = section_whole(part);
+    lua_Integer offset = luaL_checkinteger(L, 3) + part->start, most = gaps_before(section, (uint64_t)offset);
+    lua_Integer gaps = lua_isnoneornil(L, 4) ? most : luaL_checkinteger(L, 4) + part->first_gap;
     luaL_argcheck(L, gaps >= 0 && gaps <= most, 4, "not a count of gaps before that offset");
     lua_pushinteger(L, offset + gaps_shift(section, (uint32_t)gaps));
     return 1;
@@ -66,10 +77,11 @@ static int method_add_org_gap(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     Sum target;
     bool is_gap =
-        gaps_count(unit, unit->sections.current) && value_resolve(unit, (Span){0}, bind_check_value(L, 2), &target);
+        (unit->sections.current->whole || gaps_count(unit, unit->sections.current)) && value_resolve(unit, (Span){0}, bind_check_value(L, 2), &target);
     if (is_gap)
         gap_add(unit, &(Gap){.kind = GAP_ORG,
                              .base = target.plus ? target.plus->gaps : 0,
+                             .is_absolute = !target.plus,
                              .added = luaL_checkinteger(L, 3),
                              .padding = {.pattern = (uint8_t)luaL_checkinteger(L, 4), .size = 1}});
     lua_pushboolean(L, is_gap);
@@ -129,7 +141,7 @@ static int method_align(lua_State *L) {
 }
 
 static int method_patch(lua_State *L) {
-    Section *section = bind_check_pointer(L, 2);
+    Section *section = section_whole(bind_check_pointer(L, 2));
     size_t offset = (size_t)luaL_checkinteger(L, 3), size;
     const char *bytes = luaL_checklstring(L, 4, &size);
     luaL_argcheck(L, offset < section->bytes.size && size <= section->bytes.size - offset, 3, "outside the section");
@@ -170,36 +182,56 @@ static int method_keep_sites(lua_State *L) {
 static int method_keep_lines(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     unit->sections.keeps_lines = true;
-    unit->sections.lines.heap = &unit->heap;
+    unit->sections.lines.heap = unit->sections.labels.heap = &unit->heap;
     return 0;
 }
 
-static int method_line_row(lua_State *L) {
-    const Buffer *rows = &bind_check_unit(L, 1)->sections.lines;
+static int method_add_kept_rows(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    const LineRow *kept = (const LineRow *)(const void *)unit->sections.lines.data;
+    const char *last_path = NULL;
+    DwarfRow row = {.flags = ROW_IS_STMT};
+    for (size_t i = 0; i < unit->sections.lines.size / sizeof *kept; i++) {
+        row.line = kept[i].line;
+        const char *path = kept[i].source ? source_origin(kept[i].source, &row.line) : NULL;
+        if (!i || path != last_path) {
+            lua_pushvalue(L, 2);
+            lua_pushstring(L, last_path = path);
+            lua_call(L, 1, 1);
+            row.file = (uint32_t)lua_tointeger(L, -1);
+            lua_pop(L, 1);
+        }
+        // The table advances by words, so an instruction between two would shift all later rows.
+        row.offset = gaps_moved(kept[i].section, kept[i].offset) & ~3u;
+        line_table_add(unit, kept[i].section, &row);
+    }
+    lua_newtable(L);
+    lua_Integer count = 0;
+    for (Section *section = unit->sections.first; section; section = section->next) {
+        if (section->has_instructions && section_is_code(section)) {
+            lua_pushlightuserdata(L, section);
+            lua_rawseti(L, -2, ++count);
+        }
+    }
+    return 1;
+}
+
+static int method_kept_label(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
     size_t index = (size_t)luaL_checkinteger(L, 2) - 1;
-    if (index >= rows->size / sizeof(LineRow))
+    if (index >= unit->sections.labels.size / sizeof(LineLabel))
         return 0;
-    const LineRow *row = (const LineRow *)(const void *)rows->data + index;
-    uint32_t line = row->line;
-    const char *path = row->source ? source_origin(row->source, &line) : NULL;
-    lua_pushlightuserdata(L, row->section);
-    lua_pushinteger(L, row->offset);
-    lua_pushinteger(L, line);
+    LineLabel label = ((const LineLabel *)(const void *)unit->sections.labels.data)[index];
+    const char *path = label.source ? source_origin(label.source, &label.line) : NULL;
+    lua_pushstring(L, label.symbol->name->text);
+    bind_push_value(L, section_address(unit, label.symbol->section, label.symbol->value.number));
+    lua_pushinteger(L, label.line);
     lua_pushstring(L, path);
     return 4;
 }
 
 static int method_add_line_file(lua_State *L) {
     line_table_add_file(bind_check_unit(L, 1), (uint64_t)luaL_checkinteger(L, 2));
-    return 0;
-}
-
-static int method_add_row(lua_State *L) {
-    DwarfRow row = {.offset = (uint32_t)luaL_checkinteger(L, 3),
-                    .file = (uint32_t)luaL_checkinteger(L, 4),
-                    .line = (uint32_t)luaL_checkinteger(L, 5),
-                    .flags = ROW_IS_STMT};
-    line_table_add(bind_check_unit(L, 1), bind_check_pointer(L, 2), &row);
     return 0;
 }
 
@@ -217,6 +249,7 @@ static int method_emit_rows(lua_State *L) {
 
 const luaL_Reg bind_sections_methods[] = {
     {"get", method_get},
+    {"subsection", method_subsection},
     {"switch", method_switch},
     {"position", method_position},
     {"close_gaps", method_close_gaps},
@@ -233,9 +266,9 @@ const luaL_Reg bind_sections_methods[] = {
     {"add_site", method_add_site},
     {"keep_sites", method_keep_sites},
     {"keep_lines", method_keep_lines},
-    {"line_row", method_line_row},
+    {"add_kept_rows", method_add_kept_rows},
+    {"kept_label", method_kept_label},
     {"add_line_file", method_add_line_file},
-    {"add_row", method_add_row},
     {"settle_rows", method_settle_rows},
     {"emit_rows", method_emit_rows},
     {NULL, NULL},

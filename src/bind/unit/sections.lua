@@ -27,19 +27,24 @@ function Sections:emit_file(source, skip, count) end
 ---Has the checker blame the current location for the data that is next added to the current section.
 function Sections:add_site() end
 
----Has the unit note the source line of each instruction in a section of code.
+---Has the unit note the source line of each instruction and label in a section of code.
 function Sections:keep_lines() end
 
 ---Has it note their locations for the checker, as turning on one of its warnings does.
 function Sections:keep_sites() end
 
----One of those, in the order of assembly. Nothing after the last.
+---Adds those lines to the line table. Call it once, when the gaps are closed.
+---@param number_of fun(path: string?): integer  gives a file's number in the table
+---@return tideasm.Section[] code  the sections that have rows
+function Sections:add_kept_rows(number_of) end
+
+---One of those labels, in the order of assembly. Nothing after the last.
 ---@param index integer  from 1
----@return tideasm.Section? section
----@return integer offset  for `moved`
+---@return string? name
+---@return tideasm.Value address
 ---@return integer line
 ---@return string? path
-function Sections:line_row(index) end
+function Sections:kept_label(index) end
 
 ---Finds the section of that name, `group`, `linked` and `unique`, or makes it with these traits.
 ---@param name string
@@ -47,6 +52,12 @@ function Sections:line_row(index) end
 ---@return tideasm.Section
 ---@return boolean is_new
 function Sections:get(name, traits) end
+
+---Finds or makes a subsection, which serves as a section does; see src/unit/subsection.h.
+---@param section tideasm.Section  or any of its subsections
+---@param number integer  0 gives the section itself
+---@return tideasm.Section
+function Sections:subsection(section, number) end
 
 ---@param section tideasm.Section
 ---@return tideasm.Section previous
@@ -57,17 +68,17 @@ function Sections:switch(section) end
 ---@return integer gaps  how many of the section's lie before it; see src/unit/gap.h
 function Sections:position() end
 
----Gives every gap its size, and moves the code and the labels that follow.
+---Joins the subsections, gives every gap its size, and moves the code and the labels that follow.
 function Sections:close_gaps() end
 
----Where an offset lies once the gaps are closed.
+---Where an offset lies once the gaps are closed. That of a subsection becomes one in its section.
 ---@param section tideasm.Section
 ---@param offset integer
 ---@param gaps integer?  as `position` gave it; without it, the offset is that of a byte
 ---@return integer
 function Sections:moved(section, offset, gaps) end
 
----Makes the bytes that a .org is about to add a gap, if the section has gaps, and says whether it did.
+---Makes the bytes that a .org is about to add a gap, in a subsection or after a gap, and says whether it did.
 ---@param target tideasm.Value
 ---@param size integer
 ---@param byte integer
@@ -117,13 +128,6 @@ function Sections:add_relocation(offset, target, type, size) end
 ---Lets .loc name the file of this number.
 ---@param number integer
 function Sections:add_line_file(number) end
-
----Adds a row to the line table, at or after the last one of its section.
----@param section tideasm.Section
----@param offset integer  a final one
----@param file integer
----@param line integer
-function Sections:add_row(section, offset, file, line) end
 
 ---Gives the rows of .loc their final offsets. Call it once, when the gaps are closed.
 function Sections:settle_rows() end

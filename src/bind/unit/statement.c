@@ -26,6 +26,12 @@ static Name *callee_of(Unit *unit) {
     return callee ? statement_fold_case(unit, callee) : NULL;
 }
 
+// Where to note that C can run the directive by itself from now on; NULL if a macro has its name.
+static Name *shortcut_of(Unit *unit) {
+    Name *callee = callee_of(unit);
+    return callee->is_macro ? NULL : callee;
+}
+
 static int method_callee(lua_State *L) {
     const Name *callee = callee_of(bind_check_unit(L, 1));
     lua_pushstring(L, callee ? callee->text : NULL);
@@ -65,7 +71,9 @@ static int method_read_assignment(lua_State *L) {
     static const char *const kinds[] = {
         [ASSIGN_VARIABLE] = "variable", [ASSIGN_CONSTANT] = "constant", [ASSIGN_FORMULA] = "formula", NULL};
     Assignment kind = (Assignment)luaL_checkoption(L, 2, NULL, kinds);
-    callee_of(unit)->assigns = kind == ASSIGN_VARIABLE;
+    Name *shortcut = shortcut_of(unit);
+    if (shortcut)
+        shortcut->assigns = kind == ASSIGN_VARIABLE;
     statement_assignment(unit, &s, kind);
     return 0;
 }
@@ -75,7 +83,9 @@ static int method_read_data(lua_State *L) {
     lua_Integer size = luaL_checkinteger(L, 2);
     luaL_argcheck(L, size == 1 || size == 2 || size == 4 || size == 8, 2, "not the size of a value");
     Scanner s = operands_of(unit);
-    callee_of(unit)->data_size = (uint8_t)size;
+    Name *shortcut = shortcut_of(unit);
+    if (shortcut)
+        shortcut->data_size = (uint8_t)size;
     statement_data(unit, &s, (unsigned)size);
     return 0;
 }
@@ -97,7 +107,9 @@ static int method_read_directive(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     Directive directive = (Directive)luaL_checkoption(L, 2, NULL, names);
     Scanner s = operands_of(unit);
-    callee_of(unit)->directive = (uint8_t)directive;
+    Name *shortcut = shortcut_of(unit);
+    if (shortcut)
+        shortcut->directive = (uint8_t)directive;
     return bind_push_outcome(L, unit, directive_run(unit, &s, directive));
 }
 

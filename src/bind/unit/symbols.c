@@ -4,6 +4,7 @@
 #include "syntax/directive.h"
 #include "syntax/expr.h"
 #include "unit/function.h"
+#include "unit/weak.h"
 
 static const char *const BINDINGS[] = {
     [BINDING_UNSET] = "unset", [BINDING_LOCAL] = "local",   [BINDING_GLOBAL] = "global",
@@ -163,6 +164,12 @@ static int method_assign(lua_State *L) {
     return 0;
 }
 
+static int method_refer_weakly(lua_State *L) {
+    Unit *unit = bind_check_unit(L, 1);
+    Symbol *alias = check_symbol(L, unit, 2);
+    return bind_push_outcome(L, unit, weak_refer(unit, alias, check_symbol(L, unit, 3)));
+}
+
 static int method_address(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     Section *section = bind_check_pointer(L, 2);
@@ -185,6 +192,7 @@ const luaL_Reg bind_symbols_methods[] = {
     {"value_text", method_value_text},
     {"evaluate", method_evaluate},
     {"assign", method_assign},
+    {"refer_weakly", method_refer_weakly},
     {"address", method_address},
     {NULL, NULL},
 };

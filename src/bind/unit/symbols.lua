@@ -90,3 +90,9 @@ function Symbols:value_text(value) end
 ---@param offset integer
 ---@return tideasm.Value
 function Symbols:address(section, offset) end
+
+---As .weakref. The listing does not show it.
+---@param alias string
+---@param target string
+---@return boolean
+function Symbols:refer_weakly(alias, target) end
