@@ -17,7 +17,7 @@ local tideasm = { version = core.version }
 ---@class tideasm.Options: tideasm.DisassemblyOptions
 ---@field cpu string
 ---@field annotate boolean?
----@field debug boolean?  objects and code objects get a line table
+---@field debug boolean?  objects and code objects get their source lines and labels
 ---@field triple string?
 ---@field code_object_version integer?
 ---@field include_dirs string[]?

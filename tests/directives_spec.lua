@@ -210,3 +210,43 @@ describe("the listing of directives", function()
     assert.equal(output(source, "obj"), output(output(source, "asm"), "obj"))
   end)
 end)
+
+describe(".dc, .dcb and .ds", function()
+  it("take their size from the suffix, or else have two bytes", function()
+    assert.equal("01000203000000c03f", command.hex ".dc 1\n.dc.b 2\n.dc.w 3\n.dc.s 1.5")
+    assert.equal(
+      "ffffffff0303" .. ("000000000000f03f"):rep(2),
+      command.hex ".dcb 2, -1\n.dcb.b 2, n\n.dcb.d 2, 1\nn = 3"
+    )
+    assert.equal(("00"):rep(2 + 12 + 8), command.hex ".ds 1\n.ds.p 1\n.ds.l 2")
+  end)
+
+  it("refuse a value that does not fit, and a count past the limits", function()
+    refuses("256 does not fit", ".dcb.b 2, 256")
+    refuses("would pass the limit", ".ds.x 0x7fffffffffffffff")
+    refuses("expand to more than", ".dcb.l 100000000, later")
+  end)
+end)
+
+describe(".weakref", function()
+  it("makes its target weak if nothing else names that, and is no symbol itself", function()
+    local _, symbols =
+      object ".weakref a, A | .weakref b, B | .weakref c, C | .weakref i, j | .weakref j, J | .long a, c, C, i"
+    assert.same({ 2, 1, 2 }, { symbols.A.binding, symbols.C.binding, symbols.J.binding })
+    assert.is_nil(symbols.a or symbols.b or symbols.B or symbols.j)
+  end)
+
+  it("refuses a name that is defined, and a cycle", function()
+    refuses("'a' is already defined", "a: | .weakref a, b")
+    assert.matches("in terms of itself", command.errors ".weakref a, b\n.weakref b, a\n.long a")
+  end)
+end)
+
+describe(".macros_off", function()
+  it("uncovers what macros hide, until .macros_on", function()
+    local macros = ".macro s_nop a\n.short 1\n.endm\n.macro .byte a\n.short 2\n.endm\n"
+    local round = "s_nop 0\n.byte 0\n.macros_off\ns_nop 0\n.byte 3, 3, 3, 3\n.macros_on\n"
+    assert.equal(("01000200000080bf03030303"):rep(3), command.hex(macros .. ".rept 3\n" .. round .. ".endr"))
+    refuses("'m' is a macro, and .macros_off", ".macro m | .endm | .macros_off | m")
+  end)
+end)

@@ -83,7 +83,7 @@ static bool needs_nop(Unit *unit, Section *section, const Gap *gap) {
     if (to.plus->section != section)
         return section_whole(to.plus->section) != section_whole(section);
     return sum_offset(&to) + (uint64_t)(gaps_shift(section, to.plus->gaps) - gap->offset - gap->shift) ==
-               UINT64_C(4) * FAULTY_BRANCH_OFFSET;
+           UINT64_C(4) * FAULTY_BRANCH_OFFSET;
 }
 
 // One s_nop can bring another branch to the offset. As in llvm-mc, a round pads all that are there, and none is undone.
@@ -168,8 +168,7 @@ static bool size_section(Unit *unit, Section *section) {
     size_gaps(unit, section, 0);
     for (const Gap *gap = gaps_of(section); gap < gaps_of(section) + count_of(section); gap++)
         if (gap->size < 0)
-            return unit_error_at(unit, &gap->location,
-                                 ".org cannot move back %" PRId64 " bytes, over %s", -gap->size,
+            return unit_error_at(unit, &gap->location, ".org cannot move back %" PRId64 " bytes, over %s", -gap->size,
                                  gap->lead ? "the subsections before this one" : "the padding of branches");
     return !unit->diagnostics.stopped;
 }
@@ -202,8 +201,7 @@ void gaps_close(Unit *unit) {
         for (size_t i = 0; i < site_count(section); i++)
             sites[i].offset += (uint32_t)gaps_shift(section, gaps_before(section, sites[i].offset));
     }
-    for (const Commitment *made = unit->diagnostics.errors ? NULL : unit->sections.commitments; made;
-         made = made->next)
+    for (const Commitment *made = unit->diagnostics.errors ? NULL : unit->sections.commitments; made; made = made->next)
         check_commitment(unit, made);
     for (Symbol *label = unit->symbols.first; label; label = label->next) {
         label->value.number += gaps_shift(label->section, label->gaps);

@@ -78,10 +78,10 @@ typedef struct Names {
 typedef struct Symbols {
     Names names;
     Symbol *first, **last;
-    unsigned temporaries;     // how many have been made
-    uint64_t epoch;           // counts definitions; a symbol's `sum` is valid for one epoch
-    unsigned distances;       // counts the expressions whose number depended on a label
-    bool has_register_names;  // some symbol stands for registers
+    unsigned temporaries;    // how many have been made
+    uint64_t epoch;          // counts definitions; a symbol's `sum` is valid for one epoch
+    unsigned distances;      // counts the expressions whose number depended on a label
+    bool has_register_names; // some symbol stands for registers
     bool has_weak_aliases;
     bool quoting;             // a formula is being parsed, in which a symbol stays a reference even if it has a number
     struct Forward *forwards; // references to numeric labels that are still to come

@@ -25,7 +25,7 @@ void weak_finish(Unit *unit) {
         Symbol *target = alias->reference ? target_of(alias) : NULL;
         for (; target && target_of(target) && !target->reference; target = target_of(target))
             symbol_reference(unit, target);
-        if (target && target->kind == SYMBOL_UNDEFINED && !target->reference && !target->traits.binding &&
+        if (target && target->kind == SYMBOL_UNDEFINED && !target->reference && !target->traits.declared &&
             !symbol_is_temporary(target)) {
             target->traits.binding = BINDING_WEAK;
             target->traits.declared = true;

@@ -1,7 +1,7 @@
 -- Holds -g against LLVM: llvm-dwarfdump verifies each object and code object, llvm-symbolizer gives the same lines as
 -- for llvm-mc's, and the compilation unit is llvm-mc's. A generator must have its own Lua lines.
 --
--- -kernels=FILE adds sources from a list, in which each line ends with a path, a tab and flags. Paths start at its folder.
+-- -kernels=FILE adds sources from a list. Each line ends with a path from its folder, a tab and flags.
 require "tideasm"
 local binary = require "tideasm.binary"
 local command = require "tests.support.command"
@@ -86,8 +86,28 @@ end
 ---The unit, but for its producer and what the length of that shifts.
 local function unit_of(name)
   local text = assert(run("llvm-dwarfdump-22 --debug-info --debug-abbrev --debug-aranges --debug-ranges %s", name))
-  return (text:gsub("^[^\n]*", ""):gsub("[^\n]*DW_AT_producer\t%([^\n]*", ""):gsub("\n0x%x+:[^\n]-length = 0x%x+", "")
-    :gsub("next unit at 0x%x+", ""):gsub("\n0x%x+:", "\n"))
+  return (
+    text
+      :gsub("^[^\n]*", "")
+      :gsub("[^\n]*DW_AT_producer\t%([^\n]*", "")
+      :gsub("\n0x%x+:[^\n]-length = 0x%x+", "")
+      :gsub("next unit at 0x%x+", "")
+      :gsub("\n0x%x+:", "\n")
+  )
+end
+
+---llvm-mc gives the lines of an included file the name of the main one, and its last line a number in the wrong file.
+local function agree(ours, theirs)
+  local next_theirs, excused, excused_line = theirs:gmatch "([^\n]*):(%d+):%d+", nil, nil
+  for path, line in ours:gmatch "([^\n]*):(%d+):%d+" do
+    local their_path, their_line = next_theirs()
+    if path == excused and line ~= excused_line or line ~= their_line and path == their_path then
+      return false
+    elseif line ~= their_line or path ~= excused then
+      excused, excused_line = line ~= their_line and path or nil, line
+    end
+  end
+  return not next_theirs()
 end
 
 ---@param is_whole boolean  it includes no code, and has no labels in macros, to which llvm-mc gives wrong places
@@ -96,11 +116,7 @@ local function compare(what, input, flags, is_whole)
   assert(run("%s -g %s %s -o theirs.o && ld.lld-22 -shared theirs.o -o theirs.co", MC, flags, input), what)
   for _, extension in ipairs { ".o", ".co" } do
     local ours, theirs = symbolize("ours" .. extension), symbolize("theirs" .. extension)
-    if not is_whole and ours ~= theirs then
-      -- llvm-mc gives the lines of an included file the name of the main one.
-      ours, theirs = ours:gsub("[^\n]*(:%d+:%d+)", "%1"), theirs:gsub("[^\n]*(:%d+:%d+)", "%1")
-    end
-    expect(ours == theirs, what, "the lines of the " .. extension .. " differ")
+    expect(ours == theirs or not is_whole and agree(ours, theirs), what, "the lines of the " .. extension .. " differ")
   end
   if is_whole then
     expect(unit_of "ours.o" == unit_of "theirs.o", what, "the compilation units differ")
@@ -133,6 +149,7 @@ local examples = assert(io.popen "ls $PWD/examples/*gemm.lua $PWD/examples/atten
 for path in examples:lines() do
   build(path, path, "-mcpu=gfx942")
   local others = symbolize("ours.co"):gsub(path:gsub("%p", "%%%0") .. ":[1-9]%d*:0%s+", "")
+  others = others:gsub("[^\n]*<input>:0:0%s+", "") -- the padding after the last kernel
   expect(others == "", path, "some code has no line of it: " .. others:sub(1, 100))
 end
 examples:close()
@@ -140,6 +157,7 @@ examples:close()
 local root = settings.kernels:match "^.*/" or "./"
 for line in settings.kernels ~= "" and io.lines(settings.kernels) or function() end do
   local path, flags = line:match "([^\t]+)\t([^\t]*)$"
+  flags = flags:gsub(":(%l+)([+-])", " -mattr=%2%1") -- llvm-mc takes no target id
   compare(path, root .. path, (flags:gsub("%-I=", "-I=" .. root)), false)
 end
 

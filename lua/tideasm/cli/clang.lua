@@ -39,7 +39,8 @@ local function pass_on(given, flag, words)
     if PASSED_LISTS[name] then
       if value == "" then
         at = at + 1
-        value = words[at] or fail(BAD_USAGE, "%s%s needs a value after %s", flag, word, flag == "-Wa," and "a comma" or "it")
+        value = words[at]
+          or fail(BAD_USAGE, "%s%s needs a value after %s", flag, word, flag == "-Wa," and "a comma" or "it")
       end
       table.insert(given[PASSED_LISTS[name]], value)
     elseif word:find "^%-%-?gdwarf%-[2-5]$" then
@@ -47,7 +48,8 @@ local function pass_on(given, flag, words)
     elseif word:find "^%-%-?amdhsa%-code%-object%-version=[4-6]$" then
       given[name] = value
     elseif PASSED_SWITCHES[name] == nil or value ~= "" then
-      local taken = "-defsym, -I, --no-warn, --fatal-warnings, -g, -gdwarf-N, -target-feature and -amdhsa-code-object-version"
+      local taken =
+        "-defsym, -I, --no-warn, --fatal-warnings, -g, -gdwarf-N, -target-feature and -amdhsa-code-object-version"
       fail(BAD_USAGE, "%s cannot pass on '%s'; it takes %s", flag:match "%S+", word, taken)
     elseif PASSED_SWITCHES[name] then
       given[PASSED_SWITCHES[name]] = true
@@ -88,7 +90,9 @@ function clang.translate(given)
   given["no-warn"] = given["no-warn"] or given.w
   given.triple = given.target or given.triple
   given["amdhsa-code-object-version"] = given["mcode-object-version"] or given["amdhsa-code-object-version"]
-  if (clang.is_meant(given) or given.shared) and not (given.filetype or given["show-encoding"] or given.disassemble) then
+  if
+    (clang.is_meant(given) or given.shared) and not (given.filetype or given["show-encoding"] or given.disassemble)
+  then
     given.filetype = given.c and "obj" or "hsaco"
     if not given.c then
       given.o = given.o or "a.out"

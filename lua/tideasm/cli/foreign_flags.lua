@@ -10,6 +10,7 @@
 local NO_DWARF = "debug information is plain 32-bit DWARF, in the output itself"
 local NO_V3 = "code objects of versions 2 and 3 are not written; see -mcode-object-version"
 local ONE_LISTING = "a listing has one form; -show-encoding and -annotate add to it"
+local SHARED = "what is linked is a code object, which is a shared library"
 local WHOLE_OUTPUT = "every section and symbol is kept"
 
 -- stylua: ignore
@@ -19,7 +20,7 @@ local ASSEMBLER = {
   { "ffile-prefix-map=", as = "fdebug-prefix-map" },
   { "ffile-compilation-dir=", as = "fdebug-compilation-dir" },
 
-  -- All code for a GPU is position-independent.
+  -- These change nothing in what is assembled for a GPU.
   { "fPIC fpic fPIE fpie fno-PIC fno-pic fno-PIE fno-pie position-independent large-code-model" },
   -- These choose what happens anyway.
   { "assemble integrated-as fintegrated-as fuse-ld=lld gdwarf32 gz=none compress-debug-sections=none" },
@@ -30,7 +31,8 @@ local ASSEMBLER = {
   { "std= fvisibility= ffunction-sections fdata-sections fmacro-prefix-map= Xclang= Wp,*" },
   { "print-imm-hex no-exec-stack no-deprecated-warn no-type-check" },
   -- No flag is reported as unused, and colour follows the terminal and NO_COLOR.
-  { "Qunused-arguments color color=* fcolor-diagnostics fno-color-diagnostics fdiagnostics-color fdiagnostics-color=*" },
+  { "Qunused-arguments color color=* fcolor-diagnostics fno-color-diagnostics" },
+  { "fdiagnostics-color fdiagnostics-color=*" },
 
   { "comment-column=", refused = "a listing's comments start at a fixed column" },
   { "preserve-comments", refused = "a listing has no comments of the source; -annotate gives each line's place in it" },
@@ -51,7 +53,7 @@ local ASSEMBLER = {
   { "E S save-temps save-temps=*", refused = "there is one stage; -filetype=asm writes the source with all expanded" },
   { "v ###", refused = "no other program is run; -version prints the version" },
   { "fuse-ld= ld-path= no-integrated-as fno-integrated-as", refused = "no other program is run" },
-  { "static r", refused = "what is linked is a code object, which is a shared library" },
+  { "static r", refused = SHARED },
   { "build-id build-id=* whole-archive no-whole-archive no-undefined z=", refused = "put -Wl, before a linker's flag" },
 }
 
@@ -64,14 +66,13 @@ local LINKER = {
   { "plugin-opt= O0 O1 threads= color-diagnostics color-diagnostics=* no-color-diagnostics" },
 
   { "gc-sections s strip-all S strip-debug x discard-all icf=", refused = WHOLE_OUTPUT },
-  { "r relocatable static", refused = "what is linked is a code object, which is a shared library" },
+  { "r relocatable static", refused = SHARED },
   { "T= script= version-script=", refused = "scripts for a linker are not read" },
   { "l= library= l*", refused = "no library is searched for; give the archive's path" },
   { "allow-multiple-definition z=muldefs", refused = "a symbol has one definition, unless the others are weak" },
 }
 
 ---@class tideasm.ForeignFlags
----@field rows { [1]: string, as: string?, refused: string? }[]
 ---@field by_name table<string, tideasm.ForeignFlag>  as the rows spell it
 ---@field prefixes string[]
 local Foreign = {}
@@ -86,7 +87,7 @@ local function index(rows)
       by_name[name], prefixes[#prefixes + 1] = row, name:match "^(.*)%*$"
     end
   end
-  return setmetatable({ rows = rows, by_name = by_name, prefixes = prefixes }, Foreign)
+  return setmetatable({ by_name = by_name, prefixes = prefixes }, Foreign)
 end
 
 ---@param word string  without its dashes

@@ -47,7 +47,14 @@ for suffix, size in pairs(SIZES) do
   end
 end
 
-for suffix, is_float in pairs { [""] = false, [".b"] = false, [".w"] = false, [".l"] = false, [".s"] = true, [".d"] = true } do
+for suffix, is_float in pairs {
+  [""] = false,
+  [".b"] = false,
+  [".w"] = false,
+  [".l"] = false,
+  [".s"] = true,
+  [".d"] = true,
+} do
   local name, size = ".dcb" .. suffix, SIZES[suffix]
   handlers[name] = function(driver, operands)
     local reader = Operands.new(driver.unit, operands, name .. " COUNT, VALUE")

@@ -1,4 +1,5 @@
--- The value, binding, visibility, type and size of symbols; .weakref; .comm, .lcomm and .amdgpu_lds; .ident and .addrsig
+-- The value, binding, visibility, type and size of symbols; .weakref; .comm, .lcomm and .amdgpu_lds;
+-- .ident and .addrsig
 
 local Operands = require "tideasm.directives.operands"
 local elf = require "tideasm.object.elf"

@@ -47,7 +47,7 @@ end
 ---@return fun(path: string?): integer number_of
 ---@return string name  of the main file, as the table has it
 local function numbering(lines, main)
-  -- llvm-mc always drops the current folder. Unless that is mapped it stays, so the simulator finds the file from anywhere.
+  -- llvm-mc always drops the current folder. Without a map it stays here, so a profile finds the file from anywhere.
   local function shorten(path)
     return lines.options.prefix_maps[1] and paths.relative(path, lines.folder) or path
   end

@@ -35,7 +35,10 @@ Lines.__index = Lines
 ---@return tideasm.LineTable
 function Lines.new(options)
   local version, folder = options.version or 4, options.folder or paths.current_folder()
-  return setmetatable({ options = options, version = version, folder = folder, files = {}, last_file = 0, folders = {} }, Lines)
+  return setmetatable(
+    { options = options, version = version, folder = folder, files = {}, last_file = 0, folders = {} },
+    Lines
+  )
 end
 
 ---A folder or the unit's own file, as the prefix maps have it. llvm-mc maps no other names.

@@ -76,8 +76,8 @@ static int method_moved(lua_State *L) {
 static int method_add_org_gap(lua_State *L) {
     Unit *unit = bind_check_unit(L, 1);
     Sum target;
-    bool is_gap =
-        (unit->sections.current->whole || gaps_count(unit, unit->sections.current)) && value_resolve(unit, (Span){0}, bind_check_value(L, 2), &target);
+    bool is_gap = (unit->sections.current->whole || gaps_count(unit, unit->sections.current)) &&
+                  value_resolve(unit, (Span){0}, bind_check_value(L, 2), &target);
     if (is_gap)
         gap_add(unit, &(Gap){.kind = GAP_ORG,
                              .base = target.plus ? target.plus->gaps : 0,
