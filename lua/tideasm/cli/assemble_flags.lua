@@ -1,6 +1,7 @@
 -- The flags of the command without a name, some of which other commands take for a source.
 
 local command = require "tideasm.cli.command"
+local foreign = require("tideasm.cli.foreign_flags").assembler
 
 local VERSIONS, DWARF_VERSIONS = { "4", "5", "6" }, { "2", "3", "4", "5" }
 
@@ -39,9 +40,8 @@ local function keep_jobs(given, count)
   given.j = count
 end
 
----@type tideasm.Flags
+---@type tideasm.Flag[]
 local FLAGS = {
-  foreign = require("tideasm.cli.foreign_flags").assembler,
   command.flags.mcpu,
   command.flags.mattr,
   { name = "triple", value = "TRIPLE", help = "the system; amdgcn-amd-amdhsa by default" },
@@ -135,18 +135,18 @@ local FLAGS = {
   { name = "O", value = "LEVEL", joined = true, optional = true, help = "has no effect, as when clang assembles" },
 }
 
-local OUTPUT_FLAGS = " o filetype show-encoding annotate j disassemble MD MMD MF MT MP Wl, Xlinker shared "
+local OUTPUT_FLAGS = " o filetype show-encoding annotate j disassemble MD MMD MF MT MP shared "
   .. "g g0 gdwarf- dwarf-version fdebug-prefix-map fdebug-compilation-dir main-file-name "
 
 ---Adds to another command's flags those that do not concern what the assembler writes.
 ---@param flags tideasm.Flags
 ---@return tideasm.Flags
 local function with_source_flags(flags)
-  flags.foreign = FLAGS.foreign
+  flags.foreign = foreign
   for _, flag in ipairs(FLAGS) do
     flags[#flags + 1] = not OUTPUT_FLAGS:find(" " .. flag.name .. " ", 1, true) and flag or nil
   end
   return flags
 end
 
-return { all = FLAGS, with_source_flags = with_source_flags }
+return { all = { foreign = foreign, table.unpack(FLAGS) }, with_source_flags = with_source_flags }

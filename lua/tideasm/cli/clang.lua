@@ -88,7 +88,7 @@ function clang.translate(given)
   end
   pass_on(given, "-Xclangas ", given.Xclangas) -- last, as its attributes win
   given["no-warn"] = given["no-warn"] or given.w
-  given.triple = given.target or given.triple
+  given.triple = given.target and given.target:gsub("^amdgcn%-amdhsa$", "amdgcn--amdhsa") or given.triple
   given["amdhsa-code-object-version"] = given["mcode-object-version"] or given["amdhsa-code-object-version"]
   if
     (clang.is_meant(given) or given.shared) and not (given.filetype or given["show-encoding"] or given.disassemble)

@@ -18,8 +18,8 @@ local flags = {}
 ---@field negatable boolean?  -mno-NAME sets -mNAME to false
 ---@field keep fun(given: table, value: string?)?  keeps it, if not under its own name
 
----@class tideasm.Flags: { [integer]: tideasm.Flag }
----@field foreign tideasm.ForeignFlags?  those of other tools, which no help shows
+---A list of flags. Its field `foreign` may have the tideasm.ForeignFlags of other tools, which no help shows.
+---@alias tideasm.Flags table
 
 ---@param known tideasm.Flags
 ---@param by_name table<string, tideasm.Flag>

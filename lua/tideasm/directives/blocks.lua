@@ -55,7 +55,7 @@ for suffix, is_float in pairs {
   [".s"] = true,
   [".d"] = true,
 } do
-  local name, size = ".dcb" .. suffix, SIZES[suffix]
+  local name, size = ".dcb" .. suffix, SIZES[suffix] --[[@as any]]
   handlers[name] = function(driver, operands)
     local reader = Operands.new(driver.unit, operands, name .. " COUNT, VALUE")
     local count = reader:number()
