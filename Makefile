@@ -16,7 +16,7 @@ MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
 .PHONY: all clean test test-python bench soak coverage exhaustion fuzz format rule-tables FORCE
 .PHONY: lint $(addprefix lint-,format layers lua types python c)
-.PHONY: conformance $(addprefix conformance-,sim std macros passes link bundles)
+.PHONY: conformance $(addprefix conformance-,sim std macros debug passes link bundles)
 
 say = $(if $(V),,@printf '  %-5s %s\n' '$1' '$2';)
 files = $(sort $(shell find $1 -type f -name '$2' 2>/dev/null))
@@ -211,6 +211,9 @@ conformance-std: stage
 
 conformance-macros: stage
 	@$(STAGED) $(LUA) tests/conformance/macros.lua $(ARGS)
+
+conformance-debug: stage
+	@TIDEASM=$(abspath $(BUILD))/tideasm $(STAGED) $(LUA) tests/conformance/debug.lua $(ARGS)
 
 conformance-passes: stage
 	@$(STAGED) $(LUA) tests/conformance/passes.lua $(ARGS)

@@ -26,6 +26,11 @@ describe("-addresses", function()
     assert.matches(("v_add_f32_e32 v3, v2, v2 +; 0x%x*0c b_loop%+0x4\n"):rep(3, ".*"), run.stdout)
   end)
 
+  it("has the offset at which a subsection comes to lie", function()
+    local run = shell("tideasm -mcpu=gfx900 -addresses in.s", "k:\n.subsection 1\ns_nop 1\n.subsection 0\ns_nop 2\n")
+    assert.matches("s_nop 1 +; 0x4 k%+0x4\n.*s_nop 2 +; 0x0 k%+0x0\n", run.stdout)
+  end)
+
   it("has the offsets that the padding of branches leaves, and the names that the object has", function()
     local source = "s_nop 1\nz:\ny:\ns_cbranch_scc0 .Lfar\n.rept 63\ns_nop 2\n.endr\n.Lfar:\ns_nop 3\n.p2align 4\n"
       .. '.type q, @function\np:\nq:\ns_nop 4\n.set alias, .\ns_nop 5\n.section .more, "ax"\ns_nop 6\n'

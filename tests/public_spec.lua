@@ -29,6 +29,9 @@ local function pinning(pages)
     code[#code + 1] = span
   end
   local documented = matches(table.concat(code, " "), "%-*%.?%w[%w_-]*")
+  for name in table.concat(code, " "):gmatch "%.%l+%.%l%f[%W]" do
+    documented[name] = true -- as .dc.b
+  end
   return function(found, listed, respell)
     local wanted, problems = matches(listed, "%S+"), {}
     for name in pairs(wanted) do
@@ -91,16 +94,21 @@ describe("the public names of the command", function()
 
   -- The manual writes a value straight after some flags, and a pair as -m[no-]NAME.
   local function spell(flag)
-    return ({ ["-W"] = "-WNAME", ["-Wa,"] = "-Wa" })[flag] or flag:match "^%-mno%-(.*)" or flag:match "^%-m(.*)"
+    return ({ ["-W"] = "-WNAME", ["-Wa,"] = "-Wa", ["-Wl,"] = "-Wl", ["-gdwarf-"] = "-gdwarf-N" })[flag]
+      or flag:match "^%-mno%-(.*)"
+      or flag:match "^%-m(.*)"
   end
 
   local SOURCE = [[
     -mcpu -mattr -triple -arch -I -defsym -D -allow-system -script-memory -script-seconds -amdhsa-code-object-version
     -legacy-altmacro -Wa, -W -no-warn -w -fatal-warnings -x -c -target -mcode-object-version -mwavefrontsize64
     -mno-wavefrontsize64 -mcumode -mno-cumode -mtgsplit -mno-tgsplit -nogpulib -O -no-fold -params
+    -mxnack -mno-xnack -msram-ecc -mno-sram-ecc -Xassembler -Xclangas -mllvm -Wl, -Xlinker
   ]]
   for name, flags in pairs {
-    assemble = SOURCE .. "-o -filetype -show-encoding -addresses -annotate -g -disassemble -MD -MMD -MF -MT -MP",
+    assemble = SOURCE
+      .. "-o -filetype -show-encoding -addresses -annotate -g -disassemble -MD -MMD -MF -MT -MP -j -shared "
+      .. "-g0 -gdwarf- -dwarf-version -fdebug-prefix-map -fdebug-compilation-dir -main-file-name",
     check = SOURCE .. "-json -list -kernel -index",
     disasm = "-mcpu -mattr -o -show-encoding -addresses -list -kernel -index",
     estimate = SOURCE .. "-json -waves -list -kernel -index",
@@ -164,7 +172,9 @@ describe("the public names of the source language", function()
       .cfi_adjust_cfa_offset .cfi_llvm_def_aspace_cfa .cfi_offset .cfi_rel_offset .cfi_val_offset .cfi_register
       .cfi_restore .cfi_undefined .cfi_same_value .cfi_remember_state .cfi_restore_state .cfi_window_save .cfi_escape
       .cfi_signal_frame .cfi_return_column .cfi_personality .cfi_lsda
-      .text .data .bss .rodata .tdata .tbss .section .pushsection .popsection .previous
+      .text .data .bss .rodata .tdata .tbss .section .pushsection .popsection .previous .subsection .weakref
+      .dc .dc.b .dc.w .dc.l .dc.a .dc.s .dc.d .dcb .dcb.b .dcb.w .dcb.l .dcb.s .dcb.d
+      .ds .ds.b .ds.w .ds.l .ds.s .ds.d .ds.p .ds.x .macros_on .macros_off
       .globl .global .weak .local .hidden .protected .internal .extern .type .size .comm .common .lcomm .ident
       .addrsig .addrsig_sym .amdgcn_target .amd_amdgpu_isa .amdhsa_code_object_version .amdgpu_lds
       .amdhsa_kernel .end_amdhsa_kernel .amdgpu_metadata .end_amdgpu_metadata

@@ -93,7 +93,7 @@ describe("make install", function()
       local bash = " " .. table.concat(completions(start .. "-"), " ")
       local branch, count = zsh:match("\n  " .. name .. "%) flags=%((.-)\n  %)"), 0
       for flag, help in output(start .. "-help"):gmatch "\n  (%-[^%s=]+)[^\n]-  +([^\n]+)" do
-        local word = flag:gsub("%[no%-%]", "no-"):gsub("^(%-[OW]a?,?)%u.*", "%1")
+        local word = flag:gsub("%[no%-%]", "no-"):gsub("^(%-[OW][al]?,?)%u.*", "%1"):gsub("%-N$", "-")
         assert(man:find(help, 1, true), help)
         assert.matches(" " .. word, bash, 1, true)
         assert.matches("'%*?" .. word:gsub("%p", "%%%0") .. "[=+-]?%[", branch)

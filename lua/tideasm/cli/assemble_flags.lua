@@ -37,7 +37,7 @@ local function keep_jobs(given, count)
   if not count:find "^0*[1-9]%d?%d?%d?%d?%d?$" then
     command.fail(command.BAD_USAGE, "-j cannot be '%s'; it takes a number from 1 to 999999", count)
   end
-  given.j = count
+  given.j = tonumber(count)
 end
 
 ---@type tideasm.Flag[]

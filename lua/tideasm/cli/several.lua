@@ -26,7 +26,8 @@ local several = {}
 
 local IS_SOURCE = { s = true, lua = true, asm = true }
 
----Whether a path names an object, an archive or other compiled code. A pipe is not looked into, as it can be read only once.
+---Whether a path names an object, an archive or other compiled code.
+---A pipe is not looked into, as it can be read only once.
 ---@param path string
 ---@return boolean
 function several.is_object(path)
@@ -90,13 +91,9 @@ end
 ---@return integer status  the worst
 ---@return tideasm.cli.Outcome[]
 local function run_all(given, sources, job)
-  local most = math.tointeger(tonumber(given.j))
-  if given.j and not (most and most >= 1) then
-    fail(BAD_USAGE, "-j cannot be '%s'; it takes a number from 1 up", given.j)
-  end
   -- The objects pile up and stay, so a full collection would free little.
   collectgarbage("generational", 0, 1000)
-  local results = require("tideasm.workers").map(#sources, most, function(index)
+  local results = require("tideasm.workers").map(#sources, given.j, function(index)
     return job(flags_for(given, sources[index]))
   end)
   local worst, outcomes = command.DONE, {}
@@ -203,7 +200,7 @@ local function gather(given, steps)
     if outcome then
       files[#files + 1] = { name = path == "-" and "<stdin>" or path, bytes = outcome.bytes, sites = outcome.sites }
     else
-      add_objects(files, path, (given.whole_archive or {})[position])
+      add_objects(files, path, given.whole_archive[position])
     end
     for read in (outcome and outcome.inputs or path):gmatch "[^\0]+" do
       inputs[#inputs + 1], is_listed[read] = not is_listed[read] and read or nil, true
