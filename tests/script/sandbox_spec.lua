@@ -169,6 +169,15 @@ take("3f", "4f")]]
     end
   end)
 
+  it("has the line of a file's last return", function()
+    for _, start in ipairs { "", "local _ = _ENV" } do
+      assert.equal(
+        "main.lua:2",
+        places(script.generate(start .. '\nreturn require("tideasm.std").kernel { name = 3 }'))
+      )
+    end
+  end)
+
   it("names each of two functions that one line calls", function()
     local run = script.generate "local function f() s_nop(1, 2) end\nlocal function g() s_nop() end\nf() g()"
     assert.matches("in function 'f', called here.*in function 'g', called here", run.stderr)

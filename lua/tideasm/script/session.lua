@@ -166,9 +166,10 @@ function Session:load_file(path, text)
   text = text:gsub("^" .. BYTE_ORDER_MARK, ""):gsub("^#[^\r\n]*", "")
   -- `v` and `s` are the most read globals, and each read goes through a metatable, so a file gets them as constants.
   -- A text that assigns to one fails to compile that way, and gets its proper error from the plain way.
-  local constants = "local v <const>, s <const> = v, s; "
-  return not text:find("_ENV", 1, true) and load(constants .. text, "@" .. path, "t", self.globals)
-    or self:load(path, 1, text)
+  local constants = text:find("_ENV", 1, true) and "" or "local v <const>, s <const> = v, s; "
+  -- Lua makes no tail call where a variable is to be closed, so what a file's `return f()` does keeps that line.
+  local preamble = constants .. "local no_tail_call <close> = nil; "
+  return load(preamble .. text, "@" .. path, "t", self.globals) or self:load(path, 1, text)
 end
 
 ---@param expression string
