@@ -142,6 +142,21 @@ describe("a copy", function()
     )
   end)
 
+  it("has nothing left of a matrix after any advance past its end", function()
+    for _, rows in ipairs { false, 1 << 26 } do
+      local code = support.kernel(gfx942, { args = { "c: *f32", "n: u32", "rows: u32" } }, function(_, std, k)
+        local sums = std.accumulators("sums", { mma = std.mma { type = "f16", m = 16 }, rows = 16, columns = 16 })
+        local matrix = std.matrix("c", { base = k.c, type = "f32", rows = 16, columns = k.n })
+        sums:fill(1.0)
+        matrix:advance(rows or k.rows)
+        std.copy(matrix, sums)
+      end)
+      local c = sim.buffer("f32", 256)
+      sim.run { code = code, group_size = 64, args = { c, 16, 1 << 26 } }
+      assert.same(sim.buffer("f32", 256):list(), c:list())
+    end
+  end)
+
   it("traps rather than let an offset wrap", function()
     local function stores(rows, columns, moves_down)
       local code = support.kernel(gfx942, { args = { "c: *f32", "m: u32", "n: u32" } }, function(_, std, k)

@@ -84,6 +84,20 @@ local function bytes_of(bits, columns)
   return bits < 8 and computed("shr", columns, 1) or computed("mul", columns, bits // 8)
 end
 
+---The bytes of so many rows, up to MOST_BYTES.
+---@param pair tideasm.Range  of SGPRs, whose first is the result
+---@param rows tideasm.std.Source
+---@param pitch tideasm.std.Source
+---@return tideasm.Range
+local function bytes_of_rows(pair, rows, pitch)
+  std.mul(pair, rows, pitch)
+  std.min(pair[1], pair[1], 1)
+  std.shl(pair[1], pair[1], 31)
+  std.bor(pair[0], pair[0], pair[1])
+  std.min(pair[0], pair[0], MOST_BYTES)
+  return pair[0]
+end
+
 local LLVM_TRAP = 2
 
 ---Offsets have 31 bits. Where only the running kernel can tell that they would not do, it stops before it copies.
@@ -127,8 +141,7 @@ function matrices.new(name, options)
   if math.type(options.pitch) and math.type(columns) and options.pitch < columns then
     fail("the pitch of %s is %d, which is less than its %d columns", quoted, options.pitch, columns)
   end
-  local width, corner, size =
-    values.new("s", "the width of " .. quoted, 1), values.temporary("s", 2), values.temporary("s", 2)
+  local width, corner = values.new("s", "the width of " .. quoted, 1), values.temporary("s", 2)
   std.sub(width, columns, left)
 
   local skipped = bytes_of(bits, left)
@@ -136,15 +149,11 @@ function matrices.new(name, options)
   std.add(corner, corner, options.base)
   std.add(corner, corner, skipped)
   -- A larger matrix is cut off where no tile reaches.
-  std.mul(size, computed("smax", computed("sub", rows, top), 0), pitch)
-  std.min(size[1], size[1], 1)
-  std.shl(size[1], size[1], 31)
-  std.bor(size[0], size[0], size[1])
-  std.min(size[0], size[0], MOST_BYTES)
+  local size = bytes_of_rows(values.temporary("s", 2), computed("smax", computed("sub", rows, top), 0), pitch)
   local unused = options.pitch and computed("add", skipped, computed("sub", pitch, bytes_of(bits, columns))) or skipped
-  local buffer = std.buffer(corner, unused == 0 and size[0] or computed("smax", computed("sub", size[0], unused), 0))
+  local buffer = std.buffer(corner, unused == 0 and size or computed("smax", computed("sub", size, unused), 0))
   local self = { name = name, type = type, bits = bits, buffer = buffer, pitch = pitch, width = width }
-  self.size = size[0]
+  self.size = size
   self.most_columns = math.type(columns) and columns - (math.type(left) and left or 0)
   self.anchor, self.rows_reached = setup.here "a matrix", 0
   self.anchor:at_end(function()
@@ -180,7 +189,10 @@ end
 ---@param columns any
 function Matrix:advance(rows, columns)
   rows, columns = uniform("the rows to advance by", rows), uniform("the columns to advance by", columns or 0)
-  std.advance(self.buffer, computed("add", computed("mul", rows, self.pitch), bytes_of(self.bits, columns)))
+  local is_short = math.type(rows) and rows <= self.rows_reached -- the bytes of a copy's rows are known to fit
+  local down = is_short and computed("mul", rows, self.pitch)
+    or bytes_of_rows(values.temporary("s", 2), rows, self.pitch)
+  std.advance(self.buffer, computed("add", down, bytes_of(self.bits, columns)))
   self.moves_down = self.moves_down or rows ~= 0
   if columns ~= 0 then
     std.sub(self.width, self.width, columns)
