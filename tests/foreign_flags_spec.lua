@@ -47,6 +47,11 @@ describe("the flags of other tools", function()
     assert.matches("'%-z now' is not supported", refusal "-Wl,-z,now")
   end)
 
+  it("take no source for their value", function()
+    assert.matches("unknown option '%-std'", refusal "-std k.s")
+    assert.matches("%-L needs a value", refusal "k.s -L")
+  end)
+
   it("set modes", function()
     local given = translate "-mxnack -mno-xnack -msram-ecc -Xclangas -target-feature -Xclangas +real-true16"
     assert.same({ "-xnack", "+sramecc", "+real-true16" }, given.mattr)
@@ -71,9 +76,14 @@ describe("the linker's flags", function()
   end)
 
   it("allow or forbid undefined symbols", function()
-    assert.is_nil(translate("-shared").may_import)
-    assert.is_false(translate("-Wl,--no-undefined").may_import)
+    assert.is_true(translate("-shared").may_import)
+    assert.is_nil(translate("-shared -target amdgcn-amd-amdhsa").may_import)
+    assert.is_false(translate("-shared -Wl,--no-undefined").may_import)
     assert.is_true(translate("-Wl,-z,defs -Xlinker -z -Xlinker undefs").may_import)
+  end)
+
+  it("are passed over when nothing is linked", function()
+    assert.same({ "k.s" }, { table.unpack(translate "-c k.s -Wl,--gc-sections,-rpath,/lib") })
   end)
 
   it("leave the names of several objects to the command", function()
@@ -86,6 +96,14 @@ describe("a response file", function()
   it("stands for its words, with quotes, escapes and other such files", function()
     local files = { a = "-mcpu=gfx900\r\n'k 1'.s @b", b = '-o "k 2"\\ .bin', ["k 1.s"] = ".byte 65" }
     assert.equal("A", command.run("@a", files).files["k 2 .bin"])
+  end)
+
+  it("may be the linker's, and is never written over", function()
+    local files = { list = "k.s --build-id", ["k.s"] = "s_endpgm" }
+    assert.matches("GNU\0", command.run("-mcpu=gfx900 -shared -Wl,@list", files).files["a.out"], 1, true)
+    for _, line in ipairs { "@list -o list", "-shared -Wl,@list -o list" } do
+      assert.matches("'list' is also an input", command.run(line, { list = "-O1" }).stderr)
+    end
   end)
 
   it("is refused if it includes itself, is no text or cannot be read", function()
@@ -118,6 +136,16 @@ describe("the flags for DWARF", function()
     local files = { ["a/k.s"] = source, ["a/i.s"] = "s_nop 0", ["bb/k.s"] = source, ["bb/i.s"] = "s_nop 0" }
     files = command.shell(line:format "a" .. line:format "bb", files).files
     assert.equal(assert(files["a/k.co"]), files["bb/k.co"])
+  end)
+
+  it("map a folder below the current one", function()
+    local line = 'tideasm -mcpu=gfx900 -g -fdebug-prefix-map="$PWD/inc=/I" -I "$PWD/inc" k.s -o k.o'
+    local files = command.shell(line, { ["k.s"] = '.include "i.s"', ["inc/i.s"] = "s_nop 0" }).files
+    assert.matches("/I\0\0.*i%.s\0", files["k.o"])
+  end)
+
+  it("name the unit after the file that was preprocessed", function()
+    assert.matches("k.S\0", sections('# 0 "k.S"\ns_nop 0', "-g")[".debug_info"].bytes, 1, true)
   end)
 
   it("map the folders of .file, by the last map that fits", function()

@@ -31,6 +31,7 @@ describe("subsections", function()
       hex ".text 1 | .byte 2 | .balign 4, 7 | .byte 3 | .org 9, 9 | .byte 4 | .text | .byte 1"
     )
     assert.matches("over the subsections before", command.errors(lines ".text 1 | .org 2 | .text | .long 0"))
+    assert.matches("in.s:3:.*cannot fill", command.errors(lines ".byte 1 | .text 1 | .balignw 4, 0x1122"))
   end)
 
   it("move their labels and fixups", function()
@@ -57,6 +58,13 @@ describe("subsections", function()
   it("keep the checker's lines", function()
     local source = lines ".text 1 | v_mov_b32 v0, s0 | s_endpgm | .text | s_load_dword s0, s[2:3], 0"
     assert.matches("in.s:2:1: warning.*missing%-wait", command.assemble(source, "-Wall -filetype=null").stderr)
+  end)
+
+  it("count among a kernel's code, though they lie after its end", function()
+    local source = ".type k, @function | k: s_cbranch_scc1 rare | back: | .text 1 | rare: v_mov_b32 v40, 0 | "
+      .. "s_branch back | .text | s_endpgm | .size k, . - k | .rodata | .amdhsa_kernel k | "
+      .. ".amdhsa_next_free_vgpr 32 | .amdhsa_next_free_sgpr 2 | .end_amdhsa_kernel"
+    assert.matches("kernel%-registers", command.assemble(lines(source), "-filetype=obj").stderr)
   end)
 
   it("have rows of the line table in the order of their addresses", function()

@@ -5,7 +5,7 @@
 enum { MOST_VALUE = MSB_BANKS * VGPRS_IN_BANK };
 
 // The flags of a word.
-enum { BORDER = 1, START = 2 };
+enum { BORDER = 1, START = 2, SHARED_BORDER = 4 };
 
 // A run of nodes that control enters only at the first, and leaves only at the last. An edge is twice the run that it
 // leaves, and one more if it is a branch.
@@ -35,7 +35,7 @@ void reach_begin(Reach *reach) {
 
 void reach_add_border(Reach *reach, uint64_t offset) {
     if (offset < reach->size)
-        reach->flags->data[offset / 4] |= BORDER;
+        reach->flags->data[offset / 4] |= reach->flags->data[offset / 4] & BORDER ? SHARED_BORDER : BORDER;
 }
 
 void reach_add_start(Reach *reach, uint64_t offset) {
@@ -108,6 +108,18 @@ static void add_edge(Reach *reach, uint32_t edge, uint32_t node) {
     }
 }
 
+// A compiler branches to the end of a function for a case that cannot arise. Padding or the next function lies there.
+// Other code after the end, such as a subsection's, is meant to run.
+static bool leads_nowhere(const Reach *reach, uint32_t target) {
+    if (!is_border(reach, target))
+        return false;
+    uint32_t index = code_node_at(reach->code, target);
+    if (index == NO_NODE || reach->flags->data[target / 4] & SHARED_BORDER)
+        return true;
+    const CodeNode *node = &code_nodes(reach->code)[index];
+    return is_padding(reach->code, node) || form_is(code_classes(reach->code)[node->class_id].form, TRAIT_CODE_END);
+}
+
 static void link_run(Reach *reach, uint32_t index) {
     const Code *code = reach->code;
     ReachState *run = &states_of(reach)[index];
@@ -117,8 +129,7 @@ static void link_run(Reach *reach, uint32_t index) {
     if (form_has_label(code_classes(code)[node->class_id].form)) {
         uint32_t target = target_offset(reach, node);
         raise_to(&run->own[MEASURE_OVERRUN], target >= reach->size, run->last);
-        // A compiler branches to the end of a function for a case that cannot arise, and the next may start there.
-        if (node->flow != FLOW_BRANCH || !is_border(reach, target))
+        if (node->flow != FLOW_BRANCH || !leads_nowhere(reach, target))
             add_edge(reach, 2 * index + 1, code_node_at(code, target));
     }
 }

@@ -166,10 +166,15 @@ static void check_commitment(Unit *unit, const Commitment *made) {
 // Whether the gaps can have their sizes.
 static bool size_section(Unit *unit, Section *section) {
     size_gaps(unit, section, 0);
-    for (const Gap *gap = gaps_of(section); gap < gaps_of(section) + count_of(section); gap++)
+    for (const Gap *gap = gaps_of(section); gap < gaps_of(section) + count_of(section); gap++) {
         if (gap->size < 0)
             return unit_error_at(unit, &gap->location, ".org cannot move back %" PRId64 " bytes, over %s", -gap->size,
                                  gap->lead ? "the subsections before this one" : "the padding of branches");
+        if (gap->kind == GAP_ALIGNMENT && gap->padding.size && gap->size % gap->padding.size)
+            return unit_error_at(unit, &gap->location,
+                                 "the padding is %" PRId64 " bytes, which values of %u bytes cannot fill", gap->size,
+                                 gap->padding.size);
+    }
     return !unit->diagnostics.stopped;
 }
 

@@ -74,7 +74,8 @@ function clang.translate(given)
   pass_on(given, "-Xassembler ", given.Xassembler)
   pass_on(given, "-mllvm ", given.mllvm)
   given.whole_archive = {}
-  if given.for_linker then
+  given.may_import = given.shared and not clang.is_meant(given) or nil
+  if given.for_linker and (given.filetype or given.c and "obj" or "hsaco") == "hsaco" then
     require "tideasm.cli.linker_flags"(given)
   end
   -- Under clang, -mno-wavefrontsize64 only takes back an earlier -mwavefrontsize64.

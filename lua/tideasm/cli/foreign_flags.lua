@@ -3,6 +3,8 @@
 -- A row starts with their names, without the dashes. `NAME=` takes a value, after = or as the next word; `NAME=VALUE`
 -- is that value alone; and `NAME*` is any flag that starts so.
 
+local command = require "tideasm.cli.command"
+
 ---@class tideasm.ForeignFlag
 ---@field as string?  it is another name of this flag of ours
 ---@field refused string?  why. With neither field it has no effect.
@@ -26,9 +28,10 @@ local ASSEMBLER = {
   { "assemble integrated-as fintegrated-as fuse-ld=lld gdwarf32 gz=none compress-debug-sections=none" },
   { "output-asm-variant=0" },
   -- Nothing else is run, and no library is searched for.
-  { "pipe no-canonical-prefixes rocm-path= rocm-device-lib-path= nostdlib nostartfiles nodefaultlibs nogpuinc L= L*" },
+  { "pipe no-canonical-prefixes rocm-path=* rocm-device-lib-path=* L= L*" },
+  { "nostdlib nostartfiles nodefaultlibs nogpuinc" },
   -- These are for a compiler, or for other machines.
-  { "std= fvisibility= ffunction-sections fdata-sections fmacro-prefix-map= Xclang= Wp,*" },
+  { "std=* fvisibility=* ffunction-sections fdata-sections fmacro-prefix-map=* Xclang= Wp,*" },
   { "print-imm-hex no-exec-stack no-deprecated-warn no-type-check" },
   -- No flag is reported as unused, and colour follows the terminal and NO_COLOR.
   { "Qunused-arguments color color=* fcolor-diagnostics fno-color-diagnostics" },
@@ -100,6 +103,9 @@ function Foreign:find(word, take)
     return by_name[word]
   elseif not name and by_name[word .. "="] then
     name, value = word, take()
+    if not (value or by_name[word .. "="].refused) then
+      command.fail(command.BAD_USAGE, "-%s needs a value", word)
+    end
   end
   local row = name and (value and by_name[name .. "=" .. value] or by_name[name .. "="])
   if row then

@@ -30,14 +30,19 @@ end
 ---@param arguments string[]
 ---@return integer status
 local function run(arguments)
+  local response_files = {}
   for _, argument in ipairs(arguments) do
     if argument:byte() == AT then
-      arguments = require "tideasm.cli.response_files"(arguments)
+      arguments, response_files = require "tideasm.cli.response_files"(arguments)
       break
     end
   end
   local chosen, known = cli.load(cli.COMMANDS[arguments[1]] and table.remove(arguments, 1) or "assemble")
   local given = flags.parse(known, arguments)
+  for _, path in ipairs(response_files) do
+    command.protect_input(given.o, path)
+    command.protect_input(given.MF, path)
+  end
   if given.help then
     command.write_text(nil, chosen.usage .. "\n" .. flags.describe(known))
   elseif given.version then

@@ -2,6 +2,7 @@
 
 local command = require "tideasm.cli.command"
 local foreign = require("tideasm.cli.foreign_flags").linker
+local response_files = require "tideasm.cli.response_files"
 
 local fail, BAD_USAGE = command.fail, command.BAD_USAGE
 
@@ -49,10 +50,26 @@ local function apply(given, written, take)
   end
 end
 
+---@param given table
+---@return { text: string, inputs: integer }[]  with the words of response files in their place
+local function words_of(given)
+  local words = {}
+  for _, word in ipairs(given.for_linker) do
+    local texts, paths = response_files { word.text }
+    for _, text in ipairs(texts) do
+      words[#words + 1] = { text = text, inputs = word.inputs }
+    end
+    for _, path in ipairs(paths) do
+      command.protect_input(given.o, path)
+    end
+  end
+  return words
+end
+
 ---Sets `build_id`, `may_import` and `whole_archive`, and puts the linker's own inputs among the others.
 ---@param given table  whose `for_linker` has each word, and the number of inputs before it
 return function(given)
-  local words, inputs, at, is_whole = given.for_linker, table.move(given, 1, #given, 1, {}), 0, false
+  local words, inputs, at, is_whole = words_of(given), table.move(given, 1, #given, 1, {}), 0, false
   local count, taken = 0, 0
   local function add(input)
     count = count + 1

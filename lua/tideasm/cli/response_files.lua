@@ -43,9 +43,10 @@ end
 
 ---A word that names no file stays as it is.
 ---@param arguments string[]
----@return string[]
+---@return string[] words
+---@return string[] paths  of the files that were read
 return function(arguments)
-  local words, open, files, room = {}, {}, 0, MOST_MIB << 20
+  local words, open, paths, room = {}, {}, {}, MOST_MIB << 20
   local function add(list)
     for _, argument in ipairs(list) do
       local path = argument:match "^@(.+)"
@@ -54,15 +55,15 @@ return function(arguments)
         words[#words + 1] = argument
       elseif open[path] then
         fail(BAD_USAGE, "the response file '%s' includes itself", path)
-      elseif files == MOST_FILES then
+      elseif #paths == MOST_FILES then
         fail(BAD_USAGE, "'%s' passes the limit of %d response files", path, MOST_FILES)
       else
-        open[path], files, room = true, files + 1, room - #text
+        open[path], paths[#paths + 1], room = true, path, room - #text
         add(WORDS:match(text))
         open[path] = nil
       end
     end
   end
   add(arguments)
-  return words
+  return words, paths
 end

@@ -344,7 +344,10 @@ local function resolve(driver)
     action()
   end
   if options.debug and not driver.has_line_table then
-    require "tideasm.dwarf.debug"(unit, driver.path, options.dwarf)
+    -- A preprocessor's first line marker names the main file.
+    local main = driver.sources[driver.path]
+    local marked = main and unit.sources:text(main):match '^# %d+ "([^"\\\n]+)"'
+    require "tideasm.dwarf.debug"(unit, marked or driver.path, options.dwarf)
   end
   unit:finish()
   local is_checked, has_sites = unit.diagnostics:is_checked()

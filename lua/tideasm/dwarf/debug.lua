@@ -49,7 +49,9 @@ end
 local function numbering(lines, main)
   -- llvm-mc always drops the current folder. Without a map it stays here, so a profile finds the file from anywhere.
   local function shorten(path)
-    return lines.options.prefix_maps[1] and paths.relative(path, lines.folder) or path
+    local short = lines.options.prefix_maps[1] and paths.relative(path, lines.folder)
+    local has_own_map = short and lines:mapped(path) ~= lines:mapped(path:sub(1, -#short - 1)) .. short
+    return not has_own_map and short or path
   end
   local name, numbers = shorten(main), {}
   if lines.options.main_name then
