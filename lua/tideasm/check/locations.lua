@@ -17,7 +17,7 @@ return function(path, file, unit, findings)
     for _, found in ipairs(findings) do
       want(assert(found.section), found.offset)
       if found.note and found.cause then
-        want(found.cause_section or found.section, found.cause)
+        want(assert(found.cause_section or found.section), found.cause)
       end
     end
   end)

@@ -161,7 +161,10 @@ local function add_objects(files, path, is_whole)
     return
   end
   local members, problem = archive.members(bytes)
-  for _, member in ipairs(members or fail(BAD_INPUT, "'%s' %s", path, problem)) do
+  if not members then
+    return fail(BAD_INPUT, "'%s' %s", path, problem)
+  end
+  for _, member in ipairs(members) do
     local name = ("%s(%s)"):format(path, member.name)
     input.refuse_foreign(name, member.bytes)
     if is_whole or input.is_elf(member.bytes) then

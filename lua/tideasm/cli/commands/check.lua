@@ -138,7 +138,7 @@ end
 ---@return integer status
 local function check_all(given)
   local path, bytes = input.read(given)
-  local status, held = command.DONE, nil
+  local status, held = command.DONE, { name = path, bytes = bytes }
   local function check_held(has_heading)
     if has_heading then
       command.print(held.name .. ":")
@@ -152,12 +152,11 @@ local function check_all(given)
   end
   local count = container.is_container(bytes)
     and contents.each(given, path, bytes, function(name, code)
-      if held then
+      if held.bytes ~= bytes then
         check_held(true)
       end
       held = { name = name, bytes = code }
     end)
-  held = held or { name = path, bytes = bytes }
   check_held(count and count > 1)
   return status
 end
