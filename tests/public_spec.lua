@@ -112,7 +112,7 @@ describe("the public names of the command", function()
     check = SOURCE .. "-json -list -kernel -index",
     disasm = "-mcpu -mattr -o -show-encoding -addresses -list -kernel -index",
     estimate = SOURCE .. "-json -waves -list -kernel -index",
-    gen = "-mcpu -mattr -format -kind -random -seed -json -disputed -o",
+    gen = "-mcpu -mattr -format -kind -random -seed -json -disputed -o -update -check -sort -unique -round-trip",
     info = "-mcpu -mattr",
   } do
     it("include the flags of " .. name, function()

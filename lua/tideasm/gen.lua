@@ -85,7 +85,7 @@ local function open(options)
   return catalog, request
 end
 
----@param kind "encodings"|"refusals"|"disassembly"
+---@param kind "encodings"|"refusals"|"disassembly"|"invalid"
 ---@return fun(options: tideasm.gen.Options): fun(): tideasm.gen.Case?
 local function iterator_of(kind)
   return function(options)
@@ -98,6 +98,7 @@ end
 gen.encodings = iterator_of "encodings"
 gen.refusals = iterator_of "refusals"
 gen.disassembly = iterator_of "disassembly"
+gen.invalid = iterator_of "invalid"
 
 ---@param options tideasm.gen.Options
 ---@return string[]

@@ -156,6 +156,7 @@ function setup.new_driver(given, is_listed, sinks)
     dwarf = read_dwarf(given),
     legacy_altmacro = given["legacy-altmacro"],
     allow_system = given["allow-system"],
+    no_scripts = given.no_scripts,
     leaves_check = given.leaves_check,
     no_fold = given["no-fold"],
     script_memory = read_limit(given, "script-memory"),

@@ -24,6 +24,7 @@ local MOST_NAMES_COMPARED = 20000
 ---@field dwarf tideasm.DwarfOptions
 ---@field legacy_altmacro boolean?
 ---@field allow_system boolean?  lifts the sandbox
+---@field no_scripts boolean?  any Lua ends the assembly
 ---@field leaves_check boolean?  the caller runs the checker on the finished unit
 ---@field no_fold boolean?  repeats of a finding in a kernel are reported one by one
 ---@field script_memory number?  in MiB; 0 for no limit

@@ -8,18 +8,19 @@ local lines = require "tideasm.gen.lines"
 local cases = {}
 
 ---@class tideasm.gen.Case
----@field text string
----@field mnemonic string  as it is printed
+---@field text string?  nil for invalid bytes, as is the mnemonic
+---@field mnemonic string?  as it is printed
 ---@field format string
 ---@field varied string?  what sets it apart from the ordinary line
 ---@field bytes string?  nil for a refusal
 ---@field encoding string?  the bytes as llvm-mc lists them, without the brackets
 ---@field fields table<string, integer>?
----@field reason string?  for a refusal
+---@field reason string?  for a refusal, and for invalid bytes
+---@field cpu string?  among several
 ---@field dispute string?  how llvm-mc 22 differs on it
 
 ---@class tideasm.gen.Request
----@field kind "encodings"|"refusals"|"disassembly"
+---@field kind "encodings"|"refusals"|"disassembly"|"invalid"
 ---@field forms tideasm.gen.Form[]
 ---@field random integer?  how many to draw, in place of the sweep
 ---@field seed integer?
@@ -34,6 +35,13 @@ for byte = 0, 255 do
   HEX[string.char(byte)] = (",0x%02x"):format(byte)
 end
 
+---@param bytes string
+---@return string
+local function listed(bytes)
+  return bytes:gsub(".", HEX):sub(2)
+end
+cases.listed = listed
+
 ---@param field tideasm.Field
 ---@param bytes string
 ---@return integer
@@ -44,6 +52,7 @@ local function read_field(field, bytes)
   end
   return value
 end
+cases.read_field = read_field
 
 ---The fields that a form uses, and those others of its format that have their bits to themselves.
 ---@param catalog tideasm.gen.Catalog
@@ -132,8 +141,7 @@ local function judge(catalog, request)
     if not (bytes and shown) then
       return nil, form
     end
-    local encoding = bytes:gsub(".", HEX):sub(2)
-    return { text = shown, mnemonic = form.name, format = form.format, bytes = bytes, encoding = encoding }, form
+    return { text = shown, mnemonic = form.name, format = form.format, bytes = bytes, encoding = listed(bytes) }, form
   end
 end
 
@@ -148,6 +156,9 @@ end
 ---@param request tideasm.gen.Request
 ---@return fun(): tideasm.gen.Case?
 function cases.iterate(catalog, request)
+  if request.kind == "invalid" then
+    return require "tideasm.gen.invalid"(catalog, request)
+  end
   local make, metatable = judge(catalog, request), case_metatable(catalog)
   local find_dispute = disputes.finder(catalog.target, request.kind)
   local left, keeps_disputed = request.random, request.disputed

@@ -25,6 +25,8 @@ local ENCODINGS = {
     text = { "0%.15915494", "0x3e22f983" } },
   { "refuses 1/(2 pi) for a bf16 there", mnemonic = { "^v_dot2_.*bf16", "^v_wmma_bf16" }, text = "0%.15915494" },
   { "reads the exponent as 32 bits with SDWA", format = "sdwa", mnemonic = "^v_ldexp_f16", text = " 0x" },
+  { "encodes the bits of a float as 0", format = "sdwa", mnemonic = "^v_cmpx?_class_f16",
+    text = { " 0x[3b]f[08]00000", " 0x[4c]0[08]00000" } },
   { "19 ignores lit()", set = "^gfx940", text = WITH_LIT },
   { "19 takes sext in VOP3", set = "^gfx940", mnemonic = "^v_ldexp_f16", text = "sext" },
   { "19 lacks the mode", set = "^gfx940", text = { "FFT", "ROTATE" } },
@@ -126,9 +128,15 @@ local DISASSEMBLY = {
   { "cannot read it with AGPRs", set = { "^gfx90a", "^gfx9[45]" }, format = { "flat", "global" },
     mnemonic = "atomic.*f%d%d", text = " a[%d[]" },
 }
+
+---@type tideasm.gen.Dispute[]
+local INVALID = {
+  { "passes over the opcode's top two bits", set = "^gfx12", format = "vinterp",
+    reason = { " 3[2-7]$", " 6[4-9]$", " 9[6-9]$", " 10[01]$" } },
+}
 -- stylua: ignore end
 
-local KNOWN = { encodings = ENCODINGS, refusals = REFUSALS, disassembly = DISASSEMBLY }
+local KNOWN = { encodings = ENCODINGS, refusals = REFUSALS, disassembly = DISASSEMBLY, invalid = INVALID }
 
 ---@param patterns string|string[]|nil
 ---@param text string
@@ -150,7 +158,7 @@ end
 ---@param kind string
 ---@return string
 function disputes.tool(target, kind)
-  return kind == "disassembly" and matches("^gfx[67]", target.set) and "tideasm" or "llvm-mc"
+  return (kind == "disassembly" or kind == "invalid") and matches("^gfx[67]", target.set) and "tideasm" or "llvm-mc"
 end
 
 ---A function that says how llvm-mc differs on a case, if it does.

@@ -18,7 +18,9 @@ local STRICT_ARGUMENTS = {
 ---@param driver tideasm.Driver
 ---@return tideasm.Session
 local function session_of(driver)
-  if not driver.script then
+  if driver.options.no_scripts then
+    error("the source has Lua, which is not run here", 0)
+  elseif not driver.script then
     driver.script = Session.new(driver)
     environment.install(driver.script)
   end

@@ -15,6 +15,7 @@ usage: tideasm [OPTIONS] [FILE...]
        tideasm estimate [OPTIONS] [FILE]
        tideasm info [OPTIONS] [MNEMONIC]
        tideasm gen -mcpu=CPU [OPTIONS] [PATTERN...]
+       tideasm gen -update [OPTIONS] FILE...
 
 Assembles a .s source, or runs a .lua generator, for an AMD GPU. No FILE, or -, is standard input.
 Several sources, objects and archives are linked into one code object; with -c, each source gives an object.
