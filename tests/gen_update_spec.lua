@@ -34,7 +34,8 @@ describe("gen -update", function()
       TWO
         .. "// why\ns_nop 1\n"
         .. nop(1, "ALL")
-        .. "s_endpgm\n// A: s_endpgm ; encoding: [0x00,0x00,0x81,0xbf]\n// B: s_endpgm ; encoding: [0x00,0x00,0xb0,0xbf]\n",
+        .. "s_endpgm\n// A: s_endpgm ; encoding: [0x00,0x00,0x81,0xbf]\n"
+        .. "// B: s_endpgm ; encoding: [0x00,0x00,0xb0,0xbf]\n",
       updated(TWO .. "// why\ns_nop 1\n" .. nop(1, "A") .. "s_endpgm\n// ALL: [0x00,0x00,0x81,0xbf]\n")
     )
   end)
@@ -44,6 +45,34 @@ describe("gen -update", function()
       .. "// CHECK: k:\nk:\n// CHECK: s_nop 1\ns_nop 1\ns_nop 2 // CHECK: [0x02,{{.*}}]\n// CHECK-NOT: v_nop\n"
       .. ".rept 2\ns_nop 3\n.endr\n// CHECK: s_nop 3"
     assert.equal(text, updated(text))
+  end)
+
+  it("leaves checks of other things, of parts of a line, and in prose", function()
+    local text = ONE
+      .. ".byte 1\n// CHECK: .byte {{[0-9]+}}\ns_nop 1\n// CHECK-NEXT: s_nop 1\n// CHECK: encoding: [0x01\n"
+      .. "s_nop 2\n// CHECK-NEXT{LITERAL}: s_nop 2\n// COM: later // CHECK: s_nop 7\n"
+    assert.equal(text, updated(text))
+  end)
+
+  it("leaves the errors of directives, which each tool reports at its own place", function()
+    local text = run_line("gfx900", "E", ERRORS) .. "// E: error: theirs\n.nothing\n.byte 1 1\ns_nop 1\n"
+    assert.equal(text, updated(text))
+  end)
+
+  it("rewrites a count, and a -NEXT that no longer follows", function()
+    assert.equal(ONE .. ("s_nop 1\n" .. nop(1)):rep(2), updated(ONE .. "s_nop 1\ns_nop 1\n// CHECK-COUNT-2: s_nop 1\n"))
+    local start = ONE .. "s_nop 1\n" .. nop(1) .. "k:\ns_nop 2\n"
+    assert.equal(start .. nop(2), updated(start .. nop(2, "CHECK-NEXT")))
+  end)
+
+  it("keeps the wording of errors that name no line, or its number", function()
+    local text = run_line("gfx900", "E", ERRORS) .. "v_bad\nv_worse\n// E: error: one\n// E: error: two\n"
+    assert.equal(text, updated(text))
+    local new = run_line("gfx900", "E", ERRORS) .. "v_bad\n%sv_worse\n// E: :%d:1: error: two\n"
+    local function spell(between, number)
+      return (new:gsub("%%sv_worse", between .. "v_worse"):gsub("%%d", number))
+    end
+    assert.equal(spell("// E: :[[@LINE-1]]:{{[0-9]+}}: error:\n", 4), updated(spell("", 3)))
   end)
 
   it("keeps an error's wording while the line is refused, and its count of lines", function()
@@ -78,8 +107,13 @@ describe("gen -update", function()
     )
   end)
 
+  it("keeps a repeat that has a comment on its line", function()
+    assert.matches("s_nop 1 // why", updated(ONE .. "s_nop 1\ns_nop 1 // why\n", "-unique"))
+  end)
+
   it("adds a round trip, whose text may differ", function()
-    local text = updated(ONE .. "s_nop 1\ns_mov_b32 s0, later\nlater:\n", "-round-trip")
+    local text = updated(ONE .. "s_nop 1\ns_mov_b32 s0, later\nlater:\n// CHECK: later:\n", "-round-trip")
+    assert.matches("\n// CHECK-ASM: later:\n", text, 1, true)
     assert.matches("CHECK,CHECK%-ASM\n.*%-disassemble.*CHECK,CHECK%-DIS\ns_nop 1\n// CHECK: s_nop 1", text)
     assert.matches("// CHECK%-ASM: s_mov_b32 s0, later.*// CHECK%-DIS: {{%.%*}}\n$", text)
   end)
@@ -105,6 +139,8 @@ describe("gen -update", function()
 
   it("refuses a test whose runs are wrong, and goes on to the next", function()
     assert.matches("t.s:1: error: this run refuses line 2, so it needs 'not'", refusal(ONE .. "v_bad\n"))
+    local split = "# RUN: llvm-mc -mcpu=gfx900 -disassemble %s | FileCheck %s\n0xff,0x02,0x00,0x7e\n1,2,3,4\n"
+    assert.matches("line 2 goes on in the next", refusal(split))
     assert.matches("refuses nothing", refusal(run_line("gfx900", "E", ERRORS) .. "s_nop 1\n"))
     assert.matches("t.s: error: no RUN line", refusal "s_nop 1\n")
     assert.matches("t.s:1: error: unknown processor", refusal(run_line("gfx9000", "A")))

@@ -81,7 +81,7 @@ local function environment()
 end
 
 describe("the public names of the command", function()
-  local pins = pinning "command-line testing language compatibility checks waits kernels"
+  local pins = pinning "command-line testing updating-tests language compatibility checks waits kernels"
 
   local function flags_of(name)
     local flags = {}
@@ -326,7 +326,7 @@ describe("the public names of the libraries", function()
 
   it("include those of tideasm.gen", function()
     local gen = from_source "gen"
-    pins(gen, "encodings refusals disassembly formats forms encoder")
+    pins(gen, "encodings refusals disassembly invalid formats forms encoder")
     pins(upvalue(gen.forms, "OPTIONS"), "cpu attributes format match random seed disputed")
   end)
 

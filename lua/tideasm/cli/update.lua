@@ -45,7 +45,9 @@ return function(given)
   local status = given[1] and command.DONE or command.fail(command.BAD_USAGE, "-update needs the files to rewrite")
   for _, path in ipairs(given) do
     local function say(number, severity, message)
-      command.show { { address = number and path .. ":" .. number or path, severity = severity, message = message } }
+      local found = command.failure(message)
+      found.address, found.severity = number and path .. ":" .. number or path, severity
+      command.show { found }
     end
     local is_done, result = pcall(update, path, given, say)
     if not is_done then

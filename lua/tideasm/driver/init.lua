@@ -24,7 +24,7 @@ local MOST_NAMES_COMPARED = 20000
 ---@field dwarf tideasm.DwarfOptions
 ---@field legacy_altmacro boolean?
 ---@field allow_system boolean?  lifts the sandbox
----@field no_scripts boolean?  any Lua ends the assembly
+---@field no_scripts boolean?  Lua is an error, and sets `has_met_script`
 ---@field leaves_check boolean?  the caller runs the checker on the finished unit
 ---@field no_fold boolean?  repeats of a finding in a kernel are reported one by one
 ---@field script_memory number?  in MiB; 0 for no limit
@@ -54,6 +54,7 @@ local MOST_NAMES_COMPARED = 20000
 ---@field lds_regions { open: { block: string|integer }[], numbers: table<string, integer>, count: integer }
 ---@field names_compared integer  in search of suggestions
 ---@field read_params table<string, true>  the -D values that scripts have read
+---@field has_met_script boolean?
 ---@field script tideasm.Session?
 local Driver = {}
 Driver.__index = Driver

@@ -19,7 +19,8 @@ local STRICT_ARGUMENTS = {
 ---@return tideasm.Session
 local function session_of(driver)
   if driver.options.no_scripts then
-    error("the source has Lua, which is not run here", 0)
+    driver.has_met_script = true
+    error("no Lua is run here", 0)
   elseif not driver.script then
     driver.script = Session.new(driver)
     environment.install(driver.script)

@@ -18,9 +18,10 @@ local function add_blocks(blocks, given, into)
   end
   local seen = {}
   for _, block in ipairs(blocks) do
-    local code = block.case.code:gsub("%s+", " "):gsub("^ ", "")
+    local code = block.case.code:gsub("%s+", " "):match "^ ?(.-) ?$"
+    local is_repeat = given.unique and seen[code] and not block.case.text:find("%S", #block.case.code + 1)
     for _, line in ipairs(block) do
-      into[#into + 1] = not (given.unique and seen[code] and line.role ~= "comment") and line or nil
+      into[#into + 1] = not (is_repeat and line.role ~= "comment") and line or nil
     end
     seen[code] = true
   end

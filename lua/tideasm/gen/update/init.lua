@@ -9,15 +9,14 @@ local runs = require "tideasm.gen.update.runs"
 ---@class tideasm.gen.Line
 ---@field text string
 ---@field number integer?  as it was read
----@field role "blank"|"comment"|"check"|"statement"|"fixed"|nil  the last is of RUN lines, and of the bodies of macros
+---@field role "blank"|"comment"|"check"|"statement"|"fixed"|nil  the last is of RUN lines, directives and macros
 ---@field code string?  before its comment
 ---@field check tideasm.gen.Check?
----@field suffix string?  of that, such as NEXT
 ---@field subject tideasm.gen.Line?  which that is about
----@field target tideasm.gen.Line?  which its @LINE counts to
+---@field target tideasm.gen.Line?  whose number that has
 ---@field is_dropped boolean?
 ---@field checks tideasm.gen.Line[]?
----@field covered table<tideasm.gen.Run, true>?
+---@field covered table<tideasm.gen.Run, integer>?  up to where checks match
 ---@field key string?  to sort an instruction by
 
 ---@class tideasm.gen.Test
@@ -28,6 +27,7 @@ local runs = require "tideasm.gen.update.runs"
 ---@field runs tideasm.gen.Run[]  those that are understood
 ---@field prefixes string[]  that only those have, the most shared first
 ---@field runs_of table<string, tideasm.gen.Run[]>  by those prefixes
+---@field is_rearranged boolean?
 ---@field say fun(number: integer, severity: string, message: string)
 
 local MOST_RUNS = 100
@@ -74,16 +74,16 @@ local function give_roles(test)
   local depth, in_comment = 0, false
   for _, line in ipairs(test.lines) do
     local text = line.text
-    local check, suffix, code = checks.read(line.role and "" or text, test.runs_of)
+    local check, code = checks.read(line.role and "" or text, test.runs_of)
     line.code = code or text:gsub("//.*", ""):gsub("^%s*#.*", ""):gsub("[#;].*", "")
     local directive = line.code:lower():match "^%s*%.([%w_]+)" or false
     depth = depth + (OPENS[directive] and 1 or 0)
-    if check and suffix ~= "NOT" and suffix ~= "EMPTY" and check.pattern ~= "{{.*}}" and depth == 0 then
-      line.check, line.suffix = check, suffix
+    if check and check.suffix ~= "NOT" and check.suffix ~= "EMPTY" and check.pattern ~= "{{.*}}" and depth == 0 then
+      line.check = check
     end
     in_comment = in_comment or line.code:find "^%s*/%*" ~= nil
     line.role = line.role
-      or (depth > 0 or in_comment) and "fixed"
+      or (depth > 0 or in_comment or directive and not line.code:find "^%s*[%w_.]+:") and "fixed"
       or line.code:find "%S" and "statement"
       or line.check and "check"
       or check and "fixed"
@@ -104,14 +104,14 @@ local function wanted(run, case)
     return nil -- where llvm-mc may differ, only a line with no checks yet gets one, for its refusal
   end
   return output.refused[number] and (":[[@LINE]]:{{[0-9]+}}: %s:"):format(output.level)
-    or not next(output.refused) and (output.disputed[number] or output.listed[number])
+    or not (next(output.refused) or output.refuses_other) and (output.disputed[number] or output.listed[number])
     or nil
 end
 
 ---Checks for the runs that are not covered, with as few prefixes as will do. Where texts differ, bytes may agree.
 ---@param test tideasm.gen.Test
 ---@param case tideasm.gen.Line
----@param covered table<tideasm.gen.Run, true>  grows
+---@param covered table<tideasm.gen.Run, any>  grows
 ---@return tideasm.gen.Line[]
 local function cover(test, case, covered)
   local made = {}
@@ -130,7 +130,7 @@ local function cover(test, case, covered)
           and {
             text = ("%s %s: %s"):format(test.marker, prefix, pattern),
             role = "check",
-            check = { prefix = prefix, pattern = pattern },
+            check = { prefix = prefix, suffix = "", pattern = pattern },
             subject = case,
             target = case,
           }
@@ -164,8 +164,7 @@ local function renew(test, case)
   end
   local is_better = #lacking(covered) < #old
   for _, line in ipairs(is_better and case.checks or {}) do
-    local check = line.check.leader or line.check
-    line.is_dropped = line.is_dropped or not is_settled(test.runs_of[check.prefix][1])
+    line.is_dropped = not is_settled(test.runs_of[line.check.prefix][1])
   end
   local left = (is_better and lacking(covered) or old)[1]
   if left then
@@ -188,7 +187,7 @@ local function renewed_lines(test)
     after[last] = made[1] and made or after[last]
   end
   for _, line in ipairs(test.lines) do
-    if line.is_dropped and line.role == "statement" then
+    if line.is_dropped and line.role ~= "check" then
       line.text, line.check, line.subject, line.target, line.is_dropped = line.code, nil, nil, nil, nil
     end
     lines[#lines + 1] = not line.is_dropped and line or nil
@@ -207,10 +206,14 @@ local function texts_of(test, lines)
     number_of[line] = number
   end
   for number, line in ipairs(lines) do
-    local offset = line.target and number_of[line.target] and number_of[line.target] - number
-    local is_moved = offset and not (line.number and offset == line.target.number - line.number)
     local check = line.check or line.role == "fixed" and checks.read(line.text, test.runs_of)
-    texts[number] = is_moved and line.text:gsub("@LINE[+-]?%d*", ("@LINE%+d"):format(offset), 1) or line.text
+    local target, text = line.target and number_of[line.target], line.text
+    if target and not text:find "@LINE" then
+      text = text:gsub(":%d+:", ":" .. target .. ":", 1)
+    elseif target and not (line.number and target - number == line.target.number - line.number) then
+      text = text:gsub("@LINE[+-]?%d*", ("@LINE%+d"):format(target - number), 1)
+    end
+    texts[number] = text
     is_used[check and check.prefix or false] = true
   end
   for _, prefix in ipairs(test.prefixes) do
@@ -250,6 +253,7 @@ return function(path, text, given, say)
     runs = {},
     prefixes = {},
     runs_of = {},
+    is_rearranged = given.sort or given.unique,
     say = say,
   }
   index_prefixes(test, found)
@@ -277,12 +281,12 @@ return function(path, text, given, say)
       local listed = run.output.listed[number]
       if listed or run.output.refused[number] or run.output.unknown[number] then
         line.checks, line.covered = line.checks or {}, line.covered or {}
-        line.key = line.key or run.tool.disassembles and listed or line.code:match "^%s*([%w%[].*)"
+        line.key = line.key or run.tool.disassembles and listed or line.code:gsub("%s+", " "):match "^ ?([%w%[].*)"
       end
     end
   end
   checks.judge(test)
   lines = renewed_lines(test)
-  texts = texts_of(test, (given.sort or given.unique) and require "tideasm.gen.update.arrange"(lines, given) or lines)
+  texts = texts_of(test, test.is_rearranged and require "tideasm.gen.update.arrange"(lines, given) or lines)
   return table.concat(texts, "\n") == before and text or table.concat(texts, ending) .. ending
 end

@@ -4,16 +4,21 @@ local Catalog = require "tideasm.gen.catalog"
 local assemble = require "tideasm.cli.commands.assemble"
 local binary = require "tideasm.binary"
 local command = require "tideasm.cli.command"
+local core = require "tideasm.core"
 local disputes = require "tideasm.gen.disputes"
 local flags = require "tideasm.cli.flags"
+local sorted_keys = require "tideasm.sorted_keys"
 
 ---@class tideasm.gen.Output
 ---@field listed table<integer, string>  the first instruction of a line
 ---@field disputed table<integer, string?>  its encoding alone, where llvm-mc may spell the text otherwise
 ---@field refused table<integer, string>  why
 ---@field unknown table<integer, true>  llvm-mc may take what is refused here, or decode it otherwise
+---@field refuses_other boolean?  it shows errors of directives or in macros
 ---@field level "error"|"warning"  of a refusal
----@field rest string  all else that is listed
+---@field above table<integer, integer?>  the line whose instruction is listed straight before
+---@field rest string  all else that is listed, with its blanks squeezed
+---@field last_match integer?  in that
 ---@field fails boolean?  the tool's status is not 0
 
 local COMMENT_COLUMN = 40 -- after the tab
@@ -22,7 +27,7 @@ local COMMENT_COLUMN = 40 -- after the tab
 ---@return table
 local function flags_of(tool)
   local given = flags.parse(assemble.flags, tool.flags)
-  given.mcpu = given.mcpu or "gfx600" -- as llvm-mc has it
+  given.mcpu = given.mcpu or core.processors()[1] -- the oldest, as in llvm-mc
   return given
 end
 
@@ -58,34 +63,52 @@ local function dispute_finder(tool)
   end
 end
 
+---@param code string
+---@param number integer  of its line
+---@return string
+local function bytes_of(code, number)
+  local bytes = {}
+  for word in code:gmatch "[^%s,%[%]]+" do
+    local value = word:find "^0%d+$" and tonumber(word, 8) or math.tointeger(tonumber(word)) or -1
+    if value < 0 or value > 255 then
+      command.fail(command.BAD_INPUT, "'%s' in line %d is no byte", word, number)
+    end
+    bytes[#bytes + 1] = string.char(value)
+  end
+  return table.concat(bytes)
+end
+
 ---@param tool tideasm.gen.Tool
 ---@param codes table<integer, string>  bytes as numbers, by line
 ---@return tideasm.gen.Output
 local function disassembled(tool, codes)
-  local unit = command.new_unit(flags_of(tool), false)
-  local output = { listed = {}, refused = {}, level = "warning", rest = "" }
-  for number, code in pairs(codes) do
-    local numbers = {}
-    for word in code:gmatch "[^%s,%[%]]+" do
-      local value = math.tointeger(tonumber(word:match "^0(%d+)$" or word, word:find "^0%d+$" and 8 or nil))
-      if not (value and value >= 0 and value <= 255) then
-        command.fail(command.BAD_INPUT, "'%s' in line %d is no byte", word, number)
-      end
-      numbers[#numbers + 1] = string.char(value)
-    end
-    local bytes, at = table.concat(numbers), 0
+  local unit, numbers, rest, last = command.new_unit(flags_of(tool), false), sorted_keys(codes), {}, nil
+  local output = { listed = {}, above = {}, refused = {}, level = "warning" }
+  for index, number in ipairs(numbers) do
+    local bytes, at, is_bracketed = bytes_of(codes[number], number), 0, codes[number]:find "%[" ~= nil
     while at < #bytes and not output.refused[number] do
       local line, size = binary.decode(unit, bytes, at, #bytes)
-      if not line then
-        output.refused[number], output.fails = "no instruction", output.fails or code:find "%[" ~= nil
-      elseif at == 0 then
-        local encoding = (",0x%02x"):rep(size):format(bytes:byte(1, size)):sub(2)
-        output.listed[number] = spell(tool, line:match "^\t(.*)", encoding)
+      if line then
+        local encoding = (",0x%02x"):rep(size):format(bytes:byte(at + 1, at + size)):sub(2)
+        local text = spell(tool, line:match "^\t(.*)", encoding)
+        if at == 0 then
+          output.listed[number], output.above[number], last = text, last, number
+        else
+          rest[#rest + 1], last = text, nil
+        end
+      else
+        local next_line = not is_bracketed and numbers[index + 1]
+        local longer = next_line and bytes .. bytes_of(codes[next_line], next_line)
+        if longer and binary.decode(unit, longer, at, #longer) then
+          command.fail(command.BAD_INPUT, "the instruction in line %d goes on in the next; join the two", number)
+        end
+        output.refused[number], output.fails = "no instruction", output.fails or is_bracketed
       end
       at = at + size
     end
   end
   unit:free()
+  output.rest = table.concat(rest, "\n")
   return output
 end
 
@@ -98,18 +121,23 @@ local function assembled(tool, test)
   given.name, given.sinks, given.no_scripts = test.path, { print = silent, log = silent }, true
   given["show-encoding"], given.annotate, given["no-warn"] = true, true, true
   local driver, system = assemble.assemble(given, true, test.text)
+  if driver.has_met_script then
+    command.fail(command.BAD_INPUT, "the test has Lua, which is not run here")
+  end
   local unit, listed, refused, codes, rest = driver.unit, {}, {}, {}, {}
   local function is_own(path, number)
     return path == test.path and test.lines[number] and test.lines[number].role == "statement"
   end
-  unit:prepare("asm", system)
+  unit:prepare("asm", system, true)
+  local above, last = {}, nil
   for line in unit:output("asm", system):gmatch "[^\n]+" do
     local text, encoding, path, digits = line:match "^\t(.*%S) +; encoding: %[(%S*)%] ; (.*):(%d+)$"
     local number = math.tointeger(digits)
     if number and is_own(path, number) and not listed[number] then
       listed[number], codes[number] = spell(tool, text, encoding), not encoding:find "%u" and encoding or nil
+      above[number], last = last, number
     else
-      rest[#rest + 1] = text and spell(tool, text, encoding) or line
+      rest[#rest + 1], last = text and spell(tool, text, encoding) or line, nil
     end
   end
   local fails = false
@@ -121,7 +149,10 @@ local function assembled(tool, test)
     end
   end
   unit:free()
-  return { listed = listed, refused = refused, level = "error", rest = table.concat(rest, "\n"), fails = fails }, codes
+  local output =
+    { listed = listed, above = above, refused = refused, level = "error", fails = fails, refuses_other = fails }
+  output.rest = table.concat(rest, "\n")
+  return output, codes
 end
 
 ---@param run tideasm.gen.Run
@@ -153,16 +184,19 @@ return function(run, test)
     command.fail(command.BAD_INPUT, "this run refuses nothing, so its 'not' must go")
   end
   if run.reader then
-    tool, output = run.reader, disassembled(run.reader, codes)
+    tool = assert(run.reader)
+    output = disassembled(tool, codes)
   end
-  output.unknown, output.disputed = unknown, {}
+  output.unknown, output.disputed, output.rest = unknown, {}, output.rest:gsub("[ \t]+", " ")
   for number, line in pairs(output.listed) do
     local text, encoding = line:match "^(.-) *; (encoding: .*)"
     if text and is_disputed("disassembly", text) then
       output.disputed[number], unknown[number] = encoding, tool.disassembles
     end
   end
-  output.refused = tool.shows_errors and output.refused or {}
+  if not tool.shows_errors then
+    output.refused, output.refuses_other = {}, false
+  end
   if tool.hides_listing then
     output.listed, output.disputed, output.rest = {}, {}, ""
   end

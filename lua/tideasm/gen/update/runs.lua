@@ -92,7 +92,7 @@ local function run_of(text)
     run.reader = tool_of(stages[3])
   end
   local is_trip = tool and tool.shows_encoding and run.reader and run.reader.disassembles
-  run.tool = (#stages == 1 or is_trip) and tool or nil
+  run.tool = (#stages == 1 or is_trip) and not checker:find "match%-full%-lines" and tool or nil
   return run
 end
 
