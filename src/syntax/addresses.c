@@ -38,7 +38,7 @@ static int compare_places(const Landmark *a, const Landmark *b) {
     return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-// Of the symbols at one place, the one that names it best comes last, as in lua/tideasm/check/landmarks.lua.
+// Of the symbols at one place, the one that names it best comes last, as in lua/tideasm/check/kernels.lua.
 static int compare_landmarks(const void *first, const void *second) {
     const Landmark *a = first, *b = second;
     int order = compare_places(a, b);

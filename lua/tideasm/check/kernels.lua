@@ -134,6 +134,19 @@ function kernels.find(file)
   return found
 end
 
+---Sorts each section's marks by offset. Of those at one offset, the one that names it best comes last.
+---@param lists table<integer, { offset: integer, rank: integer, name: string }[]>
+function kernels.sort_marks(lists)
+  for _, list in pairs(lists) do
+    table.sort(list, function(a, b)
+      if a.offset ~= b.offset then
+        return a.offset < b.offset
+      end
+      return a.rank < b.rank or a.rank == b.rank and a.name > b.name
+    end)
+  end
+end
+
 ---The kernels whose code lies in one section.
 ---@class tideasm.check.KernelGroup
 ---@field [integer] tideasm.check.Kernel

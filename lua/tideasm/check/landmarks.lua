@@ -6,7 +6,7 @@ local kernels = require "tideasm.check.kernels"
 
 local NAMING = { [elf.STT_NOTYPE] = 1, [elf.STT_OBJECT] = 2, [elf.STT_FUNC] = 2, [kernels.OLD_TYPE] = 2 }
 
----The symbols of each section, by offset. Of those at one offset, the one that names it best comes last.
+---The symbols of each section, by offset.
 ---@param file tideasm.ElfFile
 ---@return table<integer, { offset: integer, name: string, rank: integer }[]>
 local function landmarks_of(file)
@@ -18,14 +18,7 @@ local function landmarks_of(file)
       table.insert(landmarks[symbol.index], mark)
     end
   end
-  for _, list in pairs(landmarks) do
-    table.sort(list, function(a, b)
-      if a.offset ~= b.offset then
-        return a.offset < b.offset
-      end
-      return a.rank < b.rank or a.rank == b.rank and a.name > b.name
-    end)
-  end
+  kernels.sort_marks(landmarks)
   return landmarks
 end
 

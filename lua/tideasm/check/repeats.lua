@@ -11,6 +11,7 @@ local repeats = {}
 ---@field name string
 ---@field offset integer
 ---@field is_kernel boolean
+---@field rank integer  a kernel names a place better than a function does
 
 ---@param file tideasm.ElfFile
 ---@param found tideasm.check.Kernel[]
@@ -19,7 +20,7 @@ function repeats.owners(file, found)
   local owners = {}
   local function add(section, name, offset, is_kernel)
     owners[section] = owners[section] or {}
-    table.insert(owners[section], { name = name, offset = offset, is_kernel = is_kernel })
+    table.insert(owners[section], { name = name, offset = offset, is_kernel = is_kernel, rank = is_kernel and 2 or 1 })
   end
   for _, kernel in ipairs(found) do
     if kernel.code then
@@ -31,14 +32,7 @@ function repeats.owners(file, found)
       add(symbol.index, symbol.name, kernels.offset_of(file, symbol), false)
     end
   end
-  for _, list in pairs(owners) do
-    table.sort(list, function(a, b)
-      if a.offset ~= b.offset then
-        return a.offset < b.offset
-      end
-      return a.is_kernel == b.is_kernel and a.name > b.name or b.is_kernel and not a.is_kernel
-    end)
-  end
+  kernels.sort_marks(owners)
   return owners
 end
 

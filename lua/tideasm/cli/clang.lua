@@ -13,6 +13,13 @@ function clang.is_meant(given)
   return (given.x or given.c or given.target) ~= nil
 end
 
+---The object that -c makes of a source.
+---@param path string
+---@return string
+function clang.object_of(path)
+  return path:match("[^/]*$"):gsub("%.[^.]*$", "") .. ".o"
+end
+
 -- What the assembler is passed: the flag of ours that each word stands for, or false if it has no effect.
 local PASSED_SWITCHES = {
   ["no-warn"] = "no-warn",
@@ -98,7 +105,7 @@ function clang.translate(given)
     if not given.c then
       given.o = given.o or "a.out"
     elseif not given[2] then
-      given.o = given.o or (given[1] or "-"):match("[^/]*$"):gsub("%.[^.]*$", "") .. ".o"
+      given.o = given.o or clang.object_of(given[1] or "-")
     end
   end
 end

@@ -121,14 +121,19 @@ local function set_id_modes(unit, id)
   end
 end
 
+---@param given table
+function command.expect_processor(given)
+  if not given.mcpu then
+    command.fail(command.BAD_USAGE, "no processor is named; give one with -mcpu, such as -mcpu=gfx900")
+  end
+end
+
 ---A unit for the target that -mcpu and -mattr name.
 ---@param given table
 ---@param is_listed boolean  whether it keeps a listing
 ---@return tideasm.Unit
 function command.new_unit(given, is_listed)
-  if not given.mcpu then
-    command.fail(command.BAD_USAGE, "no processor is named; give one with -mcpu, such as -mcpu=gfx900")
-  end
+  command.expect_processor(given)
   local listing = not is_listed and "none" or given["show-encoding"] and "encodings" or "text"
   local processor = given.mcpu:match "^[^:]*"
   local unit = core.new(processor, listing, given["no-warn"], given.annotate)

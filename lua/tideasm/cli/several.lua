@@ -2,6 +2,7 @@
 -- What each source prints and draws is held back, so that it comes in the order of the inputs whatever -j says.
 
 local archive = require "tideasm.object.archive"
+local clang = require "tideasm.cli.clang"
 local command = require "tideasm.cli.command"
 local container = require "tideasm.container"
 local contents = require "tideasm.container.contents"
@@ -34,7 +35,7 @@ function several.is_object(path)
   local is_plain = path ~= "-" and not IS_SOURCE[path:lower():match "%.(%a+)$"]
   local file <close> = is_plain and select(2, core.real_path(path)) and io.open(path, "rb") or nil
   local start = file and file:read(32) or ""
-  return input.is_elf(start) or container.is_container(start) or start:find "^BC\xc0\xde" ~= nil
+  return input.is_elf(start) or container.is_container(start) or container.is_bitcode(start)
 end
 
 ---The flags for one of the sources.
@@ -111,13 +112,6 @@ local function run_all(given, sources, job)
   return worst, outcomes
 end
 
----As clang names it.
----@param path string
----@return string
-local function object_of(path)
-  return path:match("[^/]*$"):gsub("%.[^.]*$", "") .. ".o"
-end
-
 ---@param given table
 ---@param filetype "obj"|"null"
 ---@param steps tideasm.cli.Steps
@@ -125,19 +119,20 @@ end
 local function build_each(given, filetype, steps)
   local makers = {}
   for _, path in ipairs(given) do
+    local object = clang.object_of(path)
     if several.is_object(path) then
       fail(BAD_USAGE, "'%s' needs no assembling; to link it, ask for a code object", path)
-    elseif filetype == "obj" and makers[object_of(path)] then
-      fail(BAD_USAGE, "'%s' and '%s' would both give %s", makers[object_of(path)], path, object_of(path))
+    elseif filetype == "obj" and makers[object] then
+      fail(BAD_USAGE, "'%s' and '%s' would both give %s", makers[object], path, object)
     end
-    makers[object_of(path)] = path
+    makers[object] = path
   end
   if filetype == "obj" and given.o or given.MF or given.MT[1] then
     fail(BAD_USAGE, "each of several sources gets its own object, so -o, -MF and -MT cannot name it")
   end
   return (
     run_all(given, given, function(own)
-      own.o = filetype == "obj" and object_of(own[1]) or nil
+      own.o = filetype == "obj" and clang.object_of(own[1]) or nil
       return held_back(own, function(show)
         return steps.build(own, filetype, show)
       end)

@@ -30,7 +30,7 @@ local function entry_of(leaf, index)
   local entry = { index = index, name = leaf.name, kind = "other", size = #leaf.bytes, kernels = {} }
   local magic, label = leaf.bytes:sub(1, 4), leaf.label or ""
   entry.target = label:match "amdgcn.-%-(gfx.*)"
-  if magic == "BC\xc0\xde" then
+  if container.is_bitcode(magic) then
     entry.kind = "LLVM bitcode"
   elseif entry.target or magic == "\127ELF" and not host.is_host(leaf.bytes) then
     if entry.size > contents.MAX_SIZE then

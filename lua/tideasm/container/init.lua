@@ -44,6 +44,12 @@ function container.is_container(bytes)
   return archive.is_archive(bytes:sub(1, HEAD_SIZE)) or host.is_host(bytes) or reader_of(bytes) ~= nil
 end
 
+---@param bytes tideasm.Bytes
+---@return boolean
+function container.is_bitcode(bytes)
+  return bytes:sub(1, 4) == "BC\xc0\xde"
+end
+
 ---Passes on what a reader gives, or fails with its problem.
 ---@param walk tideasm.container.Walk
 ---@param name string

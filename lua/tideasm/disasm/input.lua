@@ -48,7 +48,7 @@ end
 ---@param path string
 ---@param bytes string
 function input.refuse_foreign(path, bytes)
-  if bytes:sub(1, 4) == "BC\xc0\xde" then
+  if container.is_bitcode(bytes) then
     command.fail(command.BAD_INPUT, "'%s' is LLVM bitcode, which holds no machine code yet", path)
   end
 end

@@ -106,9 +106,8 @@ local function run(given)
   if given.disassemble and filetype ~= "asm" and filetype ~= "null" then
     fail(BAD_USAGE, "-disassemble writes a listing, so its output cannot be of type %s", filetype)
   end
-  local several = require "tideasm.cli.several"
-  if given[2] or filetype == "hsaco" and several.is_object(given[1] or "-") then
-    return several.run(given, filetype, { assemble = assemble, build = build })
+  if given[2] or filetype == "hsaco" and require("tideasm.cli.several").is_object(given[1] or "-") then
+    return require("tideasm.cli.several").run(given, filetype, { assemble = assemble, build = build })
   end
   return build(given, filetype, command.show_all)
 end

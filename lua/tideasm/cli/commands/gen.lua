@@ -137,9 +137,8 @@ local function run(given)
   for format in (table.concat(given.format, ",") .. (given.format[1] and "," or "")):gmatch "([^,]*)," do
     table.insert(formats, format)
   end
-  if not given.mcpu then
-    command.fail(command.BAD_USAGE, "no processor is named; give one with -mcpu, such as -mcpu=gfx900")
-  elseif formats[1] == "help" then
+  command.expect_processor(given)
+  if formats[1] == "help" then
     command.print(table.concat(require("tideasm.gen.catalog").new(given):formats(), "\n"))
     return command.DONE
   elseif given.seed and not given.random then

@@ -3,6 +3,7 @@
 local Catalog = require "tideasm.gen.catalog"
 local assemble = require "tideasm.cli.commands.assemble"
 local binary = require "tideasm.binary"
+local cases = require "tideasm.gen.cases"
 local command = require "tideasm.cli.command"
 local core = require "tideasm.core"
 local disputes = require "tideasm.gen.disputes"
@@ -89,7 +90,7 @@ local function disassembled(tool, codes)
     while at < #bytes and not output.refused[number] do
       local line, size = binary.decode(unit, bytes, at, #bytes)
       if line then
-        local encoding = (",0x%02x"):rep(size):format(bytes:byte(at + 1, at + size)):sub(2)
+        local encoding = cases.listed(bytes:sub(at + 1, at + size))
         local text = spell(tool, line:match "^\t(.*)", encoding)
         if at == 0 then
           output.listed[number], output.above[number], last = text, last, number
