@@ -46,9 +46,7 @@ describe("a container with one code object", function()
   end
 
   it("survives the fuzzers' changes", function()
-    local result =
-      { require "tests.fuzz.loop"({ "bundle", "compressed", "offload", "host", "archive", "lines" }, 1, 150) }
-    assert.same({ 900, {} }, result)
+    assert.same({ 900, {} }, { require "tests.fuzz.loop"(1, 150) })
   end)
 end)
 

@@ -2,28 +2,27 @@
 
 local samples = require "tests.fuzz.samples"
 
-local mutate = require "tests.fuzz.mutate"
-local targets = require "tests.fuzz.targets"
+local change = require("tests.fuzz.mutate").container
+local target = require("tests.fuzz.targets").container
 
----@param names string[]  of targets
 ---@param seed integer
----@param count integer  of inputs for each
+---@param count integer  of inputs for each kind of sample
 ---@return integer tried
 ---@return string[] findings
-return function(names, seed, count)
+return function(seed, count)
   local tried, findings = 0, {}
-  for _, name in ipairs(names) do
+  for kind, list in pairs(samples) do
     math.randomseed(seed)
     for round = 1, count do
-      local bytes = samples[name][math.random(#samples[name])]
+      local bytes = list[math.random(#list)]
       for _ = 1, math.random(4) do
-        bytes = mutate[name](bytes)
+        bytes = change(bytes)
       end
-      local finished, told = pcall(targets[name], bytes)
+      local finished, told = pcall(target, bytes)
       local problem = not finished and tostring(told)
         or told:match "[^\n]*%.lua:%d+: [^\n]*"
         or told:match "%?:%-?%d*:[^\n]*"
-      findings[#findings + 1] = problem and ("%s, seed %d, input %d: %s"):format(name, seed, round, problem) or nil
+      findings[#findings + 1] = problem and ("%s, seed %d, input %d: %s"):format(kind, seed, round, problem) or nil
       tried = tried + 1
     end
   end

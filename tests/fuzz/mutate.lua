@@ -102,7 +102,7 @@ function mutate.elf(bytes)
 end
 
 -- A container's fields are at its start, and not aligned. Half of the changes go there, and some cut it.
-local function change_container(bytes)
+function mutate.container(bytes)
   local choice, from = random(8), random(0, math.min(#bytes, 400))
   if choice == 1 then
     return bytes:sub(1, random(0, #bytes))
@@ -111,8 +111,6 @@ local function change_container(bytes)
   return bytes:sub(1, from) .. mutate.elf(bytes:sub(from + 1, to)) .. bytes:sub(to + 1)
 end
 
-mutate.bundle, mutate.compressed, mutate.offload = change_container, change_container, change_container
-mutate.host, mutate.archive, mutate.lines = change_container, change_container, mutate.elf
-mutate.checker, mutate.metadata, mutate.loader = mutate.source, mutate.source, mutate.elf
+mutate.checker, mutate.metadata, mutate.update, mutate.loader = mutate.source, mutate.source, mutate.source, mutate.elf
 
 return mutate

@@ -1,4 +1,4 @@
--- The first inputs of the fuzzers of containers and line tables, by target.
+-- The first inputs of the fuzzer of containers and line tables, by their kind.
 
 local tideasm = require "tideasm"
 

@@ -66,6 +66,9 @@ local function add_text(text)
       add("checker", input.join(cpu, tideasm.disassemble(linked)))
     end
   end
+  if text:find "RUN:" then
+    add("update", text)
+  end
   add("metadata", text:match "%.amdgpu_metadata\n(.-)%.end_amdgpu_metadata" or "")
 end
 
@@ -82,6 +85,22 @@ local function add_quoted(text)
     if quoted then
       add_text(quoted())
     end
+  end
+end
+
+-- A lit test of each kind, with and without its checks.
+local function add_test(cpu, line, bytes)
+  for flags, case in pairs {
+    ["-show-encoding %s"] = line,
+    ["%s 2>&1"] = line .. " v0",
+    ["-disassemble %s"] = bytes:gsub(".", function(byte)
+      return ("0x%02x,"):format(byte:byte())
+    end),
+  } do
+    local run = "// RUN: %sllvm-mc -triple=amdgcn -mcpu=%s %s | FileCheck %%s\n%s\n"
+    local text = run:format(flags:find "&" and "not " or "", cpu, flags, case)
+    add("update", text)
+    add("update", select(2, pcall(require "tideasm.gen.update", "in.s", text, {}, print)))
   end
 end
 
@@ -110,14 +129,15 @@ for seed, cpu in ipairs(CPUS) do
       add("source", input.join(cpu, table.concat(lines, "\n")))
       add("checker", input.join(cpu, table.concat(lines, "\n")))
       add("decoder", input.join(cpu, table.concat(code)))
+      add_test(cpu, lines[1], code[1])
       lines, code = {}, {}
     end
   end
 end
 
-for target, samples in pairs(require "tests.fuzz.samples") do
+for _, samples in pairs(require "tests.fuzz.samples") do
   for _, bytes in ipairs(samples) do
-    add(target, bytes)
+    add("container", bytes)
   end
 end
 

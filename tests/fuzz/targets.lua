@@ -70,20 +70,36 @@ function targets.decoder(bytes)
   return listed.report
 end
 
-function targets.elf(bytes)
-  local listed = library.run("disassemble", {}, bytes).report
-  return listed .. (bytes:sub(1, 4) == "\127ELF" and check(bytes) or "")
+-- The input goes in twice, the second time as a member of an archive, which only an undefined symbol brings in.
+local function link(bytes)
+  local unit, told = command.new_unit({ mcpu = "gfx900" }, false), {}
+  if unit:link({ { name = "in.o", bytes = bytes }, { name = "in.a", bytes = bytes, is_lazy = true } }, true) then
+    assert(require("tideasm.binary").read_elf(unit:output("hsaco", "none")))
+  end
+  for diagnostic in command.diagnostics(unit) do
+    told[#told + 1] = command.format { diagnostic }
+  end
+  unit:free()
+  return table.concat(told)
 end
 
--- One reader leads to the next, so these differ only in their seeds. Narrowing and addresses come along.
-local function open(bytes)
+function targets.elf(bytes)
+  local listed = library.run("disassemble", {}, bytes).report
+  return listed .. (bytes:sub(1, 4) == "\127ELF" and check(bytes) .. link(bytes) or "")
+end
+
+-- Bundles, archives, fat binaries and line tables: one reader leads to the next.
+function targets.container(bytes)
   local told = library.run("disassemble", { "-list" }, bytes).report
   told = told .. library.run("disassemble", { "-index=1", "-kernel=k*", "-addresses" }, bytes).report
   return told .. (bytes:find("\0", 1, true) and library.run("check", { "-kernel=k*" }, bytes).report or "")
 end
 
-targets.bundle, targets.compressed, targets.offload = open, open, open
-targets.host, targets.archive, targets.lines = open, open, open
+function targets.update(text)
+  local given = { sort = #text % 5 == 0, unique = #text % 7 == 0, ["round-trip"] = #text % 3 == 0 }
+  local finished, problem = pcall(require "tideasm.gen.update", "in.s", text, given, function() end)
+  return not finished and command.failure(problem).message or nil
+end
 
 function targets.msgpack(bytes)
   local value, problem = msgpack.decode(bytes)
