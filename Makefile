@@ -272,8 +272,10 @@ fuzz: $(BUILD)/fuzz/seeds.stamp
 	    CPPFLAGS='-include tests/fuzz/limits.h' $(BUILD)/fuzz/fuzzer
 	@tests/fuzz/run $(BUILD)/fuzz
 
+# The specs of the limits quote scripts that only the command can end.
+SEED_FILES = $(filter-out tests/script/limits_spec.lua,$(call files,docs examples stdlib tests,*.*))
 $(BUILD)/fuzz/seeds.stamp: tests/fuzz/seeds.lua | stage
-	$(call say,GEN,$(@D)/seeds) $(STAGED) $(LUA) $< $(@D) $(call files,docs examples stdlib tests,*.*) && touch $@
+	$(call say,GEN,$(@D)/seeds) $(STAGED) $(LUA) $< $(@D) $(SEED_FILES) && touch $@
 
 # Suggesting a name for each bad line would take most of the time, if each comparison in it were traced.
 %/fuzz/src/base/nearest.o: private COMPILE += -fno-sanitize=fuzzer-no-link
