@@ -1,5 +1,5 @@
 // Read before each file of the fuzzers' build. The real limits allow seconds of honest work, which would hide a hang.
-#include "unit/limits.h"
+#include "base/limits.h"
 
 #define LIMIT_EXPANDED_LINES 20000
 #define LIMIT_EXPANDED_DIAGNOSTICS 100
