@@ -109,6 +109,8 @@ static void push_terms(lua_State *L, Group group) {
             field_put(words, isa_terms[i].value, UINT64_MAX);
             set_integer(L, "most", field_max(isa_terms[i].value));
             set_integer(L, "mask", words[0]);
+        } else {
+            set_integer(L, "value", isa_terms[i].value);
         }
         add_to_list(L);
     }
@@ -337,8 +339,9 @@ static int outlines(lua_State *L) {
             const Form *form = &isa_forms[id];
             if (!mnemonic->is_listed || !isa_selects(target, form->selector))
                 continue;
-            lua_createtable(L, 0, 6);
+            lua_createtable(L, 0, 7);
             set_integer(L, "id", id);
+            set_string(L, "row", isa_string(isa_rows[form->row].name));
             set_string(L, "mnemonic", isa_string(mnemonic->name));
             set_string(L, "name", isa_string(form->name));
             set_string(L, "format", isa_string(isa_format_names[form_shape(form)->format]));

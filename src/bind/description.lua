@@ -119,6 +119,7 @@
 ---@field name string
 ---@field most integer? the greatest count of a counter
 ---@field mask integer? its bits in the immediate
+---@field value integer? of any other term
 
 ---@class tideasm.Keyword: tideasm.Selector
 ---@field name string
@@ -142,6 +143,7 @@
 
 ---@class tideasm.Outline a form, without its shape
 ---@field id integer
+---@field row string the instruction's first name
 ---@field mnemonic string one that leads to it
 ---@field name string
 ---@field format string

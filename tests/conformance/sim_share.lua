@@ -15,9 +15,9 @@ end
 for _, cpu in ipairs(arg) do
   local target, rows = assert(description.target(cpu), "no such processor"), {}
   for _, mnemonic in ipairs(description.mnemonics(cpu)) do
-    for index, form in ipairs(description.forms(mnemonic) or {}) do
+    for _, form in ipairs(description.forms(mnemonic) or {}) do
       if form.sets[target.set] and not is_graphics(form.row) then
-        rows[form.row] = rows[form.row] or simulator.simulates(cpu, mnemonic, index)
+        rows[form.row] = rows[form.row] or simulator.simulates(cpu, form.id)
       end
     end
   end

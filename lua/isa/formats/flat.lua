@@ -7,6 +7,7 @@ local bits, by, with, src, reads = dsl.bits, dsl.by, dsl.with, dsl.src, dsl.read
 
 dsl.feature("flat", { gfx7 = true })
 dsl.feature("flat_segments", { gfx9 = true }) -- and offsets
+dsl.feature("flat_offset_bug", { gfx10 = true, gfx103 = false }) -- a flat access to global memory ignores its offset
 
 vocabulary.keyword("inst_offset", { option = "offset", syntax = "flat_offset" })
 

@@ -29,6 +29,11 @@ function Random:pick(list)
   return list[1] and list[self:integer(1, #list)]
 end
 
+---@return integer  of 64 bits
+function Random:bits()
+  return self:integer(0, 0xffffffff) << 32 | self:integer(0, 0xffffffff)
+end
+
 ---@param seed integer
 ---@return tideasm.gen.Random
 return function(seed)

@@ -243,12 +243,9 @@ static int simulates(lua_State *L) {
     if (!target_init(&target, luaL_checkstring(L, 1)))
         return 0;
     // A processor that is simulated at all can end a wave.
-    size_t length;
-    const char *name = luaL_optlstring(L, 2, "s_endpgm", &length);
-    const Mnemonic *mnemonic = isa_mnemonic(name, length);
-    lua_Integer index = luaL_optinteger(L, 3, 1) - 1;
-    luaL_argcheck(L, mnemonic && index >= 0 && index < mnemonic->form_count, 3, "there is no such form");
-    lua_pushboolean(L, machine_simulates(&target, &isa_forms[mnemonic->first_form + index]));
+    lua_Integer id = luaL_optinteger(L, 2, isa_mnemonic("s_endpgm", strlen("s_endpgm"))->first_form);
+    luaL_argcheck(L, id >= 0 && id < isa_forms_count, 2, "there is no such form");
+    lua_pushboolean(L, machine_simulates(&target, &isa_forms[id]));
     return 1;
 }
 

@@ -130,12 +130,11 @@ local core = {}
 ---@return tideasm.sim.Buffer
 function core.buffer(type, contents) end
 
----Whether a processor is simulated; or on it, the form that has this index in `description.forms(mnemonic)`.
+---Whether a processor is simulated; or on it, a form.
 ---@param processor string
----@param mnemonic string?
----@param index integer?
+---@param form integer?  its id
 ---@return boolean
-function core.simulates(processor, mnemonic, index) end
+function core.simulates(processor, form) end
 
 ---@param plan tideasm.sim.Plan
 ---@param describe tideasm.sim.Describe  words a fault

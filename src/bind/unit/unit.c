@@ -120,6 +120,10 @@ static int core_is_same_file(lua_State *L) {
     return 1;
 }
 
+static int core_make_folder(lua_State *L) {
+    return luaL_fileresult(L, mkdir(luaL_checkstring(L, 1), 0777) == 0 || errno == EEXIST, NULL);
+}
+
 static int core_real_path(lua_State *L) {
     size_t length;
     const char *path = luaL_checklstring(L, 1, &length);
@@ -449,6 +453,7 @@ int bind_open_core(lua_State *L) {
         {"suggest", core_suggest},
         {"misfit", core_misfit},
         {"is_same_file", core_is_same_file},
+        {"make_folder", core_make_folder},
         {"real_path", core_real_path},
         {"format_diagnostic", bind_format_diagnostic},
         {"script_functions", script_functions},

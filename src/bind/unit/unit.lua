@@ -182,6 +182,12 @@ function core.suggest(word, names) end
 ---@return boolean
 function core.is_same_file(a, b) end
 
+---Makes a folder, unless the name is taken.
+---@param path string
+---@return boolean? done
+---@return string? problem
+function core.make_folder(path) end
+
 ---The path with no link or `..` in it. Nothing if it leads nowhere.
 ---@param path string
 ---@return string? real

@@ -1,13 +1,15 @@
--- tideasm gen: writes tests for an assembler or a disassembler.
+-- tideasm gen: writes tests for an assembler, a disassembler or an emulator.
 
 local command = require "tideasm.cli.command"
 
 local USAGE = [[
 usage: tideasm gen -mcpu=CPU [OPTIONS] [PATTERN...]
+       tideasm gen -mcpu=CPU -kind=programs -random=COUNT [-reduce=COMMAND] -o FOLDER [PATTERN...]
        tideasm gen -update [-check] [-sort] [-unique] [-round-trip] FILE...
 
 Writes a lit test that sweeps each operand of each instruction through its interesting values.
 A PATTERN, such as 'v_add_*', picks mnemonics; * stands for any text and ? for one character.
+With -kind=programs, it writes random kernels with their inputs and answers, to test an emulator.
 With -update, it brings the CHECK lines of your own tests up to date, from their RUN lines.
 ]]
 
@@ -32,13 +34,14 @@ local FLAGS = {
   {
     name = "kind",
     value = "KIND",
-    choices = { "encodings", "refusals", "disassembly", "invalid" },
-    help = "encodings (the default), refusals, disassembly or invalid",
+    choices = { "encodings", "refusals", "disassembly", "invalid", "programs" },
+    help = "encodings (the default), refusals, disassembly, invalid or programs",
   },
   { name = "random", value = "COUNT", help = "draw this many random cases in place of the sweep" },
   { name = "seed", value = "N", help = "the seed for -random; 1 by default" },
   { name = "json", help = "write JSON lines in place of a lit test" },
   { name = "disputed", help = "keep the lines on which llvm-mc 22 differs" },
+  { name = "reduce", value = "COMMAND", help = "shrink the first program on whose JSON this command fails" },
   command.flags.o,
   { name = "update", help = "rewrite the checks of these files" },
   { name = "check", help = "with -update, only report those that are out of date" },
@@ -143,6 +146,11 @@ local function run(given)
     return command.DONE
   elseif given.seed and not given.random then
     command.fail(command.BAD_USAGE, "-seed is for random cases; ask for some with -random=COUNT")
+  end
+  if given.kind == "programs" then
+    return require "tideasm.cli.programs"(given, formats, natural(given, "random"), natural(given, "seed") or 1)
+  elseif given.reduce then
+    command.fail(command.BAD_USAGE, "-reduce is for -kind=programs")
   end
   given.kind = given.kind or "encodings"
   local targets = targets_of(given, formats)

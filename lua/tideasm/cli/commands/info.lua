@@ -216,10 +216,10 @@ local function print_instruction(mnemonic, processor, attributes)
   ---@cast target tideasm.TargetInfo
   print_opcodes(forms, chips)
   local drawn = {}
-  for index, form in ipairs(forms) do
+  for _, form in ipairs(forms) do
     if wording.is_on(form, target) then
       local does = description.semantics(form.id, target.name, attributes)
-      print_form(form, target, drawn, does, simulator.simulates(target.name, mnemonic, index))
+      print_form(form, target, drawn, does, simulator.simulates(target.name, form.id))
     end
   end
 end

@@ -1,0 +1,45 @@
+-- The control flow around a few steps: a loop of up to three trips, or a branch on data that may skip them.
+
+local blocks = {}
+
+---@alias tideasm.gen.Block fun(kernel: tideasm.gen.Kernel, random: tideasm.gen.Random): fun()  opens; its result closes
+
+---@type tideasm.gen.Block
+local function loop(kernel, random)
+  local top, count, trips = kernel:new_label(), kernel.LOOP_COUNT, random:integer(2, 3)
+  kernel:add_line ""
+  kernel:add("s_mov_b32", "%s, 0", count)
+  kernel:add_line(top .. ":")
+  return function()
+    kernel:add_line ""
+    kernel:add("s_add_u32", "%s, %s, 1", count, count)
+    kernel:add("s_cmp_lt_u32", "%s, %d", count, trips)
+    kernel:add("s_cbranch_scc1", top)
+    kernel.instruction = "s_cbranch_scc1 " .. top
+    kernel:keep(count, "the trips")
+  end
+end
+
+---It skips unless some lane of the first few has the lesser of two values.
+---@type tideasm.gen.Block
+local function skip(kernel, random)
+  local after, index, is_narrow = kernel:new_label(), random:integer(0, 99), kernel.lanes == 32
+  kernel:add_line ""
+  kernel:load("v4", kernel:row("b32", index))
+  kernel:load("v5", kernel:row("b32", index + 1))
+  kernel:set_mask("exec", random:integer(1, 15), kernel.lanes)
+  kernel:add("v_cmp_lt_u32", "%s, v4, v5", is_narrow and "vcc_lo" or "vcc")
+  kernel:enable_all_lanes()
+  kernel:add("s_cbranch_vccz", after)
+  return function()
+    kernel:add_line(after .. ":")
+  end
+end
+
+---@param random tideasm.gen.Random
+---@return tideasm.gen.Block
+function blocks.draw(random)
+  return random:pick { loop, skip }
+end
+
+return blocks

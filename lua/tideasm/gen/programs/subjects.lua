@@ -1,0 +1,76 @@
+-- The instructions that a program can try: those that are simulated, and whose effect stands alone and is the same in
+-- every run.
+
+local description = require "tideasm.description"
+local simulator = require "tideasm.sim.core"
+
+-- stylua: ignore start
+local UNFIT_TRAITS = {
+  "indexed", "getpc", "message", "vskip", "clause", "delay", "vgpr_msb", "prefetch", "prefix", "interpolation",
+}
+local UNFIT_FLAGS = { "async", "block", "monitor" }
+local UNFIT_SYNTAXES = { sendmsg = true, gpr_idx = true }
+
+-- Clocks, the state of barriers and of the wave, and what is only safe with another instruction beside it.
+local UNFIT_ROWS = {
+  s_memtime = true, s_memrealtime = true, s_get_shader_cycles_u64 = true, s_get_waveid_in_workgroup = true,
+  s_barrier_init = true, s_barrier_join = true, s_barrier_leave = true, s_barrier_signal = true, s_barrier_wait = true,
+  s_barrier_signal_isfirst = true, s_get_barrier_state = true, s_wakeup_barrier = true,
+  s_setkill = true, s_sleep_var = true, s_monitor_sleep = true, s_wait_event = true, s_inst_prefetch = true,
+  s_subvector_loop_begin = true, s_subvector_loop_end = true, s_cbranch_i_fork = true,
+  s_dcache_discard = true, s_dcache_discard_x2 = true, s_atc_probe = true, s_atc_probe_buffer = true,
+}
+-- stylua: ignore end
+
+---@param access tideasm.MemoryAccess
+---@param class string
+---@return boolean
+local function is_fit_access(access, class)
+  for _, flag in ipairs(UNFIT_FLAGS) do
+    if access[flag] then
+      return false
+    end
+  end
+  local is_scalar_scratch = class == "smem" and access.space == "scratch"
+  return access.size ~= nil and not is_scalar_scratch and not (access.lds and access.direction ~= "load")
+end
+
+---@param catalog tideasm.gen.Catalog
+---@param form tideasm.gen.Form
+---@return boolean
+local function is_fit(catalog, form)
+  if UNFIT_ROWS[form.row] or not simulator.simulates(catalog.target.name, form.id) then
+    return false
+  end
+  local does, slots = description.semantics(form.id, catalog.unit), catalog:shape(form).operands
+  for _, trait in ipairs(UNFIT_TRAITS) do
+    if does.is[trait] then
+      return false
+    end
+  end
+  for _, slot in ipairs(slots) do
+    if UNFIT_SYNTAXES[slot.syntax] then
+      return false
+    end
+  end
+  if does.memory then
+    return is_fit_access(does.memory, does.class)
+  end
+  local has_unknown_address = does.class == "vmem" and slots[1] ~= nil
+  return not has_unknown_address and (does.flow == "next" or does.flow == "branch" or does.flow == "jump")
+end
+
+---@param catalog tideasm.gen.Catalog
+---@param forms tideasm.gen.Form[]
+---@return tideasm.gen.Form[][]  for each instruction, its forms
+return function(catalog, forms)
+  local subjects, of_row = {}, {}
+  for _, form in ipairs(forms) do
+    if is_fit(catalog, form) then
+      subjects[#subjects + 1] = not of_row[form.row] and {} or nil
+      of_row[form.row] = of_row[form.row] or subjects[#subjects]
+      table.insert(of_row[form.row], form)
+    end
+  end
+  return subjects
+end
