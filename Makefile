@@ -16,7 +16,7 @@ MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
 .PHONY: all clean test test-python bench soak coverage exhaustion fuzz format rule-tables FORCE
 .PHONY: lint $(addprefix lint-,format layers lua types python c)
-.PHONY: conformance $(addprefix conformance-,sim std macros debug passes link lit bundles)
+.PHONY: conformance $(addprefix conformance-,sim std macros debug passes programs link lit bundles)
 
 say = $(if $(V),,@printf '  %-5s %s\n' '$1' '$2';)
 files = $(sort $(shell find $1 -type f -name '$2' 2>/dev/null))
@@ -182,7 +182,7 @@ clean:
 
 STAGED = LUA_PATH_5_4='$(BUILD)/stage/share/lua/5.4/?.lua;;' LUA_CPATH_5_4='$(BUILD)/stage/lib/lua/5.4/?.so;;'
 
-test conformance conformance-link conformance-lit conformance-bundles bench exhaustion: export TIDEASM = $(abspath $(BUILD)/tideasm)
+test conformance conformance-link conformance-lit conformance-bundles conformance-programs bench exhaustion: export TIDEASM = $(abspath $(BUILD)/tideasm)
 
 # The first on the path may be a version manager's, which does not see the system's packages.
 PYTHON ?= $(shell for each in python3 /usr/bin/python3; do \
@@ -221,8 +221,8 @@ conformance-passes: stage
 conformance-link conformance-lit: conformance-%: stage
 	@$(LUA) tests/conformance/$*.lua $(ARGS)
 
-conformance-bundles: stage
-	@$(STAGED) $(LUA) tests/conformance/bundles.lua
+conformance-bundles conformance-programs: conformance-%: stage
+	@$(STAGED) $(LUA) tests/conformance/$*.lua $(ARGS)
 
 bench: stage python $(BUILD)/tests/bench/library
 	@$(LUA) tests/bench/run.lua $(ARGS)

@@ -81,7 +81,7 @@ local function environment()
 end
 
 describe("the public names of the command", function()
-  local pins = pinning "command-line testing updating-tests language compatibility checks waits kernels"
+  local pins = pinning "command-line testing programs updating-tests language compatibility checks waits kernels"
 
   local function flags_of(name)
     local flags = {}
@@ -112,7 +112,8 @@ describe("the public names of the command", function()
     check = SOURCE .. "-json -list -kernel -index",
     disasm = "-mcpu -mattr -o -show-encoding -addresses -list -kernel -index",
     estimate = SOURCE .. "-json -waves -list -kernel -index",
-    gen = "-mcpu -mattr -format -kind -random -seed -json -disputed -o -update -check -sort -unique -round-trip",
+    gen = "-mcpu -mattr -format -kind -random -seed -json -disputed -reduce -o "
+      .. "-update -check -sort -unique -round-trip",
     info = "-mcpu -mattr",
   } do
     it("include the flags of " .. name, function()

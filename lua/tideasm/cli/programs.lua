@@ -31,7 +31,7 @@ local function expect_usage(given, count)
 end
 
 ---@param given table
----@return tideasm.gen.Workshop
+---@return tideasm.programs.Workshop
 local function open_workshop(given)
   local flags, choices = { "-mcpu=" .. given.mcpu }, {}
   for _, list in ipairs(given.mattr) do
@@ -51,7 +51,7 @@ local function open_workshop(given)
 end
 
 ---The JSON comes last, so the other two are whole where it is.
----@param program tideasm.gen.Program
+---@param program tideasm.programs.Program
 ---@param given table
 ---@param suffix string
 ---@return string  the path of the JSON
@@ -88,16 +88,18 @@ local function failure_of(line)
   return not has_passed and ("%s %d"):format(how, number) or nil
 end
 
----@param workshop tideasm.gen.Workshop
----@param program tideasm.gen.Program
+---@param workshop tideasm.programs.Workshop
+---@param program tideasm.programs.Program
 ---@param given table
 ---@param failure string  which a smaller one must repeat
 local function reduce(workshop, program, given, failure)
   local smallest = programs.reduce(workshop, program, function(smaller)
-    return failure_of(("(%s %s) >/dev/null 2>&1"):format(given.reduce, quoted(write(smaller, given, "-reduced")))) == failure
+    return failure_of(("(%s %s) >/dev/null 2>&1"):format(given.reduce, quoted(write(smaller, given, "-reduced"))))
+      == failure
   end)
   local path = write(smallest, given, "-reduced")
-  command.print(("%s: %d of %d steps are left"):format(path, #smallest.plan, #program.plan))
+  local outcome = smallest.plan[1] and ("%d of %d steps are left"):format(#smallest.plan, #program.plan)
+  command.print(("%s: %s"):format(path, outcome or "the command fails even on this program, which has no steps"))
 end
 
 ---@param given table
@@ -113,7 +115,7 @@ return function(given, formats, count, seed)
   if not require("tideasm.sim.core").simulates(catalog.target.name) then
     command.fail(command.BAD_USAGE, "%s is not simulated, so its programs would have no answers", catalog.target.name)
   elseif not subjects[1] then
-    command.fail(command.BAD_USAGE, "a program can hold none of these instructions; docs/programs.md says which are left out")
+    command.fail(command.BAD_USAGE, "a program can hold none of these instructions; the manual lists what is left out")
   end
   local is_there, problem = core.make_folder(given.o)
   if not is_there then

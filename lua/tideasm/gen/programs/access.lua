@@ -1,12 +1,12 @@
--- The memory of a step that loads, stores or does an atomic. It gets a stretch of its own, in which each lane has its own
--- place. The way there is split at random among the base, the registers and the instruction's offset.
+-- The memory of a step that loads, stores or does an atomic. It gets a stretch of its own, with a place for each lane.
+-- The way there is split at random among the base, the registers and the instruction's offset.
 
 local buffer_formats = require "tideasm.gen.programs.buffer_formats"
 local registers = require "tideasm.gen.registers"
 
 local access = {}
 
----@class tideasm.gen.Access
+---@class tideasm.programs.Access
 ---@field memory tideasm.MemoryAccess
 ---@field is_scalar boolean
 ---@field stride integer  between the places of the lanes
@@ -17,11 +17,11 @@ local access = {}
 ---@field type string  of the data
 
 ---What the making of an access's addresses works with.
----@class tideasm.gen.Placing
----@field kernel tideasm.gen.Kernel
+---@class tideasm.programs.Placing
+---@field kernel tideasm.programs.Kernel
 ---@field random tideasm.gen.Random
----@field access tideasm.gen.Access
----@field operands table<string, tideasm.gen.Operand>  those that are registers, by name
+---@field access tideasm.programs.Access
+---@field operands table<string, tideasm.programs.Operand>  those that are registers, by name
 ---@field places integer[]  for each lane, from 0
 
 local CACHE_LINE = 128
@@ -37,7 +37,7 @@ local function type_of(memory)
   return FLOAT_ELEMENTS[memory.element] or (memory.element == "float" and "f" or "b") .. bits
 end
 
----@param self tideasm.gen.Access
+---@param self tideasm.programs.Access
 ---@param random tideasm.gen.Random
 local function draw_two_offsets(self, random)
   local unit = self.memory.stride_64 and SECOND or 1
@@ -48,7 +48,7 @@ local function draw_two_offsets(self, random)
   self.modifiers = { offset0 = "offset0:" .. offsets[1 + swapped], offset1 = "offset1:" .. offsets[2 - swapped] }
 end
 
----@param self tideasm.gen.Access
+---@param self tideasm.programs.Access
 ---@param catalog tideasm.gen.Catalog
 ---@param random tideasm.gen.Random
 local function draw_buffer(self, catalog, random)
@@ -60,17 +60,30 @@ local function draw_buffer(self, catalog, random)
   self.modifiers.offen = (not has_index or random:one_in(2)) and "offen"
 end
 
+---@param pattern tideasm.gen.Pattern
+---@return boolean
+local function has_offset(pattern)
+  for _, list in ipairs { pattern.modifiers, pattern.slots } do
+    for _, item in ipairs(list) do
+      if item.name == "offset" or item.name == "unsigned_offset" then
+        return true
+      end
+    end
+  end
+  return false
+end
+
 ---The part of an access that its instruction shows.
----@param catalog tideasm.gen.Catalog
----@param form tideasm.gen.Form
+---@param pattern tideasm.gen.Pattern
 ---@param does tideasm.Semantics
 ---@param random tideasm.gen.Random
----@return tideasm.gen.Access
-function access.draw(catalog, form, does, random)
-  local memory, has = assert(does.memory), catalog.target.features
-  local stride = (memory.format or memory.size == 12) and 16 or memory.size
-  local offset = math.min(stride, 16) * random:integer(0, memory.space == "scratch" and 6 or 15)
-  if memory.space == "flat" and (has.flat_offset_bug or not has.flat_segments) or memory.src2 then
+---@return tideasm.programs.Access
+function access.draw(pattern, does, random)
+  local catalog, memory = pattern.catalog, assert(does.memory)
+  local stride = (memory.format or memory.size == 12) and 16 or assert(memory.size)
+  local offset = math.min(math.max(stride, memory.lds and 4 or 1), 16)
+    * random:integer(0, memory.space == "scratch" and 6 or 15)
+  if not has_offset(pattern) or memory.src2 or memory.space == "flat" and catalog.target.features.flat_offset_bug then
     offset = 0
   elseif memory.space == "global" and does.class == "vmem" and not memory.lds and random:one_in(3) then
     offset = -offset
@@ -78,7 +91,7 @@ function access.draw(catalog, form, does, random)
   local shown = memory.src2 and SECOND * stride // 4 or offset
   local self = { memory = memory, is_scalar = does.class == "smem", stride = stride, offset = offset }
   self.type, self.modifiers = type_of(memory), { offset = shown ~= 0 and "offset:" .. shown }
-  self.operand = form.format:find "^smrd" and offset // 4 or offset
+  self.operand = pattern.form.format:find "^smrd" and offset // 4 or offset
   if memory.two then
     draw_two_offsets(self, random)
   elseif memory.space == "buffer" then
@@ -101,25 +114,24 @@ local function shuffled(count, random)
 end
 
 ---What memory holds at first. A lane's place has its value of a row, which some of its operands will equal.
----@param self tideasm.gen.Placing
+---@param self tideasm.programs.Placing
 ---@param bytes integer
 ---@return integer[]
 local function contents(self, bytes)
-  local dwords, index = {}, self.random:integer(0, 99)
+  local dwords = {}
   while 4 * #dwords < bytes do
-    local row, start = self.kernel:row(self.access.type, index), #dwords
+    local row, start = self.kernel:next_row(self.access.type), #dwords
     for lane = 1, self.kernel.lanes do
       for part = 1, #row do
         dwords[start + self.places[lane] * #row + part] = row[part][lane]
       end
     end
-    index = index + 1
   end
   return { table.unpack(dwords, 1, (bytes + 3) // 4) }
 end
 
 ---Gives a VGPR the offset of each lane's place.
----@param self tideasm.gen.Placing
+---@param self tideasm.programs.Placing
 ---@param register string
 ---@param start integer
 ---@param stride integer
@@ -131,9 +143,9 @@ local function load_places(self, register, start, stride)
   self.kernel:load_list(register, offsets)
 end
 
----@param self tideasm.gen.Placing
+---@param self tideasm.programs.Placing
 ---@param name string
----@return tideasm.gen.Operand?  if the instruction has it in registers; it is now the caller's to set
+---@return tideasm.programs.Operand?  if the instruction has it in registers; it is now the caller's to set
 local function claim(self, name)
   local operand = self.operands[name]
   if operand then
@@ -142,14 +154,14 @@ local function claim(self, name)
   return operand
 end
 
----@param self tideasm.gen.Placing
+---@param self tideasm.programs.Placing
 ---@return integer
 local function draw_distance(self)
   return 16 * self.random:integer(0, 6)
 end
 
 ---Fills rows of the LDS or of scratch. After the instruction, a load reads each back.
----@param self tideasm.gen.Placing
+---@param self tideasm.programs.Placing
 ---@param space "lds"|"scratch"
 ---@param start integer
 ---@param count integer  of rows
@@ -159,8 +171,12 @@ local function fill(self, space, start, count, is_changed)
   local kernel, is_lds = self.kernel, space == "lds"
   local passing, step = kernel.PASSING, is_lds and 4 * kernel.lanes or 4
   local dwords = contents(self, 4 * kernel.lanes * count)
+  start = start // 4 * 4
   local function move(direction, row)
     local offset = start + step * row
+    if is_lds and kernel.features.lds_limit_in_m0 and row == 0 then
+      kernel:add("s_mov_b32", "m0, -1")
+    end
     if is_lds and direction == "store" then
       kernel:add("ds_write_b32", "%s, %s offset:%d", kernel.LANE_OFFSET, passing, offset)
     elseif is_lds then
@@ -172,9 +188,6 @@ local function fill(self, space, start, count, is_changed)
     end
   end
   kernel.uses[space] = true
-  if kernel.features.lds_limit_in_m0 then
-    kernel:add("s_mov_b32", "m0, -1")
-  end
   for row = 0, count - 1 do
     kernel:load_list(passing, { table.unpack(dwords, row * kernel.lanes + 1, (row + 1) * kernel.lanes) })
     move("store", row)
@@ -187,7 +200,7 @@ local function fill(self, space, start, count, is_changed)
   end
 end
 
----@param self tideasm.gen.Placing
+---@param self tideasm.programs.Placing
 ---@return fun()
 local function place_in_lds(self)
   local memory, stride, lanes = self.access.memory, self.access.stride, self.kernel.lanes
@@ -197,21 +210,22 @@ local function place_in_lds(self)
   local read_back = fill(self, "lds", self.access.offset + rest, -(-bytes // (4 * lanes)), memory.direction ~= "load")
   if address then
     load_places(self, "v" .. address.first, rest, stride)
-  elseif not self.kernel.features.lds_limit_in_m0 then
+  else
     self.kernel:add("s_mov_b32", "m0, %d", rest)
   end
   return read_back
 end
 
 ---Scratch is each lane's own, so there are just two places.
----@param self tideasm.gen.Placing
+---@param self tideasm.programs.Placing
 ---@return fun()
 local function place_in_scratch(self)
   local stride, vector, scalar = self.access.stride, claim(self, "vaddr"), claim(self, "saddr")
-  local in_vector, in_scalar = vector and draw_distance(self) // 32 * 16 or 0, scalar and draw_distance(self) // 32 * 16 or 0
+  local in_vector, in_scalar =
+    vector and draw_distance(self) // 32 * 16 or 0, scalar and draw_distance(self) // 32 * 16 or 0
   local start = self.access.offset + in_vector + in_scalar
   local is_changed = self.access.memory.direction ~= "load"
-  local read_back = fill(self, "scratch", start // 4 * 4, (start % 4 + 2 * stride + 3) // 4, is_changed)
+  local read_back = fill(self, "scratch", start, (start % 4 + 2 * stride + 3) // 4, is_changed)
   if vector then
     for lane, place in ipairs(self.places) do
       self.places[lane] = place % 2
@@ -225,7 +239,7 @@ local function place_in_scratch(self)
 end
 
 ---A load reads the input, and anything else changes the output. Scalar and vector caches get lines of their own.
----@param self tideasm.gen.Placing
+---@param self tideasm.programs.Placing
 ---@return integer pointer  the SGPRs with the address of the buffer
 ---@return integer start
 local function reserve_global(self)
@@ -238,8 +252,8 @@ local function reserve_global(self)
   return kernel.POINTERS.output, kernel:result("memory", dwords, CACHE_LINE)
 end
 
----@param self tideasm.gen.Placing
----@param vector tideasm.gen.Operand
+---@param self tideasm.programs.Placing
+---@param vector tideasm.programs.Operand
 ---@param start integer
 local function load_buffer_places(self, vector, start)
   local modifiers = self.access.modifiers
@@ -251,7 +265,7 @@ local function load_buffer_places(self, vector, start)
   end
 end
 
----@param self tideasm.gen.Placing
+---@param self tideasm.programs.Placing
 local function place_in_global(self)
   local kernel, modifiers, is_buffer = self.kernel, self.access.modifiers, self.access.memory.space == "buffer"
   local pointer, start = reserve_global(self)
@@ -259,8 +273,7 @@ local function place_in_global(self)
   local vector, scalar = claim(self, "vaddr"), claim(self, "soffset") or claim(self, "offset_register")
   local in_vector = vector and (not is_buffer or modifiers.offen) and draw_distance(self) or 0
   local in_scalar = scalar and draw_distance(self) or 0
-  local is_offset_shown = not (self.operands.offset_register or self.access.is_scalar and scalar and not self.has_offset)
-  local rest = start - in_vector - in_scalar - (is_offset_shown and self.access.offset or 0)
+  local rest = start - in_vector - in_scalar - self.access.offset
   local first = base and base.first or kernel.PAIR
   kernel:add("s_add_u32", "s%d, s%d, 0x%x", first, pointer, rest & 0xffffffff)
   kernel:add("s_addc_u32", "s%d, s%d, %d", first + 1, pointer + 1, rest < 0 and -1 or 0)
@@ -282,8 +295,8 @@ local function place_in_global(self)
 end
 
 ---Writes the code that makes the addresses, and fills what they lead to.
----@param kernel tideasm.gen.Kernel
----@param instruction tideasm.gen.Instruction
+---@param kernel tideasm.programs.Kernel
+---@param instruction tideasm.programs.Instruction
 ---@param random tideasm.gen.Random
 ---@return fun()[]  each keeps a part of memory, after the instruction
 function access.prepare(kernel, instruction, random)
@@ -291,7 +304,6 @@ function access.prepare(kernel, instruction, random)
   local memory = accessed.memory
   local places = shuffled(kernel.lanes, not memory.by_lane and not accessed.is_scalar and random or nil)
   local self = { kernel = kernel, random = random, access = accessed, operands = {}, places = places }
-  self.has_offset = instruction.text:find " offset:" ~= nil
   for _, operand in ipairs(instruction.operands) do
     self.operands[operand.slot.name], operand.type = operand.file and operand, accessed.type
   end

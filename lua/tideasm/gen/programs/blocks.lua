@@ -2,9 +2,9 @@
 
 local blocks = {}
 
----@alias tideasm.gen.Block fun(kernel: tideasm.gen.Kernel, random: tideasm.gen.Random): fun()  opens; its result closes
+---@alias tideasm.programs.Block fun(kernel: tideasm.programs.Kernel, random: tideasm.gen.Random): fun()  opens; its result closes
 
----@type tideasm.gen.Block
+---@type tideasm.programs.Block
 local function loop(kernel, random)
   local top, count, trips = kernel:new_label(), kernel.LOOP_COUNT, random:integer(2, 3)
   kernel:add_line ""
@@ -21,14 +21,14 @@ local function loop(kernel, random)
 end
 
 ---It skips unless some lane of the first few has the lesser of two values.
----@type tideasm.gen.Block
+---@type tideasm.programs.Block
 local function skip(kernel, random)
-  local after, index, is_narrow = kernel:new_label(), random:integer(0, 99), kernel.lanes == 32
-  kernel:add_line ""
-  kernel:load("v4", kernel:row("b32", index))
-  kernel:load("v5", kernel:row("b32", index + 1))
+  local after = kernel:new_label()
+  kernel:begin(random)
+  kernel:load("v4", kernel:next_row "b32")
+  kernel:load("v5", kernel:next_row "b32")
   kernel:set_mask("exec", random:integer(1, 15), kernel.lanes)
-  kernel:add("v_cmp_lt_u32", "%s, v4, v5", is_narrow and "vcc_lo" or "vcc")
+  kernel:add("v_cmp_lt_u32", "%s, v4, v5", kernel.lanes == 32 and "vcc_lo" or "vcc")
   kernel:enable_all_lanes()
   kernel:add("s_cbranch_vccz", after)
   return function()
@@ -37,7 +37,7 @@ local function skip(kernel, random)
 end
 
 ---@param random tideasm.gen.Random
----@return tideasm.gen.Block
+---@return tideasm.programs.Block
 function blocks.draw(random)
   return random:pick { loop, skip }
 end

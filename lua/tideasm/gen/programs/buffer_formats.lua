@@ -4,14 +4,14 @@ local description = require "tideasm.description"
 
 local buffer_formats = {}
 
----@class tideasm.gen.BufferFormat
+---@class tideasm.programs.BufferFormat
 ---@field code integer  as a resource has it
 ---@field in_instruction integer
 ---@field components integer
 ---@field number string  such as "UNORM"
 
 ---A name such as 2_10_10_10_UNORM has the width of each component. Floats have 16 or 32 bits, and fractions under 32.
----@param formats tideasm.gen.BufferFormat[]
+---@param formats tideasm.programs.BufferFormat[]
 ---@param name string
 ---@param code integer
 ---@param in_instruction integer
@@ -19,7 +19,11 @@ local function add_format(formats, name, code, in_instruction)
   local widths, number = name:match "^([%d_]+)_(%u+)$"
   local width = widths and tonumber(widths:match "%d+$")
   local is_float = number == "FLOAT"
-  if width and not widths:find "11" and (is_float and width >= 16 or not is_float and (width < 32 or number:find "INT")) then
+  if
+    width
+    and not widths:find "11"
+    and (is_float and width >= 16 or not is_float and (width < 32 or number:find "INT"))
+  then
     local components = select(2, widths:gsub("%d+", ""))
     formats[#formats + 1] = { code = code, in_instruction = in_instruction, components = components, number = number }
   end
@@ -37,7 +41,7 @@ local function terms_of(catalog, group)
 end
 
 ---@param catalog tideasm.gen.Catalog
----@return tideasm.gen.BufferFormat[]
+---@return tideasm.programs.BufferFormat[]
 local function list_formats(catalog)
   local formats = {}
   for _, term in ipairs(terms_of(catalog, "unified_format")) do

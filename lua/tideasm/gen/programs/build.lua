@@ -1,4 +1,4 @@
--- From the plan of a program to its source with all waits and nops, its code object, and what the simulator makes of it.
+-- From the plan of a program to its source with all waits and nops, its code object, and its answer.
 
 local Kernel = require "tideasm.gen.programs.kernel"
 local add_step = require "tideasm.gen.programs.step"
@@ -10,23 +10,23 @@ local sim = require "tideasm.sim"
 local source_of = require "tideasm.gen.programs.source"
 
 ---A step is the same wherever it stands, so any of a plan's steps make a plan.
----@class tideasm.gen.Step
+---@class tideasm.programs.Step
 ---@field forms tideasm.gen.Form[]  of its instruction
 ---@field seed integer
 ---@field block integer?  the seed of the block that it shares with its neighbours
 
----@class tideasm.gen.Plan
----@field [integer] tideasm.gen.Step
+---@class tideasm.programs.Plan
+---@field [integer] tideasm.programs.Step
 ---@field seed integer  of the data and of MODE
 
----@class tideasm.gen.Program
----@field plan tideasm.gen.Plan
+---@class tideasm.programs.Program
+---@field plan tideasm.programs.Plan
 ---@field source string
 ---@field code string
----@field kernel tideasm.gen.Kernel
+---@field kernel tideasm.programs.Kernel
 ---@field expected integer[]
 
----@class tideasm.gen.Workshop  what all programs of a run share
+---@class tideasm.programs.Workshop  what all programs of a run share
 ---@field catalog tideasm.gen.Catalog
 ---@field flags string[]  that name the target
 ---@field title fun(seed: integer): string
@@ -35,8 +35,8 @@ local MOST_ROUNDS = 8
 local IS_WAIT = { ["missing-wait"] = true, ["possible-wait"] = true }
 
 ---@param catalog tideasm.gen.Catalog
----@param plan tideasm.gen.Plan
----@return tideasm.gen.Kernel?
+---@param plan tideasm.programs.Plan
+---@return tideasm.programs.Kernel?
 local function write_steps(catalog, plan)
   local kernel, close = Kernel.new(catalog, plan.seed), nil
   for index, step in ipairs(plan) do
@@ -100,9 +100,9 @@ local function mend(flags, lines)
   return nil, "the fix-its of hazards keep making new hazards"
 end
 
----@param workshop tideasm.gen.Workshop
----@param plan tideasm.gen.Plan
----@return tideasm.gen.Program?
+---@param workshop tideasm.programs.Workshop
+---@param plan tideasm.programs.Plan
+---@return tideasm.programs.Program?
 ---@return string? problem
 return function(workshop, plan)
   local kernel = write_steps(workshop.catalog, plan)

@@ -7,11 +7,11 @@ local new_random = require "tideasm.gen.random"
 local programs = {}
 
 local STEPS = 24
-local DRAWS_FOR_AN_INSTRUCTION, MOST_DRAWS = 20, 200
+local DRAWS_FOR_AN_INSTRUCTION, MOST_DRAWS = 8, 200
 
----@param plan tideasm.gen.Plan
+---@param plan tideasm.programs.Plan
 ---@param keeps fun(index: integer): boolean
----@return tideasm.gen.Plan
+---@return tideasm.programs.Plan
 local function part_of(plan, keeps)
   local part = { seed = plan.seed }
   for index, step in ipairs(plan) do
@@ -23,7 +23,7 @@ end
 ---@param subjects tideasm.gen.Form[][]
 ---@param seed integer
 ---@param random tideasm.gen.Random
----@return tideasm.gen.Plan
+---@return tideasm.programs.Plan
 local function draw_plan(subjects, seed, random)
   local plan = { seed = seed }
   while #plan < STEPS do
@@ -36,9 +36,9 @@ local function draw_plan(subjects, seed, random)
 end
 
 ---The first step with which a plan does not build.
----@param workshop tideasm.gen.Workshop
----@param plan tideasm.gen.Plan
----@return tideasm.gen.Step
+---@param workshop tideasm.programs.Workshop
+---@param plan tideasm.programs.Plan
+---@return tideasm.programs.Step
 local function find_unsound(workshop, plan)
   local sound, unsound = 0, #plan
   while unsound - sound > 1 do
@@ -56,10 +56,10 @@ local function find_unsound(workshop, plan)
 end
 
 ---A step that draws a warning, or whose modifiers the simulator calls undefined, is drawn again.
----@param workshop tideasm.gen.Workshop
+---@param workshop tideasm.programs.Workshop
 ---@param subjects tideasm.gen.Form[][]
 ---@param seed integer
----@return tideasm.gen.Program
+---@return tideasm.programs.Program
 function programs.draw(workshop, subjects, seed)
   local random, draws = new_random(~seed), {}
   local plan = draw_plan(subjects, seed, random)
@@ -69,7 +69,6 @@ function programs.draw(workshop, subjects, seed)
       return program
     end
     local step = find_unsound(workshop, plan)
-    if os.getenv "DBG" then io.stderr:write(step.forms[1].row, "\t", (problem:gsub("\n%s*", " | ")), "\n") end
     draws[step] = (draws[step] or 0) + 1
     if draws[step] == MOST_DRAWS then
       command.fail(command.BAD_INPUT, "cannot make a program with %s: %s", step.forms[1].name, problem)
@@ -80,10 +79,10 @@ function programs.draw(workshop, subjects, seed)
 end
 
 ---Takes out runs of steps, ever shorter ones, and then the blocks around those that are left.
----@param workshop tideasm.gen.Workshop
----@param program tideasm.gen.Program
----@param fails fun(program: tideasm.gen.Program): boolean
----@return tideasm.gen.Program
+---@param workshop tideasm.programs.Workshop
+---@param program tideasm.programs.Program
+---@param fails fun(program: tideasm.programs.Program): boolean
+---@return tideasm.programs.Program
 function programs.reduce(workshop, program, fails)
   local function try(plan)
     local smaller = build(workshop, plan)

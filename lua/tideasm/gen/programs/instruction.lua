@@ -9,7 +9,7 @@ local modifiers = require "tideasm.gen.modifiers"
 local registers = require "tideasm.gen.registers"
 local values = require "tideasm.gen.programs.values"
 
----@class tideasm.gen.Operand
+---@class tideasm.programs.Operand
 ---@field slot tideasm.Slot
 ---@field type string  of its data
 ---@field text string
@@ -19,23 +19,24 @@ local values = require "tideasm.gen.programs.values"
 ---@field special string?  if it is a special register
 ---@field is_set boolean?  it has been given its value
 
----@class tideasm.gen.Instruction
+---@class tideasm.programs.Instruction
 ---@field form tideasm.gen.Form  or the first half's
 ---@field does tideasm.Semantics
----@field operands tideasm.gen.Operand[]  of both halves
+---@field operands tideasm.programs.Operand[]  of both halves
 ---@field implicit tideasm.Slot[]
----@field access tideasm.gen.Access?
+---@field access tideasm.programs.Access?
 ---@field text string
 
 ---What the operands of one draw share.
----@class tideasm.gen.Draw
+---@class tideasm.programs.Draw
 ---@field catalog tideasm.gen.Catalog
 ---@field random tideasm.gen.Random
 ---@field label string  for a branch
 ---@field taken table<string, true>  the registers that are in use
 ---@field files table<integer, string>  the file that each `acc` bit has chosen
+---@field has_scalar_result boolean?
 
-local MOST_DRAWS = 300
+local DRAWS_OF_A_FORM, MOST_DRAWS = 50, 300
 local INLINE_FLOATS = { "0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0" }
 
 -- These change where an access goes, or promise something of the next instruction.
@@ -45,7 +46,7 @@ local LEFT_ALONE = {
   swz = true, matrix_a_reuse = true, matrix_b_reuse = true,
 }
 
----@param draw tideasm.gen.Draw
+---@param draw tideasm.programs.Draw
 ---@param slot tideasm.Slot
 ---@param file string
 ---@param count integer
@@ -62,24 +63,27 @@ local function take_registers(draw, slot, file, count)
   return first
 end
 
----@param draw tideasm.gen.Draw
+---@param draw tideasm.programs.Draw
 ---@param slot tideasm.Slot
+---@param does tideasm.Semantics
 ---@return string
-local function draw_immediate(draw, slot, class)
+local function draw_immediate(draw, slot, does)
   local random = draw.random
   if slot.accepts.branch then
     return draw.label
   elseif slot.syntax == "hwreg" then -- MODE's bits for rounding and denormals
     local first = random:integer(0, 7)
     return ("hwreg(1, %d, %d)"):format(first, random:integer(1, 8 - first))
-  elseif class == "control" then
+  elseif does.is.setreg then -- Higher bits may choose banks of VGPRs.
+    return tostring(random:integer(0, 255))
+  elseif does.class == "control" then
     return tostring(random:integer(0, 3))
   end
   local bits = values.draw("b16", random)[1] & (1 << #slot.field) - 1
   return slot.is_signed and tostring(bits - (bits >> #slot.field - 1 << #slot.field)) or ("0x%x"):format(bits)
 end
 
----@param operand tideasm.gen.Operand
+---@param operand tideasm.programs.Operand
 ---@param random tideasm.gen.Random
 ---@return string
 local function draw_constant(operand, random)
@@ -93,7 +97,7 @@ local function draw_constant(operand, random)
   return slot.is_float and random:one_in(2) and random:pick(INLINE_FLOATS) or tostring(random:integer(-16, 64))
 end
 
----@param operand tideasm.gen.Operand
+---@param operand tideasm.programs.Operand
 ---@param random tideasm.gen.Random
 ---@return string?
 local function draw_special(operand, random)
@@ -104,9 +108,9 @@ local function draw_special(operand, random)
   return operand.count == 2 and random:pick(is_read and { "vcc", "exec" } or { "vcc" }) or nil
 end
 
----@param draw tideasm.gen.Draw
+---@param draw tideasm.programs.Draw
 ---@param slot tideasm.Slot
----@param is_plain boolean
+---@param is_plain boolean  a vector register is wanted, if it takes one
 ---@return string?
 local function draw_file(draw, slot, is_plain)
   local accepts, random, acc = slot.accepts, draw.random, slot.bits.acc
@@ -118,20 +122,22 @@ local function draw_file(draw, slot, is_plain)
   return is_scalar and "s" or draw.files[acc] or vector
 end
 
----@param draw tideasm.gen.Draw
+---@param draw tideasm.programs.Draw
 ---@param does tideasm.Semantics
----@param operand tideasm.gen.Operand  with its ordinary text
+---@param operand tideasm.programs.Operand  with its ordinary text
 ---@return boolean  whether there was room
 local function draw_operand(draw, does, operand)
   local slot, random = operand.slot, draw.random
   local is_plain = does.memory ~= nil or does.matrix ~= nil
   local file, takes_constants = draw_file(draw, slot, is_plain), slot.accepts.inline or slot.accepts.literal
+  file = does.is.trans and draw.has_scalar_result and "s" or file -- It has one lane, so a VGPR is undefined.
+  draw.has_scalar_result = draw.has_scalar_result or slot.role == "write" and file == "s"
   local special = slot.is_special and operand.text
-    or file == "s" and not is_plain and random:one_in(8) and draw_special(operand, random)
+    or file == "s" and not is_plain and not does.is.trans and random:one_in(8) and draw_special(operand, random)
   if special then
     operand.text, operand.special = special, special
-  elseif slot.accepts.immediate or slot.accepts.branch then
-    operand.text = draw_immediate(draw, slot, does.class)
+  elseif slot.accepts.immediate or slot.accepts.branch or does.is.setreg and not file then
+    operand.text = draw_immediate(draw, slot, does)
   elseif takes_constants and (not file or not is_plain and random:one_in(8)) then
     operand.text = draw_constant(operand, random)
   elseif file and operand.count > 0 then
@@ -149,7 +155,7 @@ local function draw_operand(draw, does, operand)
 end
 
 ---Where hardware may round a sum of products in its own way, the data makes it exact.
----@param draw tideasm.gen.Draw
+---@param draw tideasm.programs.Draw
 ---@param does tideasm.Semantics
 ---@param slot tideasm.Slot
 ---@return string
@@ -167,7 +173,24 @@ local function type_for(draw, does, slot)
   return is_unmeasured and values.exact_type(type) or type
 end
 
----@param draw tideasm.gen.Draw
+---Whether a modifier would be undefined, or would leave a part of a number to be compared with a tolerance.
+---@param name string
+---@param pattern tideasm.gen.Pattern
+---@param does tideasm.Semantics
+---@return boolean?
+local function is_left_alone(name, pattern, does)
+  local matrix, source = does.matrix, pattern.slots[2]
+  return LEFT_ALONE[name]
+    or name == "dst_sel" and does.is.trans
+    or (name == "neg_lo" or name == "neg_hi") and not (source.is_float or matrix or does.is.signed_by_neg)
+    or (name == "cbsz" or name == "abid")
+      and matrix
+      and matrix.blocks == 1
+      and not matrix.sparse
+      and matrix.a ~= "f8f6f4"
+end
+
+---@param draw tideasm.programs.Draw
 ---@param pattern tideasm.gen.Pattern
 ---@param does tideasm.Semantics
 ---@param fixed table<string, string|false>
@@ -178,8 +201,10 @@ local function draw_modifiers(draw, pattern, does, fixed)
     local name, ordinary = modifier.name, pattern.chosen[i]
     if fixed[name] ~= nil then
       chosen[i] = fixed[name]
-    elseif LEFT_ALONE[name] or name == "dst_sel" and does.is.trans then -- a tolerance is for a whole number
+    elseif is_left_alone(name, pattern, does) then
       chosen[i] = ordinary
+    elseif name == "cbsz" or name == "abid" then
+      chosen[i] = name .. ":" .. draw.random:integer(0, draw.random:integer(0, name == "cbsz" and 4 or 1))
     else
       chosen[i] = modifiers.draw(modifier, ordinary, draw.random)
     end
@@ -194,14 +219,14 @@ local function semantics_of(catalog, form)
   return description.semantics(form.id, catalog.unit)
 end
 
----@param draw tideasm.gen.Draw
+---@param draw tideasm.programs.Draw
 ---@param form tideasm.gen.Form
----@return tideasm.gen.Instruction?
+---@return tideasm.programs.Instruction?
 local function draw_form(draw, form)
   local catalog = draw.catalog
   local pattern = catalog:once("pattern " .. form.shape, Pattern.new, form)
   local does = catalog:once("semantics " .. form.id, semantics_of, form)
-  local accessed = does.memory and access.draw(catalog, form, does, draw.random)
+  local accessed = does.memory and access.draw(pattern, does, draw.random)
   local chosen = draw_modifiers(draw, pattern, does, accessed and accessed.modifiers or {})
   local ordinary, sizes = pattern:operands_for(chosen)
   local operands, texts, words = {}, {}, {}
@@ -224,13 +249,15 @@ local function draw_form(draw, form)
   return { form = form, does = does, operands = operands, implicit = implicit, access = accessed, text = text }
 end
 
----@param draw tideasm.gen.Draw
+---@param draw tideasm.programs.Draw
 ---@param form tideasm.gen.Form  a half of a dual instruction
 ---@param halves tideasm.gen.Form[]  that may stand beside it
----@return tideasm.gen.Instruction?
+---@return tideasm.programs.Instruction?
 local function draw_pair(draw, form, halves)
   local other = draw.random:pick(halves)
-  local x = other.format == form.format and other.half ~= form.half and draw_form(draw, form.half == "X" and form or other)
+  local x = other.format == form.format
+    and other.half ~= form.half
+    and draw_form(draw, form.half == "X" and form or other)
   local y = x and draw_form(draw, form.half == "X" and other or form)
   if x and y then
     table.move(y.operands, 1, #y.operands, #x.operands + 1, x.operands)
@@ -261,10 +288,11 @@ end
 ---@param forms tideasm.gen.Form[]
 ---@param random tideasm.gen.Random
 ---@param label string  where a branch is to go
----@return tideasm.gen.Instruction?
+---@return tideasm.programs.Instruction?
 return function(catalog, forms, random, label)
-  local form = random:pick(forms)
-  for _ = 1, MOST_DRAWS do
+  local form
+  for count = 0, MOST_DRAWS do
+    form = count % DRAWS_OF_A_FORM == 0 and random:pick(forms) or form
     local draw = { catalog = catalog, random = random, label = label, taken = {}, files = {} }
     local drawn = form.half and draw_pair(draw, form, catalog:once("halves", halves_of))
       or not form.half and draw_form(draw, form)

@@ -8,35 +8,36 @@ local registers = require "tideasm.gen.registers"
 local values = require "tideasm.gen.programs.values"
 
 ---A value for each lane.
----@class tideasm.gen.Row
+---@class tideasm.programs.Row
 ---@field [integer] integer[]  for each of its one or two dwords, those of all lanes
 ---@field offsets integer[]  of each in the input, once it is there
 
----@class tideasm.gen.Tolerance
+---@class tideasm.programs.Tolerance
 ---@field type string
 ---@field relative number
 ---@field absolute number
 
 ---A stretch of the output, and what goes there.
----@class tideasm.gen.Result
+---@class tideasm.programs.Result
 ---@field first integer  in dwords
 ---@field count integer
 ---@field of string
 ---@field instruction string
----@field tolerance tideasm.gen.Tolerance?
+---@field tolerance tideasm.programs.Tolerance?
 
----@class tideasm.gen.Kernel
+---@class tideasm.programs.Kernel
 ---@field catalog tideasm.gen.Catalog
 ---@field features table<string, true>
 ---@field lanes integer
 ---@field lines string[]
 ---@field input integer[]
 ---@field output integer[]
----@field results tideasm.gen.Result[]
+---@field results tideasm.programs.Result[]
 ---@field uses table<"lds"|"scratch"|"scalar_stores", true>
 ---@field instruction string  whose results are being kept
 ---@field package seed integer
----@field package rows table<string, tideasm.gen.Row>
+---@field package rows table<string, tideasm.programs.Row>
+---@field package row_index integer
 ---@field package labels integer
 ---@field package window string?  what ADDRESS holds
 local Kernel = {
@@ -53,27 +54,30 @@ Kernel.__index = Kernel
 
 -- The offsets that every target's instructions can hold.
 local WINDOW = 2048
-local ROWS_OF_A_TYPE = 6
+local ROWS_OF_A_TYPE = 7
 
 ---@param catalog tideasm.gen.Catalog
 ---@param seed integer
----@return tideasm.gen.Kernel
+---@return tideasm.programs.Kernel
 function Kernel.new(catalog, seed)
   local self = { catalog = catalog, features = catalog.target.features, lanes = catalog.target.wave_size, seed = seed }
   self.lines, self.input, self.output, self.results, self.uses, self.rows, self.labels = {}, {}, {}, {}, {}, {}, 0
   return setmetatable(self, Kernel)
 end
 
+---The name that all its forms are printed with, if there is one.
 ---@param catalog tideasm.gen.Catalog
 ---@param mnemonic string
 ---@return string
 local function own_name(catalog, mnemonic)
+  local name
   for _, form in ipairs(description.forms(mnemonic) or {}) do
-    if catalog:has(form) and form.name:sub(1, #mnemonic) ~= mnemonic then
-      return form.name
+    if catalog:has(form) and name and name ~= form.name then
+      return mnemonic
     end
+    name = catalog:has(form) and form.name or name
   end
-  return mnemonic
+  return name or mnemonic
 end
 
 ---Adds an instruction, under the name that the target has for it.
@@ -109,13 +113,20 @@ function Kernel:append(buffer, dwords, alignment)
   return 4 * (#list - #dwords)
 end
 
+---Begins a step or a block.
+---@param random tideasm.gen.Random
+function Kernel:begin(random)
+  self:add_line ""
+  self.row_index = random:integer(1, ROWS_OF_A_TYPE)
+end
+
 ---The rows of a type agree in some lanes, so that values are equal and cancel more often than by chance.
+---@package
 ---@param type string
 ---@param index integer
----@param period integer?  after which the lanes repeat
----@return tideasm.gen.Row
+---@param period integer  after which the lanes repeat
+---@return tideasm.programs.Row
 function Kernel:row(type, index, period)
-  index, period = index % ROWS_OF_A_TYPE, period or self.lanes
   local key = ("%s %d %d"):format(type, index, period)
   if not self.rows[key] then
     local seed = self.seed
@@ -134,6 +145,15 @@ function Kernel:row(type, index, period)
     self.rows[key] = row
   end
   return self.rows[key]
+end
+
+---Another than the last few of this step.
+---@param type string
+---@param period integer?
+---@return tideasm.programs.Row
+function Kernel:next_row(type, period)
+  self.row_index = self.row_index + 1
+  return self:row(type, self.row_index % ROWS_OF_A_TYPE, period or self.lanes)
 end
 
 ---@param buffer "input"|"output"
@@ -164,7 +184,7 @@ function Kernel:transfer(buffer, register, offset, is_shared)
 end
 
 ---@param register string  a VGPR or an AGPR
----@param row tideasm.gen.Row
+---@param row tideasm.programs.Row
 ---@param part integer?
 function Kernel:load(register, row, part)
   part = part or 1
@@ -219,11 +239,12 @@ end
 ---@param of string
 ---@param dwords integer[]  what it holds at first
 ---@param alignment integer?
----@param tolerance tideasm.gen.Tolerance?
+---@param tolerance tideasm.programs.Tolerance?
 ---@return integer offset
 function Kernel:result(of, dwords, alignment, tolerance)
   local offset = self:append("output", dwords, alignment)
-  local result = { first = offset // 4, count = #dwords, of = of, instruction = self.instruction, tolerance = tolerance }
+  local result =
+    { first = offset // 4, count = #dwords, of = of, instruction = self.instruction, tolerance = tolerance }
   self.results[#self.results + 1] = result
   return offset
 end
@@ -231,7 +252,7 @@ end
 ---Stores a register of one dword, for each lane if it is a vector.
 ---@param register string
 ---@param of string?  what it stands for
----@param tolerance tideasm.gen.Tolerance?
+---@param tolerance tideasm.programs.Tolerance?
 function Kernel:keep(register, of, tolerance)
   local file, zeros = register:match "^([av])%d", {}
   for lane = 1, file and self.lanes or 1 do

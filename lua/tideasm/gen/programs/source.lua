@@ -28,7 +28,7 @@ amdhsa.kernels:
 .end_amdgpu_metadata]]
 
 ---s[2:3] is the scratch of all waves, and s5 this one's offset in it.
----@param entry tideasm.gen.Kernel
+---@param entry tideasm.programs.Kernel
 local function set_up_scratch(entry)
   entry:add("s_add_u32", "s2, s2, s5")
   entry:add("s_addc_u32", "s3, s3, 0")
@@ -40,7 +40,7 @@ local function set_up_scratch(entry)
   end
 end
 
----@param kernel tideasm.gen.Kernel
+---@param kernel tideasm.programs.Kernel
 ---@return string[]
 local function entry_of(kernel)
   local entry, has = Kernel.new(kernel.catalog, 0), kernel.features
@@ -79,7 +79,7 @@ local function draw_mode(has, random)
   }
 end
 
----@param kernel tideasm.gen.Kernel
+---@param kernel tideasm.programs.Kernel
 ---@param random tideasm.gen.Random
 ---@return table<string, integer?>
 local function descriptor_of(kernel, random)
@@ -100,7 +100,7 @@ local function descriptor_of(kernel, random)
   return fields
 end
 
----@param kernel tideasm.gen.Kernel  with all its steps
+---@param kernel tideasm.programs.Kernel  with all its steps
 ---@param title string
 ---@param random tideasm.gen.Random
 ---@return string[] lines

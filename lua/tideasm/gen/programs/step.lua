@@ -10,12 +10,13 @@ local values = require "tideasm.gen.programs.values"
 -- a float of any width.
 local UNWRITTEN = 0x45674321
 
--- AMD's manuals allow 1 ulp, or 2^29 for an f64, and 5 were measured. Any denormal may be flushed.
+-- AMD's manuals allow 1 ulp, and 5 were measured. An f64 has the digits of an f32, so only its high dword is kept. Any
+-- denormal may be flushed.
 local TOLERANCES = {
   f16 = { relative = 2 ^ -9, absolute = 2 ^ -14 },
   bf16 = { relative = 2 ^ -6, absolute = 2 ^ -126 },
   f32 = { relative = 2 ^ -20, absolute = 2 ^ -126 },
-  f64 = { relative = 2 ^ -22, absolute = 2 ^ -1022 },
+  f64 = { relative = 2 ^ -19, absolute = 2 ^ -1022 },
 }
 
 -- These pass through zero, where their error is not in proportion to the result.
@@ -26,9 +27,9 @@ local CROSSES_ZERO = {
   v_log_clamp_f32 = true, v_log_legacy_f32 = true,
 }
 
----@param instruction tideasm.gen.Instruction
+---@param instruction tideasm.programs.Instruction
 ---@param slot tideasm.Slot
----@return tideasm.gen.Tolerance?
+---@return tideasm.programs.Tolerance?
 local function tolerance_of(instruction, slot)
   local type = slot.is_float and slot.type or instruction.operands[2] and instruction.operands[2].slot.type
   local usual = instruction.does.is.trans and TOLERANCES[type]
@@ -36,16 +37,16 @@ local function tolerance_of(instruction, slot)
   return usual and { type = type, relative = usual.relative, absolute = absolute } or nil
 end
 
----@param kernel tideasm.gen.Kernel
----@param instruction tideasm.gen.Instruction
----@param operand tideasm.gen.Operand  in numbered registers
+---@param kernel tideasm.programs.Kernel
+---@param instruction tideasm.programs.Instruction
+---@param operand tideasm.programs.Operand  in numbered registers
 ---@param random tideasm.gen.Random
 local function set_registers(kernel, instruction, operand, random)
   local matrix, name = instruction.does.matrix, operand.slot.name
   local period = matrix and (name == "src0" or name == "src1") and kernel.features.wmma_repeated and 16 or nil
-  local number, index = operand.first, random:integer(0, 99)
+  local number = operand.first
   while number < operand.first + operand.count do
-    local row, lane = kernel:row(operand.type, index, period), random:integer(1, kernel.lanes)
+    local row, lane = kernel:next_row(operand.type, period), random:integer(1, kernel.lanes)
     for part = 1, math.min(#row, operand.first + operand.count - number) do
       local register = operand.file .. number
       if operand.file == "s" then
@@ -57,13 +58,12 @@ local function set_registers(kernel, instruction, operand, random)
       end
       number = number + 1
     end
-    index = index + 1
   end
 end
 
 ---The special registers that an instruction uses, with their roles and their dwords.
----@param kernel tideasm.gen.Kernel
----@param instruction tideasm.gen.Instruction
+---@param kernel tideasm.programs.Kernel
+---@param instruction tideasm.programs.Instruction
 ---@return table<"vcc"|"exec"|"src_scc"|"m0", { is_written: boolean, count: integer }>
 local function specials_of(kernel, instruction)
   local specials = {}
@@ -89,7 +89,7 @@ local function specials_of(kernel, instruction)
   return specials
 end
 
----@param instruction tideasm.gen.Instruction
+---@param instruction tideasm.programs.Instruction
 ---@return boolean
 local function needs_all_lanes(instruction)
   local does, second = instruction.does, instruction.operands[2]
@@ -97,8 +97,8 @@ local function needs_all_lanes(instruction)
   return does.matrix ~= nil or swaps_lanes or does.memory ~= nil and does.memory.transposed ~= nil
 end
 
----@param kernel tideasm.gen.Kernel
----@param instruction tideasm.gen.Instruction
+---@param kernel tideasm.programs.Kernel
+---@param instruction tideasm.programs.Instruction
 ---@param specials table
 ---@param random tideasm.gen.Random
 ---@return boolean is_masked
@@ -124,7 +124,7 @@ local function set_specials(kernel, instruction, specials, random)
   return is_masked
 end
 
----@param kernel tideasm.gen.Kernel
+---@param kernel tideasm.programs.Kernel
 ---@param specials table
 ---@param is_masked boolean
 local function keep_specials(kernel, specials, is_masked)
@@ -132,7 +132,12 @@ local function keep_specials(kernel, specials, is_masked)
   local exec_dwords = exec and exec.is_written and exec.count or 0
   if exec_dwords > 0 then
     local copy = registers.range("s", pair, exec_dwords)
-    kernel:add(exec_dwords == 2 and "s_mov_b64" or "s_mov_b32", "%s, %s", copy, exec_dwords == 2 and "exec" or "exec_lo")
+    kernel:add(
+      exec_dwords == 2 and "s_mov_b64" or "s_mov_b32",
+      "%s, %s",
+      copy,
+      exec_dwords == 2 and "exec" or "exec_lo"
+    )
   end
   if is_masked or exec_dwords > 0 then
     kernel:enable_all_lanes()
@@ -149,12 +154,12 @@ local function keep_specials(kernel, specials, is_masked)
   end
 end
 
----@param kernel tideasm.gen.Kernel
----@param instruction tideasm.gen.Instruction
+---@param kernel tideasm.programs.Kernel
+---@param instruction tideasm.programs.Instruction
 local function keep_operands(kernel, instruction)
   for _, operand in ipairs(instruction.operands) do
     local tolerance = operand.slot.role ~= "read" and tolerance_of(instruction, operand.slot) or nil
-    if tolerance and operand.count == 2 then -- The high dword has all that is sure.
+    if tolerance and operand.count == 2 then
       kernel:keep(operand.file .. operand.first + 1, nil, tolerance)
     elseif operand.file and operand.slot.role ~= "read" then
       for number = operand.first, operand.first + operand.count - 1 do
@@ -164,7 +169,7 @@ local function keep_operands(kernel, instruction)
   end
 end
 
----@param kernel tideasm.gen.Kernel
+---@param kernel tideasm.programs.Kernel
 ---@param forms tideasm.gen.Form[]  of one instruction
 ---@param random tideasm.gen.Random
 ---@return boolean  false if no line could be found
@@ -175,7 +180,7 @@ return function(kernel, forms, random)
     return false
   end
   kernel.instruction = instruction.text
-  kernel:add_line ""
+  kernel:begin(random)
   local keepers = instruction.access and access.prepare(kernel, instruction, random) or {}
   for _, operand in ipairs(instruction.operands) do
     if operand.file and not operand.is_set then

@@ -11,7 +11,7 @@ local UNFIT_TRAITS = {
 local UNFIT_FLAGS = { "async", "block", "monitor" }
 local UNFIT_SYNTAXES = { sendmsg = true, gpr_idx = true }
 
--- Clocks, the state of barriers and of the wave, and what is only safe with another instruction beside it.
+-- Clocks, the state of barriers and of the wave, and what is undefined or harmful with operands that are random.
 local UNFIT_ROWS = {
   s_memtime = true, s_memrealtime = true, s_get_shader_cycles_u64 = true, s_get_waveid_in_workgroup = true,
   s_barrier_init = true, s_barrier_join = true, s_barrier_leave = true, s_barrier_signal = true, s_barrier_wait = true,
@@ -19,6 +19,8 @@ local UNFIT_ROWS = {
   s_setkill = true, s_sleep_var = true, s_monitor_sleep = true, s_wait_event = true, s_inst_prefetch = true,
   s_subvector_loop_begin = true, s_subvector_loop_end = true, s_cbranch_i_fork = true,
   s_dcache_discard = true, s_dcache_discard_x2 = true, s_atc_probe = true, s_atc_probe_buffer = true,
+  v_illegal = true, v_permlane_bcast_b32 = true, v_permlane_down_b32 = true, v_permlane_up_b32 = true,
+  v_permlane_xor_b32 = true, v_permlane_idx_gen_b32 = true,
 }
 -- stylua: ignore end
 
@@ -42,7 +44,13 @@ local function is_fit(catalog, form)
   if UNFIT_ROWS[form.row] or not simulator.simulates(catalog.target.name, form.id) then
     return false
   end
-  local does, slots = description.semantics(form.id, catalog.unit), catalog:shape(form).operands
+  local does, shape = description.semantics(form.id, catalog.unit), catalog:shape(form)
+  local slots, has_address = shape.operands, does.class ~= "vmem"
+  for _, option in ipairs(shape.options) do
+    if option.required and option.keywords[1].name == "tfe" then
+      return false
+    end
+  end
   for _, trait in ipairs(UNFIT_TRAITS) do
     if does.is[trait] then
       return false
@@ -52,9 +60,10 @@ local function is_fit(catalog, form)
     if UNFIT_SYNTAXES[slot.syntax] then
       return false
     end
+    has_address = has_address or slot.name == "vaddr" or slot.accepts.sgpr
   end
   if does.memory then
-    return is_fit_access(does.memory, does.class)
+    return (has_address or does.memory.space == "scratch") and is_fit_access(does.memory, does.class)
   end
   local has_unknown_address = does.class == "vmem" and slots[1] ~= nil
   return not has_unknown_address and (does.flow == "next" or does.flow == "branch" or does.flow == "jump")

@@ -2,14 +2,14 @@
 
 local values = {}
 
----@class tideasm.gen.Type
+---@class tideasm.programs.Type
 ---@field bits integer  of one element
 ---@field draw fun(random: tideasm.gen.Random): integer  the bits of an element
 
 local TURNING_BITS = { 0, 1, 4, 5, 6, 7, 8, 15, 16, 23, 24, 31, 32, 63 }
 
 ---@param bits integer
----@return tideasm.gen.Type
+---@return tideasm.programs.Type
 local function integers(bits)
   local function draw(random)
     local roll = random:integer(1, 8)
@@ -24,8 +24,8 @@ end
 
 ---@param bits integer
 ---@param fraction_bits integer
----@return tideasm.gen.Type any  zeros, denormals, infinities, NaNs, ties, the ends of the integers, and plain numbers
----@return tideasm.gen.Type small  whole numbers from -3 to 3, whose sums of products are exact in any order
+---@return tideasm.programs.Type any  zeros, denormals, infinities, NaNs, ties, the ends of the integers, and plain numbers
+---@return tideasm.programs.Type small  whole numbers from -3 to 3, whose sums of products are exact in any order
 local function floats(bits, fraction_bits)
   local top, half = (1 << bits - 1 - fraction_bits) - 1, 1 << fraction_bits - 1
   local bias, ones = top // 2, 2 * half - 1
@@ -55,7 +55,7 @@ end
 
 ---@param bits integer
 ---@param choices integer[]
----@return tideasm.gen.Type
+---@return tideasm.programs.Type
 local function one_of(bits, choices)
   local function draw(random)
     return random:pick(choices)
@@ -63,7 +63,7 @@ local function one_of(bits, choices)
   return { bits = bits, draw = draw }
 end
 
----@type table<string, tideasm.gen.Type>
+---@type table<string, tideasm.programs.Type>
 local TYPES = {
   b8 = integers(8),
   b16 = integers(16),
