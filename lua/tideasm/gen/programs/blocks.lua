@@ -2,7 +2,8 @@
 
 local blocks = {}
 
----@alias tideasm.programs.Block fun(kernel: tideasm.programs.Kernel, random: tideasm.gen.Random): fun()  opens; its result closes
+---Opens a block, and gives what closes it.
+---@alias tideasm.programs.Block fun(kernel: tideasm.programs.Kernel, random: tideasm.gen.Random): fun()
 
 ---@type tideasm.programs.Block
 local function loop(kernel, random)

@@ -2,9 +2,9 @@
 
 local Kernel = require "tideasm.gen.programs.kernel"
 local Pattern = require "tideasm.gen.pattern"
-local access = require "tideasm.gen.programs.access"
 local description = require "tideasm.description"
 local disputes = require "tideasm.gen.disputes"
+local draw_access = require "tideasm.gen.programs.access"
 local modifiers = require "tideasm.gen.modifiers"
 local registers = require "tideasm.gen.registers"
 local values = require "tideasm.gen.programs.values"
@@ -154,23 +154,35 @@ local function draw_operand(draw, does, operand)
   return true
 end
 
----Where hardware may round a sum of products in its own way, the data makes it exact.
+---Whether it is known how the hardware rounds a sum of products.
+---@param has table<string, true>
+---@param does tideasm.Semantics
+---@return boolean?
+local function is_rounding_known(has, does)
+  local matrix = does.matrix
+  if not matrix then
+    return has.aligned_dots
+  end
+  local is_chain = matrix.a == "f32" or matrix.a == "f64"
+  return is_chain or does.class == "wmma" and not has.wmma_deep or has.mfma_truncates and not matrix.sparse
+end
+
+---Where hardware may round in a way of its own, the data makes a sum exact.
 ---@param draw tideasm.programs.Draw
 ---@param does tideasm.Semantics
 ---@param slot tideasm.Slot
 ---@return string
 local function type_for(draw, does, slot)
-  local matrix, name = does.matrix, slot.name
+  local matrix, name, is_known = does.matrix, slot.name, is_rounding_known(draw.catalog.target.features, does)
   if matrix and name:find "^scale" then
     return "scale"
   elseif matrix and matrix.sparse and name == "src2" then
     return "sparse_index"
   elseif matrix then
-    return values.exact_type(name == "src0" and matrix.a or name == "src1" and matrix.b or matrix.c)
+    return values.term_type(name == "src0" and matrix.a or name == "src1" and matrix.b or matrix.c, is_known)
   end
   local type = values.type_for(slot, draw.random)
-  local is_unmeasured = does.is.dot and slot.is_float and not draw.catalog.target.features.aligned_dots
-  return is_unmeasured and values.exact_type(type) or type
+  return does.is.dot and slot.is_float and not is_known and values.term_type(type, false) or type
 end
 
 ---Whether a modifier would be undefined, or would leave a part of a number to be compared with a tolerance.
@@ -226,7 +238,7 @@ local function draw_form(draw, form)
   local catalog = draw.catalog
   local pattern = catalog:once("pattern " .. form.shape, Pattern.new, form)
   local does = catalog:once("semantics " .. form.id, semantics_of, form)
-  local accessed = does.memory and access.draw(pattern, does, draw.random)
+  local accessed = does.memory and draw_access(pattern, does, draw.random)
   local chosen = draw_modifiers(draw, pattern, does, accessed and accessed.modifiers or {})
   local ordinary, sizes = pattern:operands_for(chosen)
   local operands, texts, words = {}, {}, {}

@@ -105,7 +105,7 @@ end
 ---@param alignment integer?  in bytes
 ---@return integer offset  in bytes
 function Kernel:append(buffer, dwords, alignment)
-  local list = self[buffer]
+  local list = buffer == "input" and self.input or self.output
   while 4 * #list % (alignment or 4) ~= 0 do
     list[#list + 1] = 0
   end
@@ -218,21 +218,6 @@ end
 
 function Kernel:enable_all_lanes()
   self:add(self.lanes == 32 and "s_mov_b32" or "s_mov_b64", self.lanes == 32 and "exec_lo, -1" or "exec, -1")
-end
-
----Sets a buffer resource's other fields, around the address that it has.
----@param first integer  of its SGPRs
----@param stride integer
----@param format integer
-function Kernel:finish_resource(first, stride, format)
-  local has = self.features
-  -- The components are x, y, z and w. OOB_SELECT = 3 checks bytes, and gfx10 wants RESOURCE_LEVEL = 1.
-  local last = 0xfac | format << 12 | (has.oob_select and 3 << 28 | (has.wide_swizzle and 0 or 1 << 24) or 0)
-  if stride > 0 then
-    self:add("s_or_b32", "s%d, s%d, 0x%x", first + 1, first + 1, stride << 16)
-  end
-  self:add("s_mov_b32", "s%d, 0x100000", first + 2)
-  self:add("s_mov_b32", "s%d, 0x%x", first + 3, has.wide_resource and 0 or last)
 end
 
 ---Makes room in the output for a result of the current instruction.

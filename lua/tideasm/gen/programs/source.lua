@@ -2,10 +2,10 @@
 
 local Kernel = require "tideasm.gen.programs.kernel"
 local registers = require "tideasm.gen.registers"
+local resources = require "tideasm.gen.programs.resources"
 local sorted_keys = require "tideasm.sorted_keys"
 
 local LDS_BYTES, SCRATCH_BYTES, VGPRS, SGPRS = 4096, 256, 128, 68
-local FORMAT_32 = 4 << 3 -- of gfx7 and gfx8
 
 local METADATA = [[
 .amdgpu_metadata
@@ -55,7 +55,7 @@ local function entry_of(kernel)
   for _, buffer in ipairs(has.flat_segments and {} or { "input", "output" }) do
     local first = Kernel.RESOURCES[buffer]
     entry:add("s_mov_b64", "%s, %s", registers.range("s", first, 2), registers.range("s", Kernel.POINTERS[buffer], 2))
-    entry:finish_resource(first, 0, FORMAT_32)
+    resources.finish(entry, first, resources.PLAIN, 0)
   end
   return entry.lines
 end

@@ -1,8 +1,8 @@
 -- A step of a program: it gives one instruction all its inputs, runs it in some of the lanes, and stores all that it
 -- may have changed. No step reads what another has left in a register, so a wrong result points at its instruction.
 
-local access = require "tideasm.gen.programs.access"
 local draw_instruction = require "tideasm.gen.programs.instruction"
+local prepare_memory = require "tideasm.gen.programs.places"
 local registers = require "tideasm.gen.registers"
 local values = require "tideasm.gen.programs.values"
 
@@ -181,7 +181,7 @@ return function(kernel, forms, random)
   end
   kernel.instruction = instruction.text
   kernel:begin(random)
-  local keepers = instruction.access and access.prepare(kernel, instruction, random) or {}
+  local keepers = instruction.access and prepare_memory(kernel, instruction, random) or {}
   for _, operand in ipairs(instruction.operands) do
     if operand.file and not operand.is_set then
       set_registers(kernel, instruction, operand, random)

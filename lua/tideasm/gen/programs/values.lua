@@ -24,7 +24,8 @@ end
 
 ---@param bits integer
 ---@param fraction_bits integer
----@return tideasm.programs.Type any  zeros, denormals, infinities, NaNs, ties, the ends of the integers, and plain numbers
+---@return tideasm.programs.Type any  zeros, denormals, infinities, NaNs, ties, the ends of integers, and plain numbers
+---@return tideasm.programs.Type plain  with so few edges that most sums of many products have none
 ---@return tideasm.programs.Type small  whole numbers from -3 to 3, whose sums of products are exact in any order
 local function floats(bits, fraction_bits)
   local top, half = (1 << bits - 1 - fraction_bits) - 1, 1 << fraction_bits - 1
@@ -36,21 +37,26 @@ local function floats(bits, fraction_bits)
   local function signed(random, magnitude)
     return random:integer(0, 1) << bits - 1 | magnitude
   end
-  local function draw(random)
-    local roll, fraction = random:integer(1, 8), random:bits() & ones
-    if roll <= 4 then
-      return signed(random, random:pick(exponents) << fraction_bits | random:pick { 0, 0, 1, half, ones, fraction })
-    elseif roll <= 7 then
-      local cleared = random:one_in(2) and random:integer(0, fraction_bits) or 0
-      return signed(random, bias + random:integer(-6, 8) << fraction_bits | fraction >> cleared << cleared)
+  local function draw_edge(random)
+    local fraction = random:pick { 0, 0, 1, half, ones, random:bits() & ones }
+    return random:one_in(5) and random:bits() or signed(random, random:pick(exponents) << fraction_bits | fraction)
+  end
+  local function draw_plain(random)
+    local cleared = random:one_in(2) and random:integer(0, fraction_bits) or 0
+    local exponent = math.min(bias + random:integer(-6, 8), top - 1)
+    return signed(random, exponent << fraction_bits | (random:bits() & ones) >> cleared << cleared)
+  end
+  local function mixed(edges_in_200)
+    local function draw(random)
+      return (random:integer(1, 200) <= edges_in_200 and draw_edge or draw_plain)(random)
     end
-    return random:bits()
+    return { bits = bits, draw = draw }
   end
   local whole = { bias << fraction_bits, bias + 1 << fraction_bits, bias + 1 << fraction_bits | half }
   local function draw_small(random)
     return random:one_in(7) and 0 or signed(random, random:pick(whole))
   end
-  return { bits = bits, draw = draw }, { bits = bits, draw = draw_small }
+  return mixed(125), mixed(3), { bits = bits, draw = draw_small }
 end
 
 ---@param bits integer
@@ -75,10 +81,11 @@ local TYPES = {
   -- Two places out of four, of which the first is less.
   sparse_index = one_of(4, { 0x4, 0x8, 0x9, 0xc, 0xd, 0xe }),
 }
-TYPES.f16, TYPES.small_f16 = floats(16, 10)
-TYPES.bf16, TYPES.small_bf16 = floats(16, 7)
-TYPES.f32, TYPES.small_f32 = floats(32, 23)
-TYPES.f64, TYPES.small_f64 = floats(64, 52)
+TYPES.f16, TYPES.plain_f16, TYPES.small_f16 = floats(16, 10)
+TYPES.bf16, TYPES.plain_bf16, TYPES.small_bf16 = floats(16, 7)
+TYPES.f32, TYPES.plain_f32, TYPES.small_f32 = floats(32, 23)
+TYPES.plain_f8 = select(2, floats(8, 2))
+TYPES.f64, TYPES.plain_f64, TYPES.small_f64 = floats(64, 52)
 
 -- An operand of plain bits may hold anything.
 local IN_PLAIN_BITS = { "b32", "b32", "b32", "b32", "b16", "b8", "f32", "f16", "bf16" }
@@ -99,12 +106,14 @@ function values.type_for(slot, random)
   return element:find "^[iu]" and "b32" or random:pick(IN_PLAIN_BITS)
 end
 
----The type with which a sum of products is exact.
+---The type of the data to give a sum of products.
 ---@param element string  as a matrix has it
+---@param may_round boolean?
 ---@return string
-function values.exact_type(element)
-  local name = "small_" .. element:gsub("^x", "")
-  return TYPES[name] and name or element:find "^i" and "b32" or "small_f8"
+function values.term_type(element, may_round)
+  local kind = may_round and "plain_" or "small_"
+  local name = kind .. element:gsub("^x", "")
+  return TYPES[name] and name or element:find "^i" and "b32" or kind .. "f8"
 end
 
 ---One dword full of elements, or the two of an element of 64 bits.
