@@ -122,6 +122,39 @@ describe("gen -update", function()
     assert.matches("\n// CHECK: encoding: %[0x00,0x00,0x40,0xd1,", updated(ONE .. "v_nop_e64\n"))
   end)
 
+  it("judges a symbol that is never defined as llvm-mc does", function()
+    local runs = run_line("gfx803", "OK", "not llvm-mc %s -show-encoding %%s") .. run_line("gfx803", "ERR", ERRORS)
+    assert.equal(
+      runs
+        .. "s_addk_i32 s2, u\n// ERR: :[[@LINE-1]]:{{[0-9]+}}: error:\n"
+        .. "v_ceil_f32 v1, -u\n// OK: v_ceil_f32_e32 v1, -u ; encoding: [0xff,0x3a,0x02,0x7e,A,A,A,A]\n",
+      updated(runs .. "s_addk_i32 s2, u\nv_ceil_f32 v1, -u\n")
+    )
+  end)
+
+  it("asks for no error on a line that llvm-mc is sure to take", function()
+    local text = run_line("gfx600", "E", ERRORS) .. "v_div_scale_f32 v24, vcc, v22, v22, v20 clamp\ns_nop v0\n"
+    assert.equal(text .. "// E: :[[@LINE-1]]:{{[0-9]+}}: error:\n", updated(text))
+  end)
+
+  it("leaves the checks of llvm-mc's own listings", function()
+    for flags, case in pairs {
+      ["gfx1010 -mattr=+wavefrontsize32,+wavefrontsize64"] = "v_cmp_ge_i32 s0, v2\n"
+        .. "// CHECK: v_cmp_ge_i32_e32 vcc_lo, s0, v2 ; encoding: [0x00,0x04,0x0c,0x7d]\n",
+      gfx1100 = "v_interp_p10_f16_f32 v0, v1.h, v2, v3.l\n// CHECK: v_interp_p10_f16_f32 v0, v1.h, v2, v3.l "
+        .. "wait_exp:0 ; encoding: [0x00,0x08,0x02,0xcd,0x01,0x05,0x0e,0x04]\n",
+      gfx803 = "a: s_nop 1\n"
+        .. nop(1)
+        .. "b:\ns_mov_b32 s0, b-a\n// CHECK: s_mov_b32 s0, b-a ; encoding: [0xff,0x00,0x80,0xbe,A,A,A,A]\n",
+      gfx700 = "s_load_dword s1, s[2:3], 0xffffffff\n// CHECK: s_load_dword s1, s[2:3], 0xffffffff\n",
+      ["gfx1250 -mattr=-wavefrontsize32,+wavefrontsize64"] = "global_load_tr8_b64 v1, v0, s[0:1]\n// CHECK: error:\n"
+        .. "ds_load_tr4_b64 v[2:3], v0\n// CHECK: error:\n",
+    } do
+      local text = run_line(flags, "CHECK", case:find "error" and ERRORS) .. case
+      assert.equal(text, updated(text))
+    end
+  end)
+
   it("keeps a file's line ends and its byte order mark", function()
     local start = "\xef\xbb\xbf" .. ONE .. "s_nop 1\n"
     assert.equal((start .. nop(1)):gsub("\n", "\r\n"), (updated((start:gsub("\n", "\r\n")))))

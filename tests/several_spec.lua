@@ -119,6 +119,14 @@ describe("several inputs", function()
     assert.is_nil(image.symbols(file, ".dynsym").h)
   end)
 
+  it("refuse a common symbol whose alignment is no power of two", function()
+    local object = command.assemble(".comm c, 77, 6", "-filetype=obj").stdout
+    local from, to = object:find(string.pack("<I8I8", 64, 77), 1, true)
+    local damaged = object:sub(1, from - 1) .. string.pack("<I8I8", 24, 77) .. object:sub(to + 1)
+    local run = command.run("a.o -o k.co", { ["a.o"] = damaged })
+    assert.matches("cannot link 'c': its alignment is no power of two", run.stderr, 1, true)
+  end)
+
   it("keep one copy of a group", function()
     local source = '.section .text.f,"axG",@progbits,f,comdat\n.globl f\nf: s_endpgm'
     assert.equal(4, linked(TIDEASM .. "a.s b.s -o k.co", { ["a.s"] = source, ["b.s"] = source }).sections[".text"].size)

@@ -37,7 +37,9 @@ static void check_symbol(Unit *unit, const ElfSymbol *symbol, uint64_t *common_b
     if (symbol->section != SHN_COMMON)
         return;
     uint64_t left = MOST_COMMON_BYTES - *common_bytes, alignment = symbol->value;
-    if (symbol->size > left || alignment > left - symbol->size)
+    if (alignment & (alignment - 1))
+        unit_error(unit, (Span){0}, "cannot link '%s': its alignment is no power of two", symbol->name);
+    else if (symbol->size > left || alignment > left - symbol->size)
         unit_error(unit, (Span){0}, "cannot link '%s': with it the .comm symbols take more than %" PRIu64 " GiB",
                    symbol->name, MOST_COMMON_BYTES >> 30);
     else

@@ -49,7 +49,7 @@ static void print_constant(const Printer *p, const Slot *slot, const Operand *op
 
 static void print_immediate(const Printer *p, const Slot *slot) {
     Spelling spelling = {.syntax = slot->syntax, .value = field_get(p->words, slot->field), .inst = p->inst};
-    bool reads_as_inline = spelling.value >= UINT32_MAX - 15;
+    bool reads_as_inline = !slot->syntax && spelling.value >= UINT32_MAX - 15;
     if (isa_types[slot->type].kind == KIND_SIGNED || reads_as_inline)
         spelling.value = sign_extend((uint64_t)spelling.value, isa_fields[slot->field].width);
     print_in_syntax(p->out, p->target, &spelling);

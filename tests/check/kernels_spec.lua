@@ -245,6 +245,13 @@ describe("a global without a type", function()
     assert.matches("add .type x, @object", run.stderr, 1, true)
   end)
 
+  it("is reported in an object where it lies past the end of its code", function()
+    local text = ".globl x\n.set x, . + 100\n" .. USE:gsub("%.data.*", "")
+    local run =
+      command.shell("tideasm -mcpu=gfx900 -no-warn -c in.s -o in.o && tideasm check in.o", { ["in.s"] = text })
+    assert.matches("'x' has no type", run.stderr, 1, true)
+  end)
+
   it("is not if it has one, is protected or is defined elsewhere", function()
     is_silent(USE .. "x: .long 0\n.type x, @object")
     is_silent(USE .. ".protected x\nx: .long 0")

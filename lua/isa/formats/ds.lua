@@ -45,7 +45,8 @@ local ds = dsl.format("DS", fields, function(shape, set)
   elseif shape.gds ~= "never" and set.features.gds then
     table.insert(options, { "gds" })
   end
-  return { { operands = operands, options = options } }
+  local is_wave32 = set.features.wave32_only and shape.memory and shape.memory.transposed
+  return { { operands = operands, options = options, modes = is_wave32 and "wave32" or nil } }
 end)
 
 local addr = src("u32", { field = "addr", accepts = "vgpr" })

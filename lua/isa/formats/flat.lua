@@ -162,6 +162,8 @@ local function variants_of(shape, set, segment)
     return old and { { vdst = dsl.dst(old), vdata = data, returns = true }, plain } or { plain }
   elseif shape.kind == "store" then
     return { { vdata = data } }
+  elseif set.features.wave32_only and shape.memory and shape.memory.transposed then
+    return { { vdst = data, modes = "wave32" } }
   elseif shape.wave64 then
     return { { vdst = data, modes = "wave32" }, { vdst = shape.wave64, modes = "wave64" } }
   end

@@ -24,11 +24,12 @@ return function(path, file, unit, findings)
 
   local function remark(severity, message, index, offset)
     local section, symbol, distance = file.sections[index], name_of(index, offset)
-    local text = kernels.is_code(section) and binary.decode(unit, section.bytes, offset, #section.bytes)
+    local is_in_code = kernels.is_code(section) and offset >= 0 and offset < #section.bytes -- A symbol need not be.
+    local text = is_in_code and binary.decode(unit, section.bytes, offset, #section.bytes)
     local address = ("%s:%s+0x%x"):format(path, symbol, distance)
     local diagnostic = { severity = severity, message = message, address = address, instruction = text or nil }
     diagnostic.symbol, diagnostic.offset = symbol, distance
-    local place = kernels.is_code(section) and line_of(index, offset)
+    local place = is_in_code and line_of(index, offset)
     if place then
       diagnostic.path, diagnostic.line, diagnostic.column = place.path, place.line, math.max(place.column, 1)
     end

@@ -3,7 +3,7 @@
 
 local disputes = {}
 
----Each member but the first is a Lua pattern, or a list of which one must match. A missing one matches all.
+---The members in between are Lua patterns, or lists of which one must match. A missing one matches all.
 ---@class tideasm.gen.Dispute
 ---@field [1] string  what llvm-mc does
 ---@field set string|string[]|nil  the instruction set
@@ -11,6 +11,7 @@ local disputes = {}
 ---@field mnemonic string|string[]|nil
 ---@field text string|string[]|nil
 ---@field reason string|string[]|nil  why tideasm refuses the line
+---@field is_sure boolean?  llvm-mc takes every such line, and not only some
 
 local SHORT_INTEGERS =
   { "[biu]16", "^v_align", "^v_ldexp_f16", "^v_cmpx?_class_f16", "^v_cvt_.*[fb][pf]8", "^v_sat_pk" }
@@ -62,7 +63,8 @@ local REFUSALS = {
   { "19 drops the modifier", set = "^gfx940", mnemonic = { "^v_cvt_pk", "^v_ldexp", "^v_trig", "^v_dot[48]" },
     reason = { "takes no sext", "takes no 'op_sel'" } },
   { "rounds the float to zero or infinity", format = "^vop", reason = "too large or too small for [vfr][23a]" },
-  { "writes a literal whose wrong bits are read", reason = { "but the literal for", "high half of this literal" } },
+  { "writes a literal whose wrong bits are read", reason = { "but the literal for", "high half of this literal" },
+    is_sure = true },
   { "overlooks the conflict", set = "^gfx125", text = DOT2ACC .. "_f32_bf16", reason = "share a VGPR bank" },
   { "keeps the low bits of the float", format = "^s", reason = "must be an integer, not" },
   { "encodes another operand", mnemonic = "^s_.*barrier", reason = { "must be m0 or", "^sdst of" } },
@@ -78,6 +80,8 @@ local REFUSALS = {
   { "drops the element", reason = "means nothing to" },
   { "drops the modifier", reason = { "cannot have nogds", "cannot have notfe" } },
   { "drops the modifier", mnemonic = { "^v_ldexp_f16", "^v_cvt_pk_f32_[fb]", "^v_pk_fmac" }, reason = "takes no sext" },
+  { "drops the modifier", set = "^gfx[67]", mnemonic = "^v_div_scale", reason = "no 'clamp'", is_sure = true },
+  { "drops the modifier", set = "^gfx90a", mnemonic = "atomic", text = " scc" },
   { "drops the modifier", mnemonic = { "^v_div_scale", "^v_interp_p" }, reason = { "takes no abs", "no 'clamp'" } },
   { "drops the modifier", mnemonic = { "^v_dot2_", "^v_pk_fmac" }, reason = "takes no 'op_sel'" },
   { "drops the modifier", mnemonic = { "atomic", "^buffer_inv", "^buffer_wbl2" },
@@ -129,6 +133,12 @@ local DISASSEMBLY = {
     mnemonic = "atomic.*f%d%d", text = " a[%d[]" },
 }
 
+-- Where the assembler's listing differs and the disassembler's does not.
+---@type tideasm.gen.Dispute[]
+local LISTING = {
+  { "lists op_sel only if it was written", format = "vinterp", text = "%.h.*op_sel" },
+}
+
 ---@type tideasm.gen.Dispute[]
 local INVALID = {
   { "passes over the opcode's top two bits", set = "^gfx12", format = "vinterp",
@@ -136,7 +146,8 @@ local INVALID = {
 }
 -- stylua: ignore end
 
-local KNOWN = { encodings = ENCODINGS, refusals = REFUSALS, disassembly = DISASSEMBLY, invalid = INVALID }
+local KNOWN =
+  { encodings = ENCODINGS, refusals = REFUSALS, disassembly = DISASSEMBLY, listing = LISTING, invalid = INVALID }
 
 ---@param patterns string|string[]|nil
 ---@param text string
@@ -161,10 +172,10 @@ function disputes.tool(target, kind)
   return (kind == "disassembly" or kind == "invalid") and matches("^gfx[67]", target.set) and "tideasm" or "llvm-mc"
 end
 
----A function that says how llvm-mc differs on a case, if it does.
+---A function that says how llvm-mc differs on a case, if it does, and whether that is sure.
 ---@param target tideasm.TargetInfo
 ---@param kind string
----@return fun(case: tideasm.gen.Case, form: tideasm.gen.Form): string?
+---@return fun(case: { text: string, reason: string? }, form: { name: string, format: string }): string?, boolean?
 function disputes.finder(target, kind)
   local by_form = {}
   return function(case, form)
@@ -180,7 +191,7 @@ function disputes.finder(target, kind)
     for i = 1, #candidates do
       local dispute = candidates[i]
       if matches(dispute.reason, case.reason) and matches(dispute.text, case.text) then
-        return "llvm-mc " .. dispute[1]
+        return "llvm-mc " .. dispute[1], dispute.is_sure
       end
     end
   end

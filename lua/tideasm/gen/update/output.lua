@@ -1,11 +1,11 @@
 -- What a RUN line prints for each line of its test.
 
-local Catalog = require "tideasm.gen.catalog"
 local assemble = require "tideasm.cli.commands.assemble"
 local binary = require "tideasm.binary"
 local cases = require "tideasm.gen.cases"
 local command = require "tideasm.cli.command"
 local core = require "tideasm.core"
+local description = require "tideasm.description"
 local disputes = require "tideasm.gen.disputes"
 local flags = require "tideasm.cli.flags"
 local sorted_keys = require "tideasm.sorted_keys"
@@ -32,6 +32,12 @@ local function flags_of(tool)
   return given
 end
 
+---@param tool tideasm.gen.Tool
+---@return boolean
+local function is_llvm(tool)
+  return not tool.name:find "tideasm$"
+end
+
 ---@param tool tideasm.gen.Tool  that prints it
 ---@param text string
 ---@param encoding string?
@@ -41,23 +47,34 @@ local function spell(tool, text, encoding)
   return tool.shows_encoding and encoding and ("%s%s; encoding: [%s]"):format(text, padding, encoding) or text
 end
 
----A function that tells whether llvm-mc may differ on an instruction.
----@param tool tideasm.gen.Tool
----@return fun(kind: string, text: string, reason: string?): boolean
-local function dispute_finder(tool)
-  local catalog, forms_of, finders = Catalog.new(flags_of(tool)), {}, {}
-  for _, form in ipairs(tool.name:find "tideasm$" and {} or catalog.forms) do
-    for _, name in ipairs(form.mnemonics) do
-      forms_of[name] = forms_of[name] or {}
-      table.insert(forms_of[name], form)
-    end
+---@param target tideasm.TargetInfo
+---@param mnemonic string
+---@return tideasm.Form[]
+local function forms_on(target, mnemonic)
+  local forms = {}
+  for _, form in ipairs(description.forms(mnemonic) or {}) do
+    form.format, forms[#forms + 1] = form.format:lower(), form.sets[target.set] and form or nil
   end
-  catalog.unit:free()
+  return forms
+end
+
+---A function that tells whether llvm-mc may differ on an instruction, and whether it surely does. With both sizes of
+---a wave it takes the lines of either, where tideasm goes by the last.
+---@param tool tideasm.gen.Tool
+---@return fun(kind: string, text: string, reason: string?): boolean, boolean?
+local function dispute_finder(tool)
+  local unit, words = command.new_unit(flags_of(tool), false), table.concat(tool.flags, " ")
+  local target, forms_of, finders = description.target(unit), {}, {}
+  local has_both_sizes = words:find "+wavefrontsize32" and words:find "+wavefrontsize64"
+  unit:free()
   return function(kind, text, reason)
-    finders[kind] = finders[kind] or disputes.finder(catalog.target, kind)
-    for _, form in ipairs(forms_of[text:match "[%w_]+" or ""] or {}) do
-      if finders[kind]({ text = text, reason = reason, format = form.format }, form) then
-        return true
+    local mnemonic = text:match "[%w_]+" or ""
+    finders[kind] = finders[kind] or disputes.finder(target, kind)
+    forms_of[mnemonic] = forms_of[mnemonic] or forms_on(target, mnemonic)
+    for _, form in ipairs(is_llvm(tool) and forms_of[mnemonic] or {}) do
+      local dispute, is_sure = finders[kind]({ text = text, reason = reason }, form)
+      if dispute or has_both_sizes and (reason or text:find "vcc") then
+        return true, is_sure
       end
     end
     return false
@@ -149,11 +166,36 @@ local function assembled(tool, test)
       fails = true
     end
   end
+  -- A symbol that is never defined is an error here at the end. llvm-mc leaves a fixup, or else refuses it at once.
+  for number in pairs(is_llvm(tool) and listed or {}) do
+    if refused[number] and codes[number] then
+      listed[number], codes[number] = nil, nil
+    else
+      refused[number] = nil
+    end
+  end
   unit:free()
   local output =
     { listed = listed, above = above, refused = refused, level = "error", fails = fails, refuses_other = fails }
   output.rest = table.concat(rest, "\n")
   return output, codes
+end
+
+---The lines with a distance between labels, which is a number here and may be a fixup to llvm-mc.
+---@param test tideasm.gen.Test
+---@param codes table<integer, string>  of the lines that have no fixup
+---@return table<integer, true>
+local function with_distances(test, codes)
+  local is_label, found = {}, {}
+  for _, line in ipairs(test.lines) do
+    is_label[line.code:match "^%s*([%w_.$]+):" or false] = true
+  end
+  for number in pairs(codes) do
+    for word in test.lines[number].code:gmatch "[%w_.$]+:?" do
+      found[number] = found[number] or is_label[word]
+    end
+  end
+  return found
 end
 
 ---@param run tideasm.gen.Run
@@ -170,10 +212,12 @@ return function(run, test)
   else
     output, codes = assembled(tool, test)
   end
-  local is_disputed, unknown, first = dispute_finder(tool), {}, math.huge
+  local is_disputed, first = dispute_finder(tool), math.huge
+  local unknown = is_llvm(tool) and not tool.disassembles and with_distances(test, codes) or {}
   for number, reason in pairs(tool.disassembles and {} or output.refused) do
-    if is_disputed("refusals", test.lines[number].code, reason) then
-      unknown[number] = true
+    local may_be_taken, is_taken = is_disputed("refusals", test.lines[number].code, reason)
+    if may_be_taken then
+      unknown[number], output.refused[number] = true, not is_taken and reason or nil
     else
       first, output.fails = math.min(first, number), true
     end
@@ -191,8 +235,8 @@ return function(run, test)
   output.unknown, output.disputed, output.rest = unknown, {}, output.rest:gsub("[ \t]+", " ")
   for number, line in pairs(output.listed) do
     local text, encoding = line:match "^(.-) *; (encoding: .*)"
-    if text and is_disputed("disassembly", text) then
-      output.disputed[number], unknown[number] = encoding, tool.disassembles
+    if text and (is_disputed("disassembly", text) or not tool.disassembles and is_disputed("listing", text)) then
+      output.disputed[number], unknown[number] = encoding, tool.disassembles or unknown[number]
     end
   end
   if not tool.shows_errors then
