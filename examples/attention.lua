@@ -13,6 +13,10 @@ local ROWS, INSIDE = WAVES * mma.m, { inside = true }
 -- Scores are in powers of two, which is what the hardware raises.
 local SCALE = math.log(math.exp(1), 2) / math.sqrt(HEAD)
 
+-- From here on a scaled score has no fraction, and its rounding alone could overflow the weights. A row that gets so
+-- far is scaled by a power of two, which does not round. Its scores are too coarse to tell the difference.
+local COARSE, EXACT_SCALE = 2 ^ 24 / SCALE, 2 ^ math.ceil(math.log(SCALE, 2))
+
 -- A row's scores are taken relative to a base near their greatest. Moving that costs a pass over the result, so it
 -- stays until a score passes it by this much. The weights then fit every type, fp8 too.
 local SLACK = 7.0
@@ -55,7 +59,7 @@ return std.kernel({
   std.copy(queries, of_head("q", k.m, first), INSIDE)
 
   -- A lane has part of one row. `visible` counts the keys that it may see, from its first column on.
-  local base, total, visible = std.value "base", std.value "total", std.value "visible"
+  local base, scale, total, visible = std.value "base", std.value "scale", std.value "total", std.value "visible"
   local row, column = scores:origin()
   local last, masked = std.scalar "last key", std.scalar "first masked key"
   std.mov(visible, k.n)
@@ -70,7 +74,8 @@ return std.kernel({
     std.min(masked, masked, first)
   end
   std.sub(visible, visible, column)
-  std.mov(base, -1e30)
+  std.mov(base, -3e38)
+  std.mov(scale, SCALE)
   std.mov(total, 0)
   result:fill(0)
   powers:fill(-math.huge)
@@ -115,12 +120,17 @@ return std.kernel({
       std.copy(values, v_tile:transposed())
       std.multiply(result, weights, values)
       scores:reduce_rows(greatest, "fmax")
-      std.fmul(greatest, greatest, SCALE)
+      local own, exact = std.value "own scale", std.value "exact scale"
+      std.mov(exact, EXACT_SCALE)
+      std.fmax(own, greatest, -greatest)
+      std.compare(grown, own, ">f", COARSE)
+      std.mov(own, SCALE)
+      v_cndmask_b32(own, own, exact, grown)
+      std.fmul(greatest, greatest, own)
       std.fsub(factor, base, greatest)
       std.compare(grown, factor, "<f", -SLACK)
       v_cndmask_b32(base, base, greatest, grown)
-      local scale = std.scalar "scale"
-      std.mov(scale, SCALE)
+      v_cndmask_b32(scale, scale, own, grown)
       for index, piece in ipairs(scores.pieces) do
         std.fma(powers.pieces[index], piece, scale, -base)
       end

@@ -51,6 +51,14 @@ for _, target in ipairs(products.targets) do
       assert.near(0, products.attention(target, code, params, 1, 131, 100), 2 ^ -10)
       assert.near(0, products.attention(target, code, params, 3, 2, 1), 2 ^ -10)
     end)
+
+    it("examples/attention.lua is right for scores of any size", function()
+      local code = support.example(target, "attention.lua")
+      for _, magnitude in ipairs { 1e3, 1e5, 1e17 } do
+        assert.near(0, products.attention(target, code, {}, 1, 9, 70, { magnitude = magnitude }), 2 ^ -7)
+        assert.near(0, products.attention(target, code, {}, 1, 9, 1, { magnitude = magnitude }), 2 ^ -7)
+      end
+    end)
   end)
 end
 

@@ -70,18 +70,19 @@ end
 ---Returns the greatest error of O, and the counts of the run. Scores grow along the keys, so the base has to move.
 function products.attention(target, code, params, heads, m, n, options)
   local type, head = params.type or "bf16", params.head or 128
-  local function array(rows, seed, growth)
+  local magnitude = options and options.magnitude or 1
+  local function array(rows, seed, growth, factor)
     local buffer = sim.buffer(
       type,
       list(heads * rows * head, function(index)
-        return ((index + seed) * 2654435761 % 4099 / 2049.5 - 1) * (1 + growth * (index // head % rows))
+        return ((index + seed) * 2654435761 % 4099 / 2049.5 - 1) * (1 + growth * (index // head % rows)) * factor
       end)
     )
     return buffer, buffer:list()
   end
-  local q_buffer, q = array(m, 1, 0)
-  local k_buffer, k = array(n, 500, 0.125)
-  local v_buffer, v = array(n, 90000, 0)
+  local q_buffer, q = array(m, 1, 0, magnitude)
+  local k_buffer, k = array(n, 500, 0.125, magnitude)
+  local v_buffer, v = array(n, 90000, 0, 1)
   local o, rows = sim.buffer(type, heads * m * head), target.cpu:find "^gfx9" and 128 or 64
   local counts = sim.run {
     code = code,
