@@ -256,8 +256,8 @@ $(BUILD)/tideasm-dynamic: $(BUILD)/library.o $(COMMAND_OBJECTS)
 
 EXHAUSTION := $(BUILD)/tideasm-dynamic $(BUILD)/tests/exhaustion/shim.so $(BUILD)/tests/exhaustion/host
 test: $(EXHAUSTION)
-exhaustion: $(BUILD)/tideasm $(EXHAUSTION)
-	@$(LUA) tests/exhaustion/run.lua $(ARGS)
+exhaustion: stage $(EXHAUSTION) $(SPEC_HOST)
+	@$(or $(SPEC_HOST),$(LUA)) tests/exhaustion/run.lua $(ARGS)
 
 # It has no sanitizer, since it runs before one has started.
 $(BUILD)/tests/exhaustion/shim.so: tests/exhaustion/shim.c

@@ -33,6 +33,11 @@ describe("a lack of memory #starved", function()
     assert_clean({ ["kernel.hsaco"] = true, ["back.s"] = true }, "allocation", 4)
   end)
 
+  it("is not taken for a line to refuse, a file that is no object, or a step to draw again", function()
+    assert_clean({ ["updated.s"] = true, ["kernel.o"] = true, ["linked.hsaco"] = true }, "allocation", 20)
+    assert_clean({ ["gfx900-1.json"] = true }, "allocation", 4)
+  end)
+
   it("is reported from a script, and leaves the library's assembler fit for use", function()
     assert_clean({ ["library.o"] = true }, "allocation", 4)
   end)

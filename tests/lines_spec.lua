@@ -200,3 +200,9 @@ describe("a simulated fault", function()
     assert.equal(message() .. "\n    at a?b.s:" .. line + 1, message(true))
   end)
 end)
+
+it("a line table is no second fault in a source that ends inside a kernel", function()
+  local errors = command.errors '.file 1 "a.c"\n.loc 1 2\n.include "tideasm/std.inc"\nkernel k, 4\ns_nop 0'
+  assert.matches("^in.s:4:1: error: the block that begins here is never ended", errors)
+  assert.equal(1, select(2, errors:gsub("error:", "")))
+end)

@@ -1,6 +1,7 @@
 -- Writes and reads JSON. Members are written in the order of their names, and an empty table as a list.
 
 local lpeg = require "lpeg"
+local memory = require "tideasm.driver.memory"
 local sorted_keys = require "tideasm.sorted_keys"
 
 local ESCAPES = { ['"'] = '\\"', ["\\"] = "\\\\", ["\n"] = "\\n", ["\t"] = "\\t" }
@@ -75,7 +76,7 @@ end
 ---@param text string
 ---@return any  nil if it is no JSON, has a null, or is nested too deep
 local function decode(text)
-  local is_read, value = pcall(DOCUMENT.match, DOCUMENT, text)
+  local is_read, value = memory.try(DOCUMENT.match, DOCUMENT, text)
   return is_read and value or nil
 end
 

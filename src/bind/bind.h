@@ -19,6 +19,10 @@ static inline Unit *bind_use(lua_State *L, Unit *unit) {
 // For a Heap whose context is a Lua state.
 void bind_raise_exhausted(void *L);
 
+// Pushes a type's metatable, which is made on first use. Unlike luaL_newmetatable, it registers only one that is whole,
+// as memory may run out on the way. `more` may be NULL.
+void bind_push_metatable(lua_State *L, const char *name, const luaL_Reg *methods, const luaL_Reg *more);
+
 // As luaL_checkstack, which would call a lack of memory a stack overflow.
 static inline void bind_reserve_stack(lua_State *L, int slots) {
     if (!lua_checkstack(L, slots))

@@ -13,10 +13,10 @@ static int free_arena(lua_State *L) {
 }
 
 Arena *bind_push_arena(lua_State *L) {
+    static const luaL_Reg methods[] = {{"__close", free_arena}, {"__gc", free_arena}, {NULL, NULL}};
     ArenaBox *box = lua_newuserdatauv(L, sizeof *box, 0);
     *box = (ArenaBox){{.heap = &box->heap}, {bind_raise_exhausted, L}};
-    if (luaL_newmetatable(L, "tideasm.Arena"))
-        luaL_setfuncs(L, (const luaL_Reg[]){{"__close", free_arena}, {"__gc", free_arena}, {NULL, NULL}}, 0);
+    bind_push_metatable(L, "tideasm.Arena", methods, NULL);
     lua_setmetatable(L, -2);
     lua_toclose(L, -1);
     return &box->arena;

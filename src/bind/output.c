@@ -26,11 +26,7 @@ int bind_open_output(lua_State *L) {
     const char *path = luaL_optstring(L, 1, NULL);
     OutputFile *output = lua_newuserdatauv(L, sizeof *output, 0);
     output->descriptor = -1;
-    if (luaL_newmetatable(L, OUTPUT_TYPE)) {
-        luaL_setfuncs(L, methods, 0);
-        lua_pushvalue(L, -1);
-        lua_setfield(L, -2, "__index");
-    }
+    bind_push_metatable(L, OUTPUT_TYPE, methods, NULL);
     lua_setmetatable(L, -2);
     return output_open(output, path) ? 1 : luaL_fileresult(L, false, NULL);
 }

@@ -1,7 +1,7 @@
 // Preloaded into a program, this makes some of its calls fail.
-//   FAIL_KIND   "allocation", or "write" for each step of writing a file
-//   FAIL_FIRST  the number of the first such call to fail. With 0 none does, and their count goes to standard error.
-//   FAIL_COUNT  how many fail in a row
+//   FAIL_KIND   "allocation"; "module" for those that the Lua module's C makes; or "write" for each step of writing a
+//   file FAIL_FIRST  the number of the first such call to fail. With 0 none does, and their count goes to standard
+//   error. FAIL_COUNT  how many fail in a row
 #define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
 #include <dlfcn.h>
 #include <errno.h>
@@ -25,6 +25,7 @@
 typedef enum Kind { NOTHING, ALLOCATION, WRITE } Kind;
 
 static Kind chosen;
+static bool is_module_alone;
 static long first, count, calls;
 static int written = -1; // the descriptor that was last written to
 
@@ -38,6 +39,7 @@ __attribute__((constructor)) static void begin(void) {
     first = setting("FAIL_FIRST");
     count = setting("FAIL_COUNT");
     chosen = kind && strcmp(kind, "write") == 0 ? WRITE : ALLOCATION;
+    is_module_alone = kind && strcmp(kind, "module") == 0;
 }
 
 __attribute__((destructor)) static void end(void) {
@@ -53,19 +55,24 @@ static bool fails(Kind kind) {
     return true;
 }
 
+static bool allocation_fails(const void *caller) {
+    Dl_info found;
+    return (!is_module_alone || (dladdr(caller, &found) && strstr(found.dli_fname, "native.so"))) && fails(ALLOCATION);
+}
+
 void *malloc(size_t size) {
     REAL(malloc);
-    return fails(ALLOCATION) ? NULL : real(size);
+    return allocation_fails(__builtin_return_address(0)) ? NULL : real(size);
 }
 
 void *calloc(size_t members, size_t size) {
     REAL(calloc);
-    return fails(ALLOCATION) ? NULL : real(members, size);
+    return allocation_fails(__builtin_return_address(0)) ? NULL : real(members, size);
 }
 
 void *realloc(void *block, size_t size) {
     REAL(realloc);
-    return size && fails(ALLOCATION) ? NULL : real(block, size);
+    return size && allocation_fails(__builtin_return_address(0)) ? NULL : real(block, size);
 }
 
 int open(const char *path, int flags, ...) {

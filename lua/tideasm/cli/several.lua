@@ -33,8 +33,12 @@ local IS_SOURCE = { s = true, lua = true, asm = true }
 ---@return boolean
 function several.is_object(path)
   local is_plain = path ~= "-" and not IS_SOURCE[path:lower():match "%.(%a+)$"]
-  local file <close> = is_plain and select(2, core.real_path(path)) and io.open(path, "rb") or nil
-  local start = file and file:read(32) or ""
+  if not (is_plain and select(2, core.real_path(path))) then
+    return false
+  end
+  local opened, problem = io.open(path, "rb")
+  local file <close> = command.check_read(path, opened, problem and problem:sub(#path + 3))
+  local start = file:read(32) or ""
   return input.is_elf(start) or container.is_container(start) or container.is_bitcode(start)
 end
 

@@ -5,6 +5,7 @@ local command = require "tideasm.cli.command"
 local container = require "tideasm.container"
 local contents = require "tideasm.container.contents"
 local core = require "tideasm.core"
+local memory = require "tideasm.driver.memory"
 local picked = require "tideasm.check.picked"
 
 local input = {}
@@ -131,7 +132,7 @@ function input.open_elf(given, path, bytes, verb)
   end
   picked.expect(path, given.kernel and picked.names(file) or {}, given.kernel)
   -- A mode that the processor lacks is the file's fault, and none of the command line.
-  local made, unit = pcall(command.new_unit, setmetatable({ mcpu = id }, { __index = given }), true)
+  local made, unit = memory.try(command.new_unit, setmetatable({ mcpu = id }, { __index = given }), true)
   if not made then
     local status = id and command.BAD_INPUT or command.BAD_USAGE
     command.fail(status, "cannot %s '%s': %s", verb, path, (unit --[[@as table]]).message or unit)

@@ -45,6 +45,7 @@ local MOST_NAMES_COMPARED = 20000
 ---@field conditionals integer[]  the line of each open one, inverted after its .else
 ---@field exiting boolean?  .exitm has ended the repetition that is being read
 ---@field origins tideasm.check.Origins
+---@field last_source fun()[]  what scripts have left to the end
 ---@field end_actions fun()[]
 ---@field reader tideasm.Reader
 ---@field has_line_table boolean?  the source has numbered a file with .file
@@ -104,6 +105,7 @@ function Driver.new(unit, options)
     macros = {},
     conditionals = {},
     read_params = {},
+    last_source = {},
     end_actions = {},
     names_compared = 0,
     muted = {},
@@ -312,10 +314,12 @@ function Driver:read_source(path)
   return source, problem, is_absent
 end
 
----Has a function called after the last statement and before the fixups, in the order of asking.
+---Has a function called after the last statement and before the fixups, in the order of asking. Those that are
+---still part of the source come first, so that the others find all its code, and no capture open.
 ---@param action fun()
-function Driver:at_end(action)
-  table.insert(self.end_actions, action)
+---@param is_source boolean?
+function Driver:at_end(action, is_source)
+  table.insert(is_source and self.last_source or self.end_actions, action)
 end
 
 ---Calls a function that gives the unit more input, unless the input has ended. What it raises becomes a diagnostic.
@@ -342,8 +346,10 @@ local function resolve(driver)
   local unit, options, origins = driver.unit, driver.options, driver.origins
   unit.expansion:leave(0)
   unit.sections:close_gaps()
-  for _, action in ipairs(driver.end_actions) do
-    action()
+  for _, actions in ipairs { driver.last_source, driver.end_actions } do
+    for _, action in ipairs(actions) do
+      action()
+    end
   end
   if options.debug and not driver.has_line_table then
     -- A preprocessor's first line marker names the main file.

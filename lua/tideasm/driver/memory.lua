@@ -15,9 +15,19 @@ end
 ---Raises again what was caught, if it is a lack of memory.
 ---@param problem any
 function memory.pass_on(problem)
-  if problem == EXHAUSTED then
-    error(problem, 0)
+  if type(problem) == "string" and problem:sub(-#EXHAUSTED) == EXHAUSTED then
+    error(EXHAUSTED, 0)
   end
+end
+
+---As pcall with one result, but a lack of memory is not caught.
+---@param action function
+---@return boolean is_done
+---@return any  its result, or what was raised
+function memory.try(action, ...)
+  local is_done, result = pcall(action, ...)
+  memory.pass_on(not is_done and result)
+  return is_done, result
 end
 
 return memory

@@ -3,6 +3,7 @@
 
 local Reader = require "tideasm.dwarf.reader"
 local bisect = require "tideasm.check.bisect"
+local memory = require "tideasm.driver.memory"
 
 local SHF_COMPRESSED = 0x800
 local DWARF64 = 0xffffffff
@@ -216,7 +217,7 @@ local function search(file, bytes, addresses, found)
       length, offset_format = tables:read "<i8", "<i8"
     end
     local reader = Reader.new(tables:take(length))
-    pcall(function()
+    memory.try(function()
       local header, paths = read_header(reader, offset_format), {}
       each_row(reader, header, function(from, to, number, line, column)
         local at = 1 + bisect(addresses, function(address)
@@ -242,7 +243,7 @@ return function(file, addresses)
   local found = {}
   for _, section in ipairs(file.sections) do
     if section.name == ".debug_line" and section.flags & SHF_COMPRESSED == 0 then
-      pcall(search, file, section.bytes or "", addresses, found)
+      memory.try(search, file, section.bytes or "", addresses, found)
     end
   end
   return found

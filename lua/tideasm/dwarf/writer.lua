@@ -29,7 +29,9 @@ function writer.with_length(unit, body)
   local start, section = unit.sections:position()
   unit.sections:emit_bytes "\0\0\0\0"
   body()
-  unit.sections:patch(section, start, string.pack("<I4", unit.sections:position() - start - 4))
+  if not unit.diagnostics:failed() then -- or else the bytes may have been refused
+    unit.sections:patch(section, start, string.pack("<I4", unit.sections:position() - start - 4))
+  end
 end
 
 return writer

@@ -1,6 +1,7 @@
 -- Lays out a kernel's arguments: where its metadata says, each at its natural alignment, or as one packed block.
 
 local core = require "tideasm.sim.core"
+local memory = require "tideasm.driver.memory"
 local refuse = require "tideasm.sim.refuse"
 
 local arguments = {}
@@ -65,7 +66,7 @@ local show = arguments.show
 ---@param value any
 ---@return tideasm.sim.Scalar?  nil if it is none of that type
 function arguments.scalar(type, value)
-  local fits, buffer = pcall(core.buffer, type, { value or false })
+  local fits, buffer = memory.try(core.buffer, type, { value or false })
   return fits and setmetatable({ type = type, value = value, bytes = buffer:string() }, Scalar) or nil
 end
 

@@ -200,12 +200,7 @@ static void push_metatable(lua_State *L) {
         {"__close", code_collect},
         {NULL, NULL},
     };
-    if (!luaL_newmetatable(L, CODE_TYPE))
-        return;
-    luaL_setfuncs(L, methods, 0);
-    luaL_setfuncs(L, check_graph_methods, 0);
-    lua_pushvalue(L, -1);
-    lua_setfield(L, -2, "__index");
+    bind_push_metatable(L, CODE_TYPE, methods, check_graph_methods);
 }
 
 CheckBox *check_push_code(lua_State *L, const Target *target) {

@@ -56,6 +56,21 @@ void bind_raise_exhausted(void *L) {
     lua_error(L);
 }
 
+void bind_push_metatable(lua_State *L, const char *name, const luaL_Reg *methods, const luaL_Reg *more) {
+    if (luaL_getmetatable(L, name) != LUA_TNIL)
+        return;
+    lua_pop(L, 1);
+    lua_newtable(L);
+    set_string(L, "__name", name);
+    luaL_setfuncs(L, methods, 0);
+    if (more)
+        luaL_setfuncs(L, more, 0);
+    lua_pushvalue(L, -1);
+    lua_setfield(L, -2, "__index");
+    lua_pushvalue(L, -1);
+    lua_setfield(L, LUA_REGISTRYINDEX, name);
+}
+
 static void close_descriptor(Box *box) {
     if (box->descriptor >= 0)
         close(box->descriptor);
@@ -129,8 +144,12 @@ static int core_real_path(lua_State *L) {
     const char *path = luaL_checklstring(L, 1, &length);
     char real[PATH_MAX];
     struct stat status;
-    if (strlen(path) != length || !realpath(path, real) || stat(real, &status) != 0)
+    errno = 0;
+    if (strlen(path) != length || !realpath(path, real) || stat(real, &status) != 0) {
+        if (errno == ENOMEM)
+            bind_raise_exhausted(L);
         return 0;
+    }
     lua_pushstring(L, real);
     lua_pushboolean(L, S_ISREG(status.st_mode));
     return 2;

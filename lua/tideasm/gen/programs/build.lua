@@ -5,6 +5,7 @@ local add_step = require "tideasm.gen.programs.step"
 local blocks = require "tideasm.gen.programs.blocks"
 local check = require "tideasm.cli.commands.check"
 local library = require "tideasm.cli.library"
+local memory = require "tideasm.driver.memory"
 local new_random = require "tideasm.gen.random"
 local sim = require "tideasm.sim"
 local source_of = require "tideasm.gen.programs.source"
@@ -74,6 +75,7 @@ local function find_fixits(flags, text)
   if result.unit then
     result.unit:free()
   end
+  memory.pass_on(problem and problem.message)
   return not problem and (next(waits) and waits or nops) or nil, problem and problem.message
 end
 
@@ -114,8 +116,8 @@ return function(workshop, plan)
     return nil, problem
   end
   local assembled, output = library.run("assemble", workshop.flags, source), sim.buffer("u32", kernel.output)
-  local code = assert(assembled.output, assembled.report)
-  local has_run, fault = pcall(sim.run, { code = code, args = { sim.buffer("u32", kernel.input), output } })
+  local code = assembled.output or error(assembled.diagnostics[1].message, 0)
+  local has_run, fault = memory.try(sim.run, { code = code, args = { sim.buffer("u32", kernel.input), output } })
   if not has_run then
     return nil, tostring(fault)
   end

@@ -8,6 +8,7 @@ local core = require "tideasm.core"
 local description = require "tideasm.description"
 local disputes = require "tideasm.gen.disputes"
 local flags = require "tideasm.cli.flags"
+local memory = require "tideasm.driver.memory"
 local sorted_keys = require "tideasm.sorted_keys"
 
 ---@class tideasm.gen.Output
@@ -160,6 +161,7 @@ local function assembled(tool, test)
   end
   local fails = false
   for found in command.diagnostics(unit) do
+    memory.pass_on(found.message)
     if found.severity == "error" and is_own(found.path, found.line) then
       refused[found.line] = found.message
     elseif found.severity == "error" then
