@@ -46,61 +46,23 @@ void link_fill_build_id(const Linker *linker) {
 // Each input keeps its own note, as with ld.lld. The runtime reads them through comgr, which merges those whose
 // amdhsa.version is the first's, and which bring no second amdhsa.printf. It drops the others in silence.
 
-// As MessagePack has the keys, and the first with the start of its list of two.
+// The keys in MessagePack. VERSION includes the header of its array of two.
 static const char VERSION[] = "\xae"
                               "amdhsa.version\x92",
                   PRINTF[] = "\xad"
                              "amdhsa.printf";
 
-typedef struct Notes {
-    size_t count;
-    uint8_t newest[2];
-    const Input *printer;
-} Notes;
+// The contents of a metadata note, in the output section.
+typedef struct Document {
+    const Input *input;
+    char *bytes;
+    size_t size;
+    struct Document *next;
+} Document;
 
-typedef void NoteVisitor(Linker *linker, Notes *notes, const Input *input, char *document, size_t size);
-
-// What follows a key of the document's top level. Those sort after amdhsa.kernels, so it is sought from the end.
-static char *find_key(char *document, size_t size, const char *key, size_t following) {
-    size_t length = strlen(key);
-    for (size_t end = size; end >= length + following; end--) {
-        char *at = document + end - length - following;
-        if (*at == *key && memcmp(at, key, length) == 0)
-            return at + length;
-    }
-    return NULL;
-}
-
-static void survey(Linker *linker, Notes *notes, const Input *input, char *document, size_t size) {
-    const char *version = find_key(document, size, VERSION, 2);
-    if (version && version[0] >= 0 && version[1] >= 0 && memcmp(version, notes->newest, 2) > 0)
-        memcpy(notes->newest, version, 2);
-    if (!find_key(document, size, PRINTF, 0))
-        return;
-    if (notes->printer) {
-        const Source *first = notes->printer->location->source;
-        unit_error_at(linker->unit, input->location,
-                      "cannot link a second amdhsa.printf, after that of '%s': the runtime would drop its kernels; "
-                      "compile the two as one unit",
-                      first ? first->path : "");
-    }
-    notes->printer = input;
-}
-
-static void renew(Linker *linker, Notes *notes, const Input *input, char *document, size_t size) {
-    (void)linker, (void)input;
-    char *version = find_key(document, size, VERSION, 2);
-    if (version && version[0] >= 0 && version[1] >= 0)
-        memcpy(version, notes->newest, 2);
-}
-
-static void count(Linker *linker, Notes *notes, const Input *input, char *document, size_t size) {
-    (void)linker, (void)input, (void)document, (void)size;
-    notes->count++;
-}
-
-static void each_document(Linker *linker, Notes *notes, NoteVisitor *visit) {
+static Document *find_documents(Linker *linker) {
     static const char owner[] = "AMDGPU";
+    Document *first = NULL, **last = &first;
     for (const Input *input = linker->inputs; input; input = input->next) {
         uint64_t size = input->output && input->elf.type == SHT_NOTE ? input->elf.size : 0;
         for (uint64_t at = 0; at + NOTE_HEADER <= size;) {
@@ -108,18 +70,61 @@ static void each_document(Linker *linker, Notes *notes, NoteVisitor *visit) {
             uint64_t name_size = little_read(note, 4), length = little_read(note + 4, 4);
             uint64_t start = NOTE_HEADER + image_align(name_size, 4);
             if (at + start + length <= size && little_read(note + 8, 4) == NT_AMDGPU_METADATA &&
-                name_size == sizeof owner && memcmp(note + NOTE_HEADER, owner, sizeof owner) == 0)
-                visit(linker, notes, input, note + start, length);
+                name_size == sizeof owner && memcmp(note + NOTE_HEADER, owner, sizeof owner) == 0) {
+                Document document = {input, note + start, length, NULL};
+                *last = arena_copy(&linker->unit->arena, &document, sizeof document);
+                last = &(*last)->next;
+            }
             at += start + image_align(length, 4);
         }
     }
+    return first;
+}
+
+// What follows a key of the document's top level. Those sort after amdhsa.kernels, so it is sought from the end.
+static char *find_key(const Document *document, const char *key, size_t following) {
+    size_t length = strlen(key);
+    for (size_t end = document->size; end >= length + following; end--) {
+        char *at = document->bytes + end - length - following;
+        if (*at == *key && memcmp(at, key, length) == 0)
+            return at + length;
+    }
+    return NULL;
+}
+
+// The major and minor version, if each is a positive fixint of one byte; or NULL.
+static char *find_version(const Document *document) {
+    char *version = find_key(document, VERSION, 2);
+    return version && version[0] >= 0 && version[1] >= 0 ? version : NULL;
+}
+
+static void refuse_printf(Linker *linker, const Input *input, const Input *earlier) {
+    const Source *source = earlier->location->source;
+    unit_error_at(linker->unit, input->location,
+                  "cannot link a second amdhsa.printf, after that of '%s': the runtime would drop its kernels; "
+                  "compile the two as one unit",
+                  source ? source->path : "");
 }
 
 void link_unify_metadata(Linker *linker) {
-    Notes notes = {0};
-    each_document(linker, &notes, count);
-    if (notes.count < 2)
+    const Document *documents = find_documents(linker);
+    if (!documents || !documents->next)
         return;
-    each_document(linker, &notes, survey);
-    each_document(linker, &notes, renew);
+    char newest[2] = {0};
+    const Input *with_printf = NULL;
+    for (const Document *document = documents; document; document = document->next) {
+        const char *version = find_version(document);
+        if (version && memcmp(version, newest, 2) > 0)
+            memcpy(newest, version, 2);
+        if (find_key(document, PRINTF, 0)) {
+            if (with_printf)
+                refuse_printf(linker, document->input, with_printf);
+            with_printf = document->input;
+        }
+    }
+    for (const Document *document = documents; document; document = document->next) {
+        char *version = find_version(document);
+        if (version)
+            memcpy(version, newest, 2);
+    }
 }
