@@ -49,10 +49,6 @@ static const Operand *port_vgpr(const Attempt *half, unsigned port) {
     return operand && operand->kind == OPERAND_REGISTER && operand->reg.file == FILE_VGPR ? operand : NULL;
 }
 
-static bool is_same_register(Register a, Register b) {
-    return a.file == b.file && a.index == b.index && a.count == b.count;
-}
-
 static bool reads_bf16(const Shape *shape) {
     return shape->operand_count > 1 && shape_slots(shape)[1].type == TYPE_V2BF16;
 }
@@ -65,7 +61,7 @@ static bool check_banks(Attempt *x, const Attempt *y) {
     for (unsigned port = 0; port < SOURCE_PORTS; port++) {
         const Operand *first = port_vgpr(x, port), *second = port_vgpr(y, port);
         if (!first || !second ||
-            (is_same_register(first->reg, second->reg) && target_has(x->target, FEATURE_DUAL_SHARED_VGPRS)))
+            (register_equals(first->reg, second->reg) && target_has(x->target, FEATURE_DUAL_SHARED_VGPRS)))
             continue;
         unsigned banks = port + 1 == SOURCE_PORTS && x->shape->format == FORMAT_VOPD_X ? 2 : VGPR_BANKS;
         if ((unsigned)(second->reg.index - first->reg.index) % banks < first->reg.count)
@@ -114,7 +110,7 @@ static bool check_constant_bus(Attempt *x, const Attempt *y) {
             const Operand *operand = half->operands[i];
             bool is_new = is_scalar(operand);
             for (unsigned k = 0; k < count && is_new; k++)
-                is_new = !is_same_register(seen[k], operand->reg);
+                is_new = !register_equals(seen[k], operand->reg);
             if (!is_new)
                 continue;
             if (count + others >= MOST_SCALARS)

@@ -14,6 +14,10 @@ RegisterName register_name(Register reg);
 // What the registers of a numbered file start with: "v", "ttmp".
 const char *register_prefix(RegisterFile file);
 
+static inline bool register_equals(Register a, Register b) {
+    return a.file == b.file && a.index == b.index && a.count == b.count;
+}
+
 // A special register by its SpecialId.
 static inline Register register_special(unsigned id) {
     return (Register){FILE_SPECIAL, isa_specials[id].least, (uint16_t)id};

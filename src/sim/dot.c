@@ -38,10 +38,6 @@ static inline int64_t floored(double value) {
     return whole - ((double)whole > value);
 }
 
-static inline float flushed(float value) {
-    return f32_value((uint32_t)value_flushed(VALUE_f32, f32_bits(value)));
-}
-
 // A denormal factor is not normalised: it has its format's least exponent.
 static inline void multiply(Products *products, double a, int least_of_a, double b, int least_of_b) {
     products->at[products->count++] = a * b;
@@ -106,13 +102,13 @@ static inline double aligned_sum(const Products *products, double c, int least, 
 static inline float f32_sum(const Products *products, float c, uint32_t k, uint32_t invalid) {
     if (!(k & K_COMPLEMENTED_DOTS))
         return (float)aligned_sum(products, c, LEAST_F32, false, invalid) + 0.0F;
-    double sum = aligned_sum(products, flushed(c), NO_EXPONENT, true, invalid);
+    double sum = aligned_sum(products, f32_flushed(c), NO_EXPONENT, true, invalid);
     return fabsf((float)(2 * sum)) < 2 * FLT_MIN ? 0 : (float)sum;
 }
 
 // Before gfx11. No measurement of these is public.
 static inline float rounded_sum(double products, float c) {
-    return flushed((float)(products + flushed(c)));
+    return f32_flushed((float)(products + f32_flushed(c)));
 }
 
 // `exponent` is the mask of that field in each half.

@@ -38,10 +38,6 @@ static double median(double a, double b, double c) {
     return number_max(number_min(a, b), number_min(number_max(a, b), c));
 }
 
-static inline float flushed(float value) {
-    return f32_value((uint32_t)value_flushed(VALUE_f32, f32_bits(value)));
-}
-
 static inline double half(double value, uint32_t k) {
     return f16_value(value_f16_bits(value, k));
 }
@@ -174,12 +170,12 @@ static inline uint32_t copied_f16(uint32_t bits, uint32_t k) {
 
 // Of the axes, the one that is longest gives its value.
 static inline float by_axis(float x, float y, float z, float of_x, float of_y, float of_z) {
-    x = fabsf(flushed(x)), y = fabsf(flushed(y)), z = fabsf(flushed(z));
+    x = fabsf(f32_flushed(x)), y = fabsf(f32_flushed(y)), z = fabsf(f32_flushed(z));
     return z >= x && z >= y ? of_z : y >= x ? of_y : of_x;
 }
 
 static inline float signed_by(float axis, float value) {
-    return flushed(axis) < 0 ? -value : value;
+    return f32_flushed(axis) < 0 ? -value : value;
 }
 
 static inline float twice_axis(float axis) {

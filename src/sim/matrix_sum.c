@@ -67,11 +67,6 @@ WIDENED static void add_fused(const Summation *sum, unsigned row, unsigned colum
     }
 }
 
-static inline float flushed(float value) {
-    uint32_t bits = f32_bits(value);
-    return f32_value(bits & 0x7f800000 ? bits : bits & 0x80000000);
-}
-
 // A step has one pair of terms, or two.
 WIDENED static void add_pairwise(const Summation *sum, unsigned row, unsigned column, double *restrict d) {
     for (unsigned term = 0; term < sum->terms;) {
@@ -80,10 +75,11 @@ WIDENED static void add_pairwise(const Summation *sum, unsigned row, unsigned co
             const double a0 = factor_a(sum, row, term), *b0 = factors_b(sum, row, column, term);
             const double a1 = factor_a(sum, row, term + 1), *b1 = factors_b(sum, row, column, term + 1);
             for (unsigned j = 0; j < STRIP; j++)
-                total[j] = flushed(total[j] + flushed(flushed((float)(a0 * b0[j])) + flushed((float)(a1 * b1[j]))));
+                total[j] = f32_flushed(
+                    total[j] + f32_flushed(f32_flushed((float)(a0 * b0[j])) + f32_flushed((float)(a1 * b1[j]))));
         }
         for (unsigned j = 0; j < STRIP; j++)
-            d[j] = flushed(flushed((float)d[j]) + total[j]);
+            d[j] = f32_flushed(f32_flushed((float)d[j]) + total[j]);
     }
 }
 

@@ -19,6 +19,12 @@ static inline uint32_t f32_bits(float value) {
     return bits;
 }
 
+// A denormal becomes a zero of its sign.
+static inline float f32_flushed(float value) {
+    uint32_t bits = f32_bits(value);
+    return f32_value(bits & 0x7f800000 ? bits : bits & 0x80000000);
+}
+
 static inline double f64_value(uint64_t bits) {
     double value;
     memcpy(&value, &bits, sizeof value);

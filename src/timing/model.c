@@ -9,10 +9,6 @@ static inline Moment moment(uint64_t time, Stall cause) {
     return time << STALL_BITS | cause;
 }
 
-static inline uint64_t later(uint64_t a, uint64_t b) {
-    return a > b ? a : b;
-}
-
 typedef struct TimedGroup {
     struct TimedWave *waves;
     unsigned running, arrived;

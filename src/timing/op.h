@@ -16,6 +16,10 @@ typedef enum Stall { EACH_STALL(DECLARE_STALL) STALL_COUNT } Stall;
 
 extern const char *const timing_engine_names[ENGINE_COUNT], *const timing_stall_names[STALL_COUNT];
 
+static inline uint64_t later(uint64_t a, uint64_t b) {
+    return a > b ? a : b;
+}
+
 // Each register has a cell, which holds when its value is ready. A virtual register's is REAL_CELLS plus its index, and
 // whoever makes such ops may number those more densely.
 enum { REAL_CELLS = 1024 };

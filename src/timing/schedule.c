@@ -45,10 +45,6 @@ typedef struct Choice {
     uint64_t start;
 } Choice;
 
-static uint64_t later(uint64_t a, uint64_t b) {
-    return a > b ? a : b;
-}
-
 static uint64_t minus(uint64_t a, uint64_t b) {
     return a > b ? a - b : 0;
 }

@@ -62,10 +62,6 @@ unsigned inst_virtuals(Inst *inst, Register *found[static MOST_INST_REGISTERS]) 
 
 enum { BANKS = 4 };
 
-static bool are_same(Register a, Register b) {
-    return a.file == b.file && a.index == b.index && a.count == b.count;
-}
-
 // The lowest range like `reg` that starts in that bank, and meets no real register of the instruction.
 static Register free_range(Inst *inst, Register reg, unsigned bank) {
     Register *real[MOST_INST_REGISTERS];
@@ -88,7 +84,7 @@ static void stand_in(const Unit *unit, Inst *inst, Register *const *places, cons
         *places[i] = given[i];
     for (unsigned i = 0; i < count; i++, banks /= BANKS) {
         unsigned twin = 0;
-        while (!are_same(given[twin], given[i]))
+        while (!register_equals(given[twin], given[i]))
             twin++;
         unsigned kin = inst->y_mnemonic ? 0 : i;
         while (kin < i && virtual_of(unit, given[kin]) != virtual_of(unit, given[i]))
@@ -152,7 +148,7 @@ bool virtual_encode(Unit *unit, Inst *inst, Fault *fault) {
     // The encoder may have put in optional operands, and moved the others.
     for (unsigned real = inst_registers(inst, places, false); real-- > 0;) {
         for (unsigned i = 0; i < count; i++) {
-            if (are_same(*places[real], chosen[i]))
+            if (register_equals(*places[real], chosen[i]))
                 *places[real] = given[i];
         }
     }

@@ -231,8 +231,7 @@ static int range_text(lua_State *L) {
 // Only ranges under different leases are equal without being the same value.
 static int range_equals(lua_State *L) {
     const RegisterRange *a = script_to_range(L, 1), *b = script_to_range(L, 2);
-    lua_pushboolean(L, a && b && a->reg.file == b->reg.file && a->reg.index == b->reg.index &&
-                           a->reg.count == b->reg.count && a->flags == b->flags);
+    lua_pushboolean(L, a && b && register_equals(a->reg, b->reg) && a->flags == b->flags);
     return 1;
 }
 

@@ -21,7 +21,7 @@ static bool contains(Register range, Register single) {
         return single.file == range.file && single.index - range.index < range.count;
     for (unsigned i = 0; i < count_singles(range); i++) {
         Register part = single_of(range, i);
-        if (part.file == single.file && part.index == single.index && part.count == single.count)
+        if (register_equals(part, single))
             return true;
     }
     return false;

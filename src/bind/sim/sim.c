@@ -32,13 +32,6 @@ static uint64_t get_integer(lua_State *L, int table, const char *key, uint64_t m
     return pop_integer(L, key, 0, most);
 }
 
-static bool get_flag(lua_State *L, int table, const char *key) {
-    lua_getfield(L, table, key);
-    bool flag = lua_toboolean(L, -1);
-    lua_pop(L, 1);
-    return flag;
-}
-
 // It lasts as long as the table holds it.
 static const char *get_string(lua_State *L, int table, const char *key, size_t *size) {
     if (lua_getfield(L, table, key) != LUA_TSTRING)
@@ -62,8 +55,8 @@ static void read_target(lua_State *L, Target *target) {
         luaL_error(L, "the plan's processor is unknown");
     target_set(target, "wavefrontsize64", get_integer(L, PLAN, "wave_size", LANES) == LANES);
     target_set(target, "real-true16", true);
-    target_set(target, "sramecc", get_flag(L, PLAN, "has_sramecc"));
-    target_set(target, "cumode", !get_flag(L, PLAN, "is_wgp_mode"));
+    target_set(target, "sramecc", flag_field(L, PLAN, "has_sramecc"));
+    target_set(target, "cumode", !flag_field(L, PLAN, "is_wgp_mode"));
 }
 
 static void read_image(lua_State *L, SimRun *run, Region *region) {
@@ -94,7 +87,7 @@ static void read_region(lua_State *L, Region *region) {
     region->name = get_string(L, -1, "name", NULL);
     region->bytes = buffer->bytes;
     region->size = sim_bytes_of(buffer->type, buffer->length);
-    region->read_only = buffer->is_read_only || get_flag(L, -1, "is_read_only") ? region->size : 0;
+    region->read_only = buffer->is_read_only || flag_field(L, -1, "is_read_only") ? region->size : 0;
 }
 
 static void read_memory(lua_State *L, SimRun *run) {
@@ -135,8 +128,8 @@ static void read_launch(lua_State *L, Launch *launch) {
     launch->vgprs = (uint32_t)get_integer(L, PLAN, "vgprs", UINT32_MAX);
     launch->item_ids = (uint32_t)get_integer(L, PLAN, "item_ids", 3);
     launch->group_ids = (uint32_t)get_integer(L, PLAN, "group_ids", 7);
-    launch->wants_group_info = get_flag(L, PLAN, "wants_group_info");
-    launch->wants_scratch = get_flag(L, PLAN, "wants_scratch");
+    launch->wants_group_info = flag_field(L, PLAN, "wants_group_info");
+    launch->wants_scratch = flag_field(L, PLAN, "wants_scratch");
 }
 
 // Pushes a callback, and the wave as its first argument.
@@ -195,9 +188,9 @@ static int run_machine(lua_State *L) {
     machine->trace = lua_isnil(L, TRACE) ? NULL : trace;
     machine->entry = region_address(CODE_REGION) + get_integer(L, PLAN, "entry", UINT32_MAX);
     machine->most_steps = get_integer(L, PLAN, "max_steps", INT64_MAX);
-    machine->is_checked = !get_flag(L, PLAN, "unchecked");
+    machine->is_checked = !flag_field(L, PLAN, "unchecked");
     machine->named_barrier_count = (unsigned)get_integer(L, PLAN, "named_barriers", MOST_NAMED_BARRIERS);
-    machine->is_cluster = get_flag(L, PLAN, "is_cluster");
+    machine->is_cluster = flag_field(L, PLAN, "is_cluster");
     read_target(L, &machine->target);
     read_memory(L, run);
     Launch launch = {0};
