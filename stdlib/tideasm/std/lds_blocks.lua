@@ -57,14 +57,34 @@ local function has_unnamed(stream)
   return false
 end
 
+---@return table<string, true>  the names that std.lds has given
+local function given_names()
+  local names = {}
+  for _, block in ipairs(registers.lds_blocks()) do
+    names[block.name] = true
+  end
+  return names
+end
+
+---Sets the `block` of each access to the name that it was written with. Returns whether `find` may name the others:
+---not beside a name that std.lds did not give, which may stand for any part of the LDS.
+---@param accesses tideasm.std.Node[]
+---@return boolean
+function lds_blocks.set_written(accesses)
+  local is_given, can_find = given_names(), registers.lds_blocks()[2] ~= nil
+  for _, node in ipairs(accesses) do
+    local name = node.item.lds_block
+    node.block = type(name) == "string" and name or nil
+    can_find = can_find and (not node.block or is_given[node.block] == true)
+  end
+  return can_find
+end
+
 ---Whether blocks could spare the stream a wait, and it has no name of the user's own, which may stand for any part.
 ---@param stream tideasm.std.Stream
 ---@return boolean
 local function is_worth_naming(stream)
-  local names, is_worth = {}, false
-  for _, block in ipairs(registers.lds_blocks()) do
-    names[block.name] = true
-  end
+  local names, is_worth = given_names(), false
   for position = 1, #stream do
     local block = stream[position].lds_block
     if block and not names[block] and type(block) == "string" then

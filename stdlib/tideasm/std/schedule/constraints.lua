@@ -4,7 +4,6 @@ local dependences = require "tideasm.std.dependences"
 local lds_blocks = require "tideasm.std.lds_blocks"
 local marks = require "tideasm.std.marks"
 local padding = require "tideasm.std.schedule.padding"
-local registers = require "tideasm.std.registers"
 
 ---An access, a wait, a barrier or a fence.
 ---@class tideasm.std.Effect: tideasm.std.Node
@@ -159,21 +158,14 @@ end
 ---@param effects tideasm.std.Effect[]
 ---@param setting tideasm.std.Setting
 local function name_blocks(stream, effects, setting)
-  local accesses, has_stores, is_given = {}, false, {}
-  for _, block in ipairs(registers.lds_blocks()) do
-    is_given[block.name] = true
-  end
-  -- A name that std.lds did not give may stand for any part of the LDS, so beside one only names count.
-  local can_find = registers.lds_blocks()[2] ~= nil
+  local accesses, has_stores = {}, false
   for _, effect in ipairs(effects) do
     local in_lds = effect.memory and dependences.in_lds(effect.memory)
     if in_lds then
-      local name = effect.item.lds_block
-      effect.block = type(name) == "string" and name or nil
-      can_find = can_find and (not effect.block or is_given[effect.block])
       accesses[#accesses + 1], has_stores = effect, has_stores or in_lds == "store"
     end
   end
+  local can_find = lds_blocks.set_written(accesses)
   for _, effect in ipairs(can_find and has_stores and accesses[2] and accesses or {}) do
     if not effect.block then
       setting.blocks = setting.blocks or lds_blocks.by_item(stream, lds_blocks.find(stream))

@@ -101,17 +101,7 @@ end
 ---@param found table<integer, string>[]  for each stream, what is known of its blocks already
 ---@return boolean  whether a kernel may find more
 local function name_blocks(accesses, list, found)
-  local is_given, is_open = {}, false
-  for _, block in ipairs(registers.lds_blocks()) do
-    is_given[block.name] = true
-  end
-  -- A name that std.lds did not give may stand for any part of the LDS, so beside one only names count.
-  local can_find = registers.lds_blocks()[2] ~= nil
-  for _, node in ipairs(accesses) do
-    local name = node.item.lds_block
-    node.block = type(name) == "string" and name or nil
-    can_find = can_find and (not node.block or is_given[node.block])
-  end
+  local can_find, is_open = lds_blocks.set_written(accesses), false
   for _, node in ipairs(can_find and accesses or {}) do
     found[node.chain] = found[node.chain] or lds_blocks.find(list[node.chain])
     node.block = node.block or found[node.chain][node.position]
