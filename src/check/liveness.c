@@ -9,7 +9,7 @@
     {                                                                                                                  \
         &(live)->graph.items, &(live)->graph.blocks, &(live)->graph.worklist, &(live)->tracks, &(live)->values,        \
             &(live)->touches, &(live)->spans, &(live)->lookup, &(live)->exec_writes, &(live)->flag_writes,             \
-            &(live)->states, &(live)->calendars                                                                        \
+            &(live)->states, &(live)->bitmaps                                                                          \
     }
 
 static void add_track(Liveness *live, Register reg) {

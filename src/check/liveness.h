@@ -69,7 +69,7 @@ typedef struct Liveness {
     Buffer exec_writes; // the positions of the user's
     Buffer flag_writes; // for each flag that the library overwrites, the position and then the track
     Buffer states;      // of the blocks, for the register that is being followed
-    Buffer calendars;   // for placement.c
+    Buffer bitmaps;     // for placement.c
     bool is_indexed;    // some register is reached by an index
     bool is_crowded;    // so much is live that the rest was left out
     LiveFault fault;

@@ -121,7 +121,7 @@ static inline unsigned launch_items(const Launch *launch) {
 // The earlier instruction that has a part in a fault.
 typedef struct Cause {
     const struct Op *op; // NULL if there is none
-    uint8_t counter;     // for which the faulting instruction must wait, if that would mend it
+    uint8_t counter;     // for which the faulting instruction must wait, if a wait would fix it
     uint64_t count;
 } Cause;
 

@@ -11,13 +11,13 @@ local function read_field(driver, operands)
     return unit:error((".amdhsa_%s has no .amdhsa_kernel before it"):format(name))
   end
   local field, value = open.layout:field(name), core.read_field(unit)
-  local misfit = field and type(value) == "number" and descriptor.misfit(field, value --[[@as integer]])
+  local out_of_range = field and type(value) == "number" and descriptor.range_error(field, value --[[@as integer]])
   if not field then
     unit:error(open.layout:absence(name))
-  elseif misfit then
-    unit:error(misfit, 1, #operands)
+  elseif out_of_range then
+    unit:error(out_of_range, 1, #operands)
   end
-  if misfit or not field then
+  if out_of_range or not field then
     open.faulty = true
   end
 end

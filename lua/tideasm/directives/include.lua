@@ -113,9 +113,9 @@ local function include(driver, operands)
     return driver.unit:error 'expected the name of a file in quotes: .include "file"'
   end
   local source = find(driver, name, ".include", #operands)
-  local misfit = source and core.misfit(source)
-  if misfit then
-    driver.unit:error(("'%s' is %s"):format(name, misfit), 1, #operands)
+  local wrong_format = source and core.format_problem(source)
+  if wrong_format then
+    driver.unit:error(("'%s' is %s"):format(name, wrong_format), 1, #operands)
   elseif source then
     driver:assemble_source(source)
   end

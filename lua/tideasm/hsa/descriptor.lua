@@ -206,7 +206,7 @@ end
 ---@param row tideasm.DescriptorField
 ---@param value integer
 ---@return string?
-function descriptor.misfit(row, value)
+function descriptor.range_error(row, value)
   if value >> row.width ~= 0 then
     local most = (1 << row.width) - 1
     return (".amdhsa_%s is %d, and must be 0 %s %d"):format(row.name, value, most == 1 and "or" or "to", most)

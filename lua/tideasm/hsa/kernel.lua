@@ -39,10 +39,10 @@ local function encode(unit, layout, given)
         or unit.symbols:require(stated)
       is_sound = is_sound and value ~= nil
     end
-    local misfit = value and descriptor.misfit(field, value)
-    if misfit then
+    local out_of_range = value and descriptor.range_error(field, value)
+    if out_of_range then
       unit.diagnostics:revisit(given.locations[name])
-      unit:error(misfit)
+      unit:error(out_of_range)
       is_sound = false
     end
     numbers[name] = value

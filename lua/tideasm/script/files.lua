@@ -78,9 +78,9 @@ function files.new(session, builtins)
     if path then
       local file <close> = assert(io.open(path, "rb"))
       local text = assert(file:read "a")
-      local misfit = core.misfit(text)
-      if misfit then
-        error(("'%s' is %s"):format(path, misfit), 0)
+      local wrong_format = core.format_problem(text)
+      if wrong_format then
+        error(("'%s' is %s"):format(path, wrong_format), 0)
       end
       return session:load_file(path, text)
     end

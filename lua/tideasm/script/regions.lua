@@ -22,7 +22,7 @@ function makers.nowarn(session)
     end
     values.demand(type(fn) == "function", "nowarn takes a function after the names", fn)
     local _ <close> = setmetatable({}, { __close = regions.nowarn(session.driver, bits) })
-    return core.call_whole(fn, ...)
+    return core.call_without_yield(fn, ...)
   end
 end
 
@@ -33,7 +33,7 @@ function makers.lds_block(session)
     values.demand(is_offset or type(block) == "string", rule, block)
     values.demand(type(fn) == "function", "lds_block takes a function after the block", fn)
     local _ <close> = setmetatable({}, { __close = regions.lds_block(session.driver, block) })
-    return core.call_whole(fn, ...)
+    return core.call_without_yield(fn, ...)
   end
 end
 

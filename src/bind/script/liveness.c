@@ -36,7 +36,7 @@ static uint32_t check_position(lua_State *L, const Liveness *live, int index) {
 static const LiveValue *check_value(lua_State *L, const Liveness *live) {
     Register reg;
     const LiveValue *value = script_to_register(L, 2, &reg) ? live_value(live, reg) : NULL;
-    luaL_argcheck(L, value && live->calendars.size, 2, "no value of the stream, or no file has been begun");
+    luaL_argcheck(L, value && live->bitmaps.size, 2, "no value of the stream, or no file has been begun");
     return value;
 }
 

@@ -172,7 +172,7 @@ int bind_in_c_locale(lua_State *L) {
     return status == LUA_OK ? lua_gettop(L) : lua_error(L);
 }
 
-static int core_call_whole(lua_State *L) {
+static int core_call_without_yield(lua_State *L) {
     luaL_checkany(L, 1);
     lua_call(L, lua_gettop(L) - 1, LUA_MULTRET);
     return lua_gettop(L);
@@ -237,11 +237,11 @@ static int sources_text(lua_State *L) {
     return 1;
 }
 
-static int core_misfit(lua_State *L) {
+static int core_format_problem(lua_State *L) {
     const Source *source = lua_islightuserdata(L, 1) ? lua_touserdata(L, 1) : NULL;
     size_t size = source ? source->size : 0;
     const char *text = source ? source->text : luaL_checklstring(L, 1, &size);
-    lua_pushstring(L, source_misfit(text, size));
+    lua_pushstring(L, source_format_problem(text, size));
     return 1;
 }
 
@@ -468,9 +468,9 @@ int bind_open_core(lua_State *L) {
         {"open_output", bind_open_output},
         {"find_interpolation", core_find_interpolation},
         {"in_c_locale", bind_in_c_locale},
-        {"call_whole", core_call_whole},
+        {"call_without_yield", core_call_without_yield},
         {"suggest", core_suggest},
-        {"misfit", core_misfit},
+        {"format_problem", core_format_problem},
         {"is_same_file", core_is_same_file},
         {"make_folder", core_make_folder},
         {"real_path", core_real_path},

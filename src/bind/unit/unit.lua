@@ -159,7 +159,7 @@ function core.find_interpolation(text, index) end
 ---What a file is, and how to fix that, if its first bytes show that it is no source.
 ---@param file tideasm.Source|string  or its bytes
 ---@return string?
-function core.misfit(file) end
+function core.format_problem(file) end
 
 ---Calls a function in the C locale, since a host's own would change how numbers are written and strings are sorted.
 ---@param action function
@@ -169,7 +169,7 @@ function core.in_c_locale(action, ...) end
 ---Calls a function, which cannot yield.
 ---@param fn function
 ---@return any ...
-function core.call_whole(fn, ...) end
+function core.call_without_yield(fn, ...) end
 
 ---Returns "; did you mean 'NAME'?" for the name that is nearest to a misspelt word, or "" if none is near.
 ---@param word string

@@ -86,8 +86,8 @@ function types.expect(name, x, wanted)
   local is_word = not FLOATS[found] and #x == 1
   local is_held = wanted == "i32" and found ~= "u32" or wanted == "u32" and not SIGNED[found]
   if not (is_word and is_held) then
-    local mend = name == "convert" and "name its own type" or "convert it first"
-    fail("%s takes %s here, and %s; %s, or mov its bits to another register", name, wanted, statement(x), mend)
+    local hint = name == "convert" and "name its own type" or "convert it first"
+    fail("%s takes %s here, and %s; %s, or mov its bits to another register", name, wanted, statement(x), hint)
   end
 end
 

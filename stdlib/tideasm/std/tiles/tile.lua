@@ -307,7 +307,7 @@ function tiles.new(name, options)
   local left = target.limits.lds - setup.kernel("a tile").pool.lds_size
   if size > left then
     local fitting = layout.power_below(math.max(left * rows // size, 1))
-    local mend = fitting * size // rows <= left and ("%d rows of %d would fit"):format(fitting, columns)
+    local hint = fitting * size // rows <= left and ("%d rows of %d would fit"):format(fitting, columns)
       or "shrink the tiles before it"
     fail(
       "%s needs %d bytes of LDS, and %d of %s's %d are left; %s",
@@ -316,7 +316,7 @@ function tiles.new(name, options)
       left,
       target.name,
       target.limits.lds,
-      mend
+      hint
     )
   end
   for _, block in ipairs(registers.lds_blocks()) do
