@@ -93,6 +93,8 @@ int bind_warning(lua_State *L);
 int bind_format_diagnostic(lua_State *L);
 int bind_in_c_locale(lua_State *L);
 int bind_open_output(lua_State *L);
+// Pushes core.new.
+void bind_push_unit_constructor(lua_State *L);
 
 // Lets `require` find all our modules, of C and of Lua, before any on disk. The state must have the standard libraries.
 void bind_install(lua_State *L);
