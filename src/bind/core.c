@@ -137,11 +137,11 @@ static int core_suggest(lua_State *L) {
     return 1;
 }
 
-static int core_format_problem(lua_State *L) {
+static int core_source_rejection(lua_State *L) {
     const Source *source = lua_islightuserdata(L, 1) ? lua_touserdata(L, 1) : NULL;
     size_t size = source ? source->size : 0;
     const char *text = source ? source->text : luaL_checklstring(L, 1, &size);
-    lua_pushstring(L, source_format_problem(text, size));
+    lua_pushstring(L, source_rejection(text, size));
     return 1;
 }
 
@@ -155,7 +155,7 @@ int bind_open_core(lua_State *L) {
         {"in_c_locale", bind_in_c_locale},
         {"call_without_yield", core_call_without_yield},
         {"suggest", core_suggest},
-        {"format_problem", core_format_problem},
+        {"source_rejection", core_source_rejection},
         {"is_same_file", core_is_same_file},
         {"make_folder", core_make_folder},
         {"real_path", core_real_path},

@@ -39,7 +39,7 @@ function core.find_interpolation(text, index) end
 ---What a file is, and how to fix that, if its first bytes show that it is no source.
 ---@param file tideasm.Source|string  or its bytes
 ---@return string?
-function core.format_problem(file) end
+function core.source_rejection(file) end
 
 ---Calls a function in the C locale, since a host's own would change how numbers are written and strings are sorted.
 ---@param action function

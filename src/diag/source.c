@@ -78,7 +78,7 @@ static bool begins(const char *text, size_t size, const char *bytes, size_t coun
 }
 
 // Without a byte order mark, the wide encodings show by the zeros that pad the first characters.
-const char *source_format_problem(const char *text, size_t size) {
+const char *source_rejection(const char *text, size_t size) {
     if (begins(text, size, "\177ELF", 4))
         return "an ELF file, not a source; 'tideasm disasm' makes a source of it";
     unsigned zeros = 0;

@@ -35,7 +35,7 @@ Source *source_add(Sources *sources, const char *path, const char *text, size_t 
 // Adds a source with all that an open file holds. NULL, with errno set, if it cannot be read.
 Source *source_read(Sources *sources, const char *path, int descriptor);
 // What a file is, and how to fix that, if its first bytes show that it is no source; or NULL.
-const char *source_format_problem(const char *text, size_t size);
+const char *source_rejection(const char *text, size_t size);
 // The newest source of that path, or NULL.
 Source *source_find(const Sources *sources, const char *path);
 // The start of a line, counted from 1; NULL if there is no such line.

@@ -25,9 +25,9 @@ end
 ---@return integer status
 local function update(path, given, say)
   local old = select(2, input.read { path }):sub(1)
-  local wrong_format = core.format_problem(old)
-  if wrong_format then
-    command.fail(command.BAD_INPUT, "this is %s", wrong_format)
+  local rejection = core.source_rejection(old)
+  if rejection then
+    command.fail(command.BAD_INPUT, "this is %s", rejection)
   end
   local new = updated(path, old, given, say)
   if new ~= old and given.check then

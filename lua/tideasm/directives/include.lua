@@ -113,9 +113,9 @@ local function include(driver, operands)
     return driver.unit:error 'expected the name of a file in quotes: .include "file"'
   end
   local source = find(driver, name, ".include", #operands)
-  local wrong_format = source and core.format_problem(source)
-  if wrong_format then
-    driver.unit:error(("'%s' is %s"):format(name, wrong_format), 1, #operands)
+  local rejection = source and core.source_rejection(source)
+  if rejection then
+    driver.unit:error(("'%s' is %s"):format(name, rejection), 1, #operands)
   elseif source then
     driver:assemble_source(source)
   end

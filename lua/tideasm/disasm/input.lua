@@ -103,7 +103,7 @@ local IDENT_SIZE = 16
 ---@return boolean
 function input.is_source(path, bytes)
   input.refuse_foreign(path, bytes)
-  if not input.is_elf(bytes) and bytes:sub(1, IDENT_SIZE):find("\0", 1, true) and not core.format_problem(bytes) then
+  if not input.is_elf(bytes) and bytes:sub(1, IDENT_SIZE):find("\0", 1, true) and not core.source_rejection(bytes) then
     command.fail(command.BAD_INPUT, "'%s' is neither a source nor an ELF file", path)
   end
   return not input.is_elf(bytes)

@@ -385,9 +385,9 @@ end
 function Driver:main(path, source)
   self.path = path
   self:feed(function()
-    local wrong_format = core.format_problem(source)
-    if wrong_format then
-      self.unit.diagnostics:error_at(path, 1, "this file is " .. wrong_format)
+    local rejection = core.source_rejection(source)
+    if rejection then
+      self.unit.diagnostics:error_at(path, 1, "this file is " .. rejection)
     elseif path:sub(-4):lower() == ".lua" then
       require("tideasm.script").run_file(self, path, self.unit.sources:text(source))
     else

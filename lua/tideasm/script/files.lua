@@ -78,9 +78,9 @@ function files.new(session, builtins)
     if path then
       local file <close> = assert(io.open(path, "rb"))
       local text = assert(file:read "a")
-      local wrong_format = core.format_problem(text)
-      if wrong_format then
-        error(("'%s' is %s"):format(path, wrong_format), 0)
+      local rejection = core.source_rejection(text)
+      if rejection then
+        error(("'%s' is %s"):format(path, rejection), 0)
       end
       return session:load_file(path, text)
     end

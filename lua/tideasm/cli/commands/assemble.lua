@@ -38,9 +38,9 @@ local function assemble(given, is_listed, text)
       text = reader.sources:text(command.check_read(input, reader.sources:read(input)))
       reader:free()
     end
-    local wrong_format = core.format_problem(text)
-    if wrong_format then
-      fail(BAD_INPUT, "'%s' is %s", input or "<stdin>", wrong_format)
+    local rejection = core.source_rejection(text)
+    if rejection then
+      fail(BAD_INPUT, "'%s' is %s", input or "<stdin>", rejection)
     end
     setup.adopt_target(given, text)
   end
