@@ -7,7 +7,7 @@
 
 #include <stddef.h>
 
-#define TIDEASM_VERSION "0.1.0"
+#define TIDEASM_VERSION "0.2.0"
 
 #ifdef __GNUC__
 #define TIDEASM_API __attribute__((visibility("default")))

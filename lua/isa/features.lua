@@ -37,7 +37,7 @@ feature("preload_prologue", { gfx90a = true })                  -- a wave that p
 feature("user_sgprs_32",   { gfx125 = true })                   -- and not 16
 feature("ieee_mode",       { gfx6 = true, gfx12 = false })      -- MODE has the IEEE and DX10_CLAMP bits
 feature("fp16_overflow",   { gfx9 = true })
-feature("wgp_mode",        { gfx10 = true, gfx125 = false })    -- a work-group may span two compute units
+feature("wgp_mode",        { gfx10 = true, gfx125 = false })    -- a workgroup may span two compute units
 feature("prefetch",        { gfx11 = true })                    -- of a kernel's first instructions
 feature("long_prefetch",   { gfx12 = true })
 feature("round_robin",     { gfx12 = true })

@@ -12,7 +12,7 @@ static const Warning warnings[] = {
     {"kernel-end", "a path runs off the end of a kernel", GROUP_DEFAULT, true},
     {"kernel-entry", "a kernel or its descriptor is misaligned, or the descriptor leads to no code", GROUP_DEFAULT,
      true},
-    {"kernel-lds", "a kernel asks for more LDS than a work-group can have", GROUP_DEFAULT, true},
+    {"kernel-lds", "a kernel asks for more LDS than a workgroup can have", GROUP_DEFAULT, true},
     {"kernel-metadata", "the metadata names no descriptor, or disagrees with it", GROUP_DEFAULT, true},
     {"kernel-prefetch", "a descriptor has instructions prefetched from past the code", GROUP_DEFAULT, true},
     {"kernel-preload", "a kernel preloads arguments, and lacks the prologue that is then skipped", GROUP_DEFAULT, true},

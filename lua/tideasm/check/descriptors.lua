@@ -173,7 +173,7 @@ function descriptors.check(file, layout, kernels, findings)
     end
     local lds = layout:get(kernel.bytes, "group_segment_fixed_size")
     if lds > most_lds then
-      local format = "'%s' asks for %d bytes of LDS, but a work-group of %s has at most %d"
+      local format = "'%s' asks for %d bytes of LDS, but a workgroup of %s has at most %d"
       report("kernel-lds", 0, format, kernel.name, lds, layout.target.name, most_lds)
     end
     if kernel.reach then

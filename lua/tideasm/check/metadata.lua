@@ -185,7 +185,7 @@ function metadata.check(layout, documents, kernels, symbols, findings)
       end
       local group = number(entry[".max_flat_workgroup_size"])
       if group > most_group then
-        local format = ".max_flat_workgroup_size of '%s' is %d, but a work-group has at most %d work-items"
+        local format = ".max_flat_workgroup_size of '%s' is %d, but a workgroup has at most %d work-items"
         complain("kernel-metadata", ".max_flat_workgroup_size", nil, format, entry[".name"], group, most_group)
       end
       check_arguments(entry, complain)

@@ -98,7 +98,7 @@ end
 ---@field lds integer
 ---@field wave_size integer
 ---@field is_wgp_mode boolean
----@field least_group integer  the sizes that its work-groups may have
+---@field least_group integer  the sizes that its workgroups may have
 ---@field most_group integer
 
 ---The SIMDs that share an LDS.
@@ -109,12 +109,12 @@ local function simds_of(has, demand)
   return has.wgp_mode and not demand.is_wgp_mode and 2 or 4
 end
 
----How many work-groups fit on those, if each holds `most.waves`.
+---How many workgroups fit on those, if each holds `most.waves`.
 ---@param has table<string, true>
 ---@param most tideasm.Limits
 ---@param demand tideasm.Demand
 ---@param lds integer
----@param waves integer  of a work-group
+---@param waves integer  of a workgroup
 ---@return integer
 local function groups_of(has, most, demand, lds, waves)
   local units = demand.is_wgp_mode and 2 or 1
@@ -123,7 +123,7 @@ local function groups_of(has, most, demand, lds, waves)
   return math.min(simds_of(has, demand) * most.waves // waves, by_lds, waves > 1 and 16 * units or math.maxinteger)
 end
 
----The waves on the fullest SIMD, as whole work-groups fill the SIMDs, with the best size of group.
+---The waves on the fullest SIMD, as whole workgroups fill the SIMDs, with the best size of group.
 ---@param has table<string, true>
 ---@param most tideasm.Limits
 ---@param demand tideasm.Demand
@@ -167,7 +167,7 @@ function limits.occupancy(target, demand)
   return waves, bound
 end
 
----How many work-groups of the demand's largest size are resident at once, on the SIMDs that share an LDS.
+---How many workgroups of the demand's largest size are resident at once, on the SIMDs that share an LDS.
 ---@param target tideasm.Target
 ---@param demand tideasm.Demand
 ---@return integer groups

@@ -22,7 +22,7 @@ v, s, a, ttmp, vcc, exec, m0 = nil, nil, nil, nil, nil, nil, nil
 ---@field agprs integer
 ---@field vector_registers integer  of both kinds together
 ---@field sgprs integer  the numbered ones, beside all the special ones
----@field lds integer  bytes for a work-group
+---@field lds integer  bytes for a workgroup
 ---@field group_size integer  in work-items
 ---@field waves integer  on a SIMD
 
