@@ -61,5 +61,7 @@ def differences(path: Path, is_simulated: bool) -> list[str]:
 
 if __name__ == "__main__":
     paths = [Path(word) for word in sys.argv[1:] if word != "--simulate"]
-    found = [line for path in paths for line in differences(path, "--simulate" in sys.argv)]
-    sys.exit("\n".join(found) or None if paths else __doc__)
+    if not paths:
+        sys.exit(__doc__)
+    if found := [line for path in paths for line in differences(path, "--simulate" in sys.argv)]:
+        sys.exit("\n".join(found))

@@ -54,9 +54,9 @@ describe("a program", function()
   it("is made again by its first line", function()
     local files = generate(
       "-mcpu=gfx900 -format=vop2 -random=3 -seed=5 'v_*_f32'",
-      [[eval "$(sed -n '1s/^; //p' out/gfx900-7.s) -o again"]]
+      [[eval "$(sed -n '1s/^; //p' out/gfx900-7.s) -o new/again"]]
     )
-    assert.equal(files["out/gfx900-7.json"], assert(files["again/gfx900-7.json"]))
+    assert.equal(files["out/gfx900-7.json"], assert(files["new/again/gfx900-7.json"]))
     assert.not_equal(files["out/gfx900-6.json"], files["out/gfx900-7.json"])
   end)
 
@@ -80,17 +80,41 @@ describe("a program", function()
     assert.is_true(seen.NaN and seen[0x7f800000] and seen[0] and seen[0x45674321])
   end)
 
+  it("stores the MODE that a step sets, and puts the old one back", function()
+    local files = generate "-mcpu=gfx1100 -random=1 s_round_mode"
+    local program, others, count = programs_in(files)[1], {}, 0
+    for _, result in ipairs(program.results) do
+      local mode = program.expected[result.first + 1]
+      if result.of == "MODE" and mode ~= 0 then
+        assert.equal(tonumber(result.instruction:match "%d+$"), mode & 15)
+        others[mode >> 4], count = true, count + 1
+      end
+    end
+    assert.is_true(count > 12)
+    assert.is_nil(next(others, (next(others))))
+  end)
+
+  it("keeps clear of gfx11's carry in a scratch address", function()
+    local lines = under_test(generate "-mcpu=gfx1100 -random=1 scratch_load_u8"["out/gfx1100-1.s"])
+    assert.matches("offset:", table.concat(lines))
+    for _, line in ipairs(lines) do
+      assert.equal(0, (line:match "offset:(%d+)" or 0) % 4)
+    end
+  end)
+
   it("has a tolerance for transcendental results alone", function()
     local tolerances = {}
-    for _, program in ipairs(programs_in(generate "-mcpu=gfx900 -random=2 v_rcp_f16 v_sqrt_f64 v_sin_f32 v_add_f32")) do
+    for _, program in
+      ipairs(programs_in(generate "-mcpu=gfx700 -random=2 v_rsq_clamp_f32 v_sqrt_f64 v_sin_f32 v_add_f32"))
+    do
       for _, result in ipairs(program.results) do
         local tolerance = result.tolerance
         local kind = tolerance and tolerance.type .. (tolerance.absolute == tolerance.relative and " near 0" or "")
-        tolerances[result.instruction:match "^v_%a+_f%d+" or "other"] = kind or false
+        tolerances[result.instruction:match "^v_%a+" or "other"] = kind or false
       end
     end
     tolerances.other = nil
-    assert.same({ v_rcp_f16 = "f16", v_sqrt_f64 = "f64", v_sin_f32 = "f32 near 0", v_add_f32 = false }, tolerances)
+    assert.same({ v_rsq = "f32", v_sqrt = "f64", v_sin = "f32 near 0", v_add = false }, tolerances)
   end)
 end)
 
@@ -132,7 +156,7 @@ describe("gen -kind=programs", function()
     ["-mcpu=gfx900 -mcpu=gfx942 -random=1 -o out"] = "takes one -mcpu",
     ["-mcpu=gfx600 -random=1 -o out"] = "gfx600 is not simulated",
     ["-mcpu=gfx900 -random=1 -o out s_memtime"] = "a program can hold none of these",
-    ["-mcpu=gfx900 -random=1 -o no/such/out"] = "cannot make the folder 'no/such/out'",
+    ["-mcpu=gfx900 -random=1 -o /dev/null/out"] = "cannot make the folder '/dev/null/out'",
   } do
     it("refuses " .. arguments, function()
       local run = command.run("gen -kind=programs " .. arguments)

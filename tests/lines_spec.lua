@@ -206,3 +206,8 @@ it("a line table is no second fault in a source that ends inside a kernel", func
   assert.matches("^in.s:4:1: error: the block that begins here is never ended", errors)
   assert.equal(1, select(2, errors:gsub("error:", "")))
 end)
+
+it("a capture that is begun at the end is an error, after an earlier one too", function()
+  local run = command.run("-mcpu=gfx900 in.lua", { ["in.lua"] = "begin_capture()() at_end(begin_capture)" })
+  assert.matches("the block that begins here is never ended", run.stderr, 1, true)
+end)

@@ -59,6 +59,7 @@ feature("flat_scratch_address", { gfx9 = true })                -- and not an of
 feature("keeps_high_half",     { gfx10 = true })                -- of the register, with any 16-bit result of the VALU
 feature("gpr_indexing",        { gfx8 = true, gfx10 = false })  -- MODE can add M0 to the numbers of VGPRs
 feature("vskip",               { gfx6 = true, gfx10 = false })  -- MODE can make a wave skip vector instructions
+feature("small_angles",        { gfx6 = true, gfx9 = false })   -- v_sin and v_cos take at most 256 turns
 feature("dot2_ignores_clamp",  { gfx11 = true })
 feature("dot2_repeats_constant", { gfx11 = true })              -- an inline one, in both halves of a source
 feature("negative_float8_nan", { gfx12 = true, gfx125 = false }) -- conversions have one NaN, and keep an infinity

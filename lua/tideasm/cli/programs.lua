@@ -44,10 +44,20 @@ local function open_workshop(given)
     choices[#choices + 1] = " " .. quoted(pattern)
   end
   local function title(seed)
-    local words = "tideasm gen %s -kind=programs -random=1 -seed=%d%s"
+    local words = "tideasm gen %s -kind=programs -random=1 -seed=%d -o .%s"
     return words:format(table.concat(flags, " "), seed, table.concat(choices))
   end
   return { catalog = Catalog.new(given), flags = flags, title = title }
+end
+
+---@param path string
+local function make_folder(path)
+  for after in path:gmatch "[^/]+()" do
+    local is_there, problem = core.make_folder(path:sub(1, after - 1))
+    if not is_there then
+      command.fail(command.BAD_INPUT, "cannot make the folder '%s': %s", path, problem)
+    end
+  end
 end
 
 ---The JSON comes last, so the other two are whole where it is.
@@ -57,7 +67,8 @@ end
 ---@return string  the path of the JSON
 local function write(program, given, suffix)
   local kernel = program.kernel
-  local name = ("%s-%d%s"):format(kernel.catalog.target.name, program.plan.seed, suffix)
+  local size = kernel.features.wave32 and kernel.lanes == 64 and "-wave64" or ""
+  local name = ("%s%s-%d%s"):format(kernel.catalog.target.name, size, program.plan.seed, suffix)
   local path = given.o:gsub("/*$", "/", 1) .. name
   command.write_text(path .. ".s", program.source)
   command.write_text(path .. ".hsaco", program.code)
@@ -98,6 +109,7 @@ local function reduce(workshop, program, given, failure)
       == failure
   end)
   local path = write(smallest, given, "-reduced")
+  failure_of(("(%s %s)"):format(given.reduce, quoted(path))) -- to show how it fails
   local outcome = smallest.plan[1] and ("%d of %d steps are left"):format(#smallest.plan, #program.plan)
   command.print(("%s: %s"):format(path, outcome or "the command fails even on this program, which has no steps"))
 end
@@ -117,10 +129,7 @@ return function(given, formats, count, seed)
   elseif not subjects[1] then
     command.fail(command.BAD_USAGE, "a program can hold none of these instructions; the manual lists what is left out")
   end
-  local is_there, problem = core.make_folder(given.o)
-  if not is_there then
-    command.fail(command.BAD_INPUT, "cannot make the folder '%s': %s", given.o, problem)
-  end
+  make_folder(given.o)
   for index = 0, count - 1 do
     local program = programs.draw(workshop, subjects, seed + index)
     local path = write(program, given, "")

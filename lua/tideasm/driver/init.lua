@@ -45,8 +45,7 @@ local MOST_NAMES_COMPARED = 20000
 ---@field conditionals integer[]  the line of each open one, inverted after its .else
 ---@field exiting boolean?  .exitm has ended the repetition that is being read
 ---@field origins tideasm.check.Origins
----@field last_source fun()[]  what scripts have left to the end
----@field end_actions fun()[]
+---@field end_actions table<tideasm.EndStage, fun()[]>
 ---@field reader tideasm.Reader
 ---@field has_line_table boolean?  the source has numbered a file with .file
 ---@field ended boolean?  by .end
@@ -105,8 +104,7 @@ function Driver.new(unit, options)
     macros = {},
     conditionals = {},
     read_params = {},
-    last_source = {},
-    end_actions = {},
+    end_actions = { source = {}, captures = {}, output = {} },
     names_compared = 0,
     muted = {},
     lds_regions = { open = {}, numbers = {}, count = 0 },
@@ -314,12 +312,14 @@ function Driver:read_source(path)
   return source, problem, is_absent
 end
 
----Has a function called after the last statement and before the fixups, in the order of asking. Those that are
----still part of the source come first, so that the others find all its code, and no capture open.
+---What scripts have left to the end comes first, so that the output has all their code, and no capture is then open.
+---@alias tideasm.EndStage "source"|"captures"|"output"
+
+---Has a function called after the last statement and before the fixups; within a stage, in the order of asking.
 ---@param action fun()
----@param is_source boolean?
-function Driver:at_end(action, is_source)
-  table.insert(is_source and self.last_source or self.end_actions, action)
+---@param stage tideasm.EndStage?  "output" by default
+function Driver:at_end(action, stage)
+  table.insert(self.end_actions[stage or "output"], action)
 end
 
 ---Calls a function that gives the unit more input, unless the input has ended. What it raises becomes a diagnostic.
@@ -346,8 +346,8 @@ local function resolve(driver)
   local unit, options, origins = driver.unit, driver.options, driver.origins
   unit.expansion:leave(0)
   unit.sections:close_gaps()
-  for _, actions in ipairs { driver.last_source, driver.end_actions } do
-    for _, action in ipairs(actions) do
+  for _, stage in ipairs { "source", "captures", "output" } do
+    for _, action in ipairs(driver.end_actions[stage]) do
       action()
     end
   end

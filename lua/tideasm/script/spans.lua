@@ -14,7 +14,7 @@ function makers.begin_capture(session)
         session.driver:error_at(begun.location, "the block that begins here is never ended")
       end
     end
-  end, true)
+  end, "captures")
   return function()
     local begun = { location = unit.diagnostics:keep_location() }
     begun.stream, begun.capture = core.open_capture()
@@ -36,7 +36,7 @@ function makers.at_end(session)
     values.expect(fn, "function", "at_end takes a function")
     session.driver:at_end(function()
       session:call(fn)
-    end, true)
+    end, "source")
   end
 end
 

@@ -80,7 +80,8 @@ end
 return function(pattern, does, random)
   local catalog, memory = pattern.catalog, assert(does.memory)
   local stride = (memory.format or memory.size == 12) and 16 or assert(memory.size)
-  local alignment = math.min(math.max(stride, memory.lds and 4 or 1), 16)
+  -- On gfx11 an address in scratch is swizzled wrongly if adding its VGPR carries out of the low two bits.
+  local alignment = math.min(math.max(stride, (memory.lds or memory.space == "scratch") and 4 or 1), 16)
   local offset = alignment * random:integer(0, memory.space == "scratch" and 6 or 15)
   if not has_offset(pattern) or memory.space == "flat" and catalog.target.features.flat_offset_bug then
     offset = 0

@@ -19,6 +19,7 @@ local source_of = require "tideasm.gen.programs.source"
 ---@class tideasm.programs.Plan
 ---@field [integer] tideasm.programs.Step
 ---@field seed integer  of the data and of MODE
+---@field is_part boolean?  of the one that the seed gives
 
 ---@class tideasm.programs.Program
 ---@field plan tideasm.programs.Plan
@@ -109,9 +110,10 @@ end
 return function(workshop, plan)
   local kernel = write_steps(workshop.catalog, plan)
   if not kernel then
-    return nil, "the encoder takes no line that was drawn"
+    return nil, "no line was found that both tideasm and llvm-mc take"
   end
-  local source, problem = mend(workshop.flags, source_of(kernel, workshop.title(plan.seed), new_random(plan.seed)))
+  local title = (plan.is_part and "reduced from: " or "") .. workshop.title(plan.seed)
+  local source, problem = mend(workshop.flags, source_of(kernel, title, new_random(plan.seed)))
   if not source then
     return nil, problem
   end

@@ -13,7 +13,7 @@ local DRAWS_FOR_AN_INSTRUCTION, MOST_DRAWS = 8, 200
 ---@param keeps fun(index: integer): boolean
 ---@return tideasm.programs.Plan
 local function part_of(plan, keeps)
-  local part = { seed = plan.seed }
+  local part = { seed = plan.seed, is_part = true }
   for index, step in ipairs(plan) do
     part[#part + 1] = keeps(index) and step or nil
   end
@@ -86,23 +86,29 @@ end
 function programs.reduce(workshop, program, fails)
   local function try(plan)
     local smaller = build(workshop, plan)
-    program = smaller and fails(smaller) and smaller or program
+    if smaller and fails(smaller) then
+      program = smaller
+    end
     return program == smaller
   end
   local length = #program.plan
   while length > 0 do
-    local first, has_shrunk = 1, false
+    local first, before = 1, program
     while first <= #program.plan do
-      local is_needless = try(part_of(program.plan, function(index)
+      local without = part_of(program.plan, function(index)
         return index < first or index >= first + length
-      end))
-      first, has_shrunk = is_needless and first or first + length, has_shrunk or is_needless
+      end)
+      if not try(without) then
+        first = first + length
+      end
     end
-    length = length == 1 and has_shrunk and 1 or length // 2
+    if length > 1 or program == before then
+      length = length // 2
+    end
   end
   for index, step in ipairs(program.plan) do
     if step.block then
-      local plan = { seed = program.plan.seed, table.unpack(program.plan) }
+      local plan = { seed = program.plan.seed, is_part = true, table.unpack(program.plan) }
       plan[index] = { forms = step.forms, seed = step.seed }
       try(plan)
     end

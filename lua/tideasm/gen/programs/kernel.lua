@@ -44,6 +44,7 @@ local Kernel = {
   POINTERS = { input = 4, output = 6 }, -- the first of two SGPRs
   RESOURCES = { input = 8, output = 12 }, -- of four, where the target has no global instructions
   LOOP_COUNT = "s16",
+  SAVED_MODE = "s17",
   PAIR = 18, -- two SGPRs for passing values
   LANE_OFFSET = "v1", -- 4 times the lane's number
   ADDRESS = "v2",

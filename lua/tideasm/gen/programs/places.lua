@@ -233,6 +233,12 @@ return function(kernel, instruction, random)
     keepers[1] = fill(self, "lds", accessed.offset + rest, memory.size > 4 and not memory.format and 4 or 1, true)
     kernel:add("s_mov_b32", "m0, %d", rest)
   end
-  keepers[#keepers + 1] = (({ lds = place_in_lds, scratch = place_in_scratch })[memory.space] or place_in_global)(self)
+  if memory.space == "lds" then
+    table.insert(keepers, place_in_lds(self))
+  elseif memory.space == "scratch" then
+    table.insert(keepers, place_in_scratch(self))
+  else
+    place_in_global(self)
+  end
   return keepers
 end

@@ -10,6 +10,8 @@ local values = require "tideasm.gen.programs.values"
 -- a float of any width.
 local UNWRITTEN = 0x45674321
 
+local MODE = "hwreg(1, 0, 8)" -- its bits for rounding and denormals
+
 -- AMD's manuals allow 1 ulp, and 5 were measured. An f64 has the digits of an f32, so only its high dword is kept. Any
 -- denormal may be flushed.
 local TOLERANCES = {
@@ -192,6 +194,9 @@ return function(kernel, forms, random)
   if is_branch then
     kernel:add("s_mov_b32", "s%d, 1", kernel.PAIR)
   end
+  if instruction.sets_mode then
+    kernel:add("s_getreg_b32", "%s, %s", kernel.SAVED_MODE, MODE)
+  end
   kernel:add_line("  " .. instruction.text .. " ; under test")
   if is_branch then
     kernel:add("s_mov_b32", "s%d, 0", kernel.PAIR)
@@ -200,6 +205,11 @@ return function(kernel, forms, random)
   keep_specials(kernel, specials, is_masked)
   if is_branch then
     kernel:keep("s" .. kernel.PAIR, "whether it was taken")
+  end
+  if instruction.sets_mode then
+    kernel:add("s_getreg_b32", "s%d, %s", kernel.PAIR, MODE)
+    kernel:add("s_setreg_b32", "%s, %s", MODE, kernel.SAVED_MODE)
+    kernel:keep("s" .. kernel.PAIR, "MODE")
   end
   keep_operands(kernel, instruction)
   for _, keep in ipairs(keepers) do

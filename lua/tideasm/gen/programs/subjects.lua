@@ -64,9 +64,10 @@ local function is_fit(catalog, form)
   end
   if does.memory then
     return (has_address or does.memory.space == "scratch") and is_fit_access(does.memory, does.class)
+  elseif does.class == "vmem" and slots[1] then -- an address of no known use
+    return false
   end
-  local has_unknown_address = does.class == "vmem" and slots[1] ~= nil
-  return not has_unknown_address and (does.flow == "next" or does.flow == "branch" or does.flow == "jump")
+  return does.flow == "next" or does.flow == "branch" or does.flow == "jump"
 end
 
 ---@param catalog tideasm.gen.Catalog
@@ -76,8 +77,10 @@ return function(catalog, forms)
   local subjects, of_row = {}, {}
   for _, form in ipairs(forms) do
     if is_fit(catalog, form) then
-      subjects[#subjects + 1] = not of_row[form.row] and {} or nil
-      of_row[form.row] = of_row[form.row] or subjects[#subjects]
+      if not of_row[form.row] then
+        of_row[form.row] = {}
+        table.insert(subjects, of_row[form.row])
+      end
       table.insert(of_row[form.row], form)
     end
   end

@@ -27,6 +27,7 @@ end
 ---@return tideasm.programs.Type any  zeros, denormals, infinities, NaNs, ties, the ends of integers, and plain numbers
 ---@return tideasm.programs.Type plain  with so few edges that most sums of many products have none
 ---@return tideasm.programs.Type small  whole numbers from -3 to 3, whose sums of products are exact in any order
+---@return tideasm.programs.Type angle  below 256
 local function floats(bits, fraction_bits)
   local top, half = (1 << bits - 1 - fraction_bits) - 1, 1 << fraction_bits - 1
   local bias, ones = top // 2, 2 * half - 1
@@ -43,7 +44,7 @@ local function floats(bits, fraction_bits)
   end
   local function draw_plain(random)
     local cleared = random:one_in(2) and random:integer(0, fraction_bits) or 0
-    local exponent = math.min(bias + random:integer(-6, 8), top - 1)
+    local exponent = bias + random:integer(-7, 7)
     return signed(random, exponent << fraction_bits | (random:bits() & ones) >> cleared << cleared)
   end
   local function mixed(edges_in_200)
@@ -56,7 +57,7 @@ local function floats(bits, fraction_bits)
   local function draw_small(random)
     return random:one_in(7) and 0 or signed(random, random:pick(whole))
   end
-  return mixed(125), mixed(3), { bits = bits, draw = draw_small }
+  return mixed(125), mixed(3), { bits = bits, draw = draw_small }, mixed(0)
 end
 
 ---@param bits integer
@@ -81,9 +82,9 @@ local TYPES = {
   -- Two places out of four, of which the first is less.
   sparse_index = one_of(4, { 0x4, 0x8, 0x9, 0xc, 0xd, 0xe }),
 }
-TYPES.f16, TYPES.plain_f16, TYPES.small_f16 = floats(16, 10)
+TYPES.f16, TYPES.plain_f16, TYPES.small_f16, TYPES.angle_f16 = floats(16, 10)
 TYPES.bf16, TYPES.plain_bf16, TYPES.small_bf16 = floats(16, 7)
-TYPES.f32, TYPES.plain_f32, TYPES.small_f32 = floats(32, 23)
+TYPES.f32, TYPES.plain_f32, TYPES.small_f32, TYPES.angle_f32 = floats(32, 23)
 TYPES.plain_f8 = select(2, floats(8, 2))
 TYPES.f64, TYPES.plain_f64, TYPES.small_f64 = floats(64, 52)
 

@@ -50,11 +50,13 @@ end
 
 ---@param target tideasm.TargetInfo
 ---@param mnemonic string
----@return tideasm.Form[]
+---@return { name: string, format: string }[]
 local function forms_on(target, mnemonic)
   local forms = {}
   for _, form in ipairs(description.forms(mnemonic) or {}) do
-    form.format, forms[#forms + 1] = form.format:lower(), form.sets[target.set] and form or nil
+    if form.sets[target.set] then
+      table.insert(forms, { name = form.name, format = form.format:lower() })
+    end
   end
   return forms
 end
