@@ -156,6 +156,17 @@ local function draw_number(slot, random)
   return ("0x%x"):format(random:integer(0, (1 << math.min(slot.type_bits, 32)) - 1))
 end
 
+---A register, now and then with the source modifiers that the operand takes.
+---@param slot tideasm.Slot
+---@param text string
+---@param random tideasm.gen.Random
+---@return string
+function operands.draw_modified(slot, text, random)
+  text = slot.bits.abs and random:one_in(6) and "|" .. text .. "|" or text
+  text = slot.bits.neg and random:one_in(6) and "-" .. text or text
+  return slot.bits.sext and random:one_in(6) and "sext(" .. text .. ")" or text
+end
+
 ---Any value that the operand's type allows, or now and then one from around its edges.
 ---@param catalog tideasm.gen.Catalog
 ---@param slot tideasm.Slot
@@ -184,9 +195,7 @@ function operands.draw(catalog, slot, size, ordinary, random)
     text = registers.spell(slot, file, step * random:integer(0, math.max(last, 0) // step), size)
     text = random:one_in(2) and text:gsub("%.l$", ".h") or text
   end
-  text = slot.bits.abs and random:one_in(6) and "|" .. text .. "|" or text
-  text = slot.bits.neg and random:one_in(6) and "-" .. text or text
-  return slot.bits.sext and random:one_in(6) and "sext(" .. text .. ")" or text
+  return operands.draw_modified(slot, text, random)
 end
 
 return operands

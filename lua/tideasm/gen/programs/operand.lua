@@ -1,6 +1,7 @@
 -- Draws one operand of a step's instruction. A source may be the register of a result of one dword; no others overlap.
 
 local Kernel = require "tideasm.gen.programs.kernel"
+local operands = require "tideasm.gen.operands"
 local registers = require "tideasm.gen.registers"
 local values = require "tideasm.gen.programs.values"
 
@@ -129,10 +130,7 @@ return function(draw, does, operand)
       return false
     end
     local text = registers.spell(slot, file, operand.first, operand.count)
-    text = random:one_in(2) and text:gsub("%.l$", ".h") or text
-    text = slot.bits.abs and random:one_in(6) and "|" .. text .. "|" or text
-    text = slot.bits.neg and random:one_in(6) and "-" .. text or text
-    operand.text = slot.bits.sext and random:one_in(4) and "sext(" .. text .. ")" or text
+    operand.text = operands.draw_modified(slot, random:one_in(2) and text:gsub("%.l$", ".h") or text, random)
   end
   return true
 end

@@ -5,13 +5,14 @@ local description = require "tideasm.description"
 local resources = {}
 
 ---@class tideasm.programs.Resource
----@field format tideasm.programs.BufferFormat|{ code: integer }
+---@field format tideasm.programs.BufferFormat
+---@field hides_format boolean?  as its field would be the high bits of the stride
 ---@field has_index boolean?  a VGPR numbers each lane's record
 ---@field adds_lane boolean?  the lane's own number does
 ---@field interleaved integer?  if it is swizzled, 8 << this many records take turns by dwords
 
 -- For gfx7 and gfx8, with a format of 32 bits.
-resources.PLAIN = { format = { code = 4 << 3 } }
+resources.PLAIN = { format = { code = 4 << 3 | 4, in_instruction = 4 << 4 | 4, components = 1, number = "UINT" } }
 
 ---@class tideasm.programs.BufferFormat
 ---@field code integer  as a resource has it
@@ -87,15 +88,14 @@ end
 ---@return tideasm.programs.Resource
 function resources.draw(catalog, does, random)
   local memory, has = assert(does.memory), catalog.target.features
-  local resource = { format = draw_format(catalog, memory, random) }
+  local resource = { format = draw_format(catalog, memory, random) } ---@type tideasm.programs.Resource
   if does.class ~= "smem" and not has.wide_resource and random:one_in(2) then
-    resource[random:one_in(3) and "adds_lane" or "has_index"] = true
+    resource.adds_lane = random:one_in(3)
+    resource.has_index = not resource.adds_lane
     resource.interleaved = memory.size <= 4 and not memory.format and not memory.lds and random:pick { 0, 1, 2, false }
       or nil
   end
-  if resource.adds_lane and has.wide_tid_stride and not memory.format then
-    resource.format = { code = 0 } -- It would be the high bits of the stride.
-  end
+  resource.hides_format = resource.adds_lane and has.wide_tid_stride and not memory.format
   return resource
 end
 
@@ -108,7 +108,9 @@ function resources.finish(kernel, first, resource, stride)
   local has = kernel.features
   local second = (resource.has_index or resource.adds_lane) and stride << 16 or 0
   -- The components are x, y, z and w. OOB_SELECT = 3 checks bytes, and gfx10 wants RESOURCE_LEVEL = 1.
-  local last = 0xfac | resource.format.code << 12 | (resource.adds_lane and 1 << 23 or 0)
+  local last = 0xfac
+    | (resource.hides_format and 0 or resource.format.code << 12)
+    | (resource.adds_lane and 1 << 23 or 0)
   last = last | (has.oob_select and 3 << 28 | (has.wide_swizzle and 0 or 1 << 24) or 0)
   if resource.interleaved then
     second = second | 1 << (has.wide_swizzle and 30 or 31)

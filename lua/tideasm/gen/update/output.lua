@@ -67,7 +67,7 @@ end
 ---@return fun(kind: string, text: string, reason: string?): boolean, boolean?
 local function dispute_finder(tool)
   local unit, words = command.new_unit(flags_of(tool), false), table.concat(tool.flags, " ")
-  local target, forms_of, finders = description.target(unit), {}, {}
+  local target, forms_of, finders = assert(description.target(unit)), {}, {}
   local has_both_sizes = words:find "+wavefrontsize32" and words:find "+wavefrontsize64"
   unit:free()
   return function(kind, text, reason)
