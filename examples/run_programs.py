@@ -35,10 +35,10 @@ def floats(dwords: np.ndarray, element: str) -> np.ndarray:
         numbers = (dwords.view(np.uint16).astype(np.uint32) << np.uint32(16)).view(np.float32)
     else:
         numbers = dwords.view(np.float16 if element == "f16" else np.float32)
-    with np.errstate(invalid="ignore"):
-        return numbers.astype(np.float64).reshape(len(dwords), -1)
+    return numbers.astype(np.float64).reshape(len(dwords), -1)
 
 
+@np.errstate(invalid="ignore")  # for signalling NaNs
 def agree(found: np.ndarray, expected: np.ndarray, tolerance: dict | None) -> np.ndarray:
     if not tolerance:
         return np.asarray(found == expected)

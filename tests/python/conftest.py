@@ -1,4 +1,5 @@
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -54,6 +55,12 @@ k:
 .end_amdhsa_kernel
 """
     return tideasm.build("k.s", source=source + (metadata if arguments is not None else ""), cpu="gfx900")["k"]
+
+
+def generate_program(folder, *patterns, cpu="gfx942"):
+    """The JSON of one program of `tideasm gen`."""
+    subprocess.run([COMMAND, "gen", f"-mcpu={cpu}", "-kind=programs", "-random=1", "-o", folder, *patterns], check=True)
+    return folder / f"{cpu}-1.json"
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,9 @@
 
 import ctypes
 import gc
+import runpy
 import subprocess
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -10,7 +12,7 @@ import numpy as np
 import pytest
 
 import tideasm
-from conftest import EXAMPLES, ROOT, described
+from conftest import EXAMPLES, ROOT, described, generate_program
 from tideasm import _hip
 
 ROCM = 10  # among DLPack's devices
@@ -167,3 +169,14 @@ def test_checks_before_it_launches(hip):
     with pytest.raises(tideasm.Error, match="is on a GPU"):
         saxpy_for().simulate(4, y, x, 2.0, 1000)
     assert set(y.values.tolist()) == {1}
+
+
+def test_the_example_launches_a_generated_program(tmp_path, hip, monkeypatch):
+    def to_device(values):
+        tensor = Tensor(hip, values)
+        tensor.cpu = lambda: SimpleNamespace(numpy=lambda: tensor.values)
+        return SimpleNamespace(cuda=lambda: tensor)
+
+    monkeypatch.setitem(sys.modules, "torch", SimpleNamespace(from_numpy=to_device))
+    differences = runpy.run_path(str(EXAMPLES / "run_programs.py"))["differences"]
+    assert differences(generate_program(tmp_path), False) == []

@@ -4,30 +4,13 @@ import json
 import runpy
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import pytest
 
-from conftest import COMMAND, EXAMPLES
-from test_launch import Tensor, dll, hip  # noqa: F401
+from conftest import COMMAND, EXAMPLES, generate_program
 
 EXAMPLE = EXAMPLES / "run_programs.py"
 differences = runpy.run_path(str(EXAMPLE))["differences"]
-
-
-def generate(folder, *patterns, cpu="gfx942"):
-    subprocess.run([COMMAND, "gen", f"-mcpu={cpu}", "-kind=programs", "-random=1", "-o", folder, *patterns], check=True)
-    return folder / f"{cpu}-1.json"
-
-
-def test_a_launch_gives_the_answer(tmp_path, hip, monkeypatch):  # noqa: F811
-    def to_device(values):
-        tensor = Tensor(hip, values)
-        tensor.cpu = lambda: SimpleNamespace(numpy=lambda: tensor.values)
-        return SimpleNamespace(cuda=lambda: tensor)
-
-    monkeypatch.setitem(sys.modules, "torch", SimpleNamespace(from_numpy=to_device))
-    assert differences(generate(tmp_path), False) == []
 
 
 @pytest.mark.parametrize(
@@ -41,7 +24,7 @@ def test_a_launch_gives_the_answer(tmp_path, hip, monkeypatch):  # noqa: F811
     ],
 )
 def test_only_a_tolerance_lets_a_result_be_off(tmp_path, cpu, mnemonic, one, passes, fails):
-    path = generate(tmp_path, mnemonic, cpu=cpu)
+    path = generate_program(tmp_path, mnemonic, cpu=cpu)
     program = json.loads(path.read_text())
     at = next(at for at, dword in enumerate(program["expected"]) if dword & (0xFFFF if one < 1 << 16 else ~0) == one)
     right = program["expected"][at]
