@@ -7,6 +7,7 @@ require "tideasm"
 
 local command = require "tests.support.command"
 local description = require "tideasm.description"
+local image = require "tests.support.image"
 local json = require "tideasm.json"
 local library = require "tideasm.cli.library"
 local sim = require "tideasm.sim"
@@ -23,14 +24,6 @@ set -e
 tideasm gen -mcpu=$cpu -kind=programs -random=$count -o .
 for source in *.s; do llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=$cpu -filetype=obj $source -o ${source%.s}.o; done
 ]]
-
-local function section_of(bytes, name)
-  for _, section in ipairs(assert(require("tideasm.binary").read_elf(bytes)).sections) do
-    if section.name == name then
-      return section.bytes
-    end
-  end
-end
 
 -- For each printed name, the instruction; and the set of those that are simulated.
 local function rows_of(cpu)
@@ -59,10 +52,9 @@ local function problem_of(files, name, has_run)
       return ("dword %d of the output is 0x%x"):format(index - 1, dword)
     end
   end
+  local ours, theirs = image.read(code).sections[".text"], image.read(files[name .. ".o"]).sections[".text"]
   local report = library.run("check", { "-Wextra" }, code).report
-  return section_of(code, ".text") ~= section_of(files[name .. ".o"], ".text") and "llvm-mc makes other code"
-    or report ~= "" and report
-    or nil
+  return ours.bytes ~= theirs.bytes and "llvm-mc makes other code" or report ~= "" and report or nil
 end
 
 local has_failed = false

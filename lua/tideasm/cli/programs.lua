@@ -87,9 +87,12 @@ local function write(program, given, suffix)
   return path .. ".json"
 end
 
----@param line string  for the shell
+---@param given table
+---@param path string  of a JSON
+---@param is_quiet boolean?
 ---@return string?  how it has failed
-local function failure_of(line)
+local function failure_of(given, path, is_quiet)
+  local line = ("(%s %s)%s"):format(given.reduce, quoted(path), is_quiet and " >/dev/null 2>&1" or "")
   local has_passed, how, number = os.execute(line)
   if how == "signal" and number == SIGINT or how == "exit" and number == 128 + SIGINT then
     command.fail(command.BAD_INPUT, "the command of -reduce was interrupted")
@@ -105,11 +108,10 @@ end
 ---@param failure string  which a smaller one must repeat
 local function reduce(workshop, program, given, failure)
   local smallest = programs.reduce(workshop, program, function(smaller)
-    return failure_of(("(%s %s) >/dev/null 2>&1"):format(given.reduce, quoted(write(smaller, given, "-reduced"))))
-      == failure
+    return failure_of(given, write(smaller, given, "-reduced"), true) == failure
   end)
   local path = write(smallest, given, "-reduced")
-  failure_of(("(%s %s)"):format(given.reduce, quoted(path))) -- to show how it fails
+  failure_of(given, path) -- to show how it fails
   local outcome = smallest.plan[1] and ("%d of %d steps are left"):format(#smallest.plan, #program.plan)
   command.print(("%s: %s"):format(path, outcome or "the command fails even on this program, which has no steps"))
 end
@@ -133,7 +135,7 @@ return function(given, formats, count, seed)
   for index = 0, count - 1 do
     local program = programs.draw(workshop, subjects, seed + index)
     local path = write(program, given, "")
-    local failure = given.reduce and failure_of(("(%s %s)"):format(given.reduce, quoted(path)))
+    local failure = given.reduce and failure_of(given, path)
     if failure then
       reduce(workshop, program, given, failure)
       return command.BAD_INPUT

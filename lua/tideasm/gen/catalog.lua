@@ -75,6 +75,14 @@ function Catalog:shape(form)
   return shape
 end
 
+---@param form tideasm.gen.Form
+---@return tideasm.Semantics
+function Catalog:semantics(form)
+  return self:once("semantics " .. form.id, function()
+    return description.semantics(form.id, self.unit)
+  end)
+end
+
 ---What `make(catalog, ...)` gave the first time that the key was asked for.
 ---@param key any
 ---@param make function

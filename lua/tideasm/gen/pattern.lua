@@ -41,6 +41,7 @@ local function spell_modifiers(texts)
   end
   return tail
 end
+Pattern.spell_modifiers = spell_modifiers
 
 ---@param texts tideasm.gen.Texts
 ---@return string

@@ -1,7 +1,6 @@
 -- Draws the instruction of a step: a form, its modifiers, and its operands.
 
 local Pattern = require "tideasm.gen.pattern"
-local description = require "tideasm.description"
 local disputes = require "tideasm.gen.disputes"
 local draw_access = require "tideasm.gen.programs.access"
 local draw_operand = require "tideasm.gen.programs.operand"
@@ -113,24 +112,17 @@ local function draw_modifiers(draw, pattern, does, fixed)
   return chosen
 end
 
----@param catalog tideasm.gen.Catalog
----@param form tideasm.gen.Form
----@return tideasm.Semantics
-local function semantics_of(catalog, form)
-  return description.semantics(form.id, catalog.unit)
-end
-
 ---@param draw tideasm.programs.Draw
 ---@param form tideasm.gen.Form
 ---@return tideasm.programs.Instruction?
 local function draw_form(draw, form)
   local catalog = draw.catalog
   local pattern = catalog:once("pattern " .. form.shape, Pattern.new, form)
-  local does = catalog:once("semantics " .. form.id, semantics_of, form)
+  local does = catalog:semantics(form)
   local accessed = does.memory and draw_access(pattern, does, draw.random)
   local chosen = draw_modifiers(draw, pattern, does, accessed and accessed.modifiers or {})
   local ordinary, sizes = pattern:operands_for(chosen)
-  local operands, texts, words = {}, {}, {}
+  local operands, texts = {}, {}
   local is_angle = TAKES_ANGLE[form.row] and catalog.target.features.small_angles
   draw.sets_mode = does.is.setreg or SETS_MODE[form.row]
   for i, slot in ipairs(pattern.slots) do
@@ -145,9 +137,6 @@ local function draw_form(draw, form)
     end
     operands[i], texts[i] = operand, operand.text
   end
-  for _, word in ipairs(chosen) do
-    words[#words + 1] = word and " " .. word or nil
-  end
   return {
     form = form,
     does = does,
@@ -155,7 +144,7 @@ local function draw_form(draw, form)
     implicit = { table.unpack(catalog:shape(form).implicit) },
     access = accessed,
     sets_mode = draw.sets_mode,
-    text = form.name .. pattern:spell_operands(texts) .. table.concat(words),
+    text = form.name .. pattern:spell_operands(texts) .. Pattern.spell_modifiers(chosen),
   }
 end
 

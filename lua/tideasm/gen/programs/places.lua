@@ -140,7 +140,7 @@ local function place_in_scratch(self)
     vector and draw_distance(self) // 32 * 16 or 0, scalar and draw_distance(self) // 32 * 16 or 0
   local start = self.access.offset + in_vector + in_scalar
   local is_changed = self.access.memory.direction ~= "load"
-  local read_back = fill(self, "scratch", start, (start % 4 + 2 * stride + 3) // 4, is_changed)
+  local read_back = fill(self, "scratch", start, (2 * stride + 3) // 4, is_changed)
   if vector then
     for lane, place in ipairs(self.places) do
       self.places[lane] = place % 2

@@ -1,7 +1,6 @@
 -- The instructions that a program can try: those that are simulated, and whose effect stands alone and is the same in
 -- every run.
 
-local description = require "tideasm.description"
 local simulator = require "tideasm.sim.core"
 
 -- stylua: ignore start
@@ -44,7 +43,7 @@ local function is_fit(catalog, form)
   if UNFIT_ROWS[form.row] or not simulator.simulates(catalog.target.name, form.id) then
     return false
   end
-  local does, shape = description.semantics(form.id, catalog.unit), catalog:shape(form)
+  local does, shape = catalog:semantics(form), catalog:shape(form)
   local slots, has_address = shape.operands, does.class ~= "vmem"
   for _, option in ipairs(shape.options) do
     if option.required and option.keywords[1].name == "tfe" then
